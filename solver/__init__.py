@@ -1,0 +1,1 @@
+"""The rules of the games, the engine that solves them, and the store of solutions."""

@@ -1,0 +1,149 @@
+"""Compiling with Numba: lazily, once per machine, and never from a stale cache.
+
+Numba's own cache watches only the file that defines a function, so it misses an edit to a helper
+or a constant elsewhere. Here every entry point is cached in a folder named by its fingerprint.
+Rules reach the engine's kernels as typed function pointers, so no kernel is compiled per game.
+"""
+
+import functools
+import logging
+import os
+import pickle
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+
+from solver.files import compile_folders
+from solver.fingerprint import Function, fingerprint, plain, remember_source
+from solver.progress import watch
+
+F = TypeVar("F", bound=Function)
+
+# The engine's kernels allocate nothing, so they skip reference counting on every array.
+_ENGINE_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_seconds_loading = 0.0
+
+
+def rule(function: F) -> F:
+    """Mark a function of a game's rules. It is compiled when first needed."""
+    remember_source(function)
+    return numba.njit(function, forceinline=True)
+
+
+def helper(function: F) -> F:
+    """Mark a function that only the engine's kernels call."""
+    remember_source(function)
+    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_ENGINE_OPTIONS)
+
+
+def stopwatch() -> Callable[[], float]:
+    """Start a clock that stands still while code is compiled or loaded."""
+    start = time.perf_counter() - _seconds_loading
+    return lambda: time.perf_counter() - _seconds_loading - start
+
+
+class Callback:
+    """A rule with a fixed signature, which Python can call and a kernel can take as an argument."""
+
+    def __init__(self, function: Function, signature: Any) -> None:
+        self._function = plain(function)
+        self._signature = signature
+        self.type = numba.types.FunctionType(signature)
+
+    @functools.cached_property
+    def compiled(self) -> Function:
+        return _load(self._function, self._signature, {})
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.compiled(*arguments)
+
+
+@functools.cache
+def callback(function: Function, signature: Any) -> Callback:
+    return Callback(function, signature)
+
+
+class Kernel:
+    """A compiled entry point of the engine. Its last parameter is the pulse of `progress`."""
+
+    def __init__(self, function: Function) -> None:
+        remember_source(function)
+        self._function = function
+        self._compiled: Function | None = None
+
+    def run(self, stage: str, total: int | None, *arguments: Any) -> Any:
+        """Run as the stage named, which ends when the pulse has counted to `total`."""
+        if self._compiled is None:
+            types = [a.type if isinstance(a, Callback) else numba.typeof(a) for a in arguments]
+            signature = (*types, numba.int64[::1])
+            self._compiled = _load(self._function, signature, _ENGINE_OPTIONS)
+        compiled = self._compiled
+        passed = [a.compiled if isinstance(a, Callback) else a for a in arguments]
+
+        # Hashes overflow on purpose, which NumPy warns of when NUMBA_DISABLE_JIT is set.
+        @np.errstate(over="ignore")
+        def work(pulse: Any) -> Any:
+            return compiled(*passed, pulse)
+
+        return watch(stage, total, work)
+
+
+def _load(function: Function, signature: Any, options: dict[str, Any]) -> Function:
+    global _seconds_loading
+    if numba.config.DISABLE_JIT:
+        return function
+    start = time.perf_counter()
+    try:
+        folder = _cache_folder(function)
+        stage = "Loading" if folder and any(folder.iterdir()) else "Compiling, this once"
+        return watch(stage, None, lambda _: _compile_or_mend(function, signature, options, folder))
+    finally:
+        _seconds_loading += time.perf_counter() - start
+
+
+def _cache_folder(function: Function) -> Path | None:
+    if not Path(function.__code__.co_filename).is_file():
+        return None
+    for root in compile_folders():
+        folder = root / f"{function.__name__.strip('_')}-{fingerprint([function])}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError:
+            continue
+        if os.access(folder, os.W_OK):
+            return folder
+    return None
+
+
+def _compile_or_mend(
+    function: Function, signature: Any, options: dict[str, Any], folder: Path | None
+) -> Function:
+    try:
+        return _compile(function, signature, options, folder)
+    except (pickle.UnpicklingError, EOFError, OSError):
+        if folder is None:
+            raise
+    logging.getLogger("oddsmith").warning("The compiled code in %s was unusable.", folder)
+    shutil.rmtree(folder, ignore_errors=True)
+    return _compile(function, signature, options, None)
+
+
+def _compile(
+    function: Function, signature: Any, options: dict[str, Any], folder: Path | None
+) -> Function:
+    dispatcher = numba.njit(function, nogil=True, **options)
+    if folder is not None:
+        # Numba reads this setting only at the moment caching is switched on.
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = usual
+    dispatcher.compile(signature)
+    dispatcher.disable_compile()
+    return dispatcher

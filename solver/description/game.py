@@ -1,0 +1,114 @@
+"""A game: its compiled rules, and the plain data that goes with them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from solver.arrays import Ints
+from solver.compiling import rule
+from solver.description.fields import Fields
+from solver.description.layouts import Layout
+from solver.description.position import Position
+from solver.description.settings import Settings, Values
+
+if TYPE_CHECKING:
+    from solver.description.model import Model
+
+END_OF_TURN = 0
+"""Every game lists the end of a turn as its first event."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What the players want: the highest payoff, or the `fewest` of one event."""
+
+    unit: str
+    fewest: int | None = None
+
+
+WIN = Goal("share of the win")
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    mark: str
+    """The letter or digit that stands for it in a chart."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One class of set-ups that play alike, and its chance of being drawn."""
+
+    settings: Values
+    chance: Fraction = Fraction(1)
+    name: str = ""
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How positions are typed."""
+
+    fields: Mapping[str, str]
+    """Each field's meaning, by name."""
+    example: str
+    read: Callable[[Model, Position], Ints]
+    write: Callable[[Model, Ints], Mapping[str, object]]
+
+
+@dataclass(frozen=True)
+class Manual:
+    """The game in words."""
+
+    title: str
+    summary: str
+    credit: str
+    rules: str
+    """In Markdown."""
+    rulings: Sequence[str] = ()
+
+
+@rule
+def no_fold(rules: Ints, s: Ints) -> int:
+    return 0
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """The one description that the solver, the advisor and the simulator all run."""
+
+    name: str
+    manual: Manual
+    settings: Settings
+    """Must include `players`."""
+    fields: Fields
+    opening: Callable[[Ints, Ints], None]
+    """`opening(rules, s)` sets up a state whose fields are all 0. Plain Python."""
+    step: Callable[[Ints, Ints, Ints], int]
+    """`step(rules, s, moves)` lists what can follow `s` and returns who moves."""
+    payoff: Callable[[Ints, Ints, int], float]
+    """`payoff(rules, s, seat)` in a state where nobody moves."""
+    is_checkpoint: Callable[[Ints, Ints], bool]
+    """The states that a solution stores. Every cycle passes through one."""
+    actions: Sequence[Action]
+    """By label."""
+    events: Sequence[str]
+    """By number."""
+    notation: Notation
+    fold: Callable[[Ints, Ints], int] = no_fold
+    """Puts a state in canonical form, in place, and returns the seat that became seat 0.
+
+    The folded state must list the same options in the same order.
+    """
+    goal: Callable[[Ints], Goal] = lambda rules: WIN
+    setups: Callable[[Values], Sequence[Setup]] = lambda values: [Setup(values)]
+    """The set-ups to solve for given settings: several if something is left to a draw."""
+    size: Callable[[Ints], float] = lambda rules: 0
+    """At least this many states, roughly, so that a hopeless job is refused at once."""
+    strategies: Mapping[str, Callable[[Ints, Ints], int]] = field(default_factory=dict)
+    """Named ways to play: `strategy(rules, s)` returns an action's label."""
+    charts: Callable[[Ints], Sequence[Layout]] = lambda rules: []

@@ -1,0 +1,56 @@
+"""How a game lays out its strategy charts.
+
+A layout projects the game's decisions onto rows, columns and panels. Its functions take many
+states at once, as `s[FIELD]` arrays, so they read like the rules and run at NumPy's speed.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from solver.arrays import Flags, Ints
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Something a player can see at the table."""
+
+    name: str
+    """Its column in the table."""
+    label: str
+    read: Callable[[Ints], Any]
+    values: Sequence[int]
+    """The values to chart, in order. Decisions with any other value are left out."""
+    words: Sequence[str] = ()
+    """What to call each value, where the number would not do."""
+    every: int = 1
+    """A picture shows every so many values; the table has them all."""
+
+    def word(self, value: int) -> str:
+        return self.words[self.values.index(value)] if self.words else str(value)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One chart, which is one page.
+
+    `cells` says what a cell holds. action: the best action. loss: what the row's action loses,
+    with one row per action. threshold: the first value of `along` at which the game's cautious
+    action is best.
+    """
+
+    name: str
+    title: str
+    note: str
+    """How to read it, and which parts of the state it fixes or merges."""
+    select: Callable[[Ints], Flags]
+    columns: Axis
+    rows: Axis | None = None
+    panels: Sequence[Axis] = ()
+    """A panel is drawn for each combination; the last axis runs across the page."""
+    across: int = 1
+    """Panels side by side."""
+    cells: Literal["action", "loss", "threshold"] = "action"
+    along: Axis | None = None
+    close: float = 0.002
+    """A call is close if the next best action loses less than this."""

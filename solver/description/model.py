@@ -1,0 +1,90 @@
+"""A game under one choice of settings, ready to be stepped."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numba import boolean, float64, int32, int64
+
+from solver.arrays import Ints
+from solver.compiling import Callback, callback
+from solver.description import moves as kit
+from solver.description.game import Game, no_fold
+from solver.description.position import Position, written
+from solver.description.settings import Values
+from solver.errors import unknown
+from solver.fingerprint import fingerprint
+
+_RULES, _STATE, _MOVES = int64[::1], int32[::1], int32[:, ::1]
+
+
+@dataclass(frozen=True)
+class Move:
+    label: int
+    weight: int
+    events: frozenset[str]
+    state: Ints
+
+
+class Model:
+    """With `folded=False` the game's canonical form is not used."""
+
+    def __init__(self, game: Game, settings: Values, folded: bool = True) -> None:
+        self.game = game
+        self.settings = settings
+        self.rules = game.settings.encode(settings)
+        self.seats: int = settings["players"]
+        self.goal = game.goal(self.rules)
+        self.slots = list(game.fields.slots(self.rules))
+        self._fold = game.fold if folded else no_fold
+        self.step = callback(game.step, int64(_RULES, _STATE, _MOVES))
+        self.payoff = callback(game.payoff, float64(_RULES, _STATE, int64))
+        self.is_checkpoint = callback(game.is_checkpoint, boolean(_RULES, _STATE))
+        self.fold = callback(self._fold, int64(_RULES, _STATE))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever a solution made for this model could stop being right."""
+        game = self.game
+        source = fingerprint(
+            [game.step, game.payoff, game.is_checkpoint, self._fold],
+            ignore=[kit.option, kit.outcome, kit.happen],
+        )
+        ranges = [(slot.index, slot.low, slot.high) for slot in self.slots]
+        facts = (source, self.rules.tolist(), ranges, self.opening().tolist(), self.goal)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+    def opening(self) -> Ints:
+        state = np.zeros(self.game.fields.width, np.int32)
+        self.game.opening(self.rules, state)
+        return state
+
+    def strategy(self, name: str) -> Callback:
+        if name not in self.game.strategies:
+            raise unknown("strategy", name, ["optimal", "random", *self.game.strategies])
+        return callback(self.game.strategies[name], int64(_RULES, _STATE))
+
+    def moves(self, state: Ints) -> tuple[int, list[Move]]:
+        """Who moves in `state`, and what can follow."""
+        table = kit.blank_moves(len(state))
+        mover = self.step(self.rules, state, table)
+        return int(mover), [self._move(row) for row in table[1 : table[kit.COUNT] + 1]]
+
+    def follow(self, state: Ints, label: int) -> Move:
+        """The move from `state` that has this label."""
+        return {move.label: move for move in self.moves(state)[1]}[label]
+
+    def read(self, text: str) -> Ints:
+        notation = self.game.notation
+        return notation.read(self, Position(text, notation.fields, notation.example))
+
+    def write(self, state: Ints) -> str:
+        return written(self.game.notation.write(self, state))
+
+    def _move(self, row: Ints) -> Move:
+        label, weight, mask = row[: kit.FIRST_FIELD].tolist()
+        state = row.copy()
+        state[: kit.FIRST_FIELD] = 0
+        events = frozenset(name for bit, name in enumerate(self.game.events) if mask >> bit & 1)
+        return Move(label, weight, events, state)

@@ -1,0 +1,64 @@
+"""How a game's step lists what can follow a state.
+
+A state is a row of integers. The step fills a table with one such row per move, each starting as
+a copy of the state, and returns who moves: a seat counted from 0, CHANCE or NOBODY.
+"""
+
+import numpy as np
+
+from solver.arrays import Ints
+from solver.compiling import rule
+from solver.errors import GameFault
+
+CHANCE, NOBODY = -1, -2
+
+# Every row begins with the move that led to it; the game's own fields follow.
+LABEL, WEIGHT, EVENTS, FIRST_FIELD = range(4)
+
+MOST_MOVES = 1024
+_TOO_MANY = f"a step listed more than {MOST_MOVES} moves: split it into two steps"
+
+# Row 0 of the table only counts the moves, which fill the rows from 1 on.
+COUNT = (0, 0)
+
+
+def blank_moves(width: int) -> Ints:
+    return np.zeros((MOST_MOVES + 1, width), np.int32)
+
+
+@rule
+def outcome(moves: Ints, state: Ints, label: int, weight: int) -> Ints:
+    """List a result of chance that happens in `weight` ways. Returns its state, to be changed."""
+    row = moves[COUNT] + 1
+    if row > MOST_MOVES:
+        raise GameFault(_TOO_MANY)
+    moves[COUNT] = row
+    after = moves[row]
+    for slot in range(len(state)):
+        after[slot] = state[slot]
+    after[LABEL] = label
+    after[WEIGHT] = weight
+    after[EVENTS] = 0
+    return after
+
+
+@rule
+def option(moves: Ints, state: Ints, action: int) -> Ints:
+    """List an action that the mover may take, the cautious one first. Returns its state."""
+    return outcome(moves, state, action, 1)
+
+
+@rule
+def happen(after: Ints, event: int) -> None:
+    """Record that `event` takes place in the move that leads to `after`."""
+    after[EVENTS] |= 1 << event
+
+
+@rule
+def rotate(state: Ints, field: int, seats: int, by: int) -> None:
+    """Shift a per-seat field so that seat `by` comes first."""
+    for _ in range(by):
+        first = state[field]
+        for seat in range(seats - 1):
+            state[field + seat] = state[field + seat + 1]
+        state[field + seats - 1] = first

@@ -1,0 +1,64 @@
+"""Reading the values that people type, for settings and positions alike."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from solver.errors import OddsmithError, either, quote
+
+_YES = ("true", "yes", "on", "1")
+_NO = ("false", "no", "off", "0")
+
+
+def tidy(text: object) -> str:
+    """Text without the differences that never matter: case, outer spaces, look-alike signs."""
+    return unicodedata.normalize("NFKC", str(text)).replace("−", "-").strip().casefold()
+
+
+def span(low: int, high: int) -> str:
+    return either(range(low, high + 1)) if high - low < 2 else f"from {low} to {high}"
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    number = _number(value)
+    if number is None:
+        raise OddsmithError(
+            f"{name} must be a whole number, {span(low, high)}, not {quote(value)}"
+        )
+    if not low <= number <= high:
+        raise OddsmithError(f"{name} must be {span(low, high)}, not {number}")
+    return number
+
+
+def wholes(name: str, value: object, count: int, low: int, high: int) -> tuple[int, ...]:
+    listed = isinstance(value, Iterable) and not isinstance(value, str)
+    parts = list(value) if listed else str(value).split(",")  # type: ignore[call-overload]
+    if len(parts) != count:
+        wanted = "one number" if count == 1 else f"{count} numbers with commas between them"
+        raise OddsmithError(f"{name} needs {wanted}, not {quote(value)}")
+    each = name if count == 1 else f"each number in {name}"
+    return tuple(whole(each, part, low, high) for part in parts)
+
+
+def word(name: str, value: object, words: Sequence[str]) -> str:
+    if tidy(value) not in words:
+        raise OddsmithError(f"{name} must be {either(words)}, not {quote(value)}")
+    return tidy(value)
+
+
+def flag(name: str, value: object) -> bool:
+    if tidy(value) not in _YES + _NO:
+        raise OddsmithError(f"{name} must be yes or no (or true or false), not {quote(value)}")
+    return tidy(value) in _YES
+
+
+def typed(value: object) -> str:
+    """A value as a user would type it."""
+    if isinstance(value, tuple | list):
+        return ",".join(typed(part) for part in value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _number(value: object) -> int | None:
+    digits = re.fullmatch(r"([+-]?[0-9]{1,18})(\.0*)?", tidy(value))
+    return int(digits[1]) if digits else None

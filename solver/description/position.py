@@ -1,0 +1,60 @@
+"""A position as a user types it: `seat=1 scores=41,49 total=22`."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from solver.description import parsing
+from solver.errors import OddsmithError, quote, unknown
+
+
+class Position:
+    """The fields of a typed position. Each reader checks a field, or gives its default."""
+
+    def __init__(self, text: str, known: Collection[str], example: str) -> None:
+        lead, *pairs = re.split(r"\b([^\W\d]\w*)\s*=", parsing.tidy(text))
+        self._values: dict[str, str] = {}
+        for name, tail in zip(pairs[::2], pairs[1::2], strict=True):
+            if name not in known:
+                raise unknown("position field", name, known)
+            if name in self._values:
+                raise OddsmithError(f"the position gives {name} twice: keep one")
+            self._values[name] = tail.strip().rstrip(",;").strip()
+        if lead.strip():
+            raise OddsmithError(
+                f"cannot read {quote(lead.strip())} in the position: "
+                f'write NAME=VALUE pairs, as in "{example}"'
+            )
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
+    def whole(self, name: str, default: int, low: int, high: int) -> int:
+        return parsing.whole(name, self._values[name], low, high) if name in self else default
+
+    def wholes(self, name: str, default: Sequence[int], low: int, high: int) -> tuple[int, ...]:
+        if name not in self:
+            return tuple(default)
+        return parsing.wholes(name, self._values[name], len(default), low, high)
+
+    def length(self, name: str) -> int:
+        """How many values the field lists."""
+        return self._values[name].count(",") + 1
+
+    def word(self, name: str, words: Sequence[str]) -> str:
+        return parsing.word(name, self._values.get(name, words[0]), words)
+
+    def flag(self, name: str, default: bool) -> bool:
+        return parsing.flag(name, self._values.get(name, default))
+
+
+def written(fields: Mapping[str, object]) -> str:
+    """The text of a position."""
+    return " ".join(f"{name}={parsing.typed(value)}" for name, value in fields.items())
+
+
+def impossible(cause: str) -> OddsmithError:
+    return OddsmithError(f"impossible position: {cause}")
+
+
+def finished(cause: str) -> OddsmithError:
+    return OddsmithError(f"the game is over, since {cause}: give a position before its end")

@@ -1,0 +1,106 @@
+"""A game's settings. Rules read them from one integer array, so a change compiles nothing."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from solver.arrays import Ints
+from solver.description import parsing
+from solver.errors import OddsmithError, either, quote, unknown
+
+Values = Mapping[str, Any]
+"""A value for every setting of a game, by name."""
+
+RANDOM = "random"
+"""The value of a setting that is drawn before play, when it is left to the draw."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: Any
+    about: str
+    allowed: str
+    parse: Callable[[object], Any]
+    encode: Callable[[Any], Sequence[int]] = lambda value: [value]
+    width: int = 1
+
+
+class Settings:
+    """Declares settings one by one. Each declaration returns the setting's place in `rules`."""
+
+    def __init__(self) -> None:
+        self._declared: dict[str, Setting] = {}
+
+    def __iter__(self) -> Iterator[Setting]:
+        return iter(self._declared.values())
+
+    def add(self, setting: Setting) -> int:
+        slot = sum(earlier.width for earlier in self)
+        self._declared[setting.name] = setting
+        return slot
+
+    def whole(self, name: str, default: int, low: int, high: int, about: str) -> int:
+        def parse(value: object) -> int:
+            return parsing.whole(name, value, low, high)
+
+        return self.add(Setting(name, default, about, parsing.span(low, high), parse))
+
+    def drawn(self, name: str, low: int, high: int, about: str) -> int:
+        """A number that is drawn before play, unless the user says what was drawn."""
+        allowed = f"{RANDOM}, or {parsing.span(low, high)}"
+
+        def parse(value: object) -> int | str:
+            if parsing.tidy(value) == RANDOM:
+                return RANDOM
+            try:
+                return parsing.whole(name, value, low, high)
+            except OddsmithError:
+                raise OddsmithError(f"{name} must be {allowed}, not {quote(value)}") from None
+
+        return self.add(Setting(name, RANDOM, about, allowed, parse))
+
+    def wholes(self, name: str, default: tuple[int, ...], low: int, high: int, about: str) -> int:
+        def parse(value: object) -> tuple[int, ...]:
+            return parsing.wholes(name, value, len(default), low, high)
+
+        allowed = f"{len(default)} numbers, {parsing.span(low, high)}"
+        return self.add(Setting(name, default, about, allowed, parse, list, len(default)))
+
+    def flag(self, name: str, default: bool, about: str) -> int:
+        def parse(value: object) -> bool:
+            return parsing.flag(name, value)
+
+        return self.add(Setting(name, default, about, "true or false", parse))
+
+    def word(self, name: str, words: Sequence[str], about: str) -> int:
+        """One of `words`, the first by default. Rules see its index."""
+
+        def parse(value: object) -> str:
+            return parsing.word(name, value, words)
+
+        def encode(value: str) -> list[int]:
+            return [words.index(value)]
+
+        return self.add(Setting(name, words[0], about, either(words), parse, encode))
+
+    def read(self, given: Mapping[str, object]) -> Values:
+        """Check the user's settings, and fill in the defaults."""
+        chosen = {}
+        for key, value in given.items():
+            name = parsing.tidy(key).replace("-", "_")
+            if name not in self._declared:
+                raise unknown("setting", key.strip(), self._declared)
+            chosen[name] = self._declared[name].parse(value)
+        return {setting.name: chosen.get(setting.name, setting.default) for setting in self}
+
+    def encode(self, values: Values) -> Ints:
+        numbers = [number for setting in self for number in setting.encode(values[setting.name])]
+        return np.array(numbers, np.int64)
+
+
+def spelled(values: Values) -> str:
+    """Settings as they are typed: 'players=2 pay=2,5,9'."""
+    return " ".join(f"{name}={parsing.typed(value)}" for name, value in values.items())

@@ -1,0 +1,1 @@
+"""Enumerate a game, order its components, iterate values and prove them. Names no game."""

@@ -1,0 +1,134 @@
+"""Strongly connected components, in the order in which they can be solved.
+
+This is Pearce's form of Tarjan's algorithm. It lists each component's nodes in the order the
+search left them, so that within a component, too, most edges lead to earlier nodes.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.arrays import Ints
+from solver.compiling import Kernel, helper
+from solver.engine.graph import Graph, Links
+from solver.progress import DONE, STOP
+
+_UNSEEN, _PLACED = 0, 2**32 - 1
+_NODE, _NEXT_EDGE, _RANK = range(3)
+
+
+class _Search(NamedTuple):
+    low: Ints
+    """For each node, the lowest rank that it is known to reach among unplaced nodes."""
+    path: Ints
+    left: Ints
+    """Nodes that the search has left and whose component is still open."""
+    order: Ints
+    cycles: Ints
+
+
+def in_solving_order(graph: Graph) -> Graph:
+    """The same graph, with its nodes renumbered and its cycles found."""
+    nodes, links = len(graph), graph.links
+    search = _Search(
+        low=np.zeros(nodes, np.uint32),
+        path=np.empty((nodes, 3), np.uint32),
+        left=np.empty(nodes, np.uint32),
+        order=np.empty(nodes, np.uint32),
+        cycles=np.empty((nodes, 2), np.int64),
+    )
+    found = _search.run("Ordering states", nodes, links, search)
+    order, new_number, cycles = search.order, search.low, search.cycles[:found].copy()
+    del search
+    ordered = Links(*(np.empty_like(array) for array in links))
+    _renumber.run("Ordering states", nodes, links, order, new_number, ordered)
+    return replace(
+        graph,
+        links=ordered,
+        keys=graph.keys[order],
+        checkpoint=graph.checkpoint[order],
+        roots=new_number[graph.roots].astype(np.int64),
+        cycles=cycles,
+    )
+
+
+@Kernel
+def _search(links: Links, search: _Search, pulse: Ints) -> int:
+    low, path = search.low, search.path
+    seen = left = placed = cycles = 0
+    for root in range(len(low)):
+        depth = -1
+        child = root if low[root] == _UNSEEN else -1
+        while (child >= 0 or depth >= 0) and not pulse[STOP]:
+            if child >= 0:
+                depth += 1
+                seen += 1
+                low[child] = path[depth, _RANK] = seen
+                path[depth, _NODE], path[depth, _NEXT_EDGE] = child, links.first[child]
+            child = _next_unseen(links, search, depth)
+            if child >= 0:
+                continue
+            node, rank = path[depth, _NODE], path[depth, _RANK]
+            depth -= 1
+            search.left[left] = node
+            left += 1
+            if low[node] == rank:
+                size = _place_component(search, left, placed, rank)
+                if size > 1 or _loops(links, node):
+                    search.cycles[cycles, 0], search.cycles[cycles, 1] = placed, placed + size
+                    cycles += 1
+                left -= size
+                placed = pulse[DONE] = placed + size
+    return cycles
+
+
+@helper
+def _next_unseen(links: Links, search: _Search, depth: int) -> int:
+    """Go on along the edges of the node at `depth` to a child not yet seen; -1 if none is left."""
+    node = search.path[depth, _NODE]
+    for edge in range(search.path[depth, _NEXT_EDGE], links.first[node + 1]):
+        child = links.target[edge]
+        if search.low[child] == _UNSEEN:
+            # The search comes back to this same edge, and then takes up what the child reached.
+            search.path[depth, _NEXT_EDGE] = edge
+            return int(child)
+        search.low[node] = min(search.low[node], search.low[child])
+    return -1
+
+
+@helper
+def _place_component(search: _Search, left: int, placed: int, rank: int) -> int:
+    size = 1
+    while size < left and search.low[search.left[left - size - 1]] >= rank:
+        size += 1
+    for member in range(size):
+        node = search.order[placed + member] = search.left[left - size + member]
+        search.low[node] = _PLACED
+    return size
+
+
+@helper
+def _loops(links: Links, node: int) -> bool:
+    loops = False
+    for edge in range(links.first[node], links.first[node + 1]):
+        loops |= links.target[edge] == node
+    return loops
+
+
+@Kernel
+def _renumber(links: Links, order: Ints, new_number: Ints, ordered: Links, pulse: Ints) -> None:
+    for node in range(len(order)):
+        new_number[order[node]] = node
+    edges = ordered.first[0] = 0
+    for node in range(len(order)):
+        if pulse[STOP]:
+            return
+        old = order[node]
+        ordered.mover[node] = links.mover[old]
+        for edge in range(links.first[old], links.first[old + 1]):
+            ordered.target[edges] = new_number[links.target[edge]]
+            ordered.kind[edges] = links.kind[edge]
+            edges += 1
+        ordered.first[node + 1] = edges
+        pulse[DONE] = node

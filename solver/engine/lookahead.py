@@ -1,0 +1,84 @@
+"""Values and the frozen strategy at any position, worked out from a solution's checkpoints."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from solver.arrays import Flags, Ints
+from solver.description.moves import NOBODY
+from solver.engine.bounds import Bounds
+from solver.engine.components import in_solving_order
+from solver.engine.endings import payoffs
+from solver.engine.explore import explore
+from solver.engine.graph import FREE, Graph, Links
+from solver.engine.play import Play, best_play, opposed
+from solver.engine.solution import Solution
+
+
+def look_ahead(solution: Solution, states: Ints) -> tuple[Graph, Play]:
+    """Play from `states`, one a row. What lies beyond the known checkpoints is solved here."""
+    graph = explore(solution.model, states, solution.keys)
+    return graph, _consult(solution, graph)
+
+
+def frozen_play(solution: Solution, graph: Graph) -> Play:
+    """What `look_ahead` would say at every node of the whole game."""
+    cut, place = cut_at_checkpoints(graph)
+    play = _consult(solution, cut)
+    return Play(play.choice[place], play.bounds[place])
+
+
+def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:
+    """A graph whose edges stop at leaf copies of the checkpoints, and each old node's place in it."""
+    links, nodes = graph.links, len(graph)
+    checkpoints = np.flatnonzero(graph.checkpoint)
+    copies = len(checkpoints)
+    redirect = np.arange(nodes, dtype=np.uint32)
+    redirect[checkpoints] = nodes + np.arange(copies)
+    cut = replace(
+        graph,
+        links=Links(
+            np.pad(links.mover, (0, copies), constant_values=NOBODY),
+            np.pad(links.first, (0, copies), mode="edge"),
+            redirect[links.target],
+            links.kind,
+        ),
+        keys=np.concatenate([graph.keys, graph.keys[checkpoints]]),
+        checkpoint=np.arange(nodes + copies) >= nodes,
+        roots=np.arange(nodes),
+    )
+    cut = in_solving_order(cut)
+    return cut, cut.roots
+
+
+def leaf_bounds(solution: Solution, graph: Graph) -> Bounds:
+    """The stored bounds at the leaves that are checkpoints, and the payoffs at the others."""
+    row, stored = find(solution.keys, graph.keys[graph.leaves])
+    stored &= graph.checkpoint[graph.leaves]
+    upper = np.empty((len(stored), graph.model.seats))
+    upper[~stored] = payoffs(graph, graph.leaves[~stored])
+    lower = upper.copy()
+    known = solution.bounds[row[stored]]
+    lower[stored], upper[stored] = known.lower, known.upper
+    return Bounds(upper, lower)
+
+
+def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:
+    """Where each of `keys` is in `ascending`, and whether it is there at all."""
+    if len(ascending) == 0:
+        return np.zeros(len(keys), np.int64), np.zeros(len(keys), np.bool_)
+    row = np.minimum(np.searchsorted(ascending, keys), len(ascending) - 1)
+    return row, ascending[row] == keys
+
+
+def _consult(solution: Solution, graph: Graph) -> Play:
+    row, overridden = find(solution.override_keys, graph.keys)
+    overridden &= graph.links.mover >= 0
+    fixed = graph.free_choice()
+    fixed[overridden] = solution.override_choice[row[overridden]]
+    leaves = leaf_bounds(solution, graph)
+    if not opposed(graph.model):
+        return best_play(graph, leaves, fixed)
+    # Here overrides only pick among ties, and the proof must cover all options.
+    play = best_play(graph, leaves, graph.free_choice())
+    return Play(np.where(fixed == FREE, play.choice, fixed), play.bounds)

@@ -1,0 +1,27 @@
+"""What a solve keeps: values at the checkpoints, from which any position is a short lookahead."""
+
+from dataclasses import dataclass
+
+from solver.accuracy import Accuracy
+from solver.arrays import Ints
+from solver.description.model import Model
+from solver.engine.bounds import Bounds
+
+
+@dataclass(frozen=True)
+class Solution:
+    model: Model
+    opening: Bounds
+    """One row: the value of the game to each seat."""
+    keys: Ints
+    """The checkpoints, in ascending order."""
+    bounds: Bounds
+    """One row for each checkpoint."""
+    override_keys: Ints
+    """The few states, in ascending order, where the frozen strategy is not the first best."""
+    override_choice: Ints
+    accuracy: Accuracy
+    anywhere: Accuracy
+    """The accuracy from the worst position. It differs from the opening's in an equilibrium."""
+    states: int
+    seconds: float

@@ -1,0 +1,78 @@
+"""Solving a whole game: enumerate, order, iterate, prove, and keep the checkpoints."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from solver.accuracy import EXACT, Accuracy, stated
+from solver.arrays import Ints
+from solver.compiling import stopwatch
+from solver.description.model import Model
+from solver.engine.bounds import Bounds, best_replies, prove
+from solver.engine.choices import TIE, first_best
+from solver.engine.endings import must_end, payoffs
+from solver.engine.equilibrium import settle
+from solver.engine.explore import whole_game
+from solver.engine.graph import Graph
+from solver.engine.lookahead import cut_at_checkpoints, leaf_bounds
+from solver.engine.play import best_play, opposed
+from solver.engine.solution import Solution
+
+
+def solve(model: Model) -> Solution:
+    clock = stopwatch()
+    graph = whole_game(model)
+    paid = payoffs(graph, graph.leaves)
+    leaves = Bounds(paid, paid)
+    if opposed(model) and must_end(graph):
+        # Lookahead finds the same strategy again, so there is none to freeze.
+        choice, bounds = None, prove(graph, leaves, graph.free_choice())
+    else:
+        play = best_play(graph, leaves, graph.free_choice())
+        choice, bounds = play.choice, play.bounds
+
+    if choice is None or opposed(model) or len(graph.cycles) == 0:
+        accuracy = anywhere = proven(graph, bounds)
+    else:
+        gain = best_replies(graph, leaves, choice) - bounds.lower
+        accuracy = stated("equilibrium", float(gain[graph.roots].max()))
+        anywhere = stated("equilibrium", float(gain.max()))
+
+    checkpoints = _by_key(graph, np.flatnonzero(graph.checkpoint))
+    solution = Solution(
+        model,
+        opening=bounds[graph.roots],
+        keys=graph.keys[checkpoints],
+        bounds=bounds[checkpoints],
+        override_keys=np.empty(0, np.int64),
+        override_choice=np.empty(0, np.int16),
+        accuracy=accuracy,
+        anywhere=anywhere,
+        states=len(graph),
+        seconds=0,
+    )
+    if choice is not None:
+        nodes = _by_key(graph, _unlike_lookahead(solution, graph, choice))
+        solution = replace(solution, override_keys=graph.keys[nodes], override_choice=choice[nodes])
+    return replace(solution, seconds=clock())
+
+
+def proven(graph: Graph, bounds: Bounds) -> Accuracy:
+    return EXACT if len(graph.cycles) == 0 else stated("bounded", bounds.error)
+
+
+def _by_key(graph: Graph, nodes: Ints) -> Ints:
+    return nodes[np.argsort(graph.keys[nodes], kind="stable")]
+
+
+def _unlike_lookahead(solution: Solution, graph: Graph, choice: Ints) -> Ints:
+    """The nodes where lookahead alone would not arrive at the frozen `choice`."""
+    cut, place = cut_at_checkpoints(graph)
+    leaves, fixed = leaf_bounds(solution, cut), cut.free_choice()
+    if opposed(graph.model):
+        usual = first_best(cut, prove(cut, leaves, fixed))
+    else:
+        fixed[place] = choice
+        values = settle(cut, leaves.middle, fixed)
+        usual = first_best(cut, Bounds(values, values), TIE)
+    return np.flatnonzero(usual[place] != choice)

@@ -1,0 +1,38 @@
+"""The errors a user can cause. Each message is one line: the cause, then the fix."""
+
+import difflib
+from collections.abc import Iterable
+
+LONGEST_QUOTE = 60
+
+
+class OddsmithError(ValueError):
+    """Bad input. The message names the cause and the fix."""
+
+
+class GameFault(OddsmithError):
+    """A game's description breaks the contract with the engine."""
+
+
+class TooLarge(OddsmithError):
+    """The job does not fit this machine or the engine's limits."""
+
+
+def quote(text: object) -> str:
+    """A user's words, made safe to repeat within one line."""
+    words = str(text)
+    return repr(words if len(words) <= LONGEST_QUOTE else words[:LONGEST_QUOTE] + "...")
+
+
+def either(choices: Iterable[object]) -> str:
+    """'a, b or c'."""
+    *others, last = (str(choice) for choice in choices)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> OddsmithError:
+    """The error for a name that is not among `known`, with the nearest one suggested."""
+    names = list(known)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+    hint = f"did you mean {nearest[0]!r}? Choose" if nearest else "choose"
+    return OddsmithError(f"unknown {what} {quote(name)}: {hint} from {either(names)}")

@@ -1,0 +1,23 @@
+"""The registry of games. Each is a module, named here, that defines `GAME`."""
+
+import importlib
+
+from solver.description.game import Game
+from solver.description.parsing import tidy
+from solver.errors import unknown
+
+NAMES = ("halloween", "skulduggery", "pig")
+
+
+def find(name: str) -> Game:
+    """The game with this name or title. Only that game's rules are imported."""
+    if tidy(name) in NAMES:
+        return importlib.import_module(f"{__name__}.{tidy(name)}").GAME
+    for game in every():
+        if tidy(name).replace("-", " ") == tidy(game.manual.title):
+            return game
+    raise unknown("game", name, NAMES)
+
+
+def every() -> list[Game]:
+    return [find(name) for name in NAMES]

@@ -1,0 +1,55 @@
+"""Halloween Dice, by Steve Jackson."""
+
+from solver.arrays import Ints
+from solver.description.game import WIN, Action, Game, Goal, Manual
+from solver.games.halloween import rules
+from solver.games.halloween.charts import charts
+from solver.games.halloween.notation import NOTATION
+
+MANUAL = Manual(
+    title="Halloween Dice",
+    summary="Roll one, two or three dice at a time toward 13; more dice earn more pumpkins.",
+    credit="Designed by Steve Jackson (Steve Jackson Games, 2020).",
+    rules="""\
+Players take three turns each, in seat order. Whoever then has the most pumpkins wins.
+In a turn you add up pips, trying to land on 13.
+
+1. Pick **1, 2 or 3 dice** and roll them. You earn 2, 5 or 9 pumpkins for the roll, whatever it
+   shows, and its pips go on your total.
+2. Below 13 you may **stop** or pick dice again. At 13 or more you have to stop.
+3. When you stop, give back 1 pumpkin for each pip under 13, or 2 for each pip over.
+
+Played alone, the aim is the highest average number of pumpkins.
+""",
+    rulings=[
+        "You must roll at least once in a turn.",
+        "A turn can score less than nothing, and so can a player.",
+        "Players who tie for the most pumpkins take equal shares of the win.",
+    ],
+)
+
+
+def size(r: Ints) -> float:
+    players, rounds, target = r[[rules.PLAYERS, rules.ROUNDS, rules.TARGET]].tolist()
+    # Scores spread by at least this much a turn, and a lead is one dimension less than the scores.
+    spread = min(target, int(r[rules.PAY : rules.PAY + rules.MOST_DICE].max()) * target // 3 + 1)
+    return float(players * rounds * target * (spread * rounds) ** max(1, players - 1))
+
+
+GAME = Game(
+    name="halloween",
+    manual=MANUAL,
+    settings=rules.settings,
+    fields=rules.fields,
+    opening=rules.opening,
+    step=rules.step,
+    payoff=rules.payoff,
+    is_checkpoint=rules.is_checkpoint,
+    fold=rules.keep_only_leads,
+    actions=[Action("stop", "S"), *(Action(f"roll {dice}", str(dice)) for dice in (1, 2, 3))],
+    events=["turn", "on-target", "beyond"],
+    notation=NOTATION,
+    goal=lambda r: Goal("pumpkins") if r[rules.PLAYERS] == 1 else WIN,
+    size=size,
+    charts=charts,
+)

@@ -1,0 +1,48 @@
+"""Typed positions of Halloween Dice."""
+
+from solver.arrays import Ints
+from solver.description.game import Notation
+from solver.description.model import Model
+from solver.description.position import Position, finished, impossible
+from solver.games.halloween.rules import ROUND, SCORE, SEAT, TOTAL, largest_score
+
+
+def read(model: Model, position: Position) -> Ints:
+    rounds, target = model.settings["rounds"], model.settings["target"]
+    largest = largest_score(model.rules)
+    s = model.opening()
+    s[ROUND] = position.whole("round", 1, 1, 10**6)
+    s[SEAT] = position.whole("seat", 1, 1, model.seats) - 1
+    s[SCORE : SCORE + model.seats] = position.wholes("scores", [0] * model.seats, -largest, largest)
+    s[TOTAL] = position.whole("total", 0, 0, 10**6)
+    pumpkins = position.whole("pumpkins", 0, 0, largest)
+    if s[ROUND] > rounds:
+        raise finished(f"round {rounds} was the last")
+    if s[TOTAL] >= target:
+        raise impossible(
+            f"a turn stops by itself at {target} or more, so nothing is left to decide at "
+            f"total={s[TOTAL]}; give the next player's position"
+        )
+    if pumpkins and not s[TOTAL]:
+        raise impossible("pumpkins are earned by rolling, so give this turn's total as well")
+    s[SCORE + s[SEAT]] += pumpkins
+    return s
+
+
+def write(model: Model, s: Ints) -> dict[str, object]:
+    scores = s[SCORE : SCORE + model.seats].tolist()
+    return {"round": s[ROUND], "seat": s[SEAT] + 1, "scores": scores, "total": s[TOTAL]}
+
+
+NOTATION = Notation(
+    fields={
+        "round": "from 1",
+        "seat": "whose turn it is, from 1",
+        "scores": "pumpkins banked in earlier turns, in seat order",
+        "total": "pips rolled in this turn",
+        "pumpkins": "earned in this turn, before any are lost for missing the target",
+    },
+    example="round=3 seat=2 scores=17,15 total=8 pumpkins=5",
+    read=read,
+    write=write,
+)

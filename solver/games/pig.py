@@ -1,0 +1,162 @@
+"""Pig, the folk game. Its solution is published, so anyone can check the engine against it."""
+
+import math
+
+from solver.arrays import Ints
+from solver.compiling import rule
+from solver.description.fields import Fields
+from solver.description.game import END_OF_TURN, WIN, Action, Game, Goal, Manual, Notation
+from solver.description.layouts import Axis, Layout
+from solver.description.model import Model
+from solver.description.moves import CHANCE, NOBODY, happen, option, outcome, rotate
+from solver.description.position import Position, finished
+from solver.description.settings import Settings
+
+settings = Settings()
+PLAYERS = settings.whole("players", 2, 1, 2, "1 plays for the fewest turns, 2 play to win")
+TARGET = settings.whole("target", 100, 1, 10_000, "points needed to win")
+SIDES = settings.whole("sides", 6, 2, 100, "faces on the die")
+
+fields = Fields()
+SEAT = fields.number("seat", high=lambda rules: rules[PLAYERS] - 1)
+SCORE = fields.numbers("score", room=2, used=lambda r: r[PLAYERS], high=lambda r: r[TARGET])
+TOTAL = fields.number("total", high=lambda rules: rules[TARGET] - 1)
+ROLLING = fields.flag("rolling")
+
+HOLD, ROLL = range(2)
+BUST = 1
+
+
+@rule
+def step(rules: Ints, s: Ints, moves: Ints) -> int:
+    score = SCORE + s[SEAT]
+    if s[score] == rules[TARGET]:
+        return NOBODY
+    if not s[ROLLING]:
+        if s[TOTAL] > 0:
+            after = option(moves, s, HOLD)
+            after[score] += s[TOTAL]
+            end_turn(rules, after)
+        option(moves, s, ROLL)[ROLLING] = True
+        return s[SEAT]
+    for face in range(1, rules[SIDES] + 1):
+        after = outcome(moves, s, face, 1)
+        if face == 1:
+            happen(after, BUST)
+            end_turn(rules, after)
+        elif s[score] + s[TOTAL] + face >= rules[TARGET]:
+            happen(after, END_OF_TURN)
+            after[score], after[TOTAL], after[ROLLING] = rules[TARGET], 0, False
+        else:
+            after[TOTAL], after[ROLLING] = s[TOTAL] + face, False
+    return CHANCE
+
+
+@rule
+def end_turn(rules: Ints, s: Ints) -> None:
+    happen(s, END_OF_TURN)
+    s[SEAT] = s[SEAT] + 1 if s[SEAT] + 1 < rules[PLAYERS] else 0
+    s[TOTAL], s[ROLLING] = 0, True
+
+
+@rule
+def payoff(rules: Ints, s: Ints, seat: int) -> float:
+    return 1.0 if rules[PLAYERS] > 1 and s[SCORE + seat] == rules[TARGET] else 0.0
+
+
+@rule
+def is_checkpoint(rules: Ints, s: Ints) -> bool:
+    return s[ROLLING] and s[TOTAL] == 0
+
+
+@rule
+def count_from_mover(rules: Ints, s: Ints) -> int:
+    mover, s[SEAT] = s[SEAT], 0
+    rotate(s, SCORE, rules[PLAYERS], mover)
+    return mover
+
+
+@rule
+def hold_at_20(rules: Ints, s: Ints) -> int:
+    return HOLD if s[TOTAL] >= 20 else ROLL
+
+
+def read(model: Model, position: Position) -> Ints:
+    s, seats, target = model.opening(), model.seats, model.settings["target"]
+    seat = position.whole("seat", 1, 1, seats) - 1
+    scores = position.wholes("scores", [0] * seats, 0, 10**6)
+    total = position.whole("total", 0, 0, 10**6)
+    if max(*scores, scores[seat] + total) >= target:
+        raise finished(f"a player has reached the target of {target}")
+    s[SEAT], s[SCORE : SCORE + seats], s[TOTAL] = seat, scores, total
+    return s
+
+
+def write(model: Model, s: Ints) -> dict[str, object]:
+    scores = s[SCORE : SCORE + model.seats].tolist()
+    return {"seat": s[SEAT] + 1, "scores": scores, "total": s[TOTAL]}
+
+
+def charts(rules: Ints) -> list[Layout]:
+    points, every = range(rules[TARGET]), math.ceil(rules[TARGET] / 20)
+    yours = Axis("score", "Your banked score", lambda s: s[SCORE], points, every=every)
+    theirs = Axis("opponent", "Opponent's score", lambda s: s[SCORE + 1], points, every=every)
+    total = Axis("total", "turn total", lambda s: s[TOTAL], points)
+    solo = rules[PLAYERS] == 1
+    return [
+        Layout(
+            name="hold",
+            title="When to hold",
+            note="Roll until your turn total reaches the number shown, then hold."
+            + ("" if solo else " It is the same for either seat."),
+            select=lambda s: s[TOTAL] > 0,
+            columns=yours if solo else theirs,
+            rows=None if solo else yours,
+            cells="threshold",
+            along=total,
+            close=0.002 if solo else 0.0001,
+        )
+    ]
+
+
+GAME = Game(
+    name="pig",
+    manual=Manual(
+        title="Pig",
+        summary="Roll one die for points, and bank them before a 1 wipes out the turn.",
+        credit="A folk game, first solved by Todd Neller and Clifton Presser (2004).",
+        rules="""\
+On your turn, roll the die at least once.
+
+- A **1** ends the turn, and the turn's total is lost.
+- Any other face is added to the turn's total. Then **hold**, which banks the total and ends the
+  turn, or **roll** again.
+
+You win as soon as your banked points and the turn's total together reach the target.
+Played alone, the aim is to get there in the fewest turns, counting the one in progress.
+""",
+    ),
+    settings=settings,
+    fields=fields,
+    opening=lambda rules, s: None,
+    step=step,
+    payoff=payoff,
+    is_checkpoint=is_checkpoint,
+    fold=count_from_mover,
+    actions=[Action("hold", "H"), Action("roll", "R")],
+    events=["turn", "bust"],
+    notation=Notation(
+        fields={
+            "seat": "whose turn it is, from 1",
+            "scores": "banked points, in seat order",
+            "total": "this turn's total so far",
+        },
+        example="seat=1 scores=41,49 total=22",
+        read=read,
+        write=write,
+    ),
+    goal=lambda rules: Goal("turns", fewest=END_OF_TURN) if rules[PLAYERS] == 1 else WIN,
+    size=lambda rules: 0.9 * float(rules[TARGET]) ** (rules[PLAYERS] + 1),
+    strategies={"hold-at-20": hold_at_20},
+    charts=charts,
+)

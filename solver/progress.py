@@ -1,0 +1,61 @@
+"""Running long compiled work so that progress bars move and Ctrl-C is heard.
+
+The work runs on a helper thread without the GIL. It shares a two-cell array, the pulse, with
+the calling thread: the work writes how far it has come, and the caller writes a request to stop.
+"""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextvars import ContextVar
+from typing import TypeVar
+
+import numpy as np
+
+from solver.arrays import Ints
+
+DONE, STOP = range(2)
+POLL_SECONDS = 0.1
+
+Listener = Callable[[str, int, int | None], None]
+"""Called with the name of a stage, the work done, and the work in all if that is known."""
+
+Result = TypeVar("Result")
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextlib.contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report(stage: str, done: int = 0, total: int | None = None) -> None:
+    if listener := _listener.get():
+        listener(stage, done, total)
+
+
+def watch(stage: str, total: int | None, work: Callable[[Ints], Result]) -> Result:
+    """Run `work(pulse)`, reporting its progress and asking it to stop on an interrupt."""
+    pulse = np.zeros(2, np.int64)
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(pulse))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # A daemon, because the compiler cannot be asked to stop and must not hold up an exit.
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        report(stage, 0, total)
+        while not wait([outcome], POLL_SECONDS).done:
+            report(stage, int(pulse[DONE]), total)
+    finally:
+        pulse[STOP] = 1
+    return outcome.result()
