@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 
+from solver.arrays import Ints
 from solver.files import compile_folders
 from solver.fingerprint import Function, fingerprint, plain, remember_source
 from solver.progress import watch
@@ -39,6 +40,21 @@ def helper(function: F) -> F:
     """Mark a function that only the engine's kernels call."""
     remember_source(function)
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_ENGINE_OPTIONS)
+
+
+def _disown(_: Any, array: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        parts = context.make_array(array)(context, builder, arguments[0])
+        parts.meminfo = parts.meminfo.type(None)
+        return parts._getvalue()
+
+    return array(array), build
+
+
+borrowed: Callable[[Ints], Ints] = (
+    np.asarray if numba.config.DISABLE_JIT else numba.extending.intrinsic(_disown)
+)
+"""In a kernel: the same array with no owner, so that rules need not count references to it."""
 
 
 def stopwatch() -> Callable[[], float]:

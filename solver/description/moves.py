@@ -58,7 +58,6 @@ def happen(after: Ints, event: int) -> None:
 def rotate(state: Ints, field: int, seats: int, by: int) -> None:
     """Shift a per-seat field so that seat `by` comes first."""
     for _ in range(by):
-        first = state[field]
-        for seat in range(seats - 1):
-            state[field + seat] = state[field + seat + 1]
-        state[field + seats - 1] = first
+        carried = state[field]
+        for slot in range(field + seats - 1, field - 1, -1):
+            state[slot], carried = carried, state[slot]

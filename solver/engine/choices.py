@@ -9,8 +9,8 @@ import numpy as np
 from solver.arrays import Flags, Floats, Ints
 from solver.description.moves import NOBODY
 from solver.engine.bounds import Bounds, event_counts
-from solver.engine.endings import leading_to
-from solver.engine.graph import FREE, Graph
+from solver.engine.graph import Graph
+from solver.engine.links import FREE
 
 
 class Options:
@@ -88,7 +88,7 @@ def make_finish(graph: Graph, bounds: Bounds, choice: Ints, open_to: Flags, tie:
         here = (nodes[options.owner], graph.links.mover[nodes][options.owner] * by_seat)
         there = (options.target, options.seat_after * by_seat)
         while True:
-            marked = leading_to(graph, choice, goals)
+            marked = graph.leading_to(goals, choice)
             way_out = equal & ~marked[here] & marked[there]
             if not way_out.any():
                 break

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.arrays import Ints
+from solver.arrays import Flags, Ints
 from solver.compiling import Kernel, helper
-from solver.engine.graph import Graph, Links
+from solver.engine.graph import Graph
+from solver.engine.links import Links
 from solver.progress import DONE, STOP
 
 _UNSEEN, _PLACED = 0, 2**32 - 1
@@ -42,7 +43,8 @@ def in_solving_order(graph: Graph) -> Graph:
     order, new_number, cycles = search.order, search.low, search.cycles[:found].copy()
     del search
     ordered = Links(*(np.empty_like(array) for array in links))
-    _renumber.run("Ordering states", nodes, links, order, new_number, ordered)
+    feedback = np.zeros(nodes, np.bool_)
+    _renumber.run("Ordering states", nodes, links, order, new_number, ordered, feedback)
     return replace(
         graph,
         links=ordered,
@@ -50,6 +52,7 @@ def in_solving_order(graph: Graph) -> Graph:
         checkpoint=graph.checkpoint[order],
         roots=new_number[graph.roots].astype(np.int64),
         cycles=cycles,
+        feedback=np.flatnonzero(feedback),
     )
 
 
@@ -117,7 +120,7 @@ def _loops(links: Links, node: int) -> bool:
 
 
 @Kernel
-def _renumber(links: Links, order: Ints, new_number: Ints, ordered: Links, pulse: Ints) -> None:
+def _renumber(links: Links, order: Ints, new_number: Ints, ordered: Links, feedback: Flags, pulse: Ints) -> None:
     for node in range(len(order)):
         new_number[order[node]] = node
     edges = ordered.first[0] = 0
@@ -127,7 +130,9 @@ def _renumber(links: Links, order: Ints, new_number: Ints, ordered: Links, pulse
         old = order[node]
         ordered.mover[node] = links.mover[old]
         for edge in range(links.first[old], links.first[old + 1]):
-            ordered.target[edges] = new_number[links.target[edge]]
+            target = ordered.target[edges] = new_number[links.target[edge]]
+            if target >= node:
+                feedback[target] = True
             ordered.kind[edges] = links.kind[edge]
             edges += 1
         ordered.first[node + 1] = edges

@@ -13,7 +13,8 @@ from solver.arrays import Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, NOBODY
 from solver.engine.choices import TIE
-from solver.engine.graph import FREE, Graph, Kinds, Links
+from solver.engine.graph import Graph
+from solver.engine.links import FREE, Kinds, Links, run_stop
 from solver.progress import DONE, STOP
 
 _SETTLED = TIE / 100
@@ -35,8 +36,7 @@ def _settle(
 ) -> None:
     done = 0
     for run in range(2 * len(cycles) + 1):
-        # Runs of nodes without cycles and with them take turns.
-        stop = cycles[run // 2, run % 2] if run < 2 * len(cycles) else len(values)
+        stop = run_stop(cycles, run, len(values))
         record, idle = math.inf, 0
         while idle < _PATIENCE and not pulse[STOP]:
             total = largest = 0.0

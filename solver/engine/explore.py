@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.arrays import Flags, Ints
-from solver.compiling import Kernel, helper
+from solver.compiling import Kernel, borrowed, helper
 from solver.description.model import Model
 from solver.description.moves import (
     CHANCE,
@@ -24,7 +24,8 @@ from solver.description.moves import (
 )
 from solver.engine.components import in_solving_order
 from solver.engine.faults import fault_at
-from solver.engine.graph import (
+from solver.engine.graph import Graph
+from solver.engine.links import (
     EVENT_MASK,
     MOST_KINDS,
     TOTAL_AT,
@@ -32,7 +33,6 @@ from solver.engine.graph import (
     TURN_MASK,
     WEIGHT_AT,
     WEIGHT_MASK,
-    Graph,
     Links,
     kinds_from,
 )
@@ -99,7 +99,8 @@ def explore(model: Model, roots: Ints, known: Ints | None = None) -> Graph:
         work.states.keys[:nodes],
         work.checkpoint[:nodes],
         np.arange(len(roots)),
-        np.empty((0, 2), np.int64),
+        cycles=np.empty((0, 2), np.int64),
+        feedback=np.empty(0, np.int64),
     )
     del work
     return in_solving_order(unordered)
@@ -158,7 +159,8 @@ def _with_more_room(model: Model, work: _Work, roots: int) -> _Work:
 def _explore(
     step: Step, fold: Fold, is_checkpoint: Test, job: _Job, work: _Work, pulse: Ints
 ) -> int:
-    counts, state, moves = work.counts, work.state, work.moves
+    counts = work.counts
+    rules, state, moves = borrowed(job.rules), borrowed(work.state), borrowed(work.moves)
     while _has_room(work) and not pulse[STOP]:
         node = pulse[DONE] = counts[_NODES]
         is_root = node < len(job.roots)
@@ -179,9 +181,9 @@ def _explore(
                 if work.states.cells[cell] != ABSENT:
                     break
                 unpack(job.codec, key, state)
-            checkpoint = not is_root and is_checkpoint(job.rules, state)
+            checkpoint = not is_root and is_checkpoint(rules, state)
             moves[COUNT] = 0
-            mover = NOBODY if checkpoint and _is_known(job, key) else step(job.rules, state, moves)
+            mover = NOBODY if checkpoint and _is_known(job, key) else step(rules, state, moves)
             listed = _list_edges(fold, job, work, mover)
             if listed < 0:
                 return _FAULT
@@ -241,16 +243,16 @@ def _list_edges(fold: Fold, job: _Job, work: _Work, mover: int) -> int:
     listed, total = 0, 0
     for row in range(1, work.moves[COUNT] + 1):
         after = work.moves[row]
-        turn = fold(job.rules, after)
+        turn = int(fold(borrowed(job.rules), borrowed(after)))
         key = pack(job.codec, after)
-        total += after[WEIGHT]
+        total += int(after[WEIGHT])
         if key == OUT_OF_RANGE or after[WEIGHT] < 1 or total > WEIGHT_MASK:
             return -1
         if not (0 <= turn < job.seats and 0 <= after[EVENTS] <= EVENT_MASK):
             return -1
         if mover != CHANCE and not 0 <= after[LABEL] < job.actions:
             return -1
-        tag = after[EVENTS] | turn << TURN_AT
+        tag = int(after[EVENTS]) | turn << TURN_AT
         place = _twin(work, listed, key, tag) if mover == CHANCE else listed
         if place == listed:
             work.move_key[place], work.move_tag[place] = key, tag

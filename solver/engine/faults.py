@@ -5,7 +5,7 @@ import numpy as np
 from solver.arrays import Ints
 from solver.description.model import Model
 from solver.description.moves import CHANCE, NOBODY
-from solver.engine.graph import EVENT_BITS, WEIGHT_MASK
+from solver.engine.links import EVENT_BITS, WEIGHT_MASK
 from solver.errors import GameFault
 
 

@@ -2,58 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from solver.arrays import Flags, Floats, Ints
+from solver.arrays import Flags, Ints
 from solver.description.model import Model
 from solver.description.moves import NOBODY
-
-FREE = -1
-"""In an array that gives each node's choice of option: not fixed."""
-
-# An edge's kind is the place of its tag in a short table. A tag packs, from the lowest bits up:
-# the events on the way, the seat that becomes seat 0, the weight of an outcome or the label of
-# an option, and the sum of the weights.
-EVENT_BITS, TURN_BITS, WEIGHT_BITS = 16, 3, 22
-TURN_AT = EVENT_BITS
-WEIGHT_AT = TURN_AT + TURN_BITS
-TOTAL_AT = WEIGHT_AT + WEIGHT_BITS
-EVENT_MASK, TURN_MASK, WEIGHT_MASK = ((1 << n) - 1 for n in (EVENT_BITS, TURN_BITS, WEIGHT_BITS))
-# Half of what 16 bits hold: a line-up with random play needs each kind twice.
-MOST_KINDS = 1 << 15
-
-
-class Links(NamedTuple):
-    """Who moves at each node, and its edges, which run from `first[node]` to `first[node + 1]`."""
-
-    mover: Ints
-    first: Ints
-    target: Ints
-    kind: Ints
-
-
-class Kinds(NamedTuple):
-    """What each kind of edge means."""
-
-    chance: Floats
-    """The probability of an outcome."""
-    seat: Ints
-    """`seat[kind, s]` is what seat `s` is called at the far end."""
-    events: Ints
-    label: Ints
-    """For an option: its action."""
-    options: Ints
-    """For an option: how many there are to choose from."""
-
-
-def kinds_from(tags: Ints, seats: int) -> Kinds:
-    weight = tags >> WEIGHT_AT & WEIGHT_MASK
-    turn = tags >> TURN_AT & TURN_MASK
-    seat = (np.arange(seats) - turn[:, None]) % seats
-    total = tags >> TOTAL_AT
-    return Kinds(weight / total, seat.astype(np.uint8), tags & EVENT_MASK, weight, total)
+from solver.engine.links import FREE, Kinds, Links
+from solver.engine.reach import spread
 
 
 @dataclass(frozen=True)
@@ -68,6 +24,8 @@ class Graph:
     roots: Ints
     cycles: Ints
     """The start and stop of each run of nodes that form a component with cycles."""
+    feedback: Ints
+    """The nodes, in ascending order, that have an edge from themselves or an earlier node."""
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -91,3 +49,22 @@ class Graph:
 
     def free_choice(self) -> Ints:
         return np.full(len(self), FREE, np.int16)
+
+    @cached_property
+    def must_end(self) -> bool:
+        """Whether play ends with probability 1, even if all players try to keep it going."""
+        return len(self.cycles) == 0 or bool(self.can_end(self.free_choice()).all())
+
+    def can_end(self, choice: Ints) -> Flags:
+        """The nodes from which play may reach a leaf, whatever is chosen where `choice` is FREE."""
+        return self.leading_to((self.links.mover == NOBODY)[:, None], choice)[:, 0]
+
+    def leading_to(self, goals: Flags, choice: Ints) -> Flags:
+        """The nodes from which play has some chance of reaching one of the `goals`.
+
+        With one column in `goals`, everyone follows `choice`. With a column for each seat, only
+        that seat does, and the chance must be there whatever the others do.
+        """
+        marked = np.array(goals, order="C")
+        spread.run("Solving", None, self.links, self.kinds, self.cycles, choice, marked)
+        return marked

@@ -20,8 +20,9 @@ _INDEX, _LOW, _SPAN, _SHIFT, _MASK = range(5)
 
 
 def codec_for(model: Model) -> Ints:
+    """The fields declared last take the lowest bits."""
     rows, shift = [], 0
-    for slot in model.slots:
+    for slot in reversed(model.slots):
         bits = (slot.high - slot.low).bit_length()
         rows.append((slot.index, slot.low, slot.high - slot.low, shift, (1 << bits) - 1))
         shift += bits
@@ -68,15 +69,18 @@ class Index(NamedTuple):
 
 @helper
 def cell_of(index: Index, key: int) -> int:
-    """The cell that holds `key`, or the empty one where it belongs."""
+    """The cell that holds `key`, or the empty one where it belongs.
+
+    Keys that differ only in their last four bits, as a move's do often, share a cache line.
+    """
     last = len(index.cells) - 1
-    mixed = np.uint64(key ^ (key >> 29)) * _GOLDEN
-    cell = int(np.int64(mixed >> np.uint64(32))) & last
+    mixed = np.uint64((key >> 4) ^ (key >> 33)) * _GOLDEN
+    cell = (int(np.int64(mixed >> np.uint64(32))) ^ (key & 15)) & last
     while True:
         place = index.cells[np.uint64(cell)]
         if place == ABSENT or index.keys[np.uint32(place)] == key:
             return cell
-        cell = (cell + 1) & last
+        cell = (cell + 17) & last
 
 
 @Kernel

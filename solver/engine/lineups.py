@@ -10,8 +10,9 @@ from solver.arrays import Floats, Ints
 from solver.compiling import Kernel
 from solver.description.moves import CHANCE
 from solver.engine.bounds import Bounds
-from solver.engine.endings import payoffs
-from solver.engine.graph import FREE, Graph, Kinds, Links
+from solver.engine.payoffs import payoffs
+from solver.engine.graph import Graph
+from solver.engine.links import FREE, Kinds, Links
 from solver.engine.keys import codec_for, unpack
 from solver.engine.play import best_play
 from solver.engine.solve import proven
@@ -116,6 +117,7 @@ def _with_real_seats(graph: Graph) -> tuple[Graph, Ints, Ints]:
             graph.checkpoint[node],
             graph.roots * seats,
             graph.cycles * seats,
+            (graph.feedback[:, None] * seats + np.arange(seats)).ravel(),
         ),
         node,
         first_seat,

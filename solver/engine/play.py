@@ -9,9 +9,9 @@ from solver.description.game import WIN
 from solver.description.model import Model
 from solver.engine.bounds import Bounds, prove
 from solver.engine.choices import TIE, first_best, make_finish
-from solver.engine.endings import must_end
 from solver.engine.equilibrium import settle
-from solver.engine.graph import FREE, Graph
+from solver.engine.graph import Graph
+from solver.engine.links import FREE
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,6 @@ def best_play(graph: Graph, leaves: Bounds, fixed: Ints) -> Play:
         settled = settle(graph, leaves.middle, fixed)
         values, tie = Bounds(settled, settled), TIE
     choice = np.where(free, first_best(graph, values, tie), fixed)
-    if not must_end(graph):
+    if not graph.must_end:
         make_finish(graph, values, choice, free, tie)
     return Play(choice, values if opposed(graph.model) else prove(graph, leaves, choice))

@@ -9,7 +9,7 @@ import numpy as np
 
 from solver.accuracy import Accuracy
 from solver.arrays import Floats, Ints
-from solver.compiling import Kernel, helper
+from solver.compiling import Kernel, borrowed, helper
 from solver.description.moves import CHANCE, COUNT, EVENTS, NOBODY, WEIGHT, blank_moves
 from solver.engine.explore import Fold, Step
 from solver.engine.graph import Graph
@@ -83,8 +83,8 @@ def _play(
     events: Ints,
     pulse: Ints,
 ) -> int:
-    state, moves, seats = table.state, table.moves, paid.shape[1]
-    unfinished = 0
+    rules, state, moves = borrowed(table.rules), borrowed(table.state), borrowed(table.moves)
+    seats, unfinished = paid.shape[1], 0
     for game in range(len(paid)):
         if pulse[STOP]:
             break
@@ -93,12 +93,12 @@ def _play(
         _copy(table.opening, state)
         first_seat = 0
         for _ in range(LONGEST_GAME):
-            first_seat = (first_seat + fold(table.rules, state)) % seats
+            first_seat = (first_seat + fold(rules, state)) % seats
             moves[COUNT] = 0
-            mover = step(table.rules, state, moves)
+            mover = step(rules, state, moves)
             if mover == NOBODY:
                 for seat in range(seats):
-                    paid[game, (first_seat + seat) % seats] = payoff(table.rules, state, seat)
+                    paid[game, (first_seat + seat) % seats] = payoff(rules, state, seat)
                 break
             row = _draw(table) if mover == CHANCE else _decide(table, (first_seat + mover) % seats)
             _copy(moves[row], state)
@@ -123,7 +123,7 @@ def _draw(table: _Table) -> int:
     """A row of the moves, in proportion to its weight."""
     total = 0
     for row in range(1, table.moves[COUNT] + 1):
-        total += table.moves[row, WEIGHT]
+        total += int(table.moves[row, WEIGHT])
     table.generator[0] += _GAMMA
     ticket = int(np.int64(_mixed(table.generator[0]) >> np.uint64(1))) % total
     row = 1

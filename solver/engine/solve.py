@@ -10,7 +10,7 @@ from solver.compiling import stopwatch
 from solver.description.model import Model
 from solver.engine.bounds import Bounds, best_replies, prove
 from solver.engine.choices import TIE, first_best
-from solver.engine.endings import must_end, payoffs
+from solver.engine.payoffs import payoffs
 from solver.engine.equilibrium import settle
 from solver.engine.explore import whole_game
 from solver.engine.graph import Graph
@@ -24,7 +24,7 @@ def solve(model: Model) -> Solution:
     graph = whole_game(model)
     paid = payoffs(graph, graph.leaves)
     leaves = Bounds(paid, paid)
-    if opposed(model) and must_end(graph):
+    if opposed(model) and graph.must_end:
         # Lookahead finds the same strategy again, so there is none to freeze.
         choice, bounds = None, prove(graph, leaves, graph.free_choice())
     else:

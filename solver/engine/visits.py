@@ -11,8 +11,8 @@ import numpy as np
 from solver.arrays import Flags, Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, NOBODY
-from solver.engine.endings import can_end
-from solver.engine.graph import Graph, Kinds, Links
+from solver.engine.graph import Graph
+from solver.engine.links import Kinds, Links
 from solver.progress import DONE, STOP
 
 _DRAINED = 1e-17
@@ -33,7 +33,7 @@ def visits(graph: Graph, choice: Ints) -> Visits:
     arriving, seen = np.zeros(len(graph)), np.zeros(len(graph))
     crossed = np.zeros(len(graph.kinds.chance))
     arriving[graph.roots] = 1
-    ends = can_end(graph, choice)
+    ends = graph.can_end(choice)
     flow = (arriving, seen, crossed)
     _push.run("Counting visits", len(graph), graph.links, graph.kinds, graph.cycles, choice, ends, flow)
     events = {

@@ -1,0 +1,38 @@
+"""Two-player Pig solved by a program written for nothing else: the yardstick for the engine.
+
+Scores only rise, so the positions with banked scores {i, j} depend on each other and on higher
+scores alone. Each such block is iterated until it stops changing. Nothing is proven.
+"""
+
+import numpy as np
+from numba import njit
+
+from solver.arrays import Floats
+
+
+@njit(cache=False)  # type: ignore[untyped-decorator]
+def first_player_wins(target: int, tolerance: float) -> float:
+    start = np.zeros((target, target))
+    by_total = np.ones(target + 6)
+    for both in range(2 * target - 2, -1, -1):
+        for low in range(max(0, both - target + 1), both // 2 + 1):
+            high, change = both - low, 1.0
+            while change > tolerance:
+                change = max(_turn(start, by_total, low, high), _turn(start, by_total, high, low))
+    return start[0, 0]
+
+
+@njit  # type: ignore[untyped-decorator]
+def _turn(start: Floats, by_total: Floats, mine: int, theirs: int) -> float:
+    needed = len(start) - mine
+    by_total[needed : needed + 6] = 1.0
+    bust = 1 - start[theirs, mine]
+    for total in range(needed - 1, -1, -1):
+        roll = bust
+        for face in range(2, 7):
+            roll += by_total[total + face]
+        hold = 1 - start[theirs, mine + total] if total > 0 else 0.0
+        by_total[total] = max(roll / 6, hold)
+    change = abs(by_total[0] - start[mine, theirs])
+    start[mine, theirs] = by_total[0]
+    return change

@@ -1,0 +1,167 @@
+"""Value iteration toward one side's bound, a component at a time.
+
+A sweep applies T to a component's nodes in order. It reads old values only at the *feedback*
+nodes, those that some edge reaches before their turn. So if no feedback value rose in a sweep, then
+T(U) <= U holds at every node. Lower bounds mirror this.
+
+Where play must end, the feedback values are steered to a little slack beyond their fixed point,
+by whatever short cut gets there, until that test passes. Where it need not, they start from the
+least payoff and climb until floating point stops them. An average is never rounded past the
+largest of its terms, so rounding cannot feed on itself in a cycle that players can stay in.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.arrays import Floats, Ints
+from solver.compiling import Kernel, helper
+from solver.description.moves import CHANCE, NOBODY
+from solver.engine.acceleration import History, blank_history, improve
+from solver.engine.graph import Graph
+from solver.engine.links import FREE, Kinds, Links, run_stop
+from solver.progress import DONE, STOP
+
+UP, DOWN = 1.0, -1.0
+_PATIENCE = 20
+"""Accelerated sweeps in a row that may fail to set a record, before plain ones take over."""
+
+Terms = tuple[float, float, float]
+"""The mean, the least and the most of the values that a node leads to."""
+
+
+class Task(NamedTuple):
+    choice: Ints
+    reply: bool
+    """Whether each seat's value is that of its best reply, with `choice` binding the others."""
+    fewest: bool
+    must_end: bool
+    gain: Floats
+    """What each kind of edge adds to the value."""
+    side: float
+    rounding: float
+    """The most that one average can be off by in floating point."""
+    slack: float
+    one: int = 1
+    """A loop step that LLVM cannot see through, so that it leaves short loops rolled up."""
+
+
+def iterate(graph: Graph, task: Task, values: Floats) -> None:
+    """Turn `values`, which hold the leaves' values and the least payoff elsewhere, into bounds."""
+    spans = np.searchsorted(graph.feedback, graph.cycles)
+    history = blank_history(int(np.diff(spans).max(initial=0)) * values.shape[1])
+    cycles = (graph.cycles, spans, graph.feedback)
+    _iterate.run("Solving", len(graph), graph.links, graph.kinds, cycles, task, history, values)
+
+
+@Kernel
+def _iterate(
+    links: Links,
+    kinds: Kinds,
+    cycles: tuple[Ints, Ints, Ints],
+    task: Task,
+    history: History,
+    values: Floats,
+    pulse: Ints,
+) -> None:
+    runs, spans, all_feedback = cycles
+    start = 0
+    for run in range(2 * len(runs) + 1):
+        stop = run_stop(runs, run, len(values))
+        first, last = (spans[run // 2, 0], spans[run // 2, 1]) if run % 2 else (0, 0)
+        feedback = all_feedback[first:last]
+        size = len(feedback) * values.shape[1]
+        steps, idle, record = 0, 0, math.inf
+        while not pulse[STOP]:
+            _note_guess(history, feedback, values)
+            _sweep(links, kinds, task, values, start, stop)
+            miss = _note_residual(history, task, feedback, values)
+            if miss == 0:
+                break
+            if task.must_end:
+                record, idle = (miss, 0) if miss < record and idle < _PATIENCE else (record, idle + 1)
+                improve(history, size, steps if idle < _PATIENCE else 0)
+                _adopt_guess(history, feedback, values)
+                steps += 1
+            way = math.log(miss) / math.log(task.slack)
+            pulse[DONE] = start + (stop - start) * min(1.0, max(0.0, way))
+        start = pulse[DONE] = stop
+
+
+@helper
+def _note_guess(history: History, feedback: Ints, values: Floats) -> None:
+    for place in range(len(feedback)):
+        for seat in range(values.shape[1]):
+            history.guess[place * values.shape[1] + seat] = values[feedback[place], seat]
+
+
+@helper
+def _adopt_guess(history: History, feedback: Ints, values: Floats) -> None:
+    for place in range(len(feedback)):
+        for seat in range(values.shape[1]):
+            values[feedback[place], seat] = history.guess[place * values.shape[1] + seat]
+
+
+@helper
+def _note_residual(history: History, task: Task, feedback: Ints, values: Floats) -> float:
+    """Returns the worst miss, or 0 if every value moved inward, and by at most twice the slack."""
+    slack = task.slack if task.must_end else 0.0
+    miss = 0.0
+    for place in range(len(feedback)):
+        for seat in range(values.shape[1]):
+            entry = place * values.shape[1] + seat
+            inward = task.side * (history.guess[entry] - values[feedback[place], seat])
+            history.residual[entry] = task.side * (slack - inward)
+            if not 0 <= inward <= 2 * slack:
+                miss = max(miss, abs(slack - inward))
+    return miss
+
+
+@helper
+def _sweep(links: Links, kinds: Kinds, task: Task, values: Floats, start: int, stop: int) -> None:
+    seats = values.shape[1]
+    for node in range(np.uint32(start), np.uint32(stop)):
+        if links.mover[node] == NOBODY:
+            continue
+        # Seats go two at a time, to share the walk over the edges; an odd one out goes twice.
+        for pair in range(0, seats, 2):
+            left, right = np.uint8(pair), np.uint8(min(pair + 1, seats - 1))
+            first = second = (0.0, math.inf, -math.inf)
+            edge, end = links.first[node], links.first[node + np.uint32(1)]
+            while edge != end:
+                chance = kinds.chance[links.kind[edge]]
+                first = _with(first, chance, _beyond(links, kinds, task, values, edge, left))
+                second = _with(second, chance, _beyond(links, kinds, task, values, edge, right))
+                edge = np.uint32(edge + task.one)
+            values[node, left], values[node, right] = (
+                _value(links, kinds, task, values, node, left, first),
+                _value(links, kinds, task, values, node, right, second),
+            )
+
+
+@helper
+def _value(
+    links: Links, kinds: Kinds, task: Task, values: Floats, node: int, seat: int, terms: Terms
+) -> float:
+    mean, least, most = terms
+    if links.mover[node] == CHANCE:
+        mean += task.side * task.rounding
+        mean = most if mean > most else mean
+        return least if mean < least else mean
+    own = np.int8(seat) == links.mover[node]
+    if task.choice[node] == FREE or (own and task.reply):
+        return most if own != task.fewest else least
+    return _beyond(links, kinds, task, values, links.first[node] + task.choice[node], seat)
+
+
+@helper
+def _beyond(links: Links, kinds: Kinds, task: Task, values: Floats, edge: int, seat: int) -> float:
+    kind = links.kind[edge]
+    return values[links.target[edge], kinds.seat[kind, seat]] + task.gain[kind]
+
+
+@helper
+def _with(terms: Terms, chance: float, value: float) -> Terms:
+    mean, least, most = terms
+    return mean + chance * value, value if value < least else least, value if value > most else most

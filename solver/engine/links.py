@@ -1,0 +1,59 @@
+"""The flat arrays that kernels see of a graph."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.arrays import Floats, Ints
+from solver.compiling import helper
+
+FREE = -1
+"""In an array that gives each node's choice of option: not fixed."""
+
+# An edge's kind is the place of its tag in a short table. A tag packs, from the lowest bits up:
+# the events on the way, the seat that becomes seat 0, the weight of an outcome or the label of
+# an option, and the sum of the weights.
+EVENT_BITS, TURN_BITS, WEIGHT_BITS = 16, 3, 22
+TURN_AT = EVENT_BITS
+WEIGHT_AT = TURN_AT + TURN_BITS
+TOTAL_AT = WEIGHT_AT + WEIGHT_BITS
+EVENT_MASK, TURN_MASK, WEIGHT_MASK = ((1 << n) - 1 for n in (EVENT_BITS, TURN_BITS, WEIGHT_BITS))
+# Half of what 16 bits hold: a line-up with random play needs each kind twice.
+MOST_KINDS = 1 << 15
+
+
+class Links(NamedTuple):
+    """Who moves at each node, and its edges, which run from `first[node]` to `first[node + 1]`."""
+
+    mover: Ints
+    first: Ints
+    target: Ints
+    kind: Ints
+
+
+class Kinds(NamedTuple):
+    """What each kind of edge means."""
+
+    chance: Floats
+    """The probability of an outcome."""
+    seat: Ints
+    """`seat[kind, s]` is what seat `s` is called at the far end."""
+    events: Ints
+    label: Ints
+    """For an option: its action."""
+    options: Ints
+    """For an option: how many there are to choose from."""
+
+
+def kinds_from(tags: Ints, seats: int) -> Kinds:
+    weight = tags >> WEIGHT_AT & WEIGHT_MASK
+    turn = tags >> TURN_AT & TURN_MASK
+    seat = (np.arange(seats) - turn[:, None]) % seats
+    total = tags >> TOTAL_AT
+    return Kinds(weight / total, seat.astype(np.uint8), tags & EVENT_MASK, weight, total)
+
+
+@helper
+def run_stop(cycles: Ints, run: int, nodes: int) -> int:
+    """Where a run of nodes stops. Even runs have no cycles; each odd one is a component that has."""
+    return cycles[run // 2, run % 2] if run < 2 * len(cycles) else nodes
