@@ -2,21 +2,25 @@
 
 Numba's own cache watches only the file that defines a function, so it misses an edit to a helper
 or a constant elsewhere. Here every entry point is cached in a folder named by its fingerprint.
-Rules reach the engine's kernels as typed function pointers, so no kernel is compiled per game.
+The enumerator is compiled for each game, with the rules inlined. The other kernels take rules as
+typed function pointers, and serve all games.
 """
 
+import contextlib
 import functools
 import logging
 import os
 import pickle
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 
 from solver.arrays import Ints
 from solver.files import compile_folders
@@ -33,7 +37,7 @@ _seconds_loading = 0.0
 def rule(function: F) -> F:
     """Mark a function of a game's rules. It is compiled when first needed."""
     remember_source(function)
-    return numba.njit(function, forceinline=True)
+    return numba.njit(function, forceinline=True, _nrt=True)
 
 
 def helper(function: F) -> F:
@@ -42,19 +46,23 @@ def helper(function: F) -> F:
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_ENGINE_OPTIONS)
 
 
-def _disown(_: Any, array: Any) -> Any:
+def _disown(_: Any, array: Any, width: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         parts = context.make_array(array)(context, builder, arguments[0])
         parts.meminfo = parts.meminfo.type(None)
+        parts.shape = builder.insert_value(parts.shape, arguments[1], array.ndim - 1)
         return parts._getvalue()
 
-    return array(array), build
+    return array(array, numba.intp), build
 
 
-borrowed: Callable[[Ints], Ints] = (
-    np.asarray if numba.config.DISABLE_JIT else numba.extending.intrinsic(_disown)
+borrowed: Callable[[Ints, int], Ints] = (
+    (lambda array, width: array) if numba.config.DISABLE_JIT else numba.extending.intrinsic(_disown)
 )
-"""In a kernel: the same array with no owner, so that rules need not count references to it."""
+"""In a kernel: an array with no owner, whose rows are known to be `width` long.
+
+Rules then count no references to it, and a constant width unrolls the copying of a state.
+"""
 
 
 def stopwatch() -> Callable[[], float]:
@@ -91,6 +99,17 @@ class Kernel:
         remember_source(function)
         self._function = function
         self._compiled: Function | None = None
+        self._variants: dict[object, Kernel] = {}
+
+    def using(self, **names: Any) -> "Kernel":
+        """This kernel compiled with other values for some globals, so that rules are inlined."""
+        key = tuple(names.items())
+        if key not in self._variants:
+            function = self._function
+            copy = FunctionType(function.__code__, function.__globals__ | names)
+            copy.__dict__.update(function.__dict__)
+            self._variants[key] = Kernel(copy)
+        return self._variants[key]
 
     def run(self, stage: str, total: int | None, *arguments: Any) -> Any:
         """Run as the stage named, which ends when the pulse has counted to `total`."""
@@ -154,12 +173,22 @@ def _compile(
 ) -> Function:
     dispatcher = numba.njit(function, nogil=True, **options)
     if folder is not None:
-        # Numba reads this setting only at the moment caching is switched on.
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
+        with _configured("CACHE_DIR", str(folder)):
             dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
-    dispatcher.compile(signature)
+    # Our loops are a few steps long, and vectorising them only adds set-up.
+    with _configured("LOOP_VECTORIZE", 0):
+        dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher
+
+
+@contextlib.contextmanager
+def _configured(name: str, value: object) -> Iterator[None]:
+    """Change one of Numba's process-wide settings, while nobody else can compile."""
+    with global_compiler_lock:
+        usual = getattr(numba.config, name)
+        setattr(numba.config, name, value)
+        try:
+            yield
+        finally:
+            setattr(numba.config, name, usual)

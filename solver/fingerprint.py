@@ -14,6 +14,8 @@ _SOURCE = "_oddsmith_source"
 
 def remember_source(function: Function) -> None:
     """Keep a function's text as it is defined: the file may change while the process lives."""
+    if hasattr(function, _SOURCE):
+        return
     code = function.__code__
     linecache.checkcache(code.co_filename)
     last = max(line or 0 for _, line, _, _ in code.co_positions())

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import boolean, float64, int32, int64
+from numba import float64, int32, int64
 
 from solver.arrays import Ints
 from solver.compiling import Callback, callback
 from solver.description import moves as kit
-from solver.description.game import Game, no_fold
+from solver.description.game import Game
 from solver.description.position import Position, written
 from solver.description.settings import Values
 from solver.errors import unknown
@@ -28,27 +28,23 @@ class Move:
 
 
 class Model:
-    """With `folded=False` the game's canonical form is not used."""
-
-    def __init__(self, game: Game, settings: Values, folded: bool = True) -> None:
+    def __init__(self, game: Game, settings: Values) -> None:
         self.game = game
         self.settings = settings
         self.rules = game.settings.encode(settings)
         self.seats: int = settings["players"]
         self.goal = game.goal(self.rules)
         self.slots = list(game.fields.slots(self.rules))
-        self._fold = game.fold if folded else no_fold
         self.step = callback(game.step, int64(_RULES, _STATE, _MOVES))
         self.payoff = callback(game.payoff, float64(_RULES, _STATE, int64))
-        self.is_checkpoint = callback(game.is_checkpoint, boolean(_RULES, _STATE))
-        self.fold = callback(self._fold, int64(_RULES, _STATE))
+        self.fold = callback(game.fold, int64(_RULES, _STATE))
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever a solution made for this model could stop being right."""
         game = self.game
         source = fingerprint(
-            [game.step, game.payoff, game.is_checkpoint, self._fold],
+            [game.step, game.payoff, game.is_checkpoint, game.fold],
             ignore=[kit.option, kit.outcome, kit.happen],
         )
         ranges = [(slot.index, slot.low, slot.high) for slot in self.slots]
@@ -75,9 +71,11 @@ class Model:
         """The move from `state` that has this label."""
         return {move.label: move for move in self.moves(state)[1]}[label]
 
-    def read(self, text: str) -> Ints:
+    def read(self, text: str) -> tuple[Ints, str]:
+        """The state that a typed position names, and the position as it was understood."""
         notation = self.game.notation
-        return notation.read(self, Position(text, notation.fields, notation.example))
+        position = Position(text, notation.fields, notation.example)
+        return notation.read(self, position), position.understood()
 
     def write(self, state: Ints) -> str:
         return written(self.game.notation.write(self, state))

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from typing import TypeVar
 
 from solver.description import parsing
 from solver.errors import OddsmithError, quote, unknown
+
+T = TypeVar("T")
 
 
 class Position:
@@ -13,6 +16,7 @@ class Position:
     def __init__(self, text: str, known: Collection[str], example: str) -> None:
         lead, *pairs = re.split(r"\b([^\W\d]\w*)\s*=", parsing.tidy(text))
         self._values: dict[str, str] = {}
+        self._understood: dict[str, object] = dict.fromkeys(known)
         for name, tail in zip(pairs[::2], pairs[1::2], strict=True):
             if name not in known:
                 raise unknown("position field", name, known)
@@ -29,22 +33,33 @@ class Position:
         return name in self._values
 
     def whole(self, name: str, default: int, low: int, high: int) -> int:
-        return parsing.whole(name, self._values[name], low, high) if name in self else default
+        value = parsing.whole(name, self._values[name], low, high) if name in self else default
+        return self.note(name, value)
 
     def wholes(self, name: str, default: Sequence[int], low: int, high: int) -> tuple[int, ...]:
-        if name not in self:
-            return tuple(default)
-        return parsing.wholes(name, self._values[name], len(default), low, high)
+        if name in self:
+            default = parsing.wholes(name, self._values[name], len(default), low, high)
+        return self.note(name, tuple(default))
 
     def length(self, name: str) -> int:
         """How many values the field lists."""
         return self._values[name].count(",") + 1
 
     def word(self, name: str, words: Sequence[str]) -> str:
-        return parsing.word(name, self._values.get(name, words[0]), words)
+        return self.note(name, parsing.word(name, self._values.get(name, words[0]), words))
 
     def flag(self, name: str, default: bool) -> bool:
-        return parsing.flag(name, self._values.get(name, default))
+        value = parsing.flag(name, self._values.get(name, default))
+        self.note(name, "yes" if value else "no")
+        return value
+
+    def note(self, name: str, value: T) -> T:
+        """Record how a field was understood. None says that it plays no part."""
+        self._understood[name] = value
+        return value
+
+    def understood(self) -> str:
+        return written({k: v for k, v in self._understood.items() if v is not None})
 
 
 def written(fields: Mapping[str, object]) -> str:

@@ -26,6 +26,8 @@ class Setting:
     parse: Callable[[object], Any]
     encode: Callable[[Any], Sequence[int]] = lambda value: [value]
     width: int = 1
+    example: str = ""
+    """For a setting that may be left to a draw: one thing that could be drawn."""
 
 
 class Settings:
@@ -60,7 +62,7 @@ class Settings:
             except OddsmithError:
                 raise OddsmithError(f"{name} must be {allowed}, not {quote(value)}") from None
 
-        return self.add(Setting(name, RANDOM, about, allowed, parse))
+        return self.add(Setting(name, RANDOM, about, allowed, parse, example=str(low)))
 
     def wholes(self, name: str, default: tuple[int, ...], low: int, high: int, about: str) -> int:
         def parse(value: object) -> tuple[int, ...]:

@@ -12,6 +12,9 @@ from solver.engine.bounds import Bounds, event_counts
 from solver.engine.graph import Graph
 from solver.engine.links import FREE
 
+TIE = 1e-12
+"""Where values come without bounds, options this close count as equal."""
+
 
 class Options:
     """The options at some decision nodes, as parallel arrays, with their values to the mover."""
@@ -40,12 +43,11 @@ class Options:
         least, most = (self.lower, self.upper) if self._sign > 0 else (-self.upper, -self.lower)
         return most >= self._best(least) - tie
 
-    def loss(self, choice: Ints) -> Floats:
-        """What each option loses against the best; 0 for the one chosen and any tied with it."""
+    @property
+    def loss(self) -> Floats:
+        """What each option loses against the best: 0 if it cannot be told from it."""
         merit = self._sign * self.value
-        chosen = self.place == choice[self.nodes][self.owner]
-        best = self._best(merit)
-        return np.where(self.as_good_as_best() | (chosen & (best - merit < TIE)), 0, best - merit)
+        return np.where(self.as_good_as_best(TIE), 0, self._best(merit) - merit)
 
     def choose_first(self, wanted: Flags, choice: Ints) -> None:
         """At each node that has a wanted option, set `choice` to the first of them."""
@@ -56,10 +58,6 @@ class Options:
 
     def _best(self, merit: Floats) -> Floats:
         return np.maximum.reduceat(merit, self._starts)[self.owner] if len(merit) else merit
-
-
-TIE = 1e-12
-"""Where values come without bounds, options this close count as equal."""
 
 
 def first_best(graph: Graph, bounds: Bounds, tie: float = 0) -> Ints:

@@ -43,7 +43,12 @@ from solver.progress import DONE, STOP
 
 Step = Callable[[Ints, Ints, Ints], int]
 Fold = Callable[[Ints, Ints], int]
-Test = Callable[[Ints, Ints], bool]
+
+# The game in hand. `explore` fills these in for each game's own copy of the kernel.
+STEP: Step
+FOLD: Fold
+IS_CHECKPOINT: Callable[[Ints, Ints], bool]
+WIDTH: int
 
 _NODES, _EDGES, _WAITING, _KINDS = range(4)
 _FINISHED, _NEEDS_ROOM, _FAULT = range(3)
@@ -83,10 +88,13 @@ def explore(model: Model, roots: Ints, known: Ints | None = None) -> Graph:
     A root keeps its own seat numbers and always gets a node, even if its move is forced.
     """
     known = np.empty(0, np.int64) if known is None else known
-    job = _Job(model.rules, codec_for(model), model.seats, len(model.game.actions), roots, known)
-    work = _blank_work(model.game.fields.width)
-    rules = (model.step, model.fold, model.is_checkpoint)
-    while (status := _explore.run("Finding states", None, *rules, job, work)) != _FINISHED:
+    game = model.game
+    job = _Job(model.rules, codec_for(model), model.seats, len(game.actions), roots, known)
+    work = _blank_work(game.fields.width)
+    kernel = _explore.using(
+        STEP=game.step, FOLD=game.fold, IS_CHECKPOINT=game.is_checkpoint, WIDTH=game.fields.width
+    )
+    while (status := kernel.run("Finding states", None, job, work)) != _FINISHED:
         if status == _FAULT:
             raise fault_at(model, work.state)
         work = _with_more_room(model, work, len(roots))
@@ -156,11 +164,9 @@ def _with_more_room(model: Model, work: _Work, roots: int) -> _Work:
 
 
 @Kernel
-def _explore(
-    step: Step, fold: Fold, is_checkpoint: Test, job: _Job, work: _Work, pulse: Ints
-) -> int:
-    counts = work.counts
-    rules, state, moves = borrowed(job.rules), borrowed(work.state), borrowed(work.moves)
+def _explore(job: _Job, work: _Work, pulse: Ints) -> int:
+    counts, rules = work.counts, borrowed(job.rules, len(job.rules))
+    state, moves = borrowed(work.state, WIDTH), borrowed(work.moves, WIDTH)
     while _has_room(work) and not pulse[STOP]:
         node = pulse[DONE] = counts[_NODES]
         is_root = node < len(job.roots)
@@ -168,7 +174,7 @@ def _explore(
             return _FINISHED
         edge, key, cell = 0, 0, 0
         if is_root:
-            key = _load_root(fold, job, work, node)
+            key = _load_root(FOLD, job, work, node)
             if key == OUT_OF_RANGE:
                 return _FAULT
         else:
@@ -181,10 +187,10 @@ def _explore(
                 if work.states.cells[cell] != ABSENT:
                     break
                 unpack(job.codec, key, state)
-            checkpoint = not is_root and is_checkpoint(rules, state)
+            checkpoint = not is_root and IS_CHECKPOINT(rules, state)
             moves[COUNT] = 0
-            mover = NOBODY if checkpoint and _is_known(job, key) else step(rules, state, moves)
-            listed = _list_edges(fold, job, work, mover)
+            mover = NOBODY if checkpoint and _is_known(job, key) else STEP(rules, state, moves)
+            listed = _list_edges(FOLD, job, work, rules, moves, mover)
             if listed < 0:
                 return _FAULT
             may_skip = not (is_root or checkpoint or skipped == _LONGEST_SKIP)
@@ -233,7 +239,7 @@ def _is_known(job: _Job, key: int) -> bool:
 
 
 @helper
-def _list_edges(fold: Fold, job: _Job, work: _Work, mover: int) -> int:
+def _list_edges(fold: Fold, job: _Job, work: _Work, rules: Ints, moves: Ints, mover: int) -> int:
     """Turn the step's moves into keys and tags, merging outcomes that are alike.
 
     Returns how many there are, or -1 if the step broke the contract.
@@ -241,9 +247,9 @@ def _list_edges(fold: Fold, job: _Job, work: _Work, mover: int) -> int:
     if mover == NOBODY:
         return 0
     listed, total = 0, 0
-    for row in range(1, work.moves[COUNT] + 1):
-        after = work.moves[row]
-        turn = int(fold(borrowed(job.rules), borrowed(after)))
+    for row in range(1, moves[COUNT] + 1):
+        after = moves[row]
+        turn = int(fold(rules, after))
         key = pack(job.codec, after)
         total += int(after[WEIGHT])
         if key == OUT_OF_RANGE or after[WEIGHT] < 1 or total > WEIGHT_MASK:

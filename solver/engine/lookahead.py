@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from solver.accuracy import EXACT, Accuracy, stated
 from solver.arrays import Flags, Ints
 from solver.description.moves import NOBODY
-from solver.engine.bounds import Bounds
+from solver.engine.bounds import Bounds, best_replies
 from solver.engine.components import in_solving_order
 from solver.engine.payoffs import payoffs
 from solver.engine.explore import explore
@@ -27,6 +28,16 @@ def frozen_play(solution: Solution, graph: Graph) -> Play:
     cut, place = cut_at_checkpoints(graph)
     play = _consult(solution, cut)
     return Play(play.choice[place], play.bounds[place])
+
+
+def accuracy_of(solution: Solution, graph: Graph, play: Play) -> Accuracy:
+    """How good a lookahead's own work is. It matters where the opening cannot lead."""
+    if len(graph.cycles) == 0:
+        return EXACT
+    if opposed(graph.model):
+        return stated("bounded", play.bounds.error)
+    gain = best_replies(graph, leaf_bounds(solution, graph), play.choice) - play.bounds.lower
+    return stated("equilibrium", float(gain[graph.roots].max()))
 
 
 def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:

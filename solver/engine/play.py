@@ -39,4 +39,6 @@ def best_play(graph: Graph, leaves: Bounds, fixed: Ints) -> Play:
     choice = np.where(free, first_best(graph, values, tie), fixed)
     if not graph.must_end:
         make_finish(graph, values, choice, free, tie)
-    return Play(choice, values if opposed(graph.model) else prove(graph, leaves, choice))
+    if opposed(graph.model) or len(graph.cycles) == 0:
+        return Play(choice, values)
+    return Play(choice, prove(graph, leaves, choice))

@@ -83,7 +83,8 @@ def _play(
     events: Ints,
     pulse: Ints,
 ) -> int:
-    rules, state, moves = borrowed(table.rules), borrowed(table.state), borrowed(table.moves)
+    rules, width = borrowed(table.rules, len(table.rules)), len(table.state)
+    state, moves = borrowed(table.state, width), borrowed(table.moves, width)
     seats, unfinished = paid.shape[1], 0
     for game in range(len(paid)):
         if pulse[STOP]:

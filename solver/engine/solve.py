@@ -20,6 +20,8 @@ from solver.engine.solution import Solution
 
 
 def solve(model: Model) -> Solution:
+    # Only questions call the step directly. Compiling it now means that none of them has to.
+    _ = model.step.compiled
     clock = stopwatch()
     graph = whole_game(model)
     paid = payoffs(graph, graph.leaves)
@@ -51,7 +53,7 @@ def solve(model: Model) -> Solution:
         states=len(graph),
         seconds=0,
     )
-    if choice is not None:
+    if choice is not None and len(graph.cycles) > 0:
         nodes = _by_key(graph, _unlike_lookahead(solution, graph, choice))
         solution = replace(solution, override_keys=graph.keys[nodes], override_choice=choice[nodes])
     return replace(solution, seconds=clock())

@@ -51,8 +51,11 @@ def _before_the_roll(model: Model, position: Position) -> Ints:
     if struck and (model.seats > 1 or roller != st.YOU):
         raise impossible("struck applies only to your own turn against the Spectre; leave it out")
     s[st.FIRST_ROLL], s[st.STRUCK] = first, struck and not first
+    position.note("first", None if first else "no")
+    position.note("struck", "yes" if struck else None)
+    position.note("start", None)
     if model.settings["bust"] == "turn":
-        s[st.START] = start if first or "start" in position else 0
+        s[st.START] = position.note("start", start if first or "start" in position else 0)
     return s
 
 
@@ -69,7 +72,7 @@ def _during_the_roll(model: Model, position: Position, s: Ints) -> Ints:
         spirit = model.settings["spirit"]
         why = "no player can shatter it" if spirit in faces else f"it has no spirit die ({spirit})"
         raise impossible(f"this roll leaves no choice, as {why}; ask about the position after it")
-    if position.flag("struck", False) and not s[st.STRUCK]:
+    if "struck" in position and position.flag("struck", False) and not s[st.STRUCK]:
         raise impossible("the Spectre does not shatter on this first roll; leave out struck")
 
     decider = position.whole("decider", 0, 1, seats) - 1
@@ -94,6 +97,9 @@ def _during_the_roll(model: Model, position: Position, s: Ints) -> Ints:
             f"seat {s[st.DECIDER] + 1} cannot decide after the shatters given; the roller goes "
             "first, then clockwise, and skulls are those from before the roll"
         )
+    position.note("decider", s[st.DECIDER] + 1)
+    position.note("shattered", len(spent) or None)
+    position.note("by", spent if spent and model.seats > 2 else None)
     return s
 
 

@@ -1,0 +1,1 @@
+"""Asks a solution questions. Returns DataFrames and small records."""

@@ -1,0 +1,78 @@
+"""What each option is worth at one position."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from analysis.values import possible
+from solver import store
+from solver.accuracy import Accuracy, weakest
+from solver.description.game import Game
+from solver.description.model import Model
+from solver.description.settings import RANDOM, Values
+from solver.engine.choices import Options
+from solver.engine.lookahead import accuracy_of, look_ahead
+from solver.errors import OddsmithError
+
+
+@dataclass(frozen=True)
+class Option:
+    action: str
+    value: float
+    """To the player who decides, with best play from then on."""
+    loss: float
+    """How much worse than the best option; 0 if the two cannot be told apart."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The result of `advise`."""
+
+    game: str
+    rules: dict[str, Any]
+    position: str
+    """The position as it was understood, with omitted fields filled in."""
+    seat: int
+    """Who decides, counted from 1."""
+    options: tuple[Option, ...]
+    """Best first."""
+    unit: str
+    accuracy: Accuracy
+
+
+def advise(game: Game, settings: Values, at: str) -> Advice:
+    require_real_setup(game, settings)
+    table = Model(game, settings)
+    state, position = table.read(at)
+    (setup,) = game.setups(settings)
+    solution, _ = store.fetch(Model(game, setup.settings))
+    graph, play = look_ahead(solution, state[None])
+    (root,) = graph.roots
+    mover = int(graph.links.mover[root])
+    if mover < 0:
+        raise OddsmithError(
+            "no player has a choice at this position: give the roll that follows, or a position "
+            "in a player's turn"
+        )
+    listed = Options(graph, graph.roots, play.bounds)
+    values, losses = listed.value, listed.loss
+    # The frozen strategy's choice leads its equals.
+    order = sorted(listed.place, key=lambda place: (losses[place], place != play.choice[root]))
+    options = tuple(
+        Option(
+            game.actions[listed.label[place]].name,
+            possible(values[place], table.goal),
+            float(losses[place]),
+        )
+        for place in order
+    )
+    accuracy = weakest([solution.anywhere, accuracy_of(solution, graph, play)])
+    return Advice(game.name, dict(settings), position, mover + 1, options, table.goal.unit, accuracy)
+
+
+def require_real_setup(game: Game, settings: Values) -> None:
+    for setting in game.settings:
+        if settings[setting.name] == RANDOM:
+            raise OddsmithError(
+                f"a position depends on the {setting.name} that was drawn: say which, as in "
+                f"--set {setting.name}={setting.example}"
+            )
