@@ -173,8 +173,13 @@ def _thresholds(cells: pd.DataFrame, axes: list[Axis], cautious: str) -> pd.Data
 
     again = begun & ~takes
     stretch = (again & ~again.shift(fill_value=False)).cumsum()[again]
-    spans = cells[again].assign(row=row[again]).groupby(stretch)
-    ends = spans.agg(row=("row", "first"), low=(along, "min"), high=(along, "max"))
-    words = [str(low) if low == high else f"{low} to {high}" for _, low, high in ends.to_numpy()]
+    spans = cells.assign(row=row, last=starts.shift(-1, fill_value=True))[again].groupby(stretch)
+    ends = spans.agg(
+        row=("row", "first"), low=(along, "min"), high=(along, "max"), last=("last", "any")
+    )
+    words = [
+        f"{low} up" if last else str(low) if low == high else f"{low} to {high}"
+        for _, low, high, last in ends.itertuples(index=False)
+    ]
     table["except_at"] = pd.Series(words, ends["row"], dtype=str).groupby(level=0).agg(", ".join)
     return table.fillna({"except_at": ""})

@@ -52,6 +52,25 @@ def flag(name: str, value: object) -> bool:
     return tidy(value) in _YES
 
 
+def setting_name(text: str) -> str:
+    return tidy(text).replace("-", "_")
+
+
+def assignments(pairs: Iterable[str]) -> dict[str, str]:
+    """Settings typed as KEY=VALUE. One that is given twice must agree with itself."""
+    given: dict[str, str] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise OddsmithError(f"cannot read the setting {quote(pair)}: write it as KEY=VALUE")
+        earlier = given.setdefault(setting_name(key), value.strip())
+        if tidy(earlier) != tidy(value):
+            raise OddsmithError(
+                f"{quote(key.strip())} is set to both {quote(earlier)} and {quote(value)}: keep one"
+            )
+    return given
+
+
 def typed(value: object) -> str:
     """A value as a user would type it."""
     if isinstance(value, tuple | list):

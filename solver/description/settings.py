@@ -92,7 +92,7 @@ class Settings:
         """Check the user's settings, and fill in the defaults."""
         chosen = {}
         for key, value in given.items():
-            name = parsing.tidy(key).replace("-", "_")
+            name = parsing.setting_name(key)
             if name not in self._declared:
                 raise unknown("setting", key.strip(), self._declared)
             chosen[name] = self._declared[name].parse(value)

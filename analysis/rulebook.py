@@ -1,0 +1,69 @@
+"""The games in words, as plain records."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from solver.description.game import Game
+from solver.description.settings import Values
+
+
+@dataclass(frozen=True)
+class GameInfo:
+    """One line of `games`."""
+
+    name: str
+    title: str
+    players: str
+    summary: str
+    credit: str
+
+
+@dataclass(frozen=True)
+class SettingInfo:
+    name: str
+    value: Any
+    default: Any
+    allowed: str
+    about: str
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    """The result of `rules`."""
+
+    game: str
+    title: str
+    credit: str
+    text: str
+    """The rules under the default settings, in Markdown."""
+    rulings: tuple[str, ...]
+    settings: tuple[SettingInfo, ...]
+    position: dict[str, str]
+    """The fields of a position, and what each means."""
+    example: str
+    actions: tuple[str, ...]
+
+
+def game_info(game: Game) -> GameInfo:
+    players = next(setting.allowed for setting in game.settings if setting.name == "players")
+    manual = game.manual
+    return GameInfo(
+        game.name, manual.title, players.removeprefix("from "), manual.summary, manual.credit
+    )
+
+
+def rulebook(game: Game, settings: Values) -> Rulebook:
+    return Rulebook(
+        game=game.name,
+        title=game.manual.title,
+        credit=game.manual.credit,
+        text=game.manual.rules,
+        rulings=tuple(game.manual.rulings),
+        settings=tuple(
+            SettingInfo(s.name, settings[s.name], s.default, s.allowed, s.about)
+            for s in game.settings
+        ),
+        position=dict(game.notation.fields),
+        example=game.notation.example,
+        actions=tuple(action.name for action in game.actions),
+    )

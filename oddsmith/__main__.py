@@ -1,0 +1,3 @@
+from oddsmith._cli import main
+
+main()

@@ -1,0 +1,215 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import contextlib
+import dataclasses
+import json
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+import oddsmith
+from oddsmith._shadowing import hidden_package
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="A name from 'oddsmith games'.")]
+Players = Annotated[str | None, typer.Option(metavar="N", help="The number of players.")]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+@app.callback(invoke_without_command=True)
+def overview(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Solve dice games: win chances, advice and optimal-play charts."""
+    if version or context.invoked_subcommand is None:
+        print(f"oddsmith {oddsmith.__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+@app.command()
+def games(as_json: AsJson = False) -> None:
+    """List the games."""
+    infos = oddsmith.games()
+    _print_json({"games": infos}) if as_json else _terminal().games(infos)
+
+
+@app.command()
+def rules(
+    game: GameName, players: Players = None, changes: Changes = None, as_json: AsJson = False
+) -> None:
+    """Show a game's rules, settings and position notation."""
+    book = oddsmith.rules(game, **_settings(game, players, changes))
+    _print_json(book) if as_json else _terminal().rules(book)
+
+
+@app.command()
+def solve(
+    game: GameName, players: Players = None, changes: Changes = None, as_json: AsJson = False
+) -> None:
+    """Find each seat's chance under best play."""
+    with _working():
+        result = oddsmith.solve(game, **_settings(game, players, changes))
+    _print_json(result) if as_json else _terminal().solved(result)
+
+
+@app.command()
+def advise(
+    game: GameName,
+    at: Annotated[
+        str,
+        typer.Option(
+            metavar="POSITION",
+            help="In quotes; 'oddsmith rules GAME' explains it. By default, the opening.",
+            show_default=False,
+        ),
+    ] = "",
+    players: Players = None,
+    changes: Changes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show every option at a position, and what each loses."""
+    with _working():
+        result = oddsmith.advise(game, at, **_settings(game, players, changes))
+    _print_json(result) if as_json else _terminal().advice(result)
+
+
+@app.command()
+def chart(
+    game: GameName,
+    out: Annotated[
+        str, typer.Option(metavar="PATH", help="A folder, or a file name such as pig.pdf.")
+    ] = "out",
+    formats: Annotated[
+        list[str] | None,
+        typer.Option("--format", metavar="LIST", help="Any of png,svg,pdf,csv,md. By default, all."),
+    ] = None,
+    players: Players = None,
+    changes: Changes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write charts and tables of optimal play."""
+    with _working():
+        settings = _settings(game, players, changes)
+        charts = oddsmith.chart(game, out=out, formats=formats, **settings).values()
+    if as_json:
+        keys = ("name", "title", "files", "cost", "accuracy")
+        _print_json({"charts": [{key: getattr(one, key) for key in keys} for one in charts]})
+    else:
+        _terminal().written(path for one in charts for path in one.files)
+
+
+@app.command()
+def cache(
+    action: Annotated[str, typer.Argument(metavar="[list|clear]", show_default=False)] = "list",
+    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Only this game.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="The same as 'clear'.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the stored solutions, or clear them."""
+    from solver.description.parsing import word
+    from solver.files import store_folder
+
+    clear |= word("the action", action, ["list", "clear"]) == "clear"
+    entries = oddsmith.cache(game, clear=clear)
+    if as_json:
+        _print_json({"folder": store_folder(), "solutions": entries, "cleared": clear})
+    else:
+        _terminal().cache(store_folder(), entries, clear)
+
+
+def _settings(game: str, players: str | None, changes: list[str] | None) -> dict[str, Any]:
+    """The settings given, checked here so that none can be taken for another argument."""
+    from oddsmith._api import configured
+    from solver.description.parsing import assignments
+
+    pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
+    given = assignments(pairs)
+    return {name: value for name, value in configured(game, given)[1].items() if name in given}
+
+
+@contextlib.contextmanager
+def _working() -> Iterator[None]:
+    from reports.progress import shown
+
+    with shown():
+        yield
+
+
+def _terminal() -> Any:
+    from reports import terminal
+
+    return terminal
+
+
+def _print_json(result: object) -> None:
+    def plain(value: Any) -> Any:
+        return vars(value) if dataclasses.is_dataclass(value) else str(value)
+
+    print(json.dumps(result, default=plain, indent=2))
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, because a progress bar takes over standard error while it runs.
+        print(f"oddsmith: {record.getMessage()}", file=sys.stderr)
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command and return its exit status."""
+    if problem := hidden_package():
+        return _refuse(problem)
+    from solver.errors import OddsmithError
+
+    try:
+        return app(arguments, prog_name="oddsmith", standalone_mode=False) or 0
+    except OddsmithError as error:
+        return _refuse(str(error))
+    except MemoryError:
+        return _refuse("out of memory: choose fewer players or smaller numbers")
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except typer.TyperException as error:
+        return _refuse(_usage_problem(error))
+
+
+def _usage_problem(error: Any) -> str:
+    message = error.format_message().rstrip(".")
+    if "extra argument" in message:
+        return f"{message}: put a position in quotes after --at, and each setting after --set"
+    command = getattr(getattr(error, "ctx", None), "command_path", "oddsmith")
+    return f"{message} (see '{command} --help')"
+
+
+def _refuse(problem: str) -> int:
+    print("oddsmith: " + " ".join(problem.splitlines()), file=sys.stderr)
+    return BAD_INPUT
+
+
+def main() -> NoReturn:
+    logging.getLogger("oddsmith").addHandler(_Notices())
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        print("oddsmith: stopped; the stored solutions are unharmed.", file=sys.stderr)
+    with contextlib.suppress(BrokenPipeError):
+        sys.stdout.flush()
+    sys.stderr.flush()
+    # Skip the interpreter's tear-down: with LLVM loaded it is slow, and after Ctrl-C the compiler
+    # may still be running on another thread.
+    os._exit(status)

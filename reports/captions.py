@@ -1,0 +1,76 @@
+"""The words around a chart, which its picture and its Markdown share."""
+
+import itertools
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.charts import StrategyTable
+from reports.numbers import difference
+from solver.description.layouts import Axis
+from solver.description.settings import spelled
+
+INDIFFERENT = "="
+
+
+def subtitle(table: StrategyTable) -> str:
+    players = table.rules["players"]
+    parts = [table.game_title, "solo" if players == 1 else f"{players} players", table.setup]
+    return " · ".join(filter(None, parts))
+
+
+def close_call(table: StrategyTable) -> str:
+    rival = "one less, or one more," if table.layout.cells == "threshold" else "the next best"
+    return f"close: {rival} loses under {difference(table.layout.close, table.goal.unit)}"
+
+
+def notes(table: StrategyTable) -> list[str]:
+    layout = table.layout
+    lines = [layout.note]
+    if layout.cells == "loss":
+        lines.append(f"A number below 0 is what that action loses, in {table.goal.unit}.")
+    if any(axis.every > 1 for axis in (layout.rows, layout.columns) if axis):
+        lines.append("The CSV table also has the values in between.")
+    if table.cost is not None:
+        lines.append(
+            "Where merged positions differ, a cell shows the action that loses least over real "
+            f"play. Following this chart costs {difference(table.cost, table.goal.unit)} a game "
+            "against best play, in the seat it suits least."
+        )
+    return lines
+
+
+def small_print(table: StrategyTable) -> list[str]:
+    return [f"Settings: {spelled(table.rules)}", f"Accuracy: {table.accuracy}"]
+
+
+def shown(axis: Axis) -> list[int]:
+    """The values of an axis that a picture has room for."""
+    return [value for value in axis.values if value % axis.every == 0]
+
+
+def panels(table: StrategyTable) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each panel's heading and cells, in reading order. A panel may be empty."""
+    axes, cells = table.layout.panels, table.cells
+    for values in itertools.product(*(axis.values for axis in axes)):
+        inside = (cells[[axis.name for axis in axes]] == list(values)).all(axis=1)
+        words = [axis.word(value) for axis, value in zip(axes, values, strict=True)]
+        yield ", ".join(reversed(words)), cells[inside]
+
+
+def marks(table: StrategyTable, cells: pd.DataFrame) -> "pd.Series[str]":
+    """What each cell says."""
+    if table.layout.cells == "threshold":
+        return cells["threshold"].astype("string").fillna(bold_action(table)[1])
+    letters = cells["action"].map({name: action.mark for name, action in table.actions.items()})
+    return letters.mask(cells.filter(like="loss_").max(axis=1) == 0, INDIFFERENT)
+
+
+def bold_action(table: StrategyTable) -> tuple[str, str]:
+    """The name and mark of the action that a threshold chart takes below the threshold."""
+    action = list(table.actions.values())[-1]
+    return action.name, action.mark
+
+
+def exceptions(spans: str) -> str:
+    return spans.replace(" to ", "–").replace(" up", "+")

@@ -1,0 +1,141 @@
+"""A strategy chart as a page that fits both A4 and Letter paper."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis.charts import StrategyTable
+from reports import captions, cells
+from reports.page import INK, LINE_HEIGHT, PAPER, POINT, SOFT_INK, Page, text_width, wrapped
+
+_SHORT_SIDE, _LONG_SIDE, _MARGIN = 8.27, 11.0, 0.45
+_TITLE, _BODY, _SMALL = 17, 8.5, 7
+_HEADING, _TICKS, _PANEL_GAP, _AXIS_LABEL = 0.2, 0.15, 0.1, 0.22
+_LARGEST_CELL, _TALLEST_CELL = 0.56, 0.4
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """The rows and columns that every panel has, each with its label."""
+
+    rows: dict[object, str]
+    columns: dict[int, str]
+    gutter: float
+    """The width that the row labels take."""
+
+
+def draw(table: StrategyTable) -> Figure:
+    layout, grid = table.layout, _grid(table)
+    panels = _filled_panels(table)
+    down = math.ceil(len(panels) / layout.across)
+    heading = _HEADING if layout.panels else 0
+    landscape = layout.cells == "threshold"
+    width, height = (_LONG_SIDE, _SHORT_SIDE) if landscape else (_SHORT_SIDE, _LONG_SIDE)
+    page, inner = Page(width), width - 2 * _MARGIN
+
+    page.text(_MARGIN, _MARGIN + 0.1, layout.title, _TITLE, weight="bold")
+    page.text(_MARGIN, _MARGIN + 0.38, captions.subtitle(table), 10, color=SOFT_INK)
+    top = _legend(page, table, _MARGIN + 0.58) + 0.1
+
+    notes = wrapped(" ".join(captions.notes(table)), inner, _BODY)
+    small = [line for text in captions.small_print(table) for line in wrapped(text, inner, _SMALL)]
+    footer = (len(notes) * _BODY + len(small) * _SMALL) * POINT * LINE_HEIGHT + 0.14
+    left = _MARGIN + (_AXIS_LABEL if layout.rows else 0)
+    room_across = (width - _MARGIN - left + _PANEL_GAP) / layout.across - _PANEL_GAP
+    room_down = (height - _MARGIN - footer - top - _AXIS_LABEL) / down - _PANEL_GAP
+    cell_width = min(_LARGEST_CELL, (room_across - grid.gutter) / len(grid.columns))
+    cell_height = (room_down - heading - _TICKS) / len(grid.rows)
+    cell_height = min(cell_height, _TALLEST_CELL, 1.25 * cell_width)
+    step_across = grid.gutter + cell_width * len(grid.columns) + _PANEL_GAP
+    step_down = heading + _TICKS + cell_height * len(grid.rows) + _PANEL_GAP
+
+    centre = left + (grid.gutter + layout.across * step_across - _PANEL_GAP) / 2
+    page.text(centre, top + 0.08, layout.columns.label, _BODY, ha="center", weight="bold")
+    top += _AXIS_LABEL
+    if layout.rows:
+        middle = top + (down * step_down + heading + _TICKS - _PANEL_GAP) / 2
+        style = {"rotation": 90, "ha": "center", "weight": "bold"}
+        page.text(_MARGIN + 0.06, middle, layout.rows.label, _BODY, **style)
+    for place, (title, rows) in enumerate(panels):
+        x = left + place % layout.across * step_across + grid.gutter
+        y = top + place // layout.across * step_down
+        if len(rows):
+            size = _BODY * min(1, (step_across - _PANEL_GAP - grid.gutter) / _width(title))
+            page.text(x, y + heading / 2, title, size)
+            _panel(page, table, grid, rows, (x, y + heading + _TICKS), (cell_width, cell_height))
+
+    bottom = page.paragraph(_MARGIN, top + down * step_down + 0.04, notes, _BODY)
+    bottom = page.paragraph(_MARGIN, bottom + 0.08, small, _SMALL, color=SOFT_INK)
+    return page.finish(bottom + _MARGIN)
+
+
+def _width(words: str) -> float:
+    return text_width(words or "x", _BODY) * 1.03
+
+
+def _grid(table: StrategyTable) -> _Grid:
+    layout = table.layout
+    rows: dict[object, str] = {None: ""}
+    if layout.cells == "loss":
+        rows = {name: name for name in table.actions}
+    elif layout.rows:
+        rows = {row: layout.rows.word(row) for row in captions.shown(layout.rows)}
+    columns = {
+        column: layout.columns.word(column).replace("-", "−")
+        for column in captions.shown(layout.columns)
+    }
+    return _Grid(rows, columns, max(_width(label) for label in rows.values()) + 0.04)
+
+
+def _filled_panels(table: StrategyTable) -> list[tuple[str, pd.DataFrame]]:
+    """The panels, without any row of them that is wholly empty."""
+    panels, across = list(captions.panels(table)), table.layout.across
+    lines = [panels[start : start + across] for start in range(0, len(panels), across)]
+    return [panel for line in lines if any(len(rows) for _, rows in line) for panel in line]
+
+
+def _panel(
+    page: Page,
+    table: StrategyTable,
+    grid: _Grid,
+    rows: pd.DataFrame,
+    corner: tuple[float, float],
+    size: tuple[float, float],
+) -> None:
+    (x, y), (width, height) = corner, size
+    across = {column: x + place * width for place, column in enumerate(grid.columns)}
+    down = {row: y + place * height for place, row in enumerate(grid.rows)}
+    for row, column, cell in cells.grid(table, rows):
+        if row in down and column in across:
+            cell.draw(page, across[column], down[row], width, height)
+
+    tick = min(_BODY, 0.68 * min(width, height) / POINT)
+    widest = max(text_width(label, tick) for label in grid.columns.values())
+    every = 1 if widest < 0.95 * width else 2 * table.layout.columns.every
+    for column, label in grid.columns.items():
+        if column % every == 0:
+            page.mark(across[column] + width / 2, y - 0.07, label, tick, INK, False)
+    for row, label in grid.rows.items():
+        if label:
+            middle = x - 0.04 - text_width(label, tick) / 2
+            page.mark(middle, down[row] + height / 2, label, tick, INK, False)
+
+
+def _legend(page: Page, table: StrategyTable, top: float) -> float:
+    """Draw the legend in as many lines as it needs, and return where it ends."""
+    width, height = (0.34, 0.27) if table.layout.cells == "threshold" else (0.19, 0.19)
+    x = _MARGIN
+    for sample, meaning in cells.legend(table):
+        needed = width + 0.06 + _width(meaning)
+        if x + needed > page.width - _MARGIN:
+            x, top = _MARGIN, top + height + 0.05
+        if sample:
+            sample.draw(page, x, top, width, height)
+        else:
+            page.box(x, top, width, height, "#bbbbbb")
+            page.box(x + 0.008, top + 0.008, width - 0.016, height - 0.016, PAPER)
+        page.text(x + width + 0.06, top + height / 2, meaning, _BODY)
+        x += needed + 0.16
+    return top + height

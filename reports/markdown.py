@@ -1,0 +1,63 @@
+"""Strategy charts and rules as Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from analysis.charts import StrategyTable, loss_column
+from reports import captions
+
+
+def chart(table: StrategyTable) -> str:
+    blocks = [f"# {table.layout.title}", captions.subtitle(table), " ".join(captions.notes(table))]
+    for heading, cells in captions.panels(table):
+        if len(cells):
+            blocks += [f"## {heading}"] * bool(heading) + [_grid(table, cells)]
+    blocks += ["\n".join(f"- {line}" for line in _legend(table)), *captions.small_print(table)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _grid(table: StrategyTable, cells: pd.DataFrame) -> str:
+    layout = table.layout
+    columns = captions.shown(layout.columns)
+    text = captions.marks(table, cells).astype(object) + cells["close"].map({True: "~", False: ""})
+    if layout.cells == "threshold":
+        text += cells["except_at"].map(lambda at: at and f" ({captions.exceptions(at)})")
+    else:
+        text += cells["depends"].map({True: "°", False: ""})
+
+    def line(values: pd.Series[str], among: pd.DataFrame) -> list[str]:
+        by_column = dict(zip(among[layout.columns.name], values[among.index], strict=True))
+        return [by_column.get(column, "") for column in columns]
+
+    if layout.cells == "loss":
+        rows = [["best", *line(text, cells)]]
+        for name in table.actions:
+            losses = cells[loss_column(name)].map(lambda x: "" if pd.isna(x) else f"{0 - x:.2f}")
+            rows.append([name, *line(losses, cells)])
+    elif layout.rows is None:
+        rows = [["", *line(text, cells)]]
+    else:
+        rows = [
+            [f"**{layout.rows.word(row)}**", *line(text, cells[cells[layout.rows.name] == row])]
+            for row in captions.shown(layout.rows)
+        ]
+    guide = f"Across: {layout.columns.label}." + (f" Down: {layout.rows.label}." if layout.rows else "")
+    return f"{guide}\n\n{_table(['', *map(layout.columns.word, columns)], rows)}"
+
+
+def _legend(table: StrategyTable) -> list[str]:
+    if table.layout.cells == "threshold":
+        name, mark = captions.bold_action(table)
+        lines = [f"`{mark}` always {name}", f"`(…)` totals above the number where you {name} again"]
+    else:
+        lines = [f"`{action.mark}` {name}" for name, action in table.actions.items()]
+        lines.append(f"`{captions.INDIFFERENT}` makes no difference")
+        lines += ["`°` depends on what is merged"] * (table.cost is not None)
+    return [*lines, f"`~` {captions.close_call(table)}", "an empty cell cannot happen"]
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])

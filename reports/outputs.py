@@ -1,0 +1,49 @@
+"""Where charts go. This is checked before any long work, so it imports nothing slow."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from solver.description.parsing import tidy
+from solver.errors import OddsmithError, unknown
+
+FORMATS = ("png", "svg", "pdf", "csv", "md")
+
+
+@dataclass(frozen=True)
+class Destination:
+    folder: Path
+    formats: tuple[str, ...]
+    stem: str | None
+    """The user's own name for the files, if `out` named a file."""
+
+
+def destination(out: str | os.PathLike[str], formats: Iterable[str] | str | None) -> Destination:
+    """Understand `out` as a folder, or as a file if it ends in a format, and try writing there."""
+    path = Path(out).expanduser()
+    asked = [formats] if isinstance(formats, str) else formats or []
+    chosen = [known_format(name) for names in asked for name in names.split(",")]
+    if path.suffix.lower()[1:] in FORMATS and not os.path.isdir(path):  # noqa: PTH112
+        place = Destination(path.parent, tuple(chosen or [path.suffix.lower()[1:]]), path.stem)
+    else:
+        place = Destination(path, tuple(dict.fromkeys(chosen or FORMATS)), None)
+    try:
+        place.folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=place.folder).close()
+    except OSError as error:
+        raise unwritable(place.folder, error) from None
+    return place
+
+
+def known_format(name: str) -> str:
+    cleaned = tidy(name).removeprefix(".").replace("markdown", "md")
+    if cleaned not in FORMATS:
+        raise unknown("format", name, FORMATS)
+    return cleaned
+
+
+def unwritable(path: Path, error: OSError) -> OddsmithError:
+    cause = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror
+    return OddsmithError(f"cannot write to {str(path)!r} ({cause}): choose another place with --out")

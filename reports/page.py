@@ -1,0 +1,91 @@
+"""A sheet of paper to draw on, measured in inches from its top left corner.
+
+Cell marks are drawn as outlines in a few collections, since thousands of separate text objects
+would take seconds a page.
+"""
+
+import functools
+import textwrap
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import PathCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+
+POINT = 1 / 72
+INK, SOFT_INK, PAPER = "#1a1a1a", "#555555", "#ffffff"
+FONT = "DejaVu Sans"
+_LETTER_WIDTH, _CAP_HEIGHT, LINE_HEIGHT = 0.54, 0.73, 1.4
+
+Colour = Any
+Point = tuple[float, float]
+
+
+class Page:
+    def __init__(self, width: float) -> None:
+        self.width = width
+        self._figure = Figure(facecolor=PAPER)
+        self._axes = self._figure.add_axes((0, 0, 1, 1))
+        self._axes.set_axis_off()
+        self._shapes: list[tuple[list[Point], Colour]] = []
+        self._marks: defaultdict[tuple[str, float, bool, Colour], list[Point]] = defaultdict(list)
+
+    def text(self, x: float, y: float, words: str, size: float, **style: Any) -> None:
+        style = {"color": INK, "va": "center", "family": FONT, "parse_math": False, **style}
+        self._axes.text(x, y, words, fontsize=size, **style)
+
+    def paragraph(self, x: float, y: float, lines: list[str], size: float, **style: Any) -> float:
+        """Set lines from `y` down, and return where they end."""
+        for number, line in enumerate(lines):
+            self.text(x, y + (number + 0.5) * size * POINT * LINE_HEIGHT, line, size, **style)
+        return y + len(lines) * size * POINT * LINE_HEIGHT
+
+    def shape(self, corners: list[Point], colour: Colour) -> None:
+        self._shapes.append((corners, colour))
+
+    def box(self, x: float, y: float, width: float, height: float, colour: Colour) -> None:
+        self.shape([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour)
+
+    def mark(self, x: float, y: float, words: str, size: float, colour: Colour, bold: bool) -> None:
+        """A few characters centred on a point."""
+        self._marks[words, size, bold, colour].append((x, y))
+
+    def finish(self, height: float) -> Figure:
+        figure, axes = self._figure, self._axes
+        figure.set_size_inches(self.width, height)
+        corners, colours = zip(*self._shapes, strict=True)
+        axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0))
+        for (words, size, bold, colour), points in self._marks.items():
+            marks = PathCollection(
+                [_outline(words, bold)],
+                offsets=np.array(points),
+                offset_transform=axes.transData,
+                facecolors=[colour],
+                linewidths=0,
+            )
+            marks.set_transform(Affine2D().scale(size * POINT) + figure.dpi_scale_trans)
+            axes.add_collection(marks)
+        axes.set(xlim=(0, self.width), ylim=(height, 0))
+        return figure
+
+
+def wrapped(words: str, width: float, size: float) -> list[str]:
+    return textwrap.wrap(words, int(width / (_LETTER_WIDTH * size * POINT)))
+
+
+def text_width(words: str, size: float, bold: bool = False) -> float:
+    return float(np.ptp(_outline(words, bold).vertices[:, 0])) * size * POINT
+
+
+@functools.cache
+def _outline(words: str, bold: bool) -> Path:
+    font = FontProperties(family=FONT, weight="bold" if bold else "normal")
+    path = TextPath((0, 0), words.replace("$", r"\$"), size=1, prop=font)
+    drawn = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY]
+    centre = (drawn[:, 0].min() + drawn[:, 0].max()) / 2
+    return path.transformed(Affine2D().translate(-centre, -_CAP_HEIGHT / 2))
