@@ -43,16 +43,16 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
     require_real_setup(game, settings)
     table = Model(game, settings)
     state, position = table.read(at)
-    (setup,) = game.setups(settings)
-    solution, _ = store.fetch(Model(game, setup.settings))
-    graph, play = look_ahead(solution, state[None])
-    (root,) = graph.roots
-    mover = int(graph.links.mover[root])
+    mover, _ = table.moves(state)
     if mover < 0:
         raise OddsmithError(
             "no player has a choice at this position: give the roll that follows, or a position "
             "in a player's turn"
         )
+    (setup,) = game.setups(settings)
+    solution, _ = store.fetch(Model(game, setup.settings))
+    graph, play = look_ahead(solution, state[None])
+    (root,) = graph.roots
     listed = Options(graph, graph.roots, play.bounds)
     values, losses = listed.value, listed.loss
     # The frozen strategy's choice leads its equals.
@@ -66,7 +66,9 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
         for place in order
     )
     accuracy = weakest([solution.anywhere, accuracy_of(solution, graph, play)])
-    return Advice(game.name, dict(settings), position, mover + 1, options, table.goal.unit, accuracy)
+    return Advice(
+        game.name, dict(settings), position, mover + 1, options, table.goal.unit, accuracy
+    )
 
 
 def require_real_setup(game: Game, settings: Values) -> None:

@@ -56,7 +56,9 @@ def strategy_tables(game: Game, settings: Values) -> list[StrategyTable]:
         study = _Study(game, setup)
         shown = {**settings, **{k: v for k, v in setup.settings.items() if v != settings[k]}}
         layouts = game.charts(study.model.rules)
-        tables += [study.table(layout, shown if setup.chance < 1 else settings) for layout in layouts]
+        tables += [
+            study.table(layout, shown if setup.chance < 1 else settings) for layout in layouts
+        ]
     return [table for table in tables if len(table.cells)]
 
 
@@ -76,7 +78,9 @@ class _Study:
         return visits(self.graph, self.play.choice).nodes + _UNVISITED
 
     def table(self, layout: Layout, rules: Values) -> StrategyTable:
-        axes = [axis for axis in (*layout.panels, layout.rows, layout.columns, layout.along) if axis]
+        axes = [
+            axis for axis in (*layout.panels, layout.rows, layout.columns, layout.along) if axis
+        ]
         nodes, cell, coordinates = self._place(layout, axes)
         options = Options(self.graph, nodes, self.play.bounds)
         losses = self._mean_losses(options, cell, len(coordinates))
@@ -118,7 +122,9 @@ class _Study:
         """The decisions in the chart, the cell of each, and where each cell lies."""
         chosen = layout.select(self.states)
         states = self.states[:, chosen]
-        places = np.array([pd.Index(a.values).get_indexer(a.read(states).astype(int)) for a in axes])
+        places = np.array(
+            [pd.Index(a.values).get_indexer(a.read(states).astype(int)) for a in axes]
+        )
         inside = (places >= 0).all(axis=0)
         shape = [len(axis.values) for axis in axes]
         used, cell = np.unique(np.ravel_multi_index(places[:, inside], shape), return_inverse=True)

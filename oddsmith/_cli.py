@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import gc
 import json
 import logging
 import os
@@ -97,7 +98,9 @@ def chart(
     ] = "out",
     formats: Annotated[
         list[str] | None,
-        typer.Option("--format", metavar="LIST", help="Any of png,svg,pdf,csv,md. By default, all."),
+        typer.Option(
+            "--format", metavar="LIST", help="Any of png,svg,pdf,csv,md. By default, all."
+        ),
     ] = None,
     players: Players = None,
     changes: Changes = None,
@@ -202,6 +205,8 @@ def _refuse(problem: str) -> int:
 
 
 def main() -> NoReturn:
+    # Importing Numba makes many objects and no garbage; collecting less often starts up faster.
+    gc.set_threshold(100_000)
     logging.getLogger("oddsmith").addHandler(_Notices())
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     status = run(sys.argv[1:])

@@ -20,7 +20,7 @@ def subtitle(table: StrategyTable) -> str:
 
 
 def close_call(table: StrategyTable) -> str:
-    rival = "one less, or one more," if table.layout.cells == "threshold" else "the next best"
+    rival = "one off" if table.layout.cells == "threshold" else "the next best"
     return f"close: {rival} loses under {difference(table.layout.close, table.goal.unit)}"
 
 
@@ -44,9 +44,11 @@ def small_print(table: StrategyTable) -> list[str]:
     return [f"Settings: {spelled(table.rules)}", f"Accuracy: {table.accuracy}"]
 
 
-def shown(axis: Axis) -> list[int]:
-    """The values of an axis that a picture has room for."""
-    return [value for value in axis.values if value % axis.every == 0]
+def shown(table: StrategyTable, axis: Axis) -> list[int]:
+    """The values of an axis that a picture has room for, without any empty ones at the ends."""
+    low, high = table.cells[axis.name].min(), table.cells[axis.name].max()
+    inside = [value for value in axis.values if low <= value <= high]
+    return [value for value in inside if value % axis.every == 0] or inside[:1]
 
 
 def panels(table: StrategyTable) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -55,7 +57,8 @@ def panels(table: StrategyTable) -> Iterator[tuple[str, pd.DataFrame]]:
     for values in itertools.product(*(axis.values for axis in axes)):
         inside = (cells[[axis.name for axis in axes]] == list(values)).all(axis=1)
         words = [axis.word(value) for axis, value in zip(axes, values, strict=True)]
-        yield ", ".join(reversed(words)), cells[inside]
+        heading = ", ".join(words)
+        yield heading[:1].upper() + heading[1:], cells[inside]
 
 
 def marks(table: StrategyTable, cells: pd.DataFrame) -> "pd.Series[str]":

@@ -101,7 +101,7 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
         if table.cost is not None:
             entries.append((replace(sample, depends=True), "depends on what is merged"))
     entries.append((replace(sample, close=True), captions.close_call(table)))
-    return [*entries, (None, "cannot happen")]
+    return [*entries, (None, "impossible")]
 
 
 def _fills(table: StrategyTable) -> dict[str, str]:

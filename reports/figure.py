@@ -31,7 +31,7 @@ def draw(table: StrategyTable) -> Figure:
     panels = _filled_panels(table)
     down = math.ceil(len(panels) / layout.across)
     heading = _HEADING if layout.panels else 0
-    landscape = layout.cells == "threshold"
+    landscape = layout.cells == "threshold" and len(grid.columns) > 12
     width, height = (_LONG_SIDE, _SHORT_SIDE) if landscape else (_SHORT_SIDE, _LONG_SIDE)
     page, inner = Page(width), width - 2 * _MARGIN
 
@@ -81,10 +81,10 @@ def _grid(table: StrategyTable) -> _Grid:
     if layout.cells == "loss":
         rows = {name: name for name in table.actions}
     elif layout.rows:
-        rows = {row: layout.rows.word(row) for row in captions.shown(layout.rows)}
+        rows = {row: layout.rows.word(row) for row in captions.shown(table, layout.rows)}
     columns = {
         column: layout.columns.word(column).replace("-", "−")
-        for column in captions.shown(layout.columns)
+        for column in captions.shown(table, layout.columns)
     }
     return _Grid(rows, columns, max(_width(label) for label in rows.values()) + 0.04)
 
@@ -135,7 +135,7 @@ def _legend(page: Page, table: StrategyTable, top: float) -> float:
             sample.draw(page, x, top, width, height)
         else:
             page.box(x, top, width, height, "#bbbbbb")
-            page.box(x + 0.008, top + 0.008, width - 0.016, height - 0.016, PAPER)
+            page.box(x + 0.012, top + 0.012, width - 0.024, height - 0.024, PAPER)
         page.text(x + width + 0.06, top + height / 2, meaning, _BODY)
         x += needed + 0.16
     return top + height

@@ -21,7 +21,7 @@ def chart(table: StrategyTable) -> str:
 
 def _grid(table: StrategyTable, cells: pd.DataFrame) -> str:
     layout = table.layout
-    columns = captions.shown(layout.columns)
+    columns = captions.shown(table, layout.columns)
     text = captions.marks(table, cells).astype(object) + cells["close"].map({True: "~", False: ""})
     if layout.cells == "threshold":
         text += cells["except_at"].map(lambda at: at and f" ({captions.exceptions(at)})")
@@ -42,9 +42,11 @@ def _grid(table: StrategyTable, cells: pd.DataFrame) -> str:
     else:
         rows = [
             [f"**{layout.rows.word(row)}**", *line(text, cells[cells[layout.rows.name] == row])]
-            for row in captions.shown(layout.rows)
+            for row in captions.shown(table, layout.rows)
         ]
-    guide = f"Across: {layout.columns.label}." + (f" Down: {layout.rows.label}." if layout.rows else "")
+    guide = f"Across: {layout.columns.label}." + (
+        f" Down: {layout.rows.label}." if layout.rows else ""
+    )
     return f"{guide}\n\n{_table(['', *map(layout.columns.word, columns)], rows)}"
 
 

@@ -46,4 +46,6 @@ def known_format(name: str) -> str:
 
 def unwritable(path: Path, error: OSError) -> OddsmithError:
     cause = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror
-    return OddsmithError(f"cannot write to {str(path)!r} ({cause}): choose another place with --out")
+    return OddsmithError(
+        f"cannot write to {str(path)!r} ({cause}): choose another place with --out"
+    )

@@ -32,7 +32,9 @@ class _Display:
     def __init__(self) -> None:
         self.bar: Progress | None = None
         self._terminal = sys.stderr.isatty()
-        self._due = time.monotonic() + (_QUIET_SECONDS if self._terminal else _SECONDS_BETWEEN_LINES)
+        self._due = time.monotonic() + (
+            _QUIET_SECONDS if self._terminal else _SECONDS_BETWEEN_LINES
+        )
 
     def update(self, stage: str, done: int, total: int | None) -> None:
         if time.monotonic() < self._due:

@@ -35,9 +35,9 @@ class Accuracy:
         error = f"{self.error:.0e}".replace("e-0", "e-")
         return {
             "exact": "exact, up to rounding",
-            "bounded": f"bounded: proven to within {error}",
-            "equilibrium": f"equilibrium: no seat gains more than {error} by playing otherwise",
-            "simulated": f"simulated: within {error} at 95% confidence",
+            "bounded": f"bounded, proven to within {error}",
+            "equilibrium": f"equilibrium, where no seat gains more than {error} by playing otherwise",
+            "simulated": f"simulated, within {error} at 95% confidence",
         }[self.kind]
 
 

@@ -22,9 +22,7 @@ def span(low: int, high: int) -> str:
 def whole(name: str, value: object, low: int, high: int) -> int:
     number = _number(value)
     if number is None:
-        raise OddsmithError(
-            f"{name} must be a whole number, {span(low, high)}, not {quote(value)}"
-        )
+        raise OddsmithError(f"{name} must be a whole number, {span(low, high)}, not {quote(value)}")
     if not low <= number <= high:
         raise OddsmithError(f"{name} must be {span(low, high)}, not {number}")
     return number

@@ -44,7 +44,10 @@ class Bounds:
     def error(self) -> float:
         """The furthest that a middle can be from the truth."""
         if self.floor is None:
-            return max(float((self.upper[:, 0] + self.upper[:, 1]).max(initial=1)) - 1, 0) / 2 + _ROUNDOFF
+            return (
+                max(float((self.upper[:, 0] + self.upper[:, 1]).max(initial=1)) - 1, 0) / 2
+                + _ROUNDOFF
+            )
         return float((self.upper - self.floor).max(initial=0)) / 2
 
     def __getitem__(self, rows: Ints) -> "Bounds":

@@ -120,7 +120,9 @@ def _loops(links: Links, node: int) -> bool:
 
 
 @Kernel
-def _renumber(links: Links, order: Ints, new_number: Ints, ordered: Links, feedback: Flags, pulse: Ints) -> None:
+def _renumber(
+    links: Links, order: Ints, new_number: Ints, ordered: Links, feedback: Flags, pulse: Ints
+) -> None:
     for node in range(len(order)):
         new_number[order[node]] = node
     edges = ordered.first[0] = 0

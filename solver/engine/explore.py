@@ -25,6 +25,16 @@ from solver.description.moves import (
 from solver.engine.components import in_solving_order
 from solver.engine.faults import fault_at
 from solver.engine.graph import Graph
+from solver.engine.keys import (
+    ABSENT,
+    OUT_OF_RANGE,
+    Index,
+    cell_of,
+    codec_for,
+    indexed,
+    pack,
+    unpack,
+)
 from solver.engine.links import (
     EVENT_MASK,
     MOST_KINDS,
@@ -36,7 +46,6 @@ from solver.engine.links import (
     Links,
     kinds_from,
 )
-from solver.engine.keys import ABSENT, OUT_OF_RANGE, Index, cell_of, codec_for, indexed, pack, unpack
 from solver.engine.memory import require_room
 from solver.errors import TooLarge
 from solver.progress import DONE, STOP

@@ -80,7 +80,9 @@ def _iterate(
             if miss == 0:
                 break
             if task.must_end:
-                record, idle = (miss, 0) if miss < record and idle < _PATIENCE else (record, idle + 1)
+                record, idle = (
+                    (miss, 0) if miss < record and idle < _PATIENCE else (record, idle + 1)
+                )
                 improve(history, size, steps if idle < _PATIENCE else 0)
                 _adopt_guess(history, feedback, values)
                 steps += 1

@@ -10,10 +10,10 @@ from solver.arrays import Floats, Ints
 from solver.compiling import Kernel
 from solver.description.moves import CHANCE
 from solver.engine.bounds import Bounds
-from solver.engine.payoffs import payoffs
 from solver.engine.graph import Graph
-from solver.engine.links import FREE, Kinds, Links
 from solver.engine.keys import codec_for, unpack
+from solver.engine.links import FREE, Kinds, Links
+from solver.engine.payoffs import payoffs
 from solver.engine.play import best_play
 from solver.engine.solve import proven
 from solver.errors import GameFault

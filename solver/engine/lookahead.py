@@ -9,10 +9,10 @@ from solver.arrays import Flags, Ints
 from solver.description.moves import NOBODY
 from solver.engine.bounds import Bounds, best_replies
 from solver.engine.components import in_solving_order
-from solver.engine.payoffs import payoffs
 from solver.engine.explore import explore
 from solver.engine.graph import Graph
 from solver.engine.links import FREE, Links
+from solver.engine.payoffs import payoffs
 from solver.engine.play import Play, best_play, opposed
 from solver.engine.solution import Solution
 

@@ -10,11 +10,11 @@ from solver.compiling import stopwatch
 from solver.description.model import Model
 from solver.engine.bounds import Bounds, best_replies, prove
 from solver.engine.choices import TIE, first_best
-from solver.engine.payoffs import payoffs
 from solver.engine.equilibrium import settle
 from solver.engine.explore import whole_game
 from solver.engine.graph import Graph
 from solver.engine.lookahead import cut_at_checkpoints, leaf_bounds
+from solver.engine.payoffs import payoffs
 from solver.engine.play import best_play, opposed
 from solver.engine.solution import Solution
 

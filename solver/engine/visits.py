@@ -35,7 +35,9 @@ def visits(graph: Graph, choice: Ints) -> Visits:
     arriving[graph.roots] = 1
     ends = graph.can_end(choice)
     flow = (arriving, seen, crossed)
-    _push.run("Counting visits", len(graph), graph.links, graph.kinds, graph.cycles, choice, ends, flow)
+    _push.run(
+        "Counting visits", len(graph), graph.links, graph.kinds, graph.cycles, choice, ends, flow
+    )
     events = {
         name: float(crossed @ (graph.kinds.events >> number & 1))
         for number, name in enumerate(graph.model.game.events)

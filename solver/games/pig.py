@@ -99,22 +99,29 @@ def write(model: Model, s: Ints) -> dict[str, object]:
 
 def charts(rules: Ints) -> list[Layout]:
     points, every = range(rules[TARGET]), math.ceil(rules[TARGET] / 20)
-    yours = Axis("score", "Your banked score", lambda s: s[SCORE], points, every=every)
-    theirs = Axis("opponent", "Opponent's score", lambda s: s[SCORE + 1], points, every=every)
-    total = Axis("total", "turn total", lambda s: s[TOTAL], points)
-    solo = rules[PLAYERS] == 1
+    note = "Roll until your turn total reaches the number shown, then hold."
+    if rules[PLAYERS] == 1:
+        per_row = 10 * math.ceil(rules[TARGET] / 200)
+        rows = Axis(
+            "from", "Your score", lambda s: s[SCORE] // per_row * per_row, points[::per_row]
+        )
+        columns = Axis("plus", "plus", lambda s: s[SCORE] % per_row, range(per_row))
+        note += " Your banked score is its row plus its column."
+    else:
+        rows = Axis("score", "Your banked score", lambda s: s[SCORE], points, every=every)
+        columns = Axis("opponent", "Opponent's score", lambda s: s[SCORE + 1], points, every=every)
+        note += " It is the same for either seat."
     return [
         Layout(
             name="hold",
             title="When to hold",
-            note="Roll until your turn total reaches the number shown, then hold."
-            + ("" if solo else " It is the same for either seat."),
+            note=note,
             select=lambda s: s[TOTAL] > 0,
-            columns=yours if solo else theirs,
-            rows=None if solo else yours,
+            rows=rows,
+            columns=columns,
             cells="threshold",
-            along=total,
-            close=0.002 if solo else 0.0001,
+            along=Axis("total", "turn total", lambda s: s[TOTAL], points),
+            close=0.002 if rules[PLAYERS] == 1 else 0.0001,
         )
     ]
 

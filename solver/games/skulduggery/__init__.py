@@ -93,7 +93,12 @@ GAME = Game(
     payoff=rules.payoff,
     is_checkpoint=rules.is_checkpoint,
     fold=rules.count_from_roller,
-    actions=[Action("roll", "R"), Action("banish", "B"), Action("pass", "P"), Action("shatter", "S")],
+    actions=[
+        Action("roll", "R"),
+        Action("banish", "B"),
+        Action("pass", "P"),
+        Action("shatter", "S"),
+    ],
     events=state.EVENT_NAMES,
     notation=NOTATION,
     setups=setups,

@@ -1,13 +1,22 @@
 """The strategy charts of Skulduggery."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 
 from solver.arrays import Flags, Ints
 from solver.description.layouts import Axis, Layout
 from solver.games.skulduggery import state as st
+
+_COIN = Axis("coin_out", "", lambda s: s[st.COIN_OUT], [0, 1], ["coin in the tin", "coin out"])
+_SHOWING = Axis(
+    "spirit_dice",
+    "",
+    lambda s: s[st.SHOWING],
+    [1, 2, 3],
+    ["one spirit die", "two spirit dice", "three spirit dice"],
+)
 
 
 def charts(rules: Ints) -> list[Layout]:
@@ -16,73 +25,69 @@ def charts(rules: Ints) -> list[Layout]:
     rival = {1: "the Spectre", 2: "your opponent"}.get(players, "the best other player")
     roller = rival if players <= 2 else "the roller"
 
-    def score_axis(name: str, label: str, whose: object) -> Axis:
-        def read(s: Ints) -> Ints:
-            counted = seats == whose(s) if callable(whose) else seats != s[st.ROLLER]
-            return np.where(counted, s[st.SCORE :][: len(seats)], 0).max(axis=0)
+    def rolling(s: Ints) -> Flags:
+        return seats == s[st.ROLLER]
 
-        return Axis(name, label, read, range(target + 1), every=math.ceil(target / 20))
+    def waiting(s: Ints) -> Flags:
+        return seats != s[st.ROLLER]
 
-    def shattering(s: Ints) -> Flags:
-        return s[st.PHASE] == st.SHATTERING
+    def most(field: int, among: Callable[[Ints], Flags]) -> Callable[[Ints], Ints]:
+        return lambda s: (s[field : field + len(seats)] * among(s)).max(axis=0)
 
-    yours = score_axis("score", "Your score", lambda s: s[st.ROLLER])
-    theirs = score_axis("opponent", f"Score of {rival}", None)
-    showing = Axis(
-        "spirit_dice",
-        "",
-        lambda s: s[st.SHOWING],
-        [1, 2, 3],
-        ["1 spirit die", "2 spirit dice", "3 spirit dice"],
-    )
-    coin = Axis("coin", "", lambda s: s[st.COIN_OUT], [0, 1], ["coin in", "coin out"])
+    def score(name: str, whose: str, among: Callable[[Ints], Flags], top: int = target) -> Axis:
+        label = f"{whose[0].upper()}{whose[1:]} score"
+        return Axis(
+            name, label, most(st.SCORE, among), range(top + 1), every=math.ceil(target / 20)
+        )
 
-    def armed(who: str) -> Axis:
-        def read(s: Ints) -> Flags:
-            you = np.where(shattering(s), s[st.DECIDER], s[st.ROLLER])
-            others = seats == s[st.ROLLER] if who == "the roller" else seats != you
-            return (s[st.SKULLS :][: len(seats)] * others).any(axis=0)
+    def how(merged: str) -> str:
+        merged += ", the score at the start of the turn" * rules[st.BUST_TAKES_TURN]
+        merged += ", the other scores" * (players > 2)
+        return (
+            "Use the scores after any straight, and count the spirit dice that are still there. "
+            f"Merged: {merged}, the dice left, and what has happened so far in this turn."
+        )
 
-        words = ["no skull against you", "a skull against you"]
-        return Axis("opposing_skull", "", read, [0, 1], words)
+    def skulls_against(top: int) -> Axis:
+        holder = rival if players <= 2 else "anyone else"
+        words = [f"{holder} has {n or 'no'} skull{'s' * (n > 1)}" for n in range(top + 1)]
+        if top == 1:
+            words[1] = f"{holder} has {'skulls' if players == 1 else 'a skull'}"
+        read = most(st.SKULLS, waiting)
+        return Axis(
+            "opposing_skulls", "", lambda s: np.minimum(read(s), top), range(top + 1), words
+        )
 
-    merged = "the dice left, straights"
-    merged += ", the score at the start of the turn" if rules[st.BUST_TAKES_TURN] else ""
-    merged += {1: ", the Spectre's number of skulls", 2: ""}.get(players, ", the other seats")
-    how = (
-        "Use the scores after any straight, and count only the spirit dice and skulls that are "
-        f"still there. Merged: {merged} and shatters already made on this roll."
-    )
-    own_roll = Layout(
-        name="shatter-own",
-        title="When to shatter your own die",
-        note=how,
-        select=lambda s: shattering(s) & (s[st.DECIDER] == s[st.ROLLER]),
-        panels=[coin, armed(rival), showing],
-        across=3,
-        rows=yours,
-        columns=theirs,
-    )
-    their_roll = replace(
-        own_roll,
-        name="shatter-theirs",
-        title=f"When to shatter {roller}'s die",
-        select=lambda s: shattering(s) & (s[st.DECIDER] != s[st.ROLLER]),
-        panels=[coin, armed(roller), showing],
-        rows=score_axis("score", "Your score", lambda s: s[st.DECIDER]),
-        columns=score_axis("opponent", f"Score of {roller}", lambda s: s[st.ROLLER]),
-    )
-    banish = Layout(
-        name="banish",
-        title="When to banish the coin",
-        note="Before your first roll, when the coin is out and you hold your skull."
-        + {1: " Merged: the Spectre's number of skulls.", 2: ""}.get(
-            players, " Merged: the other seats."
+    return [
+        Layout(
+            name="shatter-theirs",
+            title=f"When to shatter {roller}'s die",
+            note=how("the skulls held against you"),
+            select=lambda s: (s[st.PHASE] == st.SHATTERING) & (s[st.DECIDER] != s[st.ROLLER]),
+            panels=[_SHOWING, _COIN],
+            across=2,
+            rows=score("score", "your", lambda s: seats == s[st.DECIDER]),
+            columns=score("opponent", f"{roller}'s", rolling),
         ),
-        select=lambda s: s[st.PHASE] == st.READY,
-        panels=[armed(rival)],
-        across=2,
-        rows=replace(yours, values=range(target)),
-        columns=replace(theirs, values=range(target)),
-    )
-    return [their_roll, own_roll, banish]
+        Layout(
+            name="shatter-own",
+            title="When to shatter your own die",
+            note=how("the coin" + ", how many skulls the Spectre has" * (players == 1)),
+            select=lambda s: (s[st.PHASE] == st.SHATTERING) & (s[st.DECIDER] == s[st.ROLLER]),
+            panels=[_SHOWING, skulls_against(1)],
+            across=2,
+            rows=score("score", "your", rolling),
+            columns=score("opponent", f"{rival}'s", waiting),
+        ),
+        Layout(
+            name="banish",
+            title="When to banish the coin",
+            note="For the start of your turn, when the coin is out and you hold your skull."
+            + " Merged: the other scores." * (players > 2),
+            select=lambda s: s[st.PHASE] == st.READY,
+            panels=[skulls_against(st.SPECTRE_SKULLS if players == 1 else 1)],
+            across=2,
+            rows=score("score", "your", rolling, target - 1),
+            columns=score("opponent", f"{rival}'s", waiting, target - 1),
+        ),
+    ]

@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from oddsmith._cli import run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_store(tmp_path_factory):
+    """Tests share one store, and never touch the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ODDSMITH_CACHE", str(tmp_path_factory.mktemp("store")))
+        yield
+
+
+@pytest.fixture
+def empty_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("ODDSMITH_CACHE", str(tmp_path / "store"))
+    return tmp_path / "store"
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. Returns its status, output and error output."""
+
+    def command(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return command
+
+
+def python(*arguments, cwd=None, **environment):
+    """Run a new interpreter to its end."""
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )

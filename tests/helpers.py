@@ -1,0 +1,27 @@
+from solver import games, store
+from solver.description.model import Model
+from solver.engine.explore import whole_game
+from solver.engine.lookahead import frozen_play
+
+
+def model_of(game, **settings):
+    game = games.find(game) if isinstance(game, str) else game
+    return Model(game, game.settings.read(settings))
+
+
+def solved(model):
+    """The solution, the whole graph, and the frozen strategy on it."""
+    solution, _ = store.fetch(model)
+    graph = whole_game(model)
+    return solution, graph, frozen_play(solution, graph)
+
+
+def play(model, state, *steps):
+    """Follow actions, by name, and rolls, by label. Returns the state and all events on the way."""
+    labels = {action.name: label for label, action in enumerate(model.game.actions)}
+    events = set()
+    for step in steps:
+        move = model.follow(state, labels.get(step, step))
+        state = move.state
+        events |= move.events
+    return state, events

@@ -1,0 +1,114 @@
+import json
+
+import pandas as pd
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+import oddsmith
+
+CASES = [
+    ("pig", {}),
+    ("pig", {"players": 1}),
+    ("pig", {"target": 7}),
+    ("halloween", {}),
+    ("halloween", {"players": 1}),
+    ("halloween", {"rounds": 4, "target": 21, "pay": "3,8,20"}),
+    ("halloween", {"players": 3, "rounds": 1}),
+    ("skulduggery", {"spirit": 5}),
+    ("skulduggery", {"spirit": 1, "players": 1, "bust": "turn", "target": 9, "points": "1,3,6"}),
+    ("skulduggery", {"spirit": 1, "players": 3, "target": 5, "points": "1,2,4"}),
+]
+
+
+@pytest.mark.parametrize(("game", "settings"), CASES, ids=str)
+def test_a_chart_fits_its_page_and_says_what_it_is(game, settings):
+    for chart in oddsmith.chart(game, **settings).values():
+        figure = chart.figure()
+        short, long = sorted(figure.get_size_inches())
+        assert short <= 8.27 + 1e-6 and long <= 11 + 1e-6
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        texts = [text for text in figure.axes[0].texts if text.get_text()]
+        boxes = [text.get_window_extent(renderer) for text in texts]
+        for place, box in enumerate(boxes):
+            assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), texts[place]
+            assert not any(box.padded(-1).overlaps(other) for other in boxes[:place]), texts[place]
+        for words in (" ".join(text.get_text() for text in texts), chart.markdown()):
+            for part in (chart.title, "Settings: players=", f"Accuracy: {chart.accuracy}", "close"):
+                assert part in words
+            assert ("Following this chart costs" in words) == (chart.cost is not None)
+
+
+def test_halloween_cells_are_what_advise_says():
+    charts = oddsmith.chart("halloween")
+    assert list(charts) == ["first-player", "second-player", "last-turn"]
+    for cell in charts["second-player"].table.sample(60, random_state=0).itertuples():
+        at = f"round={cell.round} seat=2 scores=0,{cell.lead} total={cell.total}"
+        best, second, *_ = oddsmith.advise("halloween", at=at).options
+        assert (cell.action, cell.margin) == (best.action, pytest.approx(second.loss, abs=1e-9))
+        assert cell.close == (second.loss < 0.002)
+    for cell in charts["last-turn"].table.sample(20, random_state=0).itertuples():
+        at = f"round=3 seat=2 scores={cell.need - 1},0 total={cell.total}"
+        assert cell.action == oddsmith.advise("halloween", at=at).options[0].action
+
+
+def test_impossible_cells_are_left_out():
+    table = oddsmith.chart("halloween")["first-player"].table
+    assert table.query("round == 1 and total <= 1")["lead"].tolist() == [0, 2]
+
+
+def test_the_pig_chart_does_not_hide_where_rolling_resumes():
+    chart = oddsmith.chart("pig")["hold"]
+    table = chart.table.set_index(["score", "opponent"])
+    assert table.loc[(41, 49), ["threshold", "except_at"]].tolist() == [22, "27, 57 up"]
+    assert table.loc[(0, 0), ["threshold", "except_at"]].tolist() == [21, ""]
+    assert pd.isna(table.loc[(80, 0), "threshold"])
+    assert "21 (22–26, 59+)" in chart.markdown()
+
+
+def test_a_merged_cell_is_right_everywhere_unless_it_says_it_depends():
+    charts = oddsmith.chart("skulduggery")
+    assert len(charts) == 6
+    chart = charts["shatter-theirs-high-spirit"]
+    assert 0 < chart.cost < 0.001
+    assert chart.table["depends"].any()
+    for cell in chart.table.query("not depends").sample(80, random_state=0).itertuples():
+        roll = ",".join((["6"] * cell.spirit_dice + ["1", "2"])[:3])
+        coin = "out" if cell.coin_out else "in"
+        at = f"scores={cell.opponent},{cell.score} coin={coin} roll={roll} decider=2"
+        assert oddsmith.advise("skulduggery", at=at, spirit=6).options[0].action == cell.action
+
+
+def test_banish_cells_are_what_advise_says():
+    chart = oddsmith.chart("skulduggery", spirit=2, players=1)["banish-low-spirit"]
+    assert chart.cost is None
+    for cell in chart.table.query("score > 11 and opponent < 4").itertuples():
+        at = f"scores={cell.score},{cell.opponent} skulls=1,{cell.opposing_skulls} coin=out"
+        advice = oddsmith.advise("skulduggery", at=at, spirit=2, players=1)
+        assert advice.options[0].action == cell.action
+
+
+def test_every_format_is_written_and_the_same_each_time(cli, tmp_path):
+    def write(folder):
+        out = cli("chart", "halloween", "--players", 1, "--out", tmp_path / folder, "--json")[1]
+        assert len(json.loads(out)["charts"][0]["files"]) == 5
+        return {path.suffix: path.read_bytes() for path in (tmp_path / folder).iterdir()}
+
+    files = write("first")
+    assert files == write("second")
+    starts = {
+        ".png": b"\x89PNG",
+        ".pdf": b"%PDF",
+        ".svg": b"<?xml",
+        ".md": b"# How",
+        ".csv": b"total",
+    }
+    assert all(files[suffix].startswith(start) for suffix, start in starts.items())
+    table = pd.read_csv(tmp_path / "first" / "halloween-solo-dice.csv")
+    assert table["action"].str[-1].tolist() == list("333332211111p")
+
+
+def test_out_may_name_a_file(cli, tmp_path):
+    cli("chart", "halloween", "--players", 1, "--out", tmp_path / "solo.csv")
+    cli("chart", "halloween", "--out", tmp_path / "two.md")
+    names = ["solo.csv", "two-first-player.md", "two-last-turn.md", "two-second-player.md"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == names

@@ -1,0 +1,166 @@
+import json
+import shlex
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oddsmith
+from solver import games
+from solver.description.model import Model
+
+
+def answer(cli, command):
+    status, out, _ = cli(*shlex.split(command), "--json")
+    assert status == 0
+    return json.loads(out)
+
+
+def test_solve_as_json(cli):
+    result = answer(cli, "solve halloween --players 1 --set rounds=1 --set pay=2,5,9")
+    assert {"game", "rules", "values", "accuracy", "states", "seconds"} <= set(result)
+    assert result["values"] == [pytest.approx(8.626254082668, abs=1e-12)]
+    assert result["accuracy"] == {"kind": "exact", "error": 0}
+    rules = {"players": 1, "rounds": 1, "target": 13, "pay": [2, 5, 9], "under": 1, "over": 2}
+    assert result["rules"] == rules
+
+
+def test_advise_as_json(cli):
+    result = answer(cli, "advise pig --at 'scores=41,49 total=22'")
+    hold, roll = result["options"]
+    assert (hold["action"], hold["loss"], set(roll)) == ("hold", 0, {"action", "value", "loss"})
+    assert roll["loss"] == pytest.approx(hold["value"] - roll["value"])
+    assert result["accuracy"] == {"kind": "bounded", "error": 1e-9}
+
+
+def test_text_gives_the_supported_digits_and_the_accuracy(cli):
+    out = cli("solve", "pig")[1]
+    assert "53.0592725%" in out
+    assert "proven to within 1e-9" in out
+    assert "Seat 1 should hold" in cli("advise", "pig", "--at", "scores=41,49 total=22")[1]
+
+
+@pytest.mark.parametrize("name", games.NAMES)
+def test_games_and_rules(cli, name):
+    assert name in cli("games")[1]
+    text, book = " ".join(cli("rules", name)[1].split()), answer(cli, f"rules {name}")
+    assert book["credit"] in text
+    assert all(f"{setting['name']}=" in text for setting in book["settings"])
+    assert book["example"] in text
+
+
+@pytest.mark.parametrize(
+    "position",
+    [
+        "total=22 scores=49,41 seat=2",
+        "  SEAT = 2   Scores = 49 , 41 TOTAL= 22 ",
+        "seat=2, scores=49,41, total=22",
+        "seat=2;scores=49,41;\ttotal=22",
+    ],
+)
+def test_case_spaces_and_order_do_not_matter(cli, position):
+    result = answer(cli, f"advise PIG --set ' Target = 100 ' --at '{position}'")
+    assert result["position"] == "seat=2 scores=49,41 total=22"
+
+
+SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("solve haloween", "did you mean 'halloween'"),
+        ("solve chess", "choose from halloween"),
+        ("slove pig", "solve"),
+        ("solve", "GAME"),
+        ("solve pig --plyers 2", "--players"),
+        ("solve pig --set traget=5", "did you mean 'target'"),
+        ("solve pig --set game=5", "unknown setting 'game'"),
+        ("solve pig --set target", "KEY=VALUE"),
+        ("solve pig --set target=", "whole number"),
+        ("solve pig --set target=0", "from 1 to 10000, not 0"),
+        ("solve pig --set target=1.5", "whole number"),
+        ("solve pig --set target=10000", "GB"),
+        ("solve pig --players 3", "players must be 1 or 2, not 3"),
+        ("solve pig --players two", "whole number"),
+        ("solve pig --players 1 --set players=2", "keep one"),
+        ("solve halloween --set pay=2,5", "3 numbers"),
+        ("solve skulduggery --set spirit=7", "random, or from 1 to 6"),
+        ("solve skulduggery --set bust=all", "roll or turn"),
+        ("solve skulduggery --set advanced=maybe", "yes or no"),
+        ("solve skulduggery --players 4 --set target=200", "choose fewer players"),
+        ("advise pig --at scores=1,2 total=3", "in quotes"),
+        ("advise pig --at nonsense", "NAME=VALUE"),
+        ("advise pig --at totl=3", "did you mean 'total'"),
+        ("advise pig --at 'total=3 total=4'", "twice"),
+        ("advise pig --at scores=1", "2 numbers"),
+        ("advise pig --at 'scores=1 2'", "2 numbers"),
+        ("advise pig --at seat=3", "seat must be 1 or 2"),
+        ("advise pig --at total=-1", "not -1"),
+        ("advise pig --at total=99999999999999999999999", "whole number"),
+        ("advise pig --at scores=0,100", "game is over"),
+        ("advise pig --at 'scores=90,0 total=10'", "game is over"),
+        ("advise halloween --at round=4", "game is over"),
+        ("advise halloween --at total=13", "stops by itself"),
+        ("advise halloween --at pumpkins=5", "total"),
+        ("advise skulduggery", "--set spirit="),
+        (f"{SKULDUGGERY} scores=15,3", "game is over"),
+        (f"{SKULDUGGERY} scores=16,3", "from 0 to 15"),
+        (f"{SKULDUGGERY} skulls=2,1", "0 or 1"),
+        (f"{SKULDUGGERY} skulls=2,1 --players 1", "only the Spectre"),
+        (f"{SKULDUGGERY} seat=2 --players 1", "no player has a choice"),
+        (f"{SKULDUGGERY} coin=up", "in or out"),
+        (f"{SKULDUGGERY} roll=2,2,7", "from 1 to 6"),
+        (f"{SKULDUGGERY} roll=2,2,2,2", "lists 4 dice"),
+        (f"{SKULDUGGERY} 'dice=3 roll=2,2'", "lists 2 dice"),
+        (f"{SKULDUGGERY} roll=1,1,5", "no spirit die"),
+        (f"{SKULDUGGERY} 'skulls=0,0 roll=2,2,5'", "no player can shatter"),
+        (f"{SKULDUGGERY} 'skulls=1,0 roll=2,2,5 decider=2'", "seat 2 has no chance"),
+        (f"{SKULDUGGERY} 'roll=2,4,5 decider=2 shattered=1'", "seat 2 has no chance"),
+        (f"{SKULDUGGERY} 'roll=2,2,5 decider=1 shattered=1'", "cannot decide after"),
+        (f"{SKULDUGGERY} decider=2", "give roll="),
+        (f"{SKULDUGGERY} 'dice=2 first=yes'", "first=no"),
+        (f"{SKULDUGGERY} struck=yes", "Spectre"),
+        ("chart pig --format gif", "unknown format"),
+        ("cache wipe", "list or clear"),
+    ],
+)
+def test_bad_input_gets_one_line_before_any_solve(cli, empty_store, command, message):
+    status, out, error = cli(*shlex.split(command))
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert message in error
+    assert not oddsmith.cache()
+
+
+def test_an_unwritable_output_is_refused_before_any_solve(cli, empty_store, tmp_path):
+    (tmp_path / "file").write_text("mine")
+    for out in (tmp_path / "file", tmp_path / "file" / "below", tmp_path / ("x" * 300)):
+        status, _, error = cli("chart", "pig", "--out", out)
+        assert (status, error.count("\n")) == (2, 1)
+        assert "cannot write to" in error
+    assert (tmp_path / "file").read_text() == "mine"
+    assert not oddsmith.cache()
+
+
+@pytest.mark.parametrize("name", games.NAMES)
+@settings(max_examples=300)
+@given(data=st.data())
+def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
+    game = games.find(name)
+    fewest = int(
+        next(s.allowed for s in game.settings if s.name == "players").removeprefix("from ")[0]
+    )
+    values = game.settings.read({"players": data.draw(st.sampled_from([fewest, 2]))})
+    model = Model(game, game.setups(values)[0].settings)
+    numbers = st.lists(st.integers(-1, 4) | st.integers(0, 20), min_size=1, max_size=3)
+    value = numbers.map(lambda n: ",".join(map(str, n))) | st.sampled_from(["yes", "no", "out"])
+    fields = st.dictionaries(
+        st.sampled_from(list(game.notation.fields)), value | st.text(max_size=3)
+    )
+    text = " ".join(f"{key}={value}" for key, value in data.draw(fields).items())
+    try:
+        state, _ = model.read(text)
+    except oddsmith.OddsmithError as error:
+        assert "\n" not in str(error)
+    else:
+        assert all(slot.low <= state[slot.index] <= slot.high for slot in model.slots)

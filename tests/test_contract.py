@@ -1,0 +1,130 @@
+"""What every registered game must do. A new game is tested here under its default settings."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from solver import games
+from solver.description.game import WIN, no_fold
+from solver.description.model import Model
+from solver.description.moves import CHANCE, FIRST_FIELD, NOBODY
+from solver.engine.keys import unpack_all
+from solver.engine.lookahead import cut_at_checkpoints, look_ahead
+from solver.engine.payoffs import payoffs
+from solver.engine.simulate import simulate
+from solver.engine.solve import solve
+from solver.engine.visits import visits
+from tests.helpers import model_of, solved
+
+OTHER_SETTINGS = [
+    ("pig", {"players": 1}),
+    ("pig", {"target": 25, "sides": 4}),
+    ("halloween", {"players": 1}),
+    ("halloween", {"rounds": 2, "target": 9, "pay": "1,4,6", "under": 2, "over": 1}),
+    ("halloween", {"players": 3, "rounds": 1}),
+    ("skulduggery", {"spirit": 4, "advanced": True, "bust": "turn"}),
+    ("skulduggery", {"spirit": 1, "players": 1}),
+    ("skulduggery", {"spirit": 4, "players": 1, "spectre_banish": "any", "advanced": True}),
+    ("skulduggery", {"spirit": 1, "players": 1, "bust": "turn", "target": 8, "points": "2,3,5"}),
+    ("skulduggery", {"spirit": 1, "players": 3, "target": 5, "points": "1,2,4"}),
+    ("skulduggery", {"spirit": 4, "players": 4, "target": 3, "points": "1,2,3"}),
+]
+CASES = [*((name, {}) for name in games.NAMES), *OTHER_SETTINGS]
+LARGEST_TO_UNFOLD = 200_000
+
+
+@pytest.fixture(scope="module", params=CASES, ids=str)
+def case(request):
+    name, settings = request.param
+    game = games.find(name)
+    setup = game.setups(game.settings.read(settings))[0]
+    return solved(Model(game, setup.settings))
+
+
+def sample(graph, nodes, size=400):
+    nodes = np.random.default_rng(0).choice(nodes, min(size, len(nodes)), replace=False)
+    return nodes, np.ascontiguousarray(unpack_all(graph.model, graph.keys[nodes]).T)
+
+
+def test_weights_are_positive_and_fields_stay_in_range(case):
+    _, graph, _ = case
+    model = graph.model
+    for state in sample(graph, np.arange(len(graph)))[1]:
+        mover, moves = model.moves(state)
+        assert (mover == NOBODY) == (not moves)
+        assert mover == CHANCE or len({move.label for move in moves}) == len(moves)
+        for move in moves:
+            assert move.weight > 0
+            assert all(slot.low <= move.state[slot.index] <= slot.high for slot in model.slots)
+
+
+def test_positions_round_trip_through_their_notation(case):
+    _, graph, _ = case
+    model = graph.model
+    for state in sample(graph, np.flatnonzero(graph.links.mover >= 0))[1]:
+        # A step further on, the seats are no longer those of the canonical form.
+        following = [move.state for move in model.moves(state)[1]]
+        for position in (state, *(s for s in following if model.moves(s)[0] >= 0)):
+            text = model.write(position)
+            read, understood = model.read(text)
+            assert read[FIRST_FIELD:].tolist() == position[FIRST_FIELD:].tolist(), text
+            assert model.read(understood)[0].tolist() == read.tolist(), understood
+
+
+def test_shares_of_the_win_sum_to_one(case):
+    solution, graph, _ = case
+    model = graph.model
+    paid = payoffs(graph, graph.leaves)
+    if model.goal == WIN and model.seats > 1:
+        assert paid.sum(axis=1) == pytest.approx(1, abs=1e-15)
+        assert np.abs(solution.bounds.middle.sum(axis=1) - 1).max() < 1e-9
+    assert model.goal != WIN or ((paid >= 0) & (paid <= 1)).all()
+
+
+def test_play_must_end_and_every_cycle_passes_a_checkpoint(case):
+    _, graph, _ = case
+    assert graph.must_end
+    assert len(cut_at_checkpoints(graph)[0].cycles) == 0
+
+
+def test_simulation_agrees_with_the_solved_values_and_visits(case):
+    solution, graph, play = case
+    result = simulate(graph, [play.choice] * graph.model.seats, games=30_000, seed=2026)
+    assert result.unfinished == 0
+    # Twice the 95% interval is four standard errors.
+    assert np.abs(result.values - solution.opening.middle[0]).max() < 2 * result.accuracy.error
+    for event, expected in visits(graph, play.choice).events.items():
+        assert result.events[event] == pytest.approx(expected, rel=0.03, abs=0.01), event
+
+
+def test_lookahead_gives_the_frozen_strategy(case):
+    solution, graph, play = case
+    nodes, states = sample(graph, graph.decisions)
+    ahead, advised = look_ahead(solution, states)
+    assert advised.choice[ahead.roots].tolist() == play.choice[nodes].tolist()
+    assert advised.bounds[ahead.roots].middle == pytest.approx(play.bounds[nodes].middle, abs=1e-12)
+
+
+def test_the_canonical_form_changes_no_value(case):
+    solution, graph, _ = case
+    if len(graph) > LARGEST_TO_UNFOLD:
+        pytest.skip("the game's smaller cases cover this")
+    unfolded = solve(Model(replace(graph.model.game, fold=no_fold), graph.model.settings))
+    # Where there are several equilibria, another order of sweeps may end on another.
+    room = 1e-4 if solution.accuracy.kind == "equilibrium" else 1e-9
+    assert unfolded.opening.middle == pytest.approx(solution.opening.middle, abs=room)
+
+
+@pytest.mark.parametrize("game", games.every(), ids=games.NAMES)
+def test_a_game_declares_what_the_tools_need(game):
+    model = model_of(game, **game.setups(game.settings.read({}))[0].settings)
+    assert game.events[0] == "turn"
+    assert game.charts(model.rules)
+    assert model.read("")[0].tolist() == model.opening().tolist()
+    assert games.find(game.manual.title.upper()) is game
+
+
+def test_the_size_estimate_never_refuses_a_game_that_would_fit(case):
+    _, graph, _ = case
+    assert graph.model.game.size(graph.model.rules) <= len(graph)
