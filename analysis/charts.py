@@ -26,6 +26,7 @@ from solver.engine.lineups import evaluate, places_of
 from solver.engine.links import FREE
 from solver.engine.lookahead import frozen_play
 from solver.engine.visits import visits
+from solver.errors import OddsmithError
 
 # Positions that best play never reaches still count, a little, so that their cells are filled.
 _UNVISITED = 1e-30
@@ -59,7 +60,11 @@ def strategy_tables(game: Game, settings: Values) -> list[StrategyTable]:
         tables += [
             study.table(layout, shown if setup.chance < 1 else settings) for layout in layouts
         ]
-    return [table for table in tables if len(table.cells)]
+    if not any(tables):
+        raise OddsmithError(
+            f"with these settings {game.name} has no choices to chart: try a higher target"
+        )
+    return [table for table in tables if table]
 
 
 class _Study:
@@ -77,18 +82,20 @@ class _Study:
     def weights(self) -> np.ndarray:
         return visits(self.graph, self.play.choice).nodes + _UNVISITED
 
-    def table(self, layout: Layout, rules: Values) -> StrategyTable:
+    def table(self, layout: Layout, rules: Values) -> StrategyTable | None:
         axes = [
             axis for axis in (*layout.panels, layout.rows, layout.columns, layout.along) if axis
         ]
         nodes, cell, coordinates = self._place(layout, axes)
+        if len(nodes) == 0:
+            return None
         options = Options(self.graph, nodes, self.play.bounds)
         losses = self._mean_losses(options, cell, len(coordinates))
         best = losses.argmin(axis=1)
         wrong = (options.loss > 0) & (options.label == best[cell[options.owner]])
 
         actions = self.model.game.actions
-        open_somewhere = np.flatnonzero(np.isfinite(losses).any(axis=0))
+        open_somewhere = np.flatnonzero(np.isfinite(losses).any(axis=0)).tolist()
         cells = coordinates.assign(action=np.array([action.name for action in actions])[best])
         losses -= losses.min(axis=1, keepdims=True)
         cells["margin"] = np.sort(losses, axis=1)[:, 1]

@@ -5,12 +5,12 @@ scores alone. Each such block is iterated until it stops changing. Nothing is pr
 """
 
 import numpy as np
-from numba import njit
 
 from solver.arrays import Floats
+from solver.compiling import rule
 
 
-@njit(cache=False)  # type: ignore[untyped-decorator]
+@rule
 def first_player_wins(target: int, tolerance: float) -> float:
     start = np.zeros((target, target))
     by_total = np.ones(target + 6)
@@ -22,17 +22,17 @@ def first_player_wins(target: int, tolerance: float) -> float:
     return start[0, 0]
 
 
-@njit  # type: ignore[untyped-decorator]
+@rule
 def _turn(start: Floats, by_total: Floats, mine: int, theirs: int) -> float:
     needed = len(start) - mine
     by_total[needed : needed + 6] = 1.0
     bust = 1 - start[theirs, mine]
     for total in range(needed - 1, -1, -1):
         roll = bust
-        for face in range(2, 7):
+        for face in range(6, 1, -1):
             roll += by_total[total + face]
         hold = 1 - start[theirs, mine + total] if total > 0 else 0.0
-        by_total[total] = max(roll / 6, hold)
+        by_total[total] = max(roll * (1 / 6), hold)
     change = abs(by_total[0] - start[mine, theirs])
     start[mine, theirs] = by_total[0]
     return change

@@ -1,4 +1,4 @@
-"""The Python twins of the commands. Settings are keywords, typed or as the user would write them."""
+"""The Python twins of the commands. Settings are keywords, as values or as text."""
 
 from __future__ import annotations
 

@@ -84,13 +84,15 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
     entries: list[tuple[Cell | None, str]]
     if table.layout.cells == "threshold":
         cautious, (bold, mark) = next(iter(table.actions)), captions.bold_action(table)
-        usual = int(cells["threshold"].median()) if cells["threshold"].notna().any() else 1
-        sample = Cell(str(usual), _shade(table, usual))
-        entries = [(sample, f"{cautious} at {usual} or more")]
+        sample = Cell(mark, _shade(table, None))
+        entries = [(sample, f"always {bold}")]
+        if cells["threshold"].notna().any():
+            usual = int(cells["threshold"].median())
+            sample = Cell(str(usual), _shade(table, usual))
+            entries.append((sample, f"{cautious} at {usual} or more"))
         if (cells["except_at"] != "").any():
             again = replace(sample, footnote=f"{2 * usual}+")
             entries.append((again, f"but {bold} again at the totals in small type"))
-        entries.append((Cell(mark, _shade(table, None)), f"always {bold}"))
     else:
         fills = _fills(table)
         entries = [(Cell(a.mark, fills[name]), name) for name, a in table.actions.items()]

@@ -79,7 +79,7 @@ def wrapped(words: str, width: float, size: float) -> list[str]:
 
 
 def text_width(words: str, size: float, bold: bool = False) -> float:
-    return float(np.ptp(_outline(words, bold).vertices[:, 0])) * size * POINT
+    return float(np.ptp(np.asarray(_outline(words, bold).vertices)[:, 0])) * size * POINT
 
 
 @functools.cache

@@ -36,7 +36,7 @@ class Accuracy:
         return {
             "exact": "exact, up to rounding",
             "bounded": f"bounded, proven to within {error}",
-            "equilibrium": f"equilibrium, where no seat gains more than {error} by playing otherwise",
+            "equilibrium": f"equilibrium, where no seat gains over {error} by playing otherwise",
             "simulated": f"simulated, within {error} at 95% confidence",
         }[self.kind]
 

@@ -175,11 +175,29 @@ def _compile(
     if folder is not None:
         with _configured("CACHE_DIR", str(folder)):
             dispatcher.enable_caching()
-    # Our loops are a few steps long, and vectorising them only adds set-up.
-    with _configured("LOOP_VECTORIZE", 0):
-        dispatcher.compile(signature)
+    if folder is None or not _load_quickly(dispatcher, signature):
+        # Our loops are a few steps long, and vectorising them only adds set-up.
+        with _configured("LOOP_VECTORIZE", 0):
+            dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher
+
+
+def _load_quickly(dispatcher: Any, signature: Any) -> bool:
+    """Load cached code without first setting up the compiler, as Numba's own way in does.
+
+    That set-up is a third of an answer's time. Skipping it takes a private method, so if a new
+    Numba has moved that, the usual way is still there.
+    """
+    try:
+        with global_compiler_lock:
+            numba.core.runtime.rtsys.initialize(dispatcher.targetctx)
+            cached = dispatcher._cache._load_overload(signature, dispatcher.targetctx)
+            if cached is not None:
+                dispatcher.add_overload(cached)
+    except (AttributeError, TypeError):
+        return False
+    return cached is not None
 
 
 @contextlib.contextmanager

@@ -112,3 +112,8 @@ def test_out_may_name_a_file(cli, tmp_path):
     cli("chart", "halloween", "--out", tmp_path / "two.md")
     names = ["solo.csv", "two-first-player.md", "two-last-turn.md", "two-second-player.md"]
     assert sorted(path.name for path in tmp_path.iterdir()) == names
+
+
+def test_a_game_without_choices_has_no_chart():
+    with pytest.raises(oddsmith.OddsmithError, match="no choices to chart"):
+        oddsmith.chart("pig", target=2)

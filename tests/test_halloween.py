@@ -30,10 +30,10 @@ def test_a_turn_has_at_least_one_roll():
 
 
 def test_the_last_roll_by_hand():
-    # Stopping ends on 15 + 5 - 5. One die gives 22, less 4, 3, 2, 1, 0 or 2.
-    last = values("round=3 seat=2 scores=20,15 total=8 pumpkins=5")
+    # Stopping ends on 15 + 5 - 1. One die gives 22, less 0, 2, 4, 6, 8 or 10.
+    last = values("round=3 seat=2 scores=20,15 total=12 pumpkins=5")
     assert last["stop"] == 0
-    assert last["roll 1"] == pytest.approx((0 + 0 + 0.5 + 1 + 1 + 0.5) / 6, abs=1e-14)
+    assert last["roll 1"] == pytest.approx((1 + 0.5) / 6, abs=1e-14)
 
 
 def test_three_who_tie_take_a_third_each():

@@ -75,6 +75,7 @@ def test_editing_the_rules_changes_the_next_answer(tmp_path, empty_store):
 
     for index in (tmp_path / "numba").glob("oddsmith/compiled/payoff-*/*/*.nb?"):
         index.write_bytes(b"")
+    oddsmith.cache(clear=True)
     value, notice = solve()
     assert value > with_bonus + 1
     assert "unusable" in notice

@@ -5,7 +5,7 @@ stack with the key it leads to. Taking the newest first keeps related states clo
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,10 +54,10 @@ Step = Callable[[Ints, Ints, Ints], int]
 Fold = Callable[[Ints, Ints], int]
 
 # The game in hand. `explore` fills these in for each game's own copy of the kernel.
-STEP: Step
-FOLD: Fold
-IS_CHECKPOINT: Callable[[Ints, Ints], bool]
-WIDTH: int
+STEP: Any = None
+FOLD: Any = None
+IS_CHECKPOINT: Any = None
+WIDTH = 0
 
 _NODES, _EDGES, _WAITING, _KINDS = range(4)
 _FINISHED, _NEEDS_ROOM, _FAULT = range(3)
@@ -206,6 +206,9 @@ def _explore(job: _Job, work: _Work, pulse: Ints) -> int:
             if listed == 1 and may_skip and _extend(job, work, edge):
                 key = work.move_key[0]
                 continue
+            if is_root and mover == NOBODY:
+                # Its payoffs are read from its key, and must be in the root's own seat numbers.
+                key = pack(job.codec, state)
             _add_node(work, key, mover, checkpoint, listed)
             if not is_root:
                 work.states.cells[cell] = node

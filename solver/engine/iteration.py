@@ -27,6 +27,8 @@ UP, DOWN = 1.0, -1.0
 _PATIENCE = 20
 """Accelerated sweeps in a row that may fail to set a record, before plain ones take over."""
 
+Seat = np.uint8
+"""Unsigned, like the other indices here, so that Numba adds no test for negative ones."""
 Terms = tuple[float, float, float]
 """The mean, the least and the most of the values that a node leads to."""
 
@@ -128,7 +130,7 @@ def _sweep(links: Links, kinds: Kinds, task: Task, values: Floats, start: int, s
             continue
         # Seats go two at a time, to share the walk over the edges; an odd one out goes twice.
         for pair in range(0, seats, 2):
-            left, right = np.uint8(pair), np.uint8(min(pair + 1, seats - 1))
+            left, right = Seat(pair), Seat(min(pair + 1, seats - 1))
             first = second = (0.0, math.inf, -math.inf)
             edge, end = links.first[node], links.first[node + np.uint32(1)]
             while edge != end:
@@ -144,7 +146,7 @@ def _sweep(links: Links, kinds: Kinds, task: Task, values: Floats, start: int, s
 
 @helper
 def _value(
-    links: Links, kinds: Kinds, task: Task, values: Floats, node: int, seat: int, terms: Terms
+    links: Links, kinds: Kinds, task: Task, values: Floats, node: int, seat: Seat, terms: Terms
 ) -> float:
     mean, least, most = terms
     if links.mover[node] == CHANCE:
@@ -158,7 +160,7 @@ def _value(
 
 
 @helper
-def _beyond(links: Links, kinds: Kinds, task: Task, values: Floats, edge: int, seat: int) -> float:
+def _beyond(links: Links, kinds: Kinds, task: Task, values: Floats, edge: int, seat: Seat) -> float:
     kind = links.kind[edge]
     return values[links.target[edge], kinds.seat[kind, seat]] + task.gain[kind]
 

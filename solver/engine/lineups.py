@@ -134,5 +134,5 @@ def _left_to_chance(graph: Graph, nodes: Ints) -> Graph:
     return replace(
         graph,
         links=graph.links._replace(mover=mover, kind=kind),
-        kinds=Kinds(*(np.concatenate(both) for both in zip(kinds, drawn, strict=True))),
+        kinds=Kinds._make(np.concatenate(both) for both in zip(kinds, drawn, strict=True)),
     )

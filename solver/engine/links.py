@@ -55,5 +55,5 @@ def kinds_from(tags: Ints, seats: int) -> Kinds:
 
 @helper
 def run_stop(cycles: Ints, run: int, nodes: int) -> int:
-    """Where a run of nodes stops. Even runs have no cycles; each odd one is a component that has."""
+    """Where a run of nodes stops. Even runs have no cycles; odd ones are cyclic components."""
     return cycles[run // 2, run % 2] if run < 2 * len(cycles) else nodes

@@ -41,7 +41,7 @@ def accuracy_of(solution: Solution, graph: Graph, play: Play) -> Accuracy:
 
 
 def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:
-    """A graph whose edges stop at leaf copies of the checkpoints, and each old node's place in it."""
+    """The graph with edges stopping at leaf copies of the checkpoints, and each node's place."""
     links, nodes = graph.links, len(graph)
     checkpoints = np.flatnonzero(graph.checkpoint)
     copies = len(checkpoints)

@@ -163,7 +163,8 @@ Played alone, the aim is to get there in the fewest turns, counting the one in p
         write=write,
     ),
     goal=lambda rules: Goal("turns", fewest=END_OF_TURN) if rules[PLAYERS] == 1 else WIN,
-    size=lambda rules: 0.9 * float(rules[TARGET]) ** (rules[PLAYERS] + 1),
+    # With two sides only even numbers come up, which is the fewest states for a target.
+    size=lambda rules: (rules[TARGET] / (2 if rules[SIDES] == 2 else 1.3)) ** (rules[PLAYERS] + 1),
     strategies={"hold-at-20": hold_at_20},
     charts=charts,
 )

@@ -52,8 +52,8 @@ spirit number, or a spirit pair that busts.
         "A win counts only once the whole roll is settled.",
         "The Spectre looks at the coin after every roll of its own, not only after triples. With "
         "`spectre_banish=any` it may banish after its first roll too.",
-        "The Spectre shatters at most one die a roll, but may do so on several of your later rolls.",
-        "The Spectre reclaims, saves itself and looks at the coin in that order, after any straight.",
+        "The Spectre shatters at most one die a roll, but may on several of your later rolls.",
+        "The Spectre reclaims, saves itself and looks at the coin in that order, after a straight.",
         "A swap that the Spectre sets off ends its turn, with that roll's spirit dice unscored.",
         "Players who reach 15 together share the win, no score goes below 0, and deals made at "
         "the table bind nobody.",

@@ -164,7 +164,7 @@ def triple(rules: Ints, s: Ints) -> None:
 
 @rule
 def offer_shatter(rules: Ints, s: Ints, first_place: int) -> None:
-    """Ask the next player who can shatter, going clockwise from the roller; if none can, collect."""
+    """Ask the next player who can shatter, clockwise from the roller; if none can, collect."""
     if s[SHOWING] > 0:
         for place in range(first_place, seats(rules)):
             seat = (s[ROLLER] + place) % seats(rules)

@@ -1,0 +1,1 @@
+"""Measurements of the speed targets. `make bench` runs them."""
