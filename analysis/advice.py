@@ -37,12 +37,14 @@ class Advice:
     """Best first."""
     unit: str
     accuracy: Accuracy
+    notes: tuple[str, ...]
+    """What the result rests on, where that is an assumption."""
 
 
 def advise(game: Game, settings: Values, at: str) -> Advice:
     require_real_setup(game, settings)
-    table = Model(game, settings)
-    state, position = table.read(at)
+    table, position = Model(game, settings), game.position(at)
+    state, stakes = game.notation.read(table, position), game.stakes(settings, position)
     mover, _ = table.moves(state)
     if mover < 0:
         raise OddsmithError(
@@ -52,22 +54,30 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
     (setup,) = game.setups(settings)
     solution, _ = store.fetch(Model(game, setup.settings))
     graph, play = look_ahead(solution, state[None])
-    (root,) = graph.roots
     listed = Options(graph, graph.roots, play.bounds)
     values, losses = listed.value, listed.loss
+    if stakes:
+        values = stakes.worth(mover, values)
+        losses = losses * (stakes.won[mover] - stakes.lost[mover])
     # The frozen strategy's choice leads its equals.
-    order = sorted(listed.place, key=lambda place: (losses[place], place != play.choice[root]))
-    options = tuple(
-        Option(
-            game.actions[listed.label[place]].name,
-            possible(values[place], table.goal),
-            float(losses[place]),
-        )
-        for place in order
-    )
-    accuracy = weakest([solution.anywhere, accuracy_of(solution, graph, play)])
+    frozen = play.choice[graph.roots[0]]
+    order = sorted(listed.place, key=lambda place: (losses[place], place != frozen))
     return Advice(
-        game.name, dict(settings), position, mover + 1, options, table.goal.unit, accuracy
+        game=game.name,
+        rules=dict(settings),
+        position=position.understood(),
+        seat=mover + 1,
+        options=tuple(
+            Option(
+                table.actions[listed.label[place]].name,
+                possible(values[place], table.goal),
+                float(losses[place]),
+            )
+            for place in order
+        ),
+        unit=table.goal.unit,
+        accuracy=weakest([solution.anywhere, accuracy_of(solution, graph, play)]),
+        notes=tuple(game.caveats(settings)),
     )
 
 

@@ -4,32 +4,40 @@ Where a cell holds several positions it shows the action that loses least, weigh
 each position comes up in best play. What following such a chart costs is then worked out exactly.
 """
 
-from __future__ import annotations
-
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from solver import store
+from analysis.study import Study
+from analysis.thresholds import thresholds
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Ints
-from solver.description.game import Action, Game, Goal, Setup
-from solver.description.layouts import Axis, Layout
+from solver.description.game import Game, Goal
+from solver.description.layouts import Action, Layout
 from solver.description.model import Model
-from solver.description.settings import Values
+from solver.description.settings import RANDOM, Values
 from solver.engine.choices import Options
-from solver.engine.explore import whole_game
-from solver.engine.keys import unpack_all
-from solver.engine.lineups import evaluate, places_of
+from solver.engine.lineups import places_of
 from solver.engine.links import FREE
-from solver.engine.lookahead import frozen_play
-from solver.engine.visits import visits
 from solver.errors import OddsmithError
+from solver.progress import part
 
 # Positions that best play never reaches still count, a little, so that their cells are filled.
 _UNVISITED = 1e-30
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a chart is a chart of."""
+
+    game_title: str
+    setup: str
+    rules: Values
+    goal: Goal
+    caveats: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -37,162 +45,149 @@ class StrategyTable:
     """Everything that one chart shows."""
 
     name: str
-    game_title: str
-    setup: str
-    rules: Values
+    subject: Subject
     layout: Layout
     actions: dict[str, Action]
-    """The actions that were open somewhere in the chart, by name, in the game's order."""
-    goal: Goal
+    """The actions that are open somewhere in the chart, by name, in the game's order."""
     cells: pd.DataFrame
     """One row per possible cell."""
     cost: float | None
     """What the worst-hit seat loses by following the chart; None if every cell is always right."""
     accuracy: Accuracy
 
+    def readable(self) -> pd.DataFrame:
+        """The cells, with words in place of any codes."""
+        coded = [axis for axis in self.layout.axes if axis.coded]
+        return self.cells.assign(
+            **{axis.name: self.cells[axis.name].map(axis.word) for axis in coded}
+        )
+
+
+def is_pooled(game: Game, settings: Values) -> bool:
+    """Whether one set of charts has to serve all the set-ups that can be drawn."""
+    return game.pooled_charts is not None and len(game.setups(settings)) > 1
+
 
 def strategy_tables(game: Game, settings: Values) -> list[StrategyTable]:
+    setups = game.setups(settings)
+    groups = [setups] if is_pooled(game, settings) else [[setup] for setup in setups]
     tables = []
-    for setup in game.setups(settings):
-        study = _Study(game, setup)
-        shown = {**settings, **{k: v for k, v in setup.settings.items() if v != settings[k]}}
-        layouts = game.charts(study.model.rules)
-        tables += [
-            study.table(layout, shown if setup.chance < 1 else settings) for layout in layouts
-        ]
-    if not any(tables):
+    for group in groups:
+        first = group[0]
+        drawn = {name: first.settings[name] for name in settings if settings[name] == RANDOM}
+        model = Model(game, {**settings, **drawn})
+        if len(group) > 1 and game.pooled_charts:
+            layouts, rules, name, about = game.pooled_charts(model), settings, "", ""
+        else:
+            layouts, rules, name, about = (
+                game.charts(model),
+                model.settings,
+                first.name,
+                first.about,
+            )
+        subject = Subject(game.manual.title, about, rules, model.goal, game.caveats(settings))
+        tallies = [_Tally(layout, model) for layout in layouts]
+        for number, setup in enumerate(group):
+            with part(number, len(group)):
+                study = Study(game, setup)
+                for nodes, states in study.decisions():
+                    for tally in tallies:
+                        tally.add(study, nodes, states)
+        tables += [tally.table(subject, name) for tally in tallies if tally.seen.any()]
+    if not tables:
         raise OddsmithError(
             f"with these settings {game.name} has no choices to chart: try a higher target"
         )
-    return [table for table in tables if table]
+    return tables
 
 
-class _Study:
-    """The whole of one solved set-up, shared by its charts."""
+class _Tally:
+    """For each cell of one layout and each action: what it loses over the positions there."""
 
-    def __init__(self, game: Game, setup: Setup) -> None:
-        self.setup = setup
-        self.model = Model(game, setup.settings)
-        self.solution, _ = store.fetch(self.model)
-        self.graph = whole_game(self.model)
-        self.play = frozen_play(self.solution, self.graph)
-        self.states = unpack_all(self.model, self.graph.keys[self.graph.decisions])
+    def __init__(self, layout: Layout, model: Model) -> None:
+        self.layout = layout
+        self.actions = [layout.actions.get(label, own) for label, own in enumerate(model.actions)]
+        self.shape = [len(axis.values) for axis in layout.axes]
+        size = (math.prod(self.shape), len(self.actions))
+        self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
+        self.ever_wrong = np.zeros(size, np.bool_)
+        self.members: dict[Study, list[tuple[Ints, Ints]]] = {}
 
-    @cached_property
-    def weights(self) -> np.ndarray:
-        return visits(self.graph, self.play.choice).nodes + _UNVISITED
-
-    def table(self, layout: Layout, rules: Values) -> StrategyTable | None:
-        axes = [
-            axis for axis in (*layout.panels, layout.rows, layout.columns, layout.along) if axis
-        ]
-        nodes, cell, coordinates = self._place(layout, axes)
+    def add(self, study: Study, nodes: Ints, states: Ints) -> None:
+        selected = self.layout.select(states)
+        nodes, states = nodes[selected], states[:, selected]
         if len(nodes) == 0:
-            return None
-        options = Options(self.graph, nodes, self.play.bounds)
-        losses = self._mean_losses(options, cell, len(coordinates))
-        best = losses.argmin(axis=1)
-        wrong = (options.loss > 0) & (options.label == best[cell[options.owner]])
+            return
+        places = np.array(
+            [pd.Index(a.values).get_indexer(a.read(states).astype(int)) for a in self.layout.axes]
+        )
+        inside = (places >= 0).all(axis=0)
+        nodes, cell = nodes[inside], np.ravel_multi_index(places[:, inside], self.shape)
+        self.members.setdefault(study, []).append((nodes.astype(np.uint32), cell.astype(np.uint32)))
 
-        actions = self.model.game.actions
-        open_somewhere = np.flatnonzero(np.isfinite(losses).any(axis=0)).tolist()
-        cells = coordinates.assign(action=np.array([action.name for action in actions])[best])
+        options = Options(study.graph, nodes, study.play.bounds)
+        entry, loss = cell[options.owner] * len(self.actions) + options.label, options.loss
+        weight = (study.chance * study.visits[nodes] + _UNVISITED)[options.owner]
+        frozen = options.place == study.play.choice[nodes][options.owner]
+        for total, share in (self.seen, 1), (self.lost, loss), (self.chosen, frozen):
+            np.add.at(total.reshape(-1), entry, weight * share)
+        self.ever_wrong.reshape(-1)[entry[loss > 0]] = True
+
+    def table(self, subject: Subject, setup_name: str) -> StrategyTable:
+        layout, axes = self.layout, self.layout.axes
+        used = np.flatnonzero(self.seen.any(axis=1))
+        seen = self.seen[used]
+        losses = np.divide(self.lost[used], seen, out=np.full(seen.shape, np.inf), where=seen > 0)
         losses -= losses.min(axis=1, keepdims=True)
+        # Among equals, show what the frozen strategy does.
+        best = np.where(losses == 0, self.chosen[used], -1).argmax(axis=1)
+        depends = self.ever_wrong[used, best]
+        labels = np.flatnonzero(seen.any(axis=0)).tolist()
+
+        at = zip(axes, np.unravel_index(used, self.shape), strict=True)
+        cells = pd.DataFrame({axis.name: np.array(axis.values)[place] for axis, place in at})
+        cells["action"] = np.array([action.name for action in self.actions])[best]
         cells["margin"] = np.sort(losses, axis=1)[:, 1]
         cells["close"] = cells["margin"] < layout.close
-        if layout.cells == "threshold":
-            cells = _thresholds(cells, axes, actions[0].name)
+        if layout.along:
+            outer = [axis.name for axis in axes[:-1]]
+            cells = thresholds(cells, outer, layout.along.name, self.actions[labels[0]].name)
         else:
-            cells["depends"] = np.bincount(cell[options.owner], wrong, len(cells)) > 0
-            for label in open_somewhere:
-                column = loss_column(actions[label].name)
-                cells[column] = np.where(np.isfinite(losses[:, label]), losses[:, label], np.nan)
+            cells["depends"] = depends
+            for label in labels:
+                column = loss_column(self.actions[label].name)
+                cells[column] = np.where(seen[:, label] > 0, losses[:, label], np.nan)
 
-        cost, accuracy = None, self.solution.anywhere
-        if wrong.any():
-            cost, measured = self._cost(nodes, best[cell])
+        cost, accuracy = None, weakest(study.solution.anywhere for study in self.members)
+        if depends.any():
+            by_cell = np.zeros(len(self.seen), np.int16)
+            by_cell[used] = best
+            cost, measured = self._cost(by_cell)
             accuracy = weakest([accuracy, measured])
         return StrategyTable(
-            name="-".join(filter(None, [layout.name, self.setup.name])),
-            game_title=self.model.game.manual.title,
-            setup=self.setup.about,
-            rules=rules,
+            name="-".join(filter(None, [layout.name, setup_name])),
+            subject=subject,
             layout=layout,
-            actions={actions[label].name: actions[label] for label in open_somewhere},
-            goal=self.model.goal,
+            actions={self.actions[label].name: self.actions[label] for label in labels},
             cells=cells.round(accuracy.decimals),
             cost=cost,
             accuracy=accuracy,
         )
 
-    def _place(self, layout: Layout, axes: list[Axis]) -> tuple[Ints, Ints, pd.DataFrame]:
-        """The decisions in the chart, the cell of each, and where each cell lies."""
-        chosen = layout.select(self.states)
-        states = self.states[:, chosen]
-        places = np.array(
-            [pd.Index(a.values).get_indexer(a.read(states).astype(int)) for a in axes]
-        )
-        inside = (places >= 0).all(axis=0)
-        shape = [len(axis.values) for axis in axes]
-        used, cell = np.unique(np.ravel_multi_index(places[:, inside], shape), return_inverse=True)
-        at = zip(axes, np.unravel_index(used, shape), strict=True)
-        coordinates = pd.DataFrame({axis.name: np.array(axis.values)[place] for axis, place in at})
-        return self.graph.decisions[chosen][inside], cell, coordinates
-
-    def _mean_losses(self, options: Options, cell: Ints, cells: int) -> np.ndarray:
-        """Each action's mean loss in each cell; infinite where it is not open."""
-        merged = len(cell) > cells
-        weight = (self.weights[options.nodes] if merged else np.ones(len(cell)))[options.owner]
-        labels = len(self.model.game.actions)
-        entry = cell[options.owner] * labels + options.label
-        lost = np.bincount(entry, weight * options.loss, cells * labels)
-        seen = np.bincount(entry, weight, cells * labels)
-        mean = np.divide(lost, seen, out=np.full(len(lost), np.inf), where=seen > 0)
-        return mean.reshape(cells, labels)
-
-    def _cost(self, nodes: Ints, labels: Ints) -> tuple[float, Accuracy]:
-        best = self.play.choice
-        by_chart, places = best.copy(), places_of(self.graph, nodes, labels)
-        by_chart[nodes] = np.where(places == FREE, best[nodes], places)
-        seats = range(self.model.seats)
-        results = [
-            evaluate(self.graph, [by_chart if seat == reader else best for seat in seats])
-            for reader in seats
-        ]
-        values = self.solution.opening.middle[0]
-        cost = max(abs(values[seat] - results[seat].values[seat]) for seat in seats)
-        return float(cost), weakest(result.accuracy for result in results)
+    def _cost(self, by_cell: Ints) -> tuple[float, Accuracy]:
+        losses, accuracies = [], []
+        for number, (study, pieces) in enumerate(self.members.items()):
+            strategy = study.play.choice.copy()
+            for nodes, cell in pieces:
+                places = places_of(study.graph, nodes, by_cell[cell])
+                strategy[nodes] = np.where(places == FREE, strategy[nodes], places)
+            with part(number, len(self.members)):
+                lost, accuracy = study.cost(strategy)
+            losses.append(lost)
+            accuracies.append(accuracy)
+        mean = np.average(losses, axis=0, weights=[study.chance for study in self.members])
+        return max(0.0, float(mean.max())), weakest(accuracies)
 
 
 def loss_column(action: str) -> str:
     return "loss_" + action.replace(" ", "_")
-
-
-def _thresholds(cells: pd.DataFrame, axes: list[Axis], cautious: str) -> pd.DataFrame:
-    """Sum up the last axis: where the cautious action starts, and where it gives way again."""
-    *outer, along = (axis.name for axis in axes)
-    starts = ~cells.duplicated(outer)
-    takes = cells["action"] == cautious
-    begun = takes.groupby(starts.cumsum()).cummax()
-    table = cells.loc[starts, outer].reset_index(drop=True)
-    row = starts.cumsum() - 1
-
-    first = cells[takes].set_index(row[takes]).groupby(level=0).head(1)
-    table["threshold"] = first[along].astype("Int64")
-    # The call is as close as the nearer of the two decisions on either side of the threshold.
-    before = cells[~begun].set_index(row[~begun]).groupby(level=0).tail(1)
-    table["margin"] = pd.concat([first["margin"], before["margin"]], axis=1).min(axis=1)
-    table["close"] = pd.concat([first["close"], before["close"]], axis=1).eq(True).any(axis=1)
-
-    again = begun & ~takes
-    stretch = (again & ~again.shift(fill_value=False)).cumsum()[again]
-    spans = cells.assign(row=row, last=starts.shift(-1, fill_value=True))[again].groupby(stretch)
-    ends = spans.agg(
-        row=("row", "first"), low=(along, "min"), high=(along, "max"), last=("last", "any")
-    )
-    words = [
-        f"{low} up" if last else str(low) if low == high else f"{low} to {high}"
-        for _, low, high, last in ends.itertuples(index=False)
-    ]
-    table["except_at"] = pd.Series(words, ends["row"], dtype=str).groupby(level=0).agg(", ".join)
-    return table.fillna({"except_at": ""})

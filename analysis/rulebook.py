@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from solver.description.game import Game
+from solver.description.house_rules import template
+from solver.description.model import Model
 from solver.description.settings import Values
 
 
@@ -41,7 +43,11 @@ class Rulebook:
     position: dict[str, str]
     """The fields of a position, and what each means."""
     example: str
-    actions: tuple[str, ...]
+    actions: str
+    notes: tuple[str, ...]
+    """What the result rests on, where that is an assumption."""
+    template: str
+    """A commented house-rules file that holds these settings."""
 
 
 def game_info(game: Game) -> GameInfo:
@@ -53,6 +59,7 @@ def game_info(game: Game) -> GameInfo:
 
 
 def rulebook(game: Game, settings: Values) -> Rulebook:
+    model = Model(game, game.setups(game.settings.read({}))[0].settings)
     return Rulebook(
         game=game.name,
         title=game.manual.title,
@@ -65,5 +72,7 @@ def rulebook(game: Game, settings: Values) -> Rulebook:
         ),
         position=dict(game.notation.fields),
         example=game.notation.example,
-        actions=tuple(action.name for action in game.actions),
+        actions=game.manual.actions or ", ".join(action.name for action in model.actions),
+        notes=tuple(game.caveats(settings)),
+        template=template(game, settings),
     )

@@ -1,13 +1,16 @@
 """What a game is worth to each seat."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from solver import store
 from solver.accuracy import Accuracy, weakest
-from solver.description.game import WIN, Game, Goal
+from solver.description.game import WIN, Game, Goal, Stakes
 from solver.description.model import Model
 from solver.description.settings import Values
+from solver.engine.solution import Solution
+from solver.progress import part
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Solved:
     """What enumerating, solving and proving took, whenever that was done."""
     stored: bool
     """Whether it all came from the store."""
+    notes: tuple[str, ...]
+    """What the result rests on, where that is an assumption."""
 
 
 def possible(value: float, goal: Goal) -> float:
@@ -46,28 +51,52 @@ def possible(value: float, goal: Goal) -> float:
     return min(1.0, max(0.0, float(value))) if goal == WIN else float(value)
 
 
+def setup_values(game: Game, settings: Values) -> tuple[list[SetupValue], list[Solution], bool]:
+    """Each set-up's values and solution, and whether they all came from the store."""
+    setups, parts, solutions, all_stored = game.setups(settings), [], [], True
+    for number, setup in enumerate(setups):
+        with part(number, len(setups)):
+            solution, stored = store.fetch(Model(game, setup.settings))
+        values = tuple(possible(value, solution.model.goal) for value in solution.opening.middle[0])
+        parts.append(SetupValue(setup.about, float(setup.chance), values))
+        solutions.append(solution)
+        all_stored &= stored
+    return parts, solutions, all_stored
+
+
 def game_values(game: Game, settings: Values) -> Solved:
-    setups = game.setups(settings)
-    solutions, stored = zip(*(store.fetch(Model(game, s.settings)) for s in setups), strict=True)
-    goal = solutions[0].model.goal
-    parts = [
-        SetupValue(
-            setup.about,
-            float(setup.chance),
-            tuple(possible(value, goal) for value in solution.opening.middle[0]),
-        )
-        for setup, solution in zip(setups, solutions, strict=True)
-    ]
-    seats = range(settings["players"])
+    stakes = game.stakes(settings, game.position(""))
+    parts, solutions, stored = setup_values(game, settings)
+    if stakes:
+        parts = _by_starter(stakes, _average(parts))
     return Solved(
         game=game.name,
         rules=dict(settings),
-        values=tuple(sum(part.chance * part.values[seat] for part in parts) for seat in seats),
-        unit=goal.unit,
+        values=_average(parts),
+        unit=solutions[0].model.goal.unit,
         accuracy=weakest(solution.accuracy for solution in solutions),
         worst_position=weakest(solution.anywhere for solution in solutions),
         setups=tuple(parts) if len(parts) > 1 else (),
         states=sum(solution.states for solution in solutions),
         seconds=sum(solution.seconds for solution in solutions),
-        stored=all(stored),
+        stored=stored,
+        notes=tuple(game.caveats(settings)),
     )
+
+
+def _average(parts: list[SetupValue]) -> tuple[float, ...]:
+    seats = range(len(parts[0].values))
+    return tuple(math.fsum(one.chance * one.values[seat] for one in parts) for seat in seats)
+
+
+def _by_starter(stakes: Stakes, match: tuple[float, ...]) -> list[SetupValue]:
+    """The values of a series, by who is drawn to start its first match."""
+    seats = len(match)
+    return [
+        SetupValue(
+            f"if seat {starter + 1} starts",
+            1 / seats,
+            tuple(stakes.worth(seat, match[(seat - starter) % seats]) for seat in range(seats)),
+        )
+        for starter in range(seats)
+    ]

@@ -1,20 +1,27 @@
-"""The Python twins of the commands. Settings are keywords, as values or as text."""
+"""The Python twins of the commands.
+
+Settings are keywords, as values or as text. They override those in the house-rules file `rules`.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis import advice, rulebook, values
 from reports.outputs import destination
 from solver import games as registry
 from solver import store
+from solver.description import house_rules
 from solver.description.game import Game
 from solver.description.settings import Values
 
 if TYPE_CHECKING:
     from reports.chart import Chart
+
+File = str | os.PathLike[str]
 
 
 def games() -> list[rulebook.GameInfo]:
@@ -22,36 +29,42 @@ def games() -> list[rulebook.GameInfo]:
     return [rulebook.game_info(game) for game in registry.every()]
 
 
-def rules(game: str, **settings: object) -> rulebook.Rulebook:
-    """A game's rules, rulings, settings and position notation."""
-    return rulebook.rulebook(*configured(game, settings))
+def rules(game: str, *, rules: File | None = None, **settings: object) -> rulebook.Rulebook:
+    """A game's rules, rulings, settings and position notation, and a house-rules template."""
+    return rulebook.rulebook(*configured(game, rules, settings))
 
 
-def solve(game: str, **settings: object) -> values.Solved:
+def solve(game: str, *, rules: File | None = None, **settings: object) -> values.Solved:
     """What the game is worth to each seat under best play: `solve("halloween", players=1)`."""
-    return values.game_values(*configured(game, settings))
+    return values.game_values(*configured(game, rules, settings))
 
 
-def advise(game: str, at: str = "", **settings: object) -> advice.Advice:
+def advise(
+    game: str, at: str = "", *, rules: File | None = None, **settings: object
+) -> advice.Advice:
     """Every option at a position, best first: `advise("pig", at="scores=41,49 total=22")`."""
-    return advice.advise(*configured(game, settings), at)
+    return advice.advise(*configured(game, rules, settings), at)
 
 
 def chart(
     game: str,
     *,
-    out: str | os.PathLike[str] | None = None,
+    out: File | None = None,
     formats: Iterable[str] | str | None = None,
+    rules: File | None = None,
     **settings: object,
 ) -> dict[str, Chart]:
     """The game's strategy charts, by name. With `out`, they are also written there."""
-    found, chosen = configured(game, settings)
+    found, chosen = configured(game, rules, settings)
     place = None if out is None else destination(out, formats)
 
-    from analysis.charts import strategy_tables
+    from analysis.charts import is_pooled, strategy_tables
+    from analysis.overview import overview
     from reports.chart import Chart, save_all
 
     charts = [Chart(table) for table in strategy_tables(found, chosen)]
+    if is_pooled(found, chosen):
+        charts.append(Chart(overview(found, chosen)))
     if place:
         table = {1: "-solo", 2: ""}.get(chosen["players"], f"-{chosen['players']}-players")
         save_all(charts, place, found.name + table)
@@ -67,6 +80,8 @@ def cache(game: str | None = None, *, clear: bool = False) -> list[store.Entry]:
     return entries
 
 
-def configured(game: str, settings: Mapping[str, object]) -> tuple[Game, Values]:
+def configured(game: str, file: File | None, settings: Mapping[str, object]) -> tuple[Game, Values]:
     found = registry.find(game)
-    return found, found.settings.read(settings)
+    from_file = {} if file is None else house_rules.read(found, Path(file))
+    given = {found.settings.named(key).name: value for key, value in settings.items()}
+    return found, found.settings.read(from_file | given)

@@ -29,6 +29,10 @@ Changes = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
 ]
+HouseRules = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="FILE", help="House rules in TOML; --set overrides them."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -52,20 +56,45 @@ def games(as_json: AsJson = False) -> None:
 
 @app.command()
 def rules(
-    game: GameName, players: Players = None, changes: Changes = None, as_json: AsJson = False
+    game: GameName,
+    template: Annotated[
+        bool, typer.Option("--template", help="Give a commented house-rules file instead.")
+    ] = False,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write that template to a new file.")
+    ] = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
 ) -> None:
     """Show a game's rules, settings and position notation."""
-    book = oddsmith.rules(game, **_settings(game, players, changes))
-    _print_json(book) if as_json else _terminal().rules(book)
+    from reports.outputs import write_new
+
+    book = oddsmith.rules(game, **_settings(game, players, changes, file))
+    written = [] if out is None else [write_new(out, book.template)]
+    if as_json:
+        _print_json(book)
+    elif written:
+        _terminal().written(written)
+    elif template:
+        # TOML is UTF-8, whatever the terminal's encoding.
+        sys.stdout.buffer.write(book.template.encode())
+    else:
+        _terminal().rules(book)
 
 
 @app.command()
 def solve(
-    game: GameName, players: Players = None, changes: Changes = None, as_json: AsJson = False
+    game: GameName,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
 ) -> None:
     """Find each seat's chance under best play."""
     with _working():
-        result = oddsmith.solve(game, **_settings(game, players, changes))
+        result = oddsmith.solve(game, **_settings(game, players, changes, file))
     _print_json(result) if as_json else _terminal().solved(result)
 
 
@@ -82,11 +111,12 @@ def advise(
     ] = "",
     players: Players = None,
     changes: Changes = None,
+    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Show every option at a position, and what each loses."""
     with _working():
-        result = oddsmith.advise(game, at, **_settings(game, players, changes))
+        result = oddsmith.advise(game, at, **_settings(game, players, changes, file))
     _print_json(result) if as_json else _terminal().advice(result)
 
 
@@ -104,17 +134,19 @@ def chart(
     ] = None,
     players: Players = None,
     changes: Changes = None,
+    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Write charts and tables of optimal play."""
     with _working():
-        settings = _settings(game, players, changes)
+        settings = _settings(game, players, changes, file)
         charts = oddsmith.chart(game, out=out, formats=formats, **settings).values()
     if as_json:
-        keys = ("name", "title", "files", "cost", "accuracy")
+        keys = ("name", "title", "files", "cost", "accuracy", "notes")
         _print_json({"charts": [{key: getattr(one, key) for key in keys} for one in charts]})
     else:
-        _terminal().written(path for one in charts for path in one.files)
+        notes = dict.fromkeys(note for one in charts for note in one.notes)
+        _terminal().written((path for one in charts for path in one.files), notes)
 
 
 @app.command()
@@ -136,14 +168,18 @@ def cache(
         _terminal().cache(store_folder(), entries, clear)
 
 
-def _settings(game: str, players: str | None, changes: list[str] | None) -> dict[str, Any]:
-    """The settings given, checked here so that none can be taken for another argument."""
-    from oddsmith._api import configured
+def _settings(
+    game: str, players: str | None, changes: list[str] | None, file: str | None
+) -> dict[str, Any]:
+    """Keywords for a twin. Names are checked here, so that none is taken for another argument."""
     from solver.description.parsing import assignments
+    from solver.games import find
 
     pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
-    given = assignments(pairs)
-    return {name: value for name, value in configured(game, given)[1].items() if name in given}
+    settings = find(game).settings
+    return {settings.named(key).name: text for key, text in assignments(pairs).items()} | {
+        "rules": file
+    }
 
 
 @contextlib.contextmanager

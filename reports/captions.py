@@ -5,43 +5,50 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.charts import StrategyTable
+from analysis.charts import StrategyTable, Subject
+from analysis.overview import Overview
 from reports.numbers import difference
-from solver.description.layouts import Axis
+from solver.accuracy import Accuracy
+from solver.description.layouts import Action, Axis
 from solver.description.settings import spelled
 
 INDIFFERENT = "="
+_SHORT_LEGEND = 4
 
 
-def subtitle(table: StrategyTable) -> str:
-    players = table.rules["players"]
-    parts = [table.game_title, "solo" if players == 1 else f"{players} players", table.setup]
+def overview_title(overview: Overview) -> str:
+    return f"The first player's chance, by {overview.drawn}"
+
+
+def subtitle(subject: Subject) -> str:
+    players = subject.rules["players"]
+    parts = [subject.game_title, "solo" if players == 1 else f"{players} players", subject.setup]
     return " · ".join(filter(None, parts))
 
 
 def close_call(table: StrategyTable) -> str:
     rival = "one off" if table.layout.cells == "threshold" else "the next best"
-    return f"close: {rival} loses under {difference(table.layout.close, table.goal.unit)}"
+    return f"close: {rival} loses under {difference(table.layout.close, table.subject.goal.unit)}"
 
 
 def notes(table: StrategyTable) -> list[str]:
     layout = table.layout
     lines = [layout.note]
     if layout.cells == "loss":
-        lines.append(f"A number below 0 is what that action loses, in {table.goal.unit}.")
+        lines.append(f"A number below 0 is what that action loses, in {table.subject.goal.unit}.")
     if any(axis.every > 1 for axis in (layout.rows, layout.columns) if axis):
         lines.append("The CSV table also has the values in between.")
     if table.cost is not None:
         lines.append(
             "Where merged positions differ, a cell shows the action that loses least over real "
-            f"play. Following this chart costs {difference(table.cost, table.goal.unit)} a game "
+            f"play. Following this chart costs {difference(table.cost, table.subject.goal.unit)} a game "
             "against best play, in the seat it suits least."
         )
-    return lines
+    return [" ".join(lines), *table.subject.caveats]
 
 
-def small_print(table: StrategyTable) -> list[str]:
-    return [f"Settings: {spelled(table.rules)}", f"Accuracy: {table.accuracy}"]
+def small_print(subject: Subject, accuracy: Accuracy) -> list[str]:
+    return [f"Settings: {spelled(subject.rules)}", f"Accuracy: {accuracy}"]
 
 
 def shown(table: StrategyTable, axis: Axis) -> list[int]:
@@ -69,6 +76,14 @@ def marks(table: StrategyTable, cells: pd.DataFrame) -> "pd.Series[str]":
     return letters.mask(cells.filter(like="loss_").max(axis=1) == 0, INDIFFERENT)
 
 
+def listed_actions(table: StrategyTable) -> dict[str, Action]:
+    """The actions for a legend: all, unless that would be many that no cell shows."""
+    if len(table.actions) <= _SHORT_LEGEND:
+        return table.actions
+    shown = set(table.cells["action"])
+    return {name: action for name, action in table.actions.items() if name in shown}
+
+
 def bold_action(table: StrategyTable) -> tuple[str, str]:
     """The name and mark of the action that a threshold chart takes below the threshold."""
     action = list(table.actions.values())[-1]
@@ -77,3 +92,19 @@ def bold_action(table: StrategyTable) -> tuple[str, str]:
 
 def exceptions(spans: str) -> str:
     return spans.replace(" to ", "–").replace(" up", "+")
+
+
+def overview_rows(overview: Overview) -> list[list[str]]:
+    header = ["class", f"one such {overview.drawn}", "drawn", "wins"]
+    return [header] + [
+        [about, example.replace(",", " "), f"{chance:.1%}", f"{value:.2%}"]
+        for about, example, chance, value in overview.cells.itertuples(index=False)
+    ]
+
+
+def overview_note(overview: Overview) -> str:
+    fair = 1 / overview.subject.rules["players"]
+    return (
+        f"Each {overview.drawn} of a class plays alike. Over all that can be drawn, the first "
+        f"player wins {overview.average:.2%} of games; a fair share would be {fair:.0%}."
+    )

@@ -15,10 +15,11 @@ from analysis.charts import StrategyTable, loss_column
 from reports import captions
 from reports.page import INK, PAPER, POINT, SOFT_INK, Page, text_width
 
+STRONG = "#00609c"
 _CAUTIOUS, _FAINT = "#dcdcdc", "#f4f4f4"
 _BOLDER = {
-    1: ["#00609c"],
-    2: ["#e69f00", "#00609c"],
+    1: [STRONG],
+    2: ["#e69f00", STRONG],
     3: ["#f0e442", "#56b4e9", "#00507f"],
 }
 _MANY = ["#f0e442", "#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#d55e00", "#00507f"]
@@ -95,8 +96,9 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
             entries.append((again, f"but {bold} again at the totals in small type"))
     else:
         fills = _fills(table)
-        entries = [(Cell(a.mark, fills[name]), name) for name, a in table.actions.items()]
-        *_, last = table.actions.values()
+        actions = captions.listed_actions(table)
+        entries = [(Cell(action.mark, fills[name]), name) for name, action in actions.items()]
+        *_, last = actions.values()
         sample = Cell(last.mark, fills[last.name])
         if (captions.marks(table, cells) == captions.INDIFFERENT).any():
             entries.append((Cell(captions.INDIFFERENT, _FAINT, quiet=True), "makes no difference"))
@@ -107,14 +109,15 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
 
 
 def _fills(table: StrategyTable) -> dict[str, str]:
-    bolder = len(table.actions) - 1
+    actions = captions.listed_actions(table)
+    bolder = len(actions) - 1
     fills = [_CAUTIOUS, *_BOLDER.get(bolder, _MANY * bolder)]
-    return dict(zip(table.actions, fills, strict=False))
+    return dict(zip(actions, fills, strict=False))
 
 
 def _shade(table: StrategyTable, threshold: int | None) -> str:
     if threshold is None or pd.isna(threshold):
-        return _BOLDER[1][0]
+        return STRONG
     low, high = table.cells["threshold"].min(), table.cells["threshold"].max()
     return to_hex(colormaps["YlGnBu"](0.05 + 0.5 * (threshold - low) / max(1, high - low)))
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from analysis.charts import StrategyTable
-from reports import markdown
+from analysis.overview import Overview
+from reports import captions, markdown
 from reports.outputs import Destination, known_format, unwritable
 from solver.accuracy import Accuracy
 from solver.files import replacing
@@ -28,13 +29,20 @@ _STYLE = {"svg.hashsalt": "oddsmith", "pdf.fonttype": 42}
 class Chart:
     """A page of optimal play."""
 
-    def __init__(self, source: StrategyTable) -> None:
+    def __init__(self, source: StrategyTable | Overview) -> None:
         self._source = source
-        self.name: str = source.name
-        self.title: str = source.layout.title
-        self.table: pd.DataFrame = source.cells
+        if isinstance(source, Overview):
+            name, title = f"{source.drawn}s", captions.overview_title(source)
+            table, cost = source.cells, None
+        else:
+            name, title = source.name, source.layout.title
+            table, cost = source.readable(), source.cost
+        self.name: str = name
+        self.title: str = title
+        self.notes: tuple[str, ...] = tuple(source.subject.caveats)
+        self.table: pd.DataFrame = table.assign(note=" ".join(self.notes)) if self.notes else table
         self.accuracy: Accuracy = source.accuracy
-        self.cost: float | None = source.cost
+        self.cost: float | None = cost
         self.files: list[Path] = []
 
     def __repr__(self) -> str:
@@ -44,13 +52,15 @@ class Chart:
         """A new matplotlib figure of the chart."""
         import matplotlib.style
 
-        from reports.figure import draw
+        from reports import figure, overview
 
+        source = self._source
         with matplotlib.style.context("default"):
-            return draw(self._source)
+            return overview.draw(source) if isinstance(source, Overview) else figure.draw(source)
 
     def markdown(self) -> str:
-        return markdown.chart(self._source)
+        source = self._source
+        return markdown.overview(source) if isinstance(source, Overview) else markdown.chart(source)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the chart in the format that `path` ends in: png, svg, pdf, csv or md."""

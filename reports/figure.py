@@ -8,10 +8,8 @@ from matplotlib.figure import Figure
 
 from analysis.charts import StrategyTable
 from reports import captions, cells
-from reports.page import INK, LINE_HEIGHT, PAPER, POINT, SOFT_INK, Page, text_width, wrapped
+from reports.page import BODY, INK, LONG_SIDE, MARGIN, PAPER, POINT, SHORT_SIDE, Page, text_width
 
-_SHORT_SIDE, _LONG_SIDE, _MARGIN = 8.27, 11.0, 0.45
-_TITLE, _BODY, _SMALL = 17, 8.5, 7
 _HEADING, _TICKS, _PANEL_GAP, _AXIS_LABEL = 0.2, 0.15, 0.1, 0.22
 _LARGEST_CELL, _TALLEST_CELL = 0.56, 0.4
 
@@ -32,19 +30,15 @@ def draw(table: StrategyTable) -> Figure:
     down = math.ceil(len(panels) / layout.across)
     heading = _HEADING if layout.panels else 0
     landscape = layout.cells == "threshold" and len(grid.columns) > 12
-    width, height = (_LONG_SIDE, _SHORT_SIDE) if landscape else (_SHORT_SIDE, _LONG_SIDE)
-    page, inner = Page(width), width - 2 * _MARGIN
-
-    page.text(_MARGIN, _MARGIN + 0.1, layout.title, _TITLE, weight="bold")
-    page.text(_MARGIN, _MARGIN + 0.38, captions.subtitle(table), 10, color=SOFT_INK)
-    top = _legend(page, table, _MARGIN + 0.58) + 0.1
-
-    notes = wrapped(" ".join(captions.notes(table)), inner, _BODY)
-    small = [line for text in captions.small_print(table) for line in wrapped(text, inner, _SMALL)]
-    footer = (len(notes) * _BODY + len(small) * _SMALL) * POINT * LINE_HEIGHT + 0.14
-    left = _MARGIN + (_AXIS_LABEL if layout.rows else 0)
-    room_across = (width - _MARGIN - left + _PANEL_GAP) / layout.across - _PANEL_GAP
-    room_down = (height - _MARGIN - footer - top - _AXIS_LABEL) / down - _PANEL_GAP
+    width, height = (LONG_SIDE, SHORT_SIDE) if landscape else (SHORT_SIDE, LONG_SIDE)
+    page, subject = Page(width), table.subject
+    top = _legend(page, table, page.heading(layout.title, captions.subtitle(subject))) + 0.1
+    footer = (captions.notes(table), captions.small_print(subject, table.accuracy))
+    left = MARGIN + (_AXIS_LABEL if layout.rows else 0)
+    room_across = (width - MARGIN - left + _PANEL_GAP) / layout.across - _PANEL_GAP
+    room_down = (
+        height - page.footer_height(*footer) - 0.05 - top - _AXIS_LABEL
+    ) / down - _PANEL_GAP
     cell_width = min(_LARGEST_CELL, (room_across - grid.gutter) / len(grid.columns))
     cell_height = (room_down - heading - _TICKS) / len(grid.rows)
     cell_height = min(cell_height, _TALLEST_CELL, 1.25 * cell_width)
@@ -52,27 +46,25 @@ def draw(table: StrategyTable) -> Figure:
     step_down = heading + _TICKS + cell_height * len(grid.rows) + _PANEL_GAP
 
     centre = left + (grid.gutter + layout.across * step_across - _PANEL_GAP) / 2
-    page.text(centre, top + 0.08, layout.columns.label, _BODY, ha="center", weight="bold")
+    page.text(centre, top + 0.08, layout.columns.label, BODY, ha="center", weight="bold")
     top += _AXIS_LABEL
     if layout.rows:
         middle = top + (down * step_down + heading + _TICKS - _PANEL_GAP) / 2
         style = {"rotation": 90, "ha": "center", "weight": "bold"}
-        page.text(_MARGIN + 0.06, middle, layout.rows.label, _BODY, **style)
+        page.text(MARGIN + 0.06, middle, layout.rows.label, BODY, **style)
     for place, (title, rows) in enumerate(panels):
         x = left + place % layout.across * step_across + grid.gutter
         y = top + place // layout.across * step_down
         if len(rows):
-            size = _BODY * min(1, (step_across - _PANEL_GAP - grid.gutter) / _width(title))
+            size = BODY * min(1, (step_across - _PANEL_GAP - grid.gutter) / _width(title))
             page.text(x, y + heading / 2, title, size)
             _panel(page, table, grid, rows, (x, y + heading + _TICKS), (cell_width, cell_height))
 
-    bottom = page.paragraph(_MARGIN, top + down * step_down + 0.04, notes, _BODY)
-    bottom = page.paragraph(_MARGIN, bottom + 0.08, small, _SMALL, color=SOFT_INK)
-    return page.finish(bottom + _MARGIN)
+    return page.close(top + down * step_down + 0.04, *footer)
 
 
 def _width(words: str) -> float:
-    return text_width(words or "x", _BODY) * 1.03
+    return text_width(words or "x", BODY) * 1.03
 
 
 def _grid(table: StrategyTable) -> _Grid:
@@ -111,7 +103,7 @@ def _panel(
         if row in down and column in across:
             cell.draw(page, across[column], down[row], width, height)
 
-    tick = min(_BODY, 0.68 * min(width, height) / POINT)
+    tick = min(BODY, 0.68 * min(width, height) / POINT)
     widest = max(text_width(label, tick) for label in grid.columns.values())
     every = 1 if widest < 0.95 * width else 2 * table.layout.columns.every
     for column, label in grid.columns.items():
@@ -126,16 +118,16 @@ def _panel(
 def _legend(page: Page, table: StrategyTable, top: float) -> float:
     """Draw the legend in as many lines as it needs, and return where it ends."""
     width, height = (0.34, 0.27) if table.layout.cells == "threshold" else (0.19, 0.19)
-    x = _MARGIN
+    x = MARGIN
     for sample, meaning in cells.legend(table):
         needed = width + 0.06 + _width(meaning)
-        if x + needed > page.width - _MARGIN:
-            x, top = _MARGIN, top + height + 0.05
+        if x + needed > page.width - MARGIN:
+            x, top = MARGIN, top + height + 0.05
         if sample:
             sample.draw(page, x, top, width, height)
         else:
             page.box(x, top, width, height, "#bbbbbb")
             page.box(x + 0.012, top + 0.012, width - 0.024, height - 0.024, PAPER)
-        page.text(x + width + 0.06, top + height / 2, meaning, _BODY)
+        page.text(x + width + 0.06, top + height / 2, meaning, BODY)
         x += needed + 0.16
     return top + height

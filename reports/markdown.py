@@ -1,4 +1,4 @@
-"""Strategy charts and rules as Markdown."""
+"""Strategy charts as Markdown."""
 
 from __future__ import annotations
 
@@ -7,16 +7,32 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from analysis.charts import StrategyTable, loss_column
+from analysis.overview import Overview
 from reports import captions
 
 
 def chart(table: StrategyTable) -> str:
-    blocks = [f"# {table.layout.title}", captions.subtitle(table), " ".join(captions.notes(table))]
+    blocks = [f"# {table.layout.title}", captions.subtitle(table.subject), *captions.notes(table)]
     for heading, cells in captions.panels(table):
         if len(cells):
             blocks += [f"## {heading}"] * bool(heading) + [_grid(table, cells)]
-    blocks += ["\n".join(f"- {line}" for line in _legend(table)), *captions.small_print(table)]
+    blocks += [
+        "\n".join(f"- {line}" for line in _legend(table)),
+        *captions.small_print(table.subject, table.accuracy),
+    ]
     return "\n\n".join(blocks) + "\n"
+
+
+def overview(overview: Overview) -> str:
+    header, *rows = captions.overview_rows(overview)
+    subject = overview.subject
+    blocks = [
+        f"# {captions.overview_title(overview)}",
+        captions.subtitle(subject),
+        captions.overview_note(overview),
+    ]
+    blocks += [*subject.caveats, _table(header, rows)]
+    return "\n\n".join(blocks + captions.small_print(subject, overview.accuracy)) + "\n"
 
 
 def _grid(table: StrategyTable, cells: pd.DataFrame) -> str:
@@ -55,7 +71,9 @@ def _legend(table: StrategyTable) -> list[str]:
         name, mark = captions.bold_action(table)
         lines = [f"`{mark}` always {name}", f"`(…)` totals above the number where you {name} again"]
     else:
-        lines = [f"`{action.mark}` {name}" for name, action in table.actions.items()]
+        lines = [
+            f"`{action.mark}` {name}" for name, action in captions.listed_actions(table).items()
+        ]
         lines.append(f"`{captions.INDIFFERENT}` makes no difference")
         lines += ["`°` depends on what is merged"] * (table.cost is not None)
     return [*lines, f"`~` {captions.close_call(table)}", "an empty cell cannot happen"]

@@ -1,4 +1,4 @@
-"""Where charts go. This is checked before any long work, so it imports nothing slow."""
+"""Where output goes. This is checked before any long work, so it imports nothing slow."""
 
 import os
 import tempfile
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from solver.description.parsing import tidy
 from solver.errors import OddsmithError, unknown
+from solver.files import replacing
 
 FORMATS = ("png", "svg", "pdf", "csv", "md")
 
@@ -35,6 +36,19 @@ def destination(out: str | os.PathLike[str], formats: Iterable[str] | str | None
     except OSError as error:
         raise unwritable(place.folder, error) from None
     return place
+
+
+def write_new(out: str, text: str) -> Path:
+    """Write a file for the user to edit, and so never over one that they may have edited."""
+    path = Path(out).expanduser()
+    if os.path.lexists(path):
+        raise OddsmithError(f"{out!r} already exists: choose a new file name with --out")
+    try:
+        with replacing(path) as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise unwritable(path, error) from None
+    return path
 
 
 def known_format(name: str) -> str:

@@ -18,9 +18,12 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
 POINT = 1 / 72
+SHORT_SIDE, LONG_SIDE, MARGIN = 8.27, 11.0, 0.45
+"""The width of A4 and the height of Letter, so that a page fits both."""
+BODY, _TITLE, _SMALL = 8.5, 17, 7
 INK, SOFT_INK, PAPER = "#1a1a1a", "#555555", "#ffffff"
 FONT = "DejaVu Sans"
-_LETTER_WIDTH, _CAP_HEIGHT, LINE_HEIGHT = 0.54, 0.73, 1.4
+_LETTER_WIDTH, _CAP_HEIGHT, _LINE_HEIGHT = 0.54, 0.73, 1.4
 
 Colour = Any
 Point = tuple[float, float]
@@ -39,11 +42,11 @@ class Page:
         style = {"color": INK, "va": "center", "family": FONT, "parse_math": False, **style}
         self._axes.text(x, y, words, fontsize=size, **style)
 
-    def paragraph(self, x: float, y: float, lines: list[str], size: float, **style: Any) -> float:
+    def _paragraph(self, x: float, y: float, lines: list[str], size: float, **style: Any) -> float:
         """Set lines from `y` down, and return where they end."""
         for number, line in enumerate(lines):
-            self.text(x, y + (number + 0.5) * size * POINT * LINE_HEIGHT, line, size, **style)
-        return y + len(lines) * size * POINT * LINE_HEIGHT
+            self.text(x, y + (number + 0.5) * size * POINT * _LINE_HEIGHT, line, size, **style)
+        return y + len(lines) * size * POINT * _LINE_HEIGHT
 
     def shape(self, corners: list[Point], colour: Colour) -> None:
         self._shapes.append((corners, colour))
@@ -55,7 +58,31 @@ class Page:
         """A few characters centred on a point."""
         self._marks[words, size, bold, colour].append((x, y))
 
-    def finish(self, height: float) -> Figure:
+    def heading(self, title: str, subtitle: str) -> float:
+        """Returns where it ends."""
+        room = (self.width - 2 * MARGIN) / text_width(title, _TITLE, bold=True)
+        self.text(MARGIN, MARGIN + 0.1, title, _TITLE * min(1, 0.98 * room), weight="bold")
+        self.text(MARGIN, MARGIN + 0.38, subtitle, 10, color=SOFT_INK)
+        return MARGIN + 0.58
+
+    def footer_height(self, notes: list[str], small_print: list[str]) -> float:
+        points = sum(
+            size * len(self._lines(paragraphs, size))
+            for paragraphs, size in ((notes, BODY), (small_print, _SMALL))
+        )
+        return points * POINT * _LINE_HEIGHT + 0.08 + MARGIN
+
+    def close(self, top: float, notes: list[str], small_print: list[str]) -> Figure:
+        """Set the footer from `top` down, and cut the page off below it."""
+        top = self._paragraph(MARGIN, top, self._lines(notes, BODY), BODY) + 0.08
+        top = self._paragraph(MARGIN, top, self._lines(small_print, _SMALL), _SMALL, color=SOFT_INK)
+        return self._figure_of(top + MARGIN)
+
+    def _lines(self, paragraphs: list[str], size: float) -> list[str]:
+        letters = int((self.width - 2 * MARGIN) / (_LETTER_WIDTH * size * POINT))
+        return [line for words in paragraphs for line in textwrap.wrap(words, letters)]
+
+    def _figure_of(self, height: float) -> Figure:
         figure, axes = self._figure, self._axes
         figure.set_size_inches(self.width, height)
         corners, colours = zip(*self._shapes, strict=True)
@@ -72,10 +99,6 @@ class Page:
             axes.add_collection(marks)
         axes.set(xlim=(0, self.width), ylim=(height, 0))
         return figure
-
-
-def wrapped(words: str, width: float, size: float) -> list[str]:
-    return textwrap.wrap(words, int(width / (_LETTER_WIDTH * size * POINT)))
 
 
 def text_width(words: str, size: float, bold: bool = False) -> float:

@@ -56,7 +56,7 @@ def _start_bar() -> Progress:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     bar = Progress(
-        TextColumn("{task.description:<21}"),
+        TextColumn("{task.description:<27}"),
         BarColumn(),
         TextColumn("{task.fields[count]:>11}"),
         TimeElapsedColumn(),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from solver.store import Entry
 
 _WIDEST_PROSE = 100
+_MOST_SETUPS = 3
 
 
 def games(infos: Iterable[GameInfo]) -> None:
@@ -44,17 +45,25 @@ def rules(book: Rulebook) -> None:
     console.print("\nPositions, for --at", style="bold")
     _line(f'For example "{book.example}".\nA field that is left out keeps its opening value.')
     _table(["field", "meaning"], book.position.items())
-    _line(f"Actions: {', '.join(book.actions)}")
+    _line(f"Actions: {book.actions}")
+    _notes(book.notes)
 
 
 def solved(result: Solved) -> None:
     _line(f"{result.game}: {spelled(result.rules)}")
-    columns = [result.values, *(setup.values for setup in result.setups)]
+    setups = result.setups if len(result.setups) <= _MOST_SETUPS else ()
+    columns = [result.values, *(setup.values for setup in setups)]
     rows = [
         (str(seat + 1), *(amount(values[seat], result.unit, result.accuracy) for values in columns))
         for seat in range(len(result.values))
     ]
-    _table(["seat", result.unit, *(setup.about for setup in result.setups)], rows, numbers_from=1)
+    _table(["seat", result.unit, *(setup.about for setup in setups)], rows, numbers_from=1)
+    if result.setups and not setups:
+        firsts = [setup.values[0] for setup in result.setups]
+        _line(
+            f"This is the average over {len(firsts)} classes of set-up, in which seat 1 has from "
+            f"{min(firsts):.2%} to {max(firsts):.2%}."
+        )
     _line(f"Accuracy: {result.accuracy}.")
     if result.accuracy.kind == "equilibrium":
         _line(
@@ -63,6 +72,7 @@ def solved(result: Solved) -> None:
         )
     source = " and read from the store" if result.stored else ""
     _line(f"{result.states:,} states, solved in {result.seconds:.2f} s{source}.")
+    _notes(result.notes)
 
 
 def advice(result: Advice) -> None:
@@ -82,11 +92,13 @@ def advice(result: Advice) -> None:
     ]
     _table(["action", result.unit, "loss"], rows, numbers_from=1)
     _line(f"Accuracy: {result.accuracy}.")
+    _notes(result.notes)
 
 
-def written(files: Iterable[Path]) -> None:
+def written(files: Iterable[Path], notes: Iterable[str] = ()) -> None:
     for path in files:
         _line(str(path))
+    _notes(notes)
 
 
 def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:
@@ -99,6 +111,11 @@ def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:
     count = f"{len(entries)} solution{'' if len(entries) == 1 else 's'}"
     size = file_size(sum(entry.bytes for entry in entries))
     _line(f"Removed {count} ({size}) from {folder}" if cleared else f"{count} ({size}) in {folder}")
+
+
+def _notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        _line(f"Note: {note}")
 
 
 def _console() -> Console:

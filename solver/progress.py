@@ -34,6 +34,19 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+@contextlib.contextmanager
+def part(number: int, parts: int) -> Iterator[None]:
+    """Say with each stage which of several jobs it belongs to, counted from 0."""
+    outer = _listener.get()
+
+    def listener(stage: str, done: int, total: int | None) -> None:
+        if outer:
+            outer(f"{stage} ({number + 1} of {parts})" if parts > 1 else stage, done, total)
+
+    with listening(listener):
+        yield
+
+
 def report(stage: str, done: int = 0, total: int | None = None) -> None:
     if listener := _listener.get():
         listener(stage, done, total)

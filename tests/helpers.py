@@ -18,7 +18,7 @@ def solved(model):
 
 def play(model, state, *steps):
     """Follow actions, by name, and rolls, by label. Returns the state and all events on the way."""
-    labels = {action.name: label for label, action in enumerate(model.game.actions)}
+    labels = {action.name: label for label, action in enumerate(model.actions)}
     events = set()
     for step in steps:
         move = model.follow(state, labels.get(step, step))

@@ -6,7 +6,8 @@ round the table, which the canonical form undoes.
 
 from solver.compiling import rule
 from solver.description.fields import Fields
-from solver.description.game import WIN, Action, Game, Goal, Manual, Notation
+from solver.description.game import WIN, Game, Goal, Manual, Notation
+from solver.description.layouts import Action
 from solver.description.model import Model
 from solver.description.moves import CHANCE, NOBODY, happen, option, outcome
 from solver.description.settings import Setting, Settings
@@ -80,7 +81,7 @@ GAME = Game(
     payoff=payoff,
     is_checkpoint=is_checkpoint,
     fold=fold,
-    actions=[Action(str(place), str(place)) for place in range(MOST_EDGES)],
+    actions=lambda rules: [Action(str(place), str(place)) for place in range(MOST_EDGES)],
     events=["roll", "choice"],
     notation=Notation({}, "", None, None),
     goal=lambda rules: [WIN, Goal("points"), Goal("rolls", fewest=0)][rules[GOAL]],

@@ -120,7 +120,7 @@ def test_the_canonical_form_changes_no_value(case):
 def test_a_game_declares_what_the_tools_need(game):
     model = model_of(game, **game.setups(game.settings.read({}))[0].settings)
     assert game.events[0] == "turn"
-    assert game.charts(model.rules)
+    assert game.charts(model)
     assert model.read("")[0].tolist() == model.opening().tolist()
     assert games.find(game.manual.title.upper()) is game
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from solver.arrays import Ints
 from solver.compiling import rule
 from solver.description.fields import Fields
-from solver.description.layouts import Layout
+from solver.description.layouts import Action, Layout
+from solver.description.parsing import tidy
 from solver.description.position import Position
 from solver.description.settings import Settings, Values
 
@@ -33,10 +34,17 @@ WIN = Goal("share of the win")
 
 
 @dataclass(frozen=True)
-class Action:
-    name: str
-    mark: str
-    """The letter or digit that stands for it in a chart."""
+class Stakes:
+    """Each of two seats' chance in a series, if it loses the match in hand and if it wins it.
+
+    Who starts a match of the series is drawn at random.
+    """
+
+    lost: Sequence[float]
+    won: Sequence[float]
+
+    def worth(self, seat: int, share: Any) -> Any:
+        return self.lost[seat] + share * (self.won[seat] - self.lost[seat])
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,9 @@ class Manual:
     rules: str
     """In Markdown."""
     rulings: Sequence[str] = ()
+    actions: str = ""
+    """The actions in words, where a list of their names would not do."""
+    aliases: Sequence[str] = ()
 
 
 @rule
@@ -94,8 +105,8 @@ class Game:
     """`payoff(rules, s, seat)` in a state where nobody moves."""
     is_checkpoint: Callable[[Ints, Ints], bool]
     """The states that a solution stores. Every cycle passes through one."""
-    actions: Sequence[Action]
-    """By label."""
+    actions: Callable[[Ints], Sequence[Action]]
+    """By label, under given `rules`."""
     events: Sequence[str]
     """By number."""
     notation: Notation
@@ -111,4 +122,19 @@ class Game:
     """At least this many states, roughly, so that a hopeless job is refused at once."""
     strategies: Mapping[str, Callable[[Ints, Ints], int]] = field(default_factory=dict)
     """Named ways to play: `strategy(rules, s)` returns an action's label."""
-    charts: Callable[[Ints], Sequence[Layout]] = lambda rules: []
+    charts: Callable[[Model], Sequence[Layout]] = lambda model: []
+    pooled_charts: Callable[[Model], Sequence[Layout]] | None = None
+    """For a game with too many set-ups to chart each: layouts that serve them all at once."""
+    cut_error: Callable[[Ints], float] = lambda rules: 0.0
+    """If the rules cut off an endless tail of states: the most that this can change a value."""
+    caveats: Callable[[Values], Sequence[str]] = lambda values: []
+    """What every result under these settings has to say."""
+    stakes: Callable[[Values, Position], Stakes | None] = lambda values, position: None
+    """If the game is one match of a series: what its result is worth."""
+
+    def position(self, text: str) -> Position:
+        return Position(text, self.notation.fields, self.notation.example)
+
+    def answers_to(self, name: object) -> bool:
+        names = (self.name, self.manual.title, *self.manual.aliases)
+        return tidy(name).replace("-", " ") in (tidy(own).replace("-", " ") for own in names)

@@ -4,11 +4,18 @@ A layout projects the game's decisions onto rows, columns and panels. Its functi
 states at once, as `s[FIELD]` arrays, so they read like the rules and run at NumPy's speed.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from solver.arrays import Flags, Ints
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    mark: str
+    """The letter or digit that stands for it in a chart."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,8 @@ class Axis:
     """The values to chart, in order. Decisions with any other value are left out."""
     words: Sequence[str] = ()
     """What to call each value, where the number would not do."""
+    coded: bool = False
+    """Whether the values mean nothing by themselves, so that the table too must use the words."""
     every: int = 1
     """A picture shows every so many values; the table has them all."""
 
@@ -52,5 +61,11 @@ class Layout:
     """Panels side by side."""
     cells: Literal["action", "loss", "threshold"] = "action"
     along: Axis | None = None
+    actions: Mapping[int, Action] = field(default_factory=dict)
+    """Other names for some actions, by label, where the chart can say it better."""
     close: float = 0.002
     """A call is close if the next best action loses less than this."""
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [axis for axis in (*self.panels, self.rows, self.columns, self.along) if axis]

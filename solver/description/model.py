@@ -11,7 +11,7 @@ from solver.arrays import Ints
 from solver.compiling import Callback, callback
 from solver.description import moves as kit
 from solver.description.game import Game
-from solver.description.position import Position, written
+from solver.description.position import written
 from solver.description.settings import Values
 from solver.errors import unknown
 from solver.fingerprint import fingerprint
@@ -34,6 +34,7 @@ class Model:
         self.rules = game.settings.encode(settings)
         self.seats: int = settings["players"]
         self.goal = game.goal(self.rules)
+        self.actions = game.actions(self.rules)
         self.slots = list(game.fields.slots(self.rules))
         self.step = callback(game.step, int64(_RULES, _STATE, _MOVES))
         self.payoff = callback(game.payoff, float64(_RULES, _STATE, int64))
@@ -73,9 +74,8 @@ class Model:
 
     def read(self, text: str) -> tuple[Ints, str]:
         """The state that a typed position names, and the position as it was understood."""
-        notation = self.game.notation
-        position = Position(text, notation.fields, notation.example)
-        return notation.read(self, position), position.understood()
+        position = self.game.position(text)
+        return self.game.notation.read(self, position), position.understood()
 
     def write(self, state: Ints) -> str:
         return written(self.game.notation.write(self, state))

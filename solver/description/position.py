@@ -41,6 +41,11 @@ class Position:
             default = parsing.wholes(name, self._values[name], len(default), low, high)
         return self.note(name, tuple(default))
 
+    def parts(self, name: str, default: Sequence[str]) -> list[str]:
+        """A list of words, for the game to check."""
+        listed = self._values[name].split(",") if name in self else default
+        return self.note(name, ["".join(part.split()) for part in listed])
+
     def length(self, name: str) -> int:
         """How many values the field lists."""
         return self._values[name].count(",") + 1

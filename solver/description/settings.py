@@ -26,6 +26,8 @@ class Setting:
     parse: Callable[[object], Any]
     encode: Callable[[Any], Sequence[int]] = lambda value: [value]
     width: int = 1
+    is_path: Callable[[object], bool] = lambda value: False
+    """Whether a value is a path, which a house-rules file gives relative to itself."""
     example: str = ""
     """For a setting that may be left to a draw: one thing that could be drawn."""
 
@@ -35,6 +37,7 @@ class Settings:
 
     def __init__(self) -> None:
         self._declared: dict[str, Setting] = {}
+        self._derived: list[Callable[[Values], int]] = []
 
     def __iter__(self) -> Iterator[Setting]:
         return iter(self._declared.values())
@@ -88,19 +91,24 @@ class Settings:
 
         return self.add(Setting(name, words[0], about, either(words), parse, encode))
 
+    def derived(self, compute: Callable[[Values], int]) -> int:
+        """A number worked out from the settings, for the rules to read. Declare these last."""
+        self._derived.append(compute)
+        return sum(setting.width for setting in self) + len(self._derived) - 1
+
+    def named(self, key: str) -> Setting:
+        if parsing.setting_name(key) not in self._declared:
+            raise unknown("setting", key.strip(), self._declared)
+        return self._declared[parsing.setting_name(key)]
+
     def read(self, given: Mapping[str, object]) -> Values:
         """Check the user's settings, and fill in the defaults."""
-        chosen = {}
-        for key, value in given.items():
-            name = parsing.setting_name(key)
-            if name not in self._declared:
-                raise unknown("setting", key.strip(), self._declared)
-            chosen[name] = self._declared[name].parse(value)
+        chosen = {self.named(key).name: self.named(key).parse(given[key]) for key in given}
         return {setting.name: chosen.get(setting.name, setting.default) for setting in self}
 
     def encode(self, values: Values) -> Ints:
         numbers = [number for setting in self for number in setting.encode(values[setting.name])]
-        return np.array(numbers, np.int64)
+        return np.array(numbers + [compute(values) for compute in self._derived], np.int64)
 
 
 def spelled(values: Values) -> str:

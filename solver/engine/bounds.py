@@ -10,6 +10,7 @@ never ends is worth the least there is. With rounding directed outward, three fa
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from solver.errors import GameFault
 _ROUNDOFF = 2.0**-53
 _FIRST_SLACK = TOLERANCE / 1000
 _FIRST_COUNT_GUESS = 16.0
+_HOPEFUL_SWEEPS = 200
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Bounds:
 
     upper: Floats
     floor: Floats | None = None
-    """Left out if two seats share one win: then one's upper bound gives the other's lower."""
+    """Left out if two seats share one win and best play is sure to end the game: then one's upper
+    bound gives the other's lower."""
 
     @property
     def lower(self) -> Floats:
@@ -40,7 +43,7 @@ class Bounds:
     def middle(self) -> Floats:
         return (self.lower + self.upper) / 2
 
-    @property
+    @cached_property
     def error(self) -> float:
         """The furthest that a middle can be from the truth."""
         if self.floor is None:
@@ -70,6 +73,8 @@ def prove(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds:
             "ever: change the rules so that it always ends"
         )
     one_win = model.seats == 2 and (leaves.lower >= _remainder(leaves.upper)).all()
+    if one_win and not graph.must_end and (bounds := _if_best_play_ends(graph, leaves, choice)):
+        return bounds
     slack = _FIRST_SLACK
     for _ in range(3):
         bounds = Bounds(_one_side(graph, leaves.upper, choice, UP, slack))
@@ -87,8 +92,34 @@ def best_replies(graph: Graph, leaves: Bounds, choice: Ints) -> Floats:
     return _one_side(graph, leaves.upper, choice, UP, _FIRST_SLACK, reply=True)
 
 
+def _if_best_play_ends(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds | None:
+    """Two players may be able to stall for ever, though neither wants to. Try that first.
+
+    A seat that holds the other to its upper bound, and ends the game in doing so, gets the rest.
+    """
+    try:
+        bounds = Bounds(_one_side(graph, leaves.upper, choice, UP, _FIRST_SLACK, hopeful=True))
+    except _GaveUp:
+        return None
+    # The leeway covers every option that a lookahead could take for a tie.
+    if bounds.error <= TOLERANCE / 2 and graph.best_play_ends(choice, bounds.upper, 2 * TOLERANCE):
+        return bounds
+    return None
+
+
+class _GaveUp(Exception):
+    pass
+
+
 def _one_side(
-    graph: Graph, leaves: Floats, choice: Ints, side: float, slack: float, reply: bool = False
+    graph: Graph,
+    leaves: Floats,
+    choice: Ints,
+    side: float,
+    slack: float,
+    *,
+    reply: bool = False,
+    hopeful: bool = False,
 ) -> Floats:
     counting = graph.model.goal.fewest is not None
     terms = int(np.diff(graph.links.first).max())
@@ -98,11 +129,19 @@ def _one_side(
         values.fill(leaves.min(initial=0))
         values[graph.leaves] = leaves
         rounding = (terms + 4) * _ROUNDOFF * largest
-        gain = event_counts(graph) * (1 + side * rounding)
         task = Task(
-            choice, reply, counting, graph.must_end, gain, side, rounding, max(slack, 8 * rounding)
+            choice=choice,
+            reply=reply,
+            fewest=counting,
+            steered=hopeful or graph.must_end,
+            most_idle=_HOPEFUL_SWEEPS * hopeful,
+            gain=event_counts(graph) * (1 + side * rounding),
+            side=side,
+            rounding=rounding,
+            slack=max(slack, 8 * rounding),
         )
-        iterate(graph, task, values)
+        if not iterate(graph, task, values):
+            raise _GaveUp
         # A count has no limit known in advance, and the rounding allowance depends on one.
         if not counting or values.max() + 1 <= largest:
             return values

@@ -12,7 +12,7 @@ import numpy as np
 from solver.arrays import Flags, Ints
 from solver.compiling import Kernel, helper
 from solver.engine.graph import Graph
-from solver.engine.links import Links
+from solver.engine.links import Links, open_edges
 from solver.progress import DONE, STOP
 
 _UNSEEN, _PLACED = 0, 2**32 - 1
@@ -20,6 +20,7 @@ _NODE, _NEXT_EDGE, _RANK = range(3)
 
 
 class _Search(NamedTuple):
+    choice: Ints
     low: Ints
     """For each node, the lowest rank that it is known to reach among unplaced nodes."""
     path: Ints
@@ -29,25 +30,32 @@ class _Search(NamedTuple):
     cycles: Ints
 
 
-def in_solving_order(graph: Graph) -> Graph:
-    """The same graph, with its nodes renumbered and its cycles found."""
+def in_solving_order(graph: Graph, choice: Ints | None = None) -> Graph:
+    """What the roots can reach, renumbered and with its cycles found.
+
+    Where `choice` fixes an option, the node keeps that edge alone.
+    """
     nodes, links = len(graph), graph.links
+    choice = np.empty(0, np.int16) if choice is None else choice
     search = _Search(
+        choice=choice,
         low=np.zeros(nodes, np.uint32),
         path=np.empty((nodes, 3), np.uint32),
         left=np.empty(nodes, np.uint32),
         order=np.empty(nodes, np.uint32),
         cycles=np.empty((nodes, 2), np.int64),
     )
-    found = _search.run("Ordering states", nodes, links, search)
-    order, new_number, cycles = search.order, search.low, search.cycles[:found].copy()
+    nodes, found = _search.run("Ordering states", nodes, links, graph.roots, search)
+    order, new_number, cycles = search.order[:nodes], search.low, search.cycles[:found].copy()
     del search
     ordered = Links(*(np.empty_like(array) for array in links))
     feedback = np.zeros(nodes, np.bool_)
-    _renumber.run("Ordering states", nodes, links, order, new_number, ordered, feedback)
+    numbers = (order, new_number)
+    edges = _renumber.run("Ordering states", nodes, links, choice, numbers, ordered, feedback)
+    mover, first, target, kind = ordered
     return replace(
         graph,
-        links=ordered,
+        links=Links(mover[:nodes], first[: nodes + 1], target[:edges], kind[:edges]),
         keys=graph.keys[order],
         checkpoint=graph.checkpoint[order],
         roots=new_number[graph.roots].astype(np.int64),
@@ -57,10 +65,10 @@ def in_solving_order(graph: Graph) -> Graph:
 
 
 @Kernel
-def _search(links: Links, search: _Search, pulse: Ints) -> int:
+def _search(links: Links, roots: Ints, search: _Search, pulse: Ints) -> tuple[int, int]:
     low, path = search.low, search.path
     seen = left = placed = cycles = 0
-    for root in range(len(low)):
+    for root in roots:
         depth = -1
         child = root if low[root] == _UNSEEN else -1
         while (child >= 0 or depth >= 0) and not pulse[STOP]:
@@ -68,7 +76,8 @@ def _search(links: Links, search: _Search, pulse: Ints) -> int:
                 depth += 1
                 seen += 1
                 low[child] = path[depth, _RANK] = seen
-                path[depth, _NODE], path[depth, _NEXT_EDGE] = child, links.first[child]
+                path[depth, _NODE] = child
+                path[depth, _NEXT_EDGE] = open_edges(links, search.choice, child)[0]
             child = _next_unseen(links, search, depth)
             if child >= 0:
                 continue
@@ -78,19 +87,19 @@ def _search(links: Links, search: _Search, pulse: Ints) -> int:
             left += 1
             if low[node] == rank:
                 size = _place_component(search, left, placed, rank)
-                if size > 1 or _loops(links, node):
+                if size > 1 or _loops(links, search.choice, node):
                     search.cycles[cycles, 0], search.cycles[cycles, 1] = placed, placed + size
                     cycles += 1
                 left -= size
                 placed = pulse[DONE] = placed + size
-    return cycles
+    return placed, cycles
 
 
 @helper
 def _next_unseen(links: Links, search: _Search, depth: int) -> int:
     """Go on along the edges of the node at `depth` to a child not yet seen; -1 if none is left."""
     node = search.path[depth, _NODE]
-    for edge in range(search.path[depth, _NEXT_EDGE], links.first[node + 1]):
+    for edge in range(search.path[depth, _NEXT_EDGE], open_edges(links, search.choice, node)[1]):
         child = links.target[edge]
         if search.low[child] == _UNSEEN:
             # The search comes back to this same edge, and then takes up what the child reached.
@@ -112,26 +121,33 @@ def _place_component(search: _Search, left: int, placed: int, rank: int) -> int:
 
 
 @helper
-def _loops(links: Links, node: int) -> bool:
+def _loops(links: Links, choice: Ints, node: int) -> bool:
     loops = False
-    for edge in range(links.first[node], links.first[node + 1]):
+    begin, end = open_edges(links, choice, node)
+    for edge in range(begin, end):
         loops |= links.target[edge] == node
     return loops
 
 
 @Kernel
 def _renumber(
-    links: Links, order: Ints, new_number: Ints, ordered: Links, feedback: Flags, pulse: Ints
-) -> None:
+    links: Links,
+    choice: Ints,
+    numbers: tuple[Ints, Ints],
+    ordered: Links,
+    feedback: Flags,
+    pulse: Ints,
+) -> int:
+    order, new_number = numbers
     for node in range(len(order)):
         new_number[order[node]] = node
     edges = ordered.first[0] = 0
     for node in range(len(order)):
         if pulse[STOP]:
-            return
-        old = order[node]
-        ordered.mover[node] = links.mover[old]
-        for edge in range(links.first[old], links.first[old + 1]):
+            break
+        ordered.mover[node] = links.mover[order[node]]
+        begin, end = open_edges(links, choice, order[node])
+        for edge in range(begin, end):
             target = ordered.target[edges] = new_number[links.target[edge]]
             if target >= node:
                 feedback[target] = True
@@ -139,3 +155,4 @@ def _renumber(
             edges += 1
         ordered.first[node + 1] = edges
         pulse[DONE] = node
+    return edges

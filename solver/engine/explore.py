@@ -98,7 +98,7 @@ def explore(model: Model, roots: Ints, known: Ints | None = None) -> Graph:
     """
     known = np.empty(0, np.int64) if known is None else known
     game = model.game
-    job = _Job(model.rules, codec_for(model), model.seats, len(game.actions), roots, known)
+    job = _Job(model.rules, codec_for(model), model.seats, len(model.actions), roots, known)
     work = _blank_work(game.fields.width)
     kernel = _explore.using(
         STEP=game.step, FOLD=game.fold, IS_CHECKPOINT=game.is_checkpoint, WIDTH=game.fields.width

@@ -25,7 +25,7 @@ def _cause(model: Model, state: Ints) -> str:
     for move in moves:
         if move.weight < 1:
             return f"move {move.label} has the weight {move.weight}, but weights must be positive"
-        if mover != CHANCE and not 0 <= move.label < len(model.game.actions):
+        if mover != CHANCE and not 0 <= move.label < len(model.actions):
             return f"the option {move.label} is not one of the game's actions"
         if stray := _stray(model, move.state):
             return f"move {move.label} {stray}"

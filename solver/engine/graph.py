@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from solver.arrays import Flags, Ints
+from solver.arrays import Flags, Floats, Ints
 from solver.description.model import Model
 from solver.description.moves import NOBODY
 from solver.engine.links import FREE, Kinds, Links
-from solver.engine.reach import spread
+from solver.engine.reach import Conduct, spread
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,14 @@ class Graph:
         With one column in `goals`, everyone follows `choice`. With a column for each seat, only
         that seat does, and the chance must be there whatever the others do.
         """
+        return self._spread(goals, Conduct(choice, goals.shape[1] == 1, np.empty((0, 2)), 0.0))
+
+    def best_play_ends(self, choice: Ints, upper: Floats, leeway: float) -> bool:
+        """Whether each of two seats ends the game by any play within `leeway` of its best."""
+        over = np.repeat((self.links.mover == NOBODY)[:, None], 2, axis=1)
+        return bool(self._spread(over, Conduct(choice, True, upper, leeway)).all())
+
+    def _spread(self, goals: Flags, conduct: Conduct) -> Flags:
         marked = np.array(goals, order="C")
-        spread.run("Solving", None, self.links, self.kinds, self.cycles, choice, marked)
+        spread.run("Solving", None, self.links, self.kinds, self.cycles, conduct, marked)
         return marked

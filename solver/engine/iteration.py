@@ -4,10 +4,11 @@ A sweep applies T to a component's nodes in order. It reads old values only at t
 nodes, those that some edge reaches before their turn. So if no feedback value rose in a sweep, then
 T(U) <= U holds at every node. Lower bounds mirror this.
 
-Where play must end, the feedback values are steered to a little slack beyond their fixed point,
-by whatever short cut gets there, until that test passes. Where it need not, they start from the
-least payoff and climb until floating point stops them. An average is never rounded past the
-largest of its terms, so rounding cannot feed on itself in a cycle that players can stay in.
+Usually the feedback values are steered to a little slack beyond their fixed point, by whatever
+short cut gets there, until that test passes. Where best play may never end there is no such point,
+and they climb from the least payoff until floating point stops them.
+An average is never rounded past the largest of its terms, so rounding cannot feed on itself in a
+cycle that players can stay in.
 """
 
 import math
@@ -38,7 +39,10 @@ class Task(NamedTuple):
     reply: bool
     """Whether each seat's value is that of its best reply, with `choice` binding the others."""
     fewest: bool
-    must_end: bool
+    steered: bool
+    """Whether to take short cuts. If not, values climb from the least payoff."""
+    most_idle: int
+    """Sweeps without a record after which to give up; 0 for never."""
     gain: Floats
     """What each kind of edge adds to the value."""
     side: float
@@ -49,12 +53,17 @@ class Task(NamedTuple):
     """A loop step that LLVM cannot see through, so that it leaves short loops rolled up."""
 
 
-def iterate(graph: Graph, task: Task, values: Floats) -> None:
-    """Turn `values`, which hold the leaves' values and the least payoff elsewhere, into bounds."""
+def iterate(graph: Graph, task: Task, values: Floats) -> bool:
+    """Turn `values`, which hold the leaves' values and the least payoff elsewhere, into bounds.
+
+    Returns False if it gave up.
+    """
     spans = np.searchsorted(graph.feedback, graph.cycles)
     history = blank_history(int(np.diff(spans).max(initial=0)) * values.shape[1])
     cycles = (graph.cycles, spans, graph.feedback)
-    _iterate.run("Solving", len(graph), graph.links, graph.kinds, cycles, task, history, values)
+    return _iterate.run(
+        "Solving", len(graph), graph.links, graph.kinds, cycles, task, history, values
+    )
 
 
 @Kernel
@@ -66,7 +75,7 @@ def _iterate(
     history: History,
     values: Floats,
     pulse: Ints,
-) -> None:
+) -> bool:
     runs, spans, all_feedback = cycles
     start = 0
     for run in range(2 * len(runs) + 1):
@@ -81,16 +90,19 @@ def _iterate(
             miss = _note_residual(history, task, feedback, values)
             if miss == 0:
                 break
-            if task.must_end:
+            if task.steered:
                 record, idle = (
-                    (miss, 0) if miss < record and idle < _PATIENCE else (record, idle + 1)
+                    (miss, 0) if miss < 0.999 * record and idle < _PATIENCE else (record, idle + 1)
                 )
                 improve(history, size, steps if idle < _PATIENCE else 0)
                 _adopt_guess(history, feedback, values)
                 steps += 1
+                if 0 < task.most_idle < idle:
+                    return False
             way = math.log(miss) / math.log(task.slack)
             pulse[DONE] = start + (stop - start) * min(1.0, max(0.0, way))
         start = pulse[DONE] = stop
+    return True
 
 
 @helper
@@ -110,7 +122,7 @@ def _adopt_guess(history: History, feedback: Ints, values: Floats) -> None:
 @helper
 def _note_residual(history: History, task: Task, feedback: Ints, values: Floats) -> float:
     """Returns the worst miss, or 0 if every value moved inward, and by at most twice the slack."""
-    slack = task.slack if task.must_end else 0.0
+    slack = task.slack if task.steered else 0.0
     miss = 0.0
     for place in range(len(feedback)):
         for seat in range(values.shape[1]):

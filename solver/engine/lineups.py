@@ -9,12 +9,13 @@ from solver.accuracy import Accuracy
 from solver.arrays import Floats, Ints
 from solver.compiling import Kernel
 from solver.description.moves import CHANCE
-from solver.engine.bounds import Bounds
+from solver.engine.bounds import Bounds, prove
+from solver.engine.components import in_solving_order
 from solver.engine.graph import Graph
 from solver.engine.keys import codec_for, unpack
 from solver.engine.links import FREE, Kinds, Links
 from solver.engine.payoffs import payoffs
-from solver.engine.play import best_play
+from solver.engine.play import best_play, opposed
 from solver.engine.solve import proven
 from solver.errors import GameFault
 from solver.progress import STOP
@@ -74,53 +75,70 @@ def places_of(graph: Graph, nodes: Ints, labels: Ints) -> Ints:
 
 def evaluate(graph: Graph, lineup: Sequence[Ints]) -> Result:
     """The value of one strategy per seat. A seat whose strategy is FREE plays its best response."""
+    return evaluate_rotated(graph, lineup, 1)[0]
+
+
+def evaluate_rotated(graph: Graph, lineup: Sequence[Ints], turns: int) -> list[Result]:
+    """The results as each strategy moves 0, 1, ... seats on, for the first so many `turns`."""
     seats = graph.model.seats
-    seated, node, first_seat = _with_real_seats(graph)
-    mover = seated.links.mover
+    if graph.kinds.seat[:, 0].any():
+        # The game looks the same from every seat, so one graph holds all rotations.
+        found = _evaluate(_with_real_seats(graph), lineup, -np.arange(turns) % seats)
+        return [replace(one, values=np.roll(one.values, turn)) for turn, one in enumerate(found)]
+    moved = ([lineup[(seat - turn) % seats] for seat in range(seats)] for turn in range(turns))
+    return [_evaluate(graph, one, np.zeros(1, np.int64))[0] for one in moved]
+
+
+def _evaluate(seated: Graph, lineup: Sequence[Ints], first_seats: Ints) -> list[Result]:
+    seats, copies = seated.model.seats, len(seated) // len(lineup[0])
     fixed = seated.free_choice()
     for seat, strategy in enumerate(lineup):
-        fixed[mover == seat] = strategy[node[mover == seat]]
-    seated = _left_to_chance(seated, np.flatnonzero(fixed == AT_RANDOM))
-    fixed[fixed == AT_RANDOM] = FREE
-    as_seen = (np.arange(seats) - first_seat[seated.leaves, None]) % seats
-    paid = np.take_along_axis(payoffs(seated, seated.leaves), as_seen, axis=1)
-    bounds = best_play(seated, Bounds(paid, paid), fixed).bounds
-    return Result(bounds[seated.roots].middle[0], proven(seated, bounds))
+        np.copyto(fixed, np.repeat(strategy, copies), where=seated.links.mover == seat)
+    if (at_random := fixed == AT_RANDOM).any():
+        seated = _left_to_chance(seated, np.flatnonzero(at_random))
+        fixed[at_random] = FREE
+
+    ends = seated.leaves
+    as_seen = (np.arange(seats) - ends[:, None] % copies) % seats
+    paid = np.take_along_axis(payoffs(seated, ends), as_seen, axis=1)
+    # Numbering the nodes in their keys shows afterwards which of the ends are still reached.
+    numbered = replace(seated, roots=seated.roots + first_seats, keys=np.arange(len(seated)))
+    reached = in_solving_order(numbered, fixed)
+    paid = paid[np.searchsorted(ends, reached.keys[reached.leaves])]
+    leaves, free = Bounds(paid, paid), reached.free_choice()
+    if opposed(reached.model) or len(reached.decisions) == 0:
+        bounds = prove(reached, leaves, free)
+    else:
+        bounds = best_play(reached, leaves, free).bounds
+    return [Result(values, proven(reached, bounds)) for values in bounds[reached.roots].middle]
 
 
-def _with_real_seats(graph: Graph) -> tuple[Graph, Ints, Ints]:
+def _with_real_seats(graph: Graph) -> Graph:
     """Undo the renaming of seats, which holds only while they all play alike.
 
-    Each node gets a copy for each real seat that its seat 0 may be. Returns the new graph, and
-    for each of its nodes the old node and that real seat.
+    Each node gets a copy for each real seat that its seat 0 may be, in that order.
     """
     links, kinds, seats = graph.links, graph.kinds, graph.model.seats
     turn = (seats - kinds.seat[:, 0].astype(np.int64)) % seats
-    if not turn.any():
-        return graph, np.arange(len(graph)), np.zeros(len(graph), np.int64)
     node, first_seat = np.divmod(np.arange(len(graph) * seats), seats)
     edges, owner = graph.edges_of(node)
     mover, kind = links.mover[node], links.kind[edges]
     seated = Links(
         np.where(mover >= 0, (mover + first_seat) % seats, mover).astype(np.int8),
-        np.searchsorted(owner, np.arange(len(node) + 1)).astype(np.uint32),
+        np.append(0, np.cumsum(np.diff(links.first)[node], dtype=np.int64)).astype(np.uint32),
         (links.target[edges] * seats + (first_seat[owner] + turn[kind]) % seats).astype(np.uint32),
         kind,
     )
     unchanged = np.tile(np.arange(seats, dtype=np.uint8), (len(turn), 1))
-    return (
-        Graph(
-            graph.model,
-            seated,
-            kinds._replace(seat=unchanged),
-            graph.keys[node],
-            graph.checkpoint[node],
-            graph.roots * seats,
-            graph.cycles * seats,
-            (graph.feedback[:, None] * seats + np.arange(seats)).ravel(),
-        ),
-        node,
-        first_seat,
+    return Graph(
+        graph.model,
+        seated,
+        kinds._replace(seat=unchanged),
+        graph.keys[node],
+        graph.checkpoint[node],
+        graph.roots * seats,
+        graph.cycles * seats,
+        (graph.feedback[:, None] * seats + np.arange(seats)).ravel(),
     )
 
 

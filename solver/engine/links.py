@@ -57,3 +57,12 @@ def kinds_from(tags: Ints, seats: int) -> Kinds:
 def run_stop(cycles: Ints, run: int, nodes: int) -> int:
     """Where a run of nodes stops. Even runs have no cycles; odd ones are cyclic components."""
     return cycles[run // 2, run % 2] if run < 2 * len(cycles) else nodes
+
+
+@helper
+def open_edges(links: Links, choice: Ints, node: int) -> tuple[int, int]:
+    """Where a node's edges begin and end: at the chosen one, if `choice` has any for it."""
+    begin, end = int(np.int64(links.first[node])), int(np.int64(links.first[node + 1]))
+    if len(choice) > 0 and links.mover[node] >= 0 and choice[node] != FREE:
+        return begin + int(choice[node]), begin + int(choice[node]) + 1
+    return begin, end

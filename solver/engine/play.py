@@ -30,15 +30,23 @@ def opposed(model: Model) -> bool:
 
 def best_play(graph: Graph, leaves: Bounds, fixed: Ints) -> Play:
     """Play as well as possible wherever `fixed` is FREE."""
-    free = fixed == FREE
     if opposed(graph.model):
-        values, tie = prove(graph, leaves, fixed), 0.0
-    else:
-        settled = settle(graph, leaves.middle, fixed)
-        values, tie = Bounds(settled, settled), TIE
-    choice = np.where(free, first_best(graph, values, tie), fixed)
-    if not graph.must_end:
-        make_finish(graph, values, choice, free, tie)
-    if opposed(graph.model) or len(graph.cycles) == 0:
-        return Play(choice, values)
+        bounds = prove(graph, leaves, fixed)
+        return Play(freeze(graph, bounds, fixed), bounds)
+    settled = settle(graph, leaves.middle, fixed)
+    choice = freeze(graph, Bounds(settled, settled), fixed, TIE)
+    if len(graph.cycles) == 0:
+        return Play(choice, Bounds(settled, settled))
     return Play(choice, prove(graph, leaves, choice))
+
+
+def freeze(graph: Graph, values: Bounds, fixed: Ints, tie: float = 0) -> Ints:
+    choice = np.where(fixed == FREE, first_best(graph, values, tie), fixed)
+    if may_stall(graph, values):
+        make_finish(graph, values, choice, fixed == FREE, tie)
+    return choice
+
+
+def may_stall(graph: Graph, values: Bounds) -> bool:
+    """Whether a strategy picked from tied values might never finish."""
+    return values.floor is not None and not graph.must_end

@@ -15,7 +15,7 @@ from solver.engine.explore import whole_game
 from solver.engine.graph import Graph
 from solver.engine.lookahead import cut_at_checkpoints, leaf_bounds
 from solver.engine.payoffs import payoffs
-from solver.engine.play import best_play, opposed
+from solver.engine.play import best_play, freeze, may_stall, opposed
 from solver.engine.solution import Solution
 
 
@@ -26,9 +26,10 @@ def solve(model: Model) -> Solution:
     graph = whole_game(model)
     paid = payoffs(graph, graph.leaves)
     leaves = Bounds(paid, paid)
-    if opposed(model) and graph.must_end:
-        # Lookahead finds the same strategy again, so there is none to freeze.
-        choice, bounds = None, prove(graph, leaves, graph.free_choice())
+    if opposed(model):
+        bounds = prove(graph, leaves, graph.free_choice())
+        # As a rule, lookahead finds the same strategy again, and there is none to freeze.
+        choice = freeze(graph, bounds, graph.free_choice()) if may_stall(graph, bounds) else None
     else:
         play = best_play(graph, leaves, graph.free_choice())
         choice, bounds = play.choice, play.bounds
@@ -60,7 +61,8 @@ def solve(model: Model) -> Solution:
 
 
 def proven(graph: Graph, bounds: Bounds) -> Accuracy:
-    return EXACT if len(graph.cycles) == 0 else stated("bounded", bounds.error)
+    cut = graph.model.game.cut_error(graph.model.rules)
+    return EXACT if len(graph.cycles) == 0 and not cut else stated("bounded", bounds.error + cut)
 
 
 def _by_key(graph: Graph, nodes: Ints) -> Ints:

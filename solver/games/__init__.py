@@ -6,15 +6,15 @@ from solver.description.game import Game
 from solver.description.parsing import tidy
 from solver.errors import unknown
 
-NAMES = ("halloween", "skulduggery", "pig")
+NAMES = ("halloween", "skulduggery", "saebel", "microbin", "pig")
 
 
 def find(name: str) -> Game:
-    """The game with this name or title. Only that game's rules are imported."""
+    """The game with this name, alias or title. Given its name, only its rules are imported."""
     if tidy(name) in NAMES:
         return importlib.import_module(f"{__name__}.{tidy(name)}").GAME
     for game in every():
-        if tidy(name).replace("-", " ") == tidy(game.manual.title):
+        if game.answers_to(name):
             return game
     raise unknown("game", name, NAMES)
 

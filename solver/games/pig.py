@@ -5,8 +5,8 @@ import math
 from solver.arrays import Ints
 from solver.compiling import rule
 from solver.description.fields import Fields
-from solver.description.game import END_OF_TURN, WIN, Action, Game, Goal, Manual, Notation
-from solver.description.layouts import Axis, Layout
+from solver.description.game import END_OF_TURN, WIN, Game, Goal, Manual, Notation
+from solver.description.layouts import Action, Axis, Layout
 from solver.description.model import Model
 from solver.description.moves import CHANCE, NOBODY, happen, option, outcome, rotate
 from solver.description.position import Position, finished
@@ -97,7 +97,8 @@ def write(model: Model, s: Ints) -> dict[str, object]:
     return {"seat": s[SEAT] + 1, "scores": scores, "total": s[TOTAL]}
 
 
-def charts(rules: Ints) -> list[Layout]:
+def charts(model: Model) -> list[Layout]:
+    rules = model.rules
     points, every = range(rules[TARGET]), math.ceil(rules[TARGET] / 20)
     note = "Roll until your turn total reaches the number shown, then hold."
     if rules[PLAYERS] == 1:
@@ -150,7 +151,7 @@ Played alone, the aim is to get there in the fewest turns, counting the one in p
     payoff=payoff,
     is_checkpoint=is_checkpoint,
     fold=count_from_mover,
-    actions=[Action("hold", "H"), Action("roll", "R")],
+    actions=lambda rules: [Action("hold", "H"), Action("roll", "R")],
     events=["turn", "bust"],
     notation=Notation(
         fields={

@@ -1,7 +1,8 @@
 """Halloween Dice, by Steve Jackson."""
 
 from solver.arrays import Ints
-from solver.description.game import WIN, Action, Game, Goal, Manual
+from solver.description.game import WIN, Game, Goal, Manual
+from solver.description.layouts import Action
 from solver.games.halloween import rules
 from solver.games.halloween.charts import charts
 from solver.games.halloween.notation import NOTATION
@@ -46,7 +47,10 @@ GAME = Game(
     payoff=rules.payoff,
     is_checkpoint=rules.is_checkpoint,
     fold=rules.keep_only_leads,
-    actions=[Action("stop", "S"), *(Action(f"roll {dice}", str(dice)) for dice in (1, 2, 3))],
+    actions=lambda r: [
+        Action("stop", "S"),
+        *(Action(f"roll {dice}", str(dice)) for dice in (1, 2, 3)),
+    ],
     events=["turn", "on-target", "beyond"],
     notation=NOTATION,
     goal=lambda r: Goal("pumpkins") if r[rules.PLAYERS] == 1 else WIN,

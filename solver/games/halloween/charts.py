@@ -6,6 +6,7 @@ import numpy as np
 
 from solver.arrays import Ints
 from solver.description.layouts import Axis, Layout
+from solver.description.model import Model
 from solver.games.halloween.rules import (
     MOST_DICE,
     PAY,
@@ -24,7 +25,8 @@ _ROUNDS_ON_A_PAGE = 3
 _COLUMNS_ON_A_PAGE = 51
 
 
-def charts(rules: Ints) -> list[Layout]:
+def charts(model: Model) -> list[Layout]:
+    rules = model.rules
     players, rounds, target = rules[[PLAYERS, ROUNDS, TARGET]].tolist()
     total = Axis("total", "Total of pips so far", lambda s: s[TOTAL], range(target))
     if players == 1:

@@ -3,7 +3,8 @@
 from fractions import Fraction
 
 from solver.arrays import Ints
-from solver.description.game import Action, Game, Manual, Setup
+from solver.description.game import Game, Manual, Setup
+from solver.description.layouts import Action
 from solver.description.settings import RANDOM, Values
 from solver.games.skulduggery import rules, state
 from solver.games.skulduggery.charts import charts
@@ -93,7 +94,7 @@ GAME = Game(
     payoff=rules.payoff,
     is_checkpoint=rules.is_checkpoint,
     fold=rules.count_from_roller,
-    actions=[
+    actions=lambda r: [
         Action("roll", "R"),
         Action("banish", "B"),
         Action("pass", "P"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from solver.arrays import Flags, Ints
 from solver.description.layouts import Axis, Layout
+from solver.description.model import Model
 from solver.games.skulduggery import state as st
 
 _COIN = Axis("coin_out", "", lambda s: s[st.COIN_OUT], [0, 1], ["coin in the tin", "coin out"])
@@ -19,7 +20,8 @@ _SHOWING = Axis(
 )
 
 
-def charts(rules: Ints) -> list[Layout]:
+def charts(model: Model) -> list[Layout]:
+    rules = model.rules
     players, target = rules[[st.PLAYERS, st.TARGET]].tolist()
     seats = np.arange(max(players, 2))[:, None]
     rival = {1: "the Spectre", 2: "your opponent"}.get(players, "the best other player")

@@ -1,0 +1,45 @@
+"""The first player's chance under every set-up that can be drawn."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.charts import Subject
+from analysis.values import setup_values
+from solver.accuracy import Accuracy, weakest
+from solver.description.game import WIN, Game
+from solver.description.settings import RANDOM, Values
+
+
+@dataclass(frozen=True)
+class Overview:
+    drawn: str
+    """The setting that is drawn."""
+    subject: Subject
+    cells: pd.DataFrame
+    """A row for each class of set-up, the best for the first player on top."""
+    average: float
+    accuracy: Accuracy
+
+
+def overview(game: Game, settings: Values) -> Overview:
+    drawn = next(name for name, value in settings.items() if value == RANDOM)
+    parts, solutions, _ = setup_values(game, settings)
+    accuracy = weakest(solution.accuracy for solution in solutions)
+    cells = pd.DataFrame(
+        {
+            "class": [part.about for part in parts],
+            "example": [setup.settings[drawn] for setup in game.setups(settings)],
+            "chance_drawn": [part.chance for part in parts],
+            "first_player": [part.values[0] for part in parts],
+        }
+    )
+    return Overview(
+        drawn,
+        Subject(game.manual.title, "", settings, WIN, game.caveats(settings)),
+        cells.sort_values("first_player", ascending=False, ignore_index=True).round(
+            accuracy.decimals
+        ),
+        float(cells["chance_drawn"] @ cells["first_player"]),
+        accuracy,
+    )

@@ -1,0 +1,101 @@
+"""House rules: a game's settings in a TOML file.
+
+The file is read a line at a time, so that every error has its line, and so that what people write
+by habit also works: a title, words without quotes, `True`, a Windows path.
+"""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from solver.description.game import Game
+from solver.description.parsing import setting_name
+from solver.description.settings import Values
+from solver.description.userfiles import VERSION, blamed, read_text, require_known_version
+from solver.errors import OddsmithError, quote
+
+_ASSIGNMENT = re.compile(r"""["']?([\w -]+?)["']?\s*=(.*)""", re.DOTALL)
+_HEADING = re.compile(r"\[([^\[\]]*)\]\s*(#.*)?")
+
+
+def read(game: Game, path: Path) -> dict[str, object]:
+    """The settings in the file, with any path made relative to it."""
+    given: dict[str, object] = {}
+    names = [setting.name for setting in game.settings]
+    title = None
+    for number, line in _statements(read_text(path)):
+        with blamed(f"{path}, line {number}"):
+            if heading := _HEADING.fullmatch(line):
+                if setting_name(heading[1]) not in ("settings", "rules"):
+                    _require_game(game, heading[1].strip(" \"'"))
+            elif not (assignment := _ASSIGNMENT.fullmatch(line)):
+                # Free text above the settings is a title, unless it looks like one gone wrong.
+                if given or "=" in line or re.split(r"\W+", setting_name(line))[0] in names:
+                    raise OddsmithError(f"cannot read {quote(line)}: write NAME = VALUE")
+                title = title or f"{path}, line {number}: cannot read {quote(line)}"
+            elif setting_name(assignment[1]) == "version":
+                require_known_version(_value(assignment[2]))
+            elif setting_name(assignment[1]) == "game":
+                _require_game(game, _value(assignment[2]))
+            else:
+                setting, value = game.settings.named(assignment[1]), _value(assignment[2])
+                if setting.is_path(value):
+                    value = path.parent / Path(str(value).replace("\\", "/")).expanduser()
+                else:
+                    value = setting.parse(value)
+                if given.setdefault(setting.name, value) != value:
+                    raise OddsmithError(f"an earlier line sets {setting.name} otherwise: keep one")
+    if title and not given:
+        raise OddsmithError(f"{title}: write each setting as NAME = VALUE")
+    return given
+
+
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that say something, with their numbers. A list may run over several."""
+    lines = enumerate(text.translate(str.maketrans("“”„‘’", '"""\'\'')).split("\n"), 1)  # noqa: RUF001
+    for number, line in lines:
+        statement = line.replace("\u200b", "").strip()
+        if statement and not statement.startswith("#"):
+            while re.match(r"[^=#]*=\s*\[", statement) and "]" not in re.sub("#.*", "", statement):
+                statement += "\n" + next(lines, (0, "]"))[1]
+            yield number, statement
+
+
+def _value(text: str) -> Any:
+    if "\\" not in text.replace("\\\\", ""):
+        try:
+            return tomllib.loads(f"value = {text.strip()}")["value"]
+        except (ValueError, RecursionError):
+            pass
+    if quoted := re.match(r"""\s*(["'])(.*?)\1[\s;,]*(#.*)?$""", text):
+        return quoted[2]
+    return re.sub(r"(^|\s)#.*", "", text).strip().rstrip(";,").strip("[] ")
+
+
+def _require_game(game: Game, name: object) -> None:
+    if not game.answers_to(name):
+        raise OddsmithError(
+            f"these rules are for {quote(name)}, not {game.name}: name that game in the command"
+        )
+
+
+def template(game: Game, values: Values) -> str:
+    lines = [
+        f"# House rules for {game.manual.title}. Use them with --rules FILE.",
+        "# A setting that is left out keeps its default, and --set overrides this file.",
+        "# A path is relative to this file.",
+        "",
+        f"version = {VERSION}",
+        f'game = "{game.name}"',
+    ]
+    for setting in game.settings:
+        lines += [
+            "",
+            f"# {setting.about[0].upper()}{setting.about[1:]}.",
+            f"# May be {setting.allowed}. The default is {json.dumps(setting.default)}.",
+            f"{setting.name} = {json.dumps(values[setting.name])}",
+        ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,113 @@
+"""Typed positions of Microbin."""
+
+from solver.arrays import Ints
+from solver.description.game import Notation
+from solver.description.model import Model
+from solver.description.parsing import whole
+from solver.description.position import Position, finished, impossible
+from solver.games.microbin import rules as r
+
+
+def read(model: Model, position: Position) -> Ints:
+    s = _between_rolls(model, position)
+    asked = [
+        name for name in ("stopped", "reward") if name in position and position.flag(name, True)
+    ]
+    face = position.whole("roll", 0, 1, r.FACES) if "roll" in position else 0
+    rerolled = "rerolled" in position and position.flag("rerolled", False)
+    if rerolled and not face:
+        raise impossible("rerolled=yes describes a roll, so give roll= as well")
+    if "decider" in position and asked != ["stopped"]:
+        raise impossible("decider names who may Force, so say stopped=yes as well")
+    if len(asked) + bool(face) > 1:
+        raise impossible("ask one thing at a time, with roll=, stopped=yes or reward=yes")
+    if s[r.COVERED] == r.ALL_FACES and asked != ["reward"]:
+        raise impossible("covering all six faces stops the turn at once; say reward=yes")
+
+    if face:
+        s[r.PHASE], s[r.FACE] = r.ROLLED, face
+        s[r.REROLLED] = rerolled and model.settings["reroll_final"]
+    elif asked:
+        s[r.PHASE] = r.STOPPED
+        if asked == ["reward"]:
+            return model.follow(s, r.ALLOW).state
+        _check_force(model, position, s)
+    return s
+
+
+def _between_rolls(model: Model, position: Position) -> Ints:
+    s, seats, limits = model.opening(), model.seats, model.settings
+    s[r.SEAT] = position.whole("seat", 1, 1, seats) - 1
+    most = r.HIGHEST_TYPED_SCORE
+    scores = s[r.SCORE :][:seats] = position.wholes("scores", [0] * seats, 0, most)
+    if s[r.SEAT] == 0 and scores[1] >= limits["target"]:
+        raise finished(f"the round in which seat 2 reached {limits['target']} has ended")
+    for name, field, limit in (
+        ("rerolls", r.REROLLS, "reroll_max"),
+        ("cancels", r.CANCELS, "cancel_max"),
+    ):
+        s[field:][:seats] = position.wholes(name, s[field:][:seats].tolist(), 0, limits[limit])
+    listed = position.parts("covered", ["-"])
+    for part in [] if listed in (["-"], [""], ["none"]) else listed:
+        face = whole("each face in covered", part, 1, r.FACES)
+        if face in faces(s[r.COVERED]):
+            raise impossible(f"covered lists {face} twice; a repeated face is roll={face}")
+        s[r.COVERED] |= 1 << (face - 1)
+    return s
+
+
+def _check_force(model: Model, position: Position, s: Ints) -> None:
+    payer, options = model.moves(s)
+    if not model.settings["force"]:
+        raise impossible("with force=false nobody answers a stop; say reward=yes")
+    if position.whole("decider", payer + 1, 1, model.seats) != payer + 1:
+        raise impossible(f"only the roller's opponent may Force; say decider={payer + 1}")
+    if len(options) == 1:
+        raise impossible(f"seat {payer + 1} lacks the two perks to Force; say reward=yes")
+
+
+def faces(covered: int) -> list[int]:
+    return [face for face in range(1, r.FACES + 1) if covered >> (face - 1) & 1]
+
+
+def write(model: Model, s: Ints) -> dict[str, object]:
+    scores = s[r.SCORE :][: model.seats]
+    covered = faces(s[r.COVERED])
+    if s[r.PHASE] == r.REWARD:
+        # The state keeps only the row that was reached, so any faces with that sum will do.
+        every = map(faces, range(r.ALL_FACES + 1))
+        covered = next(some for some in every if sum(some) == s[r.REACHED])
+    fields: dict[str, object] = {
+        "seat": s[r.SEAT] + 1,
+        "scores": (scores - min(0, scores.min())).tolist(),
+        "rerolls": s[r.REROLLS :][: model.seats].tolist(),
+        "cancels": s[r.CANCELS :][: model.seats].tolist(),
+        "covered": covered or "-",
+    }
+    if s[r.PHASE] == r.ROLLED:
+        fields["roll"] = s[r.FACE]
+    flags = {
+        "rerolled": s[r.REROLLED],
+        "stopped": s[r.PHASE] == r.STOPPED,
+        "reward": s[r.PHASE] == r.REWARD,
+    }
+    return fields | {name: "yes" for name, holds in flags.items() if holds}
+
+
+NOTATION = Notation(
+    fields={
+        "seat": "the roller, from 1",
+        "scores": "in seat order",
+        "rerolls": "the Re-rolls held, in seat order",
+        "cancels": "the Cancels held, in seat order",
+        "covered": "the faces covered in this turn; by itself, it asks whether to roll on",
+        "roll": "the face just rolled, to ask whether to spend a perk",
+        "rerolled": "yes, if that roll came from a Re-roll",
+        "stopped": "yes, to ask whether the opponent should Force",
+        "decider": "who may Force",
+        "reward": "yes, to ask which row to take; after a bust, leave out covered",
+    },
+    example="seat=1 scores=9,12 rerolls=2,1 cancels=0,2 covered=2,5,6 roll=5",
+    read=read,
+    write=write,
+)

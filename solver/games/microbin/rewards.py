@@ -1,0 +1,97 @@
+"""The reward chart: the one we assume, or one that the user copied from the game's card."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from solver.description import parsing
+from solver.description.userfiles import Row, blamed, read_table
+from solver.errors import OddsmithError
+
+ASSUMED = "assumed"
+ALL_PIPS, MOST_POINTS, MOST_PERKS = 21, 99, 5
+NO_ROW = -1
+
+
+class Reward(NamedTuple):
+    points: int
+    perks: int
+
+
+Chart = dict[int, Reward]
+"""By the fewest pips that earn it."""
+
+_IN_THE_RULES = {0: Reward(0, 1), ALL_PIPS: Reward(5, 0)}
+_ASSUMED_ROWS = "0:0:1,6:1:0,9:1:1,12:2:0,15:3:0,18:4:0,21:5:0"
+_INLINE = re.compile(r"\d+:\d+:\d+(\s*,\s*\d+:\d+:\d+)*")
+_COLUMNS = {
+    "pips": ["pip", "pips at least"],
+    "points": ["point"],
+    "perks": ["perk"],
+}
+
+
+def is_path(value: object) -> bool:
+    return parsing.tidy(value) != ASSUMED and not _INLINE.fullmatch(parsing.tidy(value))
+
+
+def parse(value: object) -> str:
+    """A chart as the text of its rows, so that a result says what it rests on without the file."""
+    if parsing.tidy(value) == ASSUMED:
+        return ASSUMED
+    if not is_path(value):
+        parts = (part.split(":") for part in parsing.tidy(value).split(","))
+        rows = [Row("chart", dict(zip(_COLUMNS, cells, strict=True))) for cells in parts]
+    elif isinstance(value, str | os.PathLike) and str(value).strip():
+        rows = read_table(Path(value), _COLUMNS)
+    else:
+        raise OddsmithError(f"chart must be {ASSUMED} or a CSV file, as in chart=card.csv")
+    chart = _IN_THE_RULES | _checked(rows)
+    if not any(reward.points for reward in chart.values()):
+        raise OddsmithError("no row of the chart gives points, so nobody could win: add one")
+    return ",".join(f"{pips}:{points}:{perks}" for pips, (points, perks) in sorted(chart.items()))
+
+
+def _checked(rows: Iterable[Row]) -> Chart:
+    chart: Chart = {}
+    for row in rows:
+        with blamed(row.place):
+            pips, reward = _pips(row.cells["pips"]), _reward(row.cells)
+            if chart.setdefault(pips, reward) != reward:
+                raise OddsmithError(
+                    f"an earlier row gives another reward for {pips} pips: keep one"
+                )
+    return chart
+
+
+def _pips(cell: str) -> int:
+    text = parsing.tidy(cell)
+    if text in ("x", "×", "bust"):
+        return 0
+    return parsing.whole("pips", text.removesuffix("+"), 0, ALL_PIPS)
+
+
+def _reward(cells: dict[str, str]) -> Reward:
+    perks = "0" if cells["perks"] in ("", "-", "–") else cells["perks"]
+    return Reward(
+        parsing.whole("points", cells["points"], 0, MOST_POINTS),
+        parsing.whole("perks", perks, 0, MOST_PERKS),
+    )
+
+
+def spelled_out(setting: str) -> str:
+    return _ASSUMED_ROWS if setting == ASSUMED else setting
+
+
+def chart_of(setting: str) -> Chart:
+    rows = (map(int, row.split(":")) for row in spelled_out(setting).split(","))
+    return {pips: Reward(points, perks) for pips, points, perks in rows}
+
+
+def encode(setting: str) -> list[int]:
+    """The points for each number of pips, and then the perks."""
+    chart = chart_of(setting)
+    rows = [chart.get(pips, Reward(NO_ROW, 0)) for pips in range(ALL_PIPS + 1)]
+    return [row.points for row in rows] + [row.perks for row in rows]

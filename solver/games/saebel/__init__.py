@@ -1,0 +1,97 @@
+"""Säbel & Schädel, published by Pegasus Spiele."""
+
+import math
+from fractions import Fraction
+
+from solver.arrays import Ints
+from solver.description.game import Game, Manual, Setup
+from solver.description.layouts import Action
+from solver.description.settings import RANDOM, Values
+from solver.errors import TooLarge
+from solver.games.saebel import rings, rules
+from solver.games.saebel.championship import stakes
+from solver.games.saebel.charts import charts, pooled_charts
+from solver.games.saebel.notation import LETTERS, NOTATION
+
+MANUAL = Manual(
+    title="Säbel & Schädel",
+    summary="Get rid of your tokens on six islands, without rolling one that is full.",
+    credit="Published by Pegasus Spiele.",
+    aliases=["säbel", "sabel", "sabel & schadel", "saebel & schaedel"],
+    rules="""\
+Everyone starts with six tokens of their own colour, and the first to hold none wins.
+Island 6 lies in the middle. Islands 1 to 5, the **Skull** and the **Saber** are shuffled into a
+ring around it.
+
+On your turn, roll the die. It names an island.
+
+- If the island has room, **place** one of your tokens on it. Then **stop**, or **roll** again.
+- If it is full, take all its tokens into your hand, and your turn ends.
+
+Island 6 always has room. The others hold one token, but an island next to the Skull holds as many
+as its number. When you take tokens from an island next to the Saber, you also take every token of
+those colours from island 6.
+
+In the first round, a turn is exactly one roll.
+
+In a **championship**, a match gives 3 victory points to its winner, 2 to whoever has the next
+fewest tokens, and 1 to whoever comes after. The champion is the first to lead alone with 6 or more
+after a match.
+""",
+    rulings=[
+        "Hands are open, and come to hold mixed colours. You pick the colour after seeing the roll.",
+        "After placing on island 6 you may roll on, as after any other placing.",
+        "Each match of a championship has a new ring and a starting player drawn at random.",
+    ],
+)
+
+
+def setups(values: Values) -> list[Setup]:
+    """Rings of one class share a solution, and a championship is made of single matches."""
+    ring, match = values["ring"], {**values, "championship": False}
+    if ring == rings.NO_RING:
+        return [Setup(match, about="Super Six")]
+    classes = rings.classes()
+    if ring != RANDOM:
+        return [Setup({**match, "ring": classes[rings.shape(ring)][0]}, about=f"ring {ring}")]
+    if values["players"] > 2 and values["tokens"] > 3:
+        raise TooLarge(
+            "solving every ring for three players is too large a job: name one ring, as in "
+            f"--set ring={rings.EXAMPLE}, or play with 3 tokens"
+        )
+    every = sum(len(members) for members in classes.values())
+    return [
+        Setup({**match, "ring": first}, Fraction(1 + len(rest), every), about=rings.in_words(first))
+        for first, *rest in classes.values()
+    ]
+
+
+def size(r: Ints) -> float:
+    players, tokens = r[[rules.PLAYERS, rules.TOKENS]].tolist()
+    # The ways to share one colour among the hands and island 6, for each colour in any order.
+    return float(math.comb(tokens + players, players) ** players // math.factorial(players))
+
+
+GAME = Game(
+    name="saebel",
+    manual=MANUAL,
+    settings=rules.settings,
+    fields=rules.fields,
+    opening=rules.opening,
+    step=rules.step,
+    payoff=rules.payoff,
+    is_checkpoint=rules.is_checkpoint,
+    fold=rules.fold,
+    actions=lambda r: [
+        Action("stop", "S"),
+        Action("roll", "R"),
+        *(Action(f"place {letter}", letter) for letter in LETTERS[: r[rules.PLAYERS]]),
+    ],
+    events=rules.EVENT_NAMES,
+    notation=NOTATION,
+    setups=setups,
+    size=size,
+    charts=charts,
+    pooled_charts=pooled_charts,
+    stakes=stakes,
+)

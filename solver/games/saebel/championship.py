@@ -1,0 +1,43 @@
+"""The championship for two, as the stakes of the match in hand.
+
+The winner of a match gets 3 points and the loser always 2, so all that a player can want from a
+match is to win it. A match yet to start is an even chance on any ring, because its starter is drawn
+at random. The rest is a short sum over the matches that can still be played.
+"""
+
+from fractions import Fraction
+
+from solver.description.game import Stakes
+from solver.description.position import Position, finished, impossible
+from solver.description.settings import Values
+from solver.errors import OddsmithError
+
+WINNER, LOSER, ENOUGH = 3, 2, 6
+
+
+def stakes(values: Values, position: Position) -> Stakes | None:
+    if not values["championship"]:
+        if "points" in position:
+            raise impossible("points belong to a championship; add --set championship=true")
+        return None
+    if values["players"] != 2:
+        raise OddsmithError("the championship is solved for two players: use --players 2")
+    first, second = position.wholes("points", [0, 0], 0, 99)
+    if _decided(first, second):
+        raise finished(f"a player leads alone with {ENOUGH} or more points")
+    seats = [(first, second), (second, first)]
+    return Stakes(
+        lost=[float(_chance(mine + LOSER, theirs + WINNER)) for mine, theirs in seats],
+        won=[float(_chance(mine + WINNER, theirs + LOSER)) for mine, theirs in seats],
+    )
+
+
+def _decided(mine: int, theirs: int) -> bool:
+    return max(mine, theirs) >= ENOUGH and mine != theirs
+
+
+def _chance(mine: int, theirs: int) -> Fraction:
+    """Of becoming champion, between two matches."""
+    if _decided(mine, theirs):
+        return Fraction(mine > theirs)
+    return (_chance(mine + WINNER, theirs + LOSER) + _chance(mine + LOSER, theirs + WINNER)) / 2

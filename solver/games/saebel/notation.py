@@ -1,0 +1,137 @@
+"""Typed positions of Säbel & Schädel, which name the islands by the user's own numbers."""
+
+import numpy as np
+
+from solver.arrays import Ints
+from solver.description.game import Notation
+from solver.description.model import Model
+from solver.description.position import Position, finished, impossible
+from solver.errors import OddsmithError, either, quote
+from solver.games.saebel import rings
+from solver.games.saebel import rules as r
+
+LETTERS = "abc"
+
+
+def hands(model: Model, s: Ints) -> Ints:
+    """A view of the state, by seat and colour."""
+    return s[r.HAND : r.ISLAND].reshape(-1, r.COLOURS)[: model.seats, : model.seats]
+
+
+def _islands(model: Model, s: Ints) -> Ints:
+    return s[r.ISLAND : r.PHASE].reshape(-1, r.COLOURS)[:, : model.seats]
+
+
+def _on_six(model: Model, s: Ints) -> Ints:
+    return model.settings["tokens"] - hands(model, s).sum(axis=0) - _islands(model, s).sum(axis=0)
+
+
+def _spelled(pile: Ints) -> str:
+    return "".join(LETTERS[colour] * tokens for colour, tokens in enumerate(pile)) or "-"
+
+
+def _piles(model: Model, position: Position, name: str, default: Ints) -> Ints:
+    words = position.parts(name, [_spelled(pile) for pile in default])
+    if len(words) != len(default):
+        raise OddsmithError(
+            f"{name} needs {len(default)} with commas between them, not {len(words)}: write - for "
+            "one that is empty"
+        )
+    colours = LETTERS[: model.seats]
+    for word in words:
+        if word != "-" and word.strip(colours):
+            raise OddsmithError(
+                f"cannot read {quote(word)} in {name}: write a letter ({either(colours)}) for each "
+                "token, or - for none"
+            )
+    return np.array([[word.count(colour) for colour in colours] for word in words])
+
+
+def read(model: Model, position: Position) -> Ints:
+    s = model.opening()
+    seat = s[r.SEAT] = position.whole("seat", 1, 1, model.seats) - 1
+    _lay_out_tokens(model, position, s)
+    at_opening = np.array_equal(s, model.opening())
+    first_round = position.whole("round", 1 if at_opening else 2, 1, 10**6) == 1
+    position.note("round", 1 if first_round else 2 if at_opening else None)
+    s[r.SINGLE_ROLLS] = model.seats - seat if first_round else 0
+
+    if "placed" in position and position.flag("placed", False):
+        if "roll" in position:
+            raise impossible(
+                "give roll= to ask which colour, or placed=yes to ask about rolling on"
+            )
+        if first_round:
+            raise impossible("in the first round a turn is one roll; say round=2 for a later one")
+        s[r.PHASE] = r.PLACED
+    elif "roll" in position:
+        face = position.whole("roll", 1, 1, 6)
+        s = model.follow(model.follow(s, r.ROLL).state, _numbers(model).index(face)).state
+        if s[r.PHASE] != r.PLACING:
+            raise impossible(
+                f"island {face} is full, so this roll takes its tokens and leaves no choice; ask "
+                "about the next player's position"
+            )
+    return s
+
+
+def _lay_out_tokens(model: Model, position: Position, s: Ints) -> None:
+    tokens = model.settings["tokens"]
+    held = _piles(model, position, "hands", hands(model, s))
+    lying = _piles(model, position, "islands", _islands(model, s))
+    if not held.sum(axis=1).all():
+        raise finished("a player holds no tokens")
+    for place, island in enumerate(rings.islands(model.settings["ring"])):
+        if lying[island.number - 1].sum() > island.limit:
+            raise impossible(
+                f"island {island.number} holds at most {island.limit} on this ring; list islands "
+                "by their numbers, 1 to 5"
+            )
+        _islands(model, s)[place] = lying[island.number - 1]
+    hands(model, s)[:] = held
+    # Island 6 holds the rest, so it may be left out.
+    rest = _on_six(model, s)
+    (six,) = _piles(model, position, "six", np.maximum(rest, 0)[None])
+    for colour in np.flatnonzero(six != rest):
+        raise impossible(
+            f"there are {tokens} tokens of colour {LETTERS[colour]}, but hands, islands and six "
+            f"show {tokens - rest[colour] + six[colour]}; count them again"
+        )
+
+
+def _numbers(model: Model) -> list[int]:
+    """The number of each island, in the order of the state."""
+    return [island.number for island in rings.islands(model.settings["ring"])] + [6]
+
+
+def write(model: Model, s: Ints) -> dict[str, object]:
+    numbers = _numbers(model)
+    fields: dict[str, object] = {
+        "seat": s[r.SEAT] + 1,
+        "hands": [_spelled(hand) for hand in hands(model, s)],
+        "islands": [_spelled(_islands(model, s)[numbers.index(n)]) for n in range(1, 6)],
+        "six": _spelled(_on_six(model, s)),
+        "round": 1 if s[r.SINGLE_ROLLS] else 2,
+    }
+    if s[r.PHASE] == r.PLACING:
+        fields["roll"] = numbers[s[r.ROLLED]]
+    elif s[r.PHASE] == r.PLACED:
+        fields["placed"] = "yes"
+    return fields
+
+
+NOTATION = Notation(
+    fields={
+        "seat": "whose turn it is, from 1",
+        "hands": "in seat order; a letter for each token, a for seat 1's colour, b for seat 2's",
+        "islands": "the tokens on islands 1 to 5, by number; - for none",
+        "six": "the tokens on island 6; by default, all the rest",
+        "round": "1 for the first round, which is the default only at the opening",
+        "roll": "the face just rolled, to ask which colour to place",
+        "placed": "yes, to ask whether to roll on",
+        "points": "in a championship, the victory points before this match",
+    },
+    example="seat=1 hands=aab,bbb islands=a,-,-,b,- six=aaab roll=3",
+    read=read,
+    write=write,
+)

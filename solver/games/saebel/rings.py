@@ -1,0 +1,86 @@
+"""The ring of seven coasters, and the classes of rings that play alike."""
+
+import functools
+import itertools
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from solver.description.parsing import tidy, typed
+from solver.description.settings import RANDOM
+from solver.errors import OddsmithError, quote
+
+NO_RING = "none"
+EXAMPLE = "1,2,skull,5,saber,3,4"
+_COASTERS = ("1", "2", "3", "4", "5", "skull", "saber")
+_SPELLINGS = {
+    **dict.fromkeys(["sabre", "säbel", "saebel", "sabel"], "saber"),
+    **dict.fromkeys(["schädel", "schaedel", "schadel"], "skull"),
+}
+
+
+class Island(NamedTuple):
+    limit: int
+    by_saber: bool
+    number: int
+
+
+def parse(value: object) -> str:
+    text = tidy(typed(value))
+    if text in (RANDOM, NO_RING):
+        return text
+    coasters = [_SPELLINGS.get(word, word) for word in re.findall(r"[^\s,;-]+", text)]
+    for coaster in [*coasters, *_COASTERS]:
+        if coaster not in _COASTERS:
+            problem = f"has {quote(coaster)}"
+        elif coasters.count(coaster) != 1:
+            problem = f"{'repeats' if coaster in coasters else 'lacks'} {coaster}"
+        else:
+            continue
+        raise OddsmithError(
+            f"the ring {problem}: list 1 to 5, skull and saber once each as they lie, as in "
+            f"{EXAMPLE}, or say {RANDOM} or {NO_RING}"
+        )
+    return ",".join(coasters)
+
+
+def islands(ring: str) -> list[Island]:
+    """Islands 1 to 5 in the order that states list them, which all rings of a class share."""
+    coasters = [] if ring == NO_RING else ring.split(",")
+    pairs = set(zip(coasters, coasters[1:] + coasters[:1], strict=True))
+
+    def borders(number: int, coaster: str) -> bool:
+        return (str(number), coaster) in pairs or (coaster, str(number)) in pairs
+
+    return sorted(
+        Island(number if borders(number, "skull") else 1, borders(number, "saber"), number)
+        for number in range(1, 6)
+    )
+
+
+def shape(ring: str) -> tuple[tuple[int, bool], ...]:
+    """All that matters about a ring."""
+    return tuple((island.limit, island.by_saber) for island in islands(ring))
+
+
+@functools.cache
+def classes() -> dict[tuple[tuple[int, bool], ...], list[str]]:
+    """Every ring, read from the Skull, by its shape. Each comes once in either direction."""
+    found: dict[tuple[tuple[int, bool], ...], list[str]] = {}
+    for rest in itertools.permutations(c for c in _COASTERS if c != "skull"):
+        ring = ",".join(("skull", *rest))
+        found.setdefault(shape(ring), []).append(ring)
+    return dict(sorted(found.items()))
+
+
+def in_words(ring: str) -> str:
+    """A ring's class, as its islands that are special."""
+    if ring == NO_RING:
+        return "no Skull or Saber"
+    large = _listed(str(limit) for limit, _ in shape(ring) if limit > 1) or "none"
+    raided = _listed(str(limit) for limit, by_saber in shape(ring) if by_saber)
+    return f"limits above 1: {large}; limits by the Saber: {raided}"
+
+
+def _listed(words: Iterable[str]) -> str:
+    return " and ".join(words)
