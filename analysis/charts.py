@@ -76,23 +76,19 @@ def strategy_tables(game: Game, settings: Values) -> list[StrategyTable]:
         first = group[0]
         drawn = {name: first.settings[name] for name in settings if settings[name] == RANDOM}
         model = Model(game, {**settings, **drawn})
+        layouts_for, rules, name, about = game.charts, model.settings, first.name, first.about
         if len(group) > 1 and game.pooled_charts:
-            layouts, rules, name, about = game.pooled_charts(model), settings, "", ""
-        else:
-            layouts, rules, name, about = (
-                game.charts(model),
-                model.settings,
-                first.name,
-                first.about,
-            )
+            layouts_for, rules, name, about = game.pooled_charts, settings, "", ""
         subject = Subject(game.manual.title, about, rules, model.goal, game.caveats(settings))
-        tallies = [_Tally(layout, model) for layout in layouts]
+        tallies = [_Tally(layout, model) for layout in layouts_for(model)]
         for number, setup in enumerate(group):
             with part(number, len(group)):
                 study = Study(game, setup)
+                # The axes are the same for each set-up, but reading them can depend on it.
+                layouts = layouts_for(study.model if len(group) > 1 else model)
                 for nodes, states in study.decisions():
-                    for tally in tallies:
-                        tally.add(study, nodes, states)
+                    for tally, layout in zip(tallies, layouts, strict=True):
+                        tally.add(study, layout, nodes, states)
         tables += [tally.table(subject, name) for tally in tallies if tally.seen.any()]
     if not tables:
         raise OddsmithError(
@@ -110,16 +106,16 @@ class _Tally:
         self.shape = [len(axis.values) for axis in layout.axes]
         size = (math.prod(self.shape), len(self.actions))
         self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
-        self.ever_wrong = np.zeros(size, np.bool_)
+        self.worst = np.zeros(size)
         self.members: dict[Study, list[tuple[Ints, Ints]]] = {}
 
-    def add(self, study: Study, nodes: Ints, states: Ints) -> None:
-        selected = self.layout.select(states)
+    def add(self, study: Study, layout: Layout, nodes: Ints, states: Ints) -> None:
+        selected = layout.select(states)
         nodes, states = nodes[selected], states[:, selected]
         if len(nodes) == 0:
             return
         places = np.array(
-            [pd.Index(a.values).get_indexer(a.read(states).astype(int)) for a in self.layout.axes]
+            [pd.Index(a.values).get_indexer(a.read(states).astype(int)) for a in layout.axes]
         )
         inside = (places >= 0).all(axis=0)
         nodes, cell = nodes[inside], np.ravel_multi_index(places[:, inside], self.shape)
@@ -131,7 +127,7 @@ class _Tally:
         frozen = options.place == study.play.choice[nodes][options.owner]
         for total, share in (self.seen, 1), (self.lost, loss), (self.chosen, frozen):
             np.add.at(total.reshape(-1), entry, weight * share)
-        self.ever_wrong.reshape(-1)[entry[loss > 0]] = True
+        np.maximum.at(self.worst.reshape(-1), entry, loss)
 
     def table(self, subject: Subject, setup_name: str) -> StrategyTable:
         layout, axes = self.layout, self.layout.axes
@@ -141,7 +137,7 @@ class _Tally:
         losses -= losses.min(axis=1, keepdims=True)
         # Among equals, show what the frozen strategy does.
         best = np.where(losses == 0, self.chosen[used], -1).argmax(axis=1)
-        depends = self.ever_wrong[used, best]
+        worst = self.worst[used, best]
         labels = np.flatnonzero(seen.any(axis=0)).tolist()
 
         at = zip(axes, np.unravel_index(used, self.shape), strict=True)
@@ -153,13 +149,13 @@ class _Tally:
             outer = [axis.name for axis in axes[:-1]]
             cells = thresholds(cells, outer, layout.along.name, self.actions[labels[0]].name)
         else:
-            cells["depends"] = depends
+            cells["depends"] = worst >= layout.close
             for label in labels:
                 column = loss_column(self.actions[label].name)
                 cells[column] = np.where(seen[:, label] > 0, losses[:, label], np.nan)
 
         cost, accuracy = None, weakest(study.solution.anywhere for study in self.members)
-        if depends.any():
+        if worst.any():
             by_cell = np.zeros(len(self.seen), np.int16)
             by_cell[used] = best
             cost, measured = self._cost(by_cell)

@@ -39,9 +39,10 @@ def notes(table: StrategyTable) -> list[str]:
     if any(axis.every > 1 for axis in (layout.rows, layout.columns) if axis):
         lines.append("The CSV table also has the values in between.")
     if table.cost is not None:
+        cost = difference(table.cost, table.subject.goal.unit)
         lines.append(
             "Where merged positions differ, a cell shows the action that loses least over real "
-            f"play. Following this chart costs {difference(table.cost, table.subject.goal.unit)} a game "
+            f"play. Following this chart costs {cost} a game "
             "against best play, in the seat it suits least."
         )
     return [" ".join(lines), *table.subject.caveats]
@@ -53,8 +54,9 @@ def small_print(subject: Subject, accuracy: Accuracy) -> list[str]:
 
 def shown(table: StrategyTable, axis: Axis) -> list[int]:
     """The values of an axis that a picture has room for, without any empty ones at the ends."""
-    low, high = table.cells[axis.name].min(), table.cells[axis.name].max()
-    inside = [value for value in axis.values if low <= value <= high]
+    present = set(table.cells[axis.name])
+    low, high = min(present), max(present)
+    inside = [v for v in axis.values if (v in present if axis.coded else low <= v <= high)]
     return [value for value in inside if value % axis.every == 0] or inside[:1]
 
 

@@ -102,7 +102,7 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
         sample = Cell(last.mark, fills[last.name])
         if (captions.marks(table, cells) == captions.INDIFFERENT).any():
             entries.append((Cell(captions.INDIFFERENT, _FAINT, quiet=True), "makes no difference"))
-        if table.cost is not None:
+        if cells["depends"].any():
             entries.append((replace(sample, depends=True), "depends on what is merged"))
     entries.append((replace(sample, close=True), captions.close_call(table)))
     return [*entries, (None, "impossible")]

@@ -75,7 +75,7 @@ def _legend(table: StrategyTable) -> list[str]:
             f"`{action.mark}` {name}" for name, action in captions.listed_actions(table).items()
         ]
         lines.append(f"`{captions.INDIFFERENT}` makes no difference")
-        lines += ["`°` depends on what is merged"] * (table.cost is not None)
+        lines += ["`°` depends on what is merged"] * int(table.cells["depends"].any())
     return [*lines, f"`~` {captions.close_call(table)}", "an empty cell cannot happen"]
 
 

@@ -16,7 +16,7 @@ def difference(value: float, unit: str) -> str:
     if unit == WIN.unit:
         value, unit = 100 * value, "percentage points"
     digits = f"{float(f'{value:.2g}'):.12f}".rstrip("0").rstrip(".")
-    return f"{digits} {unit}"
+    return f"{digits} {unit.removesuffix('s') if digits == '1' else unit}"
 
 
 def file_size(count: int) -> str:

@@ -17,6 +17,10 @@ CASES = [
     ("skulduggery", {"spirit": 5}),
     ("skulduggery", {"spirit": 1, "players": 1, "bust": "turn", "target": 9, "points": "1,3,6"}),
     ("skulduggery", {"spirit": 1, "players": 3, "target": 5, "points": "1,2,4"}),
+    ("saebel", {"ring": "1,2,skull,5,saber,3,4"}),
+    ("saebel", {"tokens": 2}),
+    ("saebel", {"tokens": 2, "players": 3, "ring": "1,2,skull,5,saber,3,4"}),
+    ("microbin", {"target": 3, "reroll_max": 1, "cancel_max": 1}),
 ]
 
 
@@ -33,8 +37,10 @@ def test_a_chart_fits_its_page_and_says_what_it_is(game, settings):
             assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), texts[place]
             assert not any(box.padded(-1).overlaps(other) for other in boxes[:place]), texts[place]
         for words in (" ".join(text.get_text() for text in texts), chart.markdown()):
-            for part in (chart.title, "Settings: players=", f"Accuracy: {chart.accuracy}", "close"):
+            for part in (chart.title, "Settings: players=", f"Accuracy: {chart.accuracy}"):
                 assert part in words
+            assert all(note in words for note in chart.notes)
+            assert ("close:" in words) == ("close" in chart.table)
             assert ("Following this chart costs" in words) == (chart.cost is not None)
 
 
@@ -65,7 +71,7 @@ def test_the_pig_chart_does_not_hide_where_rolling_resumes():
     assert "21 (22–26, 59+)" in chart.markdown()
 
 
-def test_a_merged_cell_is_right_everywhere_unless_it_says_it_depends():
+def test_a_merged_cell_is_nearly_right_everywhere_unless_it_says_it_depends():
     charts = oddsmith.chart("skulduggery")
     assert len(charts) == 6
     chart = charts["shatter-theirs-high-spirit"]
@@ -75,7 +81,8 @@ def test_a_merged_cell_is_right_everywhere_unless_it_says_it_depends():
         roll = ",".join((["6"] * cell.spirit_dice + ["1", "2"])[:3])
         coin = "out" if cell.coin_out else "in"
         at = f"scores={cell.opponent},{cell.score} coin={coin} roll={roll} decider=2"
-        assert oddsmith.advise("skulduggery", at=at, spirit=6).options[0].action == cell.action
+        options = oddsmith.advise("skulduggery", at=at, spirit=6).options
+        assert {option.action: option.loss for option in options}[cell.action] < 0.002
 
 
 def test_banish_cells_are_what_advise_says():

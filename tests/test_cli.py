@@ -63,6 +63,7 @@ def test_case_spaces_and_order_do_not_matter(cli, position):
     assert result["position"] == "seat=2 scores=49,41 total=22"
 
 
+SAEBEL = "advise saebel --set ring=1,2,skull,5,saber,3,4 --at"
 SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
 
 
@@ -121,6 +122,37 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         (f"{SKULDUGGERY} decider=2", "give roll="),
         (f"{SKULDUGGERY} 'dice=2 first=yes'", "first=no"),
         (f"{SKULDUGGERY} struck=yes", "Spectre"),
+        ("solve pig --rules nowhere.toml", "cannot read 'nowhere.toml'"),
+        ("solve pig --rules .", "cannot read"),
+        ("solve microbin --set chart=nowhere.csv", "cannot read 'nowhere.csv'"),
+        ("solve microbin --set chart=", "a CSV file"),
+        ("solve saebel --set ring=1,2,3", "lacks 4"),
+        ("solve saebel --set ring=1,1,skull,5,saber,3,4", "repeats 1"),
+        ("solve saebel --set ring=1,2,skul,5,saber,3,4", "has 'skul'"),
+        ("solve saebel --players 3", "name one ring"),
+        ("solve saebel --players 3 --set championship=true", "for two players"),
+        ("advise saebel", "--set ring=1,2,skull"),
+        (f"{SAEBEL} hands=aaaaaaa,b", "6 tokens of colour a"),
+        (f"{SAEBEL} 'hands=a,b six=ab'", "show 2"),
+        (f"{SAEBEL} hands=ac,b", "a or b"),
+        (f"{SAEBEL} hands=aa", "hands needs 2"),
+        (f"{SAEBEL} hands=-,b", "game is over"),
+        (f"{SAEBEL} 'hands=a,b islands=aa,-,-,-,-'", "island 1 holds at most 1"),
+        (f"{SAEBEL} 'hands=a,b islands=a,-,-,-,- roll=1'", "island 1 is full"),
+        (f"{SAEBEL} 'hands=a,b round=1 placed=yes'", "first round"),
+        (f"{SAEBEL} 'hands=a,b roll=1 placed=yes'", "which colour"),
+        (f"{SAEBEL} points=3,2", "championship=true"),
+        (f"{SAEBEL} points=6,4 --set championship=true", "game is over"),
+        ("advise microbin --at scores=3,15", "game is over"),
+        ("advise microbin --at rerolls=4,0", "from 0 to 3"),
+        ("advise microbin --at covered=2,2", "twice"),
+        ("advise microbin --at covered=7", "from 1 to 6"),
+        ("advise microbin --at covered=1,2,3,4,5,6", "reward=yes"),
+        ("advise microbin --at 'roll=3 stopped=yes'", "one thing at a time"),
+        ("advise microbin --at 'stopped=yes rerolls=2,1 cancels=2,0'", "lacks the two perks"),
+        ("advise microbin --at 'stopped=yes decider=1'", "decider=2"),
+        ("advise microbin --at stopped=yes --set force=false", "force=false"),
+        ("advise microbin --at rerolled=yes", "give roll="),
         ("chart pig --format gif", "unknown format"),
         ("cache wipe", "list or clear"),
     ],
@@ -153,7 +185,9 @@ def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
     values = game.settings.read({"players": data.draw(st.sampled_from([fewest, 2]))})
     model = Model(game, game.setups(values)[0].settings)
     numbers = st.lists(st.integers(-1, 4) | st.integers(0, 20), min_size=1, max_size=3)
-    value = numbers.map(lambda n: ",".join(map(str, n))) | st.sampled_from(["yes", "no", "out"])
+    value = numbers.map(lambda n: ",".join(map(str, n))) | st.sampled_from(
+        ["yes", "no", "out", "a,b", "ab,-,a,-,bb"]
+    )
     fields = st.dictionaries(
         st.sampled_from(list(game.notation.fields)), value | st.text(max_size=3)
     )

@@ -29,9 +29,19 @@ OTHER_SETTINGS = [
     ("skulduggery", {"spirit": 1, "players": 1, "bust": "turn", "target": 8, "points": "2,3,5"}),
     ("skulduggery", {"spirit": 1, "players": 3, "target": 5, "points": "1,2,4"}),
     ("skulduggery", {"spirit": 4, "players": 4, "target": 3, "points": "1,2,3"}),
+    ("saebel", {"ring": "none", "tokens": 4}),
+    ("saebel", {"ring": "1,2,skull,5,saber,3,4", "tokens": 3}),
+    ("saebel", {"ring": "1,skull,saber,2,3,4,5", "tokens": 2, "players": 3}),
+    ("microbin", {"target": 3, "reroll_max": 1, "cancel_max": 1}),
+    ("microbin", {"target": 2, "reroll_max": 2, "cancel_max": 0, "reroll_final": True}),
+    ("microbin", {"target": 4, "reroll_max": 0, "force": False, "chart": "0:0:2,8:1:1,21:0:1"}),
 ]
-CASES = [*((name, {}) for name in games.NAMES), *OTHER_SETTINGS]
-LARGEST_TO_UNFOLD = 200_000
+SLOW_BY_DEFAULT = {"microbin": pytest.mark.slow}
+CASES = [
+    *(pytest.param((name, {}), marks=SLOW_BY_DEFAULT.get(name, ())) for name in games.NAMES),
+    *OTHER_SETTINGS,
+]
+LARGEST_TO_UNFOLD = 500_000
 
 
 @pytest.fixture(scope="module", params=CASES, ids=str)
@@ -45,6 +55,11 @@ def case(request):
 def sample(graph, nodes, size=400):
     nodes = np.random.default_rng(0).choice(nodes, min(size, len(nodes)), replace=False)
     return nodes, np.ascontiguousarray(unpack_all(graph.model, graph.keys[nodes]).T)
+
+
+def canonical(model, state):
+    folded = state.copy()
+    return model.fold(model.rules, folded), folded[FIRST_FIELD:].tolist()
 
 
 def test_weights_are_positive_and_fields_stay_in_range(case):
@@ -68,8 +83,23 @@ def test_positions_round_trip_through_their_notation(case):
         for position in (state, *(s for s in following if model.moves(s)[0] >= 0)):
             text = model.write(position)
             read, understood = model.read(text)
-            assert read[FIRST_FIELD:].tolist() == position[FIRST_FIELD:].tolist(), text
+            assert canonical(model, read) == canonical(model, position), text
+            assert model.write(read) == text
             assert model.read(understood)[0].tolist() == read.tolist(), understood
+
+
+def test_folding_keeps_the_options_and_their_order(case):
+    _, graph, _ = case
+    model = graph.model
+    for state in sample(graph, np.arange(len(graph)), 150)[1]:
+        for raw in (move.state for move in model.moves(state)[1][:6]):
+            folded = raw.copy()
+            model.fold(model.rules, folded)
+            if model.moves(raw)[0] >= 0:
+                ours, theirs = (model.moves(one)[1] for one in (raw, folded))
+                assert [canonical(model, move.state)[1] for move in ours] == [
+                    canonical(model, move.state)[1] for move in theirs
+                ]
 
 
 def test_shares_of_the_win_sum_to_one(case):
@@ -82,9 +112,9 @@ def test_shares_of_the_win_sum_to_one(case):
     assert model.goal != WIN or ((paid >= 0) & (paid <= 1)).all()
 
 
-def test_play_must_end_and_every_cycle_passes_a_checkpoint(case):
-    _, graph, _ = case
-    assert graph.must_end
+def test_best_play_ends_and_every_cycle_passes_a_checkpoint(case):
+    _, graph, play = case
+    assert graph.can_end(play.choice).all()
     assert len(cut_at_checkpoints(graph)[0].cycles) == 0
 
 

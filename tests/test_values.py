@@ -19,6 +19,9 @@ from tests.helpers import model_of, solved
         ("skulduggery", {"spirit": 4}, "0.509679070024", "bounded", 15_181),
         ("skulduggery", {"spirit": 1, "advanced": True}, "0.509301784553", "bounded", 15_195),
         ("skulduggery", {"spirit": 1, "players": 1}, "0.439843660770", "bounded", 55_633),
+        ("saebel", {"ring": "none", "tokens": 4}, "0.601790134279", "bounded", 1_198),
+        ("saebel", {"ring": "1,2,skull,5,saber,3,4"}, "0.599294155434", "bounded", 254_338),
+        ("microbin", {}, "0.462342037843", "bounded", 32_689_941),
     ],
 )
 def test_the_first_seats_value(game, settings, value, kind, states):
@@ -67,3 +70,9 @@ def test_skulduggery_for_three():
     assert result.values == pytest.approx([0.337633, 0.336190, 0.326177], abs=1e-5)
     assert result.accuracy.kind == "equilibrium"
     assert result.accuracy.error <= 1e-6 < result.worst_position.error
+
+
+@pytest.mark.slow
+def test_saebel_for_three():
+    result = oddsmith.solve("saebel", players=3, tokens=3, ring="1,skull,saber,2,3,4,5")
+    assert result.values == pytest.approx([0.520448, 0.300245, 0.179307], abs=1e-5)

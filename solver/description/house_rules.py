@@ -4,6 +4,7 @@ The file is read a line at a time, so that every error has its line, and so that
 by habit also works: a title, words without quotes, `True`, a Windows path.
 """
 
+import difflib
 import json
 import re
 import tomllib
@@ -33,7 +34,7 @@ def read(game: Game, path: Path) -> dict[str, object]:
                     _require_game(game, heading[1].strip(" \"'"))
             elif not (assignment := _ASSIGNMENT.fullmatch(line)):
                 # Free text above the settings is a title, unless it looks like one gone wrong.
-                if given or "=" in line or re.split(r"\W+", setting_name(line))[0] in names:
+                if given or "=" in line or _starts_like_one_of(names, line):
                     raise OddsmithError(f"cannot read {quote(line)}: write NAME = VALUE")
                 title = title or f"{path}, line {number}: cannot read {quote(line)}"
             elif setting_name(assignment[1]) == "version":
@@ -51,6 +52,11 @@ def read(game: Game, path: Path) -> dict[str, object]:
     if title and not given:
         raise OddsmithError(f"{title}: write each setting as NAME = VALUE")
     return given
+
+
+def _starts_like_one_of(names: list[str], line: str) -> bool:
+    first_word = re.split(r"\W+", setting_name(line))[0]
+    return bool(difflib.get_close_matches(first_word, names, cutoff=0.8))
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:

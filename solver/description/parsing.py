@@ -77,5 +77,6 @@ def typed(value: object) -> str:
 
 
 def _number(value: object) -> int | None:
-    digits = re.fullmatch(r"([+-]?[0-9]{1,18})(\.0*)?", tidy(value))
+    # 2.0 is 2, but 1.000 could be a thousand.
+    digits = re.fullmatch(r"([+-]?[0-9]{1,18})(\.0{0,2})?", tidy(value))
     return int(digits[1]) if digits else None

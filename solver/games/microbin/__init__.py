@@ -14,7 +14,7 @@ CAVEAT = (
 )
 
 _ROWS = "\n".join(
-    f"| {pips} | {points} | {perks} | {'the rules' if pips in (0, rewards.ALL_PIPS) else 'assumed'} |"
+    f"| {pips} | {points} | {perks} | {'assumed' if 0 < pips < rewards.ALL_PIPS else 'rules'} |"
     for pips, (points, perks) in rewards.chart_of(rewards.ASSUMED).items()
 )
 
@@ -49,8 +49,8 @@ the most perks, and then to the later seat.
         "(unless `reroll_final=true`). A Cancel is a stop, and earns a reward.",
         "A player who stops may take the bust row, so a stop always earns something.",
         "A perk gained above its limit is lost.",
-        "Force is paid with any two perks, and can be used at each stop, but not after a bust or six "
-        "covered faces. A Cancel that it overrides stays spent.",
+        "Force is paid with any two perks, and can be used at each stop, but not after a bust or "
+        "six covered faces. A Cancel that it overrides stays spent.",
         "The extra turn is played even at 15 or more, so scores have no upper limit.",
     ],
     actions="stop, roll; accept, reroll, cancel; allow, force reroll+cancel and the like; take 12, "

@@ -39,7 +39,7 @@ fewest tokens, and 1 to whoever comes after. The champion is the first to lead a
 after a match.
 """,
     rulings=[
-        "Hands are open, and come to hold mixed colours. You pick the colour after seeing the roll.",
+        "Hands are open, and come to hold mixed colours. You pick a colour after seeing the roll.",
         "After placing on island 6 you may roll on, as after any other placing.",
         "Each match of a championship has a new ring and a starting player drawn at random.",
     ],

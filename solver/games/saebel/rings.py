@@ -3,7 +3,6 @@
 import functools
 import itertools
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from solver.description.parsing import tidy, typed
@@ -74,13 +73,11 @@ def classes() -> dict[tuple[tuple[int, bool], ...], list[str]]:
 
 
 def in_words(ring: str) -> str:
-    """A ring's class, as its islands that are special."""
-    if ring == NO_RING:
-        return "no Skull or Saber"
-    large = _listed(str(limit) for limit, _ in shape(ring) if limit > 1) or "none"
-    raided = _listed(str(limit) for limit, by_saber in shape(ring) if by_saber)
-    return f"limits above 1: {large}; limits by the Saber: {raided}"
-
-
-def _listed(words: Iterable[str]) -> str:
-    return " and ".join(words)
+    """The class of a ring that is read from the Skull."""
+    _, right, *_, left = ring.split(",")
+    low, high = sorted([left, right])
+    if high == "saber":
+        return f"Skull between {low} and the Saber"
+    both = [limit for limit, by_saber in shape(ring) if by_saber and limit > 1]
+    saber = f"by {both[0]}" if both else f"not by {high}" if low == "1" else "by neither"
+    return f"Skull between {low} and {high}, Saber {saber}"

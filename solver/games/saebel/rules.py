@@ -155,7 +155,7 @@ def is_checkpoint(rules: Ints, s: Ints) -> bool:
 
 @rule
 def colours_in_order(rules: Ints, s: Ints) -> tuple[int, int, int]:
-    """Fewest on island 6 first, then fewest in the mover's hand, and so on: never by their names."""
+    """Fewest on island 6 first, then fewest in the mover's hand, and so on: never by name."""
     a, b, c = (standing(rules, s, 0), 0), (standing(rules, s, 1), 1), (standing(rules, s, 2), 2)
     a, b = (b, a) if b[0] < a[0] else (a, b)
     b, c = (c, b) if c[0] < b[0] else (b, c)
