@@ -4,17 +4,26 @@ VENV ?= .venv
 OUT ?= out
 BIN := $(VENV)/bin
 CHART := $(BIN)/oddsmith chart
+GAMES := microbin halloween skulduggery saebel pig
+EXAMPLE_RING := 1,2,skull,5,saber,3,4
 
-.PHONY: charts test test-slow lint bench test-wheel clean
+.PHONY: charts $(GAMES) test test-slow lint bench test-wheel clean
 
+# Two games at a time, with the slowest started at once.
 charts: $(VENV)/.installed
-	$(CHART) halloween --out "$(OUT)/halloween"
-	$(CHART) halloween --players 1 --out "$(OUT)/halloween"
-	$(CHART) skulduggery --out "$(OUT)/skulduggery"
-	$(CHART) skulduggery --players 1 --out "$(OUT)/skulduggery"
-	$(CHART) pig --out "$(OUT)/pig"
-	$(CHART) pig --players 1 --out "$(OUT)/pig"
+	@$(MAKE) --no-print-directory -j2 $(GAMES)
 	@echo "The charts are in $(OUT)/"
+
+halloween skulduggery pig: $(VENV)/.installed
+	$(CHART) $@ --out "$(OUT)/$@"
+	$(CHART) $@ --players 1 --out "$(OUT)/$@"
+
+saebel: $(VENV)/.installed
+	$(CHART) $@ --set ring=$(EXAMPLE_RING) --out "$(OUT)/$@"
+	$(CHART) $@ --out "$(OUT)/$@"
+
+microbin: $(VENV)/.installed
+	$(CHART) $@ --out "$(OUT)/$@"
 
 test: $(VENV)/.dev
 	$(BIN)/pytest

@@ -14,7 +14,7 @@ import pandas as pd
 from analysis.study import Study
 from analysis.thresholds import thresholds
 from solver.accuracy import Accuracy, weakest
-from solver.arrays import Ints
+from solver.arrays import Flags, Floats, Ints
 from solver.description.game import Game, Goal
 from solver.description.layouts import Action, Layout
 from solver.description.model import Model
@@ -106,7 +106,7 @@ class _Tally:
         self.shape = [len(axis.values) for axis in layout.axes]
         size = (math.prod(self.shape), len(self.actions))
         self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
-        self.worst = np.zeros(size)
+        self.worst, self.times_open = np.zeros(size), np.zeros(size, np.int64)
         self.members: dict[Study, list[tuple[Ints, Ints]]] = {}
 
     def add(self, study: Study, layout: Layout, nodes: Ints, states: Ints) -> None:
@@ -127,23 +127,27 @@ class _Tally:
         frozen = options.place == study.play.choice[nodes][options.owner]
         for total, share in (self.seen, 1), (self.lost, loss), (self.chosen, frozen):
             np.add.at(total.reshape(-1), entry, weight * share)
+        np.add.at(self.times_open.reshape(-1), entry, 1)
         np.maximum.at(self.worst.reshape(-1), entry, loss)
 
     def table(self, subject: Subject, setup_name: str) -> StrategyTable:
         layout, axes = self.layout, self.layout.axes
         used = np.flatnonzero(self.seen.any(axis=1))
+        # A cell can only advise an action that is open in all its positions, if there is one.
+        times = self.times_open[used]
+        usable = times == times.max(axis=1, keepdims=True)
         seen = self.seen[used]
         losses = np.divide(self.lost[used], seen, out=np.full(seen.shape, np.inf), where=seen > 0)
-        losses -= losses.min(axis=1, keepdims=True)
+        losses -= np.where(usable, losses, np.inf).min(axis=1, keepdims=True)
         # Among equals, show what the frozen strategy does.
-        best = np.where(losses == 0, self.chosen[used], -1).argmax(axis=1)
+        best = np.where(usable & (losses == 0), self.chosen[used], -1).argmax(axis=1)
         worst = self.worst[used, best]
-        labels = np.flatnonzero(seen.any(axis=0)).tolist()
+        labels = np.flatnonzero(usable.any(axis=0)).tolist()
 
         at = zip(axes, np.unravel_index(used, self.shape), strict=True)
         cells = pd.DataFrame({axis.name: np.array(axis.values)[place] for axis, place in at})
         cells["action"] = np.array([action.name for action in self.actions])[best]
-        cells["margin"] = np.sort(losses, axis=1)[:, 1]
+        cells["margin"] = _margins(losses, usable)
         cells["close"] = cells["margin"] < layout.close
         if layout.along:
             outer = [axis.name for axis in axes[:-1]]
@@ -152,7 +156,7 @@ class _Tally:
             cells["depends"] = worst >= layout.close
             for label in labels:
                 column = loss_column(self.actions[label].name)
-                cells[column] = np.where(seen[:, label] > 0, losses[:, label], np.nan)
+                cells[column] = np.where(usable[:, label], losses[:, label], np.nan)
 
         cost, accuracy = None, weakest(study.solution.anywhere for study in self.members)
         if worst.any():
@@ -183,6 +187,12 @@ class _Tally:
             accuracies.append(accuracy)
         mean = np.average(losses, axis=0, weights=[study.chance for study in self.members])
         return max(0.0, float(mean.max())), weakest(accuracies)
+
+
+def _margins(losses: Floats, usable: Flags) -> Floats:
+    """What the next best action loses; NaN where only one is usable."""
+    second = np.sort(np.where(usable, losses, np.inf), axis=1)[:, 1]
+    return np.where(np.isfinite(second), second, np.nan)
 
 
 def loss_column(action: str) -> str:

@@ -9,15 +9,19 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import oddsmith
 from benchmarks.pig_by_hand import first_player_wins
 
 REPEATS = 9
+RING = "1,2,skull,5,saber,3,4"
 ADVISE = [
     "pig --at 'scores=41,49 total=22'",
     "halloween --at 'round=3 seat=2 scores=17,15 total=8 pumpkins=5'",
     "skulduggery --set spirit=2 --at 'scores=14,9 roll=2,2,5'",
+    f"saebel --set ring={RING} --at 'hands=aab,bbb islands=a,-,-,b,- roll=3'",
+    "microbin --at 'scores=9,12 rerolls=3,2 covered=2 roll=5'",
 ]
 
 
@@ -37,7 +41,7 @@ def medians(*measures: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
 
 
-def solve_afresh(game: str, **settings: object) -> float:
+def solve_afresh(game: str, **settings: Any) -> float:
     oddsmith.cache(clear=True)
     return oddsmith.solve(game, **settings).seconds
 
@@ -59,6 +63,31 @@ def pig() -> None:
     compare("Pig, solved and proven", ours, yardstick, "Pig alone", 15)
 
 
+def within(work: str, amount: float, unit: str, most: float) -> None:
+    row(work, f"{amount:.1f} {unit}", f"{most} {unit}", amount <= most)
+
+
+def saebel() -> None:
+    (seconds,) = medians(partial(solve_afresh, "saebel", ring=RING))
+    within("Säbel, one ring", seconds, "s", 2)
+    within("Säbel, all 31 rings (one run)", solve_afresh("saebel"), "s", 40)
+
+
+def microbin() -> None:
+    # A small solve does the compiling, so that the compiler's memory is not counted.
+    solve_afresh("microbin", target=1)
+    oddsmith.cache(clear=True)
+    command = [sys.executable, "-m", "oddsmith", "solve", "microbin"]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("solving Microbin failed")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    within("Microbin (one run)", oddsmith.solve("microbin").seconds, "s", 45)
+    within("Microbin, peak memory", peak / 1e9, "GB", 3)
+    within("Microbin, stored", oddsmith.cache("microbin")[0].bytes / 1e6, "MB", 10)
+
+
 def advise() -> None:
     commands = [partial(python, "-m", "oddsmith", "advise", *shlex.split(a)) for a in ADVISE]
     yardstick, *ours = medians(partial(python, "-c", "import numba"), *commands)
@@ -71,6 +100,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as store:
         os.environ["ODDSMITH_CACHE"] = store
         pig()
+        saebel()
+        microbin()
         advise()
 
 

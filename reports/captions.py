@@ -75,7 +75,9 @@ def marks(table: StrategyTable, cells: pd.DataFrame) -> "pd.Series[str]":
     if table.layout.cells == "threshold":
         return cells["threshold"].astype("string").fillna(bold_action(table)[1])
     letters = cells["action"].map({name: action.mark for name, action in table.actions.items()})
-    return letters.mask(cells.filter(like="loss_").max(axis=1) == 0, INDIFFERENT)
+    return letters.mask(
+        (cells.filter(like="loss_").max(axis=1) == 0) & cells["margin"].notna(), INDIFFERENT
+    )
 
 
 def listed_actions(table: StrategyTable) -> dict[str, Action]:

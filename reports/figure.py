@@ -11,6 +11,7 @@ from reports import captions, cells
 from reports.page import BODY, INK, LONG_SIDE, MARGIN, PAPER, POINT, SHORT_SIDE, Page, text_width
 
 _HEADING, _TICKS, _PANEL_GAP, _AXIS_LABEL = 0.2, 0.15, 0.1, 0.22
+_TICK_LINE = 0.115
 _LARGEST_CELL, _TALLEST_CELL = 0.56, 0.4
 
 
@@ -29,6 +30,7 @@ def draw(table: StrategyTable) -> Figure:
     panels = _filled_panels(table)
     down = math.ceil(len(panels) / layout.across)
     heading = _HEADING if layout.panels else 0
+    ticks = _TICKS + _TICK_LINE * max(label.count(" ") for label in grid.columns.values())
     landscape = layout.cells == "threshold" and len(grid.columns) > 12
     width, height = (LONG_SIDE, SHORT_SIDE) if landscape else (SHORT_SIDE, LONG_SIDE)
     page, subject = Page(width), table.subject
@@ -40,16 +42,16 @@ def draw(table: StrategyTable) -> Figure:
         height - page.footer_height(*footer) - 0.05 - top - _AXIS_LABEL
     ) / down - _PANEL_GAP
     cell_width = min(_LARGEST_CELL, (room_across - grid.gutter) / len(grid.columns))
-    cell_height = (room_down - heading - _TICKS) / len(grid.rows)
+    cell_height = (room_down - heading - ticks) / len(grid.rows)
     cell_height = min(cell_height, _TALLEST_CELL, 1.25 * cell_width)
     step_across = grid.gutter + cell_width * len(grid.columns) + _PANEL_GAP
-    step_down = heading + _TICKS + cell_height * len(grid.rows) + _PANEL_GAP
+    step_down = heading + ticks + cell_height * len(grid.rows) + _PANEL_GAP
 
     centre = left + (grid.gutter + layout.across * step_across - _PANEL_GAP) / 2
     page.text(centre, top + 0.08, layout.columns.label, BODY, ha="center", weight="bold")
     top += _AXIS_LABEL
     if layout.rows:
-        middle = top + (down * step_down + heading + _TICKS - _PANEL_GAP) / 2
+        middle = top + (down * step_down + heading + ticks - _PANEL_GAP) / 2
         style = {"rotation": 90, "ha": "center", "weight": "bold"}
         page.text(MARGIN + 0.06, middle, layout.rows.label, BODY, **style)
     for place, (title, rows) in enumerate(panels):
@@ -58,7 +60,7 @@ def draw(table: StrategyTable) -> Figure:
         if len(rows):
             size = BODY * min(1, (step_across - _PANEL_GAP - grid.gutter) / _width(title))
             page.text(x, y + heading / 2, title, size)
-            _panel(page, table, grid, rows, (x, y + heading + _TICKS), (cell_width, cell_height))
+            _panel(page, table, grid, rows, (x, y + heading + ticks), (cell_width, cell_height))
 
     return page.close(top + down * step_down + 0.04, *footer)
 
@@ -94,9 +96,9 @@ def _panel(
     grid: _Grid,
     rows: pd.DataFrame,
     corner: tuple[float, float],
-    size: tuple[float, float],
+    cell_size: tuple[float, float],
 ) -> None:
-    (x, y), (width, height) = corner, size
+    (x, y), (width, height) = corner, cell_size
     across = {column: x + place * width for place, column in enumerate(grid.columns)}
     down = {row: y + place * height for place, row in enumerate(grid.rows)}
     for row, column, cell in cells.grid(table, rows):
@@ -104,11 +106,17 @@ def _panel(
             cell.draw(page, across[column], down[row], width, height)
 
     tick = min(BODY, 0.68 * min(width, height) / POINT)
-    widest = max(text_width(label, tick) for label in grid.columns.values())
-    every = 1 if widest < 0.95 * width else 2 * table.layout.columns.every
+    widest = max(
+        text_width(line, tick) for label in grid.columns.values() for line in label.split()
+    )
+    crowded = widest > 0.95 * width
+    size = tick * 0.9 * width / widest if crowded and table.layout.columns.coded else tick
+    every = 2 * table.layout.columns.every if crowded and size == tick else 1
     for column, label in grid.columns.items():
-        if column % every == 0:
-            page.mark(across[column] + width / 2, y - 0.07, label, tick, INK, False)
+        for above, line in enumerate(reversed(label.split()) if column % every == 0 else []):
+            page.mark(
+                across[column] + width / 2, y - 0.07 - above * _TICK_LINE, line, size, INK, False
+            )
     for row, label in grid.rows.items():
         if label:
             middle = x - 0.04 - text_width(label, tick) / 2

@@ -51,7 +51,8 @@ def test_a_reward_chart_however_it_was_saved(file, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no line names the columns"),
+        ("", "is empty"),
+        (CARD + "#VALUE!,1,0\n", "line 6: pips must be a whole number"),
         ("6,1,0\n", "no line names the columns"),
         ("title\npips,points\n6,1\n", "line 2: the header lacks perks"),
         ("pips,points,perks,Points\n6,1,0,2\n", "line 1: the header has points twice"),
@@ -80,7 +81,7 @@ def test_a_reward_chart_that_is_unclear_is_refused(file, content, message):
         HOUSE,
         *(f"# Règles\n{HOUSE}".replace("\n", "\r\n").encode(name) for name in ENCODINGS),
         "Our Friday rules\n\n\tOVER\t=\t3.0 ;\n  Rounds=2  # short\nPay = 1, 4, 8",
-        'version = 1\ngame = "Halloween Dice"\n[rules]\n"rounds" = "2"\npay = “1,4,8”\nover = 3',
+        'version=1\ngame="Halloween Dice"\n[rules]\n"rounds"="2"\npay = “1,4,8”\nover = 3',
         "[halloween]\nrounds = 2\npay = [\n  1,  # one die [sic]\n  4,\n  8,\n]\nover = 3\nover = 3",
     ],
 )
@@ -104,6 +105,7 @@ def test_house_rules_however_they_were_saved(file, content):
         ("rounds = 2\nROUNDS = 3", "line 2: an earlier line sets rounds otherwise"),
         ('game = "pig"', "these rules are for 'pig', not halloween"),
         ("[pig]\ntarget = 50", "these rules are for 'pig'"),
+        ("\n", "is empty"),
         ("version = 2", "upgrade Oddsmith"),
         pytest.param("#" * 1_000_001, "over 1 MB", id="large"),
     ],

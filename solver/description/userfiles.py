@@ -23,6 +23,8 @@ _BYTE_ORDER_MARKS = [
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
 _SEPARATORS = ",;\t|"
+# Not a spreadsheet's #VALUE!, #N/A or ###, which must not make a row vanish.
+_COMMENT = re.compile(r"#+\s|#\d|#\w?[a-z]")
 
 
 @contextlib.contextmanager
@@ -44,6 +46,8 @@ def read_text(path: Path) -> str:
     if len(content) > LARGEST_FILE:
         raise OddsmithError(f"{path} is over 1 MB, far more than it needs: is it the right file?")
     text = _decoded(content).replace("\ufeff", "").rstrip("\x1a")
+    if not text.strip():
+        raise OddsmithError(f"{path} is empty: check that it was saved")
     if "\0" in text:
         raise OddsmithError(f"{path} is not a text file: save it as plain text or CSV")
     return re.sub(r"\r+\n|\r", "\n", text)
@@ -108,7 +112,7 @@ def _records(path: Path, text: str, separator: str) -> Iterator[tuple[str, list[
     try:
         for record in reader:
             cells = [cell.replace("\u200b", "").strip() for cell in record]
-            if any(cells) and not re.match("#.", cells[0]):
+            if any(cells) and not _COMMENT.match(cells[0]):
                 yield f"{path}, line {reader.line_num}", cells
     except csv.Error as error:
         raise OddsmithError(f"{path}, line {reader.line_num}: {error}: check its quotes") from None

@@ -73,8 +73,8 @@ def prove(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds:
             "ever: change the rules so that it always ends"
         )
     one_win = model.seats == 2 and (leaves.lower >= _remainder(leaves.upper)).all()
-    if one_win and not graph.must_end and (bounds := _if_best_play_ends(graph, leaves, choice)):
-        return bounds
+    if one_win and not graph.must_end and (quick := _if_best_play_ends(graph, leaves, choice)):
+        return quick
     slack = _FIRST_SLACK
     for _ in range(3):
         bounds = Bounds(_one_side(graph, leaves.upper, choice, UP, slack))

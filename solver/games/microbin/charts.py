@@ -1,11 +1,11 @@
 """The strategy charts of Microbin."""
 
-from collections.abc import Callable
-from dataclasses import replace
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from solver.arrays import Ints
+from solver.arrays import Flags, Ints
 from solver.description.layouts import Axis, Layout
 from solver.description.model import Model
 from solver.games.microbin import rewards
@@ -26,89 +26,117 @@ def _others(field: int) -> Reading:
     return lambda s: np.where(s[r.SEAT] == 0, s[field + 1], s[field])
 
 
-def _covered(label: str, fewest: int) -> Axis:
-    """The faces covered, as how many there are and their sum."""
-    pairs = sorted({(_COUNT[c], _SUM[c]) for c in range(r.ALL_FACES) if _COUNT[c] >= fewest})
-    return Axis(
-        "covered",
-        label,
-        lambda s: 100 * _COUNT[s[r.COVERED]] + _SUM[s[r.COVERED]],
-        [100 * count + pips for count, pips in pairs],
-        [
-            f"{count} face{'s' * int(count != 1)}, {pips} pip{'s' * int(pips != 1)}"
-            for count, pips in pairs
-        ],
-        coded=True,
-    )
+def _covered(label: str, fewest: int, steps: Sequence[int]) -> Axis:
+    """How many faces are covered, and the highest of `steps` that their sum reaches."""
+    codes = 100 * _COUNT + np.array(steps)[np.searchsorted(steps, _SUM, side="right") - 1]
+    values = np.unique(codes[(fewest <= _COUNT) & (_COUNT < r.FACES)]).tolist()
+
+    def word(code: int) -> str:
+        count, sums = code // 100, _SUM[codes == code]
+        pips = "–".join(map(str, sorted({sums.min(), sums.max()})))
+        return f"{count} face{'s' * (count != 1)}, sum {pips}"
+
+    words = [word(code) for code in values]
+    return Axis("covered", label, lambda s: codes[s[r.COVERED]], values, words, coded=True)
 
 
-def _perks_held(model: Model, whose: Callable[[int], Reading], label: str) -> Axis:
+def _perks_held(model: Model) -> Axis:
     rerolls, cancels = (range(model.settings[limit] + 1) for limit in ("reroll_max", "cancel_max"))
     return Axis(
         "perks",
-        f"{label}: Re-rolls/Cancels",
-        lambda s: 10 * whose(r.REROLLS)(s) + whose(r.CANCELS)(s),
+        "Your perks: Re-rolls, then Cancels",
+        lambda s: 10 * _rollers(r.REROLLS)(s) + _rollers(r.CANCELS)(s),
         [10 * held + others for held in rerolls for others in cancels],
-        [f"{held}/{others}" for held in rerolls for others in cancels],
+        [f"{held}R {others}C" for held in rerolls for others in cancels],
         coded=True,
     )
 
 
 def charts(model: Model) -> list[Layout]:
     target, chart = model.settings["target"], rewards.chart_of(model.settings["chart"])
-    near = max(0, target - max(reward.points for reward in chart.values()))
-
-    def stage(s: Ints) -> Ints:
-        return np.searchsorted([near, target], np.maximum(s[r.SCORE], s[r.SCORE + 1]), side="right")
-
-    stages = Axis(
+    near = max(1, target - max(reward.points for reward in chart.values()))
+    stage = Axis(
         "stage",
         "",
-        stage,
+        lambda s: np.maximum(s[r.SCORE], s[r.SCORE + 1]) >= near,
         [0, 1],
         [f"both scores under {near}", f"someone on {near} or more"],
         coded=True,
     )
-    last_round = f"Once someone has {target}, ask advise."
-    yours = _perks_held(model, _rollers, "Your perks")
-    covered = _covered("Covered so far", 1)
-    stop_or_roll = Layout(
-        name="stop-or-roll",
-        title="Stop, or roll on?",
-        note=f"{last_round} Merged: the exact scores, the seats, and your opponent's perks.",
-        select=lambda s: s[r.PHASE] == r.READY,
-        panels=[stages],
-        across=2,
-        rows=covered,
-        columns=yours,
+
+    def standing(yours: Callable[[int], Reading], theirs: Callable[[int], Reading]) -> Axis:
+        def read(s: Ints) -> Flags:
+            return yours(r.SCORE)(s) >= theirs(r.SCORE)(s)
+
+        return Axis(
+            "standing", "", read, [0, 1], ["you are behind", "you are not behind"], coded=True
+        )
+
+    purse = Axis(
+        "purse",
+        "",
+        lambda s: np.minimum(_others(r.REROLLS)(s), r.FORCE_PRICE),
+        [2, 1, 0],
+        ["two Re-rolls", "a Re-roll and a Cancel", "Cancels only"],
+        coded=True,
     )
-    rows = sorted(chart)
+    perks, every_sum = _perks_held(model), range(rewards.ALL_PIPS + 1)
+
+    def at(phase: int) -> Callable[[Ints], Flags]:
+        return lambda s: (s[r.PHASE] == phase) & (np.maximum(s[r.SCORE], s[r.SCORE + 1]) < target)
+
+    def note(merged: str) -> str:
+        return f"Once someone has {target}, ask advise instead. Merged: the seats, {merged}."
+
+    usual = note("the exact scores, and your opponent's perks")
     return [
-        stop_or_roll,
-        replace(
-            stop_or_roll,
+        Layout(
+            name="stop-or-roll",
+            title="Stop, or roll on?",
+            note=usual,
+            select=at(r.READY),
+            panels=[standing(_rollers, _others)],
+            across=2,
+            rows=_covered("Covered so far", 1, every_sum),
+            columns=perks,
+        ),
+        Layout(
             name="perks",
             title="When to spend which perk",
-            note=f"For a roll that would bust you. {stop_or_roll.note}",
-            select=lambda s: (s[r.PHASE] == r.ROLLED) & (s[r.COVERED] << 1 >> s[r.FACE] & 1 == 1),
+            note=f"For a roll that would bust you. {usual}",
+            select=lambda s: at(r.ROLLED)(s) & (s[r.COVERED] << 1 >> s[r.FACE] & 1 == 1),
+            panels=[stage],
+            across=2,
+            rows=_covered("Covered so far", 1, every_sum),
+            columns=perks,
         ),
-        replace(
-            stop_or_roll,
+        Layout(
             name="force",
             title="When to Force, and what to pay with",
-            note=f"{last_round} Merged: the exact scores, the seats, and the roller's perks.",
-            select=lambda s: s[r.PHASE] == r.STOPPED,
-            rows=_covered("What the roller has covered", 0),
-            columns=_perks_held(model, _others, "Your perks"),
+            note="Take the first row of panels that you can pay for, and the side that says where "
+            "you stand. " + note("your exact score, and all other perks"),
+            select=at(r.STOPPED),
+            panels=[purse, standing(_others, _rollers)],
+            across=2,
+            rows=_covered("What the roller has covered", 0, sorted(chart)),
+            columns=Axis(
+                "roller",
+                "The roller's score",
+                _rollers(r.SCORE),
+                range(target),
+                every=math.ceil(target / 30),
+            ),
         ),
-        replace(
-            stop_or_roll,
+        Layout(
             name="reward",
             title="Which reward to take",
             note="A cell gives the row's pips, then R for each Re-roll and C for each Cancel to "
-            f"choose. {stop_or_roll.note}",
-            select=lambda s: s[r.PHASE] == r.REWARD,
-            across=1,
-            rows=Axis("reached", "The highest row you reach", lambda s: s[r.REACHED], rows),
+            f"choose. {usual}",
+            select=at(r.REWARD),
+            panels=[stage],
+            rows=Axis(
+                "reached", "The highest row you reach", lambda s: s[r.REACHED], sorted(chart)
+            ),
+            columns=perks,
         ),
     ]
