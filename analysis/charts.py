@@ -92,7 +92,7 @@ def strategy_tables(game: Game, settings: Values) -> list[StrategyTable]:
         tables += [tally.table(subject, name) for tally in tallies if tally.seen.any()]
     if not tables:
         raise OddsmithError(
-            f"with these settings {game.name} has no choices to chart: try a higher target"
+            f"with these settings {game.name} has no choices to chart: try a longer game"
         )
     return tables
 

@@ -17,6 +17,7 @@ from solver import store
 from solver.description import house_rules
 from solver.description.game import Game
 from solver.description.settings import Values
+from solver.errors import OddsmithError
 
 if TYPE_CHECKING:
     from reports.chart import Chart
@@ -40,10 +41,10 @@ def solve(game: str, *, rules: File | None = None, **settings: object) -> values
 
 
 def advise(
-    game: str, at: str = "", *, rules: File | None = None, **settings: object
+    game: str, at: str | None = None, *, rules: File | None = None, **settings: object
 ) -> advice.Advice:
     """Every option at a position, best first: `advise("pig", at="scores=41,49 total=22")`."""
-    return advice.advise(*configured(game, rules, settings), at)
+    return advice.advise(*configured(game, rules, settings), at or "")
 
 
 def chart(
@@ -82,6 +83,10 @@ def cache(game: str | None = None, *, clear: bool = False) -> list[store.Entry]:
 
 def configured(game: str, file: File | None, settings: Mapping[str, object]) -> tuple[Game, Values]:
     found = registry.find(game)
+    if not isinstance(file, str | os.PathLike | None):
+        raise OddsmithError(
+            "rules= takes a file's path: pass settings as keywords, as in **settings"
+        )
     from_file = {} if file is None else house_rules.read(found, Path(file))
     given = {found.settings.named(key).name: value for key, value in settings.items()}
     return found, found.settings.read(from_file | given)

@@ -71,6 +71,8 @@ def rules(
     """Show a game's rules, settings and position notation."""
     from reports.outputs import write_new
 
+    if out is not None and not template:
+        raise oddsmith.OddsmithError("--out is for a house-rules file: add --template")
     book = oddsmith.rules(game, **_settings(game, players, changes, file))
     written = [] if out is None else [write_new(out, book.template)]
     if as_json:
@@ -157,9 +159,11 @@ def cache(
     as_json: AsJson = False,
 ) -> None:
     """List the stored solutions, or clear them."""
-    from solver.description.parsing import word
+    from solver.description.parsing import tidy, word
     from solver.files import store_folder
 
+    if game is None and tidy(action) not in ("list", "clear"):
+        action, game = "list", action
     clear |= word("the action", action, ["list", "clear"]) == "clear"
     entries = oddsmith.cache(game, clear=clear)
     if as_json:
@@ -204,9 +208,17 @@ def _print_json(result: object) -> None:
 
 
 class _Notices(logging.Handler):
+    """Says each thing once, though it may hold for dozens of solutions."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time, because a progress bar takes over standard error while it runs.
-        print(f"oddsmith: {record.getMessage()}", file=sys.stderr)
+        if (notice := record.getMessage()) not in self._said:
+            self._said.add(notice)
+            # Looked up each time, because a progress bar takes over standard error while it runs.
+            print(f"oddsmith: {notice}", file=sys.stderr)
 
 
 def run(arguments: list[str]) -> int:

@@ -33,6 +33,6 @@ def either(choices: Iterable[object]) -> str:
 def unknown(what: str, name: str, known: Iterable[str]) -> OddsmithError:
     """The error for a name that is not among `known`, with the nearest one suggested."""
     names = list(known)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
     hint = f"did you mean {nearest[0]!r}? Choose" if nearest else "choose"
     return OddsmithError(f"unknown {what} {quote(name)}: {hint} from {either(names)}")

@@ -1,7 +1,10 @@
 """A hash of a compiled function's source and of everything compiled into it."""
 
+import ast
+import functools
 import hashlib
 import linecache
+import textwrap
 from collections.abc import Callable, Collection, Iterable
 from types import CodeType
 from typing import Any
@@ -28,13 +31,19 @@ def plain(function: Function) -> Function:
     return getattr(function, "py_func", function)
 
 
-def fingerprint(functions: Iterable[Function], ignore: Collection[Function] = ()) -> str:
-    """Hash `functions`, the jitted functions they call and the constants they read."""
+def fingerprint(
+    functions: Iterable[Function], ignore: Collection[Function] = (), *, code_only: bool = False
+) -> str:
+    """Hash `functions`, the jitted functions they call and the constants they read.
+
+    With `code_only`, which is slower, comments, docstrings and layout make no difference.
+    """
     digest = hashlib.sha256()
     queue = [plain(function) for function in functions]
     seen = {*queue, *(plain(function) for function in ignore)}
     for function in queue:
-        digest.update(getattr(function, _SOURCE).encode())
+        source = getattr(function, _SOURCE)
+        digest.update((_code_of(source) if code_only else source).encode())
         for name in _names(function.__code__):
             value = plain(function.__globals__.get(name))  # type: ignore[arg-type]
             if not hasattr(value, _SOURCE):
@@ -43,6 +52,21 @@ def fingerprint(functions: Iterable[Function], ignore: Collection[Function] = ()
                 seen.add(value)
                 queue.append(value)
     return digest.hexdigest()[:16]
+
+
+@functools.cache
+def _code_of(source: str) -> str:
+    try:
+        function = ast.parse(textwrap.dedent(source)).body[0]
+    except SyntaxError:
+        return source
+    if not isinstance(function, ast.FunctionDef):
+        return source
+    body = function.body[ast.get_docstring(function) is not None :]
+    parameters = [parameter.arg for parameter in function.args.args]
+    return "\n".join(
+        [function.name, *parameters, *map(ast.unparse, [*function.args.defaults, *body])]
+    )
 
 
 def _names(code: CodeType) -> list[str]:

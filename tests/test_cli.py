@@ -154,7 +154,10 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("advise microbin --at stopped=yes --set force=false", "force=false"),
         ("advise microbin --at rerolled=yes", "give roll="),
         ("chart pig --format gif", "unknown format"),
-        ("cache wipe", "list or clear"),
+        ("cache wipe pig", "list or clear"),
+        ("cache pgi", "unknown game"),
+        ("rules pig --out pig.md", "--template"),
+        (f"{SAEBEL} 'round=2 placed=yes'", "a token on the board"),
     ],
 )
 def test_bad_input_gets_one_line_before_any_solve(cli, empty_store, command, message):
@@ -198,3 +201,9 @@ def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
         assert "\n" not in str(error)
     else:
         assert all(slot.low <= state[slot.index] <= slot.high for slot in model.slots)
+
+
+def test_the_python_twins_raise_our_own_error():
+    for call in (lambda: oddsmith.solve(None), lambda: oddsmith.solve("pig", rules={"target": 9})):
+        with pytest.raises(oddsmith.OddsmithError):
+            call()

@@ -130,7 +130,10 @@ def test_everything_from_the_assumed_chart_says_so(cli, tmp_path):
             assert "assumed reward chart" in out and "--set chart=card.csv" in out
     assert len(files := list(tmp_path.iterdir())) >= 8
     assert all("assumed reward chart" in path.read_text(encoding="utf-8") for path in files)
-    own = json.loads(cli("solve", "microbin", *small, "--set", f"chart={EXAMPLE}", "--json")[1])
+    assert oddsmith.solve("microbin", chart=EXAMPLE, **SMALL).notes
+    card = tmp_path / "card.csv"
+    card.write_text("\n".join(EXAMPLE.read_text().splitlines()[2:]))
+    own = json.loads(cli("solve", "microbin", *small, "--set", f"chart={card}", "--json")[1])
     assert "assumed" not in json.dumps(own)
     assert own["values"] == list(oddsmith.solve("microbin", **SMALL).values)
 

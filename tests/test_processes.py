@@ -71,6 +71,7 @@ def test_editing_the_rules_changes_the_next_answer(tmp_path, empty_store):
     assert solve()[0] > with_bonus + 1
 
     edit("solver/games/halloween/__init__.py", "give back", "lose")
+    edit("solver/games/halloween/rules.py", "# Pumpkins cannot", "# They cannot")
     assert "outdated" not in solve()[1]
 
     for index in (tmp_path / "numba").glob("oddsmith/compiled/payoff-*/*/*.nb?"):

@@ -110,6 +110,16 @@ class TestTheChampionship:
         assert result.values == pytest.approx([0.5, 0.5], abs=1e-9)
         assert result.setups[0].values[0] == pytest.approx(0.25 + match / 2)
 
+    def test_either_seat_may_start_a_match(self):
+        def value(at):
+            advice = oddsmith.advise(
+                "saebel", at=f"{at} points=5,5", championship=True, **self.SMALL
+            )
+            return advice.options[0].value
+
+        assert value("seat=2") == value("seat=2 round=1") == value("seat=1")
+        assert value("seat=1 round=1 hands=aaa,bb") == value("seat=2 round=1 hands=aa,bbb")
+
     @pytest.mark.parametrize(
         ("points", "lost", "won"),
         [("0,0", 0.25, 0.75), ("2,3", 0.5, 1), ("3,2", 0, 0.5), ("5,5", 0, 1), ("0,5", 1, 1)],

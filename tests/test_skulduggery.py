@@ -178,6 +178,10 @@ class TestAdvice:
         advice = self.ask("seat=2 scores=3,14 roll=2,4,6", players=1)
         assert (advice.seat, advice.options[0].action) == (1, "shatter")
 
+    def test_struck_may_describe_the_first_roll_itself(self):
+        at = "scores=9,5 roll=2,2,5"
+        assert self.ask(f"{at} struck=yes", players=1).options == self.ask(at, players=1).options
+
     def test_spirit_numbers_of_one_class_share_a_solution(self, empty_store):
         assert self.ask("roll=1,1,5", spirit=1).options == self.ask("roll=3,5,3", spirit=3).options
         assert len(oddsmith.cache()) == 1

@@ -41,7 +41,7 @@ def file(tmp_path_factory):
         "sep=;\n" + CARD.replace(",", ";").replace("12;2", "12,0;2,0"),
         "My card, copied by hand\n\n,,\n" + CARD.replace("\n", ",\n,,\n"),
         'PERKS, Note ," Pips ",Points\n,,21+,6\n2,"bust, or stop",X,0\n1,,12,2.0\n-,,7,1',
-        "Pips at least,Points,Perks\nx,0,2\n7,1\n# a comment\n12,2,1\n7,1,0\n21,6,\n",
+        "Pips at least,Points,Perks\nx,,2\n7,1\n# a comment\n12,2,1\n7,1,0\n21,6,\n",
     ],
 )
 def test_a_reward_chart_however_it_was_saved(file, content):
@@ -81,7 +81,7 @@ def test_a_reward_chart_that_is_unclear_is_refused(file, content, message):
         HOUSE,
         *(f"# Règles\n{HOUSE}".replace("\n", "\r\n").encode(name) for name in ENCODINGS),
         "Our Friday rules\n\n\tOVER\t=\t3.0 ;\n  Rounds=2  # short\nPay = 1, 4, 8",
-        'version=1\ngame="Halloween Dice"\n[rules]\n"rounds"="2"\npay = “1,4,8”\nover = 3',
+        'version=1\ngame="Halloween Dice"\n[rules]\n"rounds"="2"\npay=“1,4,8”\nover=3',
         "[halloween]\nrounds = 2\npay = [\n  1,  # one die [sic]\n  4,\n  8,\n]\nover = 3\nover = 3",
     ],
 )
@@ -101,7 +101,7 @@ def test_house_rules_however_they_were_saved(file, content):
         ("rounds: 2\nover = 1", "line 1: cannot read 'rounds: 2'"),
         ("rouns: 2\nover = 1", "line 1: cannot read 'rouns: 2'"),
         ("rounds = 2\nand so on", "line 2: cannot read"),
-        ('{"rounds": 2}', "line 1: cannot read"),
+        ('{"rounds": 2}', "is not a setting"),
         ("rounds = 2\nROUNDS = 3", "line 2: an earlier line sets rounds otherwise"),
         ('game = "pig"', "these rules are for 'pig', not halloween"),
         ("[pig]\ntarget = 50", "these rules are for 'pig'"),
@@ -131,7 +131,7 @@ def test_a_path_is_relative_to_the_file(tmp_path, path):
 
 def test_the_shipped_examples():
     rules = chosen("microbin", rules=EXAMPLES / "house.toml")
-    assert rules["chart"] == "0:0:1,6:1:0,9:1:1,12:2:0,15:3:0,18:4:0,21:5:0"
+    assert (rules["chart"], rules["target"]) == ("assumed", 5)
 
 
 @pytest.mark.parametrize("name", games.NAMES)
@@ -173,3 +173,8 @@ def test_any_file_gives_settings_or_our_own_error(file, keyword, content):
         assert chosen("microbin", **{keyword: file(content)})["players"] == 2
     except oddsmith.OddsmithError as error:
         assert "\n" not in str(error)
+
+
+def test_a_line_taken_as_a_title_is_named(file, caplog):
+    assert chosen("pig", rules=file("goal 50\nsides = 4"))["sides"] == 4
+    assert "line 1: 'goal 50' has no '='" in caplog.text

@@ -6,6 +6,7 @@ by habit also works: a title, words without quotes, `True`, a Windows path.
 
 import difflib
 import json
+import logging
 import re
 import tomllib
 from collections.abc import Iterator
@@ -26,7 +27,7 @@ def read(game: Game, path: Path) -> dict[str, object]:
     """The settings in the file, with any path made relative to it."""
     given: dict[str, object] = {}
     names = [setting.name for setting in game.settings]
-    title = None
+    titles = []
     for number, line in _statements(read_text(path)):
         with blamed(f"{path}, line {number}"):
             if heading := _HEADING.fullmatch(line):
@@ -36,7 +37,7 @@ def read(game: Game, path: Path) -> dict[str, object]:
                 # Free text above the settings is a title, unless it looks like one gone wrong.
                 if given or "=" in line or _starts_like_one_of(names, line):
                     raise OddsmithError(f"cannot read {quote(line)}: write NAME = VALUE")
-                title = title or f"{path}, line {number}: cannot read {quote(line)}"
+                titles.append(f"{path}, line {number}: {quote(line)}")
             elif setting_name(assignment[1]) == "version":
                 require_known_version(_value(assignment[2]))
             elif setting_name(assignment[1]) == "game":
@@ -49,8 +50,10 @@ def read(game: Game, path: Path) -> dict[str, object]:
                     value = setting.parse(value)
                 if given.setdefault(setting.name, value) != value:
                     raise OddsmithError(f"an earlier line sets {setting.name} otherwise: keep one")
-    if title and not given:
-        raise OddsmithError(f"{title}: write each setting as NAME = VALUE")
+    if titles and not given:
+        raise OddsmithError(f"{titles[0]} is not a setting: write each as NAME = VALUE")
+    for title in titles:
+        logging.getLogger("oddsmith").warning("%s has no '=', so it was taken as a title.", title)
     return given
 
 

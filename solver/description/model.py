@@ -47,6 +47,7 @@ class Model:
         source = fingerprint(
             [game.step, game.payoff, game.is_checkpoint, game.fold],
             ignore=[kit.option, kit.outcome, kit.happen],
+            code_only=True,
         )
         ranges = [(slot.index, slot.low, slot.high) for slot in self.slots]
         facts = (source, self.rules.tolist(), ranges, self.opening().tolist(), self.goal)

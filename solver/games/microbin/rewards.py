@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from solver.description import parsing
-from solver.description.userfiles import Row, blamed, read_table
+from solver.description.userfiles import Row, blamed, read_table, read_text
 from solver.errors import OddsmithError
 
 ASSUMED = "assumed"
@@ -26,6 +26,7 @@ Chart = dict[int, Reward]
 _IN_THE_RULES = {0: Reward(0, 1), ALL_PIPS: Reward(5, 0)}
 _ASSUMED_ROWS = "0:0:1,6:1:0,9:1:1,12:2:0,15:3:0,18:4:0,21:5:0"
 _INLINE = re.compile(r"\d+:\d+:\d+(\s*,\s*\d+:\d+:\d+)*")
+_BLANKS = ("", "-", "–")
 _COLUMNS = {
     "pips": ["pip", "pips at least"],
     "points": ["point"],
@@ -51,14 +52,19 @@ def parse(value: object) -> str:
     chart = _IN_THE_RULES | _checked(rows)
     if not any(reward.points for reward in chart.values()):
         raise OddsmithError("no row of the chart gives points, so nobody could win: add one")
-    return ",".join(f"{pips}:{points}:{perks}" for pips, (points, perks) in sorted(chart.items()))
+    text = ",".join(f"{pips}:{points}:{perks}" for pips, (points, perks) in sorted(chart.items()))
+    # The example file, not yet corrected, is still our assumption and not the card.
+    if text == _ASSUMED_ROWS and is_path(value) and ASSUMED in read_text(Path(str(value))):
+        return ASSUMED
+    return text
 
 
 def _checked(rows: Iterable[Row]) -> Chart:
     chart: Chart = {}
     for row in rows:
         with blamed(row.place):
-            pips, reward = _pips(row.cells["pips"]), _reward(row.cells)
+            pips = _pips(row.cells["pips"])
+            reward = _reward(row.cells, is_bust=pips == 0)
             if chart.setdefault(pips, reward) != reward:
                 raise OddsmithError(
                     f"an earlier row gives another reward for {pips} pips: keep one"
@@ -73,10 +79,11 @@ def _pips(cell: str) -> int:
     return parsing.whole("pips", text.removesuffix("+"), 0, ALL_PIPS)
 
 
-def _reward(cells: dict[str, str]) -> Reward:
-    perks = "0" if cells["perks"] in ("", "-", "–") else cells["perks"]
+def _reward(cells: dict[str, str], is_bust: bool) -> Reward:
+    points = "0" if is_bust and cells["points"] in _BLANKS else cells["points"]
+    perks = "0" if cells["perks"] in _BLANKS else cells["perks"]
     return Reward(
-        parsing.whole("points", cells["points"], 0, MOST_POINTS),
+        parsing.whole("points", points, 0, MOST_POINTS),
         parsing.whole("perks", perks, 0, MOST_PERKS),
     )
 

@@ -51,16 +51,19 @@ def read(model: Model, position: Position) -> Ints:
     s = model.opening()
     seat = s[r.SEAT] = position.whole("seat", 1, 1, model.seats) - 1
     _lay_out_tokens(model, position, s)
-    at_opening = np.array_equal(s, model.opening())
-    first_round = position.whole("round", 1 if at_opening else 2, 1, 10**6) == 1
-    position.note("round", 1 if first_round else 2 if at_opening else None)
-    s[r.SINGLE_ROLLS] = model.seats - seat if first_round else 0
+    untouched = np.array_equal(s[r.HAND :], model.opening()[r.HAND :])
+    # In a championship either seat may have started, and the board shows whether the mover did.
+    turns_taken = int(not untouched) if model.settings["championship"] else seat
+    first_round = position.whole("round", 1 if untouched and not turns_taken else 2, 1, 10**6) == 1
+    s[r.SINGLE_ROLLS] = model.seats - turns_taken if first_round else 0
 
     if "placed" in position and position.flag("placed", False):
         if "roll" in position:
             raise impossible(
                 "give roll= to ask which colour, or placed=yes to ask about rolling on"
             )
+        if hands(model, s).sum() == model.seats * model.settings["tokens"]:
+            raise impossible("placed=yes needs a token on the board; give hands and islands too")
         if first_round:
             raise impossible("in the first round a turn is one roll; say round=2 for a later one")
         s[r.PHASE] = r.PLACED

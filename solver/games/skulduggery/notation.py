@@ -42,7 +42,7 @@ def _before_the_roll(model: Model, position: Position) -> Ints:
     # With a roll, struck=yes may describe that very roll.
     struck = position.flag("struck", False)
     begun = s[st.DICE] < st.ALL_DICE or start != scores[roller]
-    first = position.flag("first", not begun and not struck)
+    first = position.flag("first", not begun and (not struck or "roll" in position))
     if first and (begun or (struck and "roll" not in position)):
         raise impossible(
             "a turn's first roll has three dice, starts from the roller's score and follows no "
