@@ -82,7 +82,7 @@ def test_a_reward_chart_that_is_unclear_is_refused(file, content, message):
         *(f"# Règles\n{HOUSE}".replace("\n", "\r\n").encode(name) for name in ENCODINGS),
         "Our Friday rules\n\n\tOVER\t=\t3.0 ;\n  Rounds=2  # short\nPay = 1, 4, 8",
         'version=1\ngame="Halloween Dice"\n[rules]\n"rounds"="2"\npay=“1,4,8”\nover=3',
-        "[halloween]\nrounds = 2\npay = [\n  1,  # one die [sic]\n  4,\n  8,\n]\nover = 3\nover = 3",
+        "[halloween]\nrounds = 2\npay = [\n  1,  # [one]\n  4,\n  8,\n]\nover = 3\nover = 3",
     ],
 )
 def test_house_rules_however_they_were_saved(file, content):
