@@ -105,7 +105,7 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
         if cells["depends"].any():
             entries.append((replace(sample, depends=True), "depends on what is merged"))
     entries.append((replace(sample, close=True), captions.close_call(table)))
-    return [*entries, (None, "impossible")]
+    return [*entries, (None, "impossible, or no choice")]
 
 
 def _fills(table: StrategyTable) -> dict[str, str]:

@@ -8,10 +8,21 @@ from matplotlib.figure import Figure
 
 from analysis.charts import StrategyTable
 from reports import captions, cells
-from reports.page import BODY, INK, LONG_SIDE, MARGIN, PAPER, POINT, SHORT_SIDE, Page, text_width
+from reports.page import (
+    BODY,
+    INK,
+    LONG_SIDE,
+    MARGIN,
+    PAPER,
+    POINT,
+    SHORT_SIDE,
+    Page,
+    Point,
+    text_width,
+)
 
 _HEADING, _TICKS, _PANEL_GAP, _AXIS_LABEL = 0.2, 0.15, 0.1, 0.22
-_TICK_LINE = 0.115
+_TICK_LINE, _LONG_LABEL = 0.115, 0.4
 _LARGEST_CELL, _TALLEST_CELL = 0.56, 0.4
 
 
@@ -37,17 +48,20 @@ def draw(table: StrategyTable) -> Figure:
     top = _legend(page, table, page.heading(layout.title, captions.subtitle(subject))) + 0.1
     footer = (captions.notes(table), captions.small_print(subject, table.accuracy))
     left = MARGIN + (_AXIS_LABEL if layout.rows else 0)
+    # Long row labels are set once for a row of panels, and short ones beside each panel.
+    repeated = grid.gutter if grid.gutter < _LONG_LABEL else 0
+    left += grid.gutter - repeated
     room_across = (width - MARGIN - left + _PANEL_GAP) / layout.across - _PANEL_GAP
     room_down = (
         height - page.footer_height(*footer) - 0.05 - top - _AXIS_LABEL
     ) / down - _PANEL_GAP
-    cell_width = min(_LARGEST_CELL, (room_across - grid.gutter) / len(grid.columns))
+    cell_width = min(_LARGEST_CELL, (room_across - repeated) / len(grid.columns))
     cell_height = (room_down - heading - ticks) / len(grid.rows)
     cell_height = min(cell_height, _TALLEST_CELL, 1.25 * cell_width)
-    step_across = grid.gutter + cell_width * len(grid.columns) + _PANEL_GAP
+    step_across = repeated + cell_width * len(grid.columns) + _PANEL_GAP
     step_down = heading + ticks + cell_height * len(grid.rows) + _PANEL_GAP
 
-    centre = left + (grid.gutter + layout.across * step_across - _PANEL_GAP) / 2
+    centre = left + (repeated + layout.across * step_across - _PANEL_GAP) / 2
     page.text(centre, top + 0.08, layout.columns.label, BODY, ha="center", weight="bold")
     top += _AXIS_LABEL
     if layout.rows:
@@ -55,12 +69,15 @@ def draw(table: StrategyTable) -> Figure:
         style = {"rotation": 90, "ha": "center", "weight": "bold"}
         page.text(MARGIN + 0.06, middle, layout.rows.label, BODY, **style)
     for place, (title, rows) in enumerate(panels):
-        x = left + place % layout.across * step_across + grid.gutter
+        x = left + place % layout.across * step_across + repeated
         y = top + place // layout.across * step_down
+        corner, cell_size = (x, y + heading + ticks), (cell_width, cell_height)
+        if place % layout.across == 0 or (repeated and len(rows)):
+            _row_labels(page, grid, corner, cell_size)
         if len(rows):
-            size = BODY * min(1, (step_across - _PANEL_GAP - grid.gutter) / _width(title))
+            size = BODY * min(1, (step_across - _PANEL_GAP - repeated) / _width(title))
             page.text(x, y + heading / 2, title, size)
-            _panel(page, table, grid, rows, (x, y + heading + ticks), (cell_width, cell_height))
+            _panel(page, table, grid, rows, corner, cell_size)
 
     return page.close(top + down * step_down + 0.04, *footer)
 
@@ -95,8 +112,8 @@ def _panel(
     table: StrategyTable,
     grid: _Grid,
     rows: pd.DataFrame,
-    corner: tuple[float, float],
-    cell_size: tuple[float, float],
+    corner: Point,
+    cell_size: Point,
 ) -> None:
     (x, y), (width, height) = corner, cell_size
     across = {column: x + place * width for place, column in enumerate(grid.columns)}
@@ -105,7 +122,7 @@ def _panel(
         if row in down and column in across:
             cell.draw(page, across[column], down[row], width, height)
 
-    tick = min(BODY, 0.68 * min(width, height) / POINT)
+    tick = _tick_size(cell_size)
     widest = max(
         text_width(line, tick) for label in grid.columns.values() for line in label.split()
     )
@@ -117,10 +134,18 @@ def _panel(
             page.mark(
                 across[column] + width / 2, y - 0.07 - above * _TICK_LINE, line, size, INK, False
             )
-    for row, label in grid.rows.items():
+
+
+def _row_labels(page: Page, grid: _Grid, corner: Point, cell_size: Point) -> None:
+    (x, y), tick = corner, _tick_size(cell_size)
+    for place, label in enumerate(grid.rows.values()):
         if label:
             middle = x - 0.04 - text_width(label, tick) / 2
-            page.mark(middle, down[row] + height / 2, label, tick, INK, False)
+            page.mark(middle, y + (place + 0.5) * cell_size[1], label, tick, INK, False)
+
+
+def _tick_size(cell_size: Point) -> float:
+    return min(BODY, 0.68 * min(cell_size) / POINT)
 
 
 def _legend(page: Page, table: StrategyTable, top: float) -> float:

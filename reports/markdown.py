@@ -76,7 +76,11 @@ def _legend(table: StrategyTable) -> list[str]:
         ]
         lines.append(f"`{captions.INDIFFERENT}` makes no difference")
         lines += ["`°` depends on what is merged"] * int(table.cells["depends"].any())
-    return [*lines, f"`~` {captions.close_call(table)}", "an empty cell cannot happen"]
+    return [
+        *lines,
+        f"`~` {captions.close_call(table)}",
+        "an empty cell is impossible, or leaves no choice",
+    ]
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

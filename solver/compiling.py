@@ -135,7 +135,7 @@ def _load(function: Function, signature: Any, options: dict[str, Any]) -> Functi
     start = time.perf_counter()
     try:
         folder = _cache_folder(function)
-        stage = "Loading" if folder and any(folder.iterdir()) else "Compiling, this once"
+        stage = "Loading" if folder and any(folder.glob("*/*.nbi")) else "Compiling, this once"
         return watch(stage, None, lambda _: _compile_or_mend(function, signature, options, folder))
     finally:
         _seconds_loading += time.perf_counter() - start

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from solver.description.moves import CHANCE, NOBODY
 from solver.engine.explore import whole_game
-from solver.engine.lineups import evaluate
+from solver.engine.lineups import evaluate, evaluate_rotated
 from solver.engine.lookahead import frozen_play, look_ahead
 from solver.engine.solve import solve
 from solver.engine.visits import visits
@@ -151,6 +151,19 @@ def test_a_lineup_and_its_best_response(nodes, data):
     assert evaluate(graph, lineup).values == pytest.approx(expected, abs=1e-9)
     reply = evaluate(graph, [graph.free_choice(), lineup[1]]).values[0]
     assert reply == pytest.approx(float(oracle.best_reply(profile, 0)), abs=1e-9)
+
+
+@settings(max_examples=100)
+@given(nodes=table_games(3), data=st.data())
+def test_a_lineup_moved_round_the_table(nodes, data):
+    graph, oracle = whole_game(table_model(nodes, players=3)), Oracle(nodes, 3)
+    picks = [[data.draw(st.integers(0, max(0, len(n[2]) - 1))) for n in nodes] for _ in range(3)]
+    lineup = [np.array(own, np.int16)[graph.keys >> 2] for own in picks]
+    for turn, result in enumerate(evaluate_rotated(graph, lineup, 3)):
+        movers = {state: oracle.mover(state) for state in oracle.states}
+        profile = {s: picks[(seat - turn) % 3][s[0]] for s, seat in movers.items() if seat >= 0}
+        expected = [float(oracle.value(profile, seat)) for seat in range(3)]
+        assert result.values == pytest.approx(expected, abs=1e-9)
 
 
 @settings(max_examples=100)

@@ -26,15 +26,21 @@ def _others(field: int) -> Reading:
     return lambda s: np.where(s[r.SEAT] == 0, s[field + 1], s[field])
 
 
-def _covered(label: str, fewest: int, steps: Sequence[int]) -> Axis:
-    """How many faces are covered, and the highest of `steps` that their sum reaches."""
-    codes = 100 * _COUNT + np.array(steps)[np.searchsorted(steps, _SUM, side="right") - 1]
-    values = np.unique(codes[(fewest <= _COUNT) & (_COUNT < r.FACES)]).tolist()
+def _covered(label: str, steps: Sequence[int], together: int = 0) -> Axis:
+    """How many faces are covered, and the highest of `steps` that their sum reaches.
+
+    Up to `together` faces share one value.
+    """
+    reached = np.array(steps)[np.searchsorted(steps, _SUM, side="right") - 1]
+    codes = np.where(together >= _COUNT, 0, 100 * _COUNT + reached)
+    values = np.unique(codes[_COUNT < r.FACES]).tolist()
 
     def word(code: int) -> str:
         count, sums = code // 100, _SUM[codes == code]
         pips = "–".join(map(str, sorted({sums.min(), sums.max()})))
-        return f"{count} face{'s' * (count != 1)}, sum {pips}"
+        return (
+            f"{count} face{'s' * (count > 1)}, sum {pips}" if count else f"up to {together} faces"
+        )
 
     words = [word(code) for code in values]
     return Axis("covered", label, lambda s: codes[s[r.COVERED]], values, words, coded=True)
@@ -97,7 +103,7 @@ def charts(model: Model) -> list[Layout]:
             select=at(r.READY),
             panels=[standing(_rollers, _others)],
             across=2,
-            rows=_covered("Covered so far", 1, every_sum),
+            rows=_covered("Covered so far", every_sum),
             columns=perks,
         ),
         Layout(
@@ -107,7 +113,7 @@ def charts(model: Model) -> list[Layout]:
             select=lambda s: at(r.ROLLED)(s) & (s[r.COVERED] << 1 >> s[r.FACE] & 1 == 1),
             panels=[stage],
             across=2,
-            rows=_covered("Covered so far", 1, every_sum),
+            rows=_covered("Covered so far", every_sum),
             columns=perks,
         ),
         Layout(
@@ -118,7 +124,7 @@ def charts(model: Model) -> list[Layout]:
             select=at(r.STOPPED),
             panels=[purse, standing(_others, _rollers)],
             across=2,
-            rows=_covered("What the roller has covered", 0, sorted(chart)),
+            rows=_covered("What the roller has covered", sorted(chart), together=2),
             columns=Axis(
                 "roller",
                 "The roller's score",
