@@ -124,3 +124,10 @@ def test_out_may_name_a_file(cli, tmp_path):
 def test_a_game_without_choices_has_no_chart():
     with pytest.raises(oddsmith.OddsmithError, match="no choices to chart"):
         oddsmith.chart("pig", target=2)
+
+
+def test_a_chart_saves_itself_in_the_format_that_its_path_ends_in(tmp_path):
+    chart = oddsmith.chart("halloween", players=1)["dice"]
+    assert chart.save(tmp_path / "dice.md").read_text(encoding="utf-8") == chart.markdown()
+    with pytest.raises(oddsmith.OddsmithError, match="unknown format"):
+        chart.save(tmp_path / "dice.gif")

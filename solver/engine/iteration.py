@@ -7,6 +7,7 @@ T(U) <= U holds at every node. Lower bounds mirror this.
 Usually the feedback values are steered to a little slack beyond their fixed point, by whatever
 short cut gets there, until that test passes. Where best play may never end there is no such point,
 and they climb from the least payoff until floating point stops them.
+
 An average is never rounded past the largest of its terms, so rounding cannot feed on itself in a
 cycle that players can stay in.
 """
