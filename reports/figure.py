@@ -58,7 +58,9 @@ def draw(table: StrategyTable) -> Figure:
     cell_width = min(_LARGEST_CELL, (room_across - repeated) / len(grid.columns))
     cell_height = (room_down - heading - ticks) / len(grid.rows)
     cell_height = min(cell_height, _TALLEST_CELL, 1.25 * cell_width)
-    step_across = repeated + cell_width * len(grid.columns) + _PANEL_GAP
+    # A narrow panel still gets the room for its heading.
+    headed = min(room_across - repeated, max(_width(title) for title, _ in panels))
+    step_across = repeated + max(headed, cell_width * len(grid.columns)) + _PANEL_GAP
     step_down = heading + ticks + cell_height * len(grid.rows) + _PANEL_GAP
 
     centre = left + (repeated + layout.across * step_across - _PANEL_GAP) / 2
@@ -83,7 +85,7 @@ def draw(table: StrategyTable) -> Figure:
 
 
 def _width(words: str) -> float:
-    return text_width(words or "x", BODY) * 1.03
+    return text_width(words or "x", BODY) * 1.05
 
 
 def _grid(table: StrategyTable) -> _Grid:
