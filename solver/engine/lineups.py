@@ -15,8 +15,7 @@ from solver.engine.graph import Graph
 from solver.engine.keys import codec_for, unpack
 from solver.engine.links import FREE, Kinds, Links
 from solver.engine.payoffs import payoffs
-from solver.engine.play import best_play, opposed
-from solver.engine.solve import proven
+from solver.engine.play import best_play, opposed, proven
 from solver.errors import GameFault
 from solver.progress import STOP
 

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from solver.accuracy import EXACT, Accuracy, stated
+from solver.accuracy import Accuracy
 from solver.arrays import Flags, Ints
 from solver.description.moves import NOBODY
-from solver.engine.bounds import Bounds, best_replies
+from solver.engine.bounds import Bounds
 from solver.engine.components import in_solving_order
 from solver.engine.explore import explore
 from solver.engine.graph import Graph
 from solver.engine.links import FREE, Links
 from solver.engine.payoffs import payoffs
-from solver.engine.play import Play, best_play, opposed
+from solver.engine.play import Play, best_play, challenge, needs_challenge, opposed, proven
 from solver.engine.solution import Solution
 
 
@@ -32,12 +32,9 @@ def frozen_play(solution: Solution, graph: Graph) -> Play:
 
 def accuracy_of(solution: Solution, graph: Graph, play: Play) -> Accuracy:
     """How good a lookahead's own work is. It matters where the opening cannot lead."""
-    if len(graph.cycles) == 0:
-        return EXACT
-    if opposed(graph.model):
-        return stated("bounded", play.bounds.error)
-    gain = best_replies(graph, leaf_bounds(solution, graph), play.choice) - play.bounds.lower
-    return stated("equilibrium", float(gain[graph.roots].max()))
+    if needs_challenge(graph):
+        return challenge(graph, leaf_bounds(solution, graph), play)[0]
+    return proven(graph, play.bounds)
 
 
 def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:

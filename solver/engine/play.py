@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from solver.accuracy import EXACT, Accuracy, stated
 from solver.arrays import Ints
 from solver.description.game import WIN
 from solver.description.model import Model
-from solver.engine.bounds import Bounds, prove
+from solver.engine.bounds import Bounds, best_replies, prove
 from solver.engine.choices import TIE, first_best, make_finish
 from solver.engine.equilibrium import settle
 from solver.engine.graph import Graph
@@ -50,3 +51,20 @@ def freeze(graph: Graph, values: Bounds, fixed: Ints, tie: float = 0) -> Ints:
 def may_stall(graph: Graph, values: Bounds) -> bool:
     """Whether a strategy picked from tied values might never finish."""
     return values.floor is not None and not graph.must_end
+
+
+def proven(graph: Graph, bounds: Bounds) -> Accuracy:
+    """The accuracy of values that need no challenge: they are opposed, fixed or without cycles."""
+    cut = graph.model.game.cut_error(graph.model.rules)
+    return EXACT if len(graph.cycles) == 0 and not cut else stated("bounded", bounds.error + cut)
+
+
+def needs_challenge(graph: Graph) -> bool:
+    return not opposed(graph.model) and len(graph.cycles) > 0
+
+
+def challenge(graph: Graph, leaves: Bounds, play: Play) -> tuple[Accuracy, Accuracy]:
+    """The most that a seat gains by leaving `play`: from the roots, and from anywhere."""
+    gain = best_replies(graph, leaves, play.choice) - play.bounds.lower
+    at_roots, anywhere = float(gain[graph.roots].max()), float(gain.max())
+    return stated("equilibrium", at_roots), stated("equilibrium", anywhere)

@@ -4,18 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from solver.accuracy import EXACT, Accuracy, stated
 from solver.arrays import Ints
 from solver.compiling import stopwatch
 from solver.description.model import Model
-from solver.engine.bounds import Bounds, best_replies, prove
+from solver.engine.bounds import Bounds, prove
 from solver.engine.choices import TIE, first_best
 from solver.engine.equilibrium import settle
 from solver.engine.explore import whole_game
 from solver.engine.graph import Graph
 from solver.engine.lookahead import cut_at_checkpoints, leaf_bounds
 from solver.engine.payoffs import payoffs
-from solver.engine.play import best_play, freeze, may_stall, opposed
+from solver.engine.play import (
+    Play,
+    best_play,
+    challenge,
+    freeze,
+    may_stall,
+    needs_challenge,
+    opposed,
+    proven,
+)
 from solver.engine.solution import Solution
 
 
@@ -34,12 +42,10 @@ def solve(model: Model) -> Solution:
         play = best_play(graph, leaves, graph.free_choice())
         choice, bounds = play.choice, play.bounds
 
-    if choice is None or opposed(model) or len(graph.cycles) == 0:
-        accuracy = anywhere = proven(graph, bounds)
+    if choice is not None and needs_challenge(graph):
+        accuracy, anywhere = challenge(graph, leaves, Play(choice, bounds))
     else:
-        gain = best_replies(graph, leaves, choice) - bounds.lower
-        accuracy = stated("equilibrium", float(gain[graph.roots].max()))
-        anywhere = stated("equilibrium", float(gain.max()))
+        accuracy = anywhere = proven(graph, bounds)
 
     checkpoints = _by_key(graph, np.flatnonzero(graph.checkpoint))
     solution = Solution(
@@ -58,11 +64,6 @@ def solve(model: Model) -> Solution:
         nodes = _by_key(graph, _unlike_lookahead(solution, graph, choice))
         solution = replace(solution, override_keys=graph.keys[nodes], override_choice=choice[nodes])
     return replace(solution, seconds=clock())
-
-
-def proven(graph: Graph, bounds: Bounds) -> Accuracy:
-    cut = graph.model.game.cut_error(graph.model.rules)
-    return EXACT if len(graph.cycles) == 0 and not cut else stated("bounded", bounds.error + cut)
 
 
 def _by_key(graph: Graph, nodes: Ints) -> Ints:

@@ -12,7 +12,7 @@ from solver.arrays import Flags, Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, NOBODY
 from solver.engine.graph import Graph
-from solver.engine.links import Kinds, Links
+from solver.engine.links import Kinds, Links, open_edges
 from solver.progress import DONE, STOP
 
 _DRAINED = 1e-17
@@ -83,11 +83,9 @@ def _pass_on(
     mass: float,
 ) -> None:
     arriving, _, crossed = flow
-    for edge in range(links.first[node], links.first[node + 1]):
+    begin, end = open_edges(links, choice, node)
+    for edge in range(begin, end):
         kind = links.kind[edge]
-        if links.mover[node] == CHANCE:
-            share = mass * kinds.chance[kind]
-        else:
-            share = mass if edge == links.first[node] + choice[node] else 0.0
+        share = mass * kinds.chance[kind] if links.mover[node] == CHANCE else mass
         arriving[links.target[edge]] += share
         crossed[kind] += share
