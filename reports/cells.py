@@ -58,11 +58,12 @@ class Cell:
 def grid(table: StrategyTable, cells: pd.DataFrame) -> Iterator[tuple[object, int, Cell]]:
     """Each cell of a panel, with its row and its column."""
     layout, fills = table.layout, _fills(table)
+    shades = _shades(table) if layout.cells == "threshold" else {}
     for mark, row in zip(captions.marks(table, cells), cells.to_dict("records"), strict=True):
         column = row[layout.columns.name]
         line = row[layout.rows.name] if layout.rows else None
         if layout.cells == "threshold":
-            fill = _shade(table, row["threshold"])
+            fill = shades.get(row["threshold"], STRONG)
             footnote = captions.exceptions(row["except_at"])
             yield line, column, Cell(mark, fill, row["close"], footnote=footnote)
             continue
@@ -85,11 +86,11 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
     entries: list[tuple[Cell | None, str]]
     if table.layout.cells == "threshold":
         cautious, (bold, mark) = next(iter(table.actions)), captions.bold_action(table)
-        sample = Cell(mark, _shade(table, None))
+        sample = Cell(mark, STRONG)
         entries = [(sample, f"always {bold}")]
         if cells["threshold"].notna().any():
             usual = int(cells["threshold"].median())
-            sample = Cell(str(usual), _shade(table, usual))
+            sample = Cell(str(usual), _shades(table)[usual])
             entries.append((sample, f"{cautious} at {usual} or more"))
         if (cells["except_at"] != "").any():
             again = replace(sample, footnote=f"{2 * usual}+")
@@ -115,11 +116,13 @@ def _fills(table: StrategyTable) -> dict[str, str]:
     return dict(zip(actions, fills, strict=False))
 
 
-def _shade(table: StrategyTable, threshold: int | None) -> str:
-    if threshold is None or pd.isna(threshold):
-        return STRONG
-    low, high = table.cells["threshold"].min(), table.cells["threshold"].max()
-    return to_hex(colormaps["YlGnBu"](0.05 + 0.5 * (threshold - low) / max(1, high - low)))
+def _shades(table: StrategyTable) -> dict[int, str]:
+    """A fill for each number from the chart's lowest threshold to its highest."""
+    thresholds = table.cells["threshold"].dropna().unique().tolist()
+    low, high = min(thresholds, default=0), max(thresholds, default=0)
+    ramp = colormaps["YlGnBu"]
+    shares = {n: (n - low) / max(1, high - low) for n in range(low, high + 1)}
+    return {n: to_hex(ramp(0.05 + 0.5 * share)) for n, share in shares.items()}
 
 
 def _fitted(words: str, size: float, width: float) -> float:
