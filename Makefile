@@ -4,7 +4,7 @@ VENV ?= .venv
 OUT ?= out
 BIN := $(VENV)/bin
 CHART := $(BIN)/oddsmith chart
-GAMES := microbin halloween skulduggery saebel pig
+GAMES := microbin halloween skulduggery saebel seven-skulls pig
 EXAMPLE_RING := 1,2,skull,5,saber,3,4
 
 .PHONY: charts $(GAMES) test test-slow lint bench test-wheel clean
@@ -22,7 +22,7 @@ saebel: $(VENV)/.installed
 	$(CHART) $@ --set ring=$(EXAMPLE_RING) --out "$(OUT)/$@"
 	$(CHART) $@ --out "$(OUT)/$@"
 
-microbin: $(VENV)/.installed
+microbin seven-skulls: $(VENV)/.installed
 	$(CHART) $@ --out "$(OUT)/$@"
 
 test: $(VENV)/.dev

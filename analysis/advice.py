@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.values import possible
-from solver import store
 from solver.accuracy import Accuracy, weakest
 from solver.description.game import Game
 from solver.description.model import Model
 from solver.description.settings import RANDOM, Values
 from solver.engine.choices import Options
 from solver.engine.lookahead import accuracy_of, look_ahead
+from solver.engine.stored import fetch
 from solver.errors import OddsmithError
 
 
@@ -24,6 +24,13 @@ class Option:
 
 
 @dataclass(frozen=True)
+class MixedOption(Option):
+    """An option in a game with hidden dice, where the right play can be to mix several."""
+
+    frequency: float
+
+
+@dataclass(frozen=True)
 class Advice:
     """The result of `advise`."""
 
@@ -31,6 +38,8 @@ class Advice:
     rules: dict[str, Any]
     position: str
     """The position as it was understood, with omitted fields filled in."""
+    about: str
+    """The position in words, where the game has any for it."""
     seat: int
     """Who decides, counted from 1."""
     options: tuple[Option, ...]
@@ -52,7 +61,7 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
             "in a player's turn"
         )
     (setup,) = game.setups(settings)
-    solution, _ = store.fetch(Model(game, setup.settings))
+    solution, _ = fetch(Model(game, setup.settings))
     graph, play = look_ahead(solution, state[None])
     listed = Options(graph, graph.roots, play.bounds)
     values, losses = listed.value, listed.loss
@@ -66,6 +75,7 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
         game=game.name,
         rules=dict(settings),
         position=position.understood(),
+        about="",
         seat=mover + 1,
         options=tuple(
             Option(

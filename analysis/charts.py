@@ -5,17 +5,17 @@ each position comes up in best play. What following such a chart costs is then w
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from analysis.sheets import Subject
 from analysis.study import Study
 from analysis.thresholds import thresholds
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Flags, Floats, Ints
-from solver.description.game import Game, Goal
+from solver.description.game import Game
 from solver.description.layouts import Action, Layout
 from solver.description.model import Model
 from solver.description.settings import RANDOM, Values
@@ -27,17 +27,6 @@ from solver.progress import part
 
 # Positions that best play never reaches still count, a little, so that their cells are filled.
 _UNVISITED = 1e-30
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What a chart is a chart of."""
-
-    game_title: str
-    setup: str
-    rules: Values
-    goal: Goal
-    caveats: Sequence[str]
 
 
 @dataclass(frozen=True)

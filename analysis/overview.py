@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.charts import Subject
+from analysis.sheets import Subject
 from analysis.values import setup_values
 from solver.accuracy import Accuracy, weakest
 from solver.description.game import WIN, Game

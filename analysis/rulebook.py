@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from solver.description.game import Game
+from solver.description.game import BaseGame, Game
 from solver.description.house_rules import template
 from solver.description.model import Model
 from solver.description.settings import Values
@@ -50,7 +50,7 @@ class Rulebook:
     """A commented house-rules file that holds these settings."""
 
 
-def game_info(game: Game) -> GameInfo:
+def game_info(game: BaseGame) -> GameInfo:
     players = next(setting.allowed for setting in game.settings if setting.name == "players")
     manual = game.manual
     return GameInfo(
@@ -58,8 +58,11 @@ def game_info(game: Game) -> GameInfo:
     )
 
 
-def rulebook(game: Game, settings: Values) -> Rulebook:
-    model = Model(game, game.setups(game.settings.read({}))[0].settings)
+def rulebook(game: BaseGame, settings: Values) -> Rulebook:
+    actions = game.manual.actions
+    if isinstance(game, Game) and not actions:
+        model = Model(game, game.setups(game.settings.read({}))[0].settings)
+        actions = ", ".join(action.name for action in model.actions)
     return Rulebook(
         game=game.name,
         title=game.manual.title,
@@ -72,7 +75,7 @@ def rulebook(game: Game, settings: Values) -> Rulebook:
         ),
         position=dict(game.notation.fields),
         example=game.notation.example,
-        actions=game.manual.actions or ", ".join(action.name for action in model.actions),
+        actions=actions,
         notes=tuple(game.caveats(settings)),
         template=template(game, settings),
     )

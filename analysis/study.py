@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from solver import store
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Ints
 from solver.description.game import Game, Setup
@@ -13,6 +12,7 @@ from solver.engine.explore import whole_game
 from solver.engine.keys import unpack_all
 from solver.engine.lineups import evaluate_rotated
 from solver.engine.lookahead import frozen_play
+from solver.engine.stored import fetch
 from solver.engine.visits import visits
 
 _PIECE = 2**19
@@ -22,7 +22,7 @@ class Study:
     def __init__(self, game: Game, setup: Setup) -> None:
         self.model = Model(game, setup.settings)
         self.chance = float(setup.chance)
-        self.solution, _ = store.fetch(self.model)
+        self.solution, _ = fetch(self.model)
         self.graph = whole_game(self.model)
         self.play = frozen_play(self.solution, self.graph)
         self.visits = visits(self.graph, self.play.choice).nodes

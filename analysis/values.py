@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from solver import store
 from solver.accuracy import Accuracy, weakest
 from solver.description.game import WIN, Game, Goal, Stakes
 from solver.description.model import Model
 from solver.description.settings import Values
 from solver.engine.solution import Solution
+from solver.engine.stored import fetch
 from solver.progress import part
 
 
@@ -33,8 +33,9 @@ class Solved:
     """For each seat in order, from the opening, in `unit`."""
     unit: str
     accuracy: Accuracy
-    worst_position: Accuracy
-    """The accuracy that holds from every position. Only an equilibrium's can be weaker."""
+    worst_position: Accuracy | None
+    """The accuracy that holds from every position. Only an equilibrium's can be weaker, and with
+    hidden dice there is none."""
     setups: tuple[SetupValue, ...]
     """What `values` is the average of, if the settings leave something to a draw."""
     states: int
@@ -56,7 +57,7 @@ def setup_values(game: Game, settings: Values) -> tuple[list[SetupValue], list[S
     setups, parts, solutions, all_stored = game.setups(settings), [], [], True
     for number, setup in enumerate(setups):
         with part(number, len(setups)):
-            solution, stored = store.fetch(Model(game, setup.settings))
+            solution, stored = fetch(Model(game, setup.settings))
         values = tuple(possible(value, solution.model.goal) for value in solution.opening.middle[0])
         parts.append(SetupValue(setup.about, float(setup.chance), values))
         solutions.append(solution)

@@ -13,6 +13,8 @@ from typing import Any
 
 import oddsmith
 from benchmarks.pig_by_hand import first_player_wins
+from solver.betting.equities import hand_against_hand, showdowns
+from solver.games.seven_skulls import rules as skulls
 
 REPEATS = 9
 RING = "1,2,skull,5,saber,3,4"
@@ -21,6 +23,7 @@ ADVISE = [
     "halloween --at 'round=3 seat=2 scores=17,15 total=8 pumpkins=5'",
     "skulduggery --set spirit=2 --at 'scores=14,9 roll=2,2,5'",
     f"saebel --set ring={RING} --at 'hands=aab,bbb islands=a,-,-,b,- roll=3'",
+    "seven-skulls --at 'hand=7,3 common=11,7,5 history=pay,pay,bet1'",
     "microbin --at 'scores=9,12 rerolls=3,2 covered=2 roll=5'",
 ]
 
@@ -73,18 +76,41 @@ def saebel() -> None:
     within("Säbel, all 31 rings (one run)", solve_afresh("saebel"), "s", 40)
 
 
-def microbin() -> None:
-    # A small solve does the compiling, so that the compiler's memory is not counted.
-    solve_afresh("microbin", target=1)
+def peak_gigabytes(*arguments: str) -> float:
+    """The most memory that a solve takes, in a process of its own."""
     oddsmith.cache(clear=True)
-    command = [sys.executable, "-m", "oddsmith", "solve", "microbin"]
+    command = [sys.executable, "-m", "oddsmith", "solve", *arguments]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit("solving Microbin failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        sys.exit(f"solving {arguments[0]} failed")
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def all_equities() -> None:
+    """Score every hand on every roll, and count it against a random hand and against each."""
+    deal = skulls.deal.__wrapped__(12)
+    showdowns(deal, deal.hand_ways)
+    hand_against_hand(deal)
+
+
+def seven_skulls() -> None:
+    (seconds,) = medians(partial(timed, all_equities))
+    within("Seven Skulls, all equities", 1000 * seconds, "ms", 1000)
+    within("Seven Skulls, a hand (one run)", solve_afresh("seven-skulls"), "s", 20)
+    match = solve_afresh("seven-skulls", goal="match", tolerance=1e-3)
+    within("Seven Skulls, a match (one run)", match, "s", 600)
+    # All the memory is taken in the first steps, so a loose tolerance measures it as well.
+    peak = peak_gigabytes("seven-skulls", "--set", "coins=30", "--tolerance", "0.1")
+    within("Seven Skulls, 30 coins", peak, "GB", 4)
+
+
+def microbin() -> None:
+    # A small solve does the compiling, so that the compiler's memory is not counted.
+    solve_afresh("microbin", target=1)
+    peak = peak_gigabytes("microbin")
     within("Microbin (one run)", oddsmith.solve("microbin").seconds, "s", 45)
-    within("Microbin, peak memory", peak / 1e9, "GB", 3)
+    within("Microbin, peak memory", peak, "GB", 3)
     within("Microbin, stored", oddsmith.cache("microbin")[0].bytes / 1e6, "MB", 10)
 
 
@@ -101,6 +127,7 @@ def main() -> None:
         os.environ["ODDSMITH_CACHE"] = store
         pig()
         saebel()
+        seven_skulls()
         microbin()
         advise()
 

@@ -16,20 +16,24 @@ __all__ = [
     "Accuracy",
     "Advice",
     "Chart",
+    "Odds",
     "OddsmithError",
     "Solved",
     "advise",
     "cache",
     "chart",
     "games",
+    "odds",
+    "questions",
     "rules",
     "solve",
 ]
 
 if TYPE_CHECKING:
     from analysis.advice import Advice
+    from analysis.answers import Odds
     from analysis.values import Solved
-    from oddsmith._api import advise, cache, chart, games, rules, solve
+    from oddsmith._api import advise, cache, chart, games, odds, questions, rules, solve
     from reports.chart import Chart
     from solver.accuracy import Accuracy
     from solver.errors import OddsmithError
@@ -38,6 +42,7 @@ _CLASS_HOMES = {
     "Accuracy": "solver.accuracy",
     "Advice": "analysis.advice",
     "Chart": "reports.chart",
+    "Odds": "analysis.answers",
     "OddsmithError": "solver.errors",
     "Solved": "analysis.values",
 }

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis import advice, rulebook, values
+from analysis.analyst import Analyst, analyst_for
+from analysis.answers import Odds, Question
 from reports.outputs import destination
 from solver import games as registry
 from solver import store
 from solver.description import house_rules
-from solver.description.game import Game
 from solver.description.settings import Values
 from solver.errors import OddsmithError
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from reports.chart import Chart
 
 File = str | os.PathLike[str]
+Number = float | str
 
 
 def games() -> list[rulebook.GameInfo]:
@@ -35,40 +37,62 @@ def rules(game: str, *, rules: File | None = None, **settings: object) -> rulebo
     return rulebook.rulebook(*configured(game, rules, settings))
 
 
-def solve(game: str, *, rules: File | None = None, **settings: object) -> values.Solved:
+def solve(
+    game: str, *, tolerance: Number | None = None, rules: File | None = None, **settings: object
+) -> values.Solved:
     """What the game is worth to each seat under best play: `solve("halloween", players=1)`."""
-    return values.game_values(*configured(game, rules, settings))
+    return _analyst(game, rules, settings, tolerance).solve()
 
 
 def advise(
-    game: str, at: str | None = None, *, rules: File | None = None, **settings: object
+    game: str,
+    at: str | None = None,
+    *,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
 ) -> advice.Advice:
     """Every option at a position, best first: `advise("pig", at="scores=41,49 total=22")`."""
-    return advice.advise(*configured(game, rules, settings), at or "")
+    return _analyst(game, rules, settings, tolerance).advise(at or "")
+
+
+def odds(
+    game: str,
+    question: str | None = None,
+    at: str | None = None,
+    *,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
+) -> Odds:
+    """The answer to one of the game's `questions`, or its standard answers."""
+    return _analyst(game, rules, settings, tolerance).odds(question, at or "")
+
+
+def questions(game: str, *, rules: File | None = None, **settings: object) -> list[Question]:
+    """What `odds` can be asked."""
+    return _analyst(game, rules, settings).questions()
 
 
 def chart(
     game: str,
     *,
+    at: str | None = None,
     out: File | None = None,
     formats: Iterable[str] | str | None = None,
+    tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
 ) -> dict[str, Chart]:
     """The game's strategy charts, by name. With `out`, they are also written there."""
-    found, chosen = configured(game, rules, settings)
+    analyst = _analyst(game, rules, settings, tolerance)
     place = None if out is None else destination(out, formats)
 
-    from analysis.charts import is_pooled, strategy_tables
-    from analysis.overview import overview
     from reports.chart import Chart, save_all
 
-    charts = [Chart(table) for table in strategy_tables(found, chosen)]
-    if is_pooled(found, chosen):
-        charts.append(Chart(overview(found, chosen)))
+    charts = [Chart(source) for source in analyst.charts(at or "")]
     if place:
-        table = {1: "-solo", 2: ""}.get(chosen["players"], f"-{chosen['players']}-players")
-        save_all(charts, place, found.name + table)
+        save_all(charts, place, analyst.label)
     return {chart.name: chart for chart in charts}
 
 
@@ -81,7 +105,15 @@ def cache(game: str | None = None, *, clear: bool = False) -> list[store.Entry]:
     return entries
 
 
-def configured(game: str, file: File | None, settings: Mapping[str, object]) -> tuple[Game, Values]:
+def _analyst(
+    game: str, file: File | None, settings: Mapping[str, object], tolerance: object = None
+) -> Analyst:
+    return analyst_for(*configured(game, file, settings), tolerance)
+
+
+def configured(
+    game: str, file: File | None, settings: Mapping[str, object]
+) -> tuple[registry.AnyGame, Values]:
     found = registry.find(game)
     if not isinstance(file, str | os.PathLike | None):
         raise OddsmithError(

@@ -33,6 +33,20 @@ HouseRules = Annotated[
     str | None,
     typer.Option("--rules", metavar="FILE", help="House rules in TOML; --set overrides them."),
 ]
+Tolerance = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ERROR", help="How near an equilibrium betting must be. By default, 1e-4."
+    ),
+]
+At = Annotated[
+    str,
+    typer.Option(
+        metavar="POSITION",
+        help="In quotes; 'oddsmith rules GAME' explains it. By default, the opening.",
+        show_default=False,
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -89,6 +103,7 @@ def rules(
 @app.command()
 def solve(
     game: GameName,
+    tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
     file: HouseRules = None,
@@ -96,21 +111,17 @@ def solve(
 ) -> None:
     """Find each seat's chance under best play."""
     with _working():
-        result = oddsmith.solve(game, **_settings(game, players, changes, file))
+        result = oddsmith.solve(
+            game, tolerance=tolerance, **_settings(game, players, changes, file)
+        )
     _print_json(result) if as_json else _terminal().solved(result)
 
 
 @app.command()
 def advise(
     game: GameName,
-    at: Annotated[
-        str,
-        typer.Option(
-            metavar="POSITION",
-            help="In quotes; 'oddsmith rules GAME' explains it. By default, the opening.",
-            show_default=False,
-        ),
-    ] = "",
+    at: At = "",
+    tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
     file: HouseRules = None,
@@ -118,13 +129,49 @@ def advise(
 ) -> None:
     """Show every option at a position, and what each loses."""
     with _working():
-        result = oddsmith.advise(game, at, **_settings(game, players, changes, file))
+        result = oddsmith.advise(
+            game, at, tolerance=tolerance, **_settings(game, players, changes, file)
+        )
     _print_json(result) if as_json else _terminal().advice(result)
+
+
+@app.command()
+def odds(
+    game: GameName,
+    question: Annotated[
+        str | None, typer.Argument(metavar="[QUESTION]", help="By default, the standard answers.")
+    ] = None,
+    at: At = "",
+    listing: Annotated[bool, typer.Option("--list", help="Show what can be asked.")] = False,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the chances at a position."""
+    settings = _settings(game, players, changes, file)
+    if listing:
+        listed = oddsmith.questions(game, **settings)
+        _print_json({"questions": listed}) if as_json else _terminal().questions(listed)
+        return
+    with _working():
+        result = oddsmith.odds(game, question, at, tolerance=tolerance, **settings)
+    _print_json(result) if as_json else _terminal().odds(result)
 
 
 @app.command()
 def chart(
     game: GameName,
+    at: Annotated[
+        str,
+        typer.Option(
+            metavar="POSITION",
+            help="For a betting game: the common roll to chart, and any history.",
+            show_default=False,
+        ),
+    ] = "",
+    tolerance: Tolerance = None,
     out: Annotated[
         str, typer.Option(metavar="PATH", help="A folder, or a file name such as pig.pdf.")
     ] = "out",
@@ -142,7 +189,8 @@ def chart(
     """Write charts and tables of optimal play."""
     with _working():
         settings = _settings(game, players, changes, file)
-        charts = oddsmith.chart(game, out=out, formats=formats, **settings).values()
+        settings |= {"at": at, "out": out, "formats": formats, "tolerance": tolerance}
+        charts = oddsmith.chart(game, **settings).values()
     if as_json:
         keys = ("name", "title", "files", "cost", "accuracy", "notes")
         _print_json({"charts": [{key: getattr(one, key) for key in keys} for one in charts]})

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.charts import StrategyTable, Subject
+from analysis.charts import StrategyTable
 from analysis.overview import Overview
+from analysis.sheets import Heat, Subject
 from reports.numbers import difference
 from solver.accuracy import Accuracy
 from solver.description.layouts import Action, Axis
@@ -78,6 +79,14 @@ def marks(table: StrategyTable, cells: pd.DataFrame) -> "pd.Series[str]":
     return letters.mask(
         (cells.filter(like="loss_").max(axis=1) == 0) & cells["margin"].notna(), INDIFFERENT
     )
+
+
+def share_mark(sheet: Heat, share: float) -> str:
+    """A percentage, or the initial of the action that is always taken."""
+    if not sheet.ends:
+        return f"{100 * share:.1f}"
+    percent = round(100 * share)
+    return str(percent) if 0 < percent < 100 else sheet.ends[percent > 0][0].upper()
 
 
 def listed_actions(table: StrategyTable) -> dict[str, Action]:

@@ -13,13 +13,13 @@ from matplotlib.colors import to_hex, to_rgb
 
 from analysis.charts import StrategyTable, loss_column
 from reports import captions
-from reports.page import INK, PAPER, POINT, SOFT_INK, Page, text_width
+from reports.page import BODY, INK, MARGIN, PAPER, POINT, SOFT_INK, Page, Point, text_width
 
 STRONG = "#00609c"
-_CAUTIOUS, _FAINT = "#dcdcdc", "#f4f4f4"
+CAUTIOUS, MIXED, _FAINT = "#dcdcdc", "#e69f00", "#f4f4f4"
 _BOLDER = {
     1: [STRONG],
-    2: ["#e69f00", STRONG],
+    2: [MIXED, STRONG],
     3: ["#f0e442", "#56b4e9", "#00507f"],
 }
 _MANY = ["#f0e442", "#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#d55e00", "#00507f"]
@@ -35,11 +35,16 @@ class Cell:
     depends: bool = False
     footnote: str = ""
     quiet: bool = False
+    outlined: bool = False
 
     def draw(self, page: Page, x: float, y: float, width: float, height: float) -> None:
         fill = _paler(self.fill) if self.close else self.fill
-        ink = SOFT_INK if self.quiet else PAPER if _lightness(fill) < 0.5 else INK
+        ink = SOFT_INK if self.quiet else ink_on(fill)
         page.box(x + _GAP / 2, y + _GAP / 2, width - _GAP, height - _GAP, fill)
+        if self.outlined:
+            page.outline(x, y, width, height)
+        if not self.mark:
+            return
         side = min(width, height, 0.3)
         if self.close:
             right, top, notch = x + width - _GAP / 2, y + _GAP / 2, 0.27 * side
@@ -109,10 +114,29 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
     return [*entries, (None, "impossible, or no choice")]
 
 
+def draw_legend(
+    page: Page, entries: list[tuple[Cell | None, str]], top: float, size: Point
+) -> float:
+    """Draw a legend in as many lines as it needs, and return where it ends."""
+    x, (width, height) = MARGIN, size
+    for sample, meaning in entries:
+        needed = width + 0.06 + text_width(meaning, BODY) * 1.05
+        if x + needed > page.width - MARGIN:
+            x, top = MARGIN, top + height + 0.05
+        if sample:
+            sample.draw(page, x, top, width, height)
+        else:
+            page.box(x, top, width, height, "#bbbbbb")
+            page.box(x + 0.012, top + 0.012, width - 0.024, height - 0.024, PAPER)
+        page.text(x + width + 0.06, top + height / 2, meaning, BODY)
+        x += needed + 0.16
+    return top + height
+
+
 def _fills(table: StrategyTable) -> dict[str, str]:
     actions = captions.listed_actions(table)
     bolder = len(actions) - 1
-    fills = [_CAUTIOUS, *_BOLDER.get(bolder, _MANY * bolder)]
+    fills = [CAUTIOUS, *_BOLDER.get(bolder, _MANY * bolder)]
     return dict(zip(actions, fills, strict=False))
 
 
@@ -134,6 +158,6 @@ def _paler(colour: str) -> str:
     return to_hex((red, green, blue))
 
 
-def _lightness(colour: str) -> float:
-    red, green, blue = to_rgb(colour)
-    return 0.299 * red + 0.587 * green + 0.114 * blue
+def ink_on(fill: str) -> str:
+    red, green, blue = to_rgb(fill)
+    return PAPER if 0.299 * red + 0.587 * green + 0.114 * blue < 0.5 else INK

@@ -11,6 +11,7 @@ import pandas as pd
 
 from analysis.charts import StrategyTable
 from analysis.overview import Overview
+from analysis.sheets import Sheet
 from reports import captions, markdown
 from reports.outputs import Destination, known_format, unwritable
 from solver.accuracy import Accuracy
@@ -27,13 +28,15 @@ _STYLE = {"svg.hashsalt": "oddsmith", "pdf.fonttype": 42}
 
 
 class Chart:
-    """A page of optimal play."""
+    """A page of optimal play, or of other results."""
 
-    def __init__(self, source: StrategyTable | Overview) -> None:
+    def __init__(self, source: StrategyTable | Overview | Sheet) -> None:
         self._source = source
         if isinstance(source, Overview):
             name, title = f"{source.drawn}s", captions.overview_title(source)
             table, cost = source.cells, None
+        elif isinstance(source, Sheet):
+            name, title, table, cost = source.name, source.title, source.cells, None
         else:
             name, title = source.name, source.layout.title
             table, cost = source.readable(), source.cost
@@ -52,14 +55,18 @@ class Chart:
         """A new matplotlib figure of the chart."""
         import matplotlib.style
 
-        from reports import figure, overview
+        from reports import figure, overview, sheets
 
         source = self._source
         with matplotlib.style.context("default"):
+            if isinstance(source, Sheet):
+                return sheets.draw(source)
             return overview.draw(source) if isinstance(source, Overview) else figure.draw(source)
 
     def markdown(self) -> str:
         source = self._source
+        if isinstance(source, Sheet):
+            return markdown.sheet(source)
         return markdown.overview(source) if isinstance(source, Overview) else markdown.chart(source)
 
     def save(self, path: str | os.PathLike[str]) -> Path:

@@ -13,7 +13,6 @@ from reports.page import (
     INK,
     LONG_SIDE,
     MARGIN,
-    PAPER,
     POINT,
     SHORT_SIDE,
     Page,
@@ -45,7 +44,9 @@ def draw(table: StrategyTable) -> Figure:
     landscape = layout.cells == "threshold" and len(grid.columns) > 12
     width, height = (LONG_SIDE, SHORT_SIDE) if landscape else (SHORT_SIDE, LONG_SIDE)
     page, subject = Page(width), table.subject
-    top = _legend(page, table, page.heading(layout.title, captions.subtitle(subject))) + 0.1
+    top = page.heading(layout.title, captions.subtitle(subject))
+    sample = (0.34, 0.27) if layout.cells == "threshold" else (0.19, 0.19)
+    top = cells.draw_legend(page, cells.legend(table), top, sample) + 0.1
     footer = (captions.notes(table), captions.small_print(subject, table.accuracy))
     left = MARGIN + (_AXIS_LABEL if layout.rows else 0)
     # Long row labels are set once for a row of panels, and short ones beside each panel.
@@ -148,21 +149,3 @@ def _row_labels(page: Page, grid: _Grid, corner: Point, cell_size: Point) -> Non
 
 def _tick_size(cell_size: Point) -> float:
     return min(BODY, 0.68 * min(cell_size) / POINT)
-
-
-def _legend(page: Page, table: StrategyTable, top: float) -> float:
-    """Draw the legend in as many lines as it needs, and return where it ends."""
-    width, height = (0.34, 0.27) if table.layout.cells == "threshold" else (0.19, 0.19)
-    x = MARGIN
-    for sample, meaning in cells.legend(table):
-        needed = width + 0.06 + _width(meaning)
-        if x + needed > page.width - MARGIN:
-            x, top = MARGIN, top + height + 0.05
-        if sample:
-            sample.draw(page, x, top, width, height)
-        else:
-            page.box(x, top, width, height, "#bbbbbb")
-            page.box(x + 0.012, top + 0.012, width - 0.024, height - 0.024, PAPER)
-        page.text(x + width + 0.06, top + height / 2, meaning, BODY)
-        x += needed + 0.16
-    return top + height

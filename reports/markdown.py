@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.charts import StrategyTable, loss_column
 from analysis.overview import Overview
+from analysis.sheets import Bars, Heat, Sheet
 from reports import captions
 
 
@@ -33,6 +34,52 @@ def overview(overview: Overview) -> str:
     ]
     blocks += [*subject.caveats, _table(header, rows)]
     return "\n\n".join(blocks + captions.small_print(subject, overview.accuracy)) + "\n"
+
+
+def sheet(sheet: Sheet) -> str:
+    blocks = [
+        f"# {sheet.title}",
+        captions.subtitle(sheet.subject),
+        sheet.note,
+        *sheet.subject.caveats,
+    ]
+    if isinstance(sheet, Heat):
+        for heading, grid in sheet.panels.items():
+            marks = grid.map(
+                lambda share: "" if pd.isna(share) else captions.share_mark(sheet, share)
+            )
+            guide = f"Across: {grid.columns.name}. Down: {grid.index.name}. Numbers are in %."
+            blocks += [f"## {heading}"] * bool(heading) + [
+                guide,
+                _frame(marks.reset_index(names="")),
+            ]
+    elif isinstance(sheet, Bars):
+        columns = {heading.replace("\n", " "): _shares(sheet, heading) for heading in sheet.panels}
+        blocks.append(_frame(sheet.labels.assign(**columns)))
+    else:
+        blocks.append(_frame(sheet.cells))
+    return "\n\n".join(blocks + captions.small_print(sheet.subject, sheet.accuracy)) + "\n"
+
+
+def _shares(sheet: Bars, heading: str) -> list[str]:
+    shares = sheet.panels[heading]
+    bluffs = sheet.bluffs.get(heading, 0 * shares)
+
+    def words(name: str, share: float, bluff: float) -> str:
+        bluffing = " (bluff)" if bluff > share - 0.005 else f" ({bluff:.0%} bluff)"
+        return f"{name} {share:.0%}" + bluffing * (bluff > 0.005)
+
+    return [
+        ", ".join(words(name, share, bluffed[name]) for name, share in row.items() if share > 0.005)  # type: ignore[arg-type]
+        for row, bluffed in zip(shares.to_dict("records"), bluffs.to_dict("records"), strict=True)
+    ]
+
+
+def _frame(frame: pd.DataFrame) -> str:
+    rows = (
+        [str(cell).replace("|", "\\|") for cell in row] for row in frame.itertuples(index=False)
+    )
+    return _table([str(name) for name in frame.columns], rows)
 
 
 def _grid(table: StrategyTable, cells: pd.DataFrame) -> str:

@@ -1,14 +1,28 @@
 """Numbers in words, with no more digits than their accuracy supports."""
 
+from analysis.answers import CHANCE
 from solver.accuracy import Accuracy
 from solver.description.game import WIN
 
 
+def is_share(unit: str) -> bool:
+    return unit == CHANCE or unit.startswith("share of")
+
+
 def amount(value: float, unit: str, accuracy: Accuracy) -> str:
-    """A share of the win as a percentage; anything else as a plain number."""
-    if unit == WIN.unit:
-        return f"{100 * value:.{max(0, accuracy.decimals - 2)}f}%"
-    return f"{value:.{accuracy.decimals}f}"
+    """A chance or a share as a percentage; anything else as a plain number."""
+    if is_share(unit):
+        return f"{100 * value:z.{max(0, accuracy.decimals - 2)}f}%"
+    return f"{value:z.{accuracy.decimals}f}"
+
+
+def one_in(chance: float) -> str:
+    """A chance as '1 in N'."""
+    if chance in (0, 1):
+        return "always" if chance else "never"
+    odds = 1 / chance
+    digits = f"{odds:,.0f}" if 100 <= odds < 1e9 else f"{odds:.3g}"
+    return "nearly always" if digits == "1" else f"1 in {digits}"
 
 
 def difference(value: float, unit: str) -> str:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -36,6 +37,8 @@ class Page:
         self._axes = self._figure.add_axes((0, 0, 1, 1))
         self._axes.set_axis_off()
         self._shapes: list[tuple[list[Point], Colour]] = []
+        self._plots: dict[Axes, tuple[float, ...]] = {}
+        self._outlines: list[list[Point]] = []
         self._marks: defaultdict[tuple[str, float, bool, Colour], list[Point]] = defaultdict(list)
 
     def text(self, x: float, y: float, words: str, size: float, **style: Any) -> None:
@@ -52,7 +55,15 @@ class Page:
         self._shapes.append((corners, colour))
 
     def box(self, x: float, y: float, width: float, height: float, colour: Colour) -> None:
-        self.shape([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour)
+        self.shape(_corners(x, y, width, height), colour)
+
+    def outline(self, x: float, y: float, width: float, height: float) -> None:
+        self._outlines.append(_corners(x, y, width, height))
+
+    def plot(self, x: float, y: float, width: float, height: float) -> Axes:
+        axes = self._figure.add_subplot()
+        self._plots[axes] = x, y, width, height
+        return axes
 
     def mark(self, x: float, y: float, words: str, size: float, colour: Colour, bold: bool) -> None:
         """A few characters centred on a point."""
@@ -85,8 +96,15 @@ class Page:
     def _figure_of(self, height: float) -> Figure:
         figure, axes = self._figure, self._axes
         figure.set_size_inches(self.width, height)
-        corners, colours = zip(*self._shapes, strict=True)
+        for plot, (x, y, across, down) in self._plots.items():
+            plot.set_position(
+                (x / self.width, 1 - (y + down) / height, across / self.width, down / height)
+            )
+        corners, colours = ([shape[part] for shape in self._shapes] for part in range(2))
         axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0))
+        axes.add_collection(
+            PolyCollection(self._outlines, facecolors="none", edgecolors=INK, linewidths=1.3)
+        )
         for (words, size, bold, colour), points in self._marks.items():
             marks = PathCollection(
                 [_outline(words, bold)],
@@ -101,7 +119,13 @@ class Page:
         return figure
 
 
+def _corners(x: float, y: float, width: float, height: float) -> list[Point]:
+    return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
+
+
 def text_width(words: str, size: float, bold: bool = False) -> float:
+    if not words.strip():
+        return 0.0
     return float(np.ptp(np.asarray(_outline(words, bold).vertices)[:, 0])) * size * POINT
 
 

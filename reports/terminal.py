@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.table import Table
 
-from reports.numbers import amount, file_size
+from analysis.answers import CHANCE, Odds, Question
+from reports.numbers import amount, file_size, one_in
 from solver.description.parsing import typed
 from solver.description.settings import spelled
 
@@ -57,7 +58,7 @@ def solved(result: Solved) -> None:
         (str(seat + 1), *(amount(values[seat], result.unit, result.accuracy) for values in columns))
         for seat in range(len(result.values))
     ]
-    _table(["seat", result.unit, *(setup.about for setup in setups)], rows, numbers_from=1)
+    _table(["seat", result.unit, *(setup.about for setup in setups)], rows, numbers=range(1, 9))
     if result.setups and not setups:
         firsts = [setup.values[0] for setup in result.setups]
         _line(
@@ -65,7 +66,7 @@ def solved(result: Solved) -> None:
             f"{min(firsts):.2%} to {max(firsts):.2%}."
         )
     _line(f"Accuracy: {result.accuracy}.")
-    if result.accuracy.kind == "equilibrium":
+    if result.worst_position and result.accuracy.kind == "equilibrium":
         _line(
             f"From the worst position the gain is at most {result.worst_position.error:.0e}. "
             "The game may have other equilibria."
@@ -76,23 +77,74 @@ def solved(result: Solved) -> None:
 
 
 def advice(result: Advice) -> None:
-    _line(f"{result.game}: {spelled(result.rules)}\nAt {result.position}")
-    best, *others = result.options
-    equals = [option.action for option in others if option.loss == 0]
-    verdict = f"should {best.action}" if others else f"can only {best.action}"
-    also = f" (as good: {', '.join(equals)})" if equals else ""
-    _console().print(f"Seat {result.seat} {verdict}{also}.", style="bold", soft_wrap=True)
+    _heading(result)
+    frequencies = {o.action: often for o in result.options if (often := getattr(o, "frequency", 0))}
+    verdict = _mixture(frequencies) if frequencies else _best_option(result)
+    _console().print(f"Seat {result.seat} {verdict}.", style="bold", soft_wrap=True)
     rows = [
         (
             option.action,
+            *[f"{frequencies.get(option.action, 0):.1%}"] * bool(frequencies),
             amount(option.value, result.unit, result.accuracy),
             amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
         )
         for option in result.options
     ]
-    _table(["action", result.unit, "loss"], rows, numbers_from=1)
+    _table(
+        ["action", *["how often"] * bool(frequencies), result.unit, "loss"],
+        rows,
+        numbers=range(1, 9),
+    )
     _line(f"Accuracy: {result.accuracy}.")
     _notes(result.notes)
+
+
+def _best_option(result: Advice) -> str:
+    best, *others = result.options
+    equals = [option.action for option in others if option.loss == 0]
+    verdict = f"should {best.action}" if others else f"can only {best.action}"
+    return verdict + (f" (as good: {', '.join(equals)})" if equals else "")
+
+
+def _mixture(frequencies: dict[str, float]) -> str:
+    used = sorted(
+        (action for action in frequencies if frequencies[action] > 0.005),
+        key=lambda a: -frequencies[a],
+    )
+    shares = ", ".join(f"{action} {frequencies[action]:.0%}" for action in used)
+    return f"should mix: {shares}" if len(used) > 1 else f"should {used[0]}"
+
+
+def odds(result: Odds) -> None:
+    _heading(result)
+    rows = [
+        (
+            name,
+            amount(one.value, one.unit, result.accuracy),
+            one_in(one.value) if one.unit == CHANCE else "",
+            one.fraction or "",
+            one.meaning,
+        )
+        for name, one in result.answers.items()
+    ]
+    columns = [
+        column
+        for column in zip(["question", "answer", "", "exactly", ""], *rows, strict=True)
+        if any(column[1:])
+    ]
+    header, *lines = zip(*columns, strict=True)
+    _table(list(header), lines, numbers=[1])
+    _line(f"Accuracy: {result.accuracy}.")
+    _notes(result.notes)
+
+
+def questions(listed: Iterable[Question]) -> None:
+    _table(["question", "meaning"], ((one.name, one.meaning) for one in listed))
+
+
+def _heading(result: Advice | Odds) -> None:
+    lines = f"{result.game}: {spelled(result.rules)}", result.position and f"At {result.position}"
+    _line("\n".join(filter(None, [*lines, result.about])))
 
 
 def written(files: Iterable[Path], notes: Iterable[str] = ()) -> None:
@@ -107,7 +159,7 @@ def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:
             (e.game, e.problem or spelled(e.rules), f"{e.states or 0:,}", file_size(e.bytes))
             for e in entries
         ]
-        _table(["game", "settings", "states", "size"], rows, numbers_from=2)
+        _table(["game", "settings", "states", "size"], rows, numbers=[2, 3])
     count = f"{len(entries)} solution{'' if len(entries) == 1 else 's'}"
     size = file_size(sum(entry.bytes for entry in entries))
     _line(f"Removed {count} ({size}) from {folder}" if cleared else f"{count} ({size}) in {folder}")
@@ -126,11 +178,10 @@ def _line(text: str) -> None:
     _console().print(text, soft_wrap=True)
 
 
-def _table(header: list[str], rows: Iterable[Sequence[str]], numbers_from: int = 99) -> None:
+def _table(header: list[str], rows: Iterable[Sequence[str]], numbers: Container[int] = ()) -> None:
     table = Table(box=None, padding=(0, 1), header_style="dim")
     for place, title in enumerate(header):
-        numeric = place >= numbers_from
-        justify = "right" if numeric else "left"
+        justify = "right" if place in numbers else "left"
         table.add_column(title, justify=justify, no_wrap=place == 0, overflow="fold")  # type: ignore[arg-type]
     for row in rows:
         table.add_row(*row)

@@ -4,7 +4,8 @@ The archive's checksums reveal damage, and nothing in it is a pickle.
 """
 
 import json
-from collections.abc import Mapping
+import zipfile
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,20 @@ class Unusable(Exception):
     """Why a file cannot be used, in words that follow 'it is'."""
 
 
-def write(path: Path, header: Header, arrays: Mapping[str, Any]) -> None:
+def write(path: Path, header: Header, arrays: Mapping[str, Any], compress: bool = False) -> None:
     text = json.dumps({"format": FORMAT, "version": VERSION, **header})
-    with replacing(path) as file:
-        np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+    members = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    # NumPy's own savez_compressed has no choice of level, and its level is several times slower.
+    with replacing(path) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
+        for name, array in members.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
 
 
-def read(path: Path, *, header_only: bool = False) -> tuple[Header, dict[str, Any]]:
+def read(
+    path: Path, wanted: Callable[[str], bool] = lambda name: True
+) -> tuple[Header, dict[str, Any]]:
     """Raises FileNotFoundError if there is no file, and Unusable for any other trouble."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
@@ -37,7 +45,7 @@ def read(path: Path, *, header_only: bool = False) -> tuple[Header, dict[str, An
                 raise Unusable("not a solution")
             if header["version"] != VERSION:
                 raise Unusable("from another version of Oddsmith")
-            names = [] if header_only else [name for name in archive.files if name != "header"]
+            names = [name for name in archive.files if name != "header" and wanted(name)]
             return header, {name: archive[name] for name in names}
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError(path) from None

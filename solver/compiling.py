@@ -81,7 +81,7 @@ class Callback:
 
     @functools.cached_property
     def compiled(self) -> Function:
-        return _load(self._function, self._signature, {})
+        return _load(self._function, self._signature, {}, False)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.compiled(*arguments)
@@ -93,12 +93,14 @@ def callback(function: Function, signature: Any) -> Callback:
 
 
 class Kernel:
-    """A compiled entry point of the engine. Its last parameter is the pulse of `progress`."""
+    """A compiled entry point of an engine."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, vectorise: bool = False) -> None:
+        """Most of our loops are a few steps long, and vectorising them only adds set-up."""
         remember_source(function)
         self._function = function
-        self._compiled: Function | None = None
+        self._vectorise = vectorise
+        self._compiled: dict[tuple[Any, ...], Function] = {}
         self._variants: dict[object, Kernel] = {}
 
     def using(self, **names: Any) -> "Kernel":
@@ -108,16 +110,22 @@ class Kernel:
             function = self._function
             copy = FunctionType(function.__code__, function.__globals__ | names)
             copy.__dict__.update(function.__dict__)
-            self._variants[key] = Kernel(copy)
+            self._variants[key] = Kernel(copy, self._vectorise)
         return self._variants[key]
 
+    def compiled_for(self, *arguments: Any) -> Function:
+        """The bare function, for work so short that it needs no progress and no stopping."""
+        types = tuple(a.type if isinstance(a, Callback) else numba.typeof(a) for a in arguments)
+        if types not in self._compiled:
+            self._compiled[types] = _load(self._function, types, _ENGINE_OPTIONS, self._vectorise)
+        return self._compiled[types]
+
     def run(self, stage: str, total: int | None, *arguments: Any) -> Any:
-        """Run as the stage named, which ends when the pulse has counted to `total`."""
-        if self._compiled is None:
-            types = [a.type if isinstance(a, Callback) else numba.typeof(a) for a in arguments]
-            signature = (*types, numba.int64[::1])
-            self._compiled = _load(self._function, signature, _ENGINE_OPTIONS)
-        compiled = self._compiled
+        """Run as the stage named, with the pulse of `progress` as one more argument.
+
+        The stage ends when the pulse has counted to `total`.
+        """
+        compiled = self.compiled_for(*arguments, np.zeros(2, np.int64))
         passed = [a.compiled if isinstance(a, Callback) else a for a in arguments]
 
         # Hashes overflow on purpose, which NumPy warns of when NUMBA_DISABLE_JIT is set.
@@ -128,7 +136,7 @@ class Kernel:
         return watch(stage, total, work)
 
 
-def _load(function: Function, signature: Any, options: dict[str, Any]) -> Function:
+def _load(function: Function, signature: Any, options: dict[str, Any], vectorise: bool) -> Function:
     global _seconds_loading
     if numba.config.DISABLE_JIT:
         return function
@@ -136,7 +144,8 @@ def _load(function: Function, signature: Any, options: dict[str, Any]) -> Functi
     try:
         folder = _cache_folder(function)
         stage = "Loading" if folder and any(folder.glob("*/*.nbi")) else "Compiling, this once"
-        return watch(stage, None, lambda _: _compile_or_mend(function, signature, options, folder))
+        build = functools.partial(_compile, function, signature, options, vectorise)
+        return watch(stage, None, lambda _: _compile_or_mend(build, folder))
     finally:
         _seconds_loading += time.perf_counter() - start
 
@@ -155,29 +164,30 @@ def _cache_folder(function: Function) -> Path | None:
     return None
 
 
-def _compile_or_mend(
-    function: Function, signature: Any, options: dict[str, Any], folder: Path | None
-) -> Function:
+def _compile_or_mend(build: Callable[[Path | None], Function], folder: Path | None) -> Function:
     try:
-        return _compile(function, signature, options, folder)
+        return build(folder)
     except (pickle.UnpicklingError, EOFError, OSError):
         if folder is None:
             raise
     logging.getLogger("oddsmith").warning("The compiled code in %s was unusable.", folder)
     shutil.rmtree(folder, ignore_errors=True)
-    return _compile(function, signature, options, None)
+    return build(None)
 
 
 def _compile(
-    function: Function, signature: Any, options: dict[str, Any], folder: Path | None
+    function: Function,
+    signature: Any,
+    options: dict[str, Any],
+    vectorise: bool,
+    folder: Path | None,
 ) -> Function:
     dispatcher = numba.njit(function, nogil=True, **options)
     if folder is not None:
         with _configured("CACHE_DIR", str(folder)):
             dispatcher.enable_caching()
     if folder is None or not _load_quickly(dispatcher, signature):
-        # Our loops are a few steps long, and vectorising them only adds set-up.
-        with _configured("LOOP_VECTORIZE", 0):
+        with _configured("LOOP_VECTORIZE", int(vectorise)):
             dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher

@@ -7,19 +7,18 @@ are replaced whole, so processes can share a store without locks: at worst two s
 import hashlib
 import logging
 import re
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from solver import archive
-from solver.accuracy import Accuracy
-from solver.description.model import Model
-from solver.description.settings import spelled
-from solver.engine.bounds import Bounds
-from solver.engine.solution import Solution
-from solver.engine.solve import solve
+from solver.description.settings import Values, spelled
 from solver.errors import OddsmithError
 from solver.files import UNFINISHED, store_folder
+
+SOLUTION = "solution"
+Kept = TypeVar("Kept")
 
 _log = logging.getLogger("oddsmith")
 _OURS = re.compile(rf"(.+)-[0-9a-f]{{16}}\.solution\.npz(\.[0-9a-f]+{re.escape(UNFINISHED)})?")
@@ -31,36 +30,60 @@ class Entry:
 
     game: str
     rules: dict[str, Any]
+    holds: str
     states: int | None
     bytes: int
     path: Path
     problem: str | None
 
 
-def path_for(model: Model) -> Path:
-    digest = hashlib.sha256(spelled(model.settings).encode()).hexdigest()[:16]
-    return store_folder() / f"{model.game.name}-{digest}.solution.npz"
+@dataclass(frozen=True)
+class Item:
+    """Something that the store may hold: a solution, or the result of a pass over one."""
 
+    game: str
+    rules: Values
+    fingerprint: str
+    holds: str = SOLUTION
 
-def fetch(model: Model) -> tuple[Solution, bool]:
-    """The model's solution, solved and stored if need be, and whether it was in the store."""
-    path = path_for(model)
-    try:
-        return _load(model, path), True
-    except FileNotFoundError:
-        pass
-    except archive.Unusable as why:
-        _log.warning("The stored solution of %s is %s; solving it again.", model.game.name, why)
-    solution = solve(model)
-    try:
-        _save(solution, path)
-    except OSError as error:
-        _log.warning(
-            "Could not keep the solution in %s (%s); set ODDSMITH_CACHE to a writable folder.",
-            path.parent,
-            error.strerror,
-        )
-    return solution, False
+    @property
+    def path(self) -> Path:
+        name = spelled(self.rules) + ("" if self.holds == SOLUTION else f" {self.holds}")
+        digest = hashlib.sha256(name.encode()).hexdigest()[:16]
+        return store_folder() / f"{self.game}-{digest}.solution.npz"
+
+    def load(
+        self,
+        build: Callable[[archive.Header, dict[str, Any]], Kept],
+        wanted: Callable[[str], bool] = lambda name: True,
+    ) -> Kept | None:
+        """What `build` makes of the header and the `wanted` arrays, if they are fit to use."""
+        try:
+            header, arrays = archive.read(self.path, wanted)
+            if header.get("fingerprint") != self.fingerprint:
+                raise archive.Unusable("outdated, as the rules have changed")
+            try:
+                return build(header, arrays)
+            except (KeyError, TypeError) as error:
+                raise archive.Unusable("damaged") from error
+        except FileNotFoundError:
+            pass
+        except archive.Unusable as why:
+            _log.warning("The stored solution of %s is %s; solving it again.", self.game, why)
+        return None
+
+    def save(
+        self, header: archive.Header, arrays: Mapping[str, Any], compress: bool = False
+    ) -> None:
+        own = {"game": self.game, "rules": dict(self.rules), "fingerprint": self.fingerprint}
+        try:
+            archive.write(self.path, own | {"holds": self.holds} | header, arrays, compress)
+        except OSError as error:
+            _log.warning(
+                "Could not keep the solution in %s (%s); set ODDSMITH_CACHE to a writable folder.",
+                self.path.parent,
+                error.strerror,
+            )
 
 
 def entries() -> list[Entry]:
@@ -92,53 +115,10 @@ def _entry(path: Path) -> Entry | None:
     try:
         size = path.stat().st_size
         if not problem:
-            header, _ = archive.read(path, header_only=True)
+            header, _ = archive.read(path, lambda name: False)
     except FileNotFoundError:
         return None
     except archive.Unusable as why:
         problem = str(why)
-    return Entry(name[1], header.get("rules", {}), header.get("states"), size, path, problem)
-
-
-def _save(solution: Solution, path: Path) -> None:
-    model = solution.model
-    header = {
-        "game": model.game.name,
-        "rules": dict(model.settings),
-        "fingerprint": model.fingerprint,
-        "accuracy": asdict(solution.accuracy),
-        "anywhere": asdict(solution.anywhere),
-        "states": solution.states,
-        "seconds": solution.seconds,
-    }
-    arrays = {
-        "opening_lower": solution.opening.lower,
-        "opening_upper": solution.opening.upper,
-        "keys": solution.keys,
-        "lower": solution.bounds.lower,
-        "upper": solution.bounds.upper,
-        "override_keys": solution.override_keys,
-        "override_choice": solution.override_choice,
-    }
-    archive.write(path, header, arrays)
-
-
-def _load(model: Model, path: Path) -> Solution:
-    header, arrays = archive.read(path)
-    if header.get("fingerprint") != model.fingerprint:
-        raise archive.Unusable("outdated, as the rules have changed")
-    try:
-        return Solution(
-            model,
-            opening=Bounds(arrays["opening_upper"], arrays["opening_lower"]),
-            keys=arrays["keys"],
-            bounds=Bounds(arrays["upper"], arrays["lower"]),
-            override_keys=arrays["override_keys"],
-            override_choice=arrays["override_choice"],
-            accuracy=Accuracy(**header["accuracy"]),
-            anywhere=Accuracy(**header["anywhere"]),
-            states=header["states"],
-            seconds=header["seconds"],
-        )
-    except (KeyError, TypeError) as error:
-        raise archive.Unusable("damaged") from error
+    rules, holds = header.get("rules", {}), header.get("holds", SOLUTION)
+    return Entry(name[1], rules, holds, header.get("states"), size, path, problem)

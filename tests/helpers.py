@@ -1,7 +1,12 @@
-from solver import games, store
+from solver import games
+from solver.description.game import Game
 from solver.description.model import Model
 from solver.engine.explore import whole_game
 from solver.engine.lookahead import frozen_play
+from solver.engine.stored import fetch
+
+OPEN_GAMES = [game.name for game in games.every() if isinstance(game, Game)]
+"""Those with nothing hidden."""
 
 
 def model_of(game, **settings):
@@ -11,7 +16,7 @@ def model_of(game, **settings):
 
 def solved(model):
     """The solution, the whole graph, and the frozen strategy on it."""
-    solution, _ = store.fetch(model)
+    solution, _ = fetch(model)
     graph = whole_game(model)
     return solution, graph, frozen_play(solution, graph)
 

@@ -21,6 +21,11 @@ CASES = [
     ("saebel", {"tokens": 2}),
     ("saebel", {"tokens": 2, "players": 3, "ring": "1,2,skull,5,saber,3,4"}),
     ("microbin", {"target": 3, "reroll_max": 1, "cancel_max": 1}),
+    ("seven-skulls", {}),
+    ("seven-skulls", {"sides": 2, "coins": 1}),
+    ("seven-skulls", {"sides": 20, "coins": 3, "at": "common=3,2,1", "tolerance": 0.01}),
+    ("seven-skulls", {"sides": 4, "coins": "2,5", "goal": "match"}),
+    ("seven-skulls", {"sides": 4, "max_bet": 8, "at": "common=2,2,2 history=pay,pay,bet1,raise1"}),
 ]
 
 

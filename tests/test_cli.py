@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import oddsmith
 from solver import games
 from solver.description.model import Model
+from tests.helpers import OPEN_GAMES
 
 
 def answer(cli, command):
@@ -64,6 +65,7 @@ def test_case_spaces_and_order_do_not_matter(cli, position):
 
 
 SAEBEL = "advise saebel --set ring=1,2,skull,5,saber,3,4 --at"
+SKULLS = "advise seven-skulls --at"
 SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
 
 
@@ -153,6 +155,40 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("advise microbin --at 'stopped=yes decider=1'", "decider=2"),
         ("advise microbin --at stopped=yes --set force=false", "force=false"),
         ("advise microbin --at rerolled=yes", "give roll="),
+        ("advise seven-skulls", "needs the two dice"),
+        (f"{SKULLS} hand=axe", "needs the two dice"),
+        (f"{SKULLS} hand=13,2", "from 1 to 12, not 13"),
+        (f"{SKULLS} hand=-1,2", "not -1"),
+        (f"{SKULLS} hand=7,2 --set sides=6", "from 1 to 6"),
+        (f"{SKULLS} hand=12", "needs 2 dice"),
+        (f"{SKULLS} hand=1,2,3", "needs 2 dice"),
+        (f"{SKULLS} hand=etin", "did you mean 'ettin'"),
+        (f"{SKULLS} 'hand=1,2 common=3,4'", "needs 3 dice"),
+        (f"{SKULLS} 'hand=1,2 against=3,4'", "for odds"),
+        (f"{SKULLS} 'hand=1,2 history=pay,pay'", "common="),
+        (f"{SKULLS} 'hand=1,2 common=dog'", "common="),
+        (f"{SKULLS} 'hand=1,2 common=1,2,3 history=pay'", "only after"),
+        (f"{SKULLS} 'hand=1,2 history=check,bet9'", "move 1 of the history, 'check'"),
+        (
+            f"{SKULLS} 'hand=1,2 history=pay,pay,bet2,raise3'",
+            "drop, call, raise2, raise4 or raise6",
+        ),
+        (f"{SKULLS} 'hand=1,2 history=drop,pay'", "move 2"),
+        (f"{SKULLS} 'hand=1,2 common=1,2,3 history=pay,pay,check,check'", "hand is over"),
+        (f"{SKULLS} hand=1,2 --set coins=1", "nobody has a choice"),
+        ("odds seven-skulls --at 'hand=big-dog against=1,2 common=ettin'", "slang for common"),
+        ("odds seven-skulls dogg", "did you mean 'dog'"),
+        ("chart seven-skulls --at hand=1,2", "every hand"),
+        ("chart pig --at total=3", "leave out --at"),
+        ("solve seven-skulls --set coins=200", "GB"),
+        ("solve seven-skulls --set coins=1000000 --set goal=match", "GB"),
+        ("solve seven-skulls --set coins=900 --set max_bet=1", "too deep"),
+        ("solve seven-skulls --set coins=0", "not 0"),
+        ("solve seven-skulls --set coins=1,2,3", "coins needs"),
+        ("solve seven-skulls --players 3", "players must be 2"),
+        ("solve seven-skulls --tolerance 0", "from 1e-8"),
+        ("solve seven-skulls --tolerance nan", "a number"),
+        ("solve pig --tolerance 1e-12", "from 1e-9"),
         ("chart pig --format gif", "unknown format"),
         ("cache wipe pig", "list or clear"),
         ("cache pgi", "unknown game"),
@@ -177,7 +213,7 @@ def test_an_unwritable_output_is_refused_before_any_solve(cli, empty_store, tmp_
     assert not oddsmith.cache()
 
 
-@pytest.mark.parametrize("name", games.NAMES)
+@pytest.mark.parametrize("name", OPEN_GAMES)
 @settings(max_examples=300)
 @given(data=st.data())
 def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
@@ -201,6 +237,23 @@ def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
         assert "\n" not in str(error)
     else:
         assert all(slot.low <= state[slot.index] <= slot.high for slot in model.slots)
+
+
+@settings(max_examples=300)
+@given(data=st.data())
+def test_any_seven_skulls_position_gives_odds_or_our_own_error(data):
+    words = st.sampled_from(
+        [*"01234-", "dog", "big-dog", "axe", "any", "pay", "pay", "bet1", "call"]
+    )
+    value = st.lists(words, max_size=4).map(",".join) | st.text(max_size=3)
+    fields = st.dictionaries(st.sampled_from(["hand", "against", "common", "history"]), value)
+    text = " ".join(f"{key}={value}" for key, value in data.draw(fields).items())
+    try:
+        answers = oddsmith.odds("seven-skulls", at=text, sides=3, coins=3).answers
+    except oddsmith.OddsmithError as error:
+        assert "\n" not in str(error)
+    else:
+        assert sum(answers[name].value for name in ("win", "split", "lose")) == pytest.approx(1)
 
 
 def test_the_python_twins_raise_our_own_error():

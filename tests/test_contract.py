@@ -15,7 +15,7 @@ from solver.engine.payoffs import payoffs
 from solver.engine.simulate import simulate
 from solver.engine.solve import solve
 from solver.engine.visits import visits
-from tests.helpers import model_of, solved
+from tests.helpers import OPEN_GAMES, model_of, solved
 
 OTHER_SETTINGS = [
     ("pig", {"players": 1}),
@@ -38,7 +38,7 @@ OTHER_SETTINGS = [
 ]
 SLOW_BY_DEFAULT = {"microbin": pytest.mark.slow}
 CASES = [
-    *(pytest.param((name, {}), marks=SLOW_BY_DEFAULT.get(name, ())) for name in games.NAMES),
+    *(pytest.param((name, {}), marks=SLOW_BY_DEFAULT.get(name, ())) for name in OPEN_GAMES),
     *OTHER_SETTINGS,
 ]
 LARGEST_TO_UNFOLD = 500_000
@@ -146,7 +146,7 @@ def test_the_canonical_form_changes_no_value(case):
     assert unfolded.opening.middle == pytest.approx(solution.opening.middle, abs=room)
 
 
-@pytest.mark.parametrize("game", games.every(), ids=games.NAMES)
+@pytest.mark.parametrize("game", map(games.find, OPEN_GAMES), ids=OPEN_GAMES)
 def test_a_game_declares_what_the_tools_need(game):
     model = model_of(game, **game.setups(game.settings.read({}))[0].settings)
     assert game.events[0] == "turn"

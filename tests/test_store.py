@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import oddsmith
-from solver import archive, store
+from solver import archive
+from solver.engine.stored import item_for
 from tests.helpers import model_of
 
 pytestmark = pytest.mark.usefixtures("empty_store")
@@ -17,7 +18,7 @@ SMALL = {"target": 12}
 
 def stored_file():
     oddsmith.solve("pig", **SMALL)
-    return store.path_for(model_of("pig", **SMALL))
+    return item_for(model_of("pig", **SMALL)).path
 
 
 def test_a_second_solve_is_read_from_the_store():
@@ -66,7 +67,7 @@ def test_a_file_of_another_version_is_solved_again(caplog):
 
 
 def test_a_file_cannot_be_used_with_the_wrong_rules(caplog):
-    stored_file().rename(store.path_for(model_of("pig", target=13)))
+    stored_file().rename(item_for(model_of("pig", target=13)).path)
     assert not oddsmith.solve("pig", target=13).stored
     assert "outdated" in caplog.text
 
@@ -75,11 +76,11 @@ def test_a_write_that_is_cut_short_leaves_the_old_file(monkeypatch, empty_store)
     path = stored_file()
     before = path.read_bytes()
 
-    def interrupted(file, **arrays):
+    def interrupted(file, array, **options):
         file.write(b"half")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(np, "savez", interrupted)
+    monkeypatch.setattr(np, "save", interrupted)
     with pytest.raises(KeyboardInterrupt):
         archive.write(path, {}, {})
     assert path.read_bytes() == before

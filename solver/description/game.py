@@ -58,12 +58,16 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Notation:
+class Vocabulary:
     """How positions are typed."""
 
     fields: Mapping[str, str]
     """Each field's meaning, by name."""
     example: str
+
+
+@dataclass(frozen=True)
+class Notation(Vocabulary):
     read: Callable[[Model, Position], Ints]
     write: Callable[[Model, Ints], Mapping[str, object]]
 
@@ -88,14 +92,32 @@ def no_fold(rules: Ints, s: Ints) -> int:
     return 0
 
 
-@dataclass(frozen=True, eq=False)
-class Game:
-    """The one description that the solver, the advisor and the simulator all run."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BaseGame:
+    """What every game has, whichever engine solves it."""
 
     name: str
     manual: Manual
     settings: Settings
     """Must include `players`."""
+    notation: Vocabulary
+    caveats: Callable[[Values], Sequence[str]] = lambda values: []
+    """What every result under these settings has to say."""
+
+    def position(self, text: str) -> Position:
+        return Position(text, self.notation.fields, self.notation.example)
+
+    def answers_to(self, name: object) -> bool:
+        def plain(words: object) -> str:
+            return tidy(words).replace("-", " ").replace("_", " ")
+
+        return plain(name) in map(plain, (self.name, self.manual.title, *self.manual.aliases))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Game(BaseGame):
+    """A game with nothing hidden: the one description that solver, advisor and simulator run."""
+
     fields: Fields
     opening: Callable[[Ints, Ints], None]
     """`opening(rules, s)` sets up a state whose fields are all 0. Plain Python."""
@@ -127,14 +149,5 @@ class Game:
     """For a game with too many set-ups to chart each: layouts that serve them all at once."""
     cut_error: Callable[[Ints], float] = lambda rules: 0.0
     """If the rules cut off an endless tail of states: the most that this can change a value."""
-    caveats: Callable[[Values], Sequence[str]] = lambda values: []
-    """What every result under these settings has to say."""
     stakes: Callable[[Values, Position], Stakes | None] = lambda values, position: None
     """If the game is one match of a series: what its result is worth."""
-
-    def position(self, text: str) -> Position:
-        return Position(text, self.notation.fields, self.notation.example)
-
-    def answers_to(self, name: object) -> bool:
-        names = (self.name, self.manual.title, *self.manual.aliases)
-        return tidy(name).replace("-", " ") in (tidy(own).replace("-", " ") for own in names)

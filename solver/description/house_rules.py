@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from solver.description.game import Game
+from solver.description.game import BaseGame
 from solver.description.parsing import setting_name
 from solver.description.settings import Values
 from solver.description.userfiles import VERSION, blamed, read_text, require_known_version
@@ -23,7 +23,7 @@ _ASSIGNMENT = re.compile(r"""["']?([\w -]+?)["']?\s*=(.*)""", re.DOTALL)
 _HEADING = re.compile(r"\[([^\[\]]*)\]\s*(#.*)?")
 
 
-def read(game: Game, path: Path) -> dict[str, object]:
+def read(game: BaseGame, path: Path) -> dict[str, object]:
     """The settings in the file, with any path made relative to it."""
     given: dict[str, object] = {}
     names = [setting.name for setting in game.settings]
@@ -84,14 +84,14 @@ def _value(text: str) -> Any:
     return re.sub(r"(^|\s)#.*", "", text).strip().rstrip(";,").strip("[] ")
 
 
-def _require_game(game: Game, name: object) -> None:
+def _require_game(game: BaseGame, name: object) -> None:
     if not game.answers_to(name):
         raise OddsmithError(
             f"these rules are for {quote(name)}, not {game.name}: name that game in the command"
         )
 
 
-def template(game: Game, values: Values) -> str:
+def template(game: BaseGame, values: Values) -> str:
     lines = [
         f"# House rules for {game.manual.title}. Use them with --rules FILE.",
         "# A setting that is left out keeps its default, and --set overrides this file.",

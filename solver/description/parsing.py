@@ -1,5 +1,6 @@
 """Reading the values that people type, for settings and positions alike."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -36,6 +37,19 @@ def wholes(name: str, value: object, count: int, low: int, high: int) -> tuple[i
         raise OddsmithError(f"{name} needs {wanted}, not {quote(value)}")
     each = name if count == 1 else f"each number in {name}"
     return tuple(whole(each, part, low, high) for part in parts)
+
+
+def tolerance(value: object, least: float) -> float:
+    try:
+        number = float(tidy(value))
+    except ValueError:
+        number = math.nan
+    if not least <= number <= 1:
+        allowed = f"{least:.0e}".replace("e-0", "e-")
+        raise OddsmithError(
+            f"the tolerance must be a number from {allowed} to 1, not {quote(value)}"
+        )
+    return number
 
 
 def word(name: str, value: object, words: Sequence[str]) -> str:

@@ -46,6 +46,10 @@ class Position:
         listed = self._values[name].split(",") if name in self else default
         return self.note(name, ["".join(part.split()) for part in listed])
 
+    def text(self, name: str) -> str:
+        """A field as it was typed, for the game to read and to `note`."""
+        return self._values.get(name, "")
+
     def length(self, name: str) -> int:
         """How many values the field lists."""
         return self._values[name].count(",") + 1

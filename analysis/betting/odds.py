@@ -1,0 +1,111 @@
+"""The chances of a hand: exact counts over the dice, or weighed by what the betting has shown."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from analysis.answers import CHANCE, Odds, Question, answer
+from analysis.betting.advice import about, surprise_notes
+from solver.accuracy import EXACT
+from solver.arrays import Flags
+from solver.betting.consult import read_moves
+from solver.betting.equities import equity_of, showdowns
+from solver.betting.solution import Contest, fetch
+from solver.betting.tree import LOST, SPLIT, WON
+from solver.description.betting import Deal
+from solver.description.parsing import tidy
+from solver.description.position import impossible
+from solver.errors import unknown
+from solver.games.seven_skulls import notation, rules
+from solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog, sides_of
+
+POT = "share of the pot"
+_SHOWDOWN = {
+    "win": "your score is the better one",
+    "split": "the scores are equal",
+    "lose": "your score is the worse one",
+    "equity": "win plus half of split",
+}
+
+
+def worse_dogs(deal: Deal) -> Flags:
+    """Where a triple scores less than the three highest dice would."""
+    return deal.scores < rules.deal(sides_of(deal), triples_count=False).scores
+
+
+def costly_dogs(deal: Deal) -> Flags:
+    """Where a hand has a triple, and would take more of the pot if nobody's triples counted."""
+    plain = rules.deal(sides_of(deal), triples_count=False)
+    with_dogs, without = (equity_of(showdowns(d, deal.hand_ways)) for d in (deal, plain))
+    return HAND_TERMS["dog"].test(deal) & (with_dogs < without)
+
+
+_EVENTS: dict[str, tuple[str, Callable[[Deal], Any]]] = {
+    **{key: (f"you have {term.meaning}", term.test) for key, term in HAND_TERMS.items()},
+    "common-dog": ("the common dice are three of a kind", lambda d: is_common_dog(d)[:, None]),
+    "worse-dog": ("your dog scores less than your three highest dice would", worse_dogs),
+    "costly-dog": ("you have a dog, but more equity if no dogs counted", costly_dogs),
+}
+
+
+def questions() -> list[Question]:
+    meanings = _SHOWDOWN | {name: meaning for name, (meaning, _) in _EVENTS.items()}
+    return [Question(name, meaning) for name, meaning in meanings.items()]
+
+
+def odds(contest: Contest, question: str | None, at: str) -> Odds:
+    asked = (
+        list(_SHOWDOWN)
+        if question is None
+        else ["-".join(tidy(question).replace("_", " ").split())]
+    )
+    if asked[0] not in _SHOWDOWN | _EVENTS:
+        raise unknown("question", str(question), _SHOWDOWN | _EVENTS)
+    game, deal, position = contest.game, contest.deal, contest.game.position(at)
+    known = notation.read(game, contest.settings, position, in_play=False)
+    weights = [deal.hand_ways * hands for hands in (known.hand, known.against)]
+    hidden = [known.the(hands) is None for hands in (known.hand, known.against)]
+    accuracy, notes = EXACT, []
+    if known.history and any(hidden):
+        roll = known.roll if known.stage.rolled else None
+        solved, _ = fetch(contest, [] if roll is None else [roll])
+        reading, me = read_moves(solved, known.history, roll), known.stage.mover
+        for side, seat in enumerate((me, 1 - me)):
+            weights[side] = (
+                reading.ranges[seat] * (weights[side] > 0) if hidden[side] else weights[side]
+            )
+        accuracy = reading.accuracy
+        notes = [
+            "Hidden dice are weighed by how often the equilibrium plays this history with them. "
+            "Leave out history= for the odds of the dice alone.",
+            *surprise_notes(known.history, reading),
+        ]
+
+    mine = deal.roll_ways[:, None] * known.common[:, None] * weights[0]
+    counts = mine[..., None] * showdowns(deal, weights[1])
+    if not counts.any():
+        raise impossible("the equilibrium never plays that history with such dice, so leave it out")
+
+    def share(part: Any, whole: Any = 1) -> float | Fraction:
+        if counts.dtype.kind == "f":
+            return float(part / (whole * counts.sum()))
+        return Fraction(int(part), whole * int(counts.sum()))
+
+    won, split, lost = (counts[..., result].sum() for result in (WON, SPLIT, LOST))
+    values = {"win": share(won), "split": share(split), "lose": share(lost)}
+    values["equity"] = share(2 * won + split, 2)
+    if asked[0] in _EVENTS:
+        values[asked[0]] = share((counts.sum(axis=2) * _EVENTS[asked[0]][1](deal)).sum())
+    meanings = {one.name: one.meaning for one in questions()}
+    return Odds(
+        game=game.name,
+        rules=dict(contest.settings),
+        position=position.understood(),
+        about=about(deal, known),
+        answers={
+            name: answer(values[name], meanings[name], POT if name == "equity" else CHANCE)
+            for name in asked
+        },
+        accuracy=accuracy,
+        notes=tuple(notes),
+    )

@@ -1,0 +1,1 @@
+"""The engine for games with hidden dice: regret minimisation, checked by exact best responses."""

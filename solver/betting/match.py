@@ -1,0 +1,106 @@
+"""A match: hands played for the chance of taking all the coins, the first player alternating.
+
+Each hand is a game of its own, in which a gain is worth the chance of winning from the coins that
+it leaves. All are learned together, while those chances are brought up to date.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from solver.accuracy import Accuracy
+from solver.arrays import Floats
+from solver.betting.hands import Hand, Strategy
+from solver.betting.learning import Learner, converge
+
+_STEPS_BETWEEN_UPDATES = 10
+_SLACK = 1e-4
+"""The share of the tolerance that each hand may add to the bound on a best response."""
+
+
+def by_role(first: Floats) -> Floats:
+    """A player's chance as `[seat, coins held]`, from the first player's."""
+    return np.array([first, 1 - first[::-1]])
+
+
+def worth_of(chances: Floats, seat: int, first_coins: int, limit: int) -> Floats:
+    """What each gain is worth to a seat, whose player will have the other seat in the next hand."""
+    coins = chances.shape[1] - 1 - first_coins if seat else first_coins
+    return chances[1 - seat, coins - limit : coins + limit + 1]
+
+
+def solve_match(
+    hands: Mapping[int, Hand], tolerance: float
+) -> tuple[dict[int, Strategy], Floats, Accuracy]:
+    """A strategy for each of the first player's stacks, that player's chances, and the accuracy."""
+    learners = {coins: Learner(hand, tolerance) for coins, hand in hands.items()}
+    strategies = {coins: learner.strategy for coins, learner in learners.items()}
+    chances = by_role(np.linspace(0, 1, len(hands) + 2))
+
+    def update() -> None:
+        outcomes = {coins: hand.outcomes(strategies[coins]) for coins, hand in hands.items()}
+        chances[:] = totals((outcomes, outcomes))
+
+    def step(count: int) -> None:
+        for coins, learner in learners.items():
+            limit = learner.hand.limit
+            learner.step(
+                count, (worth_of(chances, 0, coins, limit), worth_of(chances, 1, coins, limit))
+            )
+        if count % _STEPS_BETWEEN_UPDATES == 0:
+            update()
+
+    def gain() -> float:
+        for learner in learners.values():
+            learner.tidy()
+        update()
+        return float((best_reply(hands, strategies, chances, _SLACK * tolerance) - chances).max())
+
+    accuracy = converge("Learning the match", tolerance, step, gain)
+    return strategies, chances[0], accuracy
+
+
+def totals(
+    outcomes: tuple[Mapping[int, Floats], Mapping[int, Floats]],
+    per_hand: float = 0,
+    prize: float = 1,
+) -> Floats:
+    """What one player can expect, as `[seat, coins held]`: so much a hand, and a prize for winning.
+
+    `outcomes[seat][first_coins]` gives the first player's gains when this player has that seat.
+    """
+    size = len(outcomes[0]) + 2
+    moves, paid = np.zeros((2, size, 2, size)), np.zeros((2, size))
+    paid[:, 1:-1], paid[:, -1] = per_hand, prize
+    for seat, by_coins in enumerate(outcomes):
+        for first_coins, chances in by_coins.items():
+            coins, limit = size - 1 - first_coins if seat else first_coins, len(chances) // 2
+            own = chances[::-1] if seat else chances
+            moves[seat, coins, 1 - seat, coins - limit : coins + limit + 1] = own
+    system = np.eye(2 * size) - moves.reshape(2 * size, -1)
+    return np.linalg.solve(system, paid.ravel()).reshape(2, size).astype(float)
+
+
+def best_reply(
+    hands: Mapping[int, Hand], strategies: Mapping[int, Strategy], guess: Floats, slack: float
+) -> Floats:
+    """An upper bound on the chance of a player who may leave `strategies` in every hand.
+
+    Policy iteration, with `slack` paid for each hand, finds a U with T(U) <= U, where T is one
+    hand played by an exact best response. Such a U lies above the true chances.
+    """
+    bound = guess
+    while True:
+        outcomes: tuple[dict[int, Floats], dict[int, Floats]] = ({}, {})
+        holds = True
+        for coins, hand in hands.items():
+            for seat in range(2):
+                changed = strategies[coins].copy()
+                got = hand.reply(
+                    seat, changed, worth_of(bound, seat, coins, hand.limit), write=True
+                )
+                holds &= got <= bound[seat, len(hands) + 1 - coins if seat else coins]
+                outcomes[seat][coins] = hand.outcomes(changed)
+        if holds:
+            return bound
+        bound = totals(outcomes, per_hand=slack)

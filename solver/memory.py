@@ -1,0 +1,35 @@
+"""How much memory a job may take, so that one too large is refused before the system kills it."""
+
+import contextlib
+import math
+from pathlib import Path
+
+_NOT_WORTH_CHECKING = 2**28
+
+
+def shortfall(needed: float) -> str | None:
+    """If so many bytes will not fit, words that say so and can follow 'it takes'."""
+    if needed < _NOT_WORTH_CHECKING or needed <= (room := spare_bytes()):
+        return None
+    return f"{needed / 1e9:,.1f} GB, and this machine can spare {room / 1e9:.1f} GB"
+
+
+def spare_bytes() -> float:
+    import psutil
+
+    room = psutil.virtual_memory().available + psutil.Process().memory_info().rss
+    # In a container the system's figure is the host's.
+    with contextlib.suppress(OSError, ValueError):
+        room = min(room, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(room, _address_space())
+
+
+def _address_space() -> float:
+    """What `ulimit -v` leaves."""
+    import psutil
+
+    if not hasattr(psutil, "RLIMIT_AS"):
+        return math.inf
+    process = psutil.Process()
+    limit, used = process.rlimit(psutil.RLIMIT_AS)[0], process.memory_info()
+    return math.inf if limit == psutil.RLIM_INFINITY else limit - used.vms + used.rss
