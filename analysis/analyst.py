@@ -14,13 +14,16 @@ from solver.description.betting import BettingGame
 from solver.description.game import Game
 from solver.description.settings import Values
 from solver.errors import OddsmithError
+from solver.players import GENERAL, Player, lineup_of
 
 if TYPE_CHECKING:
     from analysis.advice import Advice
     from analysis.answers import Odds, Question
+    from analysis.balance import Balance
     from analysis.charts import StrategyTable
     from analysis.overview import Overview
     from analysis.sheets import Sheet
+    from analysis.simulation import Simulated
     from analysis.values import Solved
 
 
@@ -44,11 +47,31 @@ class OpenAnalyst:
 
         return advise(self.game, self.settings, at)
 
-    def odds(self, question: str | None, at: str) -> Odds:
-        raise OddsmithError(f"{self.game.name} has no odds questions: try solve or advise")
+    def odds(self, question: str | None, at: str, strategies: object) -> Odds:
+        from analysis.odds import odds
+
+        return odds(self.game, self.settings, question, at, self._players(strategies))
 
     def questions(self) -> list[Question]:
-        return []
+        from analysis.odds import questions
+
+        return questions(self.game, self.settings)
+
+    def strategies(self) -> dict[str, str]:
+        return GENERAL | {name: one.about for name, one in self.game.traits.strategies.items()}
+
+    def _players(self, strategies: object) -> list[Player]:
+        return lineup_of(strategies, self.settings["players"], list(self.game.traits.strategies))
+
+    def simulate(self, at: str, strategies: object, games: int, seed: int) -> Simulated:
+        from analysis.simulation import simulate
+
+        return simulate(self.game, self.settings, at, self._players(strategies), games, seed)
+
+    def balance(self) -> Balance:
+        from analysis.balance.catalogue import balance
+
+        return balance(self.game, self.settings)
 
     def charts(self, at: str) -> Sequence[StrategyTable | Overview]:
         from analysis.charts import is_pooled, strategy_tables
@@ -68,6 +91,7 @@ class BettingAnalyst:
         from solver.betting.solution import Contest
 
         self.contest = Contest(game, settings, tolerance)
+        self._tolerance = tolerance
         self.label = game.name + "-match" * self.contest.is_match
 
     def solve(self) -> Solved:
@@ -80,10 +104,30 @@ class BettingAnalyst:
 
         return advise(self.contest, at)
 
-    def odds(self, question: str | None, at: str) -> Odds:
+    def odds(self, question: str | None, at: str, strategies: object) -> Odds:
         from analysis.betting.odds import odds
 
-        return odds(self.contest, question, at)
+        return odds(self.contest, question, at, self._players(strategies))
+
+    def strategies(self) -> dict[str, str]:
+        from analysis.betting.lineups import NAMED
+
+        return GENERAL | NAMED
+
+    def _players(self, strategies: object) -> list[Player]:
+        return lineup_of(strategies, 2, [name for name in self.strategies() if name not in GENERAL])
+
+    def simulate(self, at: str, strategies: object, games: int, seed: int) -> Simulated:
+        from analysis.betting.lineups import simulated
+
+        if at.strip():
+            raise OddsmithError("betting is simulated from the opening: leave out --at")
+        return simulated(self.contest, self._players(strategies), games, seed)
+
+    def balance(self) -> Balance:
+        from analysis.betting.balance import balance
+
+        return balance(self.contest, self._tolerance)
 
     def questions(self) -> list[Question]:
         from analysis.betting.odds import questions

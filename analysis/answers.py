@@ -1,12 +1,19 @@
 """What an odds question returns."""
 
+import itertools
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from solver.accuracy import Accuracy
+from solver.description.parsing import tidy
 
 CHANCE = "chance"
+Number = float | Fraction
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -39,8 +46,45 @@ class Odds:
     answers: dict[str, Answer]
     accuracy: Accuracy
     notes: tuple[str, ...]
+    strategies: tuple[str, ...] = ()
+    """By seat, where the answers depend on how the game is played."""
+    distribution: dict[int, float] | None = None
+    """The chance of each value, for a question about a number."""
+    files: tuple[Path, ...] = ()
 
 
-def answer(value: float | Fraction, meaning: str, unit: str = CHANCE) -> Answer:
+def answer(value: Number, meaning: str, unit: str = CHANCE) -> Answer:
     exact = f"{value.numerator}/{value.denominator}" if isinstance(value, Fraction) else None
     return Answer(float(value), exact, unit, meaning)
+
+
+def is_share(unit: str) -> bool:
+    """Whether numbers in this unit read as percentages."""
+    return unit == CHANCE or unit.startswith("share of")
+
+
+def plain_name(typed: object) -> str:
+    """A question's or a measure's name, however its words were joined."""
+    return re.sub(r"[\s_:-]+", "-", tidy(typed))
+
+
+def quantile(chances: Mapping[int, Number], share: float) -> int:
+    """The least value that is not exceeded with at least this chance."""
+    values = sorted(chances)
+    sums = itertools.accumulate(chances[value] for value in values)
+    return next(
+        (v for v, total in zip(values, sums, strict=True) if total >= share - 1e-12), values[-1]
+    )
+
+
+def mean(chances: Mapping[int, Number]) -> Number:
+    return sum(value * chance for value, chance in chances.items())
+
+
+def pooled(parts: Iterable[tuple[Number, Mapping[Key, Number]]]) -> dict[Key, Number]:
+    """The sum of several tables of numbers, each with its weight."""
+    total: dict[Key, Number] = {}
+    for weight, part in parts:
+        for key, number in part.items():
+            total[key] = total.get(key, 0) + weight * number
+    return total

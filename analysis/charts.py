@@ -22,6 +22,7 @@ from solver.description.settings import RANDOM, Values
 from solver.engine.choices import Options
 from solver.engine.lineups import places_of
 from solver.engine.links import FREE
+from solver.engine.strategies import pieces
 from solver.errors import OddsmithError
 from solver.progress import part
 
@@ -75,7 +76,7 @@ def strategy_tables(game: Game, settings: Values) -> list[StrategyTable]:
                 study = Study(game, setup)
                 # The axes are the same for each set-up, but reading them can depend on it.
                 layouts = layouts_for(study.model if len(group) > 1 else model)
-                for nodes, states in study.decisions():
+                for nodes, states in pieces(study.graph):
                     for tally, layout in zip(tallies, layouts, strict=True):
                         tally.add(study, layout, nodes, states)
         tables += [tally.table(subject, name) for tally in tallies if tally.seen.any()]
@@ -165,9 +166,9 @@ class _Tally:
 
     def _cost(self, by_cell: Ints) -> tuple[float, Accuracy]:
         losses, accuracies = [], []
-        for number, (study, pieces) in enumerate(self.members.items()):
+        for number, (study, members) in enumerate(self.members.items()):
             strategy = study.play.choice.copy()
-            for nodes, cell in pieces:
+            for nodes, cell in members:
                 places = places_of(study.graph, nodes, by_cell[cell])
                 strategy[nodes] = np.where(places == FREE, strategy[nodes], places)
             with part(number, len(self.members)):

@@ -1,43 +1,67 @@
-"""The whole of one solved set-up: every decision, how often it comes up, and what errors cost."""
+"""The whole of one set-up: every decision, how often it comes up, and what errors cost.
 
-from collections.abc import Iterator
+Each part is worked out when it is first asked for.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from solver.accuracy import Accuracy, weakest
-from solver.arrays import Ints
+from solver.arrays import Floats, Ints
 from solver.description.game import Game, Setup
 from solver.description.model import Model
-from solver.engine.explore import whole_game
-from solver.engine.keys import unpack_all
-from solver.engine.lineups import evaluate_rotated
+from solver.engine.explore import from_position
+from solver.engine.graph import Graph
+from solver.engine.lineups import Result, evaluate_rotated
 from solver.engine.lookahead import frozen_play
+from solver.engine.play import Play
+from solver.engine.solution import Solution
 from solver.engine.stored import fetch
+from solver.engine.strategies import lineup_on
 from solver.engine.visits import visits
-
-_PIECE = 2**19
+from solver.players import OPTIMAL, Player
 
 
 class Study:
-    def __init__(self, game: Game, setup: Setup) -> None:
+    def __init__(self, game: Game, setup: Setup, start: Ints | None = None) -> None:
+        """It covers what can follow `start`, which is the opening unless it is given."""
+        self.setup = setup
         self.model = Model(game, setup.settings)
         self.chance = float(setup.chance)
-        self.solution, _ = fetch(self.model)
-        self.graph = whole_game(self.model)
-        self.play = frozen_play(self.solution, self.graph)
-        self.visits = visits(self.graph, self.play.choice).nodes
+        self.start = self.model.opening() if start is None else start
 
-    def decisions(self) -> Iterator[tuple[Ints, Ints]]:
-        """The decision nodes and their states, in pieces that are small beside the graph."""
-        nodes = self.graph.decisions
-        for piece in np.array_split(nodes, len(nodes) // _PIECE + 1):
-            yield piece, unpack_all(self.model, self.graph.keys[piece])
+    @cached_property
+    def solution(self) -> Solution:
+        return fetch(self.model)[0]
 
-    def cost(self, strategy: Ints) -> tuple[np.ndarray, Accuracy]:
+    @cached_property
+    def graph(self) -> Graph:
+        return from_position(self.model, self.start)
+
+    @cached_property
+    def play(self) -> Play:
+        # The solution comes first, so that a solve's graph and this one never exist together.
+        return frozen_play(self.solution, self.graph)
+
+    @cached_property
+    def visits(self) -> Floats:
+        choice = self.play.choice
+        return visits(self.graph, choice).nodes
+
+    def lineup(self, players: Sequence[Player]) -> list[Ints]:
+        if Player(OPTIMAL) in players:
+            _ = self.play
+        return lineup_on(self.graph, players, lambda: self.play.choice)
+
+    def cost(self, strategy: Ints) -> tuple[Floats, Accuracy]:
         """What each seat would lose by `strategy`, if the others played their best."""
-        seats = self.model.seats
-        results = evaluate_rotated(self.graph, [strategy, *[self.play.choice] * (seats - 1)], seats)
-        got = np.array([result.values[seat] for seat, result in enumerate(results)])
-        lost = self.solution.opening.middle[0] - got
-        accuracy = weakest(result.accuracy for result in results)
-        return lost if self.model.goal.fewest is None else -lost, accuracy
+        lineup = [strategy, *[self.play.choice] * (self.model.seats - 1)]
+        return self.shortfall(evaluate_rotated(self.graph, lineup))
+
+    def shortfall(self, by_seat: Sequence[Result]) -> tuple[Floats, Accuracy]:
+        """How much less than best play a line-up's first player gets, in each seat."""
+        lost = self.solution.opening.middle[0] - [result.values[0] for result in by_seat]
+        accuracy = weakest(result.accuracy for result in by_seat)
+        return np.asarray(lost if self.model.goal.fewest is None else -lost), accuracy

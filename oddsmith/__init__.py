@@ -15,25 +15,50 @@ __version__ = "0.1.0"
 __all__ = [
     "Accuracy",
     "Advice",
+    "Balance",
     "Chart",
+    "Measure",
     "Odds",
     "OddsmithError",
+    "Simulated",
     "Solved",
+    "Sweep",
     "advise",
+    "balance",
     "cache",
     "chart",
     "games",
     "odds",
     "questions",
     "rules",
+    "simulate",
     "solve",
+    "strategies",
+    "sweep",
 ]
 
 if TYPE_CHECKING:
     from analysis.advice import Advice
     from analysis.answers import Odds
+    from analysis.balance import Balance
+    from analysis.balance.measure import Measure
+    from analysis.simulation import Simulated
+    from analysis.sweeps import Sweep
     from analysis.values import Solved
-    from oddsmith._api import advise, cache, chart, games, odds, questions, rules, solve
+    from oddsmith._api import (
+        advise,
+        balance,
+        cache,
+        chart,
+        games,
+        odds,
+        questions,
+        rules,
+        simulate,
+        solve,
+        strategies,
+        sweep,
+    )
     from reports.chart import Chart
     from solver.accuracy import Accuracy
     from solver.errors import OddsmithError
@@ -41,10 +66,14 @@ if TYPE_CHECKING:
 _CLASS_HOMES = {
     "Accuracy": "solver.accuracy",
     "Advice": "analysis.advice",
+    "Balance": "analysis.balance",
     "Chart": "reports.chart",
+    "Measure": "analysis.balance.measure",
     "Odds": "analysis.answers",
     "OddsmithError": "solver.errors",
+    "Simulated": "analysis.simulation",
     "Solved": "analysis.values",
+    "Sweep": "analysis.sweeps",
 }
 
 

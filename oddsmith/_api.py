@@ -6,7 +6,8 @@ Settings are keywords, as values or as text. They override those in the house-ru
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,15 +17,20 @@ from analysis.answers import Odds, Question
 from reports.outputs import destination
 from solver import games as registry
 from solver import store
-from solver.description import house_rules
+from solver.description import house_rules, parsing
 from solver.description.settings import Values
 from solver.errors import OddsmithError
 
 if TYPE_CHECKING:
+    from analysis.balance import Balance
+    from analysis.simulation import Simulated
+    from analysis.sweeps import Sweep
     from reports.chart import Chart
 
 File = str | os.PathLike[str]
 Number = float | str
+Strategy = str | Callable[..., object]
+Strategies = Strategy | Sequence[Strategy] | None
 
 
 def games() -> list[rulebook.GameInfo]:
@@ -61,12 +67,95 @@ def odds(
     question: str | None = None,
     at: str | None = None,
     *,
+    strategies: Strategies = None,
+    out: File | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
 ) -> Odds:
-    """The answer to one of the game's `questions`, or its standard answers."""
-    return _analyst(game, rules, settings, tolerance).odds(question, at or "")
+    """The answer to one of the game's `questions`, or its standard answers.
+
+    `strategies` gives a name or a function for each seat, or one for all. With `out`, a
+    distribution is also plotted there.
+    """
+    analyst = _analyst(game, rules, settings, tolerance)
+    if out is None:
+        return analyst.odds(question, at or "", strategies)
+
+    from analysis.odds import plot
+    from reports.chart import Chart, save_all
+
+    plot.require_distribution(question, analyst.questions())
+    place = destination(out, None)
+    result = analyst.odds(question, at or "", strategies)
+    picture = Chart(plot.plotted(result, str(question), registry.find(game).manual.title))
+    save_all([picture], place, analyst.label)
+    return replace(result, files=tuple(picture.files))
+
+
+def strategies(game: str, *, rules: File | None = None, **settings: object) -> dict[str, str]:
+    """The names of the game's strategies, and what each does. An N stands for any number."""
+    return _analyst(game, rules, settings).strategies()
+
+
+def simulate(
+    game: str,
+    at: str | None = None,
+    *,
+    strategies: Strategies = None,
+    games: int | str = 100_000,
+    seed: int | str = 0,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
+) -> Simulated:
+    """Play many seeded games. The same seed gives the same result on any number of threads."""
+    count = parsing.whole("the number of games", games, 2, 10**9)
+    start = parsing.whole("the seed", seed, 0, 10**18 - 1)
+    return _analyst(game, rules, settings, tolerance).simulate(at or "", strategies, count, start)
+
+
+def balance(
+    game: str, *, tolerance: Number | None = None, rules: File | None = None, **settings: object
+) -> Balance:
+    """The game's balance measures: `balance("pig").length()["turns-mean"]`."""
+    return _analyst(game, rules, settings, tolerance).balance()
+
+
+def sweep(
+    game: str,
+    vary: Mapping[str, object] | Sequence[str] | str,
+    measures: Iterable[str] | str | None = None,
+    *,
+    out: File | None = None,
+    formats: Iterable[str] | str | None = None,
+    processes: int | str | None = None,
+    scheduler: str | None = None,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
+) -> Sweep:
+    """Measure each combination of some settings: `sweep("pig", {"target": [50, 100]})`.
+
+    Fairness is always measured. With `out`, the table and a plot are also written there.
+    """
+    from analysis import sweeps
+    from reports.chart import Chart, save_all
+
+    found, chosen = configured(game, rules, settings)
+    varied = sweeps.plan.varied_values(found, vary)
+    for name in varied.keys() & {found.settings.named(key).name for key in settings}:
+        raise OddsmithError(f"{name} is both set and varied: keep one")
+    known = analyst_for(found, found.settings.read({}), tolerance).balance().known
+    names = list(dict.fromkeys(map(known, ["fairness", *parsing.listed(measures)])))
+    most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
+    place = None if out is None else destination(out, formats)
+    result = sweeps.sweep(found, chosen, varied, names, tolerance, most, scheduler)
+    if place and (sheet := sweeps.plotted(result, found.manual.title)):
+        picture = Chart(sheet)
+        save_all([picture], place, found.name)
+        result = replace(result, files=tuple(picture.files))
+    return result
 
 
 def questions(game: str, *, rules: File | None = None, **settings: object) -> list[Question]:

@@ -22,8 +22,9 @@ def overview_title(overview: Overview) -> str:
 
 
 def subtitle(subject: Subject) -> str:
-    players = subject.rules["players"]
-    parts = [subject.game_title, "solo" if players == 1 else f"{players} players", subject.setup]
+    players = subject.rules.get("players")
+    table = "solo" if players == 1 else players and f"{players} players"
+    parts = [subject.game_title, table, subject.setup]
     return " · ".join(filter(None, parts))
 
 

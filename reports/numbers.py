@@ -1,12 +1,10 @@
 """Numbers in words, with no more digits than their accuracy supports."""
 
-from analysis.answers import CHANCE
+from collections.abc import Sequence
+
+from analysis.answers import Answer, is_share
 from solver.accuracy import Accuracy
 from solver.description.game import WIN
-
-
-def is_share(unit: str) -> bool:
-    return unit == CHANCE or unit.startswith("share of")
 
 
 def amount(value: float, unit: str, accuracy: Accuracy) -> str:
@@ -14,6 +12,16 @@ def amount(value: float, unit: str, accuracy: Accuracy) -> str:
     if is_share(unit):
         return f"{100 * value:z.{max(0, accuracy.decimals - 2)}f}%"
     return f"{value:z.{accuracy.decimals}f}"
+
+
+def figure(one: Answer, accuracy: Accuracy) -> str:
+    """A count, such as a median, needs no decimals."""
+    whole = not is_share(one.unit) and float(one.value).is_integer()
+    return f"{one.value:.0f}" if whole else amount(one.value, one.unit, accuracy)
+
+
+def by_seat(strategies: Sequence[str]) -> str:
+    return " ".join(f"Seat {seat} plays {name}." for seat, name in enumerate(strategies, 1))
 
 
 def one_in(chance: float) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from solver.description.parsing import tidy
+from solver.description.parsing import listed, tidy
 from solver.errors import OddsmithError, unknown
 from solver.files import replacing
 
@@ -24,8 +24,7 @@ class Destination:
 def destination(out: str | os.PathLike[str], formats: Iterable[str] | str | None) -> Destination:
     """Understand `out` as a folder, or as a file if it ends in a format, and try writing there."""
     path = Path(out).expanduser()
-    asked = [formats] if isinstance(formats, str) else formats or []
-    chosen = [known_format(name) for names in asked for name in names.split(",")]
+    chosen = [known_format(name) for name in listed(formats)]
     if path.suffix.lower()[1:] in FORMATS and not os.path.isdir(path):  # noqa: PTH112
         place = Destination(path.parent, tuple(chosen or [path.suffix.lower()[1:]]), path.stem)
     else:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.table import Table
-
-from analysis.answers import CHANCE, Odds, Question
-from reports.numbers import amount, file_size, one_in
+from analysis.answers import CHANCE, Answer, Odds, Question, answer, quantile
+from reports.console import print_line, print_notes, print_table, terminal
+from reports.numbers import amount, by_seat, figure, file_size, one_in
 from solver.description.parsing import typed
 from solver.description.settings import spelled
+from solver.players import OPTIMAL
 
 if TYPE_CHECKING:
     from analysis.advice import Advice
@@ -22,17 +22,18 @@ if TYPE_CHECKING:
 
 _WIDEST_PROSE = 100
 _MOST_SETUPS = 3
+_MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 30, 20, 20, 25
 
 
 def games(infos: Iterable[GameInfo]) -> None:
     rows = [(info.name, info.players, f"{info.title}. {info.summary}") for info in infos]
-    _table(["game", "players", ""], rows)
+    print_table(["game", "players", ""], rows)
 
 
 def rules(book: Rulebook) -> None:
     from rich.markdown import Markdown
 
-    console = _console()
+    console = terminal()
     width = min(console.width, _WIDEST_PROSE)
     console.print(book.title, style="bold")
     console.print(book.credit + "\n")
@@ -42,45 +43,47 @@ def rules(book: Rulebook) -> None:
         console.print(Markdown("\n".join(f"- {ruling}" for ruling in book.rulings)), width=width)
     console.print("\nSettings, for --set NAME=VALUE", style="bold")
     settings = [(f"{s.name}={typed(s.value)}", s.allowed, s.about) for s in book.settings]
-    _table(["setting", "may be", "meaning"], settings)
+    print_table(["setting", "may be", "meaning"], settings)
     console.print("\nPositions, for --at", style="bold")
-    _line(f'For example "{book.example}".\nA field that is left out keeps its opening value.')
-    _table(["field", "meaning"], book.position.items())
-    _line(f"Actions: {book.actions}")
-    _notes(book.notes)
+    print_line(f'For example "{book.example}".\nA field that is left out keeps its opening value.')
+    print_table(["field", "meaning"], book.position.items())
+    print_line(f"Actions: {book.actions}")
+    print_notes(book.notes)
 
 
 def solved(result: Solved) -> None:
-    _line(f"{result.game}: {spelled(result.rules)}")
+    print_line(f"{result.game}: {spelled(result.rules)}")
     setups = result.setups if len(result.setups) <= _MOST_SETUPS else ()
     columns = [result.values, *(setup.values for setup in setups)]
     rows = [
         (str(seat + 1), *(amount(values[seat], result.unit, result.accuracy) for values in columns))
         for seat in range(len(result.values))
     ]
-    _table(["seat", result.unit, *(setup.about for setup in setups)], rows, numbers=range(1, 9))
+    print_table(
+        ["seat", result.unit, *(setup.about for setup in setups)], rows, numbers=range(1, 9)
+    )
     if result.setups and not setups:
         firsts = [setup.values[0] for setup in result.setups]
-        _line(
+        print_line(
             f"This is the average over {len(firsts)} classes of set-up, in which seat 1 has from "
             f"{min(firsts):.2%} to {max(firsts):.2%}."
         )
-    _line(f"Accuracy: {result.accuracy}.")
+    print_line(f"Accuracy: {result.accuracy}.")
     if result.worst_position and result.accuracy.kind == "equilibrium":
-        _line(
+        print_line(
             f"From the worst position the gain is at most {result.worst_position.error:.0e}. "
             "The game may have other equilibria."
         )
     source = " and read from the store" if result.stored else ""
-    _line(f"{result.states:,} states, solved in {result.seconds:.2f} s{source}.")
-    _notes(result.notes)
+    print_line(f"{result.states:,} states, solved in {result.seconds:.2f} s{source}.")
+    print_notes(result.notes)
 
 
 def advice(result: Advice) -> None:
     _heading(result)
     frequencies = {o.action: often for o in result.options if (often := getattr(o, "frequency", 0))}
     verdict = _mixture(frequencies) if frequencies else _best_option(result)
-    _console().print(f"Seat {result.seat} {verdict}.", style="bold", soft_wrap=True)
+    terminal().print(f"Seat {result.seat} {verdict}.", style="bold", soft_wrap=True)
     rows = [
         (
             option.action,
@@ -90,13 +93,13 @@ def advice(result: Advice) -> None:
         )
         for option in result.options
     ]
-    _table(
+    print_table(
         ["action", *["how often"] * bool(frequencies), result.unit, "loss"],
         rows,
         numbers=range(1, 9),
     )
-    _line(f"Accuracy: {result.accuracy}.")
-    _notes(result.notes)
+    print_line(f"Accuracy: {result.accuracy}.")
+    print_notes(result.notes)
 
 
 def _best_option(result: Advice) -> str:
@@ -117,75 +120,87 @@ def _mixture(frequencies: dict[str, float]) -> str:
 
 def odds(result: Odds) -> None:
     _heading(result)
+    if set(result.strategies) - {OPTIMAL}:
+        print_line(by_seat(result.strategies))
+    chances = result.distribution or {}
+    shown = {
+        name: one
+        for name, one in result.answers.items()
+        if "=" not in name or len(chances) <= _MOST_VALUES
+    }
+    if len(chances) > _MOST_VALUES:
+        shown |= _in_bands(chances)
     rows = [
         (
-            name,
-            amount(one.value, one.unit, result.accuracy),
+            name.replace("=", " "),
+            figure(one, result.accuracy),
             one_in(one.value) if one.unit == CHANCE else "",
-            one.fraction or "",
-            one.meaning,
+            one.fraction
+            if one.fraction
+            and len(one.fraction) <= _LONGEST_FRACTION
+            and not one.value.is_integer()
+            else "",
+            one.meaning
+            or "█"
+            * round(
+                _LONGEST_BAR * one.value / max(o.value for o in shown.values() if not o.meaning)
+            ),
         )
-        for name, one in result.answers.items()
+        for name, one in shown.items()
     ]
-    columns = [
-        column
-        for column in zip(["question", "answer", "", "exactly", ""], *rows, strict=True)
-        if any(column[1:])
-    ]
-    header, *lines = zip(*columns, strict=True)
-    _table(list(header), lines, numbers=[1])
-    _line(f"Accuracy: {result.accuracy}.")
-    _notes(result.notes)
+    header = ["question", "answer", "", "exactly", ""]
+    kept = [place for place in range(len(header)) if any(row[place] for row in rows)]
+    print_table([header[n] for n in kept], ([row[n] for n in kept] for row in rows), numbers=[1])
+    print_line(f"Accuracy: {result.accuracy}.")
+    written(result.files, result.notes)
 
 
-def questions(listed: Iterable[Question]) -> None:
-    _table(["question", "meaning"], ((one.name, one.meaning) for one in listed))
+def _in_bands(chances: dict[int, float]) -> dict[str, Answer]:
+    """A long distribution in a few rows, with its thin tails joined to the rows at the ends."""
+    low, high = quantile(chances, 0.001), quantile(chances, 0.999)
+    width = math.ceil((high - low + 1) / _BANDS)
+    bands: dict[int, list[int]] = {}
+    for value in chances:
+        bands.setdefault((min(max(value, low), high) - low) // width, []).append(value)
+    return {
+        f"{band[0]}" + f" to {band[-1]}" * (len(band) > 1): answer(
+            sum(map(chances.__getitem__, band)), ""
+        )
+        for band in bands.values()
+    }
+
+
+def questions(questions: Iterable[Question], strategies: Mapping[str, str]) -> None:
+    print_table(["question", "meaning"], ((one.name, one.meaning) for one in questions))
+    print_table(["strategy", "how it plays"], strategies.items())
 
 
 def _heading(result: Advice | Odds) -> None:
     lines = f"{result.game}: {spelled(result.rules)}", result.position and f"At {result.position}"
-    _line("\n".join(filter(None, [*lines, result.about])))
+    print_line("\n".join(filter(None, [*lines, result.about])))
 
 
 def written(files: Iterable[Path], notes: Iterable[str] = ()) -> None:
     for path in files:
-        _line(str(path))
-    _notes(notes)
+        print_line(str(path))
+    print_notes(notes)
 
 
 def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:
     if entries and not cleared:
         rows = [
-            (e.game, e.problem or spelled(e.rules), f"{e.states or 0:,}", file_size(e.bytes))
+            (
+                e.game,
+                e.problem or spelled(e.rules),
+                e.holds,
+                f"{e.states:,}" if e.states else "",
+                file_size(e.bytes),
+            )
             for e in entries
         ]
-        _table(["game", "settings", "states", "size"], rows, numbers=[2, 3])
+        print_table(["game", "settings", "holds", "states", "size"], rows, numbers=[3, 4])
     count = f"{len(entries)} solution{'' if len(entries) == 1 else 's'}"
     size = file_size(sum(entry.bytes for entry in entries))
-    _line(f"Removed {count} ({size}) from {folder}" if cleared else f"{count} ({size}) in {folder}")
-
-
-def _notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        _line(f"Note: {note}")
-
-
-def _console() -> Console:
-    return Console(markup=False, highlight=False, emoji=False)
-
-
-def _line(text: str) -> None:
-    _console().print(text, soft_wrap=True)
-
-
-def _table(header: list[str], rows: Iterable[Sequence[str]], numbers: Container[int] = ()) -> None:
-    table = Table(box=None, padding=(0, 1), header_style="dim")
-    for place, title in enumerate(header):
-        justify = "right" if place in numbers else "left"
-        table.add_column(title, justify=justify, no_wrap=place == 0, overflow="fold")  # type: ignore[arg-type]
-    for row in rows:
-        table.add_row(*row)
-    console = _console()
-    console.print()
-    console.print(table)
-    console.print()
+    print_line(
+        f"Removed {count} ({size}) from {folder}" if cleared else f"{count} ({size}) in {folder}"
+    )

@@ -10,6 +10,8 @@ STRONGEST_FIRST: tuple[Kind, ...] = get_args(Kind)
 
 TOLERANCE = 1e-9
 MOST_DECIMALS = 9
+TAIL = TOLERANCE / 10
+"""A distribution of lengths ends where less than this is left."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Accuracy:
         return max(0, math.floor(-math.log10(self.error) + 1e-9))
 
     def __str__(self) -> str:
-        error = f"{self.error:.0e}".replace("e-0", "e-")
+        error = f"{self.error:.1e}".replace(".0e", "e").replace("e-0", "e-").replace("e+00", "")
         return {
             "exact": "exact, up to rounding",
             "bounded": f"bounded, proven to within {error}",
@@ -44,12 +46,17 @@ class Accuracy:
 EXACT = Accuracy("exact", 0.0)
 
 
-def stated(kind: Kind, measured: float) -> Accuracy:
-    """The accuracy to print for a measured error: one digit, and never below the tolerance."""
+def stated(kind: Kind, measured: float, digits: int = 1) -> Accuracy:
+    """The accuracy to print for a measured error: rounded up, and never below the tolerance."""
     if measured <= TOLERANCE:
         return Accuracy(kind, TOLERANCE)
-    exponent = math.floor(math.log10(measured))
+    exponent = math.floor(math.log10(measured)) + 1 - digits
     return Accuracy(kind, float(f"{math.ceil(measured / 10.0**exponent)}e{exponent}"))
+
+
+def of_a_difference(one: Accuracy, other: Accuracy) -> Accuracy:
+    kind = weakest([one, other]).kind
+    return EXACT if kind == "exact" else stated(kind, one.error + other.error)
 
 
 def weakest(accuracies: Iterable[Accuracy]) -> Accuracy:

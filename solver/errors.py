@@ -30,9 +30,13 @@ def either(choices: Iterable[object]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def unknown(what: str, name: str, known: Iterable[str]) -> OddsmithError:
-    """The error for a name that is not among `known`, with the nearest one suggested."""
+def unknown(what: str, name: str, known: Iterable[str], short: bool = False) -> OddsmithError:
+    """The error for a name that is not among `known`, with the nearest one suggested.
+
+    A `short` list leaves out the names that only add a word to an earlier one.
+    """
     names = list(known)
     nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
     hint = f"did you mean {nearest[0]!r}? Choose" if nearest else "choose"
-    return OddsmithError(f"unknown {what} {quote(name)}: {hint} from {either(names)}")
+    listed = [n for n in names if not (short and n.rpartition("-")[0] in names)]
+    return OddsmithError(f"unknown {what} {quote(name)}: {hint} from {either(listed)}")

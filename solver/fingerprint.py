@@ -6,6 +6,7 @@ import hashlib
 import linecache
 import textwrap
 from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -51,6 +52,15 @@ def fingerprint(
             elif value not in seen:
                 seen.add(value)
                 queue.append(value)
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def package_fingerprint(*packages: str) -> str:
+    """A hash of every source file in some of our packages."""
+    digest, home = hashlib.sha256(), Path(__file__).parent.parent
+    for path in sorted(path for package in packages for path in (home / package).rglob("*.py")):
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 

@@ -61,6 +61,8 @@ class Item:
         try:
             header, arrays = archive.read(self.path, wanted)
             if header.get("fingerprint") != self.fingerprint:
+                if self.holds != SOLUTION:
+                    return None
                 raise archive.Unusable("outdated, as the rules have changed")
             try:
                 return build(header, arrays)
@@ -69,7 +71,7 @@ class Item:
         except FileNotFoundError:
             pass
         except archive.Unusable as why:
-            _log.warning("The stored solution of %s is %s; solving it again.", self.game, why)
+            _log.warning("The stored %s of %s is %s; solving it again.", self.holds, self.game, why)
         return None
 
     def save(

@@ -3,6 +3,7 @@ from solver.description.game import Game
 from solver.description.model import Model
 from solver.engine.explore import whole_game
 from solver.engine.lookahead import frozen_play
+from solver.engine.simulate import simulate
 from solver.engine.stored import fetch
 
 OPEN_GAMES = [game.name for game in games.every() if isinstance(game, Game)]
@@ -19,6 +20,10 @@ def solved(model):
     solution, _ = fetch(model)
     graph = whole_game(model)
     return solution, graph, frozen_play(solution, graph)
+
+
+def simulated(graph, lineup, games, seed):
+    return simulate(graph, graph.model.opening(), lineup, range(games), seed)
 
 
 def play(model, state, *steps):

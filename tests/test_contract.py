@@ -12,10 +12,9 @@ from solver.description.moves import CHANCE, FIRST_FIELD, NOBODY
 from solver.engine.keys import unpack_all
 from solver.engine.lookahead import cut_at_checkpoints, look_ahead
 from solver.engine.payoffs import payoffs
-from solver.engine.simulate import simulate
 from solver.engine.solve import solve
 from solver.engine.visits import visits
-from tests.helpers import OPEN_GAMES, model_of, solved
+from tests.helpers import OPEN_GAMES, model_of, simulated, solved
 
 OTHER_SETTINGS = [
     ("pig", {"players": 1}),
@@ -120,12 +119,11 @@ def test_best_play_ends_and_every_cycle_passes_a_checkpoint(case):
 
 def test_simulation_agrees_with_the_solved_values_and_visits(case):
     solution, graph, play = case
-    result = simulate(graph, [play.choice] * graph.model.seats, games=30_000, seed=2026)
-    assert result.unfinished == 0
+    seats = graph.model.seats
+    result = simulated(graph, [play.choice] * seats, games=30_000, seed=2026)
+    expected = [*solution.opening.middle[0], 0, *visits(graph, play.choice).events.values()]
     # Twice the 95% interval is four standard errors.
-    assert np.abs(result.values - solution.opening.middle[0]).max() < 2 * result.accuracy.error
-    for event, expected in visits(graph, play.choice).events.items():
-        assert result.events[event] == pytest.approx(expected, rel=0.03, abs=0.01), event
+    assert (np.abs(result.means - expected) < 2 * result.errors).all()
 
 
 def test_lookahead_gives_the_frozen_strategy(case):

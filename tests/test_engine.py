@@ -5,11 +5,13 @@ import pytest
 
 from solver.description.moves import CHANCE
 from solver.engine.explore import whole_game
-from solver.engine.lineups import evaluate, named_strategy
+from solver.engine.lineups import evaluate
 from solver.engine.lookahead import look_ahead
-from solver.engine.simulate import simulate
 from solver.engine.solve import solve
+from solver.engine.strategies import choices_of
 from solver.errors import GameFault
+from solver.players import Player
+from tests.helpers import simulated
 from tests.table_game import choose, end, roll, table_model
 
 WON, LOST, DRAWN = end(4, 0), end(0, 4), end(2, 2)
@@ -59,22 +61,22 @@ def test_a_forced_move_gets_no_node():
 
 def test_random_play_picks_each_option_equally_often():
     graph = whole_game(table_model([choose(0, 1, 2, 2), WON, LOST]))
-    lineup = [named_strategy(graph, "random")] * 2
+    lineup = [choices_of(graph, Player("random"))] * 2
     assert evaluate(graph, lineup).values == pytest.approx([1 / 3, 2 / 3], abs=1e-12)
-    sample = simulate(graph, lineup, games=20_000, seed=1)
-    assert abs(sample.values[0] - 1 / 3) < 2 * sample.accuracy.error < 0.02
+    sample = simulated(graph, lineup, 20_000, seed=1)
+    assert abs(sample.means[0] - 1 / 3) < 2 * sample.errors[0] < 0.02
 
 
 def test_the_seed_decides_a_simulation():
     graph = whole_game(table_model([roll((1, 1), (2, 1)), WON, LOST]))
     lineup = [graph.free_choice()] * 2
-    first, again, other = (simulate(graph, lineup, 5000, seed).values[0] for seed in (1, 1, 2))
+    first, again, other = (simulated(graph, lineup, 5000, seed).means[0] for seed in (1, 1, 2))
     assert first == again != other
 
 
 def test_a_simulated_game_that_never_ends_is_counted_as_that():
     graph = whole_game(table_model([choose(0, 0, 1), WON]))
-    assert simulate(graph, [np.zeros(len(graph), np.int16)] * 2, 3, seed=0).unfinished == 3
+    assert simulated(graph, [np.zeros(len(graph), np.int16)] * 2, 3, seed=0).sums[2] == 3
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,7 @@ def test_a_lineup_moved_round_the_table(nodes, data):
     for turn, result in enumerate(evaluate_rotated(graph, lineup, 3)):
         movers = {state: oracle.mover(state) for state in oracle.states}
         profile = {s: picks[(seat - turn) % 3][s[0]] for s, seat in movers.items() if seat >= 0}
-        expected = [float(oracle.value(profile, seat)) for seat in range(3)]
+        expected = [float(oracle.value(profile, (player + turn) % 3)) for player in range(3)]
         assert result.values == pytest.approx(expected, abs=1e-9)
 
 

@@ -5,8 +5,6 @@ from fractions import Fraction
 import pytest
 
 import oddsmith
-from solver.engine.lineups import evaluate, named_strategy
-from tests.helpers import model_of, solved
 
 
 @pytest.mark.parametrize(
@@ -50,12 +48,14 @@ def test_a_random_spirit_is_the_average_of_low_and_high():
 
 def test_pig_against_hold_at_20():
     """The first two are Neller and Presser's (2004)."""
-    _, graph, play = solved(model_of("pig"))
-    hold, free = named_strategy(graph, "hold-at-20"), graph.free_choice()
-    assert evaluate(graph, [free, hold]).values[0] == pytest.approx(0.5874, abs=5e-5)
-    assert evaluate(graph, [hold, free]).values[0] == pytest.approx(0.4776, abs=5e-5)
-    assert evaluate(graph, [play.choice, hold]).values[0] == pytest.approx(0.571498, abs=5e-7)
-    assert evaluate(graph, [hold, play.choice]).values[0] == pytest.approx(0.491658, abs=5e-7)
+
+    def first_wins(*strategies):
+        return oddsmith.odds("pig", "win", strategies=strategies).answers["seat-1"].value
+
+    assert first_wins("best-response", "hold-at-20") == pytest.approx(0.5874, abs=5e-5)
+    assert first_wins("hold-at-20", "best-response") == pytest.approx(0.4776, abs=5e-5)
+    assert first_wins("optimal", "hold-at-20") == pytest.approx(0.571498, abs=5e-7)
+    assert first_wins("hold-at-20", "optimal") == pytest.approx(0.491658, abs=5e-7)
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.betting import equity_charts
 from analysis.betting.equity_charts import by_score, dice_grid, hand_columns, on_roll
 from analysis.betting.flow import bluffs, flows
+from analysis.betting.lineups import strengths
 from analysis.sheets import Bars, Curves, Heat, Sheet, Subject
 from solver.accuracy import weakest
 from solver.arrays import Floats, Ints
@@ -156,7 +157,7 @@ def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str,
 
 def _by_strength(subject: Subject, solved: Equilibrium) -> Bars:
     deal, hand = solved.contest.deal, solved.contest.hand()
-    strength = equity_of(showdowns(deal, deal.hand_ways))
+    strength = strengths(deal)[1]
     band = np.searchsorted(_STRENGTH_BANDS / 100, strength, side="right")
     present, group = np.unique(-band, return_inverse=True)
     edges = [(_STRENGTH_BANDS[n - 1], [*_STRENGTH_BANDS, 100][n]) for n in -present]

@@ -1,25 +1,26 @@
 """The chances of a hand: exact counts over the dice, or weighed by what the betting has shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from analysis.answers import CHANCE, Odds, Question, answer
+from analysis.answers import CHANCE, Odds, Question, answer, plain_name
+from analysis.betting import lineups
 from analysis.betting.advice import about, surprise_notes
-from solver.accuracy import EXACT
+from solver.accuracy import EXACT, TOLERANCE
 from solver.arrays import Flags
 from solver.betting.consult import read_moves
 from solver.betting.equities import equity_of, showdowns
 from solver.betting.solution import Contest, fetch
 from solver.betting.tree import LOST, SPLIT, WON
 from solver.description.betting import Deal
-from solver.description.parsing import tidy
 from solver.description.position import impossible
-from solver.errors import unknown
+from solver.errors import OddsmithError, unknown
 from solver.games.seven_skulls import notation, rules
 from solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog, sides_of
+from solver.players import OPTIMAL, Player
 
-POT = "share of the pot"
+POT, VALUE = "share of the pot", "value"
 _SHOWDOWN = {
     "win": "your score is the better one",
     "split": "the scores are equal",
@@ -50,17 +51,40 @@ _EVENTS: dict[str, tuple[str, Callable[[Deal], Any]]] = {
 
 def questions() -> list[Question]:
     meanings = _SHOWDOWN | {name: meaning for name, (meaning, _) in _EVENTS.items()}
+    meanings[VALUE] = "the coins that each seat gains; with goal=match, its chance"
     return [Question(name, meaning) for name, meaning in meanings.items()]
 
 
-def odds(contest: Contest, question: str | None, at: str) -> Odds:
-    asked = (
-        list(_SHOWDOWN)
-        if question is None
-        else ["-".join(tidy(question).replace("_", " ").split())]
+def _value(contest: Contest, at: str, players: Sequence[Player]) -> Odds:
+    if at.strip():
+        raise OddsmithError(f"{VALUE} is from the opening: leave out --at, or use advise")
+    values, accuracy = lineups.results(contest, players)
+    unit = CHANCE if contest.is_match else contest.goal.unit
+    meaning = "takes all the coins" if contest.is_match else "gains this many coins a hand"
+    answers = {
+        f"seat-{n + 1}": answer(value, f"seat {n + 1} {meaning}", unit)
+        for n, value in enumerate(values)
+    }
+    answers = {VALUE: answers["seat-1"], **answers}
+    notes = []
+    if contest.is_match and (endless := 1 - sum(values)) > TOLERANCE:
+        answers["endless"] = answer(endless, "the match never ends, and nobody wins")
+        notes.append("With these strategies the match may never finish.")
+    names = tuple(player.name for player in players)
+    return Odds(
+        contest.game.name, dict(contest.settings), "", "", answers, accuracy, tuple(notes), names
     )
+
+
+def odds(contest: Contest, question: str | None, at: str, players: Sequence[Player]) -> Odds:
+    named = set(players) != {Player(OPTIMAL)}
+    if plain_name(question) == VALUE or (named and question is None):
+        return _value(contest, at, players)
+    asked = list(_SHOWDOWN) if question is None else [plain_name(question)]
     if asked[0] not in _SHOWDOWN | _EVENTS:
-        raise unknown("question", str(question), _SHOWDOWN | _EVENTS)
+        raise unknown("question", str(question), (one.name for one in questions()))
+    if named:
+        raise OddsmithError(f"{asked[0]} is about the dice, not about strategies: ask {VALUE!r}")
     game, deal, position = contest.game, contest.deal, contest.game.position(at)
     known = notation.read(game, contest.settings, position, in_play=False)
     weights = [deal.hand_ways * hands for hands in (known.hand, known.against)]

@@ -58,6 +58,16 @@ class Hand:
         before = np.zeros((rows, len(self.blocks.hand_chance)))
         return Strategy(before, dict(enumerate(self.round.blank_tables(precision))))
 
+    def seated(self, first: Strategy, second: Strategy) -> Strategy:
+        """The strategy in which each seat plays as in its own."""
+        movers = [
+            [s.mover for s in self.spots if s.stage.rolled == rolled for _ in s.after]
+            for rolled in (False, True)
+        ]
+        before, after = (np.array(mover, np.bool_)[:, None] for mover in movers)
+        tables = {n: np.where(after, second.after[n], table) for n, table in first.after.items()}
+        return Strategy(np.where(before, second.before, first.before), tables)
+
     def ranges(self, before: Floats) -> dict[Spot, Floats]:
         """Both seats' ranges at each spot, up to the one where the dice are rolled."""
         found = {self.root: np.tile(self.blocks.hand_chance, (2, 1))}

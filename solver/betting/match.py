@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from solver.accuracy import Accuracy
+from solver.accuracy import TAIL, Accuracy
 from solver.arrays import Floats
 from solver.betting.hands import Hand, Strategy
 from solver.betting.learning import Learner, converge
@@ -69,16 +69,39 @@ def totals(
 
     `outcomes[seat][first_coins]` gives the first player's gains when this player has that seat.
     """
-    size = len(outcomes[0]) + 2
-    moves, paid = np.zeros((2, size, 2, size)), np.zeros((2, size))
+    moves = _moves(outcomes)
+    paid = np.zeros((2, len(outcomes[0]) + 2))
     paid[:, 1:-1], paid[:, -1] = per_hand, prize
+    # Stacks from which the match can never end are worth nothing.
+    ends = np.asarray(~moves.any(axis=1))
+    for _ in moves:
+        ends |= moves @ ends > 0
+    system = np.eye(len(moves)) - moves * ends[:, None]
+    return np.linalg.solve(system, paid.ravel() * ends).reshape(paid.shape).astype(float)
+
+
+def hands_in_a_match(outcomes: Mapping[int, Floats], coins: int) -> tuple[dict[int, float], float]:
+    """The chance of each number of hands from the first player's `coins`, and their mean."""
+    moves = _moves((outcomes, outcomes))
+    over, playing = np.asarray(~moves.any(axis=1)), np.eye(len(moves))[coins]
+    chances: dict[int, float] = {}
+    while playing[~over].sum() > TAIL:
+        playing = playing @ moves
+        chances[len(chances) + 1] = float(playing[over].sum())
+    average = totals((outcomes, outcomes), per_hand=1, prize=0)[0, coins]
+    return {hands: chance for hands, chance in chances.items() if chance}, float(average)
+
+
+def _moves(outcomes: tuple[Mapping[int, Floats], Mapping[int, Floats]]) -> Floats:
+    """The chance that a hand takes a player from one seat and stack to another."""
+    size = len(outcomes[0]) + 2
+    moves = np.zeros((2, size, 2, size))
     for seat, by_coins in enumerate(outcomes):
         for first_coins, chances in by_coins.items():
             coins, limit = size - 1 - first_coins if seat else first_coins, len(chances) // 2
             own = chances[::-1] if seat else chances
             moves[seat, coins, 1 - seat, coins - limit : coins + limit + 1] = own
-    system = np.eye(2 * size) - moves.reshape(2 * size, -1)
-    return np.linalg.solve(system, paid.ravel()).reshape(2, size).astype(float)
+    return moves.reshape(2 * size, -1)
 
 
 def best_reply(

@@ -37,6 +37,13 @@ class Blocks:
         whole = np.stack([tables[block][rows] for block in self.in_play], axis=1)
         return whole[:, np.arange(len(self.entry))[:, None] // LANES, self.entry]
 
+    def put(self, tables: Tables, rows: slice, by_roll: Any) -> None:
+        """The reverse of `by_roll`."""
+        whole = np.zeros((len(by_roll), *self.hand.shape), np.float32)
+        whole[:, np.arange(len(self.entry))[:, None] // LANES, self.entry] = by_roll
+        for block, table in tables.items():
+            table[rows] = whole[:, block]
+
     def only(self, roll: int) -> "Blocks":
         """The blocks once this roll is on the table."""
         chance = np.zeros_like(self.chance)

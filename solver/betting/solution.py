@@ -59,11 +59,11 @@ class Contest:
             self._hands[limit] = Hand(self.game, self.settings, limit)
         return self._hands[limit]
 
-    def require_room(self) -> None:
-        """Refuse to solve what would not fit: regrets, a strategy and, in a match, one reply."""
+    def require_room(self, strategies: int = 2) -> None:
+        """Refuse what would not fit. A solve holds two strategies, and in a match one reply."""
         largest = self._spots(self.total // 2)
         spots = sum(self._spots(self.limit(coins)) for coins in self.all_coins)
-        self._require(spots + largest / 2 * self.is_match)
+        self._require((strategies * spots + largest * self.is_match) / 2)
 
     def _spots(self, limit: int) -> int:
         if limit not in self._sizes:

@@ -27,6 +27,7 @@ class _Field:
     low: Limit
     high: Limit
     used: Limit
+    room: int
 
 
 class Fields:
@@ -47,9 +48,19 @@ class Fields:
 
         `room` is the longest that any settings make it, and `used` its length under `rules`.
         """
-        self._declared.append(_Field(name, self.width, low, high, used))
+        self._declared.append(_Field(name, self.width, low, high, used, room))
         self.width += room
         return self.width - room
+
+    def by_name(self, rules: Ints, states: Ints) -> dict[str, Ints]:
+        """Many states, as an array for each field. One that is a row has a row for each place."""
+        return {
+            field.name: states[
+                field.index if field.room == 1 else slice(field.index, field.index + used)
+            ]
+            for field in self._declared
+            if (used := int(field.used(rules) if callable(field.used) else field.used))
+        }
 
     def slots(self, rules: Ints) -> Iterator[Slot]:
         for field in self._declared:

@@ -14,6 +14,7 @@ from solver.description.layouts import Action, Layout
 from solver.description.parsing import tidy
 from solver.description.position import Position
 from solver.description.settings import Settings, Values
+from solver.description.traits import Traits
 
 if TYPE_CHECKING:
     from solver.description.model import Model
@@ -28,6 +29,10 @@ class Goal:
 
     unit: str
     fewest: int | None = None
+
+    @property
+    def is_share(self) -> bool:
+        return self == WIN
 
 
 WIN = Goal("share of the win")
@@ -142,8 +147,7 @@ class Game(BaseGame):
     """The set-ups to solve for given settings: several if something is left to a draw."""
     size: Callable[[Ints], float] = lambda rules: 0
     """At least this many states, roughly, so that a hopeless job is refused at once."""
-    strategies: Mapping[str, Callable[[Ints, Ints], int]] = field(default_factory=dict)
-    """Named ways to play: `strategy(rules, s)` returns an action's label."""
+    traits: Traits = field(default_factory=Traits)
     charts: Callable[[Model], Sequence[Layout]] = lambda model: []
     pooled_charts: Callable[[Model], Sequence[Layout]] | None = None
     """For a game with too many set-ups to chart each: layouts that serve them all at once."""

@@ -8,12 +8,11 @@ import numpy as np
 from numba import float64, int32, int64
 
 from solver.arrays import Ints
-from solver.compiling import Callback, callback
+from solver.compiling import callback
 from solver.description import moves as kit
 from solver.description.game import Game
 from solver.description.position import written
 from solver.description.settings import Values
-from solver.errors import unknown
 from solver.fingerprint import fingerprint
 
 _RULES, _STATE, _MOVES = int64[::1], int32[::1], int32[:, ::1]
@@ -57,11 +56,6 @@ class Model:
         state = np.zeros(self.game.fields.width, np.int32)
         self.game.opening(self.rules, state)
         return state
-
-    def strategy(self, name: str) -> Callback:
-        if name not in self.game.strategies:
-            raise unknown("strategy", name, ["optimal", "random", *self.game.strategies])
-        return callback(self.game.strategies[name], int64(_RULES, _STATE))
 
     def moves(self, state: Ints) -> tuple[int, list[Move]]:
         """Who moves in `state`, and what can follow."""

@@ -64,6 +64,12 @@ def flag(name: str, value: object) -> bool:
     return tidy(value) in _YES
 
 
+def listed(names: Iterable[str] | str | None) -> list[str]:
+    """Names that may be given one by one, or with commas between them."""
+    items = [names] if isinstance(names, str) else names or []
+    return [name for item in items for name in str(item).split(",")]
+
+
 def setting_name(text: str) -> str:
     return tidy(text).replace("-", "_")
 

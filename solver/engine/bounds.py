@@ -10,7 +10,7 @@ never ends is worth the least there is. With rounding directed outward, three fa
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -18,12 +18,12 @@ from solver.accuracy import TOLERANCE
 from solver.arrays import Floats, Ints
 from solver.engine.graph import Graph
 from solver.engine.iteration import DOWN, UP, Task, iterate
-from solver.errors import GameFault
+from solver.errors import GameFault, TooLarge
 
 _ROUNDOFF = 2.0**-53
 _FIRST_SLACK = TOLERANCE / 1000
 _FIRST_COUNT_GUESS = 16.0
-_HOPEFUL_SWEEPS = 200
+_HOPEFUL_SWEEPS, _PATIENT_SWEEPS = 200, 20_000
 
 
 @dataclass(frozen=True)
@@ -72,14 +72,42 @@ def prove(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds:
             f"{model.game.name} is played for the fewest {model.goal.unit}, but can go on for "
             "ever: change the rules so that it always ends"
         )
-    one_win = model.seats == 2 and (leaves.lower >= _remainder(leaves.upper)).all()
-    if one_win and not graph.must_end and (quick := _if_best_play_ends(graph, leaves, choice)):
+    if (
+        _one_win(leaves)
+        and not graph.must_end
+        and (quick := _if_best_play_ends(graph, leaves, choice))
+    ):
         return quick
+    return _both_sides(graph, leaves, choice, model.goal.fewest, most_idle=0)
+
+
+def expect(chain: Graph, leaves: Bounds, counted: int | None = None) -> Bounds:
+    """Bound what play gets at its end, plus 1 for each `counted` event on the way.
+
+    A chain is a graph with no choices left in it, from all of which play can end.
+    """
+    try:
+        return _both_sides(chain, leaves, chain.free_choice(), counted, _PATIENT_SWEEPS)
+    except _GaveUp:
+        raise TooLarge(
+            "with these strategies a game practically never ends, so it cannot be worked out: "
+            "choose others"
+        ) from None
+
+
+def _one_win(leaves: Bounds) -> bool:
+    return leaves.upper.shape[1] == 2 and bool((leaves.lower >= _remainder(leaves.upper)).all())
+
+
+def _both_sides(
+    graph: Graph, leaves: Bounds, choice: Ints, counted: int | None, most_idle: int
+) -> Bounds:
+    one_side = partial(_one_side, graph, choice=choice, counted=counted, most_idle=most_idle)
     slack = _FIRST_SLACK
     for _ in range(3):
-        bounds = Bounds(_one_side(graph, leaves.upper, choice, UP, slack))
-        if not (one_win and graph.must_end):
-            bounds = Bounds(bounds.upper, _one_side(graph, leaves.lower, choice, DOWN, slack))
+        bounds = Bounds(one_side(leaves.upper, side=UP, slack=slack))
+        if not (_one_win(leaves) and graph.must_end):
+            bounds = Bounds(bounds.upper, one_side(leaves.lower, side=DOWN, slack=slack))
         # Half the tolerance is kept for the rounding of printed digits.
         if len(graph.cycles) == 0 or (error := bounds.error) <= TOLERANCE / 2:
             break
@@ -89,7 +117,9 @@ def prove(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds:
 
 def best_replies(graph: Graph, leaves: Bounds, choice: Ints) -> Floats:
     """An upper bound on what each seat can get while the others keep to `choice`."""
-    return _one_side(graph, leaves.upper, choice, UP, _FIRST_SLACK, reply=True)
+    return _one_side(
+        graph, leaves.upper, choice, UP, _FIRST_SLACK, counted=graph.model.goal.fewest, reply=True
+    )
 
 
 def _if_best_play_ends(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds | None:
@@ -98,7 +128,9 @@ def _if_best_play_ends(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds | N
     A seat that holds the other to its upper bound, and ends the game in doing so, gets the rest.
     """
     try:
-        bounds = Bounds(_one_side(graph, leaves.upper, choice, UP, _FIRST_SLACK, hopeful=True))
+        bounds = Bounds(
+            _one_side(graph, leaves.upper, choice, UP, _FIRST_SLACK, most_idle=_HOPEFUL_SWEEPS)
+        )
     except _GaveUp:
         return None
     # The leeway covers every option that a lookahead could take for a tie.
@@ -119,12 +151,14 @@ def _one_side(
     slack: float,
     *,
     reply: bool = False,
-    hopeful: bool = False,
+    counted: int | None = None,
+    most_idle: int = 0,
 ) -> Floats:
-    counting = graph.model.goal.fewest is not None
+    """With a limit on idle sweeps, short cuts are tried even where play may not end."""
+    counting = counted is not None
     terms = int(np.diff(graph.links.first).max())
     largest = max(float(np.abs(leaves).max(initial=1)), _FIRST_COUNT_GUESS * counting)
-    values = np.empty((len(graph), graph.model.seats))
+    values = np.empty((len(graph), leaves.shape[1]))
     while True:
         values.fill(leaves.min(initial=0))
         values[graph.leaves] = leaves
@@ -133,9 +167,9 @@ def _one_side(
             choice=choice,
             reply=reply,
             fewest=counting,
-            steered=hopeful or graph.must_end,
-            most_idle=_HOPEFUL_SWEEPS * hopeful,
-            gain=event_counts(graph) * (1 + side * rounding),
+            steered=most_idle > 0 or graph.must_end,
+            most_idle=most_idle,
+            gain=event_counts(graph, counted) * (1 + side * rounding),
             side=side,
             rounding=rounding,
             slack=max(slack, 8 * rounding),
@@ -148,8 +182,10 @@ def _one_side(
         largest = float(values.max()) + 2
 
 
-def event_counts(graph: Graph) -> Floats:
-    """For each kind of edge, 1 if it has the event that the game is played to have fewest of."""
-    fewest = graph.model.goal.fewest
-    events = graph.kinds.events
-    return np.zeros(len(events)) if fewest is None else (events >> fewest & 1).astype(np.float64)
+def event_counts(graph: Graph, counted: int | None) -> Floats:
+    """For each kind of edge, 1 if it has the event."""
+    return (
+        np.zeros(len(graph.kinds.events))
+        if counted is None
+        else graph.kinds.has(counted).astype(float)
+    )

@@ -30,7 +30,7 @@ class Options:
         self.place = edges - links.first[nodes][self.owner]
         self._starts = np.flatnonzero(self.place == 0)
         self._sign = 1 if graph.model.goal.fewest is None else -1
-        after, gain = bounds[self.target], event_counts(graph)[kind]
+        after, gain = bounds[self.target], event_counts(graph, graph.model.goal.fewest)[kind]
         movers = (np.arange(len(edges)), self.seat_after)
         self.lower: Floats = after.lower[movers] + gain
         self.upper: Floats = after.upper[movers] + gain

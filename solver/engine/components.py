@@ -12,7 +12,7 @@ import numpy as np
 from solver.arrays import Flags, Ints
 from solver.compiling import Kernel, helper
 from solver.engine.graph import Graph
-from solver.engine.links import Links, open_edges
+from solver.engine.links import Links
 from solver.progress import DONE, STOP
 
 _UNSEEN, _PLACED = 0, 2**32 - 1
@@ -20,7 +20,6 @@ _NODE, _NEXT_EDGE, _RANK = range(3)
 
 
 class _Search(NamedTuple):
-    choice: Ints
     low: Ints
     """For each node, the lowest rank that it is known to reach among unplaced nodes."""
     path: Ints
@@ -30,15 +29,10 @@ class _Search(NamedTuple):
     cycles: Ints
 
 
-def in_solving_order(graph: Graph, choice: Ints | None = None) -> Graph:
-    """What the roots can reach, renumbered and with its cycles found.
-
-    Where `choice` fixes an option, the node keeps that edge alone.
-    """
+def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
+    """What the roots can reach, renumbered and with its cycles found; and the old numbers."""
     nodes, links = len(graph), graph.links
-    choice = np.empty(0, np.int16) if choice is None else choice
     search = _Search(
-        choice=choice,
         low=np.zeros(nodes, np.uint32),
         path=np.empty((nodes, 3), np.uint32),
         left=np.empty(nodes, np.uint32),
@@ -51,9 +45,9 @@ def in_solving_order(graph: Graph, choice: Ints | None = None) -> Graph:
     ordered = Links(*(np.empty_like(array) for array in links))
     feedback = np.zeros(nodes, np.bool_)
     numbers = (order, new_number)
-    edges = _renumber.run("Ordering states", nodes, links, choice, numbers, ordered, feedback)
+    edges = _renumber.run("Ordering states", nodes, links, numbers, ordered, feedback)
     mover, first, target, kind = ordered
-    return replace(
+    graph = replace(
         graph,
         links=Links(mover[:nodes], first[: nodes + 1], target[:edges], kind[:edges]),
         keys=graph.keys[order],
@@ -62,6 +56,7 @@ def in_solving_order(graph: Graph, choice: Ints | None = None) -> Graph:
         cycles=cycles,
         feedback=np.flatnonzero(feedback),
     )
+    return graph, order
 
 
 @Kernel
@@ -77,7 +72,7 @@ def _search(links: Links, roots: Ints, search: _Search, pulse: Ints) -> tuple[in
                 seen += 1
                 low[child] = path[depth, _RANK] = seen
                 path[depth, _NODE] = child
-                path[depth, _NEXT_EDGE] = open_edges(links, search.choice, child)[0]
+                path[depth, _NEXT_EDGE] = links.first[child]
             child = _next_unseen(links, search, depth)
             if child >= 0:
                 continue
@@ -87,7 +82,7 @@ def _search(links: Links, roots: Ints, search: _Search, pulse: Ints) -> tuple[in
             left += 1
             if low[node] == rank:
                 size = _place_component(search, left, placed, rank)
-                if size > 1 or _loops(links, search.choice, node):
+                if size > 1 or _loops(links, node):
                     search.cycles[cycles, 0], search.cycles[cycles, 1] = placed, placed + size
                     cycles += 1
                 left -= size
@@ -99,7 +94,7 @@ def _search(links: Links, roots: Ints, search: _Search, pulse: Ints) -> tuple[in
 def _next_unseen(links: Links, search: _Search, depth: int) -> int:
     """Go on along the edges of the node at `depth` to a child not yet seen; -1 if none is left."""
     node = search.path[depth, _NODE]
-    for edge in range(search.path[depth, _NEXT_EDGE], open_edges(links, search.choice, node)[1]):
+    for edge in range(search.path[depth, _NEXT_EDGE], links.first[node + 1]):
         child = links.target[edge]
         if search.low[child] == _UNSEEN:
             # The search comes back to this same edge, and then takes up what the child reached.
@@ -121,10 +116,9 @@ def _place_component(search: _Search, left: int, placed: int, rank: int) -> int:
 
 
 @helper
-def _loops(links: Links, choice: Ints, node: int) -> bool:
+def _loops(links: Links, node: int) -> bool:
     loops = False
-    begin, end = open_edges(links, choice, node)
-    for edge in range(begin, end):
+    for edge in range(links.first[node], links.first[node + 1]):
         loops |= links.target[edge] == node
     return loops
 
@@ -132,7 +126,6 @@ def _loops(links: Links, choice: Ints, node: int) -> bool:
 @Kernel
 def _renumber(
     links: Links,
-    choice: Ints,
     numbers: tuple[Ints, Ints],
     ordered: Links,
     feedback: Flags,
@@ -146,8 +139,7 @@ def _renumber(
         if pulse[STOP]:
             break
         ordered.mover[node] = links.mover[order[node]]
-        begin, end = open_edges(links, choice, order[node])
-        for edge in range(begin, end):
+        for edge in range(links.first[order[node]], links.first[order[node] + 1]):
             target = ordered.target[edges] = new_number[links.target[edge]]
             if target >= node:
                 feedback[target] = True

@@ -5,6 +5,7 @@ stack with the key it leads to. Taking the newest first keeps related states clo
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ from solver.engine.keys import (
     unpack,
 )
 from solver.engine.links import (
+    A_ROLL,
     EVENT_MASK,
     MOST_KINDS,
     TOTAL_AT,
@@ -120,12 +122,21 @@ def explore(model: Model, roots: Ints, known: Ints | None = None) -> Graph:
         feedback=np.empty(0, np.int64),
     )
     del work
-    return in_solving_order(unordered)
+    return in_solving_order(unordered)[0]
 
 
 def whole_game(model: Model) -> Graph:
     require_room(model, model.game.size(model.rules))
     return explore(model, model.opening()[None])
+
+
+def from_position(model: Model, state: Ints, known: Ints | None = None) -> Graph:
+    """Like `explore` for one root, but with the root too in canonical form."""
+    if known is None:
+        require_room(model, model.game.size(model.rules))
+    folded = state.copy()
+    seat = int(model.fold(model.rules, folded))
+    return replace(explore(model, folded[None], known), root_seat=seat)
 
 
 def _blank_work(width: int) -> _Work:
@@ -259,6 +270,7 @@ def _list_edges(fold: Fold, job: _Job, work: _Work, rules: Ints, moves: Ints, mo
     if mover == NOBODY:
         return 0
     listed, total = 0, 0
+    is_roll = mover == CHANCE and moves[COUNT] > 1
     for row in range(1, moves[COUNT] + 1):
         after = moves[row]
         turn = int(fold(rules, after))
@@ -266,11 +278,11 @@ def _list_edges(fold: Fold, job: _Job, work: _Work, rules: Ints, moves: Ints, mo
         total += int(after[WEIGHT])
         if key == OUT_OF_RANGE or after[WEIGHT] < 1 or total > WEIGHT_MASK:
             return -1
-        if not (0 <= turn < job.seats and 0 <= after[EVENTS] <= EVENT_MASK):
+        if not (0 <= turn < job.seats and 0 <= after[EVENTS] < 1 << A_ROLL):
             return -1
         if mover != CHANCE and not 0 <= after[LABEL] < job.actions:
             return -1
-        tag = int(after[EVENTS]) | turn << TURN_AT
+        tag = int(after[EVENTS]) | is_roll << A_ROLL | turn << TURN_AT
         place = _twin(work, listed, key, tag) if mover == CHANCE else listed
         if place == listed:
             work.move_key[place], work.move_tag[place] = key, tag

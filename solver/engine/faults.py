@@ -5,7 +5,7 @@ import numpy as np
 from solver.arrays import Ints
 from solver.description.model import Model
 from solver.description.moves import CHANCE, NOBODY
-from solver.engine.links import EVENT_BITS, WEIGHT_MASK
+from solver.engine.links import A_ROLL, WEIGHT_MASK
 from solver.errors import GameFault
 
 
@@ -31,7 +31,7 @@ def _cause(model: Model, state: Ints) -> str:
             return f"move {move.label} {stray}"
     if stray := _stray(model, state.copy()):
         return f"the position {stray}"
-    return f"an event is numbered {EVENT_BITS} or more"
+    return f"an event is numbered {A_ROLL} or more"
 
 
 def _stray(model: Model, state: Ints) -> str | None:

@@ -26,6 +26,8 @@ class Graph:
     """The start and stop of each run of nodes that form a component with cycles."""
     feedback: Ints
     """The nodes, in ascending order, that have an edge from themselves or an earlier node."""
+    root_seat: int = 0
+    """The real seat that the roots call seat 0."""
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -59,6 +59,12 @@ def unpack_all(model: Model, keys: Ints) -> Ints:
     return states
 
 
+def pack_all(model: Model, states: Ints) -> Ints:
+    """The keys of many states, given as columns."""
+    index, low, _, shift, _ = codec_for(model).T
+    return ((states[index] - low[:, None]) << shift[:, None]).sum(axis=0)
+
+
 class Index(NamedTuple):
     """Finds a key's place in `keys`, by open addressing."""
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.arrays import Floats, Ints
+from solver.arrays import Flags, Floats, Ints
 from solver.compiling import helper
 
 FREE = -1
@@ -18,6 +18,8 @@ TURN_AT = EVENT_BITS
 WEIGHT_AT = TURN_AT + TURN_BITS
 TOTAL_AT = WEIGHT_AT + WEIGHT_BITS
 EVENT_MASK, TURN_MASK, WEIGHT_MASK = ((1 << n) - 1 for n in (EVENT_BITS, TURN_BITS, WEIGHT_BITS))
+A_ROLL = EVENT_BITS - 1
+"""The event that the engine itself adds to every move of chance that could have gone otherwise."""
 # Half of what 16 bits hold: a line-up with random play needs each kind twice.
 MOST_KINDS = 1 << 15
 
@@ -43,6 +45,9 @@ class Kinds(NamedTuple):
     """For an option: its action."""
     options: Ints
     """For an option: how many there are to choose from."""
+
+    def has(self, event: int) -> Flags:
+        return self.events >> event & 1 == 1
 
 
 def kinds_from(tags: Ints, seats: int) -> Kinds:

@@ -20,13 +20,15 @@ from solver.engine.solution import Solution
 def look_ahead(solution: Solution, states: Ints) -> tuple[Graph, Play]:
     """Play from `states`, one a row. What lies beyond the known checkpoints is solved here."""
     graph = explore(solution.model, states, solution.keys)
-    return graph, _consult(solution, graph)
+    return graph, consult(solution, graph)
 
 
 def frozen_play(solution: Solution, graph: Graph) -> Play:
     """What `look_ahead` would say at every node of the whole game."""
-    cut, place = cut_at_checkpoints(graph)
-    play = _consult(solution, cut)
+    solved = graph.checkpoint.copy()
+    solved[solved] = find(solution.keys, graph.keys[solved])[1]
+    cut, place = cut_at_checkpoints(replace(graph, checkpoint=solved))
+    play = consult(solution, cut)
     return Play(play.choice[place], play.bounds[place])
 
 
@@ -56,7 +58,7 @@ def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:
         checkpoint=np.arange(nodes + copies) >= nodes,
         roots=np.arange(nodes),
     )
-    cut = in_solving_order(cut)
+    cut, _ = in_solving_order(cut)
     return cut, cut.roots
 
 
@@ -80,7 +82,8 @@ def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:
     return row, ascending[row] == keys
 
 
-def _consult(solution: Solution, graph: Graph) -> Play:
+def consult(solution: Solution, graph: Graph) -> Play:
+    """Best play on a graph that stops at the solution's checkpoints."""
     row, overridden = find(solution.override_keys, graph.keys)
     overridden &= graph.links.mover >= 0
     fixed = graph.free_choice()

@@ -10,10 +10,16 @@ TYPICAL_EDGES = 3
 MOST_EDGES = 2**31 - 1
 
 
+def bytes_for(nodes: float, edges: float | None = None) -> float:
+    return (
+        nodes * BYTES_PER_NODE
+        + (TYPICAL_EDGES * nodes if edges is None else edges) * BYTES_PER_EDGE
+    )
+
+
 def require_room(model: Model, nodes: float, edges: float | None = None) -> None:
-    edges = TYPICAL_EDGES * nodes if edges is None else edges
-    limit = shortfall(nodes * BYTES_PER_NODE + edges * BYTES_PER_EDGE)
-    if not limit and edges > MOST_EDGES:
+    limit = shortfall(bytes_for(nodes, edges))
+    if not limit and (edges or TYPICAL_EDGES * nodes) > MOST_EDGES:
         limit = f"more than the limit of {MOST_EDGES:.0e} moves"
     if limit:
         raise TooLarge(

@@ -1,22 +1,25 @@
-"""How often each state and event comes up when everyone follows one strategy.
+"""Where play goes when everyone follows one strategy: visits, first passages and lengths.
 
-The visits x solve x = e + P'x, where e marks the root. Probability is pushed along the edges,
+The visits x solve x = e + P'x, where e marks the start. Probability is pushed along the edges,
 component by component. Unlike a sparse factorisation, that needs no memory beyond the graph.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from solver.accuracy import TAIL
 from solver.arrays import Flags, Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, NOBODY
 from solver.engine.graph import Graph
 from solver.engine.links import Kinds, Links, open_edges
-from solver.progress import DONE, STOP
+from solver.progress import DONE, STOP, report
 
-_DRAINED = 1e-17
+_DRAINED = 1e-15
 """A component is done when this share of the probability that entered it is still moving."""
+_NOWHERE = np.empty(0, np.bool_)
 
 
 @dataclass(frozen=True)
@@ -29,20 +32,74 @@ class Visits:
     """The chance that the game never ends."""
 
 
+class Flow(NamedTuple):
+    arriving: Floats
+    seen: Floats
+    """By node."""
+    held: Floats
+    """What was stopped on an edge, by the node that it leads to."""
+    crossed: Floats
+    """By kind of edge."""
+
+
+def at_roots(graph: Graph) -> Floats:
+    """Play that starts from each of the roots alike."""
+    start = np.zeros(len(graph))
+    start[graph.roots] = 1 / len(graph.roots)
+    return start
+
+
 def visits(graph: Graph, choice: Ints) -> Visits:
-    arriving, seen = np.zeros(len(graph)), np.zeros(len(graph))
-    crossed = np.zeros(len(graph.kinds.chance))
-    arriving[graph.roots] = 1
     ends = graph.can_end(choice)
-    flow = (arriving, seen, crossed)
-    _push.run(
-        "Counting visits", len(graph), graph.links, graph.kinds, graph.cycles, choice, ends, flow
-    )
+    flow = _pushed(graph, choice, at_roots(graph), _NOWHERE, ~ends)
     events = {
-        name: float(crossed @ (graph.kinds.events >> number & 1))
+        name: float(flow.crossed @ graph.kinds.has(number))
         for number, name in enumerate(graph.model.game.events)
     }
-    return Visits(seen, events, float(seen[~ends].sum()))
+    return Visits(flow.seen, events, float(flow.seen[~ends].sum()))
+
+
+def push(chain: Graph, start: Floats, stops: Flags = _NOWHERE) -> Flow:
+    """Follow play until it ends or crosses an edge that `stops` it.
+
+    A chain is a graph with no choices left in it, from all of which play can end.
+    """
+    return _pushed(chain, np.empty(0, np.int16), start.copy(), stops, _NOWHERE)
+
+
+def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
+    """The chance that play crosses 0, 1, 2... edges that are `ticks` before it ends.
+
+    Play also counts as ended at the root, or just after a tick, at a node that is `done`.
+    """
+    leaves, early = chain.leaves, np.flatnonzero(_NOWHERE if done is None else done)
+    flow = Flow(
+        at_roots(chain),
+        np.zeros(len(chain)),
+        np.zeros(len(chain)),
+        np.zeros(len(chain.kinds.chance)),
+    )
+    arguments = chain.links, chain.kinds, chain.cycles, np.empty(0, np.int16), ticks, _NOWHERE
+    pulse = np.zeros(2, np.int64)
+    compiled = _push.compiled_for(*arguments, flow, pulse)
+    chances: list[float] = []
+    while flow.arriving.sum() > TAIL:
+        report("Measuring lengths", len(chances))
+        chances.append(flow.arriving[early].sum())
+        flow.arriving[early] = flow.seen[leaves] = 0
+        compiled(*arguments, flow, pulse)
+        chances[-1] += flow.seen[leaves].sum()
+        flow = flow._replace(arriving=flow.held, held=flow.arriving)
+    return np.array(chances)
+
+
+def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Flags) -> Flow:
+    flow = Flow(
+        start, np.zeros(len(graph)), np.zeros(len(graph)), np.zeros(len(graph.kinds.chance))
+    )
+    arguments = graph.links, graph.kinds, graph.cycles, choice, stops, trapped, flow
+    _push.run("Counting visits", len(graph), *arguments)
+    return flow
 
 
 @Kernel
@@ -51,41 +108,37 @@ def _push(
     kinds: Kinds,
     cycles: Ints,
     choice: Ints,
-    ends: Flags,
-    flow: tuple[Floats, Floats, Floats],
+    stops: Flags,
+    trapped: Flags,
+    flow: Flow,
     pulse: Ints,
 ) -> None:
-    arriving, seen, _ = flow
-    stop = len(seen)
+    stop = len(flow.seen)
     for run in range(2 * len(cycles) - 1, -2, -1):
         start = cycles[run // 2, run % 2] if run >= 0 else 0
         entered, moving = 0.0, 1.0
         while moving > _DRAINED * entered and not pulse[STOP]:
             moving = 0.0
             for node in range(stop - 1, start - 1, -1):
-                mass, arriving[node] = arriving[node], 0.0
-                seen[node] += mass
-                moving += mass
-                if mass > 0 and ends[node] and links.mover[node] != NOBODY:
-                    _pass_on(links, kinds, choice, flow, node, mass)
+                mass = flow.arriving[np.uint32(node)]
+                if mass > 0:
+                    flow.arriving[node] = 0.0
+                    flow.seen[node] += mass
+                    moving += mass
+                    if links.mover[node] != NOBODY and not (len(trapped) and trapped[node]):
+                        _pass_on(links, kinds, choice, stops, flow, node, mass)
             entered = max(entered, moving)
         stop = start
-        pulse[DONE] = len(seen) - stop
+        pulse[DONE] = len(flow.seen) - stop
 
 
 @helper
 def _pass_on(
-    links: Links,
-    kinds: Kinds,
-    choice: Ints,
-    flow: tuple[Floats, Floats, Floats],
-    node: int,
-    mass: float,
+    links: Links, kinds: Kinds, choice: Ints, stops: Flags, flow: Flow, node: int, mass: float
 ) -> None:
-    arriving, _, crossed = flow
     begin, end = open_edges(links, choice, node)
-    for edge in range(begin, end):
+    for edge in range(np.uint32(begin), np.uint32(end)):
         kind = links.kind[edge]
         share = mass * kinds.chance[kind] if links.mover[node] == CHANCE else mass
-        arriving[links.target[edge]] += share
-        crossed[kind] += share
+        (flow.held if len(stops) and stops[edge] else flow.arriving)[links.target[edge]] += share
+        flow.crossed[kind] += share

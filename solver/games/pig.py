@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from solver.arrays import Ints
 from solver.compiling import rule
 from solver.description.fields import Fields
@@ -11,6 +13,7 @@ from solver.description.model import Model
 from solver.description.moves import CHANCE, NOBODY, happen, option, outcome, rotate
 from solver.description.position import Position, finished
 from solver.description.settings import Settings
+from solver.description.traits import Decision, Feature, Standing, Strategy, Traits, habit
 
 settings = Settings()
 PLAYERS = settings.whole("players", 2, 1, 2, "1 plays for the fewest turns, 2 play to win")
@@ -19,7 +22,9 @@ SIDES = settings.whole("sides", 6, 2, 100, "faces on the die")
 
 fields = Fields()
 SEAT = fields.number("seat", high=lambda rules: rules[PLAYERS] - 1)
-SCORE = fields.numbers("score", room=2, used=lambda r: r[PLAYERS], high=lambda r: r[TARGET])
+SCORE = fields.numbers(
+    "score", room=2, used=lambda r: r[PLAYERS], high=lambda r: r[TARGET] + r[SIDES] - 1
+)
 TOTAL = fields.number("total", high=lambda rules: rules[TARGET] - 1)
 ROLLING = fields.flag("rolling")
 
@@ -30,7 +35,7 @@ BUST = 1
 @rule
 def step(rules: Ints, s: Ints, moves: Ints) -> int:
     score = SCORE + s[SEAT]
-    if s[score] == rules[TARGET]:
+    if s[score] >= rules[TARGET]:
         return NOBODY
     if not s[ROLLING]:
         if s[TOTAL] > 0:
@@ -46,7 +51,7 @@ def step(rules: Ints, s: Ints, moves: Ints) -> int:
             end_turn(rules, after)
         elif s[score] + s[TOTAL] + face >= rules[TARGET]:
             happen(after, END_OF_TURN)
-            after[score], after[TOTAL], after[ROLLING] = rules[TARGET], 0, False
+            after[score], after[TOTAL], after[ROLLING] = s[score] + s[TOTAL] + face, 0, False
         else:
             after[TOTAL], after[ROLLING] = s[TOTAL] + face, False
     return CHANCE
@@ -61,7 +66,7 @@ def end_turn(rules: Ints, s: Ints) -> None:
 
 @rule
 def payoff(rules: Ints, s: Ints, seat: int) -> float:
-    return 1.0 if rules[PLAYERS] > 1 and s[SCORE + seat] == rules[TARGET] else 0.0
+    return 1.0 if rules[PLAYERS] > 1 and s[SCORE + seat] >= rules[TARGET] else 0.0
 
 
 @rule
@@ -74,11 +79,6 @@ def count_from_mover(rules: Ints, s: Ints) -> int:
     mover, s[SEAT] = s[SEAT], 0
     rotate(s, SCORE, rules[PLAYERS], mover)
     return mover
-
-
-@rule
-def hold_at_20(rules: Ints, s: Ints) -> int:
-    return HOLD if s[TOTAL] >= 20 else ROLL
 
 
 def read(model: Model, position: Position) -> Ints:
@@ -127,6 +127,40 @@ def charts(model: Model) -> list[Layout]:
     ]
 
 
+def head_start(rules: Ints, s: Ints, seat: int) -> bool:
+    s[SCORE + seat] += 1
+    return bool(s[SCORE + seat] < rules[TARGET])
+
+
+TRAITS = Traits(
+    standing=Standing("points", lambda r, s: s[SCORE : SCORE + r[PLAYERS]], SEAT, head_start),
+    events={"bust": "a 1 is rolled"},
+    strategies={
+        "always-hold": Strategy("never rolls twice in a turn", lambda r, s, _: [HOLD]),
+        "hold-at-N": Strategy(
+            "holds on a turn total of N or more",
+            lambda r, s, total: [np.where(s[TOTAL] >= total, HOLD, ROLL)],
+            usual=lambda r: [20, 25],
+        ),
+    },
+    decisions=[
+        Decision(
+            "hold or roll",
+            "",
+            lambda r, s: s[ROLLING] == 0,
+            [habit("roll", ROLL), habit("hold", HOLD)],
+            [
+                Feature("your turn total", lambda r, s: s[TOTAL]),
+                Feature("your score", lambda r, s: s[SCORE]),
+                Feature("the opponent's score", lambda r, s: s[SCORE + 1]),
+                Feature("the higher score", lambda r, s: np.maximum(s[SCORE], s[SCORE + 1])),
+                Feature("your lead", lambda r, s: s[SCORE] - s[SCORE + 1]),
+            ],
+        )
+    ],
+    mechanics={"holding": [HOLD], "rolling on": [ROLL]},
+)
+
 GAME = Game(
     name="pig",
     manual=Manual(
@@ -166,6 +200,6 @@ Played alone, the aim is to get there in the fewest turns, counting the one in p
     goal=lambda rules: Goal("turns", fewest=END_OF_TURN) if rules[PLAYERS] == 1 else WIN,
     # With two sides only even numbers come up, which is the fewest states for a target.
     size=lambda rules: (rules[TARGET] / (2 if rules[SIDES] == 2 else 1.3)) ** (rules[PLAYERS] + 1),
-    strategies={"hold-at-20": hold_at_20},
+    traits=TRAITS,
     charts=charts,
 )

@@ -6,6 +6,7 @@ from solver.description.layouts import Action
 from solver.games.halloween import rules
 from solver.games.halloween.charts import charts
 from solver.games.halloween.notation import NOTATION
+from solver.games.halloween.traits import TRAITS
 
 MANUAL = Manual(
     title="Halloween Dice",
@@ -55,5 +56,6 @@ GAME = Game(
     notation=NOTATION,
     goal=lambda r: Goal("pumpkins") if r[rules.PLAYERS] == 1 else WIN,
     size=size,
+    traits=TRAITS,
     charts=charts,
 )

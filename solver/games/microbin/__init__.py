@@ -7,6 +7,7 @@ from solver.description.settings import Values
 from solver.games.microbin import rewards, rules, tail
 from solver.games.microbin.charts import charts
 from solver.games.microbin.notation import NOTATION
+from solver.games.microbin.traits import TRAITS
 
 CAVEAT = (
     "This rests on an assumed reward chart, as we do not have the game's card. Copy the real one "
@@ -109,6 +110,7 @@ GAME = Game(
     notation=NOTATION,
     setups=setups,
     size=size,
+    traits=TRAITS,
     charts=charts,
     cut_error=lambda r: tail.NEGLIGIBLE,
     caveats=lambda values: [CAVEAT] if values["chart"] == rewards.ASSUMED else [],

@@ -12,6 +12,7 @@ from solver.games.saebel import rings, rules
 from solver.games.saebel.championship import stakes
 from solver.games.saebel.charts import charts, pooled_charts
 from solver.games.saebel.notation import LETTERS, NOTATION
+from solver.games.saebel.traits import TRAITS
 
 MANUAL = Manual(
     title="Säbel & Schädel",
@@ -91,6 +92,7 @@ GAME = Game(
     notation=NOTATION,
     setups=setups,
     size=size,
+    traits=TRAITS,
     charts=charts,
     pooled_charts=pooled_charts,
     stakes=stakes,

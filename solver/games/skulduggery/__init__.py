@@ -9,6 +9,7 @@ from solver.description.settings import RANDOM, Values
 from solver.games.skulduggery import rules, state
 from solver.games.skulduggery.charts import charts
 from solver.games.skulduggery.notation import NOTATION
+from solver.games.skulduggery.traits import TRAITS
 
 MANUAL = Manual(
     title="Mint Tin Mini Skulduggery",
@@ -104,5 +105,6 @@ GAME = Game(
     notation=NOTATION,
     setups=setups,
     size=size,
+    traits=TRAITS,
     charts=charts,
 )

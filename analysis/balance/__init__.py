@@ -1,0 +1,86 @@
+"""A game's balance, as measures that are worked out when they are first asked for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from analysis.answers import plain_name
+from analysis.balance.measure import Measure, RuleOfThumb, TurnFlow
+from analysis.kept import kept, pass_item
+from solver.accuracy import Accuracy
+from solver.description.settings import Values
+from solver.errors import unknown
+
+_KINDS = {"flow": TurnFlow, "rule-of-thumb": RuleOfThumb}
+
+
+class Balance:
+    """The result of `balance`. Each method gives one measure, from the store if it is there."""
+
+    def __init__(
+        self,
+        game: str,
+        settings: Values,
+        measures: Mapping[str, Callable[[], Measure]],
+        notes: Sequence[str],
+        variant: str = "",
+    ) -> None:
+        self.game, self.rules = game, dict(settings)
+        self.names = tuple(measures)
+        """The measures that this game has."""
+        self.notes = tuple(notes)
+        self._measures, self._variant = measures, variant
+
+    def __repr__(self) -> str:
+        return f"<Balance of {self.game}: {', '.join(self.names)}>"
+
+    def known(self, name: object) -> str:
+        if plain_name(name) not in self.names:
+            raise unknown("measure", str(name), self.names)
+        return plain_name(name)
+
+    def measure(self, name: str) -> Measure:
+        name = self.known(name)
+
+        def compute() -> tuple[dict[str, Any], Accuracy]:
+            found = self._measures[name]()
+            return found.plain(), found.accuracy
+
+        plain, _ = kept(
+            pass_item(self.game, self.rules, f"measure of {name}{self._variant}"), compute
+        )
+        found = _KINDS.get(name, Measure).from_plain(plain)
+        return replace(found, notes=(*found.notes, *self.notes))
+
+    def fairness(self) -> Measure:
+        return self.measure("fairness")
+
+    def length(self) -> Measure:
+        return self.measure("length")
+
+    def skill(self) -> Measure:
+        return self.measure("skill")
+
+    def choices(self) -> Measure:
+        return self.measure("choices")
+
+    def mechanics(self) -> Measure:
+        return self.measure("mechanics")
+
+    def tension(self) -> Measure:
+        return self.measure("tension")
+
+    def flow(self) -> TurnFlow:
+        return cast(TurnFlow, self.measure("flow"))
+
+    def rule_of_thumb(self) -> RuleOfThumb:
+        return cast(RuleOfThumb, self.measure("rule-of-thumb"))
+
+    def endings(self) -> Measure:
+        return self.measure("endings")
+
+    def pots(self) -> Measure:
+        return self.measure("pots")
+
+    def bluffs(self) -> Measure:
+        return self.measure("bluffs")

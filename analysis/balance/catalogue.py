@@ -1,0 +1,26 @@
+"""The measures of a game with nothing hidden."""
+
+from functools import partial
+
+from analysis.balance import Balance, choices, fairness, flow, length, skill, tension, thumb
+from analysis.balance.survey import Survey
+from analysis.simulation import ONE_MATCH
+from solver.description.game import Game
+from solver.description.settings import Values
+
+
+def balance(game: Game, settings: Values) -> Balance:
+    notes = [ONE_MATCH] * bool(game.stakes(settings, game.position("")))
+    measures = {
+        "fairness": fairness.fairness,
+        "length": length.length,
+        "skill": skill.skill,
+        "choices": choices.choices,
+        "mechanics": skill.mechanics,
+        "tension": tension.tension,
+        "flow": flow.flow,
+        "rule-of-thumb": thumb.rule_of_thumb,
+    }
+    survey = Survey(game, settings)
+    bound = {name: partial(measure, survey) for name, measure in measures.items()}
+    return Balance(game.name, settings, bound, [*notes, *game.caveats(settings)])

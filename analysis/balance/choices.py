@@ -1,0 +1,110 @@
+"""Do the choices matter?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.answers import answer
+from analysis.balance.measure import Measure
+from analysis.balance.survey import Survey
+from analysis.study import Study
+from solver.arrays import Ints
+from solver.engine.choices import Options
+from solver.engine.strategies import pieces
+
+QUESTION = "Do the choices matter?"
+SHARE = "share of decisions"
+_MISTAKES = 10
+_CANONICAL = (
+    "A mistake's position stands for all that play alike, such as those with the same lead."
+)
+
+
+class _Tally:
+    def __init__(self, survey: Survey) -> None:
+        self.point = survey.point
+        canonical = survey.game.traits.canonical_actions
+        self.names = [
+            canonical.get(n, action.name) for n, action in enumerate(survey.model.actions)
+        ]
+        self.decisions = self.costly = self.idle = 0.0
+        self.offered, self.taken = np.zeros(len(self.names)), np.zeros(len(self.names))
+        self.ever_right, self.ever_wrong = set[int](), set[int]()
+        self.mistakes: list[tuple[Any, ...]] = []
+
+    def add(self, study: Study, nodes: Ints, states: Ints) -> None:
+        options, often = (
+            Options(study.graph, nodes, study.play.bounds),
+            study.chance * study.visits[nodes],
+        )
+        loss, label, weight = options.loss, options.label, often[options.owner]
+        chosen = options.place == study.play.choice[nodes][options.owner]
+        self.offered += np.bincount(label, weight, len(self.names))
+        self.taken += np.bincount(label, weight * chosen, len(self.names))
+        self.ever_right.update(np.unique(label[loss == 0]).tolist())
+        self.ever_wrong.update(np.unique(label[loss > 0]).tolist())
+
+        starts = np.flatnonzero(options.place == 0)
+        least = np.minimum.reduceat(np.where(loss > 0, loss, np.inf), starts)
+        self.decisions += often.sum()
+        self.idle += often[np.isinf(least)].sum()
+        least[np.isinf(least)] = 0
+        self.costly += often[least > self.point].sum()
+        for row in np.argsort(-often * least, kind="stable")[:_MISTAKES]:
+            own = options.owner == row
+            right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
+            position = study.model.write(states[:, row])
+            self.mistakes.append(
+                (
+                    study.setup.about,
+                    position,
+                    self.names[right],
+                    self.names[wrong],
+                    least[row],
+                    often[row],
+                )
+            )
+
+
+def choices(survey: Survey) -> Measure:
+    tally, unit = _Tally(survey), survey.model.goal.unit
+    for study in survey:
+        reached = study.visits > 0
+        for nodes, states in pieces(
+            study.graph, study.graph.decisions[reached[study.graph.decisions]]
+        ):
+            tally.add(study, nodes, states)
+
+    def verdict(label: int) -> str:
+        right, wrong = label in tally.ever_right, label in tally.ever_wrong
+        return "sometimes right" if right and wrong else "always right" if right else "never right"
+
+    rows = [
+        (tally.names[n], tally.offered[n], tally.taken[n], verdict(n))
+        for n in np.flatnonzero(tally.offered).tolist()
+    ]
+    options = pd.DataFrame(rows, columns=["action", "open per game", "taken per game", "verdict"])
+    real = sorted((row for row in tally.mistakes if row[4]), key=lambda row: -row[4] * row[5])
+    mistakes = pd.DataFrame(
+        real[:_MISTAKES], columns=["set-up", "position", "best", "mistake", "cost", "per game"]
+    )
+    total = tally.decisions or 1
+    a_point = "a percentage point" if survey.model.goal.is_share else "1% of the game's value"
+    figures = {
+        "costly": answer(
+            tally.costly / total, f"where every wrong choice costs over {a_point}", SHARE
+        ),
+        "decisions": answer(tally.decisions, "in a game, by all players", "decisions"),
+        "idle": answer(tally.idle / total, "where the choice makes no difference", SHARE),
+    }
+    for kind in ("never", "always"):
+        count = int((options["verdict"] == f"{kind} right").sum())
+        figures[f"{kind}-right"] = answer(
+            count, f"actions that are {kind} right when open", "actions"
+        )
+    tables = {
+        "options": options,
+        "mistakes": mistakes if len(survey.studies) > 1 else mistakes.drop(columns="set-up"),
+    }
+    return Measure(QUESTION, figures, tables, survey.accuracy(), {"cost": unit}, (_CANONICAL,))

@@ -1,0 +1,38 @@
+"""How long is it?"""
+
+from functools import partial
+
+from analysis.answers import Answer
+from analysis.balance.measure import (
+    DISTRIBUTION_UNITS,
+    Measure,
+    distribution_figures,
+    distribution_table,
+)
+from analysis.balance.survey import Survey
+from analysis.study import Study
+from solver.description.game import END_OF_TURN
+from solver.engine.links import A_ROLL
+
+QUESTION = "How long is it?"
+
+
+def length(survey: Survey) -> Measure:
+    def lengths(event: int, study: Study) -> dict[int, float]:
+        return survey.chain(study).lengths(event)
+
+    def count(event: int, study: Study) -> float:
+        return survey.chain(study).count(event)
+
+    figures: dict[str, Answer] = {}
+    tables = {}
+    for name, event in ("turns", END_OF_TURN), ("rolls", A_ROLL):
+        chances, average = (
+            survey.pooled(partial(lengths, event)),
+            survey.average(partial(count, event)),
+        )
+        figures |= distribution_figures(
+            chances, name, f"all players' {name} in a game", name, average
+        )
+        tables[name] = distribution_table(chances, name)
+    return Measure(QUESTION, figures, tables, survey.accuracy(), DISTRIBUTION_UNITS)

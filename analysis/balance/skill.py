@@ -1,0 +1,127 @@
+"""Does skill count, and what is each mechanic worth?"""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.answers import CHANCE, answer, plain_name
+from analysis.balance.measure import Measure
+from analysis.balance.survey import Survey
+from solver.accuracy import Accuracy
+from solver.arrays import Floats
+from solver.description.game import Goal
+from solver.engine.lineups import evaluate_rotated
+from solver.engine.strategies import usual_strategies
+from solver.players import GENERAL, OPTIMAL, RANDOM_PLAY, Player
+from solver.progress import part
+
+Pair = tuple[str, str]
+
+
+def skill(survey: Survey) -> Measure:
+    seats = survey.model.seats
+    about = rungs(usual_strategies(survey.game, survey.model.rules))
+    # With two seats one game gives both players' results; alone, there is nobody to be against.
+    pairs = list((itertools.combinations if seats == 2 else itertools.permutations)(about, 2))
+    pairs = [(name, name) for name in about] if seats == 1 else pairs
+    values = {pair: np.zeros((seats, seats)) for pair in pairs}
+    endless, accuracies = dict.fromkeys(pairs, 0.0), []
+    for study in survey:
+        choices = {name: study.lineup([Player(name)])[0] for name in about}
+        for number, (one, rest) in enumerate(pairs):
+            with part(number, len(pairs)):
+                results = evaluate_rotated(
+                    study.graph, [choices[one], *[choices[rest]] * (seats - 1)]
+                )
+            values[one, rest] += study.chance * np.array([result.values for result in results])
+            endless[one, rest] += study.chance * sum(result.endless for result in results) / seats
+            accuracies += [result.accuracy for result in results]
+    by_seat = {pair: found[:, 0] for pair, found in values.items()}
+    if seats == 2:
+        by_seat |= {(rest, one): found[::-1, 1] for (one, rest), found in values.items()}
+        endless |= {(rest, one): chance for (one, rest), chance in endless.items()}
+    return ladder(about, by_seat, endless, survey.model.goal, survey.accuracy(accuracies))
+
+
+def rungs(named: Mapping[str, str]) -> dict[str, str]:
+    return {RANDOM_PLAY: GENERAL[RANDOM_PLAY], **named, OPTIMAL: GENERAL[OPTIMAL]}
+
+
+def ladder(
+    about: Mapping[str, str],
+    by_seat: Mapping[Pair, Floats],
+    endless: Mapping[Pair, float],
+    goal: Goal,
+    accuracy: Accuracy,
+) -> Measure:
+    """`by_seat` has what the first of a pair gets in each seat, with the second in the others."""
+    seats = [f"seat-{n + 1}" for n in range(len(next(iter(by_seat.values()))))]
+    rows = [(*pair, got.mean(), *got, endless.get(pair, 0.0)) for pair, got in by_seat.items()]
+    duels = pd.DataFrame(rows, columns=["strategy", "against", "result", *seats, "endless"])
+    even = 1 / len(seats) if goal.is_share else 0.0
+
+    def against(other: str) -> list[float]:
+        return [float(by_seat[n, other].mean()) if (n, other) in by_seat else even for n in about]
+
+    if len(seats) == 1:
+        results = {"result": [float(by_seat[name, name][0]) for name in about]}
+    else:
+        results = {f"against {other}": against(other) for other in (OPTIMAL, RANDOM_PLAY)}
+    table = pd.DataFrame({"strategy": list(about), **results, "about": list(about.values())})
+    main = next(iter(results))
+    table = table.sort_values(main, ascending=goal.fewest is None, ignore_index=True, kind="stable")
+    reached = dict(zip(table["strategy"], table[main], strict=True))
+    meaning = f"{goal.unit} for {{}}" + " against best play, over all seats" * (len(seats) > 1)
+    figures = {
+        f"{name}-result": answer(got, meaning.format(name), goal.unit)
+        for name, got in reached.items()
+    }
+    if len(seats) > 1:
+        del figures[f"{OPTIMAL}-result"]
+    notes = [
+        f"{one} against {other} never finishes {chance:.2%} of the time."
+        for (one, other), chance in endless.items()
+        if chance and one <= other
+    ]
+    units = dict.fromkeys(["result", *results, *seats], goal.unit) | {"endless": CHANCE}
+    tables = {"ladder": table} | ({"head to head": duels} if len(seats) > 1 else {})
+    return Measure("Does skill count?", figures, tables, accuracy, units, tuple(notes))
+
+
+def mechanics(survey: Survey) -> Measure:
+    model, declared = survey.model, survey.game.traits.mechanics
+    losses, accuracies = {name: np.zeros(model.seats) for name in declared}, []
+    for study in survey:
+        free = study.graph.free_choice()
+        # Against several, an answer that adapts would be just one equilibrium of many.
+        others = [free] if model.seats == 2 else [study.play.choice] * (model.seats - 1)
+        for number, (name, labels) in enumerate(declared.items()):
+            banned = np.zeros((model.seats, len(model.actions)), np.bool_)
+            banned[0] = np.isin(np.arange(len(model.actions)), labels)
+            with part(number, len(declared)):
+                lost, accuracy = study.shortfall(
+                    evaluate_rotated(study.graph, [free, *others], banned)
+                )
+            losses[name] += study.chance * lost
+            accuracies.append(accuracy)
+    return worths(losses, model.seats, model.goal, survey.accuracy(accuracies))
+
+
+def worths(losses: Mapping[str, Floats], seats: int, goal: Goal, accuracy: Accuracy) -> Measure:
+    columns: Sequence[str] = ["loss", *(f"seat-{n + 1}" for n in range(seats))]
+    rows: list[tuple[Any, ...]] = [
+        (name, *np.maximum([lost.mean(), *lost], 0)) for name, lost in losses.items()
+    ]
+    rows.sort(key=lambda row: -row[1])
+    figures = {
+        f"without-{plain_name(name)}": answer(
+            loss, f"lost by a player who has to do without {name}", goal.unit
+        )
+        for name, loss, *_ in rows
+    }
+    table = pd.DataFrame(rows, columns=["mechanic", *columns])
+    units = dict.fromkeys(columns, goal.unit)
+    return Measure("What is each mechanic worth?", figures, {"mechanics": table}, accuracy, units)

@@ -1,0 +1,115 @@
+"""Is it tense?"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.answers import CHANCE, answer
+from analysis.balance.measure import (
+    DISTRIBUTION_UNITS,
+    Measure,
+    distribution_figures,
+    distribution_table,
+)
+from analysis.balance.survey import Survey
+from analysis.chain import Chain
+from analysis.study import Study
+from solver.arrays import Flags, Floats, Ints
+from solver.description.game import END_OF_TURN
+from solver.engine.lineups import paid_at
+from solver.engine.visits import push
+
+QUESTION = "Is it tense?"
+DECIDED = 0.9
+_NOBODY = -1
+
+
+def tension(survey: Survey) -> Measure:
+    game, figures = survey.game, {}
+
+    def odds(event: int, study: Study) -> Floats:
+        chain = survey.chain(study)
+        return np.array(
+            [min(1, chain.until(chain.edges_with(event)).held.sum()), chain.count(event)]
+        )
+
+    rows: list[tuple[Any, ...]] = [
+        (name, *survey.average(partial(odds, number)), game.traits.events.get(name, ""))
+        for number, name in enumerate(game.events)
+        if number != END_OF_TURN
+    ]
+    tables = {"events": pd.DataFrame(rows, columns=["event", CHANCE, "per game", "meaning"])}
+    if survey.model.goal.is_share:
+        if game.traits.standing:
+            changes = survey.average(lambda study: _lead_changes(survey.chain(study)))
+            behind = survey.average(lambda study: _wins_from_behind(survey.chain(study)))
+            figures["lead-changes"] = answer(
+                changes, "of sole leader, between turns, in a game", "changes"
+            )
+            figures["comebacks"] = answer(behind, "the winner was behind after some round", CHANCE)
+        decided = survey.pooled(lambda study: _decided(survey.chain(study)))
+        meaning = f"turns until someone has a {DECIDED:.0%} chance"
+        figures |= distribution_figures(decided, "decided", meaning, "turns")
+        tables["decided"] = distribution_table(decided, "turns")
+    for name, chance, _, meaning in rows:
+        figures[f"{name}-game"] = answer(chance, f"{meaning or name} in a game", CHANCE)
+    return Measure(QUESTION, figures, tables, survey.accuracy(), DISTRIBUTION_UNITS)
+
+
+def _marked(chain: Chain, edges: Ints) -> Flags:
+    marks = np.zeros(len(chain.graph.links.target), np.bool_)
+    marks[edges] = True
+    return marks
+
+
+def _after_turns(chain: Chain) -> tuple[Ints, Ints]:
+    """The node that each end of a turn leads to, and the standings there."""
+    targets = chain.graph.links.target[chain.turn_ends]
+    nodes, which = np.unique(targets, return_inverse=True)
+    return targets, chain.standings(nodes)[:, which]
+
+
+def _lead_changes(chain: Chain) -> float:
+    """From each turn that ends with a sole leader, follow play to the next one that does."""
+    targets, standings = _after_turns(chain)
+    alone = (standings == standings.max(axis=0)).sum(axis=0) == 1
+    leader = np.full(len(chain.graph), _NOBODY, np.int8)
+    leader[targets[alone]] = standings.argmax(axis=0)[alone]
+    edges = chain.turn_ends[alone]
+    arrivals = np.bincount(targets[alone], chain.crossings(edges), len(chain.graph))
+    return sum(
+        float(
+            push(chain.graph, arrivals * (leader == seat), _marked(chain, edges)).held
+            @ (leader != seat)
+        )
+        for seat in range(len(standings))
+    )
+
+
+def _wins_from_behind(chain: Chain) -> float:
+    targets, standings = _after_turns(chain)
+    ends_round = (chain.whose_turn(targets) == 0) & (
+        chain.whose_turn(chain.sources[chain.turn_ends]) != 0
+    )
+    ends_round &= ~np.isin(targets, chain.ends)
+    paid = paid_at(chain.seated, chain.ends)
+    if len(standings) > paid.shape[1]:
+        # A scripted opponent wins what the players do not.
+        paid = np.column_stack([paid, 1 - paid.sum(axis=1)])
+    total = 0.0
+    for seat, shares in enumerate(paid.T):
+        behind = ends_round & (standings[seat] < standings.max(axis=0))
+        never_behind = chain.until(_marked(chain, chain.turn_ends[behind])).seen
+        total += float((chain.flow.seen - never_behind)[chain.ends] @ shares)
+    return total
+
+
+def _decided(chain: Chain) -> dict[int, float]:
+    nodes = np.union1d(chain.graph.links.target[chain.turn_ends], chain.graph.roots)
+    chances = chain.study.play.bounds[chain.seated.origin[nodes]].middle
+    best = np.maximum(chances.max(axis=1), 1 - chances.sum(axis=1))
+    done = np.zeros(len(chain.graph), np.bool_)
+    done[nodes] = best >= DECIDED - 1e-12
+    return chain.lengths(END_OF_TURN, done)

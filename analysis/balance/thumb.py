@@ -1,0 +1,174 @@
+"""The best rule of thumb, and what it costs.
+
+A rule's exact cost is the sum of its losses over the positions that it leads to. So the search
+starts from the positions of best play, and goes on from those that its best rule leads to.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis import thumb_search
+from analysis.answers import answer
+from analysis.balance.measure import Measure
+from analysis.balance.survey import Survey
+from analysis.study import Study
+from analysis.thumb_search import Rule, Situations
+from solver.accuracy import Accuracy
+from solver.arrays import Floats, Ints
+from solver.description.game import Goal
+from solver.description.traits import Decision
+from solver.engine.choices import Options
+from solver.engine.lineups import Result, results, rotations
+from solver.engine.links import FREE
+from solver.engine.seating import without_traps
+from solver.engine.strategies import pieces, preferred
+from solver.engine.visits import at_roots, push
+
+QUESTION = "What is the best rule of thumb?"
+_ROUNDS, _TRIED_PER_ROUND = 3, 2
+PER_CONDITION = 0.002
+"""What a condition must save to be worth remembering, in percentage points."""
+
+
+@dataclass
+class _Piece:
+    """Some of one study's decisions of one kind."""
+
+    study: Study
+    nodes: Ints
+    situation: Ints
+    places: Ints
+    """By habit and node, like `losses`."""
+    losses: Floats
+
+
+def rule_of_thumb(survey: Survey) -> Measure:
+    kinds, parts = _read_decisions(survey)
+    weights = {study: study.visits / survey.model.seats for study in survey}
+    tried: dict[Rule, Floats] = {}
+    accuracies: list[Accuracy] = []
+    for _ in range(_ROUNDS):
+        losses = [_weighted(kind, own, weights) for kind, own in zip(kinds, parts, strict=True)]
+        found = thumb_search.candidates(kinds, losses, PER_CONDITION * survey.point)
+        fresh = [rule for rule in found[:_TRIED_PER_ROUND] if rule not in tried]
+        for rule in fresh:
+            tried[rule] = np.zeros(survey.model.seats)
+            for study in survey:
+                strategy = _strategy(study, kinds, parts, rule)
+                by_seat, visits = _played(study, strategy, rule == fresh[0])
+                lost, accuracy = study.shortfall(by_seat)
+                tried[rule] += study.chance * lost
+                accuracies.append(accuracy)
+                if visits is not None:
+                    weights[study] = (weights[study] + 2 * visits) / 3
+        if not fresh:
+            break
+    best = min(tried, key=lambda rule: tried[rule].mean().round(12))
+    lines = thumb_search.in_words(kinds, best)
+    return report_rule(
+        lines, tried[best], survey.model.goal, survey.point, survey.accuracy(accuracies)
+    )
+
+
+def report_rule(
+    lines: Sequence[str], costs: Floats, goal: Goal, point: float | None, accuracy: Accuracy
+) -> Measure:
+    cost = max(0.0, float(costs.mean()))
+    figures = {"cost": answer(cost, "lost against best play, over all seats", goal.unit)}
+    for seat, lost in enumerate(costs if len(costs) > 1 else ()):
+        figures[f"cost-seat-{seat + 1}"] = answer(
+            max(0.0, lost), f"lost in seat {seat + 1}", goal.unit
+        )
+    notes = ["Follow the first line that applies and can be done."] * (len(lines) > 1)
+    if point and cost >= point:
+        a_point = "one percentage point" if goal.is_share else "1% of the game's value"
+        notes.append(f"The search found no rule this short that costs under {a_point}.")
+    return Measure(
+        QUESTION, figures, {"rule": pd.DataFrame({"line": lines})}, accuracy, {}, tuple(notes)
+    )
+
+
+def _read_decisions(survey: Survey) -> tuple[list[Situations], list[list[_Piece]]]:
+    decisions = survey.game.traits.decisions
+    parts: list[list[_Piece]] = [[] for _ in decisions]
+    samples: list[list[Ints]] = [
+        [np.empty((len(d.features) + len(d.habits), 0), np.int32)] for d in decisions
+    ]
+    for study in survey:
+        _ = study.play
+        for nodes, states in pieces(study.graph):
+            for decision, own, sampled in zip(decisions, parts, samples, strict=True):
+                selected = decision.select(study.model.rules, states)
+                if selected.any():
+                    piece, sample = _read(study, decision, nodes[selected], states[:, selected])
+                    piece.situation += sum(earlier.shape[1] for earlier in sampled)
+                    own.append(piece)
+                    sampled.append(sample)
+    kinds = []
+    for decision, own, sampled in zip(decisions, parts, samples, strict=True):
+        seen, is_open = np.split(np.hstack(sampled), [len(decision.features)])
+        first, which = thumb_search.distinct(seen, is_open > 0)
+        for piece in own:
+            piece.situation = which[piece.situation].astype(np.int32)
+        habits, features = (
+            [h.words for h in decision.habits],
+            [(f.words, f.opposite) for f in decision.features],
+        )
+        kinds.append(
+            Situations(decision.when, habits, features, seen[:, first], is_open[:, first] > 0)
+        )
+    return kinds, parts
+
+
+def _read(study: Study, decision: Decision, nodes: Ints, states: Ints) -> tuple[_Piece, Ints]:
+    """The piece, and for each of its situations the features and then the open habits."""
+    rules, graph = study.model.rules, study.graph
+    seen = np.array([feature.read(rules, states) for feature in decision.features], np.int32)
+    places = np.array([preferred(graph, nodes, h.prefer(rules, states)) for h in decision.habits])
+    options = Options(graph, nodes, study.play.bounds)
+    losses = options.loss[np.flatnonzero(options.place == 0) + np.maximum(places, 0)]
+    first, which = thumb_search.distinct(seen, places != FREE)
+    piece = _Piece(
+        study, nodes.astype(np.uint32), which.astype(np.int32), places, losses.astype(np.float32)
+    )
+    return piece, np.vstack([seen, places != FREE])[:, first]
+
+
+def _weighted(kind: Situations, parts: Sequence[_Piece], weights: dict[Study, Floats]) -> Floats:
+    total = np.zeros(kind.is_open.shape)
+    for piece in parts:
+        weight = piece.study.chance * weights[piece.study][piece.nodes]
+        some = np.flatnonzero(weight)
+        for habit, losses in enumerate(piece.losses):
+            np.add.at(total[habit], piece.situation[some], weight[some] * losses[some])
+    return total
+
+
+def _strategy(
+    study: Study, kinds: Sequence[Situations], parts: Sequence[Sequence[_Piece]], rule: Rule
+) -> Ints:
+    choice = np.zeros(len(study.graph), np.int16)
+    for kind, own, part in zip(kinds, parts, rule, strict=True):
+        habits = thumb_search.habits_of(part, kind.seen, kind.is_open)
+        for piece in own:
+            if piece.study is study:
+                choice[piece.nodes] = piece.places[
+                    habits[piece.situation], np.arange(len(piece.nodes))
+                ]
+    return choice
+
+
+def _played(study: Study, strategy: Ints, follow: bool) -> tuple[list[Result], Floats | None]:
+    """The results in each seat against best play, and how often the player meets each node."""
+    seats = study.model.seats
+    by_seat, visits = [], np.zeros(len(study.graph) * follow)
+    for seated, turn in rotations(study.graph, [strategy, *[study.play.choice] * (seats - 1)]):
+        by_seat += results(seated, turn)
+        if follow:
+            chain, own = without_traps(seated.graph)[0], seated.graph.links.mover == turn
+            seen = push(chain, at_roots(chain)).seen * len(chain.roots) / seats
+            visits += np.bincount(seated.origin[own], seen[own], len(visits))
+    return by_seat, visits if follow else None

@@ -1,0 +1,201 @@
+"""A betting game's balance measures. All but the length of a match are of one hand, in coins."""
+
+import itertools
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from analysis.answers import CHANCE, answer
+from analysis.balance import Balance, fairness, length, skill
+from analysis.balance.measure import (
+    DISTRIBUTION_UNITS,
+    Measure,
+    distribution_figures,
+    distribution_table,
+)
+from analysis.betting import lineups, thumb
+from analysis.betting.flow import flows, raises_stakes
+from solver.accuracy import of_a_difference, weakest
+from solver.betting.match import hands_in_a_match
+from solver.betting.solution import Contest, Equilibrium, fetch, solve
+from solver.betting.tree import SPLIT
+from solver.description.betting import COINS, Stage
+from solver.description.settings import Values
+from solver.errors import TooLarge
+from solver.players import Player
+
+_MATCH_TOLERANCE = 1e-3
+_BLUFFS = "share of bets and raises"
+
+
+def balance(asked: Contest, tolerance: object) -> Balance:
+    game, settings = asked.game, asked.settings
+    own = _Measures(Contest(game, {**settings, "goal": "hand"}, tolerance))
+    match = Contest(game, {**settings, "goal": "match"}, tolerance or _MATCH_TOLERANCE)
+    own.contest.require_room(strategies=6)
+    measures = {
+        "fairness": own.fairness,
+        "endings": own.endings,
+        "pots": own.pots,
+        "bluffs": own.bluffs,
+        "skill": own.skill,
+        "mechanics": own.mechanics,
+        "rule-of-thumb": lambda: thumb.rule_of_thumb(own.solved),
+    }
+    notes = []
+    try:
+        match.require_room()
+        measures["length"] = partial(_length, match)
+    except TooLarge:
+        notes.append("The length of a match is left out, as the match does not fit the memory.")
+    return Balance(
+        game.name, settings, measures, notes, f" to {own.contest.tolerance}, {match.tolerance}"
+    )
+
+
+class _Measures:
+    def __init__(self, contest: Contest) -> None:
+        self.contest = contest
+
+    @cached_property
+    def solved(self) -> Equilibrium:
+        return fetch(self.contest)[0]
+
+    def fairness(self) -> Measure:
+        first, second = self.solved.values
+        figures = {
+            "seat-1": answer(first, "the worth of going first, a hand", COINS.unit),
+            "seat-2": answer(second, "the worth of going second", COINS.unit),
+            "spread": answer(
+                abs(first - second), "the better seat's worth, less the other's", COINS.unit
+            ),
+        }
+        table = pd.DataFrame({"seat": [1, 2], COINS.unit: [first, second]})
+        return Measure(
+            fairness.QUESTION,
+            figures,
+            {"seats": table},
+            self.solved.accuracy,
+            {COINS.unit: COINS.unit},
+        )
+
+    def endings(self) -> Measure:
+        rows = dict.fromkeys(itertools.product(("before", "after"), (1, 2)), 0.0)
+        won = split = 0.0
+        for spot, chances in self.contest.hand().endings(self.solved.strategy).items():
+            if spot.stage.dropped is None:
+                won, split = won + chances.sum() - chances[SPLIT], split + chances[SPLIT]
+            else:
+                rows["after" if spot.stage.rolled else "before", spot.stage.dropped + 1] += (
+                    chances.sum()
+                )
+        figures = {
+            "drop": answer(sum(rows.values()), "someone drops", CHANCE),
+            "showdown": answer(won, "a showdown has a winner", CHANCE),
+            "split": answer(split, "a showdown splits the pot", CHANCE),
+        }
+        drops = [
+            (f"seat {seat} drops {when} the roll", chance) for (when, seat), chance in rows.items()
+        ]
+        table = pd.DataFrame(
+            [*drops, ("showdown", won), ("split", split)], columns=["ending", CHANCE]
+        )
+        return Measure(
+            "How does a hand end?",
+            figures,
+            {"endings": table},
+            self.solved.accuracy,
+            DISTRIBUTION_UNITS,
+        )
+
+    def pots(self) -> Measure:
+        pots: dict[int, float] = Counter()  # type: ignore[assignment]
+        for spot, chances in self.contest.hand().endings(self.solved.strategy).items():
+            if chances.any():
+                pots[sum(spot.stage.paid)] += chances.sum()
+        figures = distribution_figures(
+            pots, "pot", "the pot, with any bet that is not called", COINS.unit
+        )
+        tables = {"pots": distribution_table(pots, "pot")}
+        return Measure(
+            "How large are the pots?", figures, tables, self.solved.accuracy, DISTRIBUTION_UNITS
+        )
+
+    def bluffs(self) -> Measure:
+        deal = self.contest.deal
+        made = {key: np.zeros(2) for key in itertools.product((1, 2), ("bet", "raise"))}
+        for flow in flows(self.contest.hand(), self.solved.strategy):
+            taken = flow.frequencies * flow.chance(deal)
+            key = flow.spot.mover + 1, "raise" if lineups.may_drop(flow.spot) else "bet"
+            made[key] += taken[raises_stakes(flow.spot)].sum(), taken[flow.bluffs(deal)].sum()
+        rows = [
+            (*key, every, bluffs, bluffs / every) for key, (every, bluffs) in made.items() if every
+        ]
+        table = pd.DataFrame(
+            rows, columns=["seat", "action", "per hand", "bluffs per hand", "bluffs"]
+        )
+        every, bluffs = np.sum(list(made.values()), axis=0)
+        figures = {
+            "bluffs": answer(
+                bluffs / (every or 1),
+                "made with under 50% equity against the other's hands",
+                _BLUFFS,
+            ),
+            "bluffs-per-hand": answer(bluffs, "by both players", "bluffs"),
+        }
+        return Measure(
+            "How often is a bet a bluff?",
+            figures,
+            {"bluffs": table},
+            self.solved.accuracy,
+            {"bluffs": _BLUFFS},
+        )
+
+    def skill(self) -> Measure:
+        contest, about = self.contest, skill.rungs(lineups.NAMED)
+        own = {name: lineups.strategies_of(contest, Player(name))[contest.coins] for name in about}
+        first = {
+            (one, other): lineups.first_seats_coins(contest.hand(), own[one], own[other])
+            for one, other in itertools.permutations(about, 2)
+        }
+        by_seat = {
+            (one, other): np.array([got, -first[other, one]]) for (one, other), got in first.items()
+        }
+        return skill.ladder(about, by_seat, {}, COINS, self.solved.accuracy)
+
+    def mechanics(self) -> Measure:
+        losses, accuracies = {}, [self.solved.accuracy]
+        for name, action in ("betting", "bet"), ("raising", "raise"):
+            without = [self._without(action, seat) for seat in range(2)]
+            losses[name] = np.array(
+                [self.solved.values[n] - one.values[n] for n, one in enumerate(without)]
+            )
+            accuracies += [one.accuracy for one in without]
+        return skill.worths(
+            losses, 2, COINS, of_a_difference(self.solved.accuracy, weakest(accuracies))
+        )
+
+    def _without(self, action: str, seat: int) -> Equilibrium:
+        contest = self.contest
+
+        def options(settings: Values, limit: int, stage: Stage) -> dict[str, Stage]:
+            every = contest.game.options(settings, limit, stage).items()
+            return {
+                a: after for a, after in every if stage.mover != seat or not a.startswith(action)
+            }
+
+        return solve(
+            Contest(replace(contest.game, options=options), contest.settings, contest.tolerance)
+        )
+
+
+def _length(match: Contest) -> Measure:
+    solved, _ = fetch(match)
+    outcomes = {n: match.hand(n).outcomes(solved.strategies[n]) for n in match.all_coins}
+    chances, average = hands_in_a_match(outcomes, match.coins)
+    figures = distribution_figures(chances, "hands", "hands in a match", "hands", average)
+    tables = {"hands": distribution_table(chances, "hands")}
+    return Measure(length.QUESTION, figures, tables, solved.accuracy, DISTRIBUTION_UNITS)

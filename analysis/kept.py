@@ -1,0 +1,25 @@
+"""Keeping the results of passes over a whole game in the store, beside the solutions."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from solver.accuracy import Accuracy
+from solver.description.settings import Values
+from solver.fingerprint import package_fingerprint
+from solver.store import Item
+
+
+def pass_item(game: str, settings: Values, holds: str) -> Item:
+    """A result depends on strategies and definitions as well as on rules, so on all our code."""
+    return Item(game, settings, package_fingerprint("solver", "analysis"), holds)
+
+
+def kept(item: Item | None, compute: Callable[[], tuple[Any, Accuracy]]) -> tuple[Any, Accuracy]:
+    """A result that JSON can hold, from the store if it is there. With no item, it is not kept."""
+    found = item and item.load(lambda header, _: (header["result"], Accuracy(**header["accuracy"])))
+    if not found:
+        found = compute()
+        if item:
+            item.save({"result": found[0], "accuracy": asdict(found[1])}, {}, compress=True)
+    return found

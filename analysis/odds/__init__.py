@@ -1,0 +1,218 @@
+"""Odds questions about a game with nothing hidden."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from analysis.advice import require_real_setup
+from analysis.answers import (
+    CHANCE,
+    Answer,
+    Number,
+    Odds,
+    Question,
+    answer,
+    mean,
+    plain_name,
+    pooled,
+    quantile,
+)
+from analysis.odds.outlook import Outlook
+from analysis.values import game_values
+from solver.accuracy import weakest
+from solver.description.game import WIN, Game, Stakes
+from solver.description.model import Model
+from solver.description.position import Position
+from solver.description.settings import Values
+from solver.errors import OddsmithError, unknown
+from solver.players import OPTIMAL, Player
+from solver.progress import part
+
+SPANS = {"roll": "on the next roll", "turn": "in this turn", "game": "in the rest of the game"}
+DISTRIBUTIONS = {
+    "turn-score": "what this turn gains",
+    "turns-left": "the turns left, this one included",
+    "margin": "the final lead over the best other player",
+}
+ENDLESS = "endless"
+_TIMES = "times"
+
+
+def questions(game: Game, settings: Values) -> list[Question]:
+    goal = Model(game, game.setups(settings)[0].settings).goal
+    main = (
+        ("win", "each seat's chance") if goal == WIN else ("average", f"the {goal.unit} expected")
+    )
+    events = [(name, f"whether {meaning}") for name, meaning in _events(game).items()]
+    numbers = [(name, f"the distribution of {meaning}") for name, meaning in DISTRIBUTIONS.items()]
+    spans = [
+        (f"{name}-{span}", f"the same, {SPANS[span]}") for name in _events(game) for span in SPANS
+    ]
+    listed = [main, *events, *(numbers if game.traits.standing else numbers[1:2])]
+    by_event = {
+        name: [one for one in spans if one[0].rpartition("-")[0] == name] for name, _ in listed
+    }
+    return [Question(*one) for pair in listed for one in (pair, *by_event[pair[0]])]
+
+
+def _events(game: Game) -> dict[str, str]:
+    return {name: game.traits.events.get(name, f"{name} happens") for name in game.events[1:]}
+
+
+def odds(
+    game: Game, settings: Values, question: str | None, at: str, players: Sequence[Player]
+) -> Odds:
+    names = [one.name for one in questions(game, settings)]
+    asked = None if question is None else plain_name(question)
+    if asked not in (None, *names):
+        raise unknown("question", str(question), names, short=True)
+    inquiry = _Inquiry(game, settings, game.position(at), bool(at.strip()), players)
+    distribution = None
+    if asked in (None, names[0]):
+        inquiry.shares(names[0])
+    if asked is None:
+        for event in _events(game):
+            inquiry.event(event, ["roll", "turn"], counts=False)
+    elif asked in DISTRIBUTIONS:
+        distribution = inquiry.distribution(asked)
+    elif asked in _events(game):
+        inquiry.event(asked, list(SPANS))
+    elif asked != names[0]:
+        event, _, span = asked.rpartition("-")
+        inquiry.event(event, [span])
+    if not inquiry.answers:
+        raise OddsmithError(
+            "no roll is left in this turn: ask about the turn, or the next position"
+        )
+    return Odds(
+        game=game.name,
+        rules=dict(settings),
+        position=inquiry.position.understood() if at.strip() else "",
+        about="",
+        answers=inquiry.answers,
+        accuracy=weakest(one for outlook in inquiry.outlooks for one in outlook.accuracies),
+        notes=(*dict.fromkeys(inquiry.notes), *game.caveats(settings)),
+        strategies=tuple(player.name for player in players),
+        distribution=distribution,
+    )
+
+
+class _Inquiry:
+    """Gathers answers, each averaged over the set-ups that can be drawn."""
+
+    def __init__(
+        self,
+        game: Game,
+        settings: Values,
+        position: Position,
+        given: bool,
+        players: Sequence[Player],
+    ) -> None:
+        self.game, self.settings, self.position = game, settings, position
+        state = None
+        if given:
+            require_real_setup(game, settings)
+            state = game.notation.read(Model(game, settings), position)
+        self.stakes: Stakes | None = game.stakes(settings, position)
+        self.given, self.setups = given, game.setups(settings)
+        self.outlooks = [Outlook(game, setup, state, players) for setup in self.setups]
+        self.model = self.outlooks[0].model
+        self.seat = max(0, self.model.moves(self.model.opening() if state is None else state)[0])
+        self.optimal = set(players) == {Player(OPTIMAL)}
+        self.answers: dict[str, Answer] = {}
+        self.notes: list[str] = []
+
+    def _each(self) -> Iterator[tuple[Number, Outlook]]:
+        for number, (setup, outlook) in enumerate(zip(self.setups, self.outlooks, strict=True)):
+            with part(number, len(self.setups)):
+                yield setup.chance, outlook
+
+    def _add(self, name: str, value: Number, meaning: str, unit: str = CHANCE) -> None:
+        if unit in (CHANCE, WIN.unit):
+            value = min(1.0, max(0.0, value)) if isinstance(value, float) else value
+        self.answers[name] = answer(value, meaning, unit)
+
+    def _add_endless(self, chance: Number) -> None:
+        if chance > 0:
+            self._add(ENDLESS, chance, "the game never ends, and nobody wins")
+            how = "can never finish" if chance > 1 - 1e-9 else "may never finish"
+            self.notes.append(f"With these strategies the game {how}.")
+
+    def shares(self, name: str) -> None:
+        if self.stakes and not self.optimal:
+            raise OddsmithError(
+                "a championship is worked out only for best play: leave out one of the two"
+            )
+        parts = [(chance, outlook.shares()) for chance, outlook in self._each()]
+        values = pooled((chance, dict(enumerate(shares))) for chance, (shares, _) in parts)
+        endless = sum(chance * endless for chance, (_, endless) in parts)
+        if self.stakes and self.given:
+            values = {seat: self.stakes.worth(seat, value) for seat, value in values.items()}
+        elif self.stakes:
+            values = dict(enumerate(game_values(self.game, self.settings).values))
+        goal = self.model.goal
+        if goal == WIN:
+            self._add(name, values[self.seat], f"seat {self.seat + 1}, who is to act, wins")
+            for seat, value in values.items():
+                self._add(
+                    f"seat-{seat + 1}", value, f"seat {seat + 1} wins; a shared win counts in part"
+                )
+        elif not (endless and goal.fewest is not None):
+            self._add(name, values[self.seat], f"{goal.unit}, on average", goal.unit)
+        self._add_endless(endless)
+
+    def event(self, name: str, spans: Sequence[str], counts: bool = True) -> None:
+        number, meaning = self.game.events.index(name), _events(self.game)[name]
+        for span in spans:
+            parts = [
+                (chance, getattr(outlook, f"in_{span}")(number)) for chance, outlook in self._each()
+            ]
+            if any(found is None for _, found in parts):
+                continue
+            chance, count, *endless = pooled(
+                (c, dict(enumerate(found))) for c, found in parts
+            ).values()
+            self._add(f"{name}-{span}", chance, f"{meaning} {SPANS[span]}")
+            if counts and not any(endless):
+                self._add(
+                    f"{name}-{span}-count", count, f"how often, on average, {SPANS[span]}", _TIMES
+                )
+            self._add_endless(sum(endless))
+            if span == "game":
+                self._note_match()
+        if action := self.outlooks[0].rolls_anyway:
+            self.notes.append(
+                f"The player would not roll again. Next-roll answers are for {action!r}."
+            )
+
+    def _note_match(self) -> None:
+        if self.stakes:
+            self.notes.append("The rest of the game is the rest of this match.")
+
+    def distribution(self, name: str) -> dict[int, float]:
+        def read(outlook: Outlook) -> dict[int, Number]:
+            if name == "turn-score":
+                return {gain + earned: chance for gain, chance in outlook.turn_scores().items()}
+            return (
+                outlook.turns_left() if name == "turns-left" else outlook.final_margins(self.seat)
+            )
+
+        standing = self.game.traits.standing
+        earned = standing.earned(self.position) if standing else 0
+        unit = "turns" if name == "turns-left" or not standing else standing.unit
+        chances = dict(
+            sorted(pooled((chance, read(outlook)) for chance, outlook in self._each()).items())
+        )
+        about = DISTRIBUTIONS[name] + f", for seat {self.seat + 1}" * (name == "margin")
+        self._add(f"{name}-mean", mean(chances), f"{about}, in {unit}", unit)
+        for label, share in ("median", 0.5), ("95th", 0.95):
+            self._add(
+                f"{name}-{label}",
+                Fraction(quantile(chances, share)),
+                f"at most this, {share:.0%} of the time",
+                unit,
+            )
+        for value, chance in chances.items():
+            self._add(f"{name}={value}", chance, "")
+        if name != "turn-score":
+            self._note_match()
+        return {value: float(chance) for value, chance in chances.items()}

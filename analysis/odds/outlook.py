@@ -1,0 +1,252 @@
+"""The future of one position in one set-up, under one line-up, by the cheapest exact way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from analysis.answers import Number
+from analysis.chain import Chain, margins, standing_of
+from analysis.kept import kept, pass_item
+from analysis.study import Study
+from solver.accuracy import EXACT, Accuracy
+from solver.arrays import Floats, Ints
+from solver.description.game import END_OF_TURN, Game, Setup
+from solver.description.moves import CHANCE
+from solver.engine.bounds import Bounds
+from solver.engine.choices import Options
+from solver.engine.expectations import ENDLESS, Expectations, expected
+from solver.engine.explore import explore, from_position
+from solver.engine.graph import Graph
+from solver.engine.horizon import OUTSIDE, SMALL, Choices, Horizon, horizon
+from solver.engine.lookahead import accuracy_of, consult, look_ahead
+from solver.engine.seating import copies_of, seat
+from solver.engine.solution import Solution
+from solver.engine.strategies import lineup_on
+from solver.errors import OddsmithError, TooLarge
+from solver.players import BEST_RESPONSE, OPTIMAL, Player
+from solver.store import Item
+
+_LONGEST_TO_TABULATE = 2000
+"""In turns on average."""
+
+
+class Outlook:
+    def __init__(
+        self, game: Game, setup: Setup, state: Ints | None, players: Sequence[Player]
+    ) -> None:
+        self._study, self._players = Study(game, setup, state), players
+        self.model, self._state = self._study.model, self._study.start
+        self._optimal = set(players) == {Player(OPTIMAL)}
+        self._responds = Player(BEST_RESPONSE) in players
+        self._storable = not any(player.function for player in players)
+        self._choices = Choices(self.model, self._survey)
+        self.accuracies = [EXACT]
+        """Of all that has been asked so far."""
+        self.rolls_anyway: str | None = None
+        """The action that the next roll takes, if the strategy would not roll again."""
+
+    def shares(self) -> tuple[list[Number], float]:
+        """What each seat gets, and the chance that the game never ends."""
+        if short := self._short_game:
+            return [self._paid(short, seat) for seat in range(self.model.seats)], 0
+        if self._optimal:
+            solution = self._solution
+            graph, play = look_ahead(solution, self._state[None])
+            self.accuracies += [solution.anywhere, accuracy_of(solution, graph, play)]
+            return play.bounds[graph.roots].middle[0].tolist(), 0
+        endless, *values = self._columns(None)
+        return [*values], endless
+
+    def in_roll(self, event: int) -> tuple[Number, Number] | None:
+        """The event's chance and its expected count; None if this turn has no roll left."""
+        if self._roll is None:
+            return None
+        rolled = self._roll.chance_of(self._roll.counts)
+        chance, count = _chance_and_count(self._roll, event)
+        return chance / rolled, count / rolled
+
+    def in_turn(self, event: int) -> tuple[Number, Number]:
+        return _chance_and_count(self._turn, event)
+
+    def in_game(self, event: int) -> tuple[Number, Number, float]:
+        """Also the chance that the game never ends, with which the count means nothing."""
+        if short := self._short_game:
+            return *_chance_and_count(short, event), 0
+        endless, chance, count = self._columns(event)
+        return chance, count, endless
+
+    def turn_scores(self) -> dict[int, Number]:
+        """The chance of each change in the standing of the player whose turn it is."""
+        standing = standing_of(self.model)
+        read, own = partial(standing.read, self.model.rules), self._state[standing.turn]
+        gains = read(self._turn.after.T)[own] - read(self._state[:, None])[own]
+        return _by_value(self._turn, gains)
+
+    def final_margins(self, seat: int) -> dict[int, Number]:
+        if short := self._short_game:
+            standings = standing_of(self.model).read(self.model.rules, short.after.T)
+            return _by_value(short, margins(standings, seat))
+        return self._tabulated(f"margins of seat {seat + 1}", lambda c: c.final_margins(seat))
+
+    def turns_left(self) -> dict[int, Number]:
+        return self._tabulated("turns left", lambda chain: chain.lengths(END_OF_TURN))
+
+    @property
+    def _solution(self) -> Solution:
+        solution = self._study.solution
+        if solution.anywhere.kind == "equilibrium" and Player(OPTIMAL) in self._players:
+            self.accuracies.append(solution.anywhere)
+        return solution
+
+    @cached_property
+    def _lineup(self) -> list[Ints]:
+        return self._study.lineup(self._players)
+
+    def _lineup_near(self, graph: Graph) -> list[Ints]:
+        return lineup_on(graph, self._players, lambda: consult(self._solution, graph).choice)
+
+    def _survey(self, states: Ints) -> tuple[Graph, Sequence[Ints]]:
+        if self._responds:
+            return self._study.graph, self._lineup
+        graph = explore(self.model, states, self._solution.keys)
+        return graph, self._lineup_near(graph)
+
+    @cached_property
+    def _turn(self) -> Horizon:
+        found = horizon(self.model, self._state, self._choices, "turn")
+        assert found
+        return found
+
+    @cached_property
+    def _roll(self) -> Horizon | None:
+        found = horizon(self.model, self._state, self._choices, "roll")
+        if found and found.counts.any():
+            return found
+        moves = self.model.moves(self._state)[1]
+        rolling = [
+            place
+            for place, move in enumerate(moves)
+            if "turn" not in move.events and self.model.moves(move.state)[0] == CHANCE
+        ]
+        if not rolling:
+            return None
+        graph, play = look_ahead(self._solution, self._state[None])
+        move = moves[min(rolling, key=Options(graph, graph.roots, play.bounds).loss.__getitem__)]
+        self.rolls_anyway = self.model.actions[move.label].name
+        return horizon(self.model, move.state, self._choices, "roll")
+
+    @cached_property
+    def _short_game(self) -> Horizon | None:
+        """The rest of the game, if it is small enough for fractions."""
+        if self._solution.anywhere != EXACT or self._responds:
+            return None
+        found = horizon(self.model, self._state, self._choices, "game", SMALL)
+        return found if found and found.is_finite else None
+
+    def _paid(self, game: Horizon, seat: int) -> Number:
+        model, paid = self.model, np.zeros(len(game.target), object)
+        for move in np.flatnonzero(game.target == OUTSIDE):
+            paid[move] = _as_fraction(model.payoff(model.rules, game.after[move], seat))
+        return game.expected(
+            paid if model.goal.fewest is None else paid + game.has(model.goal.fewest)
+        )
+
+    def _item(self, what: str, here: bool) -> Item | None:
+        if not self._storable:
+            return None
+        where = f" at {self.model.write(self._state)}" if here else ""
+        holds = f"{what}{where} by {','.join(player.name for player in self._players)}"
+        return pass_item(self.model.game.name, self.model.settings, holds)
+
+    def _name(self, event: int | None) -> str:
+        return "values" if event is None else f"odds of {self.model.game.events[event]}"
+
+    def _columns(self, event: int | None) -> list[float]:
+        at_opening = np.array_equal(self._state, self.model.opening())
+        if self._storable and not self._responds and not (at_opening and event is None):
+            known = self._everywhere(event)
+            graph = from_position(self.model, self._state, known.keys)
+            bounds, accuracy = expected(seat(graph, self._lineup_near(graph)), event, known)
+            columns = bounds.middle[0].tolist()
+        else:
+
+            def from_here() -> tuple[list[float], Accuracy]:
+                lineup = self._lineup
+                bounds, accuracy = expected(seat(self._study.graph, lineup), event, None)
+                return bounds.middle[0].tolist(), accuracy
+
+            columns, accuracy = kept(self._item(self._name(event), here=True), from_here)
+        self.accuracies.append(accuracy)
+        return columns
+
+    def _everywhere(self, event: int | None) -> Expectations:
+        """The pass from which any position is a short lookahead."""
+        item = self._item(self._name(event), here=False)
+        assert item
+
+        def rebuilt(header: Any, arrays: Any) -> Expectations:
+            bounds = Bounds(arrays["upper"], arrays["lower"])
+            return Expectations(arrays["keys"], bounds, Accuracy(**header["accuracy"]))
+
+        if found := item.load(rebuilt):
+            return found
+        study = Study(self.model.game, self._study.setup)
+        lineup, graph = study.lineup(self._players), study.graph
+        nodes, copies = np.flatnonzero(graph.checkpoint), copies_of(graph)
+        nodes = nodes[np.argsort(graph.keys[nodes])]
+        roots = (nodes[:, None] * copies + np.arange(copies)).ravel()
+        bounds, accuracy = expected(seat(graph, lineup, roots), event, None)
+        upper, lower = (
+            side.reshape(len(nodes), copies, -1) for side in (bounds.upper, bounds.lower)
+        )
+        item.save(
+            {"accuracy": asdict(accuracy)},
+            {"keys": graph.keys[nodes], "upper": upper, "lower": lower},
+        )
+        return Expectations(graph.keys[nodes], Bounds(upper, lower), accuracy)
+
+    def _tabulated(self, what: str, read: Callable[[Chain], dict[int, float]]) -> dict[int, Number]:
+        def compute() -> tuple[list[tuple[int, float]], Accuracy]:
+            chain = Chain(self._study, self._lineup)
+            if not self._optimal:
+                _require_an_end(expected(chain.seated, END_OF_TURN, None)[0].middle[0])
+            return list(read(chain).items()), chain.accuracy
+
+        pairs, accuracy = kept(self._item(what, here=True), compute)
+        self.accuracies.append(accuracy)
+        return dict(pairs)
+
+
+def _require_an_end(columns: Floats) -> None:
+    if columns[ENDLESS] > 0:
+        raise OddsmithError(
+            f"with these strategies the game never ends {columns[ENDLESS]:.2%} of the time, so "
+            "there is no such distribution: ask 'win' instead"
+        )
+    if columns[-1] > _LONGEST_TO_TABULATE:
+        raise TooLarge(
+            f"with these strategies a game lasts {columns[-1]:,.0f} turns on average, which is too "
+            "long to tabulate: ask 'win' instead"
+        )
+
+
+def _chance_and_count(span: Horizon, event: int) -> tuple[Number, Number]:
+    happens = span.has(event)
+    return span.chance_of(happens), span.expected(happens * 1)
+
+
+def _by_value(span: Horizon, values: Ints) -> dict[int, Number]:
+    ends = span.target == OUTSIDE
+    return {
+        value: span.expected(ends * (values == value) * 1)
+        for value in np.unique(values[ends]).tolist()
+    }
+
+
+def _as_fraction(payoff: float) -> Fraction:
+    """A payoff such as a third of the win comes as the nearest float."""
+    return Fraction(payoff).limit_denominator(10**6)

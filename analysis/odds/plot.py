@@ -1,0 +1,45 @@
+"""A distribution, as a sheet."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.answers import Odds, Question, plain_name, quantile
+from analysis.balance.measure import distribution_table
+from analysis.odds import DISTRIBUTIONS
+from analysis.sheets import Curves, Subject
+from solver.description.game import WIN
+from solver.errors import OddsmithError, either
+
+_SHOWN = 0.9995
+
+
+def require_distribution(question: str | None, known: Sequence[Question]) -> None:
+    names = [one.name for one in known if one.name in DISTRIBUTIONS]
+    if plain_name(question) not in names:
+        fix = f"ask {either(names)}, or leave" if names else "leave"
+        raise OddsmithError(f"only a distribution can be plotted: {fix} out --out")
+
+
+def plotted(result: Odds, question: str, game_title: str) -> Curves:
+    assert result.distribution is not None
+    name, chances = plain_name(question), result.distribution
+    average = result.answers[f"{name}-mean"]
+    values = range(quantile(chances, 1 - _SHOWN), quantile(chances, _SHOWN) + 1)
+    across = pd.Index(values, name=average.unit.capitalize())
+    setup = " · ".join(
+        filter(None, [result.position, " against ".join(dict.fromkeys(result.strategies))])
+    )
+    return Curves(
+        name=name,
+        title=DISTRIBUTIONS[name].capitalize(),
+        subject=Subject(game_title, "", result.rules, WIN, result.notes),
+        note=f"{setup}. The mean is {average.value:.2f}. Tails of under {1 - _SHOWN:.2%} are left "
+        "out of the plot, and kept in the CSV table.",
+        cells=distribution_table(chances, name).round(result.accuracy.decimals),
+        accuracy=result.accuracy,
+        panels={
+            "Chance, in %": pd.DataFrame({name: [100 * chances.get(n, 0) for n in values]}, across)
+        },
+        bars=True,
+    )

@@ -1,0 +1,57 @@
+"""One job of a sweep. A job and its result are plain data, so they travel to any machine."""
+
+import json
+import os
+import sys
+from dataclasses import asdict
+from typing import Any
+
+from analysis.analyst import analyst_for
+from solver import games
+from solver.accuracy import weakest
+from solver.errors import OddsmithError, TooLarge
+from solver.fingerprint import package_fingerprint
+
+Job = dict[str, Any]
+Outcome = dict[str, Any]
+"""`figures`, `headlines` and `accuracy`; or a `problem`, and whether it was for want of `room`."""
+
+
+def make_job(game: str, settings: dict[str, Any], measures: list[str], tolerance: object) -> Job:
+    code = package_fingerprint("solver", "analysis")
+    return {
+        "game": game,
+        "settings": settings,
+        "measures": measures,
+        "tolerance": tolerance,
+        "code": code,
+    }
+
+
+def run_job(job: Job) -> Outcome:
+    try:
+        if job["code"] != package_fingerprint("solver", "analysis"):
+            raise OddsmithError("the worker has another version of Oddsmith: install the same one")
+        game = games.find(job["game"])
+        balance = analyst_for(game, game.settings.read(job["settings"]), job["tolerance"]).balance()
+        measures = [balance.measure(name) for name in job["measures"]]
+    except (TooLarge, MemoryError) as error:
+        return {"problem": str(error) or "out of memory", "room": True}
+    # Whatever goes wrong with one job, the others are still wanted.
+    except Exception as error:
+        return {"problem": str(error) if isinstance(error, OddsmithError) else repr(error)}
+    return {
+        "figures": {
+            name: asdict(one) for measure in measures for name, one in measure.figures.items()
+        },
+        "headlines": [name for measure in measures for name in list(measure.figures)[:1]],
+        "accuracy": asdict(weakest(measure.accuracy for measure in measures)),
+    }
+
+
+def serve() -> None:
+    """Answer each line of standard input, a job, with a line of standard output."""
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    for line in sys.stdin:
+        print(json.dumps(run_job(json.loads(line))), file=answers, flush=True)

@@ -1,0 +1,34 @@
+"""Lines and tables on standard output."""
+
+from collections.abc import Container, Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Table
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print_line(f"Note: {note}")
+
+
+def terminal() -> Console:
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def print_line(text: str) -> None:
+    terminal().print(text, soft_wrap=True)
+
+
+def print_table(
+    header: list[str], rows: Iterable[Sequence[str]], numbers: Container[int] = ()
+) -> None:
+    table = Table(box=None, padding=(0, 1), header_style="dim")
+    for place, title in enumerate(header):
+        justify = "right" if place in numbers else "left"
+        table.add_column(title, justify=justify, no_wrap=place == 0, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        table.add_row(*row)
+    console = terminal()
+    console.print()
+    console.print(table)
+    console.print()

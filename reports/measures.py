@@ -1,0 +1,115 @@
+"""Simulations, balance measures and sweeps as text for the terminal."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from reports.console import print_line, print_notes, print_table, terminal
+from reports.numbers import amount, by_seat, figure
+from solver.accuracy import Accuracy, stated
+from solver.description.parsing import typed
+from solver.description.settings import spelled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.balance import Balance
+    from analysis.balance.measure import Measure
+    from analysis.simulation import Simulated
+    from analysis.sweeps import Sweep
+
+_FINEST = 1e-4
+"""Tables are for reading; JSON has every digit."""
+_LONGEST_TABLE = 40
+_DISTRIBUTION = "cumulative"
+
+
+def simulated(result: Simulated) -> None:
+    print_line(
+        f"{result.game}: {spelled(result.rules)}"
+        + f"\nAt {result.position}" * bool(result.position)
+    )
+    print_line(f"{result.games:,} games from seed {result.seed}. {by_seat(result.strategies)}")
+
+    def with_interval(value: float, error: float, unit: str) -> tuple[str, str]:
+        digits = Accuracy("simulated", stated("simulated", error).error / 10)
+        return amount(value, unit, digits), "± " + amount(error, unit, digits)
+
+    seats = [
+        (str(seat), *with_interval(value, result.accuracy.error, result.unit))
+        for seat, value in enumerate(result.values, 1)
+    ]
+    print_table(["seat", result.unit, ""], seats, numbers=[1])
+    events = [
+        (name, *with_interval(one.value, one.error, "")) for name, one in result.events.items()
+    ]
+    print_table(["event", "per game", ""], events, numbers=[1])
+    print_line(f"Accuracy: {result.accuracy}.")
+    print_notes(result.notes)
+
+
+def measure(balance: Balance, name: str, found: Measure, first: bool, last: bool) -> None:
+    if first:
+        print_line(f"{balance.game}: {spelled(balance.rules)}")
+    terminal().print(f"\n{found.question} ({name})", style="bold")
+    digits = _readable(found.accuracy)
+    figures = [(key, figure(one, digits), one.meaning) for key, one in found.figures.items()]
+    print_table(["figure", "", ""], figures, numbers=[1])
+    for table in found.tables.values():
+        if 0 < len(table) <= _LONGEST_TABLE and _DISTRIBUTION not in table:
+            _frame(table, found.units, digits)
+    print_line(f"Accuracy: {found.accuracy}.")
+    print_notes(note for note in found.notes if last or note not in balance.notes)
+
+
+def sweep(result: Sweep) -> None:
+    print_line(f"{result.game}: {spelled(result.rules)}")
+    failed = result.table["problem"] != ""
+    figures = dict.fromkeys(
+        [*result.headlines[:1], *["spread"] * ("spread" in result.table), *result.headlines]
+    )
+    shown = result.table[[*result.varied, *figures, *["problem"] * int(failed.any())]]
+    _frame(shown, result.units, _readable(result.accuracy or Accuracy("exact", 0)))
+    if result.fairest:
+        terminal().print(
+            f"The fairest settings are {spelled(result.fairest)}.", style="bold", soft_wrap=True
+        )
+    counts = [(result.reused, "finished earlier"), (int(failed.sum()), "failed")]
+    print_line(
+        ", ".join(
+            [
+                f"{len(shown)} job{'s' * (len(shown) > 1)}",
+                *(f"{n} {what}" for n, what in counts if n),
+            ]
+        )
+        + "."
+    )
+    if result.accuracy:
+        print_line(f"Accuracy: {result.accuracy}.")
+    for path in result.files:
+        print_line(str(path))
+    print_notes(result.notes)
+
+
+def _readable(accuracy: Accuracy) -> Accuracy:
+    return Accuracy(accuracy.kind, max(accuracy.error, _FINEST))
+
+
+def _frame(table: pd.DataFrame, units: Mapping[str, str], digits: Accuracy) -> None:
+    def cell(column: str, value: object) -> str:
+        if not isinstance(value, float):
+            return typed(value)
+        return "" if math.isnan(value) else amount(value, units.get(column, ""), digits)
+
+    # A column that is all zeros, such as the chance of no end, says nothing.
+    table = table[[name for name in table.columns if name != "endless" or table[name].any()]]
+    names = [str(name) for name in table.columns]
+    rows = (
+        [cell(*pair) for pair in zip(names, row, strict=True)]
+        for row in table.itertuples(index=False)
+    )
+    print_table(
+        names, rows, numbers=[n for n, kind in enumerate(table.dtypes) if kind.kind in "if"]
+    )

@@ -1,0 +1,93 @@
+"""Turning a strategy, named or the user's own, into a choice at every node of a graph."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from solver.arrays import Ints
+from solver.description.game import Game
+from solver.description.model import Model
+from solver.description.traits import FIRST, Imitation
+from solver.engine.graph import Graph
+from solver.engine.keys import pack_all, unpack_all
+from solver.engine.lineups import best_response, places_of
+from solver.engine.links import FREE
+from solver.engine.lookahead import look_ahead
+from solver.engine.seating import AT_RANDOM
+from solver.engine.stored import fetch
+from solver.engine.user_strategy import ask
+from solver.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player, family_of
+from solver.progress import report
+
+_PIECE = 2**18
+
+
+def usual_strategies(game: Game, rules: Ints) -> dict[str, str]:
+    """The game's own strategies with their usual numbers, and what each does."""
+    return {
+        re.sub("N$", str(number), name): re.sub(r"\bN\b", str(number), strategy.about)
+        for name, strategy in game.traits.strategies.items()
+        for number in ([0] if isinstance(strategy, Imitation) else strategy.usual(rules))
+    }
+
+
+def pieces(graph: Graph, nodes: Ints | None = None) -> Iterator[tuple[Ints, Ints]]:
+    """Decision nodes and their states, in pieces that are small beside the graph."""
+    nodes = graph.decisions if nodes is None else nodes
+    for start in range(0, len(nodes), _PIECE):
+        report("Reading decisions", start, len(nodes))
+        piece = nodes[start : start + _PIECE]
+        yield piece, unpack_all(graph.model, graph.keys[piece])
+
+
+def preferred(graph: Graph, nodes: Ints, labels: Sequence[Any]) -> Ints:
+    """At each node, the place of the first of the labels that is open; FREE if none is."""
+    places = np.full(len(nodes), FREE, np.int16)
+    for label in labels:
+        undecided = np.flatnonzero(places == FREE)
+        wanted = np.broadcast_to(label, len(nodes))[undecided]
+        places[undecided] = np.where(wanted == FIRST, 0, places_of(graph, nodes[undecided], wanted))
+    return places
+
+
+def choices_of(graph: Graph, player: Player) -> Ints:
+    """For a player who needs no solution of this game."""
+    if player == Player(RANDOM_PLAY):
+        return np.full(len(graph), AT_RANDOM, np.int16)
+    choice, model = np.zeros(len(graph), np.int16), graph.model
+    for nodes, states in pieces(graph):
+        if player.function:
+            choice[nodes] = ask(player.function, player.name, graph, nodes, states)
+            continue
+        family, number = family_of(player.name)
+        strategy = model.game.traits.strategies[family]
+        if isinstance(strategy, Imitation):
+            labels: Sequence[Any] = [_imitated(model, strategy, states)]
+        else:
+            labels = strategy.prefer(model.rules, states, number)
+        choice[nodes] = preferred(graph, nodes, [*labels, FIRST])
+    return choice
+
+
+def lineup_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], Ints]) -> list[Ints]:
+    """Each seat's choices. A best response needs the whole game, not one cut at checkpoints."""
+    special = {Player(OPTIMAL): optimal, Player(BEST_RESPONSE): graph.free_choice}
+    found = {
+        p: special[p]() if p in special else choices_of(graph, p) for p in dict.fromkeys(players)
+    }
+    lineup = [found[player] for player in players]
+    if Player(BEST_RESPONSE) in players:
+        place = players.index(Player(BEST_RESPONSE))
+        lineup[place] = best_response(graph, lineup, place)
+    return lineup
+
+
+def _imitated(model: Model, strategy: Imitation, states: Ints) -> Ints:
+    seen = strategy.states(model.rules, states)
+    other = Model(model.game, {**model.settings, **strategy.settings})
+    _, first, which = np.unique(pack_all(other, seen), return_index=True, return_inverse=True)
+    graph, play = look_ahead(fetch(other)[0], np.ascontiguousarray(seen[:, first].T))
+    chosen = graph.links.first[graph.roots] + play.choice[graph.roots]
+    return graph.kinds.label[graph.links.kind[chosen]][which]

@@ -1,0 +1,116 @@
+"""Asking a user's function for its action in many positions: vectorised, jitted or plain."""
+
+import functools
+import re
+from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import numba
+import numpy as np
+
+from solver.arrays import Ints
+from solver.engine.graph import Graph
+from solver.engine.lineups import places_of
+from solver.engine.links import FREE
+from solver.errors import OddsmithError, either, quote
+
+Columns = Mapping[str, Any]
+"""Arrays by name, with one entry for each position along the last axis."""
+
+
+def ask(function: Callable[..., Any], name: str, graph: Graph, nodes: Ints, states: Ints) -> Ints:
+    """The place of the option that the function picks at each node."""
+    model = graph.model
+    edges, owner = graph.edges_of(nodes)
+    offered = graph.kinds.label[graph.links.kind[edges]]
+    columns = {
+        "decider": graph.links.mover[nodes],
+        **model.game.fields.by_name(model.rules, states),
+    }
+    actions = [action.name for action in model.actions]
+    is_open = np.zeros((len(actions), len(nodes)), np.bool_)
+    is_open[offered, owner] = True
+    columns |= open_columns(actions, is_open)
+    labels = actions_picked(function, name, columns, actions)
+    places = places_of(graph, nodes, labels)
+    for row in np.flatnonzero(places == FREE)[:1]:
+        legal = [actions[label] for label in offered[owner == row]]
+        raise not_open(name, actions[labels[row]], model.write(states[:, row]), legal)
+    return places
+
+
+def open_columns(actions: Sequence[str], is_open: Any) -> dict[str, Any]:
+    return {"can_" + re.sub(r"\W", "_", a): row for a, row in zip(actions, is_open, strict=True)}
+
+
+def not_open(name: str, action: str, position: str, legal: Sequence[str]) -> OddsmithError:
+    return OddsmithError(
+        f'the strategy {name} picks {action!r} at "{position}", where it must pick {either(legal)}'
+    )
+
+
+def actions_picked(
+    function: Callable[..., Any], name: str, columns: Columns, actions: Sequence[str]
+) -> Ints:
+    """For each position, the place in `actions` of the name that the function returns."""
+    count = len(columns["decider"])
+    try:
+        if numba.extending.is_jitted(function):
+            labels = np.empty(count, np.int64)
+            _looped(function)(_records(columns), tuple(actions), labels)
+            if (labels >= 0).all():
+                return labels
+            picked = function(_records(columns)[labels.argmin()])
+        else:
+            picked = _called(function, columns, count)
+    except (AttributeError, numba.TypingError) as error:
+        fields = [column for column in columns if not column.startswith("can_")]
+        cause = next(line for line in str(error).splitlines() if "nopython mode" not in line)
+        raise OddsmithError(
+            f"the strategy {name} failed ({cause.split(' of type Record')[0]}): a position has "
+            f"{', '.join(fields)} and can_ACTION, and the result is an action's name"
+        ) from error
+    picked = np.asarray(picked).astype(str)
+    if picked.shape not in ((), (count,)):
+        raise OddsmithError(f"the strategy {name} must return one action's name for each position")
+    labels = np.full(count, -1)
+    for label, action in enumerate(actions):
+        labels[np.broadcast_to(picked == action, count)] = label
+    for stray in np.broadcast_to(picked, count)[labels < 0][:1]:
+        raise OddsmithError(
+            f"the strategy {name} returned {quote(stray)}: return an action's name, such as "
+            f"{actions[0]!r}"
+        )
+    return labels
+
+
+def _called(function: Callable[..., Any], columns: Columns, count: int) -> Any:
+    try:
+        return function(SimpleNamespace(**columns))
+    except (ValueError, TypeError):
+        # It was written for one position at a time, with `if` or the like.
+        rows = zip(*(np.transpose(column).tolist() for column in columns.values()), strict=True)
+        return [function(SimpleNamespace(**dict(zip(columns, row, strict=True)))) for row in rows]
+
+
+def _records(columns: Columns) -> Any:
+    layout = [(name, column.dtype, column.shape[:-1]) for name, column in columns.items()]
+    records = np.empty(len(columns["decider"]), layout)
+    for name, column in columns.items():
+        records[name] = column.T
+    return records
+
+
+@functools.lru_cache(maxsize=8)
+def _looped(function: Callable[..., Any]) -> Callable[..., None]:
+    def loop(records: Any, actions: tuple[str, ...], labels: Ints) -> None:
+        for row in range(len(records)):
+            picked = function(records[row])
+            labels[row] = -1
+            for label, action in enumerate(actions):
+                if picked == action:
+                    labels[row] = label
+                    break
+
+    return numba.njit(loop)

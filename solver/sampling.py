@@ -1,0 +1,89 @@
+"""Seeded games on many threads. Each game has its own random stream, and sums are taken in one
+order, so that a seed gives the same result on any number of threads."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import Floats, Ints
+from solver.compiling import helper
+from solver.errors import TooLarge
+from solver.progress import report
+from solver.threads import share_out
+
+LONGEST_GAME = 1_000_000
+"""In steps."""
+
+_BATCH, _Z_95 = 1000, 1.959964
+_GAMMA, _MIX_1, _MIX_2 = np.array(
+    [0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Sums over games, for each column."""
+
+    games: int
+    sums: Floats
+    squares: Floats
+
+    def __add__(self, other: "Sample") -> "Sample":
+        return Sample(
+            self.games + other.games, self.sums + other.sums, self.squares + other.squares
+        )
+
+    @property
+    def means(self) -> Floats:
+        return self.sums / self.games
+
+    @property
+    def errors(self) -> Floats:
+        """Half the 95% interval. Where all games were alike, the rule of three gives it."""
+        spread = np.maximum(self.squares - self.sums * self.means, 0) / (self.games - 1)
+        return np.maximum(_Z_95 * np.sqrt(spread / self.games), -math.log(0.05) / self.games)
+
+
+def sample(games: range, columns: int, play: Callable[[int, Floats], bool]) -> Sample:
+    """`play(first, rows)` fills a row for each game from that number on; False if one ran on."""
+    batches = games[::_BATCH]
+    sums = np.zeros((len(batches), 2, columns))
+    too_long: list[int] = []
+
+    def work(worker: int, batch: int) -> None:
+        rows = np.zeros((min(_BATCH, games.stop - batches[batch]), columns))
+        with np.errstate(over="ignore"):
+            if too_long or not play(batches[batch], rows):
+                too_long.append(batch)
+        sums[batch] = rows.sum(axis=0), (rows * rows).sum(axis=0)
+        if worker == 0:
+            report("Playing", batch, len(batches))
+
+    share_out(range(len(batches)), work)
+    if too_long:
+        raise TooLarge(
+            f"with these strategies a game practically never ends, as one ran to {LONGEST_GAME:,} "
+            "steps: choose others"
+        )
+    return Sample(len(games), *sums.sum(axis=0))
+
+
+@helper
+def start_stream(stream: Ints, seed: int, game: int) -> None:
+    stream[0] = _mixed(_mixed(np.uint64(seed)) + np.uint64(game))
+
+
+@helper
+def next_bits(stream: Ints) -> int:
+    """63 random bits, from Steele, Lea and Flood's SplitMix64."""
+    stream[0] += _GAMMA
+    return int(np.int64(_mixed(stream[0]) >> np.uint64(1)))
+
+
+@helper
+def _mixed(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
+    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
+    return bits ^ (bits >> np.uint64(31))
