@@ -58,7 +58,11 @@ def measure(balance: Balance, name: str, found: Measure, first: bool, last: bool
     figures = [(key, figure(one, digits), one.meaning) for key, one in found.figures.items()]
     print_table(["figure", "", ""], figures, numbers=[1])
     for table in found.tables.values():
-        if 0 < len(table) <= _LONGEST_TABLE and _DISTRIBUTION not in table:
+        if list(table.columns) == ["line"]:
+            print_table(
+                ["", "the rule"], ((f"{n}.", line) for n, line in enumerate(table["line"], 1))
+            )
+        elif 0 < len(table) <= _LONGEST_TABLE and _DISTRIBUTION not in table:
             _frame(table, found.units, digits)
     print_line(f"Accuracy: {found.accuracy}.")
     print_notes(note for note in found.notes if last or note not in balance.notes)

@@ -11,7 +11,7 @@ STRONGEST_FIRST: tuple[Kind, ...] = get_args(Kind)
 TOLERANCE = 1e-9
 MOST_DECIMALS = 9
 TAIL = TOLERANCE / 10
-"""A distribution of lengths ends where less than this is left."""
+"""A distribution of lengths ends where the chance that is left, times the length, is under this."""
 
 
 @dataclass(frozen=True)

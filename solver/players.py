@@ -47,6 +47,8 @@ def lineup_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:
 
 def _known(typed: str, names: Sequence[str]) -> str:
     name = re.sub(r"[\s_]+", "-", tidy(typed))
+    if name.endswith("-n") and name[:-1] + "N" in names:
+        raise OddsmithError(f"the N in {name[:-1]}N stands for a number: try {name[:-1]}10")
     if name not in GENERAL and family_of(name)[0] not in names:
         raise unknown("strategy", typed, [*GENERAL, *names])
     return name

@@ -45,3 +45,10 @@ def test_alone_fewer_turns_are_better():
 def test_a_score_that_play_cannot_reach_is_solved_from_there():
     unreachable = oddsmith.advise("pig", at="scores=1,1").options[0].value
     assert unreachable == pytest.approx(oddsmith.solve("pig", target=99).values[0], abs=1e-9)
+
+
+def test_alone_with_a_coin_each_two_points_take_two_turns():
+    """Holding and rolling tie here, which sends accelerated guesses far astray."""
+    assert oddsmith.solve("pig", players=1, sides=2, target=200).values[0] == pytest.approx(
+        200, abs=1e-9
+    )

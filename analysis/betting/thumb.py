@@ -19,7 +19,7 @@ from solver.betting.tree import Spot
 from solver.description.betting import COINS, Deal
 from solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog
 
-_ROUNDS, _TRIED_PER_ROUND, _PER_CONDITION = 3, 3, 1e-4
+_ROUNDS, _TRIED_PER_ROUND, _PER_CONDITION = 2, 3, 1e-3
 _FACING, _OPENING, _PAYING = range(3)
 _SPOT_FEATURES = [("you are second", "you are first"), ("the amount to call", "")]
 _WHEN = ("facing a bet or raise", "with nothing to call", "before the roll")
@@ -119,6 +119,9 @@ class _Search:
             """By roll and hand, times the chance of the roll and of the other's moves."""
             if not theirs.any():
                 return np.zeros(deal.scores.shape)
+            if spot.stage.dropped is not None:
+                held = theirs.sum(axis=-1, keepdims=True)
+                return np.broadcast_to(rolled * held * spot.gains(seat)[0], deal.scores.shape)
             if not spot.after:
                 return rolled * (showdowns(deal, theirs) @ spot.gains(seat))
             children = spot.after.values()
@@ -153,15 +156,13 @@ class _Search:
 
 def rule_of_thumb(solved: Equilibrium) -> Measure:
     search, tried = _Search(solved), dict[Rule, Floats]()
-    losses = search.losses(solved.strategy)
+    strategy, losses = solved.strategy, [np.zeros(())] * len(search.kinds)
     for _ in range(_ROUNDS):
+        losses = [old / 2 + new for old, new in zip(losses, search.losses(strategy), strict=True)]
         found = thumb_search.candidates(search.kinds, losses, _PER_CONDITION)[:_TRIED_PER_ROUND]
         tried |= {rule: search.costs(search.strategy(rule)) for rule in found if rule not in tried}
         best = min(tried, key=lambda rule: tried[rule].mean())
         strategy = search.strategy(best)
-        losses = [
-            (old + 2 * new) / 3 for old, new in zip(losses, search.losses(strategy), strict=True)
-        ]
     lines = thumb_search.in_words(search.kinds, best)
     measure = report_rule(lines, tried[best], COINS, None, solved.accuracy)
     won = np.mean([search.hand.reply(seat, strategy, search.hand.coins) for seat in range(2)])

@@ -140,7 +140,7 @@ class _Inquiry:
     def shares(self, name: str) -> None:
         if self.stakes and not self.optimal:
             raise OddsmithError(
-                "a championship is worked out only for best play: leave out one of the two"
+                "a championship is worked out only for best play: leave out --strategy"
             )
         parts = [(chance, outlook.shares()) for chance, outlook in self._each()]
         values = pooled((chance, dict(enumerate(shares))) for chance, (shares, _) in parts)

@@ -27,14 +27,13 @@ def plotted(result: Odds, question: str, game_title: str) -> Curves:
     average = result.answers[f"{name}-mean"]
     values = range(quantile(chances, 1 - _SHOWN), quantile(chances, _SHOWN) + 1)
     across = pd.Index(values, name=average.unit.capitalize())
-    setup = " · ".join(
-        filter(None, [result.position, " against ".join(dict.fromkeys(result.strategies))])
-    )
+    players = " against ".join(dict.fromkeys(result.strategies))
+    start = f"From {result.position or 'the opening'}, with {players} play"
     return Curves(
         name=name,
         title=DISTRIBUTIONS[name].capitalize(),
         subject=Subject(game_title, "", result.rules, WIN, result.notes),
-        note=f"{setup}. The mean is {average.value:.2f}. Tails of under {1 - _SHOWN:.2%} are left "
+        note=f"{start}, the mean is {average.value:.2f}. Tails of under {1 - _SHOWN:.2%} are left "
         "out of the plot, and kept in the CSV table.",
         cells=distribution_table(chances, name).round(result.accuracy.decimals),
         accuracy=result.accuracy,

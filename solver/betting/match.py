@@ -85,7 +85,7 @@ def hands_in_a_match(outcomes: Mapping[int, Floats], coins: int) -> tuple[dict[i
     moves = _moves((outcomes, outcomes))
     over, playing = np.asarray(~moves.any(axis=1)), np.eye(len(moves))[coins]
     chances: dict[int, float] = {}
-    while playing[~over].sum() > TAIL:
+    while playing[~over].sum() * (1 + len(chances)) > TAIL:
         playing = playing @ moves
         chances[len(chances) + 1] = float(playing[over].sum())
     average = totals((outcomes, outcomes), per_hand=1, prize=0)[0, coins]

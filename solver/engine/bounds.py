@@ -9,6 +9,7 @@ never ends is worth the least there is. With rounding directed outward, three fa
     otherwise, iterating T from below never passes them.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -22,7 +23,7 @@ from solver.errors import GameFault, TooLarge
 
 _ROUNDOFF = 2.0**-53
 _FIRST_SLACK = TOLERANCE / 1000
-_FIRST_COUNT_GUESS = 16.0
+_FIRST_COUNT_GUESS, _LARGEST_COUNT = 16.0, 1e6
 _HOPEFUL_SWEEPS, _PATIENT_SWEEPS = 200, 20_000
 
 
@@ -173,6 +174,7 @@ def _one_side(
             side=side,
             rounding=rounding,
             slack=max(slack, 8 * rounding),
+            plausible=(float(leaves.min(initial=0)) - 1, math.inf if counting else largest + 1),
         )
         if not iterate(graph, task, values):
             raise _GaveUp
@@ -180,6 +182,8 @@ def _one_side(
         if not counting or values.max() + 1 <= largest:
             return values
         largest = float(values.max()) + 2
+        if most_idle and largest > _LARGEST_COUNT:
+            raise _GaveUp
 
 
 def event_counts(graph: Graph, counted: int | None) -> Floats:

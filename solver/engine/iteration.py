@@ -50,6 +50,8 @@ class Task(NamedTuple):
     rounding: float
     """The most that one average can be off by in floating point."""
     slack: float
+    plausible: tuple[float, float]
+    """A range that guesses are kept in. From a wild one, the way back can take for ever."""
     one: int = 1
     """A loop step that LLVM cannot see through, so that it leaves short loops rolled up."""
 
@@ -96,7 +98,7 @@ def _iterate(
                     (miss, 0) if miss < 0.999 * record and idle < _PATIENCE else (record, idle + 1)
                 )
                 improve(history, size, steps if idle < _PATIENCE else 0)
-                _adopt_guess(history, feedback, values)
+                _adopt_guess(history, task, feedback, values)
                 steps += 1
                 if 0 < task.most_idle < idle:
                     return False
@@ -114,10 +116,12 @@ def _note_guess(history: History, feedback: Ints, values: Floats) -> None:
 
 
 @helper
-def _adopt_guess(history: History, feedback: Ints, values: Floats) -> None:
+def _adopt_guess(history: History, task: Task, feedback: Ints, values: Floats) -> None:
+    low, high = task.plausible
     for place in range(len(feedback)):
         for seat in range(values.shape[1]):
-            values[feedback[place], seat] = history.guess[place * values.shape[1] + seat]
+            guess = history.guess[place * values.shape[1] + seat]
+            values[feedback[place], seat] = min(guess, high) if guess > low else low
 
 
 @helper

@@ -64,7 +64,7 @@ def actions_picked(
             picked = function(_records(columns)[labels.argmin()])
         else:
             picked = _called(function, columns, count)
-    except (AttributeError, numba.TypingError) as error:
+    except (AttributeError, KeyError, numba.TypingError) as error:
         fields = [column for column in columns if not column.startswith("can_")]
         cause = next(line for line in str(error).splitlines() if "nopython mode" not in line)
         raise OddsmithError(

@@ -19,6 +19,8 @@ from solver.progress import DONE, STOP, report
 
 _DRAINED = 1e-15
 """A component is done when this share of the probability that entered it is still moving."""
+_DUST = 1e-22
+"""A timeline drops chances this small. Even 10^11 of them do not add up to the tail."""
 _NOWHERE = np.empty(0, np.bool_)
 
 
@@ -40,6 +42,7 @@ class Flow(NamedTuple):
     """What was stopped on an edge, by the node that it leads to."""
     crossed: Floats
     """By kind of edge."""
+    dust: float = 0.0
 
 
 def at_roots(graph: Graph) -> Floats:
@@ -78,12 +81,13 @@ def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
         np.zeros(len(chain)),
         np.zeros(len(chain)),
         np.zeros(len(chain.kinds.chance)),
+        _DUST,
     )
     arguments = chain.links, chain.kinds, chain.cycles, np.empty(0, np.int16), ticks, _NOWHERE
     pulse = np.zeros(2, np.int64)
     compiled = _push.compiled_for(*arguments, flow, pulse)
     chances: list[float] = []
-    while flow.arriving.sum() > TAIL:
+    while flow.arriving.sum() * (1 + len(chances)) > TAIL:
         report("Measuring lengths", len(chances))
         chances.append(flow.arriving[early].sum())
         flow.arriving[early] = flow.seen[leaves] = 0
@@ -123,11 +127,14 @@ def _push(
                 mass = flow.arriving[np.uint32(node)]
                 if mass > 0:
                     flow.arriving[node] = 0.0
+                if mass > flow.dust:
                     flow.seen[node] += mass
                     moving += mass
                     if links.mover[node] != NOBODY and not (len(trapped) and trapped[node]):
                         _pass_on(links, kinds, choice, stops, flow, node, mass)
             entered = max(entered, moving)
+            # Runs with and without cycles take turns, and one pass empties a run without.
+            moving *= run % 2 == 0
         stop = start
         pulse[DONE] = len(flow.seen) - stop
 

@@ -1,0 +1,95 @@
+"""Answers and balance measures, for games that are solved."""
+
+import shlex
+from functools import partial
+from typing import Any
+
+import oddsmith
+from analysis.study import Study
+from benchmarks.measuring import RING, compare, medians, python, timed, within
+from solver import games, store
+from solver.description.game import Game
+from solver.engine.lineups import evaluate
+from solver.engine.solve import solve
+from solver.players import Player
+
+# For each game: a position, an event, and a strategy.
+CASES = {
+    "pig": ("--at 'scores=41,49 total=12'", "bust", "hold-at-20"),
+    "halloween": (
+        "--at 'round=2 seat=2 scores=17,8 total=3 pumpkins=2'",
+        "on-target",
+        "hold-at-10",
+    ),
+    "skulduggery": ("--set spirit=2 --at 'scores=9,9 roll=2,2,5'", "swap", "always-shatter"),
+    "saebel": (
+        f"--set ring={RING} --at 'hands=aab,bbb islands=a,-,-,b,- roll=3'",
+        "raid",
+        "hold-at-3",
+    ),
+    "microbin": ("--at 'scores=9,12 rerolls=3,2 covered=2 roll=5'", "forced", "hold-at-12"),
+}
+SKULLS = "seven-skulls --at 'hand=7,3 common=11,7,5"
+ONE_SETUP: dict[str, dict[str, object]] = {"skulduggery": {"spirit": 2}, "saebel": {"ring": RING}}
+
+
+def command(line: str) -> "partial[float]":
+    return partial(python, "-m", "oddsmith", *shlex.split(line))
+
+
+def answers() -> None:
+    """Whole processes. The first run of each, which is not counted, stores any pass."""
+    lines = {
+        game: (f"{game} {at}", {"a turn": f"{game} {at}", "the game": f"{game} {event}-game {at}"})
+        for game, (at, event, _) in CASES.items()
+    }
+    lines["seven-skulls"] = f"{SKULLS} history=pay,pay,bet1'", {"a hand": f"{SKULLS}'"}
+    for game, (position, questions) in lines.items():
+        asked = [command(f"odds {line}") for line in questions.values()]
+        start, advice, *odds = medians(
+            partial(python, "-c", "import numba"), command(f"advise {position}"), *asked
+        )
+        compare(f"advise {game}", advice, start, "import numba", 3)
+        for span, seconds in zip(questions, odds, strict=True):
+            compare(f"odds {game}, {span}", seconds, advice, "advise", 2)
+
+
+def lineups() -> None:
+    """A named strategy against best play, on a game whose graph and best play are in hand."""
+    for name, (_, _, strategy) in CASES.items():
+        game = games.find(name)
+        assert isinstance(game, Game)
+        (setup,) = game.setups(game.settings.read(ONE_SETUP.get(name, {})))
+        study, players = Study(game, setup), [Player(strategy), Player("optimal")]
+
+        def meet(study: Study = study, players: list[Player] = players) -> float:
+            return timed(lambda: evaluate(study.graph, study.lineup(players)))
+
+        def solving(study: Study = study) -> float:
+            return (
+                study.solution.seconds if study.solution.seconds > 5 else solve(study.model).seconds
+            )
+
+        _ = study.play
+        ours, yardstick = (meet(), solving()) if name == "microbin" else medians(meet, solving)
+        compare(f"a line-up in {name}", ours, yardstick, "a solve", 1)
+
+
+def balance() -> None:
+    for game in (*CASES, "seven-skulls"):
+        settings: dict[str, Any] = {"ring": RING} if game == "saebel" else {}
+        oddsmith.solve(game, **settings)
+        # A small game does the compiling.
+        small = {"saebel": {"tokens": 2}, "seven-skulls": {"coins": 3, "sides": 3}}.get(
+            game, {"target": 2}
+        )
+        _every_measure(game, settings | small)
+        store.remove([entry for entry in oddsmith.cache(game) if entry.holds != store.SOLUTION])
+        seconds = timed(partial(_every_measure, game, settings))
+        within(f"all measures of {game} (one run)", seconds, "s", 600 if game == "microbin" else 60)
+
+
+def _every_measure(game: str, settings: dict[str, Any]) -> None:
+    found = oddsmith.balance(game, **settings)
+    for name in found.names:
+        found.measure(name)

@@ -1,0 +1,60 @@
+"""Timing work, and printing it beside its target."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import oddsmith
+
+REPEATS = 9
+RING = "1,2,skull,5,saber,3,4"
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def python(*arguments: str) -> float:
+    run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
+    return timed(run)
+
+
+def medians(*measures: Callable[[], float]) -> list[float]:
+    rounds = [[measure() for measure in measures] for _ in range(REPEATS + 1)]
+    return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
+
+
+def solve_afresh(game: str, **settings: Any) -> float:
+    oddsmith.cache(clear=True)
+    return oddsmith.solve(game, **settings).seconds
+
+
+def row(work: str, result: str, target: str, met: bool) -> None:
+    print(f"{work:<42}{result:<44}{target:<16}{'met' if met else 'MISSED'}", flush=True)
+
+
+def compare(work: str, ours: float, yardstick: float, name: str, most: int) -> None:
+    result = f"{ours:.2f} s = {ours / yardstick:.1f} x {name} ({yardstick:.3f} s)"
+    row(work, result, f"{most} x", ours <= most * yardstick)
+
+
+def within(work: str, amount: float, unit: str, most: float) -> None:
+    row(work, f"{amount:.1f} {unit}", f"{most} {unit}", amount <= most)
+
+
+def peak_gigabytes(*arguments: str) -> float:
+    """The most memory that a solve takes, in a process of its own."""
+    oddsmith.cache(clear=True)
+    command = [sys.executable, "-m", "oddsmith", "solve", *arguments]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"solving {arguments[0]} failed")
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
