@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
+from solver.errors import either
 from solver.progress import report
 
 MOST_LINES = 5
@@ -219,7 +220,8 @@ def in_words(kinds: Sequence[Situations], rule: Rule) -> list[str]:
         for kind, part in zip(kinds, rule, strict=True)
         if kind.seen.size
     )
-    last = "; ".join(usual) or "there is no choice to make"
+    plain = usual and not any(" " in habit for habit in usual)
+    last = either(usual) if plain else "; ".join(usual) or "there is no choice to make"
     return [*lines, f"{'Otherwise' if lines else 'Always'}: {last}."]
 
 

@@ -110,7 +110,7 @@ def simulate(
     **settings: object,
 ) -> Simulated:
     """Play many seeded games. The same seed gives the same result on any number of threads."""
-    count = parsing.whole("the number of games", games, 2, 10**9)
+    count = parsing.whole("the number of games", games, 100, 10**9)
     start = parsing.whole("the seed", seed, 0, 10**18 - 1)
     return _analyst(game, rules, settings, tolerance).simulate(at or "", strategies, count, start)
 
@@ -140,6 +140,7 @@ def sweep(
     Fairness is always measured. With `out`, the table and a plot are also written there.
     """
     from analysis import sweeps
+    from analysis.sweeps.plot import plotted
     from reports.chart import Chart, save_all
 
     found, chosen = configured(game, rules, settings)
@@ -151,7 +152,7 @@ def sweep(
     most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
     place = None if out is None else destination(out, formats)
     result = sweeps.sweep(found, chosen, varied, names, tolerance, most, scheduler)
-    if place and (sheet := sweeps.plotted(result, found.manual.title)):
+    if place and (sheet := plotted(result, found.manual.title)):
         picture = Chart(sheet)
         save_all([picture], place, found.name)
         result = replace(result, files=tuple(picture.files))

@@ -71,10 +71,7 @@ def measure(balance: Balance, name: str, found: Measure, first: bool, last: bool
 def sweep(result: Sweep) -> None:
     print_line(f"{result.game}: {spelled(result.rules)}")
     failed = result.table["problem"] != ""
-    figures = dict.fromkeys(
-        [*result.headlines[:1], *["spread"] * ("spread" in result.table), *result.headlines]
-    )
-    shown = result.table[[*result.varied, *figures, *["problem"] * int(failed.any())]]
+    shown = result.table[[*result.varied, *result.headlines, *["problem"] * int(failed.any())]]
     _frame(shown, result.units, _readable(result.accuracy or Accuracy("exact", 0)))
     if result.fairest:
         terminal().print(

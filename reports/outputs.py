@@ -11,6 +11,7 @@ from solver.errors import OddsmithError, unknown
 from solver.files import replacing
 
 FORMATS = ("png", "svg", "pdf", "csv", "md")
+_MEANT_AS_FILES = ("gif", "jpg", "jpeg", "webp", "eps", "html", "json", "txt", "xlsx")
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ def destination(out: str | os.PathLike[str], formats: Iterable[str] | str | None
     """Understand `out` as a folder, or as a file if it ends in a format, and try writing there."""
     path = Path(out).expanduser()
     chosen = [known_format(name) for name in listed(formats)]
-    if path.suffix.lower()[1:] in FORMATS and not os.path.isdir(path):  # noqa: PTH112
-        place = Destination(path.parent, tuple(chosen or [path.suffix.lower()[1:]]), path.stem)
+    if path.suffix.lower()[1:] in FORMATS + _MEANT_AS_FILES and not os.path.isdir(path):  # noqa: PTH112
+        place = Destination(path.parent, tuple(chosen or [known_format(path.suffix)]), path.stem)
     else:
         place = Destination(path, tuple(dict.fromkeys(chosen or FORMATS)), None)
     try:

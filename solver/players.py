@@ -1,7 +1,7 @@
 """Who sits at the table: strategies by name, or the user's own functions."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,8 @@ class Player:
 def lineup_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:
     """One player a seat, from names or functions. One alone plays every seat."""
     items = [] if given is None else given if isinstance(given, list | tuple) else [given]
+    if isinstance(given, Mapping | Set):
+        raise OddsmithError("strategies go in seat order: give them as a list")
     players = []
     for item in items:
         if callable(item):

@@ -201,7 +201,8 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("odds saebel --set championship=true --strategy random", "only for best play"),
         ("odds seven-skulls dog --strategy random", "ask 'value'"),
         ("odds seven-skulls value --at hand=1,2", "from the opening"),
-        ("simulate pig --games 1", "from 2"),
+        ("simulate pig --games 1", "from 100"),
+        ("odds pig margin --out plot.gif", "unknown format"),
         ("simulate pig --seed x", "whole number"),
         ("report pig --measure lenght", "did you mean 'length'"),
         ("report pig --measure bluffs", "unknown measure"),
@@ -284,6 +285,13 @@ def test_any_seven_skulls_position_gives_odds_or_our_own_error(data):
 
 
 def test_the_python_twins_raise_our_own_error():
-    for call in (lambda: oddsmith.solve(None), lambda: oddsmith.solve("pig", rules={"target": 9})):
+    for call in (
+        lambda: oddsmith.solve(None),
+        lambda: oddsmith.solve("pig", rules={"target": 9}),
+        lambda: oddsmith.sweep("pig", {5: [1]}),
+        lambda: oddsmith.sweep("pig", {"target": [9]}, measures=5),
+        lambda: oddsmith.odds("pig", strategies={1: "random"}),
+        lambda: oddsmith.balance("pig", target=3).fairness()["sprad"],
+    ):
         with pytest.raises(oddsmith.OddsmithError):
             call()

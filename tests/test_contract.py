@@ -144,7 +144,7 @@ def test_the_canonical_form_changes_no_value(case):
     assert unfolded.opening.middle == pytest.approx(solution.opening.middle, abs=room)
 
 
-@pytest.mark.parametrize("game", map(games.find, OPEN_GAMES), ids=OPEN_GAMES)
+@pytest.mark.parametrize("game", [*map(games.find, OPEN_GAMES)], ids=OPEN_GAMES)
 def test_a_game_declares_what_the_tools_need(game):
     model = model_of(game, **game.setups(game.settings.read({}))[0].settings)
     assert game.events[0] == "turn"

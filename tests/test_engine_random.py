@@ -159,7 +159,7 @@ def test_a_lineup_moved_round_the_table(nodes, data):
     graph, oracle = whole_game(table_model(nodes, players=3)), Oracle(nodes, 3)
     picks = [[data.draw(st.integers(0, max(0, len(n[2]) - 1))) for n in nodes] for _ in range(3)]
     lineup = [np.array(own, np.int16)[graph.keys >> 2] for own in picks]
-    for turn, result in enumerate(evaluate_rotated(graph, lineup, 3)):
+    for turn, result in enumerate(evaluate_rotated(graph, lineup)):
         movers = {state: oracle.mover(state) for state in oracle.states}
         profile = {s: picks[(seat - turn) % 3][s[0]] for s, seat in movers.items() if seat >= 0}
         expected = [float(oracle.value(profile, (player + turn) % 3)) for player in range(3)]

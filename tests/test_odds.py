@@ -72,6 +72,7 @@ def test_a_roll_and_a_turn_by_hand():
         Fraction(1, 6) + Fraction(1, 36),
     )
     assert found["bust-game"] is None
+    assert fractions("pig", "bust-roll-count")["bust-roll-count"] == Fraction(1, 6)
     scores = fractions("pig", "turn-score", "total=18", strategies="hold-at-20")
     assert [scores[f"turn-score={n}"] for n in (0, 20, 21, 22, 23, 24)] == [Fraction(1, 6)] * 6
     roll = fractions("skulduggery", None, "scores=11,0 skulls=0,0", spirit=1)
@@ -129,14 +130,26 @@ def test_one_pass_serves_every_position(empty_store, monkeypatch):
     assert len(oddsmith.cache()) == stored
 
 
+def changes_its_input(position):
+    total = position.total
+    total += 3
+    return "hold" if total >= 9 else "roll"
+
+
 def plain(position):
     return "hold" if position.total >= 6 + position.score[1] // 100 else "roll"
 
 
 @pytest.mark.parametrize(
     "function",
-    [plain, numba.njit(plain), lambda p: np.where((p.total >= 6) & p.can_hold, "hold", "roll")],
-    ids=["plain", "jitted", "vectorised"],
+    [
+        plain,
+        numba.njit(plain),
+        lambda p: np.where((p.total >= 6) & p.can_hold, "hold", "roll"),
+        changes_its_input,
+        lambda p: "hold" if np.max(p.total) >= 6 else "roll",
+    ],
+    ids=["plain", "jitted", "vectorised", "changes its input", "reduces an array"],
 )
 def test_a_users_function_plays_like_the_named_strategy(function):
     for question, at in ("win", ""), ("bust", "seat=2 scores=3,4 total=2"):
@@ -155,6 +168,8 @@ def test_a_users_function_plays_like_the_named_strategy(function):
         (lambda p: p.totl, "a position has decider, roller, score"),
         (numba.njit(lambda p: p.totl), "totl.*a position has"),
         (numba.njit(lambda p: "pas"), "returned 'pas'"),
+        (lambda: "pass", "failed"),
+        (lambda p: "roll" if p.can_roll else np.random.choice(["pass", "shatter"]), "two answers"),
         (lambda p: ["pass", "pass"], "one action's name for each position"),
     ],
 )
@@ -191,6 +206,7 @@ def test_a_lineup_that_practically_never_finishes_is_refused():
     options = {"strategies": "hold-at-999", "players": 1, "sides": 2, "target": 200}
     for call in (
         lambda: oddsmith.odds("pig", "average", **options),
+        lambda: oddsmith.odds("pig", "win", strategies="hold-at-100", sides=2),
         lambda: oddsmith.simulate("pig", **options),
     ):
         with pytest.raises(oddsmith.OddsmithError, match="practically never ends"):

@@ -30,6 +30,8 @@ def test_endings_and_length_agree_with_simulation(balance):
         assert (
             abs(played.events[name].value - balance.endings()[name]) < 2 * played.events[name].error
         )
+    fairness = oddsmith.balance("seven-skulls", goal="match", **SETTINGS).fairness()
+    assert abs(match.values[0] - fairness["seat-1"]) < 2 * match.accuracy.error
     hands = match.events["hand"]
     assert abs(hands.value - balance.length()["hands-mean"]) < 2 * hands.error
     table = balance.length().table

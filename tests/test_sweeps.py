@@ -70,6 +70,12 @@ def test_a_table_and_a_plot_with_a_failed_job_as_a_row(cli, tmp_path):
     assert "2 finished earlier, 4 failed" in text
 
 
+def test_figures_in_different_units_get_their_own_columns(tmp_path):
+    result = oddsmith.sweep("pig", {"players": [1, 2]}, target=2, out=tmp_path / "plot.png")
+    assert result.table["seat-1-turns"][0] == pytest.approx(6 / 5)
+    assert result.table["seat-1"].isna().tolist() == [True, False]
+
+
 def test_an_interrupted_sweep_goes_on_where_it_stopped():
     def interrupt():
         raise KeyboardInterrupt

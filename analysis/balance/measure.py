@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis.answers import CHANCE, Answer, Number, answer, mean, quantile
 from solver.accuracy import Accuracy
+from solver.errors import unknown
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -34,6 +35,8 @@ class Measure:
         return next(iter(self.tables.values()))
 
     def __getitem__(self, figure: str) -> float:
+        if figure not in self.figures:
+            raise unknown("figure", figure, self.figures)
         return self.figures[figure].value
 
     def plain(self) -> dict[str, Any]:

@@ -165,7 +165,9 @@ def _played(study: Study, strategy: Ints, follow: bool) -> tuple[list[Result], F
     """The results in each seat against best play, and how often the player meets each node."""
     seats = study.model.seats
     by_seat, visits = [], np.zeros(len(study.graph) * follow)
-    for seated, turn in rotations(study.graph, [strategy, *[study.play.choice] * (seats - 1)]):
+    for seated, turn in rotations(
+        study.graph, [strategy, *[study.play.choice] * (seats - 1)], brief=not follow
+    ):
         by_seat += results(seated, turn)
         if follow:
             chain, own = without_traps(seated.graph)[0], seated.graph.links.mover == turn

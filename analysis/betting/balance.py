@@ -1,7 +1,8 @@
-"""A betting game's balance measures. All but the length of a match are of one hand, in coins."""
+"""A betting game's balance measures. Most are of one hand, in coins."""
 
 import itertools
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -36,8 +37,8 @@ def balance(asked: Contest, tolerance: object) -> Balance:
     own = _Measures(Contest(game, {**settings, "goal": "hand"}, tolerance))
     match = Contest(game, {**settings, "goal": "match"}, tolerance or _MATCH_TOLERANCE)
     own.contest.require_room(strategies=6)
-    measures = {
-        "fairness": own.fairness,
+    measures: dict[str, Callable[[], Measure]] = {
+        "fairness": partial(_fairness, match if asked.is_match else own.contest),
         "endings": own.endings,
         "pots": own.pots,
         "bluffs": own.bluffs,
@@ -45,11 +46,13 @@ def balance(asked: Contest, tolerance: object) -> Balance:
         "mechanics": own.mechanics,
         "rule-of-thumb": lambda: thumb.rule_of_thumb(own.solved),
     }
-    notes = []
+    notes = ["All but fairness and length are of one hand, played for coins."] * asked.is_match
     try:
         match.require_room()
         measures["length"] = partial(_length, match)
     except TooLarge:
+        if asked.is_match:
+            raise
         notes.append("The length of a match is left out, as the match does not fit the memory.")
     return Balance(
         game.name, settings, measures, notes, f" to {own.contest.tolerance}, {match.tolerance}"
@@ -63,24 +66,6 @@ class _Measures:
     @cached_property
     def solved(self) -> Equilibrium:
         return fetch(self.contest)[0]
-
-    def fairness(self) -> Measure:
-        first, second = self.solved.values
-        figures = {
-            "seat-1": answer(first, "the worth of going first, a hand", COINS.unit),
-            "seat-2": answer(second, "the worth of going second", COINS.unit),
-            "spread": answer(
-                abs(first - second), "the better seat's worth, less the other's", COINS.unit
-            ),
-        }
-        table = pd.DataFrame({"seat": [1, 2], COINS.unit: [first, second]})
-        return Measure(
-            fairness.QUESTION,
-            figures,
-            {"seats": table},
-            self.solved.accuracy,
-            {COINS.unit: COINS.unit},
-        )
 
     def endings(self) -> Measure:
         rows = dict.fromkeys(itertools.product(("before", "after"), (1, 2)), 0.0)
@@ -190,6 +175,18 @@ class _Measures:
         return solve(
             Contest(replace(contest.game, options=options), contest.settings, contest.tolerance)
         )
+
+
+def _fairness(contest: Contest) -> Measure:
+    solved, unit = fetch(contest, [])[0], contest.goal.unit
+    first, second = solved.values
+    figures = {
+        "seat-1": answer(first, f"{unit} for going first", unit),
+        "seat-2": answer(second, f"{unit} for going second", unit),
+        "spread": answer(abs(first - second), "the better seat's worth, less the other's", unit),
+    }
+    table = pd.DataFrame({"seat": [1, 2], "worth": [first, second]})
+    return Measure(fairness.QUESTION, figures, {"seats": table}, solved.accuracy, {"worth": unit})
 
 
 def _length(match: Contest) -> Measure:

@@ -99,9 +99,11 @@ def _decisions(spot: Spot, history: tuple[str, ...]) -> Iterator[tuple[str, ...]
         waiting += [(child, (*history, move)) for move, child in spot.after.items() if child.after]
 
 
-def _heading(spot: Spot, since_roll: Sequence[str]) -> str:
-    moves = ", ".join(since_roll if len(since_roll) < 3 else ["…", *since_roll[-2:]])
-    return f"{_SEATS[spot.mover].split()[0]},\n" + (f"after\n{moves}" if moves else "to open")
+def _heading(spot: Spot, moves: Sequence[str]) -> str:
+    """`moves` are those since the first decision of the chart."""
+    lines = [", ".join(moves[start : start + 2]) for start in range(0, len(moves), 2)]
+    words = "after\n" + ",\n".join(lines) if moves else "to act"
+    return f"{_SEATS[spot.mover].split()[0]},\n{words}"
 
 
 def _averaged(shares: Floats, weights: Floats, group: Ints, spot: Spot) -> pd.DataFrame:
@@ -123,7 +125,7 @@ def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str,
         reading, often = decision.reading, decision.frequencies
         spot, held = reading.spot, reading.ranges[reading.spot.mover]
         bluff = bluffs(spot, equity_of(showdowns(deal, reading.ranges[1 - spot.mover])[roll]))
-        heading = _heading(spot, history[len(TO_THE_ROLL) :]) + " *" * bool(reading.surprises)
+        heading = _heading(spot, history[len(start) :]) + " *" * bool(reading.surprises)
         panels[heading] = _averaged(often, held, group, spot)
         bluffing[heading] = _averaged(often * bluff, held, group, spot)
         accuracies.append(reading.accuracy)
@@ -140,6 +142,8 @@ def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str,
             for place, action in enumerate(spot.after)
         ]
     note = f"{_READING} No bar means that best play never gets there with those dice."
+    if start != TO_THE_ROLL:
+        note = f"After {', '.join(start)}. {note}"
     if any(heading.endswith("*") for heading in panels):
         note += f" * After a move that best play makes under {SURPRISING:.0%} of the time."
     return Bars(

@@ -57,7 +57,9 @@ def questions() -> list[Question]:
 
 def _value(contest: Contest, at: str, players: Sequence[Player]) -> Odds:
     if at.strip():
-        raise OddsmithError(f"{VALUE} is from the opening: leave out --at, or use advise")
+        raise OddsmithError(
+            f"strategies and {VALUE!r} are worked out from the opening: leave out --at"
+        )
     values, accuracy = lineups.results(contest, players)
     unit = CHANCE if contest.is_match else contest.goal.unit
     meaning = "takes all the coins" if contest.is_match else "gains this many coins a hand"
@@ -104,6 +106,9 @@ def odds(contest: Contest, question: str | None, at: str, players: Sequence[Play
             "Leave out history= for the odds of the dice alone.",
             *surprise_notes(known.history, reading),
         ]
+
+    if contest.is_match:
+        notes.append(f"This is about one showdown. For the chance in the match, ask {VALUE!r}.")
 
     mine = deal.roll_ways[:, None] * known.common[:, None] * weights[0]
     counts = mine[..., None] * showdowns(deal, weights[1])

@@ -46,9 +46,10 @@ def _dice_features(deal: Deal, rolled: bool) -> dict[tuple[str, str], Any]:
     top, middle = deal.rolls[:, :1], deal.rolls[:, 1:2]
     return {
         ("your higher die", ""): high,
-        ("your higher die minus the middle common die", ""): high - middle,
-        ("your lower die minus the middle common die", ""): low - middle,
-        ("your lower die minus the highest common die", ""): low - top,
+        ("your lower die", ""): low,
+        ("the number of your dice above the middle common die", ""): 1 * (high > middle)
+        + (low > middle),
+        ("the number of your dice above all the common dice", ""): 1 * (high > top) + (low > top),
         ("you have a dog", "you have no dog"): HAND_TERMS["dog"].test(deal),
         ("the common dice are a dog", "the common dice are no dog"): is_common_dog(deal)[:, None],
     }

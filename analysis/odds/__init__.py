@@ -1,5 +1,6 @@
 """Odds questions about a game with nothing hidden."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -54,6 +55,15 @@ def questions(game: Game, settings: Values) -> list[Question]:
     return [Question(*one) for pair in listed for one in (pair, *by_event[pair[0]])]
 
 
+def _question_of(name: str, main: str) -> str:
+    """An answer's name will do for the question that it answers."""
+    return (
+        main
+        if re.fullmatch(r"seat-\d+", name)
+        else re.sub(r"-(count|mean|median|95th)$|=.*", "", name)
+    )
+
+
 def _events(game: Game) -> dict[str, str]:
     return {name: game.traits.events.get(name, f"{name} happens") for name in game.events[1:]}
 
@@ -62,7 +72,7 @@ def odds(
     game: Game, settings: Values, question: str | None, at: str, players: Sequence[Player]
 ) -> Odds:
     names = [one.name for one in questions(game, settings)]
-    asked = None if question is None else plain_name(question)
+    asked = None if question is None else _question_of(plain_name(question), names[0])
     if asked not in (None, *names):
         raise unknown("question", str(question), names, short=True)
     inquiry = _Inquiry(game, settings, game.position(at), bool(at.strip()), players)
@@ -202,7 +212,14 @@ class _Inquiry:
         chances = dict(
             sorted(pooled((chance, read(outlook)) for chance, outlook in self._each()).items())
         )
-        about = DISTRIBUTIONS[name] + f", for seat {self.seat + 1}" * (name == "margin")
+        about = DISTRIBUTIONS[name]
+        if name == "margin":
+            opposed = self.model.goal.is_share
+            about = (
+                f"seat {self.seat + 1}'s {about.removeprefix('the ')}"
+                if opposed
+                else "the final score"
+            )
         self._add(f"{name}-mean", mean(chances), f"{about}, in {unit}", unit)
         for label, share in ("median", 0.5), ("95th", 0.95):
             self._add(

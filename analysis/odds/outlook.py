@@ -176,7 +176,9 @@ class Outlook:
 
             def from_here() -> tuple[list[float], Accuracy]:
                 lineup = self._lineup
-                bounds, accuracy = expected(seat(self._study.graph, lineup), event, None)
+                bounds, accuracy = expected(
+                    seat(self._study.graph, lineup, brief=event is None), event, None
+                )
                 return bounds.middle[0].tolist(), accuracy
 
             columns, accuracy = kept(self._item(self._name(event), here=True), from_here)
@@ -199,7 +201,7 @@ class Outlook:
         nodes, copies = np.flatnonzero(graph.checkpoint), copies_of(graph)
         nodes = nodes[np.argsort(graph.keys[nodes])]
         roots = (nodes[:, None] * copies + np.arange(copies)).ravel()
-        bounds, accuracy = expected(seat(graph, lineup, roots), event, None)
+        bounds, accuracy = expected(seat(graph, lineup, roots, brief=event is None), event, None)
         upper, lower = (
             side.reshape(len(nodes), copies, -1) for side in (bounds.upper, bounds.lower)
         )

@@ -31,10 +31,10 @@ def plotted(result: Odds, question: str, game_title: str) -> Curves:
     start = f"From {result.position or 'the opening'}, with {players} play"
     return Curves(
         name=name,
-        title=DISTRIBUTIONS[name].capitalize(),
+        title=average.meaning.removesuffix(f", in {average.unit}").capitalize(),
         subject=Subject(game_title, "", result.rules, WIN, result.notes),
         note=f"{start}, the mean is {average.value:.2f}. Tails of under {1 - _SHOWN:.2%} are left "
-        "out of the plot, and kept in the CSV table.",
+        "out.",
         cells=distribution_table(chances, name).round(result.accuracy.decimals),
         accuracy=result.accuracy,
         panels={

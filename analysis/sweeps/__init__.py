@@ -10,13 +10,12 @@ import pandas as pd
 
 from analysis.answers import is_share
 from analysis.kept import pass_item
-from analysis.sheets import Curves, Subject
 from analysis.sweeps import plan
 from analysis.sweeps.cluster import run_on_cluster
 from analysis.sweeps.local import run_locally
 from analysis.sweeps.worker import Job, Outcome, make_job
 from solver.accuracy import Accuracy, weakest
-from solver.description.game import WIN, Game
+from solver.description.game import Game
 from solver.description.model import Model
 from solver.description.parsing import typed
 from solver.description.settings import Values
@@ -28,7 +27,6 @@ from solver.store import Item
 
 PROBLEM = "problem"
 _LEAST_BYTES, _STUDY_OVER_SOLVE = 3e8, 3
-_MOST_LINES, _MOST_PLOTS = 14, 4
 
 
 @dataclass(frozen=True)
@@ -111,6 +109,23 @@ def _expected_bytes(game: AnyGame, settings: Values) -> float:
     return _LEAST_BYTES
 
 
+def _with_one_unit_a_name(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """A seat's value may be a share in one job and turns in another, which need two columns."""
+    figures = [pair for outcome in outcomes for pair in outcome.get("figures", {}).items()]
+    shares = {name for name, one in figures if is_share(one["unit"])}
+
+    def renamed(outcome: Outcome) -> Outcome:
+        own = outcome["figures"]
+        names = {
+            name: f"{name}-{one['unit']}" if name in shares and not is_share(one["unit"]) else name
+            for name, one in own.items()
+        }
+        headlines = [names[name] for name in outcome["headlines"]]
+        return outcome | {"figures": {names[n]: own[n] for n in own}, "headlines": headlines}
+
+    return [outcome if PROBLEM in outcome else renamed(outcome) for outcome in outcomes]
+
+
 def _summary(
     game: str,
     fixed: dict[str, Any],
@@ -119,6 +134,7 @@ def _summary(
     reused: int,
     notes: tuple[str, ...],
 ) -> Sweep:
+    outcomes = _with_one_unit_a_name(outcomes)
     done = [outcome for outcome in outcomes if PROBLEM not in outcome]
     units = {name: one["unit"] for outcome in done for name, one in outcome["figures"].items()}
     rows = [
@@ -146,35 +162,4 @@ def _summary(
         accuracy=weakest(Accuracy(**outcome["accuracy"]) for outcome in done) if done else None,
         reused=reused,
         notes=notes,
-    )
-
-
-def plotted(result: Sweep, title: str) -> Curves | None:
-    """Each measure's main figure, along the setting with most values, with a line for each of
-    the others' combinations."""
-    if result.accuracy is None:
-        return None
-    table = result.table[result.table[PROBLEM] == ""].infer_objects()
-    along = max(result.varied, key=lambda name: table[name].nunique())
-    others = [name for name in result.varied if name != along]
-    lines = [
-        " ".join(f"{name}={typed(row[name])}" for name in others) for _, row in table.iterrows()
-    ]
-    wide = table.assign(line=lines).pivot_table(list(result.headlines), along, "line", sort=False)
-    panels = {}
-    for name in result.headlines[:_MOST_PLOTS]:
-        percent = is_share(result.units[name])
-        label = f"{name}, in {'%' if percent else result.units[name]}"
-        panels[label] = (100 if percent else 1) * pd.DataFrame(wide[name]).iloc[:, :_MOST_LINES]
-    fairest = " ".join(f"{k}={typed(v)}" for k, v in (result.fairest or {}).items())
-    partial = len(set(lines)) > _MOST_LINES or len(result.headlines) > _MOST_PLOTS
-    return Curves(
-        name="sweep",
-        title=f"A sweep over {' and '.join(result.varied)}",
-        subject=Subject(title, "", result.rules, WIN, result.notes),
-        note=f"The fairest settings are {fairest}. " * bool(fairest)
-        + f"The CSV table has {'the rest, and ' * partial}more figures.",
-        cells=result.table,
-        accuracy=result.accuracy,
-        panels=panels,
     )

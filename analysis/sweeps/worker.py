@@ -44,7 +44,12 @@ def run_job(job: Job) -> Outcome:
         "figures": {
             name: asdict(one) for measure in measures for name, one in measure.figures.items()
         },
-        "headlines": [name for measure in measures for name in list(measure.figures)[:1]],
+        "headlines": [
+            name
+            for measure in measures
+            for n, name in enumerate(measure.figures)
+            if n == 0 or name == "spread"
+        ],
         "accuracy": asdict(weakest(measure.accuracy for measure in measures)),
     }
 

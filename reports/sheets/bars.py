@@ -98,7 +98,7 @@ def _legend(sheet: Bars) -> list[tuple[Cell | None, str]]:
         alike.setdefault(_look(name, names), []).append(name)
     entries = [(cell, " or ".join(words)) for cell, words in alike.items()]
     if sheet.bluffs:
-        sample = _look("bet2", ["bet1", "bet2", "bet3"])
-        entries.append((sample, "bet or raise by that many coins; darker is more"))
+        sample = _look("bet3", ["bet1", "bet2", "bet3"])
+        entries.append((sample, "bet or raise by that many coins; the most on offer is darkest"))
         entries.append((Cell(sample.mark, sample.fill, outlined=True), "a bluff"))
     return entries

@@ -66,7 +66,9 @@ def flag(name: str, value: object) -> bool:
 
 def listed(names: Iterable[str] | str | None) -> list[str]:
     """Names that may be given one by one, or with commas between them."""
-    items = [names] if isinstance(names, str) else names or []
+    if names is None:
+        return []
+    items = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
     return [name for item in items for name in str(item).split(",")]
 
 

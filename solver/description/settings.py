@@ -98,7 +98,7 @@ class Settings:
 
     def named(self, key: str) -> Setting:
         if parsing.setting_name(key) not in self._declared:
-            raise unknown("setting", key.strip(), self._declared)
+            raise unknown("setting", str(key).strip(), self._declared)
         return self._declared[parsing.setting_name(key)]
 
     def read(self, given: Mapping[str, object]) -> Values:

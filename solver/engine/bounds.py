@@ -9,7 +9,7 @@ never ends is worth the least there is. With rounding directed outward, three fa
     otherwise, iterating T from below never passes them.
 """
 
-import math
+import contextlib
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -23,7 +23,9 @@ from solver.errors import GameFault, TooLarge
 
 _ROUNDOFF = 2.0**-53
 _FIRST_SLACK = TOLERANCE / 1000
-_FIRST_COUNT_GUESS, _LARGEST_COUNT = 16.0, 1e6
+_FIRST_COUNT_GUESS, _LARGEST_COUNT, _WILDEST_COUNT = 16.0, 1e6, 1e12
+_USELESS = 1e-3
+"""An error this large comes from games so long that rounding swamps their chances."""
 _HOPEFUL_SWEEPS, _PATIENT_SWEEPS = 200, 20_000
 
 
@@ -87,13 +89,14 @@ def expect(chain: Graph, leaves: Bounds, counted: int | None = None) -> Bounds:
 
     A chain is a graph with no choices left in it, from all of which play can end.
     """
-    try:
-        return _both_sides(chain, leaves, chain.free_choice(), counted, _PATIENT_SWEEPS)
-    except _GaveUp:
-        raise TooLarge(
-            "with these strategies a game practically never ends, so it cannot be worked out: "
-            "choose others"
-        ) from None
+    with contextlib.suppress(_GaveUp):
+        bounds = _both_sides(chain, leaves, chain.free_choice(), counted, _PATIENT_SWEEPS)
+        if bounds.error < _USELESS:
+            return bounds
+    raise TooLarge(
+        "with these strategies a game practically never ends, so it cannot be worked out: "
+        "choose others"
+    )
 
 
 def _one_win(leaves: Bounds) -> bool:
@@ -174,7 +177,10 @@ def _one_side(
             side=side,
             rounding=rounding,
             slack=max(slack, 8 * rounding),
-            plausible=(float(leaves.min(initial=0)) - 1, math.inf if counting else largest + 1),
+            plausible=(
+                float(leaves.min(initial=0)) - 1,
+                _WILDEST_COUNT if counting else largest + 1,
+            ),
         )
         if not iterate(graph, task, values):
             raise _GaveUp

@@ -98,8 +98,7 @@ def _iterate(
                     (miss, 0) if miss < 0.999 * record and idle < _PATIENCE else (record, idle + 1)
                 )
                 improve(history, size, steps if idle < _PATIENCE else 0)
-                _adopt_guess(history, task, feedback, values)
-                steps += 1
+                steps = steps + 1 if _adopt_guess(history, task, feedback, values) else 0
                 if 0 < task.most_idle < idle:
                     return False
             way = math.log(miss) / math.log(task.slack)
@@ -116,12 +115,16 @@ def _note_guess(history: History, feedback: Ints, values: Floats) -> None:
 
 
 @helper
-def _adopt_guess(history: History, task: Task, feedback: Ints, values: Floats) -> None:
+def _adopt_guess(history: History, task: Task, feedback: Ints, values: Floats) -> bool:
+    """Returns whether all of it was plausible. If not, what led to it is best forgotten."""
     low, high = task.plausible
+    plausible = True
     for place in range(len(feedback)):
         for seat in range(values.shape[1]):
             guess = history.guess[place * values.shape[1] + seat]
+            plausible &= low <= guess <= high
             values[feedback[place], seat] = min(guess, high) if guess > low else low
+    return plausible
 
 
 @helper

@@ -40,21 +40,24 @@ def paid_at(seated: Seated, nodes: Ints) -> Floats:
 
 def evaluate(graph: Graph, lineup: Sequence[Ints], banned: Flags | None = None) -> Result:
     """The value of one strategy per seat. A seat whose strategy is FREE plays its best response."""
-    return results(seat(graph, lineup, banned=banned))[0]
+    return results(seat(graph, lineup, banned=banned, brief=True))[0]
 
 
 def rotations(
-    graph: Graph, lineup: Sequence[Ints], banned: Flags | None = None
+    graph: Graph, lineup: Sequence[Ints], banned: Flags | None = None, brief: bool = True
 ) -> Iterator[tuple[Seated, int]]:
     """The line-up as each player moves 0, 1, ... seats on, a root for each; and how far."""
     seats = graph.model.seats
     if copies_of(graph) > 1:
         # The game looks the same from every seat, so it is enough to change who starts.
-        yield seat(graph, lineup, graph.roots * seats + -np.arange(seats) % seats, banned), 0
+        yield seat(graph, lineup, graph.roots * seats + -np.arange(seats) % seats, banned, brief), 0
         return
     for turn in range(seats):
         moved = [lineup[(place - turn) % seats] for place in range(seats)]
-        yield seat(graph, moved, banned=None if banned is None else np.roll(banned, turn, 0)), turn
+        yield (
+            seat(graph, moved, None, None if banned is None else np.roll(banned, turn, 0), brief),
+            turn,
+        )
 
 
 def evaluate_rotated(

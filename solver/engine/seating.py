@@ -21,6 +21,7 @@ from solver.progress import DONE, STOP
 
 AT_RANDOM = -2
 """In a strategy: pick any option, each as likely as the next."""
+_LONGEST_SKIP = 32
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class _Orders(NamedTuple):
     banned: Flags
     """`banned[seat, label]`."""
     copies: int
+    brief: bool
 
 
 class _Growth(NamedTuple):
@@ -57,11 +59,16 @@ def copies_of(graph: Graph) -> int:
 
 
 def seat(
-    graph: Graph, lineup: Sequence[Ints], roots: Ints | None = None, banned: Flags | None = None
+    graph: Graph,
+    lineup: Sequence[Ints],
+    roots: Ints | None = None,
+    banned: Flags | None = None,
+    brief: bool = False,
 ) -> Seated:
     """What play can reach. A seat keeps its options where its strategy is FREE, less any `banned`.
 
     `roots` are distinct, and numbered `node * copies + first_seat`; by default the graph's own.
+    A `brief` graph skips the choices that are fixed, with their events, unless the goal counts any.
     """
     model, copies, kinds = graph.model, copies_of(graph), graph.kinds
     roots = graph.roots * copies + graph.root_seat if roots is None else roots
@@ -73,7 +80,9 @@ def seat(
     blank = Links._make(np.zeros(n, old.dtype) for n, old in zip(sizes, graph.links, strict=True))
     growth = _Growth(blank, np.zeros(room, np.uint32), np.zeros(room, np.uint32))
     growth.source[: len(roots)], growth.number[roots] = roots, 1 + np.arange(len(roots))
-    orders = _Orders(np.array(lineup, np.int16), banned, copies)
+    orders = _Orders(
+        np.array(lineup, np.int16), banned, copies, brief and model.goal.fewest is None
+    )
     nodes = _grow.run("Seating the players", None, graph.links, kinds, orders, len(roots), growth)
 
     # Each kind of edge comes again, for an option that is drawn at random.
@@ -115,12 +124,12 @@ def _grow(
     seats, grown = len(orders.lineup), growth.links
     done = edges = 0
     while done < found and not pulse[STOP]:
-        node, first_seat = divmod(int(growth.source[done]), orders.copies)
+        node, first_seat = divmod(int(np.int64(growth.source[done])), orders.copies)
         mover = int(links.mover[node])
         begin, end = int(np.int64(links.first[node])), int(np.int64(links.first[node + 1]))
         choice = 0
         if mover >= 0:
-            mover = (mover + first_seat) % seats
+            mover = _wrapped(mover + first_seat, seats)
             choice = orders.lineup[mover, node] if end - begin > 1 else 0
             if choice >= 0:
                 begin, end = begin + choice, begin + choice + 1
@@ -131,8 +140,7 @@ def _grow(
             kind = links.kind[edge]
             if choice == FREE and orders.banned[mover, kinds.label[kind]]:
                 continue
-            turned = (first_seat + seats - int(kinds.seat[kind, 0])) % seats
-            target = int(links.target[edge]) * orders.copies + turned
+            target = _target(links, kinds, orders, edge, first_seat)
             if growth.number[target] == 0:
                 growth.source[found] = target
                 found += 1
@@ -143,6 +151,26 @@ def _grow(
         done += 1
         grown.first[done], pulse[DONE] = edges, done
     return found
+
+
+@helper
+def _wrapped(seat: int, seats: int) -> int:
+    return seat - seats if seat >= seats else seat
+
+
+@helper
+def _target(links: Links, kinds: Kinds, orders: _Orders, edge: int, first_seat: int) -> int:
+    seats, node = len(orders.lineup), 0
+    for _ in range(_LONGEST_SKIP if orders.brief else 1):
+        first_seat = _wrapped(first_seat + seats - int(kinds.seat[links.kind[edge], 0]), seats)
+        node = int(np.int64(links.target[edge]))
+        if not orders.brief or links.mover[node] < 0:
+            break
+        choice = orders.lineup[_wrapped(links.mover[node] + first_seat, seats), node]
+        if choice < 0:
+            break
+        edge = int(np.int64(links.first[node])) + choice
+    return node * orders.copies + first_seat
 
 
 @helper

@@ -1,5 +1,6 @@
 """Asking a user's function for its action in many positions: vectorised, jitted or plain."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,8 @@ from solver.engine.graph import Graph
 from solver.engine.lineups import places_of
 from solver.engine.links import FREE
 from solver.errors import OddsmithError, either, quote
+
+_ASKED_TWICE = 256
 
 Columns = Mapping[str, Any]
 """Arrays by name, with one entry for each position along the last axis."""
@@ -54,6 +57,19 @@ def actions_picked(
     function: Callable[..., Any], name: str, columns: Columns, actions: Sequence[str]
 ) -> Ints:
     """For each position, the place in `actions` of the name that the function returns."""
+    labels = _labels(function, name, columns, actions)
+    some = {key: column[..., :_ASKED_TWICE] for key, column in columns.items()}
+    if (_labels(function, name, some, actions) != labels[:_ASKED_TWICE]).any():
+        raise OddsmithError(
+            f"the strategy {name} gives two answers in one position: let it depend on that "
+            "position alone, and draw no random numbers"
+        )
+    return labels
+
+
+def _labels(
+    function: Callable[..., Any], name: str, columns: Columns, actions: Sequence[str]
+) -> Ints:
     count = len(columns["decider"])
     try:
         if numba.extending.is_jitted(function):
@@ -61,23 +77,23 @@ def actions_picked(
             _looped(function)(_records(columns), tuple(actions), labels)
             if (labels >= 0).all():
                 return labels
-            picked = function(_records(columns)[labels.argmin()])
+            picked = [function(_records(columns)[labels.argmin()])] * count
         else:
             picked = _called(function, columns, count)
-    except (AttributeError, KeyError, numba.TypingError) as error:
+    except (AttributeError, KeyError, TypeError, numba.TypingError) as error:
         fields = [column for column in columns if not column.startswith("can_")]
-        cause = next(line for line in str(error).splitlines() if "nopython mode" not in line)
+        cause = next((line for line in str(error).splitlines() if "nopython mode" not in line), "")
         raise OddsmithError(
             f"the strategy {name} failed ({cause.split(' of type Record')[0]}): a position has "
             f"{', '.join(fields)} and can_ACTION, and the result is an action's name"
         ) from error
-    picked = np.asarray(picked).astype(str)
-    if picked.shape not in ((), (count,)):
+    names = np.asarray(picked).astype(str)
+    if names.shape != (count,):
         raise OddsmithError(f"the strategy {name} must return one action's name for each position")
     labels = np.full(count, -1)
     for label, action in enumerate(actions):
-        labels[np.broadcast_to(picked == action, count)] = label
-    for stray in np.broadcast_to(picked, count)[labels < 0][:1]:
+        labels[names == action] = label
+    for stray in names[labels < 0][:1]:
         raise OddsmithError(
             f"the strategy {name} returned {quote(stray)}: return an action's name, such as "
             f"{actions[0]!r}"
@@ -85,13 +101,27 @@ def actions_picked(
     return labels
 
 
+class _OnePosition:
+    """A row of the columns. Only those that are asked for are turned into Python's numbers."""
+
+    def __init__(self, columns: Columns) -> None:
+        self._row = 0
+        self._values = functools.cache(lambda name: np.transpose(columns[name]).tolist())
+
+    def __getattr__(self, name: str) -> Any:
+        return self._values(name)[self._row]
+
+
 def _called(function: Callable[..., Any], columns: Columns, count: int) -> Any:
-    try:
-        return function(SimpleNamespace(**columns))
-    except (ValueError, TypeError):
-        # It was written for one position at a time, with `if` or the like.
-        rows = zip(*(np.transpose(column).tolist() for column in columns.values()), strict=True)
-        return [function(SimpleNamespace(**dict(zip(columns, row, strict=True)))) for row in rows]
+    read_only = {name: np.broadcast_to(column, column.shape) for name, column in columns.items()}
+    # An error, or one answer for all, shows a function that is written for a single position.
+    with contextlib.suppress(ValueError, TypeError):
+        if np.ndim(picked := function(SimpleNamespace(**read_only))):
+            return picked
+    position, picked = _OnePosition(columns), []
+    for position._row in range(count):
+        picked.append(function(position))
+    return picked
 
 
 def _records(columns: Columns) -> Any:

@@ -1,0 +1,42 @@
+"""A sweep, as a sheet."""
+
+import pandas as pd
+
+from analysis.answers import is_share
+from analysis.sheets import Curves, Subject
+from analysis.sweeps import PROBLEM, Sweep
+from solver.description.game import WIN
+from solver.description.parsing import typed
+
+_MOST_LINES, _MOST_PLOTS = 14, 4
+
+
+def plotted(result: Sweep, title: str) -> Curves | None:
+    """Each measure's main figure, along the setting with most values, with a line for each of
+    the others' combinations."""
+    if result.accuracy is None:
+        return None
+    table = result.table[result.table[PROBLEM] == ""].infer_objects()
+    along = max(result.varied, key=lambda name: table[name].nunique())
+    others = [name for name in result.varied if name != along]
+    lines = [
+        " ".join(f"{name}={typed(row[name])}" for name in others) for _, row in table.iterrows()
+    ]
+    wide = table.assign(line=lines).pivot_table(list(result.headlines), along, "line", sort=False)
+    panels = {}
+    for name in result.headlines[:_MOST_PLOTS]:
+        percent = is_share(result.units[name])
+        label = f"{name}, in {'%' if percent else result.units[name]}"
+        panels[label] = (100 if percent else 1) * pd.DataFrame(wide[name]).iloc[:, :_MOST_LINES]
+    fairest = " ".join(f"{k}={typed(v)}" for k, v in (result.fairest or {}).items())
+    partial = len(set(lines)) > _MOST_LINES or len(result.headlines) > _MOST_PLOTS
+    return Curves(
+        name="sweep",
+        title=f"A sweep over {' and '.join(result.varied)}",
+        subject=Subject(title, "", result.rules, WIN, result.notes),
+        note=f"The fairest settings are {fairest}. " * bool(fairest)
+        + f"The table in CSV form has {'the rest, and ' * partial}more figures.",
+        cells=result.table,
+        accuracy=result.accuracy,
+        panels=panels,
+    )
