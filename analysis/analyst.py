@@ -53,7 +53,7 @@ class OpenAnalyst:
         return odds(self.game, self.settings, question, at, self._players(strategies))
 
     def questions(self) -> list[Question]:
-        from analysis.odds import questions
+        from analysis.odds.catalogue import questions
 
         return questions(self.game, self.settings)
 

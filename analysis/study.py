@@ -16,6 +16,7 @@ from solver.engine.explore import from_position
 from solver.engine.graph import Graph
 from solver.engine.lineups import Result, evaluate_rotated
 from solver.engine.lookahead import frozen_play
+from solver.engine.memory import require_room
 from solver.engine.play import Play
 from solver.engine.solution import Solution
 from solver.engine.stored import fetch
@@ -25,6 +26,9 @@ from solver.players import OPTIMAL, Player
 
 
 class Study:
+    memory = 1.6
+    """What it takes at its peak, in solves."""
+
     def __init__(self, game: Game, setup: Setup, start: Ints | None = None) -> None:
         """It covers what can follow `start`, which is the opening unless it is given."""
         self.setup = setup
@@ -43,6 +47,7 @@ class Study:
     @cached_property
     def play(self) -> Play:
         # The solution comes first, so that a solve's graph and this one never exist together.
+        require_room(self.model, self.solution.states, times=self.memory)
         return frozen_play(self.solution, self.graph)
 
     @cached_property

@@ -24,10 +24,12 @@ def by_seat(strategies: Sequence[str]) -> str:
     return " ".join(f"Seat {seat} plays {name}." for seat, name in enumerate(strategies, 1))
 
 
-def one_in(chance: float) -> str:
+def one_in(chance: float, error: float) -> str:
     """A chance as '1 in N'."""
     if chance in (0, 1):
         return "always" if chance else "never"
+    if chance < 10 * error < 0.01:
+        return f"under 1 in {0.09 / error:,.0f}"
     odds = 1 / chance
     digits = f"{odds:,.0f}" if 100 <= odds < 1e9 else f"{odds:.3g}"
     return "nearly always" if digits == "1" else f"1 in {digits}"

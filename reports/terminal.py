@@ -134,7 +134,9 @@ def odds(result: Odds) -> None:
         (
             name.replace("=", " "),
             figure(one, result.accuracy),
-            one_in(one.value) if one.unit == CHANCE else "",
+            one_in(one.value, 0 if one.fraction else result.accuracy.error)
+            if one.unit == CHANCE
+            else "",
             one.fraction
             if one.fraction
             and len(one.fraction) <= _LONGEST_FRACTION

@@ -228,3 +228,12 @@ def test_the_report_as_text_and_json(cli, arguments):
         assert measure["question"] in text and all(name in text for name in measure["figures"])
     assert ("assumed reward chart" in text) == arguments.startswith("microbin")
     assert ("one match" in text) == arguments.startswith("saebel")
+
+
+def test_measures_that_would_not_fit_the_memory_are_refused(empty_store, monkeypatch):
+    monkeypatch.setattr("solver.memory._NOT_WORTH_CHECKING", 0)
+    monkeypatch.setattr("solver.memory.spare_bytes", lambda: 1.5e8)
+    balance = oddsmith.balance("pig")
+    assert balance.fairness()["spread"] > 0
+    with pytest.raises(oddsmith.OddsmithError, match="can spare"):
+        balance.length()

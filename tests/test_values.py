@@ -10,8 +10,8 @@ import oddsmith
 @pytest.mark.parametrize(
     ("game", "settings", "value", "kind", "states"),
     [
-        ("pig", {}, "0.530592725", "bounded", 951_193),
-        ("pig", {"players": 1}, "12.545232352", "bounded", 9_609),
+        ("pig", {}, "0.530592725", "bounded", 951_688),
+        ("pig", {"players": 1}, "12.545232352", "bounded", 9_614),
         ("halloween", {}, "0.476474059742", "exact", 53_541),
         ("skulduggery", {"spirit": 1}, "0.509810422573", "bounded", 15_195),
         ("skulduggery", {"spirit": 4}, "0.509679070024", "bounded", 15_181),

@@ -13,10 +13,14 @@ from solver.description.settings import Values
 from solver.progress import part
 
 
+class BalanceStudy(Study):
+    memory = 3.0
+
+
 class Survey:
     def __init__(self, game: Game, settings: Values) -> None:
         self.game, self.settings = game, settings
-        self.studies = [Study(game, setup) for setup in game.setups(settings)]
+        self.studies: list[Study] = [BalanceStudy(game, setup) for setup in game.setups(settings)]
         self.model = self.studies[0].model
         self._chains: dict[Study, Chain] = {}
 

@@ -1,6 +1,5 @@
 """Odds questions about a game with nothing hidden."""
 
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -10,81 +9,42 @@ from analysis.answers import (
     Answer,
     Number,
     Odds,
-    Question,
     answer,
     mean,
-    plain_name,
     pooled,
     quantile,
 )
+from analysis.odds.catalogue import DISTRIBUTIONS, SPANS, events_of, question_named, questions
 from analysis.odds.outlook import Outlook
-from analysis.values import game_values
+from analysis.values import game_values, possible
 from solver.accuracy import weakest
 from solver.description.game import WIN, Game, Stakes
 from solver.description.model import Model
 from solver.description.position import Position
 from solver.description.settings import Values
-from solver.errors import OddsmithError, unknown
+from solver.errors import OddsmithError
 from solver.players import OPTIMAL, Player
 from solver.progress import part
 
-SPANS = {"roll": "on the next roll", "turn": "in this turn", "game": "in the rest of the game"}
-DISTRIBUTIONS = {
-    "turn-score": "what this turn gains",
-    "turns-left": "the turns left, this one included",
-    "margin": "the final lead over the best other player",
-}
 ENDLESS = "endless"
 _TIMES = "times"
-
-
-def questions(game: Game, settings: Values) -> list[Question]:
-    goal = Model(game, game.setups(settings)[0].settings).goal
-    main = (
-        ("win", "each seat's chance") if goal == WIN else ("average", f"the {goal.unit} expected")
-    )
-    events = [(name, f"whether {meaning}") for name, meaning in _events(game).items()]
-    numbers = [(name, f"the distribution of {meaning}") for name, meaning in DISTRIBUTIONS.items()]
-    spans = [
-        (f"{name}-{span}", f"the same, {SPANS[span]}") for name in _events(game) for span in SPANS
-    ]
-    listed = [main, *events, *(numbers if game.traits.standing else numbers[1:2])]
-    by_event = {
-        name: [one for one in spans if one[0].rpartition("-")[0] == name] for name, _ in listed
-    }
-    return [Question(*one) for pair in listed for one in (pair, *by_event[pair[0]])]
-
-
-def _question_of(name: str, main: str) -> str:
-    """An answer's name will do for the question that it answers."""
-    return (
-        main
-        if re.fullmatch(r"seat-\d+", name)
-        else re.sub(r"-(count|mean|median|95th)$|=.*", "", name)
-    )
-
-
-def _events(game: Game) -> dict[str, str]:
-    return {name: game.traits.events.get(name, f"{name} happens") for name in game.events[1:]}
 
 
 def odds(
     game: Game, settings: Values, question: str | None, at: str, players: Sequence[Player]
 ) -> Odds:
     names = [one.name for one in questions(game, settings)]
-    asked = None if question is None else _question_of(plain_name(question), names[0])
-    if asked not in (None, *names):
-        raise unknown("question", str(question), names, short=True)
+    asked = None if question is None else question_named(question, names)
     inquiry = _Inquiry(game, settings, game.position(at), bool(at.strip()), players)
     distribution = None
     if asked in (None, names[0]):
         inquiry.shares(names[0])
     if asked is None:
-        for event in _events(game):
+        for event in events_of(game):
             inquiry.event(event, ["roll", "turn"], counts=False)
     elif asked in DISTRIBUTIONS:
         distribution = inquiry.distribution(asked)
-    elif asked in _events(game):
+    elif asked in events_of(game):
         inquiry.event(asked, list(SPANS))
     elif asked != names[0]:
         event, _, span = asked.rpartition("-")
@@ -137,8 +97,8 @@ class _Inquiry:
                 yield setup.chance, outlook
 
     def _add(self, name: str, value: Number, meaning: str, unit: str = CHANCE) -> None:
-        if unit in (CHANCE, WIN.unit):
-            value = min(1.0, max(0.0, value)) if isinstance(value, float) else value
+        if unit == CHANCE and isinstance(value, float):
+            value = possible(value, WIN)
         self.answers[name] = answer(value, meaning, unit)
 
     def _add_endless(self, chance: Number) -> None:
@@ -160,7 +120,7 @@ class _Inquiry:
         elif self.stakes:
             values = dict(enumerate(game_values(self.game, self.settings).values))
         goal = self.model.goal
-        if goal == WIN:
+        if goal.is_share:
             self._add(name, values[self.seat], f"seat {self.seat + 1}, who is to act, wins")
             for seat, value in values.items():
                 self._add(
@@ -171,7 +131,7 @@ class _Inquiry:
         self._add_endless(endless)
 
     def event(self, name: str, spans: Sequence[str], counts: bool = True) -> None:
-        number, meaning = self.game.events.index(name), _events(self.game)[name]
+        number, meaning = self.game.events.index(name), events_of(self.game)[name]
         for span in spans:
             parts = [
                 (chance, getattr(outlook, f"in_{span}")(number)) for chance, outlook in self._each()

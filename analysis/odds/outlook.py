@@ -13,7 +13,7 @@ from analysis.chain import Chain, margins, standing_of
 from analysis.kept import kept, pass_item
 from analysis.study import Study
 from solver.accuracy import EXACT, Accuracy
-from solver.arrays import Floats, Ints
+from solver.arrays import Ints
 from solver.description.game import END_OF_TURN, Game, Setup
 from solver.description.moves import CHANCE
 from solver.engine.bounds import Bounds
@@ -171,7 +171,7 @@ class Outlook:
             known = self._everywhere(event)
             graph = from_position(self.model, self._state, known.keys)
             bounds, accuracy = expected(seat(graph, self._lineup_near(graph)), event, known)
-            columns = bounds.middle[0].tolist()
+            columns = _at_the_root(bounds)
         else:
 
             def from_here() -> tuple[list[float], Accuracy]:
@@ -179,7 +179,7 @@ class Outlook:
                 bounds, accuracy = expected(
                     seat(self._study.graph, lineup, brief=event is None), event, None
                 )
-                return bounds.middle[0].tolist(), accuracy
+                return _at_the_root(bounds), accuracy
 
             columns, accuracy = kept(self._item(self._name(event), here=True), from_here)
         self.accuracies.append(accuracy)
@@ -215,7 +215,7 @@ class Outlook:
         def compute() -> tuple[list[tuple[int, float]], Accuracy]:
             chain = Chain(self._study, self._lineup)
             if not self._optimal:
-                _require_an_end(expected(chain.seated, END_OF_TURN, None)[0].middle[0])
+                _require_an_end(_at_the_root(expected(chain.seated, END_OF_TURN, None)[0]))
             return list(read(chain).items()), chain.accuracy
 
         pairs, accuracy = kept(self._item(what, here=True), compute)
@@ -223,7 +223,13 @@ class Outlook:
         return dict(pairs)
 
 
-def _require_an_end(columns: Floats) -> None:
+def _at_the_root(bounds: Bounds) -> list[float]:
+    """A number that cannot be told from 0 counts as 0: never, not one time in 10^12."""
+    lower, upper = bounds.lower[0], bounds.upper[0]
+    return np.where((lower <= 0) & (upper >= 0), 0.0, bounds.middle[0]).tolist()
+
+
+def _require_an_end(columns: list[float]) -> None:
     if columns[ENDLESS] > 0:
         raise OddsmithError(
             f"with these strategies the game never ends {columns[ENDLESS]:.2%} of the time, so "

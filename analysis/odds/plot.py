@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.answers import Odds, Question, plain_name, quantile
 from analysis.balance.measure import distribution_table
-from analysis.odds import DISTRIBUTIONS
+from analysis.odds.catalogue import DISTRIBUTIONS
 from analysis.sheets import Curves, Subject
 from solver.description.game import WIN
 from solver.errors import OddsmithError, either

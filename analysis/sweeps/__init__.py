@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.answers import is_share
+from analysis.balance.survey import BalanceStudy
 from analysis.kept import pass_item
 from analysis.sweeps import plan
 from analysis.sweeps.cluster import run_on_cluster
@@ -26,7 +27,7 @@ from solver.progress import report
 from solver.store import Item
 
 PROBLEM = "problem"
-_LEAST_BYTES, _STUDY_OVER_SOLVE = 3e8, 3
+_LEAST_BYTES = 3e8
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def _item(job: Job) -> Item:
 def _expected_bytes(game: AnyGame, settings: Values) -> float:
     if isinstance(game, Game):
         model = Model(game, game.setups(settings)[0].settings)
-        return _LEAST_BYTES + _STUDY_OVER_SOLVE * bytes_for(game.size(model.rules))
+        return _LEAST_BYTES + BalanceStudy.memory * bytes_for(game.size(model.rules))
     return _LEAST_BYTES
 
 

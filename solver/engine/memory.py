@@ -17,8 +17,9 @@ def bytes_for(nodes: float, edges: float | None = None) -> float:
     )
 
 
-def require_room(model: Model, nodes: float, edges: float | None = None) -> None:
-    limit = shortfall(bytes_for(nodes, edges))
+def require_room(model: Model, nodes: float, edges: float | None = None, times: float = 1) -> None:
+    """For work that takes so many `times` the memory of a solve."""
+    limit = shortfall(times * bytes_for(nodes, edges))
     if not limit and (edges or TYPICAL_EDGES * nodes) > MOST_EDGES:
         limit = f"more than the limit of {MOST_EDGES:.0e} moves"
     if limit:
