@@ -104,6 +104,6 @@ def converge(
                 "The solver made no more headway, and stopped short of the tolerance."
             )
             break
-        expected = math.ceil(1.08 * count * math.sqrt(max(1, measured / tolerance)))
+        expected = math.ceil(count * math.sqrt(max(1.1, measured / tolerance)))
         due = min(expected, 2 * count)
     return accuracy

@@ -197,5 +197,5 @@ class Round:
 
     def _blank_scratch(self, precision: Any) -> Scratch:
         slots, entries = self.route.slot.max() + 1, self.blocks.hand.shape[1]
-        shapes = (2, slots, entries), (slots, entries), (3, entries + LANES), 3
+        shapes = (2, slots, entries), (slots, entries), (4, entries + LANES), 3
         return Scratch(*(np.zeros(shape, precision) for shape in shapes))

@@ -28,7 +28,7 @@ class Scratch(NamedTuple):
     values: Floats
     """By slot: what each hand gets, times the chance that the other seat plays there."""
     spare: Floats
-    """Three rows, each one place longer than a range."""
+    """Four rows, each one place longer than a range."""
     factors: Floats
     """A few numbers, kept here so that they have the precision of the rest."""
 
@@ -123,8 +123,9 @@ def _settled(
         scratch.ranges[other, route.source[other, spot]],
         scratch.values[route.slot[spot]],
     )
-    held = False
-    for entry in range(len(against)):
+    # A range that comes unchanged from the spot above has been looked at there.
+    held = route.source[other, spot] != route.slot[spot]
+    for entry in range(0 if held else len(against)):
         held |= against[entry] > 0
     if not held:
         for entry in range(len(value)):
@@ -147,10 +148,14 @@ def _settled(
                 + for_any * everything[entry]
             )
     else:
-        _running_sum(against, weaker)
+        for lane in range(LANES):
+            weaker[lane] = 0
+        for entry in range(len(against)):
+            weaker[entry + LANES] = weaker[entry] + against[entry]
         for lane in range(LANES):
             value[lane] = for_any * weaker[len(against) + lane]
-        _repeat_first_place(value)
+        for entry in range(len(value) - LANES):
+            value[entry + LANES] = value[entry]
     return True
 
 
@@ -160,35 +165,34 @@ def _rank_sums(held: Floats, ties: Floats, scratch: Scratch) -> None:
 
     `ties[entry]` is infinite if a hand scores the same as the one in the place before it, else 0.
     """
-    weaker, no_stronger, running = scratch.spare[0], scratch.spare[1], scratch.spare[2]
+    weaker, no_stronger, everything = scratch.spare[0], scratch.spare[1], scratch.spare[2]
+    running = scratch.spare[3]
     size = len(held)
-    _running_sum(held, running)
     for lane in range(LANES):
-        weaker[lane] = 0
-        no_stronger[size - LANES + lane] = running[lane] = running[size + lane]
+        weaker[lane] = running[lane] = 0
     # The sums only grow, so max and min can carry them along a tie. Branches would not vectorise.
     for entry in range(size - LANES):
-        fresh = running[entry + LANES] - ties[entry + LANES]
+        total = running[entry + LANES] = running[entry] + held[entry]
+        fresh = total - ties[entry + LANES]
         weaker[entry + LANES] = fresh if fresh > weaker[entry] else weaker[entry]
+    for entry in range(size - LANES, size):
+        no_stronger[entry] = everything[entry] = running[entry] + held[entry]
     for from_end in range(size - LANES):
         place, next_place = np.uint64(size - LANES - 1 - from_end), np.uint64(size - 1 - from_end)
         fresh = running[next_place] + ties[next_place]
         no_stronger[place] = fresh if fresh < no_stronger[next_place] else no_stronger[next_place]
-    _repeat_first_place(running)
+        everything[place] = everything[next_place]
 
 
 @helper
-def _running_sum(held: Floats, running: Floats) -> None:
-    for lane in range(LANES):
-        running[lane] = 0
-    for entry in range(len(held)):
-        running[entry + LANES] = running[entry] + held[entry]
-
-
-@helper
-def _repeat_first_place(row: Floats) -> None:
-    for entry in range(len(row) - LANES):
-        row[entry + LANES] = row[entry]
+def _add_rows(rows: Floats, first: int, count: int, total: Floats) -> None:
+    one, other = rows[first], rows[first + min(1, count - 1)]
+    for entry in range(len(total)):
+        total[entry] = one[entry] + other[entry] if count > 1 else one[entry]
+    for number in range(first + 2, first + count):
+        row = rows[number]
+        for entry in range(len(total)):
+            total[entry] += row[entry]
 
 
 @helper
@@ -209,12 +213,7 @@ def _scales(route: Route, spot: int, table: Floats, scratch: Scratch) -> tuple[F
     scale, even, size = scratch.spare[0], scratch.spare[1], table.shape[1]
     scratch.factors[0], scratch.factors[1], scratch.factors[2] = 0, 1, 1 / route.options[spot]
     zero, one, share = scratch.factors[0], scratch.factors[1], scratch.factors[2]
-    for entry in range(size):
-        scale[entry] = zero
-    for action in range(route.options[spot]):
-        weight = table[route.row[spot] + action]
-        for entry in range(size):
-            scale[entry] += weight[entry]
+    _add_rows(table, route.row[spot], route.options[spot], scale[:size])
     for entry in range(size):
         total = scale[entry]
         scale[entry] = one / total if total > 1e-30 else zero
@@ -235,13 +234,8 @@ def _record(route: Route, spot: int, played: Floats, weight: float, scratch: Scr
 
 @helper
 def _add_children(route: Route, spot: int, scratch: Scratch) -> None:
-    value = scratch.values[route.slot[spot]]
-    for entry in range(len(value)):
-        value[entry] = 0
-    for action in range(route.options[spot]):
-        child = scratch.values[route.first_child[spot] + action]
-        for entry in range(len(value)):
-            value[entry] += child[entry]
+    values = scratch.values
+    _add_rows(values, route.first_child[spot], route.options[spot], values[route.slot[spot]])
 
 
 @helper
