@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from analysis.answers import CHANCE, Answer, Odds, Question, answer, quantile
 from reports.console import print_line, print_notes, print_table, terminal
 from reports.numbers import amount, by_seat, figure, file_size, one_in
+from solver.accuracy import Accuracy
 from solver.description.parsing import typed
 from solver.description.settings import spelled
 from solver.players import OPTIMAL
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 _WIDEST_PROSE = 100
 _MOST_SETUPS = 3
-_MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 30, 20, 20, 25
+_MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 30, 20, 12, 25
 
 
 def games(infos: Iterable[GameInfo]) -> None:
@@ -130,31 +131,26 @@ def odds(result: Odds) -> None:
     }
     if len(chances) > _MOST_VALUES:
         shown |= _in_bands(chances)
-    rows = [
-        (
-            name.replace("=", " "),
-            figure(one, result.accuracy),
-            one_in(one.value, 0 if one.fraction else result.accuracy.error)
-            if one.unit == CHANCE
-            else "",
-            one.fraction
-            if one.fraction
-            and len(one.fraction) <= _LONGEST_FRACTION
-            and not one.value.is_integer()
-            else "",
-            one.meaning
-            or "█"
-            * round(
-                _LONGEST_BAR * one.value / max(o.value for o in shown.values() if not o.meaning)
-            ),
-        )
-        for name, one in shown.items()
-    ]
+    likeliest = max((one.value for one in shown.values() if not one.meaning), default=1)
+    rows = [_answer_row(name, one, result.accuracy, likeliest) for name, one in shown.items()]
     header = ["question", "answer", "", "exactly", ""]
     kept = [place for place in range(len(header)) if any(row[place] for row in rows)]
     print_table([header[n] for n in kept], ([row[n] for n in kept] for row in rows), numbers=[1])
     print_line(f"Accuracy: {result.accuracy}.")
     written(result.files, result.notes)
+
+
+def _answer_row(name: str, one: Answer, accuracy: Accuracy, likeliest: float) -> list[str]:
+    """A value of a distribution has no meaning to tell, and gets a bar instead."""
+    fraction = one.fraction or ""
+    telling = len(fraction) <= _LONGEST_FRACTION and not one.value.is_integer()
+    return [
+        name.replace("=", " "),
+        figure(one, accuracy),
+        one_in(one.value, 0 if fraction else accuracy.error) if one.unit == CHANCE else "",
+        fraction if telling else "",
+        one.meaning or "█" * round(_LONGEST_BAR * one.value / likeliest),
+    ]
 
 
 def _in_bands(chances: dict[int, float]) -> dict[str, Answer]:

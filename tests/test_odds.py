@@ -254,3 +254,9 @@ def test_odds_as_text_json_and_a_plot(cli, tmp_path):
     assert " to " in cli("odds", "pig", "margin")[1]
     assert "hold-at-N" in cli("odds", "pig", "--list")[1]
     assert "±" in cli("simulate", "pig", "--games", 100)[1]
+
+
+def test_odds_for_three_say_that_they_are_of_one_equilibrium():
+    settings = {"spirit": 1, "players": 3, "target": 4, "points": (1, 2, 3)}
+    for question in "win", "bust-turn", "turns-left":
+        assert oddsmith.odds("skulduggery", question, **settings).accuracy.kind == "equilibrium"

@@ -59,7 +59,7 @@ def odds(
         position=inquiry.position.understood() if at.strip() else "",
         about="",
         answers=inquiry.answers,
-        accuracy=weakest(one for outlook in inquiry.outlooks for one in outlook.accuracies),
+        accuracy=weakest(outlook.accuracy for outlook in inquiry.outlooks),
         notes=(*dict.fromkeys(inquiry.notes), *game.caveats(settings)),
         strategies=tuple(player.name for player in players),
         distribution=distribution,

@@ -12,7 +12,7 @@ from analysis.answers import Number
 from analysis.chain import Chain, margins, standing_of
 from analysis.kept import kept, pass_item
 from analysis.study import Study
-from solver.accuracy import EXACT, Accuracy
+from solver.accuracy import EXACT, Accuracy, weakest
 from solver.arrays import Ints
 from solver.description.game import END_OF_TURN, Game, Setup
 from solver.description.moves import CHANCE
@@ -24,7 +24,6 @@ from solver.engine.graph import Graph
 from solver.engine.horizon import OUTSIDE, SMALL, Choices, Horizon, horizon
 from solver.engine.lookahead import accuracy_of, consult, look_ahead
 from solver.engine.seating import copies_of, seat
-from solver.engine.solution import Solution
 from solver.engine.strategies import lineup_on
 from solver.errors import OddsmithError, TooLarge
 from solver.players import BEST_RESPONSE, OPTIMAL, Player
@@ -44,8 +43,7 @@ class Outlook:
         self._responds = Player(BEST_RESPONSE) in players
         self._storable = not any(player.function for player in players)
         self._choices = Choices(self.model, self._survey)
-        self.accuracies = [EXACT]
-        """Of all that has been asked so far."""
+        self._accuracies = [EXACT]
         self.rolls_anyway: str | None = None
         """The action that the next roll takes, if the strategy would not roll again."""
 
@@ -54,9 +52,9 @@ class Outlook:
         if short := self._short_game:
             return [self._paid(short, seat) for seat in range(self.model.seats)], 0
         if self._optimal:
-            solution = self._solution
+            solution = self._study.solution
             graph, play = look_ahead(solution, self._state[None])
-            self.accuracies += [solution.anywhere, accuracy_of(solution, graph, play)]
+            self._accuracies += [solution.anywhere, accuracy_of(solution, graph, play)]
             return play.bounds[graph.roots].middle[0].tolist(), 0
         endless, *values = self._columns(None)
         return [*values], endless
@@ -96,23 +94,23 @@ class Outlook:
         return self._tabulated("turns left", lambda chain: chain.lengths(END_OF_TURN))
 
     @property
-    def _solution(self) -> Solution:
-        solution = self._study.solution
-        if solution.anywhere.kind == "equilibrium" and Player(OPTIMAL) in self._players:
-            self.accuracies.append(solution.anywhere)
-        return solution
+    def accuracy(self) -> Accuracy:
+        """Of all that has been asked so far. Figures for one equilibrium of several say so."""
+        if self.model.seats > 2 and Player(OPTIMAL) in self._players:
+            return weakest([*self._accuracies, self._study.solution.anywhere])
+        return weakest(self._accuracies)
 
     @cached_property
     def _lineup(self) -> list[Ints]:
         return self._study.lineup(self._players)
 
     def _lineup_near(self, graph: Graph) -> list[Ints]:
-        return lineup_on(graph, self._players, lambda: consult(self._solution, graph).choice)
+        return lineup_on(graph, self._players, lambda: consult(self._study.solution, graph).choice)
 
     def _survey(self, states: Ints) -> tuple[Graph, Sequence[Ints]]:
         if self._responds:
             return self._study.graph, self._lineup
-        graph = explore(self.model, states, self._solution.keys)
+        graph = explore(self.model, states, self._study.solution.keys)
         return graph, self._lineup_near(graph)
 
     @cached_property
@@ -134,7 +132,7 @@ class Outlook:
         ]
         if not rolling:
             return None
-        graph, play = look_ahead(self._solution, self._state[None])
+        graph, play = look_ahead(self._study.solution, self._state[None])
         move = moves[min(rolling, key=Options(graph, graph.roots, play.bounds).loss.__getitem__)]
         self.rolls_anyway = self.model.actions[move.label].name
         return horizon(self.model, move.state, self._choices, "roll")
@@ -142,7 +140,7 @@ class Outlook:
     @cached_property
     def _short_game(self) -> Horizon | None:
         """The rest of the game, if it is small enough for fractions."""
-        if self._solution.anywhere != EXACT or self._responds:
+        if self._study.solution.anywhere != EXACT or self._responds:
             return None
         found = horizon(self.model, self._state, self._choices, "game", SMALL)
         return found if found and found.is_finite else None
@@ -182,7 +180,7 @@ class Outlook:
                 return _at_the_root(bounds), accuracy
 
             columns, accuracy = kept(self._item(self._name(event), here=True), from_here)
-        self.accuracies.append(accuracy)
+        self._accuracies.append(accuracy)
         return columns
 
     def _everywhere(self, event: int | None) -> Expectations:
@@ -219,7 +217,7 @@ class Outlook:
             return list(read(chain).items()), chain.accuracy
 
         pairs, accuracy = kept(self._item(what, here=True), compute)
-        self.accuracies.append(accuracy)
+        self._accuracies.append(accuracy)
         return dict(pairs)
 
 
