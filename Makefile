@@ -26,7 +26,7 @@ microbin seven-skulls: $(VENV)/.installed
 	$(CHART) $@ --out "$(OUT)/$@"
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slow: $(VENV)/.dev
 	$(BIN)/pytest -m slow

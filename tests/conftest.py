@@ -32,8 +32,10 @@ def empty_store(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capsys, monkeypatch):
     """Run a command in this process. Returns its status, output and error output."""
+    # Lines of progress would depend on the machine's speed, and on what is already compiled.
+    monkeypatch.setattr("reports.progress._SECONDS_BETWEEN_LINES", float("inf"))
 
     def command(*arguments):
         status = run([str(argument) for argument in arguments])
