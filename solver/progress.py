@@ -22,34 +22,37 @@ Listener = Callable[[str, int, int | None], None]
 """Called with the name of a stage, the work done, and the work in all if that is known."""
 
 Result = TypeVar("Result")
-_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_listening: ContextVar[tuple[Listener, list[str]] | None] = ContextVar("listening", default=None)
+"""The listener, and the labels of the parts that are under way."""
 
 
 @contextlib.contextmanager
 def listening(listener: Listener) -> Iterator[None]:
-    token = _listener.set(listener)
+    token = _listening.set((listener, []))
     try:
         yield
     finally:
-        _listener.reset(token)
+        _listening.reset(token)
 
 
 @contextlib.contextmanager
 def part(number: int, parts: int) -> Iterator[None]:
-    """Say with each stage which of several jobs it belongs to, counted from 0."""
-    outer = _listener.get()
+    """Say with each stage which of several jobs it belongs to, counted from 0.
 
-    def listener(stage: str, done: int, total: int | None) -> None:
-        if outer:
-            outer(f"{stage} ({number + 1} of {parts})" if parts > 1 else stage, done, total)
-
-    with listening(listener):
+    It sets no context variable, so a generator may hold it and be closed late or elsewhere.
+    """
+    _, labels = _listening.get() or (None, [])
+    labels.append(label := f" ({number + 1} of {parts})" * (parts > 1))
+    try:
         yield
+    finally:
+        labels.remove(label)
 
 
 def report(stage: str, done: int = 0, total: int | None = None) -> None:
-    if listener := _listener.get():
-        listener(stage, done, total)
+    if audience := _listening.get():
+        listener, labels = audience
+        listener(stage + "".join(reversed(labels)), done, total)
 
 
 def watch(stage: str, total: int | None, work: Callable[[Ints], Result]) -> Result:

@@ -1,3 +1,4 @@
+import gc
 import json
 from fractions import Fraction
 
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 import oddsmith
+from solver.progress import listening
 from tests.helpers import OPEN_GAMES, model_of
 from tests.playtest import Playtest, agrees
 
@@ -260,3 +262,21 @@ def test_odds_for_three_say_that_they_are_of_one_equilibrium():
     settings = {"spirit": 1, "players": 3, "target": 4, "points": (1, 2, 3)}
     for question in "win", "bust-turn", "turns-left":
         assert oddsmith.odds("skulduggery", question, **settings).accuracy.kind == "equilibrium"
+
+
+def test_progress_names_the_set_up_and_survives_an_interrupt():
+    stages = []
+
+    def listener(stage, done, total):
+        stages.append(stage)
+        if stage.endswith("(2 of 2)"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught, listening(listener):
+        oddsmith.odds("skulduggery", "bust-roll", target=5)
+    assert any(stage.endswith("(1 of 2)") for stage in stages)
+    del caught
+    gc.collect()
+    heard = len(stages)
+    oddsmith.odds("skulduggery", "bust-roll", target=5)
+    assert len(stages) == heard
