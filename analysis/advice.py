@@ -5,8 +5,10 @@ from typing import Any
 
 from analysis.values import possible
 from solver.accuracy import Accuracy, weakest
+from solver.arrays import Ints
 from solver.description.game import Game
 from solver.description.model import Model
+from solver.description.position import Position
 from solver.description.settings import RANDOM, Values
 from solver.engine.choices import Options
 from solver.engine.lookahead import accuracy_of, look_ahead
@@ -89,6 +91,14 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
         accuracy=weakest([solution.anywhere, accuracy_of(solution, graph, play)]),
         notes=tuple(game.caveats(settings)),
     )
+
+
+def start_of(game: Game, settings: Values, position: Position, given: bool) -> Ints | None:
+    """The state at a position; None for the opening, which needs no particular set-up."""
+    if not given:
+        return None
+    require_real_setup(game, settings)
+    return game.notation.read(Model(game, settings), position)
 
 
 def require_real_setup(game: Game, settings: Values) -> None:

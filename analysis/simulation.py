@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from analysis.advice import require_real_setup
+from analysis.advice import start_of
 from analysis.study import Study
 from solver.accuracy import Accuracy, stated
 from solver.description.game import Game
-from solver.description.model import Model
 from solver.description.settings import Values
 from solver.engine.simulate import simulate as play
 from solver.players import Player
@@ -77,10 +76,8 @@ def summary(
 def simulate(
     game: Game, settings: Values, at: str, players: Sequence[Player], games: int, seed: int
 ) -> Simulated:
-    position, state = game.position(at), None
-    if at.strip():
-        require_real_setup(game, settings)
-        state = game.notation.read(Model(game, settings), position)
+    position = game.position(at)
+    state = start_of(game, settings, position, bool(at.strip()))
     notes = [ONE_MATCH] * bool(game.stakes(settings, position))
     setups = game.setups(settings)
     drawn = np.random.default_rng(seed).multinomial(games, [float(s.chance) for s in setups])

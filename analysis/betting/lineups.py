@@ -68,7 +68,7 @@ def _asked(player: Player, deal: Deal, hand: Hand, spot: Spot) -> Any:
     actions = list(dict.fromkeys(action for other in hand.spots for action in other.after))
     rolls = deal.rolls if spot.stage.rolled else 0 * deal.rolls[:1]
     count, paid = len(rolls) * len(deal.hands), spot.stage.paid
-    alike = {"decider": spot.mover, "pot": sum(paid), "to_call": max(paid) - paid[spot.mover]}
+    alike = {"decider": spot.mover, "pot": sum(paid), "to_call": spot.stage.to_call}
     alike |= open_columns(actions, [action in spot.after for action in actions])
     columns = {
         "hand": np.tile(deal.hands.T, len(rolls)),

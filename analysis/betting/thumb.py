@@ -56,8 +56,7 @@ def _dice_features(deal: Deal, rolled: bool) -> dict[tuple[str, str], Any]:
 
 
 def _spot_features(spot: Spot) -> list[int]:
-    to_call = max(spot.stage.paid) - spot.stage.paid[spot.mover]
-    return [spot.mover, to_call * spot.stage.rolled]
+    return [spot.mover, spot.stage.to_call * spot.stage.rolled]
 
 
 class _Search:

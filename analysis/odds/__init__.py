@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from analysis.advice import require_real_setup
+from analysis.advice import start_of
 from analysis.answers import (
     CHANCE,
     Answer,
@@ -19,7 +19,6 @@ from analysis.odds.outlook import Outlook
 from analysis.values import game_values, possible
 from solver.accuracy import weakest
 from solver.description.game import WIN, Game, Stakes
-from solver.description.model import Model
 from solver.description.position import Position
 from solver.description.settings import Values
 from solver.errors import OddsmithError
@@ -78,10 +77,7 @@ class _Inquiry:
         players: Sequence[Player],
     ) -> None:
         self.game, self.settings, self.position = game, settings, position
-        state = None
-        if given:
-            require_real_setup(game, settings)
-            state = game.notation.read(Model(game, settings), position)
+        state = start_of(game, settings, position, given)
         self.stakes: Stakes | None = game.stakes(settings, position)
         self.given, self.setups = given, game.setups(settings)
         self.outlooks = [Outlook(game, setup, state, players) for setup in self.setups]

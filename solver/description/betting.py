@@ -38,6 +38,11 @@ class Stage(NamedTuple):
     dropped: int | None = None
     """The seat that gave up the pot."""
 
+    @property
+    def to_call(self) -> int:
+        """What the mover has put in less than the other."""
+        return max(self.paid) - self.paid[self.mover]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BettingGame(BaseGame):

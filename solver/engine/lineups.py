@@ -38,9 +38,9 @@ def paid_at(seated: Seated, nodes: Ints) -> Floats:
     return seated.in_real_seats(nodes, payoffs(seated.graph, nodes))
 
 
-def evaluate(graph: Graph, lineup: Sequence[Ints], banned: Flags | None = None) -> Result:
+def evaluate(graph: Graph, lineup: Sequence[Ints]) -> Result:
     """The value of one strategy per seat. A seat whose strategy is FREE plays its best response."""
-    return results(seat(graph, lineup, banned=banned, brief=True))[0]
+    return results(seat(graph, lineup, brief=True))[0]
 
 
 def rotations(

@@ -42,7 +42,7 @@ class Flow(NamedTuple):
     """What was stopped on an edge, by the node that it leads to."""
     crossed: Floats
     """By kind of edge."""
-    dust: float = 0.0
+    dust: float
 
 
 def at_roots(graph: Graph) -> Floats:
@@ -76,13 +76,7 @@ def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
     Play also counts as ended at the root, or just after a tick, at a node that is `done`.
     """
     leaves, early = chain.leaves, np.flatnonzero(_NOWHERE if done is None else done)
-    flow = Flow(
-        at_roots(chain),
-        np.zeros(len(chain)),
-        np.zeros(len(chain)),
-        np.zeros(len(chain.kinds.chance)),
-        _DUST,
-    )
+    flow = _flow_from(chain, at_roots(chain), _DUST)
     arguments = chain.links, chain.kinds, chain.cycles, np.empty(0, np.int16), ticks, _NOWHERE
     pulse = np.zeros(2, np.int64)
     compiled = _push.compiled_for(*arguments, flow, pulse)
@@ -97,10 +91,13 @@ def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
     return np.array(chances)
 
 
+def _flow_from(graph: Graph, start: Floats, dust: float = 0.0) -> Flow:
+    nodes, kinds = len(graph), len(graph.kinds.chance)
+    return Flow(start, np.zeros(nodes), np.zeros(nodes), np.zeros(kinds), dust)
+
+
 def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Flags) -> Flow:
-    flow = Flow(
-        start, np.zeros(len(graph)), np.zeros(len(graph)), np.zeros(len(graph.kinds.chance))
-    )
+    flow = _flow_from(graph, start)
     arguments = graph.links, graph.kinds, graph.cycles, choice, stops, trapped, flow
     _push.run("Counting visits", len(graph), *arguments)
     return flow

@@ -89,8 +89,7 @@ def options(settings: Values, limit: int, stage: Stage) -> dict[str, Stage]:
             pay = _showdown(SECOND_COIN) if limit == SECOND_COIN else pay._replace(rolled=True)
         return {"drop": drop, "pay": pay}
 
-    level = stage.paid[other]
-    to_call = level - stage.paid[me]
+    level, to_call = stage.paid[other], stage.to_call
     multiples = range(1, settings["max_bet"] + 1)
     sizes = sorted({min(times * (to_call or 1), limit - level) for times in multiples} - {0})
     if to_call:
