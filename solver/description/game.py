@@ -14,7 +14,10 @@ from solver.description.layouts import Action, Layout
 from solver.description.parsing import tidy
 from solver.description.position import Position
 from solver.description.settings import Settings, Values
+from solver.description.talk import Talk
+from solver.description.topics import Topic, Variant
 from solver.description.traits import Traits
+from solver.description.views import View
 
 if TYPE_CHECKING:
     from solver.description.model import Model
@@ -108,6 +111,8 @@ class BaseGame:
     notation: Vocabulary
     caveats: Callable[[Values], Sequence[str]] = lambda values: []
     """What every result under these settings has to say."""
+    variants: Callable[[Values], Sequence[Variant]] = lambda values: []
+    topics: Callable[[Values], Sequence[Topic]] = lambda values: []
 
     def position(self, text: str) -> Position:
         return Position(text, self.notation.fields, self.notation.example)
@@ -151,6 +156,10 @@ class Game(BaseGame):
     charts: Callable[[Model], Sequence[Layout]] = lambda model: []
     pooled_charts: Callable[[Model], Sequence[Layout]] | None = None
     """For a game with too many set-ups to chart each: layouts that serve them all at once."""
+    card: Callable[[Model], Sequence[Layout]] = lambda model: []
+    """Layouts that fit one page together and serve all set-ups. Axes show every value."""
+    views: Callable[[Model], Sequence[View]] = lambda model: []
+    talk: Talk = field(default_factory=Talk)
     cut_error: Callable[[Ints], float] = lambda rules: 0.0
     """If the rules cut off an endless tail of states: the most that this can change a value."""
     stakes: Callable[[Values, Position], Stakes | None] = lambda values, position: None

@@ -23,12 +23,12 @@ _ASSIGNMENT = re.compile(r"""["']?([\w -]+?)["']?\s*=(.*)""", re.DOTALL)
 _HEADING = re.compile(r"\[([^\[\]]*)\]\s*(#.*)?")
 
 
-def read(game: BaseGame, path: Path) -> dict[str, object]:
-    """The settings in the file, with any path made relative to it."""
+def read(game: BaseGame, path: Path, text: str | None = None) -> dict[str, object]:
+    """The settings in the file, or in some `text` from it, with any path made relative to it."""
     given: dict[str, object] = {}
     names = [setting.name for setting in game.settings]
     titles = []
-    for number, line in _statements(read_text(path)):
+    for number, line in _statements(read_text(path) if text is None else text):
         with blamed(f"{path}, line {number}"):
             if heading := _HEADING.fullmatch(line):
                 if setting_name(heading[1]) not in ("settings", "rules"):
@@ -55,6 +55,14 @@ def read(game: BaseGame, path: Path) -> dict[str, object]:
     for title in titles:
         logging.getLogger("oddsmith").warning("%s has no '=', so it was taken as a title.", title)
     return given
+
+
+def game_named(text: str) -> tuple[int, str] | None:
+    """The line that says which game the text is for, and the name there."""
+    for number, line in _statements(text):
+        if (assignment := _ASSIGNMENT.fullmatch(line)) and setting_name(assignment[1]) == "game":
+            return number, str(_value(assignment[2]))
+    return None
 
 
 def _starts_like_one_of(names: list[str], line: str) -> bool:

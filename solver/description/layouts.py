@@ -5,8 +5,10 @@ states at once, as `s[FIELD]` arrays, so they read like the rules and run at Num
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
+
+import numpy as np
 
 from solver.arrays import Flags, Ints
 
@@ -37,6 +39,24 @@ class Axis:
 
     def word(self, value: int) -> str:
         return self.words[self.values.index(value)] if self.words else str(value)
+
+    def in_steps(self, steps: range, open_ended: bool = False) -> "Axis":
+        """With each value rounded down to a step, and those beyond the steps joined to the ends.
+
+        An `open_ended` axis says so at both ends, and spells out its ranges.
+        """
+
+        def read(s: Ints) -> Any:
+            inside = np.clip(self.read(s), steps[0], steps[-1])
+            return inside - (inside - steps[0]) % steps.step
+
+        wide = steps.step > 1
+        if not open_ended:
+            label = self.label + ", rounded down" * wide
+            return replace(self, label=label, read=read, values=steps, words=(), every=1)
+        words = [f"{low} to {low + steps.step - 1}" if wide else str(low) for low in steps]
+        words[0], words[-1] = f"≤ {steps[0] + steps.step - 1}", f"≥ {steps[-1]}"
+        return replace(self, read=read, values=steps, words=words, every=1)
 
 
 @dataclass(frozen=True)

@@ -59,13 +59,13 @@ class Model:
 
     def moves(self, state: Ints) -> tuple[int, list[Move]]:
         """Who moves in `state`, and what can follow."""
-        table = kit.blank_moves(len(state))
-        mover = self.step(self.rules, state, table)
-        return int(mover), [self._move(row) for row in table[1 : table[kit.COUNT] + 1]]
+        mover, rows = self._stepped(state)
+        return mover, [self._move(row) for row in rows]
 
     def follow(self, state: Ints, label: int) -> Move:
         """The move from `state` that has this label."""
-        return {move.label: move for move in self.moves(state)[1]}[label]
+        rows = self._stepped(state)[1]
+        return self._move(rows[rows[:, kit.LABEL].tolist().index(label)])
 
     def read(self, text: str) -> tuple[Ints, str]:
         """The state that a typed position names, and the position as it was understood."""
@@ -74,6 +74,11 @@ class Model:
 
     def write(self, state: Ints) -> str:
         return written(self.game.notation.write(self, state))
+
+    def _stepped(self, state: Ints) -> tuple[int, Ints]:
+        table = kit.blank_moves(len(state))
+        mover = self.step(self.rules, state, table)
+        return int(mover), table[1 : table[kit.COUNT] + 1]
 
     def _move(self, row: Ints) -> Move:
         label, weight, mask = row[: kit.FIRST_FIELD].tolist()

@@ -30,6 +30,8 @@ class Setting:
     """Whether a value is a path, which a house-rules file gives relative to itself."""
     example: str = ""
     """For a setting that may be left to a draw: one thing that could be drawn."""
+    pool: Callable[[], Sequence[Any]] = list
+    """And all that could be drawn, each as likely as the next."""
 
 
 class Settings:
@@ -65,7 +67,10 @@ class Settings:
             except OddsmithError:
                 raise OddsmithError(f"{name} must be {allowed}, not {quote(value)}") from None
 
-        return self.add(Setting(name, RANDOM, about, allowed, parse, example=str(low)))
+        pool = range(low, high + 1)
+        return self.add(
+            Setting(name, RANDOM, about, allowed, parse, example=str(low), pool=lambda: pool)
+        )
 
     def wholes(self, name: str, default: tuple[int, ...], low: int, high: int, about: str) -> int:
         def parse(value: object) -> tuple[int, ...]:
@@ -106,6 +111,10 @@ class Settings:
         chosen = {self.named(key).name: self.named(key).parse(given[key]) for key in given}
         return {setting.name: chosen.get(setting.name, setting.default) for setting in self}
 
+    def changed(self, values: Values) -> Values:
+        """Those that differ from their defaults."""
+        return {s.name: values[s.name] for s in self if values[s.name] != s.default}
+
     def encode(self, values: Values) -> Ints:
         numbers = [number for setting in self for number in setting.encode(values[setting.name])]
         return np.array(numbers + [compute(values) for compute in self._derived], np.int64)
@@ -114,3 +123,8 @@ class Settings:
 def spelled(values: Values) -> str:
     """Settings as they are typed: 'players=2 pay=2,5,9'."""
     return " ".join(f"{name}={parsing.typed(value)}" for name, value in values.items())
+
+
+def as_options(values: Values) -> list[str]:
+    """Settings as the arguments of a command."""
+    return [part for name in values for part in ("--set", spelled({name: values[name]}))]

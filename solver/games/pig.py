@@ -1,6 +1,7 @@
 """Pig, the folk game. Its solution is published, so anyone can check the engine against it."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,8 +13,11 @@ from solver.description.layouts import Action, Axis, Layout
 from solver.description.model import Model
 from solver.description.moves import CHANCE, NOBODY, happen, option, outcome, rotate
 from solver.description.position import Position, finished
-from solver.description.settings import Settings
+from solver.description.settings import Settings, Values
+from solver.description.talk import Talk, by_seat
+from solver.description.topics import Mode, Topic, Variant
 from solver.description.traits import Decision, Feature, Standing, Strategy, Traits, habit
+from solver.description.views import Dial, View, spread
 
 settings = Settings()
 PLAYERS = settings.whole("players", 2, 1, 2, "1 plays for the fewest turns, 2 play to win")
@@ -97,10 +101,13 @@ def write(model: Model, s: Ints) -> dict[str, object]:
     return {"seat": s[SEAT] + 1, "scores": scores, "total": s[TOTAL]}
 
 
+_HOLD_AT = "Roll until your turn total reaches the number shown, then hold."
+
+
 def charts(model: Model) -> list[Layout]:
     rules = model.rules
     points, every = range(rules[TARGET]), math.ceil(rules[TARGET] / 20)
-    note = "Roll until your turn total reaches the number shown, then hold."
+    note = _HOLD_AT
     if rules[PLAYERS] == 1:
         per_row = 10 * math.ceil(rules[TARGET] / 200)
         rows = Axis(
@@ -127,6 +134,43 @@ def charts(model: Model) -> list[Layout]:
     ]
 
 
+def card(model: Model) -> list[Layout]:
+    (hold,) = charts(model)
+    steps, score = spread(0, model.rules[TARGET] - 1, 20), hold.rows
+    assert score
+    if model.seats == 1:
+        score = replace(score, read=lambda s: s[SCORE])
+        return [replace(hold, note=_HOLD_AT, rows=None, columns=score.in_steps(steps))]
+    rows, columns = score.in_steps(steps), hold.columns.in_steps(steps)
+    return [replace(hold, note=_HOLD_AT, rows=rows, columns=columns)]
+
+
+def views(model: Model) -> list[View]:
+    target, sides = model.settings["target"], model.settings["sides"]
+    tens = spread(0, (target - 1) // 10, 20)
+    dials = [Dial("Your score", tens, [f"{10 * n} to {10 * n + 9}" for n in tens])]
+    dials += [Dial("Opponent's score", spread(0, target - 1, 20))] * (model.seats - 1)
+
+    def position(ten: int, *rest: int) -> str:
+        *other, total, unit = rest
+        return f"scores={','.join(map(str, [10 * ten + unit, *other]))} total={total}"
+
+    totals = Dial("Turn total", spread(2, min(target - 1, 7 * sides), 45))
+    units = Dial("Last digit of your score", range(10))
+    return [View("Hold or roll", "It is the same for either seat.", dials, totals, units, position)]
+
+
+def variants(values: Values) -> list[Variant]:
+    half = max(1, values["target"] // 2)
+    return [Variant(f"a game to {half}", {"target": half})]
+
+
+def topics(values: Values) -> list[Topic]:
+    about = "Alone, the aim is to reach the target in the fewest turns."
+    solo = Topic("Playing alone", about, [Mode({"players": 1}, ["fairness"])])
+    return [solo] * (values["players"] > 1)
+
+
 def head_start(rules: Ints, s: Ints, seat: int) -> bool:
     s[SCORE + seat] += 1
     return bool(s[SCORE + seat] < rules[TARGET])
@@ -134,7 +178,7 @@ def head_start(rules: Ints, s: Ints, seat: int) -> bool:
 
 TRAITS = Traits(
     standing=Standing("points", lambda r, s: s[SCORE : SCORE + r[PLAYERS]], SEAT, head_start),
-    events={"bust": "a 1 is rolled"},
+    events={"bust": "a 1 wipes out a turn"},
     strategies={
         "always-hold": Strategy("never rolls twice in a turn", lambda r, s, _: [HOLD]),
         "hold-at-N": Strategy(
@@ -202,4 +246,14 @@ Played alone, the aim is to get there in the fewest turns, counting the one in p
     size=lambda rules: (rules[TARGET] / (2 if rules[SIDES] == 2 else 1.3)) ** (rules[PLAYERS] + 1),
     traits=TRAITS,
     charts=charts,
+    card=card,
+    views=views,
+    variants=variants,
+    topics=topics,
+    talk=Talk(
+        unspoken=[ROLL],
+        board=lambda model, s: (
+            f"Scores {by_seat(s[SCORE:][: model.seats])}. Turn total {s[TOTAL]}."
+        ),
+    ),
 )

@@ -3,9 +3,11 @@
 from solver.arrays import Ints
 from solver.description.game import WIN, Game, Goal, Manual
 from solver.description.layouts import Action
+from solver.description.settings import Values
+from solver.description.topics import Duel, Mode, Topic, Variant
 from solver.games.halloween import rules
-from solver.games.halloween.charts import charts
-from solver.games.halloween.notation import NOTATION
+from solver.games.halloween.charts import card, charts, views
+from solver.games.halloween.notation import NOTATION, TALK
 from solver.games.halloween.traits import TRAITS
 
 MANUAL = Manual(
@@ -38,6 +40,24 @@ def size(r: Ints) -> float:
     return float(players * rounds * target * (spread * rounds) ** max(1, players - 1))
 
 
+def variants(values: Values) -> list[Variant]:
+    return [
+        Variant("one round only", {"rounds": 1}),
+        Variant("two more rounds", {"rounds": values["rounds"] + 2}),
+        Variant("a pip too many costs the same as a pip too few", {"over": values["under"]}),
+    ]
+
+
+def topics(values: Values) -> list[Topic]:
+    average = Topic(
+        "Playing for the average, or to win",
+        "The play that earns most pumpkins on average looks only at the total of pips. A player "
+        "who wants to win also looks at the score, and takes more risk when behind.",
+        [Duel("play-for-average"), Mode({"players": 1}, ["fairness"])],
+    )
+    return [average] * (values["players"] > 1)
+
+
 GAME = Game(
     name="halloween",
     manual=MANUAL,
@@ -58,4 +78,9 @@ GAME = Game(
     size=size,
     traits=TRAITS,
     charts=charts,
+    card=card,
+    views=views,
+    variants=variants,
+    topics=topics,
+    talk=TALK,
 )

@@ -1,12 +1,14 @@
 """The strategy charts of Halloween Dice."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from solver.arrays import Ints
 from solver.description.layouts import Axis, Layout
 from solver.description.model import Model
+from solver.description.views import Dial, View, spread
 from solver.games.halloween.rules import (
     MOST_DICE,
     PAY,
@@ -23,6 +25,11 @@ from solver.games.halloween.rules import (
 _SEATS = ("first", "second", "third")
 _ROUNDS_ON_A_PAGE = 3
 _COLUMNS_ON_A_PAGE = 51
+
+
+def _haul(rules: Ints) -> int:
+    """About what one good turn earns: three dice for every ten pips."""
+    return int(rules[PAY : PAY + MOST_DICE].max()) * math.ceil(rules[TARGET] / 10)
 
 
 def charts(model: Model) -> list[Layout]:
@@ -47,9 +54,7 @@ def charts(model: Model) -> list[Layout]:
         scores, mine = s[SCORE : SCORE + players], np.arange(players)[:, None] == s[SEAT]
         return scores.sum(axis=0, where=mine) - np.where(mine, -(2**31), scores).max(axis=0)
 
-    # About what one good turn earns: three dice for every ten pips.
-    haul = int(rules[PAY : PAY + MOST_DICE].max()) * math.ceil(target / 10)
-    reach = max(10, haul + 7)
+    reach = max(10, _haul(rules) + 7)
     every = math.ceil((2 * reach + 1) / _COLUMNS_ON_A_PAGE)
     reach += -reach % every
     rival = "your opponent's" if players == 2 else "the best other player's"
@@ -94,4 +99,61 @@ def charts(model: Model) -> list[Layout]:
             rows=total,
             columns=needs,
         ),
+    ]
+
+
+def card(model: Model) -> list[Layout]:
+    page = charts(model)[0]
+    players, rounds, target = model.rules[[PLAYERS, ROUNDS, TARGET]].tolist()
+    totals = spread(0, target - 1, 15)
+    if page.rows is None:
+        return [replace(page, note="", cells="action", columns=page.columns.in_steps(totals))]
+    total, lead = page.rows.in_steps(totals), replace(page.columns, label="Your lead")
+    names = [f"Round {n}" for n in range(1, rounds + 1)][-_ROUNDS_ON_A_PAGE:]
+    names[0] = f"Rounds 1 to {rounds - 2}" if rounds > _ROUNDS_ON_A_PAGE else names[0]
+    shown = range(rounds + 1 - len(names), rounds + 1)
+    stage = Axis("round", "", lambda s: np.maximum(s[ROUND], shown[0]), shown, names)
+    haul = max(6, _haul(model.rules))
+
+    def for_seat(seat: int) -> Layout:
+        # The last seat is usually a turn behind, and in the end needs to know exactly how far.
+        last = seat == players - 1
+        steps = spread(2 - haul, haul // 3, 23) if last else spread(-haul // 3, haul, 26 // players)
+        return replace(
+            page,
+            title=f"Dice to roll as the {_SEATS[seat]} player",
+            note="Your lead is over the best other score, with this turn's pumpkins." * (not seat),
+            select=lambda s: s[SEAT] == seat,
+            panels=[stage],
+            across=len(names),
+            rows=lead.in_steps(steps, open_ended=True),
+            columns=total,
+        )
+
+    return [for_seat(seat) for seat in range(players)]
+
+
+def views(model: Model) -> list[View]:
+    players, rounds, target = model.rules[[PLAYERS, ROUNDS, TARGET]].tolist()
+    totals = Dial("Total of pips so far", spread(0, target - 1, 30))
+    if players == 1:
+        alone = Dial("Round", [rounds], ["last"])
+        note = "Values are for the rest of this turn. The best play is the same in any round."
+        return [View("How many dice", note, [], alone, totals, "round={} total={}".format)]
+
+    def position(in_round: int, seat: int, lead: int, total: int) -> str:
+        scores = (max(0, lead if place == seat else -lead) for place in range(1, players + 1))
+        return f"round={in_round} seat={seat} scores={','.join(map(str, scores))} total={total}"
+
+    reach = max(10, _haul(model.rules) + 2)
+    return [
+        View(
+            "How many dice",
+            "Only the lead matters. Count this turn's pumpkins in it, but not yet those you will "
+            f"lose for missing {target}." + " The other players are level." * (players > 2),
+            [Dial("Round", range(1, rounds + 1)), Dial("Your seat", range(1, players + 1))],
+            Dial("Your lead", spread(-reach, reach, 61)[::-1]),
+            totals,
+            position,
+        )
     ]

@@ -1,10 +1,13 @@
 """Typed positions of Halloween Dice."""
 
+from collections.abc import Sequence
+
 from solver.arrays import Ints
 from solver.description.game import Notation
 from solver.description.model import Model
 from solver.description.position import Position, finished, impossible
-from solver.games.halloween.rules import ROUND, SCORE, SEAT, TOTAL, largest_score
+from solver.description.talk import Talk, by_seat
+from solver.games.halloween.rules import ROLLING, ROUND, SCORE, SEAT, SIDES, TOTAL, largest_score
 
 
 def read(model: Model, position: Position) -> Ints:
@@ -46,3 +49,19 @@ NOTATION = Notation(
     read=read,
     write=write,
 )
+
+
+def _pips(model: Model, s: Ints, faces: Sequence[int]) -> int | None:
+    """A roll may be given die by die, or as its sum."""
+    each = len(faces) == s[ROLLING] and all(1 <= face <= SIDES for face in faces)
+    return sum(faces) if each or len(faces) == 1 else None
+
+
+def _board(model: Model, s: Ints) -> str:
+    return (
+        f"Round {s[ROUND]}. Pumpkins {by_seat(s[SCORE:][: model.seats])}, with this turn's. "
+        f"Total {s[TOTAL]} of {model.settings['target']}."
+    )
+
+
+TALK = Talk(dice=lambda model, s: s[ROLLING], label=_pips, board=_board)

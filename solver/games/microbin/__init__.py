@@ -5,9 +5,11 @@ from solver.description.game import Game, Manual, Setup
 from solver.description.layouts import Action
 from solver.description.settings import Values
 from solver.games.microbin import rewards, rules, tail
-from solver.games.microbin.charts import charts
-from solver.games.microbin.notation import NOTATION
+from solver.games.microbin.charts import card, charts
+from solver.games.microbin.notation import NOTATION, TALK
+from solver.games.microbin.topics import topics, variants
 from solver.games.microbin.traits import TRAITS
+from solver.games.microbin.views import views
 
 CAVEAT = (
     "This rests on an assumed reward chart, as we do not have the game's card. Copy the real one "
@@ -112,6 +114,11 @@ GAME = Game(
     size=size,
     traits=TRAITS,
     charts=charts,
+    card=card,
+    views=views,
+    variants=variants,
+    topics=topics,
+    talk=TALK,
     cut_error=lambda r: tail.NEGLIGIBLE,
     caveats=lambda values: [CAVEAT] if values["chart"] == rewards.ASSUMED else [],
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -145,4 +146,16 @@ def charts(model: Model) -> list[Layout]:
             ),
             columns=perks,
         ),
+    ]
+
+
+def card(model: Model) -> list[Layout]:
+    stop_or_roll, perks, _, reward = charts(model)
+    rows = sorted(rewards.chart_of(model.settings["chart"]))
+    covered = _covered("Covered so far", rows, together=2)
+    until = f"Use the charts until someone has {model.settings['target']}."
+    return [
+        replace(stop_or_roll, note=until, rows=covered),
+        replace(perks, title="When a roll would bust you", note="", rows=covered),
+        replace(reward, note="The row's pips, then R for a Re-roll or C for a Cancel.", across=2),
     ]

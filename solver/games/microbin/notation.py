@@ -5,7 +5,9 @@ from solver.description.game import Notation
 from solver.description.model import Model
 from solver.description.parsing import whole
 from solver.description.position import Position, finished, impossible
+from solver.description.talk import Talk, by_seat
 from solver.games.microbin import rules as r
+from solver.games.microbin.rewards import chart_of
 
 
 def read(model: Model, position: Position) -> Ints:
@@ -111,3 +113,26 @@ NOTATION = Notation(
     read=read,
     write=write,
 )
+
+
+def _board(model: Model, s: Ints) -> str:
+    scores, rerolls, cancels = (
+        by_seat(s[field:][: model.seats]) for field in (r.SCORE, r.REROLLS, r.CANCELS)
+    )
+    covered = faces(s[r.COVERED])
+    turn = (
+        f"Covered {' '.join(map(str, covered))} = {sum(covered)}." if covered else "None covered."
+    )
+    if s[r.PHASE] == r.REWARD:
+        rows = chart_of(model.settings["chart"]).items()
+        turn = (
+            "Points by row: "
+            + ", ".join(
+                f"{pips} gives {reward.points}" for pips, reward in rows if pips <= s[r.REACHED]
+            )
+            + "."
+        )
+    return f"Scores {scores}. Re-rolls {rerolls}. Cancels {cancels}. {turn}"
+
+
+TALK = Talk(unspoken=[r.ROLL, r.ACCEPT, r.ALLOW], board=_board)

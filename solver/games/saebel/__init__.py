@@ -10,9 +10,11 @@ from solver.description.settings import RANDOM, Values
 from solver.errors import TooLarge
 from solver.games.saebel import rings, rules
 from solver.games.saebel.championship import stakes
-from solver.games.saebel.charts import charts, pooled_charts
-from solver.games.saebel.notation import LETTERS, NOTATION
+from solver.games.saebel.charts import card, charts, pooled_charts
+from solver.games.saebel.notation import LETTERS, NOTATION, TALK
+from solver.games.saebel.topics import topics, variants
 from solver.games.saebel.traits import TRAITS
+from solver.games.saebel.views import views
 
 MANUAL = Manual(
     title="Säbel & Schädel",
@@ -95,5 +97,10 @@ GAME = Game(
     traits=TRAITS,
     charts=charts,
     pooled_charts=pooled_charts,
+    card=card,
+    views=views,
+    variants=variants,
+    topics=topics,
+    talk=TALK,
     stakes=stakes,
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from solver.arrays import Ints
 from solver.description.layouts import Action, Axis, Layout
 from solver.description.model import Model
+from solver.description.views import spread
 from solver.games.saebel import rings
 from solver.games.saebel import rules as r
 
@@ -118,3 +119,17 @@ def pooled_charts(model: Model) -> list[Layout]:
         model, "all rings, which islands are full, what is on the others, and colours"
     )
     return [replace(layout, name="any-ring", title="Roll on, or stop? For any ring")]
+
+
+def card(model: Model) -> list[Layout]:
+    page = _roll_or_stop(model, "")
+    steps = spread(1, page.columns.values[-1], 13)
+    return [
+        replace(
+            page,
+            note="Count after placing your token.",
+            across=3,
+            rows=page.rows and page.rows.in_steps(steps),
+            columns=page.columns.in_steps(steps),
+        )
+    ]

@@ -1,11 +1,14 @@
 """Typed positions of Säbel & Schädel, which name the islands by the user's own numbers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from solver.arrays import Ints
 from solver.description.game import Notation
 from solver.description.model import Model
 from solver.description.position import Position, finished, impossible
+from solver.description.talk import Talk, by_seat
 from solver.errors import OddsmithError, either, quote
 from solver.games.saebel import rings
 from solver.games.saebel import rules as r
@@ -137,4 +140,30 @@ NOTATION = Notation(
     example="seat=1 hands=aab,bbb islands=a,-,-,b,- six=aaab roll=3",
     read=read,
     write=write,
+)
+
+
+def _label(model: Model, s: Ints, faces: Sequence[int]) -> int | None:
+    return _numbers(model).index(faces[0]) if faces[0] in _numbers(model) else None
+
+
+def _board(model: Model, s: Ints) -> str:
+    piles = zip(rings.islands(model.settings["ring"]), _islands(model, s), strict=True)
+    islands = [
+        f"{island.number}{'†' * island.by_saber} [{_spelled(pile).strip('-'):.<{island.limit}}]"
+        for island, pile in sorted(piles, key=lambda pair: pair[0].number)
+    ]
+    return (
+        f"Hands {by_seat([_spelled(hand) for hand in hands(model, s)])}. "
+        f"Islands {'  '.join(islands)}  6 {_spelled(_on_six(model, s))}"
+        + "  († is by the Saber)"
+        * (model.settings["ring"] != rings.NO_RING)
+    )
+
+
+TALK = Talk(
+    label=_label,
+    faces=lambda model, label: [_numbers(model)[label]],
+    unspoken=[r.ROLL],
+    board=_board,
 )

@@ -28,6 +28,7 @@ LIMIT = settings.add(
         encode=lambda ring: [n for column in zip(*rings.shape(ring), strict=True) for n in column],
         width=2 * ISLANDS,
         example=rings.EXAMPLE,
+        pool=lambda: [ring for alike in rings.classes().values() for ring in alike],
     )
 )
 BY_SABER = LIMIT + ISLANDS

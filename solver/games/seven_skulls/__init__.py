@@ -5,6 +5,7 @@ from solver.description.betting import BettingGame
 from solver.description.game import Manual, Vocabulary
 from solver.description.settings import Setting, Settings
 from solver.games.seven_skulls import rules
+from solver.games.seven_skulls.topics import topics, variants
 
 _MOST_COINS = 10**6
 
@@ -85,4 +86,6 @@ A **goblin** is a low die and a **dragon** a high one. An **axe** is two private
     deal=lambda values: rules.deal(values["sides"]),
     opening=rules.opening,
     options=rules.options,
+    variants=variants,
+    topics=topics,
 )

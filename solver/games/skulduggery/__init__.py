@@ -7,9 +7,11 @@ from solver.description.game import Game, Manual, Setup
 from solver.description.layouts import Action
 from solver.description.settings import RANDOM, Values
 from solver.games.skulduggery import rules, state
-from solver.games.skulduggery.charts import charts
-from solver.games.skulduggery.notation import NOTATION
+from solver.games.skulduggery.charts import card, charts
+from solver.games.skulduggery.notation import NOTATION, TALK
+from solver.games.skulduggery.topics import topics, variants
 from solver.games.skulduggery.traits import TRAITS
+from solver.games.skulduggery.views import views
 
 MANUAL = Manual(
     title="Mint Tin Mini Skulduggery",
@@ -107,4 +109,9 @@ GAME = Game(
     size=size,
     traits=TRAITS,
     charts=charts,
+    card=card,
+    views=views,
+    variants=variants,
+    topics=topics,
+    talk=TALK,
 )

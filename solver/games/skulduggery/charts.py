@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from solver.arrays import Flags, Ints
 from solver.description.layouts import Axis, Layout
 from solver.description.model import Model
+from solver.description.views import spread
 from solver.games.skulduggery import state as st
 
 _COIN = Axis("coin_out", "", lambda s: s[st.COIN_OUT], [0, 1], ["coin in the tin", "coin out"])
@@ -92,4 +94,20 @@ def charts(model: Model) -> list[Layout]:
             rows=score("score", "your", rolling, target - 1),
             columns=score("opponent", f"{rival}'s", waiting, target - 1),
         ),
+    ]
+
+
+def card(model: Model) -> list[Layout]:
+    steps = spread(0, model.settings["target"], 16)
+    notes = "Use the scores after any straight, and count the spirit dice that are still there.", ""
+    return [
+        replace(
+            page,
+            note=note,
+            panels=[_SHOWING],
+            across=3,
+            rows=page.rows and page.rows.in_steps(steps),
+            columns=page.columns.in_steps(steps),
+        )
+        for page, note in zip(charts(model), notes, strict=False)
     ]

@@ -4,10 +4,13 @@ A position with a roll is typed as things stood before it. Reading one plays tha
 shatters so far, through the game's own step.
 """
 
+from collections.abc import Sequence
+
 from solver.arrays import Ints
 from solver.description.game import Notation
 from solver.description.model import Model
 from solver.description.position import Position, finished, impossible
+from solver.description.talk import Talk, by_seat
 from solver.games.skulduggery import state as st
 from solver.games.skulduggery.rules import roll_label
 
@@ -163,4 +166,28 @@ NOTATION = Notation(
     example="seat=1 scores=14,9 skulls=1,0 coin=in dice=3 roll=2,2,5",
     read=read,
     write=write,
+)
+
+
+def _label(model: Model, s: Ints, faces: Sequence[int]) -> int:
+    """The dice may also be run together, as in 225."""
+    return roll_label(tuple(int(digit) for face in faces for digit in str(face)))
+
+
+def _board(model: Model, s: Ints) -> str:
+    seats, showing = max(model.seats, 2), s[st.SHOWING]
+    return (
+        f"Scores {by_seat(s[st.SCORE :][:seats])}. Skulls {by_seat(s[st.SKULLS :][:seats])}. "
+        f"The coin is {'out' if s[st.COIN_OUT] else 'in the tin'}."
+        + f" Seat {s[st.ROLLER] + 1} has {showing} spirit di{'c' * int(showing > 1)}e."
+        * bool(showing)
+    )
+
+
+TALK = Talk(
+    dice=lambda model, s: s[st.DICE],
+    label=_label,
+    faces=lambda model, label: [int(digit) for digit in str(label)],
+    unspoken=[st.ROLL, st.PASS],
+    board=_board,
 )

@@ -1,0 +1,38 @@
+"""What is particular to Microbin's report."""
+
+from solver.description.settings import Values
+from solver.description.topics import Starts, Topic, Uptake, Variant
+from solver.games.microbin.rules import STARTING_PERKS
+
+
+def variants(values: Values) -> list[Variant]:
+    return [
+        Variant("a player can hold 3 Cancels", {"cancel_max": 3}, True),
+        Variant("a player can hold 2 Cancels", {"cancel_max": 2}, True),
+        Variant("the result of a Re-roll must be accepted", {"reroll_final": True}, True),
+        Variant("a perk may be spent on the result of a Re-roll", {"reroll_final": False}, True),
+        Variant("no Force", {"force": False}),
+        Variant("with Force", {"force": True}),
+    ]
+
+
+def topics(values: Values) -> list[Topic]:
+    starts = {"The usual start": ""}
+    for perk, field in ("Re-roll", "reroll"), ("Cancel", "cancel"):
+        if usual := min(STARTING_PERKS, values[f"{field}_max"]):
+            starts[f"One {perk} fewer"] = f"{field}s={usual - 1},{usual}"
+    if values["target"] > 1:
+        starts["One point more"] = "scores=1,0"
+    return [
+        Topic(
+            "The perks",
+            "A perk can be priced by taking one from the first player before the game begins.",
+            [Starts(starts), Uptake(["reroll", "cancel", "force"])],
+        ),
+        Topic(
+            "The reward rows",
+            "A player who stops may take any row that the sum reaches, and so give up points for "
+            "perks. Each action is named by its row's pips and the perks chosen.",
+            [Uptake(["take"])],
+        ),
+    ]

@@ -1,0 +1,38 @@
+"""What is particular to Säbel & Schädel's report."""
+
+from solver.description.settings import RANDOM, Values
+from solver.description.topics import Draw, Starts, Topic, Variant
+from solver.games.saebel.rings import NO_RING
+
+_POINTS = {
+    "The first match": "0,0",
+    "The starter leads 3 to 2": "3,2",
+    "The starter trails 2 to 3": "2,3",
+    "Level at 5 to 5": "5,5",
+}
+
+
+def variants(values: Values) -> list[Variant]:
+    fewer = max(1, values["tokens"] - 2)
+    return [
+        Variant("no Skull and no Saber, which is Super Six", {"ring": NO_RING}),
+        Variant(f"{fewer} token{'s' * (fewer > 1)} each", {"tokens": fewer}),
+    ]
+
+
+def topics(values: Values) -> list[Topic]:
+    rings = Topic(
+        "The rings",
+        "All that matters about a ring is which islands the Skull enlarges and which lie beside "
+        "the Saber, so the rings fall into classes that play alike.",
+        [Draw()],
+    )
+    positions = {about: f"points={points}" for about, points in _POINTS.items()}
+    championship = Topic(
+        "The championship",
+        "Each match's starter is drawn at random, so neither player has an edge before that "
+        "draw. Here seat 1 has been drawn to start the match in hand, and its share is its "
+        "chance to be champion.",
+        [Starts(positions, {"championship": True})],
+    )
+    return [rings] * (values["ring"] == RANDOM) + [championship] * (values["players"] == 2)

@@ -1,0 +1,49 @@
+"""What is particular to Skulduggery's report."""
+
+from solver.description.settings import RANDOM, Values
+from solver.description.topics import Comparison, Draw, Mode, Topic, Variant
+
+_SOLO = {"players": 1}
+
+
+def variants(values: Values) -> list[Variant]:
+    return [
+        Variant("a bust takes back the whole turn", {"bust": "turn"}, True),
+        Variant("a bust takes back only that roll", {"bust": "roll"}, True),
+        Variant(
+            "solo, the Spectre may banish after any roll", {"spectre_banish": "any"}, True, _SOLO
+        ),
+        Variant(
+            "solo, the Spectre banishes only after later rolls",
+            {"spectre_banish": "later"},
+            True,
+            _SOLO,
+        ),
+    ]
+
+
+def topics(values: Values) -> list[Topic]:
+    spirit = Topic(
+        "The spirit number",
+        "The spirit number matters only through the straight that it is part of: 1-2-3 helps "
+        "whoever is lowest, and 4-5-6 hurts whoever is highest.",
+        [Draw()],
+    )
+    other = "the basic game" if values["advanced"] else "advanced mode"
+    advanced = Topic(
+        "Advanced mode",
+        "In advanced mode a pair on two dice can also move the coin.",
+        [
+            Comparison(
+                other, {"advanced": not values["advanced"]}, ["fairness", "length", "tension"]
+            )
+        ],
+    )
+    spectre = Topic(
+        "Solo, against the Spectre",
+        "The Spectre has three skulls and follows a script. The player goes first.",
+        [Mode(_SOLO, ["fairness", "skill", "rule-of-thumb"])],
+    )
+    return (
+        [spirit] * (values["spirit"] == RANDOM) + [advanced] + [spectre] * (values["players"] > 1)
+    )
