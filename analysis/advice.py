@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.display import Displayed
 from analysis.values import possible
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Ints
-from solver.description.game import Game
+from solver.description.game import Game, Stakes
 from solver.description.model import Model
 from solver.description.position import Position
 from solver.description.settings import RANDOM, Values
 from solver.engine.choices import Options
 from solver.engine.lookahead import accuracy_of, look_ahead
+from solver.engine.solution import Solution
 from solver.engine.stored import fetch
 from solver.errors import OddsmithError
 
@@ -33,7 +35,7 @@ class MixedOption(Option):
 
 
 @dataclass(frozen=True)
-class Advice:
+class Advice(Displayed):
     """The result of `advise`."""
 
     game: str
@@ -56,17 +58,23 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
     require_real_setup(game, settings)
     table, position = Model(game, settings), game.position(at)
     state, stakes = game.notation.read(table, position), game.stakes(settings, position)
-    mover, _ = table.moves(state)
-    if mover < 0:
+    if table.moves(state)[0] < 0:
         raise OddsmithError(
             "no player has a choice at this position: give the roll that follows, or a position "
             "in a player's turn"
         )
     (setup,) = game.setups(settings)
     solution, _ = fetch(Model(game, setup.settings))
+    return advice_at(table, solution, state, position.understood(), stakes)
+
+
+def advice_at(
+    table: Model, solution: Solution, state: Ints, position: str, stakes: Stakes | None = None
+) -> Advice:
+    game, settings = table.game, table.settings
     graph, play = look_ahead(solution, state[None])
     listed = Options(graph, graph.roots, play.bounds)
-    values, losses = listed.value, listed.loss
+    mover, values, losses = int(graph.links.mover[graph.roots[0]]), listed.value, listed.loss
     if stakes:
         values = stakes.worth(mover, values)
         losses = losses * (stakes.won[mover] - stakes.lost[mover])
@@ -76,7 +84,7 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
     return Advice(
         game=game.name,
         rules=dict(settings),
-        position=position.understood(),
+        position=position,
         about="",
         seat=mover + 1,
         options=tuple(

@@ -8,6 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar
 
+from analysis.display import Displayed
 from solver.accuracy import Accuracy
 from solver.description.parsing import tidy
 
@@ -34,7 +35,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Odds:
+class Odds(Displayed):
     """The result of `odds`."""
 
     game: str

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from solver.accuracy import Accuracy
 from solver.description.settings import Values
 from solver.fingerprint import package_fingerprint
 from solver.store import Item
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def pass_item(game: str, settings: Values, holds: str) -> Item:
@@ -23,3 +26,8 @@ def kept(item: Item | None, compute: Callable[[], tuple[Any, Accuracy]]) -> tupl
         if item:
             item.save({"result": found[0], "accuracy": asdict(found[1])}, {}, compress=True)
     return found
+
+
+def columns_of(table: "pd.DataFrame") -> dict[Any, Any]:
+    """A table as JSON can hold it."""
+    return table.astype(object).where(table.notna(), None).to_dict("list")

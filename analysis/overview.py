@@ -21,6 +21,10 @@ class Overview:
     average: float
     accuracy: Accuracy
 
+    @property
+    def name(self) -> str:
+        return f"{self.drawn}s"
+
 
 def overview(game: Game, settings: Values) -> Overview:
     drawn = next(name for name, value in settings.items() if value == RANDOM)

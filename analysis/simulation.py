@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.advice import start_of
+from analysis.display import Displayed
 from analysis.study import Study
 from solver.accuracy import Accuracy, stated
 from solver.description.game import Game
@@ -27,7 +28,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Simulated:
+class Simulated(Displayed):
     """The result of `simulate`."""
 
     game: str

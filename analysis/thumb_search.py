@@ -4,7 +4,7 @@ applies counts. Rules are ranked by what they lose, summed over positions with g
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,6 +51,16 @@ class Part(NamedTuple):
 
 
 Rule = tuple[Part, ...]
+
+
+def from_plain(parts: Sequence[Any]) -> Rule:
+    """A rule that has been through JSON."""
+    return tuple(
+        Part(
+            tuple(Line(habit, tuple(Condition(*c) for c in tests)) for habit, tests in lines), rest
+        )
+        for lines, rest in parts
+    )
 
 
 def _applies(line: Line, seen: Ints, is_open: Flags) -> Flags:

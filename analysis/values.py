@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.display import Displayed
 from solver.accuracy import Accuracy, weakest
 from solver.description.game import WIN, Game, Goal, Stakes
 from solver.description.model import Model
@@ -23,7 +24,7 @@ class SetupValue:
 
 
 @dataclass(frozen=True)
-class Solved:
+class Solved(Displayed):
     """The result of `solve`."""
 
     game: str

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import oddsmith
-from analysis.sweeps import local, plan
+from analysis.sweeps import plan
 from solver import games
 from solver.progress import listening
 
@@ -94,7 +94,7 @@ def test_a_killed_worker_costs_only_its_job_in_hand():
 
 
 def test_jobs_take_turns_where_the_memory_is_short(monkeypatch):
-    monkeypatch.setattr(local, "spare_bytes", lambda: 4e8)
+    monkeypatch.setattr("analysis.workers.spare_bytes", lambda: 4e8)
     workers = set()
     with listening(lambda *_: workers.update(psutil.Process().children())):
         sweep(processes=4)

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 from analysis.answers import plain_name
 from analysis.balance.measure import Measure, RuleOfThumb, TurnFlow
-from analysis.kept import kept, pass_item
-from solver.accuracy import Accuracy
+from analysis.kept import pass_item
 from solver.description.settings import Values
 from solver.errors import unknown
 
@@ -41,16 +40,9 @@ class Balance:
 
     def measure(self, name: str) -> Measure:
         name = self.known(name)
-
-        def compute() -> tuple[dict[str, Any], Accuracy]:
-            found = self._measures[name]()
-            return found.plain(), found.accuracy
-
-        plain, _ = kept(
-            pass_item(self.game, self.rules, f"measure of {name}{self._variant}"), compute
-        )
-        found = _KINDS.get(name, Measure).from_plain(plain)
-        return replace(found, notes=(*found.notes, *self.notes))
+        item = pass_item(self.game, self.rules, f"measure of {name}{self._variant}")
+        found = _KINDS.get(name, Measure).kept(item, self._measures[name])
+        return replace(found, name=name, notes=(*found.notes, *self.notes))
 
     def fairness(self) -> Measure:
         return self.measure("fairness")
@@ -84,3 +76,6 @@ class Balance:
 
     def bluffs(self) -> Measure:
         return self.measure("bluffs")
+
+    def moves(self) -> Measure:
+        return self.measure("moves")

@@ -3,13 +3,13 @@
 from functools import partial
 
 from analysis.balance import Balance, choices, fairness, flow, length, skill, tension, thumb
-from analysis.balance.survey import Survey
 from analysis.simulation import ONE_MATCH
-from solver.description.game import Game
-from solver.description.settings import Values
+from analysis.survey import MEASURING_MEMORY, Survey
 
 
-def balance(game: Game, settings: Values) -> Balance:
+def balance(survey: Survey) -> Balance:
+    game, settings = survey.game, survey.settings
+    survey.plan_for(MEASURING_MEMORY)
     notes = [ONE_MATCH] * bool(game.stakes(settings, game.position("")))
     measures = {
         "fairness": fairness.fairness,
@@ -21,6 +21,5 @@ def balance(game: Game, settings: Values) -> Balance:
         "flow": flow.flow,
         "rule-of-thumb": thumb.rule_of_thumb,
     }
-    survey = Survey(game, settings)
     bound = {name: partial(measure, survey) for name, measure in measures.items()}
     return Balance(game.name, settings, bound, [*notes, *game.caveats(settings)])

@@ -7,8 +7,8 @@ import pandas as pd
 
 from analysis.answers import answer
 from analysis.balance.measure import Measure
-from analysis.balance.survey import Survey
 from analysis.study import Study
+from analysis.survey import Survey
 from solver.arrays import Ints
 from solver.engine.choices import Options
 from solver.engine.strategies import pieces
@@ -23,7 +23,7 @@ _CANONICAL = (
 
 class _Tally:
     def __init__(self, survey: Survey) -> None:
-        self.point = survey.point
+        self.survey, self.point = survey, survey.point
         canonical = survey.game.traits.canonical_actions
         self.names = [
             canonical.get(n, action.name) for n, action in enumerate(survey.model.actions)
@@ -51,10 +51,11 @@ class _Tally:
         self.idle += often[np.isinf(least)].sum()
         least[np.isinf(least)] = 0
         self.costly += often[least > self.point].sum()
+        played = self.survey.as_played(study)
         for row in np.argsort(-often * least, kind="stable")[:_MISTAKES]:
             own = options.owner == row
             right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
-            position = study.model.write(states[:, row])
+            position = played.write(states[:, row])
             self.mistakes.append(
                 (
                     study.setup.about,

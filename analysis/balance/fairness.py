@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.answers import answer
 from analysis.balance.measure import Measure
-from analysis.balance.survey import Survey
+from analysis.survey import Survey
 from solver.accuracy import Accuracy
 from solver.arrays import Floats, Ints
 from solver.engine.lookahead import accuracy_of, look_ahead

@@ -7,8 +7,8 @@ import pandas as pd
 
 from analysis.answers import CHANCE, answer, pooled
 from analysis.balance.measure import Measure
-from analysis.balance.survey import Survey
 from analysis.chain import Chain
+from analysis.survey import Survey
 from solver.description.game import END_OF_TURN
 from solver.description.moves import CHANCE as DICE
 from solver.engine.strategies import pieces

@@ -9,8 +9,8 @@ from analysis.balance.measure import (
     distribution_figures,
     distribution_table,
 )
-from analysis.balance.survey import Survey
 from analysis.study import Study
+from analysis.survey import Survey
 from solver.description.game import END_OF_TURN
 from solver.engine.links import A_ROLL
 

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
 from analysis.answers import CHANCE, Answer, Number, answer, mean, quantile
+from analysis.display import Displayed
+from analysis.kept import columns_of, kept
 from solver.accuracy import Accuracy
 from solver.errors import unknown
+from solver.store import Item
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
 @dataclass(frozen=True)
-class Measure:
+class Measure(Displayed):
     """A few figures, and the tables behind them."""
 
     question: str
@@ -28,6 +31,8 @@ class Measure:
     units: dict[str, str] = field(default_factory=dict)
     """For the tables' columns that have one."""
     notes: tuple[str, ...] = ()
+    name: str = ""
+    """As `Balance.measure` knows it."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -41,10 +46,7 @@ class Measure:
 
     def plain(self) -> dict[str, Any]:
         """As JSON can hold it."""
-        tables = {
-            name: table.astype(object).where(table.notna(), None).to_dict("list")
-            for name, table in self.tables.items()
-        }
+        tables = {name: columns_of(table) for name, table in self.tables.items()}
         figures = {name: asdict(figure) for name, figure in self.figures.items()}
         return vars(self) | {
             "figures": figures,
@@ -53,7 +55,14 @@ class Measure:
         }
 
     @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> Measure:
+    def kept(cls, item: Item, measure: Callable[[], Measure]) -> Self:
+        """From the store, if it is there."""
+
+        def compute() -> tuple[dict[str, Any], Accuracy]:
+            found = measure()
+            return found.plain(), found.accuracy
+
+        plain, _ = kept(item, compute)
         return cls(
             plain["question"],
             {name: Answer(**figure) for name, figure in plain["figures"].items()},

@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.answers import CHANCE, answer, plain_name
 from analysis.balance.measure import Measure
-from analysis.balance.survey import Survey
+from analysis.survey import Survey
 from solver.accuracy import Accuracy
 from solver.arrays import Floats
 from solver.description.game import Goal

@@ -13,9 +13,9 @@ from analysis.balance.measure import (
     distribution_figures,
     distribution_table,
 )
-from analysis.balance.survey import Survey
 from analysis.chain import Chain
 from analysis.study import Study
+from analysis.survey import Survey
 from solver.arrays import Flags, Floats, Ints
 from solver.description.game import END_OF_TURN
 from solver.engine.lineups import paid_at

@@ -13,8 +13,9 @@ import pandas as pd
 from analysis import thumb_search
 from analysis.answers import answer
 from analysis.balance.measure import Measure
-from analysis.balance.survey import Survey
+from analysis.kept import kept
 from analysis.study import Study
+from analysis.survey import Survey
 from analysis.thumb_search import Rule, Situations
 from solver.accuracy import Accuracy
 from solver.arrays import Floats, Ints
@@ -46,6 +47,31 @@ class _Piece:
 
 
 def rule_of_thumb(survey: Survey) -> Measure:
+    _, lines, costs, accuracy = best_rule(survey)
+    return report_rule(lines, costs, survey.model.goal, survey.point, accuracy)
+
+
+def best_rule(survey: Survey) -> tuple[Rule, list[str], Floats, Accuracy]:
+    """The rule, its words, and what it costs each seat."""
+    (rule, lines, costs), accuracy = kept(survey.item("rule of thumb"), lambda: _search(survey))
+    return thumb_search.from_plain(rule), lines, np.array(costs), accuracy
+
+
+def follow(rule: Rule, study: Study, strategy: Ints) -> None:
+    """Fill in the FREE decisions of `strategy` as the rule says."""
+    graph, decisions = study.graph, study.model.game.traits.decisions
+    for nodes, states in pieces(graph, graph.decisions[strategy[graph.decisions] == FREE]):
+        for decision, part in zip(decisions, rule, strict=True):
+            selected = decision.select(study.model.rules, states)
+            seen, places = _features_and_places(
+                study, decision, nodes[selected], states[:, selected]
+            )
+            habits = thumb_search.habits_of(part, seen, places != FREE)
+            strategy[nodes[selected]] = places[habits, np.arange(len(habits))]
+    strategy[strategy == FREE] = 0
+
+
+def _search(survey: Survey) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
     kinds, parts = _read_decisions(survey)
     weights = {study: study.visits / survey.model.seats for study in survey}
     tried: dict[Rule, Floats] = {}
@@ -68,9 +94,7 @@ def rule_of_thumb(survey: Survey) -> Measure:
             break
     best = min(tried, key=lambda rule: tried[rule].mean().round(12))
     lines = thumb_search.in_words(kinds, best)
-    return report_rule(
-        lines, tried[best], survey.model.goal, survey.point, survey.accuracy(accuracies)
-    )
+    return (best, lines, tried[best].tolist()), survey.accuracy(accuracies)
 
 
 def report_rule(
@@ -125,16 +149,23 @@ def _read_decisions(survey: Survey) -> tuple[list[Situations], list[list[_Piece]
 
 def _read(study: Study, decision: Decision, nodes: Ints, states: Ints) -> tuple[_Piece, Ints]:
     """The piece, and for each of its situations the features and then the open habits."""
-    rules, graph = study.model.rules, study.graph
-    seen = np.array([feature.read(rules, states) for feature in decision.features], np.int32)
-    places = np.array([preferred(graph, nodes, h.prefer(rules, states)) for h in decision.habits])
-    options = Options(graph, nodes, study.play.bounds)
+    seen, places = _features_and_places(study, decision, nodes, states)
+    options = Options(study.graph, nodes, study.play.bounds)
     losses = options.loss[np.flatnonzero(options.place == 0) + np.maximum(places, 0)]
     first, which = thumb_search.distinct(seen, places != FREE)
     piece = _Piece(
         study, nodes.astype(np.uint32), which.astype(np.int32), places, losses.astype(np.float32)
     )
     return piece, np.vstack([seen, places != FREE])[:, first]
+
+
+def _features_and_places(
+    study: Study, decision: Decision, nodes: Ints, states: Ints
+) -> tuple[Ints, Ints]:
+    rules, graph = study.model.rules, study.graph
+    seen = np.array([feature.read(rules, states) for feature in decision.features], np.int32)
+    places = [preferred(graph, nodes, habit.prefer(rules, states)) for habit in decision.habits]
+    return seen, np.array(places)
 
 
 def _weighted(kind: Situations, parts: Sequence[_Piece], weights: dict[Study, Floats]) -> Floats:

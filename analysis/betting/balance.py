@@ -28,20 +28,21 @@ from solver.description.settings import Values
 from solver.errors import TooLarge
 from solver.players import Player
 
-_MATCH_TOLERANCE = 1e-3
+MATCH_TOLERANCE = 1e-3
 _BLUFFS = "share of bets and raises"
 
 
 def balance(asked: Contest, tolerance: object) -> Balance:
     game, settings = asked.game, asked.settings
     own = _Measures(Contest(game, {**settings, "goal": "hand"}, tolerance))
-    match = Contest(game, {**settings, "goal": "match"}, tolerance or _MATCH_TOLERANCE)
+    match = Contest(game, {**settings, "goal": "match"}, tolerance or MATCH_TOLERANCE)
     own.contest.require_room(strategies=6)
     measures: dict[str, Callable[[], Measure]] = {
         "fairness": partial(_fairness, match if asked.is_match else own.contest),
         "endings": own.endings,
         "pots": own.pots,
         "bluffs": own.bluffs,
+        "moves": own.moves,
         "skill": own.skill,
         "mechanics": own.mechanics,
         "rule-of-thumb": lambda: thumb.rule_of_thumb(own.solved),
@@ -138,6 +139,27 @@ class _Measures:
             self.solved.accuracy,
             {"bluffs": _BLUFFS},
         )
+
+    def moves(self) -> Measure:
+        hand, strategy = self.contest.hand(), self.solved.strategy
+        ended = {spot: chances.sum() for spot, chances in hand.endings(strategy).items()}
+        reached = {spot: sum(ended.get(end, 0) for end in spot.below()) for spot in hand.spots}
+        rows = [
+            (action, reached[spot], reached[after])
+            for spot in hand.spots
+            for action, after in spot.after.items()
+        ]
+        table = pd.DataFrame(rows, columns=["action", "open per game", "taken per game"])
+        table = table.groupby("action", as_index=False).sum().query("`open per game` > 0")
+        table = table.sort_values(
+            "taken per game", ascending=False, ignore_index=True, kind="stable"
+        )
+        figures = {
+            "decisions": answer(
+                table["taken per game"].sum(), "in a hand, by both players", "decisions"
+            )
+        }
+        return Measure("Which moves are used?", figures, {"options": table}, self.solved.accuracy)
 
     def skill(self) -> Measure:
         contest, about = self.contest, skill.rungs(lineups.NAMED)

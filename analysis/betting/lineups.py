@@ -90,17 +90,18 @@ def strategies_of(contest: Contest, player: Player) -> dict[int, Strategy]:
     """By the first player's coins, for both seats."""
     if player == Player(OPTIMAL):
         return fetch(contest)[0].strategies
+    return {n: strategy_in(contest.hand(n), contest.deal, player) for n in contest.all_coins}
 
-    def own(hand: Hand) -> Strategy:
-        if player.function:
-            return built(hand, functools.partial(_asked, player, contest.deal, hand))
-        if player.name in (RANDOM_PLAY, BEST_RESPONSE):
-            return hand.blank_strategy(np.float32)
-        if player.name == "always-call":
-            return built(hand, may_drop)
-        return built(hand, functools.partial(_by_strength, contest.deal))
 
-    return {coins: own(contest.hand(coins)) for coins in contest.all_coins}
+def strategy_in(hand: Hand, deal: Deal, player: Player) -> Strategy:
+    """For a player who needs no solution."""
+    if player.function:
+        return built(hand, functools.partial(_asked, player, deal, hand))
+    if player.name in (RANDOM_PLAY, BEST_RESPONSE):
+        return hand.blank_strategy(np.float32)
+    if player.name == "always-call":
+        return built(hand, may_drop)
+    return built(hand, functools.partial(_by_strength, deal))
 
 
 def lineup_for(contest: Contest, players: Sequence[Player]) -> list[dict[int, Strategy]]:

@@ -154,17 +154,27 @@ class _Search:
         return np.array([first - as_first, as_second - first])
 
 
-def rule_of_thumb(solved: Equilibrium) -> Measure:
-    search, tried = _Search(solved), dict[Rule, Floats]()
-    strategy, losses = solved.strategy, [np.zeros(())] * len(search.kinds)
+def _best_rule(search: _Search) -> Rule:
+    tried: dict[Rule, Floats] = {}
+    strategy, losses = search.solved.strategy, [np.zeros(())] * len(search.kinds)
     for _ in range(_ROUNDS):
         losses = [old / 2 + new for old, new in zip(losses, search.losses(strategy), strict=True)]
         found = thumb_search.candidates(search.kinds, losses, _PER_CONDITION)[:_TRIED_PER_ROUND]
         tried |= {rule: search.costs(search.strategy(rule)) for rule in found if rule not in tried}
         best = min(tried, key=lambda rule: tried[rule].mean())
         strategy = search.strategy(best)
-    lines = thumb_search.in_words(search.kinds, best)
-    measure = report_rule(lines, tried[best], COINS, None, solved.accuracy)
+    return best
+
+
+def rule_of_thumb(solved: Equilibrium, paying: Floats | None = None) -> Measure:
+    """With `paying`, a table of the moves before the roll, the rule is only for the rest."""
+    search = _Search(solved)
+    rule = _best_rule(search)
+    strategy, lines = search.strategy(rule), thumb_search.in_words(search.kinds, rule)
+    if paying is not None:
+        strategy.before[:] = paying
+        lines = thumb_search.in_words(search.kinds[:_PAYING], rule[:_PAYING])
+    measure = report_rule(lines, search.costs(strategy), COINS, None, solved.accuracy)
     won = np.mean([search.hand.reply(seat, strategy, search.hand.coins) for seat in range(2)])
     exploited = answer(
         float(won), "won by a best response to the rule, a hand, over both seats", COINS.unit

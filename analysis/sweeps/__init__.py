@@ -9,29 +9,26 @@ from typing import Any
 import pandas as pd
 
 from analysis.answers import is_share
-from analysis.balance.survey import BalanceStudy
+from analysis.display import Displayed
 from analysis.kept import pass_item
+from analysis.survey import expected_bytes
 from analysis.sweeps import plan
 from analysis.sweeps.cluster import run_on_cluster
-from analysis.sweeps.local import run_locally
-from analysis.sweeps.worker import Job, Outcome, make_job
+from analysis.sweeps.worker import make_job, run_job
+from analysis.workers import Job, Outcome, run_locally
 from solver.accuracy import Accuracy, weakest
-from solver.description.game import Game
-from solver.description.model import Model
 from solver.description.parsing import typed
 from solver.description.settings import Values
-from solver.engine.memory import bytes_for
 from solver.errors import OddsmithError
 from solver.games import AnyGame
 from solver.progress import report
 from solver.store import Item
 
 PROBLEM = "problem"
-_LEAST_BYTES = 3e8
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Sweep(Displayed):
     """The result of `sweep`."""
 
     game: str
@@ -70,7 +67,7 @@ def sweep(
     for number, changes in enumerate(combinations):
         try:
             own = game.settings.read({**settings, **changes})
-            sizes[number] = _expected_bytes(game, own)
+            sizes[number] = expected_bytes(game, own)
         except OddsmithError as error:
             outcomes[number] = {PROBLEM: str(error)}
             continue
@@ -82,11 +79,13 @@ def sweep(
             jobs[number] = job
     if jobs:
         runner = (
-            run_on_cluster(jobs, scheduler) if scheduler else run_locally(jobs, sizes, processes)
+            run_on_cluster(jobs, scheduler)
+            if scheduler
+            else run_locally(run_job, jobs, sizes, processes)
         )
         with contextlib.closing(runner):
             for ended in runner:
-                if ended:
+                if isinstance(ended, tuple):
                     number, outcomes[ended[0]] = ended
                     if PROBLEM not in outcomes[number]:
                         _item(jobs[number]).save({"result": outcomes[number]}, {})
@@ -101,13 +100,6 @@ def _item(job: Job) -> Item:
         job["tolerance"]
     )
     return pass_item(job["game"], job["settings"], holds)
-
-
-def _expected_bytes(game: AnyGame, settings: Values) -> float:
-    if isinstance(game, Game):
-        model = Model(game, game.setups(settings)[0].settings)
-        return _LEAST_BYTES + BalanceStudy.memory * bytes_for(game.size(model.rules))
-    return _LEAST_BYTES
 
 
 def _with_one_unit_a_name(outcomes: Sequence[Outcome]) -> list[Outcome]:

@@ -5,7 +5,8 @@ import time
 from collections.abc import Generator, Mapping
 from typing import Any
 
-from analysis.sweeps.worker import Job, Outcome, run_job
+from analysis.sweeps.worker import run_job
+from analysis.workers import Job, Outcome
 from solver.errors import OddsmithError, quote
 from solver.progress import POLL_SECONDS
 

@@ -1,20 +1,14 @@
 """One job of a sweep. A job and its result are plain data, so they travel to any machine."""
 
-import json
-import os
-import sys
 from dataclasses import asdict
 from typing import Any
 
 from analysis.analyst import analyst_for
+from analysis.workers import Job, Outcome
 from solver import games
 from solver.accuracy import weakest
 from solver.errors import OddsmithError, TooLarge
 from solver.fingerprint import package_fingerprint
-
-Job = dict[str, Any]
-Outcome = dict[str, Any]
-"""`figures`, `headlines` and `accuracy`; or a `problem`, and whether it was for want of `room`."""
 
 
 def make_job(game: str, settings: dict[str, Any], measures: list[str], tolerance: object) -> Job:
@@ -29,6 +23,7 @@ def make_job(game: str, settings: dict[str, Any], measures: list[str], tolerance
 
 
 def run_job(job: Job) -> Outcome:
+    """`figures`, `headlines` and `accuracy`, unless there is a problem."""
     try:
         if job["code"] != package_fingerprint("solver", "analysis"):
             raise OddsmithError("the worker has another version of Oddsmith: install the same one")
@@ -52,11 +47,3 @@ def run_job(job: Job) -> Outcome:
         ],
         "accuracy": asdict(weakest(measure.accuracy for measure in measures)),
     }
-
-
-def serve() -> None:
-    """Answer each line of standard input, a job, with a line of standard output."""
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    for line in sys.stdin:
-        print(json.dumps(run_job(json.loads(line))), file=answers, flush=True)

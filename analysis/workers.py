@@ -4,32 +4,63 @@ Workers are fresh interpreters, so a user's script needs no `if __name__ == "__m
 """
 
 import contextlib
+import importlib
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Generator, Mapping
+import time
+from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from typing import Any
 
 import psutil
 
-from analysis.sweeps.worker import Job, Outcome
 from solver.memory import spare_bytes
-from solver.progress import POLL_SECONDS
+from solver.progress import POLL_SECONDS, listening
 from solver.threads import thread_count
+
+Job = dict[str, Any]
+Outcome = dict[str, Any]
+"""Plain data, like a job. If it has a `problem`, `room` says whether that was want of memory."""
+
+Stages = dict[int, str]
 
 _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
-    "from analysis.sweeps.worker import serve; serve()"
+    "from analysis.workers import serve; serve(*sys.argv[2:])"
 )
 _LOST = {"problem": "its worker was killed, most likely for want of memory", "room": True}
 
 
+def serve(module: str, function: str) -> None:
+    """Answer each line of standard input, a job, with lines of progress and then its outcome."""
+    work = getattr(importlib.import_module(module), function)
+    answers, due = os.fdopen(os.dup(1), "w"), 0.0
+    os.dup2(2, 1)
+
+    def tell(stage: str, done: int, total: int | None) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + POLL_SECONDS
+            print(
+                json.dumps(stage + (f" {done / total:.0%}" if total else "")),
+                file=answers,
+                flush=True,
+            )
+
+    with listening(tell):
+        for line in sys.stdin:
+            print(json.dumps(work(json.loads(line))), file=answers, flush=True)
+
+
 class _Worker:
-    def __init__(self, threads: int) -> None:
+    def __init__(self, work: Callable[[Job], Outcome], threads: int) -> None:
+        self.stage = ""
+        paths = json.dumps([str(path) for path in sys.path])
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, json.dumps([str(path) for path in sys.path])],
+            [sys.executable, "-P", "-c", _START, paths, work.__module__, work.__name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -41,7 +72,10 @@ class _Worker:
         assert self._process.stdin and self._process.stdout
         try:
             print(json.dumps(job), file=self._process.stdin, flush=True)
-            return json.loads(self._process.stdout.readline())
+            while isinstance(answer := json.loads(self._process.stdout.readline()), str):
+                self.stage = answer
+            self.stage = ""
+            return answer
         except (OSError, ValueError):
             return _LOST
 
@@ -65,12 +99,16 @@ class _Running:
 
 
 def run_locally(
-    jobs: Mapping[int, Job], sizes: Mapping[int, float], most: int | None
-) -> Generator[tuple[int, Outcome] | None, None, None]:
-    """Each job's number and outcome as it ends, and None now and then while waiting.
+    work: Callable[[Job], Outcome],
+    jobs: Mapping[int, Job],
+    sizes: Mapping[int, float],
+    most: int | None = None,
+    alike: bool = True,
+) -> Generator[tuple[int, Outcome] | Stages, None, None]:
+    """Each job's number and outcome as it ends, and now and then how the running ones stand.
 
-    A job is expected to take its `size` in bytes, or as much as any has so far. One that runs out
-    of memory or loses its worker is tried once more, by itself.
+    A job is expected to take its `size` in bytes, or if they are `alike` as much as any has so
+    far. One that runs out of memory or loses its worker is tried once more, by itself.
     """
     room, slots = spare_bytes(), min(most or thread_count(), len(jobs))
     waiting = [(number, False) for number in jobs]
@@ -82,22 +120,26 @@ def run_locally(
         if not running or alone or any(other.alone for other in running.values()):
             return not running
         together = [number, *(other.number for other in running.values())]
-        return len(together) <= slots and sum(max(sizes[n], largest) for n in together) <= room
+        return (
+            len(together) <= slots and sum(max(sizes[n], largest * alike) for n in together) <= room
+        )
 
     with ThreadPoolExecutor(max(1, slots)) as threads:
         try:
             while waiting or running:
                 while waiting and may_start(*waiting[0]):
                     number, alone = waiting.pop(0)
-                    worker = idle.pop() if idle else _Worker(max(1, thread_count() // slots))
+                    worker = idle.pop() if idle else _Worker(work, max(1, thread_count() // slots))
                     running[threads.submit(worker.run, jobs[number])] = _Running(
                         number, worker, alone
                     )
                 largest = max(largest, *(one.worker.resident_bytes() for one in running.values()))
-                yield None
+                yield {one.number: one.worker.stage for one in running.values()}
                 for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                     ended, outcome = running.pop(future), future.result()
-                    ended.worker.stop() if outcome is _LOST else idle.append(ended.worker)
+                    # After a job of another kind, a worker would only hold on to its memory.
+                    reusable = alike and outcome is not _LOST
+                    idle.append(ended.worker) if reusable else ended.worker.stop()
                     if outcome.get("room") and not ended.alone:
                         waiting.append((ended.number, True))
                     else:

@@ -6,21 +6,33 @@ from typing import Any
 
 from analysis.answers import Key, Number, pooled
 from analysis.chain import Chain
+from analysis.kept import pass_item
 from analysis.study import Study
 from solver.accuracy import Accuracy, weakest
-from solver.description.game import Game
-from solver.description.settings import Values
+from solver.description.game import BaseGame, Game
+from solver.description.model import Model
+from solver.description.settings import RANDOM, Values
+from solver.engine.memory import bytes_for
 from solver.progress import part
+from solver.store import Item
+
+MEASURING_MEMORY = 3.0
+"""What the balance measures take at their peak, in solves."""
+_LEAST_BYTES = 3e8
 
 
-class BalanceStudy(Study):
-    memory = 3.0
+def expected_bytes(game: BaseGame, settings: Values) -> float:
+    """Roughly, for measuring a game that is not solved yet."""
+    if isinstance(game, Game):
+        rules = game.settings.encode(game.setups(settings)[0].settings)
+        return _LEAST_BYTES + MEASURING_MEMORY * bytes_for(game.size(rules))
+    return _LEAST_BYTES
 
 
 class Survey:
     def __init__(self, game: Game, settings: Values) -> None:
         self.game, self.settings = game, settings
-        self.studies: list[Study] = [BalanceStudy(game, setup) for setup in game.setups(settings)]
+        self.studies = [Study(game, setup) for setup in game.setups(settings)]
         self.model = self.studies[0].model
         self._chains: dict[Study, Chain] = {}
 
@@ -28,6 +40,20 @@ class Survey:
         for number, study in enumerate(self.studies):
             with part(number, len(self.studies)):
                 yield study
+
+    def plan_for(self, memory: float) -> None:
+        """Work on a study is refused if there is no room for so many solves."""
+        for study in self.studies:
+            study.memory = max(study.memory, memory)
+
+    def as_played(self, study: Study) -> Model:
+        """The study's model with what the user drew, and not another that plays alike."""
+        own = {s.name: self.settings[s.name] for s in self.game.settings if s.example}
+        drawn = {name: value for name, value in own.items() if value != RANDOM}
+        return Model(self.game, {**study.setup.settings, **drawn})
+
+    def item(self, holds: str) -> Item:
+        return pass_item(self.game.name, self.settings, holds)
 
     def chain(self, study: Study) -> Chain:
         """Of best play."""

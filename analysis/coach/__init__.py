@@ -1,0 +1,1 @@
+"""Playing one real game: its moments, its record, and its review."""

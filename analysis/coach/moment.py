@@ -1,0 +1,70 @@
+"""A moment of a game in play, as the coach sees it in either kind of game."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Protocol
+
+from analysis.advice import Advice
+from solver.accuracy import Accuracy
+from solver.arrays import Floats
+from solver.description.game import Goal
+from solver.players import Player
+
+Faces = tuple[int, ...]
+UNSEEN: Faces = ()
+"""Hidden dice that were never shown."""
+
+
+class Moment(Protocol):
+    """It never changes: a move gives a new one."""
+
+    mover: int
+    """A seat, CHANCE or NOBODY."""
+    actor: int | None
+    """Who decides, or whose dice are rolled; None for dice that are common."""
+    options: Sequence[str]
+    unspoken: str | None
+    """The option that a record may leave out."""
+    dice: int
+    """How many are about to be rolled."""
+    is_secret: bool
+    """Whether only the actor may see them."""
+    news: Sequence[str]
+    """What happened on the way here, in words."""
+    begins_turn: bool
+
+    @property
+    def goal(self) -> Goal: ...
+
+    @property
+    def accuracy(self) -> Accuracy: ...
+
+    def after(self, action: str) -> Moment: ...
+
+    def after_roll(self, faces: Faces) -> Moment | None:
+        """None if the dice cannot show that."""
+
+    def throw(self, dice: Random) -> Faces: ...
+
+    def pick(self, player: Player, whim: Random) -> str: ...
+
+    def board(self) -> str:
+        """What the mover sees."""
+
+    def advice(self) -> Advice | None:
+        """None if it would take dice that were never shown."""
+
+    def values(self) -> Floats | None:
+        """What each seat can expect of the whole game. None while any dice are hidden."""
+
+
+@dataclass(frozen=True)
+class Step:
+    before: Moment
+    move: str | Faces
+    after: Moment
+    line: int = 0
+    """Of the record that it was read from."""

@@ -1,0 +1,133 @@
+"""The moments of a game with nothing hidden. They run the game's own step on real states."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from random import Random
+
+import numpy as np
+
+from analysis.advice import Advice, advice_at
+from analysis.coach.moment import Faces
+from analysis.values import possible
+from solver.accuracy import Accuracy
+from solver.arrays import Floats, Ints
+from solver.description.game import END_OF_TURN, Game, Goal
+from solver.description.model import Model, Move
+from solver.description.moves import CHANCE, NOBODY
+from solver.description.settings import Values
+from solver.engine.lookahead import look_ahead
+from solver.engine.seating import AT_RANDOM
+from solver.engine.solution import Solution
+from solver.engine.stored import fetch
+from solver.engine.strategies import lineup_on
+from solver.errors import OddsmithError
+from solver.players import Player
+
+
+class _Table:
+    def __init__(self, game: Game, settings: Values) -> None:
+        self.model = Model(game, settings)
+        (self._setup,) = game.setups(settings)
+
+    @cached_property
+    def solution(self) -> Solution:
+        """It waits until it is needed, so that a faulty record is refused before any solving."""
+        return fetch(Model(self.model.game, self._setup.settings))[0]
+
+
+def opening(game: Game, settings: Values) -> OpenMoment:
+    if game.stakes(settings, game.position("")):
+        raise OddsmithError(
+            "a championship is played and reviewed a match at a time: leave that setting out"
+        )
+    table = _Table(game, settings)
+    return OpenMoment(table, table.model.opening(), frozenset(), Counter())
+
+
+class OpenMoment:
+    is_secret = False
+
+    def __init__(
+        self, table: _Table, state: Ints, events: frozenset[str], past: Counter[str]
+    ) -> None:
+        model, game = table.model, table.model.game
+        self.mover, moves = model.moves(state)
+        # A scripted player's move is listed as chance with one result, and needs no dice.
+        while self.mover == CHANCE and len(moves) == 1:
+            state, events = moves[0].state, events | moves[0].events
+            self.mover, moves = model.moves(state)
+        self._table, self._state, self._past = table, state, past + Counter(events)
+        self._moves = {move.label: move for move in moves}
+        self._labels = {
+            model.actions[label].name: label for label in self._moves if self.mover >= 0
+        }
+        self.options: Sequence[str] = list(self._labels)
+        quiet = (name for name, label in self._labels.items() if label in game.talk.unspoken)
+        self.unspoken = self.options[0] if len(self.options) == 1 else next(quiet, None)
+        self.dice = int(game.talk.dice(model, state)) if self.mover == CHANCE else 0
+        roller = int(state[game.traits.standing.turn]) if game.traits.standing else None
+        self.actor = self.mover if self.mover >= 0 else roller
+        self.begins_turn = game.events[END_OF_TURN] in events
+        self.news: Sequence[str] = [
+            game.traits.events.get(name, name) for name in game.events[1:] if name in events
+        ]
+
+    @property
+    def goal(self) -> Goal:
+        return self._table.model.goal
+
+    @property
+    def accuracy(self) -> Accuracy:
+        return self._table.solution.anywhere
+
+    def _next(self, move: Move) -> OpenMoment:
+        return OpenMoment(self._table, move.state, move.events, self._past)
+
+    def after(self, action: str) -> OpenMoment:
+        return self._next(self._moves[self._labels[action]])
+
+    def after_roll(self, faces: Faces) -> OpenMoment | None:
+        model = self._table.model
+        label = (
+            model.game.talk.label(model, self._state, faces)
+            if 0 < len(faces) <= self.dice
+            else None
+        )
+        return self._next(self._moves[label]) if label in self._moves else None
+
+    def throw(self, dice: Random) -> Faces:
+        model = self._table.model
+        (label,) = dice.choices(list(self._moves), [move.weight for move in self._moves.values()])
+        return tuple(model.game.talk.faces(model, label))
+
+    def pick(self, player: Player, whim: Random) -> str:
+        # Strategies are written for the canonical form, which lists the same options in order.
+        model, folded = self._table.model, self._state.copy()
+        model.fold(model.rules, folded)
+        graph, play = look_ahead(self._table.solution, folded[None])
+        place = lineup_on(graph, [player], lambda: play.choice)[0][graph.roots[0]]
+        return whim.choice(self.options) if place == AT_RANDOM else self.options[place]
+
+    def board(self) -> str:
+        return self._table.model.game.talk.board(self._table.model, self._state)
+
+    def advice(self) -> Advice:
+        model = self._table.model
+        return advice_at(model, self._table.solution, self._state, model.write(self._state))
+
+    def values(self) -> Floats:
+        return self._values
+
+    @cached_property
+    def _values(self) -> Floats:
+        model = self._table.model
+        if self.mover == NOBODY:
+            ahead = [model.payoff(model.rules, self._state, seat) for seat in range(model.seats)]
+        else:
+            graph, play = look_ahead(self._table.solution, self._state[None])
+            ahead = [possible(value, self.goal) for value in play.bounds[graph.roots].middle[0]]
+        spent = 0 if self.goal.fewest is None else self._past[model.game.events[self.goal.fewest]]
+        return np.array(ahead, float) + spent

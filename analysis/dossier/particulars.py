@@ -1,0 +1,88 @@
+"""The measures behind a game's own topics and variants."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.analyst import Analyst
+from analysis.answers import answer
+from analysis.balance.measure import Measure
+from analysis.survey import Survey
+from solver.accuracy import Accuracy, of_a_difference, weakest
+from solver.description.settings import spelled
+from solver.description.topics import Starts
+from solver.engine.lookahead import accuracy_of, look_ahead
+from solver.errors import OddsmithError
+from solver.progress import part
+
+
+def variants(analyst: Analyst) -> Measure | None:
+    """Seat 1's value under each variant that differs from the rules in hand."""
+    rows, accuracies, notes = [], [], []
+    own = analyst.balance().fairness()
+    declared = analyst.game.variants(analyst.settings)
+    for number, variant in enumerate(declared):
+        base = analyst.under(variant.within) if variant.within else analyst
+        if all(base.settings[name] == value for name, value in variant.changes.items()):
+            continue
+        try:
+            with part(number, len(declared)):
+                before = base.balance().fairness()
+                after = base.under(variant.changes).balance().fairness()
+        except OddsmithError as error:
+            notes.append(f"Left out: {variant.about}, since {error}.")
+            continue
+        same_table = base.settings == analyst.settings and "spread" in after.figures
+        rows.append(
+            {
+                "variant": variant.about,
+                "settings": spelled({**variant.within, **variant.changes}),
+                "kind": "ruling" if variant.is_ruling else "variant",
+                "before": before["seat-1"],
+                "after": after["seat-1"],
+                "change": after["seat-1"] - before["seat-1"],
+                "spread": after["spread"] if same_table else np.nan,
+            }
+        )
+        accuracies.append(of_a_difference(before.accuracy, after.accuracy))
+    if not rows:
+        return None
+    table, unit = pd.DataFrame(rows), own.figures["seat-1"].unit
+    units = dict.fromkeys(["before", "after", "change", "spread"], unit)
+    question = "What do other rulings and variants change?"
+    return Measure(question, {}, {"variants": table}, weakest(accuracies), units, tuple(notes))
+
+
+def starts(survey: Survey, asked: Starts) -> Measure:
+    game, unit = survey.game, survey.model.goal.unit
+    positions = [game.position(text) for text in asked.positions.values()]
+    values, accuracies = np.zeros(len(positions)), list[Accuracy]()
+    for study in survey:
+        states = np.array([game.notation.read(study.model, at) for at in positions])
+        graph, play = look_ahead(study.solution, states)
+        values += study.chance * play.bounds[graph.roots].middle[:, 0]
+        accuracies.append(accuracy_of(study.solution, graph, play))
+    for place, position in enumerate(positions):
+        if stakes := game.stakes(survey.settings, position):
+            values[place] = stakes.worth(0, values[place])
+    table = pd.DataFrame(
+        {"start": list(asked.positions), "seat-1": values, "change": values - values[0]}
+    )
+    units = dict.fromkeys(["seat-1", "change"], unit)
+    return Measure("", {}, {"starts": table}, survey.accuracy(accuracies), units)
+
+
+def duel(skill: Measure, strategy: str) -> Measure:
+    duels, unit = skill.tables["head to head"], skill.units["result"]
+    table = duels[(duels["strategy"] == strategy) & (duels["against"] == "optimal")]
+    result, seats = table["result"].item(), len(table.filter(like="seat-").columns)
+    figures = {
+        "result": answer(result, f"for {strategy} against best play", unit),
+        "cost": answer(1 / seats - result, "against an even share", unit),
+    }
+    return Measure("", figures, {"duel": table.reset_index(drop=True)}, skill.accuracy, skill.units)
+
+
+def uptake(choices: Measure, words: list[str]) -> Measure:
+    options = choices.tables["options"]
+    table = options[[action.split()[0] in words for action in options["action"]]]
+    return Measure("", {}, {"uptake": table.reset_index(drop=True)}, choices.accuracy)
