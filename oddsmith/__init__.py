@@ -20,6 +20,8 @@ __all__ = [
     "Measure",
     "Odds",
     "OddsmithError",
+    "Report",
+    "Review",
     "Simulated",
     "Solved",
     "Sweep",
@@ -29,9 +31,14 @@ __all__ = [
     "chart",
     "games",
     "odds",
+    "play",
+    "plot",
     "questions",
+    "report",
+    "review",
     "rules",
     "simulate",
+    "site",
     "solve",
     "strategies",
     "sweep",
@@ -42,6 +49,7 @@ if TYPE_CHECKING:
     from analysis.answers import Odds
     from analysis.balance import Balance
     from analysis.balance.measure import Measure
+    from analysis.coach.review import Review
     from analysis.simulation import Simulated
     from analysis.sweeps import Sweep
     from analysis.values import Solved
@@ -59,11 +67,14 @@ if TYPE_CHECKING:
         strategies,
         sweep,
     )
+    from oddsmith._coaching import play, review
+    from oddsmith._publishing import plot, report, site
+    from reports.balance import Report
     from reports.chart import Chart
     from solver.accuracy import Accuracy
     from solver.errors import OddsmithError
 
-_CLASS_HOMES = {
+_HOMES = {
     "Accuracy": "solver.accuracy",
     "Advice": "analysis.advice",
     "Balance": "analysis.balance",
@@ -71,9 +82,13 @@ _CLASS_HOMES = {
     "Measure": "analysis.balance.measure",
     "Odds": "analysis.answers",
     "OddsmithError": "solver.errors",
+    "Report": "reports.balance",
+    "Review": "analysis.coach.review",
     "Simulated": "analysis.simulation",
     "Solved": "analysis.values",
     "Sweep": "analysis.sweeps",
+    **dict.fromkeys(["play", "review"], "oddsmith._coaching"),
+    **dict.fromkeys(["plot", "report", "site"], "oddsmith._publishing"),
 }
 
 
@@ -84,7 +99,7 @@ def __getattr__(name: str) -> Any:
 
     if problem := hidden_package():
         raise ImportError(problem)
-    value = getattr(importlib.import_module(_CLASS_HOMES.get(name, "oddsmith._api")), name)
+    value = getattr(importlib.import_module(_HOMES.get(name, "oddsmith._api")), name)
     globals()[name] = value
     return value
 

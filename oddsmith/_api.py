@@ -9,12 +9,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from analysis import advice, rulebook, values
 from analysis.analyst import Analyst, analyst_for
 from analysis.answers import Odds, Question
-from reports.outputs import destination
+from analysis.display import Displayed
+from reports.outputs import CARD_FORMATS, PAPERS, destination
 from solver import games as registry
 from solver import store
 from solver.description import house_rules, parsing
@@ -31,6 +32,8 @@ File = str | os.PathLike[str]
 Number = float | str
 Strategy = str | Callable[..., object]
 Strategies = Strategy | Sequence[Strategy] | None
+
+_LONGEST_TITLE = 100
 
 
 def games() -> list[rulebook.GameInfo]:
@@ -168,19 +171,40 @@ def chart(
     game: str,
     *,
     at: str | None = None,
+    card: bool = False,
+    title: str | None = None,
+    paper: str | None = None,
     out: File | None = None,
     formats: Iterable[str] | str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
 ) -> dict[str, Chart]:
-    """The game's strategy charts, by name. With `out`, they are also written there."""
-    analyst = _analyst(game, rules, settings, tolerance)
-    place = None if out is None else destination(out, formats)
+    """The game's strategy charts, by name. With `out`, they are also written there.
 
+    With `card` there is one, named "card", which can have a `title` and a `paper`.
+    """
+    analyst = _analyst(game, rules, settings, tolerance)
+    if card and at:
+        raise OddsmithError("the card covers all positions: leave out --at")
+    if not card and (title or paper):
+        raise OddsmithError("--title and --paper are for the pocket card: add --card")
+    heading, size = checked_title(title), checked_paper(paper)
+    kinds = (CARD_FORMATS, ["pdf"]) if card else ()
+    place = None if out is None else destination(out, formats, *kinds)
+
+    from reports.card import PocketCard
     from reports.chart import Chart, save_all
 
-    charts = [Chart(source) for source in analyst.charts(at or "")]
+    charts: list[Chart] = (
+        [PocketCard(analyst.card(), heading, size)]
+        if card
+        else [Chart(source) for source in analyst.charts(at or "")]
+    )
+    if not charts:
+        raise OddsmithError(
+            f"with these settings {analyst.game.name} has no choices to chart: try a longer game"
+        )
     if place:
         save_all(charts, place, analyst.label)
     return {chart.name: chart for chart in charts}
@@ -193,6 +217,29 @@ def cache(game: str | None = None, *, clear: bool = False) -> list[store.Entry]:
     if clear:
         store.remove(entries)
     return entries
+
+
+def checked_title(title: object) -> str | None:
+    """On one line, and without what cannot be printed."""
+    words = "".join(letter if letter.isprintable() else " " for letter in str(title or ""))
+    if len(words := " ".join(words.split())) > _LONGEST_TITLE:
+        raise OddsmithError(
+            f"the title has {len(words)} characters: shorten it to {_LONGEST_TITLE}"
+        )
+    return words or None
+
+
+def checked_paper(paper: object) -> str:
+    return parsing.word("the paper", paper or "a4", list(PAPERS))
+
+
+def _as_html(result: Any) -> str:
+    from reports.notebook import as_html
+
+    return as_html(result)
+
+
+Displayed.renderer = _as_html
 
 
 def _analyst(

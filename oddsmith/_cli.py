@@ -64,6 +64,7 @@ def main() -> NoReturn:
     # Importing Numba makes many objects and no garbage; collecting less often starts up faster.
     gc.set_threshold(100_000)
     logging.getLogger("oddsmith").addHandler(_Notices())
+    logging.getLogger("oddsmith").setLevel(logging.INFO)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     status = run(sys.argv[1:])
     if status == INTERRUPTED:

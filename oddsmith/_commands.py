@@ -10,6 +10,20 @@ from typing import Annotated, Any
 import typer
 
 import oddsmith
+from oddsmith._options import (
+    AsJson,
+    At,
+    Changes,
+    Formats,
+    GameName,
+    HouseRules,
+    Measures,
+    Paper,
+    Players,
+    Strategies,
+    Title,
+    Tolerance,
+)
 
 app = typer.Typer(
     add_completion=False,
@@ -17,55 +31,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="A name from 'oddsmith games'.")]
-Players = Annotated[str | None, typer.Option(metavar="N", help="The number of players.")]
-Changes = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
-]
-HouseRules = Annotated[
-    str | None,
-    typer.Option("--rules", metavar="FILE", help="House rules in TOML; --set overrides them."),
-]
-Tolerance = Annotated[
-    str | None,
-    typer.Option(
-        metavar="ERROR", help="How near an equilibrium betting must be. By default, 1e-4."
-    ),
-]
-At = Annotated[
-    str,
-    typer.Option(
-        metavar="POSITION",
-        help="In quotes; 'oddsmith rules GAME' explains it. By default, the opening.",
-        show_default=False,
-    ),
-]
-Strategies = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--strategy",
-        metavar="NAME",
-        help="One for each seat, or one for all; see 'odds GAME --list'. By default, optimal.",
-    ),
-]
-Measures = Annotated[
-    list[str] | None,
-    typer.Option("--measure", metavar="NAME", help="Such as length or skill. May be repeated."),
-]
-Formats = Annotated[
-    list[str] | None,
-    typer.Option("--format", metavar="LIST", help="Any of png,svg,pdf,csv,md. By default, all."),
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-
 
 @app.callback(invoke_without_command=True)
 def overview(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Solve dice games: win chances, advice and optimal-play charts."""
+    """Solve dice games: win chances, advice, optimal-play charts and balance reports."""
     if version or context.invoked_subcommand is None:
         print(f"oddsmith {oddsmith.__version__}" if version else context.get_help())
         raise typer.Exit
@@ -191,6 +163,12 @@ def chart(
             show_default=False,
         ),
     ] = "",
+    card: Annotated[
+        bool,
+        typer.Option("--card", help="One pocket card instead: a PDF, or with --format also html."),
+    ] = False,
+    title: Title = None,
+    paper: Paper = None,
     tolerance: Tolerance = None,
     out: Annotated[
         str, typer.Option(metavar="PATH", help="A folder, or a file name such as pig.pdf.")
@@ -205,7 +183,7 @@ def chart(
     with _working():
         settings = _settings(game, players, changes, file)
         settings |= {"at": at, "out": out, "formats": formats, "tolerance": tolerance}
-        charts = oddsmith.chart(game, **settings).values()
+        charts = oddsmith.chart(game, card=card, title=title, paper=paper, **settings).values()
     if as_json:
         keys = ("name", "title", "files", "cost", "accuracy", "notes")
         _print_json({"charts": [{key: getattr(one, key) for key in keys} for one in charts]})
@@ -242,20 +220,86 @@ def simulate(
 
 @app.command()
 def report(
-    game: GameName,
-    measures: Measures = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="GAME...", help="One gets a report, and several a site.", show_default=False
+        ),
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Write a site for all the games.")] = False,
+    against: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Compare with these house rules.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Add the sections that take long.")] = False,
+    out: Annotated[
+        str | None, typer.Option(metavar="PATH", help="A folder, or a file name. By default, out.")
+    ] = None,
+    formats: Annotated[
+        list[str] | None,
+        typer.Option("--format", metavar="LIST", help="Any of html,pdf,md. By default, html."),
+    ] = None,
+    title: Title = None,
+    paper: Paper = None,
+    measures: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--measure",
+            metavar="NAME",
+            help="Only print this measure, such as length, or all. May be repeated.",
+        ),
+    ] = None,
     tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
     file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure a game's balance, and find its rule of thumb."""
-    from solver.description.parsing import listed
+    """Write a balance report, or a site for several games."""
+    if bool(names) == every:
+        raise oddsmith.OddsmithError("name one or more games, or else give --all")
+    is_site = not names or len(names) > 1
+    if is_site and (against is not None or measures):
+        raise oddsmith.OddsmithError("--against and --measure are for one game: name just that one")
+    settings = _settings(names[0] if names else None, players, changes, file)
+    settings["tolerance"] = tolerance
+    if names and measures:
+        if any([against, full, out, formats, title, paper]):
+            raise oddsmith.OddsmithError("--measure only prints: leave it out to write a report")
+        _print_measures(oddsmith.balance(names[0], **settings), measures, as_json)
+        return
+    settings |= {
+        "out": "out" if out is None else out,
+        "formats": formats,
+        "full": full,
+        "title": title,
+        "paper": paper,
+    }
+    if is_site:
+        with _working():
+            files = oddsmith.site(names, **settings)
+        _print_json({"index": files[0], "files": files}) if as_json else _terminal().written(
+            files[:1]
+        )
+        return
+    assert names
+    with _working():
+        result = oddsmith.report(names[0], against=against, **settings)
+    if as_json:
+        plain = {
+            key: getattr(result, key) for key in ("game", "rules", "findings", "notes", "files")
+        }
+        _print_json(
+            plain | {"measures": {name: one.plain() for name, one in result.measures.items()}}
+        )
+    else:
+        _terminal().report(result)
 
-    balance = oddsmith.balance(game, tolerance=tolerance, **_settings(game, players, changes, file))
-    names = list(dict.fromkeys(map(balance.known, listed(measures) or balance.names)))
-    found = {}
+
+def _print_measures(balance: "oddsmith.Balance", asked: list[str], as_json: bool) -> None:
+    from solver.description.parsing import listed, tidy
+
+    wanted = balance.names if "all" in map(tidy, listed(asked)) else listed(asked)
+    names, found = list(dict.fromkeys(map(balance.known, wanted))), {}
     for name in names:
         with _working():
             found[name] = balance.measure(name)
@@ -266,6 +310,53 @@ def report(
     if as_json:
         plain = {name: measure.plain() for name, measure in found.items()}
         _print_json({"game": balance.game, "rules": balance.rules, "measures": plain})
+
+
+@app.command()
+def play(
+    game: GameName,
+    seat: Annotated[str, typer.Option(metavar="N", help="Your seat.")] = "1",
+    strategies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--strategy",
+            metavar="NAME",
+            help="Your opponents'; see 'odds GAME --list'. By default, optimal.",
+        ),
+    ] = None,
+    seed: Annotated[
+        str | None, typer.Option(metavar="N", help="The same seed and moves give the same game.")
+    ] = None,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "--save", metavar="FILE", help="Keep the record in this new file."),
+    ] = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+) -> None:
+    """Play a game here, with hints on request."""
+    from reports import coach
+
+    settings = _settings(game, players, changes, file) | {"tolerance": tolerance}
+    result = oddsmith.play(game, seat=seat, strategies=strategies, seed=seed, out=out, **settings)
+    print()
+    coach.review(result)
+
+
+@app.command()
+def review(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A record from 'play', or typed.")],
+    tolerance: Tolerance = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a game's mistakes, and split its result into luck and error."""
+    from reports import coach
+
+    with _working():
+        result = oddsmith.review(file, tolerance=tolerance)
+    _print_json(result) if as_json else coach.review(result)
 
 
 @app.command()
@@ -327,14 +418,14 @@ def cache(
 
 
 def _settings(
-    game: str, players: str | None, changes: list[str] | None, file: str | None
+    game: str | None, players: str | None, changes: list[str] | None, file: str | None
 ) -> dict[str, Any]:
     """Keywords for a twin. Names are checked here, so that none is taken for another argument."""
     from solver.description.parsing import assignments
-    from solver.games import find
+    from solver.games import every, find
 
     pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
-    settings = find(game).settings
+    settings = (find(game) if game else every()[0]).settings
     return {settings.named(key).name: text for key, text in assignments(pairs).items()} | {
         "rules": file
     }

@@ -1,13 +1,14 @@
 """The words around a chart, which its picture and its Markdown share."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 import pandas as pd
 
 from analysis.charts import StrategyTable
 from analysis.overview import Overview
-from analysis.sheets import Heat, Subject
+from analysis.sheets import Heat, Sheet, Subject
 from reports.numbers import difference
 from solver.accuracy import Accuracy
 from solver.description.layouts import Action, Axis
@@ -122,3 +123,22 @@ def overview_note(overview: Overview) -> str:
         f"Each {overview.drawn} of a class plays alike. Over all that can be drawn, the first "
         f"player wins {overview.average:.2%} of games; a fair share would be {fair:.0%}."
     )
+
+
+def alternative(source: StrategyTable | Overview | Sheet, title: str) -> str:
+    """A chart in words, for a reader who cannot see it."""
+    if isinstance(source, StrategyTable):
+        layout, cells = source.layout, source.cells
+        axes = " and ".join(axis.label.lower() for axis in (layout.rows, layout.columns) if axis)
+        counts = cells["action"].value_counts().items() if "action" in cells else ()
+        shares = ", ".join(f"{action} in {count / len(cells):.0%}" for action, count in counts)
+        about = f"A grid by {axes}. {layout.note}" + f" Of its cells, best is {shares}." * bool(
+            shares
+        )
+    else:
+        about = overview_note(source) if isinstance(source, Overview) else source.note
+    return f"{title} ({subtitle(source.subject)}). {about} Its CSV table has every number."
+
+
+def slug(words: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", words.lower()))

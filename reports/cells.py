@@ -38,7 +38,7 @@ class Cell:
     outlined: bool = False
 
     def draw(self, page: Page, x: float, y: float, width: float, height: float) -> None:
-        fill = _paler(self.fill) if self.close else self.fill
+        fill = paler(self.fill) if self.close else self.fill
         ink = SOFT_INK if self.quiet else ink_on(fill)
         page.box(x + _GAP / 2, y + _GAP / 2, width - _GAP, height - _GAP, fill)
         if self.outlined:
@@ -115,10 +115,10 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
 
 
 def draw_legend(
-    page: Page, entries: list[tuple[Cell | None, str]], top: float, size: Point
+    page: Page, entries: list[tuple[Cell | None, str]], top: float, size: Point, indent: float = 0
 ) -> float:
     """Draw a legend in as many lines as it needs, and return where it ends."""
-    x, (width, height) = MARGIN, size
+    x, (width, height) = MARGIN + indent, size
     for sample, meaning in entries:
         needed = width + 0.06 + text_width(meaning, BODY) * 1.05
         if x + needed > page.width - MARGIN:
@@ -135,9 +135,11 @@ def draw_legend(
 
 def _fills(table: StrategyTable) -> dict[str, str]:
     actions = captions.listed_actions(table)
-    bolder = len(actions) - 1
-    fills = [CAUTIOUS, *_BOLDER.get(bolder, _MANY * bolder)]
-    return dict(zip(actions, fills, strict=False))
+    return dict(zip(actions, fills_for(len(actions)), strict=True))
+
+
+def fills_for(actions: int) -> list[str]:
+    return [CAUTIOUS, *_BOLDER.get(actions - 1, _MANY * actions)][:actions]
 
 
 def _shades(table: StrategyTable) -> dict[int, str]:
@@ -153,7 +155,7 @@ def _fitted(words: str, size: float, width: float) -> float:
     return min(size, size * 0.84 * width / text_width(words, size, True))
 
 
-def _paler(colour: str) -> str:
+def paler(colour: str) -> str:
     red, green, blue = (0.58 + 0.42 * part for part in to_rgb(colour))
     return to_hex((red, green, blue))
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,55 +13,65 @@ from analysis.charts import StrategyTable
 from analysis.overview import Overview
 from analysis.sheets import Sheet
 from reports import captions, markdown
-from reports.outputs import Destination, known_format, unwritable
+from reports.encodings import csv_of, our_style, picture_of
+from reports.outputs import FORMATS, Destination, known_format, write_all
 from solver.accuracy import Accuracy
-from solver.files import replacing
 from solver.progress import report
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_DOTS_PER_INCH = 200
-# Without these, the same chart would be a different file every time.
-_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
-_STYLE = {"svg.hashsalt": "oddsmith", "pdf.fonttype": 42}
+    from reports.page import Page
 
 
 class Chart:
     """A page of optimal play, or of other results."""
 
+    _formats: tuple[str, ...] = FORMATS
+
     def __init__(self, source: StrategyTable | Overview | Sheet) -> None:
         self._source = source
         if isinstance(source, Overview):
-            name, title = f"{source.drawn}s", captions.overview_title(source)
-            table, cost = source.cells, None
+            title, table, cost = captions.overview_title(source), source.cells, None
         elif isinstance(source, Sheet):
-            name, title, table, cost = source.name, source.title, source.cells, None
+            title, table, cost = source.title, source.cells, None
         else:
-            name, title = source.name, source.layout.title
-            table, cost = source.readable(), source.cost
-        self.name: str = name
-        self.title: str = title
-        self.notes: tuple[str, ...] = tuple(source.subject.caveats)
-        self.table: pd.DataFrame = table.assign(note=" ".join(self.notes)) if self.notes else table
-        self.accuracy: Accuracy = source.accuracy
-        self.cost: float | None = cost
+            title, table, cost = source.layout.title, source.readable(), source.cost
+        self._describe(source.name, title, source.subject.caveats, table, source.accuracy, cost)
+
+    def _describe(
+        self,
+        name: str,
+        title: str,
+        notes: Iterable[str],
+        table: pd.DataFrame,
+        accuracy: Accuracy,
+        cost: float | None,
+    ) -> None:
+        self.name, self.title, self.accuracy, self.cost = name, title, accuracy, cost
+        self.notes = tuple(notes)
+        self.table = table.assign(note=" ".join(self.notes)) if self.notes else table
         self.files: list[Path] = []
 
     def __repr__(self) -> str:
         return f"<Chart {self.name}: {self.title}>"
 
-    def figure(self) -> Figure:
-        """A new matplotlib figure of the chart."""
-        import matplotlib.style
+    def _repr_png_(self) -> bytes:
+        return picture_of(self.figure(), "png", dots_per_inch=100)
 
+    def figure(self, ax: Axes | None = None) -> Figure:
+        """A new matplotlib figure of the chart; or given `ax`, the chart is drawn to fit there."""
+        with our_style():
+            return self._page().figure(ax)
+
+    def _page(self) -> Page:
         from reports import figure, overview, sheets
 
         source = self._source
-        with matplotlib.style.context("default"):
-            if isinstance(source, Sheet):
-                return sheets.draw(source)
-            return overview.draw(source) if isinstance(source, Overview) else figure.draw(source)
+        if isinstance(source, Sheet):
+            return sheets.draw(source)
+        return overview.draw(source) if isinstance(source, Overview) else figure.draw(source)
 
     def markdown(self) -> str:
         source = self._source
@@ -71,41 +81,35 @@ class Chart:
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the chart in the format that `path` ends in: png, svg, pdf, csv or md."""
-        self._save([Path(path)])
-        return Path(path)
+        path = Path(path)
+        (content,) = self._contents([known_format(path.suffix, self._formats)])
+        self.files += write_all(path.parent, [(path.name, content)])
+        return path
 
-    def _save(self, paths: list[Path]) -> None:
+    def _contents(self, kinds: Iterable[str]) -> Iterator[bytes]:
         figure = None
-        for path in paths:
-            kind = known_format(path.suffix)
+        for kind in kinds:
             if kind == "csv":
-                content = self.table.to_csv(index=False, lineterminator="\n").encode()
+                yield csv_of(self.table)
             elif kind == "md":
-                content = self.markdown().encode()
+                yield self.markdown().encode()
             else:
                 figure = figure or self.figure()
-                content = _picture(figure, kind)
-            try:
-                with replacing(path) as file:
-                    file.write(content)
-            except OSError as error:
-                raise unwritable(path, error) from None
-            self.files.append(path)
+                yield picture_of(figure, kind)
 
 
 def save_all(charts: list[Chart], place: Destination, prefix: str) -> None:
-    for done, chart in enumerate(charts):
-        report("Drawing", done, len(charts))
-        name = f"{place.stem or prefix}-{chart.name}"
-        if place.stem and len(charts) == 1:
-            name = place.stem
-        chart._save([place.folder / f"{name}.{kind}" for kind in place.formats])
+    def files() -> Iterator[tuple[str, bytes]]:
+        for done, chart in enumerate(charts):
+            report("Drawing", done, len(charts))
+            stem = (
+                place.stem
+                if place.stem and len(charts) == 1
+                else f"{place.stem or prefix}-{chart.name}"
+            )
+            names = (f"{stem}.{kind}" for kind in place.formats)
+            yield from zip(names, chart._contents(place.formats), strict=True)
 
-
-def _picture(figure: Figure, kind: str) -> bytes:
-    import matplotlib.style
-
-    content = io.BytesIO()
-    with matplotlib.style.context(["default", _STYLE]):
-        figure.savefig(content, format=kind, dpi=_DOTS_PER_INCH, metadata=_UNDATED.get(kind))
-    return content.getvalue()
+    written, each = write_all(place.folder, files()), len(place.formats)
+    for number, chart in enumerate(charts):
+        chart.files += written[number * each :][:each]

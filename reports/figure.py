@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from analysis.charts import StrategyTable
 from reports import captions, cells
@@ -35,7 +34,7 @@ class _Grid:
     """The width that the row labels take."""
 
 
-def draw(table: StrategyTable) -> Figure:
+def draw(table: StrategyTable) -> Page:
     layout, grid = table.layout, _grid(table)
     panels = _filled_panels(table)
     down = math.ceil(len(panels) / layout.across)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
@@ -32,7 +33,7 @@ def overview(overview: Overview) -> str:
         captions.subtitle(subject),
         captions.overview_note(overview),
     ]
-    blocks += [*subject.caveats, _table(header, rows)]
+    blocks += [*subject.caveats, table_of(header, rows)]
     return "\n\n".join(blocks + captions.small_print(subject, overview.accuracy)) + "\n"
 
 
@@ -79,7 +80,7 @@ def _frame(frame: pd.DataFrame) -> str:
     rows = (
         [str(cell).replace("|", "\\|") for cell in row] for row in frame.itertuples(index=False)
     )
-    return _table([str(name) for name in frame.columns], rows)
+    return table_of([str(name) for name in frame.columns], rows)
 
 
 def _grid(table: StrategyTable, cells: pd.DataFrame) -> str:
@@ -110,7 +111,7 @@ def _grid(table: StrategyTable, cells: pd.DataFrame) -> str:
     guide = f"Across: {layout.columns.label}." + (
         f" Down: {layout.rows.label}." if layout.rows else ""
     )
-    return f"{guide}\n\n{_table(['', *map(layout.columns.word, columns)], rows)}"
+    return f"{guide}\n\n{table_of(['', *map(layout.columns.word, columns)], rows)}"
 
 
 def _legend(table: StrategyTable) -> list[str]:
@@ -130,5 +131,10 @@ def _legend(table: StrategyTable) -> list[str]:
     ]
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table_of(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def plain(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"[\\`*_\[\]<>#|~$]|&(?=\S)", r"\\\g<0>", text)

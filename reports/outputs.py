@@ -1,17 +1,23 @@
 """Where output goes. This is checked before any long work, so it imports nothing slow."""
 
+import contextlib
 import os
+import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from solver.description.parsing import listed, tidy
 from solver.errors import OddsmithError, unknown
-from solver.files import replacing
+from solver.files import UNFINISHED, replacing
 
 FORMATS = ("png", "svg", "pdf", "csv", "md")
-_MEANT_AS_FILES = ("gif", "jpg", "jpeg", "webp", "eps", "html", "json", "txt", "xlsx")
+CARD_FORMATS = ("pdf", "png", "svg", "html", "csv", "md")
+REPORT_FORMATS = ("html", "pdf", "md")
+PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
+"""In inches."""
+_MEANT_AS_FILES = ("gif", "jpg", "jpeg", "webp", "eps", "html", "htm", "json", "txt", "xlsx")
 
 
 @dataclass(frozen=True)
@@ -22,20 +28,79 @@ class Destination:
     """The user's own name for the files, if `out` named a file."""
 
 
-def destination(out: str | os.PathLike[str], formats: Iterable[str] | str | None) -> Destination:
+def destination(
+    out: str | os.PathLike[str],
+    formats: Iterable[str] | str | None,
+    known: Sequence[str] = FORMATS,
+    usual: Sequence[str] = FORMATS,
+) -> Destination:
     """Understand `out` as a folder, or as a file if it ends in a format, and try writing there."""
     path = Path(out).expanduser()
-    chosen = [known_format(name) for name in listed(formats)]
+    chosen = list(dict.fromkeys(known_format(name, known) for name in listed(formats)))
     if path.suffix.lower()[1:] in FORMATS + _MEANT_AS_FILES and not os.path.isdir(path):  # noqa: PTH112
-        place = Destination(path.parent, tuple(chosen or [known_format(path.suffix)]), path.stem)
+        place = Destination(
+            path.parent, tuple(chosen or [known_format(path.suffix, known)]), path.stem
+        )
     else:
-        place = Destination(path, tuple(dict.fromkeys(chosen or FORMATS)), None)
+        place = Destination(path, tuple(chosen or usual), None)
     try:
         place.folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=place.folder).close()
     except OSError as error:
         raise unwritable(place.folder, error) from None
     return place
+
+
+@contextlib.contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """A hidden folder in `folder`, where files wait until all are ready to `publish`."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        drafts = folder / Path(tempfile.mkdtemp(UNFINISHED, ".oddsmith-", folder)).name
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    try:
+        yield drafts
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+
+
+def draft(drafts: Path, files: Iterable[tuple[str, bytes]]) -> list[str]:
+    names = []
+    for name, content in files:
+        try:
+            (drafts / name).parent.mkdir(parents=True, exist_ok=True)
+            (drafts / name).write_bytes(content)
+        except OSError as error:
+            raise unwritable(drafts.parent / name, error) from None
+        names.append(name)
+    return names
+
+
+def publish(drafts: Path, names: Sequence[str]) -> list[Path]:
+    """Move drafts into their places: all of them, or none."""
+    replaced: list[tuple[Path, Path]] = []
+    place = drafts.parent
+    try:
+        spares = Path(tempfile.mkdtemp(dir=drafts))
+        for number, name in enumerate(names):
+            place, earlier = drafts.parent / name, spares / str(number)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            if os.path.lexists(place):
+                shutil.copy2(place, earlier, follow_symlinks=False)
+            (drafts / name).replace(place)
+            replaced.append((place, earlier))
+    except BaseException as error:
+        for done, earlier in replaced:
+            earlier.replace(done) if os.path.lexists(earlier) else done.unlink()
+        raise unwritable(place, error) if isinstance(error, OSError) else error from None
+    return [place for place, _ in replaced]
+
+
+def write_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
+    """Write files by name. If anything fails, the folder keeps what it had."""
+    with drafting(folder) as drafts:
+        return publish(drafts, draft(drafts, files))
 
 
 def write_new(out: str, text: str) -> Path:
@@ -51,10 +116,10 @@ def write_new(out: str, text: str) -> Path:
     return path
 
 
-def known_format(name: str) -> str:
+def known_format(name: str, known: Sequence[str] = FORMATS) -> str:
     cleaned = tidy(name).removeprefix(".").replace("markdown", "md")
-    if cleaned not in FORMATS:
-        raise unknown("format", name, FORMATS)
+    if cleaned not in known:
+        raise unknown("format", name, known)
     return cleaned
 
 

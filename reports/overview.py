@@ -1,7 +1,5 @@
 """The overview of set-ups, as a page."""
 
-from matplotlib.figure import Figure
-
 from analysis.overview import Overview
 from reports import captions
 from reports.cells import STRONG
@@ -10,7 +8,7 @@ from reports.page import INK, MARGIN, SHORT_SIDE, SOFT_INK, Page, text_width
 _ROW, _SIZE, _STRIPE = 0.235, 7.5, "#f2f2f2"
 
 
-def draw(overview: Overview) -> Figure:
+def draw(overview: Overview) -> Page:
     page, subject, rows = Page(SHORT_SIDE), overview.subject, captions.overview_rows(overview)
     top = page.heading(captions.overview_title(overview), captions.subtitle(subject))
     widths = [max(text_width(row[column], _SIZE) for row in rows) + 0.16 for column in range(4)]

@@ -7,6 +7,7 @@ would take seconds a page.
 import functools
 import textwrap
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
+from matplotlib.text import Text
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
@@ -32,20 +34,18 @@ Point = tuple[float, float]
 
 class Page:
     def __init__(self, width: float) -> None:
-        self.width = width
-        self._figure = Figure(facecolor=PAPER)
-        self._axes = self._figure.add_axes((0, 0, 1, 1))
-        self._axes.set_axis_off()
+        self.width, self.height = width, 0.0
+        self._texts: list[tuple[float, float, str, float, dict[str, Any]]] = []
         self._shapes: list[tuple[list[Point], Colour]] = []
-        self._plots: dict[Axes, tuple[float, ...]] = {}
+        self._plots: list[tuple[Callable[[Axes], None], tuple[float, ...]]] = []
         self._outlines: list[list[Point]] = []
         self._marks: defaultdict[tuple[str, float, bool, Colour], list[Point]] = defaultdict(list)
 
     def text(self, x: float, y: float, words: str, size: float, **style: Any) -> None:
         style = {"color": INK, "va": "center", "family": FONT, "parse_math": False, **style}
-        self._axes.text(x, y, words, fontsize=size, **style)
+        self._texts.append((x, y, words, size, style))
 
-    def _paragraph(self, x: float, y: float, lines: list[str], size: float, **style: Any) -> float:
+    def paragraph(self, x: float, y: float, lines: list[str], size: float, **style: Any) -> float:
         """Set lines from `y` down, and return where they end."""
         for number, line in enumerate(lines):
             self.text(x, y + (number + 0.5) * size * POINT * _LINE_HEIGHT, line, size, **style)
@@ -60,10 +60,10 @@ class Page:
     def outline(self, x: float, y: float, width: float, height: float) -> None:
         self._outlines.append(_corners(x, y, width, height))
 
-    def plot(self, x: float, y: float, width: float, height: float) -> Axes:
-        axes = self._figure.add_subplot()
-        self._plots[axes] = x, y, width, height
-        return axes
+    def plot(
+        self, x: float, y: float, width: float, height: float, draw: Callable[[Axes], None]
+    ) -> None:
+        self._plots.append((draw, (x, y, width, height)))
 
     def mark(self, x: float, y: float, words: str, size: float, colour: Colour, bold: bool) -> None:
         """A few characters centred on a point."""
@@ -73,38 +73,44 @@ class Page:
         """Returns where it ends."""
         room = (self.width - 2 * MARGIN) / text_width(title, _TITLE, bold=True)
         self.text(MARGIN, MARGIN + 0.1, title, _TITLE * min(1, 0.98 * room), weight="bold")
-        self.text(MARGIN, MARGIN + 0.38, subtitle, 10, color=SOFT_INK)
+        room = (self.width - 2 * MARGIN) / text_width(subtitle, 10)
+        self.text(MARGIN, MARGIN + 0.38, subtitle, 10 * min(1, 0.98 * room), color=SOFT_INK)
         return MARGIN + 0.58
 
     def footer_height(self, notes: list[str], small_print: list[str]) -> float:
         points = sum(
-            size * len(self._lines(paragraphs, size))
+            size * len(self.lines(paragraphs, size))
             for paragraphs, size in ((notes, BODY), (small_print, _SMALL))
         )
         return points * POINT * _LINE_HEIGHT + 0.08 + MARGIN
 
-    def close(self, top: float, notes: list[str], small_print: list[str]) -> Figure:
+    def close(self, top: float, notes: list[str], small_print: list[str]) -> "Page":
         """Set the footer from `top` down, and cut the page off below it."""
-        top = self._paragraph(MARGIN, top, self._lines(notes, BODY), BODY) + 0.08
-        top = self._paragraph(MARGIN, top, self._lines(small_print, _SMALL), _SMALL, color=SOFT_INK)
-        return self._figure_of(top + MARGIN)
+        top = self.paragraph(MARGIN, top, self.lines(notes, BODY), BODY) + 0.08
+        top = self.paragraph(MARGIN, top, self.lines(small_print, _SMALL), _SMALL, color=SOFT_INK)
+        self.height = top + MARGIN
+        return self
 
-    def _lines(self, paragraphs: list[str], size: float) -> list[str]:
-        letters = int((self.width - 2 * MARGIN) / (_LETTER_WIDTH * size * POINT))
+    def lines(self, paragraphs: list[str], size: float, indent: float = 0) -> list[str]:
+        letters = int((self.width - 2 * MARGIN - indent) / (_LETTER_WIDTH * size * POINT))
         return [line for words in paragraphs for line in textwrap.wrap(words, letters)]
 
-    def _figure_of(self, height: float) -> Figure:
-        figure, axes = self._figure, self._axes
-        figure.set_size_inches(self.width, height)
-        for plot, (x, y, across, down) in self._plots.items():
-            plot.set_position(
-                (x / self.width, 1 - (y + down) / height, across / self.width, down / height)
-            )
+    def figure(self, axes: Axes | None = None) -> Figure:
+        """A new figure of the page's own size, or that of `axes`, to which the page is scaled."""
+        if axes is None:
+            axes = Figure((self.width, self.height), facecolor=PAPER).add_axes((0, 0, 1, 1))
+        axes.set(xlim=(0, self.width), ylim=(self.height, 0), aspect="equal")
+        axes.set_axis_off()
+        figure, room = root_of(axes), axes.get_window_extent()
+        scale = min(room.width / self.width, room.height / self.height) / figure.dpi
         corners, colours = ([shape[part] for shape in self._shapes] for part in range(2))
-        axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0))
-        axes.add_collection(
-            PolyCollection(self._outlines, facecolors="none", edgecolors=INK, linewidths=1.3)
-        )
+        outlines: dict[str, Any] = {
+            "facecolors": "none",
+            "edgecolors": INK,
+            "linewidths": 1.3 * scale,
+        }
+        axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0), False)
+        axes.add_collection(PolyCollection(self._outlines, **outlines), False)
         for (words, size, bold, colour), points in self._marks.items():
             marks = PathCollection(
                 [_outline(words, bold)],
@@ -113,10 +119,29 @@ class Page:
                 facecolors=[colour],
                 linewidths=0,
             )
-            marks.set_transform(Affine2D().scale(size * POINT) + figure.dpi_scale_trans)
-            axes.add_collection(marks)
-        axes.set(xlim=(0, self.width), ylim=(height, 0))
+            marks.set_transform(Affine2D().scale(size * POINT * scale) + figure.dpi_scale_trans)
+            axes.add_collection(marks, False)
+        for x, y, words, size, style in self._texts:
+            axes.text(x, y, words, fontsize=size * scale, **style)
+        for draw, (x, y, across, down) in self._plots:
+            box = (
+                x / self.width,
+                1 - (y + down) / self.height,
+                across / self.width,
+                down / self.height,
+            )
+            draw(plot := axes.inset_axes(box))
+            for text in plot.findobj(Text):
+                text.set_fontsize(BODY * scale)
+            plot.tick_params(labelsize=BODY * scale)
         return figure
+
+
+def root_of(axes: Axes) -> Figure:
+    figure = axes.figure
+    while not isinstance(figure, Figure):
+        figure = figure.figure
+    return figure
 
 
 def _corners(x: float, y: float, width: float, height: float) -> list[Point]:

@@ -54,10 +54,11 @@ class _Display:
 def _start_bar() -> Progress:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.table import Column
 
     bar = Progress(
-        TextColumn("{task.description:<27}"),
-        BarColumn(),
+        TextColumn("{task.description:<27}", markup=False, table_column=Column(no_wrap=True)),
+        BarColumn(bar_width=20),
         TextColumn("{task.fields[count]:>11}"),
         TimeElapsedColumn(),
         console=Console(stderr=True),

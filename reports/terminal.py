@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from analysis.advice import Advice
     from analysis.rulebook import GameInfo, Rulebook
     from analysis.values import Solved
+    from reports.balance import Report
     from solver.store import Entry
 
 _WIDEST_PROSE = 100
@@ -82,32 +83,45 @@ def solved(result: Solved) -> None:
 
 def advice(result: Advice) -> None:
     _heading(result)
-    frequencies = {o.action: often for o in result.options if (often := getattr(o, "frequency", 0))}
-    verdict = _mixture(frequencies) if frequencies else _best_option(result)
-    terminal().print(f"Seat {result.seat} {verdict}.", style="bold", soft_wrap=True)
+    options(result)
+    print_line(f"Accuracy: {result.accuracy}.")
+    print_notes(result.notes)
+
+
+def options(result: Advice) -> None:
+    terminal().print(verdict(result), style="bold", soft_wrap=True)
+    print_table(*option_rows(result), numbers=range(1, 9))
+
+
+def _frequencies(result: Advice) -> dict[str, float]:
+    return {o.action: often for o in result.options if (often := getattr(o, "frequency", 0))}
+
+
+def verdict(result: Advice) -> str:
+    frequencies = _frequencies(result)
+    return f"Seat {result.seat} {_mixture(frequencies) if frequencies else _best_option(result)}."
+
+
+def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
+    """With their header."""
+    frequencies = _frequencies(result)
     rows = [
-        (
+        [
             option.action,
             *[f"{frequencies.get(option.action, 0):.1%}"] * bool(frequencies),
             amount(option.value, result.unit, result.accuracy),
             amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
-        )
+        ]
         for option in result.options
     ]
-    print_table(
-        ["action", *["how often"] * bool(frequencies), result.unit, "loss"],
-        rows,
-        numbers=range(1, 9),
-    )
-    print_line(f"Accuracy: {result.accuracy}.")
-    print_notes(result.notes)
+    return ["action", *["how often"] * bool(frequencies), result.unit, "loss"], rows
 
 
 def _best_option(result: Advice) -> str:
     best, *others = result.options
     equals = [option.action for option in others if option.loss == 0]
-    verdict = f"should {best.action}" if others else f"can only {best.action}"
-    return verdict + (f" (as good: {', '.join(equals)})" if equals else "")
+    advised = f"should {best.action}" if others else f"can only {best.action}"
+    return advised + (f" (as good: {', '.join(equals)})" if equals else "")
 
 
 def _mixture(frequencies: dict[str, float]) -> str:
@@ -171,6 +185,16 @@ def _in_bands(chances: dict[int, float]) -> dict[str, Answer]:
 def questions(questions: Iterable[Question], strategies: Mapping[str, str]) -> None:
     print_table(["question", "meaning"], ((one.name, one.meaning) for one in questions))
     print_table(["strategy", "how it plays"], strategies.items())
+
+
+def report(result: Report) -> None:
+    for finding in result.findings:
+        print_line(f"- {finding}")
+    print_notes(result.notes)
+    pages = [path for path in result.files if path.suffix not in (".csv", ".png")]
+    print_line("")
+    written(pages)
+    print_line(f"{len(result.tables)} tables are beside it as CSV.")
 
 
 def _heading(result: Advice | Odds) -> None:

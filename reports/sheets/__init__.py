@@ -1,12 +1,11 @@
 """Pictures of the sheets in `analysis.sheets`."""
 
-from matplotlib.figure import Figure
-
 from analysis.sheets import Bars, Curves, Heat, Sheet
+from reports.page import Page
 from reports.sheets import bars, curves, heat
 
 
-def draw(sheet: Sheet) -> Figure:
+def draw(sheet: Sheet) -> Page:
     match sheet:
         case Heat():
             return heat.draw(sheet)

@@ -6,7 +6,6 @@ import re
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
 
 from analysis.sheets import Bars
 from reports.cells import CAUTIOUS, STRONG, Cell, draw_legend, ink_on
@@ -19,7 +18,7 @@ _FILLS |= {"lose": CAUTIOUS, "split": _PASSIVE, "win": STRONG}
 _LOWEST_ROW, _TALLEST_ROW, _GAP, _HEADING_SIZE, _HEADING_LINE = 0.11, 0.34, 0.07, 7.5, 0.125
 
 
-def draw(sheet: Bars) -> Figure:
+def draw(sheet: Bars) -> Page:
     frame = Frame(sheet)
     page = frame.page
     frame.top = draw_legend(page, _legend(sheet), frame.top, (0.19, 0.19)) + 0.14

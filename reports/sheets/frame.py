@@ -1,7 +1,5 @@
 """What every sheet has above and below its figure."""
 
-from matplotlib.figure import Figure
-
 from analysis.sheets import Sheet
 from reports import captions
 from reports.page import LONG_SIDE, SHORT_SIDE, Page
@@ -21,5 +19,5 @@ class Frame:
         """The height that is left for the figure."""
         return LONG_SIDE - self.page.footer_height(self.notes, self._small_print) - self.top - 0.15
 
-    def close(self) -> Figure:
+    def close(self) -> Page:
         return self.page.close(self.top + 0.12, self.notes, self._small_print)

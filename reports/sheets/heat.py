@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
 
 from analysis.sheets import Heat
 from reports import captions
@@ -19,7 +18,7 @@ _MOST_ROWS, _LARGEST_CELL, _SMALLEST_MARKED = 80, 0.58, 0.19
 _AXIS_LABEL, _HEADING, _GAP = 0.22, 0.24, 0.25
 
 
-def draw(sheet: Heat) -> Figure:
+def draw(sheet: Heat) -> Page:
     frame = Frame(sheet)
     page, rows = frame.page, len(next(iter(sheet.panels.values())))
     every = math.ceil(rows / _MOST_ROWS)
@@ -87,10 +86,10 @@ def _cell(sheet: Heat, share: float, footnote: str = "") -> Cell:
 
 
 def _shade(share: float) -> str:
-    return _SHADES[min(int(share * _BANDS), _BANDS - 1)]
+    return SHADES[min(int(share * _BANDS), _BANDS - 1)]
 
 
-_SHADES = [to_hex(colormaps["YlGnBu"](0.02 + 0.9 * band / (_BANDS - 1))) for band in range(_BANDS)]
+SHADES = [to_hex(colormaps["YlGnBu"](0.02 + 0.9 * band / (_BANDS - 1))) for band in range(_BANDS)]
 
 
 def _legend(sheet: Heat) -> list[tuple[Cell | None, str]]:
@@ -99,4 +98,4 @@ def _legend(sheet: Heat) -> list[tuple[Cell | None, str]]:
         return [(_cell(sheet, share), meaning) for share, meaning in entries]
     lows = [100 * band // _BANDS for band in range(_BANDS)]
     words = [f"{low}+" for low in lows[:-1]] + [f"{lows[-1]}+ % {sheet.meaning}"]
-    return [(Cell("", shade), meaning) for shade, meaning in zip(_SHADES, words, strict=True)]
+    return [(Cell("", shade), meaning) for shade, meaning in zip(SHADES, words, strict=True)]

@@ -1,0 +1,90 @@
+"""The Python twins of `play` and `review`."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from analysis.analyst import Analyst, analyst_for
+from analysis.coach import record
+from analysis.coach.moment import Step
+from analysis.coach.review import Review
+from analysis.coach.review import review as reviewed
+from oddsmith._api import File, Number, Strategies, configured
+from reports import coach
+from reports.console import print_line, print_notes
+from reports.outputs import write_all, write_new
+from reports.progress import shown
+from solver.description import parsing
+from solver.description.settings import RANDOM, spelled
+from solver.description.userfiles import read_text
+from solver.errors import OddsmithError
+from solver.players import BEST_RESPONSE, Player
+
+
+def play(
+    game: str,
+    *,
+    seat: int | str = 1,
+    strategies: Strategies = None,
+    seed: int | str | None = None,
+    out: File | None = None,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
+) -> Review:
+    """Play a game, typing your moves, and get its review. With `out`, its record is kept there.
+
+    `strategies` has one for all the other seats, or one for each of them.
+    """
+    found, chosen = configured(game, rules, settings)
+    you = parsing.whole("the seat", seat, 1, chosen["players"]) - 1
+    number = (
+        secrets.randbelow(10**6) if seed is None else parsing.whole("the seed", seed, 0, 10**18 - 1)
+    )
+    draw = Random(f"set-up {number}")
+    drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
+    analyst = analyst_for(found, {**chosen, **drawn}, tolerance)
+    players, opening = _table(analyst, you, strategies), analyst.opening()
+    seats = ", ".join(f"seat {n + 1} is {player.name}" for n, player in enumerate(players))
+    remark = f"Seed {number}: {seats}."
+
+    def text(steps: Sequence[Step]) -> str:
+        return record.written(found, analyst.settings, remark, steps)
+
+    def keep(steps: Sequence[Step]) -> None:
+        if path:
+            write_all(path.parent, [(path.name, text(steps).encode())])
+
+    path = None if out is None else write_new(str(out), text([]))
+    with shown():
+        opening.values()
+    print_line(f"{found.manual.title}: {spelled(analyst.settings)}\n{remark}")
+    print_notes(found.caveats(analyst.settings))
+    steps = coach.play(opening, you, players, number, keep)
+    keep(steps)
+    # Read back from the record, so that each mistake has its line.
+    kept = record.parse(path or Path(), text(steps))
+    return replace(
+        reviewed(kept, opening, record.replay(kept, opening)), files=(path,) if path else ()
+    )
+
+
+def review(file: File, *, tolerance: Number | None = None) -> Review:
+    """Each mistake in a game's record with its cost, and the result split into luck and error."""
+    kept = record.parse(Path(file), read_text(Path(file)))
+    opening = analyst_for(kept.game, kept.settings, tolerance).opening()
+    return reviewed(kept, opening, record.replay(kept, opening))
+
+
+def _table(analyst: Analyst, you: int, strategies: Strategies) -> list[Player]:
+    others = analyst.settings["players"] - 1
+    if strategies and not others:
+        raise OddsmithError("a solo game has no opponent to choose: leave out --strategy")
+    players = analyst.players(strategies, others)
+    if Player(BEST_RESPONSE) in players:
+        raise OddsmithError(
+            f"{BEST_RESPONSE} would have to know your strategy: choose another opponent"
+        )
+    return [*players[:you], Player("you"), *players[you:]]

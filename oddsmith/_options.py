@@ -1,0 +1,49 @@
+"""The arguments and options that several commands take."""
+
+from typing import Annotated
+
+import typer
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="A name from 'oddsmith games'.")]
+Players = Annotated[str | None, typer.Option(metavar="N", help="The number of players.")]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
+]
+HouseRules = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="FILE", help="House rules in TOML; --set overrides them."),
+]
+Tolerance = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ERROR", help="How near an equilibrium betting must be. By default, 1e-4."
+    ),
+]
+At = Annotated[
+    str,
+    typer.Option(
+        metavar="POSITION",
+        help="In quotes; 'oddsmith rules GAME' explains it. By default, the opening.",
+        show_default=False,
+    ),
+]
+Strategies = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--strategy",
+        metavar="NAME",
+        help="One for each seat, or one for all; see 'odds GAME --list'. By default, optimal.",
+    ),
+]
+Measures = Annotated[
+    list[str] | None,
+    typer.Option("--measure", metavar="NAME", help="Such as length or skill. May be repeated."),
+]
+Formats = Annotated[
+    list[str] | None,
+    typer.Option("--format", metavar="LIST", help="Any of png,svg,pdf,csv,md. By default, all."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Title = Annotated[str | None, typer.Option(metavar="TEXT", help="Your own title.")]
+Paper = Annotated[str | None, typer.Option(metavar="SIZE", help="a4 or letter. By default, a4.")]

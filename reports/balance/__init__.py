@@ -1,0 +1,95 @@
+"""The balance report."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from analysis.display import Displayed
+from analysis.dossier import Dossier
+from reports.balance.compose import Composition, notices
+from reports.document import Block, Command, Document, Paragraph, html, markdown
+from reports.encodings import csv_of
+from reports.outputs import PAPERS
+from solver.description.settings import as_options
+from solver.progress import report
+
+
+@dataclass(frozen=True)
+class Order:
+    """What was asked for, besides the game and its settings."""
+
+    version: str
+    full: bool = False
+    title: str | None = None
+    paper: str = "a4"
+    tolerance: str | None = None
+
+
+class Report(Displayed):
+    """The result of `report`."""
+
+    def __init__(self, dossier: Dossier, order: Order) -> None:
+        self._dossier, self._order, self._composed = dossier, order, Composition(dossier)
+        self.game, self.rules = dossier.book.game, dict(dossier.settings)
+        self.title = order.title or dossier.book.title
+        self.findings = tuple(" ".join(finding).strip() for finding in self._composed.findings)
+        """In plain sentences, the most important first."""
+        self.measures = dossier.measures
+        self.tables = self._composed.tables
+        """All that are written as CSV, by name."""
+        self.notes = tuple(notices(dossier))
+        self.files: list[Path] = []
+
+    def __repr__(self) -> str:
+        return f"<Report on {self.game}: {self.findings[0]}>"
+
+    def _contents(
+        self, stem: str, formats: Sequence[str], links: Mapping[str, str] | None = None
+    ) -> Iterator[tuple[str, bytes]]:
+        """Each file's name and bytes."""
+        for kind in formats:
+            report("Writing the report")
+            document = self._document(kind)
+            if kind == "pdf":
+                from reports.document import pdf
+
+                yield f"{stem}.pdf", pdf.written(document, PAPERS[self._order.paper])
+            elif kind == "md":
+                yield from markdown.files(document, stem)
+            else:
+                yield f"{stem}.html", html.written(document, links)
+        caveat = " ".join(self._dossier.book.notes)
+        for name, table in self.tables.items():
+            yield f"{stem}-{name}.csv", csv_of(table.assign(note=caveat) if caveat else table)
+
+    def _document(self, kind: str) -> Document:
+        dossier, order, players = self._dossier, self._order, self.rules["players"]
+        command = ["oddsmith", "report", self.game, *as_options(dossier.changed)]
+        options = {
+            "against": dossier.against and dossier.against.name,
+            "tolerance": order.tolerance,
+            "title": order.title,
+            "format": kind != "html" and kind,
+            "paper": kind == "pdf" and order.paper != "a4" and order.paper,
+        }
+        command += [
+            part for name, value in options.items() if value for part in (f"--{name}", value)
+        ]
+        about = [
+            "Balance report",
+            order.title and dossier.book.title,
+            "solo" if players == 1 else f"{players} players",
+            dossier.changed.keys() - {"players"} and "with changed settings",
+        ]
+        colophon: list[Block] = [
+            Paragraph(f"Made by Oddsmith {order.version}. This command makes it again:"),
+            Command(shlex.join([*command, *["--full"] * order.full])),
+        ]
+        return Document(
+            self.title,
+            " · ".join(str(part) for part in about if part),
+            [*self._composed.blocks, *colophon],
+        )

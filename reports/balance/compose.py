@@ -1,0 +1,222 @@
+"""A balance report's sections, in order."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.analyst import Drawable
+from analysis.balance.measure import Measure
+from analysis.dossier import VARIANTS, Dossier, Evidence, Exhibit, verdicts
+from analysis.dossier.comparison import Compared
+from reports import captions
+from reports.balance import figures, findings, tables
+from reports.balance.plots import Plot
+from reports.balance.readings import READINGS
+from reports.balance.words import capital, listing, quoted
+from reports.chart import Chart
+from reports.document import Block, Heading, Items, Paragraph, Picture, Span, Table, Text
+from reports.document.reading import blocks_of
+from reports.numbers import difference
+from solver.accuracy import weakest
+from solver.description.parsing import typed
+from solver.description.settings import spelled
+
+_RULE = "rule-of-thumb"
+_OWN = "these rules"
+_PRINTED = {
+    "skill": ["ladder"],
+    "choices": ["options", "mistakes"],
+    "mechanics": ["mechanics"],
+    "bluffs": ["bluffs"],
+    "draw": ["set-ups"],
+    "starts": ["starts"],
+    "uptake": ["uptake"],
+    VARIANTS: ["variants"],
+}
+"""The tables that are worth reading on the page. All are written as CSV."""
+_LONGEST_PRINTED = 24
+_LEFT_OUT = {
+    "skill": "the ladder of strategies",
+    "mechanics": "the worth of each mechanic",
+    VARIANTS: "other rulings and variants",
+}
+
+
+def notices(dossier: Dossier) -> list[str]:
+    """What a reader must know before trusting the findings."""
+    caveats = dict.fromkeys([*dossier.notes, *(dossier.against.notes if dossier.against else ())])
+    lines = []
+    if dossier.sample:
+        lines.append(
+            "Fairness covers every draw. The other measures are for one, "
+            f"{spelled(dossier.sample)}."
+        )
+    if dossier.left_out:
+        parts = listing(_LEFT_OUT.get(name, quoted(name)) for name in dossier.left_out)
+        lines.append(f"To save time, this report leaves out {parts}.")
+    full = "For everything, run it with --full, or run make full."
+    return [*caveats, *[" ".join([*lines, full])] * bool(lines)]
+
+
+class Composition:
+    """Sets a dossier as blocks, and collects the tables behind them."""
+
+    def __init__(self, dossier: Dossier) -> None:
+        self._dossier, self._names = dossier, Counter[str]()
+        self.tables: dict[str, pd.DataFrame] = {}
+        self.findings = findings.findings(dossier)
+        self.blocks = list(self._sections())
+
+    def _sections(self) -> Iterator[Block]:
+        dossier = self._dossier
+        yield Heading("Findings")
+        yield Items(
+            [[Span(verdict, "strong"), f" {numbers}"] for verdict, numbers in self.findings],
+            "findings",
+        )
+        yield from (Paragraph(notice, "notice") for notice in notices(dossier))
+        if dossier.against:
+            yield Heading(f"What changes with {dossier.against.name}")
+            yield from self._comparison(dossier.against, "against")
+        for name, measure in dossier.measures.items():
+            if name not in {*dossier.moved, _RULE}:
+                yield Heading(measure.question)
+                yield from self._exhibit(name, measure)
+        if charts := [chart for name, chart in dossier.charts.items() if name not in dossier.moved]:
+            yield Heading("Optimal play")
+            yield from map(self._chart, charts)
+        yield Heading(dossier.measures[_RULE].question)
+        yield from self._exhibit(_RULE, dossier.measures[_RULE])
+        for topic in dossier.topics:
+            yield Heading(topic.title)
+            yield Paragraph(topic.about)
+            for evidence in topic.evidence:
+                yield from self._evidence(evidence, captions.slug(topic.title))
+        if dossier.variants:
+            yield Heading(dossier.variants.question)
+            yield from self._exhibit(VARIANTS, dossier.variants)
+        yield from self._rules()
+        yield from self._method()
+
+    def _evidence(self, evidence: Evidence, prefix: str) -> Iterator[Block]:
+        if isinstance(evidence, Compared):
+            yield from self._comparison(evidence, prefix)
+        elif isinstance(evidence, Exhibit):
+            yield from self._exhibit(evidence.kind, evidence.measure, prefix)
+        else:
+            yield self._chart(evidence, prefix)
+
+    def _name(self, *parts: str) -> str:
+        """For a file, and unlike any other."""
+        name = captions.slug(" ".join(dict.fromkeys(parts)))
+        self._names[name] += 1
+        return name + f"-{self._names[name]}" * (self._names[name] > 1)
+
+    def _plot(self, plot: Plot, *name: str) -> Picture:
+        return Picture(self._name(*name, "figure"), plot.in_words(), plot.figure)
+
+    def _exhibit(self, kind: str, measure: Measure, prefix: str = "") -> Iterator[Block]:
+        yield Paragraph(" ".join(filter(None, READINGS[kind](measure))))
+        if kind == _RULE:
+            yield Items(measure.table["line"].tolist(), "numbered")
+        # A lone bar says no more than its sentence, so a topic does without.
+        plots = [] if prefix and kind in ("fairness", _RULE) else figures.FIGURES[kind](measure)
+        yield from (self._plot(plot, prefix, kind) for plot in plots)
+        for name, table in measure.tables.items():
+            if kind != "draw":
+                self.tables[self._name(prefix, kind, name)] = table.round(measure.accuracy.decimals)
+            if name in _PRINTED.get(kind, ()) and 0 < len(table) <= _LONGEST_PRINTED:
+                yield tables.readable(table, measure.units, measure.accuracy)
+        if measure.figures and kind != "draw":
+            rows = [
+                (name, one.value, one.unit, one.meaning) for name, one in measure.figures.items()
+            ]
+            listed = pd.DataFrame(rows, columns=["figure", "value", "unit", "meaning"])
+            self.tables[self._name(prefix, kind, "figures")] = listed.round(
+                measure.accuracy.decimals
+            )
+        notes = [note for note in measure.notes if note not in self._dossier.notes]
+        yield Paragraph(" ".join([*notes, f"Accuracy: {measure.accuracy}."]), "small")
+
+    def _chart(self, source: Drawable, prefix: str = "") -> Picture:
+        chart = Chart(source)
+        name = self._name(prefix, "chart", chart.name)
+        self.tables[name] = chart.table
+        return Picture(name, captions.alternative(source, chart.title), chart.figure, is_page=True)
+
+    def _comparison(self, compared: Compared, prefix: str) -> Iterator[Block]:
+        reading = " ".join(findings.what_changed(compared))
+        if not compared.changes:
+            yield Paragraph(reading)
+            return
+        names = _OWN, compared.name
+        yield Paragraph(
+            f"{capital(findings.differences(compared))}. {reading}"
+            if prefix == "against"
+            else reading
+        )
+        yield from (self._plot(plot, prefix) for plot in figures.side_by_side(compared, names))
+        yield tables.side_by_side(compared, names)
+        table = compared.table.round(compared.accuracy.decimals)
+        self.tables[self._name(prefix, "comparison")] = table.assign(against=compared.name)
+        yield Paragraph(
+            f"A change in a percentage is in points. Accuracy: {compared.accuracy}.", "small"
+        )
+
+    def _rules(self) -> Iterator[Block]:
+        book, changed = self._dossier.book, self._dossier.changed
+        yield Heading("The rules used")
+        yield Paragraph(f"{book.credit} The rules are in our own words.")
+        if changed:
+            yield Paragraph(
+                f"The text gives the usual numbers. This report has {spelled(changed)}.", "notice"
+            )
+        yield from blocks_of(book.text)
+        if book.rulings:
+            yield Heading("Rulings, where the rulebook is silent or unclear", 3)
+            yield from blocks_of("\n".join(f"- {ruling}" for ruling in book.rulings))
+        yield Heading("Settings", 3)
+        rows: list[list[Text]] = []
+        for one in book.settings:
+            value = typed(one.value).replace(",", ", ")
+            rows.append(
+                [one.name, [Span(value, "strong" if one.name in changed else "")], one.about]
+            )
+        yield Table(["Setting", "Value", "Meaning"], rows)
+
+    def _method(self) -> Iterator[Block]:
+        measures = self._dossier.measures.values()
+        accuracy = weakest(measure.accuracy for measure in measures)
+        others = " With three or more players it is one equilibrium, and there may be others." * (
+            self._dossier.settings["players"] > 2
+        )
+        yield Heading("How this was made")
+        yield Paragraph(
+            "The game was solved, and each number is computed from that solution. Nothing is "
+            "sampled. "
+            f"Unless a section says otherwise, everyone plays their best.{others} The weakest "
+            "accuracy "
+            f"among the measures is: {accuracy}. Numbers are rounded here, and the CSV files have "
+            "more digits."
+        )
+        yield Paragraph("The findings' words follow from these limits.")
+        yield Items(
+            [
+                [Span(f"{scale.of}:", "strong"), f" {_limits(scale)}."]
+                for scale in verdicts.scales(
+                    self._dossier.measures["fairness"].figures["seat-1"].unit
+                )
+            ]
+        )
+
+
+def _limits(scale: verdicts.Scale) -> str:
+    limits = (
+        f"{limit:.0%}" if scale.unit == "chance" else difference(limit, scale.unit)
+        for limit in scale.limits
+    )
+    below = (
+        f"{quoted(words)} under {limit}" for words, limit in zip(scale.words, limits, strict=False)
+    )
+    return f"{', '.join(below)}, and otherwise {quoted(scale.words[-1])}"

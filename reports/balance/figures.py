@@ -1,0 +1,188 @@
+"""Which figures show each kind of measure."""
+
+from collections.abc import Callable, Iterable
+
+import pandas as pd
+
+from analysis.answers import CHANCE, is_share
+from analysis.balance.measure import Measure
+from analysis.dossier.comparison import Compared
+from reports.balance.plots import Bars, Plot, Spread, Transitions
+from reports.balance.readings import seats_of, uptake_of
+from reports.balance.words import capital, number
+from solver.players import OPTIMAL
+
+
+def _bars(
+    title: str,
+    values: "pd.Series[float]",
+    unit: str,
+    measure: Measure,
+    base: float = 0,
+    marked: Iterable[int] = (),
+) -> list[Plot]:
+    texts = [number(value, unit, measure.accuracy) for value in values]
+    labels = [capital(str(label)) for label in values.index]
+    return [
+        Bars(title, labels, values.tolist(), texts, base, "even" * bool(base), list(marked))
+    ] * (len(values) > 0)
+
+
+def _changes(
+    title: str, values: "pd.Series[float]", unit: str, measure: Measure, signed: bool = True
+) -> list[Plot]:
+    texts = [
+        number(value, unit, measure.accuracy, 1, signed=True).removeprefix("+" * (not signed))
+        for value in values
+    ]
+    title += f", in {'percentage points' if is_share(unit) else unit}"
+    return [
+        Bars(title, [capital(str(label)) for label in values.index], values.tolist(), texts)
+    ] * (len(values) > 0)
+
+
+def _even(unit: str, seats: int) -> float:
+    return 1 / seats if is_share(unit) and seats > 1 else 0
+
+
+def _fairness(measure: Measure) -> list[Plot]:
+    seats, unit = pd.Series(seats_of(measure)), measure.figures["seat-1"].unit
+    base, count = _even(unit, len(seats)), len(seats)
+    if "head starts" in measure.tables:
+        tried = measure.tables["head starts"]
+        if best := tried["spread"].round(9).argmin():
+            evened = (
+                tried.filter(like="seat-")
+                .iloc[best]
+                .set_axis(seats.index + ", after the head start")
+            )
+            seats = pd.concat([seats, evened])
+    return _bars(
+        f"{capital(unit)} with best play", seats, unit, measure, base, range(count, len(seats))
+    )
+
+
+def _spread(measure: Measure, name: str, title: str) -> list[Plot]:
+    return [Spread(title, {"": measure.tables[name]})] if len(measure.tables.get(name, ())) else []
+
+
+def _length(measure: Measure) -> list[Plot]:
+    name = next(iter(measure.tables))
+    return _spread(measure, name, f"The chance of each number of {name}")
+
+
+def _skill(measure: Measure) -> list[Plot]:
+    results, unit = measure.table.set_index("strategy").iloc[::-1, 0], measure.units["result"]
+    title = capital(unit) + " against best play" * (results.name != "result")
+    return _bars(title, results, unit, measure, marked=[results.index.tolist().index(OPTIMAL)])
+
+
+def _uptake(measure: Measure) -> list[Plot]:
+    return _bars(
+        "How often best play takes an action, when it is open",
+        uptake_of(measure.table),
+        CHANCE,
+        measure,
+    )
+
+
+def _tension(measure: Measure) -> list[Plot]:
+    events = measure.tables["events"].set_index("meaning")[CHANCE]
+    return [
+        *_spread(measure, "decided", "The turn on which the result is all but settled"),
+        *_bars("The chance that it happens in a game", events, CHANCE, measure),
+    ]
+
+
+def _flow(measure: Measure) -> list[Plot]:
+    table = measure.table
+    rows = table["from"].unique().tolist()
+    columns = [name for name in dict.fromkeys([*rows, *table["to"]]) if name in set(table["to"])]
+    chances = table.pivot(index="from", columns="to", values="probability").loc[rows, columns]
+    return [Transitions("What follows each step of a turn, in %", chances)]
+
+
+def _rule(measure: Measure) -> list[Plot]:
+    seats = {
+        name[5:].replace("-", " "): one.value
+        for name, one in measure.figures.items()
+        if name.startswith("cost-")
+    }
+    costs = pd.Series(seats or {"a game": measure["cost"]})
+    return _changes(
+        "What the rule costs", costs, measure.figures["cost"].unit, measure, signed=False
+    )
+
+
+def _bluffs(measure: Measure) -> list[Plot]:
+    table = measure.table
+    shares = table["bluffs"].set_axis(
+        [f"seat {s}, {a}s" for s, a in zip(table["seat"], table["action"], strict=True)]
+    )
+    return _bars("The share that are bluffs", shares, CHANCE, measure)
+
+
+def _duel(measure: Measure) -> list[Plot]:
+    seats = (
+        measure.table.filter(like="seat-")
+        .iloc[0]
+        .rename(lambda name: "in " + name.replace("-", " "))
+    )
+    title, unit = (
+        f"What {measure.table['strategy'][0]} wins against best play",
+        measure.units["result"],
+    )
+    return _bars(title, seats, unit, measure, _even(unit, len(seats)))
+
+
+def _by_row(
+    title: str, column: str, first: int = 0, signed: bool = True
+) -> Callable[[Measure], list[Plot]]:
+    def plots(measure: Measure) -> list[Plot]:
+        values = measure.table.set_index(measure.table.columns[0])[column][first:]
+        return _changes(title, values, measure.units[column], measure, signed)
+
+    return plots
+
+
+FIGURES: dict[str, Callable[[Measure], list[Plot]]] = {
+    "fairness": _fairness,
+    "length": _length,
+    "skill": _skill,
+    "choices": _uptake,
+    "mechanics": _by_row("What is lost without it", "loss", signed=False),
+    "tension": _tension,
+    "flow": _flow,
+    "rule-of-thumb": _rule,
+    "endings": lambda m: _bars("How hands end", m.table.set_index("ending")[CHANCE], CHANCE, m),
+    "pots": lambda m: _spread(m, "pots", "The chance of each size of pot, in coins"),
+    "bluffs": _bluffs,
+    "moves": _uptake,
+    "draw": lambda m: [],
+    "duel": _duel,
+    "starts": _by_row("The change for seat 1", "change", first=1),
+    "uptake": _uptake,
+    "variants": _by_row("The change for seat 1", "change"),
+}
+
+
+def side_by_side(compared: Compared, names: tuple[str, str]) -> list[Plot]:
+    before, after = compared.measures["fairness"]
+    unit, plots = before.figures["seat-1"].unit, list[Plot]()
+    if unit == after.figures["seat-1"].unit:
+        rows = sorted(
+            (seat, side, value)
+            for side, one in enumerate((before, after))
+            for seat, value in seats_of(one).items()
+        )
+        values = pd.Series({f"{seat}, {names[side]}": value for seat, side, value in rows})
+        counts = {len(seats_of(one)) for one in (before, after)}
+        base, marked = (
+            _even(unit, min(counts)) * (len(counts) == 1),
+            [n for n, row in enumerate(rows) if row[1]],
+        )
+        plots += _bars(f"{capital(unit)} with best play", values, unit, after, base, marked)
+    if lengths := compared.measures.get("length"):
+        tables = {name: one.table for name, one in zip(names, lengths, strict=True)}
+        plots.append(Spread(f"The chance of each number of {lengths[0].table.columns[0]}", tables))
+    return plots

@@ -1,0 +1,373 @@
+"""What each measure says, in sentences that follow from its numbers under any settings."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from analysis.answers import is_share
+from analysis.balance.measure import Measure
+from analysis.dossier import verdicts
+from reports.balance.words import amount, capital, gap, listing, number, quoted
+from solver.players import OPTIMAL, RANDOM_PLAY
+
+
+def said(measure: Measure, figure: str) -> str:
+    one = measure.figures[figure]
+    return amount(one.value, one.unit, measure.accuracy)
+
+
+def gap_of(measure: Measure, figure: str) -> str:
+    one = measure.figures[figure]
+    return gap(one.value, one.unit, measure.accuracy)
+
+
+def seats_of(fairness: Measure) -> dict[str, float]:
+    return {
+        name.replace("-", " "): one.value
+        for name, one in fairness.figures.items()
+        if name.startswith("seat-")
+    }
+
+
+def favoured(fairness: Measure) -> tuple[str, str]:
+    """A verdict, and the numbers behind it."""
+    unit, seats, accuracy = fairness.figures["seat-1"].unit, seats_of(fairness), fairness.accuracy
+    if len(seats) == 1:
+        result = said(fairness, "seat-1")
+        return (
+            f"Best play wins {result} of games."
+            if is_share(unit)
+            else f"Best play averages {result} a game."
+        ), ""
+    best, worst = max(seats, key=seats.__getitem__), min(seats, key=seats.__getitem__)
+    if not is_uneven(fairness):
+        return (
+            "No seat is favoured.",
+            "The seats are worth the same, as far as the solution can tell.",
+        )
+    scale = verdicts.FAIRNESS[unit]
+    verdict = f"The game is {scale(fairness['spread'])}, " + (
+        f"and favours {best}."
+        if scale.rank(fairness["spread"])
+        else f"with a slight edge for {best}."
+    )
+    most, least = (amount(seats[seat], unit, accuracy) for seat in (best, worst))
+    if not is_share(unit):
+        return verdict, f"With best play, {best} wins {most} a hand from {worst}."
+    return (
+        verdict,
+        f"With best play {best} takes {most} of the wins and {worst} takes {least}, a gap of "
+        f"{gap_of(fairness, 'spread')}.",
+    )
+
+
+def is_uneven(fairness: Measure) -> bool:
+    return "spread" in fairness.figures and fairness["spread"] > 2 * fairness.accuracy.error + 1e-9
+
+
+def head_start(fairness: Measure) -> tuple[str, str] | None:
+    given = [
+        f"{said(fairness, name)} for seat {name.rpartition('-')[2]}"
+        for name, one in fairness.figures.items()
+        if name.startswith("head-start-") and one.value
+    ]
+    if not given:
+        return None
+    return (
+        f"A head start of {listing(given)} would make it more even.",
+        f"The gap would fall to {gap_of(fairness, 'spread-evened')}.",
+    )
+
+
+def taking_turns(fairness: Measure) -> tuple[str, str]:
+    """What evens any game."""
+    if not is_share(fairness.figures["spread"].unit):
+        return (
+            "Taking turns to be first would even it.",
+            "Over two hands, each player then has the better seat once.",
+        )
+    tried = "Even the smallest head start does not narrow the gap. "
+    return (
+        "Drawing lots for the seats would even it.",
+        tried * ("spread-evened" in fairness.figures) + "The draw gives everyone the same chance.",
+    )
+
+
+def skill_counts(skill: Measure) -> tuple[str, str]:
+    ladder, unit, accuracy = (
+        skill.table.set_index("strategy"),
+        skill.units["result"],
+        skill.accuracy,
+    )
+    if "result" in ladder:
+        best, blind = ladder["result"][[OPTIMAL, RANDOM_PLAY]]
+        edge = abs(best - blind)
+        verdict = (
+            verdicts.SKILL[unit](edge)
+            if unit in verdicts.SKILL
+            else verdicts.SOLO_SKILL(edge / (abs(best) or 1))
+        )
+        numbers = (
+            f"Best play gets {amount(best, unit, accuracy)} and random play "
+            f"{amount(blind, unit, accuracy)}."
+        )
+    else:
+        best, even = ladder[f"against {RANDOM_PLAY}"][[OPTIMAL, RANDOM_PLAY]]
+        verdict = verdicts.SKILL[unit](best - even)
+        fair = (
+            f" of games, where {amount(even, unit, accuracy)} would be even"
+            if is_share(unit)
+            else " a hand"
+        )
+        numbers = f"Against random play, best play wins {amount(best, unit, accuracy)}{fair}."
+    return f"Skill {verdict}.", numbers
+
+
+def choices_matter(choices: Measure) -> tuple[str, str]:
+    if not choices["decisions"]:
+        return "There are no choices to make.", "The dice alone decide."
+    costly = choices.figures["costly"]
+    return (
+        f"{capital(verdicts.CHOICES(costly.value))}.",
+        f"A game has {said(choices, 'decisions')}, and {said(choices, 'costly')} are ones "
+        f"{costly.meaning}.",
+    )
+
+
+def uptake_of(options: pd.DataFrame) -> "pd.Series[float]":
+    """How often each action is taken when it is open."""
+    named = options.set_index("action")
+    return (named["taken per game"] / named["open per game"]).astype(float)
+
+
+def dead_options(options: pd.DataFrame) -> tuple[str, str]:
+    uptake = uptake_of(options)
+    dead = (
+        options["action"][options["verdict"] == "never right"].tolist()
+        if "verdict" in options
+        else []
+    )
+    rare = [
+        name
+        for name, share in uptake.items()
+        if not verdicts.RARELY.rank(share) and name not in dead
+    ]
+    limit = f"{verdicts.RARELY.limits[0]:.0%}"
+    never = dead and (
+        f"{listing(map(quoted, dead))} {'are' if dead[1:] else 'is'} never right in a "
+        "position that best play meets. "
+    )
+    seldom = rare and (
+        f"Best play takes {listing(quoted(str(name)) for name in rare)} under {limit} of the "
+        "times it could."
+    )
+    if dead or rare:
+        count = len(dead or rare)
+        verdict = f"{count} options are" if count > 1 else "One option is"
+        return (
+            f"{verdict} {'dead' if dead else 'nearly dead'}.",
+            f"{never or ''}{seldom or ''}".strip(),
+        )
+    return "No option is dead.", f"Best play takes each in at least {limit} of the times it could."
+
+
+def is_fixed(measure: Measure, name: str) -> bool:
+    """Whether a number is the same in every game."""
+    return name in measure.tables and len(measure.tables[name]) == 1
+
+
+def _spread_of(measure: Measure, name: str, opening: str) -> str:
+    if is_fixed(measure, name):
+        return f"{opening} {measure[f'{name}-median']:.0f} {name}, always."
+    return (
+        f"{opening} {said(measure, f'{name}-mean')} on average: half the time "
+        f"{measure[f'{name}-median']:.0f} "
+        f"or fewer, and 19 times in 20 no more than {measure[f'{name}-95th']:.0f}."
+    )
+
+
+def _fairness(measure: Measure) -> list[str]:
+    remedy = (head_start(measure) or taking_turns(measure)) if is_uneven(measure) else ()
+    return [*favoured(measure), *remedy]
+
+
+def _length(measure: Measure) -> list[str]:
+    if "hands" in measure.tables:
+        return [_spread_of(measure, "hands", "A match lasts")]
+    return [
+        _spread_of(measure, "turns", "Counting all players, a game lasts"),
+        _spread_of(measure, "rolls", "It takes"),
+    ]
+
+
+def _skill(measure: Measure) -> list[str]:
+    ladder, unit = measure.table, measure.units["result"]
+    simple = ladder[~ladder["strategy"].isin([OPTIMAL, RANDOM_PLAY])]
+    lines = list(skill_counts(measure))
+    for name in simple["strategy"].tail(1):
+        against = " against best play" * ("result" not in ladder)
+        result = amount(measure[f"{name}-result"], unit, measure.accuracy)
+        lines.append(f"The best of the simple strategies, {quoted(name)}, gets {result}{against}.")
+    return lines
+
+
+def _choices(measure: Measure) -> list[str]:
+    lines = list(choices_matter(measure))
+    if measure["decisions"]:
+        lines += [
+            f"In {said(measure, 'idle')} the choice makes no difference.",
+            *dead_options(measure.table),
+        ]
+    return lines + [
+        "The last table has the mistakes that would cost most, by how often they can be made."
+    ] * (len(measure.tables["mistakes"]) > 0)
+
+
+def _mechanics(measure: Measure) -> list[str]:
+    losses = [
+        f"{gap(row['loss'], measure.units['loss'], measure.accuracy)} without {row['mechanic']}"
+        for row in measure.table.to_dict("records")
+    ]
+    return losses and [f"One player who has to do without a mechanic loses {listing(losses)}."]
+
+
+def comebacks(measure: Measure) -> tuple[str, str]:
+    return (
+        f"{capital(verdicts.COMEBACKS(measure['comebacks']))}.",
+        f"In {said(measure, 'comebacks')} of games the winner was behind after some round, and "
+        "the lead "
+        f"changes {number(measure['lead-changes'], '', measure.accuracy)} times on average.",
+    )
+
+
+def _tension(measure: Measure) -> list[str]:
+    lines = list(comebacks(measure)) if "comebacks" in measure.figures else []
+    if "decided" in measure.tables:
+        lines.append(
+            f"It takes {number(measure['decided-mean'], '', measure.accuracy)} "
+            f"{measure.figures['decided-mean'].meaning}."
+        )
+    return lines or ["These are the game's events, and how often they happen."]
+
+
+def _flow(measure: Measure) -> list[str]:
+    return [
+        f"A turn has {said(measure, 'rolls-per-turn')} on average. Each row of the figure shows "
+        "what comes next."
+    ]
+
+
+def rule_costs(measure: Measure) -> list[str]:
+    lines = [
+        f"Against best play it costs {gap_of(measure, 'cost')} a "
+        f"{'hand' if 'best-response' in measure.figures else 'game'}."
+    ]
+    if "best-response" in measure.figures:
+        lines.append(
+            f"An opponent who knows the rule can win {said(measure, 'best-response')} a hand from "
+            "it."
+        )
+    return lines
+
+
+def _rule(measure: Measure) -> list[str]:
+    return ["This is the best short rule that a search found.", *rule_costs(measure)]
+
+
+def _endings(measure: Measure) -> list[str]:
+    drop, shown, split = (said(measure, name) for name in ("drop", "showdown", "split"))
+    return [
+        f"Someone drops in {drop} of hands. {shown} are won at a showdown, and {split} are split."
+    ]
+
+
+def _bluffs(measure: Measure) -> list[str]:
+    if not len(measure.table):
+        return ["Best play never bets with these stacks, so it never bluffs."]
+    return [
+        f"{said(measure, 'bluffs')} of best play's bets and raises are bluffs, which makes "
+        f"{said(measure, 'bluffs-per-hand')} a hand."
+    ]
+
+
+def _draw(fairness: Measure) -> list[str]:
+    shares, unit = fairness.table.set_index("set-up")["seat-1"], fairness.units["seat-1"]
+    width, (low, high) = (
+        shares.max() - shares.min(),
+        (number(one, unit, fairness.accuracy, 1) for one in (shares.min(), shares.max())),
+    )
+    return [
+        f"The draw {verdicts.CHANGE[unit](width)}.",
+        f"Seat 1's share runs from {low} ({shares.idxmin()}) to {high} ({shares.idxmax()}).",
+    ]
+
+
+def _duel(measure: Measure) -> list[str]:
+    name = quoted(measure.table["strategy"][0])
+    return [
+        f"Against best play, {name} takes {said(measure, 'result')} of the wins, which is "
+        f"{gap_of(measure, 'cost')} short of an even share."
+    ]
+
+
+def moved(change: float, unit: str, measure: Measure) -> str:
+    return f"{'up' if change > 0 else 'down'} by {gap(change, unit, measure.accuracy)}"
+
+
+def _starts(measure: Measure) -> list[str]:
+    (norm, value, _), *others = measure.table.itertuples(index=False)
+    unit = measure.units["seat-1"]
+    changes = (f"{start}: {moved(change, unit, measure)}." for start, _, change in others)
+    return [f"{norm} gives seat 1 {amount(value, unit, measure.accuracy)}.", *changes]
+
+
+def _uptake(measure: Measure) -> list[str]:
+    taken = measure.table.set_index("action")["taken per game"]
+    action, often = quoted(str(taken.idxmax())), number(taken.max(), "", measure.accuracy)
+    return [f"Best play takes {action} most: {often} times a game.", *dead_options(measure.table)]
+
+
+def rulings_matter(variants: Measure) -> tuple[str, str] | None:
+    rulings, unit = variants.table[variants.table["kind"] == "ruling"], variants.units["change"]
+    if not len(rulings):
+        return None
+    largest = max(rulings.to_dict("records"), key=lambda row: abs(row["change"]))
+    about, change = quoted(largest["variant"]), largest["change"]
+    size = verdicts.CHANGE[unit](abs(change)) if unit in verdicts.CHANGE else "was tested"
+    return (
+        f"Reading the rules otherwise {size}.",
+        f"The largest effect is from {about}: seat 1's value goes {moved(change, unit, variants)}.",
+    )
+
+
+def _variants(measure: Measure) -> list[str]:
+    lines = rulings_matter(measure) or [
+        "None of this game's rulings has a second reading that can be set, so these are variants."
+    ]
+    return [*lines, "Each row is a new solve. The values are seat 1's."]
+
+
+READINGS: dict[str, Callable[[Measure], list[str]]] = {
+    "fairness": _fairness,
+    "length": _length,
+    "skill": _skill,
+    "choices": _choices,
+    "mechanics": _mechanics,
+    "tension": _tension,
+    "flow": _flow,
+    "rule-of-thumb": _rule,
+    "endings": _endings,
+    "pots": lambda measure: [
+        _spread_of(measure, "pot", "With any bet that is not called, the pot holds")
+    ],
+    "bluffs": _bluffs,
+    "moves": lambda measure: [
+        f"A hand has {said(measure, 'decisions')}.",
+        *dead_options(measure.table),
+    ],
+    "draw": _draw,
+    "duel": _duel,
+    "starts": _starts,
+    "uptake": _uptake,
+    "variants": _variants,
+}

@@ -1,0 +1,179 @@
+"""Playing at the terminal, and printing a review."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import TYPE_CHECKING
+
+from analysis.answers import is_share
+from analysis.coach.moment import Faces, Moment, Step
+from reports import terminal
+from reports.console import print_line, print_table
+from reports.numbers import amount
+from solver.accuracy import Accuracy
+from solver.description.moves import CHANCE, NOBODY
+from solver.description.parsing import tidy
+from solver.description.settings import spelled
+from solver.errors import either
+from solver.players import Player
+
+if TYPE_CHECKING:
+    from analysis.coach.review import Review
+
+_HINT, _QUIT = "hint", "quit"
+_FINEST = 1e-4
+
+
+def play(
+    moment: Moment,
+    you: int,
+    players: Sequence[Player],
+    seed: int,
+    keep: Callable[[list[Step]], None],
+) -> list[Step]:
+    """Play until the game ends or the user leaves. `keep` gets the steps before each question."""
+    # Two streams, so that an opponent who mixes does not change the dice.
+    dice, whim, steps = Random(f"dice {seed}"), Random(f"whim {seed}"), list[Step]()
+    print_line(f"Type an action or its short form, {_HINT} for the worth of each, or {_QUIT}.\n")
+    while moment.mover != NOBODY:
+        move: str | Faces | None
+        if moment.mover == CHANCE:
+            move = moment.throw(dice)
+        elif len(moment.options) == 1:
+            move = moment.options[0]
+        elif moment.mover == you:
+            keep(steps)
+            move = _asked(moment)
+        else:
+            move = moment.pick(players[moment.mover], whim)
+        if move is None:
+            return steps
+        after = moment.after(move) if isinstance(move, str) else moment.after_roll(move)
+        assert after
+        steps.append(Step(moment, move, after))
+        _narrate(steps[-1], you)
+        moment = after
+    print_line(f"\nThe game is over. {moment.board()}")
+    return steps
+
+
+def _narrate(step: Step, you: int) -> None:
+    actor, move = step.before.actor, step.move
+    who, s = ("You", "") if actor == you else (f"Seat {(actor or 0) + 1}", "s")
+    if isinstance(move, str):
+        told = f"{who}: {move}." * (actor != you and len(step.before.options) > 1)
+    elif actor is None:
+        told = f"The common dice are {'-'.join(map(str, move))}."
+    else:
+        hidden = step.before.is_secret and actor != you
+        told = f"{who} roll{s} {'in secret' if hidden else '-'.join(map(str, move))}."
+    if line := " ".join(
+        [told, *(f"{news[0].upper()}{news[1:]}." for news in step.after.news)]
+    ).strip():
+        print_line(line)
+
+
+def _asked(moment: Moment) -> str | None:
+    """The user's action, or None if they leave."""
+    short = {"".join(re.findall(r"\d+|\b[a-z]", action)): action for action in moment.options}
+    if len(short) < len(moment.options):
+        short = {str(number): action for number, action in enumerate(moment.options, 1)}
+    print_line(f"  {moment.board()}")
+    while True:
+        try:
+            typed = input(f"  {either(f'{action} ({key})' for key, action in short.items())}? ")
+        except (EOFError, UnicodeDecodeError):
+            print()
+            return None
+        words = _squeezed(typed)
+        if words in (_QUIT, "q", "exit"):
+            return None
+        if words in (_HINT, "?", "help") or (words == "h" and "h" not in short):
+            advice = moment.advice()
+            assert advice
+            terminal.options(advice)
+        elif action := short.get(words) or _only_match(words, moment.options):
+            return action
+        else:
+            print_line(f"  That is not open here. Type {either([*moment.options, _HINT, _QUIT])}.")
+
+
+def _squeezed(words: str) -> str:
+    return re.sub(r"[\s+-]", "", tidy(words))
+
+
+def _only_match(words: str, options: Sequence[str]) -> str | None:
+    """By its whole name, its last word, or its start."""
+    tests: list[Callable[[str], bool]] = [
+        lambda action: _squeezed(action) == words,
+        lambda action: action.split()[-1] == words,
+        lambda action: _squeezed(action).startswith(words),
+    ]
+    matches = ([action for action in options if words and test(action)] for test in tests)
+    return next((found[0] for found in matches if len(found) == 1), None)
+
+
+def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list[int]]]:
+    """The mistakes, if any, and the accounts: each a header, rows, and its columns of numbers."""
+    digits = Accuracy(result.accuracy.kind, max(result.accuracy.error, _FINEST))
+
+    def figure(value: float, signed: bool = False) -> str:
+        text = amount(value, result.unit, digits)
+        return "+" * (signed and value > 0 and bool(text.strip("0.%"))) + text
+
+    least = figure(10.0**-digits.decimals)
+    mistakes = [
+        [
+            str(one.line),
+            str(one.seat),
+            one.action,
+            one.best,
+            figure(one.cost) if figure(one.cost).strip("0.%") else f"<{least}",
+            one.position,
+        ]
+        for one in result.mistakes
+    ]
+    seats = result.seats
+    accounts = [
+        ["expected with best play", *(figure(one.expected) for one in seats)],
+        ["luck", *(figure(one.luck, True) for one in seats)],
+        ["own errors", *(figure(one.own_errors, True) for one in seats)],
+        *[["others' errors", *(figure(one.others_errors, True) for one in seats)]]
+        * (len(seats) > 1),
+        ["result" if result.finished else "expected now", *(figure(one.result) for one in seats)],
+    ]
+    return [
+        *[(["line", "seat", "played", "best", "cost", "position"], mistakes, [0, 1, 4])]
+        * bool(mistakes),
+        (
+            [result.unit, *(f"seat {one.seat}" for one in seats)],
+            accounts,
+            list(range(1, 1 + len(seats))),
+        ),
+    ]
+
+
+def verdict(result: Review) -> str:
+    decisions, count = sum(one.decisions for one in result.seats), len(result.mistakes)
+    winners = [f"{one.seat}" for one in result.seats if one.result > 0]
+    ending = "The game is not finished. " * (not result.finished)
+    if result.finished and is_share(result.unit):
+        ending = (
+            f"Seats {' and '.join(winners)} share the win. "
+            if winners[1:]
+            else f"Seat {winners[0]} wins. "
+            if winners
+            else "Seat 1 loses. "
+        )
+    mistakes = f"{count or 'No'} mistake{'s' * (count != 1)}"
+    return f"{ending}{mistakes} in {decisions} decision{'s' * (decisions != 1)}."
+
+
+def review(result: Review) -> None:
+    print_line(f"{result.game}: {spelled(result.rules)}\n{verdict(result)}")
+    for header, rows, numbers in review_tables(result):
+        print_table(header, rows, numbers)
+    print_line(f"Accuracy: {result.accuracy}.")
+    terminal.written(result.files, result.notes)

@@ -1,0 +1,89 @@
+"""A document as plain blocks, which one writer each turns into HTML, PDF and Markdown.
+
+Strings are always text, never markup: each writer escapes them.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from matplotlib.figure import Figure
+
+from reports.encodings import our_style, small_png
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    style: Literal["", "strong", "code"] = ""
+    link: str = ""
+
+
+Text = str | Sequence[Span | str]
+
+
+def spans(text: Text) -> list[Span]:
+    return [
+        Span(part) if isinstance(part, str) else part
+        for part in ([text] if isinstance(text, str) else text)
+    ]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    look: Literal["", "notice", "small"] = ""
+
+
+@dataclass(frozen=True)
+class Items:
+    items: Sequence[Text]
+    look: Literal["", "numbered", "findings"] = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Text]]
+    numbers: Sequence[int] = ()
+    """The columns to set flush right."""
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    alternative: str
+    draw: Callable[[], Figure]
+    is_page: bool = False
+    """Whether it is a sheet with its own title and margins."""
+
+    @cached_property
+    def figure(self) -> Figure:
+        with our_style():
+            return self.draw()
+
+    @cached_property
+    def png(self) -> bytes:
+        return small_png(self.figure, 170 if self.is_page else 240)
+
+
+Block = Heading | Paragraph | Items | Table | Command | Picture
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    blocks: Sequence[Block]

@@ -1,0 +1,79 @@
+"""Results as HTML, for a notebook."""
+
+from collections.abc import Iterator
+
+from analysis.advice import Advice
+from analysis.answers import Odds
+from analysis.balance.measure import Measure
+from analysis.coach.review import Review
+from analysis.simulation import Simulated
+from analysis.sweeps import Sweep
+from analysis.values import Solved
+from reports import coach, terminal
+from reports.balance import Report
+from reports.balance.tables import readable
+from reports.document import Items, Paragraph, Span, Table, html
+from reports.numbers import amount, figure
+from solver.description.settings import spelled
+
+Result = Solved | Advice | Odds | Simulated | Sweep | Review | Measure | Report
+_LONGEST_TABLE = 40
+
+
+def as_html(result: Result) -> str:
+    blocks: list[Paragraph | Items | Table] = []
+    if not isinstance(result, Measure):
+        at = getattr(result, "position", "")
+        blocks.append(
+            Paragraph(
+                [Span(result.game, "strong"), f" {spelled(result.rules)}", f" at {at}" * bool(at)]
+            )
+        )
+    blocks += _body(result)
+    if accuracy := getattr(result, "accuracy", None):
+        blocks.append(Paragraph(f"Accuracy: {accuracy}."))
+    blocks += map(Paragraph, result.notes)
+    return "\n".join(
+        html.table(one) if isinstance(one, Table) else html.block(one) for one in blocks
+    )
+
+
+def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
+    match result:
+        case Solved() | Simulated():
+            rows = [
+                [str(seat), amount(value, result.unit, result.accuracy)]
+                for seat, value in enumerate(result.values, 1)
+            ]
+            yield Table(["seat", result.unit], rows)
+        case Advice():
+            yield Paragraph([Span(terminal.verdict(result), "strong")])
+            yield Table(*terminal.option_rows(result))
+        case Odds():
+            rows = [
+                [name, figure(one, result.accuracy), one.fraction or "", one.meaning]
+                for name, one in result.answers.items()
+            ]
+            yield Table(["question", "answer", "exactly", ""], rows)
+        case Measure():
+            yield Paragraph([Span(result.question, "strong")])
+            yield Table(
+                ["figure", "", ""],
+                [
+                    [name, figure(one, result.accuracy), one.meaning]
+                    for name, one in result.figures.items()
+                ],
+            )
+            if 0 < len(result.table) <= _LONGEST_TABLE:
+                yield readable(result.table, result.units, result.accuracy)
+        case Sweep() if result.accuracy:
+            yield readable(
+                result.table[[*result.varied, *result.headlines, "problem"]],
+                result.units,
+                result.accuracy,
+            )
+        case Review():
+            yield Paragraph([Span(coach.verdict(result), "strong")])
+            yield from (Table(*table) for table in coach.review_tables(result))
+        case Report():
+            yield Items(result.findings, "numbered")

@@ -1,0 +1,89 @@
+"""A game's explorer: one page, and its tables in pieces that load as they are needed."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from analysis.explorer import Table
+from analysis.rulebook import Rulebook
+from reports.cells import fills_for, ink_on, paler
+from reports.document import Paragraph, html
+from reports.numbers import difference
+from reports.sheets.heat import SHADES
+from solver.accuracy import Accuracy
+from solver.description.settings import as_options
+
+_PIECE_BYTES = 250_000
+_BODY = """\
+<div id="controls"><div id="dials"></div></div>
+<noscript><p class="notice">The explorer needs JavaScript. The report has the charts.</p></noscript>
+<p id="note"></p>
+<div id="board">
+<div><ul id="legend" class="legend"></ul><p id="axes" class="axes"></p>
+<div id="chart" class="scroll"></div></div>
+<section id="details" aria-live="polite" aria-label="The chosen cell"></section>
+</div>
+"""
+
+
+def files(
+    book: Rulebook, tables: Sequence[Table], accuracy: Accuracy, links: Mapping[str, str]
+) -> Iterator[tuple[str, bytes]]:
+    views = []
+    for number, table in enumerate(tables):
+        grids = [
+            _json(
+                one
+                | {
+                    "settings": "".join(
+                        f" {shlex.quote(part)}" for part in as_options(one["settings"])
+                    )
+                }
+            )
+            for one in table["grids"]
+        ]
+        each = max(1, _PIECE_BYTES // max(map(len, grids)))
+        for piece, start in enumerate(range(0, len(grids), each)):
+            script = (
+                f'oddsmithPiece("{number}-{piece}",[{",".join(grids[start : start + each])}]);\n'
+            )
+            yield f"explorer/{number}-{piece}.js", script.encode()
+        # The edition keeps a browser from using a piece of an earlier site.
+        edition = hashlib.sha256("".join(grids).encode()).hexdigest()[:8]
+        own = {"name": number, "per_piece": each, "edition": edition, **_looks(table)}
+        views.append({key: value for key, value in table.items() if key != "grids"} | own)
+    notes = [
+        *(Paragraph(note, "notice") for note in book.notes),
+        Paragraph(f"Accuracy: {accuracy}. {book.credit}", "small"),
+    ]
+    body = (
+        f"{_BODY}{''.join(map(html.block, notes))}\n"
+        '<script id="index" '
+        f'type="application/json">{_json({"game": book.game, "views": views})}</script>\n'
+        f"<script>\n{html.asset('explorer.js')}</script>"
+    )
+    style = html.asset("grids.css") + html.asset("explorer.css")
+    yield "explorer.html", html.page(book.title, "Chart explorer", body, links, style)
+
+
+def _json(plain: object) -> str:
+    return json.dumps(plain, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _looks(table: Table) -> dict[str, Any]:
+    """Each entry's style, plain and faint, and what faint means."""
+
+    def styles(fill: str) -> list[str]:
+        return [f"background:{colour};color:{ink_on(colour)}" for colour in (fill, paler(fill))]
+
+    if "legend" not in table:
+        return {"fills": [styles(shade) for shade in SHADES]}
+    fills = dict(zip(table["order"], fills_for(len(table["order"])), strict=True))
+    faint = (
+        f"mixed with others at least {table['mixed']:.0%} of the time"
+        if "mixed" in table
+        else f"close: the next best loses under {difference(table['close'], table['unit'])}"
+    )
+    return {"fills": [styles(fills[entry]) for entry in sorted(fills)], "faint": faint}

@@ -1,0 +1,50 @@
+"""One game's pages of the site. A job and its outcome are plain data, for a worker process."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from analysis.analyst import Analyst, analyst_for
+from analysis.dossier import Dossier, dossier
+from analysis.workers import Job, Outcome
+from reports.balance import Order, Report
+from reports.card import PocketCard
+from reports.encodings import picture_of
+from reports.outputs import draft
+from reports.site import explorer, index
+from solver import games
+from solver.errors import OddsmithError, TooLarge
+
+
+def build(job: Job) -> Outcome:
+    """The `files` that it drafted, and the game's `summary` for the index."""
+    try:
+        game, order = games.find(job["game"]), Order(**job["order"])
+        analyst = analyst_for(game, game.settings.read(job["settings"]), order.tolerance)
+        found = dossier(analyst, order.full)
+        report = Report(found, order)
+        pages = _pages(analyst, found, report, order, job["formats"])
+        files = draft(Path(job["drafts"]), ((f"{game.name}/{name}", page) for name, page in pages))
+        return {
+            "files": files,
+            "summary": index.summary(found, report, [Path(name).name for name in files]),
+        }
+    except (TooLarge, MemoryError) as error:
+        return {"problem": str(error) or "out of memory", "room": True}
+    except Exception as error:
+        return {"problem": str(error) if isinstance(error, OddsmithError) else repr(error)}
+
+
+def _pages(
+    analyst: Analyst, found: Dossier, report: Report, order: Order, formats: list[str]
+) -> Iterator[tuple[str, bytes]]:
+    card, (tables, accuracy) = PocketCard(analyst.card(), paper=order.paper), analyst.explorer()
+    links = {"All games": f"../{index.NAME}", **index.PAGES}
+    if not tables:
+        del links["Explorer"]
+    yield from report._contents(
+        "report", list(dict.fromkeys(["html", *formats])), links | {"Report": ""}
+    )
+    yield "card.pdf", picture_of(card.figure(), "pdf")
+    yield "card.html", card.web_page(links | {"Card": ""})
+    if tables:
+        yield from explorer.files(found.book, tables, accuracy, links | {"Explorer": ""})

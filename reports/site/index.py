@@ -1,0 +1,112 @@
+"""The site's first page, which compares the games."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from analysis.answers import is_share
+from analysis.dossier import Dossier
+from reports.balance import Report
+from reports.balance.plots import Bars
+from reports.balance.readings import said, seats_of
+from reports.balance.words import number
+from reports.document import Block, Document, Heading, Paragraph, Picture, Span, Table, Text, html
+from solver.description.game import WIN
+from solver.games import find
+
+NAME = "index.html"
+PAGES = {
+    "Report": "report.html",
+    "Explorer": "explorer.html",
+    "Card": "card.html",
+    "Card as PDF": "card.pdf",
+}
+_MORE_PAGES = {"Report as PDF": "report.pdf", "Report as Markdown": "report.md"}
+_COLUMNS = {
+    "Seat 1's value": ("fairness", "seat-1"),
+    "Length": ("length", "turns-mean"),
+    "Decisions": ("choices", "decisions"),
+    "Random play's result": ("skill", "random-result"),
+    "Comebacks": ("tension", "comebacks"),
+}
+Summary = dict[str, Any]
+
+
+def summary(dossier: Dossier, report: Report, files: Sequence[str]) -> Summary:
+    measures, fairness = (
+        {"choices": dossier.measures.get("moves"), **dossier.measures},
+        dossier.measures["fairness"],
+    )
+    cells = [
+        said(measure, figure).removesuffix(" decisions")
+        if (measure := measures.get(name)) and figure in measure.figures
+        else "–"
+        for name, figure in _COLUMNS.values()
+    ]
+    seats = len(seats_of(fairness))
+    shared = seats > 1 and is_share(fairness.figures["seat-1"].unit)
+    edge = fairness["seat-1"] - 1 / seats
+    return {
+        "cells": cells,
+        "edge": shared and [edge, number(edge, WIN.unit, fairness.accuracy, signed=True)],
+        "findings": report.findings[:1],
+        "notes": report.notes,
+        "pages": {name: page for name, page in (PAGES | _MORE_PAGES).items() if page in files},
+    }
+
+
+def page(summaries: Mapping[str, Summary | None], title: str | None, version: str) -> bytes:
+    """A game without a summary is still being built."""
+    manuals = {name: find(name).manual for name in summaries}
+    ready = {name: one for name, one in summaries.items() if one}
+    rows: list[list[Text]] = [
+        [[Span(manuals[name].title, link=f"{name}/{PAGES['Report']}")], *one["cells"]]
+        for name, one in ready.items()
+    ]
+    blocks: list[Block] = [
+        Heading("The games compared"),
+        Table(["Game", *_COLUMNS], rows, range(1, 1 + len(_COLUMNS))),
+        Paragraph(
+            "A percentage is a share of the wins; for comebacks, of games in which the winner "
+            "was behind. "
+            "Length and decisions are averages, over all players. Random play is measured "
+            "against best "
+            "play, or alone. A dash means that the report has no such figure. Each report gives "
+            "its accuracy.",
+            "small",
+        ),
+    ]
+    if edges := {manuals[name].title: one["edge"] for name, one in ready.items() if one["edge"]}:
+        values, texts = zip(*edges.values(), strict=True)
+        plot = Bars(
+            "Seat 1's edge over an even share, in percentage points", list(edges), values, texts
+        )
+        blocks.append(Picture("edges", plot.in_words(), plot.figure))
+    for name, one in summaries.items():
+        blocks += [
+            Heading(manuals[name].title),
+            Paragraph(f"{manuals[name].summary} {manuals[name].credit}"),
+        ]
+        if one is None:
+            blocks.append(
+                Paragraph("These pages are still being made. Load this page again later.", "notice")
+            )
+            continue
+        links = [
+            part
+            for words, address in one["pages"].items()
+            for part in (" · ", Span(words, "strong", f"{name}/{address}"))
+        ]
+        blocks += [
+            *map(Paragraph, one["findings"]),
+            Paragraph(links[1:]),
+            *(Paragraph(note, "small") for note in one["notes"]),
+        ]
+    blocks.append(
+        Paragraph(
+            f"Made by Oddsmith {version}. The games belong to their designers and publishers.",
+            "small",
+        )
+    )
+    return html.written(
+        Document(title or "Dice games, solved", "Balance reports, charts and pocket cards", blocks)
+    )
