@@ -3,27 +3,14 @@ PYTHON ?= python3
 VENV ?= .venv
 OUT ?= out
 BIN := $(VENV)/bin
-CHART := $(BIN)/oddsmith chart
-GAMES := microbin halloween skulduggery saebel seven-skulls pig
-EXAMPLE_RING := 1,2,skull,5,saber,3,4
 
-.PHONY: charts $(GAMES) test test-slow lint bench test-wheel clean
+.PHONY: site full test test-slow lint bench test-wheel clean
 
-# Two games at a time, with the slowest started at once.
-charts: $(VENV)/.installed
-	@$(MAKE) --no-print-directory -j2 $(GAMES)
-	@echo "The charts are in $(OUT)/"
+site: $(VENV)/.installed
+	$(BIN)/oddsmith report --all --out "$(OUT)"
 
-halloween skulduggery pig: $(VENV)/.installed
-	$(CHART) $@ --out "$(OUT)/$@"
-	$(CHART) $@ --players 1 --out "$(OUT)/$@"
-
-saebel: $(VENV)/.installed
-	$(CHART) $@ --set ring=$(EXAMPLE_RING) --out "$(OUT)/$@"
-	$(CHART) $@ --out "$(OUT)/$@"
-
-microbin seven-skulls: $(VENV)/.installed
-	$(CHART) $@ --out "$(OUT)/$@"
+full: $(VENV)/.installed
+	$(BIN)/oddsmith report --all --full --out "$(OUT)"
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -7,7 +7,7 @@ import os
 import sys
 import tempfile
 
-from benchmarks import asking, solving
+from benchmarks import asking, publishing, solving
 from benchmarks.measuring import REPEATS
 
 PARTS = [
@@ -18,6 +18,7 @@ PARTS = [
     asking.answers,
     asking.lineups,
     asking.balance,
+    publishing.site,
 ]
 
 

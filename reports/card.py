@@ -193,7 +193,7 @@ def _draw_grid(page: Page, grid: Grid, top: float, row: float) -> float:
         page.text(x, y - above + _LINE / 2, heading, BODY - 0.5)
         for n, label in enumerate(column_labels):
             for up, line in enumerate(reversed(label.split())):
-                size = min(tick, tick * 0.8 * cell / text_width(line, tick))
+                size = min(tick, tick * 0.72 * cell / text_width(line, tick))
                 page.mark(x + (n + 0.5) * cell, y - 0.07 - 0.115 * up, line, size, INK, False)
         for n, (label, marks) in enumerate(zip(row_labels, panel, strict=True)):
             if label and (first or repeated):

@@ -221,9 +221,10 @@ def test_a_measure_is_stored(empty_store, monkeypatch):
     ],
 )
 def test_the_report_as_text_and_json(cli, arguments):
-    status, text, _ = cli("report", *arguments.split())
-    result = json.loads(cli("report", *arguments.split(), "--json")[1], parse_constant=pytest.fail)
-    assert status == 0 and len(result["measures"]) == 8
+    asked = ["report", *arguments.split(), "--measure", "all"]
+    status, text, _ = cli(*asked)
+    result = json.loads(cli(*asked, "--json")[1], parse_constant=pytest.fail)
+    assert status == 0 and len(result["measures"]) >= 8
     for measure in result["measures"].values():
         assert measure["question"] in text and all(name in text for name in measure["figures"])
     assert ("assumed reward chart" in text) == arguments.startswith("microbin")

@@ -151,8 +151,11 @@ class _Measures:
         ]
         table = pd.DataFrame(rows, columns=["action", "open per game", "taken per game"])
         table = table.groupby("action", as_index=False).sum().query("`open per game` > 0")
+        # By name, with raise10 after raise9.
         table = table.sort_values(
-            "taken per game", ascending=False, ignore_index=True, kind="stable"
+            "action",
+            key=lambda names: names.str.replace(r"(?<=\D)(\d)$", r"0\1", regex=True),
+            ignore_index=True,
         )
         figures = {
             "decisions": answer(

@@ -175,12 +175,14 @@ function details(index) {
     make("td", {}, view.names[name]),
     ...values.map((value, n) => make("td", { class: "number" }, number(value, view.details[n])))));
   const position = `${grid.at} ${at}`.trim();
+  const command = `oddsmith ${view.command} ${game}${grid.settings} --at "${position}"`;
+  // A line must not break between the dashes of an option.
+  const words = command.split(" ").flatMap((word) => [" ", make("span", {}, word)]).slice(1);
   return [
     make("p", {}, placeOf(index)),
     make("table", {},
       make("thead", {}, make("tr", {}, make("td"), ...headings)), make("tbody", {}, ...lines)),
-    make("p", {}, make("code", { id: "command" },
-      `oddsmith ${view.command} ${game}${grid.settings} --at "${position}"`)),
+    make("p", {}, make("code", { id: "command" }, ...words)),
   ];
 }
 

@@ -55,7 +55,7 @@ def notices(dossier: Dossier) -> list[str]:
     if dossier.left_out:
         parts = listing(_LEFT_OUT.get(name, quoted(name)) for name in dossier.left_out)
         lines.append(f"To save time, this report leaves out {parts}.")
-    full = "For everything, run it with --full, or run make full."
+    full = "A full report has everything: add --full to the command, or run make full."
     return [*caveats, *[" ".join([*lines, full])] * bool(lines)]
 
 

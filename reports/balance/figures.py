@@ -8,8 +8,8 @@ from analysis.answers import CHANCE, is_share
 from analysis.balance.measure import Measure
 from analysis.dossier.comparison import Compared
 from reports.balance.plots import Bars, Plot, Spread, Transitions
-from reports.balance.readings import seats_of, uptake_of
-from reports.balance.words import capital, number
+from reports.balance.readings import is_fixed, seats_of, uptake_of
+from reports.balance.words import capital, entry, number
 from solver.players import OPTIMAL
 
 
@@ -32,7 +32,7 @@ def _changes(
     title: str, values: "pd.Series[float]", unit: str, measure: Measure, signed: bool = True
 ) -> list[Plot]:
     texts = [
-        number(value, unit, measure.accuracy, 1, signed=True).removeprefix("+" * (not signed))
+        entry(value, unit, measure.accuracy, values, signed=True).removeprefix("+" * (not signed))
         for value in values
     ]
     title += f", in {'percentage points' if is_share(unit) else unit}"
@@ -67,7 +67,7 @@ def _spread(measure: Measure, name: str, title: str) -> list[Plot]:
 
 
 def _length(measure: Measure) -> list[Plot]:
-    name = next(iter(measure.tables))
+    name = next((n for n in measure.tables if not is_fixed(measure, n)), next(iter(measure.tables)))
     return _spread(measure, name, f"The chance of each number of {name}")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from reports.cells import STRONG, ink_on
 from reports.page import INK, PAPER, SOFT_INK, root_of
@@ -130,7 +130,7 @@ class Spread(Plot):
         axes.set_xlim(min(low, high - 5) if high - low < 3 else low, high + 4 * (high - low < 3))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
         axes.grid(axis="y", color=_GRID)
         axes.set_axisbelow(True)
 

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.answers import is_share
 from analysis.balance.measure import Measure
 from analysis.dossier import verdicts
-from reports.balance.words import amount, capital, gap, listing, number, quoted
+from reports.balance.words import amount, capital, entry, gap, listing, number, quoted
 from solver.players import OPTIMAL, RANDOM_PLAY
 
 
@@ -37,7 +37,7 @@ def favoured(fairness: Measure) -> tuple[str, str]:
         return (
             f"Best play wins {result} of games."
             if is_share(unit)
-            else f"Best play averages {result} a game."
+            else f"Played alone, best play averages {result} a game."
         ), ""
     best, worst = max(seats, key=seats.__getitem__), min(seats, key=seats.__getitem__)
     if not is_uneven(fairness):
@@ -53,7 +53,11 @@ def favoured(fairness: Measure) -> tuple[str, str]:
     )
     most, least = (amount(seats[seat], unit, accuracy) for seat in (best, worst))
     if not is_share(unit):
-        return verdict, f"With best play, {best} wins {most} a hand from {worst}."
+        return (
+            verdict,
+            f"With best play, {best} wins {most} a hand from {worst}, a gap of "
+            f"{gap_of(fairness, 'spread')}.",
+        )
     return (
         verdict,
         f"With best play {best} takes {most} of the wins and {worst} takes {least}, a gap of "
@@ -294,7 +298,7 @@ def _draw(fairness: Measure) -> list[str]:
     shares, unit = fairness.table.set_index("set-up")["seat-1"], fairness.units["seat-1"]
     width, (low, high) = (
         shares.max() - shares.min(),
-        (number(one, unit, fairness.accuracy, 1) for one in (shares.min(), shares.max())),
+        (entry(one, unit, fairness.accuracy) for one in (shares.min(), shares.max())),
     )
     return [
         f"The draw {verdicts.CHANGE[unit](width)}.",

@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.answers import is_share
 from analysis.dossier.comparison import Compared
-from reports.balance.words import capital, heading, number
+from reports.balance.words import capital, entry, heading
 from reports.document import Span, Table, Text
 from solver.accuracy import Accuracy
 
@@ -17,7 +17,9 @@ _SIGNED = ("change",)
 def readable(table: pd.DataFrame, units: Mapping[str, str], accuracy: Accuracy) -> Table:
     def cell(column: str, value: object) -> Text:
         if isinstance(value, float):
-            return number(value, units.get(column, ""), accuracy, 1, column in _SIGNED)
+            return entry(
+                value, units.get(column, ""), accuracy, table[column].dropna(), column in _SIGNED
+            )
         return (
             [Span(str(value), "code")] if column in _CODE else "" if value is None else str(value)
         )
@@ -36,17 +38,9 @@ def readable(table: pd.DataFrame, units: Mapping[str, str], accuracy: Accuracy) 
 def side_by_side(compared: Compared, names: tuple[str, str]) -> Table:
     rows = []
     for row in compared.table.to_dict("records"):
-        whole = all(
-            pd.isna(row[side]) or float(row[side]).is_integer() for side in ("before", "after")
-        )
+        both = row["before"], row["after"]
         before, after, change = (
-            number(
-                row[column],
-                row["unit"],
-                compared.accuracy,
-                not whole or is_share(row["unit"]),
-                column == "change",
-            )
+            entry(row[column], row["unit"], compared.accuracy, both, column == "change")
             for column in ("before", "after", "change")
         )
         figure: Text = [
@@ -54,4 +48,4 @@ def side_by_side(compared: Compared, names: tuple[str, str]) -> Table:
             f": {row['meaning']}",
         ]
         rows.append([figure, before, after, change])
-    return Table(["Figure", *map(capital, names[:1]), names[1], "Change"], rows, [1, 2, 3])
+    return Table(["Figure", capital(names[0]), names[1], "Change"], rows, [1, 2, 3])

@@ -12,22 +12,33 @@ _MOST_LISTED = 6
 _NOTHING_TO_SPEAK_OF = 1e-5
 
 
-def number(
-    value: float, unit: str, accuracy: Accuracy, finer: int = 0, signed: bool = False
+def number(value: float, unit: str, accuracy: Accuracy, signed: bool = False) -> str:
+    """For a sentence."""
+    places = 1 if is_share(unit) or abs(value) >= 2 else 2
+    whole = not is_share(unit) and float(value).is_integer()
+    return _written(value, unit, accuracy, 0 if whole else places, signed)
+
+
+def entry(
+    value: float, unit: str, accuracy: Accuracy, beside: Iterable[float] = (), signed: bool = False
 ) -> str:
-    """For a sentence. A table asks for `finer` digits."""
+    """For a table: a digit more, and as many as the numbers `beside` it."""
+    known = [abs(one) for one in (value, *beside) if math.isfinite(one)]
+    places = 2 if is_share(unit) or min(known, default=0) >= 2 else 3
+    whole = not is_share(unit) and all(float(one).is_integer() for one in known)
+    return _written(value, unit, accuracy, 0 if whole else places, signed)
+
+
+def _written(value: float, unit: str, accuracy: Accuracy, places: int, signed: bool) -> str:
     if not math.isfinite(value):
         return "" if math.isnan(value) else "∞"
-    sign = "+" * signed
-    if is_share(unit):
-        digits = max(0, min(1 + finer, accuracy.decimals - 2))
-        text = f"{100 * value:{sign}z.{digits}f}" + "%" * (not signed)
-    else:
-        digits = (
-            0 if float(value).is_integer() and not finer else (1 if abs(value) >= 2 else 2) + finer
-        )
-        text = f"{value:{sign}z,.{min(digits, accuracy.decimals)}f}"
-    return text.replace("-", "−")
+    value, most = (
+        (100 * value, accuracy.decimals - 2) if is_share(unit) else (value, accuracy.decimals)
+    )
+    text = f"{value:z,.{max(0, min(places, most))}f}".replace("-", "−")
+    if signed:
+        return "+" * (value > 0 and bool(text.strip("0."))) + text
+    return text + "%" * is_share(unit)
 
 
 def amount(value: float, unit: str, accuracy: Accuracy) -> str:

@@ -56,6 +56,7 @@ class Axis:
             return replace(self, label=label, read=read, values=steps, words=(), every=1)
         words = [f"{low} to {low + steps.step - 1}" if wide else str(low) for low in steps]
         words[0], words[-1] = f"≤ {steps[0] + steps.step - 1}", f"≥ {steps[-1]}"
+        words = [word.replace("-", "−") for word in words]
         return replace(self, read=read, values=steps, words=words, every=1)
 
 

@@ -67,7 +67,7 @@ def push(chain: Graph, start: Floats, stops: Flags = _NOWHERE) -> Flow:
 
     A chain is a graph with no choices left in it, from all of which play can end.
     """
-    return _pushed(chain, np.empty(0, np.int16), start.copy(), stops, _NOWHERE)
+    return _pushed(chain, np.empty(0, np.int16), start.astype(np.float64), stops, _NOWHERE)
 
 
 def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:

@@ -33,8 +33,11 @@ def read(model: Model, position: Position) -> Ints:
 
 
 def write(model: Model, s: Ints) -> dict[str, object]:
-    scores = s[SCORE : SCORE + model.seats].tolist()
-    return {"round": s[ROUND], "seat": s[SEAT] + 1, "scores": scores, "total": s[TOTAL]}
+    scores = s[SCORE : SCORE + model.seats]
+    if model.seats > 1 and scores[0] == 0:
+        # The canonical form counts from seat 1's score, and the same leads read better above 0.
+        scores = scores - scores.min()
+    return {"round": s[ROUND], "seat": s[SEAT] + 1, "scores": scores.tolist(), "total": s[TOTAL]}
 
 
 NOTATION = Notation(
@@ -58,8 +61,11 @@ def _pips(model: Model, s: Ints, faces: Sequence[int]) -> int | None:
 
 
 def _board(model: Model, s: Ints) -> str:
+    pumpkins = f"Pumpkins {by_seat(s[SCORE:][: model.seats])}"
+    if s[ROUND] > model.settings["rounds"]:
+        return f"{pumpkins}."
     return (
-        f"Round {s[ROUND]}. Pumpkins {by_seat(s[SCORE:][: model.seats])}, with this turn's. "
+        f"Round {s[ROUND]}. {pumpkins}, with this turn's. "
         f"Total {s[TOTAL]} of {model.settings['target']}."
     )
 

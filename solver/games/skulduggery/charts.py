@@ -98,7 +98,7 @@ def charts(model: Model) -> list[Layout]:
 
 
 def card(model: Model) -> list[Layout]:
-    steps = spread(0, model.settings["target"], 16)
+    steps = spread(0, model.settings["target"] - 1, 16)
     notes = "Use the scores after any straight, and count the spirit dice that are still there.", ""
     return [
         replace(

@@ -1,0 +1,32 @@
+"""The static site, as `make` builds it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.measuring import timed, within
+
+
+def site() -> None:
+    """With nothing compiled and nothing solved. Installing is left out."""
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "out")
+        fresh = os.environ | dict.fromkeys(["ODDSMITH_CACHE", "NUMBA_CACHE_DIR"], folder)
+        command = [sys.executable, "-m", "oddsmith", "report", "--all", "--out", str(out)]
+
+        def start() -> subprocess.Popen[bytes]:
+            quiet = subprocess.DEVNULL
+            return subprocess.Popen(command, env=fresh, stdout=quiet, stderr=quiet)
+
+        began, process = time.perf_counter(), start()
+        while process.poll() is None and not (out / "index.html").exists():
+            time.sleep(0.2)
+        within("the site's first game", time.perf_counter() - began, "s", 120)
+        if process.wait():
+            sys.exit("building the site failed")
+        within("the whole site", time.perf_counter() - began, "s", 600)
+        within("the site, once solved", timed(start().wait), "s", 60)
+        within("its largest file", max(f.stat().st_size for f in out.rglob("*")) / 1e6, "MB", 3)
