@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.display import Displayed
+from analysis.source import Source
 from analysis.values import possible
-from solver.accuracy import Accuracy, weakest
+from solver.accuracy import Accuracy
 from solver.arrays import Ints
 from solver.description.game import Game, Stakes
 from solver.description.model import Model
 from solver.description.position import Position
 from solver.description.settings import RANDOM, Values
 from solver.engine.choices import Options
-from solver.engine.lookahead import accuracy_of, look_ahead
-from solver.engine.solution import Solution
-from solver.engine.stored import fetch
+from solver.engine.judge import Judge
 from solver.errors import OddsmithError
 
 
@@ -52,9 +51,11 @@ class Advice(Displayed):
     accuracy: Accuracy
     notes: tuple[str, ...]
     """What the result rests on, where that is an assumption."""
+    method: str = "exact"
 
 
-def advise(game: Game, settings: Values, at: str) -> Advice:
+def advise(source: Source, at: str) -> Advice:
+    game, settings = source.game, source.settings
     require_real_setup(game, settings)
     table, position = Model(game, settings), game.position(at)
     state, stakes = game.notation.read(table, position), game.stakes(settings, position)
@@ -64,15 +65,19 @@ def advise(game: Game, settings: Values, at: str) -> Advice:
             "in a player's turn"
         )
     (setup,) = game.setups(settings)
-    solution, _ = fetch(Model(game, setup.settings))
-    return advice_at(table, solution, state, position.understood(), stakes)
+    return advice_at(source, table, source.adviser(setup), state, position.understood(), stakes)
 
 
 def advice_at(
-    table: Model, solution: Solution, state: Ints, position: str, stakes: Stakes | None = None
+    source: Source,
+    table: Model,
+    judge: Judge,
+    state: Ints,
+    position: str,
+    stakes: Stakes | None = None,
 ) -> Advice:
     game, settings = table.game, table.settings
-    graph, play = look_ahead(solution, state[None])
+    graph, play = judge.look_ahead(state[None])
     listed = Options(graph, graph.roots, play.bounds)
     mover, values, losses = int(graph.links.mover[graph.roots[0]]), listed.value, listed.loss
     if stakes:
@@ -96,8 +101,9 @@ def advice_at(
             for place in order
         ),
         unit=table.goal.unit,
-        accuracy=weakest([solution.anywhere, accuracy_of(solution, graph, play)]),
-        notes=tuple(game.caveats(settings)),
+        accuracy=judge.accuracy_of(graph, play),
+        notes=tuple(source.notes),
+        method=source.method,
     )
 
 

@@ -9,13 +9,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
+from analysis.method import USUAL_PATIENCE, can_approximate, known, only_exact
+from analysis.source import Source
 from solver.accuracy import TOLERANCE, Accuracy
 from solver.description import parsing
 from solver.description.betting import BettingGame
 from solver.description.game import Game
 from solver.description.settings import RANDOM, Values
 from solver.errors import OddsmithError
-from solver.players import GENERAL, Player, lineup_of
+from solver.players import ABOUT, APPROXIMATE, GENERAL, Player, lineup_of
 
 if TYPE_CHECKING:
     from analysis.advice import Advice
@@ -38,29 +40,42 @@ _MANY_SETUPS, _SLOW_GAME, _SLOW_MATCH = 10**6, 10**7, 10**7
 
 
 class OpenAnalyst:
-    """For a game with nothing hidden. It is always solved to the finest tolerance there is."""
+    """For a game with nothing hidden. An exact solve is always to the finest tolerance there is."""
 
-    def __init__(self, game: Game, settings: Values, tolerance: object) -> None:
+    def __init__(
+        self,
+        game: Game,
+        settings: Values,
+        tolerance: object,
+        method: str | None = None,
+        patience: float = USUAL_PATIENCE,
+        quick: bool = False,
+    ) -> None:
         parsing.tolerance(TOLERANCE if tolerance is None else tolerance, TOLERANCE)
         self.game, self.settings = game, settings
+        self.source = Source(game, settings, method, patience, quick)
         players = settings["players"]
         self.label = game.name + {1: "-solo", 2: ""}.get(players, f"-{players}-players")
         """What the names of its files begin with."""
 
+    @property
+    def is_approximate(self) -> bool:
+        return self.source.is_fitted
+
     def solve(self) -> Solved:
         from analysis.values import game_values
 
-        return game_values(self.game, self.settings)
+        return game_values(self.source)
 
     def advise(self, at: str) -> Advice:
         from analysis.advice import advise
 
-        return advise(self.game, self.settings, at)
+        return advise(self.source, at)
 
     def odds(self, question: str | None, at: str, strategies: object) -> Odds:
         from analysis.odds import odds
 
-        return odds(self.game, self.settings, question, at, self.players(strategies))
+        return odds(self.source, question, at, self.players(strategies))
 
     def questions(self) -> list[Question]:
         from analysis.odds.catalogue import questions
@@ -68,16 +83,21 @@ class OpenAnalyst:
         return questions(self.game, self.settings)
 
     def strategies(self) -> dict[str, str]:
-        return GENERAL | {name: one.about for name, one in self.game.traits.strategies.items()}
+        general = ABOUT if can_approximate(self.game, self.settings) else GENERAL
+        return general | {name: one.about for name, one in self.game.traits.strategies.items()}
 
     def players(self, strategies: object, seats: int | None = None) -> list[Player]:
         seats = self.settings["players"] if seats is None else seats
-        return lineup_of(strategies, seats, list(self.game.traits.strategies))
+        names = [name for name in self.strategies() if name not in GENERAL]
+        return [self.source.seated(player) for player in lineup_of(strategies, seats, names)]
 
-    def simulate(self, at: str, strategies: object, games: int, seed: int) -> Simulated:
+    def name_of(self, player: Player) -> str:
+        return self.source.name_of(player)
+
+    def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated:
         from analysis.simulation import simulate
 
-        return simulate(self.game, self.settings, at, self.players(strategies), games, seed)
+        return simulate(self.source, at, self.players(strategies), games, seed)
 
     def balance(self) -> Balance:
         from analysis.balance.catalogue import balance
@@ -87,9 +107,10 @@ class OpenAnalyst:
     @cached_property
     def survey(self) -> Survey:
         """Shared by all passes over the whole game, so that its graph is built once."""
+        from analysis.sampled import SampledSurvey
         from analysis.survey import Survey
 
-        return Survey(self.game, self.settings)
+        return (SampledSurvey if self.source.is_sampled else Survey)(self.source)
 
     @property
     def is_pooled(self) -> bool:
@@ -106,7 +127,8 @@ class OpenAnalyst:
                 f"the charts of {self.game.name} cover all positions: leave out --at"
             )
         tables = strategy_tables(self.survey)
-        return [*tables, overview(self.game, self.settings)] if self.is_pooled else tables
+        has_overview = self.is_pooled and not self.is_approximate
+        return [*tables, overview(self.game, self.settings)] if has_overview else tables
 
     def card(self) -> Card:
         from analysis.card import card
@@ -121,28 +143,43 @@ class OpenAnalyst:
     def opening(self) -> Moment:
         from analysis.coach.open_game import opening
 
-        return opening(self.game, self.settings)
+        return opening(self.source)
 
     def under(self, changes: Values) -> OpenAnalyst:
         settings = self.game.settings.read({**self.settings, **changes})
-        return self if settings == self.settings else OpenAnalyst(self.game, settings, None)
+        return (
+            self
+            if settings == self.settings
+            else OpenAnalyst(
+                self.game,
+                settings,
+                None,
+                self.source.asked if can_approximate(self.game, settings) else None,
+            )
+        )
 
     def typical(self, always: bool = False) -> OpenAnalyst:
         """For one set-up that stands for all, if there are too many to measure each."""
-        return self._example if self.is_pooled and (always or self._states > _MANY_SETUPS) else self
+        many = not self.source.is_sampled and self.is_pooled and self._states > _MANY_SETUPS
+        return self._example if many or (always and self.is_pooled) else self
 
     @cached_property
     def _example(self) -> OpenAnalyst:
-        return self.under(
-            {s.name: s.example for s in self.game.settings if self.settings[s.name] == RANDOM}
-        )
+        drawn = {s.name: s.example for s in self.game.settings if self.settings[s.name] == RANDOM}
+        return OpenAnalyst(self.game, {**self.settings, **drawn}, None, self.source.method)
 
     @cached_property
     def _states(self) -> int:
         return sum(study.solution.states for study in self.survey)
 
     def is_slow(self) -> bool:
-        return self._states > _SLOW_GAME
+        return not self.source.is_sampled and self._states > _SLOW_GAME
+
+    def measure_names(self) -> Sequence[str]:
+        """Under any settings."""
+        from analysis.balance.catalogue import MEASURES
+
+        return list(MEASURES)
 
     def reported_measures(self) -> Sequence[str]:
         return self.balance().names
@@ -153,7 +190,7 @@ class OpenAnalyst:
 
 
 class BettingAnalyst:
-    is_pooled = False
+    is_pooled = is_approximate = False
 
     def __init__(self, game: BettingGame, settings: Values, tolerance: object) -> None:
         from solver.betting.solution import Contest
@@ -187,12 +224,16 @@ class BettingAnalyst:
             strategies, seats, [name for name in self.strategies() if name not in GENERAL]
         )
 
-    def simulate(self, at: str, strategies: object, games: int, seed: int) -> Simulated:
+    def name_of(self, player: Player) -> str:
+        return player.name
+
+    def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated:
         from analysis.betting.lineups import simulated
+        from analysis.simulation import USUAL_GAMES
 
         if at.strip():
             raise OddsmithError("betting is simulated from the opening: leave out --at")
-        return simulated(self.contest, self.players(strategies), games, seed)
+        return simulated(self.contest, self.players(strategies), games or USUAL_GAMES, seed)
 
     def balance(self) -> Balance:
         return self._balance
@@ -243,6 +284,9 @@ class BettingAnalyst:
         self.contest.require_room()
         return sum(self.contest.hand(n).states for n in self.contest.all_coins) > _SLOW_MATCH
 
+    def measure_names(self) -> Sequence[str]:
+        return self.balance().names
+
     def reported_measures(self) -> Sequence[str]:
         """The length of a match belongs to the match."""
         return [name for name in self.balance().names if name != "length" or self.contest.is_match]
@@ -254,7 +298,11 @@ class BettingAnalyst:
 Analyst = OpenAnalyst | BettingAnalyst
 
 
-def analyst_for(game: Game | BettingGame, settings: Values, tolerance: object = None) -> Analyst:
+def analyst_for(
+    game: Game | BettingGame, settings: Values, tolerance: object = None, method: object = None
+) -> Analyst:
     if isinstance(game, BettingGame):
+        if known(method) == APPROXIMATE:
+            raise only_exact(game.name)
         return BettingAnalyst(game, settings, tolerance)
-    return OpenAnalyst(game, settings, tolerance)
+    return OpenAnalyst(game, settings, tolerance, known(method))

@@ -24,6 +24,8 @@ class Answer:
     """The same as 'a/b', where the question is a small finite one."""
     unit: str
     meaning: str
+    error: float | None = None
+    """Among simulated results: half its own 95% interval, or 0 if it is exact."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Odds(Displayed):
     distribution: dict[int, float] | None = None
     """The chance of each value, for a question about a number."""
     files: tuple[Path, ...] = ()
+    method: str = "exact"
 
 
 def answer(value: Number, meaning: str, unit: str = CHANCE) -> Answer:

@@ -9,14 +9,12 @@ import numpy as np
 from analysis.balance import thumb
 from analysis.kept import kept
 from analysis.sheets import Subject
-from analysis.study import Study
 from analysis.survey import Survey
-from analysis.tally import Tally, costs, tallied
+from analysis.tally import NO_ACTION, Tally, tallied
 from solver.accuracy import Accuracy
 from solver.arrays import Ints
 from solver.description.layouts import Axis
-
-_NO_ACTION = -1
+from solver.engine.lockstep import Board
 
 
 @dataclass(frozen=True)
@@ -59,23 +57,23 @@ def card(survey: Survey, typical: Callable[[], Survey]) -> Card:
 
     def compute() -> tuple[dict[str, Any], Accuracy]:
         rule, lines, _, _ = thumb.best_rule(typical())
-        tallies = tallied(survey.studies, lambda study: game.card(survey.as_played(study)))
+        tallies = tallied(survey, lambda study: game.card(survey.as_played(study)))
         charted = [(tally, *_filled(tally)) for tally in tallies if tally.seen.any()]
 
-        def by_the_card(study: Study) -> Ints:
-            strategy = study.graph.free_choice()
+        def by_the_card(board: Board) -> Ints:
+            strategy = board.graph.free_choice()
             for tally, by_cell, _ in charted:
-                tally.follow(study, by_cell, strategy)
-            thumb.follow(rule, study, strategy)
+                tally.follow(board, by_cell, strategy)
+            thumb.follow(rule, board.graph, strategy)
             return strategy
 
-        by_seat, accuracy = costs(survey.studies, by_the_card)
+        by_seat, accuracy = survey.costs(by_the_card)
         grids = [asdict(grid) for *_, grid in charted]
         return {"grids": grids, "rule": lines, "costs": by_seat.tolist()}, accuracy
 
     plain, accuracy = kept(survey.item("card"), compute)
-    about = survey.studies[0].setup.about if len(survey.studies) == 1 else ""
-    subject = Subject(game.manual.title, about, settings, survey.model.goal, game.caveats(settings))
+    about = survey.setups[0].about if len(survey.setups) == 1 else ""
+    subject = Subject(game.manual.title, about, settings, survey.model.goal, survey.source.notes)
     grids = [Grid(**grid) for grid in plain["grids"]]
     return Card(subject, game.manual.credit, grids, plain["rule"], plain["costs"], accuracy)
 
@@ -83,7 +81,7 @@ def card(survey: Survey, typical: Callable[[], Survey]) -> Card:
 def _filled(tally: Tally) -> tuple[Ints, Grid]:
     """The action in each of the layout's cells, and the chart that says so."""
     layout, (used, best, _, _) = tally.layout, tally.best()
-    by_cell = np.full(len(tally.seen), _NO_ACTION)
+    by_cell = np.full(len(tally.seen), NO_ACTION)
     if layout.along:
         by_cell, marks, legend = _thresholds(tally, layout.along)
     else:

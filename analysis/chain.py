@@ -12,7 +12,6 @@ from solver.description.game import END_OF_TURN
 from solver.description.model import Model
 from solver.description.moves import CHANCE
 from solver.description.traits import Standing, best_other
-from solver.engine.keys import unpack_all
 from solver.engine.seating import seat, without_traps
 from solver.engine.visits import Flow, at_roots, push, timeline
 from solver.errors import OddsmithError
@@ -82,12 +81,12 @@ class Chain:
     def standings(self, nodes: Ints) -> Ints:
         """By real seat and node."""
         model = self.study.model
-        found = standing_of(model).read(model.rules, unpack_all(model, self.graph.keys[nodes]))
+        found = standing_of(model).read(model.rules, self.graph.states(nodes))
         return self.seated.in_real_seats(nodes, found.T).T  # type: ignore[return-value]
 
     def whose_turn(self, nodes: Ints) -> Ints:
         model = self.study.model
-        states = unpack_all(model, self.graph.keys[nodes])
+        states = self.graph.states(nodes)
         places = len(standing_of(model).read(model.rules, states[:, :1]))
         return (states[standing_of(model).turn] + self.seated.first_seat[nodes]) % places
 

@@ -16,13 +16,14 @@ from analysis.kept import columns_of, kept
 from analysis.sheets import Subject
 from analysis.study import Study
 from analysis.survey import Survey
-from analysis.tally import Tally, costs, tallied
+from analysis.tally import NO_ACTION, Tally, tallied
 from analysis.thresholds import thresholds
-from solver.accuracy import Accuracy, weakest
+from solver.accuracy import EXACT, Accuracy, weakest
 from solver.arrays import Flags, Floats, Ints
 from solver.description.game import Game
 from solver.description.layouts import Action, Layout
 from solver.description.settings import RANDOM, Values
+from solver.engine.lockstep import Board
 
 
 @dataclass(frozen=True)
@@ -61,17 +62,17 @@ def strategy_tables(survey: Survey) -> list[StrategyTable]:
     def layouts_of(study: Study) -> Sequence[Layout]:
         return (pooled or game.charts)(survey.as_played(study))
 
-    def compute(group: Sequence[Study]) -> tuple[list[Any], Accuracy]:
+    def compute(group: Survey) -> tuple[list[Any], Accuracy]:
         tallies = tallied(group, layouts_of)
-        return [_plain(one) if one.seen.any() else None for one in tallies], survey.accuracy()
+        return [_plain(one, group) if one.seen.any() else None for one in tallies], EXACT
 
     tables = []
-    for group in [survey.studies] if pooled else [[study] for study in survey.studies]:
-        first = group[0]
+    for group in [survey] if pooled else map(survey.only, survey.wholes):
+        first = group.wholes[0]
         drawn = {name: first.setup.settings[name] for name in settings if settings[name] == RANDOM}
         name, about = ("", "") if pooled else (first.setup.name, first.setup.about)
         rules = settings if pooled else {**settings, **drawn}
-        subject = Subject(game.manual.title, about, rules, first.model.goal, game.caveats(settings))
+        subject = Subject(game.manual.title, about, rules, first.model.goal, survey.source.notes)
         found, _ = kept(survey.item(f"charts {name}".strip()), partial(compute, group))
         tables += [
             StrategyTable(
@@ -89,8 +90,8 @@ def strategy_tables(survey: Survey) -> list[StrategyTable]:
     return tables
 
 
-def _plain(tally: Tally) -> dict[str, Any]:
-    layout, axes, studies = tally.layout, tally.layout.axes, list(tally.members)
+def _plain(tally: Tally, survey: Survey) -> dict[str, Any]:
+    layout, axes = tally.layout, tally.layout.axes
     used, best, losses, usable = tally.best()
     worst, labels = tally.worst[used, best], np.flatnonzero(usable.any(axis=0)).tolist()
 
@@ -108,19 +109,23 @@ def _plain(tally: Tally) -> dict[str, Any]:
             column = loss_column(tally.actions[label].name)
             cells[column] = np.where(usable[:, label], losses[:, label], np.nan)
 
-    def by_the_chart(study: Study) -> Ints:
-        by_cell, strategy = np.zeros(len(tally.seen), np.int16), study.play.choice.copy()
-        by_cell[used] = best
-        tally.follow(study, by_cell, strategy)
+    by_cell = np.full(len(tally.seen), NO_ACTION)
+    by_cell[used] = best
+
+    def by_the_chart(board: Board) -> Ints:
+        strategy = board.best.copy()
+        tally.follow(board, by_cell, strategy)
         return strategy
 
-    cost, accuracy = None, weakest(study.solution.anywhere for study in studies)
-    if worst.any():
-        by_seat, measured = costs(studies, by_the_chart)
-        cost, accuracy = float(by_seat.max()), weakest([accuracy, measured])
+    cost = None
+    accuracies = [] if survey.is_sampled else [study.solution.anywhere for study in survey.wholes]
+    if worst.any() or survey.is_sampled:
+        by_seat, measured = survey.costs(by_the_chart)
+        cost, accuracies = float(by_seat.max()), [*accuracies, measured]
+    accuracy = weakest(accuracies)
     return {
         "actions": [(tally.actions[label].name, tally.actions[label].mark) for label in labels],
-        "cells": columns_of(cells.round(accuracy.decimals)),
+        "cells": columns_of(cells.round(max(3, accuracy.decimals))),
         "types": {name: str(kind) for name, kind in cells.dtypes.items()},
         "cost": cost,
         "accuracy": asdict(accuracy),

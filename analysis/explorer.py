@@ -13,15 +13,15 @@ import numpy as np
 from analysis.answers import is_share
 from analysis.kept import kept
 from analysis.simulation import ONE_MATCH
-from analysis.study import Study
-from analysis.survey import Survey
-from solver.accuracy import Accuracy, weakest
+from analysis.survey import Survey, each_of
+from solver.accuracy import ESTIMATED, Accuracy, weakest
 from solver.arrays import Ints
 from solver.description.model import Model
 from solver.description.settings import Values
 from solver.description.views import Dial, View
 from solver.engine.choices import Options
-from solver.engine.lookahead import accuracy_of, look_ahead
+from solver.engine.judge import Judge
+from solver.engine.stepping import outline
 from solver.errors import OddsmithError
 from solver.progress import report
 
@@ -32,6 +32,7 @@ Cell = tuple[str, int, bool, list[list[int]]]
 entry of `names`, then a number for each of the `details`."""
 
 MOST_DECIMALS = 6
+_SHALLOWER = "These are estimates. The command looks further ahead, so its own differ a little."
 _CLOSE_CALL = 0.2
 """In percentage points."""
 
@@ -82,26 +83,31 @@ def explorer(survey: Survey) -> tuple[list[Table], Accuracy]:
 
 def _tables(survey: Survey) -> tuple[list[Table], Accuracy]:
     game, unit = survey.game, survey.model.goal.unit
-    views = game.views(survey.as_played(survey.studies[0]))
+    views = game.views(survey.as_played(survey.wholes[0]))
     grids: list[list[Any]] = [[] for _ in views]
     names: list[dict[int, int]] = [{} for _ in views]
-    accuracies = [study.solution.anywhere for study in survey]
+    accuracies = (
+        [ESTIMATED]
+        if survey.source.is_fitted
+        else [study.solution.accuracy for study in each_of(survey.wholes)]
+    )
     decimals = min(MOST_DECIMALS, weakest(accuracies).decimals)
     close = _CLOSE_CALL * survey.point
-    for study in survey:
-        model = survey.as_played(study)
+    for study in each_of(survey.wholes):
+        judge, model = survey.source.judge(study.setup), survey.as_played(study)
         changed = game.settings.changed(model.settings)
         for view, own, labels in zip(game.views(model), grids, names, strict=True):
-            cells, accuracy = _cells(study, model, view, labels, decimals, close)
+            cells, accuracy = _cells(judge, model, view, labels, decimals, close)
             size = len(view.rows.values) * len(view.columns.values)
             own += [grid(changed, cells[n : n + size]) for n in range(0, len(cells), size)]
             accuracies += accuracy
     setups = []
-    if len(survey.studies) > 1:
+    if len(survey.setups) > 1:
         drawn = next(setting.name for setting in game.settings if setting.example)
-        words = [study.setup.about.removeprefix(drawn).strip() for study in survey.studies]
+        words = [setup.about.removeprefix(drawn).strip() for setup in survey.setups]
         setups = [Dial(f"The {drawn}", words)]
     notes = [ONE_MATCH] * bool(game.stakes(survey.settings, game.position("")))
+    notes += [_SHALLOWER] * survey.source.is_fitted
     tables = []
     for view, own, labels in zip(views, grids, names, strict=True):
         actions = [survey.model.actions[label] for label in labels]
@@ -126,7 +132,7 @@ def _tables(survey: Survey) -> tuple[list[Table], Accuracy]:
 
 
 def _cells(
-    study: Study, model: Model, view: View, labels: dict[int, int], decimals: int, close: float
+    judge: Judge, model: Model, view: View, labels: dict[int, int], decimals: int, close: float
 ) -> tuple[list[Cell | None], list[Accuracy]]:
     """Actions are numbered in `labels` as they are met."""
     places = list(itertools.product(*(d.values for d in [*view.dials, view.rows, view.columns])))
@@ -142,9 +148,12 @@ def _cells(
             continue
     if not read:
         return cells, []
-    graph, play = look_ahead(study.solution, np.array([state for _, state in read.values()]))
-    open_ = np.isin(graph.roots, graph.decisions)
-    roots = graph.roots[open_]
+    states = np.array([state for _, state in read.values()])
+    movers, counts = outline(model, states)
+    if not (open_ := (movers >= 0) & (counts > 1)).any():
+        return cells, []
+    graph, play = judge.look_ahead(states[open_])
+    roots = graph.roots
     options = Options(graph, roots, play.bounds)
     loss, frozen = options.loss, options.place == play.choice[roots][options.owner]
     order = np.lexsort([~frozen, loss, options.owner])
@@ -158,4 +167,4 @@ def _cells(
         itertools.compress(read, open_), spans, near, strict=True
     ):
         cells[number] = read[number][0], rows[start][0], faint, rows[start:stop]
-    return cells, [accuracy_of(study.solution, graph, play)]
+    return cells, [judge.accuracy_of(graph, play)]

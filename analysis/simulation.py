@@ -1,6 +1,6 @@
 """Seeded play, as a cross-check on what is worked out exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,16 +8,17 @@ import numpy as np
 
 from analysis.advice import start_of
 from analysis.display import Displayed
+from analysis.source import Source
 from analysis.study import Study
-from solver.accuracy import Accuracy, stated
-from solver.description.game import Game
-from solver.description.settings import Values
+from solver.accuracy import Accuracy, simulated
+from solver.engine.lockstep import Sitting, outcomes
 from solver.engine.simulate import simulate as play
 from solver.players import Player
 from solver.progress import part
 from solver.sampling import Sample
 
 ONE_MATCH = "This is about one match, not the whole championship."
+USUAL_GAMES, _FEW_GAMES, _AT_ONCE = 100_000, 5000, 20_000
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Simulated(Displayed):
     unfinished: int
     """The games that got to where they could never end. They pay nothing."""
     notes: tuple[str, ...]
+    method: str = "exact"
 
 
 def summary(
@@ -66,7 +68,7 @@ def summary(
         strategies=tuple(player.name for player in players),
         games=sample.games,
         values=tuple(means[:seats]),
-        accuracy=stated("simulated", max(errors[:seats]), digits=2),
+        accuracy=simulated(max(errors[:seats])),
         events={name: Estimate(means[n], errors[n]) for n, name in enumerate(events, seats + 1)},
         unfinished=unfinished,
         notes=(*endless, *notes),
@@ -75,30 +77,49 @@ def summary(
 
 
 def simulate(
-    game: Game, settings: Values, at: str, players: Sequence[Player], games: int, seed: int
+    source: Source, at: str, players: Sequence[Player], games: int | None, seed: int
 ) -> Simulated:
+    game, settings = source.game, source.settings
     position = game.position(at)
     state = start_of(game, settings, position, bool(at.strip()))
     notes = [ONE_MATCH] * bool(game.stakes(settings, position))
-    setups = game.setups(settings)
+    setups, games = (
+        game.setups(settings),
+        games or (_FEW_GAMES if source.is_sampled else USUAL_GAMES),
+    )
     drawn = np.random.default_rng(seed).multinomial(games, [float(s.chance) for s in setups])
-    samples = []
+    samples: list[Sample] = []
     for number, (setup, stop, count) in enumerate(zip(setups, drawn.cumsum(), drawn, strict=True)):
-        study = Study(game, setup, state)
-        if count:
-            with part(number, len(setups)):
+        study, own = Study(game, setup, state), range(stop - count, stop)
+        with part(number, len(setups)):
+            if source.is_sampled:
+                samples += _in_lockstep(source, study, players, own, seed)
+            elif count:
                 lineup = study.lineup(players)
-                samples.append(
-                    play(study.graph, study.start, lineup, range(stop - count, stop), seed)
-                )
+                samples.append(play(study.graph, study.start, lineup, own, seed))
     return summary(
         sum(samples[1:], samples[0]),
-        players,
+        [Player(source.name_of(player)) for player in players],
         game.events,
         game=game.name,
         rules=dict(settings),
         position=position.understood() if at.strip() else "",
         seed=seed,
         unit=study.model.goal.unit,
-        notes=(*notes, *game.caveats(settings)),
+        notes=(*notes, *source.notes),
+        method=source.method,
     )
+
+
+def _in_lockstep(
+    source: Source, study: Study, players: Sequence[Player], games: range, seed: int
+) -> Iterator[Sample]:
+    from analysis.sampled import strategies_of
+
+    for start in range(0, len(games), _AT_ONCE):
+        some = games[start : start + _AT_ONCE]
+        ends = outcomes(
+            Sitting(source.judge(study.setup), study.start, strategies_of(players), some, seed)
+        )
+        rows = np.column_stack([ends.paid, ends.unfinished, ends.events])
+        yield Sample(len(rows), rows.sum(axis=0), (rows * rows).sum(axis=0))

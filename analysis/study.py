@@ -50,6 +50,10 @@ class Study:
         require_room(self.model, self.solution.states, times=self.memory)
         return frozen_play(self.solution, self.graph)
 
+    @property
+    def best(self) -> Ints:
+        return self.play.choice
+
     @cached_property
     def visits(self) -> Floats:
         choice = self.play.choice
@@ -70,3 +74,7 @@ class Study:
         lost = self.solution.opening.middle[0] - [result.values[0] for result in by_seat]
         accuracy = weakest(result.accuracy for result in by_seat)
         return np.asarray(lost if self.model.goal.fewest is None else -lost), accuracy
+
+
+def opening_of(study: Study) -> Ints:
+    return study.model.opening()

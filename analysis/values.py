@@ -4,8 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from analysis.display import Displayed
+from analysis.kept import kept, pass_item
+from analysis.method import announce
+from analysis.source import Source
 from solver.accuracy import Accuracy, weakest
+from solver.arrays import Floats
 from solver.description.game import WIN, Game, Goal, Stakes
 from solver.description.model import Model
 from solver.description.settings import Values
@@ -36,16 +42,18 @@ class Solved(Displayed):
     accuracy: Accuracy
     worst_position: Accuracy | None
     """The accuracy that holds from every position. Only an equilibrium's can be weaker, and with
-    hidden dice there is none."""
+    hidden dice or the approximate method there is none."""
     setups: tuple[SetupValue, ...]
     """What `values` is the average of, if the settings leave something to a draw."""
     states: int
+    """With the approximate method, those that it learned from."""
     seconds: float
     """What enumerating, solving and proving took, whenever that was done."""
     stored: bool
     """Whether it all came from the store."""
     notes: tuple[str, ...]
     """What the result rests on, where that is an assumption."""
+    method: str = "exact"
 
 
 def possible(value: float, goal: Goal) -> float:
@@ -66,23 +74,51 @@ def setup_values(game: Game, settings: Values) -> tuple[list[SetupValue], list[S
     return parts, solutions, all_stored
 
 
-def game_values(game: Game, settings: Values) -> Solved:
+def simulated_values(source: Source) -> tuple[Floats, Accuracy]:
+    """Of the approximate strategy in every seat."""
+    from analysis.sampled import Casino, best
+
+    def compute() -> tuple[list[float], Accuracy]:
+        casino = Casino(source, source.game.setups(source.settings))
+        (result,) = casino.results([best] * source.settings["players"])
+        return [possible(value, WIN) for value in result.values], result.accuracy
+
+    item = pass_item(source.game.name, source.settings, f"values{source.variant}")
+    values, accuracy = kept(item, compute)
+    return np.array(values), accuracy
+
+
+def game_values(source: Source) -> Solved:
+    game, settings = source.game, source.settings
     stakes = game.stakes(settings, game.position(""))
-    parts, solutions, stored = setup_values(game, settings)
+    if source.is_fitted:
+        (values, accuracy), (fit, stored) = simulated_values(source), source.fit
+        parts = [SetupValue("", 1, tuple(values.tolist()))]
+        anywhere, states, seconds = None, fit.lessons, fit.seconds
+    else:
+        announce(game, settings, least_seconds=0)
+        parts, solutions, stored = setup_values(game, settings)
+        accuracy = weakest(solution.accuracy for solution in solutions)
+        anywhere = weakest(solution.anywhere for solution in solutions)
+        states, seconds = (
+            sum(one.states for one in solutions),
+            sum(one.seconds for one in solutions),
+        )
     if stakes:
         parts = _by_starter(stakes, _average(parts))
     return Solved(
         game=game.name,
         rules=dict(settings),
         values=_average(parts),
-        unit=solutions[0].model.goal.unit,
-        accuracy=weakest(solution.accuracy for solution in solutions),
-        worst_position=weakest(solution.anywhere for solution in solutions),
+        unit=Model(game, game.setups(settings)[0].settings).goal.unit,
+        accuracy=accuracy,
+        worst_position=anywhere,
         setups=tuple(parts) if len(parts) > 1 else (),
-        states=sum(solution.states for solution in solutions),
-        seconds=sum(solution.seconds for solution in solutions),
+        states=states,
+        seconds=seconds,
         stored=stored,
-        notes=tuple(game.caveats(settings)),
+        notes=tuple(source.notes),
+        method=source.method,
     )
 
 

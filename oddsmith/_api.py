@@ -15,6 +15,7 @@ from analysis import advice, rulebook, values
 from analysis.analyst import Analyst, analyst_for
 from analysis.answers import Odds, Question
 from analysis.display import Displayed
+from analysis.method import known as known_method
 from reports.outputs import CARD_FORMATS, PAPERS, destination
 from solver import games as registry
 from solver import store
@@ -47,22 +48,28 @@ def rules(game: str, *, rules: File | None = None, **settings: object) -> rulebo
 
 
 def solve(
-    game: str, *, tolerance: Number | None = None, rules: File | None = None, **settings: object
+    game: str,
+    *,
+    method: str | None = None,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
 ) -> values.Solved:
     """What the game is worth to each seat under best play: `solve("halloween", players=1)`."""
-    return _analyst(game, rules, settings, tolerance).solve()
+    return _analyst(game, rules, settings, tolerance, method).solve()
 
 
 def advise(
     game: str,
     at: str | None = None,
     *,
+    method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
 ) -> advice.Advice:
     """Every option at a position, best first: `advise("pig", at="scores=41,49 total=22")`."""
-    return _analyst(game, rules, settings, tolerance).advise(at or "")
+    return _analyst(game, rules, settings, tolerance, method).advise(at or "")
 
 
 def odds(
@@ -72,6 +79,7 @@ def odds(
     *,
     strategies: Strategies = None,
     out: File | None = None,
+    method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
@@ -81,7 +89,7 @@ def odds(
     `strategies` gives a name or a function for each seat, or one for all. With `out`, a
     distribution is also plotted there.
     """
-    analyst = _analyst(game, rules, settings, tolerance)
+    analyst = _analyst(game, rules, settings, tolerance, method)
     if out is None:
         return analyst.odds(question, at or "", strategies)
 
@@ -106,23 +114,31 @@ def simulate(
     at: str | None = None,
     *,
     strategies: Strategies = None,
-    games: int | str = 100_000,
+    games: int | str | None = None,
     seed: int | str = 0,
+    method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
 ) -> Simulated:
     """Play many seeded games. The same seed gives the same result on any number of threads."""
-    count = parsing.whole("the number of games", games, 100, 10**9)
+    count = None if games is None else parsing.whole("the number of games", games, 100, 10**9)
     start = parsing.whole("the seed", seed, 0, 10**18 - 1)
-    return _analyst(game, rules, settings, tolerance).simulate(at or "", strategies, count, start)
+    return _analyst(game, rules, settings, tolerance, method).simulate(
+        at or "", strategies, count, start
+    )
 
 
 def balance(
-    game: str, *, tolerance: Number | None = None, rules: File | None = None, **settings: object
+    game: str,
+    *,
+    method: str | None = None,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
 ) -> Balance:
     """The game's balance measures: `balance("pig").length()["turns-mean"]`."""
-    return _analyst(game, rules, settings, tolerance).balance()
+    return _analyst(game, rules, settings, tolerance, method).balance()
 
 
 def sweep(
@@ -134,6 +150,7 @@ def sweep(
     formats: Iterable[str] | str | None = None,
     processes: int | str | None = None,
     scheduler: str | None = None,
+    method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
@@ -143,6 +160,7 @@ def sweep(
     Fairness is always measured. With `out`, the table and a plot are also written there.
     """
     from analysis import sweeps
+    from analysis.balance import measure_named
     from analysis.sweeps.plot import plotted
     from reports.chart import Chart, save_all
 
@@ -150,11 +168,17 @@ def sweep(
     varied = sweeps.plan.varied_values(found, vary)
     for name in varied.keys() & {found.settings.named(key).name for key in settings}:
         raise OddsmithError(f"{name} is both set and varied: keep one")
-    known = analyst_for(found, found.settings.read({}), tolerance).balance().known
-    names = list(dict.fromkeys(map(known, ["fairness", *parsing.listed(measures)])))
+    known = analyst_for(found, found.settings.read({}), tolerance, method).measure_names()
+    names = list(
+        dict.fromkeys(
+            measure_named(name, known) for name in ["fairness", *parsing.listed(measures)]
+        )
+    )
     most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
     place = None if out is None else destination(out, formats)
-    result = sweeps.sweep(found, chosen, varied, names, tolerance, most, scheduler)
+    result = sweeps.sweep(
+        found, chosen, varied, names, tolerance, known_method(method), most, scheduler
+    )
     if place and (sheet := plotted(result, found.manual.title)):
         picture = Chart(sheet)
         save_all([picture], place, found.name)
@@ -176,6 +200,7 @@ def chart(
     paper: str | None = None,
     out: File | None = None,
     formats: Iterable[str] | str | None = None,
+    method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
@@ -184,7 +209,7 @@ def chart(
 
     With `card` there is one, named "card", which can have a `title` and a `paper`.
     """
-    analyst = _analyst(game, rules, settings, tolerance)
+    analyst = _analyst(game, rules, settings, tolerance, method)
     if card and at:
         raise OddsmithError("the card covers all positions: leave out --at")
     if not card and (title or paper):
@@ -243,9 +268,13 @@ Displayed.renderer = _as_html
 
 
 def _analyst(
-    game: str, file: File | None, settings: Mapping[str, object], tolerance: object = None
+    game: str,
+    file: File | None,
+    settings: Mapping[str, object],
+    tolerance: object = None,
+    method: object = None,
 ) -> Analyst:
-    return analyst_for(*configured(game, file, settings), tolerance)
+    return analyst_for(*configured(game, file, settings), tolerance, method)
 
 
 def configured(

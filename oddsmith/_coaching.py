@@ -11,6 +11,7 @@ from analysis.coach import record
 from analysis.coach.moment import Step
 from analysis.coach.review import Review
 from analysis.coach.review import review as reviewed
+from analysis.method import APPROXIMATED
 from oddsmith._api import File, Number, Strategies, configured
 from reports import coach
 from reports.console import print_line, print_notes
@@ -30,6 +31,7 @@ def play(
     strategies: Strategies = None,
     seed: int | str | None = None,
     out: File | None = None,
+    method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
@@ -45,9 +47,11 @@ def play(
     )
     draw = Random(f"set-up {number}")
     drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
-    analyst = analyst_for(found, {**chosen, **drawn}, tolerance)
+    analyst = analyst_for(found, {**chosen, **drawn}, tolerance, method)
     players, opening = _table(analyst, you, strategies), analyst.opening()
-    seats = ", ".join(f"seat {n + 1} is {player.name}" for n, player in enumerate(players))
+    seats = ", ".join(
+        f"seat {n + 1} is {analyst.name_of(player)}" for n, player in enumerate(players)
+    )
     remark = f"Seed {number}: {seats}."
 
     def text(steps: Sequence[Step]) -> str:
@@ -61,7 +65,7 @@ def play(
     with shown():
         opening.values()
     print_line(f"{found.manual.title}: {spelled(analyst.settings)}\n{remark}")
-    print_notes(found.caveats(analyst.settings))
+    print_notes([*[APPROXIMATED] * analyst.is_approximate, *found.caveats(analyst.settings)])
     steps = coach.play(opening, you, players, number, keep)
     keep(steps)
     # Read back from the record, so that each mistake has its line.
@@ -71,10 +75,10 @@ def play(
     )
 
 
-def review(file: File, *, tolerance: Number | None = None) -> Review:
+def review(file: File, *, method: str | None = None, tolerance: Number | None = None) -> Review:
     """Each mistake in a game's record with its cost, and the result split into luck and error."""
     kept = record.parse(Path(file), read_text(Path(file)))
-    opening = analyst_for(kept.game, kept.settings, tolerance).opening()
+    opening = analyst_for(kept.game, kept.settings, tolerance, method).opening()
     return reviewed(kept, opening, record.replay(kept, opening))
 
 

@@ -18,6 +18,7 @@ from oddsmith._options import (
     GameName,
     HouseRules,
     Measures,
+    Method,
     Paper,
     Players,
     Strategies,
@@ -85,6 +86,7 @@ def rules(
 @app.command()
 def solve(
     game: GameName,
+    method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
@@ -94,7 +96,7 @@ def solve(
     """Find each seat's chance under best play."""
     with _working():
         result = oddsmith.solve(
-            game, tolerance=tolerance, **_settings(game, players, changes, file)
+            game, method=method, tolerance=tolerance, **_settings(game, players, changes, file)
         )
     _print_json(result) if as_json else _terminal().solved(result)
 
@@ -103,6 +105,7 @@ def solve(
 def advise(
     game: GameName,
     at: At = "",
+    method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
@@ -112,7 +115,7 @@ def advise(
     """Show every option at a position, and what each loses."""
     with _working():
         result = oddsmith.advise(
-            game, at, tolerance=tolerance, **_settings(game, players, changes, file)
+            game, at, method=method, tolerance=tolerance, **_settings(game, players, changes, file)
         )
     _print_json(result) if as_json else _terminal().advice(result)
 
@@ -130,6 +133,7 @@ def odds(
         str | None,
         typer.Option("--out", "--plot", metavar="PATH", help="Plot a distribution there."),
     ] = None,
+    method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
@@ -147,7 +151,14 @@ def odds(
         return
     with _working():
         result = oddsmith.odds(
-            game, question, at, strategies=strategies, out=out, tolerance=tolerance, **settings
+            game,
+            question,
+            at,
+            strategies=strategies,
+            out=out,
+            method=method,
+            tolerance=tolerance,
+            **settings,
         )
     _print_json(result) if as_json else _terminal().odds(result)
 
@@ -169,6 +180,7 @@ def chart(
     ] = False,
     title: Title = None,
     paper: Paper = None,
+    method: Method = None,
     tolerance: Tolerance = None,
     out: Annotated[
         str, typer.Option(metavar="PATH", help="A folder, or a file name such as pig.pdf.")
@@ -182,7 +194,13 @@ def chart(
     """Write charts and tables of optimal play."""
     with _working():
         settings = _settings(game, players, changes, file)
-        settings |= {"at": at, "out": out, "formats": formats, "tolerance": tolerance}
+        settings |= {
+            "at": at,
+            "out": out,
+            "formats": formats,
+            "method": method,
+            "tolerance": tolerance,
+        }
         charts = oddsmith.chart(game, card=card, title=title, paper=paper, **settings).values()
     if as_json:
         keys = ("name", "title", "files", "cost", "accuracy", "notes")
@@ -198,11 +216,13 @@ def simulate(
     at: At = "",
     strategies: Strategies = None,
     count: Annotated[
-        str, typer.Option("--games", metavar="N", help="How many to play.")
-    ] = "100000",
+        str | None,
+        typer.Option("--games", metavar="N", help="By default 100000, or 5000 in a large game."),
+    ] = None,
     seed: Annotated[
         str, typer.Option(metavar="N", help="The same seed plays the same games.")
     ] = "0",
+    method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
@@ -211,7 +231,10 @@ def simulate(
 ) -> None:
     """Play many games, as a cross-check."""
     with _working():
-        settings = _settings(game, players, changes, file) | {"tolerance": tolerance}
+        settings = _settings(game, players, changes, file) | {
+            "method": method,
+            "tolerance": tolerance,
+        }
         result = oddsmith.simulate(
             game, at, strategies=strategies, games=count, seed=seed, **settings
         )
@@ -248,6 +271,7 @@ def report(
             help="Only print this measure, such as length, or all. May be repeated.",
         ),
     ] = None,
+    method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
@@ -261,7 +285,7 @@ def report(
     if is_site and (against is not None or measures):
         raise oddsmith.OddsmithError("--against and --measure are for one game: name just that one")
     settings = _settings(names[0] if names else None, players, changes, file)
-    settings["tolerance"] = tolerance
+    settings |= {"method": method, "tolerance": tolerance}
     if names and measures:
         if any([against, full, out, formats, title, paper]):
             raise oddsmith.OddsmithError("--measure only prints: leave it out to write a report")
@@ -331,6 +355,7 @@ def play(
         str | None,
         typer.Option("--out", "--save", metavar="FILE", help="Keep the record in this new file."),
     ] = None,
+    method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
@@ -339,7 +364,7 @@ def play(
     """Play a game here, with hints on request."""
     from reports import coach
 
-    settings = _settings(game, players, changes, file) | {"tolerance": tolerance}
+    settings = _settings(game, players, changes, file) | {"method": method, "tolerance": tolerance}
     result = oddsmith.play(game, seat=seat, strategies=strategies, seed=seed, out=out, **settings)
     print()
     coach.review(result)
@@ -348,6 +373,7 @@ def play(
 @app.command()
 def review(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A record from 'play', or typed.")],
+    method: Method = None,
     tolerance: Tolerance = None,
     as_json: AsJson = False,
 ) -> None:
@@ -355,7 +381,7 @@ def review(
     from reports import coach
 
     with _working():
-        result = oddsmith.review(file, tolerance=tolerance)
+        result = oddsmith.review(file, method=method, tolerance=tolerance)
     _print_json(result) if as_json else coach.review(result)
 
 
@@ -378,6 +404,7 @@ def sweep(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
     ] = None,
+    method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
     changes: Changes = None,
@@ -386,7 +413,10 @@ def sweep(
 ) -> None:
     """Measure balance over many settings, and name the fairest."""
     with _working():
-        settings = _settings(game, players, changes, file) | {"tolerance": tolerance}
+        settings = _settings(game, players, changes, file) | {
+            "method": method,
+            "tolerance": tolerance,
+        }
         settings |= {"out": out, "formats": formats, "processes": processes, "scheduler": scheduler}
         result = oddsmith.sweep(game, vary or [], measures, **settings)
     if as_json:

@@ -47,3 +47,9 @@ Formats = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="Your own title.")]
 Paper = Annotated[str | None, typer.Option(metavar="SIZE", help="a4 or letter. By default, a4.")]
+Method = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="exact or approximate. By default, exact if it takes under 3 minutes."
+    ),
+]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.analyst import analyst_for
+from analysis.method import known
 from oddsmith import __version__
 from oddsmith._api import File, Number, checked_paper, checked_title, configured
 from reports.outputs import REPORT_FORMATS, destination, write_all
@@ -31,6 +32,7 @@ def report(
     paper: str | None = None,
     out: File | None = None,
     formats: Iterable[str] | str | None = None,
+    method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
@@ -40,11 +42,11 @@ def report(
     `against` is a house-rules file to compare with. Keywords hold for it too, unless it sets them.
     """
     found, chosen = configured(game, rules, settings)
-    analyst, other = analyst_for(found, chosen, tolerance), None
+    analyst, other = analyst_for(found, chosen, tolerance, method), None
     if against is not None:
         theirs = {**configured(game, None, settings)[1], **house_rules.read(found, Path(against))}
         other = str(checked_title(Path(against).name[-100:])), found.settings.read(theirs)
-    order = _order(full, title, paper, tolerance)
+    order = _order(full, title, paper, tolerance, method)
     place = None if out is None else destination(out, formats, REPORT_FORMATS, ["html"])
 
     from analysis.dossier import dossier
@@ -65,6 +67,7 @@ def site(
     title: str | None = None,
     paper: str | None = None,
     formats: Iterable[str] | str | None = None,
+    method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
@@ -74,10 +77,12 @@ def site(
     for name in parsing.listed(games) or [game.name for game in registry.every()]:
         game = registry.find(name)
         try:
-            chosen[game.name] = analyst_for(*configured(name, rules, settings), tolerance).settings
+            chosen[game.name] = analyst_for(
+                *configured(name, rules, settings), tolerance, method
+            ).settings
         except OddsmithError as error:
             raise OddsmithError(f"{game.name}: {error}") from None
-    order = _order(full, title, paper, tolerance)
+    order = _order(full, title, paper, tolerance, method)
     place = destination(out, formats, REPORT_FORMATS, ["html"])
     if place.stem:
         raise OddsmithError("a site is many files: give a folder with --out")
@@ -100,8 +105,10 @@ def plot(measure: Measure, ax: Axes | None = None) -> Figure:
     return plots[0].figure(ax)
 
 
-def _order(full: bool, title: object, paper: object, tolerance: object) -> Order:
+def _order(full: bool, title: object, paper: object, tolerance: object, method: object) -> Order:
     from reports.balance import Order
 
     asked = None if tolerance is None else f"{float(parsing.tidy(tolerance)):g}"
-    return Order(__version__, bool(full), checked_title(title), checked_paper(paper), asked)
+    return Order(
+        __version__, bool(full), checked_title(title), checked_paper(paper), asked, known(method)
+    )

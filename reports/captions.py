@@ -34,6 +34,11 @@ def close_call(table: StrategyTable) -> str:
     return f"close: {rival} loses under {difference(table.layout.close, table.subject.goal.unit)}"
 
 
+def blank(table: StrategyTable) -> str:
+    """What an empty cell means."""
+    return f"{'impossible' if table.accuracy.is_proven else 'not met in play'}, or no choice"
+
+
 def notes(table: StrategyTable) -> list[str]:
     layout = table.layout
     lines = [layout.note]
@@ -43,10 +48,16 @@ def notes(table: StrategyTable) -> list[str]:
         lines.append("The CSV table also has the values in between.")
     if table.cost is not None:
         cost = difference(table.cost, table.subject.goal.unit)
+        seat = "best play, in the seat it suits least"
+        if not table.accuracy.is_proven:
+            error = difference(table.accuracy.margin, table.subject.goal.unit).split()[0]
+            cost, seat = (
+                cost.replace(" ", f" ± {error} ", 1),
+                "strong play, averaged over the seats",
+            )
         lines.append(
             "Where merged positions differ, a cell shows the action that loses least over real "
-            f"play. Following this chart costs {cost} a game "
-            "against best play, in the seat it suits least."
+            f"play. Following this chart costs {cost} a game against {seat}."
         )
     return [" ".join(lines), *table.subject.caveats]
 

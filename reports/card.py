@@ -58,13 +58,13 @@ class PocketCard(Chart):
             f"Playing by this card alone costs {gap(card.cost, unit, card.accuracy)} {each} "
             "against best play"
         )
-        cost += ", averaged over the seats." if len(card.costs) > 1 else "."
+        cost += ", averaged over the seats." if card.subject.rules["players"] > 1 else "."
         if card.exploited is not None:
             cost += (
                 " An opponent who knows that you follow it can win "
                 f"{amount(card.exploited, unit, card.accuracy)} a hand."
             )
-        return [cost, *self.notes]
+        return [card.accuracy.worded(cost), *self.notes]
 
     @property
     def _small_print(self) -> list[str]:

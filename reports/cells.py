@@ -111,7 +111,7 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
         if cells["depends"].any():
             entries.append((replace(sample, depends=True), "depends on what is merged"))
     entries.append((replace(sample, close=True), captions.close_call(table)))
-    return [*entries, (None, "impossible, or no choice")]
+    return [*entries, (None, captions.blank(table))]
 
 
 def draw_legend(

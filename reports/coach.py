@@ -117,7 +117,7 @@ def _only_match(words: str, options: Sequence[str]) -> str | None:
 
 def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list[int]]]:
     """The mistakes, if any, and the accounts: each a header, rows, and its columns of numbers."""
-    digits = Accuracy(result.accuracy.kind, max(result.accuracy.error, _FINEST))
+    digits = Accuracy(result.accuracy.kind, max(result.accuracy.margin, _FINEST))
 
     def figure(value: float, signed: bool = False) -> str:
         text = amount(value, result.unit, digits)
@@ -137,7 +137,10 @@ def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list
     ]
     seats = result.seats
     accounts = [
-        ["expected with best play", *(figure(one.expected) for one in seats)],
+        [
+            result.accuracy.worded("expected with best play"),
+            *(figure(one.expected) for one in seats),
+        ],
         ["luck", *(figure(one.luck, True) for one in seats)],
         ["own errors", *(figure(one.own_errors, True) for one in seats)],
         *[["others' errors", *(figure(one.others_errors, True) for one in seats)]]

@@ -127,7 +127,7 @@ def _legend(table: StrategyTable) -> list[str]:
     return [
         *lines,
         f"`~` {captions.close_call(table)}",
-        "an empty cell is impossible, or leaves no choice",
+        f"an empty cell: {captions.blank(table)}",
     ]
 
 

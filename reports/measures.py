@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from reports.console import print_line, print_notes, print_table, terminal
-from reports.numbers import amount, by_seat, figure
+from reports.numbers import amount, by_seat, figure, with_interval
 from solver.accuracy import Accuracy, stated
 from solver.description.parsing import typed
 from solver.description.settings import spelled
@@ -33,19 +33,16 @@ def simulated(result: Simulated) -> None:
     )
     print_line(f"{result.games:,} games from seed {result.seed}. {by_seat(result.strategies)}")
 
-    def with_interval(value: float, error: float, unit: str) -> tuple[str, str]:
-        digits = Accuracy("simulated", stated("simulated", error).error / 10)
-        return amount(value, unit, digits), "± " + amount(error, unit, digits)
-
     seats = [
-        (str(seat), *with_interval(value, result.accuracy.error, result.unit))
+        (str(seat), with_interval(value, result.unit, result.accuracy))
         for seat, value in enumerate(result.values, 1)
     ]
-    print_table(["seat", result.unit, ""], seats, numbers=[1])
+    print_table(["seat", result.unit], seats, numbers=[1])
     events = [
-        (name, *with_interval(one.value, one.error, "")) for name, one in result.events.items()
+        (name, with_interval(one.value, "", stated("simulated", one.error)))
+        for name, one in result.events.items()
     ]
-    print_table(["event", "per game", ""], events, numbers=[1])
+    print_table(["event", "per game"], events, numbers=[1])
     print_line(f"Accuracy: {result.accuracy}.")
     print_notes(result.notes)
 
@@ -95,7 +92,7 @@ def sweep(result: Sweep) -> None:
 
 
 def _readable(accuracy: Accuracy) -> Accuracy:
-    return Accuracy(accuracy.kind, max(accuracy.error, _FINEST))
+    return Accuracy(accuracy.kind, max(accuracy.margin, _FINEST))
 
 
 def _frame(table: pd.DataFrame, units: Mapping[str, str], digits: Accuracy) -> None:

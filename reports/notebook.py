@@ -13,7 +13,7 @@ from reports import coach, terminal
 from reports.balance import Report
 from reports.balance.tables import readable
 from reports.document import Items, Paragraph, Span, Table, html
-from reports.numbers import amount, figure
+from reports.numbers import figure, with_interval
 from solver.description.settings import spelled
 
 Result = Solved | Advice | Odds | Simulated | Sweep | Review | Measure | Report
@@ -42,7 +42,7 @@ def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
     match result:
         case Solved() | Simulated():
             rows = [
-                [str(seat), amount(value, result.unit, result.accuracy)]
+                [str(seat), with_interval(value, result.unit, result.accuracy)]
                 for seat, value in enumerate(result.values, 1)
             ]
             yield Table(["seat", result.unit], rows)

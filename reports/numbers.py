@@ -1,9 +1,10 @@
 """Numbers in words, with no more digits than their accuracy supports."""
 
+import math
 from collections.abc import Sequence
 
 from analysis.answers import Answer, is_share
-from solver.accuracy import Accuracy
+from solver.accuracy import EXACT, Accuracy, simulated, stated
 from solver.description.game import WIN
 
 
@@ -14,10 +15,22 @@ def amount(value: float, unit: str, accuracy: Accuracy) -> str:
     return f"{value:z.{accuracy.decimals}f}"
 
 
+def with_interval(value: float, unit: str, accuracy: Accuracy) -> str:
+    text = amount(value, unit, accuracy)
+    if accuracy.kind != "simulated":
+        return text
+    return f"{text} ± {amount(stated('simulated', accuracy.margin).margin, unit, accuracy)}"
+
+
+def accuracy_of(one: Answer, shared: Accuracy) -> Accuracy:
+    return shared if one.error is None else simulated(one.error) if one.error > 1e-9 else EXACT
+
+
 def figure(one: Answer, accuracy: Accuracy) -> str:
     """A count, such as a median, needs no decimals."""
-    whole = not is_share(one.unit) and float(one.value).is_integer()
-    return f"{one.value:.0f}" if whole else amount(one.value, one.unit, accuracy)
+    if not is_share(one.unit) and float(one.value).is_integer():
+        return f"{one.value:.0f}" + f" ± {math.ceil(one.error or 0)}" * ((one.error or 0) > 1e-9)
+    return with_interval(one.value, one.unit, accuracy_of(one, accuracy))
 
 
 def by_seat(strategies: Sequence[str]) -> str:
@@ -26,8 +39,10 @@ def by_seat(strategies: Sequence[str]) -> str:
 
 def one_in(chance: float, error: float) -> str:
     """A chance as '1 in N'."""
-    if chance in (0, 1):
+    if chance in (0, 1) and error < 1e-6:
         return "always" if chance else "never"
+    if error >= 0.001 and not 3 * error < chance < 1 - error:
+        return ""
     if chance < 10 * error < 0.01:
         return f"under 1 in {0.09 / error:,.0f}"
     odds = 1 / chance

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from analysis.answers import CHANCE, Answer, Odds, Question, answer, quantile
 from reports.console import print_line, print_notes, print_table, terminal
-from reports.numbers import amount, by_seat, figure, file_size, one_in
+from reports.numbers import accuracy_of, amount, by_seat, figure, file_size, one_in, with_interval
 from solver.accuracy import Accuracy
 from solver.description.parsing import typed
 from solver.description.settings import spelled
-from solver.players import OPTIMAL
+from solver.players import APPROXIMATE, OPTIMAL
 
 if TYPE_CHECKING:
     from analysis.advice import Advice
@@ -58,7 +58,10 @@ def solved(result: Solved) -> None:
     setups = result.setups if len(result.setups) <= _MOST_SETUPS else ()
     columns = [result.values, *(setup.values for setup in setups)]
     rows = [
-        (str(seat + 1), *(amount(values[seat], result.unit, result.accuracy) for values in columns))
+        (
+            str(seat + 1),
+            *(with_interval(values[seat], result.unit, result.accuracy) for values in columns),
+        )
         for seat in range(len(result.values))
     ]
     print_table(
@@ -73,11 +76,12 @@ def solved(result: Solved) -> None:
     print_line(f"Accuracy: {result.accuracy}.")
     if result.worst_position and result.accuracy.kind == "equilibrium":
         print_line(
-            f"From the worst position the gain is at most {result.worst_position.error:.0e}. "
+            f"From the worst position the gain is at most {result.worst_position.margin:.0e}. "
             "The game may have other equilibria."
         )
     source = " and read from the store" if result.stored else ""
-    print_line(f"{result.states:,} states, solved in {result.seconds:.2f} s{source}.")
+    done = "solved exactly" if result.method == "exact" else "learned from"
+    print_line(f"{result.states:,} states, {done} in {result.seconds:.2f} s{source}.")
     print_notes(result.notes)
 
 
@@ -120,7 +124,11 @@ def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
 def _best_option(result: Advice) -> str:
     best, *others = result.options
     equals = [option.action for option in others if option.loss == 0]
-    advised = f"should {best.action}" if others else f"can only {best.action}"
+    advised = (
+        f"should {'probably ' * (result.accuracy.kind == 'estimated')}{best.action}"
+        if others
+        else f"can only {best.action}"
+    )
     return advised + (f" (as good: {', '.join(equals)})" if equals else "")
 
 
@@ -135,7 +143,7 @@ def _mixture(frequencies: dict[str, float]) -> str:
 
 def odds(result: Odds) -> None:
     _heading(result)
-    if set(result.strategies) - {OPTIMAL}:
+    if set(result.strategies) - {OPTIMAL, APPROXIMATE}:
         print_line(by_seat(result.strategies))
     chances = result.distribution or {}
     shown = {
@@ -161,7 +169,9 @@ def _answer_row(name: str, one: Answer, accuracy: Accuracy, likeliest: float) ->
     return [
         name.replace("=", " "),
         figure(one, accuracy),
-        one_in(one.value, 0 if fraction else accuracy.error) if one.unit == CHANCE else "",
+        one_in(one.value, 0 if fraction else accuracy_of(one, accuracy).margin)
+        if one.unit == CHANCE
+        else "",
         fraction if telling else "",
         one.meaning or "█" * round(_LONGEST_BAR * one.value / likeliest),
     ]

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-Kind = Literal["exact", "bounded", "equilibrium", "simulated"]
+Kind = Literal["exact", "bounded", "equilibrium", "simulated", "estimated"]
 STRONGEST_FIRST: tuple[Kind, ...] = get_args(Kind)
 
 TOLERANCE = 1e-9
-MOST_DECIMALS = 9
+MOST_DECIMALS, _ESTIMATED_DECIMALS = 9, 3
 TAIL = TOLERANCE / 10
 """A distribution of lengths ends where the chance that is left, times the length, is under this."""
 
@@ -20,47 +20,74 @@ class Accuracy:
 
     exact: only floating-point rounding. bounded: the true value is within `error`.
     equilibrium: no seat gains more than `error` by playing otherwise.
-    simulated: `error` is half the 95% interval.
+    simulated: `error` is half the 95% interval. estimated: there is no bound, and `error` is None.
     """
 
     kind: Kind
-    error: float
+    error: float | None
+
+    @property
+    def margin(self) -> float:
+        """The error, or for an estimate the last digit that is shown."""
+        return 10.0**-_ESTIMATED_DECIMALS if self.error is None else self.error
+
+    @property
+    def is_proven(self) -> bool:
+        return self.kind not in ("simulated", "estimated")
 
     @property
     def decimals(self) -> int:
         """How many decimal places of a value the error supports."""
-        if self.error <= TOLERANCE:
+        if self.margin <= TOLERANCE:
             return MOST_DECIMALS
-        return max(0, math.floor(-math.log10(self.error) + 1e-9))
+        places = -math.log10(self.margin)
+        # A value with an interval goes as far as the interval's first digit.
+        return max(
+            0, math.ceil(places - 1e-9) if self.kind == "simulated" else math.floor(places + 1e-9)
+        )
+
+    def worded(self, text: str) -> str:
+        """Play that is not proven best is never called so."""
+        for best, strong in () if self.is_proven else _HUMBLER.items():
+            text = text.replace(best, strong).replace(best.capitalize(), strong.capitalize())
+        return text
 
     def __str__(self) -> str:
-        error = f"{self.error:.1e}".replace(".0e", "e").replace("e-0", "e-").replace("e+00", "")
+        error = f"{self.margin:.1e}".replace(".0e", "e").replace("e-0", "e-").replace("e+00", "")
         return {
             "exact": "exact, up to rounding",
             "bounded": f"bounded, proven to within {error}",
             "equilibrium": f"equilibrium, where no seat gains over {error} by playing otherwise",
             "simulated": f"simulated, within {error} at 95% confidence",
+            "estimated": "estimated from fitted values, with no bound",
         }[self.kind]
 
 
-EXACT = Accuracy("exact", 0.0)
+EXACT, ESTIMATED = Accuracy("exact", 0.0), Accuracy("estimated", None)
+_HUMBLER = {"best play": "strong play", "optimal play": "strong play"}
 
 
 def stated(kind: Kind, measured: float, digits: int = 1) -> Accuracy:
     """The accuracy to print for a measured error: rounded up, and never below the tolerance."""
+    if kind == "estimated":
+        return ESTIMATED
     if measured <= TOLERANCE:
         return Accuracy(kind, TOLERANCE)
     exponent = math.floor(math.log10(measured)) + 1 - digits
     return Accuracy(kind, float(f"{math.ceil(measured / 10.0**exponent)}e{exponent}"))
 
 
+def simulated(half_interval: float) -> Accuracy:
+    return stated("simulated", half_interval, digits=2)
+
+
 def of_a_difference(one: Accuracy, other: Accuracy) -> Accuracy:
     kind = weakest([one, other]).kind
-    return EXACT if kind == "exact" else stated(kind, one.error + other.error)
+    return EXACT if kind == "exact" else stated(kind, one.margin + other.margin)
 
 
 def weakest(accuracies: Iterable[Accuracy]) -> Accuracy:
     """The accuracy of an average of several results, or of a table that holds them all."""
     parts = list(accuracies)
     kind = max((part.kind for part in parts), key=STRONGEST_FIRST.index)
-    return Accuracy(kind, max(part.error for part in parts))
+    return ESTIMATED if kind == "estimated" else Accuracy(kind, max(part.margin for part in parts))

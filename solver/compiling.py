@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core.compiler_lock import global_compiler_lock
 
 from solver.arrays import Ints
@@ -46,6 +47,13 @@ def helper(function: F) -> F:
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_ENGINE_OPTIONS)
 
 
+def vector_helper(function: F) -> F:
+    """A helper whose sums may be taken in any order, so that they vectorise."""
+    remember_source(function)
+    options = {"fastmath": {"reassoc", "contract", "nsz"}, **_ENGINE_OPTIONS}
+    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **options)
+
+
 def _disown(_: Any, array: Any, width: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         parts = context.make_array(array)(context, builder, arguments[0])
@@ -63,6 +71,27 @@ borrowed: Callable[[Ints, int], Ints] = (
 
 Rules then count no references to it, and a constant width unrolls the copying of a state.
 """
+
+
+def _prefetch(_: Any, array: Any, place: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = context.make_array(array)(context, builder, arguments[0]).data
+        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        hint = builder.module.declare_intrinsic(
+            "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+        )
+        address = builder.bitcast(builder.gep(start, [arguments[1]]), byte)
+        builder.call(hint, [address, flag(0), flag(3), flag(1)])
+
+    return numba.void(array, numba.intp), build
+
+
+prefetch: Callable[[Any, int], None] = (
+    (lambda array, place: None)
+    if numba.config.DISABLE_JIT
+    else numba.extending.intrinsic(_prefetch)
+)
+"""In a kernel: start to load an entry of an array, counted as if it were flat."""
 
 
 def stopwatch() -> Callable[[], float]:
@@ -98,16 +127,20 @@ class Kernel:
     def __init__(self, function: Function, vectorise: bool = False) -> None:
         """Most of our loops are a few steps long, and vectorising them only adds set-up."""
         remember_source(function)
-        self._function = function
+        self.function = function
         self._vectorise = vectorise
         self._compiled: dict[tuple[Any, ...], Function] = {}
         self._variants: dict[object, Kernel] = {}
+
+    @classmethod
+    def vectorised(cls, function: Function) -> "Kernel":
+        return cls(function, vectorise=True)
 
     def using(self, **names: Any) -> "Kernel":
         """This kernel compiled with other values for some globals, so that rules are inlined."""
         key = tuple(names.items())
         if key not in self._variants:
-            function = self._function
+            function = self.function
             copy = FunctionType(function.__code__, function.__globals__ | names)
             copy.__dict__.update(function.__dict__)
             self._variants[key] = Kernel(copy, self._vectorise)
@@ -117,8 +150,13 @@ class Kernel:
         """The bare function, for work so short that it needs no progress and no stopping."""
         types = tuple(a.type if isinstance(a, Callback) else numba.typeof(a) for a in arguments)
         if types not in self._compiled:
-            self._compiled[types] = _load(self._function, types, _ENGINE_OPTIONS, self._vectorise)
+            self._compiled[types] = _load(self.function, types, _ENGINE_OPTIONS, self._vectorise)
         return self._compiled[types]
+
+    def call(self, *arguments: Any) -> Any:
+        """Like `compiled_for`, in one go. Other threads may call it once this one has."""
+        passed = [a.compiled if isinstance(a, Callback) else a for a in arguments]
+        return self.compiled_for(*arguments)(*passed)
 
     def run(self, stage: str, total: int | None, *arguments: Any) -> Any:
         """Run as the stage named, with the pulse of `progress` as one more argument.

@@ -11,7 +11,9 @@ def shortfall(needed: float) -> str | None:
     """If so many bytes will not fit, words that say so and can follow 'it takes'."""
     if needed < _NOT_WORTH_CHECKING or needed <= (room := spare_bytes()):
         return None
-    return f"{needed / 1e9:,.1f} GB, and this machine can spare {room / 1e9:.1f} GB"
+    return (
+        f"{needed / 1e9:,.{int(needed < 1e11)}f} GB, and this machine can spare {room / 1e9:.1f} GB"
+    )
 
 
 def spare_bytes() -> float:

@@ -9,11 +9,13 @@ from solver.description.parsing import tidy
 from solver.errors import OddsmithError, unknown
 
 OPTIMAL, RANDOM_PLAY, BEST_RESPONSE = "optimal", "random", "best-response"
+APPROXIMATE = "approximate"
 GENERAL = {
     OPTIMAL: "best play, against others who play best",
     RANDOM_PLAY: "picks any option, each as likely as the next",
     BEST_RESPONSE: "best play against the other seats' strategies",
 }
+ABOUT = GENERAL | {APPROXIMATE: "strong play by fitted values, which is not proven best"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Player:
     name: str
     function: Callable[..., Any] | None = None
     """The user's own."""
+    choose: Callable[[Any], Any] | None = None
+    """Gives the choices on a graph, for a strategy that the engine does not know."""
 
 
 def lineup_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:

@@ -52,6 +52,14 @@ class Item:
         digest = hashlib.sha256(name.encode()).hexdigest()[:16]
         return store_folder() / f"{self.game}-{digest}.solution.npz"
 
+    def is_current(self) -> bool:
+        """By its header alone."""
+        try:
+            header, _ = archive.read(self.path, lambda name: False)
+        except (FileNotFoundError, archive.Unusable):
+            return False
+        return header.get("fingerprint") == self.fingerprint
+
     def load(
         self,
         build: Callable[[archive.Header, dict[str, Any]], Kept],

@@ -13,6 +13,12 @@ from solver.errors import unknown
 _KINDS = {"flow": TurnFlow, "rule-of-thumb": RuleOfThumb}
 
 
+def measure_named(name: object, names: Sequence[str]) -> str:
+    if plain_name(name) not in names:
+        raise unknown("measure", str(name), names)
+    return plain_name(name)
+
+
 class Balance:
     """The result of `balance`. Each method gives one measure, from the store if it is there."""
 
@@ -34,9 +40,7 @@ class Balance:
         return f"<Balance of {self.game}: {', '.join(self.names)}>"
 
     def known(self, name: object) -> str:
-        if plain_name(name) not in self.names:
-            raise unknown("measure", str(name), self.names)
-        return plain_name(name)
+        return measure_named(name, self.names)
 
     def measure(self, name: str) -> Measure:
         name = self.known(name)
@@ -55,6 +59,9 @@ class Balance:
 
     def choices(self) -> Measure:
         return self.measure("choices")
+
+    def kingmaking(self) -> Measure:
+        return self.measure("kingmaking")
 
     def mechanics(self) -> Measure:
         return self.measure("mechanics")

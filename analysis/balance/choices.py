@@ -36,7 +36,7 @@ class _Tally:
     def add(self, study: Study, nodes: Ints, states: Ints) -> None:
         options, often = (
             Options(study.graph, nodes, study.play.bounds),
-            study.chance * study.visits[nodes],
+            self.survey.weight * study.chance * study.visits[nodes],
         )
         loss, label, weight = options.loss, options.label, often[options.owner]
         chosen = options.place == study.play.choice[nodes][options.owner]
@@ -52,7 +52,9 @@ class _Tally:
         least[np.isinf(least)] = 0
         self.costly += often[least > self.point].sum()
         played = self.survey.as_played(study)
-        for row in np.argsort(-often * least, kind="stable")[:_MISTAKES]:
+        for row in np.argsort(-often * least, kind="stable")[
+            : _MISTAKES * (not self.survey.is_sampled)
+        ]:
             own = options.owner == row
             right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
             position = played.write(states[:, row])
@@ -87,6 +89,8 @@ def choices(survey: Survey) -> Measure:
     ]
     options = pd.DataFrame(rows, columns=["action", "open per game", "taken per game", "verdict"])
     real = sorted((row for row in tally.mistakes if row[4]), key=lambda row: -row[4] * row[5])
+    # Sampled games hardly ever meet in one position, so they cannot say which are common.
+    real *= not survey.is_sampled
     mistakes = pd.DataFrame(
         real[:_MISTAKES], columns=["set-up", "position", "best", "mistake", "cost", "per game"]
     )
@@ -106,6 +110,8 @@ def choices(survey: Survey) -> Measure:
         )
     tables = {
         "options": options,
-        "mistakes": mistakes if len(survey.studies) > 1 else mistakes.drop(columns="set-up"),
+        "mistakes": mistakes if len(survey.setups) > 1 else mistakes.drop(columns="set-up"),
     }
-    return Measure(QUESTION, figures, tables, survey.accuracy(), {"cost": unit}, (_CANONICAL,))
+    return Measure(
+        QUESTION, figures, tables, survey.accuracy(), {"cost": unit}, (_CANONICAL,) * bool(real)
+    )

@@ -1,14 +1,19 @@
 """Is it fair?"""
 
+import contextlib
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from analysis.answers import answer
 from analysis.balance.measure import Measure
-from analysis.survey import Survey
-from solver.accuracy import Accuracy
+from analysis.study import Study
+from analysis.survey import Survey, each_of
+from analysis.values import simulated_values
+from solver.accuracy import Accuracy, weakest
 from solver.arrays import Floats, Ints
-from solver.engine.lookahead import accuracy_of, look_ahead
 
 QUESTION = "Is it fair?"
 _MOST_HEAD_STARTS = 100
@@ -16,19 +21,14 @@ _MOST_HEAD_STARTS = 100
 
 def fairness(survey: Survey) -> Measure:
     unit, seats = survey.model.goal.unit, [f"seat-{n + 1}" for n in range(survey.model.seats)]
-    by_setup = np.array([study.solution.opening.middle[0] for study in survey])
-    chances = [study.chance for study in survey.studies]
-    values = np.dot(chances, by_setup)
+    values, accuracy, by_setup = opening_values(survey)
     figures = {
         name: answer(v, f"{unit} for {name.replace('-', ' ')}", unit)
         for name, v in zip(seats, values, strict=True)
     }
-    setups = {
-        "set-up": [study.setup.about or "the only one" for study in survey.studies],
-        "chance": chances,
-    }
-    tables = {"set-ups": pd.DataFrame(setups).join(pd.DataFrame(by_setup, columns=seats))}
-    accuracies: list[Accuracy] = []
+    setups = pd.DataFrame([(about, chance, *shares) for about, chance, shares in by_setup])
+    tables = {"set-ups": setups.set_axis(["set-up", "chance", *seats], axis=1)}
+    accuracies = [accuracy]
     if len(seats) > 1:
         figures["spread"] = answer(np.ptp(values), "the best seat's share, less the worst's", unit)
     if len(seats) > 1 and (standing := survey.game.traits.standing):
@@ -44,28 +44,64 @@ def fairness(survey: Survey) -> Measure:
             (",".join(map(str, given)), *shares, np.ptp(shares)) for given, shares in tried.items()
         ]
         tables["head starts"] = pd.DataFrame(rows, columns=["head start", *seats, "spread"])
+    accuracy = weakest(accuracies)
+    for name in figures.keys() & {"spread", "spread-evened"} if survey.source.is_fitted else ():
+        figures[name] = replace(figures[name], error=2 * accuracy.margin)
     units = dict.fromkeys([*seats, "spread"], unit) | {"chance": "chance"}
-    return Measure(QUESTION, figures, tables, survey.accuracy(accuracies), units)
+    return Measure(QUESTION, figures, tables, accuracy, units)
+
+
+def opening_values(survey: Survey) -> tuple[Floats, Accuracy, list[tuple[str, float, Floats]]]:
+    """Each seat's, and the same by set-up, with its words and its chance."""
+    if survey.source.is_fitted:
+        values, accuracy = simulated_values(survey.source)
+        return (
+            values,
+            accuracy,
+            [(survey.setups[0].about if len(survey.setups) == 1 else "all", 1, values)],
+        )
+    rows = [
+        (study.setup.about or "the only one", study.chance, study.solution.opening.middle[0])
+        for study in each_of(survey.wholes)
+    ]
+    accuracy = weakest(study.solution.accuracy for study in survey.wholes)
+    return np.sum([chance * shares for _, chance, shares in rows], axis=0), accuracy, rows
 
 
 def _head_starts(
-    survey: Survey, values: Floats, accuracies: list[Accuracy]
+    survey: Survey, opening: Floats, accuracies: list[Accuracy]
 ) -> dict[tuple[int, ...], Floats]:
     """Give the worst seat one more, until each seat has had a try without evening the game."""
     standing, seats = survey.game.traits.standing, survey.model.seats
     assert standing
-    states: list[Ints] = [study.model.opening() for study in survey.studies]
-    given, idle = [0] * seats, 0
-    tried = {tuple(given): values}
-    while idle < seats - 1 and len(tried) <= _MOST_HEAD_STARTS and np.ptp(values) > 1e-9:
-        worst, values = int(values.argmin()), np.zeros(seats)
-        given[worst] += 1
-        for study, state in zip(survey, states, strict=True):
-            if not standing.head_start(study.model.rules, state, worst):
-                return tried
-            graph, play = look_ahead(study.solution, state[None])
-            values += study.chance * play.bounds[graph.roots].middle[0]
-            accuracies.append(accuracy_of(study.solution, graph, play))
-        idle = 0 if np.ptp(values) < min(map(np.ptp, tried.values())) + 1e-9 else idle + 1
-        tried[tuple(given)] = values
-    return tried
+
+    def start_with(given: tuple[int, ...], study: Study) -> Ints:
+        state = study.model.opening()
+        for seat in np.repeat(np.arange(seats), given).tolist():
+            if not standing.head_start(study.model.rules, state, seat):
+                raise _NoRoom
+        return state
+
+    none, values, idle = (0,) * seats, opening, 0
+    given, tried, looked_up = none, {none: opening}, []
+    with contextlib.suppress(_NoRoom):
+        while idle < seats - 1 and len(tried) <= _MOST_HEAD_STARTS and np.ptp(values) > 1e-9:
+            given = tuple(n + (seat == values.argmin().item()) for seat, n in enumerate(given))
+            values, accuracy = survey.looked_up(partial(start_with, given))
+            idle = 0 if np.ptp(values) < min(map(np.ptp, tried.values())) + 1e-9 else idle + 1
+            tried[given] = values
+            looked_up.append(accuracy)
+    if not survey.source.is_fitted:
+        accuracies += looked_up
+        return tried
+    # Estimates only say where to look. The best of them is then played.
+    best = min(tried, key=lambda given: np.ptp(tried[given]))
+    if best == none:
+        return {none: opening}
+    values, accuracy = survey.worth(partial(start_with, best))
+    accuracies.append(accuracy)
+    return {none: opening, best: values}
+
+
+class _NoRoom(Exception):
+    pass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -37,12 +37,19 @@ class Measure(Displayed):
     @property
     def table(self) -> pd.DataFrame:
         """The main table."""
-        return next(iter(self.tables.values()))
+        return next(iter(self.tables.values()), pd.DataFrame())
 
     def __getitem__(self, figure: str) -> float:
         if figure not in self.figures:
             raise unknown("figure", figure, self.figures)
         return self.figures[figure].value
+
+    def worded(self) -> Self:
+        """With no word of best play, unless that is proven."""
+        figures = {
+            n: replace(f, meaning=self.accuracy.worded(f.meaning)) for n, f in self.figures.items()
+        }
+        return replace(self, figures=figures)
 
     def plain(self) -> dict[str, Any]:
         """As JSON can hold it."""

@@ -15,7 +15,7 @@ from solver.arrays import Floats
 from solver.description.game import Goal
 from solver.engine.lineups import evaluate_rotated
 from solver.engine.strategies import usual_strategies
-from solver.players import GENERAL, OPTIMAL, RANDOM_PLAY, Player
+from solver.players import ABOUT, GENERAL, OPTIMAL, RANDOM_PLAY, Player
 from solver.progress import part
 
 Pair = tuple[str, str]
@@ -56,8 +56,19 @@ def ladder(
     endless: Mapping[Pair, float],
     goal: Goal,
     accuracy: Accuracy,
+    top: str = OPTIMAL,
 ) -> Measure:
-    """`by_seat` has what the first of a pair gets in each seat, with the second in the others."""
+    """`by_seat` has what the first of a pair gets in each seat, with the second in the others.
+
+    `top` is what to call the best of the strategies.
+    """
+
+    def renamed(name: str) -> str:
+        return top if name == OPTIMAL else name
+
+    about = {renamed(name): words for name, words in about.items()} | {top: ABOUT[top]}
+    by_seat = {(renamed(one), renamed(rest)): got for (one, rest), got in by_seat.items()}
+    endless = {(renamed(one), renamed(rest)): got for (one, rest), got in endless.items()}
     seats = [f"seat-{n + 1}" for n in range(len(next(iter(by_seat.values()))))]
     rows = [(*pair, got.mean(), *got, endless.get(pair, 0.0)) for pair, got in by_seat.items()]
     duels = pd.DataFrame(rows, columns=["strategy", "against", "result", *seats, "endless"])
@@ -69,7 +80,7 @@ def ladder(
     if len(seats) == 1:
         results = {"result": [float(by_seat[name, name][0]) for name in about]}
     else:
-        results = {f"against {other}": against(other) for other in (OPTIMAL, RANDOM_PLAY)}
+        results = {f"against {other}": against(other) for other in (top, RANDOM_PLAY)}
     table = pd.DataFrame({"strategy": list(about), **results, "about": list(about.values())})
     main = next(iter(results))
     table = table.sort_values(main, ascending=goal.fewest is None, ignore_index=True, kind="stable")
@@ -80,7 +91,7 @@ def ladder(
         for name, got in reached.items()
     }
     if len(seats) > 1:
-        del figures[f"{OPTIMAL}-result"]
+        del figures[f"{top}-result"]
     notes = [
         f"{one} against {other} never finishes {chance:.2%} of the time."
         for (one, other), chance in endless.items()
@@ -113,7 +124,7 @@ def mechanics(survey: Survey) -> Measure:
 def worths(losses: Mapping[str, Floats], seats: int, goal: Goal, accuracy: Accuracy) -> Measure:
     columns: Sequence[str] = ["loss", *(f"seat-{n + 1}" for n in range(seats))]
     rows: list[tuple[Any, ...]] = [
-        (name, *np.maximum([lost.mean(), *lost], 0)) for name, lost in losses.items()
+        (name, *np.maximum([lost.mean(), *lost[:seats]], 0)) for name, lost in losses.items()
     ]
     rows.sort(key=lambda row: -row[1])
     figures = {

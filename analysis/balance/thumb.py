@@ -15,15 +15,17 @@ from analysis.answers import answer
 from analysis.balance.measure import Measure
 from analysis.kept import kept
 from analysis.study import Study
-from analysis.survey import Survey
+from analysis.survey import Survey, each_of
 from analysis.thumb_search import Rule, Situations
 from solver.accuracy import Accuracy
 from solver.arrays import Floats, Ints
 from solver.description.game import Goal
 from solver.description.traits import Decision
 from solver.engine.choices import Options
+from solver.engine.graph import Graph
 from solver.engine.lineups import Result, results, rotations
 from solver.engine.links import FREE
+from solver.engine.lockstep import Board
 from solver.engine.seating import without_traps
 from solver.engine.strategies import pieces, preferred
 from solver.engine.visits import at_roots, push
@@ -53,18 +55,21 @@ def rule_of_thumb(survey: Survey) -> Measure:
 
 def best_rule(survey: Survey) -> tuple[Rule, list[str], Floats, Accuracy]:
     """The rule, its words, and what it costs each seat."""
-    (rule, lines, costs), accuracy = kept(survey.item("rule of thumb"), lambda: _search(survey))
+    search = _search_samples if survey.is_sampled else _search
+    (rule, lines, costs), accuracy = kept(survey.item("rule of thumb"), lambda: search(survey))
     return thumb_search.from_plain(rule), lines, np.array(costs), accuracy
 
 
-def follow(rule: Rule, study: Study, strategy: Ints) -> None:
+def follow(rule: Rule, graph: Graph, strategy: Ints) -> None:
     """Fill in the FREE decisions of `strategy` as the rule says."""
-    graph, decisions = study.graph, study.model.game.traits.decisions
+    decisions = graph.model.game.traits.decisions
     for nodes, states in pieces(graph, graph.decisions[strategy[graph.decisions] == FREE]):
         for decision, part in zip(decisions, rule, strict=True):
-            selected = decision.select(study.model.rules, states)
+            selected = decision.select(graph.model.rules, states)
+            if not selected.any():
+                continue
             seen, places = _features_and_places(
-                study, decision, nodes[selected], states[:, selected]
+                graph, decision, nodes[selected], states[:, selected]
             )
             habits = thumb_search.habits_of(part, seen, places != FREE)
             strategy[nodes[selected]] = places[habits, np.arange(len(habits))]
@@ -97,6 +102,21 @@ def _search(survey: Survey) -> tuple[tuple[Rule, list[str], list[float]], Accura
     return (best, lines, tried[best].tolist()), survey.accuracy(accuracies)
 
 
+def _search_samples(survey: Survey) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
+    """One round, since simulation could not tell the best few rules apart."""
+    kinds, parts = _read_decisions(survey)
+    weights = {study: study.visits / survey.model.seats for study in survey.widely}
+    losses = [_weighted(kind, own, weights) for kind, own in zip(kinds, parts, strict=True)]
+    rule = thumb_search.candidates(kinds, losses, PER_CONDITION * survey.point)[0]
+
+    def by_the_rule(board: Board) -> Ints:
+        follow(rule, board.graph, strategy := board.graph.free_choice())
+        return strategy
+
+    costs, accuracy = survey.costs(by_the_rule)
+    return (rule, thumb_search.in_words(kinds, rule), costs.tolist()), accuracy
+
+
 def report_rule(
     lines: Sequence[str], costs: Floats, goal: Goal, point: float | None, accuracy: Accuracy
 ) -> Measure:
@@ -121,7 +141,7 @@ def _read_decisions(survey: Survey) -> tuple[list[Situations], list[list[_Piece]
     samples: list[list[Ints]] = [
         [np.empty((len(d.features) + len(d.habits), 0), np.int32)] for d in decisions
     ]
-    for study in survey:
+    for study in each_of(survey.widely):
         _ = study.play
         for nodes, states in pieces(study.graph):
             for decision, own, sampled in zip(decisions, parts, samples, strict=True):
@@ -149,7 +169,7 @@ def _read_decisions(survey: Survey) -> tuple[list[Situations], list[list[_Piece]
 
 def _read(study: Study, decision: Decision, nodes: Ints, states: Ints) -> tuple[_Piece, Ints]:
     """The piece, and for each of its situations the features and then the open habits."""
-    seen, places = _features_and_places(study, decision, nodes, states)
+    seen, places = _features_and_places(study.graph, decision, nodes, states)
     options = Options(study.graph, nodes, study.play.bounds)
     losses = options.loss[np.flatnonzero(options.place == 0) + np.maximum(places, 0)]
     first, which = thumb_search.distinct(seen, places != FREE)
@@ -160,9 +180,9 @@ def _read(study: Study, decision: Decision, nodes: Ints, states: Ints) -> tuple[
 
 
 def _features_and_places(
-    study: Study, decision: Decision, nodes: Ints, states: Ints
+    graph: Graph, decision: Decision, nodes: Ints, states: Ints
 ) -> tuple[Ints, Ints]:
-    rules, graph = study.model.rules, study.graph
+    rules = graph.model.rules
     seen = np.array([feature.read(rules, states) for feature in decision.features], np.int32)
     places = [preferred(graph, nodes, habit.prefer(rules, states)) for habit in decision.habits]
     return seen, np.array(places)

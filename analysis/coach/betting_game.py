@@ -79,6 +79,10 @@ class BettingMoment:
             self.options = list(self._spot.after)
 
     @property
+    def is_open(self) -> bool:
+        return not self._hand.dealt
+
+    @property
     def goal(self) -> Goal:
         return self._table.contest.goal
 
@@ -172,7 +176,7 @@ class BettingMoment:
 
     def values(self) -> Floats | None:
         hand, contest = self._hand, self._table.contest
-        if hand.dealt:
+        if not self.is_open:
             return None
         if self.mover == NOBODY:
             stacks = np.array(hand.stacks, np.float64)

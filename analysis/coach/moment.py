@@ -37,6 +37,10 @@ class Moment(Protocol):
     begins_turn: bool
 
     @property
+    def is_open(self) -> bool:
+        """Whether no dice are hidden."""
+
+    @property
     def goal(self) -> Goal: ...
 
     @property

@@ -11,44 +11,42 @@ import numpy as np
 
 from analysis.advice import Advice, advice_at
 from analysis.coach.moment import Faces
+from analysis.source import Source
 from analysis.values import possible
-from solver.accuracy import Accuracy
+from solver.accuracy import ESTIMATED, Accuracy
 from solver.arrays import Floats, Ints
-from solver.description.game import END_OF_TURN, Game, Goal
+from solver.description.game import END_OF_TURN, Goal
 from solver.description.model import Model, Move
 from solver.description.moves import CHANCE, NOBODY
-from solver.description.settings import Values
-from solver.engine.lookahead import look_ahead
-from solver.engine.seating import AT_RANDOM
-from solver.engine.solution import Solution
-from solver.engine.stored import fetch
+from solver.engine.judge import Judge
+from solver.engine.stepping import AT_RANDOM
 from solver.engine.strategies import lineup_on
 from solver.errors import OddsmithError
 from solver.players import Player
 
 
 class _Table:
-    def __init__(self, game: Game, settings: Values) -> None:
-        self.model = Model(game, settings)
-        (self._setup,) = game.setups(settings)
+    def __init__(self, source: Source) -> None:
+        self.source, self.model = source, Model(source.game, source.settings)
+        (self._setup,) = source.game.setups(source.settings)
 
     @cached_property
-    def solution(self) -> Solution:
+    def judge(self) -> Judge:
         """It waits until it is needed, so that a faulty record is refused before any solving."""
-        return fetch(Model(self.model.game, self._setup.settings))[0]
+        return self.source.adviser(self._setup)
 
 
-def opening(game: Game, settings: Values) -> OpenMoment:
-    if game.stakes(settings, game.position("")):
+def opening(source: Source) -> OpenMoment:
+    if source.game.is_series(source.settings):
         raise OddsmithError(
             "a championship is played and reviewed a match at a time: leave that setting out"
         )
-    table = _Table(game, settings)
+    table = _Table(source)
     return OpenMoment(table, table.model.opening(), frozenset(), Counter())
 
 
 class OpenMoment:
-    is_secret = False
+    is_secret, is_open = False, True
 
     def __init__(
         self, table: _Table, state: Ints, events: frozenset[str], past: Counter[str]
@@ -81,7 +79,12 @@ class OpenMoment:
 
     @property
     def accuracy(self) -> Accuracy:
-        return self._table.solution.anywhere
+        judge = self._table.judge
+        return (
+            ESTIMATED
+            if self._table.source.is_fitted
+            else judge.accuracy_of(*judge.look_ahead(self._state[None]))
+        )
 
     def _next(self, move: Move) -> OpenMoment:
         return OpenMoment(self._table, move.state, move.events, self._past)
@@ -107,7 +110,7 @@ class OpenMoment:
         # Strategies are written for the canonical form, which lists the same options in order.
         model, folded = self._table.model, self._state.copy()
         model.fold(model.rules, folded)
-        graph, play = look_ahead(self._table.solution, folded[None])
+        graph, play = self._table.judge.look_ahead(folded[None])
         place = lineup_on(graph, [player], lambda: play.choice)[0][graph.roots[0]]
         return whim.choice(self.options) if place == AT_RANDOM else self.options[place]
 
@@ -116,7 +119,9 @@ class OpenMoment:
 
     def advice(self) -> Advice:
         model = self._table.model
-        return advice_at(model, self._table.solution, self._state, model.write(self._state))
+        return advice_at(
+            self._table.source, model, self._table.judge, self._state, model.write(self._state)
+        )
 
     def values(self) -> Floats:
         return self._values
@@ -127,7 +132,6 @@ class OpenMoment:
         if self.mover == NOBODY:
             ahead = [model.payoff(model.rules, self._state, seat) for seat in range(model.seats)]
         else:
-            graph, play = look_ahead(self._table.solution, self._state[None])
-            ahead = [possible(value, self.goal) for value in play.bounds[graph.roots].middle[0]]
+            ahead = [possible(v, self.goal) for v in self._table.judge.values(self._state[None])[0]]
         spent = 0 if self.goal.fewest is None else self._past[model.game.events[self.goal.fewest]]
         return np.array(ahead, float) + spent

@@ -11,6 +11,7 @@ from analysis.advice import MixedOption
 from analysis.coach.moment import Moment, Step
 from analysis.coach.record import Record
 from analysis.display import Displayed
+from analysis.method import APPROXIMATED
 from solver.accuracy import Accuracy, stated, weakest
 from solver.description.moves import NOBODY
 from solver.progress import report
@@ -62,8 +63,8 @@ class Review(Displayed):
 
 
 def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
-    expected = result = opening.values()
-    assert expected is not None and result is not None
+    expected, settled = opening.values(), opening
+    assert expected is not None
     seats, sign = len(expected), 1 if opening.goal.fewest is None else -1
     shifts, counted = np.zeros((seats, seats)), np.zeros((seats, seats))
     """By who chose, and whose value it moved."""
@@ -71,13 +72,13 @@ def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
     accuracies = [opening.accuracy]
     for number, step in enumerate(steps):
         report("Reviewing", number, len(steps))
-        mover, before, after = step.before.mover, step.before.values(), step.after.values()
         advice = step.before.advice() if len(step.before.options) > 1 else None
         unseen += len(step.before.options) > 1 and advice is None
         if advice:
+            mover, before, after = step.before.mover, step.before.values(), step.after.values()
             taken = next(option for option in advice.options if option.action == step.move)
             mixed = isinstance(taken, MixedOption) and (
-                taken.frequency >= _IN_THE_MIX or taken.loss <= advice.accuracy.error
+                taken.frequency >= _IN_THE_MIX or taken.loss <= advice.accuracy.margin
             )
             cost = 0.0 if mixed else taken.loss
             # Where dice are hidden there are two seats, and one's loss is the other's gain.
@@ -86,23 +87,27 @@ def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
             shifts[mover] += shift
             decisions[mover] += 1
             accuracies.append(advice.accuracy)
-            if cost:
+            if cost > (0 if advice.accuracy.is_proven else advice.accuracy.margin):
                 best = advice.options[0].action
                 mistakes.append(
                     Mistake(step.line, mover + 1, advice.position, taken.action, best, cost)
                 )
-        if after is not None:
-            result, counted = after, shifts.copy()
+        if step.after.is_open:
+            settled, counted = step.after, shifts.copy()
+    result = settled.values()
+    assert result is not None
     own, others = counted.diagonal(), counted.sum(axis=0) - counted.diagonal()
     columns = np.array([expected, result - expected - own - others, own, others, result])
     last = steps[-1].after if steps else opening
-    notes = list(record.game.caveats(record.settings))
+    notes = [APPROXIMATED] * (not opening.accuracy.is_proven) + [
+        *record.game.caveats(record.settings)
+    ]
     notes += ["Choices made with dice that were never shown count as luck."] * bool(unseen)
-    notes += ["The sums leave out the hand that is not finished."] * (last.values() is None)
+    notes += ["The sums leave out the hand that is not finished."] * (not last.is_open)
     weak = weakest(accuracies)
     if weak.kind == "bounded":
         # Each decision adds the difference of two values to the sums.
-        weak = stated(weak.kind, 2 * weak.error * (1 + sum(decisions)))
+        weak = stated(weak.kind, 2 * weak.margin * (1 + sum(decisions)))
     return Review(
         game=record.game.name,
         rules=dict(record.settings),

@@ -6,10 +6,9 @@ from typing import TypeAlias
 
 from analysis.analyst import Analyst, Drawable, OpenAnalyst
 from analysis.balance.measure import Measure
-from analysis.dossier import particulars
+from analysis.dossier import particulars, table_sizes
 from analysis.dossier.comparison import Compared, compare
 from analysis.dossier.inquiry import Inquiry
-from analysis.kept import pass_item
 from analysis.overview import Overview
 from analysis.rulebook import Rulebook, rulebook
 from solver.description import topics
@@ -51,9 +50,12 @@ class Dossier:
     """What holds for all the measures."""
     left_out: list[str]
     """The measures and topics that only a full report has."""
+    is_approximate: bool
     topics: list[Section] = field(default_factory=list)
     moved: set[str] = field(default_factory=set)
     """The measures and charts that a topic shows."""
+    tables: Measure | None = None
+    """By the number of players."""
     variants: Measure | None = None
     against: Compared | None = None
 
@@ -71,11 +73,14 @@ def dossier(analyst: Analyst, full: bool, against: tuple[str, Values] | None = N
         sample={k: v for k, v in inquiry.typical.settings.items() if v != settings[k]},
         notes=analyst.balance().notes,
         left_out=list(inquiry.skipped),
+        is_approximate=analyst.is_approximate,
     )
     for topic in game.topics(settings):
         if evidence := [one for part in topic.parts for one in _shown(part, topic, inquiry, found)]:
             found.topics.append(Section(topic.title, topic.about, evidence))
-    if inquiry.skipped:
+    if isinstance(analyst, OpenAnalyst):
+        found.tables = table_sizes.table_sizes(inquiry)
+    if inquiry.skipped or (analyst.is_approximate and not full):
         found.left_out.append(VARIANTS)
     else:
         found.variants = particulars.variants(analyst)
@@ -88,6 +93,7 @@ def _shown(
     part: topics.Part, topic: topics.Topic, inquiry: Inquiry, found: Dossier
 ) -> Iterator[Evidence]:
     analyst = inquiry.analyst
+    full_enough = inquiry.full or not (inquiry.skipped or analyst.is_approximate)
     match part:
         case topics.Shown(name) if name in found.measures:
             found.moved.add(name)
@@ -95,7 +101,7 @@ def _shown(
         case topics.Shown(name) if name in found.charts:
             found.moved.add(name)
             yield found.charts[name]
-        case topics.Draw():
+        case topics.Draw() if len(found.measures["fairness"].table) > 1:
             yield Exhibit("draw", found.measures["fairness"])
             overviews = [chart for chart in found.charts.values() if isinstance(chart, Overview)]
             found.moved.update(chart.name for chart in overviews)
@@ -108,11 +114,11 @@ def _shown(
         case topics.Starts(positions, changes):
             other = analyst.under(changes)
             assert isinstance(other, OpenAnalyst)
-            item = pass_item(other.game.name, other.settings, f"values at {spelled(positions)}")
+            item = other.survey.item(f"values at {spelled(positions)}")
             yield Exhibit(
                 "starts", Measure.kept(item, lambda: particulars.starts(other.survey, part))
             )
-        case topics.Comparison(name, changes, names) if not inquiry.skipped:
+        case topics.Comparison(name, changes, names) if full_enough:
             yield compare(inquiry, changes, name, names)
         case topics.Mode():
             yield from _mode(part, topic, inquiry, found)

@@ -1,17 +1,22 @@
 """The measures behind a game's own topics and variants."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from analysis.analyst import Analyst
 from analysis.answers import answer
 from analysis.balance.measure import Measure
+from analysis.study import Study
+from solver.arrays import Ints
+from solver.description.position import Position
 from analysis.survey import Survey
-from solver.accuracy import Accuracy, of_a_difference, weakest
+from solver.accuracy import of_a_difference, weakest
 from solver.description.settings import spelled
 from solver.description.topics import Starts
-from solver.engine.lookahead import accuracy_of, look_ahead
 from solver.errors import OddsmithError
+from solver.players import APPROXIMATE, OPTIMAL
 from solver.progress import part
 
 
@@ -55,12 +60,12 @@ def variants(analyst: Analyst) -> Measure | None:
 def starts(survey: Survey, asked: Starts) -> Measure:
     game, unit = survey.game, survey.model.goal.unit
     positions = [game.position(text) for text in asked.positions.values()]
-    values, accuracies = np.zeros(len(positions)), list[Accuracy]()
-    for study in survey:
-        states = np.array([game.notation.read(study.model, at) for at in positions])
-        graph, play = look_ahead(study.solution, states)
-        values += study.chance * play.bounds[graph.roots].middle[:, 0]
-        accuracies.append(accuracy_of(study.solution, graph, play))
+
+    def start_at(position: Position, study: Study) -> Ints:
+        return game.notation.read(study.model, position)
+
+    found = [survey.worth(partial(start_at, position)) for position in positions]
+    values, accuracies = np.array([shares[0] for shares, _ in found]), [one for _, one in found]
     for place, position in enumerate(positions):
         if stakes := game.stakes(survey.settings, position):
             values[place] = stakes.worth(0, values[place])
@@ -68,18 +73,19 @@ def starts(survey: Survey, asked: Starts) -> Measure:
         {"start": list(asked.positions), "seat-1": values, "change": values - values[0]}
     )
     units = dict.fromkeys(["seat-1", "change"], unit)
-    return Measure("", {}, {"starts": table}, survey.accuracy(accuracies), units)
+    return Measure("", {}, {"starts": table}, of_a_difference(*[weakest(accuracies)] * 2), units)
 
 
 def duel(skill: Measure, strategy: str) -> Measure:
     duels, unit = skill.tables["head to head"], skill.units["result"]
-    table = duels[(duels["strategy"] == strategy) & (duels["against"] == "optimal")]
+    table = duels[(duels["strategy"] == strategy) & duels["against"].isin([OPTIMAL, APPROXIMATE])]
     result, seats = table["result"].item(), len(table.filter(like="seat-").columns)
     figures = {
         "result": answer(result, f"for {strategy} against best play", unit),
         "cost": answer(1 / seats - result, "against an even share", unit),
     }
-    return Measure("", figures, {"duel": table.reset_index(drop=True)}, skill.accuracy, skill.units)
+    tables = {"duel": table.reset_index(drop=True)}
+    return Measure("", figures, tables, skill.accuracy, skill.units, skill.notes).worded()
 
 
 def uptake(choices: Measure, words: list[str]) -> Measure:

@@ -55,16 +55,28 @@ COMEBACKS = Scale(
     (0.25, 0.5),
     ("comebacks are rare", "comebacks are common", "most wins are comebacks"),
 )
+KINGMAKING = Scale(
+    "The chance that a game has a kingmaking decision",
+    CHANCE,
+    (0.05, 0.25),
+    ("kingmaking is rare", "kingmaking comes up", "kingmaking is common"),
+)
 RARELY = Scale(
     "How often best play takes an option when it is open", CHANCE, (0.01,), ("nearly dead", "alive")
 )
 
 
-def scales(unit: str) -> list[Scale]:
+def scales(unit: str, players: int) -> list[Scale]:
     """Those for a game that is played for this unit."""
     own = [by_unit[unit] for by_unit in (FAIRNESS, SKILL, CHANGE) if unit in by_unit]
     return (
         own
         if unit == COINS.unit
-        else [*(own or [SOLO_SKILL]), CHOICES, RARELY, *[COMEBACKS] * bool(own)]
+        else [
+            *(own or [SOLO_SKILL]),
+            CHOICES,
+            RARELY,
+            *[COMEBACKS] * bool(own),
+            *[KINGMAKING] * (players > 2),
+        ]
     )

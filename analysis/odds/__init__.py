@@ -1,7 +1,10 @@
 """Odds questions about a game with nothing hidden."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING, TypeAlias
 
 from analysis.advice import start_of
 from analysis.answers import (
@@ -16,52 +19,63 @@ from analysis.answers import (
 )
 from analysis.odds.catalogue import DISTRIBUTIONS, SPANS, events_of, question_named, questions
 from analysis.odds.outlook import Outlook
+from analysis.source import Source
 from analysis.values import game_values, possible
 from solver.accuracy import weakest
-from solver.description.game import WIN, Game, Stakes
+from solver.arrays import Ints
+from solver.description.game import WIN, Stakes
 from solver.description.position import Position
-from solver.description.settings import Values
 from solver.errors import OddsmithError
 from solver.players import OPTIMAL, Player
 from solver.progress import part
 
+if TYPE_CHECKING:
+    from analysis.odds.sampled import Batch
+
+AnyOutlook: TypeAlias = "Outlook | Batch"
 ENDLESS = "endless"
 _TIMES = "times"
 
 
-def odds(
-    game: Game, settings: Values, question: str | None, at: str, players: Sequence[Player]
-) -> Odds:
+def odds(source: Source, question: str | None, at: str, players: Sequence[Player]) -> Odds:
+    game, settings, position = source.game, source.settings, source.game.position(at)
     names = [one.name for one in questions(game, settings)]
     asked = None if question is None else question_named(question, names)
-    inquiry = _Inquiry(game, settings, game.position(at), bool(at.strip()), players)
-    distribution = None
-    if asked in (None, names[0]):
-        inquiry.shares(names[0])
-    if asked is None:
-        for event in events_of(game):
-            inquiry.event(event, ["roll", "turn"], counts=False)
-    elif asked in DISTRIBUTIONS:
-        distribution = inquiry.distribution(asked)
-    elif asked in events_of(game):
-        inquiry.event(asked, list(SPANS))
-    elif asked != names[0]:
-        event, _, span = asked.rpartition("-")
-        inquiry.event(event, [span])
-    if not inquiry.answers:
-        raise OddsmithError(
-            "no roll is left in this turn: ask about the turn, or the next position"
+    state, setups = start_of(game, settings, position, bool(at.strip())), game.setups(settings)
+
+    def inquire(outlooks: Sequence[tuple[Number, AnyOutlook]]) -> _Inquiry:
+        inquiry = _Inquiry(source, position, state, players, outlooks)
+        inquiry.ask(asked, names[0])
+        return inquiry
+
+    if source.is_sampled:
+        from analysis.odds import sampled
+
+        batches = sampled.batches(source, state, players)
+        inquiry = inquire(
+            [(chance / len(batches), one) for batch in batches for chance, one in batch]
         )
+        answers, accuracy = sampled.with_intervals(
+            inquiry.answers,
+            [inquire(batch).answers for batch in batches],
+            batches[0][0][1].prospect,
+        )
+    else:
+        outlooks = [(setup.chance, Outlook(game, setup, state, players)) for setup in setups]
+        inquiry = inquire(outlooks)
+        answers, accuracy = inquiry.answers, weakest(outlook.accuracy for _, outlook in outlooks)
+    sampling = source.sampling_notes * (not accuracy.is_proven)
     return Odds(
         game=game.name,
         rules=dict(settings),
-        position=inquiry.position.understood() if at.strip() else "",
+        position=position.understood() if at.strip() else "",
         about="",
-        answers=inquiry.answers,
-        accuracy=weakest(outlook.accuracy for outlook in inquiry.outlooks),
-        notes=(*dict.fromkeys(inquiry.notes), *game.caveats(settings)),
-        strategies=tuple(player.name for player in players),
-        distribution=distribution,
+        answers=answers,
+        accuracy=accuracy,
+        notes=(*dict.fromkeys(inquiry.notes), *sampling, *source.notes),
+        strategies=tuple(map(source.name_of, players)),
+        distribution=inquiry.chances,
+        method=source.method,
     )
 
 
@@ -70,27 +84,43 @@ class _Inquiry:
 
     def __init__(
         self,
-        game: Game,
-        settings: Values,
+        source: Source,
         position: Position,
-        given: bool,
+        state: Ints | None,
         players: Sequence[Player],
+        outlooks: Sequence[tuple[Number, AnyOutlook]],
     ) -> None:
-        self.game, self.settings, self.position = game, settings, position
-        state = start_of(game, settings, position, given)
-        self.stakes: Stakes | None = game.stakes(settings, position)
-        self.given, self.setups = given, game.setups(settings)
-        self.outlooks = [Outlook(game, setup, state, players) for setup in self.setups]
-        self.model = self.outlooks[0].model
+        self.source, self.game, self.position = source, source.game, position
+        self.stakes: Stakes | None = self.game.stakes(source.settings, position)
+        self.given, self.outlooks, self.model = state is not None, outlooks, outlooks[0][1].model
         self.seat = max(0, self.model.moves(self.model.opening() if state is None else state)[0])
         self.optimal = set(players) == {Player(OPTIMAL)}
         self.answers: dict[str, Answer] = {}
+        self.chances: dict[int, float] | None = None
         self.notes: list[str] = []
 
-    def _each(self) -> Iterator[tuple[Number, Outlook]]:
-        for number, (setup, outlook) in enumerate(zip(self.setups, self.outlooks, strict=True)):
-            with part(number, len(self.setups)):
-                yield setup.chance, outlook
+    def ask(self, question: str | None, goal: str) -> None:
+        if question in (None, goal):
+            self.shares(goal)
+        if question is None:
+            for event in events_of(self.game):
+                self.event(event, ["roll", "turn"], counts=False)
+        elif question in DISTRIBUTIONS:
+            self.chances = self.distribution(question)
+        elif question in events_of(self.game):
+            self.event(question, list(SPANS))
+        elif question != goal:
+            event, _, span = question.rpartition("-")
+            self.event(event, [span])
+        if not self.answers:
+            raise OddsmithError(
+                "no roll is left in this turn: ask about the turn, or the next position"
+            )
+
+    def _each(self) -> Iterator[tuple[Number, AnyOutlook]]:
+        for number, pair in enumerate(self.outlooks):
+            with part(number, 1 if self.source.is_sampled else len(self.outlooks)):
+                yield pair
 
     def _add(self, name: str, value: Number, meaning: str, unit: str = CHANCE) -> None:
         if unit == CHANCE and isinstance(value, float):
@@ -114,7 +144,7 @@ class _Inquiry:
         if self.stakes and self.given:
             values = {seat: self.stakes.worth(seat, value) for seat, value in values.items()}
         elif self.stakes:
-            values = dict(enumerate(game_values(self.game, self.settings).values))
+            values = dict(enumerate(game_values(self.source).values))
         goal = self.model.goal
         if goal.is_share:
             self._add(name, values[self.seat], f"seat {self.seat + 1}, who is to act, wins")
@@ -145,7 +175,7 @@ class _Inquiry:
             self._add_endless(sum(endless))
             if span == "game":
                 self._note_match()
-        if action := self.outlooks[0].rolls_anyway:
+        if action := self.outlooks[0][1].rolls_anyway:
             self.notes.append(
                 f"The player would not roll again. Next-roll answers are for {action!r}."
             )
@@ -155,7 +185,7 @@ class _Inquiry:
             self.notes.append("The rest of the game is the rest of this match.")
 
     def distribution(self, name: str) -> dict[int, float]:
-        def read(outlook: Outlook) -> dict[int, Number]:
+        def read(outlook: AnyOutlook) -> dict[int, Number]:
             if name == "turn-score":
                 return {gain + earned: chance for gain, chance in outlook.turn_scores().items()}
             return (

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,17 +11,17 @@ import numpy as np
 from analysis.answers import Number
 from analysis.chain import Chain, margins, standing_of
 from analysis.kept import kept, pass_item
+from analysis.odds.near import Near, by_value, chance_and_count
 from analysis.study import Study
 from solver.accuracy import EXACT, Accuracy, weakest
 from solver.arrays import Ints
 from solver.description.game import END_OF_TURN, Game, Setup
-from solver.description.moves import CHANCE
 from solver.engine.bounds import Bounds
-from solver.engine.choices import Options
 from solver.engine.expectations import ENDLESS, Expectations, expected
 from solver.engine.explore import explore, from_position
 from solver.engine.graph import Graph
 from solver.engine.horizon import OUTSIDE, SMALL, Choices, Horizon, horizon
+from solver.engine.judge import Consulted
 from solver.engine.lookahead import accuracy_of, consult, look_ahead
 from solver.engine.seating import copies_of, seat
 from solver.engine.strategies import lineup_on
@@ -33,19 +33,19 @@ _LONGEST_TO_TABULATE = 2000
 """In turns on average."""
 
 
-class Outlook:
+class Outlook(Near):
     def __init__(
         self, game: Game, setup: Setup, state: Ints | None, players: Sequence[Player]
     ) -> None:
         self._study, self._players = Study(game, setup, state), players
-        self.model, self._state = self._study.model, self._study.start
+        model, choices = self._study.model, Choices(self._study.model, self._survey)
+        super().__init__(
+            model, self._study.start, choices.places, lambda: Consulted(self._study.solution)
+        )
         self._optimal = set(players) == {Player(OPTIMAL)}
         self._responds = Player(BEST_RESPONSE) in players
         self._storable = not any(player.function for player in players)
-        self._choices = Choices(self.model, self._survey)
         self._accuracies = [EXACT]
-        self.rolls_anyway: str | None = None
-        """The action that the next roll takes, if the strategy would not roll again."""
 
     def shares(self) -> tuple[list[Number], float]:
         """What each seat gets, and the chance that the game never ends."""
@@ -54,40 +54,22 @@ class Outlook:
         if self._optimal:
             solution = self._study.solution
             graph, play = look_ahead(solution, self._state[None])
-            self._accuracies += [solution.anywhere, accuracy_of(solution, graph, play)]
+            self._accuracies.append(accuracy_of(solution, graph, play))
             return play.bounds[graph.roots].middle[0].tolist(), 0
         endless, *values = self._columns(None)
         return [*values], endless
 
-    def in_roll(self, event: int) -> tuple[Number, Number] | None:
-        """The event's chance and its expected count; None if this turn has no roll left."""
-        if self._roll is None:
-            return None
-        rolled = self._roll.chance_of(self._roll.counts)
-        chance, count = _chance_and_count(self._roll, event)
-        return chance / rolled, count / rolled
-
-    def in_turn(self, event: int) -> tuple[Number, Number]:
-        return _chance_and_count(self._turn, event)
-
     def in_game(self, event: int) -> tuple[Number, Number, float]:
         """Also the chance that the game never ends, with which the count means nothing."""
         if short := self._short_game:
-            return *_chance_and_count(short, event), 0
+            return *chance_and_count(short, event), 0
         endless, chance, count = self._columns(event)
         return chance, count, endless
-
-    def turn_scores(self) -> dict[int, Number]:
-        """The chance of each change in the standing of the player whose turn it is."""
-        standing = standing_of(self.model)
-        read, own = partial(standing.read, self.model.rules), self._state[standing.turn]
-        gains = read(self._turn.after.T)[own] - read(self._state[:, None])[own]
-        return _by_value(self._turn, gains)
 
     def final_margins(self, seat: int) -> dict[int, Number]:
         if short := self._short_game:
             standings = standing_of(self.model).read(self.model.rules, short.after.T)
-            return _by_value(short, margins(standings, seat))
+            return by_value(short, margins(standings, seat))
         return self._tabulated(f"margins of seat {seat + 1}", lambda c: c.final_margins(seat))
 
     def turns_left(self) -> dict[int, Number]:
@@ -97,7 +79,9 @@ class Outlook:
     def accuracy(self) -> Accuracy:
         """Of all that has been asked so far. Figures for one equilibrium of several say so."""
         if self.model.seats > 2 and Player(OPTIMAL) in self._players:
-            return weakest([*self._accuracies, self._study.solution.anywhere])
+            solution = self._study.solution
+            here = accuracy_of(solution, *look_ahead(solution, self._state[None]))
+            return weakest([*self._accuracies, here])
         return weakest(self._accuracies)
 
     @cached_property
@@ -114,35 +98,11 @@ class Outlook:
         return graph, self._lineup_near(graph)
 
     @cached_property
-    def _turn(self) -> Horizon:
-        found = horizon(self.model, self._state, self._choices, "turn")
-        assert found
-        return found
-
-    @cached_property
-    def _roll(self) -> Horizon | None:
-        found = horizon(self.model, self._state, self._choices, "roll")
-        if found and found.counts.any():
-            return found
-        moves = self.model.moves(self._state)[1]
-        rolling = [
-            place
-            for place, move in enumerate(moves)
-            if "turn" not in move.events and self.model.moves(move.state)[0] == CHANCE
-        ]
-        if not rolling:
-            return None
-        graph, play = look_ahead(self._study.solution, self._state[None])
-        move = moves[min(rolling, key=Options(graph, graph.roots, play.bounds).loss.__getitem__)]
-        self.rolls_anyway = self.model.actions[move.label].name
-        return horizon(self.model, move.state, self._choices, "roll")
-
-    @cached_property
     def _short_game(self) -> Horizon | None:
         """The rest of the game, if it is small enough for fractions."""
         if self._study.solution.anywhere != EXACT or self._responds:
             return None
-        found = horizon(self.model, self._state, self._choices, "game", SMALL)
+        found = horizon(self.model, self._state, self._choose, "game", SMALL)
         return found if found and found.is_finite else None
 
     def _paid(self, game: Horizon, seat: int) -> Number:
@@ -238,19 +198,6 @@ def _require_an_end(columns: list[float]) -> None:
             f"with these strategies a game lasts {columns[-1]:,.0f} turns on average, which is too "
             "long to tabulate: ask 'win' instead"
         )
-
-
-def _chance_and_count(span: Horizon, event: int) -> tuple[Number, Number]:
-    happens = span.has(event)
-    return span.chance_of(happens), span.expected(happens * 1)
-
-
-def _by_value(span: Horizon, values: Ints) -> dict[int, Number]:
-    ends = span.target == OUTSIDE
-    return {
-        value: span.expected(ends * (values == value) * 1)
-        for value in np.unique(values[ends]).tolist()
-    }
 
 
 def _as_fraction(payoff: float) -> Fraction:

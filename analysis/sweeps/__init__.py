@@ -56,23 +56,22 @@ def sweep(
     varied: Mapping[str, list[object]],
     measures: list[str],
     tolerance: object,
+    method: str | None,
     processes: int | None,
     scheduler: str | None,
 ) -> Sweep:
     combinations = plan.combinations(varied)
     outcomes: dict[int, Outcome] = {}
     jobs: dict[int, Job] = {}
-    notes: dict[str, None] = {}
     sizes, reused = {}, 0
     for number, changes in enumerate(combinations):
         try:
             own = game.settings.read({**settings, **changes})
-            sizes[number] = expected_bytes(game, own)
+            sizes[number] = expected_bytes(game, own, method)
         except OddsmithError as error:
             outcomes[number] = {PROBLEM: str(error)}
             continue
-        notes |= dict.fromkeys(game.caveats(own))
-        job = make_job(game.name, dict(own), measures, tolerance)
+        job = make_job(game.name, dict(own), measures, tolerance, method)
         if found := _item(job).load(lambda header, _: header["result"]):
             outcomes[number], reused = found, reused + 1
         else:
@@ -92,13 +91,13 @@ def sweep(
                 report("Sweeping", len(outcomes), len(combinations))
     fixed = {name: value for name, value in settings.items() if name not in varied}
     ordered = [outcomes[number] for number in range(len(combinations))]
+    notes = dict.fromkeys(note for outcome in ordered for note in outcome.get("notes", ()))
     return _summary(game.name, fixed, combinations, ordered, reused, tuple(notes))
 
 
 def _item(job: Job) -> Item:
-    holds = f"sweep of {','.join(job['measures'])}" + f" to {job['tolerance']}" * bool(
-        job["tolerance"]
-    )
+    holds = f"sweep of {','.join(job['measures'])}"
+    holds += "".join(f", {job[key]}" for key in ("tolerance", "method") if job[key])
     return pass_item(job["game"], job["settings"], holds)
 
 

@@ -11,13 +11,16 @@ from solver.errors import OddsmithError, TooLarge
 from solver.fingerprint import package_fingerprint
 
 
-def make_job(game: str, settings: dict[str, Any], measures: list[str], tolerance: object) -> Job:
+def make_job(
+    game: str, settings: dict[str, Any], measures: list[str], tolerance: object, method: str | None
+) -> Job:
     code = package_fingerprint("solver", "analysis")
     return {
         "game": game,
         "settings": settings,
         "measures": measures,
         "tolerance": tolerance,
+        "method": method,
         "code": code,
     }
 
@@ -28,8 +31,11 @@ def run_job(job: Job) -> Outcome:
         if job["code"] != package_fingerprint("solver", "analysis"):
             raise OddsmithError("the worker has another version of Oddsmith: install the same one")
         game = games.find(job["game"])
-        balance = analyst_for(game, game.settings.read(job["settings"]), job["tolerance"]).balance()
-        measures = [balance.measure(name) for name in job["measures"]]
+        balance = analyst_for(
+            game, game.settings.read(job["settings"]), job["tolerance"], job["method"]
+        ).balance()
+        # Some measures are only for some numbers of players.
+        measures = [balance.measure(name) for name in job["measures"] if name in balance.names]
     except (TooLarge, MemoryError) as error:
         return {"problem": str(error) or "out of memory", "room": True}
     # Whatever goes wrong with one job, the others are still wanted.
@@ -45,5 +51,6 @@ def run_job(job: Job) -> Outcome:
             for n, name in enumerate(measure.figures)
             if n == 0 or name == "spread"
         ],
+        "notes": list(balance.notes),
         "accuracy": asdict(weakest(measure.accuracy for measure in measures)),
     }

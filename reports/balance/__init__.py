@@ -9,6 +9,7 @@ from pathlib import Path
 
 from analysis.display import Displayed
 from analysis.dossier import Dossier
+from analysis.method import APPROXIMATED
 from reports.balance.compose import Composition, notices
 from reports.document import Block, Command, Document, Paragraph, html, markdown
 from reports.encodings import csv_of
@@ -26,6 +27,7 @@ class Order:
     title: str | None = None
     paper: str = "a4"
     tolerance: str | None = None
+    method: str | None = None
 
 
 class Report(Displayed):
@@ -61,7 +63,9 @@ class Report(Displayed):
                 yield from markdown.files(document, stem)
             else:
                 yield f"{stem}.html", html.written(document, links)
-        caveat = " ".join(self._dossier.book.notes)
+        caveat = " ".join(
+            [*[APPROXIMATED] * self._dossier.is_approximate, *self._dossier.book.notes]
+        )
         for name, table in self.tables.items():
             yield f"{stem}-{name}.csv", csv_of(table.assign(note=caveat) if caveat else table)
 
@@ -70,6 +74,7 @@ class Report(Displayed):
         command = ["oddsmith", "report", self.game, *as_options(dossier.changed)]
         options = {
             "against": dossier.against and dossier.against.name,
+            "method": order.method,
             "tolerance": order.tolerance,
             "title": order.title,
             "format": kind != "html" and kind,

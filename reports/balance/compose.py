@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -22,7 +23,7 @@ from solver.accuracy import weakest
 from solver.description.parsing import typed
 from solver.description.settings import spelled
 
-_RULE = "rule-of-thumb"
+_RULE, _SIZES = "rule-of-thumb", "players"
 _OWN = "these rules"
 _PRINTED = {
     "skill": ["ladder"],
@@ -65,6 +66,7 @@ class Composition:
     def __init__(self, dossier: Dossier) -> None:
         self._dossier, self._names = dossier, Counter[str]()
         self.tables: dict[str, pd.DataFrame] = {}
+        self._accuracy = weakest(measure.accuracy for measure in dossier.measures.values())
         self.findings = findings.findings(dossier)
         self.blocks = list(self._sections())
 
@@ -84,7 +86,7 @@ class Composition:
                 yield Heading(measure.question)
                 yield from self._exhibit(name, measure)
         if charts := [chart for name, chart in dossier.charts.items() if name not in dossier.moved]:
-            yield Heading("Optimal play")
+            yield Heading(self._accuracy.worded("Optimal play"))
             yield from map(self._chart, charts)
         yield Heading(dossier.measures[_RULE].question)
         yield from self._exhibit(_RULE, dossier.measures[_RULE])
@@ -93,6 +95,9 @@ class Composition:
             yield Paragraph(topic.about)
             for evidence in topic.evidence:
                 yield from self._evidence(evidence, captions.slug(topic.title))
+        if dossier.tables:
+            yield Heading(dossier.tables.question)
+            yield from self._exhibit(_SIZES, dossier.tables)
         if dossier.variants:
             yield Heading(dossier.variants.question)
             yield from self._exhibit(VARIANTS, dossier.variants)
@@ -117,25 +122,34 @@ class Composition:
         return Picture(self._name(*name, "figure"), plot.in_words(), plot.figure)
 
     def _exhibit(self, kind: str, measure: Measure, prefix: str = "") -> Iterator[Block]:
-        yield Paragraph(" ".join(filter(None, READINGS[kind](measure))))
+        worded = measure.accuracy.worded
+        yield Paragraph(worded(" ".join(filter(None, READINGS[kind](measure)))))
         if kind == _RULE:
             yield Items(measure.table["line"].tolist(), "numbered")
         # A lone bar says no more than its sentence, so a topic does without.
         plots = [] if prefix and kind in ("fairness", _RULE) else figures.FIGURES[kind](measure)
-        yield from (self._plot(plot, prefix, kind) for plot in plots)
+        for plot in plots:
+            yield self._plot(replace(plot, title=worded(plot.title)), prefix, kind)
+        if kind == _SIZES:
+            yield from tables.by_table_size(measure)
+        decimals = measure.accuracy.decimals + (not measure.accuracy.is_proven)
         for name, table in measure.tables.items():
             if kind != "draw":
-                self.tables[self._name(prefix, kind, name)] = table.round(measure.accuracy.decimals)
+                self.tables[self._name(prefix, kind, name)] = table.round(decimals)
             if name in _PRINTED.get(kind, ()) and 0 < len(table) <= _LONGEST_PRINTED:
                 yield tables.readable(table, measure.units, measure.accuracy)
         if measure.figures and kind != "draw":
-            rows = [
-                (name, one.value, one.unit, one.meaning) for name, one in measure.figures.items()
-            ]
-            listed = pd.DataFrame(rows, columns=["figure", "value", "unit", "meaning"])
-            self.tables[self._name(prefix, kind, "figures")] = listed.round(
-                measure.accuracy.decimals
+            listed = pd.DataFrame(
+                [{"figure": n, **vars(one)} for n, one in measure.figures.items()]
             )
+            columns = [
+                "figure",
+                "value",
+                *["error"] * listed["error"].notna().any().item(),
+                "unit",
+                "meaning",
+            ]
+            self.tables[self._name(prefix, kind, "figures")] = listed[columns].round(decimals)
         notes = [note for note in measure.notes if note not in self._dossier.notes]
         yield Paragraph(" ".join([*notes, f"Accuracy: {measure.accuracy}."]), "small")
 
@@ -146,7 +160,8 @@ class Composition:
         return Picture(name, captions.alternative(source, chart.title), chart.figure, is_page=True)
 
     def _comparison(self, compared: Compared, prefix: str) -> Iterator[Block]:
-        reading = " ".join(findings.what_changed(compared))
+        worded = compared.accuracy.worded
+        reading = worded(" ".join(findings.what_changed(compared)))
         if not compared.changes:
             yield Paragraph(reading)
             return
@@ -156,7 +171,8 @@ class Composition:
             if prefix == "against"
             else reading
         )
-        yield from (self._plot(plot, prefix) for plot in figures.side_by_side(compared, names))
+        for plot in figures.side_by_side(compared, names):
+            yield self._plot(replace(plot, title=worded(plot.title)), prefix)
         yield tables.side_by_side(compared, names)
         table = compared.table.round(compared.accuracy.decimals)
         self.tables[self._name(prefix, "comparison")] = table.assign(against=compared.name)
@@ -186,28 +202,31 @@ class Composition:
         yield Table(["Setting", "Value", "Meaning"], rows)
 
     def _method(self) -> Iterator[Block]:
-        measures = self._dossier.measures.values()
-        accuracy = weakest(measure.accuracy for measure in measures)
-        others = " With three or more players it is one equilibrium, and there may be others." * (
-            self._dossier.settings["players"] > 2
-        )
+        dossier, accuracy = self._dossier, self._accuracy
+        players = dossier.settings["players"]
+        if dossier.is_approximate:
+            how = (
+                "The game was not solved. Values were fitted to it by self-play, and everyone "
+                "plays "
+                "by those, unless a section says otherwise. The numbers come from seeded games, "
+                "and "
+                "the CSV files have each figure's interval."
+            )
+        else:
+            how = (
+                "The game was solved, and each number is computed from that solution unless it is "
+                "called simulated. Unless a section says otherwise, everyone plays their best."
+            )
+            how += " That is one equilibrium, and there may be others." * (players > 2)
         yield Heading("How this was made")
         yield Paragraph(
-            "The game was solved, and each number is computed from that solution. Nothing is "
-            "sampled. "
-            f"Unless a section says otherwise, everyone plays their best.{others} The weakest "
-            "accuracy "
-            f"among the measures is: {accuracy}. Numbers are rounded here, and the CSV files have "
-            "more digits."
+            f"{how} The weakest accuracy among the measures is: {accuracy}. Numbers are rounded "
+            "here, and the CSV files have more digits."
         )
         yield Paragraph("The findings' words follow from these limits.")
+        scales = verdicts.scales(dossier.measures["fairness"].figures["seat-1"].unit, players)
         yield Items(
-            [
-                [Span(f"{scale.of}:", "strong"), f" {_limits(scale)}."]
-                for scale in verdicts.scales(
-                    self._dossier.measures["fairness"].figures["seat-1"].unit
-                )
-            ]
+            [[Span(f"{accuracy.worded(s.of)}:", "strong"), f" {_limits(s)}."] for s in scales]
         )
 
 

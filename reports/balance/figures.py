@@ -8,9 +8,8 @@ from analysis.answers import CHANCE, is_share
 from analysis.balance.measure import Measure
 from analysis.dossier.comparison import Compared
 from reports.balance.plots import Bars, Plot, Spread, Transitions
-from reports.balance.readings import is_fixed, seats_of, uptake_of
+from reports.balance.readings import is_fixed, seats_of, top_of, uptake_of
 from reports.balance.words import capital, entry, number
-from solver.players import OPTIMAL
 
 
 def _bars(
@@ -74,7 +73,9 @@ def _length(measure: Measure) -> list[Plot]:
 def _skill(measure: Measure) -> list[Plot]:
     results, unit = measure.table.set_index("strategy").iloc[::-1, 0], measure.units["result"]
     title = capital(unit) + " against best play" * (results.name != "result")
-    return _bars(title, results, unit, measure, marked=[results.index.tolist().index(OPTIMAL)])
+    return _bars(
+        title, results, unit, measure, marked=[results.index.tolist().index(top_of(measure))]
+    )
 
 
 def _uptake(measure: Measure) -> list[Plot]:
@@ -135,6 +136,33 @@ def _duel(measure: Measure) -> list[Plot]:
     return _bars(title, seats, unit, measure, _even(unit, len(seats)))
 
 
+def _kingmaking(measure: Measure) -> list[Plot]:
+    shares = pd.Series(
+        {"games with any": measure["kingmaking-game"], "decisions": measure["kingmaking"]}
+    )
+    return _bars("How often a choice is a kingmaker's", shares, CHANCE, measure)
+
+
+def _table_sizes(measure: Measure) -> list[Plot]:
+    table, unit = measure.table, measure.units["spread"]
+    played = table["seats error"] > 0
+    labels = [
+        f"{n} players" + " (simulated)" * one
+        for n, one in zip(table["players"], played, strict=True)
+    ]
+    texts = [
+        number(value, unit, measure.accuracy, signed=True).removeprefix("+")
+        for value in table["spread"]
+    ]
+    title = (
+        "The gap between the best seat and the worst, in "
+        f"{'percentage points' if is_share(unit) else unit}"
+    )
+    return [
+        Bars(title, labels, table["spread"].tolist(), texts, marked=played[played].index.tolist())
+    ]
+
+
 def _by_row(
     title: str, column: str, first: int = 0, signed: bool = True
 ) -> Callable[[Measure], list[Plot]]:
@@ -150,6 +178,8 @@ FIGURES: dict[str, Callable[[Measure], list[Plot]]] = {
     "length": _length,
     "skill": _skill,
     "choices": _uptake,
+    "kingmaking": _kingmaking,
+    "players": _table_sizes,
     "mechanics": _by_row("What is lost without it", "loss", signed=False),
     "tension": _tension,
     "flow": _flow,

@@ -7,6 +7,7 @@ from analysis.dossier.comparison import Compared
 from reports.balance import readings
 from reports.balance.readings import gap_of, said
 from reports.balance.words import capital, gap, listing, quoted
+from solver.accuracy import weakest
 from solver.description.parsing import typed
 
 Finding = tuple[str, str]
@@ -25,11 +26,14 @@ def findings(dossier: Dossier) -> list[Finding]:
         readings.dead_options(options.table) if len(options.table) else None,
         _length(measures["length"]) if "length" in measures else None,
         readings.comebacks(tension) if tension and "comebacks" in tension.figures else None,
+        readings.kingmaking(measures["kingmaking"]) if "kingmaking" in measures else None,
+        readings.fairest_table(dossier.tables) if dossier.tables else None,
         _bluffs(measures["bluffs"]) if "bluffs" in measures else None,
         _rule(measures["rule-of-thumb"]) if len(options.table) else None,
         readings.rulings_matter(dossier.variants) if dossier.variants else None,
     ]
-    return [finding for finding in found if finding]
+    worded = weakest(measure.accuracy for measure in measures.values()).worded
+    return [(worded(one[0]), worded(one[1])) for one in found if one]
 
 
 def _evening(fairness: Measure, variants: Measure | None) -> Finding | None:
@@ -48,7 +52,7 @@ def _fairer(fairness: Measure, variants: Measure) -> tuple[str, str] | None:
     """The variant with the smallest gap, and that gap, if it makes a difference."""
     spreads = variants.table.set_index("variant")["spread"].dropna().astype(float)
     unit, gain = variants.units["spread"], fairness["spread"] - spreads.min()
-    if gain > 2 * variants.accuracy.error and verdicts.CHANGE[unit].rank(gain):
+    if gain > 2 * variants.accuracy.margin and verdicts.CHANGE[unit].rank(gain):
         return quoted(str(spreads.idxmin())), gap(spreads.min(), unit, variants.accuracy)
     return None
 
@@ -103,7 +107,7 @@ def what_changed(compared: Compared) -> Finding:
         change, scale = after["spread"] - before["spread"], verdicts.CHANGE[unit]
         effect = (
             ("less fair" if change > 0 else "fairer")
-            if scale.rank(abs(change)) and abs(change) > 2 * accuracy.error
+            if scale.rank(abs(change)) and abs(change) > 2 * accuracy.margin
             else "about as fair"
         )
         verdict = f"With {name} the game is {effect}."

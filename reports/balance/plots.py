@@ -21,6 +21,7 @@ _OTHER, _GRID = "#e69f00", "#e4e4e4"
 _TEXT: dict[str, Any] = {"fontsize": _SIZE, "color": INK, "parse_math": False}
 
 
+@dataclass(frozen=True)
 class Plot(ABC):
     title: str
 

@@ -1,6 +1,7 @@
 """What each measure says, in sentences that follow from its numbers under any settings."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 
@@ -8,17 +9,26 @@ from analysis.answers import is_share
 from analysis.balance.measure import Measure
 from analysis.dossier import verdicts
 from reports.balance.words import amount, capital, entry, gap, listing, number, quoted
-from solver.players import OPTIMAL, RANDOM_PLAY
+from reports.numbers import accuracy_of
+from solver.accuracy import EXACT, simulated
+from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY
+
+_TABLE_SIZES = (
+    "A figure with ± is simulated, and has its 95% interval. Where the method is approximate, it "
+    "is "
+    "for strong play that is not proven best. “Random” is the share of one random player at the "
+    "table: the further below an even share, the more skill counts."
+)
 
 
 def said(measure: Measure, figure: str) -> str:
     one = measure.figures[figure]
-    return amount(one.value, one.unit, measure.accuracy)
+    return amount(one.value, one.unit, accuracy_of(one, measure.accuracy))
 
 
 def gap_of(measure: Measure, figure: str) -> str:
     one = measure.figures[figure]
-    return gap(one.value, one.unit, measure.accuracy)
+    return gap(one.value, one.unit, accuracy_of(one, measure.accuracy))
 
 
 def seats_of(fairness: Measure) -> dict[str, float]:
@@ -43,7 +53,7 @@ def favoured(fairness: Measure) -> tuple[str, str]:
     if not is_uneven(fairness):
         return (
             "No seat is favoured.",
-            "The seats are worth the same, as far as the solution can tell.",
+            "The seats are worth the same, as far as can be told.",
         )
     scale = verdicts.FAIRNESS[unit]
     verdict = f"The game is {scale(fairness['spread'])}, " + (
@@ -66,7 +76,7 @@ def favoured(fairness: Measure) -> tuple[str, str]:
 
 
 def is_uneven(fairness: Measure) -> bool:
-    return "spread" in fairness.figures and fairness["spread"] > 2 * fairness.accuracy.error + 1e-9
+    return "spread" in fairness.figures and fairness["spread"] > 2 * fairness.accuracy.margin + 1e-9
 
 
 def head_start(fairness: Measure) -> tuple[str, str] | None:
@@ -97,6 +107,10 @@ def taking_turns(fairness: Measure) -> tuple[str, str]:
     )
 
 
+def top_of(skill: Measure) -> str:
+    return APPROXIMATE if APPROXIMATE in set(skill.table["strategy"]) else OPTIMAL
+
+
 def skill_counts(skill: Measure) -> tuple[str, str]:
     ladder, unit, accuracy = (
         skill.table.set_index("strategy"),
@@ -104,7 +118,7 @@ def skill_counts(skill: Measure) -> tuple[str, str]:
         skill.accuracy,
     )
     if "result" in ladder:
-        best, blind = ladder["result"][[OPTIMAL, RANDOM_PLAY]]
+        best, blind = ladder["result"][[top_of(skill), RANDOM_PLAY]]
         edge = abs(best - blind)
         verdict = (
             verdicts.SKILL[unit](edge)
@@ -116,7 +130,7 @@ def skill_counts(skill: Measure) -> tuple[str, str]:
             f"{amount(blind, unit, accuracy)}."
         )
     else:
-        best, even = ladder[f"against {RANDOM_PLAY}"][[OPTIMAL, RANDOM_PLAY]]
+        best, even = ladder[f"against {RANDOM_PLAY}"][[top_of(skill), RANDOM_PLAY]]
         verdict = verdicts.SKILL[unit](best - even)
         fair = (
             f" of games, where {amount(even, unit, accuracy)} would be even"
@@ -206,7 +220,7 @@ def _length(measure: Measure) -> list[str]:
 
 def _skill(measure: Measure) -> list[str]:
     ladder, unit = measure.table, measure.units["result"]
-    simple = ladder[~ladder["strategy"].isin([OPTIMAL, RANDOM_PLAY])]
+    simple = ladder[~ladder["strategy"].isin([top_of(measure), RANDOM_PLAY])]
     lines = list(skill_counts(measure))
     for name in simple["strategy"].tail(1):
         against = " against best play" * ("result" not in ladder)
@@ -252,6 +266,37 @@ def _tension(measure: Measure) -> list[str]:
             f"{measure.figures['decided-mean'].meaning}."
         )
     return lines or ["These are the game's events, and how often they happen."]
+
+
+def kingmaking(measure: Measure) -> tuple[str, str]:
+    return (
+        f"{capital(verdicts.KINGMAKING(measure['kingmaking-game']))}.",
+        f"{said(measure, 'kingmaking-game')} of games have a decision "
+        f"{measure.figures['kingmaking'].meaning}. "
+        f"That is {said(measure, 'kingmaking')} of all decisions.",
+    )
+
+
+def fairest_table(sizes: Measure) -> tuple[str, str]:
+    rows, unit = sizes.table.to_dict("records"), sizes.units["spread"]
+    fairest, worst = (pick(rows, key=lambda row: row["spread"]) for pick in (min, max))
+
+    def told(row: dict[Any, Any]) -> str:
+        error = 2 * row["seats error"]
+        about = gap(row["spread"], unit, simulated(error) if error else EXACT)
+        return f"{about} with {row['players']}" + ", by simulation" * bool(error)
+
+    if len(rows) == 1 or worst["spread"] - fairest["spread"] <= 2 * (
+        worst["seats error"] + fairest["seats error"]
+    ):
+        return (
+            "The number of players hardly changes its fairness.",
+            f"The gap between the seats is {told(fairest)}.",
+        )
+    return (
+        f"The seats are closest with {fairest['players']} players.",
+        f"The gap is {told(fairest)}, and {told(worst)}.",
+    )
 
 
 def _flow(measure: Measure) -> list[str]:
@@ -356,6 +401,8 @@ READINGS: dict[str, Callable[[Measure], list[str]]] = {
     "length": _length,
     "skill": _skill,
     "choices": _choices,
+    "kingmaking": lambda measure: [*kingmaking(measure)],
+    "players": lambda measure: [*fairest_table(measure), _TABLE_SIZES],
     "mechanics": _mechanics,
     "tension": _tension,
     "flow": _flow,

@@ -1,14 +1,17 @@
 """A report's DataFrames as tables to read."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
 from analysis.answers import is_share
 from analysis.dossier.comparison import Compared
-from reports.balance.words import capital, entry, heading
+from reports.balance.words import capital, entry, heading, number
 from reports.document import Span, Table, Text
-from solver.accuracy import Accuracy
+from analysis.balance.measure import Measure
+from reports.numbers import with_interval
+from solver.accuracy import EXACT, Accuracy, simulated
 
 _CODE = ("position", "settings")
 _SIGNED = ("change",)
@@ -33,6 +36,37 @@ def readable(table: pd.DataFrame, units: Mapping[str, str], accuracy: Accuracy) 
     return Table(
         header, rows, [n for n, name in enumerate(names) if table[name].dtype.kind in "if"]
     )
+
+
+def by_table_size(sizes: Measure) -> list[Table]:
+    """The seats, and then the other figures."""
+
+    def cell(row: dict[Any, Any], column: str, error: str) -> str:
+        if pd.isna(row[column]):
+            return ""
+        unit, half = sizes.units.get(column, ""), row[f"{error} error"]
+        if half < 1e-9:
+            return number(row[column], unit, EXACT)
+        return with_interval(row[column], unit, simulated(half))
+
+    rows, seats = sizes.table.to_dict("records"), [*sizes.table.filter(like="seat-").columns]
+    shares = [
+        [
+            str(row["players"]),
+            row["method"],
+            *(number(row[seat], sizes.units[seat], EXACT) for seat in seats),
+            row["seats error"]
+            and f"± {number(row['seats error'] + 0.0005, sizes.units['spread'], EXACT)}"
+            or "",
+        ]
+        for row in rows
+    ]
+    others = {"turns": "Turns", "random": "Random", "kingmaking": "Kingmaking decisions"}
+    figures = [[str(row["players"]), *(cell(row, name, name) for name in others)] for row in rows]
+    return [
+        Table(["Players", "Method", *map(heading, seats), ""], shares, range(2, 3 + len(seats))),
+        Table(["Players", *others.values()], figures, range(1, 4)),
+    ]
 
 
 def side_by_side(compared: Compared, names: tuple[str, str]) -> Table:

@@ -49,7 +49,7 @@ def amount(value: float, unit: str, accuracy: Accuracy) -> str:
 
 def gap(value: float, unit: str, accuracy: Accuracy) -> str:
     """The size of a gain or a loss."""
-    least = max(_NOTHING_TO_SPEAK_OF, 10.0**-accuracy.decimals)
+    least = max(_NOTHING_TO_SPEAK_OF, 10.0**-accuracy.decimals, accuracy.margin)
     if abs(value) < least:
         return f"under {difference(least, unit)}"
     return (

@@ -30,7 +30,9 @@ def build(
     """Returns all its files, the index first."""
     pages = [index.NAME, *(f"{name}/{page}" for name in games for page in index.PAGES.values())]
     earlier = [page for page in pages if page.endswith(".html") and _is_ours(folder / page)]
-    sizes = {name: expected_bytes(find(name), settings) for name, settings in games.items()}
+    sizes = {
+        name: expected_bytes(find(name), settings, order.method) for name, settings in games.items()
+    }
     # The largest game takes longest, so it starts at once. The rest come in their own order.
     largest = max(games, key=sizes.__getitem__)
     names = [largest, *(name for name in games if name != largest)]

@@ -19,7 +19,9 @@ def build(job: Job) -> Outcome:
     """The `files` that it drafted, and the game's `summary` for the index."""
     try:
         game, order = games.find(job["game"]), Order(**job["order"])
-        analyst = analyst_for(game, game.settings.read(job["settings"]), order.tolerance)
+        analyst = analyst_for(
+            game, game.settings.read(job["settings"]), order.tolerance, order.method
+        )
         found = dossier(analyst, order.full)
         report = Report(found, order)
         pages = _pages(analyst, found, report, order, job["formats"])

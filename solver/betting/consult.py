@@ -83,7 +83,7 @@ def read_moves(solved: Equilibrium, history: Sequence[str], roll: int | None) ->
         ranges[mover] = _normalised(making)
     accuracy = solved.accuracy
     if shortfall:
-        accuracy = stated("equilibrium", accuracy.error + shortfall)
+        accuracy = stated("equilibrium", accuracy.margin + shortfall)
     return Reading(line[-1], ranges, tuple(surprises), accuracy, table)
 
 

@@ -95,7 +95,7 @@ def converge(
         if count < due:
             continue
         accuracy = stated("equilibrium", measured := gain())
-        if accuracy.error <= tolerance:
+        if accuracy.margin <= tolerance:
             break
         if measured < record / 2:
             record, record_at = measured, count

@@ -138,7 +138,7 @@ def fetch(contest: Contest, rolls: Collection[int] | None = None) -> tuple[Equil
         return rolls is None or name in needed or not name.startswith("after-")
 
     found = contest.item.load(functools.partial(_rebuilt, contest), wanted)
-    if found and found.accuracy.error <= contest.tolerance:
+    if found and found.accuracy.margin <= contest.tolerance:
         return found, True
     del found
     solved = solve(contest)

@@ -8,7 +8,6 @@ A *table* has a row like a range for each action. At a spot, a hand takes each a
 to its entry. That reading suits regrets and summed strategies alike.
 """
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,6 @@ from solver.compiling import Kernel, helper
 from solver.description.moves import NOBODY
 
 LANES = 16
-VectorKernel = functools.partial(Kernel, vectorise=True)
 
 
 class Scratch(NamedTuple):
@@ -33,7 +31,7 @@ class Scratch(NamedTuple):
     """A few numbers, kept here so that they have the precision of the rest."""
 
 
-@VectorKernel
+@Kernel.vectorised
 def learn(
     route: Route,
     payoffs: Floats,
@@ -65,7 +63,7 @@ def learn(
             _record(route, spot, played, factors[1], scratch)
 
 
-@VectorKernel
+@Kernel.vectorised
 def reply(
     route: Route,
     payoffs: Floats,
@@ -94,7 +92,7 @@ def reply(
             _divide_range(route, spot, table, scratch)
 
 
-@VectorKernel
+@Kernel.vectorised
 def tally(route: Route, ties: Floats, table: Floats, endings: Floats, scratch: Scratch) -> None:
     """Add to `endings[spot]` the chances that the hand ends there, won, split or lost by seat 0."""
     for spot in range(len(route.mover)):

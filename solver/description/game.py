@@ -151,7 +151,11 @@ class Game(BaseGame):
     setups: Callable[[Values], Sequence[Setup]] = lambda values: [Setup(values)]
     """The set-ups to solve for given settings: several if something is left to a draw."""
     size: Callable[[Ints], float] = lambda rules: 0
-    """At least this many states, roughly, so that a hopeless job is refused at once."""
+    """About how many states there are, to say what a solve will take; 0 if that is not known."""
+    repeats: bool = True
+    """Whether a position can come up twice in a game, which makes solving slower."""
+    features: Callable[[Ints, Ints, Ints], int] | None = None
+    """See `features`. Without them, the game is only ever solved exactly."""
     traits: Traits = field(default_factory=Traits)
     charts: Callable[[Model], Sequence[Layout]] = lambda model: []
     pooled_charts: Callable[[Model], Sequence[Layout]] | None = None
@@ -162,5 +166,7 @@ class Game(BaseGame):
     talk: Talk = field(default_factory=Talk)
     cut_error: Callable[[Ints], float] = lambda rules: 0.0
     """If the rules cut off an endless tail of states: the most that this can change a value."""
+    is_series: Callable[[Values], bool] = lambda values: False
+    """Whether the game is several matches."""
     stakes: Callable[[Values, Position], Stakes | None] = lambda values, position: None
     """If the game is one match of a series: what its result is worth."""

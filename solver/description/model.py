@@ -38,6 +38,7 @@ class Model:
         self.step = callback(game.step, int64(_RULES, _STATE, _MOVES))
         self.payoff = callback(game.payoff, float64(_RULES, _STATE, int64))
         self.fold = callback(game.fold, int64(_RULES, _STATE))
+        self.features = game.features and callback(game.features, int64(_RULES, _STATE, _STATE))
 
     @cached_property
     def fingerprint(self) -> str:

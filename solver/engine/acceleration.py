@@ -13,6 +13,8 @@ from solver.arrays import Floats
 from solver.compiling import helper
 
 DEPTH = 5
+_MOST_ENTRIES = 2_000_000
+"""Beyond this, the history would take too much memory, and steps are plain."""
 _INDEPENDENT = 1e-6
 """A step is left out if less than this share of its squared length is new."""
 
@@ -29,7 +31,7 @@ class History(NamedTuple):
 
 
 def blank_history(size: int) -> History:
-    steps = (size, DEPTH)
+    steps = (min(size, _MOST_ENTRIES), DEPTH)
     return History(
         np.empty(size),
         np.empty(size),
@@ -43,6 +45,10 @@ def blank_history(size: int) -> History:
 def improve(history: History, size: int, steps: int) -> None:
     """Replace the first `size` entries of the guess, given `steps` earlier calls to learn from."""
     turns, moves, system = history.turns, history.moves, history.system
+    if size > len(turns):
+        for entry in range(size):
+            history.guess[entry] += history.residual[entry]
+        return
     depth = min(steps, DEPTH)
     system[:] = 0.0
     # Column 0 is the newest step. The last call left in it what it knew of that step.

@@ -11,18 +11,20 @@ never ends is worth the least there is. With rounding directed outward, three fa
 
 import contextlib
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from solver.accuracy import TOLERANCE
 from solver.arrays import Floats, Ints
+from solver.engine.bursts import Cursor
 from solver.engine.graph import Graph
 from solver.engine.iteration import DOWN, UP, Task, iterate
 from solver.errors import GameFault, TooLarge
 
 _ROUNDOFF = 2.0**-53
-_FIRST_SLACK = TOLERANCE / 1000
+_SUMS_ROUNDOFF = 64 * _ROUNDOFF
+FIRST_SLACK = TOLERANCE / 1000
 _FIRST_COUNT_GUESS, _LARGEST_COUNT, _WILDEST_COUNT = 16.0, 1e6, 1e12
 _USELESS = 1e-3
 """An error this large comes from games so long that rounding swamps their chances."""
@@ -35,8 +37,8 @@ class Bounds:
 
     upper: Floats
     floor: Floats | None = None
-    """Left out if two seats share one win and best play is sure to end the game: then one's upper
-    bound gives the other's lower."""
+    """Left out if the seats share one win and best play is sure to end the game: then the others'
+    upper bounds give each one's lower."""
 
     @property
     def lower(self) -> Floats:
@@ -50,25 +52,30 @@ class Bounds:
     def error(self) -> float:
         """The furthest that a middle can be from the truth."""
         if self.floor is None:
-            return (
-                max(float((self.upper[:, 0] + self.upper[:, 1]).max(initial=1)) - 1, 0) / 2
-                + _ROUNDOFF
-            )
+            return excess(self.upper) / 2
         return float((self.upper - self.floor).max(initial=0)) / 2
 
-    def __getitem__(self, rows: Ints) -> "Bounds":
+    def __getitem__(self, rows: Ints | slice) -> "Bounds":
         return Bounds(self.upper[rows], None if self.floor is None else self.floor[rows])
 
 
+def excess(upper: Floats) -> float:
+    """The most by which a row of upper bounds adds up to more than the one win."""
+    ones, pieces = np.ones(upper.shape[1]), np.array_split(upper, len(upper) // 2**20 + 1)
+    return max(float((piece @ ones).max(initial=1)) for piece in pieces) - 1 + _SUMS_ROUNDOFF
+
+
 def _remainder(upper: Floats) -> Floats:
-    """What the other of two seats leaves at the least, rounded down."""
+    """What the other seats leave at the least, rounded down."""
+    if upper.shape[1] > 2:
+        return upper + (1 - _SUMS_ROUNDOFF - upper.sum(axis=1, keepdims=True))
     other = upper[:, ::-1]
     rest = 1 - other
     return np.where(1 - rest < other, np.nextafter(rest, -np.inf), rest)
 
 
-def prove(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds:
-    """Bound the values, given those at the leaves. Where `choice` is FREE, seats are opposed."""
+def prove(graph: Graph, leaves: Bounds, choice: Ints, guess: Floats | None = None) -> Bounds:
+    """Bound the values, given those at the leaves. Only one or two seats may have FREE choices."""
     model = graph.model
     if model.goal.fewest is not None and not graph.must_end:
         raise GameFault(
@@ -76,12 +83,13 @@ def prove(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds:
             "ever: change the rules so that it always ends"
         )
     if (
-        _one_win(leaves)
+        model.seats == 2
+        and one_win(leaves)
         and not graph.must_end
         and (quick := _if_best_play_ends(graph, leaves, choice))
     ):
         return quick
-    return _both_sides(graph, leaves, choice, model.goal.fewest, most_idle=0)
+    return _both_sides(graph, leaves, choice, model.goal.fewest, 0, guess)
 
 
 def expect(chain: Graph, leaves: Bounds, counted: int | None = None) -> Bounds:
@@ -99,18 +107,28 @@ def expect(chain: Graph, leaves: Bounds, counted: int | None = None) -> Bounds:
     )
 
 
-def _one_win(leaves: Bounds) -> bool:
-    return leaves.upper.shape[1] == 2 and bool((leaves.lower >= _remainder(leaves.upper)).all())
+def one_win(leaves: Bounds) -> bool:
+    return leaves.upper.shape[1] > 1 and bool((leaves.lower >= _remainder(leaves.upper)).all())
 
 
 def _both_sides(
-    graph: Graph, leaves: Bounds, choice: Ints, counted: int | None, most_idle: int
+    graph: Graph,
+    leaves: Bounds,
+    choice: Ints,
+    counted: int | None,
+    most_idle: int,
+    guess: Floats | None = None,
 ) -> Bounds:
-    one_side = partial(_one_side, graph, choice=choice, counted=counted, most_idle=most_idle)
-    slack = _FIRST_SLACK
+    def one_side(ends: Floats, side: float, slack: float) -> Floats:
+        values = guess.copy() if guess is not None and graph.must_end else None
+        return _one_side(
+            graph, ends, choice, side, slack, counted=counted, most_idle=most_idle, values=values
+        )
+
+    slack = FIRST_SLACK
     for _ in range(3):
         bounds = Bounds(one_side(leaves.upper, side=UP, slack=slack))
-        if not (_one_win(leaves) and graph.must_end):
+        if not (one_win(leaves) and graph.must_end):
             bounds = Bounds(bounds.upper, one_side(leaves.lower, side=DOWN, slack=slack))
         # Half the tolerance is kept for the rounding of printed digits.
         if len(graph.cycles) == 0 or (error := bounds.error) <= TOLERANCE / 2:
@@ -122,8 +140,16 @@ def _both_sides(
 def best_replies(graph: Graph, leaves: Bounds, choice: Ints) -> Floats:
     """An upper bound on what each seat can get while the others keep to `choice`."""
     return _one_side(
-        graph, leaves.upper, choice, UP, _FIRST_SLACK, counted=graph.model.goal.fewest, reply=True
+        graph, leaves.upper, choice, UP, FIRST_SLACK, counted=graph.model.goal.fewest, reply=True
     )
+
+
+def raise_to_bound(
+    graph: Graph, values: Floats, choice: Ints, slack: float, reply: bool, cursor: Cursor
+) -> None:
+    """For a game that must end: turn a guess into upper bounds, in place."""
+    leaves = values[graph.leaves]
+    _one_side(graph, leaves, choice, UP, slack, reply=reply, values=values, cursor=cursor)
 
 
 def _if_best_play_ends(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds | None:
@@ -133,7 +159,7 @@ def _if_best_play_ends(graph: Graph, leaves: Bounds, choice: Ints) -> Bounds | N
     """
     try:
         bounds = Bounds(
-            _one_side(graph, leaves.upper, choice, UP, _FIRST_SLACK, most_idle=_HOPEFUL_SWEEPS)
+            _one_side(graph, leaves.upper, choice, UP, FIRST_SLACK, most_idle=_HOPEFUL_SWEEPS)
         )
     except _GaveUp:
         return None
@@ -157,14 +183,19 @@ def _one_side(
     reply: bool = False,
     counted: int | None = None,
     most_idle: int = 0,
+    values: Floats | None = None,
+    cursor: Cursor | None = None,
 ) -> Floats:
     """With a limit on idle sweeps, short cuts are tried even where play may not end."""
     counting = counted is not None
     terms = int(np.diff(graph.links.first).max())
     largest = max(float(np.abs(leaves).max(initial=1)), _FIRST_COUNT_GUESS * counting)
-    values = np.empty((len(graph), leaves.shape[1]))
+    guessed, cursor = values is not None, cursor or Cursor()
+    values = np.empty((len(graph), leaves.shape[1])) if values is None else values
     while True:
-        values.fill(leaves.min(initial=0))
+        if not guessed:
+            even = graph.must_end and not counting
+            values.fill(leaves.mean() if even else leaves.min(initial=0))
         values[graph.leaves] = leaves
         rounding = (terms + 4) * _ROUNDOFF * largest
         task = Task(
@@ -182,7 +213,7 @@ def _one_side(
                 _WILDEST_COUNT if counting else largest + 1,
             ),
         )
-        if not iterate(graph, task, values):
+        if not iterate(graph, task, values, cursor):
             raise _GaveUp
         # A count has no limit known in advance, and the rounding allowance depends on one.
         if not counting or values.max() + 1 <= largest:

@@ -60,13 +60,13 @@ class Options:
         return np.maximum.reduceat(merit, self._starts)[self.owner] if len(merit) else merit
 
 
-def first_best(graph: Graph, bounds: Bounds, tie: float = 0) -> Ints:
+def first_best(graph: Graph, bounds: Bounds) -> Ints:
     """At each node where a seat moves, the first option that is as good as any."""
     choice = np.where(graph.links.mover >= 0, 0, FREE).astype(np.int16)
     # In pieces, so that the arrays per option stay small beside the graph.
     for nodes in np.array_split(graph.decisions, len(graph.decisions) // 2**20 + 1):
         options = Options(graph, nodes, bounds)
-        options.choose_first(options.as_good_as_best(tie), choice)
+        options.choose_first(options.as_good_as_best(), choice)
     return choice
 
 

@@ -12,11 +12,13 @@ import numpy as np
 from solver.arrays import Flags, Ints
 from solver.compiling import Kernel, helper
 from solver.engine.graph import Graph
+from solver.engine.keys import unpack_all
 from solver.engine.links import Links
 from solver.progress import DONE, STOP
 
 _UNSEEN, _PLACED = 0, 2**32 - 1
 _NODE, _NEXT_EDGE, _RANK = range(3)
+_LARGE, _PIECE = 2000, 2**18
 
 
 class _Search(NamedTuple):
@@ -41,6 +43,8 @@ def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
     )
     nodes, found = _search.run("Ordering states", nodes, links, graph.roots, search)
     order, new_number, cycles = search.order[:nodes], search.low, search.cycles[:found].copy()
+    for start, stop in cycles[np.diff(cycles)[:, 0] > _LARGE].tolist():
+        _latest_first(graph, order[start:stop], search)
     del search
     ordered = Links(*(np.empty_like(array) for array in links))
     feedback = np.zeros(nodes, np.bool_)
@@ -57,6 +61,44 @@ def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
         feedback=np.flatnonzero(feedback),
     )
     return graph, order
+
+
+def _latest_first(graph: Graph, members: Ints, search: _Search) -> None:
+    """Order a component's checkpoints by how far the players have come, the furthest first.
+
+    Play mostly goes forward, so one sweep then carries values all the way back from the end.
+    """
+    model, standing = graph.model, graph.model.game.traits.standing
+    stops = members[graph.checkpoint[members]]
+    if standing is None or len(stops) == 0:
+        return
+    keys = graph.keys[stops]
+    progress = [
+        standing.read(model.rules, unpack_all(model, keys[start : start + _PIECE])).sum(axis=0)
+        for start in range(0, len(keys), _PIECE)
+    ]
+    stops = stops[np.lexsort([-keys, -np.concatenate(progress)])]
+    search.low[members] = _UNSEEN
+    search.low[stops] = _PLACED
+    _gather.run("Ordering states", None, graph.links, stops, search, members)
+
+
+@Kernel
+def _gather(links: Links, stops: Ints, search: _Search, members: Ints, pulse: Ints) -> None:
+    """List each checkpoint after the unseen nodes that it leads to."""
+    path, placed = search.path, 0
+    for stop in stops:
+        depth, child = -1, int(stop)
+        while child >= 0 or depth >= 0:
+            if child >= 0:
+                depth += 1
+                search.low[child] = _PLACED
+                path[depth, _NODE], path[depth, _NEXT_EDGE] = child, links.first[child]
+            child = _next_unseen(links, search, depth)
+            if child < 0:
+                members[placed] = path[depth, _NODE]
+                placed += 1
+                depth -= 1
 
 
 @Kernel

@@ -4,7 +4,6 @@ A node's edges are written when it is created, with their targets still unknown.
 stack with the key it leads to. Taking the newest first keeps related states close in memory.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -49,11 +48,9 @@ from solver.engine.links import (
     kinds_from,
 )
 from solver.engine.memory import require_room
+from solver.engine.stepping import Fold
 from solver.errors import TooLarge
 from solver.progress import DONE, STOP
-
-Step = Callable[[Ints, Ints, Ints], int]
-Fold = Callable[[Ints, Ints], int]
 
 # The game in hand. `explore` fills these in for each game's own copy of the kernel.
 STEP: Any = None
@@ -111,15 +108,13 @@ def explore(model: Model, roots: Ints, known: Ints | None = None) -> Graph:
         work = _with_more_room(model, work, len(roots))
     nodes, edges, _, kinds = work.counts.tolist()
     mover, first, target, kind = work.links
-    unordered = Graph(
-        model,
-        Links(mover[:nodes], first[: nodes + 1], target[:edges], kind[:edges]),
-        kinds_from(work.tags.keys[:kinds], model.seats),
-        work.states.keys[:nodes],
-        work.checkpoint[:nodes],
-        np.arange(len(roots)),
-        cycles=np.empty((0, 2), np.int64),
-        feedback=np.empty(0, np.int64),
+    links = Links(mover[:nodes], first[: nodes + 1], target[:edges], kind[:edges])
+    unordered = replace(
+        Graph.unordered(
+            model, links, kinds_from(work.tags.keys[:kinds], model.seats), work.states.keys[:nodes]
+        ),
+        checkpoint=work.checkpoint[:nodes],
+        roots=np.arange(len(roots)),
     )
     del work
     return in_solving_order(unordered)[0]

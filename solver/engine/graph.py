@@ -8,6 +8,7 @@ import numpy as np
 from solver.arrays import Flags, Floats, Ints
 from solver.description.model import Model
 from solver.description.moves import NOBODY
+from solver.engine.keys import unpack_all
 from solver.engine.links import FREE, Kinds, Links
 from solver.engine.reach import Conduct, spread
 
@@ -28,9 +29,24 @@ class Graph:
     """The nodes, in ascending order, that have an edge from themselves or an earlier node."""
     root_seat: int = 0
     """The real seat that the roots call seat 0."""
+    rows: Ints | None = None
+    """For a graph of sampled play, whose states may not fit a key: the rows that `keys` number."""
+
+    @classmethod
+    def unordered(cls, model: Model, links: Links, kinds: Kinds, keys: Ints) -> "Graph":
+        """With no checkpoints, roots or cycles so far."""
+        none = np.empty(0, np.int64)
+        return cls(
+            model, links, kinds, keys, np.zeros(len(keys), np.bool_), none, none.reshape(0, 2), none
+        )
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    def states(self, nodes: Ints) -> Ints:
+        """As columns, so that `states[FIELD]` is that field of each."""
+        keys = self.keys[nodes]
+        return unpack_all(self.model, keys) if self.rows is None else self.rows[keys].T
 
     @cached_property
     def leaves(self) -> Ints:

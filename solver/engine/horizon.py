@@ -14,15 +14,13 @@ from typing import Any, Literal
 import numpy as np
 
 from solver.arrays import Flags, Ints
-from solver.compiling import Kernel, borrowed
 from solver.description.game import END_OF_TURN
 from solver.description.model import Model
-from solver.description.moves import CHANCE, COUNT, EVENTS, FIRST_FIELD, NOBODY, WEIGHT, blank_moves
-from solver.engine.explore import Fold, Step
+from solver.description.moves import CHANCE, EVENTS, FIRST_FIELD, NOBODY, WEIGHT
 from solver.engine.graph import Graph
 from solver.engine.keys import pack_all
 from solver.engine.lookahead import find
-from solver.engine.seating import AT_RANDOM
+from solver.engine.stepping import AT_RANDOM, folded, moves_of, outline
 from solver.errors import OddsmithError
 from solver.progress import report
 
@@ -44,15 +42,14 @@ class Choices:
         self._known: list[tuple[Ints, Ints]] = []
 
     def places(self, states: Ints, movers: Ints) -> Ints:
-        model, folded = self._model, states.copy()
-        _fold_all.run("Looking ahead", None, model.fold, model.rules, folded)
-        keys = pack_all(model, folded.T)
+        forms, _ = folded(self._model, states)
+        keys = pack_all(self._model, forms.T)
         places, missing = np.zeros(len(keys), np.int64), np.ones(len(keys), np.bool_)
         for number in range(len(self._known) + 1):
             if not missing.any():
                 break
             if number == len(self._known):
-                graph, lineup = self._survey(folded[missing])
+                graph, lineup = self._survey(forms[missing])
                 nodes = graph.decisions[np.argsort(graph.keys[graph.decisions])]
                 self._known.append((graph.keys[nodes], np.array([own[nodes] for own in lineup])))
             row, there = find(self._known[number][0], keys)
@@ -156,37 +153,41 @@ class Horizon:
 
 
 def horizon(
-    model: Model, start: Ints, choices: Choices, span: Span, most_moves: float = np.inf
+    model: Model,
+    start: Ints,
+    choose: Callable[[Ints, Ints], Ints],
+    span: Span,
+    most_moves: float = np.inf,
 ) -> Horizon | None:
-    """None if there are more than `most_moves`.
+    """`choose(states, movers)` gives each option's place. None if there are over `most_moves`.
 
     A roll's span runs from this turn's next roll until the dice are picked up again.
     """
-    numbers = {(int(pack_all(model, start[:, None])[0]), False): 0}
     states, rolled = start[None].copy(), np.zeros(1, np.bool_)
+    numbers = dict.fromkeys(_names(states, rolled), 0)
     layers: list[tuple[Any, ...]] = []
     done = 0
     while len(states):
         report("Looking ahead", done)
-        movers, owner, after = _moves(model, states)
-        options = np.bincount(owner, minlength=len(states))
+        movers, options = outline(model, states)
+        after, owner = moves_of(model, states, options)
         deciding = (movers >= 0) & (options > 1)
         places = np.full(len(states), AT_RANDOM)
-        places[deciding] = choices.places(states[deciding], movers[deciding])
+        places[deciding] = choose(states[deciding], movers[deciding])
         place = np.arange(len(owner)) - (np.cumsum(options) - options)[owner]
         made = (places[owner] == AT_RANDOM) | (place == places[owner])
         owner, after = owner[made], after[made]
         if done + len(owner) > most_moves:
             return None
         rolled = (rolled | ((movers == CHANCE) & (options > 1)))[owner] & (span == "roll")
-        next_movers, next_options = _outline(model, after)
+        next_movers, next_options = outline(model, after)
         ends = next_movers == NOBODY
         if span != "game":
             ends |= after[:, EVENTS] >> END_OF_TURN & 1 == 1
             ends |= rolled & (next_movers == CHANCE) & (next_options > 1)
 
         first_new, target = len(numbers), np.full(len(owner), OUTSIDE)
-        names = zip(pack_all(model, after[~ends].T).tolist(), rolled[~ends].tolist(), strict=True)
+        names = _names(after[~ends], rolled[~ends])
         target[~ends] = [numbers.setdefault(name, len(numbers)) for name in names]
         total = np.bincount(owner, after[:, WEIGHT]).astype(np.int64)[owner]
         source = owner + first_new - len(states)
@@ -199,52 +200,7 @@ def horizon(
     return Horizon(len(numbers), *(np.concatenate(column) for column in zip(*layers, strict=True)))
 
 
-def _outline(model: Model, states: Ints) -> tuple[Ints, Ints]:
-    """Who moves in each state, and how many moves there are."""
-    movers, counts = np.empty(len(states), np.int64), np.empty(len(states), np.int64)
-    arguments = model.step, model.rules, states, blank_moves(states.shape[1]), movers, counts
-    _step_all.run("Looking ahead", None, *arguments, states[:0])
-    return movers, counts
-
-
-def _moves(model: Model, states: Ints) -> tuple[Ints, Ints, Ints]:
-    """Who moves in each state; and all the moves, with the state that each is from."""
-    movers, counts = _outline(model, states)
-    after = np.empty((counts.sum(), states.shape[1]), np.int32)
-    arguments = model.step, model.rules, states, blank_moves(states.shape[1]), movers, counts
-    _step_all.run("Looking ahead", None, *arguments, after)
-    return movers, np.repeat(np.arange(len(states)), counts), after
-
-
-@Kernel
-def _step_all(
-    step: Step,
-    rules: Ints,
-    states: Ints,
-    moves: Ints,
-    movers: Ints,
-    counts: Ints,
-    after: Ints,
-    pulse: Ints,
-) -> None:
-    width, listed = states.shape[1], 0
-    rules, states, moves = (
-        borrowed(rules, len(rules)),
-        borrowed(states, width),
-        borrowed(moves, width),
-    )
-    for row in range(len(states)):
-        moves[COUNT] = 0
-        movers[row] = step(rules, states[row], moves)
-        counts[row] = moves[COUNT]
-        for move in range(moves[COUNT] if len(after) else 0):
-            for slot in range(width):
-                after[listed, slot] = moves[1 + move, slot]
-            listed += 1
-
-
-@Kernel
-def _fold_all(fold: Fold, rules: Ints, states: Ints, pulse: Ints) -> None:
-    rules, states = borrowed(rules, len(rules)), borrowed(states, states.shape[1])
-    for row in range(len(states)):
-        fold(rules, states[row])
+def _names(states: Ints, rolled: Flags) -> list[bytes]:
+    """Not keys, which a large table's states do not fit."""
+    rows = np.column_stack([states[:, FIRST_FIELD:], rolled])
+    return rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()

@@ -21,8 +21,19 @@ from solver.arrays import Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, NOBODY
 from solver.engine.acceleration import History, blank_history, improve
+from solver.engine.bursts import (
+    FINISHED,
+    GAVE_UP,
+    IDLE,
+    PAUSED,
+    RECORD,
+    RUN,
+    WORK,
+    Cursor,
+    finish_run,
+)
 from solver.engine.graph import Graph
-from solver.engine.links import FREE, Kinds, Links, run_stop
+from solver.engine.links import FREE, Kinds, Links, load_ahead, run_stop
 from solver.progress import DONE, STOP
 
 UP, DOWN = 1.0, -1.0
@@ -56,17 +67,16 @@ class Task(NamedTuple):
     """A loop step that LLVM cannot see through, so that it leaves short loops rolled up."""
 
 
-def iterate(graph: Graph, task: Task, values: Floats) -> bool:
-    """Turn `values`, which hold the leaves' values and the least payoff elsewhere, into bounds.
+def iterate(graph: Graph, task: Task, values: Floats, cursor: Cursor) -> bool:
+    """Turn `values`, which hold the leaves' values and a guess elsewhere, into bounds.
 
     Returns False if it gave up.
     """
     spans = np.searchsorted(graph.feedback, graph.cycles)
     history = blank_history(int(np.diff(spans).max(initial=0)) * values.shape[1])
-    cycles = (graph.cycles, spans, graph.feedback)
-    return _iterate.run(
-        "Solving", len(graph), graph.links, graph.kinds, cycles, task, history, values
-    )
+    arguments = graph.links, graph.kinds, (graph.cycles, spans, graph.feedback), task, history
+    stage = "Checking replies" if task.reply else "Solving"
+    return cursor.follow(lambda place: _iterate.run(stage, len(graph), *arguments, values, place))
 
 
 @Kernel
@@ -77,34 +87,38 @@ def _iterate(
     task: Task,
     history: History,
     values: Floats,
+    place: Floats,
     pulse: Ints,
-) -> bool:
+) -> int:
     runs, spans, all_feedback = cycles
-    start = 0
-    for run in range(2 * len(runs) + 1):
+    for run in range(int(place[RUN]), 2 * len(runs) + 1):
+        start = run_stop(runs, run - 1, len(values)) if run else 0
         stop = run_stop(runs, run, len(values))
         first, last = (spans[run // 2, 0], spans[run // 2, 1]) if run % 2 else (0, 0)
         feedback = all_feedback[first:last]
-        size = len(feedback) * values.shape[1]
-        steps, idle, record = 0, 0, math.inf
-        while not pulse[STOP]:
+        size, steps = len(feedback) * values.shape[1], 0
+        while True:
+            if place[WORK] < 0 or pulse[STOP]:
+                return PAUSED
             _note_guess(history, feedback, values)
             _sweep(links, kinds, task, values, start, stop)
+            place[WORK] -= stop - start
             miss = _note_residual(history, task, feedback, values)
             if miss == 0:
                 break
             if task.steered:
-                record, idle = (
-                    (miss, 0) if miss < 0.999 * record and idle < _PATIENCE else (record, idle + 1)
-                )
-                improve(history, size, steps if idle < _PATIENCE else 0)
+                place[IDLE] += 1
+                if miss < 0.999 * place[RECORD] and place[IDLE] <= _PATIENCE:
+                    place[RECORD], place[IDLE] = miss, 0
+                improve(history, size, steps if place[IDLE] < _PATIENCE else 0)
                 steps = steps + 1 if _adopt_guess(history, task, feedback, values) else 0
-                if 0 < task.most_idle < idle:
-                    return False
+                if 0 < task.most_idle < place[IDLE]:
+                    return GAVE_UP
             way = math.log(miss) / math.log(task.slack)
             pulse[DONE] = start + (stop - start) * min(1.0, max(0.0, way))
-        start = pulse[DONE] = stop
-    return True
+        finish_run(place)
+        pulse[DONE] = stop
+    return FINISHED
 
 
 @helper
@@ -154,6 +168,7 @@ def _sweep(links: Links, kinds: Kinds, task: Task, values: Floats, start: int, s
             first = second = (0.0, math.inf, -math.inf)
             edge, end = links.first[node], links.first[node + np.uint32(1)]
             while edge != end:
+                load_ahead(links, edge, values)
                 chance = kinds.chance[links.kind[edge]]
                 first = _with(first, chance, _beyond(links, kinds, task, values, edge, left))
                 second = _with(second, chance, _beyond(links, kinds, task, values, edge, right))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
-from solver.compiling import helper
+from solver.compiling import helper, prefetch
 
 FREE = -1
 """In an array that gives each node's choice of option: not fixed."""
@@ -22,6 +22,7 @@ A_ROLL = EVENT_BITS - 1
 """The event that the engine itself adds to every move of chance that could have gone otherwise."""
 # Half of what 16 bits hold: a line-up with random play needs each kind twice.
 MOST_KINDS = 1 << 15
+_AHEAD = 48
 
 
 class Links(NamedTuple):
@@ -71,3 +72,11 @@ def open_edges(links: Links, choice: Ints, node: int) -> tuple[int, int]:
     if len(choice) > 0 and links.mover[node] >= 0 and choice[node] != FREE:
         return begin + int(choice[node]), begin + int(choice[node]) + 1
     return begin, end
+
+
+@helper
+def load_ahead(links: Links, edge: int, values: Floats) -> None:
+    """Start to load the values that a later edge leads to. On a large graph a sweep is mostly
+    waiting for those."""
+    later = np.uint32(min(edge + _AHEAD, len(links.target) - 1))
+    prefetch(values, links.target[later] * values.shape[1])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from solver.accuracy import Accuracy
+from solver.accuracy import Accuracy, stated, weakest
 from solver.arrays import Flags, Ints
 from solver.description.moves import NOBODY
 from solver.engine.bounds import Bounds
@@ -13,7 +13,7 @@ from solver.engine.explore import explore
 from solver.engine.graph import Graph
 from solver.engine.links import FREE, Links
 from solver.engine.payoffs import payoffs
-from solver.engine.play import Play, best_play, challenge, needs_challenge, opposed, proven
+from solver.engine.play import Play, best_play, gains, needs_challenge, opposed, proven
 from solver.engine.solution import Solution
 
 
@@ -33,10 +33,14 @@ def frozen_play(solution: Solution, graph: Graph) -> Play:
 
 
 def accuracy_of(solution: Solution, graph: Graph, play: Play) -> Accuracy:
-    """How good a lookahead's own work is. It matters where the opening cannot lead."""
-    if needs_challenge(graph):
-        return challenge(graph, leaf_bounds(solution, graph), play)[0]
-    return proven(graph, play.bounds)
+    """How good a lookahead's values are at its roots."""
+    if not (needs_challenge(graph) or len(solution.gains)):
+        return weakest([solution.anywhere, proven(graph, play.bounds)])
+    leaves = leaf_bounds(solution, graph)
+    if len(solution.gains):
+        row, stored = _stored_rows(solution, graph)
+        leaves.upper[stored] += solution.gains[row[stored], None]
+    return stated("equilibrium", gains(graph, leaves, play)[graph.roots].max())
 
 
 def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:
@@ -64,14 +68,18 @@ def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:
 
 def leaf_bounds(solution: Solution, graph: Graph) -> Bounds:
     """The stored bounds at the leaves that are checkpoints, and the payoffs at the others."""
-    row, stored = find(solution.keys, graph.keys[graph.leaves])
-    stored &= graph.checkpoint[graph.leaves]
+    row, stored = _stored_rows(solution, graph)
     upper = np.empty((len(stored), graph.model.seats))
     upper[~stored] = payoffs(graph, graph.leaves[~stored])
     lower = upper.copy()
     known = solution.bounds[row[stored]]
     lower[stored], upper[stored] = known.lower, known.upper
     return Bounds(upper, lower)
+
+
+def _stored_rows(solution: Solution, graph: Graph) -> tuple[Ints, Flags]:
+    row, stored = find(solution.keys, graph.keys[graph.leaves])
+    return row, stored & graph.checkpoint[graph.leaves]
 
 
 def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.accuracy import EXACT, Accuracy, stated
-from solver.arrays import Ints
+from solver.arrays import Floats, Ints
 from solver.description.game import WIN
 from solver.description.model import Model
+from solver.engine import equilibrium
 from solver.engine.bounds import Bounds, best_replies, prove
 from solver.engine.choices import TIE, first_best, make_finish
-from solver.engine.equilibrium import settle
 from solver.engine.graph import Graph
 from solver.engine.links import FREE
 
@@ -34,17 +34,19 @@ def best_play(graph: Graph, leaves: Bounds, fixed: Ints) -> Play:
     if opposed(graph.model):
         bounds = prove(graph, leaves, fixed)
         return Play(freeze(graph, bounds, fixed), bounds)
-    settled = settle(graph, leaves.middle, fixed)
-    choice = freeze(graph, Bounds(settled, settled), fixed, TIE)
+    settled = equilibrium.first_guess(graph, leaves.middle)
+    choice = equilibrium.settle(graph, settled, fixed, np.zeros(len(graph), np.int16))
+    if not graph.must_end:
+        make_finish(graph, Bounds(settled, settled), choice, fixed == FREE, TIE)
     if len(graph.cycles) == 0:
         return Play(choice, Bounds(settled, settled))
-    return Play(choice, prove(graph, leaves, choice))
+    return Play(choice, prove(graph, leaves, choice, settled))
 
 
-def freeze(graph: Graph, values: Bounds, fixed: Ints, tie: float = 0) -> Ints:
-    choice = np.where(fixed == FREE, first_best(graph, values, tie), fixed)
+def freeze(graph: Graph, values: Bounds, fixed: Ints) -> Ints:
+    choice = np.where(fixed == FREE, first_best(graph, values), fixed)
     if may_stall(graph, values):
-        make_finish(graph, values, choice, fixed == FREE, tie)
+        make_finish(graph, values, choice, fixed == FREE)
     return choice
 
 
@@ -63,8 +65,6 @@ def needs_challenge(graph: Graph) -> bool:
     return not opposed(graph.model) and len(graph.cycles) > 0
 
 
-def challenge(graph: Graph, leaves: Bounds, play: Play) -> tuple[Accuracy, Accuracy]:
-    """The most that a seat gains by leaving `play`: from the roots, and from anywhere."""
-    gain = best_replies(graph, leaves, play.choice) - play.bounds.lower
-    at_roots, anywhere = float(gain[graph.roots].max()), float(gain.max())
-    return stated("equilibrium", at_roots), stated("equilibrium", anywhere)
+def gains(graph: Graph, leaves: Bounds, play: Play) -> Floats:
+    """At each node, the most that a seat gains by leaving `play`."""
+    return (best_replies(graph, leaves, play.choice) - play.bounds.lower).max(axis=1)

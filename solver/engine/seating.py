@@ -17,10 +17,9 @@ from solver.engine.components import in_solving_order
 from solver.engine.graph import Graph
 from solver.engine.links import FREE, Kinds, Links
 from solver.engine.memory import require_room
+from solver.engine.stepping import AT_RANDOM
 from solver.progress import DONE, STOP
 
-AT_RANDOM = -2
-"""In a strategy: pick any option, each as likely as the next."""
 _LONGEST_SKIP = 32
 
 

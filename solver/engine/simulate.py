@@ -1,18 +1,18 @@
 """Seeded play by the game's own step, as a cross-check on everything computed from the graph."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
 from solver.compiling import Kernel, borrowed, helper
-from solver.description.moves import CHANCE, COUNT, EVENTS, NOBODY, WEIGHT, blank_moves
-from solver.engine.explore import Fold, Step
+from solver.description.moves import CHANCE, COUNT, EVENTS, NOBODY, blank_moves
 from solver.engine.graph import Graph
 from solver.engine.keys import ABSENT, Index, cell_of, codec_for, indexed, pack
-from solver.engine.seating import AT_RANDOM, copies_of, seat
-from solver.sampling import LONGEST_GAME, Sample, next_bits, sample, start_stream
+from solver.engine.seating import copies_of, seat
+from solver.engine.stepping import AT_RANDOM, Fold, Payoff, Step, copy_state, draw
+from solver.sampling import LONGEST_GAME, Sample, sample, start_stream
 
 _STEPS_BEFORE_CHECKING = 500
 
@@ -69,7 +69,7 @@ def _traps(graph: Graph, lineup: Sequence[Ints]) -> Flags:
 def _play(
     step: Step,
     fold: Fold,
-    payoff: Callable[[Ints, Ints, int], float],
+    payoff: Payoff,
     table: _Table,
     seed: int,
     first_game: int,
@@ -80,7 +80,7 @@ def _play(
     seats = len(table.lineup)
     for game in range(len(rows)):
         start_stream(table.stream, seed, first_game + game)
-        _copy(table.start, state)
+        copy_state(table.start, state)
         first_seat = 0
         for steps in range(LONGEST_GAME):
             first_seat = (first_seat + fold(rules, state)) % seats
@@ -93,8 +93,12 @@ def _play(
             if steps > _STEPS_BEFORE_CHECKING and _is_trapped(table, first_seat):
                 rows[game, seats] = 1
                 break
-            row = _draw(table) if mover == CHANCE else _decide(table, (first_seat + mover) % seats)
-            _copy(moves[row], state)
+            row = (
+                draw(moves, table.stream)
+                if mover == CHANCE
+                else _decide(table, (first_seat + mover) % seats)
+            )
+            copy_state(moves[row], state)
             for event in range(rows.shape[1] - seats - 1):
                 rows[game, seats + 1 + event] += state[EVENTS] >> event & 1
         else:
@@ -118,24 +122,4 @@ def _decide(table: _Table, mover: int) -> int:
     if table.moves[COUNT] == 1:
         return 1
     place = table.lineup[mover, _node(table)]
-    return _draw(table) if place == AT_RANDOM else 1 + place
-
-
-@helper
-def _draw(table: _Table) -> int:
-    """A row of the moves, in proportion to its weight."""
-    total = 0
-    for row in range(1, table.moves[COUNT] + 1):
-        total += int(table.moves[row, WEIGHT])
-    ticket = next_bits(table.stream) % total
-    row = 1
-    while ticket >= table.moves[row, WEIGHT]:
-        ticket -= table.moves[row, WEIGHT]
-        row += 1
-    return row
-
-
-@helper
-def _copy(source: Ints, state: Ints) -> None:
-    for slot in range(len(state)):
-        state[slot] = source[slot]
+    return draw(table.moves, table.stream) if place == AT_RANDOM else 1 + place

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from solver.accuracy import Accuracy
 from solver.arrays import Ints
 from solver.description.model import Model
@@ -17,6 +20,8 @@ class Solution:
     """The checkpoints, in ascending order."""
     bounds: Bounds
     """One row for each checkpoint."""
+    gains: NDArray[np.float32]
+    """In an equilibrium: the most that a seat gains by playing otherwise, from each checkpoint."""
     override_keys: Ints
     """The few states, in ascending order, where the frozen strategy is not the first best."""
     override_choice: Ints

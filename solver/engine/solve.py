@@ -4,55 +4,69 @@ from dataclasses import replace
 
 import numpy as np
 
+from solver.accuracy import stated
 from solver.arrays import Ints
 from solver.compiling import stopwatch
 from solver.description.model import Model
-from solver.engine.bounds import Bounds, prove
-from solver.engine.choices import TIE, first_best
-from solver.engine.equilibrium import settle
+from solver.engine import equilibrium
+from solver.engine.bounds import Bounds, one_win, prove
+from solver.engine.choices import first_best
 from solver.engine.explore import whole_game
 from solver.engine.graph import Graph
+from solver.engine.large import shared_win
 from solver.engine.lookahead import cut_at_checkpoints, leaf_bounds
 from solver.engine.payoffs import payoffs
 from solver.engine.play import (
-    Play,
     best_play,
-    challenge,
     freeze,
+    gains,
     may_stall,
     needs_challenge,
     opposed,
     proven,
 )
 from solver.engine.solution import Solution
+from solver.savepoint import Savepoint
+
+_PIECE = 2**20
 
 
-def solve(model: Model) -> Solution:
+def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
     # Only questions call the step directly. Compiling it now means that none of them has to.
     _ = model.step.compiled
-    clock = stopwatch()
+    clock, savepoint = stopwatch(), savepoint or Savepoint()
     graph = whole_game(model)
     paid = payoffs(graph, graph.leaves)
-    leaves = Bounds(paid, paid)
+    leaves, choice, gained, worst = Bounds(paid, paid), None, np.empty(0), 0.0
+    kept = np.concatenate([graph.roots, _by_key(graph, np.flatnonzero(graph.checkpoint))])
     if opposed(model):
         bounds = prove(graph, leaves, graph.free_choice())
         # As a rule, lookahead finds the same strategy again, and there is none to freeze.
-        choice = freeze(graph, bounds, graph.free_choice()) if may_stall(graph, bounds) else None
+        if may_stall(graph, bounds):
+            choice = freeze(graph, bounds, graph.free_choice())
+    elif needs_challenge(graph) and one_win(leaves) and graph.must_end:
+        choice, bounds, gained, worst = shared_win(graph, paid, kept, savepoint)
     else:
         play = best_play(graph, leaves, graph.free_choice())
-        choice, bounds = play.choice, play.bounds
-
-    if choice is not None and needs_challenge(graph):
-        accuracy, anywhere = challenge(graph, leaves, Play(choice, bounds))
+        bounds = play.bounds
+        if needs_challenge(graph):
+            everywhere = gains(graph, leaves, play)
+            choice, bounds = play.choice, bounds[kept]
+            gained, worst = everywhere[kept], everywhere.max()
+    if len(gained):
+        accuracy, anywhere = (
+            stated("equilibrium", g) for g in (gained[0], max(worst, gained.max()))
+        )
     else:
         accuracy = anywhere = proven(graph, bounds)
+        bounds = bounds[kept]
 
-    checkpoints = _by_key(graph, np.flatnonzero(graph.checkpoint))
     solution = Solution(
         model,
-        opening=bounds[graph.roots],
-        keys=graph.keys[checkpoints],
-        bounds=bounds[checkpoints],
+        opening=bounds[:1],
+        keys=graph.keys[kept[1:]],
+        bounds=bounds[1:],
+        gains=np.nextafter(gained[1:].astype(np.float32), np.float32(np.inf)),
         override_keys=np.empty(0, np.int64),
         override_choice=np.empty(0, np.int16),
         accuracy=accuracy,
@@ -60,24 +74,24 @@ def solve(model: Model) -> Solution:
         states=len(graph),
         seconds=0,
     )
-    if choice is not None and len(graph.cycles) > 0:
-        nodes = _by_key(graph, _unlike_lookahead(solution, graph, choice))
+    if choice is not None:
+        usual = _by_lookahead(solution, graph, kept[1:], choice)
+        nodes = _by_key(graph, np.flatnonzero(usual != choice))
         solution = replace(solution, override_keys=graph.keys[nodes], override_choice=choice[nodes])
-    return replace(solution, seconds=clock())
+    return replace(solution, seconds=clock() + savepoint.earlier_seconds)
 
 
 def _by_key(graph: Graph, nodes: Ints) -> Ints:
     return nodes[np.argsort(graph.keys[nodes], kind="stable")]
 
 
-def _unlike_lookahead(solution: Solution, graph: Graph, choice: Ints) -> Ints:
-    """The nodes where lookahead alone would not arrive at the frozen `choice`."""
-    cut, place = cut_at_checkpoints(graph)
-    leaves, fixed = leaf_bounds(solution, cut), cut.free_choice()
+def _by_lookahead(solution: Solution, graph: Graph, checkpoints: Ints, choice: Ints) -> Ints:
+    """What lookahead alone would choose, if the frozen `choice` held further on."""
     if opposed(graph.model):
-        usual = first_best(cut, prove(cut, leaves, fixed))
-    else:
-        fixed[place] = choice
-        values = settle(cut, leaves.middle, fixed)
-        usual = first_best(cut, Bounds(values, values), TIE)
-    return np.flatnonzero(usual[place] != choice)
+        cut, place = cut_at_checkpoints(graph)
+        return first_best(cut, prove(cut, leaf_bounds(solution, cut), cut.free_choice()))[place]
+    values = equilibrium.first_guess(graph, payoffs(graph, graph.leaves))
+    for start in range(0, len(checkpoints), _PIECE):
+        rows = slice(start, start + _PIECE)
+        values[checkpoints[rows]] = solution.bounds[rows].middle
+    return equilibrium.by_lookahead(graph, values, choice)

@@ -10,6 +10,8 @@ from solver.description.model import Model
 from solver.engine.bounds import Bounds
 from solver.engine.solution import Solution
 from solver.engine.solve import solve
+from solver.fingerprint import package_fingerprint
+from solver.savepoint import Savepoint
 from solver.store import Item
 
 
@@ -17,11 +19,18 @@ def item_for(model: Model) -> Item:
     return Item(model.game.name, model.settings, model.fingerprint)
 
 
+def is_stored(model: Model) -> bool:
+    return item_for(model).is_current()
+
+
 def fetch(model: Model) -> tuple[Solution, bool]:
     """The model's solution, solved and stored if need be, and whether it was in the store."""
     if found := item_for(model).load(functools.partial(_rebuilt, model)):
         return found, True
-    solution = solve(model)
+    # Saved work is of no use to an engine that orders the states otherwise.
+    code = model.fingerprint + package_fingerprint("solver")
+    savepoint = Savepoint(Item(model.game.name, model.settings, code, "unfinished solve"))
+    solution = solve(model, savepoint)
     header = {
         "accuracy": asdict(solution.accuracy),
         "anywhere": asdict(solution.anywhere),
@@ -32,12 +41,15 @@ def fetch(model: Model) -> tuple[Solution, bool]:
         "opening_lower": solution.opening.lower,
         "opening_upper": solution.opening.upper,
         "keys": solution.keys,
-        "lower": solution.bounds.lower,
         "upper": solution.bounds.upper,
+        "gains": solution.gains,
         "override_keys": solution.override_keys,
         "override_choice": solution.override_choice,
     }
+    if solution.bounds.floor is not None:
+        arrays["lower"] = solution.bounds.floor
     item_for(model).save(header, arrays)
+    savepoint.remove()
     return solution, False
 
 
@@ -46,7 +58,8 @@ def _rebuilt(model: Model, header: Header, arrays: dict[str, Any]) -> Solution:
         model,
         opening=Bounds(arrays["opening_upper"], arrays["opening_lower"]),
         keys=arrays["keys"],
-        bounds=Bounds(arrays["upper"], arrays["lower"]),
+        bounds=Bounds(arrays["upper"], arrays.get("lower")),
+        gains=arrays["gains"],
         override_keys=arrays["override_keys"],
         override_choice=arrays["override_choice"],
         accuracy=Accuracy(**header["accuracy"]),

@@ -11,11 +11,11 @@ from solver.description.game import Game
 from solver.description.model import Model
 from solver.description.traits import FIRST, Imitation
 from solver.engine.graph import Graph
-from solver.engine.keys import pack_all, unpack_all
+from solver.engine.keys import pack_all
 from solver.engine.lineups import best_response, places_of
 from solver.engine.links import FREE
 from solver.engine.lookahead import look_ahead
-from solver.engine.seating import AT_RANDOM
+from solver.engine.stepping import AT_RANDOM
 from solver.engine.stored import fetch
 from solver.engine.user_strategy import ask
 from solver.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player, family_of
@@ -39,7 +39,7 @@ def pieces(graph: Graph, nodes: Ints | None = None) -> Iterator[tuple[Ints, Ints
     for start in range(0, len(nodes), _PIECE):
         report("Reading decisions", start, len(nodes))
         piece = nodes[start : start + _PIECE]
-        yield piece, unpack_all(graph.model, graph.keys[piece])
+        yield piece, graph.states(piece)
 
 
 def preferred(graph: Graph, nodes: Ints, labels: Sequence[Any]) -> Ints:
@@ -54,6 +54,8 @@ def preferred(graph: Graph, nodes: Ints, labels: Sequence[Any]) -> Ints:
 
 def choices_of(graph: Graph, player: Player) -> Ints:
     """For a player who needs no solution of this game."""
+    if player.choose:
+        return player.choose(graph)
     if player == Player(RANDOM_PLAY):
         return np.full(len(graph), AT_RANDOM, np.int16)
     choice, model = np.zeros(len(graph), np.int16), graph.model

@@ -243,7 +243,7 @@ Played alone, the aim is to get there in the fewest turns, counting the one in p
     ),
     goal=lambda rules: Goal("turns", fewest=END_OF_TURN) if rules[PLAYERS] == 1 else WIN,
     # With two sides only even numbers come up, which is the fewest states for a target.
-    size=lambda rules: (rules[TARGET] / (2 if rules[SIDES] == 2 else 1.3)) ** (rules[PLAYERS] + 1),
+    size=lambda rules: (rules[TARGET] / (2 if rules[SIDES] == 2 else 1)) ** (rules[PLAYERS] + 1),
     traits=TRAITS,
     charts=charts,
     card=card,

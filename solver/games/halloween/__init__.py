@@ -7,6 +7,7 @@ from solver.description.settings import Values
 from solver.description.topics import Duel, Mode, Topic, Variant
 from solver.games.halloween import rules
 from solver.games.halloween.charts import card, charts, views
+from solver.games.halloween.features import features
 from solver.games.halloween.notation import NOTATION, TALK
 from solver.games.halloween.traits import TRAITS
 
@@ -35,9 +36,12 @@ Played alone, the aim is the highest average number of pumpkins.
 
 def size(r: Ints) -> float:
     players, rounds, target = r[[rules.PLAYERS, rules.ROUNDS, rules.TARGET]].tolist()
-    # Scores spread by at least this much a turn, and a lead is one dimension less than the scores.
-    spread = min(target, int(r[rules.PAY : rules.PAY + rules.MOST_DICE].max()) * target // 3 + 1)
-    return float(players * rounds * target * (spread * rounds) ** max(1, players - 1))
+    pay = r[rules.PAY : rules.PAY + rules.MOST_DICE]
+    earned = target * (pay / [1, 2, 3]).max() + pay.max()
+    lost = 0.7 * max(17 * r[rules.OVER], target * r[rules.UNDER])
+    # The scores spread by this much a turn, and the leads are one number fewer than the scores.
+    spread = 1 + rounds * float(earned + lost)
+    return target * rounds * (7 * spread ** (players - 1) if players > 1 else 1.5 * spread)
 
 
 def variants(values: Values) -> list[Variant]:
@@ -76,6 +80,8 @@ GAME = Game(
     notation=NOTATION,
     goal=lambda r: Goal("pumpkins") if r[rules.PLAYERS] == 1 else WIN,
     size=size,
+    repeats=False,
+    features=features,
     traits=TRAITS,
     charts=charts,
     card=card,

@@ -22,7 +22,6 @@ from solver.games.halloween.rules import (
     UNDER,
 )
 
-_SEATS = ("first", "second", "third")
 _ROUNDS_ON_A_PAGE = 3
 _COLUMNS_ON_A_PAGE = 51
 
@@ -30,6 +29,19 @@ _COLUMNS_ON_A_PAGE = 51
 def _haul(rules: Ints) -> int:
     """About what one good turn earns: three dice for every ten pips."""
     return int(rules[PAY : PAY + MOST_DICE].max()) * math.ceil(rules[TARGET] / 10)
+
+
+def _places(players: int) -> dict[str, range]:
+    """The seats that share a chart."""
+    if players <= 3:
+        return {
+            name: range(n, n + 1) for n, name in enumerate(["first", "second", "third"][:players])
+        }
+    return {"first": range(1), "middle": range(1, players - 1), "last": range(players - 1, players)}
+
+
+def _who(place: str) -> str:
+    return f"{'a' if place == 'middle' else 'the'} {place} player"
 
 
 def charts(model: Model) -> list[Layout]:
@@ -72,16 +84,16 @@ def charts(model: Model) -> list[Layout]:
         range(-min(reach, 1 + target * int(rules[UNDER]) // 2), reach + 1),
         every=every,
     )
-    merged = "" if players == 2 else " The third score is merged."
+    merged = " The other scores are merged." * (players > 2)
 
-    def by_lead(seat: int, first: int) -> Layout:
+    def by_lead(name: str, seats: range, first: int) -> Layout:
         shown = range(first, min(first + _ROUNDS_ON_A_PAGE, rounds + 1))
         return Layout(
-            name=f"{_SEATS[seat]}-player" + (f"-from-round-{first}" if first > 1 else ""),
-            title=f"How many dice to roll as the {_SEATS[seat]} player",
+            name=f"{name}-player" + (f"-from-round-{first}" if first > 1 else ""),
+            title=f"How many dice to roll as {_who(name)}",
             note="Count this turn's pumpkins in your lead, but not yet those you will lose for "
             f"missing {target}.{merged}",
-            select=lambda s: s[SEAT] == seat,
+            select=lambda s: np.isin(s[SEAT], seats),
             panels=[Axis("round", "", lambda s: s[ROUND], shown, [f"Round {n}" for n in shown])],
             rows=total,
             columns=leads,
@@ -89,7 +101,11 @@ def charts(model: Model) -> list[Layout]:
 
     pages = range(1, rounds + 1, _ROUNDS_ON_A_PAGE)
     return [
-        *(by_lead(seat, first) for seat in range(players) for first in pages),
+        *(
+            by_lead(name, seats, first)
+            for name, seats in _places(players).items()
+            for first in pages
+        ),
         Layout(
             name="last-turn",
             title="The game's last turn: need N to win",
@@ -115,22 +131,27 @@ def card(model: Model) -> list[Layout]:
     stage = Axis("round", "", lambda s: np.maximum(s[ROUND], shown[0]), shown, names)
     haul = max(6, _haul(model.rules))
 
-    def for_seat(seat: int) -> Layout:
+    def for_seats(name: str, seats: range) -> Layout:
         # The last seat is usually a turn behind, and in the end needs to know exactly how far.
-        last = seat == players - 1
-        steps = spread(2 - haul, haul // 3, 23) if last else spread(-haul // 3, haul, 26 // players)
+        rows = 13 if players == 2 else 8
+        steps = (
+            spread(-haul // 3, haul, rows) if seats[0] == 0 else spread(2 - haul, haul // 3, rows)
+        )
+        if seats[-1] == players - 1:
+            steps = spread(2 - haul, haul // 3, 23)
         return replace(
             page,
-            title=f"Dice to roll as the {_SEATS[seat]} player",
-            note="Your lead is over the best other score, with this turn's pumpkins." * (not seat),
-            select=lambda s: s[SEAT] == seat,
+            title=f"Dice to roll as {_who(name)}",
+            note="Your lead is over the best other score, with this turn's pumpkins."
+            * (not seats[0]),
+            select=lambda s: np.isin(s[SEAT], seats),
             panels=[stage],
             across=len(names),
             rows=lead.in_steps(steps, open_ended=True),
             columns=total,
         )
 
-    return [for_seat(seat) for seat in range(players)]
+    return [for_seats(*place) for place in _places(players).items()]
 
 
 def views(model: Model) -> list[View]:

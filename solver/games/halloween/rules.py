@@ -8,7 +8,7 @@ from solver.description.game import END_OF_TURN
 from solver.description.moves import CHANCE, NOBODY, happen, option, outcome
 from solver.description.settings import Settings
 
-MOST_PLAYERS, MOST_DICE, SIDES = 3, 3, 6
+MOST_PLAYERS, MOST_DICE, SIDES = 8, 3, 6
 WAYS = ways_to_total(MOST_DICE, SIDES)
 
 settings = Settings()
@@ -24,9 +24,12 @@ OVER = settings.whole("over", 2, 0, 100, "pumpkins lost for each pip beyond the 
 
 def largest_score(rules: Ints) -> int:
     """Further from 0 than play can take a score, with room for a head start."""
-    most_earned = rules[TARGET] * rules[PAY : PAY + MOST_DICE].max()
+    pay = rules[PAY : PAY + MOST_DICE]
+    # All but the last roll of a turn stay short of the target, and a die shows at least 1.
+    most_earned = max(rules[TARGET] * pay[n] // (n + 1) for n in range(MOST_DICE)) + pay.max()
     most_lost = max(rules[TARGET] * rules[UNDER], MOST_DICE * SIDES * rules[OVER])
-    return int(max(999, rules[ROUNDS] * max(most_earned, most_lost)))
+    # The more scores there are, the fewer bits a state has for each.
+    return int(max(999 if rules[PLAYERS] <= 3 else 99, rules[ROUNDS] * max(most_earned, most_lost)))
 
 
 fields = Fields()

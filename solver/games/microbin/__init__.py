@@ -6,6 +6,7 @@ from solver.description.layouts import Action
 from solver.description.settings import Values
 from solver.games.microbin import rewards, rules, tail
 from solver.games.microbin.charts import card, charts
+from solver.games.microbin.features import features
 from solver.games.microbin.notation import NOTATION, TALK
 from solver.games.microbin.topics import topics, variants
 from solver.games.microbin.traits import TRAITS
@@ -35,8 +36,8 @@ On your turn, roll the die, look at it, and do one of these:
 - Spend a **Re-roll** to throw it again.
 - Spend a **Cancel** to ignore it and stop.
 
-When you stop, your opponent may pay any two perks to **Force** you to roll again. Otherwise add up
-the covered faces and **take** any one row that the sum reaches, choosing the kind of its perks.
+When you stop, each opponent in turn may pay any two perks to **Force** you to roll again. If none
+does, add up the faces and **take** any row that the sum reaches, choosing the kind of its perks.
 Covering all six faces stops you at once, and the last row also gives you another turn.
 
 | pips at least | points | perks | source |
@@ -92,9 +93,11 @@ def setups(values: Values) -> list[Setup]:
 
 
 def size(r: Ints) -> float:
-    perks = ((r[rules.REROLL_MAX] + 1) * (r[rules.CANCEL_MAX] + 1)) ** 2
-    steps = r[rules.POINTS : rules.PERKS]
-    return float(100 * perks * (r[rules.TARGET] // steps[steps > 0].min()) ** 2)
+    players, steps = int(r[rules.PLAYERS]), r[rules.POINTS : rules.PERKS]
+    perks = int((r[rules.REROLL_MAX] + 1) * (r[rules.CANCEL_MAX] + 1)) ** players
+    scores = int(r[rules.TARGET] // steps[steps > 0].min())
+    # Extra turns take the scores far beyond the target.
+    return 530 * (perks - 0.6) * (scores + 6) ** 2 * (scores + 40) ** (players - 2)
 
 
 GAME = Game(
@@ -112,6 +115,7 @@ GAME = Game(
     notation=NOTATION,
     setups=setups,
     size=size,
+    features=features,
     traits=TRAITS,
     charts=charts,
     card=card,
@@ -119,6 +123,6 @@ GAME = Game(
     variants=variants,
     topics=topics,
     talk=TALK,
-    cut_error=lambda r: tail.NEGLIGIBLE,
+    cut_error=lambda r: tail.NEGLIGIBLE * int(r[rules.PLAYERS] - 1),
     caveats=lambda values: [CAVEAT] if values["chart"] == rewards.ASSUMED else [],
 )

@@ -9,9 +9,11 @@ import numpy as np
 from solver.arrays import Flags, Ints
 from solver.description.layouts import Axis, Layout
 from solver.description.model import Model
+from solver.description.traits import pick
 from solver.games.microbin import rewards
 from solver.games.microbin import rules as r
 from solver.games.microbin.notation import faces
+from solver.games.microbin.traits import own, scores
 
 Reading = Callable[[Ints], Ints]
 
@@ -20,11 +22,7 @@ _SUM = np.array([sum(faces(covered)) for covered in range(r.ALL_FACES + 1)])
 
 
 def _rollers(field: int) -> Reading:
-    return lambda s: np.where(s[r.SEAT] == 0, s[field], s[field + 1])
-
-
-def _others(field: int) -> Reading:
-    return lambda s: np.where(s[r.SEAT] == 0, s[field + 1], s[field])
+    return lambda s: pick(s, field + s[r.SEAT])
 
 
 def _covered(label: str, steps: Sequence[int], together: int = 0) -> Axis:
@@ -62,27 +60,31 @@ def _perks_held(model: Model) -> Axis:
 def charts(model: Model) -> list[Layout]:
     target, chart = model.settings["target"], rewards.chart_of(model.settings["chart"])
     near = max(1, target - max(reward.points for reward in chart.values()))
+    rules, two = model.rules, model.seats == 2
+
+    def top(s: Ints) -> Ints:
+        return scores(rules, s).max(axis=0)
+
     stage = Axis(
         "stage",
         "",
-        lambda s: np.maximum(s[r.SCORE], s[r.SCORE + 1]) >= near,
+        lambda s: top(s) >= near,
         [0, 1],
-        [f"both scores under {near}", f"someone on {near} or more"],
+        [f"{'both' if two else 'all'} scores under {near}", f"someone on {near} or more"],
         coded=True,
     )
-
-    def standing(yours: Callable[[int], Reading], theirs: Callable[[int], Reading]) -> Axis:
-        def read(s: Ints) -> Flags:
-            return yours(r.SCORE)(s) >= theirs(r.SCORE)(s)
-
-        return Axis(
-            "standing", "", read, [0, 1], ["you are behind", "you are not behind"], coded=True
-        )
-
+    standing = Axis(
+        "standing",
+        "",
+        lambda s: own(r.SCORE)(rules, s) == top(s),
+        [0, 1],
+        ["you are behind", "you are not behind"],
+        coded=True,
+    )
     purse = Axis(
         "purse",
         "",
-        lambda s: np.minimum(_others(r.REROLLS)(s), r.FORCE_PRICE),
+        lambda s: np.minimum(own(r.REROLLS)(rules, s), r.FORCE_PRICE),
         [2, 1, 0],
         ["two Re-rolls", "a Re-roll and a Cancel", "Cancels only"],
         coded=True,
@@ -90,19 +92,19 @@ def charts(model: Model) -> list[Layout]:
     perks, every_sum = _perks_held(model), range(rewards.ALL_PIPS + 1)
 
     def at(phase: int) -> Callable[[Ints], Flags]:
-        return lambda s: (s[r.PHASE] == phase) & (np.maximum(s[r.SCORE], s[r.SCORE + 1]) < target)
+        return lambda s: (s[r.PHASE] == phase) & (top(s) < target)
 
     def note(merged: str) -> str:
         return f"Once someone has {target}, ask advise instead. Merged: the seats, {merged}."
 
-    usual = note("the exact scores, and your opponent's perks")
+    usual = note("the exact scores, and " + ("your opponent's perks" if two else "others' perks"))
     return [
         Layout(
             name="stop-or-roll",
             title="Stop, or roll on?",
             note=usual,
             select=at(r.READY),
-            panels=[standing(_rollers, _others)],
+            panels=[standing],
             across=2,
             rows=_covered("Covered so far", every_sum),
             columns=perks,
@@ -123,7 +125,7 @@ def charts(model: Model) -> list[Layout]:
             note="Take the first row of panels that you can pay for, and the side that says where "
             "you stand. " + note("your exact score, and all other perks"),
             select=at(r.STOPPED),
-            panels=[purse, standing(_others, _rollers)],
+            panels=[purse, standing],
             across=2,
             rows=_covered("What the roller has covered", sorted(chart), together=2),
             columns=Axis(

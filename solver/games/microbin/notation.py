@@ -30,10 +30,10 @@ def read(model: Model, position: Position) -> Ints:
         s[r.PHASE], s[r.FACE] = r.ROLLED, face
         s[r.REROLLED] = rerolled and model.settings["reroll_final"]
     elif asked:
-        s[r.PHASE] = r.STOPPED
+        s[r.PHASE], s[r.PASSED] = r.STOPPED, model.seats - 2
         if asked == ["reward"]:
             return model.follow(s, r.ALLOW).state
-        _check_force(model, position, s)
+        _ask_about_force(model, position, s)
     return s
 
 
@@ -42,8 +42,11 @@ def _between_rolls(model: Model, position: Position) -> Ints:
     s[r.SEAT] = position.whole("seat", 1, 1, seats) - 1
     most = r.HIGHEST_TYPED_SCORE
     scores = s[r.SCORE :][:seats] = position.wholes("scores", [0] * seats, 0, most)
-    if s[r.SEAT] == 0 and scores[1] >= limits["target"]:
-        raise finished(f"the round in which seat 2 reached {limits['target']} has ended")
+    for seat in range(s[r.SEAT] + 1, seats):
+        if scores[seat] >= limits["target"]:
+            raise finished(
+                f"the round in which seat {seat + 1} reached {limits['target']} has ended"
+            )
     for name, field, limit in (
         ("rerolls", r.REROLLS, "reroll_max"),
         ("cancels", r.CANCELS, "cancel_max"),
@@ -58,14 +61,20 @@ def _between_rolls(model: Model, position: Position) -> Ints:
     return s
 
 
-def _check_force(model: Model, position: Position, s: Ints) -> None:
-    payer, options = model.moves(s)
+def _ask_about_force(model: Model, position: Position, s: Ints) -> None:
     if not model.settings["force"]:
         raise impossible("with force=false nobody answers a stop; say reward=yes")
-    if position.whole("decider", payer + 1, 1, model.seats) != payer + 1:
-        raise impossible(f"only the roller's opponent may Force; say decider={payer + 1}")
-    if len(options) == 1:
-        raise impossible(f"seat {payer + 1} lacks the two perks to Force; say reward=yes")
+    others = [(s[r.SEAT] + place) % model.seats for place in range(1, model.seats)]
+    able = [seat for seat in others if s[r.REROLLS + seat] + s[r.CANCELS + seat] >= r.FORCE_PRICE]
+    payer = position.whole("decider", (able or others)[0] + 1, 1, model.seats) - 1
+    if payer not in others:
+        raise impossible(
+            f"only the roller's opponent may Force; say decider={(able or others)[0] + 1}"
+        )
+    if payer not in able:
+        instead = f"decider={able[0] + 1}" if able else "reward=yes"
+        raise impossible(f"seat {payer + 1} lacks the two perks to Force; say {instead}")
+    s[r.PASSED] = others.index(payer)
 
 
 def faces(covered: int) -> list[int]:
@@ -88,6 +97,8 @@ def write(model: Model, s: Ints) -> dict[str, object]:
     }
     if s[r.PHASE] == r.ROLLED:
         fields["roll"] = s[r.FACE]
+    if s[r.PHASE] == r.STOPPED and model.seats > 2:
+        fields["decider"] = model.moves(s)[0] + 1
     flags = {
         "rerolled": s[r.REROLLED],
         "stopped": s[r.PHASE] == r.STOPPED,
@@ -105,8 +116,8 @@ NOTATION = Notation(
         "covered": "the faces covered in this turn; by itself, it asks whether to roll on",
         "roll": "the face just rolled, to ask whether to spend a perk",
         "rerolled": "yes, if that roll came from a Re-roll",
-        "stopped": "yes, to ask whether the opponent should Force",
-        "decider": "who may Force",
+        "stopped": "yes, to ask whether an opponent should Force",
+        "decider": "who may Force; by default the first who can pay",
         "reward": "yes, to ask which row to take; after a bust, leave out covered",
     },
     example="seat=1 scores=9,12 rerolls=2,1 cancels=0,2 covered=2,5,6 roll=5",

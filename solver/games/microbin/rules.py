@@ -9,12 +9,12 @@ from solver.description.settings import Setting, Settings
 from solver.games.microbin import rewards, tail
 from solver.games.microbin.rewards import ALL_PIPS, MOST_PERKS, MOST_POINTS, NO_ROW
 
-MOST_PLAYERS, FACES, STARTING_PERKS, FORCE_PRICE = 2, 6, 2, 2
+MOST_PLAYERS, FACES, STARTING_PERKS, FORCE_PRICE = 4, 6, 2, 2
 ALL_FACES = 2**FACES - 1
 HIGHEST_TYPED_SCORE = 999
 
 settings = Settings()
-PLAYERS = settings.whole("players", 2, 2, MOST_PLAYERS, "the second seat has the last turn")
+PLAYERS = settings.whole("players", 2, 2, MOST_PLAYERS, "the last seat has the last turn")
 POINTS = settings.add(
     Setting(
         "chart",
@@ -43,7 +43,7 @@ def per_seat(name: str, high: Limit, low: Limit = 0) -> int:
 
 
 def widest_lead(rules: Ints) -> int:
-    return max(HIGHEST_TYPED_SCORE, rules[SAFE_LEAD]) + 2 * MOST_POINTS
+    return max(HIGHEST_TYPED_SCORE, rules[SAFE_LEAD] * (rules[PLAYERS] - 1)) + 2 * MOST_POINTS
 
 
 # In the last round the canonical form keeps only the lead, which can take a score below 0.
@@ -51,6 +51,7 @@ SCORE = per_seat("score", low=lambda r: -widest_lead(r), high=widest_lead)
 SEAT = fields.number("seat", high=lambda rules: rules[PLAYERS] - 1)
 REROLLS = per_seat("rerolls", high=lambda rules: rules[REROLL_MAX])
 CANCELS = per_seat("cancels", high=lambda rules: rules[CANCEL_MAX])
+PASSED = fields.number("passed", high=lambda rules: rules[PLAYERS] - 2)  # Opponents, on Force.
 REACHED = fields.number("reached", high=ALL_PIPS)
 REROLLED = fields.flag("rerolled")
 COVERED = fields.number("covered", high=ALL_FACES)  # A bit for each face.
@@ -126,23 +127,32 @@ def accept(rules: Ints, s: Ints) -> None:
 
 @rule
 def stop(rules: Ints, s: Ints) -> None:
-    if rules[MAY_FORCE] and perks(s, opponent(s)) >= FORCE_PRICE:
-        s[PHASE] = STOPPED
-    else:
-        add_up(rules, s)
+    offer_force(rules, s, 0)
+
+
+@rule
+def offer_force(rules: Ints, s: Ints, passed: int) -> None:
+    """Ask the next opponent who can pay, clockwise; if none can, add up."""
+    for place in range(passed, (rules[PLAYERS] - 1) * rules[MAY_FORCE]):
+        s[PASSED] = place
+        if perks(s, asked(rules, s)) >= FORCE_PRICE:
+            s[PHASE] = STOPPED
+            return
+    s[PASSED] = 0
+    add_up(rules, s)
 
 
 @rule
 def list_forces(rules: Ints, s: Ints, moves: Ints) -> int:
-    add_up(rules, option(moves, s, ALLOW))
-    payer = opponent(s)
+    offer_force(rules, option(moves, s, ALLOW), s[PASSED] + 1)
+    payer = asked(rules, s)
     for cancels in range(FORCE_PRICE + 1):
         if cancels <= s[CANCELS + payer] and FORCE_PRICE - cancels <= s[REROLLS + payer]:
             after = option(moves, s, FORCE + cancels)
             happen(after, IS_FORCED)
             after[CANCELS + payer] -= cancels
             after[REROLLS + payer] -= FORCE_PRICE - cancels
-            after[PHASE] = ROLLING
+            after[PHASE], after[PASSED] = ROLLING, 0
     return payer
 
 
@@ -176,19 +186,30 @@ def list_rewards(rules: Ints, s: Ints, moves: Ints) -> None:
 def end_turn(rules: Ints, s: Ints, another: bool) -> None:
     happen(s, END_OF_TURN)
     s[PHASE], s[REACHED] = ROLLING, 0
-    lead = s[SCORE] - s[SCORE + 1]
-    if max(s[SCORE], s[SCORE + 1]) >= rules[TARGET]:
+    first, second = top_scores(rules, s)
+    is_last = s[SEAT] == rules[PLAYERS] - 1
+    if first >= rules[TARGET]:
         # An extra turn is left unplayed only where it cannot matter: see `tail`.
-        last_seat_is_done = s[SEAT] == 1 and (not another or lead < 0)
-        if last_seat_is_done or lead >= rules[SAFE_LEAD]:
+        last_seat_is_done = is_last and (not another or s[SCORE + s[SEAT]] > second)
+        if last_seat_is_done or first - second >= rules[SAFE_LEAD]:
             s[PHASE] = OVER
     if not another:
-        s[SEAT] = opponent(s)
+        s[SEAT] = 0 if is_last else s[SEAT] + 1
 
 
 @rule
-def opponent(s: Ints) -> int:
-    return 1 - s[SEAT]
+def top_scores(rules: Ints, s: Ints) -> tuple[int, int]:
+    first, second = max(s[SCORE], s[SCORE + 1]), min(s[SCORE], s[SCORE + 1])
+    for seat in range(2, rules[PLAYERS]):
+        first, second = max(first, s[SCORE + seat]), max(second, min(first, s[SCORE + seat]))
+    return first, second
+
+
+@rule
+def asked(rules: Ints, s: Ints) -> int:
+    """Whose chance it is to Force."""
+    seat = s[SEAT] + 1 + s[PASSED]
+    return seat if seat < rules[PLAYERS] else seat - rules[PLAYERS]
 
 
 @rule
@@ -204,9 +225,10 @@ def perks(s: Ints, seat: int) -> int:
 @rule
 def payoff(rules: Ints, s: Ints, seat: int) -> float:
     """The highest score wins, then the most perks, then the later seat."""
-    other = 1 - seat
-    wins = (s[SCORE + seat], perks(s, seat), seat) > (s[SCORE + other], perks(s, other), other)
-    return 1.0 if wins else 0.0
+    for other in range(rules[PLAYERS]):
+        if (s[SCORE + other], perks(s, other), other) > (s[SCORE + seat], perks(s, seat), seat):
+            return 0.0
+    return 1.0
 
 
 @rule
@@ -216,10 +238,10 @@ def is_checkpoint(rules: Ints, s: Ints) -> bool:
 
 @rule
 def fold(rules: Ints, s: Ints) -> int:
-    """In the last round only the lead matters, and one covered face busts like another."""
-    beyond = max(0, max(s[SCORE], s[SCORE + 1]) - rules[TARGET])
-    s[SCORE] -= beyond
-    s[SCORE + 1] -= beyond
+    """In the last round only the leads matter, and one covered face busts like another."""
+    beyond = max(0, top_scores(rules, s)[0] - rules[TARGET])
+    for seat in range(rules[PLAYERS]):
+        s[SCORE + seat] -= beyond
     if s[PHASE] == ROLLED and is_covered(s, s[FACE]):
         s[FACE] = 1
         while not is_covered(s, s[FACE]):

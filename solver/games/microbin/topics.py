@@ -17,12 +17,12 @@ def variants(values: Values) -> list[Variant]:
 
 
 def topics(values: Values) -> list[Topic]:
-    starts = {"The usual start": ""}
+    starts, others = {"The usual start": ""}, values["players"] - 1
     for perk, field in ("Re-roll", "reroll"), ("Cancel", "cancel"):
         if usual := min(STARTING_PERKS, values[f"{field}_max"]):
-            starts[f"One {perk} fewer"] = f"{field}s={usual - 1},{usual}"
+            starts[f"One {perk} fewer"] = f"{field}s={usual - 1}" + f",{usual}" * others
     if values["target"] > 1:
-        starts["One point more"] = "scores=1,0"
+        starts["One point more"] = "scores=1" + ",0" * others
     return [
         Topic(
             "The perks",

@@ -14,6 +14,7 @@ from solver.description.traits import (
     Standing,
     Strategy,
     Traits,
+    best_other,
     habit,
     pick,
 )
@@ -24,12 +25,16 @@ _BITS = np.arange(r.ALL_FACES + 1)[:, None] >> np.arange(r.FACES) & 1
 _FACES, _PIPS = _BITS.sum(axis=1), _BITS @ np.arange(1, r.FACES + 1)
 
 
-def decider(s: Ints) -> Ints:
-    return s[r.SEAT] ^ (s[r.PHASE] == r.STOPPED)
+def scores(rules: Ints, s: Ints) -> Ints:
+    return s[r.SCORE : r.SCORE + rules[r.PLAYERS]]
+
+
+def decider(rules: Ints, s: Ints) -> Ints:
+    return (s[r.SEAT] + (s[r.PHASE] == r.STOPPED) + s[r.PASSED]) % rules[r.PLAYERS]
 
 
 def own(field: int) -> Reader:
-    return lambda rules, s: pick(s, field + decider(s))
+    return lambda rules, s: pick(s, field + decider(rules, s))
 
 
 def perks(s: Ints, seat: Ints) -> Ints:
@@ -46,12 +51,15 @@ def points_on_stopping(rules: Ints, s: Ints) -> Ints:
 
 
 def lead_on_stopping(rules: Ints, s: Ints) -> Ints:
-    roller = pick(s, r.SCORE + s[r.SEAT]) + points_on_stopping(rules, s)
-    return (roller - pick(s, r.SCORE + 1 - s[r.SEAT])) * np.where(decider(s) == s[r.SEAT], 1, -1)
+    rolling = np.arange(rules[r.PLAYERS])[:, None] == s[r.SEAT]
+    after, you = scores(rules, s) + rolling * points_on_stopping(rules, s), decider(rules, s)
+    return pick(after, you) - best_other(after, you)
 
 
 def is_last_turn(rules: Ints, s: Ints) -> Flags:
-    return (s[r.SEAT] == 1) & (s[r.SCORE] >= rules[r.TARGET])
+    return (s[r.SEAT] == rules[r.PLAYERS] - 1) & (
+        scores(rules, s)[:-1].max(axis=0) >= rules[r.TARGET]
+    )
 
 
 def row_with_a_perk(rules: Ints, s: Ints) -> list[Ints]:
@@ -75,7 +83,7 @@ def head_start(rules: Ints, s: Ints, seat: int) -> bool:
 
 
 _LEAD = Feature("your lead if the turn ended now", lead_on_stopping)
-_PERKS = Feature("the number of perks you hold", lambda rules, s: perks(s, decider(s)))
+_PERKS = Feature("the number of perks you hold", lambda rules, s: perks(s, decider(rules, s)))
 _POINTS = Feature("the number of points reached", points_on_stopping)
 _TURN = [
     Feature("the number of faces covered", lambda rules, s: _FACES[s[r.COVERED]]),
@@ -87,7 +95,7 @@ _TURN = [
 ]
 
 TRAITS = Traits(
-    standing=Standing("points", lambda rules, s: s[r.SCORE : r.SCORE + 2], r.SEAT, head_start),
+    standing=Standing("points", scores, r.SEAT, head_start),
     events={
         "bust": "a repeated face is accepted",
         "reroll": "a Re-roll is spent",
@@ -137,7 +145,7 @@ TRAITS = Traits(
         ),
         Decision(
             "Force?",
-            "when the other stops",
+            "when another stops",
             lambda rules, s: s[r.PHASE] == r.STOPPED,
             [
                 habit("never Force", r.ALLOW),

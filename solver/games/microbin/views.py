@@ -16,7 +16,11 @@ def views(model: Model) -> list[View]:
     held = [(r, c) for r in range(limits[0] + 1) for c in range(limits[1] + 1)]
     perks = worded("Your Re-rolls and Cancels", {f"{r}R {c}C": (r, c) for r, c in held})
     scores = spread(0, model.settings["target"] - 1, 8)
-    dials = [Dial("Your seat", [1, 2]), Dial("Your score", scores), Dial("Their score", scores)]
+    dials = [
+        Dial("Your seat", range(1, model.seats + 1)),
+        Dial("Your score", scores),
+        Dial("Their score", scores),
+    ]
     # One set of faces for each number of them and each sum.
     sets = {(len(some), sum(some)): some for some in map(faces, range(1, ALL_FACES))}
     words = {f"{' '.join(map(str, sets[key]))} = {key[1]}": sets[key] for key in sorted(sets)}
@@ -32,15 +36,18 @@ def views(model: Model) -> list[View]:
             "rerolls": (own[0], usual[0]),
             "cancels": (own[1], usual[1]),
         }
-        fields = (f"{name}={typed(pair[:: 3 - 2 * seat])}" for name, pair in pairs.items())
+        places = range(1, model.seats + 1)
+        fields = (
+            f"{name}={typed([pair[n != seat] for n in places])}" for name, pair in pairs.items()
+        )
         return f"{' '.join(fields)} covered={typed(some) or '-'}"
 
     def view(title: str, rows: Dial, asks: str, you_roll: bool = True) -> View:
         def position(seat: int, yours: int, theirs: int, some: list[int], own: Pair) -> str:
-            roller = seat if you_roll else 3 - seat
+            roller = seat if you_roll else (seat - 2) % model.seats + 1
             return f"seat={roller} {table(seat, yours, theirs, some, own)} {asks.format(*some)}"
 
-        note = f"Your opponent holds {usual[0]} Re-rolls and {usual[1]} Cancels."
+        note = f"Each opponent holds {usual[0]} Re-rolls and {usual[1]} Cancels."
         return View(title, note, dials, rows, perks, position)
 
     return [

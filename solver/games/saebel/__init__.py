@@ -1,17 +1,16 @@
 """Säbel & Schädel, published by Pegasus Spiele."""
 
-import math
 from fractions import Fraction
 
-from solver.arrays import Ints
 from solver.description.game import Game, Manual, Setup
 from solver.description.layouts import Action
 from solver.description.settings import RANDOM, Values
-from solver.errors import TooLarge
 from solver.games.saebel import rings, rules
 from solver.games.saebel.championship import stakes
 from solver.games.saebel.charts import card, charts, pooled_charts
+from solver.games.saebel.features import features
 from solver.games.saebel.notation import LETTERS, NOTATION, TALK
+from solver.games.saebel.size import size
 from solver.games.saebel.topics import topics, variants
 from solver.games.saebel.traits import TRAITS
 from solver.games.saebel.views import views
@@ -50,18 +49,16 @@ after a match.
 
 
 def setups(values: Values) -> list[Setup]:
-    """Rings of one class share a solution, and a championship is made of single matches."""
-    ring, match = values["ring"], {**values, "championship": False}
+    """Rings of one class share a solution, and a championship for two is made of single matches."""
+    ring, match = (
+        values["ring"],
+        {**values, "championship": False} if values["players"] == 2 else values,
+    )
     if ring == rings.NO_RING:
         return [Setup(match, about="Super Six")]
     classes = rings.classes()
     if ring != RANDOM:
         return [Setup({**match, "ring": classes[rings.shape(ring)][0]}, about=f"ring {ring}")]
-    if values["players"] > 2 and values["tokens"] > 3:
-        raise TooLarge(
-            "solving every ring for three players is too large a job: name one ring, as in "
-            f"--set ring={rings.EXAMPLE}, or play with 3 tokens"
-        )
     every = sum(len(members) for members in classes.values())
     return [
         Setup({**match, "ring": first}, Fraction(1 + len(rest), every), about=rings.in_words(first))
@@ -69,10 +66,9 @@ def setups(values: Values) -> list[Setup]:
     ]
 
 
-def size(r: Ints) -> float:
-    players, tokens = r[[rules.PLAYERS, rules.TOKENS]].tolist()
-    # The ways to share one colour among the hands and island 6, for each colour in any order.
-    return float(math.comb(tokens + players, players) ** players // math.factorial(players))
+def caveats(values: Values) -> list[str]:
+    lead = "Leads and margins go by the tokens of the match in hand, not by victory points."
+    return [lead] * (values["championship"] and values["players"] > 2)
 
 
 GAME = Game(
@@ -94,6 +90,8 @@ GAME = Game(
     notation=NOTATION,
     setups=setups,
     size=size,
+    features=features,
+    caveats=caveats,
     traits=TRAITS,
     charts=charts,
     pooled_charts=pooled_charts,
@@ -102,5 +100,6 @@ GAME = Game(
     variants=variants,
     topics=topics,
     talk=TALK,
+    is_series=lambda values: values["championship"],
     stakes=stakes,
 )

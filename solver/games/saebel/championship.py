@@ -10,9 +10,10 @@ from fractions import Fraction
 from solver.description.game import Stakes
 from solver.description.position import Position, finished, impossible
 from solver.description.settings import Values
-from solver.errors import OddsmithError
+from solver.games.saebel.rules import ENOUGH
+from solver.games.saebel.rules import WINNERS_POINTS as WINNER
 
-WINNER, LOSER, ENOUGH = 3, 2, 6
+LOSER = WINNER - 1
 
 
 def stakes(values: Values, position: Position) -> Stakes | None:
@@ -21,7 +22,7 @@ def stakes(values: Values, position: Position) -> Stakes | None:
             raise impossible("points belong to a championship; add --set championship=true")
         return None
     if values["players"] != 2:
-        raise OddsmithError("the championship is solved for two players: use --players 2")
+        return None
     first, second = position.wholes("points", [0, 0], 0, 99)
     if _decided(first, second):
         raise finished(f"a player leads alone with {ENOUGH} or more points")

@@ -7,7 +7,7 @@ from solver.arrays import Ints
 from solver.description.layouts import Action, Axis, Layout
 from solver.description.model import Model
 from solver.description.views import spread
-from solver.games.saebel import rings
+from solver.games.saebel import rings, traits
 from solver.games.saebel import rules as r
 
 
@@ -21,8 +21,8 @@ def _islands(s: Ints) -> Ints:
 
 
 def _roll_or_stop(model: Model, merged: str) -> Layout:
-    most = model.seats * model.settings["tokens"] - 1
-    limits = model.rules[r.LIMIT : r.BY_SABER, None]
+    # With many players a hand could be far larger, but hardly ever is.
+    most = min(model.seats, 3) * model.settings["tokens"] - 1
     yours = Axis(
         "hand",
         "Tokens in your hand",
@@ -41,7 +41,7 @@ def _roll_or_stop(model: Model, merged: str) -> Layout:
     full = Axis(
         "full_islands",
         "",
-        lambda s: (_islands(s).sum(axis=1) == limits).sum(axis=0),
+        lambda s: traits.full(model.rules, s).sum(axis=0),
         range(r.ISLANDS + 1),
         [f"{n or 'no'} island{'s' * (n > 1)} full" for n in range(r.ISLANDS + 1)],
     )
@@ -80,13 +80,19 @@ def _colour(model: Model) -> Layout:
         return there[0] + 2 * there[last]
 
     actions = [Action("the colour with fewer on island 6", "F"), Action("the one with more", "M")]
-    actions[1:1] = [Action("the one between", "B")] * (model.seats - 2)
+    if model.seats > 2:
+        nths = ["fewest", "next fewest", "third fewest", "fourth fewest"][: model.seats - 1]
+        actions = [
+            Action(f"the colour with {nth} on island 6", str(n) if n > 1 else "F")
+            for n, nth in enumerate(nths, 1)
+        ]
+        actions.append(Action("the one with most", "M"))
     return Layout(
         name="colour",
         title="Which colour to place",
         note="If island 6 has as many of each colour, F is the one you hold fewer of, or else the "
         "one that the next player holds fewer of. Merged: the hands, and the other islands.",
-        select=lambda s: s[r.PHASE] == r.PLACING,
+        select=lambda s: (s[r.PHASE] == r.PLACING) & (s[r.RING] == 0),
         panels=[
             Axis(
                 "beside_saber",

@@ -8,12 +8,14 @@ from solver.arrays import Ints
 from solver.description.game import Notation
 from solver.description.model import Model
 from solver.description.position import Position, finished, impossible
+from solver.description.settings import RANDOM
 from solver.description.talk import Talk, by_seat
 from solver.errors import OddsmithError, either, quote
+from solver.fingerprint import plain
 from solver.games.saebel import rings
 from solver.games.saebel import rules as r
 
-LETTERS = "abc"
+LETTERS = "abcde"
 
 
 def hands(model: Model, s: Ints) -> Ints:
@@ -53,10 +55,14 @@ def _piles(model: Model, position: Position, name: str, default: Ints) -> Ints:
 def read(model: Model, position: Position) -> Ints:
     s = model.opening()
     seat = s[r.SEAT] = position.whole("seat", 1, 1, model.seats) - 1
-    _lay_out_tokens(model, position, s)
-    untouched = np.array_equal(s[r.HAND :], model.opening()[r.HAND :])
+    ring = _read_the_series(model, position, s)
+    _lay_out_tokens(model, position, ring, s)
+    untouched = np.array_equal(s[r.HAND : r.PHASE], model.opening()[r.HAND : r.PHASE])
     # In a championship either seat may have started, and the board shows whether the mover did.
-    turns_taken = int(not untouched) if model.settings["championship"] else seat
+    off_hand = model.seats * model.settings["tokens"] - hands(model, s).sum()
+    turns_taken = min(off_hand, model.seats - 1) if model.settings["championship"] else seat
+    if model.settings["championship"] and not untouched:
+        turns_taken = max(turns_taken, 1)
     first_round = position.whole("round", 1 if untouched and not turns_taken else 2, 1, 10**6) == 1
     s[r.SINGLE_ROLLS] = model.seats - turns_taken if first_round else 0
 
@@ -72,7 +78,7 @@ def read(model: Model, position: Position) -> Ints:
         s[r.PHASE] = r.PLACED
     elif "roll" in position:
         face = position.whole("roll", 1, 1, 6)
-        s = model.follow(model.follow(s, r.ROLL).state, _numbers(model).index(face)).state
+        s = model.follow(model.follow(s, r.ROLL).state, _numbers(ring).index(face)).state
         if s[r.PHASE] != r.PLACING:
             raise impossible(
                 f"island {face} is full, so this roll takes its tokens and leaves no choice; ask "
@@ -81,13 +87,35 @@ def read(model: Model, position: Position) -> Ints:
     return s
 
 
-def _lay_out_tokens(model: Model, position: Position, s: Ints) -> None:
+def _read_the_series(model: Model, position: Position, s: Ints) -> str:
+    """Returns the ring of the match in hand."""
+    s[r.PHASE], ring = r.READY, model.settings["ring"]
+    if not model.rules[r.SERIES]:
+        if "ring" in position:
+            raise impossible(f"the ring is a setting here; give it as --set ring={rings.EXAMPLE}")
+        return ring
+    s[r.POINTS :][: model.seats] = position.wholes("points", [0] * model.seats, 0, 99)
+    if plain(r.champion)(model.rules, s) >= 0:
+        raise finished(f"a player leads alone with {r.ENOUGH} or more points")
+    if "ring" in position:
+        ring = position.note("ring", rings.parse(position.text("ring")))
+        if ring in (RANDOM, rings.NO_RING):
+            raise impossible(f"ring lists the coasters as they lie, as in {rings.EXAMPLE}")
+        s[r.RING] = 1 + list(rings.classes()).index(rings.shape(ring))
+    return ring
+
+
+def _ring(model: Model, s: Ints) -> str:
+    return list(rings.classes().values())[s[r.RING] - 1][0] if s[r.RING] else model.settings["ring"]
+
+
+def _lay_out_tokens(model: Model, position: Position, ring: str, s: Ints) -> None:
     tokens = model.settings["tokens"]
     held = _piles(model, position, "hands", hands(model, s))
     lying = _piles(model, position, "islands", _islands(model, s))
     if not held.sum(axis=1).all():
         raise finished("a player holds no tokens")
-    for place, island in enumerate(rings.islands(model.settings["ring"])):
+    for place, island in enumerate(rings.islands(ring)):
         if lying[island.number - 1].sum() > island.limit:
             raise impossible(
                 f"island {island.number} holds at most {island.limit} on this ring; list islands "
@@ -105,13 +133,13 @@ def _lay_out_tokens(model: Model, position: Position, s: Ints) -> None:
         )
 
 
-def _numbers(model: Model) -> list[int]:
+def _numbers(ring: str) -> list[int]:
     """The number of each island, in the order of the state."""
-    return [island.number for island in rings.islands(model.settings["ring"])] + [6]
+    return [island.number for island in rings.islands(ring)] + [6]
 
 
 def write(model: Model, s: Ints) -> dict[str, object]:
-    numbers = _numbers(model)
+    numbers = _numbers(_ring(model, s))
     fields: dict[str, object] = {
         "seat": s[r.SEAT] + 1,
         "hands": [_spelled(hand) for hand in hands(model, s)],
@@ -123,19 +151,24 @@ def write(model: Model, s: Ints) -> dict[str, object]:
         fields["roll"] = numbers[s[r.ROLLED]]
     elif s[r.PHASE] == r.PLACED:
         fields["placed"] = "yes"
+    if model.rules[r.SERIES]:
+        fields["points"] = s[r.POINTS :][: model.seats].tolist()
+    if s[r.RING]:
+        fields["ring"] = _ring(model, s)
     return fields
 
 
 NOTATION = Notation(
     fields={
         "seat": "whose turn it is, from 1",
-        "hands": "in seat order; a letter for each token, a for seat 1's colour, b for seat 2's",
+        "hands": "in seat order; a letter for each token, a for seat 1's colour, and so on",
         "islands": "the tokens on islands 1 to 5, by number; - for none",
         "six": "the tokens on island 6; by default, all the rest",
         "round": "1 for the first round, which is the default only at the opening",
         "roll": "the face just rolled, to ask which colour to place",
         "placed": "yes, to ask whether to roll on",
         "points": "in a championship, the victory points before this match",
+        "ring": "in a championship of three or more, this match's ring if it is not the first's",
     },
     example="seat=1 hands=aab,bbb islands=a,-,-,b,- six=aaab roll=3",
     read=read,
@@ -144,7 +177,8 @@ NOTATION = Notation(
 
 
 def _label(model: Model, s: Ints, faces: Sequence[int]) -> int | None:
-    return _numbers(model).index(faces[0]) if faces[0] in _numbers(model) else None
+    numbers = _numbers(model.settings["ring"])
+    return numbers.index(faces[0]) if faces[0] in numbers else None
 
 
 def _board(model: Model, s: Ints) -> str:
@@ -163,7 +197,7 @@ def _board(model: Model, s: Ints) -> str:
 
 TALK = Talk(
     label=_label,
-    faces=lambda model, label: [_numbers(model)[label]],
+    faces=lambda model, label: [_numbers(model.settings["ring"])[label]],
     unspoken=[r.ROLL],
     board=_board,
 )

@@ -62,6 +62,11 @@ def shape(ring: str) -> tuple[tuple[int, bool], ...]:
     return tuple((island.limit, island.by_saber) for island in islands(ring))
 
 
+def encode(ring: str) -> list[int]:
+    """Each island's limit, and then whether each is by the Saber."""
+    return [int(number) for column in zip(*shape(ring), strict=True) for number in column]
+
+
 @functools.cache
 def classes() -> dict[tuple[tuple[int, bool], ...], list[str]]:
     """Every ring, read from the Skull, by its shape. Each comes once in either direction."""

@@ -37,13 +37,23 @@ def on_six(rules: Ints, s: Ints) -> Ints:
     return rules[r.TOKENS] * in_play - hands(rules, s).sum(axis=0) - islands(s).sum(axis=0)
 
 
+def ring(rules: Ints, s: Ints) -> Ints:
+    """The limits and then the Saber's neighbours, each by island and state."""
+    every = np.vstack([rules[r.LIMIT : r.TOKENS], r.CLASSES[:, 1:]]).astype(np.int8)
+    return every.T[:, s[r.RING]].reshape(2, r.ISLANDS, -1)
+
+
 def full(rules: Ints, s: Ints) -> Flags:
-    return islands(s).sum(axis=1) == rules[r.LIMIT : r.LIMIT + r.ISLANDS, None]
+    return islands(s).sum(axis=1) == ring(rules, s)[0]
+
+
+def rolled_by_saber(rules: Ints, s: Ints) -> Flags:
+    return (ring(rules, s)[1] * (np.arange(r.ISLANDS)[:, None] == s[r.ROLLED])).sum(axis=0) > 0
 
 
 def at_risk(rules: Ints, s: Ints) -> Ints:
     """By island: the tokens that rolling it would bring to hand."""
-    by_saber = rules[r.BY_SABER : r.BY_SABER + r.ISLANDS, None, None]
+    by_saber = ring(rules, s)[1][:, None]
     taken = islands(s) + (islands(s) > 0) * by_saber * on_six(rules, s)
     return taken.sum(axis=1) * full(rules, s)
 
@@ -120,7 +130,7 @@ TRAITS = Traits(
                 ),
                 Feature(
                     "the island is by the Saber",
-                    lambda rules, s: np.append(rules[r.BY_SABER :][: r.ISLANDS], 0)[s[r.ROLLED]],
+                    rolled_by_saber,
                     "the island is not by the Saber",
                 ),
                 Feature("the number of full islands", lambda rules, s: full(rules, s).sum(axis=0)),
@@ -134,8 +144,7 @@ TRAITS = Traits(
         "stopping": [r.STOP],
     },
     canonical_actions={
-        r.PLACE: "place the colour with fewest on island 6",
-        r.PLACE + 1: "place the colour with next fewest on island 6",
-        r.PLACE + 2: "place the colour with most on island 6",
+        r.PLACE + place: f"place the colour with {nth}fewest on island 6"
+        for place, nth in enumerate(["", "next ", "third ", "fourth ", "fifth "])
     },
 )

@@ -8,6 +8,7 @@ from solver.description.layouts import Action
 from solver.description.settings import RANDOM, Values
 from solver.games.skulduggery import rules, state
 from solver.games.skulduggery.charts import card, charts
+from solver.games.skulduggery.features import features
 from solver.games.skulduggery.notation import NOTATION, TALK
 from solver.games.skulduggery.topics import topics, variants
 from solver.games.skulduggery.traits import TRAITS
@@ -83,8 +84,8 @@ def setups(values: Values) -> list[Setup]:
 
 def size(r: Ints) -> float:
     seats, target = max(int(r[state.PLAYERS]), 2), int(r[state.TARGET])
-    starts = target / 4 if r[state.BUST_TAKES_TURN] else 1
-    return 15 * (2 * target) ** seats * starts
+    starts = 1 + target / 2 if r[state.BUST_TAKES_TURN] else 1
+    return (30 if r[state.PLAYERS] == 1 else 8.4) * (3 * target) ** seats * starts
 
 
 GAME = Game(
@@ -107,6 +108,7 @@ GAME = Game(
     notation=NOTATION,
     setups=setups,
     size=size,
+    features=features,
     traits=TRAITS,
     charts=charts,
     card=card,

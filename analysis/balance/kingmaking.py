@@ -1,0 +1,52 @@
+"""Can a player decide who else wins?"""
+
+import numpy as np
+
+from analysis.answers import CHANCE, answer
+from analysis.balance.choices import SHARE
+from analysis.balance.measure import Measure
+from analysis.study import Study
+from analysis.survey import Survey
+from solver.arrays import Flags, Floats, Ints
+
+QUESTION = "Can a player be a kingmaker?"
+BARELY, MUCH = 0.005, 0.02
+_PIECE = 2**18
+
+
+def kingmaking(survey: Survey) -> Measure:
+    def sums(study: Study) -> Floats:
+        graph, chain = study.graph, survey.chain(study)
+        nodes, marked = (
+            graph.decisions[study.visits[graph.decisions] > 0],
+            np.zeros(len(graph), np.bool_),
+        )
+        for piece in np.array_split(nodes, len(nodes) // _PIECE + 1):
+            marked[piece] = _is_kingmaking(study, piece)
+        ever = chain.until(marked[chain.seated.origin[chain.sources]]).held.sum()
+        return np.array([study.visits[nodes].sum(), study.visits[marked].sum(), ever])
+
+    decisions, moments, ever = survey.average(sums)
+    moment = (
+        f"another option would cost the player under {100 * BARELY:g} percentage points, and move "
+        f"another's chance by over {100 * MUCH:g}"
+    )
+    figures = {
+        "kingmaking": answer(moments / (decisions or 1), f"where {moment}", SHARE),
+        "kingmaking-game": answer(min(1, ever), "a game has such a decision", CHANCE),
+        "kingmaking-count": answer(moments, "such decisions in a game", "decisions"),
+    }
+    return Measure(QUESTION, figures, {}, survey.accuracy())
+
+
+def _is_kingmaking(study: Study, nodes: Ints) -> Flags:
+    graph, links = study.graph, study.graph.links
+    edges, owner = graph.edges_of(nodes)
+    seats = graph.kinds.seat[links.kind[edges]].astype(np.int64)
+    values = np.take_along_axis(study.play.bounds[links.target[edges]].middle, seats, axis=1)
+    chosen = np.searchsorted(owner, np.arange(len(nodes))) + study.best[nodes]
+    change = np.abs(values - values[chosen][owner])
+    own = change[np.arange(len(edges)), links.mover[nodes][owner]]
+    return (
+        np.bincount(owner, (own < BARELY) & (change.max(axis=1, initial=0) > MUCH), len(nodes)) > 0
+    )

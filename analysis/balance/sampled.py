@@ -1,0 +1,77 @@
+"""The measures of a sampled survey. Most are the usual ones, given intervals."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from analysis.answers import is_share
+from analysis.balance.measure import Measure
+from analysis.balance.skill import ladder, rungs, worths
+from analysis.sampled import SampledSurvey, averaged, interval, strategies_of
+from analysis.survey import Survey
+from solver.accuracy import weakest
+from solver.arrays import Ints
+from solver.engine.lockstep import Board, Offer
+from solver.engine.stepping import AT_RANDOM
+from solver.engine.strategies import usual_strategies
+from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
+from solver.progress import part
+
+_NOT_ADAPTING = "The player picks the best of what is left, and nobody adapts any further."
+
+
+def with_intervals(measure: Callable[[Survey], Measure], survey: SampledSurvey) -> Measure:
+    whole, batches = measure(survey), [measure(batch) for batch in survey.batches()]
+    figures = {}
+    for name, figure in whole.figures.items():
+        error = interval([batch[name] for batch in batches])
+        # What never happened may yet happen three times in as many games.
+        figures[name] = replace(figure, error=max(error, 3 / survey.games * is_share(figure.unit)))
+    return replace(whole, figures=figures)
+
+
+def skill(survey: SampledSurvey) -> Measure:
+    """Against the best and the random player only."""
+    about, seats = rungs(usual_strategies(survey.game, survey.model.rules)), survey.model.seats
+    rivals = [OPTIMAL, RANDOM_PLAY]
+    pairs = [
+        (one, rest)
+        for one in about
+        for rest in (rivals if seats > 1 else [one])
+        if one != rest or seats == 1
+    ]
+    by_seat, endless, accuracies = {}, {}, []
+    for number, pair in enumerate(pairs):
+        with part(number, len(pairs)):
+            results = survey.meet(*strategies_of([Player(name) for name in pair]))
+        by_seat[pair] = np.array([result.values[0] for result in results])
+        endless[pair] = sum(result.endless for result in results) / seats
+        accuracies.append((averaged(results)[1], weakest(one.accuracy for one in results)))
+    top = APPROXIMATE if survey.source.is_fitted else OPTIMAL
+    means, by_seats = (weakest(some) for some in zip(*accuracies, strict=True))
+    found = ladder(about, by_seat, endless, survey.model.goal, means, top)
+    return replace(found, notes=(*found.notes, f"A single seat's share is {by_seats}."))
+
+
+def mechanics(survey: SampledSurvey) -> Measure:
+    declared = survey.game.traits.mechanics
+    found = {
+        name: survey.costs(partial(_best_without, labels)) for name, labels in declared.items()
+    }
+    losses = {name: lost for name, (lost, _) in found.items()}
+    accuracy = survey.accuracy([accuracy for _, accuracy in found.values()])
+    return replace(worths(losses, 0, survey.model.goal, accuracy), notes=(_NOT_ADAPTING,))
+
+
+def _best_without(labels: Sequence[int], board: Board) -> Ints:
+    assert isinstance(board, Offer)
+    graph, choice = board.graph, board.best.copy()
+    edges, owner = graph.edges_of(graph.roots)
+    merit = board.values[edges, graph.links.mover[graph.roots][owner]]
+    merit[np.isin(graph.links.kind, labels)] = -np.inf
+    starts = graph.links.first[graph.roots].astype(np.int64)
+    best = np.lexsort([-merit, owner])[starts]
+    choice[graph.roots] = np.where(np.isinf(merit[best]), AT_RANDOM, best - starts)
+    return choice

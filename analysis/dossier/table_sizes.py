@@ -1,0 +1,114 @@
+"""A few figures for every number of players."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.analyst import OpenAnalyst
+from analysis.answers import CHANCE
+from analysis.balance.choices import SHARE
+from analysis.balance.fairness import opening_values
+from analysis.balance.measure import Measure
+from analysis.dossier.inquiry import Inquiry
+from analysis.kept import kept
+from analysis.method import forecast, models_of
+from analysis.sampled import SampledSurvey, averaged, strategies_of
+from analysis.survey import Survey
+from solver.accuracy import Accuracy, weakest
+from solver.engine.lineups import evaluate_rotated
+from solver.errors import OddsmithError
+from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
+from solver.progress import part
+
+QUESTION = "What does the number of players change?"
+_PATIENCE, _FULL_PATIENCE = 45, 3600
+"""In seconds of solving, for one number of players."""
+_LIGHT, _FULL_LIGHT = 10**6, 2 * 10**7
+"""The most states to go through, and not to sample."""
+_MOST_SEATS = 8
+
+
+def table_sizes(inquiry: Inquiry) -> Measure | None:
+    """A figure that is simulated has its interval in a column whose name ends in 'error'."""
+    own = inquiry.analyst
+    assert isinstance(own, OpenAnalyst)
+    rows, accuracies, quick = [], [], False
+    for count in range(2, _MOST_SEATS + 1):
+        try:
+            settings = own.game.settings.read({**own.settings, "players": count})
+        except OddsmithError:
+            continue
+        patience = _FULL_PATIENCE if inquiry.full else _PATIENCE
+        analyst = OpenAnalyst(
+            own.game, settings, None, own.source.asked, patience, not inquiry.full
+        )
+        analyst = own if settings == own.settings else analyst
+        try:
+            with part(count - 2, _MOST_SEATS - 1):
+                row, accuracy = _row(analyst, inquiry)
+        except OddsmithError:
+            if analyst is own:
+                raise
+            continue
+        rows.append(row)
+        accuracies.append(accuracy)
+        quick |= analyst.source.quick and accuracy.kind == "simulated"
+    if len(rows) + (own.settings["players"] == 1) < 2 or not rows:
+        return None
+    seats = [f"seat-{n + 1}" for n in range(rows[-1]["players"])]
+    table = pd.DataFrame(rows)
+    table = table[[*table.columns.difference(seats, sort=False), *seats]]
+    unit = Survey(analyst.source).model.goal.unit
+    units = dict.fromkeys([*seats, "spread", "random", "seats error", "random error"], unit)
+    units |= dict.fromkeys(["kingmaking", "kingmaking error"], SHARE) | {"chance": CHANCE}
+    notes = ["Simulated figures rest on quick fits here; a full report takes longer ones."] * quick
+    return Measure(QUESTION, {}, {"players": table}, weakest(accuracies), units, tuple(notes))
+
+
+def _row(analyst: OpenAnalyst, inquiry: Inquiry) -> tuple[dict[str, Any], Accuracy]:
+    values, accuracy, _ = opening_values(analyst.survey)
+    game, settings, method = analyst.game, analyst.settings, analyst.source.method
+    row = {"players": len(values), "method": method, "spread": np.ptp(values)}
+    row |= {"seats error": accuracy.margin * (not accuracy.is_proven)}
+    row |= {f"seat-{n + 1}": value for n, value in enumerate(values)}
+    if analyst is inquiry.analyst:
+        analyst = inquiry.typical  # type: ignore[assignment]
+    elif method != APPROXIMATE and game.features and analyst.survey.model.goal.is_share:
+        is_light = forecast(models_of(game, settings)).states <= (
+            _FULL_LIGHT if inquiry.full else _LIGHT
+        )
+        if not (is_light or (inquiry.full and analyst.source.is_sampled)):
+            analyst = OpenAnalyst(game, settings, None, APPROXIMATE, quick=not inquiry.full)
+
+    balance, accuracies = analyst.balance(), [accuracy]
+    for name, figure in ("length", "turns-mean"), ("kingmaking", "kingmaking"):
+        measure = balance.measure(name) if name in balance.names else None
+        found = measure and measure.figures[figure]
+        column = figure.removesuffix("-mean")
+        row |= {
+            column: found.value if found else np.nan,
+            f"{column} error": (found and found.error) or 0.0,
+        }
+    if analyst.slow_measures() and not inquiry.full:
+        analyst = (
+            OpenAnalyst(game, settings, None, APPROXIMATE, quick=True) if game.features else analyst
+        )
+    survey = analyst.survey
+    share, accuracy = kept(survey.item("random play's result"), lambda: _random_result(survey))
+    row |= {"random": share, "random error": accuracy.margin * (not accuracy.is_proven)}
+    return row, weakest([*accuracies, accuracy])
+
+
+def _random_result(survey: Survey) -> tuple[float, Accuracy]:
+    """Of one random player among the best, over all seats."""
+    players = [Player(RANDOM_PLAY), *[Player(OPTIMAL)] * (survey.model.seats - 1)]
+    if isinstance(survey, SampledSurvey):
+        values, accuracy = averaged(survey.meet(*strategies_of(players[:2])))
+        return float(values[0]), accuracy
+    share, accuracies = 0.0, []
+    for study in survey:
+        results = evaluate_rotated(study.graph, study.lineup(players))
+        share += study.chance * float(np.mean([one.values[0] for one in results]))
+        accuracies += [one.accuracy for one in results]
+    return share, survey.accuracy(accuracies)

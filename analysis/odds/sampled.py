@@ -1,0 +1,131 @@
+"""Odds in a game that is too large to go through: exact for a roll or a turn, and simulated for
+the rest of the game."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from analysis.answers import Answer, Number, is_share
+from analysis.chain import margins, standing_of
+from analysis.odds.near import Near
+from analysis.sampled import BATCHES, Casino, best, interval, strategies_of
+from analysis.source import Source
+from solver.accuracy import EXACT, Accuracy, simulated, weakest
+from solver.arrays import Ints
+from solver.description.game import END_OF_TURN
+from solver.engine.lineups import Result
+from solver.engine.lockstep import Outcomes, Sitting, outcomes
+from solver.engine.stepping import folded
+from solver.errors import OddsmithError
+from solver.players import Player
+
+
+class Prospect:
+    """The games that all batches share out. `accuracies` has those of what was asked."""
+
+    def __init__(self, source: Source, state: Ints | None, players: Sequence[Player]) -> None:
+        self._source, self._strategies = source, strategies_of(players)
+        self.casino = Casino(source, source.game.setups(source.settings), state)
+        self.sittings = list(self.casino.sittings(self._strategies, 1, 1))
+        self.accuracies, self.games = [EXACT], 0
+
+    @cached_property
+    def result(self) -> Result:
+        if self._source.is_fitted or set(self._strategies) != {best}:
+            (found,) = self.casino.results(self._strategies)
+        else:
+            ahead = [(one.judge, *one.judge.look_ahead(one.start[None])) for one in self.sittings]
+            values = self.casino.chances @ [
+                play.bounds[graph.roots].middle[0] for _, graph, play in ahead
+            ]
+            found = Result(values, weakest(judge.accuracy_of(*rest) for judge, *rest in ahead))  # type: ignore[arg-type]
+        self.accuracies.append(found.accuracy)
+        return found
+
+    @cached_property
+    def played(self) -> list[Outcomes]:
+        self.games = self.casino.games_for(self._strategies)
+        return [*map(outcomes, self.casino.sittings(self._strategies, self.games, BATCHES))]
+
+
+class Batch:
+    """Some of one set-up's games. It answers like an `Outlook`."""
+
+    def __init__(self, prospect: Prospect, setup: int, near: Near, number: int) -> None:
+        self.prospect, self._setup, self._near, self.model = prospect, setup, near, near.model
+        self._own = slice(number, None, BATCHES)
+        self.in_roll, self.in_turn, self.turn_scores = near.in_roll, near.in_turn, near.turn_scores
+
+    @property
+    def rolls_anyway(self) -> str | None:
+        return self._near.rolls_anyway
+
+    @property
+    def _played(self) -> Outcomes:
+        return self.prospect.played[self._setup]
+
+    def shares(self) -> tuple[list[Number], float]:
+        return self.prospect.result.values.tolist(), self.prospect.result.endless
+
+    def in_game(self, event: int) -> tuple[Number, Number, float]:
+        counts = self._played.events[self._own, event]
+        return (counts > 0).mean(), counts.mean(), self._played.unfinished.mean()
+
+    def final_margins(self, seat: int) -> dict[int, Number]:
+        standings = standing_of(self.model).read(self.model.rules, self._played.ends[self._own].T)
+        return self._tabulated(margins(standings, seat))
+
+    def turns_left(self) -> dict[int, Number]:
+        return self._tabulated(self._played.events[self._own, END_OF_TURN])
+
+    def _tabulated(self, numbers: Ints) -> dict[int, Number]:
+        if self._played.unfinished.any():
+            raise OddsmithError("with these strategies some games never end: ask 'win' instead")
+        values, counts = np.unique(numbers, return_counts=True)
+        return dict(zip(values.tolist(), (counts / len(numbers)).tolist(), strict=True))
+
+
+def batches(
+    source: Source, state: Ints | None, players: Sequence[Player]
+) -> list[list[tuple[Number, Batch]]]:
+    prospect = Prospect(source, state, players)
+    nears = [_near(sitting) for sitting in prospect.sittings]
+    chances = [setup.chance for setup in prospect.casino.setups]
+    return [
+        [(chances[setup], Batch(prospect, setup, near, number)) for setup, near in enumerate(nears)]
+        for number in range(BATCHES)
+    ]
+
+
+def _near(sitting: Sitting) -> Near:
+    def choose(states: Ints, movers: Ints) -> Ints:
+        return sitting.choose(folded(sitting.judge.model, states)[0], movers)[0]
+
+    near = Near(sitting.judge.model, sitting.start, choose, lambda: sitting.judge)
+    # Every batch asks the same.
+    for name in "in_roll", "in_turn", "turn_scores":
+        setattr(near, name, cache(getattr(near, name)))
+    return near
+
+
+def with_intervals(
+    answers: Mapping[str, Answer], by_batch: Sequence[Mapping[str, Answer]], prospect: Prospect
+) -> tuple[dict[str, Answer], Accuracy]:
+    """The accuracy is that of the least accurate chance."""
+    errors, exact = dict[str, float](), dict[str, Answer]()
+    for name, one in answers.items():
+        if name in ("win", "endless") or name.startswith("seat-"):
+            accuracy = prospect.accuracies[-1]
+            errors |= {} if accuracy.is_proven else {name: accuracy.margin}
+        elif not prospect.games or name.removesuffix("-count").endswith(("-roll", "-turn")):
+            exact[name] = replace(one, error=0.0)
+        else:
+            spread = interval([batch[name].value if name in batch else 0 for batch in by_batch])
+            errors[name] = max(spread, 3 / prospect.games * is_share(one.unit))
+    chances = [simulated(error) for name, error in errors.items() if is_share(answers[name].unit)]
+    simulated_ones = {
+        name: replace(answers[name], fraction=None, error=errors[name]) for name in errors
+    }
+    return {**answers, **exact, **simulated_ones}, weakest([*prospect.accuracies, *chances])

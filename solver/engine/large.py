@@ -1,0 +1,57 @@
+"""An equilibrium of a game whose seats share one win, in one array of values and in stages.
+
+The stages are: settle the values; freeze the strategy and bound what it gets; bound what each seat
+gets by a best reply. Each starts from the values of the one before, and all can be saved.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solver.arrays import Floats, Ints
+from solver.engine import equilibrium
+from solver.engine.bounds import FIRST_SLACK, Bounds, excess, raise_to_bound
+from solver.engine.bursts import Cursor
+from solver.engine.graph import Graph
+from solver.savepoint import Savepoint
+
+_SETTLING, _EVALUATING, _CHALLENGING = range(3)
+_PIECE = 2**20
+_HUGE, _HUGE_SLACK = 5_000_000, 1e-10
+"""Beyond so many states, the last two digits are not worth a quarter of the time."""
+
+
+class Equilibrium(NamedTuple):
+    choice: Ints
+    bounds: Bounds
+    """At the nodes that were asked for."""
+    gains: Floats
+    """There too: the most that a seat gains by playing otherwise."""
+    worst_gain: float
+
+
+def shared_win(graph: Graph, paid: Floats, wanted: Ints, savepoint: Savepoint) -> Equilibrium:
+    """For a game that must end."""
+    slack = _HUGE_SLACK if len(graph) > _HUGE else FIRST_SLACK
+    work: dict[str, Any] = savepoint.load() or {
+        "stage": np.array(_SETTLING),
+        "choice": np.zeros(len(graph), np.int16),
+        "place": Cursor().place,
+        "values": equilibrium.first_guess(graph, paid),
+    }
+    values, cursor = work["values"], Cursor(work["place"], lambda: savepoint.offer(work))
+    if work["stage"] == _SETTLING:
+        choice = equilibrium.settle(
+            graph, values, graph.free_choice(), work["choice"], slack / 2, cursor
+        )
+        work.update(stage=np.array(_EVALUATING), choice=choice)
+    if work["stage"] == _EVALUATING:
+        raise_to_bound(graph, values, work["choice"], slack, False, cursor)
+        work.update(stage=np.array(_CHALLENGING), upper=values[wanted])
+    raise_to_bound(graph, values, work["choice"], slack, True, cursor)
+
+    bounds, pieces = Bounds(work["upper"]), range(0, len(wanted), _PIECE)
+    rows = (slice(start, start + _PIECE) for start in pieces)
+    gains = [(values[wanted[some]] - bounds[some].lower).max(axis=1) for some in rows]
+    # What the seats can get adds up to the one win and all their gains.
+    return Equilibrium(work["choice"], bounds, np.concatenate(gains), excess(values))

@@ -1,0 +1,141 @@
+"""Improving a network on lessons, by Kingma and Ba's Adam.
+
+What is learned for the first layer are the steps from each level of a feature to the next, counted
+outward from its commonest. So a lesson about one score also teaches the scores beyond it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.arrays import Ints
+from solver.compiling import Kernel, vector_helper
+from solver.fitted.network import (
+    LEVELS,
+    NARROW,
+    ROW,
+    USUAL,
+    WIDE,
+    Activity,
+    Network,
+    Singles,
+    add_to,
+    blank_activity,
+    blank_network,
+    forward,
+)
+from solver.fitted.selfplay import Lessons
+from solver.sampling import next_bits
+
+BATCH = 256
+_SLOW, _SLOWER, _TINY = np.float32(0.1), np.float32(0.005), np.float32(1e-5)
+
+
+class Learner(NamedTuple):
+    network: Network
+    steps: Singles
+    slopes: Network
+    means: Network
+    squares: Network
+    activity: Activity
+    blame: Activity
+    stream: Ints
+
+
+def new_learner(scales: Ints, seats: int, seed: int) -> Learner:
+    network, slopes, means, squares = (blank_network(scales, seats) for _ in range(4))
+    draw = np.random.default_rng(seed).standard_normal
+    spread = np.repeat(1 / np.sqrt(scales[:, LEVELS] * len(scales)), scales[:, LEVELS])
+    steps = (draw(network.first.shape) * np.append(0.3, spread)[:, None]).astype(np.float32)
+    network.second[1:] = draw((WIDE, NARROW)) * math.sqrt(2 / WIDE)
+    for layer in squares[1:]:
+        layer.fill(1)
+    activities = blank_activity(network), blank_activity(network)
+    return Learner(network, steps, slopes, means, squares, *activities, np.array([seed], np.uint64))
+
+
+@Kernel.vectorised
+def study(learner: Learner, lessons: Lessons, count: int, batches: int, rate: float) -> None:
+    """Learn from batches drawn from the first `count` lessons."""
+    network, slopes, means, squares = (
+        learner.network,
+        learner.slopes,
+        learner.means,
+        learner.squares,
+    )
+    for _ in range(batches):
+        for _ in range(BATCH):
+            lesson = next_bits(learner.stream) % count
+            used = forward(network, lessons.features[lesson], learner.activity)
+            _backward(learner, lessons.shares[lesson], used)
+        for row in range(len(network.second)):
+            _move(
+                network.second[row],
+                slopes.second[row],
+                means.second[row],
+                squares.second[row],
+                rate,
+            )
+        for row in range(len(network.third)):
+            _move(network.third[row], slopes.third[row], means.third[row], squares.third[row], rate)
+        _move_first(learner, rate)
+
+
+@vector_helper
+def _backward(learner: Learner, wanted: Singles, used: int) -> None:
+    """Add the slopes of the cross-entropy."""
+    activity, blame, slopes = learner.activity, learner.blame, learner.slopes
+    for seat in range(len(blame.shares)):
+        blame.shares[seat] = activity.shares[seat] - (
+            wanted[seat] if seat < len(wanted) else 1 - wanted[0]
+        )
+    _back_through(activity.narrow, learner.network.third, slopes.third, blame.shares, blame.narrow)
+    _back_through(activity.wide, learner.network.second, slopes.second, blame.narrow, blame.wide)
+    for place in range(used):
+        add_to(slopes.first[activity.rows[place]], blame.wide, np.float32(1))
+
+
+@vector_helper
+def _back_through(
+    inputs: Singles, layer: Singles, slopes: Singles, blamed: Singles, passed_on: Singles
+) -> None:
+    add_to(slopes[0], blamed, np.float32(1))
+    for unit in range(len(inputs)):
+        total = np.float32(0)
+        if inputs[unit] > 0:
+            add_to(slopes[1 + unit], blamed, inputs[unit])
+            for output in range(len(blamed)):
+                total += layer[1 + unit, output] * blamed[output]
+        passed_on[unit] = total
+
+
+@vector_helper
+def _move_first(learner: Learner, rate: float) -> None:
+    scales, rows, steps = learner.network.scales, learner.network.first, learner.steps
+    slopes, means, squares = learner.slopes.first, learner.means.first, learner.squares.first
+    _move(rows[0], slopes[0], means[0], squares[0], rate)
+    for feature in range(len(scales)):
+        low, levels = scales[feature, ROW], scales[feature, LEVELS]
+        usual = low + scales[feature, USUAL]
+        for way in (1, -1):
+            end = low + (levels - 1) * (way > 0)
+            for row in range(end, usual, -way):
+                if row - way != usual:
+                    add_to(slopes[row - way], slopes[row], np.float32(1))
+                _move(steps[row], slopes[row], means[row], squares[row], rate / levels**0.25)
+            for row in range(usual + way, end + way, way):
+                for unit in range(rows.shape[1]):
+                    rows[row, unit] = steps[row, unit]
+                add_to(rows[row], rows[row - way], np.float32(1))
+
+
+@vector_helper
+def _move(weights: Singles, slopes: Singles, means: Singles, squares: Singles, rate: float) -> None:
+    for unit in range(len(weights)):
+        slope = slopes[unit]
+        # The tiny terms keep these from fading into subnormal numbers, which are slow.
+        mean = means[unit] + _SLOW * (slope + _TINY * _TINY - means[unit])
+        square = squares[unit] + _SLOWER * (slope * slope + _TINY - squares[unit])
+        weights[unit] -= np.float32(rate) * mean / np.sqrt(square)
+        means[unit], squares[unit], slopes[unit] = mean, square, 0

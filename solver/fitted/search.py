@@ -1,0 +1,191 @@
+"""Exact lookahead from any state, through some rolls, to states that the network values.
+
+Chance is averaged, and each mover takes the option that is best for their own share. Results are
+remembered by a hash of the canonical state, so lines of play that meet are followed once.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.arrays import Floats, Ints
+from solver.compiling import Kernel, borrowed, helper
+from solver.description.features import MOST_FEATURES, UNVALUED
+from solver.description.moves import CHANCE, COUNT, FIRST_FIELD, MOST_MOVES, NOBODY, WEIGHT
+from solver.engine.stepping import Fold, Payoff, Step
+from solver.fitted.network import Activity, Network, blank_activity, forward
+
+Features = Callable[[Ints, Ints, Ints], int]
+
+TIE = 1e-7
+_DEEPEST, _ROWS = 200, 8 * MOST_MOVES
+_BASE, _NEXT, _MOVER, _ROLLS, _TURN, _KEY, _WAYS = range(7)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Scratch(NamedTuple):
+    stack: Ints
+    """Tables of moves, one after the other. Row 0 is the root."""
+    frames: Ints
+    sums: Floats
+    """By frame: the sum so far over outcomes, or the best option's values so far."""
+    found: Floats
+    seen: Ints
+    activity: Activity
+    keys: Ints
+    remembered: Floats
+    work: Ints
+    """The states stepped so far."""
+
+
+def blank_scratch(network: Network, width: int, seats: int, memory: int = 2**13) -> Scratch:
+    """`memory` is a power of 2."""
+    return Scratch(
+        np.zeros((_ROWS, width), np.int32),
+        np.zeros((_DEEPEST, 7), np.int64),
+        np.zeros((_DEEPEST, seats)),
+        np.zeros(seats),
+        np.zeros(1 + MOST_FEATURES, np.int32),
+        blank_activity(network),
+        np.zeros(memory, np.int64),
+        np.zeros((memory, seats)),
+        np.zeros(1, np.int64),
+    )
+
+
+@Kernel.vectorised
+def values_of(
+    step: Step,
+    fold: Fold,
+    payoff: Payoff,
+    features: Features,
+    rules: Ints,
+    network: Network,
+    scratch: Scratch,
+    states: Ints,
+    rolls: int,
+    values: Floats,
+) -> bool:
+    """False if some line of play was too long."""
+    for row in range(len(states)):
+        if not search(
+            step, fold, payoff, features, rules, network, scratch, states[row], rolls, values[row]
+        ):
+            return False
+    return True
+
+
+@helper
+def search(
+    step: Step,
+    fold: Fold,
+    payoff: Payoff,
+    features: Features,
+    rules: Ints,
+    network: Network,
+    scratch: Scratch,
+    root: Ints,
+    rolls: int,
+    values: Floats,
+) -> bool:
+    rules, stack = borrowed(rules, len(rules)), borrowed(scratch.stack, len(root))
+    seen, frames, found = borrowed(scratch.seen, len(scratch.seen)), scratch.frames, scratch.found
+    for slot in range(len(root)):
+        stack[0, slot] = root[slot]
+    depth, row, free = 0, 0, 1
+    while True:
+        state = stack[row]
+        turn = fold(rules, state)
+        key = _key_of(state, rolls)
+        if not _recall(scratch, key):
+            seen[0] = 0
+            first = features(rules, state, seen) if rolls == 0 else UNVALUED
+            if first != UNVALUED:
+                forward(network, seen[1:], scratch.activity)
+                for seat in range(len(found)):
+                    found[_wrapped(seat + first, len(found))] = scratch.activity.shares[seat]
+            else:
+                if depth == _DEEPEST or free + MOST_MOVES >= _ROWS:
+                    return False
+                moves = stack[free:]
+                moves[COUNT] = 0
+                mover = step(rules, state, moves)
+                scratch.work[0] += 1
+                if mover != NOBODY:
+                    rolls -= mover == CHANCE and moves[COUNT] > 1 and rolls > 0
+                    _open(frames[depth], free, mover, rolls, turn, key)
+                    depth, row, free = depth + 1, free + 1, free + 1 + moves[COUNT]
+                    continue
+                for seat in range(len(found)):
+                    found[seat] = payoff(rules, state, seat)
+            _remember(scratch, key)
+        while depth > 0 and _take_up(scratch, depth - 1, turn):
+            depth -= 1
+            turn, free = frames[depth, _TURN], frames[depth, _BASE]
+            _remember(scratch, frames[depth, _KEY])
+        if depth == 0:
+            for seat in range(len(found)):
+                values[_wrapped(seat + turn, len(found))] = found[seat]
+            return True
+        row, rolls = frames[depth - 1, _BASE] + frames[depth - 1, _NEXT], frames[depth - 1, _ROLLS]
+
+
+@helper
+def _open(frame: Ints, base: int, mover: int, rolls: int, turn: int, key: int) -> None:
+    frame[_BASE], frame[_NEXT], frame[_MOVER], frame[_ROLLS] = base, 1, mover, rolls
+    frame[_TURN], frame[_KEY], frame[_WAYS] = turn, key, 0
+
+
+@helper
+def _take_up(scratch: Scratch, depth: int, turn: int) -> bool:
+    """Add what was found for a frame's move. After its last, leave the frame's own values there."""
+    frame, sums, found = scratch.frames[depth], scratch.sums[depth], scratch.found
+    seats, mover, is_first = len(found), frame[_MOVER], frame[_NEXT] == 1
+    ways = scratch.stack[frame[_BASE] + frame[_NEXT], WEIGHT] if mover == CHANCE else 1
+    adds = mover == CHANCE and not is_first
+    if adds or is_first or found[_wrapped(mover + seats - turn, seats)] > sums[mover] + TIE:
+        for seat in range(seats):
+            place = _wrapped(seat + turn, seats)
+            sums[place] = ways * found[seat] + (sums[place] if adds else 0.0)
+        frame[_WAYS] = ways + frame[_WAYS] * adds
+    frame[_NEXT] += 1
+    if frame[_NEXT] <= scratch.stack[frame[_BASE], 0]:
+        return False
+    for seat in range(seats):
+        found[seat] = sums[seat] / frame[_WAYS]
+    return True
+
+
+@helper
+def _wrapped(seat: int, seats: int) -> int:
+    return seat - seats if seat >= seats else seat
+
+
+@helper
+def _key_of(state: Ints, rolls: int) -> int:
+    """Two states share one about once in 2^63 times."""
+    key = np.uint64(rolls + 1)
+    for slot in range(FIRST_FIELD, len(state) - 1, 2):
+        pair = np.uint64(np.uint32(state[slot])) << np.uint64(32) | np.uint32(state[slot + 1])
+        key = (key ^ (key >> np.uint64(29))) * _MIXER + pair
+    key = ((key ^ (key >> np.uint64(29))) * _MIXER + np.uint32(state[-1])) * _MIXER
+    return int(np.int64(key ^ (key >> np.uint64(32))))
+
+
+@helper
+def _recall(scratch: Scratch, key: int) -> bool:
+    cell = np.uint32(key & (len(scratch.keys) - 1))
+    if scratch.keys[cell] != key:
+        return False
+    for seat in range(len(scratch.found)):
+        scratch.found[seat] = scratch.remembered[cell, seat]
+    return True
+
+
+@helper
+def _remember(scratch: Scratch, key: int) -> None:
+    cell = np.uint32(key & (len(scratch.keys) - 1))
+    scratch.keys[cell] = key
+    for seat in range(len(scratch.found)):
+        scratch.remembered[cell, seat] = scratch.found[seat]

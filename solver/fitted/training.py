@@ -1,0 +1,174 @@
+"""Fitting a network to a game, and keeping it in the store.
+
+In each round some jobs play with the network as it was, while one learns from the rounds before.
+The jobs are the same on any number of threads, and so is the result.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from solver.arrays import Ints
+from solver.compiling import stopwatch
+from solver.description.features import MOST_FEATURES
+from solver.description.game import Game
+from solver.description.model import Model
+from solver.description.settings import RANDOM, Values
+from solver.errors import GameFault
+from solver.fingerprint import fingerprint
+from solver.fitted.learning import BATCH, new_learner, study
+from solver.fitted.network import Network, blank_network, scales_for
+from solver.fitted.search import blank_scratch
+from solver.fitted.selfplay import Lessons, Plan, blank_table, play_lessons
+from solver.progress import report
+from solver.store import Item
+from solver.threads import share_out
+
+_SEED, _JOBS, _REMEMBERED_ROUNDS, _TIMES_STUDIED = 1, 4, 4, 4
+_FIRST_RATE, _LAST_RATE, _FIRST_FADING, _LAST_FADING = 4e-3, 2e-5, 0.9, 0.5
+_TO_MEASURE = 1500, 30_000
+"""Games, and at most lessons."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    name: str
+    rounds: int
+    games: int
+    lessons: int
+    """At most, in all."""
+    close: float
+    """See `Fitted`."""
+    rolls: int
+    """To simulate for one result."""
+
+
+THOROUGH = Effort("fit", rounds=300, games=60_000, lessons=5_000_000, close=0.02, rolls=300_000)
+QUICK = Effort("quick fit", rounds=50, games=6000, lessons=250_000, close=0, rolls=60_000)
+
+
+@dataclass(frozen=True)
+class Fit:
+    network: Network
+    lessons: int
+    seconds: float
+
+
+def fetch(game: Game, settings: Values, effort: Effort) -> tuple[Fit, bool]:
+    """The fit that serves these settings, made and stored if need be, and whether it was stored."""
+    models, item = _served(game, settings, effort)
+
+    def rebuilt(header: Any, arrays: Any) -> Fit:
+        return Fit(Network(**arrays), header["states"], header["seconds"])
+
+    if found := item.load(rebuilt):
+        return found, True
+    found = fit(models, effort)
+    item.save({"states": found.lessons, "seconds": found.seconds}, found.network._asdict())
+    return found, False
+
+
+def _served(game: Game, settings: Values, effort: Effort) -> tuple[list[Model], Item]:
+    """One fit serves all the set-ups that could have been drawn."""
+    own = game.setups(settings)[0].settings
+    drawn = {**own, **{setting.name: RANDOM for setting in game.settings if setting.example}}
+    served = drawn if own in [setup.settings for setup in game.setups(drawn)] else own
+    models = [Model(game, setup.settings) for setup in game.setups(served)]
+    assert game.features
+    code = fingerprint([game.features, play_lessons.function, study.function], code_only=True)
+    return models, Item(
+        game.name,
+        served,
+        f"{models[0].fingerprint}{code}{effort.rounds, effort.games, effort.lessons}",
+        effort.name,
+    )
+
+
+def fit(models: Sequence[Model], effort: Effort) -> Fit:
+    clock, school = stopwatch(), _School(models)
+    learner = new_learner(school.measure(), models[0].seats, _SEED)
+    each = effort.games // effort.rounds // _JOBS, effort.lessons // effort.rounds // _JOBS
+    recent: list[Lessons] = []
+    learn = study.compiled_for(learner, school.blank(1), 0, 0, 0.0)
+    total = 0
+    for number in range(effort.rounds + 1):
+        report("Learning by self-play", number, effort.rounds)
+        progress = number / effort.rounds
+        rate = _LAST_RATE + _FIRST_RATE * (1 + math.cos(math.pi * progress)) / 2
+        fading = _FIRST_FADING + (_LAST_FADING - _FIRST_FADING) * progress
+        network, fresh = Network._make(map(np.copy, learner.network)), dict[int, Lessons]()
+
+        def play(
+            job: int,
+            network: Network = network,
+            fresh: dict[int, Lessons] = fresh,
+            fading: float = fading,
+        ) -> None:
+            fresh[job] = school.play(network, job, each, fading)
+
+        jobs = [partial(play, number * _JOBS + job) for job in range(_JOBS * (progress < 1))]
+        if recent:
+            pool = Lessons._make(map(np.concatenate, zip(*recent, strict=True)))
+            newest = sum(len(lessons.shares) for lessons in recent[-_JOBS:])
+            batches = math.ceil(_TIMES_STUDIED * newest / BATCH)
+            jobs.insert(0, partial(learn, learner, pool, len(pool.shares), batches, rate))
+            total += newest
+        share_out(jobs, lambda _, job: job())
+        recent = [*recent, *(fresh[job] for job in sorted(fresh))][-_JOBS * _REMEMBERED_ROUNDS :]
+    return Fit(learner.network, total, clock())
+
+
+class _School:
+    def __init__(self, models: Sequence[Model]) -> None:
+        model = self._model = models[0]
+        assert model.features
+        self._rules = [model.step, model.fold, model.payoff, model.features]
+        self._setups = np.array([m.rules for m in models]), np.array([m.opening() for m in models])
+        self._features = MOST_FEATURES
+
+    def blank(self, room: int) -> Lessons:
+        shares = np.zeros((room, self._model.seats), np.float32)
+        return Lessons(np.zeros((room, self._features), np.int32), shares)
+
+    def measure(self) -> Ints:
+        """The features' scales, from random play."""
+        blind = blank_network(np.zeros((0, 5), np.int32), self._model.seats)
+        seen = self.play(blind, -1, _TO_MEASURE, 0, at_random=True).features
+        self._features = 1 + int(np.flatnonzero(np.ptp(seen, axis=0)).max(initial=0))
+        return scales_for(seen[:, : self._features])
+
+    def play(
+        self,
+        network: Network,
+        job: int,
+        most: tuple[int, int],
+        fading: float,
+        at_random: bool = False,
+    ) -> Lessons:
+        width, seats = self._model.game.fields.width, self._model.seats
+        games, room = most
+        plan = Plan(*self._setups, _SEED, (job + 1) << 32, games, float(fading), at_random)
+        lessons = self.blank(room)
+        work = (
+            plan,
+            network,
+            blank_scratch(network, width, seats, 2**11),
+            blank_table(width, seats),
+            lessons,
+        )
+        with np.errstate(over="ignore"):
+            count = play_lessons.call(*self._rules, *work)
+        if count <= 0:
+            raise unvalued(self._model)
+        return Lessons(lessons.features[:count], lessons.shares[:count])
+
+
+def unvalued(model: Model) -> GameFault:
+    return GameFault(
+        f"play in {model.game.name} can go on without a state that its features describe: "
+        "describe every state in which dice are rolled"
+    )

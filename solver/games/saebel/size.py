@@ -1,0 +1,34 @@
+"""About how many states Säbel & Schädel has."""
+
+import itertools
+import math
+from collections import Counter
+
+from solver.arrays import Ints
+from solver.games.saebel import rules as r
+
+_STATES_PER_LAYOUT = 3.0
+"""With those within a turn, and without the layouts that play cannot reach."""
+
+
+def size(rules: Ints) -> float:
+    """Counts the ways to lay out the tokens, taking the colours to be independent."""
+    players, tokens = rules[[r.PLAYERS, r.TOKENS]].tolist()
+    if rules[r.SERIES]:
+        return math.inf
+    limits, sabers = rules[r.LIMIT : r.TOKENS].reshape(2, -1).tolist()
+    # By the number of tokens on islands 1 to 5, the ways to fill them.
+    ways = Counter({0: 1})
+    for (limit, _), alike in Counter(zip(limits, sabers, strict=True)).items():
+        # A group of several islands has a limit of 1, so either way it is one heap of colours.
+        filled = Counter[int]()
+        for (earlier, so_many), more in itertools.product(ways.items(), range(limit * alike + 1)):
+            filled[earlier + more] += so_many * math.comb(more + players - 1, more)
+        ways = filled
+
+    def elsewhere(left: float) -> float:
+        """The ways to share one colour among the hands and island 6."""
+        return math.prod((left + n) / n for n in range(1, players + 1)) if left >= 0 else 0
+
+    layouts = sum(n * elsewhere(tokens - lying / players) ** players for lying, n in ways.items())
+    return _STATES_PER_LAYOUT * layouts / math.factorial(players)

@@ -1,0 +1,37 @@
+"""What a fitted value function sees of Skulduggery."""
+
+from solver.arrays import Ints
+from solver.compiling import rule
+from solver.description.features import UNVALUED, note
+from solver.games.skulduggery.rules import seats
+from solver.games.skulduggery.state import (
+    COIN_OUT,
+    DICE,
+    FIRST_ROLL,
+    PHASE,
+    ROLLER,
+    ROLLING,
+    SCORE,
+    SKULLS,
+    START,
+    STRUCK,
+)
+
+
+@rule
+def features(rules: Ints, s: Ints, seen: Ints) -> int:
+    if s[PHASE] != ROLLING:
+        return UNVALUED
+    best_other = skulls_against = 0
+    for seat in range(seats(rules)):
+        note(seen, s[SCORE + seat])
+        note(seen, s[SKULLS + seat])
+        if seat != s[ROLLER]:
+            best_other = max(best_other, s[SCORE + seat])
+            skulls_against += s[SKULLS + seat]
+    for field in (ROLLER, COIN_OUT, DICE, FIRST_ROLL, START, STRUCK):
+        note(seen, s[field])
+    note(seen, best_other)
+    note(seen, s[SCORE + s[ROLLER]] - best_other)
+    note(seen, skulls_against)
+    return 0
