@@ -4,7 +4,7 @@ VENV ?= .venv
 OUT ?= out
 BIN := $(VENV)/bin
 
-.PHONY: site full test test-slow lint bench test-wheel clean
+.PHONY: site full test test-slow lint bench bench-large test-wheel clean
 
 site: $(VENV)/.installed
 	$(BIN)/oddsmith report --all --out "$(OUT)"
@@ -26,6 +26,9 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(PARTS)
+
+bench-large: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.large $(PARTS)
 
 test-wheel: $(VENV)/.dev
 	sh .ci/try-wheel $(BIN)/python

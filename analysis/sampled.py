@@ -16,7 +16,7 @@ from solver.description.game import Setup
 from solver.engine.forest import forest, parts
 from solver.engine.graph import Graph
 from solver.engine.lineups import Result
-from solver.engine.lockstep import Board, Outcomes, Sitting, Strategy, outcomes
+from solver.engine.lockstep import Board, Outcomes, Sitting, Strategy, best, outcomes
 from solver.engine.play import Play
 from solver.engine.strategies import choices_of
 from solver.errors import OddsmithError
@@ -28,10 +28,6 @@ BATCHES, _T_95, _Z_95 = 10, 2.262, 1.96
 _SEED, _TRIAL_GAMES, _MOST_GAMES, _FINE_ENOUGH = 0, 400, 50_000, 0.001
 _SLIPS = np.array([0, 0, 0.05, 0.3])
 """How often a seat errs, where the aim is to meet many positions."""
-
-
-def best(board: Board) -> Ints:
-    return board.best
 
 
 def strategies_of(players: Sequence[Player]) -> list[Strategy]:
@@ -73,42 +69,52 @@ class Casino:
             with part(number, len(self.setups)):
                 yield Sitting(judge, start, strategies, range(first, first + count), _SEED, rotated)
 
-    def games_for(self, strategies: Sequence[Strategy], share: float = 1) -> int:
+    def games_for(self, strategies: Sequence[Strategy]) -> int:
         """How many there is time for."""
-        trial = next(Casino(self.source, self.setups[:1], self._start).sittings(strategies, 40, 1))
-        rolls = max(1, outcomes(trial).rolls.mean())
+        trial = next(Casino(self.source, self.setups[:1], self._start).sittings(strategies, 20, 1))
+        return self._affordable(outcomes(trial), 1)
+
+    def _affordable(self, trial: Outcomes, share: float) -> int:
+        rolls = max(1, trial.rolls.mean())
         return int(np.clip(share * self.source.effort.rolls / rolls, _TRIAL_GAMES, _MOST_GAMES))
 
     def results(
         self, strategies: Sequence[Strategy], rotated: bool = False, share: float = 1
     ) -> list[Result]:
-        """With the players 0, 1... seats on if `rotated`; values in the players' order.
+        """With the players 0, 1... seats on if `rotated`: values are in the players' order, and
+        the accuracy is the first player's.
 
         A trial says how many games a tenth of a percentage point takes, if there is time for them.
         """
-        found = self._results(strategies, _TRIAL_GAMES, rotated)
+        found, trial = self._results(strategies, _TRIAL_GAMES, rotated)
         error = max(one.accuracy.margin for one in found) / math.sqrt(len(found))
         games = min(
-            _TRIAL_GAMES * (1.1 * error / _FINE_ENOUGH) ** 2, self.games_for(strategies, share)
+            _TRIAL_GAMES * (1.1 * error / _FINE_ENOUGH) ** 2, self._affordable(trial, share)
         )
         return (
-            found if games < 1.5 * _TRIAL_GAMES else self._results(strategies, int(games), rotated)
+            found
+            if games < 1.5 * _TRIAL_GAMES
+            else self._results(strategies, int(games), rotated)[0]
         )
 
-    def _results(self, strategies: Sequence[Strategy], games: int, rotated: bool) -> list[Result]:
+    def _results(
+        self, strategies: Sequence[Strategy], games: int, rotated: bool
+    ) -> tuple[list[Result], Outcomes]:
         turns = len(strategies) if rotated else 1
         played = [
             outcomes(one, without_luck=True)
             for one in self.sittings(strategies, games, 2 * turns, rotated)
         ]
-        return [self._result(played, slice(turn, None, turns), turn) for turn in range(turns)]
+        seats = [(slice(turn, None, turns), turn if rotated else None) for turn in range(turns)]
+        return [self._result(played, *seat) for seat in seats], played[0]
 
-    def _result(self, played: Sequence[Outcomes], games: slice, turn: int) -> Result:
+    def _result(self, played: Sequence[Outcomes], games: slice, turn: int | None) -> Result:
         paid = [one.paid[games] for one in played]
         values = self.chances @ [some.mean(axis=0) for some in paid]
         spread = self.chances**2 @ [some.var(axis=0, ddof=1) / len(some) for some in paid]
         endless = self.chances @ [one.unfinished[games].mean() for one in played]
-        return Result(np.roll(values, -turn), simulated(_Z_95 * math.sqrt(spread.max())), endless)
+        error = _Z_95 * math.sqrt(spread.max() if turn is None else spread[turn])
+        return Result(np.roll(values, -(turn or 0)), simulated(error), endless)
 
 
 class SampledStudy(Study):

@@ -76,7 +76,8 @@ def setup_values(game: Game, settings: Values) -> tuple[list[SetupValue], list[S
 
 def simulated_values(source: Source) -> tuple[Floats, Accuracy]:
     """Of the approximate strategy in every seat."""
-    from analysis.sampled import Casino, best
+    from analysis.sampled import Casino
+    from solver.engine.lockstep import best
 
     def compute() -> tuple[list[float], Accuracy]:
         casino = Casino(source, source.game.setups(source.settings))

@@ -3,12 +3,8 @@
 Arguments pick some of the parts.
 """
 
-import os
-import sys
-import tempfile
-
 from benchmarks import asking, publishing, solving
-from benchmarks.measuring import REPEATS
+from benchmarks.measuring import REPEATS, run_parts
 
 PARTS = [
     solving.pig,
@@ -21,17 +17,5 @@ PARTS = [
     publishing.site,
 ]
 
-
-def main() -> None:
-    parts = {part.__name__: part for part in PARTS}
-    if set(sys.argv[1:]) - set(parts):
-        sys.exit(f"choose parts from: {' '.join(parts)}")
-    print(f"Medians of {REPEATS} runs on {os.cpu_count()} cores, compiling left out.")
-    with tempfile.TemporaryDirectory() as store:
-        os.environ["ODDSMITH_CACHE"] = store
-        for name in sys.argv[1:] or parts:
-            parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(PARTS, f"Medians of {REPEATS} runs")

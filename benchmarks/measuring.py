@@ -4,8 +4,9 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,18 @@ import oddsmith
 
 REPEATS = 9
 RING = "1,2,skull,5,saber,3,4"
+
+
+def run_parts(known: Sequence[Callable[[], None]], how: str) -> None:
+    """Those that the command line names, or all, with a store of their own."""
+    parts = {part.__name__: part for part in known}
+    if set(sys.argv[1:]) - set(parts):
+        sys.exit(f"choose parts from: {' '.join(parts)}")
+    print(f"{how} on {os.cpu_count()} cores, compiling left out.")
+    with tempfile.TemporaryDirectory() as store:
+        os.environ["ODDSMITH_CACHE"] = store
+        for name in sys.argv[1:] or parts:
+            parts[name]()
 
 
 def timed(work: Callable[[], object]) -> float:

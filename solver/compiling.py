@@ -107,6 +107,7 @@ class Callback:
         self._function = plain(function)
         self._signature = signature
         self.type = numba.types.FunctionType(signature)
+        self.name = self.type.name
 
     @functools.cached_property
     def compiled(self) -> Function:
@@ -129,7 +130,7 @@ class Kernel:
         remember_source(function)
         self.function = function
         self._vectorise = vectorise
-        self._compiled: dict[tuple[Any, ...], Function] = {}
+        self._compiled: dict[object, Function] = {}
         self._variants: dict[object, Kernel] = {}
 
     @classmethod
@@ -148,10 +149,10 @@ class Kernel:
 
     def compiled_for(self, *arguments: Any) -> Function:
         """The bare function, for work so short that it needs no progress and no stopping."""
-        types = tuple(a.type if isinstance(a, Callback) else numba.typeof(a) for a in arguments)
-        if types not in self._compiled:
-            self._compiled[types] = _load(self.function, types, _ENGINE_OPTIONS, self._vectorise)
-        return self._compiled[types]
+        if (key := _kind_of(arguments)) not in self._compiled:
+            types = tuple(a.type if isinstance(a, Callback) else numba.typeof(a) for a in arguments)
+            self._compiled[key] = _load(self.function, types, _ENGINE_OPTIONS, self._vectorise)
+        return self._compiled[key]
 
     def call(self, *arguments: Any) -> Any:
         """Like `compiled_for`, in one go. Other threads may call it once this one has."""
@@ -172,6 +173,20 @@ class Kernel:
             return compiled(*passed, pulse)
 
         return watch(stage, total, work)
+
+
+def _kind_of(value: Any) -> object:
+    """Tells apart what Numba's types do, in a small part of the time."""
+    if isinstance(value, np.ndarray):
+        return (
+            value.dtype,
+            value.ndim,
+            value.flags.c_contiguous or value.flags.f_contiguous + 2,
+            value.flags.writeable,
+        )
+    if isinstance(value, tuple):
+        return type(value), *map(_kind_of, value)
+    return value.name if isinstance(value, Callback) else type(value)
 
 
 def _load(function: Function, signature: Any, options: dict[str, Any], vectorise: bool) -> Function:

@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from oddsmith._cli import run
+from solver.fitted import training
 
 settings.register_profile(
     "seeded",
@@ -22,6 +24,17 @@ def shared_store(tmp_path_factory):
     """Tests share one store, and never touch the user's."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ODDSMITH_CACHE", str(tmp_path_factory.mktemp("store")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def short_fits():
+    """The same method with less effort. Its full strength is measured by the benchmark."""
+    with pytest.MonkeyPatch.context() as patch:
+        thorough = replace(training.QUICK, name="fit", close=0.02, rolls=20_000)
+        patch.setattr(training, "THOROUGH", thorough)
+        patch.setattr(training, "QUICK", replace(training.QUICK, rounds=5, games=200, rolls=1000))
+        patch.setattr("analysis.dossier.table_sizes._PATIENCE", 2)
         yield
 
 

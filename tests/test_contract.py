@@ -31,6 +31,12 @@ OTHER_SETTINGS = [
     ("saebel", {"ring": "none", "tokens": 4}),
     ("saebel", {"ring": "1,2,skull,5,saber,3,4", "tokens": 3}),
     ("saebel", {"ring": "1,skull,saber,2,3,4,5", "tokens": 2, "players": 3}),
+    ("saebel", {"ring": "1,skull,2,saber,3,4,5", "tokens": 2, "players": 4}),
+    ("halloween", {"players": 4, "rounds": 1, "target": 2, "over": 0, "pay": "1,2,3"}),
+    (
+        "microbin",
+        {"players": 3, "target": 2, "reroll_max": 0, "cancel_max": 0, "chart": "9:1:0,21:0:0"},
+    ),
     ("microbin", {"target": 3, "reroll_max": 1, "cancel_max": 1}),
     ("microbin", {"target": 2, "reroll_max": 2, "cancel_max": 0, "reroll_final": True}),
     ("microbin", {"target": 4, "reroll_max": 0, "force": False, "chart": "0:0:2,8:1:1,21:0:1"}),
@@ -153,6 +159,10 @@ def test_a_game_declares_what_the_tools_need(game):
     assert games.find(game.manual.title.upper()) is game
 
 
-def test_the_size_estimate_never_refuses_a_game_that_would_fit(case):
+def test_the_size_estimate_is_near_enough_to_plan_by(case):
     _, graph, _ = case
-    assert graph.model.game.size(graph.model.rules) <= len(graph)
+    # Below this, a solve takes no time whatever the estimate.
+    expected, found = (
+        max(n, 100_000) for n in (graph.model.game.size(graph.model.rules), len(graph))
+    )
+    assert 1 / 3 < expected / found < 3

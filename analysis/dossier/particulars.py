@@ -9,10 +9,10 @@ from analysis.analyst import Analyst
 from analysis.answers import answer
 from analysis.balance.measure import Measure
 from analysis.study import Study
-from solver.arrays import Ints
-from solver.description.position import Position
 from analysis.survey import Survey
 from solver.accuracy import of_a_difference, weakest
+from solver.arrays import Ints
+from solver.description.position import Position
 from solver.description.settings import spelled
 from solver.description.topics import Starts
 from solver.errors import OddsmithError

@@ -10,13 +10,13 @@ import numpy as np
 from analysis.answers import Answer, Number, is_share
 from analysis.chain import margins, standing_of
 from analysis.odds.near import Near
-from analysis.sampled import BATCHES, Casino, best, interval, strategies_of
+from analysis.sampled import BATCHES, Casino, interval, strategies_of
 from analysis.source import Source
 from solver.accuracy import EXACT, Accuracy, simulated, weakest
 from solver.arrays import Ints
 from solver.description.game import END_OF_TURN
 from solver.engine.lineups import Result
-from solver.engine.lockstep import Outcomes, Sitting, outcomes
+from solver.engine.lockstep import Outcomes, Sitting, best, outcomes
 from solver.engine.stepping import folded
 from solver.errors import OddsmithError
 from solver.players import Player

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from analysis.answers import is_share
+from analysis.balance.measure import Measure
 from analysis.dossier.comparison import Compared
 from reports.balance.words import capital, entry, heading, number
 from reports.document import Span, Table, Text
-from analysis.balance.measure import Measure
 from reports.numbers import with_interval
 from solver.accuracy import EXACT, Accuracy, simulated
 
@@ -55,8 +55,10 @@ def by_table_size(sizes: Measure) -> list[Table]:
             str(row["players"]),
             row["method"],
             *(number(row[seat], sizes.units[seat], EXACT) for seat in seats),
-            row["seats error"]
-            and f"± {number(row['seats error'] + 0.0005, sizes.units['spread'], EXACT)}"
+            (
+                row["seats error"]
+                and f"± {number(row['seats error'] + 0.0005, sizes.units['spread'], EXACT)}"
+            )
             or "",
         ]
         for row in rows

@@ -41,6 +41,10 @@ Strategy = Callable[[Board], Ints]
 """Gives a choice for each node of the graph."""
 
 
+def best(board: Board) -> Ints:
+    return board.best
+
+
 class Offer:
     """The options in some canonical states. They are valued only if a strategy asks."""
 
@@ -67,6 +71,9 @@ class Offer:
         return option_values(*self._ahead)
 
     def places(self, strategy: Strategy) -> Ints:
+        if strategy is best:
+            graph, play = self._ahead
+            return play.choice[graph.roots]
         return strategy(self)[self.graph.roots]
 
 

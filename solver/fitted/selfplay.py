@@ -11,13 +11,13 @@ import numpy as np
 from solver.arrays import Floats, Ints
 from solver.compiling import Kernel, borrowed, helper
 from solver.description.features import MOST_FEATURES, UNVALUED
-from solver.description.moves import CHANCE, COUNT, NOBODY, blank_moves
+from solver.description.moves import CHANCE, COUNT, LABEL, NOBODY, blank_moves
 from solver.engine.stepping import Fold, Payoff, Step, copy_state, draw
 from solver.fitted.network import Network, Singles, forward
 from solver.fitted.search import TIE, Features, Scratch, search
 from solver.sampling import next_bits, start_stream
 
-_LONGEST_GAME = 2000
+LONGEST_GAME = 2000
 """In lessons."""
 _CARELESSNESS = np.array([0.01, 0.01, 0.01, 0.05, 0.05, 0.3])
 """Each seat draws for each game how often it picks at random, so that odd positions are learned."""
@@ -27,6 +27,8 @@ class Lessons(NamedTuple):
     features: Ints
     shares: Singles
     """Counted from the same seat as the features."""
+    states: Ints
+    """With that seat in place of the label. Only random play keeps them."""
 
 
 class Plan(NamedTuple):
@@ -60,8 +62,8 @@ def blank_table(width: int, seats: int) -> Table:
         np.zeros(1 + MOST_FEATURES, np.int32),
         np.zeros(seats),
         np.zeros(seats),
-        np.zeros(_LONGEST_GAME, np.int64),
-        np.zeros((_LONGEST_GAME, seats)),
+        np.zeros(LONGEST_GAME, np.int64),
+        np.zeros((LONGEST_GAME, seats)),
     )
 
 
@@ -77,7 +79,7 @@ def play_lessons(
     table: Table,
     lessons: Lessons,
 ) -> int:
-    """Play until the games or the room run out. Returns the lessons, or -1 if a search failed."""
+    """Play whole games while there is room. Returns the lessons, or -1 if a search failed."""
     width, seats, done = len(table.state), len(table.values), 0
     state, moves = borrowed(table.state, width), borrowed(table.moves, width)
     seen = borrowed(table.seen, len(table.seen))
@@ -94,7 +96,7 @@ def play_lessons(
         ):
             scratch.keys[cell] = 0
         start, first_seat = done, 0
-        while done < min(start + _LONGEST_GAME, len(lessons.shares)):
+        while done < start + LONGEST_GAME:
             first_seat = (first_seat + fold(rules, state)) % seats
             moves[COUNT] = seen[0] = 0
             mover = step(rules, state, moves)
@@ -116,10 +118,13 @@ def play_lessons(
                     row, best = place, table.values[mover]
             if first != UNVALUED:
                 _note(network, scratch, table, lessons, done, done - start, first, first_seat)
+                if plan.at_random:
+                    copy_state(state, lessons.states[done])
+                    lessons.states[done, LABEL] = first
                 done += 1
             copy_state(moves[row], state)
         _look_back(table, lessons, start, done, plan.fading)
-        if done == len(lessons.shares):
+        if done + LONGEST_GAME > len(lessons.shares):
             break
     return done
 

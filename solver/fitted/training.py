@@ -12,24 +12,25 @@ from typing import Any
 
 import numpy as np
 
-from solver.arrays import Ints
 from solver.compiling import stopwatch
 from solver.description.features import MOST_FEATURES
 from solver.description.game import Game
 from solver.description.model import Model
+from solver.description.moves import LABEL
 from solver.description.settings import RANDOM, Values
 from solver.errors import GameFault
 from solver.fingerprint import fingerprint
 from solver.fitted.learning import BATCH, new_learner, study
 from solver.fitted.network import Network, blank_network, scales_for
 from solver.fitted.search import blank_scratch
-from solver.fitted.selfplay import Lessons, Plan, blank_table, play_lessons
+from solver.fitted.selfplay import LONGEST_GAME, Lessons, Plan, blank_table, play_lessons
 from solver.progress import report
 from solver.store import Item
 from solver.threads import share_out
 
 _SEED, _JOBS, _REMEMBERED_ROUNDS, _TIMES_STUDIED = 1, 4, 4, 4
-_FIRST_RATE, _LAST_RATE, _FIRST_FADING, _LAST_FADING = 4e-3, 2e-5, 0.9, 0.5
+_FIRST_RATE, _LAST_RATE, _FIRST_FADING, _LAST_FADING = 2e-3, 2e-5, 0.8, 0.5
+_FIRST_BATCHES = 300
 _TO_MEASURE = 1500, 30_000
 """Games, and at most lessons."""
 
@@ -90,16 +91,18 @@ def _served(game: Game, settings: Values, effort: Effort) -> tuple[list[Model], 
 
 def fit(models: Sequence[Model], effort: Effort) -> Fit:
     clock, school = stopwatch(), _School(models)
-    learner = new_learner(school.measure(), models[0].seats, _SEED)
+    pool = school.first_lessons()
+    learner = new_learner(scales_for(pool.features), models[0].seats, _SEED)
+    learn = study.compiled_for(learner, pool, 0, 0, 0.0)
+    learn(learner, pool, len(pool.shares), _FIRST_BATCHES, _FIRST_RATE)
     each = effort.games // effort.rounds // _JOBS, effort.lessons // effort.rounds // _JOBS
     recent: list[Lessons] = []
-    learn = study.compiled_for(learner, school.blank(1), 0, 0, 0.0)
     total = 0
     for number in range(effort.rounds + 1):
         report("Learning by self-play", number, effort.rounds)
         progress = number / effort.rounds
         rate = _LAST_RATE + _FIRST_RATE * (1 + math.cos(math.pi * progress)) / 2
-        fading = _FIRST_FADING + (_LAST_FADING - _FIRST_FADING) * progress
+        fading = _FIRST_FADING + (_LAST_FADING - _FIRST_FADING) * progress**2
         network, fresh = Network._make(map(np.copy, learner.network)), dict[int, Lessons]()
 
         def play(
@@ -130,16 +133,25 @@ class _School:
         self._setups = np.array([m.rules for m in models]), np.array([m.opening() for m in models])
         self._features = MOST_FEATURES
 
-    def blank(self, room: int) -> Lessons:
-        shares = np.zeros((room, self._model.seats), np.float32)
-        return Lessons(np.zeros((room, self._features), np.int32), shares)
+    def first_lessons(self) -> Lessons:
+        """States from random play, in which whoever is ahead is said to be the likelier to win.
 
-    def measure(self) -> Ints:
-        """The features' scales, from random play."""
-        blind = blank_network(np.zeros((0, 5), np.int32), self._model.seats)
-        seen = self.play(blind, -1, _TO_MEASURE, 0, at_random=True).features
+        In a long game, news of who won would take many rounds to get back to the start.
+        """
+        model, standing = self._model, self._model.game.traits.standing
+        blind = blank_network(np.zeros((0, 5), np.int32), model.seats)
+        seen, shares, states = self.play(blind, -1, _TO_MEASURE, 0, at_random=True)
         self._features = 1 + int(np.flatnonzero(np.ptp(seen, axis=0)).max(initial=0))
-        return scales_for(seen[:, : self._features])
+        leads = (
+            standing.read(model.rules, states.T).T
+            if standing
+            else np.zeros((len(seen), max(2, model.seats)))
+        )
+        leads = leads - leads.mean(axis=1, keepdims=True)
+        odds = np.exp(leads / (leads.std() or 1))
+        seats = (states[:, [LABEL]] + np.arange(model.seats)) % model.seats
+        shares[:] = np.take_along_axis(odds / odds.sum(axis=1, keepdims=True), seats, axis=1)
+        return Lessons(np.ascontiguousarray(seen[:, : self._features]), shares, states)
 
     def play(
         self,
@@ -152,7 +164,12 @@ class _School:
         width, seats = self._model.game.fields.width, self._model.seats
         games, room = most
         plan = Plan(*self._setups, _SEED, (job + 1) << 32, games, float(fading), at_random)
-        lessons = self.blank(room)
+        room += LONGEST_GAME
+        lessons = Lessons(
+            np.zeros((room, self._features), np.int32),
+            np.zeros((room, seats), np.float32),
+            np.zeros((room * at_random, width), np.int32),
+        )
         work = (
             plan,
             network,
@@ -164,7 +181,7 @@ class _School:
             count = play_lessons.call(*self._rules, *work)
         if count <= 0:
             raise unvalued(self._model)
-        return Lessons(lessons.features[:count], lessons.shares[:count])
+        return Lessons._make(column[:count] for column in lessons)
 
 
 def unvalued(model: Model) -> GameFault:

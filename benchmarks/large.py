@@ -1,0 +1,122 @@
+"""Tables of three and more: the exact solves, and how strong the approximate strategy is.
+
+Arguments pick some of the parts.
+"""
+
+from typing import Any
+
+import numpy as np
+
+import oddsmith
+from analysis.source import Source
+from analysis.study import Study
+from benchmarks.measuring import RING, peak_gigabytes, row, run_parts, within
+from solver import games
+from solver.description.game import Game
+from solver.engine.lineups import evaluate
+from solver.players import APPROXIMATE, Player
+
+SMALLEST_RING, LARGEST_RING = "1,skull,saber,2,3,4,5", "skull,1,2,3,saber,4,5"
+"""Of the 13 smallest classes, which hold three rings in five."""
+
+
+def _solve(work: str, seconds: float, game: str, **settings: Any) -> None:
+    # A small solve does the compiling, so that the compiler's memory is not counted.
+    small: dict[str, Any] = {"tokens": 2} if game == "saebel" else {"target": 2}
+    oddsmith.solve(game, **settings | small | {"players": 3})
+    options = (part for name, value in settings.items() for part in ("--set", f"{name}={value}"))
+    peak = peak_gigabytes(game, "--method", "exact", *options)
+    solved = oddsmith.solve(game, **settings)
+    within(f"{work}, {solved.states / 1e6:.1f}M states", solved.seconds, "s", seconds)
+    within("  peak memory", peak, "GB", 8)
+    worst = solved.worst_position and solved.worst_position.error
+    gain = solved.accuracy.margin
+    row("  best-response gain", f"{gain:.0e}, and {worst:.0e} at worst", "1e-06", gain <= 1e-6)
+
+
+def three() -> None:
+    _solve("Halloween Dice, 3", 30, "halloween", players=3)
+    for advanced in False, True:
+        _solve(
+            "Skulduggery, 3" + ", advanced" * advanced,
+            30,
+            "skulduggery",
+            players=3,
+            advanced=advanced,
+        )
+    _solve("Säbel, 3, smallest", 180, "saebel", players=3, ring=SMALLEST_RING)
+
+
+def skulduggery_four() -> None:
+    for advanced in False, True:
+        _solve(
+            "Skulduggery, 4" + ", advanced" * advanced,
+            1200,
+            "skulduggery",
+            players=4,
+            spirit=1,
+            advanced=advanced,
+        )
+
+
+def saebel_large() -> None:
+    _solve("Säbel, 3, 13th class", 2700, "saebel", players=3, ring=LARGEST_RING)
+
+
+def _gains(name: str, **settings: Any) -> None:
+    """What an exact best response gains in each seat, with the approximate strategy in the rest."""
+    game = games.find(name)
+    assert isinstance(game, Game)
+    source = Source(game, game.settings.read(settings), "exact")
+    (setup,) = game.setups(source.settings)
+    study = Study(game, setup)
+    (choice,) = study.lineup([source.seated(Player(APPROXIMATE))])
+    seats = range(study.model.seats)
+    usual = evaluate(study.graph, [choice for _ in seats]).values
+    replies = [
+        evaluate(
+            study.graph, [study.graph.free_choice() if n == seat else choice for n in seats]
+        ).values[seat]
+        for seat in seats
+    ]
+    gains = 100 * (np.array(replies) - usual)
+    result = (
+        ", ".join(f"{gain:.2f}" for gain in gains)
+        + f" points; fit in {source.fit[0].seconds:.0f} s"
+    )
+    row(f"a reply in {name}, {len(seats)}", result, "0.5 points", gains.max() < 0.5)
+
+
+def replies() -> None:
+    _gains("saebel", ring=RING)
+    _gains("skulduggery", players=3, spirit=1)
+    _gains("saebel", players=3, ring=SMALLEST_RING)
+    _gains("microbin")
+
+
+def ladders() -> None:
+    """Each named strategy at a table of approximate players, in every seat."""
+    tables: list[tuple[str, dict[str, Any]]] = [
+        *(("saebel", {"players": n}) for n in (3, 4, 5)),
+        ("saebel", {"players": 3, "championship": True}),
+        *(("microbin", {"players": n}) for n in (3, 4)),
+        *(("halloween", {"players": n}) for n in range(4, 9)),
+    ]
+    for game, settings in tables:
+        work = f"{game}, {settings['players']}" + ", championship" * ("championship" in settings)
+        within(f"the fit for {work}", oddsmith.solve(game, **settings).seconds, "s", 300)
+        skill, even = oddsmith.balance(game, **settings).skill(), 1 / settings["players"]
+        name, share = skill.table.iloc[-2, :2]
+        wins = (
+            skill.table["strategy"].iloc[-1] == APPROXIMATE and share + skill.accuracy.margin < even
+        )
+        row(
+            "  the best named strategy",
+            f"{name}: {share:.1%} ± {skill.accuracy.margin:.1%}",
+            f"under {even:.1%}",
+            wins,
+        )
+
+
+if __name__ == "__main__":
+    run_parts([three, replies, ladders, skulduggery_four, saebel_large], "One run of each")
