@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -84,18 +85,18 @@ class Casino:
         """With the players 0, 1... seats on if `rotated`: values are in the players' order, and
         the accuracy is the first player's.
 
-        A trial says how many games a tenth of a percentage point takes, if there is time for them.
+        A trial says how many games 0.1 percentage points take, or from a position 0.2.
         """
         found, trial = self._results(strategies, _TRIAL_GAMES, rotated)
         error = max(one.accuracy.margin for one in found) / math.sqrt(len(found))
-        games = min(
-            _TRIAL_GAMES * (1.1 * error / _FINE_ENOUGH) ** 2, self._affordable(trial, share)
-        )
-        return (
-            found
-            if games < 1.5 * _TRIAL_GAMES
-            else self._results(strategies, int(games), rotated)[0]
-        )
+        wanted = _FINE_ENOUGH * (1 if self._start is None else 2)
+        needed = max(_TRIAL_GAMES * (1.1 * error / wanted) ** 2, 3 / wanted)
+        games = int(min(needed, self._affordable(trial, share)))
+        if games > 1.5 * _TRIAL_GAMES:
+            found, _ = self._results(strategies, games, rotated)
+        # What none of the games met may still happen three times in as many.
+        least = simulated(3 / max(games, _TRIAL_GAMES))
+        return [replace(one, accuracy=weakest([one.accuracy, least])) for one in found]
 
     def _results(
         self, strategies: Sequence[Strategy], games: int, rotated: bool

@@ -22,8 +22,8 @@ SMALLEST_RING, LARGEST_RING = "1,skull,saber,2,3,4,5", "skull,1,2,3,saber,4,5"
 
 def _solve(work: str, seconds: float, game: str, **settings: Any) -> None:
     # A small solve does the compiling, so that the compiler's memory is not counted.
-    small: dict[str, Any] = {"tokens": 2} if game == "saebel" else {"target": 2}
-    oddsmith.solve(game, **settings | small | {"players": 3})
+    small: dict[str, Any] = {"players": 3, "tokens" if game == "saebel" else "target": 2}
+    oddsmith.solve(game, **settings | small)
     options = (part for name, value in settings.items() for part in ("--set", f"{name}={value}"))
     peak = peak_gigabytes(game, "--method", "exact", *options)
     solved = oddsmith.solve(game, **settings)
