@@ -55,7 +55,9 @@ class OpenAnalyst:
         self.game, self.settings = game, settings
         self.source = Source(game, settings, method, patience, quick)
         players = settings["players"]
-        self.label = game.name + {1: "-solo", 2: ""}.get(players, f"-{players}-players")
+        usual = players == game.settings.named("players").default
+        table = "" if usual else "-solo" if players == 1 else f"-{players}-players"
+        self.label = game.name.removesuffix(".py") + table
         """What the names of its files begin with."""
 
     @property

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from analysis.balance import thumb
+from analysis.default_charts import default_layouts
 from analysis.kept import kept
 from analysis.sheets import Subject
+from analysis.study import Study
 from analysis.survey import Survey
 from analysis.tally import NO_ACTION, Tally, tallied
 from solver.accuracy import Accuracy
 from solver.arrays import Ints
-from solver.description.layouts import Axis
+from solver.description.layouts import Axis, Layout
 from solver.engine.lockstep import Board
 
 
@@ -55,9 +57,12 @@ def card(survey: Survey, typical: Callable[[], Survey]) -> Card:
     """The rule is the one found on the `typical` set-ups. The rest covers them all."""
     game, settings = survey.game, survey.settings
 
+    def layouts_of(study: Study) -> Sequence[Layout]:
+        return game.card(survey.as_played(study)) if game.card else default_layouts(survey, study)
+
     def compute() -> tuple[dict[str, Any], Accuracy]:
         rule, lines, _, _ = thumb.best_rule(typical())
-        tallies = tallied(survey, lambda study: game.card(survey.as_played(study)))
+        tallies = tallied(survey, layouts_of)
         charted = [(tally, *_filled(tally)) for tally in tallies if tally.seen.any()]
 
         def by_the_card(board: Board) -> Ints:

@@ -8,9 +8,8 @@ import numpy as np
 from analysis.study import Study
 from solver.accuracy import EXACT, Accuracy, stated
 from solver.arrays import Flags, Floats, Ints
-from solver.description.game import END_OF_TURN
 from solver.description.model import Model
-from solver.description.moves import CHANCE
+from solver.description.moves import CHANCE, END_OF_TURN
 from solver.description.traits import Standing, best_other
 from solver.engine.seating import seat, without_traps
 from solver.engine.visits import Flow, at_roots, push, timeline

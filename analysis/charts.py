@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.default_charts import default_layouts
 from analysis.kept import columns_of, kept
 from analysis.sheets import Subject
 from analysis.study import Study
@@ -60,7 +61,8 @@ def strategy_tables(survey: Survey) -> list[StrategyTable]:
     pooled = game.pooled_charts if is_pooled(game, settings) else None
 
     def layouts_of(study: Study) -> Sequence[Layout]:
-        return (pooled or game.charts)(survey.as_played(study))
+        declared = pooled or game.charts
+        return declared(survey.as_played(study)) if declared else default_layouts(survey, study)
 
     def compute(group: Survey) -> tuple[list[Any], Accuracy]:
         tallies = tallied(group, layouts_of)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from solver.accuracy import Accuracy
+from solver.description.game import BaseGame
 from solver.description.settings import Values
 from solver.fingerprint import package_fingerprint
 from solver.store import Item
@@ -13,9 +14,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def pass_item(game: str, settings: Values, holds: str) -> Item:
+def pass_item(game: BaseGame, settings: Values, holds: str) -> Item:
     """A result depends on strategies and definitions as well as on rules, so on all our code."""
-    return Item(game, settings, package_fingerprint("solver", "analysis"), holds)
+    return Item(
+        game.name, settings, package_fingerprint("solver", "analysis") + game.edition, holds
+    )
 
 
 def kept(item: Item | None, compute: Callable[[], tuple[Any, Accuracy]]) -> tuple[Any, Accuracy]:

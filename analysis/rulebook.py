@@ -8,6 +8,8 @@ from solver.description.house_rules import template
 from solver.description.model import Model
 from solver.description.settings import Values
 
+_MOST_ACTIONS = 40
+
 
 @dataclass(frozen=True)
 class GameInfo:
@@ -34,6 +36,7 @@ class Rulebook:
     """The result of `rules`."""
 
     game: str
+    """What a command calls it."""
     title: str
     credit: str
     text: str
@@ -62,9 +65,10 @@ def rulebook(game: BaseGame, settings: Values) -> Rulebook:
     actions = game.manual.actions
     if isinstance(game, Game) and not actions:
         model = Model(game, game.setups(game.settings.read({}))[0].settings)
-        actions = ", ".join(action.name for action in model.actions)
+        names = [action.name for action in model.actions]
+        actions = ", ".join(names[:_MOST_ACTIONS]) + " and so on" * (len(names) > _MOST_ACTIONS)
     return Rulebook(
-        game=game.name,
+        game=game.address,
         title=game.manual.title,
         credit=game.manual.credit,
         text=game.manual.rules,

@@ -81,7 +81,7 @@ class Survey:
         return Model(self.game, {**study.setup.settings, **drawn})
 
     def item(self, holds: str) -> Item:
-        return pass_item(self.game.name, self.settings, holds + self.source.variant)
+        return pass_item(self.game, self.settings, holds + self.source.variant)
 
     def chain(self, study: Study) -> Chain:
         """Of best play."""

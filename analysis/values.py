@@ -84,7 +84,7 @@ def simulated_values(source: Source) -> tuple[Floats, Accuracy]:
         (result,) = casino.results([best] * source.settings["players"])
         return [possible(value, WIN) for value in result.values], result.accuracy
 
-    item = pass_item(source.game.name, source.settings, f"values{source.variant}")
+    item = pass_item(source.game, source.settings, f"values{source.variant}")
     values, accuracy = kept(item, compute)
     return np.array(values), accuracy
 

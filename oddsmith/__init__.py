@@ -13,29 +13,55 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 __all__ = [
+    "CHANCE",
+    "NOBODY",
+    "WIN",
     "Accuracy",
     "Advice",
+    "Axis",
     "Balance",
     "Chart",
+    "Checked",
+    "Fields",
+    "Game",
+    "Goal",
+    "Layout",
+    "Manual",
     "Measure",
     "Odds",
     "OddsmithError",
+    "Process",
     "Report",
     "Review",
+    "Settings",
     "Simulated",
     "Solved",
+    "Strategy",
     "Sweep",
+    "Traits",
     "advise",
     "balance",
     "cache",
     "chart",
+    "check",
+    "dice_rolls",
+    "dice_sums",
+    "export",
     "games",
+    "graph",
+    "happen",
+    "new",
+    "next_seat",
     "odds",
+    "option",
+    "outcome",
     "play",
     "plot",
+    "process",
     "questions",
     "report",
     "review",
+    "rotate",
     "rules",
     "simulate",
     "site",
@@ -49,7 +75,9 @@ if TYPE_CHECKING:
     from analysis.answers import Odds
     from analysis.balance import Balance
     from analysis.balance.measure import Measure
+    from analysis.checking import Checked
     from analysis.coach.review import Review
+    from analysis.exports.process import Process
     from analysis.simulation import Simulated
     from analysis.sweeps import Sweep
     from analysis.values import Solved
@@ -68,10 +96,19 @@ if TYPE_CHECKING:
         sweep,
     )
     from oddsmith._coaching import play, review
+    from oddsmith._exporting import export, graph, process
+    from oddsmith._making import check, new
     from oddsmith._publishing import plot, report, site
     from reports.balance import Report
     from reports.chart import Chart
     from solver.accuracy import Accuracy
+    from solver.description.dice import dice_rolls, dice_sums
+    from solver.description.fields import Fields
+    from solver.description.game import WIN, Game, Goal, Manual
+    from solver.description.layouts import Axis, Layout
+    from solver.description.moves import CHANCE, NOBODY, happen, next_seat, option, outcome, rotate
+    from solver.description.settings import Settings
+    from solver.description.traits import Strategy, Traits
     from solver.errors import OddsmithError
 
 _HOMES = {
@@ -89,6 +126,20 @@ _HOMES = {
     "Sweep": "analysis.sweeps",
     **dict.fromkeys(["play", "review"], "oddsmith._coaching"),
     **dict.fromkeys(["plot", "report", "site"], "oddsmith._publishing"),
+    **dict.fromkeys(["Game", "Goal", "Manual", "WIN"], "solver.description.game"),
+    "Fields": "solver.description.fields",
+    "Settings": "solver.description.settings",
+    **dict.fromkeys(
+        ["CHANCE", "NOBODY", "happen", "next_seat", "option", "outcome", "rotate"],
+        "solver.description.moves",
+    ),
+    **dict.fromkeys(["dice_rolls", "dice_sums"], "solver.description.dice"),
+    **dict.fromkeys(["Strategy", "Traits"], "solver.description.traits"),
+    **dict.fromkeys(["Axis", "Layout"], "solver.description.layouts"),
+    **dict.fromkeys(["check", "new"], "oddsmith._making"),
+    **dict.fromkeys(["export", "graph", "process"], "oddsmith._exporting"),
+    "Checked": "analysis.checking",
+    "Process": "analysis.exports.process",
 }
 
 

@@ -22,6 +22,7 @@ from solver import store
 from solver.description import house_rules, parsing
 from solver.description.settings import Values
 from solver.errors import OddsmithError
+from solver.players import BEST_RESPONSE, Player
 
 if TYPE_CHECKING:
     from analysis.balance import Balance
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from reports.chart import Chart
 
 File = str | os.PathLike[str]
+AnyGame = File | registry.AnyGame
+"""A name, a game file, or a game."""
 Number = float | str
 Strategy = str | Callable[..., object]
 Strategies = Strategy | Sequence[Strategy] | None
@@ -42,13 +45,13 @@ def games() -> list[rulebook.GameInfo]:
     return [rulebook.game_info(game) for game in registry.every()]
 
 
-def rules(game: str, *, rules: File | None = None, **settings: object) -> rulebook.Rulebook:
+def rules(game: AnyGame, *, rules: File | None = None, **settings: object) -> rulebook.Rulebook:
     """A game's rules, rulings, settings and position notation, and a house-rules template."""
     return rulebook.rulebook(*configured(game, rules, settings))
 
 
 def solve(
-    game: str,
+    game: AnyGame,
     *,
     method: str | None = None,
     tolerance: Number | None = None,
@@ -60,7 +63,7 @@ def solve(
 
 
 def advise(
-    game: str,
+    game: AnyGame,
     at: str | None = None,
     *,
     method: str | None = None,
@@ -73,7 +76,7 @@ def advise(
 
 
 def odds(
-    game: str,
+    game: AnyGame,
     question: str | None = None,
     at: str | None = None,
     *,
@@ -104,13 +107,13 @@ def odds(
     return replace(result, files=tuple(picture.files))
 
 
-def strategies(game: str, *, rules: File | None = None, **settings: object) -> dict[str, str]:
+def strategies(game: AnyGame, *, rules: File | None = None, **settings: object) -> dict[str, str]:
     """The names of the game's strategies, and what each does. An N stands for any number."""
     return _analyst(game, rules, settings).strategies()
 
 
 def simulate(
-    game: str,
+    game: AnyGame,
     at: str | None = None,
     *,
     strategies: Strategies = None,
@@ -130,7 +133,7 @@ def simulate(
 
 
 def balance(
-    game: str,
+    game: AnyGame,
     *,
     method: str | None = None,
     tolerance: Number | None = None,
@@ -142,7 +145,7 @@ def balance(
 
 
 def sweep(
-    game: str,
+    game: AnyGame,
     vary: Mapping[str, object] | Sequence[str] | str,
     measures: Iterable[str] | str | None = None,
     *,
@@ -181,18 +184,18 @@ def sweep(
     )
     if place and (sheet := plotted(result, found.manual.title)):
         picture = Chart(sheet)
-        save_all([picture], place, found.name)
+        save_all([picture], place, found.name.removesuffix(".py"))
         result = replace(result, files=tuple(picture.files))
     return result
 
 
-def questions(game: str, *, rules: File | None = None, **settings: object) -> list[Question]:
+def questions(game: AnyGame, *, rules: File | None = None, **settings: object) -> list[Question]:
     """What `odds` can be asked."""
     return _analyst(game, rules, settings).questions()
 
 
 def chart(
-    game: str,
+    game: AnyGame,
     *,
     at: str | None = None,
     card: bool = False,
@@ -235,7 +238,7 @@ def chart(
     return {chart.name: chart for chart in charts}
 
 
-def cache(game: str | None = None, *, clear: bool = False) -> list[store.Entry]:
+def cache(game: AnyGame | None = None, *, clear: bool = False) -> list[store.Entry]:
     """The stored solutions, of one game or of all. With `clear`, they are removed."""
     name = None if game is None else registry.find(game).name
     entries = [entry for entry in store.entries() if name in (None, entry.game)]
@@ -268,7 +271,7 @@ Displayed.renderer = _as_html
 
 
 def _analyst(
-    game: str,
+    game: AnyGame,
     file: File | None,
     settings: Mapping[str, object],
     tolerance: object = None,
@@ -278,7 +281,7 @@ def _analyst(
 
 
 def configured(
-    game: str, file: File | None, settings: Mapping[str, object]
+    game: AnyGame, file: File | None, settings: Mapping[str, object]
 ) -> tuple[registry.AnyGame, Values]:
     found = registry.find(game)
     if not isinstance(file, str | os.PathLike | None):
@@ -288,3 +291,16 @@ def configured(
     from_file = {} if file is None else house_rules.read(found, Path(file))
     given = {found.settings.named(key).name: value for key, value in settings.items()}
     return found, found.settings.read(from_file | given)
+
+
+def table_around(analyst: Analyst, you: int, strategies: Strategies) -> list[Player]:
+    """`strategies` has one for all the other seats, or one for each of them."""
+    others = analyst.settings["players"] - 1
+    if strategies and not others:
+        raise OddsmithError("a solo game has no opponent to choose: leave out --strategy")
+    players = analyst.players(strategies, others)
+    if Player(BEST_RESPONSE) in players:
+        raise OddsmithError(
+            f"{BEST_RESPONSE} would have to know your strategy: choose another opponent"
+        )
+    return [*players[:you], Player("you"), *players[you:]]

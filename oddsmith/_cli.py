@@ -45,6 +45,12 @@ def run(arguments: list[str]) -> int:
         return INTERRUPTED
     except typer.TyperException as error:
         return _refuse(_usage_problem(error))
+    except Exception as error:
+        from solver.description.game_files import fault_in_any
+
+        if fault := fault_in_any(error):
+            return _refuse(str(fault))
+        raise
 
 
 def _usage_problem(error: Any) -> str:

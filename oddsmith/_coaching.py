@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from analysis.analyst import Analyst, analyst_for
+from analysis.analyst import analyst_for
 from analysis.coach import record
 from analysis.coach.moment import Step
 from analysis.coach.review import Review
 from analysis.coach.review import review as reviewed
 from analysis.method import APPROXIMATED
-from oddsmith._api import File, Number, Strategies, configured
+from oddsmith._api import AnyGame, File, Number, Strategies, configured, table_around
 from reports import coach
 from reports.console import print_line, print_notes
 from reports.outputs import write_all, write_new
@@ -20,12 +20,11 @@ from reports.progress import shown
 from solver.description import parsing
 from solver.description.settings import RANDOM, spelled
 from solver.description.userfiles import read_text
-from solver.errors import OddsmithError
-from solver.players import BEST_RESPONSE, Player
+from solver.games import find
 
 
 def play(
-    game: str,
+    game: AnyGame,
     *,
     seat: int | str = 1,
     strategies: Strategies = None,
@@ -48,7 +47,7 @@ def play(
     draw = Random(f"set-up {number}")
     drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
     analyst = analyst_for(found, {**chosen, **drawn}, tolerance, method)
-    players, opening = _table(analyst, you, strategies), analyst.opening()
+    players, opening = table_around(analyst, you, strategies), analyst.opening()
     seats = ", ".join(
         f"seat {n + 1} is {analyst.name_of(player)}" for n, player in enumerate(players)
     )
@@ -69,26 +68,23 @@ def play(
     steps = coach.play(opening, you, players, number, keep)
     keep(steps)
     # Read back from the record, so that each mistake has its line.
-    kept = record.parse(path or Path(), text(steps))
+    kept = record.parse(path or Path(), text(steps), found)
     return replace(
         reviewed(kept, opening, record.replay(kept, opening)), files=(path,) if path else ()
     )
 
 
-def review(file: File, *, method: str | None = None, tolerance: Number | None = None) -> Review:
-    """Each mistake in a game's record with its cost, and the result split into luck and error."""
-    kept = record.parse(Path(file), read_text(Path(file)))
+def review(
+    file: File,
+    *,
+    game: AnyGame | None = None,
+    method: str | None = None,
+    tolerance: Number | None = None,
+) -> Review:
+    """Each mistake in a game's record with its cost, and the result split into luck and error.
+
+    The record of a game of your own needs that `game` too.
+    """
+    kept = record.parse(Path(file), read_text(Path(file)), find(game) if game else None)
     opening = analyst_for(kept.game, kept.settings, tolerance, method).opening()
     return reviewed(kept, opening, record.replay(kept, opening))
-
-
-def _table(analyst: Analyst, you: int, strategies: Strategies) -> list[Player]:
-    others = analyst.settings["players"] - 1
-    if strategies and not others:
-        raise OddsmithError("a solo game has no opponent to choose: leave out --strategy")
-    players = analyst.players(strategies, others)
-    if Player(BEST_RESPONSE) in players:
-        raise OddsmithError(
-            f"{BEST_RESPONSE} would have to know your strategy: choose another opponent"
-        )
-    return [*players[:you], Player("you"), *players[you:]]

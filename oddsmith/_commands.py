@@ -373,6 +373,9 @@ def play(
 @app.command()
 def review(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A record from 'play', or typed.")],
+    game: Annotated[
+        str | None, typer.Option(metavar="FILE", help="For a game of your own: its file.")
+    ] = None,
     method: Method = None,
     tolerance: Tolerance = None,
     as_json: AsJson = False,
@@ -381,7 +384,7 @@ def review(
     from reports import coach
 
     with _working():
-        result = oddsmith.review(file, method=method, tolerance=tolerance)
+        result = oddsmith.review(file, game=game, method=method, tolerance=tolerance)
     _print_json(result) if as_json else coach.review(result)
 
 
@@ -424,6 +427,62 @@ def sweep(
         _print_json(vars(result) | {"table": rows})
     else:
         _measures().sweep(result)
+
+
+@app.command()
+def export(
+    game: GameName,
+    kind: Annotated[
+        str | None,
+        typer.Option("--format", metavar="NAME", help="csv, drn or efg. By default, csv."),
+    ] = None,
+    out: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a file name.")] = "out",
+    seat: Annotated[
+        str | None, typer.Option(metavar="N", help="For drn: who decides. By default, 1.")
+    ] = None,
+    strategies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--strategy", metavar="NAME", help="For drn: the other seats'. By default, optimal."
+        ),
+    ] = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the game for Storm or Gambit, or its strategy as a table."""
+    with _working():
+        settings = _settings(game, players, changes, file) | {"tolerance": tolerance}
+        path = oddsmith.export(game, kind, out=out, seat=seat, strategies=strategies, **settings)
+    _print_json({"files": [path]}) if as_json else _terminal().written([path])
+
+
+@app.command()
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The file will be NAME.py.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a working game to start from."""
+    path = oddsmith.new(name)
+    _print_json({"files": [path]}) if as_json else print(
+        f"Wrote {path}. Try: oddsmith check {path}"
+    )
+
+
+@app.command()
+def check(
+    game: Annotated[str, typer.Argument(metavar="FILE", help="A game file. It is run as code.")],
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Look for faults in a game of your own."""
+    with _working():
+        result = oddsmith.check(game, **_settings(game, players, changes, file))
+    _print_json(result) if as_json else _terminal().checked(result)
 
 
 @app.command()

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="A name from 'oddsmith games'.")]
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help="A name from 'oddsmith games', or your own FILE.py.")
+]
 Players = Annotated[str | None, typer.Option(metavar="N", help="The number of players.")]
 Changes = Annotated[
     list[str] | None,

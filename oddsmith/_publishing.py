@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from analysis.analyst import analyst_for
 from analysis.method import known
 from oddsmith import __version__
-from oddsmith._api import File, Number, checked_paper, checked_title, configured
+from oddsmith._api import AnyGame, File, Number, checked_paper, checked_title, configured
 from reports.outputs import REPORT_FORMATS, destination, write_all
 from solver import games as registry
 from solver.description import house_rules, parsing
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def report(
-    game: str,
+    game: AnyGame,
     *,
     against: File | None = None,
     full: bool = False,
@@ -60,7 +60,7 @@ def report(
 
 
 def site(
-    games: Iterable[str] | str | None = None,
+    games: Iterable[File] | str | None = None,
     *,
     out: File = "out",
     full: bool = False,
@@ -77,7 +77,7 @@ def site(
     for name in parsing.listed(games) or [game.name for game in registry.every()]:
         game = registry.find(name)
         try:
-            chosen[game.name] = analyst_for(
+            chosen[game.address] = analyst_for(
                 *configured(name, rules, settings), tolerance, method
             ).settings
         except OddsmithError as error:

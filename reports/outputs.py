@@ -14,6 +14,7 @@ from solver.files import UNFINISHED, replacing
 
 FORMATS = ("png", "svg", "pdf", "csv", "md")
 CARD_FORMATS = ("pdf", "png", "svg", "html", "csv", "md")
+EXPORT_FORMATS = ("csv", "drn", "efg")
 REPORT_FORMATS = ("html", "pdf", "md")
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
 """In inches."""
@@ -37,7 +38,8 @@ def destination(
     """Understand `out` as a folder, or as a file if it ends in a format, and try writing there."""
     path = Path(out).expanduser()
     chosen = list(dict.fromkeys(known_format(name, known) for name in listed(formats)))
-    if path.suffix.lower()[1:] in FORMATS + _MEANT_AS_FILES and not os.path.isdir(path):  # noqa: PTH112
+    is_file_name = path.suffix.lower()[1:] in FORMATS + EXPORT_FORMATS + _MEANT_AS_FILES
+    if is_file_name and not os.path.isdir(path):  # noqa: PTH112
         place = Destination(
             path.parent, tuple(chosen or [known_format(path.suffix, known)]), path.stem
         )
@@ -103,17 +105,21 @@ def write_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
         return publish(drafts, draft(drafts, files))
 
 
+def write_in_pieces(path: Path, pieces: Iterable[bytes]) -> Path:
+    try:
+        with replacing(path) as file:
+            file.writelines(pieces)
+    except OSError as error:
+        raise unwritable(path, error) from None
+    return path
+
+
 def write_new(out: str, text: str) -> Path:
     """Write a file for the user to edit, and so never over one that they may have edited."""
     path = Path(out).expanduser()
     if os.path.lexists(path):
         raise OddsmithError(f"{out!r} already exists: choose a new file name with --out")
-    try:
-        with replacing(path) as file:
-            file.write(text.encode())
-    except OSError as error:
-        raise unwritable(path, error) from None
-    return path
+    return write_in_pieces(path, [text.encode()])
 
 
 def known_format(name: str, known: Sequence[str] = FORMATS) -> str:

@@ -17,6 +17,7 @@ from solver.players import APPROXIMATE, OPTIMAL
 
 if TYPE_CHECKING:
     from analysis.advice import Advice
+    from analysis.checking import Checked
     from analysis.rulebook import GameInfo, Rulebook
     from analysis.values import Solved
     from reports.balance import Report
@@ -195,6 +196,13 @@ def _in_bands(chances: dict[int, float]) -> dict[str, Answer]:
 def questions(questions: Iterable[Question], strategies: Mapping[str, str]) -> None:
     print_table(["question", "meaning"], ((one.name, one.meaning) for one in questions))
     print_table(["strategy", "how it plays"], strategies.items())
+
+
+def checked(result: Checked) -> None:
+    print_line(f"{result.game}: {spelled(result.rules)}\nNo fault in {result.states:,} states:")
+    for line in result.passed:
+        print_line(f"- {line}")
+    print_notes(result.notes)
 
 
 def report(result: Report) -> None:

@@ -25,7 +25,8 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from solver.arrays import Ints
 from solver.files import compile_folders
-from solver.fingerprint import Function, fingerprint, plain, remember_source
+from solver.fingerprint import EDITION, Function, fingerprint, plain, remember_source
+from solver.plain_rules import typing_fault
 from solver.progress import watch
 
 F = TypeVar("F", bound=Function)
@@ -105,13 +106,14 @@ class Callback:
 
     def __init__(self, function: Function, signature: Any) -> None:
         self._function = plain(function)
+        self._options = {"boundscheck": True} if hasattr(self._function, EDITION) else {}
         self._signature = signature
         self.type = numba.types.FunctionType(signature)
         self.name = self.type.name
 
     @functools.cached_property
     def compiled(self) -> Function:
-        return _load(self._function, self._signature, {}, False)
+        return _load(self._function, self._signature, self._options, False)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.compiled(*arguments)
@@ -199,6 +201,8 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
         stage = "Loading" if folder and any(folder.glob("*/*.nbi")) else "Compiling, this once"
         build = functools.partial(_compile, function, signature, options, vectorise)
         return watch(stage, None, lambda _: _compile_or_mend(build, folder))
+    except (numba.core.errors.NumbaError, numba.core.errors.UnsupportedBytecodeError) as error:
+        raise typing_fault(error) or error from None
     finally:
         _seconds_loading += time.perf_counter() - start
 

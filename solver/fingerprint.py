@@ -6,14 +6,17 @@ import hashlib
 import linecache
 import textwrap
 from collections.abc import Callable, Collection, Iterable
+from enum import EnumMeta
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
 
 Function = Callable[..., Any]
 _SOURCE = "_oddsmith_source"
+EDITION = "_oddsmith_edition"
+"""A hash of the whole file of a user's rule, which may read more than can be traced."""
 
 
 def remember_source(function: Function) -> None:
@@ -45,8 +48,14 @@ def fingerprint(
     for function in queue:
         source = getattr(function, _SOURCE)
         digest.update((_code_of(source) if code_only else source).encode())
-        for name in _names(function.__code__):
-            value = plain(function.__globals__.get(name))  # type: ignore[arg-type]
+        digest.update(getattr(function, EDITION, "").encode())
+        names = names_in(function.__code__)
+        reached = [function.__globals__.get(name) for name in names]
+        reached += [cell.cell_contents for cell in function.__closure__ or ()]
+        reached += [
+            vars(m).get(name) for m in reached if isinstance(m, ModuleType) for name in names
+        ]
+        for value in map(plain, reached):  # type: ignore[arg-type]
             if not hasattr(value, _SOURCE):
                 digest.update(_constant(value))
             elif value not in seen:
@@ -79,14 +88,16 @@ def _code_of(source: str) -> str:
     )
 
 
-def _names(code: CodeType) -> list[str]:
-    inner = (_names(const) for const in code.co_consts if isinstance(const, CodeType))
+def names_in(code: CodeType) -> list[str]:
+    inner = (names_in(const) for const in code.co_consts if isinstance(const, CodeType))
     return sorted(set(code.co_names).union(*inner))
 
 
 def _constant(value: object) -> bytes:
     if isinstance(value, np.ndarray | np.generic):
         return repr(value.tolist()).encode()
+    if isinstance(value, EnumMeta):
+        return repr(list(value)).encode()
     if isinstance(value, int | float | str | tuple):
         return repr(value).encode()
     return b""

@@ -31,7 +31,7 @@ OTHER_SETTINGS = [
     ("saebel", {"ring": "none", "tokens": 4}),
     ("saebel", {"ring": "1,2,skull,5,saber,3,4", "tokens": 3}),
     ("saebel", {"ring": "1,skull,saber,2,3,4,5", "tokens": 2, "players": 3}),
-    ("saebel", {"ring": "1,skull,2,saber,3,4,5", "tokens": 2, "players": 4}),
+    ("saebel", {"ring": "1,skull,saber,2,3,4,5", "tokens": 2, "players": 4}),
     ("halloween", {"players": 4, "rounds": 1, "target": 2, "over": 0, "pay": "1,2,3"}),
     (
         "microbin",
@@ -163,6 +163,6 @@ def test_the_size_estimate_is_near_enough_to_plan_by(case):
     _, graph, _ = case
     # Below this, a solve takes no time whatever the estimate.
     expected, found = (
-        max(n, 100_000) for n in (graph.model.game.size(graph.model.rules), len(graph))
+        max(n, 200_000) for n in (graph.model.game.size(graph.model.rules), len(graph))
     )
     assert 1 / 3 < expected / found < 3

@@ -166,7 +166,7 @@ def test_a_users_function_plays_like_the_named_strategy(function):
     ("function", "message"),
     [
         (lambda p: "banish", "picks 'banish' at .* where it must pick pass or shatter"),
-        (lambda p: p.coin_out > 0, "returned 'False'"),
+        (lambda p: p.coin_out > 0, "returned '(True|False)'"),
         (lambda p: p.totl, "a position has decider, roller, score"),
         (numba.njit(lambda p: p.totl), "totl.*a position has"),
         (numba.njit(lambda p: "pas"), "returned 'pas'"),

@@ -142,12 +142,15 @@ def test_a_page_that_we_did_not_write_is_not_replaced(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["<h1>My blog</h1>"]
 
 
-def test_a_failed_run_leaves_the_earlier_site_whole(site, tmp_path):
+def test_a_failed_run_leaves_the_earlier_site_whole(site, tmp_path, tmp_path_factory):
+    faulty = oddsmith.new(tmp_path_factory.mktemp("game") / "faulty")
+    faulty.write_text(faulty.read_text().replace("return NOBODY", "return 0"))
+
     def contents():
         return {path: path.read_bytes() for path in Path(tmp_path).rglob("*") if path.is_file()}
 
     shutil.copytree(site, tmp_path, dirs_exist_ok=True)
     earlier = contents()
-    with pytest.raises(oddsmith.OddsmithError, match="pig: with these settings"):
-        oddsmith.site("pig", out=tmp_path, target=10_000)
+    with pytest.raises(oddsmith.OddsmithError, match="no legal move"):
+        oddsmith.site(["pig", faulty], out=tmp_path, target=13)
     assert contents() == earlier

@@ -7,6 +7,7 @@ from typing import cast
 from analysis.answers import plain_name
 from analysis.balance.measure import Measure, RuleOfThumb, TurnFlow
 from analysis.kept import pass_item
+from solver.description.game import BaseGame
 from solver.description.settings import Values
 from solver.errors import unknown
 
@@ -24,13 +25,13 @@ class Balance:
 
     def __init__(
         self,
-        game: str,
+        game: BaseGame,
         settings: Values,
         measures: Mapping[str, Callable[[], Measure]],
         notes: Sequence[str],
         variant: str = "",
     ) -> None:
-        self.game, self.rules = game, dict(settings)
+        self._game, self.game, self.rules = game, game.name, dict(settings)
         self.names = tuple(measures)
         """The measures that this game has."""
         self.notes = tuple(notes)
@@ -44,7 +45,7 @@ class Balance:
 
     def measure(self, name: str) -> Measure:
         name = self.known(name)
-        item = pass_item(self.game, self.rules, f"measure of {name}{self._variant}")
+        item = pass_item(self._game, self.rules, f"measure of {name}{self._variant}")
         found = _KINDS.get(name, Measure).kept(item, self._measures[name])
         return replace(found, name=name, notes=(*found.notes, *self.notes))
 

@@ -50,7 +50,7 @@ def balance(survey: Survey) -> Balance:
         if name != "kingmaking" or is_party
     }
     return Balance(
-        game.name,
+        game,
         settings,
         measures,
         [*notes, *source.sampling_notes, *source.notes],

@@ -30,7 +30,7 @@ def fairness(survey: Survey) -> Measure:
     tables = {"set-ups": setups.set_axis(["set-up", "chance", *seats], axis=1)}
     accuracies = [accuracy]
     if len(seats) > 1:
-        figures["spread"] = answer(np.ptp(values), "the best seat's share, less the worst's", unit)
+        figures["spread"] = answer(np.ptp(values), "the best seat's value, less the worst's", unit)
     if len(seats) > 1 and (standing := survey.game.traits.standing):
         tried = _head_starts(survey, values, accuracies)
         best = min(tried, key=lambda given: round(np.ptp(tried[given]), 9))

@@ -9,8 +9,8 @@ from analysis.answers import CHANCE, answer, pooled
 from analysis.balance.measure import Measure
 from analysis.chain import Chain
 from analysis.survey import Survey
-from solver.description.game import END_OF_TURN
 from solver.description.moves import CHANCE as DICE
+from solver.description.moves import END_OF_TURN
 from solver.engine.strategies import pieces
 
 QUESTION = "How does a turn flow?"
@@ -20,7 +20,7 @@ _FORCED, _UNNAMED = "no choice", "choose"
 
 def flow(survey: Survey) -> Measure:
     steps = survey.pooled(lambda study: _steps(survey.chain(study)))
-    turns = survey.average(lambda study: survey.chain(study).count(END_OF_TURN))
+    turns = survey.average(lambda study: survey.chain(study).count(END_OF_TURN)) or 1
     table = pd.DataFrame(
         [(*step, float(n) / turns) for step, n in steps.items()], columns=["from", "to", "per_turn"]
     )

@@ -11,7 +11,7 @@ from analysis.balance.measure import (
 )
 from analysis.study import Study
 from analysis.survey import Survey
-from solver.description.game import END_OF_TURN
+from solver.description.moves import END_OF_TURN
 from solver.engine.links import A_ROLL
 
 QUESTION = "How long is it?"
@@ -31,6 +31,8 @@ def length(survey: Survey) -> Measure:
             survey.pooled(partial(lengths, event)),
             survey.average(partial(count, event)),
         )
+        if name == "turns" and not average:
+            continue
         figures |= distribution_figures(
             chances, name, f"all players' {name} in a game", name, average
         )

@@ -27,6 +27,9 @@ def skill(survey: Survey) -> Measure:
     # With two seats one game gives both players' results; alone, there is nobody to be against.
     pairs = list((itertools.combinations if seats == 2 else itertools.permutations)(about, 2))
     pairs = [(name, name) for name in about] if seats == 1 else pairs
+    if seats > 1 and not survey.model.goal.is_share:
+        # Equals then get no share that is known beforehand.
+        pairs += [(name, name) for name in (OPTIMAL, RANDOM_PLAY)]
     values = {pair: np.zeros((seats, seats)) for pair in pairs}
     endless, accuracies = dict.fromkeys(pairs, 0.0), []
     for study in survey:
@@ -83,7 +86,13 @@ def ladder(
         results = {f"against {other}": against(other) for other in (top, RANDOM_PLAY)}
     table = pd.DataFrame({"strategy": list(about), **results, "about": list(about.values())})
     main = next(iter(results))
-    table = table.sort_values(main, ascending=goal.fewest is None, ignore_index=True, kind="stable")
+    table = table.sort_values(
+        main,
+        ascending=goal.fewest is None,
+        ignore_index=True,
+        kind="stable",
+        key=lambda got: got.round(9),
+    )
     reached = dict(zip(table["strategy"], table[main], strict=True))
     meaning = f"{goal.unit} for {{}}" + " against best play, over all seats" * (len(seats) > 1)
     figures = {

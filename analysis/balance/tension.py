@@ -17,7 +17,7 @@ from analysis.chain import Chain
 from analysis.study import Study
 from analysis.survey import Survey
 from solver.arrays import Flags, Floats, Ints
-from solver.description.game import END_OF_TURN
+from solver.description.moves import END_OF_TURN
 from solver.engine.lineups import paid_at
 from solver.engine.visits import push
 

@@ -56,7 +56,7 @@ def balance(asked: Contest, tolerance: object) -> Balance:
             raise
         notes.append("The length of a match is left out, as the match does not fit the memory.")
     return Balance(
-        game.name, settings, measures, notes, f" to {own.contest.tolerance}, {match.tolerance}"
+        game, settings, measures, notes, f" to {own.contest.tolerance}, {match.tolerance}"
     )
 
 

@@ -29,7 +29,7 @@ def card(asked: Contest) -> Card:
             usual = frequencies(before[spot.rows]).argmax(axis=0)
             paying[spot.rows] = np.arange(len(spot.after))[:, None] == usual
             marks[_SEATS[spot.mover]] = np.array([move[0].upper() for move in spot.after])[usual]
-    item = pass_item(game.name, settings, f"card to {contest.tolerance}")
+    item = pass_item(game, settings, f"card to {contest.tolerance}")
     rule = RuleOfThumb.kept(item, lambda: thumb.rule_of_thumb(fetch(contest)[0], paying))
     equities = {"": [f"{100 * share:.0f}" for share in strengths(deal)[0]]}
     about = "Your share of the pot at a showdown against a random hand, in %."

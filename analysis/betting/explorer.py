@@ -27,7 +27,7 @@ History = tuple[str, ...]
 
 def explorer(contest: Contest) -> tuple[list[Table], Accuracy]:
     holds = f"explorer to {contest.tolerance}"
-    item = pass_item(contest.game.name, contest.settings, holds)
+    item = pass_item(contest.game, contest.settings, holds)
     return kept(item, lambda: _Tables(fetch(contest)[0]).every())
 
 

@@ -15,9 +15,9 @@ from analysis.source import Source
 from analysis.values import possible
 from solver.accuracy import ESTIMATED, Accuracy
 from solver.arrays import Floats, Ints
-from solver.description.game import END_OF_TURN, Goal
+from solver.description.game import Goal
 from solver.description.model import Model, Move
-from solver.description.moves import CHANCE, NOBODY
+from solver.description.moves import CHANCE, END_OF_TURN, NOBODY
 from solver.engine.judge import Judge
 from solver.engine.stepping import AT_RANDOM
 from solver.engine.strategies import lineup_on

@@ -15,6 +15,7 @@ from analysis.coach.moment import UNSEEN, Faces, Moment, Step
 from solver import games
 from solver.description import house_rules
 from solver.description.game import BaseGame
+from solver.description.game_files import is_file_name
 from solver.description.moves import CHANCE, NOBODY
 from solver.description.parsing import tidy
 from solver.description.settings import RANDOM, Values
@@ -48,10 +49,11 @@ class Record:
 
 def written(game: BaseGame, settings: Values, remark: str, steps: Sequence[Step]) -> str:
     lines = [
-        f"# A game of {game.manual.title}. See its mistakes with: oddsmith review FILE",
+        f"# A game of {game.manual.title}. See its mistakes with: oddsmith review FILE"
+        + f" --game {game.name}" * bool(game.edition),
         f"# {remark}",
         f"version = {VERSION}",
-        f'game = "{game.name}"',
+        f"game = {json.dumps(game.name, ensure_ascii=False)}",
         *(f"{name} = {json.dumps(value)}" for name, value in settings.items()),
         "",
     ]
@@ -70,7 +72,8 @@ def written(game: BaseGame, settings: Values, remark: str, steps: Sequence[Step]
     return "\n".join(lines) + "\n"
 
 
-def parse(path: Path, text: str) -> Record:
+def parse(path: Path, text: str, game: games.AnyGame | None = None) -> Record:
+    """A game file is code, so it is never run on a record's word: it has to be given."""
     lines = text.split("\n")
     said = [tidy(line.partition("#")[0].replace("\u200b", "")) for line in lines]
     first = next(
@@ -84,7 +87,12 @@ def parse(path: Path, text: str) -> Record:
     if not (named := house_rules.game_named(header)):
         raise OddsmithError(f"{path} does not name its game: put a line such as game = pig on top")
     with blamed(f"{path}, line {named[0]}"):
-        game = games.find(named[1])
+        if not game and is_file_name(named[1]):
+            raise OddsmithError(
+                f"this is a game of {quote(named[1])}, which is code: to run it, add --game and "
+                "its path"
+            )
+        game = game or games.find(named[1])
     settings = game.settings.read(house_rules.read(game, path, header))
     for setting in game.settings:
         if settings[setting.name] == RANDOM:

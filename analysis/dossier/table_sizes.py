@@ -17,7 +17,7 @@ from analysis.sampled import SampledSurvey, averaged, strategies_of
 from analysis.survey import Survey
 from solver.accuracy import Accuracy, weakest
 from solver.engine.lineups import evaluate_rotated
-from solver.errors import OddsmithError
+from solver.errors import OddsmithError, TooLarge, either
 from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
 from solver.progress import part
 
@@ -33,7 +33,7 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
     """A figure that is simulated has its interval in a column whose name ends in 'error'."""
     own = inquiry.analyst
     assert isinstance(own, OpenAnalyst)
-    rows, accuracies, quick = [], [], False
+    rows, accuracies, left_out, quick = list[dict[str, Any]](), [], list[str](), False
     for count in range(2, _MOST_SEATS + 1):
         try:
             settings = own.game.settings.read({**own.settings, "players": count})
@@ -44,12 +44,16 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
             own.game, settings, None, own.source.asked, patience, not inquiry.full
         )
         analyst = own if settings == own.settings else analyst
+        if analyst is not own and not own.game.features and _may_be_long(rows, inquiry):
+            left_out.append(str(count))
+            continue
         try:
             with part(count - 2, _MOST_SEATS - 1):
                 row, accuracy = _row(analyst, inquiry)
-        except OddsmithError:
+        except TooLarge:
             if analyst is own:
                 raise
+            left_out.append(str(count))
             continue
         rows.append(row)
         accuracies.append(accuracy)
@@ -63,13 +67,25 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
     units = dict.fromkeys([*seats, "spread", "random", "seats error", "random error"], unit)
     units |= dict.fromkeys(["kingmaking", "kingmaking error"], SHARE) | {"chance": CHANCE}
     notes = ["Simulated figures rest on quick fits here; a full report takes longer ones."] * quick
+    notes += [
+        f"With {either(left_out)} players the game is left out, as it may take long."
+        for _ in left_out[:1]
+    ]
     return Measure(QUESTION, {}, {"players": table}, weakest(accuracies), units, tuple(notes))
+
+
+def _may_be_long(rows: list[dict[str, Any]], inquiry: Inquiry) -> bool:
+    """Each player multiplies the states, often by a hundred, and a game may not say by how much."""
+    return bool(rows) and rows[-1]["states"] > (_FULL_LIGHT if inquiry.full else _LIGHT) / 50
 
 
 def _row(analyst: OpenAnalyst, inquiry: Inquiry) -> tuple[dict[str, Any], Accuracy]:
     values, accuracy, _ = opening_values(analyst.survey)
     game, settings, method = analyst.game, analyst.settings, analyst.source.method
     row = {"players": len(values), "method": method, "spread": np.ptp(values)}
+    row["states"] = (
+        np.nan if method == APPROXIMATE else sum(s.solution.states for s in analyst.survey.wholes)
+    )
     row |= {"seats error": accuracy.margin * (not accuracy.is_proven)}
     row |= {f"seat-{n + 1}": value for n, value in enumerate(values)}
     if analyst is inquiry.analyst:
@@ -84,7 +100,7 @@ def _row(analyst: OpenAnalyst, inquiry: Inquiry) -> tuple[dict[str, Any], Accura
     balance, accuracies = analyst.balance(), [accuracy]
     for name, figure in ("length", "turns-mean"), ("kingmaking", "kingmaking"):
         measure = balance.measure(name) if name in balance.names else None
-        found = measure and measure.figures[figure]
+        found = measure and measure.figures.get(figure)
         column = figure.removesuffix("-mean")
         row |= {
             column: found.value if found else np.nan,

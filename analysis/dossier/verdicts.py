@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analysis.answers import CHANCE
 from solver.description.betting import COINS
@@ -38,7 +38,6 @@ SKILL = {
     WIN.unit: Scale(_EDGE, WIN.unit, (0.03, 0.1, 0.25), _SKILL),
     COINS.unit: Scale(_EDGE, COINS.unit, (0.05, 0.2, 1), _SKILL),
 }
-SOLO_SKILL = Scale(f"{_EDGE}, as a part of best play's result", CHANCE, (0.03, 0.1, 0.25), _SKILL)
 CHANGE = {
     WIN.unit: Scale(_CHANGE, WIN.unit, (0.001, 0.01), _SIZE),
     COINS.unit: Scale(_CHANGE, COINS.unit, (0.005, 0.05), _SIZE),
@@ -66,17 +65,18 @@ RARELY = Scale(
 )
 
 
-def scales(unit: str, players: int) -> list[Scale]:
-    """Those for a game that is played for this unit."""
-    own = [by_unit[unit] for by_unit in (FAIRNESS, SKILL, CHANGE) if unit in by_unit]
-    return (
-        own
-        if unit == COINS.unit
-        else [
-            *(own or [SOLO_SKILL]),
-            CHOICES,
-            RARELY,
-            *[COMEBACKS] * bool(own),
-            *[KINGMAKING] * (players > 2),
-        ]
-    )
+def in_unit(scales: dict[str, Scale], unit: str, size: float) -> Scale:
+    """A game's own unit has no limits of its own, so a hundredth of its `size` is a point."""
+    if unit in scales:
+        return scales[unit]
+    usual = scales[WIN.unit]
+    return replace(usual, unit=unit, limits=[limit * (abs(size) or 1) for limit in usual.limits])
+
+
+def scales(unit: str, size: float, players: int) -> list[Scale]:
+    """Those for a game that is played for this unit, in which a seat gets about `size`."""
+    own = [in_unit(by_unit, unit, size) for by_unit in (FAIRNESS, SKILL, CHANGE)]
+    if unit == COINS.unit:
+        return own
+    to_win = [COMEBACKS, *[KINGMAKING] * (players > 2)] * (unit == WIN.unit)
+    return [*own[players == 1 :], CHOICES, RARELY, *to_win]

@@ -15,7 +15,8 @@ from analysis.odds.near import Near, by_value, chance_and_count
 from analysis.study import Study
 from solver.accuracy import EXACT, Accuracy, weakest
 from solver.arrays import Ints
-from solver.description.game import END_OF_TURN, Game, Setup
+from solver.description.game import Game, Setup
+from solver.description.moves import END_OF_TURN
 from solver.engine.bounds import Bounds
 from solver.engine.expectations import ENDLESS, Expectations, expected
 from solver.engine.explore import explore, from_position
@@ -118,7 +119,7 @@ class Outlook(Near):
             return None
         where = f" at {self.model.write(self._state)}" if here else ""
         holds = f"{what}{where} by {','.join(player.name for player in self._players)}"
-        return pass_item(self.model.game.name, self.model.settings, holds)
+        return pass_item(self.model.game, self.model.settings, holds)
 
     def _name(self, event: int | None) -> str:
         return "values" if event is None else f"odds of {self.model.game.events[event]}"

@@ -14,7 +14,7 @@ from analysis.sampled import BATCHES, Casino, interval, strategies_of
 from analysis.source import Source
 from solver.accuracy import EXACT, Accuracy, simulated, weakest
 from solver.arrays import Ints
-from solver.description.game import END_OF_TURN
+from solver.description.moves import END_OF_TURN
 from solver.engine.lineups import Result
 from solver.engine.lockstep import Outcomes, Sitting, best, outcomes
 from solver.engine.stepping import folded

@@ -14,13 +14,13 @@ from analysis.kept import pass_item
 from analysis.survey import expected_bytes
 from analysis.sweeps import plan
 from analysis.sweeps.cluster import run_on_cluster
-from analysis.sweeps.worker import make_job, run_job
+from analysis.sweeps.worker import address_of, make_job, run_job
 from analysis.workers import Job, Outcome, run_locally
 from solver.accuracy import Accuracy, weakest
 from solver.description.parsing import typed
 from solver.description.settings import Values
 from solver.errors import OddsmithError
-from solver.games import AnyGame
+from solver.games import AnyGame, find
 from solver.progress import report
 from solver.store import Item
 
@@ -71,7 +71,7 @@ def sweep(
         except OddsmithError as error:
             outcomes[number] = {PROBLEM: str(error)}
             continue
-        job = make_job(game.name, dict(own), measures, tolerance, method)
+        job = make_job(address_of(game), dict(own), measures, tolerance, method)
         if found := _item(job).load(lambda header, _: header["result"]):
             outcomes[number], reused = found, reused + 1
         else:
@@ -98,7 +98,7 @@ def sweep(
 def _item(job: Job) -> Item:
     holds = f"sweep of {','.join(job['measures'])}"
     holds += "".join(f", {job[key]}" for key in ("tolerance", "method") if job[key])
-    return pass_item(job["game"], job["settings"], holds)
+    return pass_item(find(job["game"]), job["settings"], holds)
 
 
 def _with_one_unit_a_name(outcomes: Sequence[Outcome]) -> list[Outcome]:

@@ -1,14 +1,25 @@
 """One job of a sweep. A job and its result are plain data, so they travel to any machine."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from analysis.analyst import analyst_for
 from analysis.workers import Job, Outcome
 from solver import games
 from solver.accuracy import weakest
+from solver.description.game import BaseGame
 from solver.errors import OddsmithError, TooLarge
 from solver.fingerprint import package_fingerprint
+
+
+def address_of(game: BaseGame) -> str:
+    """By which another process finds it."""
+    if game.edition and not game.file:
+        raise OddsmithError(
+            "other processes cannot see this game: put it in a file, and give its name"
+        )
+    return str(Path(game.file).resolve()) if game.file else game.name
 
 
 def make_job(

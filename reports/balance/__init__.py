@@ -71,7 +71,7 @@ class Report(Displayed):
 
     def _document(self, kind: str) -> Document:
         dossier, order, players = self._dossier, self._order, self.rules["players"]
-        command = ["oddsmith", "report", self.game, *as_options(dossier.changed)]
+        command = ["oddsmith", "report", Path(self.game).name, *as_options(dossier.changed)]
         options = {
             "against": dossier.against and dossier.against.name,
             "method": order.method,

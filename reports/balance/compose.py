@@ -20,6 +20,7 @@ from reports.document import Block, Heading, Items, Paragraph, Picture, Span, Ta
 from reports.document.reading import blocks_of
 from reports.numbers import difference
 from solver.accuracy import weakest
+from solver.description.game_files import is_file_name
 from solver.description.parsing import typed
 from solver.description.settings import spelled
 
@@ -183,7 +184,9 @@ class Composition:
     def _rules(self) -> Iterator[Block]:
         book, changed = self._dossier.book, self._dossier.changed
         yield Heading("The rules used")
-        yield Paragraph(f"{book.credit} The rules are in our own words.")
+        yield Paragraph(
+            book.credit + " The rules are in our own words." * (not is_file_name(book.game))
+        )
         if changed:
             yield Paragraph(
                 f"The text gives the usual numbers. This report has {spelled(changed)}.", "notice"
@@ -224,7 +227,8 @@ class Composition:
             "here, and the CSV files have more digits."
         )
         yield Paragraph("The findings' words follow from these limits.")
-        scales = verdicts.scales(dossier.measures["fairness"].figures["seat-1"].unit, players)
+        first = dossier.measures["fairness"].figures["seat-1"]
+        scales = verdicts.scales(first.unit, first.value, players)
         yield Items(
             [[Span(f"{accuracy.worded(s.of)}:", "strong"), f" {_limits(s)}."] for s in scales]
         )

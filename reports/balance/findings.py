@@ -52,13 +52,16 @@ def _fairer(fairness: Measure, variants: Measure) -> tuple[str, str] | None:
     """The variant with the smallest gap, and that gap, if it makes a difference."""
     spreads = variants.table.set_index("variant")["spread"].dropna().astype(float)
     unit, gain = variants.units["spread"], fairness["spread"] - spreads.min()
-    if gain > 2 * variants.accuracy.margin and verdicts.CHANGE[unit].rank(gain):
+    if gain > 2 * variants.accuracy.margin and verdicts.in_unit(
+        verdicts.CHANGE, unit, fairness["seat-1"]
+    ).rank(gain):
         return quoted(str(spreads.idxmin())), gap(spreads.min(), unit, variants.accuracy)
     return None
 
 
 def _length(length: Measure) -> Finding:
-    name, whole = ("hands", "match") if "hands" in length.tables else ("turns", "game")
+    name = next(iter(length.tables))
+    whole = "match" if name == "hands" else "game"
     if readings.is_fixed(length, name):
         return f"A {whole} always lasts {said(length, f'{name}-median')}.", ""
     return (
@@ -104,7 +107,8 @@ def what_changed(compared: Compared) -> Finding:
             list(readings.favoured(after)),
         )
     elif "spread" in before.figures:
-        change, scale = after["spread"] - before["spread"], verdicts.CHANGE[unit]
+        change = after["spread"] - before["spread"]
+        scale = verdicts.in_unit(verdicts.CHANGE, unit, before["seat-1"])
         effect = (
             ("less fair" if change > 0 else "fairer")
             if scale.rank(abs(change)) and abs(change) > 2 * accuracy.margin

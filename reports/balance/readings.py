@@ -11,6 +11,8 @@ from analysis.dossier import verdicts
 from reports.balance.words import amount, capital, entry, gap, listing, number, quoted
 from reports.numbers import accuracy_of
 from solver.accuracy import EXACT, simulated
+from solver.description.betting import COINS
+from solver.description.game import WIN
 from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY
 
 _TABLE_SIZES = (
@@ -55,13 +57,15 @@ def favoured(fairness: Measure) -> tuple[str, str]:
             "No seat is favoured.",
             "The seats are worth the same, as far as can be told.",
         )
-    scale = verdicts.FAIRNESS[unit]
+    scale = verdicts.in_unit(verdicts.FAIRNESS, unit, fairness["seat-1"])
     verdict = f"The game is {scale(fairness['spread'])}, " + (
         f"and favours {best}."
         if scale.rank(fairness["spread"])
         else f"with a slight edge for {best}."
     )
     most, least = (amount(seats[seat], unit, accuracy) for seat in (best, worst))
+    if unit not in (WIN.unit, COINS.unit):
+        return verdict, f"With best play {best} averages {most} and {worst} {least}."
     if not is_share(unit):
         return (
             verdict,
@@ -95,7 +99,7 @@ def head_start(fairness: Measure) -> tuple[str, str] | None:
 
 def taking_turns(fairness: Measure) -> tuple[str, str]:
     """What evens any game."""
-    if not is_share(fairness.figures["spread"].unit):
+    if fairness.figures["spread"].unit == COINS.unit:
         return (
             "Taking turns to be first would even it.",
             "Over two hands, each player then has the better seat once.",
@@ -119,25 +123,25 @@ def skill_counts(skill: Measure) -> tuple[str, str]:
     )
     if "result" in ladder:
         best, blind = ladder["result"][[top_of(skill), RANDOM_PLAY]]
-        edge = abs(best - blind)
-        verdict = (
-            verdicts.SKILL[unit](edge)
-            if unit in verdicts.SKILL
-            else verdicts.SOLO_SKILL(edge / (abs(best) or 1))
-        )
+        verdict = verdicts.in_unit(verdicts.SKILL, unit, best)(abs(best - blind))
         numbers = (
             f"Best play gets {amount(best, unit, accuracy)} and random play "
             f"{amount(blind, unit, accuracy)}."
         )
     else:
         best, even = ladder[f"against {RANDOM_PLAY}"][[top_of(skill), RANDOM_PLAY]]
-        verdict = verdicts.SKILL[unit](best - even)
-        fair = (
-            f" of games, where {amount(even, unit, accuracy)} would be even"
-            if is_share(unit)
-            else " a hand"
+        verdict = verdicts.in_unit(verdicts.SKILL, unit, ladder.iloc[:, 0][top_of(skill)])(
+            abs(best - even)
         )
-        numbers = f"Against random play, best play wins {amount(best, unit, accuracy)}{fair}."
+        got, fair = amount(best, unit, accuracy), amount(even, unit, accuracy)
+        told = {
+            WIN.unit: f"wins {got} of games, where {fair} would be even",
+            COINS.unit: f"wins {got} a hand",
+        }
+        numbers = (
+            "Against random play, best play "
+            f"{told.get(unit, f'averages {got}, and random play {fair}')}."
+        )
     return f"Skill {verdict}.", numbers
 
 
@@ -212,10 +216,8 @@ def _fairness(measure: Measure) -> list[str]:
 def _length(measure: Measure) -> list[str]:
     if "hands" in measure.tables:
         return [_spread_of(measure, "hands", "A match lasts")]
-    return [
-        _spread_of(measure, "turns", "Counting all players, a game lasts"),
-        _spread_of(measure, "rolls", "It takes"),
-    ]
+    openings = {"turns": "Counting all players, a game lasts", "rolls": "It takes"}
+    return [_spread_of(measure, name, openings[name]) for name in measure.tables]
 
 
 def _skill(measure: Measure) -> list[str]:
@@ -382,7 +384,7 @@ def rulings_matter(variants: Measure) -> tuple[str, str] | None:
         return None
     largest = max(rulings.to_dict("records"), key=lambda row: abs(row["change"]))
     about, change = quoted(largest["variant"]), largest["change"]
-    size = verdicts.CHANGE[unit](abs(change)) if unit in verdicts.CHANGE else "was tested"
+    size = verdicts.in_unit(verdicts.CHANGE, unit, largest["before"])(abs(change))
     return (
         f"Reading the rules otherwise {size}.",
         f"The largest effect is from {about}: seat 1's value goes {moved(change, unit, variants)}.",

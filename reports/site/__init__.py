@@ -27,8 +27,13 @@ _HEAD_BYTES = 400
 def build(
     games: Mapping[str, Values], folder: Path, formats: Sequence[str], order: Order
 ) -> list[Path]:
-    """Returns all its files, the index first."""
-    pages = [index.NAME, *(f"{name}/{page}" for name in games for page in index.PAGES.values())]
+    """Games are by address. Returns all its files, the index first."""
+    if len({index.folder_of(name) for name in games}) < len(games):
+        raise OddsmithError("two of these games would share a folder: rename a file")
+    pages = [
+        index.NAME,
+        *(f"{index.folder_of(name)}/{page}" for name in games for page in index.PAGES.values()),
+    ]
     earlier = [page for page in pages if page.endswith(".html") and _is_ours(folder / page)]
     sizes = {
         name: expected_bytes(find(name), settings, order.method) for name, settings in games.items()
@@ -72,7 +77,8 @@ def build(
                 if not earlier:
                     put_in_place([name])
                     logging.getLogger("oddsmith").info(
-                        "%s is ready to open.", folder / name / index.PAGES["Report"]
+                        "%s is ready to open.",
+                        folder / index.folder_of(name) / index.PAGES["Report"],
                     )
         if earlier:
             put_in_place(names)

@@ -25,7 +25,10 @@ def build(job: Job) -> Outcome:
         found = dossier(analyst, order.full)
         report = Report(found, order)
         pages = _pages(analyst, found, report, order, job["formats"])
-        files = draft(Path(job["drafts"]), ((f"{game.name}/{name}", page) for name, page in pages))
+        files = draft(
+            Path(job["drafts"]),
+            ((f"{index.folder_of(job['game'])}/{name}", page) for name, page in pages),
+        )
         return {
             "files": files,
             "summary": index.summary(found, report, [Path(name).name for name in files]),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from analysis.answers import is_share
 from analysis.dossier import Dossier
@@ -29,6 +30,10 @@ _COLUMNS = {
     "Comebacks": ("tension", "comebacks"),
 }
 Summary = dict[str, Any]
+
+
+def folder_of(address: str) -> str:
+    return find(address).name.replace(".py", "-py")
 
 
 def summary(dossier: Dossier, report: Report, files: Sequence[str]) -> Summary:
@@ -59,7 +64,10 @@ def page(summaries: Mapping[str, Summary | None], title: str | None, version: st
     manuals = {name: find(name).manual for name in summaries}
     ready = {name: one for name, one in summaries.items() if one}
     rows: list[list[Text]] = [
-        [[Span(manuals[name].title, link=f"{name}/{PAGES['Report']}")], *one["cells"]]
+        [
+            [Span(manuals[name].title, link=f"{quote(folder_of(name))}/{PAGES['Report']}")],
+            *one["cells"],
+        ]
         for name, one in ready.items()
     ]
     blocks: list[Block] = [
@@ -94,7 +102,7 @@ def page(summaries: Mapping[str, Summary | None], title: str | None, version: st
         links = [
             part
             for words, address in one["pages"].items()
-            for part in (" · ", Span(words, "strong", f"{name}/{address}"))
+            for part in (" · ", Span(words, "strong", f"{quote(folder_of(name))}/{address}"))
         ]
         blocks += [
             *map(Paragraph, one["findings"]),

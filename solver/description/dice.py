@@ -1,11 +1,17 @@
 """Tables of dice results with whole-number weights, for rules to loop over."""
 
 import itertools
+import math
 from collections import Counter
+from collections.abc import Sequence, Sized
 
 import numpy as np
 
 from solver.arrays import Ints
+from solver.errors import GameFault
+
+Faces = int | Sequence[int]
+_MOST_DICE, _MOST_FACES, _MOST_ROWS = 30, 1000, 100_000
 
 
 def ways_to_total(most_dice: int, sides: int = 6) -> Ints:
@@ -17,7 +23,47 @@ def ways_to_total(most_dice: int, sides: int = 6) -> Ints:
     return table
 
 
-def sorted_rolls(dice: int, sides: int = 6) -> dict[tuple[int, ...], int]:
+def sorted_rolls(dice: int, faces: Faces = 6) -> dict[tuple[int, ...], int]:
     """Each distinct roll, lowest face first, with the number of ways to throw it."""
-    throws = itertools.product(range(1, sides + 1), repeat=dice)
-    return Counter(tuple(sorted(throw)) for throw in throws)
+    counts = _counted(dice, faces)
+    if math.comb(len(counts) + dice - 1, dice) > _MOST_ROWS:
+        raise GameFault(f"{dice} such dice have over {_MOST_ROWS:,} rolls: roll them in two steps")
+    rolls = {}
+    for roll in itertools.combinations_with_replacement(counts, dice):
+        orders = math.factorial(dice) // math.prod(map(math.factorial, Counter(roll).values()))
+        rolls[roll] = orders * math.prod(counts[face] for face in roll)
+    return rolls
+
+
+def dice_rolls(dice: int, faces: Faces = 6) -> Ints:
+    """A row for each distinct roll: its faces from the lowest up, and then its number of ways.
+
+    `faces` is a number of sides, or a list of what the sides show.
+    """
+    return _table([(*roll, ways) for roll, ways in sorted_rolls(dice, faces).items()])
+
+
+def dice_sums(dice: int, faces: Faces = 6) -> Ints:
+    """A row for each sum: the sum, and its number of ways."""
+    counts, sums = _counted(dice, faces), Counter({0: 1})
+    for _ in range(dice):
+        earlier, sums = sums, Counter()
+        for total, face in itertools.product(earlier, counts):
+            sums[total + face] += earlier[total] * counts[face]
+    return _table(sorted(sums.items()))
+
+
+def _counted(dice: int, faces: Faces) -> dict[int, int]:
+    shown = faces if isinstance(faces, Sized) else range(1, faces + 1)
+    is_whole = 0 < len(shown) <= _MOST_FACES and all(face == int(face) for face in shown)
+    if not (0 <= dice <= _MOST_DICE and is_whole):
+        raise GameFault(
+            f"give up to {_MOST_DICE} dice, with 1 to {_MOST_FACES} faces that are whole numbers"
+        )
+    return dict(sorted(Counter(map(int, shown)).items()))
+
+
+def _table(rows: Sequence[Sequence[int]]) -> Ints:
+    if max(row[-1] for row in rows) >= 2**63:
+        raise GameFault("there are too many ways to throw these dice: roll them in two steps")
+    return np.array(rows, np.int64)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from solver.arrays import Ints
@@ -22,8 +23,8 @@ from solver.description.views import View
 if TYPE_CHECKING:
     from solver.description.model import Model
 
-END_OF_TURN = 0
-"""Every game lists the end of a turn as its first event."""
+BY_DEFAULT: Any = None
+"""In a game: left for `defaults` to fill in."""
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,9 @@ class Manual:
     """The game in words."""
 
     title: str
-    summary: str
-    credit: str
-    rules: str
+    summary: str = ""
+    credit: str = ""
+    rules: str = ""
     """In Markdown."""
     rulings: Sequence[str] = ()
     actions: str = ""
@@ -100,19 +101,33 @@ def no_fold(rules: Ints, s: Ints) -> int:
     return 0
 
 
+@rule
+def any_will_do(rules: Ints, s: Ints) -> bool:
+    """Leaves the checkpoints to the engine: where turns end, and where else cycles close."""
+    return False
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BaseGame:
     """What every game has, whichever engine solves it."""
 
-    name: str
-    manual: Manual
-    settings: Settings
-    """Must include `players`."""
-    notation: Vocabulary
+    name: str = BY_DEFAULT
+    manual: Manual = BY_DEFAULT
+    settings: Settings = BY_DEFAULT
+    notation: Vocabulary = BY_DEFAULT
+    file: str = ""
+    """For a user's game: where it is written."""
+    edition: str = ""
+    """For a user's game: a hash of that file, on which all that is stored for it depends."""
     caveats: Callable[[Values], Sequence[str]] = lambda values: []
     """What every result under these settings has to say."""
     variants: Callable[[Values], Sequence[Variant]] = lambda values: []
     topics: Callable[[Values], Sequence[Topic]] = lambda values: []
+
+    @property
+    def address(self) -> str:
+        """What a command calls it."""
+        return self.file or self.name
 
     def position(self, text: str) -> Position:
         return Position(text, self.notation.fields, self.notation.example)
@@ -120,6 +135,9 @@ class BaseGame:
     def answers_to(self, name: object) -> bool:
         def plain(words: object) -> str:
             return tidy(words).replace("-", " ").replace("_", " ")
+
+        if self.file:
+            name = Path(str(name).replace("\\", "/")).name
 
         return plain(name) in map(plain, (self.name, self.manual.title, *self.manual.aliases))
 
@@ -129,25 +147,25 @@ class Game(BaseGame):
     """A game with nothing hidden: the one description that solver, advisor and simulator run."""
 
     fields: Fields
-    opening: Callable[[Ints, Ints], None]
-    """`opening(rules, s)` sets up a state whose fields are all 0. Plain Python."""
+    opening: Callable[[Ints, Ints], None] = lambda rules, s: None
+    """`opening(rules, s)` changes a state whose fields are at their start. Plain Python."""
     step: Callable[[Ints, Ints, Ints], int]
     """`step(rules, s, moves)` lists what can follow `s` and returns who moves."""
-    payoff: Callable[[Ints, Ints, int], float]
+    payoff: Callable[[Ints, Ints, int], float] = BY_DEFAULT
     """`payoff(rules, s, seat)` in a state where nobody moves."""
-    is_checkpoint: Callable[[Ints, Ints], bool]
+    is_checkpoint: Callable[[Ints, Ints], bool] = any_will_do
     """The states that a solution stores. Every cycle passes through one."""
-    actions: Callable[[Ints], Sequence[Action]]
-    """By label, under given `rules`."""
-    events: Sequence[str]
+    actions: Sequence[str] | Callable[[Ints], Sequence[Action]] = BY_DEFAULT
+    """By label: their names, or what gives them under some `rules`."""
+    events: Sequence[str] = ("turn",)
     """By number."""
-    notation: Notation
+    notation: Notation = BY_DEFAULT
     fold: Callable[[Ints, Ints], int] = no_fold
     """Puts a state in canonical form, in place, and returns the seat that became seat 0.
 
     The folded state must list the same options in the same order.
     """
-    goal: Callable[[Ints], Goal] = lambda rules: WIN
+    goal: Goal | Callable[[Ints], Goal] = BY_DEFAULT
     setups: Callable[[Values], Sequence[Setup]] = lambda values: [Setup(values)]
     """The set-ups to solve for given settings: several if something is left to a draw."""
     size: Callable[[Ints], float] = lambda rules: 0
@@ -157,10 +175,11 @@ class Game(BaseGame):
     features: Callable[[Ints, Ints, Ints], int] | None = None
     """See `features`. Without them, the game is only ever solved exactly."""
     traits: Traits = field(default_factory=Traits)
-    charts: Callable[[Model], Sequence[Layout]] = lambda model: []
+    charts: Callable[[Model], Sequence[Layout]] | None = None
+    """Without these, a chart is made of the fields that matter most. It is also the card's."""
     pooled_charts: Callable[[Model], Sequence[Layout]] | None = None
     """For a game with too many set-ups to chart each: layouts that serve them all at once."""
-    card: Callable[[Model], Sequence[Layout]] = lambda model: []
+    card: Callable[[Model], Sequence[Layout]] | None = None
     """Layouts that fit one page together and serve all set-ups. Axes show every value."""
     views: Callable[[Model], Sequence[View]] = lambda model: []
     talk: Talk = field(default_factory=Talk)
@@ -170,3 +189,9 @@ class Game(BaseGame):
     """Whether the game is several matches."""
     stakes: Callable[[Values, Position], Stakes | None] = lambda values, position: None
     """If the game is one match of a series: what its result is worth."""
+
+    def __post_init__(self) -> None:
+        from solver.description.defaults import filled_in
+
+        for name, value in filled_in(self).items():
+            object.__setattr__(self, name, value)

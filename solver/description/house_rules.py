@@ -111,7 +111,7 @@ def template(game: BaseGame, values: Values) -> str:
     for setting in game.settings:
         lines += [
             "",
-            f"# {setting.about[0].upper()}{setting.about[1:]}.",
+            *[f"# {setting.about[:1].upper()}{setting.about[1:]}."] * bool(setting.about),
             f"# May be {setting.allowed}. The default is {json.dumps(setting.default)}.",
             f"{setting.name} = {json.dumps(values[setting.name])}",
         ]

@@ -10,9 +10,10 @@ from numba import float64, int32, int64
 from solver.arrays import Ints
 from solver.compiling import callback
 from solver.description import moves as kit
-from solver.description.game import Game
+from solver.description.game import Game, Goal
 from solver.description.position import written
 from solver.description.settings import Values
+from solver.errors import GameFault
 from solver.fingerprint import fingerprint
 
 _RULES, _STATE, _MOVES = int64[::1], int32[::1], int32[:, ::1]
@@ -32,9 +33,12 @@ class Model:
         self.settings = settings
         self.rules = game.settings.encode(settings)
         self.seats: int = settings["players"]
-        self.goal = game.goal(self.rules)
+        if not 1 <= self.seats <= kit.MOST_SEATS:
+            raise GameFault(f"a game has from 1 to {kit.MOST_SEATS} players: choose another number")
+        self.goal = game.goal if isinstance(game.goal, Goal) else game.goal(self.rules)
+        assert callable(game.actions)
         self.actions = game.actions(self.rules)
-        self.slots = list(game.fields.slots(self.rules))
+        self.slots = game.fields.slots(self.rules)
         self.step = callback(game.step, int64(_RULES, _STATE, _MOVES))
         self.payoff = callback(game.payoff, float64(_RULES, _STATE, int64))
         self.fold = callback(game.fold, int64(_RULES, _STATE))
@@ -50,22 +54,30 @@ class Model:
             code_only=True,
         )
         ranges = [(slot.index, slot.low, slot.high) for slot in self.slots]
-        facts = (source, self.rules.tolist(), ranges, self.opening().tolist(), self.goal)
+        facts = (
+            source,
+            self.rules.tolist(),
+            ranges,
+            self.opening().tolist(),
+            self.goal,
+            game.edition,
+        )
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def opening(self) -> Ints:
         state = np.zeros(self.game.fields.width, np.int32)
+        self.game.fields.begin(self.rules, state)
         self.game.opening(self.rules, state)
         return state
 
     def moves(self, state: Ints) -> tuple[int, list[Move]]:
         """Who moves in `state`, and what can follow."""
-        mover, rows = self._stepped(state)
+        mover, rows = self.stepped(state)
         return mover, [self._move(row) for row in rows]
 
     def follow(self, state: Ints, label: int) -> Move:
         """The move from `state` that has this label."""
-        rows = self._stepped(state)[1]
+        rows = self.stepped(state)[1]
         return self._move(rows[rows[:, kit.LABEL].tolist().index(label)])
 
     def read(self, text: str) -> tuple[Ints, str]:
@@ -76,7 +88,7 @@ class Model:
     def write(self, state: Ints) -> str:
         return written(self.game.notation.write(self, state))
 
-    def _stepped(self, state: Ints) -> tuple[int, Ints]:
+    def stepped(self, state: Ints) -> tuple[int, Ints]:
         table = kit.blank_moves(len(state))
         mover = self.step(self.rules, state, table)
         return int(mover), table[1 : table[kit.COUNT] + 1]

@@ -8,6 +8,7 @@ import numpy as np
 
 from solver.arrays import Ints
 from solver.compiling import rule
+from solver.description.settings import PLAYERS
 from solver.errors import GameFault
 
 CHANCE, NOBODY = -1, -2
@@ -15,7 +16,9 @@ CHANCE, NOBODY = -1, -2
 # Every row begins with the move that led to it; the game's own fields follow.
 LABEL, WEIGHT, EVENTS, FIRST_FIELD = range(4)
 
-MOST_MOVES = 1024
+MOST_MOVES, MOST_SEATS, MOST_EVENTS = 1024, 8, 15
+END_OF_TURN = 0
+"""Every game lists the end of a turn as its first event."""
 _TOO_MANY = f"a step listed more than {MOST_MOVES} moves: split it into two steps"
 
 # Row 0 of the table only counts the moves, which fill the rows from 1 on.
@@ -37,7 +40,8 @@ def outcome(moves: Ints, state: Ints, label: int, weight: int) -> Ints:
     for slot in range(len(state)):
         after[slot] = state[slot]
     after[LABEL] = label
-    after[WEIGHT] = weight
+    # The enumerator refuses 0, which any weight that is no small whole number becomes.
+    after[WEIGHT] = weight if 0 < weight < 2**30 and int(weight) == weight else 0
     after[EVENTS] = 0
     return after
 
@@ -51,7 +55,14 @@ def option(moves: Ints, state: Ints, action: int) -> Ints:
 @rule
 def happen(after: Ints, event: int) -> None:
     """Record that `event` takes place in the move that leads to `after`."""
-    after[EVENTS] |= 1 << event
+    after[EVENTS] |= 1 << (event if 0 <= event < MOST_EVENTS else MOST_EVENTS)
+
+
+@rule
+def next_seat(rules: Ints, after: Ints, seat_field: int) -> None:
+    """End the turn, and give the next one to the next player."""
+    happen(after, END_OF_TURN)
+    after[seat_field] = after[seat_field] + 1 if after[seat_field] + 1 < rules[PLAYERS] else 0
 
 
 @rule

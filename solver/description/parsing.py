@@ -64,7 +64,7 @@ def flag(name: str, value: object) -> bool:
     return tidy(value) in _YES
 
 
-def listed(names: Iterable[str] | str | None) -> list[str]:
+def listed(names: Iterable[object] | str | None) -> list[str]:
     """Names that may be given one by one, or with commas between them."""
     if names is None:
         return []

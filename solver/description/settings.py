@@ -8,13 +8,47 @@ import numpy as np
 
 from solver.arrays import Ints
 from solver.description import parsing
-from solver.errors import OddsmithError, either, quote, unknown
+from solver.errors import GameFault, OddsmithError, either, quote, unknown
 
 Values = Mapping[str, Any]
 """A value for every setting of a game, by name."""
 
+PLAYERS = 0
+"""The place in `rules` of the number of players, which is every game's first setting."""
+
 RANDOM = "random"
 """The value of a setting that is drawn before play, when it is left to the draw."""
+
+_TAKEN = (
+    *(
+        "against",
+        "at",
+        "card",
+        "format",
+        "formats",
+        "full",
+        "game",
+        "games",
+        "measures",
+        "method",
+        "out",
+        "paper",
+    ),
+    *(
+        "processes",
+        "question",
+        "rules",
+        "scheduler",
+        "seat",
+        "seed",
+        "strategies",
+        "title",
+        "tolerance",
+        "vary",
+        "version",
+    ),
+)
+"""By the keywords that the public functions have beside the settings, and by the files."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +79,21 @@ class Settings:
         return iter(self._declared.values())
 
     def add(self, setting: Setting) -> int:
+        if setting.name != parsing.setting_name(setting.name) or setting.name in {
+            *self._declared,
+            *_TAKEN,
+        }:
+            raise GameFault(
+                f"a setting cannot be called {setting.name!r}: give it a lower-case name of its own"
+            )
+        if not self._declared and setting.name != "players":
+            self.whole("players", 2, 2, 2)
+        setting.parse(setting.default)
         slot = sum(earlier.width for earlier in self)
         self._declared[setting.name] = setting
         return slot
 
-    def whole(self, name: str, default: int, low: int, high: int, about: str) -> int:
+    def whole(self, name: str, default: int, low: int, high: int, about: str = "") -> int:
         def parse(value: object) -> int:
             return parsing.whole(name, value, low, high)
 
@@ -72,20 +116,22 @@ class Settings:
             Setting(name, RANDOM, about, allowed, parse, example=str(low), pool=lambda: pool)
         )
 
-    def wholes(self, name: str, default: tuple[int, ...], low: int, high: int, about: str) -> int:
+    def wholes(
+        self, name: str, default: tuple[int, ...], low: int, high: int, about: str = ""
+    ) -> int:
         def parse(value: object) -> tuple[int, ...]:
             return parsing.wholes(name, value, len(default), low, high)
 
         allowed = f"{len(default)} numbers, {parsing.span(low, high)}"
         return self.add(Setting(name, default, about, allowed, parse, list, len(default)))
 
-    def flag(self, name: str, default: bool, about: str) -> int:
+    def flag(self, name: str, default: bool, about: str = "") -> int:
         def parse(value: object) -> bool:
             return parsing.flag(name, value)
 
         return self.add(Setting(name, default, about, "true or false", parse))
 
-    def word(self, name: str, words: Sequence[str], about: str) -> int:
+    def word(self, name: str, words: Sequence[str], about: str = "") -> int:
         """One of `words`, the first by default. Rules see its index."""
 
         def parse(value: object) -> str:

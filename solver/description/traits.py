@@ -13,8 +13,8 @@ import numpy as np
 from solver.arrays import Flags, Ints
 from solver.description.position import Position
 
-FIRST = -1
-"""In place of an action's label: whichever option the game lists first."""
+FIRST, LAST = -1, -2
+"""In place of an action's label: whichever option the game lists first, or last."""
 
 Reader = Callable[[Ints, Ints], Any]
 

@@ -11,10 +11,12 @@ import numpy as np
 
 from solver.arrays import Flags, Ints
 from solver.compiling import Kernel, borrowed, helper
+from solver.description.game import any_will_do
 from solver.description.model import Model
 from solver.description.moves import (
     CHANCE,
     COUNT,
+    END_OF_TURN,
     EVENTS,
     LABEL,
     MOST_MOVES,
@@ -23,7 +25,7 @@ from solver.description.moves import (
     blank_moves,
 )
 from solver.engine.components import in_solving_order
-from solver.engine.faults import fault_at
+from solver.engine.faults import crash_at, fault_at, outgrown
 from solver.engine.graph import Graph
 from solver.engine.keys import (
     ABSENT,
@@ -57,6 +59,7 @@ STEP: Any = None
 FOLD: Any = None
 IS_CHECKPOINT: Any = None
 WIDTH = 0
+ANY_CHECKPOINT = False
 
 _NODES, _EDGES, _WAITING, _KINDS = range(4)
 _FINISHED, _NEEDS_ROOM, _FAULT = range(3)
@@ -70,6 +73,7 @@ class _Job(NamedTuple):
     codec: Ints
     seats: int
     actions: int
+    events: int
     roots: Ints
     known: Ints
 
@@ -97,15 +101,34 @@ def explore(model: Model, roots: Ints, known: Ints | None = None) -> Graph:
     """
     known = np.empty(0, np.int64) if known is None else known
     game = model.game
-    job = _Job(model.rules, codec_for(model), model.seats, len(model.actions), roots, known)
-    work = _blank_work(game.fields.width)
-    kernel = _explore.using(
-        STEP=game.step, FOLD=game.fold, IS_CHECKPOINT=game.is_checkpoint, WIDTH=game.fields.width
+    job = _Job(
+        model.rules,
+        codec_for(model),
+        model.seats,
+        len(model.actions),
+        len(game.events),
+        roots,
+        known,
     )
-    while (status := kernel.run("Finding states", None, job, work)) != _FINISHED:
-        if status == _FAULT:
-            raise fault_at(model, work.state)
-        work = _with_more_room(model, work, len(roots))
+    work, automatic = _blank_work(game.fields.width), game.is_checkpoint is any_will_do
+    kernel = _explore.using(
+        STEP=game.step,
+        FOLD=game.fold,
+        IS_CHECKPOINT=game.is_checkpoint,
+        WIDTH=game.fields.width,
+        ANY_CHECKPOINT=automatic,
+    )
+    # Compiled by themselves, the rules give errors that are about them and not about this kernel.
+    _ = [rule.compiled for rule in (model.step, model.fold) if game.edition]
+    try:
+        while (status := kernel.run("Finding states", None, job, work)) != _FINISHED:
+            if status == _FAULT:
+                raise fault_at(model, work.state)
+            work = _with_more_room(model, work, len(roots))
+    except (TooLarge, MemoryError) as error:
+        raise outgrown(model, work.states.keys[: work.counts[_NODES]], error) from None
+    except Exception as error:
+        raise crash_at(model, work.state, error) from None
     nodes, edges, _, kinds = work.counts.tolist()
     mover, first, target, kind = work.links
     links = Links(mover[:nodes], first[: nodes + 1], target[:edges], kind[:edges])
@@ -117,7 +140,13 @@ def explore(model: Model, roots: Ints, known: Ints | None = None) -> Graph:
         roots=np.arange(len(roots)),
     )
     del work
-    return in_solving_order(unordered)[0]
+    if automatic and len(known) == 0:
+        unordered.checkpoint[links.target[unordered.kinds.has(END_OF_TURN)[links.kind]]] = True
+    graph = in_solving_order(unordered)[0]
+    if automatic and len(known) == 0:
+        graph.checkpoint[graph.feedback] = True
+        graph.checkpoint[graph.leaves] = False
+    return graph
 
 
 def whole_game(model: Model) -> Graph:
@@ -204,7 +233,9 @@ def _explore(job: _Job, work: _Work, pulse: Ints) -> int:
                 unpack(job.codec, key, state)
             checkpoint = not is_root and IS_CHECKPOINT(rules, state)
             moves[COUNT] = 0
-            mover = NOBODY if checkpoint and _is_known(job, key) else STEP(rules, state, moves)
+            is_known = (checkpoint or (ANY_CHECKPOINT and not is_root)) and _is_known(job, key)
+            checkpoint |= is_known
+            mover = NOBODY if is_known else STEP(rules, state, moves)
             listed = _list_edges(FOLD, job, work, rules, moves, mover)
             if listed < 0:
                 return _FAULT
@@ -273,9 +304,9 @@ def _list_edges(fold: Fold, job: _Job, work: _Work, rules: Ints, moves: Ints, mo
         total += int(after[WEIGHT])
         if key == OUT_OF_RANGE or after[WEIGHT] < 1 or total > WEIGHT_MASK:
             return -1
-        if not (0 <= turn < job.seats and 0 <= after[EVENTS] < 1 << A_ROLL):
+        if not (0 <= turn < job.seats and 0 <= after[EVENTS] < 1 << job.events):
             return -1
-        if mover != CHANCE and not 0 <= after[LABEL] < job.actions:
+        if mover != CHANCE and not (0 <= after[LABEL] < job.actions and after[WEIGHT] == 1):
             return -1
         tag = int(after[EVENTS]) | is_roll << A_ROLL | turn << TURN_AT
         place = _twin(work, listed, key, tag) if mover == CHANCE else listed

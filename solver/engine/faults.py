@@ -1,37 +1,88 @@
-"""Putting into words why the enumerator rejected a state."""
+"""Putting into words what is wrong with a game at a state."""
 
 import numpy as np
 
 from solver.arrays import Ints
 from solver.description.model import Model
-from solver.description.moves import CHANCE, NOBODY
-from solver.engine.links import A_ROLL, WEIGHT_MASK
-from solver.errors import GameFault
+from solver.description.moves import CHANCE, EVENTS, LABEL, NOBODY, WEIGHT, blank_moves
+from solver.engine.keys import unpack_all
+from solver.engine.links import WEIGHT_MASK
+from solver.errors import GameFault, OddsmithError, TooLarge
+from solver.plain_rules import fault_in, run_uncompiled
+
+
+def fault(model: Model, state: Ints, cause: str) -> GameFault:
+    plain = " ".join(f"{slot.name}={state[slot.index]}" for slot in model.slots)
+    where = f'"{model.write(state)}"' if model.game.edition else plain
+    return GameFault(f"{model.game.name} has a fault at {where}: {cause}")
+
+
+def move_in_words(model: Model, mover: int, label: int) -> str:
+    if mover == CHANCE or not 0 <= label < len(model.actions):
+        return f"the {'outcome' if mover == CHANCE else 'option'} {label}"
+    return f"the option {model.actions[label].name!r}"
 
 
 def fault_at(model: Model, state: Ints) -> GameFault:
-    where = " ".join(f"{slot.name}={state[slot.index]}" for slot in model.slots)
-    return GameFault(f"{model.game.name} has a fault at {where}: {_cause(model, state)}")
+    """Why the enumerator rejected it."""
+    return fault(model, state, _cause(model, np.array(state, np.int32)))
+
+
+def crash_at(model: Model, state: Ints, error: Exception) -> Exception:
+    """For an error within the rules: its position, and its line if Python fails there too."""
+    if not model.game.edition or (
+        isinstance(error, OddsmithError) and "step listed" not in str(error)
+    ):
+        return error
+    cause, moves, game = f"{error}", blank_moves(len(state)), model.game
+    try:
+        run_uncompiled(game.is_checkpoint, model.rules, state.copy())
+        run_uncompiled(game.step, model.rules, state.copy(), moves)
+        for after in moves[1 : 1 + moves[0, 0]]:
+            run_uncompiled(game.fold, model.rules, after)
+    except Exception as again:
+        cause = str(fault_in(again, game.file) or cause)
+    return fault(model, state, cause)
+
+
+def outgrown(model: Model, keys: Ints, error: Exception) -> Exception:
+    """Names the field that has taken the most values, for a game that gave no size."""
+    if model.game.size(model.rules) or len(keys) == 0:
+        return error
+    states = unpack_all(model, keys[:: len(keys) // 100_000 + 1])
+    slot = max(model.slots, key=lambda slot: len(np.unique(states[slot.index])))
+    return TooLarge(
+        f"{model.game.name} ran out of memory at {len(keys):,} states, with {slot.name} up to "
+        f"{states[slot.index].max():,}: if that field grows without end, let the rules stop it"
+    )
 
 
 def _cause(model: Model, state: Ints) -> str:
-    mover, moves = model.moves(np.array(state, np.int32))
-    if not NOBODY <= mover < model.seats:
-        return f"the step returns {mover}, but must return CHANCE, NOBODY or a seat"
-    if mover != NOBODY and not moves:
-        return "there is no legal move; list one, or return NOBODY to end the game"
-    if sum(move.weight for move in moves) > WEIGHT_MASK:
-        return f"the weights add up to more than {WEIGHT_MASK}; split the roll into two steps"
-    for move in moves:
-        if move.weight < 1:
-            return f"move {move.label} has the weight {move.weight}, but weights must be positive"
-        if mover != CHANCE and not 0 <= move.label < len(model.actions):
-            return f"the option {move.label} is not one of the game's actions"
-        if stray := _stray(model, move.state):
-            return f"move {move.label} {stray}"
     if stray := _stray(model, state.copy()):
         return f"the position {stray}"
-    return f"an event is numbered {A_ROLL} or more"
+    mover, rows = model.stepped(state)
+    if not NOBODY <= mover < model.seats:
+        return (
+            f"the step returns {mover}, but must return CHANCE, NOBODY or a seat from 0 to "
+            f"{model.seats - 1}"
+        )
+    if mover != NOBODY and not len(rows):
+        return "there is no legal move; list one, or return NOBODY to end the game"
+    for row in rows:
+        move = move_in_words(model, mover, row[LABEL])
+        if row[WEIGHT] < 1:
+            return f"{move} has a bad weight; give its number of ways, a whole number from 1 up"
+        if mover != CHANCE and row[WEIGHT] != 1:
+            return f"{move} has a weight, but a seat moves; list it with option(), or return CHANCE"
+        if mover != CHANCE and not 0 <= row[LABEL] < len(model.actions):
+            return f"{move} is not one of the game's {len(model.actions)} actions; add it to them"
+        if row[EVENTS] >> len(model.game.events):
+            return f"{move} has an event that is not one of the game's events; add it to them"
+        if stray := _stray(model, row.copy()):
+            return f"{move} {stray}"
+    if rows[:, WEIGHT].sum(dtype=np.int64) > WEIGHT_MASK:
+        return f"the weights add up to more than {WEIGHT_MASK:,}; split the roll into two steps"
+    return "the step changes the position itself; change only what option() and outcome() return"
 
 
 def _stray(model: Model, state: Ints) -> str | None:
@@ -39,5 +90,12 @@ def _stray(model: Model, state: Ints) -> str | None:
         return f"folds to seat {first}, which does not exist"
     for slot in model.slots:
         if not slot.low <= (value := state[slot.index]) <= slot.high:
-            return f"takes {slot.name} to {value}, outside its range {slot.low} to {slot.high}"
+            fix = (
+                "let the rules stop it, or give it a range"
+                if slot.is_open_ended
+                else "widen the range, or mend the move"
+            )
+            return (
+                f"takes {slot.name} to {value}, outside its range {slot.low} to {slot.high}; {fix}"
+            )
     return None

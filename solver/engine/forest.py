@@ -9,8 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from solver.arrays import Floats, Ints
-from solver.description.game import END_OF_TURN
-from solver.description.moves import CHANCE, EVENTS, FIRST_FIELD, NOBODY
+from solver.description.moves import CHANCE, END_OF_TURN, EVENTS, FIRST_FIELD, NOBODY
 from solver.engine.bounds import Bounds
 from solver.engine.components import in_solving_order
 from solver.engine.graph import Graph

@@ -14,9 +14,8 @@ from typing import Any, Literal
 import numpy as np
 
 from solver.arrays import Flags, Ints
-from solver.description.game import END_OF_TURN
 from solver.description.model import Model
-from solver.description.moves import CHANCE, EVENTS, FIRST_FIELD, NOBODY, WEIGHT
+from solver.description.moves import CHANCE, END_OF_TURN, EVENTS, FIRST_FIELD, NOBODY, WEIGHT
 from solver.engine.graph import Graph
 from solver.engine.keys import pack_all
 from solver.engine.lookahead import find

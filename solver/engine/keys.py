@@ -6,11 +6,11 @@ import numpy as np
 
 from solver.arrays import Ints
 from solver.compiling import Kernel, helper
+from solver.description.fields import KEY_BITS
 from solver.description.model import Model
 from solver.errors import TooLarge
 from solver.progress import STOP
 
-KEY_BITS = 63
 OUT_OF_RANGE = -1
 ABSENT = -1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -23,9 +23,8 @@ def codec_for(model: Model) -> Ints:
     """The fields declared last take the lowest bits."""
     rows, shift = [], 0
     for slot in reversed(model.slots):
-        bits = (slot.high - slot.low).bit_length()
-        rows.append((slot.index, slot.low, slot.high - slot.low, shift, (1 << bits) - 1))
-        shift += bits
+        rows.append((slot.index, slot.low, slot.high - slot.low, shift, (1 << slot.bits) - 1))
+        shift += slot.bits
     if shift > KEY_BITS:
         raise TooLarge(
             f"with these settings a state of {model.game.name} takes {shift} bits and the "

@@ -11,9 +11,8 @@ from typing import Protocol
 import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
-from solver.description.game import END_OF_TURN
 from solver.description.model import Model
-from solver.description.moves import CHANCE, EVENTS, NOBODY
+from solver.description.moves import CHANCE, END_OF_TURN, EVENTS, NOBODY
 from solver.engine.graph import Graph
 from solver.engine.judge import Judge, fan_of, option_values
 from solver.engine.play import Play

@@ -11,6 +11,7 @@ from solver.description.model import Model
 from solver.engine import equilibrium
 from solver.engine.bounds import Bounds, one_win, prove
 from solver.engine.choices import first_best
+from solver.engine.contract import check_graph
 from solver.engine.explore import whole_game
 from solver.engine.graph import Graph
 from solver.engine.large import shared_win
@@ -29,6 +30,8 @@ from solver.engine.solution import Solution
 from solver.savepoint import Savepoint
 
 _PIECE = 2**20
+_STATES_TO_CHECK = 20_000
+"""Of a user's game. The built-in ones are checked by their tests."""
 
 
 def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
@@ -36,6 +39,8 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
     _ = model.step.compiled
     clock, savepoint = stopwatch(), savepoint or Savepoint()
     graph = whole_game(model)
+    if model.game.edition:
+        check_graph(graph, _STATES_TO_CHECK)
     paid = payoffs(graph, graph.leaves)
     leaves, choice, gained, worst = Bounds(paid, paid), None, np.empty(0), 0.0
     kept = np.concatenate([graph.roots, _by_key(graph, np.flatnonzero(graph.checkpoint))])

@@ -9,7 +9,7 @@ import numpy as np
 from solver.arrays import Ints
 from solver.description.game import Game
 from solver.description.model import Model
-from solver.description.traits import FIRST, Imitation
+from solver.description.traits import FIRST, LAST, Imitation
 from solver.engine.graph import Graph
 from solver.engine.keys import pack_all
 from solver.engine.lineups import best_response, places_of
@@ -48,7 +48,10 @@ def preferred(graph: Graph, nodes: Ints, labels: Sequence[Any]) -> Ints:
     for label in labels:
         undecided = np.flatnonzero(places == FREE)
         wanted = np.broadcast_to(label, len(nodes))[undecided]
-        places[undecided] = np.where(wanted == FIRST, 0, places_of(graph, nodes[undecided], wanted))
+        some, first = nodes[undecided], graph.links.first
+        last = (first[some + 1] - first[some] - 1).astype(np.int16)
+        named = np.where(wanted == LAST, last, places_of(graph, some, wanted))
+        places[undecided] = np.where(wanted == FIRST, 0, named)
     return places
 
 

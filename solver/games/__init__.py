@@ -1,25 +1,34 @@
-"""The registry of games. Each is a module, named here, that defines `GAME`."""
+"""The registry of games. Each is a module that defines `GAME`: one named here, or a user's."""
 
 import importlib
+import os
+from pathlib import Path
 
 from solver.description.betting import BettingGame
 from solver.description.game import Game
+from solver.description.game_files import is_file_name, load
 from solver.description.parsing import tidy
-from solver.errors import unknown
+from solver.errors import OddsmithError, quote, unknown
 
 NAMES = ("halloween", "skulduggery", "saebel", "microbin", "seven-skulls", "pig")
 
 AnyGame = Game | BettingGame
 
 
-def find(name: str) -> AnyGame:
-    """The game with this name, alias or title. Given its name, only its rules are imported."""
+def find(name: "str | os.PathLike[str] | AnyGame") -> AnyGame:
+    """The game with this name, alias or title, or in this file. Only its rules are imported."""
+    if isinstance(name, AnyGame):
+        return name
+    if is_file_name(name):
+        return load(Path(name))
     if tidy(name) in NAMES:
         return importlib.import_module(f"{__name__}.{tidy(name).replace('-', '_')}").GAME
     for game in every():
         if game.answers_to(name):
             return game
-    raise unknown("game", name, NAMES)
+    if Path(f"{name}.py").name == f"{name}.py" and os.path.exists(f"{name}.py"):  # noqa: PTH110
+        raise OddsmithError(f"unknown game {quote(name)}: for your own, give its file, {name}.py")
+    raise unknown("game", str(name), NAMES)
 
 
 def every() -> list[AnyGame]:

@@ -8,10 +8,19 @@ import numpy as np
 from solver.arrays import Ints
 from solver.compiling import rule
 from solver.description.fields import Fields
-from solver.description.game import END_OF_TURN, WIN, Game, Goal, Manual, Notation
-from solver.description.layouts import Action, Axis, Layout
+from solver.description.game import WIN, Game, Goal, Manual, Notation
+from solver.description.layouts import Axis, Layout
 from solver.description.model import Model
-from solver.description.moves import CHANCE, NOBODY, happen, option, outcome, rotate
+from solver.description.moves import (
+    CHANCE,
+    END_OF_TURN,
+    NOBODY,
+    happen,
+    next_seat,
+    option,
+    outcome,
+    rotate,
+)
 from solver.description.position import Position, finished
 from solver.description.settings import Settings, Values
 from solver.description.talk import Talk, by_seat
@@ -25,10 +34,8 @@ TARGET = settings.whole("target", 100, 1, 10_000, "points needed to win")
 SIDES = settings.whole("sides", 6, 2, 100, "faces on the die")
 
 fields = Fields()
-SEAT = fields.number("seat", high=lambda rules: rules[PLAYERS] - 1)
-SCORE = fields.numbers(
-    "score", room=2, used=lambda r: r[PLAYERS], high=lambda r: r[TARGET] + r[SIDES] - 1
-)
+SEAT = fields.seat()
+SCORE = fields.per_seat("score", room=2, high=lambda r: r[TARGET] + r[SIDES] - 1)
 TOTAL = fields.number("total", high=lambda rules: rules[TARGET] - 1)
 ROLLING = fields.flag("rolling")
 
@@ -63,8 +70,7 @@ def step(rules: Ints, s: Ints, moves: Ints) -> int:
 
 @rule
 def end_turn(rules: Ints, s: Ints) -> None:
-    happen(s, END_OF_TURN)
-    s[SEAT] = s[SEAT] + 1 if s[SEAT] + 1 < rules[PLAYERS] else 0
+    next_seat(rules, s, SEAT)
     s[TOTAL], s[ROLLING] = 0, True
 
 
@@ -224,12 +230,11 @@ Played alone, the aim is to get there in the fewest turns, counting the one in p
     ),
     settings=settings,
     fields=fields,
-    opening=lambda rules, s: None,
     step=step,
     payoff=payoff,
     is_checkpoint=is_checkpoint,
     fold=count_from_mover,
-    actions=lambda rules: [Action("hold", "H"), Action("roll", "R")],
+    actions=["hold", "roll"],
     events=["turn", "bust"],
     notation=Notation(
         fields={

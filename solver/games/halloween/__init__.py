@@ -2,7 +2,6 @@
 
 from solver.arrays import Ints
 from solver.description.game import WIN, Game, Goal, Manual
-from solver.description.layouts import Action
 from solver.description.settings import Values
 from solver.description.topics import Duel, Mode, Topic, Variant
 from solver.games.halloween import rules
@@ -67,15 +66,10 @@ GAME = Game(
     manual=MANUAL,
     settings=rules.settings,
     fields=rules.fields,
-    opening=rules.opening,
     step=rules.step,
-    payoff=rules.payoff,
     is_checkpoint=rules.is_checkpoint,
     fold=rules.keep_only_leads,
-    actions=lambda r: [
-        Action("stop", "S"),
-        *(Action(f"roll {dice}", str(dice)) for dice in (1, 2, 3)),
-    ],
+    actions=["stop", "roll 1", "roll 2", "roll 3"],
     events=["turn", "on-target", "beyond"],
     notation=NOTATION,
     goal=lambda r: Goal("pumpkins") if r[rules.PLAYERS] == 1 else WIN,

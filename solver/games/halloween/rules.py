@@ -4,8 +4,7 @@ from solver.arrays import Ints
 from solver.compiling import rule
 from solver.description.dice import ways_to_total
 from solver.description.fields import Fields
-from solver.description.game import END_OF_TURN
-from solver.description.moves import CHANCE, NOBODY, happen, option, outcome
+from solver.description.moves import CHANCE, NOBODY, happen, next_seat, option, outcome
 from solver.description.settings import Settings
 
 MOST_PLAYERS, MOST_DICE, SIDES = 8, 3, 6
@@ -34,12 +33,10 @@ def largest_score(rules: Ints) -> int:
 
 fields = Fields()
 ROUND = fields.number("round", low=1, high=lambda rules: rules[ROUNDS] + 1)
-SEAT = fields.number("seat", high=lambda rules: rules[PLAYERS] - 1)
+SEAT = fields.seat()
 # A typed position may start at the largest score and play on, and a lead spans two scores.
-SCORE = fields.numbers(
+SCORE = fields.per_seat(
     "score",
-    room=MOST_PLAYERS,
-    used=lambda rules: rules[PLAYERS],
     low=lambda rules: -5 * largest_score(rules),
     high=lambda rules: 5 * largest_score(rules),
 )
@@ -49,10 +46,6 @@ ROLLING = fields.number("rolling", high=MOST_DICE)
 # The other actions are numbered by the dice they roll.
 STOP = 0
 ON_TARGET, BEYOND = 1, 2
-
-
-def opening(rules: Ints, s: Ints) -> None:
-    s[ROUND] = 1
 
 
 @rule
@@ -81,24 +74,9 @@ def step(rules: Ints, s: Ints, moves: Ints) -> int:
 def stop(rules: Ints, s: Ints) -> None:
     short = rules[TARGET] - s[TOTAL]
     s[SCORE + s[SEAT]] -= short * rules[UNDER] if short > 0 else -short * rules[OVER]
-    happen(s, END_OF_TURN)
+    next_seat(rules, s, SEAT)
     s[TOTAL] = 0
-    s[SEAT] += 1
-    if s[SEAT] == rules[PLAYERS]:
-        s[SEAT] = 0
-        s[ROUND] += 1
-
-
-@rule
-def payoff(rules: Ints, s: Ints, seat: int) -> float:
-    if rules[PLAYERS] == 1:
-        return float(s[SCORE])
-    winners = 0
-    for other in range(rules[PLAYERS]):
-        if s[SCORE + other] > s[SCORE + seat]:
-            return 0.0
-        winners += s[SCORE + other] == s[SCORE + seat]
-    return 1 / winners
+    s[ROUND] += s[SEAT] == 0
 
 
 @rule

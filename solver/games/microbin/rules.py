@@ -3,8 +3,7 @@
 from solver.arrays import Ints
 from solver.compiling import rule
 from solver.description.fields import Fields, Limit
-from solver.description.game import END_OF_TURN
-from solver.description.moves import CHANCE, NOBODY, happen, option, outcome
+from solver.description.moves import CHANCE, END_OF_TURN, NOBODY, happen, option, outcome
 from solver.description.settings import Setting, Settings
 from solver.games.microbin import rewards, tail
 from solver.games.microbin.rewards import ALL_PIPS, MOST_PERKS, MOST_POINTS, NO_ROW
@@ -39,7 +38,7 @@ fields = Fields()
 
 
 def per_seat(name: str, high: Limit, low: Limit = 0) -> int:
-    return fields.numbers(name, room=MOST_PLAYERS, used=lambda r: r[PLAYERS], low=low, high=high)
+    return fields.per_seat(name, room=MOST_PLAYERS, low=low, high=high)
 
 
 def widest_lead(rules: Ints) -> int:
@@ -48,7 +47,7 @@ def widest_lead(rules: Ints) -> int:
 
 # In the last round the canonical form keeps only the lead, which can take a score below 0.
 SCORE = per_seat("score", low=lambda r: -widest_lead(r), high=widest_lead)
-SEAT = fields.number("seat", high=lambda rules: rules[PLAYERS] - 1)
+SEAT = fields.seat()
 REROLLS = per_seat("rerolls", high=lambda rules: rules[REROLL_MAX])
 CANCELS = per_seat("cancels", high=lambda rules: rules[CANCEL_MAX])
 PASSED = fields.number("passed", high=lambda rules: rules[PLAYERS] - 2)  # Opponents, on Force.

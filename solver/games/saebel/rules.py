@@ -10,8 +10,16 @@ import numpy as np
 from solver.arrays import Ints
 from solver.compiling import rule
 from solver.description.fields import Fields
-from solver.description.game import END_OF_TURN
-from solver.description.moves import CHANCE, NOBODY, happen, option, outcome, rotate
+from solver.description.moves import (
+    CHANCE,
+    END_OF_TURN,
+    NOBODY,
+    happen,
+    next_seat,
+    option,
+    outcome,
+    rotate,
+)
 from solver.description.settings import RANDOM, Setting, Settings
 from solver.fingerprint import plain
 from solver.games.saebel import rings
@@ -58,7 +66,7 @@ def pile(name: str, most: int, owner: int = 0) -> int:
     )
 
 
-SEAT = fields.number("seat", high=lambda rules: rules[PLAYERS] - 1)
+SEAT = fields.seat()
 SINGLE_ROLLS = fields.number("single_rolls", high=lambda rules: rules[PLAYERS])
 POINTS = fields.numbers(
     "points", room=MOST_PLAYERS, used=lambda rules: rules[PLAYERS] * rules[SERIES], high=999
@@ -151,8 +159,7 @@ def take(rules: Ints, s: Ints, island: int) -> None:
 
 @rule
 def end_turn(rules: Ints, s: Ints) -> None:
-    happen(s, END_OF_TURN)
-    s[SEAT] = s[SEAT] + 1 if s[SEAT] + 1 < rules[PLAYERS] else 0
+    next_seat(rules, s, SEAT)
     s[SINGLE_ROLLS] = max(0, s[SINGLE_ROLLS] - 1)
     s[PHASE] = ROLLING
 

@@ -4,7 +4,6 @@ from fractions import Fraction
 
 from solver.arrays import Ints
 from solver.description.game import Game, Manual, Setup
-from solver.description.layouts import Action
 from solver.description.settings import RANDOM, Values
 from solver.games.skulduggery import rules, state
 from solver.games.skulduggery.charts import card, charts
@@ -98,12 +97,7 @@ GAME = Game(
     payoff=rules.payoff,
     is_checkpoint=rules.is_checkpoint,
     fold=rules.count_from_roller,
-    actions=lambda r: [
-        Action("roll", "R"),
-        Action("banish", "B"),
-        Action("pass", "P"),
-        Action("shatter", "S"),
-    ],
+    actions=["roll", "banish", "pass", "shatter"],
     events=state.EVENT_NAMES,
     notation=NOTATION,
     setups=setups,

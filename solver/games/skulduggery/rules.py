@@ -5,8 +5,7 @@ import numpy as np
 from solver.arrays import Ints
 from solver.compiling import rule
 from solver.description.dice import sorted_rolls
-from solver.description.game import END_OF_TURN
-from solver.description.moves import CHANCE, NOBODY, happen, option, outcome, rotate
+from solver.description.moves import CHANCE, END_OF_TURN, NOBODY, happen, option, outcome, rotate
 from solver.games.skulduggery.state import (
     A_STRAIGHT,
     A_TRIPLE,

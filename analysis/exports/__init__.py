@@ -1,0 +1,1 @@
+"""A game in the forms that other tools take."""

@@ -1,0 +1,87 @@
+"""One seat's decision process, with the other seats' strategies fixed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from analysis.study import Study
+from solver.accuracy import Accuracy
+from solver.arrays import Floats, Ints
+from solver.description.moves import CHANCE, NOBODY
+from solver.engine.bounds import event_counts
+from solver.engine.lineups import paid_at, results
+from solver.engine.seating import seat
+from solver.players import Player
+
+
+@dataclass(frozen=True)
+class Process:
+    """The result of `process`: a row for each pair of a state and an action, in order.
+
+    The last state is the end, which play never leaves. The sum of the rewards is to be made as
+    large as can be, so a count that should be small is negative.
+    """
+
+    transitions: csr_matrix
+    """The chance of each next state."""
+    rewards: Floats
+    states: Ints
+    actions: Ints
+    """Counted from 0 within each state."""
+    names: tuple[str, ...]
+    labels: Ints
+    """Each row's place in `names`."""
+    start: int
+    value: float
+    """The best sum of rewards from the start, as Oddsmith finds it."""
+    unit: str
+    accuracy: Accuracy
+    notes: tuple[str, ...]
+
+
+def process(study: Study, players: Sequence[Player], own: int, notes: Sequence[str]) -> Process:
+    model, others = study.model, study.lineup([p for n, p in enumerate(players) if n != own])
+    seated = seat(
+        study.graph, [*others[:own], study.graph.free_choice(), *others[own:]], brief=True
+    )
+    graph, sign = seated.graph, 1 if model.goal.fewest is None else -1
+    mover, first, target, kind = graph.links
+    end, source = len(graph), np.repeat(np.arange(len(graph)), np.diff(first))
+
+    # A roll or an end is one row, and each option is one.
+    rows_of = np.append(np.where(mover >= 0, np.diff(first), 1), 1)
+    first_row = rows_of.cumsum() - rows_of
+    by_chance = mover[source] == CHANCE
+    row = first_row[source] + (np.arange(len(source)) - first[source]) * ~by_chance
+    chance = np.where(by_chance, graph.kinds.chance[kind], 1)
+    over = first_row[np.append(graph.leaves, end)]
+    places = np.append(row, over), np.append(target, np.full(len(over), end))
+    transitions = csr_matrix(
+        (np.append(chance, np.ones(len(over))), places), (rows_of.sum(), end + 1)
+    )
+
+    rewards = sign * np.bincount(
+        row, chance * event_counts(graph, model.goal.fewest)[kind], rows_of.sum()
+    )
+    rewards[over[:-1]] = sign * paid_at(seated, graph.leaves)[:, own]
+    states = np.repeat(np.arange(end + 1), rows_of)
+    labels = np.where(
+        np.append(mover, NOBODY)[states] == NOBODY, len(model.actions) + 1, len(model.actions)
+    )
+    labels[row[~by_chance]] = graph.kinds.label[kind[~by_chance]]
+    (result,) = results(seated)
+    return Process(
+        transitions,
+        rewards.astype(np.float64) + 0,
+        states,
+        np.arange(len(states)) - first_row[states],
+        (*(action.name for action in model.actions), "dice", "end"),
+        labels,
+        int(graph.roots[0]),
+        sign * float(result.values[own]),
+        model.goal.unit,
+        result.accuracy,
+        tuple(notes),
+    )

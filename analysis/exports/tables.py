@@ -1,0 +1,86 @@
+"""Values and strategy by named fields: as tables, and as a graph."""
+
+from collections.abc import Iterator
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from analysis.study import Study
+from analysis.survey import Survey
+from solver.arrays import Ints
+from solver.description.fields import SEAT
+from solver.description.model import Model
+from solver.description.moves import CHANCE
+from solver.engine.choices import Options
+from solver.engine.strategies import pieces
+from solver.errors import TooLarge
+
+MOST_IN_A_GRAPH = 200_000
+_COLUMNS = ("set_up", "decider", "action", "value", "loss", "chosen", "mover", "values")
+
+
+def _fields(model: Model, states: Ints) -> dict[str, Ints]:
+    """Seats are counted from 1, as in a typed position."""
+    named = {}
+    for field, place in model.game.fields.places(model.rules):
+        name = field.name + "_" * (field.name in _COLUMNS)
+        for number, row in enumerate(states[place], 1):
+            named[name + f"_{number}" * (field.room > 1)] = row + (field.name == SEAT)
+    return named
+
+
+def options_of(survey: Survey) -> Iterator[pd.DataFrame]:
+    """In pieces: a row for each option of each decision, in canonical form."""
+    for study in survey:
+        model, graph, play = study.model, study.graph, study.play
+        names, decimals = (
+            np.array([action.name for action in model.actions]),
+            study.solution.anywhere.decimals,
+        )
+        for nodes, states in pieces(graph):
+            options = Options(graph, nodes, play.bounds)
+            setup = {"set_up": study.setup.about} if len(survey.setups) > 1 else {}
+            columns = {
+                "decider": graph.links.mover[nodes][options.owner] + 1,
+                "action": names[options.label],
+                "value": options.value.round(decimals) + 0.0,
+                "loss": options.loss.round(decimals) + 0.0,
+                "chosen": options.place == play.choice[nodes][options.owner],
+            }
+            yield pd.DataFrame(setup | _fields(model, states[:, options.owner]) | columns)
+
+
+def graph_of(study: Study) -> "nx.MultiDiGraph[int]":
+    model = study.model
+    if (states := study.solution.states) > MOST_IN_A_GRAPH:
+        raise TooLarge(
+            f"with these settings {model.game.name} has {states:,} states, and a networkx graph "
+            f"takes {MOST_IN_A_GRAPH:,}: choose smaller numbers, or use process"
+        )
+    graph, play = study.graph, study.play
+    found: nx.MultiDiGraph[int] = nx.MultiDiGraph(start=int(graph.roots[0]))
+    nodes, links, kinds = np.arange(len(graph)), graph.links, graph.kinds
+    movers = [{-1: "chance", -2: None}.get(mover, mover + 1) for mover in links.mover.tolist()]
+    facts = pd.DataFrame(_fields(model, graph.states(nodes)))
+    facts = facts.assign(
+        mover=pd.Series(movers, dtype=object),
+        values=pd.Series([tuple(row) for row in play.bounds.middle.tolist()]),
+    )
+    found.add_nodes_from(enumerate(facts.to_dict("records")))
+    _, sources = graph.edges_of(nodes)
+    for edge, (source, target, kind) in enumerate(
+        np.array([sources, links.target, links.kind]).T.tolist()
+    ):
+        events = tuple(
+            name for n, name in enumerate(model.game.events) if kinds.events[kind] >> n & 1
+        )
+        if links.mover[source] == CHANCE:
+            own = {"probability": float(kinds.chance[kind])}
+        else:
+            chosen = edge - int(links.first[source]) == int(play.choice[source])
+            own = {"action": model.actions[kinds.label[kind]].name, "chosen": chosen}
+        found.add_edge(
+            source, target, events=events, seats=tuple((kinds.seat[kind] + 1).tolist()), **own
+        )
+    return found

@@ -1,0 +1,30 @@
+"""The Python twins of `new` and `check`."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from analysis import checking
+from oddsmith._api import AnyGame, File, configured
+from reports.outputs import write_new
+from solver.description.game import Game
+from solver.errors import OddsmithError
+
+
+def new(name: File) -> Path:
+    """Write a working game to start from, as NAME.py."""
+    path = Path(str(name).removesuffix(".py") + ".py")
+    if not (title := " ".join(re.findall(r"[^\W_]+", path.name.removesuffix(".py"))).title()):
+        raise OddsmithError("a game needs a name, such as my_game")
+    text = (files("oddsmith") / "_starter.py").read_text(encoding="utf-8")
+    return write_new(str(path), text.replace("Starter", title))
+
+
+def check(game: AnyGame, *, rules: File | None = None, **settings: object) -> checking.Checked:
+    """Try a game against all that Oddsmith relies on. The first fault is raised."""
+    found, chosen = configured(game, rules, settings)
+    if not isinstance(found, Game):
+        raise OddsmithError(
+            f"{found.name} has hidden dice: check is for a game with nothing hidden"
+        )
+    return checking.check(found, chosen)
