@@ -202,7 +202,7 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
         build = functools.partial(_compile, function, signature, options, vectorise)
         return watch(stage, None, lambda _: _compile_or_mend(build, folder))
     except (numba.core.errors.NumbaError, numba.core.errors.UnsupportedBytecodeError) as error:
-        raise typing_fault(error) or error from None
+        raise typing_fault(error, function) or error from None
     finally:
         _seconds_loading += time.perf_counter() - start
 

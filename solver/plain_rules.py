@@ -1,5 +1,6 @@
 """Rules written as plain Python: compiling them, and tracing their faults back to a line."""
 
+import linecache
 import re
 import traceback
 import warnings
@@ -57,9 +58,9 @@ def _is_plain(value: object) -> bool:
     return isinstance(value, FunctionType) and not _is_installed(value.__code__.co_filename)
 
 
-def _is_installed(file: str) -> bool:
-    homes = Path(np.__file__).parent.parent, Path(re.__file__).parent.parent
-    return any(Path(file).is_relative_to(home) for home in homes)
+def _is_installed(file: str | Path) -> bool:
+    homes = Path(np.__file__).parent.parent, Path(linecache.__file__).parent
+    return any(Path(file).resolve().is_relative_to(home.resolve()) for home in homes)
 
 
 def _as_table(value: Any) -> Any:
@@ -86,33 +87,44 @@ def fault_in(error: BaseException, file: str) -> GameFault | None:
     return GameFault(f"{file}, line {frames[-1].lineno}: {cause}, in '{frames[-1].line}'")
 
 
-def typing_fault(error: Exception) -> GameFault | None:
+def typing_fault(error: Exception, function: Function) -> GameFault | None:
     """Numba's pages of explanation, cut down to the first line of the user's that they blame."""
-    text, ours = re.sub(r"\x1b\[[0-9;]*m", "", str(error)), Path(__file__).parent
-    places = re.findall(r'File "([^"]+)", line (\d+):', text) + re.findall(
-        r"at (\S.*?\.py) \((\d+)\)", text
-    )
+    text, code = re.sub(r"\x1b\[[0-9;]*m", "", str(error)), function.__code__
+    places = [
+        *re.findall(r'File "([^"]+)", line (\d+):', text),
+        *re.findall(r"at (\S.*?\.py) \((\d+)\)", text),
+    ]
     blamed = [
-        (file, line)
-        for file, line in places
-        if not (
-            _is_installed(str(Path(file).resolve())) or Path(file).resolve().is_relative_to(ours)
-        )
+        (Path(file), int(line)) for file, line in [*places, (code.co_filename, code.co_firstlineno)]
     ]
-    if not blamed:
+    if not (
+        blamed := [
+            place for place in blamed if not _is_installed(place[0]) and not _is_ours(place[0])
+        ]
+    ):
         return None
-    lines = [
-        line.strip() for line in text.splitlines() if line.strip() and "nopython mode" not in line
-    ]
-    cause = lines[0]
-    if cause.startswith("No implementation") and (call := re.search(r">>> (.*)", text)):
-        cause = f"it cannot do {call[1]}"
-    cause = re.sub(r"array\(int(32|64), (\d)d, \w\)", r"array of \2 dimensions", cause).rstrip(".:")
-    return GameFault(
-        f"{blamed[0][0]}, line {blamed[0][1]}: this cannot be compiled ({cause[:200]}): in rules, "
-        "use "
-        "numbers, tuples, NumPy arrays and your own functions"
+    (file, line), fix = (
+        blamed[0],
+        "in rules, use numbers, tuples, NumPy arrays and your own functions",
     )
+    cause = next(
+        line.strip() for line in text.splitlines() if line.strip() and "nopython mode" not in line
+    )
+    if name := re.search(r"name '(\w+)' is not defined", text):
+        lines = enumerate(linecache.getlines(code.co_filename), 1)
+        line = next((n for n, words in lines if re.search(rf"\b{name[1]}\b", words)), line)
+        fix = "check its spelling"
+    elif "return_value" in cause:
+        cause, fix = f"{function.__name__} must return a number", "end every branch with a return"
+    elif cause.startswith("No implementation") and (call := re.search(r">>> (.*)", text)):
+        cause = f"it cannot do {call[1]}"
+    return GameFault(
+        f"{file.name}, line {line}: this cannot be compiled ({cause.rstrip('.:')[:200]}): {fix}"
+    )
+
+
+def _is_ours(file: Path) -> bool:
+    return file.resolve().is_relative_to(Path(__file__).resolve().parent)
 
 
 def run_uncompiled(function: Function, *arguments: Any) -> None:

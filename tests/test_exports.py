@@ -32,14 +32,11 @@ def best_response(game, seat=1, strategies="", **settings):
 def test_storm_gets_our_value(game, settings, tmp_path):
     path = oddsmith.export(game, "drn", out=tmp_path, **settings)
     query = path.read_text().partition(" gives ")[0].rpartition("// ")[2]
-    model, exactly = stormpy.build_model_from_drn(str(path)), stormpy.Environment()
-    exactly.solver_environment.minmax_solver_environment.precision = stormpy.Rational(
-        "1/10000000000"
-    )
-    result = stormpy.model_checking(model, stormpy.parse_properties(query)[0], environment=exactly)
-    assert result.at(model.initial_states[0]) == pytest.approx(
-        best_response(game, **settings), abs=1e-8
-    )
+    model, finely = stormpy.build_model_from_drn(str(path)), stormpy.Environment()
+    finely.solver().min_max().precision = stormpy.Rational("1/100000000000")
+    result = stormpy.model_checking(model, stormpy.parse_properties(query)[0], environment=finely)
+    value = result.get_value(model.initial_states[0])
+    assert value == pytest.approx(best_response(game, **settings), abs=1e-8)
 
 
 @pytest.mark.parametrize(("game", "settings"), PROCESSES, ids=str)
@@ -57,7 +54,7 @@ def test_openspiel_gets_our_value(coins, tmp_path):
     assert '"2,1" 2/9' in text and sum(map(Fraction, text.splitlines()[3].split()[-13:-2:2])) == 1
     game = pyspiel.load_efg_game(text)
     solver = pyspiel.CFRPlusSolver(game)
-    for _ in range(150):
+    for _ in range(220):
         solver.evaluate_and_update_policy()
     policy = solver.average_policy()
     value = pyspiel.expected_returns(game.new_initial_state(), policy, -1, True)[0]

@@ -171,7 +171,7 @@ def test_a_new_game_works_with_every_command(cli, tmp_path, monkeypatch):
     assert cli("new", "my_game")[0] == 0 and "already exists" in cli("new", "my_game.py")[2]
     for command, words in [
         ("check", "No fault"),
-        ("rules", "wipes them out"),
+        ("rules", "Roll two dice"),
         ("advise --at total=9", "should roll"),
         ("odds bust-roll", "1/6"),
         ("simulate --games 100", "simulated"),

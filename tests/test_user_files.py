@@ -178,3 +178,18 @@ def test_any_file_gives_settings_or_our_own_error(file, keyword, content):
 def test_a_line_taken_as_a_title_is_named(file, caplog):
     assert chosen("pig", rules=file("goal 50\nsides = 4"))["sides"] == 4
     assert "line 1: 'goal 50' has no '='" in caplog.text
+
+
+@pytest.mark.parametrize("name", games.NAMES)
+@given(data=st.data())
+def test_any_setting_gives_a_value_or_our_own_error(name, data):
+    declared = games.find(name).settings
+    key = data.draw(st.sampled_from([setting.name for setting in declared]) | st.text(max_size=4))
+    words = st.sampled_from([*"0125,-.:", "1e9", "yes", "skull", "saber", "random", "9" * 30])
+    text = data.draw(st.lists(words | st.text(max_size=2), max_size=8).map("".join))
+    try:
+        values = declared.read({key: text})
+    except oddsmith.OddsmithError as error:
+        assert "\n" not in str(error)
+    else:
+        assert declared.read(values) == values

@@ -67,7 +67,8 @@ def graph_of(study: Study) -> "nx.MultiDiGraph[int]":
         mover=pd.Series(movers, dtype=object),
         values=pd.Series([tuple(row) for row in play.bounds.middle.tolist()]),
     )
-    found.add_nodes_from(enumerate(facts.to_dict("records")))
+    for node, row in enumerate(facts.to_dict("records")):
+        found.add_node(node, **{str(name): value for name, value in row.items()})
     _, sources = graph.edges_of(nodes)
     for edge, (source, target, kind) in enumerate(
         np.array([sources, links.target, links.kind]).T.tolist()
