@@ -44,7 +44,9 @@ def as_drn(process: Process, about: Sequence[str], is_count: bool) -> Iterator[b
     rewards, value = (
         (-process.rewards + 0.0, -process.value) if is_count else (process.rewards, process.value)
     )
-    query = 'Rmin=? [F "end"]' if is_count else "Rmax=? [C]"
+    # A total is right also where play may never end, but Storm takes none of negative rewards.
+    total = '[F "end"]' if is_count or rewards.min() < 0 else "[C]"
+    query = f"R{'min' if is_count else 'max'}=? {total}"
     lines = [*about, *process.notes, f"{query} gives {value!r}: {process.accuracy}"]
     yield "".join(f"// {line}\n" for line in lines).encode()
     yield f"@type: MDP\n@parameters\n\n@reward_models\nvalue\n@nr_states\n{end + 1}\n".encode()
