@@ -87,20 +87,21 @@ class Casino:
 
         A trial says how many games 0.1 percentage points take, or from a position 0.2.
         """
-        found, trial = self._results(strategies, _TRIAL_GAMES, rotated)
+        found, trial = self.played(strategies, _TRIAL_GAMES, rotated)
         error = max(one.accuracy.margin for one in found) / math.sqrt(len(found))
         wanted = _FINE_ENOUGH * (1 if self._start is None else 2)
         needed = max(_TRIAL_GAMES * (1.1 * error / wanted) ** 2, 3 / wanted)
         games = int(min(needed, self._affordable(trial, share)))
         if games > 1.5 * _TRIAL_GAMES:
-            found, _ = self._results(strategies, games, rotated)
+            found, _ = self.played(strategies, games, rotated)
         # What none of the games met may still happen three times in as many.
         least = simulated(3 / max(games, _TRIAL_GAMES))
         return [replace(one, accuracy=weakest([one.accuracy, least])) for one in found]
 
-    def _results(
+    def played(
         self, strategies: Sequence[Strategy], games: int, rotated: bool
     ) -> tuple[list[Result], Outcomes]:
+        """The results of so many games, and the first set-up's games."""
         turns = len(strategies) if rotated else 1
         played = [
             outcomes(one, without_luck=True)

@@ -37,6 +37,11 @@ def expected_bytes(game: BaseGame, settings: Values, method: str | None) -> floa
     return _LEAST_BYTES + (1 if source.is_sampled else MEASURING_MEMORY) * largest
 
 
+def is_quick(game: BaseGame) -> bool:
+    """Whether its report has neither betting to learn nor large tables to fit."""
+    return isinstance(game, Game) and game.features is None
+
+
 class Survey:
     is_sampled = False
     weight = 1

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 import oddsmith
+from analysis.sampled import Casino, averaged, strategies_of
 from analysis.source import Source
 from analysis.study import Study
+from analysis.survey import Survey
 from benchmarks.measuring import RING, peak_gigabytes, row, run_parts, within
 from solver import games
 from solver.description.game import Game
 from solver.engine.lineups import evaluate
-from solver.players import APPROXIMATE, Player
+from solver.engine.strategies import usual_strategies
+from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
 
 SMALLEST_RING, LARGEST_RING = "1,skull,saber,2,3,4,5", "skull,1,2,3,saber,4,5"
 """Of the 13 smallest classes, which hold three rings in five."""
@@ -63,13 +66,17 @@ def saebel_large() -> None:
     _solve("Säbel, 3, 13th class", 2700, "saebel", players=3, ring=LARGEST_RING)
 
 
-def _gains(name: str, **settings: Any) -> None:
-    """What an exact best response gains in each seat, with the approximate strategy in the rest."""
+def _source(name: str, method: str, settings: dict[str, Any]) -> Source:
     game = games.find(name)
     assert isinstance(game, Game)
-    source = Source(game, game.settings.read(settings), "exact")
-    (setup,) = game.setups(source.settings)
-    study = Study(game, setup)
+    return Source(game, game.settings.read(settings), method)
+
+
+def _gains(name: str, **settings: Any) -> None:
+    """What an exact best response gains in each seat, with the approximate strategy in the rest."""
+    source = _source(name, "exact", settings)
+    (setup,) = source.game.setups(source.settings)
+    study = Study(source.game, setup)
     (choice,) = study.lineup([source.seated(Player(APPROXIMATE))])
     seats = range(study.model.seats)
     usual = evaluate(study.graph, [choice for _ in seats]).values
@@ -103,19 +110,30 @@ def ladders() -> None:
         *(("halloween", {"players": n}) for n in range(4, 9)),
     ]
     for game, settings in tables:
-        work = f"{game}, {settings['players']}" + ", championship" * ("championship" in settings)
-        within(f"the fit for {work}", oddsmith.solve(game, **settings).seconds, "s", 300)
-        skill, even = oddsmith.balance(game, **settings).skill(), 1 / settings["players"]
-        name, share = skill.table.iloc[-2, :2]
-        wins = (
-            skill.table["strategy"].iloc[-1] == APPROXIMATE and share + skill.accuracy.margin < even
-        )
+        seats, source = settings["players"], _source(game, APPROXIMATE, settings)
+        work = f"{game}, {seats}" + ", championship" * ("championship" in settings)
+        within(f"the fit for {work}", source.fit[0].seconds, "s", 300)
+        named = [RANDOM_PLAY, *usual_strategies(source.game, Survey(source).model.rules)]
+        share, margin, name = max((*_share_of(name, source), name) for name in named)
+        result = f"{name}: {share:.1%} ± {margin:.1%}"
         row(
             "  the best named strategy",
-            f"{name}: {share:.1%} ± {skill.accuracy.margin:.1%}",
-            f"under {even:.1%}",
-            wins,
+            result,
+            f"under {1 / seats:.1%}",
+            share + margin < 1 / seats,
         )
+
+
+def _share_of(name: str, source: Source) -> tuple[float, float]:
+    """And its 95% interval, from as many games as it takes to tell it from an even share."""
+    seats, casino = source.settings["players"], Casino(source, source.game.setups(source.settings))
+    strategies = strategies_of([Player(name), *[Player(OPTIMAL)] * (seats - 1)])
+    for count in 400, 2000, 10_000, 50_000:
+        shares, accuracy = averaged(casino.played(strategies, count, rotated=True)[0])
+        # Twice the interval, to allow for looking several times.
+        if abs(shares[0] - 1 / seats) > 2 * accuracy.margin:
+            break
+    return shares[0], accuracy.margin
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from analysis.survey import expected_bytes
+from analysis.survey import expected_bytes, is_quick
 from analysis.workers import run_locally
 from reports.balance import Order
 from reports.document.html import SIGNATURE
@@ -38,9 +38,9 @@ def build(
     sizes = {
         name: expected_bytes(find(name), settings, order.method) for name, settings in games.items()
     }
-    # The largest game takes longest, so it starts at once. The rest come in their own order.
+    # The largest game takes longest, so it starts at once. Beside it, a quick one is ready first.
     largest = max(games, key=sizes.__getitem__)
-    names = [largest, *(name for name in games if name != largest)]
+    names = sorted(games, key=lambda name: (name != largest, not is_quick(find(name))))
     summaries: dict[str, index.Summary | None] = dict.fromkeys(games)
     files: dict[str, list[str]] = {name: [] for name in games}
     with drafting(folder) as drafts:
