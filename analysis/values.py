@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.display import Displayed
 from analysis.kept import kept, pass_item
-from analysis.method import announce
+from analysis.method import announce, models_of
 from analysis.source import Source
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Floats
@@ -16,8 +16,7 @@ from solver.description.game import WIN, Game, Goal, Stakes
 from solver.description.model import Model
 from solver.description.settings import Values
 from solver.engine.solution import Solution
-from solver.engine.stored import fetch
-from solver.progress import part
+from solver.engine.stored import fetch_all
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,8 @@ class Solved(Displayed):
     states: int
     """With the approximate method, those that it learned from."""
     seconds: float
-    """What enumerating, solving and proving took, whenever that was done."""
+    """What enumerating, solving and proving took, whenever that was done. Set-ups that were solved
+    side by side are added up."""
     stored: bool
     """Whether it all came from the store."""
     notes: tuple[str, ...]
@@ -63,15 +63,17 @@ def possible(value: float, goal: Goal) -> float:
 
 def setup_values(game: Game, settings: Values) -> tuple[list[SetupValue], list[Solution], bool]:
     """Each set-up's values and solution, and whether they all came from the store."""
-    setups, parts, solutions, all_stored = game.setups(settings), [], [], True
-    for number, setup in enumerate(setups):
-        with part(number, len(setups)):
-            solution, stored = fetch(Model(game, setup.settings))
-        values = tuple(possible(value, solution.model.goal) for value in solution.opening.middle[0])
-        parts.append(SetupValue(setup.about, float(setup.chance), values))
-        solutions.append(solution)
-        all_stored &= stored
-    return parts, solutions, all_stored
+    setups = game.setups(settings)
+    solutions, stored = zip(*fetch_all(models_of(game, settings)), strict=True)
+    parts = [
+        SetupValue(
+            setup.about,
+            float(setup.chance),
+            tuple(possible(value, solution.model.goal) for value in solution.opening.middle[0]),
+        )
+        for setup, solution in zip(setups, solutions, strict=True)
+    ]
+    return parts, list(solutions), all(stored)
 
 
 def simulated_values(source: Source) -> tuple[Floats, Accuracy]:

@@ -12,28 +12,35 @@ import logging
 import os
 import pickle
 import shutil
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
-from llvmlite import ir
 from numba.core.compiler_lock import global_compiler_lock
 
-from solver.arrays import Ints
 from solver.files import compile_folders
 from solver.fingerprint import EDITION, Function, fingerprint, plain, remember_source
 from solver.plain_rules import typing_fault
 from solver.progress import watch
+from solver.threads import share_out, thread_count
 
 F = TypeVar("F", bound=Function)
 
 # The engine's kernels allocate nothing, so they skip reference counting on every array.
 _ENGINE_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_seconds_loading = 0.0
+
+
+class _Loading(threading.local):
+    seconds = 0.0
+
+
+_loading = _Loading()
 
 
 def rule(function: F) -> F:
@@ -55,50 +62,10 @@ def vector_helper(function: F) -> F:
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **options)
 
 
-def _disown(_: Any, array: Any, width: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        parts = context.make_array(array)(context, builder, arguments[0])
-        parts.meminfo = parts.meminfo.type(None)
-        parts.shape = builder.insert_value(parts.shape, arguments[1], array.ndim - 1)
-        return parts._getvalue()
-
-    return array(array, numba.intp), build
-
-
-borrowed: Callable[[Ints, int], Ints] = (
-    (lambda array, width: array) if numba.config.DISABLE_JIT else numba.extending.intrinsic(_disown)
-)
-"""In a kernel: an array with no owner, whose rows are known to be `width` long.
-
-Rules then count no references to it, and a constant width unrolls the copying of a state.
-"""
-
-
-def _prefetch(_: Any, array: Any, place: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start = context.make_array(array)(context, builder, arguments[0]).data
-        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        hint = builder.module.declare_intrinsic(
-            "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
-        )
-        address = builder.bitcast(builder.gep(start, [arguments[1]]), byte)
-        builder.call(hint, [address, flag(0), flag(3), flag(1)])
-
-    return numba.void(array, numba.intp), build
-
-
-prefetch: Callable[[Any, int], None] = (
-    (lambda array, place: None)
-    if numba.config.DISABLE_JIT
-    else numba.extending.intrinsic(_prefetch)
-)
-"""In a kernel: start to load an entry of an array, counted as if it were flat."""
-
-
 def stopwatch() -> Callable[[], float]:
     """Start a clock that stands still while code is compiled or loaded."""
-    start = time.perf_counter() - _seconds_loading
-    return lambda: time.perf_counter() - _seconds_loading - start
+    start = time.perf_counter() - _loading.seconds
+    return lambda: time.perf_counter() - _loading.seconds - start
 
 
 class Callback:
@@ -128,7 +95,7 @@ class Kernel:
     """A compiled entry point of an engine."""
 
     def __init__(self, function: Function, vectorise: bool = False) -> None:
-        """Most of our loops are a few steps long, and vectorising them only adds set-up."""
+        """Most of our loops are short, and vectorising or unrolling them only adds set-up."""
         remember_source(function)
         self.function = function
         self._vectorise = vectorise
@@ -166,15 +133,24 @@ class Kernel:
 
         The stage ends when the pulse has counted to `total`.
         """
-        compiled = self.compiled_for(*arguments, np.zeros(2, np.int64))
-        passed = [a.compiled if isinstance(a, Callback) else a for a in arguments]
+        return self.run_all(stage, total, [arguments])[0]
 
-        # Hashes overflow on purpose, which NumPy warns of when NUMBA_DISABLE_JIT is set.
-        @np.errstate(over="ignore")
-        def work(pulse: Any) -> Any:
-            return compiled(*passed, pulse)
+    def run_all(self, stage: str, total: int | None, jobs: Sequence[Sequence[Any]]) -> list[Any]:
+        """Like `run`, for several sets of arguments at once, on as many threads as there are."""
+        compiled, threads = self.compiled_for(*jobs[0], np.zeros(2, np.int64)), thread_count()
+        passed = [[a.compiled if isinstance(a, Callback) else a for a in job] for job in jobs]
+        results: list[Any] = [None] * len(jobs)
 
-        return watch(stage, total, work)
+        def work(pulse: Any) -> None:
+            # Hashes overflow on purpose, which NumPy warns of when NUMBA_DISABLE_JIT is set.
+            @np.errstate(over="ignore")
+            def do(_: int, job: int) -> None:
+                results[job] = compiled(*passed[job], pulse)
+
+            share_out(range(len(jobs)), do, threads)
+
+        watch(stage, total, work)
+        return results
 
 
 def _kind_of(value: Any) -> object:
@@ -192,7 +168,6 @@ def _kind_of(value: Any) -> object:
 
 
 def _load(function: Function, signature: Any, options: dict[str, Any], vectorise: bool) -> Function:
-    global _seconds_loading
     if numba.config.DISABLE_JIT:
         return function
     start = time.perf_counter()
@@ -204,7 +179,7 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
     except (numba.core.errors.NumbaError, numba.core.errors.UnsupportedBytecodeError) as error:
         raise typing_fault(error, function) or error from None
     finally:
-        _seconds_loading += time.perf_counter() - start
+        _loading.seconds += time.perf_counter() - start
 
 
 def _cache_folder(function: Function) -> Path | None:
@@ -244,7 +219,7 @@ def _compile(
         with _configured("CACHE_DIR", str(folder)):
             dispatcher.enable_caching()
     if folder is None or not _load_quickly(dispatcher, signature):
-        with _configured("LOOP_VECTORIZE", int(vectorise)):
+        with _configured("LOOP_VECTORIZE", int(vectorise)), _unrolling(vectorise):
             dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher
@@ -265,6 +240,16 @@ def _load_quickly(dispatcher: Any, signature: Any) -> bool:
     except (AttributeError, TypeError):
         return False
     return cached is not None
+
+
+@contextlib.contextmanager
+def _unrolling(wanted: bool) -> Iterator[None]:
+    """Whether LLVM unrolls loops of unknown length, as it does unless told otherwise."""
+    llvm.set_option("oddsmith", f"-unroll-runtime={int(wanted)}")
+    try:
+        yield
+    finally:
+        llvm.set_option("oddsmith", "-unroll-runtime=1")
 
 
 @contextlib.contextmanager

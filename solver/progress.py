@@ -6,14 +6,15 @@ the calling thread: the work writes how far it has come, and the caller writes a
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, wait
 from contextvars import ContextVar
 from typing import TypeVar
 
 import numpy as np
 
 from solver.arrays import Ints
+from solver.threads import share_out
 
 DONE, STOP = range(2)
 POLL_SECONDS = 0.1
@@ -75,3 +76,27 @@ def watch(stage: str, total: int | None, work: Callable[[Ints], Result]) -> Resu
     finally:
         pulse[STOP] = 1
     return outcome.result()
+
+
+def side_by_side(jobs: Sequence[Callable[[], None]], threads: int) -> None:
+    """Run jobs that report progress. Only this thread's is shown, and if it fails all stop."""
+    abandoned = threading.Event()
+
+    def stop_if_abandoned(*_: object) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    def do(worker: int, job: Callable[[], None]) -> None:
+        if worker:
+            with listening(stop_if_abandoned):
+                return job()
+        try:
+            job()
+        except BaseException:
+            abandoned.set()
+            raise
+
+    try:
+        share_out(jobs, do, threads)
+    finally:
+        abandoned.set()

@@ -4,35 +4,42 @@ import functools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from typing import TypeVar
 
-import numba
-
 Job = TypeVar("Job")
+_MOST_THREADS = 256
+_is_shared = ContextVar("is_shared", default=False)
 
 
 def thread_count() -> int:
-    """One for each core, unless NUMBA_NUM_THREADS says otherwise."""
-    return numba.config.NUMBA_NUM_THREADS
+    """One for each core, unless NUMBA_NUM_THREADS says otherwise or the cores are shared out."""
+    import numba
+
+    return 1 if numba.config.DISABLE_JIT or _is_shared.get() else numba.config.NUMBA_NUM_THREADS
 
 
-def share_out(jobs: Sequence[Job], work: Callable[[int, Job], None]) -> None:
+def share_out(jobs: Sequence[Job], work: Callable[[int, Job], None], most: int = 0) -> None:
     """Call `work(worker, job)` for every job. No two threads are the same worker at once."""
-    waiting = list(reversed(jobs))
+    waiting, threads = list(reversed(jobs)), min(most or thread_count(), len(jobs))
 
     def take_jobs(worker: int) -> None:
-        while True:
-            try:
-                job = waiting.pop()
-            except IndexError:
-                return
-            work(worker, job)
+        before = _is_shared.set(threads > 1 or _is_shared.get())
+        try:
+            while True:
+                try:
+                    job = waiting.pop()
+                except IndexError:
+                    return
+                work(worker, job)
+        finally:
+            waiting.clear()
+            _is_shared.reset(before)
 
-    helpers = [_pool().submit(take_jobs, n) for n in range(1, min(thread_count(), len(jobs)))]
+    helpers = [_pool().submit(take_jobs, n) for n in range(1, threads)]
     try:
         take_jobs(0)
     finally:
-        waiting.clear()
         wait(helpers)
     for helper in helpers:
         helper.result()
@@ -40,7 +47,7 @@ def share_out(jobs: Sequence[Job], work: Callable[[int, Job], None]) -> None:
 
 @functools.cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_count(), "oddsmith")
+    return ThreadPoolExecutor(_MOST_THREADS, "oddsmith")
 
 
 if hasattr(os, "register_at_fork"):

@@ -82,7 +82,7 @@ GAME = Game(
     is_checkpoint=is_checkpoint,
     fold=fold,
     actions=lambda rules: [Action(str(place), str(place)) for place in range(MOST_EDGES)],
-    events=["roll", "choice"],
+    events=["turn", "choice"],
     notation=Notation({}, "", None, None),
     goal=lambda rules: [WIN, Goal("points"), Goal("rolls", fewest=0)][rules[GOAL]],
 )

@@ -90,7 +90,7 @@ def test_solve_says_what_it_expects_before_it_starts(cli, empty_store, caplog):
 
 @pytest.mark.parametrize("stage", range(3))
 def test_a_stopped_solve_is_taken_up_with_the_same_result(empty_store, monkeypatch, caplog, stage):
-    monkeypatch.setattr("solver.engine.bursts._BURST", 1000)
+    monkeypatch.setattr("solver.engine.rota._BURST", 1000)
     monkeypatch.setattr("solver.savepoint._LEAST_SECONDS", 0)
     monkeypatch.setattr("solver.savepoint._WORK_PER_SAVE", 0)
     model, offer = model_of("skulduggery", **SMALL), stored.Savepoint.offer

@@ -10,16 +10,16 @@ never ends is worth the least there is. With rounding directed outward, three fa
 """
 
 import contextlib
+import functools
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from solver.accuracy import TOLERANCE
 from solver.arrays import Floats, Ints
-from solver.engine.bursts import Cursor
 from solver.engine.graph import Graph
 from solver.engine.iteration import DOWN, UP, Task, iterate
+from solver.engine.rota import Cursor
 from solver.errors import GameFault, TooLarge
 
 _ROUNDOFF = 2.0**-53
@@ -48,7 +48,7 @@ class Bounds:
     def middle(self) -> Floats:
         return (self.lower + self.upper) / 2
 
-    @cached_property
+    @functools.cached_property
     def error(self) -> float:
         """The furthest that a middle can be from the truth."""
         if self.floor is None:
@@ -61,8 +61,10 @@ class Bounds:
 
 def excess(upper: Floats) -> float:
     """The most by which a row of upper bounds adds up to more than the one win."""
-    ones, pieces = np.ones(upper.shape[1]), np.array_split(upper, len(upper) // 2**20 + 1)
-    return max(float((piece @ ones).max(initial=1)) for piece in pieces) - 1 + _SUMS_ROUNDOFF
+    # By columns: a matrix product would leave the threads of BLAS spinning.
+    pieces = np.array_split(upper, len(upper) // 2**15 + 1)
+    most = max(functools.reduce(np.add, piece.T).max(initial=1) for piece in pieces)
+    return float(most) - 1 + _SUMS_ROUNDOFF
 
 
 def _remainder(upper: Floats) -> Floats:
@@ -188,9 +190,9 @@ def _one_side(
 ) -> Floats:
     """With a limit on idle sweeps, short cuts are tried even where play may not end."""
     counting = counted is not None
-    terms = int(np.diff(graph.links.first).max())
+    terms = graph.most_moves
     largest = max(float(np.abs(leaves).max(initial=1)), _FIRST_COUNT_GUESS * counting)
-    guessed, cursor = values is not None, cursor or Cursor()
+    guessed = values is not None
     values = np.empty((len(graph), leaves.shape[1])) if values is None else values
     while True:
         if not guessed:

@@ -4,8 +4,9 @@ This is Pearce's form of Tarjan's algorithm. It lists each component's nodes in 
 search left them, so that within a component, too, most edges lead to earlier nodes.
 """
 
+import itertools
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from solver.engine.graph import Graph
 from solver.engine.keys import unpack_all
 from solver.engine.links import Links
 from solver.progress import DONE, STOP
+from solver.threads import thread_count
 
 _UNSEEN, _PLACED = 0, 2**32 - 1
 _NODE, _NEXT_EDGE, _RANK = range(3)
@@ -31,36 +33,59 @@ class _Search(NamedTuple):
     cycles: Ints
 
 
+class _Numbers(NamedTuple):
+    order: Ints
+    new: Ints
+    """For each old node."""
+    old_first: Ints
+    first: Ints
+
+
 def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
-    """What the roots can reach, renumbered and with its cycles found; and the old numbers."""
-    nodes, links = len(graph), graph.links
+    """What the roots can reach, renumbered and with its cycles found; and the old numbers.
+
+    If nothing else holds the graph, each of its arrays is freed as soon as it has been copied.
+    """
+    order, new_number, cycles = _ordered(graph)
+    graph = replace(
+        graph, keys=graph.keys[order], checkpoint=graph.checkpoint[order], cycles=cycles
+    )
+    parts = max(1, min(thread_count(), len(order) // _PIECE))
+    pieces = list(itertools.pairwise(len(order) * n // parts for n in range(parts + 1)))
+    first, feedback = np.zeros(len(order) + 1, np.uint32), np.zeros(len(order), np.bool_)
+    numbers = _Numbers(order, new_number, graph.links.first, first)
+
+    def in_pieces(kernel: Kernel, *arrays: Any) -> None:
+        kernel.run_all("Ordering states", None, [(numbers, *arrays, *piece) for piece in pieces])
+
+    in_pieces(_renumber_nodes)
+    np.cumsum(first, out=first)
+    mover, _, old_target, old_kind = graph.links
+    target = np.empty(first[-1], np.uint32)
+    links = Links(mover[order], first, target, old_kind)
+    graph = replace(graph, links=links, roots=new_number[graph.roots].astype(np.int64))
+    in_pieces(_renumber_targets, old_target, target, feedback)
+    del old_target
+    kind = np.empty(len(target), np.uint16)
+    in_pieces(_move_kinds, old_kind, kind)
+    return replace(graph, links=links._replace(kind=kind), feedback=np.flatnonzero(feedback)), order
+
+
+def _ordered(graph: Graph) -> tuple[Ints, Ints, Ints]:
+    """The nodes in order, a spare array with an entry for each old node, and the cycles."""
+    nodes = len(graph)
     search = _Search(
         low=np.zeros(nodes, np.uint32),
         path=np.empty((nodes, 3), np.uint32),
         left=np.empty(nodes, np.uint32),
         order=np.empty(nodes, np.uint32),
-        cycles=np.empty((nodes, 2), np.int64),
+        cycles=np.empty((nodes, 2), np.uint32),
     )
-    nodes, found = _search.run("Ordering states", nodes, links, graph.roots, search)
-    order, new_number, cycles = search.order[:nodes], search.low, search.cycles[:found].copy()
+    nodes, found = _search.run("Ordering states", nodes, graph.links, graph.roots, search)
+    order, cycles = search.order[:nodes], search.cycles[:found].astype(np.int64)
     for start, stop in cycles[np.diff(cycles)[:, 0] > _LARGE].tolist():
         _latest_first(graph, order[start:stop], search)
-    del search
-    ordered = Links(*(np.empty_like(array) for array in links))
-    feedback = np.zeros(nodes, np.bool_)
-    numbers = (order, new_number)
-    edges = _renumber.run("Ordering states", nodes, links, numbers, ordered, feedback)
-    mover, first, target, kind = ordered
-    graph = replace(
-        graph,
-        links=Links(mover[:nodes], first[: nodes + 1], target[:edges], kind[:edges]),
-        keys=graph.keys[order],
-        checkpoint=graph.checkpoint[order],
-        roots=new_number[graph.roots].astype(np.int64),
-        cycles=cycles,
-        feedback=np.flatnonzero(feedback),
-    )
-    return graph, order
+    return order, search.low, cycles
 
 
 def _latest_first(graph: Graph, members: Ints, search: _Search) -> None:
@@ -166,27 +191,33 @@ def _loops(links: Links, node: int) -> bool:
 
 
 @Kernel
-def _renumber(
-    links: Links,
-    numbers: tuple[Ints, Ints],
-    ordered: Links,
-    feedback: Flags,
-    pulse: Ints,
-) -> int:
-    order, new_number = numbers
-    for node in range(len(order)):
-        new_number[order[node]] = node
-    edges = ordered.first[0] = 0
-    for node in range(len(order)):
-        if pulse[STOP]:
-            break
-        ordered.mover[node] = links.mover[order[node]]
-        for edge in range(links.first[order[node]], links.first[order[node] + 1]):
-            target = ordered.target[edges] = new_number[links.target[edge]]
+def _renumber_nodes(numbers: _Numbers, start: int, stop: int, pulse: Ints) -> None:
+    """Leaves each node's number of edges in the place after it in `first`."""
+    for node in range(np.uint32(start), np.uint32(stop)):
+        old = numbers.order[node]
+        numbers.new[old] = node
+        numbers.first[node + np.uint32(1)] = (
+            numbers.old_first[old + np.uint32(1)] - numbers.old_first[old]
+        )
+
+
+@Kernel
+def _renumber_targets(
+    numbers: _Numbers, old: Ints, new: Ints, feedback: Flags, start: int, stop: int, pulse: Ints
+) -> None:
+    for node in range(np.uint32(start), np.uint32(stop)):
+        offset = np.uint32(numbers.old_first[numbers.order[node]] - numbers.first[node])
+        for edge in range(numbers.first[node], numbers.first[node + np.uint32(1)]):
+            target = new[edge] = numbers.new[old[np.uint32(edge + offset)]]
             if target >= node:
                 feedback[target] = True
-            ordered.kind[edges] = links.kind[edge]
-            edges += 1
-        ordered.first[node + 1] = edges
-        pulse[DONE] = node
-    return edges
+
+
+@Kernel
+def _move_kinds(
+    numbers: _Numbers, old: Ints, new: Ints, start: int, stop: int, pulse: Ints
+) -> None:
+    for node in range(np.uint32(start), np.uint32(stop)):
+        offset = np.uint32(numbers.old_first[numbers.order[node]] - numbers.first[node])
+        for edge in range(numbers.first[node], numbers.first[node + np.uint32(1)]):
+            new[edge] = old[np.uint32(edge + offset)]

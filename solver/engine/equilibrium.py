@@ -14,11 +14,24 @@ import numpy as np
 from solver.arrays import Flags, Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, NOBODY
-from solver.engine.bursts import FINISHED, IDLE, PAUSED, PEAK, RECORD, RUN, WORK, Cursor, finish_run
 from solver.engine.choices import TIE
 from solver.engine.graph import Graph
-from solver.engine.links import FREE, Kinds, Links, load_ahead, run_stop
-from solver.progress import DONE, STOP
+from solver.engine.links import FREE, Kinds, Links, load_ahead
+from solver.engine.rota import (
+    IDLE,
+    PEAK,
+    RECORD,
+    RUN,
+    WORK,
+    Cursor,
+    Rota,
+    end_run,
+    show_progress,
+    take_run,
+    work_through,
+)
+from solver.engine.runs import END, IS_CYCLIC, START
+from solver.progress import STOP
 
 SETTLED, _NEARLY_SETTLED = TIE / 100, 1e-5
 _PATIENCE, _RESTLESS = 100, 5
@@ -67,26 +80,27 @@ def by_lookahead(graph: Graph, values: Floats, fixed: Ints) -> Ints:
 
 
 def _sweep_all(graph: Graph, values: Floats, orders: _Orders, cursor: Cursor | None = None) -> None:
-    arguments = graph.links, graph.kinds, graph.cycles, orders, values
-    (cursor or Cursor()).follow(lambda place: _settle.run("Solving", len(graph), *arguments, place))
+    runs, threads = (graph.runs, 1) if cursor else graph.shared_runs()
+    jobs = [(graph.links, graph.kinds, orders, values)] * threads
+    work_through(_settle, "Solving", runs, jobs, cursor)
 
 
 @Kernel
 def _settle(
     links: Links,
     kinds: Kinds,
-    cycles: Ints,
     orders: _Orders,
     values: Floats,
+    rota: Rota,
     place: Floats,
     pulse: Ints,
-) -> int:
-    for run in range(int(place[RUN]), 2 * len(cycles) + 1):
-        start = run_stop(cycles, run - 1, len(values)) if run else 0
-        stop = run_stop(cycles, run, len(values))
+) -> bool:
+    while take_run(rota, place):
+        run = rota.runs[int(place[RUN])]
+        start, stop = run[START], run[END]
         while place[IDLE] < _PATIENCE:
             if place[WORK] < 0 or pulse[STOP]:
-                return PAUSED
+                return True
             calm = place[RECORD] < _NEARLY_SETTLED * (stop - start) or place[IDLE] > _RESTLESS
             total = largest = 0.0
             for node in range(np.uint32(start), np.uint32(stop)):
@@ -94,17 +108,17 @@ def _settle(
                     change = _update(links, kinds, orders, values, node, calm)
                     total, largest = total + change, max(largest, change)
             place[WORK] -= stop - start
-            if run % 2 == 0 or largest <= orders.settled:
+            if not run[IS_CYCLIC] or largest <= orders.settled:
                 break
             place[IDLE] += 1
             # At first the change grows, as news of the end spreads.
             if total < 0.99 * place[RECORD] or total > 1.01 * place[PEAK]:
                 place[RECORD], place[IDLE], place[PEAK] = total, 0, max(total, place[PEAK])
             way = math.log(place[RECORD] / (stop - start)) / math.log(max(orders.settled, SETTLED))
-            pulse[DONE] = start + (stop - start) * min(1.0, max(0.0, way))
-        finish_run(place)
-        pulse[DONE] = stop
-    return FINISHED
+            show_progress(run, way, pulse)
+        show_progress(run, 1, pulse)
+        end_run(rota, place)
+    return True
 
 
 @helper

@@ -11,6 +11,11 @@ from solver.description.moves import NOBODY
 from solver.engine.keys import unpack_all
 from solver.engine.links import FREE, Kinds, Links
 from solver.engine.reach import Conduct, spread
+from solver.engine.rota import work_through
+from solver.engine.runs import in_order, in_waves
+from solver.threads import thread_count
+
+_WORTH_THREADS, _PIECE = 200_000, 2**16
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,29 @@ class Graph:
         """The nodes where a seat has more than one option."""
         return np.flatnonzero((self.links.mover >= 0) & (np.diff(self.links.first) > 1))
 
+    @cached_property
+    def most_moves(self) -> int:
+        pieces = range(0, len(self), _PIECE)
+        return max(int(np.diff(self.links.first[at : at + _PIECE + 1]).max()) for at in pieces)
+
+    @cached_property
+    def runs(self) -> Ints:
+        return in_order(self.cycles, len(self))
+
+    def shared_runs(self) -> tuple[Ints, int]:
+        """The runs in an order for threads, and how many of those there is work for."""
+        if thread_count() == 1 or len(self) < _WORTH_THREADS or not self._has_many_cycles:
+            return self.runs, 1
+        return self._waves, thread_count()
+
+    @cached_property
+    def _has_many_cycles(self) -> bool:
+        return len(self.cycles) > 1 and np.diff(self.cycles).max() < len(self) / 2
+
+    @cached_property
+    def _waves(self) -> Ints:
+        return in_waves(self.links, self.runs)
+
     def edges_of(self, nodes: Ints) -> tuple[Ints, Ints]:
         """The edges of `nodes` in order, and for each the place of its node in `nodes`."""
         first = self.links.first[nodes].astype(np.int64)
@@ -91,6 +119,6 @@ class Graph:
         return bool(self._spread(over, Conduct(choice, True, upper, leeway)).all())
 
     def _spread(self, goals: Flags, conduct: Conduct) -> Flags:
-        marked = np.array(goals, order="C")
-        spread.run("Solving", None, self.links, self.kinds, self.cycles, conduct, marked)
+        marked, (runs, threads) = np.array(goals, order="C"), self.shared_runs()
+        work_through(spread, "Solving", runs, [(self.links, self.kinds, conduct, marked)] * threads)
         return marked

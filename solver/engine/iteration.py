@@ -21,22 +21,25 @@ from solver.arrays import Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, NOBODY
 from solver.engine.acceleration import History, blank_history, improve
-from solver.engine.bursts import (
-    FINISHED,
-    GAVE_UP,
+from solver.engine.graph import Graph
+from solver.engine.links import FREE, Kinds, Links, load_ahead
+from solver.engine.rota import (
     IDLE,
-    PAUSED,
     RECORD,
     RUN,
     WORK,
     Cursor,
-    finish_run,
+    Rota,
+    end_run,
+    show_progress,
+    take_run,
+    work_through,
 )
-from solver.engine.graph import Graph
-from solver.engine.links import FREE, Kinds, Links, load_ahead, run_stop
-from solver.progress import DONE, STOP
+from solver.engine.runs import END, START
+from solver.progress import STOP
 
 UP, DOWN = 1.0, -1.0
+_WORTH_SHOWING = 10_000
 _PATIENCE = 20
 """Accelerated sweeps in a row that may fail to set a record, before plain ones take over."""
 
@@ -63,43 +66,43 @@ class Task(NamedTuple):
     slack: float
     plausible: tuple[float, float]
     """A range that guesses are kept in. From a wild one, the way back can take for ever."""
-    one: int = 1
-    """A loop step that LLVM cannot see through, so that it leaves short loops rolled up."""
 
 
-def iterate(graph: Graph, task: Task, values: Floats, cursor: Cursor) -> bool:
+def iterate(graph: Graph, task: Task, values: Floats, cursor: Cursor | None) -> bool:
     """Turn `values`, which hold the leaves' values and a guess elsewhere, into bounds.
 
     Returns False if it gave up.
     """
-    spans = np.searchsorted(graph.feedback, graph.cycles)
-    history = blank_history(int(np.diff(spans).max(initial=0)) * values.shape[1])
-    arguments = graph.links, graph.kinds, (graph.cycles, spans, graph.feedback), task, history
-    stage = "Checking replies" if task.reply else "Solving"
-    return cursor.follow(lambda place: _iterate.run(stage, len(graph), *arguments, values, place))
+    runs, threads = (graph.runs, 1) if cursor else graph.shared_runs()
+    spans = np.searchsorted(graph.feedback, runs[:, [START, END]])
+    size = int(np.diff(spans).max(initial=0)) * values.shape[1]
+    shared = graph.links, graph.kinds, (graph.feedback, spans), task, values
+    jobs = [(*shared, blank_history(size)) for _ in range(threads)]
+    return work_through(
+        _iterate, "Checking replies" if task.reply else "Solving", runs, jobs, cursor
+    )
 
 
 @Kernel
 def _iterate(
     links: Links,
     kinds: Kinds,
-    cycles: tuple[Ints, Ints, Ints],
+    feedback_by_run: tuple[Ints, Ints],
     task: Task,
-    history: History,
     values: Floats,
+    history: History,
+    rota: Rota,
     place: Floats,
     pulse: Ints,
-) -> int:
-    runs, spans, all_feedback = cycles
-    for run in range(int(place[RUN]), 2 * len(runs) + 1):
-        start = run_stop(runs, run - 1, len(values)) if run else 0
-        stop = run_stop(runs, run, len(values))
-        first, last = (spans[run // 2, 0], spans[run // 2, 1]) if run % 2 else (0, 0)
-        feedback = all_feedback[first:last]
+) -> bool:
+    all_feedback, spans = feedback_by_run
+    while take_run(rota, place):
+        run, span = rota.runs[int(place[RUN])], spans[int(place[RUN])]
+        start, stop, feedback = run[START], run[END], all_feedback[span[0] : span[1]]
         size, steps = len(feedback) * values.shape[1], 0
         while True:
             if place[WORK] < 0 or pulse[STOP]:
-                return PAUSED
+                return True
             _note_guess(history, feedback, values)
             _sweep(links, kinds, task, values, start, stop)
             place[WORK] -= stop - start
@@ -113,12 +116,12 @@ def _iterate(
                 improve(history, size, steps if place[IDLE] < _PATIENCE else 0)
                 steps = steps + 1 if _adopt_guess(history, task, feedback, values) else 0
                 if 0 < task.most_idle < place[IDLE]:
-                    return GAVE_UP
-            way = math.log(miss) / math.log(task.slack)
-            pulse[DONE] = start + (stop - start) * min(1.0, max(0.0, way))
-        finish_run(place)
-        pulse[DONE] = stop
-    return FINISHED
+                    return False
+            if stop - start > _WORTH_SHOWING:
+                show_progress(run, math.log(miss) / math.log(task.slack), pulse)
+        show_progress(run, 1, pulse)
+        end_run(rota, place)
+    return True
 
 
 @helper
@@ -160,38 +163,44 @@ def _note_residual(history: History, task: Task, feedback: Ints, values: Floats)
 def _sweep(links: Links, kinds: Kinds, task: Task, values: Floats, start: int, stop: int) -> None:
     seats = values.shape[1]
     for node in range(np.uint32(start), np.uint32(stop)):
-        if links.mover[node] == NOBODY:
+        mover = links.mover[node]
+        if mover == NOBODY:
             continue
+        begin, end = links.first[node], links.first[node + np.uint32(1)]
         # Seats go two at a time, to share the walk over the edges; an odd one out goes twice.
         for pair in range(0, seats, 2):
             left, right = Seat(pair), Seat(min(pair + 1, seats - 1))
-            first = second = (0.0, math.inf, -math.inf)
-            edge, end = links.first[node], links.first[node + np.uint32(1)]
-            while edge != end:
-                load_ahead(links, edge, values)
-                chance = kinds.chance[links.kind[edge]]
-                first = _with(first, chance, _beyond(links, kinds, task, values, edge, left))
-                second = _with(second, chance, _beyond(links, kinds, task, values, edge, right))
-                edge = np.uint32(edge + task.one)
-            values[node, left], values[node, right] = (
-                _value(links, kinds, task, values, node, left, first),
-                _value(links, kinds, task, values, node, right, second),
-            )
+            if mover == CHANCE:
+                first = second = (task.side * task.rounding, math.inf, -math.inf)
+                for edge in range(begin, end):
+                    load_ahead(links, edge, values)
+                    chance = kinds.chance[links.kind[edge]]
+                    first = _with(first, chance, _beyond(links, kinds, task, values, edge, left))
+                    second = _with(second, chance, _beyond(links, kinds, task, values, edge, right))
+                values[node, left], values[node, right] = _average(first), _average(second)
+            else:
+                ups = _sign(task, mover, left), _sign(task, mover, right)
+                one = other = -math.inf
+                for edge in range(begin, end):
+                    load_ahead(links, edge, values)
+                    one = _larger(ups[0] * _beyond(links, kinds, task, values, edge, left), one)
+                    other = _larger(
+                        ups[1] * _beyond(links, kinds, task, values, edge, right), other
+                    )
+                one, other = ups[0] * one, ups[1] * other
+                if task.choice[node] != FREE:
+                    chosen = begin + task.choice[node]
+                    if not (task.reply and mover == np.int8(left)):
+                        one = _beyond(links, kinds, task, values, chosen, left)
+                    if not (task.reply and mover == np.int8(right)):
+                        other = _beyond(links, kinds, task, values, chosen, right)
+                values[node, left], values[node, right] = one, other
 
 
 @helper
-def _value(
-    links: Links, kinds: Kinds, task: Task, values: Floats, node: int, seat: Seat, terms: Terms
-) -> float:
-    mean, least, most = terms
-    if links.mover[node] == CHANCE:
-        mean += task.side * task.rounding
-        mean = most if mean > most else mean
-        return least if mean < least else mean
-    own = np.int8(seat) == links.mover[node]
-    if task.choice[node] == FREE or (own and task.reply):
-        return most if own != task.fewest else least
-    return _beyond(links, kinds, task, values, links.first[node] + task.choice[node], seat)
+def _sign(task: Task, mover: int, seat: Seat) -> float:
+    """1 if the mover wants the seat's value to be large, and -1 if small."""
+    return 2.0 * ((mover == np.int8(seat)) != task.fewest) - 1.0
 
 
 @helper
@@ -203,4 +212,16 @@ def _beyond(links: Links, kinds: Kinds, task: Task, values: Floats, edge: int, s
 @helper
 def _with(terms: Terms, chance: float, value: float) -> Terms:
     mean, least, most = terms
-    return mean + chance * value, value if value < least else least, value if value > most else most
+    return mean + chance * value, value if value < least else least, _larger(value, most)
+
+
+@helper
+def _average(terms: Terms) -> float:
+    mean, least, most = terms
+    return _larger(least, most if mean > most else mean)
+
+
+@helper
+def _larger(one: float, other: float) -> float:
+    """Unlike `max`, a single instruction."""
+    return one if one > other else other

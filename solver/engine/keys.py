@@ -9,6 +9,7 @@ from solver.compiling import Kernel, helper
 from solver.description.fields import KEY_BITS
 from solver.description.model import Model
 from solver.errors import TooLarge
+from solver.intrinsics import claim, prefetch, read_shared
 from solver.progress import STOP
 
 OUT_OF_RANGE = -1
@@ -65,41 +66,58 @@ def pack_all(model: Model, states: Ints) -> Ints:
 
 
 class Index(NamedTuple):
-    """Finds a key's place in `keys`, by open addressing."""
+    """Finds a key's place in `keys`, by open addressing. Threads may add to it side by side."""
 
     keys: Ints
     cells: Ints
-    """A power of two of them, each ABSENT or a place in `keys`."""
+    """A power of two of them, each 0 or one more than a place in `keys`."""
 
 
 @helper
-def cell_of(index: Index, key: int) -> int:
-    """The cell that holds `key`, or the empty one where it belongs.
-
-    Keys that differ only in their last four bits, as a move's do often, share a cache line.
-    """
-    last = len(index.cells) - 1
+def home_of(index: Index, key: int) -> int:
+    """Keys that differ only in their last four bits, as a move's do often, share a cache line."""
     mixed = np.uint64((key >> 4) ^ (key >> 33)) * _GOLDEN
-    cell = (int(np.int64(mixed >> np.uint64(32))) ^ (key & 15)) & last
+    return (int(np.int64(mixed >> np.uint64(32))) ^ (key & 15)) & (len(index.cells) - 1)
+
+
+@helper
+def look_up(index: Index, key: int) -> tuple[int, int]:
+    """The place of `key` or ABSENT, and the cell that holds it or the one where it belongs."""
+    cell = home_of(index, key)
     while True:
-        place = index.cells[np.uint64(cell)]
+        place = read_shared(index.cells, cell) - 1
         if place == ABSENT or index.keys[np.uint32(place)] == key:
-            return cell
-        cell = (cell + 17) & last
+            return place, cell
+        cell = (cell + 17) & (len(index.cells) - 1)
+
+
+@helper
+def load_key(index: Index, key: int) -> None:
+    """Start to load the key that `look_up` will first compare with."""
+    prefetch(index.keys, index.cells[np.uint64(home_of(index, key))] - 1)
+
+
+@helper
+def add_key(index: Index, key: int, place: int, cell: int) -> int:
+    """Put an absent key at `place`. Returns that, or where another thread has just put it."""
+    index.keys[place] = key
+    while not claim(index.cells, cell, place + 1):
+        other, cell = look_up(index, key)
+        if other != ABSENT:
+            return other
+    return place
 
 
 @Kernel
-def _fill(index: Index, start: int, stop: int, pulse: Ints) -> None:
-    for place in range(start, stop):
-        if pulse[STOP]:
-            return
-        index.cells[cell_of(index, index.keys[place])] = place
+def _fill(index: Index, cells: Ints, pulse: Ints) -> None:
+    for entry in cells:
+        if entry and not pulse[STOP]:
+            index.cells[look_up(index, index.keys[entry - 1])[1]] = entry
 
 
-def indexed(keys: Ints, start: int, stop: int) -> Index:
-    """An index of `keys[start:stop]`, with room for all of `keys`."""
-    cells = 1 << (len(keys) * 3 // 2).bit_length()
-    index = Index(keys, np.full(cells, ABSENT, np.int32))
-    if start < stop:
-        _fill.run("Finding states", None, index, start, stop)
+def indexed(keys: Ints, cells: Ints | None = None) -> Index:
+    """An index with room for all of `keys`. It holds what the `cells` of another index do."""
+    index = Index(keys, np.zeros(1 << (len(keys) * 3 // 2).bit_length(), np.int32))
+    if cells is not None:
+        _fill.run("Finding states", None, index, cells)
     return index

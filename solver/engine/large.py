@@ -11,8 +11,8 @@ import numpy as np
 from solver.arrays import Floats, Ints
 from solver.engine import equilibrium
 from solver.engine.bounds import FIRST_SLACK, Bounds, excess, raise_to_bound
-from solver.engine.bursts import Cursor
 from solver.engine.graph import Graph
+from solver.engine.rota import Cursor, first_place
 from solver.savepoint import Savepoint
 
 _SETTLING, _EVALUATING, _CHALLENGING = range(3)
@@ -36,7 +36,7 @@ def shared_win(graph: Graph, paid: Floats, wanted: Ints, savepoint: Savepoint) -
     work: dict[str, Any] = savepoint.load() or {
         "stage": np.array(_SETTLING),
         "choice": np.zeros(len(graph), np.int16),
-        "place": Cursor().place,
+        "place": first_place(),
         "values": equilibrium.first_guess(graph, paid),
     }
     values, cursor = work["values"], Cursor(work["place"], lambda: savepoint.offer(work))

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
-from solver.compiling import helper, prefetch
+from solver.compiling import helper
+from solver.intrinsics import prefetch
 
 FREE = -1
 """In an array that gives each node's choice of option: not fixed."""
@@ -57,12 +58,6 @@ def kinds_from(tags: Ints, seats: int) -> Kinds:
     seat = (np.arange(seats) - turn[:, None]) % seats
     total = tags >> TOTAL_AT
     return Kinds(weight / total, seat.astype(np.uint8), tags & EVENT_MASK, weight, total)
-
-
-@helper
-def run_stop(cycles: Ints, run: int, nodes: int) -> int:
-    """Where a run of nodes stops. Even runs have no cycles; odd ones are cyclic components."""
-    return cycles[run // 2, run % 2] if run < 2 * len(cycles) else nodes
 
 
 @helper

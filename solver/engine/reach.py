@@ -3,10 +3,14 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from solver.arrays import Flags, Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE
-from solver.engine.links import Kinds, Links, open_edges, run_stop
+from solver.engine.links import Kinds, Links, open_edges
+from solver.engine.rota import RUN, Rota, end_run, show_progress, take_run
+from solver.engine.runs import END, IS_CYCLIC, START
 from solver.progress import STOP
 
 
@@ -24,22 +28,32 @@ class Conduct(NamedTuple):
 
 @Kernel
 def spread(
-    links: Links, kinds: Kinds, cycles: Ints, conduct: Conduct, marked: Flags, pulse: Ints
-) -> None:
-    done = 0
-    for run in range(2 * len(cycles) + 1):
-        stop = run_stop(cycles, run, len(marked))
-        again = True
-        while again and not pulse[STOP]:
+    links: Links,
+    kinds: Kinds,
+    conduct: Conduct,
+    marked: Flags,
+    rota: Rota,
+    place: Floats,
+    pulse: Ints,
+) -> bool:
+    while take_run(rota, place):
+        run, again = rota.runs[int(place[RUN])], True
+        while again:
+            if pulse[STOP]:
+                return True
             news = waiting = False
-            for node in range(done, stop):
+            for node in range(np.uint32(run[START]), np.uint32(run[END])):
                 for lane in range(marked.shape[1]):
                     if not marked[node, lane]:
-                        marked[node, lane] = _leads(links, kinds, conduct, marked, node, lane)
-                        news |= marked[node, lane]
-                        waiting |= not marked[node, lane]
-            again = news and waiting
-        done = stop
+                        leads = marked[node, lane] = _leads(
+                            links, kinds, conduct, marked, node, lane
+                        )
+                        news |= leads
+                        waiting |= not leads
+            again = news and waiting and run[IS_CYCLIC] == 1
+        show_progress(run, 1, pulse)
+        end_run(rota, place)
+    return True
 
 
 @helper

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
-from solver.compiling import Kernel, borrowed, helper
+from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, COUNT, EVENTS, NOBODY, blank_moves
 from solver.engine.graph import Graph
-from solver.engine.keys import ABSENT, Index, cell_of, codec_for, indexed, pack
+from solver.engine.keys import ABSENT, Index, codec_for, indexed, look_up, pack
 from solver.engine.seating import copies_of, seat
 from solver.engine.stepping import AT_RANDOM, Fold, Payoff, Step, copy_state, draw
+from solver.intrinsics import borrowed
 from solver.sampling import LONGEST_GAME, Sample, sample, start_stream
 
 _STEPS_BEFORE_CHECKING = 500
@@ -36,7 +37,12 @@ def simulate(graph: Graph, start: Ints, lineup: Sequence[Ints], games: range, se
     The columns are each seat's payoff, whether the game could never end, and each event's count.
     """
     model = graph.model
-    shared = model.rules, codec_for(model), start, indexed(graph.keys, 0, len(graph))
+    shared = (
+        model.rules,
+        codec_for(model),
+        start,
+        indexed(graph.keys, np.arange(1, len(graph) + 1, dtype=np.int32)),
+    )
     choices = np.array(lineup, np.int16), _traps(graph, lineup)
     rules = model.step, model.fold, model.payoff
 
@@ -108,7 +114,7 @@ def _play(
 
 @helper
 def _node(table: _Table) -> int:
-    return table.nodes.cells[cell_of(table.nodes, pack(table.codec, table.state))]
+    return look_up(table.nodes, pack(table.codec, table.state))[0]
 
 
 @helper

@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from solver.arrays import Floats, Ints
-from solver.compiling import Kernel, borrowed, helper
+from solver.compiling import Kernel, helper
 from solver.description.model import Model
 from solver.description.moves import COUNT, WEIGHT, blank_moves
 from solver.errors import GameFault
+from solver.intrinsics import borrowed
 from solver.sampling import next_bits, start_stream
 
 Step = Callable[[Ints, Ints, Ints], int]

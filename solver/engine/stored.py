@@ -1,6 +1,7 @@
 """Solutions in the store."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -8,11 +9,15 @@ from solver.accuracy import Accuracy
 from solver.archive import Header
 from solver.description.model import Model
 from solver.engine.bounds import Bounds
+from solver.engine.memory import bytes_for
 from solver.engine.solution import Solution
 from solver.engine.solve import solve
 from solver.fingerprint import package_fingerprint
+from solver.memory import spare_bytes
+from solver.progress import part, side_by_side
 from solver.savepoint import Savepoint
 from solver.store import Item
+from solver.threads import thread_count
 
 
 def item_for(model: Model) -> Item:
@@ -51,6 +56,23 @@ def fetch(model: Model) -> tuple[Solution, bool]:
     item_for(model).save(header, arrays)
     savepoint.remove()
     return solution, False
+
+
+def fetch_all(models: Sequence[Model]) -> list[tuple[Solution, bool]]:
+    """Like `fetch`, solving as many side by side as the cores and half of the memory allow."""
+    found: dict[int, tuple[Solution, bool]] = {}
+    sizes = [0 if is_stored(model) else model.game.size(model.rules) for model in models]
+    lacking = sum(size > 0 for size in sizes)
+    fitting = spare_bytes() / 2 / bytes_for(max(sizes)) if lacking > 1 else 1
+
+    def work(turn: int, number: int) -> None:
+        with part(turn, len(models)):
+            found[number] = fetch(models[number])
+
+    largest_first = sorted(range(len(models)), key=lambda number: -sizes[number])
+    jobs = [functools.partial(work, *job) for job in enumerate(largest_first)]
+    side_by_side(jobs, max(1, int(min(thread_count(), lacking, fitting))))
+    return [found[number] for number in range(len(models))]
 
 
 def _rebuilt(model: Model, header: Header, arrays: dict[str, Any]) -> Solution:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.arrays import Floats, Ints
-from solver.compiling import Kernel, borrowed, helper
+from solver.compiling import Kernel, helper
 from solver.description.features import MOST_FEATURES, UNVALUED
 from solver.description.moves import CHANCE, COUNT, LABEL, NOBODY, blank_moves
 from solver.engine.stepping import Fold, Payoff, Step, copy_state, draw
 from solver.fitted.network import Network, Singles, forward
 from solver.fitted.search import TIE, Features, Scratch, search
+from solver.intrinsics import borrowed
 from solver.sampling import next_bits, start_stream
 
 LONGEST_GAME = 2000
