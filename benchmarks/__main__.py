@@ -3,14 +3,18 @@
 Arguments pick some of the parts.
 """
 
-from benchmarks import asking, publishing, solving
-from benchmarks.measuring import REPEATS, run_parts
+from benchmarks import asking, peers, publishing, solving
+from benchmarks.measuring import run_parts
 
 PARTS = [
-    solving.pig,
+    peers.peers,
     solving.saebel,
-    solving.seven_skulls,
+    solving.skulduggery,
     solving.microbin,
+    solving.hand,
+    solving.scaling,
+    solving.first_chart,
+    solving.seven_skulls,
     asking.answers,
     asking.lineups,
     asking.balance,
@@ -18,4 +22,4 @@ PARTS = [
 ]
 
 if __name__ == "__main__":
-    run_parts(PARTS, f"Medians of {REPEATS} runs")
+    run_parts(PARTS, "Medians of repeated runs")

@@ -8,7 +8,6 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import oddsmith
 
@@ -42,11 +41,6 @@ def python(*arguments: str) -> float:
 def medians(*measures: Callable[[], float]) -> list[float]:
     rounds = [[measure() for measure in measures] for _ in range(REPEATS + 1)]
     return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
-
-
-def solve_afresh(game: str, **settings: Any) -> float:
-    oddsmith.cache(clear=True)
-    return oddsmith.solve(game, **settings).seconds
 
 
 def row(work: str, result: str, target: str, met: bool) -> None:

@@ -1,30 +1,71 @@
-"""Solves."""
+"""Solves of our own games."""
 
+import os
+import subprocess
 import sys
+import tempfile
 from functools import partial
+from typing import Any
 
 import oddsmith
-from benchmarks.measuring import RING, compare, medians, peak_gigabytes, solve_afresh, timed, within
-from benchmarks.pig_by_hand import first_player_wins
+from benchmarks.measuring import medians, peak_gigabytes, row, timed, within
+from benchmarks.peers import entry, ours
+from benchmarks.racing import Entrant, Standing, race
 from solver.betting.equities import hand_against_hand, showdowns
 from solver.games.seven_skulls import rules as skulls
 
+_RUNS = 3
 
-def pig() -> None:
-    by_hand = partial(first_player_wins, 100, 1e-10)
-    if abs(by_hand() - oddsmith.solve("pig").values[0]) > 1e-9:
-        sys.exit("the engine and the program for Pig alone disagree")
-    ours, yardstick = medians(partial(solve_afresh, "pig"), partial(timed, by_hand))
-    compare("Pig, solved and proven", ours, yardstick, "Pig alone", 15)
+
+def _large(
+    title: str, seconds: float, game: str, settings: dict[str, Any], smaller: dict[str, Any]
+) -> Standing:
+    one, two = race(title, ours("whole", game, settings, smaller, runs=_RUNS))
+    within("  on two cores", two.seconds, "s", seconds)
+    gain = one.seconds / two.seconds
+    row("  the second core", f"{gain:.2f} times as fast", "1.6 times", gain >= 1.6)
+    return two
 
 
 def saebel() -> None:
-    (seconds,) = medians(partial(solve_afresh, "saebel", ring=RING))
-    within("Säbel, one ring", seconds, "s", 2)
-    within("Säbel, all 31 rings (one run)", solve_afresh("saebel"), "s", 40)
+    _large("Säbel & Schädel, all 31 classes of ring", 10, "saebel", {}, {"tokens": 3})
 
 
-def all_equities() -> None:
+def skulduggery() -> None:
+    _large("Skulduggery for three", 10, "skulduggery", {"players": 3}, {"target": 5})
+
+
+def microbin() -> None:
+    found = _large("Microbin", 10, "microbin", {}, {"target": 1, "cancel_max": 0})
+    within("  peak memory", found.gigabytes, "GB", 2)
+
+
+def hand() -> None:
+    _large("Seven Skulls, the 10-coin hand", 5, "seven-skulls", {}, {"coins": 3})
+
+
+def scaling() -> None:
+    sizes = {"Pig to 100": 100, "Pig to 216": 216}
+    entrants = [Entrant(name, entry("ours.pig", n), _RUNS, 2) for name, n in sizes.items()]
+    (small,), (large,) = (race("Ten times the states", [entrant]) for entrant in entrants)
+    states = large.lap.states / small.lap.states
+    within("  time for each state", large.seconds / small.seconds / states, "times", 2)
+    within("  memory for each state", large.gigabytes / small.gigabytes / states, "times", 1)
+
+
+def first_chart() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        fresh = os.environ | dict.fromkeys(
+            ["ODDSMITH_CACHE", "NUMBA_CACHE_DIR", "MPLCONFIGDIR"], folder
+        )
+        command = [sys.executable, "-m", "oddsmith", "chart", "halloween", "--out", folder]
+        seconds = timed(
+            partial(subprocess.run, command, env=fresh, check=True, capture_output=True)
+        )
+    within("the first Halloween chart (one run)", seconds, "s", 20)
+
+
+def _all_equities() -> None:
     """Score every hand on every roll, and count it against a random hand and against each."""
     deal = skulls.deal.__wrapped__(12)
     showdowns(deal, deal.hand_ways)
@@ -32,20 +73,10 @@ def all_equities() -> None:
 
 
 def seven_skulls() -> None:
-    (seconds,) = medians(partial(timed, all_equities))
+    (seconds,) = medians(partial(timed, _all_equities))
     within("Seven Skulls, all equities", 1000 * seconds, "ms", 1000)
-    within("Seven Skulls, a hand (one run)", solve_afresh("seven-skulls"), "s", 20)
-    match = solve_afresh("seven-skulls", goal="match", tolerance=1e-3)
+    match = oddsmith.solve("seven-skulls", goal="match", tolerance=1e-3).seconds
     within("Seven Skulls, a match (one run)", match, "s", 600)
     # All the memory is taken in the first steps, so a loose tolerance measures it as well.
     peak = peak_gigabytes("seven-skulls", "--set", "coins=30", "--tolerance", "0.1")
     within("Seven Skulls, 30 coins", peak, "GB", 4)
-
-
-def microbin() -> None:
-    # A small solve does the compiling, so that the compiler's memory is not counted.
-    solve_afresh("microbin", target=1)
-    peak = peak_gigabytes("microbin")
-    within("Microbin (one run)", oddsmith.solve("microbin").seconds, "s", 45)
-    within("Microbin, peak memory", peak, "GB", 3)
-    within("Microbin, stored", oddsmith.cache("microbin")[0].bytes / 1e6, "MB", 10)

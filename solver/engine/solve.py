@@ -38,7 +38,12 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
     # Only questions call the step directly. Compiling it now means that none of them has to.
     _ = model.step.compiled
     clock, savepoint = stopwatch(), savepoint or Savepoint()
-    graph = whole_game(model)
+    solution = solve_graph(whole_game(model), savepoint)
+    return replace(solution, seconds=clock() + savepoint.earlier_seconds)
+
+
+def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
+    model = graph.model
     if model.game.edition:
         check_graph(graph, _STATES_TO_CHECK)
     paid = payoffs(graph, graph.leaves)
@@ -50,7 +55,7 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
         if may_stall(graph, bounds):
             choice = freeze(graph, bounds, graph.free_choice())
     elif needs_challenge(graph) and one_win(leaves) and graph.must_end:
-        choice, bounds, gained, worst = shared_win(graph, paid, kept, savepoint)
+        choice, bounds, gained, worst = shared_win(graph, paid, kept, savepoint or Savepoint())
     else:
         play = best_play(graph, leaves, graph.free_choice())
         bounds = play.bounds
@@ -83,7 +88,7 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
         usual = _by_lookahead(solution, graph, kept[1:], choice)
         nodes = _by_key(graph, np.flatnonzero(usual != choice))
         solution = replace(solution, override_keys=graph.keys[nodes], override_choice=choice[nodes])
-    return replace(solution, seconds=clock() + savepoint.earlier_seconds)
+    return solution
 
 
 def _by_key(graph: Graph, nodes: Ints) -> Ints:

@@ -4,10 +4,19 @@ Scores only rise, so the positions with banked scores {i, j} depend on each othe
 scores alone. Each such block is iterated until it stops changing. Nothing is proven.
 """
 
+import time
+
 import numpy as np
 
+from benchmarks.racing import Lap
 from solver.arrays import Floats
 from solver.compiling import rule
+
+
+def pig(small: bool) -> Lap:
+    start = time.perf_counter()
+    value = first_player_wins(5 if small else 100, 1e-10)
+    return Lap(0, time.perf_counter() - start, value, 1e-9)
 
 
 @rule

@@ -1,0 +1,1 @@
+"""The programs of the races. Each module imports only its own tool."""

@@ -1,0 +1,93 @@
+"""Oddsmith against other tools, on the same work to the same accuracy."""
+
+import tempfile
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import oddsmith
+from benchmarks.chart import draw
+from benchmarks.measuring import REPEATS, row
+from benchmarks.racing import Entrant, Lap, Standing, race
+
+_SLOW_REPEATS, _TOLERANCE = 3, 1e-4
+_SMALL_DICE = {"sides": 4, "coins": 3}
+_CHART = Path("out/peers.png")
+
+
+def entry(name: str, *arguments: Any) -> "partial[Lap]":
+    """A function in `entrants`, which only the process that runs it imports."""
+    return partial(_enter, name, *arguments)
+
+
+def _enter(name: str, *arguments: Any) -> Lap:
+    module, function = name.split(".")
+    return getattr(import_module(f"benchmarks.entrants.{module}"), function)(*arguments)
+
+
+def ours(name: str, *arguments: Any, runs: int = REPEATS) -> list[Entrant]:
+    return [Entrant("Oddsmith", entry(f"ours.{name}", *arguments), runs, cores) for cores in (1, 2)]
+
+
+def _ahead(work: str, theirs: float, own: float, least: float) -> None:
+    ratio = theirs / own
+    row(f"  {work}", f"{ratio:,.2f} times as fast", f"{least:,g} times", ratio >= least)
+
+
+def _pig() -> list[Standing]:
+    by_hand = Entrant("Numba for Pig alone", entry("by_hand.pig"), REPEATS)
+    _, own, theirs = found = race("Pig", [*ours("pig", 100), by_hand])
+    _ahead("against Pig alone", theirs.seconds, own.seconds, 1 / 4)
+    return found
+
+
+def _best_response() -> list[Standing]:
+    methods = {"values": "value_iteration", "policies": "modified_policy_iteration"}
+    others = [
+        Entrant("Storm", entry("storm.best_response"), _SLOW_REPEATS),
+        *(
+            Entrant(
+                f"QuantEcon, by {name}", entry("quant_econ.best_response", method), _SLOW_REPEATS
+            )
+            for name, method in methods.items()
+        ),
+    ]
+    one, own, storm, *rest = race("Best response to hold-at-20", [*ours("best_response"), *others])
+    quant_econ = min(rest, key=lambda standing: standing.seconds)
+    _ahead("against Storm, in all", storm.seconds, own.seconds, 10)
+    _ahead("against Storm, solving", storm.lap.solve, own.lap.solve, 1)
+    _ahead("against QuantEcon, in all", quant_econ.seconds, own.seconds, 20)
+    _ahead("against QuantEcon, solving", quant_econ.lap.solve, own.lap.solve, 20)
+    return [one, own, storm, quant_econ]
+
+
+def _short_pig() -> list[Standing]:
+    spiel = Entrant("OpenSpiel", entry("spiel.pig", 30), _SLOW_REPEATS)
+    _, own, theirs = found = race("Pig to 30", [*ours("pig", 30), spiel])
+    _ahead("against OpenSpiel", theirs.seconds, own.seconds, 1000)
+    return found
+
+
+def _hand() -> list[Standing]:
+    with tempfile.TemporaryDirectory() as folder:
+        tree = oddsmith.export("seven-skulls", "efg", out=folder, **_SMALL_DICE)  # type: ignore[arg-type]
+        others = [
+            Entrant("OpenSpiel, CFR+", entry("spiel.cfr_plus", tree, _TOLERANCE), _SLOW_REPEATS),
+            Entrant("OpenSpiel, LP", entry("spiel.linear_program", tree), _SLOW_REPEATS),
+        ]
+        _, own, cfr, lp = found = race("A Seven Skulls hand", [*ours("hand", _SMALL_DICE), *others])
+    _ahead("against CFR+", cfr.seconds, own.seconds, 100)
+    _ahead("against the linear program", lp.seconds, own.seconds, 1)
+    return found
+
+
+def peers() -> None:
+    races = {
+        "Pig": _pig(),
+        "Pig, best response to hold-at-20": _best_response(),
+        "Pig to 30": _short_pig(),
+        "Seven Skulls, a hand on small dice": _hand(),
+    }
+    draw(races, _CHART)
+    print(f"The chart is in {_CHART}.")
