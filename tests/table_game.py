@@ -86,6 +86,8 @@ GAME = Game(
     notation=Notation({}, "", None, None),
     goal=lambda rules: [WIN, Goal("points"), Goal("rolls", fewest=0)][rules[GOAL]],
 )
+# As if built in: these graphs have traps and false symmetries that a user's game is refused for.
+object.__setattr__(GAME, "edition", "")
 
 
 def table_model(nodes, **chosen):

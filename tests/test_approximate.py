@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -27,7 +28,8 @@ def test_a_best_response_gains_little():
         assert -1e-9 < exactly("win", table)[name].value - usual[name].value < 0.005
 
 
-def test_simulated_values_hold_the_true_ones_in_their_interval():
+def test_simulated_values_hold_the_true_ones_in_their_interval(monkeypatch):
+    monkeypatch.setattr(training, "THOROUGH", replace(training.THOROUGH, rolls=60_000))
     solved, truth = oddsmith.solve(**FITTED), exactly("win")
     assert (solved.method, solved.accuracy.kind) == ("approximate", "simulated")
     assert solved.accuracy.error < 0.003

@@ -82,7 +82,7 @@ def test_a_simulated_game_that_never_ends_is_counted_as_that():
 @pytest.mark.parametrize(
     ("nodes", "cause"),
     [
-        ([roll((1, 0), (1, 1)), WON], "weights must be positive"),
+        ([roll((1, 0), (1, 1)), WON], "has a bad weight"),
         ([roll((1, 2**22), (1, 1)), WON], "weights add up to more than"),
         ([roll((12, 1), (1, 1)), WON], "takes node to 12, outside its range 0 to 11"),
         ([(CHANCE, (), [])], "no legal move"),

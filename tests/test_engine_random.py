@@ -173,4 +173,4 @@ def test_visits_count_events_and_the_chance_of_no_end(nodes):
     solution, graph, oracle = solve(model), whole_game(model), Oracle(nodes, 2)
     seen, profile = visits(graph, frozen_play(solution, graph).choice), advised(solution, oracle)
     assert seen.endless == pytest.approx(float(1 - oracle.ends(profile)), abs=1e-10)
-    assert seen.events["roll"] == pytest.approx(float(oracle.rolls(profile)), rel=1e-10, abs=1e-12)
+    assert seen.events["turn"] == pytest.approx(float(oracle.rolls(profile)), rel=1e-10, abs=1e-12)

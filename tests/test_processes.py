@@ -74,7 +74,7 @@ def test_editing_the_rules_changes_the_next_answer(tmp_path, empty_store):
     edit("solver/games/halloween/rules.py", "# Pumpkins cannot", "# They cannot")
     assert "outdated" not in solve()[1]
 
-    for index in (tmp_path / "numba").glob("oddsmith/compiled/payoff-*/*/*.nb?"):
+    for index in (tmp_path / "numba").glob("oddsmith/compiled/by_score-*/*/*.nb?"):
         index.write_bytes(b"")
     oddsmith.cache(clear=True)
     value, notice = solve()

@@ -99,7 +99,7 @@ def test_a_stopped_solve_is_taken_up_with_the_same_result(empty_store, monkeypat
     def stopping(savepoint, work):
         offer(savepoint, work)
         stages.append(int(work["stage"]))
-        if stages.count(stage) == (20 if stage < 2 else 1) and stages[-1] == stage:
+        if stages.count(stage) == [20, 3, 1][stage] and stages[-1] == stage:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(stored.Savepoint, "offer", stopping)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from solver.arrays import Ints
-from solver.description.game import Game, Manual, Setup
+from solver.description.game import WIN, Game, Manual, Setup
 from solver.description.settings import RANDOM, Values
 from solver.games.skulduggery import rules, state
 from solver.games.skulduggery.charts import card, charts
@@ -101,6 +101,7 @@ GAME = Game(
     events=state.EVENT_NAMES,
     notation=NOTATION,
     setups=setups,
+    goal=WIN,  # Also alone, against the Spectre.
     size=size,
     features=features,
     traits=TRAITS,
