@@ -22,7 +22,7 @@ USUAL_PATIENCE = 180.0
 APPROXIMATED = (
     "The approximate method was used: strong play by fitted values, which is not proven best."
 )
-_SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 1.6e-6, 9e-6
+_SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
 
 
 @dataclass(frozen=True)

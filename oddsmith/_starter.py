@@ -1,7 +1,8 @@
-"""Starter: roll two dice as often as you dare, and bank their pips before a 7 wipes them out.
+"""Starter: roll two dice as often as you dare, and bank the pips before a bad roll loses them.
 
-Players take turns. Roll two dice. A **7** ends your turn, and its total is lost. Any other sum goes
-on the total; then **hold** to bank it, or **roll** again. The first to reach the target wins.
+Players take turns. Roll two dice. A **6** or a **7** ends your turn, and its total is lost. Any
+other sum goes on the total; then **hold** to bank it, or **roll** again.
+The first to reach the target wins.
 """
 
 from oddsmith import (
@@ -49,7 +50,7 @@ def step(rules, s, moves):
     for pips, ways in TWO_DICE:
         after = outcome(moves, s, pips, ways)
         after[TOTAL], after[ROLLING] = s[TOTAL] + pips, False
-        if pips == 7:
+        if pips in (6, 7):
             happen(after, BUST)
             after[TOTAL] = 0
             next_seat(rules, after, SEAT)

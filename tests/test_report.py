@@ -14,6 +14,7 @@ from pypdf import PdfReader
 
 import oddsmith
 from analysis.dossier import verdicts
+from reports.document import Table, pdf
 from reports.outputs import write_all
 
 SMALL = ["pig", "--set", "target=12"]
@@ -185,3 +186,8 @@ def test_the_example_script_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(Path(__file__).parent.parent / "examples/tour.py"))
     assert (tmp_path / "tour.png").stat().st_size > 10_000
+
+
+def test_a_pdf_takes_a_table_with_an_empty_column():
+    pdf._register_fonts()
+    assert pdf._table(Table(["Seat", ""], [["1", ""]], [1]), 400).wrap(400, 700)[1] < 100

@@ -10,6 +10,7 @@ from analysis.dossier.comparison import Compared
 from reports.balance.plots import Bars, Plot, Spread, Transitions
 from reports.balance.readings import is_fixed, seats_of, top_of, uptake_of
 from reports.balance.words import capital, entry, number
+from solver.accuracy import EXACT
 
 
 def _bars(
@@ -150,14 +151,16 @@ def _table_sizes(measure: Measure) -> list[Plot]:
         f"{n} players" + " (simulated)" * one
         for n, one in zip(table["players"], played, strict=True)
     ]
+
+    def text(value: float) -> str:
+        return number(value, unit, EXACT, signed=True).removeprefix("+")
+
+    # A gap is between two seats, each with its interval.
     texts = [
-        number(value, unit, measure.accuracy, signed=True).removeprefix("+")
-        for value in table["spread"]
+        text(spread) + f" ± {text(2 * error)}" * (error > 0)
+        for spread, error in zip(table["spread"], table["seats error"], strict=True)
     ]
-    title = (
-        "The gap between the best seat and the worst, in "
-        f"{'percentage points' if is_share(unit) else unit}"
-    )
+    title = f"Best seat minus worst, in {'percentage points' if is_share(unit) else unit}"
     return [
         Bars(title, labels, table["spread"].tolist(), texts, marked=played[played].index.tolist())
     ]

@@ -13,6 +13,7 @@ from reports.numbers import accuracy_of
 from solver.accuracy import EXACT, simulated
 from solver.description.betting import COINS
 from solver.description.game import WIN
+from solver.errors import either
 from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY
 
 _TABLE_SIZES = (
@@ -288,15 +289,18 @@ def fairest_table(sizes: Measure) -> tuple[str, str]:
         about = gap(row["spread"], unit, simulated(error) if error else EXACT)
         return f"{about} with {row['players']}" + ", by simulation" * bool(error)
 
-    if len(rows) == 1 or worst["spread"] - fairest["spread"] <= 2 * (
-        worst["seats error"] + fairest["seats error"]
-    ):
+    def is_level(row: dict[Any, Any]) -> bool:
+        errors = row["seats error"] + fairest["seats error"]
+        return bool(row["spread"] - fairest["spread"] <= 2 * errors)
+
+    if is_level(worst):
         return (
             "The number of players hardly changes its fairness.",
             f"The gap between the seats is {told(fairest)}.",
         )
+    counts = either([str(row["players"]) for row in rows if is_level(row)])
     return (
-        f"The seats are closest with {fairest['players']} players.",
+        f"The seats are closest with {counts} players.",
         f"The gap is {told(fairest)}, and {told(worst)}.",
     )
 

@@ -49,24 +49,26 @@ def by_table_size(sizes: Measure) -> list[Table]:
             return number(row[column], unit, EXACT)
         return with_interval(row[column], unit, simulated(half))
 
+    def interval(half: float) -> str:
+        """Rounded up."""
+        return f"± {number(half + 0.0005, sizes.units['spread'], EXACT)}" if half else ""
+
+    is_simulated = bool(sizes.table["seats error"].any())
     rows, seats = sizes.table.to_dict("records"), [*sizes.table.filter(like="seat-").columns]
     shares = [
         [
             str(row["players"]),
             row["method"],
             *(number(row[seat], sizes.units[seat], EXACT) for seat in seats),
-            (
-                row["seats error"]
-                and f"± {number(row['seats error'] + 0.0005, sizes.units['spread'], EXACT)}"
-            )
-            or "",
+            *[interval(row["seats error"])] * is_simulated,
         ]
         for row in rows
     ]
+    header = ["Players", "Method", *map(heading, seats), *["Interval"] * is_simulated]
     others = {"turns": "Turns", "random": "Random", "kingmaking": "Kingmaking decisions"}
     figures = [[str(row["players"]), *(cell(row, name, name) for name in others)] for row in rows]
     return [
-        Table(["Players", "Method", *map(heading, seats), ""], shares, range(2, 3 + len(seats))),
+        Table(header, shares, range(2, len(header))),
         Table(["Players", *others.values()], figures, range(1, 4)),
     ]
 

@@ -198,7 +198,7 @@ def _table(table: Table, room: float) -> platypus.Table:
     for place, name in enumerate(table.header):
         cells = ["".join(span.text for span in spans(row[place])) for row in table.rows]
         words = [width(word, _BOLD) for cell in [name, *cells] for word in cell.split()]
-        least.append(min(room / 3, max(words, default=width("", _BOLD))))
+        least.append(min(room / 3, max(words, default=width(" ", _BOLD))))
         wanted.append(max(least[-1], width(name, _BOLD), *(width(cell, _PLAIN) for cell in cells)))
     # Columns that are too wide together give up the same part of what they can spare.
     squeeze = min(1, max(0, sum(wanted) - room) / (sum(wanted) - sum(least) or 1))

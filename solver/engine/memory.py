@@ -6,7 +6,7 @@ from solver.description.model import Model
 from solver.errors import TooLarge
 from solver.memory import shortfall
 
-# Peak use while a graph is put in order, when its edges exist twice.
+# Peak use while a graph is put in order, when its edges exist twice, with some to spare.
 BYTES_PER_NODE, BYTES_PER_EDGE = 45, 12
 TYPICAL_EDGES = 3.5
 MOST_EDGES = 2**31 - 1
