@@ -14,7 +14,7 @@ from reports.console import print_line, print_table
 from reports.numbers import amount
 from solver.accuracy import Accuracy
 from solver.description.moves import CHANCE, NOBODY
-from solver.description.parsing import tidy
+from solver.description.parsing import in_digits, tidy
 from solver.description.settings import spelled
 from solver.errors import either
 from solver.players import Player
@@ -77,7 +77,9 @@ def _narrate(step: Step, you: int) -> None:
 
 def _asked(moment: Moment) -> str | None:
     """The user's action, or None if they leave."""
-    short = {"".join(re.findall(r"\d+|\b[a-z]", action)): action for action in moment.options}
+    short = {
+        "".join(re.findall(r"\d+|\b[a-z]", in_digits(action))): action for action in moment.options
+    }
     if len(short) < len(moment.options):
         short = {str(number): action for number, action in enumerate(moment.options, 1)}
     print_line(f"  {moment.board()}")

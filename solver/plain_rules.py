@@ -6,6 +6,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from textwrap import shorten
 from types import CellType, FunctionType
 from typing import Any
 
@@ -14,6 +15,15 @@ import numpy as np
 
 from solver.errors import GameFault
 from solver.fingerprint import EDITION, Function, names_in, plain, remember_source
+
+_SLIPS = {
+    r"[gs]etitem\(int": ("one number is indexed", "reach into a row as s[FIELD + place]"),
+    r"setitem\(array\(int32.*(unicode|Literal\[str)": (
+        "text is put into a state",
+        "give an action or a field as its number",
+    ),
+}
+"""By the call that Numba has no code for: the likely cause, and its fix."""
 
 
 def compiled(function: Function, edition: str, done: dict[Function, Function]) -> Function:
@@ -69,7 +79,7 @@ def _as_table(value: Any) -> Any:
         try:
             table = np.array(value)
         except ValueError:
-            return value
+            return tuple(map(_as_table, value))
         return table if table.dtype.kind in "biuf" else value
     return value
 
@@ -117,9 +127,11 @@ def typing_fault(error: Exception, function: Function) -> GameFault | None:
     elif "return_value" in cause:
         cause, fix = f"{function.__name__} must return a number", "end every branch with a return"
     elif cause.startswith("No implementation") and (call := re.search(r">>> (.*)", text)):
-        cause = f"it cannot do {call[1]}"
+        known = (words for pattern, words in _SLIPS.items() if re.match(pattern, call[1]))
+        cause, fix = next(known, (f"it cannot do {call[1]}", fix))
     return GameFault(
-        f"{file.name}, line {line}: this cannot be compiled ({cause.rstrip('.:')[:200]}): {fix}"
+        f"{file.name}, line {line}: this cannot be compiled ({shorten(cause.rstrip('.:'), 200)}): "
+        f"{fix}"
     )
 
 
@@ -142,3 +154,16 @@ def run_uncompiled(function: Function, *arguments: Any) -> None:
     with warnings.catch_warnings(), np.errstate(divide="raise", invalid="raise"):
         warnings.simplefilter("ignore")
         uncompiled(function)(*arguments)
+
+
+class FractionLost(ValueError):
+    pass
+
+
+class WholeNumbers(np.ndarray):
+    """For uncompiled rules: it refuses a fraction, which compiled ones would cut off."""
+
+    def __setitem__(self, place: Any, value: Any) -> None:
+        if isinstance(value, float) and not value.is_integer():
+            raise FractionLost(f"a field holds whole numbers, not {value:g} (divide with //)")
+        super().__setitem__(place, value)

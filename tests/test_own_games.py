@@ -307,3 +307,38 @@ def test_dice_tables_count_every_throw():
 def test_check_passes_built_in_games(cli, arguments):
     status, out, error = cli("check", *arguments.split())
     assert status == 0 and "the symmetry holds" in out, error
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("= face + BONUS", "= face / 2 + BONUS", "line 15: a field holds whole numbers"),
+        ("after[SCORE + s[DONE]]", "after[SCORE][s[DONE]]", r"line 15: .*s\[FIELD \+ place\]"),
+        ("s, face, 1)", "s, 'heads', 1)", "line 14: .*as its number"),
+    ],
+)
+def test_a_beginners_slip_is_named(tmp_path, old, new, words):
+    (tmp_path / "tiny.py").write_text(TINY.replace(old, new))
+    with pytest.raises(oddsmith.OddsmithError, match=words):
+        oddsmith.solve(tmp_path / "tiny.py")
+
+
+def test_a_turn_that_is_never_passed_on_is_remarked(tmp_path, caplog):
+    (tmp_path / "tiny.py").write_text(TINY.replace("return CHANCE", "return 0"))
+    oddsmith.solve(tmp_path / "tiny.py")
+    assert "Only seat 1 ever decides" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("actions", "marks"),
+    [
+        (["keep one", "keep two", "stop"], ["1", "2", "S"]),
+        (["roll two", "shut 2", "stop", "swap"], ["R2", "S2", "St", "Sw"]),
+        (["take left", "take low"], ["T.a", "T.b"]),
+    ],
+)
+def test_a_number_in_a_mark_is_the_actions_own(tmp_path, actions, marks):
+    (tmp_path / "tiny.py").write_text(TINY)
+    parts = runpy.run_path(str(tmp_path / "tiny.py"))
+    game = oddsmith.Game(fields=parts["fields"], step=parts["step"], actions=actions)
+    assert [action.mark for action in game.actions(None)] == marks

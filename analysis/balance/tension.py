@@ -36,7 +36,7 @@ def tension(survey: Survey) -> Measure:
         )
 
     rows: list[tuple[Any, ...]] = [
-        (name, *survey.average(partial(odds, number)), game.traits.events.get(name, ""))
+        (name, *survey.average(partial(odds, number)), game.traits.events.get(name, name))
         for number, name in enumerate(game.events)
         if number != END_OF_TURN
     ]
@@ -54,7 +54,7 @@ def tension(survey: Survey) -> Measure:
         figures |= distribution_figures(decided, "decided", meaning, "turns")
         tables["decided"] = distribution_table(decided, "turns")
     for name, chance, _, meaning in rows:
-        figures[f"{name}-game"] = answer(chance, f"{meaning or name} in a game", CHANCE)
+        figures[f"{name}-game"] = answer(chance, f"{meaning} in a game", CHANCE)
     return Measure(QUESTION, figures, tables, survey.accuracy(), DISTRIBUTION_UNITS)
 
 

@@ -40,8 +40,9 @@ def completed(
         else {}
     )
     ends = {"first": FIRST, "last": LAST}
-    habits = [habit(f"take the {end} option listed", label) for end, label in ends.items()]
-    habits[1:1] = [habit(name, label) for name, label in labels.items()]
+    # Ties go to the earlier habit, so an action is called by its name where that says the same.
+    habits = [habit(name, label) for name, label in labels.items()]
+    habits += [habit(f"take the {end} option listed", label) for end, label in ends.items()]
     strategies = {
         f"always-{end}": Strategy(f"takes the {end} option that is listed", partial(_always, label))
         for end, label in ends.items()

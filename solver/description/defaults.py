@@ -18,6 +18,7 @@ from solver.description.fields import SCORE, SEAT, Fields
 from solver.description.game import BY_DEFAULT, WIN, Game, Goal, Manual, Notation
 from solver.description.layouts import Action
 from solver.description.moves import MOST_EVENTS, MOST_MOVES, MOST_SEATS, NOBODY
+from solver.description.parsing import in_digits
 from solver.description.position import Position, finished
 from solver.description.settings import PLAYERS, Settings
 from solver.errors import GameFault
@@ -108,15 +109,22 @@ def _actions(given: Any) -> Callable[[Ints], Sequence[Action]]:
         or not all(isinstance(n, str) and n.strip() for n in names)
     ):
         raise GameFault("actions must be a list of different names, such as ['hold', 'roll']")
-    marks = ["".join(re.findall(r"\d+", name)) or name.strip()[0].upper() for name in names]
-    if len(set(marks)) < len(marks):
-        times = Counter(marks)
-        marks = [
-            mark if times[mark] == 1 else f"{name.strip()[0].upper()}{n}"
-            for n, (mark, name) in enumerate(zip(marks, names, strict=True))
-        ]
-    listed = [Action(*pair) for pair in zip(names, marks, strict=True)]
+    listed = [Action(*pair) for pair in zip(names, _marks(names), strict=True)]
     return lambda rules: listed
+
+
+def _marks(names: Sequence[str]) -> list[str]:
+    """For each name the shortest that is its own. A number in a mark is one that the name has."""
+
+    def choices(place: int, name: str) -> list[str]:
+        words, digits = name.upper().split(), "".join(re.findall(r"\d+", in_digits(name)))
+        initial, letters = words[0][0], "".join(chr(97 + int(n, 16)) for n in f"{place:x}")
+        second = digits or (words[-1][0] if len(words) > 1 else words[0][1:2]).lower()
+        return [digits or initial, initial + second, f"{initial}.{letters}"]
+
+    every = [choices(*pair) for pair in enumerate(names)]
+    times = Counter(mark for own in every for mark in set(own))
+    return [next(mark for mark in own if times[mark] == 1 or mark == own[-1]) for own in every]
 
 
 def _payoff(game: Game) -> Function:

@@ -9,6 +9,8 @@ from solver.errors import OddsmithError, either, quote
 
 _YES = ("true", "yes", "on", "1")
 _NO = ("false", "no", "off", "0")
+_NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_DIGITS = {word: str(digit) for digit, word in enumerate(_NUMBER_WORDS)}
 
 
 def tidy(text: object) -> str:
@@ -102,3 +104,8 @@ def _number(value: object) -> int | None:
     # 2.0 is 2, but 1.000 could be a thousand.
     digits = re.fullmatch(r"([+-]?[0-9]{1,18})(\.0{0,2})?", tidy(value))
     return int(digits[1]) if digits else None
+
+
+def in_digits(words: str) -> str:
+    """'keep two' as 'keep 2'."""
+    return re.sub(r"\w+", lambda word: _DIGITS.get(word[0].lower(), word[0]), words)

@@ -41,15 +41,18 @@ class _Numbers(NamedTuple):
     first: Ints
 
 
+class _Nodes(NamedTuple):
+    mover: Ints
+    keys: Ints
+    checkpoint: Flags
+
+
 def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
     """What the roots can reach, renumbered and with its cycles found; and the old numbers.
 
     If nothing else holds the graph, each of its arrays is freed as soon as it has been copied.
     """
     order, new_number, cycles = _ordered(graph)
-    graph = replace(
-        graph, keys=graph.keys[order], checkpoint=graph.checkpoint[order], cycles=cycles
-    )
     parts = max(1, min(thread_count(), len(order) // _PIECE))
     pieces = list(itertools.pairwise(len(order) * n // parts for n in range(parts + 1)))
     first, feedback = np.zeros(len(order) + 1, np.uint32), np.zeros(len(order), np.bool_)
@@ -58,12 +61,17 @@ def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
     def in_pieces(kernel: Kernel, *arrays: Any) -> None:
         kernel.run_all("Ordering states", None, [(numbers, *arrays, *piece) for piece in pieces])
 
-    in_pieces(_renumber_nodes)
+    old = _Nodes(graph.links.mover, graph.keys, graph.checkpoint)
+    new = _Nodes._make(np.empty(len(order), column.dtype) for column in old)
+    in_pieces(_renumber_nodes, old, new)
     np.cumsum(first, out=first)
-    mover, _, old_target, old_kind = graph.links
-    target = np.empty(first[-1], np.uint32)
-    links = Links(mover[order], first, target, old_kind)
-    graph = replace(graph, links=links, roots=new_number[graph.roots].astype(np.int64))
+    old_target, old_kind = graph.links.target, graph.links.kind
+    target, roots = np.empty(first[-1], np.uint32), new_number[graph.roots].astype(np.int64)
+    links = Links(new.mover, first, target, old_kind)
+    graph = replace(
+        graph, links=links, keys=new.keys, checkpoint=new.checkpoint, roots=roots, cycles=cycles
+    )
+    del old
     in_pieces(_renumber_targets, old_target, target, feedback)
     del old_target
     kind = np.empty(len(target), np.uint16)
@@ -191,14 +199,17 @@ def _loops(links: Links, node: int) -> bool:
 
 
 @Kernel
-def _renumber_nodes(numbers: _Numbers, start: int, stop: int, pulse: Ints) -> None:
+def _renumber_nodes(
+    numbers: _Numbers, old: _Nodes, new: _Nodes, start: int, stop: int, pulse: Ints
+) -> None:
     """Leaves each node's number of edges in the place after it in `first`."""
     for node in range(np.uint32(start), np.uint32(stop)):
-        old = numbers.order[node]
-        numbers.new[old] = node
-        numbers.first[node + np.uint32(1)] = (
-            numbers.old_first[old + np.uint32(1)] - numbers.old_first[old]
-        )
+        was = numbers.order[node]
+        numbers.new[was] = node
+        new.mover[node], new.keys[node] = old.mover[was], old.keys[was]
+        new.checkpoint[node] = old.checkpoint[was]
+        edges = numbers.old_first[was + np.uint32(1)] - numbers.old_first[was]
+        numbers.first[node + np.uint32(1)] = edges
 
 
 @Kernel

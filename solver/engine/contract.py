@@ -1,5 +1,6 @@
 """What the engine relies on in a game, beyond what the enumerator checks as it goes."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
@@ -7,15 +8,25 @@ import numpy as np
 from solver.arrays import Flags, Floats, Ints
 from solver.description.game import any_will_do, no_fold
 from solver.description.model import Model
-from solver.description.moves import CHANCE, EVENTS, FIRST_FIELD, LABEL, NOBODY, WEIGHT
+from solver.description.moves import (
+    CHANCE,
+    COUNT,
+    EVENTS,
+    FIRST_FIELD,
+    LABEL,
+    NOBODY,
+    WEIGHT,
+    blank_moves,
+)
 from solver.engine.faults import crash_at, fault, move_in_words
 from solver.engine.graph import Graph
 from solver.engine.lookahead import cut_at_checkpoints
 from solver.engine.stepping import AT_RANDOM, advanced, folded, moves_of, outline, paid_in
 from solver.errors import GameFault
+from solver.plain_rules import FractionLost, WholeNumbers, fault_in, run_uncompiled
 from solver.progress import report
 
-_WALKS, _LONGEST_WALK, _PIECE = 200, 2000, 20_000
+_WALKS, _LONGEST_WALK, _PIECE, _TO_INTERPRET = 200, 2000, 20_000, 200
 _MIXERS = np.random.default_rng(0).integers(2**62, size=1024) * 2 + 1
 
 
@@ -28,10 +39,29 @@ def check_graph(graph: Graph, most_states: float) -> None:
     for start in range(0, len(nodes), _PIECE):
         report("Checking the rules", start, len(nodes))
         _check_states(model, np.ascontiguousarray(graph.states(nodes[start : start + _PIECE]).T))
+    _check_fractions(model, graph.states(nodes[:: len(nodes) // _TO_INTERPRET + 1]).T)
     _check_random_games(model)
     _check_endings(graph)
     if model.game.is_checkpoint is not any_will_do and len(graph.cycles):
         _check_cycles(graph)
+    if model.seats > 1 and graph.links.mover.max() == 0 and not graph.kinds.seat[:, 0].any():
+        logging.getLogger("oddsmith").warning(
+            "Only seat 1 ever decides in %s. If it should pass the turn on, use next_seat.",
+            model.game.name,
+        )
+
+
+def _check_fractions(model: Model, states: Ints) -> None:
+    moves = blank_moves(states.shape[1]).view(WholeNumbers)
+    for state in states:
+        moves[COUNT] = 0
+        try:
+            run_uncompiled(model.game.step, model.rules, state.copy(), moves)
+        except FractionLost as error:
+            raise fault(model, state, str(fault_in(error, model.game.file) or error)) from None
+        except (ArithmeticError, IndexError, TypeError):
+            # Python is stricter than compiled code, which has already run here.
+            continue
 
 
 def _check_payoffs(model: Model, ends: Ints) -> None:

@@ -75,7 +75,10 @@ def _cause(model: Model, state: Ints) -> str:
         if mover != CHANCE and row[WEIGHT] != 1:
             return f"{move} has a weight, but a seat moves; list it with option(), or return CHANCE"
         if mover != CHANCE and not 0 <= row[LABEL] < len(model.actions):
-            return f"{move} is not one of the game's {len(model.actions)} actions; add it to them"
+            return (
+                f"{move} is not one of the game's {len(model.actions)} actions, which count from "
+                "0; add it to them, or return CHANCE if this is a roll"
+            )
         if row[EVENTS] >> len(model.game.events):
             return f"{move} has an event that is not one of the game's events; add it to them"
         if stray := _stray(model, row.copy()):
