@@ -12,7 +12,7 @@ from benchmarks.measuring import REPEATS, row
 from benchmarks.racing import Entrant, Lap, Standing, race
 
 _SLOW_REPEATS, _TOLERANCE = 3, 1e-4
-_SMALL_DICE = {"sides": 4, "coins": 3}
+_SMALL_DICE = {"sides": 4, "coins": 4}
 _CHART = Path("out/peers.png")
 
 
@@ -43,23 +43,17 @@ def _pig() -> list[Standing]:
 
 
 def _best_response() -> list[Standing]:
-    methods = {"values": "value_iteration", "policies": "modified_policy_iteration"}
     others = [
         Entrant("Storm", entry("storm.best_response"), _SLOW_REPEATS),
-        *(
-            Entrant(
-                f"QuantEcon, by {name}", entry("quant_econ.best_response", method), _SLOW_REPEATS
-            )
-            for name, method in methods.items()
-        ),
+        Entrant("QuantEcon", entry("quant_econ.best_response"), _SLOW_REPEATS),
     ]
-    one, own, storm, *rest = race("Best response to hold-at-20", [*ours("best_response"), *others])
-    quant_econ = min(rest, key=lambda standing: standing.seconds)
+    found = race("Best response to hold-at-20", [*ours("best_response"), *others])
+    _, own, storm, quant_econ = found
     _ahead("against Storm, in all", storm.seconds, own.seconds, 10)
     _ahead("against Storm, solving", storm.lap.solve, own.lap.solve, 1)
     _ahead("against QuantEcon, in all", quant_econ.seconds, own.seconds, 20)
     _ahead("against QuantEcon, solving", quant_econ.lap.solve, own.lap.solve, 20)
-    return [one, own, storm, quant_econ]
+    return found
 
 
 def _short_pig() -> list[Standing]:

@@ -35,12 +35,12 @@ def _problem(target: int) -> DiscreteDP:
     return DiscreteDP(rewards[order], chances[order], _DISCOUNT, states[order], is_roll[order] ^ 1)
 
 
-def best_response(method: str, small: bool) -> Lap:
+def best_response(small: bool) -> Lap:
+    """By value iteration, which is the fastest of its methods here."""
     start = time.perf_counter()
     problem = _problem(30 if small else 100)
     built = time.perf_counter()
-    # Its test for stopping scales epsilon by the discount; this stops at changes of 1e-9.
-    epsilon = 2 if method == "value_iteration" else 1
-    result = problem.solve(method, np.zeros(problem.num_states), epsilon=epsilon, max_iter=10**4)
+    # Its test for stopping scales epsilon by the discount: this stops at changes of 1e-9.
+    result = problem.value_iteration(np.zeros(problem.num_states), epsilon=2, max_iter=10**4)
     # The discount alone costs about 1e-9 for each step of a game.
     return Lap(built - start, time.perf_counter() - built, result.v[0], 1e-7)
