@@ -173,7 +173,7 @@ def test_a_new_game_works_with_every_command(cli, tmp_path, monkeypatch):
         ("check", "No fault"),
         ("rules", "Roll two dice"),
         ("advise --at total=9", "should roll"),
-        ("odds bust-roll", "1/6"),
+        ("odds bust-roll", "11/36"),
         ("simulate --games 100", "simulated"),
         ("chart --card", "my_game-card.pdf"),
         ("report", "favours seat 1"),
