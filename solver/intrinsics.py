@@ -15,7 +15,7 @@ from solver.fingerprint import Function, remember_source
 F = TypeVar("F", bound=Function)
 
 
-def _as(instructions: Function) -> Callable[[F], F]:
+def compiled_as(instructions: Function) -> Callable[[F], F]:
     def choose(meaning: F) -> F:
         if numba.config.DISABLE_JIT:
             return meaning
@@ -43,7 +43,7 @@ def _disown(_: Any, array: Any, width: Any) -> Any:
     return array(array, numba.intp), build
 
 
-@_as(_disown)
+@compiled_as(_disown)
 def borrowed(array: Ints, width: int) -> Ints:
     """The array with no owner, and with rows that are known to be `width` long.
 
@@ -64,7 +64,7 @@ def _prefetch(_: Any, array: Any, place: Any) -> Any:
     return numba.void(array, numba.intp), build
 
 
-@_as(_prefetch)
+@compiled_as(_prefetch)
 def prefetch(array: Any, place: int) -> None:
     """Start to load an entry of an array, counted as if it were flat."""
 
@@ -77,7 +77,7 @@ def _load(_: Any, array: Any, place: Any) -> Any:
     return array.dtype(array, numba.intp), build
 
 
-@_as(_load)
+@compiled_as(_load)
 def read_shared(array: Ints, place: int) -> int:
     """An entry that other threads write. What they wrote before it can then be read too."""
     return array[place]
@@ -91,7 +91,7 @@ def _add(_: Any, array: Any, place: Any) -> Any:
     return array.dtype(array, numba.intp), build
 
 
-@_as(_add)
+@compiled_as(_add)
 def take_number(array: Ints, place: int) -> int:
     """Add 1 to an entry and return what it was, with no other thread coming between."""
     array[place] += 1
@@ -109,7 +109,7 @@ def _exchange(_: Any, array: Any, place: Any, value: Any) -> Any:
     return numba.boolean(array, numba.intp, array.dtype), build
 
 
-@_as(_exchange)
+@compiled_as(_exchange)
 def claim(array: Ints, place: int, value: int) -> bool:
     """Set an entry if it is still 0, with no other thread coming between. Says whether it was."""
     if array[place]:

@@ -107,11 +107,12 @@ def typing_fault(error: Exception, function: Function) -> GameFault | None:
     blamed = [
         (Path(file), int(line)) for file, line in [*places, (code.co_filename, code.co_firstlineno)]
     ]
-    if not (
-        blamed := [
-            place for place in blamed if not _is_installed(place[0]) and not _is_ours(place[0])
-        ]
-    ):
+    blamed = [
+        (file, line)
+        for file, line in blamed
+        if line and not (_is_installed(file) or _is_ours(file))
+    ]
+    if not blamed:
         return None
     (file, line), fix = (
         blamed[0],

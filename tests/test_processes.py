@@ -89,6 +89,15 @@ def test_the_rules_run_uncompiled_for_a_debugger(empty_store):
     assert plain["values"] == pytest.approx(oddsmith.solve("pig", target=8).values, abs=1e-10)
 
 
+def test_the_betting_runs_uncompiled_too(empty_store):
+    command = "-m oddsmith solve seven-skulls --json --set sides=2 --set coins=3"
+    run = python(*command.split(), NUMBA_DISABLE_JIT="1", ODDSMITH_CACHE=str(empty_store / "own"))
+    plain, compiled = json.loads(run.stdout), oddsmith.solve("seven-skulls", sides=2, coins=3)
+    assert plain["accuracy"]["error"] <= 1e-4
+    errors = plain["accuracy"]["error"] + compiled.accuracy.error
+    assert plain["values"] == pytest.approx(compiled.values, abs=errors)
+
+
 @pytest.mark.parametrize("name", ["analysis", "solver", "reports"])
 def test_a_users_module_that_hides_ours_is_named(name, tmp_path):
     (tmp_path / f"{name}.py").touch()

@@ -116,7 +116,7 @@ def lineup_for(contest: Contest, players: Sequence[Player]) -> list[dict[int, St
     if responds:
         hand, seat = contest.hand(), players.index(Player(BEST_RESPONSE))
         changed = lineup[1 - seat][contest.coins].copy()
-        hand.reply(seat, changed, hand.coins, write=True)
+        hand.reply(seat, changed, hand.coins, adopt=True)
         lineup[seat] = {contest.coins: changed}
     return lineup
 

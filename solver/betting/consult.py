@@ -16,12 +16,12 @@ import numpy as np
 from solver.accuracy import Accuracy, stated
 from solver.arrays import Floats
 from solver.betting.hands import frequencies
+from solver.betting.lanes import LANES
 from solver.betting.learning import factors_at, regretted
 from solver.betting.rounds import Round
 from solver.betting.solution import Equilibrium
 from solver.betting.tidying import rarest_for, tidy_round
 from solver.betting.tree import Spot
-from solver.betting.walks import LANES
 from solver.progress import report
 
 SURPRISING = 0.01
@@ -133,7 +133,8 @@ def _solve_again(
 ) -> tuple[Floats, float]:
     """Replace the round's rows of `table`. Returns the mover's range, and its least mistake."""
     (block,), worths = betting.blocks.in_play, (solved.worth(0), solved.worth(1))
-    regrets, played = ({block: betting.blank_tables(table.dtype.type)[0]} for _ in range(2))
+    regrets, played = (betting.blank_tables(table.dtype.type) for _ in range(2))
+    strategy = {block: played[0]}
     picks, picked = np.zeros_like(other), np.zeros_like(other)
     enough = _CLOSE_ENOUGH * np.ptp(worths[0]) / 2
     for step in itertools.count(1):
@@ -149,12 +150,12 @@ def _solve_again(
         rarest = rarest_for(solved.contest.tolerance)
         making = frequencies(picked * (picked >= rarest * picked.max()))
         tidy_round(
-            betting, np.array([other, making] if mover else [making, other]) > 0, played, rarest
+            betting, np.array([other, making] if mover else [making, other]) > 0, strategy, rarest
         )
-        at_most = (betting.reply(mover, other, worths[mover], played)[0] - instead).max()
-        answer = betting.reply(1 - mover, making, worths[1 - mover], played)[0] @ other
+        at_most = (betting.reply(mover, other, worths[mover], strategy)[0] - instead).max()
+        answer = betting.reply(1 - mover, making, worths[1 - mover], strategy)[0] @ other
         at_least = worths[0][0] + worths[1][-1] - answer - instead @ making
         if at_most - at_least <= enough or step >= _MOST_STEPS:
             break
-    table[betting.rows] = played[block]
+    table[betting.rows] = strategy[block]
     return making, -float(at_most)

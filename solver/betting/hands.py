@@ -40,6 +40,7 @@ class Hand:
         self.blocks = blocks_of(game.deal(settings))
         self.root = grow(game.opening(limit), functools.partial(game.options, settings, limit))
         self.spots = list(self.root.below())
+        self._early = [spot for spot in self.spots if spot.after and not spot.stage.rolled]
         self.coins = np.arange(-limit, limit + 1.0)
         """The `worth` of each gain, where coins are the goal."""
 
@@ -53,10 +54,12 @@ class Hand:
         rolls, hands = self.blocks.entry.shape
         return hands * sum(rolls if s.stage.rolled else 1 for s in self.spots if s.after)
 
+    def blank_before(self) -> Floats:
+        rows = sum(len(spot.after) for spot in self._early)
+        return np.zeros((rows, len(self.blocks.hand_chance)))
+
     def blank_strategy(self, precision: type) -> Strategy:
-        rows = sum(len(spot.after) for spot in self.spots if not spot.stage.rolled)
-        before = np.zeros((rows, len(self.blocks.hand_chance)))
-        return Strategy(before, dict(enumerate(self.round.blank_tables(precision))))
+        return Strategy(self.blank_before(), dict(enumerate(self.round.blank_tables(precision))))
 
     def seated(self, first: Strategy, second: Strategy) -> Strategy:
         """The strategy in which each seat plays as in its own."""
@@ -70,14 +73,12 @@ class Hand:
 
     def ranges(self, before: Floats) -> dict[Spot, Floats]:
         """Both seats' ranges at each spot, up to the one where the dice are rolled."""
-        found = {self.root: np.tile(self.blocks.hand_chance, (2, 1))}
-        for spot in self.spots:
-            if spot.after and not spot.stage.rolled:
-                for child, share in zip(
-                    spot.after.values(), frequencies(before[spot.rows]), strict=True
-                ):
-                    found[child] = found[spot].copy()
-                    found[child][spot.mover] *= share
+        found = {self.root: np.array([self.blocks.hand_chance] * 2)}
+        for spot in self._early:
+            shares = frequencies(before[spot.rows])
+            for child, share in zip(spot.after.values(), shares, strict=True):
+                found[child] = found[spot].copy()
+                found[child][spot.mover] *= share
         return found
 
     def values(
@@ -107,16 +108,16 @@ class Hand:
 
         return at(self.root)
 
-    def reply(self, seat: int, strategy: Strategy, worth: Floats, write: bool = False) -> float:
-        """What `seat` gets by a best response. With `write`, that goes into `strategy`."""
+    def reply(self, seat: int, strategy: Strategy, worth: Floats, adopt: bool = False) -> float:
+        """What `seat` gets by a best response. With `adopt`, that goes into `strategy`."""
 
         def decide(spot: Spot, values: Floats) -> Floats:
-            if write:
+            if adopt:
                 strategy.before[spot.rows] = values == values.max(axis=0)
             return values.max(axis=0)
 
         def after_roll(against: Floats) -> Floats:
-            return self.round.reply(seat, against, worth, strategy.after, write)[0]
+            return self.round.reply(seat, against, worth, strategy.after, adopt)[0]
 
         values = self.values(seat, self.ranges(strategy.before), worth, decide, after_roll)
         return float(self.blocks.hand_chance @ values)

@@ -13,7 +13,7 @@ import numpy as np
 
 from solver.accuracy import Accuracy, stated
 from solver.arrays import Floats
-from solver.betting.hands import Hand, frequencies
+from solver.betting.hands import Hand, Strategy, frequencies
 from solver.betting.tidying import rarest_for, tidy_round
 from solver.betting.tree import Spot
 from solver.progress import report
@@ -45,8 +45,11 @@ def regretted(regrets: Floats, values: Floats, discount: float) -> Floats:
 class Learner:
     def __init__(self, hand: Hand, tolerance: float) -> None:
         self.hand = hand
-        self.strategy = hand.blank_strategy(precision_for(tolerance))
-        self._regrets = hand.blank_strategy(precision_for(tolerance))
+        self._regrets, self._played = (
+            hand.round.blank_tables(precision_for(tolerance)) for _ in range(2)
+        )
+        self.strategy = Strategy(hand.blank_before(), dict(enumerate(self._played)))
+        self._regrets_before = hand.blank_before()
         self._rarest = rarest_for(tolerance)
 
     def step(self, step: int, worths: tuple[Floats, Floats]) -> None:
@@ -55,18 +58,18 @@ class Learner:
             self._learn(seat, worth - worth[self.hand.limit], factors_at(step))
 
     def _learn(self, seat: int, worth: Floats, factors: tuple[float, float]) -> None:
-        hand, regrets, played = self.hand, self._regrets, self.strategy
-        ranges = hand.ranges(regrets.before)
+        hand, regrets, played = self.hand, self._regrets_before, self.strategy.before
+        ranges = hand.ranges(regrets)
         for spot in ranges:
             if spot.mover == 1 - seat and not spot.stage.rolled:
                 shares = [ranges[child][spot.mover] for child in spot.after.values()]
-                played.before[spot.rows] += factors[1] * np.array(shares)
+                played[spot.rows] += factors[1] * np.array(shares)
 
         def decide(spot: Spot, values: Floats) -> Floats:
-            return regretted(regrets.before[spot.rows], values, factors[0])
+            return regretted(regrets[spot.rows], values, factors[0])
 
         def after_roll(against: Floats) -> Floats:
-            return hand.round.learn(seat, against, worth, regrets.after, played.after, factors)
+            return hand.round.learn(seat, against, worth, self._regrets, self._played, factors)
 
         hand.values(seat, ranges, worth, decide, after_roll)
 

@@ -23,9 +23,13 @@ def by_role(first: Floats) -> Floats:
     return np.array([first, 1 - first[::-1]])
 
 
+def _held(seat: int, first_coins: int, total: int) -> int:
+    return total - first_coins if seat else first_coins
+
+
 def worth_of(chances: Floats, seat: int, first_coins: int, limit: int) -> Floats:
     """What each gain is worth to a seat, whose player will have the other seat in the next hand."""
-    coins = chances.shape[1] - 1 - first_coins if seat else first_coins
+    coins = _held(seat, first_coins, chances.shape[1] - 1)
     return chances[1 - seat, coins - limit : coins + limit + 1]
 
 
@@ -98,7 +102,7 @@ def _moves(outcomes: tuple[Mapping[int, Floats], Mapping[int, Floats]]) -> Float
     moves = np.zeros((2, size, 2, size))
     for seat, by_coins in enumerate(outcomes):
         for first_coins, chances in by_coins.items():
-            coins, limit = size - 1 - first_coins if seat else first_coins, len(chances) // 2
+            coins, limit = _held(seat, first_coins, size - 1), len(chances) // 2
             own = chances[::-1] if seat else chances
             moves[seat, coins, 1 - seat, coins - limit : coins + limit + 1] = own
     return moves.reshape(2 * size, -1)
@@ -120,9 +124,9 @@ def best_reply(
             for seat in range(2):
                 changed = strategies[coins].copy()
                 got = hand.reply(
-                    seat, changed, worth_of(bound, seat, coins, hand.limit), write=True
+                    seat, changed, worth_of(bound, seat, coins, hand.limit), adopt=True
                 )
-                holds &= got <= bound[seat, len(hands) + 1 - coins if seat else coins]
+                holds &= got <= bound[seat, _held(seat, coins, len(hands) + 1)]
                 outcomes[seat][coins] = hand.outcomes(changed)
         if holds:
             return bound

@@ -1,6 +1,7 @@
 """The betting round on every common roll, in blocks that threads share out."""
 
 import functools
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,13 +10,16 @@ import numpy as np
 
 from solver.arrays import Floats, Ints
 from solver.betting import walks
+from solver.betting.lanes import LANES
 from solver.betting.tree import Spot, route_of
-from solver.betting.walks import LANES, Scratch
+from solver.betting.walks import Dealt, Meeting, Scratch
+from solver.compiling import Kernel
 from solver.description.betting import Deal
 from solver.threads import share_out, thread_count
 
 Tables = Mapping[int, Floats]
 """A table, as `walks` has them, for each block that is in play."""
+_WORTH_THREADS, _CACHE_LINE = 500_000, 64
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,8 @@ class Blocks:
 
     in_play: Sequence[int]
     hand_chance: Floats
-    hand: Ints
-    """`hand[block, entry]`."""
-    chance: Floats
-    """The chance of each entry's roll: 0 in a lane that is only padding, or is not in play."""
-    ties: Floats
+    dealt: Dealt
+    """For the blocks in play."""
     entry: Ints
     """`entry[roll, hand]`, in the block `roll // LANES`."""
 
@@ -39,16 +40,17 @@ class Blocks:
 
     def put(self, tables: Tables, rows: slice, by_roll: Any) -> None:
         """The reverse of `by_roll`."""
-        whole = np.zeros((len(by_roll), *self.hand.shape), np.float32)
+        whole = np.zeros((len(by_roll), *self.dealt.hand.shape), np.float32)
         whole[:, np.arange(len(self.entry))[:, None] // LANES, self.entry] = by_roll
         for block, table in tables.items():
             table[rows] = whole[:, block]
 
     def only(self, roll: int) -> "Blocks":
         """The blocks once this roll is on the table."""
-        chance = np.zeros_like(self.chance)
-        chance[roll // LANES, self.entry[roll]] = 1
-        return replace(self, in_play=[roll // LANES], chance=chance)
+        block = [roll // LANES]
+        dealt = Dealt._make(rows[block] for rows in self.dealt)
+        dealt.chance[:] = np.arange(dealt.chance.size) % LANES == roll % LANES
+        return replace(self, in_play=block, dealt=dealt)
 
 
 @functools.cache
@@ -67,9 +69,11 @@ def blocks_of(deal: Deal) -> Blocks:
     return Blocks(
         in_play=range(len(scores) // LANES),
         hand_chance=deal.hand_ways / deal.hand_ways.sum(),
-        hand=in_blocks(order),
-        chance=in_blocks(np.repeat(chance[:, None], hands, axis=1)),
-        ties=in_blocks(np.where(tied, np.inf, 0).astype(np.float32)),
+        dealt=Dealt(
+            hand=in_blocks(order.astype(np.uint32)),
+            chance=in_blocks(np.repeat(chance[:, None], hands, axis=1)),
+            ties=in_blocks(np.where(tied, np.inf, 0).astype(np.float32)),
+        ),
         entry=np.argsort(order[:rolls], axis=1) * LANES + np.arange(rolls)[:, None] % LANES,
     )
 
@@ -88,114 +92,73 @@ class Round:
         """Its part of a table for the whole round."""
         self.gains = np.array([[spot.gains(seat) for spot in self.spots] for seat in range(2)])
         self.route = route_of(root)
-        self._scratches: dict[Any, list[Scratch]] = {}
-        self._compiled: dict[tuple[Any, ...], Callable[..., None]] = {}
+        self._shape = len(blocks.in_play), len(self.spots) - 1, blocks.dealt.hand.shape[1]
+        self._threads = thread_count() if math.prod(self._shape) > _WORTH_THREADS else 1
+        self._scratches = functools.cache(self._blank_scratches)
+        self._learners: dict[Any, Callable[..., None]] = {}
 
     def blank_tables(self, precision: type) -> Floats:
-        size = (len(self.blocks.in_play), len(self.spots) - 1, self.blocks.hand.shape[1])
-        return np.zeros(size, precision)
+        """One for each block in play."""
+        return _aligned_zeros(self._shape, precision)
 
     def learn(
         self,
         seat: int,
         against: Floats,
         worth: Floats,
-        regrets: Tables,
-        played: Tables,
+        regrets: Floats,
+        played: Floats,
         factors: tuple[float, float],
     ) -> Floats:
-        """Run `walks.learn` on every roll, and return what each hand now gets."""
-        payoffs, ties = self._payoffs(seat, worth), self.blocks.ties
-
-        def arguments(block: int) -> tuple[Any, ...]:
-            return payoffs, seat, ties[block], regrets[block], played[block], factors
-
-        precision = regrets[self.blocks.in_play[0]].dtype
-        return self._values(walks.learn, precision, 1 - seat, against, arguments, 1)[0]
+        """Run `walks.learn` on some `blank_tables`, and return what each hand now gets."""
+        meeting, scratches = self._meeting(seat, against, worth, 1), self._scratches(regrets.dtype)
+        taken = np.zeros(1, np.int64)
+        shared = self.route, self.blocks.dealt, meeting, regrets, played, factors, taken
+        # Working out the arguments' types takes longer than a small round does.
+        if regrets.dtype not in self._learners:
+            self._learners[regrets.dtype] = walks.learn.compiled_for(*shared, scratches[0])
+        if against.any():
+            learn = self._learners[regrets.dtype]
+            share_out(scratches, lambda _, scratch: learn(*shared, scratch))
+        return meeting.found.sum(axis=0)[0]
 
     def reply(
-        self, seat: int, against: Floats, worth: Floats, tables: Tables, write: bool = False
+        self, seat: int, against: Floats, worth: Floats, tables: Tables, adopt: bool = False
     ) -> Floats:
         """What each hand gets by a best response: in all, and then after each of the actions."""
-        payoffs, ties = self._payoffs(seat, worth), self.blocks.ties
-
-        def arguments(block: int) -> tuple[Any, ...]:
-            return payoffs, seat, ties[block], tables[block], write
-
-        slots = 1 + len(self.root.after)
-        return self._values(walks.reply, np.float64, 1 - seat, against, arguments, slots)
+        meeting = self._meeting(seat, against, worth, 1 + len(self.root.after))
+        if against.any():
+            self._walk(walks.reply, tables, meeting, adopt)
+        return meeting.found.sum(axis=0)
 
     def endings(self, ranges: Floats, tables: Tables) -> Floats:
         """For each spot, the chance that the hand ends there, won, split or lost by seat 0."""
-        blocks = self.blocks
-        found = np.zeros((len(blocks.hand), len(self.spots), 3))
-
-        def prepare(block: int, scratch: Scratch) -> tuple[Any, ...]:
-            scratch.ranges[:, 0] = ranges[:, blocks.hand[block]]
-            scratch.ranges[0, 0] *= blocks.chance[block]
-            return blocks.ties[block], tables[block], found[block]
-
-        self._walk(walks.tally, np.float64, prepare, lambda block, scratch: None)
+        found = np.zeros((len(self.blocks.in_play), len(self.spots), 3))
+        self._walk(walks.tally, tables, ranges, found)
         return found.sum(axis=0)
 
-    def _payoffs(self, seat: int, worth: Floats) -> Floats:
-        return worth[self.gains[seat] + len(worth) // 2]
+    def _meeting(self, seat: int, against: Floats, worth: Floats, slots: int) -> Meeting:
+        """Each block's values are kept apart, so that their sum does not depend on the threads."""
+        found = np.zeros((len(self.blocks.in_play), slots, len(against)))
+        return Meeting(seat, worth[self.gains[seat] + len(worth) // 2], against, found)
 
-    def _values(
-        self,
-        kernel: Any,
-        precision: Any,
-        other: int,
-        against: Floats,
-        arguments: Callable[[int], tuple[Any, ...]],
-        slots: int,
-    ) -> Floats:
-        blocks = self.blocks
-        found = np.zeros((slots, len(blocks.in_play), blocks.hand.shape[1]))
-        first = blocks.in_play[0]
-        rows = slice(first, first + len(blocks.in_play))
-        ranges = against[blocks.hand[rows]] * (blocks.chance[rows] > 0)
+    def _walk(self, kernel: Kernel, tables: Tables, *arguments: Any) -> None:
+        shared, scratches = (self.route, self.blocks.dealt, *arguments), self._scratches(np.float64)
+        jobs = list(enumerate(tables[block] for block in self.blocks.in_play))
+        walk = kernel.compiled_for(*shared, *jobs[0], scratches[0])
+        share_out(jobs, lambda worker, job: walk(*shared, *job, scratches[worker]), len(scratches))
 
-        def prepare(block: int, scratch: Scratch) -> tuple[Any, ...]:
-            scratch.ranges[other, 0] = ranges[block - first]
-            return arguments(block)
+    def _blank_scratches(self, precision: Any) -> list[Scratch]:
+        slots, entries = self.route.slot.max() + 1, self._shape[-1]
+        shapes = (2, slots, entries), (slots, entries), (2, entries)
+        return [
+            Scratch._make(_aligned_zeros(shape, precision) for shape in shapes)
+            for _ in range(self._threads)
+        ]
 
-        def collect(block: int, scratch: Scratch) -> None:
-            found[:, block - first] = scratch.values[:slots]
 
-        if against.any():
-            self._walk(kernel, precision, prepare, collect)
-        # One sum in one order, so that the result does not depend on the threads.
-        hands, weighted = blocks.hand[rows].ravel(), found * blocks.chance[rows]
-        return np.array([np.bincount(hands, values.ravel()) for values in weighted])
-
-    def _walk(
-        self,
-        kernel: Any,
-        precision: Any,
-        prepare: Callable[[int, Scratch], tuple[Any, ...]],
-        collect: Callable[[int, Scratch], None],
-    ) -> None:
-        if precision not in self._scratches:
-            self._scratches[precision] = [
-                self._blank_scratch(precision) for _ in range(thread_count())
-            ]
-        scratches = self._scratches[precision]
-        sample = prepare(self.blocks.in_play[0], scratches[0])
-        # Working out Numba's types takes longer than a small block does.
-        kinds = (kernel, *(getattr(argument, "dtype", None) for argument in sample))
-        if kinds not in self._compiled:
-            self._compiled[kinds] = kernel.compiled_for(self.route, *sample, scratches[0])
-        compiled = self._compiled[kinds]
-
-        def work(worker: int, block: int) -> None:
-            scratch = scratches[worker]
-            compiled(self.route, *prepare(block, scratch), scratch)
-            collect(block, scratch)
-
-        share_out(self.blocks.in_play, work)
-
-    def _blank_scratch(self, precision: Any) -> Scratch:
-        slots, entries = self.route.slot.max() + 1, self.blocks.hand.shape[1]
-        shapes = (2, slots, entries), (slots, entries), (4, entries + LANES), 3
-        return Scratch(*(np.zeros(shape, precision) for shape in shapes))
+def _aligned_zeros(shape: tuple[int, ...], precision: Any) -> Floats:
+    """So that no lanes straddle two cache lines."""
+    size = math.prod(shape) * np.dtype(precision).itemsize
+    room = np.zeros(size + _CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % _CACHE_LINE :][:size].view(precision).reshape(shape)

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from solver.arrays import Floats, Ints
 from solver.betting.hands import Strategy
+from solver.betting.lanes import LANES
 from solver.betting.solution import Contest
 from solver.betting.tree import LOST, SPLIT, WON
-from solver.betting.walks import LANES
 from solver.compiling import Kernel, helper
 from solver.description.moves import NOBODY
 from solver.sampling import LONGEST_GAME, Sample, next_bits, sample, start_stream

@@ -12,10 +12,10 @@ from solver.accuracy import EXACT, Accuracy
 from solver.archive import Header
 from solver.arrays import Floats
 from solver.betting.hands import Hand, Strategy
+from solver.betting.lanes import LANES
 from solver.betting.learning import Learner, converge, precision_for
 from solver.betting.match import by_role, solve_match, worth_of
 from solver.betting.tree import levels
-from solver.betting.walks import LANES
 from solver.compiling import stopwatch
 from solver.description import parsing
 from solver.description.betting import COINS, BettingGame

@@ -3,9 +3,9 @@
 import numpy as np
 
 from solver.arrays import Flags, Floats
+from solver.betting.lanes import LANES
 from solver.betting.rounds import Round, Tables
 from solver.betting.tree import Route
-from solver.betting.walks import LANES
 from solver.compiling import Kernel, helper
 from solver.threads import share_out
 
@@ -22,13 +22,14 @@ def tidy_round(betting: Round, held: Flags, tables: Tables, rarest: float) -> No
     """
     blocks, route = betting.blocks, betting.route
 
-    def arguments(block: int) -> tuple[object, ...]:
-        there = np.zeros((2, route.slot.max() + 1, blocks.hand.shape[1]), np.bool_)
-        there[:, 0] = held[:, blocks.hand[block]] & (blocks.chance[block] > 0)
-        return route, tables[block], rarest, there, np.zeros(route.options.max())
+    def arguments(place: int) -> tuple[object, ...]:
+        hand, chance = blocks.dealt.hand[place], blocks.dealt.chance[place]
+        there = np.zeros((2, route.slot.max() + 1, len(hand)), np.bool_)
+        there[:, 0] = held[:, hand] & (chance > 0)
+        return route, tables[blocks.in_play[place]], rarest, there, np.zeros(route.options.max())
 
-    compiled = _tidy.compiled_for(*arguments(blocks.in_play[0]))
-    share_out(blocks.in_play, lambda _, block: compiled(*arguments(block)))
+    compiled = _tidy.compiled_for(*arguments(0))
+    share_out(range(len(blocks.in_play)), lambda _, place: compiled(*arguments(place)))
 
 
 @Kernel

@@ -8,16 +8,40 @@ A *table* has a row like a range for each action. At a spot, a hand takes each a
 to its entry. That reading suits regrets and summed strategies alike.
 """
 
+import math
 from typing import NamedTuple
 
-import numpy as np
-
-from solver.arrays import Floats
+from solver.arrays import Floats, Ints
+from solver.betting.lanes import LANES, Lanes, if_above, read, summed, write, zeros_like
 from solver.betting.tree import LOST, SPLIT, WON, Route
 from solver.compiling import Kernel, helper
 from solver.description.moves import NOBODY
+from solver.intrinsics import take_number
 
-LANES = 16
+_WEAKER, _BELOW = range(2)
+_LEAST_WEIGHT = 1e-30
+
+
+class Dealt(NamedTuple):
+    """A row for each block, with an entry like a range's."""
+
+    hand: Ints
+    chance: Floats
+    """The chance of the entry's roll: 0 in a lane that is only padding, or is not in play."""
+    ties: Floats
+    """Infinite if a hand scores the same as the one in the place before it, else 0."""
+
+
+class Meeting(NamedTuple):
+    """One seat against the other's range."""
+
+    seat: int
+    payoffs: Floats
+    """`payoffs[spot, ending]`."""
+    against: Floats
+    """By hand."""
+    found: Floats
+    """To be filled: `found[block, slot, hand]` is the value of each of the first slots."""
 
 
 class Scratch(NamedTuple):
@@ -25,252 +49,242 @@ class Scratch(NamedTuple):
     """`ranges[seat, slot]`."""
     values: Floats
     """By slot: what each hand gets, times the chance that the other seat plays there."""
-    spare: Floats
-    """Four rows, each one place longer than a range."""
-    factors: Floats
-    """A few numbers, kept here so that they have the precision of the rest."""
+    sums: Floats
+    """How much of a range is weaker than each hand, and how much is in the places below it."""
 
 
-@Kernel.vectorised
+@Kernel
 def learn(
     route: Route,
-    payoffs: Floats,
-    seat: int,
-    ties: Floats,
-    regrets: Floats,
-    played: Floats,
+    dealt: Dealt,
+    meeting: Meeting,
+    all_regrets: Floats,
+    all_played: Floats,
     factors: tuple[float, float],
+    taken: Ints,
     scratch: Scratch,
 ) -> None:
-    """One step of CFR+ for `seat`, against the other's range in slot 0.
+    """One step of CFR+ for a seat, on each block that no other thread has `taken`.
 
     Its regrets are discounted by the first factor. What the other plays is added to `played`,
     weighted by the second.
     """
-    other, step = 1 - seat, 0
-    while step < len(route.steps):
-        spot = route.steps[step]
-        step += 1
-        if spot < 0:
-            if route.mover[~spot] == seat:
-                _regret(route, ~spot, regrets, factors[0], scratch)
-            else:
-                _add_children(route, ~spot, scratch)
-        elif _settled(route, spot, payoffs, other, ties, scratch):
-            step = route.past[spot]
-        elif route.mover[spot] == other:
-            _divide_range(route, spot, regrets, scratch)
-            _record(route, spot, played, factors[1], scratch)
+    block = take_number(taken, 0)
+    while block < len(all_regrets):
+        regrets, played, step = all_regrets[block], all_played[block], 0
+        _deal(dealt, block, meeting, scratch)
+        while step < len(route.steps):
+            spot = route.steps[step]
+            step += 1
+            if spot < 0:
+                if route.mover[~spot] == meeting.seat:
+                    _regret(route, ~spot, regrets, factors[0], scratch)
+                else:
+                    _add_children(route, ~spot, scratch)
+            elif _settled(route, spot, dealt, block, meeting, scratch):
+                step = route.past[spot]
+            elif route.mover[spot] != meeting.seat:
+                _divide_range(route, spot, regrets, played, factors[1], scratch)
+        _collect(dealt, block, meeting, scratch)
+        block = take_number(taken, 0)
 
 
-@Kernel.vectorised
+@Kernel
 def reply(
     route: Route,
-    payoffs: Floats,
-    seat: int,
-    ties: Floats,
+    dealt: Dealt,
+    meeting: Meeting,
+    adopt: bool,
+    block: int,
     table: Floats,
-    write: bool,
     scratch: Scratch,
 ) -> None:
-    """The values of `seat`'s best response to the other's rows of `table`, from slot 0.
+    """The values of a seat's best response to the other's rows of `table`.
 
-    With `write`, that response takes the place of the seat's own rows.
+    With `adopt`, that response takes the place of the seat's own rows.
     """
-    other, step = 1 - seat, 0
+    step = 0
+    _deal(dealt, block, meeting, scratch)
     while step < len(route.steps):
         spot = route.steps[step]
         step += 1
         if spot < 0:
-            if route.mover[~spot] == seat:
-                _best_child(route, ~spot, table, write, scratch)
+            if route.mover[~spot] == meeting.seat:
+                _best_child(route, ~spot, table, adopt, scratch)
             else:
                 _add_children(route, ~spot, scratch)
-        elif _settled(route, spot, payoffs, other, ties, scratch):
+        elif _settled(route, spot, dealt, block, meeting, scratch):
             step = route.past[spot]
-        elif route.mover[spot] == other:
-            _divide_range(route, spot, table, scratch)
+        elif route.mover[spot] != meeting.seat:
+            _divide_range(route, spot, table, table, 0.0, scratch)
+    _collect(dealt, block, meeting, scratch)
 
 
-@Kernel.vectorised
-def tally(route: Route, ties: Floats, table: Floats, endings: Floats, scratch: Scratch) -> None:
-    """Add to `endings[spot]` the chances that the hand ends there, won, split or lost by seat 0."""
+@Kernel
+def tally(
+    route: Route,
+    dealt: Dealt,
+    ranges: Floats,
+    endings: Floats,
+    block: int,
+    table: Floats,
+    scratch: Scratch,
+) -> None:
+    """Fill `endings[block, spot]` with the chances that seat 0 wins, splits or loses there."""
+    for entry, hand in enumerate(dealt.hand[block]):
+        scratch.ranges[0, 0, entry] = ranges[0, hand] * dealt.chance[block, entry]
+        scratch.ranges[1, 0, entry] = ranges[1, hand]
     for spot in range(len(route.mover)):
         if route.mover[spot] != NOBODY:
-            _divide_range(route, spot, table, scratch)
+            _divide_range(route, spot, table, table, 0.0, scratch)
             continue
-        mine = scratch.ranges[0, route.source[0, spot]]
-        _rank_sums(scratch.ranges[1, route.source[1, spot]], ties, scratch)
-        weaker, no_stronger, everything = scratch.spare[0], scratch.spare[1], scratch.spare[2]
-        won = split = lost = 0.0
-        for entry in range(len(mine)):
-            won += mine[entry] * weaker[entry]
-            split += mine[entry] * (no_stronger[entry] - weaker[entry])
-            lost += mine[entry] * (everything[entry] - no_stronger[entry])
-        endings[spot, WON] += won
-        endings[spot, SPLIT] += split
-        endings[spot, LOST] += lost
+        everything = _sum_upward(scratch.ranges[1], route.source[1, spot], dealt, block, scratch)
+        no_stronger, won = everything, zeros_like(scratch.sums)
+        split = lost = won
+        for place in range(_places(scratch) - 1, -1, -1):
+            mine = read(scratch.ranges[0], route.source[0, spot], place)
+            weaker = read(scratch.sums, _WEAKER, place)
+            won = won + mine * weaker
+            split = split + mine * (no_stronger - weaker)
+            lost = lost + mine * (everything - no_stronger)
+            no_stronger = _one_place_down(no_stronger, place, dealt, block, scratch)
+        found = endings[block, spot]
+        found[WON], found[SPLIT], found[LOST] = summed(won), summed(split), summed(lost)
+
+
+@helper
+def _places(scratch: Scratch) -> int:
+    return scratch.values.shape[1] // LANES
+
+
+@helper
+def _deal(dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch) -> None:
+    held = scratch.ranges[1 - meeting.seat, 0]
+    for entry, hand in enumerate(dealt.hand[block]):
+        held[entry] = meeting.against[hand] if dealt.chance[block, entry] > 0 else 0
+
+
+@helper
+def _collect(dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch) -> None:
+    for slot in range(meeting.found.shape[1]):
+        found, values = meeting.found[block, slot], scratch.values[slot]
+        for entry, hand in enumerate(dealt.hand[block]):
+            found[hand] += dealt.chance[block, entry] * values[entry]
 
 
 @helper
 def _settled(
-    route: Route, spot: int, payoffs: Floats, other: int, ties: Floats, scratch: Scratch
+    route: Route, spot: int, dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch
 ) -> bool:
     """Value a spot if that needs no further walking: the hand is over, or never gets there."""
-    against, value = (
-        scratch.ranges[other, route.source[other, spot]],
-        scratch.values[route.slot[spot]],
-    )
-    # A range that comes unchanged from the spot above has been looked at there.
-    held = route.source[other, spot] != route.slot[spot]
-    for entry in range(0 if held else len(against)):
-        held |= against[entry] > 0
-    if not held:
-        for entry in range(len(value)):
-            value[entry] = 0
-        return True
-    if route.mover[spot] != NOBODY:
-        return False
-    factors = scratch.factors
-    factors[0] = payoffs[spot, WON] - payoffs[spot, SPLIT]
-    factors[1] = payoffs[spot, SPLIT] - payoffs[spot, LOST]
-    factors[2] = payoffs[spot, LOST]
-    for_weaker, for_no_stronger, for_any = factors[0], factors[1], factors[2]
-    weaker, no_stronger, everything = scratch.spare[0], scratch.spare[1], scratch.spare[2]
+    ranges, source = scratch.ranges[1 - meeting.seat], route.source[1 - meeting.seat, spot]
+    slot, payoff = route.slot[spot], meeting.payoffs[spot]
     if route.shown[spot]:
-        _rank_sums(against, ties, scratch)
-        for entry in range(len(value)):
-            value[entry] = (
-                for_weaker * weaker[entry]
-                + for_no_stronger * no_stronger[entry]
-                + for_any * everything[entry]
-            )
-    else:
-        for lane in range(LANES):
-            weaker[lane] = 0
-        for entry in range(len(against)):
-            weaker[entry + LANES] = weaker[entry] + against[entry]
-        for lane in range(LANES):
-            value[lane] = for_any * weaker[len(against) + lane]
-        for entry in range(len(value) - LANES):
-            value[entry + LANES] = value[entry]
+        everything = no_stronger = _sum_upward(ranges, source, dealt, block, scratch)
+        for_weaker, for_no_stronger = payoff[WON] - payoff[SPLIT], payoff[SPLIT] - payoff[LOST]
+        for place in range(_places(scratch) - 1, -1, -1):
+            value = for_weaker * read(scratch.sums, _WEAKER, place) + payoff[LOST] * everything
+            write(scratch.values, slot, place, value + for_no_stronger * no_stronger)
+            no_stronger = _one_place_down(no_stronger, place, dealt, block, scratch)
+        return True
+    # A range that comes unchanged from the spot above has been looked at there.
+    if route.mover[spot] != NOBODY and source != slot:
+        return False
+    everything = zeros_like(ranges)
+    for place in range(_places(scratch)):
+        everything = everything + read(ranges, source, place)
+    if route.mover[spot] != NOBODY and summed(everything) > 0:
+        return False
+    for place in range(_places(scratch)):
+        write(scratch.values, slot, place, payoff[LOST] * everything)
     return True
 
 
 @helper
-def _rank_sums(held: Floats, ties: Floats, scratch: Scratch) -> None:
-    """Fill the spare rows with how much of `held` is weaker, no stronger, and there at all.
-
-    `ties[entry]` is infinite if a hand scores the same as the one in the place before it, else 0.
-    """
-    weaker, no_stronger, everything = scratch.spare[0], scratch.spare[1], scratch.spare[2]
-    running = scratch.spare[3]
-    size = len(held)
-    for lane in range(LANES):
-        weaker[lane] = running[lane] = 0
-    # The sums only grow, so max and min can carry them along a tie. Branches would not vectorise.
-    for entry in range(size - LANES):
-        total = running[entry + LANES] = running[entry] + held[entry]
-        fresh = total - ties[entry + LANES]
-        weaker[entry + LANES] = fresh if fresh > weaker[entry] else weaker[entry]
-    for entry in range(size - LANES, size):
-        no_stronger[entry] = everything[entry] = running[entry] + held[entry]
-    for from_end in range(size - LANES):
-        place, next_place = np.uint64(size - LANES - 1 - from_end), np.uint64(size - 1 - from_end)
-        fresh = running[next_place] + ties[next_place]
-        no_stronger[place] = fresh if fresh < no_stronger[next_place] else no_stronger[next_place]
-        everything[place] = everything[next_place]
+def _sum_upward(ranges: Floats, slot: int, dealt: Dealt, block: int, scratch: Scratch) -> Lanes:
+    """Fill the scratch's sums for a range, and return all of it."""
+    below = weaker = zeros_like(ranges)
+    for place in range(_places(scratch)):
+        # The sums only grow, so a maximum can carry them along a tie.
+        fresh = below - read(dealt.ties, block, place)
+        weaker = if_above(fresh, weaker, fresh, weaker)
+        write(scratch.sums, _WEAKER, place, weaker)
+        write(scratch.sums, _BELOW, place, below)
+        below = below + read(ranges, slot, place)
+    return below
 
 
 @helper
-def _add_rows(rows: Floats, first: int, count: int, total: Floats) -> None:
-    one, other = rows[first], rows[first + min(1, count - 1)]
-    for entry in range(len(total)):
-        total[entry] = one[entry] + other[entry] if count > 1 else one[entry]
-    for number in range(first + 2, first + count):
-        row = rows[number]
-        for entry in range(len(total)):
-            total[entry] += row[entry]
+def _one_place_down(
+    no_stronger: Lanes, place: int, dealt: Dealt, block: int, scratch: Scratch
+) -> Lanes:
+    fresh = read(scratch.sums, _BELOW, place) + read(dealt.ties, block, place)
+    return if_above(no_stronger, fresh, fresh, no_stronger)
 
 
 @helper
-def _divide_range(route: Route, spot: int, table: Floats, scratch: Scratch) -> None:
-    """Share the mover's range out among its actions."""
-    ranges = scratch.ranges[route.mover[spot]]
-    held = ranges[route.source[route.mover[spot], spot]]
-    scale, even = _scales(route, spot, table, scratch)
-    for action in range(route.options[spot]):
-        weight, share = table[route.row[spot] + action], ranges[route.first_child[spot] + action]
-        for entry in range(len(share)):
-            share[entry] = held[entry] * (weight[entry] * scale[entry] + even[entry])
-
-
-@helper
-def _scales(route: Route, spot: int, table: Floats, scratch: Scratch) -> tuple[Floats, Floats]:
+def _scales(table: Floats, row: int, count: int, place: int, like: Floats) -> tuple[Lanes, Lanes]:
     """A hand takes an action with chance `weight * scale + even`: evenly if it has no weights."""
-    scale, even, size = scratch.spare[0], scratch.spare[1], table.shape[1]
-    scratch.factors[0], scratch.factors[1], scratch.factors[2] = 0, 1, 1 / route.options[spot]
-    zero, one, share = scratch.factors[0], scratch.factors[1], scratch.factors[2]
-    _add_rows(table, route.row[spot], route.options[spot], scale[:size])
-    for entry in range(size):
-        total = scale[entry]
-        scale[entry] = one / total if total > 1e-30 else zero
-        even[entry] = zero if total > 1e-30 else share
-    return scale, even
+    total = zeros_like(like)
+    for action in range(count):
+        total = total + read(table, row + action, place)
+    scale = 1 / if_above(total, _LEAST_WEIGHT, total, math.inf)
+    return scale, if_above(total, _LEAST_WEIGHT, 0, 1 / count)
 
 
 @helper
-def _record(route: Route, spot: int, played: Floats, weight: float, scratch: Scratch) -> None:
-    scratch.factors[0] = weight
-    factor = scratch.factors[0]
-    for action in range(route.options[spot]):
-        total = played[route.row[spot] + action]
-        share = scratch.ranges[route.mover[spot], route.first_child[spot] + action]
-        for entry in range(len(total)):
-            total[entry] += factor * share[entry]
+def _divide_range(
+    route: Route, spot: int, table: Floats, played: Floats, weight: float, scratch: Scratch
+) -> None:
+    """Share the mover's range out among its actions, and add that to `played` with a weight."""
+    ranges, source = scratch.ranges[route.mover[spot]], route.source[route.mover[spot], spot]
+    row, first, count = route.row[spot], route.first_child[spot], route.options[spot]
+    for place in range(_places(scratch)):
+        scale, even = _scales(table, row, count, place, ranges)
+        held = read(ranges, source, place)
+        for action in range(count):
+            share = held * (read(table, row + action, place) * scale + even)
+            write(ranges, first + action, place, share)
+            if weight:
+                so_far = read(played, row + action, place)
+                write(played, row + action, place, so_far + weight * share)
 
 
 @helper
 def _add_children(route: Route, spot: int, scratch: Scratch) -> None:
-    values = scratch.values
-    _add_rows(values, route.first_child[spot], route.options[spot], values[route.slot[spot]])
+    slot, first, count = route.slot[spot], route.first_child[spot], route.options[spot]
+    for place in range(_places(scratch)):
+        total = read(scratch.values, first, place)
+        for child in range(first + 1, first + count):
+            total = total + read(scratch.values, child, place)
+        write(scratch.values, slot, place, total)
 
 
 @helper
 def _regret(route: Route, spot: int, regrets: Floats, discount: float, scratch: Scratch) -> None:
-    value = scratch.values[route.slot[spot]]
-    scale, even = _scales(route, spot, regrets, scratch)
-    scratch.factors[0], scratch.factors[1] = 0, discount
-    zero, kept = scratch.factors[0], scratch.factors[1]
-    for entry in range(len(value)):
-        value[entry] = zero
-    for action in range(route.options[spot]):
-        regret, child = (
-            regrets[route.row[spot] + action],
-            scratch.values[route.first_child[spot] + action],
-        )
-        for entry in range(len(value)):
-            value[entry] += child[entry] * (regret[entry] * scale[entry] + even[entry])
-    for action in range(route.options[spot]):
-        regret, child = (
-            regrets[route.row[spot] + action],
-            scratch.values[route.first_child[spot] + action],
-        )
-        for entry in range(len(value)):
-            total = kept * regret[entry] + (child[entry] - value[entry])
-            regret[entry] = total if total > zero else zero
+    values, slot = scratch.values, route.slot[spot]
+    row, first, count = route.row[spot], route.first_child[spot], route.options[spot]
+    for place in range(_places(scratch)):
+        scale, even = _scales(regrets, row, count, place, values)
+        value = zeros_like(values)
+        for action in range(count):
+            chance = read(regrets, row + action, place) * scale + even
+            value = value + chance * read(values, first + action, place)
+        write(values, slot, place, value)
+        for action in range(count):
+            gain = read(values, first + action, place) - value
+            regret = discount * read(regrets, row + action, place) + gain
+            write(regrets, row + action, place, if_above(regret, 0, regret, 0))
 
 
 @helper
-def _best_child(route: Route, spot: int, table: Floats, write: bool, scratch: Scratch) -> None:
-    value, first = scratch.values[route.slot[spot]], route.first_child[spot]
-    for action in range(route.options[spot]):
-        child = scratch.values[first + action]
-        for entry in range(len(value)):
-            value[entry] = (
-                child[entry] if action == 0 or child[entry] > value[entry] else value[entry]
-            )
-    for action in range(route.options[spot] if write else 0):
-        weight, child = table[route.row[spot] + action], scratch.values[first + action]
-        for entry in range(len(value)):
-            weight[entry] = child[entry] == value[entry]
+def _best_child(route: Route, spot: int, table: Floats, adopt: bool, scratch: Scratch) -> None:
+    values, first, count = scratch.values, route.first_child[spot], route.options[spot]
+    for place in range(_places(scratch)):
+        best = read(values, first, place)
+        for child in range(first + 1, first + count):
+            best = if_above(read(values, child, place), best, read(values, child, place), best)
+        write(values, route.slot[spot], place, best)
+        for action in range(count if adopt else 0):
+            is_best = if_above(best, read(values, first + action, place), 0, 1)
+            write(table, route.row[spot] + action, place, is_best)
