@@ -24,7 +24,7 @@ _MOST_DESKS = 8
 BATCH = 16
 """Edges are followed so many at a time, which lets their waits for memory overlap."""
 NODE_MARGIN, EDGE_MARGIN = BATCH + 2, BATCH * MOST_MOVES
-_FIRST_ROOM, _LONGEST_LEASE, _WORTH_SHARING = 2 * EDGE_MARGIN, 1 << 19, 1 << 14
+_FIRST_ROOM, _LONGEST_LEASE, _WORTH_SHARING = 2 * EDGE_MARGIN, 1 << 19, 1 << 15
 
 
 class Found(NamedTuple):
