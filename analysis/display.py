@@ -5,8 +5,12 @@ from typing import Any, ClassVar
 
 
 class Displayed:
-    renderer: ClassVar[Callable[[Any], str] | None] = None
-    """Set by the public interface, since this layer writes no HTML."""
+    _renderer: ClassVar[Callable[[Any], str] | None] = None
 
     def _repr_html_(self) -> str | None:
-        return Displayed.renderer(self) if Displayed.renderer else None
+        return Displayed._renderer(self) if Displayed._renderer else None
+
+
+def show_with(renderer: Callable[[Any], str]) -> None:
+    """For the public interface to call, since this layer writes no HTML."""
+    Displayed._renderer = renderer

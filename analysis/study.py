@@ -57,7 +57,7 @@ class Study:
     @cached_property
     def visits(self) -> Floats:
         choice = self.play.choice
-        return visits(self.graph, choice).nodes
+        return visits(self.graph, choice).seen
 
     def lineup(self, players: Sequence[Player]) -> list[Ints]:
         if Player(OPTIMAL) in players:

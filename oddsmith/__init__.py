@@ -33,6 +33,7 @@ __all__ = [
     "Process",
     "Report",
     "Review",
+    "Rulebook",
     "Settings",
     "Simulated",
     "Solved",
@@ -78,14 +79,14 @@ if TYPE_CHECKING:
     from analysis.checking import Checked
     from analysis.coach.review import Review
     from analysis.exports.process import Process
+    from analysis.rulebook import Rulebook
     from analysis.simulation import Simulated
     from analysis.sweeps import Sweep
     from analysis.values import Solved
-    from oddsmith._api import (
+    from oddsmith._asking import (
         advise,
         balance,
         cache,
-        chart,
         games,
         odds,
         questions,
@@ -93,12 +94,11 @@ if TYPE_CHECKING:
         simulate,
         solve,
         strategies,
-        sweep,
     )
     from oddsmith._coaching import play, review
     from oddsmith._exporting import export, graph, process
     from oddsmith._making import check, new
-    from oddsmith._publishing import plot, report, site
+    from oddsmith._publishing import chart, plot, report, site, sweep
     from reports.balance import Report
     from reports.chart import Chart
     from solver.accuracy import Accuracy
@@ -112,34 +112,33 @@ if TYPE_CHECKING:
     from solver.errors import OddsmithError
 
 _HOMES = {
-    "Accuracy": "solver.accuracy",
-    "Advice": "analysis.advice",
-    "Balance": "analysis.balance",
-    "Chart": "reports.chart",
-    "Measure": "analysis.balance.measure",
-    "Odds": "analysis.answers",
-    "OddsmithError": "solver.errors",
-    "Report": "reports.balance",
-    "Review": "analysis.coach.review",
-    "Simulated": "analysis.simulation",
-    "Solved": "analysis.values",
-    "Sweep": "analysis.sweeps",
-    **dict.fromkeys(["play", "review"], "oddsmith._coaching"),
-    **dict.fromkeys(["plot", "report", "site"], "oddsmith._publishing"),
-    **dict.fromkeys(["Game", "Goal", "Manual", "WIN"], "solver.description.game"),
-    "Fields": "solver.description.fields",
-    "Settings": "solver.description.settings",
-    **dict.fromkeys(
-        ["CHANCE", "NOBODY", "happen", "next_seat", "option", "outcome", "rotate"],
-        "solver.description.moves",
-    ),
-    **dict.fromkeys(["dice_rolls", "dice_sums"], "solver.description.dice"),
-    **dict.fromkeys(["Strategy", "Traits"], "solver.description.traits"),
-    **dict.fromkeys(["Axis", "Layout"], "solver.description.layouts"),
-    **dict.fromkeys(["check", "new"], "oddsmith._making"),
-    **dict.fromkeys(["export", "graph", "process"], "oddsmith._exporting"),
-    "Checked": "analysis.checking",
-    "Process": "analysis.exports.process",
+    "oddsmith._asking": "advise balance cache games odds questions rules simulate solve strategies",
+    "oddsmith._coaching": "play review",
+    "oddsmith._exporting": "export graph process",
+    "oddsmith._making": "check new",
+    "oddsmith._publishing": "chart plot report site sweep",
+    "reports.balance": "Report",
+    "reports.chart": "Chart",
+    "analysis.advice": "Advice",
+    "analysis.answers": "Odds",
+    "analysis.balance": "Balance",
+    "analysis.balance.measure": "Measure",
+    "analysis.checking": "Checked",
+    "analysis.coach.review": "Review",
+    "analysis.exports.process": "Process",
+    "analysis.rulebook": "Rulebook",
+    "analysis.simulation": "Simulated",
+    "analysis.sweeps": "Sweep",
+    "analysis.values": "Solved",
+    "solver.accuracy": "Accuracy",
+    "solver.errors": "OddsmithError",
+    "solver.description.dice": "dice_rolls dice_sums",
+    "solver.description.fields": "Fields",
+    "solver.description.game": "WIN Game Goal Manual",
+    "solver.description.layouts": "Axis Layout",
+    "solver.description.moves": "CHANCE NOBODY happen next_seat option outcome rotate",
+    "solver.description.settings": "Settings",
+    "solver.description.traits": "Strategy Traits",
 }
 
 
@@ -150,8 +149,9 @@ def __getattr__(name: str) -> Any:
 
     if problem := hidden_package():
         raise ImportError(problem)
-    value = getattr(importlib.import_module(_HOMES.get(name, "oddsmith._api")), name)
-    globals()[name] = value
+    importlib.import_module("oddsmith._notebook")
+    (home,) = (module for module, names in _HOMES.items() if name in names.split())
+    value = globals()[name] = getattr(importlib.import_module(home), name)
     return value
 
 

@@ -12,7 +12,14 @@ from analysis.coach.moment import Step
 from analysis.coach.review import Review
 from analysis.coach.review import review as reviewed
 from analysis.method import APPROXIMATED
-from oddsmith._api import AnyGame, File, Number, Strategies, configured, table_around
+from oddsmith._arguments import (
+    AnyGame,
+    File,
+    Number,
+    Strategies,
+    configured,
+    table_around,
+)
 from reports import coach
 from reports.console import print_line, print_notes
 from reports.outputs import write_all, write_new

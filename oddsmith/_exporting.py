@@ -5,9 +5,16 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analysis.analyst import Analyst, BettingAnalyst, OpenAnalyst, analyst_for
+from analysis.analyst import Analyst, BettingAnalyst, OpenAnalyst
 from analysis.method import EXACT
-from oddsmith._api import AnyGame, File, Number, Strategies, configured, table_around
+from oddsmith._arguments import (
+    AnyGame,
+    File,
+    Number,
+    Strategies,
+    analyst_of,
+    table_around,
+)
 from reports.outputs import EXPORT_FORMATS, destination, write_in_pieces
 from solver.description import parsing
 from solver.description.settings import spelled
@@ -32,7 +39,7 @@ def export(
     **settings: object,
 ) -> Path:
     """Write the game as csv, drn or efg. In drn, `seat` decides and the rest play `strategies`."""
-    analyst = analyst_for(*configured(game, rules, settings), tolerance, EXACT)
+    analyst = analyst_of(game, rules, settings, tolerance, EXACT)
     place = destination(out, format, EXPORT_FORMATS, ["csv"])
     if len(place.formats) > 1:
         raise OddsmithError("an export is one file: give one format")
@@ -73,16 +80,15 @@ def process(
     **settings: object,
 ) -> Process:
     """One seat's decision process as sparse matrices. `strategies` are the other seats'."""
-    return _process(analyst_for(*configured(game, rules, settings), None, EXACT), seat, strategies)[
-        0
-    ]
+    found, _ = _process(analyst_of(game, rules, settings, method=EXACT), seat, strategies)
+    return found
 
 
 def graph(game: AnyGame, *, rules: File | None = None, **settings: object) -> nx.MultiDiGraph[int]:
     """A small game's states and moves, with their values and the best play."""
     from analysis.exports.tables import graph_of
 
-    return graph_of(_study(analyst_for(*configured(game, rules, settings), None, EXACT)))
+    return graph_of(_study(analyst_of(game, rules, settings, method=EXACT)))
 
 
 def _study(analyst: Analyst) -> Study:

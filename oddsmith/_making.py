@@ -5,7 +5,11 @@ from importlib.resources import files
 from pathlib import Path
 
 from analysis import checking
-from oddsmith._api import AnyGame, File, configured
+from oddsmith._arguments import (
+    AnyGame,
+    File,
+    configured,
+)
 from reports.outputs import write_new
 from solver.description.game import Game
 from solver.errors import OddsmithError

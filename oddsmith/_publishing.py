@@ -1,16 +1,25 @@
-"""The Python twins of `report`."""
+"""The Python twins of `chart`, `report` and `sweep`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.analyst import analyst_for
 from analysis.method import known
 from oddsmith import __version__
-from oddsmith._api import AnyGame, File, Number, checked_paper, checked_title, configured
-from reports.outputs import REPORT_FORMATS, destination, write_all
+from oddsmith._arguments import (
+    AnyGame,
+    File,
+    Number,
+    analyst_of,
+    checked_paper,
+    checked_title,
+    configured,
+)
+from reports.outputs import CARD_FORMATS, REPORT_FORMATS, destination, write_all
 from solver import games as registry
 from solver.description import house_rules, parsing
 from solver.errors import OddsmithError
@@ -20,7 +29,53 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from analysis.balance.measure import Measure
+    from analysis.sweeps import Sweep
     from reports.balance import Order, Report
+    from reports.chart import Chart
+
+
+def chart(
+    game: AnyGame,
+    at: str | None = None,
+    *,
+    card: bool = False,
+    title: str | None = None,
+    paper: str | None = None,
+    out: File | None = None,
+    formats: Iterable[str] | str | None = None,
+    method: str | None = None,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
+) -> dict[str, Chart]:
+    """The game's strategy charts, by name. With `out`, they are also written there.
+
+    With `card` there is one, named "card", which can have a `title` and a `paper`.
+    """
+    analyst = analyst_of(game, rules, settings, tolerance, method)
+    if card and at:
+        raise OddsmithError("the card covers all positions: leave out --at")
+    if not card and (title or paper):
+        raise OddsmithError("--title and --paper are for the pocket card: add --card")
+    heading, size = checked_title(title), checked_paper(paper)
+    kinds = (CARD_FORMATS, ["pdf"]) if card else ()
+    place = None if out is None else destination(out, formats, *kinds)
+
+    from reports.card import PocketCard
+    from reports.chart import Chart, save_all
+
+    charts: list[Chart] = (
+        [PocketCard(analyst.card(), heading, size)]
+        if card
+        else [Chart(source) for source in analyst.charts(at or "")]
+    )
+    if not charts:
+        raise OddsmithError(
+            f"with these settings {analyst.game.name} has no choices to chart: try a longer game"
+        )
+    if place:
+        save_all(charts, place, analyst.label)
+    return {chart.name: chart for chart in charts}
 
 
 def report(
@@ -55,7 +110,7 @@ def report(
     result = Report(dossier(analyst, full, other), order)
     if place:
         stem = place.stem or f"{analyst.label}-report"
-        result.files = write_all(place.folder, result._contents(stem, place.formats))
+        result.files = tuple(write_all(place.folder, result.contents(stem, place.formats)))
     return result
 
 
@@ -77,9 +132,7 @@ def site(
     for name in parsing.listed(games) or [game.name for game in registry.every()]:
         game = registry.find(name)
         try:
-            chosen[game.address] = analyst_for(
-                *configured(name, rules, settings), tolerance, method
-            ).settings
+            chosen[game.address] = analyst_of(name, rules, settings, tolerance, method).settings
         except OddsmithError as error:
             raise OddsmithError(f"{game.name}: {error}") from None
     order = _order(full, title, paper, tolerance, method)
@@ -90,6 +143,49 @@ def site(
     from reports import site as static_site
 
     return static_site.build(chosen, place.folder, place.formats, order)
+
+
+def sweep(
+    game: AnyGame,
+    vary: Mapping[str, object] | Sequence[str] | str,
+    measures: Iterable[str] | str | None = None,
+    *,
+    out: File | None = None,
+    formats: Iterable[str] | str | None = None,
+    processes: int | str | None = None,
+    scheduler: str | None = None,
+    method: str | None = None,
+    tolerance: Number | None = None,
+    rules: File | None = None,
+    **settings: object,
+) -> Sweep:
+    """Measure each combination of some settings: `sweep("pig", {"target": [50, 100]})`.
+
+    Fairness is always measured. With `out`, the table and a plot are also written there.
+    """
+    from analysis import sweeps
+    from analysis.balance import measure_named
+    from analysis.sweeps.plot import plotted
+    from reports.chart import Chart, save_all
+
+    found, chosen = configured(game, rules, settings)
+    varied = sweeps.plan.varied_values(found, vary)
+    for name in varied.keys() & {found.settings.named(key).name for key in settings}:
+        raise OddsmithError(f"{name} is both set and varied: keep one")
+    offered = analyst_for(found, found.settings.read({}), tolerance, method).measure_names()
+    names = list(
+        dict.fromkeys(
+            measure_named(name, offered) for name in ["fairness", *parsing.listed(measures)]
+        )
+    )
+    most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
+    place = None if out is None else destination(out, formats)
+    result = sweeps.sweep(found, chosen, varied, names, tolerance, known(method), most, scheduler)
+    if place and (sheet := plotted(result, found.manual.title)):
+        picture = Chart(sheet)
+        save_all([picture], place, found.name.removesuffix(".py"))
+        result = replace(result, files=picture.files)
+    return result
 
 
 def plot(measure: Measure, ax: Axes | None = None) -> Figure:

@@ -52,7 +52,7 @@ class Chart:
         self.name, self.title, self.accuracy, self.cost = name, title, accuracy, cost
         self.notes = tuple(notes)
         self.table = table.assign(note=" ".join(self.notes)) if self.notes else table
-        self.files: list[Path] = []
+        self.files: tuple[Path, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Chart {self.name}: {self.title}>"
@@ -83,7 +83,7 @@ class Chart:
         """Write the chart in the format that `path` ends in: png, svg, pdf, csv or md."""
         path = Path(path)
         (content,) = self._contents([known_format(path.suffix, self._formats)])
-        self.files += write_all(path.parent, [(path.name, content)])
+        self.files += tuple(write_all(path.parent, [(path.name, content)]))
         return path
 
     def _contents(self, kinds: Iterable[str]) -> Iterator[bytes]:
@@ -112,4 +112,4 @@ def save_all(charts: list[Chart], place: Destination, prefix: str) -> None:
 
     written, each = write_all(place.folder, files()), len(place.formats)
     for number, chart in enumerate(charts):
-        chart.files += written[number * each :][:each]
+        chart.files += tuple(written[number * each :][:each])

@@ -127,7 +127,8 @@ def test_simulation_agrees_with_the_solved_values_and_visits(case):
     solution, graph, play = case
     seats = graph.model.seats
     result = simulated(graph, [play.choice] * seats, games=30_000, seed=2026)
-    expected = [*solution.opening.middle[0], 0, *visits(graph, play.choice).events.values()]
+    crossed, events = visits(graph, play.choice).crossed, range(len(graph.model.game.events))
+    expected = [*solution.opening.middle[0], 0, *(crossed @ graph.kinds.has(n) for n in events)]
     # Twice the 95% interval is four standard errors.
     assert (np.abs(result.means - expected) < 2 * result.errors).all()
 

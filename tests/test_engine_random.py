@@ -171,6 +171,8 @@ def test_a_lineup_moved_round_the_table(nodes, data):
 def test_visits_count_events_and_the_chance_of_no_end(nodes):
     model = table_model(nodes)
     solution, graph, oracle = solve(model), whole_game(model), Oracle(nodes, 2)
-    seen, profile = visits(graph, frozen_play(solution, graph).choice), advised(solution, oracle)
-    assert seen.endless == pytest.approx(float(1 - oracle.ends(profile)), abs=1e-10)
-    assert seen.events["turn"] == pytest.approx(float(oracle.rolls(profile)), rel=1e-10, abs=1e-12)
+    choice, profile = frozen_play(solution, graph).choice, advised(solution, oracle)
+    flow = visits(graph, choice)
+    endless, turns = flow.seen[~graph.can_end(choice)].sum(), flow.crossed @ graph.kinds.has(0)
+    assert endless == pytest.approx(float(1 - oracle.ends(profile)), abs=1e-10)
+    assert turns == pytest.approx(float(oracle.rolls(profile)), rel=1e-10, abs=1e-12)

@@ -40,11 +40,8 @@ class Balance:
     def __repr__(self) -> str:
         return f"<Balance of {self.game}: {', '.join(self.names)}>"
 
-    def known(self, name: object) -> str:
-        return measure_named(name, self.names)
-
     def measure(self, name: str) -> Measure:
-        name = self.known(name)
+        name = measure_named(name, self.names)
         item = pass_item(self._game, self.rules, f"measure of {name}{self._variant}")
         found = _KINDS.get(name, Measure).kept(item, self._measures[name])
         return replace(found, name=name, notes=(*found.notes, *self.notes))

@@ -43,12 +43,12 @@ class Report(Displayed):
         self.tables = self._composed.tables
         """All that are written as CSV, by name."""
         self.notes = tuple(notices(dossier))
-        self.files: list[Path] = []
+        self.files: tuple[Path, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Report on {self.game}: {self.findings[0]}>"
 
-    def _contents(
+    def contents(
         self, stem: str, formats: Sequence[str], links: Mapping[str, str] | None = None
     ) -> Iterator[tuple[str, bytes]]:
         """Each file's name and bytes."""

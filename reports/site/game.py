@@ -46,7 +46,7 @@ def _pages(
     links = {"All games": f"../{index.NAME}", **index.PAGES}
     if not tables:
         del links["Explorer"]
-    yield from report._contents(
+    yield from report.contents(
         "report", list(dict.fromkeys(["html", *formats])), links | {"Report": ""}
     )
     yield "card.pdf", picture_of(card.figure(), "pdf")

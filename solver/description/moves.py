@@ -30,26 +30,26 @@ def blank_moves(width: int) -> Ints:
 
 
 @rule
-def outcome(moves: Ints, state: Ints, label: int, weight: int) -> Ints:
-    """List a result of chance that happens in `weight` ways. Returns its state, to be changed."""
+def outcome(moves: Ints, s: Ints, label: int, ways: int) -> Ints:
+    """List a result of chance that happens in so many `ways`. Returns its state, to be changed."""
     row = moves[COUNT] + 1
     if row > MOST_MOVES:
         raise GameFault(_TOO_MANY)
     moves[COUNT] = row
     after = moves[row]
-    for slot in range(len(state)):
-        after[slot] = state[slot]
+    for slot in range(len(s)):
+        after[slot] = s[slot]
     after[LABEL] = label
     # The enumerator refuses 0, which any weight that is no small whole number becomes.
-    after[WEIGHT] = weight if 0 < weight < 2**30 and int(weight) == weight else 0
+    after[WEIGHT] = ways if 0 < ways < 2**30 and int(ways) == ways else 0
     after[EVENTS] = 0
     return after
 
 
 @rule
-def option(moves: Ints, state: Ints, action: int) -> Ints:
+def option(moves: Ints, s: Ints, label: int) -> Ints:
     """List an action that the mover may take, the cautious one first. Returns its state."""
-    return outcome(moves, state, action, 1)
+    return outcome(moves, s, label, 1)
 
 
 @rule
@@ -59,16 +59,16 @@ def happen(after: Ints, event: int) -> None:
 
 
 @rule
-def next_seat(rules: Ints, after: Ints, seat_field: int) -> None:
+def next_seat(rules: Ints, after: Ints, field: int) -> None:
     """End the turn, and give the next one to the next player."""
     happen(after, END_OF_TURN)
-    after[seat_field] = after[seat_field] + 1 if after[seat_field] + 1 < rules[PLAYERS] else 0
+    after[field] = after[field] + 1 if after[field] + 1 < rules[PLAYERS] else 0
 
 
 @rule
-def rotate(state: Ints, field: int, seats: int, by: int) -> None:
+def rotate(s: Ints, field: int, seats: int, by: int) -> None:
     """Shift a per-seat field so that seat `by` comes first."""
     for _ in range(by):
-        carried = state[field]
+        carried = s[field]
         for slot in range(field + seats - 1, field - 1, -1):
-            state[slot], carried = carried, state[slot]
+            s[slot], carried = carried, s[slot]

@@ -20,33 +20,9 @@ RANDOM = "random"
 """The value of a setting that is drawn before play, when it is left to the draw."""
 
 _TAKEN = (
-    *(
-        "against",
-        "at",
-        "card",
-        "format",
-        "formats",
-        "full",
-        "game",
-        "games",
-        "measures",
-        "method",
-        "out",
-        "paper",
-    ),
-    *(
-        "processes",
-        "question",
-        "rules",
-        "scheduler",
-        "seat",
-        "seed",
-        "strategies",
-        "title",
-        "tolerance",
-        "vary",
-        "version",
-    ),
+    *("against", "at", "card", "format", "formats", "full", "game", "games", "measures", "method"),
+    *("out", "paper", "processes", "question", "rules", "scheduler", "seat", "seed", "strategies"),
+    *("title", "tolerance", "vary", "version"),
 )
 """By the keywords that the public functions have beside the settings, and by the files."""
 

@@ -4,7 +4,6 @@ The visits x solve x = e + P'x, where e marks the start. Probability is pushed a
 component by component. Unlike a sparse factorisation, that needs no memory beyond the graph.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -22,16 +21,6 @@ _DRAINED = 1e-15
 _DUST = 1e-22
 """A timeline drops chances this small. Even 10^11 of them do not add up to the tail."""
 _NOWHERE = np.empty(0, np.bool_)
-
-
-@dataclass(frozen=True)
-class Visits:
-    """Expected numbers per game, counted up to the point where play can no longer end."""
-
-    nodes: Floats
-    events: dict[str, float]
-    endless: float
-    """The chance that the game never ends."""
 
 
 class Flow(NamedTuple):
@@ -52,14 +41,9 @@ def at_roots(graph: Graph) -> Floats:
     return start
 
 
-def visits(graph: Graph, choice: Ints) -> Visits:
-    ends = graph.can_end(choice)
-    flow = _pushed(graph, choice, at_roots(graph), _NOWHERE, ~ends)
-    events = {
-        name: float(flow.crossed @ graph.kinds.has(number))
-        for number, name in enumerate(graph.model.game.events)
-    }
-    return Visits(flow.seen, events, float(flow.seen[~ends].sum()))
+def visits(graph: Graph, choice: Ints) -> Flow:
+    """Expected numbers in a game, counted up to the point where play can no longer end."""
+    return _pushed(graph, choice, at_roots(graph), _NOWHERE, ~graph.can_end(choice))
 
 
 def push(chain: Graph, start: Floats, stops: Flags = _NOWHERE) -> Flow:

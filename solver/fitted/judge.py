@@ -28,7 +28,7 @@ class Fitted:
     """
 
     def __init__(self, model: Model, network: Network, close: float, memory: int = 2**13) -> None:
-        self.model, self._network, self._close = model, network, close
+        self.model, self._close = model, close
         width, seats = model.game.fields.width, model.seats
         self._scratch = [
             blank_scratch(network, width, seats, memory) for _ in range(thread_count())

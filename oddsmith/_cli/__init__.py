@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from oddsmith._commands import app
+from oddsmith._cli.app import app
 from oddsmith._shadowing import hidden_package
 
 BAD_INPUT, INTERRUPTED = 2, 130

@@ -1,6 +1,6 @@
 """The arguments and options that several commands take."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -55,3 +55,16 @@ Method = Annotated[
         metavar="NAME", help="exact or approximate. By default, exact if it takes under 3 minutes."
     ),
 ]
+
+
+def keywords(
+    game: str | None, players: str | None, changes: list[str] | None, file: str | None, **more: Any
+) -> dict[str, Any]:
+    """For a twin. Names are checked here, so that none is taken for another argument."""
+    from solver.description.parsing import assignments
+    from solver.games import every, find
+
+    pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
+    settings = (find(game) if game else every()[0]).settings
+    named = {settings.named(key).name: text for key, text in assignments(pairs).items()}
+    return {**named, "rules": file, **more}

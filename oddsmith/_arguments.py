@@ -1,0 +1,81 @@
+"""Reading the arguments that the Python twins of the commands share.
+
+Settings are keywords, as values or as text. They override those in the house-rules file `rules`.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from analysis.analyst import Analyst, analyst_for
+from reports.outputs import PAPERS
+from solver import games as registry
+from solver.description import house_rules, parsing
+from solver.description.settings import Values
+from solver.errors import OddsmithError
+from solver.players import BEST_RESPONSE, Player
+
+if TYPE_CHECKING:
+    pass
+
+File = str | os.PathLike[str]
+AnyGame = File | registry.AnyGame
+"""A name, a game file, or a game."""
+Number = float | str
+Strategy = str | Callable[..., object]
+Strategies = Strategy | Sequence[Strategy] | None
+
+_LONGEST_TITLE = 100
+
+
+def configured(
+    game: AnyGame, file: File | None, settings: Mapping[str, object]
+) -> tuple[registry.AnyGame, Values]:
+    found = registry.find(game)
+    if not isinstance(file, str | os.PathLike | None):
+        raise OddsmithError(
+            "rules= takes a file's path: pass settings as keywords, as in **settings"
+        )
+    from_file = {} if file is None else house_rules.read(found, Path(file))
+    given = {found.settings.named(key).name: value for key, value in settings.items()}
+    return found, found.settings.read(from_file | given)
+
+
+def analyst_of(
+    game: AnyGame,
+    file: File | None,
+    settings: Mapping[str, object],
+    tolerance: object = None,
+    method: object = None,
+) -> Analyst:
+    return analyst_for(*configured(game, file, settings), tolerance, method)
+
+
+def table_around(analyst: Analyst, you: int, strategies: Strategies) -> list[Player]:
+    """`strategies` has one for all the other seats, or one for each of them."""
+    others = analyst.settings["players"] - 1
+    if strategies and not others:
+        raise OddsmithError("a solo game has no opponent to choose: leave out --strategy")
+    players = analyst.players(strategies, others)
+    if Player(BEST_RESPONSE) in players:
+        raise OddsmithError(
+            f"{BEST_RESPONSE} would have to know your strategy: choose another opponent"
+        )
+    return [*players[:you], Player("you"), *players[you:]]
+
+
+def checked_title(title: object) -> str | None:
+    """On one line, and without what cannot be printed."""
+    words = "".join(letter if letter.isprintable() else " " for letter in str(title or ""))
+    if len(words := " ".join(words.split())) > _LONGEST_TITLE:
+        raise OddsmithError(
+            f"the title has {len(words)} characters: shorten it to {_LONGEST_TITLE}"
+        )
+    return words or None
+
+
+def checked_paper(paper: object) -> str:
+    return parsing.word("the paper", paper or "a4", list(PAPERS))

@@ -1,0 +1,180 @@
+"""The commands that answer questions."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import oddsmith
+from oddsmith._cli.options import (
+    AsJson,
+    At,
+    Changes,
+    GameName,
+    HouseRules,
+    Method,
+    Players,
+    Strategies,
+    Tolerance,
+    keywords,
+)
+from oddsmith._cli.output import measures_printer, print_json, terminal, working
+
+
+def games(as_json: AsJson = False) -> None:
+    """List the games."""
+    infos = oddsmith.games()
+    print_json({"games": infos}) if as_json else terminal().games(infos)
+
+
+def rules(
+    game: GameName,
+    template: Annotated[
+        bool, typer.Option("--template", help="Give a commented house-rules file instead.")
+    ] = False,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write that template to a new file.")
+    ] = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a game's rules, settings and position notation."""
+    from reports.outputs import write_new
+
+    if out is not None and not template:
+        raise oddsmith.OddsmithError("--out is for a house-rules file: add --template")
+    book = oddsmith.rules(game, **keywords(game, players, changes, file))
+    written = [] if out is None else [write_new(out, book.template)]
+    if as_json:
+        print_json(book)
+    elif written:
+        terminal().written(written)
+    elif template:
+        # TOML is UTF-8, whatever the terminal's encoding.
+        sys.stdout.buffer.write(book.template.encode())
+    else:
+        terminal().rules(book)
+
+
+def solve(
+    game: GameName,
+    method: Method = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find each seat's chance under best play."""
+    with working():
+        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        result = oddsmith.solve(game, **settings)
+    print_json(result) if as_json else terminal().solved(result)
+
+
+def advise(
+    game: GameName,
+    at: At = "",
+    method: Method = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show every option at a position, and what each loses."""
+    with working():
+        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        result = oddsmith.advise(game, at, **settings)
+    print_json(result) if as_json else terminal().advice(result)
+
+
+def odds(
+    game: GameName,
+    question: Annotated[
+        str | None, typer.Argument(metavar="[QUESTION]", help="By default, the standard answers.")
+    ] = None,
+    at: At = "",
+    listing: Annotated[bool, typer.Option("--list", help="Show what can be asked.")] = False,
+    strategies: Strategies = None,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "--plot", metavar="PATH", help="Plot a distribution there."),
+    ] = None,
+    method: Method = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the chances at a position."""
+    settings = keywords(game, players, changes, file)
+    if listing:
+        listed = {
+            "questions": oddsmith.questions(game, **settings),
+            "strategies": oddsmith.strategies(game, **settings),
+        }
+        print_json(listed) if as_json else terminal().questions(**listed)
+        return
+    with working():
+        result = oddsmith.odds(
+            game,
+            question,
+            at,
+            strategies=strategies,
+            out=out,
+            method=method,
+            tolerance=tolerance,
+            **settings,
+        )
+    print_json(result) if as_json else terminal().odds(result)
+
+
+def simulate(
+    game: GameName,
+    at: At = "",
+    strategies: Strategies = None,
+    count: Annotated[
+        str | None,
+        typer.Option("--games", metavar="N", help="By default 100000, or 5000 in a large game."),
+    ] = None,
+    seed: Annotated[
+        str, typer.Option(metavar="N", help="The same seed plays the same games.")
+    ] = "0",
+    method: Method = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play many games, as a cross-check."""
+    with working():
+        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        result = oddsmith.simulate(
+            game, at, strategies=strategies, games=count, seed=seed, **settings
+        )
+    print_json(result) if as_json else measures_printer().simulated(result)
+
+
+def cache(
+    action: Annotated[str, typer.Argument(metavar="[list|clear]", show_default=False)] = "list",
+    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Only this game.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="The same as 'clear'.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the stored solutions, or clear them."""
+    from solver.description.parsing import tidy, word
+    from solver.files import store_folder
+
+    if game is None and tidy(action) not in ("list", "clear"):
+        action, game = "list", action
+    clear |= word("the action", action, ["list", "clear"]) == "clear"
+    entries = oddsmith.cache(game, clear=clear)
+    if as_json:
+        print_json({"folder": store_folder(), "solutions": entries, "cleared": clear})
+    else:
+        terminal().cache(store_folder(), entries, clear)

@@ -1,0 +1,34 @@
+"""Printing results. What does that is imported late, since most of it is slow to load."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Iterator
+from typing import Any
+
+
+@contextlib.contextmanager
+def working() -> Iterator[None]:
+    from reports.progress import shown
+
+    with shown():
+        yield
+
+
+def terminal() -> Any:
+    from reports import terminal
+
+    return terminal
+
+
+def measures_printer() -> Any:
+    from reports import measures
+
+    return measures
+
+
+def print_json(result: object) -> None:
+    def plain(value: Any) -> Any:
+        return vars(value) if dataclasses.is_dataclass(value) else str(value)
+
+    print(json.dumps(result, default=plain, indent=2))

@@ -1,0 +1,221 @@
+"""The commands that write files."""
+
+from typing import Annotated, Any
+
+import typer
+
+import oddsmith
+from oddsmith._cli.options import (
+    AsJson,
+    Changes,
+    Formats,
+    GameName,
+    HouseRules,
+    Measures,
+    Method,
+    Paper,
+    Players,
+    Title,
+    Tolerance,
+    keywords,
+)
+from oddsmith._cli.output import measures_printer, print_json, terminal, working
+
+
+def chart(
+    game: GameName,
+    at: Annotated[
+        str,
+        typer.Option(
+            metavar="POSITION",
+            help="For a betting game: the common roll to chart, and any history.",
+            show_default=False,
+        ),
+    ] = "",
+    card: Annotated[
+        bool,
+        typer.Option("--card", help="One pocket card instead: a PDF, or with --format also html."),
+    ] = False,
+    title: Title = None,
+    paper: Paper = None,
+    method: Method = None,
+    tolerance: Tolerance = None,
+    out: Annotated[
+        str, typer.Option(metavar="PATH", help="A folder, or a file name such as pig.pdf.")
+    ] = "out",
+    formats: Formats = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write charts and tables of optimal play."""
+    with working():
+        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        settings |= {"card": card, "title": title, "paper": paper}
+        charts = oddsmith.chart(game, at, out=out, formats=formats, **settings).values()
+    if as_json:
+        keys = ("name", "title", "files", "cost", "accuracy", "notes")
+        print_json({"charts": [{key: getattr(one, key) for key in keys} for one in charts]})
+    else:
+        notes = dict.fromkeys(note for one in charts for note in one.notes)
+        terminal().written((path for one in charts for path in one.files), notes)
+
+
+def report(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="GAME...", help="One gets a report, and several a site.", show_default=False
+        ),
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Write a site for all the games.")] = False,
+    against: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Compare with these house rules.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Add the sections that take long.")] = False,
+    out: Annotated[
+        str | None, typer.Option(metavar="PATH", help="A folder, or a file name. By default, out.")
+    ] = None,
+    formats: Annotated[
+        list[str] | None,
+        typer.Option("--format", metavar="LIST", help="Any of html,pdf,md. By default, html."),
+    ] = None,
+    title: Title = None,
+    paper: Paper = None,
+    measures: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--measure",
+            metavar="NAME",
+            help="Only print this measure, such as length, or all. May be repeated.",
+        ),
+    ] = None,
+    method: Method = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a balance report, or a site for several games."""
+    if bool(names) == every:
+        raise oddsmith.OddsmithError("name one or more games, or else give --all")
+    is_site = not names or len(names) > 1
+    if is_site and (against is not None or measures):
+        raise oddsmith.OddsmithError("--against and --measure are for one game: name just that one")
+    settings = keywords(names[0] if names else None, players, changes, file)
+    settings |= {"method": method, "tolerance": tolerance}
+    if names and measures:
+        if any([against, full, out, formats, title, paper]):
+            raise oddsmith.OddsmithError("--measure only prints: leave it out to write a report")
+        _print_measures(oddsmith.balance(names[0], **settings), measures, as_json)
+        return
+    settings |= {
+        "out": "out" if out is None else out,
+        "formats": formats,
+        "full": full,
+        "title": title,
+        "paper": paper,
+    }
+    if names and not is_site:
+        _write_report(names[0], against, settings, as_json)
+        return
+    with working():
+        files = oddsmith.site(names, **settings)
+    print_json({"index": files[0], "files": files}) if as_json else terminal().written(files[:1])
+
+
+def _write_report(game: str, against: str | None, settings: dict[str, Any], as_json: bool) -> None:
+    with working():
+        result = oddsmith.report(game, against=against, **settings)
+    if as_json:
+        keys = ("game", "rules", "findings", "notes", "files")
+        measures = {name: one.plain() for name, one in result.measures.items()}
+        print_json({**{key: getattr(result, key) for key in keys}, "measures": measures})
+    else:
+        terminal().report(result)
+
+
+def _print_measures(balance: "oddsmith.Balance", asked: list[str], as_json: bool) -> None:
+    from analysis.balance import measure_named
+    from solver.description.parsing import listed, tidy
+
+    wanted = balance.names if "all" in map(tidy, listed(asked)) else listed(asked)
+    names, found = list(dict.fromkeys(measure_named(name, balance.names) for name in wanted)), {}
+    for name in names:
+        with working():
+            found[name] = balance.measure(name)
+        if not as_json:
+            measures_printer().measure(
+                balance, name, found[name], first=len(found) == 1, last=len(found) == len(names)
+            )
+    if as_json:
+        plain = {name: measure.plain() for name, measure in found.items()}
+        print_json({"game": balance.game, "rules": balance.rules, "measures": plain})
+
+
+def sweep(
+    game: GameName,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUES", help="Such as target=10..16 or rounds=1,3,5. May be repeated."
+        ),
+    ] = None,
+    measures: Measures = None,
+    out: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a file name.")] = "out",
+    formats: Formats = None,
+    processes: Annotated[
+        str | None,
+        typer.Option(metavar="N", help="At most so many at once. By default, one a core."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
+    ] = None,
+    method: Method = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure balance over many settings, and name the fairest."""
+    with working():
+        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        settings |= {"out": out, "formats": formats, "processes": processes, "scheduler": scheduler}
+        result = oddsmith.sweep(game, vary or [], measures, **settings)
+    if as_json:
+        rows = result.table.astype(object).where(result.table.notna(), None).to_dict("records")
+        print_json(vars(result) | {"table": rows})
+    else:
+        measures_printer().sweep(result)
+
+
+def export(
+    game: GameName,
+    kind: Annotated[
+        str | None,
+        typer.Option("--format", metavar="NAME", help="csv, drn or efg. By default, csv."),
+    ] = None,
+    out: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a file name.")] = "out",
+    seat: Annotated[
+        str | None, typer.Option(metavar="N", help="For drn: who decides. By default, 1.")
+    ] = None,
+    strategies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--strategy", metavar="NAME", help="For drn: the other seats'. By default, optimal."
+        ),
+    ] = None,
+    tolerance: Tolerance = None,
+    players: Players = None,
+    changes: Changes = None,
+    file: HouseRules = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the game for Storm or Gambit, or its strategy as a table."""
+    with working():
+        settings = keywords(game, players, changes, file, tolerance=tolerance)
+        path = oddsmith.export(game, kind, out=out, seat=seat, strategies=strategies, **settings)
+    print_json({"files": [path]}) if as_json else terminal().written([path])
