@@ -60,10 +60,8 @@ class Casino:
         self, strategies: Sequence[Strategy], games: int, in_lots_of: int, rotated: bool = False
     ) -> Iterator[Sitting]:
         for number, (setup, chance) in enumerate(zip(self.setups, self.chances, strict=True)):
-            judge, count = (
-                self.source.judge(setup),
-                in_lots_of * math.ceil(chance * games / in_lots_of),
-            )
+            judge = self.source.judge(setup)
+            count = in_lots_of * math.ceil(chance * games / in_lots_of)
             start = judge.model.opening() if self._start is None else self._start
             # A multiple of every number of seats, so that game 0 of each is not rotated.
             first = number * 840 * _MOST_GAMES

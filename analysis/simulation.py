@@ -83,10 +83,8 @@ def simulate(
     position = game.position(at)
     state = start_of(game, settings, position, bool(at.strip()))
     notes = [ONE_MATCH] * bool(game.stakes(settings, position))
-    setups, games = (
-        game.setups(settings),
-        games or (_FEW_GAMES if source.is_sampled else USUAL_GAMES),
-    )
+    setups = game.setups(settings)
+    games = games or (_FEW_GAMES if source.is_sampled else USUAL_GAMES)
     drawn = np.random.default_rng(seed).multinomial(games, [float(s.chance) for s in setups])
     samples: list[Sample] = []
     for number, (setup, stop, count) in enumerate(zip(setups, drawn.cumsum(), drawn, strict=True)):

@@ -103,10 +103,8 @@ def game_values(source: Source) -> Solved:
         parts, solutions, stored = setup_values(game, settings)
         accuracy = weakest(solution.accuracy for solution in solutions)
         anywhere = weakest(solution.anywhere for solution in solutions)
-        states, seconds = (
-            sum(one.states for one in solutions),
-            sum(one.seconds for one in solutions),
-        )
+        states = sum(one.states for one in solutions)
+        seconds = sum(one.seconds for one in solutions)
     if stakes:
         parts = _by_starter(stakes, _average(parts))
     return Solved(

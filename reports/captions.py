@@ -51,10 +51,8 @@ def notes(table: StrategyTable) -> list[str]:
         seat = "best play, in the seat it suits least"
         if not table.accuracy.is_proven:
             error = difference(table.accuracy.margin, table.subject.goal.unit).split()[0]
-            cost, seat = (
-                cost.replace(" ", f" ± {error} ", 1),
-                "strong play, averaged over the seats",
-            )
+            cost = cost.replace(" ", f" ± {error} ", 1)
+            seat = "strong play, averaged over the seats"
         lines.append(
             "Where merged positions differ, a cell shows the action that loses least over real "
             f"play. Following this chart costs {cost} a game against {seat}."

@@ -114,10 +114,8 @@ def typing_fault(error: Exception, function: Function) -> GameFault | None:
     ]
     if not blamed:
         return None
-    (file, line), fix = (
-        blamed[0],
-        "in rules, use numbers, tuples, NumPy arrays and your own functions",
-    )
+    file, line = blamed[0]
+    fix = "in rules, use numbers, tuples, NumPy arrays and your own functions"
     cause = next(
         line.strip() for line in text.splitlines() if line.strip() and "nopython mode" not in line
     )

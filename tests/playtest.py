@@ -73,10 +73,8 @@ class Playtest:
         counts["comebacks"] = sum([*paid, 1 - sum(paid)][seat] for seat in behind)
         for seat, share in enumerate(paid):
             others = np.delete(standings, seat)
-            counts[f"seat-{seat + 1}"], counts[f"margin-{seat + 1}"] = (
-                share,
-                standings[seat] - others.max(),
-            )
+            counts[f"seat-{seat + 1}"] = share
+            counts[f"margin-{seat + 1}"] = standings[seat] - others.max()
         return counts
 
     def games(self, count, state):

@@ -111,10 +111,8 @@ def test_pig_takes_forty_lines_and_has_the_published_value():
     assert len((EXAMPLES / "pig.py").read_text().splitlines()) <= 40
     assert oddsmith.solve(EXAMPLES / "pig.py").values[0] == pytest.approx(0.530592725, abs=1e-9)
     at = "seat=2 {}=49,41 total=22"
-    ours, theirs = (
-        oddsmith.advise("pig", at.format("scores")),
-        oddsmith.advise(EXAMPLES / "pig.py", at.format("score")),
-    )
+    ours = oddsmith.advise("pig", at.format("scores"))
+    theirs = oddsmith.advise(EXAMPLES / "pig.py", at.format("score"))
     assert [(o.action, round(o.value, 8)) for o in ours.options] == [
         (o.action, round(o.value, 8)) for o in theirs.options
     ]

@@ -34,10 +34,8 @@ class _Tally:
         self.mistakes: list[tuple[Any, ...]] = []
 
     def add(self, study: Study, nodes: Ints, states: Ints) -> None:
-        options, often = (
-            Options(study.graph, nodes, study.play.bounds),
-            self.survey.weight * study.chance * study.visits[nodes],
-        )
+        options = Options(study.graph, nodes, study.play.bounds)
+        often = self.survey.weight * study.chance * study.visits[nodes]
         loss, label, weight = options.loss, options.label, often[options.owner]
         chosen = options.place == study.play.choice[nodes][options.owner]
         self.offered += np.bincount(label, weight, len(self.names))

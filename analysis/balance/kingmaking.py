@@ -17,10 +17,8 @@ _PIECE = 2**18
 def kingmaking(survey: Survey) -> Measure:
     def sums(study: Study) -> Floats:
         graph, chain = study.graph, survey.chain(study)
-        nodes, marked = (
-            graph.decisions[study.visits[graph.decisions] > 0],
-            np.zeros(len(graph), np.bool_),
-        )
+        nodes = graph.decisions[study.visits[graph.decisions] > 0]
+        marked = np.zeros(len(graph), np.bool_)
         for piece in np.array_split(nodes, len(nodes) // _PIECE + 1):
             marked[piece] = _is_kingmaking(study, piece)
         ever = chain.until(marked[chain.seated.origin[chain.sources]]).held.sum()

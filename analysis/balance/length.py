@@ -27,10 +27,8 @@ def length(survey: Survey) -> Measure:
     figures: dict[str, Answer] = {}
     tables = {}
     for name, event in ("turns", END_OF_TURN), ("rolls", A_ROLL):
-        chances, average = (
-            survey.pooled(partial(lengths, event)),
-            survey.average(partial(count, event)),
-        )
+        chances = survey.pooled(partial(lengths, event))
+        average = survey.average(partial(count, event))
         if name == "turns" and not average:
             continue
         figures |= distribution_figures(

@@ -157,10 +157,8 @@ def _read_decisions(survey: Survey) -> tuple[list[Situations], list[list[_Piece]
         first, which = thumb_search.distinct(seen, is_open > 0)
         for piece in own:
             piece.situation = which[piece.situation].astype(np.int32)
-        habits, features = (
-            [h.words for h in decision.habits],
-            [(f.words, f.opposite) for f in decision.features],
-        )
+        habits = [h.words for h in decision.habits]
+        features = [(f.words, f.opposite) for f in decision.features]
         kinds.append(
             Situations(decision.when, habits, features, seen[:, first], is_open[:, first] > 0)
         )

@@ -71,10 +71,8 @@ def _pay_or_drop(subject: Subject, solved: Equilibrium) -> Heat:
     deal, tables = solved.contest.deal, []
     for seat in range(2):
         decision = consult(solved, TO_THE_ROLL[:seat], None)
-        (drop, pay), often = (
-            decision.values.round(solved.accuracy.decimals),
-            decision.frequencies[1],
-        )
+        drop, pay = decision.values.round(solved.accuracy.decimals)
+        often = decision.frequencies[1]
         columns = {"pay": often.round(_FREQUENCY_DECIMALS), "value_pay": pay, "value_drop": drop}
         tables.append(hand_columns(deal).assign(seat=seat + 1, **columns))
     headings = _SEATS[0], f"{_SEATS[1]}, once the first has paid"

@@ -67,17 +67,13 @@ class _Search:
         self.kinds = [self._situations(kind) for kind in range(len(_WHEN))]
 
     def _situations(self, kind: int) -> Situations:
-        shape, dice = (
-            self.deal.scores.shape[kind == _PAYING :],
-            _dice_features(self.deal, kind != _PAYING),
-        )
+        shape = self.deal.scores.shape[kind == _PAYING :]
+        dice = _dice_features(self.deal, kind != _PAYING)
         values = np.array([np.broadcast_to(feature, shape).ravel() for feature in dice.values()])
         first, which = thumb_search.distinct(values, values[:0] > 0)
         names = [*dice, *_SPOT_FEATURES]
-        seen, is_open = (
-            [np.empty((len(names), 0), np.int64)],
-            [np.empty((len(_HABITS[kind]), 0), np.bool_)],
-        )
+        seen = [np.empty((len(names), 0), np.int64)]
+        is_open = [np.empty((len(_HABITS[kind]), 0), np.bool_)]
         for spot in self.hand.spots:
             if spot.after and _kind(spot) == kind:
                 self.columns[spot] = which.reshape(shape) + len(first) * (len(seen) - 1)

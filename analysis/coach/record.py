@@ -186,8 +186,7 @@ def _illegal(moment: Moment, quiet: Sequence[Step], token: _Token) -> OddsmithEr
     who = "in common" if token.seat is None else f"by seat {token.seat + 1}"
     return OddsmithError(
         f"{quote(token.text)} {who} is not legal here, where "
-        f"{', and then '.join(map(awaited, real))}: "
-        "check this move and the one before"
+        f"{', and then '.join(map(awaited, real))}: check this move and the one before"
     )
 
 

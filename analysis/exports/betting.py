@@ -89,8 +89,7 @@ def tree_of(contest: Contest) -> Iterator[Node]:
     if size > MOST_NODES:
         raise TooLarge(
             f"this hand's tree has {size:,} nodes, and the limit is {MOST_NODES:,}: use small "
-            "dice, "
-            "as in --set sides=3 --set coins=4"
+            "dice, as in --set sides=3 --set coins=4"
         )
     return _Walk(contest).whole()
 

@@ -34,10 +34,8 @@ def options_of(survey: Survey) -> Iterator[pd.DataFrame]:
     """In pieces: a row for each option of each decision, in canonical form."""
     for study in survey:
         model, graph, play = study.model, study.graph, study.play
-        names, decimals = (
-            np.array([action.name for action in model.actions]),
-            study.solution.anywhere.decimals,
-        )
+        names = np.array([action.name for action in model.actions])
+        decimals = study.solution.anywhere.decimals
         for nodes, states in pieces(graph):
             options = Options(graph, nodes, play.bounds)
             setup = {"set_up": study.setup.about} if len(survey.setups) > 1 else {}

@@ -53,8 +53,7 @@ class Near:
         if not (found := horizon(self.model, self._state, self._choose, "turn", _MOST_MOVES)):
             raise TooLarge(
                 "with these strategies the turn can go in millions of ways: ask about the next "
-                "roll "
-                "or the game, or choose others"
+                "roll or the game, or choose others"
             )
         return found
 

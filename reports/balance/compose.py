@@ -210,10 +210,8 @@ class Composition:
         if dossier.is_approximate:
             how = (
                 "The game was not solved. Values were fitted to it by self-play, and everyone "
-                "plays "
-                "by those, unless a section says otherwise. The numbers come from seeded games, "
-                "and "
-                "the CSV files have each figure's interval."
+                "plays by those, unless a section says otherwise. The numbers come from seeded "
+                "games, and the CSV files have each figure's interval."
             )
         else:
             how = (

@@ -130,10 +130,8 @@ def _duel(measure: Measure) -> list[Plot]:
         .iloc[0]
         .rename(lambda name: "in " + name.replace("-", " "))
     )
-    title, unit = (
-        f"What {measure.table['strategy'][0]} wins against best play",
-        measure.units["result"],
-    )
+    title = f"What {measure.table['strategy'][0]} wins against best play"
+    unit = measure.units["result"]
     return _bars(title, seats, unit, measure, _even(unit, len(seats)))
 
 
@@ -210,10 +208,8 @@ def side_by_side(compared: Compared, names: tuple[str, str]) -> list[Plot]:
         )
         values = pd.Series({f"{seat}, {names[side]}": value for seat, side, value in rows})
         counts = {len(seats_of(one)) for one in (before, after)}
-        base, marked = (
-            _even(unit, min(counts)) * (len(counts) == 1),
-            [n for n, row in enumerate(rows) if row[1]],
-        )
+        base = _even(unit, min(counts)) * (len(counts) == 1)
+        marked = [n for n, row in enumerate(rows) if row[1]]
         plots += _bars(f"{capital(unit)} with best play", values, unit, after, base, marked)
     if lengths := compared.measures.get("length"):
         tables = {name: one.table for name, one in zip(names, lengths, strict=True)}

@@ -102,10 +102,8 @@ def what_changed(compared: Compared) -> Finding:
         and readings.seats_of(before).keys() == readings.seats_of(after).keys()
     )
     if not alike:
-        verdict, lines = (
-            f"With {name} the seats cannot be compared.",
-            list(readings.favoured(after)),
-        )
+        verdict = f"With {name} the seats cannot be compared."
+        lines = list(readings.favoured(after))
     elif "spread" in before.figures:
         change = after["spread"] - before["spread"]
         scale = verdicts.in_unit(verdicts.CHANGE, unit, before["seat-1"])
@@ -117,15 +115,14 @@ def what_changed(compared: Compared) -> Finding:
         verdict = f"With {name} the game is {effect}."
         lines = [
             f"The gap between the seats goes from {gap_of(before, 'spread')} to "
-            f"{gap_of(after, 'spread')}, and seat 1's "
-            f"{'share' if is_share(unit) else 'gain'} from {said(before, 'seat-1')} to "
-            f"{said(after, 'seat-1')}."
+            f"{gap_of(after, 'spread')}, and seat 1's {'share' if is_share(unit) else 'gain'} "
+            f"from {said(before, 'seat-1')} to {said(after, 'seat-1')}."
         ]
     else:
-        verdict, lines = (
-            f"With {name} best play goes from {said(before, 'seat-1')} to {said(after, 'seat-1')}.",
-            [],
+        verdict = (
+            f"With {name} best play goes from {said(before, 'seat-1')} to {said(after, 'seat-1')}."
         )
+        lines = []
     return verdict, " ".join(filter(None, [*lines, *_other_changes(compared, alike)]))
 
 

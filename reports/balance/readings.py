@@ -18,9 +18,8 @@ from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY
 
 _TABLE_SIZES = (
     "A figure with ± is simulated, and has its 95% interval. Where the method is approximate, it "
-    "is "
-    "for strong play that is not proven best. “Random” is the share of one random player at the "
-    "table: the further below an even share, the more skill counts."
+    "is for strong play that is not proven best. “Random” is the share of one random player at "
+    "the table: the further below an even share, the more skill counts."
 )
 
 
@@ -117,11 +116,9 @@ def top_of(skill: Measure) -> str:
 
 
 def skill_counts(skill: Measure) -> tuple[str, str]:
-    ladder, unit, accuracy = (
-        skill.table.set_index("strategy"),
-        skill.units["result"],
-        skill.accuracy,
-    )
+    ladder = skill.table.set_index("strategy")
+    unit = skill.units["result"]
+    accuracy = skill.accuracy
     if "result" in ladder:
         best, blind = ladder["result"][[top_of(skill), RANDOM_PLAY]]
         verdict = verdicts.in_unit(verdicts.SKILL, unit, best)(abs(best - blind))
@@ -347,10 +344,8 @@ def _bluffs(measure: Measure) -> list[str]:
 
 def _draw(fairness: Measure) -> list[str]:
     shares, unit = fairness.table.set_index("set-up")["seat-1"], fairness.units["seat-1"]
-    width, (low, high) = (
-        shares.max() - shares.min(),
-        (entry(one, unit, fairness.accuracy) for one in (shares.min(), shares.max())),
-    )
+    width = shares.max() - shares.min()
+    low, high = (entry(one, unit, fairness.accuracy) for one in (shares.min(), shares.max()))
     return [
         f"The draw {verdicts.CHANGE[unit](width)}.",
         f"Seat 1's share runs from {low} ({shares.idxmin()}) to {high} ({shares.idxmax()}).",

@@ -37,10 +37,8 @@ def folder_of(address: str) -> str:
 
 
 def summary(dossier: Dossier, report: Report, files: Sequence[str]) -> Summary:
-    measures, fairness = (
-        {"choices": dossier.measures.get("moves"), **dossier.measures},
-        dossier.measures["fairness"],
-    )
+    measures = {"choices": dossier.measures.get("moves"), **dossier.measures}
+    fairness = dossier.measures["fairness"]
     cells = [
         said(measure, figure).removesuffix(" decisions")
         if (measure := measures.get(name)) and figure in measure.figures
@@ -75,11 +73,9 @@ def page(summaries: Mapping[str, Summary | None], title: str | None, version: st
         Table(["Game", *_COLUMNS], rows, range(1, 1 + len(_COLUMNS))),
         Paragraph(
             "A percentage is a share of the wins; for comebacks, of games in which the winner "
-            "was behind. "
-            "Length and decisions are averages, over all players. Random play is measured "
-            "against best "
-            "play, or alone. A dash means that the report has no such figure. Each report gives "
-            "its accuracy.",
+            "was behind. Length and decisions are averages, over all players. Random play is "
+            "measured against best play, or alone. A dash means that the report has no such "
+            "figure. Each report gives its accuracy.",
             "small",
         ),
     ]

@@ -94,10 +94,8 @@ def consult(solved: Equilibrium, history: Sequence[str], roll: int | None) -> De
     if roll is None or reading.table is None:
         weights, values = solved.strategy.before[spot.rows], _before_roll(solved, spot)
     else:
-        weights, other = (
-            reading.table[spot.rows, blocks.entry[roll]],
-            reading.ranges[1 - spot.mover],
-        )
+        weights = reading.table[spot.rows, blocks.entry[roll]]
+        other = reading.ranges[1 - spot.mover]
         values = _reply(solved, Round(spot, blocks.only(roll)), other, reading.table)[1:]
     best = np.arange(len(values))[:, None] == values.round(12).argmax(axis=0)
     held = reading.ranges[spot.mover] > 0

@@ -73,8 +73,7 @@ def _check_payoffs(model: Model, ends: Ints) -> None:
                 model,
                 ends[row],
                 f"the payoffs are {paid[row].tolist()}, but shares of a win lie from 0 to 1 and "
-                "add "
-                "up to at most 1; to play for a score, give goal=Goal('points')",
+                "add up to at most 1; to play for a score, give goal=Goal('points')",
             )
 
 
@@ -163,10 +162,8 @@ def check_symmetry(model: Model, states: Ints) -> None:
     refuse(unlike, "the payoffs differ")
     refuse((movers >= 0) & (counts != their_counts), "there are other options")
 
-    (after, owner, ours), (_, their_owner, theirs) = (
-        _outcomes(model, states, 0 * first),
-        _outcomes(model, forms, first),
-    )
+    after, owner, ours = _outcomes(model, states, 0 * first)
+    _, their_owner, theirs = _outcomes(model, forms, first)
     sums = np.zeros((2, len(states)), np.int64)
     np.add.at(sums[0], owner, ours)
     np.add.at(sums[1], their_owner, theirs)

@@ -212,10 +212,8 @@ def _list_edges(
             return -1
         if mover != CHANCE and not (0 <= after[LABEL] < job.actions and after[WEIGHT] == 1):
             return -1
-        tag, home = (
-            int(after[EVENTS]) | is_roll << A_ROLL | turn << TURN_AT,
-            home_of(found.states, key),
-        )
+        tag = int(after[EVENTS]) | is_roll << A_ROLL | turn << TURN_AT
+        home = home_of(found.states, key)
         prefetch(found.states.cells, home)
         # One bit for each key met, which mostly shows at once that a key has no twin.
         bit = 1 << (home & 31)
@@ -283,8 +281,6 @@ def _add_node(found: Found, desk: Desk, mover: int, checkpoint: bool, listed: in
         found.links.kind[np.uint64(edge + place)] = _kind_of(found, desk.listed[place, _TAG])
         desk.waiting[np.uint64(top + place), _ROUTE] = edge + place
         desk.waiting[np.uint64(top + place), _KEY] = desk.listed[place, _KEY]
-    desk.counts[NODE], desk.counts[EDGE], desk.counts[WAITING] = (
-        node + 1,
-        edge + listed,
-        top + listed,
-    )
+    desk.counts[NODE] = node + 1
+    desk.counts[EDGE] = edge + listed
+    desk.counts[WAITING] = top + listed

@@ -81,10 +81,8 @@ class Horizon:
         """The moves in an order that goes only forward, if they are few and have no cycle."""
         if len(self.source) > SMALL:
             return None
-        targets, first = (
-            self.target.tolist(),
-            np.searchsorted(self.source, range(self.states + 1)).tolist(),
-        )
+        targets = self.target.tolist()
+        first = np.searchsorted(self.source, range(self.states + 1)).tolist()
         waiting = np.bincount(self.target[self.target != OUTSIDE], minlength=self.states).tolist()
         moves, ready = [], [0] * (waiting[0] == 0)
         for state in ready:

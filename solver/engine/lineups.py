@@ -93,10 +93,8 @@ def results(seated: Seated, turn: int = 0) -> list[Result]:
     if trapped.any():
         ends = trapped[:, None].astype(float)
         stuck = expect(ending, Bounds(ends, ends))
-        accuracy, endless = (
-            weakest([accuracy, proven(graph, stuck)]),
-            stuck[graph.roots].middle[:, 0],
-        )
+        accuracy = weakest([accuracy, proven(graph, stuck)])
+        endless = stuck[graph.roots].middle[:, 0]
     rows = zip(bounds[graph.roots].middle, endless.tolist(), strict=True)
     return [Result(np.roll(values, -turn), accuracy, chance) for values, chance in rows]
 

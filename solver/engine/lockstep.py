@@ -114,12 +114,10 @@ class Sitting:
             going = movers != NOBODY
             if self.one_turn and number:
                 going &= states[:, EVENTS] >> END_OF_TURN & 1 == 0
-            games, states, movers, counts = (
-                games[going],
-                states[going],
-                movers[going],
-                counts[going],
-            )
+            games = games[going]
+            states = states[going]
+            movers = movers[going]
+            counts = counts[going]
             if len(games) == 0:
                 return
             report("Playing", len(numbers) - len(games), len(numbers))
@@ -158,10 +156,8 @@ def outcomes(sitting: Sitting, without_luck: bool = False) -> Outcomes:
     luck averages 0 however wrong the values are. It takes most of the spread away."""
     judge, model, count = sitting.judge, sitting.judge.model, len(sitting.games)
     luck, rolls = np.zeros((count, model.seats)), np.zeros(count, np.int64)
-    events, ends = (
-        np.zeros((count, len(model.game.events)), np.int64),
-        np.tile(sitting.start, (count, 1)),
-    )
+    events = np.zeros((count, len(model.game.events)), np.int64)
+    ends = np.tile(sitting.start, (count, 1))
     for move in sitting.moves():
         rolled = (move.movers == CHANCE) & (move.counts > 1)
         events[move.games] += move.after[:, EVENTS, None] >> np.arange(events.shape[1]) & 1

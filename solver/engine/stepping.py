@@ -68,11 +68,9 @@ def _step_all(
     step: Step, rules: Ints, states: Ints, moves: Ints, movers: Ints, counts: Ints, after: Ints
 ) -> None:
     width, listed = states.shape[1], 0
-    rules, states, moves = (
-        borrowed(rules, len(rules)),
-        borrowed(states, width),
-        borrowed(moves, width),
-    )
+    rules = borrowed(rules, len(rules))
+    states = borrowed(states, width)
+    moves = borrowed(moves, width)
     for row in range(len(states)):
         moves[COUNT] = 0
         movers[row] = step(rules, states[row], moves)
@@ -95,11 +93,9 @@ def _advance_all(
     after: Ints,
 ) -> None:
     width = states.shape[1]
-    rules, states, moves = (
-        borrowed(rules, len(rules)),
-        borrowed(states, width),
-        borrowed(moves, width),
-    )
+    rules = borrowed(rules, len(rules))
+    states = borrowed(states, width)
+    moves = borrowed(moves, width)
     for row in range(len(states)):
         moves[COUNT] = 0
         step(rules, states[row], moves)

@@ -58,12 +58,10 @@ def new_learner(scales: Ints, seats: int, seed: int) -> Learner:
 @Kernel.vectorised
 def study(learner: Learner, lessons: Lessons, count: int, batches: int, rate: float) -> None:
     """Learn from batches drawn from the first `count` lessons."""
-    network, slopes, means, squares = (
-        learner.network,
-        learner.slopes,
-        learner.means,
-        learner.squares,
-    )
+    network = learner.network
+    slopes = learner.slopes
+    means = learner.means
+    squares = learner.squares
     for _ in range(batches):
         for _ in range(BATCH):
             lesson = next_bits(learner.stream) % count

@@ -50,10 +50,8 @@ after a match.
 
 def setups(values: Values) -> list[Setup]:
     """Rings of one class share a solution, and a championship for two is made of single matches."""
-    ring, match = (
-        values["ring"],
-        {**values, "championship": False} if values["players"] == 2 else values,
-    )
+    ring = values["ring"]
+    match = {**values, "championship": False} if values["players"] == 2 else values
     if ring == rings.NO_RING:
         return [Setup(match, about="Super Six")]
     classes = rings.classes()

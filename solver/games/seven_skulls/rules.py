@@ -21,10 +21,8 @@ _BASE = MOST_SIDES + 2
 
 @functools.cache
 def deal(sides: int, triples_count: bool = True) -> Deal:
-    (hands, hand_ways), (rolls, roll_ways) = (
-        _throws(PRIVATE_DICE, sides),
-        _throws(COMMON_DICE, sides),
-    )
+    hands, hand_ways = _throws(PRIVATE_DICE, sides)
+    rolls, roll_ways = _throws(COMMON_DICE, sides)
     scores = np.empty((len(rolls), len(hands)), np.int64)
     showing = np.zeros(sides + 1, np.int64)
     _score_all.run("Scoring hands", None, hands, rolls, triples_count, showing, scores)
