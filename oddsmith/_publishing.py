@@ -190,10 +190,9 @@ def sweep(
 
 def plot(measure: Measure, ax: Axes | None = None) -> Figure:
     """A balance measure's main figure, as in the report: new, or drawn on `ax`."""
-    from reports.balance.figures import FIGURES
+    from reports.balance.figures import plots_of
 
-    name = getattr(measure, "name", None)
-    if not (plots := FIGURES[name](measure) if name in FIGURES else []):
+    if not (plots := plots_of(getattr(measure, "name", ""), measure)):
         raise OddsmithError(
             "there is nothing to plot: give a measure that has results, such as "
             "balance('pig').length()"

@@ -13,6 +13,9 @@ from matplotlib.figure import Figure
 from pypdf import PdfReader
 
 import oddsmith
+from analysis.answers import answer
+from analysis.balance.catalogue import MEASURES
+from analysis.balance.measure import Measure
 from analysis.dossier import verdicts
 from reports.document import Table, pdf
 from reports.outputs import write_all
@@ -191,3 +194,16 @@ def test_the_example_script_runs(tmp_path, monkeypatch):
 def test_a_pdf_takes_a_table_with_an_empty_column():
     pdf._register_fonts()
     assert pdf._table(Table(["Seat", ""], [["1", ""]], [1]), 400).wrap(400, 700)[1] < 100
+
+
+def test_a_new_measure_needs_only_its_place_in_the_catalogue(monkeypatch, empty_store, tmp_path):
+    def busts(survey):
+        mean = survey.average(lambda study: survey.chain(study).count(1))
+        figures = {"busts": answer(mean, "turns that are wiped out, on average", "turns")}
+        return Measure("How often does it go wrong?", figures, {}, survey.accuracy())
+
+    monkeypatch.setitem(MEASURES, "busts", busts)
+    report = oddsmith.report("pig", players=1, target=10, out=tmp_path, formats="md")
+    count = oddsmith.odds("pig", "bust", players=1, target=10).answers["bust-game-count"].value
+    assert report.measures["busts"]["busts"] == pytest.approx(count, abs=1e-9)
+    assert "Turns that are wiped out, on average: 0." in report.files[0].read_text()

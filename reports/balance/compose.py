@@ -13,7 +13,7 @@ from analysis.dossier.comparison import Compared
 from reports import captions
 from reports.balance import figures, findings, tables
 from reports.balance.plots import Plot
-from reports.balance.readings import READINGS
+from reports.balance.readings import reading_of
 from reports.balance.words import capital, listing, quoted
 from reports.chart import Chart
 from reports.document import Block, Heading, Items, Paragraph, Picture, Span, Table, Text
@@ -124,11 +124,11 @@ class Composition:
 
     def _exhibit(self, kind: str, measure: Measure, prefix: str = "") -> Iterator[Block]:
         worded = measure.accuracy.worded
-        yield Paragraph(worded(" ".join(filter(None, READINGS[kind](measure)))))
+        yield Paragraph(worded(" ".join(filter(None, reading_of(kind, measure)))))
         if kind == _RULE:
             yield Items(measure.table["line"].tolist(), "numbered")
         # A lone bar says no more than its sentence, so a topic does without.
-        plots = [] if prefix and kind in ("fairness", _RULE) else figures.FIGURES[kind](measure)
+        plots = [] if prefix and kind in ("fairness", _RULE) else figures.plots_of(kind, measure)
         for plot in plots:
             yield self._plot(replace(plot, title=worded(plot.title)), prefix, kind)
         if kind == _SIZES:

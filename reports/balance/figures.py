@@ -174,7 +174,7 @@ def _by_row(
     return plots
 
 
-FIGURES: dict[str, Callable[[Measure], list[Plot]]] = {
+_FIGURES: dict[str, Callable[[Measure], list[Plot]]] = {
     "fairness": _fairness,
     "length": _length,
     "skill": _skill,
@@ -189,12 +189,15 @@ FIGURES: dict[str, Callable[[Measure], list[Plot]]] = {
     "pots": lambda m: _spread(m, "pots", "The chance of each size of pot, in coins"),
     "bluffs": _bluffs,
     "moves": _uptake,
-    "draw": lambda m: [],
     "duel": _duel,
     "starts": _by_row("The change for seat 1", "change", first=1),
     "uptake": _uptake,
     "variants": _by_row("The change for seat 1", "change"),
 }
+
+
+def plots_of(kind: str, measure: Measure) -> list[Plot]:
+    return _FIGURES[kind](measure) if kind in _FIGURES else []
 
 
 def side_by_side(compared: Compared, names: tuple[str, str]) -> list[Plot]:

@@ -253,8 +253,8 @@ def comebacks(measure: Measure) -> tuple[str, str]:
     return (
         f"{capital(verdicts.COMEBACKS(measure['comebacks']))}.",
         f"In {said(measure, 'comebacks')} of games the winner was behind after some round, and "
-        "the lead "
-        f"changes {number(measure['lead-changes'], '', measure.accuracy)} times on average.",
+        f"the lead changes {number(measure['lead-changes'], '', measure.accuracy)} times on "
+        "average.",
     )
 
 
@@ -397,7 +397,7 @@ def _variants(measure: Measure) -> list[str]:
     return [*lines, "Each row is a new solve. The values are seat 1's."]
 
 
-READINGS: dict[str, Callable[[Measure], list[str]]] = {
+_READINGS: dict[str, Callable[[Measure], list[str]]] = {
     "fairness": _fairness,
     "length": _length,
     "skill": _skill,
@@ -423,3 +423,12 @@ READINGS: dict[str, Callable[[Measure], list[str]]] = {
     "uptake": _uptake,
     "variants": _variants,
 }
+
+
+def reading_of(kind: str, measure: Measure) -> list[str]:
+    """A measure with no reading of its own has its figures listed."""
+    if kind in _READINGS:
+        return _READINGS[kind](measure)
+    return [
+        f"{capital(one.meaning)}: {said(measure, name)}." for name, one in measure.figures.items()
+    ]
