@@ -16,7 +16,7 @@ test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slow: $(VENV)/.dev
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest --numprocesses 2 -m slow
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -30,8 +30,8 @@ bench: $(VENV)/.bench
 bench-large: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.large $(PARTS)
 
-test-wheel: $(VENV)/.dev
-	sh .ci/try-wheel $(BIN)/python
+test-wheel:
+	sh .ci/try-wheel $(PYTHON)
 
 clean:
 	rm -rf "$(VENV)" build dist

@@ -16,6 +16,10 @@ FITTED = GAME | {"method": "approximate"}
 RING = "1,2,skull,5,saber,3,4"
 
 
+def slowly(*arguments):
+    return pytest.param(*arguments, marks=pytest.mark.slow)
+
+
 def exactly(question, strategies="approximate", at=None):
     return oddsmith.odds(question=question, at=at, strategies=strategies, **GAME).answers
 
@@ -93,17 +97,17 @@ def test_one_fit_serves_all_rings(empty_store):
 @pytest.mark.parametrize(
     ("table", "position"),
     [
-        (
+        (f"saebel --players 5 --set ring={RING}", "hands=abe,bb,cc,dd,ee roll=3"),
+        slowly(
             "halloween --players 8",
             "round=3 seat=8 scores=20,21,22,23,24,25,26,20 total=9 pumpkins=9",
         ),
-        ("skulduggery --players 4 --set spirit=2", "scores=14,9,3,3 roll=2,4,6 decider=3"),
-        (f"saebel --players 5 --set ring={RING}", "hands=abe,bb,cc,dd,ee roll=3"),
-        (
+        slowly("skulduggery --players 4 --set spirit=2", "scores=14,9,3,3 roll=2,4,6 decider=3"),
+        slowly(
             f"saebel --players 3 --set ring={RING} --set championship=true",
             "hands=a,bb,c points=3,5,1 placed=yes",
         ),
-        (
+        slowly(
             "microbin --players 4 --set target=6",
             "seat=2 scores=5,3,1,0 covered=4,5,6 stopped=yes decider=4",
         ),
