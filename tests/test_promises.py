@@ -58,12 +58,13 @@ def test_nothing_is_offered_by_accident():
 @pytest.mark.parametrize("game", SOLVED)
 def test_a_solution_still_opens(game, empty_store):
     shutil.copytree(RELEASED / "store", empty_store)
-    kept, advised = oddsmith.solve(game, **SOLVED[game]), oddsmith.advise(game, **SOLVED[game])
+    settings, at = SOLVED[game], "hand=3,1" if game == "seven-skulls" else ""
+    kept, advice = oddsmith.solve(game, **settings), oddsmith.advise(game, at, **settings)
     assert kept.stored
     oddsmith.cache(clear=True)
-    again, margin = oddsmith.solve(game, **SOLVED[game]), 2 * kept.accuracy.margin + 1e-12
+    again, margin = oddsmith.solve(game, **settings), 2 * kept.accuracy.margin + 1e-12
     assert kept.values == pytest.approx(again.values, abs=margin)
-    assert advised.options[0].action == oddsmith.advise(game, **SOLVED[game]).options[0].action
+    assert advice.options[0].action == oddsmith.advise(game, at, **settings).options[0].action
 
 
 def test_house_rules_and_a_reward_chart_still_open():
