@@ -192,11 +192,11 @@ def _one_side(
     counting = counted is not None
     terms = graph.most_moves
     largest = max(float(np.abs(leaves).max(initial=1)), _FIRST_COUNT_GUESS * counting)
-    guessed = values is not None
+    guessed, steered = values is not None, most_idle > 0 or graph.must_end
     values = np.empty((len(graph), leaves.shape[1])) if values is None else values
     while True:
         if not guessed:
-            even = graph.must_end and not counting
+            even = steered and not counting and len(leaves) > 0
             values.fill(leaves.mean() if even else leaves.min(initial=0))
         values[graph.leaves] = leaves
         rounding = (terms + 4) * _ROUNDOFF * largest
@@ -204,7 +204,7 @@ def _one_side(
             choice=choice,
             reply=reply,
             fewest=counting,
-            steered=most_idle > 0 or graph.must_end,
+            steered=steered,
             most_idle=most_idle,
             gain=event_counts(graph, counted) * (1 + side * rounding),
             side=side,
