@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 from analysis.display import Displayed
 from solver.accuracy import Accuracy
 from solver.description.parsing import tidy
+from solver.errors import unknown
 
 CHANCE = "chance"
 Number = float | Fraction
@@ -36,8 +38,24 @@ class Question:
     meaning: str
 
 
+class Figured(Displayed, ABC):
+    """A result whose numbers can be looked up by name, as in a dictionary."""
+
+    @property
+    @abstractmethod
+    def _by_name(self) -> Mapping[str, Answer]: ...
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __getitem__(self, name: str) -> float:
+        if name not in self._by_name:
+            raise unknown("figure", name, self._by_name)
+        return self._by_name[name].value
+
+
 @dataclass(frozen=True)
-class Odds(Displayed):
+class Odds(Figured):
     """The result of `odds`."""
 
     game: str
@@ -55,6 +73,10 @@ class Odds(Displayed):
     """The chance of each value, for a question about a number."""
     files: tuple[Path, ...] = ()
     method: str = "exact"
+
+    @property
+    def _by_name(self) -> Mapping[str, Answer]:
+        return self.answers
 
 
 def answer(value: Number, meaning: str, unit: str = CHANCE) -> Answer:

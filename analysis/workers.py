@@ -17,6 +17,7 @@ from typing import Any
 
 import psutil
 
+from solver.errors import OddsmithError, TooLarge
 from solver.memory import spare_bytes
 from solver.progress import POLL_SECONDS, listening
 from solver.threads import thread_count
@@ -25,13 +26,24 @@ Job = dict[str, Any]
 Outcome = dict[str, Any]
 """Plain data, like a job. If it has a `problem`, `room` says whether that was want of memory."""
 
+PROBLEM = "problem"
 Stages = dict[int, str]
 
 _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from analysis.workers import serve; serve(*sys.argv[2:])"
 )
-_LOST = {"problem": "its worker was killed, most likely for want of memory", "room": True}
+_LOST = {PROBLEM: "its worker was killed, most likely for want of memory", "room": True}
+
+
+def outcome_of(work: Callable[[Job], Outcome], job: Job) -> Outcome:
+    """Whatever goes wrong with one job, the others are still wanted."""
+    try:
+        return work(job)
+    except (TooLarge, MemoryError) as error:
+        return {PROBLEM: str(error) or "out of memory", "room": True}
+    except Exception as error:
+        return {PROBLEM: str(error) if isinstance(error, OddsmithError) else repr(error)}
 
 
 def serve(module: str, function: str) -> None:

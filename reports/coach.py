@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from random import Random
 from typing import TYPE_CHECKING
 
 from analysis.answers import is_share
-from analysis.coach.moment import Faces, Moment, Step
+from analysis.coach.moment import Moment, Step
+from analysis.coach.playing import steps_of
 from reports import terminal
 from reports.console import print_line, print_table
 from reports.numbers import amount
 from solver.accuracy import Accuracy
-from solver.description.moves import CHANCE, NOBODY
+from solver.description.moves import NOBODY
 from solver.description.parsing import in_digits, tidy
 from solver.description.settings import spelled
 from solver.errors import either
@@ -34,28 +34,19 @@ def play(
     keep: Callable[[list[Step]], None],
 ) -> list[Step]:
     """Play until the game ends or the user leaves. `keep` gets the steps before each question."""
-    # Two streams, so that an opponent who mixes does not change the dice.
-    dice, whim, steps = Random(f"dice {seed}"), Random(f"whim {seed}"), list[Step]()
+    steps: list[Step] = []
+
+    def ask(at: Moment) -> str | None:
+        keep(steps)
+        return _asked(at)
+
     print_line(f"Type an action or its short form, {_HINT} for the worth of each, or {_QUIT}.\n")
-    while moment.mover != NOBODY:
-        move: str | Faces | None
-        if moment.mover == CHANCE:
-            move = moment.throw(dice)
-        elif len(moment.options) == 1:
-            move = moment.options[0]
-        elif moment.mover == you:
-            keep(steps)
-            move = _asked(moment)
-        else:
-            move = moment.pick(players[moment.mover], whim)
-        if move is None:
-            return steps
-        after = moment.after(move) if isinstance(move, str) else moment.after_roll(move)
-        assert after
-        steps.append(Step(moment, move, after))
-        _narrate(steps[-1], you)
-        moment = after
-    print_line(f"\nThe game is over. {moment.board()}")
+    for step in steps_of(moment, you, players, seed, ask):
+        steps.append(step)
+        _narrate(step, you)
+        moment = step.after
+    if moment.mover == NOBODY:
+        print_line(f"\nThe game is over. {moment.board()}")
     return steps
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from reports.console import print_line, print_notes, print_table, terminal
-from reports.numbers import amount, by_seat, figure, with_interval
+from reports.numbers import amount, by_seat, figure, with_interval, without_idle_columns
 from solver.accuracy import Accuracy, stated
 from solver.description.parsing import typed
 from solver.description.settings import spelled
@@ -67,8 +67,7 @@ def measure(balance: Balance, name: str, found: Measure, first: bool, last: bool
 
 def sweep(result: Sweep) -> None:
     print_line(f"{result.game}: {spelled(result.rules)}")
-    failed = result.table["problem"] != ""
-    shown = result.table[[*result.varied, *result.headlines, *["problem"] * int(failed.any())]]
+    failed, shown = result.table["problem"] != "", result.brief
     _frame(shown, result.units, _readable(result.accuracy or Accuracy("exact", 0)))
     if result.fairest:
         terminal().print(
@@ -101,8 +100,7 @@ def _frame(table: pd.DataFrame, units: Mapping[str, str], digits: Accuracy) -> N
             return typed(value)
         return "" if math.isnan(value) else amount(value, units.get(column, ""), digits)
 
-    # A column that is all zeros, such as the chance of no end, says nothing.
-    table = table[[name for name in table.columns if name != "endless" or table[name].any()]]
+    table = without_idle_columns(table)
     names = [str(name) for name in table.columns]
     rows = (
         [cell(*pair) for pair in zip(names, row, strict=True)]

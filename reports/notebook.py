@@ -67,11 +67,7 @@ def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
             if 0 < len(result.table) <= _LONGEST_TABLE:
                 yield readable(result.table, result.units, result.accuracy)
         case Sweep() if result.accuracy:
-            yield readable(
-                result.table[[*result.varied, *result.headlines, "problem"]],
-                result.units,
-                result.accuracy,
-            )
+            yield readable(result.brief, result.units, result.accuracy)
         case Review():
             yield Paragraph([Span(coach.verdict(result), "strong")])
             yield from (Table(*table) for table in coach.review_tables(result))

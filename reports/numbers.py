@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from analysis.answers import Answer, is_share
 from solver.accuracy import EXACT, Accuracy, simulated, stated
 from solver.description.game import WIN
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def amount(value: float, unit: str, accuracy: Accuracy) -> str:
@@ -60,3 +64,8 @@ def difference(value: float, unit: str) -> str:
 
 def file_size(count: int) -> str:
     return f"{count / 1e6:,.1f} MB" if count >= 1e5 else f"{count / 1e3:.0f} kB"
+
+
+def without_idle_columns(table: "pd.DataFrame") -> "pd.DataFrame":
+    """The chance of no end says nothing if it is 0 throughout."""
+    return table[[name for name in table.columns if name != "endless" or table[name].any()]]

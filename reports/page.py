@@ -20,6 +20,8 @@ from matplotlib.text import Text
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
+from solver.errors import OddsmithError, quote
+
 POINT = 1 / 72
 SHORT_SIDE, LONG_SIDE, MARGIN = 8.27, 11.0, 0.45
 """The width of A4 and the height of Letter, so that a page fits both."""
@@ -97,6 +99,7 @@ class Page:
 
     def figure(self, axes: Axes | None = None) -> Figure:
         """A new figure of the page's own size, or that of `axes`, to which the page is scaled."""
+        require_axes(axes)
         if axes is None:
             axes = Figure((self.width, self.height), facecolor=PAPER).add_axes((0, 0, 1, 1))
         axes.set(xlim=(0, self.width), ylim=(self.height, 0), aspect="equal")
@@ -135,6 +138,11 @@ class Page:
                 text.set_fontsize(BODY * scale)
             plot.tick_params(labelsize=BODY * scale)
         return figure
+
+
+def require_axes(axes: object) -> None:
+    if not isinstance(axes, Axes | None):
+        raise OddsmithError(f"ax must be a matplotlib Axes, not {quote(axes)}")
 
 
 def root_of(axes: Axes) -> Figure:

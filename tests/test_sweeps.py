@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 import oddsmith
+from analysis import sweeps
 from analysis.sweeps import plan
 from solver import games
 from solver.progress import listening
@@ -74,6 +75,25 @@ def test_figures_in_different_units_get_their_own_columns(tmp_path):
     result = oddsmith.sweep("pig", {"players": [1, 2]}, target=2, out=tmp_path / "plot.png")
     assert result.table["seat-1-turns"][0] == pytest.approx(6 / 5)
     assert result.table["seat-1"].isna().tolist() == [True, False]
+
+
+def test_a_simulated_figure_keeps_its_own_error():
+    figure = {"value": 24.8, "unit": "turns", "error": 0.2}
+    outcome = {"figures": {"turns-mean": figure}, "headlines": ["turns-mean"], "spread": None}
+    outcome["accuracy"] = {"kind": "simulated", "error": 0.01}
+    result = sweeps._summary("game", {}, [{"target": 4}], [outcome], 0, ())
+    assert result.brief.to_dict("records") == [
+        {"target": 4, "turns-mean": 24.8, "turns-mean-error": 0.2}
+    ]
+
+
+def test_a_setting_may_share_its_name_with_a_figure(tmp_path):
+    text = oddsmith.new(tmp_path / "start").read_text().replace('"target"', '"spread"')
+    (tmp_path / "mine.py").write_text(text)
+    result = oddsmith.sweep(tmp_path / "mine.py", "spread=4,12", "kingmaking", out=tmp_path)
+    assert result.table["spread"].tolist() == [4, 12] and result.fairest == {"spread": 12}
+    assert result.headlines == ("seat-1", "fairness-spread")
+    assert result.notes == ("With players=2 there is no kingmaking.",)
 
 
 def test_an_interrupted_sweep_goes_on_where_it_stopped():

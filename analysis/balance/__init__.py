@@ -1,6 +1,6 @@
 """A game's balance, as measures that are worked out when they are first asked for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -8,6 +8,7 @@ from analysis.answers import plain_name
 from analysis.balance.measure import Measure, RuleOfThumb, TurnFlow
 from analysis.kept import pass_item
 from solver.description.game import BaseGame
+from solver.description.parsing import listed
 from solver.description.settings import Values
 from solver.errors import unknown
 
@@ -18,6 +19,12 @@ def measure_named(name: object, names: Sequence[str]) -> str:
     if plain_name(name) not in names:
         raise unknown("measure", str(name), names)
     return plain_name(name)
+
+
+def measures_named(asked: Iterable[str] | str | None, names: Sequence[str]) -> list[str]:
+    """Each once. "all" stands for all the `names`."""
+    wanted = names if "all" in map(plain_name, listed(asked)) else listed(asked)
+    return list(dict.fromkeys(measure_named(name, names) for name in wanted))
 
 
 class Balance:

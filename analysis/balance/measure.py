@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from analysis.answers import CHANCE, Answer, Number, answer, mean, quantile
-from analysis.display import Displayed
+from analysis.answers import CHANCE, Answer, Figured, Number, answer, mean, quantile
 from analysis.kept import columns_of, kept
 from solver.accuracy import Accuracy
-from solver.errors import unknown
 from solver.store import Item
 
 if TYPE_CHECKING:
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Measure(Displayed):
+class Measure(Figured):
     """A few figures, and the tables behind them."""
 
     question: str
@@ -39,10 +37,9 @@ class Measure(Displayed):
         """The main table."""
         return next(iter(self.tables.values()), pd.DataFrame())
 
-    def __getitem__(self, figure: str) -> float:
-        if figure not in self.figures:
-            raise unknown("figure", figure, self.figures)
-        return self.figures[figure].value
+    @property
+    def _by_name(self) -> Mapping[str, Answer]:
+        return self.figures
 
     def worded(self) -> Self:
         """With no word of best play, unless that is proven."""

@@ -15,7 +15,7 @@ from analysis.survey import expected_bytes
 from analysis.sweeps import plan
 from analysis.sweeps.cluster import run_on_cluster
 from analysis.sweeps.worker import address_of, make_job, run_job
-from analysis.workers import Job, Outcome, run_locally
+from analysis.workers import PROBLEM, Job, Outcome, run_locally
 from solver.accuracy import Accuracy, weakest
 from solver.description.parsing import typed
 from solver.description.settings import Values
@@ -23,8 +23,6 @@ from solver.errors import OddsmithError
 from solver.games import AnyGame, find
 from solver.progress import report
 from solver.store import Item
-
-PROBLEM = "problem"
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,8 @@ class Sweep(Displayed):
     """The settings that are the same in every job."""
     varied: tuple[str, ...]
     table: pd.DataFrame
-    """A row for each job: the varied settings, every figure, the accuracy, and any `problem`."""
+    """A row for each job: the varied settings, every figure, the accuracy, and any `problem`.
+    A simulated figure is followed by its own error."""
     headlines: tuple[str, ...]
     """The main figure of each measure."""
     units: dict[str, str]
@@ -48,6 +47,13 @@ class Sweep(Displayed):
     """The jobs that an earlier run had finished."""
     notes: tuple[str, ...]
     files: tuple[Path, ...] = ()
+
+    @property
+    def brief(self) -> pd.DataFrame:
+        """The table, cut down to the headlines with their errors, and any problems."""
+        figures = [column for name in self.headlines for column in (name, error_column(name))]
+        problems = [PROBLEM] * bool((self.table[PROBLEM] != "").any())
+        return self.table.filter([*self.varied, *figures, *problems])
 
 
 def sweep(
@@ -118,6 +124,27 @@ def _with_one_unit_a_name(outcomes: Sequence[Outcome]) -> list[Outcome]:
     return [outcome if PROBLEM in outcome else renamed(outcome) for outcome in outcomes]
 
 
+def error_column(figure: str) -> str:
+    return f"{figure}-error"
+
+
+def _cells(name: str, figure: Mapping[str, Any]) -> dict[str, float]:
+    error = {} if figure["error"] is None else {error_column(name): figure["error"]}
+    return {name: figure["value"], **error}
+
+
+def _row(changes: Mapping[str, Any], outcome: Outcome) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        name: value if isinstance(value, int | str) else typed(value)
+        for name, value in changes.items()
+    }
+    for name, figure in outcome.get("figures", {}).items():
+        row |= _cells(name, figure)
+    if accuracy := outcome.get("accuracy"):
+        row |= {"accuracy": accuracy["kind"], "error": accuracy["error"]}
+    return row | {PROBLEM: outcome.get(PROBLEM, "")}
+
+
 def _summary(
     game: str,
     fixed: dict[str, Any],
@@ -128,26 +155,21 @@ def _summary(
 ) -> Sweep:
     outcomes = _with_one_unit_a_name(outcomes)
     done = [outcome for outcome in outcomes if PROBLEM not in outcome]
-    units = {name: one["unit"] for outcome in done for name, one in outcome["figures"].items()}
-    rows = [
-        {
-            name: value if isinstance(value, int | str) else typed(value)
-            for name, value in changes.items()
-        }
-        | {name: one["value"] for name, one in outcome.get("figures", {}).items()}
-        | outcome.get("accuracy", {})
-        | {PROBLEM: outcome.get(PROBLEM, "")}
-        for changes, outcome in zip(combinations, outcomes, strict=True)
-    ]
-    table = pd.DataFrame(rows, columns=[*combinations[0], *units, "kind", "error", PROBLEM])
-    fairest = None
-    if "spread" in table:
-        fairest = combinations[int(table["spread"].round(9).argmin())]
+    units = {
+        column: one["unit"]
+        for outcome in done
+        for name, one in outcome["figures"].items()
+        for column in _cells(name, one)
+    }
+    rows = [_row(*pair) for pair in zip(combinations, outcomes, strict=True)]
+    table = pd.DataFrame(rows, columns=[*combinations[0], *units, "accuracy", "error", PROBLEM])
+    spreads = pd.Series([outcome.get("spread") for outcome in outcomes], dtype=float).round(9)
+    fairest = combinations[int(spreads.argmin())] if spreads.notna().any() else None
     return Sweep(
         game=game,
         rules=fixed,
         varied=tuple(combinations[0]),
-        table=table.rename(columns={"kind": "accuracy"}),
+        table=table,
         headlines=tuple(dict.fromkeys(name for outcome in done for name in outcome["headlines"])),
         units=units,
         fairest=fairest,

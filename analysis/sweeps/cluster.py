@@ -6,7 +6,7 @@ from collections.abc import Generator, Mapping
 from typing import Any
 
 from analysis.sweeps.worker import run_job
-from analysis.workers import Job, Outcome
+from analysis.workers import PROBLEM, Job, Outcome
 from solver.errors import OddsmithError, quote
 from solver.progress import POLL_SECONDS
 
@@ -69,4 +69,4 @@ def _outcome(future: Any) -> Outcome | None:
         return None
     # A job that kills every worker it is given to, or a worker that cannot import Oddsmith.
     except Exception as error:
-        return {"problem": f"it failed on the cluster ({type(error).__name__}: {error})"}
+        return {PROBLEM: f"it failed on the cluster ({type(error).__name__}: {error})"}

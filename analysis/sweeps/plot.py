@@ -4,7 +4,8 @@ import pandas as pd
 
 from analysis.answers import is_share
 from analysis.sheets import Curves, Subject
-from analysis.sweeps import PROBLEM, Sweep
+from analysis.sweeps import Sweep
+from analysis.workers import PROBLEM
 from solver.description.game import WIN
 from solver.description.parsing import typed
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from analysis.analyst import analyst_for
-from analysis.workers import Job, Outcome
+from analysis.workers import Job, Outcome, outcome_of
 from solver import games
 from solver.accuracy import weakest
 from solver.description.game import BaseGame
-from solver.errors import OddsmithError, TooLarge
+from solver.errors import OddsmithError
 from solver.fingerprint import package_fingerprint
 
 
@@ -37,31 +37,33 @@ def make_job(
 
 
 def run_job(job: Job) -> Outcome:
-    """`figures`, `headlines` and `accuracy`, unless there is a problem."""
-    try:
-        if job["code"] != package_fingerprint("solver", "analysis"):
-            raise OddsmithError("the worker has another version of Oddsmith: install the same one")
-        game = games.find(job["game"])
-        balance = analyst_for(
-            game, game.settings.read(job["settings"]), job["tolerance"], job["method"]
-        ).balance()
-        # Some measures are only for some numbers of players.
-        measures = [balance.measure(name) for name in job["measures"] if name in balance.names]
-    except (TooLarge, MemoryError) as error:
-        return {"problem": str(error) or "out of memory", "room": True}
-    # Whatever goes wrong with one job, the others are still wanted.
-    except Exception as error:
-        return {"problem": str(error) if isinstance(error, OddsmithError) else repr(error)}
+    """The `figures` by column, and more, unless there is a problem. Fairness comes first."""
+    return outcome_of(_measured, job)
+
+
+def _measured(job: Job) -> Outcome:
+    if job["code"] != package_fingerprint("solver", "analysis"):
+        raise OddsmithError("the worker has another version of Oddsmith: install the same one")
+    game = games.find(job["game"])
+    settings = game.settings.read(job["settings"])
+    balance = analyst_for(game, settings, job["tolerance"], job["method"]).balance()
+    measures = [balance.measure(name) for name in job["measures"] if name in balance.names]
+    lacking = [name for name in job["measures"] if name not in balance.names]
+    figures: dict[str, Any] = {}
+    headlines = []
+    for measure in measures:
+        for place, (name, one) in enumerate(measure.figures.items()):
+            column = f"{measure.name}-{name}" if name in figures or name in settings else name
+            figures[column] = asdict(one)
+            headlines += [column] * (place == 0 or name == "spread")
+    spread = measures[0].figures.get("spread")
     return {
-        "figures": {
-            name: asdict(one) for measure in measures for name, one in measure.figures.items()
-        },
-        "headlines": [
-            name
-            for measure in measures
-            for n, name in enumerate(measure.figures)
-            if n == 0 or name == "spread"
+        "figures": figures,
+        "headlines": headlines,
+        "spread": spread and spread.value,
+        "notes": [
+            *balance.notes,
+            *(f"With players={settings['players']} there is no {name}." for name in lacking),
         ],
-        "notes": list(balance.notes),
         "accuracy": asdict(weakest(measure.accuracy for measure in measures)),
     }

@@ -7,8 +7,9 @@ import pandas as pd
 from analysis.answers import CHANCE, is_share
 from analysis.balance.measure import Measure
 from analysis.dossier.comparison import Compared
+from analysis.dossier.judgements import top_of, uptake_of
 from reports.balance.plots import Bars, Plot, Spread, Transitions
-from reports.balance.readings import is_fixed, seats_of, top_of, uptake_of
+from reports.balance.readings import is_fixed, seats_of
 from reports.balance.words import capital, entry, number
 from solver.accuracy import EXACT
 

@@ -2,8 +2,9 @@
 
 from analysis.answers import is_share
 from analysis.balance.measure import Measure
-from analysis.dossier import Dossier, verdicts
+from analysis.dossier import Dossier
 from analysis.dossier.comparison import Compared
+from analysis.dossier.judgements import is_uneven, matters
 from reports.balance import readings
 from reports.balance.readings import gap_of, said
 from reports.balance.words import capital, gap, listing, quoted
@@ -37,7 +38,7 @@ def findings(dossier: Dossier) -> list[Finding]:
 
 
 def _evening(fairness: Measure, variants: Measure | None) -> Finding | None:
-    if not readings.is_uneven(fairness):
+    if not is_uneven(fairness):
         return None
     start, variant = readings.head_start(fairness), variants and _fairer(fairness, variants)
     if start and variant:
@@ -52,9 +53,7 @@ def _fairer(fairness: Measure, variants: Measure) -> tuple[str, str] | None:
     """The variant with the smallest gap, and that gap, if it makes a difference."""
     spreads = variants.table.set_index("variant")["spread"].dropna().astype(float)
     unit, gain = variants.units["spread"], fairness["spread"] - spreads.min()
-    if gain > 2 * variants.accuracy.margin and verdicts.in_unit(
-        verdicts.CHANGE, unit, fairness["seat-1"]
-    ).rank(gain):
+    if matters(gain, unit, fairness["seat-1"], variants.accuracy):
         return quoted(str(spreads.idxmin())), gap(spreads.min(), unit, variants.accuracy)
     return None
 
@@ -106,12 +105,9 @@ def what_changed(compared: Compared) -> Finding:
         lines = list(readings.favoured(after))
     elif "spread" in before.figures:
         change = after["spread"] - before["spread"]
-        scale = verdicts.in_unit(verdicts.CHANGE, unit, before["seat-1"])
-        effect = (
-            ("less fair" if change > 0 else "fairer")
-            if scale.rank(abs(change)) and abs(change) > 2 * accuracy.margin
-            else "about as fair"
-        )
+        effect = "less fair" if change > 0 else "fairer"
+        if not matters(abs(change), unit, before["seat-1"], accuracy):
+            effect = "about as fair"
         verdict = f"With {name} the game is {effect}."
         lines = [
             f"The gap between the seats goes from {gap_of(before, 'spread')} to "

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from reports.cells import STRONG, ink_on
-from reports.page import INK, PAPER, SOFT_INK, root_of
+from reports.page import INK, PAPER, SOFT_INK, require_axes, root_of
 from reports.sheets.heat import SHADES
 
 _WIDTH, _SIZE, _LONGEST_LABEL = 5.4, 10, 24
@@ -36,6 +36,7 @@ class Plot(ABC):
     def in_words(self) -> str: ...
 
     def figure(self, axes: Axes | None = None) -> Figure:
+        require_axes(axes)
         title = textwrap.fill(self.title, 58)
         if axes is None:
             figure = Figure(

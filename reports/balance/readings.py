@@ -8,13 +8,14 @@ import pandas as pd
 from analysis.answers import is_share
 from analysis.balance.measure import Measure
 from analysis.dossier import verdicts
-from reports.balance.words import amount, capital, entry, gap, listing, number, quoted
+from analysis.dossier.judgements import dead_and_rare, edge_of, fairest_tables, is_uneven, top_of
+from reports.balance.words import capital, entry, gap, listing, number, quoted, with_unit
 from reports.numbers import accuracy_of
 from solver.accuracy import EXACT, simulated
 from solver.description.betting import COINS
 from solver.description.game import WIN
 from solver.errors import either
-from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY
+from solver.players import RANDOM_PLAY
 
 _TABLE_SIZES = (
     "A figure with ± is simulated, and has its 95% interval. Where the method is approximate, it "
@@ -25,7 +26,7 @@ _TABLE_SIZES = (
 
 def said(measure: Measure, figure: str) -> str:
     one = measure.figures[figure]
-    return amount(one.value, one.unit, accuracy_of(one, measure.accuracy))
+    return with_unit(one.value, one.unit, accuracy_of(one, measure.accuracy))
 
 
 def gap_of(measure: Measure, figure: str) -> str:
@@ -63,7 +64,7 @@ def favoured(fairness: Measure) -> tuple[str, str]:
         if scale.rank(fairness["spread"])
         else f"with a slight edge for {best}."
     )
-    most, least = (amount(seats[seat], unit, accuracy) for seat in (best, worst))
+    most, least = (with_unit(seats[seat], unit, accuracy) for seat in (best, worst))
     if unit not in (WIN.unit, COINS.unit):
         return verdict, f"With best play {best} averages {most} and {worst} {least}."
     if not is_share(unit):
@@ -77,10 +78,6 @@ def favoured(fairness: Measure) -> tuple[str, str]:
         f"With best play {best} takes {most} of the wins and {worst} takes {least}, a gap of "
         f"{gap_of(fairness, 'spread')}.",
     )
-
-
-def is_uneven(fairness: Measure) -> bool:
-    return "spread" in fairness.figures and fairness["spread"] > 2 * fairness.accuracy.margin + 1e-9
 
 
 def head_start(fairness: Measure) -> tuple[str, str] | None:
@@ -111,36 +108,18 @@ def taking_turns(fairness: Measure) -> tuple[str, str]:
     )
 
 
-def top_of(skill: Measure) -> str:
-    return APPROXIMATE if APPROXIMATE in set(skill.table["strategy"]) else OPTIMAL
-
-
 def skill_counts(skill: Measure) -> tuple[str, str]:
-    ladder = skill.table.set_index("strategy")
-    unit = skill.units["result"]
-    accuracy = skill.accuracy
-    if "result" in ladder:
-        best, blind = ladder["result"][[top_of(skill), RANDOM_PLAY]]
-        verdict = verdicts.in_unit(verdicts.SKILL, unit, best)(abs(best - blind))
-        numbers = (
-            f"Best play gets {amount(best, unit, accuracy)} and random play "
-            f"{amount(blind, unit, accuracy)}."
-        )
-    else:
-        best, even = ladder[f"against {RANDOM_PLAY}"][[top_of(skill), RANDOM_PLAY]]
-        verdict = verdicts.in_unit(verdicts.SKILL, unit, ladder.iloc[:, 0][top_of(skill)])(
-            abs(best - even)
-        )
-        got, fair = amount(best, unit, accuracy), amount(even, unit, accuracy)
-        told = {
-            WIN.unit: f"wins {got} of games, where {fair} would be even",
-            COINS.unit: f"wins {got} a hand",
-        }
-        numbers = (
-            "Against random play, best play "
-            f"{told.get(unit, f'averages {got}, and random play {fair}')}."
-        )
-    return f"Skill {verdict}.", numbers
+    edge, unit = edge_of(skill), skill.units["result"]
+    best, blind = (with_unit(value, unit, skill.accuracy) for value in (edge.best, edge.blind))
+    told = {
+        WIN.unit: f"wins {best} of games, where {blind} would be even",
+        COINS.unit: f"wins {best} a hand",
+    }.get(unit, f"averages {best}, and random play {blind}")
+    solo = f"Best play gets {best} and random play {blind}."
+    return (
+        f"Skill {edge.verdict}.",
+        solo if edge.is_solo else f"Against random play, best play {told}.",
+    )
 
 
 def choices_matter(choices: Measure) -> tuple[str, str]:
@@ -154,32 +133,15 @@ def choices_matter(choices: Measure) -> tuple[str, str]:
     )
 
 
-def uptake_of(options: pd.DataFrame) -> "pd.Series[float]":
-    """How often each action is taken when it is open."""
-    named = options.set_index("action")
-    return (named["taken per game"] / named["open per game"]).astype(float)
-
-
 def dead_options(options: pd.DataFrame) -> tuple[str, str]:
-    uptake = uptake_of(options)
-    dead = (
-        options["action"][options["verdict"] == "never right"].tolist()
-        if "verdict" in options
-        else []
-    )
-    rare = [
-        name
-        for name, share in uptake.items()
-        if not verdicts.RARELY.rank(share) and name not in dead
-    ]
+    dead, rare = dead_and_rare(options)
     limit = f"{verdicts.RARELY.limits[0]:.0%}"
     never = dead and (
         f"{listing(map(quoted, dead))} {'are' if dead[1:] else 'is'} never right in a "
         "position that best play meets. "
     )
     seldom = rare and (
-        f"Best play takes {listing(quoted(str(name)) for name in rare)} under {limit} of the "
-        "times it could."
+        f"Best play takes {listing(map(quoted, rare))} under {limit} of the times it could."
     )
     if dead or rare:
         count = len(dead or rare)
@@ -224,7 +186,7 @@ def _skill(measure: Measure) -> list[str]:
     lines = list(skill_counts(measure))
     for name in simple["strategy"].tail(1):
         against = " against best play" * ("result" not in ladder)
-        result = amount(measure[f"{name}-result"], unit, measure.accuracy)
+        result = with_unit(measure[f"{name}-result"], unit, measure.accuracy)
         lines.append(f"The best of the simple strategies, {quoted(name)}, gets {result}{against}.")
     return lines
 
@@ -286,16 +248,13 @@ def fairest_table(sizes: Measure) -> tuple[str, str]:
         about = gap(row["spread"], unit, simulated(error) if error else EXACT)
         return f"{about} with {row['players']}" + ", by simulation" * bool(error)
 
-    def is_level(row: dict[Any, Any]) -> bool:
-        errors = row["seats error"] + fairest["seats error"]
-        return bool(row["spread"] - fairest["spread"] <= 2 * errors)
-
-    if is_level(worst):
+    level = [row["players"] for row in fairest_tables(sizes)]
+    if worst["players"] in level:
         return (
             "The number of players hardly changes its fairness.",
             f"The gap between the seats is {told(fairest)}.",
         )
-    counts = either([str(row["players"]) for row in rows if is_level(row)])
+    counts = either(level)
     return (
         f"The seats are closest with {counts} players.",
         f"The gap is {told(fairest)}, and {told(worst)}.",
@@ -368,7 +327,7 @@ def _starts(measure: Measure) -> list[str]:
     (norm, value, _), *others = measure.table.itertuples(index=False)
     unit = measure.units["seat-1"]
     changes = (f"{start}: {moved(change, unit, measure)}." for start, _, change in others)
-    return [f"{norm} gives seat 1 {amount(value, unit, measure.accuracy)}.", *changes]
+    return [f"{norm} gives seat 1 {with_unit(value, unit, measure.accuracy)}.", *changes]
 
 
 def _uptake(measure: Measure) -> list[str]:

@@ -10,7 +10,7 @@ from analysis.balance.measure import Measure
 from analysis.dossier.comparison import Compared
 from reports.balance.words import capital, entry, heading, number
 from reports.document import Span, Table, Text
-from reports.numbers import with_interval
+from reports.numbers import with_interval, without_idle_columns
 from solver.accuracy import EXACT, Accuracy, simulated
 
 _CODE = ("position", "settings")
@@ -27,7 +27,7 @@ def readable(table: pd.DataFrame, units: Mapping[str, str], accuracy: Accuracy) 
             [Span(str(value), "code")] if column in _CODE else "" if value is None else str(value)
         )
 
-    names = [name for name in map(str, table.columns) if name != "endless" or table[name].any()]
+    names = [str(name) for name in without_idle_columns(table).columns]
     rows = [[cell(name, row[name]) for name in names] for row in table.to_dict("records")]
     header = [
         heading(name) + ", points" * (name in _SIGNED and is_share(units.get(name, "")))

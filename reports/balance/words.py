@@ -41,8 +41,7 @@ def _written(value: float, unit: str, accuracy: Accuracy, places: int, signed: b
     return text + "%" * is_share(unit)
 
 
-def amount(value: float, unit: str, accuracy: Accuracy) -> str:
-    """With its unit."""
+def with_unit(value: float, unit: str, accuracy: Accuracy) -> str:
     text = number(value, unit, accuracy)
     return text if is_share(unit) else f"{text} {singular(unit) if text == '1' else unit}"
 

@@ -11,7 +11,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from analysis.survey import expected_bytes, is_quick
-from analysis.workers import run_locally
+from analysis.workers import PROBLEM, run_locally
 from reports.balance import Order
 from reports.document.html import SIGNATURE
 from reports.outputs import draft, drafting, publish
@@ -70,8 +70,8 @@ def build(
                     report(stages, sum(map(bool, summaries.values())), len(games))
                     continue
                 name, outcome = names[news[0]], news[1]
-                if "problem" in outcome:
-                    raise OddsmithError(f"{name}: {outcome['problem']}")
+                if PROBLEM in outcome:
+                    raise OddsmithError(f"{name}: {outcome[PROBLEM]}")
                 files[name], summaries[name] = outcome["files"], outcome["summary"]
                 # An earlier site stays whole until the new one is. Without one, why wait?
                 if not earlier:

@@ -5,38 +5,29 @@ from pathlib import Path
 
 from analysis.analyst import Analyst, analyst_for
 from analysis.dossier import Dossier, dossier
-from analysis.workers import Job, Outcome
+from analysis.workers import Job, Outcome, outcome_of
 from reports.balance import Order, Report
 from reports.card import PocketCard
 from reports.encodings import picture_of
 from reports.outputs import draft
 from reports.site import explorer, index
 from solver import games
-from solver.errors import OddsmithError, TooLarge
 
 
 def build(job: Job) -> Outcome:
     """The `files` that it drafted, and the game's `summary` for the index."""
-    try:
-        game, order = games.find(job["game"]), Order(**job["order"])
-        analyst = analyst_for(
-            game, game.settings.read(job["settings"]), order.tolerance, order.method
-        )
-        found = dossier(analyst, order.full)
-        report = Report(found, order)
-        pages = _pages(analyst, found, report, order, job["formats"])
-        files = draft(
-            Path(job["drafts"]),
-            ((f"{index.folder_of(job['game'])}/{name}", page) for name, page in pages),
-        )
-        return {
-            "files": files,
-            "summary": index.summary(found, report, [Path(name).name for name in files]),
-        }
-    except (TooLarge, MemoryError) as error:
-        return {"problem": str(error) or "out of memory", "room": True}
-    except Exception as error:
-        return {"problem": str(error) if isinstance(error, OddsmithError) else repr(error)}
+    return outcome_of(_drafted, job)
+
+
+def _drafted(job: Job) -> Outcome:
+    game, order = games.find(job["game"]), Order(**job["order"])
+    analyst = analyst_for(game, game.settings.read(job["settings"]), order.tolerance, order.method)
+    found = dossier(analyst, order.full)
+    report, folder = Report(found, order), index.folder_of(job["game"])
+    pages = _pages(analyst, found, report, order, job["formats"])
+    files = draft(Path(job["drafts"]), ((f"{folder}/{name}", page) for name, page in pages))
+    names = [Path(name).name for name in files]
+    return {"files": files, "summary": index.summary(found, report, names)}
 
 
 def _pages(
