@@ -80,15 +80,19 @@ def chosen(game: Game, settings: Values, asked: str | None, patience: float) -> 
     if may_change and expected.seconds > patience:
         return APPROXIMATE
     try:
-        for model in sorted(lacking, key=lambda model: -game.size(model.rules)):
-            require_room(model, game.size(model.rules))
-            codec_for(model)
+        require_solvable(lacking)
     except TooLarge as error:
         if may_change:
             return APPROXIMATE
         other = "use --method approximate, or " * may_approximate
         raise TooLarge(str(error).replace("choose ", f"{other}choose ")) from None
     return EXACT
+
+
+def require_solvable(models: Sequence[Model]) -> None:
+    for model in sorted(models, key=lambda model: -model.game.size(model.rules)):
+        require_room(model, model.game.size(model.rules))
+        codec_for(model)
 
 
 def only_exact(name: str) -> OddsmithError:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from analysis.analyst import Analyst, analyst_for
 from reports.outputs import PAPERS
@@ -18,9 +17,6 @@ from solver.description.settings import Values
 from solver.errors import OddsmithError
 from solver.players import BEST_RESPONSE, Player
 
-if TYPE_CHECKING:
-    pass
-
 File = str | os.PathLike[str]
 AnyGame = File | registry.AnyGame
 """A name, a game file, or a game."""
@@ -29,6 +25,7 @@ Strategy = str | Callable[..., object]
 Strategies = Strategy | Sequence[Strategy] | None
 
 _LONGEST_TITLE = 100
+_PLURALS = {"format": "formats", "measure": "measures", "strategy": "strategies"}
 
 
 def configured(
@@ -39,6 +36,8 @@ def configured(
         raise OddsmithError(
             "rules= takes a file's path: pass settings as keywords, as in **settings"
         )
+    for key in settings.keys() & _PLURALS.keys() - {one.name for one in found.settings}:
+        raise OddsmithError(f"{key} is no setting: in Python, that option is {_PLURALS[key]}=")
     from_file = {} if file is None else house_rules.read(found, Path(file))
     given = {found.settings.named(key).name: value for key, value in settings.items()}
     return found, found.settings.read(from_file | given)

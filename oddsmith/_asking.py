@@ -118,7 +118,7 @@ def simulate(
     count = None if games is None else parsing.whole("the number of games", games, 100, 10**9)
     start = parsing.whole("the seed", seed, 0, 10**18 - 1)
     return analyst_of(game, rules, settings, tolerance, method).simulate(
-        at or "", strategies, count, start
+        str(at or ""), strategies, count, start
     )
 
 

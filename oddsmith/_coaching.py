@@ -67,7 +67,7 @@ def play(
         if path:
             write_all(path.parent, [(path.name, text(steps).encode())])
 
-    path = None if out is None else write_new(str(out), text([]))
+    path = None if out is None else write_new(out, text([]))
     with shown():
         opening.values()
     print_line(f"{found.manual.title}: {spelled(analyst.settings)}\n{remark}")
@@ -92,6 +92,7 @@ def review(
 
     The record of a game of your own needs that `game` too.
     """
-    kept = record.parse(Path(file), read_text(Path(file)), find(game) if game else None)
+    path = parsing.path("the record", file)
+    kept = record.parse(path, read_text(path), find(game) if game else None)
     opening = analyst_for(kept.game, kept.settings, tolerance, method).opening()
     return reviewed(kept, opening, record.replay(kept, opening))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.analyst import Analyst, BettingAnalyst, OpenAnalyst
-from analysis.method import EXACT
+from analysis.method import EXACT, models_of, require_solvable
 from oddsmith._arguments import (
     AnyGame,
     File,
@@ -52,7 +52,7 @@ def export(
 
     about = f"{analyst.game.name}: {spelled(analyst.settings)}"
     if kind == "drn":
-        found, table = _process(analyst, seat or 1, strategies)
+        found, table = _process(analyst, 1 if seat is None else seat, strategies)
         pieces = exports.as_drn(
             found, [about, table], _study(analyst).model.goal.fewest is not None
         )
@@ -67,6 +67,7 @@ def export(
     else:
         from analysis.survey import Survey
 
+        _require_room(analyst)
         pieces = exports.as_csv(tables.options_of(Survey(analyst.source)), analyst.source.notes)
     return write_in_pieces(place.folder / f"{place.stem or analyst.label}.{kind}", pieces)
 
@@ -91,6 +92,11 @@ def graph(game: AnyGame, *, rules: File | None = None, **settings: object) -> nx
     return graph_of(_study(analyst_of(game, rules, settings, method=EXACT)))
 
 
+def _require_room(analyst: OpenAnalyst) -> None:
+    """An export has no other method to turn to."""
+    require_solvable(models_of(analyst.game, analyst.settings))
+
+
 def _study(analyst: Analyst) -> Study:
     from analysis.advice import require_real_setup
     from analysis.study import Study
@@ -98,7 +104,7 @@ def _study(analyst: Analyst) -> Study:
     if not isinstance(analyst, OpenAnalyst):
         raise OddsmithError(f"{analyst.game.name} has hidden dice: export it as efg or csv")
     require_real_setup(analyst.game, analyst.settings)
-    _ = analyst.source.method
+    _require_room(analyst)
     return Study(analyst.game, analyst.game.setups(analyst.settings)[0])
 
 

@@ -11,17 +11,18 @@ from oddsmith._arguments import (
     configured,
 )
 from reports.outputs import write_new
+from solver.description import parsing
 from solver.description.game import Game
 from solver.errors import OddsmithError
 
 
 def new(name: File) -> Path:
     """Write a working game to start from, as NAME.py."""
-    path = Path(str(name).removesuffix(".py") + ".py")
+    path = Path(str(parsing.path("the name", name)).removesuffix(".py") + ".py")
     if not (title := " ".join(re.findall(r"[^\W_]+", path.name.removesuffix(".py"))).title()):
         raise OddsmithError("a game needs a name, such as my_game")
     text = (files("oddsmith") / "_starter.py").read_text(encoding="utf-8")
-    return write_new(str(path), text.replace("Starter", title))
+    return write_new(path, text.replace("Starter", title))
 
 
 def check(game: AnyGame, *, rules: File | None = None, **settings: object) -> checking.Checked:

@@ -19,7 +19,7 @@ from oddsmith._arguments import (
     checked_title,
     configured,
 )
-from reports.outputs import CARD_FORMATS, REPORT_FORMATS, destination, write_all
+from reports.outputs import CARD_FORMATS, REPORT_FORMATS, destination, place_for, write_all
 from solver import games as registry
 from solver.description import house_rules, parsing
 from solver.errors import OddsmithError
@@ -59,7 +59,7 @@ def chart(
         raise OddsmithError("--title and --paper are for the pocket card: add --card")
     heading, size = checked_title(title), checked_paper(paper)
     kinds = (CARD_FORMATS, ["pdf"]) if card else ()
-    place = None if out is None else destination(out, formats, *kinds)
+    place = place_for(out, formats, *kinds)
 
     from reports.card import PocketCard
     from reports.chart import Chart, save_all
@@ -67,7 +67,7 @@ def chart(
     charts: list[Chart] = (
         [PocketCard(analyst.card(), heading, size)]
         if card
-        else [Chart(source) for source in analyst.charts(at or "")]
+        else [Chart(source) for source in analyst.charts(str(at or ""))]
     )
     if not charts:
         raise OddsmithError(
@@ -99,10 +99,11 @@ def report(
     found, chosen = configured(game, rules, settings)
     analyst, other = analyst_for(found, chosen, tolerance, method), None
     if against is not None:
-        theirs = {**configured(game, None, settings)[1], **house_rules.read(found, Path(against))}
-        other = str(checked_title(Path(against).name[-100:])), found.settings.read(theirs)
+        file = parsing.path("against", against)
+        theirs = {**configured(game, None, settings)[1], **house_rules.read(found, file)}
+        other = str(checked_title(file.name[-100:])), found.settings.read(theirs)
     order = _order(full, title, paper, tolerance, method)
-    place = None if out is None else destination(out, formats, REPORT_FORMATS, ["html"])
+    place = place_for(out, formats, REPORT_FORMATS, ["html"])
 
     from analysis.dossier import dossier
     from reports.balance import Report
@@ -129,7 +130,10 @@ def site(
 ) -> list[Path]:
     """Write a static site for some games, or for all. Returns its files, the index first."""
     chosen = {}
-    for name in parsing.listed(games) or [game.name for game in registry.every()]:
+    names = list(registry.NAMES) if games is None else parsing.listed(games)
+    if not names:
+        raise OddsmithError("a site needs a game: name some, or give None for all")
+    for name in names:
         game = registry.find(name)
         try:
             chosen[game.address] = analyst_of(name, rules, settings, tolerance, method).settings
@@ -164,7 +168,7 @@ def sweep(
     Fairness is always measured. With `out`, the table and a plot are also written there.
     """
     from analysis import sweeps
-    from analysis.balance import measure_named
+    from analysis.balance import measures_named
     from analysis.sweeps.plot import plotted
     from reports.chart import Chart, save_all
 
@@ -173,13 +177,9 @@ def sweep(
     for name in varied.keys() & {found.settings.named(key).name for key in settings}:
         raise OddsmithError(f"{name} is both set and varied: keep one")
     offered = analyst_for(found, found.settings.read({}), tolerance, method).measure_names()
-    names = list(
-        dict.fromkeys(
-            measure_named(name, offered) for name in ["fairness", *parsing.listed(measures)]
-        )
-    )
+    names = measures_named(["fairness", *parsing.listed(measures)], offered)
     most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
-    place = None if out is None else destination(out, formats)
+    place = place_for(out, formats)
     result = sweeps.sweep(found, chosen, varied, names, tolerance, known(method), most, scheduler)
     if place and (sheet := plotted(result, found.manual.title)):
         picture = Chart(sheet)
@@ -194,7 +194,7 @@ def plot(measure: Measure, ax: Axes | None = None) -> Figure:
 
     if not (plots := plots_of(getattr(measure, "name", ""), measure)):
         raise OddsmithError(
-            "there is nothing to plot: give a measure that has results, such as "
+            "there is nothing to plot: give a measure that has a figure in the report, such as "
             "balance('pig').length()"
         )
     return plots[0].figure(ax)

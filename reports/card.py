@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 
 from analysis.card import Card, Grid
 from reports import captions, markdown
-from reports.balance.words import amount, gap
+from reports.balance.words import gap, with_unit
 from reports.cells import Cell, draw_legend, ink_on
 from reports.chart import Chart
 from reports.document import Heading, Items, Paragraph, html
@@ -62,7 +62,7 @@ class PocketCard(Chart):
         if card.exploited is not None:
             cost += (
                 " An opponent who knows that you follow it can win "
-                f"{amount(card.exploited, unit, card.accuracy)} a hand."
+                f"{with_unit(card.exploited, unit, card.accuracy)} a hand."
             )
         return [card.accuracy.worded(cost), *self.notes]
 

@@ -16,6 +16,7 @@ from reports import captions, markdown
 from reports.encodings import csv_of, our_style, picture_of
 from reports.outputs import FORMATS, Destination, known_format, write_all
 from solver.accuracy import Accuracy
+from solver.description import parsing
 from solver.progress import report
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Chart:
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the chart in the format that `path` ends in: png, svg, pdf, csv or md."""
-        path = Path(path)
+        path = parsing.path("the file", path)
         (content,) = self._contents([known_format(path.suffix, self._formats)])
         self.files += tuple(write_all(path.parent, [(path.name, content)]))
         return path

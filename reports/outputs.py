@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from solver.description.parsing import listed, tidy
-from solver.errors import OddsmithError, unknown
+from solver.description import parsing
+from solver.errors import OddsmithError, either, unknown
 from solver.files import UNFINISHED, replacing
 
 FORMATS = ("png", "svg", "pdf", "csv", "md")
@@ -36,13 +36,16 @@ def destination(
     usual: Sequence[str] = FORMATS,
 ) -> Destination:
     """Understand `out` as a folder, or as a file if it ends in a format, and try writing there."""
-    path = Path(out).expanduser()
-    chosen = list(dict.fromkeys(known_format(name, known) for name in listed(formats)))
+    path = parsing.path("out", out)
+    chosen = list(dict.fromkeys(known_format(name, known) for name in parsing.listed(formats)))
     is_file_name = path.suffix.lower()[1:] in FORMATS + EXPORT_FORMATS + _MEANT_AS_FILES
     if is_file_name and not os.path.isdir(path):  # noqa: PTH112
-        place = Destination(
-            path.parent, tuple(chosen or [known_format(path.suffix, known)]), path.stem
-        )
+        own = known_format(path.suffix, known)
+        if chosen and own not in chosen:
+            raise OddsmithError(
+                f"--out names a {own} file, but --format asks for {either(chosen)}: change one"
+            )
+        place = Destination(path.parent, tuple(chosen or [own]), path.stem)
     else:
         place = Destination(path, tuple(chosen or usual), None)
     try:
@@ -51,6 +54,18 @@ def destination(
     except OSError as error:
         raise unwritable(place.folder, error) from None
     return place
+
+
+def place_for(
+    out: str | os.PathLike[str] | None,
+    formats: Iterable[str] | str | None,
+    known: Sequence[str] = FORMATS,
+    usual: Sequence[str] = FORMATS,
+) -> Destination | None:
+    """For work that writes only if it is given an `out`."""
+    if out is None and formats:
+        raise OddsmithError("formats are for files: say where to write them with out=")
+    return None if out is None else destination(out, formats, known, usual)
 
 
 @contextlib.contextmanager
@@ -114,16 +129,16 @@ def write_in_pieces(path: Path, pieces: Iterable[bytes]) -> Path:
     return path
 
 
-def write_new(out: str, text: str) -> Path:
+def write_new(out: str | os.PathLike[str], text: str) -> Path:
     """Write a file for the user to edit, and so never over one that they may have edited."""
-    path = Path(out).expanduser()
+    path = parsing.path("out", out)
     if os.path.lexists(path):
-        raise OddsmithError(f"{out!r} already exists: choose a new file name with --out")
+        raise OddsmithError(f"{str(out)!r} already exists: choose a new file name with --out")
     return write_in_pieces(path, [text.encode()])
 
 
 def known_format(name: str, known: Sequence[str] = FORMATS) -> str:
-    cleaned = tidy(name).removeprefix(".").replace("markdown", "md")
+    cleaned = parsing.tidy(name).removeprefix(".").replace("markdown", "md")
     if cleaned not in known:
         raise unknown("format", name, known)
     return cleaned

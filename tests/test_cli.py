@@ -282,14 +282,42 @@ def test_any_seven_skulls_position_gives_odds_or_our_own_error(data):
         assert sum(answers[name].value for name in ("win", "split", "lose")) == pytest.approx(1)
 
 
-def test_the_python_twins_raise_our_own_error():
-    for call in (
-        lambda: oddsmith.solve(None),
-        lambda: oddsmith.solve("pig", rules={"target": 9}),
-        lambda: oddsmith.sweep("pig", {5: [1]}),
-        lambda: oddsmith.sweep("pig", {"target": [9]}, measures=5),
-        lambda: oddsmith.odds("pig", strategies={1: "random"}),
-        lambda: oddsmith.balance("pig", target=3).fairness()["sprad"],
-    ):
-        with pytest.raises(oddsmith.OddsmithError):
-            call()
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("solve(None)", "unknown game"),
+        ("solve('pig', rules={'target': 9})", "a file's path"),
+        ("sweep('pig', {5: [1]})", "unknown setting"),
+        ("sweep('pig', {'target': [9]}, measures=5)", "unknown measure"),
+        ("odds('pig', strategies={1: 'random'})", "strateg"),
+        ("odds('pig', strategy='random')", "that option is strategies="),
+        ("odds('pig', 'margin', out=5, target=3)", "out must be a path"),
+        ("balance('pig', target=3).fairness()['sprad']", "did you mean 'spread'"),
+        ("report('pig', against={'target': 5})", "against must be a path"),
+        ("report('pig', formats='pdf')", "with out="),
+        ("chart('pig', at=5)", "leave out --at"),
+        ("chart('pig', out='x.pdf', formats='csv')", "names a pdf file"),
+        ("chart('pig', target=6)['hold'].save(None)", "must be a path"),
+        ("chart('pig', target=6)['hold'].figure(5)", "matplotlib Axes"),
+        ("plot(balance('pig', target=3).length(), 5)", "matplotlib Axes"),
+        ("export('pig', out=None)", "out must be a path"),
+        ("export('pig', 'drn', seat=0, target=3)", "the seat must be"),
+        ("export('halloween', players=8)", "GB: choose fewer players"),
+        ("review(None)", "must be a path"),
+        ("new(None)", "must be a path"),
+        ("site([])", "needs a game"),
+        ("dice_sums('2')", "give up to"),
+        ("dice_rolls(2, None)", "give up to"),
+        ("Settings().whole('seed', 1, 1, 2)", "Oddsmith uses itself"),
+    ],
+)
+def test_the_python_twins_raise_our_own_error(call, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(oddsmith.OddsmithError, match=words):
+        eval(call, {name: getattr(oddsmith, name) for name in oddsmith.__all__})
+
+
+def test_odds_and_measures_read_like_dictionaries():
+    odds, length = oddsmith.odds("pig", "win", target=3), oddsmith.balance("pig", target=3).length()
+    assert odds["win"] == odds.answers["win"].value and list(odds) == list(odds.answers)
+    assert "turns-mean" in length and "win" not in length

@@ -155,7 +155,8 @@ def test_the_canonical_form_changes_no_value(case):
 def test_a_game_declares_what_the_tools_need(game):
     model = model_of(game, **game.setups(game.settings.read({}))[0].settings)
     assert game.events[0] == "turn"
-    assert game.charts(model)
+    assert game.charts is None or game.charts(model)
+    assert game.name in games.NAMES, "a built-in game needs its name=, as the registry has it"
     assert model.read("")[0].tolist() == model.opening().tolist()
     assert games.find(game.manual.title.upper()) is game
 

@@ -340,3 +340,19 @@ def test_a_number_in_a_mark_is_the_actions_own(tmp_path, actions, marks):
     parts = runpy.run_path(str(tmp_path / "tiny.py"))
     game = oddsmith.Game(fields=parts["fields"], step=parts["step"], actions=actions)
     assert [action.mark for action in game.actions(None)] == marks
+
+
+def test_a_chart_and_a_strategy_of_ones_own():
+    pig = runpy.run_path(str(EXAMPLES / "pig.py"))
+    total = oddsmith.Axis("total", "Turn total", lambda s: s[pig["TOTAL"]], range(2, 8))
+    layout = oddsmith.Layout("mine", "My chart", "", lambda s: s[pig["TOTAL"]] > 0, total)
+    timid = oddsmith.Strategy("holds at once", lambda rules, s, n: [pig["HOLD"]])
+    game = oddsmith.Game(
+        **{name: pig[name] for name in ("settings", "fields", "step")},
+        actions=["hold", "roll"],
+        charts=lambda model: [layout],
+        traits=oddsmith.Traits(strategies={"timid": timid}),
+    )
+    assert oddsmith.chart(game, target=8)["mine"].table["total"].tolist() == [*range(2, 8)]
+    ours = oddsmith.odds("pig", "win", strategies="always-hold", target=8)["win"]
+    assert oddsmith.odds(game, "win", strategies="timid", target=8)["win"] == pytest.approx(ours)

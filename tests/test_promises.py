@@ -5,6 +5,7 @@ The files in `released` may be added to, but never changed. To record new names,
 
 import dataclasses
 import inspect
+import re
 import shutil
 from pathlib import Path
 
@@ -12,7 +13,14 @@ import pytest
 import typer
 
 import oddsmith
+from analysis.advice import MixedOption
+from analysis.answers import Answer, Question
+from analysis.coach.review import Account, Mistake
+from analysis.rulebook import GameInfo, SettingInfo
+from analysis.simulation import Estimate
+from analysis.values import SetupValue
 from oddsmith._cli.app import app
+from solver.store import Entry
 
 RELEASED = Path(__file__).parent / "released"
 SOLVED = {
@@ -23,21 +31,55 @@ SOLVED = {
     "seven-skulls": {"sides": 3, "coins": 3},
     "skulduggery": {"players": 3, "target": 2, "spirit": 1},
 }
-DESCRIBING = ("Axis", "Game", "Goal", "Layout", "Manual", "Strategy", "Traits")
+MEMBERS = {
+    "Axis": "name label read values words every",
+    "Balance": "names measure fairness length skill choices kingmaking mechanics tension flow "
+    "rule_of_thumb endings pots bluffs moves",
+    "Chart": "name title table cost accuracy notes files figure markdown save",
+    "Fields": "number numbers flag seat per_seat",
+    "Game": "fields step settings actions events goal payoff opening fold is_checkpoint manual "
+    "traits charts",
+    "Goal": "unit fewest",
+    "Layout": "name title note select columns rows panels",
+    "Manual": "title summary credit rules",
+    "Measure": "question figures tables table accuracy units notes name",
+    "Report": "game rules title findings measures tables notes files",
+    "Settings": "whole wholes flag word",
+    "Strategy": "about prefer",
+    "Traits": "strategies mechanics",
+}
+"""Of the classes that have more than the manual gives."""
+BUILT_BY_PLACE = "Axis", "Goal", "Layout", "Manual", "Strategy"
+RECORDS = Account, Answer, Entry, Estimate, GameInfo, Mistake, MixedOption, Question, SettingInfo
+
+
+def arguments(name, function):
+    for place, one in enumerate(inspect.signature(function).parameters.values()):
+        where = f" at {place}" * (one.kind == one.POSITIONAL_OR_KEYWORD)
+        yield f"{name}({one.name}{'=' * (one.default is not one.empty)}){where}"
+
+
+def members(kind):
+    is_record = dataclasses.is_dataclass(kind)
+    fields = [field.name for field in dataclasses.fields(kind)] if is_record else []
+    for member in MEMBERS[kind.__name__].split() if kind.__name__ in MEMBERS else fields:
+        name = f"{kind.__name__}.{member}"
+        if member in fields:
+            yield name + f" at {fields.index(member)}" * (kind.__name__ in BUILT_BY_PLACE)
+        elif inspect.isfunction(method := getattr(kind, member, None)):
+            yield from arguments(name, method)
+        elif method or re.search(rf"self\.{member}\b", inspect.getsource(kind)):
+            yield name
 
 
 def interface():
-    """A line for each name, argument, field of a result and option of a command."""
-    for name in oddsmith.__all__:
-        yield name
-        thing = getattr(oddsmith, name)
-        thing = getattr(thing, "py_func", thing)
-        if inspect.isfunction(thing):
-            for place, one in enumerate(inspect.signature(thing).parameters.values()):
-                where = f" at {place}" * (one.kind == one.POSITIONAL_OR_KEYWORD)
-                yield f"{name}({one.name}{'=' * (one.default is not one.empty)}){where}"
-        elif dataclasses.is_dataclass(thing) and name not in ("WIN", *DESCRIBING):
-            yield from (f"{name}.{field.name}" for field in dataclasses.fields(thing))
+    """A line for each name, argument, member of a class and option of a command."""
+    yield from oddsmith.__all__
+    for thing in [*(getattr(oddsmith, name) for name in oddsmith.__all__), *RECORDS, SetupValue]:
+        if inspect.isclass(thing):
+            yield from members(thing)
+        elif callable(thing):
+            yield from arguments(thing.__name__, getattr(thing, "py_func", thing))
     for name, command in typer.main.get_command(app).commands.items():
         flags = (flag for one in command.params for flag in one.opts if flag.startswith("-"))
         yield from (f"oddsmith {name} {flag}" for flag in flags)

@@ -48,7 +48,7 @@ def rules(
     book = oddsmith.rules(game, **keywords(game, players, changes, file))
     written = [] if out is None else [write_new(out, book.template)]
     if as_json:
-        print_json(book)
+        print_json(vars(book) | {"files": written})
     elif written:
         terminal().written(written)
     elif template:

@@ -138,11 +138,9 @@ def _write_report(game: str, against: str | None, settings: dict[str, Any], as_j
 
 
 def _print_measures(balance: "oddsmith.Balance", asked: list[str], as_json: bool) -> None:
-    from analysis.balance import measure_named
-    from solver.description.parsing import listed, tidy
+    from analysis.balance import measures_named
 
-    wanted = balance.names if "all" in map(tidy, listed(asked)) else listed(asked)
-    names, found = list(dict.fromkeys(measure_named(name, balance.names) for name in wanted)), {}
+    names, found = measures_named(asked, balance.names), {}
     for name in names:
         with working():
             found[name] = balance.measure(name)

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence, Sized
+from numbers import Real
 
 import numpy as np
 
@@ -54,9 +55,13 @@ def dice_sums(dice: int, faces: Faces = 6) -> Ints:
 
 
 def _counted(dice: int, faces: Faces) -> dict[int, int]:
-    shown = faces if isinstance(faces, Sized) else range(1, faces + 1)
-    is_whole = 0 < len(shown) <= _MOST_FACES and all(face == int(face) for face in shown)
-    if not (0 <= dice <= _MOST_DICE and is_whole):
+    shown = range(1, faces + 1) if isinstance(faces, int | np.integer) else faces
+    is_whole = (
+        isinstance(shown, Sized)
+        and 0 < len(shown) <= _MOST_FACES
+        and all(isinstance(face, Real) and float(face).is_integer() for face in shown)
+    )
+    if not (isinstance(dice, int | np.integer) and 0 <= dice <= _MOST_DICE and is_whole):
         raise GameFault(
             f"give up to {_MOST_DICE} dice, with 1 to {_MOST_FACES} faces that are whole numbers"
         )

@@ -32,10 +32,10 @@ class Axis:
     """The values to chart, in order. Decisions with any other value are left out."""
     words: Sequence[str] = ()
     """What to call each value, where the number would not do."""
-    coded: bool = False
-    """Whether the values mean nothing by themselves, so that the table too must use the words."""
     every: int = 1
     """A picture shows every so many values; the table has them all."""
+    coded: bool = False
+    """Whether the values mean nothing by themselves, so that the table too must use the words."""
 
     def word(self, value: int) -> str:
         return self.words[self.values.index(value)] if self.words else str(value)

@@ -1,9 +1,11 @@
 """Reading the values that people type, for settings and positions alike."""
 
 import math
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from solver.errors import OddsmithError, either, quote
 
@@ -109,3 +111,9 @@ def _number(value: object) -> int | None:
 def in_digits(words: str) -> str:
     """'keep two' as 'keep 2'."""
     return re.sub(r"\w+", lambda word: _DIGITS.get(word[0].lower(), word[0]), words)
+
+
+def path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise OddsmithError(f"{name} must be a path, not {quote(value)}")
+    return Path(value).expanduser()

@@ -20,9 +20,9 @@ RANDOM = "random"
 """The value of a setting that is drawn before play, when it is left to the draw."""
 
 _TAKEN = (
-    *("against", "at", "card", "format", "formats", "full", "game", "games", "measures", "method"),
-    *("out", "paper", "processes", "question", "rules", "scheduler", "seat", "seed", "strategies"),
-    *("title", "tolerance", "vary", "version"),
+    *("accuracy", "against", "at", "card", "error", "format", "formats", "full", "game", "games"),
+    *("measures", "method", "out", "paper", "problem", "processes", "question", "rules"),
+    *("scheduler", "seat", "seed", "strategies", "title", "tolerance", "vary", "version"),
 )
 """By the keywords that the public functions have beside the settings, and by the files."""
 
@@ -55,10 +55,12 @@ class Settings:
         return iter(self._declared.values())
 
     def add(self, setting: Setting) -> int:
-        if setting.name != parsing.setting_name(setting.name) or setting.name in {
-            *self._declared,
-            *_TAKEN,
-        }:
+        if setting.name in _TAKEN:
+            raise GameFault(
+                f"a setting cannot be called {setting.name!r}, which Oddsmith uses itself: rename "
+                "it"
+            )
+        if setting.name != parsing.setting_name(setting.name) or setting.name in self._declared:
             raise GameFault(
                 f"a setting cannot be called {setting.name!r}: give it a lower-case name of its own"
             )
