@@ -98,7 +98,12 @@ def _frame(table: pd.DataFrame, units: Mapping[str, str], digits: Accuracy) -> N
     def cell(column: str, value: object) -> str:
         if not isinstance(value, float):
             return typed(value)
-        return "" if math.isnan(value) else amount(value, units.get(column, ""), digits)
+        if math.isnan(value):
+            return ""
+        if column.endswith("-error") and value > 0:
+            own = stated("simulated", value)
+            return amount(own.margin, units.get(column, ""), own)
+        return amount(value, units.get(column, ""), digits)
 
     table = without_idle_columns(table)
     names = [str(name) for name in table.columns]
