@@ -97,7 +97,7 @@ def test_one_fit_serves_all_rings(empty_store):
 @pytest.mark.parametrize(
     ("table", "position"),
     [
-        (f"saebel --players 5 --set ring={RING}", "hands=abe,bb,cc,dd,ee roll=3"),
+        (f"saebel --players 5 --set ring={RING} --set tokens=3", "hands=abe,bb,cc,dd,ee roll=3"),
         slowly(
             "halloween --players 8",
             "round=3 seat=8 scores=20,21,22,23,24,25,26,20 total=9 pumpkins=9",

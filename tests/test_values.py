@@ -19,7 +19,9 @@ import oddsmith
         ("skulduggery", {"spirit": 1, "players": 1}, "0.439843660770", "bounded", 55_633),
         ("saebel", {"ring": "none", "tokens": 4}, "0.601790134279", "bounded", 1_198),
         ("saebel", {"ring": "1,2,skull,5,saber,3,4"}, "0.599294155434", "bounded", 254_338),
-        ("microbin", {}, "0.462342037843", "bounded", 32_689_941),
+        pytest.param(
+            "microbin", {}, "0.462342037843", "bounded", 32_689_941, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_the_first_seats_value(game, settings, value, kind, states):
