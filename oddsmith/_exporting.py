@@ -95,6 +95,8 @@ def graph(game: AnyGame, *, rules: File | None = None, **settings: object) -> nx
 def _require_room(analyst: OpenAnalyst) -> None:
     """An export has no other method to turn to."""
     require_solvable(models_of(analyst.game, analyst.settings))
+    # Settling the method announces a long solve.
+    _ = analyst.source.method
 
 
 def _study(analyst: Analyst) -> Study:

@@ -304,6 +304,7 @@ def test_any_seven_skulls_position_gives_odds_or_our_own_error(data):
         ("export('pig', 'drn', seat=0, target=3)", "the seat must be"),
         ("export('halloween', players=8)", "GB: choose fewer players"),
         ("review(None)", "must be a path"),
+        ("review('~nobody-here/game.txt')", "cannot read"),
         ("new(None)", "must be a path"),
         ("site([])", "needs a game"),
         ("dice_sums('2')", "give up to"),

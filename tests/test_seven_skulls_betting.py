@@ -131,6 +131,8 @@ def test_a_matchs_error_covers_all_its_hands():
 
 
 def test_the_result_does_not_depend_on_the_threads(monkeypatch):
+    monkeypatch.setattr("solver.betting.rounds._WORTH_THREADS", 0)
+
     def solved_on(threads):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
         return solve(contest(sides=8, coins=4, tolerance=1e-3))

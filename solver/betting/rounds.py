@@ -94,7 +94,7 @@ class Round:
         self.route = route_of(root)
         self._shape = len(blocks.in_play), len(self.spots) - 1, blocks.dealt.hand.shape[1]
         self._threads = thread_count() if math.prod(self._shape) > _WORTH_THREADS else 1
-        self._scratches = functools.cache(self._blank_scratches)
+        self._scratch_by_precision: dict[Any, list[Scratch]] = {}
         self._learners: dict[Any, Callable[..., None]] = {}
 
     def blank_tables(self, precision: type) -> Floats:
@@ -148,13 +148,15 @@ class Round:
         walk = kernel.compiled_for(*shared, *jobs[0], scratches[0])
         share_out(jobs, lambda worker, job: walk(*shared, *job, scratches[worker]), len(scratches))
 
-    def _blank_scratches(self, precision: Any) -> list[Scratch]:
-        slots, entries = self.route.slot.max() + 1, self._shape[-1]
-        shapes = (2, slots, entries), (slots, entries), (2, entries)
-        return [
-            Scratch._make(_aligned_zeros(shape, precision) for shape in shapes)
-            for _ in range(self._threads)
-        ]
+    def _scratches(self, precision: Any) -> list[Scratch]:
+        if precision not in self._scratch_by_precision:
+            slots, entries = self.route.slot.max() + 1, self._shape[-1]
+            shapes = (2, slots, entries), (slots, entries), (2, entries)
+            self._scratch_by_precision[precision] = [
+                Scratch._make(_aligned_zeros(shape, precision) for shape in shapes)
+                for _ in range(self._threads)
+            ]
+        return self._scratch_by_precision[precision]
 
 
 def _aligned_zeros(shape: tuple[int, ...], precision: Any) -> Floats:

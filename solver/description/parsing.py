@@ -116,4 +116,5 @@ def in_digits(words: str) -> str:
 def path(name: str, value: object) -> Path:
     if not isinstance(value, str | os.PathLike):
         raise OddsmithError(f"{name} must be a path, not {quote(value)}")
-    return Path(value).expanduser()
+    # Unlike pathlib's, this leaves the name of an unknown user as it is.
+    return Path(os.path.expanduser(value))  # noqa: PTH111
