@@ -40,7 +40,8 @@ class Hand:
         self.blocks = blocks_of(game.deal(settings))
         self.root = grow(game.opening(limit), functools.partial(game.options, settings, limit))
         self.spots = list(self.root.below())
-        self._early = [spot for spot in self.spots if spot.after and not spot.stage.rolled]
+        self.early = [spot for spot in self.spots if spot.after and not spot.stage.rolled]
+        """The decisions before the roll."""
         self.coins = np.arange(-limit, limit + 1.0)
         """The `worth` of each gain, where coins are the goal."""
 
@@ -55,7 +56,7 @@ class Hand:
         return hands * sum(rolls if s.stage.rolled else 1 for s in self.spots if s.after)
 
     def blank_before(self) -> Floats:
-        rows = sum(len(spot.after) for spot in self._early)
+        rows = sum(len(spot.after) for spot in self.early)
         return np.zeros((rows, len(self.blocks.hand_chance)))
 
     def blank_strategy(self, precision: type) -> Strategy:
@@ -74,7 +75,7 @@ class Hand:
     def ranges(self, before: Floats) -> dict[Spot, Floats]:
         """Both seats' ranges at each spot, up to the one where the dice are rolled."""
         found = {self.root: np.array([self.blocks.hand_chance] * 2)}
-        for spot in self._early:
+        for spot in self.early:
             shares = frequencies(before[spot.rows])
             for child, share in zip(spot.after.values(), shares, strict=True):
                 found[child] = found[spot].copy()

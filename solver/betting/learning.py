@@ -60,8 +60,8 @@ class Learner:
     def _learn(self, seat: int, worth: Floats, factors: tuple[float, float]) -> None:
         hand, regrets, played = self.hand, self._regrets_before, self.strategy.before
         ranges = hand.ranges(regrets)
-        for spot in ranges:
-            if spot.mover == 1 - seat and not spot.stage.rolled:
+        for spot in hand.early:
+            if spot.mover == 1 - seat:
                 shares = [ranges[child][spot.mover] for child in spot.after.values()]
                 played[spot.rows] += factors[1] * np.array(shares)
 
@@ -76,9 +76,8 @@ class Learner:
     def tidy(self) -> None:
         """Clear away what early steps left in the strategy, so that 'never' means never."""
         hand, before = self.hand, self.strategy.before
-        for spot in hand.spots:
-            if spot.after and not spot.stage.rolled:
-                before[spot.rows] *= frequencies(before[spot.rows]) >= self._rarest
+        for spot in hand.early:
+            before[spot.rows] *= frequencies(before[spot.rows]) >= self._rarest
         held = hand.ranges(before)[hand.round.root] > 0
         tidy_round(hand.round, held, self.strategy.after, self._rarest)
 
