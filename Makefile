@@ -16,6 +16,7 @@ test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slow: $(VENV)/.dev
+	$(BIN)/python -m pip install --quiet --editable ".[gambit]"
 	$(BIN)/pytest --numprocesses 2 -m slow
 
 lint: $(VENV)/.dev

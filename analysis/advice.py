@@ -1,13 +1,15 @@
 """What each option is worth at one position."""
 
+import contextlib
 from dataclasses import dataclass
 from typing import Any
 
 from analysis.display import Displayed
 from analysis.source import Source
-from analysis.values import possible
+from analysis.values import GUARANTEES, possible
 from solver.accuracy import Accuracy
 from solver.arrays import Ints
+from solver.description.fields import SEAT
 from solver.description.game import Game, Stakes
 from solver.description.model import Model
 from solver.description.position import Position
@@ -15,6 +17,9 @@ from solver.description.settings import RANDOM, Values
 from solver.engine.choices import Options
 from solver.engine.judge import Judge
 from solver.errors import OddsmithError
+
+_VALUES_TO_TRY = 16
+_ADDING_UP = "Another option is as good this once, but may not be if it is taken every time."
 
 
 @dataclass(frozen=True)
@@ -60,12 +65,26 @@ def advise(source: Source, at: str) -> Advice:
     table, position = Model(game, settings), game.position(at)
     state, stakes = game.notation.read(table, position), game.stakes(settings, position)
     if table.moves(state)[0] < 0:
+        fix = _field_to_give(table, state, position) or "the roll that follows"
         raise OddsmithError(
-            "no player has a choice at this position: give the roll that follows, or a position "
-            "in a player's turn"
+            f"no player has a choice at this position: give {fix}, or another position in a "
+            "player's turn"
         )
     (setup,) = game.setups(settings)
     return advice_at(source, table, source.adviser(setup), state, position.understood(), stakes)
+
+
+def _field_to_give(model: Model, state: Ints, position: Position) -> str | None:
+    """In a user's game: a field that was left out, and would make the position a decision."""
+    for slot in model.slots if model.game.edition else ():
+        if slot.name not in position and slot.name in model.game.notation.fields:
+            for value in range(slot.low, slot.high + 1)[:_VALUES_TO_TRY]:
+                changed = state.copy()
+                changed[slot.index] = value
+                with contextlib.suppress(OddsmithError):
+                    if model.moves(changed)[0] >= 0:
+                        return f"{slot.name} too, as in {slot.name}={value + (slot.name == SEAT)}"
+    return None
 
 
 def advice_at(
@@ -86,6 +105,11 @@ def advice_at(
     # The frozen strategy's choice leads its equals.
     frozen = play.choice[graph.roots[0]]
     order = sorted(listed.place, key=lambda place: (losses[place], place != frozen))
+    accuracy, notes = judge.accuracy_of(graph, play), source.notes
+    if accuracy.kind == "bounded" and (losses[:frozen] == 0).any():
+        notes.insert(0, _ADDING_UP)
+    if judge.are_guarantees(play.bounds[listed.target].middle):
+        notes.insert(0, GUARANTEES)
     return Advice(
         game=game.name,
         rules=dict(settings),
@@ -101,8 +125,8 @@ def advice_at(
             for place in order
         ),
         unit=table.goal.unit,
-        accuracy=judge.accuracy_of(graph, play),
-        notes=tuple(source.notes),
+        accuracy=accuracy,
+        notes=tuple(notes),
         method=source.method,
     )
 

@@ -15,6 +15,7 @@ from solver.accuracy import TOLERANCE, Accuracy
 from solver.description import parsing
 from solver.description.betting import BettingGame
 from solver.description.game import Game
+from solver.description.model import Model
 from solver.description.settings import RANDOM, Values
 from solver.errors import OddsmithError
 from solver.players import ABOUT, APPROXIMATE, GENERAL, Player, lineup_of
@@ -79,10 +80,14 @@ class OpenAnalyst:
 
         return odds(self.source, question, at, self.players(strategies))
 
-    def questions(self) -> list[Question]:
-        from analysis.odds.catalogue import questions
+    def questions(self, at: str = "") -> list[Question]:
+        from analysis.advice import start_of
+        from analysis.odds.catalogue import askable, questions
 
-        return questions(self.game, self.settings)
+        game, settings = self.game, self.settings
+        state = start_of(game, settings, game.position(at), bool(at.strip()))
+        every = questions(game, settings)
+        return every if state is None else askable(every, Model(game, settings), state)
 
     def strategies(self) -> dict[str, str]:
         general = ABOUT if can_approximate(self.game, self.settings) else GENERAL
@@ -246,10 +251,10 @@ class BettingAnalyst:
 
         return balance(self.contest, self._tolerance)
 
-    def questions(self) -> list[Question]:
-        from analysis.betting.odds import questions
+    def questions(self, at: str = "") -> list[Question]:
+        from analysis.betting.odds import questions, questions_at
 
-        return questions()
+        return questions_at(self.contest, at) if at.strip() else questions()
 
     def charts(self, at: str) -> Sequence[Sheet]:
         from analysis.betting.charts import sheets

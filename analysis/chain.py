@@ -11,9 +11,12 @@ from solver.arrays import Flags, Floats, Ints
 from solver.description.model import Model
 from solver.description.moves import CHANCE, END_OF_TURN
 from solver.description.traits import Standing, best_other
+from solver.engine.bounds import ROUNDOFF
 from solver.engine.seating import seat, without_traps
 from solver.engine.visits import Flow, at_roots, push, timeline
-from solver.errors import OddsmithError
+from solver.errors import OddsmithError, TooLarge
+
+_LONGEST_TO_TABULATE = 10_000
 
 
 def standing_of(model: Model) -> Standing:
@@ -40,11 +43,19 @@ class Chain:
         """Of the sums that are made here. The strategies are taken as given."""
         model = self.study.model
         cut = model.game.cut_error(model.rules)
-        return stated("bounded", cut) if cut or len(self.graph.cycles) else EXACT
+        if not (cut or len(self.graph.cycles)):
+            return EXACT
+        # A roll's chances add up to 1 only to rounding, which a count gathers at every step.
+        return stated("bounded", cut + ROUNDOFF * self.flow.seen.sum() ** 2)
 
     @cached_property
     def flow(self) -> Flow:
         return self.until(np.empty(0, np.bool_))
+
+    @property
+    def endless(self) -> float:
+        """The chance that play never ends."""
+        return float(self.flow.seen[np.setdiff1d(self.graph.leaves, self.ends)].sum())
 
     def until(self, stops: Flags) -> Flow:
         return push(self.graph, at_roots(self.graph), stops)
@@ -57,6 +68,12 @@ class Chain:
 
     def lengths(self, event: int, done: Flags | None = None) -> dict[int, float]:
         """The chance of each number of times that the event happens."""
+        if (mean := self.count(event)) > _LONGEST_TO_TABULATE:
+            raise TooLarge(
+                f"played like this, a game lasts {mean:,.0f} "
+                f"{'turns' if event == END_OF_TURN else 'rolls'} on average, which is too long to "
+                "tabulate: ask for 'win' or for fairness, or choose other settings"
+            )
         chances = timeline(self.graph, self.edges_with(event), done).tolist()
         return {count: chance for count, chance in enumerate(chances) if chance > 0}
 

@@ -16,9 +16,8 @@ if TYPE_CHECKING:
 
 def pass_item(game: BaseGame, settings: Values, holds: str) -> Item:
     """A result depends on strategies and definitions as well as on rules, so on all our code."""
-    return Item(
-        game.name, settings, package_fingerprint("solver", "analysis") + game.edition, holds
-    )
+    code = package_fingerprint("solver", "analysis") + (game.edition.key() if game.edition else "")
+    return Item(game.name, settings, code, holds)
 
 
 def kept(item: Item | None, compute: Callable[[], tuple[Any, Accuracy]]) -> tuple[Any, Accuracy]:

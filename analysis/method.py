@@ -11,7 +11,7 @@ from solver.description.model import Model
 from solver.description.settings import Values
 from solver.engine.keys import codec_for
 from solver.engine.memory import bytes_for, require_room
-from solver.engine.play import opposed
+from solver.engine.play import Interests, usual_interests
 from solver.engine.stored import is_stored
 from solver.errors import OddsmithError, TooLarge
 from solver.players import APPROXIMATE
@@ -22,6 +22,8 @@ USUAL_PATIENCE = 180.0
 APPROXIMATED = (
     "The approximate method was used: strong play by fitted values, which is not proven best."
 )
+WORTH_SAYING = 10.0
+"""In seconds of work."""
 _SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
 
 
@@ -36,10 +38,10 @@ class Forecast:
     def __str__(self) -> str:
         states, gigabytes = float(f"{self.states:.2g}"), 0.2 + self.bytes / 1e9
         count = f"{states:,.0f}" if states < 1e10 else f"{states:.0e}"
-        return f"about {count} states, {gigabytes:,.1f} GB of memory and {_duration(self.seconds)}"
+        return f"about {count} states, {gigabytes:,.1f} GB of memory and {duration(self.seconds)}"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     for unit, length in ("days", 86400), ("hours", 3600), ("minutes", 60):
         if seconds >= 2 * length:
             return f"{float(f'{seconds / length:.2g}'):,.0f} {unit}"
@@ -48,7 +50,7 @@ def _duration(seconds: float) -> str:
 
 def forecast(models: Sequence[Model]) -> Forecast:
     sizes = [float(model.game.size(model.rules)) for model in models]
-    slow = models and models[0].game.repeats and not opposed(models[0])
+    slow = models and models[0].game.repeats and usual_interests(models[0]) == Interests.MIXED
     pace = _SECONDS_IN_AN_EQUILIBRIUM if slow else _SECONDS_A_STATE
     return Forecast(sum(sizes), bytes_for(max(sizes, default=0)), pace * sum(sizes))
 
@@ -104,3 +106,12 @@ def announce(game: Game, settings: Values, least_seconds: float) -> None:
     expected = forecast([model for model in models_of(game, settings) if not is_stored(model)])
     if expected.states and expected.seconds >= least_seconds:
         logging.getLogger("oddsmith").info("Solving %s exactly: %s.", game.name, expected)
+
+
+def announce_sweep(game: Game, exact: Sequence[Values], jobs: int) -> None:
+    """Say what the solves of a sweep's `exact` jobs will take, if that is long."""
+    lacking = [model for own in exact for model in models_of(game, own) if not is_stored(model)]
+    if (expected := forecast(lacking)).seconds >= WORTH_SAYING:
+        logging.getLogger("oddsmith").info(
+            "Sweeping %s jobs. Solving alone will take %s.", f"{jobs:,}", expected
+        )

@@ -121,7 +121,7 @@ class SampledStudy(Study):
     """Some of one set-up's games, in place of its whole graph."""
 
     def __init__(self, whole: Study, graph: Graph, play: Play, chance: float) -> None:
-        vars(self).update(vars(whole), graph=graph, play=play, chance=chance)
+        vars(self).update(vars(whole), graph=graph, play=play, chances=play.bounds, chance=chance)
 
 
 class SampledSurvey(Survey):

@@ -1,6 +1,8 @@
 """Seeded play, as a cross-check on what is worked out exactly."""
 
-from collections.abc import Iterator, Sequence
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 
 from analysis.advice import start_of
 from analysis.display import Displayed
+from analysis.method import WORTH_SAYING, duration
 from analysis.source import Source
 from analysis.study import Study
 from solver.accuracy import Accuracy, simulated
@@ -19,6 +22,9 @@ from solver.sampling import Sample
 
 ONE_MATCH = "This is about one match, not the whole championship."
 USUAL_GAMES, _FEW_GAMES, _AT_ONCE = 100_000, 5000, 20_000
+
+
+_FEWEST_GAMES, _TRIAL_SECONDS = 100, 0.3
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,27 @@ def summary(
         notes=(*endless, *notes),
         **known,
     )
+
+
+def paced(play: Callable[[int | None], Simulated], games: int | None) -> Simulated:
+    """Play so many games. If they are many, first time a few and say how long it will take."""
+    if games and games > USUAL_GAMES:
+        # The first run also solves and compiles, and the second shows what setting up takes.
+        play(_FEWEST_GAMES)
+        setting_up, trial = _seconds(play, _FEWEST_GAMES), 10 * _FEWEST_GAMES
+        while trial < games / 10 and (spent := _seconds(play, trial) - setting_up) < _TRIAL_SECONDS:
+            trial *= 10
+        if trial < games / 10 and (seconds := spent * games / trial) >= WORTH_SAYING:
+            logging.getLogger("oddsmith").info(
+                "Playing %s games will take about %s.", f"{games:,}", duration(seconds)
+            )
+    return play(games)
+
+
+def _seconds(play: Callable[[int], Simulated], games: int) -> float:
+    start = time.perf_counter()
+    play(games)
+    return time.perf_counter() - start
 
 
 def simulate(

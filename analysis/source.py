@@ -19,7 +19,7 @@ from solver.players import APPROXIMATE, OPTIMAL, Player
 if TYPE_CHECKING:
     from solver.fitted.training import Effort, Fit
 
-_WORTH_SAYING, _LONGEST_PASS = 10.0, 45.0
+_LONGEST_PASS = 45.0
 """In seconds of solving."""
 _SAMPLED = "The game is solved exactly, but is too large to go through: these come from its games."
 _QUICK = "This rests on a quick fit, which plays a little less well than the usual one."
@@ -33,16 +33,17 @@ class Source:
         asked: str | None = None,
         patience: float = methods.USUAL_PATIENCE,
         quick: bool = False,
+        worth_saying: float = methods.WORTH_SAYING,
     ) -> None:
         self.game, self.settings, self.asked, self.quick = game, settings, asked, quick
-        self._patience = patience
+        self._patience, self._worth_saying = patience, worth_saying
         self._judges = cache(self._judge)
 
     @cached_property
     def method(self) -> str:
         method = methods.chosen(self.game, self.settings, self.asked, self._patience)
         if method == methods.EXACT:
-            methods.announce(self.game, self.settings, _WORTH_SAYING)
+            methods.announce(self.game, self.settings, self._worth_saying)
         return method
 
     @property

@@ -12,10 +12,11 @@ from solver.accuracy import Accuracy, weakest
 from solver.arrays import Floats, Ints
 from solver.description.game import Game, Setup
 from solver.description.model import Model
+from solver.engine.bounds import Bounds
 from solver.engine.explore import from_position
 from solver.engine.graph import Graph
 from solver.engine.lineups import Result, evaluate_rotated
-from solver.engine.lookahead import frozen_play
+from solver.engine.lookahead import chances_at, frozen_play, in_play
 from solver.engine.memory import require_room
 from solver.engine.play import Play
 from solver.engine.solution import Solution
@@ -55,6 +56,19 @@ class Study:
         return self.play.choice
 
     @cached_property
+    def values(self) -> Floats:
+        """What each seat gets from the opening by best play."""
+        values = self.solution.opening.middle
+        if self.solution.are_guarantees(values):
+            values, _ = chances_at(self.solution, self.model.opening()[None])
+        return values[0]
+
+    @cached_property
+    def chances(self) -> Bounds:
+        """The same at every node."""
+        return in_play(self.solution, self.graph, self.play)
+
+    @cached_property
     def visits(self) -> Floats:
         choice = self.play.choice
         return visits(self.graph, choice).seen
@@ -69,9 +83,16 @@ class Study:
         lineup = [strategy, *[self.play.choice] * (self.model.seats - 1)]
         return self.shortfall(evaluate_rotated(self.graph, lineup))
 
-    def shortfall(self, by_seat: Sequence[Result]) -> tuple[Floats, Accuracy]:
-        """How much less than best play a line-up's first player gets, in each seat."""
-        lost = self.solution.opening.middle[0] - [result.values[0] for result in by_seat]
+    def shortfall(
+        self, by_seat: Sequence[Result], adapting: bool = False
+    ) -> tuple[Floats, Accuracy]:
+        """How much less than best play a line-up's first player gets, in each seat.
+
+        Against an `adapting` opponent, that is measured from what the seat could guarantee.
+        """
+        lost = (self.solution.opening.middle[0] if adapting else self.values) - [
+            result.values[0] for result in by_seat
+        ]
         accuracy = weakest(result.accuracy for result in by_seat)
         return np.asarray(lost if self.model.goal.fewest is None else -lost), accuracy
 

@@ -1,5 +1,6 @@
 """All the set-ups that some settings can give, which the measures average over."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -30,7 +31,7 @@ def expected_bytes(game: BaseGame, settings: Values, method: str | None) -> floa
     """Roughly, for measuring a game that is not solved yet."""
     if not isinstance(game, Game):
         return _LEAST_BYTES
-    source = Source(game, settings, method)
+    source = Source(game, settings, method, worth_saying=math.inf)
     if source.is_fitted:
         return _SAMPLING_BYTES
     largest = forecast(models_of(game, settings)).bytes
@@ -101,7 +102,8 @@ class Survey:
         return pooled((self.weight * study.chance, read(study)) for study in self)
 
     def accuracy(self, others: Sequence[Accuracy] = ()) -> Accuracy:
-        return weakest([*(study.solution.accuracy for study in self.wholes), *others])
+        chains = (chain.accuracy for chain in self._chains.values())
+        return weakest([*(study.solution.accuracy for study in self.wholes), *chains, *others])
 
     def looked_up(self, start_in: Callable[[Study], Ints]) -> tuple[Floats, Accuracy]:
         """Each seat's value from a state where someone moves, by lookahead."""

@@ -18,6 +18,11 @@ from solver.description.settings import Values
 from solver.engine.solution import Solution
 from solver.engine.stored import fetch_all
 
+GUARANTEES = (
+    "A player could stall for ever, and then nobody wins. So each figure is what a seat can make "
+    "sure of. For the chances when both follow the advice, ask odds for 'win'."
+)
+
 
 @dataclass(frozen=True)
 class SetupValue:
@@ -94,6 +99,7 @@ def simulated_values(source: Source) -> tuple[Floats, Accuracy]:
 def game_values(source: Source) -> Solved:
     game, settings = source.game, source.settings
     stakes = game.stakes(settings, game.position(""))
+    notes = source.notes
     if source.is_fitted:
         (values, accuracy), (fit, stored) = simulated_values(source), source.fit
         parts = [SetupValue("", 1, tuple(values.tolist()))]
@@ -103,6 +109,8 @@ def game_values(source: Source) -> Solved:
         parts, solutions, stored = setup_values(game, settings)
         accuracy = weakest(solution.accuracy for solution in solutions)
         anywhere = weakest(solution.anywhere for solution in solutions)
+        if any(one.are_guarantees(one.opening.middle) for one in solutions):
+            notes.insert(0, GUARANTEES)
         states = sum(one.states for one in solutions)
         seconds = sum(one.seconds for one in solutions)
     if stakes:
@@ -118,7 +126,7 @@ def game_values(source: Source) -> Solved:
         states=states,
         seconds=seconds,
         stored=stored,
-        notes=tuple(source.notes),
+        notes=tuple(notes),
         method=source.method,
     )
 

@@ -24,6 +24,7 @@ Number = float | str
 Strategy = str | Callable[..., object]
 Strategies = Strategy | Sequence[Strategy] | None
 
+AS_AN_OPTION = "--overwrite"
 _LONGEST_TITLE = 100
 _PLURALS = {"format": "formats", "measure": "measures", "strategy": "strategies"}
 
@@ -39,8 +40,15 @@ def configured(
     for key in settings.keys() & _PLURALS.keys() - {one.name for one in found.settings}:
         raise OddsmithError(f"{key} is no setting: in Python, that option is {_PLURALS[key]}=")
     from_file = {} if file is None else house_rules.read(found, Path(file))
-    given = {found.settings.named(key).name: value for key, value in settings.items()}
-    return found, found.settings.read(from_file | given)
+    return found, found.settings.read(from_file | found.settings.by_name(settings))
+
+
+def consent(game: registry.AnyGame, overwrite: object, settings: dict[str, object]) -> bool:
+    """Whether to replace others' files. A game's setting of that name has the keyword first."""
+    if overwrite not in (None, AS_AN_OPTION) and any(s.name == "overwrite" for s in game.settings):
+        settings["overwrite"] = overwrite
+        return False
+    return overwrite == AS_AN_OPTION or parsing.switch("overwrite", overwrite)
 
 
 def analyst_of(

@@ -14,6 +14,7 @@ from oddsmith._arguments import (
     Strategies,
     analyst_of,
     configured,
+    consent,
 )
 from reports.outputs import destination
 from solver import games as registry
@@ -67,6 +68,7 @@ def odds(
     *,
     strategies: Strategies = None,
     out: File | None = None,
+    overwrite: bool | str | None = None,
     method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
@@ -77,6 +79,8 @@ def odds(
     `strategies` gives a name or a function for each seat, or one for all. With `out`, a
     distribution is also plotted there.
     """
+    game = registry.find(game)
+    replacing = consent(game, overwrite, settings)
     analyst = analyst_of(game, rules, settings, tolerance, method)
     if out is None:
         return analyst.odds(question, at or "", strategies)
@@ -85,16 +89,18 @@ def odds(
     from reports.chart import Chart, save_all
 
     plot.require_distribution(question, analyst.questions())
-    place = destination(out, None)
+    place = destination(out, None, overwrite=replacing)
     result = analyst.odds(question, at or "", strategies)
-    picture = Chart(plot.plotted(result, str(question), registry.find(game).manual.title))
+    picture = Chart(plot.plotted(result, str(question), game.manual.title))
     save_all([picture], place, analyst.label)
     return replace(result, files=picture.files)
 
 
-def questions(game: AnyGame, *, rules: File | None = None, **settings: object) -> list[Question]:
-    """What `odds` can be asked."""
-    return analyst_of(game, rules, settings).questions()
+def questions(
+    game: AnyGame, at: str | None = None, *, rules: File | None = None, **settings: object
+) -> list[Question]:
+    """What `odds` can be asked, anywhere or at a position."""
+    return analyst_of(game, rules, settings).questions(str(at or ""))
 
 
 def strategies(game: AnyGame, *, rules: File | None = None, **settings: object) -> dict[str, str]:
@@ -116,10 +122,11 @@ def simulate(
 ) -> Simulated:
     """Play many seeded games. The same seed gives the same result on any number of threads."""
     count = None if games is None else parsing.whole("the number of games", games, 100, 10**9)
+    from analysis.simulation import paced
+
     start = parsing.whole("the seed", seed, 0, 10**18 - 1)
-    return analyst_of(game, rules, settings, tolerance, method).simulate(
-        str(at or ""), strategies, count, start
-    )
+    analyst = analyst_of(game, rules, settings, tolerance, method)
+    return paced(lambda games: analyst.simulate(str(at or ""), strategies, games, start), count)
 
 
 def balance(
@@ -138,6 +145,6 @@ def cache(game: AnyGame | None = None, *, clear: bool = False) -> list[store.Ent
     """The stored solutions, of one game or of all. With `clear`, they are removed."""
     name = None if game is None else registry.find(game).name
     entries = [entry for entry in store.entries() if name in (None, entry.game)]
-    if clear:
+    if parsing.switch("clear", clear):
         store.remove(entries)
     return entries

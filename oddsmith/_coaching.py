@@ -18,11 +18,12 @@ from oddsmith._arguments import (
     Number,
     Strategies,
     configured,
+    consent,
     table_around,
 )
 from reports import coach
 from reports.console import print_line, print_notes
-from reports.outputs import write_all, write_new
+from reports.outputs import write_in_pieces, write_new
 from reports.progress import shown
 from solver.description import parsing
 from solver.description.settings import RANDOM, spelled
@@ -37,6 +38,7 @@ def play(
     strategies: Strategies = None,
     seed: int | str | None = None,
     out: File | None = None,
+    overwrite: bool | str | None = None,
     method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
@@ -46,6 +48,8 @@ def play(
 
     `strategies` has one for all the other seats, or one for each of them.
     """
+    game = find(game)
+    replacing = consent(game, overwrite, settings)
     found, chosen = configured(game, rules, settings)
     you = parsing.whole("the seat", seat, 1, chosen["players"]) - 1
     number = (
@@ -65,9 +69,9 @@ def play(
 
     def keep(steps: Sequence[Step]) -> None:
         if path:
-            write_all(path.parent, [(path.name, text(steps).encode())])
+            write_in_pieces(path, [text(steps).encode()])
 
-    path = None if out is None else write_new(out, text([]))
+    path = None if out is None else write_new(out, text([]), replacing)
     with shown():
         opening.values()
     print_line(f"{found.manual.title}: {spelled(analyst.settings)}\n{remark}")

@@ -13,9 +13,11 @@ from oddsmith._arguments import (
     Number,
     Strategies,
     analyst_of,
+    consent,
     table_around,
 )
 from reports.outputs import EXPORT_FORMATS, destination, write_in_pieces
+from solver import games as registry
 from solver.description import parsing
 from solver.description.settings import spelled
 from solver.errors import OddsmithError
@@ -32,6 +34,7 @@ def export(
     format: str | None = None,
     *,
     out: File = "out",
+    overwrite: bool | str | None = None,
     seat: int | str | None = None,
     strategies: Strategies = None,
     tolerance: Number | None = None,
@@ -39,11 +42,14 @@ def export(
     **settings: object,
 ) -> Path:
     """Write the game as csv, drn or efg. In drn, `seat` decides and the rest play `strategies`."""
+    game = registry.find(game)
+    replacing = consent(game, overwrite, settings)
     analyst = analyst_of(game, rules, settings, tolerance, EXACT)
-    place = destination(out, format, EXPORT_FORMATS, ["csv"])
+    place = destination(out, format, EXPORT_FORMATS, ["csv"], replacing)
     if len(place.formats) > 1:
         raise OddsmithError("an export is one file: give one format")
     (kind,) = place.formats
+    place.require_free(name := f"{place.stem or analyst.label}.{kind}")
     if kind != "drn" and (seat is not None or strategies):
         raise OddsmithError("--seat and --strategy are for a decision process: add --format drn")
 
@@ -69,7 +75,7 @@ def export(
 
         _require_room(analyst)
         pieces = exports.as_csv(tables.options_of(Survey(analyst.source)), analyst.source.notes)
-    return write_in_pieces(place.folder / f"{place.stem or analyst.label}.{kind}", pieces)
+    return write_in_pieces(place.folder / name, pieces)
 
 
 def process(

@@ -22,7 +22,7 @@ def new(name: File) -> Path:
     if not (title := " ".join(re.findall(r"[^\W_]+", path.name.removesuffix(".py"))).title()):
         raise OddsmithError("a game needs a name, such as my_game")
     text = (files("oddsmith") / "_starter.py").read_text(encoding="utf-8")
-    return write_new(path, text.replace("Starter", title))
+    return write_new(path, text.replace("Starter", title), fix="choose another name or folder")
 
 
 def check(game: AnyGame, *, rules: File | None = None, **settings: object) -> checking.Checked:

@@ -18,8 +18,9 @@ from oddsmith._arguments import (
     checked_paper,
     checked_title,
     configured,
+    consent,
 )
-from reports.outputs import CARD_FORMATS, REPORT_FORMATS, destination, place_for, write_all
+from reports.outputs import CARD_FORMATS, FORMATS, REPORT_FORMATS, destination, place_for, write_all
 from solver import games as registry
 from solver.description import house_rules, parsing
 from solver.errors import OddsmithError
@@ -43,6 +44,7 @@ def chart(
     paper: str | None = None,
     out: File | None = None,
     formats: Iterable[str] | str | None = None,
+    overwrite: bool | str | None = None,
     method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
@@ -52,14 +54,17 @@ def chart(
 
     With `card` there is one, named "card", which can have a `title` and a `paper`.
     """
+    game = registry.find(game)
+    replacing = consent(game, overwrite, settings)
     analyst = analyst_of(game, rules, settings, tolerance, method)
+    card = parsing.switch("card", card)
     if card and at:
         raise OddsmithError("the card covers all positions: leave out --at")
     if not card and (title or paper):
         raise OddsmithError("--title and --paper are for the pocket card: add --card")
     heading, size = checked_title(title), checked_paper(paper)
-    kinds = (CARD_FORMATS, ["pdf"]) if card else ()
-    place = place_for(out, formats, *kinds)
+    offered, usual = (CARD_FORMATS, ["pdf"]) if card else (FORMATS, FORMATS)
+    place = place_for(out, formats, offered, usual, replacing)
 
     from reports.card import PocketCard
     from reports.chart import Chart, save_all
@@ -87,6 +92,7 @@ def report(
     paper: str | None = None,
     out: File | None = None,
     formats: Iterable[str] | str | None = None,
+    overwrite: bool | str | None = None,
     method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
@@ -96,6 +102,8 @@ def report(
 
     `against` is a house-rules file to compare with. Keywords hold for it too, unless it sets them.
     """
+    game = registry.find(game)
+    replacing = consent(game, overwrite, settings)
     found, chosen = configured(game, rules, settings)
     analyst, other = analyst_for(found, chosen, tolerance, method), None
     if against is not None:
@@ -103,15 +111,15 @@ def report(
         theirs = {**configured(game, None, settings)[1], **house_rules.read(found, file)}
         other = str(checked_title(file.name[-100:])), found.settings.read(theirs)
     order = _order(full, title, paper, tolerance, method)
-    place = place_for(out, formats, REPORT_FORMATS, ["html"])
+    place = place_for(out, formats, REPORT_FORMATS, ["html"], replacing)
 
     from analysis.dossier import dossier
     from reports.balance import Report
 
-    result = Report(dossier(analyst, full, other), order)
+    result = Report(dossier(analyst, order.full, other), order)
     if place:
         stem = place.stem or f"{analyst.label}-report"
-        result.files = tuple(write_all(place.folder, result.contents(stem, place.formats)))
+        result.files = tuple(write_all(place, result.contents(stem, place.formats)))
     return result
 
 
@@ -123,6 +131,7 @@ def site(
     title: str | None = None,
     paper: str | None = None,
     formats: Iterable[str] | str | None = None,
+    overwrite: bool | str | None = None,
     method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
@@ -135,18 +144,22 @@ def site(
         raise OddsmithError("a site needs a game: name some, or give None for all")
     for name in names:
         game = registry.find(name)
+        replacing = consent(game, overwrite, settings)
         try:
-            chosen[game.address] = analyst_of(name, rules, settings, tolerance, method).settings
+            chosen[game.address] = (
+                game,
+                analyst_of(game, rules, settings, tolerance, method).settings,
+            )
         except OddsmithError as error:
             raise OddsmithError(f"{game.name}: {error}") from None
     order = _order(full, title, paper, tolerance, method)
-    place = destination(out, formats, REPORT_FORMATS, ["html"])
+    place = destination(out, formats, REPORT_FORMATS, ["html"], replacing)
     if place.stem:
         raise OddsmithError("a site is many files: give a folder with --out")
 
     from reports import site as static_site
 
-    return static_site.build(chosen, place.folder, place.formats, order)
+    return static_site.build(list(chosen.values()), place, order)
 
 
 def sweep(
@@ -156,6 +169,7 @@ def sweep(
     *,
     out: File | None = None,
     formats: Iterable[str] | str | None = None,
+    overwrite: bool | str | None = None,
     processes: int | str | None = None,
     scheduler: str | None = None,
     method: str | None = None,
@@ -172,6 +186,8 @@ def sweep(
     from analysis.sweeps.plot import plotted
     from reports.chart import Chart, save_all
 
+    game = registry.find(game)
+    replacing = consent(game, overwrite, settings)
     found, chosen = configured(game, rules, settings)
     varied = sweeps.plan.varied_values(found, vary)
     for name in varied.keys() & {found.settings.named(key).name for key in settings}:
@@ -179,7 +195,7 @@ def sweep(
     offered = analyst_for(found, found.settings.read({}), tolerance, method).measure_names()
     names = measures_named(["fairness", *parsing.listed(measures)], offered)
     most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
-    place = place_for(out, formats)
+    place = place_for(out, formats, overwrite=replacing)
     result = sweeps.sweep(found, chosen, varied, names, tolerance, known(method), most, scheduler)
     if place and (sheet := plotted(result, found.manual.title)):
         picture = Chart(sheet)
@@ -205,5 +221,10 @@ def _order(full: bool, title: object, paper: object, tolerance: object, method: 
 
     asked = None if tolerance is None else f"{float(parsing.tidy(tolerance)):g}"
     return Order(
-        __version__, bool(full), checked_title(title), checked_paper(paper), asked, known(method)
+        __version__,
+        parsing.switch("full", full),
+        checked_title(title),
+        checked_paper(paper),
+        asked,
+        known(method),
     )

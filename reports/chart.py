@@ -80,11 +80,12 @@ class Chart:
             return markdown.sheet(source)
         return markdown.overview(source) if isinstance(source, Overview) else markdown.chart(source)
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the chart in the format that `path` ends in: png, svg, pdf, csv or md."""
         path = parsing.path("the file", path)
         (content,) = self._contents([known_format(path.suffix, self._formats)])
-        self.files += tuple(write_all(path.parent, [(path.name, content)]))
+        place = Destination(path.parent, (), None, parsing.switch("overwrite", overwrite))
+        self.files += tuple(write_all(place, [(path.name, content)]))
         return path
 
     def _contents(self, kinds: Iterable[str]) -> Iterator[bytes]:
@@ -111,6 +112,6 @@ def save_all(charts: list[Chart], place: Destination, prefix: str) -> None:
             names = (f"{stem}.{kind}" for kind in place.formats)
             yield from zip(names, chart._contents(place.formats), strict=True)
 
-    written, each = write_all(place.folder, files()), len(place.formats)
+    written, each = write_all(place, files()), len(place.formats)
     for number, chart in enumerate(charts):
         chart.files += tuple(written[number * each :][:each])

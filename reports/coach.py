@@ -14,7 +14,7 @@ from reports.console import print_line, print_table
 from reports.numbers import amount
 from solver.accuracy import Accuracy
 from solver.description.moves import NOBODY
-from solver.description.parsing import in_digits, tidy
+from solver.description.parsing import in_digits, items, tidy
 from solver.description.settings import spelled
 from solver.errors import either
 from solver.players import Player
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from analysis.coach.review import Review
 
 _HINT, _QUIT = "hint", "quit"
+_HELPING, _LEAVING = (_HINT, "?", "help", "h"), (_QUIT, "q", "exit")
 _FINEST = 1e-4
 
 
@@ -67,44 +68,68 @@ def _narrate(step: Step, you: int) -> None:
 
 
 def _asked(moment: Moment) -> str | None:
-    """The user's action, or None if they leave."""
-    short = {
-        "".join(re.findall(r"\d+|\b[a-z]", in_digits(action))): action for action in moment.options
-    }
-    if len(short) < len(moment.options):
-        short = {str(number): action for number, action in enumerate(moment.options, 1)}
+    """The user's action, or None if they leave. An action's own name comes before a command."""
+    short = _short_forms(moment.options)
     print_line(f"  {moment.board()}")
+    keys = {action: f" ({key})" for key, action in short.items()}
     while True:
         try:
-            typed = input(f"  {either(f'{action} ({key})' for key, action in short.items())}? ")
+            typed = input(
+                f"  {either(action + keys.get(action, '') for action in moment.options)}? "
+            )
         except (EOFError, UnicodeDecodeError):
             print()
             return None
         words = _squeezed(typed)
-        if words in (_QUIT, "q", "exit"):
+        if action := _only_match(typed, moment.options, _WHOLE) or short.get(tidy(typed)):
+            return action
+        if words.lstrip(":") in _LEAVING:
             return None
-        if words in (_HINT, "?", "help") or (words == "h" and "h" not in short):
+        if words.lstrip(":") in _HELPING:
             advice = moment.advice()
             assert advice
             terminal.options(advice)
-        elif action := short.get(words) or _only_match(words, moment.options):
+        elif action := short.get(words) or _only_match(typed, moment.options, _PARTLY):
             return action
         else:
-            print_line(f"  That is not open here. Type {either([*moment.options, _HINT, _QUIT])}.")
+            taken = {tidy(action) for action in moment.options}
+            commands = [":" + word if word in taken else word for word in (_HINT, _QUIT)]
+            print_line(f"  That is not open here. Type {either([*moment.options, *commands])}.")
+
+
+def _short_forms(options: Sequence[str]) -> dict[str, str]:
+    """Initials, or else numbers, or else none: whichever nobody could take for something else."""
+    initials = ["".join(re.findall(r"\d+|\b[^\W\d_]", tidy(in_digits(one)))) for one in options]
+    for keys in initials, [str(number + 1) for number in range(len(options))]:
+        short = dict(zip(keys, options, strict=True))
+        is_clear = all(
+            key and key not in _LEAVING and _only_match(key, options, _WHOLE) in (None, action)
+            for key, action in short.items()
+        )
+        if is_clear and len(short) == len(options):
+            return short
+    return {}
 
 
 def _squeezed(words: str) -> str:
-    return re.sub(r"[\s+-]", "", tidy(words))
+    return "".join(items(words))
 
 
-def _only_match(words: str, options: Sequence[str]) -> str | None:
-    """By its whole name, its last word, or its start."""
-    tests: list[Callable[[str], bool]] = [
-        lambda action: _squeezed(action) == words,
-        lambda action: action.split()[-1] == words,
-        lambda action: _squeezed(action).startswith(words),
-    ]
-    matches = ([action for action in options if words and test(action)] for test in tests)
+Test = Callable[[str, str], bool]
+"""Of what was typed, and an action."""
+_WHOLE: list[Test] = [
+    lambda typed, action: typed.strip() == action.strip(),
+    lambda typed, action: tidy(typed) == tidy(action),
+    lambda typed, action: _squeezed(typed) == _squeezed(action),
+]
+_PARTLY: list[Test] = [
+    lambda typed, action: _squeezed(typed) == _squeezed(action.split()[-1]),
+    lambda typed, action: _squeezed(action).startswith(_squeezed(typed)),
+]
+
+
+def _only_match(typed: str, options: Sequence[str], tests: Sequence[Test]) -> str | None:
+    matches = ([one for one in options if typed.strip() and test(typed, one)] for test in tests)
     return next((found[0] for found in matches if len(found) == 1), None)
 
 

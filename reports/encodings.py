@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 @contextlib.contextmanager
 def our_style() -> Iterator[None]:
-    """Whatever the user's matplotlib settings. A letter that the font lacks is drawn as a box."""
+    """Whatever the user's matplotlib settings. `fonts` tells of letters that are missing."""
     import matplotlib.style
 
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
@@ -30,9 +30,20 @@ def our_style() -> Iterator[None]:
         yield
 
 
+def _find_fonts(figure: Figure) -> None:
+    from matplotlib.text import Text
+
+    from reports.fonts import families_for
+
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            text.set_fontfamily(families_for(text.get_text()))
+
+
 def picture_of(figure: Figure, kind: str, dots_per_inch: int = 200) -> bytes:
     content = io.BytesIO()
     with our_style():
+        _find_fonts(figure)
         figure.savefig(content, format=kind, dpi=dots_per_inch, metadata=_UNDATED.get(kind))
     return content.getvalue()
 
@@ -44,6 +55,7 @@ def small_png(figure: Figure, dots_per_inch: int) -> bytes:
 
     content, canvas = io.BytesIO(), FigureCanvasAgg(figure)
     with our_style():
+        _find_fonts(figure)
         figure.set_dpi(dots_per_inch)
         pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     image = (

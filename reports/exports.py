@@ -1,5 +1,7 @@
 """The file formats of other tools, written a piece at a time."""
 
+import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
@@ -23,8 +25,12 @@ def as_csv(tables: Iterable[pd.DataFrame], notes: Sequence[str]) -> Iterator[byt
 
 
 def as_efg(nodes: Iterable[Node], title: str) -> Iterator[bytes]:
-    """Gambit's extensive form. Information sets are numbered for each player, as are outcomes."""
-    sets: dict[int, dict[str, int]] = {CHANCE: {}, 0: {}, 1: {}}
+    """Gambit's extensive form. Information sets are numbered for each player, as are outcomes.
+
+    Each roll has a set of its own, and Gambit wants no two sets to have the same label.
+    """
+    sets: dict[int, dict[str, int]] = {0: {}, 1: {}}
+    rolls = itertools.count(1)
     outcomes: dict[int, int] = {}
     yield f'EFG 2 R "{title}" {{ "Seat 1" "Seat 2" }}\n""\n\n'.encode()
     for mover, knows, moves, coins in nodes:
@@ -32,10 +38,13 @@ def as_efg(nodes: Iterable[Node], title: str) -> Iterator[bytes]:
             number = outcomes.setdefault(coins, len(outcomes) + 1)
             yield f't "" {number} "" {{ {coins} {-coins} }}\n'.encode()
             continue
-        number = sets[mover].setdefault(knows, len(sets[mover]) + 1)
+        number = (
+            next(rolls) if mover == CHANCE else sets[mover].setdefault(knows, len(sets[mover]) + 1)
+        )
         listed = " ".join(f'"{name}" {chance}' if chance else f'"{name}"' for name, chance in moves)
         start = 'c ""' if mover == CHANCE else f'p "" {mover + 1}'
-        yield f'{start} {number} "{knows}" {{ {listed} }} 0\n'.encode()
+        label = f"{knows} {number}" if mover == CHANCE else knows
+        yield f'{start} {number} "{label}" {{ {listed} }} 0\n'.encode()
 
 
 def as_drn(process: Process, about: Sequence[str], is_count: bool) -> Iterator[bytes]:
@@ -51,7 +60,7 @@ def as_drn(process: Process, about: Sequence[str], is_count: bool) -> Iterator[b
     yield "".join(f"// {line}\n" for line in lines).encode()
     yield f"@type: MDP\n@parameters\n\n@reward_models\nvalue\n@nr_states\n{end + 1}\n".encode()
     yield f"@nr_choices\n{matrix.shape[0]}\n@model\n".encode()
-    names = ["_".join(name.split()) for name in process.names]
+    names = [re.sub(r"[\s\[\]]+", "_", name) for name in process.names]
     tags = {process.start: " init", end: " end"}
     for low in range(0, matrix.shape[0], _PIECE):
         report("Writing", low, matrix.shape[0])

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from reports.provenance import is_replaceable
 from solver.description import parsing
 from solver.errors import OddsmithError, either, unknown
-from solver.files import UNFINISHED, replacing
+from solver.files import drafts_in, replacing
 
 FORMATS = ("png", "svg", "pdf", "csv", "md")
 CARD_FORMATS = ("pdf", "png", "svg", "html", "csv", "md")
@@ -18,6 +19,7 @@ EXPORT_FORMATS = ("csv", "drn", "efg")
 REPORT_FORMATS = ("html", "pdf", "md")
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
 """In inches."""
+_ELSEWHERE = "choose another place with --out"
 _MEANT_AS_FILES = ("gif", "jpg", "jpeg", "webp", "eps", "html", "htm", "json", "txt", "xlsx")
 
 
@@ -27,6 +29,15 @@ class Destination:
     formats: tuple[str, ...]
     stem: str | None
     """The user's own name for the files, if `out` named a file."""
+    overwrite: bool = False
+    """Whether to replace files that are not ours."""
+
+    def require_free(self, name: str, new: bytes = b"") -> None:
+        if not (self.overwrite or is_replaceable(self.folder / name, new)):
+            raise OddsmithError(
+                f"{str(self.folder / name)!r} is in the way, and Oddsmith did not write it: choose "
+                "another place with --out, or add --overwrite"
+            )
 
 
 def destination(
@@ -34,6 +45,7 @@ def destination(
     formats: Iterable[str] | str | None,
     known: Sequence[str] = FORMATS,
     usual: Sequence[str] = FORMATS,
+    overwrite: bool = False,
 ) -> Destination:
     """Understand `out` as a folder, or as a file if it ends in a format, and try writing there."""
     path = parsing.path("out", out)
@@ -45,9 +57,10 @@ def destination(
             raise OddsmithError(
                 f"--out names a {own} file, but --format asks for {either(chosen)}: change one"
             )
-        place = Destination(path.parent, tuple(chosen or [own]), path.stem)
+        place = Destination(path.parent, tuple(chosen or [own]), path.stem, overwrite)
+        place.require_free(f"{path.stem}.{own}")
     else:
-        place = Destination(path, tuple(chosen or usual), None)
+        place = Destination(path, tuple(chosen or usual), None, overwrite)
     try:
         place.folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=place.folder).close()
@@ -61,25 +74,23 @@ def place_for(
     formats: Iterable[str] | str | None,
     known: Sequence[str] = FORMATS,
     usual: Sequence[str] = FORMATS,
+    overwrite: bool = False,
 ) -> Destination | None:
     """For work that writes only if it is given an `out`."""
     if out is None and formats:
         raise OddsmithError("formats are for files: say where to write them with out=")
-    return None if out is None else destination(out, formats, known, usual)
+    return None if out is None else destination(out, formats, known, usual, overwrite)
 
 
 @contextlib.contextmanager
 def drafting(folder: Path) -> Iterator[Path]:
     """A hidden folder in `folder`, where files wait until all are ready to `publish`."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        drafts = folder / Path(tempfile.mkdtemp(UNFINISHED, ".oddsmith-", folder)).name
-    except OSError as error:
-        raise unwritable(folder, error) from None
-    try:
+    with contextlib.ExitStack() as stack:
+        try:
+            drafts = stack.enter_context(drafts_in(folder))
+        except OSError as error:
+            raise unwritable(folder, error) from None
         yield drafts
-    finally:
-        shutil.rmtree(drafts, ignore_errors=True)
 
 
 def draft(drafts: Path, files: Iterable[tuple[str, bytes]]) -> list[str]:
@@ -94,8 +105,11 @@ def draft(drafts: Path, files: Iterable[tuple[str, bytes]]) -> list[str]:
     return names
 
 
-def publish(drafts: Path, names: Sequence[str]) -> list[Path]:
+def publish(drafts: Path, names: Sequence[str], to: Destination) -> list[Path]:
     """Move drafts into their places: all of them, or none."""
+    for name in names:
+        with (drafts / name).open("rb") as file:
+            to.require_free(name, file.readline())
     replaced: list[tuple[Path, Path]] = []
     place = drafts.parent
     try:
@@ -114,27 +128,30 @@ def publish(drafts: Path, names: Sequence[str]) -> list[Path]:
     return [place for place, _ in replaced]
 
 
-def write_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
+def write_all(to: Destination, files: Iterable[tuple[str, bytes]]) -> list[Path]:
     """Write files by name. If anything fails, the folder keeps what it had."""
-    with drafting(folder) as drafts:
-        return publish(drafts, draft(drafts, files))
+    with drafting(to.folder) as drafts:
+        return publish(drafts, draft(drafts, files), to)
 
 
-def write_in_pieces(path: Path, pieces: Iterable[bytes]) -> Path:
+def write_in_pieces(path: Path, pieces: Iterable[bytes], fix: str = _ELSEWHERE) -> Path:
     try:
         with replacing(path) as file:
             file.writelines(pieces)
     except OSError as error:
-        raise unwritable(path, error) from None
+        raise unwritable(path, error, fix) from None
     return path
 
 
-def write_new(out: str | os.PathLike[str], text: str) -> Path:
+def write_new(
+    out: str | os.PathLike[str], text: str, overwrite: bool = False, fix: str | None = None
+) -> Path:
     """Write a file for the user to edit, and so never over one that they may have edited."""
     path = parsing.path("out", out)
-    if os.path.lexists(path):
-        raise OddsmithError(f"{str(out)!r} already exists: choose a new file name with --out")
-    return write_in_pieces(path, [text.encode()])
+    if os.path.lexists(path) and not (path.is_file() and (overwrite or not path.stat().st_size)):
+        other = fix or "choose a new file name with --out, or add --overwrite"
+        raise OddsmithError(f"{str(out)!r} already exists: {other}")
+    return write_in_pieces(path, [text.encode()], fix or _ELSEWHERE)
 
 
 def known_format(name: str, known: Sequence[str] = FORMATS) -> str:
@@ -144,8 +161,6 @@ def known_format(name: str, known: Sequence[str] = FORMATS) -> str:
     return cleaned
 
 
-def unwritable(path: Path, error: OSError) -> OddsmithError:
+def unwritable(path: Path, error: OSError, fix: str = _ELSEWHERE) -> OddsmithError:
     cause = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror
-    return OddsmithError(
-        f"cannot write to {str(path)!r} ({cause}): choose another place with --out"
-    )
+    return OddsmithError(f"cannot write to {str(path)!r} ({cause}): {fix}")

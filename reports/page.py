@@ -20,6 +20,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
+from reports.fonts import families_for, visible
 from solver.errors import OddsmithError, quote
 
 POINT = 1 / 72
@@ -27,7 +28,6 @@ SHORT_SIDE, LONG_SIDE, MARGIN = 8.27, 11.0, 0.45
 """The width of A4 and the height of Letter, so that a page fits both."""
 BODY, _TITLE, _SMALL = 8.5, 17, 7
 INK, SOFT_INK, PAPER = "#1a1a1a", "#555555", "#ffffff"
-FONT = "DejaVu Sans"
 _LETTER_WIDTH, _CAP_HEIGHT, _LINE_HEIGHT = 0.54, 0.73, 1.4
 
 Colour = Any
@@ -44,8 +44,14 @@ class Page:
         self._marks: defaultdict[tuple[str, float, bool, Colour], list[Point]] = defaultdict(list)
 
     def text(self, x: float, y: float, words: str, size: float, **style: Any) -> None:
-        style = {"color": INK, "va": "center", "family": FONT, "parse_math": False, **style}
-        self._texts.append((x, y, words, size, style))
+        style = {
+            "color": INK,
+            "va": "center",
+            "family": families_for(words),
+            "parse_math": False,
+            **style,
+        }
+        self._texts.append((x, y, visible(words), size, style))
 
     def paragraph(self, x: float, y: float, lines: list[str], size: float, **style: Any) -> float:
         """Set lines from `y` down, and return where they end."""
@@ -73,9 +79,9 @@ class Page:
 
     def heading(self, title: str, subtitle: str) -> float:
         """Returns where it ends."""
-        room = (self.width - 2 * MARGIN) / text_width(title, _TITLE, bold=True)
+        room = (self.width - 2 * MARGIN) / (text_width(title, _TITLE, bold=True) or 1)
         self.text(MARGIN, MARGIN + 0.1, title, _TITLE * min(1, 0.98 * room), weight="bold")
-        room = (self.width - 2 * MARGIN) / text_width(subtitle, 10)
+        room = (self.width - 2 * MARGIN) / (text_width(subtitle, 10) or 1)
         self.text(MARGIN, MARGIN + 0.38, subtitle, 10 * min(1, 0.98 * room), color=SOFT_INK)
         return MARGIN + 0.58
 
@@ -157,15 +163,17 @@ def _corners(x: float, y: float, width: float, height: float) -> list[Point]:
 
 
 def text_width(words: str, size: float, bold: bool = False) -> float:
-    if not words.strip():
+    if not visible(words).strip():
         return 0.0
     return float(np.ptp(np.asarray(_outline(words, bold).vertices)[:, 0])) * size * POINT
 
 
 @functools.cache
 def _outline(words: str, bold: bool) -> Path:
-    font = FontProperties(family=FONT, weight="bold" if bold else "normal")
-    path = TextPath((0, 0), words.replace("$", r"\$"), size=1, prop=font)
+    font = FontProperties(family=families_for(words), weight="bold" if bold else "normal")
+    path = TextPath((0, 0), (visible(words).strip() or "·").replace("$", r"\$"), size=1, prop=font)
     drawn = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY]
+    if len(drawn) == 0:
+        return Path([(0, 0)], [Path.MOVETO])
     centre = (drawn[:, 0].min() + drawn[:, 0].max()) / 2
     return path.transformed(Affine2D().translate(-centre, -_CAP_HEIGHT / 2))

@@ -41,7 +41,8 @@ class _Display:
             return
         count = f"{done / total:.0%}" if total else f"{done:,}" if done else ""
         if not self._terminal:
-            print(f"{stage}... {count}".rstrip(), file=sys.stderr, flush=True)
+            with contextlib.suppress(OSError):
+                print(f"{stage}... {count}".rstrip(), file=sys.stderr, flush=True)
             self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
             return
         self.bar = self.bar or _start_bar()

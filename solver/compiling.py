@@ -25,8 +25,8 @@ import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
 from solver.files import compile_folders
-from solver.fingerprint import EDITION, Function, fingerprint, plain, remember_source
-from solver.plain_rules import typing_fault
+from solver.fingerprint import Function, fingerprint, plain
+from solver.plain_rules import CHECKED, checks, checks_source, typing_fault
 from solver.progress import watch
 from solver.threads import share_out, thread_count
 
@@ -45,19 +45,16 @@ _loading = _Loading()
 
 def rule(function: F) -> F:
     """Mark a function of a game's rules. It is compiled when first needed."""
-    remember_source(function)
     return numba.njit(function, forceinline=True, _nrt=True)
 
 
 def helper(function: F) -> F:
     """Mark a function that only the engine's kernels call."""
-    remember_source(function)
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_ENGINE_OPTIONS)
 
 
 def vector_helper(function: F) -> F:
     """A helper whose sums may be taken in any order, so that they vectorise."""
-    remember_source(function)
     options = {"fastmath": {"reassoc", "contract", "nsz"}, **_ENGINE_OPTIONS}
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **options)
 
@@ -72,15 +69,14 @@ class Callback:
     """A rule with a fixed signature, which Python can call and a kernel can take as an argument."""
 
     def __init__(self, function: Function, signature: Any) -> None:
-        self._function = plain(function)
-        self._options = {"boundscheck": True} if hasattr(self._function, EDITION) else {}
-        self._signature = signature
+        self._function, self._signature = function, signature
         self.type = numba.types.FunctionType(signature)
         self.name = self.type.name
 
     @functools.cached_property
     def compiled(self) -> Function:
-        return _load(self._function, self._signature, self._options, False)
+        options = checks() if hasattr(plain(self._function), CHECKED) else {}
+        return _load(self._function, self._signature, options, False)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.compiled(*arguments)
@@ -96,7 +92,6 @@ class Kernel:
 
     def __init__(self, function: Function, vectorise: bool = False) -> None:
         """Most of our loops are short, and vectorising or unrolling them only adds set-up."""
-        remember_source(function)
         self.function = function
         self._vectorise = vectorise
         self._compiled: dict[object, Function] = {}
@@ -170,9 +165,12 @@ def _kind_of(value: Any) -> object:
 def _load(function: Function, signature: Any, options: dict[str, Any], vectorise: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    start = time.perf_counter()
+    start, function = time.perf_counter(), plain(function)
+    # The checks go in as the code is compiled, so they are in none of its functions.
+    key = fingerprint((function, "pipeline_class" in options and checks_source()), as_compiled=True)
     try:
-        folder = _cache_folder(function)
+        folder = _cache_folder(function, key.digest) if key.is_complete else None
+        function = _renamed(function, key.key())
         stage = "Loading" if folder and any(folder.glob("*/*.nbi")) else "Compiling, this once"
         build = functools.partial(_compile, function, signature, options, vectorise)
         return watch(stage, None, lambda _: _compile_or_mend(build, folder))
@@ -182,11 +180,20 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
         _loading.seconds += time.perf_counter() - start
 
 
-def _cache_folder(function: Function) -> Path | None:
+def _renamed(function: Function, key: str) -> Function:
+    """Machine code is linked by name, so no two editions of a function may have the same."""
+    copy = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    copy.__qualname__ = f"{function.__name__}_{key}"
+    return copy
+
+
+def _cache_folder(function: Function, key: str) -> Path | None:
     if not Path(function.__code__.co_filename).is_file():
         return None
     for root in compile_folders():
-        folder = root / f"{function.__name__.strip('_')}-{fingerprint([function])}"
+        folder = root / f"{function.__name__.strip('_')}-{key}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError:

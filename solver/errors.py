@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable
 
 LONGEST_QUOTE = 60
+TOO_LARGE_TO_STORE = "a number is too large to be stored (a field holds up to ±2^30): scale it down"
+A_FRACTION = "a field holds whole numbers, not fractions (divide with //)"
 
 
 class OddsmithError(ValueError):
@@ -12,6 +14,10 @@ class OddsmithError(ValueError):
 
 class GameFault(OddsmithError):
     """A game's description breaks the contract with the engine."""
+
+
+class Unrepresentable(GameFault):
+    """Rules came to a number that their whole numbers cannot hold."""
 
 
 class TooLarge(OddsmithError):

@@ -2,14 +2,20 @@
 
 import contextlib
 import os
-import uuid
+import re
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import platformdirs
 
-UNFINISHED = ".part"
+UNFINISHED, _LOCK = ".part", ".lock"
+_DRAFTS = re.compile(r"\.oddsmith-\w{8}\.part")
+_EARLIER_DRAFT = re.compile(r".+\.(npz|csv|drn|efg|toml|txt|py)\.[0-9a-f]{8}\.part")
+"""As the first release named one."""
 
 
 def store_folder() -> Path:
@@ -36,13 +42,57 @@ def _user_cache() -> Path:
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is completely written."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}{UNFINISHED}")
-    try:
-        with draft.open("xb") as file:
+    with drafts_in(path.parent) as drafts:
+        with (drafts / "draft").open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        (drafts / "draft").replace(path)
+
+
+@contextlib.contextmanager
+def drafts_in(folder: Path) -> Iterator[Path]:
+    """A hidden folder for unfinished files. Any that a killed process has left there is removed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    remove_abandoned(folder)
+    while True:
+        drafts = folder / Path(tempfile.mkdtemp(UNFINISHED, ".oddsmith-", folder)).name
+        try:
+            with contextlib.ExitStack() as stack:
+                try:
+                    lock = stack.enter_context((drafts / _LOCK).open("wb"))
+                except FileNotFoundError:
+                    continue
+                # Another process may have taken it for abandoned, in the moment before the lock.
+                if _is_free(lock) and (drafts / _LOCK).exists():
+                    yield drafts
+                    return
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
+
+
+def remove_abandoned(folder: Path) -> None:
+    for path in folder.glob(f"*{UNFINISHED}"):
+        with contextlib.suppress(OSError):
+            if _EARLIER_DRAFT.fullmatch(path.name):
+                path.unlink()
+            elif _DRAFTS.fullmatch(path.name) and not path.is_symlink():
+                with (path / _LOCK).open("ab") as lock:
+                    if sys.platform != "win32" and _is_free(lock):
+                        shutil.rmtree(path)
+                if sys.platform == "win32":
+                    # There, a file that is open cannot be removed.
+                    (path / _LOCK).unlink()
+                    shutil.rmtree(path)
+
+
+def _is_free(lock: BinaryIO) -> bool:
+    """If so, it is now held until it is closed, or the process dies."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+    return True

@@ -1,33 +1,43 @@
-"""A hash of a compiled function's source and of everything compiled into it."""
+"""A hash of some functions and values, and of all that they reach.
 
-import ast
+It goes by bytecode, which is what runs, so comments, line ends and local names make no difference.
+"""
+
 import functools
 import hashlib
-import linecache
-import textwrap
-from collections.abc import Callable, Collection, Iterable
+import inspect
+import sys
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Set
 from enum import EnumMeta
 from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 Function = Callable[..., Any]
-_SOURCE = "_oddsmith_source"
-EDITION = "_oddsmith_edition"
-"""A hash of the whole file of a user's rule, which may read more than can be traced."""
+
+_OUR_PACKAGES = "solver", "analysis", "reports", "oddsmith"
+_LIBRARIES = {
+    *sys.stdlib_module_names,
+    "numpy",
+    "numba",
+    "llvmlite",
+    "scipy",
+    "pandas",
+    "matplotlib",
+}
 
 
-def remember_source(function: Function) -> None:
-    """Keep a function's text as it is defined: the file may change while the process lives."""
-    if hasattr(function, _SOURCE):
-        return
-    code = function.__code__
-    linecache.checkcache(code.co_filename)
-    last = max(line or 0 for _, line, _, _ in code.co_positions())
-    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 : last]
-    setattr(function, _SOURCE, "".join(lines) or repr((code.co_code, code.co_consts)))
+class Fingerprint(NamedTuple):
+    digest: str
+    is_complete: bool
+    """Whether everything could be followed."""
+
+    def key(self) -> str:
+        """To keep something under. What cannot be followed is never found again."""
+        return self.digest if self.is_complete else uuid.uuid4().hex[:16]
 
 
 def plain(function: Function) -> Function:
@@ -35,69 +45,144 @@ def plain(function: Function) -> Function:
     return getattr(function, "py_func", function)
 
 
-def fingerprint(
-    functions: Iterable[Function], ignore: Collection[Function] = (), *, code_only: bool = False
-) -> str:
-    """Hash `functions`, the jitted functions they call and the constants they read.
+def is_ours(thing: object) -> bool:
+    return _home(thing).partition(".")[0] in _OUR_PACKAGES
 
-    With `code_only`, which is slower, comments, docstrings and layout make no difference.
-    """
-    digest = hashlib.sha256()
-    queue = [plain(function) for function in functions]
-    seen = {*queue, *(plain(function) for function in ignore)}
-    for function in queue:
-        source = getattr(function, _SOURCE)
-        digest.update((_code_of(source) if code_only else source).encode())
-        digest.update(getattr(function, EDITION, "").encode())
-        names = names_in(function.__code__)
-        reached = [function.__globals__.get(name) for name in names]
-        reached += [cell.cell_contents for cell in function.__closure__ or ()]
-        reached += [
-            vars(m).get(name) for m in reached if isinstance(m, ModuleType) for name in names
-        ]
-        for value in map(plain, reached):  # type: ignore[arg-type]
-            if not hasattr(value, _SOURCE):
-                digest.update(_constant(value))
-            elif value not in seen:
-                seen.add(value)
-                queue.append(value)
-    return digest.hexdigest()[:16]
+
+def is_library(thing: object) -> bool:
+    """Whether a module, class or function is of Python's own or of a library that we build on."""
+    home = sys.modules.get(name := _home(thing).partition(".")[0])
+    # A user's own `code.py` or `token.py` hides Python's.
+    return name in _LIBRARIES and is_installed(getattr(home, "__file__", None) or np.__file__)
 
 
 @functools.cache
-def package_fingerprint(*packages: str) -> str:
-    """A hash of every source file in some of our packages."""
-    digest, home = hashlib.sha256(), Path(__file__).parent.parent
-    for path in sorted(path for package in packages for path in (home / package).rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+def is_installed(file: str | Path) -> bool:
+    path = Path(file).resolve()
+    standard = Path(inspect.__file__).parent.resolve()
+    return path.is_relative_to(standard) or bool({"site-packages", "dist-packages"} & {*path.parts})
 
 
-@functools.cache
-def _code_of(source: str) -> str:
-    try:
-        function = ast.parse(textwrap.dedent(source)).body[0]
-    except SyntaxError:
-        return source
-    if not isinstance(function, ast.FunctionDef):
-        return source
-    body = function.body[ast.get_docstring(function) is not None :]
-    parameters = [parameter.arg for parameter in function.args.args]
-    return "\n".join(
-        [function.name, *parameters, *map(ast.unparse, [*function.args.defaults, *body])]
+def _home(thing: object) -> str:
+    return (
+        thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", "") or ""
     )
 
 
 def names_in(code: CodeType) -> list[str]:
+    """The globals and attributes that it may read. Text may be given to `getattr`."""
     inner = (names_in(const) for const in code.co_consts if isinstance(const, CodeType))
-    return sorted(set(code.co_names).union(*inner))
+    words = (const for const in code.co_consts if isinstance(const, str) and const.isidentifier())
+    return sorted(set(code.co_names).union(words, *inner))
 
 
-def _constant(value: object) -> bytes:
-    if isinstance(value, np.ndarray | np.generic):
-        return repr(value.tolist()).encode()
-    if isinstance(value, EnumMeta):
-        return repr(list(value)).encode()
-    if isinstance(value, int | float | str | tuple):
-        return repr(value).encode()
-    return b""
+def fingerprint(thing: object, as_compiled: bool = False) -> Fingerprint:
+    """Our own functions count by name, since what they do is promised, unless `as_compiled`.
+
+    Then so does where each function stands, which compiled code repeats in its errors.
+    """
+    walk = _Walk(as_compiled)
+    try:
+        walk.add(thing, ())
+    except RecursionError:
+        walk.is_complete = False
+    return Fingerprint(walk.digest.hexdigest()[:16], walk.is_complete)
+
+
+class _Walk:
+    def __init__(self, as_compiled: bool) -> None:
+        self.digest, self.is_complete, self._as_compiled = hashlib.sha256(), True, as_compiled
+        self._seen: dict[object, tuple[int, object]] = {}
+        """Each thing's number, and the thing so that its id is not used again."""
+
+    def add(self, thing: Any, names: tuple[str, ...]) -> None:
+        """Of a module, the `names` count."""
+        if thing is None or type(thing) in (bool, int, float, complex, str, bytes):
+            self.digest.update(ascii(thing).encode() + b",")
+            return
+        if not isinstance(thing, tuple | frozenset | CodeType):
+            key = id(thing), names if isinstance(thing, ModuleType) else ()
+            if key in self._seen:
+                self.digest.update(b"@%d," % self._seen[key][0])
+                return
+            self._seen[key] = len(self._seen), thing
+        self.digest.update(b"(")
+        if isinstance(thing, FunctionType):
+            names = tuple(names_in(thing.__code__))
+        for part in self._parts(thing, names):
+            self.add(part, names)
+        self.digest.update(b")")
+
+    def _parts(self, thing: Any, names: tuple[str, ...]) -> Iterator[object]:
+        if isinstance(thing, tuple | list):
+            yield from (getattr(thing, "_fields", None), *thing)
+        elif isinstance(thing, np.ndarray | np.generic) and not thing.dtype.hasobject:
+            yield from (str(thing.dtype), thing.shape, hashlib.sha256(thing.tobytes()).digest())
+        elif isinstance(thing, CodeType):
+            yield from (thing.co_code, thing.co_names, thing.co_consts, thing.co_exceptiontable)
+            yield thing.co_varnames[: thing.co_argcount + thing.co_kwonlyargcount]
+        elif isinstance(thing, ModuleType):
+            yield thing.__name__ if is_library(thing) else _named(vars(thing), names)
+        elif isinstance(thing, FunctionType) and not hasattr(thing, "py_func"):
+            yield from self._function(thing, names)
+        elif isinstance(thing, type):
+            yield from _class(thing)
+        elif isinstance(thing, Set):
+            yield from sorted(thing, key=repr)
+        elif type(thing) is dict:
+            yield from thing.items()
+        elif isinstance(thing, MethodType):
+            yield from (thing.__func__, thing.__self__)
+        elif isinstance(thing, BuiltinFunctionType):
+            yield from (thing.__name__, thing.__self__)
+        else:
+            yield from self._instance(thing)
+
+    def _function(self, function: FunctionType, names: tuple[str, ...]) -> Iterator[object]:
+        code = function.__code__
+        if is_library(function) or (is_ours(function) and not self._as_compiled):
+            yield from (function.__name__, getattr(function, "constants", None))
+        else:
+            yield from (code, _named(function.__globals__, names))
+            if self._as_compiled:
+                yield function.__module__, code.co_filename, code.co_firstlineno, code.co_linetable
+        if not is_library(function):
+            yield from (function.__defaults__, function.__kwdefaults__)
+            yield from (cell.cell_contents for cell in function.__closure__ or ())
+
+    def _instance(self, thing: Any) -> Iterator[object]:
+        for wrapped in "py_func", "__wrapped__", "fget":
+            if callable(inner := getattr(thing, wrapped, None)):
+                yield inner
+                return
+        try:
+            recipe = thing.__reduce_ex__(2) if not isinstance(thing, np.ufunc) else thing.__name__
+        # Whatever cannot be pickled may say so in its own way.
+        except Exception:
+            recipe, self.is_complete = type(thing).__name__, False
+        parts = [recipe] if isinstance(recipe, str) else recipe
+        yield from (tuple(part) if isinstance(part, Iterator) else part for part in parts)
+
+
+def _named(scope: Mapping[str, object], names: tuple[str, ...]) -> tuple[object, ...]:
+    return tuple((name, scope[name]) for name in names if name in scope and name != "__name__")
+
+
+def _class(kind: type) -> Iterator[object]:
+    yield kind.__name__
+    if isinstance(kind, EnumMeta):
+        yield from ((name, one.value) for name, one in vars(kind)["_member_map_"].items())
+    elif not (is_library(kind) or is_ours(kind)):
+        own = vars(kind).items()
+        yield from (pair for pair in own if pair[0][:2] != "__" or inspect.isfunction(pair[1]))
+        yield kind.__bases__
+
+
+@functools.cache
+def package_fingerprint(*packages: str) -> str:
+    """A hash of every source file in some of our packages, whatever their line ends."""
+    digest, home = hashlib.sha256(), Path(__file__).parent.parent
+    paths = [path for package in packages for path in (home / package).rglob("*.py")]
+    for path in sorted(paths, key=Path.as_posix):
+        digest.update(path.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:16]

@@ -10,7 +10,7 @@ import numba
 from llvmlite import ir
 
 from solver.arrays import Ints
-from solver.fingerprint import Function, remember_source
+from solver.fingerprint import Function
 
 F = TypeVar("F", bound=Function)
 
@@ -19,7 +19,6 @@ def compiled_as(instructions: Function) -> Callable[[F], F]:
     def choose(meaning: F) -> F:
         if numba.config.DISABLE_JIT:
             return meaning
-        remember_source(instructions)
         compiled = numba.extending.intrinsic(instructions)
         # So that a kernel's fingerprint covers it.
         compiled.py_func = instructions

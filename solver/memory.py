@@ -1,8 +1,6 @@
 """How much memory a job may take, so that one too large is refused before the system kills it."""
 
-import contextlib
 import math
-from pathlib import Path
 
 _NOT_WORTH_CHECKING = 2**28
 
@@ -17,12 +15,14 @@ def shortfall(needed: float) -> str | None:
 
 
 def spare_bytes() -> float:
+    import proclimits
     import psutil
 
-    room = psutil.virtual_memory().available + psutil.Process().memory_info().rss
+    room = psutil.virtual_memory().available
     # In a container the system's figure is the host's.
-    with contextlib.suppress(OSError, ValueError):
-        room = min(room, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    if budget := proclimits.get_memory_budget():
+        room = min(room, budget.available)
+    room += psutil.Process().memory_info().rss
     return min(room, _address_space())
 
 

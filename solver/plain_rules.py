@@ -1,21 +1,34 @@
 """Rules written as plain Python: compiling them, and tracing their faults back to a line."""
 
+import contextlib
+import inspect
 import linecache
 import re
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from textwrap import shorten
-from types import CellType, FunctionType
+from types import CellType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numba
 import numpy as np
 
-from solver.errors import GameFault
-from solver.fingerprint import EDITION, Function, names_in, plain, remember_source
+from solver.errors import A_FRACTION, TOO_LARGE_TO_STORE, GameFault, Unrepresentable
+from solver.fingerprint import (
+    Function,
+    fingerprint,
+    is_installed,
+    is_library,
+    is_ours,
+    names_in,
+    plain,
+)
 
+CHECKED = "is_checked"
+"""An attribute of the functions that are compiled with `checks`."""
 _SLIPS = {
     r"[gs]etitem\(int": ("one number is indexed", "reach into a row as s[FIELD + place]"),
     r"setitem\(array\(int32.*(unicode|Literal\[str)": (
@@ -26,17 +39,76 @@ _SLIPS = {
 """By the call that Numba has no code for: the likely cause, and its fix."""
 
 
-def compiled(function: Function, edition: str, done: dict[Function, Function]) -> Function:
-    """A rule, with all the plain functions that it calls. Its indices are checked as it runs."""
-    if not isinstance(function, FunctionType):
-        return function
-    if function not in done:
-        copy, fill = _copied(function)
-        remember_source(copy)
-        setattr(copy, EDITION, edition)
-        done[function] = numba.njit(copy, forceinline=True, boundscheck=True, _nrt=True)
-        fill(lambda value: compiled(value, edition, done) if _is_plain(value) else _as_table(value))
-    return done[function]
+def checks() -> dict[str, Any]:
+    from solver.overflow import CheckedCompiler
+
+    # Inlined into a kernel, a rule would otherwise divide by zero as that does, and get 0.
+    return {"boundscheck": True, "error_model": "python", "pipeline_class": CheckedCompiler}
+
+
+def checks_source() -> str:
+    return inspect.getsource(inspect.getmodule(checks()["pipeline_class"]))  # type: ignore[arg-type]
+
+
+def compiled(rules: Mapping[str, Function | None]) -> dict[str, Function | None]:
+    """Rules with all that they read as it is now, and with indices and overflow checked."""
+    freezer = _Freezer()
+    frozen = {name: rule and freezer.rule(rule) for name, rule in rules.items()}
+    # Machine code is linked by name, and one process may load several editions of a game.
+    edition = fingerprint(frozen).digest if freezer.copies else ""
+    for copy in map(plain, freezer.copies.values()):
+        copy.__qualname__ = f"{copy.__name__}_{edition}"
+    return frozen
+
+
+class _Freezer:
+    def __init__(self) -> None:
+        self.copies: dict[Function, Function] = {}
+
+    def rule(self, function: Function) -> Function:
+        if is_ours(plain(function)) and not hasattr(function, "constants"):
+            return function
+        made = self._jitted(plain(function))
+        return _with_whole_numbers(made) if numba.config.DISABLE_JIT else made
+
+    def _jitted(self, function: Function) -> Function:
+        if function not in self.copies:
+            copy, fill = _copied(function)
+            setattr(copy, CHECKED, True)
+            self.copies[function] = numba.njit(copy, forceinline=True, _nrt=True, **checks())
+            fill(lambda value: self._frozen(value, names_in(copy.__code__), ()))
+        return self.copies[function]
+
+    def _frozen(self, value: Any, names: list[str], within: tuple[ModuleType, ...]) -> Any:
+        """Of a module, the `names` are kept."""
+        if isinstance(value, ModuleType) and not is_library(value) and value not in within:
+            copy = ModuleType(value.__name__)
+            for name in filter(partial(hasattr, value), names):
+                setattr(copy, name, self._frozen(getattr(value, name), names, (*within, value)))
+            return copy
+        if isinstance(value, np.ndarray):
+            return value.copy()
+        if isinstance(value, list | range) and (table := _as_table(value)) is not None:
+            return table
+        if isinstance(value, tuple | list):
+            parts = (self._frozen(part, names, within) for part in value)
+            return getattr(value, "_make", tuple)(parts)
+        # An installed function is left to Numba, which may know it.
+        function = plain(value)
+        is_theirs = isinstance(function, FunctionType) and not is_ours(function)
+        return (
+            self._jitted(function)
+            if is_theirs and not is_installed(function.__code__.co_filename)
+            else value
+        )
+
+
+def _as_table(numbers: Sequence[Any]) -> Any:
+    """Compiled code can read an array, but not a list."""
+    with contextlib.suppress(ValueError):
+        if (table := np.array(numbers)).dtype.kind in "biuf":
+            return table
+    return None
 
 
 def specialised(function: Function, **constants: int) -> Function:
@@ -44,6 +116,7 @@ def specialised(function: Function, **constants: int) -> Function:
     copy, fill = _copied(plain(function))
     fill(lambda value: value)
     copy.__globals__.update(constants)
+    vars(copy)["constants"] = constants
     return copy
 
 
@@ -52,36 +125,17 @@ def _copied(function: Function) -> tuple[FunctionType, Callable[[Callable[[Any],
     cells = tuple(CellType(cell.cell_contents) for cell in function.__closure__ or ())
     scope = dict(function.__globals__)
     copy = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    vars(copy).update(vars(function))
 
     def fill(convert: Callable[[Any], Any]) -> None:
-        scope.update(
-            {name: convert(scope[name]) for name in names_in(copy.__code__) if name in scope}
-        )
+        used = scope.keys() & set(names_in(copy.__code__))
+        scope.update({name: convert(scope[name]) for name in used})
+        copy.__defaults__ = copy.__defaults__ and tuple(map(convert, copy.__defaults__))
         for cell in cells:
             cell.cell_contents = convert(cell.cell_contents)
 
     return copy, fill
-
-
-def _is_plain(value: object) -> bool:
-    """A library's function is left to Numba, which may know it."""
-    return isinstance(value, FunctionType) and not _is_installed(value.__code__.co_filename)
-
-
-def _is_installed(file: str | Path) -> bool:
-    homes = Path(np.__file__).parent.parent, Path(linecache.__file__).parent
-    return any(Path(file).resolve().is_relative_to(home.resolve()) for home in homes)
-
-
-def _as_table(value: Any) -> Any:
-    """Compiled code can read an array, but not a list."""
-    if isinstance(value, list | range):
-        try:
-            table = np.array(value)
-        except ValueError:
-            return tuple(map(_as_table, value))
-        return table if table.dtype.kind in "biuf" else value
-    return value
 
 
 def fault_in(error: BaseException, file: str) -> GameFault | None:
@@ -108,9 +162,7 @@ def typing_fault(error: Exception, function: Function) -> GameFault | None:
         (Path(file), int(line)) for file, line in [*places, (code.co_filename, code.co_firstlineno)]
     ]
     blamed = [
-        (file, line)
-        for file, line in blamed
-        if line and not (_is_installed(file) or _is_ours(file))
+        (file, line) for file, line in blamed if line and not (is_installed(file) or _is_ours(file))
     ]
     if not blamed:
         return None
@@ -143,6 +195,12 @@ def run_uncompiled(function: Function, *arguments: Any) -> None:
     done: dict[Any, Any] = {}
 
     def uncompiled(value: Any) -> Any:
+        if (
+            isinstance(value, ModuleType)
+            and not hasattr(value, "__file__")
+            and not is_library(value)
+        ):
+            return SimpleNamespace(**{name: uncompiled(one) for name, one in vars(value).items()})
         if not numba.extending.is_jitted(value):
             return value
         if value not in done:
@@ -152,17 +210,35 @@ def run_uncompiled(function: Function, *arguments: Any) -> None:
 
     with warnings.catch_warnings(), np.errstate(divide="raise", invalid="raise"):
         warnings.simplefilter("ignore")
-        uncompiled(function)(*arguments)
+        uncompiled(function)(*map(checked, arguments))
 
 
-class FractionLost(ValueError):
-    pass
+def checked(value: Any) -> Any:
+    return value.view(_WholeNumbers) if isinstance(value, np.ndarray) else value
 
 
-class WholeNumbers(np.ndarray):
-    """For uncompiled rules: it refuses a fraction, which compiled ones would cut off."""
+class _WholeNumbers(np.ndarray):
+    """For uncompiled rules: it gives Python's own integers, and takes only what it can hold."""
+
+    def __getitem__(self, place: Any) -> Any:
+        found = super().__getitem__(place)
+        return found.item() if isinstance(found, np.generic) else found
 
     def __setitem__(self, place: Any, value: Any) -> None:
-        if isinstance(value, float) and not value.is_integer():
-            raise FractionLost(f"a field holds whole numbers, not {value:g} (divide with //)")
+        if self.dtype == np.int32:
+            if not np.all(np.abs(numbers := np.asarray(value, float)) < 2**31):
+                raise Unrepresentable(TOO_LARGE_TO_STORE)
+            if np.any(numbers % 1):
+                raise Unrepresentable(A_FRACTION)
         super().__setitem__(place, value)
+
+
+def _with_whole_numbers(function: Function) -> Function:
+    """A rule that is run as Python would otherwise calculate in a state's 32 bits."""
+
+    @np.errstate(over="raise")
+    def rule(*arguments: Any) -> Any:
+        return function(*map(checked, arguments))
+
+    vars(rule)["py_func"] = function
+    return rule

@@ -35,8 +35,6 @@ class Savepoint:
             self._due = time.monotonic() + max(_LEAST_SECONDS, _WORK_PER_SAVE * spent)
 
     def remove(self) -> None:
-        """Along with any file that a kill left half written."""
         if self._item:
             with contextlib.suppress(OSError):
-                for path in self._item.path.parent.glob(f"{self._item.path.name}*"):
-                    path.unlink()
+                self._item.path.unlink()

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from solver import archive
 from solver.description.settings import Values, spelled
 from solver.errors import OddsmithError
-from solver.files import UNFINISHED, store_folder
+from solver.files import UNFINISHED, remove_abandoned, store_folder
 
 SOLUTION = "solution"
 Kept = TypeVar("Kept")
@@ -52,13 +52,16 @@ class Item:
         digest = hashlib.sha256(name.encode()).hexdigest()[:16]
         return store_folder() / f"{self.game}-{digest}.solution.npz"
 
+    def header(self) -> archive.Header:
+        """Empty if there is none to read."""
+        try:
+            return archive.read(self.path, lambda name: False)[0]
+        except (FileNotFoundError, archive.Unusable):
+            return {}
+
     def is_current(self) -> bool:
         """By its header alone."""
-        try:
-            header, _ = archive.read(self.path, lambda name: False)
-        except (FileNotFoundError, archive.Unusable):
-            return False
-        return header.get("fingerprint") == self.fingerprint
+        return self.header().get("fingerprint") == self.fingerprint
 
     def load(
         self,
@@ -108,6 +111,7 @@ def entries() -> list[Entry]:
 
 
 def remove(doomed: list[Entry]) -> None:
+    remove_abandoned(store_folder())
     for entry in doomed:
         try:
             entry.path.unlink(missing_ok=True)

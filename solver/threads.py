@@ -1,6 +1,7 @@
 """Sharing compiled work, which runs without the GIL, among the processor's cores."""
 
 import functools
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -16,7 +17,17 @@ def thread_count() -> int:
     """One for each core, unless NUMBA_NUM_THREADS says otherwise or the cores are shared out."""
     import numba
 
-    return 1 if numba.config.DISABLE_JIT or _is_shared.get() else numba.config.NUMBA_NUM_THREADS
+    return 1 if numba.config.DISABLE_JIT or _is_shared.get() else _cores()
+
+
+@functools.cache
+def _cores() -> int:
+    """A container may have the use of fewer than it sees."""
+    import numba
+    import proclimits
+
+    quota = None if "NUMBA_NUM_THREADS" in os.environ else proclimits.get_cpu_limit()
+    return min(numba.config.NUMBA_NUM_THREADS, math.ceil(quota or numba.config.NUMBA_NUM_THREADS))
 
 
 def share_out(jobs: Sequence[Job], work: Callable[[int, Job], None], most: int = 0) -> None:

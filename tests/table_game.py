@@ -87,7 +87,7 @@ GAME = Game(
     goal=lambda rules: [WIN, Goal("points"), Goal("rolls", fewest=0)][rules[GOAL]],
 )
 # As if built in: these graphs have traps and false symmetries that a user's game is refused for.
-object.__setattr__(GAME, "edition", "")
+object.__setattr__(GAME, "edition", None)
 
 
 def table_model(nodes, **chosen):

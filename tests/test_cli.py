@@ -97,7 +97,7 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("advise pig --at totl=3", "did you mean 'total'"),
         ("advise pig --at 'total=3 total=4'", "twice"),
         ("advise pig --at scores=1", "2 numbers"),
-        ("advise pig --at 'scores=1 2'", "2 numbers"),
+        ("advise pig --at 'scores=1 2 3'", "2 numbers"),
         ("advise pig --at seat=3", "seat must be 1 or 2"),
         ("advise pig --at total=-1", "not -1"),
         ("advise pig --at total=99999999999999999999999", "whole number"),

@@ -8,9 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solver.description.moves import CHANCE, NOBODY
+from solver.engine.bounds import Bounds
 from solver.engine.explore import whole_game
+from solver.engine.iteration import DOWN, UP
 from solver.engine.lineups import evaluate, evaluate_rotated
 from solver.engine.lookahead import frozen_play, look_ahead
+from solver.engine.payoffs import payoffs
+from solver.engine.proof import Problem
 from solver.engine.solve import solve
 from solver.engine.visits import visits
 from solver.errors import GameFault
@@ -19,13 +23,13 @@ from tests.table_game import NODE, PAYOFF_PARTS, TURN, table_model
 
 
 @st.composite
-def table_games(draw, seats, paid=None):
+def table_games(draw, seats, paid=None, weights=(1, 1, 2, 3, 40)):
     turning = seats > 1 and draw(st.booleans())
     inner = draw(st.integers(2, (5 if seats == 2 else 4) if turning else 7))
     size = inner + draw(st.integers(1, 3))
     edge = st.tuples(
         st.integers(0, size - 1),
-        st.sampled_from([1, 1, 2, 3, 40]),
+        st.sampled_from(weights),
         st.integers(0, seats - 1) if turning else st.just(0),
     )
     nodes, decisions = [], 0
@@ -176,3 +180,27 @@ def test_visits_count_events_and_the_chance_of_no_end(nodes):
     endless, turns = flow.seen[~graph.can_end(choice)].sum(), flow.crossed @ graph.kinds.has(0)
     assert endless == pytest.approx(float(1 - oracle.ends(profile)), abs=1e-10)
     assert turns == pytest.approx(float(oracle.rolls(profile)), rel=1e-10, abs=1e-12)
+
+
+@pytest.mark.parametrize("seats", [1, 2])
+@settings(max_examples=150)
+@given(data=st.data())
+def test_slow_cycles_are_solved_and_the_advice_secures_their_value(seats, data):
+    nodes = data.draw(table_games(seats, weights=[1, 1, 1_000_000]))
+    solution, oracle = solve(table_model(nodes, players=seats)), Oracle(nodes, seats)
+    profile = advised(solution, oracle)
+    for seat in range(seats):
+        assert_within(solution.opening, seat, oracle.guarantee(seat))
+        own = {state: pick for state, pick in profile.items() if oracle.mover(state) == seat}
+        assert oracle.secured(own, seat) >= solution.opening.lower[0, seat] - 1e-9
+
+
+@settings(max_examples=300)
+@given(nodes=table_games(2))
+def test_the_direct_method_alone_finds_each_guarantee(nodes):
+    graph = whole_game(table_model(nodes))
+    paid, oracle = payoffs(graph, graph.leaves), Oracle(nodes, 2)
+    problem = Problem(graph, Bounds(paid, paid), graph.free_choice())
+    bounds = Bounds(*(problem.side(side, picks=graph.free_choice()) for side in (UP, DOWN)))
+    for seat in range(2):
+        assert_within(bounds[graph.roots], seat, oracle.guarantee(seat))

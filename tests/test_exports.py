@@ -124,3 +124,20 @@ def test_the_graph_has_the_games_value():
 def test_what_cannot_be_exported_is_refused(cli, tmp_path, arguments, words):
     status, _, error = cli("export", *arguments.split(), "--out", tmp_path)
     assert status == 2 and words in error and not [*tmp_path.iterdir()]
+
+
+def test_each_roll_of_the_tree_has_its_own_information_set(tmp_path):
+    lines = oddsmith.export("seven-skulls", "efg", out=tmp_path, sides=3, coins=3).read_text()
+    numbers = [line.split()[2] for line in lines.splitlines() if line.startswith("c ")]
+    assert len(set(numbers)) == len(numbers) > 3
+
+
+@pytest.mark.slow
+def test_gambit_loads_the_tree_and_finds_its_value(tmp_path):
+    import pygambit
+
+    path = oddsmith.export("seven-skulls", "efg", out=tmp_path, sides=3, coins=3)
+    game = pygambit.read_efg(str(path))
+    assert game.is_perfect_recall
+    (profile,) = pygambit.nash.lp_solve(game, rational=False).equilibria
+    assert profile.payoff("Seat 1") == pytest.approx(-0.021795, abs=1e-6)

@@ -208,11 +208,16 @@ def test_a_lineup_that_practically_never_finishes_is_refused():
     options = {"strategies": "hold-at-999", "players": 1, "sides": 2, "target": 200}
     for call in (
         lambda: oddsmith.odds("pig", "average", **options),
-        lambda: oddsmith.odds("pig", "win", strategies="hold-at-100", sides=2),
+        lambda: oddsmith.odds("pig", "turns-left", strategies="hold-at-100", sides=2),
         lambda: oddsmith.simulate("pig", **options),
     ):
         with pytest.raises(oddsmith.OddsmithError, match="practically never ends"):
             call()
+
+
+def test_but_who_wins_it_is_worked_out_directly():
+    odds = oddsmith.odds("pig", "win", strategies="hold-at-100", sides=2)
+    assert odds["win"] == pytest.approx(1 / (2 - 2**-50), abs=1e-9)
 
 
 def test_playing_for_the_average_is_best_alone_but_not_at_a_table():

@@ -97,16 +97,39 @@ def test_nothing_is_offered_by_accident():
     assert set(interface()) - recorded() == set()
 
 
+def forbid_solving(patch):
+    for solver in "engine.stored.solve", "betting.solution.solve", "fitted.training.fit":
+        patch.setattr(f"solver.{solver}", lambda *_: pytest.fail("it was solved again"))
+
+
 @pytest.mark.parametrize("game", SOLVED)
-def test_a_solution_still_opens(game, empty_store):
+def test_a_solution_is_used_without_solving_again(game, empty_store, monkeypatch):
     shutil.copytree(RELEASED / "store", empty_store)
     settings, at = SOLVED[game], "hand=3,1" if game == "seven-skulls" else ""
-    kept, advice = oddsmith.solve(game, **settings), oddsmith.advise(game, at, **settings)
+    with monkeypatch.context() as patch:
+        forbid_solving(patch)
+        kept, advice = oddsmith.solve(game, **settings), oddsmith.advise(game, at, **settings)
     assert kept.stored
     oddsmith.cache(clear=True)
     again, margin = oddsmith.solve(game, **settings), 2 * kept.accuracy.margin + 1e-12
     assert kept.values == pytest.approx(again.values, abs=margin)
     assert advice.options[0].action == oddsmith.advise(game, at, **settings).options[0].action
+
+
+def test_a_solution_of_a_game_file_is_used_if_it_still_solves_the_game(
+    empty_store, monkeypatch, tmp_path
+):
+    shutil.copytree(RELEASED / "own", empty_store)
+    with monkeypatch.context() as patch:
+        forbid_solving(patch)
+        for _ in range(2):
+            kept = oddsmith.solve(RELEASED / "game.py", target=8)
+            assert kept.stored and kept.values[0] == pytest.approx(0.714934349)
+    shutil.copytree(RELEASED / "own", empty_store, dirs_exist_ok=True)
+    text = (RELEASED / "game.py").read_text()
+    (tmp_path / "game.py").write_text(text.replace("pips, ways)", "pips, ways + (pips == 7))"))
+    other = oddsmith.solve(tmp_path / "game.py", target=8)
+    assert not other.stored and other.states == kept.states
 
 
 def test_house_rules_and_a_reward_chart_still_open():

@@ -18,7 +18,7 @@ from analysis.balance.catalogue import MEASURES
 from analysis.balance.measure import Measure
 from analysis.dossier import verdicts
 from reports.document import Table, pdf
-from reports.outputs import write_all
+from reports.outputs import Destination, write_all
 
 SMALL = ["pig", "--set", "target=12"]
 HOSTILE = "=1+1 <script>alert(1)</script> $x^$ <b>&amp; *a* [b](c)"
@@ -133,10 +133,13 @@ def test_a_failed_run_leaves_the_earlier_output_whole(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        write_all(tmp_path, failing())
+        write_all(Destination(tmp_path, (), None, overwrite=True), failing())
     (tmp_path / "last").mkdir()
     with pytest.raises(oddsmith.OddsmithError, match="cannot write"):
-        write_all(tmp_path, [("first", b"new"), ("second", b"new"), ("last", b"new")])
+        write_all(
+            Destination(tmp_path, (), None, overwrite=True),
+            [("first", b"new"), ("second", b"new"), ("last", b"new")],
+        )
     (tmp_path / "last").rmdir()
     assert files_in(tmp_path) == {"first": b"old", "mine": b"the user's"}
 

@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 import oddsmith
 from reports import site as static_site
 from reports.balance import Order
+from reports.outputs import Destination
 from solver.games import find
 
 GAMES = {
@@ -29,8 +30,10 @@ PAGES = [
 
 
 def build(folder, names):
-    games = {name: find(name).settings.read(GAMES[name]) for name in names}
-    return static_site.build(games, folder, ["html"], Order(oddsmith.__version__))
+    games = [(find(name), find(name).settings.read(GAMES[name])) for name in names]
+    return static_site.build(
+        games, Destination(folder, ("html",), None), Order(oddsmith.__version__)
+    )
 
 
 @pytest.fixture(scope="module")

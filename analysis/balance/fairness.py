@@ -61,7 +61,7 @@ def opening_values(survey: Survey) -> tuple[Floats, Accuracy, list[tuple[str, fl
             [(survey.setups[0].about if len(survey.setups) == 1 else "all", 1, values)],
         )
     rows = [
-        (study.setup.about or "the only one", study.chance, study.solution.opening.middle[0])
+        (study.setup.about or "the only one", study.chance, study.values)
         for study in each_of(survey.wholes)
     ]
     accuracy = weakest(study.solution.accuracy for study in survey.wholes)

@@ -54,7 +54,7 @@ def _steps(chain: Chain) -> dict[tuple[str, str], float]:
         (phase[chain.sources], mask_of_kind[graph.links.kind], phase[graph.links.target]), shape
     )
     crossed = np.bincount(cells, chain.crossings(np.arange(len(cells))))
-    paths = [(1.0, [START, names[phase[graph.roots[0]]]])]
+    paths = [(1.0, [START, [*names, END][phase[graph.roots[0]]]])]
     for cell in np.flatnonzero(crossed):
         source, mask, target = np.unravel_index(cell, shape)
         turn, *events = (masks[mask] >> number & 1 for number in range(len(game.events)))

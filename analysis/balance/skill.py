@@ -123,7 +123,7 @@ def mechanics(survey: Survey) -> Measure:
             banned[0] = np.isin(np.arange(len(model.actions)), labels)
             with part(number, len(declared)):
                 lost, accuracy = study.shortfall(
-                    evaluate_rotated(study.graph, [free, *others], banned)
+                    evaluate_rotated(study.graph, [free, *others], banned), model.seats == 2
                 )
             losses[name] += study.chance * lost
             accuracies.append(accuracy)

@@ -108,7 +108,7 @@ def _wins_from_behind(chain: Chain) -> float:
 
 def _decided(chain: Chain) -> dict[int, float]:
     nodes = np.union1d(chain.graph.links.target[chain.turn_ends], chain.graph.roots)
-    chances = chain.study.play.bounds[chain.seated.origin[nodes]].middle
+    chances = chain.study.chances[chain.seated.origin[nodes]].middle
     best = np.maximum(chances.max(axis=1), 1 - chances.sum(axis=1))
     done = np.zeros(len(chain.graph), np.bool_)
     done[nodes] = best >= DECIDED - 1e-12

@@ -55,6 +55,12 @@ def questions() -> list[Question]:
     return [Question(name, meaning) for name, meaning in meanings.items()]
 
 
+def questions_at(contest: Contest, at: str) -> list[Question]:
+    """The value of the game is only for the opening."""
+    notation.read(contest.game, contest.settings, contest.game.position(at), in_play=False)
+    return [one for one in questions() if one.name != VALUE]
+
+
 def _value(contest: Contest, at: str, players: Sequence[Player]) -> Odds:
     if at.strip():
         raise OddsmithError(

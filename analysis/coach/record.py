@@ -4,8 +4,10 @@ Each line of moves begins with a seat, as in `1: (4) roll (6) hold`. What a word
 depends on the moment, so a record is read by playing it.
 """
 
+import contextlib
 import json
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,19 +16,22 @@ from typing import NamedTuple
 from analysis.coach.moment import UNSEEN, Faces, Moment, Step
 from solver import games
 from solver.description import house_rules
-from solver.description.game import BaseGame
 from solver.description.game_files import is_file_name
+from solver.description.house_rules import assignment
 from solver.description.moves import CHANCE, NOBODY
-from solver.description.parsing import tidy
+from solver.description.parsing import items, tidy
 from solver.description.settings import RANDOM, Values
 from solver.description.userfiles import VERSION, blamed
 from solver.errors import OddsmithError, either, quote
 
 UNFINISHED, _COMMON = "unfinished", "common"
+_LONGEST_MOVE = 100
+"""In tokens."""
 _WHO = rf"(?:(?:seat|player|p)?\s*(?P<seat>\d{{1,4}})|{_COMMON})\s*:"
+_QUOTED = r'''"(?:[^"\\]|\\.)*"'''
 _TOKEN = re.compile(
-    rf"(?P<who>{_WHO})|[(\[](?P<group>[^()\[\]]*)[)\]]|(?P<joined>\d+(?:[-–]\d+)+|\?)"
-    r"|(?P<word>\d+|[^\W\d_]+(?:-[^\W\d_]+)*)|(?P<gap>[\s,;.+\u200b]+)|(?P<stray>.)"
+    rf"(?P<who>{_WHO})|[(\[][^()\[\]]*[)\]]|\d+(?:[-–]\d+)+|\d+|[^\W\d_]+(?:-[^\W\d_]+)*"
+    r"|(?P<gap>[\s,;.+\u200b]+)|."
 )
 
 
@@ -36,6 +41,8 @@ class _Token(NamedTuple):
     text: str
     faces: Faces | None = None
     """For dice in brackets, or joined by dashes."""
+    name: str | None = None
+    """For an action in quotes."""
 
 
 @dataclass(frozen=True)
@@ -47,35 +54,55 @@ class Record:
     """Those with moves, and their numbers."""
 
 
-def written(game: BaseGame, settings: Values, remark: str, steps: Sequence[Step]) -> str:
-    lines = [
-        f"# A game of {game.manual.title}. See its mistakes with: oddsmith review FILE"
-        + f" --game {game.name}" * bool(game.edition),
+def written(game: games.AnyGame, settings: Values, remark: str, steps: Sequence[Step]) -> str:
+    """Actions are in quotes if their bare names would not be read back as the same game."""
+    option = f" --game {shlex.quote(game.name)}" if game.edition else ""
+    header = [
+        f"# A game of {game.manual.title}. See its mistakes with: oddsmith review FILE{option}",
         f"# {remark}",
-        f"version = {VERSION}",
-        f"game = {json.dumps(game.name, ensure_ascii=False)}",
-        *(f"{name} = {json.dumps(value)}" for name, value in settings.items()),
+        *(
+            assignment(*pair)
+            for pair in {"version": VERSION, "game": game.name, **settings}.items()
+        ),
         "",
     ]
+    ending = [] if steps and steps[-1].after.mover == NOBODY else [UNFINISHED]
+    text = "\n".join([*header, *_lines(steps, in_quotes=False), *ending, ""])
+    with contextlib.suppress(OddsmithError):
+        again = replay(parse(Path(), text, game), steps[0].before) if steps else []
+        if _choices(again) == _choices(steps):
+            return text
+    return "\n".join([*header, *_lines(steps, in_quotes=True), *ending, ""])
+
+
+def _choices(steps: Sequence[Step]) -> list[str | Faces]:
+    return [step.move for step in steps if len(step.before.options) != 1]
+
+
+def _lines(steps: Sequence[Step], in_quotes: bool) -> list[str]:
+    lines: list[str] = []
     who, new_turn = "", True
     for step in steps:
         new_turn |= step.before.begins_turn
-        if len(step.before.options) == 1:
+        if len(step.before.options) == 1 and not in_quotes:
             continue
         actor = _COMMON if step.before.actor is None else str(step.before.actor + 1)
         if new_turn or actor != who:
             lines.append(f"{actor}:")
         who, new_turn = actor, False
-        said = step.move if isinstance(step.move, str) else f"({' '.join(map(str, step.move))})"
-        lines[-1] += f" {said}"
-    lines += [UNFINISHED] * (not steps or steps[-1].after.mover != NOBODY)
-    return "\n".join(lines) + "\n"
+        if isinstance(step.move, str):
+            lines[-1] += " " + (
+                json.dumps(step.move, ensure_ascii=False) if in_quotes else step.move
+            )
+        else:
+            lines[-1] += f" ({' '.join(map(str, step.move))})"
+    return lines
 
 
 def parse(path: Path, text: str, game: games.AnyGame | None = None) -> Record:
     """A game file is code, so it is never run on a record's word: it has to be given."""
     lines = text.split("\n")
-    said = [tidy(line.partition("#")[0].replace("\u200b", "")) for line in lines]
+    said = [_tidied(line) for line in lines]
     first = next(
         (n for n, line in enumerate(said) if re.match(f"{_WHO}|{UNFINISHED}$", line)), None
     )
@@ -105,17 +132,28 @@ def parse(path: Path, text: str, game: games.AnyGame | None = None) -> Record:
     )
 
 
+def _tidied(line: str) -> str:
+    """Without its comment. What is in quotes stays as it is."""
+    code = re.sub(f"({_QUOTED})|#.*", lambda found: found[1] or "", line)
+    parts = re.split(f"({_QUOTED})", code)
+    return " ".join(
+        part if place % 2 else tidy(part.replace("\u200b", "")) for place, part in enumerate(parts)
+    ).strip()
+
+
 def replay(record: Record, moment: Moment) -> list[Step]:
     """Every step of the game, with those that the record leaves unspoken."""
     tokens, steps, place = list(_tokens(record)), list[Step](), 0
     while place < len(tokens):
         token = tokens[place]
         with blamed(f"{record.path}, line {token.line}"):
-            if token.text == UNFINISHED:
+            if token.text == UNFINISHED and (
+                token.seat is None or UNFINISHED not in moment.options
+            ):
                 if tokens[place + 1 :]:
                     raise OddsmithError(f"moves follow {UNFINISHED!r}: take that word out")
                 return steps
-            ahead = [one for one in tokens[place : place + 12] if one[:2] == token[:2]]
+            ahead = [one for one in tokens[place : place + _LONGEST_MOVE] if one[:2] == token[:2]]
             quiet = _unspoken(moment, token.line)
             for skipped, at in enumerate([moment, *(step.after for step in quiet)]):
                 if token.seat == at.actor and (found := _read_move(at, ahead)):
@@ -142,24 +180,13 @@ def _read_move(moment: Moment, ahead: Sequence[_Token]) -> tuple[Step, int] | No
     """The longest reading of the first tokens that is legal here, and how many it takes."""
     line = ahead[0].line
     if moment.mover != CHANCE:
-        spoken = {
-            tuple(re.findall(r"\d+|[a-z]+", tidy(name).replace("-", ""))): name
-            for name in moment.options
-        }
-        for count in range(len(ahead), 0, -1):
-            if action := spoken.get(
-                tuple(
-                    token.text.replace("-", "") if token.faces is None else ""
-                    for token in ahead[:count]
-                )
-            ):
-                return Step(moment, action, moment.after(action), line), count
-        return None
+        found = _read_action(moment.options, ahead)
+        return found and (Step(moment, found[0], moment.after(found[0]), line), found[1])
     readings = (
         [(ahead[0].faces, 1)]
         if ahead[0].faces is not None
         else [
-            (tuple(int(token.text[:9]) for token in ahead[:count]), count)
+            (tuple(int(token.text[:10]) for token in ahead[:count]), count)
             for count in range(min(moment.dice, len(ahead)), 0, -1)
             if all(token.text.isdecimal() for token in ahead[:count])
         ]
@@ -168,6 +195,31 @@ def _read_move(moment: Moment, ahead: Sequence[_Token]) -> tuple[Step, int] | No
         if after := moment.after_roll(faces):
             return Step(moment, faces, after, line), count
     return None
+
+
+def _read_action(options: Sequence[str], ahead: Sequence[_Token]) -> tuple[str, int] | None:
+    if ahead[0].name in options:
+        return str(ahead[0].name), 1
+    words = [_key(token.text) for token in ahead]
+    for count in range(len(ahead), 0, -1):
+        said = tuple(part for word in words[:count] for part in word)
+        for fitting in (
+            [name for name in options if _key(name) == said],
+            [name for name in options if tuple(filter(str.isalnum, _key(name))) == said],
+        ):
+            if len(fitting) > 1:
+                raise OddsmithError(
+                    f"{either(map(repr, fitting))} could be meant: put the action in double quotes"
+                )
+            if fitting and said:
+                return fitting[0], count
+    return None
+
+
+def _key(name: str) -> tuple[str, ...]:
+    """An action's words and signs, without the hyphens that join words."""
+    text = re.sub(r"(?<=[^\W\d_])-(?=\w)", "", tidy(name))
+    return tuple(found[0] for found in _TOKEN.finditer(text) if not found["gap"])
 
 
 def _illegal(moment: Moment, quiet: Sequence[Step], token: _Token) -> OddsmithError:
@@ -181,6 +233,10 @@ def _illegal(moment: Moment, quiet: Sequence[Step], token: _Token) -> OddsmithEr
 
     if moment.mover == NOBODY:
         return OddsmithError(f"the game is over before {quote(token.text)}: check the moves above")
+    if token.faces is None and token.name is None and not token.text.replace("-", "").isalnum():
+        return OddsmithError(
+            f"cannot read {quote(token.text)}: write actions by name, and dice as in (2 5)"
+        )
     moments = [moment, *(step.after for step in quiet)]
     real = [at for at in moments if len(at.options) > 1 or at.dice] or [moment]
     who = "in common" if token.seat is None else f"by seat {token.seat + 1}"
@@ -199,18 +255,27 @@ def _tokens(record: Record) -> Iterator[_Token]:
                     f"cannot tell who plays {quote(line)}: begin the line with a seat and a "
                     "colon, as in '1: '"
                 )
-            for found in _TOKEN.finditer(line):
-                dice = found["joined"] if found["group"] is None else found["group"].strip()
-                if found["who"]:
-                    seat = int(found["seat"]) - 1 if found["seat"] else None
-                elif found["word"]:
-                    yield _Token(number, seat, found[0])
-                elif dice == "?":
-                    yield _Token(number, seat, found[0], UNSEEN)
-                elif dice and re.fullmatch(r"\d{1,9}([\s,;+–-]+\d{1,9})*", dice):
-                    yield _Token(number, seat, found[0], tuple(map(int, re.findall(r"\d+", dice))))
-                elif not found["gap"]:
-                    raise OddsmithError(
-                        f"cannot read {quote(found[0])}: write actions by name, and dice as in (2 "
-                        "5)"
-                    )
+            for place, part in enumerate(re.split(f"({_QUOTED})", line)):
+                if place % 2:
+                    yield _Token(number, seat, part[1:-1], name=_unquoted(part))
+                    continue
+                for found in _TOKEN.finditer(part):
+                    if found["who"]:
+                        seat = int(found["seat"]) - 1 if found["seat"] else None
+                    elif not found["gap"]:
+                        yield _Token(number, seat, found[0], _dice(found[0]))
+
+
+def _unquoted(text: str) -> str:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text[1:-1]
+
+
+def _dice(text: str) -> Faces | None:
+    parts = items(text)
+    if parts == ["?"]:
+        return UNSEEN
+    is_dice = not text.isdecimal() and all(re.fullmatch(r"-?\d{1,10}", part) for part in parts)
+    return tuple(map(int, parts)) if is_dice else None

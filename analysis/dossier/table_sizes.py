@@ -1,5 +1,6 @@
 """A few figures for every number of players."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from analysis.sampled import SampledSurvey, averaged, strategies_of
 from analysis.survey import Survey
 from solver.accuracy import Accuracy, weakest
 from solver.engine.lineups import evaluate_rotated
-from solver.errors import OddsmithError, TooLarge, either
+from solver.errors import GameFault, OddsmithError, TooLarge, either
 from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
 from solver.progress import part
 
@@ -34,6 +35,7 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
     own = inquiry.analyst
     assert isinstance(own, OpenAnalyst)
     rows, accuracies, left_out, quick = list[dict[str, Any]](), [], list[str](), False
+    faults = []
     for count in range(2, _MOST_SEATS + 1):
         try:
             settings = own.game.settings.read({**own.settings, "players": count})
@@ -55,9 +57,16 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
                 raise
             left_out.append(str(count))
             continue
+        except GameFault as fault:
+            if analyst is own:
+                raise
+            faults.append(f"With {count} players the game is left out, since {fault}.")
+            continue
         rows.append(row)
         accuracies.append(accuracy)
         quick |= analyst.source.quick and accuracy.kind == "simulated"
+    for note in faults[:1]:
+        logging.getLogger("oddsmith").warning(note)
     if len(rows) + (own.settings["players"] == 1) < 2 or not rows:
         return None
     seats = [f"seat-{n + 1}" for n in range(rows[-1]["players"])]

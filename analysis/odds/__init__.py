@@ -40,12 +40,16 @@ _TIMES = "times"
 def odds(source: Source, question: str | None, at: str, players: Sequence[Player]) -> Odds:
     game, settings, position = source.game, source.settings, source.game.position(at)
     names = [one.name for one in questions(game, settings)]
-    asked = None if question is None else question_named(question, names)
+    asked, value = (
+        (None, None) if question is None else question_named(question, names, settings["players"])
+    )
     state, setups = start_of(game, settings, position, bool(at.strip())), game.setups(settings)
 
     def inquire(outlooks: Sequence[tuple[Number, AnyOutlook]]) -> _Inquiry:
         inquiry = _Inquiry(source, position, state, players, outlooks)
         inquiry.ask(asked, names[0])
+        if value is not None:
+            inquiry.answers.setdefault(f"{asked}={value}", answer(0.0, ""))
         return inquiry
 
     if source.is_sampled:

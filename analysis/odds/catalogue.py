@@ -1,14 +1,19 @@
 """What can be asked about a game with nothing hidden."""
 
-import re
+import numpy as np
 
 from analysis.answers import Question, plain_name
+from solver.arrays import Ints
 from solver.description.game import Game
 from solver.description.model import Model
+from solver.description.parsing import whole
 from solver.description.settings import Values
-from solver.errors import unknown
+from solver.engine.horizon import horizon
+from solver.engine.stepping import AT_RANDOM
+from solver.errors import OddsmithError, unknown
 
 SPANS = {"roll": "on the next roll", "turn": "in this turn", "game": "in the rest of the game"}
+_SUMMARIES = "mean", "median", "95th"
 DISTRIBUTIONS = {
     "turn-score": "what this turn gains",
     "turns-left": "the turns left, this one included",
@@ -35,11 +40,26 @@ def questions(game: Game, settings: Values) -> list[Question]:
     return [Question(*one) for one in listed.items()]
 
 
-def question_named(typed: str, names: list[str]) -> str:
-    """An answer's name will do for the question that it answers."""
-    name = re.sub(r"-(count|mean|median|95th)$|=.*", "", plain_name(typed))
-    if re.fullmatch(r"seat-\d+", name):
-        return names[0]
+def question_named(typed: str, names: list[str], seats: int) -> tuple[str, int | None]:
+    """An answer's name will do for the question that it answers. Also gives any value asked."""
+    words, equals, value = str(typed).partition("=")
+    name = plain_name(words)
+    stem, _, ending = name.rpartition("-")
+    if name not in names and ending.isdecimal() and stem == "seat":
+        whole("the seat", ending, 1, seats)
+        name = names[0]
+    elif name not in names and stem in names[1:]:
+        name = stem if ending in (_SUMMARIES if stem in DISTRIBUTIONS else ["count"]) else name
     if name not in names:
-        raise unknown("question", str(typed), names, short=True)
-    return name
+        raise unknown("question", words, names, short=True)
+    if equals and name not in DISTRIBUTIONS:
+        raise OddsmithError(f"{name} is no distribution, so it takes no value: leave out ={value}")
+    return name, whole(name, value, -(10**9), 10**9) if equals else None
+
+
+def askable(names: list[Question], model: Model, state: Ints) -> list[Question]:
+    """Those about the next roll need one to be left in the turn."""
+    ahead = horizon(model, state, lambda states, _: np.full(len(states), AT_RANDOM), "roll")
+    may_roll = ahead and ahead.counts.any()
+    about_a_roll = {f"{event}-roll" for event in events_of(model.game)}
+    return [one for one in names if may_roll or one.name not in about_a_roll]

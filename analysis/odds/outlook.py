@@ -18,20 +18,18 @@ from solver.arrays import Ints
 from solver.description.game import Game, Setup
 from solver.description.moves import END_OF_TURN
 from solver.engine.bounds import Bounds
-from solver.engine.expectations import ENDLESS, Expectations, expected
+from solver.engine.expectations import Expectations, expected
 from solver.engine.explore import explore, from_position
 from solver.engine.graph import Graph
 from solver.engine.horizon import OUTSIDE, SMALL, Choices, Horizon, horizon
 from solver.engine.judge import Consulted
 from solver.engine.lookahead import accuracy_of, consult, look_ahead
+from solver.engine.play import Interests
 from solver.engine.seating import copies_of, seat
 from solver.engine.strategies import lineup_on
-from solver.errors import OddsmithError, TooLarge
+from solver.errors import OddsmithError
 from solver.players import BEST_RESPONSE, OPTIMAL, Player
 from solver.store import Item
-
-_LONGEST_TO_TABULATE = 2000
-"""In turns on average."""
 
 
 class Outlook(Near):
@@ -55,8 +53,9 @@ class Outlook(Near):
         if self._optimal:
             solution = self._study.solution
             graph, play = look_ahead(solution, self._state[None])
-            self._accuracies.append(accuracy_of(solution, graph, play))
-            return play.bounds[graph.roots].middle[0].tolist(), 0
+            if not solution.are_guarantees(at_root := play.bounds[graph.roots].middle):
+                self._accuracies.append(accuracy_of(solution, graph, play))
+                return at_root[0].tolist(), 0
         endless, *values = self._columns(None)
         return [*values], endless
 
@@ -79,7 +78,7 @@ class Outlook(Near):
     @property
     def accuracy(self) -> Accuracy:
         """Of all that has been asked so far. Figures for one equilibrium of several say so."""
-        if self.model.seats > 2 and Player(OPTIMAL) in self._players:
+        if Player(OPTIMAL) in self._players and self._study.solution.interests == Interests.MIXED:
             solution = self._study.solution
             here = accuracy_of(solution, *look_ahead(solution, self._state[None]))
             return weakest([*self._accuracies, here])
@@ -173,8 +172,11 @@ class Outlook(Near):
     def _tabulated(self, what: str, read: Callable[[Chain], dict[int, float]]) -> dict[int, Number]:
         def compute() -> tuple[list[tuple[int, float]], Accuracy]:
             chain = Chain(self._study, self._lineup)
-            if not self._optimal:
-                _require_an_end(_at_the_root(expected(chain.seated, END_OF_TURN, None)[0]))
+            if len(chain.ends) < len(chain.graph.leaves):
+                raise OddsmithError(
+                    f"with these strategies the game never ends {chain.endless:.2%} of the time, "
+                    "so there is no such distribution: ask 'win' instead"
+                )
             return list(read(chain).items()), chain.accuracy
 
         pairs, accuracy = kept(self._item(what, here=True), compute)
@@ -186,19 +188,6 @@ def _at_the_root(bounds: Bounds) -> list[float]:
     """A number that cannot be told from 0 counts as 0: never, not one time in 10^12."""
     lower, upper = bounds.lower[0], bounds.upper[0]
     return np.where((lower <= 0) & (upper >= 0), 0.0, bounds.middle[0]).tolist()
-
-
-def _require_an_end(columns: list[float]) -> None:
-    if columns[ENDLESS] > 0:
-        raise OddsmithError(
-            f"with these strategies the game never ends {columns[ENDLESS]:.2%} of the time, so "
-            "there is no such distribution: ask 'win' instead"
-        )
-    if columns[-1] > _LONGEST_TO_TABULATE:
-        raise TooLarge(
-            f"with these strategies a game lasts {columns[-1]:,.0f} turns on average, which is too "
-            "long to tabulate: ask 'win' instead"
-        )
 
 
 def _as_fraction(payoff: float) -> Fraction:

@@ -1,6 +1,9 @@
 """Balance measures over many settings. Each finished job is stored, so a sweep can go on later."""
 
 import contextlib
+import logging
+import math
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,18 +14,24 @@ import pandas as pd
 from analysis.answers import is_share
 from analysis.display import Displayed
 from analysis.kept import pass_item
+from analysis.method import announce_sweep, duration
+from analysis.parcels import packed
+from analysis.source import Source
 from analysis.survey import expected_bytes
 from analysis.sweeps import plan
 from analysis.sweeps.cluster import run_on_cluster
-from analysis.sweeps.worker import address_of, make_job, run_job
+from analysis.sweeps.worker import make_job, run_job
 from analysis.workers import PROBLEM, Job, Outcome, run_locally
 from solver.accuracy import Accuracy, weakest
+from solver.description.game import Game
 from solver.description.parsing import typed
 from solver.description.settings import Values
 from solver.errors import OddsmithError
-from solver.games import AnyGame, find
+from solver.games import AnyGame
 from solver.progress import report
 from solver.store import Item
+
+_LONG_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,7 @@ def sweep(
     combinations = plan.combinations(varied)
     outcomes: dict[int, Outcome] = {}
     jobs: dict[int, Job] = {}
-    sizes, reused = {}, 0
+    sizes, reused, parcel = {}, 0, packed(game)
     for number, changes in enumerate(combinations):
         try:
             own = game.settings.read({**settings, **changes})
@@ -77,23 +86,26 @@ def sweep(
         except OddsmithError as error:
             outcomes[number] = {PROBLEM: str(error)}
             continue
-        job = make_job(address_of(game), dict(own), measures, tolerance, method)
-        if found := _item(job).load(lambda header, _: header["result"]):
+        job = make_job(parcel, dict(own), measures, tolerance, method)
+        if found := _item(game, job).load(lambda header, _: header["result"]):
             outcomes[number], reused = found, reused + 1
         else:
             jobs[number] = job
     if jobs:
+        _announce(game, jobs)
         runner = (
             run_on_cluster(jobs, scheduler)
             if scheduler
             else run_locally(run_job, jobs, sizes, processes)
         )
+        pace = _Pace(len(jobs))
         with contextlib.closing(runner):
             for ended in runner:
                 if isinstance(ended, tuple):
                     number, outcomes[ended[0]] = ended
+                    pace.count_one()
                     if PROBLEM not in outcomes[number]:
-                        _item(jobs[number]).save({"result": outcomes[number]}, {})
+                        _item(game, jobs[number]).save({"result": outcomes[number]}, {})
                 report("Sweeping", len(outcomes), len(combinations))
     fixed = {name: value for name, value in settings.items() if name not in varied}
     ordered = [outcomes[number] for number in range(len(combinations))]
@@ -101,10 +113,36 @@ def sweep(
     return _summary(game.name, fixed, combinations, ordered, reused, tuple(notes))
 
 
-def _item(job: Job) -> Item:
+class _Pace:
+    """Says what is left after the 1st, 10th and 100th job, if that is long."""
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs, self._done, self._start = jobs, 0, time.monotonic()
+
+    def count_one(self) -> None:
+        self._done += 1
+        left = (time.monotonic() - self._start) * (self._jobs - self._done) / self._done
+        if self._done in (1, 10, 100) and left >= _LONG_SECONDS:
+            logging.getLogger("oddsmith").info(
+                "At this pace the other %s jobs will take about %s.",
+                f"{self._jobs - self._done:,}",
+                duration(left),
+            )
+
+
+def _announce(game: AnyGame, jobs: Mapping[int, Job]) -> None:
+    if isinstance(game, Game):
+        sources = [
+            Source(game, job["settings"], job["method"], worth_saying=math.inf)
+            for job in jobs.values()
+        ]
+        announce_sweep(game, [one.settings for one in sources if not one.is_fitted], len(jobs))
+
+
+def _item(game: AnyGame, job: Job) -> Item:
     holds = f"sweep of {','.join(job['measures'])}"
     holds += "".join(f", {job[key]}" for key in ("tolerance", "method") if job[key])
-    return pass_item(find(job["game"]), job["settings"], holds)
+    return pass_item(game, job["settings"], holds)
 
 
 def _with_one_unit_a_name(outcomes: Sequence[Outcome]) -> list[Outcome]:

@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Generator, Mapping
+from textwrap import shorten
 from typing import Any
 
 from analysis.sweeps.worker import run_job
@@ -55,7 +56,9 @@ def _collect(
         except OSError:
             staffed = False
         if client.status != "running" or any(future.cancelled() for future in futures.values()):
-            raise OddsmithError(f"the scheduler was lost: start it, {_AGAIN}")
+            raise OddsmithError(
+                f"the scheduler was lost: start it, with Oddsmith installed, {_AGAIN}"
+            )
         last_staffed = time.monotonic() if staffed else last_staffed
         if time.monotonic() - last_staffed > _SECONDS_WITHOUT_WORKERS:
             raise OddsmithError(f"the cluster has no workers: start some, {_AGAIN}")
@@ -67,6 +70,8 @@ def _outcome(future: Any) -> Outcome | None:
         return future.result(timeout=_SECONDS_TO_CONNECT)
     except TimeoutError:
         return None
-    # A job that kills every worker it is given to, or a worker that cannot import Oddsmith.
+    # A job that kills every worker it is given to, or a machine that cannot import Oddsmith.
     except Exception as error:
-        return {PROBLEM: f"it failed on the cluster ({type(error).__name__}: {error})"}
+        cause = shorten(f"{type(error).__name__}: {error}", 200)
+        fix = "check that the scheduler and every worker have Oddsmith installed"
+        return {PROBLEM: f"it failed on the cluster ({cause}): {fix}"}

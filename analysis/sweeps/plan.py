@@ -22,8 +22,8 @@ def varied_values(game: BaseGame, vary: object) -> dict[str, list[object]]:
     if not isinstance(vary, Mapping) or not vary:
         raise OddsmithError("a sweep needs a setting to vary, as in --vary target=10..16")
     found = {
-        game.settings.named(key).name: _values(game.settings.named(key), given)
-        for key, given in vary.items()
+        name: _values(game.settings.named(name), given)
+        for name, given in game.settings.by_name(vary).items()
     }
     if (jobs := math.prod(map(len, found.values()))) > MOST_JOBS:
         raise _too_many(jobs)

@@ -1,38 +1,27 @@
 """One job of a sweep. A job and its result are plain data, so they travel to any machine."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from analysis.analyst import analyst_for
+from analysis.parcels import Parcel, unpacked
 from analysis.workers import Job, Outcome, outcome_of
-from solver import games
 from solver.accuracy import weakest
-from solver.description.game import BaseGame
-from solver.errors import OddsmithError
-from solver.fingerprint import package_fingerprint
-
-
-def address_of(game: BaseGame) -> str:
-    """By which another process finds it."""
-    if game.edition and not game.file:
-        raise OddsmithError(
-            "other processes cannot see this game: put it in a file, and give its name"
-        )
-    return str(Path(game.file).resolve()) if game.file else game.name
 
 
 def make_job(
-    game: str, settings: dict[str, Any], measures: list[str], tolerance: object, method: str | None
+    game: Parcel,
+    settings: dict[str, Any],
+    measures: list[str],
+    tolerance: object,
+    method: str | None,
 ) -> Job:
-    code = package_fingerprint("solver", "analysis")
     return {
         "game": game,
         "settings": settings,
         "measures": measures,
         "tolerance": tolerance,
         "method": method,
-        "code": code,
     }
 
 
@@ -42,9 +31,7 @@ def run_job(job: Job) -> Outcome:
 
 
 def _measured(job: Job) -> Outcome:
-    if job["code"] != package_fingerprint("solver", "analysis"):
-        raise OddsmithError("the worker has another version of Oddsmith: install the same one")
-    game = games.find(job["game"])
+    game = unpacked(job["game"])
     settings = game.settings.read(job["settings"])
     balance = analyst_for(game, settings, job["tolerance"], job["method"]).balance()
     measures = [balance.measure(name) for name in job["measures"] if name in balance.names]

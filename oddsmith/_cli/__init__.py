@@ -12,7 +12,7 @@ import typer
 from oddsmith._cli.app import app
 from oddsmith._shadowing import hidden_package
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, READER_GONE = 2, 130, 141
 
 
 class _Notices(logging.Handler):
@@ -26,7 +26,7 @@ class _Notices(logging.Handler):
         if (notice := record.getMessage()) not in self._said:
             self._said.add(notice)
             # Looked up each time, because a progress bar takes over standard error while it runs.
-            print(f"oddsmith: {notice}", file=sys.stderr)
+            _say(notice)
 
 
 def run(arguments: list[str]) -> int:
@@ -36,7 +36,10 @@ def run(arguments: list[str]) -> int:
     from solver.errors import OddsmithError
 
     try:
-        return app(arguments, prog_name="oddsmith", standalone_mode=False) or 0
+        _refuse_repeats(arguments)
+        status = app(arguments, prog_name="oddsmith", standalone_mode=False) or 0
+        sys.stdout.flush()
+        return status
     except OddsmithError as error:
         return _refuse(str(error))
     except MemoryError:
@@ -50,7 +53,33 @@ def run(arguments: list[str]) -> int:
 
         if fault := fault_in_any(error):
             return _refuse(str(fault))
+        if isinstance(error, BrokenPipeError):
+            return READER_GONE
+        if isinstance(error, OSError):
+            what = repr(error.filename) if error.filename else "the output"
+            fix = "make room there, or choose another place"
+            return _refuse(f"cannot write {what} ({error.strerror or error}): {fix}")
         raise
+
+
+def _refuse_repeats(arguments: list[str]) -> None:
+    """Of an option that takes one value, the parser would keep the last and say nothing."""
+    from solver.errors import OddsmithError, quote
+
+    commands = typer.main.get_command(app).commands  # type: ignore[attr-defined]
+    params = commands[arguments[0]].params if arguments and arguments[0] in commands else ()
+    options = {
+        flag: one for one in params for flag in one.opts if flag.startswith("-") and not one.is_flag
+    }
+    given: dict[str, str] = {}
+    for argument in (rest := iter(arguments)):
+        flag, equals, value = argument.partition("=")
+        if option := options.get(flag):
+            value = value if equals else next(rest, "")
+            if not option.multiple and (first := given.setdefault(option.name, value)) != value:
+                raise OddsmithError(
+                    f"{flag} is given twice, as {quote(first)} and {quote(value)}: keep one"
+                )
 
 
 def _usage_problem(error: Any) -> str:
@@ -62,8 +91,13 @@ def _usage_problem(error: Any) -> str:
 
 
 def _refuse(problem: str) -> int:
-    print("oddsmith: " + " ".join(problem.splitlines()), file=sys.stderr)
+    _say(" ".join(problem.splitlines()))
     return BAD_INPUT
+
+
+def _say(words: str) -> None:
+    with contextlib.suppress(OSError):
+        print(f"oddsmith: {words}", file=sys.stderr, flush=True)
 
 
 def main() -> NoReturn:
@@ -71,13 +105,17 @@ def main() -> NoReturn:
     gc.set_threshold(100_000)
     logging.getLogger("oddsmith").addHandler(_Notices())
     logging.getLogger("oddsmith").setLevel(logging.INFO)
+    closed = [name for name in ("stdin", "stdout", "stderr") if getattr(sys, name) is None]
+    for name in closed:
+        # This also keeps a file that is opened later from getting the stream's number.
+        setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: PTH123, SIM115
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    status = run(sys.argv[1:])
-    if status == INTERRUPTED:
-        print("oddsmith: stopped; the stored solutions are unharmed.", file=sys.stderr)
-    with contextlib.suppress(BrokenPipeError):
+    if "stdout" in closed:
+        status = _refuse("standard output is closed: send it to a file, or to /dev/null")
+    elif (status := run(sys.argv[1:])) == INTERRUPTED:
+        _say("stopped; the stored solutions are unharmed.")
+    with contextlib.suppress(OSError):
         sys.stdout.flush()
-    sys.stderr.flush()
     # Skip the interpreter's tear-down: with LLVM loaded it is slow, and after Ctrl-C the compiler
     # may still be running on another thread.
     os._exit(status)

@@ -13,10 +13,12 @@ from oddsmith._cli.options import (
     GameName,
     HouseRules,
     Method,
+    Overwrite,
     Players,
     Strategies,
     Tolerance,
     keywords,
+    position,
 )
 from oddsmith._cli.output import measures_printer, print_json, terminal, working
 
@@ -35,6 +37,7 @@ def rules(
     out: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write that template to a new file.")
     ] = None,
+    overwrite: Overwrite = False,
     players: Players = None,
     changes: Changes = None,
     file: HouseRules = None,
@@ -45,8 +48,8 @@ def rules(
 
     if out is not None and not template:
         raise oddsmith.OddsmithError("--out is for a house-rules file: add --template")
-    book = oddsmith.rules(game, **keywords(game, players, changes, file))
-    written = [] if out is None else [write_new(out, book.template)]
+    book = oddsmith.rules(game, **keywords(players, changes, file))
+    written = [] if out is None else [write_new(out, book.template, overwrite)]
     if as_json:
         print_json(vars(book) | {"files": written})
     elif written:
@@ -69,14 +72,14 @@ def solve(
 ) -> None:
     """Find each seat's chance under best play."""
     with working():
-        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        settings = keywords(players, changes, file, method=method, tolerance=tolerance)
         result = oddsmith.solve(game, **settings)
     print_json(result) if as_json else terminal().solved(result)
 
 
 def advise(
     game: GameName,
-    at: At = "",
+    at: At = None,
     method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
@@ -86,8 +89,8 @@ def advise(
 ) -> None:
     """Show every option at a position, and what each loses."""
     with working():
-        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
-        result = oddsmith.advise(game, at, **settings)
+        settings = keywords(players, changes, file, method=method, tolerance=tolerance)
+        result = oddsmith.advise(game, position(at), **settings)
     print_json(result) if as_json else terminal().advice(result)
 
 
@@ -96,13 +99,14 @@ def odds(
     question: Annotated[
         str | None, typer.Argument(metavar="[QUESTION]", help="By default, the standard answers.")
     ] = None,
-    at: At = "",
+    at: At = None,
     listing: Annotated[bool, typer.Option("--list", help="Show what can be asked.")] = False,
     strategies: Strategies = None,
     out: Annotated[
         str | None,
         typer.Option("--out", "--plot", metavar="PATH", help="Plot a distribution there."),
     ] = None,
+    overwrite: Overwrite = False,
     method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
@@ -111,19 +115,22 @@ def odds(
     as_json: AsJson = False,
 ) -> None:
     """Give the chances at a position."""
-    settings = keywords(game, players, changes, file)
+    settings = keywords(players, changes, file)
     if listing:
+        if question or out or strategies:
+            raise oddsmith.OddsmithError("--list answers nothing: leave it out to ask a question")
         listed = {
-            "questions": oddsmith.questions(game, **settings),
+            "questions": oddsmith.questions(game, position(at), **settings),
             "strategies": oddsmith.strategies(game, **settings),
         }
         print_json(listed) if as_json else terminal().questions(**listed)
         return
+    settings = keywords(players, changes, file, overwrite=overwrite)
     with working():
         result = oddsmith.odds(
             game,
             question,
-            at,
+            position(at),
             strategies=strategies,
             out=out,
             method=method,
@@ -135,7 +142,7 @@ def odds(
 
 def simulate(
     game: GameName,
-    at: At = "",
+    at: At = None,
     strategies: Strategies = None,
     count: Annotated[
         str | None,
@@ -153,15 +160,15 @@ def simulate(
 ) -> None:
     """Play many games, as a cross-check."""
     with working():
-        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        settings = keywords(players, changes, file, method=method, tolerance=tolerance)
         result = oddsmith.simulate(
-            game, at, strategies=strategies, games=count, seed=seed, **settings
+            game, position(at), strategies=strategies, games=count, seed=seed, **settings
         )
     print_json(result) if as_json else measures_printer().simulated(result)
 
 
 def cache(
-    action: Annotated[str, typer.Argument(metavar="[list|clear]", show_default=False)] = "list",
+    action: Annotated[str | None, typer.Argument(metavar="[list|clear]")] = None,
     game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Only this game.")] = None,
     clear: Annotated[bool, typer.Option("--clear", help="The same as 'clear'.")] = False,
     as_json: AsJson = False,
@@ -171,8 +178,10 @@ def cache(
     from solver.files import store_folder
 
     if game is None and tidy(action) not in ("list", "clear"):
-        action, game = "list", action
-    clear |= word("the action", action, ["list", "clear"]) == "clear"
+        action, game = None, action
+    if clear and tidy(action) == "list":
+        raise oddsmith.OddsmithError("'list' and --clear say two things: keep one")
+    clear |= word("the action", action or "list", ["list", "clear"]) == "clear"
     entries = oddsmith.cache(game, clear=clear)
     if as_json:
         print_json({"folder": store_folder(), "solutions": entries, "cleared": clear})

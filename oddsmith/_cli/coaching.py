@@ -11,6 +11,7 @@ from oddsmith._cli.options import (
     GameName,
     HouseRules,
     Method,
+    Overwrite,
     Players,
     Tolerance,
     keywords,
@@ -36,6 +37,7 @@ def play(
         str | None,
         typer.Option("--out", "--save", metavar="FILE", help="Keep the record in this new file."),
     ] = None,
+    overwrite: Overwrite = False,
     method: Method = None,
     tolerance: Tolerance = None,
     players: Players = None,
@@ -45,7 +47,9 @@ def play(
     """Play a game here, with hints on request."""
     from reports import coach
 
-    settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+    settings = keywords(
+        players, changes, file, method=method, tolerance=tolerance, overwrite=overwrite
+    )
     result = oddsmith.play(game, seat=seat, strategies=strategies, seed=seed, out=out, **settings)
     print()
     coach.review(result)

@@ -36,5 +36,5 @@ def check(
 ) -> None:
     """Look for faults in a game of your own."""
     with working():
-        result = oddsmith.check(game, **keywords(game, players, changes, file))
+        result = oddsmith.check(game, **keywords(players, changes, file))
     print_json(result) if as_json else terminal().checked(result)

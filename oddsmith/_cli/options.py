@@ -23,12 +23,14 @@ Tolerance = Annotated[
     ),
 ]
 At = Annotated[
-    str,
+    list[str] | None,
     typer.Option(
         metavar="POSITION",
         help="In quotes; 'oddsmith rules GAME' explains it. By default, the opening.",
-        show_default=False,
     ),
+]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace files that Oddsmith did not write, too.")
 ]
 Strategies = Annotated[
     list[str] | None,
@@ -58,13 +60,17 @@ Method = Annotated[
 
 
 def keywords(
-    game: str | None, players: str | None, changes: list[str] | None, file: str | None, **more: Any
+    players: str | None, changes: list[str] | None, file: str | None, **more: Any
 ) -> dict[str, Any]:
-    """For a twin. Names are checked here, so that none is taken for another argument."""
+    """For a twin. Settings are in capitals, so that none is taken for another argument."""
     from solver.description.parsing import assignments
-    from solver.games import every, find
 
     pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
-    settings = (find(game) if game else every()[0]).settings
-    named = {settings.named(key).name: text for key, text in assignments(pairs).items()}
+    named = {name.upper(): text for name, text in assignments(pairs).items()}
+    if "overwrite" in more:
+        more["overwrite"] = "--overwrite" if more["overwrite"] else None
     return {**named, "rules": file, **more}
+
+
+def position(parts: list[str] | None) -> str:
+    return " ".join(parts or ())

@@ -13,11 +13,13 @@ from oddsmith._cli.options import (
     HouseRules,
     Measures,
     Method,
+    Overwrite,
     Paper,
     Players,
     Title,
     Tolerance,
     keywords,
+    position,
 )
 from oddsmith._cli.output import measures_printer, print_json, terminal, working
 
@@ -25,13 +27,12 @@ from oddsmith._cli.output import measures_printer, print_json, terminal, working
 def chart(
     game: GameName,
     at: Annotated[
-        str,
+        list[str] | None,
         typer.Option(
             metavar="POSITION",
             help="For a betting game: the common roll to chart, and any history.",
-            show_default=False,
         ),
-    ] = "",
+    ] = None,
     card: Annotated[
         bool,
         typer.Option("--card", help="One pocket card instead: a PDF, or with --format also html."),
@@ -44,6 +45,7 @@ def chart(
         str, typer.Option(metavar="PATH", help="A folder, or a file name such as pig.pdf.")
     ] = "out",
     formats: Formats = None,
+    overwrite: Overwrite = False,
     players: Players = None,
     changes: Changes = None,
     file: HouseRules = None,
@@ -51,9 +53,11 @@ def chart(
 ) -> None:
     """Write charts and tables of optimal play."""
     with working():
-        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        settings = keywords(
+            players, changes, file, overwrite=overwrite, method=method, tolerance=tolerance
+        )
         settings |= {"card": card, "title": title, "paper": paper}
-        charts = oddsmith.chart(game, at, out=out, formats=formats, **settings).values()
+        charts = oddsmith.chart(game, position(at), out=out, formats=formats, **settings).values()
     if as_json:
         keys = ("name", "title", "files", "cost", "accuracy", "notes")
         print_json({"charts": [{key: getattr(one, key) for key in keys} for one in charts]})
@@ -93,6 +97,7 @@ def report(
     ] = None,
     method: Method = None,
     tolerance: Tolerance = None,
+    overwrite: Overwrite = False,
     players: Players = None,
     changes: Changes = None,
     file: HouseRules = None,
@@ -104,10 +109,10 @@ def report(
     is_site = not names or len(names) > 1
     if is_site and (against is not None or measures):
         raise oddsmith.OddsmithError("--against and --measure are for one game: name just that one")
-    settings = keywords(names[0] if names else None, players, changes, file)
+    settings = keywords(players, changes, file, overwrite=overwrite)
     settings |= {"method": method, "tolerance": tolerance}
     if names and measures:
-        if any([against, full, out, formats, title, paper]):
+        if any([against, full, out, formats, title, paper, settings.pop("overwrite")]):
             raise oddsmith.OddsmithError("--measure only prints: leave it out to write a report")
         _print_measures(oddsmith.balance(names[0], **settings), measures, as_json)
         return
@@ -173,6 +178,7 @@ def sweep(
     ] = None,
     method: Method = None,
     tolerance: Tolerance = None,
+    overwrite: Overwrite = False,
     players: Players = None,
     changes: Changes = None,
     file: HouseRules = None,
@@ -180,7 +186,9 @@ def sweep(
 ) -> None:
     """Measure balance over many settings, and name the fairest."""
     with working():
-        settings = keywords(game, players, changes, file, method=method, tolerance=tolerance)
+        settings = keywords(
+            players, changes, file, overwrite=overwrite, method=method, tolerance=tolerance
+        )
         settings |= {"out": out, "formats": formats, "processes": processes, "scheduler": scheduler}
         result = oddsmith.sweep(game, vary or [], measures, **settings)
     if as_json:
@@ -188,6 +196,8 @@ def sweep(
         print_json(vars(result) | {"table": rows})
     else:
         measures_printer().sweep(result)
+    if result.accuracy is None:
+        raise oddsmith.OddsmithError(f"every job failed; the first: {result.table['problem'][0]}")
 
 
 def export(
@@ -207,6 +217,7 @@ def export(
         ),
     ] = None,
     tolerance: Tolerance = None,
+    overwrite: Overwrite = False,
     players: Players = None,
     changes: Changes = None,
     file: HouseRules = None,
@@ -214,6 +225,6 @@ def export(
 ) -> None:
     """Write the game for Storm or Gambit, or its strategy as a table."""
     with working():
-        settings = keywords(game, players, changes, file, tolerance=tolerance)
+        settings = keywords(players, changes, file, overwrite=overwrite, tolerance=tolerance)
         path = oddsmith.export(game, kind, out=out, seat=seat, strategies=strategies, **settings)
     print_json({"files": [path]}) if as_json else terminal().written([path])

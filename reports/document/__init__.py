@@ -16,7 +16,7 @@ from reports.encodings import our_style, small_png
 @dataclass(frozen=True)
 class Span:
     text: str
-    style: Literal["", "strong", "code"] = ""
+    style: Literal["", "strong", "em", "code"] = ""
     link: str = ""
 
 
@@ -44,8 +44,21 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Items:
-    items: Sequence[Text]
+    items: Sequence["Text | Nested"]
     look: Literal["", "numbered", "findings"] = ""
+    start: int = 1
+
+
+@dataclass(frozen=True)
+class Nested:
+    """An item that goes on in blocks of its own, such as another list."""
+
+    text: Text
+    blocks: Sequence["Block"]
+
+
+def nested(item: Text | Nested) -> Nested:
+    return item if isinstance(item, Nested) else Nested(item, ())
 
 
 @dataclass(frozen=True)

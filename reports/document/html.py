@@ -16,10 +16,11 @@ from reports.document import (
     Picture,
     Table,
     Text,
+    nested,
     spans,
 )
+from reports.provenance import SIGNATURE
 
-SIGNATURE = '<meta name="generator" content="Oddsmith">'
 _FEWEST_FOR_CONTENTS = 8
 
 
@@ -84,10 +85,13 @@ def block(one: Block) -> str:
             return f"<h{level}{anchor}>{escape(words)}</h{level}>"
         case Paragraph(words, look):
             return f"<p{_class(look)}>{text(words)}</p>"
-        case Items(items, look):
-            tag = "ol" if look else "ul"
-            listed = "".join(f"<li>{text(item)}</li>" for item in items)
-            return f"<{tag}{_class(look)}>{listed}</{tag}>"
+        case Items(items, look, start):
+            tag, first = "ol" if look else "ul", "" if start == 1 else f' start="{start}"'
+            parts = (
+                text(item.text) + "".join(map(block, item.blocks)) for item in map(nested, items)
+            )
+            listed = "".join(f"<li>{part}</li>" for part in parts)
+            return f"<{tag}{_class(look)}{first}>{listed}</{tag}>"
         case Table():
             return scrolling(table(one), "Table of " + ", ".join(filter(None, one.header)))
         case Command(words):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from textwrap import indent
 from urllib.parse import quote
 
 from reports.document import (
@@ -10,10 +11,12 @@ from reports.document import (
     Document,
     Heading,
     Items,
+    Nested,
     Paragraph,
     Picture,
     Table,
     Text,
+    nested,
     spans,
 )
 from reports.markdown import plain
@@ -34,26 +37,33 @@ def _block(block: Block, stem: str) -> str:
             return f"{'#' * level} {_text(text)}"
         case Paragraph(text, look):
             return "> " * (look == "notice") + _text(text)
-        case Items(items, look):
+        case Items(items, look, start):
             return "\n".join(
-                f"{f'{n}.' if look else '-'} {_text(item)}" for n, item in enumerate(items, 1)
+                _item(f"{n}. " if look else "- ", nested(item), stem)
+                for n, item in enumerate(items, start)
             )
         case Table(header, rows, numbers):
             rule = ["---:" if place in numbers else "---" for place in range(len(header))]
             head, *body = ([_text(cell) for cell in row] for row in [header, *rows])
             return "\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *body])
         case Command(text):
-            return f"    {text}"
+            return indent(text, "    ")
         case Picture(name, alternative):
             return f"![{_text(alternative)}]({quote(f'{stem}-{name}.png')})"
+
+
+def _item(marker: str, item: Nested, stem: str) -> str:
+    inner = (indent(_block(block, stem), " " * len(marker)) for block in item.blocks)
+    return "\n\n".join([marker + _text(item.text), *inner])
 
 
 def _text(text: Text) -> str:
     parts = []
     for span in spans(text):
         if span.style == "code" and not re.search("[`|]", span.text):
-            parts.append(f"`{span.text}`")
+            words = f"`{span.text}`"
         else:
-            words = plain(span.text)
-            parts.append(f"**{words}**" if span.style == "strong" and words.strip() else words)
+            words, stars = plain(span.text), {"strong": "**", "em": "*"}.get(span.style, "")
+            words = words.replace(core := words.strip(), core and f"{stars}{core}{stars}", 1)
+        parts.append(f"[{words}](<{span.link}>)" if span.link else words)
     return "".join(parts)

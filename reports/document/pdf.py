@@ -13,8 +13,9 @@ from reportlab import platypus
 from reportlab.lib.colors import HexColor
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import registerFont, registerFontFamily, stringWidth
-from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
+from reports import fonts
 from reports.cells import STRONG
 from reports.document import (
     Block,
@@ -27,6 +28,7 @@ from reports.document import (
     Span,
     Table,
     Text,
+    nested,
     spans,
 )
 from reports.encodings import picture_of
@@ -34,6 +36,13 @@ from reports.page import INK, SOFT_INK
 from reports.page import MARGIN as SHEET_MARGIN
 
 _PLAIN, _BOLD, _MONO = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono"
+_ITALIC = "DejaVuSans-Oblique"
+_TAGS = {
+    "": "{}",
+    "strong": "<b>{}</b>",
+    "em": "<i>{}</i>",
+    "code": f'<font name="{_MONO}">{{}}</font>',
+}
 _INCH, _MARGIN, _CELL_PADDING, _PLOT_SCALE = 72, 54, 5, 0.85
 _RULE, _TINT = HexColor("#d5d9dc"), HexColor("#f1f5f8")
 
@@ -60,6 +69,7 @@ _TITLE, _SUBTITLE = _style(20, fontName=_BOLD, after=2), _style(11, textColor=He
 _HEADINGS = {
     2: _style(13, 18, 5, fontName=_BOLD, textColor=HexColor(STRONG), keepWithNext=1),
     3: _style(10.5, 10, 3, fontName=_BOLD, keepWithNext=1),
+    4: _style(9.5, 8, 2, fontName=_BOLD, textColor=HexColor(SOFT_INK), keepWithNext=1),
 }
 _BOXED = {"backColor": _TINT, "borderPadding": 6, "leftIndent": 6, "rightIndent": 6}
 _PARAGRAPHS = {
@@ -126,7 +136,9 @@ def written(document: Document, paper: tuple[float, float]) -> bytes:
     def footer(canvas: Any, _: object) -> None:
         canvas.setFont(_PLAIN, 7.5)
         canvas.setFillColor(HexColor(SOFT_INK))
-        canvas.drawString(_MARGIN, _MARGIN / 2, document.title[:90])
+        title = _paragraph(document.title[:90], _PARAGRAPHS["small"])
+        title.wrapOn(canvas, *room)
+        title.drawOn(canvas, _MARGIN, _MARGIN / 2 - 3)
         canvas.drawRightString(_MARGIN + room[0], _MARGIN / 2, str(canvas.getPageNumber()))
 
     story: list[platypus.Flowable] = [
@@ -155,9 +167,9 @@ def written(document: Document, paper: tuple[float, float]) -> bytes:
 @functools.cache
 def _register_fonts() -> None:
     """Those that come with matplotlib, so the text matches the figures."""
-    for name in _PLAIN, _BOLD, _MONO:
+    for name in _PLAIN, _BOLD, _ITALIC, _MONO:
         registerFont(TTFont(name, Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf")))
-    registerFontFamily(_PLAIN, _PLAIN, _BOLD)
+    registerFontFamily(_PLAIN, _PLAIN, _BOLD, _ITALIC, _BOLD)
 
 
 def _flowables(
@@ -168,26 +180,58 @@ def _flowables(
             yield _paragraph(text, _HEADINGS[level])
         case Paragraph(text, look):
             yield _paragraph(text, _PARAGRAPHS[look])
-        case Items(items, look):
-            for number, item in enumerate(items, 1):
-                yield _paragraph(
-                    item, _FINDING if look == "findings" else _ITEM, f"{number}." if look else "•"
-                )
+        case Items(items, look, start):
+            style = _FINDING if look == "findings" else _ITEM
+            for number, item in enumerate(map(nested, items), start):
+                yield _paragraph(item.text, style, f"{number}." if look else "•")
+                for inner in item.blocks:
+                    yield platypus.Indenter(style.leftIndent)
+                    yield from _flowables(inner, (room[0] - style.leftIndent, room[1]), placed)
+                    yield platypus.Indenter(-style.leftIndent)
             yield platypus.Spacer(0, 4)
         case Table():
             yield _table(block, room[0])
         case Command(text):
-            yield _paragraph(text, _COMMAND)
+            lines = (
+                line.lstrip().rjust(len(line), "\N{NO-BREAK SPACE}") for line in text.split("\n")
+            )
+            yield platypus.Paragraph("<br/>".join(map(_escaped, lines)), _COMMAND)
         case Picture():
             yield _Room(block, room, placed)
 
 
 def _paragraph(text: Text, style: ParagraphStyle, bullet: str | None = None) -> platypus.Paragraph:
-    tags = {"": "{}", "strong": "<b>{}</b>", "code": f'<font name="{_MONO}">{{}}</font>'}
-    markup = "".join(
-        tags[span.style].format(escape(span.text, quote=False)) for span in spans(text)
-    )
-    return platypus.Paragraph(markup, style, bullet)
+    def markup(span: Span) -> str:
+        words = _TAGS[span.style].format(_escaped(span.text))
+        return (
+            f'<a href="{escape(span.link)}" color="{STRONG}"><u>{words}</u></a>'
+            if span.link
+            else words
+        )
+
+    return platypus.Paragraph("".join(map(markup, spans(text))), style, bullet)
+
+
+def _escaped(text: str) -> str:
+    def letter(one: str) -> str:
+        if not fonts.is_lacking(one):
+            return escape(one, quote=False)
+        if name := next(filter(None, map(_embedded, fonts.files_with(one))), None):
+            return f'<font name="{name}">{one}</font>'
+        fonts.say_missing([one])
+        return "□"
+
+    return "".join(map(letter, fonts.visible(text)))
+
+
+@functools.cache
+def _embedded(file: str) -> str | None:
+    """The font's name, unless it is of a kind that ReportLab cannot use."""
+    try:
+        registerFont(TTFont(name := f"extra-{Path(file).stem}", file))
+    except TTFError:
+        return None
+    return name
 
 
 def _table(table: Table, room: float) -> platypus.Table:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from analysis.analyst import Analyst, analyst_for
 from analysis.dossier import Dossier, dossier
+from analysis.parcels import unpacked
 from analysis.workers import Job, Outcome, outcome_of
 from reports.balance import Order, Report
 from reports.card import PocketCard
 from reports.encodings import picture_of
 from reports.outputs import draft
 from reports.site import explorer, index
-from solver import games
 
 
 def build(job: Job) -> Outcome:
@@ -20,10 +20,10 @@ def build(job: Job) -> Outcome:
 
 
 def _drafted(job: Job) -> Outcome:
-    game, order = games.find(job["game"]), Order(**job["order"])
+    game, order = unpacked(job["game"]), Order(**job["order"])
     analyst = analyst_for(game, game.settings.read(job["settings"]), order.tolerance, order.method)
     found = dossier(analyst, order.full)
-    report, folder = Report(found, order), index.folder_of(job["game"])
+    report, folder = Report(found, order), index.folder_of(game)
     pages = _pages(analyst, found, report, order, job["formats"])
     files = draft(Path(job["drafts"]), ((f"{folder}/{name}", page) for name, page in pages))
     names = [Path(name).name for name in files]

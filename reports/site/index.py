@@ -11,8 +11,7 @@ from reports.balance.plots import Bars
 from reports.balance.readings import said, seats_of
 from reports.balance.words import number
 from reports.document import Block, Document, Heading, Paragraph, Picture, Span, Table, Text, html
-from solver.description.game import WIN
-from solver.games import find
+from solver.description.game import WIN, BaseGame
 
 NAME = "index.html"
 PAGES = {
@@ -32,8 +31,8 @@ _COLUMNS = {
 Summary = dict[str, Any]
 
 
-def folder_of(address: str) -> str:
-    return find(address).name.replace(".py", "-py")
+def folder_of(game: BaseGame) -> str:
+    return game.name.replace(".py", "-py")
 
 
 def summary(dossier: Dossier, report: Report, files: Sequence[str]) -> Summary:
@@ -57,13 +56,18 @@ def summary(dossier: Dossier, report: Report, files: Sequence[str]) -> Summary:
     }
 
 
-def page(summaries: Mapping[str, Summary | None], title: str | None, version: str) -> bytes:
-    """A game without a summary is still being built."""
-    manuals = {name: find(name).manual for name in summaries}
+def page(
+    games: Mapping[str, BaseGame],
+    summaries: Mapping[str, Summary | None],
+    title: str | None,
+    version: str,
+) -> bytes:
+    """Games are by their folders. One without a summary is still being built."""
+    manuals = {name: game.manual for name, game in games.items()}
     ready = {name: one for name, one in summaries.items() if one}
     rows: list[list[Text]] = [
         [
-            [Span(manuals[name].title, link=f"{quote(folder_of(name))}/{PAGES['Report']}")],
+            [Span(manuals[name].title, link=f"{quote(name)}/{PAGES['Report']}")],
             *one["cells"],
         ]
         for name, one in ready.items()
@@ -98,7 +102,7 @@ def page(summaries: Mapping[str, Summary | None], title: str | None, version: st
         links = [
             part
             for words, address in one["pages"].items()
-            for part in (" · ", Span(words, "strong", f"{quote(folder_of(name))}/{address}"))
+            for part in (" · ", Span(words, "strong", f"{quote(name)}/{address}"))
         ]
         blocks += [
             *map(Paragraph, one["findings"]),

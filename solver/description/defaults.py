@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
+import dataclasses
 import inspect
-import linecache
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ from solver.description.parsing import in_digits
 from solver.description.position import Position, finished
 from solver.description.settings import PLAYERS, Settings
 from solver.errors import GameFault
-from solver.fingerprint import Function, plain
+from solver.fingerprint import Function, fingerprint, is_ours, plain
 from solver.plain_rules import compiled, specialised
 
 if TYPE_CHECKING:
@@ -35,7 +35,6 @@ _RULES = {
     "fold": "rules, s",
     "features": "rules, s, seen",
 }
-_OURS = Path(__file__).parent.parent
 _SCORE = _FOR_POINTS = 0
 """Filled in for each game's own copy of the payoff."""
 
@@ -57,14 +56,14 @@ def filled_in(game: Game) -> dict[str, Any]:
     rules = {name: getattr(game, name) for name in _RULES} | {
         "payoff": _payoff(game) if game.payoff is BY_DEFAULT else game.payoff
     }
-    if not Path(file).is_relative_to(_OURS) and not game.edition:
-        linecache.checkcache(file)
-        found["edition"] = hashlib.sha256("".join(linecache.getlines(file)).encode()).hexdigest()[
-            :16
-        ]
-        found["file"] = file * Path(file).is_file()
-    done: dict[Function, Function] = {}
-    found |= {name: compiled(rule, found.get("edition", ""), done) for name, rule in rules.items()}
+    if not is_ours(step):
+        given = {part.name: getattr(game, part.name) for part in dataclasses.fields(game)}
+        found["edition"] = fingerprint(
+            ({**given, "edition": None, "file": None}, step.__globals__.get("__doc__"))
+        )
+        found["file"] = game.file or file * os.path.isfile(file)  # noqa: PTH113
+        found["given"] = given
+    found |= compiled(rules)
     return found | {"traits": default_traits.completed(game.traits, game.fields, found["actions"])}
 
 
@@ -93,7 +92,7 @@ def _check(game: Game) -> None:
 def _manual(stem: str, doc: str) -> Manual:
     """From the file's name and its docstring: 'Title: a summary', and then the rules."""
     first, _, rest = inspect.cleandoc(doc).partition("\n\n")
-    title, colon, summary = " ".join(first.split()).partition(": ")
+    title, colon, summary = " ".join(first.lstrip("# ").split()).partition(": ")
     if not colon:
         title, summary = stem.replace("_", " ").replace("-", " ").title(), title
     return Manual(title, summary[:1].upper() + summary[1:], rules=rest or first)
@@ -117,7 +116,8 @@ def _marks(names: Sequence[str]) -> list[str]:
     """For each name the shortest that is its own. A number in a mark is one that the name has."""
 
     def choices(place: int, name: str) -> list[str]:
-        words, digits = name.upper().split(), "".join(re.findall(r"\d+", in_digits(name)))
+        shown = "".join(letter for letter in name if letter.isprintable())
+        words, digits = shown.upper().split() or ["?"], "".join(re.findall(r"\d+", in_digits(name)))
         initial, letters = words[0][0], "".join(chr(97 + int(n, 16)) for n in f"{place:x}")
         second = digits or (words[-1][0] if len(words) > 1 else words[0][1:2]).lower()
         return [digits or initial, initial + second, f"{initial}.{letters}"]

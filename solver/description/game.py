@@ -19,6 +19,7 @@ from solver.description.talk import Talk
 from solver.description.topics import Topic, Variant
 from solver.description.traits import Traits
 from solver.description.views import View
+from solver.fingerprint import Fingerprint
 
 if TYPE_CHECKING:
     from solver.description.model import Model
@@ -117,8 +118,10 @@ class BaseGame:
     notation: Vocabulary = BY_DEFAULT
     file: str = ""
     """For a user's game: where it is written."""
-    edition: str = ""
-    """For a user's game: a hash of that file, on which all that is stored for it depends."""
+    edition: Fingerprint | None = None
+    """For a user's game: of all that it is made of. Stored results depend on that."""
+    version: int = 1
+    """For a built-in game: raise it whenever the rules, the fields or the features change."""
     caveats: Callable[[Values], Sequence[str]] = lambda values: []
     """What every result under these settings has to say."""
     variants: Callable[[Values], Sequence[Variant]] = lambda values: []
@@ -130,7 +133,8 @@ class BaseGame:
         return self.file or self.name
 
     def position(self, text: str) -> Position:
-        return Position(text, self.notation.fields, self.notation.example)
+        settings = [setting.name for setting in self.settings]
+        return Position(text, self.notation.fields, self.notation.example, settings)
 
     def answers_to(self, name: object) -> bool:
         def plain(words: object) -> str:
@@ -195,3 +199,12 @@ class Game(BaseGame):
 
         for name, value in filled_in(self).items():
             object.__setattr__(self, name, value)
+
+    def refreshed(self) -> Game:
+        """A user's game made again, if anything that it reads has changed since."""
+        again = Game(**vars(self)["given"]) if self.edition else self
+        return (
+            self
+            if again.edition == self.edition and (not self.edition or self.edition.is_complete)
+            else again
+        )

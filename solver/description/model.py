@@ -13,8 +13,10 @@ from solver.description import moves as kit
 from solver.description.game import Game, Goal
 from solver.description.position import written
 from solver.description.settings import Values
-from solver.errors import GameFault
+from solver.errors import GameFault, Unrepresentable
 from solver.fingerprint import fingerprint
+from solver.plain_rules import checked
+from solver.versions import rules_key
 
 _RULES, _STATE, _MOVES = int64[::1], int32[::1], int32[:, ::1]
 
@@ -48,26 +50,19 @@ class Model:
     def fingerprint(self) -> str:
         """Changes whenever a solution made for this model could stop being right."""
         game = self.game
-        source = fingerprint(
-            [game.step, game.payoff, game.is_checkpoint, game.fold],
-            ignore=[kit.option, kit.outcome, kit.happen],
-            code_only=True,
-        )
         ranges = [(slot.index, slot.low, slot.high) for slot in self.slots]
-        facts = (
-            source,
-            self.rules.tolist(),
-            ranges,
-            self.opening().tolist(),
-            self.goal,
-            game.edition,
-        )
+        if game.edition:
+            rules = fingerprint((game.step, game.payoff, game.is_checkpoint, game.fold)).key()
+        else:
+            rules = rules_key(game.name, game.version)
+        facts = rules, self.rules.tolist(), ranges, self.opening().tolist(), self.goal, ""
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def opening(self) -> Ints:
         state = np.zeros(self.game.fields.width, np.int32)
-        self.game.fields.begin(self.rules, state)
-        self.game.opening(self.rules, state)
+        filling = checked(state) if self.game.edition else state
+        self.game.fields.begin(self.rules, filling)
+        self.game.opening(self.rules, filling)
         return state
 
     def moves(self, state: Ints) -> tuple[int, list[Move]]:
@@ -90,7 +85,12 @@ class Model:
 
     def stepped(self, state: Ints) -> tuple[int, Ints]:
         table = kit.blank_moves(len(state))
-        mover = self.step(self.rules, state, table)
+        try:
+            mover = self.step(self.rules, state, table)
+        except (ArithmeticError, IndexError, Unrepresentable) as error:
+            raise GameFault(
+                f'{self.game.name} has a fault at "{self.write(state)}": {error}'
+            ) from None
         return int(mover), table[1 : table[kit.COUNT] + 1]
 
     def _move(self, row: Ints) -> Move:

@@ -11,6 +11,7 @@ from solver.errors import OddsmithError, either, quote
 
 _YES = ("true", "yes", "on", "1")
 _NO = ("false", "no", "off", "0")
+_BETWEEN_ITEMS = r"\s*[,;:/]\s*|(?<=\w)[-+](?=-?\w)|(?<=\d)\s*[-+]\s+(?=-?\d)|\s+"
 _NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 _DIGITS = {word: str(digit) for digit, word in enumerate(_NUMBER_WORDS)}
 
@@ -35,12 +36,29 @@ def whole(name: str, value: object, low: int, high: int) -> int:
 
 def wholes(name: str, value: object, count: int, low: int, high: int) -> tuple[int, ...]:
     listed = isinstance(value, Iterable) and not isinstance(value, str)
-    parts = list(value) if listed else str(value).split(",")  # type: ignore[call-overload]
+    parts = list(value) if listed else items(value)  # type: ignore[call-overload]
     if len(parts) != count:
         wanted = "one number" if count == 1 else f"{count} numbers with commas between them"
         raise OddsmithError(f"{name} needs {wanted}, not {quote(value)}")
     each = name if count == 1 else f"each number in {name}"
     return tuple(whole(each, part, low, high) for part in parts)
+
+
+def items(text: object) -> list[str]:
+    """Numbers or words in a row, however they are parted: 2,2,5 or 2 2 5 or (2-2-5) or 14:9.
+
+    A dash between two items parts them. One that only stands before a number is its sign.
+    """
+    row = tidy(text).strip("\"'").strip()
+    if row[:1] + row[-1:] in ("()", "[]", "{}"):
+        row = row[1:-1].strip()
+    return re.split(_BETWEEN_ITEMS, re.sub("[\u2010-\u2014]", "-", row))
+
+
+def faces(text: object, sides: int) -> list[str]:
+    """Like `items`. Dice that cannot show two digits may also be run together, as in 225."""
+    found = items(text)
+    return list(found[0]) if len(found) == 1 and sides < 10 and found[0].isdecimal() else found
 
 
 def tolerance(value: object, least: float) -> float:
@@ -57,15 +75,21 @@ def tolerance(value: object, least: float) -> float:
 
 
 def word(name: str, value: object, words: Sequence[str]) -> str:
-    if tidy(value) not in words:
-        raise OddsmithError(f"{name} must be {either(words)}, not {quote(value)}")
-    return tidy(value)
+    for known in sorted(words, key=lambda known: known != value):
+        if tidy(known) == tidy(value):
+            return known
+    raise OddsmithError(f"{name} must be {either(words)}, not {quote(value)}")
 
 
 def flag(name: str, value: object) -> bool:
     if tidy(value) not in _YES + _NO:
         raise OddsmithError(f"{name} must be yes or no (or true or false), not {quote(value)}")
     return tidy(value) in _YES
+
+
+def switch(name: str, value: object) -> bool:
+    """A flag that is given in Python, where "no" would count as true."""
+    return value is not None and flag(name, value)
 
 
 def listed(names: Iterable[object] | str | None) -> list[str]:

@@ -1,6 +1,7 @@
 """A position as a user types it: `seat=1 scores=41,49 total=22`."""
 
 import re
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
@@ -13,16 +14,23 @@ T = TypeVar("T")
 class Position:
     """The fields of a typed position. Each reader checks a field, or gives its default."""
 
-    def __init__(self, text: str, known: Collection[str], example: str) -> None:
+    def __init__(
+        self, text: str, known: Collection[str], example: str, settings: Collection[str] = ()
+    ) -> None:
         lead, *pairs = re.split(r"\b([^\W\d]\w*)\s*=", parsing.tidy(text))
         self._values: dict[str, str] = {}
         self._understood: dict[str, object] = dict.fromkeys(known)
         for name, tail in zip(pairs[::2], pairs[1::2], strict=True):
+            value = tail.strip().rstrip(",;").strip()
+            if name in settings and name not in known:
+                raise OddsmithError(
+                    f"{name} is a setting, and no part of a position: move it to --set "
+                    f"{shlex.quote(f'{name}={value}')}"
+                )
             if name not in known:
                 raise unknown("position field", name, known)
-            if name in self._values:
+            if parsing.items(self._values.setdefault(name, value)) != parsing.items(value):
                 raise OddsmithError(f"the position gives {name} twice: keep one")
-            self._values[name] = tail.strip().rstrip(",;").strip()
         if lead.strip():
             raise OddsmithError(
                 f"cannot read {quote(lead.strip())} in the position: "
@@ -42,9 +50,17 @@ class Position:
         return self.note(name, tuple(default))
 
     def parts(self, name: str, default: Sequence[str]) -> list[str]:
-        """A list of words, for the game to check."""
-        listed = self._values[name].split(",") if name in self else default
-        return self.note(name, ["".join(part.split()) for part in listed])
+        """A list of words, for the game to check. Between commas, a word may have spaces."""
+        text = self._values.get(name, ",".join(default))
+        return self.note(name, parsing.items("".join(text.split()) if "," in text else text))
+
+    def faces(self, name: str, sides: int) -> list[int]:
+        """Any number of dice; there are none if the field is left out."""
+        typed = parsing.faces(self._values.get(name, ""), sides)
+        given = [] if typed in ([""], ["-"], ["none"]) else typed
+        found = [parsing.whole(f"each face in {name}", face, 1, sides) for face in given]
+        self.note(name, found or "-" if name in self else None)
+        return found
 
     def text(self, name: str) -> str:
         """A field as it was typed, for the game to read and to `note`."""
@@ -52,7 +68,7 @@ class Position:
 
     def length(self, name: str) -> int:
         """How many values the field lists."""
-        return self._values[name].count(",") + 1
+        return len(parsing.items(self._values[name]))
 
     def word(self, name: str, words: Sequence[str]) -> str:
         return self.note(name, parsing.word(name, self._values.get(name, words[0]), words))

@@ -127,12 +127,24 @@ class Settings:
 
     def named(self, key: str) -> Setting:
         if parsing.setting_name(key) not in self._declared:
-            raise unknown("setting", str(key).strip(), self._declared)
+            raise unknown("setting", str(key).strip().lower(), self._declared)
         return self._declared[parsing.setting_name(key)]
+
+    def by_name(self, given: Mapping[str, object]) -> dict[str, object]:
+        """Under their own names. Two spellings of one must agree."""
+        found: dict[str, object] = {}
+        for key, value in given.items():
+            if parsing.typed(
+                found.setdefault(name := self.named(key).name, value)
+            ) != parsing.typed(value):
+                raise OddsmithError(f"{name} is given twice: keep one")
+        return found
 
     def read(self, given: Mapping[str, object]) -> Values:
         """Check the user's settings, and fill in the defaults."""
-        chosen = {self.named(key).name: self.named(key).parse(given[key]) for key in given}
+        chosen = {
+            name: self.named(name).parse(value) for name, value in self.by_name(given).items()
+        }
         return {setting.name: chosen.get(setting.name, setting.default) for setting in self}
 
     def changed(self, values: Values) -> Values:

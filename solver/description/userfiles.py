@@ -1,9 +1,10 @@
 """Reading the small files that people write, however their editor or spreadsheet saved them."""
 
-import codecs
 import contextlib
 import csv
+import importlib.util
 import io
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,12 +17,6 @@ LARGEST_FILE = 1_000_000
 VERSION = 1
 """Of both the house-rules file and a table. A file that gives none is version 1."""
 
-_BYTE_ORDER_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 _SEPARATORS = ",;\t|"
 # Not a spreadsheet's #VALUE!, #N/A or ###, which must not make a row vanish.
 _COMMENT = re.compile(r"#+\s|#\d|#\w?[a-z]")
@@ -37,6 +32,21 @@ def blamed(place: str) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
+    text = _decoded(_content(path)).replace("\ufeff", "")
+    return _as_text(path, text, may_be_empty=False)
+
+
+def read_source(path: Path, is_imported: bool = False) -> str:
+    """Python code, as Python reads it; or what it would refuse, as any other text."""
+    content = path.read_bytes() if is_imported else _content(path)
+    try:
+        text = importlib.util.decode_source(content)
+    except (SyntaxError, UnicodeError):
+        text = "\0"
+    return _as_text(path, _decoded(content) if "\0" in text else text, is_imported)
+
+
+def _content(path: Path) -> bytes:
     try:
         with path.expanduser().open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
@@ -45,26 +55,22 @@ def read_text(path: Path) -> str:
         raise OddsmithError(f"cannot read {str(path)!r} ({cause}): check the path") from None
     if len(content) > LARGEST_FILE:
         raise OddsmithError(f"{path} is over 1 MB, far more than it needs: is it the right file?")
-    text = _decoded(content).replace("\ufeff", "").rstrip("\x1a")
-    if not text.strip():
-        raise OddsmithError(f"{path} is empty: check that it was saved")
-    if "\0" in text:
-        raise OddsmithError(f"{path} is not a text file: save it as plain text or CSV")
-    return re.sub(r"\r+\n|\r", "\n", text)
+    return content
 
 
 def _decoded(content: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return content.decode(encoding, errors="replace")
-    # UTF-16 without a mark shows itself by a zero in every other byte.
-    for zeros, encoding in (content[1::2], "utf-16-le"), (content[::2], "utf-16-be"):
-        if zeros.count(0) > 0.8 * len(zeros):
-            return content.decode(encoding, errors="replace")
     try:
-        return content.decode()
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError:
         return content.decode("cp1252", errors="replace")
+
+
+def _as_text(path: Path, text: str, may_be_empty: bool) -> str:
+    if not (may_be_empty or text.strip()):
+        raise OddsmithError(f"{path} is empty: check that it was saved")
+    if "\0" in text:
+        raise OddsmithError(f"{path} is not a text file: save it as plain text or CSV")
+    return re.sub(r"\r+\n|\r", "\n", text.rstrip("\x1a"))
 
 
 def require_known_version(version: object) -> None:

@@ -70,18 +70,25 @@ def first_best(graph: Graph, bounds: Bounds) -> Ints:
     return choice
 
 
-def make_finish(graph: Graph, bounds: Bounds, choice: Ints, open_to: Flags, tie: float = 0) -> None:
+def make_finish(
+    graph: Graph,
+    bounds: Bounds,
+    choice: Ints,
+    open_to: Flags,
+    tie: float = 0,
+    together: bool = False,
+) -> None:
     """Where `choice` could go round for ever, switch to an equally good option that gets on.
 
-    First each seat secures its own value, whatever the others do. Then those with nothing to
-    secure let the game end. Only nodes that are `open_to` change are touched.
+    First each seat secures its own value, whatever the others do unless they play `together`.
+    Then those with nothing to secure let the game end. Only nodes `open_to` change are touched.
     """
     nodes = graph.decisions[open_to[graph.decisions]]
     options = Options(graph, nodes, bounds)
     equal = options.as_good_as_best(tie)
     over = (graph.links.mover == NOBODY)[:, None]
     nothing_to_secure = bounds.upper <= bounds.lower[graph.leaves].min(initial=0)
-    for goals in (over | nothing_to_secure, over):
+    for goals in (over | nothing_to_secure[:, : 1 if together else None], over):
         by_seat = goals.shape[1] > 1
         here = (nodes[options.owner], graph.links.mover[nodes][options.owner] * by_seat)
         there = (options.target, options.seat_after * by_seat)

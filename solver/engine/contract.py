@@ -10,23 +10,20 @@ from solver.description.game import any_will_do, no_fold
 from solver.description.model import Model
 from solver.description.moves import (
     CHANCE,
-    COUNT,
     EVENTS,
     FIRST_FIELD,
     LABEL,
     NOBODY,
     WEIGHT,
-    blank_moves,
 )
 from solver.engine.faults import crash_at, fault, move_in_words
 from solver.engine.graph import Graph
 from solver.engine.lookahead import cut_at_checkpoints
 from solver.engine.stepping import AT_RANDOM, advanced, folded, moves_of, outline, paid_in
-from solver.errors import GameFault
-from solver.plain_rules import FractionLost, WholeNumbers, fault_in, run_uncompiled
+from solver.errors import GameFault, Unrepresentable
 from solver.progress import report
 
-_WALKS, _LONGEST_WALK, _PIECE, _TO_INTERPRET = 200, 2000, 20_000, 200
+_WALKS, _LONGEST_WALK, _PIECE = 200, 2000, 20_000
 _MIXERS = np.random.default_rng(0).integers(2**62, size=1024) * 2 + 1
 
 
@@ -39,7 +36,6 @@ def check_graph(graph: Graph, most_states: float) -> None:
     for start in range(0, len(nodes), _PIECE):
         report("Checking the rules", start, len(nodes))
         _check_states(model, np.ascontiguousarray(graph.states(nodes[start : start + _PIECE]).T))
-    _check_fractions(model, graph.states(nodes[:: len(nodes) // _TO_INTERPRET + 1]).T)
     _check_random_games(model)
     _check_endings(graph)
     if model.game.is_checkpoint is not any_will_do and len(graph.cycles):
@@ -49,19 +45,6 @@ def check_graph(graph: Graph, most_states: float) -> None:
             "Only seat 1 ever decides in %s. If it should pass the turn on, use next_seat.",
             model.game.name,
         )
-
-
-def _check_fractions(model: Model, states: Ints) -> None:
-    moves = blank_moves(states.shape[1]).view(WholeNumbers)
-    for state in states:
-        moves[COUNT] = 0
-        try:
-            run_uncompiled(model.game.step, model.rules, state.copy(), moves)
-        except FractionLost as error:
-            raise fault(model, state, str(fault_in(error, model.game.file) or error)) from None
-        except (ArithmeticError, IndexError, TypeError):
-            # Python is stricter than compiled code, which has already run here.
-            continue
 
 
 def _check_payoffs(model: Model, ends: Ints) -> None:
@@ -102,9 +85,9 @@ def _check_states(model: Model, states: Ints) -> None:
         _check_steps(model, states)
         if model.game.fold is not no_fold:
             check_symmetry(model, states)
-    except GameFault:
-        raise
     except Exception as error:
+        if isinstance(error, GameFault) and not isinstance(error, Unrepresentable):
+            raise
         if len(states) == 1:
             raise crash_at(model, states[0], error) from None
         for half in np.array_split(states, 2):

@@ -7,11 +7,12 @@ import numpy as np
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Floats, Ints
 from solver.description.moves import NOBODY
-from solver.engine.bounds import Bounds, expect
+from solver.engine.bounds import Bounds
 from solver.engine.graph import Graph
+from solver.engine.keys import find
 from solver.engine.lineups import paid_at
-from solver.engine.lookahead import find
 from solver.engine.play import proven
+from solver.engine.proof import expect
 from solver.engine.seating import Seated, without_traps
 
 ENDLESS = 0

@@ -3,12 +3,16 @@
 import numpy as np
 
 from solver.arrays import Ints
+from solver.description.fields import Slot
 from solver.description.model import Model
 from solver.description.moves import CHANCE, EVENTS, LABEL, NOBODY, WEIGHT, blank_moves
 from solver.engine.keys import unpack_all
 from solver.engine.links import WEIGHT_MASK
-from solver.errors import GameFault, OddsmithError, TooLarge
+from solver.engine.stepping import moves_of, outline
+from solver.errors import GameFault, OddsmithError, TooLarge, Unrepresentable
 from solver.plain_rules import fault_in, run_uncompiled
+
+_STATES_TO_TRY = 5000
 
 
 def fault(model: Model, state: Ints, cause: str) -> GameFault:
@@ -30,6 +34,8 @@ def fault_at(model: Model, state: Ints) -> GameFault:
 
 def crash_at(model: Model, state: Ints, error: Exception) -> Exception:
     """For an error within the rules: its position, and its line if Python fails there too."""
+    if isinstance(error, Unrepresentable):
+        return fault(model, state, str(fault_in(error, model.game.file) or error))
     if not model.game.edition or (
         isinstance(error, OddsmithError) and "step listed" not in str(error)
     ):
@@ -46,14 +52,23 @@ def crash_at(model: Model, state: Ints, error: Exception) -> Exception:
 
 
 def outgrown(model: Model, keys: Ints, error: Exception) -> Exception:
-    """Names the field that has taken the most values, for a game that gave no size."""
+    """Names the field that keeps growing, for a game that gave no size."""
     if model.game.size(model.rules) or len(keys) == 0:
         return error
-    states = unpack_all(model, keys[:: len(keys) // 100_000 + 1])
-    slot = max(model.slots, key=lambda slot: len(np.unique(states[slot.index])))
+    sample = np.random.default_rng(0).choice(keys, min(len(keys), _STATES_TO_TRY))
+    states = np.ascontiguousarray(unpack_all(model, sample).T)
+    after, owner = moves_of(model, states, outline(model, states)[1])
+
+    def growth(slot: Slot) -> int:
+        """From how many values it goes further still. A score that takes over a total does not."""
+        old, new = np.abs(states[owner, slot.index]), np.abs(after[:, slot.index])
+        return len(np.unique(old[new > old]))
+
+    slot = max(model.slots, key=growth)
     return TooLarge(
         f"{model.game.name} ran out of memory at {len(keys):,} states, with {slot.name} up to "
-        f"{states[slot.index].max():,}: if that field grows without end, let the rules stop it"
+        f"{np.abs(states[:, slot.index]).max():,}: if that field grows without end, let the rules "
+        "stop it"
     )
 
 
@@ -81,14 +96,15 @@ def _cause(model: Model, state: Ints) -> str:
             )
         if row[EVENTS] >> len(model.game.events):
             return f"{move} has an event that is not one of the game's events; add it to them"
-        if stray := _stray(model, row.copy()):
+        if stray := _stray(model, row.copy(), state):
             return f"{move} {stray}"
     if rows[:, WEIGHT].sum(dtype=np.int64) > WEIGHT_MASK:
         return f"the weights add up to more than {WEIGHT_MASK:,}; split the roll into two steps"
     return "the step changes the position itself; change only what option() and outcome() return"
 
 
-def _stray(model: Model, state: Ints) -> str | None:
+def _stray(model: Model, state: Ints, before: Ints | None = None) -> str | None:
+    given = state.copy()
     if not 0 <= (first := model.fold(model.rules, state)) < model.seats:
         return f"folds to seat {first}, which does not exist"
     for slot in model.slots:
@@ -98,7 +114,23 @@ def _stray(model: Model, state: Ints) -> str | None:
                 if slot.is_open_ended
                 else "widen the range, or mend the move"
             )
+            if before is not None and (source := _feeder(model, before, given)):
+                fix = (
+                    f"it comes from {source.name}, which has grown to {before[source.index]}: let "
+                    f"the rules stop {source.name}, or widen the range if they do"
+                )
             return (
                 f"takes {slot.name} to {value}, outside its range {slot.low} to {slot.high}; {fix}"
             )
     return None
+
+
+def _feeder(model: Model, before: Ints, after: Ints) -> Slot | None:
+    """A field with no limit of its own that the move empties into another, as a total is banked."""
+    change = np.abs(after.astype(np.int64)) - np.abs(before)
+    source, jump = (
+        min(model.slots, key=lambda slot: change[slot.index]),
+        max(change[slot.index] for slot in model.slots),
+    )
+    is_most = jump > max(abs(after[slot.index]) for slot in model.slots) / 2
+    return source if source.is_open_ended and is_most and -change[source.index] > jump / 2 else None

@@ -17,8 +17,7 @@ from solver.arrays import Flags, Ints
 from solver.description.model import Model
 from solver.description.moves import CHANCE, END_OF_TURN, EVENTS, FIRST_FIELD, NOBODY, WEIGHT
 from solver.engine.graph import Graph
-from solver.engine.keys import pack_all
-from solver.engine.lookahead import find
+from solver.engine.keys import find, pack_all
 from solver.engine.stepping import AT_RANDOM, folded, moves_of, outline
 from solver.errors import OddsmithError
 from solver.progress import report
@@ -168,6 +167,10 @@ def horizon(
         report("Looking ahead", done)
         movers, options = outline(model, states)
         after, owner = moves_of(model, states, options)
+        if movers[0] == NOBODY:
+            # The game is over at the start: one sure move, in which nothing happens.
+            after, owner, options = states.copy(), np.zeros(1, np.int64), np.ones(1, np.int64)
+            after[:, WEIGHT] = 1
         deciding = (movers >= 0) & (options > 1)
         places = np.full(len(states), AT_RANDOM)
         places[deciding] = choose(states[deciding], movers[deciding])

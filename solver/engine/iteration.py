@@ -39,6 +39,10 @@ from solver.engine.runs import END, START
 from solver.progress import STOP
 
 UP, DOWN = 1.0, -1.0
+NO_SEAT, OWN_SEAT, OTHER_SEATS = range(3)
+"""In working out a seat's value: who may leave the given choices."""
+_FEWEST_IDLE, _MOST_IDLE_WORK = 2000, 3e9
+"""A large component gets fewer sweeps before it is given up, but at least so many."""
 _WORTH_SHOWING = 10_000
 _PATIENCE = 20
 """Accelerated sweeps in a row that may fail to set a record, before plain ones take over."""
@@ -51,13 +55,14 @@ Terms = tuple[float, float, float]
 
 class Task(NamedTuple):
     choice: Ints
-    reply: bool
-    """Whether each seat's value is that of its best reply, with `choice` binding the others."""
+    unbound: int
+    shared: bool
+    """Whether all seats want the same. If not, each one's value is what it can guarantee."""
     fewest: bool
     steered: bool
     """Whether to take short cuts. If not, values climb from the least payoff."""
     most_idle: int
-    """Sweeps without a record after which to give up; 0 for never."""
+    """Sweeps without a record after which to give up."""
     gain: Floats
     """What each kind of edge adds to the value."""
     side: float
@@ -68,19 +73,23 @@ class Task(NamedTuple):
     """A range that guesses are kept in. From a wild one, the way back can take for ever."""
 
 
-def iterate(graph: Graph, task: Task, values: Floats, cursor: Cursor | None) -> bool:
+def iterate(
+    graph: Graph, task: Task, values: Floats, cursor: Cursor | None = None, only: Ints | None = None
+) -> bool:
     """Turn `values`, which hold the leaves' values and a guess elsewhere, into bounds.
 
-    Returns False if it gave up.
+    `only` has some of the graph's runs. Returns False if it gave up.
     """
-    runs, threads = (graph.runs, 1) if cursor else graph.shared_runs()
+    if only is not None:
+        runs, threads = only, 1
+    else:
+        runs, threads = (graph.runs, 1) if cursor else graph.shared_runs()
     spans = np.searchsorted(graph.feedback, runs[:, [START, END]])
     size = int(np.diff(spans).max(initial=0)) * values.shape[1]
     shared = graph.links, graph.kinds, (graph.feedback, spans), task, values
     jobs = [(*shared, blank_history(size)) for _ in range(threads)]
-    return work_through(
-        _iterate, "Checking replies" if task.reply else "Solving", runs, jobs, cursor
-    )
+    stage = "Checking replies" if task.unbound else "Solving"
+    return work_through(_iterate, stage, runs, jobs, cursor)
 
 
 @Kernel
@@ -100,6 +109,7 @@ def _iterate(
         run, span = rota.runs[int(place[RUN])], spans[int(place[RUN])]
         start, stop, feedback = run[START], run[END], all_feedback[span[0] : span[1]]
         size, steps = len(feedback) * values.shape[1], 0
+        most_idle = min(task.most_idle, max(_FEWEST_IDLE, _MOST_IDLE_WORK / (stop - start)))
         while True:
             if place[WORK] < 0 or pulse[STOP]:
                 return True
@@ -109,14 +119,14 @@ def _iterate(
             miss = _note_residual(history, task, feedback, values)
             if miss == 0:
                 break
+            place[IDLE] += 1
             if task.steered:
-                place[IDLE] += 1
                 if miss < 0.999 * place[RECORD] and place[IDLE] <= _PATIENCE:
                     place[RECORD], place[IDLE] = miss, 0
                 improve(history, size, steps if place[IDLE] < _PATIENCE else 0)
                 steps = steps + 1 if _adopt_guess(history, task, feedback, values) else 0
-                if 0 < task.most_idle < place[IDLE]:
-                    return False
+            if place[IDLE] > most_idle:
+                return False
             if stop - start > _WORTH_SHOWING:
                 show_progress(run, math.log(miss) / math.log(task.slack), pulse)
         show_progress(run, 1, pulse)
@@ -179,7 +189,7 @@ def _sweep(links: Links, kinds: Kinds, task: Task, values: Floats, start: int, s
                     second = _with(second, chance, _beyond(links, kinds, task, values, edge, right))
                 values[node, left], values[node, right] = _average(first), _average(second)
             else:
-                ups = _sign(task, mover, left), _sign(task, mover, right)
+                ups = preference(task, mover, left), preference(task, mover, right)
                 one = other = -math.inf
                 for edge in range(begin, end):
                     load_ahead(links, edge, values)
@@ -188,19 +198,25 @@ def _sweep(links: Links, kinds: Kinds, task: Task, values: Floats, start: int, s
                         ups[1] * _beyond(links, kinds, task, values, edge, right), other
                     )
                 one, other = ups[0] * one, ups[1] * other
-                if task.choice[node] != FREE:
-                    chosen = begin + task.choice[node]
-                    if not (task.reply and mover == np.int8(left)):
-                        one = _beyond(links, kinds, task, values, chosen, left)
-                    if not (task.reply and mover == np.int8(right)):
-                        other = _beyond(links, kinds, task, values, chosen, right)
+                if is_bound(task, node, mover, left):
+                    one = _beyond(links, kinds, task, values, begin + task.choice[node], left)
+                if is_bound(task, node, mover, right):
+                    other = _beyond(links, kinds, task, values, begin + task.choice[node], right)
                 values[node, left], values[node, right] = one, other
 
 
 @helper
-def _sign(task: Task, mover: int, seat: Seat) -> float:
+def preference(task: Task, mover: int, seat: Seat) -> float:
     """1 if the mover wants the seat's value to be large, and -1 if small."""
-    return 2.0 * ((mover == np.int8(seat)) != task.fewest) - 1.0
+    return 2.0 * ((task.shared | (mover == np.int8(seat))) != task.fewest) - 1.0
+
+
+@helper
+def is_bound(task: Task, node: int, mover: int, seat: Seat) -> bool:
+    """Whether the mover keeps to the given choice, as far as the seat's value goes."""
+    return task.choice[node] != FREE and task.unbound != (
+        OWN_SEAT if mover == np.int8(seat) else OTHER_SEATS
+    )
 
 
 @helper

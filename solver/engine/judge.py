@@ -28,6 +28,9 @@ class Judge(Protocol):
 
     def accuracy_of(self, graph: Graph, play: Play) -> Accuracy: ...
 
+    def are_guarantees(self, values: Floats) -> bool:
+        """As for a solution, of some values from a lookahead."""
+
     def values(self, states: Ints, rolls: int = 0) -> Floats:
         """Of any states. Those for one roll more are the average of those after the roll."""
 
@@ -42,9 +45,11 @@ class Consulted:
     def accuracy_of(self, graph: Graph, play: Play) -> Accuracy:
         return lookahead.accuracy_of(self._solution, graph, play)
 
+    def are_guarantees(self, values: Floats) -> bool:
+        return self._solution.are_guarantees(values)
+
     def values(self, states: Ints, rolls: int = 0) -> Floats:
-        graph, play = self.look_ahead(states)
-        return play.bounds[graph.roots].middle
+        return lookahead.chances_at(self._solution, states)[0]
 
 
 def fan_of(model: Model, states: Ints) -> Graph:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.arrays import Ints
+from solver.arrays import Flags, Ints
 from solver.compiling import Kernel, helper
 from solver.description.fields import KEY_BITS
 from solver.description.model import Model
@@ -63,6 +63,14 @@ def pack_all(model: Model, states: Ints) -> Ints:
     """The keys of many states, given as columns."""
     index, low, _, shift, _ = codec_for(model).T
     return ((states[index] - low[:, None]) << shift[:, None]).sum(axis=0)
+
+
+def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:
+    """Where each of `keys` is in `ascending`, and whether it is there at all."""
+    if len(ascending) == 0:
+        return np.zeros(len(keys), np.int64), np.zeros(len(keys), np.bool_)
+    row = np.minimum(np.searchsorted(ascending, keys), len(ascending) - 1)
+    return row, ascending[row] == keys
 
 
 class Index(NamedTuple):

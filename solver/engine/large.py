@@ -10,13 +10,17 @@ import numpy as np
 
 from solver.arrays import Floats, Ints
 from solver.engine import equilibrium
-from solver.engine.bounds import FIRST_SLACK, Bounds, excess, raise_to_bound
+from solver.engine.bounds import Bounds, excess
 from solver.engine.graph import Graph
+from solver.engine.iteration import NO_SEAT, OWN_SEAT, UP
+from solver.engine.proof import FIRST_SLACK, GaveUp, Problem
 from solver.engine.rota import Cursor, first_place
 from solver.savepoint import Savepoint
 
 _SETTLING, _EVALUATING, _CHALLENGING = range(3)
 _PIECE = 2**20
+_MOST_SLACKS = 10_000
+"""The bounds are about one slack wider for each turn of a game."""
 _HUGE, _HUGE_SLACK = 5_000_000, 1e-10
 """Beyond so many states, the last two digits are not worth a quarter of the time."""
 
@@ -31,7 +35,7 @@ class Equilibrium(NamedTuple):
 
 
 def shared_win(graph: Graph, paid: Floats, wanted: Ints, savepoint: Savepoint) -> Equilibrium:
-    """For a game that must end."""
+    """For a game that must end. Raises GaveUp if it is too slow for sweeps."""
     slack = _HUGE_SLACK if len(graph) > _HUGE else FIRST_SLACK
     work: dict[str, Any] = savepoint.load() or {
         "stage": np.array(_SETTLING),
@@ -40,15 +44,22 @@ def shared_win(graph: Graph, paid: Floats, wanted: Ints, savepoint: Savepoint) -
         "values": equilibrium.first_guess(graph, paid),
     }
     values, cursor = work["values"], Cursor(work["place"], lambda: savepoint.offer(work))
+
+    def raise_to_bound(unbound: int) -> None:
+        problem = Problem(graph, Bounds(paid, paid), work["choice"], unbound=unbound)
+        problem.side(UP, slack, values, cursor=cursor)
+
     if work["stage"] == _SETTLING:
         choice = equilibrium.settle(
             graph, values, graph.free_choice(), work["choice"], slack / 2, cursor
         )
         work.update(stage=np.array(_EVALUATING), choice=choice)
     if work["stage"] == _EVALUATING:
-        raise_to_bound(graph, values, work["choice"], slack, False, cursor)
+        raise_to_bound(NO_SEAT)
+        if excess(values) > _MOST_SLACKS * slack:
+            raise GaveUp
         work.update(stage=np.array(_CHALLENGING), upper=values[wanted])
-    raise_to_bound(graph, values, work["choice"], slack, True, cursor)
+    raise_to_bound(OWN_SEAT)
 
     bounds, pieces = Bounds(work["upper"]), range(0, len(wanted), _PIECE)
     rows = (slice(start, start + _PIECE) for start in pieces)

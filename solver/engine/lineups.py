@@ -7,11 +7,12 @@ import numpy as np
 
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Flags, Floats, Ints
-from solver.engine.bounds import Bounds, expect, prove
+from solver.engine.bounds import Bounds
 from solver.engine.graph import Graph
 from solver.engine.links import FREE
 from solver.engine.payoffs import payoffs
-from solver.engine.play import best_play, opposed, proven
+from solver.engine.play import Interests, best_play, interests_in, proven
+from solver.engine.proof import expect, prove
 from solver.engine.seating import Seated, copies_of, seat, without_traps
 
 
@@ -75,11 +76,10 @@ def results(seated: Seated, turn: int = 0) -> list[Result]:
     paid = paid_at(seated, graph.leaves)
     if len(graph.decisions):
         leaves, free = Bounds(paid, paid), graph.free_choice()
-        bounds = (
-            prove(graph, leaves, free)
-            if opposed(graph.model)
-            else best_play(graph, leaves, free).bounds
-        )
+        if (interests := interests_in(graph.model, paid)) == Interests.MIXED:
+            bounds = best_play(graph, leaves, free, interests).bounds
+        else:
+            bounds = prove(graph, leaves, free, interests == Interests.SHARED)
         return [
             Result(np.roll(values, -turn), proven(graph, bounds))
             for values in bounds[graph.roots].middle
@@ -105,7 +105,8 @@ def best_response(graph: Graph, lineup: Sequence[Ints], player: int) -> Ints:
         graph, [graph.free_choice() if n == player else own for n, own in enumerate(lineup)]
     )
     paid = paid_at(seated, seated.graph.leaves)
-    play = best_play(seated.graph, Bounds(paid, paid), seated.graph.free_choice())
+    interests = interests_in(graph.model, paid)
+    play = best_play(seated.graph, Bounds(paid, paid), seated.graph.free_choice(), interests)
     choice, own = np.zeros(len(graph), np.int16), seated.graph.decisions
     choice[seated.origin[own]] = play.choice[own]
     return choice

@@ -5,15 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from solver.accuracy import Accuracy, stated, weakest
-from solver.arrays import Flags, Ints
+from solver.arrays import Flags, Floats, Ints
 from solver.description.moves import NOBODY
 from solver.engine.bounds import Bounds
 from solver.engine.components import in_solving_order
 from solver.engine.explore import explore
 from solver.engine.graph import Graph
-from solver.engine.links import FREE, Links
+from solver.engine.keys import find
+from solver.engine.links import Links
 from solver.engine.payoffs import payoffs
-from solver.engine.play import Play, best_play, gains, needs_challenge, opposed, proven
+from solver.engine.play import Interests, Play, best_play, gains, interests_in, proven
+from solver.engine.proof import prove
 from solver.engine.solution import Solution
 
 
@@ -34,7 +36,8 @@ def frozen_play(solution: Solution, graph: Graph) -> Play:
 
 def accuracy_of(solution: Solution, graph: Graph, play: Play) -> Accuracy:
     """How good a lookahead's values are at its roots."""
-    if not (needs_challenge(graph) or len(solution.gains)):
+    is_mixed = len(graph.cycles) > 0 and _interests(solution, graph) == Interests.MIXED
+    if not (is_mixed or len(solution.gains)):
         return weakest([solution.anywhere, proven(graph, play.bounds)])
     leaves = leaf_bounds(solution, graph)
     if len(solution.gains):
@@ -82,23 +85,40 @@ def _stored_rows(solution: Solution, graph: Graph) -> tuple[Ints, Flags]:
     return row, stored & graph.checkpoint[graph.leaves]
 
 
-def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:
-    """Where each of `keys` is in `ascending`, and whether it is there at all."""
-    if len(ascending) == 0:
-        return np.zeros(len(keys), np.int64), np.zeros(len(keys), np.bool_)
-    row = np.minimum(np.searchsorted(ascending, keys), len(ascending) - 1)
-    return row, ascending[row] == keys
-
-
 def consult(solution: Solution, graph: Graph) -> Play:
     """Best play on a graph that stops at the solution's checkpoints."""
     row, overridden = find(solution.override_keys, graph.keys)
     overridden &= graph.links.mover >= 0
     fixed = graph.free_choice()
     fixed[overridden] = solution.override_choice[row[overridden]]
-    leaves = leaf_bounds(solution, graph)
-    if not opposed(graph.model):
-        return best_play(graph, leaves, fixed)
-    # Here overrides only pick among ties, and the proof must cover all options.
-    play = best_play(graph, leaves, graph.free_choice())
-    return Play(np.where(fixed == FREE, play.choice, fixed), play.bounds)
+    return best_play(graph, leaf_bounds(solution, graph), fixed, _interests(solution, graph))
+
+
+def _interests(solution: Solution, graph: Graph) -> Interests:
+    """A position that the opening cannot reach may have endings of another kind."""
+    if graph.model.seats == 1 or solution.interests == Interests.MIXED:
+        return solution.interests
+    ends = graph.leaves[~_stored_rows(solution, graph)[1]]
+    is_alike = (
+        len(ends) == 0 or interests_in(graph.model, payoffs(graph, ends)) == solution.interests
+    )
+    return solution.interests if is_alike else Interests.MIXED
+
+
+def in_play(solution: Solution, graph: Graph, play: Play) -> Bounds:
+    """What the frozen strategy really gets at each node of a graph that runs to the game's end."""
+    if not solution.are_guarantees(play.bounds.middle):
+        return play.bounds
+    paid = payoffs(graph, graph.leaves)
+    return prove(graph, Bounds(paid, paid), play.choice)
+
+
+def chances_at(solution: Solution, states: Ints) -> tuple[Floats, Accuracy]:
+    """What the frozen strategy really gets from `states`, one a row."""
+    graph, play = look_ahead(solution, states)
+    values, accuracy = play.bounds[graph.roots].middle, accuracy_of(solution, graph, play)
+    if not solution.are_guarantees(values):
+        return values, accuracy
+    graph = explore(solution.model, states)
+    bounds = in_play(solution, graph, frozen_play(solution, graph))
+    return bounds[graph.roots].middle, weakest([accuracy, proven(graph, bounds)])

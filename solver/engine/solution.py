@@ -5,15 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.accuracy import Accuracy
-from solver.arrays import Ints
+from solver.accuracy import TOLERANCE, Accuracy
+from solver.arrays import Floats, Ints
 from solver.description.model import Model
 from solver.engine.bounds import Bounds
+from solver.engine.play import Interests
 
 
 @dataclass(frozen=True)
 class Solution:
     model: Model
+    interests: Interests
     opening: Bounds
     """One row: the value of the game to each seat."""
     keys: Ints
@@ -30,3 +32,13 @@ class Solution:
     """The accuracy from the worst position. It differs from the opening's in an equilibrium."""
     states: int
     seconds: float
+
+    def are_guarantees(self, values: Floats) -> bool:
+        """Whether some rows of values leave part of the win to nobody, as opponents could stall.
+
+        They are then what each seat can make sure of, and not its chance in play.
+        """
+        unclaimed = 1 - values.sum(axis=1).min(initial=1)
+        return (
+            self.interests == Interests.OPPOSED and unclaimed > 2 * self.anywhere.margin + TOLERANCE
+        )

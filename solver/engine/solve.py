@@ -1,35 +1,39 @@
 """Solving a whole game: enumerate, order, iterate, prove, and keep the checkpoints."""
 
+import contextlib
 from dataclasses import replace
 
 import numpy as np
 
-from solver.accuracy import stated
-from solver.arrays import Ints
+from solver.accuracy import TOLERANCE, stated
+from solver.arrays import Floats, Ints
 from solver.compiling import stopwatch
 from solver.description.model import Model
 from solver.engine import equilibrium
-from solver.engine.bounds import Bounds, one_win, prove
+from solver.engine.bounds import Bounds, one_win, scale_of
 from solver.engine.choices import first_best
 from solver.engine.contract import check_graph
 from solver.engine.explore import whole_game
 from solver.engine.graph import Graph
-from solver.engine.large import shared_win
-from solver.engine.lookahead import cut_at_checkpoints, leaf_bounds
+from solver.engine.large import Equilibrium, shared_win
+from solver.engine.lookahead import consult, cut_at_checkpoints, frozen_play
 from solver.engine.payoffs import payoffs
 from solver.engine.play import (
+    Interests,
     best_play,
+    challenged,
     freeze,
-    gains,
+    interests_in,
+    may_fall_short,
     may_stall,
-    needs_challenge,
-    opposed,
     proven,
+    secures,
 )
+from solver.engine.proof import GaveUp, prove
 from solver.engine.solution import Solution
 from solver.savepoint import Savepoint
 
-_PIECE = 2**20
+_PIECE, _WIDEST_GAIN = 2**20, 1e-4
 _STATES_TO_CHECK = 20_000
 """Of a user's game. The built-in ones are checked by their tests."""
 
@@ -38,41 +42,72 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
     # Only questions call the step directly. Compiling it now means that none of them has to.
     _ = model.step.compiled
     clock, savepoint = stopwatch(), savepoint or Savepoint()
-    solution = solve_graph(whole_game(model), savepoint)
+    solution = solve_graph(_checked_graph(model), savepoint)
     return replace(solution, seconds=clock() + savepoint.earlier_seconds)
 
 
-def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
-    model = graph.model
+def still_holds(solution: Solution) -> bool:
+    """Whether a solution made from unknown rules solves the model's: by one step of the game."""
+    graph, stored = _checked_graph(solution.model), solution.bounds.middle
+    paid, kept = payoffs(graph, graph.leaves), _kept(graph)
+    if (
+        solution.interests != interests_in(graph.model, paid)
+        or solution.anywhere.margin > (_WIDEST_GAIN if len(solution.gains) else TOLERANCE)
+        or not np.array_equal(graph.keys[kept[1:]], solution.keys)
+    ):
+        return False
+    play, stored = frozen_play(solution, graph), np.vstack([solution.opening.middle, stored])
+    if np.abs(play.bounds[kept].middle - stored).max() > TOLERANCE / 2 * scale_of(stored):
+        return False
+    shared = solution.interests == Interests.SHARED
+    return (
+        solution.interests == Interests.MIXED
+        or len(graph.cycles) == 0
+        or secures(graph, Bounds(paid, paid), play.bounds, shared, play.choice)
+    )
+
+
+def _checked_graph(model: Model) -> Graph:
+    graph = whole_game(model)
     if model.game.edition:
         check_graph(graph, _STATES_TO_CHECK)
-    paid = payoffs(graph, graph.leaves)
-    leaves, choice, gained, worst = Bounds(paid, paid), None, np.empty(0), 0.0
-    kept = np.concatenate([graph.roots, _by_key(graph, np.flatnonzero(graph.checkpoint))])
-    if opposed(model):
-        bounds = prove(graph, leaves, graph.free_choice())
-        # As a rule, lookahead finds the same strategy again, and there is none to freeze.
-        if may_stall(graph, bounds):
-            choice = freeze(graph, bounds, graph.free_choice())
-    elif needs_challenge(graph) and one_win(leaves) and graph.must_end:
-        choice, bounds, gained, worst = shared_win(graph, paid, kept, savepoint or Savepoint())
+    return graph
+
+
+def _kept(graph: Graph) -> Ints:
+    """The opening, and then the checkpoints."""
+    return np.concatenate([graph.roots, _by_key(graph, np.flatnonzero(graph.checkpoint))])
+
+
+def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -> Equilibrium:
+    leaves = Bounds(paid, paid)
+    if one_win(leaves) and graph.must_end:
+        with contextlib.suppress(GaveUp):
+            return shared_win(graph, paid, kept, savepoint)
+    play = best_play(graph, leaves, graph.free_choice(), Interests.MIXED)
+    play, gained = challenged(graph, leaves, play)
+    return Equilibrium(play.choice, play.bounds[kept], gained[kept], gained.max())
+
+
+def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
+    model, paid, kept = graph.model, payoffs(graph, graph.leaves), _kept(graph)
+    leaves, choice, gained = Bounds(paid, paid), None, np.empty(0)
+    interests = interests_in(model, paid)
+    if interests == Interests.MIXED and len(graph.cycles):
+        choice, bounds, gained, worst = _equilibrium(graph, paid, kept, savepoint or Savepoint())
+        accuracy = stated("equilibrium", gained[0])
+        anywhere = stated("equilibrium", max(worst, gained.max()))
     else:
-        play = best_play(graph, leaves, graph.free_choice())
-        bounds = play.bounds
-        if needs_challenge(graph):
-            everywhere = gains(graph, leaves, play)
-            choice, bounds = play.choice, bounds[kept]
-            gained, worst = everywhere[kept], everywhere.max()
-    if len(gained):
-        accuracy, anywhere = (
-            stated("equilibrium", g) for g in (gained[0], max(worst, gained.max()))
-        )
-    else:
+        if interests == Interests.MIXED:
+            bounds = best_play(graph, leaves, graph.free_choice(), interests).bounds
+        else:
+            bounds = prove(graph, leaves, graph.free_choice(), interests == Interests.SHARED)
+            choice = _unusual_strategy(graph, leaves, bounds, interests == Interests.SHARED)
         accuracy = anywhere = proven(graph, bounds)
         bounds = bounds[kept]
-
     solution = Solution(
         model,
+        interests,
         opening=bounds[:1],
         keys=graph.keys[kept[1:]],
         bounds=bounds[1:],
@@ -91,15 +126,25 @@ def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
     return solution
 
 
+def _unusual_strategy(graph: Graph, leaves: Bounds, bounds: Bounds, shared: bool) -> Ints | None:
+    """As a rule, lookahead finds the same strategy again, and there is none to keep."""
+    if may_stall(graph, bounds):
+        return freeze(graph, leaves, bounds, shared)
+    if may_fall_short(graph, bounds):
+        choice = freeze(graph, leaves, bounds, shared)
+        return None if np.array_equal(choice, first_best(graph, bounds)) else choice
+    return None
+
+
 def _by_key(graph: Graph, nodes: Ints) -> Ints:
     return nodes[np.argsort(graph.keys[nodes], kind="stable")]
 
 
 def _by_lookahead(solution: Solution, graph: Graph, checkpoints: Ints, choice: Ints) -> Ints:
     """What lookahead alone would choose, if the frozen `choice` held further on."""
-    if opposed(graph.model):
+    if solution.interests != Interests.MIXED:
         cut, place = cut_at_checkpoints(graph)
-        return first_best(cut, prove(cut, leaf_bounds(solution, cut), cut.free_choice()))[place]
+        return consult(solution, cut).choice[place]
     values = equilibrium.first_guess(graph, payoffs(graph, graph.leaves))
     for start in range(0, len(checkpoints), _PIECE):
         rows = slice(start, start + _PIECE)

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from solver.accuracy import Accuracy
@@ -10,8 +10,9 @@ from solver.archive import Header
 from solver.description.model import Model
 from solver.engine.bounds import Bounds
 from solver.engine.memory import bytes_for
+from solver.engine.play import Interests, usual_interests
 from solver.engine.solution import Solution
-from solver.engine.solve import solve
+from solver.engine.solve import solve, still_holds
 from solver.fingerprint import package_fingerprint
 from solver.memory import spare_bytes
 from solver.progress import part, side_by_side
@@ -30,13 +31,34 @@ def is_stored(model: Model) -> bool:
 
 def fetch(model: Model) -> tuple[Solution, bool]:
     """The model's solution, solved and stored if need be, and whether it was in the store."""
-    if found := item_for(model).load(functools.partial(_rebuilt, model)):
+    item, rebuilt = item_for(model), functools.partial(_rebuilt, model)
+    if model.game.edition and (found := _from_first_release(item, model)) and still_holds(found):
+        _save(found)
+        return found, True
+    if found := item.load(rebuilt):
         return found, True
     # Saved work is of no use to an engine that orders the states otherwise.
     code = model.fingerprint + package_fingerprint("solver")
     savepoint = Savepoint(Item(model.game.name, model.settings, code, "unfinished solve"))
-    solution = solve(model, savepoint)
+    _save(solution := solve(model, savepoint))
+    savepoint.remove()
+    return solution, False
+
+
+def _from_first_release(item: Item, model: Model) -> Solution | None:
+    """Its fingerprints of a user's game missed some of what rules read, so they prove nothing."""
+    header = item.header()
+    if "fingerprint" not in header or "interests" in header:
+        return None
+    found = replace(item, fingerprint=header["fingerprint"]).load(
+        functools.partial(_rebuilt, model)
+    )
+    return found if found and found.opening.upper.shape[1] == model.seats else None
+
+
+def _save(solution: Solution) -> None:
     header = {
+        "interests": solution.interests,
         "accuracy": asdict(solution.accuracy),
         "anywhere": asdict(solution.anywhere),
         "states": solution.states,
@@ -53,9 +75,7 @@ def fetch(model: Model) -> tuple[Solution, bool]:
     }
     if solution.bounds.floor is not None:
         arrays["lower"] = solution.bounds.floor
-    item_for(model).save(header, arrays)
-    savepoint.remove()
-    return solution, False
+    item_for(solution.model).save(header, arrays)
 
 
 def fetch_all(models: Sequence[Model]) -> list[tuple[Solution, bool]]:
@@ -78,6 +98,7 @@ def fetch_all(models: Sequence[Model]) -> list[tuple[Solution, bool]]:
 def _rebuilt(model: Model, header: Header, arrays: dict[str, Any]) -> Solution:
     return Solution(
         model,
+        Interests(header.get("interests", usual_interests(model))),
         opening=Bounds(arrays["opening_upper"], arrays["opening_lower"]),
         keys=arrays["keys"],
         bounds=Bounds(arrays["upper"], arrays.get("lower")),

@@ -4,6 +4,7 @@ The visits x solve x = e + P'x, where e marks the start. Probability is pushed a
 component by component. Unlike a sparse factorisation, that needs no memory beyond the graph.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,15 @@ from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, NOBODY
 from solver.engine.graph import Graph
 from solver.engine.links import Kinds, Links, open_edges
+from solver.engine.proof import too_slow
 from solver.progress import DONE, STOP, report
 
 _DRAINED = 1e-15
 """A component is done when this share of the probability that entered it is still moving."""
 _DUST = 1e-22
 """A timeline drops chances this small. Even 10^11 of them do not add up to the tail."""
+_FEWEST_SWEEPS, _MOST_WORK = 10_000, 3e9
+"""A component is given up once its pace shows that it would take more than both."""
 _NOWHERE = np.empty(0, np.bool_)
 
 
@@ -69,7 +73,8 @@ def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
         report("Measuring lengths", len(chances))
         chances.append(flow.arriving[early].sum())
         flow.arriving[early] = flow.seen[leaves] = 0
-        compiled(*arguments, flow, pulse)
+        if not compiled(*arguments, flow, pulse):
+            raise too_slow(chain)
         chances[-1] += flow.seen[leaves].sum()
         flow = flow._replace(arriving=flow.held, held=flow.arriving)
     return np.array(chances)
@@ -83,7 +88,8 @@ def _flow_from(graph: Graph, start: Floats, dust: float = 0.0) -> Flow:
 def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Flags) -> Flow:
     flow = _flow_from(graph, start)
     arguments = graph.links, graph.kinds, graph.cycles, choice, stops, trapped, flow
-    _push.run("Counting visits", len(graph), *arguments)
+    if not _push.run("Counting visits", len(graph), *arguments):
+        raise too_slow(graph)
     return flow
 
 
@@ -97,12 +103,19 @@ def _push(
     trapped: Flags,
     flow: Flow,
     pulse: Ints,
-) -> None:
+) -> bool:
     stop = len(flow.seen)
     for run in range(2 * len(cycles) - 1, -2, -1):
         start = cycles[run // 2, run % 2] if run >= 0 else 0
         entered, moving = 0.0, 1.0
+        sweeps, earlier = 0, math.inf
         while moving > _DRAINED * entered and not pulse[STOP]:
+            sweeps += 1
+            if sweeps % _FEWEST_SWEEPS == 0:
+                rounds = _MOST_WORK / (stop - start) / _FEWEST_SWEEPS
+                if (moving / earlier) ** rounds > _DRAINED:
+                    return False
+                earlier = moving
             moving = 0.0
             for node in range(stop - 1, start - 1, -1):
                 mass = flow.arriving[np.uint32(node)]
@@ -118,6 +131,7 @@ def _push(
             moving *= run % 2 == 0
         stop = start
         pulse[DONE] = len(flow.seen) - stop
+    return True
 
 
 @helper

@@ -56,6 +56,9 @@ class Fitted:
     def accuracy_of(self, graph: Graph, play: Play) -> Accuracy:
         return ESTIMATED
 
+    def are_guarantees(self, values: Floats) -> bool:
+        return False
+
     def look_ahead(self, states: Ints) -> tuple[Graph, Play]:
         graph = fan_of(self.model, states)
         assert graph.rows is not None

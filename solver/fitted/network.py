@@ -19,6 +19,9 @@ LOW, STEP, LEVELS, ROW, USUAL = range(5)
 """The columns of the scales: a feature's least value, the values to a level, its number of levels,
 its first row, and its commonest level, whose row stays 0."""
 
+NETWORK_VERSION = 1
+"""Raise it whenever the same weights would give other values."""
+
 
 class Network(NamedTuple):
     """Row 0 of each layer is its bias."""

@@ -19,14 +19,14 @@ from solver.description.model import Model
 from solver.description.moves import LABEL
 from solver.description.settings import RANDOM, Values
 from solver.errors import GameFault
-from solver.fingerprint import fingerprint
 from solver.fitted.learning import BATCH, new_learner, study
-from solver.fitted.network import Network, blank_network, scales_for
+from solver.fitted.network import NETWORK_VERSION, Network, blank_network, scales_for
 from solver.fitted.search import blank_scratch
 from solver.fitted.selfplay import LONGEST_GAME, Lessons, Plan, blank_table, play_lessons
 from solver.progress import report
 from solver.store import Item
 from solver.threads import share_out
+from solver.versions import fit_key
 
 _SEED, _JOBS, _REMEMBERED_ROUNDS, _TIMES_STUDIED = 1, 4, 4, 4
 _FIRST_RATE, _LAST_RATE, _FIRST_FADING, _LAST_FADING = 2e-3, 2e-5, 0.8, 0.5
@@ -79,8 +79,7 @@ def _served(game: Game, settings: Values, effort: Effort) -> tuple[list[Model], 
     drawn = {**own, **{setting.name: RANDOM for setting in game.settings if setting.example}}
     served = drawn if own in [setup.settings for setup in game.setups(drawn)] else own
     models = [Model(game, setup.settings) for setup in game.setups(served)]
-    assert game.features
-    code = fingerprint([game.features, play_lessons.function, study.function], code_only=True)
+    code = game.edition.key() if game.edition else fit_key(game.name, NETWORK_VERSION)
     return models, Item(
         game.name,
         served,

@@ -18,7 +18,7 @@ AnyGame = Game | BettingGame
 def find(name: "str | os.PathLike[str] | AnyGame") -> AnyGame:
     """The game with this name, alias or title, or in this file. Only its rules are imported."""
     if isinstance(name, AnyGame):
-        return name
+        return name.refreshed() if isinstance(name, Game) else name
     if is_file_name(name):
         return load(Path(name))
     if tidy(name) in NAMES:

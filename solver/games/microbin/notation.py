@@ -3,7 +3,6 @@
 from solver.arrays import Ints
 from solver.description.game import Notation
 from solver.description.model import Model
-from solver.description.parsing import whole
 from solver.description.position import Position, finished, impossible
 from solver.description.talk import Talk, by_seat
 from solver.games.microbin import rules as r
@@ -52,12 +51,12 @@ def _between_rolls(model: Model, position: Position) -> Ints:
         ("cancels", r.CANCELS, "cancel_max"),
     ):
         s[field:][:seats] = position.wholes(name, s[field:][:seats].tolist(), 0, limits[limit])
-    listed = position.parts("covered", ["-"])
-    for part in [] if listed in (["-"], [""], ["none"]) else listed:
-        face = whole("each face in covered", part, 1, r.FACES)
+    for face in position.faces("covered", r.FACES):
         if face in faces(s[r.COVERED]):
             raise impossible(f"covered lists {face} twice; a repeated face is roll={face}")
         s[r.COVERED] |= 1 << (face - 1)
+    if not s[r.COVERED]:
+        position.note("covered", "-")
     return s
 
 
@@ -73,6 +72,8 @@ def _ask_about_force(model: Model, position: Position, s: Ints) -> None:
         )
     if payer not in able:
         instead = f"decider={able[0] + 1}" if able else "reward=yes"
+        if "rerolls" not in position and "cancels" not in position:
+            instead = f"what is held, with rerolls= and cancels=, or {instead}"
         raise impossible(f"seat {payer + 1} lacks the two perks to Force; say {instead}")
     s[r.PASSED] = others.index(payer)
 

@@ -127,9 +127,11 @@ def _lay_out_tokens(model: Model, position: Position, ring: str, s: Ints) -> Non
     rest = _on_six(model, s)
     (six,) = _piles(model, position, "six", np.maximum(rest, 0)[None])
     for colour in np.flatnonzero(six != rest):
+        missing = [name for name in ("hands", "islands") if name not in position]
+        fix = f"give {missing[0]} too" if missing else "count them again"
         raise impossible(
             f"there are {tokens} tokens of colour {LETTERS[colour]}, but hands, islands and six "
-            f"show {tokens - rest[colour] + six[colour]}; count them again"
+            f"show {tokens - rest[colour] + six[colour]}; {fix}"
         )
 
 

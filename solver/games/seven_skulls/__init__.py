@@ -11,7 +11,7 @@ _MOST_COINS = 10**6
 
 
 def _stacks(value: object) -> tuple[int, ...]:
-    count = len(value) if isinstance(value, list | tuple) else str(value).count(",") + 1
+    count = len(value) if isinstance(value, list | tuple) else len(parsing.items(value))
     stacks = parsing.wholes("coins", value, min(max(count, 1), 2), 1, _MOST_COINS)
     return stacks[0], stacks[-1]
 

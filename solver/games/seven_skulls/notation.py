@@ -58,7 +58,10 @@ def read(game: BettingGame, settings: Values, position: Position, in_play: bool)
     if in_play and "common" in position and not stage.rolled:
         raise impossible("the common dice are rolled only after history=pay,pay")
     if known.roll is None and len(history) + in_play > len(TO_THE_ROLL):
-        raise OddsmithError("the betting depends on the common dice: give all three with common=")
+        also = ", and your own two with hand=" * (in_play and "hand" not in position)
+        raise OddsmithError(
+            f"the betting depends on the common dice: give all three with common={also}"
+        )
     return known
 
 
@@ -85,7 +88,7 @@ def _words(position: Position, field: str) -> list[str]:
     if field not in position:
         return position.note(field, None) or []
     text = re.sub(r"^big[\s_-]*", "big_", position.text(field).strip("\"'"))
-    words = [word.replace("_", "-") for word in re.split(r"\s*,\s*|(?<=\w)[-–](?=\w)|\s+", text)]
+    words = [word.replace("_", "-") for word in parsing.items(text)]
     return position.note(field, words)
 
 
@@ -115,13 +118,15 @@ def _history(
     game: BettingGame, settings: Values, limit: int, position: Position, implied: tuple[str, ...]
 ) -> tuple[tuple[str, ...], Stage]:
     text = re.sub(r"(bet|raise)[\s-]+(?=\d)", r"\1", position.text("history").strip("\"'"))
-    typed = [move.replace("fold", "drop") for move in re.split(r"[,\s]+", text) if move.strip("-")]
+    typed = [move.replace("fold", "drop") for move in parsing.items(text) if move.strip("-")]
     history, stage = tuple(typed) or implied, game.opening(limit)
     for number, move in enumerate(history, 1):
         if stage.mover == NOBODY:
             legal = "the hand is over by then, so no move is"
         elif move not in (options := game.options(settings, limit, stage)):
             legal = f"seat {stage.mover + 1} may {either(options)}"
+            if "common" in position and not stage.rolled:
+                legal += ", as a history begins with pay,pay"
         else:
             stage = options[move]
             continue

@@ -38,7 +38,7 @@ def _before_the_roll(model: Model, position: Position) -> Ints:
     if skulls[st.YOU] > 1:
         raise impossible("only the Spectre holds more than one skull; put yours first in skulls")
     s[st.COIN_OUT] = position.word("coin", ["in", "out"]) == "out"
-    rolled = min(position.length("roll"), st.ALL_DICE) if "roll" in position else st.ALL_DICE
+    rolled = min(len(position.faces("roll", 6)) or st.ALL_DICE, st.ALL_DICE)
     s[st.DICE] = position.whole("dice", rolled, 1, st.ALL_DICE)
 
     start = position.whole("start", scores[roller], 0, target - 1)
@@ -64,13 +64,12 @@ def _before_the_roll(model: Model, position: Position) -> Ints:
 
 def _during_the_roll(model: Model, position: Position, s: Ints) -> Ints:
     seats = max(model.seats, 2)
-    if position.length("roll") != s[st.DICE]:
+    if len(faces := position.faces("roll", 6)) != s[st.DICE]:
         raise impossible(
-            f"roll lists {position.length('roll')} dice but the roller has {s[st.DICE]}; "
-            "give one face for each, as in roll=2,2,5"
+            f"roll lists {len(faces)} di{'c' * (len(faces) != 1)}e but the roller has "
+            f"{s[st.DICE]}; give one face for each, as in roll=2,2,5"
         )
-    faces = position.wholes("roll", [1] * s[st.DICE], 1, 6)
-    s = model.follow(model.follow(s, st.ROLL).state, roll_label(faces)).state
+    s = model.follow(model.follow(s, st.ROLL).state, roll_label(tuple(faces))).state
     if s[st.PHASE] != st.SHATTERING:
         spirit = model.settings["spirit"]
         why = "no player can shatter it" if spirit in faces else f"it has no spirit die ({spirit})"

@@ -1,0 +1,42 @@
+"""A game as plain data, from which another process or machine makes the very same game."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from solver import games
+from solver.description import game_files
+from solver.description.game import Game
+from solver.errors import OddsmithError
+from solver.fingerprint import package_fingerprint
+
+Parcel = dict[str, Any]
+
+
+def packed(game: games.AnyGame) -> Parcel:
+    parcel = {"code": package_fingerprint("solver", "analysis"), "name": game.name}
+    if not (isinstance(game, Game) and game.edition):
+        return parcel
+    file, texts = game_files.texts_of(game)
+    own = {"file": file, "texts": texts, "edition": game.edition.digest}
+    return parcel | own | {"python": _python()}
+
+
+def unpacked(parcel: Parcel) -> games.AnyGame:
+    if parcel["code"] != package_fingerprint("solver", "analysis"):
+        raise OddsmithError("the worker has another version of Oddsmith: install the same one")
+    if "file" not in parcel:
+        return games.find(parcel["name"])
+    if parcel["python"] != _python():
+        raise OddsmithError(f"the worker has Python {_python()}: give it {parcel['python']}")
+    game = game_files.load(Path(parcel["file"]), parcel["texts"])
+    if not game.edition or game.edition.digest != parcel["edition"]:
+        raise OddsmithError(
+            f"{parcel['name']} makes other rules on the worker: give it the same data files and "
+            "packages, and change nothing in the game after loading it"
+        )
+    return game
+
+
+def _python() -> str:
+    return f"{sys.version_info.major}.{sys.version_info.minor}"
