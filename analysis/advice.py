@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.display import Displayed
-from analysis.source import Source
+from analysis.evaluation.base import Evaluation
 from analysis.values import GUARANTEES, possible
 from solver.accuracy import Accuracy
 from solver.arrays import Ints
+from solver.description.base import Stakes
 from solver.description.fields import SEAT
-from solver.description.game import Game, Stakes
-from solver.description.model import Model
+from solver.description.model import DiceGame, Model
 from solver.description.position import Position
 from solver.description.settings import RANDOM, Values
 from solver.engine.choices import Options
@@ -59,7 +59,7 @@ class Advice(Displayed):
     method: str = "exact"
 
 
-def advise(source: Source, at: str) -> Advice:
+def advise(source: Evaluation, at: str) -> Advice:
     game, settings = source.game, source.settings
     require_real_setup(game, settings)
     table, position = Model(game, settings), game.position(at)
@@ -88,7 +88,7 @@ def _field_to_give(model: Model, state: Ints, position: Position) -> str | None:
 
 
 def advice_at(
-    source: Source,
+    source: Evaluation,
     table: Model,
     judge: Judge,
     state: Ints,
@@ -131,7 +131,7 @@ def advice_at(
     )
 
 
-def start_of(game: Game, settings: Values, position: Position, given: bool) -> Ints | None:
+def start_of(game: DiceGame, settings: Values, position: Position, given: bool) -> Ints | None:
     """The state at a position; None for the opening, which needs no particular set-up."""
     if not given:
         return None
@@ -139,7 +139,7 @@ def start_of(game: Game, settings: Values, position: Position, given: bool) -> I
     return game.notation.read(Model(game, settings), position)
 
 
-def require_real_setup(game: Game, settings: Values) -> None:
+def require_real_setup(game: DiceGame, settings: Values) -> None:
     for setting in game.settings:
         if settings[setting.name] == RANDOM:
             raise OddsmithError(

@@ -8,10 +8,10 @@ import numpy as np
 
 from analysis.balance import thumb
 from analysis.default_charts import default_layouts
+from analysis.evaluation.base import Evaluation
 from analysis.kept import kept
 from analysis.sheets import Subject
 from analysis.study import Study
-from analysis.survey import Survey
 from analysis.tally import NO_ACTION, Tally, tallied
 from solver.accuracy import Accuracy
 from solver.arrays import Ints
@@ -53,7 +53,7 @@ class Card:
         return sum(self.costs) / len(self.costs)
 
 
-def card(survey: Survey, typical: Callable[[], Survey]) -> Card:
+def card(survey: Evaluation, typical: Callable[[], Evaluation]) -> Card:
     """The rule is the one found on the `typical` set-ups. The rest covers them all."""
     game, settings = survey.game, survey.settings
 
@@ -78,7 +78,7 @@ def card(survey: Survey, typical: Callable[[], Survey]) -> Card:
 
     plain, accuracy = kept(survey.item("card"), compute)
     about = survey.setups[0].about if len(survey.setups) == 1 else ""
-    subject = Subject(game.manual.title, about, settings, survey.model.goal, survey.source.notes)
+    subject = Subject(game.manual.title, about, settings, survey.model.goal, survey.notes)
     grids = [Grid(**grid) for grid in plain["grids"]]
     return Card(subject, game.manual.credit, grids, plain["rule"], plain["costs"], accuracy)
 

@@ -13,16 +13,16 @@ import numpy as np
 import pandas as pd
 
 from analysis.default_charts import default_layouts
+from analysis.evaluation.base import Evaluation
 from analysis.kept import columns_of, kept
 from analysis.sheets import Subject
 from analysis.study import Study
-from analysis.survey import Survey
 from analysis.tally import NO_ACTION, Tally, tallied
 from analysis.thresholds import thresholds
-from solver.accuracy import EXACT, Accuracy, weakest
+from solver.accuracy import EXACT, Accuracy
 from solver.arrays import Flags, Floats, Ints
-from solver.description.game import Game
 from solver.description.layouts import Action, Layout
+from solver.description.model import DiceGame
 from solver.description.settings import RANDOM, Values
 from solver.engine.lockstep import Board
 
@@ -50,12 +50,12 @@ class StrategyTable:
         )
 
 
-def is_pooled(game: Game, settings: Values) -> bool:
+def is_pooled(game: DiceGame, settings: Values) -> bool:
     """Whether one set of charts has to serve all the set-ups that can be drawn."""
     return game.pooled_charts is not None and len(game.setups(settings)) > 1
 
 
-def strategy_tables(survey: Survey) -> list[StrategyTable]:
+def strategy_tables(survey: Evaluation) -> list[StrategyTable]:
     """There are none if the game leaves no choices."""
     game, settings = survey.game, survey.settings
     pooled = game.pooled_charts if is_pooled(game, settings) else None
@@ -64,7 +64,7 @@ def strategy_tables(survey: Survey) -> list[StrategyTable]:
         declared = pooled or game.charts
         return declared(survey.as_played(study)) if declared else default_layouts(survey, study)
 
-    def compute(group: Survey) -> tuple[list[Any], Accuracy]:
+    def compute(group: Evaluation) -> tuple[list[Any], Accuracy]:
         tallies = tallied(group, layouts_of)
         return [_plain(one, group) if one.seen.any() else None for one in tallies], EXACT
 
@@ -74,7 +74,7 @@ def strategy_tables(survey: Survey) -> list[StrategyTable]:
         drawn = {name: first.setup.settings[name] for name in settings if settings[name] == RANDOM}
         name, about = ("", "") if pooled else (first.setup.name, first.setup.about)
         rules = settings if pooled else {**settings, **drawn}
-        subject = Subject(game.manual.title, about, rules, first.model.goal, survey.source.notes)
+        subject = Subject(game.manual.title, about, rules, first.model.goal, survey.notes)
         found, _ = kept(survey.item(f"charts {name}".strip()), partial(compute, group))
         tables += [
             StrategyTable(
@@ -92,7 +92,7 @@ def strategy_tables(survey: Survey) -> list[StrategyTable]:
     return tables
 
 
-def _plain(tally: Tally, survey: Survey) -> dict[str, Any]:
+def _plain(tally: Tally, survey: Evaluation) -> dict[str, Any]:
     layout, axes = tally.layout, tally.layout.axes
     used, best, losses, usable = tally.best()
     worst, labels = tally.worst[used, best], np.flatnonzero(usable.any(axis=0)).tolist()
@@ -119,12 +119,7 @@ def _plain(tally: Tally, survey: Survey) -> dict[str, Any]:
         tally.follow(board, by_cell, strategy)
         return strategy
 
-    cost = None
-    accuracies = [] if survey.is_sampled else [study.solution.anywhere for study in survey.wholes]
-    if worst.any() or survey.is_sampled:
-        by_seat, measured = survey.costs(by_the_chart)
-        cost, accuracies = float(by_seat.max()), [*accuracies, measured]
-    accuracy = weakest(accuracies)
+    cost, accuracy = survey.chart_cost(by_the_chart, is_always_right=not worst.any())
     return {
         "actions": [(tally.actions[label].name, tally.actions[label].mark) for label in labels],
         "cells": columns_of(cells.round(max(3, accuracy.decimals))),

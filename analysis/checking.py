@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from analysis.method import models_of
-from solver.description.game import Game, no_fold
-from solver.description.model import Model
+from solver.description.base import no_fold
+from solver.description.model import DiceGame, Model
 from solver.description.moves import END_OF_TURN
 from solver.description.settings import Values
 from solver.engine.contract import check_graph, check_symmetry
@@ -39,9 +39,10 @@ class Checked:
     states: int
     passed: tuple[str, ...]
     notes: tuple[str, ...]
+    method: str = "exact"
 
 
-def check(game: Game, settings: Values) -> Checked:
+def check(game: DiceGame, settings: Values) -> Checked:
     models, states, notes, symmetry = models_of(game, settings), 0, list[str](), list[str]()
     for number, model in enumerate(models):
         with part(number, len(models)):

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from analysis.evaluation.base import Evaluation
 from analysis.kept import kept
 from analysis.study import Study
-from analysis.survey import Survey
 from solver.accuracy import EXACT
 from solver.arrays import Floats, Ints
 from solver.description.layouts import Axis, Layout
@@ -24,7 +24,7 @@ Chosen = list[tuple[int, int, int, int]]
 """For the columns, then any rows and panels: the feature, and its steps as a range."""
 
 
-def default_layouts(survey: Survey, study: Study) -> list[Layout]:
+def default_layouts(survey: Evaluation, study: Study) -> list[Layout]:
     features = [
         feature for decision in survey.game.traits.decisions for feature in decision.features
     ]
@@ -59,7 +59,7 @@ def default_layouts(survey: Survey, study: Study) -> list[Layout]:
     return [layout]
 
 
-def _chosen(survey: Survey, features: Sequence[Feature]) -> Chosen:
+def _chosen(survey: Evaluation, features: Sequence[Feature]) -> Chosen:
     study = survey.widely[0]
     nodes = study.graph.decisions
     if len(nodes) == 0:

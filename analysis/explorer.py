@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from analysis.answers import is_share
+from analysis.evaluation.base import Evaluation, each_of
 from analysis.kept import kept
 from analysis.simulation import ONE_MATCH
-from analysis.survey import Survey, each_of
 from solver.accuracy import ESTIMATED, Accuracy, weakest
 from solver.arrays import Ints
 from solver.description.model import Model
@@ -21,7 +21,6 @@ from solver.description.settings import Values
 from solver.description.views import Dial, View
 from solver.engine.choices import Options
 from solver.engine.judge import Judge
-from solver.engine.stepping import outline
 from solver.errors import OddsmithError
 from solver.progress import report
 
@@ -77,24 +76,20 @@ def numbered(grids: Iterable[dict[str, Any] | None]) -> dict[str, Any]:
     }
 
 
-def explorer(survey: Survey) -> tuple[list[Table], Accuracy]:
+def explorer(survey: Evaluation) -> tuple[list[Table], Accuracy]:
     return kept(survey.item("explorer"), lambda: _tables(survey))
 
 
-def _tables(survey: Survey) -> tuple[list[Table], Accuracy]:
+def _tables(survey: Evaluation) -> tuple[list[Table], Accuracy]:
     game, unit = survey.game, survey.model.goal.unit
     views = game.views(survey.as_played(survey.wholes[0]))
     grids: list[list[Any]] = [[] for _ in views]
     names: list[dict[int, int]] = [{} for _ in views]
-    accuracies = (
-        [ESTIMATED]
-        if survey.source.is_fitted
-        else [study.solution.accuracy for study in each_of(survey.wholes)]
-    )
+    accuracies = [survey.solution_accuracy]
     decimals = min(MOST_DECIMALS, weakest(accuracies).decimals)
     close = _CLOSE_CALL * survey.point
     for study in each_of(survey.wholes):
-        judge, model = survey.source.judge(study.setup), survey.as_played(study)
+        judge, model = survey.judge(study.setup), survey.as_played(study)
         changed = game.settings.changed(model.settings)
         for view, own, labels in zip(game.views(model), grids, names, strict=True):
             cells, accuracy = _cells(judge, model, view, labels, decimals, close)
@@ -107,7 +102,8 @@ def _tables(survey: Survey) -> tuple[list[Table], Accuracy]:
         words = [setup.about.removeprefix(drawn).strip() for setup in survey.setups]
         setups = [Dial(f"The {drawn}", words)]
     notes = [ONE_MATCH] * bool(game.stakes(survey.settings, game.position("")))
-    notes += [_SHALLOWER] * survey.source.is_fitted
+    if accuracies[0] == ESTIMATED:
+        notes.append(_SHALLOWER)
     tables = []
     for view, own, labels in zip(views, grids, names, strict=True):
         actions = [survey.model.actions[label] for label in labels]
@@ -149,7 +145,7 @@ def _cells(
     if not read:
         return cells, []
     states = np.array([state for _, state in read.values()])
-    movers, counts = outline(model, states)
+    movers, counts, *_ = model.expand(states, room=0)
     if not (open_ := (movers >= 0) & (counts > 1)).any():
         return cells, []
     graph, play = judge.look_ahead(states[open_])

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from solver.accuracy import Accuracy
-from solver.description.game import BaseGame
+from solver.description.base import BaseGame
 from solver.description.settings import Values
 from solver.fingerprint import package_fingerprint
 from solver.store import Item

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from solver.description import parsing
-from solver.description.game import Game
-from solver.description.model import Model
+from solver.description.model import DiceGame, Model
 from solver.description.settings import Values
 from solver.engine.keys import codec_for
 from solver.engine.memory import bytes_for, require_room
 from solver.engine.play import Interests, usual_interests
-from solver.engine.stored import is_stored
+from solver.engine.solution import Solution
+from solver.engine.stored import fetch, is_stored
 from solver.errors import OddsmithError, TooLarge
 from solver.players import APPROXIMATE
 
@@ -22,6 +22,7 @@ USUAL_PATIENCE = 180.0
 APPROXIMATED = (
     "The approximate method was used: strong play by fitted values, which is not proven best."
 )
+LEAST_BYTES = 3e8
 WORTH_SAYING = 10.0
 """In seconds of work."""
 _SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
@@ -41,6 +42,17 @@ class Forecast:
         return f"about {count} states, {gigabytes:,.1f} GB of memory and {duration(self.seconds)}"
 
 
+@dataclass(frozen=True)
+class Workload:
+    """Roughly, for planning jobs side by side."""
+
+    bytes: float = LEAST_BYTES
+    to_solve: Sequence[Model] = ()
+    """Exactly, since the store lacks them."""
+    is_quick: bool = False
+    """Whether its report has neither betting to learn nor large tables to fit."""
+
+
 def duration(seconds: float) -> str:
     for unit, length in ("days", 86400), ("hours", 3600), ("minutes", 60):
         if seconds >= 2 * length:
@@ -55,29 +67,36 @@ def forecast(models: Sequence[Model]) -> Forecast:
     return Forecast(sum(sizes), bytes_for(max(sizes, default=0)), pace * sum(sizes))
 
 
-def models_of(game: Game, settings: Values) -> list[Model]:
+def models_of(game: DiceGame, settings: Values) -> list[Model]:
     return [Model(game, setup.settings) for setup in game.setups(settings)]
+
+
+def unsolved(game: DiceGame, settings: Values) -> list[Model]:
+    return [model for model in models_of(game, settings) if not is_stored(model)]
+
+
+def method_notes(method: str) -> list[str]:
+    return [] if method == EXACT else [APPROXIMATED]
 
 
 def known(method: object) -> str | None:
     return None if method is None else parsing.word("the method", method, [EXACT, APPROXIMATE])
 
 
-def can_approximate(game: Game, settings: Values) -> bool:
+def can_approximate(game: DiceGame, settings: Values) -> bool:
     return (
         game.features is not None and Model(game, game.setups(settings)[0].settings).goal.is_share
     )
 
 
-def chosen(game: Game, settings: Values, asked: str | None, patience: float) -> str:
+def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float) -> str:
     """An exact job that cannot be done is refused here, before any work."""
-    models = models_of(game, settings)
     may_approximate = can_approximate(game, settings)
     if asked == APPROXIMATE:
         if not may_approximate:
             raise only_exact(game.name + " alone" * (game.features is not None))
         return APPROXIMATE
-    lacking = [model for model in models if not is_stored(model)]
+    lacking = unsolved(game, settings)
     expected, may_change = forecast(lacking), may_approximate and asked is None
     if may_change and expected.seconds > patience:
         return APPROXIMATE
@@ -101,17 +120,13 @@ def only_exact(name: str) -> OddsmithError:
     return OddsmithError(f"{name} has no approximate method: leave out --method")
 
 
-def announce(game: Game, settings: Values, least_seconds: float) -> None:
-    """Say what the solves that the store lacks will take."""
-    expected = forecast([model for model in models_of(game, settings) if not is_stored(model)])
-    if expected.states and expected.seconds >= least_seconds:
-        logging.getLogger("oddsmith").info("Solving %s exactly: %s.", game.name, expected)
+def announce(lacking: Sequence[Model], least_seconds: float = WORTH_SAYING) -> None:
+    """Say what solving them will take."""
+    if (expected := forecast(lacking)).states and expected.seconds >= least_seconds:
+        name = lacking[0].game.name
+        logging.getLogger("oddsmith").info("Solving %s exactly: %s.", name, expected)
 
 
-def announce_sweep(game: Game, exact: Sequence[Values], jobs: int) -> None:
-    """Say what the solves of a sweep's `exact` jobs will take, if that is long."""
-    lacking = [model for own in exact for model in models_of(game, own) if not is_stored(model)]
-    if (expected := forecast(lacking)).seconds >= WORTH_SAYING:
-        logging.getLogger("oddsmith").info(
-            "Sweeping %s jobs. Solving alone will take %s.", f"{jobs:,}", expected
-        )
+def solution_of(model: Model) -> Solution:
+    announce([] if is_stored(model) else [model])
+    return fetch(model)[0]

@@ -7,7 +7,8 @@ import pandas as pd
 from analysis.sheets import Subject
 from analysis.values import setup_values
 from solver.accuracy import Accuracy, weakest
-from solver.description.game import WIN, Game
+from solver.description.base import WIN
+from solver.description.model import DiceGame
 from solver.description.settings import RANDOM, Values
 
 
@@ -26,7 +27,7 @@ class Overview:
         return f"{self.drawn}s"
 
 
-def overview(game: Game, settings: Values) -> Overview:
+def overview(game: DiceGame, settings: Values) -> Overview:
     drawn = next(name for name, value in settings.items() if value == RANDOM)
     parts, solutions, _ = setup_values(game, settings)
     accuracy = weakest(solution.accuracy for solution in solutions)

@@ -6,7 +6,6 @@ from typing import Any
 
 from solver import games
 from solver.description import game_files
-from solver.description.game import Game
 from solver.errors import OddsmithError
 from solver.fingerprint import package_fingerprint
 
@@ -15,7 +14,7 @@ Parcel = dict[str, Any]
 
 def packed(game: games.AnyGame) -> Parcel:
     parcel = {"code": package_fingerprint("solver", "analysis"), "name": game.name}
-    if not (isinstance(game, Game) and game.edition):
+    if not game.edition:
         return parcel
     file, texts = game_files.texts_of(game)
     own = {"file": file, "texts": texts, "edition": game.edition.digest}

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from solver.description.game import BaseGame, Game
+from solver.description.base import BaseGame
 from solver.description.house_rules import template
-from solver.description.model import Model
 from solver.description.settings import Values
 
 _MOST_ACTIONS = 40
@@ -62,11 +61,8 @@ def game_info(game: BaseGame) -> GameInfo:
 
 
 def rulebook(game: BaseGame, settings: Values) -> Rulebook:
-    actions = game.manual.actions
-    if isinstance(game, Game) and not actions:
-        model = Model(game, game.setups(game.settings.read({}))[0].settings)
-        names = [action.name for action in model.actions]
-        actions = ", ".join(names[:_MOST_ACTIONS]) + " and so on" * (len(names) > _MOST_ACTIONS)
+    names = game.action_names()
+    actions = ", ".join(names[:_MOST_ACTIONS]) + (" and so on" if names[_MOST_ACTIONS:] else "")
     return Rulebook(
         game=game.address,
         title=game.manual.title,
@@ -79,7 +75,7 @@ def rulebook(game: BaseGame, settings: Values) -> Rulebook:
         ),
         position=dict(game.notation.fields),
         example=game.notation.example,
-        actions=actions,
+        actions=game.manual.actions or actions,
         notes=tuple(game.caveats(settings)),
         template=template(game, settings),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from solver.accuracy import Accuracy
-from solver.description.game import Goal
+from solver.description.base import Goal
 from solver.description.settings import Values
 
 

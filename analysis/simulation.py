@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,18 +10,16 @@ import numpy as np
 
 from analysis.advice import start_of
 from analysis.display import Displayed
+from analysis.evaluation.base import Evaluation
+from analysis.evaluation.exact import USUAL_GAMES
 from analysis.method import WORTH_SAYING, duration
-from analysis.source import Source
 from analysis.study import Study
 from solver.accuracy import Accuracy, simulated
-from solver.engine.lockstep import Sitting, outcomes
-from solver.engine.simulate import simulate as play
 from solver.players import Player
 from solver.progress import part
 from solver.sampling import Sample
 
 ONE_MATCH = "This is about one match, not the whole championship."
-USUAL_GAMES, _FEW_GAMES, _AT_ONCE = 100_000, 5000, 20_000
 
 
 _FEWEST_GAMES, _TRIAL_SECONDS = 100, 0.3
@@ -104,24 +102,21 @@ def _seconds(play: Callable[[int], Simulated], games: int) -> float:
 
 
 def simulate(
-    source: Source, at: str, players: Sequence[Player], games: int | None, seed: int
+    source: Evaluation, at: str, players: Sequence[Player], games: int | None, seed: int
 ) -> Simulated:
     game, settings = source.game, source.settings
     position = game.position(at)
     state = start_of(game, settings, position, bool(at.strip()))
     notes = [ONE_MATCH] * bool(game.stakes(settings, position))
     setups = game.setups(settings)
-    games = games or (_FEW_GAMES if source.is_sampled else USUAL_GAMES)
+    games = games or source.usual_games
     drawn = np.random.default_rng(seed).multinomial(games, [float(s.chance) for s in setups])
     samples: list[Sample] = []
     for number, (setup, stop, count) in enumerate(zip(setups, drawn.cumsum(), drawn, strict=True)):
-        study, own = Study(game, setup, state), range(stop - count, stop)
-        with part(number, len(setups)):
-            if source.is_sampled:
-                samples += _in_lockstep(source, study, players, own, seed)
-            elif count:
-                lineup = study.lineup(players)
-                samples.append(play(study.graph, study.start, lineup, own, seed))
+        if count:
+            with part(number, len(setups)):
+                own = range(stop - count, stop)
+                samples.append(source.rollouts(Study(game, setup, state), players, own, seed))
     return summary(
         sum(samples[1:], samples[0]),
         [Player(source.name_of(player)) for player in players],
@@ -130,21 +125,7 @@ def simulate(
         rules=dict(settings),
         position=position.understood() if at.strip() else "",
         seed=seed,
-        unit=study.model.goal.unit,
+        unit=source.model.goal.unit,
         notes=(*notes, *source.notes),
         method=source.method,
     )
-
-
-def _in_lockstep(
-    source: Source, study: Study, players: Sequence[Player], games: range, seed: int
-) -> Iterator[Sample]:
-    from analysis.sampled import strategies_of
-
-    for start in range(0, len(games), _AT_ONCE):
-        some = games[start : start + _AT_ONCE]
-        ends = outcomes(
-            Sitting(source.judge(study.setup), study.start, strategies_of(players), some, seed)
-        )
-        rows = np.column_stack([ends.paid, ends.unfinished, ends.events])
-        yield Sample(len(rows), rows.sum(axis=0), (rows * rows).sum(axis=0))

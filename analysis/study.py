@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from analysis.method import solution_of
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Floats, Ints
-from solver.description.game import Game, Setup
-from solver.description.model import Model
+from solver.description.base import Setup
+from solver.description.model import DiceGame, Model
 from solver.engine.bounds import Bounds
 from solver.engine.explore import from_position
 from solver.engine.graph import Graph
@@ -20,7 +21,6 @@ from solver.engine.lookahead import chances_at, frozen_play, in_play
 from solver.engine.memory import require_room
 from solver.engine.play import Play
 from solver.engine.solution import Solution
-from solver.engine.stored import fetch
 from solver.engine.strategies import lineup_on
 from solver.engine.visits import visits
 from solver.players import OPTIMAL, Player
@@ -30,7 +30,7 @@ class Study:
     memory = 1.6
     """What it takes at its peak, in solves."""
 
-    def __init__(self, game: Game, setup: Setup, start: Ints | None = None) -> None:
+    def __init__(self, game: DiceGame, setup: Setup, start: Ints | None = None) -> None:
         """It covers what can follow `start`, which is the opening unless it is given."""
         self.setup = setup
         self.model = Model(game, setup.settings)
@@ -39,7 +39,7 @@ class Study:
 
     @cached_property
     def solution(self) -> Solution:
-        return fetch(self.model)[0]
+        return solution_of(self.model)
 
     @cached_property
     def graph(self) -> Graph:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from analysis.evaluation.base import Evaluation, each_of
 from analysis.study import Study
-from analysis.survey import Survey, each_of
 from solver.arrays import Flags, Floats, Ints
 from solver.description.layouts import Layout
 from solver.description.model import Model
@@ -89,7 +89,7 @@ class Tally:
         return nodes[inside], np.ravel_multi_index(places[:, inside], self.shape)
 
 
-def tallied(survey: Survey, layouts_of: Callable[[Study], Sequence[Layout]]) -> list[Tally]:
+def tallied(survey: Evaluation, layouts_of: Callable[[Study], Sequence[Layout]]) -> list[Tally]:
     """The axes must be the same for each set-up, but reading them can depend on it."""
     by_setup = {study.model.rules.tobytes(): layouts_of(study) for study in survey.wholes}
     tallies = [

@@ -1,19 +1,14 @@
 """What a game is worth to each seat."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from analysis.display import Displayed
-from analysis.kept import kept, pass_item
-from analysis.method import announce, models_of
-from analysis.source import Source
-from solver.accuracy import Accuracy, weakest
-from solver.arrays import Floats
-from solver.description.game import WIN, Game, Goal, Stakes
-from solver.description.model import Model
+from analysis.method import models_of
+from solver.accuracy import Accuracy
+from solver.description.base import WIN, Goal, Stakes
+from solver.description.model import DiceGame
 from solver.description.settings import Values
 from solver.engine.solution import Solution
 from solver.engine.stored import fetch_all
@@ -66,7 +61,7 @@ def possible(value: float, goal: Goal) -> float:
     return min(1.0, max(0.0, float(value))) if goal == WIN else float(value)
 
 
-def setup_values(game: Game, settings: Values) -> tuple[list[SetupValue], list[Solution], bool]:
+def setup_values(game: DiceGame, settings: Values) -> tuple[list[SetupValue], list[Solution], bool]:
     """Each set-up's values and solution, and whether they all came from the store."""
     setups = game.setups(settings)
     solutions, stored = zip(*fetch_all(models_of(game, settings)), strict=True)
@@ -81,57 +76,14 @@ def setup_values(game: Game, settings: Values) -> tuple[list[SetupValue], list[S
     return parts, list(solutions), all(stored)
 
 
-def simulated_values(source: Source) -> tuple[Floats, Accuracy]:
-    """Of the approximate strategy in every seat."""
-    from analysis.sampled import Casino
-    from solver.engine.lockstep import best
-
-    def compute() -> tuple[list[float], Accuracy]:
-        casino = Casino(source, source.game.setups(source.settings))
-        (result,) = casino.results([best] * source.settings["players"])
-        return [possible(value, WIN) for value in result.values], result.accuracy
-
-    item = pass_item(source.game, source.settings, f"values{source.variant}")
-    values, accuracy = kept(item, compute)
-    return np.array(values), accuracy
+def in_a_series(match: Solved, stakes: Stakes | None) -> Solved:
+    if not stakes:
+        return match
+    parts = _by_starter(stakes, match.values)
+    return replace(match, values=mean_values(parts), setups=tuple(parts))
 
 
-def game_values(source: Source) -> Solved:
-    game, settings = source.game, source.settings
-    stakes = game.stakes(settings, game.position(""))
-    notes = source.notes
-    if source.is_fitted:
-        (values, accuracy), (fit, stored) = simulated_values(source), source.fit
-        parts = [SetupValue("", 1, tuple(values.tolist()))]
-        anywhere, states, seconds = None, fit.lessons, fit.seconds
-    else:
-        announce(game, settings, least_seconds=0)
-        parts, solutions, stored = setup_values(game, settings)
-        accuracy = weakest(solution.accuracy for solution in solutions)
-        anywhere = weakest(solution.anywhere for solution in solutions)
-        if any(one.are_guarantees(one.opening.middle) for one in solutions):
-            notes.insert(0, GUARANTEES)
-        states = sum(one.states for one in solutions)
-        seconds = sum(one.seconds for one in solutions)
-    if stakes:
-        parts = _by_starter(stakes, _average(parts))
-    return Solved(
-        game=game.name,
-        rules=dict(settings),
-        values=_average(parts),
-        unit=Model(game, game.setups(settings)[0].settings).goal.unit,
-        accuracy=accuracy,
-        worst_position=anywhere,
-        setups=tuple(parts) if len(parts) > 1 else (),
-        states=states,
-        seconds=seconds,
-        stored=stored,
-        notes=tuple(notes),
-        method=source.method,
-    )
-
-
-def _average(parts: list[SetupValue]) -> tuple[float, ...]:
+def mean_values(parts: list[SetupValue]) -> tuple[float, ...]:
     seats = range(len(parts[0].values))
     return tuple(math.fsum(one.chance * one.values[seat] for one in parts) for seat in seats)
 

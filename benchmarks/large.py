@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 import oddsmith
-from analysis.sampled import Casino, averaged, strategies_of
-from analysis.source import Source
+from analysis.evaluation import evaluation_for
+from analysis.evaluation.base import Evaluation
+from analysis.evaluation.sampler import Casino, averaged, strategies_of
 from analysis.study import Study
-from analysis.survey import Survey
 from benchmarks.measuring import RING, peak_gigabytes, row, run_parts, within
 from solver import games
 from solver.description.game import Game
@@ -66,10 +66,10 @@ def saebel_large() -> None:
     _solve("Säbel, 3, 13th class", 2700, "saebel", players=3, ring=LARGEST_RING)
 
 
-def _source(name: str, method: str, settings: dict[str, Any]) -> Source:
+def _source(name: str, method: str, settings: dict[str, Any]) -> Evaluation:
     game = games.find(name)
     assert isinstance(game, Game)
-    return Source(game, game.settings.read(settings), method)
+    return evaluation_for(game, game.settings.read(settings), method)
 
 
 def _gains(name: str, **settings: Any) -> None:
@@ -113,7 +113,7 @@ def ladders() -> None:
         seats, source = settings["players"], _source(game, APPROXIMATE, settings)
         work = f"{game}, {seats}" + ", championship" * ("championship" in settings)
         within(f"the fit for {work}", source.fit[0].seconds, "s", 300)
-        named = [RANDOM_PLAY, *usual_strategies(source.game, Survey(source).model.rules)]
+        named = [RANDOM_PLAY, *usual_strategies(source.game, source.model.rules)]
         share, margin, name = max((*_share_of(name, source), name) for name in named)
         result = f"{name}: {share:.1%} ± {margin:.1%}"
         row(
@@ -124,9 +124,12 @@ def ladders() -> None:
         )
 
 
-def _share_of(name: str, source: Source) -> tuple[float, float]:
+def _share_of(name: str, source: Evaluation) -> tuple[float, float]:
     """And its 95% interval, from as many games as it takes to tell it from an even share."""
-    seats, casino = source.settings["players"], Casino(source, source.game.setups(source.settings))
+    seats, casino = (
+        source.settings["players"],
+        Casino(source.judge, source.setups, source.effort.rolls),
+    )
     strategies = strategies_of([Player(name), *[Player(OPTIMAL)] * (seats - 1)])
     for count in 400, 2000, 10_000, 50_000:
         shares, accuracy = averaged(casino.played(strategies, count, rotated=True)[0])

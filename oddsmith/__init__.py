@@ -102,9 +102,10 @@ if TYPE_CHECKING:
     from reports.balance import Report
     from reports.chart import Chart
     from solver.accuracy import Accuracy
+    from solver.description.base import WIN, Goal, Manual
     from solver.description.dice import dice_rolls, dice_sums
     from solver.description.fields import Fields
-    from solver.description.game import WIN, Game, Goal, Manual
+    from solver.description.game import Game
     from solver.description.layouts import Axis, Layout
     from solver.description.moves import CHANCE, NOBODY, happen, next_seat, option, outcome, rotate
     from solver.description.settings import Settings
@@ -134,7 +135,8 @@ _HOMES = {
     "solver.errors": "OddsmithError",
     "solver.description.dice": "dice_rolls dice_sums",
     "solver.description.fields": "Fields",
-    "solver.description.game": "WIN Game Goal Manual",
+    "solver.description.base": "WIN Goal Manual",
+    "solver.description.game": "Game",
     "solver.description.layouts": "Axis Layout",
     "solver.description.moves": "CHANCE NOBODY happen next_seat option outcome rotate",
     "solver.description.settings": "Settings",

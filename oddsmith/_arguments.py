@@ -9,7 +9,8 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from analysis.analyst import Analyst, analyst_for
+from analysis.analysts import analyst_for
+from analysis.analysts.base import Analyst
 from reports.outputs import PAPERS
 from solver import games as registry
 from solver.description import house_rules, parsing

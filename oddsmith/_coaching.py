@@ -6,12 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from analysis.analyst import analyst_for
+from analysis.analysts import analyst_for
 from analysis.coach import record
 from analysis.coach.moment import Step
 from analysis.coach.review import Review
 from analysis.coach.review import review as reviewed
-from analysis.method import APPROXIMATED
 from oddsmith._arguments import (
     AnyGame,
     File,
@@ -75,7 +74,7 @@ def play(
     with shown():
         opening.values()
     print_line(f"{found.manual.title}: {spelled(analyst.settings)}\n{remark}")
-    print_notes([*[APPROXIMATED] * analyst.is_approximate, *found.caveats(analyst.settings)])
+    print_notes(analyst.notes)
     steps = coach.play(opening, you, players, number, keep)
     keep(steps)
     # Read back from the record, so that each mistake has its line.

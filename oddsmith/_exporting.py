@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analysis.analyst import Analyst, BettingAnalyst, OpenAnalyst
-from analysis.method import EXACT, models_of, require_solvable
+from analysis.analysts.base import Analyst
+from analysis.method import EXACT
 from oddsmith._arguments import (
     AnyGame,
     File,
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from analysis.exports.process import Process
-    from analysis.study import Study
 
 
 def export(
@@ -53,28 +52,16 @@ def export(
     if kind != "drn" and (seat is not None or strategies):
         raise OddsmithError("--seat and --strategy are for a decision process: add --format drn")
 
-    from analysis.exports import betting, tables
     from reports import exports
 
     about = f"{analyst.game.name}: {spelled(analyst.settings)}"
     if kind == "drn":
         found, table = _process(analyst, 1 if seat is None else seat, strategies)
-        pieces = exports.as_drn(
-            found, [about, table], _study(analyst).model.goal.fewest is not None
-        )
-    elif isinstance(analyst, BettingAnalyst) and kind == "efg":
-        pieces = exports.as_efg(betting.tree_of(analyst.contest), about)
-    elif isinstance(analyst, BettingAnalyst):
-        pieces = exports.as_csv(betting.strategy_of(analyst.contest), [])
+        pieces = exports.as_drn(found, [about, table], analyst.mdp().model.goal.fewest is not None)
     elif kind == "efg":
-        raise OddsmithError(
-            f"efg is for a game with hidden dice: for {analyst.game.name}, use drn or csv"
-        )
+        pieces = exports.as_efg(analyst.tree(), about)
     else:
-        from analysis.survey import Survey
-
-        _require_room(analyst)
-        pieces = exports.as_csv(tables.options_of(Survey(analyst.source)), analyst.source.notes)
+        pieces = exports.as_csv(analyst.strategy_table(), analyst.notes)
     return write_in_pieces(place.folder / name, pieces)
 
 
@@ -95,32 +82,14 @@ def graph(game: AnyGame, *, rules: File | None = None, **settings: object) -> nx
     """A small game's states and moves, with their values and the best play."""
     from analysis.exports.tables import graph_of
 
-    return graph_of(_study(analyst_of(game, rules, settings, method=EXACT)))
-
-
-def _require_room(analyst: OpenAnalyst) -> None:
-    """An export has no other method to turn to."""
-    require_solvable(models_of(analyst.game, analyst.settings))
-    # Settling the method announces a long solve.
-    _ = analyst.source.method
-
-
-def _study(analyst: Analyst) -> Study:
-    from analysis.advice import require_real_setup
-    from analysis.study import Study
-
-    if not isinstance(analyst, OpenAnalyst):
-        raise OddsmithError(f"{analyst.game.name} has hidden dice: export it as efg or csv")
-    require_real_setup(analyst.game, analyst.settings)
-    _require_room(analyst)
-    return Study(analyst.game, analyst.game.setups(analyst.settings)[0])
+    return graph_of(analyst_of(game, rules, settings, method=EXACT).mdp())
 
 
 def _process(analyst: Analyst, seat: int | str, strategies: Strategies) -> tuple[Process, str]:
     """And the table in words."""
     from analysis.exports import process
 
-    study = _study(analyst)
+    study = analyst.mdp()
     own = parsing.whole("the seat", seat, 1, study.model.seats) - 1
     players = table_around(analyst, own, strategies)
     notes = analyst.game.caveats(analyst.settings)

@@ -8,11 +8,10 @@ from analysis import checking
 from oddsmith._arguments import (
     AnyGame,
     File,
-    configured,
+    analyst_of,
 )
 from reports.outputs import write_new
 from solver.description import parsing
-from solver.description.game import Game
 from solver.errors import OddsmithError
 
 
@@ -27,9 +26,4 @@ def new(name: File) -> Path:
 
 def check(game: AnyGame, *, rules: File | None = None, **settings: object) -> checking.Checked:
     """Try a game against all that Oddsmith relies on. The first fault is raised."""
-    found, chosen = configured(game, rules, settings)
-    if not isinstance(found, Game):
-        raise OddsmithError(
-            f"{found.name} has hidden dice: check is for a game with nothing hidden"
-        )
-    return checking.check(found, chosen)
+    return analyst_of(game, rules, settings).check()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analysis.analyst import analyst_for
+from analysis.analysts import analyst_for
 from analysis.method import known
 from oddsmith import __version__
 from oddsmith._arguments import (
@@ -78,6 +78,8 @@ def chart(
         raise OddsmithError(
             f"with these settings {analyst.game.name} has no choices to chart: try a longer game"
         )
+    for one in charts:
+        one.method = analyst.method
     if place:
         save_all(charts, place, analyst.label)
     return {chart.name: chart for chart in charts}

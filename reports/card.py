@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.colors import to_hex
 
 from analysis.card import Card, Grid
-from reports import captions, markdown
-from reports.balance.words import gap, with_unit
+from reports import captions
 from reports.cells import Cell, draw_legend, ink_on
 from reports.chart import Chart
-from reports.document import Heading, Items, Paragraph, html
+from reports.document import Block, Document, Heading, Items, Paragraph, Span, Table, html
+from reports.numbers import gap, with_unit
 from reports.outputs import CARD_FORMATS, PAPERS
 from reports.page import BODY, INK, MARGIN, POINT, SOFT_INK, Page, text_width
 
@@ -99,36 +99,33 @@ class PocketCard(Chart):
         page.close(top + 0.06, self._notes, self._small_print).height = height
         return page
 
-    def markdown(self) -> str:
-        blocks = [
-            f"# {markdown.plain(self.title)}",
-            self._subtitle,
-            f"## {_RULE_HEADING}",
-            self._how,
+    @property
+    def _rule(self) -> list[Block]:
+        return [
+            Heading(_RULE_HEADING),
+            Paragraph(self._how, "small"),
+            Items(self._card.rule, "numbered"),
         ]
-        blocks.append(
-            "\n".join(f"{number}. {line}" for number, line in enumerate(self._card.rule, 1))
-        )
+
+    def _document(self) -> Document:
+        blocks = self._rule
         for grid in self._card.grids:
-            legend = ", ".join(f"`{mark}` {meaning}" for mark, meaning in grid.legend.items())
-            blocks += [f"## {grid.title}", _guide(grid), legend]
+            legend = [
+                one
+                for mark, meaning in grid.legend.items()
+                for one in (", ", Span(mark, "code"), f" {meaning}")
+            ]
+            blocks += [Heading(grid.title), Paragraph(_guide(grid)), Paragraph(legend[1:])]
             for heading, panel in grid.panels.items():
-                rows = ([label, *marks] for label, marks in zip(grid.rows[1], panel, strict=True))
-                blocks += [
-                    heading and f"### {heading}",
-                    markdown.table_of(["", *grid.columns[1]], rows),
-                ]
-        return "\n\n".join(filter(None, [*blocks, *self._notes, *self._small_print])) + "\n"
+                if heading:
+                    blocks.append(Heading(heading, 3))
+                rows = [[label, *marks] for label, marks in zip(grid.rows[1], panel, strict=True)]
+                blocks.append(Table(["", *grid.columns[1]], rows))
+        blocks += map(Paragraph, [*self._notes, *self._small_print])
+        return Document(self.title, self._subtitle, blocks)
 
     def web_page(self, links: Mapping[str, str] | None = None) -> bytes:
-        parts = [
-            html.block(one)
-            for one in (
-                Heading(_RULE_HEADING),
-                Paragraph(self._how, "small"),
-                Items(self._card.rule, "numbered"),
-            )
-        ]
+        parts = [html.block(one) for one in self._rule]
         parts += [part for grid in self._card.grids for part in _grid_as_html(grid)]
         parts += [html.block(Paragraph(note, "notice")) for note in self._notes]
         parts.append(html.block(Paragraph(" ".join(self._small_print), "small")))

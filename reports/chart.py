@@ -12,7 +12,9 @@ import pandas as pd
 from analysis.charts import StrategyTable
 from analysis.overview import Overview
 from analysis.sheets import Sheet
-from reports import captions, markdown
+from reports import captions
+from reports.as_text import document_of
+from reports.document import Document, markdown
 from reports.encodings import csv_of, our_style, picture_of
 from reports.outputs import FORMATS, Destination, known_format, write_all
 from solver.accuracy import Accuracy
@@ -30,6 +32,7 @@ class Chart:
     """A page of optimal play, or of other results."""
 
     _formats: tuple[str, ...] = FORMATS
+    method = "exact"
 
     def __init__(self, source: StrategyTable | Overview | Sheet) -> None:
         self._source = source
@@ -75,10 +78,10 @@ class Chart:
         return overview.draw(source) if isinstance(source, Overview) else figure.draw(source)
 
     def markdown(self) -> str:
-        source = self._source
-        if isinstance(source, Sheet):
-            return markdown.sheet(source)
-        return markdown.overview(source) if isinstance(source, Overview) else markdown.chart(source)
+        return markdown.written(self._document())
+
+    def _document(self) -> Document:
+        return document_of(self._source, self.title)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the chart in the format that `path` ends in: png, svg, pdf, csv or md."""

@@ -11,8 +11,7 @@ from analysis.coach.moment import Moment, Step
 from analysis.coach.playing import steps_of
 from reports import terminal
 from reports.console import print_line, print_table
-from reports.numbers import amount
-from solver.accuracy import Accuracy
+from reports.numbers import amount, for_reading
 from solver.description.moves import NOBODY
 from solver.description.parsing import in_digits, items, tidy
 from solver.description.settings import spelled
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 _HINT, _QUIT = "hint", "quit"
 _HELPING, _LEAVING = (_HINT, "?", "help", "h"), (_QUIT, "q", "exit")
-_FINEST = 1e-4
 
 
 def play(
@@ -135,11 +133,10 @@ def _only_match(typed: str, options: Sequence[str], tests: Sequence[Test]) -> st
 
 def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list[int]]]:
     """The mistakes, if any, and the accounts: each a header, rows, and its columns of numbers."""
-    digits = Accuracy(result.accuracy.kind, max(result.accuracy.margin, _FINEST))
+    digits = for_reading(result.accuracy)
 
     def figure(value: float, signed: bool = False) -> str:
-        text = amount(value, result.unit, digits)
-        return "+" * (signed and value > 0 and bool(text.strip("0.%"))) + text
+        return amount(value, result.unit, digits, signed=signed)
 
     least = figure(10.0**-digits.decimals)
     mistakes = [

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from reports.console import print_line, print_notes, print_table, terminal
-from reports.numbers import amount, by_seat, figure, with_interval, without_idle_columns
+from reports.numbers import (
+    amount,
+    by_seat,
+    figure,
+    for_reading,
+    with_interval,
+    without_idle_columns,
+)
 from solver.accuracy import Accuracy, stated
 from solver.description.parsing import typed
 from solver.description.settings import spelled
@@ -20,8 +26,6 @@ if TYPE_CHECKING:
     from analysis.simulation import Simulated
     from analysis.sweeps import Sweep
 
-_FINEST = 1e-4
-"""Tables are for reading; JSON has every digit."""
 _LONGEST_TABLE = 40
 _DISTRIBUTION = "cumulative"
 
@@ -51,7 +55,7 @@ def measure(balance: Balance, name: str, found: Measure, first: bool, last: bool
     if first:
         print_line(f"{balance.game}: {spelled(balance.rules)}")
     terminal().print(f"\n{found.question} ({name})", style="bold")
-    digits = _readable(found.accuracy)
+    digits = for_reading(found.accuracy)
     figures = [(key, figure(one, digits), one.meaning) for key, one in found.figures.items()]
     print_table(["figure", "", ""], figures, numbers=[1])
     for table in found.tables.values():
@@ -68,7 +72,7 @@ def measure(balance: Balance, name: str, found: Measure, first: bool, last: bool
 def sweep(result: Sweep) -> None:
     print_line(f"{result.game}: {spelled(result.rules)}")
     failed, shown = result.table["problem"] != "", result.brief
-    _frame(shown, result.units, _readable(result.accuracy or Accuracy("exact", 0)))
+    _frame(shown, result.units, for_reading(result.accuracy or Accuracy("exact", 0)))
     if result.fairest:
         terminal().print(
             f"The fairest settings are {spelled(result.fairest)}.", style="bold", soft_wrap=True
@@ -90,16 +94,10 @@ def sweep(result: Sweep) -> None:
     print_notes(result.notes)
 
 
-def _readable(accuracy: Accuracy) -> Accuracy:
-    return Accuracy(accuracy.kind, max(accuracy.margin, _FINEST))
-
-
 def _frame(table: pd.DataFrame, units: Mapping[str, str], digits: Accuracy) -> None:
     def cell(column: str, value: object) -> str:
         if not isinstance(value, float):
             return typed(value)
-        if math.isnan(value):
-            return ""
         if column.endswith("-error") and value > 0:
             own = stated("simulated", value)
             return amount(own.margin, units.get(column, ""), own)

@@ -1,22 +1,86 @@
 """Numbers in words, with no more digits than their accuracy supports."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from analysis.answers import Answer, is_share
-from solver.accuracy import EXACT, Accuracy, simulated, stated
-from solver.description.game import WIN
+from solver.accuracy import EXACT, MOST_DECIMALS, Accuracy, simulated, stated
+from solver.description.base import WIN
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def amount(value: float, unit: str, accuracy: Accuracy) -> str:
+_FINEST_IN_A_TABLE, _NOTHING_TO_SPEAK_OF = 1e-4, 1e-5
+
+
+def amount(
+    value: float,
+    unit: str,
+    accuracy: Accuracy,
+    places: int = MOST_DECIMALS,
+    signed: bool = False,
+    thousands: str = "",
+) -> str:
     """A chance or a share as a percentage; anything else as a plain number."""
-    if is_share(unit):
-        return f"{100 * value:z.{max(0, accuracy.decimals - 2)}f}%"
-    return f"{value:z.{accuracy.decimals}f}"
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "∞"
+    value, most = (
+        (100 * value, accuracy.decimals - 2) if is_share(unit) else (value, accuracy.decimals)
+    )
+    text = f"{value:z{thousands}.{max(0, min(places, most))}f}"
+    sign = "+" if signed and value > 0 and text.strip("0.") else ""
+    return sign + text + ("%" if is_share(unit) else "")
+
+
+def for_reading(accuracy: Accuracy) -> Accuracy:
+    """Tables at the terminal are for reading; JSON has every digit."""
+    return Accuracy(accuracy.kind, max(accuracy.margin, _FINEST_IN_A_TABLE))
+
+
+def _typeset(text: str, is_change: bool) -> str:
+    """For a page, where a change in a share is in percentage points."""
+    return (text.removesuffix("%") if is_change else text).replace("-", "−")
+
+
+def number(value: float, unit: str, accuracy: Accuracy, signed: bool = False) -> str:
+    """For a sentence."""
+    places = 1 if is_share(unit) or abs(value) >= 2 else 2
+    whole = not is_share(unit) and float(value).is_integer()
+    return _typeset(amount(value, unit, accuracy, 0 if whole else places, signed, ","), signed)
+
+
+def entry(
+    value: float, unit: str, accuracy: Accuracy, beside: Iterable[float] = (), signed: bool = False
+) -> str:
+    """For a table: a digit more, and as many as the numbers `beside` it."""
+    known = [abs(one) for one in (value, *beside) if math.isfinite(one)]
+    places = 2 if is_share(unit) or min(known, default=0) >= 2 else 3
+    whole = not is_share(unit) and all(float(one).is_integer() for one in known)
+    return _typeset(amount(value, unit, accuracy, 0 if whole else places, signed, ","), signed)
+
+
+def with_unit(value: float, unit: str, accuracy: Accuracy) -> str:
+    text = number(value, unit, accuracy)
+    return text if is_share(unit) else f"{text} {singular(unit) if text == '1' else unit}"
+
+
+def gap(value: float, unit: str, accuracy: Accuracy) -> str:
+    """The size of a gain or a loss."""
+    least = max(_NOTHING_TO_SPEAK_OF, 10.0**-accuracy.decimals, accuracy.margin)
+    if abs(value) < least:
+        return f"under {difference(least, unit)}"
+    return (
+        difference(round(abs(value), accuracy.decimals), unit)
+        if math.isfinite(value)
+        else f"endless {unit}"
+    )
+
+
+def singular(unit: str) -> str:
+    return re.sub(r"s\b", "", unit, count=1)
 
 
 def with_interval(value: float, unit: str, accuracy: Accuracy) -> str:

@@ -6,7 +6,6 @@ The enumerator is compiled for each game, with the rules inlined. The other kern
 typed function pointers, and serve all games.
 """
 
-import contextlib
 import functools
 import logging
 import os
@@ -14,16 +13,15 @@ import pickle
 import shutil
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
-import llvmlite.binding as llvm
 import numba
 import numpy as np
-from numba.core.compiler_lock import global_compiler_lock
 
+from solver import numba_internals as internals
 from solver.files import compile_folders
 from solver.fingerprint import Function, fingerprint, plain
 from solver.plain_rules import CHECKED, checks, checks_source, typing_fault
@@ -32,8 +30,7 @@ from solver.threads import share_out, thread_count
 
 F = TypeVar("F", bound=Function)
 
-# The engine's kernels allocate nothing, so they skip reference counting on every array.
-_ENGINE_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_ENGINE_OPTIONS = {"error_model": "numpy", **internals.WITHOUT_REFERENCE_COUNTS}
 
 
 class _Loading(threading.local):
@@ -45,18 +42,18 @@ _loading = _Loading()
 
 def rule(function: F) -> F:
     """Mark a function of a game's rules. It is compiled when first needed."""
-    return numba.njit(function, forceinline=True, _nrt=True)
+    return numba.njit(function, forceinline=True, **internals.WITH_REFERENCE_COUNTS)
 
 
 def helper(function: F) -> F:
     """Mark a function that only the engine's kernels call."""
-    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_ENGINE_OPTIONS)
+    return numba.njit(function, forceinline=True, **internals.NOT_FROM_PYTHON, **_ENGINE_OPTIONS)
 
 
 def vector_helper(function: F) -> F:
     """A helper whose sums may be taken in any order, so that they vectorise."""
     options = {"fastmath": {"reassoc", "contract", "nsz"}, **_ENGINE_OPTIONS}
-    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **options)
+    return numba.njit(function, forceinline=True, **internals.NOT_FROM_PYTHON, **options)
 
 
 def stopwatch() -> Callable[[], float]:
@@ -69,14 +66,14 @@ class Callback:
     """A rule with a fixed signature, which Python can call and a kernel can take as an argument."""
 
     def __init__(self, function: Function, signature: Any) -> None:
-        self._function, self._signature = function, signature
+        self._function, self.signature = function, signature
         self.type = numba.types.FunctionType(signature)
         self.name = self.type.name
 
     @functools.cached_property
     def compiled(self) -> Function:
         options = checks() if hasattr(plain(self._function), CHECKED) else {}
-        return _load(self._function, self._signature, options, False)
+        return _load(self._function, self.signature, options, False)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.compiled(*arguments)
@@ -174,7 +171,7 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
         stage = "Loading" if folder and any(folder.glob("*/*.nbi")) else "Compiling, this once"
         build = functools.partial(_compile, function, signature, options, vectorise)
         return watch(stage, None, lambda _: _compile_or_mend(build, folder))
-    except (numba.core.errors.NumbaError, numba.core.errors.UnsupportedBytecodeError) as error:
+    except internals.COMPILE_ERRORS as error:
         raise typing_fault(error, function) or error from None
     finally:
         _loading.seconds += time.perf_counter() - start
@@ -223,49 +220,10 @@ def _compile(
 ) -> Function:
     dispatcher = numba.njit(function, nogil=True, **options)
     if folder is not None:
-        with _configured("CACHE_DIR", str(folder)):
+        with internals.configured("CACHE_DIR", str(folder)):
             dispatcher.enable_caching()
-    if folder is None or not _load_quickly(dispatcher, signature):
-        with _configured("LOOP_VECTORIZE", int(vectorise)), _unrolling(vectorise):
+    if folder is None or not internals.load_quickly(dispatcher, signature):
+        with internals.configured("LOOP_VECTORIZE", int(vectorise)), internals.unrolling(vectorise):
             dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher
-
-
-def _load_quickly(dispatcher: Any, signature: Any) -> bool:
-    """Load cached code without first setting up the compiler, as Numba's own way in does.
-
-    That set-up is a third of an answer's time. Skipping it takes a private method, so if a new
-    Numba has moved that, the usual way is still there.
-    """
-    try:
-        with global_compiler_lock:
-            numba.core.runtime.rtsys.initialize(dispatcher.targetctx)
-            cached = dispatcher._cache._load_overload(signature, dispatcher.targetctx)
-            if cached is not None:
-                dispatcher.add_overload(cached)
-    except (AttributeError, TypeError):
-        return False
-    return cached is not None
-
-
-@contextlib.contextmanager
-def _unrolling(wanted: bool) -> Iterator[None]:
-    """Whether LLVM unrolls loops of unknown length, as it does unless told otherwise."""
-    llvm.set_option("oddsmith", f"-unroll-runtime={int(wanted)}")
-    try:
-        yield
-    finally:
-        llvm.set_option("oddsmith", "-unroll-runtime=1")
-
-
-@contextlib.contextmanager
-def _configured(name: str, value: object) -> Iterator[None]:
-    """Change one of Numba's process-wide settings, while nobody else can compile."""
-    with global_compiler_lock:
-        usual = getattr(numba.config, name)
-        setattr(numba.config, name, value)
-        try:
-            yield
-        finally:
-            setattr(numba.config, name, usual)

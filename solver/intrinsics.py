@@ -11,6 +11,7 @@ from llvmlite import ir
 
 from solver.arrays import Ints
 from solver.fingerprint import Function
+from solver.numba_internals import address, disown
 
 F = TypeVar("F", bound=Function)
 
@@ -27,22 +28,7 @@ def compiled_as(instructions: Function) -> Callable[[F], F]:
     return choose
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.gep(start, [arguments[1]])
-
-
-def _disown(_: Any, array: Any, width: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        parts = context.make_array(array)(context, builder, arguments[0])
-        parts.meminfo = parts.meminfo.type(None)
-        parts.shape = builder.insert_value(parts.shape, arguments[1], array.ndim - 1)
-        return parts._getvalue()
-
-    return array(array, numba.intp), build
-
-
-@compiled_as(_disown)
+@compiled_as(disown)
 def borrowed(array: Ints, width: int) -> Ints:
     """The array with no owner, and with rows that are known to be `width` long.
 
@@ -57,8 +43,8 @@ def _prefetch(_: Any, array: Any, place: Any) -> Any:
         hint = builder.module.declare_intrinsic(
             "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
         )
-        address = builder.bitcast(_address(context, builder, signature, arguments), byte)
-        builder.call(hint, [address, flag(0), flag(3), flag(1)])
+        entry = builder.bitcast(address(context, builder, signature.args[0], *arguments[:2]), byte)
+        builder.call(hint, [entry, flag(0), flag(3), flag(1)])
 
     return numba.void(array, numba.intp), build
 
@@ -70,8 +56,8 @@ def prefetch(array: Any, place: int) -> None:
 
 def _load(_: Any, array: Any, place: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments)
-        return builder.load_atomic(address, "acquire", array.dtype.bitwidth // 8)
+        entry = address(context, builder, signature.args[0], *arguments[:2])
+        return builder.load_atomic(entry, "acquire", array.dtype.bitwidth // 8)
 
     return array.dtype(array, numba.intp), build
 
@@ -84,8 +70,8 @@ def read_shared(array: Ints, place: int) -> int:
 
 def _add(_: Any, array: Any, place: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments)
-        return builder.atomic_rmw("add", address, context.get_constant(array.dtype, 1), "acq_rel")
+        entry = address(context, builder, signature.args[0], *arguments[:2])
+        return builder.atomic_rmw("add", entry, context.get_constant(array.dtype, 1), "acq_rel")
 
     return array.dtype(array, numba.intp), build
 
@@ -99,10 +85,10 @@ def take_number(array: Ints, place: int) -> int:
 
 def _exchange(_: Any, array: Any, place: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments)
+        entry = address(context, builder, signature.args[0], *arguments[:2])
         zero = context.get_constant(array.dtype, 0)
         return builder.extract_value(
-            builder.cmpxchg(address, zero, arguments[2], "acq_rel", "acquire"), 1
+            builder.cmpxchg(entry, zero, arguments[2], "acq_rel", "acquire"), 1
         )
 
     return numba.boolean(array, numba.intp, array.dtype), build

@@ -5,26 +5,23 @@ result out again in floating point, and cost nothing where the types leave no do
 """
 
 import operator
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
-from numba.core import ir, ir_utils
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.untyped_passes import InlineInlinables
 from numba.extending import overload
 
 from solver.errors import A_FRACTION, TOO_LARGE_TO_STORE, Unrepresentable
 from solver.fingerprint import Function
+from solver.numba_internals import WITH_REFERENCE_COUNTS, Check, compiler_with
 
 _OVERFLOW = (
     "the result is no whole number of 64 bits, in which rules calculate: use smaller numbers, and "
     "no negative power or shift"
 )
+_ROWS = types.Array, types.List, types.UniTuple
 _ROUNDING, _LIMIT = 1e-12, 2.0**63
 _CASTS = {"int": np.int64, "round": np.int64} | {
     f"{kind}{bits}": getattr(np, f"{kind}{bits}")
@@ -35,7 +32,7 @@ _CASTS = {"int": np.int64, "round": np.int64} | {
 
 def _number(kind: Any) -> Any:
     """The type of the numbers in an array, a list or a tuple, or of the number itself."""
-    return types.unliteral(getattr(kind, "dtype", kind))
+    return types.unliteral(kind.dtype if isinstance(kind, _ROWS) else kind)
 
 
 def _is_whole(*kinds: Any) -> bool:
@@ -57,7 +54,9 @@ def _check(choose: Function) -> Function:
     def typed(one, other, message):  # type: ignore[no-untyped-def]
         return choose(one, other) or (lambda one, other, message: None)
 
-    overload(check, jit_options={"forceinline": True, "_nrt": True, "error_model": "numpy"})(typed)
+    overload(
+        check, jit_options={"forceinline": True, **WITH_REFERENCE_COUNTS, "error_model": "numpy"}
+    )(typed)
     return check
 
 
@@ -110,7 +109,7 @@ def _right_shift(one: Any, other: Any) -> Function | None:
 
 def _storing(kind: Any, given: Any) -> Function | None:
     """`one` is an array or a type, and `other` is to be put into it."""
-    wanted = getattr(kind, "instance_type", None) or getattr(kind, "dtype", None)
+    wanted = kind.instance_type if isinstance(kind, types.NumberClass) else _number(kind)
     if not isinstance(wanted, types.Integer) or _number(given) in (wanted, types.boolean):
         return None
     low, high = float(wanted.minval), float(wanted.maxval)
@@ -143,7 +142,7 @@ def _whole(kind: Any, given: Any) -> Function | None:
         if np.any(np.asarray(other) % 1 != 0):
             raise Unrepresentable(message)
 
-    is_state = getattr(kind, "dtype", None) == types.int32
+    is_state = _number(kind) == types.int32
     return check if is_state and isinstance(_number(given), types.Float) else None
 
 
@@ -152,7 +151,7 @@ def _total(operation: Function) -> Function:
         if abs(operation(np.asarray(one) * 1.0)) >= _LIMIT:
             raise Unrepresentable(message)
 
-    return _check(lambda one, _: check if hasattr(one, "dtype") and _is_whole(one) else None)
+    return _check(lambda one, _: check if isinstance(one, _ROWS) and _is_whole(one) else None)
 
 
 _fits, _TOTALS = _check(_storing), {"sum": _total(np.sum), "prod": _total(np.prod)}
@@ -164,74 +163,22 @@ _OPERATIONS = {
     for in_place in (False, True)
 } | dict.fromkeys([operator.rshift, operator.irshift], _right_shift)
 
-Check = tuple[Function, Any, Any, str]
-"""A check, its two operands, and what to say if it fails."""
+
+def _checks_for(operation: object, operands: Sequence[Any]) -> Iterator[Check]:
+    """The operation is an operator, or the name of what is called."""
+    if operation in (operator.setitem, "fill") and len(operands) == 2:
+        yield _fits, operands[0], operands[1], TOO_LARGE_TO_STORE
+        yield _whole, operands[0], operands[1], A_FRACTION
+    elif operation in _OPERATIONS:
+        yield _OPERATIONS[operation], operands[0], operands[1], _OVERFLOW
+    # Not math.pow, which works in floating point.
+    elif (operation, len(operands)) in (("pow", 2), ("power", 3)):
+        yield _OPERATIONS[operator.pow], operands[-2], operands[-1], _OVERFLOW
+    elif operation in _TOTALS:
+        yield from ((_TOTALS[str(operation)], one, one, _OVERFLOW) for one in operands)
+    elif operation in _CASTS and operands and (operation != "round" or len(operands) == 1):
+        cause = f"the number does not fit an {operation}: use a smaller one"
+        yield _fits, _CASTS[str(operation)], operands[-1], cause
 
 
-def _checks_of(statement: Any, function: Any) -> Iterator[Check]:
-    if isinstance(statement, ir.SetItem | ir.StaticSetItem):
-        yield _fits, statement.target, statement.value, TOO_LARGE_TO_STORE
-        yield _whole, statement.target, statement.value, A_FRACTION
-    if not (isinstance(statement, ir.Assign) and isinstance(step := statement.value, ir.Expr)):
-        return
-    if step.op in ("binop", "inplace_binop") and step.fn in _OPERATIONS:
-        yield _OPERATIONS[step.fn], step.lhs, step.rhs, _OVERFLOW
-    elif step.op == "call":
-        called = ir_utils.guard(ir_utils.get_definition, function, step.func)
-        yield from _checks_of_call(called, step.args)
-
-
-def _checks_of_call(called: Any, given: list[Any]) -> Iterator[Check]:
-    is_attribute = isinstance(called, ir.Expr) and called.op == "getattr"
-    name = called.attr if is_attribute else getattr(called, "name", "")
-    if name in ("pow", "power") and len(given) == 2:
-        yield _OPERATIONS[operator.pow], given[0], given[1], _OVERFLOW
-    elif name in _TOTALS and (given or is_attribute):
-        numbers = given[0] if given else called.value
-        yield _TOTALS[name], numbers, numbers, _OVERFLOW
-    elif name in _CASTS and len(given) == 1:
-        yield _fits, _CASTS[name], given[0], f"the number does not fit an {name}: use a smaller one"
-    elif name == "fill" and is_attribute and given:
-        yield _fits, called.value, given[0], TOO_LARGE_TO_STORE
-
-
-def _calling(check: Check, scope: Any, place: Any) -> Iterator[Any]:
-    """The statements that call a check."""
-    *given, cause = check
-    variables = []
-    for value in (*given, f"{Path(place.filename).name}, line {place.line}: {cause}"):
-        if not isinstance(value, ir.Var):
-            constant = (
-                ir.Const(value, place) if isinstance(value, str) else ir.Global("", value, place)
-            )
-            yield ir.Assign(constant, value := scope.redefine("$checked", place), place)
-        variables.append(value)
-    call = ir.Expr.call(variables[0], variables[1:], (), place)
-    yield ir.Assign(call, scope.redefine("$checked", place), place)
-
-
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _AddChecks(FunctionPass):  # type: ignore[misc]
-    _name = "oddsmith_checks"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        function = state.func_ir
-        for block in function.blocks.values():
-            given, block.body = block.body, []
-            for statement in given:
-                for check in _checks_of(statement, function):
-                    block.body += _calling(check, block.scope, statement.loc)
-                block.body.append(statement)
-        function._definitions = ir_utils.build_definitions(function.blocks)
-        return True
-
-
-class CheckedCompiler(CompilerBase):  # type: ignore[misc]
-    def define_pipelines(self) -> list[Any]:
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.add_pass_after(_AddChecks, InlineInlinables)
-        pipeline.finalize()
-        return [pipeline]
+CheckedCompiler = compiler_with(_checks_for)

@@ -26,6 +26,7 @@ from solver.fingerprint import (
     names_in,
     plain,
 )
+from solver.numba_internals import WITH_REFERENCE_COUNTS
 
 CHECKED = "is_checked"
 """An attribute of the functions that are compiled with `checks`."""
@@ -47,7 +48,9 @@ def checks() -> dict[str, Any]:
 
 
 def checks_source() -> str:
-    return inspect.getsource(inspect.getmodule(checks()["pipeline_class"]))  # type: ignore[arg-type]
+    from solver import numba_internals, overflow
+
+    return inspect.getsource(overflow) + inspect.getsource(numba_internals)
 
 
 def compiled(rules: Mapping[str, Function | None]) -> dict[str, Function | None]:
@@ -75,7 +78,9 @@ class _Freezer:
         if function not in self.copies:
             copy, fill = _copied(function)
             setattr(copy, CHECKED, True)
-            self.copies[function] = numba.njit(copy, forceinline=True, _nrt=True, **checks())
+            self.copies[function] = numba.njit(
+                copy, forceinline=True, **WITH_REFERENCE_COUNTS, **checks()
+            )
             fill(lambda value: self._frozen(value, names_in(copy.__code__), ()))
         return self.copies[function]
 

@@ -7,19 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.arrays import Floats, Ints
-from solver.compiling import helper
+from solver.arrays import Floats
+from solver.description.moves import LONGEST_GAME
 from solver.errors import TooLarge
 from solver.progress import report
 from solver.threads import share_out
 
-LONGEST_GAME = 1_000_000
-"""In steps."""
-
 _BATCH, _Z_95 = 1000, 1.959964
-_GAMMA, _MIX_1, _MIX_2 = np.array(
-    [0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64
-)
 
 
 @dataclass(frozen=True)
@@ -63,27 +57,12 @@ def sample(games: range, columns: int, play: Callable[[int, Floats], bool]) -> S
 
     share_out(range(len(batches)), work)
     if too_long:
-        raise TooLarge(
-            f"with these strategies a game practically never ends, as one ran to {LONGEST_GAME:,} "
-            "steps: choose others"
-        )
+        raise too_long_a_game()
     return Sample(len(games), *sums.sum(axis=0))
 
 
-@helper
-def start_stream(stream: Ints, seed: int, game: int) -> None:
-    stream[0] = _mixed(_mixed(np.uint64(seed)) + np.uint64(game))
-
-
-@helper
-def next_bits(stream: Ints) -> int:
-    """63 random bits, from Steele, Lea and Flood's SplitMix64."""
-    stream[0] += _GAMMA
-    return int(np.int64(_mixed(stream[0]) >> np.uint64(1)))
-
-
-@helper
-def _mixed(bits: np.uint64) -> np.uint64:
-    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
-    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
-    return bits ^ (bits >> np.uint64(31))
+def too_long_a_game() -> TooLarge:
+    return TooLarge(
+        f"with these strategies a game practically never ends, as one ran to {LONGEST_GAME:,} "
+        "steps: choose others"
+    )

@@ -17,17 +17,17 @@ def thread_count() -> int:
     """One for each core, unless NUMBA_NUM_THREADS says otherwise or the cores are shared out."""
     import numba
 
-    return 1 if numba.config.DISABLE_JIT or _is_shared.get() else _cores()
+    cores = numba.config.NUMBA_NUM_THREADS
+    return 1 if numba.config.DISABLE_JIT or _is_shared.get() else min(cores, _quota() or cores)
 
 
 @functools.cache
-def _cores() -> int:
-    """A container may have the use of fewer than it sees."""
-    import numba
+def _quota() -> int | None:
+    """A container may have the use of fewer cores than it sees."""
     import proclimits
 
     quota = None if "NUMBA_NUM_THREADS" in os.environ else proclimits.get_cpu_limit()
-    return min(numba.config.NUMBA_NUM_THREADS, math.ceil(quota or numba.config.NUMBA_NUM_THREADS))
+    return math.ceil(quota) if quota else None
 
 
 def share_out(jobs: Sequence[Job], work: Callable[[int, Job], None], most: int = 0) -> None:

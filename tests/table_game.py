@@ -5,10 +5,11 @@ round the table, which the canonical form undoes.
 """
 
 from solver.compiling import rule
+from solver.description.base import WIN, Goal, Manual
 from solver.description.fields import Fields
-from solver.description.game import WIN, Game, Goal, Manual, Notation
+from solver.description.game import Game
 from solver.description.layouts import Action
-from solver.description.model import Model
+from solver.description.model import Model, Notation
 from solver.description.moves import CHANCE, NOBODY, happen, option, outcome
 from solver.description.settings import Setting, Settings
 

@@ -68,7 +68,7 @@ def test_advice_is_an_estimate_near_the_truth(cli):
 def test_sampled_measures_agree_with_exact_ones(name, monkeypatch, empty_store):
     """With the exact solution as the judge, only the sampling differs."""
     truth = oddsmith.balance(**GAME).measure(name)
-    monkeypatch.setattr("analysis.source._LONGEST_PASS", 0)
+    monkeypatch.setattr("analysis.evaluation._LONGEST_PASS", 0)
     found = oddsmith.balance(**GAME).measure(name)
     assert found.accuracy.kind == "simulated" and found.figures.keys() == truth.figures.keys()
     for key, one in found.figures.items():
@@ -145,3 +145,19 @@ def test_a_report_never_calls_it_optimal(tmp_path):
     assert "not proven best" in text and "kingmak" in " ".join(report.findings).lower()
     assert not re.search("optimal|best play", text, re.IGNORECASE)
     assert report.tables["players"]["players"].tolist() == [2, 3, 4, 5]
+
+
+def test_a_long_game_is_played_out_and_only_an_endless_one_is_stopped(monkeypatch, tmp_path):
+    monkeypatch.setattr("solver.engine.lockstep._LAP", 16)
+    monkeypatch.setattr("analysis.evaluation._LONGEST_PASS", -1)
+    long = oddsmith.simulate(**GAME, games=200)
+    assert long.unfinished == 0 and long.events["turn"].value > 4
+    assert sum(long.values) == pytest.approx(1)
+
+    def timid(position):
+        return "hold" if position.can_hold else "roll"
+
+    game = oddsmith.new(tmp_path / "idle")
+    game.write_text(game.read_text().replace("s[score] + s[TOTAL], 0", "s[score], 0"))
+    endless = oddsmith.simulate(game, players=3, target=13, strategies=timid, games=200)
+    assert endless.unfinished == 200 and "could never finish" in endless.notes[0]

@@ -221,3 +221,39 @@ def test_the_variable_that_grows_is_named_and_not_the_score_that_takes_it(tmp_pa
     )
     with pytest.raises(oddsmith.OddsmithError, match="let the rules stop total"):
         oddsmith.solve(tmp_path / "open.py", target=8)
+
+
+HABITS = """
+import enum, math, typing
+class Face(enum.IntEnum):
+    ONE = 1
+class Prize(typing.NamedTuple):
+    low: int
+    rows: tuple
+PRIZE, BYTES, LIST = Prize(1, ([1, 2], np.arange(3))), np.array([200, 100], np.uint8), [3, 4]
+def factorial(n):
+    return 1 if n < 2 else n * factorial(n - 1)
+def ordinary(s, face):
+    counts, pair, copy = np.zeros(7, np.int64), [face, 2], s.copy()
+    counts[face] += 1
+    counts[:2] = 5, 6
+    counts *= 2
+    pair[0] = -pair[1]
+    copy[0] = Face.ONE
+    copy[1:3] = np.int8(3)
+    copy.fill(2)
+    return (
+        sum(range(face)) + sum([n * n for n in LIST]) + counts.sum() + np.sum(counts - 1) + pair[0]
+        + int(math.pow(2, -1) * 4) + round(2.6) + int(round(0.25, 1) * 10) + BYTES[0] + BYTES[1]
+        + PRIZE.low + PRIZE.rows[0][1] + factorial(face) + (face > 2) * 3 + (-face) ** 2 + (-8 >> 1)
+        + (0 << 5) + 0**0 + copy.max() + (Face.ONE + 1)
+    )
+"""
+
+
+def test_the_checks_change_nothing_that_fits(tmp_path):
+    text = ONE_ROLL.format(top=HABITS, body="after[SCORE] = ordinary(s, face)")
+    (tmp_path / "game.py").write_text(text)
+    exec(HABITS.replace("np.uint8", "np.int64"), scope := {"np": np})
+    mean = np.mean([scope["ordinary"](np.zeros(20, int), face) for face in range(1, 7)])
+    assert oddsmith.solve(tmp_path / "game.py").values[0] == pytest.approx(mean)

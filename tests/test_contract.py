@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 from solver import games
-from solver.description.game import WIN, no_fold
+from solver.description.base import WIN, no_fold
 from solver.description.model import Model
 from solver.description.moves import CHANCE, FIRST_FIELD, NOBODY
 from solver.engine.keys import unpack_all
 from solver.engine.lookahead import cut_at_checkpoints, look_ahead
-from solver.engine.payoffs import payoffs
 from solver.engine.solve import solve
 from solver.engine.visits import visits
 from tests.helpers import OPEN_GAMES, model_of, simulated, solved
@@ -110,7 +109,7 @@ def test_folding_keeps_the_options_and_their_order(case):
 def test_shares_of_the_win_sum_to_one(case):
     solution, graph, _ = case
     model = graph.model
-    paid = payoffs(graph, graph.leaves)
+    paid = graph.payoffs(graph.leaves)
     if model.goal == WIN and model.seats > 1:
         assert paid.sum(axis=1) == pytest.approx(1, abs=1e-15)
         assert np.abs(solution.bounds.middle.sum(axis=1) - 1).max() < 1e-9

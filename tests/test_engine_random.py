@@ -13,7 +13,6 @@ from solver.engine.explore import whole_game
 from solver.engine.iteration import DOWN, UP
 from solver.engine.lineups import evaluate, evaluate_rotated
 from solver.engine.lookahead import frozen_play, look_ahead
-from solver.engine.payoffs import payoffs
 from solver.engine.proof import Problem
 from solver.engine.solve import solve
 from solver.engine.visits import visits
@@ -199,7 +198,7 @@ def test_slow_cycles_are_solved_and_the_advice_secures_their_value(seats, data):
 @given(nodes=table_games(2))
 def test_the_direct_method_alone_finds_each_guarantee(nodes):
     graph = whole_game(table_model(nodes))
-    paid, oracle = payoffs(graph, graph.leaves), Oracle(nodes, 2)
+    paid, oracle = graph.payoffs(graph.leaves), Oracle(nodes, 2)
     problem = Problem(graph, Bounds(paid, paid), graph.free_choice())
     bounds = Bounds(*(problem.side(side, picks=graph.free_choice()) for side in (UP, DOWN)))
     for seat in range(2):

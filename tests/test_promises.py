@@ -33,9 +33,9 @@ SOLVED = {
 }
 MEMBERS = {
     "Axis": "name label read values words every",
-    "Balance": "names measure fairness length skill choices kingmaking mechanics tension flow "
+    "Balance": "names method measure fairness length skill choices kingmaking mechanics tension flow "
     "rule_of_thumb endings pots bluffs moves",
-    "Chart": "name title table cost accuracy notes files figure markdown save",
+    "Chart": "name title table cost accuracy notes method files figure markdown save",
     "Fields": "number numbers flag seat per_seat",
     "Game": "fields step settings actions events goal payoff opening fold is_checkpoint manual "
     "traits charts",
@@ -43,7 +43,7 @@ MEMBERS = {
     "Layout": "name title note select columns rows panels",
     "Manual": "title summary credit rules",
     "Measure": "question figures tables table accuracy units notes name",
-    "Report": "game rules title findings measures tables notes files",
+    "Report": "game rules title findings measures tables notes method files",
     "Settings": "whole wholes flag word",
     "Strategy": "about prefer",
     "Traits": "strategies mechanics",

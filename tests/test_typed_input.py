@@ -352,7 +352,7 @@ def test_a_containers_limits_are_kept_to(monkeypatch, empty_store):
     monkeypatch.setattr("proclimits.get_memory_budget", lambda: SimpleNamespace(available=0))
     monkeypatch.setattr("proclimits.get_cpu_limit", lambda: 0.5)
     monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
-    assert threads._cores.__wrapped__() == 1
+    assert threads._quota.__wrapped__() == 1
     assert memory.spare_bytes() < 8e9
     with pytest.raises(oddsmith.OddsmithError, match="this machine can spare"):
         oddsmith.solve("pig", target=480)

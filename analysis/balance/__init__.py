@@ -7,7 +7,7 @@ from typing import cast
 from analysis.answers import plain_name
 from analysis.balance.measure import Measure, RuleOfThumb, TurnFlow
 from analysis.kept import pass_item
-from solver.description.game import BaseGame
+from solver.description.base import BaseGame
 from solver.description.parsing import listed
 from solver.description.settings import Values
 from solver.errors import unknown
@@ -37,11 +37,12 @@ class Balance:
         measures: Mapping[str, Callable[[], Measure]],
         notes: Sequence[str],
         variant: str = "",
+        method: str = "exact",
     ) -> None:
         self._game, self.game, self.rules = game, game.name, dict(settings)
         self.names = tuple(measures)
         """The measures that this game has."""
-        self.notes = tuple(notes)
+        self.notes, self.method = tuple(notes), method
         self._measures, self._variant = measures, variant
 
     def __repr__(self) -> str:

@@ -1,7 +1,7 @@
 """The measures of a game with nothing hidden."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, singledispatch
 
 from analysis.balance import (
     Balance,
@@ -16,11 +16,11 @@ from analysis.balance import (
     thumb,
 )
 from analysis.balance.measure import Measure
-from analysis.sampled import SampledSurvey
+from analysis.evaluation.base import MEASURING_MEMORY, Evaluation
+from analysis.evaluation.sampled import SampledEvaluation
 from analysis.simulation import ONE_MATCH
-from analysis.survey import MEASURING_MEMORY, Survey
 
-MEASURES: dict[str, Callable[[Survey], Measure]] = {
+MEASURES: dict[str, Callable[[Evaluation], Measure]] = {
     "fairness": fairness.fairness,
     "length": length.length,
     "skill": skill.skill,
@@ -31,7 +31,7 @@ MEASURES: dict[str, Callable[[Survey], Measure]] = {
     "flow": flow.flow,
     "rule-of-thumb": thumb.rule_of_thumb,
 }
-_WITH_GAMES_OF_THEIR_OWN: dict[str, Callable[[SampledSurvey], Measure]] = {
+_WITH_GAMES_OF_THEIR_OWN: dict[str, Callable[[SampledEvaluation], Measure]] = {
     "fairness": fairness.fairness,
     "skill": sampled.skill,
     "mechanics": sampled.mechanics,
@@ -39,28 +39,26 @@ _WITH_GAMES_OF_THEIR_OWN: dict[str, Callable[[SampledSurvey], Measure]] = {
 }
 
 
-def balance(survey: Survey) -> Balance:
-    game, settings, source = survey.game, survey.settings, survey.source
+def balance(survey: Evaluation) -> Balance:
+    game, settings = survey.game, survey.settings
     survey.plan_for(MEASURING_MEMORY)
     notes = [ONE_MATCH] * bool(game.stakes(settings, game.position("")))
     is_party = survey.model.seats > 2 and survey.model.goal.is_share
     measures = {
-        name: partial(_measured, name, survey)
+        name: partial(_measured, survey, name)
         for name in MEASURES
         if name != "kingmaking" or is_party
     }
-    return Balance(
-        game,
-        settings,
-        measures,
-        [*notes, *source.sampling_notes, *source.notes],
-        source.variant,
-    )
+    notes += [*survey.sampling_notes, *survey.notes]
+    return Balance(game, settings, measures, notes, survey.variant, survey.method)
 
 
-def _measured(name: str, survey: Survey) -> Measure:
-    if not isinstance(survey, SampledSurvey):
-        return MEASURES[name](survey)
-    if name in _WITH_GAMES_OF_THEIR_OWN:
-        return _WITH_GAMES_OF_THEIR_OWN[name](survey).worded()
-    return sampled.with_intervals(MEASURES[name], survey).worded()
+@singledispatch
+def _measured(survey: Evaluation, name: str) -> Measure:
+    return MEASURES[name](survey)
+
+
+@_measured.register
+def _(survey: SampledEvaluation, name: str) -> Measure:
+    own = _WITH_GAMES_OF_THEIR_OWN.get(name, partial(sampled.with_intervals, MEASURES[name]))
+    return own(survey).worded()

@@ -7,8 +7,8 @@ import pandas as pd
 
 from analysis.answers import answer
 from analysis.balance.measure import Measure
+from analysis.evaluation.base import Evaluation
 from analysis.study import Study
-from analysis.survey import Survey
 from solver.arrays import Ints
 from solver.engine.choices import Options
 from solver.engine.strategies import pieces
@@ -22,7 +22,7 @@ _CANONICAL = (
 
 
 class _Tally:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Evaluation) -> None:
         self.survey, self.point = survey, survey.point
         canonical = survey.game.traits.canonical_actions
         self.names = [
@@ -50,9 +50,7 @@ class _Tally:
         least[np.isinf(least)] = 0
         self.costly += often[least > self.point].sum()
         played = self.survey.as_played(study)
-        for row in np.argsort(-often * least, kind="stable")[
-            : _MISTAKES * (not self.survey.is_sampled)
-        ]:
+        for row in self.survey.commonest(often * least, _MISTAKES):
             own = options.owner == row
             right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
             position = played.write(states[:, row])
@@ -68,7 +66,7 @@ class _Tally:
             )
 
 
-def choices(survey: Survey) -> Measure:
+def choices(survey: Evaluation) -> Measure:
     tally, unit = _Tally(survey), survey.model.goal.unit
     for study in survey:
         reached = study.visits > 0
@@ -87,8 +85,6 @@ def choices(survey: Survey) -> Measure:
     ]
     options = pd.DataFrame(rows, columns=["action", "open per game", "taken per game", "verdict"])
     real = sorted((row for row in tally.mistakes if row[4]), key=lambda row: -row[4] * row[5])
-    # Sampled games hardly ever meet in one position, so they cannot say which are common.
-    real *= not survey.is_sampled
     mistakes = pd.DataFrame(
         real[:_MISTAKES], columns=["set-up", "position", "best", "mistake", "cost", "per game"]
     )

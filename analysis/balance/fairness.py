@@ -9,9 +9,8 @@ import pandas as pd
 
 from analysis.answers import answer
 from analysis.balance.measure import Measure
+from analysis.evaluation.base import Evaluation
 from analysis.study import Study
-from analysis.survey import Survey, each_of
-from analysis.values import simulated_values
 from solver.accuracy import Accuracy, weakest
 from solver.arrays import Floats, Ints
 
@@ -19,9 +18,9 @@ QUESTION = "Is it fair?"
 _MOST_HEAD_STARTS = 100
 
 
-def fairness(survey: Survey) -> Measure:
+def fairness(survey: Evaluation) -> Measure:
     unit, seats = survey.model.goal.unit, [f"seat-{n + 1}" for n in range(survey.model.seats)]
-    values, accuracy, by_setup = opening_values(survey)
+    values, accuracy, by_setup = survey.opening()
     figures = {
         name: answer(v, f"{unit} for {name.replace('-', ' ')}", unit)
         for name, v in zip(seats, values, strict=True)
@@ -45,31 +44,14 @@ def fairness(survey: Survey) -> Measure:
         ]
         tables["head starts"] = pd.DataFrame(rows, columns=["head start", *seats, "spread"])
     accuracy = weakest(accuracies)
-    for name in figures.keys() & {"spread", "spread-evened"} if survey.source.is_fitted else ():
+    for name in figures.keys() & {"spread", "spread-evened"} if not accuracy.is_proven else ():
         figures[name] = replace(figures[name], error=2 * accuracy.margin)
     units = dict.fromkeys([*seats, "spread"], unit) | {"chance": "chance"}
     return Measure(QUESTION, figures, tables, accuracy, units)
 
 
-def opening_values(survey: Survey) -> tuple[Floats, Accuracy, list[tuple[str, float, Floats]]]:
-    """Each seat's, and the same by set-up, with its words and its chance."""
-    if survey.source.is_fitted:
-        values, accuracy = simulated_values(survey.source)
-        return (
-            values,
-            accuracy,
-            [(survey.setups[0].about if len(survey.setups) == 1 else "all", 1, values)],
-        )
-    rows = [
-        (study.setup.about or "the only one", study.chance, study.values)
-        for study in each_of(survey.wholes)
-    ]
-    accuracy = weakest(study.solution.accuracy for study in survey.wholes)
-    return np.sum([chance * shares for _, chance, shares in rows], axis=0), accuracy, rows
-
-
 def _head_starts(
-    survey: Survey, opening: Floats, accuracies: list[Accuracy]
+    survey: Evaluation, opening: Floats, accuracies: list[Accuracy]
 ) -> dict[tuple[int, ...], Floats]:
     """Give the worst seat one more, until each seat has had a try without evening the game."""
     standing, seats = survey.game.traits.standing, survey.model.seats
@@ -91,7 +73,7 @@ def _head_starts(
             idle = 0 if np.ptp(values) < min(map(np.ptp, tried.values())) + 1e-9 else idle + 1
             tried[given] = values
             looked_up.append(accuracy)
-    if not survey.source.is_fitted:
+    if all(one.is_proven for one in looked_up):
         accuracies += looked_up
         return tried
     # Estimates only say where to look. The best of them is then played.

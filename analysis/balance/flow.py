@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.answers import CHANCE, answer, pooled
 from analysis.balance.measure import Measure
 from analysis.chain import Chain
-from analysis.survey import Survey
+from analysis.evaluation.base import Evaluation
 from solver.description.moves import CHANCE as DICE
 from solver.description.moves import END_OF_TURN
 from solver.engine.strategies import pieces
@@ -18,7 +18,7 @@ START, ROLL, END = "start of turn", "roll", "end of turn"
 _FORCED, _UNNAMED = "no choice", "choose"
 
 
-def flow(survey: Survey) -> Measure:
+def flow(survey: Evaluation) -> Measure:
     steps = survey.pooled(lambda study: _steps(survey.chain(study)))
     turns = survey.average(lambda study: survey.chain(study).count(END_OF_TURN)) or 1
     table = pd.DataFrame(

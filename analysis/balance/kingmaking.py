@@ -5,8 +5,8 @@ import numpy as np
 from analysis.answers import CHANCE, answer
 from analysis.balance.choices import SHARE
 from analysis.balance.measure import Measure
+from analysis.evaluation.base import Evaluation
 from analysis.study import Study
-from analysis.survey import Survey
 from solver.arrays import Flags, Floats, Ints
 
 QUESTION = "Can a player be a kingmaker?"
@@ -14,7 +14,7 @@ BARELY, MUCH = 0.005, 0.02
 _PIECE = 2**18
 
 
-def kingmaking(survey: Survey) -> Measure:
+def kingmaking(survey: Evaluation) -> Measure:
     def sums(study: Study) -> Floats:
         graph, chain = study.graph, survey.chain(study)
         nodes = graph.decisions[study.visits[graph.decisions] > 0]

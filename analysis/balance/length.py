@@ -9,15 +9,15 @@ from analysis.balance.measure import (
     distribution_figures,
     distribution_table,
 )
+from analysis.evaluation.base import Evaluation
 from analysis.study import Study
-from analysis.survey import Survey
 from solver.description.moves import END_OF_TURN
 from solver.engine.links import A_ROLL
 
 QUESTION = "How long is it?"
 
 
-def length(survey: Survey) -> Measure:
+def length(survey: Evaluation) -> Measure:
     def lengths(event: int, study: Study) -> dict[int, float]:
         return survey.chain(study).lengths(event)
 

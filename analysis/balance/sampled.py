@@ -9,20 +9,21 @@ import numpy as np
 from analysis.answers import is_share
 from analysis.balance.measure import Measure
 from analysis.balance.skill import ladder, rungs, worths
-from analysis.sampled import SampledSurvey, averaged, interval, strategies_of
-from analysis.survey import Survey
+from analysis.evaluation.base import Evaluation
+from analysis.evaluation.sampled import SampledEvaluation
+from analysis.evaluation.sampler import averaged, interval, strategies_of
 from solver.accuracy import weakest
 from solver.arrays import Ints
+from solver.description.moves import AT_RANDOM
 from solver.engine.lockstep import Board, Offer
-from solver.engine.stepping import AT_RANDOM
 from solver.engine.strategies import usual_strategies
-from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
+from solver.players import OPTIMAL, RANDOM_PLAY, Player
 from solver.progress import part
 
 _NOT_ADAPTING = "The player picks the best of what is left, and nobody adapts any further."
 
 
-def with_intervals(measure: Callable[[Survey], Measure], survey: SampledSurvey) -> Measure:
+def with_intervals(measure: Callable[[Evaluation], Measure], survey: SampledEvaluation) -> Measure:
     whole, batches = measure(survey), [measure(batch) for batch in survey.batches()]
     figures = {}
     for name, figure in whole.figures.items():
@@ -32,7 +33,7 @@ def with_intervals(measure: Callable[[Survey], Measure], survey: SampledSurvey) 
     return replace(whole, figures=figures)
 
 
-def skill(survey: SampledSurvey) -> Measure:
+def skill(survey: SampledEvaluation) -> Measure:
     """Against the best and the random player only."""
     about, seats = rungs(usual_strategies(survey.game, survey.model.rules)), survey.model.seats
     rivals = [OPTIMAL, RANDOM_PLAY]
@@ -49,13 +50,12 @@ def skill(survey: SampledSurvey) -> Measure:
         by_seat[pair] = np.array([result.values[0] for result in results])
         endless[pair] = sum(result.endless for result in results) / seats
         accuracies.append((averaged(results)[1], weakest(one.accuracy for one in results)))
-    top = APPROXIMATE if survey.source.is_fitted else OPTIMAL
     means, by_seats = (weakest(some) for some in zip(*accuracies, strict=True))
-    found = ladder(about, by_seat, endless, survey.model.goal, means, top)
+    found = ladder(about, by_seat, endless, survey.model.goal, means, survey.best_name)
     return replace(found, notes=(*found.notes, f"A single seat's share is {by_seats}."))
 
 
-def mechanics(survey: SampledSurvey) -> Measure:
+def mechanics(survey: SampledEvaluation) -> Measure:
     declared = survey.game.traits.mechanics
     found = {
         name: survey.costs(partial(_best_without, labels)) for name, labels in declared.items()

@@ -9,10 +9,10 @@ import pandas as pd
 
 from analysis.answers import CHANCE, answer, plain_name
 from analysis.balance.measure import Measure
-from analysis.survey import Survey
+from analysis.evaluation.base import Evaluation
 from solver.accuracy import Accuracy
 from solver.arrays import Floats
-from solver.description.game import Goal
+from solver.description.base import Goal
 from solver.engine.lineups import evaluate_rotated
 from solver.engine.strategies import usual_strategies
 from solver.players import ABOUT, GENERAL, OPTIMAL, RANDOM_PLAY, Player
@@ -21,7 +21,7 @@ from solver.progress import part
 Pair = tuple[str, str]
 
 
-def skill(survey: Survey) -> Measure:
+def skill(survey: Evaluation) -> Measure:
     seats = survey.model.seats
     about = rungs(usual_strategies(survey.game, survey.model.rules))
     # With two seats one game gives both players' results; alone, there is nobody to be against.
@@ -111,7 +111,7 @@ def ladder(
     return Measure("Does skill count?", figures, tables, accuracy, units, tuple(notes))
 
 
-def mechanics(survey: Survey) -> Measure:
+def mechanics(survey: Evaluation) -> Measure:
     model, declared = survey.model, survey.game.traits.mechanics
     losses, accuracies = {name: np.zeros(model.seats) for name in declared}, []
     for study in survey:

@@ -14,8 +14,8 @@ from analysis.balance.measure import (
     distribution_table,
 )
 from analysis.chain import Chain
+from analysis.evaluation.base import Evaluation
 from analysis.study import Study
-from analysis.survey import Survey
 from solver.arrays import Flags, Floats, Ints
 from solver.description.moves import END_OF_TURN
 from solver.engine.lineups import paid_at
@@ -26,7 +26,7 @@ DECIDED = 0.9
 _NOBODY = -1
 
 
-def tension(survey: Survey) -> Measure:
+def tension(survey: Evaluation) -> Measure:
     game, figures = survey.game, {}
 
     def odds(event: int, study: Study) -> Floats:

@@ -6,6 +6,7 @@ starts from the positions of best play, and goes on from those that its best rul
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,14 @@ import pandas as pd
 from analysis import thumb_search
 from analysis.answers import answer
 from analysis.balance.measure import Measure
+from analysis.evaluation.base import Evaluation, each_of
+from analysis.evaluation.sampled import SampledEvaluation
 from analysis.kept import kept
 from analysis.study import Study
-from analysis.survey import Survey, each_of
 from analysis.thumb_search import Rule, Situations
 from solver.accuracy import Accuracy
 from solver.arrays import Floats, Ints
-from solver.description.game import Goal
+from solver.description.base import Goal
 from solver.description.traits import Decision
 from solver.engine.choices import Options
 from solver.engine.graph import Graph
@@ -48,15 +50,14 @@ class _Piece:
     losses: Floats
 
 
-def rule_of_thumb(survey: Survey) -> Measure:
+def rule_of_thumb(survey: Evaluation) -> Measure:
     _, lines, costs, accuracy = best_rule(survey)
     return report_rule(lines, costs, survey.model.goal, survey.point, accuracy)
 
 
-def best_rule(survey: Survey) -> tuple[Rule, list[str], Floats, Accuracy]:
+def best_rule(survey: Evaluation) -> tuple[Rule, list[str], Floats, Accuracy]:
     """The rule, its words, and what it costs each seat."""
-    search = _search_samples if survey.is_sampled else _search
-    (rule, lines, costs), accuracy = kept(survey.item("rule of thumb"), lambda: search(survey))
+    (rule, lines, costs), accuracy = kept(survey.item("rule of thumb"), lambda: _search(survey))
     return thumb_search.from_plain(rule), lines, np.array(costs), accuracy
 
 
@@ -76,7 +77,8 @@ def follow(rule: Rule, graph: Graph, strategy: Ints) -> None:
     strategy[strategy == FREE] = 0
 
 
-def _search(survey: Survey) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
+@singledispatch
+def _search(survey: Evaluation) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
     kinds, parts = _read_decisions(survey)
     weights = {study: study.visits / survey.model.seats for study in survey}
     tried: dict[Rule, Floats] = {}
@@ -102,7 +104,10 @@ def _search(survey: Survey) -> tuple[tuple[Rule, list[str], list[float]], Accura
     return (best, lines, tried[best].tolist()), survey.accuracy(accuracies)
 
 
-def _search_samples(survey: Survey) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
+@_search.register
+def _search_samples(
+    survey: SampledEvaluation,
+) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
     """One round, since simulation could not tell the best few rules apart."""
     kinds, parts = _read_decisions(survey)
     weights = {study: study.visits / survey.model.seats for study in survey.widely}
@@ -135,7 +140,7 @@ def report_rule(
     )
 
 
-def _read_decisions(survey: Survey) -> tuple[list[Situations], list[list[_Piece]]]:
+def _read_decisions(survey: Evaluation) -> tuple[list[Situations], list[list[_Piece]]]:
     decisions = survey.game.traits.decisions
     parts: list[list[_Piece]] = [[] for _ in decisions]
     samples: list[list[Ints]] = [

@@ -18,11 +18,11 @@ from solver.arrays import Floats, Ints
 from solver.betting.hands import frequencies
 from solver.betting.solution import Contest, fetch
 from solver.betting.tree import LOST, SPLIT, WON
-from solver.description.game import Goal
+from solver.description.base import Goal
+from solver.description.model import by_seat
 from solver.description.moves import CHANCE, NOBODY
 from solver.description.parsing import typed
 from solver.description.position import written
-from solver.description.talk import by_seat
 from solver.errors import OddsmithError
 from solver.games.seven_skulls.slang import name_hand, spell
 from solver.players import OPTIMAL, Player

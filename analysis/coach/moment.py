@@ -10,7 +10,7 @@ from typing import Protocol
 from analysis.advice import Advice
 from solver.accuracy import Accuracy
 from solver.arrays import Floats
-from solver.description.game import Goal
+from solver.description.base import Goal
 from solver.players import Player
 
 Faces = tuple[int, ...]

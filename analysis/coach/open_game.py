@@ -11,22 +11,21 @@ import numpy as np
 
 from analysis.advice import Advice, advice_at
 from analysis.coach.moment import Faces
-from analysis.source import Source
+from analysis.evaluation.base import Evaluation
 from analysis.values import possible
-from solver.accuracy import ESTIMATED, Accuracy
+from solver.accuracy import Accuracy
 from solver.arrays import Floats, Ints
-from solver.description.game import Goal
+from solver.description.base import Goal
 from solver.description.model import Model, Move
-from solver.description.moves import CHANCE, END_OF_TURN, NOBODY
+from solver.description.moves import AT_RANDOM, CHANCE, END_OF_TURN, NOBODY
 from solver.engine.judge import Judge
-from solver.engine.stepping import AT_RANDOM
 from solver.engine.strategies import lineup_on
 from solver.errors import OddsmithError
 from solver.players import Player
 
 
 class _Table:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Evaluation) -> None:
         self.source, self.model = source, Model(source.game, source.settings)
         (self._setup,) = source.game.setups(source.settings)
 
@@ -36,7 +35,7 @@ class _Table:
         return self.source.adviser(self._setup)
 
 
-def opening(source: Source) -> OpenMoment:
+def opening(source: Evaluation) -> OpenMoment:
     if source.game.is_series(source.settings):
         raise OddsmithError(
             "a championship is played and reviewed a match at a time: leave that setting out"
@@ -79,12 +78,7 @@ class OpenMoment:
 
     @property
     def accuracy(self) -> Accuracy:
-        judge = self._table.judge
-        return (
-            ESTIMATED
-            if self._table.source.is_fitted
-            else judge.accuracy_of(*judge.look_ahead(self._state[None]))
-        )
+        return self._table.judge.accuracy_at(self._state[None])
 
     def _next(self, move: Move) -> OpenMoment:
         return OpenMoment(self._table, move.state, move.events, self._past)

@@ -11,9 +11,10 @@ from analysis.advice import MixedOption
 from analysis.coach.moment import Moment, Step
 from analysis.coach.record import Record
 from analysis.display import Displayed
-from analysis.method import APPROXIMATED
+from analysis.method import EXACT, method_notes
 from solver.accuracy import Accuracy, stated, weakest
 from solver.description.moves import NOBODY
+from solver.players import APPROXIMATE
 from solver.progress import report
 
 _IN_THE_MIX = 0.005
@@ -60,6 +61,7 @@ class Review(Displayed):
     accuracy: Accuracy
     notes: tuple[str, ...]
     files: tuple[Path, ...] = ()
+    method: str = "exact"
 
 
 def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
@@ -99,9 +101,8 @@ def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
     own, others = counted.diagonal(), counted.sum(axis=0) - counted.diagonal()
     columns = np.array([expected, result - expected - own - others, own, others, result])
     last = steps[-1].after if steps else opening
-    notes = [APPROXIMATED] * (not opening.accuracy.is_proven) + [
-        *record.game.caveats(record.settings)
-    ]
+    method = EXACT if opening.accuracy.is_proven else APPROXIMATE
+    notes = [*method_notes(method), *record.game.caveats(record.settings)]
     notes += ["Choices made with dice that were never shown count as luck."] * bool(unseen)
     notes += ["The sums leave out the hand that is not finished."] * (not last.is_open)
     weak = weakest(accuracies)
@@ -117,4 +118,5 @@ def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
         unit=opening.goal.unit,
         accuracy=weak,
         notes=tuple(notes),
+        method=method,
     )

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from analysis.analyst import Analyst, Drawable, OpenAnalyst
+from analysis.analysts.base import Analyst, Drawable
+from analysis.analysts.dice import OpenAnalyst
 from analysis.balance.measure import Measure
 from analysis.dossier import particulars, table_sizes
 from analysis.dossier.comparison import Compared, compare
@@ -50,7 +51,7 @@ class Dossier:
     """What holds for all the measures."""
     left_out: list[str]
     """The measures and topics that only a full report has."""
-    is_approximate: bool
+    method: str
     topics: list[Section] = field(default_factory=list)
     moved: set[str] = field(default_factory=set)
     """The measures and charts that a topic shows."""
@@ -73,14 +74,13 @@ def dossier(analyst: Analyst, full: bool, against: tuple[str, Values] | None = N
         sample={k: v for k, v in inquiry.typical.settings.items() if v != settings[k]},
         notes=analyst.balance().notes,
         left_out=list(inquiry.skipped),
-        is_approximate=analyst.is_approximate,
+        method=analyst.method,
     )
     for topic in game.topics(settings):
         if evidence := [one for part in topic.parts for one in _shown(part, topic, inquiry, found)]:
             found.topics.append(Section(topic.title, topic.about, evidence))
-    if isinstance(analyst, OpenAnalyst):
-        found.tables = table_sizes.table_sizes(inquiry)
-    if inquiry.skipped or (analyst.is_approximate and not full):
+    found.tables = table_sizes.table_sizes(inquiry)
+    if not inquiry.has_time:
         found.left_out.append(VARIANTS)
     else:
         found.variants = particulars.variants(analyst)
@@ -93,7 +93,6 @@ def _shown(
     part: topics.Part, topic: topics.Topic, inquiry: Inquiry, found: Dossier
 ) -> Iterator[Evidence]:
     analyst = inquiry.analyst
-    full_enough = inquiry.full or not (inquiry.skipped or analyst.is_approximate)
     match part:
         case topics.Shown(name) if name in found.measures:
             found.moved.add(name)
@@ -114,11 +113,11 @@ def _shown(
         case topics.Starts(positions, changes):
             other = analyst.under(changes)
             assert isinstance(other, OpenAnalyst)
-            item = other.survey.item(f"values at {spelled(positions)}")
+            item = other.source.item(f"values at {spelled(positions)}")
             yield Exhibit(
-                "starts", Measure.kept(item, lambda: particulars.starts(other.survey, part))
+                "starts", Measure.kept(item, lambda: particulars.starts(other.source, part))
             )
-        case topics.Comparison(name, changes, names) if full_enough:
+        case topics.Comparison(name, changes, names) if inquiry.has_time:
             yield compare(inquiry, changes, name, names)
         case topics.Mode():
             yield from _mode(part, topic, inquiry, found)

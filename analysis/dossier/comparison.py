@@ -52,9 +52,9 @@ class Compared:
 
 def compare(here: Inquiry, settings: Values, name: str, names: Sequence[str] = ()) -> Compared:
     """On the measures that both sides have time for, or on some of those."""
-    there = Inquiry(here.analyst.under(settings), here.full, here.is_sampled)
-    if there.is_sampled and not here.is_sampled:
-        here = Inquiry(here.analyst, here.full, sampled=True)
+    there = Inquiry(here.analyst.under(settings), here.full, here.is_of_one_setup)
+    if there.is_of_one_setup and not here.is_of_one_setup:
+        here = Inquiry(here.analyst, here.full, one_setup=True)
     shared = [n for n in names or here.names if n in here.names and n in there.names]
     own, other = here.analyst.settings, there.analyst.settings
     return Compared(

@@ -2,21 +2,27 @@
 
 from functools import cached_property
 
-from analysis.analyst import Analyst, Drawable
+from analysis.analysts.base import Analyst, Drawable
 from analysis.balance.measure import Measure
+from analysis.method import EXACT
 
 
 class Inquiry:
-    def __init__(self, analyst: Analyst, full: bool, sampled: bool = False) -> None:
-        """With `sampled`, one set-up stands for all even if there would be time for them."""
+    def __init__(self, analyst: Analyst, full: bool, one_setup: bool = False) -> None:
+        """With `one_setup`, one set-up stands for all even if there would be time for them."""
         self.analyst, self.full = analyst, full
-        self.typical = analyst if full else analyst.typical(sampled)
+        self.typical = analyst if full else analyst.typical(one_setup)
         """For all but fairness, which is quick once the game is solved."""
         self.skipped = () if full else self.typical.slow_measures()
         self.names = [name for name in analyst.reported_measures() if name not in self.skipped]
 
     @property
-    def is_sampled(self) -> bool:
+    def has_time(self) -> bool:
+        """For solving the game under other rules too."""
+        return self.full or (not self.skipped and self.analyst.method == EXACT)
+
+    @property
+    def is_of_one_setup(self) -> bool:
         return self.typical is not self.analyst
 
     def measure(self, name: str) -> Measure:
@@ -25,5 +31,5 @@ class Inquiry:
     @cached_property
     def charts(self) -> dict[str, Drawable]:
         """Where one set of charts serves all set-ups, those of a typical one come too."""
-        analysts = dict.fromkeys([self.analyst, self.analyst.typical(self.analyst.is_pooled)])
+        analysts = dict.fromkeys([self.analyst, self.analyst.typical(always=True)])
         return {chart.name: chart for analyst in analysts for chart in analyst.charts("")}

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analysis.analyst import Analyst
+from analysis.analysts.base import Analyst
 from analysis.answers import answer
 from analysis.balance.measure import Measure
+from analysis.evaluation.base import Evaluation
 from analysis.study import Study
-from analysis.survey import Survey
 from solver.accuracy import of_a_difference, weakest
 from solver.arrays import Ints
 from solver.description.position import Position
@@ -57,7 +57,7 @@ def variants(analyst: Analyst) -> Measure | None:
     return Measure(question, {}, {"variants": table}, weakest(accuracies), units, tuple(notes))
 
 
-def starts(survey: Survey, asked: Starts) -> Measure:
+def starts(survey: Evaluation, asked: Starts) -> Measure:
     game, unit = survey.game, survey.model.goal.unit
     positions = [game.position(text) for text in asked.positions.values()]
 

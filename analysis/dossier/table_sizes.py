@@ -1,25 +1,22 @@
 """A few figures for every number of players."""
 
+import contextlib
 import logging
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.analyst import OpenAnalyst
+from analysis.analysts.dice import OpenAnalyst
 from analysis.answers import CHANCE
 from analysis.balance.choices import SHARE
-from analysis.balance.fairness import opening_values
 from analysis.balance.measure import Measure
 from analysis.dossier.inquiry import Inquiry
 from analysis.kept import kept
 from analysis.method import forecast, models_of
-from analysis.sampled import SampledSurvey, averaged, strategies_of
-from analysis.survey import Survey
 from solver.accuracy import Accuracy, weakest
-from solver.engine.lineups import evaluate_rotated
 from solver.errors import GameFault, OddsmithError, TooLarge, either
-from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
+from solver.players import APPROXIMATE, RANDOM_PLAY, Player
 from solver.progress import part
 
 QUESTION = "What does the number of players change?"
@@ -32,19 +29,19 @@ _MOST_SEATS = 8
 
 def table_sizes(inquiry: Inquiry) -> Measure | None:
     """A figure that is simulated has its interval in a column whose name ends in 'error'."""
-    own = inquiry.analyst
+    own, tables = inquiry.analyst, {}
+    for count in range(2, _MOST_SEATS + 1):
+        with contextlib.suppress(OddsmithError):
+            tables[count] = own.game.settings.read({**own.settings, "players": count})
+    if len(tables.keys() | {own.settings["players"]}) < 2:
+        return None
+    # Only a dice game has several numbers of players.
     assert isinstance(own, OpenAnalyst)
     rows, accuracies, left_out, quick = list[dict[str, Any]](), [], list[str](), False
     faults = []
-    for count in range(2, _MOST_SEATS + 1):
-        try:
-            settings = own.game.settings.read({**own.settings, "players": count})
-        except OddsmithError:
-            continue
+    for count, settings in tables.items():
         patience = _FULL_PATIENCE if inquiry.full else _PATIENCE
-        analyst = OpenAnalyst(
-            own.game, settings, None, own.source.asked, patience, not inquiry.full
-        )
+        analyst = OpenAnalyst(own.game, settings, None, own.asked, patience, not inquiry.full)
         analyst = own if settings == own.settings else analyst
         if analyst is not own and not own.game.features and _may_be_long(rows, inquiry):
             left_out.append(str(count))
@@ -72,7 +69,7 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
     seats = [f"seat-{n + 1}" for n in range(rows[-1]["players"])]
     table = pd.DataFrame(rows)
     table = table[[*table.columns.difference(seats, sort=False), *seats]]
-    unit = Survey(analyst.source).model.goal.unit
+    unit = analyst.source.model.goal.unit
     units = dict.fromkeys([*seats, "spread", "random", "seats error", "random error"], unit)
     units |= dict.fromkeys(["kingmaking", "kingmaking error"], SHARE) | {"chance": CHANCE}
     notes = ["Simulated figures rest on quick fits here; a full report takes longer ones."] * quick
@@ -89,21 +86,21 @@ def _may_be_long(rows: list[dict[str, Any]], inquiry: Inquiry) -> bool:
 
 
 def _row(analyst: OpenAnalyst, inquiry: Inquiry) -> tuple[dict[str, Any], Accuracy]:
-    values, accuracy, _ = opening_values(analyst.survey)
+    values, accuracy, _ = analyst.source.opening()
     game, settings, method = analyst.game, analyst.settings, analyst.source.method
     row = {"players": len(values), "method": method, "spread": np.ptp(values)}
     row["states"] = (
-        np.nan if method == APPROXIMATE else sum(s.solution.states for s in analyst.survey.wholes)
+        np.nan if method == APPROXIMATE else sum(s.solution.states for s in analyst.source.wholes)
     )
     row |= {"seats error": accuracy.margin * (not accuracy.is_proven)}
     row |= {f"seat-{n + 1}": value for n, value in enumerate(values)}
     if analyst is inquiry.analyst:
         analyst = inquiry.typical  # type: ignore[assignment]
-    elif method != APPROXIMATE and game.features and analyst.survey.model.goal.is_share:
+    elif method != APPROXIMATE and game.features and analyst.source.model.goal.is_share:
         is_light = forecast(models_of(game, settings)).states <= (
             _FULL_LIGHT if inquiry.full else _LIGHT
         )
-        if not (is_light or (inquiry.full and analyst.source.is_sampled)):
+        if not (is_light or (inquiry.full and not analyst.source.states_to_visit)):
             analyst = OpenAnalyst(game, settings, None, APPROXIMATE, quick=not inquiry.full)
 
     balance, accuracies = analyst.balance(), [accuracy]
@@ -119,21 +116,9 @@ def _row(analyst: OpenAnalyst, inquiry: Inquiry) -> tuple[dict[str, Any], Accura
         analyst = (
             OpenAnalyst(game, settings, None, APPROXIMATE, quick=True) if game.features else analyst
         )
-    survey = analyst.survey
-    share, accuracy = kept(survey.item("random play's result"), lambda: _random_result(survey))
+    survey = analyst.source
+    share, accuracy = kept(
+        survey.item("random play's result"), lambda: survey.result_of(Player(RANDOM_PLAY))
+    )
     row |= {"random": share, "random error": accuracy.margin * (not accuracy.is_proven)}
     return row, weakest([*accuracies, accuracy])
-
-
-def _random_result(survey: Survey) -> tuple[float, Accuracy]:
-    """Of one random player among the best, over all seats."""
-    players = [Player(RANDOM_PLAY), *[Player(OPTIMAL)] * (survey.model.seats - 1)]
-    if isinstance(survey, SampledSurvey):
-        values, accuracy = averaged(survey.meet(*strategies_of(players[:2])))
-        return float(values[0]), accuracy
-    share, accuracies = 0.0, []
-    for study in survey:
-        results = evaluate_rotated(study.graph, study.lineup(players))
-        share += study.chance * float(np.mean([one.values[0] for one in results]))
-        accuracies += [one.accuracy for one in results]
-    return share, survey.accuracy(accuracies)

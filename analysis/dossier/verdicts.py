@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from analysis.answers import CHANCE
+from solver.description.base import WIN
 from solver.description.betting import COINS
-from solver.description.game import WIN
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from analysis.evaluation.base import Evaluation
 from analysis.study import Study
-from analysis.survey import Survey
 from solver.arrays import Ints
 from solver.description.fields import SEAT
 from solver.description.model import Model
@@ -30,7 +30,7 @@ def _fields(model: Model, states: Ints) -> dict[str, Ints]:
     return named
 
 
-def options_of(survey: Survey) -> Iterator[pd.DataFrame]:
+def options_of(survey: Evaluation) -> Iterator[pd.DataFrame]:
     """In pieces: a row for each option of each decision, in canonical form."""
     for study in survey:
         model, graph, play = study.model, study.graph, study.play

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, TypeAlias
 
 from analysis.advice import start_of
 from analysis.answers import (
@@ -17,58 +16,37 @@ from analysis.answers import (
     pooled,
     quantile,
 )
+from analysis.evaluation.base import AnyOutlook, Evaluation
 from analysis.odds.catalogue import DISTRIBUTIONS, SPANS, events_of, question_named, questions
-from analysis.odds.outlook import Outlook
-from analysis.source import Source
-from analysis.values import game_values, possible
-from solver.accuracy import weakest
+from analysis.values import possible
 from solver.arrays import Ints
-from solver.description.game import WIN, Stakes
+from solver.description.base import WIN, Stakes
 from solver.description.position import Position
 from solver.errors import OddsmithError
 from solver.players import OPTIMAL, Player
 from solver.progress import part
 
-if TYPE_CHECKING:
-    from analysis.odds.sampled import Batch
-
-AnyOutlook: TypeAlias = "Outlook | Batch"
 ENDLESS = "endless"
 _TIMES = "times"
 
 
-def odds(source: Source, question: str | None, at: str, players: Sequence[Player]) -> Odds:
+def odds(source: Evaluation, question: str | None, at: str, players: Sequence[Player]) -> Odds:
     game, settings, position = source.game, source.settings, source.game.position(at)
     names = [one.name for one in questions(game, settings)]
     asked, value = (
         (None, None) if question is None else question_named(question, names, settings["players"])
     )
-    state, setups = start_of(game, settings, position, bool(at.strip())), game.setups(settings)
+    state, inquiries = start_of(game, settings, position, bool(at.strip())), list[_Inquiry]()
 
-    def inquire(outlooks: Sequence[tuple[Number, AnyOutlook]]) -> _Inquiry:
-        inquiry = _Inquiry(source, position, state, players, outlooks)
+    def ask(outlooks: Sequence[tuple[Number, AnyOutlook]]) -> dict[str, Answer]:
+        inquiries.append(inquiry := _Inquiry(source, position, state, players, outlooks))
         inquiry.ask(asked, names[0])
         if value is not None:
             inquiry.answers.setdefault(f"{asked}={value}", answer(0.0, ""))
-        return inquiry
+        return inquiry.answers
 
-    if source.is_sampled:
-        from analysis.odds import sampled
-
-        batches = sampled.batches(source, state, players)
-        inquiry = inquire(
-            [(chance / len(batches), one) for batch in batches for chance, one in batch]
-        )
-        answers, accuracy = sampled.with_intervals(
-            inquiry.answers,
-            [inquire(batch).answers for batch in batches],
-            batches[0][0][1].prospect,
-        )
-    else:
-        outlooks = [(setup.chance, Outlook(game, setup, state, players)) for setup in setups]
-        inquiry = inquire(outlooks)
-        answers, accuracy = inquiry.answers, weakest(outlook.accuracy for _, outlook in outlooks)
-    sampling = source.sampling_notes * (not accuracy.is_proven)
+    answers, accuracy = source.answers(state, players, ask)
+    inquiry, sampling = inquiries[0], () if accuracy.is_proven else source.sampling_notes
     return Odds(
         game=game.name,
         rules=dict(settings),
@@ -88,7 +66,7 @@ class _Inquiry:
 
     def __init__(
         self,
-        source: Source,
+        source: Evaluation,
         position: Position,
         state: Ints | None,
         players: Sequence[Player],
@@ -123,7 +101,7 @@ class _Inquiry:
 
     def _each(self) -> Iterator[tuple[Number, AnyOutlook]]:
         for number, pair in enumerate(self.outlooks):
-            with part(number, 1 if self.source.is_sampled else len(self.outlooks)):
+            with part(number, len(self.outlooks)):
                 yield pair
 
     def _add(self, name: str, value: Number, meaning: str, unit: str = CHANCE) -> None:
@@ -148,7 +126,7 @@ class _Inquiry:
         if self.stakes and self.given:
             values = {seat: self.stakes.worth(seat, value) for seat, value in values.items()}
         elif self.stakes:
-            values = dict(enumerate(game_values(self.source).values))
+            values = dict(enumerate(self.source.game_values().values))
         goal = self.model.goal
         if goal.is_share:
             self._add(name, values[self.seat], f"seat {self.seat + 1}, who is to act, wins")

@@ -4,12 +4,11 @@ import numpy as np
 
 from analysis.answers import Question, plain_name
 from solver.arrays import Ints
-from solver.description.game import Game
-from solver.description.model import Model
+from solver.description.model import DiceGame, Model
+from solver.description.moves import AT_RANDOM
 from solver.description.parsing import whole
 from solver.description.settings import Values
 from solver.engine.horizon import horizon
-from solver.engine.stepping import AT_RANDOM
 from solver.errors import OddsmithError, unknown
 
 SPANS = {"roll": "on the next roll", "turn": "in this turn", "game": "in the rest of the game"}
@@ -21,12 +20,12 @@ DISTRIBUTIONS = {
 }
 
 
-def events_of(game: Game) -> dict[str, str]:
+def events_of(game: DiceGame) -> dict[str, str]:
     """Their meanings, by name."""
     return {name: game.traits.events.get(name, f"{name} happens") for name in game.events[1:]}
 
 
-def questions(game: Game, settings: Values) -> list[Question]:
+def questions(game: DiceGame, settings: Values) -> list[Question]:
     """The first is about the game's goal."""
     goal = Model(game, game.setups(settings)[0].settings).goal
     listed = (

@@ -8,7 +8,7 @@ from analysis.answers import Odds, Question, plain_name, quantile
 from analysis.balance.measure import distribution_table
 from analysis.odds.catalogue import DISTRIBUTIONS
 from analysis.sheets import Curves, Subject
-from solver.description.game import WIN
+from solver.description.base import WIN
 from solver.errors import OddsmithError, either
 
 _SHOWN = 0.9995

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,19 +10,17 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.analysts import analyst_for
 from analysis.answers import is_share
 from analysis.display import Displayed
 from analysis.kept import pass_item
-from analysis.method import announce_sweep, duration
+from analysis.method import EXACT, WORTH_SAYING, Workload, duration, forecast
 from analysis.parcels import packed
-from analysis.source import Source
-from analysis.survey import expected_bytes
 from analysis.sweeps import plan
 from analysis.sweeps.cluster import run_on_cluster
 from analysis.sweeps.worker import make_job, run_job
 from analysis.workers import PROBLEM, Job, Outcome, run_locally
 from solver.accuracy import Accuracy, weakest
-from solver.description.game import Game
 from solver.description.parsing import typed
 from solver.description.settings import Values
 from solver.errors import OddsmithError
@@ -56,6 +53,8 @@ class Sweep(Displayed):
     """The jobs that an earlier run had finished."""
     notes: tuple[str, ...]
     files: tuple[Path, ...] = ()
+    method: str = EXACT
+    """Approximate if any job was."""
 
     @property
     def brief(self) -> pd.DataFrame:
@@ -78,11 +77,11 @@ def sweep(
     combinations = plan.combinations(varied)
     outcomes: dict[int, Outcome] = {}
     jobs: dict[int, Job] = {}
-    sizes, reused, parcel = {}, 0, packed(game)
+    workloads, reused, parcel = {}, 0, packed(game)
     for number, changes in enumerate(combinations):
         try:
             own = game.settings.read({**settings, **changes})
-            sizes[number] = expected_bytes(game, own, method)
+            workloads[number] = analyst_for(game, own, tolerance, method).workload()
         except OddsmithError as error:
             outcomes[number] = {PROBLEM: str(error)}
             continue
@@ -92,7 +91,8 @@ def sweep(
         else:
             jobs[number] = job
     if jobs:
-        _announce(game, jobs)
+        _announce([workloads[number] for number in jobs])
+        sizes = {number: workloads[number].bytes for number in jobs}
         runner = (
             run_on_cluster(jobs, scheduler)
             if scheduler
@@ -130,13 +130,12 @@ class _Pace:
             )
 
 
-def _announce(game: AnyGame, jobs: Mapping[int, Job]) -> None:
-    if isinstance(game, Game):
-        sources = [
-            Source(game, job["settings"], job["method"], worth_saying=math.inf)
-            for job in jobs.values()
-        ]
-        announce_sweep(game, [one.settings for one in sources if not one.is_fitted], len(jobs))
+def _announce(workloads: Sequence[Workload]) -> None:
+    expected = forecast([model for one in workloads for model in one.to_solve])
+    if expected.seconds >= WORTH_SAYING:
+        logging.getLogger("oddsmith").info(
+            "Sweeping %s jobs. Solving alone will take %s.", f"{len(workloads):,}", expected
+        )
 
 
 def _item(game: AnyGame, job: Job) -> Item:
@@ -214,4 +213,5 @@ def _summary(
         accuracy=weakest(Accuracy(**outcome["accuracy"]) for outcome in done) if done else None,
         reused=reused,
         notes=notes,
+        method=min((outcome["method"] for outcome in done), default=EXACT),
     )

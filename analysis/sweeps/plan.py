@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from solver.description import parsing
-from solver.description.game import BaseGame
+from solver.description.base import BaseGame
 from solver.description.settings import Setting
 from solver.errors import OddsmithError, quote
 

@@ -6,7 +6,7 @@ from analysis.answers import is_share
 from analysis.sheets import Curves, Subject
 from analysis.sweeps import Sweep
 from analysis.workers import PROBLEM
-from solver.description.game import WIN
+from solver.description.base import WIN
 from solver.description.parsing import typed
 
 _MOST_LINES, _MOST_PLOTS = 14, 4

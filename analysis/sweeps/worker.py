@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from analysis.analyst import analyst_for
+from analysis.analysts import analyst_for
 from analysis.parcels import Parcel, unpacked
 from analysis.workers import Job, Outcome, outcome_of
 from solver.accuracy import weakest
@@ -47,6 +47,7 @@ def _measured(job: Job) -> Outcome:
     return {
         "figures": figures,
         "headlines": headlines,
+        "method": balance.method,
         "spread": spread and spread.value,
         "notes": [
             *balance.notes,

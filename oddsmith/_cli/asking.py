@@ -9,16 +9,12 @@ import oddsmith
 from oddsmith._cli.options import (
     AsJson,
     At,
-    Changes,
     GameName,
-    HouseRules,
-    Method,
+    Keywords,
     Overwrite,
-    Players,
     Strategies,
-    Tolerance,
-    keywords,
     position,
+    with_settings,
 )
 from oddsmith._cli.output import measures_printer, print_json, terminal, working
 
@@ -29,7 +25,9 @@ def games(as_json: AsJson = False) -> None:
     print_json({"games": infos}) if as_json else terminal().games(infos)
 
 
+@with_settings()
 def rules(
+    settings: Keywords,
     game: GameName,
     template: Annotated[
         bool, typer.Option("--template", help="Give a commented house-rules file instead.")
@@ -38,9 +36,6 @@ def rules(
         str | None, typer.Option(metavar="FILE", help="Write that template to a new file.")
     ] = None,
     overwrite: Overwrite = False,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a game's rules, settings and position notation."""
@@ -48,7 +43,7 @@ def rules(
 
     if out is not None and not template:
         raise oddsmith.OddsmithError("--out is for a house-rules file: add --template")
-    book = oddsmith.rules(game, **keywords(players, changes, file))
+    book = oddsmith.rules(game, **settings)
     written = [] if out is None else [write_new(out, book.template, overwrite)]
     if as_json:
         print_json(vars(book) | {"files": written})
@@ -61,40 +56,34 @@ def rules(
         terminal().rules(book)
 
 
+@with_settings("method", "tolerance")
 def solve(
+    settings: Keywords,
     game: GameName,
-    method: Method = None,
-    tolerance: Tolerance = None,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Find each seat's chance under best play."""
     with working():
-        settings = keywords(players, changes, file, method=method, tolerance=tolerance)
         result = oddsmith.solve(game, **settings)
     print_json(result) if as_json else terminal().solved(result)
 
 
+@with_settings("method", "tolerance")
 def advise(
+    settings: Keywords,
     game: GameName,
     at: At = None,
-    method: Method = None,
-    tolerance: Tolerance = None,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Show every option at a position, and what each loses."""
     with working():
-        settings = keywords(players, changes, file, method=method, tolerance=tolerance)
         result = oddsmith.advise(game, position(at), **settings)
     print_json(result) if as_json else terminal().advice(result)
 
 
+@with_settings("overwrite", "method", "tolerance")
 def odds(
+    settings: Keywords,
     game: GameName,
     question: Annotated[
         str | None, typer.Argument(metavar="[QUESTION]", help="By default, the standard answers.")
@@ -106,41 +95,31 @@ def odds(
         str | None,
         typer.Option("--out", "--plot", metavar="PATH", help="Plot a distribution there."),
     ] = None,
-    overwrite: Overwrite = False,
-    method: Method = None,
-    tolerance: Tolerance = None,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Give the chances at a position."""
-    settings = keywords(players, changes, file)
     if listing:
         if question or out or strategies:
             raise oddsmith.OddsmithError("--list answers nothing: leave it out to ask a question")
+        settings = {
+            k: v for k, v in settings.items() if k not in ("overwrite", "method", "tolerance")
+        }
         listed = {
             "questions": oddsmith.questions(game, position(at), **settings),
             "strategies": oddsmith.strategies(game, **settings),
         }
         print_json(listed) if as_json else terminal().questions(**listed)
         return
-    settings = keywords(players, changes, file, overwrite=overwrite)
     with working():
         result = oddsmith.odds(
-            game,
-            question,
-            position(at),
-            strategies=strategies,
-            out=out,
-            method=method,
-            tolerance=tolerance,
-            **settings,
+            game, question, position(at), strategies=strategies, out=out, **settings
         )
     print_json(result) if as_json else terminal().odds(result)
 
 
+@with_settings("method", "tolerance")
 def simulate(
+    settings: Keywords,
     game: GameName,
     at: At = None,
     strategies: Strategies = None,
@@ -151,16 +130,10 @@ def simulate(
     seed: Annotated[
         str, typer.Option(metavar="N", help="The same seed plays the same games.")
     ] = "0",
-    method: Method = None,
-    tolerance: Tolerance = None,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Play many games, as a cross-check."""
     with working():
-        settings = keywords(players, changes, file, method=method, tolerance=tolerance)
         result = oddsmith.simulate(
             game, position(at), strategies=strategies, games=count, seed=seed, **settings
         )

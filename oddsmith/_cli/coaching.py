@@ -7,19 +7,18 @@ import typer
 import oddsmith
 from oddsmith._cli.options import (
     AsJson,
-    Changes,
     GameName,
-    HouseRules,
+    Keywords,
     Method,
-    Overwrite,
-    Players,
     Tolerance,
-    keywords,
+    with_settings,
 )
 from oddsmith._cli.output import print_json, working
 
 
+@with_settings("overwrite", "method", "tolerance")
 def play(
+    settings: Keywords,
     game: GameName,
     seat: Annotated[str, typer.Option(metavar="N", help="Your seat.")] = "1",
     strategies: Annotated[
@@ -37,19 +36,10 @@ def play(
         str | None,
         typer.Option("--out", "--save", metavar="FILE", help="Keep the record in this new file."),
     ] = None,
-    overwrite: Overwrite = False,
-    method: Method = None,
-    tolerance: Tolerance = None,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
 ) -> None:
     """Play a game here, with hints on request."""
     from reports import coach
 
-    settings = keywords(
-        players, changes, file, method=method, tolerance=tolerance, overwrite=overwrite
-    )
     result = oddsmith.play(game, seat=seat, strategies=strategies, seed=seed, out=out, **settings)
     print()
     coach.review(result)

@@ -7,10 +7,8 @@ import typer
 import oddsmith
 from oddsmith._cli.options import (
     AsJson,
-    Changes,
-    HouseRules,
-    Players,
-    keywords,
+    Keywords,
+    with_settings,
 )
 from oddsmith._cli.output import print_json, terminal, working
 
@@ -27,14 +25,13 @@ def new(
         print(f"Wrote {path}. Try: oddsmith check {path}")
 
 
+@with_settings()
 def check(
+    settings: Keywords,
     game: Annotated[str, typer.Argument(metavar="FILE", help="A game file. It is run as code.")],
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Look for faults in a game of your own."""
     with working():
-        result = oddsmith.check(game, **keywords(players, changes, file))
+        result = oddsmith.check(game, **settings)
     print_json(result) if as_json else terminal().checked(result)

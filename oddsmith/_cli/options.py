@@ -1,5 +1,8 @@
 """The arguments and options that several commands take."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -59,17 +62,49 @@ Method = Annotated[
 ]
 
 
-def keywords(
-    players: str | None, changes: list[str] | None, file: str | None, **more: Any
-) -> dict[str, Any]:
-    """For a twin. Settings are in capitals, so that none is taken for another argument."""
+Keywords = dict[str, Any]
+"""For a command's twin in Python."""
+_SHARED = {
+    "overwrite": (Overwrite, False),
+    "method": (Method, None),
+    "tolerance": (Tolerance, None),
+    "players": (Players, None),
+    "changes": (Changes, None),
+    "rules": (HouseRules, None),
+}
+
+
+def with_settings(*more: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the options for a game's settings, and some `more` of the shared ones.
+
+    It gets them together, as its first argument.
+    """
+    names = [*more, "players", "changes", "rules"]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            command(_keywords(**{name: given.pop(name) for name in names}), **given)
+
+        _, *own = inspect.signature(command).parameters.values()
+        for name in names:
+            kind, default = _SHARED[name]
+            own.append(inspect.Parameter(name, own[-1].kind, default=default, annotation=kind))
+        vars(run)["__signature__"] = inspect.Signature(own)
+        run.__annotations__ = {one.name: one.annotation for one in own}
+        return run
+
+    return decorate
+
+
+def _keywords(players: str | None, changes: list[str] | None, **more: Any) -> Keywords:
+    """Settings are in capitals, so that none is taken for another argument."""
     from solver.description.parsing import assignments
 
     pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
-    named = {name.upper(): text for name, text in assignments(pairs).items()}
     if "overwrite" in more:
         more["overwrite"] = "--overwrite" if more["overwrite"] else None
-    return {**named, "rules": file, **more}
+    return {name.upper(): text for name, text in assignments(pairs).items()} | more
 
 
 def position(parts: list[str] | None) -> str:

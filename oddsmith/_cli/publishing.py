@@ -7,24 +7,21 @@ import typer
 import oddsmith
 from oddsmith._cli.options import (
     AsJson,
-    Changes,
     Formats,
     GameName,
-    HouseRules,
+    Keywords,
     Measures,
-    Method,
-    Overwrite,
     Paper,
-    Players,
     Title,
-    Tolerance,
-    keywords,
     position,
+    with_settings,
 )
 from oddsmith._cli.output import measures_printer, print_json, terminal, working
 
 
+@with_settings("overwrite", "method", "tolerance")
 def chart(
+    settings: Keywords,
     game: GameName,
     at: Annotated[
         list[str] | None,
@@ -39,34 +36,28 @@ def chart(
     ] = False,
     title: Title = None,
     paper: Paper = None,
-    method: Method = None,
-    tolerance: Tolerance = None,
     out: Annotated[
         str, typer.Option(metavar="PATH", help="A folder, or a file name such as pig.pdf.")
     ] = "out",
     formats: Formats = None,
-    overwrite: Overwrite = False,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Write charts and tables of optimal play."""
     with working():
-        settings = keywords(
-            players, changes, file, overwrite=overwrite, method=method, tolerance=tolerance
-        )
         settings |= {"card": card, "title": title, "paper": paper}
         charts = oddsmith.chart(game, position(at), out=out, formats=formats, **settings).values()
     if as_json:
-        keys = ("name", "title", "files", "cost", "accuracy", "notes")
-        print_json({"charts": [{key: getattr(one, key) for key in keys} for one in charts]})
+        keys = ("name", "title", "files", "cost", "accuracy", "notes", "method")
+        listed = [{key: getattr(one, key) for key in keys} for one in charts]
+        print_json({"charts": listed, "method": listed[0]["method"]})
     else:
         notes = dict.fromkeys(note for one in charts for note in one.notes)
         terminal().written((path for one in charts for path in one.files), notes)
 
 
+@with_settings("overwrite", "method", "tolerance")
 def report(
+    settings: Keywords,
     names: Annotated[
         list[str] | None,
         typer.Argument(
@@ -95,12 +86,6 @@ def report(
             help="Only print this measure, such as length, or all. May be repeated.",
         ),
     ] = None,
-    method: Method = None,
-    tolerance: Tolerance = None,
-    overwrite: Overwrite = False,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a balance report, or a site for several games."""
@@ -109,8 +94,6 @@ def report(
     is_site = not names or len(names) > 1
     if is_site and (against is not None or measures):
         raise oddsmith.OddsmithError("--against and --measure are for one game: name just that one")
-    settings = keywords(players, changes, file, overwrite=overwrite)
-    settings |= {"method": method, "tolerance": tolerance}
     if names and measures:
         if any([against, full, out, formats, title, paper, settings.pop("overwrite")]):
             raise oddsmith.OddsmithError("--measure only prints: leave it out to write a report")
@@ -128,14 +111,17 @@ def report(
         return
     with working():
         files = oddsmith.site(names, **settings)
-    print_json({"index": files[0], "files": files}) if as_json else terminal().written(files[:1])
+    if as_json:
+        print_json({"index": files[0], "files": files, "method": files.method})  # type: ignore[attr-defined]
+    else:
+        terminal().written(files[:1])
 
 
 def _write_report(game: str, against: str | None, settings: dict[str, Any], as_json: bool) -> None:
     with working():
         result = oddsmith.report(game, against=against, **settings)
     if as_json:
-        keys = ("game", "rules", "findings", "notes", "files")
+        keys = ("game", "rules", "findings", "notes", "files", "method")
         measures = {name: one.plain() for name, one in result.measures.items()}
         print_json({**{key: getattr(result, key) for key in keys}, "measures": measures})
     else:
@@ -155,10 +141,19 @@ def _print_measures(balance: "oddsmith.Balance", asked: list[str], as_json: bool
             )
     if as_json:
         plain = {name: measure.plain() for name, measure in found.items()}
-        print_json({"game": balance.game, "rules": balance.rules, "measures": plain})
+        print_json(
+            {
+                "game": balance.game,
+                "rules": balance.rules,
+                "measures": plain,
+                "method": balance.method,
+            }
+        )
 
 
+@with_settings("overwrite", "method", "tolerance")
 def sweep(
+    settings: Keywords,
     game: GameName,
     vary: Annotated[
         list[str] | None,
@@ -176,19 +171,10 @@ def sweep(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
     ] = None,
-    method: Method = None,
-    tolerance: Tolerance = None,
-    overwrite: Overwrite = False,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure balance over many settings, and name the fairest."""
     with working():
-        settings = keywords(
-            players, changes, file, overwrite=overwrite, method=method, tolerance=tolerance
-        )
         settings |= {"out": out, "formats": formats, "processes": processes, "scheduler": scheduler}
         result = oddsmith.sweep(game, vary or [], measures, **settings)
     if as_json:
@@ -200,7 +186,9 @@ def sweep(
         raise oddsmith.OddsmithError(f"every job failed; the first: {result.table['problem'][0]}")
 
 
+@with_settings("overwrite", "tolerance")
 def export(
+    settings: Keywords,
     game: GameName,
     kind: Annotated[
         str | None,
@@ -216,15 +204,9 @@ def export(
             "--strategy", metavar="NAME", help="For drn: the other seats'. By default, optimal."
         ),
     ] = None,
-    tolerance: Tolerance = None,
-    overwrite: Overwrite = False,
-    players: Players = None,
-    changes: Changes = None,
-    file: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the game for Storm or Gambit, or its strategy as a table."""
     with working():
-        settings = keywords(players, changes, file, overwrite=overwrite, tolerance=tolerance)
         path = oddsmith.export(game, kind, out=out, seat=seat, strategies=strategies, **settings)
-    print_json({"files": [path]}) if as_json else terminal().written([path])
+    print_json({"files": [path], "method": "exact"}) if as_json else terminal().written([path])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from analysis.display import Displayed
 from analysis.dossier import Dossier
-from analysis.method import APPROXIMATED
+from analysis.method import method_notes
 from reports.balance.compose import Composition, notices
 from reports.document import Block, Command, Document, Paragraph, html, markdown
 from reports.encodings import csv_of
@@ -36,6 +36,7 @@ class Report(Displayed):
     def __init__(self, dossier: Dossier, order: Order) -> None:
         self._dossier, self._order, self._composed = dossier, order, Composition(dossier)
         self.game, self.rules = dossier.book.game, dict(dossier.settings)
+        self.method = dossier.method
         self.title = order.title or dossier.book.title
         self.findings = tuple(" ".join(finding).strip() for finding in self._composed.findings)
         """In plain sentences, the most important first."""
@@ -63,9 +64,7 @@ class Report(Displayed):
                 yield from markdown.files(document, stem)
             else:
                 yield f"{stem}.html", html.written(document, links)
-        caveat = " ".join(
-            [*[APPROXIMATED] * self._dossier.is_approximate, *self._dossier.book.notes]
-        )
+        caveat = " ".join([*method_notes(self.method), *self._dossier.book.notes])
         for name, table in self.tables.items():
             yield f"{stem}-{name}.csv", csv_of(table.assign(note=caveat) if caveat else table)
 

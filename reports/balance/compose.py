@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.analyst import Drawable
+from analysis.analysts.base import Drawable
 from analysis.balance.measure import Measure
 from analysis.dossier import VARIANTS, Dossier, Evidence, Exhibit, verdicts
 from analysis.dossier.comparison import Compared
@@ -207,7 +207,7 @@ class Composition:
     def _method(self) -> Iterator[Block]:
         dossier, accuracy = self._dossier, self._accuracy
         players = dossier.settings["players"]
-        if dossier.is_approximate:
+        if dossier.method != "exact":
             how = (
                 "The game was not solved. Values were fitted to it by self-play, and everyone "
                 "plays by those, unless a section says otherwise. The numbers come from seeded "

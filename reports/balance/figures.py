@@ -10,7 +10,8 @@ from analysis.dossier.comparison import Compared
 from analysis.dossier.judgements import top_of, uptake_of
 from reports.balance.plots import Bars, Plot, Spread, Transitions
 from reports.balance.readings import is_fixed, seats_of
-from reports.balance.words import capital, entry, number
+from reports.balance.words import capital
+from reports.numbers import entry, number
 from solver.accuracy import EXACT
 
 

@@ -7,7 +7,8 @@ from analysis.dossier.comparison import Compared
 from analysis.dossier.judgements import is_uneven, matters
 from reports.balance import readings
 from reports.balance.readings import gap_of, said
-from reports.balance.words import capital, gap, listing, quoted
+from reports.balance.words import capital, listing, quoted
+from reports.numbers import gap
 from solver.accuracy import weakest
 from solver.description.parsing import typed
 

@@ -9,11 +9,11 @@ from analysis.answers import is_share
 from analysis.balance.measure import Measure
 from analysis.dossier import verdicts
 from analysis.dossier.judgements import dead_and_rare, edge_of, fairest_tables, is_uneven, top_of
-from reports.balance.words import capital, entry, gap, listing, number, quoted, with_unit
-from reports.numbers import accuracy_of
+from reports.balance.words import capital, listing, quoted
+from reports.numbers import accuracy_of, entry, gap, number, with_unit
 from solver.accuracy import EXACT, simulated
+from solver.description.base import WIN
 from solver.description.betting import COINS
-from solver.description.game import WIN
 from solver.errors import either
 from solver.players import RANDOM_PLAY
 

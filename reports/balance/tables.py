@@ -8,9 +8,9 @@ import pandas as pd
 from analysis.answers import is_share
 from analysis.balance.measure import Measure
 from analysis.dossier.comparison import Compared
-from reports.balance.words import capital, entry, heading, number
+from reports.balance.words import capital, heading
 from reports.document import Span, Table, Text
-from reports.numbers import with_interval, without_idle_columns
+from reports.numbers import entry, number, with_interval, without_idle_columns
 from solver.accuracy import EXACT, Accuracy, simulated
 
 _CODE = ("position", "settings")

@@ -19,13 +19,17 @@ from reports.document import (
     nested,
     spans,
 )
-from reports.markdown import plain
+
+
+def written(document: Document, stem: str = "") -> str:
+    """Its pictures' files begin with `stem`."""
+    parts = [f"# {_text(document.title)}", _text(document.subtitle)]
+    parts += [_block(block, stem) for block in document.blocks]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def files(document: Document, stem: str) -> Iterator[tuple[str, bytes]]:
-    parts = [f"# {_text(document.title)}", _text(document.subtitle)]
-    parts += [_block(block, stem) for block in document.blocks]
-    yield f"{stem}.md", ("\n\n".join(parts) + "\n").encode()
+    yield f"{stem}.md", written(document, stem).encode()
     for block in document.blocks:
         if isinstance(block, Picture):
             yield f"{stem}-{block.name}.png", block.png
@@ -63,7 +67,13 @@ def _text(text: Text) -> str:
         if span.style == "code" and not re.search("[`|]", span.text):
             words = f"`{span.text}`"
         else:
-            words, stars = plain(span.text), {"strong": "**", "em": "*"}.get(span.style, "")
+            words, stars = _escaped(span.text), {"strong": "**", "em": "*"}.get(span.style, "")
             words = words.replace(core := words.strip(), core and f"{stars}{core}{stars}", 1)
         parts.append(f"[{words}](<{span.link}>)" if span.link else words)
     return "".join(parts)
+
+
+def _escaped(text: str) -> str:
+    """An underscore within a word means nothing, and nor does a tilde by itself."""
+    marks = r"[\\`*\[\]<>#|$]|&(?=\S)|(?<![^\W_])_|_(?![^\W_])|~(?=.*~)"
+    return re.sub(marks, r"\\\g<0>", text)

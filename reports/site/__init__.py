@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from analysis.analysts import analyst_for
 from analysis.parcels import packed
-from analysis.survey import expected_bytes, is_quick
 from analysis.workers import PROBLEM, run_locally
 from reports.balance import Order
 from reports.outputs import Destination, draft, drafting, publish
@@ -20,6 +20,11 @@ from solver.description.settings import Values
 from solver.errors import OddsmithError
 from solver.games import AnyGame
 from solver.progress import report
+
+
+class SiteFiles(list[Path]):
+    method = "exact"
+    """Approximate if any game's was."""
 
 
 def build(chosen: Sequence[tuple[AnyGame, Values]], place: Destination, order: Order) -> list[Path]:
@@ -33,10 +38,14 @@ def build(chosen: Sequence[tuple[AnyGame, Values]], place: Destination, order: O
     for page in pages:
         place.require_free(page)
     earlier = any((folder / page).is_file() for page in pages)
-    sizes = {name: expected_bytes(games[name], settings[name], order.method) for name in games}
+    work = {
+        n: analyst_for(games[n], settings[n], order.tolerance, order.method).workload()
+        for n in games
+    }
+    sizes = {name: work[name].bytes for name in games}
     # The largest game takes longest, so it starts at once. Beside it, a quick one is ready first.
     largest = max(games, key=sizes.__getitem__)
-    names = sorted(games, key=lambda name: (name != largest, not is_quick(games[name])))
+    names = sorted(games, key=lambda name: (name != largest, not work[name].is_quick))
     summaries: dict[str, index.Summary | None] = dict.fromkeys(games)
     files: dict[str, list[str]] = {name: [] for name in games}
     with drafting(folder) as drafts:
@@ -80,6 +89,6 @@ def build(chosen: Sequence[tuple[AnyGame, Values]], place: Destination, order: O
                     )
         if earlier:
             put_in_place(names)
-    return [
-        folder / file for file in [index.NAME, *(file for own in files.values() for file in own)]
-    ]
+    written = SiteFiles(folder / file for own in [[index.NAME], *files.values()] for file in own)
+    written.method = min(one["method"] for one in summaries.values() if one)
+    return written

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from analysis.analyst import Analyst, analyst_for
+from analysis.analysts import analyst_for
+from analysis.analysts.base import Analyst
 from analysis.dossier import Dossier, dossier
 from analysis.parcels import unpacked
 from analysis.workers import Job, Outcome, outcome_of

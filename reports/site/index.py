@@ -9,9 +9,9 @@ from analysis.dossier import Dossier
 from reports.balance import Report
 from reports.balance.plots import Bars
 from reports.balance.readings import said, seats_of
-from reports.balance.words import number
 from reports.document import Block, Document, Heading, Paragraph, Picture, Span, Table, Text, html
-from solver.description.game import WIN, BaseGame
+from reports.numbers import number
+from solver.description.base import WIN, BaseGame
 
 NAME = "index.html"
 PAGES = {
@@ -52,6 +52,7 @@ def summary(dossier: Dossier, report: Report, files: Sequence[str]) -> Summary:
         "edge": shared and [edge, number(edge, WIN.unit, fairness.accuracy, signed=True)],
         "findings": report.findings[:1],
         "notes": report.notes,
+        "method": report.method,
         "pages": {name: page for name, page in (PAGES | _MORE_PAGES).items() if page in files},
     }
 

@@ -15,6 +15,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from solver.arrays import Floats
 from solver.intrinsics import compiled_as
+from solver.numba_internals import address, row_length
 
 LANES = 16
 Lanes = Floats
@@ -73,11 +74,12 @@ _define(operator.truediv, ir.IRBuilder.fdiv)
 
 
 def _address(context: Any, builder: Any, rows: Any, arguments: Any) -> Any:
-    array = context.make_array(rows)(context, builder, arguments[0])
-    row = builder.mul(arguments[1], builder.extract_value(array.shape, 1))
+    row = builder.mul(arguments[1], row_length(context, builder, rows, arguments[0]))
     entry = builder.add(row, builder.mul(arguments[2], arguments[2].type(LANES)))
     vector = context.get_value_type(_Type(rows.dtype))
-    return builder.bitcast(builder.gep(array.data, [entry]), vector.as_pointer())
+    return builder.bitcast(
+        address(context, builder, rows, arguments[0], entry), vector.as_pointer()
+    )
 
 
 def _load(_: Any, rows: Any, row: Any, place: Any) -> Any:

@@ -12,8 +12,9 @@ from solver.betting.lanes import LANES
 from solver.betting.solution import Contest
 from solver.betting.tree import LOST, SPLIT, WON
 from solver.compiling import Kernel, helper
-from solver.description.moves import NOBODY
-from solver.sampling import LONGEST_GAME, Sample, next_bits, sample, start_stream
+from solver.description.moves import LONGEST_GAME, NOBODY
+from solver.sampling import Sample, sample
+from solver.streams import next_bits, start_stream
 
 EVENTS = ("hand", "drop", "showdown", "split")
 _HANDS, _DROPS, _SHOWDOWNS, _SPLITS = range(3, 7)

@@ -18,8 +18,8 @@ from solver.betting.match import by_role, solve_match, worth_of
 from solver.betting.tree import levels
 from solver.compiling import stopwatch
 from solver.description import parsing
+from solver.description.base import WIN
 from solver.description.betting import COINS, BettingGame
-from solver.description.game import WIN
 from solver.description.settings import Values
 from solver.errors import TooLarge
 from solver.memory import shortfall

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from solver.arrays import Ints
-from solver.description.game import BaseGame, Goal
+from solver.description.base import BaseGame, Goal
 from solver.description.settings import Values
 
 COINS = Goal("coins")

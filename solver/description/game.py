@@ -1,210 +1,208 @@
-"""A game: its compiled rules, and the plain data that goes with them."""
+"""The `Game` that authors write. All that it leaves out is worked out from its fields and step."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from fractions import Fraction
+import dataclasses
+import inspect
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.fields import Fields
-from solver.description.layouts import Action, Layout
-from solver.description.parsing import tidy
-from solver.description.position import Position
-from solver.description.settings import Settings, Values
-from solver.description.talk import Talk
-from solver.description.topics import Topic, Variant
-from solver.description.traits import Traits
-from solver.description.views import View
-from solver.fingerprint import Fingerprint
+from solver.description import default_traits
+from solver.description.base import BY_DEFAULT, WIN, Goal, Manual
+from solver.description.fields import SCORE, SEAT, Fields
+from solver.description.layouts import Action
+from solver.description.model import DiceGame, Model, Notation
+from solver.description.moves import MOST_EVENTS, MOST_MOVES, MOST_SEATS, NOBODY
+from solver.description.parsing import in_digits
+from solver.description.position import Position, finished
+from solver.description.settings import PLAYERS, Settings
+from solver.errors import GameFault
+from solver.fingerprint import Function, fingerprint, is_ours, plain
+from solver.plain_rules import compiled, specialised
 
-if TYPE_CHECKING:
-    from solver.description.model import Model
-
-BY_DEFAULT: Any = None
-"""In a game: left for `defaults` to fill in."""
-
-
-@dataclass(frozen=True)
-class Goal:
-    """What the players want: the highest payoff, or the `fewest` of one event."""
-
-    unit: str
-    fewest: int | None = None
-
-    @property
-    def is_share(self) -> bool:
-        return self == WIN
+_RULES = {
+    "step": "rules, s, moves",
+    "payoff": "rules, s, seat",
+    "is_checkpoint": "rules, s",
+    "fold": "rules, s",
+    "features": "rules, s, seen",
+}
+_SCORE = _FOR_POINTS = 0
+"""Filled in for each game's own copy of the payoff."""
 
 
-WIN = Goal("share of the win")
-
-
-@dataclass(frozen=True)
-class Stakes:
-    """Each of two seats' chance in a series, if it loses the match in hand and if it wins it.
-
-    Who starts a match of the series is drawn at random.
-    """
-
-    lost: Sequence[float]
-    won: Sequence[float]
-
-    def worth(self, seat: int, share: Any) -> Any:
-        return self.lost[seat] + share * (self.won[seat] - self.lost[seat])
-
-
-@dataclass(frozen=True)
-class Setup:
-    """One class of set-ups that play alike, and its chance of being drawn."""
-
-    settings: Values
-    chance: Fraction = Fraction(1)
-    name: str = ""
-    about: str = ""
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """How positions are typed."""
-
-    fields: Mapping[str, str]
-    """Each field's meaning, by name."""
-    example: str
-
-
-@dataclass(frozen=True)
-class Notation(Vocabulary):
-    read: Callable[[Model, Position], Ints]
-    write: Callable[[Model, Ints], Mapping[str, object]]
-
-
-@dataclass(frozen=True)
-class Manual:
-    """The game in words."""
-
-    title: str
-    summary: str = ""
-    credit: str = ""
-    rules: str = ""
-    """In Markdown."""
-    rulings: Sequence[str] = ()
-    actions: str = ""
-    """The actions in words, where a list of their names would not do."""
-    aliases: Sequence[str] = ()
-
-
-@rule
-def no_fold(rules: Ints, s: Ints) -> int:
-    return 0
-
-
-@rule
-def any_will_do(rules: Ints, s: Ints) -> bool:
-    """Leaves the checkpoints to the engine: where turns end, and where else cycles close."""
-    return False
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BaseGame:
-    """What every game has, whichever engine solves it."""
-
-    name: str = BY_DEFAULT
-    manual: Manual = BY_DEFAULT
-    settings: Settings = BY_DEFAULT
-    notation: Vocabulary = BY_DEFAULT
-    file: str = ""
-    """For a user's game: where it is written."""
-    edition: Fingerprint | None = None
-    """For a user's game: of all that it is made of. Stored results depend on that."""
-    version: int = 1
-    """For a built-in game: raise it whenever the rules, the fields or the features change."""
-    caveats: Callable[[Values], Sequence[str]] = lambda values: []
-    """What every result under these settings has to say."""
-    variants: Callable[[Values], Sequence[Variant]] = lambda values: []
-    topics: Callable[[Values], Sequence[Topic]] = lambda values: []
-
-    @property
-    def address(self) -> str:
-        """What a command calls it."""
-        return self.file or self.name
-
-    def position(self, text: str) -> Position:
-        settings = [setting.name for setting in self.settings]
-        return Position(text, self.notation.fields, self.notation.example, settings)
-
-    def answers_to(self, name: object) -> bool:
-        def plain(words: object) -> str:
-            return tidy(words).replace("-", " ").replace("_", " ")
-
-        if self.file:
-            name = Path(str(name).replace("\\", "/")).name
-
-        return plain(name) in map(plain, (self.name, self.manual.title, *self.manual.aliases))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Game(BaseGame):
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
+class Game(DiceGame):
     """A game with nothing hidden: the one description that solver, advisor and simulator run."""
 
-    fields: Fields
-    opening: Callable[[Ints, Ints], None] = lambda rules, s: None
-    """`opening(rules, s)` changes a state whose fields are at their start. Plain Python."""
-    step: Callable[[Ints, Ints, Ints], int]
-    """`step(rules, s, moves)` lists what can follow `s` and returns who moves."""
-    payoff: Callable[[Ints, Ints, int], float] = BY_DEFAULT
-    """`payoff(rules, s, seat)` in a state where nobody moves."""
-    is_checkpoint: Callable[[Ints, Ints], bool] = any_will_do
-    """The states that a solution stores. Every cycle passes through one."""
-    actions: Sequence[str] | Callable[[Ints], Sequence[Action]] = BY_DEFAULT
-    """By label: their names, or what gives them under some `rules`."""
-    events: Sequence[str] = ("turn",)
-    """By number."""
-    notation: Notation = BY_DEFAULT
-    fold: Callable[[Ints, Ints], int] = no_fold
-    """Puts a state in canonical form, in place, and returns the seat that became seat 0.
-
-    The folded state must list the same options in the same order.
-    """
-    goal: Goal | Callable[[Ints], Goal] = BY_DEFAULT
-    setups: Callable[[Values], Sequence[Setup]] = lambda values: [Setup(values)]
-    """The set-ups to solve for given settings: several if something is left to a draw."""
-    size: Callable[[Ints], float] = lambda rules: 0
-    """About how many states there are, to say what a solve will take; 0 if that is not known."""
-    repeats: bool = True
-    """Whether a position can come up twice in a game, which makes solving slower."""
-    features: Callable[[Ints, Ints, Ints], int] | None = None
-    """See `features`. Without them, the game is only ever solved exactly."""
-    traits: Traits = field(default_factory=Traits)
-    charts: Callable[[Model], Sequence[Layout]] | None = None
-    """Without these, a chart is made of the fields that matter most. It is also the card's."""
-    pooled_charts: Callable[[Model], Sequence[Layout]] | None = None
-    """For a game with too many set-ups to chart each: layouts that serve them all at once."""
-    card: Callable[[Model], Sequence[Layout]] | None = None
-    """Layouts that fit one page together and serve all set-ups. Axes show every value."""
-    views: Callable[[Model], Sequence[View]] = lambda model: []
-    talk: Talk = field(default_factory=Talk)
-    cut_error: Callable[[Ints], float] = lambda rules: 0.0
-    """If the rules cut off an endless tail of states: the most that this can change a value."""
-    is_series: Callable[[Values], bool] = lambda values: False
-    """Whether the game is several matches."""
-    stakes: Callable[[Values, Position], Stakes | None] = lambda values, position: None
-    """If the game is one match of a series: what its result is worth."""
-
     def __post_init__(self) -> None:
-        from solver.description.defaults import filled_in
-
-        for name, value in filled_in(self).items():
+        for name, value in _filled_in(self).items():
             object.__setattr__(self, name, value)
 
-    def refreshed(self) -> Game:
+    def refreshed(self) -> "Game":
         """A user's game made again, if anything that it reads has changed since."""
         again = Game(**vars(self)["given"]) if self.edition else self
         return (
             self
-            if again.edition == self.edition and (not self.edition or self.edition.is_complete)
+            if again.edition == self.edition and self.edition and self.edition.is_complete
             else again
         )
+
+
+def _filled_in(game: DiceGame) -> dict[str, Any]:
+    _check(game)
+    step = plain(game.step)
+    file = step.__code__.co_filename
+    found: dict[str, Any] = {
+        "settings": game.settings or Settings(),
+        "name": game.name or Path(file).name,
+        "manual": game.manual or _manual(Path(file).stem, step.__globals__.get("__doc__") or ""),
+        "notation": game.notation or _notation(game.fields),
+        "actions": _actions(game.actions),
+        "goal": game.goal or (lambda rules: WIN if rules[PLAYERS] > 1 else Goal("points")),
+    }
+    if not list(found["settings"]):
+        found["settings"].whole("players", 2, 2, 2)
+    rules = {name: getattr(game, name) for name in _RULES} | {
+        "payoff": _payoff(game) if game.payoff is BY_DEFAULT else game.payoff
+    }
+    if not is_ours(step):
+        given = {part.name: getattr(game, part.name) for part in dataclasses.fields(game)}
+        found["edition"] = fingerprint(
+            ({**given, "edition": None, "file": None}, step.__globals__.get("__doc__"))
+        )
+        found["file"] = game.file or file * os.path.isfile(file)  # noqa: PTH113
+        found["given"] = given
+    found |= compiled(rules)
+    return found | {"traits": default_traits.completed(game.traits, game.fields, found["actions"])}
+
+
+def _check(game: DiceGame) -> None:
+    if not isinstance(game.fields, Fields) or not game.fields.declared:
+        raise GameFault("fields must be a Fields with at least one field declared")
+    for name, wanted in _RULES.items():
+        rule = getattr(game, name)
+        if (rule is not None or name == "step") and not (
+            inspect.isfunction(plain(rule))
+            and plain(rule).__code__.co_argcount == len(wanted.split())
+        ):
+            raise GameFault(f"{name} must be a function that takes ({wanted})")
+    events = [] if isinstance(game.events, str) else list(game.events)
+    if events[:1] != ["turn"] or len(events) > MOST_EVENTS or len(set(events)) < len(events):
+        raise GameFault(
+            f"events must be up to {MOST_EVENTS} different names, of which the first is 'turn'"
+        )
+    for name in events:
+        if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", str(name)):
+            raise GameFault(f"an event cannot be called {name!r}: use a name such as 'all-six'")
+    if game.goal is not None and not (isinstance(game.goal, Goal) or callable(game.goal)):
+        raise GameFault("goal must be a Goal, such as Goal('points'); leave it out to play to win")
+
+
+def _manual(stem: str, doc: str) -> Manual:
+    """From the file's name and its docstring: 'Title: a summary', and then the rules."""
+    first, _, rest = inspect.cleandoc(doc).partition("\n\n")
+    title, colon, summary = " ".join(first.lstrip("# ").split()).partition(": ")
+    if not colon:
+        title, summary = stem.replace("_", " ").replace("-", " ").title(), title
+    return Manual(title, summary[:1].upper() + summary[1:], rules=rest or first)
+
+
+def _actions(given: Any) -> Callable[[Ints], Sequence[Action]]:
+    if callable(given):
+        return given
+    names = [f"option {n}" for n in range(MOST_MOVES)] if given is None else list(given)
+    if (
+        isinstance(given, str)
+        or len(set(names)) < len(names)
+        or not all(isinstance(n, str) and n.strip() for n in names)
+    ):
+        raise GameFault("actions must be a list of different names, such as ['hold', 'roll']")
+    listed = [Action(*pair) for pair in zip(names, _marks(names), strict=True)]
+    return lambda rules: listed
+
+
+def _marks(names: Sequence[str]) -> list[str]:
+    """For each name the shortest that is its own. A number in a mark is one that the name has."""
+
+    def choices(place: int, name: str) -> list[str]:
+        shown = "".join(letter for letter in name if letter.isprintable())
+        words, digits = shown.upper().split() or ["?"], "".join(re.findall(r"\d+", in_digits(name)))
+        initial, letters = words[0][0], "".join(chr(97 + int(n, 16)) for n in f"{place:x}")
+        second = digits or (words[-1][0] if len(words) > 1 else words[0][1:2]).lower()
+        return [digits or initial, initial + second, f"{initial}.{letters}"]
+
+    every = [choices(*pair) for pair in enumerate(names)]
+    times = Counter(mark for own in every for mark in set(own))
+    return [next(mark for mark in own if times[mark] == 1 or mark == own[-1]) for own in every]
+
+
+def _payoff(game: DiceGame) -> Function:
+    if isinstance(game.goal, Goal) and game.goal.fewest is not None:
+        return specialised(_nothing)
+    if not game.fields.is_per_seat(SCORE):
+        raise GameFault(
+            f"a game needs a payoff, or else a field fields.per_seat({SCORE!r}) in which more is "
+            "better"
+        )
+    # Unless there is one goal for all tables, a player who is alone plays for points.
+    for_points = MOST_SEATS * (game.goal != WIN) if isinstance(game.goal, Goal) else 1
+    return specialised(_by_score, _SCORE=game.fields.declared[SCORE].index, _FOR_POINTS=for_points)
+
+
+def _nothing(rules: Ints, s: Ints, seat: int) -> float:
+    return 0.0
+
+
+def _by_score(rules: Ints, s: Ints, seat: int) -> float:
+    if rules[PLAYERS] <= _FOR_POINTS:
+        return float(s[_SCORE + seat])
+    winners = 0
+    for other in range(rules[PLAYERS]):
+        if s[_SCORE + other] > s[_SCORE + seat]:
+            return 0.0
+        winners += s[_SCORE + other] == s[_SCORE + seat]
+    return 1 / winners
+
+
+def _notation(fields: Fields) -> Notation:
+    def meaning(name: str) -> str:
+        if name == SEAT:
+            return "whose turn it is, from 1"
+        if fields.is_per_seat(name):
+            return "a number for each seat, in order"
+        return (
+            "a number" if fields.declared[name].room == 1 else "numbers, with commas between them"
+        )
+
+    first = min(fields.declared, key=lambda name: fields.declared[name].room)
+    return Notation(
+        {name: meaning(name) for name in fields.declared},
+        f"{first}=1",
+        partial(_read, fields),
+        partial(_write, fields),
+    )
+
+
+def _read(fields: Fields, model: Model, position: Position) -> Ints:
+    s, slots = model.opening(), {slot.index: slot for slot in model.slots}
+    for field, place in fields.places(model.rules):
+        slot, shift = slots[field.index], int(field.name == SEAT)
+        typed = position.wholes(
+            field.name, (s[place] + shift).tolist(), slot.low + shift, slot.high + shift
+        )
+        s[place] = [number - shift for number in typed]
+    if model.moves(s)[0] == NOBODY:
+        raise finished("nobody moves there")
+    return s
+
+
+def _write(fields: Fields, model: Model, s: Ints) -> dict[str, object]:
+    return {
+        field.name: (s[place] + (field.name == SEAT)).tolist()
+        for field, place in fields.places(model.rules)
+    }

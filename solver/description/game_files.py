@@ -16,6 +16,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
+from solver.description.base import BaseGame
 from solver.description.game import Game
 from solver.description.userfiles import read_source
 from solver.errors import GameFault, OddsmithError
@@ -64,7 +65,7 @@ def load(path: Path, sent: Mapping[str, Sequence[str]] | None = None) -> Game:
     return _loaded[file].game
 
 
-def texts_of(game: Game) -> tuple[str, Texts]:
+def texts_of(game: BaseGame) -> tuple[str, Texts]:
     """What another process must `load` to get the same game."""
     if not game.file:
         raise OddsmithError(

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from solver.description import parsing
-from solver.description.game import BaseGame
+from solver.description.base import BaseGame
 from solver.description.parsing import setting_name
 from solver.description.settings import Values
 from solver.description.userfiles import VERSION, blamed, read_text, require_known_version

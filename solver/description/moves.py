@@ -12,11 +12,15 @@ from solver.description.settings import PLAYERS
 from solver.errors import GameFault
 
 CHANCE, NOBODY = -1, -2
+AT_RANDOM = -2
+"""In place of a chosen option: any of them, each as likely as the next."""
 
 # Every row begins with the move that led to it; the game's own fields follow.
 LABEL, WEIGHT, EVENTS, FIRST_FIELD = range(4)
 
 MOST_MOVES, MOST_SEATS, MOST_EVENTS = 1024, 8, 15
+LONGEST_GAME = 1_000_000
+"""In steps, for a game that is played out."""
 END_OF_TURN = 0
 """Every game lists the end of a turn as its first event."""
 _TOO_MANY = f"a step listed more than {MOST_MOVES} moves: split it into two steps"

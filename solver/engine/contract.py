@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
-from solver.description.game import any_will_do, no_fold
+from solver.description.base import any_will_do, no_fold
 from solver.description.model import Model
 from solver.description.moves import (
+    AT_RANDOM,
     CHANCE,
     EVENTS,
     FIRST_FIELD,
@@ -19,9 +20,10 @@ from solver.description.moves import (
 from solver.engine.faults import crash_at, fault, move_in_words
 from solver.engine.graph import Graph
 from solver.engine.lookahead import cut_at_checkpoints
-from solver.engine.stepping import AT_RANDOM, advanced, folded, moves_of, outline, paid_in
+from solver.engine.playout import one_move_on
 from solver.errors import GameFault, Unrepresentable
 from solver.progress import report
+from solver.streams import streams_for
 
 _WALKS, _LONGEST_WALK, _PIECE = 200, 2000, 20_000
 _MIXERS = np.random.default_rng(0).integers(2**62, size=1024) * 2 + 1
@@ -62,7 +64,7 @@ def _check_payoffs(model: Model, ends: Ints) -> None:
 
 def _paid(model: Model, ends: Ints) -> Floats:
     try:
-        return paid_in(model, ends)
+        return model.payoffs(ends)
     except Exception as error:
         if len(ends) == 1:
             raise fault(model, ends[0], f"the payoff fails ({error})") from None
@@ -74,10 +76,10 @@ def _check_random_games(model: Model) -> None:
     states = np.tile(model.opening(), (_WALKS, 1))
     for number in range(_LONGEST_WALK if model.game.fold is not no_fold else 0):
         _check_states(model, states)
-        if len(states := states[outline(model, states)[0] != NOBODY]) == 0:
+        if len(states := states[model.expand(states, room=0).movers != NOBODY]) == 0:
             return
-        draws = 0, number * _WALKS + np.arange(len(states))
-        states = advanced(model, states, np.full(len(states), AT_RANDOM), draws)
+        streams = streams_for(0, number * _WALKS + np.arange(len(states)))
+        states = one_move_on(model, states, np.full(len(states), AT_RANDOM), streams)
 
 
 def _check_states(model: Model, states: Ints) -> None:
@@ -97,14 +99,13 @@ def _check_states(model: Model, states: Ints) -> None:
 
 def _check_steps(model: Model, states: Ints) -> None:
     stepped = states.copy()
-    movers, counts = outline(model, stepped)
+    movers, _, after, owner = model.expand(stepped)
     for row in np.flatnonzero((stepped != states)[:, FIRST_FIELD:].any(axis=1))[:1]:
         raise fault(
             model,
             states[row],
             "the step changes the position itself; change only what option() and outcome() return",
         )
-    after, owner = moves_of(model, stepped, counts)
     unused = np.setdiff1d(
         np.arange(FIRST_FIELD, states.shape[1]), [slot.index for slot in model.slots]
     )
@@ -124,8 +125,9 @@ def _check_steps(model: Model, states: Ints) -> None:
 
 def check_symmetry(model: Model, states: Ints) -> None:
     """A state and its canonical form must have the same mover, moves and payoffs."""
-    forms, first = folded(model, states)
-    (movers, counts), (their_movers, their_counts) = outline(model, states), outline(model, forms)
+    forms, first = model.canonical(states)
+    movers, counts, *_ = model.expand(states, room=0)
+    their_movers, their_counts, *_ = model.expand(forms, room=0)
 
     def refuse(wrong: Flags, cause: str) -> None:
         for row in np.flatnonzero(wrong)[:1]:
@@ -158,9 +160,8 @@ def check_symmetry(model: Model, states: Ints) -> None:
 
 def _outcomes(model: Model, states: Ints, first: Ints) -> tuple[Ints, Ints, Ints]:
     """The moves, their states' rows, and a hash of where each leads times its chance or place."""
-    movers, counts = outline(model, states)
-    after, owner = moves_of(model, states, counts)
-    forms, turns = folded(model, after)
+    movers, _, after, owner = model.expand(states)
+    forms, turns = model.canonical(after)
     facts = np.column_stack(
         [forms[:, FIRST_FIELD:], after[:, EVENTS], (turns + first[owner]) % model.seats]
     )

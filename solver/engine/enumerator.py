@@ -13,6 +13,7 @@ import numpy as np
 from solver.arrays import Ints
 from solver.compiling import Kernel, helper
 from solver.description.moves import CHANCE, COUNT, EVENTS, LABEL, NOBODY, WEIGHT
+from solver.description.successors import Fold
 from solver.engine.keys import (
     ABSENT,
     OUT_OF_RANGE,
@@ -33,7 +34,6 @@ from solver.engine.links import (
     WEIGHT_AT,
     WEIGHT_MASK,
 )
-from solver.engine.stepping import Fold
 from solver.engine.workspace import (
     BATCH,
     EDGE,

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from solver.arrays import Ints
-from solver.description.game import any_will_do
+from solver.description.base import any_will_do
 from solver.description.model import Model
 from solver.description.moves import END_OF_TURN
 from solver.engine.components import in_solving_order

@@ -8,7 +8,6 @@ from solver.description.model import Model
 from solver.description.moves import CHANCE, EVENTS, LABEL, NOBODY, WEIGHT, blank_moves
 from solver.engine.keys import unpack_all
 from solver.engine.links import WEIGHT_MASK
-from solver.engine.stepping import moves_of, outline
 from solver.errors import GameFault, OddsmithError, TooLarge, Unrepresentable
 from solver.plain_rules import fault_in, run_uncompiled
 
@@ -57,7 +56,7 @@ def outgrown(model: Model, keys: Ints, error: Exception) -> Exception:
         return error
     sample = np.random.default_rng(0).choice(keys, min(len(keys), _STATES_TO_TRY))
     states = np.ascontiguousarray(unpack_all(model, sample).T)
-    after, owner = moves_of(model, states, outline(model, states)[1])
+    _, _, after, owner = model.expand(states)
 
     def growth(slot: Slot) -> int:
         """From how many values it goes further still. A score that takes over a total does not."""
@@ -75,7 +74,7 @@ def outgrown(model: Model, keys: Ints, error: Exception) -> Exception:
 def _cause(model: Model, state: Ints) -> str:
     if stray := _stray(model, state.copy()):
         return f"the position {stray}"
-    mover, rows = model.stepped(state)
+    (mover,), _, rows, _ = model.expand(state[None])
     if not NOBODY <= mover < model.seats:
         return (
             f"the step returns {mover}, but must return CHANCE, NOBODY or a seat from 0 to "

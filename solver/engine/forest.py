@@ -17,13 +17,12 @@ from solver.engine.judge import Judge
 from solver.engine.links import A_ROLL, FREE, TOTAL_AT, TURN_AT, WEIGHT_AT, Links, kinds_from
 from solver.engine.lockstep import Move, Sitting
 from solver.engine.play import Play
-from solver.engine.stepping import folded
 
 
 def forest(sitting: Sitting) -> tuple[Graph, Play]:
     """Its strategies must name their choices, and never leave one to chance."""
     judge, model, games = sitting.judge, sitting.judge.model, len(sitting.games)
-    form, first_seat = folded(model, sitting.start[None])
+    form, first_seat = model.canonical(sitting.start[None])
     grown = _Growth(judge, np.tile(form, (games, 1)))
     for move in sitting.moves():
         grown.add(move)
@@ -59,7 +58,7 @@ class _Growth:
 
     def add(self, move: Move) -> None:
         model, seats = self._judge.model, self._judge.model.seats
-        forms, first_seats = folded(model, move.after)
+        forms, first_seats = model.canonical(move.after)
         forms[:, :FIRST_FIELD] = 0
         deciding = (move.movers >= 0) & (move.counts > 1)
         counts, places = np.where(deciding, move.counts, 1), move.places * deciding

@@ -53,6 +53,11 @@ class Graph:
         keys = self.keys[nodes]
         return unpack_all(self.model, keys) if self.rows is None else self.rows[keys].T
 
+    def payoffs(self, nodes: Ints) -> Floats:
+        """What each seat gets at `nodes`, where the game is over."""
+        pieces = np.array_split(nodes, len(nodes) // _PIECE + 1)
+        return np.concatenate([self.model.payoffs(self.states(piece).T) for piece in pieces])
+
     @cached_property
     def leaves(self) -> Ints:
         """The nodes where nobody moves: their values are given, not computed."""

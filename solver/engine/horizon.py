@@ -15,10 +15,17 @@ import numpy as np
 
 from solver.arrays import Flags, Ints
 from solver.description.model import Model
-from solver.description.moves import CHANCE, END_OF_TURN, EVENTS, FIRST_FIELD, NOBODY, WEIGHT
+from solver.description.moves import (
+    AT_RANDOM,
+    CHANCE,
+    END_OF_TURN,
+    EVENTS,
+    FIRST_FIELD,
+    NOBODY,
+    WEIGHT,
+)
 from solver.engine.graph import Graph
 from solver.engine.keys import find, pack_all
-from solver.engine.stepping import AT_RANDOM, folded, moves_of, outline
 from solver.errors import OddsmithError
 from solver.progress import report
 
@@ -40,7 +47,7 @@ class Choices:
         self._known: list[tuple[Ints, Ints]] = []
 
     def places(self, states: Ints, movers: Ints) -> Ints:
-        forms, _ = folded(self._model, states)
+        forms, _ = self._model.canonical(states)
         keys = pack_all(self._model, forms.T)
         places, missing = np.zeros(len(keys), np.int64), np.ones(len(keys), np.bool_)
         for number in range(len(self._known) + 1):
@@ -165,8 +172,7 @@ def horizon(
     done = 0
     while len(states):
         report("Looking ahead", done)
-        movers, options = outline(model, states)
-        after, owner = moves_of(model, states, options)
+        movers, options, after, owner = model.expand(states)
         if movers[0] == NOBODY:
             # The game is over at the start: one sure move, in which nothing happens.
             after, owner, options = states.copy(), np.zeros(1, np.int64), np.ones(1, np.int64)
@@ -180,7 +186,7 @@ def horizon(
         if done + len(owner) > most_moves:
             return None
         rolled = (rolled | ((movers == CHANCE) & (options > 1)))[owner] & (span == "roll")
-        next_movers, next_options = outline(model, after)
+        next_movers, next_options, *_ = model.expand(after, room=0)
         ends = next_movers == NOBODY
         if span != "game":
             ends |= after[:, EVENTS] >> END_OF_TURN & 1 == 1

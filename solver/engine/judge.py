@@ -14,7 +14,6 @@ from solver.engine.graph import Graph
 from solver.engine.links import TOTAL_AT, WEIGHT_AT, Links, kinds_from
 from solver.engine.play import Play
 from solver.engine.solution import Solution
-from solver.engine.stepping import moves_of, outline
 
 
 class Judge(Protocol):
@@ -27,6 +26,9 @@ class Judge(Protocol):
         """From states where a seat moves. The graph has at least their options."""
 
     def accuracy_of(self, graph: Graph, play: Play) -> Accuracy: ...
+
+    def accuracy_at(self, states: Ints) -> Accuracy:
+        """Of the `values` there."""
 
     def are_guarantees(self, values: Floats) -> bool:
         """As for a solution, of some values from a lookahead."""
@@ -45,6 +47,9 @@ class Consulted:
     def accuracy_of(self, graph: Graph, play: Play) -> Accuracy:
         return lookahead.accuracy_of(self._solution, graph, play)
 
+    def accuracy_at(self, states: Ints) -> Accuracy:
+        return self.accuracy_of(*self.look_ahead(states))
+
     def are_guarantees(self, values: Floats) -> bool:
         return self._solution.are_guarantees(values)
 
@@ -54,8 +59,7 @@ class Consulted:
 
 def fan_of(model: Model, states: Ints) -> Graph:
     """Each state as a root, and each of its options as a leaf."""
-    movers, counts = outline(model, states)
-    after, _ = moves_of(model, states, counts)
+    movers, counts, after, _ = model.expand(states)
     roots, leaves = len(states), len(after)
     links = Links(
         np.append(np.full(leaves, NOBODY), movers).astype(np.int8),

@@ -10,7 +10,6 @@ from solver.arrays import Flags, Floats, Ints
 from solver.engine.bounds import Bounds
 from solver.engine.graph import Graph
 from solver.engine.links import FREE
-from solver.engine.payoffs import payoffs
 from solver.engine.play import Interests, best_play, interests_in, proven
 from solver.engine.proof import expect, prove
 from solver.engine.seating import Seated, copies_of, seat, without_traps
@@ -36,7 +35,7 @@ def places_of(graph: Graph, nodes: Ints, labels: Ints) -> Ints:
 
 def paid_at(seated: Seated, nodes: Ints) -> Floats:
     """What each real seat gets at nodes where the game is over."""
-    return seated.in_real_seats(nodes, payoffs(seated.graph, nodes))
+    return seated.in_real_seats(nodes, seated.graph.payoffs(nodes))
 
 
 def evaluate(graph: Graph, lineup: Sequence[Ints]) -> Result:

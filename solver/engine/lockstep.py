@@ -12,15 +12,27 @@ import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
 from solver.description.model import Model
-from solver.description.moves import CHANCE, END_OF_TURN, EVENTS, NOBODY
+from solver.description.moves import (
+    AT_RANDOM,
+    CHANCE,
+    END_OF_TURN,
+    EVENTS,
+    FIRST_FIELD,
+    LONGEST_GAME,
+    NOBODY,
+)
 from solver.engine.graph import Graph
+from solver.engine.horizon import OUTSIDE, horizon
 from solver.engine.judge import Judge, fan_of, option_values
 from solver.engine.play import Play
-from solver.engine.stepping import AT_RANDOM, advanced, folded, outline, paid_in
+from solver.engine.playout import one_move_on
 from solver.progress import report
+from solver.sampling import too_long_a_game
+from solver.streams import streams_for
 
-LONGEST_GAME = 2**13
-"""In moves."""
+_LAP = 2**13
+"""After each so many moves, the games get new streams, and those that cannot end are stopped."""
+_LARGEST_TRAP = 2_000_000
 
 
 class Board(Protocol):
@@ -110,25 +122,43 @@ class Sitting:
         model, numbers = self.judge.model, np.array(self.games)
         games, states = np.arange(len(numbers)), np.tile(self.start, (len(numbers), 1))
         for number in range(LONGEST_GAME):
-            movers, counts = outline(model, states)
+            movers, counts, *_ = model.expand(states, room=0)
             going = movers != NOBODY
             if self.one_turn and number:
                 going &= states[:, EVENTS] >> END_OF_TURN & 1 == 0
-            games = games[going]
-            states = states[going]
-            movers = movers[going]
-            counts = counts[going]
+            shifts, (lap, move) = numbers[games] * self.rotated % model.seats, divmod(number, _LAP)
+            if lap and not move:
+                going[going] = ~self._trapped(states[going], shifts[going])
+            games, states, movers, counts, shifts = (
+                column[going] for column in (games, states, movers, counts, shifts)
+            )
             if len(games) == 0:
                 return
             report("Playing", len(numbers) - len(games), len(numbers))
-            forms, first_seats = folded(model, states)
-            players = (movers - numbers[games] * self.rotated) % model.seats
+            forms, first_seats = model.canonical(states)
+            players = (movers - shifts) % model.seats
             places, offers = self.choose(forms, np.where((movers >= 0) & (counts > 1), players, -1))
-            after = advanced(
-                model, states, places, (self.seed, numbers[games] * LONGEST_GAME + number)
-            )
+            streams = streams_for(self.seed + (lap << 40), numbers[games] * _LAP + move)
+            after = one_move_on(model, states, places, streams)
             yield Move(games, states, after, forms, first_seats, movers, counts, places, offers)
             states = after
+        raise too_long_a_game()
+
+    def _trapped(self, states: Ints, shifts: Ints) -> Flags:
+        """The games that are shown to have no way left to an end."""
+        model, trapped = self.judge.model, np.zeros(len(states), np.bool_)
+        for row in (row for row in range(len(states)) if not trapped[row]):
+
+            def choose(some: Ints, movers: Ints, shift: int = shifts[row]) -> Ints:
+                return self.choose(model.canonical(some)[0], (movers - shift) % model.seats)[0]
+
+            ahead = horizon(model, states[row], choose, "game", _LARGEST_TRAP)
+            if ahead is None or OUTSIDE in ahead.target:
+                break
+            inside = {state[FIRST_FIELD:].tobytes() for state in (states[row], *ahead.after)}
+            is_inside = np.array([state[FIRST_FIELD:].tobytes() in inside for state in states])
+            trapped |= is_inside & (shifts == shifts[row])
+        return trapped
 
     def choose(self, forms: Ints, players: Ints) -> tuple[Ints, list[tuple[Ints, Offer]]]:
         places, offers = np.full(len(forms), AT_RANDOM), list[tuple[Ints, Offer]]()
@@ -166,8 +196,8 @@ def outcomes(sitting: Sitting, without_luck: bool = False) -> Outcomes:
         if without_luck and rolled.any():
             expected = judge.values(move.before[rolled], rolls=1)
             luck[move.games[rolled]] += judge.values(move.after[rolled]) - expected
-    over, paid = outline(model, ends)[0] == NOBODY, -luck
-    paid[over] += paid_in(model, ends[over])
+    over, paid, *_ = model.expand(ends, room=0)[0] == NOBODY, -luck
+    paid[over] += model.payoffs(ends[over])
     if model.goal.fewest is not None:
         paid += events[:, [model.goal.fewest]]
     return Outcomes(paid, events, rolls, ends, ~over)

@@ -13,7 +13,6 @@ from solver.engine.explore import explore
 from solver.engine.graph import Graph
 from solver.engine.keys import find
 from solver.engine.links import Links
-from solver.engine.payoffs import payoffs
 from solver.engine.play import Interests, Play, best_play, gains, interests_in, proven
 from solver.engine.proof import prove
 from solver.engine.solution import Solution
@@ -73,7 +72,7 @@ def leaf_bounds(solution: Solution, graph: Graph) -> Bounds:
     """The stored bounds at the leaves that are checkpoints, and the payoffs at the others."""
     row, stored = _stored_rows(solution, graph)
     upper = np.empty((len(stored), graph.model.seats))
-    upper[~stored] = payoffs(graph, graph.leaves[~stored])
+    upper[~stored] = graph.payoffs(graph.leaves[~stored])
     lower = upper.copy()
     known = solution.bounds[row[stored]]
     lower[stored], upper[stored] = known.lower, known.upper
@@ -100,7 +99,7 @@ def _interests(solution: Solution, graph: Graph) -> Interests:
         return solution.interests
     ends = graph.leaves[~_stored_rows(solution, graph)[1]]
     is_alike = (
-        len(ends) == 0 or interests_in(graph.model, payoffs(graph, ends)) == solution.interests
+        len(ends) == 0 or interests_in(graph.model, graph.payoffs(ends)) == solution.interests
     )
     return solution.interests if is_alike else Interests.MIXED
 
@@ -109,7 +108,7 @@ def in_play(solution: Solution, graph: Graph, play: Play) -> Bounds:
     """What the frozen strategy really gets at each node of a graph that runs to the game's end."""
     if not solution.are_guarantees(play.bounds.middle):
         return play.bounds
-    paid = payoffs(graph, graph.leaves)
+    paid = graph.payoffs(graph.leaves)
     return prove(graph, Bounds(paid, paid), play.choice)
 
 

@@ -12,12 +12,11 @@ import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
 from solver.compiling import Kernel, helper
-from solver.description.moves import CHANCE, NOBODY
+from solver.description.moves import AT_RANDOM, CHANCE, NOBODY
 from solver.engine.components import in_solving_order
 from solver.engine.graph import Graph
 from solver.engine.links import FREE, Kinds, Links
 from solver.engine.memory import require_room
-from solver.engine.stepping import AT_RANDOM
 from solver.progress import DONE, STOP
 
 _LONGEST_SKIP = 32

@@ -1,34 +1,17 @@
-"""Seeded play by the game's own step, as a cross-check on everything computed from the graph."""
+"""Seeded play by a table of choices, as a cross-check on everything computed from the graph."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from solver.arrays import Flags, Floats, Ints
-from solver.compiling import Kernel, helper
-from solver.description.moves import CHANCE, COUNT, EVENTS, NOBODY, blank_moves
+from solver.description.moves import LONGEST_GAME
 from solver.engine.graph import Graph
-from solver.engine.keys import ABSENT, Index, codec_for, indexed, look_up, pack
+from solver.engine.keys import codec_for, indexed
+from solver.engine.playout import GOING, OVER, TRAPPED, ChoiceTable, played_on
 from solver.engine.seating import copies_of, seat
-from solver.engine.stepping import AT_RANDOM, Fold, Payoff, Step, copy_state, draw
-from solver.intrinsics import borrowed
-from solver.sampling import LONGEST_GAME, Sample, sample, start_stream
-
-_STEPS_BEFORE_CHECKING = 500
-
-
-class _Table(NamedTuple):
-    rules: Ints
-    codec: Ints
-    start: Ints
-    nodes: Index
-    lineup: Ints
-    trapped: Flags
-    """`trapped[node, first_seat]`: play can no longer end. No rows if that cannot happen."""
-    state: Ints
-    moves: Ints
-    stream: Ints
+from solver.sampling import Sample, sample
+from solver.streams import streams_for
 
 
 def simulate(graph: Graph, start: Ints, lineup: Sequence[Ints], games: range, seed: int) -> Sample:
@@ -36,31 +19,27 @@ def simulate(graph: Graph, start: Ints, lineup: Sequence[Ints], games: range, se
 
     The columns are each seat's payoff, whether the game could never end, and each event's count.
     """
-    model = graph.model
-    shared = (
-        model.rules,
-        codec_for(model),
-        start,
-        indexed(graph.keys, np.arange(1, len(graph) + 1, dtype=np.int32)),
-    )
-    choices = np.array(lineup, np.int16), _traps(graph, lineup)
-    rules = model.step, model.fold, model.payoff
-
-    def table() -> _Table:
-        return _Table(
-            *shared, *choices, start.copy(), blank_moves(len(start)), np.zeros(1, np.uint64)
-        )
-
-    compiled = _play.compiled_for(*rules, table(), seed, 0, np.zeros((1, 1)))
-    functions = [rule.compiled for rule in rules]
+    model, seats = graph.model, graph.model.seats
+    nodes = indexed(graph.keys, np.arange(1, len(graph) + 1, dtype=np.int32))
+    table = ChoiceTable(np.array(lineup, np.int16), codec_for(model), nodes, _traps(graph, lineup))
 
     def play(first: int, rows: Floats) -> bool:
-        finished = compiled(*functions, table(), seed, first, rows)
+        starts, streams = (
+            np.tile(start, (len(rows), 1)),
+            streams_for(seed, first + np.arange(len(rows))),
+        )
+        ends = played_on(model, model.fold, starts, streams, table, LONGEST_GAME)
+        over = np.flatnonzero(ends.status == OVER)
+        real = (np.arange(seats) + ends.first_seats[over, None]) % seats
+        rows[over[:, None], real] = model.payoffs(ends.states[over])
+        rows[:, seats], rows[:, seats + 1 :] = ends.status == TRAPPED, ends.events
         if model.goal.fewest is not None:
-            rows[:, : model.seats] += rows[:, [model.seats + 1 + model.goal.fewest]]
-        return finished
+            rows[:, :seats] += ends.events[:, [model.goal.fewest]]
+        return GOING not in ends.status
 
-    return sample(games, model.seats + 1 + len(model.game.events), play)
+    # With no games, so that the threads find it all compiled.
+    play(0, np.empty((0, columns := seats + 1 + len(model.game.events))))
+    return sample(games, columns, play)
 
 
 def _traps(graph: Graph, lineup: Sequence[Ints]) -> Flags:
@@ -69,63 +48,3 @@ def _traps(graph: Graph, lineup: Sequence[Ints]) -> Flags:
     seated, trapped = seat(graph, lineup), np.zeros((len(graph), copies_of(graph)), np.bool_)
     trapped[seated.origin, seated.first_seat] = ~seated.graph.can_end(seated.graph.free_choice())
     return trapped
-
-
-@Kernel
-def _play(
-    step: Step,
-    fold: Fold,
-    payoff: Payoff,
-    table: _Table,
-    seed: int,
-    first_game: int,
-    rows: Floats,
-) -> bool:
-    rules, width = borrowed(table.rules, len(table.rules)), len(table.state)
-    state, moves = borrowed(table.state, width), borrowed(table.moves, width)
-    seats = len(table.lineup)
-    for game in range(len(rows)):
-        start_stream(table.stream, seed, first_game + game)
-        copy_state(table.start, state)
-        first_seat = 0
-        for steps in range(LONGEST_GAME):
-            first_seat = (first_seat + fold(rules, state)) % seats
-            moves[COUNT] = 0
-            mover = step(rules, state, moves)
-            if mover == NOBODY:
-                for own in range(seats):
-                    rows[game, (first_seat + own) % seats] = payoff(rules, state, own)
-                break
-            if steps > _STEPS_BEFORE_CHECKING and _is_trapped(table, first_seat):
-                rows[game, seats] = 1
-                break
-            row = (
-                draw(moves, table.stream)
-                if mover == CHANCE
-                else _decide(table, (first_seat + mover) % seats)
-            )
-            copy_state(moves[row], state)
-            for event in range(rows.shape[1] - seats - 1):
-                rows[game, seats + 1 + event] += state[EVENTS] >> event & 1
-        else:
-            return False
-    return True
-
-
-@helper
-def _node(table: _Table) -> int:
-    return look_up(table.nodes, pack(table.codec, table.state))[0]
-
-
-@helper
-def _is_trapped(table: _Table, first_seat: int) -> bool:
-    node = _node(table) if len(table.trapped) else ABSENT
-    return node != ABSENT and table.trapped[node, first_seat % table.trapped.shape[1]]
-
-
-@helper
-def _decide(table: _Table, mover: int) -> int:
-    if table.moves[COUNT] == 1:
-        return 1
-    place = table.lineup[mover, _node(table)]
-    return draw(table.moves, table.stream) if place == AT_RANDOM else 1 + place

@@ -17,7 +17,6 @@ from solver.engine.explore import whole_game
 from solver.engine.graph import Graph
 from solver.engine.large import Equilibrium, shared_win
 from solver.engine.lookahead import consult, cut_at_checkpoints, frozen_play
-from solver.engine.payoffs import payoffs
 from solver.engine.play import (
     Interests,
     best_play,
@@ -39,8 +38,8 @@ _STATES_TO_CHECK = 20_000
 
 
 def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
-    # Only questions call the step directly. Compiling it now means that none of them has to.
-    _ = model.step.compiled
+    # Only questions expand a state by itself. Compiling that now means that none of them has to.
+    model.expand(np.empty((0, model.game.fields.width), np.int32))
     clock, savepoint = stopwatch(), savepoint or Savepoint()
     solution = solve_graph(_checked_graph(model), savepoint)
     return replace(solution, seconds=clock() + savepoint.earlier_seconds)
@@ -49,7 +48,7 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
 def still_holds(solution: Solution) -> bool:
     """Whether a solution made from unknown rules solves the model's: by one step of the game."""
     graph, stored = _checked_graph(solution.model), solution.bounds.middle
-    paid, kept = payoffs(graph, graph.leaves), _kept(graph)
+    paid, kept = graph.payoffs(graph.leaves), _kept(graph)
     if (
         solution.interests != interests_in(graph.model, paid)
         or solution.anywhere.margin > (_WIDEST_GAIN if len(solution.gains) else TOLERANCE)
@@ -90,7 +89,7 @@ def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -
 
 
 def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
-    model, paid, kept = graph.model, payoffs(graph, graph.leaves), _kept(graph)
+    model, paid, kept = graph.model, graph.payoffs(graph.leaves), _kept(graph)
     leaves, choice, gained = Bounds(paid, paid), None, np.empty(0)
     interests = interests_in(model, paid)
     if interests == Interests.MIXED and len(graph.cycles):
@@ -145,7 +144,7 @@ def _by_lookahead(solution: Solution, graph: Graph, checkpoints: Ints, choice: I
     if solution.interests != Interests.MIXED:
         cut, place = cut_at_checkpoints(graph)
         return consult(solution, cut).choice[place]
-    values = equilibrium.first_guess(graph, payoffs(graph, graph.leaves))
+    values = equilibrium.first_guess(graph, graph.payoffs(graph.leaves))
     for start in range(0, len(checkpoints), _PIECE):
         rows = slice(start, start + _PIECE)
         values[checkpoints[rows]] = solution.bounds[rows].middle

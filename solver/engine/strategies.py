@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from solver.arrays import Ints
-from solver.description.game import Game
-from solver.description.model import Model
+from solver.description.model import DiceGame, Model
+from solver.description.moves import AT_RANDOM
 from solver.description.traits import FIRST, LAST, Imitation
 from solver.engine.graph import Graph
 from solver.engine.keys import pack_all
 from solver.engine.lineups import best_response, places_of
 from solver.engine.links import FREE
 from solver.engine.lookahead import look_ahead
-from solver.engine.stepping import AT_RANDOM
 from solver.engine.stored import fetch
 from solver.engine.user_strategy import ask
 from solver.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player, family_of
@@ -24,7 +23,7 @@ from solver.progress import report
 _PIECE = 2**18
 
 
-def usual_strategies(game: Game, rules: Ints) -> dict[str, str]:
+def usual_strategies(game: DiceGame, rules: Ints) -> dict[str, str]:
     """The game's own strategies with their usual numbers, and what each does."""
     return {
         re.sub("N$", str(number), name): re.sub(r"\bN\b", str(number), strategy.about)

@@ -56,6 +56,9 @@ class Fitted:
     def accuracy_of(self, graph: Graph, play: Play) -> Accuracy:
         return ESTIMATED
 
+    def accuracy_at(self, states: Ints) -> Accuracy:
+        return ESTIMATED
+
     def are_guarantees(self, values: Floats) -> bool:
         return False
 

@@ -26,7 +26,7 @@ from solver.fitted.network import (
     forward,
 )
 from solver.fitted.selfplay import Lessons
-from solver.sampling import next_bits
+from solver.streams import next_bits
 
 BATCH = 256
 _SLOW, _SLOWER, _TINY = np.float32(0.1), np.float32(0.005), np.float32(1e-5)

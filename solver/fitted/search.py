@@ -13,7 +13,7 @@ from solver.arrays import Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.features import MOST_FEATURES, UNVALUED
 from solver.description.moves import CHANCE, COUNT, FIRST_FIELD, MOST_MOVES, NOBODY, WEIGHT
-from solver.engine.stepping import Fold, Payoff, Step
+from solver.description.successors import Fold, Payoff, Step
 from solver.fitted.network import Activity, Network, blank_activity, forward
 from solver.intrinsics import borrowed
 

@@ -12,14 +12,15 @@ from solver.arrays import Floats, Ints
 from solver.compiling import Kernel, helper
 from solver.description.features import MOST_FEATURES, UNVALUED
 from solver.description.moves import CHANCE, COUNT, LABEL, NOBODY, blank_moves
-from solver.engine.stepping import Fold, Payoff, Step, copy_state, draw
+from solver.description.successors import Fold, Payoff, Step, copy_state
+from solver.engine.playout import draw
 from solver.fitted.network import Network, Singles, forward
 from solver.fitted.search import TIE, Features, Scratch, search
 from solver.intrinsics import borrowed
-from solver.sampling import next_bits, start_stream
+from solver.streams import next_bits, start_stream
 
-LONGEST_GAME = 2000
-"""In lessons."""
+LESSONS_PER_GAME = 2000
+"""At most. A longer game is cut short, which only loses lessons."""
 _CARELESSNESS = np.array([0.01, 0.01, 0.01, 0.05, 0.05, 0.3])
 """Each seat draws for each game how often it picks at random, so that odd positions are learned."""
 
@@ -63,8 +64,8 @@ def blank_table(width: int, seats: int) -> Table:
         np.zeros(1 + MOST_FEATURES, np.int32),
         np.zeros(seats),
         np.zeros(seats),
-        np.zeros(LONGEST_GAME, np.int64),
-        np.zeros((LONGEST_GAME, seats)),
+        np.zeros(LESSONS_PER_GAME, np.int64),
+        np.zeros((LESSONS_PER_GAME, seats)),
     )
 
 
@@ -97,7 +98,7 @@ def play_lessons(
         ):
             scratch.keys[cell] = 0
         start, first_seat = done, 0
-        while done < start + LONGEST_GAME:
+        while done < start + LESSONS_PER_GAME:
             first_seat = (first_seat + fold(rules, state)) % seats
             moves[COUNT] = seen[0] = 0
             mover = step(rules, state, moves)
@@ -125,7 +126,7 @@ def play_lessons(
                 done += 1
             copy_state(moves[row], state)
         _look_back(table, lessons, start, done, plan.fading)
-        if done + LONGEST_GAME > len(lessons.shares):
+        if done + LESSONS_PER_GAME > len(lessons.shares):
             break
     return done
 

@@ -14,15 +14,14 @@ import numpy as np
 
 from solver.compiling import stopwatch
 from solver.description.features import MOST_FEATURES
-from solver.description.game import Game
-from solver.description.model import Model
+from solver.description.model import DiceGame, Model
 from solver.description.moves import LABEL
 from solver.description.settings import RANDOM, Values
 from solver.errors import GameFault
 from solver.fitted.learning import BATCH, new_learner, study
 from solver.fitted.network import NETWORK_VERSION, Network, blank_network, scales_for
 from solver.fitted.search import blank_scratch
-from solver.fitted.selfplay import LONGEST_GAME, Lessons, Plan, blank_table, play_lessons
+from solver.fitted.selfplay import LESSONS_PER_GAME, Lessons, Plan, blank_table, play_lessons
 from solver.progress import report
 from solver.store import Item
 from solver.threads import share_out
@@ -59,7 +58,7 @@ class Fit:
     seconds: float
 
 
-def fetch(game: Game, settings: Values, effort: Effort) -> tuple[Fit, bool]:
+def fetch(game: DiceGame, settings: Values, effort: Effort) -> tuple[Fit, bool]:
     """The fit that serves these settings, made and stored if need be, and whether it was stored."""
     models, item = _served(game, settings, effort)
 
@@ -73,7 +72,7 @@ def fetch(game: Game, settings: Values, effort: Effort) -> tuple[Fit, bool]:
     return found, False
 
 
-def _served(game: Game, settings: Values, effort: Effort) -> tuple[list[Model], Item]:
+def _served(game: DiceGame, settings: Values, effort: Effort) -> tuple[list[Model], Item]:
     """One fit serves all the set-ups that could have been drawn."""
     own = game.setups(settings)[0].settings
     drawn = {**own, **{setting.name: RANDOM for setting in game.settings if setting.example}}
@@ -163,7 +162,7 @@ class _School:
         width, seats = self._model.game.fields.width, self._model.seats
         games, room = most
         plan = Plan(*self._setups, _SEED, (job + 1) << 32, games, float(fading), at_random)
-        room += LONGEST_GAME
+        room += LESSONS_PER_GAME
         lessons = Lessons(
             np.zeros((room, self._features), np.int32),
             np.zeros((room, seats), np.float32),

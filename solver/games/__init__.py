@@ -7,12 +7,13 @@ from pathlib import Path
 from solver.description.betting import BettingGame
 from solver.description.game import Game
 from solver.description.game_files import is_file_name, load
+from solver.description.model import DiceGame
 from solver.description.parsing import tidy
 from solver.errors import OddsmithError, quote, unknown
 
 NAMES = ("halloween", "skulduggery", "saebel", "microbin", "seven-skulls", "pig")
 
-AnyGame = Game | BettingGame
+AnyGame = DiceGame | BettingGame
 
 
 def find(name: "str | os.PathLike[str] | AnyGame") -> AnyGame:

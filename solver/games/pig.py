@@ -7,10 +7,11 @@ import numpy as np
 
 from solver.arrays import Ints
 from solver.compiling import rule
+from solver.description.base import WIN, Goal, Manual
 from solver.description.fields import Fields
-from solver.description.game import WIN, Game, Goal, Manual, Notation
+from solver.description.game import Game
 from solver.description.layouts import Axis, Layout
-from solver.description.model import Model
+from solver.description.model import Model, Notation, Talk, by_seat
 from solver.description.moves import (
     CHANCE,
     END_OF_TURN,
@@ -23,7 +24,6 @@ from solver.description.moves import (
 )
 from solver.description.position import Position, finished
 from solver.description.settings import Settings, Values
-from solver.description.talk import Talk, by_seat
 from solver.description.topics import Mode, Topic, Variant
 from solver.description.traits import Decision, Feature, Standing, Strategy, Traits, habit
 from solver.description.views import Dial, View, spread

@@ -1,7 +1,8 @@
 """Halloween Dice, by Steve Jackson."""
 
 from solver.arrays import Ints
-from solver.description.game import WIN, Game, Goal, Manual
+from solver.description.base import WIN, Goal, Manual
+from solver.description.game import Game
 from solver.description.settings import Values
 from solver.description.topics import Duel, Mode, Topic, Variant
 from solver.games.halloween import rules

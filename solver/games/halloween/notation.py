@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from solver.arrays import Ints
-from solver.description.game import Notation
-from solver.description.model import Model
+from solver.description.model import Model, Notation, Talk, by_seat
 from solver.description.position import Position, finished, impossible
-from solver.description.talk import Talk, by_seat
 from solver.games.halloween.rules import ROLLING, ROUND, SCORE, SEAT, SIDES, TOTAL, largest_score
 
 

@@ -1,7 +1,8 @@
 """Microbin, by Michael and Lisa Eskue."""
 
 from solver.arrays import Ints
-from solver.description.game import Game, Manual, Setup
+from solver.description.base import Manual, Setup
+from solver.description.game import Game
 from solver.description.layouts import Action
 from solver.description.settings import Values
 from solver.games.microbin import rewards, rules, tail

@@ -1,10 +1,8 @@
 """Typed positions of Microbin."""
 
 from solver.arrays import Ints
-from solver.description.game import Notation
-from solver.description.model import Model
+from solver.description.model import Model, Notation, Talk, by_seat
 from solver.description.position import Position, finished, impossible
-from solver.description.talk import Talk, by_seat
 from solver.games.microbin import rules as r
 from solver.games.microbin.rewards import chart_of
 

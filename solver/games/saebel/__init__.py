@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from solver.description.game import Game, Manual, Setup
+from solver.description.base import Manual, Setup
+from solver.description.game import Game
 from solver.description.layouts import Action
 from solver.description.settings import RANDOM, Values
 from solver.games.saebel import rings, rules

@@ -7,7 +7,7 @@ at random. The rest is a short sum over the matches that can still be played.
 
 from fractions import Fraction
 
-from solver.description.game import Stakes
+from solver.description.base import Stakes
 from solver.description.position import Position, finished, impossible
 from solver.description.settings import Values
 from solver.games.saebel.rules import ENOUGH

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from solver.arrays import Ints
-from solver.description.game import Notation
-from solver.description.model import Model
+from solver.description.model import Model, Notation, Talk, by_seat
 from solver.description.position import Position, finished, impossible
 from solver.description.settings import RANDOM
-from solver.description.talk import Talk, by_seat
 from solver.errors import OddsmithError, either, quote
 from solver.fingerprint import plain
 from solver.games.saebel import rings

@@ -1,8 +1,8 @@
 """Seven Skulls, a betting game for two with seven twelve-sided dice."""
 
 from solver.description import parsing
+from solver.description.base import Manual, Vocabulary
 from solver.description.betting import BettingGame
-from solver.description.game import Manual, Vocabulary
 from solver.description.settings import Setting, Settings
 from solver.games.seven_skulls import rules
 from solver.games.seven_skulls.topics import topics, variants

@@ -3,7 +3,8 @@
 from fractions import Fraction
 
 from solver.arrays import Ints
-from solver.description.game import WIN, Game, Manual, Setup
+from solver.description.base import WIN, Manual, Setup
+from solver.description.game import Game
 from solver.description.settings import RANDOM, Values
 from solver.games.skulduggery import rules, state
 from solver.games.skulduggery.charts import card, charts

@@ -7,10 +7,8 @@ shatters so far, through the game's own step.
 from collections.abc import Sequence
 
 from solver.arrays import Ints
-from solver.description.game import Notation
-from solver.description.model import Model
+from solver.description.model import Model, Notation, Talk, by_seat
 from solver.description.position import Position, finished, impossible
-from solver.description.talk import Talk, by_seat
 from solver.games.skulduggery import state as st
 from solver.games.skulduggery.rules import roll_label
 

@@ -1,7 +1,7 @@
 """Odds in a game that is too large to go through: exact for a roll or a turn, and simulated for
 the rest of the game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -9,38 +9,31 @@ import numpy as np
 
 from analysis.answers import Answer, Number, is_share
 from analysis.chain import margins, standing_of
-from analysis.odds.near import Near
-from analysis.sampled import BATCHES, Casino, interval, strategies_of
-from analysis.source import Source
+from analysis.evaluation.near import Near
+from analysis.evaluation.sampler import BATCHES, Casino, interval
 from solver.accuracy import EXACT, Accuracy, simulated, weakest
 from solver.arrays import Ints
 from solver.description.moves import END_OF_TURN
 from solver.engine.lineups import Result
-from solver.engine.lockstep import Outcomes, Sitting, best, outcomes
-from solver.engine.stepping import folded
+from solver.engine.lockstep import Outcomes, Sitting, Strategy, outcomes
 from solver.errors import OddsmithError
-from solver.players import Player
 
 
 class Prospect:
     """The games that all batches share out. `accuracies` has those of what was asked."""
 
-    def __init__(self, source: Source, state: Ints | None, players: Sequence[Player]) -> None:
-        self._source, self._strategies = source, strategies_of(players)
-        self.casino = Casino(source, source.game.setups(source.settings), state)
-        self.sittings = list(self.casino.sittings(self._strategies, 1, 1))
+    def __init__(
+        self,
+        casino: Casino,
+        strategies: Sequence[Strategy],
+        shares: Callable[[Casino, Sequence[Strategy]], Result],
+    ) -> None:
+        self.casino, self._strategies, self._shares = casino, strategies, shares
         self.accuracies, self.games = [EXACT], 0
 
     @cached_property
     def result(self) -> Result:
-        if self._source.is_fitted or set(self._strategies) != {best}:
-            (found,) = self.casino.results(self._strategies)
-        else:
-            ahead = [(one.judge, *one.judge.look_ahead(one.start[None])) for one in self.sittings]
-            values = self.casino.chances @ [
-                play.bounds[graph.roots].middle[0] for _, graph, play in ahead
-            ]
-            found = Result(values, weakest(judge.accuracy_of(*rest) for judge, *rest in ahead))  # type: ignore[arg-type]
+        found = self._shares(self.casino, self._strategies)
         self.accuracies.append(found.accuracy)
         return found
 
@@ -48,6 +41,36 @@ class Prospect:
     def played(self) -> list[Outcomes]:
         self.games = self.casino.games_for(self._strategies)
         return [*map(outcomes, self.casino.sittings(self._strategies, self.games, BATCHES))]
+
+    def batches(self) -> list[list[tuple[Number, "Batch"]]]:
+        nears = [_near(sitting) for sitting in self.casino.sittings(self._strategies, 1, 1)]
+        chances = [setup.chance for setup in self.casino.setups]
+        return [
+            [(chances[setup], Batch(self, setup, near, number)) for setup, near in enumerate(nears)]
+            for number in range(BATCHES)
+        ]
+
+    def with_intervals(
+        self, answers: Mapping[str, Answer], by_batch: Sequence[Mapping[str, Answer]]
+    ) -> tuple[dict[str, Answer], Accuracy]:
+        """The accuracy is that of the least accurate chance."""
+        errors, exact = dict[str, float](), dict[str, Answer]()
+        for name, one in answers.items():
+            if name in ("win", "endless") or name.startswith("seat-"):
+                accuracy = self.accuracies[-1]
+                errors |= {} if accuracy.is_proven else {name: accuracy.margin}
+            elif not self.games or name.removesuffix("-count").endswith(("-roll", "-turn")):
+                exact[name] = replace(one, error=0.0)
+            else:
+                spread = interval([batch[name].value if name in batch else 0 for batch in by_batch])
+                errors[name] = max(spread, 3 / self.games * is_share(one.unit))
+        chances = [
+            simulated(error) for name, error in errors.items() if is_share(answers[name].unit)
+        ]
+        simulated_ones = {
+            name: replace(answers[name], fraction=None, error=errors[name]) for name in errors
+        }
+        return {**answers, **exact, **simulated_ones}, weakest([*self.accuracies, *chances])
 
 
 class Batch:
@@ -87,45 +110,12 @@ class Batch:
         return dict(zip(values.tolist(), (counts / len(numbers)).tolist(), strict=True))
 
 
-def batches(
-    source: Source, state: Ints | None, players: Sequence[Player]
-) -> list[list[tuple[Number, Batch]]]:
-    prospect = Prospect(source, state, players)
-    nears = [_near(sitting) for sitting in prospect.sittings]
-    chances = [setup.chance for setup in prospect.casino.setups]
-    return [
-        [(chances[setup], Batch(prospect, setup, near, number)) for setup, near in enumerate(nears)]
-        for number in range(BATCHES)
-    ]
-
-
 def _near(sitting: Sitting) -> Near:
     def choose(states: Ints, movers: Ints) -> Ints:
-        return sitting.choose(folded(sitting.judge.model, states)[0], movers)[0]
+        return sitting.choose(sitting.judge.model.canonical(states)[0], movers)[0]
 
     near = Near(sitting.judge.model, sitting.start, choose, lambda: sitting.judge)
     # Every batch asks the same.
     for name in "in_roll", "in_turn", "turn_scores":
         setattr(near, name, cache(getattr(near, name)))
     return near
-
-
-def with_intervals(
-    answers: Mapping[str, Answer], by_batch: Sequence[Mapping[str, Answer]], prospect: Prospect
-) -> tuple[dict[str, Answer], Accuracy]:
-    """The accuracy is that of the least accurate chance."""
-    errors, exact = dict[str, float](), dict[str, Answer]()
-    for name, one in answers.items():
-        if name in ("win", "endless") or name.startswith("seat-"):
-            accuracy = prospect.accuracies[-1]
-            errors |= {} if accuracy.is_proven else {name: accuracy.margin}
-        elif not prospect.games or name.removesuffix("-count").endswith(("-roll", "-turn")):
-            exact[name] = replace(one, error=0.0)
-        else:
-            spread = interval([batch[name].value if name in batch else 0 for batch in by_batch])
-            errors[name] = max(spread, 3 / prospect.games * is_share(one.unit))
-    chances = [simulated(error) for name, error in errors.items() if is_share(answers[name].unit)]
-    simulated_ones = {
-        name: replace(answers[name], fraction=None, error=errors[name]) for name in errors
-    }
-    return {**answers, **exact, **simulated_ones}, weakest([*prospect.accuracies, *chances])

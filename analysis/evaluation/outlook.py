@@ -10,12 +10,13 @@ import numpy as np
 
 from analysis.answers import Number
 from analysis.chain import Chain, margins, standing_of
+from analysis.evaluation.near import Near, by_value, chance_and_count
 from analysis.kept import kept, pass_item
-from analysis.odds.near import Near, by_value, chance_and_count
 from analysis.study import Study
 from solver.accuracy import EXACT, Accuracy, weakest
 from solver.arrays import Ints
-from solver.description.game import Game, Setup
+from solver.description.base import Setup
+from solver.description.model import DiceGame
 from solver.description.moves import END_OF_TURN
 from solver.engine.bounds import Bounds
 from solver.engine.expectations import Expectations, expected
@@ -34,7 +35,7 @@ from solver.store import Item
 
 class Outlook(Near):
     def __init__(
-        self, game: Game, setup: Setup, state: Ints | None, players: Sequence[Player]
+        self, game: DiceGame, setup: Setup, state: Ints | None, players: Sequence[Player]
     ) -> None:
         self._study, self._players = Study(game, setup, state), players
         model, choices = self._study.model, Choices(self._study.model, self._survey)

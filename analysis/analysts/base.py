@@ -1,0 +1,123 @@
+"""The questions that every kind of game answers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from analysis.method import EXACT, Workload
+from solver.accuracy import Accuracy
+from solver.description.base import BaseGame
+from solver.description.settings import Values
+from solver.errors import OddsmithError
+from solver.players import GENERAL, Player, lineup_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.advice import Advice
+    from analysis.answers import Odds, Question
+    from analysis.balance import Balance
+    from analysis.card import Card
+    from analysis.charts import StrategyTable
+    from analysis.checking import Checked
+    from analysis.coach.moment import Moment
+    from analysis.explorer import Table
+    from analysis.exports.betting import Node
+    from analysis.overview import Overview
+    from analysis.sheets import Sheet
+    from analysis.simulation import Simulated
+    from analysis.study import Study
+    from analysis.values import Solved
+
+Drawable: TypeAlias = "StrategyTable | Overview | Sheet"
+
+
+class Analyst(ABC):
+    """For one game under one choice of settings.
+
+    Each method imports what it needs, so that a quick answer does not wait for pandas.
+    """
+
+    game: BaseGame
+    settings: Values
+    label: str
+    """What the names of its files begin with."""
+
+    @abstractmethod
+    def solve(self) -> Solved: ...
+    @abstractmethod
+    def advise(self, at: str) -> Advice: ...
+    @abstractmethod
+    def odds(self, question: str | None, at: str, strategies: object) -> Odds: ...
+    @abstractmethod
+    def questions(self, at: str = "") -> list[Question]: ...
+    @abstractmethod
+    def strategies(self) -> dict[str, str]: ...
+    @abstractmethod
+    def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated: ...
+    @abstractmethod
+    def balance(self) -> Balance: ...
+    @abstractmethod
+    def charts(self, at: str) -> Sequence[Drawable]: ...
+    @abstractmethod
+    def card(self) -> Card: ...
+    @abstractmethod
+    def explorer(self) -> tuple[list[Table], Accuracy]: ...
+    @abstractmethod
+    def opening(self) -> Moment: ...
+    @abstractmethod
+    def strategy_table(self) -> Iterator[pd.DataFrame]: ...
+    @abstractmethod
+    def under(self, changes: Values) -> Analyst: ...
+    @abstractmethod
+    def is_slow(self) -> bool: ...
+
+    @property
+    def method(self) -> str:
+        return EXACT
+
+    @property
+    def notes(self) -> list[str]:
+        """For any result."""
+        return list(self.game.caveats(self.settings))
+
+    def workload(self) -> Workload:
+        """Of measuring the game."""
+        return Workload()
+
+    def players(self, strategies: object, seats: int | None = None) -> list[Player]:
+        names = [name for name in self.strategies() if name not in GENERAL]
+        return lineup_of(strategies, self.settings["players"] if seats is None else seats, names)
+
+    def name_of(self, player: Player) -> str:
+        return player.name
+
+    def typical(self, always: bool = False) -> Analyst:
+        """For one set-up that stands for all, if there are too many to measure each."""
+        return self
+
+    def measure_names(self) -> Sequence[str]:
+        """Under any settings."""
+        return self.balance().names
+
+    def reported_measures(self) -> Sequence[str]:
+        return self.balance().names
+
+    def slow_measures(self) -> tuple[str, ...]:
+        """Those that play or solve the whole game many times over."""
+        return ()
+
+    def tree(self) -> Iterator[Node]:
+        raise OddsmithError(
+            f"efg is for a game with hidden dice: for {self.game.name}, use drn or csv"
+        )
+
+    def mdp(self) -> Study:
+        raise OddsmithError(f"{self.game.name} has hidden dice: export it as efg or csv")
+
+    def check(self) -> Checked:
+        raise OddsmithError(
+            f"{self.game.name} has hidden dice: check is for a game with nothing hidden"
+        )

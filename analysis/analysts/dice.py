@@ -1,0 +1,198 @@
+"""The analyst of a dice game with nothing hidden."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from analysis.advice import advise, require_real_setup, start_of
+from analysis.analysts.base import Analyst, Drawable
+from analysis.evaluation import evaluation_for
+from analysis.evaluation.base import Evaluation
+from analysis.evaluation.exact import ExactEvaluation
+from analysis.method import (
+    EXACT,
+    USUAL_PATIENCE,
+    Workload,
+    can_approximate,
+    models_of,
+    require_solvable,
+    unsolved,
+)
+from analysis.odds import odds
+from analysis.odds.catalogue import askable, questions
+from analysis.simulation import simulate
+from analysis.study import Study
+from solver.accuracy import TOLERANCE, Accuracy
+from solver.description import parsing
+from solver.description.model import DiceGame, Model
+from solver.description.settings import RANDOM, Values
+from solver.errors import OddsmithError
+from solver.players import ABOUT, GENERAL, Player
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.advice import Advice
+    from analysis.answers import Odds, Question
+    from analysis.balance import Balance
+    from analysis.card import Card
+    from analysis.checking import Checked
+    from analysis.coach.moment import Moment
+    from analysis.explorer import Table
+    from analysis.simulation import Simulated
+    from analysis.values import Solved
+
+# Beyond these numbers of states, a report that is not a full one saves time.
+_MANY_SETUPS, _SLOW_GAME = 10**6, 10**7
+
+
+class OpenAnalyst(Analyst):
+    """An exact solve is always to the finest tolerance there is."""
+
+    game: DiceGame
+
+    def __init__(
+        self,
+        game: DiceGame,
+        settings: Values,
+        tolerance: object,
+        method: str | None = None,
+        patience: float = USUAL_PATIENCE,
+        quick: bool = False,
+    ) -> None:
+        parsing.tolerance(TOLERANCE if tolerance is None else tolerance, TOLERANCE)
+        self.game, self.settings = game, settings
+        self.asked, self._patience, self._quick = method, patience, quick
+        players = settings["players"]
+        usual = players == game.settings.named("players").default
+        table = "" if usual else "-solo" if players == 1 else f"-{players}-players"
+        self.label = game.name.removesuffix(".py") + table
+
+    @cached_property
+    def source(self) -> Evaluation:
+        """Shared by all passes over the whole game, so that its graph is built once."""
+        return evaluation_for(self.game, self.settings, self.asked, self._patience, self._quick)
+
+    @property
+    def method(self) -> str:
+        return self.source.method
+
+    @property
+    def notes(self) -> list[str]:
+        return self.source.notes
+
+    def workload(self) -> Workload:
+        to_solve = unsolved(self.game, self.settings) if self.source.method == EXACT else ()
+        return Workload(self.source.expected_bytes, to_solve, self.game.features is None)
+
+    def solve(self) -> Solved:
+        return self.source.game_values()
+
+    def advise(self, at: str) -> Advice:
+        return advise(self.source, at)
+
+    def odds(self, question: str | None, at: str, strategies: object) -> Odds:
+        return odds(self.source, question, at, self.players(strategies))
+
+    def questions(self, at: str = "") -> list[Question]:
+        game, settings = self.game, self.settings
+        state = start_of(game, settings, game.position(at), bool(at.strip()))
+        every = questions(game, settings)
+        return every if state is None else askable(every, Model(game, settings), state)
+
+    def strategies(self) -> dict[str, str]:
+        general = ABOUT if can_approximate(self.game, self.settings) else GENERAL
+        return general | {name: one.about for name, one in self.game.traits.strategies.items()}
+
+    def players(self, strategies: object, seats: int | None = None) -> list[Player]:
+        return [self.source.seated(player) for player in super().players(strategies, seats)]
+
+    def name_of(self, player: Player) -> str:
+        return self.source.name_of(player)
+
+    def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated:
+        return simulate(self.source, at, self.players(strategies), games, seed)
+
+    def balance(self) -> Balance:
+        from analysis.balance.catalogue import balance
+
+        return balance(self.source)
+
+    @property
+    def _is_pooled(self) -> bool:
+        from analysis.charts import is_pooled
+
+        return is_pooled(self.game, self.settings)
+
+    def charts(self, at: str) -> Sequence[Drawable]:
+        from analysis.charts import strategy_tables
+        from analysis.overview import overview
+
+        if at.strip():
+            raise OddsmithError(
+                f"the charts of {self.game.name} cover all positions: leave out --at"
+            )
+        tables = strategy_tables(self.source)
+        has_overview = self._is_pooled and self.method == EXACT
+        return [*tables, overview(self.game, self.settings)] if has_overview else tables
+
+    def card(self) -> Card:
+        from analysis.card import card
+
+        return card(self.source, lambda: self.typical().source)
+
+    def explorer(self) -> tuple[list[Table], Accuracy]:
+        from analysis.explorer import explorer
+
+        return explorer(self.source)
+
+    def opening(self) -> Moment:
+        from analysis.coach.open_game import opening
+
+        return opening(self.source)
+
+    def under(self, changes: Values) -> OpenAnalyst:
+        settings = self.game.settings.read({**self.settings, **changes})
+        asked = self.asked if can_approximate(self.game, settings) else None
+        return self if settings == self.settings else OpenAnalyst(self.game, settings, None, asked)
+
+    def typical(self, always: bool = False) -> OpenAnalyst:
+        is_wanted = self._is_pooled and (always or self.source.states_to_visit > _MANY_SETUPS)
+        return self._example if is_wanted else self
+
+    @cached_property
+    def _example(self) -> OpenAnalyst:
+        drawn = {s.name: s.example for s in self.game.settings if self.settings[s.name] == RANDOM}
+        return OpenAnalyst(self.game, {**self.settings, **drawn}, None, self.source.method)
+
+    def is_slow(self) -> bool:
+        return self.source.states_to_visit > _SLOW_GAME
+
+    def measure_names(self) -> Sequence[str]:
+        from analysis.balance.catalogue import MEASURES
+
+        return list(MEASURES)
+
+    def slow_measures(self) -> tuple[str, ...]:
+        return ("skill", "mechanics") if self.is_slow() else ()
+
+    def _whole_game(self) -> ExactEvaluation:
+        """An export has no other method to turn to."""
+        require_solvable(models_of(self.game, self.settings))
+        return ExactEvaluation(self.game, self.settings)
+
+    def strategy_table(self) -> Iterator[pd.DataFrame]:
+        from analysis.exports.tables import options_of
+
+        return options_of(self._whole_game())
+
+    def mdp(self) -> Study:
+        require_real_setup(self.game, self.settings)
+        return self._whole_game().wholes[0]
+
+    def check(self) -> Checked:
+        from analysis.checking import check
+
+        return check(self.game, self.settings)

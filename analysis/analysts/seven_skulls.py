@@ -1,0 +1,118 @@
+"""The analyst of Seven Skulls, whose dice are hidden."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from analysis.analysts.base import Analyst
+from analysis.betting import advice, lineups, odds
+from analysis.evaluation.exact import USUAL_GAMES
+from solver.accuracy import Accuracy
+from solver.betting.solution import Contest
+from solver.description.betting import BettingGame
+from solver.description.settings import Values
+from solver.errors import OddsmithError
+from solver.players import GENERAL
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.advice import Advice
+    from analysis.answers import Odds, Question
+    from analysis.balance import Balance
+    from analysis.card import Card
+    from analysis.coach.moment import Moment
+    from analysis.explorer import Table
+    from analysis.exports.betting import Node
+    from analysis.sheets import Sheet
+    from analysis.simulation import Simulated
+    from analysis.values import Solved
+
+_SLOW_MATCH = 10**7
+"""In states."""
+
+
+class BettingAnalyst(Analyst):
+    game: BettingGame
+
+    def __init__(self, game: BettingGame, settings: Values, tolerance: object) -> None:
+        self.contest = Contest(game, settings, tolerance)
+        self.game, self.settings, self._tolerance = game, settings, tolerance
+        self.label = game.name + "-match" * self.contest.is_match
+
+    def solve(self) -> Solved:
+        return advice.game_values(self.contest)
+
+    def advise(self, at: str) -> Advice:
+        return advice.advise(self.contest, at)
+
+    def odds(self, question: str | None, at: str, strategies: object) -> Odds:
+        return odds.odds(self.contest, question, at, self.players(strategies))
+
+    def strategies(self) -> dict[str, str]:
+        return GENERAL | lineups.NAMED
+
+    def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated:
+        if at.strip():
+            raise OddsmithError("betting is simulated from the opening: leave out --at")
+        return lineups.simulated(self.contest, self.players(strategies), games or USUAL_GAMES, seed)
+
+    def balance(self) -> Balance:
+        return self._balance
+
+    @cached_property
+    def _balance(self) -> Balance:
+        from analysis.betting.balance import balance
+
+        return balance(self.contest, self._tolerance)
+
+    def questions(self, at: str = "") -> list[Question]:
+        return odds.questions_at(self.contest, at) if at.strip() else odds.questions()
+
+    def charts(self, at: str) -> Sequence[Sheet]:
+        from analysis.betting.charts import sheets
+
+        return sheets(self.contest, at)
+
+    def card(self) -> Card:
+        from analysis.betting.card import card
+
+        return card(self.contest)
+
+    def explorer(self) -> tuple[list[Table], Accuracy]:
+        from analysis.betting.explorer import explorer
+
+        return explorer(self.contest)
+
+    def opening(self) -> Moment:
+        from analysis.coach.betting_game import opening
+
+        return opening(self.contest)
+
+    def under(self, changes: Values) -> BettingAnalyst:
+        from analysis.betting.balance import MATCH_TOLERANCE
+
+        settings = self.game.settings.read({**self.settings, **changes})
+        becomes_match = settings["goal"] == "match" and not self.contest.is_match
+        tolerance = self._tolerance or (MATCH_TOLERANCE if becomes_match else None)
+        return BettingAnalyst(self.game, settings, tolerance)
+
+    def is_slow(self) -> bool:
+        self.contest.require_room()
+        return sum(self.contest.hand(n).states for n in self.contest.all_coins) > _SLOW_MATCH
+
+    def reported_measures(self) -> Sequence[str]:
+        """The length of a match belongs to the match."""
+        return [name for name in self.balance().names if name != "length" or self.contest.is_match]
+
+    def strategy_table(self) -> Iterator[pd.DataFrame]:
+        from analysis.exports.betting import strategy_of
+
+        return strategy_of(self.contest)
+
+    def tree(self) -> Iterator[Node]:
+        from analysis.exports.betting import tree_of
+
+        return tree_of(self.contest)

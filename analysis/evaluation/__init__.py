@@ -1,0 +1,30 @@
+"""How a dice game's questions are answered. This is the one place that chooses."""
+
+from analysis.evaluation.base import Evaluation
+from analysis.evaluation.exact import ExactEvaluation
+from analysis.method import EXACT, USUAL_PATIENCE, chosen, forecast, models_of
+from solver.description.model import DiceGame
+from solver.description.settings import Values
+
+_LONGEST_PASS = 45.0
+"""In seconds of solving."""
+
+
+def evaluation_for(
+    game: DiceGame,
+    settings: Values,
+    asked: str | None = None,
+    patience: float = USUAL_PATIENCE,
+    quick: bool = False,
+) -> Evaluation:
+    if chosen(game, settings, asked, patience) != EXACT:
+        from analysis.evaluation.fitted import FittedEvaluation
+
+        return FittedEvaluation(game, settings, quick)
+    # A line-up's graph has each state once for each seat, which a large table has no room for.
+    longest = max(forecast([model]).seconds for model in models_of(game, settings))
+    if settings["players"] > 2 and longest > _LONGEST_PASS:
+        from analysis.evaluation.sampled import SampledEvaluation
+
+        return SampledEvaluation(game, settings, quick)
+    return ExactEvaluation(game, settings, quick)

@@ -1,0 +1,284 @@
+"""What every way of evaluating a dice game offers, averaged over the set-ups that can be drawn.
+
+Unless a subclass says otherwise, values come from the exact solutions.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from analysis.answers import Answer, Key, Number, pooled
+from analysis.chain import Chain
+from analysis.kept import pass_item
+from analysis.method import EXACT, announce, solution_of, unsolved
+from analysis.study import Study
+from analysis.values import GUARANTEES, Solved, in_a_series, mean_values, setup_values
+from solver.accuracy import Accuracy, weakest
+from solver.arrays import Floats, Ints
+from solver.description.base import Setup
+from solver.description.model import DiceGame, Model
+from solver.description.settings import RANDOM, Values
+from solver.engine.graph import Graph
+from solver.engine.judge import Consulted, Judge
+from solver.engine.lockstep import Strategy
+from solver.engine.strategies import pieces
+from solver.players import APPROXIMATE, OPTIMAL, Player
+from solver.progress import part
+from solver.sampling import Sample
+from solver.store import Item
+
+if TYPE_CHECKING:
+    from solver.fitted.training import Effort, Fit
+
+MEASURING_MEMORY = 3.0
+"""What the balance measures take at their peak, in solves."""
+
+
+class AnyOutlook(Protocol):
+    """The future of one position. `Outlook` says what each member gives."""
+
+    model: Model
+
+    @property
+    def rolls_anyway(self) -> str | None: ...
+    def shares(self) -> tuple[list[Number], float]: ...
+    def turn_scores(self) -> dict[int, Number]: ...
+    def turns_left(self) -> dict[int, Number]: ...
+    def final_margins(self, seat: int) -> dict[int, Number]: ...
+
+
+Ask = Callable[[Sequence[tuple[Number, AnyOutlook]]], dict[str, Answer]]
+"""Answers a question from some outlooks, each with its weight."""
+Opening = tuple[Floats, Accuracy, list[tuple[str, float, Floats]]]
+"""What each seat gets by best play; and the same by set-up, with its words and its chance."""
+ChartCost = tuple[float | None, Accuracy]
+
+
+class Evaluation(ABC):
+    method, best_name = EXACT, OPTIMAL
+    weight = 1
+    """What the studies' chances must be multiplied by to add up to 1."""
+    usual_games: int
+    sampling_notes: Sequence[str]
+
+    def __init__(
+        self, game: DiceGame, settings: Values, quick: bool = False, setups: Sequence[Setup] = ()
+    ) -> None:
+        self.game, self.settings, self.quick = game, settings, quick
+        self.setups = setups or game.setups(settings)
+        self.wholes = [Study(game, setup) for setup in self.setups]
+        """One for each set-up."""
+        for study in self.wholes:
+            study.chance /= float(sum(setup.chance for setup in self.setups))
+        self.model = self.wholes[0].model
+        self._chains: dict[Study, Chain] = {}
+        self._judges: dict[bytes, Judge] = {}
+
+    @property
+    @abstractmethod
+    def variant(self) -> str:
+        """What tells its stored results from those of another evaluation."""
+
+    @property
+    @abstractmethod
+    def states_to_visit(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def expected_bytes(self) -> float:
+        """Roughly, for measuring a game that is not solved yet."""
+
+    @property
+    @abstractmethod
+    def studies(self) -> list[Study]:
+        """Of best play."""
+
+    @property
+    @abstractmethod
+    def widely(self) -> list[Study]:
+        """Studies that hold as many different decisions as can be had."""
+
+    @abstractmethod
+    def accuracy(self, others: Sequence[Accuracy] = ()) -> Accuracy:
+        """Of a measure that also rests on some `others`."""
+
+    @abstractmethod
+    def costs(self, strategy: Strategy) -> tuple[Floats, Accuracy]:
+        """What each seat loses by a strategy against best play."""
+
+    @abstractmethod
+    def chart_cost(self, strategy: Strategy, is_always_right: bool) -> ChartCost:
+        """The most that a seat loses by a chart, if anything."""
+
+    @abstractmethod
+    def result_of(self, player: Player) -> tuple[float, Accuracy]:
+        """Among the best players, over all seats."""
+
+    @abstractmethod
+    def commonest(self, weights: Floats, count: int) -> Ints:
+        """The places of the largest weights, which go by how often positions come up."""
+
+    @abstractmethod
+    def rollouts(self, study: Study, players: Sequence[Player], games: range, seed: int) -> Sample:
+        """From the study's start."""
+
+    @abstractmethod
+    def answers(
+        self, state: Ints | None, players: Sequence[Player], ask: Ask
+    ) -> tuple[dict[str, Answer], Accuracy]:
+        """It asks first with all its outlooks, and may then ask again with some."""
+
+    @property
+    def notes(self) -> list[str]:
+        """For any result."""
+        return list(self.game.caveats(self.settings))
+
+    @property
+    def solution_accuracy(self) -> Accuracy:
+        return weakest(study.solution.accuracy for study in each_of(self.wholes))
+
+    def name_of(self, player: Player) -> str:
+        return self.best_name if player.name == OPTIMAL else player.name
+
+    def seated(self, player: Player) -> Player:
+        """The player as this evaluation plays it."""
+        is_fitted = player == Player(APPROXIMATE)
+        return replace(player, choose=self._approximately) if is_fitted else player
+
+    def judge(self, setup: Setup) -> Judge:
+        model = Model(self.game, setup.settings)
+        if (key := model.rules.tobytes()) not in self._judges:
+            self._judges[key] = self._judge(model)
+        return self._judges[key]
+
+    def _judge(self, model: Model) -> Judge:
+        return Consulted(solution_of(model))
+
+    def adviser(self, setup: Setup) -> Judge:
+        """For a few positions, which can have more thought."""
+        return self.judge(setup)
+
+    @property
+    def effort(self) -> Effort:
+        from solver.fitted.training import QUICK, THOROUGH
+
+        return QUICK if self.quick else THOROUGH
+
+    @cached_property
+    def fit(self) -> tuple[Fit, bool]:
+        """And whether it came from the store."""
+        from solver.fitted import training
+
+        return training.fetch(self.game, self.settings, self.effort)
+
+    def _by_the_fit(self, model: Model) -> Judge:
+        from solver.fitted.judge import Fitted
+
+        return Fitted(model, self.fit[0].network, self.effort.close)
+
+    def _approximately(self, graph: Graph) -> Ints:
+        judge, choice = self._by_the_fit(graph.model), np.zeros(len(graph), np.int16)
+        for nodes, states in pieces(graph):
+            fan, play = judge.look_ahead(np.ascontiguousarray(states.T))
+            choice[nodes] = play.choice[fan.roots]
+        return choice
+
+    def game_values(self) -> Solved:
+        return in_a_series(self.solved(), self.game.stakes(self.settings, self.game.position("")))
+
+    def solved(self) -> Solved:
+        """Of one match, if the game is a series."""
+        announce(unsolved(self.game, self.settings), least_seconds=0)
+        parts, solutions, stored = setup_values(self.game, self.settings)
+        may_stall = any(one.are_guarantees(one.opening.middle) for one in solutions)
+        return self._solved(
+            mean_values(parts),
+            weakest(one.accuracy for one in solutions),
+            [GUARANTEES, *self.notes] if may_stall else self.notes,
+            worst_position=weakest(one.anywhere for one in solutions),
+            setups=tuple(parts) if len(parts) > 1 else (),
+            states=sum(one.states for one in solutions),
+            seconds=sum(one.seconds for one in solutions),
+            stored=stored,
+        )
+
+    def _solved(
+        self, values: tuple[float, ...], accuracy: Accuracy, notes: list[str], **more: Any
+    ) -> Solved:
+        known = self.game.name, dict(self.settings), values, self.model.goal.unit, accuracy
+        return Solved(*known, notes=tuple(notes), method=self.method, **more)
+
+    def opening(self) -> Opening:
+        rows = [
+            (one.setup.about or "the only one", one.chance, one.values)
+            for one in each_of(self.wholes)
+        ]
+        return (
+            np.sum([chance * shares for _, chance, shares in rows], axis=0),
+            self.solution_accuracy,
+            rows,
+        )
+
+    def __iter__(self) -> Iterator[Study]:
+        return each_of(self.studies)
+
+    def only(self, study: Study) -> Evaluation:
+        return type(self)(self.game, self.settings, self.quick, [study.setup])
+
+    def plan_for(self, memory: float) -> None:
+        """Work on a study is refused if there is no room for so many solves."""
+        for study in self.wholes:
+            study.memory = max(study.memory, memory)
+
+    def as_played(self, study: Study) -> Model:
+        """The study's model with what the user drew, and not another that plays alike."""
+        own = {s.name: self.settings[s.name] for s in self.game.settings if s.example}
+        drawn = {name: value for name, value in own.items() if value != RANDOM}
+        return Model(self.game, {**study.setup.settings, **drawn})
+
+    def item(self, holds: str) -> Item:
+        return pass_item(self.game, self.settings, holds + self.variant)
+
+    def chain(self, study: Study) -> Chain:
+        """Of best play."""
+        if study not in self._chains:
+            self._chains[study] = Chain(study, [study.best] * self.model.seats)
+        return self._chains[study]
+
+    def average(self, read: Callable[[Study], Any]) -> Any:
+        return sum(self.weight * study.chance * read(study) for study in self)
+
+    def pooled(self, read: Callable[[Study], Mapping[Key, Number]]) -> dict[Key, Number]:
+        return pooled((self.weight * study.chance, read(study)) for study in self)
+
+    def looked_up(self, start_in: Callable[[Study], Ints]) -> tuple[Floats, Accuracy]:
+        """Each seat's value from a state where someone moves, by lookahead."""
+        values, accuracies = np.zeros(self.model.seats), []
+        for study in each_of(self.wholes):
+            judge, states = self.judge(study.setup), start_in(study)[None]
+            values += study.chance * judge.values(states, rolls=1)[0]
+            accuracies.append(judge.accuracy_at(states))
+        return values, weakest(accuracies)
+
+    def worth(self, start_in: Callable[[Study], Ints]) -> tuple[Floats, Accuracy]:
+        """The same, as accurately as it can be had."""
+        return self.looked_up(start_in)
+
+    @cached_property
+    def point(self) -> float:
+        """A percentage point; where the goal is not to win, a hundredth of the game's value."""
+        if self.model.goal.is_share:
+            return 0.01
+        return 0.01 * abs(self.average(lambda study: study.solution.opening.middle[0, 0]))
+
+
+def each_of(studies: Sequence[Study]) -> Iterator[Study]:
+    for number, study in enumerate(studies):
+        with part(number, len(studies)):
+            yield study

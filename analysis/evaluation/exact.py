@@ -1,0 +1,81 @@
+"""Evaluating a game by going through all its states."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from analysis.answers import Answer
+from analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation
+from analysis.evaluation.outlook import Outlook
+from analysis.method import LEAST_BYTES, forecast, models_of
+from analysis.study import Study
+from solver.accuracy import Accuracy, weakest
+from solver.arrays import Floats, Ints
+from solver.engine.lineups import evaluate_rotated
+from solver.engine.lockstep import Strategy
+from solver.engine.simulate import simulate
+from solver.players import OPTIMAL, Player
+from solver.sampling import Sample
+
+USUAL_GAMES = 100_000
+
+
+class ExactEvaluation(Evaluation):
+    usual_games, variant, sampling_notes = USUAL_GAMES, "", ()
+
+    @cached_property
+    def states_to_visit(self) -> int:
+        return sum(study.solution.states for study in self)
+
+    @property
+    def expected_bytes(self) -> float:
+        return LEAST_BYTES + MEASURING_MEMORY * forecast(models_of(self.game, self.settings)).bytes
+
+    @property
+    def studies(self) -> list[Study]:
+        return self.wholes
+
+    widely = studies
+
+    def only(self, study: Study) -> Evaluation:
+        own = super().only(study)
+        own.wholes = [study]
+        return own
+
+    def accuracy(self, others: Sequence[Accuracy] = ()) -> Accuracy:
+        chains = (chain.accuracy for chain in self._chains.values())
+        return weakest([self.solution_accuracy, *chains, *others])
+
+    def costs(self, strategy: Strategy) -> tuple[Floats, Accuracy]:
+        losses, accuracies = zip(*(study.cost(strategy(study)) for study in self), strict=True)
+        mean = np.average(losses, axis=0, weights=[study.chance for study in self.studies])
+        return np.maximum(mean, 0), weakest(accuracies)
+
+    def chart_cost(self, strategy: Strategy, is_always_right: bool) -> ChartCost:
+        anywhere = weakest(study.solution.anywhere for study in self.wholes)
+        if is_always_right:
+            return None, anywhere
+        by_seat, accuracy = self.costs(strategy)
+        return float(by_seat.max()), weakest([anywhere, accuracy])
+
+    def result_of(self, player: Player) -> tuple[float, Accuracy]:
+        players, share, accuracies = [player, *[Player(OPTIMAL)] * (self.model.seats - 1)], 0.0, []
+        for study in self:
+            results = evaluate_rotated(study.graph, study.lineup(players))
+            share += study.chance * float(np.mean([one.values[0] for one in results]))
+            accuracies += [one.accuracy for one in results]
+        return share, self.accuracy(accuracies)
+
+    def commonest(self, weights: Floats, count: int) -> Ints:
+        return np.argsort(-weights, kind="stable")[:count]
+
+    def rollouts(self, study: Study, players: Sequence[Player], games: range, seed: int) -> Sample:
+        lineup = study.lineup(players)
+        return simulate(study.graph, study.start, lineup, games, seed)
+
+    def answers(
+        self, state: Ints | None, players: Sequence[Player], ask: Ask
+    ) -> tuple[dict[str, Answer], Accuracy]:
+        outlooks = [(one.chance, Outlook(self.game, one, state, players)) for one in self.setups]
+        return ask(outlooks), weakest(outlook.accuracy for _, outlook in outlooks)

@@ -1,0 +1,124 @@
+"""Playing seeded games under all the set-ups, for as long as a result needs."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from solver.accuracy import Accuracy, simulated, weakest
+from solver.arrays import Floats, Ints
+from solver.description.base import Setup
+from solver.engine.judge import Judge
+from solver.engine.lineups import Result
+from solver.engine.lockstep import Outcomes, Sitting, Strategy, best, outcomes
+from solver.engine.strategies import choices_of
+from solver.errors import OddsmithError
+from solver.players import BEST_RESPONSE, OPTIMAL, Player
+from solver.progress import part
+
+BATCHES, _T_95, Z_95 = 10, 2.262, 1.96
+"""A figure's interval comes from its spread over so many batches of games, by Student's t."""
+SEED, _TRIAL_GAMES, _MOST_GAMES, _FINE_ENOUGH = 0, 400, 50_000, 0.001
+
+
+def strategies_of(players: Sequence[Player]) -> list[Strategy]:
+    if Player(BEST_RESPONSE) in players:
+        raise OddsmithError(
+            f"{BEST_RESPONSE} takes the whole game, which is too large here: name another strategy"
+        )
+
+    def strategy(player: Player) -> Strategy:
+        return best if player == Player(OPTIMAL) else lambda board: choices_of(board.graph, player)
+
+    each = {player: strategy(player) for player in players}
+    return [each[player] for player in players]
+
+
+def interval(by_batch: Sequence[float]) -> float:
+    return _T_95 * float(np.std(by_batch, ddof=1)) / math.sqrt(len(by_batch))
+
+
+class Casino:
+    """Plays games under all the set-ups, each as often as it is drawn."""
+
+    def __init__(
+        self,
+        judge: Callable[[Setup], Judge],
+        setups: Sequence[Setup],
+        rolls: int,
+        start: Ints | None = None,
+    ) -> None:
+        """There is time for so many `rolls` for one result."""
+        self._judge, self.setups, self._rolls, self._start = judge, setups, rolls, start
+        total = sum(setup.chance for setup in setups)
+        self.chances = np.array([float(setup.chance / total) for setup in setups])
+
+    def sittings(
+        self, strategies: Sequence[Strategy], games: int, in_lots_of: int, rotated: bool = False
+    ) -> Iterator[Sitting]:
+        for number, (setup, chance) in enumerate(zip(self.setups, self.chances, strict=True)):
+            judge = self._judge(setup)
+            count = in_lots_of * math.ceil(chance * games / in_lots_of)
+            start = judge.model.opening() if self._start is None else self._start
+            # A multiple of every number of seats, so that game 0 of each is not rotated.
+            first = number * 840 * _MOST_GAMES
+            with part(number, len(self.setups)):
+                yield Sitting(judge, start, strategies, range(first, first + count), SEED, rotated)
+
+    def games_for(self, strategies: Sequence[Strategy]) -> int:
+        """How many there is time for."""
+        trial = next(
+            Casino(self._judge, self.setups[:1], self._rolls, self._start).sittings(
+                strategies, 20, 1
+            )
+        )
+        return self._affordable(outcomes(trial), 1)
+
+    def _affordable(self, trial: Outcomes, share: float) -> int:
+        rolls = max(1, trial.rolls.mean())
+        return int(np.clip(share * self._rolls / rolls, _TRIAL_GAMES, _MOST_GAMES))
+
+    def results(
+        self, strategies: Sequence[Strategy], rotated: bool = False, share: float = 1
+    ) -> list[Result]:
+        """With the players 0, 1... seats on if `rotated`: values are in the players' order, and
+        the accuracy is the first player's.
+
+        A trial says how many games 0.1 percentage points take, or from a position 0.2.
+        """
+        found, trial = self.played(strategies, _TRIAL_GAMES, rotated)
+        error = max(one.accuracy.margin for one in found) / math.sqrt(len(found))
+        wanted = _FINE_ENOUGH * (1 if self._start is None else 2)
+        needed = max(_TRIAL_GAMES * (1.1 * error / wanted) ** 2, 3 / wanted)
+        games = int(min(needed, self._affordable(trial, share)))
+        if games > 1.5 * _TRIAL_GAMES:
+            found, _ = self.played(strategies, games, rotated)
+        # What none of the games met may still happen three times in as many.
+        least = simulated(3 / max(games, _TRIAL_GAMES))
+        return [replace(one, accuracy=weakest([one.accuracy, least])) for one in found]
+
+    def played(
+        self, strategies: Sequence[Strategy], games: int, rotated: bool
+    ) -> tuple[list[Result], Outcomes]:
+        """The results of so many games, and the first set-up's games."""
+        turns = len(strategies) if rotated else 1
+        played = [
+            outcomes(one, without_luck=True)
+            for one in self.sittings(strategies, games, 2 * turns, rotated)
+        ]
+        seats = [(slice(turn, None, turns), turn if rotated else None) for turn in range(turns)]
+        return [self._result(played, *seat) for seat in seats], played[0]
+
+    def _result(self, played: Sequence[Outcomes], games: slice, turn: int | None) -> Result:
+        paid = [one.paid[games] for one in played]
+        values = self.chances @ [some.mean(axis=0) for some in paid]
+        spread = self.chances**2 @ [some.var(axis=0, ddof=1) / len(some) for some in paid]
+        endless = self.chances @ [one.unfinished[games].mean() for one in played]
+        error = Z_95 * math.sqrt(spread.max() if turn is None else spread[turn])
+        return Result(np.roll(values, -(turn or 0)), simulated(error), endless)
+
+
+def averaged(results: Sequence[Result]) -> tuple[Floats, Accuracy]:
+    error = math.hypot(*(one.accuracy.margin for one in results)) / len(results)
+    return np.mean([one.values for one in results], axis=0), simulated(error)

@@ -1,0 +1,134 @@
+"""What every game has, whichever engine solves it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from solver.arrays import Ints
+from solver.compiling import rule
+from solver.description.parsing import tidy
+from solver.description.position import Position
+from solver.description.settings import Settings, Values
+from solver.description.topics import Topic, Variant
+from solver.fingerprint import Fingerprint
+
+BY_DEFAULT: Any = None
+"""In a game: left for `Game` to fill in."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What the players want: the highest payoff, or the `fewest` of one event."""
+
+    unit: str
+    fewest: int | None = None
+
+    @property
+    def is_share(self) -> bool:
+        return self == WIN
+
+
+WIN = Goal("share of the win")
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """Each of two seats' chance in a series, if it loses the match in hand and if it wins it.
+
+    Who starts a match of the series is drawn at random.
+    """
+
+    lost: Sequence[float]
+    won: Sequence[float]
+
+    def worth(self, seat: int, share: Any) -> Any:
+        return self.lost[seat] + share * (self.won[seat] - self.lost[seat])
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One class of set-ups that play alike, and its chance of being drawn."""
+
+    settings: Values
+    chance: Fraction = Fraction(1)
+    name: str = ""
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """How positions are typed."""
+
+    fields: Mapping[str, str]
+    """Each field's meaning, by name."""
+    example: str
+
+
+@dataclass(frozen=True)
+class Manual:
+    """The game in words."""
+
+    title: str
+    summary: str = ""
+    credit: str = ""
+    rules: str = ""
+    """In Markdown."""
+    rulings: Sequence[str] = ()
+    actions: str = ""
+    """The actions in words, where a list of their names would not do."""
+    aliases: Sequence[str] = ()
+
+
+@rule
+def no_fold(rules: Ints, s: Ints) -> int:
+    return 0
+
+
+@rule
+def any_will_do(rules: Ints, s: Ints) -> bool:
+    """Leaves the checkpoints to the engine: where turns end, and where else cycles close."""
+    return False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BaseGame:
+    name: str = BY_DEFAULT
+    manual: Manual = BY_DEFAULT
+    settings: Settings = BY_DEFAULT
+    notation: Vocabulary = BY_DEFAULT
+    file: str = ""
+    """For a user's game: where it is written."""
+    edition: Fingerprint | None = None
+    """For a user's game: of all that it is made of. Stored results depend on that."""
+    version: int = 1
+    """For a built-in game: raise it whenever the rules, the fields or the features change."""
+    caveats: Callable[[Values], Sequence[str]] = lambda values: []
+    """What every result under these settings has to say."""
+    variants: Callable[[Values], Sequence[Variant]] = lambda values: []
+    topics: Callable[[Values], Sequence[Topic]] = lambda values: []
+
+    @property
+    def address(self) -> str:
+        """What a command calls it."""
+        return self.file or self.name
+
+    def action_names(self) -> Sequence[str]:
+        """Under the usual settings, where the manual does not tell of them."""
+        return []
+
+    def position(self, text: str) -> Position:
+        settings = [setting.name for setting in self.settings]
+        return Position(text, self.notation.fields, self.notation.example, settings)
+
+    def answers_to(self, name: object) -> bool:
+        def plain(words: object) -> str:
+            return tidy(words).replace("-", " ").replace("_", " ")
+
+        if self.file:
+            name = Path(str(name).replace("\\", "/")).name
+
+        return plain(name) in map(plain, (self.name, self.manual.title, *self.manual.aliases))

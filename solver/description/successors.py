@@ -1,0 +1,60 @@
+"""The kernels that run a game's rules on many states at once. States are rows."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from solver.arrays import Floats, Ints
+from solver.compiling import Kernel, helper
+from solver.description.moves import COUNT
+from solver.intrinsics import borrowed
+
+Step = Callable[[Ints, Ints, Ints], int]
+Fold = Callable[[Ints, Ints], int]
+Payoff = Callable[[Ints, Ints, int], float]
+
+
+class Expansion(NamedTuple):
+    movers: Ints
+    counts: Ints
+    """Both by state."""
+    after: Ints
+    """A row for each move."""
+    owner: Ints
+    """The state that each move is from."""
+
+
+@Kernel
+def expand_all(step: Step, rules: Ints, states: Ints, moves: Ints, found: Expansion) -> None:
+    """It lists the moves for as long as there is room."""
+    width, listed = states.shape[1], 0
+    rules = borrowed(rules, len(rules))
+    states, moves = borrowed(states, width), borrowed(moves, width)
+    for row in range(len(states)):
+        moves[COUNT] = 0
+        found.movers[row] = step(rules, states[row], moves)
+        found.counts[row] = moves[COUNT]
+        for move in range(min(moves[COUNT], len(found.after) - listed)):
+            copy_state(moves[1 + move], found.after[listed])
+            found.owner[listed] = row
+            listed += 1
+
+
+@Kernel
+def canonicalise_all(fold: Fold, rules: Ints, states: Ints, seats: Ints) -> None:
+    rules, states = borrowed(rules, len(rules)), borrowed(states, states.shape[1])
+    for row in range(len(states)):
+        seats[row] = fold(rules, states[row])
+
+
+@Kernel
+def pay_all(payoff: Payoff, rules: Ints, states: Ints, paid: Floats) -> None:
+    rules, states = borrowed(rules, len(rules)), borrowed(states, states.shape[1])
+    for row in range(len(states)):
+        for seat in range(paid.shape[1]):
+            paid[row, seat] = payoff(rules, states[row], seat)
+
+
+@helper
+def copy_state(source: Ints, state: Ints) -> None:
+    for slot in range(len(state)):
+        state[slot] = source[slot]

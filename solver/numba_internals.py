@@ -1,0 +1,145 @@
+"""All that we use of Numba beyond its public interface.
+
+`pyproject.toml` allows only versions on which this module's tests have passed.
+"""
+
+import contextlib
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core import errors, ir, ir_utils
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.untyped_passes import InlineInlinables
+
+COMPILE_ERRORS = errors.NumbaError, errors.UnsupportedBytecodeError
+WITH_REFERENCE_COUNTS, NOT_FROM_PYTHON = {"_nrt": True}, {"no_cpython_wrapper": True}
+WITHOUT_REFERENCE_COUNTS = {"_nrt": False, "no_cfunc_wrapper": True}
+"""For the engine's kernels, which allocate nothing."""
+
+Check = tuple[Callable[..., Any], Any, Any, str]
+"""A function to call with two operands, and with a cause to which the file and line are added."""
+
+
+def load_quickly(dispatcher: Any, signature: Any) -> bool:
+    """Load cached code without first setting up the compiler, as Numba's own way in does.
+
+    That set-up is a third of an answer's time. Skipping it takes a private method, so if a new
+    Numba has moved that, the usual way is still there.
+    """
+    try:
+        with global_compiler_lock:
+            numba.core.runtime.rtsys.initialize(dispatcher.targetctx)
+            cached = dispatcher._cache._load_overload(signature, dispatcher.targetctx)
+            if cached is not None:
+                dispatcher.add_overload(cached)
+    except (AttributeError, TypeError):
+        return False
+    return cached is not None
+
+
+@contextlib.contextmanager
+def unrolling(wanted: bool) -> Iterator[None]:
+    """Whether LLVM unrolls loops of unknown length, as it does unless told otherwise."""
+    llvm.set_option("oddsmith", f"-unroll-runtime={int(wanted)}")
+    try:
+        yield
+    finally:
+        llvm.set_option("oddsmith", "-unroll-runtime=1")
+
+
+@contextlib.contextmanager
+def configured(name: str, value: object) -> Iterator[None]:
+    """Change one of Numba's process-wide settings, while nobody else can compile."""
+    with global_compiler_lock:
+        usual = getattr(numba.config, name)
+        setattr(numba.config, name, value)
+        try:
+            yield
+        finally:
+            setattr(numba.config, name, usual)
+
+
+def address(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> Any:
+    """Of an entry of an array, counted as if it were flat."""
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [place])
+
+
+def row_length(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return builder.extract_value(context.make_array(kind)(context, builder, array).shape, 1)
+
+
+def disown(_: Any, array: Any, width: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        parts = context.make_array(array)(context, builder, arguments[0])
+        parts.meminfo = parts.meminfo.type(None)
+        parts.shape = builder.insert_value(parts.shape, arguments[1], array.ndim - 1)
+        return parts._getvalue()
+
+    return array(array, numba.intp), build
+
+
+def compiler_with(checks_for: Callable[[object, Sequence[Any]], Iterator[Check]]) -> type:
+    """A compiler that puts some checks in front of each store, operator and call."""
+
+    @register_pass(mutates_CFG=False, analysis_only=False)
+    class AddChecks(FunctionPass):  # type: ignore[misc]
+        _name = "oddsmith_checks"
+
+        def __init__(self) -> None:
+            super().__init__()
+
+        def run_pass(self, state: Any) -> bool:
+            function = state.func_ir
+            for block in function.blocks.values():
+                given, block.body = block.body, []
+                for statement in given:
+                    for check in checks_for(*_operation(statement, function)):
+                        block.body += _calling(check, block.scope, statement.loc)
+                    block.body.append(statement)
+            function._definitions = ir_utils.build_definitions(function.blocks)
+            return True
+
+    class Compiler(CompilerBase):  # type: ignore[misc]
+        def define_pipelines(self) -> list[Any]:
+            pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+            pipeline.add_pass_after(AddChecks, InlineInlinables)
+            pipeline.finalize()
+            return [pipeline]
+
+    return Compiler
+
+
+def _operation(statement: Any, function: Any) -> tuple[object, Sequence[Any]]:
+    """For a method, or a module's function, the first operand is what stands before the dot."""
+    if isinstance(statement, ir.SetItem | ir.StaticSetItem):
+        return operator.setitem, (statement.target, statement.value)
+    if isinstance(statement, ir.Assign) and isinstance(step := statement.value, ir.Expr):
+        if step.op in ("binop", "inplace_binop"):
+            return step.fn, (step.lhs, step.rhs)
+        if step.op == "call":
+            called = ir_utils.guard(ir_utils.get_definition, function, step.func)
+            if isinstance(called, ir.Expr) and called.op == "getattr":
+                return called.attr, (called.value, *step.args)
+            return getattr(called, "name", None), step.args
+    return None, ()
+
+
+def _calling(check: Check, scope: Any, place: Any) -> Iterator[Any]:
+    """The statements that call a check."""
+    *given, cause = check
+    variables = []
+    for value in (*given, f"{Path(place.filename).name}, line {place.line}: {cause}"):
+        if not isinstance(value, ir.Var):
+            constant = (
+                ir.Const(value, place) if isinstance(value, str) else ir.Global("", value, place)
+            )
+            yield ir.Assign(constant, value := scope.redefine("$checked", place), place)
+        variables.append(value)
+    call = ir.Expr.call(variables[0], variables[1:], (), place)
+    yield ir.Assign(call, scope.redefine("$checked", place), place)
