@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 OUT ?= out
 BIN := $(VENV)/bin
+TREE := $(VENV)/as-installed
 
 .PHONY: site full test test-slow lint bench bench-large test-wheel clean
 
@@ -22,8 +23,10 @@ test-slow: $(VENV)/.dev
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	@# These two need the folders as they are once installed.
+	@rm -rf "$(TREE)" && mkdir -p "$(TREE)" && cp -Rp oddsmith benchmarks pyproject.toml "$(TREE)"
+	@cp -Rp solver analysis reports "$(TREE)/oddsmith"
+	cd "$(TREE)" && ../bin/mypy --cache-dir ../mypy-cache && ../bin/lint-imports --no-cache
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(PARTS)

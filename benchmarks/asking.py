@@ -4,14 +4,16 @@ import shlex
 from functools import partial
 from typing import Any
 
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.solver import games
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.exact.solving import solve
+from oddsmith.solver.policies.evaluation import evaluate
+from oddsmith.solver.policies.players import Player
+from oddsmith.solver.store import items
+
 import oddsmith
-from analysis.study import Study
 from benchmarks.measuring import RING, compare, medians, python, timed, within
-from solver import games, store
-from solver.description.game import Game
-from solver.engine.lineups import evaluate
-from solver.engine.solve import solve
-from solver.players import Player
 
 # For each game: a position, an event, and a strategy.
 CASES = {
@@ -84,7 +86,7 @@ def balance() -> None:
             game, {"target": 2}
         )
         _every_measure(game, settings | small)
-        store.remove([entry for entry in oddsmith.cache(game) if entry.holds != store.SOLUTION])
+        items.remove([entry for entry in oddsmith.cache(game) if entry.holds != items.SOLUTION])
         seconds = timed(partial(_every_measure, game, settings))
         within(f"all measures of {game} (one run)", seconds, "s", 600 if game == "microbin" else 60)
 

@@ -6,18 +6,18 @@ Arguments pick some of the parts.
 from typing import Any
 
 import numpy as np
+from oddsmith.analysis.evaluation import evaluation_for
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.sampler import Casino, averaged, strategies_of
+from oddsmith.solver import games
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.policies.evaluation import evaluate
+from oddsmith.solver.policies.named import usual_strategies
+from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
 
 import oddsmith
-from analysis.evaluation import evaluation_for
-from analysis.evaluation.base import Evaluation
-from analysis.evaluation.sampler import Casino, averaged, strategies_of
-from analysis.study import Study
 from benchmarks.measuring import RING, peak_gigabytes, row, run_parts, within
-from solver import games
-from solver.description.game import Game
-from solver.engine.lineups import evaluate
-from solver.engine.strategies import usual_strategies
-from solver.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
 
 SMALLEST_RING, LARGEST_RING = "1,skull,saber,2,3,4,5", "skull,1,2,3,saber,4,5"
 """Of the 13 smallest classes, which hold three rings in five."""

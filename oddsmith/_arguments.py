@@ -9,14 +9,15 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from analysis.analysts import analyst_for
-from analysis.analysts.base import Analyst
-from reports.outputs import PAPERS
-from solver import games as registry
-from solver.description import house_rules, parsing
-from solver.description.settings import Values
-from solver.errors import OddsmithError
-from solver.players import BEST_RESPONSE, Player
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.reports.output.destinations import PAPERS
+from oddsmith.solver import games as registry
+from oddsmith.solver.description import house_rules
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.policies.players import BEST_RESPONSE, Player
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime.errors import OddsmithError
 
 File = str | os.PathLike[str]
 AnyGame = File | registry.AnyGame

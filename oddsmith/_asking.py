@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from analysis import advice, rulebook, values
-from analysis.answers import Odds, Question
 from oddsmith._arguments import (
     AnyGame,
     File,
@@ -16,14 +14,17 @@ from oddsmith._arguments import (
     configured,
     consent,
 )
-from reports.outputs import destination
-from solver import games as registry
-from solver import store
-from solver.description import parsing
+from oddsmith.analysis.queries import advice, rulebook
+from oddsmith.analysis.results import values
+from oddsmith.analysis.results.answers import Odds, Question
+from oddsmith.reports.output.destinations import destination
+from oddsmith.solver import games as registry
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.store import items
 
 if TYPE_CHECKING:
-    from analysis.balance import Balance
-    from analysis.simulation import Simulated
+    from oddsmith.analysis.balance import Balance
+    from oddsmith.analysis.queries.simulation import Simulated
 
 
 def games() -> list[rulebook.GameInfo]:
@@ -85,13 +86,13 @@ def odds(
     if out is None:
         return analyst.odds(question, at or "", strategies)
 
-    from analysis.odds import plot
-    from reports.chart import Chart, save_all
+    from oddsmith.analysis.queries import distribution_plot
+    from oddsmith.reports.charts.chart import Chart, save_all
 
-    plot.require_distribution(question, analyst.questions())
+    distribution_plot.require_distribution(question, analyst.questions())
     place = destination(out, None, overwrite=replacing)
     result = analyst.odds(question, at or "", strategies)
-    picture = Chart(plot.plotted(result, str(question), game.manual.title))
+    picture = Chart(distribution_plot.plotted(result, str(question), game.manual.title))
     save_all([picture], place, analyst.label)
     return replace(result, files=picture.files)
 
@@ -122,7 +123,7 @@ def simulate(
 ) -> Simulated:
     """Play many seeded games. The same seed gives the same result on any number of threads."""
     count = None if games is None else parsing.whole("the number of games", games, 100, 10**9)
-    from analysis.simulation import paced
+    from oddsmith.analysis.queries.simulation import paced
 
     start = parsing.whole("the seed", seed, 0, 10**18 - 1)
     analyst = analyst_of(game, rules, settings, tolerance, method)
@@ -141,10 +142,10 @@ def balance(
     return analyst_of(game, rules, settings, tolerance, method).balance()
 
 
-def cache(game: AnyGame | None = None, *, clear: bool = False) -> list[store.Entry]:
+def cache(game: AnyGame | None = None, *, clear: bool = False) -> list[items.Entry]:
     """The stored solutions, of one game or of all. With `clear`, they are removed."""
     name = None if game is None else registry.find(game).name
-    entries = [entry for entry in store.entries() if name in (None, entry.game)]
+    entries = [entry for entry in items.entries() if name in (None, entry.game)]
     if parsing.switch("clear", clear):
-        store.remove(entries)
+        items.remove(entries)
     return entries

@@ -6,11 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from analysis.analysts import analyst_for
-from analysis.coach import record
-from analysis.coach.moment import Step
-from analysis.coach.review import Review
-from analysis.coach.review import review as reviewed
 from oddsmith._arguments import (
     AnyGame,
     File,
@@ -20,14 +15,19 @@ from oddsmith._arguments import (
     consent,
     table_around,
 )
-from reports import coach
-from reports.console import print_line, print_notes
-from reports.outputs import write_in_pieces, write_new
-from reports.progress import shown
-from solver.description import parsing
-from solver.description.settings import RANDOM, spelled
-from solver.description.userfiles import read_text
-from solver.games import find
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.coach import record
+from oddsmith.analysis.coach.moment import Step
+from oddsmith.analysis.coach.review import Review
+from oddsmith.analysis.coach.review import review as reviewed
+from oddsmith.reports.output.destinations import write_in_pieces, write_new
+from oddsmith.reports.terminal import coach
+from oddsmith.reports.terminal.console import print_line, print_notes
+from oddsmith.reports.terminal.progress import shown
+from oddsmith.solver.description.settings import RANDOM, spelled
+from oddsmith.solver.games import find
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.reading.user_files import read_text
 
 
 def play(

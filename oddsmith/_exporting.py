@@ -5,8 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analysis.analysts.base import Analyst
-from analysis.method import EXACT
 from oddsmith._arguments import (
     AnyGame,
     File,
@@ -16,16 +14,18 @@ from oddsmith._arguments import (
     consent,
     table_around,
 )
-from reports.outputs import EXPORT_FORMATS, destination, write_in_pieces
-from solver import games as registry
-from solver.description import parsing
-from solver.description.settings import spelled
-from solver.errors import OddsmithError
+from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.evaluation.method import EXACT
+from oddsmith.reports.output.destinations import EXPORT_FORMATS, destination, write_in_pieces
+from oddsmith.solver import games as registry
+from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:
     import networkx as nx
 
-    from analysis.exports.process import Process
+    from oddsmith.analysis.exports.process import Process
 
 
 def export(
@@ -52,7 +52,7 @@ def export(
     if kind != "drn" and (seat is not None or strategies):
         raise OddsmithError("--seat and --strategy are for a decision process: add --format drn")
 
-    from reports import exports
+    from oddsmith.reports.output import exports
 
     about = f"{analyst.game.name}: {spelled(analyst.settings)}"
     if kind == "drn":
@@ -80,14 +80,14 @@ def process(
 
 def graph(game: AnyGame, *, rules: File | None = None, **settings: object) -> nx.MultiDiGraph[int]:
     """A small game's states and moves, with their values and the best play."""
-    from analysis.exports.tables import graph_of
+    from oddsmith.analysis.exports.tables import graph_of
 
     return graph_of(analyst_of(game, rules, settings, method=EXACT).mdp())
 
 
 def _process(analyst: Analyst, seat: int | str, strategies: Strategies) -> tuple[Process, str]:
     """And the table in words."""
-    from analysis.exports import process
+    from oddsmith.analysis.exports import process
 
     study = analyst.mdp()
     own = parsing.whole("the seat", seat, 1, study.model.seats) - 1

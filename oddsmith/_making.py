@@ -4,15 +4,15 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from analysis import checking
 from oddsmith._arguments import (
     AnyGame,
     File,
     analyst_of,
 )
-from reports.outputs import write_new
-from solver.description import parsing
-from solver.errors import OddsmithError
+from oddsmith.analysis.queries import checking
+from oddsmith.reports.output.destinations import write_new
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime.errors import OddsmithError
 
 
 def new(name: File) -> Path:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from analysis.display import show_with
+from oddsmith.analysis.results.display import show_with
 
 
 def _as_html(result: Any) -> str:
-    from reports.notebook import as_html
+    from oddsmith.reports.notebook import as_html
 
     return as_html(result)
 

@@ -7,8 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analysis.analysts import analyst_for
-from analysis.method import known
 from oddsmith import __version__
 from oddsmith._arguments import (
     AnyGame,
@@ -20,19 +18,29 @@ from oddsmith._arguments import (
     configured,
     consent,
 )
-from reports.outputs import CARD_FORMATS, FORMATS, REPORT_FORMATS, destination, place_for, write_all
-from solver import games as registry
-from solver.description import house_rules, parsing
-from solver.errors import OddsmithError
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.evaluation.method import known
+from oddsmith.reports.output.destinations import (
+    CARD_FORMATS,
+    FORMATS,
+    REPORT_FORMATS,
+    destination,
+    place_for,
+    write_all,
+)
+from oddsmith.solver import games as registry
+from oddsmith.solver.description import house_rules
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from analysis.balance.measure import Measure
-    from analysis.sweeps import Sweep
-    from reports.balance import Order, Report
-    from reports.chart import Chart
+    from oddsmith.analysis.results.measure import Measure
+    from oddsmith.analysis.sweeps import Sweep
+    from oddsmith.reports.balance import Order, Report
+    from oddsmith.reports.charts.chart import Chart
 
 
 def chart(
@@ -66,8 +74,8 @@ def chart(
     offered, usual = (CARD_FORMATS, ["pdf"]) if card else (FORMATS, FORMATS)
     place = place_for(out, formats, offered, usual, replacing)
 
-    from reports.card import PocketCard
-    from reports.chart import Chart, save_all
+    from oddsmith.reports.charts.card import PocketCard
+    from oddsmith.reports.charts.chart import Chart, save_all
 
     charts: list[Chart] = (
         [PocketCard(analyst.card(), heading, size)]
@@ -115,8 +123,8 @@ def report(
     order = _order(full, title, paper, tolerance, method)
     place = place_for(out, formats, REPORT_FORMATS, ["html"], replacing)
 
-    from analysis.dossier import dossier
-    from reports.balance import Report
+    from oddsmith.analysis.findings import dossier
+    from oddsmith.reports.balance import Report
 
     result = Report(dossier(analyst, order.full, other), order)
     if place:
@@ -159,7 +167,7 @@ def site(
     if place.stem:
         raise OddsmithError("a site is many files: give a folder with --out")
 
-    from reports import site as static_site
+    from oddsmith.reports import site as static_site
 
     return static_site.build(list(chosen.values()), place, order)
 
@@ -183,10 +191,10 @@ def sweep(
 
     Fairness is always measured. With `out`, the table and a plot are also written there.
     """
-    from analysis import sweeps
-    from analysis.balance import measures_named
-    from analysis.sweeps.plot import plotted
-    from reports.chart import Chart, save_all
+    from oddsmith.analysis import sweeps
+    from oddsmith.analysis.balance import measures_named
+    from oddsmith.analysis.sweeps.plot import plotted
+    from oddsmith.reports.charts.chart import Chart, save_all
 
     game = registry.find(game)
     replacing = consent(game, overwrite, settings)
@@ -208,7 +216,7 @@ def sweep(
 
 def plot(measure: Measure, ax: Axes | None = None) -> Figure:
     """A balance measure's main figure, as in the report: new, or drawn on `ax`."""
-    from reports.balance.figures import plots_of
+    from oddsmith.reports.balance.figures import plots_of
 
     if not (plots := plots_of(getattr(measure, "name", ""), measure)):
         raise OddsmithError(
@@ -219,7 +227,7 @@ def plot(measure: Measure, ax: Axes | None = None) -> Figure:
 
 
 def _order(full: bool, title: object, paper: object, tolerance: object, method: object) -> Order:
-    from reports.balance import Order
+    from oddsmith.reports.balance import Order
 
     asked = None if tolerance is None else f"{float(parsing.tidy(tolerance)):g}"
     return Order(

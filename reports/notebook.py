@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from analysis.advice import Advice
-from analysis.answers import Odds
-from analysis.balance.measure import Measure
-from analysis.coach.review import Review
-from analysis.simulation import Simulated
-from analysis.sweeps import Sweep
-from analysis.values import Solved
-from reports import coach, terminal
-from reports.balance import Report
-from reports.balance.tables import readable
-from reports.document import Items, Paragraph, Span, Table, html
-from reports.numbers import figure, with_interval
-from solver.description.settings import spelled
+from oddsmith.analysis.coach.review import Review
+from oddsmith.analysis.queries.advice import Advice
+from oddsmith.analysis.queries.simulation import Simulated
+from oddsmith.analysis.results.answers import Odds
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.analysis.results.values import Solved
+from oddsmith.analysis.sweeps import Sweep
+from oddsmith.reports.balance import Report
+from oddsmith.reports.balance.tables import readable
+from oddsmith.reports.document import Items, Paragraph, Span, Table, html
+from oddsmith.reports.output.numbers import figure, with_interval
+from oddsmith.reports.terminal import answers, coach
+from oddsmith.solver.description.settings import spelled
 
 Result = Solved | Advice | Odds | Simulated | Sweep | Review | Measure | Report
 _LONGEST_TABLE = 40
@@ -47,8 +47,8 @@ def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
             ]
             yield Table(["seat", result.unit], rows)
         case Advice():
-            yield Paragraph([Span(terminal.verdict(result), "strong")])
-            yield Table(*terminal.option_rows(result))
+            yield Paragraph([Span(answers.verdict(result), "strong")])
+            yield Table(*answers.option_rows(result))
         case Odds():
             rows = [
                 [name, figure(one, result.accuracy), one.fraction or "", one.meaning]

@@ -2,12 +2,16 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from oddsmith.solver.fitted import training
 
 from oddsmith._cli import run
-from solver.fitted import training
+
+ROOT = Path(__file__).parent.parent
+RELEASED = ROOT / "tests" / "released"
 
 settings.register_profile(
     "seeded",
@@ -34,7 +38,7 @@ def short_fits():
         thorough = replace(training.QUICK, name="fit", close=0.02, rolls=20_000)
         patch.setattr(training, "THOROUGH", thorough)
         patch.setattr(training, "QUICK", replace(training.QUICK, rounds=5, games=200, rolls=1000))
-        patch.setattr("analysis.dossier.table_sizes._PATIENCE", 2)
+        patch.setattr("oddsmith.analysis.findings.table_sizes._PATIENCE", 2)
         yield
 
 
@@ -48,7 +52,7 @@ def empty_store(tmp_path, monkeypatch):
 def cli(capsys, monkeypatch):
     """Run a command in this process. Returns its status, output and error output."""
     # Lines of progress would depend on the machine's speed, and on what is already compiled.
-    monkeypatch.setattr("reports.progress._SECONDS_BETWEEN_LINES", float("inf"))
+    monkeypatch.setattr("oddsmith.reports.terminal.progress._SECONDS_BETWEEN_LINES", float("inf"))
 
     def command(*arguments):
         status = run([str(argument) for argument in arguments])

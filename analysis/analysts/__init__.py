@@ -1,12 +1,12 @@
 """One set of questions for both kinds of game. This is the one place that chooses."""
 
-from analysis.analysts.base import Analyst
-from analysis.analysts.dice import OpenAnalyst
-from analysis.method import known, only_exact
-from solver.description.model import DiceGame
-from solver.description.settings import Values
-from solver.games import AnyGame
-from solver.players import APPROXIMATE
+from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.analysts.dice import OpenAnalyst
+from oddsmith.analysis.evaluation.method import known, only_exact
+from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games import AnyGame
+from oddsmith.solver.policies.players import APPROXIMATE
 
 
 def analyst_for(
@@ -16,6 +16,6 @@ def analyst_for(
         return OpenAnalyst(game, settings, tolerance, known(method))
     if known(method) == APPROXIMATE:
         raise only_exact(game.name)
-    from analysis.analysts.seven_skulls import BettingAnalyst
+    from oddsmith.analysis.analysts.seven_skulls import BettingAnalyst
 
     return BettingAnalyst(game, settings, tolerance)

@@ -6,30 +6,29 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from analysis.method import EXACT, Workload
-from solver.accuracy import Accuracy
-from solver.description.base import BaseGame
-from solver.description.settings import Values
-from solver.errors import OddsmithError
-from solver.players import GENERAL, Player, lineup_of
+from oddsmith.analysis.evaluation.method import EXACT, Workload
+from oddsmith.solver.description.base import BaseGame
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.policies.players import GENERAL, Player, lineup_of
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from analysis.advice import Advice
-    from analysis.answers import Odds, Question
-    from analysis.balance import Balance
-    from analysis.card import Card
-    from analysis.charts import StrategyTable
-    from analysis.checking import Checked
-    from analysis.coach.moment import Moment
-    from analysis.explorer import Table
-    from analysis.exports.betting import Node
-    from analysis.overview import Overview
-    from analysis.sheets import Sheet
-    from analysis.simulation import Simulated
-    from analysis.study import Study
-    from analysis.values import Solved
+    from oddsmith.analysis.balance import Balance
+    from oddsmith.analysis.charts.card import Card
+    from oddsmith.analysis.charts.explorer import Table
+    from oddsmith.analysis.charts.overview import Overview
+    from oddsmith.analysis.charts.tables import StrategyTable
+    from oddsmith.analysis.coach.moment import Moment
+    from oddsmith.analysis.evaluation.mdp import Study
+    from oddsmith.analysis.queries.advice import Advice
+    from oddsmith.analysis.queries.checking import Checked
+    from oddsmith.analysis.queries.simulation import Simulated
+    from oddsmith.analysis.results.answers import Odds, Question
+    from oddsmith.analysis.results.sheets import Sheet
+    from oddsmith.analysis.results.values import Solved
+    from oddsmith.analysis.seven_skulls.exports import Node
 
 Drawable: TypeAlias = "StrategyTable | Overview | Sheet"
 

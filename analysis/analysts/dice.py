@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from analysis.advice import advise, require_real_setup, start_of
-from analysis.analysts.base import Analyst, Drawable
-from analysis.evaluation import evaluation_for
-from analysis.evaluation.base import Evaluation
-from analysis.evaluation.exact import ExactEvaluation
-from analysis.method import (
+from oddsmith.analysis.analysts.base import Analyst, Drawable
+from oddsmith.analysis.evaluation import evaluation_for
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.exact import ExactEvaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.method import (
     EXACT,
     USUAL_PATIENCE,
     Workload,
@@ -20,29 +20,28 @@ from analysis.method import (
     require_solvable,
     unsolved,
 )
-from analysis.odds import odds
-from analysis.odds.catalogue import askable, questions
-from analysis.simulation import simulate
-from analysis.study import Study
-from solver.accuracy import TOLERANCE, Accuracy
-from solver.description import parsing
-from solver.description.model import DiceGame, Model
-from solver.description.settings import RANDOM, Values
-from solver.errors import OddsmithError
-from solver.players import ABOUT, GENERAL, Player
+from oddsmith.analysis.queries.advice import advise, require_real_setup, start_of
+from oddsmith.analysis.queries.odds import odds
+from oddsmith.analysis.queries.questions import askable, questions
+from oddsmith.analysis.queries.simulation import simulate
+from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.policies.players import ABOUT, GENERAL, Player
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy
+from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from analysis.advice import Advice
-    from analysis.answers import Odds, Question
-    from analysis.balance import Balance
-    from analysis.card import Card
-    from analysis.checking import Checked
-    from analysis.coach.moment import Moment
-    from analysis.explorer import Table
-    from analysis.simulation import Simulated
-    from analysis.values import Solved
+    from oddsmith.analysis.balance import Balance
+    from oddsmith.analysis.charts.card import Card
+    from oddsmith.analysis.charts.explorer import Table
+    from oddsmith.analysis.coach.moment import Moment
+    from oddsmith.analysis.queries.advice import Advice
+    from oddsmith.analysis.queries.checking import Checked
+    from oddsmith.analysis.queries.simulation import Simulated
+    from oddsmith.analysis.results.answers import Odds, Question
+    from oddsmith.analysis.results.values import Solved
 
 # Beyond these numbers of states, a report that is not a full one saves time.
 _MANY_SETUPS, _SLOW_GAME = 10**6, 10**7
@@ -116,19 +115,19 @@ class OpenAnalyst(Analyst):
         return simulate(self.source, at, self.players(strategies), games, seed)
 
     def balance(self) -> Balance:
-        from analysis.balance.catalogue import balance
+        from oddsmith.analysis.balance.catalogue import balance
 
         return balance(self.source)
 
     @property
     def _is_pooled(self) -> bool:
-        from analysis.charts import is_pooled
+        from oddsmith.analysis.charts.tables import is_pooled
 
         return is_pooled(self.game, self.settings)
 
     def charts(self, at: str) -> Sequence[Drawable]:
-        from analysis.charts import strategy_tables
-        from analysis.overview import overview
+        from oddsmith.analysis.charts.overview import overview
+        from oddsmith.analysis.charts.tables import strategy_tables
 
         if at.strip():
             raise OddsmithError(
@@ -139,17 +138,17 @@ class OpenAnalyst(Analyst):
         return [*tables, overview(self.game, self.settings)] if has_overview else tables
 
     def card(self) -> Card:
-        from analysis.card import card
+        from oddsmith.analysis.charts.card import card
 
         return card(self.source, lambda: self.typical().source)
 
     def explorer(self) -> tuple[list[Table], Accuracy]:
-        from analysis.explorer import explorer
+        from oddsmith.analysis.charts.explorer import explorer
 
         return explorer(self.source)
 
     def opening(self) -> Moment:
-        from analysis.coach.open_game import opening
+        from oddsmith.analysis.coach.dice_moments import opening
 
         return opening(self.source)
 
@@ -171,7 +170,7 @@ class OpenAnalyst(Analyst):
         return self.source.states_to_visit > _SLOW_GAME
 
     def measure_names(self) -> Sequence[str]:
-        from analysis.balance.catalogue import MEASURES
+        from oddsmith.analysis.balance.catalogue import MEASURES
 
         return list(MEASURES)
 
@@ -184,7 +183,7 @@ class OpenAnalyst(Analyst):
         return ExactEvaluation(self.game, self.settings)
 
     def strategy_table(self) -> Iterator[pd.DataFrame]:
-        from analysis.exports.tables import options_of
+        from oddsmith.analysis.exports.tables import options_of
 
         return options_of(self._whole_game())
 
@@ -193,6 +192,6 @@ class OpenAnalyst(Analyst):
         return self._whole_game().wholes[0]
 
     def check(self) -> Checked:
-        from analysis.checking import check
+        from oddsmith.analysis.queries.checking import check
 
         return check(self.game, self.settings)

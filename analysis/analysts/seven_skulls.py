@@ -6,29 +6,28 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from analysis.analysts.base import Analyst
-from analysis.betting import advice, lineups, odds
-from analysis.evaluation.exact import USUAL_GAMES
-from solver.accuracy import Accuracy
-from solver.betting.solution import Contest
-from solver.description.betting import BettingGame
-from solver.description.settings import Values
-from solver.errors import OddsmithError
-from solver.players import GENERAL
+from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.evaluation.exact import USUAL_GAMES
+from oddsmith.analysis.seven_skulls import advice, odds, profiles
+from oddsmith.solver.cfr.solution import Contest
+from oddsmith.solver.description.betting import BettingGame
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.policies.players import GENERAL
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from analysis.advice import Advice
-    from analysis.answers import Odds, Question
-    from analysis.balance import Balance
-    from analysis.card import Card
-    from analysis.coach.moment import Moment
-    from analysis.explorer import Table
-    from analysis.exports.betting import Node
-    from analysis.sheets import Sheet
-    from analysis.simulation import Simulated
-    from analysis.values import Solved
+    from oddsmith.analysis.balance import Balance
+    from oddsmith.analysis.charts.card import Card
+    from oddsmith.analysis.charts.explorer import Table
+    from oddsmith.analysis.coach.moment import Moment
+    from oddsmith.analysis.queries.advice import Advice
+    from oddsmith.analysis.queries.simulation import Simulated
+    from oddsmith.analysis.results.answers import Odds, Question
+    from oddsmith.analysis.results.sheets import Sheet
+    from oddsmith.analysis.results.values import Solved
+    from oddsmith.analysis.seven_skulls.exports import Node
 
 _SLOW_MATCH = 10**7
 """In states."""
@@ -52,19 +51,21 @@ class BettingAnalyst(Analyst):
         return odds.odds(self.contest, question, at, self.players(strategies))
 
     def strategies(self) -> dict[str, str]:
-        return GENERAL | lineups.NAMED
+        return GENERAL | profiles.NAMED
 
     def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated:
         if at.strip():
             raise OddsmithError("betting is simulated from the opening: leave out --at")
-        return lineups.simulated(self.contest, self.players(strategies), games or USUAL_GAMES, seed)
+        return profiles.simulated(
+            self.contest, self.players(strategies), games or USUAL_GAMES, seed
+        )
 
     def balance(self) -> Balance:
         return self._balance
 
     @cached_property
     def _balance(self) -> Balance:
-        from analysis.betting.balance import balance
+        from oddsmith.analysis.seven_skulls.balance import balance
 
         return balance(self.contest, self._tolerance)
 
@@ -72,27 +73,27 @@ class BettingAnalyst(Analyst):
         return odds.questions_at(self.contest, at) if at.strip() else odds.questions()
 
     def charts(self, at: str) -> Sequence[Sheet]:
-        from analysis.betting.charts import sheets
+        from oddsmith.analysis.seven_skulls.charts import sheets
 
         return sheets(self.contest, at)
 
     def card(self) -> Card:
-        from analysis.betting.card import card
+        from oddsmith.analysis.seven_skulls.card import card
 
         return card(self.contest)
 
     def explorer(self) -> tuple[list[Table], Accuracy]:
-        from analysis.betting.explorer import explorer
+        from oddsmith.analysis.seven_skulls.explorer import explorer
 
         return explorer(self.contest)
 
     def opening(self) -> Moment:
-        from analysis.coach.betting_game import opening
+        from oddsmith.analysis.seven_skulls.moments import opening
 
         return opening(self.contest)
 
     def under(self, changes: Values) -> BettingAnalyst:
-        from analysis.betting.balance import MATCH_TOLERANCE
+        from oddsmith.analysis.seven_skulls.balance import MATCH_TOLERANCE
 
         settings = self.game.settings.read({**self.settings, **changes})
         becomes_match = settings["goal"] == "match" and not self.contest.is_match
@@ -108,11 +109,11 @@ class BettingAnalyst(Analyst):
         return [name for name in self.balance().names if name != "length" or self.contest.is_match]
 
     def strategy_table(self) -> Iterator[pd.DataFrame]:
-        from analysis.exports.betting import strategy_of
+        from oddsmith.analysis.seven_skulls.exports import strategy_of
 
         return strategy_of(self.contest)
 
     def tree(self) -> Iterator[Node]:
-        from analysis.exports.betting import tree_of
+        from oddsmith.analysis.seven_skulls.exports import tree_of
 
         return tree_of(self.contest)

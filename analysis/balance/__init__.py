@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
-from analysis.answers import plain_name
-from analysis.balance.measure import Measure, RuleOfThumb, TurnFlow
-from analysis.kept import pass_item
-from solver.description.base import BaseGame
-from solver.description.parsing import listed
-from solver.description.settings import Values
-from solver.errors import unknown
+from oddsmith.analysis.results.answers import plain_name
+from oddsmith.analysis.results.measure import Measure, RuleOfThumb, TurnFlow
+from oddsmith.analysis.results.stored import pass_item
+from oddsmith.solver.description.base import BaseGame
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.reading.parsing import listed
+from oddsmith.solver.runtime.errors import unknown
 
 _KINDS = {"flow": TurnFlow, "rule-of-thumb": RuleOfThumb}
 

@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from functools import partial, singledispatch
 
-from analysis.balance import (
+from oddsmith.analysis.balance import (
     Balance,
     choices,
     fairness,
     flow,
     kingmaking,
     length,
+    rule_of_thumb,
     sampled,
     skill,
     tension,
-    thumb,
 )
-from analysis.balance.measure import Measure
-from analysis.evaluation.base import MEASURING_MEMORY, Evaluation
-from analysis.evaluation.sampled import SampledEvaluation
-from analysis.simulation import ONE_MATCH
+from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Evaluation
+from oddsmith.analysis.evaluation.sampled import SampledEvaluation
+from oddsmith.analysis.queries.simulation import ONE_MATCH
+from oddsmith.analysis.results.measure import Measure
 
 MEASURES: dict[str, Callable[[Evaluation], Measure]] = {
     "fairness": fairness.fairness,
@@ -29,13 +29,13 @@ MEASURES: dict[str, Callable[[Evaluation], Measure]] = {
     "mechanics": skill.mechanics,
     "tension": tension.tension,
     "flow": flow.flow,
-    "rule-of-thumb": thumb.rule_of_thumb,
+    "rule-of-thumb": rule_of_thumb.rule_of_thumb,
 }
 _WITH_GAMES_OF_THEIR_OWN: dict[str, Callable[[SampledEvaluation], Measure]] = {
     "fairness": fairness.fairness,
     "skill": sampled.skill,
     "mechanics": sampled.mechanics,
-    "rule-of-thumb": thumb.rule_of_thumb,
+    "rule-of-thumb": rule_of_thumb.rule_of_thumb,
 }
 
 

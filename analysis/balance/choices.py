@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from analysis.answers import answer
-from analysis.balance.measure import Measure
-from analysis.evaluation.base import Evaluation
-from analysis.study import Study
-from solver.arrays import Ints
-from solver.engine.choices import Options
-from solver.engine.strategies import pieces
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.results.answers import answer
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.runtime.arrays import Ints
 
 QUESTION = "Do the choices matter?"
 SHARE = "share of decisions"

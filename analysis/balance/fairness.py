@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-
-from analysis.answers import answer
-from analysis.balance.measure import Measure
-from analysis.evaluation.base import Evaluation
-from analysis.study import Study
-from solver.accuracy import Accuracy, weakest
-from solver.arrays import Floats, Ints
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.results.answers import answer
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 QUESTION = "Is it fair?"
 _MOST_HEAD_STARTS = 100

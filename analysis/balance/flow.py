@@ -4,14 +4,13 @@ import itertools
 
 import numpy as np
 import pandas as pd
-
-from analysis.answers import CHANCE, answer, pooled
-from analysis.balance.measure import Measure
-from analysis.chain import Chain
-from analysis.evaluation.base import Evaluation
-from solver.description.moves import CHANCE as DICE
-from solver.description.moves import END_OF_TURN
-from solver.engine.strategies import pieces
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.chain import Chain
+from oddsmith.analysis.results.answers import CHANCE, answer, pooled
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.description.moves import CHANCE as DICE
+from oddsmith.solver.description.moves import END_OF_TURN
+from oddsmith.solver.policies.named import pieces
 
 QUESTION = "How does a turn flow?"
 START, ROLL, END = "start of turn", "roll", "end of turn"

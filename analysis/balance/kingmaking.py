@@ -1,13 +1,12 @@
 """Can a player decide who else wins?"""
 
 import numpy as np
-
-from analysis.answers import CHANCE, answer
-from analysis.balance.choices import SHARE
-from analysis.balance.measure import Measure
-from analysis.evaluation.base import Evaluation
-from analysis.study import Study
-from solver.arrays import Flags, Floats, Ints
+from oddsmith.analysis.balance.choices import SHARE
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.results.answers import CHANCE, answer
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 QUESTION = "Can a player be a kingmaker?"
 BARELY, MUCH = 0.005, 0.02

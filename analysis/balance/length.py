@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from analysis.answers import Answer
-from analysis.balance.measure import (
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.results.answers import Answer
+from oddsmith.analysis.results.measure import (
     DISTRIBUTION_UNITS,
     Measure,
     distribution_figures,
     distribution_table,
 )
-from analysis.evaluation.base import Evaluation
-from analysis.study import Study
-from solver.description.moves import END_OF_TURN
-from solver.engine.links import A_ROLL
+from oddsmith.solver.description.moves import END_OF_TURN
+from oddsmith.solver.graph.links import A_ROLL
 
 QUESTION = "How long is it?"
 

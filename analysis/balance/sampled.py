@@ -5,20 +5,19 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-
-from analysis.answers import is_share
-from analysis.balance.measure import Measure
-from analysis.balance.skill import ladder, rungs, worths
-from analysis.evaluation.base import Evaluation
-from analysis.evaluation.sampled import SampledEvaluation
-from analysis.evaluation.sampler import averaged, interval, strategies_of
-from solver.accuracy import weakest
-from solver.arrays import Ints
-from solver.description.moves import AT_RANDOM
-from solver.engine.lockstep import Board, Offer
-from solver.engine.strategies import usual_strategies
-from solver.players import OPTIMAL, RANDOM_PLAY, Player
-from solver.progress import part
+from oddsmith.analysis.balance.skill import ladder, rungs, worths
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.sampled import SampledEvaluation
+from oddsmith.analysis.evaluation.sampler import averaged, interval, strategies_of
+from oddsmith.analysis.results.answers import is_share
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.description.moves import AT_RANDOM
+from oddsmith.solver.policies.named import usual_strategies
+from oddsmith.solver.policies.players import OPTIMAL, RANDOM_PLAY, Player
+from oddsmith.solver.rollouts.batches import Board, Offer
+from oddsmith.solver.runtime.accuracy import weakest
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.progress import part
 
 _NOT_ADAPTING = "The player picks the best of what is left, and nobody adapts any further."
 

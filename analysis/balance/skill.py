@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from analysis.answers import CHANCE, answer, plain_name
-from analysis.balance.measure import Measure
-from analysis.evaluation.base import Evaluation
-from solver.accuracy import Accuracy
-from solver.arrays import Floats
-from solver.description.base import Goal
-from solver.engine.lineups import evaluate_rotated
-from solver.engine.strategies import usual_strategies
-from solver.players import ABOUT, GENERAL, OPTIMAL, RANDOM_PLAY, Player
-from solver.progress import part
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.results.answers import CHANCE, answer, plain_name
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.description.base import Goal
+from oddsmith.solver.policies.evaluation import evaluate_rotated
+from oddsmith.solver.policies.named import usual_strategies
+from oddsmith.solver.policies.players import ABOUT, GENERAL, OPTIMAL, RANDOM_PLAY, Player
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Floats
+from oddsmith.solver.runtime.progress import part
 
 Pair = tuple[str, str]
 

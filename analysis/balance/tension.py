@@ -5,21 +5,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from analysis.answers import CHANCE, answer
-from analysis.balance.measure import (
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.chain import Chain
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.results.answers import CHANCE, answer
+from oddsmith.analysis.results.measure import (
     DISTRIBUTION_UNITS,
     Measure,
     distribution_figures,
     distribution_table,
 )
-from analysis.chain import Chain
-from analysis.evaluation.base import Evaluation
-from analysis.study import Study
-from solver.arrays import Flags, Floats, Ints
-from solver.description.moves import END_OF_TURN
-from solver.engine.lineups import paid_at
-from solver.engine.visits import push
+from oddsmith.solver.description.moves import END_OF_TURN
+from oddsmith.solver.policies.evaluation import paid_at
+from oddsmith.solver.policies.occupancy import push
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 QUESTION = "Is it tense?"
 DECIDED = 0.9

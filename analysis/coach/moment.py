@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Protocol
 
-from analysis.advice import Advice
-from solver.accuracy import Accuracy
-from solver.arrays import Floats
-from solver.description.base import Goal
-from solver.players import Player
+from oddsmith.analysis.queries.advice import Advice
+from oddsmith.solver.description.base import Goal
+from oddsmith.solver.policies.players import Player
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Floats
 
 Faces = tuple[int, ...]
 UNSEEN: Faces = ()

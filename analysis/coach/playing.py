@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
-from analysis.coach.moment import Faces, Moment, Step
-from solver.description.moves import CHANCE, NOBODY
-from solver.players import Player
+from oddsmith.analysis.coach.moment import Faces, Moment, Step
+from oddsmith.solver.description.moves import CHANCE, NOBODY
+from oddsmith.solver.policies.players import Player
 
 
 def steps_of(

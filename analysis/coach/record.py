@@ -13,16 +13,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from analysis.coach.moment import UNSEEN, Faces, Moment, Step
-from solver import games
-from solver.description import house_rules
-from solver.description.game_files import is_file_name
-from solver.description.house_rules import assignment
-from solver.description.moves import CHANCE, NOBODY
-from solver.description.parsing import items, tidy
-from solver.description.settings import RANDOM, Values
-from solver.description.userfiles import VERSION, blamed
-from solver.errors import OddsmithError, either, quote
+from oddsmith.analysis.coach.moment import UNSEEN, Faces, Moment, Step
+from oddsmith.solver import games
+from oddsmith.solver.description import house_rules
+from oddsmith.solver.description.house_rules import assignment
+from oddsmith.solver.description.moves import CHANCE, NOBODY
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.games.game_files import is_file_name
+from oddsmith.solver.reading.parsing import items, tidy
+from oddsmith.solver.reading.user_files import VERSION, blamed
+from oddsmith.solver.runtime.errors import OddsmithError, either, quote
 
 UNFINISHED, _COMMON = "unfinished", "common"
 _LONGEST_MOVE = 100

@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-
-from analysis.advice import MixedOption
-from analysis.coach.moment import Moment, Step
-from analysis.coach.record import Record
-from analysis.display import Displayed
-from analysis.method import EXACT, method_notes
-from solver.accuracy import Accuracy, stated, weakest
-from solver.description.moves import NOBODY
-from solver.players import APPROXIMATE
-from solver.progress import report
+from oddsmith.analysis.coach.moment import Moment, Step
+from oddsmith.analysis.coach.record import Record
+from oddsmith.analysis.evaluation.method import EXACT, method_notes
+from oddsmith.analysis.queries.advice import MixedOption
+from oddsmith.analysis.results.display import Displayed
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.policies.players import APPROXIMATE
+from oddsmith.solver.runtime.accuracy import Accuracy, stated, weakest
+from oddsmith.solver.runtime.progress import report
 
 _IN_THE_MIX = 0.005
 """With hidden dice, an action that best play takes at least this often is no mistake."""

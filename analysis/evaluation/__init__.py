@@ -1,10 +1,10 @@
 """How a dice game's questions are answered. This is the one place that chooses."""
 
-from analysis.evaluation.base import Evaluation
-from analysis.evaluation.exact import ExactEvaluation
-from analysis.method import EXACT, USUAL_PATIENCE, chosen, forecast, models_of
-from solver.description.model import DiceGame
-from solver.description.settings import Values
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.exact import ExactEvaluation
+from oddsmith.analysis.evaluation.method import EXACT, USUAL_PATIENCE, chosen, forecast, models_of
+from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.settings import Values
 
 _LONGEST_PASS = 45.0
 """In seconds of solving."""
@@ -18,13 +18,13 @@ def evaluation_for(
     quick: bool = False,
 ) -> Evaluation:
     if chosen(game, settings, asked, patience) != EXACT:
-        from analysis.evaluation.fitted import FittedEvaluation
+        from oddsmith.analysis.evaluation.fitted import FittedEvaluation
 
         return FittedEvaluation(game, settings, quick)
     # A line-up's graph has each state once for each seat, which a large table has no room for.
     longest = max(forecast([model]).seconds for model in models_of(game, settings))
     if settings["players"] > 2 and longest > _LONGEST_PASS:
-        from analysis.evaluation.sampled import SampledEvaluation
+        from oddsmith.analysis.evaluation.sampled import SampledEvaluation
 
         return SampledEvaluation(game, settings, quick)
     return ExactEvaluation(game, settings, quick)

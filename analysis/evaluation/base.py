@@ -12,29 +12,34 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-
-from analysis.answers import Answer, Key, Number, pooled
-from analysis.chain import Chain
-from analysis.kept import pass_item
-from analysis.method import EXACT, announce, solution_of, unsolved
-from analysis.study import Study
-from analysis.values import GUARANTEES, Solved, in_a_series, mean_values, setup_values
-from solver.accuracy import Accuracy, weakest
-from solver.arrays import Floats, Ints
-from solver.description.base import Setup
-from solver.description.model import DiceGame, Model
-from solver.description.settings import RANDOM, Values
-from solver.engine.graph import Graph
-from solver.engine.judge import Consulted, Judge
-from solver.engine.lockstep import Strategy
-from solver.engine.strategies import pieces
-from solver.players import APPROXIMATE, OPTIMAL, Player
-from solver.progress import part
-from solver.sampling import Sample
-from solver.store import Item
+from oddsmith.analysis.evaluation.chain import Chain
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.method import EXACT, announce, solution_of, unsolved
+from oddsmith.analysis.results.answers import Answer, Key, Number, pooled
+from oddsmith.analysis.results.stored import pass_item
+from oddsmith.analysis.results.values import (
+    GUARANTEES,
+    Solved,
+    in_a_series,
+    mean_values,
+    setup_values,
+)
+from oddsmith.solver.description.base import Setup
+from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.evaluators import Consulted, Judge
+from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, Player
+from oddsmith.solver.rollouts.batches import Strategy
+from oddsmith.solver.rollouts.sampling import Sample
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.store.items import Item
 
 if TYPE_CHECKING:
-    from solver.fitted.training import Effort, Fit
+    from oddsmith.solver.fitted.training import Effort, Fit
 
 MEASURING_MEMORY = 3.0
 """What the balance measures take at their peak, in solves."""
@@ -166,19 +171,19 @@ class Evaluation(ABC):
 
     @property
     def effort(self) -> Effort:
-        from solver.fitted.training import QUICK, THOROUGH
+        from oddsmith.solver.fitted.training import QUICK, THOROUGH
 
         return QUICK if self.quick else THOROUGH
 
     @cached_property
     def fit(self) -> tuple[Fit, bool]:
         """And whether it came from the store."""
-        from solver.fitted import training
+        from oddsmith.solver.fitted import training
 
         return training.fetch(self.game, self.settings, self.effort)
 
     def _by_the_fit(self, model: Model) -> Judge:
-        from solver.fitted.judge import Fitted
+        from oddsmith.solver.fitted.evaluators import Fitted
 
         return Fitted(model, self.fit[0].network, self.effort.close)
 

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-
-from analysis.answers import Answer
-from analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation
-from analysis.evaluation.outlook import Outlook
-from analysis.method import LEAST_BYTES, forecast, models_of
-from analysis.study import Study
-from solver.accuracy import Accuracy, weakest
-from solver.arrays import Floats, Ints
-from solver.engine.lineups import evaluate_rotated
-from solver.engine.lockstep import Strategy
-from solver.engine.simulate import simulate
-from solver.players import OPTIMAL, Player
-from solver.sampling import Sample
+from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.method import LEAST_BYTES, forecast, models_of
+from oddsmith.analysis.evaluation.outlook import Outlook
+from oddsmith.analysis.results.answers import Answer
+from oddsmith.solver.policies.evaluation import evaluate_rotated
+from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.rollouts.batches import Strategy
+from oddsmith.solver.rollouts.sampling import Sample
+from oddsmith.solver.rollouts.tabular import simulate
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 USUAL_GAMES = 100_000
 

@@ -4,23 +4,22 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
-
-from analysis.evaluation.base import Opening
-from analysis.evaluation.sampled import SampledEvaluation
-from analysis.evaluation.sampler import Casino
-from analysis.kept import kept
-from analysis.method import APPROXIMATED
-from analysis.study import Study
-from analysis.values import Solved, possible
-from solver.accuracy import ESTIMATED, Accuracy
-from solver.arrays import Floats, Ints
-from solver.description.base import WIN, Setup
-from solver.description.model import Model
-from solver.engine.judge import Judge
-from solver.engine.lineups import Result
-from solver.engine.lockstep import Strategy
-from solver.fitted.judge import Pondering
-from solver.players import APPROXIMATE, OPTIMAL, Player
+from oddsmith.analysis.evaluation.base import Opening
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.method import APPROXIMATED
+from oddsmith.analysis.evaluation.sampled import SampledEvaluation
+from oddsmith.analysis.evaluation.sampler import Casino
+from oddsmith.analysis.results.stored import kept
+from oddsmith.analysis.results.values import Solved, possible
+from oddsmith.solver.description.base import WIN, Setup
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.fitted.evaluators import Pondering
+from oddsmith.solver.policies.evaluation import Result
+from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, Player
+from oddsmith.solver.rollouts.batches import Strategy
+from oddsmith.solver.runtime.accuracy import ESTIMATED, Accuracy
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _QUICK = "This rests on a quick fit, which plays a little less well than the usual one."
 

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
-
-from analysis.answers import Number
-from analysis.chain import standing_of
-from solver.arrays import Ints
-from solver.description.model import Model
-from solver.description.moves import CHANCE
-from solver.engine.choices import Options
-from solver.engine.horizon import OUTSIDE, Horizon, horizon
-from solver.engine.judge import Judge
-from solver.errors import TooLarge
+from oddsmith.analysis.evaluation.chain import standing_of
+from oddsmith.analysis.results.answers import Number
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import CHANCE
+from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.policies.horizons import OUTSIDE, Horizon, horizon
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import TooLarge
 
 _MOST_MOVES = 3_000_000
 

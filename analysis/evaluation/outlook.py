@@ -7,30 +7,29 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-
-from analysis.answers import Number
-from analysis.chain import Chain, margins, standing_of
-from analysis.evaluation.near import Near, by_value, chance_and_count
-from analysis.kept import kept, pass_item
-from analysis.study import Study
-from solver.accuracy import EXACT, Accuracy, weakest
-from solver.arrays import Ints
-from solver.description.base import Setup
-from solver.description.model import DiceGame
-from solver.description.moves import END_OF_TURN
-from solver.engine.bounds import Bounds
-from solver.engine.expectations import Expectations, expected
-from solver.engine.explore import explore, from_position
-from solver.engine.graph import Graph
-from solver.engine.horizon import OUTSIDE, SMALL, Choices, Horizon, horizon
-from solver.engine.judge import Consulted
-from solver.engine.lookahead import accuracy_of, consult, look_ahead
-from solver.engine.play import Interests
-from solver.engine.seating import copies_of, seat
-from solver.engine.strategies import lineup_on
-from solver.errors import OddsmithError
-from solver.players import BEST_RESPONSE, OPTIMAL, Player
-from solver.store import Item
+from oddsmith.analysis.evaluation.chain import Chain, margins, standing_of
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.near import Near, by_value, chance_and_count
+from oddsmith.analysis.results.answers import Number
+from oddsmith.analysis.results.stored import kept, pass_item
+from oddsmith.solver.description.base import Setup
+from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.moves import END_OF_TURN
+from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.lookahead import accuracy_of, consult, look_ahead
+from oddsmith.solver.exact.optimal import Interests
+from oddsmith.solver.generator.exploration import explore, from_position
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.evaluators import Consulted
+from oddsmith.solver.policies.expectations import Expectations, expected
+from oddsmith.solver.policies.horizons import OUTSIDE, SMALL, Choices, Horizon, horizon
+from oddsmith.solver.policies.induced import copies_of, seat
+from oddsmith.solver.policies.named import lineup_on
+from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.store.items import Item
 
 
 class Outlook(Near):

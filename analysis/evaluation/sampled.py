@@ -7,22 +7,28 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-
-from analysis.answers import Answer
-from analysis.evaluation import sampled_outlook
-from analysis.evaluation.base import Ask, ChartCost, Evaluation
-from analysis.evaluation.sampler import BATCHES, SEED, Z_95, Casino, averaged, strategies_of
-from analysis.method import LEAST_BYTES, forecast, models_of
-from analysis.study import Study, opening_of
-from solver.accuracy import Accuracy, simulated, weakest
-from solver.arrays import Floats, Ints
-from solver.engine.forest import forest, parts
-from solver.engine.graph import Graph
-from solver.engine.lineups import Result
-from solver.engine.lockstep import Board, Sitting, Strategy, best, outcomes
-from solver.engine.play import Play
-from solver.players import Player
-from solver.sampling import Sample
+from oddsmith.analysis.evaluation import sampled_outlook
+from oddsmith.analysis.evaluation.base import Ask, ChartCost, Evaluation
+from oddsmith.analysis.evaluation.mdp import Study, opening_of
+from oddsmith.analysis.evaluation.method import LEAST_BYTES, forecast, models_of
+from oddsmith.analysis.evaluation.sampler import (
+    BATCHES,
+    SEED,
+    Z_95,
+    Casino,
+    averaged,
+    strategies_of,
+)
+from oddsmith.analysis.results.answers import Answer
+from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.evaluation import Result
+from oddsmith.solver.policies.players import Player
+from oddsmith.solver.rollouts.batches import Board, Sitting, Strategy, best, outcomes
+from oddsmith.solver.rollouts.sampling import Sample
+from oddsmith.solver.rollouts.trajectories import forest, parts
+from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _SLIPS = np.array([0, 0, 0.05, 0.3])
 """How often a seat errs, where the aim is to meet many positions."""

@@ -6,17 +6,16 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
-
-from analysis.answers import Answer, Number, is_share
-from analysis.chain import margins, standing_of
-from analysis.evaluation.near import Near
-from analysis.evaluation.sampler import BATCHES, Casino, interval
-from solver.accuracy import EXACT, Accuracy, simulated, weakest
-from solver.arrays import Ints
-from solver.description.moves import END_OF_TURN
-from solver.engine.lineups import Result
-from solver.engine.lockstep import Outcomes, Sitting, Strategy, outcomes
-from solver.errors import OddsmithError
+from oddsmith.analysis.evaluation.chain import margins, standing_of
+from oddsmith.analysis.evaluation.near import Near
+from oddsmith.analysis.evaluation.sampler import BATCHES, Casino, interval
+from oddsmith.analysis.results.answers import Answer, Number, is_share
+from oddsmith.solver.description.moves import END_OF_TURN
+from oddsmith.solver.policies.evaluation import Result
+from oddsmith.solver.rollouts.batches import Outcomes, Sitting, Strategy, outcomes
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, simulated, weakest
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import OddsmithError
 
 
 class Prospect:

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-
-from solver.accuracy import Accuracy, simulated, weakest
-from solver.arrays import Floats, Ints
-from solver.description.base import Setup
-from solver.engine.judge import Judge
-from solver.engine.lineups import Result
-from solver.engine.lockstep import Outcomes, Sitting, Strategy, best, outcomes
-from solver.engine.strategies import choices_of
-from solver.errors import OddsmithError
-from solver.players import BEST_RESPONSE, OPTIMAL, Player
-from solver.progress import part
+from oddsmith.solver.description.base import Setup
+from oddsmith.solver.policies.evaluation import Result
+from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.policies.named import choices_of
+from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
+from oddsmith.solver.rollouts.batches import Outcomes, Sitting, Strategy, best, outcomes
+from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.progress import part
 
 BATCHES, _T_95, Z_95 = 10, 2.262, 1.96
 """A figure's interval comes from its spread over so many batches of games, by Student's t."""

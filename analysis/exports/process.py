@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.solver.description.moves import CHANCE, NOBODY
+from oddsmith.solver.exact.bounds import event_counts
+from oddsmith.solver.policies.evaluation import paid_at, results
+from oddsmith.solver.policies.induced import seat
+from oddsmith.solver.policies.players import Player
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Floats, Ints
 from scipy.sparse import csr_matrix
-
-from analysis.study import Study
-from solver.accuracy import Accuracy
-from solver.arrays import Floats, Ints
-from solver.description.moves import CHANCE, NOBODY
-from solver.engine.bounds import event_counts
-from solver.engine.lineups import paid_at, results
-from solver.engine.seating import seat
-from solver.players import Player
 
 
 @dataclass(frozen=True)

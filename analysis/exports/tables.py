@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import networkx as nx
 import numpy as np
 import pandas as pd
-
-from analysis.evaluation.base import Evaluation
-from analysis.study import Study
-from solver.arrays import Ints
-from solver.description.fields import SEAT
-from solver.description.model import Model
-from solver.description.moves import CHANCE
-from solver.engine.choices import Options
-from solver.engine.strategies import pieces
-from solver.errors import TooLarge
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.solver.description.fields import SEAT
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import CHANCE
+from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import TooLarge
 
 MOST_IN_A_GRAPH = 200_000
 _COLUMNS = ("set_up", "decider", "action", "value", "loss", "chosen", "mover", "values")

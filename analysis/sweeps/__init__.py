@@ -9,24 +9,23 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-
-from analysis.analysts import analyst_for
-from analysis.answers import is_share
-from analysis.display import Displayed
-from analysis.kept import pass_item
-from analysis.method import EXACT, WORTH_SAYING, Workload, duration, forecast
-from analysis.parcels import packed
-from analysis.sweeps import plan
-from analysis.sweeps.cluster import run_on_cluster
-from analysis.sweeps.worker import make_job, run_job
-from analysis.workers import PROBLEM, Job, Outcome, run_locally
-from solver.accuracy import Accuracy, weakest
-from solver.description.parsing import typed
-from solver.description.settings import Values
-from solver.errors import OddsmithError
-from solver.games import AnyGame
-from solver.progress import report
-from solver.store import Item
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.evaluation.method import EXACT, WORTH_SAYING, Workload, duration, forecast
+from oddsmith.analysis.jobs.cluster import run_on_cluster
+from oddsmith.analysis.jobs.parcels import packed
+from oddsmith.analysis.jobs.workers import PROBLEM, Job, Outcome, run_locally
+from oddsmith.analysis.results.answers import is_share
+from oddsmith.analysis.results.display import Displayed
+from oddsmith.analysis.results.stored import pass_item
+from oddsmith.analysis.sweeps import plan
+from oddsmith.analysis.sweeps.worker import make_job, run_job
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games import AnyGame
+from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.store.items import Item
 
 _LONG_SECONDS = 120
 
@@ -94,7 +93,7 @@ def sweep(
         _announce([workloads[number] for number in jobs])
         sizes = {number: workloads[number].bytes for number in jobs}
         runner = (
-            run_on_cluster(jobs, scheduler)
+            run_on_cluster(run_job, jobs, scheduler)
             if scheduler
             else run_locally(run_job, jobs, sizes, processes)
         )

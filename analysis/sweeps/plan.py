@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from solver.description import parsing
-from solver.description.base import BaseGame
-from solver.description.settings import Setting
-from solver.errors import OddsmithError, quote
+from oddsmith.solver.description.base import BaseGame
+from oddsmith.solver.description.settings import Setting
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime.errors import OddsmithError, quote
 
 MOST_JOBS = 10_000
 

@@ -1,13 +1,12 @@
 """A sweep, as a sheet."""
 
 import pandas as pd
-
-from analysis.answers import is_share
-from analysis.sheets import Curves, Subject
-from analysis.sweeps import Sweep
-from analysis.workers import PROBLEM
-from solver.description.base import WIN
-from solver.description.parsing import typed
+from oddsmith.analysis.jobs.workers import PROBLEM
+from oddsmith.analysis.results.answers import is_share
+from oddsmith.analysis.results.sheets import Curves, Subject
+from oddsmith.analysis.sweeps import Sweep
+from oddsmith.solver.description.base import WIN
+from oddsmith.solver.reading.parsing import typed
 
 _MOST_LINES, _MOST_PLOTS = 14, 4
 

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from analysis.analysts import analyst_for
-from analysis.parcels import Parcel, unpacked
-from analysis.workers import Job, Outcome, outcome_of
-from solver.accuracy import weakest
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.jobs.parcels import Parcel, unpacked
+from oddsmith.analysis.jobs.workers import Job, Outcome, outcome_of
+from oddsmith.solver.runtime.accuracy import weakest
 
 
 def make_job(

@@ -3,19 +3,20 @@
 import time
 from typing import Any
 
+from oddsmith.solver import games
+from oddsmith.solver.cfr import solution as betting
+from oddsmith.solver.description.betting import BettingGame
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.exact.solving import solve_graph
+from oddsmith.solver.generator.exploration import whole_game
+from oddsmith.solver.policies.evaluation import results
+from oddsmith.solver.policies.induced import seat
+from oddsmith.solver.policies.named import choices_of
+from oddsmith.solver.policies.players import Player
+
 import oddsmith
 from benchmarks.racing import Lap
-from solver import games
-from solver.betting import solution as betting
-from solver.description.betting import BettingGame
-from solver.description.game import Game
-from solver.description.model import Model
-from solver.engine.explore import whole_game
-from solver.engine.lineups import results
-from solver.engine.seating import seat
-from solver.engine.solve import solve_graph
-from solver.engine.strategies import choices_of
-from solver.players import Player
 
 
 def _pig(target: int) -> Model:

@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 import typer
 
 from oddsmith._cli.app import app
-from oddsmith._shadowing import hidden_package
 
 BAD_INPUT, INTERRUPTED, READER_GONE = 2, 130, 141
 
@@ -31,9 +30,7 @@ class _Notices(logging.Handler):
 
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit status."""
-    if problem := hidden_package():
-        return _refuse(problem)
-    from solver.errors import OddsmithError
+    from oddsmith.solver.runtime.errors import OddsmithError
 
     try:
         _refuse_repeats(arguments)
@@ -49,7 +46,7 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         return _refuse(_usage_problem(error))
     except Exception as error:
-        from solver.description.game_files import fault_in_any
+        from oddsmith.solver.games.game_files import fault_in_any
 
         if fault := fault_in_any(error):
             return _refuse(str(fault))
@@ -64,7 +61,7 @@ def run(arguments: list[str]) -> int:
 
 def _refuse_repeats(arguments: list[str]) -> None:
     """Of an option that takes one value, the parser would keep the last and say nothing."""
-    from solver.errors import OddsmithError, quote
+    from oddsmith.solver.runtime.errors import OddsmithError, quote
 
     commands = typer.main.get_command(app).commands  # type: ignore[attr-defined]
     params = commands[arguments[0]].params if arguments and arguments[0] in commands else ()

@@ -39,7 +39,7 @@ def rules(
     as_json: AsJson = False,
 ) -> None:
     """Show a game's rules, settings and position notation."""
-    from reports.outputs import write_new
+    from oddsmith.reports.output.destinations import write_new
 
     if out is not None and not template:
         raise oddsmith.OddsmithError("--out is for a house-rules file: add --template")
@@ -147,8 +147,8 @@ def cache(
     as_json: AsJson = False,
 ) -> None:
     """List the stored solutions, or clear them."""
-    from solver.description.parsing import tidy, word
-    from solver.files import store_folder
+    from oddsmith.solver.reading.parsing import tidy, word
+    from oddsmith.solver.runtime.files import store_folder
 
     if game is None and tidy(action) not in ("list", "clear"):
         action, game = None, action

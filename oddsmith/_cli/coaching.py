@@ -38,7 +38,7 @@ def play(
     ] = None,
 ) -> None:
     """Play a game here, with hints on request."""
-    from reports import coach
+    from oddsmith.reports.terminal import coach
 
     result = oddsmith.play(game, seat=seat, strategies=strategies, seed=seed, out=out, **settings)
     print()
@@ -55,7 +55,7 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """List a game's mistakes, and tell luck from error."""
-    from reports import coach
+    from oddsmith.reports.terminal import coach
 
     with working():
         result = oddsmith.review(file, game=game, method=method, tolerance=tolerance)

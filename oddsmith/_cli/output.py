@@ -9,20 +9,19 @@ from typing import Any
 
 @contextlib.contextmanager
 def working() -> Iterator[None]:
-    from reports.progress import shown
+    from oddsmith.reports.terminal.progress import shown
 
     with shown():
         yield
 
 
 def terminal() -> Any:
-    from reports import terminal
 
     return terminal
 
 
 def measures_printer() -> Any:
-    from reports import measures
+    from oddsmith.reports.terminal import measures
 
     return measures
 

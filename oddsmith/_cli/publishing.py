@@ -129,7 +129,7 @@ def _write_report(game: str, against: str | None, settings: dict[str, Any], as_j
 
 
 def _print_measures(balance: "oddsmith.Balance", asked: list[str], as_json: bool) -> None:
-    from analysis.balance import measures_named
+    from oddsmith.analysis.balance import measures_named
 
     names, found = measures_named(asked, balance.names), {}
     for name in names:

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from analysis.display import Displayed
-from analysis.dossier import Dossier
-from analysis.method import method_notes
-from reports.balance.compose import Composition, notices
-from reports.document import Block, Command, Document, Paragraph, html, markdown
-from reports.encodings import csv_of
-from reports.outputs import PAPERS
-from solver.description.settings import as_options
-from solver.progress import report
+from oddsmith.analysis.evaluation.method import method_notes
+from oddsmith.analysis.findings import Dossier
+from oddsmith.analysis.results.display import Displayed
+from oddsmith.reports.balance.compose import Composition, notices
+from oddsmith.reports.document import Block, Command, Document, Paragraph, html, markdown
+from oddsmith.reports.output.destinations import PAPERS
+from oddsmith.reports.output.encodings import csv_of
+from oddsmith.solver.description.settings import as_options
+from oddsmith.solver.runtime.progress import report
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Report(Displayed):
             report("Writing the report")
             document = self._document(kind)
             if kind == "pdf":
-                from reports.document import pdf
+                from oddsmith.reports.document import pdf
 
                 yield f"{stem}.pdf", pdf.written(document, PAPERS[self._order.paper])
             elif kind == "md":

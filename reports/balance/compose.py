@@ -5,24 +5,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
-
-from analysis.analysts.base import Drawable
-from analysis.balance.measure import Measure
-from analysis.dossier import VARIANTS, Dossier, Evidence, Exhibit, verdicts
-from analysis.dossier.comparison import Compared
-from reports import captions
-from reports.balance import figures, findings, tables
-from reports.balance.plots import Plot
-from reports.balance.readings import reading_of
-from reports.balance.words import capital, listing, quoted
-from reports.chart import Chart
-from reports.document import Block, Heading, Items, Paragraph, Picture, Span, Table, Text
-from reports.document.reading import blocks_of
-from reports.numbers import difference
-from solver.accuracy import weakest
-from solver.description.game_files import is_file_name
-from solver.description.parsing import typed
-from solver.description.settings import spelled
+from oddsmith.analysis.analysts.base import Drawable
+from oddsmith.analysis.findings import VARIANTS, Dossier, Evidence, Exhibit, verdicts
+from oddsmith.analysis.findings.comparison import Compared
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.reports.balance import figures, findings, tables
+from oddsmith.reports.balance.plots import Plot
+from oddsmith.reports.balance.readings import reading_of
+from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.charts import captions
+from oddsmith.reports.charts.chart import Chart
+from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Table, Text
+from oddsmith.reports.document.reading import blocks_of
+from oddsmith.reports.output.numbers import difference
+from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.games.game_files import is_file_name
+from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.runtime.accuracy import weakest
 
 _RULE, _SIZES = "rule-of-thumb", "players"
 _OWN = "these rules"

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Iterable
 
 import pandas as pd
-
-from analysis.answers import CHANCE, is_share
-from analysis.balance.measure import Measure
-from analysis.dossier.comparison import Compared
-from analysis.dossier.judgements import top_of, uptake_of
-from reports.balance.plots import Bars, Plot, Spread, Transitions
-from reports.balance.readings import is_fixed, seats_of
-from reports.balance.words import capital
-from reports.numbers import entry, number
-from solver.accuracy import EXACT
+from oddsmith.analysis.findings.comparison import Compared
+from oddsmith.analysis.findings.judgements import top_of, uptake_of
+from oddsmith.analysis.results.answers import CHANCE, is_share
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.reports.balance.plots import Bars, Plot, Spread, Transitions
+from oddsmith.reports.balance.readings import is_fixed, seats_of
+from oddsmith.reports.balance.words import capital
+from oddsmith.reports.output.numbers import entry, number
+from oddsmith.solver.runtime.accuracy import EXACT
 
 
 def _bars(

@@ -1,16 +1,16 @@
 """The sentences that open a report, the most important first."""
 
-from analysis.answers import is_share
-from analysis.balance.measure import Measure
-from analysis.dossier import Dossier
-from analysis.dossier.comparison import Compared
-from analysis.dossier.judgements import is_uneven, matters
-from reports.balance import readings
-from reports.balance.readings import gap_of, said
-from reports.balance.words import capital, listing, quoted
-from reports.numbers import gap
-from solver.accuracy import weakest
-from solver.description.parsing import typed
+from oddsmith.analysis.findings import Dossier
+from oddsmith.analysis.findings.comparison import Compared
+from oddsmith.analysis.findings.judgements import is_uneven, matters
+from oddsmith.analysis.results.answers import is_share
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.reports.balance import readings
+from oddsmith.reports.balance.readings import gap_of, said
+from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.output.numbers import gap
+from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.runtime.accuracy import weakest
 
 Finding = tuple[str, str]
 """A verdict, and the numbers behind it."""

@@ -11,10 +11,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-
-from reports.cells import STRONG, ink_on
-from reports.page import INK, PAPER, SOFT_INK, require_axes, root_of
-from reports.sheets.heat import SHADES
+from oddsmith.reports.charts.cells import ink_on
+from oddsmith.reports.charts.sheets.heat import SHADES
+from oddsmith.reports.output.page import INK, PAPER, SOFT_INK, STRONG, require_axes, root_of
 
 _WIDTH, _SIZE, _LONGEST_LABEL = 5.4, 10, 24
 _OTHER, _GRID = "#e69f00", "#e4e4e4"

@@ -4,18 +4,23 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-
-from analysis.answers import is_share
-from analysis.balance.measure import Measure
-from analysis.dossier import verdicts
-from analysis.dossier.judgements import dead_and_rare, edge_of, fairest_tables, is_uneven, top_of
-from reports.balance.words import capital, listing, quoted
-from reports.numbers import accuracy_of, entry, gap, number, with_unit
-from solver.accuracy import EXACT, simulated
-from solver.description.base import WIN
-from solver.description.betting import COINS
-from solver.errors import either
-from solver.players import RANDOM_PLAY
+from oddsmith.analysis.findings import verdicts
+from oddsmith.analysis.findings.judgements import (
+    dead_and_rare,
+    edge_of,
+    fairest_tables,
+    is_uneven,
+    top_of,
+)
+from oddsmith.analysis.results.answers import is_share
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.output.numbers import accuracy_of, entry, gap, number, with_unit
+from oddsmith.solver.description.base import WIN
+from oddsmith.solver.description.betting import COINS
+from oddsmith.solver.policies.players import RANDOM_PLAY
+from oddsmith.solver.runtime.accuracy import EXACT, simulated
+from oddsmith.solver.runtime.errors import either
 
 _TABLE_SIZES = (
     "A figure with ± is simulated, and has its 95% interval. Where the method is approximate, it "

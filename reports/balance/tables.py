@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
-
-from analysis.answers import is_share
-from analysis.balance.measure import Measure
-from analysis.dossier.comparison import Compared
-from reports.balance.words import capital, heading
-from reports.document import Span, Table, Text
-from reports.numbers import entry, number, with_interval, without_idle_columns
-from solver.accuracy import EXACT, Accuracy, simulated
+from oddsmith.analysis.findings.comparison import Compared
+from oddsmith.analysis.results.answers import is_share
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.reports.balance.words import capital, heading
+from oddsmith.reports.document import Span, Table, Text
+from oddsmith.reports.output.numbers import entry, number, with_interval, without_idle_columns
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, simulated
 
 _CODE = ("position", "settings")
 _SIGNED = ("change",)

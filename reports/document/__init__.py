@@ -9,8 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from matplotlib.figure import Figure
-
-from reports.encodings import our_style, small_png
+from oddsmith.reports.output.encodings import our_style, small_png
 
 
 @dataclass(frozen=True)

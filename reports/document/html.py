@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
 
-from reports.document import (
+from oddsmith.reports.document import (
     Block,
     Command,
     Document,
@@ -19,13 +19,13 @@ from reports.document import (
     nested,
     spans,
 )
-from reports.provenance import SIGNATURE
+from oddsmith.reports.output.provenance import SIGNATURE
 
 _FEWEST_FOR_CONTENTS = 8
 
 
 def asset(name: str) -> str:
-    return (files("reports") / "assets" / name).read_text(encoding="utf-8")
+    return (files("oddsmith.reports") / "assets" / name).read_text(encoding="utf-8")
 
 
 def page(

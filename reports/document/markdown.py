@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textwrap import indent
 from urllib.parse import quote
 
-from reports.document import (
+from oddsmith.reports.document import (
     Block,
     Command,
     Document,

@@ -10,16 +10,16 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from analysis.analysts import analyst_for
-from analysis.parcels import packed
-from analysis.workers import PROBLEM, run_locally
-from reports.balance import Order
-from reports.outputs import Destination, draft, drafting, publish
-from reports.site import game, index
-from solver.description.settings import Values
-from solver.errors import OddsmithError
-from solver.games import AnyGame
-from solver.progress import report
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.jobs.parcels import packed
+from oddsmith.analysis.jobs.workers import PROBLEM, run_locally
+from oddsmith.reports.balance import Order
+from oddsmith.reports.output.destinations import Destination, draft, drafting, publish
+from oddsmith.reports.site import game, index
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games import AnyGame
+from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.progress import report
 
 
 class SiteFiles(list[Path]):

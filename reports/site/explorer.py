@@ -6,14 +6,14 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from analysis.explorer import Table
-from analysis.rulebook import Rulebook
-from reports.cells import fills_for, ink_on, paler
-from reports.document import Paragraph, html
-from reports.numbers import difference
-from reports.sheets.heat import SHADES
-from solver.accuracy import Accuracy
-from solver.description.settings import as_options
+from oddsmith.analysis.charts.explorer import Table
+from oddsmith.analysis.queries.rulebook import Rulebook
+from oddsmith.reports.charts.cells import fills_for, ink_on, paler
+from oddsmith.reports.charts.sheets.heat import SHADES
+from oddsmith.reports.document import Paragraph, html
+from oddsmith.reports.output.numbers import difference
+from oddsmith.solver.description.settings import as_options
+from oddsmith.solver.runtime.accuracy import Accuracy
 
 _PIECE_BYTES = 250_000
 _BODY = """\

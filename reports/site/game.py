@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from analysis.analysts import analyst_for
-from analysis.analysts.base import Analyst
-from analysis.dossier import Dossier, dossier
-from analysis.parcels import unpacked
-from analysis.workers import Job, Outcome, outcome_of
-from reports.balance import Order, Report
-from reports.card import PocketCard
-from reports.encodings import picture_of
-from reports.outputs import draft
-from reports.site import explorer, index
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.findings import Dossier, dossier
+from oddsmith.analysis.jobs.parcels import unpacked
+from oddsmith.analysis.jobs.workers import Job, Outcome, outcome_of
+from oddsmith.reports.balance import Order, Report
+from oddsmith.reports.charts.card import PocketCard
+from oddsmith.reports.output.destinations import draft
+from oddsmith.reports.output.encodings import picture_of
+from oddsmith.reports.site import explorer, index
 
 
 def build(job: Job) -> Outcome:

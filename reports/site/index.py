@@ -4,14 +4,24 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from analysis.answers import is_share
-from analysis.dossier import Dossier
-from reports.balance import Report
-from reports.balance.plots import Bars
-from reports.balance.readings import said, seats_of
-from reports.document import Block, Document, Heading, Paragraph, Picture, Span, Table, Text, html
-from reports.numbers import number
-from solver.description.base import WIN, BaseGame
+from oddsmith.analysis.findings import Dossier
+from oddsmith.analysis.results.answers import is_share
+from oddsmith.reports.balance import Report
+from oddsmith.reports.balance.plots import Bars
+from oddsmith.reports.balance.readings import said, seats_of
+from oddsmith.reports.document import (
+    Block,
+    Document,
+    Heading,
+    Paragraph,
+    Picture,
+    Span,
+    Table,
+    Text,
+    html,
+)
+from oddsmith.reports.output.numbers import number
+from oddsmith.solver.description.base import WIN, BaseGame
 
 NAME = "index.html"
 PAGES = {

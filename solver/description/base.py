@@ -8,13 +8,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.parsing import tidy
-from solver.description.position import Position
-from solver.description.settings import Settings, Values
-from solver.description.topics import Topic, Variant
-from solver.fingerprint import Fingerprint
+from oddsmith.solver.description.presentation.topics import Topic, Variant
+from oddsmith.solver.description.settings import Settings, Values
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.jit.fingerprint import Fingerprint
+from oddsmith.solver.reading.parsing import tidy
+from oddsmith.solver.reading.position import Position
+from oddsmith.solver.runtime.arrays import Ints
 
 BY_DEFAULT: Any = None
 """In a game: left for `Game` to fill in."""

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from solver.arrays import Ints
-from solver.description.base import BaseGame, Goal
-from solver.description.settings import Values
+from oddsmith.solver.description.base import BaseGame, Goal
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.runtime.arrays import Ints
 
 COINS = Goal("coins")
 

@@ -7,9 +7,8 @@ from collections.abc import Sequence, Sized
 from numbers import Real
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.errors import GameFault
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import GameFault
 
 Faces = int | Sequence[int]
 _MOST_DICE, _MOST_FACES, _MOST_ROWS = 30, 1000, 100_000

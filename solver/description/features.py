@@ -5,8 +5,8 @@ whole numbers that describe the state, always as many and in one order, and retu
 they count from. Otherwise it returns UNVALUED, and the lookahead goes on.
 """
 
-from solver.arrays import Ints
-from solver.compiling import rule
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
 
 UNVALUED = -1
 MOST_FEATURES = 127

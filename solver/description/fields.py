@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from solver.arrays import Ints
-from solver.description.moves import FIRST_FIELD, MOST_SEATS
-from solver.description.settings import PLAYERS
-from solver.errors import GameFault
+from oddsmith.solver.description.moves import FIRST_FIELD, MOST_SEATS
+from oddsmith.solver.description.settings import PLAYERS
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import GameFault
 
 Limit = int | Callable[[Ints], int]
 """The end of a range: a number, or a function of `rules`."""

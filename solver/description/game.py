@@ -10,19 +10,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from solver.arrays import Ints
-from solver.description import default_traits
-from solver.description.base import BY_DEFAULT, WIN, Goal, Manual
-from solver.description.fields import SCORE, SEAT, Fields
-from solver.description.layouts import Action
-from solver.description.model import DiceGame, Model, Notation
-from solver.description.moves import MOST_EVENTS, MOST_MOVES, MOST_SEATS, NOBODY
-from solver.description.parsing import in_digits
-from solver.description.position import Position, finished
-from solver.description.settings import PLAYERS, Settings
-from solver.errors import GameFault
-from solver.fingerprint import Function, fingerprint, is_ours, plain
-from solver.plain_rules import compiled, specialised
+from oddsmith.solver.description.base import BY_DEFAULT, WIN, Goal, Manual
+from oddsmith.solver.description.fields import SCORE, SEAT, Fields
+from oddsmith.solver.description.model import DiceGame, Model, Notation
+from oddsmith.solver.description.moves import MOST_EVENTS, MOST_MOVES, MOST_SEATS, NOBODY
+from oddsmith.solver.description.presentation import default_traits
+from oddsmith.solver.description.presentation.layouts import Action
+from oddsmith.solver.description.settings import PLAYERS, Settings
+from oddsmith.solver.jit.fingerprint import Function, fingerprint, is_ours, plain
+from oddsmith.solver.jit.user_rules import compiled, specialised
+from oddsmith.solver.reading.parsing import in_digits
+from oddsmith.solver.reading.position import Position, finished
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import GameFault
 
 _RULES = {
     "step": "rules, s, moves",

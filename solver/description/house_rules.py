@@ -14,12 +14,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from solver.description import parsing
-from solver.description.base import BaseGame
-from solver.description.parsing import setting_name
-from solver.description.settings import Values
-from solver.description.userfiles import VERSION, blamed, read_text, require_known_version
-from solver.errors import OddsmithError, quote
+from oddsmith.solver.description.base import BaseGame
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.reading.parsing import setting_name
+from oddsmith.solver.reading.user_files import VERSION, blamed, read_text, require_known_version
+from oddsmith.solver.runtime.errors import OddsmithError, quote
 
 _ASSIGNMENT = re.compile(r"""["']?([\w -]+?)["']?\s*=(.*)""", re.DOTALL)
 _HEADING = re.compile(r"\[([^\[\]]*)\]\s*(#.*)?")

@@ -9,11 +9,8 @@ from functools import cached_property
 
 import numpy as np
 from numba import float64, int32, int64
-
-from solver.arrays import Floats, Ints
-from solver.compiling import callback
-from solver.description import moves as kit
-from solver.description.base import (
+from oddsmith.solver.description import moves as kit
+from oddsmith.solver.description.base import (
     BY_DEFAULT,
     BaseGame,
     Goal,
@@ -23,17 +20,19 @@ from solver.description.base import (
     any_will_do,
     no_fold,
 )
-from solver.description.fields import Fields
-from solver.description.layouts import Action, Layout
-from solver.description.position import Position, written
-from solver.description.settings import Values
-from solver.description.successors import Expansion, canonicalise_all, expand_all, pay_all
-from solver.description.traits import Traits
-from solver.description.views import View
-from solver.errors import GameFault, Unrepresentable
-from solver.fingerprint import fingerprint
-from solver.plain_rules import checked
-from solver.versions import rules_key
+from oddsmith.solver.description.fields import Fields
+from oddsmith.solver.description.presentation.layouts import Action, Layout
+from oddsmith.solver.description.presentation.traits import Traits
+from oddsmith.solver.description.presentation.views import View
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.description.successors import Expansion, canonicalise_all, expand_all, pay_all
+from oddsmith.solver.description.versions import rules_key
+from oddsmith.solver.jit.compiling import callback
+from oddsmith.solver.jit.fingerprint import fingerprint
+from oddsmith.solver.jit.user_rules import checked
+from oddsmith.solver.reading.position import Position, written
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.errors import GameFault, Unrepresentable
 
 _USUAL_MOVES = 256
 _RULES, _STATE, _MOVES = int64[::1], int32[::1], int32[:, ::1]

@@ -5,11 +5,10 @@ a copy of the state, and returns who moves: a seat counted from 0, CHANCE or NOB
 """
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.settings import PLAYERS
-from solver.errors import GameFault
+from oddsmith.solver.description.settings import PLAYERS
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import GameFault
 
 CHANCE, NOBODY = -1, -2
 AT_RANDOM = -2

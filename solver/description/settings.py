@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.description import parsing
-from solver.errors import GameFault, OddsmithError, either, quote, unknown
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import GameFault, OddsmithError, either, quote, unknown
 
 Values = Mapping[str, Any]
 """A value for every setting of a game, by name."""

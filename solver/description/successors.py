@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from solver.arrays import Floats, Ints
-from solver.compiling import Kernel, helper
-from solver.description.moves import COUNT
-from solver.intrinsics import borrowed
+from oddsmith.solver.description.moves import COUNT
+from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.intrinsics import borrowed
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 Step = Callable[[Ints, Ints, Ints], int]
 Fold = Callable[[Ints, Ints], int]

@@ -8,10 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.compiling import Kernel, vector_helper
-from solver.fitted.network import (
+from oddsmith.solver.fitted.network import (
     LEVELS,
     NARROW,
     ROW,
@@ -25,8 +22,10 @@ from solver.fitted.network import (
     blank_network,
     forward,
 )
-from solver.fitted.selfplay import Lessons
-from solver.streams import next_bits
+from oddsmith.solver.fitted.self_play import Lessons
+from oddsmith.solver.jit.compiling import Kernel, vector_helper
+from oddsmith.solver.jit.streams import next_bits
+from oddsmith.solver.runtime.arrays import Ints
 
 BATCH = 256
 _SLOW, _SLOWER, _TINY = np.float32(0.1), np.float32(0.005), np.float32(1e-5)

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from solver.arrays import Ints
-from solver.compiling import vector_helper
+from oddsmith.solver.jit.compiling import vector_helper
+from oddsmith.solver.runtime.arrays import Ints
 
 Singles = NDArray[np.float32]
 

@@ -8,14 +8,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-
-from solver.arrays import Floats, Ints
-from solver.compiling import Kernel, helper
-from solver.description.features import MOST_FEATURES, UNVALUED
-from solver.description.moves import CHANCE, COUNT, FIRST_FIELD, MOST_MOVES, NOBODY, WEIGHT
-from solver.description.successors import Fold, Payoff, Step
-from solver.fitted.network import Activity, Network, blank_activity, forward
-from solver.intrinsics import borrowed
+from oddsmith.solver.description.features import MOST_FEATURES, UNVALUED
+from oddsmith.solver.description.moves import CHANCE, COUNT, FIRST_FIELD, MOST_MOVES, NOBODY, WEIGHT
+from oddsmith.solver.description.successors import Fold, Payoff, Step
+from oddsmith.solver.fitted.network import Activity, Network, blank_activity, forward
+from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.intrinsics import borrowed
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 Features = Callable[[Ints, Ints, Ints], int]
 

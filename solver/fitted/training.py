@@ -11,21 +11,26 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-
-from solver.compiling import stopwatch
-from solver.description.features import MOST_FEATURES
-from solver.description.model import DiceGame, Model
-from solver.description.moves import LABEL
-from solver.description.settings import RANDOM, Values
-from solver.errors import GameFault
-from solver.fitted.learning import BATCH, new_learner, study
-from solver.fitted.network import NETWORK_VERSION, Network, blank_network, scales_for
-from solver.fitted.search import blank_scratch
-from solver.fitted.selfplay import LESSONS_PER_GAME, Lessons, Plan, blank_table, play_lessons
-from solver.progress import report
-from solver.store import Item
-from solver.threads import share_out
-from solver.versions import fit_key
+from oddsmith.solver.description.features import MOST_FEATURES
+from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.moves import LABEL
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.description.versions import fit_key
+from oddsmith.solver.fitted.learning import BATCH, new_learner, study
+from oddsmith.solver.fitted.network import NETWORK_VERSION, Network, blank_network, scales_for
+from oddsmith.solver.fitted.search import blank_scratch
+from oddsmith.solver.fitted.self_play import (
+    LESSONS_PER_GAME,
+    Lessons,
+    Plan,
+    blank_table,
+    play_lessons,
+)
+from oddsmith.solver.jit.compiling import stopwatch
+from oddsmith.solver.runtime.errors import GameFault
+from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.runtime.threads import share_out
+from oddsmith.solver.store.items import Item
 
 _SEED, _JOBS, _REMEMBERED_ROUNDS, _TIMES_STUDIED = 1, 4, 4, 4
 _FIRST_RATE, _LAST_RATE, _FIRST_FADING, _LAST_FADING = 2e-3, 2e-5, 0.8, 0.5

@@ -4,12 +4,12 @@ import importlib
 import os
 from pathlib import Path
 
-from solver.description.betting import BettingGame
-from solver.description.game import Game
-from solver.description.game_files import is_file_name, load
-from solver.description.model import DiceGame
-from solver.description.parsing import tidy
-from solver.errors import OddsmithError, quote, unknown
+from oddsmith.solver.description.betting import BettingGame
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.games.game_files import is_file_name, load
+from oddsmith.solver.reading.parsing import tidy
+from oddsmith.solver.runtime.errors import OddsmithError, quote, unknown
 
 NAMES = ("halloween", "skulduggery", "saebel", "microbin", "seven-skulls", "pig")
 

@@ -4,15 +4,11 @@ import math
 from dataclasses import replace
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.base import WIN, Goal, Manual
-from solver.description.fields import Fields
-from solver.description.game import Game
-from solver.description.layouts import Axis, Layout
-from solver.description.model import Model, Notation, Talk, by_seat
-from solver.description.moves import (
+from oddsmith.solver.description.base import WIN, Goal, Manual
+from oddsmith.solver.description.fields import Fields
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
+from oddsmith.solver.description.moves import (
     CHANCE,
     END_OF_TURN,
     NOBODY,
@@ -22,11 +18,21 @@ from solver.description.moves import (
     outcome,
     rotate,
 )
-from solver.description.position import Position, finished
-from solver.description.settings import Settings, Values
-from solver.description.topics import Mode, Topic, Variant
-from solver.description.traits import Decision, Feature, Standing, Strategy, Traits, habit
-from solver.description.views import Dial, View, spread
+from oddsmith.solver.description.presentation.layouts import Axis, Layout
+from oddsmith.solver.description.presentation.topics import Mode, Topic, Variant
+from oddsmith.solver.description.presentation.traits import (
+    Decision,
+    Feature,
+    Standing,
+    Strategy,
+    Traits,
+    habit,
+)
+from oddsmith.solver.description.presentation.views import Dial, View, spread
+from oddsmith.solver.description.settings import Settings, Values
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.reading.position import Position, finished
+from oddsmith.solver.runtime.arrays import Ints
 
 settings = Settings()
 PLAYERS = settings.whole("players", 2, 1, 2, "1 plays for the fewest turns, 2 play to win")

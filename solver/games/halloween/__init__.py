@@ -1,15 +1,15 @@
 """Halloween Dice, by Steve Jackson."""
 
-from solver.arrays import Ints
-from solver.description.base import WIN, Goal, Manual
-from solver.description.game import Game
-from solver.description.settings import Values
-from solver.description.topics import Duel, Mode, Topic, Variant
-from solver.games.halloween import rules
-from solver.games.halloween.charts import card, charts, views
-from solver.games.halloween.features import features
-from solver.games.halloween.notation import NOTATION, TALK
-from solver.games.halloween.traits import TRAITS
+from oddsmith.solver.description.base import WIN, Goal, Manual
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.presentation.topics import Duel, Mode, Topic, Variant
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games.halloween import rules
+from oddsmith.solver.games.halloween.charts import card, charts, views
+from oddsmith.solver.games.halloween.features import features
+from oddsmith.solver.games.halloween.notation import NOTATION, TALK
+from oddsmith.solver.games.halloween.traits import TRAITS
+from oddsmith.solver.runtime.arrays import Ints
 
 MANUAL = Manual(
     title="Halloween Dice",

@@ -4,12 +4,10 @@ import math
 from dataclasses import replace
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.description.layouts import Axis, Layout
-from solver.description.model import Model
-from solver.description.views import Dial, View, spread
-from solver.games.halloween.rules import (
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.layouts import Axis, Layout
+from oddsmith.solver.description.presentation.views import Dial, View, spread
+from oddsmith.solver.games.halloween.rules import (
     MOST_DICE,
     PAY,
     PLAYERS,
@@ -21,6 +19,7 @@ from solver.games.halloween.rules import (
     TOTAL,
     UNDER,
 )
+from oddsmith.solver.runtime.arrays import Ints
 
 _ROUNDS_ON_A_PAGE = 3
 _COLUMNS_ON_A_PAGE = 51

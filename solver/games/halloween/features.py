@@ -1,9 +1,7 @@
 """What a fitted value function sees of Halloween Dice."""
 
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.features import UNVALUED, note, note_within
-from solver.games.halloween.rules import (
+from oddsmith.solver.description.features import UNVALUED, note, note_within
+from oddsmith.solver.games.halloween.rules import (
     MOST_DICE,
     PAY,
     PLAYERS,
@@ -16,6 +14,8 @@ from solver.games.halloween.rules import (
     TOTAL,
     UNDER,
 )
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
 
 
 @rule

@@ -2,10 +2,18 @@
 
 from collections.abc import Sequence
 
-from solver.arrays import Ints
-from solver.description.model import Model, Notation, Talk, by_seat
-from solver.description.position import Position, finished, impossible
-from solver.games.halloween.rules import ROLLING, ROUND, SCORE, SEAT, SIDES, TOTAL, largest_score
+from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
+from oddsmith.solver.games.halloween.rules import (
+    ROLLING,
+    ROUND,
+    SCORE,
+    SEAT,
+    SIDES,
+    TOTAL,
+    largest_score,
+)
+from oddsmith.solver.reading.position import Position, finished, impossible
+from oddsmith.solver.runtime.arrays import Ints
 
 
 def read(model: Model, position: Position) -> Ints:

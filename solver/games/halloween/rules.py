@@ -1,11 +1,11 @@
 """The rules of Halloween Dice."""
 
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.dice import ways_to_total
-from solver.description.fields import Fields
-from solver.description.moves import CHANCE, NOBODY, happen, next_seat, option, outcome
-from solver.description.settings import Settings
+from oddsmith.solver.description.dice import ways_to_total
+from oddsmith.solver.description.fields import Fields
+from oddsmith.solver.description.moves import CHANCE, NOBODY, happen, next_seat, option, outcome
+from oddsmith.solver.description.settings import Settings
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
 
 MOST_PLAYERS, MOST_DICE, SIDES = 8, 3, 6
 WAYS = ways_to_total(MOST_DICE, SIDES)

@@ -1,9 +1,7 @@
 """How people play Halloween Dice, and what they look at."""
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.description.traits import (
+from oddsmith.solver.description.presentation.traits import (
     Decision,
     Feature,
     Imitation,
@@ -14,7 +12,8 @@ from solver.description.traits import (
     habit,
     pick,
 )
-from solver.games.halloween import rules as r
+from oddsmith.solver.games.halloween import rules as r
+from oddsmith.solver.runtime.arrays import Ints
 
 
 def scores(rules: Ints, s: Ints) -> Ints:

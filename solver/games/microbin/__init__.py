@@ -1,17 +1,17 @@
 """Microbin, by Michael and Lisa Eskue."""
 
-from solver.arrays import Ints
-from solver.description.base import Manual, Setup
-from solver.description.game import Game
-from solver.description.layouts import Action
-from solver.description.settings import Values
-from solver.games.microbin import rewards, rules, tail
-from solver.games.microbin.charts import card, charts
-from solver.games.microbin.features import features
-from solver.games.microbin.notation import NOTATION, TALK
-from solver.games.microbin.topics import topics, variants
-from solver.games.microbin.traits import TRAITS
-from solver.games.microbin.views import views
+from oddsmith.solver.description.base import Manual, Setup
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.presentation.layouts import Action
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games.microbin import rewards, rules, tail
+from oddsmith.solver.games.microbin.charts import card, charts
+from oddsmith.solver.games.microbin.features import features
+from oddsmith.solver.games.microbin.notation import NOTATION, TALK
+from oddsmith.solver.games.microbin.topics import topics, variants
+from oddsmith.solver.games.microbin.traits import TRAITS
+from oddsmith.solver.games.microbin.views import views
+from oddsmith.solver.runtime.arrays import Ints
 
 CAVEAT = (
     "This rests on an assumed reward chart, as we do not have the game's card. Copy the real one "

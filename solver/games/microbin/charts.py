@@ -5,15 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-
-from solver.arrays import Flags, Ints
-from solver.description.layouts import Axis, Layout
-from solver.description.model import Model
-from solver.description.traits import pick
-from solver.games.microbin import rewards
-from solver.games.microbin import rules as r
-from solver.games.microbin.notation import faces
-from solver.games.microbin.traits import own, scores
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.layouts import Axis, Layout
+from oddsmith.solver.description.presentation.traits import pick
+from oddsmith.solver.games.microbin import rewards
+from oddsmith.solver.games.microbin import rules as r
+from oddsmith.solver.games.microbin.notation import faces
+from oddsmith.solver.games.microbin.traits import own, scores
+from oddsmith.solver.runtime.arrays import Flags, Ints
 
 Reading = Callable[[Ints], Ints]
 

@@ -1,9 +1,7 @@
 """What a fitted value function sees of Microbin."""
 
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.features import UNVALUED, note, note_within
-from solver.games.microbin.rules import (
+from oddsmith.solver.description.features import UNVALUED, note, note_within
+from oddsmith.solver.games.microbin.rules import (
     CANCELS,
     FACES,
     FORCE_PRICE,
@@ -19,6 +17,8 @@ from solver.games.microbin.rules import (
     is_covered,
     perks,
 )
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
 
 
 @rule

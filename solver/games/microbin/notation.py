@@ -1,10 +1,10 @@
 """Typed positions of Microbin."""
 
-from solver.arrays import Ints
-from solver.description.model import Model, Notation, Talk, by_seat
-from solver.description.position import Position, finished, impossible
-from solver.games.microbin import rules as r
-from solver.games.microbin.rewards import chart_of
+from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
+from oddsmith.solver.games.microbin import rules as r
+from oddsmith.solver.games.microbin.rewards import chart_of
+from oddsmith.solver.reading.position import Position, finished, impossible
+from oddsmith.solver.runtime.arrays import Ints
 
 
 def read(model: Model, position: Position) -> Ints:

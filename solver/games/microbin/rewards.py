@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from solver.description import parsing
-from solver.description.userfiles import Row, blamed, read_table, read_text
-from solver.errors import OddsmithError
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.reading.user_files import Row, blamed, read_table, read_text
+from oddsmith.solver.runtime.errors import OddsmithError
 
 ASSUMED = "assumed"
 ALL_PIPS, MOST_POINTS, MOST_PERKS = 21, 99, 5

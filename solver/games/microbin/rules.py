@@ -1,12 +1,12 @@
 """The rules of Microbin, version 1.5."""
 
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.fields import Fields, Limit
-from solver.description.moves import CHANCE, END_OF_TURN, NOBODY, happen, option, outcome
-from solver.description.settings import Setting, Settings
-from solver.games.microbin import rewards, tail
-from solver.games.microbin.rewards import ALL_PIPS, MOST_PERKS, MOST_POINTS, NO_ROW
+from oddsmith.solver.description.fields import Fields, Limit
+from oddsmith.solver.description.moves import CHANCE, END_OF_TURN, NOBODY, happen, option, outcome
+from oddsmith.solver.description.settings import Setting, Settings
+from oddsmith.solver.games.microbin import rewards, tail
+from oddsmith.solver.games.microbin.rewards import ALL_PIPS, MOST_PERKS, MOST_POINTS, NO_ROW
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
 
 MOST_PLAYERS, FACES, STARTING_PERKS, FORCE_PRICE = 4, 6, 2, 2
 ALL_FACES = 2**FACES - 1

@@ -5,8 +5,8 @@ in a row. The rules end the game at a lead where that chance is provably negligi
 is added to the stated error.
 """
 
-from solver.description.settings import Values
-from solver.games.microbin.rewards import ALL_PIPS, chart_of
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games.microbin.rewards import ALL_PIPS, chart_of
 
 NEGLIGIBLE = 1e-13
 FACES = 6

@@ -1,8 +1,8 @@
 """What is particular to Microbin's report."""
 
-from solver.description.settings import Values
-from solver.description.topics import Starts, Topic, Uptake, Variant
-from solver.games.microbin.rules import STARTING_PERKS
+from oddsmith.solver.description.presentation.topics import Starts, Topic, Uptake, Variant
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games.microbin.rules import STARTING_PERKS
 
 
 def variants(values: Values) -> list[Variant]:

@@ -3,9 +3,7 @@
 from typing import Any
 
 import numpy as np
-
-from solver.arrays import Flags, Ints
-from solver.description.traits import (
+from oddsmith.solver.description.presentation.traits import (
     FIRST,
     Decision,
     Feature,
@@ -18,8 +16,9 @@ from solver.description.traits import (
     habit,
     pick,
 )
-from solver.games.microbin import rules as r
-from solver.games.microbin.rewards import ALL_PIPS, NO_ROW
+from oddsmith.solver.games.microbin import rules as r
+from oddsmith.solver.games.microbin.rewards import ALL_PIPS, NO_ROW
+from oddsmith.solver.runtime.arrays import Flags, Ints
 
 _BITS = np.arange(r.ALL_FACES + 1)[:, None] >> np.arange(r.FACES) & 1
 _FACES, _PIPS = _BITS.sum(axis=1), _BITS @ np.arange(1, r.FACES + 1)

@@ -1,11 +1,11 @@
 """The explorer's views of Microbin."""
 
-from solver.description.model import Model
-from solver.description.parsing import typed
-from solver.description.views import Dial, View, spread, worded
-from solver.games.microbin import rewards
-from solver.games.microbin.notation import faces
-from solver.games.microbin.rules import ALL_FACES, STARTING_PERKS
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.views import Dial, View, spread, worded
+from oddsmith.solver.games.microbin import rewards
+from oddsmith.solver.games.microbin.notation import faces
+from oddsmith.solver.games.microbin.rules import ALL_FACES, STARTING_PERKS
+from oddsmith.solver.reading.parsing import typed
 
 Pair = tuple[int, int]
 

@@ -2,19 +2,19 @@
 
 from fractions import Fraction
 
-from solver.description.base import Manual, Setup
-from solver.description.game import Game
-from solver.description.layouts import Action
-from solver.description.settings import RANDOM, Values
-from solver.games.saebel import rings, rules
-from solver.games.saebel.championship import stakes
-from solver.games.saebel.charts import card, charts, pooled_charts
-from solver.games.saebel.features import features
-from solver.games.saebel.notation import LETTERS, NOTATION, TALK
-from solver.games.saebel.size import size
-from solver.games.saebel.topics import topics, variants
-from solver.games.saebel.traits import TRAITS
-from solver.games.saebel.views import views
+from oddsmith.solver.description.base import Manual, Setup
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.presentation.layouts import Action
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.games.saebel import rings, rules
+from oddsmith.solver.games.saebel.championship import stakes
+from oddsmith.solver.games.saebel.charts import card, charts, pooled_charts
+from oddsmith.solver.games.saebel.features import features
+from oddsmith.solver.games.saebel.notation import LETTERS, NOTATION, TALK
+from oddsmith.solver.games.saebel.size import size
+from oddsmith.solver.games.saebel.topics import topics, variants
+from oddsmith.solver.games.saebel.traits import TRAITS
+from oddsmith.solver.games.saebel.views import views
 
 MANUAL = Manual(
     title="Säbel & Schädel",

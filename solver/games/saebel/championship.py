@@ -7,11 +7,11 @@ at random. The rest is a short sum over the matches that can still be played.
 
 from fractions import Fraction
 
-from solver.description.base import Stakes
-from solver.description.position import Position, finished, impossible
-from solver.description.settings import Values
-from solver.games.saebel.rules import ENOUGH
-from solver.games.saebel.rules import WINNERS_POINTS as WINNER
+from oddsmith.solver.description.base import Stakes
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games.saebel.rules import ENOUGH
+from oddsmith.solver.games.saebel.rules import WINNERS_POINTS as WINNER
+from oddsmith.solver.reading.position import Position, finished, impossible
 
 LOSER = WINNER - 1
 

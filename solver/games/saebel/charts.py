@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
-from solver.arrays import Ints
-from solver.description.layouts import Action, Axis, Layout
-from solver.description.model import Model
-from solver.description.views import spread
-from solver.games.saebel import rings, traits
-from solver.games.saebel import rules as r
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.layouts import Action, Axis, Layout
+from oddsmith.solver.description.presentation.views import spread
+from oddsmith.solver.games.saebel import rings, traits
+from oddsmith.solver.games.saebel import rules as r
+from oddsmith.solver.runtime.arrays import Ints
 
 
 def _hands(model: Model, s: Ints) -> Ints:

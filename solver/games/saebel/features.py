@@ -1,9 +1,7 @@
 """What a fitted value function sees of Säbel & Schädel. It sees the ring, so one serves all."""
 
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.features import UNVALUED, note
-from solver.games.saebel.rules import (
+from oddsmith.solver.description.features import UNVALUED, note
+from oddsmith.solver.games.saebel.rules import (
     COLOURS,
     ENOUGH,
     HAND,
@@ -22,6 +20,8 @@ from solver.games.saebel.rules import (
     limit,
     on_six,
 )
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
 
 
 @rule

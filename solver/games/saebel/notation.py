@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.description.model import Model, Notation, Talk, by_seat
-from solver.description.position import Position, finished, impossible
-from solver.description.settings import RANDOM
-from solver.errors import OddsmithError, either, quote
-from solver.fingerprint import plain
-from solver.games.saebel import rings
-from solver.games.saebel import rules as r
+from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
+from oddsmith.solver.description.settings import RANDOM
+from oddsmith.solver.games.saebel import rings
+from oddsmith.solver.games.saebel import rules as r
+from oddsmith.solver.jit.fingerprint import plain
+from oddsmith.solver.reading.position import Position, finished, impossible
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import OddsmithError, either, quote
 
 LETTERS = "abcde"
 

@@ -5,9 +5,9 @@ import itertools
 import re
 from typing import NamedTuple
 
-from solver.description.parsing import tidy, typed
-from solver.description.settings import RANDOM
-from solver.errors import OddsmithError, quote
+from oddsmith.solver.description.settings import RANDOM
+from oddsmith.solver.reading.parsing import tidy, typed
+from oddsmith.solver.runtime.errors import OddsmithError, quote
 
 NO_RING = "none"
 EXAMPLE = "1,2,skull,5,saber,3,4"

@@ -6,11 +6,8 @@ for two, `championship` works it out from a single match.
 """
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.fields import Fields
-from solver.description.moves import (
+from oddsmith.solver.description.fields import Fields
+from oddsmith.solver.description.moves import (
     CHANCE,
     END_OF_TURN,
     NOBODY,
@@ -20,9 +17,11 @@ from solver.description.moves import (
     outcome,
     rotate,
 )
-from solver.description.settings import RANDOM, Setting, Settings
-from solver.fingerprint import plain
-from solver.games.saebel import rings
+from oddsmith.solver.description.settings import RANDOM, Setting, Settings
+from oddsmith.solver.games.saebel import rings
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.jit.fingerprint import plain
+from oddsmith.solver.runtime.arrays import Ints
 
 MOST_PLAYERS = COLOURS = 5
 ISLANDS = 5

@@ -4,8 +4,8 @@ import itertools
 import math
 from collections import Counter
 
-from solver.arrays import Ints
-from solver.games.saebel import rules as r
+from oddsmith.solver.games.saebel import rules as r
+from oddsmith.solver.runtime.arrays import Ints
 
 _STATES_PER_LAYOUT = 3.0
 """With those within a turn, and without the layouts that play cannot reach."""

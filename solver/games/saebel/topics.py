@@ -1,8 +1,8 @@
 """What is particular to Säbel & Schädel's report."""
 
-from solver.description.settings import RANDOM, Values
-from solver.description.topics import Draw, Starts, Topic, Variant
-from solver.games.saebel.rings import NO_RING
+from oddsmith.solver.description.presentation.topics import Draw, Starts, Topic, Variant
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.games.saebel.rings import NO_RING
 
 _POINTS = {
     "The first match": "0,0",

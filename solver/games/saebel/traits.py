@@ -4,9 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-
-from solver.arrays import Flags, Ints
-from solver.description.traits import (
+from oddsmith.solver.description.presentation.traits import (
     FIRST,
     Decision,
     Feature,
@@ -16,7 +14,8 @@ from solver.description.traits import (
     Traits,
     habit,
 )
-from solver.games.saebel import rules as r
+from oddsmith.solver.games.saebel import rules as r
+from oddsmith.solver.runtime.arrays import Flags, Ints
 
 
 def hands(rules: Ints, s: Ints) -> Ints:

@@ -2,10 +2,10 @@
 
 import itertools
 
-from solver.description.model import Model
-from solver.description.views import Dial, View, spread, worded
-from solver.games.saebel import rings
-from solver.games.saebel.notation import LETTERS
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.views import Dial, View, spread, worded
+from oddsmith.solver.games.saebel import rings
+from oddsmith.solver.games.saebel.notation import LETTERS
 
 
 def views(model: Model) -> list[View]:

@@ -1,11 +1,11 @@
 """Seven Skulls, a betting game for two with seven twelve-sided dice."""
 
-from solver.description import parsing
-from solver.description.base import Manual, Vocabulary
-from solver.description.betting import BettingGame
-from solver.description.settings import Setting, Settings
-from solver.games.seven_skulls import rules
-from solver.games.seven_skulls.topics import topics, variants
+from oddsmith.solver.description.base import Manual, Vocabulary
+from oddsmith.solver.description.betting import BettingGame
+from oddsmith.solver.description.settings import Setting, Settings
+from oddsmith.solver.games.seven_skulls import rules
+from oddsmith.solver.games.seven_skulls.topics import topics, variants
+from oddsmith.solver.reading import parsing
 
 _MOST_COINS = 10**6
 

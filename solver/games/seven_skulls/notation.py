@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-
-from solver.arrays import Flags, Ints
-from solver.description import parsing
-from solver.description.betting import BettingGame, Deal, Stage
-from solver.description.moves import NOBODY
-from solver.description.position import Position, impossible
-from solver.description.settings import Values
-from solver.errors import OddsmithError, either, quote, unknown
-from solver.games.seven_skulls.slang import DIE_WORDS, HAND_TERMS, is_common_dog, sides_of
+from oddsmith.solver.description.betting import BettingGame, Deal, Stage
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.games.seven_skulls.slang import DIE_WORDS, HAND_TERMS, is_common_dog, sides_of
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.reading.position import Position, impossible
+from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.runtime.errors import OddsmithError, either, quote, unknown
 
 TO_THE_ROLL: tuple[str, ...] = ("pay", "pay")
 

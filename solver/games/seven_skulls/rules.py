@@ -3,13 +3,12 @@
 import functools
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.compiling import Kernel, helper
-from solver.description.betting import Deal, Stage
-from solver.description.dice import sorted_rolls
-from solver.description.moves import NOBODY
-from solver.description.settings import Values
+from oddsmith.solver.description.betting import Deal, Stage
+from oddsmith.solver.description.dice import sorted_rolls
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.runtime.arrays import Ints
 
 PRIVATE_DICE, COMMON_DICE = 2, 3
 MOST_SIDES = 30

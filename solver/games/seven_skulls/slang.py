@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-
-from solver.arrays import Flags, Ints
-from solver.description.betting import Deal
-from solver.games.seven_skulls.rules import score_dice
+from oddsmith.solver.description.betting import Deal
+from oddsmith.solver.games.seven_skulls.rules import score_dice
+from oddsmith.solver.runtime.arrays import Flags, Ints
 
 
 def sides_of(deal: Deal) -> int:

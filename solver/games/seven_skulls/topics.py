@@ -1,7 +1,7 @@
 """What is particular to Seven Skulls' report."""
 
-from solver.description.settings import Values
-from solver.description.topics import Mode, Shown, Topic, Variant
+from oddsmith.solver.description.presentation.topics import Mode, Shown, Topic, Variant
+from oddsmith.solver.description.settings import Values
 
 
 def variants(values: Values) -> list[Variant]:

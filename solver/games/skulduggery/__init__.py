@@ -2,17 +2,17 @@
 
 from fractions import Fraction
 
-from solver.arrays import Ints
-from solver.description.base import WIN, Manual, Setup
-from solver.description.game import Game
-from solver.description.settings import RANDOM, Values
-from solver.games.skulduggery import rules, state
-from solver.games.skulduggery.charts import card, charts
-from solver.games.skulduggery.features import features
-from solver.games.skulduggery.notation import NOTATION, TALK
-from solver.games.skulduggery.topics import topics, variants
-from solver.games.skulduggery.traits import TRAITS
-from solver.games.skulduggery.views import views
+from oddsmith.solver.description.base import WIN, Manual, Setup
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.games.skulduggery import rules, state
+from oddsmith.solver.games.skulduggery.charts import card, charts
+from oddsmith.solver.games.skulduggery.features import features
+from oddsmith.solver.games.skulduggery.notation import NOTATION, TALK
+from oddsmith.solver.games.skulduggery.topics import topics, variants
+from oddsmith.solver.games.skulduggery.traits import TRAITS
+from oddsmith.solver.games.skulduggery.views import views
+from oddsmith.solver.runtime.arrays import Ints
 
 MANUAL = Manual(
     title="Mint Tin Mini Skulduggery",

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-
-from solver.arrays import Flags, Ints
-from solver.description.layouts import Axis, Layout
-from solver.description.model import Model
-from solver.description.views import spread
-from solver.games.skulduggery import state as st
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.layouts import Axis, Layout
+from oddsmith.solver.description.presentation.views import spread
+from oddsmith.solver.games.skulduggery import state as st
+from oddsmith.solver.runtime.arrays import Flags, Ints
 
 _COIN = Axis("coin_out", "", lambda s: s[st.COIN_OUT], [0, 1], ["coin in the tin", "coin out"])
 _SHOWING = Axis(

@@ -1,10 +1,8 @@
 """What a fitted value function sees of Skulduggery."""
 
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.features import UNVALUED, note
-from solver.games.skulduggery.rules import seats
-from solver.games.skulduggery.state import (
+from oddsmith.solver.description.features import UNVALUED, note
+from oddsmith.solver.games.skulduggery.rules import seats
+from oddsmith.solver.games.skulduggery.state import (
     COIN_OUT,
     DICE,
     FIRST_ROLL,
@@ -16,6 +14,8 @@ from solver.games.skulduggery.state import (
     START,
     STRUCK,
 )
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
 
 
 @rule

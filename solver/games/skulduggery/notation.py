@@ -6,11 +6,11 @@ shatters so far, through the game's own step.
 
 from collections.abc import Sequence
 
-from solver.arrays import Ints
-from solver.description.model import Model, Notation, Talk, by_seat
-from solver.description.position import Position, finished, impossible
-from solver.games.skulduggery import state as st
-from solver.games.skulduggery.rules import roll_label
+from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
+from oddsmith.solver.games.skulduggery import state as st
+from oddsmith.solver.games.skulduggery.rules import roll_label
+from oddsmith.solver.reading.position import Position, finished, impossible
+from oddsmith.solver.runtime.arrays import Ints
 
 _ROLL_FIELDS = ("decider", "shattered", "by")
 

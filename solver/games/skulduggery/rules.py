@@ -1,12 +1,17 @@
 """The rules of Mint Tin Mini Skulduggery, with the Spectre's script for solo play."""
 
 import numpy as np
-
-from solver.arrays import Ints
-from solver.compiling import rule
-from solver.description.dice import sorted_rolls
-from solver.description.moves import CHANCE, END_OF_TURN, NOBODY, happen, option, outcome, rotate
-from solver.games.skulduggery.state import (
+from oddsmith.solver.description.dice import sorted_rolls
+from oddsmith.solver.description.moves import (
+    CHANCE,
+    END_OF_TURN,
+    NOBODY,
+    happen,
+    option,
+    outcome,
+    rotate,
+)
+from oddsmith.solver.games.skulduggery.state import (
     A_STRAIGHT,
     A_TRIPLE,
     ADVANCED,
@@ -55,6 +60,8 @@ from solver.games.skulduggery.state import (
     TRIPLE,
     YOU,
 )
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Ints
 
 
 def roll_label(faces: tuple[int, ...]) -> int:

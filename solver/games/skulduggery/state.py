@@ -1,8 +1,8 @@
 """The settings, state, actions and events of Skulduggery."""
 
-from solver.arrays import Ints
-from solver.description.fields import Fields, Limit
-from solver.description.settings import Settings
+from oddsmith.solver.description.fields import Fields, Limit
+from oddsmith.solver.description.settings import Settings
+from oddsmith.solver.runtime.arrays import Ints
 
 MOST_PLAYERS, ALL_DICE, SPECTRE_SKULLS = 4, 3, 3
 YOU, SPECTRE = 0, 1

@@ -1,7 +1,7 @@
 """What is particular to Skulduggery's report."""
 
-from solver.description.settings import RANDOM, Values
-from solver.description.topics import Comparison, Draw, Mode, Topic, Variant
+from oddsmith.solver.description.presentation.topics import Comparison, Draw, Mode, Topic, Variant
+from oddsmith.solver.description.settings import RANDOM, Values
 
 _SOLO = {"players": 1}
 

@@ -1,9 +1,7 @@
 """How people play Skulduggery, and what they look at."""
 
 import numpy as np
-
-from solver.arrays import Flags, Ints
-from solver.description.traits import (
+from oddsmith.solver.description.presentation.traits import (
     Decision,
     Feature,
     Standing,
@@ -13,7 +11,8 @@ from solver.description.traits import (
     habit,
     pick,
 )
-from solver.games.skulduggery import state as st
+from oddsmith.solver.games.skulduggery import state as st
+from oddsmith.solver.runtime.arrays import Flags, Ints
 
 
 def scores(rules: Ints, s: Ints) -> Ints:

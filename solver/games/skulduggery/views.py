@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from solver.description.model import Model
-from solver.description.parsing import typed
-from solver.description.views import Dial, View, spread, worded
-from solver.games.skulduggery.state import SPECTRE_SKULLS
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.views import Dial, View, spread, worded
+from oddsmith.solver.games.skulduggery.state import SPECTRE_SKULLS
+from oddsmith.solver.reading.parsing import typed
 
 
 def views(model: Model) -> list[View]:

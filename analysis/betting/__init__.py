@@ -1,1 +1,0 @@
-"""Questions about a game with hidden dice."""

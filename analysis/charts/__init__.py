@@ -1,0 +1,1 @@
+"""What charts, cards and the explorer show, as plain data."""

@@ -1,0 +1,109 @@
+"""The chart of a game that declares none: by the things a player can see that lose least."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.results.stored import kept
+from oddsmith.solver.description.presentation.layouts import Axis, Layout
+from oddsmith.solver.description.presentation.traits import Feature
+from oddsmith.solver.description.presentation.views import spread
+from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.runtime.accuracy import EXACT
+from oddsmith.solver.runtime.arrays import Floats, Ints
+
+_MOST_DECISIONS, _MOST_VALUES, _MOST_PANELS, _MOST_FEATURES = 50_000, 24, 4, 24
+_TAKEN = ("action", "margin", "close", "depends", "note")
+"""By the other columns of a chart's table."""
+Chosen = list[tuple[int, int, int, int]]
+"""For the columns, then any rows and panels: the feature, and its steps as a range."""
+
+
+def default_layouts(survey: Evaluation, study: Study) -> list[Layout]:
+    features = [
+        feature for decision in survey.game.traits.decisions for feature in decision.features
+    ]
+    chosen, _ = kept(survey.item("axes of its chart"), lambda: (_chosen(survey, features), EXACT))
+    if not chosen:
+        return []
+
+    def axis(number: int, *steps: int) -> Axis:
+        feature, values = features[number], range(*steps)
+        name = "_".join(feature.words.split())
+        label = feature.words[0].upper() + feature.words[1:]
+        return Axis(
+            name + "_" * (name in _TAKEN), label, partial(feature.read, study.model.rules), values
+        ).in_steps(values)
+
+    columns, *others = (axis(*one) for one in chosen)
+    panels = [
+        replace(one, words=[f"{one.label}: {value}" for value in one.values]) for one in others[1:]
+    ]
+    note = "Values beyond an edge count as the edge. All else about the position is merged."
+    layout = Layout(
+        "play",
+        "What to do",
+        note,
+        lambda s: np.ones(s.shape[1], np.bool_),
+        columns,
+        next(iter(others), None),
+        panels,
+        across=min(2, len(panels[0].values)) if panels else 1,
+        close=0.2 * survey.point,
+    )
+    return [layout]
+
+
+def _chosen(survey: Evaluation, features: Sequence[Feature]) -> Chosen:
+    study = survey.widely[0]
+    nodes = study.graph.decisions
+    if len(nodes) == 0:
+        return []
+    often = study.visits[nodes] + 1e-12
+    nodes = nodes[np.sort(np.argsort(-often, kind="stable")[:_MOST_DECISIONS])]
+    often, states = study.visits[nodes] + 1e-12, study.graph.states(nodes)
+    options = Options(study.graph, nodes, study.play.bounds)
+
+    steps, places = dict[int, range](), dict[int, Ints]()
+    for number, feature in enumerate(features):
+        seen = np.asarray(feature.read(study.model.rules, states)).astype(np.int64)
+        if np.ptp(seen) and len(steps) < _MOST_FEATURES:
+            steps[number] = spread(int(seen.min()), int(seen.max()), _MOST_VALUES)
+            places[number] = (seen - seen.min()) // steps[number].step
+
+    def loss(numbers: Sequence[int]) -> tuple[float, int]:
+        """Ties go to the smaller chart."""
+        cells = np.ravel_multi_index([places[n] for n in numbers], [len(steps[n]) for n in numbers])
+        return round(_lost(np.unique(cells, return_inverse=True)[1], options, often), 12), int(
+            np.prod([len(steps[n]) for n in numbers])
+        )
+
+    if not steps:
+        return [(0, 0, 1, 1)]
+    pairs = [*itertools.combinations(steps, 1), *itertools.combinations(steps, 2)]
+    best = sorted(min(pairs, key=loss), key=lambda number: -len(steps[number]))
+    thirds = [
+        [*best, n]
+        for n in steps
+        if n not in best and len(best) == 2 and len(steps[n]) <= _MOST_PANELS
+    ]
+    if thirds and loss(wider := min(thirds, key=loss))[0] < 0.8 * loss(best)[0]:
+        best = wider
+    return [(n, steps[n].start, steps[n].stop, steps[n].step) for n in best]
+
+
+def _lost(cells: Ints, options: Options, often: Floats) -> float:
+    """If each cell has one action. Where that is not open, the worst option is counted."""
+    worst = np.maximum.reduceat(options.loss, np.flatnonzero(options.place == 0))
+    labels, label = np.unique(options.label, return_inverse=True)
+    saved = np.zeros((cells.max() + 1, len(labels)))
+    np.add.at(
+        saved,
+        (cells[options.owner], label),
+        (worst[options.owner] - options.loss) * often[options.owner],
+    )
+    return float(worst @ often - saved.max(axis=1).sum())

@@ -1,0 +1,49 @@
+"""The first player's chance under every set-up that can be drawn."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from oddsmith.analysis.results.sheets import Subject
+from oddsmith.analysis.results.values import setup_values
+from oddsmith.solver.description.base import WIN
+from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+
+
+@dataclass(frozen=True)
+class Overview:
+    drawn: str
+    """The setting that is drawn."""
+    subject: Subject
+    cells: pd.DataFrame
+    """A row for each class of set-up, the best for the first player on top."""
+    average: float
+    accuracy: Accuracy
+
+    @property
+    def name(self) -> str:
+        return f"{self.drawn}s"
+
+
+def overview(game: DiceGame, settings: Values) -> Overview:
+    drawn = next(name for name, value in settings.items() if value == RANDOM)
+    parts, solutions, _ = setup_values(game, settings)
+    accuracy = weakest(solution.accuracy for solution in solutions)
+    cells = pd.DataFrame(
+        {
+            "class": [part.about for part in parts],
+            "example": [setup.settings[drawn] for setup in game.setups(settings)],
+            "chance_drawn": [part.chance for part in parts],
+            "first_player": [part.values[0] for part in parts],
+        }
+    )
+    return Overview(
+        drawn,
+        Subject(game.manual.title, "", settings, WIN, game.caveats(settings)),
+        cells.sort_values("first_player", ascending=False, ignore_index=True).round(
+            accuracy.decimals
+        ),
+        float(cells["chance_drawn"] @ cells["first_player"]),
+        accuracy,
+    )

@@ -1,0 +1,138 @@
+"""Strategy tables: the frozen strategy, projected onto a game's chart layouts.
+
+Where a cell holds several positions it shows the action that loses least, weighted by how often
+each position comes up in best play. What following such a chart costs is then worked out exactly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from oddsmith.analysis.charts.default_layouts import default_layouts
+from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
+from oddsmith.analysis.charts.thresholds import thresholds
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.results.sheets import Subject
+from oddsmith.analysis.results.stored import columns_of, kept
+from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.presentation.layouts import Action, Layout
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.rollouts.batches import Board
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class StrategyTable:
+    """Everything that one chart shows."""
+
+    name: str
+    subject: Subject
+    layout: Layout
+    actions: dict[str, Action]
+    """The actions that are open somewhere in the chart, by name, in the game's order."""
+    cells: pd.DataFrame
+    """One row per possible cell."""
+    cost: float | None
+    """What the worst-hit seat loses by following the chart; None if every cell is always right."""
+    accuracy: Accuracy
+
+    def readable(self) -> pd.DataFrame:
+        """The cells, with words in place of any codes."""
+        coded = [axis for axis in self.layout.axes if axis.coded]
+        return self.cells.assign(
+            **{axis.name: self.cells[axis.name].map(axis.word) for axis in coded}
+        )
+
+
+def is_pooled(game: DiceGame, settings: Values) -> bool:
+    """Whether one set of charts has to serve all the set-ups that can be drawn."""
+    return game.pooled_charts is not None and len(game.setups(settings)) > 1
+
+
+def strategy_tables(survey: Evaluation) -> list[StrategyTable]:
+    """There are none if the game leaves no choices."""
+    game, settings = survey.game, survey.settings
+    pooled = game.pooled_charts if is_pooled(game, settings) else None
+
+    def layouts_of(study: Study) -> Sequence[Layout]:
+        declared = pooled or game.charts
+        return declared(survey.as_played(study)) if declared else default_layouts(survey, study)
+
+    def compute(group: Evaluation) -> tuple[list[Any], Accuracy]:
+        tallies = tallied(group, layouts_of)
+        return [_plain(one, group) if one.seen.any() else None for one in tallies], EXACT
+
+    tables = []
+    for group in [survey] if pooled else map(survey.only, survey.wholes):
+        first = group.wholes[0]
+        drawn = {name: first.setup.settings[name] for name in settings if settings[name] == RANDOM}
+        name, about = ("", "") if pooled else (first.setup.name, first.setup.about)
+        rules = settings if pooled else {**settings, **drawn}
+        subject = Subject(game.manual.title, about, rules, first.model.goal, survey.notes)
+        found, _ = kept(survey.item(f"charts {name}".strip()), partial(compute, group))
+        tables += [
+            StrategyTable(
+                name="-".join(filter(None, [layout.name, name])),
+                subject=subject,
+                layout=layout,
+                actions={action: Action(action, mark) for action, mark in plain["actions"]},
+                cells=pd.DataFrame(plain["cells"]).astype(plain["types"]),
+                cost=plain["cost"],
+                accuracy=Accuracy(**plain["accuracy"]),
+            )
+            for layout, plain in zip(layouts_of(first), found, strict=True)
+            if plain
+        ]
+    return tables
+
+
+def _plain(tally: Tally, survey: Evaluation) -> dict[str, Any]:
+    layout, axes = tally.layout, tally.layout.axes
+    used, best, losses, usable = tally.best()
+    worst, labels = tally.worst[used, best], np.flatnonzero(usable.any(axis=0)).tolist()
+
+    at = zip(axes, np.unravel_index(used, tally.shape), strict=True)
+    cells = pd.DataFrame({axis.name: np.array(axis.values)[place] for axis, place in at})
+    cells["action"] = np.array([action.name for action in tally.actions])[best]
+    cells["margin"] = _margins(losses, usable)
+    cells["close"] = cells["margin"] < layout.close
+    if layout.along:
+        outer = [axis.name for axis in axes[:-1]]
+        cells = thresholds(cells, outer, layout.along.name, tally.actions[labels[0]].name)
+    else:
+        cells["depends"] = worst >= layout.close
+        for label in labels:
+            column = loss_column(tally.actions[label].name)
+            cells[column] = np.where(usable[:, label], losses[:, label], np.nan)
+
+    by_cell = np.full(len(tally.seen), NO_ACTION)
+    by_cell[used] = best
+
+    def by_the_chart(board: Board) -> Ints:
+        strategy = board.best.copy()
+        tally.follow(board, by_cell, strategy)
+        return strategy
+
+    cost, accuracy = survey.chart_cost(by_the_chart, is_always_right=not worst.any())
+    return {
+        "actions": [(tally.actions[label].name, tally.actions[label].mark) for label in labels],
+        "cells": columns_of(cells.round(max(3, accuracy.decimals))),
+        "types": {name: str(kind) for name, kind in cells.dtypes.items()},
+        "cost": cost,
+        "accuracy": asdict(accuracy),
+    }
+
+
+def _margins(losses: Floats, usable: Flags) -> Floats:
+    """What the next best action loses; NaN where only one is usable."""
+    second = np.sort(np.where(usable, losses, np.inf), axis=1)[:, 1]
+    return np.where(np.isfinite(second), second, np.nan)
+
+
+def loss_column(action: str) -> str:
+    return "loss_" + action.replace(" ", "_")

@@ -1,0 +1,103 @@
+"""What each action loses, summed over the positions that fall in each cell of a layout."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from oddsmith.analysis.evaluation.base import Evaluation, each_of
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.layouts import Layout
+from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.graph.links import FREE
+from oddsmith.solver.policies.evaluation import places_of
+from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.rollouts.batches import Board
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+# Positions that best play never reaches still count, a little, so that their cells are filled.
+_UNVISITED = 1e-30
+NO_ACTION = -1
+
+
+class Tally:
+    """Arrays are by cell and action."""
+
+    def __init__(self, layouts: Mapping[bytes, Layout], model: Model) -> None:
+        """The layout under each set-up's rules."""
+        self._layouts = layouts
+        layout = self.layout = next(iter(layouts.values()))
+        self.actions = [layout.actions.get(label, own) for label, own in enumerate(model.actions)]
+        self.shape = [len(axis.values) for axis in layout.axes]
+        size = (math.prod(self.shape), len(self.actions))
+        self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
+        self.worst, self.times_open = np.zeros(size), np.zeros(size, np.int64)
+        self._members: dict[Board, list[tuple[Ints, Ints]]] = {}
+
+    def add(self, study: Study, nodes: Ints, states: Ints) -> None:
+        nodes, cell = self._located(study.model, nodes, states)
+        if len(nodes) == 0:
+            return
+        self._members.setdefault(study, []).append(
+            (nodes.astype(np.uint32), cell.astype(np.uint32))
+        )
+        options = Options(study.graph, nodes, study.play.bounds)
+        entry, loss = cell[options.owner] * len(self.actions) + options.label, options.loss
+        weight = (study.chance * study.visits[nodes] + _UNVISITED)[options.owner]
+        frozen = options.place == study.play.choice[nodes][options.owner]
+        for total, share in (self.seen, 1), (self.lost, loss), (self.chosen, frozen):
+            np.add.at(total.reshape(-1), entry, weight * share)
+        np.add.at(self.times_open.reshape(-1), entry, 1)
+        np.maximum.at(self.worst.reshape(-1), entry, loss)
+
+    def best(self) -> tuple[Ints, Ints, Floats, Flags]:
+        """The cells that hold any position; and for each its best action, what each action loses
+        against that, and which actions it could advise."""
+        used = np.flatnonzero(self.seen.any(axis=1))
+        # A cell can only advise an action that is open in all its positions, if there is one.
+        times = self.times_open[used]
+        usable = times == times.max(axis=1, keepdims=True)
+        seen = self.seen[used]
+        losses = np.divide(self.lost[used], seen, out=np.full(seen.shape, np.inf), where=seen > 0)
+        losses -= np.where(usable, losses, np.inf).min(axis=1, keepdims=True)
+        # Among equals, show what the frozen strategy does.
+        best = np.where(usable & (losses == 0), self.chosen[used], -1).argmax(axis=1)
+        return used, best, losses, usable
+
+    def follow(self, board: Board, by_cell: Ints, strategy: Ints) -> None:
+        """Change `strategy` to each cell's action, wherever that is open."""
+        members: Iterable[tuple[Ints, Ints]] = self._members.get(board) or (
+            self._located(board.model, *piece) for piece in pieces(board.graph)
+        )
+        for nodes, cell in members:
+            places = places_of(board.graph, nodes, by_cell[cell])
+            strategy[nodes] = np.where(places == FREE, strategy[nodes], places)
+
+    def _located(self, model: Model, nodes: Ints, states: Ints) -> tuple[Ints, Ints]:
+        """The nodes that the layout shows, and their cells."""
+        layout = self._layouts[model.rules.tobytes()]
+        selected = layout.select(states)
+        nodes, states = nodes[selected], states[:, selected]
+        if len(nodes) == 0:
+            return nodes, nodes
+        places = np.array(
+            [pd.Index(a.values).get_indexer(a.read(states).astype(int)) for a in layout.axes]
+        )
+        inside = (places >= 0).all(axis=0)
+        return nodes[inside], np.ravel_multi_index(places[:, inside], self.shape)
+
+
+def tallied(survey: Evaluation, layouts_of: Callable[[Study], Sequence[Layout]]) -> list[Tally]:
+    """The axes must be the same for each set-up, but reading them can depend on it."""
+    by_setup = {study.model.rules.tobytes(): layouts_of(study) for study in survey.wholes}
+    tallies = [
+        Tally(dict(zip(by_setup, alike, strict=True)), survey.model)
+        for alike in zip(*by_setup.values(), strict=True)
+    ]
+    for study in each_of(survey.widely if tallies else []):
+        _ = study.play
+        for nodes, states in pieces(study.graph):
+            for tally in tallies:
+                tally.add(study, nodes, states)
+    return tallies

@@ -1,0 +1,100 @@
+"""The whole of one set-up: every decision, how often it comes up, and what errors cost.
+
+Each part is worked out when it is first asked for.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from oddsmith.analysis.evaluation.method import solution_of
+from oddsmith.solver.description.base import Setup
+from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.lookahead import chances_at, frozen_play, in_play
+from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.generator.exploration import from_position
+from oddsmith.solver.graph.memory import require_room
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.evaluation import Result, evaluate_rotated
+from oddsmith.solver.policies.named import lineup_on
+from oddsmith.solver.policies.occupancy import visits
+from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Floats, Ints
+
+
+class Study:
+    memory = 1.6
+    """What it takes at its peak, in solves."""
+
+    def __init__(self, game: DiceGame, setup: Setup, start: Ints | None = None) -> None:
+        """It covers what can follow `start`, which is the opening unless it is given."""
+        self.setup = setup
+        self.model = Model(game, setup.settings)
+        self.chance = float(setup.chance)
+        self.start = self.model.opening() if start is None else start
+
+    @cached_property
+    def solution(self) -> Solution:
+        return solution_of(self.model)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return from_position(self.model, self.start)
+
+    @cached_property
+    def play(self) -> Play:
+        # The solution comes first, so that a solve's graph and this one never exist together.
+        require_room(self.model, self.solution.states, times=self.memory)
+        return frozen_play(self.solution, self.graph)
+
+    @property
+    def best(self) -> Ints:
+        return self.play.choice
+
+    @cached_property
+    def values(self) -> Floats:
+        """What each seat gets from the opening by best play."""
+        values = self.solution.opening.middle
+        if self.solution.are_guarantees(values):
+            values, _ = chances_at(self.solution, self.model.opening()[None])
+        return values[0]
+
+    @cached_property
+    def chances(self) -> Bounds:
+        """The same at every node."""
+        return in_play(self.solution, self.graph, self.play)
+
+    @cached_property
+    def visits(self) -> Floats:
+        choice = self.play.choice
+        return visits(self.graph, choice).seen
+
+    def lineup(self, players: Sequence[Player]) -> list[Ints]:
+        if Player(OPTIMAL) in players:
+            _ = self.play
+        return lineup_on(self.graph, players, lambda: self.play.choice)
+
+    def cost(self, strategy: Ints) -> tuple[Floats, Accuracy]:
+        """What each seat would lose by `strategy`, if the others played their best."""
+        lineup = [strategy, *[self.play.choice] * (self.model.seats - 1)]
+        return self.shortfall(evaluate_rotated(self.graph, lineup))
+
+    def shortfall(
+        self, by_seat: Sequence[Result], adapting: bool = False
+    ) -> tuple[Floats, Accuracy]:
+        """How much less than best play a line-up's first player gets, in each seat.
+
+        Against an `adapting` opponent, that is measured from what the seat could guarantee.
+        """
+        lost = (self.solution.opening.middle[0] if adapting else self.values) - [
+            result.values[0] for result in by_seat
+        ]
+        accuracy = weakest(result.accuracy for result in by_seat)
+        return np.asarray(lost if self.model.goal.fewest is None else -lost), accuracy
+
+
+def opening_of(study: Study) -> Ints:
+    return study.model.opening()

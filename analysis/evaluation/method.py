@@ -1,0 +1,132 @@
+"""Whether a game is solved exactly or approximately, and what an exact solve will take."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.exact.optimal import Interests, usual_interests
+from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.exact.stored import fetch, is_stored
+from oddsmith.solver.graph.keys import codec_for
+from oddsmith.solver.graph.memory import bytes_for, require_room
+from oddsmith.solver.policies.players import APPROXIMATE
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
+
+EXACT = "exact"
+USUAL_PATIENCE = 180.0
+"""The seconds of solving up to which a game is solved exactly, unless the user says otherwise."""
+APPROXIMATED = (
+    "The approximate method was used: strong play by fitted values, which is not proven best."
+)
+LEAST_BYTES = 3e8
+WORTH_SAYING = 10.0
+"""In seconds of work."""
+_SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """For solving some set-ups, one after the other."""
+
+    states: float
+    bytes: float
+    seconds: float
+
+    def __str__(self) -> str:
+        states, gigabytes = float(f"{self.states:.2g}"), 0.2 + self.bytes / 1e9
+        count = f"{states:,.0f}" if states < 1e10 else f"{states:.0e}"
+        return f"about {count} states, {gigabytes:,.1f} GB of memory and {duration(self.seconds)}"
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Roughly, for planning jobs side by side."""
+
+    bytes: float = LEAST_BYTES
+    to_solve: Sequence[Model] = ()
+    """Exactly, since the store lacks them."""
+    is_quick: bool = False
+    """Whether its report has neither betting to learn nor large tables to fit."""
+
+
+def duration(seconds: float) -> str:
+    for unit, length in ("days", 86400), ("hours", 3600), ("minutes", 60):
+        if seconds >= 2 * length:
+            return f"{float(f'{seconds / length:.2g}'):,.0f} {unit}"
+    return f"{math.ceil(seconds)} s"
+
+
+def forecast(models: Sequence[Model]) -> Forecast:
+    sizes = [float(model.game.size(model.rules)) for model in models]
+    slow = models and models[0].game.repeats and usual_interests(models[0]) == Interests.MIXED
+    pace = _SECONDS_IN_AN_EQUILIBRIUM if slow else _SECONDS_A_STATE
+    return Forecast(sum(sizes), bytes_for(max(sizes, default=0)), pace * sum(sizes))
+
+
+def models_of(game: DiceGame, settings: Values) -> list[Model]:
+    return [Model(game, setup.settings) for setup in game.setups(settings)]
+
+
+def unsolved(game: DiceGame, settings: Values) -> list[Model]:
+    return [model for model in models_of(game, settings) if not is_stored(model)]
+
+
+def method_notes(method: str) -> list[str]:
+    return [] if method == EXACT else [APPROXIMATED]
+
+
+def known(method: object) -> str | None:
+    return None if method is None else parsing.word("the method", method, [EXACT, APPROXIMATE])
+
+
+def can_approximate(game: DiceGame, settings: Values) -> bool:
+    return (
+        game.features is not None and Model(game, game.setups(settings)[0].settings).goal.is_share
+    )
+
+
+def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float) -> str:
+    """An exact job that cannot be done is refused here, before any work."""
+    may_approximate = can_approximate(game, settings)
+    if asked == APPROXIMATE:
+        if not may_approximate:
+            raise only_exact(game.name + " alone" * (game.features is not None))
+        return APPROXIMATE
+    lacking = unsolved(game, settings)
+    expected, may_change = forecast(lacking), may_approximate and asked is None
+    if may_change and expected.seconds > patience:
+        return APPROXIMATE
+    try:
+        require_solvable(lacking)
+    except TooLarge as error:
+        if may_change:
+            return APPROXIMATE
+        other = "use --method approximate, or " * may_approximate
+        raise TooLarge(str(error).replace("choose ", f"{other}choose ")) from None
+    return EXACT
+
+
+def require_solvable(models: Sequence[Model]) -> None:
+    for model in sorted(models, key=lambda model: -model.game.size(model.rules)):
+        require_room(model, model.game.size(model.rules))
+        codec_for(model)
+
+
+def only_exact(name: str) -> OddsmithError:
+    return OddsmithError(f"{name} has no approximate method: leave out --method")
+
+
+def announce(lacking: Sequence[Model], least_seconds: float = WORTH_SAYING) -> None:
+    """Say what solving them will take."""
+    if (expected := forecast(lacking)).states and expected.seconds >= least_seconds:
+        name = lacking[0].game.name
+        logging.getLogger("oddsmith").info("Solving %s exactly: %s.", name, expected)
+
+
+def solution_of(model: Model) -> Solution:
+    announce([] if is_stored(model) else [model])
+    return fetch(model)[0]

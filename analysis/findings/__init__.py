@@ -1,0 +1,142 @@
+"""Everything that a balance report says, gathered and put in order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from oddsmith.analysis.analysts.base import Analyst, Drawable
+from oddsmith.analysis.analysts.dice import OpenAnalyst
+from oddsmith.analysis.charts.overview import Overview
+from oddsmith.analysis.findings import particulars, table_sizes
+from oddsmith.analysis.findings.comparison import Compared, compare
+from oddsmith.analysis.findings.measurements import Inquiry
+from oddsmith.analysis.queries.rulebook import Rulebook, rulebook
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.description.presentation import topics
+from oddsmith.solver.description.settings import Values, spelled
+from oddsmith.solver.runtime.errors import TooLarge
+
+VARIANTS = "variants"
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A measure, and the kind that says how to read it."""
+
+    kind: str
+    measure: Measure
+
+
+Evidence: TypeAlias = "Exhibit | Compared | Drawable"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    about: str
+    evidence: Sequence[Evidence]
+
+
+@dataclass
+class Dossier:
+    book: Rulebook
+    settings: Values
+    changed: Values
+    """The settings that differ from their defaults."""
+    measures: dict[str, Measure]
+    charts: dict[str, Drawable]
+    sample: Values
+    """If one set-up stands for all in the measures after fairness: the setting that gives it."""
+    notes: Sequence[str]
+    """What holds for all the measures."""
+    left_out: list[str]
+    """The measures and topics that only a full report has."""
+    method: str
+    topics: list[Section] = field(default_factory=list)
+    moved: set[str] = field(default_factory=set)
+    """The measures and charts that a topic shows."""
+    tables: Measure | None = None
+    """By the number of players."""
+    variants: Measure | None = None
+    against: Compared | None = None
+
+
+def dossier(analyst: Analyst, full: bool, against: tuple[str, Values] | None = None) -> Dossier:
+    """`against` has the name of other rules, and their settings."""
+    game, settings, inquiry = analyst.game, analyst.settings, Inquiry(analyst, full)
+    found = Dossier(
+        book=rulebook(game, settings),
+        settings=settings,
+        changed=game.settings.changed(settings),
+        # The charts come first: in betting they need the finer solution, which then serves all.
+        charts=inquiry.charts,
+        measures={name: inquiry.measure(name) for name in inquiry.names},
+        sample={k: v for k, v in inquiry.typical.settings.items() if v != settings[k]},
+        notes=analyst.balance().notes,
+        left_out=list(inquiry.skipped),
+        method=analyst.method,
+    )
+    for topic in game.topics(settings):
+        if evidence := [one for part in topic.parts for one in _shown(part, topic, inquiry, found)]:
+            found.topics.append(Section(topic.title, topic.about, evidence))
+    found.tables = table_sizes.table_sizes(inquiry)
+    if not inquiry.has_time:
+        found.left_out.append(VARIANTS)
+    else:
+        found.variants = particulars.variants(analyst)
+    if against:
+        found.against = compare(inquiry, against[1], against[0])
+    return found
+
+
+def _shown(
+    part: topics.Part, topic: topics.Topic, inquiry: Inquiry, found: Dossier
+) -> Iterator[Evidence]:
+    analyst = inquiry.analyst
+    match part:
+        case topics.Shown(name) if name in found.measures:
+            found.moved.add(name)
+            yield Exhibit(name, found.measures[name])
+        case topics.Shown(name) if name in found.charts:
+            found.moved.add(name)
+            yield found.charts[name]
+        case topics.Draw() if len(found.measures["fairness"].table) > 1:
+            yield Exhibit("draw", found.measures["fairness"])
+            overviews = [chart for chart in found.charts.values() if isinstance(chart, Overview)]
+            found.moved.update(chart.name for chart in overviews)
+            yield from overviews
+        case topics.Duel(strategy) if "skill" in found.measures:
+            yield Exhibit("duel", particulars.duel(found.measures["skill"], strategy))
+        case topics.Uptake(words):
+            uptake = particulars.uptake(found.measures["choices"], list(words))
+            yield from [Exhibit("uptake", uptake)] * (len(uptake.table) > 0)
+        case topics.Starts(positions, changes):
+            other = analyst.under(changes)
+            assert isinstance(other, OpenAnalyst)
+            item = other.source.item(f"values at {spelled(positions)}")
+            yield Exhibit(
+                "starts", Measure.kept(item, lambda: particulars.starts(other.source, part))
+            )
+        case topics.Comparison(name, changes, names) if inquiry.has_time:
+            yield compare(inquiry, changes, name, names)
+        case topics.Mode():
+            yield from _mode(part, topic, inquiry, found)
+        case topics.Duel() | topics.Comparison():
+            found.left_out.append(topic.title)
+
+
+def _mode(
+    mode: topics.Mode, topic: topics.Topic, inquiry: Inquiry, found: Dossier
+) -> list[Evidence]:
+    try:
+        other = inquiry.analyst.under(mode.changes)
+        if other.is_slow() and not inquiry.full:
+            found.left_out.append(topic.title)
+            return []
+        charts = [one for one in other.charts("") if not mode.charts or one.name in mode.charts]
+        return [*(Exhibit(name, other.balance().measure(name)) for name in mode.measures), *charts]
+    except TooLarge:
+        if inquiry.full:
+            raise
+        found.left_out.append(topic.title)
+        return []

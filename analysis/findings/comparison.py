@@ -1,0 +1,64 @@
+"""Two sets of rules, measure by measure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+from oddsmith.analysis.findings.measurements import Inquiry
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.runtime.accuracy import Accuracy, of_a_difference, weakest
+
+
+@dataclass(frozen=True)
+class Compared:
+    name: str
+    """Of the other rules."""
+    changes: dict[str, tuple[object, object]]
+    """Each setting that differs: as it is here, and there."""
+    measures: dict[str, tuple[Measure, Measure]]
+    notes: tuple[str, ...]
+
+    @property
+    def accuracy(self) -> Accuracy:
+        """Of a change."""
+        here, there = (
+            weakest(m.accuracy for m in side) for side in zip(*self.measures.values(), strict=True)
+        )
+        return of_a_difference(here, there)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Every figure. One that only one side has, or has in another unit, shows no change."""
+        sides = [
+            pd.DataFrame(
+                [
+                    (name, key, one.unit, one.meaning, one.value)
+                    for name, pair in self.measures.items()
+                    for key, one in pair[side].figures.items()
+                ],
+                columns=["measure", "figure", "unit", "meaning", column],
+            ).set_index(["measure", "figure", "unit"])
+            for side, column in enumerate(["before", "after"])
+        ]
+        rows = sorted(
+            dict.fromkeys([*sides[0].index, *sides[1].index]),
+            key=lambda row: list(self.measures).index(row[0]),
+        )
+        table = sides[0].combine_first(sides[1]).loc[rows, ["meaning", "before", "after"]]
+        return table.assign(change=table["after"] - table["before"]).reset_index()
+
+
+def compare(here: Inquiry, settings: Values, name: str, names: Sequence[str] = ()) -> Compared:
+    """On the measures that both sides have time for, or on some of those."""
+    there = Inquiry(here.analyst.under(settings), here.full, here.is_of_one_setup)
+    if there.is_of_one_setup and not here.is_of_one_setup:
+        here = Inquiry(here.analyst, here.full, one_setup=True)
+    shared = [n for n in names or here.names if n in here.names and n in there.names]
+    own, other = here.analyst.settings, there.analyst.settings
+    return Compared(
+        name,
+        {key: (own[key], other[key]) for key in own if own[key] != other[key]},
+        {name: (here.measure(name), there.measure(name)) for name in shared if name != "flow"},
+        tuple(here.analyst.game.caveats(other)),
+    )

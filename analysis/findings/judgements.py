@@ -1,0 +1,66 @@
+"""What the measures show, once their accuracy is allowed for."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+from oddsmith.analysis.findings import verdicts
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY
+from oddsmith.solver.runtime.accuracy import Accuracy
+
+
+class Edge(NamedTuple):
+    """What the best and the random player get: alone, or against random play."""
+
+    best: float
+    blind: float
+    verdict: str
+    is_solo: bool
+
+
+def is_uneven(fairness: Measure) -> bool:
+    return "spread" in fairness and fairness["spread"] > 2 * fairness.accuracy.margin + 1e-9
+
+
+def matters(change: float, unit: str, size: float, accuracy: Accuracy) -> bool:
+    """Whether a difference of two values is beyond their errors, and not too small to mention."""
+    scale = verdicts.in_unit(verdicts.CHANGE, unit, size)
+    return change > 2 * accuracy.margin and scale.rank(change) > 0
+
+
+def top_of(skill: Measure) -> str:
+    return APPROXIMATE if APPROXIMATE in set(skill.table["strategy"]) else OPTIMAL
+
+
+def edge_of(skill: Measure) -> Edge:
+    ladder, top = skill.table.set_index("strategy"), top_of(skill)
+    is_solo = "result" in ladder
+    best, blind = ladder["result" if is_solo else f"against {RANDOM_PLAY}"][[top, RANDOM_PLAY]]
+    size = best if is_solo else ladder.iloc[:, 0][top]
+    scale = verdicts.in_unit(verdicts.SKILL, skill.units["result"], size)
+    return Edge(best, blind, scale(abs(best - blind)), is_solo)
+
+
+def uptake_of(options: pd.DataFrame) -> "pd.Series[float]":
+    """How often each action is taken when it is open."""
+    named = options.set_index("action")
+    return (named["taken per game"] / named["open per game"]).astype(float)
+
+
+def dead_and_rare(options: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The actions that are never right, and the others that are hardly ever taken."""
+    never = options[options["verdict"] == "never right"] if "verdict" in options else options[:0]
+    dead = never["action"].tolist()
+    seldom = (name for name, share in uptake_of(options).items() if not verdicts.RARELY.rank(share))
+    return dead, [str(name) for name in seldom if name not in dead]
+
+
+def fairest_tables(sizes: Measure) -> list[dict[Any, Any]]:
+    """The rows whose spread cannot be told from the least."""
+    rows = sizes.table.to_dict("records")
+    least = min(rows, key=lambda row: row["spread"])
+    return [
+        row
+        for row in rows
+        if row["spread"] - least["spread"] <= 2 * (row["seats error"] + least["seats error"])
+    ]

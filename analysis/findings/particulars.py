@@ -1,0 +1,93 @@
+"""The measures behind a game's own topics and variants."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.results.answers import answer
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.description.presentation.topics import Starts
+from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
+from oddsmith.solver.reading.position import Position
+from oddsmith.solver.runtime.accuracy import of_a_difference, weakest
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.progress import part
+
+
+def variants(analyst: Analyst) -> Measure | None:
+    """Seat 1's value under each variant that differs from the rules in hand."""
+    rows, accuracies, notes = [], [], []
+    own = analyst.balance().fairness()
+    declared = analyst.game.variants(analyst.settings)
+    for number, variant in enumerate(declared):
+        base = analyst.under(variant.within) if variant.within else analyst
+        if all(base.settings[name] == value for name, value in variant.changes.items()):
+            continue
+        try:
+            with part(number, len(declared)):
+                before = base.balance().fairness()
+                after = base.under(variant.changes).balance().fairness()
+        except OddsmithError as error:
+            notes.append(f"Left out: {variant.about}, since {error}.")
+            continue
+        same_table = base.settings == analyst.settings and "spread" in after.figures
+        rows.append(
+            {
+                "variant": variant.about,
+                "settings": spelled({**variant.within, **variant.changes}),
+                "kind": "ruling" if variant.is_ruling else "variant",
+                "before": before["seat-1"],
+                "after": after["seat-1"],
+                "change": after["seat-1"] - before["seat-1"],
+                "spread": after["spread"] if same_table else np.nan,
+            }
+        )
+        accuracies.append(of_a_difference(before.accuracy, after.accuracy))
+    if not rows:
+        return None
+    table, unit = pd.DataFrame(rows), own.figures["seat-1"].unit
+    units = dict.fromkeys(["before", "after", "change", "spread"], unit)
+    question = "What do other rulings and variants change?"
+    return Measure(question, {}, {"variants": table}, weakest(accuracies), units, tuple(notes))
+
+
+def starts(survey: Evaluation, asked: Starts) -> Measure:
+    game, unit = survey.game, survey.model.goal.unit
+    positions = [game.position(text) for text in asked.positions.values()]
+
+    def start_at(position: Position, study: Study) -> Ints:
+        return game.notation.read(study.model, position)
+
+    found = [survey.worth(partial(start_at, position)) for position in positions]
+    values, accuracies = np.array([shares[0] for shares, _ in found]), [one for _, one in found]
+    for place, position in enumerate(positions):
+        if stakes := game.stakes(survey.settings, position):
+            values[place] = stakes.worth(0, values[place])
+    table = pd.DataFrame(
+        {"start": list(asked.positions), "seat-1": values, "change": values - values[0]}
+    )
+    units = dict.fromkeys(["seat-1", "change"], unit)
+    return Measure("", {}, {"starts": table}, of_a_difference(*[weakest(accuracies)] * 2), units)
+
+
+def duel(skill: Measure, strategy: str) -> Measure:
+    duels, unit = skill.tables["head to head"], skill.units["result"]
+    table = duels[(duels["strategy"] == strategy) & duels["against"].isin([OPTIMAL, APPROXIMATE])]
+    result, seats = table["result"].item(), len(table.filter(like="seat-").columns)
+    figures = {
+        "result": answer(result, f"for {strategy} against best play", unit),
+        "cost": answer(1 / seats - result, "against an even share", unit),
+    }
+    tables = {"duel": table.reset_index(drop=True)}
+    return Measure("", figures, tables, skill.accuracy, skill.units, skill.notes).worded()
+
+
+def uptake(choices: Measure, words: list[str]) -> Measure:
+    options = choices.tables["options"]
+    table = options[[action.split()[0] in words for action in options["action"]]]
+    return Measure("", {}, {"uptake": table.reset_index(drop=True)}, choices.accuracy)

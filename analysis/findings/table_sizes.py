@@ -1,0 +1,123 @@
+"""A few figures for every number of players."""
+
+import contextlib
+import logging
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from oddsmith.analysis.analysts.dice import OpenAnalyst
+from oddsmith.analysis.balance.choices import SHARE
+from oddsmith.analysis.evaluation.method import forecast, models_of
+from oddsmith.analysis.findings.measurements import Inquiry
+from oddsmith.analysis.results.answers import CHANCE
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.analysis.results.stored import kept
+from oddsmith.solver.policies.players import APPROXIMATE, RANDOM_PLAY, Player
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.errors import GameFault, OddsmithError, TooLarge, either
+from oddsmith.solver.runtime.progress import part
+
+QUESTION = "What does the number of players change?"
+_PATIENCE, _FULL_PATIENCE = 45, 3600
+"""In seconds of solving, for one number of players."""
+_LIGHT, _FULL_LIGHT = 10**6, 2 * 10**7
+"""The most states to go through, and not to sample."""
+_MOST_SEATS = 8
+
+
+def table_sizes(inquiry: Inquiry) -> Measure | None:
+    """A figure that is simulated has its interval in a column whose name ends in 'error'."""
+    own, tables = inquiry.analyst, {}
+    for count in range(2, _MOST_SEATS + 1):
+        with contextlib.suppress(OddsmithError):
+            tables[count] = own.game.settings.read({**own.settings, "players": count})
+    if len(tables.keys() | {own.settings["players"]}) < 2:
+        return None
+    # Only a dice game has several numbers of players.
+    assert isinstance(own, OpenAnalyst)
+    rows, accuracies, left_out, quick = list[dict[str, Any]](), [], list[str](), False
+    faults = []
+    for count, settings in tables.items():
+        patience = _FULL_PATIENCE if inquiry.full else _PATIENCE
+        analyst = OpenAnalyst(own.game, settings, None, own.asked, patience, not inquiry.full)
+        analyst = own if settings == own.settings else analyst
+        if analyst is not own and not own.game.features and _may_be_long(rows, inquiry):
+            left_out.append(str(count))
+            continue
+        try:
+            with part(count - 2, _MOST_SEATS - 1):
+                row, accuracy = _row(analyst, inquiry)
+        except TooLarge:
+            if analyst is own:
+                raise
+            left_out.append(str(count))
+            continue
+        except GameFault as fault:
+            if analyst is own:
+                raise
+            faults.append(f"With {count} players the game is left out, since {fault}.")
+            continue
+        rows.append(row)
+        accuracies.append(accuracy)
+        quick |= analyst.source.quick and accuracy.kind == "simulated"
+    for note in faults[:1]:
+        logging.getLogger("oddsmith").warning(note)
+    if len(rows) + (own.settings["players"] == 1) < 2 or not rows:
+        return None
+    seats = [f"seat-{n + 1}" for n in range(rows[-1]["players"])]
+    table = pd.DataFrame(rows)
+    table = table[[*table.columns.difference(seats, sort=False), *seats]]
+    unit = analyst.source.model.goal.unit
+    units = dict.fromkeys([*seats, "spread", "random", "seats error", "random error"], unit)
+    units |= dict.fromkeys(["kingmaking", "kingmaking error"], SHARE) | {"chance": CHANCE}
+    notes = ["Simulated figures rest on quick fits here; a full report takes longer ones."] * quick
+    notes += [
+        f"With {either(left_out)} players the game is left out, as it may take long."
+        for _ in left_out[:1]
+    ]
+    return Measure(QUESTION, {}, {"players": table}, weakest(accuracies), units, tuple(notes))
+
+
+def _may_be_long(rows: list[dict[str, Any]], inquiry: Inquiry) -> bool:
+    """Each player multiplies the states, often by a hundred, and a game may not say by how much."""
+    return bool(rows) and rows[-1]["states"] > (_FULL_LIGHT if inquiry.full else _LIGHT) / 50
+
+
+def _row(analyst: OpenAnalyst, inquiry: Inquiry) -> tuple[dict[str, Any], Accuracy]:
+    values, accuracy, _ = analyst.source.opening()
+    game, settings, method = analyst.game, analyst.settings, analyst.source.method
+    row = {"players": len(values), "method": method, "spread": np.ptp(values)}
+    row["states"] = (
+        np.nan if method == APPROXIMATE else sum(s.solution.states for s in analyst.source.wholes)
+    )
+    row |= {"seats error": accuracy.margin * (not accuracy.is_proven)}
+    row |= {f"seat-{n + 1}": value for n, value in enumerate(values)}
+    if analyst is inquiry.analyst:
+        analyst = inquiry.typical  # type: ignore[assignment]
+    elif method != APPROXIMATE and game.features and analyst.source.model.goal.is_share:
+        is_light = forecast(models_of(game, settings)).states <= (
+            _FULL_LIGHT if inquiry.full else _LIGHT
+        )
+        if not (is_light or (inquiry.full and not analyst.source.states_to_visit)):
+            analyst = OpenAnalyst(game, settings, None, APPROXIMATE, quick=not inquiry.full)
+
+    balance, accuracies = analyst.balance(), [accuracy]
+    for name, figure in ("length", "turns-mean"), ("kingmaking", "kingmaking"):
+        measure = balance.measure(name) if name in balance.names else None
+        found = measure and measure.figures.get(figure)
+        column = figure.removesuffix("-mean")
+        row |= {
+            column: found.value if found else np.nan,
+            f"{column} error": (found and found.error) or 0.0,
+        }
+    if analyst.slow_measures() and not inquiry.full:
+        analyst = (
+            OpenAnalyst(game, settings, None, APPROXIMATE, quick=True) if game.features else analyst
+        )
+    survey = analyst.source
+    share, accuracy = kept(
+        survey.item("random play's result"), lambda: survey.result_of(Player(RANDOM_PLAY))
+    )
+    row |= {"random": share, "random error": accuracy.margin * (not accuracy.is_proven)}
+    return row, weakest([*accuracies, accuracy])

@@ -1,0 +1,1 @@
+"""Running work in other processes, here or on a cluster."""

@@ -1,0 +1,1 @@
+"""Advice, odds, simulation and checking for a dice game."""

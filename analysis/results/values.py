@@ -1,0 +1,102 @@
+"""What a game is worth to each seat."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from oddsmith.analysis.results.display import Displayed
+from oddsmith.solver.description.base import WIN, Goal, Stakes
+from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.exact.stored import fetch_all
+from oddsmith.solver.runtime.accuracy import Accuracy
+
+GUARANTEES = (
+    "A player could stall for ever, and then nobody wins. So each figure is what a seat can make "
+    "sure of. For the chances when both follow the advice, ask odds for 'win'."
+)
+
+
+@dataclass(frozen=True)
+class SetupValue:
+    """The values under one of the set-ups that a draw can give."""
+
+    about: str
+    chance: float
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Solved(Displayed):
+    """The result of `solve`."""
+
+    game: str
+    rules: dict[str, Any]
+    """Every setting."""
+    values: tuple[float, ...]
+    """For each seat in order, from the opening, in `unit`."""
+    unit: str
+    accuracy: Accuracy
+    worst_position: Accuracy | None
+    """The accuracy that holds from every position. Only an equilibrium's can be weaker, and with
+    hidden dice or the approximate method there is none."""
+    setups: tuple[SetupValue, ...]
+    """What `values` is the average of, if the settings leave something to a draw."""
+    states: int
+    """With the approximate method, those that it learned from."""
+    seconds: float
+    """What enumerating, solving and proving took, whenever that was done. Set-ups that were solved
+    side by side are added up."""
+    stored: bool
+    """Whether it all came from the store."""
+    notes: tuple[str, ...]
+    """What the result rests on, where that is an assumption."""
+    method: str = "exact"
+
+
+def possible(value: float, goal: Goal) -> float:
+    """The middle of an interval around 0 or 1 can stray just outside what a share can be."""
+    return min(1.0, max(0.0, float(value))) if goal == WIN else float(value)
+
+
+def setup_values(game: DiceGame, settings: Values) -> tuple[list[SetupValue], list[Solution], bool]:
+    """Each set-up's values and solution, and whether they all came from the store."""
+    setups = game.setups(settings)
+    solutions, stored = zip(
+        *fetch_all([Model(game, setup.settings) for setup in setups]), strict=True
+    )
+    parts = [
+        SetupValue(
+            setup.about,
+            float(setup.chance),
+            tuple(possible(value, solution.model.goal) for value in solution.opening.middle[0]),
+        )
+        for setup, solution in zip(setups, solutions, strict=True)
+    ]
+    return parts, list(solutions), all(stored)
+
+
+def in_a_series(match: Solved, stakes: Stakes | None) -> Solved:
+    if not stakes:
+        return match
+    parts = _by_starter(stakes, match.values)
+    return replace(match, values=mean_values(parts), setups=tuple(parts))
+
+
+def mean_values(parts: list[SetupValue]) -> tuple[float, ...]:
+    seats = range(len(parts[0].values))
+    return tuple(math.fsum(one.chance * one.values[seat] for one in parts) for seat in seats)
+
+
+def _by_starter(stakes: Stakes, match: tuple[float, ...]) -> list[SetupValue]:
+    """The values of a series, by who is drawn to start its first match."""
+    seats = len(match)
+    return [
+        SetupValue(
+            f"if seat {starter + 1} starts",
+            1 / seats,
+            tuple(stakes.worth(seat, match[(seat - starter) % seats]) for seat in range(seats)),
+        )
+        for starter in range(seats)
+    ]

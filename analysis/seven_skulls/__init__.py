@@ -1,0 +1,1 @@
+"""All the questions again, for Seven Skulls."""

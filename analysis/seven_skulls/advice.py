@@ -1,0 +1,86 @@
+"""What a hand or a match is worth, and how to play a position in it."""
+
+from collections.abc import Sequence
+
+from oddsmith.analysis.queries.advice import Advice, MixedOption
+from oddsmith.analysis.results.values import Solved, possible
+from oddsmith.solver.cfr.resolving import SURPRISING, Reading, consult
+from oddsmith.solver.cfr.solution import Contest, fetch
+from oddsmith.solver.description.betting import Deal
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.games.seven_skulls import notation
+from oddsmith.solver.games.seven_skulls.notation import Known
+from oddsmith.solver.games.seven_skulls.slang import name_hand
+from oddsmith.solver.runtime.errors import OddsmithError
+
+
+def game_values(contest: Contest) -> Solved:
+    solved, stored = fetch(contest, rolls=[])
+    return Solved(
+        game=contest.game.name,
+        rules=dict(contest.settings),
+        values=solved.values,
+        unit=contest.goal.unit,
+        accuracy=solved.accuracy,
+        worst_position=None,
+        setups=(),
+        states=solved.states,
+        seconds=solved.seconds,
+        stored=stored,
+        notes=(),
+    )
+
+
+def advise(contest: Contest, at: str) -> Advice:
+    position = contest.game.position(at)
+    known = notation.read(contest.game, contest.settings, position, in_play=True)
+    if known.stage.mover == NOBODY:
+        raise OddsmithError("with a stack of 1 coin nobody has a choice: try odds instead")
+    if "against" in position:
+        raise OddsmithError("the other hand is hidden: leave out against=, which is for odds")
+    if (hand := known.the(known.hand)) is None:
+        raise OddsmithError('advice needs the two dice of the player to act, as in --at "hand=2,1"')
+    roll = known.roll if known.stage.rolled else None
+    solved, _ = fetch(contest, None if roll is None else [roll])
+    decision = consult(solved, known.history, roll)
+    reading, values = decision.reading, decision.values[:, hand]
+    options = [
+        MixedOption(
+            action,
+            possible(value, contest.goal),
+            round(float(values.max() - value), 12),
+            float(often),
+        )
+        for action, value, often in zip(
+            reading.spot.after, values, decision.frequencies[:, hand], strict=True
+        )
+    ]
+    notes = surprise_notes(known.history, reading)
+    if not reading.ranges[known.stage.mover, hand]:
+        notes.append("Best play never gets here with this hand; the advice makes the best of it.")
+    return Advice(
+        game=contest.game.name,
+        rules=dict(contest.settings),
+        position=position.understood(),
+        about=about(contest.deal, known),
+        seat=known.stage.mover + 1,
+        options=tuple(sorted(options, key=lambda option: (option.loss, -option.frequency))),
+        unit=contest.goal.unit,
+        accuracy=reading.accuracy,
+        notes=tuple(notes),
+    )
+
+
+def about(deal: Deal, known: Known) -> str:
+    holders = ("You hold", known.the(known.hand)), ("The other holds", known.the(known.against))
+    return " ".join(
+        f"{who} {name_hand(deal, hand, known.roll)}." for who, hand in holders if hand is not None
+    )
+
+
+def surprise_notes(history: Sequence[str], reading: Reading) -> list[str]:
+    return [
+        f"Best play makes move {number + 1}, {history[number]}, under {SURPRISING:.0%} of the "
+        "time. It is read as coming from the hands for which it is least of a mistake."
+        for number in reading.surprises
+    ]

@@ -1,0 +1,222 @@
+"""A betting game's balance measures. Most are of one hand, in coins."""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from oddsmith.analysis.balance import Balance, fairness, length, skill
+from oddsmith.analysis.results.answers import CHANCE, answer
+from oddsmith.analysis.results.measure import (
+    DISTRIBUTION_UNITS,
+    Measure,
+    distribution_figures,
+    distribution_table,
+)
+from oddsmith.analysis.seven_skulls import profiles, rule_of_thumb
+from oddsmith.analysis.seven_skulls.flow import flows, raises_stakes
+from oddsmith.solver.cfr.match import hands_in_a_match
+from oddsmith.solver.cfr.public_tree import SPLIT
+from oddsmith.solver.cfr.solution import Contest, Equilibrium, fetch, solve
+from oddsmith.solver.description.betting import COINS, Stage
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.policies.players import Player
+from oddsmith.solver.runtime.accuracy import of_a_difference, weakest
+from oddsmith.solver.runtime.errors import TooLarge
+
+MATCH_TOLERANCE = 1e-3
+_BLUFFS = "share of bets and raises"
+
+
+def balance(asked: Contest, tolerance: object) -> Balance:
+    game, settings = asked.game, asked.settings
+    own = _Measures(Contest(game, {**settings, "goal": "hand"}, tolerance))
+    match = Contest(game, {**settings, "goal": "match"}, tolerance or MATCH_TOLERANCE)
+    own.contest.require_room(strategies=6)
+    measures: dict[str, Callable[[], Measure]] = {
+        "fairness": partial(_fairness, match if asked.is_match else own.contest),
+        "endings": own.endings,
+        "pots": own.pots,
+        "bluffs": own.bluffs,
+        "moves": own.moves,
+        "skill": own.skill,
+        "mechanics": own.mechanics,
+        "rule-of-thumb": lambda: rule_of_thumb.rule_of_thumb(own.solved),
+    }
+    notes = ["All but fairness and length are of one hand, played for coins."] * asked.is_match
+    try:
+        match.require_room()
+        measures["length"] = partial(_length, match)
+    except TooLarge:
+        if asked.is_match:
+            raise
+        notes.append("The length of a match is left out, as the match does not fit the memory.")
+    return Balance(
+        game, settings, measures, notes, f" to {own.contest.tolerance}, {match.tolerance}"
+    )
+
+
+class _Measures:
+    def __init__(self, contest: Contest) -> None:
+        self.contest = contest
+
+    @cached_property
+    def solved(self) -> Equilibrium:
+        return fetch(self.contest)[0]
+
+    def endings(self) -> Measure:
+        rows = dict.fromkeys(itertools.product(("before", "after"), (1, 2)), 0.0)
+        won = split = 0.0
+        for spot, chances in self.contest.hand().endings(self.solved.strategy).items():
+            if spot.stage.dropped is None:
+                won, split = won + chances.sum() - chances[SPLIT], split + chances[SPLIT]
+            else:
+                rows["after" if spot.stage.rolled else "before", spot.stage.dropped + 1] += (
+                    chances.sum()
+                )
+        figures = {
+            "drop": answer(sum(rows.values()), "someone drops", CHANCE),
+            "showdown": answer(won, "a showdown has a winner", CHANCE),
+            "split": answer(split, "a showdown splits the pot", CHANCE),
+        }
+        drops = [
+            (f"seat {seat} drops {when} the roll", chance) for (when, seat), chance in rows.items()
+        ]
+        table = pd.DataFrame(
+            [*drops, ("showdown", won), ("split", split)], columns=["ending", CHANCE]
+        )
+        return Measure(
+            "How does a hand end?",
+            figures,
+            {"endings": table},
+            self.solved.accuracy,
+            DISTRIBUTION_UNITS,
+        )
+
+    def pots(self) -> Measure:
+        pots: dict[int, float] = Counter()  # type: ignore[assignment]
+        for spot, chances in self.contest.hand().endings(self.solved.strategy).items():
+            if chances.any():
+                pots[sum(spot.stage.paid)] += chances.sum()
+        figures = distribution_figures(
+            pots, "pot", "the pot, with any bet that is not called", COINS.unit
+        )
+        tables = {"pots": distribution_table(pots, "pot")}
+        return Measure(
+            "How large are the pots?", figures, tables, self.solved.accuracy, DISTRIBUTION_UNITS
+        )
+
+    def bluffs(self) -> Measure:
+        deal = self.contest.deal
+        made = {key: np.zeros(2) for key in itertools.product((1, 2), ("bet", "raise"))}
+        for flow in flows(self.contest.hand(), self.solved.strategy):
+            taken = flow.frequencies * flow.chance(deal)
+            key = flow.spot.mover + 1, "raise" if profiles.may_drop(flow.spot) else "bet"
+            made[key] += taken[raises_stakes(flow.spot)].sum(), taken[flow.bluffs(deal)].sum()
+        rows = [
+            (*key, every, bluffs, bluffs / every) for key, (every, bluffs) in made.items() if every
+        ]
+        table = pd.DataFrame(
+            rows, columns=["seat", "action", "per hand", "bluffs per hand", "bluffs"]
+        )
+        every, bluffs = np.sum(list(made.values()), axis=0)
+        figures = {
+            "bluffs": answer(
+                bluffs / (every or 1),
+                "made with under 50% equity against the other's hands",
+                _BLUFFS,
+            ),
+            "bluffs-per-hand": answer(bluffs, "by both players", "bluffs"),
+        }
+        return Measure(
+            "How often is a bet a bluff?",
+            figures,
+            {"bluffs": table},
+            self.solved.accuracy,
+            {"bluffs": _BLUFFS},
+        )
+
+    def moves(self) -> Measure:
+        hand, strategy = self.contest.hand(), self.solved.strategy
+        ended = {spot: chances.sum() for spot, chances in hand.endings(strategy).items()}
+        reached = {spot: sum(ended.get(end, 0) for end in spot.below()) for spot in hand.spots}
+        rows = [
+            (action, reached[spot], reached[after])
+            for spot in hand.spots
+            for action, after in spot.after.items()
+        ]
+        table = pd.DataFrame(rows, columns=["action", "open per game", "taken per game"])
+        table = table.groupby("action", as_index=False).sum().query("`open per game` > 0")
+        # By name, with raise10 after raise9.
+        table = table.sort_values(
+            "action",
+            key=lambda names: names.str.replace(r"(?<=\D)(\d)$", r"0\1", regex=True),
+            ignore_index=True,
+        )
+        figures = {
+            "decisions": answer(
+                table["taken per game"].sum(), "in a hand, by both players", "decisions"
+            )
+        }
+        return Measure("Which moves are used?", figures, {"options": table}, self.solved.accuracy)
+
+    def skill(self) -> Measure:
+        contest, about = self.contest, skill.rungs(profiles.NAMED)
+        own = {name: profiles.strategies_of(contest, Player(name))[contest.coins] for name in about}
+        first = {
+            (one, other): profiles.first_seats_coins(contest.hand(), own[one], own[other])
+            for one, other in itertools.permutations(about, 2)
+        }
+        by_seat = {
+            (one, other): np.array([got, -first[other, one]]) for (one, other), got in first.items()
+        }
+        return skill.ladder(about, by_seat, {}, COINS, self.solved.accuracy)
+
+    def mechanics(self) -> Measure:
+        losses, accuracies = {}, [self.solved.accuracy]
+        for name, action in ("betting", "bet"), ("raising", "raise"):
+            without = [self._without(action, seat) for seat in range(2)]
+            losses[name] = np.array(
+                [self.solved.values[n] - one.values[n] for n, one in enumerate(without)]
+            )
+            accuracies += [one.accuracy for one in without]
+        return skill.worths(
+            losses, 2, COINS, of_a_difference(self.solved.accuracy, weakest(accuracies))
+        )
+
+    def _without(self, action: str, seat: int) -> Equilibrium:
+        contest = self.contest
+
+        def options(settings: Values, limit: int, stage: Stage) -> dict[str, Stage]:
+            every = contest.game.options(settings, limit, stage).items()
+            return {
+                a: after for a, after in every if stage.mover != seat or not a.startswith(action)
+            }
+
+        return solve(
+            Contest(replace(contest.game, options=options), contest.settings, contest.tolerance)
+        )
+
+
+def _fairness(contest: Contest) -> Measure:
+    solved, unit = fetch(contest, [])[0], contest.goal.unit
+    first, second = solved.values
+    figures = {
+        "seat-1": answer(first, f"{unit} for going first", unit),
+        "seat-2": answer(second, f"{unit} for going second", unit),
+        "spread": answer(abs(first - second), "the better seat's worth, less the other's", unit),
+    }
+    table = pd.DataFrame({"seat": [1, 2], "worth": [first, second]})
+    return Measure(fairness.QUESTION, figures, {"seats": table}, solved.accuracy, {"worth": unit})
+
+
+def _length(match: Contest) -> Measure:
+    solved, _ = fetch(match)
+    outcomes = {n: match.hand(n).outcomes(solved.strategies[n]) for n in match.all_coins}
+    chances, average = hands_in_a_match(outcomes, match.coins)
+    figures = distribution_figures(chances, "hands", "hands in a match", "hands", average)
+    tables = {"hands": distribution_table(chances, "hands")}
+    return Measure(length.QUESTION, figures, tables, solved.accuracy, DISTRIBUTION_UNITS)

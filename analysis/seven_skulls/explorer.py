@@ -1,0 +1,197 @@
+"""The explorer's tables for a betting game: an equity look-up, and how to play each hand."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from oddsmith.analysis.charts.explorer import (
+    MOST_DECIMALS,
+    Cell,
+    Table,
+    detail,
+    dial,
+    grid,
+    numbered,
+)
+from oddsmith.analysis.results.answers import CHANCE
+from oddsmith.analysis.results.stored import kept, pass_item
+from oddsmith.solver.cfr.equities import equity_of, hand_against_hand, showdowns
+from oddsmith.solver.cfr.resolving import SURPRISING, Decision, consult
+from oddsmith.solver.cfr.solution import Contest, Equilibrium, fetch
+from oddsmith.solver.description.presentation.views import Dial
+from oddsmith.solver.games.seven_skulls.notation import TO_THE_ROLL
+from oddsmith.solver.games.seven_skulls.slang import sides_of, spell
+from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.progress import report
+
+_MOST_HISTORIES, _FREQUENCY_DECIMALS = 8, 3
+_PURE = 0.95
+History = tuple[str, ...]
+
+
+def explorer(contest: Contest) -> tuple[list[Table], Accuracy]:
+    holds = f"explorer to {contest.tolerance}"
+    item = pass_item(contest.game, contest.settings, holds)
+    return kept(item, lambda: _Tables(fetch(contest)[0]).every())
+
+
+class _Tables:
+    def __init__(self, solved: Equilibrium) -> None:
+        self.solved, self.contest, self.deal = solved, solved.contest, solved.contest.deal
+        self.changed = self.contest.game.settings.changed(self.contest.settings)
+        self.faces = range(1, sides_of(self.deal) + 1)
+        self.decimals = min(MOST_DECIMALS, solved.accuracy.decimals)
+        self.hands = [f"hand={typed(dice)}" for dice in self.deal.hands.tolist()]
+        self.rolls = [f"common={typed(dice)}" for dice in self.deal.rolls.tolist()]
+        self.actions = list(
+            dict.fromkeys(a for spot in self.contest.hand().spots for a in spot.after)
+        )
+        self.accuracies = [solved.accuracy]
+
+    def every(self) -> tuple[list[Table], Accuracy]:
+        hand, tables = self.contest.hand(), [self._equity_before(), self._equity_after()]
+        if hand.root.after:
+            tables.append(self._paying())
+        if hand.round.root.after:
+            tables.append(self._betting())
+        return tables, weakest(self.accuracies)
+
+    def _frame(self, title: str, note: str, dials: Sequence[Dial]) -> Table:
+        return {
+            "title": title,
+            "note": note,
+            "dials": [dial(one) for one in dials],
+            "rows": dial(Dial("Your higher die", self.faces)),
+            "columns": dial(Dial("Your lower die", self.faces)),
+        }
+
+    def _by_dice(self, by_hand: Sequence[Cell | None]) -> dict[str, Any] | None:
+        cells = dict(zip(map(tuple, self.deal.hands.tolist()), by_hand, strict=True))
+        pairs = itertools.product(self.faces, repeat=2)
+        return grid(self.changed, [cells.get(pair) for pair in pairs])
+
+    def _common_dice(self) -> list[Dial]:
+        starts = (max(0, face * len(self.faces) // 12 - 1) for face in (11, 7, 5))
+        return [Dial(f"Common die {n}", self.faces, start=at) for n, at in enumerate(starts, 1)]
+
+    def _in_any_order(self, by_roll: dict[str, Any]) -> dict[str, Any]:
+        """Let each order of the common dice lead to their roll's grids."""
+        places = np.array(by_roll["grid_at"]).reshape(len(self.rolls), -1).tolist()
+        of_roll = dict(zip(map(tuple, self.deal.rolls.tolist()), places, strict=True))
+        orders = itertools.product(self.faces, repeat=self.deal.rolls.shape[1])
+        return by_roll | {
+            "grid_at": [n for dice in orders for n in of_roll[tuple(sorted(dice)[::-1])]]
+        }
+
+    def _equities(self, counts: Ints, known: str) -> dict[str, Any] | None:
+        shares = np.column_stack([equity_of(counts), counts / counts.sum(axis=1, keepdims=True)])
+        percents = np.rint(100 * shares[:, 0]).astype(int).tolist()
+        numbers = np.rint(shares * 10**MOST_DECIMALS).astype(int).tolist()
+        return self._by_dice(
+            [
+                (f"{hand} {known}", percent, False, [list(row) for row in enumerate(own)])
+                for hand, percent, own in zip(self.hands, percents, numbers, strict=True)
+            ]
+        )
+
+    def _look_up(self, title: str, dials: Sequence[Dial]) -> Table:
+        note = "Equity is your share of the pot at a showdown, in %. It is exact."
+        return self._frame(title, note, dials) | {
+            "command": "odds",
+            "names": ["equity", "win", "split", "lose"],
+            "details": [detail("chance", CHANCE, MOST_DECIMALS)],
+        }
+
+    def _equity_before(self) -> Table:
+        deal, pairs = self.deal, hand_against_hand(self.deal)
+        others = Dial("The other hand", ["unknown", *map(spell, deal.hands)])
+        grids = [self._equities(np.tensordot(deal.hand_ways, pairs, (0, 1)), "")] + [
+            self._equities(pairs[:, other], f"against={typed(dice)}")
+            for other, dice in enumerate(deal.hands.tolist())
+        ]
+        return self._look_up("Equity before the roll", [others]) | numbered(grids)
+
+    def _equity_after(self) -> Table:
+        grids = map(self._equities, showdowns(self.deal, self.deal.hand_ways), self.rolls)
+        table = self._look_up("Equity after the roll", self._common_dice())
+        return table | self._in_any_order(numbered(grids))
+
+    def _advice(self, title: str, note: str, dials: Sequence[Dial]) -> Table:
+        unit = self.contest.goal.unit
+        marks = [
+            action[0].upper() + action.lstrip("abcdefghijklmnopqrstuvwxyz")
+            for action in self.actions
+        ]
+        return self._frame(title, f"A cell shows the action to take most often.{note}", dials) | {
+            "command": "advise",
+            "names": self.actions,
+            "legend": list(zip(marks, self.actions, strict=True)),
+            "order": list(range(len(marks))),
+            "mixed": 1 - _PURE,
+            "details": [
+                detail(unit, unit, self.decimals),
+                detail("loss", unit, self.decimals),
+                detail("how often", CHANCE, _FREQUENCY_DECIMALS),
+            ],
+        }
+
+    def _options(self, decision: Decision, known: str) -> dict[str, Any] | None:
+        self.accuracies.append(decision.reading.accuracy)
+        values, often = decision.values, decision.frequencies
+        losses = (values.max(axis=0) - values).round(12)
+        named = np.array([self.actions.index(action) for action in decision.reading.spot.after])
+        columns = [
+            np.broadcast_to(named[:, None], values.shape),
+            *(numbers * 10**self.decimals for numbers in (values, losses)),
+            often * 10**_FREQUENCY_DECIMALS,
+        ]
+        order = np.lexsort([-often, losses], axis=0)
+        rows = (
+            np.rint([np.take_along_axis(one, order, 0) for one in columns]).astype(int).T.tolist()
+        )
+        usual, mixed = named[often.argmax(axis=0)].tolist(), (often.max(axis=0) < _PURE).tolist()
+        positions = (f"{hand} {known}" for hand in self.hands)
+        return self._by_dice(list(zip(positions, usual, mixed, rows, strict=True)))
+
+    def _paying(self) -> Table:
+        grids = [
+            self._options(consult(self.solved, TO_THE_ROLL[:seat], None), "history=pay" * seat)
+            for seat in range(2)
+        ]
+        seats = Dial("You are", ["first", "second, and the first has paid"])
+        return self._advice("Pay or drop", "", [seats]) | numbered(grids)
+
+    def _betting(self) -> Table:
+        waiting: list[tuple[History, Any]] = [((), self.contest.hand().round.root)]
+        for moves, spot in itertools.islice(waiting, _MOST_HISTORIES):
+            waiting += [
+                ((*moves, move), after) for move, after in spot.after.items() if after.after
+            ]
+        histories = [moves for moves, _ in waiting[:_MOST_HISTORIES]]
+        so_far = Dial("The betting so far", [", ".join(moves) or "none" for moves in histories])
+        note = (
+            f" There is no chart after a move that best play makes under {SURPRISING:.0%} of the "
+            "time; oddsmith advise works those out."
+        )
+        grids = (one for roll in range(len(self.rolls)) for one in self._bets(roll, histories))
+        table = self._advice("How to bet", note, [*self._common_dice(), so_far])
+        return table | self._in_any_order(numbered(grids))
+
+    def _bets(self, roll: int, histories: Sequence[History]) -> Iterator[dict[str, Any] | None]:
+        report("Listing positions", roll, len(self.rolls))
+        usual: set[History] = {()}
+        for moves in histories:
+            if moves not in usual:
+                yield None
+                continue
+            history = (*TO_THE_ROLL, *moves)
+            decision = consult(self.solved, history, roll)
+            spot = decision.reading.spot
+            chances = decision.frequencies @ decision.reading.ranges[spot.mover]
+            usual |= {
+                (*moves, move) for move in itertools.compress(spot.after, chances > SURPRISING)
+            }
+            yield self._options(decision, f"{self.rolls[roll]} history={typed(history)}")

@@ -1,0 +1,177 @@
+"""A rule of thumb for betting, with what it costs and what a best response wins against it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from oddsmith.analysis.balance import decision_lists
+from oddsmith.analysis.balance.decision_lists import Rule, Situations
+from oddsmith.analysis.balance.rule_of_thumb import report_rule
+from oddsmith.analysis.results.answers import answer
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.analysis.seven_skulls.profiles import built, first_seats_coins, may_drop
+from oddsmith.solver.cfr.equities import showdowns
+from oddsmith.solver.cfr.hands import Strategy, frequencies
+from oddsmith.solver.cfr.public_tree import Spot
+from oddsmith.solver.cfr.solution import Equilibrium
+from oddsmith.solver.description.betting import COINS, Deal
+from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog
+from oddsmith.solver.runtime.arrays import Floats, Ints
+
+_ROUNDS, _TRIED_PER_ROUND, _PER_CONDITION = 2, 3, 1e-3
+_FACING, _OPENING, _PAYING = range(3)
+_SPOT_FEATURES = [("you are second", "you are first"), ("the amount to call", "")]
+_WHEN = ("facing a bet or raise", "with nothing to call", "before the roll")
+# Each habit's words and the place of its option; -1 is the last.
+_HABITS = (
+    {"call": 1, "drop": 0, "raise the most": -1},
+    {"check": 0, "bet the least": 1, "bet the most": -1},
+    {"pay": 1, "drop": 0},
+)
+
+
+def _kind(spot: Spot) -> int:
+    return _PAYING if not spot.stage.rolled else _FACING if may_drop(spot) else _OPENING
+
+
+def _dice_features(deal: Deal, rolled: bool) -> dict[tuple[str, str], Any]:
+    high, low = deal.hands.T
+    if not rolled:
+        return {
+            ("your higher die", ""): high,
+            ("the sum of your dice", ""): high + low,
+            ("you have an ettin", "you have no ettin"): high == low,
+        }
+    top, middle = deal.rolls[:, :1], deal.rolls[:, 1:2]
+    return {
+        ("your higher die", ""): high,
+        ("your lower die", ""): low,
+        ("the number of your dice above the middle common die", ""): 1 * (high > middle)
+        + (low > middle),
+        ("the number of your dice above all the common dice", ""): 1 * (high > top) + (low > top),
+        ("you have a dog", "you have no dog"): HAND_TERMS["dog"].test(deal),
+        ("the common dice are a dog", "the common dice are no dog"): is_common_dog(deal)[:, None],
+    }
+
+
+def _spot_features(spot: Spot) -> list[int]:
+    return [spot.mover, spot.stage.to_call * spot.stage.rolled]
+
+
+class _Search:
+    def __init__(self, solved: Equilibrium) -> None:
+        self.solved, self.deal, self.hand = solved, solved.contest.deal, solved.contest.hand()
+        self.columns: dict[Spot, Ints] = {}
+        """For each roll and hand at a spot, its situation among those of the spot's kind."""
+        self.kinds = [self._situations(kind) for kind in range(len(_WHEN))]
+
+    def _situations(self, kind: int) -> Situations:
+        shape = self.deal.scores.shape[kind == _PAYING :]
+        dice = _dice_features(self.deal, kind != _PAYING)
+        values = np.array([np.broadcast_to(feature, shape).ravel() for feature in dice.values()])
+        first, which = decision_lists.distinct(values, values[:0] > 0)
+        names = [*dice, *_SPOT_FEATURES]
+        seen = [np.empty((len(names), 0), np.int64)]
+        is_open = [np.empty((len(_HABITS[kind]), 0), np.bool_)]
+        for spot in self.hand.spots:
+            if spot.after and _kind(spot) == kind:
+                self.columns[spot] = which.reshape(shape) + len(first) * (len(seen) - 1)
+                fixed = np.outer(_spot_features(spot), np.ones(len(first), np.int64))
+                seen.append(np.vstack([values[:, first], fixed]))
+                can = [
+                    place >= 0 or kind != _FACING or len(spot.after) > 2
+                    for place in _HABITS[kind].values()
+                ]
+                is_open.append(np.outer(can, np.ones(len(first), np.bool_)))
+        return Situations(
+            _WHEN[kind], list(_HABITS[kind]), names, np.hstack(seen), np.hstack(is_open)
+        )
+
+    def strategy(self, rule: Rule) -> Strategy:
+        habits = [
+            decision_lists.habits_of(part, k.seen, k.is_open)
+            for part, k in zip(rule, self.kinds, strict=True)
+        ]
+
+        def place_at(spot: Spot) -> Ints:
+            places = np.array(list(_HABITS[_kind(spot)].values())) % len(spot.after)
+            return places[habits[_kind(spot)][self.columns[spot]]]
+
+        return built(self.hand, place_at)
+
+    def losses(self, own: Strategy) -> list[Floats]:
+        """What each habit loses against the equilibrium, where `own` leads, over both seats."""
+        deal, blocks = self.deal, self.hand.blocks
+        totals = [np.zeros(kind.is_open.shape) for kind in self.kinds]
+        rolled = deal.roll_ways[:, None] / deal.roll_ways.sum()
+
+        def shares(strategy: Strategy, spot: Spot) -> Floats:
+            if spot.stage.rolled:
+                return frequencies(blocks.by_roll(strategy.after, spot.rows))
+            return frequencies(strategy.before[spot.rows])
+
+        def value(spot: Spot, seat: int, mine: Floats, theirs: Floats) -> Floats:
+            """By roll and hand, times the chance of the roll and of the other's moves."""
+            if not theirs.any():
+                return np.zeros(deal.scores.shape)
+            if spot.stage.dropped is not None:
+                held = theirs.sum(axis=-1, keepdims=True)
+                return np.broadcast_to(rolled * held * spot.gains(seat)[0], deal.scores.shape)
+            if not spot.after:
+                return rolled * (showdowns(deal, theirs) @ spot.gains(seat))
+            children = spot.after.values()
+            if spot.mover != seat:
+                pairs = zip(children, shares(self.solved.strategy, spot), strict=True)
+                return np.sum(
+                    [value(child, seat, mine, theirs * share) for child, share in pairs], axis=0
+                )
+            pairs = zip(children, shares(own, spot), strict=True)
+            values = np.array([value(child, seat, mine * share, theirs) for child, share in pairs])
+            known = values if spot.stage.rolled else values.sum(axis=1)
+            lost = (known.max(axis=0) - known) * mine / 2
+            for total, place in zip(
+                totals[_kind(spot)], _HABITS[_kind(spot)].values(), strict=True
+            ):
+                np.add.at(total, self.columns[spot], lost[place])
+            return (
+                values.max(axis=0) if spot.stage.rolled else np.choose(known.argmax(axis=0), values)
+            )
+
+        for seat in range(2):
+            value(self.hand.root, seat, blocks.hand_chance, blocks.hand_chance)
+        return totals
+
+    def costs(self, strategy: Strategy) -> Floats:
+        best, first = self.solved.strategy, self.solved.values[0]
+        as_first, as_second = (
+            first_seats_coins(self.hand, *pair) for pair in ((strategy, best), (best, strategy))
+        )
+        return np.array([first - as_first, as_second - first])
+
+
+def _best_rule(search: _Search) -> Rule:
+    tried: dict[Rule, Floats] = {}
+    strategy, losses = search.solved.strategy, [np.zeros(())] * len(search.kinds)
+    for _ in range(_ROUNDS):
+        losses = [old / 2 + new for old, new in zip(losses, search.losses(strategy), strict=True)]
+        found = decision_lists.candidates(search.kinds, losses, _PER_CONDITION)[:_TRIED_PER_ROUND]
+        tried |= {rule: search.costs(search.strategy(rule)) for rule in found if rule not in tried}
+        best = min(tried, key=lambda rule: tried[rule].mean())
+        strategy = search.strategy(best)
+    return best
+
+
+def rule_of_thumb(solved: Equilibrium, paying: Floats | None = None) -> Measure:
+    """With `paying`, a table of the moves before the roll, the rule is only for the rest."""
+    search = _Search(solved)
+    rule = _best_rule(search)
+    strategy, lines = search.strategy(rule), decision_lists.in_words(search.kinds, rule)
+    if paying is not None:
+        strategy.before[:] = paying
+        lines = decision_lists.in_words(search.kinds[:_PAYING], rule[:_PAYING])
+    measure = report_rule(lines, search.costs(strategy), COINS, None, solved.accuracy)
+    won = np.mean([search.hand.reply(seat, strategy, search.hand.coins) for seat in range(2)])
+    exploited = answer(
+        float(won), "won by a best response to the rule, a hand, over both seats", COINS.unit
+    )
+    return replace(measure, figures=measure.figures | {"best-response": exploited})

@@ -1,0 +1,1 @@
+"""Charts and pocket cards, as pictures and as text."""

@@ -1,0 +1,152 @@
+"""The words around a chart, which its picture and its Markdown share."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+import pandas as pd
+from oddsmith.analysis.charts.overview import Overview
+from oddsmith.analysis.charts.tables import StrategyTable
+from oddsmith.analysis.results.sheets import Heat, Sheet, Subject
+from oddsmith.reports.output.numbers import difference
+from oddsmith.solver.description.presentation.layouts import Action, Axis
+from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.runtime.accuracy import Accuracy
+
+INDIFFERENT = "="
+_SHORT_LEGEND = 4
+
+
+def overview_title(overview: Overview) -> str:
+    return f"The first player's chance, by {overview.drawn}"
+
+
+def subtitle(subject: Subject) -> str:
+    players = subject.rules.get("players")
+    table = "solo" if players == 1 else players and f"{players} players"
+    parts = [subject.game_title, table, subject.setup]
+    return " · ".join(filter(None, parts))
+
+
+def close_call(table: StrategyTable) -> str:
+    rival = "one off" if table.layout.cells == "threshold" else "the next best"
+    return f"close: {rival} loses under {difference(table.layout.close, table.subject.goal.unit)}"
+
+
+def blank(table: StrategyTable) -> str:
+    """What an empty cell means."""
+    return f"{'impossible' if table.accuracy.is_proven else 'not met in play'}, or no choice"
+
+
+def notes(table: StrategyTable) -> list[str]:
+    layout = table.layout
+    lines = [layout.note]
+    if layout.cells == "loss":
+        lines.append(f"A number below 0 is what that action loses, in {table.subject.goal.unit}.")
+    if any(axis.every > 1 for axis in (layout.rows, layout.columns) if axis):
+        lines.append("The CSV table also has the values in between.")
+    if table.cost is not None:
+        cost = difference(table.cost, table.subject.goal.unit)
+        seat = "best play, in the seat it suits least"
+        if not table.accuracy.is_proven:
+            error = difference(table.accuracy.margin, table.subject.goal.unit).split()[0]
+            cost = cost.replace(" ", f" ± {error} ", 1)
+            seat = "strong play, averaged over the seats"
+        lines.append(
+            "Where merged positions differ, a cell shows the action that loses least over real "
+            f"play. Following this chart costs {cost} a game against {seat}."
+        )
+    return [" ".join(lines), *table.subject.caveats]
+
+
+def small_print(subject: Subject, accuracy: Accuracy) -> list[str]:
+    return [f"Settings: {spelled(subject.rules)}", f"Accuracy: {accuracy}"]
+
+
+def shown(table: StrategyTable, axis: Axis) -> list[int]:
+    """The values of an axis that a picture has room for, without any empty ones at the ends."""
+    present = set(table.cells[axis.name])
+    low, high = min(present), max(present)
+    inside = [v for v in axis.values if (v in present if axis.coded else low <= v <= high)]
+    return [value for value in inside if value % axis.every == 0] or inside[:1]
+
+
+def panels(table: StrategyTable) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each panel's heading and cells, in reading order. A panel may be empty."""
+    axes, cells = table.layout.panels, table.cells
+    for values in itertools.product(*(axis.values for axis in axes)):
+        inside = (cells[[axis.name for axis in axes]] == list(values)).all(axis=1)
+        words = [axis.word(value) for axis, value in zip(axes, values, strict=True)]
+        heading = ", ".join(words)
+        yield heading[:1].upper() + heading[1:], cells[inside]
+
+
+def marks(table: StrategyTable, cells: pd.DataFrame) -> "pd.Series[str]":
+    """What each cell says."""
+    if table.layout.cells == "threshold":
+        return cells["threshold"].astype("string").fillna(bold_action(table)[1])
+    letters = cells["action"].map({name: action.mark for name, action in table.actions.items()})
+    return letters.mask(
+        (cells.filter(like="loss_").max(axis=1) == 0) & cells["margin"].notna(), INDIFFERENT
+    )
+
+
+def share_mark(sheet: Heat, share: float) -> str:
+    """A percentage, or the initial of the action that is always taken."""
+    if not sheet.ends:
+        return f"{100 * share:.1f}"
+    percent = round(100 * share)
+    return str(percent) if 0 < percent < 100 else sheet.ends[percent > 0][0].upper()
+
+
+def listed_actions(table: StrategyTable) -> dict[str, Action]:
+    """The actions for a legend: all, unless that would be many that no cell shows."""
+    if len(table.actions) <= _SHORT_LEGEND:
+        return table.actions
+    shown = set(table.cells["action"])
+    return {name: action for name, action in table.actions.items() if name in shown}
+
+
+def bold_action(table: StrategyTable) -> tuple[str, str]:
+    """The name and mark of the action that a threshold chart takes below the threshold."""
+    action = list(table.actions.values())[-1]
+    return action.name, action.mark
+
+
+def exceptions(spans: str) -> str:
+    return spans.replace(" to ", "–").replace(" up", "+")
+
+
+def overview_rows(overview: Overview) -> list[list[str]]:
+    header = ["class", f"one such {overview.drawn}", "drawn", "wins"]
+    return [header] + [
+        [about, example.replace(",", " "), f"{chance:.1%}", f"{value:.2%}"]
+        for about, example, chance, value in overview.cells.itertuples(index=False)
+    ]
+
+
+def overview_note(overview: Overview) -> str:
+    fair = 1 / overview.subject.rules["players"]
+    return (
+        f"Each {overview.drawn} of a class plays alike. Over all that can be drawn, the first "
+        f"player wins {overview.average:.2%} of games; a fair share would be {fair:.0%}."
+    )
+
+
+def alternative(source: StrategyTable | Overview | Sheet, title: str) -> str:
+    """A chart in words, for a reader who cannot see it."""
+    if isinstance(source, StrategyTable):
+        layout, cells = source.layout, source.cells
+        axes = " and ".join(axis.label.lower() for axis in (layout.rows, layout.columns) if axis)
+        counts = cells["action"].value_counts().items() if "action" in cells else ()
+        shares = ", ".join(f"{action} in {count / len(cells):.0%}" for action, count in counts)
+        about = f"A grid by {axes}. {layout.note}" + f" Of its cells, best is {shares}." * bool(
+            shares
+        )
+    else:
+        about = overview_note(source) if isinstance(source, Overview) else source.note
+    return f"{title} ({subtitle(source.subject)}). {about} Its CSV table has every number."
+
+
+def slug(words: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", words.lower()))

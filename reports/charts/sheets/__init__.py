@@ -1,0 +1,16 @@
+"""Pictures of the sheets in `analysis.sheets`."""
+
+from oddsmith.analysis.results.sheets import Bars, Curves, Heat, Sheet
+from oddsmith.reports.charts.sheets import bars, curves, heat
+from oddsmith.reports.output.page import Page
+
+
+def draw(sheet: Sheet) -> Page:
+    match sheet:
+        case Heat():
+            return heat.draw(sheet)
+        case Bars():
+            return bars.draw(sheet)
+        case Curves():
+            return curves.draw(sheet)
+    raise TypeError(sheet)

@@ -1,0 +1,1 @@
+"""Numbers, pages and files: what every kind of output is made with."""

@@ -1,0 +1,85 @@
+"""The file formats of other tools, written a piece at a time."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import pandas as pd
+from oddsmith.analysis.exports.process import Process
+from oddsmith.analysis.seven_skulls.exports import Node
+from oddsmith.reports.output.encodings import csv_of
+from oddsmith.solver.description.moves import CHANCE, NOBODY
+from oddsmith.solver.runtime.progress import report
+
+_PIECE = 2**16
+
+
+def as_csv(tables: Iterable[pd.DataFrame], notes: Sequence[str]) -> Iterator[bytes]:
+    """The first row carries any notes, which would be most of the file if every row did."""
+    for number, table in enumerate(tables):
+        if notes:
+            table = table.assign(note=[" ".join(notes) * (number == 0), *[""] * (len(table) - 1)])
+        content = csv_of(table)
+        yield content.partition(b"\n")[2] if number else content
+
+
+def as_efg(nodes: Iterable[Node], title: str) -> Iterator[bytes]:
+    """Gambit's extensive form. Information sets are numbered for each player, as are outcomes.
+
+    Each roll has a set of its own, and Gambit wants no two sets to have the same label.
+    """
+    sets: dict[int, dict[str, int]] = {0: {}, 1: {}}
+    rolls = itertools.count(1)
+    outcomes: dict[int, int] = {}
+    yield f'EFG 2 R "{title}" {{ "Seat 1" "Seat 2" }}\n""\n\n'.encode()
+    for mover, knows, moves, coins in nodes:
+        if mover == NOBODY:
+            number = outcomes.setdefault(coins, len(outcomes) + 1)
+            yield f't "" {number} "" {{ {coins} {-coins} }}\n'.encode()
+            continue
+        number = (
+            next(rolls) if mover == CHANCE else sets[mover].setdefault(knows, len(sets[mover]) + 1)
+        )
+        listed = " ".join(f'"{name}" {chance}' if chance else f'"{name}"' for name, chance in moves)
+        start = 'c ""' if mover == CHANCE else f'p "" {mover + 1}'
+        label = f"{knows} {number}" if mover == CHANCE else knows
+        yield f'{start} {number} "{label}" {{ {listed} }} 0\n'.encode()
+
+
+def as_drn(process: Process, about: Sequence[str], is_count: bool) -> Iterator[bytes]:
+    """Storm's explicit format."""
+    matrix, end = process.transitions, process.transitions.shape[1] - 1
+    rewards, value = (
+        (-process.rewards + 0.0, -process.value) if is_count else (process.rewards, process.value)
+    )
+    # A total is right also where play may never end, but Storm takes none of negative rewards.
+    total = '[F "end"]' if is_count or rewards.min() < 0 else "[C]"
+    query = f"R{'min' if is_count else 'max'}=? {total}"
+    lines = [*about, *process.notes, f"{query} gives {value!r}: {process.accuracy}"]
+    yield "".join(f"// {line}\n" for line in lines).encode()
+    yield f"@type: MDP\n@parameters\n\n@reward_models\nvalue\n@nr_states\n{end + 1}\n".encode()
+    yield f"@nr_choices\n{matrix.shape[0]}\n@model\n".encode()
+    names = [re.sub(r"[\s\[\]]+", "_", name) for name in process.names]
+    tags = {process.start: " init", end: " end"}
+    for low in range(0, matrix.shape[0], _PIECE):
+        report("Writing", low, matrix.shape[0])
+        some, lines = slice(low, low + _PIECE), []
+        piece = matrix[some]
+        edges = [
+            f"\t\t{n} : {p!r}\n"
+            for n, p in zip(piece.indices.tolist(), piece.data.tolist(), strict=True)
+        ]
+        columns = (
+            process.states[some],
+            process.actions[some],
+            process.labels[some],
+            rewards[some],
+            piece.indptr[:-1],
+            piece.indptr[1:],
+        )
+        for state, action, label, reward, start, stop in zip(
+            *(c.tolist() for c in columns), strict=True
+        ):
+            lines += [f"state {state}{tags.get(state, '')}\n"] * (action == 0)
+            lines += [f"\taction {names[label]} [{reward!r}]\n", *edges[start:stop]]
+        yield "".join(lines).encode()

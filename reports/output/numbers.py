@@ -1,0 +1,135 @@
+"""Numbers in words, with no more digits than their accuracy supports."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from oddsmith.analysis.results.answers import Answer, is_share
+from oddsmith.solver.description.base import WIN
+from oddsmith.solver.runtime.accuracy import EXACT, MOST_DECIMALS, Accuracy, simulated, stated
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+_FINEST_IN_A_TABLE, _NOTHING_TO_SPEAK_OF = 1e-4, 1e-5
+
+
+def amount(
+    value: float,
+    unit: str,
+    accuracy: Accuracy,
+    places: int = MOST_DECIMALS,
+    signed: bool = False,
+    thousands: str = "",
+) -> str:
+    """A chance or a share as a percentage; anything else as a plain number."""
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "∞"
+    value, most = (
+        (100 * value, accuracy.decimals - 2) if is_share(unit) else (value, accuracy.decimals)
+    )
+    text = f"{value:z{thousands}.{max(0, min(places, most))}f}"
+    sign = "+" if signed and value > 0 and text.strip("0.") else ""
+    return sign + text + ("%" if is_share(unit) else "")
+
+
+def for_reading(accuracy: Accuracy) -> Accuracy:
+    """Tables at the terminal are for reading; JSON has every digit."""
+    return Accuracy(accuracy.kind, max(accuracy.margin, _FINEST_IN_A_TABLE))
+
+
+def _typeset(text: str, is_change: bool) -> str:
+    """For a page, where a change in a share is in percentage points."""
+    return (text.removesuffix("%") if is_change else text).replace("-", "−")
+
+
+def number(value: float, unit: str, accuracy: Accuracy, signed: bool = False) -> str:
+    """For a sentence."""
+    places = 1 if is_share(unit) or abs(value) >= 2 else 2
+    whole = not is_share(unit) and float(value).is_integer()
+    return _typeset(amount(value, unit, accuracy, 0 if whole else places, signed, ","), signed)
+
+
+def entry(
+    value: float, unit: str, accuracy: Accuracy, beside: Iterable[float] = (), signed: bool = False
+) -> str:
+    """For a table: a digit more, and as many as the numbers `beside` it."""
+    known = [abs(one) for one in (value, *beside) if math.isfinite(one)]
+    places = 2 if is_share(unit) or min(known, default=0) >= 2 else 3
+    whole = not is_share(unit) and all(float(one).is_integer() for one in known)
+    return _typeset(amount(value, unit, accuracy, 0 if whole else places, signed, ","), signed)
+
+
+def with_unit(value: float, unit: str, accuracy: Accuracy) -> str:
+    text = number(value, unit, accuracy)
+    return text if is_share(unit) else f"{text} {singular(unit) if text == '1' else unit}"
+
+
+def gap(value: float, unit: str, accuracy: Accuracy) -> str:
+    """The size of a gain or a loss."""
+    least = max(_NOTHING_TO_SPEAK_OF, 10.0**-accuracy.decimals, accuracy.margin)
+    if abs(value) < least:
+        return f"under {difference(least, unit)}"
+    return (
+        difference(round(abs(value), accuracy.decimals), unit)
+        if math.isfinite(value)
+        else f"endless {unit}"
+    )
+
+
+def singular(unit: str) -> str:
+    return re.sub(r"s\b", "", unit, count=1)
+
+
+def with_interval(value: float, unit: str, accuracy: Accuracy) -> str:
+    text = amount(value, unit, accuracy)
+    if accuracy.kind != "simulated":
+        return text
+    return f"{text} ± {amount(stated('simulated', accuracy.margin).margin, unit, accuracy)}"
+
+
+def accuracy_of(one: Answer, shared: Accuracy) -> Accuracy:
+    return shared if one.error is None else simulated(one.error) if one.error > 1e-9 else EXACT
+
+
+def figure(one: Answer, accuracy: Accuracy) -> str:
+    """A count, such as a median, needs no decimals."""
+    if not is_share(one.unit) and float(one.value).is_integer():
+        return f"{one.value:.0f}" + f" ± {math.ceil(one.error or 0)}" * ((one.error or 0) > 1e-9)
+    return with_interval(one.value, one.unit, accuracy_of(one, accuracy))
+
+
+def by_seat(strategies: Sequence[str]) -> str:
+    return " ".join(f"Seat {seat} plays {name}." for seat, name in enumerate(strategies, 1))
+
+
+def one_in(chance: float, error: float) -> str:
+    """A chance as '1 in N'."""
+    if chance in (0, 1) and error < 1e-6:
+        return "always" if chance else "never"
+    if error >= 0.001 and not 3 * error < chance < 1 - error:
+        return ""
+    if chance < 10 * error < 0.01:
+        return f"under 1 in {0.09 / error:,.0f}"
+    odds = 1 / chance
+    digits = f"{odds:,.0f}" if 100 <= odds < 1e9 else f"{odds:.3g}"
+    return "nearly always" if digits == "1" else f"1 in {digits}"
+
+
+def difference(value: float, unit: str) -> str:
+    """A small gain or loss, to two digits, with its unit."""
+    if unit == WIN.unit:
+        value, unit = 100 * value, "percentage points"
+    digits = f"{float(f'{value:.2g}'):.12f}".rstrip("0").rstrip(".")
+    return f"{digits} {unit.removesuffix('s') if digits == '1' else unit}"
+
+
+def file_size(count: int) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 1e5 else f"{count / 1e3:.0f} kB"
+
+
+def without_idle_columns(table: "pd.DataFrame") -> "pd.DataFrame":
+    """The chance of no end says nothing if it is 0 throughout."""
+    return table[[name for name in table.columns if name != "endless" or table[name].any()]]

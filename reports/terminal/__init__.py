@@ -1,0 +1,1 @@
+"""Results and progress at the terminal."""

@@ -1,0 +1,254 @@
+"""Results as text for the terminal."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from oddsmith.analysis.results.answers import CHANCE, Answer, Odds, Question, answer, quantile
+from oddsmith.reports.output.numbers import (
+    accuracy_of,
+    amount,
+    by_seat,
+    figure,
+    file_size,
+    one_in,
+    with_interval,
+)
+from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
+from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
+from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.runtime.accuracy import Accuracy
+
+if TYPE_CHECKING:
+    from oddsmith.analysis.queries.advice import Advice
+    from oddsmith.analysis.queries.checking import Checked
+    from oddsmith.analysis.queries.rulebook import GameInfo, Rulebook
+    from oddsmith.analysis.results.values import Solved
+    from oddsmith.reports.balance import Report
+    from oddsmith.solver.store.items import Entry
+
+_WIDEST_PROSE = 100
+_MOST_SETUPS = 3
+_MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 30, 20, 12, 25
+
+
+def games(infos: Iterable[GameInfo]) -> None:
+    rows = [(info.name, info.players, f"{info.title}. {info.summary}") for info in infos]
+    print_table(["game", "players", ""], rows)
+
+
+def rules(book: Rulebook) -> None:
+    from rich.markdown import Markdown
+
+    console = terminal()
+    width = min(console.width, _WIDEST_PROSE)
+    console.print(book.title, style="bold")
+    console.print(book.credit + "\n")
+    console.print(Markdown(book.text), width=width)
+    if book.rulings:
+        console.print("\nRulings, where the rulebook is silent or unclear", style="bold")
+        console.print(Markdown("\n".join(f"- {ruling}" for ruling in book.rulings)), width=width)
+    console.print("\nSettings, for --set NAME=VALUE", style="bold")
+    settings = [(f"{s.name}={typed(s.value)}", s.allowed, s.about) for s in book.settings]
+    print_table(["setting", "may be", "meaning"], settings)
+    console.print("\nPositions, for --at", style="bold")
+    print_line(f'For example "{book.example}".\nA field that is left out keeps its opening value.')
+    print_table(["field", "meaning"], book.position.items())
+    print_line(f"Actions: {book.actions}")
+    print_notes(book.notes)
+
+
+def solved(result: Solved) -> None:
+    print_line(f"{result.game}: {spelled(result.rules)}")
+    setups = result.setups if len(result.setups) <= _MOST_SETUPS else ()
+    columns = [result.values, *(setup.values for setup in setups)]
+    rows = [
+        (
+            str(seat + 1),
+            *(with_interval(values[seat], result.unit, result.accuracy) for values in columns),
+        )
+        for seat in range(len(result.values))
+    ]
+    print_table(
+        ["seat", result.unit, *(setup.about for setup in setups)], rows, numbers=range(1, 9)
+    )
+    if result.setups and not setups:
+        firsts = [setup.values[0] for setup in result.setups]
+        print_line(
+            f"This is the average over {len(firsts)} classes of set-up, in which seat 1 has from "
+            f"{min(firsts):.2%} to {max(firsts):.2%}."
+        )
+    print_line(f"Accuracy: {result.accuracy}.")
+    if result.worst_position and result.accuracy.kind == "equilibrium":
+        print_line(
+            f"From the worst position the gain is at most {result.worst_position.margin:.0e}. "
+            "The game may have other equilibria."
+        )
+    source = " and read from the store" if result.stored else ""
+    done = "solved exactly" if result.method == "exact" else "learned from"
+    print_line(f"{result.states:,} states, {done} in {result.seconds:.2f} s{source}.")
+    print_notes(result.notes)
+
+
+def advice(result: Advice) -> None:
+    _heading(result)
+    options(result)
+    print_line(f"Accuracy: {result.accuracy}.")
+    print_notes(result.notes)
+
+
+def options(result: Advice) -> None:
+    terminal().print(verdict(result), style="bold", soft_wrap=True)
+    print_table(*option_rows(result), numbers=range(1, 9))
+
+
+def _frequencies(result: Advice) -> dict[str, float]:
+    return {o.action: often for o in result.options if (often := getattr(o, "frequency", 0))}
+
+
+def verdict(result: Advice) -> str:
+    frequencies = _frequencies(result)
+    return f"Seat {result.seat} {_mixture(frequencies) if frequencies else _best_option(result)}."
+
+
+def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
+    """With their header."""
+    frequencies = _frequencies(result)
+    rows = [
+        [
+            option.action,
+            *[f"{frequencies.get(option.action, 0):.1%}"] * bool(frequencies),
+            amount(option.value, result.unit, result.accuracy),
+            amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
+        ]
+        for option in result.options
+    ]
+    return ["action", *["how often"] * bool(frequencies), result.unit, "loss"], rows
+
+
+def _best_option(result: Advice) -> str:
+    best, *others = result.options
+    equals = [option.action for option in others if option.loss == 0]
+    advised = (
+        f"should {'probably ' * (result.accuracy.kind == 'estimated')}{best.action}"
+        if others
+        else f"can only {best.action}"
+    )
+    return advised + (f" (as good: {', '.join(equals)})" if equals else "")
+
+
+def _mixture(frequencies: dict[str, float]) -> str:
+    used = sorted(
+        (action for action in frequencies if frequencies[action] > 0.005),
+        key=lambda a: -frequencies[a],
+    )
+    shares = ", ".join(f"{action} {frequencies[action]:.0%}" for action in used)
+    return f"should mix: {shares}" if len(used) > 1 else f"should {used[0]}"
+
+
+def odds(result: Odds) -> None:
+    _heading(result)
+    if set(result.strategies) - {OPTIMAL, APPROXIMATE}:
+        print_line(by_seat(result.strategies))
+    chances = result.distribution or {}
+    shown = {
+        name: one
+        for name, one in result.answers.items()
+        if "=" not in name or len(chances) <= _MOST_VALUES
+    }
+    if len(chances) > _MOST_VALUES:
+        shown |= _in_bands(chances)
+    likeliest = max((one.value for one in shown.values() if not one.meaning), default=1)
+    rows = [_answer_row(name, one, result.accuracy, likeliest) for name, one in shown.items()]
+    header = ["question", "answer", "", "exactly", ""]
+    kept = [place for place in range(len(header)) if any(row[place] for row in rows)]
+    print_table([header[n] for n in kept], ([row[n] for n in kept] for row in rows), numbers=[1])
+    print_line(f"Accuracy: {result.accuracy}.")
+    written(result.files, result.notes)
+
+
+def _answer_row(name: str, one: Answer, accuracy: Accuracy, likeliest: float) -> list[str]:
+    """A value of a distribution has no meaning to tell, and gets a bar instead."""
+    fraction = one.fraction or ""
+    telling = len(fraction) <= _LONGEST_FRACTION and not one.value.is_integer()
+    return [
+        name.replace("=", " "),
+        figure(one, accuracy),
+        one_in(one.value, 0 if fraction else accuracy_of(one, accuracy).margin)
+        if one.unit == CHANCE
+        else "",
+        fraction if telling else "",
+        one.meaning or "█" * round(_LONGEST_BAR * one.value / likeliest),
+    ]
+
+
+def _in_bands(chances: dict[int, float]) -> dict[str, Answer]:
+    """A long distribution in a few rows, with its thin tails joined to the rows at the ends."""
+    low, high = quantile(chances, 0.001), quantile(chances, 0.999)
+    width = math.ceil((high - low + 1) / _BANDS)
+    bands: dict[int, list[int]] = {}
+    for value in chances:
+        bands.setdefault((min(max(value, low), high) - low) // width, []).append(value)
+    return {
+        f"{band[0]}" + f" to {band[-1]}" * (len(band) > 1): answer(
+            sum(map(chances.__getitem__, band)), ""
+        )
+        for band in bands.values()
+    }
+
+
+def questions(questions: Iterable[Question], strategies: Mapping[str, str]) -> None:
+    print_table(["question", "meaning"], ((one.name, one.meaning) for one in questions))
+    print_table(["strategy", "how it plays"], strategies.items())
+
+
+def checked(result: Checked) -> None:
+    print_line(f"{result.game}: {spelled(result.rules)}\nNo fault in {result.states:,} states:")
+    for line in result.passed:
+        print_line(f"- {line}")
+    print_notes(result.notes)
+
+
+def report(result: Report) -> None:
+    for finding in result.findings:
+        print_line(f"- {finding}")
+    print_notes(result.notes)
+    pages = [path for path in result.files if path.suffix not in (".csv", ".png")]
+    print_line("")
+    written(pages)
+    print_line(f"{len(result.tables)} tables are beside it as CSV.")
+
+
+def _heading(result: Advice | Odds) -> None:
+    lines = f"{result.game}: {spelled(result.rules)}", result.position and f"At {result.position}"
+    print_line("\n".join(filter(None, [*lines, result.about])))
+
+
+def written(files: Iterable[Path], notes: Iterable[str] = ()) -> None:
+    for path in files:
+        print_line(str(path))
+    print_notes(notes)
+
+
+def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:
+    if entries and not cleared:
+        rows = [
+            (
+                e.game,
+                e.problem or spelled(e.rules),
+                e.holds,
+                f"{e.states:,}" if e.states else "",
+                file_size(e.bytes),
+            )
+            for e in entries
+        ]
+        print_table(["game", "settings", "holds", "states", "size"], rows, numbers=[3, 4])
+    count = f"{len(entries)} solution{'' if len(entries) == 1 else 's'}"
+    size = file_size(sum(entry.bytes for entry in entries))
+    print_line(
+        f"Removed {count} ({size}) from {folder}" if cleared else f"{count} ({size}) in {folder}"
+    )

@@ -1,0 +1,197 @@
+"""Playing at the terminal, and printing a review."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from oddsmith.analysis.coach.moment import Moment, Step
+from oddsmith.analysis.coach.playing import steps_of
+from oddsmith.analysis.results.answers import is_share
+from oddsmith.reports.output.numbers import amount, for_reading
+from oddsmith.reports.terminal import answers
+from oddsmith.reports.terminal.console import print_line, print_table
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.policies.players import Player
+from oddsmith.solver.reading.parsing import in_digits, items, tidy
+from oddsmith.solver.runtime.errors import either
+
+if TYPE_CHECKING:
+    from oddsmith.analysis.coach.review import Review
+
+_HINT, _QUIT = "hint", "quit"
+_HELPING, _LEAVING = (_HINT, "?", "help", "h"), (_QUIT, "q", "exit")
+
+
+def play(
+    moment: Moment,
+    you: int,
+    players: Sequence[Player],
+    seed: int,
+    keep: Callable[[list[Step]], None],
+) -> list[Step]:
+    """Play until the game ends or the user leaves. `keep` gets the steps before each question."""
+    steps: list[Step] = []
+
+    def ask(at: Moment) -> str | None:
+        keep(steps)
+        return _asked(at)
+
+    print_line(f"Type an action or its short form, {_HINT} for the worth of each, or {_QUIT}.\n")
+    for step in steps_of(moment, you, players, seed, ask):
+        steps.append(step)
+        _narrate(step, you)
+        moment = step.after
+    if moment.mover == NOBODY:
+        print_line(f"\nThe game is over. {moment.board()}")
+    return steps
+
+
+def _narrate(step: Step, you: int) -> None:
+    actor, move = step.before.actor, step.move
+    who, s = ("You", "") if actor == you else (f"Seat {(actor or 0) + 1}", "s")
+    if isinstance(move, str):
+        told = f"{who}: {move}." * (actor != you and len(step.before.options) > 1)
+    elif actor is None:
+        told = f"The common dice are {'-'.join(map(str, move))}."
+    else:
+        hidden = step.before.is_secret and actor != you
+        told = f"{who} roll{s} {'in secret' if hidden else '-'.join(map(str, move))}."
+    if line := " ".join(
+        [told, *(f"{news[0].upper()}{news[1:]}." for news in step.after.news)]
+    ).strip():
+        print_line(line)
+
+
+def _asked(moment: Moment) -> str | None:
+    """The user's action, or None if they leave. An action's own name comes before a command."""
+    short = _short_forms(moment.options)
+    print_line(f"  {moment.board()}")
+    keys = {action: f" ({key})" for key, action in short.items()}
+    while True:
+        try:
+            typed = input(
+                f"  {either(action + keys.get(action, '') for action in moment.options)}? "
+            )
+        except (EOFError, UnicodeDecodeError):
+            print()
+            return None
+        words = _squeezed(typed)
+        if action := _only_match(typed, moment.options, _WHOLE) or short.get(tidy(typed)):
+            return action
+        if words.lstrip(":") in _LEAVING:
+            return None
+        if words.lstrip(":") in _HELPING:
+            advice = moment.advice()
+            assert advice
+            answers.options(advice)
+        elif action := short.get(words) or _only_match(typed, moment.options, _PARTLY):
+            return action
+        else:
+            taken = {tidy(action) for action in moment.options}
+            commands = [":" + word if word in taken else word for word in (_HINT, _QUIT)]
+            print_line(f"  That is not open here. Type {either([*moment.options, *commands])}.")
+
+
+def _short_forms(options: Sequence[str]) -> dict[str, str]:
+    """Initials, or else numbers, or else none: whichever nobody could take for something else."""
+    initials = ["".join(re.findall(r"\d+|\b[^\W\d_]", tidy(in_digits(one)))) for one in options]
+    for keys in initials, [str(number + 1) for number in range(len(options))]:
+        short = dict(zip(keys, options, strict=True))
+        is_clear = all(
+            key and key not in _LEAVING and _only_match(key, options, _WHOLE) in (None, action)
+            for key, action in short.items()
+        )
+        if is_clear and len(short) == len(options):
+            return short
+    return {}
+
+
+def _squeezed(words: str) -> str:
+    return "".join(items(words))
+
+
+Test = Callable[[str, str], bool]
+"""Of what was typed, and an action."""
+_WHOLE: list[Test] = [
+    lambda typed, action: typed.strip() == action.strip(),
+    lambda typed, action: tidy(typed) == tidy(action),
+    lambda typed, action: _squeezed(typed) == _squeezed(action),
+]
+_PARTLY: list[Test] = [
+    lambda typed, action: _squeezed(typed) == _squeezed(action.split()[-1]),
+    lambda typed, action: _squeezed(action).startswith(_squeezed(typed)),
+]
+
+
+def _only_match(typed: str, options: Sequence[str], tests: Sequence[Test]) -> str | None:
+    matches = ([one for one in options if typed.strip() and test(typed, one)] for test in tests)
+    return next((found[0] for found in matches if len(found) == 1), None)
+
+
+def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list[int]]]:
+    """The mistakes, if any, and the accounts: each a header, rows, and its columns of numbers."""
+    digits = for_reading(result.accuracy)
+
+    def figure(value: float, signed: bool = False) -> str:
+        return amount(value, result.unit, digits, signed=signed)
+
+    least = figure(10.0**-digits.decimals)
+    mistakes = [
+        [
+            str(one.line),
+            str(one.seat),
+            one.action,
+            one.best,
+            figure(one.cost) if figure(one.cost).strip("0.%") else f"<{least}",
+            one.position,
+        ]
+        for one in result.mistakes
+    ]
+    seats = result.seats
+    accounts = [
+        [
+            result.accuracy.worded("expected with best play"),
+            *(figure(one.expected) for one in seats),
+        ],
+        ["luck", *(figure(one.luck, True) for one in seats)],
+        ["own errors", *(figure(one.own_errors, True) for one in seats)],
+        *[["others' errors", *(figure(one.others_errors, True) for one in seats)]]
+        * (len(seats) > 1),
+        ["result" if result.finished else "expected now", *(figure(one.result) for one in seats)],
+    ]
+    return [
+        *[(["line", "seat", "played", "best", "cost", "position"], mistakes, [0, 1, 4])]
+        * bool(mistakes),
+        (
+            [result.unit, *(f"seat {one.seat}" for one in seats)],
+            accounts,
+            list(range(1, 1 + len(seats))),
+        ),
+    ]
+
+
+def verdict(result: Review) -> str:
+    decisions, count = sum(one.decisions for one in result.seats), len(result.mistakes)
+    winners = [f"{one.seat}" for one in result.seats if one.result > 0]
+    ending = "The game is not finished. " * (not result.finished)
+    if result.finished and is_share(result.unit):
+        ending = (
+            f"Seats {' and '.join(winners)} share the win. "
+            if winners[1:]
+            else f"Seat {winners[0]} wins. "
+            if winners
+            else "Seat 1 loses. "
+        )
+    mistakes = f"{count or 'No'} mistake{'s' * (count != 1)}"
+    return f"{ending}{mistakes} in {decisions} decision{'s' * (decisions != 1)}."
+
+
+def review(result: Review) -> None:
+    print_line(f"{result.game}: {spelled(result.rules)}\n{verdict(result)}")
+    for header, rows, numbers in review_tables(result):
+        print_table(header, rows, numbers)
+    print_line(f"Accuracy: {result.accuracy}.")
+    answers.written(result.files, result.notes)

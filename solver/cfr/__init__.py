@@ -1,0 +1,1 @@
+"""Games with hidden dice: counterfactual regret minimisation, checked by best responses."""

@@ -1,0 +1,118 @@
+"""A hand's public moves as a tree, and the flat form of it that kernels walk."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from oddsmith.solver.description.betting import Stage
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.runtime.arrays import Ints
+
+Options = Callable[[Stage], Mapping[str, Stage]]
+WON, SPLIT, LOST = range(3)
+"""How a hand can end for a seat."""
+
+
+@dataclass(eq=False)
+class Spot:
+    """One history of public moves."""
+
+    stage: Stage
+    after: dict[str, Spot] = field(default_factory=dict)
+    row: int = 0
+    """Where its actions' rows begin in a strategy's table. Each side of the roll has its own."""
+
+    @property
+    def mover(self) -> int:
+        return self.stage.mover
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.row, self.row + len(self.after))
+
+    def below(self) -> Iterator[Spot]:
+        """This spot and all that can follow it, each before what follows it."""
+        yield self
+        for spot in self.after.values():
+            yield from spot.below()
+
+    def gains(self, seat: int) -> tuple[int, int, int]:
+        """The coins that a seat gains where the hand ends, by WON, SPLIT and LOST.
+
+        After a drop there is only one result, and all three are the same.
+        """
+        won, lost = self.stage.paid[1 - seat], -self.stage.paid[seat]
+        if self.stage.dropped is None:
+            return won, 0, lost
+        return (lost, lost, lost) if self.stage.dropped == seat else (won, won, won)
+
+
+def grow(stage: Stage, options: Options) -> Spot:
+    """The tree below `stage`, with the rows on each side of the roll numbered from 0."""
+    rows = Counter[bool]()
+
+    def spot_at(stage: Stage) -> Spot:
+        following = {} if stage.mover == NOBODY else options(stage)
+        spot = Spot(stage, row=rows[stage.rolled])
+        rows[stage.rolled] += len(following)
+        spot.after = {action: spot_at(after) for action, after in following.items()}
+        return spot
+
+    return spot_at(stage)
+
+
+def levels(stage: Stage, options: Options) -> Iterator[int]:
+    """How many spots lie 0, 1, 2... moves below `stage`, found without growing the tree."""
+    level = Counter([stage])
+    while level:
+        yield level.total()
+        deeper = Counter[Stage]()
+        for stage, count in level.items():
+            for after in () if stage.mover == NOBODY else options(stage).values():
+                deeper[after] += count
+        level = deeper
+
+
+class Route(NamedTuple):
+    """A walk down and up a tree. Spots are numbered in the order of `Spot.below`."""
+
+    steps: Ints
+    """A spot's number on the way down, and its complement (~) on the way back up."""
+    past: Ints
+    """For each spot, the step that follows all of its own."""
+    mover: Ints
+    shown: Ints
+    """Whether the spot is a showdown."""
+    row: Ints
+    options: Ints
+    slot: Ints
+    """Its row in scratch space, where spots in different branches take turns."""
+    first_child: Ints
+    """The slot of its first child. The others follow."""
+    source: Ints
+    """`source[seat, spot]` is the slot that holds the chance that this seat plays to the spot."""
+
+
+def route_of(root: Spot) -> Route:
+    steps: list[int] = []
+    spots: list[list[int]] = []
+    sources: list[tuple[int, int]] = []
+
+    def visit(spot: Spot, slot: int, free: int, source: tuple[int, int]) -> None:
+        number, count = len(spots), len(spot.after)
+        shown = spot.mover == NOBODY and spot.stage.dropped is None
+        spots.append([0, spot.mover, shown, spot.row - root.row, count, slot, free])
+        sources.append(source)
+        steps.append(number)
+        for own, child in enumerate(spot.after.values(), free):
+            visit(child, own, free + count, (source[0], own) if spot.mover else (own, source[1]))
+        steps.extend([~number] if count else [])
+        spots[number][0] = len(steps)
+
+    visit(root, 0, 1, (0, 0))
+    columns = [steps, *zip(*spots, strict=True), list(zip(*sources, strict=True))]
+    return Route._make(np.array(column, np.int64) for column in columns)

@@ -1,0 +1,151 @@
+"""Seeded hands and matches, as a cross-check on what is worked out exactly."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from oddsmith.solver.cfr.hands import Strategy
+from oddsmith.solver.cfr.lanes import LANES
+from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
+from oddsmith.solver.cfr.solution import Contest
+from oddsmith.solver.description.moves import LONGEST_GAME, NOBODY
+from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.streams import next_bits, start_stream
+from oddsmith.solver.rollouts.sampling import Sample, sample
+from oddsmith.solver.runtime.arrays import Floats, Ints
+
+EVENTS = ("hand", "drop", "showdown", "split")
+_HANDS, _DROPS, _SHOWDOWNS, _SPLITS = range(3, 7)
+# The columns of a table of spots. The gains of seat 0 follow.
+_MOVER, _ROLLED, _DROPPED, _ROW, _OPTIONS, _FIRST_CHILD, _GAINS = range(7)
+
+
+class _Table(NamedTuple):
+    """The hands for all stacks, one after another."""
+
+    spots: Ints
+    root: Ints
+    """By the first player's coins."""
+    before: tuple[Floats, ...]
+    after: tuple[NDArray[np.float32], ...]
+    """By player, like `before`."""
+    hand_ways: Ints
+    roll_ways: Ints
+    scores: Ints
+    entry: Ints
+
+
+def simulate(
+    contest: Contest, lineup: Sequence[Mapping[int, Strategy]], games: int, seed: int
+) -> Sample:
+    """The columns are each player's result, a column of zeros, and the count of each event."""
+    deal, blocks = contest.deal, contest.hand().blocks
+    spots: list[tuple[int, ...]] = []
+    root, rows = np.zeros(contest.total, np.int64), [0, 0]
+    for coins in contest.all_coins:
+        root[coins], waiting = len(spots), [contest.hand(coins).root]
+        for spot in waiting:
+            stage, children = spot.stage, root[coins] + len(waiting)
+            row = rows[stage.rolled] + spot.row
+            spots.append(
+                (
+                    spot.mover,
+                    stage.rolled,
+                    stage.dropped is not None,
+                    row,
+                    len(spot.after),
+                    children,
+                    *spot.gains(0),
+                )
+            )
+            waiting += spot.after.values()
+        rows = [rows[0] + len(lineup[0][coins].before), rows[1] + len(lineup[0][coins].after[0])]
+    own = [[player[coins] for coins in contest.all_coins] for player in lineup]
+    before = tuple(np.concatenate([one.before for one in player]) for player in own)
+    after = tuple(
+        np.array(
+            [np.concatenate([one.after[n] for one in player]) for n in blocks.in_play], np.float32
+        )
+        for player in own
+    )
+    table = _Table(
+        np.array(spots),
+        root,
+        before,
+        after,
+        deal.hand_ways,
+        deal.roll_ways,
+        deal.scores,
+        blocks.entry,
+    )
+    fixed = table, contest.coins, contest.is_match, seed
+    compiled = _play.compiled_for(*fixed, np.zeros(1, np.uint64), 0, np.zeros((1, 1)))
+    return sample(
+        range(games),
+        3 + len(EVENTS),
+        lambda first, out: compiled(*fixed, np.zeros(1, np.uint64), first, out),
+    )
+
+
+@Kernel
+def _play(
+    table: _Table,
+    coins: int,
+    is_match: bool,
+    seed: int,
+    stream: Ints,
+    first_game: int,
+    rows: Floats,
+) -> bool:
+    total = len(table.root)
+    for game in range(len(rows)):
+        start_stream(stream, seed, first_game + game)
+        held, first = coins, 0
+        while True:
+            gain = _hand(table, total - held if first else held, first, stream, rows[game])
+            held += -gain if first else gain
+            first = 1 - first
+            if not (is_match and 0 < held < total):
+                break
+            if rows[game, _HANDS] > LONGEST_GAME:
+                return False
+        rows[game, 0] = held == total if is_match else held - coins
+        rows[game, 1] = is_match - rows[game, 0]
+    return True
+
+
+@helper
+def _hand(table: _Table, coins: int, first: int, stream: Ints, counts: Floats) -> int:
+    """Play one hand in which the player `first` has seat 0, and return that seat's gain."""
+    hands = _draw(table.hand_ways, stream), _draw(table.hand_ways, stream)
+    roll, spot = _draw(table.roll_ways, stream), table.spots[table.root[coins]]
+    while spot[_MOVER] != NOBODY:
+        player, hand = spot[_MOVER] ^ first, hands[spot[_MOVER]]
+        rows = slice(spot[_ROW], spot[_ROW] + spot[_OPTIONS])
+        if spot[_ROLLED]:
+            place = _draw(table.after[player][roll // LANES, rows, table.entry[roll, hand]], stream)
+        else:
+            place = _draw(table.before[player][rows, hand], stream)
+        spot = table.spots[spot[_FIRST_CHILD] + place]
+    lead = table.scores[roll, hands[0]] - table.scores[roll, hands[1]]
+    counts[_HANDS] += 1
+    counts[_DROPS if spot[_DROPPED] else _SHOWDOWNS if lead else _SPLITS] += 1
+    return spot[_GAINS + (WON if lead > 0 else LOST if lead < 0 else SPLIT)]
+
+
+@helper
+def _draw(weights: Ints, stream: Ints) -> int:
+    """A place in proportion to its weight; without weights, any place."""
+    total = 0.0
+    for weight in weights:
+        total += weight
+    ticket = (next_bits(stream) >> 10) / 2.0**53
+    if total == 0:
+        return int(ticket * len(weights))
+    passed = 0.0
+    for place in range(len(weights) - 1):
+        passed += weights[place]
+        if ticket * total < passed:
+            return place
+    return len(weights) - 1

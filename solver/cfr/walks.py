@@ -1,0 +1,290 @@
+"""The compiled walks over a betting round, for a block of common rolls at a time.
+
+A *range* gives the chance that a seat holds each hand and plays to a spot. It is a flat array with
+entry `place * LANES + lane` for the hand at that place, weakest first, on the block's roll `lane`.
+With the rolls side by side, even the running sums of a showdown are vector operations.
+
+A *table* has a row like a range for each action. At a spot, a hand takes each action in proportion
+to its entry. That reading suits regrets and summed strategies alike.
+"""
+
+import math
+from typing import NamedTuple
+
+from oddsmith.solver.cfr.lanes import LANES, Lanes, if_above, read, summed, write, zeros_like
+from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON, Route
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.intrinsics import take_number
+from oddsmith.solver.runtime.arrays import Floats, Ints
+
+_WEAKER, _BELOW = range(2)
+_LEAST_WEIGHT = 1e-30
+
+
+class Dealt(NamedTuple):
+    """A row for each block, with an entry like a range's."""
+
+    hand: Ints
+    chance: Floats
+    """The chance of the entry's roll: 0 in a lane that is only padding, or is not in play."""
+    ties: Floats
+    """Infinite if a hand scores the same as the one in the place before it, else 0."""
+
+
+class Meeting(NamedTuple):
+    """One seat against the other's range."""
+
+    seat: int
+    payoffs: Floats
+    """`payoffs[spot, ending]`."""
+    against: Floats
+    """By hand."""
+    found: Floats
+    """To be filled: `found[block, slot, hand]` is the value of each of the first slots."""
+
+
+class Scratch(NamedTuple):
+    ranges: Floats
+    """`ranges[seat, slot]`."""
+    values: Floats
+    """By slot: what each hand gets, times the chance that the other seat plays there."""
+    sums: Floats
+    """How much of a range is weaker than each hand, and how much is in the places below it."""
+
+
+@Kernel
+def learn(
+    route: Route,
+    dealt: Dealt,
+    meeting: Meeting,
+    all_regrets: Floats,
+    all_played: Floats,
+    factors: tuple[float, float],
+    taken: Ints,
+    scratch: Scratch,
+) -> None:
+    """One step of CFR+ for a seat, on each block that no other thread has `taken`.
+
+    Its regrets are discounted by the first factor. What the other plays is added to `played`,
+    weighted by the second.
+    """
+    block = take_number(taken, 0)
+    while block < len(all_regrets):
+        regrets, played, step = all_regrets[block], all_played[block], 0
+        _deal(dealt, block, meeting, scratch)
+        while step < len(route.steps):
+            spot = route.steps[step]
+            step += 1
+            if spot < 0:
+                if route.mover[~spot] == meeting.seat:
+                    _regret(route, ~spot, regrets, factors[0], scratch)
+                else:
+                    _add_children(route, ~spot, scratch)
+            elif _settled(route, spot, dealt, block, meeting, scratch):
+                step = route.past[spot]
+            elif route.mover[spot] != meeting.seat:
+                _divide_range(route, spot, regrets, played, factors[1], scratch)
+        _collect(dealt, block, meeting, scratch)
+        block = take_number(taken, 0)
+
+
+@Kernel
+def reply(
+    route: Route,
+    dealt: Dealt,
+    meeting: Meeting,
+    adopt: bool,
+    block: int,
+    table: Floats,
+    scratch: Scratch,
+) -> None:
+    """The values of a seat's best response to the other's rows of `table`.
+
+    With `adopt`, that response takes the place of the seat's own rows.
+    """
+    step = 0
+    _deal(dealt, block, meeting, scratch)
+    while step < len(route.steps):
+        spot = route.steps[step]
+        step += 1
+        if spot < 0:
+            if route.mover[~spot] == meeting.seat:
+                _best_child(route, ~spot, table, adopt, scratch)
+            else:
+                _add_children(route, ~spot, scratch)
+        elif _settled(route, spot, dealt, block, meeting, scratch):
+            step = route.past[spot]
+        elif route.mover[spot] != meeting.seat:
+            _divide_range(route, spot, table, table, 0.0, scratch)
+    _collect(dealt, block, meeting, scratch)
+
+
+@Kernel
+def tally(
+    route: Route,
+    dealt: Dealt,
+    ranges: Floats,
+    endings: Floats,
+    block: int,
+    table: Floats,
+    scratch: Scratch,
+) -> None:
+    """Fill `endings[block, spot]` with the chances that seat 0 wins, splits or loses there."""
+    for entry, hand in enumerate(dealt.hand[block]):
+        scratch.ranges[0, 0, entry] = ranges[0, hand] * dealt.chance[block, entry]
+        scratch.ranges[1, 0, entry] = ranges[1, hand]
+    for spot in range(len(route.mover)):
+        if route.mover[spot] != NOBODY:
+            _divide_range(route, spot, table, table, 0.0, scratch)
+            continue
+        everything = _sum_upward(scratch.ranges[1], route.source[1, spot], dealt, block, scratch)
+        no_stronger, won = everything, zeros_like(scratch.sums)
+        split = lost = won
+        for place in range(_places(scratch) - 1, -1, -1):
+            mine = read(scratch.ranges[0], route.source[0, spot], place)
+            weaker = read(scratch.sums, _WEAKER, place)
+            won = won + mine * weaker
+            split = split + mine * (no_stronger - weaker)
+            lost = lost + mine * (everything - no_stronger)
+            no_stronger = _one_place_down(no_stronger, place, dealt, block, scratch)
+        found = endings[block, spot]
+        found[WON], found[SPLIT], found[LOST] = summed(won), summed(split), summed(lost)
+
+
+@helper
+def _places(scratch: Scratch) -> int:
+    return scratch.values.shape[1] // LANES
+
+
+@helper
+def _deal(dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch) -> None:
+    held = scratch.ranges[1 - meeting.seat, 0]
+    for entry, hand in enumerate(dealt.hand[block]):
+        held[entry] = meeting.against[hand] if dealt.chance[block, entry] > 0 else 0
+
+
+@helper
+def _collect(dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch) -> None:
+    for slot in range(meeting.found.shape[1]):
+        found, values = meeting.found[block, slot], scratch.values[slot]
+        for entry, hand in enumerate(dealt.hand[block]):
+            found[hand] += dealt.chance[block, entry] * values[entry]
+
+
+@helper
+def _settled(
+    route: Route, spot: int, dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch
+) -> bool:
+    """Value a spot if that needs no further walking: the hand is over, or never gets there."""
+    ranges, source = scratch.ranges[1 - meeting.seat], route.source[1 - meeting.seat, spot]
+    slot, payoff = route.slot[spot], meeting.payoffs[spot]
+    if route.shown[spot]:
+        everything = no_stronger = _sum_upward(ranges, source, dealt, block, scratch)
+        for_weaker, for_no_stronger = payoff[WON] - payoff[SPLIT], payoff[SPLIT] - payoff[LOST]
+        for place in range(_places(scratch) - 1, -1, -1):
+            value = for_weaker * read(scratch.sums, _WEAKER, place) + payoff[LOST] * everything
+            write(scratch.values, slot, place, value + for_no_stronger * no_stronger)
+            no_stronger = _one_place_down(no_stronger, place, dealt, block, scratch)
+        return True
+    # A range that comes unchanged from the spot above has been looked at there.
+    if route.mover[spot] != NOBODY and source != slot:
+        return False
+    everything = zeros_like(ranges)
+    for place in range(_places(scratch)):
+        everything = everything + read(ranges, source, place)
+    if route.mover[spot] != NOBODY and summed(everything) > 0:
+        return False
+    for place in range(_places(scratch)):
+        write(scratch.values, slot, place, payoff[LOST] * everything)
+    return True
+
+
+@helper
+def _sum_upward(ranges: Floats, slot: int, dealt: Dealt, block: int, scratch: Scratch) -> Lanes:
+    """Fill the scratch's sums for a range, and return all of it."""
+    below = weaker = zeros_like(ranges)
+    for place in range(_places(scratch)):
+        # The sums only grow, so a maximum can carry them along a tie.
+        fresh = below - read(dealt.ties, block, place)
+        weaker = if_above(fresh, weaker, fresh, weaker)
+        write(scratch.sums, _WEAKER, place, weaker)
+        write(scratch.sums, _BELOW, place, below)
+        below = below + read(ranges, slot, place)
+    return below
+
+
+@helper
+def _one_place_down(
+    no_stronger: Lanes, place: int, dealt: Dealt, block: int, scratch: Scratch
+) -> Lanes:
+    fresh = read(scratch.sums, _BELOW, place) + read(dealt.ties, block, place)
+    return if_above(no_stronger, fresh, fresh, no_stronger)
+
+
+@helper
+def _scales(table: Floats, row: int, count: int, place: int, like: Floats) -> tuple[Lanes, Lanes]:
+    """A hand takes an action with chance `weight * scale + even`: evenly if it has no weights."""
+    total = zeros_like(like)
+    for action in range(count):
+        total = total + read(table, row + action, place)
+    scale = 1 / if_above(total, _LEAST_WEIGHT, total, math.inf)
+    return scale, if_above(total, _LEAST_WEIGHT, 0, 1 / count)
+
+
+@helper
+def _divide_range(
+    route: Route, spot: int, table: Floats, played: Floats, weight: float, scratch: Scratch
+) -> None:
+    """Share the mover's range out among its actions, and add that to `played` with a weight."""
+    ranges, source = scratch.ranges[route.mover[spot]], route.source[route.mover[spot], spot]
+    row, first, count = route.row[spot], route.first_child[spot], route.options[spot]
+    for place in range(_places(scratch)):
+        scale, even = _scales(table, row, count, place, ranges)
+        held = read(ranges, source, place)
+        for action in range(count):
+            share = held * (read(table, row + action, place) * scale + even)
+            write(ranges, first + action, place, share)
+            if weight:
+                so_far = read(played, row + action, place)
+                write(played, row + action, place, so_far + weight * share)
+
+
+@helper
+def _add_children(route: Route, spot: int, scratch: Scratch) -> None:
+    slot, first, count = route.slot[spot], route.first_child[spot], route.options[spot]
+    for place in range(_places(scratch)):
+        total = read(scratch.values, first, place)
+        for child in range(first + 1, first + count):
+            total = total + read(scratch.values, child, place)
+        write(scratch.values, slot, place, total)
+
+
+@helper
+def _regret(route: Route, spot: int, regrets: Floats, discount: float, scratch: Scratch) -> None:
+    values, slot = scratch.values, route.slot[spot]
+    row, first, count = route.row[spot], route.first_child[spot], route.options[spot]
+    for place in range(_places(scratch)):
+        scale, even = _scales(regrets, row, count, place, values)
+        value = zeros_like(values)
+        for action in range(count):
+            chance = read(regrets, row + action, place) * scale + even
+            value = value + chance * read(values, first + action, place)
+        write(values, slot, place, value)
+        for action in range(count):
+            gain = read(values, first + action, place) - value
+            regret = discount * read(regrets, row + action, place) + gain
+            write(regrets, row + action, place, if_above(regret, 0, regret, 0))
+
+
+@helper
+def _best_child(route: Route, spot: int, table: Floats, adopt: bool, scratch: Scratch) -> None:
+    values, first, count = scratch.values, route.first_child[spot], route.options[spot]
+    for place in range(_places(scratch)):
+        best = read(values, first, place)
+        for child in range(first + 1, first + count):
+            best = if_above(read(values, child, place), best, read(values, child, place), best)
+        write(values, route.slot[spot], place, best)
+        for action in range(count if adopt else 0):
+            is_best = if_above(best, read(values, first + action, place), 0, 1)
+            write(table, route.row[spot] + action, place, is_best)

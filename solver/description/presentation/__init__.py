@@ -1,0 +1,1 @@
+"""What a game tells the charts, measures and reports."""

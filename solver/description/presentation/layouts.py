@@ -1,0 +1,91 @@
+"""How a game lays out its strategy charts.
+
+A layout projects the game's decisions onto rows, columns and panels. Its functions take many
+states at once, as `s[FIELD]` arrays, so they read like the rules and run at NumPy's speed.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+from oddsmith.solver.runtime.arrays import Flags, Ints
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    mark: str
+    """The letter or digit that stands for it in a chart."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Something a player can see at the table."""
+
+    name: str
+    """Its column in the table."""
+    label: str
+    read: Callable[[Ints], Any]
+    values: Sequence[int]
+    """The values to chart, in order. Decisions with any other value are left out."""
+    words: Sequence[str] = ()
+    """What to call each value, where the number would not do."""
+    every: int = 1
+    """A picture shows every so many values; the table has them all."""
+    coded: bool = False
+    """Whether the values mean nothing by themselves, so that the table too must use the words."""
+
+    def word(self, value: int) -> str:
+        return self.words[self.values.index(value)] if self.words else str(value)
+
+    def in_steps(self, steps: range, open_ended: bool = False) -> "Axis":
+        """With each value rounded down to a step, and those beyond the steps joined to the ends.
+
+        An `open_ended` axis says so at both ends, and spells out its ranges.
+        """
+
+        def read(s: Ints) -> Any:
+            inside = np.clip(self.read(s), steps[0], steps[-1])
+            return inside - (inside - steps[0]) % steps.step
+
+        wide = steps.step > 1
+        if not open_ended:
+            label = self.label + ", rounded down" * wide
+            return replace(self, label=label, read=read, values=steps, words=(), every=1)
+        words = [f"{low} to {low + steps.step - 1}" if wide else str(low) for low in steps]
+        words[0], words[-1] = f"≤ {steps[0] + steps.step - 1}", f"≥ {steps[-1]}"
+        words = [word.replace("-", "−") for word in words]
+        return replace(self, read=read, values=steps, words=words, every=1)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One chart, which is one page.
+
+    `cells` says what a cell holds. action: the best action. loss: what the row's action loses,
+    with one row per action. threshold: the first value of `along` at which the game's cautious
+    action is best.
+    """
+
+    name: str
+    title: str
+    note: str
+    """How to read it, and which parts of the state it fixes or merges."""
+    select: Callable[[Ints], Flags]
+    columns: Axis
+    rows: Axis | None = None
+    panels: Sequence[Axis] = ()
+    """A panel is drawn for each combination; the last axis runs across the page."""
+    across: int = 1
+    """Panels side by side."""
+    cells: Literal["action", "loss", "threshold"] = "action"
+    along: Axis | None = None
+    actions: Mapping[int, Action] = field(default_factory=dict)
+    """Other names for some actions, by label, where the chart can say it better."""
+    close: float = 0.002
+    """A call is close if the next best action loses less than this."""
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [axis for axis in (*self.panels, self.rows, self.columns, self.along) if axis]

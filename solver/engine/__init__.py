@@ -1,1 +1,0 @@
-"""Enumerate a game, order its components, iterate values and prove them. Names no game."""

@@ -1,0 +1,1 @@
+"""Solving a graph by value iteration, with proven bounds."""

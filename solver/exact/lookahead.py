@@ -1,0 +1,97 @@
+"""Values and the frozen strategy at any position, worked out from a solution's checkpoints."""
+
+from dataclasses import replace
+
+import numpy as np
+from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.optimal import Interests, Play, best_play, gains, interests_in, proven
+from oddsmith.solver.exact.proof import prove
+from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.generator.exploration import explore
+from oddsmith.solver.graph.components import cut_at_checkpoints
+from oddsmith.solver.graph.keys import find
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.runtime.accuracy import Accuracy, stated, weakest
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+
+def look_ahead(solution: Solution, states: Ints) -> tuple[Graph, Play]:
+    """Play from `states`, one a row. What lies beyond the known checkpoints is solved here."""
+    graph = explore(solution.model, states, solution.keys)
+    return graph, consult(solution, graph)
+
+
+def frozen_play(solution: Solution, graph: Graph) -> Play:
+    """What `look_ahead` would say at every node of the whole game."""
+    solved = graph.checkpoint.copy()
+    solved[solved] = find(solution.keys, graph.keys[solved])[1]
+    cut, place = cut_at_checkpoints(replace(graph, checkpoint=solved))
+    play = consult(solution, cut)
+    return Play(play.choice[place], play.bounds[place])
+
+
+def accuracy_of(solution: Solution, graph: Graph, play: Play) -> Accuracy:
+    """How good a lookahead's values are at its roots."""
+    is_mixed = len(graph.cycles) > 0 and _interests(solution, graph) == Interests.MIXED
+    if not (is_mixed or len(solution.gains)):
+        return weakest([solution.anywhere, proven(graph, play.bounds)])
+    leaves = leaf_bounds(solution, graph)
+    if len(solution.gains):
+        row, stored = _stored_rows(solution, graph)
+        leaves.upper[stored] += solution.gains[row[stored], None]
+    return stated("equilibrium", gains(graph, leaves, play)[graph.roots].max())
+
+
+def leaf_bounds(solution: Solution, graph: Graph) -> Bounds:
+    """The stored bounds at the leaves that are checkpoints, and the payoffs at the others."""
+    row, stored = _stored_rows(solution, graph)
+    upper = np.empty((len(stored), graph.model.seats))
+    upper[~stored] = graph.payoffs(graph.leaves[~stored])
+    lower = upper.copy()
+    known = solution.bounds[row[stored]]
+    lower[stored], upper[stored] = known.lower, known.upper
+    return Bounds(upper, lower)
+
+
+def _stored_rows(solution: Solution, graph: Graph) -> tuple[Ints, Flags]:
+    row, stored = find(solution.keys, graph.keys[graph.leaves])
+    return row, stored & graph.checkpoint[graph.leaves]
+
+
+def consult(solution: Solution, graph: Graph) -> Play:
+    """Best play on a graph that stops at the solution's checkpoints."""
+    row, overridden = find(solution.override_keys, graph.keys)
+    overridden &= graph.links.mover >= 0
+    fixed = graph.free_choice()
+    fixed[overridden] = solution.override_choice[row[overridden]]
+    return best_play(graph, leaf_bounds(solution, graph), fixed, _interests(solution, graph))
+
+
+def _interests(solution: Solution, graph: Graph) -> Interests:
+    """A position that the opening cannot reach may have endings of another kind."""
+    if graph.model.seats == 1 or solution.interests == Interests.MIXED:
+        return solution.interests
+    ends = graph.leaves[~_stored_rows(solution, graph)[1]]
+    is_alike = (
+        len(ends) == 0 or interests_in(graph.model, graph.payoffs(ends)) == solution.interests
+    )
+    return solution.interests if is_alike else Interests.MIXED
+
+
+def in_play(solution: Solution, graph: Graph, play: Play) -> Bounds:
+    """What the frozen strategy really gets at each node of a graph that runs to the game's end."""
+    if not solution.are_guarantees(play.bounds.middle):
+        return play.bounds
+    paid = graph.payoffs(graph.leaves)
+    return prove(graph, Bounds(paid, paid), play.choice)
+
+
+def chances_at(solution: Solution, states: Ints) -> tuple[Floats, Accuracy]:
+    """What the frozen strategy really gets from `states`, one a row."""
+    graph, play = look_ahead(solution, states)
+    values, accuracy = play.bounds[graph.roots].middle, accuracy_of(solution, graph, play)
+    if not solution.are_guarantees(values):
+        return values, accuracy
+    graph = explore(solution.model, states)
+    bounds = in_play(solution, graph, frozen_play(solution, graph))
+    return bounds[graph.roots].middle, weakest([accuracy, proven(graph, bounds)])

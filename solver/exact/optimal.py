@@ -1,0 +1,166 @@
+"""Best play on a graph: the one procedure behind solving, lookahead and best responses."""
+
+import contextlib
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.exact import equilibrium
+from oddsmith.solver.exact.bounds import Bounds, scale_of
+from oddsmith.solver.exact.greedy import TIE, first_best, make_finish
+from oddsmith.solver.exact.proof import GaveUp, Problem, prove, too_slow
+from oddsmith.solver.exact.value_iteration import DOWN, NO_SEAT, OTHER_SEATS, OWN_SEAT, UP
+from oddsmith.solver.graph.keys import find
+from oddsmith.solver.graph.links import FREE
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.runtime.accuracy import EXACT, TOLERANCE, Accuracy, stated
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.errors import GameFault
+
+_SHORT_GAME_ERROR = TOLERANCE / 10
+_SMALL_GAIN, _MOST_REPLIES, _LARGEST_TO_IMPROVE = 1e-7, 5, 50_000
+
+
+class Interests(StrEnum):
+    """How the seats' payoffs relate. Unless they are mixed, best play has a single value."""
+
+    SHARED = "shared"
+    OPPOSED = "opposed"
+    MIXED = "mixed"
+
+
+@dataclass(frozen=True)
+class Play:
+    """One frozen strategy, and the values that go with it."""
+
+    choice: Ints
+    """At each node where a seat moves, the place of its option."""
+    bounds: Bounds
+
+
+def interests_in(model: Model, paid: Floats) -> Interests:
+    """By the payoffs at all the endings, a row each."""
+    if (
+        model.seats == 2
+        and model.goal.is_share
+        and np.abs(paid.sum(axis=1) - 1).max(initial=0) <= TIE
+    ):
+        return Interests.OPPOSED
+    if (paid == paid[:, :1]).all():
+        return Interests.SHARED
+    if model.goal.fewest is not None:
+        raise GameFault(
+            f"in {model.game.name} all seats play together for the fewest {model.goal.unit}, but "
+            "their payoffs differ: pay them alike, or leave the payoff out"
+        )
+    return Interests.MIXED
+
+
+def usual_interests(model: Model) -> Interests:
+    """Those of a built-in game, and a guess at any other's."""
+    if model.seats == 1:
+        return Interests.SHARED
+    return Interests.OPPOSED if model.seats == 2 and model.goal.is_share else Interests.MIXED
+
+
+def best_play(graph: Graph, leaves: Bounds, fixed: Ints, interests: Interests) -> Play:
+    """Play as well as possible wherever `fixed` is FREE."""
+    if interests != Interests.MIXED:
+        # Here fixed choices only pick among ties, and the proof must cover all options.
+        shared = interests == Interests.SHARED
+        bounds = prove(graph, leaves, graph.free_choice(), shared)
+        return Play(np.where(fixed == FREE, freeze(graph, leaves, bounds, shared), fixed), bounds)
+    settled = equilibrium.first_guess(graph, leaves.middle)
+    choice = equilibrium.settle(graph, settled, fixed, np.zeros(len(graph), np.int16))
+    if not graph.must_end:
+        make_finish(graph, Bounds(settled, settled), choice, fixed == FREE, TIE)
+    if len(graph.cycles) == 0:
+        return Play(choice, Bounds(settled, settled))
+    return Play(choice, prove(graph, leaves, choice, guess=settled))
+
+
+def freeze(graph: Graph, leaves: Bounds, values: Bounds, shared: bool) -> Ints:
+    """The first of the best options, unless that falls short of the values."""
+    choice, anywhere = first_best(graph, values), np.ones(len(graph), np.bool_)
+    if may_stall(graph, values):
+        make_finish(graph, values, choice, anywhere, together=shared)
+    if not may_fall_short(graph, values) or secures(graph, leaves, values, shared, choice):
+        return choice
+    # Whoever keeps to the side of the bounds that is proven for it gets at least that.
+    counted, picks = graph.model.goal.fewest, graph.free_choice()
+    with contextlib.suppress(GaveUp):
+        problem = Problem(graph, leaves, graph.free_choice(), counted, shared)
+        sure = problem.side(DOWN if counted is None else UP, 0, picks=picks)
+        choice = _amended(graph, first_best(graph, Bounds(sure, sure)), picks)
+        if not graph.must_end:
+            make_finish(graph, Bounds(sure, sure), choice, anywhere, TIE, shared)
+        if secures(graph, leaves, values, shared, choice):
+            return choice
+    raise too_slow(graph)
+
+
+def _amended(graph: Graph, choice: Ints, picks: Ints) -> Ints:
+    """A root is outside every cycle, but must choose as the same state does within one."""
+    choice, picked = np.where(picks == FREE, choice, picks), np.flatnonzero(picks != FREE)
+    picked = picked[np.argsort(graph.keys[picked])]
+    roots = np.intersect1d(graph.roots[picks[graph.roots] == FREE], graph.decisions)
+    row, has_twin = find(graph.keys[picked], graph.keys[roots])
+    choice[roots[has_twin]] = picks[picked[row[has_twin]]]
+    return choice
+
+
+def may_stall(graph: Graph, values: Bounds) -> bool:
+    """Whether a strategy picked from tied values might never finish."""
+    return values.floor is not None and not graph.must_end
+
+
+def may_fall_short(graph: Graph, values: Bounds) -> bool:
+    """Whether losses that are each too small to see might add up in a long game.
+
+    The tests show that they do not in a built-in game with narrow bounds.
+    """
+    is_trusted = not graph.model.game.edition and values.error <= _SHORT_GAME_ERROR
+    return len(graph.cycles) > 0 and not is_trusted and len(graph.decisions) > 0
+
+
+def secures(graph: Graph, leaves: Bounds, values: Bounds, shared: bool, choice: Ints) -> bool:
+    """Whether each seat gets its value by `choice` from every node, whatever an opponent does."""
+    counted, unbound = graph.model.goal.fewest, NO_SEAT if shared else OTHER_SEATS
+    got = Problem(graph, leaves, choice, counted, shared, unbound, values.floor is None).bounds()
+    lost = values.lower - got.middle if counted is None else got.middle - values.upper
+    return bool(lost.max() <= max(TOLERANCE / 2, values.error, TIE * scale_of(values.upper)))
+
+
+def proven(graph: Graph, bounds: Bounds) -> Accuracy:
+    """The accuracy of values that need no challenge: not mixed, or fixed, or without cycles."""
+    cut = graph.model.game.cut_error(graph.model.rules)
+    return EXACT if len(graph.cycles) == 0 and not cut else stated("bounded", bounds.error + cut)
+
+
+def gains(graph: Graph, leaves: Bounds, play: Play, picks: Ints | None = None) -> Floats:
+    """At each node, the most that a seat gains by leaving `play`. See `side` for the `picks`."""
+    try:
+        replies = Problem(graph, leaves, play.choice, unbound=OWN_SEAT).side(UP, picks=picks)
+    except GaveUp:
+        if picks is not None:
+            raise too_slow(graph) from None
+        return gains(graph, leaves, play, graph.free_choice())
+    return (replies - play.bounds.lower).max(axis=1)
+
+
+def challenged(graph: Graph, leaves: Bounds, play: Play) -> tuple[Play, Floats]:
+    """The play and its gains; or if those are large in a small game, what best replies make of it.
+
+    In a slow cycle, sweeps stop before they can tell the options apart.
+    """
+    best = play, gains(graph, leaves, play)
+    for _ in range(_MOST_REPLIES if len(graph) <= _LARGEST_TO_IMPROVE else 0):
+        if best[1].max() <= _SMALL_GAIN * scale_of(leaves.upper):
+            break
+        gained = gains(graph, leaves, play, picks := graph.free_choice())
+        best = min(best, (play, gained), key=lambda pair: pair[1].max())
+        if not graph.can_end(choice := _amended(graph, play.choice, picks)).all():
+            break
+        play = Play(choice, prove(graph, leaves, choice))
+    return best

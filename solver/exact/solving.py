@@ -1,0 +1,151 @@
+"""Solving a whole game: enumerate, order, iterate, prove, and keep the checkpoints."""
+
+import contextlib
+from dataclasses import replace
+
+import numpy as np
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.exact import equilibrium
+from oddsmith.solver.exact.bounds import Bounds, one_win, scale_of
+from oddsmith.solver.exact.greedy import first_best
+from oddsmith.solver.exact.lookahead import consult, frozen_play
+from oddsmith.solver.exact.optimal import (
+    Interests,
+    best_play,
+    challenged,
+    freeze,
+    interests_in,
+    may_fall_short,
+    may_stall,
+    proven,
+    secures,
+)
+from oddsmith.solver.exact.proof import GaveUp, prove
+from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.exact.staged import Equilibrium, shared_win
+from oddsmith.solver.generator.contract import check_graph
+from oddsmith.solver.generator.exploration import whole_game
+from oddsmith.solver.graph.components import cut_at_checkpoints
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.jit.compiling import stopwatch
+from oddsmith.solver.runtime.accuracy import TOLERANCE, stated
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.store.savepoint import Savepoint
+
+_PIECE, _WIDEST_GAIN = 2**20, 1e-4
+_STATES_TO_CHECK = 20_000
+"""Of a user's game. The built-in ones are checked by their tests."""
+
+
+def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
+    # Only questions expand a state by itself. Compiling that now means that none of them has to.
+    model.expand(np.empty((0, model.game.fields.width), np.int32))
+    clock, savepoint = stopwatch(), savepoint or Savepoint()
+    solution = solve_graph(_checked_graph(model), savepoint)
+    return replace(solution, seconds=clock() + savepoint.earlier_seconds)
+
+
+def still_holds(solution: Solution) -> bool:
+    """Whether a solution made from unknown rules solves the model's: by one step of the game."""
+    graph, stored = _checked_graph(solution.model), solution.bounds.middle
+    paid, kept = graph.payoffs(graph.leaves), _kept(graph)
+    if (
+        solution.interests != interests_in(graph.model, paid)
+        or solution.anywhere.margin > (_WIDEST_GAIN if len(solution.gains) else TOLERANCE)
+        or not np.array_equal(graph.keys[kept[1:]], solution.keys)
+    ):
+        return False
+    play, stored = frozen_play(solution, graph), np.vstack([solution.opening.middle, stored])
+    if np.abs(play.bounds[kept].middle - stored).max() > TOLERANCE / 2 * scale_of(stored):
+        return False
+    shared = solution.interests == Interests.SHARED
+    return (
+        solution.interests == Interests.MIXED
+        or len(graph.cycles) == 0
+        or secures(graph, Bounds(paid, paid), play.bounds, shared, play.choice)
+    )
+
+
+def _checked_graph(model: Model) -> Graph:
+    graph = whole_game(model)
+    if model.game.edition:
+        check_graph(graph, _STATES_TO_CHECK)
+    return graph
+
+
+def _kept(graph: Graph) -> Ints:
+    """The opening, and then the checkpoints."""
+    return np.concatenate([graph.roots, _by_key(graph, np.flatnonzero(graph.checkpoint))])
+
+
+def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -> Equilibrium:
+    leaves = Bounds(paid, paid)
+    if one_win(leaves) and graph.must_end:
+        with contextlib.suppress(GaveUp):
+            return shared_win(graph, paid, kept, savepoint)
+    play = best_play(graph, leaves, graph.free_choice(), Interests.MIXED)
+    play, gained = challenged(graph, leaves, play)
+    return Equilibrium(play.choice, play.bounds[kept], gained[kept], gained.max())
+
+
+def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
+    model, paid, kept = graph.model, graph.payoffs(graph.leaves), _kept(graph)
+    leaves, choice, gained = Bounds(paid, paid), None, np.empty(0)
+    interests = interests_in(model, paid)
+    if interests == Interests.MIXED and len(graph.cycles):
+        choice, bounds, gained, worst = _equilibrium(graph, paid, kept, savepoint or Savepoint())
+        accuracy = stated("equilibrium", gained[0])
+        anywhere = stated("equilibrium", max(worst, gained.max()))
+    else:
+        if interests == Interests.MIXED:
+            bounds = best_play(graph, leaves, graph.free_choice(), interests).bounds
+        else:
+            bounds = prove(graph, leaves, graph.free_choice(), interests == Interests.SHARED)
+            choice = _unusual_strategy(graph, leaves, bounds, interests == Interests.SHARED)
+        accuracy = anywhere = proven(graph, bounds)
+        bounds = bounds[kept]
+    solution = Solution(
+        model,
+        interests,
+        opening=bounds[:1],
+        keys=graph.keys[kept[1:]],
+        bounds=bounds[1:],
+        gains=np.nextafter(gained[1:].astype(np.float32), np.float32(np.inf)),
+        override_keys=np.empty(0, np.int64),
+        override_choice=np.empty(0, np.int16),
+        accuracy=accuracy,
+        anywhere=anywhere,
+        states=len(graph),
+        seconds=0,
+    )
+    if choice is not None:
+        usual = _by_lookahead(solution, graph, kept[1:], choice)
+        nodes = _by_key(graph, np.flatnonzero(usual != choice))
+        solution = replace(solution, override_keys=graph.keys[nodes], override_choice=choice[nodes])
+    return solution
+
+
+def _unusual_strategy(graph: Graph, leaves: Bounds, bounds: Bounds, shared: bool) -> Ints | None:
+    """As a rule, lookahead finds the same strategy again, and there is none to keep."""
+    if may_stall(graph, bounds):
+        return freeze(graph, leaves, bounds, shared)
+    if may_fall_short(graph, bounds):
+        choice = freeze(graph, leaves, bounds, shared)
+        return None if np.array_equal(choice, first_best(graph, bounds)) else choice
+    return None
+
+
+def _by_key(graph: Graph, nodes: Ints) -> Ints:
+    return nodes[np.argsort(graph.keys[nodes], kind="stable")]
+
+
+def _by_lookahead(solution: Solution, graph: Graph, checkpoints: Ints, choice: Ints) -> Ints:
+    """What lookahead alone would choose, if the frozen `choice` held further on."""
+    if solution.interests != Interests.MIXED:
+        cut, place = cut_at_checkpoints(graph)
+        return consult(solution, cut).choice[place]
+    values = equilibrium.first_guess(graph, graph.payoffs(graph.leaves))
+    for start in range(0, len(checkpoints), _PIECE):
+        rows = slice(start, start + _PIECE)
+        values[checkpoints[rows]] = solution.bounds[rows].middle
+    return equilibrium.by_lookahead(graph, values, choice)

@@ -1,0 +1,1 @@
+"""Making the graph from a game's rules, and finding their faults."""

@@ -1,0 +1,285 @@
+"""The kernel that lists states, by running the game's step. It is compiled for each game.
+
+A node's edges are written when it is created, with their targets still unknown. Each waits on a
+stack with the key it leads to. Taking the newest first keeps related states close in memory.
+
+Which nodes and edges there are does not depend on the order of the work; only their numbers do.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from oddsmith.solver.description.moves import CHANCE, COUNT, EVENTS, LABEL, NOBODY, WEIGHT
+from oddsmith.solver.description.successors import Fold
+from oddsmith.solver.generator.workspace import (
+    BATCH,
+    EDGE,
+    EDGE_LIMIT,
+    EDGE_MARGIN,
+    KINDS,
+    NODE,
+    NODE_LIMIT,
+    NODE_MARGIN,
+    PAUSE,
+    WAITING,
+    Desk,
+    Found,
+)
+from oddsmith.solver.graph.keys import (
+    ABSENT,
+    OUT_OF_RANGE,
+    add_key,
+    home_of,
+    load_key,
+    look_up,
+    pack,
+    unpack,
+)
+from oddsmith.solver.graph.links import (
+    A_ROLL,
+    EVENT_MASK,
+    MOST_KINDS,
+    TOTAL_AT,
+    TURN_AT,
+    TURN_MASK,
+    WEIGHT_AT,
+    WEIGHT_MASK,
+)
+from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.intrinsics import borrowed, prefetch, read_shared, take_number
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.progress import DONE, STOP
+
+# The game in hand. `explore` fills these in for each game's own copy of the kernel.
+STEP: Any = None
+FOLD: Any = None
+IS_CHECKPOINT: Any = None
+WIDTH = 0
+ANY_CHECKPOINT = False
+
+# Forced moves can go round in a circle, so a long run of them gets a node after all.
+_LONGEST_SKIP = 32
+_LOOK_UP_EVERY = 128
+"""So many batches, to see whether to pause."""
+_KEY, _TAG, _ROUTE = 0, 1, 1
+_ONE_SKIP = 1 << 32
+"""A route is the number of an edge, plus this for each forced move that it has skipped."""
+
+
+class Job(NamedTuple):
+    rules: Ints
+    codec: Ints
+    seats: int
+    actions: int
+    events: int
+    roots: Ints
+    known: Ints
+
+
+@Kernel
+def list_states(job: Job, found: Found, desk: Desk, pulse: Ints) -> bool:
+    """Go on until this thread or another runs out of work or room.
+
+    Returns False at a fault, with its state on the desk.
+    """
+    counts, rules = desk.counts, borrowed(job.rules, len(job.rules))
+    state, moves = borrowed(desk.state, WIDTH), borrowed(desk.moves, WIDTH)
+    batches = left = 0
+    while True:
+        if left == 0:
+            batches += 1
+            if not _has_room(found, desk) or (
+                batches % _LOOK_UP_EVERY == 0 and _told_to_pause(found, desk, pulse)
+            ):
+                break
+            left = 1 if counts[NODE] < len(job.roots) else _take_batch(found, desk)
+            if left == 0:
+                break
+        left -= 1
+        is_root, node, cell = counts[NODE] < len(job.roots), ABSENT, 0
+        route, key = desk.batch[np.uint64(left), _ROUTE], desk.batch[np.uint64(left), _KEY]
+        if is_root:
+            key = _load_root(FOLD, job, desk, counts[NODE])
+            if key == OUT_OF_RANGE:
+                return False
+        else:
+            node, cell = look_up(found.states, key)
+            if node != ABSENT:
+                found.links.target[np.uint32(route)] = node
+                continue
+            unpack(job.codec, key, state)
+
+        checkpoint = not is_root and IS_CHECKPOINT(rules, state)
+        is_known = (checkpoint or (ANY_CHECKPOINT and not is_root)) and _is_known(job, key)
+        checkpoint |= is_known
+        moves[COUNT] = 0
+        mover = NOBODY if is_known else STEP(rules, state, moves)
+        listed = _list_edges(FOLD, job, found, desk, rules, moves, mover)
+        if listed < 0:
+            return False
+
+        if is_root:
+            # Where the game is over, payoffs are read from the key, in the root's own seats.
+            node = counts[NODE]
+            found.states.keys[node] = pack(job.codec, state) if mover == NOBODY else key
+        else:
+            if listed == 1 and not checkpoint:
+                if _skip(job, found, desk, route):
+                    continue
+                # Filed under another key, so that it stops no edge that could skip it.
+                key = ~key
+                node, cell = look_up(found.states, key)
+            if node == ABSENT:
+                node = add_key(found.states, key, counts[NODE], cell)
+            found.links.target[np.uint32(route)] = node
+        if node == counts[NODE]:
+            _add_node(found, desk, mover, checkpoint, listed)
+    found.counts[PAUSE] = 1
+    return True
+
+
+@helper
+def _has_room(found: Found, desk: Desk) -> bool:
+    return (
+        desk.counts[NODE] + NODE_MARGIN < desk.counts[NODE_LIMIT]
+        and desk.counts[EDGE] + EDGE_MARGIN < desk.counts[EDGE_LIMIT]
+        and desk.counts[WAITING] + EDGE_MARGIN < len(desk.waiting)
+        and found.counts[KINDS] <= MOST_KINDS
+    )
+
+
+@helper
+def _told_to_pause(found: Found, desk: Desk, pulse: Ints) -> bool:
+    pulse[DONE] = desk.counts[NODE]
+    return pulse[STOP] + read_shared(found.counts, PAUSE) > 0
+
+
+@helper
+def _take_batch(found: Found, desk: Desk) -> int:
+    """Take edges off the stack, and start to load what they need. Returns how many."""
+    size = min(BATCH, desk.counts[WAITING])
+    bottom = desk.counts[WAITING] = desk.counts[WAITING] - size
+    for place in range(size):
+        key = desk.batch[place, _KEY] = desk.waiting[np.uint64(bottom + place), _KEY]
+        desk.batch[place, _ROUTE] = desk.waiting[np.uint64(bottom + place), _ROUTE]
+        load_key(found.states, key)
+    return size
+
+
+@helper
+def _load_root(fold: Fold, job: Job, desk: Desk, root: int) -> int:
+    """Make a root the current state, and return the key of its canonical form."""
+    folded = desk.moves[1]
+    for slot in range(len(folded)):
+        desk.state[slot] = folded[slot] = job.roots[root, slot]
+    fold(job.rules, folded)
+    return pack(job.codec, folded)
+
+
+@helper
+def _is_known(job: Job, key: int) -> bool:
+    low, high = 0, len(job.known)
+    while low < high:
+        middle = (low + high) >> 1
+        if job.known[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low < len(job.known) and job.known[low] == key
+
+
+@helper
+def _list_edges(
+    fold: Fold, job: Job, found: Found, desk: Desk, rules: Ints, moves: Ints, mover: int
+) -> int:
+    """Turn the step's moves into keys and tags, merging outcomes that are alike.
+
+    Returns how many there are, or -1 if the step broke the contract.
+    """
+    if mover == NOBODY:
+        return 0
+    listed = total = met = 0
+    is_roll = mover == CHANCE and moves[COUNT] > 1
+    for row in range(1, moves[COUNT] + 1):
+        after = moves[np.uint64(row)]
+        turn = int(fold(rules, after))
+        key = pack(job.codec, after)
+        total += int(after[WEIGHT])
+        if key == OUT_OF_RANGE or after[WEIGHT] < 1 or total > WEIGHT_MASK:
+            return -1
+        if not (0 <= turn < job.seats and 0 <= after[EVENTS] < 1 << job.events):
+            return -1
+        if mover != CHANCE and not (0 <= after[LABEL] < job.actions and after[WEIGHT] == 1):
+            return -1
+        tag = int(after[EVENTS]) | is_roll << A_ROLL | turn << TURN_AT
+        home = home_of(found.states, key)
+        prefetch(found.states.cells, home)
+        # One bit for each key met, which mostly shows at once that a key has no twin.
+        bit = 1 << (home & 31)
+        place = np.uint64(
+            _twin(desk, listed, key, tag) if mover == CHANCE and met & bit else listed
+        )
+        met |= bit
+        if place == np.uint64(listed):
+            desk.listed[place, _KEY], desk.listed[place, _TAG] = key, tag
+            listed += 1
+        desk.listed[place, _TAG] += (
+            np.int64(after[WEIGHT if mover == CHANCE else LABEL]) << WEIGHT_AT
+        )
+    for each in range(listed):
+        desk.listed[each, _TAG] |= total << TOTAL_AT
+    return listed if listed > 0 and CHANCE <= mover < job.seats else -1
+
+
+@helper
+def _twin(desk: Desk, listed: int, key: int, tag: int) -> int:
+    for place in range(listed):
+        if (
+            desk.listed[place, _KEY] == key
+            and desk.listed[place, _TAG] & ((1 << WEIGHT_AT) - 1) == tag
+        ):
+            return place
+    return listed
+
+
+@helper
+def _skip(job: Job, found: Found, desk: Desk, route: int) -> bool:
+    """Make the one listed move part of an edge, unless an event would then count only once."""
+    edge, top = np.uint32(route), np.uint64(desk.counts[WAITING])
+    tag, forced = found.tags.keys[found.links.kind[edge]], desk.listed[0, _TAG]
+    if tag & forced & EVENT_MASK or route >= _LONGEST_SKIP * _ONE_SKIP:
+        return False
+    if forced & ((1 << WEIGHT_AT) - 1):
+        turn = (tag >> TURN_AT & TURN_MASK) + (forced >> TURN_AT & TURN_MASK)
+        turn -= job.seats * (turn >= job.seats)
+        tag = tag & ~(TURN_MASK << TURN_AT) | turn << TURN_AT | forced & EVENT_MASK
+        found.links.kind[edge] = _kind_of(found, tag)
+    desk.waiting[top, _KEY], desk.waiting[top, _ROUTE] = desk.listed[0, _KEY], route + _ONE_SKIP
+    desk.counts[WAITING] += 1
+    return True
+
+
+@helper
+def _kind_of(found: Found, tag: int) -> int:
+    kind, cell = look_up(found.tags, tag)
+    if kind != ABSENT:
+        return kind
+    # With one too many, the game is refused at the next pause.
+    kind = take_number(found.counts, KINDS)
+    return add_key(found.tags, tag, kind, cell) if kind < MOST_KINDS else 0
+
+
+@helper
+def _add_node(found: Found, desk: Desk, mover: int, checkpoint: bool, listed: int) -> None:
+    node, edge, top = desk.counts[NODE], desk.counts[EDGE], desk.counts[WAITING]
+    found.links.mover[np.uint64(node)] = mover
+    found.checkpoint[np.uint64(node)] = checkpoint
+    found.links.first[np.uint64(node)] = edge
+    found.links.first[np.uint64(node + 1)] = edge + listed
+    for place in range(listed):
+        found.links.kind[np.uint64(edge + place)] = _kind_of(found, desk.listed[place, _TAG])
+        desk.waiting[np.uint64(top + place), _ROUTE] = edge + place
+        desk.waiting[np.uint64(top + place), _KEY] = desk.listed[place, _KEY]
+    desk.counts[NODE] = node + 1
+    desk.counts[EDGE] = edge + listed
+    desk.counts[WAITING] = top + listed

@@ -1,0 +1,165 @@
+"""The arrays that the enumerator fills, and how its threads share them.
+
+Each thread has a desk, with a lease on a stretch of the nodes and of the edges. What leases leave
+unused cannot be reached, so it is dropped when the graph is put in order.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import MOST_MOVES, blank_moves
+from oddsmith.solver.graph.keys import Index, indexed
+from oddsmith.solver.graph.links import MOST_KINDS, Links
+from oddsmith.solver.graph.memory import TYPICAL_EDGES, require_room
+from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.runtime.errors import TooLarge
+
+NODE, NODE_LIMIT, EDGE, EDGE_LIMIT, WAITING = range(5)
+"""A desk's counts."""
+KINDS, PAUSE = range(2)
+"""The shared counts."""
+_MOST_DESKS = 8
+BATCH = 16
+"""Edges are followed so many at a time, which lets their waits for memory overlap."""
+NODE_MARGIN, EDGE_MARGIN = BATCH + 2, BATCH * MOST_MOVES
+_FIRST_ROOM, _LONGEST_LEASE, _WORTH_SHARING = 2 * EDGE_MARGIN, 1 << 19, 1 << 15
+
+
+class Found(NamedTuple):
+    """The graph so far."""
+
+    counts: Ints
+    links: Links
+    checkpoint: Flags
+    states: Index
+    tags: Index
+
+
+class Desk(NamedTuple):
+    counts: Ints
+    waiting: Ints
+    """A stack of edges whose targets are not known yet, each with the key that it leads to."""
+    batch: Ints
+    state: Ints
+    moves: Ints
+    listed: Ints
+    """For each move, its key and its tag."""
+
+
+class Workspace:
+    def __init__(self, model: Model, roots: int, expected: float, threads: int) -> None:
+        self._model, self._roots, self._threads = model, roots, min(threads, _MOST_DESKS)
+        nodes = _FIRST_ROOM + int(1.2 * expected)
+        edges = _FIRST_ROOM + int(1.2 * TYPICAL_EDGES * expected)
+        self.found = Found(
+            _apart(2, np.int64),
+            Links(
+                np.zeros(nodes, np.int8),
+                np.zeros(nodes, np.uint32),
+                np.zeros(edges, np.uint32),
+                np.zeros(edges, np.uint16),
+            ),
+            np.zeros(nodes, np.bool_),
+            indexed(np.zeros(nodes, np.int64)),
+            indexed(np.zeros(MOST_KINDS, np.int64)),
+        )
+        self.desks = [self._blank_desk()]
+
+    def most(self, count: int) -> int:
+        return max(int(desk.counts[count]) for desk in self.desks)
+
+    def keys(self) -> Ints:
+        """Of the nodes so far, for use once the listing has ended."""
+        keys = self.found.states.keys[: self.most(NODE)]
+        return np.invert(keys, out=keys, where=keys < 0)
+
+    def busy_desks(self) -> list[Desk]:
+        """Those that have work for the next round, once each has been given room for it."""
+        if self.found.counts[KINDS] > MOST_KINDS:
+            name = self._model.game.name
+            raise TooLarge(f"{name} has too many different chances: use simpler weights")
+        if self.most(NODE) > self._roots + _WORTH_SHARING:
+            self.desks += [self._blank_desk() for _ in range(self._threads - len(self.desks))]
+            self._share_work()
+        self.found.counts[PAUSE] = 0
+        has_roots = self.most(NODE) < self._roots
+        busy = [n for n, desk in enumerate(self.desks) if has_roots or desk.counts[WAITING]]
+        return [self._with_room(number) for number in busy]
+
+    def _blank_desk(self) -> Desk:
+        width = self._model.game.fields.width
+        waiting, listed = (np.zeros((rows, 2), np.int64) for rows in (_FIRST_ROOM, MOST_MOVES))
+        return Desk(
+            _apart(5, np.int64),
+            waiting,
+            _apart(2 * BATCH, np.int64).reshape(-1, 2),
+            _apart(width, np.int32),
+            blank_moves(width),
+            listed,
+        )
+
+    def _share_work(self) -> None:
+        """An idle desk takes the older half of the tallest stack, which leads furthest away."""
+        for number, idle in enumerate(self.desks):
+            giver = max(self.desks, key=lambda desk: desk.counts[WAITING])
+            if not idle.counts[WAITING] and (height := giver.counts[WAITING]) > 1:
+                half = height // 2
+                self.desks[number] = idle._replace(waiting=giver.waiting[:half].copy())
+                giver.waiting[: height - half] = giver.waiting[half:height]
+                idle.counts[WAITING], giver.counts[WAITING] = half, height - half
+
+    def _with_room(self, number: int) -> Desk:
+        desk = self.desks[number]
+        counts = desk.counts
+        if counts[NODE] + NODE_MARGIN >= counts[NODE_LIMIT]:
+            self._lease(counts, NODE, NODE_LIMIT, len(self.found.checkpoint))
+        if counts[EDGE] + EDGE_MARGIN >= counts[EDGE_LIMIT]:
+            # A node's edges end where the next one's begin, so a gap takes a node.
+            counts[NODE] += self._lease(counts, EDGE, EDGE_LIMIT, len(self.found.links.kind))
+        self._grow()
+        if counts[WAITING] + EDGE_MARGIN >= len(desk.waiting):
+            taller = _longer(desk.waiting, 2 * counts[WAITING] + _FIRST_ROOM)
+            desk = self.desks[number] = desk._replace(waiting=taller)
+        return desk
+
+    def _lease(self, counts: Ints, start: int, limit: int, room: int) -> bool:
+        """Returns whether the new stretch lies apart from the last."""
+        free = self.most(limit)
+        if is_apart := bool(counts[limit] != free):
+            counts[start] = free
+        longest = _LONGEST_LEASE * (1 if start == NODE else 4)
+        counts[limit] = free + max(_FIRST_ROOM, min(room // 16, longest))
+        return is_apart
+
+    def _grow(self) -> None:
+        nodes, edges = self.most(NODE_LIMIT), self.most(EDGE_LIMIT)
+        counts, (mover, first, target, kind), checkpoint, states, tags = self.found
+        if nodes <= len(mover) and edges <= len(target):
+            return
+        require_room(self._model, nodes, edges)
+        if nodes > len(mover):
+            mover, first, checkpoint, keys = (
+                _longer(array, _room_for(nodes))
+                for array in (mover, first, checkpoint, states.keys)
+            )
+            states = indexed(keys, states.cells)
+        if edges > len(target):
+            target, kind = (_longer(array, _room_for(edges)) for array in (target, kind))
+        self.found = Found(counts, Links(mover, first, target, kind), checkpoint, states, tags)
+
+
+def _room_for(needed: int) -> int:
+    # Untouched pages cost nothing, so grow boldly while an array is small.
+    return needed * (4 if needed < 1 << 20 else 2)
+
+
+def _longer(array: Any, length: int) -> Any:
+    longer = np.zeros((length, *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+def _apart(length: int, dtype: type) -> Ints:
+    """Zeros that share a cache line with nothing that another thread writes."""
+    return np.zeros(length + 64, dtype)[32:-32]

@@ -1,0 +1,130 @@
+"""States packed into 63-bit keys, and the hash table that numbers them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from oddsmith.solver.description.fields import KEY_BITS
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.intrinsics import claim, prefetch, read_shared
+from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.runtime.progress import STOP
+
+OUT_OF_RANGE = -1
+ABSENT = -1
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+# The columns of a codec, which has one row per slot of the state.
+_INDEX, _LOW, _SPAN, _SHIFT, _MASK = range(5)
+
+
+def codec_for(model: Model) -> Ints:
+    """The fields declared last take the lowest bits."""
+    rows, shift = [], 0
+    for slot in reversed(model.slots):
+        rows.append((slot.index, slot.low, slot.high - slot.low, shift, (1 << slot.bits) - 1))
+        shift += slot.bits
+    if shift > KEY_BITS:
+        raise TooLarge(
+            f"with these settings a state of {model.game.name} takes {shift} bits and the "
+            f"limit is {KEY_BITS}: choose fewer players or smaller numbers"
+        )
+    return np.array(rows, np.int64)
+
+
+@helper
+def pack(codec: Ints, state: Ints) -> int:
+    key, strays = 0, 0
+    for row in range(len(codec)):
+        above_low = state[np.uint64(codec[row, _INDEX])] - codec[row, _LOW]
+        strays |= above_low | (codec[row, _SPAN] - above_low)
+        key |= above_low << codec[row, _SHIFT]
+    return OUT_OF_RANGE if strays < 0 else key
+
+
+@helper
+def unpack(codec: Ints, key: int, state: Ints) -> None:
+    for row in range(len(codec)):
+        above_low = (key >> codec[row, _SHIFT]) & codec[row, _MASK]
+        state[np.uint64(codec[row, _INDEX])] = above_low + codec[row, _LOW]
+
+
+def unpack_all(model: Model, keys: Ints) -> Ints:
+    """Many states as columns, so that `states[FIELD]` is that field of each."""
+    states = np.zeros((model.game.fields.width, len(keys)), np.int32)
+    for index, low, _, shift, mask in codec_for(model).tolist():
+        states[index] = (keys >> shift & mask) + low
+    return states
+
+
+def pack_all(model: Model, states: Ints) -> Ints:
+    """The keys of many states, given as columns."""
+    index, low, _, shift, _ = codec_for(model).T
+    return ((states[index] - low[:, None]) << shift[:, None]).sum(axis=0)
+
+
+def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:
+    """Where each of `keys` is in `ascending`, and whether it is there at all."""
+    if len(ascending) == 0:
+        return np.zeros(len(keys), np.int64), np.zeros(len(keys), np.bool_)
+    row = np.minimum(np.searchsorted(ascending, keys), len(ascending) - 1)
+    return row, ascending[row] == keys
+
+
+class Index(NamedTuple):
+    """Finds a key's place in `keys`, by open addressing. Threads may add to it side by side."""
+
+    keys: Ints
+    cells: Ints
+    """A power of two of them, each 0 or one more than a place in `keys`."""
+
+
+@helper
+def home_of(index: Index, key: int) -> int:
+    """Keys that differ only in their last four bits, as a move's do often, share a cache line."""
+    mixed = np.uint64((key >> 4) ^ (key >> 33)) * _GOLDEN
+    return (int(np.int64(mixed >> np.uint64(32))) ^ (key & 15)) & (len(index.cells) - 1)
+
+
+@helper
+def look_up(index: Index, key: int) -> tuple[int, int]:
+    """The place of `key` or ABSENT, and the cell that holds it or the one where it belongs."""
+    cell = home_of(index, key)
+    while True:
+        place = read_shared(index.cells, cell) - 1
+        if place == ABSENT or index.keys[np.uint32(place)] == key:
+            return place, cell
+        cell = (cell + 17) & (len(index.cells) - 1)
+
+
+@helper
+def load_key(index: Index, key: int) -> None:
+    """Start to load the key that `look_up` will first compare with."""
+    prefetch(index.keys, index.cells[np.uint64(home_of(index, key))] - 1)
+
+
+@helper
+def add_key(index: Index, key: int, place: int, cell: int) -> int:
+    """Put an absent key at `place`. Returns that, or where another thread has just put it."""
+    index.keys[place] = key
+    while not claim(index.cells, cell, place + 1):
+        other, cell = look_up(index, key)
+        if other != ABSENT:
+            return other
+    return place
+
+
+@Kernel
+def _fill(index: Index, cells: Ints, pulse: Ints) -> None:
+    for entry in cells:
+        if entry and not pulse[STOP]:
+            index.cells[look_up(index, index.keys[entry - 1])[1]] = entry
+
+
+def indexed(keys: Ints, cells: Ints | None = None) -> Index:
+    """An index with room for all of `keys`. It holds what the `cells` of another index do."""
+    index = Index(keys, np.zeros(1 << (len(keys) * 3 // 2).bit_length(), np.int32))
+    if cells is not None:
+        _fill.run("Finding states", None, index, cells)
+    return index

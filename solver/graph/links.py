@@ -1,0 +1,76 @@
+"""The flat arrays that kernels see of a graph."""
+
+from typing import NamedTuple
+
+import numpy as np
+from oddsmith.solver.jit.compiling import helper
+from oddsmith.solver.jit.intrinsics import prefetch
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+FREE = -1
+"""In an array that gives each node's choice of option: not fixed."""
+
+# An edge's kind is the place of its tag in a short table. A tag packs, from the lowest bits up:
+# the events on the way, the seat that becomes seat 0, the weight of an outcome or the label of
+# an option, and the sum of the weights.
+EVENT_BITS, TURN_BITS, WEIGHT_BITS = 16, 3, 22
+TURN_AT = EVENT_BITS
+WEIGHT_AT = TURN_AT + TURN_BITS
+TOTAL_AT = WEIGHT_AT + WEIGHT_BITS
+EVENT_MASK, TURN_MASK, WEIGHT_MASK = ((1 << n) - 1 for n in (EVENT_BITS, TURN_BITS, WEIGHT_BITS))
+A_ROLL = EVENT_BITS - 1
+"""The event that the engine itself adds to every move of chance that could have gone otherwise."""
+# Half of what 16 bits hold: a line-up with random play needs each kind twice.
+MOST_KINDS = 1 << 15
+_AHEAD = 48
+
+
+class Links(NamedTuple):
+    """Who moves at each node, and its edges, which run from `first[node]` to `first[node + 1]`."""
+
+    mover: Ints
+    first: Ints
+    target: Ints
+    kind: Ints
+
+
+class Kinds(NamedTuple):
+    """What each kind of edge means."""
+
+    chance: Floats
+    """The probability of an outcome."""
+    seat: Ints
+    """`seat[kind, s]` is what seat `s` is called at the far end."""
+    events: Ints
+    label: Ints
+    """For an option: its action."""
+    options: Ints
+    """For an option: how many there are to choose from."""
+
+    def has(self, event: int) -> Flags:
+        return self.events >> event & 1 == 1
+
+
+def kinds_from(tags: Ints, seats: int) -> Kinds:
+    weight = tags >> WEIGHT_AT & WEIGHT_MASK
+    turn = tags >> TURN_AT & TURN_MASK
+    seat = (np.arange(seats) - turn[:, None]) % seats
+    total = tags >> TOTAL_AT
+    return Kinds(weight / total, seat.astype(np.uint8), tags & EVENT_MASK, weight, total)
+
+
+@helper
+def open_edges(links: Links, choice: Ints, node: int) -> tuple[int, int]:
+    """Where a node's edges begin and end: at the chosen one, if `choice` has any for it."""
+    begin, end = int(np.int64(links.first[node])), int(np.int64(links.first[node + 1]))
+    if len(choice) > 0 and links.mover[node] >= 0 and choice[node] != FREE:
+        return begin + int(choice[node]), begin + int(choice[node]) + 1
+    return begin, end
+
+
+@helper
+def load_ahead(links: Links, edge: int, values: Floats) -> None:
+    """Start to load the values that a later edge leads to. On a large graph a sweep is mostly
+    waiting for those."""
+    later = np.uint32(min(edge + _AHEAD, len(links.target) - 1))
+    prefetch(values, links.target[later] * values.shape[1])

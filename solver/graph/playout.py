@@ -1,0 +1,127 @@
+"""Playing seeded games on by their own step: to the end by a table of choices, or for one move."""
+
+from typing import NamedTuple
+
+import numpy as np
+from oddsmith.solver.description.base import no_fold
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import (
+    AT_RANDOM,
+    CHANCE,
+    COUNT,
+    EVENTS,
+    NOBODY,
+    WEIGHT,
+    blank_moves,
+)
+from oddsmith.solver.description.successors import Fold, Step, copy_state
+from oddsmith.solver.graph.keys import ABSENT, Index, look_up, pack
+from oddsmith.solver.jit.compiling import Callback, Kernel, callback, helper
+from oddsmith.solver.jit.intrinsics import borrowed
+from oddsmith.solver.jit.streams import next_bits
+from oddsmith.solver.runtime.arrays import Flags, Ints
+
+GOING, OVER, TRAPPED = range(3)
+_STEPS_BEFORE_CHECKING = 500
+
+
+class Games(NamedTuple):
+    """A row for each."""
+
+    states: Ints
+    streams: Ints
+    first_seats: Ints
+    """The real seat that the state calls seat 0."""
+    events: Ints
+    status: Ints
+
+
+class ChoiceTable(NamedTuple):
+    places: Ints
+    """By seat and node; or if there is no codec, one row with a place for each game."""
+    codec: Ints = np.empty((0, 5), np.int64)
+    nodes: Index = Index(np.empty(0, np.int64), np.empty(0, np.int32))
+    trapped: Flags = np.empty((0, 1), np.bool_)
+    """`trapped[node, first_seat]`: play can no longer end. No rows if that cannot happen."""
+
+
+def played_on(
+    model: Model, fold: Callback, states: Ints, streams: Ints, table: ChoiceTable, most_moves: int
+) -> Games:
+    """`fold` is applied before each move. The states are changed in place."""
+    count, width = states.shape
+    shapes = count, (count, len(model.game.events)), count
+    games = Games(states, streams, *(np.zeros(shape, np.int64) for shape in shapes))
+    with np.errstate(over="ignore"):
+        _play_on.call(model.step, fold, model.rules, games, table, blank_moves(width), most_moves)
+    return games
+
+
+def one_move_on(model: Model, states: Ints, places: Ints, streams: Ints) -> Ints:
+    """Each state after the move at its place, in its own seats."""
+    as_it_is = callback(no_fold, model.fold.signature)
+    table = ChoiceTable(places.astype(np.int16)[None])
+    return played_on(model, as_it_is, states.copy(), streams, table, 1).states
+
+
+@Kernel
+def _play_on(
+    step: Step,
+    fold: Fold,
+    rules: Ints,
+    games: Games,
+    table: ChoiceTable,
+    moves: Ints,
+    most_moves: int,
+) -> None:
+    rules, width = borrowed(rules, len(rules)), games.states.shape[1]
+    states, moves = borrowed(games.states, width), borrowed(moves, width)
+    seats = len(table.places)
+    for game in range(len(states)):
+        state, first_seat = states[game], 0
+        for steps in range(most_moves):
+            first_seat = (first_seat + fold(rules, state)) % seats
+            moves[COUNT] = 0
+            mover = step(rules, state, moves)
+            if mover == NOBODY or (
+                steps > _STEPS_BEFORE_CHECKING and _is_trapped(table, state, first_seat)
+            ):
+                games.status[game] = OVER if mover == NOBODY else TRAPPED
+                break
+            place = AT_RANDOM if mover == CHANCE else 0
+            if mover != CHANCE and moves[COUNT] > 1:
+                column = _node(table, state) if len(table.codec) else game
+                place = table.places[(first_seat + mover) % seats, column]
+            row = draw(moves, games.streams[game]) if place == AT_RANDOM else 1 + place
+            copy_state(moves[row], state)
+            for event in range(games.events.shape[1]):
+                games.events[game, event] += state[EVENTS] >> event & 1
+        games.first_seats[game] = first_seat
+        # One game that runs on spoils the whole sample.
+        if most_moves > 1 and games.status[game] == GOING:
+            return
+
+
+@helper
+def _node(table: ChoiceTable, state: Ints) -> int:
+    return look_up(table.nodes, pack(table.codec, state))[0]
+
+
+@helper
+def _is_trapped(table: ChoiceTable, state: Ints, first_seat: int) -> bool:
+    node = _node(table, state) if len(table.trapped) else ABSENT
+    return node != ABSENT and table.trapped[node, first_seat % table.trapped.shape[1]]
+
+
+@helper
+def draw(moves: Ints, stream: Ints) -> int:
+    """A row of the moves, in proportion to its weight."""
+    total = 0
+    for row in range(1, moves[COUNT] + 1):
+        total += int(moves[row, WEIGHT])
+    ticket = next_bits(stream) % total
+    row = 1
+    while ticket >= moves[row, WEIGHT]:
+        ticket -= moves[row, WEIGHT]
+        row += 1
+    return row

@@ -1,0 +1,1 @@
+"""Compiling with Numba, and knowing when compiled code is out of date."""

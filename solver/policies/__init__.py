@@ -1,0 +1,1 @@
+"""Given policies: their values, best responses to them, and where their play goes."""

@@ -1,0 +1,110 @@
+"""The exact value of fixed strategies, and the best response to them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.optimal import Interests, best_play, interests_in, proven
+from oddsmith.solver.exact.proof import expect, prove
+from oddsmith.solver.graph.links import FREE
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.induced import Seated, copies_of, seat, without_traps
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Result:
+    values: Floats
+    """For each seat, from the graph's root."""
+    accuracy: Accuracy
+    endless: float = 0.0
+    """If every strategy is fixed: the chance that the game never ends."""
+
+
+def places_of(graph: Graph, nodes: Ints, labels: Ints) -> Ints:
+    """The place of each node's option that has the label; FREE if it has none."""
+    edges, owner = graph.edges_of(nodes)
+    match = graph.kinds.label[graph.links.kind[edges]] == labels[owner]
+    places = np.full(len(nodes), FREE, np.int16)
+    places[owner[match]] = edges[match] - graph.links.first[nodes[owner[match]]]
+    return places
+
+
+def paid_at(seated: Seated, nodes: Ints) -> Floats:
+    """What each real seat gets at nodes where the game is over."""
+    return seated.in_real_seats(nodes, seated.graph.payoffs(nodes))
+
+
+def evaluate(graph: Graph, lineup: Sequence[Ints]) -> Result:
+    """The value of one strategy per seat. A seat whose strategy is FREE plays its best response."""
+    return results(seat(graph, lineup, brief=True))[0]
+
+
+def rotations(
+    graph: Graph, lineup: Sequence[Ints], banned: Flags | None = None, brief: bool = True
+) -> Iterator[tuple[Seated, int]]:
+    """The line-up as each player moves 0, 1, ... seats on, a root for each; and how far."""
+    seats = graph.model.seats
+    if copies_of(graph) > 1:
+        # The game looks the same from every seat, so it is enough to change who starts.
+        yield seat(graph, lineup, graph.roots * seats + -np.arange(seats) % seats, banned, brief), 0
+        return
+    for turn in range(seats):
+        moved = [lineup[(place - turn) % seats] for place in range(seats)]
+        yield (
+            seat(graph, moved, None, None if banned is None else np.roll(banned, turn, 0), brief),
+            turn,
+        )
+
+
+def evaluate_rotated(
+    graph: Graph, lineup: Sequence[Ints], banned: Flags | None = None
+) -> list[Result]:
+    """The results as each player moves 0, 1, ... seats on. Values stay in the line-up's order."""
+    return [
+        one for seated, turn in rotations(graph, lineup, banned) for one in results(seated, turn)
+    ]
+
+
+def results(seated: Seated, turn: int = 0) -> list[Result]:
+    """One for each root, with the values counted from the seat `turn`."""
+    graph = seated.graph
+    paid = paid_at(seated, graph.leaves)
+    if len(graph.decisions):
+        leaves, free = Bounds(paid, paid), graph.free_choice()
+        if (interests := interests_in(graph.model, paid)) == Interests.MIXED:
+            bounds = best_play(graph, leaves, free, interests).bounds
+        else:
+            bounds = prove(graph, leaves, free, interests == Interests.SHARED)
+        return [
+            Result(np.roll(values, -turn), proven(graph, bounds))
+            for values in bounds[graph.roots].middle
+        ]
+
+    ending, trapped = without_traps(graph)
+    ends = np.zeros((len(trapped), graph.model.seats))
+    ends[~trapped] = paid
+    bounds = expect(ending, Bounds(ends, ends), graph.model.goal.fewest)
+    accuracy, endless = proven(graph, bounds), np.zeros(len(graph.roots))
+    if trapped.any():
+        ends = trapped[:, None].astype(float)
+        stuck = expect(ending, Bounds(ends, ends))
+        accuracy = weakest([accuracy, proven(graph, stuck)])
+        endless = stuck[graph.roots].middle[:, 0]
+    rows = zip(bounds[graph.roots].middle, endless.tolist(), strict=True)
+    return [Result(np.roll(values, -turn), accuracy, chance) for values, chance in rows]
+
+
+def best_response(graph: Graph, lineup: Sequence[Ints], player: int) -> Ints:
+    """The strategy that does best for one seat, against the others' in `lineup`."""
+    seated = seat(
+        graph, [graph.free_choice() if n == player else own for n, own in enumerate(lineup)]
+    )
+    paid = paid_at(seated, seated.graph.leaves)
+    interests = interests_in(graph.model, paid)
+    play = best_play(seated.graph, Bounds(paid, paid), seated.graph.free_choice(), interests)
+    choice, own = np.zeros(len(graph), np.int16), seated.graph.decisions
+    choice[seated.origin[own]] = play.choice[own]
+    return choice

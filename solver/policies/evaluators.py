@@ -1,0 +1,78 @@
+"""What values positions and picks the best option: a solution here, or fitted values."""
+
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import LABEL, NOBODY
+from oddsmith.solver.exact import lookahead
+from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.graph.links import TOTAL_AT, WEIGHT_AT, Links, kinds_from
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Floats, Ints
+
+
+class Judge(Protocol):
+    """States are rows, and values are in their own seats."""
+
+    @property
+    def model(self) -> Model: ...
+
+    def look_ahead(self, states: Ints) -> tuple[Graph, Play]:
+        """From states where a seat moves. The graph has at least their options."""
+
+    def accuracy_of(self, graph: Graph, play: Play) -> Accuracy: ...
+
+    def accuracy_at(self, states: Ints) -> Accuracy:
+        """Of the `values` there."""
+
+    def are_guarantees(self, values: Floats) -> bool:
+        """As for a solution, of some values from a lookahead."""
+
+    def values(self, states: Ints, rolls: int = 0) -> Floats:
+        """Of any states. Those for one roll more are the average of those after the roll."""
+
+
+class Consulted:
+    def __init__(self, solution: Solution) -> None:
+        self._solution, self.model = solution, solution.model
+
+    def look_ahead(self, states: Ints) -> tuple[Graph, Play]:
+        return lookahead.look_ahead(self._solution, states)
+
+    def accuracy_of(self, graph: Graph, play: Play) -> Accuracy:
+        return lookahead.accuracy_of(self._solution, graph, play)
+
+    def accuracy_at(self, states: Ints) -> Accuracy:
+        return self.accuracy_of(*self.look_ahead(states))
+
+    def are_guarantees(self, values: Floats) -> bool:
+        return self._solution.are_guarantees(values)
+
+    def values(self, states: Ints, rolls: int = 0) -> Floats:
+        return lookahead.chances_at(self._solution, states)[0]
+
+
+def fan_of(model: Model, states: Ints) -> Graph:
+    """Each state as a root, and each of its options as a leaf."""
+    movers, counts, after, _ = model.expand(states)
+    roots, leaves = len(states), len(after)
+    links = Links(
+        np.append(np.full(leaves, NOBODY), movers).astype(np.int8),
+        np.append(np.zeros(leaves + 1), counts.cumsum()).astype(np.uint32),
+        np.arange(leaves, dtype=np.uint32),
+        after[:, LABEL].astype(np.uint16),
+    )
+    kinds = kinds_from(np.arange(len(model.actions)) << WEIGHT_AT | 1 << TOTAL_AT, model.seats)
+    graph = Graph.unordered(model, links, kinds, np.arange(leaves + roots))
+    return replace(graph, roots=leaves + np.arange(roots), rows=np.vstack([after, states]))
+
+
+def option_values(graph: Graph, play: Play) -> Floats:
+    """For each option of each root, what every seat gets by it."""
+    edges, _ = graph.edges_of(graph.roots)
+    seats = graph.kinds.seat[graph.links.kind[edges]].astype(np.int64)
+    return np.take_along_axis(play.bounds[graph.links.target[edges]].middle, seats, axis=1)

@@ -1,0 +1,96 @@
+"""Turning a strategy, named or the user's own, into a choice at every node of a graph."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.moves import AT_RANDOM
+from oddsmith.solver.description.presentation.traits import FIRST, LAST, Imitation
+from oddsmith.solver.exact.lookahead import look_ahead
+from oddsmith.solver.exact.stored import fetch
+from oddsmith.solver.graph.keys import pack_all
+from oddsmith.solver.graph.links import FREE
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.evaluation import best_response, places_of
+from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player, family_of
+from oddsmith.solver.policies.user_functions import ask
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.progress import report
+
+_PIECE = 2**18
+
+
+def usual_strategies(game: DiceGame, rules: Ints) -> dict[str, str]:
+    """The game's own strategies with their usual numbers, and what each does."""
+    return {
+        re.sub("N$", str(number), name): re.sub(r"\bN\b", str(number), strategy.about)
+        for name, strategy in game.traits.strategies.items()
+        for number in ([0] if isinstance(strategy, Imitation) else strategy.usual(rules))
+    }
+
+
+def pieces(graph: Graph, nodes: Ints | None = None) -> Iterator[tuple[Ints, Ints]]:
+    """Decision nodes and their states, in pieces that are small beside the graph."""
+    nodes = graph.decisions if nodes is None else nodes
+    for start in range(0, len(nodes), _PIECE):
+        report("Reading decisions", start, len(nodes))
+        piece = nodes[start : start + _PIECE]
+        yield piece, graph.states(piece)
+
+
+def preferred(graph: Graph, nodes: Ints, labels: Sequence[Any]) -> Ints:
+    """At each node, the place of the first of the labels that is open; FREE if none is."""
+    places = np.full(len(nodes), FREE, np.int16)
+    for label in labels:
+        undecided = np.flatnonzero(places == FREE)
+        wanted = np.broadcast_to(label, len(nodes))[undecided]
+        some, first = nodes[undecided], graph.links.first
+        last = (first[some + 1] - first[some] - 1).astype(np.int16)
+        named = np.where(wanted == LAST, last, places_of(graph, some, wanted))
+        places[undecided] = np.where(wanted == FIRST, 0, named)
+    return places
+
+
+def choices_of(graph: Graph, player: Player) -> Ints:
+    """For a player who needs no solution of this game."""
+    if player.choose:
+        return player.choose(graph)
+    if player == Player(RANDOM_PLAY):
+        return np.full(len(graph), AT_RANDOM, np.int16)
+    choice, model = np.zeros(len(graph), np.int16), graph.model
+    for nodes, states in pieces(graph):
+        if player.function:
+            choice[nodes] = ask(player.function, player.name, graph, nodes, states)
+            continue
+        family, number = family_of(player.name)
+        strategy = model.game.traits.strategies[family]
+        if isinstance(strategy, Imitation):
+            labels: Sequence[Any] = [_imitated(model, strategy, states)]
+        else:
+            labels = strategy.prefer(model.rules, states, number)
+        choice[nodes] = preferred(graph, nodes, [*labels, FIRST])
+    return choice
+
+
+def lineup_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], Ints]) -> list[Ints]:
+    """Each seat's choices. A best response needs the whole game, not one cut at checkpoints."""
+    special = {Player(OPTIMAL): optimal, Player(BEST_RESPONSE): graph.free_choice}
+    found = {
+        p: special[p]() if p in special else choices_of(graph, p) for p in dict.fromkeys(players)
+    }
+    lineup = [found[player] for player in players]
+    if Player(BEST_RESPONSE) in players:
+        place = players.index(Player(BEST_RESPONSE))
+        lineup[place] = best_response(graph, lineup, place)
+    return lineup
+
+
+def _imitated(model: Model, strategy: Imitation, states: Ints) -> Ints:
+    seen = strategy.states(model.rules, states)
+    other = Model(model.game, {**model.settings, **strategy.settings})
+    _, first, which = np.unique(pack_all(other, seen), return_index=True, return_inverse=True)
+    graph, play = look_ahead(fetch(other)[0], np.ascontiguousarray(seen[:, first].T))
+    chosen = graph.links.first[graph.roots] + play.choice[graph.roots]
+    return graph.kinds.label[graph.links.kind[chosen]][which]

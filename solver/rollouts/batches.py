@@ -1,0 +1,202 @@
+"""Seeded games without a graph of the whole game: many at once, a move at a time.
+
+So any strategy can take part, also one that is written in NumPy or in the user's own Python.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import (
+    AT_RANDOM,
+    CHANCE,
+    END_OF_TURN,
+    EVENTS,
+    FIRST_FIELD,
+    LONGEST_GAME,
+    NOBODY,
+)
+from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.graph.playout import one_move_on
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.jit.streams import streams_for
+from oddsmith.solver.policies.evaluators import Judge, fan_of, option_values
+from oddsmith.solver.policies.horizons import OUTSIDE, horizon
+from oddsmith.solver.rollouts.sampling import too_long_a_game
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.progress import report
+
+_LAP = 2**13
+"""After each so many moves, the games get new streams, and those that cannot end are stopped."""
+_LARGEST_TRAP = 2_000_000
+
+
+class Board(Protocol):
+    """Some decisions: those of the whole game, or those that sampled games have just come to."""
+
+    @property
+    def model(self) -> Model: ...
+
+    @property
+    def graph(self) -> Graph: ...
+
+    @property
+    def best(self) -> Ints: ...
+
+
+Strategy = Callable[[Board], Ints]
+"""Gives a choice for each node of the graph."""
+
+
+def best(board: Board) -> Ints:
+    return board.best
+
+
+class Offer:
+    """The options in some canonical states. They are valued only if a strategy asks."""
+
+    def __init__(self, judge: Judge, states: Ints) -> None:
+        self._judge, self._states, self.model = judge, states, judge.model
+
+    @cached_property
+    def graph(self) -> Graph:
+        return fan_of(self.model, self._states)
+
+    @cached_property
+    def _ahead(self) -> tuple[Graph, Play]:
+        return self._judge.look_ahead(self._states)
+
+    @cached_property
+    def best(self) -> Ints:
+        (graph, play), choice = self._ahead, self.graph.free_choice()
+        choice[self.graph.roots] = play.choice[graph.roots]
+        return choice
+
+    @cached_property
+    def values(self) -> Floats:
+        """By leaf and seat."""
+        return option_values(*self._ahead)
+
+    def places(self, strategy: Strategy) -> Ints:
+        if strategy is best:
+            graph, play = self._ahead
+            return play.choice[graph.roots]
+        return strategy(self)[self.graph.roots]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One move of each game that is still going."""
+
+    games: Ints
+    before: Ints
+    after: Ints
+    """Both in real seats."""
+    forms: Ints
+    first_seats: Ints
+    """The canonical form of `before`, and the real seat that is its seat 0."""
+    movers: Ints
+    counts: Ints
+    places: Ints
+    offers: Sequence[tuple[Ints, Offer]]
+    """The rows with a decision, by the strategy that made it."""
+
+
+@dataclass(frozen=True)
+class Sitting:
+    judge: Judge
+    start: Ints
+    strategies: Sequence[Strategy]
+    """By seat."""
+    games: range
+    seed: int
+    rotated: bool = False
+    """Whether in game g the strategies sit g seats further on."""
+    one_turn: bool = False
+
+    def moves(self) -> Iterator[Move]:
+        model, numbers = self.judge.model, np.array(self.games)
+        games, states = np.arange(len(numbers)), np.tile(self.start, (len(numbers), 1))
+        for number in range(LONGEST_GAME):
+            movers, counts, *_ = model.expand(states, room=0)
+            going = movers != NOBODY
+            if self.one_turn and number:
+                going &= states[:, EVENTS] >> END_OF_TURN & 1 == 0
+            shifts, (lap, move) = numbers[games] * self.rotated % model.seats, divmod(number, _LAP)
+            if lap and not move:
+                going[going] = ~self._trapped(states[going], shifts[going])
+            games, states, movers, counts, shifts = (
+                column[going] for column in (games, states, movers, counts, shifts)
+            )
+            if len(games) == 0:
+                return
+            report("Playing", len(numbers) - len(games), len(numbers))
+            forms, first_seats = model.canonical(states)
+            players = (movers - shifts) % model.seats
+            places, offers = self.choose(forms, np.where((movers >= 0) & (counts > 1), players, -1))
+            streams = streams_for(self.seed + (lap << 40), numbers[games] * _LAP + move)
+            after = one_move_on(model, states, places, streams)
+            yield Move(games, states, after, forms, first_seats, movers, counts, places, offers)
+            states = after
+        raise too_long_a_game()
+
+    def _trapped(self, states: Ints, shifts: Ints) -> Flags:
+        """The games that are shown to have no way left to an end."""
+        model, trapped = self.judge.model, np.zeros(len(states), np.bool_)
+        for row in (row for row in range(len(states)) if not trapped[row]):
+
+            def choose(some: Ints, movers: Ints, shift: int = shifts[row]) -> Ints:
+                return self.choose(model.canonical(some)[0], (movers - shift) % model.seats)[0]
+
+            ahead = horizon(model, states[row], choose, "game", _LARGEST_TRAP)
+            if ahead is None or OUTSIDE in ahead.target:
+                break
+            inside = {state[FIRST_FIELD:].tobytes() for state in (states[row], *ahead.after)}
+            is_inside = np.array([state[FIRST_FIELD:].tobytes() in inside for state in states])
+            trapped |= is_inside & (shifts == shifts[row])
+        return trapped
+
+    def choose(self, forms: Ints, players: Ints) -> tuple[Ints, list[tuple[Ints, Offer]]]:
+        places, offers = np.full(len(forms), AT_RANDOM), list[tuple[Ints, Offer]]()
+        for strategy in dict.fromkeys(self.strategies):
+            own = np.array([*(one is strategy for one in self.strategies), False])
+            if len(rows := np.flatnonzero(own[players])):
+                offers.append((rows, Offer(self.judge, forms[rows])))
+                places[rows] = offers[-1][1].places(strategy)
+        return places, offers
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """A row for each game."""
+
+    paid: Floats
+    events: Ints
+    rolls: Ints
+    ends: Ints
+    unfinished: Flags
+
+
+def outcomes(sitting: Sitting, without_luck: bool = False) -> Outcomes:
+    """Taking off each roll's luck, by the judge's values, leaves every mean as it is, since that
+    luck averages 0 however wrong the values are. It takes most of the spread away."""
+    judge, model, count = sitting.judge, sitting.judge.model, len(sitting.games)
+    luck, rolls = np.zeros((count, model.seats)), np.zeros(count, np.int64)
+    events = np.zeros((count, len(model.game.events)), np.int64)
+    ends = np.tile(sitting.start, (count, 1))
+    for move in sitting.moves():
+        rolled = (move.movers == CHANCE) & (move.counts > 1)
+        events[move.games] += move.after[:, EVENTS, None] >> np.arange(events.shape[1]) & 1
+        rolls[move.games] += rolled
+        ends[move.games] = move.after
+        if without_luck and rolled.any():
+            expected = judge.values(move.before[rolled], rolls=1)
+            luck[move.games[rolled]] += judge.values(move.after[rolled]) - expected
+    over, paid, *_ = model.expand(ends, room=0)[0] == NOBODY, -luck
+    paid[over] += model.payoffs(ends[over])
+    if model.goal.fewest is not None:
+        paid += events[:, [model.goal.fewest]]
+    return Outcomes(paid, events, rolls, ends, ~over)

@@ -1,0 +1,67 @@
+"""Seeded games on many threads. Each game has its own random stream, and sums are taken in one
+order, so that a seed gives the same result on any number of threads."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from oddsmith.solver.description.moves import LONGEST_GAME
+from oddsmith.solver.runtime.arrays import Floats
+from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.runtime.threads import share_out
+
+_BATCH, _Z_95 = 1000, 1.959964
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Sums over games, for each column."""
+
+    games: int
+    sums: Floats
+    squares: Floats
+
+    def __add__(self, other: "Sample") -> "Sample":
+        return Sample(
+            self.games + other.games, self.sums + other.sums, self.squares + other.squares
+        )
+
+    @property
+    def means(self) -> Floats:
+        return self.sums / self.games
+
+    @property
+    def errors(self) -> Floats:
+        """Half the 95% interval. Where all games were alike, the rule of three gives it."""
+        spread = np.maximum(self.squares - self.sums * self.means, 0) / (self.games - 1)
+        return np.maximum(_Z_95 * np.sqrt(spread / self.games), -math.log(0.05) / self.games)
+
+
+def sample(games: range, columns: int, play: Callable[[int, Floats], bool]) -> Sample:
+    """`play(first, rows)` fills a row for each game from that number on; False if one ran on."""
+    batches = games[::_BATCH]
+    sums = np.zeros((len(batches), 2, columns))
+    too_long: list[int] = []
+
+    def work(worker: int, batch: int) -> None:
+        rows = np.zeros((min(_BATCH, games.stop - batches[batch]), columns))
+        with np.errstate(over="ignore"):
+            if too_long or not play(batches[batch], rows):
+                too_long.append(batch)
+        sums[batch] = rows.sum(axis=0), (rows * rows).sum(axis=0)
+        if worker == 0:
+            report("Playing", batch, len(batches))
+
+    share_out(range(len(batches)), work)
+    if too_long:
+        raise too_long_a_game()
+    return Sample(len(games), *sums.sum(axis=0))
+
+
+def too_long_a_game() -> TooLarge:
+    return TooLarge(
+        f"with these strategies a game practically never ends, as one ran to {LONGEST_GAME:,} "
+        "steps: choose others"
+    )

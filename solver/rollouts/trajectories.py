@@ -1,0 +1,116 @@
+"""Sampled games as a graph, so that what reads a whole game's graph can read them too.
+
+Each game is a path from a root of its own. The options that were not taken are leaves with the
+judge's values.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from oddsmith.solver.description.moves import CHANCE, END_OF_TURN, EVENTS, FIRST_FIELD, NOBODY
+from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.graph.components import in_solving_order
+from oddsmith.solver.graph.links import (
+    A_ROLL,
+    FREE,
+    TOTAL_AT,
+    TURN_AT,
+    WEIGHT_AT,
+    Links,
+    kinds_from,
+)
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.rollouts.batches import Move, Sitting
+from oddsmith.solver.runtime.arrays import Floats, Ints
+
+
+def forest(sitting: Sitting) -> tuple[Graph, Play]:
+    """Its strategies must name their choices, and never leave one to chance."""
+    judge, model, games = sitting.judge, sitting.judge.model, len(sitting.games)
+    form, first_seat = model.canonical(sitting.start[None])
+    grown = _Growth(judge, np.tile(form, (games, 1)))
+    for move in sitting.moves():
+        grown.add(move)
+    graph, values, choice = grown.whole()
+    graph, old = in_solving_order(
+        replace(graph, roots=np.arange(games), root_seat=int(first_seat[0]))
+    )
+    values = values[old]
+    return graph, Play(choice[old], Bounds(values, values))
+
+
+def parts(graph: Graph, play: Play, count: int) -> list[tuple[Graph, Play]]:
+    """The games, shared out among so many graphs."""
+    cut = (
+        in_solving_order(replace(graph, roots=graph.roots[n::count].copy())) for n in range(count)
+    )
+    return [(part, Play(play.choice[old], play.bounds[old])) for part, old in cut]
+
+
+class _Growth:
+    """Every edge leads to a new node, so the nodes after the roots are numbered like the edges."""
+
+    def __init__(self, judge: Judge, roots: Ints) -> None:
+        self._judge, self._roots = judge, len(roots)
+        self._node = np.arange(len(roots))
+        """Where each game is."""
+        self._nodes, self._states = len(roots), len(roots)
+        self._rows, self._keys = [roots], [np.arange(len(roots))]
+        self._values = [np.tile(judge.values(roots[:1]), (len(roots), 1))]
+        self._sources: list[Ints] = []
+        self._tags: list[Ints] = []
+        self._moved: list[Ints] = []
+
+    def add(self, move: Move) -> None:
+        model, seats = self._judge.model, self._judge.model.seats
+        forms, first_seats = model.canonical(move.after)
+        forms[:, :FIRST_FIELD] = 0
+        deciding = (move.movers >= 0) & (move.counts > 1)
+        counts, places = np.where(deciding, move.counts, 1), move.places * deciding
+        starts = counts.cumsum() - counts
+        taken, turns = starts + places, (first_seats - move.first_seats) % seats
+
+        labels, values = np.ones(counts.sum(), np.int64), np.zeros((counts.sum(), seats))
+        for rows, offer in move.offers:
+            _, owner = offer.graph.edges_of(offer.graph.roots)
+            edges = starts[rows][owner] + np.arange(len(owner)) - np.searchsorted(owner, owner)
+            labels[edges], values[edges] = offer.graph.links.kind, offer.values
+        values[taken] = np.take_along_axis(
+            values[taken], (np.arange(seats) + turns[:, None]) % seats, 1
+        )
+        unvalued = ~deciding & (move.after[:, EVENTS] >> END_OF_TURN & 1 == 1)
+        if unvalued.any():
+            values[taken[unvalued]] = self._judge.values(forms[unvalued])
+
+        tags, keys = labels << WEIGHT_AT | 1 << TOTAL_AT, np.zeros(len(labels), np.int64)
+        rolled = (move.movers == CHANCE) & (move.counts > 1)
+        tags[taken] |= move.after[:, EVENTS] | rolled << A_ROLL | turns << TURN_AT
+        keys[taken] = self._states + np.arange(len(forms))
+        movers = np.where(move.movers < 0, CHANCE, (move.movers - move.first_seats) % seats)
+        self._moved.append(
+            np.array([self._node[move.games], movers, np.where(movers < 0, FREE, places)])
+        )
+        self._sources.append(np.repeat(self._node[move.games], counts))
+        self._tags.append(tags)
+        self._rows.append(forms)
+        self._keys.append(keys)
+        self._values.append(values)
+        self._node[move.games] = self._nodes + taken
+        self._nodes, self._states = self._nodes + len(tags), self._states + len(forms)
+
+    def whole(self) -> tuple[Graph, Floats, Ints]:
+        model = self._judge.model
+        mover, choice = np.full(self._nodes, NOBODY, np.int8), np.full(self._nodes, FREE, np.int16)
+        nodes, mover_of_each, choice_of_each = np.hstack(self._moved)
+        mover[nodes], choice[nodes] = mover_of_each, choice_of_each
+        # Nodes move in the order in which they were made, so the edges are already in order.
+        first = np.searchsorted(np.concatenate(self._sources), np.arange(self._nodes + 1))
+        tags, kind = np.unique(np.concatenate(self._tags), return_inverse=True)
+        target = np.arange(self._roots, self._nodes, dtype=np.uint32)
+        links = Links(mover, first.astype(np.uint32), target, kind.astype(np.uint16))
+        graph = Graph.unordered(
+            model, links, kinds_from(tags, model.seats), np.concatenate(self._keys)
+        )
+        return replace(graph, rows=np.vstack(self._rows)), np.vstack(self._values), choice

@@ -1,0 +1,1 @@
+"""What any long job needs: errors, accuracy, files, memory, threads and progress."""

@@ -1,0 +1,101 @@
+"""Running long compiled work so that progress bars move and Ctrl-C is heard.
+
+The work runs on a helper thread without the GIL. It shares a two-cell array, the pulse, with
+the calling thread: the work writes how far it has come, and the caller writes a request to stop.
+"""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, wait
+from contextvars import ContextVar
+from typing import TypeVar
+
+import numpy as np
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.threads import share_out
+
+DONE, STOP = range(2)
+POLL_SECONDS = 0.1
+
+Listener = Callable[[str, int, int | None], None]
+"""Called with the name of a stage, the work done, and the work in all if that is known."""
+
+Result = TypeVar("Result")
+_listening: ContextVar[tuple[Listener, list[str]] | None] = ContextVar("listening", default=None)
+"""The listener, and the labels of the parts that are under way."""
+
+
+@contextlib.contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listening.set((listener, []))
+    try:
+        yield
+    finally:
+        _listening.reset(token)
+
+
+@contextlib.contextmanager
+def part(number: int, parts: int) -> Iterator[None]:
+    """Say with each stage which of several jobs it belongs to, counted from 0.
+
+    It sets no context variable, so a generator may hold it and be closed late or elsewhere.
+    """
+    _, labels = _listening.get() or (None, [])
+    labels.append(label := f" ({number + 1} of {parts})" * (parts > 1))
+    try:
+        yield
+    finally:
+        labels.remove(label)
+
+
+def report(stage: str, done: int = 0, total: int | None = None) -> None:
+    if audience := _listening.get():
+        listener, labels = audience
+        listener(stage + "".join(reversed(labels)), done, total)
+
+
+def watch(stage: str, total: int | None, work: Callable[[Ints], Result]) -> Result:
+    """Run `work(pulse)`, reporting its progress and asking it to stop on an interrupt."""
+    pulse = np.zeros(2, np.int64)
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(pulse))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # A daemon, because the compiler cannot be asked to stop and must not hold up an exit.
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        report(stage, 0, total)
+        while not wait([outcome], POLL_SECONDS).done:
+            report(stage, int(pulse[DONE]), total)
+    finally:
+        pulse[STOP] = 1
+    return outcome.result()
+
+
+def side_by_side(jobs: Sequence[Callable[[], None]], threads: int) -> None:
+    """Run jobs that report progress. Only this thread's is shown, and if it fails all stop."""
+    abandoned = threading.Event()
+
+    def stop_if_abandoned(*_: object) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    def do(worker: int, job: Callable[[], None]) -> None:
+        if worker:
+            with listening(stop_if_abandoned):
+                return job()
+        try:
+            job()
+        except BaseException:
+            abandoned.set()
+            raise
+
+    try:
+        share_out(jobs, do, threads)
+    finally:
+        abandoned.set()

@@ -1,0 +1,1 @@
+"""Keeping solutions and other results on disk."""

@@ -1,0 +1,138 @@
+"""The solution store: solve once, answer many times.
+
+A file is named by its game and settings, and its header holds a fingerprint of the rules. Files
+are replaced whole, so processes can share a store without locks: at worst two solve the same game.
+"""
+
+import hashlib
+import logging
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from oddsmith.solver.description.settings import Values, spelled
+from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.files import UNFINISHED, remove_abandoned, store_folder
+from oddsmith.solver.store import archive
+
+SOLUTION = "solution"
+Kept = TypeVar("Kept")
+
+_log = logging.getLogger("oddsmith")
+_OURS = re.compile(rf"(.+)-[0-9a-f]{{16}}\.solution\.npz(\.[0-9a-f]+{re.escape(UNFINISHED)})?")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file in the store. If it cannot be used, `problem` says why."""
+
+    game: str
+    rules: dict[str, Any]
+    holds: str
+    states: int | None
+    bytes: int
+    path: Path
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Item:
+    """Something that the store may hold: a solution, or the result of a pass over one."""
+
+    game: str
+    rules: Values
+    fingerprint: str
+    holds: str = SOLUTION
+
+    @property
+    def path(self) -> Path:
+        name = spelled(self.rules) + ("" if self.holds == SOLUTION else f" {self.holds}")
+        digest = hashlib.sha256(name.encode()).hexdigest()[:16]
+        return store_folder() / f"{self.game}-{digest}.solution.npz"
+
+    def header(self) -> archive.Header:
+        """Empty if there is none to read."""
+        try:
+            return archive.read(self.path, lambda name: False)[0]
+        except (FileNotFoundError, archive.Unusable):
+            return {}
+
+    def is_current(self) -> bool:
+        """By its header alone."""
+        return self.header().get("fingerprint") == self.fingerprint
+
+    def load(
+        self,
+        build: Callable[[archive.Header, dict[str, Any]], Kept],
+        wanted: Callable[[str], bool] = lambda name: True,
+    ) -> Kept | None:
+        """What `build` makes of the header and the `wanted` arrays, if they are fit to use."""
+        try:
+            header, arrays = archive.read(self.path, wanted)
+            if header.get("fingerprint") != self.fingerprint:
+                if self.holds != SOLUTION:
+                    return None
+                raise archive.Unusable("outdated, as the rules have changed")
+            try:
+                return build(header, arrays)
+            except (KeyError, TypeError) as error:
+                raise archive.Unusable("damaged") from error
+        except FileNotFoundError:
+            pass
+        except archive.Unusable as why:
+            _log.warning("The stored %s of %s is %s; solving it again.", self.holds, self.game, why)
+        return None
+
+    def save(
+        self, header: archive.Header, arrays: Mapping[str, Any], compress: bool = False
+    ) -> None:
+        own = {"game": self.game, "rules": dict(self.rules), "fingerprint": self.fingerprint}
+        try:
+            archive.write(self.path, own | {"holds": self.holds} | header, arrays, compress)
+        except OSError as error:
+            _log.warning(
+                "Could not keep the solution in %s (%s); set ODDSMITH_CACHE to a writable folder.",
+                self.path.parent,
+                error.strerror,
+            )
+
+
+def entries() -> list[Entry]:
+    folder = store_folder()
+    try:
+        paths = sorted(folder.iterdir()) if folder.exists() else []
+    except OSError as error:
+        raise OddsmithError(
+            f"cannot read the store {folder} ({error.strerror}): set ODDSMITH_CACHE to a folder"
+        ) from None
+    return [entry for path in paths if (entry := _entry(path))]
+
+
+def remove(doomed: list[Entry]) -> None:
+    remove_abandoned(store_folder())
+    for entry in doomed:
+        try:
+            entry.path.unlink(missing_ok=True)
+        except OSError as error:
+            raise OddsmithError(
+                f"cannot remove {entry.path} ({error.strerror}): check its folder's permissions"
+            ) from None
+
+
+def _entry(path: Path) -> Entry | None:
+    if not (name := _OURS.fullmatch(path.name)):
+        return None
+    header: archive.Header = {}
+    problem = "unfinished" if name[2] else None
+    try:
+        size = path.stat().st_size
+        if not problem:
+            header, _ = archive.read(path, lambda name: False)
+    except FileNotFoundError:
+        return None
+    except archive.Unusable as why:
+        problem = str(why)
+    rules, holds = header.get("rules", {}), header.get("holds", SOLUTION)
+    return Entry(name[1], rules, holds, header.get("states"), size, path, problem)

@@ -1,0 +1,40 @@
+"""Keeping a long solve's work in the store now and then, so that it can be taken up again."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from oddsmith.solver.store.items import Item
+
+_LEAST_SECONDS = 5.0
+_WORK_PER_SAVE = 12
+"""Saving takes at most one part in so many of the time."""
+
+
+class Savepoint:
+    def __init__(self, item: Item | None = None) -> None:
+        """With no item, nothing is kept."""
+        self._item, self._due = item, time.monotonic() + _LEAST_SECONDS
+        self._began, self.earlier_seconds = time.monotonic(), 0.0
+
+    def load(self) -> dict[str, Any] | None:
+        self._began = time.monotonic()
+        found = self._item and self._item.load(lambda header, arrays: (header["seconds"], arrays))
+        if not found:
+            return None
+        logging.getLogger("oddsmith").info("Taking up an unfinished solve where it was saved.")
+        self.earlier_seconds, arrays = found
+        return arrays
+
+    def offer(self, arrays: Mapping[str, Any]) -> None:
+        if self._item and (start := time.monotonic()) >= self._due:
+            self._item.save({"seconds": self.earlier_seconds + start - self._began}, arrays)
+            spent = time.monotonic() - start
+            self._due = time.monotonic() + max(_LEAST_SECONDS, _WORK_PER_SAVE * spent)
+
+    def remove(self) -> None:
+        if self._item:
+            with contextlib.suppress(OSError):
+                self._item.path.unlink()

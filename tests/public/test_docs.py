@@ -1,0 +1,32 @@
+"""The commands and code shown in the manual run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_of_the_manual(page, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+    monkeypatch.setattr("builtins.input", lambda prompt: "quit")
+    text = page.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\(([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        # A block that begins with a comment naming a file is that file.
+        if name := re.match(r"# ([\w-]+\.\w+)\n", block):
+            Path(name[1]).write_text(block, encoding="utf-8")
+        elif language == "python":
+            exec(block, {})
+        for prompt, command in re.findall(r"^(\$ )?oddsmith (.*)", block, re.MULTILINE):
+            status, out, error = cli(*shlex.split(command, comments=True))
+            assert status == 0, error
+            if prompt:
+                assert out.split()[-20:] == block.split()[-20:]

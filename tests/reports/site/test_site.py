@@ -1,0 +1,159 @@
+"""The static site, in a real browser."""
+
+import json
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from oddsmith.reports import site as static_site
+from oddsmith.reports.balance import Order
+from oddsmith.reports.output.destinations import Destination
+from oddsmith.solver.games import find
+from playwright.sync_api import expect, sync_playwright
+
+import oddsmith
+
+GAMES = {
+    "halloween": {"rounds": 1, "target": 6},
+    "skulduggery": {"target": 3},
+    "saebel": {"tokens": 3, "ring": "1,2,skull,5,saber,3,4"},
+    "microbin": {"target": 1, "reroll_max": 1, "cancel_max": 1, "chart": "0:0:1,6:1:0,21:1:0"},
+    "seven-skulls": {"coins": 3, "sides": 3},
+    "pig": {"target": 12},
+}
+PAGES = [
+    "index.html",
+    *(f"{game}/{page}.html" for game in GAMES for page in ("report", "card", "explorer")),
+]
+
+
+def build(folder, names):
+    games = [(find(name), find(name).settings.read(GAMES[name])) for name in names]
+    return static_site.build(
+        games, Destination(folder, ("html",), None), Order(oddsmith.__version__)
+    )
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    files = build(folder, GAMES)
+    assert {*files} == {path for path in folder.rglob("*") if path.is_file()}
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("these need chromium on the path")
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(params=[360, 1280], ids=["phone", "desktop"])
+def page(request, browser):
+    context = browser.new_context(viewport={"width": request.param, "height": 740}, offline=True)
+    page, trouble = context.new_page(), []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on(
+        "request", lambda one: one.url.startswith(("file:", "data:")) or trouble.append(one.url)
+    )
+    yield page
+    context.close()
+    assert not trouble
+
+
+def settled(page):
+    expect(page.locator("#chart")).to_have_attribute("aria-busy", "false")
+
+
+def test_every_page_fits_and_its_links_and_figures_are_whole(site, page):
+    for name in PAGES:
+        page.goto((site / name).as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
+        images = page.evaluate("[...document.images].map(i => [i.alt, i.naturalWidth])")
+        assert all(len(alt) > 30 and width for alt, width in images), name
+        assert len(images) > 5 or "report" not in name
+        for link in page.evaluate("[...document.links].map(a => a.getAttribute('href'))"):
+            found = (
+                page.locator(link).count()
+                if link[0] == "#"
+                else ((site / name).parent / link).exists()
+            )
+            assert found, (name, link)
+    assert max(path.stat().st_size for path in site.rglob("*")) < 3e6
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_explorers_numbers_are_those_of_its_commands(site, page, cli, game):
+    page.goto((site / game / "explorer.html").as_uri())
+    checked = 0
+    for view in range(page.locator("#view option").count()):
+        page.locator("#view").select_option(index=view)
+        for dial in page.locator("#dials select").all()[-1:]:
+            dial.select_option(index=min(1, dial.locator("option").count() - 1))
+        settled(page)
+        cells = page.locator("#chart button").all()
+        for cell in cells[len(cells) // 2 :][:1]:
+            cell.click()
+            _, *command = shlex.split(page.locator("#command").text_content())
+            result = json.loads(cli(*command, "--json")[1])
+            values = {o["action"]: o["value"] for o in result.get("options", [])}
+            values |= {name: one["value"] for name, one in result.get("answers", {}).items()}
+            headings = page.locator("#details thead tr > *").all_text_contents()
+            column = headings.index(result.get("unit", "chance"))
+            for row in page.locator("#details tbody tr").all():
+                texts = row.locator("td").all_text_contents()
+                digits, percent, _ = texts[column].partition("%")
+                step = 10.0 ** -len(digits.partition(".")[2])
+                value = values[texts[0]] * (100 if percent else 1)
+                assert float(digits) == pytest.approx(value, abs=0.501 * step), command
+                checked += 1
+    assert checked >= 2
+
+
+def test_the_explorer_works_by_keyboard(site, page):
+    page.goto((site / "halloween/explorer.html").as_uri())
+    settled(page)
+    page.locator("#view").focus()
+    for key in ["Tab", "Tab", "ArrowDown"]:
+        page.keyboard.press(key)
+    expect(page.get_by_label("Your seat")).to_have_value("2")
+    settled(page)
+    for key in ["Tab", "Enter", "ArrowRight", "ArrowRight", "ArrowDown"]:
+        page.keyboard.press(key)
+    expect(page.locator("#command")).to_contain_text("seat=2")
+    expect(page.locator("#command")).to_contain_text("scores=0,10 total=2")
+    expect(page.locator(":focus")).to_be_in_viewport()
+
+
+def test_a_second_run_gives_the_same_bytes_and_keeps_the_users_files(site, tmp_path):
+    (tmp_path / "pig").mkdir()
+    (mine := tmp_path / "pig/notes.txt").write_text("mine")
+    for path in build(tmp_path, ["pig"])[1:]:
+        assert path.read_bytes() == (site / path.relative_to(tmp_path)).read_bytes()
+    assert mine.read_text() == "mine" and sorted(os.listdir(tmp_path)) == ["index.html", "pig"]  # noqa: PTH208
+
+
+def test_a_page_that_we_did_not_write_is_not_replaced(tmp_path):
+    (tmp_path / "index.html").write_text("<h1>My blog</h1>")
+    with pytest.raises(oddsmith.OddsmithError, match="did not write it"):
+        oddsmith.site("pig", out=tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["<h1>My blog</h1>"]
+
+
+def test_a_failed_run_leaves_the_earlier_site_whole(site, tmp_path, tmp_path_factory):
+    faulty = oddsmith.new(tmp_path_factory.mktemp("game") / "faulty")
+    faulty.write_text(faulty.read_text().replace("return NOBODY", "return 0"))
+
+    def contents():
+        return {path: path.read_bytes() for path in Path(tmp_path).rglob("*") if path.is_file()}
+
+    shutil.copytree(site, tmp_path, dirs_exist_ok=True)
+    earlier = contents()
+    with pytest.raises(oddsmith.OddsmithError, match="no legal move"):
+        oddsmith.site(["pig", faulty], out=tmp_path, target=13)
+    assert contents() == earlier

@@ -1,0 +1,37 @@
+from oddsmith.solver import games
+from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.exact.lookahead import frozen_play
+from oddsmith.solver.exact.stored import fetch
+from oddsmith.solver.generator.exploration import whole_game
+from oddsmith.solver.rollouts.tabular import simulate
+
+OPEN_GAMES = [game.name for game in games.every() if isinstance(game, Game)]
+"""Those with nothing hidden."""
+
+
+def model_of(game, **settings):
+    game = games.find(game) if isinstance(game, str) else game
+    return Model(game, game.settings.read(settings))
+
+
+def solved(model):
+    """The solution, the whole graph, and the frozen strategy on it."""
+    solution, _ = fetch(model)
+    graph = whole_game(model)
+    return solution, graph, frozen_play(solution, graph)
+
+
+def simulated(graph, lineup, games, seed):
+    return simulate(graph, graph.model.opening(), lineup, range(games), seed)
+
+
+def play(model, state, *steps):
+    """Follow actions, by name, and rolls, by label. Returns the state and all events on the way."""
+    labels = {action.name: label for label, action in enumerate(model.actions)}
+    events = set()
+    for step in steps:
+        move = model.follow(state, labels.get(step, step))
+        state = move.state
+        events |= move.events
+    return state, events
