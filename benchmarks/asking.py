@@ -4,7 +4,7 @@ import shlex
 from functools import partial
 from typing import Any
 
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver import games
 from oddsmith.solver.description.game import Game
 from oddsmith.solver.exact.solving import solve
@@ -62,17 +62,15 @@ def lineups() -> None:
         game = games.find(name)
         assert isinstance(game, Game)
         (setup,) = game.setups(game.settings.read(ONE_SETUP.get(name, {})))
-        study, players = Study(game, setup), [Player(strategy), Player("optimal")]
+        mdp, players = SolvedMdp(game, setup), [Player(strategy), Player("optimal")]
 
-        def meet(study: Study = study, players: list[Player] = players) -> float:
-            return timed(lambda: evaluate(study.graph, study.lineup(players)))
+        def meet(mdp: SolvedMdp = mdp, players: list[Player] = players) -> float:
+            return timed(lambda: evaluate(mdp.graph, mdp.profile(players)))
 
-        def solving(study: Study = study) -> float:
-            return (
-                study.solution.seconds if study.solution.seconds > 5 else solve(study.model).seconds
-            )
+        def solving(mdp: SolvedMdp = mdp) -> float:
+            return mdp.solution.seconds if mdp.solution.seconds > 5 else solve(mdp.model).seconds
 
-        _ = study.play
+        _ = mdp.policy
         ours, yardstick = (meet(), solving()) if name == "microbin" else medians(meet, solving)
         compare(f"a line-up in {name}", ours, yardstick, "a solve", 1)
 

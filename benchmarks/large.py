@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from oddsmith.analysis.evaluation import evaluation_for
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
-from oddsmith.analysis.evaluation.sampler import Casino, averaged, strategies_of
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.analysis.evaluation.sampler import Sampler, averaged, strategies_of
 from oddsmith.solver import games
 from oddsmith.solver.description.game import Game
 from oddsmith.solver.policies.evaluation import evaluate
@@ -74,27 +74,27 @@ def _source(name: str, method: str, settings: dict[str, Any]) -> Evaluation:
 
 def _gains(name: str, **settings: Any) -> None:
     """What an exact best response gains in each seat, with the approximate strategy in the rest."""
-    source = _source(name, "exact", settings)
-    (setup,) = source.game.setups(source.settings)
-    study = Study(source.game, setup)
-    (choice,) = study.lineup([source.seated(Player(APPROXIMATE))])
-    seats = range(study.model.seats)
-    usual = evaluate(study.graph, [choice for _ in seats]).values
-    replies = [
+    evaluation = _source(name, "exact", settings)
+    (setup,) = evaluation.game.setups(evaluation.settings)
+    mdp = SolvedMdp(evaluation.game, setup)
+    (choice,) = mdp.profile([evaluation.seated(Player(APPROXIMATE))])
+    seats = range(mdp.model.seats)
+    usual = evaluate(mdp.graph, [choice for _ in seats]).values
+    responses = [
         evaluate(
-            study.graph, [study.graph.free_choice() if n == seat else choice for n in seats]
+            mdp.graph, [mdp.graph.free_choice() if n == seat else choice for n in seats]
         ).values[seat]
         for seat in seats
     ]
-    gains = 100 * (np.array(replies) - usual)
+    gains = 100 * (np.array(responses) - usual)
     result = (
         ", ".join(f"{gain:.2f}" for gain in gains)
-        + f" points; fit in {source.fit[0].seconds:.0f} s"
+        + f" points; fit in {evaluation.fit[0].seconds:.0f} s"
     )
     row(f"a reply in {name}, {len(seats)}", result, "0.5 points", gains.max() < 0.5)
 
 
-def replies() -> None:
+def responses() -> None:
     _gains("saebel", ring=RING)
     _gains("skulduggery", players=3, spirit=1)
     _gains("saebel", players=3, ring=SMALLEST_RING)
@@ -110,11 +110,11 @@ def ladders() -> None:
         *(("halloween", {"players": n}) for n in range(4, 9)),
     ]
     for game, settings in tables:
-        seats, source = settings["players"], _source(game, APPROXIMATE, settings)
+        seats, evaluation = settings["players"], _source(game, APPROXIMATE, settings)
         work = f"{game}, {seats}" + ", championship" * ("championship" in settings)
-        within(f"the fit for {work}", source.fit[0].seconds, "s", 300)
-        named = [RANDOM_PLAY, *usual_strategies(source.game, source.model.rules)]
-        share, margin, name = max((*_share_of(name, source), name) for name in named)
+        within(f"the fit for {work}", evaluation.fit[0].seconds, "s", 300)
+        named = [RANDOM_PLAY, *usual_strategies(evaluation.game, evaluation.model.rules)]
+        share, margin, name = max((*_share_of(name, evaluation), name) for name in named)
         result = f"{name}: {share:.1%} ± {margin:.1%}"
         row(
             "  the best named strategy",
@@ -124,15 +124,15 @@ def ladders() -> None:
         )
 
 
-def _share_of(name: str, source: Evaluation) -> tuple[float, float]:
+def _share_of(name: str, evaluation: Evaluation) -> tuple[float, float]:
     """And its 95% interval, from as many games as it takes to tell it from an even share."""
-    seats, casino = (
-        source.settings["players"],
-        Casino(source.judge, source.setups, source.effort.rolls),
+    seats, sampler = (
+        evaluation.settings["players"],
+        Sampler(evaluation.evaluator, evaluation.setups, evaluation.effort.rolls),
     )
     strategies = strategies_of([Player(name), *[Player(OPTIMAL)] * (seats - 1)])
     for count in 400, 2000, 10_000, 50_000:
-        shares, accuracy = averaged(casino.played(strategies, count, rotated=True)[0])
+        shares, accuracy = averaged(sampler.played(strategies, count, rotated=True)[0])
         # Twice the interval, to allow for looking several times.
         if abs(shares[0] - 1 / seats) > 2 * accuracy.margin:
             break
@@ -140,4 +140,4 @@ def _share_of(name: str, source: Evaluation) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    run_parts([three, replies, ladders, skulduggery_four, saebel_large], "One run of each")
+    run_parts([three, responses, ladders, skulduggery_four, saebel_large], "One run of each")

@@ -89,12 +89,12 @@ def _process(analyst: Analyst, seat: int | str, strategies: Strategies) -> tuple
     """And the table in words."""
     from oddsmith.analysis.exports import process
 
-    study = analyst.mdp()
-    own = parsing.whole("the seat", seat, 1, study.model.seats) - 1
+    mdp = analyst.mdp()
+    own = parsing.whole("the seat", seat, 1, mdp.model.seats) - 1
     players = table_around(analyst, own, strategies)
     notes = analyst.game.caveats(analyst.settings)
     table = ", ".join(
         f"seat {n + 1} {'decides' if n == own else f'plays {p.name}'}"
         for n, p in enumerate(players)
     )
-    return process.process(study, players, own, notes), table
+    return process.process(mdp, players, own, notes), table

@@ -123,10 +123,10 @@ def report(
     order = _order(full, title, paper, tolerance, method)
     place = place_for(out, formats, REPORT_FORMATS, ["html"], replacing)
 
-    from oddsmith.analysis.findings import dossier
+    from oddsmith.analysis.findings import assessment
     from oddsmith.reports.balance import Report
 
-    result = Report(dossier(analyst, order.full, other), order)
+    result = Report(assessment(analyst, order.full, other), order)
     if place:
         stem = place.stem or f"{analyst.label}-report"
         result.files = tuple(write_all(place, result.contents(stem, place.formats)))

@@ -26,7 +26,11 @@ def as_html(result: Result) -> str:
         at = getattr(result, "position", "")
         blocks.append(
             Paragraph(
-                [Span(result.game, "strong"), f" {spelled(result.rules)}", f" at {at}" * bool(at)]
+                [
+                    Span(result.game, "strong"),
+                    f" {spelled(result.rules)}",
+                    f" at {at}" if at else "",
+                ]
             )
         )
     blocks += _body(result)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from oddsmith.analysis.evaluation.method import EXACT, Workload
 from oddsmith.solver.description.base import BaseGame
 from oddsmith.solver.description.settings import Values
-from oddsmith.solver.policies.players import GENERAL, Player, lineup_of
+from oddsmith.solver.policies.players import GENERAL, Player, profile_of
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from oddsmith.analysis.charts.overview import Overview
     from oddsmith.analysis.charts.tables import StrategyTable
     from oddsmith.analysis.coach.moment import Moment
-    from oddsmith.analysis.evaluation.mdp import Study
+    from oddsmith.analysis.evaluation.mdp import SolvedMdp
     from oddsmith.analysis.queries.advice import Advice
     from oddsmith.analysis.queries.checking import Checked
     from oddsmith.analysis.queries.simulation import Simulated
@@ -88,7 +88,7 @@ class Analyst(ABC):
 
     def players(self, strategies: object, seats: int | None = None) -> list[Player]:
         names = [name for name in self.strategies() if name not in GENERAL]
-        return lineup_of(strategies, self.settings["players"] if seats is None else seats, names)
+        return profile_of(strategies, self.settings["players"] if seats is None else seats, names)
 
     def name_of(self, player: Player) -> str:
         return player.name
@@ -113,7 +113,7 @@ class Analyst(ABC):
             f"efg is for a game with hidden dice: for {self.game.name}, use drn or csv"
         )
 
-    def mdp(self) -> Study:
+    def mdp(self) -> SolvedMdp:
         raise OddsmithError(f"{self.game.name} has hidden dice: export it as efg or csv")
 
     def check(self) -> Checked:

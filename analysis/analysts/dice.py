@@ -10,7 +10,7 @@ from oddsmith.analysis.analysts.base import Analyst, Drawable
 from oddsmith.analysis.evaluation import evaluation_for
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import ExactEvaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import (
     EXACT,
     USUAL_PATIENCE,
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 _MANY_SETUPS, _SLOW_GAME = 10**6, 10**7
 
 
-class OpenAnalyst(Analyst):
+class DiceAnalyst(Analyst):
     """An exact solve is always to the finest tolerance there is."""
 
     game: DiceGame
@@ -70,30 +70,30 @@ class OpenAnalyst(Analyst):
         self.label = game.name.removesuffix(".py") + table
 
     @cached_property
-    def source(self) -> Evaluation:
+    def evaluation(self) -> Evaluation:
         """Shared by all passes over the whole game, so that its graph is built once."""
         return evaluation_for(self.game, self.settings, self.asked, self._patience, self._quick)
 
     @property
     def method(self) -> str:
-        return self.source.method
+        return self.evaluation.method
 
     @property
     def notes(self) -> list[str]:
-        return self.source.notes
+        return self.evaluation.notes
 
     def workload(self) -> Workload:
-        to_solve = unsolved(self.game, self.settings) if self.source.method == EXACT else ()
-        return Workload(self.source.expected_bytes, to_solve, self.game.features is None)
+        to_solve = unsolved(self.game, self.settings) if self.evaluation.method == EXACT else ()
+        return Workload(self.evaluation.expected_bytes, to_solve, self.game.features is None)
 
     def solve(self) -> Solved:
-        return self.source.game_values()
+        return self.evaluation.game_values()
 
     def advise(self, at: str) -> Advice:
-        return advise(self.source, at)
+        return advise(self.evaluation, at)
 
     def odds(self, question: str | None, at: str, strategies: object) -> Odds:
-        return odds(self.source, question, at, self.players(strategies))
+        return odds(self.evaluation, question, at, self.players(strategies))
 
     def questions(self, at: str = "") -> list[Question]:
         game, settings = self.game, self.settings
@@ -106,18 +106,18 @@ class OpenAnalyst(Analyst):
         return general | {name: one.about for name, one in self.game.traits.strategies.items()}
 
     def players(self, strategies: object, seats: int | None = None) -> list[Player]:
-        return [self.source.seated(player) for player in super().players(strategies, seats)]
+        return [self.evaluation.seated(player) for player in super().players(strategies, seats)]
 
     def name_of(self, player: Player) -> str:
-        return self.source.name_of(player)
+        return self.evaluation.name_of(player)
 
     def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated:
-        return simulate(self.source, at, self.players(strategies), games, seed)
+        return simulate(self.evaluation, at, self.players(strategies), games, seed)
 
     def balance(self) -> Balance:
         from oddsmith.analysis.balance.catalogue import balance
 
-        return balance(self.source)
+        return balance(self.evaluation)
 
     @property
     def _is_pooled(self) -> bool:
@@ -133,41 +133,41 @@ class OpenAnalyst(Analyst):
             raise OddsmithError(
                 f"the charts of {self.game.name} cover all positions: leave out --at"
             )
-        tables = strategy_tables(self.source)
+        tables = strategy_tables(self.evaluation)
         has_overview = self._is_pooled and self.method == EXACT
         return [*tables, overview(self.game, self.settings)] if has_overview else tables
 
     def card(self) -> Card:
         from oddsmith.analysis.charts.card import card
 
-        return card(self.source, lambda: self.typical().source)
+        return card(self.evaluation, lambda: self.typical().evaluation)
 
     def explorer(self) -> tuple[list[Table], Accuracy]:
         from oddsmith.analysis.charts.explorer import explorer
 
-        return explorer(self.source)
+        return explorer(self.evaluation)
 
     def opening(self) -> Moment:
         from oddsmith.analysis.coach.dice_moments import opening
 
-        return opening(self.source)
+        return opening(self.evaluation)
 
-    def under(self, changes: Values) -> OpenAnalyst:
+    def under(self, changes: Values) -> DiceAnalyst:
         settings = self.game.settings.read({**self.settings, **changes})
         asked = self.asked if can_approximate(self.game, settings) else None
-        return self if settings == self.settings else OpenAnalyst(self.game, settings, None, asked)
+        return self if settings == self.settings else DiceAnalyst(self.game, settings, None, asked)
 
-    def typical(self, always: bool = False) -> OpenAnalyst:
-        is_wanted = self._is_pooled and (always or self.source.states_to_visit > _MANY_SETUPS)
+    def typical(self, always: bool = False) -> DiceAnalyst:
+        is_wanted = self._is_pooled and (always or self.evaluation.states_to_visit > _MANY_SETUPS)
         return self._example if is_wanted else self
 
     @cached_property
-    def _example(self) -> OpenAnalyst:
+    def _example(self) -> DiceAnalyst:
         drawn = {s.name: s.example for s in self.game.settings if self.settings[s.name] == RANDOM}
-        return OpenAnalyst(self.game, {**self.settings, **drawn}, None, self.source.method)
+        return DiceAnalyst(self.game, {**self.settings, **drawn}, None, self.evaluation.method)
 
     def is_slow(self) -> bool:
-        return self.source.states_to_visit > _SLOW_GAME
+        return self.evaluation.states_to_visit > _SLOW_GAME
 
     def measure_names(self) -> Sequence[str]:
         from oddsmith.analysis.balance.catalogue import MEASURES
@@ -187,7 +187,7 @@ class OpenAnalyst(Analyst):
 
         return options_of(self._whole_game())
 
-    def mdp(self) -> Study:
+    def mdp(self) -> SolvedMdp:
         require_real_setup(self.game, self.settings)
         return self._whole_game().wholes[0]
 

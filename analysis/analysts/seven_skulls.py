@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.evaluation.exact import USUAL_GAMES
 from oddsmith.analysis.seven_skulls import advice, odds, profiles
-from oddsmith.solver.cfr.solution import Contest
+from oddsmith.solver.cfr.solution import BettingModel
 from oddsmith.solver.description.betting import BettingGame
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.policies.players import GENERAL
@@ -33,22 +33,22 @@ _SLOW_MATCH = 10**7
 """In states."""
 
 
-class BettingAnalyst(Analyst):
+class SevenSkullsAnalyst(Analyst):
     game: BettingGame
 
     def __init__(self, game: BettingGame, settings: Values, tolerance: object) -> None:
-        self.contest = Contest(game, settings, tolerance)
+        self.model = BettingModel(game, settings, tolerance)
         self.game, self.settings, self._tolerance = game, settings, tolerance
-        self.label = game.name + "-match" * self.contest.is_match
+        self.label = game.name + ("-match" if self.model.is_match else "")
 
     def solve(self) -> Solved:
-        return advice.game_values(self.contest)
+        return advice.game_values(self.model)
 
     def advise(self, at: str) -> Advice:
-        return advice.advise(self.contest, at)
+        return advice.advise(self.model, at)
 
     def odds(self, question: str | None, at: str, strategies: object) -> Odds:
-        return odds.odds(self.contest, question, at, self.players(strategies))
+        return odds.odds(self.model, question, at, self.players(strategies))
 
     def strategies(self) -> dict[str, str]:
         return GENERAL | profiles.NAMED
@@ -56,9 +56,7 @@ class BettingAnalyst(Analyst):
     def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated:
         if at.strip():
             raise OddsmithError("betting is simulated from the opening: leave out --at")
-        return profiles.simulated(
-            self.contest, self.players(strategies), games or USUAL_GAMES, seed
-        )
+        return profiles.simulated(self.model, self.players(strategies), games or USUAL_GAMES, seed)
 
     def balance(self) -> Balance:
         return self._balance
@@ -67,53 +65,53 @@ class BettingAnalyst(Analyst):
     def _balance(self) -> Balance:
         from oddsmith.analysis.seven_skulls.balance import balance
 
-        return balance(self.contest, self._tolerance)
+        return balance(self.model, self._tolerance)
 
     def questions(self, at: str = "") -> list[Question]:
-        return odds.questions_at(self.contest, at) if at.strip() else odds.questions()
+        return odds.questions_at(self.model, at) if at.strip() else odds.questions()
 
     def charts(self, at: str) -> Sequence[Sheet]:
         from oddsmith.analysis.seven_skulls.charts import sheets
 
-        return sheets(self.contest, at)
+        return sheets(self.model, at)
 
     def card(self) -> Card:
         from oddsmith.analysis.seven_skulls.card import card
 
-        return card(self.contest)
+        return card(self.model)
 
     def explorer(self) -> tuple[list[Table], Accuracy]:
         from oddsmith.analysis.seven_skulls.explorer import explorer
 
-        return explorer(self.contest)
+        return explorer(self.model)
 
     def opening(self) -> Moment:
         from oddsmith.analysis.seven_skulls.moments import opening
 
-        return opening(self.contest)
+        return opening(self.model)
 
-    def under(self, changes: Values) -> BettingAnalyst:
+    def under(self, changes: Values) -> SevenSkullsAnalyst:
         from oddsmith.analysis.seven_skulls.balance import MATCH_TOLERANCE
 
         settings = self.game.settings.read({**self.settings, **changes})
-        becomes_match = settings["goal"] == "match" and not self.contest.is_match
+        becomes_match = settings["goal"] == "match" and not self.model.is_match
         tolerance = self._tolerance or (MATCH_TOLERANCE if becomes_match else None)
-        return BettingAnalyst(self.game, settings, tolerance)
+        return SevenSkullsAnalyst(self.game, settings, tolerance)
 
     def is_slow(self) -> bool:
-        self.contest.require_room()
-        return sum(self.contest.hand(n).states for n in self.contest.all_coins) > _SLOW_MATCH
+        self.model.require_room()
+        return sum(self.model.hand(n).states for n in self.model.all_coins) > _SLOW_MATCH
 
     def reported_measures(self) -> Sequence[str]:
         """The length of a match belongs to the match."""
-        return [name for name in self.balance().names if name != "length" or self.contest.is_match]
+        return [name for name in self.balance().names if name != "length" or self.model.is_match]
 
     def strategy_table(self) -> Iterator[pd.DataFrame]:
         from oddsmith.analysis.seven_skulls.exports import strategy_of
 
-        return strategy_of(self.contest)
+        return strategy_of(self.model)
 
     def tree(self) -> Iterator[Node]:
         from oddsmith.analysis.seven_skulls.exports import tree_of
 
-        return tree_of(self.contest)
+        return tree_of(self.model)

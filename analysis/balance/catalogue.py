@@ -39,26 +39,26 @@ _WITH_GAMES_OF_THEIR_OWN: dict[str, Callable[[SampledEvaluation], Measure]] = {
 }
 
 
-def balance(survey: Evaluation) -> Balance:
-    game, settings = survey.game, survey.settings
-    survey.plan_for(MEASURING_MEMORY)
-    notes = [ONE_MATCH] * bool(game.stakes(settings, game.position("")))
-    is_party = survey.model.seats > 2 and survey.model.goal.is_share
+def balance(evaluation: Evaluation) -> Balance:
+    game, settings = evaluation.game, evaluation.settings
+    evaluation.plan_for(MEASURING_MEMORY)
+    notes = [ONE_MATCH] if game.stakes(settings, game.position("")) else []
+    is_party = evaluation.model.seats > 2 and evaluation.model.goal.is_share
     measures = {
-        name: partial(_measured, survey, name)
+        name: partial(_measured, evaluation, name)
         for name in MEASURES
         if name != "kingmaking" or is_party
     }
-    notes += [*survey.sampling_notes, *survey.notes]
-    return Balance(game, settings, measures, notes, survey.variant, survey.method)
+    notes += [*evaluation.sampling_notes, *evaluation.notes]
+    return Balance(game, settings, measures, notes, evaluation.variant, evaluation.method)
 
 
 @singledispatch
-def _measured(survey: Evaluation, name: str) -> Measure:
-    return MEASURES[name](survey)
+def _measured(evaluation: Evaluation, name: str) -> Measure:
+    return MEASURES[name](evaluation)
 
 
 @_measured.register
-def _(survey: SampledEvaluation, name: str) -> Measure:
+def _(evaluation: SampledEvaluation, name: str) -> Measure:
     own = _WITH_GAMES_OF_THEIR_OWN.get(name, partial(sampled.with_intervals, MEASURES[name]))
-    return own(survey).worded()
+    return own(evaluation).worded()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.exact.greedy import Options
@@ -21,22 +21,22 @@ _CANONICAL = (
 
 
 class _Tally:
-    def __init__(self, survey: Evaluation) -> None:
-        self.survey, self.point = survey, survey.point
-        canonical = survey.game.traits.canonical_actions
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation, self.point = evaluation, evaluation.point
+        canonical = evaluation.game.traits.canonical_actions
         self.names = [
-            canonical.get(n, action.name) for n, action in enumerate(survey.model.actions)
+            canonical.get(n, action.name) for n, action in enumerate(evaluation.model.actions)
         ]
         self.decisions = self.costly = self.idle = 0.0
         self.offered, self.taken = np.zeros(len(self.names)), np.zeros(len(self.names))
         self.ever_right, self.ever_wrong = set[int](), set[int]()
         self.mistakes: list[tuple[Any, ...]] = []
 
-    def add(self, study: Study, nodes: Ints, states: Ints) -> None:
-        options = Options(study.graph, nodes, study.play.bounds)
-        often = self.survey.weight * study.chance * study.visits[nodes]
+    def add(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> None:
+        options = Options(mdp.graph, nodes, mdp.policy.bounds)
+        often = self.evaluation.weight * mdp.chance * mdp.occupancy[nodes]
         loss, label, weight = options.loss, options.label, often[options.owner]
-        chosen = options.place == study.play.choice[nodes][options.owner]
+        chosen = options.place == mdp.policy.choice[nodes][options.owner]
         self.offered += np.bincount(label, weight, len(self.names))
         self.taken += np.bincount(label, weight * chosen, len(self.names))
         self.ever_right.update(np.unique(label[loss == 0]).tolist())
@@ -48,14 +48,14 @@ class _Tally:
         self.idle += often[np.isinf(least)].sum()
         least[np.isinf(least)] = 0
         self.costly += often[least > self.point].sum()
-        played = self.survey.as_played(study)
-        for row in self.survey.commonest(often * least, _MISTAKES):
+        played = self.evaluation.as_played(mdp)
+        for row in self.evaluation.commonest(often * least, _MISTAKES):
             own = options.owner == row
             right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
             position = played.write(states[:, row])
             self.mistakes.append(
                 (
-                    study.setup.about,
+                    mdp.setup.about,
                     position,
                     self.names[right],
                     self.names[wrong],
@@ -65,14 +65,12 @@ class _Tally:
             )
 
 
-def choices(survey: Evaluation) -> Measure:
-    tally, unit = _Tally(survey), survey.model.goal.unit
-    for study in survey:
-        reached = study.visits > 0
-        for nodes, states in pieces(
-            study.graph, study.graph.decisions[reached[study.graph.decisions]]
-        ):
-            tally.add(study, nodes, states)
+def choices(evaluation: Evaluation) -> Measure:
+    tally, unit = _Tally(evaluation), evaluation.model.goal.unit
+    for mdp in evaluation:
+        reached = mdp.occupancy > 0
+        for nodes, states in pieces(mdp.graph, mdp.graph.decisions[reached[mdp.graph.decisions]]):
+            tally.add(mdp, nodes, states)
 
     def verdict(label: int) -> str:
         right, wrong = label in tally.ever_right, label in tally.ever_wrong
@@ -88,7 +86,7 @@ def choices(survey: Evaluation) -> Measure:
         real[:_MISTAKES], columns=["set-up", "position", "best", "mistake", "cost", "per game"]
     )
     total = tally.decisions or 1
-    a_point = "a percentage point" if survey.model.goal.is_share else "1% of the game's value"
+    a_point = "a percentage point" if evaluation.model.goal.is_share else "1% of the game's value"
     figures = {
         "costly": answer(
             tally.costly / total, f"where every wrong choice costs over {a_point}", SHARE
@@ -103,8 +101,13 @@ def choices(survey: Evaluation) -> Measure:
         )
     tables = {
         "options": options,
-        "mistakes": mistakes if len(survey.setups) > 1 else mistakes.drop(columns="set-up"),
+        "mistakes": mistakes if len(evaluation.setups) > 1 else mistakes.drop(columns="set-up"),
     }
     return Measure(
-        QUESTION, figures, tables, survey.accuracy(), {"cost": unit}, (_CANONICAL,) * bool(real)
+        QUESTION,
+        figures,
+        tables,
+        evaluation.accuracy(),
+        {"cost": unit},
+        (_CANONICAL,) if real else (),
     )

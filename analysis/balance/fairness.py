@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
@@ -17,9 +17,12 @@ QUESTION = "Is it fair?"
 _MOST_HEAD_STARTS = 100
 
 
-def fairness(survey: Evaluation) -> Measure:
-    unit, seats = survey.model.goal.unit, [f"seat-{n + 1}" for n in range(survey.model.seats)]
-    values, accuracy, by_setup = survey.opening()
+def fairness(evaluation: Evaluation) -> Measure:
+    unit, seats = (
+        evaluation.model.goal.unit,
+        [f"seat-{n + 1}" for n in range(evaluation.model.seats)],
+    )
+    values, accuracy, by_setup = evaluation.opening()
     figures = {
         name: answer(v, f"{unit} for {name.replace('-', ' ')}", unit)
         for name, v in zip(seats, values, strict=True)
@@ -29,8 +32,8 @@ def fairness(survey: Evaluation) -> Measure:
     accuracies = [accuracy]
     if len(seats) > 1:
         figures["spread"] = answer(np.ptp(values), "the best seat's value, less the worst's", unit)
-    if len(seats) > 1 and (standing := survey.game.traits.standing):
-        tried = _head_starts(survey, values, accuracies)
+    if len(seats) > 1 and (standing := evaluation.game.traits.standing):
+        tried = _head_starts(evaluation, values, accuracies)
         best = min(tried, key=lambda given: round(np.ptp(tried[given]), 9))
         for seat, amount in enumerate(best):
             meaning = f"{standing.unit} for seat {seat + 1} to start with, for the most even game"
@@ -50,16 +53,16 @@ def fairness(survey: Evaluation) -> Measure:
 
 
 def _head_starts(
-    survey: Evaluation, opening: Floats, accuracies: list[Accuracy]
+    evaluation: Evaluation, opening: Floats, accuracies: list[Accuracy]
 ) -> dict[tuple[int, ...], Floats]:
     """Give the worst seat one more, until each seat has had a try without evening the game."""
-    standing, seats = survey.game.traits.standing, survey.model.seats
+    standing, seats = evaluation.game.traits.standing, evaluation.model.seats
     assert standing
 
-    def start_with(given: tuple[int, ...], study: Study) -> Ints:
-        state = study.model.opening()
+    def start_with(given: tuple[int, ...], mdp: SolvedMdp) -> Ints:
+        state = mdp.model.opening()
         for seat in np.repeat(np.arange(seats), given).tolist():
-            if not standing.head_start(study.model.rules, state, seat):
+            if not standing.head_start(mdp.model.rules, state, seat):
                 raise _NoRoom
         return state
 
@@ -68,7 +71,7 @@ def _head_starts(
     with contextlib.suppress(_NoRoom):
         while idle < seats - 1 and len(tried) <= _MOST_HEAD_STARTS and np.ptp(values) > 1e-9:
             given = tuple(n + (seat == values.argmin().item()) for seat, n in enumerate(given))
-            values, accuracy = survey.looked_up(partial(start_with, given))
+            values, accuracy = evaluation.looked_up(partial(start_with, given))
             idle = 0 if np.ptp(values) < min(map(np.ptp, tried.values())) + 1e-9 else idle + 1
             tried[given] = values
             looked_up.append(accuracy)
@@ -79,7 +82,7 @@ def _head_starts(
     best = min(tried, key=lambda given: np.ptp(tried[given]))
     if best == none:
         return {none: opening}
-    values, accuracy = survey.worth(partial(start_with, best))
+    values, accuracy = evaluation.worth(partial(start_with, best))
     accuracies.append(accuracy)
     return {none: opening, best: values}
 

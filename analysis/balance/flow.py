@@ -17,9 +17,9 @@ START, ROLL, END = "start of turn", "roll", "end of turn"
 _FORCED, _UNNAMED = "no choice", "choose"
 
 
-def flow(survey: Evaluation) -> Measure:
-    steps = survey.pooled(lambda study: _steps(survey.chain(study)))
-    turns = survey.average(lambda study: survey.chain(study).count(END_OF_TURN)) or 1
+def flow(evaluation: Evaluation) -> Measure:
+    steps = evaluation.pooled(lambda mdp: _steps(evaluation.chain(mdp)))
+    turns = evaluation.average(lambda mdp: evaluation.chain(mdp).count(END_OF_TURN)) or 1
     table = pd.DataFrame(
         [(*step, float(n) / turns) for step, n in steps.items()], columns=["from", "to", "per_turn"]
     )
@@ -31,15 +31,15 @@ def flow(survey: Evaluation) -> Measure:
     rolls = table.loc[table["from"] == ROLL, "per_turn"].sum()
     figures = {"rolls-per-turn": answer(rolls, "on average", "rolls")}
     tables = {"flow": table.iloc[order].reset_index(drop=True)}
-    return Measure(QUESTION, figures, tables, survey.accuracy(), {"probability": CHANCE})
+    return Measure(QUESTION, figures, tables, evaluation.accuracy(), {"probability": CHANCE})
 
 
 def _steps(chain: Chain) -> dict[tuple[str, str], float]:
     """How often in a game each phase or event is followed by each other."""
-    graph, game = chain.graph, chain.study.model.game
+    graph, game = chain.graph, chain.mdp.model.game
     names = [ROLL, _FORCED, _UNNAMED, *(decision.name for decision in game.traits.decisions)]
     phase = np.where(graph.links.mover == DICE, 0, 1).astype(np.int64)
-    is_choice = np.diff(chain.study.graph.links.first)[chain.seated.origin] > 1
+    is_choice = np.diff(chain.mdp.graph.links.first)[chain.induced.origin] > 1
     for nodes, states in pieces(graph, np.flatnonzero(is_choice & (graph.links.mover >= 0))):
         phase[nodes] = 2
         for number, decision in enumerate(game.traits.decisions, 3):

@@ -3,7 +3,7 @@
 import numpy as np
 from oddsmith.analysis.balance.choices import SHARE
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -13,17 +13,17 @@ BARELY, MUCH = 0.005, 0.02
 _PIECE = 2**18
 
 
-def kingmaking(survey: Evaluation) -> Measure:
-    def sums(study: Study) -> Floats:
-        graph, chain = study.graph, survey.chain(study)
-        nodes = graph.decisions[study.visits[graph.decisions] > 0]
+def kingmaking(evaluation: Evaluation) -> Measure:
+    def sums(mdp: SolvedMdp) -> Floats:
+        graph, chain = mdp.graph, evaluation.chain(mdp)
+        nodes = graph.decisions[mdp.occupancy[graph.decisions] > 0]
         marked = np.zeros(len(graph), np.bool_)
         for piece in np.array_split(nodes, len(nodes) // _PIECE + 1):
-            marked[piece] = _is_kingmaking(study, piece)
-        ever = chain.until(marked[chain.seated.origin[chain.sources]]).held.sum()
-        return np.array([study.visits[nodes].sum(), study.visits[marked].sum(), ever])
+            marked[piece] = _is_kingmaking(mdp, piece)
+        ever = chain.until(marked[chain.induced.origin[chain.sources]]).held.sum()
+        return np.array([mdp.occupancy[nodes].sum(), mdp.occupancy[marked].sum(), ever])
 
-    decisions, moments, ever = survey.average(sums)
+    decisions, moments, ever = evaluation.average(sums)
     moment = (
         f"another option would cost the player under {100 * BARELY:g} percentage points, and move "
         f"another's chance by over {100 * MUCH:g}"
@@ -33,15 +33,15 @@ def kingmaking(survey: Evaluation) -> Measure:
         "kingmaking-game": answer(min(1, ever), "a game has such a decision", CHANCE),
         "kingmaking-count": answer(moments, "such decisions in a game", "decisions"),
     }
-    return Measure(QUESTION, figures, {}, survey.accuracy())
+    return Measure(QUESTION, figures, {}, evaluation.accuracy())
 
 
-def _is_kingmaking(study: Study, nodes: Ints) -> Flags:
-    graph, links = study.graph, study.graph.links
+def _is_kingmaking(mdp: SolvedMdp, nodes: Ints) -> Flags:
+    graph, links = mdp.graph, mdp.graph.links
     edges, owner = graph.edges_of(nodes)
     seats = graph.kinds.seat[links.kind[edges]].astype(np.int64)
-    values = np.take_along_axis(study.play.bounds[links.target[edges]].middle, seats, axis=1)
-    chosen = np.searchsorted(owner, np.arange(len(nodes))) + study.best[nodes]
+    values = np.take_along_axis(mdp.policy.bounds[links.target[edges]].middle, seats, axis=1)
+    chosen = np.searchsorted(owner, np.arange(len(nodes))) + mdp.best[nodes]
     change = np.abs(values - values[chosen][owner])
     own = change[np.arange(len(edges)), links.mover[nodes][owner]]
     return (

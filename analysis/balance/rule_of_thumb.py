@@ -13,7 +13,7 @@ import pandas as pd
 from oddsmith.analysis.balance import decision_lists
 from oddsmith.analysis.balance.decision_lists import Rule, Situations
 from oddsmith.analysis.evaluation.base import Evaluation, each_of
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.sampled import SampledEvaluation
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
@@ -27,7 +27,7 @@ from oddsmith.solver.policies.evaluation import Result, results, rotations
 from oddsmith.solver.policies.induced import without_traps
 from oddsmith.solver.policies.named import pieces, preferred
 from oddsmith.solver.policies.occupancy import at_roots, push
-from oddsmith.solver.rollouts.batches import Board
+from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -39,9 +39,9 @@ PER_CONDITION = 0.002
 
 @dataclass
 class _Piece:
-    """Some of one study's decisions of one kind."""
+    """Some of one MDP's decisions of one kind."""
 
-    study: Study
+    mdp: SolvedMdp
     nodes: Ints
     situation: Ints
     places: Ints
@@ -49,14 +49,16 @@ class _Piece:
     losses: Floats
 
 
-def rule_of_thumb(survey: Evaluation) -> Measure:
-    _, lines, costs, accuracy = best_rule(survey)
-    return report_rule(lines, costs, survey.model.goal, survey.point, accuracy)
+def rule_of_thumb(evaluation: Evaluation) -> Measure:
+    _, lines, costs, accuracy = best_rule(evaluation)
+    return report_rule(lines, costs, evaluation.model.goal, evaluation.point, accuracy)
 
 
-def best_rule(survey: Evaluation) -> tuple[Rule, list[str], Floats, Accuracy]:
+def best_rule(evaluation: Evaluation) -> tuple[Rule, list[str], Floats, Accuracy]:
     """The rule, its words, and what it costs each seat."""
-    (rule, lines, costs), accuracy = kept(survey.item("rule of thumb"), lambda: _search(survey))
+    (rule, lines, costs), accuracy = kept(
+        evaluation.item("rule of thumb"), lambda: _search(evaluation)
+    )
     return decision_lists.from_plain(rule), lines, np.array(costs), accuracy
 
 
@@ -77,47 +79,47 @@ def follow(rule: Rule, graph: Graph, strategy: Ints) -> None:
 
 
 @singledispatch
-def _search(survey: Evaluation) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
-    kinds, parts = _read_decisions(survey)
-    weights = {study: study.visits / survey.model.seats for study in survey}
+def _search(evaluation: Evaluation) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
+    kinds, parts = _read_decisions(evaluation)
+    weights = {mdp: mdp.occupancy / evaluation.model.seats for mdp in evaluation}
     tried: dict[Rule, Floats] = {}
     accuracies: list[Accuracy] = []
     for _ in range(_ROUNDS):
         losses = [_weighted(kind, own, weights) for kind, own in zip(kinds, parts, strict=True)]
-        found = decision_lists.candidates(kinds, losses, PER_CONDITION * survey.point)
+        found = decision_lists.candidates(kinds, losses, PER_CONDITION * evaluation.point)
         fresh = [rule for rule in found[:_TRIED_PER_ROUND] if rule not in tried]
         for rule in fresh:
-            tried[rule] = np.zeros(survey.model.seats)
-            for study in survey:
-                strategy = _strategy(study, kinds, parts, rule)
-                by_seat, visits = _played(study, strategy, rule == fresh[0])
-                lost, accuracy = study.shortfall(by_seat)
-                tried[rule] += study.chance * lost
+            tried[rule] = np.zeros(evaluation.model.seats)
+            for mdp in evaluation:
+                strategy = _strategy(mdp, kinds, parts, rule)
+                by_seat, occupancy = _played(mdp, strategy, rule == fresh[0])
+                lost, accuracy = mdp.shortfall(by_seat)
+                tried[rule] += mdp.chance * lost
                 accuracies.append(accuracy)
-                if visits is not None:
-                    weights[study] = (weights[study] + 2 * visits) / 3
+                if occupancy is not None:
+                    weights[mdp] = (weights[mdp] + 2 * occupancy) / 3
         if not fresh:
             break
     best = min(tried, key=lambda rule: tried[rule].mean().round(12))
     lines = decision_lists.in_words(kinds, best)
-    return (best, lines, tried[best].tolist()), survey.accuracy(accuracies)
+    return (best, lines, tried[best].tolist()), evaluation.accuracy(accuracies)
 
 
 @_search.register
 def _search_samples(
-    survey: SampledEvaluation,
+    evaluation: SampledEvaluation,
 ) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
     """One round, since simulation could not tell the best few rules apart."""
-    kinds, parts = _read_decisions(survey)
-    weights = {study: study.visits / survey.model.seats for study in survey.widely}
+    kinds, parts = _read_decisions(evaluation)
+    weights = {mdp: mdp.occupancy / evaluation.model.seats for mdp in evaluation.widely}
     losses = [_weighted(kind, own, weights) for kind, own in zip(kinds, parts, strict=True)]
-    rule = decision_lists.candidates(kinds, losses, PER_CONDITION * survey.point)[0]
+    rule = decision_lists.candidates(kinds, losses, PER_CONDITION * evaluation.point)[0]
 
-    def by_the_rule(board: Board) -> Ints:
+    def by_the_rule(board: Decisions) -> Ints:
         follow(rule, board.graph, strategy := board.graph.free_choice())
         return strategy
 
-    costs, accuracy = survey.costs(by_the_rule)
+    costs, accuracy = evaluation.costs(by_the_rule)
     return (rule, decision_lists.in_words(kinds, rule), costs.tolist()), accuracy
 
 
@@ -130,7 +132,7 @@ def report_rule(
         figures[f"cost-seat-{seat + 1}"] = answer(
             max(0.0, lost), f"lost in seat {seat + 1}", goal.unit
         )
-    notes = ["Follow the first line that applies and can be done."] * (len(lines) > 1)
+    notes = ["Follow the first line that applies and can be done."] if len(lines) > 1 else []
     if point and cost >= point:
         a_point = "one percentage point" if goal.is_share else "1% of the game's value"
         notes.append(f"The search found no rule this short that costs under {a_point}.")
@@ -139,19 +141,19 @@ def report_rule(
     )
 
 
-def _read_decisions(survey: Evaluation) -> tuple[list[Situations], list[list[_Piece]]]:
-    decisions = survey.game.traits.decisions
+def _read_decisions(evaluation: Evaluation) -> tuple[list[Situations], list[list[_Piece]]]:
+    decisions = evaluation.game.traits.decisions
     parts: list[list[_Piece]] = [[] for _ in decisions]
     samples: list[list[Ints]] = [
         [np.empty((len(d.features) + len(d.habits), 0), np.int32)] for d in decisions
     ]
-    for study in each_of(survey.widely):
-        _ = study.play
-        for nodes, states in pieces(study.graph):
+    for mdp in each_of(evaluation.widely):
+        _ = mdp.policy
+        for nodes, states in pieces(mdp.graph):
             for decision, own, sampled in zip(decisions, parts, samples, strict=True):
-                selected = decision.select(study.model.rules, states)
+                selected = decision.select(mdp.model.rules, states)
                 if selected.any():
-                    piece, sample = _read(study, decision, nodes[selected], states[:, selected])
+                    piece, sample = _read(mdp, decision, nodes[selected], states[:, selected])
                     piece.situation += sum(earlier.shape[1] for earlier in sampled)
                     own.append(piece)
                     sampled.append(sample)
@@ -169,14 +171,14 @@ def _read_decisions(survey: Evaluation) -> tuple[list[Situations], list[list[_Pi
     return kinds, parts
 
 
-def _read(study: Study, decision: Decision, nodes: Ints, states: Ints) -> tuple[_Piece, Ints]:
+def _read(mdp: SolvedMdp, decision: Decision, nodes: Ints, states: Ints) -> tuple[_Piece, Ints]:
     """The piece, and for each of its situations the features and then the open habits."""
-    seen, places = _features_and_places(study.graph, decision, nodes, states)
-    options = Options(study.graph, nodes, study.play.bounds)
+    seen, places = _features_and_places(mdp.graph, decision, nodes, states)
+    options = Options(mdp.graph, nodes, mdp.policy.bounds)
     losses = options.loss[np.flatnonzero(options.place == 0) + np.maximum(places, 0)]
     first, which = decision_lists.distinct(seen, places != FREE)
     piece = _Piece(
-        study, nodes.astype(np.uint32), which.astype(np.int32), places, losses.astype(np.float32)
+        mdp, nodes.astype(np.uint32), which.astype(np.int32), places, losses.astype(np.float32)
     )
     return piece, np.vstack([seen, places != FREE])[:, first]
 
@@ -190,10 +192,12 @@ def _features_and_places(
     return seen, np.array(places)
 
 
-def _weighted(kind: Situations, parts: Sequence[_Piece], weights: dict[Study, Floats]) -> Floats:
+def _weighted(
+    kind: Situations, parts: Sequence[_Piece], weights: dict[SolvedMdp, Floats]
+) -> Floats:
     total = np.zeros(kind.is_open.shape)
     for piece in parts:
-        weight = piece.study.chance * weights[piece.study][piece.nodes]
+        weight = piece.mdp.chance * weights[piece.mdp][piece.nodes]
         some = np.flatnonzero(weight)
         for habit, losses in enumerate(piece.losses):
             np.add.at(total[habit], piece.situation[some], weight[some] * losses[some])
@@ -201,29 +205,29 @@ def _weighted(kind: Situations, parts: Sequence[_Piece], weights: dict[Study, Fl
 
 
 def _strategy(
-    study: Study, kinds: Sequence[Situations], parts: Sequence[Sequence[_Piece]], rule: Rule
+    mdp: SolvedMdp, kinds: Sequence[Situations], parts: Sequence[Sequence[_Piece]], rule: Rule
 ) -> Ints:
-    choice = np.zeros(len(study.graph), np.int16)
+    choice = np.zeros(len(mdp.graph), np.int16)
     for kind, own, part in zip(kinds, parts, rule, strict=True):
         habits = decision_lists.habits_of(part, kind.seen, kind.is_open)
         for piece in own:
-            if piece.study is study:
+            if piece.mdp is mdp:
                 choice[piece.nodes] = piece.places[
                     habits[piece.situation], np.arange(len(piece.nodes))
                 ]
     return choice
 
 
-def _played(study: Study, strategy: Ints, follow: bool) -> tuple[list[Result], Floats | None]:
+def _played(mdp: SolvedMdp, strategy: Ints, follow: bool) -> tuple[list[Result], Floats | None]:
     """The results in each seat against best play, and how often the player meets each node."""
-    seats = study.model.seats
-    by_seat, visits = [], np.zeros(len(study.graph) * follow)
-    for seated, turn in rotations(
-        study.graph, [strategy, *[study.play.choice] * (seats - 1)], brief=not follow
+    seats = mdp.model.seats
+    by_seat, occupancy = [], np.zeros(len(mdp.graph) * follow)
+    for induced, turn in rotations(
+        mdp.graph, [strategy, *[mdp.policy.choice] * (seats - 1)], brief=not follow
     ):
-        by_seat += results(seated, turn)
+        by_seat += results(induced, turn)
         if follow:
-            chain, own = without_traps(seated.graph)[0], seated.graph.links.mover == turn
+            chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn
             seen = push(chain, at_roots(chain)).seen * len(chain.roots) / seats
-            visits += np.bincount(seated.origin[own], seen[own], len(visits))
-    return by_seat, visits if follow else None
+            occupancy += np.bincount(induced.origin[own], seen[own], len(occupancy))
+    return by_seat, occupancy if follow else None

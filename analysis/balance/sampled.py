@@ -1,4 +1,4 @@
-"""The measures of a sampled survey. Most are the usual ones, given intervals."""
+"""The measures of a sampled evaluation. Most are the usual ones, given intervals."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.moves import AT_RANDOM
 from oddsmith.solver.policies.named import usual_strategies
 from oddsmith.solver.policies.players import OPTIMAL, RANDOM_PLAY, Player
-from oddsmith.solver.rollouts.batches import Board, Offer
+from oddsmith.solver.rollouts.batches import DecisionBatch, Decisions
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.progress import part
@@ -22,19 +22,26 @@ from oddsmith.solver.runtime.progress import part
 _NOT_ADAPTING = "The player picks the best of what is left, and nobody adapts any further."
 
 
-def with_intervals(measure: Callable[[Evaluation], Measure], survey: SampledEvaluation) -> Measure:
-    whole, batches = measure(survey), [measure(batch) for batch in survey.batches()]
+def with_intervals(
+    measure: Callable[[Evaluation], Measure], evaluation: SampledEvaluation
+) -> Measure:
+    whole, batches = measure(evaluation), [measure(batch) for batch in evaluation.batches()]
     figures = {}
     for name, figure in whole.figures.items():
         error = interval([batch[name] for batch in batches])
         # What never happened may yet happen three times in as many games.
-        figures[name] = replace(figure, error=max(error, 3 / survey.games * is_share(figure.unit)))
+        figures[name] = replace(
+            figure, error=max(error, 3 / evaluation.games * is_share(figure.unit))
+        )
     return replace(whole, figures=figures)
 
 
-def skill(survey: SampledEvaluation) -> Measure:
+def skill(evaluation: SampledEvaluation) -> Measure:
     """Against the best and the random player only."""
-    about, seats = rungs(usual_strategies(survey.game, survey.model.rules)), survey.model.seats
+    about, seats = (
+        rungs(usual_strategies(evaluation.game, evaluation.model.rules)),
+        evaluation.model.seats,
+    )
     rivals = [OPTIMAL, RANDOM_PLAY]
     pairs = [
         (one, rest)
@@ -45,27 +52,27 @@ def skill(survey: SampledEvaluation) -> Measure:
     by_seat, endless, accuracies = {}, {}, []
     for number, pair in enumerate(pairs):
         with part(number, len(pairs)):
-            results = survey.meet(*strategies_of([Player(name) for name in pair]))
+            results = evaluation.meet(*strategies_of([Player(name) for name in pair]))
         by_seat[pair] = np.array([result.values[0] for result in results])
         endless[pair] = sum(result.endless for result in results) / seats
         accuracies.append((averaged(results)[1], weakest(one.accuracy for one in results)))
     means, by_seats = (weakest(some) for some in zip(*accuracies, strict=True))
-    found = ladder(about, by_seat, endless, survey.model.goal, means, survey.best_name)
+    found = ladder(about, by_seat, endless, evaluation.model.goal, means, evaluation.best_name)
     return replace(found, notes=(*found.notes, f"A single seat's share is {by_seats}."))
 
 
-def mechanics(survey: SampledEvaluation) -> Measure:
-    declared = survey.game.traits.mechanics
+def mechanics(evaluation: SampledEvaluation) -> Measure:
+    declared = evaluation.game.traits.mechanics
     found = {
-        name: survey.costs(partial(_best_without, labels)) for name, labels in declared.items()
+        name: evaluation.costs(partial(_best_without, labels)) for name, labels in declared.items()
     }
     losses = {name: lost for name, (lost, _) in found.items()}
-    accuracy = survey.accuracy([accuracy for _, accuracy in found.values()])
-    return replace(worths(losses, 0, survey.model.goal, accuracy), notes=(_NOT_ADAPTING,))
+    accuracy = evaluation.accuracy([accuracy for _, accuracy in found.values()])
+    return replace(worths(losses, 0, evaluation.model.goal, accuracy), notes=(_NOT_ADAPTING,))
 
 
-def _best_without(labels: Sequence[int], board: Board) -> Ints:
-    assert isinstance(board, Offer)
+def _best_without(labels: Sequence[int], board: Decisions) -> Ints:
+    assert isinstance(board, DecisionBatch)
     graph, choice = board.graph, board.best.copy()
     edges, owner = graph.edges_of(graph.roots)
     merit = board.values[edges, graph.links.mover[graph.roots][owner]]

@@ -20,32 +20,32 @@ from oddsmith.solver.runtime.progress import part
 Pair = tuple[str, str]
 
 
-def skill(survey: Evaluation) -> Measure:
-    seats = survey.model.seats
-    about = rungs(usual_strategies(survey.game, survey.model.rules))
+def skill(evaluation: Evaluation) -> Measure:
+    seats = evaluation.model.seats
+    about = rungs(usual_strategies(evaluation.game, evaluation.model.rules))
     # With two seats one game gives both players' results; alone, there is nobody to be against.
     pairs = list((itertools.combinations if seats == 2 else itertools.permutations)(about, 2))
     pairs = [(name, name) for name in about] if seats == 1 else pairs
-    if seats > 1 and not survey.model.goal.is_share:
+    if seats > 1 and not evaluation.model.goal.is_share:
         # Equals then get no share that is known beforehand.
         pairs += [(name, name) for name in (OPTIMAL, RANDOM_PLAY)]
     values = {pair: np.zeros((seats, seats)) for pair in pairs}
     endless, accuracies = dict.fromkeys(pairs, 0.0), []
-    for study in survey:
-        choices = {name: study.lineup([Player(name)])[0] for name in about}
+    for mdp in evaluation:
+        choices = {name: mdp.profile([Player(name)])[0] for name in about}
         for number, (one, rest) in enumerate(pairs):
             with part(number, len(pairs)):
                 results = evaluate_rotated(
-                    study.graph, [choices[one], *[choices[rest]] * (seats - 1)]
+                    mdp.graph, [choices[one], *[choices[rest]] * (seats - 1)]
                 )
-            values[one, rest] += study.chance * np.array([result.values for result in results])
-            endless[one, rest] += study.chance * sum(result.endless for result in results) / seats
+            values[one, rest] += mdp.chance * np.array([result.values for result in results])
+            endless[one, rest] += mdp.chance * sum(result.endless for result in results) / seats
             accuracies += [result.accuracy for result in results]
     by_seat = {pair: found[:, 0] for pair, found in values.items()}
     if seats == 2:
         by_seat |= {(rest, one): found[::-1, 1] for (one, rest), found in values.items()}
         endless |= {(rest, one): chance for (one, rest), chance in endless.items()}
-    return ladder(about, by_seat, endless, survey.model.goal, survey.accuracy(accuracies))
+    return ladder(about, by_seat, endless, evaluation.model.goal, evaluation.accuracy(accuracies))
 
 
 def rungs(named: Mapping[str, str]) -> dict[str, str]:
@@ -93,7 +93,9 @@ def ladder(
         key=lambda got: got.round(9),
     )
     reached = dict(zip(table["strategy"], table[main], strict=True))
-    meaning = f"{goal.unit} for {{}}" + " against best play, over all seats" * (len(seats) > 1)
+    meaning = f"{goal.unit} for {{}}" + (
+        " against best play, over all seats" if len(seats) > 1 else ""
+    )
     figures = {
         f"{name}-result": answer(got, meaning.format(name), goal.unit)
         for name, got in reached.items()
@@ -110,23 +112,23 @@ def ladder(
     return Measure("Does skill count?", figures, tables, accuracy, units, tuple(notes))
 
 
-def mechanics(survey: Evaluation) -> Measure:
-    model, declared = survey.model, survey.game.traits.mechanics
+def mechanics(evaluation: Evaluation) -> Measure:
+    model, declared = evaluation.model, evaluation.game.traits.mechanics
     losses, accuracies = {name: np.zeros(model.seats) for name in declared}, []
-    for study in survey:
-        free = study.graph.free_choice()
+    for mdp in evaluation:
+        free = mdp.graph.free_choice()
         # Against several, an answer that adapts would be just one equilibrium of many.
-        others = [free] if model.seats == 2 else [study.play.choice] * (model.seats - 1)
+        others = [free] if model.seats == 2 else [mdp.policy.choice] * (model.seats - 1)
         for number, (name, labels) in enumerate(declared.items()):
             banned = np.zeros((model.seats, len(model.actions)), np.bool_)
             banned[0] = np.isin(np.arange(len(model.actions)), labels)
             with part(number, len(declared)):
-                lost, accuracy = study.shortfall(
-                    evaluate_rotated(study.graph, [free, *others], banned), model.seats == 2
+                lost, accuracy = mdp.shortfall(
+                    evaluate_rotated(mdp.graph, [free, *others], banned), model.seats == 2
                 )
-            losses[name] += study.chance * lost
+            losses[name] += mdp.chance * lost
             accuracies.append(accuracy)
-    return worths(losses, model.seats, model.goal, survey.accuracy(accuracies))
+    return worths(losses, model.seats, model.goal, evaluation.accuracy(accuracies))
 
 
 def worths(losses: Mapping[str, Floats], seats: int, goal: Goal, accuracy: Accuracy) -> Measure:

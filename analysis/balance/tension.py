@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.chain import Chain
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import (
     DISTRIBUTION_UNITS,
@@ -25,36 +25,36 @@ DECIDED = 0.9
 _NOBODY = -1
 
 
-def tension(survey: Evaluation) -> Measure:
-    game, figures = survey.game, {}
+def tension(evaluation: Evaluation) -> Measure:
+    game, figures = evaluation.game, {}
 
-    def odds(event: int, study: Study) -> Floats:
-        chain = survey.chain(study)
+    def odds(event: int, mdp: SolvedMdp) -> Floats:
+        chain = evaluation.chain(mdp)
         return np.array(
             [min(1, chain.until(chain.edges_with(event)).held.sum()), chain.count(event)]
         )
 
     rows: list[tuple[Any, ...]] = [
-        (name, *survey.average(partial(odds, number)), game.traits.events.get(name, name))
+        (name, *evaluation.average(partial(odds, number)), game.traits.events.get(name, name))
         for number, name in enumerate(game.events)
         if number != END_OF_TURN
     ]
     tables = {"events": pd.DataFrame(rows, columns=["event", CHANCE, "per game", "meaning"])}
-    if survey.model.goal.is_share:
+    if evaluation.model.goal.is_share:
         if game.traits.standing:
-            changes = survey.average(lambda study: _lead_changes(survey.chain(study)))
-            behind = survey.average(lambda study: _wins_from_behind(survey.chain(study)))
+            changes = evaluation.average(lambda mdp: _lead_changes(evaluation.chain(mdp)))
+            behind = evaluation.average(lambda mdp: _wins_from_behind(evaluation.chain(mdp)))
             figures["lead-changes"] = answer(
                 changes, "of sole leader, between turns, in a game", "changes"
             )
             figures["comebacks"] = answer(behind, "the winner was behind after some round", CHANCE)
-        decided = survey.pooled(lambda study: _decided(survey.chain(study)))
+        decided = evaluation.pooled(lambda mdp: _decided(evaluation.chain(mdp)))
         meaning = f"turns until someone has a {DECIDED:.0%} chance"
         figures |= distribution_figures(decided, "decided", meaning, "turns")
         tables["decided"] = distribution_table(decided, "turns")
     for name, chance, _, meaning in rows:
         figures[f"{name}-game"] = answer(chance, f"{meaning} in a game", CHANCE)
-    return Measure(QUESTION, figures, tables, survey.accuracy(), DISTRIBUTION_UNITS)
+    return Measure(QUESTION, figures, tables, evaluation.accuracy(), DISTRIBUTION_UNITS)
 
 
 def _marked(chain: Chain, edges: Ints) -> Flags:
@@ -93,7 +93,7 @@ def _wins_from_behind(chain: Chain) -> float:
         chain.whose_turn(chain.sources[chain.turn_ends]) != 0
     )
     ends_round &= ~np.isin(targets, chain.ends)
-    paid = paid_at(chain.seated, chain.ends)
+    paid = paid_at(chain.induced, chain.ends)
     if len(standings) > paid.shape[1]:
         # A scripted opponent wins what the players do not.
         paid = np.column_stack([paid, 1 - paid.sum(axis=1)])
@@ -107,7 +107,7 @@ def _wins_from_behind(chain: Chain) -> float:
 
 def _decided(chain: Chain) -> dict[int, float]:
     nodes = np.union1d(chain.graph.links.target[chain.turn_ends], chain.graph.roots)
-    chances = chain.study.chances[chain.seated.origin[nodes]].middle
+    chances = chain.mdp.chances[chain.induced.origin[nodes]].middle
     best = np.maximum(chances.max(axis=1), 1 - chances.sum(axis=1))
     done = np.zeros(len(chain.graph), np.bool_)
     done[nodes] = best >= DECIDED - 1e-12

@@ -9,11 +9,11 @@ from oddsmith.analysis.balance import rule_of_thumb
 from oddsmith.analysis.charts.default_layouts import default_layouts
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.description.presentation.layouts import Axis, Layout
-from oddsmith.solver.rollouts.batches import Board
+from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Ints
 
@@ -52,32 +52,34 @@ class Card:
         return sum(self.costs) / len(self.costs)
 
 
-def card(survey: Evaluation, typical: Callable[[], Evaluation]) -> Card:
+def card(evaluation: Evaluation, typical: Callable[[], Evaluation]) -> Card:
     """The rule is the one found on the `typical` set-ups. The rest covers them all."""
-    game, settings = survey.game, survey.settings
+    game, settings = evaluation.game, evaluation.settings
 
-    def layouts_of(study: Study) -> Sequence[Layout]:
-        return game.card(survey.as_played(study)) if game.card else default_layouts(survey, study)
+    def layouts_of(mdp: SolvedMdp) -> Sequence[Layout]:
+        return (
+            game.card(evaluation.as_played(mdp)) if game.card else default_layouts(evaluation, mdp)
+        )
 
     def compute() -> tuple[dict[str, Any], Accuracy]:
         rule, lines, _, _ = rule_of_thumb.best_rule(typical())
-        tallies = tallied(survey, layouts_of)
+        tallies = tallied(evaluation, layouts_of)
         charted = [(tally, *_filled(tally)) for tally in tallies if tally.seen.any()]
 
-        def by_the_card(board: Board) -> Ints:
+        def by_the_card(board: Decisions) -> Ints:
             strategy = board.graph.free_choice()
             for tally, by_cell, _ in charted:
                 tally.follow(board, by_cell, strategy)
             rule_of_thumb.follow(rule, board.graph, strategy)
             return strategy
 
-        by_seat, accuracy = survey.costs(by_the_card)
+        by_seat, accuracy = evaluation.costs(by_the_card)
         grids = [asdict(grid) for *_, grid in charted]
         return {"grids": grids, "rule": lines, "costs": by_seat.tolist()}, accuracy
 
-    plain, accuracy = kept(survey.item("card"), compute)
-    about = survey.setups[0].about if len(survey.setups) == 1 else ""
-    subject = Subject(game.manual.title, about, settings, survey.model.goal, survey.notes)
+    plain, accuracy = kept(evaluation.item("card"), compute)
+    about = evaluation.setups[0].about if len(evaluation.setups) == 1 else ""
+    subject = Subject(game.manual.title, about, settings, evaluation.model.goal, evaluation.notes)
     grids = [Grid(**grid) for grid in plain["grids"]]
     return Card(subject, game.manual.credit, grids, plain["rule"], plain["costs"], accuracy)
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.description.presentation.layouts import Axis, Layout
 from oddsmith.solver.description.presentation.traits import Feature
@@ -23,11 +23,13 @@ Chosen = list[tuple[int, int, int, int]]
 """For the columns, then any rows and panels: the feature, and its steps as a range."""
 
 
-def default_layouts(survey: Evaluation, study: Study) -> list[Layout]:
+def default_layouts(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
     features = [
-        feature for decision in survey.game.traits.decisions for feature in decision.features
+        feature for decision in evaluation.game.traits.decisions for feature in decision.features
     ]
-    chosen, _ = kept(survey.item("axes of its chart"), lambda: (_chosen(survey, features), EXACT))
+    chosen, _ = kept(
+        evaluation.item("axes of its chart"), lambda: (_chosen(evaluation, features), EXACT)
+    )
     if not chosen:
         return []
 
@@ -36,7 +38,10 @@ def default_layouts(survey: Evaluation, study: Study) -> list[Layout]:
         name = "_".join(feature.words.split())
         label = feature.words[0].upper() + feature.words[1:]
         return Axis(
-            name + "_" * (name in _TAKEN), label, partial(feature.read, study.model.rules), values
+            name + ("_" if name in _TAKEN else ""),
+            label,
+            partial(feature.read, mdp.model.rules),
+            values,
         ).in_steps(values)
 
     columns, *others = (axis(*one) for one in chosen)
@@ -53,24 +58,24 @@ def default_layouts(survey: Evaluation, study: Study) -> list[Layout]:
         next(iter(others), None),
         panels,
         across=min(2, len(panels[0].values)) if panels else 1,
-        close=0.2 * survey.point,
+        close=0.2 * evaluation.point,
     )
     return [layout]
 
 
-def _chosen(survey: Evaluation, features: Sequence[Feature]) -> Chosen:
-    study = survey.widely[0]
-    nodes = study.graph.decisions
+def _chosen(evaluation: Evaluation, features: Sequence[Feature]) -> Chosen:
+    mdp = evaluation.widely[0]
+    nodes = mdp.graph.decisions
     if len(nodes) == 0:
         return []
-    often = study.visits[nodes] + 1e-12
+    often = mdp.occupancy[nodes] + 1e-12
     nodes = nodes[np.sort(np.argsort(-often, kind="stable")[:_MOST_DECISIONS])]
-    often, states = study.visits[nodes] + 1e-12, study.graph.states(nodes)
-    options = Options(study.graph, nodes, study.play.bounds)
+    often, states = mdp.occupancy[nodes] + 1e-12, mdp.graph.states(nodes)
+    options = Options(mdp.graph, nodes, mdp.policy.bounds)
 
     steps, places = dict[int, range](), dict[int, Ints]()
     for number, feature in enumerate(features):
-        seen = np.asarray(feature.read(study.model.rules, states)).astype(np.int64)
+        seen = np.asarray(feature.read(mdp.model.rules, states)).astype(np.int64)
         if np.ptp(seen) and len(steps) < _MOST_FEATURES:
             steps[number] = spread(int(seen.min()), int(seen.max()), _MOST_VALUES)
             places[number] = (seen - seen.min()) // steps[number].step

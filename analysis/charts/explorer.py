@@ -17,7 +17,7 @@ from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.presentation.views import Dial, View
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.runtime.accuracy import ESTIMATED, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -75,37 +75,37 @@ def numbered(grids: Iterable[dict[str, Any] | None]) -> dict[str, Any]:
     }
 
 
-def explorer(survey: Evaluation) -> tuple[list[Table], Accuracy]:
-    return kept(survey.item("explorer"), lambda: _tables(survey))
+def explorer(evaluation: Evaluation) -> tuple[list[Table], Accuracy]:
+    return kept(evaluation.item("explorer"), lambda: _tables(evaluation))
 
 
-def _tables(survey: Evaluation) -> tuple[list[Table], Accuracy]:
-    game, unit = survey.game, survey.model.goal.unit
-    views = game.views(survey.as_played(survey.wholes[0]))
+def _tables(evaluation: Evaluation) -> tuple[list[Table], Accuracy]:
+    game, unit = evaluation.game, evaluation.model.goal.unit
+    views = game.views(evaluation.as_played(evaluation.wholes[0]))
     grids: list[list[Any]] = [[] for _ in views]
     names: list[dict[int, int]] = [{} for _ in views]
-    accuracies = [survey.solution_accuracy]
+    accuracies = [evaluation.solution_accuracy]
     decimals = min(MOST_DECIMALS, weakest(accuracies).decimals)
-    close = _CLOSE_CALL * survey.point
-    for study in each_of(survey.wholes):
-        judge, model = survey.judge(study.setup), survey.as_played(study)
+    close = _CLOSE_CALL * evaluation.point
+    for mdp in each_of(evaluation.wholes):
+        evaluator, model = evaluation.evaluator(mdp.setup), evaluation.as_played(mdp)
         changed = game.settings.changed(model.settings)
         for view, own, labels in zip(game.views(model), grids, names, strict=True):
-            cells, accuracy = _cells(judge, model, view, labels, decimals, close)
+            cells, accuracy = _cells(evaluator, model, view, labels, decimals, close)
             size = len(view.rows.values) * len(view.columns.values)
             own += [grid(changed, cells[n : n + size]) for n in range(0, len(cells), size)]
             accuracies += accuracy
     setups = []
-    if len(survey.setups) > 1:
+    if len(evaluation.setups) > 1:
         drawn = next(setting.name for setting in game.settings if setting.example)
-        words = [setup.about.removeprefix(drawn).strip() for setup in survey.setups]
+        words = [setup.about.removeprefix(drawn).strip() for setup in evaluation.setups]
         setups = [Dial(f"The {drawn}", words)]
-    notes = [ONE_MATCH] * bool(game.stakes(survey.settings, game.position("")))
+    notes = [ONE_MATCH] if game.stakes(evaluation.settings, game.position("")) else []
     if accuracies[0] == ESTIMATED:
         notes.append(_SHALLOWER)
     tables = []
     for view, own, labels in zip(views, grids, names, strict=True):
-        actions = [survey.model.actions[label] for label in labels]
+        actions = [evaluation.model.actions[label] for label in labels]
         tables.append(
             {
                 "title": view.title,
@@ -127,7 +127,12 @@ def _tables(survey: Evaluation) -> tuple[list[Table], Accuracy]:
 
 
 def _cells(
-    judge: Judge, model: Model, view: View, labels: dict[int, int], decimals: int, close: float
+    evaluator: Evaluator,
+    model: Model,
+    view: View,
+    labels: dict[int, int],
+    decimals: int,
+    close: float,
 ) -> tuple[list[Cell | None], list[Accuracy]]:
     """Actions are numbered in `labels` as they are met."""
     places = list(itertools.product(*(d.values for d in [*view.dials, view.rows, view.columns])))
@@ -147,10 +152,10 @@ def _cells(
     movers, counts, *_ = model.expand(states, room=0)
     if not (open_ := (movers >= 0) & (counts > 1)).any():
         return cells, []
-    graph, play = judge.look_ahead(states[open_])
+    graph, policy = evaluator.look_ahead(states[open_])
     roots = graph.roots
-    options = Options(graph, roots, play.bounds)
-    loss, frozen = options.loss, options.place == play.choice[roots][options.owner]
+    options = Options(graph, roots, policy.bounds)
+    loss, frozen = options.loss, options.place == policy.choice[roots][options.owner]
     order = np.lexsort([~frozen, loss, options.owner])
     numbers = np.rint(np.array([options.value, loss]) * 10**decimals).astype(np.int64)
     named = [labels.setdefault(label, len(labels)) for label in options.label.tolist()]
@@ -162,4 +167,4 @@ def _cells(
         itertools.compress(read, open_), spans, near, strict=True
     ):
         cells[number] = read[number][0], rows[start][0], faint, rows[start:stop]
-    return cells, [judge.accuracy_of(graph, play)]
+    return cells, [evaluator.accuracy_of(graph, policy)]

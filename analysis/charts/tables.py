@@ -15,13 +15,13 @@ from oddsmith.analysis.charts.default_layouts import default_layouts
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
 from oddsmith.analysis.charts.thresholds import thresholds
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.results.stored import columns_of, kept
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.presentation.layouts import Action, Layout
 from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.rollouts.batches import Board
+from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
@@ -54,27 +54,27 @@ def is_pooled(game: DiceGame, settings: Values) -> bool:
     return game.pooled_charts is not None and len(game.setups(settings)) > 1
 
 
-def strategy_tables(survey: Evaluation) -> list[StrategyTable]:
+def strategy_tables(evaluation: Evaluation) -> list[StrategyTable]:
     """There are none if the game leaves no choices."""
-    game, settings = survey.game, survey.settings
+    game, settings = evaluation.game, evaluation.settings
     pooled = game.pooled_charts if is_pooled(game, settings) else None
 
-    def layouts_of(study: Study) -> Sequence[Layout]:
+    def layouts_of(mdp: SolvedMdp) -> Sequence[Layout]:
         declared = pooled or game.charts
-        return declared(survey.as_played(study)) if declared else default_layouts(survey, study)
+        return declared(evaluation.as_played(mdp)) if declared else default_layouts(evaluation, mdp)
 
     def compute(group: Evaluation) -> tuple[list[Any], Accuracy]:
         tallies = tallied(group, layouts_of)
         return [_plain(one, group) if one.seen.any() else None for one in tallies], EXACT
 
     tables = []
-    for group in [survey] if pooled else map(survey.only, survey.wholes):
+    for group in [evaluation] if pooled else map(evaluation.only, evaluation.wholes):
         first = group.wholes[0]
         drawn = {name: first.setup.settings[name] for name in settings if settings[name] == RANDOM}
         name, about = ("", "") if pooled else (first.setup.name, first.setup.about)
         rules = settings if pooled else {**settings, **drawn}
-        subject = Subject(game.manual.title, about, rules, first.model.goal, survey.notes)
-        found, _ = kept(survey.item(f"charts {name}".strip()), partial(compute, group))
+        subject = Subject(game.manual.title, about, rules, first.model.goal, evaluation.notes)
+        found, _ = kept(evaluation.item(f"charts {name}".strip()), partial(compute, group))
         tables += [
             StrategyTable(
                 name="-".join(filter(None, [layout.name, name])),
@@ -91,7 +91,7 @@ def strategy_tables(survey: Evaluation) -> list[StrategyTable]:
     return tables
 
 
-def _plain(tally: Tally, survey: Evaluation) -> dict[str, Any]:
+def _plain(tally: Tally, evaluation: Evaluation) -> dict[str, Any]:
     layout, axes = tally.layout, tally.layout.axes
     used, best, losses, usable = tally.best()
     worst, labels = tally.worst[used, best], np.flatnonzero(usable.any(axis=0)).tolist()
@@ -113,12 +113,12 @@ def _plain(tally: Tally, survey: Evaluation) -> dict[str, Any]:
     by_cell = np.full(len(tally.seen), NO_ACTION)
     by_cell[used] = best
 
-    def by_the_chart(board: Board) -> Ints:
+    def by_the_chart(board: Decisions) -> Ints:
         strategy = board.best.copy()
         tally.follow(board, by_cell, strategy)
         return strategy
 
-    cost, accuracy = survey.chart_cost(by_the_chart, is_always_right=not worst.any())
+    cost, accuracy = evaluation.chart_cost(by_the_chart, is_always_right=not worst.any())
     return {
         "actions": [(tally.actions[label].name, tally.actions[label].mark) for label in labels],
         "cells": columns_of(cells.round(max(3, accuracy.decimals))),

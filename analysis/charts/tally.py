@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 from oddsmith.analysis.evaluation.base import Evaluation, each_of
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.presentation.layouts import Layout
 from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.policies.evaluation import places_of
 from oddsmith.solver.policies.named import pieces
-from oddsmith.solver.rollouts.batches import Board
+from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 # Positions that best play never reaches still count, a little, so that their cells are filled.
@@ -33,19 +33,17 @@ class Tally:
         size = (math.prod(self.shape), len(self.actions))
         self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
         self.worst, self.times_open = np.zeros(size), np.zeros(size, np.int64)
-        self._members: dict[Board, list[tuple[Ints, Ints]]] = {}
+        self._members: dict[Decisions, list[tuple[Ints, Ints]]] = {}
 
-    def add(self, study: Study, nodes: Ints, states: Ints) -> None:
-        nodes, cell = self._located(study.model, nodes, states)
+    def add(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> None:
+        nodes, cell = self._located(mdp.model, nodes, states)
         if len(nodes) == 0:
             return
-        self._members.setdefault(study, []).append(
-            (nodes.astype(np.uint32), cell.astype(np.uint32))
-        )
-        options = Options(study.graph, nodes, study.play.bounds)
+        self._members.setdefault(mdp, []).append((nodes.astype(np.uint32), cell.astype(np.uint32)))
+        options = Options(mdp.graph, nodes, mdp.policy.bounds)
         entry, loss = cell[options.owner] * len(self.actions) + options.label, options.loss
-        weight = (study.chance * study.visits[nodes] + _UNVISITED)[options.owner]
-        frozen = options.place == study.play.choice[nodes][options.owner]
+        weight = (mdp.chance * mdp.occupancy[nodes] + _UNVISITED)[options.owner]
+        frozen = options.place == mdp.policy.choice[nodes][options.owner]
         for total, share in (self.seen, 1), (self.lost, loss), (self.chosen, frozen):
             np.add.at(total.reshape(-1), entry, weight * share)
         np.add.at(self.times_open.reshape(-1), entry, 1)
@@ -65,7 +63,7 @@ class Tally:
         best = np.where(usable & (losses == 0), self.chosen[used], -1).argmax(axis=1)
         return used, best, losses, usable
 
-    def follow(self, board: Board, by_cell: Ints, strategy: Ints) -> None:
+    def follow(self, board: Decisions, by_cell: Ints, strategy: Ints) -> None:
         """Change `strategy` to each cell's action, wherever that is open."""
         members: Iterable[tuple[Ints, Ints]] = self._members.get(board) or (
             self._located(board.model, *piece) for piece in pieces(board.graph)
@@ -88,16 +86,18 @@ class Tally:
         return nodes[inside], np.ravel_multi_index(places[:, inside], self.shape)
 
 
-def tallied(survey: Evaluation, layouts_of: Callable[[Study], Sequence[Layout]]) -> list[Tally]:
+def tallied(
+    evaluation: Evaluation, layouts_of: Callable[[SolvedMdp], Sequence[Layout]]
+) -> list[Tally]:
     """The axes must be the same for each set-up, but reading them can depend on it."""
-    by_setup = {study.model.rules.tobytes(): layouts_of(study) for study in survey.wholes}
+    by_setup = {mdp.model.rules.tobytes(): layouts_of(mdp) for mdp in evaluation.wholes}
     tallies = [
-        Tally(dict(zip(by_setup, alike, strict=True)), survey.model)
+        Tally(dict(zip(by_setup, alike, strict=True)), evaluation.model)
         for alike in zip(*by_setup.values(), strict=True)
     ]
-    for study in each_of(survey.widely if tallies else []):
-        _ = study.play
-        for nodes, states in pieces(study.graph):
+    for mdp in each_of(evaluation.widely if tallies else []):
+        _ = mdp.policy
+        for nodes, states in pieces(mdp.graph):
             for tally in tallies:
-                tally.add(study, nodes, states)
+                tally.add(mdp, nodes, states)
     return tallies

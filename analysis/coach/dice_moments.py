@@ -15,8 +15,8 @@ from oddsmith.analysis.results.values import possible
 from oddsmith.solver.description.base import Goal
 from oddsmith.solver.description.model import Model, Move
 from oddsmith.solver.description.moves import AT_RANDOM, CHANCE, END_OF_TURN, NOBODY
-from oddsmith.solver.policies.evaluators import Judge
-from oddsmith.solver.policies.named import lineup_on
+from oddsmith.solver.policies.evaluators import Evaluator
+from oddsmith.solver.policies.named import profile_on
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
@@ -24,26 +24,26 @@ from oddsmith.solver.runtime.errors import OddsmithError
 
 
 class _Table:
-    def __init__(self, source: Evaluation) -> None:
-        self.source, self.model = source, Model(source.game, source.settings)
-        (self._setup,) = source.game.setups(source.settings)
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation, self.model = evaluation, Model(evaluation.game, evaluation.settings)
+        (self._setup,) = evaluation.game.setups(evaluation.settings)
 
     @cached_property
-    def judge(self) -> Judge:
+    def evaluator(self) -> Evaluator:
         """It waits until it is needed, so that a faulty record is refused before any solving."""
-        return self.source.adviser(self._setup)
+        return self.evaluation.adviser(self._setup)
 
 
-def opening(source: Evaluation) -> OpenMoment:
-    if source.game.is_series(source.settings):
+def opening(evaluation: Evaluation) -> DiceMoment:
+    if evaluation.game.is_series(evaluation.settings):
         raise OddsmithError(
             "a championship is played and reviewed a match at a time: leave that setting out"
         )
-    table = _Table(source)
-    return OpenMoment(table, table.model.opening(), frozenset(), Counter())
+    table = _Table(evaluation)
+    return DiceMoment(table, table.model.opening(), frozenset(), Counter())
 
 
-class OpenMoment:
+class DiceMoment:
     is_secret, is_open = False, True
 
     def __init__(
@@ -77,15 +77,15 @@ class OpenMoment:
 
     @property
     def accuracy(self) -> Accuracy:
-        return self._table.judge.accuracy_at(self._state[None])
+        return self._table.evaluator.accuracy_at(self._state[None])
 
-    def _next(self, move: Move) -> OpenMoment:
-        return OpenMoment(self._table, move.state, move.events, self._past)
+    def _next(self, move: Move) -> DiceMoment:
+        return DiceMoment(self._table, move.state, move.events, self._past)
 
-    def after(self, action: str) -> OpenMoment:
+    def after(self, action: str) -> DiceMoment:
         return self._next(self._moves[self._labels[action]])
 
-    def after_roll(self, faces: Faces) -> OpenMoment | None:
+    def after_roll(self, faces: Faces) -> DiceMoment | None:
         model = self._table.model
         label = (
             model.game.talk.label(model, self._state, faces)
@@ -101,10 +101,10 @@ class OpenMoment:
 
     def pick(self, player: Player, whim: Random) -> str:
         # Strategies are written for the canonical form, which lists the same options in order.
-        model, folded = self._table.model, self._state.copy()
-        model.fold(model.rules, folded)
-        graph, play = self._table.judge.look_ahead(folded[None])
-        place = lineup_on(graph, [player], lambda: play.choice)[0][graph.roots[0]]
+        model, canonical = self._table.model, self._state.copy()
+        model.canonicalise(model.rules, canonical)
+        graph, policy = self._table.evaluator.look_ahead(canonical[None])
+        place = profile_on(graph, [player], lambda: policy.choice)[0][graph.roots[0]]
         return whim.choice(self.options) if place == AT_RANDOM else self.options[place]
 
     def board(self) -> str:
@@ -113,7 +113,11 @@ class OpenMoment:
     def advice(self) -> Advice:
         model = self._table.model
         return advice_at(
-            self._table.source, model, self._table.judge, self._state, model.write(self._state)
+            self._table.evaluation,
+            model,
+            self._table.evaluator,
+            self._state,
+            model.write(self._state),
         )
 
     def values(self) -> Floats:
@@ -125,6 +129,8 @@ class OpenMoment:
         if self.mover == NOBODY:
             ahead = [model.payoff(model.rules, self._state, seat) for seat in range(model.seats)]
         else:
-            ahead = [possible(v, self.goal) for v in self._table.judge.values(self._state[None])[0]]
+            ahead = [
+                possible(v, self.goal) for v in self._table.evaluator.values(self._state[None])[0]
+            ]
         spent = 0 if self.goal.fewest is None else self._past[model.game.events[self.goal.fewest]]
         return np.array(ahead, float) + spent

@@ -224,7 +224,9 @@ def _key(name: str) -> tuple[str, ...]:
 
 def _illegal(moment: Moment, quiet: Sequence[Step], token: _Token) -> OddsmithError:
     def awaited(at: Moment) -> str:
-        dice = f"{at.dice} {'common ' * (at.actor is None)}{'die' if at.dice == 1 else 'dice'}"
+        dice = (
+            f"{at.dice} {'common ' if at.actor is None else ''}{'die' if at.dice == 1 else 'dice'}"
+        )
         if at.actor is None:
             return f"the {dice} come next, on a line that begins '{_COMMON}:'"
         return f"seat {at.actor + 1} " + (

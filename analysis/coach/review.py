@@ -102,8 +102,10 @@ def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
     last = steps[-1].after if steps else opening
     method = EXACT if opening.accuracy.is_proven else APPROXIMATE
     notes = [*method_notes(method), *record.game.caveats(record.settings)]
-    notes += ["Choices made with dice that were never shown count as luck."] * bool(unseen)
-    notes += ["The sums leave out the hand that is not finished."] * (not last.is_open)
+    if unseen:
+        notes.append("Choices made with dice that were never shown count as luck.")
+    if not last.is_open:
+        notes.append("The sums leave out the hand that is not finished.")
     weak = weakest(accuracies)
     if weak.kind == "bounded":
         # Each decision adds the difference of two values to the sums.

@@ -21,7 +21,7 @@ def evaluation_for(
         from oddsmith.analysis.evaluation.fitted import FittedEvaluation
 
         return FittedEvaluation(game, settings, quick)
-    # A line-up's graph has each state once for each seat, which a large table has no room for.
+    # A profile's graph has each state once for each seat, which a large table has no room for.
     longest = max(forecast([model]).seconds for model in models_of(game, settings))
     if settings["players"] > 2 and longest > _LONGEST_PASS:
         from oddsmith.analysis.evaluation.sampled import SampledEvaluation

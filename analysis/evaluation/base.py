@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from oddsmith.analysis.evaluation.chain import Chain
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import EXACT, announce, solution_of, unsolved
 from oddsmith.analysis.results.answers import Answer, Key, Number, pooled
 from oddsmith.analysis.results.stored import pass_item
@@ -28,10 +28,10 @@ from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluators import Consulted, Judge
+from oddsmith.solver.policies.evaluators import Evaluator, SolutionEvaluator
 from oddsmith.solver.policies.named import pieces
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, Player
-from oddsmith.solver.rollouts.batches import Strategy
+from oddsmith.solver.rollouts.batches import Policy
 from oddsmith.solver.rollouts.sampling import Sample
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
@@ -68,7 +68,7 @@ ChartCost = tuple[float | None, Accuracy]
 class Evaluation(ABC):
     method, best_name = EXACT, OPTIMAL
     weight = 1
-    """What the studies' chances must be multiplied by to add up to 1."""
+    """What the MDPs' chances must be multiplied by to add up to 1."""
     usual_games: int
     sampling_notes: Sequence[str]
 
@@ -77,13 +77,13 @@ class Evaluation(ABC):
     ) -> None:
         self.game, self.settings, self.quick = game, settings, quick
         self.setups = setups or game.setups(settings)
-        self.wholes = [Study(game, setup) for setup in self.setups]
+        self.wholes = [SolvedMdp(game, setup) for setup in self.setups]
         """One for each set-up."""
-        for study in self.wholes:
-            study.chance /= float(sum(setup.chance for setup in self.setups))
+        for mdp in self.wholes:
+            mdp.chance /= float(sum(setup.chance for setup in self.setups))
         self.model = self.wholes[0].model
-        self._chains: dict[Study, Chain] = {}
-        self._judges: dict[bytes, Judge] = {}
+        self._chains: dict[SolvedMdp, Chain] = {}
+        self._evaluators: dict[bytes, Evaluator] = {}
 
     @property
     @abstractmethod
@@ -101,24 +101,24 @@ class Evaluation(ABC):
 
     @property
     @abstractmethod
-    def studies(self) -> list[Study]:
+    def mdps(self) -> list[SolvedMdp]:
         """Of best play."""
 
     @property
     @abstractmethod
-    def widely(self) -> list[Study]:
-        """Studies that hold as many different decisions as can be had."""
+    def widely(self) -> list[SolvedMdp]:
+        """MDPs that hold as many different decisions as can be had."""
 
     @abstractmethod
     def accuracy(self, others: Sequence[Accuracy] = ()) -> Accuracy:
         """Of a measure that also rests on some `others`."""
 
     @abstractmethod
-    def costs(self, strategy: Strategy) -> tuple[Floats, Accuracy]:
+    def costs(self, strategy: Policy) -> tuple[Floats, Accuracy]:
         """What each seat loses by a strategy against best play."""
 
     @abstractmethod
-    def chart_cost(self, strategy: Strategy, is_always_right: bool) -> ChartCost:
+    def chart_cost(self, strategy: Policy, is_always_right: bool) -> ChartCost:
         """The most that a seat loses by a chart, if anything."""
 
     @abstractmethod
@@ -130,8 +130,10 @@ class Evaluation(ABC):
         """The places of the largest weights, which go by how often positions come up."""
 
     @abstractmethod
-    def rollouts(self, study: Study, players: Sequence[Player], games: range, seed: int) -> Sample:
-        """From the study's start."""
+    def rollouts(
+        self, mdp: SolvedMdp, players: Sequence[Player], games: range, seed: int
+    ) -> Sample:
+        """From the MDP's start."""
 
     @abstractmethod
     def answers(
@@ -146,7 +148,7 @@ class Evaluation(ABC):
 
     @property
     def solution_accuracy(self) -> Accuracy:
-        return weakest(study.solution.accuracy for study in each_of(self.wholes))
+        return weakest(mdp.solution.accuracy for mdp in each_of(self.wholes))
 
     def name_of(self, player: Player) -> str:
         return self.best_name if player.name == OPTIMAL else player.name
@@ -156,18 +158,18 @@ class Evaluation(ABC):
         is_fitted = player == Player(APPROXIMATE)
         return replace(player, choose=self._approximately) if is_fitted else player
 
-    def judge(self, setup: Setup) -> Judge:
+    def evaluator(self, setup: Setup) -> Evaluator:
         model = Model(self.game, setup.settings)
-        if (key := model.rules.tobytes()) not in self._judges:
-            self._judges[key] = self._judge(model)
-        return self._judges[key]
+        if (key := model.rules.tobytes()) not in self._evaluators:
+            self._evaluators[key] = self._evaluator(model)
+        return self._evaluators[key]
 
-    def _judge(self, model: Model) -> Judge:
-        return Consulted(solution_of(model))
+    def _evaluator(self, model: Model) -> Evaluator:
+        return SolutionEvaluator(solution_of(model))
 
-    def adviser(self, setup: Setup) -> Judge:
+    def adviser(self, setup: Setup) -> Evaluator:
         """For a few positions, which can have more thought."""
-        return self.judge(setup)
+        return self.evaluator(setup)
 
     @property
     def effort(self) -> Effort:
@@ -182,16 +184,16 @@ class Evaluation(ABC):
 
         return training.fetch(self.game, self.settings, self.effort)
 
-    def _by_the_fit(self, model: Model) -> Judge:
-        from oddsmith.solver.fitted.evaluators import Fitted
+    def _by_the_fit(self, model: Model) -> Evaluator:
+        from oddsmith.solver.fitted.evaluators import NetworkEvaluator
 
-        return Fitted(model, self.fit[0].network, self.effort.close)
+        return NetworkEvaluator(model, self.fit[0].network, self.effort.close)
 
     def _approximately(self, graph: Graph) -> Ints:
-        judge, choice = self._by_the_fit(graph.model), np.zeros(len(graph), np.int16)
+        evaluator, choice = self._by_the_fit(graph.model), np.zeros(len(graph), np.int16)
         for nodes, states in pieces(graph):
-            fan, play = judge.look_ahead(np.ascontiguousarray(states.T))
-            choice[nodes] = play.choice[fan.roots]
+            fan, policy = evaluator.look_ahead(np.ascontiguousarray(states.T))
+            choice[nodes] = policy.choice[fan.roots]
         return choice
 
     def game_values(self) -> Solved:
@@ -230,48 +232,48 @@ class Evaluation(ABC):
             rows,
         )
 
-    def __iter__(self) -> Iterator[Study]:
-        return each_of(self.studies)
+    def __iter__(self) -> Iterator[SolvedMdp]:
+        return each_of(self.mdps)
 
-    def only(self, study: Study) -> Evaluation:
-        return type(self)(self.game, self.settings, self.quick, [study.setup])
+    def only(self, mdp: SolvedMdp) -> Evaluation:
+        return type(self)(self.game, self.settings, self.quick, [mdp.setup])
 
     def plan_for(self, memory: float) -> None:
-        """Work on a study is refused if there is no room for so many solves."""
-        for study in self.wholes:
-            study.memory = max(study.memory, memory)
+        """Work on an MDP is refused if there is no room for so many solves."""
+        for mdp in self.wholes:
+            mdp.memory = max(mdp.memory, memory)
 
-    def as_played(self, study: Study) -> Model:
-        """The study's model with what the user drew, and not another that plays alike."""
+    def as_played(self, mdp: SolvedMdp) -> Model:
+        """The MDP's model with what the user drew, and not another that plays alike."""
         own = {s.name: self.settings[s.name] for s in self.game.settings if s.example}
         drawn = {name: value for name, value in own.items() if value != RANDOM}
-        return Model(self.game, {**study.setup.settings, **drawn})
+        return Model(self.game, {**mdp.setup.settings, **drawn})
 
     def item(self, holds: str) -> Item:
         return pass_item(self.game, self.settings, holds + self.variant)
 
-    def chain(self, study: Study) -> Chain:
+    def chain(self, mdp: SolvedMdp) -> Chain:
         """Of best play."""
-        if study not in self._chains:
-            self._chains[study] = Chain(study, [study.best] * self.model.seats)
-        return self._chains[study]
+        if mdp not in self._chains:
+            self._chains[mdp] = Chain(mdp, [mdp.best] * self.model.seats)
+        return self._chains[mdp]
 
-    def average(self, read: Callable[[Study], Any]) -> Any:
-        return sum(self.weight * study.chance * read(study) for study in self)
+    def average(self, read: Callable[[SolvedMdp], Any]) -> Any:
+        return sum(self.weight * mdp.chance * read(mdp) for mdp in self)
 
-    def pooled(self, read: Callable[[Study], Mapping[Key, Number]]) -> dict[Key, Number]:
-        return pooled((self.weight * study.chance, read(study)) for study in self)
+    def pooled(self, read: Callable[[SolvedMdp], Mapping[Key, Number]]) -> dict[Key, Number]:
+        return pooled((self.weight * mdp.chance, read(mdp)) for mdp in self)
 
-    def looked_up(self, start_in: Callable[[Study], Ints]) -> tuple[Floats, Accuracy]:
+    def looked_up(self, start_in: Callable[[SolvedMdp], Ints]) -> tuple[Floats, Accuracy]:
         """Each seat's value from a state where someone moves, by lookahead."""
         values, accuracies = np.zeros(self.model.seats), []
-        for study in each_of(self.wholes):
-            judge, states = self.judge(study.setup), start_in(study)[None]
-            values += study.chance * judge.values(states, rolls=1)[0]
-            accuracies.append(judge.accuracy_at(states))
+        for mdp in each_of(self.wholes):
+            evaluator, states = self.evaluator(mdp.setup), start_in(mdp)[None]
+            values += mdp.chance * evaluator.values(states, rolls=1)[0]
+            accuracies.append(evaluator.accuracy_at(states))
         return values, weakest(accuracies)
 
-    def worth(self, start_in: Callable[[Study], Ints]) -> tuple[Floats, Accuracy]:
+    def worth(self, start_in: Callable[[SolvedMdp], Ints]) -> tuple[Floats, Accuracy]:
         """The same, as accurately as it can be had."""
         return self.looked_up(start_in)
 
@@ -280,10 +282,10 @@ class Evaluation(ABC):
         """A percentage point; where the goal is not to win, a hundredth of the game's value."""
         if self.model.goal.is_share:
             return 0.01
-        return 0.01 * abs(self.average(lambda study: study.solution.opening.middle[0, 0]))
+        return 0.01 * abs(self.average(lambda mdp: mdp.solution.opening.middle[0, 0]))
 
 
-def each_of(studies: Sequence[Study]) -> Iterator[Study]:
-    for number, study in enumerate(studies):
-        with part(number, len(studies)):
-            yield study
+def each_of(mdps: Sequence[SolvedMdp]) -> Iterator[SolvedMdp]:
+    for number, mdp in enumerate(mdps):
+        with part(number, len(mdps)):
+            yield mdp

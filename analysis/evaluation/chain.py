@@ -1,16 +1,16 @@
-"""One line-up's game as a Markov chain, and what can be read off it from its start."""
+"""One profile's game as a Markov chain, and what can be read off it from its start."""
 
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE, END_OF_TURN
 from oddsmith.solver.description.presentation.traits import Standing, best_other
 from oddsmith.solver.exact.bounds import ROUNDOFF
-from oddsmith.solver.policies.induced import seat, without_traps
-from oddsmith.solver.policies.occupancy import Flow, at_roots, push, timeline
+from oddsmith.solver.policies.induced import induce, without_traps
+from oddsmith.solver.policies.occupancy import Occupancy, at_roots, push, timeline
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, stated
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
@@ -30,17 +30,17 @@ def margins(standings: Ints, seat: int) -> Ints:
 
 
 class Chain:
-    def __init__(self, study: Study, lineup: Sequence[Ints]) -> None:
-        self.study = study
-        self.seated = seat(study.graph, lineup)
-        self.graph, trapped = without_traps(self.seated.graph)
+    def __init__(self, mdp: SolvedMdp, profile: Sequence[Ints]) -> None:
+        self.mdp = mdp
+        self.induced = induce(mdp.graph, profile)
+        self.graph, trapped = without_traps(self.induced.graph)
         self.ends = self.graph.leaves[~trapped]
         """The nodes where the game is over."""
 
     @property
     def accuracy(self) -> Accuracy:
         """Of the sums that are made here. The strategies are taken as given."""
-        model = self.study.model
+        model = self.mdp.model
         cut = model.game.cut_error(model.rules)
         if not (cut or len(self.graph.cycles)):
             return EXACT
@@ -48,7 +48,7 @@ class Chain:
         return stated("bounded", cut + ROUNDOFF * self.flow.seen.sum() ** 2)
 
     @cached_property
-    def flow(self) -> Flow:
+    def flow(self) -> Occupancy:
         return self.until(np.empty(0, np.bool_))
 
     @property
@@ -56,7 +56,7 @@ class Chain:
         """The chance that play never ends."""
         return float(self.flow.seen[np.setdiff1d(self.graph.leaves, self.ends)].sum())
 
-    def until(self, stops: Flags) -> Flow:
+    def until(self, stops: Flags) -> Occupancy:
         return push(self.graph, at_roots(self.graph), stops)
 
     def edges_with(self, event: int) -> Flags:
@@ -95,15 +95,15 @@ class Chain:
 
     def standings(self, nodes: Ints) -> Ints:
         """By real seat and node."""
-        model = self.study.model
+        model = self.mdp.model
         found = standing_of(model).read(model.rules, self.graph.states(nodes))
-        return self.seated.in_real_seats(nodes, found.T).T  # type: ignore[return-value]
+        return self.induced.in_real_seats(nodes, found.T).T  # type: ignore[return-value]
 
     def whose_turn(self, nodes: Ints) -> Ints:
-        model = self.study.model
+        model = self.mdp.model
         states = self.graph.states(nodes)
         places = len(standing_of(model).read(model.rules, states[:, :1]))
-        return (states[standing_of(model).turn] + self.seated.first_seat[nodes]) % places
+        return (states[standing_of(model).turn] + self.induced.first_seat[nodes]) % places
 
     def final_margins(self, seat: int) -> dict[int, float]:
         values, which = np.unique(margins(self.standings(self.ends), seat), return_inverse=True)

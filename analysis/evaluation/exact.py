@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import LEAST_BYTES, forecast, models_of
 from oddsmith.analysis.evaluation.outlook import Outlook
 from oddsmith.analysis.results.answers import Answer
 from oddsmith.solver.policies.evaluation import evaluate_rotated
 from oddsmith.solver.policies.players import OPTIMAL, Player
-from oddsmith.solver.rollouts.batches import Strategy
+from oddsmith.solver.rollouts.batches import Policy
 from oddsmith.solver.rollouts.sampling import Sample
 from oddsmith.solver.rollouts.tabular import simulate
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
@@ -25,34 +25,34 @@ class ExactEvaluation(Evaluation):
 
     @cached_property
     def states_to_visit(self) -> int:
-        return sum(study.solution.states for study in self)
+        return sum(mdp.solution.states for mdp in self)
 
     @property
     def expected_bytes(self) -> float:
         return LEAST_BYTES + MEASURING_MEMORY * forecast(models_of(self.game, self.settings)).bytes
 
     @property
-    def studies(self) -> list[Study]:
+    def mdps(self) -> list[SolvedMdp]:
         return self.wholes
 
-    widely = studies
+    widely = mdps
 
-    def only(self, study: Study) -> Evaluation:
-        own = super().only(study)
-        own.wholes = [study]
+    def only(self, mdp: SolvedMdp) -> Evaluation:
+        own = super().only(mdp)
+        own.wholes = [mdp]
         return own
 
     def accuracy(self, others: Sequence[Accuracy] = ()) -> Accuracy:
         chains = (chain.accuracy for chain in self._chains.values())
         return weakest([self.solution_accuracy, *chains, *others])
 
-    def costs(self, strategy: Strategy) -> tuple[Floats, Accuracy]:
-        losses, accuracies = zip(*(study.cost(strategy(study)) for study in self), strict=True)
-        mean = np.average(losses, axis=0, weights=[study.chance for study in self.studies])
+    def costs(self, strategy: Policy) -> tuple[Floats, Accuracy]:
+        losses, accuracies = zip(*(mdp.cost(strategy(mdp)) for mdp in self), strict=True)
+        mean = np.average(losses, axis=0, weights=[mdp.chance for mdp in self.mdps])
         return np.maximum(mean, 0), weakest(accuracies)
 
-    def chart_cost(self, strategy: Strategy, is_always_right: bool) -> ChartCost:
-        anywhere = weakest(study.solution.anywhere for study in self.wholes)
+    def chart_cost(self, strategy: Policy, is_always_right: bool) -> ChartCost:
+        anywhere = weakest(mdp.solution.anywhere for mdp in self.wholes)
         if is_always_right:
             return None, anywhere
         by_seat, accuracy = self.costs(strategy)
@@ -60,18 +60,20 @@ class ExactEvaluation(Evaluation):
 
     def result_of(self, player: Player) -> tuple[float, Accuracy]:
         players, share, accuracies = [player, *[Player(OPTIMAL)] * (self.model.seats - 1)], 0.0, []
-        for study in self:
-            results = evaluate_rotated(study.graph, study.lineup(players))
-            share += study.chance * float(np.mean([one.values[0] for one in results]))
+        for mdp in self:
+            results = evaluate_rotated(mdp.graph, mdp.profile(players))
+            share += mdp.chance * float(np.mean([one.values[0] for one in results]))
             accuracies += [one.accuracy for one in results]
         return share, self.accuracy(accuracies)
 
     def commonest(self, weights: Floats, count: int) -> Ints:
         return np.argsort(-weights, kind="stable")[:count]
 
-    def rollouts(self, study: Study, players: Sequence[Player], games: range, seed: int) -> Sample:
-        lineup = study.lineup(players)
-        return simulate(study.graph, study.start, lineup, games, seed)
+    def rollouts(
+        self, mdp: SolvedMdp, players: Sequence[Player], games: range, seed: int
+    ) -> Sample:
+        profile = mdp.profile(players)
+        return simulate(mdp.graph, mdp.start, profile, games, seed)
 
     def answers(
         self, state: Ints | None, players: Sequence[Player], ask: Ask

@@ -5,19 +5,19 @@ from functools import cached_property
 
 import numpy as np
 from oddsmith.analysis.evaluation.base import Opening
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import APPROXIMATED
 from oddsmith.analysis.evaluation.sampled import SampledEvaluation
-from oddsmith.analysis.evaluation.sampler import Casino
+from oddsmith.analysis.evaluation.sampler import Sampler
 from oddsmith.analysis.results.stored import kept
 from oddsmith.analysis.results.values import Solved, possible
 from oddsmith.solver.description.base import WIN, Setup
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.fitted.evaluators import Pondering
+from oddsmith.solver.fitted.evaluators import DeepeningEvaluator
 from oddsmith.solver.policies.evaluation import Result
-from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, Player
-from oddsmith.solver.rollouts.batches import Strategy
+from oddsmith.solver.rollouts.batches import Policy
 from oddsmith.solver.runtime.accuracy import ESTIMATED, Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -39,11 +39,11 @@ class FittedEvaluation(SampledEvaluation):
     def seated(self, player: Player) -> Player:
         return Player(OPTIMAL) if player == Player(APPROXIMATE) else player
 
-    def _judge(self, model: Model) -> Judge:
+    def _evaluator(self, model: Model) -> Evaluator:
         return self._by_the_fit(model)
 
-    def adviser(self, setup: Setup) -> Judge:
-        return Pondering(Model(self.game, setup.settings), self.fit[0].network)
+    def adviser(self, setup: Setup) -> Evaluator:
+        return DeepeningEvaluator(Model(self.game, setup.settings), self.fit[0].network)
 
     @cached_property
     def _played_values(self) -> tuple[Floats, Accuracy]:
@@ -56,7 +56,7 @@ class FittedEvaluation(SampledEvaluation):
 
     def solved(self) -> Solved:
         (values, accuracy), (fit, stored) = self._played_values, self.fit
-        known = {"states": fit.lessons, "seconds": fit.seconds, "stored": stored}
+        known = {"states": fit.examples, "seconds": fit.seconds, "stored": stored}
         return self._solved(
             tuple(values.tolist()), accuracy, self.notes, worst_position=None, setups=(), **known
         )
@@ -69,9 +69,9 @@ class FittedEvaluation(SampledEvaluation):
             [(self.setups[0].about if len(self.setups) == 1 else "all", 1, values)],
         )
 
-    def worth(self, start_in: Callable[[Study], Ints]) -> tuple[Floats, Accuracy]:
+    def worth(self, start_in: Callable[[SolvedMdp], Ints]) -> tuple[Floats, Accuracy]:
         (result,) = self.sampler(start_in(self.wholes[0])).results(self._strategies)
         return result.values, result.accuracy
 
-    def _shares(self, sampler: Casino, strategies: Sequence[Strategy]) -> Result:
+    def _shares(self, sampler: Sampler, strategies: Sequence[Policy]) -> Result:
         return sampler.results(strategies)[0]

@@ -11,21 +11,21 @@ from oddsmith.analysis.evaluation.method import solution_of
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.lookahead import chances_at, frozen_play, in_play
-from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.exact.lookahead import chances_at, in_play, stored_policy
+from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.generator.exploration import from_position
 from oddsmith.solver.graph.memory import require_room
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.evaluation import Result, evaluate_rotated
-from oddsmith.solver.policies.named import lineup_on
-from oddsmith.solver.policies.occupancy import visits
+from oddsmith.solver.policies.named import profile_on
+from oddsmith.solver.policies.occupancy import occupancy
 from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 
-class Study:
+class SolvedMdp:
     memory = 1.6
     """What it takes at its peak, in solves."""
 
@@ -45,14 +45,14 @@ class Study:
         return from_position(self.model, self.start)
 
     @cached_property
-    def play(self) -> Play:
+    def policy(self) -> ValuedPolicy:
         # The solution comes first, so that a solve's graph and this one never exist together.
         require_room(self.model, self.solution.states, times=self.memory)
-        return frozen_play(self.solution, self.graph)
+        return stored_policy(self.solution, self.graph)
 
     @property
     def best(self) -> Ints:
-        return self.play.choice
+        return self.policy.choice
 
     @cached_property
     def values(self) -> Floats:
@@ -65,27 +65,27 @@ class Study:
     @cached_property
     def chances(self) -> Bounds:
         """The same at every node."""
-        return in_play(self.solution, self.graph, self.play)
+        return in_play(self.solution, self.graph, self.policy)
 
     @cached_property
-    def visits(self) -> Floats:
-        choice = self.play.choice
-        return visits(self.graph, choice).seen
+    def occupancy(self) -> Floats:
+        choice = self.policy.choice
+        return occupancy(self.graph, choice).seen
 
-    def lineup(self, players: Sequence[Player]) -> list[Ints]:
+    def profile(self, players: Sequence[Player]) -> list[Ints]:
         if Player(OPTIMAL) in players:
-            _ = self.play
-        return lineup_on(self.graph, players, lambda: self.play.choice)
+            _ = self.policy
+        return profile_on(self.graph, players, lambda: self.policy.choice)
 
     def cost(self, strategy: Ints) -> tuple[Floats, Accuracy]:
         """What each seat would lose by `strategy`, if the others played their best."""
-        lineup = [strategy, *[self.play.choice] * (self.model.seats - 1)]
-        return self.shortfall(evaluate_rotated(self.graph, lineup))
+        profile = [strategy, *[self.policy.choice] * (self.model.seats - 1)]
+        return self.shortfall(evaluate_rotated(self.graph, profile))
 
     def shortfall(
         self, by_seat: Sequence[Result], adapting: bool = False
     ) -> tuple[Floats, Accuracy]:
-        """How much less than best play a line-up's first player gets, in each seat.
+        """How much less than best play a profile's first player gets, in each seat.
 
         Against an `adapting` opponent, that is measured from what the seat could guarantee.
         """
@@ -96,5 +96,5 @@ class Study:
         return np.asarray(lost if self.model.goal.fewest is None else -lost), accuracy
 
 
-def opening_of(study: Study) -> Ints:
-    return study.model.opening()
+def opening_of(mdp: SolvedMdp) -> Ints:
+    return mdp.model.opening()

@@ -94,7 +94,7 @@ def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float)
     may_approximate = can_approximate(game, settings)
     if asked == APPROXIMATE:
         if not may_approximate:
-            raise only_exact(game.name + " alone" * (game.features is not None))
+            raise only_exact(game.name + (" alone" if game.features is not None else ""))
         return APPROXIMATE
     lacking = unsolved(game, settings)
     expected, may_change = forecast(lacking), may_approximate and asked is None
@@ -105,7 +105,7 @@ def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float)
     except TooLarge as error:
         if may_change:
             return APPROXIMATE
-        other = "use --method approximate, or " * may_approximate
+        other = "use --method approximate, or " if may_approximate else ""
         raise TooLarge(str(error).replace("choose ", f"{other}choose ")) from None
     return EXACT
 

@@ -9,7 +9,7 @@ from oddsmith.analysis.results.answers import Number
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.policies.horizons import OUTSIDE, Horizon, horizon
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import TooLarge
@@ -23,9 +23,9 @@ class Near:
         model: Model,
         state: Ints,
         choose: Callable[[Ints, Ints], Ints],
-        judge: Callable[[], Judge],
+        evaluator: Callable[[], Evaluator],
     ) -> None:
-        self.model, self._state, self._choose, self._judge = model, state, choose, judge
+        self.model, self._state, self._choose, self._evaluator = model, state, choose, evaluator
         self.rolls_anyway: str | None = None
         """The action that the next roll takes, if the strategy would not roll again."""
 
@@ -69,8 +69,8 @@ class Near:
         ]
         if not rolling:
             return None
-        graph, play = self._judge().look_ahead(self._state[None])
-        move = moves[min(rolling, key=Options(graph, graph.roots, play.bounds).loss.__getitem__)]
+        graph, policy = self._evaluator().look_ahead(self._state[None])
+        move = moves[min(rolling, key=Options(graph, graph.roots, policy.bounds).loss.__getitem__)]
         self.rolls_anyway = self.model.actions[move.label].name
         return horizon(self.model, move.state, self._choose, "roll")
 

@@ -1,4 +1,4 @@
-"""The future of one position in one set-up, under one line-up, by the cheapest exact way."""
+"""The future of one position in one set-up, under one profile, by the cheapest exact way."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from oddsmith.analysis.evaluation.chain import Chain, margins, standing_of
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.near import Near, by_value, chance_and_count
 from oddsmith.analysis.results.answers import Number
 from oddsmith.analysis.results.stored import kept, pass_item
@@ -20,11 +20,11 @@ from oddsmith.solver.exact.lookahead import accuracy_of, consult, look_ahead
 from oddsmith.solver.exact.optimal import Interests
 from oddsmith.solver.generator.exploration import explore, from_position
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluators import Consulted
+from oddsmith.solver.policies.evaluators import SolutionEvaluator
 from oddsmith.solver.policies.expectations import Expectations, expected
 from oddsmith.solver.policies.horizons import OUTSIDE, SMALL, Choices, Horizon, horizon
-from oddsmith.solver.policies.induced import copies_of, seat
-from oddsmith.solver.policies.named import lineup_on
+from oddsmith.solver.policies.induced import copies_of, induce
+from oddsmith.solver.policies.named import profile_on
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
@@ -36,10 +36,10 @@ class Outlook(Near):
     def __init__(
         self, game: DiceGame, setup: Setup, state: Ints | None, players: Sequence[Player]
     ) -> None:
-        self._study, self._players = Study(game, setup, state), players
-        model, choices = self._study.model, Choices(self._study.model, self._survey)
+        self._mdp, self._players = SolvedMdp(game, setup, state), players
+        model, choices = self._mdp.model, Choices(self._mdp.model, self._survey)
         super().__init__(
-            model, self._study.start, choices.places, lambda: Consulted(self._study.solution)
+            model, self._mdp.start, choices.places, lambda: SolutionEvaluator(self._mdp.solution)
         )
         self._optimal = set(players) == {Player(OPTIMAL)}
         self._responds = Player(BEST_RESPONSE) in players
@@ -51,10 +51,10 @@ class Outlook(Near):
         if short := self._short_game:
             return [self._paid(short, seat) for seat in range(self.model.seats)], 0
         if self._optimal:
-            solution = self._study.solution
-            graph, play = look_ahead(solution, self._state[None])
-            if not solution.are_guarantees(at_root := play.bounds[graph.roots].middle):
-                self._accuracies.append(accuracy_of(solution, graph, play))
+            solution = self._mdp.solution
+            graph, policy = look_ahead(solution, self._state[None])
+            if not solution.are_guarantees(at_root := policy.bounds[graph.roots].middle):
+                self._accuracies.append(accuracy_of(solution, graph, policy))
                 return at_root[0].tolist(), 0
         endless, *values = self._columns(None)
         return [*values], endless
@@ -78,29 +78,29 @@ class Outlook(Near):
     @property
     def accuracy(self) -> Accuracy:
         """Of all that has been asked so far. Figures for one equilibrium of several say so."""
-        if Player(OPTIMAL) in self._players and self._study.solution.interests == Interests.MIXED:
-            solution = self._study.solution
+        if Player(OPTIMAL) in self._players and self._mdp.solution.interests == Interests.MIXED:
+            solution = self._mdp.solution
             here = accuracy_of(solution, *look_ahead(solution, self._state[None]))
             return weakest([*self._accuracies, here])
         return weakest(self._accuracies)
 
     @cached_property
-    def _lineup(self) -> list[Ints]:
-        return self._study.lineup(self._players)
+    def _profile(self) -> list[Ints]:
+        return self._mdp.profile(self._players)
 
-    def _lineup_near(self, graph: Graph) -> list[Ints]:
-        return lineup_on(graph, self._players, lambda: consult(self._study.solution, graph).choice)
+    def _profile_near(self, graph: Graph) -> list[Ints]:
+        return profile_on(graph, self._players, lambda: consult(self._mdp.solution, graph).choice)
 
     def _survey(self, states: Ints) -> tuple[Graph, Sequence[Ints]]:
         if self._responds:
-            return self._study.graph, self._lineup
-        graph = explore(self.model, states, self._study.solution.keys)
-        return graph, self._lineup_near(graph)
+            return self._mdp.graph, self._profile
+        graph = explore(self.model, states, self._mdp.solution.keys)
+        return graph, self._profile_near(graph)
 
     @cached_property
     def _short_game(self) -> Horizon | None:
         """The rest of the game, if it is small enough for fractions."""
-        if self._study.solution.anywhere != EXACT or self._responds:
+        if self._mdp.solution.anywhere != EXACT or self._responds:
             return None
         found = horizon(self.model, self._state, self._choose, "game", SMALL)
         return found if found and found.is_finite else None
@@ -128,14 +128,14 @@ class Outlook(Near):
         if self._storable and not self._responds and not (at_opening and event is None):
             known = self._everywhere(event)
             graph = from_position(self.model, self._state, known.keys)
-            bounds, accuracy = expected(seat(graph, self._lineup_near(graph)), event, known)
+            bounds, accuracy = expected(induce(graph, self._profile_near(graph)), event, known)
             columns = _at_the_root(bounds)
         else:
 
             def from_here() -> tuple[list[float], Accuracy]:
-                lineup = self._lineup
+                profile = self._profile
                 bounds, accuracy = expected(
-                    seat(self._study.graph, lineup, brief=event is None), event, None
+                    induce(self._mdp.graph, profile, brief=event is None), event, None
                 )
                 return _at_the_root(bounds), accuracy
 
@@ -154,12 +154,12 @@ class Outlook(Near):
 
         if found := item.load(rebuilt):
             return found
-        study = Study(self.model.game, self._study.setup)
-        lineup, graph = study.lineup(self._players), study.graph
+        mdp = SolvedMdp(self.model.game, self._mdp.setup)
+        profile, graph = mdp.profile(self._players), mdp.graph
         nodes, copies = np.flatnonzero(graph.checkpoint), copies_of(graph)
         nodes = nodes[np.argsort(graph.keys[nodes])]
         roots = (nodes[:, None] * copies + np.arange(copies)).ravel()
-        bounds, accuracy = expected(seat(graph, lineup, roots, brief=event is None), event, None)
+        bounds, accuracy = expected(induce(graph, profile, roots, brief=event is None), event, None)
         upper, lower = (
             side.reshape(len(nodes), copies, -1) for side in (bounds.upper, bounds.lower)
         )
@@ -171,7 +171,7 @@ class Outlook(Near):
 
     def _tabulated(self, what: str, read: Callable[[Chain], dict[int, float]]) -> dict[int, Number]:
         def compute() -> tuple[list[tuple[int, float]], Accuracy]:
-            chain = Chain(self._study, self._lineup)
+            chain = Chain(self._mdp, self._profile)
             if len(chain.ends) < len(chain.graph.leaves):
                 raise OddsmithError(
                     f"with these strategies the game never ends {chain.endless:.2%} of the time, "

@@ -8,42 +8,46 @@ from functools import cache, cached_property
 import numpy as np
 from oddsmith.analysis.evaluation.chain import margins, standing_of
 from oddsmith.analysis.evaluation.near import Near
-from oddsmith.analysis.evaluation.sampler import BATCHES, Casino, interval
+from oddsmith.analysis.evaluation.sampler import BATCHES, Sampler, interval
 from oddsmith.analysis.results.answers import Answer, Number, is_share
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.policies.evaluation import Result
-from oddsmith.solver.rollouts.batches import Outcomes, Sitting, Strategy, outcomes
+from oddsmith.solver.rollouts.batches import Outcomes, Policy, Rollouts, outcomes
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, simulated, weakest
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
 
 
-class Prospect:
+class SampledFuture:
     """The games that all batches share out. `accuracies` has those of what was asked."""
 
     def __init__(
         self,
-        casino: Casino,
-        strategies: Sequence[Strategy],
-        shares: Callable[[Casino, Sequence[Strategy]], Result],
+        sampler: Sampler,
+        strategies: Sequence[Policy],
+        shares: Callable[[Sampler, Sequence[Policy]], Result],
     ) -> None:
-        self.casino, self._strategies, self._shares = casino, strategies, shares
+        self.sampler, self._strategies, self._shares = sampler, strategies, shares
         self.accuracies, self.games = [EXACT], 0
 
     @cached_property
     def result(self) -> Result:
-        found = self._shares(self.casino, self._strategies)
+        found = self._shares(self.sampler, self._strategies)
         self.accuracies.append(found.accuracy)
         return found
 
     @cached_property
     def played(self) -> list[Outcomes]:
-        self.games = self.casino.games_for(self._strategies)
-        return [*map(outcomes, self.casino.sittings(self._strategies, self.games, BATCHES))]
+        self.games = self.sampler.games_for(self._strategies)
+        return [
+            *map(outcomes, self.sampler.rollouts_by_setup(self._strategies, self.games, BATCHES))
+        ]
 
     def batches(self) -> list[list[tuple[Number, "Batch"]]]:
-        nears = [_near(sitting) for sitting in self.casino.sittings(self._strategies, 1, 1)]
-        chances = [setup.chance for setup in self.casino.setups]
+        nears = [
+            _near(rollouts) for rollouts in self.sampler.rollouts_by_setup(self._strategies, 1, 1)
+        ]
+        chances = [setup.chance for setup in self.sampler.setups]
         return [
             [(chances[setup], Batch(self, setup, near, number)) for setup, near in enumerate(nears)]
             for number in range(BATCHES)
@@ -75,8 +79,8 @@ class Prospect:
 class Batch:
     """Some of one set-up's games. It answers like an `Outlook`."""
 
-    def __init__(self, prospect: Prospect, setup: int, near: Near, number: int) -> None:
-        self.prospect, self._setup, self._near, self.model = prospect, setup, near, near.model
+    def __init__(self, future: SampledFuture, setup: int, near: Near, number: int) -> None:
+        self.future, self._setup, self._near, self.model = future, setup, near, near.model
         self._own = slice(number, None, BATCHES)
         self.in_roll, self.in_turn, self.turn_scores = near.in_roll, near.in_turn, near.turn_scores
 
@@ -86,10 +90,10 @@ class Batch:
 
     @property
     def _played(self) -> Outcomes:
-        return self.prospect.played[self._setup]
+        return self.future.played[self._setup]
 
     def shares(self) -> tuple[list[Number], float]:
-        return self.prospect.result.values.tolist(), self.prospect.result.endless
+        return self.future.result.values.tolist(), self.future.result.endless
 
     def in_game(self, event: int) -> tuple[Number, Number, float]:
         counts = self._played.events[self._own, event]
@@ -109,11 +113,11 @@ class Batch:
         return dict(zip(values.tolist(), (counts / len(numbers)).tolist(), strict=True))
 
 
-def _near(sitting: Sitting) -> Near:
+def _near(rollouts: Rollouts) -> Near:
     def choose(states: Ints, movers: Ints) -> Ints:
-        return sitting.choose(sitting.judge.model.canonical(states)[0], movers)[0]
+        return rollouts.choose(rollouts.evaluator.model.canonical(states)[0], movers)[0]
 
-    near = Near(sitting.judge.model, sitting.start, choose, lambda: sitting.judge)
+    near = Near(rollouts.evaluator.model, rollouts.start, choose, lambda: rollouts.evaluator)
     # Every batch asks the same.
     for name in "in_roll", "in_turn", "turn_scores":
         setattr(near, name, cache(getattr(near, name)))

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.policies.evaluation import Result
-from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.policies.named import choices_of
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
-from oddsmith.solver.rollouts.batches import Outcomes, Sitting, Strategy, best, outcomes
+from oddsmith.solver.rollouts.batches import Outcomes, Policy, Rollouts, best, outcomes
 from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -21,13 +21,13 @@ BATCHES, _T_95, Z_95 = 10, 2.262, 1.96
 SEED, _TRIAL_GAMES, _MOST_GAMES, _FINE_ENOUGH = 0, 400, 50_000, 0.001
 
 
-def strategies_of(players: Sequence[Player]) -> list[Strategy]:
+def strategies_of(players: Sequence[Player]) -> list[Policy]:
     if Player(BEST_RESPONSE) in players:
         raise OddsmithError(
             f"{BEST_RESPONSE} takes the whole game, which is too large here: name another strategy"
         )
 
-    def strategy(player: Player) -> Strategy:
+    def strategy(player: Player) -> Policy:
         return best if player == Player(OPTIMAL) else lambda board: choices_of(board.graph, player)
 
     each = {player: strategy(player) for player in players}
@@ -38,37 +38,39 @@ def interval(by_batch: Sequence[float]) -> float:
     return _T_95 * float(np.std(by_batch, ddof=1)) / math.sqrt(len(by_batch))
 
 
-class Casino:
+class Sampler:
     """Plays games under all the set-ups, each as often as it is drawn."""
 
     def __init__(
         self,
-        judge: Callable[[Setup], Judge],
+        evaluator: Callable[[Setup], Evaluator],
         setups: Sequence[Setup],
         rolls: int,
         start: Ints | None = None,
     ) -> None:
         """There is time for so many `rolls` for one result."""
-        self._judge, self.setups, self._rolls, self._start = judge, setups, rolls, start
+        self._evaluator, self.setups, self._rolls, self._start = evaluator, setups, rolls, start
         total = sum(setup.chance for setup in setups)
         self.chances = np.array([float(setup.chance / total) for setup in setups])
 
-    def sittings(
-        self, strategies: Sequence[Strategy], games: int, in_lots_of: int, rotated: bool = False
-    ) -> Iterator[Sitting]:
+    def rollouts_by_setup(
+        self, strategies: Sequence[Policy], games: int, in_lots_of: int, rotated: bool = False
+    ) -> Iterator[Rollouts]:
         for number, (setup, chance) in enumerate(zip(self.setups, self.chances, strict=True)):
-            judge = self._judge(setup)
+            evaluator = self._evaluator(setup)
             count = in_lots_of * math.ceil(chance * games / in_lots_of)
-            start = judge.model.opening() if self._start is None else self._start
+            start = evaluator.model.opening() if self._start is None else self._start
             # A multiple of every number of seats, so that game 0 of each is not rotated.
             first = number * 840 * _MOST_GAMES
             with part(number, len(self.setups)):
-                yield Sitting(judge, start, strategies, range(first, first + count), SEED, rotated)
+                yield Rollouts(
+                    evaluator, start, strategies, range(first, first + count), SEED, rotated
+                )
 
-    def games_for(self, strategies: Sequence[Strategy]) -> int:
+    def games_for(self, strategies: Sequence[Policy]) -> int:
         """How many there is time for."""
         trial = next(
-            Casino(self._judge, self.setups[:1], self._rolls, self._start).sittings(
+            Sampler(self._evaluator, self.setups[:1], self._rolls, self._start).rollouts_by_setup(
                 strategies, 20, 1
             )
         )
@@ -79,7 +81,7 @@ class Casino:
         return int(np.clip(share * self._rolls / rolls, _TRIAL_GAMES, _MOST_GAMES))
 
     def results(
-        self, strategies: Sequence[Strategy], rotated: bool = False, share: float = 1
+        self, strategies: Sequence[Policy], rotated: bool = False, share: float = 1
     ) -> list[Result]:
         """With the players 0, 1... seats on if `rotated`: values are in the players' order, and
         the accuracy is the first player's.
@@ -98,13 +100,13 @@ class Casino:
         return [replace(one, accuracy=weakest([one.accuracy, least])) for one in found]
 
     def played(
-        self, strategies: Sequence[Strategy], games: int, rotated: bool
+        self, strategies: Sequence[Policy], games: int, rotated: bool
     ) -> tuple[list[Result], Outcomes]:
         """The results of so many games, and the first set-up's games."""
         turns = len(strategies) if rotated else 1
         played = [
             outcomes(one, without_luck=True)
-            for one in self.sittings(strategies, games, 2 * turns, rotated)
+            for one in self.rollouts_by_setup(strategies, games, 2 * turns, rotated)
         ]
         seats = [(slice(turn, None, turns), turn if rotated else None) for turn in range(turns)]
         return [self._result(played, *seat) for seat in seats], played[0]

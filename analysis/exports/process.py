@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.bounds import event_counts
 from oddsmith.solver.policies.evaluation import paid_at, results
-from oddsmith.solver.policies.induced import seat
+from oddsmith.solver.policies.induced import induce
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
@@ -40,12 +40,10 @@ class Process:
     notes: tuple[str, ...]
 
 
-def process(study: Study, players: Sequence[Player], own: int, notes: Sequence[str]) -> Process:
-    model, others = study.model, study.lineup([p for n, p in enumerate(players) if n != own])
-    seated = seat(
-        study.graph, [*others[:own], study.graph.free_choice(), *others[own:]], brief=True
-    )
-    graph, sign = seated.graph, 1 if model.goal.fewest is None else -1
+def process(mdp: SolvedMdp, players: Sequence[Player], own: int, notes: Sequence[str]) -> Process:
+    model, others = mdp.model, mdp.profile([p for n, p in enumerate(players) if n != own])
+    induced = induce(mdp.graph, [*others[:own], mdp.graph.free_choice(), *others[own:]], brief=True)
+    graph, sign = induced.graph, 1 if model.goal.fewest is None else -1
     mover, first, target, kind = graph.links
     end, source = len(graph), np.repeat(np.arange(len(graph)), np.diff(first))
 
@@ -64,13 +62,13 @@ def process(study: Study, players: Sequence[Player], own: int, notes: Sequence[s
     rewards = sign * np.bincount(
         row, chance * event_counts(graph, model.goal.fewest)[kind], rows_of.sum()
     )
-    rewards[over[:-1]] = sign * paid_at(seated, graph.leaves)[:, own]
+    rewards[over[:-1]] = sign * paid_at(induced, graph.leaves)[:, own]
     states = np.repeat(np.arange(end + 1), rows_of)
     labels = np.where(
         np.append(mover, NOBODY)[states] == NOBODY, len(model.actions) + 1, len(model.actions)
     )
     labels[row[~by_chance]] = graph.kinds.label[kind[~by_chance]]
-    (result,) = results(seated)
+    (result,) = results(induced)
     return Process(
         transitions,
         rewards.astype(np.float64) + 0,

@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.fields import SEAT
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE
@@ -23,62 +23,62 @@ def _fields(model: Model, states: Ints) -> dict[str, Ints]:
     """Seats are counted from 1, as in a typed position."""
     named = {}
     for field, place in model.game.fields.places(model.rules):
-        name = field.name + "_" * (field.name in _COLUMNS)
+        name = field.name + ("_" if field.name in _COLUMNS else "")
         for number, row in enumerate(states[place], 1):
-            named[name + f"_{number}" * (field.room > 1)] = row + (field.name == SEAT)
+            named[name + (f"_{number}" if field.room > 1 else "")] = row + (field.name == SEAT)
     return named
 
 
-def options_of(survey: Evaluation) -> Iterator[pd.DataFrame]:
+def options_of(evaluation: Evaluation) -> Iterator[pd.DataFrame]:
     """In pieces: a row for each option of each decision, in canonical form."""
-    for study in survey:
-        model, graph, play = study.model, study.graph, study.play
+    for mdp in evaluation:
+        model, graph, policy = mdp.model, mdp.graph, mdp.policy
         names = np.array([action.name for action in model.actions])
-        decimals = study.solution.anywhere.decimals
+        decimals = mdp.solution.anywhere.decimals
         for nodes, states in pieces(graph):
-            options = Options(graph, nodes, play.bounds)
-            setup = {"set_up": study.setup.about} if len(survey.setups) > 1 else {}
+            options = Options(graph, nodes, policy.bounds)
+            setup = {"set_up": mdp.setup.about} if len(evaluation.setups) > 1 else {}
             columns = {
                 "decider": graph.links.mover[nodes][options.owner] + 1,
                 "action": names[options.label],
                 "value": options.value.round(decimals) + 0.0,
                 "loss": options.loss.round(decimals) + 0.0,
-                "chosen": options.place == play.choice[nodes][options.owner],
+                "chosen": options.place == policy.choice[nodes][options.owner],
             }
             yield pd.DataFrame(setup | _fields(model, states[:, options.owner]) | columns)
 
 
-def graph_of(study: Study) -> "nx.MultiDiGraph[int]":
-    model = study.model
-    if (states := study.solution.states) > MOST_IN_A_GRAPH:
+def graph_of(mdp: SolvedMdp) -> "nx.MultiDiGraph[int]":
+    model = mdp.model
+    if (states := mdp.solution.states) > MOST_IN_A_GRAPH:
         raise TooLarge(
             f"with these settings {model.game.name} has {states:,} states, and a networkx graph "
             f"takes {MOST_IN_A_GRAPH:,}: choose smaller numbers, or use process"
         )
-    graph, play = study.graph, study.play
+    graph, policy = mdp.graph, mdp.policy
     found: nx.MultiDiGraph[int] = nx.MultiDiGraph(start=int(graph.roots[0]))
     nodes, links, kinds = np.arange(len(graph)), graph.links, graph.kinds
     movers = [{-1: "chance", -2: None}.get(mover, mover + 1) for mover in links.mover.tolist()]
     facts = pd.DataFrame(_fields(model, graph.states(nodes)))
     facts = facts.assign(
         mover=pd.Series(movers, dtype=object),
-        values=pd.Series([tuple(row) for row in play.bounds.middle.tolist()]),
+        values=pd.Series([tuple(row) for row in policy.bounds.middle.tolist()]),
     )
     for node, row in enumerate(facts.to_dict("records")):
         found.add_node(node, **{str(name): value for name, value in row.items()})
     _, sources = graph.edges_of(nodes)
-    for edge, (source, target, kind) in enumerate(
+    for edge, (evaluation, target, kind) in enumerate(
         np.array([sources, links.target, links.kind]).T.tolist()
     ):
         events = tuple(
             name for n, name in enumerate(model.game.events) if kinds.events[kind] >> n & 1
         )
-        if links.mover[source] == CHANCE:
+        if links.mover[evaluation] == CHANCE:
             own = {"probability": float(kinds.chance[kind])}
         else:
-            chosen = edge - int(links.first[source]) == int(play.choice[source])
+            chosen = edge - int(links.first[evaluation]) == int(policy.choice[evaluation])
             own = {"action": model.actions[kinds.label[kind]].name, "chosen": chosen}
         found.add_edge(
-            source, target, events=events, seats=tuple((kinds.seat[kind] + 1).tolist()), **own
+            evaluation, target, events=events, seats=tuple((kinds.seat[kind] + 1).tolist()), **own
         )
     return found

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from oddsmith.analysis.analysts.base import Analyst, Drawable
-from oddsmith.analysis.analysts.dice import OpenAnalyst
+from oddsmith.analysis.analysts.dice import DiceAnalyst
 from oddsmith.analysis.charts.overview import Overview
 from oddsmith.analysis.findings import particulars, table_sizes
 from oddsmith.analysis.findings.comparison import Compared, compare
-from oddsmith.analysis.findings.measurements import Inquiry
+from oddsmith.analysis.findings.measurements import Measurements
 from oddsmith.analysis.queries.rulebook import Rulebook, rulebook
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.presentation import topics
@@ -38,7 +38,7 @@ class Section:
 
 
 @dataclass
-class Dossier:
+class Assessment:
     book: Rulebook
     settings: Values
     changed: Values
@@ -61,38 +61,42 @@ class Dossier:
     against: Compared | None = None
 
 
-def dossier(analyst: Analyst, full: bool, against: tuple[str, Values] | None = None) -> Dossier:
+def assessment(
+    analyst: Analyst, full: bool, against: tuple[str, Values] | None = None
+) -> Assessment:
     """`against` has the name of other rules, and their settings."""
-    game, settings, inquiry = analyst.game, analyst.settings, Inquiry(analyst, full)
-    found = Dossier(
+    game, settings, measurements = analyst.game, analyst.settings, Measurements(analyst, full)
+    found = Assessment(
         book=rulebook(game, settings),
         settings=settings,
         changed=game.settings.changed(settings),
         # The charts come first: in betting they need the finer solution, which then serves all.
-        charts=inquiry.charts,
-        measures={name: inquiry.measure(name) for name in inquiry.names},
-        sample={k: v for k, v in inquiry.typical.settings.items() if v != settings[k]},
+        charts=measurements.charts,
+        measures={name: measurements.measure(name) for name in measurements.names},
+        sample={k: v for k, v in measurements.typical.settings.items() if v != settings[k]},
         notes=analyst.balance().notes,
-        left_out=list(inquiry.skipped),
+        left_out=list(measurements.skipped),
         method=analyst.method,
     )
     for topic in game.topics(settings):
-        if evidence := [one for part in topic.parts for one in _shown(part, topic, inquiry, found)]:
+        if evidence := [
+            one for part in topic.parts for one in _shown(part, topic, measurements, found)
+        ]:
             found.topics.append(Section(topic.title, topic.about, evidence))
-    found.tables = table_sizes.table_sizes(inquiry)
-    if not inquiry.has_time:
+    found.tables = table_sizes.table_sizes(measurements)
+    if not measurements.has_time:
         found.left_out.append(VARIANTS)
     else:
         found.variants = particulars.variants(analyst)
     if against:
-        found.against = compare(inquiry, against[1], against[0])
+        found.against = compare(measurements, against[1], against[0])
     return found
 
 
 def _shown(
-    part: topics.Part, topic: topics.Topic, inquiry: Inquiry, found: Dossier
+    part: topics.Part, topic: topics.Topic, measurements: Measurements, found: Assessment
 ) -> Iterator[Evidence]:
-    analyst = inquiry.analyst
+    analyst = measurements.analyst
     match part:
         case topics.Shown(name) if name in found.measures:
             found.moved.add(name)
@@ -109,34 +113,35 @@ def _shown(
             yield Exhibit("duel", particulars.duel(found.measures["skill"], strategy))
         case topics.Uptake(words):
             uptake = particulars.uptake(found.measures["choices"], list(words))
-            yield from [Exhibit("uptake", uptake)] * (len(uptake.table) > 0)
+            if len(uptake.table) > 0:
+                yield (Exhibit("uptake", uptake))
         case topics.Starts(positions, changes):
             other = analyst.under(changes)
-            assert isinstance(other, OpenAnalyst)
-            item = other.source.item(f"values at {spelled(positions)}")
+            assert isinstance(other, DiceAnalyst)
+            item = other.evaluation.item(f"values at {spelled(positions)}")
             yield Exhibit(
-                "starts", Measure.kept(item, lambda: particulars.starts(other.source, part))
+                "starts", Measure.kept(item, lambda: particulars.starts(other.evaluation, part))
             )
-        case topics.Comparison(name, changes, names) if inquiry.has_time:
-            yield compare(inquiry, changes, name, names)
+        case topics.Comparison(name, changes, names) if measurements.has_time:
+            yield compare(measurements, changes, name, names)
         case topics.Mode():
-            yield from _mode(part, topic, inquiry, found)
+            yield from _mode(part, topic, measurements, found)
         case topics.Duel() | topics.Comparison():
             found.left_out.append(topic.title)
 
 
 def _mode(
-    mode: topics.Mode, topic: topics.Topic, inquiry: Inquiry, found: Dossier
+    mode: topics.Mode, topic: topics.Topic, measurements: Measurements, found: Assessment
 ) -> list[Evidence]:
     try:
-        other = inquiry.analyst.under(mode.changes)
-        if other.is_slow() and not inquiry.full:
+        other = measurements.analyst.under(mode.changes)
+        if other.is_slow() and not measurements.full:
             found.left_out.append(topic.title)
             return []
         charts = [one for one in other.charts("") if not mode.charts or one.name in mode.charts]
         return [*(Exhibit(name, other.balance().measure(name)) for name in mode.measures), *charts]
     except TooLarge:
-        if inquiry.full:
+        if measurements.full:
             raise
         found.left_out.append(topic.title)
         return []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
-from oddsmith.analysis.findings.measurements import Inquiry
+from oddsmith.analysis.findings.measurements import Measurements
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy, of_a_difference, weakest
@@ -49,11 +49,11 @@ class Compared:
         return table.assign(change=table["after"] - table["before"]).reset_index()
 
 
-def compare(here: Inquiry, settings: Values, name: str, names: Sequence[str] = ()) -> Compared:
+def compare(here: Measurements, settings: Values, name: str, names: Sequence[str] = ()) -> Compared:
     """On the measures that both sides have time for, or on some of those."""
-    there = Inquiry(here.analyst.under(settings), here.full, here.is_of_one_setup)
+    there = Measurements(here.analyst.under(settings), here.full, here.is_of_one_setup)
     if there.is_of_one_setup and not here.is_of_one_setup:
-        here = Inquiry(here.analyst, here.full, one_setup=True)
+        here = Measurements(here.analyst, here.full, one_setup=True)
     shared = [n for n in names or here.names if n in here.names and n in there.names]
     own, other = here.analyst.settings, there.analyst.settings
     return Compared(

@@ -7,7 +7,7 @@ from oddsmith.analysis.evaluation.method import EXACT
 from oddsmith.analysis.results.measure import Measure
 
 
-class Inquiry:
+class Measurements:
     def __init__(self, analyst: Analyst, full: bool, one_setup: bool = False) -> None:
         """With `one_setup`, one set-up stands for all even if there would be time for them."""
         self.analyst, self.full = analyst, full

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.presentation.topics import Starts
@@ -56,17 +56,17 @@ def variants(analyst: Analyst) -> Measure | None:
     return Measure(question, {}, {"variants": table}, weakest(accuracies), units, tuple(notes))
 
 
-def starts(survey: Evaluation, asked: Starts) -> Measure:
-    game, unit = survey.game, survey.model.goal.unit
+def starts(evaluation: Evaluation, asked: Starts) -> Measure:
+    game, unit = evaluation.game, evaluation.model.goal.unit
     positions = [game.position(text) for text in asked.positions.values()]
 
-    def start_at(position: Position, study: Study) -> Ints:
-        return game.notation.read(study.model, position)
+    def start_at(position: Position, mdp: SolvedMdp) -> Ints:
+        return game.notation.read(mdp.model, position)
 
-    found = [survey.worth(partial(start_at, position)) for position in positions]
+    found = [evaluation.worth(partial(start_at, position)) for position in positions]
     values, accuracies = np.array([shares[0] for shares, _ in found]), [one for _, one in found]
     for place, position in enumerate(positions):
-        if stakes := game.stakes(survey.settings, position):
+        if stakes := game.stakes(evaluation.settings, position):
             values[place] = stakes.worth(0, values[place])
     table = pd.DataFrame(
         {"start": list(asked.positions), "seat-1": values, "change": values - values[0]}

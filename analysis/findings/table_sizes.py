@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from oddsmith.analysis.analysts.dice import OpenAnalyst
+from oddsmith.analysis.analysts.dice import DiceAnalyst
 from oddsmith.analysis.balance.choices import SHARE
 from oddsmith.analysis.evaluation.method import forecast, models_of
-from oddsmith.analysis.findings.measurements import Inquiry
+from oddsmith.analysis.findings.measurements import Measurements
 from oddsmith.analysis.results.answers import CHANCE
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.results.stored import kept
@@ -26,28 +26,28 @@ _LIGHT, _FULL_LIGHT = 10**6, 2 * 10**7
 _MOST_SEATS = 8
 
 
-def table_sizes(inquiry: Inquiry) -> Measure | None:
+def table_sizes(measurements: Measurements) -> Measure | None:
     """A figure that is simulated has its interval in a column whose name ends in 'error'."""
-    own, tables = inquiry.analyst, {}
+    own, tables = measurements.analyst, {}
     for count in range(2, _MOST_SEATS + 1):
         with contextlib.suppress(OddsmithError):
             tables[count] = own.game.settings.read({**own.settings, "players": count})
     if len(tables.keys() | {own.settings["players"]}) < 2:
         return None
     # Only a dice game has several numbers of players.
-    assert isinstance(own, OpenAnalyst)
+    assert isinstance(own, DiceAnalyst)
     rows, accuracies, left_out, quick = list[dict[str, Any]](), [], list[str](), False
     faults = []
     for count, settings in tables.items():
-        patience = _FULL_PATIENCE if inquiry.full else _PATIENCE
-        analyst = OpenAnalyst(own.game, settings, None, own.asked, patience, not inquiry.full)
+        patience = _FULL_PATIENCE if measurements.full else _PATIENCE
+        analyst = DiceAnalyst(own.game, settings, None, own.asked, patience, not measurements.full)
         analyst = own if settings == own.settings else analyst
-        if analyst is not own and not own.game.features and _may_be_long(rows, inquiry):
+        if analyst is not own and not own.game.features and _may_be_long(rows, measurements):
             left_out.append(str(count))
             continue
         try:
             with part(count - 2, _MOST_SEATS - 1):
-                row, accuracy = _row(analyst, inquiry)
+                row, accuracy = _row(analyst, measurements)
         except TooLarge:
             if analyst is own:
                 raise
@@ -60,7 +60,7 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
             continue
         rows.append(row)
         accuracies.append(accuracy)
-        quick |= analyst.source.quick and accuracy.kind == "simulated"
+        quick |= analyst.evaluation.quick and accuracy.kind == "simulated"
     for note in faults[:1]:
         logging.getLogger("oddsmith").warning(note)
     if len(rows) + (own.settings["players"] == 1) < 2 or not rows:
@@ -68,10 +68,14 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
     seats = [f"seat-{n + 1}" for n in range(rows[-1]["players"])]
     table = pd.DataFrame(rows)
     table = table[[*table.columns.difference(seats, sort=False), *seats]]
-    unit = analyst.source.model.goal.unit
+    unit = analyst.evaluation.model.goal.unit
     units = dict.fromkeys([*seats, "spread", "random", "seats error", "random error"], unit)
     units |= dict.fromkeys(["kingmaking", "kingmaking error"], SHARE) | {"chance": CHANCE}
-    notes = ["Simulated figures rest on quick fits here; a full report takes longer ones."] * quick
+    notes = (
+        ["Simulated figures rest on quick fits here; a full report takes longer ones."]
+        if quick
+        else []
+    )
     notes += [
         f"With {either(left_out)} players the game is left out, as it may take long."
         for _ in left_out[:1]
@@ -79,28 +83,30 @@ def table_sizes(inquiry: Inquiry) -> Measure | None:
     return Measure(QUESTION, {}, {"players": table}, weakest(accuracies), units, tuple(notes))
 
 
-def _may_be_long(rows: list[dict[str, Any]], inquiry: Inquiry) -> bool:
+def _may_be_long(rows: list[dict[str, Any]], measurements: Measurements) -> bool:
     """Each player multiplies the states, often by a hundred, and a game may not say by how much."""
-    return bool(rows) and rows[-1]["states"] > (_FULL_LIGHT if inquiry.full else _LIGHT) / 50
+    return bool(rows) and rows[-1]["states"] > (_FULL_LIGHT if measurements.full else _LIGHT) / 50
 
 
-def _row(analyst: OpenAnalyst, inquiry: Inquiry) -> tuple[dict[str, Any], Accuracy]:
-    values, accuracy, _ = analyst.source.opening()
-    game, settings, method = analyst.game, analyst.settings, analyst.source.method
+def _row(analyst: DiceAnalyst, measurements: Measurements) -> tuple[dict[str, Any], Accuracy]:
+    values, accuracy, _ = analyst.evaluation.opening()
+    game, settings, method = analyst.game, analyst.settings, analyst.evaluation.method
     row = {"players": len(values), "method": method, "spread": np.ptp(values)}
     row["states"] = (
-        np.nan if method == APPROXIMATE else sum(s.solution.states for s in analyst.source.wholes)
+        np.nan
+        if method == APPROXIMATE
+        else sum(s.solution.states for s in analyst.evaluation.wholes)
     )
     row |= {"seats error": accuracy.margin * (not accuracy.is_proven)}
     row |= {f"seat-{n + 1}": value for n, value in enumerate(values)}
-    if analyst is inquiry.analyst:
-        analyst = inquiry.typical  # type: ignore[assignment]
-    elif method != APPROXIMATE and game.features and analyst.source.model.goal.is_share:
+    if analyst is measurements.analyst:
+        analyst = measurements.typical  # type: ignore[assignment]
+    elif method != APPROXIMATE and game.features and analyst.evaluation.model.goal.is_share:
         is_light = forecast(models_of(game, settings)).states <= (
-            _FULL_LIGHT if inquiry.full else _LIGHT
+            _FULL_LIGHT if measurements.full else _LIGHT
         )
-        if not (is_light or (inquiry.full and not analyst.source.states_to_visit)):
-            analyst = OpenAnalyst(game, settings, None, APPROXIMATE, quick=not inquiry.full)
+        if not (is_light or (measurements.full and not analyst.evaluation.states_to_visit)):
+            analyst = DiceAnalyst(game, settings, None, APPROXIMATE, quick=not measurements.full)
 
     balance, accuracies = analyst.balance(), [accuracy]
     for name, figure in ("length", "turns-mean"), ("kingmaking", "kingmaking"):
@@ -111,13 +117,13 @@ def _row(analyst: OpenAnalyst, inquiry: Inquiry) -> tuple[dict[str, Any], Accura
             column: found.value if found else np.nan,
             f"{column} error": (found and found.error) or 0.0,
         }
-    if analyst.slow_measures() and not inquiry.full:
+    if analyst.slow_measures() and not measurements.full:
         analyst = (
-            OpenAnalyst(game, settings, None, APPROXIMATE, quick=True) if game.features else analyst
+            DiceAnalyst(game, settings, None, APPROXIMATE, quick=True) if game.features else analyst
         )
-    survey = analyst.source
+    evaluation = analyst.evaluation
     share, accuracy = kept(
-        survey.item("random play's result"), lambda: survey.result_of(Player(RANDOM_PLAY))
+        evaluation.item("random play's result"), lambda: evaluation.result_of(Player(RANDOM_PLAY))
     )
     row |= {"random": share, "random error": accuracy.margin * (not accuracy.is_proven)}
     return row, weakest([*accuracies, accuracy])

@@ -78,5 +78,5 @@ def scales(unit: str, size: float, players: int) -> list[Scale]:
     own = [in_unit(by_unit, unit, size) for by_unit in (FAIRNESS, SKILL, CHANGE)]
     if unit == COINS.unit:
         return own
-    to_win = [COMEBACKS, *[KINGMAKING] * (players > 2)] * (unit == WIN.unit)
+    to_win = [COMEBACKS, *([KINGMAKING] if players > 2 else [])] if unit == WIN.unit else []
     return [*own[players == 1 :], CHOICES, RARELY, *to_win]

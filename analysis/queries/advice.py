@@ -12,7 +12,7 @@ from oddsmith.solver.description.fields import SEAT
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.policies.evaluators import Judge
+from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.reading.position import Position
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Ints
@@ -59,8 +59,8 @@ class Advice(Displayed):
     method: str = "exact"
 
 
-def advise(source: Evaluation, at: str) -> Advice:
-    game, settings = source.game, source.settings
+def advise(evaluation: Evaluation, at: str) -> Advice:
+    game, settings = evaluation.game, evaluation.settings
     require_real_setup(game, settings)
     table, position = Model(game, settings), game.position(at)
     state, stakes = game.notation.read(table, position), game.stakes(settings, position)
@@ -71,7 +71,9 @@ def advise(source: Evaluation, at: str) -> Advice:
             "player's turn"
         )
     (setup,) = game.setups(settings)
-    return advice_at(source, table, source.adviser(setup), state, position.understood(), stakes)
+    return advice_at(
+        evaluation, table, evaluation.adviser(setup), state, position.understood(), stakes
+    )
 
 
 def _field_to_give(model: Model, state: Ints, position: Position) -> str | None:
@@ -88,27 +90,27 @@ def _field_to_give(model: Model, state: Ints, position: Position) -> str | None:
 
 
 def advice_at(
-    source: Evaluation,
+    evaluation: Evaluation,
     table: Model,
-    judge: Judge,
+    evaluator: Evaluator,
     state: Ints,
     position: str,
     stakes: Stakes | None = None,
 ) -> Advice:
     game, settings = table.game, table.settings
-    graph, play = judge.look_ahead(state[None])
-    listed = Options(graph, graph.roots, play.bounds)
+    graph, policy = evaluator.look_ahead(state[None])
+    listed = Options(graph, graph.roots, policy.bounds)
     mover, values, losses = int(graph.links.mover[graph.roots[0]]), listed.value, listed.loss
     if stakes:
         values = stakes.worth(mover, values)
         losses = losses * (stakes.won[mover] - stakes.lost[mover])
     # The frozen strategy's choice leads its equals.
-    frozen = play.choice[graph.roots[0]]
+    frozen = policy.choice[graph.roots[0]]
     order = sorted(listed.place, key=lambda place: (losses[place], place != frozen))
-    accuracy, notes = judge.accuracy_of(graph, play), source.notes
+    accuracy, notes = evaluator.accuracy_of(graph, policy), evaluation.notes
     if accuracy.kind == "bounded" and (losses[:frozen] == 0).any():
         notes.insert(0, _ADDING_UP)
-    if judge.are_guarantees(play.bounds[listed.target].middle):
+    if evaluator.are_guarantees(policy.bounds[listed.target].middle):
         notes.insert(0, GUARANTEES)
     return Advice(
         game=game.name,
@@ -127,7 +129,7 @@ def advice_at(
         unit=table.goal.unit,
         accuracy=accuracy,
         notes=tuple(notes),
-        method=source.method,
+        method=evaluation.method,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from oddsmith.analysis.evaluation.method import models_of
-from oddsmith.solver.description.base import no_fold
+from oddsmith.solver.description.base import no_symmetry
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.description.settings import Values
@@ -17,7 +17,7 @@ from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.runtime.progress import part
 
-_LARGEST_TO_UNFOLD, _POSITIONS = 10**6, 200
+_LARGEST_WITHOUT_SYMMETRY, _POSITIONS = 10**6, 200
 _PASSED = (
     "every field stays in its range",
     "weights are whole numbers from 1 up, and each move has its own label",
@@ -50,18 +50,18 @@ def check(game: DiceGame, settings: Values) -> Checked:
             _check_notation(graph)
             states += len(graph)
             notes += _remarks(graph)
-            if game.fold is not no_fold:
-                symmetry = [f"the symmetry holds {_unfolded(graph)}"]
+            if game.fold is not no_symmetry:
+                symmetry = [f"the symmetry holds {_without_symmetry(graph)}"]
     return Checked(
         game.name, dict(settings), states, (*_PASSED, *symmetry), tuple(dict.fromkeys(notes))
     )
 
 
-def _unfolded(graph: Graph) -> str:
+def _without_symmetry(graph: Graph) -> str:
     model = graph.model
-    if len(graph) <= _LARGEST_TO_UNFOLD:
+    if len(graph) <= _LARGEST_WITHOUT_SYMMETRY:
         try:
-            real = whole_game(Model(replace(model.game, fold=no_fold), model.settings))
+            real = whole_game(Model(replace(model.game, fold=no_symmetry), model.settings))
         except TooLarge:
             pass
         else:

@@ -36,23 +36,23 @@ ENDLESS = "endless"
 _TIMES = "times"
 
 
-def odds(source: Evaluation, question: str | None, at: str, players: Sequence[Player]) -> Odds:
-    game, settings, position = source.game, source.settings, source.game.position(at)
+def odds(evaluation: Evaluation, question: str | None, at: str, players: Sequence[Player]) -> Odds:
+    game, settings, position = evaluation.game, evaluation.settings, evaluation.game.position(at)
     names = [one.name for one in questions(game, settings)]
     asked, value = (
         (None, None) if question is None else question_named(question, names, settings["players"])
     )
-    state, inquiries = start_of(game, settings, position, bool(at.strip())), list[_Inquiry]()
+    state, answerings = start_of(game, settings, position, bool(at.strip())), list[_Answering]()
 
     def ask(outlooks: Sequence[tuple[Number, AnyOutlook]]) -> dict[str, Answer]:
-        inquiries.append(inquiry := _Inquiry(source, position, state, players, outlooks))
-        inquiry.ask(asked, names[0])
+        answerings.append(answering := _Answering(evaluation, position, state, players, outlooks))
+        answering.ask(asked, names[0])
         if value is not None:
-            inquiry.answers.setdefault(f"{asked}={value}", answer(0.0, ""))
-        return inquiry.answers
+            answering.answers.setdefault(f"{asked}={value}", answer(0.0, ""))
+        return answering.answers
 
-    answers, accuracy = source.answers(state, players, ask)
-    inquiry, sampling = inquiries[0], () if accuracy.is_proven else source.sampling_notes
+    answers, accuracy = evaluation.answers(state, players, ask)
+    answering, sampling = answerings[0], () if accuracy.is_proven else evaluation.sampling_notes
     return Odds(
         game=game.name,
         rules=dict(settings),
@@ -60,26 +60,26 @@ def odds(source: Evaluation, question: str | None, at: str, players: Sequence[Pl
         about="",
         answers=answers,
         accuracy=accuracy,
-        notes=(*dict.fromkeys(inquiry.notes), *sampling, *source.notes),
-        strategies=tuple(map(source.name_of, players)),
-        distribution=inquiry.chances,
-        method=source.method,
+        notes=(*dict.fromkeys(answering.notes), *sampling, *evaluation.notes),
+        strategies=tuple(map(evaluation.name_of, players)),
+        distribution=answering.chances,
+        method=evaluation.method,
     )
 
 
-class _Inquiry:
+class _Answering:
     """Gathers answers, each averaged over the set-ups that can be drawn."""
 
     def __init__(
         self,
-        source: Evaluation,
+        evaluation: Evaluation,
         position: Position,
         state: Ints | None,
         players: Sequence[Player],
         outlooks: Sequence[tuple[Number, AnyOutlook]],
     ) -> None:
-        self.source, self.game, self.position = source, source.game, position
-        self.stakes: Stakes | None = self.game.stakes(source.settings, position)
+        self.evaluation, self.game, self.position = evaluation, evaluation.game, position
+        self.stakes: Stakes | None = self.game.stakes(evaluation.settings, position)
         self.given, self.outlooks, self.model = state is not None, outlooks, outlooks[0][1].model
         self.seat = max(0, self.model.moves(self.model.opening() if state is None else state)[0])
         self.optimal = set(players) == {Player(OPTIMAL)}
@@ -132,7 +132,7 @@ class _Inquiry:
         if self.stakes and self.given:
             values = {seat: self.stakes.worth(seat, value) for seat, value in values.items()}
         elif self.stakes:
-            values = dict(enumerate(self.source.game_values().values))
+            values = dict(enumerate(self.evaluation.game_values().values))
         goal = self.model.goal
         if goal.is_share:
             self._add(name, values[self.seat], f"seat {self.seat + 1}, who is to act, wins")

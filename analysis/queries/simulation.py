@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import USUAL_GAMES
-from oddsmith.analysis.evaluation.mdp import Study
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import WORTH_SAYING, duration
 from oddsmith.analysis.queries.advice import start_of
 from oddsmith.analysis.results.display import Displayed
@@ -64,8 +64,8 @@ def summary(
     """From columns for each seat, for games with no end, and for each event."""
     seats, means, errors = len(players), sample.means.tolist(), sample.errors.tolist()
     unfinished = round(sample.sums[seats])
-    endless = [f"{unfinished:,} of the games could never finish, and were stopped."] * bool(
-        unfinished
+    endless = (
+        [f"{unfinished:,} of the games could never finish, and were stopped."] if unfinished else []
     )
     return Simulated(
         strategies=tuple(player.name for player in players),
@@ -101,30 +101,32 @@ def _seconds(play: Callable[[int], Simulated], games: int) -> float:
 
 
 def simulate(
-    source: Evaluation, at: str, players: Sequence[Player], games: int | None, seed: int
+    evaluation: Evaluation, at: str, players: Sequence[Player], games: int | None, seed: int
 ) -> Simulated:
-    game, settings = source.game, source.settings
+    game, settings = evaluation.game, evaluation.settings
     position = game.position(at)
     state = start_of(game, settings, position, bool(at.strip()))
-    notes = [ONE_MATCH] * bool(game.stakes(settings, position))
+    notes = [ONE_MATCH] if game.stakes(settings, position) else []
     setups = game.setups(settings)
-    games = games or source.usual_games
+    games = games or evaluation.usual_games
     drawn = np.random.default_rng(seed).multinomial(games, [float(s.chance) for s in setups])
     samples: list[Sample] = []
     for number, (setup, stop, count) in enumerate(zip(setups, drawn.cumsum(), drawn, strict=True)):
         if count:
             with part(number, len(setups)):
                 own = range(stop - count, stop)
-                samples.append(source.rollouts(Study(game, setup, state), players, own, seed))
+                samples.append(
+                    evaluation.rollouts(SolvedMdp(game, setup, state), players, own, seed)
+                )
     return summary(
         sum(samples[1:], samples[0]),
-        [Player(source.name_of(player)) for player in players],
+        [Player(evaluation.name_of(player)) for player in players],
         game.events,
         game=game.name,
         rules=dict(settings),
         position=position.understood() if at.strip() else "",
         seed=seed,
-        unit=source.model.goal.unit,
-        notes=(*notes, *source.notes),
-        method=source.method,
+        unit=evaluation.model.goal.unit,
+        notes=(*notes, *evaluation.notes),
+        method=evaluation.method,
     )

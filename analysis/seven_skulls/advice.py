@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from oddsmith.analysis.queries.advice import Advice, MixedOption
 from oddsmith.analysis.results.values import Solved, possible
 from oddsmith.solver.cfr.resolving import SURPRISING, Reading, consult
-from oddsmith.solver.cfr.solution import Contest, fetch
+from oddsmith.solver.cfr.solution import BettingModel, fetch
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.games.seven_skulls import notation
@@ -14,13 +14,13 @@ from oddsmith.solver.games.seven_skulls.slang import name_hand
 from oddsmith.solver.runtime.errors import OddsmithError
 
 
-def game_values(contest: Contest) -> Solved:
-    solved, stored = fetch(contest, rolls=[])
+def game_values(model: BettingModel) -> Solved:
+    solved, stored = fetch(model, rolls=[])
     return Solved(
-        game=contest.game.name,
-        rules=dict(contest.settings),
+        game=model.game.name,
+        rules=dict(model.settings),
         values=solved.values,
-        unit=contest.goal.unit,
+        unit=model.goal.unit,
         accuracy=solved.accuracy,
         worst_position=None,
         setups=(),
@@ -31,9 +31,9 @@ def game_values(contest: Contest) -> Solved:
     )
 
 
-def advise(contest: Contest, at: str) -> Advice:
-    position = contest.game.position(at)
-    known = notation.read(contest.game, contest.settings, position, in_play=True)
+def advise(model: BettingModel, at: str) -> Advice:
+    position = model.game.position(at)
+    known = notation.read(model.game, model.settings, position, in_play=True)
     if known.stage.mover == NOBODY:
         raise OddsmithError("with a stack of 1 coin nobody has a choice: try odds instead")
     if "against" in position:
@@ -41,31 +41,31 @@ def advise(contest: Contest, at: str) -> Advice:
     if (hand := known.the(known.hand)) is None:
         raise OddsmithError('advice needs the two dice of the player to act, as in --at "hand=2,1"')
     roll = known.roll if known.stage.rolled else None
-    solved, _ = fetch(contest, None if roll is None else [roll])
+    solved, _ = fetch(model, None if roll is None else [roll])
     decision = consult(solved, known.history, roll)
     reading, values = decision.reading, decision.values[:, hand]
     options = [
         MixedOption(
             action,
-            possible(value, contest.goal),
+            possible(value, model.goal),
             round(float(values.max() - value), 12),
             float(often),
         )
         for action, value, often in zip(
-            reading.spot.after, values, decision.frequencies[:, hand], strict=True
+            reading.public.after, values, decision.frequencies[:, hand], strict=True
         )
     ]
     notes = surprise_notes(known.history, reading)
     if not reading.ranges[known.stage.mover, hand]:
         notes.append("Best play never gets here with this hand; the advice makes the best of it.")
     return Advice(
-        game=contest.game.name,
-        rules=dict(contest.settings),
+        game=model.game.name,
+        rules=dict(model.settings),
         position=position.understood(),
-        about=about(contest.deal, known),
+        about=about(model.deal, known),
         seat=known.stage.mover + 1,
         options=tuple(sorted(options, key=lambda option: (option.loss, -option.frequency))),
-        unit=contest.goal.unit,
+        unit=model.goal.unit,
         accuracy=reading.accuracy,
         notes=tuple(notes),
     )

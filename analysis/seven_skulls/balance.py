@@ -20,7 +20,7 @@ from oddsmith.analysis.seven_skulls import profiles, rule_of_thumb
 from oddsmith.analysis.seven_skulls.flow import flows, raises_stakes
 from oddsmith.solver.cfr.match import hands_in_a_match
 from oddsmith.solver.cfr.public_tree import SPLIT
-from oddsmith.solver.cfr.solution import Contest, Equilibrium, fetch, solve
+from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch, solve
 from oddsmith.solver.description.betting import COINS, Stage
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.policies.players import Player
@@ -31,13 +31,13 @@ MATCH_TOLERANCE = 1e-3
 _BLUFFS = "share of bets and raises"
 
 
-def balance(asked: Contest, tolerance: object) -> Balance:
+def balance(asked: BettingModel, tolerance: object) -> Balance:
     game, settings = asked.game, asked.settings
-    own = _Measures(Contest(game, {**settings, "goal": "hand"}, tolerance))
-    match = Contest(game, {**settings, "goal": "match"}, tolerance or MATCH_TOLERANCE)
-    own.contest.require_room(strategies=6)
+    own = _Measures(BettingModel(game, {**settings, "goal": "hand"}, tolerance))
+    match = BettingModel(game, {**settings, "goal": "match"}, tolerance or MATCH_TOLERANCE)
+    own.model.require_room(strategies=6)
     measures: dict[str, Callable[[], Measure]] = {
-        "fairness": partial(_fairness, match if asked.is_match else own.contest),
+        "fairness": partial(_fairness, match if asked.is_match else own.model),
         "endings": own.endings,
         "pots": own.pots,
         "bluffs": own.bluffs,
@@ -46,7 +46,9 @@ def balance(asked: Contest, tolerance: object) -> Balance:
         "mechanics": own.mechanics,
         "rule-of-thumb": lambda: rule_of_thumb.rule_of_thumb(own.solved),
     }
-    notes = ["All but fairness and length are of one hand, played for coins."] * asked.is_match
+    notes = (
+        ["All but fairness and length are of one hand, played for coins."] if asked.is_match else []
+    )
     try:
         match.require_room()
         measures["length"] = partial(_length, match)
@@ -54,27 +56,25 @@ def balance(asked: Contest, tolerance: object) -> Balance:
         if asked.is_match:
             raise
         notes.append("The length of a match is left out, as the match does not fit the memory.")
-    return Balance(
-        game, settings, measures, notes, f" to {own.contest.tolerance}, {match.tolerance}"
-    )
+    return Balance(game, settings, measures, notes, f" to {own.model.tolerance}, {match.tolerance}")
 
 
 class _Measures:
-    def __init__(self, contest: Contest) -> None:
-        self.contest = contest
+    def __init__(self, model: BettingModel) -> None:
+        self.model = model
 
     @cached_property
     def solved(self) -> Equilibrium:
-        return fetch(self.contest)[0]
+        return fetch(self.model)[0]
 
     def endings(self) -> Measure:
         rows = dict.fromkeys(itertools.product(("before", "after"), (1, 2)), 0.0)
         won = split = 0.0
-        for spot, chances in self.contest.hand().endings(self.solved.strategy).items():
-            if spot.stage.dropped is None:
+        for public, chances in self.model.hand().endings(self.solved.strategy).items():
+            if public.stage.dropped is None:
                 won, split = won + chances.sum() - chances[SPLIT], split + chances[SPLIT]
             else:
-                rows["after" if spot.stage.rolled else "before", spot.stage.dropped + 1] += (
+                rows["after" if public.stage.rolled else "before", public.stage.dropped + 1] += (
                     chances.sum()
                 )
         figures = {
@@ -98,9 +98,9 @@ class _Measures:
 
     def pots(self) -> Measure:
         pots: dict[int, float] = Counter()  # type: ignore[assignment]
-        for spot, chances in self.contest.hand().endings(self.solved.strategy).items():
+        for public, chances in self.model.hand().endings(self.solved.strategy).items():
             if chances.any():
-                pots[sum(spot.stage.paid)] += chances.sum()
+                pots[sum(public.stage.paid)] += chances.sum()
         figures = distribution_figures(
             pots, "pot", "the pot, with any bet that is not called", COINS.unit
         )
@@ -110,12 +110,12 @@ class _Measures:
         )
 
     def bluffs(self) -> Measure:
-        deal = self.contest.deal
+        deal = self.model.deal
         made = {key: np.zeros(2) for key in itertools.product((1, 2), ("bet", "raise"))}
-        for flow in flows(self.contest.hand(), self.solved.strategy):
+        for flow in flows(self.model.hand(), self.solved.strategy):
             taken = flow.frequencies * flow.chance(deal)
-            key = flow.spot.mover + 1, "raise" if profiles.may_drop(flow.spot) else "bet"
-            made[key] += taken[raises_stakes(flow.spot)].sum(), taken[flow.bluffs(deal)].sum()
+            key = flow.public.mover + 1, "raise" if profiles.may_drop(flow.public) else "bet"
+            made[key] += taken[raises_stakes(flow.public)].sum(), taken[flow.bluffs(deal)].sum()
         rows = [
             (*key, every, bluffs, bluffs / every) for key, (every, bluffs) in made.items() if every
         ]
@@ -140,13 +140,16 @@ class _Measures:
         )
 
     def moves(self) -> Measure:
-        hand, strategy = self.contest.hand(), self.solved.strategy
-        ended = {spot: chances.sum() for spot, chances in hand.endings(strategy).items()}
-        reached = {spot: sum(ended.get(end, 0) for end in spot.below()) for spot in hand.spots}
+        hand, strategy = self.model.hand(), self.solved.strategy
+        ended = {public: chances.sum() for public, chances in hand.endings(strategy).items()}
+        reached = {
+            public: sum(ended.get(end, 0) for end in public.below())
+            for public in hand.public_states
+        }
         rows = [
-            (action, reached[spot], reached[after])
-            for spot in hand.spots
-            for action, after in spot.after.items()
+            (action, reached[public], reached[after])
+            for public in hand.public_states
+            for action, after in public.after.items()
         ]
         table = pd.DataFrame(rows, columns=["action", "open per game", "taken per game"])
         table = table.groupby("action", as_index=False).sum().query("`open per game` > 0")
@@ -164,10 +167,10 @@ class _Measures:
         return Measure("Which moves are used?", figures, {"options": table}, self.solved.accuracy)
 
     def skill(self) -> Measure:
-        contest, about = self.contest, skill.rungs(profiles.NAMED)
-        own = {name: profiles.strategies_of(contest, Player(name))[contest.coins] for name in about}
+        model, about = self.model, skill.rungs(profiles.NAMED)
+        own = {name: profiles.strategies_of(model, Player(name))[model.coins] for name in about}
         first = {
-            (one, other): profiles.first_seats_coins(contest.hand(), own[one], own[other])
+            (one, other): profiles.first_seats_coins(model.hand(), own[one], own[other])
             for one, other in itertools.permutations(about, 2)
         }
         by_seat = {
@@ -188,21 +191,21 @@ class _Measures:
         )
 
     def _without(self, action: str, seat: int) -> Equilibrium:
-        contest = self.contest
+        model = self.model
 
         def options(settings: Values, limit: int, stage: Stage) -> dict[str, Stage]:
-            every = contest.game.options(settings, limit, stage).items()
+            every = model.game.options(settings, limit, stage).items()
             return {
                 a: after for a, after in every if stage.mover != seat or not a.startswith(action)
             }
 
         return solve(
-            Contest(replace(contest.game, options=options), contest.settings, contest.tolerance)
+            BettingModel(replace(model.game, options=options), model.settings, model.tolerance)
         )
 
 
-def _fairness(contest: Contest) -> Measure:
-    solved, unit = fetch(contest, [])[0], contest.goal.unit
+def _fairness(model: BettingModel) -> Measure:
+    solved, unit = fetch(model, [])[0], model.goal.unit
     first, second = solved.values
     figures = {
         "seat-1": answer(first, f"{unit} for going first", unit),
@@ -213,7 +216,7 @@ def _fairness(contest: Contest) -> Measure:
     return Measure(fairness.QUESTION, figures, {"seats": table}, solved.accuracy, {"worth": unit})
 
 
-def _length(match: Contest) -> Measure:
+def _length(match: BettingModel) -> Measure:
     solved, _ = fetch(match)
     outcomes = {n: match.hand(n).outcomes(solved.strategies[n]) for n in match.all_coins}
     chances, average = hands_in_a_match(outcomes, match.coins)

@@ -11,30 +11,32 @@ from oddsmith.analysis.seven_skulls import rule_of_thumb
 from oddsmith.analysis.seven_skulls.equity_charts import dice_grid
 from oddsmith.analysis.seven_skulls.profiles import strengths
 from oddsmith.solver.cfr.hands import frequencies
-from oddsmith.solver.cfr.solution import Contest, fetch
+from oddsmith.solver.cfr.solution import BettingModel, fetch
 from oddsmith.solver.description.betting import COINS, Deal
 
 _SEATS = ("First player", "Second player, once the first has paid")
 _ONE_HAND = "The card is for one hand, played for coins."
 
 
-def card(asked: Contest) -> Card:
+def card(asked: BettingModel) -> Card:
     game, settings = asked.game, {**asked.settings, "goal": "hand"}
-    contest = Contest(game, settings, asked.tolerance)
-    before, deal = fetch(contest, [])[0].strategy.before, contest.deal
+    model = BettingModel(game, settings, asked.tolerance)
+    before, deal = fetch(model, [])[0].strategy.before, model.deal
     paying, marks = np.zeros_like(before), {}
-    for spot in contest.hand().spots:
-        if spot.after and not spot.stage.rolled:
-            usual = frequencies(before[spot.rows]).argmax(axis=0)
-            paying[spot.rows] = np.arange(len(spot.after))[:, None] == usual
-            marks[_SEATS[spot.mover]] = np.array([move[0].upper() for move in spot.after])[usual]
-    item = pass_item(game, settings, f"card to {contest.tolerance}")
-    rule = RuleOfThumb.kept(item, lambda: rule_of_thumb.rule_of_thumb(fetch(contest)[0], paying))
+    for public in model.hand().public_states:
+        if public.after and not public.stage.rolled:
+            usual = frequencies(before[public.rows]).argmax(axis=0)
+            paying[public.rows] = np.arange(len(public.after))[:, None] == usual
+            marks[_SEATS[public.mover]] = np.array([move[0].upper() for move in public.after])[
+                usual
+            ]
+    item = pass_item(game, settings, f"card to {model.tolerance}")
+    rule = RuleOfThumb.kept(item, lambda: rule_of_thumb.rule_of_thumb(fetch(model)[0], paying))
     equities = {"": [f"{100 * share:.0f}" for share in strengths(deal)[0]]}
     about = "Your share of the pot at a showdown against a random hand, in %."
     grids = [_grid("Pay or drop", "", deal, marks, {"D": "drop", "P": "pay"})] if marks else []
     return Card(
-        Subject(game.manual.title, "", settings, COINS, [_ONE_HAND] * asked.is_match),
+        Subject(game.manual.title, "", settings, COINS, [_ONE_HAND] if asked.is_match else []),
         game.manual.credit,
         [*grids, _grid("What two dice are worth", about, deal, equities, {})],
         rule.lines,

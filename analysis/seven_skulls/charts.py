@@ -12,9 +12,9 @@ from oddsmith.analysis.seven_skulls.flow import bluffs, flows
 from oddsmith.analysis.seven_skulls.profiles import strengths
 from oddsmith.solver.cfr.equities import equity_of, showdowns
 from oddsmith.solver.cfr.match import by_role
-from oddsmith.solver.cfr.public_tree import Spot
+from oddsmith.solver.cfr.public_tree import PublicState
 from oddsmith.solver.cfr.resolving import SURPRISING, consult
-from oddsmith.solver.cfr.solution import Contest, Equilibrium, fetch
+from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.games.seven_skulls import notation
 from oddsmith.solver.games.seven_skulls.notation import TO_THE_ROLL
@@ -33,29 +33,29 @@ _READING = (
 )
 
 
-def sheets(contest: Contest, at: str) -> list[Sheet]:
-    game, deal = contest.game, contest.deal
+def sheets(model: BettingModel, at: str) -> list[Sheet]:
+    game, deal = model.game, model.deal
     position = game.position(at)
     if "hand" in position or "against" in position:
         raise OddsmithError("charts show every hand: give only common= and history= with --at")
     roll, history = _example_roll(deal), TO_THE_ROLL
     if "common" in position or "history" in position:
-        known = notation.read(game, contest.settings, position, in_play="history" in position)
+        known = notation.read(game, model.settings, position, in_play="history" in position)
         if known.roll is None:
             raise OddsmithError("a chart is for one common roll: give all three dice with common=")
         roll, history = known.roll, known.history or history
-    solved, _ = fetch(contest)
-    subject = Subject(game.manual.title, "", contest.settings, contest.goal, ())
+    solved, _ = fetch(model)
+    subject = Subject(game.manual.title, "", model.settings, model.goal, ())
     found: list[Sheet] = [
         equity_charts.equity_grid(subject, deal),
         equity_charts.head_to_head(subject, deal),
         equity_charts.ranking(subject, deal, roll),
     ]
-    if contest.hand().root.after:
+    if model.hand().root.after:
         found.append(_pay_or_drop(subject, solved))
-    if contest.hand().round.root.after:
+    if model.hand().round.root.after:
         found += [_betting(subject, solved, roll, history), _by_strength(subject, solved)]
-    if contest.is_match:
+    if model.is_match:
         found.append(_match(subject, solved))
     return found
 
@@ -67,7 +67,7 @@ def _example_roll(deal: Deal) -> int:
 
 
 def _pay_or_drop(subject: Subject, solved: Equilibrium) -> Heat:
-    deal, tables = solved.contest.deal, []
+    deal, tables = solved.model.deal, []
     for seat in range(2):
         decision = consult(solved, TO_THE_ROLL[:seat], None)
         drop, pay = decision.values.round(solved.accuracy.decimals)
@@ -88,30 +88,32 @@ def _pay_or_drop(subject: Subject, solved: Equilibrium) -> Heat:
     )
 
 
-def _decisions(spot: Spot, history: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """The histories of the decisions from `spot` on, the shortest first."""
-    waiting = [(spot, history)]
-    for spot, history in waiting:
+def _decisions(public: PublicState, history: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """The histories of the decisions from `public` on, the shortest first."""
+    waiting = [(public, history)]
+    for public, history in waiting:
         yield history
-        waiting += [(child, (*history, move)) for move, child in spot.after.items() if child.after]
+        waiting += [
+            (child, (*history, move)) for move, child in public.after.items() if child.after
+        ]
 
 
-def _heading(spot: Spot, moves: Sequence[str]) -> str:
+def _heading(public: PublicState, moves: Sequence[str]) -> str:
     """`moves` are those since the first decision of the chart."""
     lines = [", ".join(moves[start : start + 2]) for start in range(0, len(moves), 2)]
     words = "after\n" + ",\n".join(lines) if moves else "to act"
-    return f"{_SEATS[spot.mover].split()[0]},\n{words}"
+    return f"{_SEATS[public.mover].split()[0]},\n{words}"
 
 
-def _averaged(shares: Floats, weights: Floats, group: Ints, spot: Spot) -> pd.DataFrame:
+def _averaged(shares: Floats, weights: Floats, group: Ints, public: PublicState) -> pd.DataFrame:
     """The weighted mean of each action's share within each group; NaN for one of no weight."""
     sums = [np.bincount(group.ravel(), (share * weights).ravel()) for share in shares]
     totals = np.bincount(group.ravel(), weights.ravel())
-    return pd.DataFrame(np.transpose(sums), columns=list(spot.after)).div(totals, axis=0)
+    return pd.DataFrame(np.transpose(sums), columns=list(public.after)).div(totals, axis=0)
 
 
 def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str, ...]) -> Bars:
-    deal, first = solved.contest.deal, solved.contest.hand().root
+    deal, first = solved.model.deal, solved.model.hand().root
     for move in start:
         first = first.after[move]
     groups, labels = by_score(deal, roll)
@@ -120,23 +122,23 @@ def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str,
     for history in itertools.islice(_decisions(first, start), _MOST_PANELS):
         decision = consult(solved, history, roll)
         reading, often = decision.reading, decision.frequencies
-        spot, held = reading.spot, reading.ranges[reading.spot.mover]
-        bluff = bluffs(spot, equity_of(showdowns(deal, reading.ranges[1 - spot.mover])[roll]))
-        heading = _heading(spot, history[len(start) :]) + " *" * bool(reading.surprises)
-        panels[heading] = _averaged(often, held, group, spot)
-        bluffing[heading] = _averaged(often * bluff, held, group, spot)
+        public, held = reading.public, reading.ranges[reading.public.mover]
+        bluff = bluffs(public, equity_of(showdowns(deal, reading.ranges[1 - public.mover])[roll]))
+        heading = _heading(public, history[len(start) :]) + (" *" if reading.surprises else "")
+        panels[heading] = _averaged(often, held, group, public)
+        bluffing[heading] = _averaged(often * bluff, held, group, public)
         accuracies.append(reading.accuracy)
         tables += [
             hand_columns(deal, roll).assign(
                 history=",".join(history),
-                seat=spot.mover + 1,
+                seat=public.mover + 1,
                 gets_here=held > 0,
                 action=action,
                 frequency=often[place].round(_FREQUENCY_DECIMALS),
                 value=decision.values[place].round(reading.accuracy.decimals),
                 bluff=bluff[place] & (often[place] > 0),
             )
-            for place, action in enumerate(spot.after)
+            for place, action in enumerate(public.after)
         ]
     note = f"{_READING} No bar means that best play never gets there with those dice."
     if start != TO_THE_ROLL:
@@ -157,7 +159,7 @@ def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str,
 
 
 def _by_strength(subject: Subject, solved: Equilibrium) -> Bars:
-    deal, hand = solved.contest.deal, solved.contest.hand()
+    deal, hand = solved.model.deal, solved.model.hand()
     strength = strengths(deal)[1]
     band = np.searchsorted(_STRENGTH_BANDS / 100, strength, side="right")
     present, group = np.unique(-band, return_inverse=True)
@@ -166,20 +168,20 @@ def _by_strength(subject: Subject, solved: Equilibrium) -> Bars:
     dealt = np.bincount(group.ravel(), np.outer(deal.roll_ways, deal.hand_ways).ravel())
     panels, bluffing, tables = {}, {}, []
     for flow in itertools.islice(flows(hand, solved.strategy), _MOST_PANELS):
-        heading, chance = _heading(flow.spot, flow.history), flow.chance(deal)
-        panels[heading] = _averaged(flow.frequencies, chance, group, flow.spot)
+        heading, chance = _heading(flow.public, flow.history), flow.chance(deal)
+        panels[heading] = _averaged(flow.frequencies, chance, group, flow.public)
         bluffing[heading] = _averaged(
-            flow.frequencies * flow.bluffs(deal), chance, group, flow.spot
+            flow.frequencies * flow.bluffs(deal), chance, group, flow.public
         )
         tables += [
             bands.assign(
                 history=",".join((*TO_THE_ROLL, *flow.history)),
-                seat=flow.spot.mover + 1,
+                seat=flow.public.mover + 1,
                 action=action,
                 frequency=panels[heading][action],
                 bluff=bluffing[heading][action],
             )
-            for action in flow.spot.after
+            for action in flow.public.after
         ]
     labels = {
         "strength": [f"{low}–{high}%" for low, high in edges],
@@ -200,7 +202,7 @@ def _by_strength(subject: Subject, solved: Equilibrium) -> Bars:
 
 
 def _match(subject: Subject, solved: Equilibrium) -> Curves:
-    total = solved.contest.total
+    total = solved.model.total
     coins = pd.RangeIndex(total + 1, name=f"Your coins, of the {total} on the table")
     chances = pd.DataFrame(by_role(solved.first_player).T, coins, ["first", "second"])
     lines = 100 * chances.add_prefix("you are ").add_suffix(" in the next hand")

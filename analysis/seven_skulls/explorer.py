@@ -18,7 +18,7 @@ from oddsmith.analysis.results.answers import CHANCE
 from oddsmith.analysis.results.stored import kept, pass_item
 from oddsmith.solver.cfr.equities import equity_of, hand_against_hand, showdowns
 from oddsmith.solver.cfr.resolving import SURPRISING, Decision, consult
-from oddsmith.solver.cfr.solution import Contest, Equilibrium, fetch
+from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
 from oddsmith.solver.description.presentation.views import Dial
 from oddsmith.solver.games.seven_skulls.notation import TO_THE_ROLL
 from oddsmith.solver.games.seven_skulls.slang import sides_of, spell
@@ -32,27 +32,27 @@ _PURE = 0.95
 History = tuple[str, ...]
 
 
-def explorer(contest: Contest) -> tuple[list[Table], Accuracy]:
-    holds = f"explorer to {contest.tolerance}"
-    item = pass_item(contest.game, contest.settings, holds)
-    return kept(item, lambda: _Tables(fetch(contest)[0]).every())
+def explorer(model: BettingModel) -> tuple[list[Table], Accuracy]:
+    holds = f"explorer to {model.tolerance}"
+    item = pass_item(model.game, model.settings, holds)
+    return kept(item, lambda: _Tables(fetch(model)[0]).every())
 
 
 class _Tables:
     def __init__(self, solved: Equilibrium) -> None:
-        self.solved, self.contest, self.deal = solved, solved.contest, solved.contest.deal
-        self.changed = self.contest.game.settings.changed(self.contest.settings)
+        self.solved, self.model, self.deal = solved, solved.model, solved.model.deal
+        self.changed = self.model.game.settings.changed(self.model.settings)
         self.faces = range(1, sides_of(self.deal) + 1)
         self.decimals = min(MOST_DECIMALS, solved.accuracy.decimals)
         self.hands = [f"hand={typed(dice)}" for dice in self.deal.hands.tolist()]
         self.rolls = [f"common={typed(dice)}" for dice in self.deal.rolls.tolist()]
         self.actions = list(
-            dict.fromkeys(a for spot in self.contest.hand().spots for a in spot.after)
+            dict.fromkeys(a for public in self.model.hand().public_states for a in public.after)
         )
         self.accuracies = [solved.accuracy]
 
     def every(self) -> tuple[list[Table], Accuracy]:
-        hand, tables = self.contest.hand(), [self._equity_before(), self._equity_after()]
+        hand, tables = self.model.hand(), [self._equity_before(), self._equity_after()]
         if hand.root.after:
             tables.append(self._paying())
         if hand.round.root.after:
@@ -120,7 +120,7 @@ class _Tables:
         return table | self._in_any_order(numbered(grids))
 
     def _advice(self, title: str, note: str, dials: Sequence[Dial]) -> Table:
-        unit = self.contest.goal.unit
+        unit = self.model.goal.unit
         marks = [
             action[0].upper() + action.lstrip("abcdefghijklmnopqrstuvwxyz")
             for action in self.actions
@@ -142,7 +142,7 @@ class _Tables:
         self.accuracies.append(decision.reading.accuracy)
         values, often = decision.values, decision.frequencies
         losses = (values.max(axis=0) - values).round(12)
-        named = np.array([self.actions.index(action) for action in decision.reading.spot.after])
+        named = np.array([self.actions.index(action) for action in decision.reading.public.after])
         columns = [
             np.broadcast_to(named[:, None], values.shape),
             *(numbers * 10**self.decimals for numbers in (values, losses)),
@@ -165,10 +165,10 @@ class _Tables:
         return self._advice("Pay or drop", "", [seats]) | numbered(grids)
 
     def _betting(self) -> Table:
-        waiting: list[tuple[History, Any]] = [((), self.contest.hand().round.root)]
-        for moves, spot in itertools.islice(waiting, _MOST_HISTORIES):
+        waiting: list[tuple[History, Any]] = [((), self.model.hand().round.root)]
+        for moves, public in itertools.islice(waiting, _MOST_HISTORIES):
             waiting += [
-                ((*moves, move), after) for move, after in spot.after.items() if after.after
+                ((*moves, move), after) for move, after in public.after.items() if after.after
             ]
         histories = [moves for moves, _ in waiting[:_MOST_HISTORIES]]
         so_far = Dial("The betting so far", [", ".join(moves) or "none" for moves in histories])
@@ -189,9 +189,9 @@ class _Tables:
                 continue
             history = (*TO_THE_ROLL, *moves)
             decision = consult(self.solved, history, roll)
-            spot = decision.reading.spot
-            chances = decision.frequencies @ decision.reading.ranges[spot.mover]
+            public = decision.reading.public
+            chances = decision.frequencies @ decision.reading.ranges[public.mover]
             usual |= {
-                (*moves, move) for move in itertools.compress(spot.after, chances > SURPRISING)
+                (*moves, move) for move in itertools.compress(public.after, chances > SURPRISING)
             }
             yield self._options(decision, f"{self.rolls[roll]} history={typed(history)}")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON, Spot
+from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON, PublicState
 from oddsmith.solver.cfr.resolving import SURPRISING, Decision, consult
-from oddsmith.solver.cfr.solution import Contest, Equilibrium, fetch
+from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.arrays import Ints
@@ -18,27 +18,29 @@ from oddsmith.solver.runtime.progress import report
 MOST_NODES = 5_000_000
 
 
-def _histories(spot: Spot, moves: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Spot]]:
-    if spot.after:
-        yield moves, spot
-    for move, after in spot.after.items():
+def _histories(
+    public: PublicState, moves: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], PublicState]]:
+    if public.after:
+        yield moves, public
+    for move, after in public.after.items():
         yield from _histories(after, (*moves, move))
 
 
-def strategy_of(contest: Contest) -> Iterator[pd.DataFrame]:
-    """In pieces: a row for each action of each hand, at each spot that comes up."""
-    solved, deal = fetch(contest)[0], contest.deal
+def strategy_of(model: BettingModel) -> Iterator[pd.DataFrame]:
+    """In pieces: a row for each action of each hand, at each public state that comes up."""
+    solved, deal = fetch(model)[0], model.deal
     hands = np.array([typed(dice) for dice in deal.hands.tolist()])
     for roll in [None, *range(len(deal.rolls))]:
         report("Writing", roll or 0, len(deal.rolls))
         for history, decision in decisions(solved, roll):
-            actions = list(decision.reading.spot.after)
+            actions = list(decision.reading.public.after)
             yield pd.DataFrame(
                 {
                     "common": "" if roll is None else typed(deal.rolls[roll].tolist()),
                     "history": typed(history),
                     "hand": hands.repeat(len(actions)),
-                    "decider": decision.reading.spot.mover + 1,
+                    "decider": decision.reading.public.mover + 1,
                     "action": actions * len(hands),
                     "value": decision.values.T.ravel().round(solved.accuracy.decimals) + 0.0,
                     "frequency": decision.frequencies.T.ravel().round(4),
@@ -49,18 +51,18 @@ def strategy_of(contest: Contest) -> Iterator[pd.DataFrame]:
 def decisions(solved: Equilibrium, roll: int | None) -> Iterator[tuple[tuple[str, ...], Decision]]:
     """On one side of the roll, as long as nobody has made a move that best play hardly makes."""
     every = [
-        (moves, spot)
-        for moves, spot in _histories(solved.contest.hand().root)
-        if spot.stage.rolled == (roll is not None)
+        (moves, public)
+        for moves, public in _histories(solved.model.hand().root)
+        if public.stage.rolled == (roll is not None)
     ]
     usual = {moves for moves, _ in every[:1]}
-    for moves, spot in every:
+    for moves, public in every:
         if moves in usual:
             decision = consult(solved, moves, roll)
-            chances = decision.frequencies @ decision.reading.ranges[spot.mover]
+            chances = decision.frequencies @ decision.reading.ranges[public.mover]
             usual |= {
                 (*moves, move)
-                for move, chance in zip(spot.after, chances, strict=True)
+                for move, chance in zip(public.after, chances, strict=True)
                 if chance > SURPRISING
             }
             yield moves, decision
@@ -77,25 +79,25 @@ class Node(NamedTuple):
     """What the first seat wins, at an end."""
 
 
-def tree_of(contest: Contest) -> Iterator[Node]:
-    if contest.is_match:
+def tree_of(model: BettingModel) -> Iterator[Node]:
+    if model.is_match:
         raise OddsmithError("a match has no end, and so no tree: leave out goal=match")
-    contest.require_room()
-    deal, root = contest.deal, contest.hand().root
+    model.require_room()
+    deal, root = model.deal, model.hand().root
     size = len(deal.hands) ** 2 * sum(
-        len(deal.rolls) if spot.stage.rolled else 1 for spot in root.below()
+        len(deal.rolls) if public.stage.rolled else 1 for public in root.below()
     )
     if size > MOST_NODES:
         raise TooLarge(
             f"this hand's tree has {size:,} nodes, and the limit is {MOST_NODES:,}: use small "
             "dice, as in --set sides=3 --set coins=4"
         )
-    return _Walk(contest).whole()
+    return _Walk(model).whole()
 
 
 class _Walk:
-    def __init__(self, contest: Contest) -> None:
-        self.deal, self.root = contest.deal, contest.hand().root
+    def __init__(self, model: BettingModel) -> None:
+        self.deal, self.root = model.deal, model.hand().root
         self.hands = self._throws(self.deal.hands, self.deal.hand_ways)
         self.rolls = self._throws(self.deal.rolls, self.deal.roll_ways)
 
@@ -115,17 +117,21 @@ class _Walk:
                 yield from self._below(self.root, (first, second), None, ())
 
     def _below(
-        self, spot: Spot, dealt: tuple[int, int], roll: int | None, history: tuple[str, ...]
+        self,
+        public: PublicState,
+        dealt: tuple[int, int],
+        roll: int | None,
+        history: tuple[str, ...],
     ) -> Iterator[Node]:
-        if spot.stage.rolled and roll is None:
+        if public.stage.rolled and roll is None:
             yield Node(CHANCE, "the common dice", self.rolls)
             for rolled in range(len(self.rolls)):
-                yield from self._below(spot, dealt, rolled, history)
-        elif spot.after:
+                yield from self._below(public, dealt, rolled, history)
+        elif public.after:
             common = "" if roll is None else f" common={self.rolls[roll][0]}"
-            knows = f"hand={self.hands[dealt[spot.mover]][0]}{common} history={typed(history)}"
-            yield Node(spot.mover, knows, [(move, None) for move in spot.after])
-            for move, after in spot.after.items():
+            knows = f"hand={self.hands[dealt[public.mover]][0]}{common} history={typed(history)}"
+            yield Node(public.mover, knows, [(move, None) for move in public.after])
+            for move, after in public.after.items():
                 yield from self._below(after, dealt, roll, (*history, move))
         else:
             lead = (
@@ -134,5 +140,5 @@ class _Walk:
                 else self.deal.scores[roll, dealt[0]] - self.deal.scores[roll, dealt[1]]
             )
             yield Node(
-                NOBODY, "", [], spot.gains(0)[WON if lead > 0 else LOST if lead < 0 else SPLIT]
+                NOBODY, "", [], public.gains(0)[WON if lead > 0 else LOST if lead < 0 else SPLIT]
             )

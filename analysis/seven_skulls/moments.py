@@ -14,7 +14,7 @@ from oddsmith.analysis.seven_skulls.advice import advise
 from oddsmith.analysis.seven_skulls.profiles import strategy_in
 from oddsmith.solver.cfr.hands import frequencies
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
-from oddsmith.solver.cfr.solution import Contest, fetch
+from oddsmith.solver.cfr.solution import BettingModel, fetch
 from oddsmith.solver.description.base import Goal
 from oddsmith.solver.description.model import by_seat
 from oddsmith.solver.description.moves import CHANCE, NOBODY
@@ -24,7 +24,7 @@ from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.reading.position import written
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
-from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.errors import OddsmithError, counted
 
 
 class _Hand(NamedTuple):
@@ -39,18 +39,18 @@ class _Hand(NamedTuple):
 
 
 class _Table:
-    def __init__(self, contest: Contest) -> None:
-        self.contest = contest
+    def __init__(self, model: BettingModel) -> None:
+        self.model = model
         self.seated = functools.cache(self._seated)
 
-    def _seated(self, coins: tuple[int, int]) -> Contest:
-        whole = self.contest
-        return Contest(whole.game, {**whole.settings, "coins": coins}, whole.tolerance)
+    def _seated(self, coins: tuple[int, int]) -> BettingModel:
+        whole = self.model
+        return BettingModel(whole.game, {**whole.settings, "coins": coins}, whole.tolerance)
 
 
-def opening(contest: Contest) -> BettingMoment:
-    contest.require_room()
-    return BettingMoment(_Table(contest), _Hand(contest.settings["coins"]))
+def opening(model: BettingModel) -> BettingMoment:
+    model.require_room()
+    return BettingMoment(_Table(model), _Hand(model.settings["coins"]))
 
 
 class BettingMoment:
@@ -59,15 +59,15 @@ class BettingMoment:
     def __init__(
         self, table: _Table, hand: _Hand, news: Sequence[str] = (), over: bool = False
     ) -> None:
-        self._table, self._hand, self._deal, self.news = table, hand, table.contest.deal, news
+        self._table, self._hand, self._deal, self.news = table, hand, table.model.deal, news
         self.begins_turn, self.is_secret = True, len(hand.dealt) < 2
         self.mover, self.dice = NOBODY, 0
         self.options: Sequence[str] = []
         self.actor: int | None = None
         if over:
             return
-        self._contest = table.seated((hand.stacks[hand.first], hand.stacks[1 - hand.first]))
-        self._spot = self._contest.hand().root
+        self._model = table.seated((hand.stacks[hand.first], hand.stacks[1 - hand.first]))
+        self._spot = self._model.hand().root
         for move in hand.history:
             self._spot = self._spot.after[move]
         if self.is_secret or (self._spot.stage.rolled and hand.roll is None):
@@ -83,11 +83,11 @@ class BettingMoment:
 
     @property
     def goal(self) -> Goal:
-        return self._table.contest.goal
+        return self._table.model.goal
 
     @property
     def accuracy(self) -> Accuracy:
-        return fetch(self._table.contest, [])[0].accuracy
+        return fetch(self._table.model, [])[0].accuracy
 
     @property
     def _throws(self) -> tuple[Ints, Ints]:
@@ -112,9 +112,9 @@ class BettingMoment:
             ]
         gain = self._spot.gains(0)[result] * (1 - 2 * hand.first)
         stacks = hand.stacks[0] + gain, hand.stacks[1] - gain
-        taken = f"seat {1 + (gain < 0)} wins {abs(gain)} coin{'s' * (abs(gain) > 1)}"
+        taken = f"seat {1 + (gain < 0)} wins {counted(abs(gain), 'coin')}"
         news.append(taken if gain else "the pot is split")
-        over = not self._table.contest.is_match or 0 in stacks
+        over = not self._table.model.is_match or 0 in stacks
         return BettingMoment(self._table, _Hand(stacks, 1 - hand.first), news, over)
 
     def after(self, action: str) -> BettingMoment:
@@ -139,15 +139,15 @@ class BettingMoment:
             assert advice
             often = {o.action: o.frequency for o in advice.options if isinstance(o, MixedOption)}
             return whim.choices(self.options, [often[action] for action in self.options])[0]
-        hand, spot, roll = self._contest.hand(), self._spot, self._hand.roll
+        hand, public, roll = self._model.hand(), self._spot, self._hand.roll
         strategy = strategy_in(hand, self._deal, player)
         weights = (
-            strategy.before[spot.rows]
+            strategy.before[public.rows]
             if roll is None
-            else hand.blocks.by_roll(strategy.after, spot.rows)[:, roll]
+            else hand.blocks.by_roll(strategy.after, public.rows)[:, roll]
         )
         return whim.choices(
-            self.options, frequencies(weights)[:, self._hand.dealt[spot.mover]].tolist()
+            self.options, frequencies(weights)[:, self._hand.dealt[public.mover]].tolist()
         )[0]
 
     def board(self) -> str:
@@ -158,7 +158,7 @@ class BettingMoment:
         assert own is not None
         common = "" if hand.roll is None else f" Common dice {spell(self._deal.rolls[hand.roll])}."
         left = [coins - stage.paid[hand.first ^ n] for n, coins in enumerate(hand.stacks)]
-        owed = f", {stage.to_call} to call" * (stage.to_call > 0)
+        owed = f", {stage.to_call} to call" if stage.to_call > 0 else ""
         return (
             f"Coins {by_seat(left)}. Pot {sum(stage.paid)}{owed}.{common} You hold "
             f"{name_hand(self._deal, own, hand.roll)}."
@@ -171,13 +171,13 @@ class BettingMoment:
         fields: dict[str, object] = {"hand": self._deal.hands[own].tolist()}
         if hand.roll is not None:
             fields["common"] = self._deal.rolls[hand.roll].tolist()
-        return advise(self._contest, written(fields | {"history": typed(hand.history)}))
+        return advise(self._model, written(fields | {"history": typed(hand.history)}))
 
     def values(self) -> Floats | None:
-        hand, contest = self._hand, self._table.contest
+        hand, model = self._hand, self._table.model
         if not self.is_open:
             return None
         if self.mover == NOBODY:
             stacks = np.array(hand.stacks, np.float64)
-            return np.sign(stacks) if contest.is_match else stacks - contest.settings["coins"]
-        return np.roll(fetch(self._contest, [])[0].values, hand.first)
+            return np.sign(stacks) if model.is_match else stacks - model.settings["coins"]
+        return np.roll(fetch(self._model, [])[0].values, hand.first)

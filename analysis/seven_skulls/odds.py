@@ -10,7 +10,7 @@ from oddsmith.analysis.seven_skulls.advice import about, surprise_notes
 from oddsmith.solver.cfr.equities import equity_of, showdowns
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
 from oddsmith.solver.cfr.resolving import read_moves
-from oddsmith.solver.cfr.solution import Contest, fetch
+from oddsmith.solver.cfr.solution import BettingModel, fetch
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.games.seven_skulls import notation, rules
 from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog, sides_of
@@ -55,52 +55,52 @@ def questions() -> list[Question]:
     return [Question(name, meaning) for name, meaning in meanings.items()]
 
 
-def questions_at(contest: Contest, at: str) -> list[Question]:
+def questions_at(model: BettingModel, at: str) -> list[Question]:
     """The value of the game is only for the opening."""
-    notation.read(contest.game, contest.settings, contest.game.position(at), in_play=False)
+    notation.read(model.game, model.settings, model.game.position(at), in_play=False)
     return [one for one in questions() if one.name != VALUE]
 
 
-def _value(contest: Contest, at: str, players: Sequence[Player]) -> Odds:
+def _value(model: BettingModel, at: str, players: Sequence[Player]) -> Odds:
     if at.strip():
         raise OddsmithError(
             f"strategies and {VALUE!r} are worked out from the opening: leave out --at"
         )
-    values, accuracy = profiles.results(contest, players)
-    unit = CHANCE if contest.is_match else contest.goal.unit
-    meaning = "takes all the coins" if contest.is_match else "gains this many coins a hand"
+    values, accuracy = profiles.results(model, players)
+    unit = CHANCE if model.is_match else model.goal.unit
+    meaning = "takes all the coins" if model.is_match else "gains this many coins a hand"
     answers = {
         f"seat-{n + 1}": answer(value, f"seat {n + 1} {meaning}", unit)
         for n, value in enumerate(values)
     }
     answers = {VALUE: answers["seat-1"], **answers}
     notes = []
-    if contest.is_match and (endless := 1 - sum(values)) > TOLERANCE:
+    if model.is_match and (endless := 1 - sum(values)) > TOLERANCE:
         answers["endless"] = answer(endless, "the match never ends, and nobody wins")
         notes.append("With these strategies the match may never finish.")
     names = tuple(player.name for player in players)
     return Odds(
-        contest.game.name, dict(contest.settings), "", "", answers, accuracy, tuple(notes), names
+        model.game.name, dict(model.settings), "", "", answers, accuracy, tuple(notes), names
     )
 
 
-def odds(contest: Contest, question: str | None, at: str, players: Sequence[Player]) -> Odds:
+def odds(model: BettingModel, question: str | None, at: str, players: Sequence[Player]) -> Odds:
     named = set(players) != {Player(OPTIMAL)}
     if plain_name(question) == VALUE or (named and question is None):
-        return _value(contest, at, players)
+        return _value(model, at, players)
     asked = list(_SHOWDOWN) if question is None else [plain_name(question)]
     if asked[0] not in _SHOWDOWN | _EVENTS:
         raise unknown("question", str(question), (one.name for one in questions()))
     if named:
         raise OddsmithError(f"{asked[0]} is about the dice, not about strategies: ask {VALUE!r}")
-    game, deal, position = contest.game, contest.deal, contest.game.position(at)
-    known = notation.read(game, contest.settings, position, in_play=False)
+    game, deal, position = model.game, model.deal, model.game.position(at)
+    known = notation.read(game, model.settings, position, in_play=False)
     weights = [deal.hand_ways * hands for hands in (known.hand, known.against)]
     hidden = [known.the(hands) is None for hands in (known.hand, known.against)]
     accuracy, notes = EXACT, []
     if known.history and any(hidden):
         roll = known.roll if known.stage.rolled else None
-        solved, _ = fetch(contest, [] if roll is None else [roll])
+        solved, _ = fetch(model, [] if roll is None else [roll])
         reading, me = read_moves(solved, known.history, roll), known.stage.mover
         for side, seat in enumerate((me, 1 - me)):
             weights[side] = (
@@ -113,7 +113,7 @@ def odds(contest: Contest, question: str | None, at: str, players: Sequence[Play
             *surprise_notes(known.history, reading),
         ]
 
-    if contest.is_match:
+    if model.is_match:
         notes.append(f"This is about one showdown. For the chance in the match, ask {VALUE!r}.")
 
     mine = deal.roll_ways[:, None] * known.common[:, None] * weights[0]
@@ -134,7 +134,7 @@ def odds(contest: Contest, question: str | None, at: str, players: Sequence[Play
     meanings = {one.name: one.meaning for one in questions()}
     return Odds(
         game=game.name,
-        rules=dict(contest.settings),
+        rules=dict(model.settings),
         position=position.understood(),
         about=about(deal, known),
         answers={

@@ -12,7 +12,7 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.seven_skulls.profiles import built, first_seats_coins, may_drop
 from oddsmith.solver.cfr.equities import showdowns
 from oddsmith.solver.cfr.hands import Strategy, frequencies
-from oddsmith.solver.cfr.public_tree import Spot
+from oddsmith.solver.cfr.public_tree import PublicState
 from oddsmith.solver.cfr.solution import Equilibrium
 from oddsmith.solver.description.betting import COINS, Deal
 from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog
@@ -30,8 +30,8 @@ _HABITS = (
 )
 
 
-def _kind(spot: Spot) -> int:
-    return _PAYING if not spot.stage.rolled else _FACING if may_drop(spot) else _OPENING
+def _kind(public: PublicState) -> int:
+    return _PAYING if not public.stage.rolled else _FACING if may_drop(public) else _OPENING
 
 
 def _dice_features(deal: Deal, rolled: bool) -> dict[tuple[str, str], Any]:
@@ -54,15 +54,15 @@ def _dice_features(deal: Deal, rolled: bool) -> dict[tuple[str, str], Any]:
     }
 
 
-def _spot_features(spot: Spot) -> list[int]:
-    return [spot.mover, spot.stage.to_call * spot.stage.rolled]
+def _spot_features(public: PublicState) -> list[int]:
+    return [public.mover, public.stage.to_call * public.stage.rolled]
 
 
 class _Search:
     def __init__(self, solved: Equilibrium) -> None:
-        self.solved, self.deal, self.hand = solved, solved.contest.deal, solved.contest.hand()
-        self.columns: dict[Spot, Ints] = {}
-        """For each roll and hand at a spot, its situation among those of the spot's kind."""
+        self.solved, self.deal, self.hand = solved, solved.model.deal, solved.model.hand()
+        self.columns: dict[PublicState, Ints] = {}
+        """For each roll and hand at a public state, its situation among those of the public state's kind."""
         self.kinds = [self._situations(kind) for kind in range(len(_WHEN))]
 
     def _situations(self, kind: int) -> Situations:
@@ -73,13 +73,13 @@ class _Search:
         names = [*dice, *_SPOT_FEATURES]
         seen = [np.empty((len(names), 0), np.int64)]
         is_open = [np.empty((len(_HABITS[kind]), 0), np.bool_)]
-        for spot in self.hand.spots:
-            if spot.after and _kind(spot) == kind:
-                self.columns[spot] = which.reshape(shape) + len(first) * (len(seen) - 1)
-                fixed = np.outer(_spot_features(spot), np.ones(len(first), np.int64))
+        for public in self.hand.public_states:
+            if public.after and _kind(public) == kind:
+                self.columns[public] = which.reshape(shape) + len(first) * (len(seen) - 1)
+                fixed = np.outer(_spot_features(public), np.ones(len(first), np.int64))
                 seen.append(np.vstack([values[:, first], fixed]))
                 can = [
-                    place >= 0 or kind != _FACING or len(spot.after) > 2
+                    place >= 0 or kind != _FACING or len(public.after) > 2
                     for place in _HABITS[kind].values()
                 ]
                 is_open.append(np.outer(can, np.ones(len(first), np.bool_)))
@@ -93,9 +93,9 @@ class _Search:
             for part, k in zip(rule, self.kinds, strict=True)
         ]
 
-        def place_at(spot: Spot) -> Ints:
-            places = np.array(list(_HABITS[_kind(spot)].values())) % len(spot.after)
-            return places[habits[_kind(spot)][self.columns[spot]]]
+        def place_at(public: PublicState) -> Ints:
+            places = np.array(list(_HABITS[_kind(public)].values())) % len(public.after)
+            return places[habits[_kind(public)][self.columns[public]]]
 
         return built(self.hand, place_at)
 
@@ -105,36 +105,38 @@ class _Search:
         totals = [np.zeros(kind.is_open.shape) for kind in self.kinds]
         rolled = deal.roll_ways[:, None] / deal.roll_ways.sum()
 
-        def shares(strategy: Strategy, spot: Spot) -> Floats:
-            if spot.stage.rolled:
-                return frequencies(blocks.by_roll(strategy.after, spot.rows))
-            return frequencies(strategy.before[spot.rows])
+        def shares(strategy: Strategy, public: PublicState) -> Floats:
+            if public.stage.rolled:
+                return frequencies(blocks.by_roll(strategy.after, public.rows))
+            return frequencies(strategy.before[public.rows])
 
-        def value(spot: Spot, seat: int, mine: Floats, theirs: Floats) -> Floats:
+        def value(public: PublicState, seat: int, mine: Floats, theirs: Floats) -> Floats:
             """By roll and hand, times the chance of the roll and of the other's moves."""
             if not theirs.any():
                 return np.zeros(deal.scores.shape)
-            if spot.stage.dropped is not None:
+            if public.stage.dropped is not None:
                 held = theirs.sum(axis=-1, keepdims=True)
-                return np.broadcast_to(rolled * held * spot.gains(seat)[0], deal.scores.shape)
-            if not spot.after:
-                return rolled * (showdowns(deal, theirs) @ spot.gains(seat))
-            children = spot.after.values()
-            if spot.mover != seat:
-                pairs = zip(children, shares(self.solved.strategy, spot), strict=True)
+                return np.broadcast_to(rolled * held * public.gains(seat)[0], deal.scores.shape)
+            if not public.after:
+                return rolled * (showdowns(deal, theirs) @ public.gains(seat))
+            children = public.after.values()
+            if public.mover != seat:
+                pairs = zip(children, shares(self.solved.strategy, public), strict=True)
                 return np.sum(
                     [value(child, seat, mine, theirs * share) for child, share in pairs], axis=0
                 )
-            pairs = zip(children, shares(own, spot), strict=True)
+            pairs = zip(children, shares(own, public), strict=True)
             values = np.array([value(child, seat, mine * share, theirs) for child, share in pairs])
-            known = values if spot.stage.rolled else values.sum(axis=1)
+            known = values if public.stage.rolled else values.sum(axis=1)
             lost = (known.max(axis=0) - known) * mine / 2
             for total, place in zip(
-                totals[_kind(spot)], _HABITS[_kind(spot)].values(), strict=True
+                totals[_kind(public)], _HABITS[_kind(public)].values(), strict=True
             ):
-                np.add.at(total, self.columns[spot], lost[place])
+                np.add.at(total, self.columns[public], lost[place])
             return (
-                values.max(axis=0) if spot.stage.rolled else np.choose(known.argmax(axis=0), values)
+                values.max(axis=0)
+                if public.stage.rolled
+                else np.choose(known.argmax(axis=0), values)
             )
 
         for seat in range(2):
@@ -170,7 +172,9 @@ def rule_of_thumb(solved: Equilibrium, paying: Floats | None = None) -> Measure:
         strategy.before[:] = paying
         lines = decision_lists.in_words(search.kinds[:_PAYING], rule[:_PAYING])
     measure = report_rule(lines, search.costs(strategy), COINS, None, solved.accuracy)
-    won = np.mean([search.hand.reply(seat, strategy, search.hand.coins) for seat in range(2)])
+    won = np.mean(
+        [search.hand.best_response(seat, strategy, search.hand.coins) for seat in range(2)]
+    )
     exploited = answer(
         float(won), "won by a best response to the rule, a hand, over both seats", COINS.unit
     )

@@ -59,7 +59,7 @@ class Sweep(Displayed):
     def brief(self) -> pd.DataFrame:
         """The table, cut down to the headlines with their errors, and any problems."""
         figures = [column for name in self.headlines for column in (name, error_column(name))]
-        problems = [PROBLEM] * bool((self.table[PROBLEM] != "").any())
+        problems = [PROBLEM] if (self.table[PROBLEM] != "").any() else []
         return self.table.filter([*self.varied, *figures, *problems])
 
 

@@ -34,8 +34,8 @@ def plotted(result: Sweep, title: str) -> Curves | None:
         name="sweep",
         title=f"A sweep over {' and '.join(result.varied)}",
         subject=Subject(title, "", result.rules, WIN, result.notes),
-        note=f"The fairest settings are {fairest}. " * bool(fairest)
-        + f"The table in CSV form has {'the rest, and ' * partial}more figures.",
+        note=(f"The fairest settings are {fairest}. " if fairest else "")
+        + f"The table in CSV form has {'the rest, and ' if partial else ''}more figures.",
         cells=result.table,
         accuracy=result.accuracy,
         panels=panels,

@@ -42,7 +42,8 @@ def _measured(job: Job) -> Outcome:
         for place, (name, one) in enumerate(measure.figures.items()):
             column = f"{measure.name}-{name}" if name in figures or name in settings else name
             figures[column] = asdict(one)
-            headlines += [column] * (place == 0 or name == "spread")
+            if place == 0 or name == "spread":
+                headlines.append(column)
     spread = measures[0].figures.get("spread")
     return {
         "figures": figures,

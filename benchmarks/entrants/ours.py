@@ -11,7 +11,7 @@ from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact.solving import solve_graph
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.policies.evaluation import results
-from oddsmith.solver.policies.induced import seat
+from oddsmith.solver.policies.induced import induce
 from oddsmith.solver.policies.named import choices_of
 from oddsmith.solver.policies.players import Player
 
@@ -37,10 +37,10 @@ def pig(target: int, small: bool) -> Lap:
 def best_response(small: bool) -> Lap:
     start = time.perf_counter()
     graph = whole_game(_pig(70 if small else 100))
-    lineup = [graph.free_choice(), choices_of(graph, Player("hold-at-20"))]
-    seated = seat(graph, lineup, brief=True)
+    profile = [graph.free_choice(), choices_of(graph, Player("hold-at-20"))]
+    induced = induce(graph, profile, brief=True)
     built = time.perf_counter()
-    (result,) = results(seated)
+    (result,) = results(induced)
     value, error = float(result.values[0]), result.accuracy.margin
     return Lap(built - start, time.perf_counter() - built, value, error)
 
@@ -48,10 +48,10 @@ def best_response(small: bool) -> Lap:
 def hand(settings: dict[str, int], small: bool) -> Lap:
     game, start = games.find("seven-skulls"), time.perf_counter()
     assert isinstance(game, BettingGame)
-    contest = betting.Contest(game, game.settings.read(settings))
-    contest.hand()
+    model = betting.BettingModel(game, game.settings.read(settings))
+    model.hand()
     built = time.perf_counter()
-    solved = betting.solve(contest)
+    solved = betting.solve(model)
     error = solved.accuracy.margin
     return Lap(built - start, time.perf_counter() - built, solved.values[0], error)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oddsmith.analysis.evaluation.method import method_notes
-from oddsmith.analysis.findings import Dossier
+from oddsmith.analysis.findings import Assessment
 from oddsmith.analysis.results.display import Displayed
 from oddsmith.reports.balance.compose import Composition, notices
 from oddsmith.reports.document import Block, Command, Document, Paragraph, html, markdown
@@ -33,17 +33,17 @@ class Order:
 class Report(Displayed):
     """The result of `report`."""
 
-    def __init__(self, dossier: Dossier, order: Order) -> None:
-        self._dossier, self._order, self._composed = dossier, order, Composition(dossier)
-        self.game, self.rules = dossier.book.game, dict(dossier.settings)
-        self.method = dossier.method
-        self.title = order.title or dossier.book.title
+    def __init__(self, assessment: Assessment, order: Order) -> None:
+        self._assessment, self._order, self._composed = assessment, order, Composition(assessment)
+        self.game, self.rules = assessment.book.game, dict(assessment.settings)
+        self.method = assessment.method
+        self.title = order.title or assessment.book.title
         self.findings = tuple(" ".join(finding).strip() for finding in self._composed.findings)
         """In plain sentences, the most important first."""
-        self.measures = dossier.measures
+        self.measures = assessment.measures
         self.tables = self._composed.tables
         """All that are written as CSV, by name."""
-        self.notes = tuple(notices(dossier))
+        self.notes = tuple(notices(assessment))
         self.files: tuple[Path, ...] = ()
 
     def __repr__(self) -> str:
@@ -64,15 +64,15 @@ class Report(Displayed):
                 yield from markdown.files(document, stem)
             else:
                 yield f"{stem}.html", html.written(document, links)
-        caveat = " ".join([*method_notes(self.method), *self._dossier.book.notes])
+        caveat = " ".join([*method_notes(self.method), *self._assessment.book.notes])
         for name, table in self.tables.items():
             yield f"{stem}-{name}.csv", csv_of(table.assign(note=caveat) if caveat else table)
 
     def _document(self, kind: str) -> Document:
-        dossier, order, players = self._dossier, self._order, self.rules["players"]
-        command = ["oddsmith", "report", Path(self.game).name, *as_options(dossier.changed)]
+        assessment, order, players = self._assessment, self._order, self.rules["players"]
+        command = ["oddsmith", "report", Path(self.game).name, *as_options(assessment.changed)]
         options = {
-            "against": dossier.against and dossier.against.name,
+            "against": assessment.against and assessment.against.name,
             "method": order.method,
             "tolerance": order.tolerance,
             "title": order.title,
@@ -84,13 +84,13 @@ class Report(Displayed):
         ]
         about = [
             "Balance report",
-            order.title and dossier.book.title,
+            order.title and assessment.book.title,
             "solo" if players == 1 else f"{players} players",
-            dossier.changed.keys() - {"players"} and "with changed settings",
+            assessment.changed.keys() - {"players"} and "with changed settings",
         ]
         colophon: list[Block] = [
             Paragraph(f"Made by Oddsmith {order.version}. This command makes it again:"),
-            Command(shlex.join([*command, *["--full"] * order.full])),
+            Command(shlex.join([*command, *(["--full"] if order.full else [])])),
         ]
         return Document(
             self.title,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 from oddsmith.analysis.analysts.base import Drawable
-from oddsmith.analysis.findings import VARIANTS, Dossier, Evidence, Exhibit, verdicts
+from oddsmith.analysis.findings import VARIANTS, Assessment, Evidence, Exhibit, verdicts
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import figures, findings, tables
@@ -44,63 +44,67 @@ _LEFT_OUT = {
 }
 
 
-def notices(dossier: Dossier) -> list[str]:
+def notices(assessment: Assessment) -> list[str]:
     """What a reader must know before trusting the findings."""
-    caveats = dict.fromkeys([*dossier.notes, *(dossier.against.notes if dossier.against else ())])
+    caveats = dict.fromkeys(
+        [*assessment.notes, *(assessment.against.notes if assessment.against else ())]
+    )
     lines = []
-    if dossier.sample:
+    if assessment.sample:
         lines.append(
             "Fairness covers every draw. The other measures are for one, "
-            f"{spelled(dossier.sample)}."
+            f"{spelled(assessment.sample)}."
         )
-    if dossier.left_out:
-        parts = listing(_LEFT_OUT.get(name, quoted(name)) for name in dossier.left_out)
+    if assessment.left_out:
+        parts = listing(_LEFT_OUT.get(name, quoted(name)) for name in assessment.left_out)
         lines.append(f"To save time, this report leaves out {parts}.")
     full = "A full report has everything: add --full to the command, or run make full."
-    return [*caveats, *[" ".join([*lines, full])] * bool(lines)]
+    return [*caveats, *([" ".join([*lines, full])] if lines else [])]
 
 
 class Composition:
-    """Sets a dossier as blocks, and collects the tables behind them."""
+    """Sets an assessment as blocks, and collects the tables behind them."""
 
-    def __init__(self, dossier: Dossier) -> None:
-        self._dossier, self._names = dossier, Counter[str]()
+    def __init__(self, assessment: Assessment) -> None:
+        self._assessment, self._names = assessment, Counter[str]()
         self.tables: dict[str, pd.DataFrame] = {}
-        self._accuracy = weakest(measure.accuracy for measure in dossier.measures.values())
-        self.findings = findings.findings(dossier)
+        self._accuracy = weakest(measure.accuracy for measure in assessment.measures.values())
+        self.findings = findings.findings(assessment)
         self.blocks = list(self._sections())
 
     def _sections(self) -> Iterator[Block]:
-        dossier = self._dossier
+        assessment = self._assessment
         yield Heading("Findings")
         yield Items(
             [[Span(verdict, "strong"), f" {numbers}"] for verdict, numbers in self.findings],
             "findings",
         )
-        yield from (Paragraph(notice, "notice") for notice in notices(dossier))
-        if dossier.against:
-            yield Heading(f"What changes with {dossier.against.name}")
-            yield from self._comparison(dossier.against, "against")
-        for name, measure in dossier.measures.items():
-            if name not in {*dossier.moved, _RULE}:
+        yield from (Paragraph(notice, "notice") for notice in notices(assessment))
+        if assessment.against:
+            yield Heading(f"What changes with {assessment.against.name}")
+            yield from self._comparison(assessment.against, "against")
+        for name, measure in assessment.measures.items():
+            if name not in {*assessment.moved, _RULE}:
                 yield Heading(measure.question)
                 yield from self._exhibit(name, measure)
-        if charts := [chart for name, chart in dossier.charts.items() if name not in dossier.moved]:
+        if charts := [
+            chart for name, chart in assessment.charts.items() if name not in assessment.moved
+        ]:
             yield Heading(self._accuracy.worded("Optimal play"))
             yield from map(self._chart, charts)
-        yield Heading(dossier.measures[_RULE].question)
-        yield from self._exhibit(_RULE, dossier.measures[_RULE])
-        for topic in dossier.topics:
+        yield Heading(assessment.measures[_RULE].question)
+        yield from self._exhibit(_RULE, assessment.measures[_RULE])
+        for topic in assessment.topics:
             yield Heading(topic.title)
             yield Paragraph(topic.about)
             for evidence in topic.evidence:
                 yield from self._evidence(evidence, captions.slug(topic.title))
-        if dossier.tables:
-            yield Heading(dossier.tables.question)
-            yield from self._exhibit(_SIZES, dossier.tables)
-        if dossier.variants:
-            yield Heading(dossier.variants.question)
-            yield from self._exhibit(VARIANTS, dossier.variants)
+        if assessment.tables:
+            yield Heading(assessment.tables.question)
+            yield from self._exhibit(_SIZES, assessment.tables)
+        if assessment.variants:
+            yield Heading(assessment.variants.question)
+            yield from self._exhibit(VARIANTS, assessment.variants)
         yield from self._rules()
         yield from self._method()
 
@@ -116,7 +120,7 @@ class Composition:
         """For a file, and unlike any other."""
         name = captions.slug(" ".join(dict.fromkeys(parts)))
         self._names[name] += 1
-        return name + f"-{self._names[name]}" * (self._names[name] > 1)
+        return name + (f"-{self._names[name]}" if self._names[name] > 1 else "")
 
     def _plot(self, plot: Plot, *name: str) -> Picture:
         return Picture(self._name(*name, "figure"), plot.in_words(), plot.figure)
@@ -145,12 +149,12 @@ class Composition:
             columns = [
                 "figure",
                 "value",
-                *["error"] * listed["error"].notna().any().item(),
+                *(["error"] if listed["error"].notna().any().item() else []),
                 "unit",
                 "meaning",
             ]
             self.tables[self._name(prefix, kind, "figures")] = listed[columns].round(decimals)
-        notes = [note for note in measure.notes if note not in self._dossier.notes]
+        notes = [note for note in measure.notes if note not in self._assessment.notes]
         yield Paragraph(" ".join([*notes, f"Accuracy: {measure.accuracy}."]), "small")
 
     def _chart(self, source: Drawable, prefix: str = "") -> Picture:
@@ -181,10 +185,11 @@ class Composition:
         )
 
     def _rules(self) -> Iterator[Block]:
-        book, changed = self._dossier.book, self._dossier.changed
+        book, changed = self._assessment.book, self._assessment.changed
         yield Heading("The rules used")
         yield Paragraph(
-            book.credit + " The rules are in our own words." * (not is_file_name(book.game))
+            book.credit
+            + (" The rules are in our own words." if not is_file_name(book.game) else "")
         )
         if changed:
             yield Paragraph(
@@ -204,9 +209,9 @@ class Composition:
         yield Table(["Setting", "Value", "Meaning"], rows)
 
     def _method(self) -> Iterator[Block]:
-        dossier, accuracy = self._dossier, self._accuracy
-        players = dossier.settings["players"]
-        if dossier.method != "exact":
+        assessment, accuracy = self._assessment, self._accuracy
+        players = assessment.settings["players"]
+        if assessment.method != "exact":
             how = (
                 "The game was not solved. Values were fitted to it by self-play, and everyone "
                 "plays by those, unless a section says otherwise. The numbers come from seeded "
@@ -217,14 +222,15 @@ class Composition:
                 "The game was solved, and each number is computed from that solution unless it is "
                 "called simulated. Unless a section says otherwise, everyone plays their best."
             )
-            how += " That is one equilibrium, and there may be others." * (players > 2)
+            if players > 2:
+                how += " That is one equilibrium, and there may be others."
         yield Heading("How this was made")
         yield Paragraph(
             f"{how} The weakest accuracy among the measures is: {accuracy}. Numbers are rounded "
             "here, and the CSV files have more digits."
         )
         yield Paragraph("The findings' words follow from these limits.")
-        first = dossier.measures["fairness"].figures["seat-1"]
+        first = assessment.measures["fairness"].figures["seat-1"]
         scales = verdicts.scales(first.unit, first.value, players)
         yield Items(
             [[Span(f"{accuracy.worded(s.of)}:", "strong"), f" {_limits(s)}."] for s in scales]

@@ -24,22 +24,28 @@ def _bars(
 ) -> list[Plot]:
     texts = [number(value, unit, measure.accuracy) for value in values]
     labels = [capital(str(label)) for label in values.index]
-    return [
-        Bars(title, labels, values.tolist(), texts, base, "even" * bool(base), list(marked))
-    ] * (len(values) > 0)
+    return (
+        [Bars(title, labels, values.tolist(), texts, base, "even" if base else "", list(marked))]
+        if len(values) > 0
+        else []
+    )
 
 
 def _changes(
     title: str, values: "pd.Series[float]", unit: str, measure: Measure, signed: bool = True
 ) -> list[Plot]:
     texts = [
-        entry(value, unit, measure.accuracy, values, signed=True).removeprefix("+" * (not signed))
+        entry(value, unit, measure.accuracy, values, signed=True).removeprefix(
+            "+" if not signed else ""
+        )
         for value in values
     ]
     title += f", in {'percentage points' if is_share(unit) else unit}"
-    return [
-        Bars(title, [capital(str(label)) for label in values.index], values.tolist(), texts)
-    ] * (len(values) > 0)
+    return (
+        [Bars(title, [capital(str(label)) for label in values.index], values.tolist(), texts)]
+        if len(values) > 0
+        else []
+    )
 
 
 def _even(unit: str, seats: int) -> float:
@@ -74,7 +80,7 @@ def _length(measure: Measure) -> list[Plot]:
 
 def _skill(measure: Measure) -> list[Plot]:
     results, unit = measure.table.set_index("strategy").iloc[::-1, 0], measure.units["result"]
-    title = capital(unit) + " against best play" * (results.name != "result")
+    title = capital(unit) + (" against best play" if results.name != "result" else "")
     return _bars(
         title, results, unit, measure, marked=[results.index.tolist().index(top_of(measure))]
     )
@@ -156,7 +162,7 @@ def _table_sizes(measure: Measure) -> list[Plot]:
 
     # A gap is between two seats, each with its interval.
     texts = [
-        text(spread) + f" ± {text(2 * error)}" * (error > 0)
+        text(spread) + (f" ± {text(2 * error)}" if error > 0 else "")
         for spread, error in zip(table["spread"], table["seats error"], strict=True)
     ]
     title = f"Best seat minus worst, in {'percentage points' if is_share(unit) else unit}"

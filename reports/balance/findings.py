@@ -1,6 +1,6 @@
 """The sentences that open a report, the most important first."""
 
-from oddsmith.analysis.findings import Dossier
+from oddsmith.analysis.findings import Assessment
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.findings.judgements import is_uneven, matters
 from oddsmith.analysis.results.answers import is_share
@@ -16,23 +16,23 @@ Finding = tuple[str, str]
 """A verdict, and the numbers behind it."""
 
 
-def findings(dossier: Dossier) -> list[Finding]:
-    measures = dossier.measures
+def findings(assessment: Assessment) -> list[Finding]:
+    measures = assessment.measures
     skill, options = measures.get("skill"), measures.get("choices") or measures["moves"]
     tension = measures.get("tension")
     found = [
-        what_changed(dossier.against) if dossier.against else None,
+        what_changed(assessment.against) if assessment.against else None,
         readings.favoured(measures["fairness"]),
-        _evening(measures["fairness"], dossier.variants),
+        _evening(measures["fairness"], assessment.variants),
         readings.skill_counts(skill) if skill else readings.choices_matter(options),
         readings.dead_options(options.table) if len(options.table) else None,
         _length(measures["length"]) if "length" in measures else None,
         readings.comebacks(tension) if tension and "comebacks" in tension.figures else None,
         readings.kingmaking(measures["kingmaking"]) if "kingmaking" in measures else None,
-        readings.fairest_table(dossier.tables) if dossier.tables else None,
+        readings.fairest_table(assessment.tables) if assessment.tables else None,
         _bluffs(measures["bluffs"]) if "bluffs" in measures else None,
         _rule(measures["rule-of-thumb"]) if len(options.table) else None,
-        readings.rulings_matter(dossier.variants) if dossier.variants else None,
+        readings.rulings_matter(assessment.variants) if assessment.variants else None,
     ]
     worded = weakest(measure.accuracy for measure in measures.values()).worded
     return [(worded(one[0]), worded(one[1])) for one in found if one]

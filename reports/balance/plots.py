@@ -93,8 +93,8 @@ class Bars(Plot):
         )
         axes.set_yticks(middles, self._wrapped, parse_math=False)
         axes.set_xticks(
-            [self.base] * bool(self.base_name),
-            [self.base_name] * bool(self.base_name),
+            [self.base] if self.base_name else [],
+            [self.base_name] if self.base_name else [],
             color=SOFT_INK,
         )
 

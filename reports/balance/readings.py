@@ -190,7 +190,7 @@ def _skill(measure: Measure) -> list[str]:
     simple = ladder[~ladder["strategy"].isin([top_of(measure), RANDOM_PLAY])]
     lines = list(skill_counts(measure))
     for name in simple["strategy"].tail(1):
-        against = " against best play" * ("result" not in ladder)
+        against = " against best play" if "result" not in ladder else ""
         result = with_unit(measure[f"{name}-result"], unit, measure.accuracy)
         lines.append(f"The best of the simple strategies, {quoted(name)}, gets {result}{against}.")
     return lines
@@ -203,9 +203,11 @@ def _choices(measure: Measure) -> list[str]:
             f"In {said(measure, 'idle')} the choice makes no difference.",
             *dead_options(measure.table),
         ]
-    return lines + [
-        "The last table has the mistakes that would cost most, by how often they can be made."
-    ] * (len(measure.tables["mistakes"]) > 0)
+    return lines + (
+        ["The last table has the mistakes that would cost most, by how often they can be made."]
+        if len(measure.tables["mistakes"]) > 0
+        else []
+    )
 
 
 def _mechanics(measure: Measure) -> list[str]:
@@ -251,7 +253,7 @@ def fairest_table(sizes: Measure) -> tuple[str, str]:
     def told(row: dict[Any, Any]) -> str:
         error = 2 * row["seats error"]
         about = gap(row["spread"], unit, simulated(error) if error else EXACT)
-        return f"{about} with {row['players']}" + ", by simulation" * bool(error)
+        return f"{about} with {row['players']}" + (", by simulation" if error else "")
 
     level = [row["players"] for row in fairest_tables(sizes)]
     if worst["players"] in level:

@@ -29,7 +29,7 @@ def readable(table: pd.DataFrame, units: Mapping[str, str], accuracy: Accuracy) 
     names = [str(name) for name in without_idle_columns(table).columns]
     rows = [[cell(name, row[name]) for name in names] for row in table.to_dict("records")]
     header = [
-        heading(name) + ", points" * (name in _SIGNED and is_share(units.get(name, "")))
+        heading(name) + (", points" if name in _SIGNED and is_share(units.get(name, "")) else "")
         for name in names
     ]
     return Table(
@@ -59,11 +59,11 @@ def by_table_size(sizes: Measure) -> list[Table]:
             str(row["players"]),
             row["method"],
             *(number(row[seat], sizes.units[seat], EXACT) for seat in seats),
-            *[interval(row["seats error"])] * is_simulated,
+            *([interval(row["seats error"])] if is_simulated else []),
         ]
         for row in rows
     ]
-    header = ["Players", "Method", *map(heading, seats), *["Interval"] * is_simulated]
+    header = ["Players", "Method", *map(heading, seats), *(["Interval"] if is_simulated else [])]
     others = {"turns": "Turns", "random": "Random", "kingmaking": "Kingmaking decisions"}
     figures = [[str(row["players"]), *(cell(row, name, name) for name in others)] for row in rows]
     return [

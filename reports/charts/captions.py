@@ -140,8 +140,8 @@ def alternative(source: StrategyTable | Overview | Sheet, title: str) -> str:
         axes = " and ".join(axis.label.lower() for axis in (layout.rows, layout.columns) if axis)
         counts = cells["action"].value_counts().items() if "action" in cells else ()
         shares = ", ".join(f"{action} in {count / len(cells):.0%}" for action, count in counts)
-        about = f"A grid by {axes}. {layout.note}" + f" Of its cells, best is {shares}." * bool(
-            shares
+        about = f"A grid by {axes}. {layout.note}" + (
+            f" Of its cells, best is {shares}." if shares else ""
         )
     else:
         about = overview_note(source) if isinstance(source, Overview) else source.note

@@ -81,7 +81,7 @@ def written(document: Document, links: Mapping[str, str] | None = None) -> bytes
 def block(one: Block) -> str:
     match one:
         case Heading(words, level):
-            anchor = f' id="{_anchor(words)}"' * (level == 2)
+            anchor = f' id="{_anchor(words)}"' if level == 2 else ""
             return f"<h{level}{anchor}>{escape(words)}</h{level}>"
         case Paragraph(words, look):
             return f"<p{_class(look)}>{text(words)}</p>"
@@ -118,7 +118,7 @@ def scrolling(content: str, name: str) -> str:
 
 
 def table(one: Table) -> str:
-    looks = [_class("number" * (place in one.numbers)) for place in range(len(one.header))]
+    looks = [_class("number" if place in one.numbers else "") for place in range(len(one.header))]
     head = "".join(
         f'<th scope="col"{look}>{escape(name)}</th>'
         for name, look in zip(one.header, looks, strict=True)

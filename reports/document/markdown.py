@@ -40,7 +40,7 @@ def _block(block: Block, stem: str) -> str:
         case Heading(text, level):
             return f"{'#' * level} {_text(text)}"
         case Paragraph(text, look):
-            return "> " * (look == "notice") + _text(text)
+            return ("> " if look == "notice" else "") + _text(text)
         case Items(items, look, start):
             return "\n".join(
                 _item(f"{n}. " if look else "- ", nested(item), stem)

@@ -261,7 +261,7 @@ def _table(table: Table, room: float) -> platypus.Table:
         ("LINEBELOW", *everywhere, 0.4, _RULE),
         ("LINEBELOW", (0, 0), (-1, 0), 0.8, HexColor(INK)),
         *((side, *everywhere, _CELL_PADDING) for side in ("LEFTPADDING", "RIGHTPADDING")),
-        *[("NOSPLIT", *everywhere)] * (len(rows) <= 8),
+        *([("NOSPLIT", *everywhere)] if len(rows) <= 8 else []),
     ]
     scale = min(1, room / sum(widths))
     return platypus.Table(

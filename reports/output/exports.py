@@ -80,6 +80,7 @@ def as_drn(process: Process, about: Sequence[str], is_count: bool) -> Iterator[b
         for state, action, label, reward, start, stop in zip(
             *(c.tolist() for c in columns), strict=True
         ):
-            lines += [f"state {state}{tags.get(state, '')}\n"] * (action == 0)
+            if action == 0:
+                lines.append(f"state {state}{tags.get(state, '')}\n")
             lines += [f"\taction {names[label]} [{reward!r}]\n", *edges[start:stop]]
         yield "".join(lines).encode()

@@ -97,7 +97,9 @@ def accuracy_of(one: Answer, shared: Accuracy) -> Accuracy:
 def figure(one: Answer, accuracy: Accuracy) -> str:
     """A count, such as a median, needs no decimals."""
     if not is_share(one.unit) and float(one.value).is_integer():
-        return f"{one.value:.0f}" + f" ± {math.ceil(one.error or 0)}" * ((one.error or 0) > 1e-9)
+        return f"{one.value:.0f}" + (
+            f" ± {math.ceil(one.error or 0)}" if (one.error or 0) > 1e-9 else ""
+        )
     return with_interval(one.value, one.unit, accuracy_of(one, accuracy))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.analysts.base import Analyst
-from oddsmith.analysis.findings import Dossier, dossier
+from oddsmith.analysis.findings import Assessment, assessment
 from oddsmith.analysis.jobs.parcels import unpacked
 from oddsmith.analysis.jobs.workers import Job, Outcome, outcome_of
 from oddsmith.reports.balance import Order, Report
@@ -23,7 +23,7 @@ def build(job: Job) -> Outcome:
 def _drafted(job: Job) -> Outcome:
     game, order = unpacked(job["game"]), Order(**job["order"])
     analyst = analyst_for(game, game.settings.read(job["settings"]), order.tolerance, order.method)
-    found = dossier(analyst, order.full)
+    found = assessment(analyst, order.full)
     report, folder = Report(found, order), index.folder_of(game)
     pages = _pages(analyst, found, report, order, job["formats"])
     files = draft(Path(job["drafts"]), ((f"{folder}/{name}", page) for name, page in pages))
@@ -32,7 +32,7 @@ def _drafted(job: Job) -> Outcome:
 
 
 def _pages(
-    analyst: Analyst, found: Dossier, report: Report, order: Order, formats: list[str]
+    analyst: Analyst, found: Assessment, report: Report, order: Order, formats: list[str]
 ) -> Iterator[tuple[str, bytes]]:
     card, (tables, accuracy) = PocketCard(analyst.card(), paper=order.paper), analyst.explorer()
     links = {"All games": f"../{index.NAME}", **index.PAGES}

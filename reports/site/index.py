@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from oddsmith.analysis.findings import Dossier
+from oddsmith.analysis.findings import Assessment
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.reports.balance import Report
 from oddsmith.reports.balance.plots import Bars
@@ -45,9 +45,9 @@ def folder_of(game: BaseGame) -> str:
     return game.name.replace(".py", "-py")
 
 
-def summary(dossier: Dossier, report: Report, files: Sequence[str]) -> Summary:
-    measures = {"choices": dossier.measures.get("moves"), **dossier.measures}
-    fairness = dossier.measures["fairness"]
+def summary(assessment: Assessment, report: Report, files: Sequence[str]) -> Summary:
+    measures = {"choices": assessment.measures.get("moves"), **assessment.measures}
+    fairness = assessment.measures["fairness"]
     cells = [
         said(measure, figure).removesuffix(" decisions")
         if (measure := measures.get(name)) and figure in measure.figures

@@ -22,6 +22,7 @@ from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.errors import counted
 
 if TYPE_CHECKING:
     from oddsmith.analysis.queries.advice import Advice
@@ -121,20 +122,20 @@ def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
     rows = [
         [
             option.action,
-            *[f"{frequencies.get(option.action, 0):.1%}"] * bool(frequencies),
+            *([f"{frequencies.get(option.action, 0):.1%}"] if frequencies else []),
             amount(option.value, result.unit, result.accuracy),
             amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
         ]
         for option in result.options
     ]
-    return ["action", *["how often"] * bool(frequencies), result.unit, "loss"], rows
+    return ["action", *(["how often"] if frequencies else []), result.unit, "loss"], rows
 
 
 def _best_option(result: Advice) -> str:
     best, *others = result.options
     equals = [option.action for option in others if option.loss == 0]
     advised = (
-        f"should {'probably ' * (result.accuracy.kind == 'estimated')}{best.action}"
+        f"should {'probably ' if result.accuracy.kind == 'estimated' else ''}{best.action}"
         if others
         else f"can only {best.action}"
     )
@@ -194,7 +195,7 @@ def _in_bands(chances: dict[int, float]) -> dict[str, Answer]:
     for value in chances:
         bands.setdefault((min(max(value, low), high) - low) // width, []).append(value)
     return {
-        f"{band[0]}" + f" to {band[-1]}" * (len(band) > 1): answer(
+        f"{band[0]}" + (f" to {band[-1]}" if len(band) > 1 else ""): answer(
             sum(map(chances.__getitem__, band)), ""
         )
         for band in bands.values()
@@ -247,7 +248,7 @@ def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:
             for e in entries
         ]
         print_table(["game", "settings", "holds", "states", "size"], rows, numbers=[3, 4])
-    count = f"{len(entries)} solution{'' if len(entries) == 1 else 's'}"
+    count = counted(len(entries), "solution")
     size = file_size(sum(entry.bytes for entry in entries))
     print_line(
         f"Removed {count} ({size}) from {folder}" if cleared else f"{count} ({size}) in {folder}"

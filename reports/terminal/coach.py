@@ -16,7 +16,7 @@ from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.reading.parsing import in_digits, items, tidy
-from oddsmith.solver.runtime.errors import either
+from oddsmith.solver.runtime.errors import counted, either
 
 if TYPE_CHECKING:
     from oddsmith.analysis.coach.review import Review
@@ -53,7 +53,7 @@ def _narrate(step: Step, you: int) -> None:
     actor, move = step.before.actor, step.move
     who, s = ("You", "") if actor == you else (f"Seat {(actor or 0) + 1}", "s")
     if isinstance(move, str):
-        told = f"{who}: {move}." * (actor != you and len(step.before.options) > 1)
+        told = f"{who}: {move}." if actor != you and len(step.before.options) > 1 else ""
     elif actor is None:
         told = f"The common dice are {'-'.join(map(str, move))}."
     else:
@@ -158,13 +158,19 @@ def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list
         ],
         ["luck", *(figure(one.luck, True) for one in seats)],
         ["own errors", *(figure(one.own_errors, True) for one in seats)],
-        *[["others' errors", *(figure(one.others_errors, True) for one in seats)]]
-        * (len(seats) > 1),
+        *(
+            [["others' errors", *(figure(one.others_errors, True) for one in seats)]]
+            if len(seats) > 1
+            else []
+        ),
         ["result" if result.finished else "expected now", *(figure(one.result) for one in seats)],
     ]
     return [
-        *[(["line", "seat", "played", "best", "cost", "position"], mistakes, [0, 1, 4])]
-        * bool(mistakes),
+        *(
+            [(["line", "seat", "played", "best", "cost", "position"], mistakes, [0, 1, 4])]
+            if mistakes
+            else []
+        ),
         (
             [result.unit, *(f"seat {one.seat}" for one in seats)],
             accounts,
@@ -176,7 +182,7 @@ def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list
 def verdict(result: Review) -> str:
     decisions, count = sum(one.decisions for one in result.seats), len(result.mistakes)
     winners = [f"{one.seat}" for one in result.seats if one.result > 0]
-    ending = "The game is not finished. " * (not result.finished)
+    ending = "The game is not finished. " if not result.finished else ""
     if result.finished and is_share(result.unit):
         ending = (
             f"Seats {' and '.join(winners)} share the win. "
@@ -185,8 +191,8 @@ def verdict(result: Review) -> str:
             if winners
             else "Seat 1 loses. "
         )
-    mistakes = f"{count or 'No'} mistake{'s' * (count != 1)}"
-    return f"{ending}{mistakes} in {decisions} decision{'s' * (decisions != 1)}."
+    mistakes = counted(count, "mistake") if count else "No mistakes"
+    return f"{ending}{mistakes} in {counted(decisions, 'decision')}."
 
 
 def review(result: Review) -> None:

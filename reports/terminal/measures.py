@@ -17,6 +17,7 @@ from oddsmith.reports.terminal.console import print_line, print_notes, print_tab
 from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.accuracy import Accuracy, stated
+from oddsmith.solver.runtime.errors import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +33,7 @@ _DISTRIBUTION = "cumulative"
 def simulated(result: Simulated) -> None:
     print_line(
         f"{result.game}: {spelled(result.rules)}"
-        + f"\nAt {result.position}" * bool(result.position)
+        + (f"\nAt {result.position}" if result.position else "")
     )
     print_line(f"{result.games:,} games from seed {result.seed}. {by_seat(result.strategies)}")
 
@@ -80,7 +81,7 @@ def sweep(result: Sweep) -> None:
     print_line(
         ", ".join(
             [
-                f"{len(shown)} job{'s' * (len(shown) > 1)}",
+                counted(len(shown), "job"),
                 *(f"{n} {what}" for n, what in counts if n),
             ]
         )

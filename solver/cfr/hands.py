@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from oddsmith.solver.cfr.public_tree import Spot, grow
+from oddsmith.solver.cfr.public_tree import PublicState, grow
 from oddsmith.solver.cfr.rounds import Round, Tables, blocks_of
 from oddsmith.solver.description.betting import BettingGame
 from oddsmith.solver.description.moves import NOBODY
@@ -15,7 +15,7 @@ from oddsmith.solver.runtime.arrays import Floats
 
 @dataclass(frozen=True)
 class Strategy:
-    """How both seats play. A hand that never gets to a spot has no weights there."""
+    """How both seats play. A hand that never gets to a public state has no weights there."""
 
     before: Floats
     """The table for the moves before the roll, with a column for each hand."""
@@ -38,24 +38,28 @@ class Hand:
         self.limit = limit
         self.blocks = blocks_of(game.deal(settings))
         self.root = grow(game.opening(limit), functools.partial(game.options, settings, limit))
-        self.spots = list(self.root.below())
-        self.early = [spot for spot in self.spots if spot.after and not spot.stage.rolled]
+        self.public_states = list(self.root.below())
+        self.early = [
+            public for public in self.public_states if public.after and not public.stage.rolled
+        ]
         """The decisions before the roll."""
         self.coins = np.arange(-limit, limit + 1.0)
         """The `worth` of each gain, where coins are the goal."""
 
     @functools.cached_property
     def round(self) -> Round:
-        return Round(next(spot for spot in self.spots if spot.stage.rolled), self.blocks)
+        return Round(
+            next(public for public in self.public_states if public.stage.rolled), self.blocks
+        )
 
     @property
     def states(self) -> int:
         """The decisions that a seat can tell apart."""
         rolls, hands = self.blocks.entry.shape
-        return hands * sum(rolls if s.stage.rolled else 1 for s in self.spots if s.after)
+        return hands * sum(rolls if s.stage.rolled else 1 for s in self.public_states if s.after)
 
     def blank_before(self) -> Floats:
-        rows = sum(len(spot.after) for spot in self.early)
+        rows = sum(len(public.after) for public in self.early)
         return np.zeros((rows, len(self.blocks.hand_chance)))
 
     def blank_strategy(self, precision: type) -> Strategy:
@@ -64,78 +68,82 @@ class Hand:
     def seated(self, first: Strategy, second: Strategy) -> Strategy:
         """The strategy in which each seat plays as in its own."""
         movers = [
-            [s.mover for s in self.spots if s.stage.rolled == rolled for _ in s.after]
+            [s.mover for s in self.public_states if s.stage.rolled == rolled for _ in s.after]
             for rolled in (False, True)
         ]
         before, after = (np.array(mover, np.bool_)[:, None] for mover in movers)
         tables = {n: np.where(after, second.after[n], table) for n, table in first.after.items()}
         return Strategy(np.where(before, second.before, first.before), tables)
 
-    def ranges(self, before: Floats) -> dict[Spot, Floats]:
-        """Both seats' ranges at each spot, up to the one where the dice are rolled."""
+    def ranges(self, before: Floats) -> dict[PublicState, Floats]:
+        """Both seats' ranges at each public state, up to the one where the dice are rolled."""
         found = {self.root: np.array([self.blocks.hand_chance] * 2)}
-        for spot in self.early:
-            shares = frequencies(before[spot.rows])
-            for child, share in zip(spot.after.values(), shares, strict=True):
-                found[child] = found[spot].copy()
-                found[child][spot.mover] *= share
+        for public in self.early:
+            shares = frequencies(before[public.rows])
+            for child, share in zip(public.after.values(), shares, strict=True):
+                found[child] = found[public].copy()
+                found[child][public.mover] *= share
         return found
 
     def values(
         self,
         seat: int,
-        ranges: dict[Spot, Floats],
+        ranges: dict[PublicState, Floats],
         worth: Floats,
-        decide: Callable[[Spot, Floats], Floats],
+        decide: Callable[[PublicState, Floats], Floats],
         after_roll: Callable[[Floats], Floats],
     ) -> Floats:
         """What each of `seat`'s hands gets against the other's `ranges`.
 
-        `decide` turns its actions' values before the roll into their spot's value, and
+        `decide` turns its actions' values before the roll into their public state's value, and
         `after_roll` values the betting round against a range.
         """
 
-        def at(spot: Spot) -> Floats:
-            against = ranges[spot][1 - seat]
-            if spot.stage.rolled:
+        def at(public: PublicState) -> Floats:
+            against = ranges[public][1 - seat]
+            if public.stage.rolled:
                 return after_roll(against)
-            if spot.mover == NOBODY:
+            if public.mover == NOBODY:
                 return np.full_like(
-                    against, worth[spot.gains(seat)[0] + self.limit] * against.sum()
+                    against, worth[public.gains(seat)[0] + self.limit] * against.sum()
                 )
-            following = np.array([at(child) for child in spot.after.values()])
-            return decide(spot, following) if spot.mover == seat else following.sum(axis=0)
+            following = np.array([at(child) for child in public.after.values()])
+            return decide(public, following) if public.mover == seat else following.sum(axis=0)
 
         return at(self.root)
 
-    def reply(self, seat: int, strategy: Strategy, worth: Floats, adopt: bool = False) -> float:
+    def best_response(
+        self, seat: int, strategy: Strategy, worth: Floats, adopt: bool = False
+    ) -> float:
         """What `seat` gets by a best response. With `adopt`, that goes into `strategy`."""
 
-        def decide(spot: Spot, values: Floats) -> Floats:
+        def decide(public: PublicState, values: Floats) -> Floats:
             if adopt:
-                strategy.before[spot.rows] = values == values.max(axis=0)
+                strategy.before[public.rows] = values == values.max(axis=0)
             return values.max(axis=0)
 
         def after_roll(against: Floats) -> Floats:
-            return self.round.reply(seat, against, worth, strategy.after, adopt)[0]
+            return self.round.best_response(seat, against, worth, strategy.after, adopt)[0]
 
         values = self.values(seat, self.ranges(strategy.before), worth, decide, after_roll)
         return float(self.blocks.hand_chance @ values)
 
-    def endings(self, strategy: Strategy) -> dict[Spot, Floats]:
-        """The chance that the hand ends at each spot, won, split or lost by seat 0.
+    def endings(self, strategy: Strategy) -> dict[PublicState, Floats]:
+        """The chance that the hand ends at each public state, won, split or lost by seat 0.
 
         After a drop, only the sum of the three means anything.
         """
         ranges = self.ranges(strategy.before)
-        early = {spot: np.array([both.sum(axis=1).prod(), 0, 0]) for spot, both in ranges.items()}
+        early = {
+            public: np.array([both.sum(axis=1).prod(), 0, 0]) for public, both in ranges.items()
+        }
         late = self.round.endings(ranges[self.round.root], strategy.after)
-        found = early | dict(zip(self.round.spots, late, strict=True))
-        return {spot: chances for spot, chances in found.items() if spot.mover == NOBODY}
+        found = early | dict(zip(self.round.public_states, late, strict=True))
+        return {public: chances for public, chances in found.items() if public.mover == NOBODY}
 
     def outcomes(self, strategy: Strategy) -> Floats:
         """The chance of each of seat 0's gains, from the least to the most."""
         endings = self.endings(strategy)
-        gains = np.array([spot.gains(0) for spot in endings]) + self.limit
+        gains = np.array([public.gains(0) for public in endings]) + self.limit
         chances = np.ravel(list(endings.values()))
         return np.bincount(gains.ravel(), chances, len(self.coins)).astype(float)

@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 from oddsmith.solver.cfr.hands import Hand, Strategy, frequencies
 from oddsmith.solver.cfr.pruning import rarest_for, tidy_round
-from oddsmith.solver.cfr.public_tree import Spot
+from oddsmith.solver.cfr.public_tree import PublicState
 from oddsmith.solver.runtime.accuracy import Accuracy, stated
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.progress import report
@@ -59,13 +59,13 @@ class Learner:
     def _learn(self, seat: int, worth: Floats, factors: tuple[float, float]) -> None:
         hand, regrets, played = self.hand, self._regrets_before, self.strategy.before
         ranges = hand.ranges(regrets)
-        for spot in hand.early:
-            if spot.mover == 1 - seat:
-                shares = [ranges[child][spot.mover] for child in spot.after.values()]
-                played[spot.rows] += factors[1] * np.array(shares)
+        for public in hand.early:
+            if public.mover == 1 - seat:
+                shares = [ranges[child][public.mover] for child in public.after.values()]
+                played[public.rows] += factors[1] * np.array(shares)
 
-        def decide(spot: Spot, values: Floats) -> Floats:
-            return regretted(regrets[spot.rows], values, factors[0])
+        def decide(public: PublicState, values: Floats) -> Floats:
+            return regretted(regrets[public.rows], values, factors[0])
 
         def after_roll(against: Floats) -> Floats:
             return hand.round.learn(seat, against, worth, self._regrets, self._played, factors)
@@ -75,8 +75,8 @@ class Learner:
     def tidy(self) -> None:
         """Clear away what early steps left in the strategy, so that 'never' means never."""
         hand, before = self.hand, self.strategy.before
-        for spot in hand.early:
-            before[spot.rows] *= frequencies(before[spot.rows]) >= self._rarest
+        for public in hand.early:
+            before[public.rows] *= frequencies(before[public.rows]) >= self._rarest
         held = hand.ranges(before)[hand.round.root] > 0
         tidy_round(hand.round, held, self.strategy.after, self._rarest)
 

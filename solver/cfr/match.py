@@ -57,7 +57,9 @@ def solve_match(
         for learner in learners.values():
             learner.tidy()
         update()
-        return float((best_reply(hands, strategies, chances, _SLACK * tolerance) - chances).max())
+        return float(
+            (best_response(hands, strategies, chances, _SLACK * tolerance) - chances).max()
+        )
 
     accuracy = converge("Learning the match", tolerance, step, gain)
     return strategies, chances[0], accuracy
@@ -107,7 +109,7 @@ def _moves(outcomes: tuple[Mapping[int, Floats], Mapping[int, Floats]]) -> Float
     return moves.reshape(2 * size, -1)
 
 
-def best_reply(
+def best_response(
     hands: Mapping[int, Hand], strategies: Mapping[int, Strategy], guess: Floats, slack: float
 ) -> Floats:
     """An upper bound on the chance of a player who may leave `strategies` in every hand.
@@ -122,7 +124,7 @@ def best_reply(
         for coins, hand in hands.items():
             for seat in range(2):
                 changed = strategies[coins].copy()
-                got = hand.reply(
+                got = hand.best_response(
                     seat, changed, worth_of(bound, seat, coins, hand.limit), adopt=True
                 )
                 holds &= got <= bound[seat, _held(seat, coins, len(hands) + 1)]

@@ -15,9 +15,9 @@ def rarest_for(tolerance: float) -> float:
 
 
 def tidy_round(betting: Round, held: Flags, tables: Tables, rarest: float) -> None:
-    """Remove rare actions, and the weights of hands that then never get to a spot.
+    """Remove rare actions, and the weights of hands that then never get to a public state.
 
-    An action goes if it is rare for a hand, or among all the hands that get to its spot.
+    An action goes if it is rare for a hand, or among all the hands that get to its public state.
     """
     blocks, route = betting.blocks, betting.route
 
@@ -33,12 +33,12 @@ def tidy_round(betting: Round, held: Flags, tables: Tables, rarest: float) -> No
 
 @Kernel
 def _tidy(route: Route, table: Floats, rarest: float, there: Flags, shares: Floats) -> None:
-    for spot in range(len(route.mover)):
-        count = route.options[spot]
+    for public in range(len(route.mover)):
+        count = route.options[public]
         if count > 0:
-            mover, first = route.mover[spot], route.first_child[spot]
-            weights = table[route.row[spot] : route.row[spot] + count]
-            held, following = there[mover, route.source[mover, spot]], there[mover, first:]
+            mover, first = route.mover[public], route.first_child[public]
+            weights = table[route.row[public] : route.row[public] + count]
+            held, following = there[mover, route.source[mover, public]], there[mover, first:]
             for lane in range(LANES):
                 _share_actions(weights, held, lane, shares)
                 for entry in range(lane, len(held), LANES):

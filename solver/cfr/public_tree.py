@@ -18,11 +18,11 @@ WON, SPLIT, LOST = range(3)
 
 
 @dataclass(eq=False)
-class Spot:
+class PublicState:
     """One history of public moves."""
 
     stage: Stage
-    after: dict[str, Spot] = field(default_factory=dict)
+    after: dict[str, PublicState] = field(default_factory=dict)
     row: int = 0
     """Where its actions' rows begin in a strategy's table. Each side of the roll has its own."""
 
@@ -34,11 +34,11 @@ class Spot:
     def rows(self) -> slice:
         return slice(self.row, self.row + len(self.after))
 
-    def below(self) -> Iterator[Spot]:
-        """This spot and all that can follow it, each before what follows it."""
+    def below(self) -> Iterator[PublicState]:
+        """This public state and all that can follow it, each before what follows it."""
         yield self
-        for spot in self.after.values():
-            yield from spot.below()
+        for public in self.after.values():
+            yield from public.below()
 
     def gains(self, seat: int) -> tuple[int, int, int]:
         """The coins that a seat gains where the hand ends, by WON, SPLIT and LOST.
@@ -51,22 +51,22 @@ class Spot:
         return (lost, lost, lost) if self.stage.dropped == seat else (won, won, won)
 
 
-def grow(stage: Stage, options: Options) -> Spot:
+def grow(stage: Stage, options: Options) -> PublicState:
     """The tree below `stage`, with the rows on each side of the roll numbered from 0."""
     rows = Counter[bool]()
 
-    def spot_at(stage: Stage) -> Spot:
+    def spot_at(stage: Stage) -> PublicState:
         following = {} if stage.mover == NOBODY else options(stage)
-        spot = Spot(stage, row=rows[stage.rolled])
+        public = PublicState(stage, row=rows[stage.rolled])
         rows[stage.rolled] += len(following)
-        spot.after = {action: spot_at(after) for action, after in following.items()}
-        return spot
+        public.after = {action: spot_at(after) for action, after in following.items()}
+        return public
 
     return spot_at(stage)
 
 
 def levels(stage: Stage, options: Options) -> Iterator[int]:
-    """How many spots lie 0, 1, 2... moves below `stage`, found without growing the tree."""
+    """How many public states lie 0, 1, 2... moves below `stage`, found without growing the tree."""
     level = Counter([stage])
     while level:
         yield level.total()
@@ -81,38 +81,38 @@ class Route(NamedTuple):
     """A walk down and up a tree. Spots are numbered in the order of `Spot.below`."""
 
     steps: Ints
-    """A spot's number on the way down, and its complement (~) on the way back up."""
+    """A public state's number on the way down, and its complement (~) on the way back up."""
     past: Ints
-    """For each spot, the step that follows all of its own."""
+    """For each public state, the step that follows all of its own."""
     mover: Ints
     shown: Ints
-    """Whether the spot is a showdown."""
+    """Whether the public state is a showdown."""
     row: Ints
     options: Ints
     slot: Ints
-    """Its row in scratch space, where spots in different branches take turns."""
+    """Its row in scratch space, where public states in different branches take turns."""
     first_child: Ints
     """The slot of its first child. The others follow."""
     source: Ints
-    """`source[seat, spot]` is the slot that holds the chance that this seat plays to the spot."""
+    """`source[seat, public state]` is the slot that holds the chance that this seat plays to the public state."""
 
 
-def route_of(root: Spot) -> Route:
+def route_of(root: PublicState) -> Route:
     steps: list[int] = []
-    spots: list[list[int]] = []
+    public_states: list[list[int]] = []
     sources: list[tuple[int, int]] = []
 
-    def visit(spot: Spot, slot: int, free: int, source: tuple[int, int]) -> None:
-        number, count = len(spots), len(spot.after)
-        shown = spot.mover == NOBODY and spot.stage.dropped is None
-        spots.append([0, spot.mover, shown, spot.row - root.row, count, slot, free])
+    def visit(public: PublicState, slot: int, free: int, source: tuple[int, int]) -> None:
+        number, count = len(public_states), len(public.after)
+        shown = public.mover == NOBODY and public.stage.dropped is None
+        public_states.append([0, public.mover, shown, public.row - root.row, count, slot, free])
         sources.append(source)
         steps.append(number)
-        for own, child in enumerate(spot.after.values(), free):
-            visit(child, own, free + count, (source[0], own) if spot.mover else (own, source[1]))
+        for own, child in enumerate(public.after.values(), free):
+            visit(child, own, free + count, (source[0], own) if public.mover else (own, source[1]))
         steps.extend([~number] if count else [])
-        spots[number][0] = len(steps)
+        public_states[number][0] = len(steps)
 
     visit(root, 0, 1, (0, 0))
-    columns = [steps, *zip(*spots, strict=True), list(zip(*sources, strict=True))]
+    columns = [steps, *zip(*public_states, strict=True), list(zip(*sources, strict=True))]
     return Route._make(np.array(column, np.int64) for column in columns)

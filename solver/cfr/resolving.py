@@ -1,4 +1,4 @@
-"""What to do at one spot: how often each hand takes each action, and what each is worth.
+"""What to do at one public state: how often each hand takes each action, and what each is worth.
 
 A move that the equilibrium hardly ever makes says nothing reliable about the hand behind it, and
 the replies to it are only good enough to deter it. So the rest of the round is then solved again,
@@ -16,7 +16,7 @@ from oddsmith.solver.cfr.hands import frequencies
 from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.learning import factors_at, regretted
 from oddsmith.solver.cfr.pruning import rarest_for, tidy_round
-from oddsmith.solver.cfr.public_tree import Spot
+from oddsmith.solver.cfr.public_tree import PublicState
 from oddsmith.solver.cfr.rounds import Round
 from oddsmith.solver.cfr.solution import Equilibrium
 from oddsmith.solver.runtime.accuracy import Accuracy, stated
@@ -35,7 +35,7 @@ _CLOSE_ENOUGH = 1e-4
 class Reading:
     """What the moves so far tell the seat to act."""
 
-    spot: Spot
+    public: PublicState
     ranges: Floats
     """For each seat, the chance of each of its hands."""
     surprises: tuple[int, ...]
@@ -56,11 +56,11 @@ class Decision:
 
 def read_moves(solved: Equilibrium, history: Sequence[str], roll: int | None) -> Reading:
     """Follow a legal `history`, which needs the `roll` if it goes on past it."""
-    hand, strategy = solved.contest.hand(), solved.strategy
+    hand, strategy = solved.model.hand(), solved.strategy
     line = list(
-        itertools.accumulate(history, lambda spot, move: spot.after[move], initial=hand.root)
+        itertools.accumulate(history, lambda public, move: public.after[move], initial=hand.root)
     )
-    early = sum(not spot.stage.rolled for spot in line[:-1])
+    early = sum(not public.stage.rolled for public in line[:-1])
     ranges = _normalised(hand.ranges(strategy.before)[line[early]])
     if roll is None:
         return Reading(line[-1], ranges, (), solved.accuracy)
@@ -69,12 +69,12 @@ def read_moves(solved: Equilibrium, history: Sequence[str], roll: int | None) ->
     table = strategy.after[block].copy()
     surprises, shortfall = [], 0.0
     for number in range(early, len(history)):
-        spot, mover = line[number], line[number].mover
-        place, other = list(spot.after).index(history[number]), ranges[1 - mover]
-        making = ranges[mover] * frequencies(table[spot.rows, blocks.entry[roll]])[place]
+        public, mover = line[number], line[number].mover
+        place, other = list(public.after).index(history[number]), ranges[1 - mover]
+        making = ranges[mover] * frequencies(table[public.rows, blocks.entry[roll]])[place]
         # A seat's own rare moves are part of what was measured, and stay as they are.
         if making.sum() <= (0 if mover == line[-1].mover else SURPRISING):
-            instead = _reply(solved, Round(spot, blocks), other, table)[0]
+            instead = _reply(solved, Round(public, blocks), other, table)[0]
             after = Round(line[number + 1], blocks)
             making, margin = _solve_again(solved, after, mover, other, instead, table)
             surprises.append(number)
@@ -89,36 +89,36 @@ def read_moves(solved: Equilibrium, history: Sequence[str], roll: int | None) ->
 def consult(solved: Equilibrium, history: Sequence[str], roll: int | None) -> Decision:
     """The decision after `history`. The `roll` is given if the dice are on the table."""
     reading = read_moves(solved, history, roll)
-    spot, blocks = reading.spot, solved.contest.hand().blocks
+    public, blocks = reading.public, solved.model.hand().blocks
     if roll is None or reading.table is None:
-        weights, values = solved.strategy.before[spot.rows], _before_roll(solved, spot)
+        weights, values = solved.strategy.before[public.rows], _before_roll(solved, public)
     else:
-        weights = reading.table[spot.rows, blocks.entry[roll]]
-        other = reading.ranges[1 - spot.mover]
-        values = _reply(solved, Round(spot, blocks.only(roll)), other, reading.table)[1:]
+        weights = reading.table[public.rows, blocks.entry[roll]]
+        other = reading.ranges[1 - public.mover]
+        values = _reply(solved, Round(public, blocks.only(roll)), other, reading.table)[1:]
     best = np.arange(len(values))[:, None] == values.round(12).argmax(axis=0)
-    held = reading.ranges[spot.mover] > 0
+    held = reading.ranges[public.mover] > 0
     return Decision(reading, np.where(held, frequencies(weights), best), values)
 
 
 def _reply(solved: Equilibrium, betting: Round, other: Floats, table: Floats) -> Floats:
     mover, (block,) = betting.root.mover, betting.blocks.in_play
-    return betting.reply(mover, other, solved.worth(mover), {block: table[betting.rows]})
+    return betting.best_response(mover, other, solved.worth(mover), {block: table[betting.rows]})
 
 
-def _before_roll(solved: Equilibrium, spot: Spot) -> Floats:
-    hand, strategy, seat = solved.contest.hand(), solved.strategy, spot.mover
+def _before_roll(solved: Equilibrium, public: PublicState) -> Floats:
+    hand, strategy, seat = solved.model.hand(), solved.strategy, public.mover
     ranges, worth, found = hand.ranges(strategy.before), solved.worth(seat), {}
 
-    def decide(at: Spot, values: Floats) -> Floats:
+    def decide(at: PublicState, values: Floats) -> Floats:
         found[at] = values
         return values.max(axis=0)
 
     def after_roll(against: Floats) -> Floats:
-        return hand.round.reply(seat, against, worth, strategy.after)[0]
+        return hand.round.best_response(seat, against, worth, strategy.after)[0]
 
     hand.values(seat, ranges, worth, decide, after_roll)
-    return found[spot] / ranges[spot][1 - seat].sum()
+    return found[public] / ranges[public][1 - seat].sum()
 
 
 def _normalised(ranges: Floats) -> Floats:
@@ -144,13 +144,13 @@ def _solve_again(
         if step % _STEPS_BETWEEN_CHECKS:
             continue
         report("Solving after a surprise", step)
-        rarest = rarest_for(solved.contest.tolerance)
+        rarest = rarest_for(solved.model.tolerance)
         making = frequencies(picked * (picked >= rarest * picked.max()))
         tidy_round(
             betting, np.array([other, making] if mover else [making, other]) > 0, strategy, rarest
         )
-        at_most = (betting.reply(mover, other, worths[mover], strategy)[0] - instead).max()
-        answer = betting.reply(1 - mover, making, worths[1 - mover], strategy)[0] @ other
+        at_most = (betting.best_response(mover, other, worths[mover], strategy)[0] - instead).max()
+        answer = betting.best_response(1 - mover, making, worths[1 - mover], strategy)[0] @ other
         at_least = worths[0][0] + worths[1][-1] - answer - instead @ making
         if at_most - at_least <= enough or step >= _MOST_STEPS:
             break

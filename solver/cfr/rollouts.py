@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from oddsmith.solver.cfr.hands import Strategy
 from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
-from oddsmith.solver.cfr.solution import Contest
+from oddsmith.solver.cfr.solution import BettingModel
 from oddsmith.solver.description.moves import LONGEST_GAME, NOBODY
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.streams import next_bits, start_stream
@@ -17,14 +17,14 @@ from oddsmith.solver.runtime.arrays import Floats, Ints
 
 EVENTS = ("hand", "drop", "showdown", "split")
 _HANDS, _DROPS, _SHOWDOWNS, _SPLITS = range(3, 7)
-# The columns of a table of spots. The gains of seat 0 follow.
+# The columns of a table of public states. The gains of seat 0 follow.
 _MOVER, _ROLLED, _DROPPED, _ROW, _OPTIONS, _FIRST_CHILD, _GAINS = range(7)
 
 
 class _Table(NamedTuple):
     """The hands for all stacks, one after another."""
 
-    spots: Ints
+    public_states: Ints
     root: Ints
     """By the first player's coins."""
     before: tuple[Floats, ...]
@@ -37,31 +37,31 @@ class _Table(NamedTuple):
 
 
 def simulate(
-    contest: Contest, lineup: Sequence[Mapping[int, Strategy]], games: int, seed: int
+    model: BettingModel, profile: Sequence[Mapping[int, Strategy]], games: int, seed: int
 ) -> Sample:
     """The columns are each player's result, a column of zeros, and the count of each event."""
-    deal, blocks = contest.deal, contest.hand().blocks
-    spots: list[tuple[int, ...]] = []
-    root, rows = np.zeros(contest.total, np.int64), [0, 0]
-    for coins in contest.all_coins:
-        root[coins], waiting = len(spots), [contest.hand(coins).root]
-        for spot in waiting:
-            stage, children = spot.stage, root[coins] + len(waiting)
-            row = rows[stage.rolled] + spot.row
-            spots.append(
+    deal, blocks = model.deal, model.hand().blocks
+    public_states: list[tuple[int, ...]] = []
+    root, rows = np.zeros(model.total, np.int64), [0, 0]
+    for coins in model.all_coins:
+        root[coins], waiting = len(public_states), [model.hand(coins).root]
+        for public in waiting:
+            stage, children = public.stage, root[coins] + len(waiting)
+            row = rows[stage.rolled] + public.row
+            public_states.append(
                 (
-                    spot.mover,
+                    public.mover,
                     stage.rolled,
                     stage.dropped is not None,
                     row,
-                    len(spot.after),
+                    len(public.after),
                     children,
-                    *spot.gains(0),
+                    *public.gains(0),
                 )
             )
-            waiting += spot.after.values()
-        rows = [rows[0] + len(lineup[0][coins].before), rows[1] + len(lineup[0][coins].after[0])]
-    own = [[player[coins] for coins in contest.all_coins] for player in lineup]
+            waiting += public.after.values()
+        rows = [rows[0] + len(profile[0][coins].before), rows[1] + len(profile[0][coins].after[0])]
+    own = [[player[coins] for coins in model.all_coins] for player in profile]
     before = tuple(np.concatenate([one.before for one in player]) for player in own)
     after = tuple(
         np.array(
@@ -70,7 +70,7 @@ def simulate(
         for player in own
     )
     table = _Table(
-        np.array(spots),
+        np.array(public_states),
         root,
         before,
         after,
@@ -79,7 +79,7 @@ def simulate(
         deal.scores,
         blocks.entry,
     )
-    fixed = table, contest.coins, contest.is_match, seed
+    fixed = table, model.coins, model.is_match, seed
     compiled = _play.compiled_for(*fixed, np.zeros(1, np.uint64), 0, np.zeros((1, 1)))
     return sample(
         range(games),
@@ -119,19 +119,19 @@ def _play(
 def _hand(table: _Table, coins: int, first: int, stream: Ints, counts: Floats) -> int:
     """Play one hand in which the player `first` has seat 0, and return that seat's gain."""
     hands = _draw(table.hand_ways, stream), _draw(table.hand_ways, stream)
-    roll, spot = _draw(table.roll_ways, stream), table.spots[table.root[coins]]
-    while spot[_MOVER] != NOBODY:
-        player, hand = spot[_MOVER] ^ first, hands[spot[_MOVER]]
-        rows = slice(spot[_ROW], spot[_ROW] + spot[_OPTIONS])
-        if spot[_ROLLED]:
+    roll, public = _draw(table.roll_ways, stream), table.public_states[table.root[coins]]
+    while public[_MOVER] != NOBODY:
+        player, hand = public[_MOVER] ^ first, hands[public[_MOVER]]
+        rows = slice(public[_ROW], public[_ROW] + public[_OPTIONS])
+        if public[_ROLLED]:
             place = _draw(table.after[player][roll // LANES, rows, table.entry[roll, hand]], stream)
         else:
             place = _draw(table.before[player][rows, hand], stream)
-        spot = table.spots[spot[_FIRST_CHILD] + place]
+        public = table.public_states[public[_FIRST_CHILD] + place]
     lead = table.scores[roll, hands[0]] - table.scores[roll, hands[1]]
     counts[_HANDS] += 1
-    counts[_DROPS if spot[_DROPPED] else _SHOWDOWNS if lead else _SPLITS] += 1
-    return spot[_GAINS + (WON if lead > 0 else LOST if lead < 0 else SPLIT)]
+    counts[_DROPS if public[_DROPPED] else _SHOWDOWNS if lead else _SPLITS] += 1
+    return public[_GAINS + (WON if lead > 0 else LOST if lead < 0 else SPLIT)]
 
 
 @helper

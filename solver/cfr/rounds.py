@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from oddsmith.solver.cfr import walks
 from oddsmith.solver.cfr.lanes import LANES
-from oddsmith.solver.cfr.public_tree import Spot, route_of
+from oddsmith.solver.cfr.public_tree import PublicState, route_of
 from oddsmith.solver.cfr.walks import Dealt, Meeting, Scratch
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.jit.compiling import Kernel
@@ -78,20 +78,22 @@ def blocks_of(deal: Deal) -> Blocks:
 
 
 class Round:
-    """The betting from one spot on. Ranges and values go in and out by hand, not by entry.
+    """The betting from one public state on. Ranges and values go in and out by hand, not by entry.
 
     `worth` is what each number of coins gained means to the seat in question, from losing the
     most that can be lost to winning the most that can be won.
     """
 
-    def __init__(self, root: Spot, blocks: Blocks) -> None:
+    def __init__(self, root: PublicState, blocks: Blocks) -> None:
         self.root, self.blocks = root, blocks
-        self.spots = list(root.below())
-        self.rows = slice(root.row, root.row + len(self.spots) - 1)
+        self.public_states = list(root.below())
+        self.rows = slice(root.row, root.row + len(self.public_states) - 1)
         """Its part of a table for the whole round."""
-        self.gains = np.array([[spot.gains(seat) for spot in self.spots] for seat in range(2)])
+        self.gains = np.array(
+            [[public.gains(seat) for public in self.public_states] for seat in range(2)]
+        )
         self.route = route_of(root)
-        self._shape = len(blocks.in_play), len(self.spots) - 1, blocks.dealt.hand.shape[1]
+        self._shape = len(blocks.in_play), len(self.public_states) - 1, blocks.dealt.hand.shape[1]
         self._threads = thread_count() if math.prod(self._shape) > _WORTH_THREADS else 1
         self._scratch_by_precision: dict[Any, list[Scratch]] = {}
         self._learners: dict[Any, Callable[..., None]] = {}
@@ -121,18 +123,18 @@ class Round:
             share_out(scratches, lambda _, scratch: learn(*shared, scratch))
         return meeting.found.sum(axis=0)[0]
 
-    def reply(
+    def best_response(
         self, seat: int, against: Floats, worth: Floats, tables: Tables, adopt: bool = False
     ) -> Floats:
         """What each hand gets by a best response: in all, and then after each of the actions."""
         meeting = self._meeting(seat, against, worth, 1 + len(self.root.after))
         if against.any():
-            self._walk(walks.reply, tables, meeting, adopt)
+            self._walk(walks.best_response, tables, meeting, adopt)
         return meeting.found.sum(axis=0)
 
     def endings(self, ranges: Floats, tables: Tables) -> Floats:
-        """For each spot, the chance that the hand ends there, won, split or lost by seat 0."""
-        found = np.zeros((len(self.blocks.in_play), len(self.spots), 3))
+        """For each public state, the chance that the hand ends there, won, split or lost by seat 0."""
+        found = np.zeros((len(self.blocks.in_play), len(self.public_states), 3))
         self._walk(walks.tally, tables, ranges, found)
         return found.sum(axis=0)
 

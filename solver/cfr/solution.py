@@ -26,10 +26,10 @@ from oddsmith.solver.store.items import Item
 
 DEFAULT_TOLERANCE, _LEAST_TOLERANCE = 1e-4, 1e-8
 _LONGEST_HISTORY = 200
-_BYTES_PER_SPOT = 1000
+_BYTES_PER_PUBLIC_STATE = 1000
 
 
-class Contest:
+class BettingModel:
     """A betting game under one choice of settings: a single hand, or a match."""
 
     def __init__(self, game: BettingGame, settings: Values, tolerance: object = None) -> None:
@@ -54,32 +54,32 @@ class Contest:
     def hand(self, coins: int | None = None) -> Hand:
         limit = self.limit(coins or self.coins)
         if limit not in self._hands:
-            self._spots(limit)
+            self._public_states(limit)
             self._hands[limit] = Hand(self.game, self.settings, limit)
         return self._hands[limit]
 
     def require_room(self, strategies: int = 2) -> None:
-        """Refuse what would not fit. A solve holds two strategies, and in a match one reply."""
-        largest = self._spots(self.total // 2)
-        spots = sum(self._spots(self.limit(coins)) for coins in self.all_coins)
-        self._require((strategies * spots + largest * self.is_match) / 2)
+        """Refuse what would not fit. A solve holds two strategies, and in a match one response."""
+        largest = self._public_states(self.total // 2)
+        public_states = sum(self._public_states(self.limit(coins)) for coins in self.all_coins)
+        self._require((strategies * public_states + largest * self.is_match) / 2)
 
-    def _spots(self, limit: int) -> int:
+    def _public_states(self, limit: int) -> int:
         if limit not in self._sizes:
             options = functools.partial(self.game.options, self.settings, limit)
-            spots = 0
+            public_states = 0
             for moves, count in enumerate(levels(self.game.opening(limit), options)):
-                spots += count
-                self._require(spots)
+                public_states += count
+                self._require(public_states)
                 if moves > _LONGEST_HISTORY:
                     raise self._too_deep(f"a hand could run to over {_LONGEST_HISTORY} moves")
-            self._sizes[limit] = spots
+            self._sizes[limit] = public_states
         return self._sizes[limit]
 
-    def _require(self, spots: float) -> None:
+    def _require(self, public_states: float) -> None:
         rolls, hands = self.deal.scores.shape
         row = (rolls + -rolls % LANES) * hands * np.dtype(precision_for(self.tolerance)).itemsize
-        if words := shortfall(spots * (2 * row + _BYTES_PER_SPOT)):
+        if words := shortfall(public_states * (2 * row + _BYTES_PER_PUBLIC_STATE)):
             raise self._too_deep(f"the betting takes more memory than there is: at least {words}")
 
     def _too_deep(self, cause: str) -> TooLarge:
@@ -92,14 +92,16 @@ class Contest:
         for table in vars(self.deal).values():
             digest.update(table.astype("<i8").tobytes())
         for limit in sorted({self.limit(coins) for coins in self.all_coins}, reverse=True):
-            digest.update(repr([(*s.stage, *s.after) for s in self.hand(limit).spots]).encode())
+            digest.update(
+                repr([(*s.stage, *s.after) for s in self.hand(limit).public_states]).encode()
+            )
         stacks = (self.total - self.total // 2, self.total // 2)
         return Item(self.game.name, {**self.settings, "coins": stacks}, digest.hexdigest()[:16])
 
 
 @dataclass(frozen=True)
 class Equilibrium:
-    contest: Contest
+    model: BettingModel
     strategies: dict[int, Strategy]
     """By the first player's coins. One from the store has only the blocks that were asked for."""
     first_player: Floats
@@ -110,37 +112,37 @@ class Equilibrium:
 
     @property
     def strategy(self) -> Strategy:
-        return self.strategies[self.contest.coins]
+        return self.strategies[self.model.coins]
 
     @property
     def values(self) -> tuple[float, float]:
-        first = float(self.first_player[self.contest.coins])
-        return first, self.contest.is_match - first
+        first = float(self.first_player[self.model.coins])
+        return first, self.model.is_match - first
 
     def worth(self, seat: int) -> Floats:
         """What each gain is worth to a seat, in the hand in play."""
-        contest, hand = self.contest, self.contest.hand()
-        if not contest.is_match:
+        model, hand = self.model, self.model.hand()
+        if not model.is_match:
             return hand.coins
-        return worth_of(by_role(self.first_player), seat, contest.coins, hand.limit)
+        return worth_of(by_role(self.first_player), seat, model.coins, hand.limit)
 
 
-def fetch(contest: Contest, rolls: Collection[int] | None = None) -> tuple[Equilibrium, bool]:
+def fetch(model: BettingModel, rolls: Collection[int] | None = None) -> tuple[Equilibrium, bool]:
     """The solution, and whether the store had one that is accurate enough.
 
     Given `rolls`, the strategy after the roll is read only for them, in the hand in play.
     """
-    contest.require_room()
-    needed = {f"after-{contest.coins}-{roll // LANES}" for roll in rolls or ()}
+    model.require_room()
+    needed = {f"after-{model.coins}-{roll // LANES}" for roll in rolls or ()}
 
     def wanted(name: str) -> bool:
         return rolls is None or name in needed or not name.startswith("after-")
 
-    found = contest.item.load(functools.partial(_rebuilt, contest), wanted)
-    if found and found.accuracy.margin <= contest.tolerance:
+    found = model.item.load(functools.partial(_rebuilt, model), wanted)
+    if found and found.accuracy.margin <= model.tolerance:
         return found, True
     del found
-    solved = solve(contest)
+    solved = solve(model)
     arrays = {"first_player": solved.first_player}
     for coins, strategy in solved.strategies.items():
         arrays[f"before-{coins}"] = strategy.before
@@ -150,19 +152,19 @@ def fetch(contest: Contest, rolls: Collection[int] | None = None) -> tuple[Equil
         "states": solved.states,
         "seconds": solved.seconds,
     }
-    contest.item.save(header, arrays, compress=True)
+    model.item.save(header, arrays, compress=True)
     return solved, False
 
 
-def _rebuilt(contest: Contest, header: Header, arrays: dict[str, Any]) -> Equilibrium:
+def _rebuilt(model: BettingModel, header: Header, arrays: dict[str, Any]) -> Equilibrium:
     def strategy(coins: int) -> Strategy:
-        names = {block: f"after-{coins}-{block}" for block in contest.hand().blocks.in_play}
+        names = {block: f"after-{coins}-{block}" for block in model.hand().blocks.in_play}
         after = {block: arrays[name] for block, name in names.items() if name in arrays}
         return Strategy(arrays[f"before-{coins}"], after)
 
     return Equilibrium(
-        contest,
-        {coins: strategy(coins) for coins in contest.all_coins},
+        model,
+        {coins: strategy(coins) for coins in model.all_coins},
         arrays["first_player"],
         Accuracy(**header["accuracy"]),
         header["states"],
@@ -170,18 +172,18 @@ def _rebuilt(contest: Contest, header: Header, arrays: dict[str, Any]) -> Equili
     )
 
 
-def solve(contest: Contest) -> Equilibrium:
+def solve(model: BettingModel) -> Equilibrium:
     clock = stopwatch()
-    hands = {coins: contest.hand(coins) for coins in contest.all_coins}
-    if contest.is_match:
-        strategies, first_player, accuracy = solve_match(hands, contest.tolerance)
+    hands = {coins: model.hand(coins) for coins in model.all_coins}
+    if model.is_match:
+        strategies, first_player, accuracy = solve_match(hands, model.tolerance)
     else:
-        strategy, value, accuracy = _solve_hand(contest.hand(), contest.tolerance)
-        strategies, first_player = {contest.coins: strategy}, np.full(contest.total + 1, np.nan)
-        first_player[contest.coins] = value
+        strategy, value, accuracy = _solve_hand(model.hand(), model.tolerance)
+        strategies, first_player = {model.coins: strategy}, np.full(model.total + 1, np.nan)
+        first_player[model.coins] = value
     states = sum(hand.states for hand in hands.values())
     return Equilibrium(
-        contest, strategies, first_player, accuracy if states else EXACT, states, clock()
+        model, strategies, first_player, accuracy if states else EXACT, states, clock()
     )
 
 
@@ -196,7 +198,8 @@ def _solve_hand(hand: Hand, tolerance: float) -> tuple[Strategy, float, Accuracy
         learner.tidy()
         first = value()
         return max(
-            hand.reply(0, strategy, hand.coins) - first, hand.reply(1, strategy, hand.coins) + first
+            hand.best_response(0, strategy, hand.coins) - first,
+            hand.best_response(1, strategy, hand.coins) + first,
         )
 
     def step(count: int) -> None:

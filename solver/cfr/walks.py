@@ -1,10 +1,10 @@
 """The compiled walks over a betting round, for a block of common rolls at a time.
 
-A *range* gives the chance that a seat holds each hand and plays to a spot. It is a flat array with
+A *range* gives the chance that a seat holds each hand and plays to a public state. It is a flat array with
 entry `place * LANES + lane` for the hand at that place, weakest first, on the block's roll `lane`.
 With the rolls side by side, even the running sums of a showdown are vector operations.
 
-A *table* has a row like a range for each action. At a spot, a hand takes each action in proportion
+A *table* has a row like a range for each action. At a public state, a hand takes each action in proportion
 to its entry. That reading suits regrets and summed strategies alike.
 """
 
@@ -37,7 +37,7 @@ class Meeting(NamedTuple):
 
     seat: int
     payoffs: Floats
-    """`payoffs[spot, ending]`."""
+    """`payoffs[public state, ending]`."""
     against: Floats
     """By hand."""
     found: Floats
@@ -74,23 +74,23 @@ def learn(
         regrets, played, step = all_regrets[block], all_played[block], 0
         _deal(dealt, block, meeting, scratch)
         while step < len(route.steps):
-            spot = route.steps[step]
+            public = route.steps[step]
             step += 1
-            if spot < 0:
-                if route.mover[~spot] == meeting.seat:
-                    _regret(route, ~spot, regrets, factors[0], scratch)
+            if public < 0:
+                if route.mover[~public] == meeting.seat:
+                    _regret(route, ~public, regrets, factors[0], scratch)
                 else:
-                    _add_children(route, ~spot, scratch)
-            elif _settled(route, spot, dealt, block, meeting, scratch):
-                step = route.past[spot]
-            elif route.mover[spot] != meeting.seat:
-                _divide_range(route, spot, regrets, played, factors[1], scratch)
+                    _add_children(route, ~public, scratch)
+            elif _settled(route, public, dealt, block, meeting, scratch):
+                step = route.past[public]
+            elif route.mover[public] != meeting.seat:
+                _divide_range(route, public, regrets, played, factors[1], scratch)
         _collect(dealt, block, meeting, scratch)
         block = take_number(taken, 0)
 
 
 @Kernel
-def reply(
+def best_response(
     route: Route,
     dealt: Dealt,
     meeting: Meeting,
@@ -106,17 +106,17 @@ def reply(
     step = 0
     _deal(dealt, block, meeting, scratch)
     while step < len(route.steps):
-        spot = route.steps[step]
+        public = route.steps[step]
         step += 1
-        if spot < 0:
-            if route.mover[~spot] == meeting.seat:
-                _best_child(route, ~spot, table, adopt, scratch)
+        if public < 0:
+            if route.mover[~public] == meeting.seat:
+                _best_child(route, ~public, table, adopt, scratch)
             else:
-                _add_children(route, ~spot, scratch)
-        elif _settled(route, spot, dealt, block, meeting, scratch):
-            step = route.past[spot]
-        elif route.mover[spot] != meeting.seat:
-            _divide_range(route, spot, table, table, 0.0, scratch)
+                _add_children(route, ~public, scratch)
+        elif _settled(route, public, dealt, block, meeting, scratch):
+            step = route.past[public]
+        elif route.mover[public] != meeting.seat:
+            _divide_range(route, public, table, table, 0.0, scratch)
     _collect(dealt, block, meeting, scratch)
 
 
@@ -130,25 +130,25 @@ def tally(
     table: Floats,
     scratch: Scratch,
 ) -> None:
-    """Fill `endings[block, spot]` with the chances that seat 0 wins, splits or loses there."""
+    """Fill `endings[block, public state]` with the chances that seat 0 wins, splits or loses there."""
     for entry, hand in enumerate(dealt.hand[block]):
         scratch.ranges[0, 0, entry] = ranges[0, hand] * dealt.chance[block, entry]
         scratch.ranges[1, 0, entry] = ranges[1, hand]
-    for spot in range(len(route.mover)):
-        if route.mover[spot] != NOBODY:
-            _divide_range(route, spot, table, table, 0.0, scratch)
+    for public in range(len(route.mover)):
+        if route.mover[public] != NOBODY:
+            _divide_range(route, public, table, table, 0.0, scratch)
             continue
-        everything = _sum_upward(scratch.ranges[1], route.source[1, spot], dealt, block, scratch)
+        everything = _sum_upward(scratch.ranges[1], route.source[1, public], dealt, block, scratch)
         no_stronger, won = everything, zeros_like(scratch.sums)
         split = lost = won
         for place in range(_places(scratch) - 1, -1, -1):
-            mine = read(scratch.ranges[0], route.source[0, spot], place)
+            mine = read(scratch.ranges[0], route.source[0, public], place)
             weaker = read(scratch.sums, _WEAKER, place)
             won = won + mine * weaker
             split = split + mine * (no_stronger - weaker)
             lost = lost + mine * (everything - no_stronger)
             no_stronger = _one_place_down(no_stronger, place, dealt, block, scratch)
-        found = endings[block, spot]
+        found = endings[block, public]
         found[WON], found[SPLIT], found[LOST] = summed(won), summed(split), summed(lost)
 
 
@@ -174,12 +174,12 @@ def _collect(dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch) -> No
 
 @helper
 def _settled(
-    route: Route, spot: int, dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch
+    route: Route, public: int, dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch
 ) -> bool:
-    """Value a spot if that needs no further walking: the hand is over, or never gets there."""
-    ranges, source = scratch.ranges[1 - meeting.seat], route.source[1 - meeting.seat, spot]
-    slot, payoff = route.slot[spot], meeting.payoffs[spot]
-    if route.shown[spot]:
+    """Value a public state if that needs no further walking: the hand is over, or never gets there."""
+    ranges, source = scratch.ranges[1 - meeting.seat], route.source[1 - meeting.seat, public]
+    slot, payoff = route.slot[public], meeting.payoffs[public]
+    if route.shown[public]:
         everything = no_stronger = _sum_upward(ranges, source, dealt, block, scratch)
         for_weaker, for_no_stronger = payoff[WON] - payoff[SPLIT], payoff[SPLIT] - payoff[LOST]
         for place in range(_places(scratch) - 1, -1, -1):
@@ -187,13 +187,13 @@ def _settled(
             write(scratch.values, slot, place, value + for_no_stronger * no_stronger)
             no_stronger = _one_place_down(no_stronger, place, dealt, block, scratch)
         return True
-    # A range that comes unchanged from the spot above has been looked at there.
-    if route.mover[spot] != NOBODY and source != slot:
+    # A range that comes unchanged from the public state above has been looked at there.
+    if route.mover[public] != NOBODY and source != slot:
         return False
     everything = zeros_like(ranges)
     for place in range(_places(scratch)):
         everything = everything + read(ranges, source, place)
-    if route.mover[spot] != NOBODY and summed(everything) > 0:
+    if route.mover[public] != NOBODY and summed(everything) > 0:
         return False
     for place in range(_places(scratch)):
         write(scratch.values, slot, place, payoff[LOST] * everything)
@@ -234,11 +234,11 @@ def _scales(table: Floats, row: int, count: int, place: int, like: Floats) -> tu
 
 @helper
 def _divide_range(
-    route: Route, spot: int, table: Floats, played: Floats, weight: float, scratch: Scratch
+    route: Route, public: int, table: Floats, played: Floats, weight: float, scratch: Scratch
 ) -> None:
     """Share the mover's range out among its actions, and add that to `played` with a weight."""
-    ranges, source = scratch.ranges[route.mover[spot]], route.source[route.mover[spot], spot]
-    row, first, count = route.row[spot], route.first_child[spot], route.options[spot]
+    ranges, source = scratch.ranges[route.mover[public]], route.source[route.mover[public], public]
+    row, first, count = route.row[public], route.first_child[public], route.options[public]
     for place in range(_places(scratch)):
         scale, even = _scales(table, row, count, place, ranges)
         held = read(ranges, source, place)
@@ -251,8 +251,8 @@ def _divide_range(
 
 
 @helper
-def _add_children(route: Route, spot: int, scratch: Scratch) -> None:
-    slot, first, count = route.slot[spot], route.first_child[spot], route.options[spot]
+def _add_children(route: Route, public: int, scratch: Scratch) -> None:
+    slot, first, count = route.slot[public], route.first_child[public], route.options[public]
     for place in range(_places(scratch)):
         total = read(scratch.values, first, place)
         for child in range(first + 1, first + count):
@@ -261,9 +261,9 @@ def _add_children(route: Route, spot: int, scratch: Scratch) -> None:
 
 
 @helper
-def _regret(route: Route, spot: int, regrets: Floats, discount: float, scratch: Scratch) -> None:
-    values, slot = scratch.values, route.slot[spot]
-    row, first, count = route.row[spot], route.first_child[spot], route.options[spot]
+def _regret(route: Route, public: int, regrets: Floats, discount: float, scratch: Scratch) -> None:
+    values, slot = scratch.values, route.slot[public]
+    row, first, count = route.row[public], route.first_child[public], route.options[public]
     for place in range(_places(scratch)):
         scale, even = _scales(regrets, row, count, place, values)
         value = zeros_like(values)
@@ -278,13 +278,13 @@ def _regret(route: Route, spot: int, regrets: Floats, discount: float, scratch: 
 
 
 @helper
-def _best_child(route: Route, spot: int, table: Floats, adopt: bool, scratch: Scratch) -> None:
-    values, first, count = scratch.values, route.first_child[spot], route.options[spot]
+def _best_child(route: Route, public: int, table: Floats, adopt: bool, scratch: Scratch) -> None:
+    values, first, count = scratch.values, route.first_child[public], route.options[public]
     for place in range(_places(scratch)):
         best = read(values, first, place)
         for child in range(first + 1, first + count):
             best = if_above(read(values, child, place), best, read(values, child, place), best)
-        write(values, route.slot[spot], place, best)
+        write(values, route.slot[public], place, best)
         for action in range(count if adopt else 0):
             is_best = if_above(best, read(values, first + action, place), 0, 1)
-            write(table, route.row[spot] + action, place, is_best)
+            write(table, route.row[public] + action, place, is_best)

@@ -84,7 +84,7 @@ class Manual:
 
 
 @rule
-def no_fold(rules: Ints, s: Ints) -> int:
+def no_symmetry(rules: Ints, s: Ints) -> int:
     return 0
 
 

@@ -18,7 +18,7 @@ from oddsmith.solver.description.base import (
     Stakes,
     Vocabulary,
     any_will_do,
-    no_fold,
+    no_symmetry,
 )
 from oddsmith.solver.description.fields import Fields
 from oddsmith.solver.description.presentation.layouts import Action, Layout
@@ -81,10 +81,10 @@ class DiceGame(BaseGame):
     events: Sequence[str] = ("turn",)
     """By number."""
     notation: Notation = BY_DEFAULT
-    fold: Callable[[Ints, Ints], int] = no_fold
+    fold: Callable[[Ints, Ints], int] = no_symmetry
     """Puts a state in canonical form, in place, and returns the seat that became seat 0.
 
-    The folded state must list the same options in the same order.
+    The canonical state must list the same options in the same order.
     """
     goal: Goal | Callable[[Ints], Goal] = BY_DEFAULT
     setups: Callable[[Values], Sequence[Setup]] = lambda values: [Setup(values)]
@@ -138,7 +138,7 @@ class Model:
         self.slots = game.fields.slots(self.rules)
         self.step = callback(game.step, int64(_RULES, _STATE, _MOVES))
         self.payoff = callback(game.payoff, float64(_RULES, _STATE, int64))
-        self.fold = callback(game.fold, int64(_RULES, _STATE))
+        self.canonicalise = callback(game.fold, int64(_RULES, _STATE))
         self.features = game.features and callback(game.features, int64(_RULES, _STATE, _STATE))
 
     @cached_property
@@ -174,7 +174,7 @@ class Model:
     def canonical(self, states: Ints) -> tuple[Ints, Ints]:
         """The canonical forms, and the seat that each calls seat 0."""
         forms, seats = states.copy(), np.empty(len(states), np.int64)
-        canonicalise_all.call(self.fold, self.rules, forms, seats)
+        canonicalise_all.call(self.canonicalise, self.rules, forms, seats)
         return forms, seats
 
     def payoffs(self, states: Ints) -> Floats:

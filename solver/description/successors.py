@@ -9,7 +9,7 @@ from oddsmith.solver.jit.intrinsics import borrowed
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 Step = Callable[[Ints, Ints, Ints], int]
-Fold = Callable[[Ints, Ints], int]
+Canonicalise = Callable[[Ints, Ints], int]
 Payoff = Callable[[Ints, Ints, int], float]
 
 
@@ -40,10 +40,10 @@ def expand_all(step: Step, rules: Ints, states: Ints, moves: Ints, found: Expans
 
 
 @Kernel
-def canonicalise_all(fold: Fold, rules: Ints, states: Ints, seats: Ints) -> None:
+def canonicalise_all(canonicalise: Canonicalise, rules: Ints, states: Ints, seats: Ints) -> None:
     rules, states = borrowed(rules, len(rules)), borrowed(states, states.shape[1])
     for row in range(len(states)):
-        seats[row] = fold(rules, states[row])
+        seats[row] = canonicalise(rules, states[row])
 
 
 @Kernel

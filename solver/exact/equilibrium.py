@@ -21,7 +21,7 @@ from oddsmith.solver.graph.scheduling import (
     RUN,
     WORK,
     Cursor,
-    Rota,
+    WorkQueue,
     end_run,
     show_progress,
     take_run,
@@ -90,12 +90,12 @@ def _settle(
     kinds: Kinds,
     orders: _Orders,
     values: Floats,
-    rota: Rota,
+    queue: WorkQueue,
     place: Floats,
     pulse: Ints,
 ) -> bool:
-    while take_run(rota, place):
-        run = rota.runs[int(place[RUN])]
+    while take_run(queue, place):
+        run = queue.runs[int(place[RUN])]
         start, stop = run[START], run[END]
         while place[IDLE] < _PATIENCE:
             if place[WORK] < 0 or pulse[STOP]:
@@ -116,7 +116,7 @@ def _settle(
             way = math.log(place[RECORD] / (stop - start)) / math.log(max(orders.settled, SETTLED))
             show_progress(run, way, pulse)
         show_progress(run, 1, pulse)
-        end_run(rota, place)
+        end_run(queue, place)
     return True
 
 

@@ -4,7 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.optimal import Interests, Play, best_play, gains, interests_in, proven
+from oddsmith.solver.exact.optimal import (
+    Interests,
+    ValuedPolicy,
+    exploitability,
+    interests_in,
+    optimal_policy,
+    proven,
+)
 from oddsmith.solver.exact.proof import prove
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.generator.exploration import explore
@@ -15,31 +22,31 @@ from oddsmith.solver.runtime.accuracy import Accuracy, stated, weakest
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 
-def look_ahead(solution: Solution, states: Ints) -> tuple[Graph, Play]:
+def look_ahead(solution: Solution, states: Ints) -> tuple[Graph, ValuedPolicy]:
     """Play from `states`, one a row. What lies beyond the known checkpoints is solved here."""
     graph = explore(solution.model, states, solution.keys)
     return graph, consult(solution, graph)
 
 
-def frozen_play(solution: Solution, graph: Graph) -> Play:
+def stored_policy(solution: Solution, graph: Graph) -> ValuedPolicy:
     """What `look_ahead` would say at every node of the whole game."""
     solved = graph.checkpoint.copy()
     solved[solved] = find(solution.keys, graph.keys[solved])[1]
     cut, place = cut_at_checkpoints(replace(graph, checkpoint=solved))
-    play = consult(solution, cut)
-    return Play(play.choice[place], play.bounds[place])
+    policy = consult(solution, cut)
+    return ValuedPolicy(policy.choice[place], policy.bounds[place])
 
 
-def accuracy_of(solution: Solution, graph: Graph, play: Play) -> Accuracy:
+def accuracy_of(solution: Solution, graph: Graph, policy: ValuedPolicy) -> Accuracy:
     """How good a lookahead's values are at its roots."""
     is_mixed = len(graph.cycles) > 0 and _interests(solution, graph) == Interests.MIXED
     if not (is_mixed or len(solution.gains)):
-        return weakest([solution.anywhere, proven(graph, play.bounds)])
+        return weakest([solution.anywhere, proven(graph, policy.bounds)])
     leaves = leaf_bounds(solution, graph)
     if len(solution.gains):
         row, stored = _stored_rows(solution, graph)
         leaves.upper[stored] += solution.gains[row[stored], None]
-    return stated("equilibrium", gains(graph, leaves, play)[graph.roots].max())
+    return stated("equilibrium", exploitability(graph, leaves, policy)[graph.roots].max())
 
 
 def leaf_bounds(solution: Solution, graph: Graph) -> Bounds:
@@ -58,13 +65,13 @@ def _stored_rows(solution: Solution, graph: Graph) -> tuple[Ints, Flags]:
     return row, stored & graph.checkpoint[graph.leaves]
 
 
-def consult(solution: Solution, graph: Graph) -> Play:
+def consult(solution: Solution, graph: Graph) -> ValuedPolicy:
     """Best play on a graph that stops at the solution's checkpoints."""
     row, overridden = find(solution.override_keys, graph.keys)
     overridden &= graph.links.mover >= 0
     fixed = graph.free_choice()
     fixed[overridden] = solution.override_choice[row[overridden]]
-    return best_play(graph, leaf_bounds(solution, graph), fixed, _interests(solution, graph))
+    return optimal_policy(graph, leaf_bounds(solution, graph), fixed, _interests(solution, graph))
 
 
 def _interests(solution: Solution, graph: Graph) -> Interests:
@@ -78,20 +85,20 @@ def _interests(solution: Solution, graph: Graph) -> Interests:
     return solution.interests if is_alike else Interests.MIXED
 
 
-def in_play(solution: Solution, graph: Graph, play: Play) -> Bounds:
+def in_play(solution: Solution, graph: Graph, policy: ValuedPolicy) -> Bounds:
     """What the frozen strategy really gets at each node of a graph that runs to the game's end."""
-    if not solution.are_guarantees(play.bounds.middle):
-        return play.bounds
+    if not solution.are_guarantees(policy.bounds.middle):
+        return policy.bounds
     paid = graph.payoffs(graph.leaves)
-    return prove(graph, Bounds(paid, paid), play.choice)
+    return prove(graph, Bounds(paid, paid), policy.choice)
 
 
 def chances_at(solution: Solution, states: Ints) -> tuple[Floats, Accuracy]:
     """What the frozen strategy really gets from `states`, one a row."""
-    graph, play = look_ahead(solution, states)
-    values, accuracy = play.bounds[graph.roots].middle, accuracy_of(solution, graph, play)
+    graph, policy = look_ahead(solution, states)
+    values, accuracy = policy.bounds[graph.roots].middle, accuracy_of(solution, graph, policy)
     if not solution.are_guarantees(values):
         return values, accuracy
     graph = explore(solution.model, states)
-    bounds = in_play(solution, graph, frozen_play(solution, graph))
+    bounds = in_play(solution, graph, stored_policy(solution, graph))
     return bounds[graph.roots].middle, weakest([accuracy, proven(graph, bounds)])

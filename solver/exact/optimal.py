@@ -19,7 +19,7 @@ from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import GameFault
 
 _SHORT_GAME_ERROR = TOLERANCE / 10
-_SMALL_GAIN, _MOST_REPLIES, _LARGEST_TO_IMPROVE = 1e-7, 5, 50_000
+_SMALL_GAIN, _MOST_RESPONSES, _LARGEST_TO_IMPROVE = 1e-7, 5, 50_000
 
 
 class Interests(StrEnum):
@@ -31,7 +31,7 @@ class Interests(StrEnum):
 
 
 @dataclass(frozen=True)
-class Play:
+class ValuedPolicy:
     """One frozen strategy, and the values that go with it."""
 
     choice: Ints
@@ -64,20 +64,22 @@ def usual_interests(model: Model) -> Interests:
     return Interests.OPPOSED if model.seats == 2 and model.goal.is_share else Interests.MIXED
 
 
-def best_play(graph: Graph, leaves: Bounds, fixed: Ints, interests: Interests) -> Play:
+def optimal_policy(graph: Graph, leaves: Bounds, fixed: Ints, interests: Interests) -> ValuedPolicy:
     """Play as well as possible wherever `fixed` is FREE."""
     if interests != Interests.MIXED:
         # Here fixed choices only pick among ties, and the proof must cover all options.
         shared = interests == Interests.SHARED
         bounds = prove(graph, leaves, graph.free_choice(), shared)
-        return Play(np.where(fixed == FREE, freeze(graph, leaves, bounds, shared), fixed), bounds)
+        return ValuedPolicy(
+            np.where(fixed == FREE, freeze(graph, leaves, bounds, shared), fixed), bounds
+        )
     settled = equilibrium.first_guess(graph, leaves.middle)
     choice = equilibrium.settle(graph, settled, fixed, np.zeros(len(graph), np.int16))
     if not graph.must_end:
         make_finish(graph, Bounds(settled, settled), choice, fixed == FREE, TIE)
     if len(graph.cycles) == 0:
-        return Play(choice, Bounds(settled, settled))
-    return Play(choice, prove(graph, leaves, choice, guess=settled))
+        return ValuedPolicy(choice, Bounds(settled, settled))
+    return ValuedPolicy(choice, prove(graph, leaves, choice, guess=settled))
 
 
 def freeze(graph: Graph, leaves: Bounds, values: Bounds, shared: bool) -> Ints:
@@ -138,29 +140,31 @@ def proven(graph: Graph, bounds: Bounds) -> Accuracy:
     return EXACT if len(graph.cycles) == 0 and not cut else stated("bounded", bounds.error + cut)
 
 
-def gains(graph: Graph, leaves: Bounds, play: Play, picks: Ints | None = None) -> Floats:
+def exploitability(
+    graph: Graph, leaves: Bounds, policy: ValuedPolicy, picks: Ints | None = None
+) -> Floats:
     """At each node, the most that a seat gains by leaving `play`. See `side` for the `picks`."""
     try:
-        replies = Problem(graph, leaves, play.choice, unbound=OWN_SEAT).side(UP, picks=picks)
+        responses = Problem(graph, leaves, policy.choice, unbound=OWN_SEAT).side(UP, picks=picks)
     except GaveUp:
         if picks is not None:
             raise too_slow(graph) from None
-        return gains(graph, leaves, play, graph.free_choice())
-    return (replies - play.bounds.lower).max(axis=1)
+        return exploitability(graph, leaves, policy, graph.free_choice())
+    return (responses - policy.bounds.lower).max(axis=1)
 
 
-def challenged(graph: Graph, leaves: Bounds, play: Play) -> tuple[Play, Floats]:
-    """The play and its gains; or if those are large in a small game, what best replies make of it.
+def challenged(graph: Graph, leaves: Bounds, policy: ValuedPolicy) -> tuple[ValuedPolicy, Floats]:
+    """The play and its gains; or if those are large in a small game, what best responses make of it.
 
     In a slow cycle, sweeps stop before they can tell the options apart.
     """
-    best = play, gains(graph, leaves, play)
-    for _ in range(_MOST_REPLIES if len(graph) <= _LARGEST_TO_IMPROVE else 0):
+    best = policy, exploitability(graph, leaves, policy)
+    for _ in range(_MOST_RESPONSES if len(graph) <= _LARGEST_TO_IMPROVE else 0):
         if best[1].max() <= _SMALL_GAIN * scale_of(leaves.upper):
             break
-        gained = gains(graph, leaves, play, picks := graph.free_choice())
-        best = min(best, (play, gained), key=lambda pair: pair[1].max())
-        if not graph.can_end(choice := _amended(graph, play.choice, picks)).all():
+        gained = exploitability(graph, leaves, policy, picks := graph.free_choice())
+        best = min(best, (policy, gained), key=lambda pair: pair[1].max())
+        if not graph.can_end(choice := _amended(graph, policy.choice, picks)).all():
             break
-        play = Play(choice, prove(graph, leaves, choice))
+        policy = ValuedPolicy(choice, prove(graph, leaves, choice))
     return best

@@ -8,15 +8,15 @@ from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact import equilibrium
 from oddsmith.solver.exact.bounds import Bounds, one_win, scale_of
 from oddsmith.solver.exact.greedy import first_best
-from oddsmith.solver.exact.lookahead import consult, frozen_play
+from oddsmith.solver.exact.lookahead import consult, stored_policy
 from oddsmith.solver.exact.optimal import (
     Interests,
-    best_play,
     challenged,
     freeze,
     interests_in,
     may_fall_short,
     may_stall,
+    optimal_policy,
     proven,
     secures,
 )
@@ -55,14 +55,14 @@ def still_holds(solution: Solution) -> bool:
         or not np.array_equal(graph.keys[kept[1:]], solution.keys)
     ):
         return False
-    play, stored = frozen_play(solution, graph), np.vstack([solution.opening.middle, stored])
-    if np.abs(play.bounds[kept].middle - stored).max() > TOLERANCE / 2 * scale_of(stored):
+    policy, stored = stored_policy(solution, graph), np.vstack([solution.opening.middle, stored])
+    if np.abs(policy.bounds[kept].middle - stored).max() > TOLERANCE / 2 * scale_of(stored):
         return False
     shared = solution.interests == Interests.SHARED
     return (
         solution.interests == Interests.MIXED
         or len(graph.cycles) == 0
-        or secures(graph, Bounds(paid, paid), play.bounds, shared, play.choice)
+        or secures(graph, Bounds(paid, paid), policy.bounds, shared, policy.choice)
     )
 
 
@@ -83,9 +83,9 @@ def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -
     if one_win(leaves) and graph.must_end:
         with contextlib.suppress(GaveUp):
             return shared_win(graph, paid, kept, savepoint)
-    play = best_play(graph, leaves, graph.free_choice(), Interests.MIXED)
-    play, gained = challenged(graph, leaves, play)
-    return Equilibrium(play.choice, play.bounds[kept], gained[kept], gained.max())
+    policy = optimal_policy(graph, leaves, graph.free_choice(), Interests.MIXED)
+    policy, gained = challenged(graph, leaves, policy)
+    return Equilibrium(policy.choice, policy.bounds[kept], gained[kept], gained.max())
 
 
 def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
@@ -98,7 +98,7 @@ def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
         anywhere = stated("equilibrium", max(worst, gained.max()))
     else:
         if interests == Interests.MIXED:
-            bounds = best_play(graph, leaves, graph.free_choice(), interests).bounds
+            bounds = optimal_policy(graph, leaves, graph.free_choice(), interests).bounds
         else:
             bounds = prove(graph, leaves, graph.free_choice(), interests == Interests.SHARED)
             choice = _unusual_strategy(graph, leaves, bounds, interests == Interests.SHARED)

@@ -1,7 +1,7 @@
 """An equilibrium of a game whose seats share one win, in one array of values and in stages.
 
 The stages are: settle the values; freeze the strategy and bound what it gets; bound what each seat
-gets by a best reply. Each starts from the values of the one before, and all can be saved.
+gets by a best response. Each starts from the values of the one before, and all can be saved.
 """
 
 from typing import Any, NamedTuple

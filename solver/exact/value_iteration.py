@@ -26,7 +26,7 @@ from oddsmith.solver.graph.scheduling import (
     RUN,
     WORK,
     Cursor,
-    Rota,
+    WorkQueue,
     end_run,
     show_progress,
     take_run,
@@ -99,13 +99,13 @@ def _iterate(
     task: Task,
     values: Floats,
     history: History,
-    rota: Rota,
+    queue: WorkQueue,
     place: Floats,
     pulse: Ints,
 ) -> bool:
     all_feedback, spans = feedback_by_run
-    while take_run(rota, place):
-        run, span = rota.runs[int(place[RUN])], spans[int(place[RUN])]
+    while take_run(queue, place):
+        run, span = queue.runs[int(place[RUN])], spans[int(place[RUN])]
         start, stop, feedback = run[START], run[END], all_feedback[span[0] : span[1]]
         size, steps = len(feedback) * values.shape[1], 0
         most_idle = min(task.most_idle, max(_FEWEST_IDLE, _MOST_IDLE_WORK / (stop - start)))
@@ -113,7 +113,7 @@ def _iterate(
             if place[WORK] < 0 or pulse[STOP]:
                 return True
             _note_guess(history, feedback, values)
-            _sweep(links, kinds, task, values, start, stop)
+            _bellman_backup(links, kinds, task, values, start, stop)
             place[WORK] -= stop - start
             miss = _note_residual(history, task, feedback, values)
             if miss == 0:
@@ -129,7 +129,7 @@ def _iterate(
             if stop - start > _WORTH_SHOWING:
                 show_progress(run, math.log(miss) / math.log(task.slack), pulse)
         show_progress(run, 1, pulse)
-        end_run(rota, place)
+        end_run(queue, place)
     return True
 
 
@@ -169,7 +169,9 @@ def _note_residual(history: History, task: Task, feedback: Ints, values: Floats)
 
 
 @helper
-def _sweep(links: Links, kinds: Kinds, task: Task, values: Floats, start: int, stop: int) -> None:
+def _bellman_backup(
+    links: Links, kinds: Kinds, task: Task, values: Floats, start: int, stop: int
+) -> None:
     seats = values.shape[1]
     for node in range(np.uint32(start), np.uint32(stop)):
         mover = links.mover[node]

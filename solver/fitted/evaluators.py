@@ -3,7 +3,7 @@
 import numpy as np
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.fitted.network import Network
 from oddsmith.solver.fitted.search import TIE, blank_scratch, values_of
 from oddsmith.solver.fitted.training import unvalued
@@ -19,7 +19,7 @@ _DEEPEST, _WORTH_DEEPENING = 16, 3000
 """In rolls, and in the states stepped so far."""
 
 
-class Fitted:
+class NetworkEvaluator:
     """The approximate strategy: it looks as far as the next roll, and takes the best option.
 
     Options that are `close` to the best, in an even game, get one roll more. Estimates are finer
@@ -32,7 +32,7 @@ class Fitted:
         self._scratch = [
             blank_scratch(network, width, seats, memory) for _ in range(thread_count())
         ]
-        rules = model.step, model.fold, model.payoff, model.features
+        rules = model.step, model.canonicalise, model.payoff, model.features
         example = self._scratch[0], np.zeros((1, width), np.int32), 0, np.zeros((1, seats))
         self._kernel = values_of.compiled_for(*rules, model.rules, network, *example)
         self._given = *(rule.compiled for rule in rules if rule), model.rules, network
@@ -52,7 +52,7 @@ class Fitted:
         share_out(range(0, len(states), each), work)
         return values
 
-    def accuracy_of(self, graph: Graph, play: Play) -> Accuracy:
+    def accuracy_of(self, graph: Graph, policy: ValuedPolicy) -> Accuracy:
         return ESTIMATED
 
     def accuracy_at(self, states: Ints) -> Accuracy:
@@ -61,7 +61,7 @@ class Fitted:
     def are_guarantees(self, values: Floats) -> bool:
         return False
 
-    def look_ahead(self, states: Ints) -> tuple[Graph, Play]:
+    def look_ahead(self, states: Ints) -> tuple[Graph, ValuedPolicy]:
         graph = fan_of(self.model, states)
         assert graph.rows is not None
         edges, owner = graph.edges_of(graph.roots)
@@ -82,10 +82,10 @@ class Fitted:
         values[own] = np.minimum(values[own], values[own][chosen][owner])
         choice, values = graph.free_choice(), np.vstack([values, values[chosen]])
         choice[graph.roots] = chosen - starts
-        return graph, Play(choice, Bounds(values, values))
+        return graph, ValuedPolicy(choice, Bounds(values, values))
 
 
-class Pondering(Fitted):
+class DeepeningEvaluator(NetworkEvaluator):
     """For a few positions: it looks as many rolls ahead as a moment's work allows."""
 
     def __init__(self, model: Model, network: Network) -> None:

@@ -1,7 +1,7 @@
-"""Improving a network on lessons, by Kingma and Ba's Adam.
+"""Improving a network on examples, by Kingma and Ba's Adam.
 
 What is learned for the first layer are the steps from each level of a feature to the next, counted
-outward from its commonest. So a lesson about one score also teaches the scores beyond it.
+outward from its commonest. So an example about one score also teaches the scores beyond it.
 """
 
 import math
@@ -22,7 +22,7 @@ from oddsmith.solver.fitted.network import (
     blank_network,
     forward,
 )
-from oddsmith.solver.fitted.self_play import Lessons
+from oddsmith.solver.fitted.self_play import Examples
 from oddsmith.solver.jit.compiling import Kernel, vector_helper
 from oddsmith.solver.jit.streams import next_bits
 from oddsmith.solver.runtime.arrays import Ints
@@ -55,17 +55,17 @@ def new_learner(scales: Ints, seats: int, seed: int) -> Learner:
 
 
 @Kernel.vectorised
-def study(learner: Learner, lessons: Lessons, count: int, batches: int, rate: float) -> None:
-    """Learn from batches drawn from the first `count` lessons."""
+def train(learner: Learner, examples: Examples, count: int, batches: int, rate: float) -> None:
+    """Learn from batches drawn from the first `count` examples."""
     network = learner.network
     slopes = learner.slopes
     means = learner.means
     squares = learner.squares
     for _ in range(batches):
         for _ in range(BATCH):
-            lesson = next_bits(learner.stream) % count
-            used = forward(network, lessons.features[lesson], learner.activity)
-            _backward(learner, lessons.shares[lesson], used)
+            example = next_bits(learner.stream) % count
+            used = forward(network, examples.features[example], learner.activity)
+            _backward(learner, examples.shares[example], used)
         for row in range(len(network.second)):
             _move(
                 network.second[row],

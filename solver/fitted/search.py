@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from oddsmith.solver.description.features import MOST_FEATURES, UNVALUED
 from oddsmith.solver.description.moves import CHANCE, COUNT, FIRST_FIELD, MOST_MOVES, NOBODY, WEIGHT
-from oddsmith.solver.description.successors import Fold, Payoff, Step
+from oddsmith.solver.description.successors import Canonicalise, Payoff, Step
 from oddsmith.solver.fitted.network import Activity, Network, blank_activity, forward
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.intrinsics import borrowed
@@ -57,7 +57,7 @@ def blank_scratch(network: Network, width: int, seats: int, memory: int = 2**13)
 @Kernel.vectorised
 def values_of(
     step: Step,
-    fold: Fold,
+    canonicalise: Canonicalise,
     payoff: Payoff,
     features: Features,
     rules: Ints,
@@ -70,7 +70,16 @@ def values_of(
     """False if some line of play was too long."""
     for row in range(len(states)):
         if not search(
-            step, fold, payoff, features, rules, network, scratch, states[row], rolls, values[row]
+            step,
+            canonicalise,
+            payoff,
+            features,
+            rules,
+            network,
+            scratch,
+            states[row],
+            rolls,
+            values[row],
         ):
             return False
     return True
@@ -79,7 +88,7 @@ def values_of(
 @helper
 def search(
     step: Step,
-    fold: Fold,
+    canonicalise: Canonicalise,
     payoff: Payoff,
     features: Features,
     rules: Ints,
@@ -96,7 +105,7 @@ def search(
     depth, row, free = 0, 0, 1
     while True:
         state = stack[row]
-        turn = fold(rules, state)
+        turn = canonicalise(rules, state)
         key = _key_of(state, rolls)
         if not _recall(scratch, key):
             seen[0] = 0

@@ -1,7 +1,7 @@
-"""Games of a network against itself, kept as lessons: what each state's value should have been.
+"""Games of a network against itself, kept as examples: what each state's value should have been.
 
-A lesson is the value that looking one roll ahead finds, plus a fading sum of what that corrected
-at the later rolls. The dice are averaged, not sampled, so a lesson has no luck in it.
+An example is the value that looking one roll ahead finds, plus a fading sum of what that corrected
+at the later rolls. The dice are averaged, not sampled, so an example has no luck in it.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from oddsmith.solver.description.features import MOST_FEATURES, UNVALUED
 from oddsmith.solver.description.moves import CHANCE, COUNT, LABEL, NOBODY, blank_moves
-from oddsmith.solver.description.successors import Fold, Payoff, Step, copy_state
+from oddsmith.solver.description.successors import Canonicalise, Payoff, Step, copy_state
 from oddsmith.solver.fitted.network import Network, Singles, forward
 from oddsmith.solver.fitted.search import TIE, Features, Scratch, search
 from oddsmith.solver.graph.playout import draw
@@ -18,13 +18,13 @@ from oddsmith.solver.jit.intrinsics import borrowed
 from oddsmith.solver.jit.streams import next_bits, start_stream
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
-LESSONS_PER_GAME = 2000
-"""At most. A longer game is cut short, which only loses lessons."""
+EXAMPLES_PER_GAME = 2000
+"""At most. A longer game is cut short, which only loses examples."""
 _CARELESSNESS = np.array([0.01, 0.01, 0.01, 0.05, 0.05, 0.3])
 """Each seat draws for each game how often it picks at random, so that odd positions are learned."""
 
 
-class Lessons(NamedTuple):
+class Examples(NamedTuple):
     features: Ints
     shares: Singles
     """Counted from the same seat as the features."""
@@ -51,7 +51,7 @@ class Table(NamedTuple):
     values: Floats
     careless: Floats
     first_seats: Ints
-    """By lesson of the game in hand, like `corrections`."""
+    """By example of the game in hand, like `corrections`."""
     corrections: Floats
 
 
@@ -63,24 +63,24 @@ def blank_table(width: int, seats: int) -> Table:
         np.zeros(1 + MOST_FEATURES, np.int32),
         np.zeros(seats),
         np.zeros(seats),
-        np.zeros(LESSONS_PER_GAME, np.int64),
-        np.zeros((LESSONS_PER_GAME, seats)),
+        np.zeros(EXAMPLES_PER_GAME, np.int64),
+        np.zeros((EXAMPLES_PER_GAME, seats)),
     )
 
 
 @Kernel.vectorised
-def play_lessons(
+def play_examples(
     step: Step,
-    fold: Fold,
+    canonicalise: Canonicalise,
     payoff: Payoff,
     features: Features,
     plan: Plan,
     network: Network,
     scratch: Scratch,
     table: Table,
-    lessons: Lessons,
+    examples: Examples,
 ) -> int:
-    """Play whole games while there is room. Returns the lessons, or -1 if a search failed."""
+    """Play whole games while there is room. Returns the examples, or -1 if a search failed."""
     width, seats, done = len(table.state), len(table.values), 0
     state, moves = borrowed(table.state, width), borrowed(table.moves, width)
     seen = borrowed(table.seen, len(table.seen))
@@ -97,8 +97,8 @@ def play_lessons(
         ):
             scratch.keys[cell] = 0
         start, first_seat = done, 0
-        while done < start + LESSONS_PER_GAME:
-            first_seat = (first_seat + fold(rules, state)) % seats
+        while done < start + EXAMPLES_PER_GAME:
+            first_seat = (first_seat + canonicalise(rules, state)) % seats
             moves[COUNT] = seen[0] = 0
             mover = step(rules, state, moves)
             if mover == NOBODY:
@@ -112,20 +112,29 @@ def play_lessons(
             for place in range(1, 1 + (moves[COUNT] if chooses else first != UNVALUED)):
                 root, rolls = (moves[place], 0) if chooses else (state, 1 - plan.at_random)
                 if not search(
-                    step, fold, payoff, features, rules, network, scratch, root, rolls, table.values
+                    step,
+                    canonicalise,
+                    payoff,
+                    features,
+                    rules,
+                    network,
+                    scratch,
+                    root,
+                    rolls,
+                    table.values,
                 ):
                     return -1
                 if chooses and table.values[mover] > best + TIE:
                     row, best = place, table.values[mover]
             if first != UNVALUED:
-                _note(network, scratch, table, lessons, done, done - start, first, first_seat)
+                _note(network, scratch, table, examples, done, done - start, first, first_seat)
                 if plan.at_random:
-                    copy_state(state, lessons.states[done])
-                    lessons.states[done, LABEL] = first
+                    copy_state(state, examples.states[done])
+                    examples.states[done, LABEL] = first
                 done += 1
             copy_state(moves[row], state)
-        _look_back(table, lessons, start, done, plan.fading)
-        if done + LESSONS_PER_GAME > len(lessons.shares):
+        _look_back(table, examples, start, done, plan.fading)
+        if done + EXAMPLES_PER_GAME > len(examples.shares):
             break
     return done
 
@@ -140,27 +149,27 @@ def _note(
     network: Network,
     scratch: Scratch,
     table: Table,
-    lessons: Lessons,
-    lesson: int,
+    examples: Examples,
+    example: int,
     in_game: int,
     first: int,
     first_seat: int,
 ) -> None:
     seats = len(table.values)
-    copy_state(table.seen[1:], lessons.features[lesson])
+    copy_state(table.seen[1:], examples.features[example])
     forward(network, table.seen[1:], scratch.activity)
     table.first_seats[in_game] = first + first_seat
     for seat in range(seats):
-        share = lessons.shares[lesson, seat] = table.values[(seat + first) % seats]
+        share = examples.shares[example, seat] = table.values[(seat + first) % seats]
         real = (seat + first + first_seat) % seats
         table.corrections[in_game, real] = share - scratch.activity.shares[seat]
 
 
 @helper
-def _look_back(table: Table, lessons: Lessons, start: int, stop: int, fading: float) -> None:
+def _look_back(table: Table, examples: Examples, start: int, stop: int, fading: float) -> None:
     seats = len(table.values)
     for real in range(seats):
         later = 0.0
         for in_game in range(stop - start - 1, -1, -1):
-            lessons.shares[start + in_game, (real - table.first_seats[in_game]) % seats] += later
+            examples.shares[start + in_game, (real - table.first_seats[in_game]) % seats] += later
             later = fading * (later + table.corrections[in_game, real])

@@ -16,15 +16,15 @@ from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.moves import LABEL
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.description.versions import fit_key
-from oddsmith.solver.fitted.learning import BATCH, new_learner, study
+from oddsmith.solver.fitted.learning import BATCH, new_learner, train
 from oddsmith.solver.fitted.network import NETWORK_VERSION, Network, blank_network, scales_for
 from oddsmith.solver.fitted.search import blank_scratch
 from oddsmith.solver.fitted.self_play import (
-    LESSONS_PER_GAME,
-    Lessons,
+    EXAMPLES_PER_GAME,
+    Examples,
     Plan,
     blank_table,
-    play_lessons,
+    play_examples,
 )
 from oddsmith.solver.jit.compiling import stopwatch
 from oddsmith.solver.runtime.errors import GameFault
@@ -36,7 +36,7 @@ _SEED, _JOBS, _REMEMBERED_ROUNDS, _TIMES_STUDIED = 1, 4, 4, 4
 _FIRST_RATE, _LAST_RATE, _FIRST_FADING, _LAST_FADING = 2e-3, 2e-5, 0.8, 0.5
 _FIRST_BATCHES = 300
 _TO_MEASURE = 1500, 30_000
-"""Games, and at most lessons."""
+"""Games, and at most examples."""
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,22 @@ class Effort:
     name: str
     rounds: int
     games: int
-    lessons: int
+    examples: int
     """At most, in all."""
     close: float
-    """See `Fitted`."""
+    """See `NetworkEvaluator`."""
     rolls: int
     """To simulate for one result."""
 
 
-THOROUGH = Effort("fit", rounds=300, games=60_000, lessons=5_000_000, close=0.02, rolls=300_000)
-QUICK = Effort("quick fit", rounds=50, games=6000, lessons=250_000, close=0, rolls=60_000)
+THOROUGH = Effort("fit", rounds=300, games=60_000, examples=5_000_000, close=0.02, rolls=300_000)
+QUICK = Effort("quick fit", rounds=50, games=6000, examples=250_000, close=0, rolls=60_000)
 
 
 @dataclass(frozen=True)
 class Fit:
     network: Network
-    lessons: int
+    examples: int
     seconds: float
 
 
@@ -73,7 +73,7 @@ def fetch(game: DiceGame, settings: Values, effort: Effort) -> tuple[Fit, bool]:
     if found := item.load(rebuilt):
         return found, True
     found = fit(models, effort)
-    item.save({"states": found.lessons, "seconds": found.seconds}, found.network._asdict())
+    item.save({"states": found.examples, "seconds": found.seconds}, found.network._asdict())
     return found, False
 
 
@@ -87,39 +87,39 @@ def _served(game: DiceGame, settings: Values, effort: Effort) -> tuple[list[Mode
     return models, Item(
         game.name,
         served,
-        f"{models[0].fingerprint}{code}{effort.rounds, effort.games, effort.lessons}",
+        f"{models[0].fingerprint}{code}{effort.rounds, effort.games, effort.examples}",
         effort.name,
     )
 
 
 def fit(models: Sequence[Model], effort: Effort) -> Fit:
-    clock, school = stopwatch(), _School(models)
-    pool = school.first_lessons()
+    clock, self_play = stopwatch(), _SelfPlay(models)
+    pool = self_play.first_examples()
     learner = new_learner(scales_for(pool.features), models[0].seats, _SEED)
-    learn = study.compiled_for(learner, pool, 0, 0, 0.0)
+    learn = train.compiled_for(learner, pool, 0, 0, 0.0)
     learn(learner, pool, len(pool.shares), _FIRST_BATCHES, _FIRST_RATE)
-    each = effort.games // effort.rounds // _JOBS, effort.lessons // effort.rounds // _JOBS
-    recent: list[Lessons] = []
+    each = effort.games // effort.rounds // _JOBS, effort.examples // effort.rounds // _JOBS
+    recent: list[Examples] = []
     total = 0
     for number in range(effort.rounds + 1):
         report("Learning by self-play", number, effort.rounds)
         progress = number / effort.rounds
         rate = _LAST_RATE + _FIRST_RATE * (1 + math.cos(math.pi * progress)) / 2
         fading = _FIRST_FADING + (_LAST_FADING - _FIRST_FADING) * progress**2
-        network, fresh = Network._make(map(np.copy, learner.network)), dict[int, Lessons]()
+        network, fresh = Network._make(map(np.copy, learner.network)), dict[int, Examples]()
 
         def play(
             job: int,
             network: Network = network,
-            fresh: dict[int, Lessons] = fresh,
+            fresh: dict[int, Examples] = fresh,
             fading: float = fading,
         ) -> None:
-            fresh[job] = school.play(network, job, each, fading)
+            fresh[job] = self_play.play(network, job, each, fading)
 
         jobs = [partial(play, number * _JOBS + job) for job in range(_JOBS * (progress < 1))]
         if recent:
-            pool = Lessons._make(map(np.concatenate, zip(*recent, strict=True)))
-            newest = sum(len(lessons.shares) for lessons in recent[-_JOBS:])
+            pool = Examples._make(map(np.concatenate, zip(*recent, strict=True)))
+            newest = sum(len(examples.shares) for examples in recent[-_JOBS:])
             batches = math.ceil(_TIMES_STUDIED * newest / BATCH)
             jobs.insert(0, partial(learn, learner, pool, len(pool.shares), batches, rate))
             total += newest
@@ -128,15 +128,15 @@ def fit(models: Sequence[Model], effort: Effort) -> Fit:
     return Fit(learner.network, total, clock())
 
 
-class _School:
+class _SelfPlay:
     def __init__(self, models: Sequence[Model]) -> None:
         model = self._model = models[0]
         assert model.features
-        self._rules = [model.step, model.fold, model.payoff, model.features]
+        self._rules = [model.step, model.canonicalise, model.payoff, model.features]
         self._setups = np.array([m.rules for m in models]), np.array([m.opening() for m in models])
         self._features = MOST_FEATURES
 
-    def first_lessons(self) -> Lessons:
+    def first_examples(self) -> Examples:
         """States from random play, in which whoever is ahead is said to be the likelier to win.
 
         In a long game, news of who won would take many rounds to get back to the start.
@@ -154,7 +154,7 @@ class _School:
         odds = np.exp(leads / (leads.std() or 1))
         seats = (states[:, [LABEL]] + np.arange(model.seats)) % model.seats
         shares[:] = np.take_along_axis(odds / odds.sum(axis=1, keepdims=True), seats, axis=1)
-        return Lessons(np.ascontiguousarray(seen[:, : self._features]), shares, states)
+        return Examples(np.ascontiguousarray(seen[:, : self._features]), shares, states)
 
     def play(
         self,
@@ -163,12 +163,12 @@ class _School:
         most: tuple[int, int],
         fading: float,
         at_random: bool = False,
-    ) -> Lessons:
+    ) -> Examples:
         width, seats = self._model.game.fields.width, self._model.seats
         games, room = most
         plan = Plan(*self._setups, _SEED, (job + 1) << 32, games, float(fading), at_random)
-        room += LESSONS_PER_GAME
-        lessons = Lessons(
+        room += EXAMPLES_PER_GAME
+        examples = Examples(
             np.zeros((room, self._features), np.int32),
             np.zeros((room, seats), np.float32),
             np.zeros((room * at_random, width), np.int32),
@@ -178,13 +178,13 @@ class _School:
             network,
             blank_scratch(network, width, seats, 2**11),
             blank_table(width, seats),
-            lessons,
+            examples,
         )
         with np.errstate(over="ignore"):
-            count = play_lessons.call(*self._rules, *work)
+            count = play_examples.call(*self._rules, *work)
         if count <= 0:
             raise unvalued(self._model)
-        return Lessons._make(column[:count] for column in lessons)
+        return Examples._make(column[:count] for column in examples)
 
 
 def unvalued(model: Model) -> GameFault:

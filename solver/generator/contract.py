@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 
 import numpy as np
-from oddsmith.solver.description.base import any_will_do, no_fold
+from oddsmith.solver.description.base import any_will_do, no_symmetry
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,
@@ -73,7 +73,7 @@ def _paid(model: Model, ends: Ints) -> Floats:
 def _check_random_games(model: Model) -> None:
     """In real states, which can hold what the canonical form has dropped."""
     states = np.tile(model.opening(), (_WALKS, 1))
-    for number in range(_LONGEST_WALK if model.game.fold is not no_fold else 0):
+    for number in range(_LONGEST_WALK if model.game.fold is not no_symmetry else 0):
         _check_states(model, states)
         if len(states := states[model.expand(states, room=0).movers != NOBODY]) == 0:
             return
@@ -84,7 +84,7 @@ def _check_random_games(model: Model) -> None:
 def _check_states(model: Model, states: Ints) -> None:
     try:
         _check_steps(model, states)
-        if model.game.fold is not no_fold:
+        if model.game.fold is not no_symmetry:
             check_symmetry(model, states)
     except Exception as error:
         if isinstance(error, GameFault) and not isinstance(error, Unrepresentable):

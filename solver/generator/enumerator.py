@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from oddsmith.solver.description.moves import CHANCE, COUNT, EVENTS, LABEL, NOBODY, WEIGHT
-from oddsmith.solver.description.successors import Fold
+from oddsmith.solver.description.successors import Canonicalise
 from oddsmith.solver.generator.workspace import (
     BATCH,
     EDGE,
@@ -22,8 +22,8 @@ from oddsmith.solver.generator.workspace import (
     NODE_MARGIN,
     PAUSE,
     WAITING,
-    Desk,
     Found,
+    Scratch,
 )
 from oddsmith.solver.graph.keys import (
     ABSENT,
@@ -52,7 +52,7 @@ from oddsmith.solver.runtime.progress import DONE, STOP
 
 # The game in hand. `explore` fills these in for each game's own copy of the kernel.
 STEP: Any = None
-FOLD: Any = None
+CANONICALISE: Any = None
 IS_CHECKPOINT: Any = None
 WIDTH = 0
 ANY_CHECKPOINT = False
@@ -77,29 +77,29 @@ class Job(NamedTuple):
 
 
 @Kernel
-def list_states(job: Job, found: Found, desk: Desk, pulse: Ints) -> bool:
+def list_states(job: Job, found: Found, scratch: Scratch, pulse: Ints) -> bool:
     """Go on until this thread or another runs out of work or room.
 
-    Returns False at a fault, with its state on the desk.
+    Returns False at a fault, with its state on the scratch space.
     """
-    counts, rules = desk.counts, borrowed(job.rules, len(job.rules))
-    state, moves = borrowed(desk.state, WIDTH), borrowed(desk.moves, WIDTH)
+    counts, rules = scratch.counts, borrowed(job.rules, len(job.rules))
+    state, moves = borrowed(scratch.state, WIDTH), borrowed(scratch.moves, WIDTH)
     batches = left = 0
     while True:
         if left == 0:
             batches += 1
-            if not _has_room(found, desk) or (
-                batches % _LOOK_UP_EVERY == 0 and _told_to_pause(found, desk, pulse)
+            if not _has_room(found, scratch) or (
+                batches % _LOOK_UP_EVERY == 0 and _told_to_pause(found, scratch, pulse)
             ):
                 break
-            left = 1 if counts[NODE] < len(job.roots) else _take_batch(found, desk)
+            left = 1 if counts[NODE] < len(job.roots) else _take_batch(found, scratch)
             if left == 0:
                 break
         left -= 1
         is_root, node, cell = counts[NODE] < len(job.roots), ABSENT, 0
-        route, key = desk.batch[np.uint64(left), _ROUTE], desk.batch[np.uint64(left), _KEY]
+        route, key = scratch.batch[np.uint64(left), _ROUTE], scratch.batch[np.uint64(left), _KEY]
         if is_root:
-            key = _load_root(FOLD, job, desk, counts[NODE])
+            key = _load_root(CANONICALISE, job, scratch, counts[NODE])
             if key == OUT_OF_RANGE:
                 return False
         else:
@@ -114,7 +114,7 @@ def list_states(job: Job, found: Found, desk: Desk, pulse: Ints) -> bool:
         checkpoint |= is_known
         moves[COUNT] = 0
         mover = NOBODY if is_known else STEP(rules, state, moves)
-        listed = _list_edges(FOLD, job, found, desk, rules, moves, mover)
+        listed = _list_edges(CANONICALISE, job, found, scratch, rules, moves, mover)
         if listed < 0:
             return False
 
@@ -124,7 +124,7 @@ def list_states(job: Job, found: Found, desk: Desk, pulse: Ints) -> bool:
             found.states.keys[node] = pack(job.codec, state) if mover == NOBODY else key
         else:
             if listed == 1 and not checkpoint:
-                if _skip(job, found, desk, route):
+                if _skip(job, found, scratch, route):
                     continue
                 # Filed under another key, so that it stops no edge that could skip it.
                 key = ~key
@@ -133,47 +133,47 @@ def list_states(job: Job, found: Found, desk: Desk, pulse: Ints) -> bool:
                 node = add_key(found.states, key, counts[NODE], cell)
             found.links.target[np.uint32(route)] = node
         if node == counts[NODE]:
-            _add_node(found, desk, mover, checkpoint, listed)
+            _add_node(found, scratch, mover, checkpoint, listed)
     found.counts[PAUSE] = 1
     return True
 
 
 @helper
-def _has_room(found: Found, desk: Desk) -> bool:
+def _has_room(found: Found, scratch: Scratch) -> bool:
     return (
-        desk.counts[NODE] + NODE_MARGIN < desk.counts[NODE_LIMIT]
-        and desk.counts[EDGE] + EDGE_MARGIN < desk.counts[EDGE_LIMIT]
-        and desk.counts[WAITING] + EDGE_MARGIN < len(desk.waiting)
+        scratch.counts[NODE] + NODE_MARGIN < scratch.counts[NODE_LIMIT]
+        and scratch.counts[EDGE] + EDGE_MARGIN < scratch.counts[EDGE_LIMIT]
+        and scratch.counts[WAITING] + EDGE_MARGIN < len(scratch.waiting)
         and found.counts[KINDS] <= MOST_KINDS
     )
 
 
 @helper
-def _told_to_pause(found: Found, desk: Desk, pulse: Ints) -> bool:
-    pulse[DONE] = desk.counts[NODE]
+def _told_to_pause(found: Found, scratch: Scratch, pulse: Ints) -> bool:
+    pulse[DONE] = scratch.counts[NODE]
     return pulse[STOP] + read_shared(found.counts, PAUSE) > 0
 
 
 @helper
-def _take_batch(found: Found, desk: Desk) -> int:
+def _take_batch(found: Found, scratch: Scratch) -> int:
     """Take edges off the stack, and start to load what they need. Returns how many."""
-    size = min(BATCH, desk.counts[WAITING])
-    bottom = desk.counts[WAITING] = desk.counts[WAITING] - size
+    size = min(BATCH, scratch.counts[WAITING])
+    bottom = scratch.counts[WAITING] = scratch.counts[WAITING] - size
     for place in range(size):
-        key = desk.batch[place, _KEY] = desk.waiting[np.uint64(bottom + place), _KEY]
-        desk.batch[place, _ROUTE] = desk.waiting[np.uint64(bottom + place), _ROUTE]
+        key = scratch.batch[place, _KEY] = scratch.waiting[np.uint64(bottom + place), _KEY]
+        scratch.batch[place, _ROUTE] = scratch.waiting[np.uint64(bottom + place), _ROUTE]
         load_key(found.states, key)
     return size
 
 
 @helper
-def _load_root(fold: Fold, job: Job, desk: Desk, root: int) -> int:
+def _load_root(canonicalise: Canonicalise, job: Job, scratch: Scratch, root: int) -> int:
     """Make a root the current state, and return the key of its canonical form."""
-    folded = desk.moves[1]
-    for slot in range(len(folded)):
-        desk.state[slot] = folded[slot] = job.roots[root, slot]
-    fold(job.rules, folded)
-    return pack(job.codec, folded)
+    canonical = scratch.moves[1]
+    for slot in range(len(canonical)):
+        scratch.state[slot] = canonical[slot] = job.roots[root, slot]
+    canonicalise(job.rules, canonical)
+    return pack(job.codec, canonical)
 
 
 @helper
@@ -190,7 +190,13 @@ def _is_known(job: Job, key: int) -> bool:
 
 @helper
 def _list_edges(
-    fold: Fold, job: Job, found: Found, desk: Desk, rules: Ints, moves: Ints, mover: int
+    canonicalise: Canonicalise,
+    job: Job,
+    found: Found,
+    scratch: Scratch,
+    rules: Ints,
+    moves: Ints,
+    mover: int,
 ) -> int:
     """Turn the step's moves into keys and tags, merging outcomes that are alike.
 
@@ -202,7 +208,7 @@ def _list_edges(
     is_roll = mover == CHANCE and moves[COUNT] > 1
     for row in range(1, moves[COUNT] + 1):
         after = moves[np.uint64(row)]
-        turn = int(fold(rules, after))
+        turn = int(canonicalise(rules, after))
         key = pack(job.codec, after)
         total += int(after[WEIGHT])
         if key == OUT_OF_RANGE or after[WEIGHT] < 1 or total > WEIGHT_MASK:
@@ -217,36 +223,36 @@ def _list_edges(
         # One bit for each key met, which mostly shows at once that a key has no twin.
         bit = 1 << (home & 31)
         place = np.uint64(
-            _twin(desk, listed, key, tag) if mover == CHANCE and met & bit else listed
+            _twin(scratch, listed, key, tag) if mover == CHANCE and met & bit else listed
         )
         met |= bit
         if place == np.uint64(listed):
-            desk.listed[place, _KEY], desk.listed[place, _TAG] = key, tag
+            scratch.listed[place, _KEY], scratch.listed[place, _TAG] = key, tag
             listed += 1
-        desk.listed[place, _TAG] += (
+        scratch.listed[place, _TAG] += (
             np.int64(after[WEIGHT if mover == CHANCE else LABEL]) << WEIGHT_AT
         )
     for each in range(listed):
-        desk.listed[each, _TAG] |= total << TOTAL_AT
+        scratch.listed[each, _TAG] |= total << TOTAL_AT
     return listed if listed > 0 and CHANCE <= mover < job.seats else -1
 
 
 @helper
-def _twin(desk: Desk, listed: int, key: int, tag: int) -> int:
+def _twin(scratch: Scratch, listed: int, key: int, tag: int) -> int:
     for place in range(listed):
         if (
-            desk.listed[place, _KEY] == key
-            and desk.listed[place, _TAG] & ((1 << WEIGHT_AT) - 1) == tag
+            scratch.listed[place, _KEY] == key
+            and scratch.listed[place, _TAG] & ((1 << WEIGHT_AT) - 1) == tag
         ):
             return place
     return listed
 
 
 @helper
-def _skip(job: Job, found: Found, desk: Desk, route: int) -> bool:
+def _skip(job: Job, found: Found, scratch: Scratch, route: int) -> bool:
     """Make the one listed move part of an edge, unless an event would then count only once."""
-    edge, top = np.uint32(route), np.uint64(desk.counts[WAITING])
-    tag, forced = found.tags.keys[found.links.kind[edge]], desk.listed[0, _TAG]
+    edge, top = np.uint32(route), np.uint64(scratch.counts[WAITING])
+    tag, forced = found.tags.keys[found.links.kind[edge]], scratch.listed[0, _TAG]
     if tag & forced & EVENT_MASK or route >= _LONGEST_SKIP * _ONE_SKIP:
         return False
     if forced & ((1 << WEIGHT_AT) - 1):
@@ -254,8 +260,11 @@ def _skip(job: Job, found: Found, desk: Desk, route: int) -> bool:
         turn -= job.seats * (turn >= job.seats)
         tag = tag & ~(TURN_MASK << TURN_AT) | turn << TURN_AT | forced & EVENT_MASK
         found.links.kind[edge] = _kind_of(found, tag)
-    desk.waiting[top, _KEY], desk.waiting[top, _ROUTE] = desk.listed[0, _KEY], route + _ONE_SKIP
-    desk.counts[WAITING] += 1
+    scratch.waiting[top, _KEY], scratch.waiting[top, _ROUTE] = (
+        scratch.listed[0, _KEY],
+        route + _ONE_SKIP,
+    )
+    scratch.counts[WAITING] += 1
     return True
 
 
@@ -270,16 +279,16 @@ def _kind_of(found: Found, tag: int) -> int:
 
 
 @helper
-def _add_node(found: Found, desk: Desk, mover: int, checkpoint: bool, listed: int) -> None:
-    node, edge, top = desk.counts[NODE], desk.counts[EDGE], desk.counts[WAITING]
+def _add_node(found: Found, scratch: Scratch, mover: int, checkpoint: bool, listed: int) -> None:
+    node, edge, top = scratch.counts[NODE], scratch.counts[EDGE], scratch.counts[WAITING]
     found.links.mover[np.uint64(node)] = mover
     found.checkpoint[np.uint64(node)] = checkpoint
     found.links.first[np.uint64(node)] = edge
     found.links.first[np.uint64(node + 1)] = edge + listed
     for place in range(listed):
-        found.links.kind[np.uint64(edge + place)] = _kind_of(found, desk.listed[place, _TAG])
-        desk.waiting[np.uint64(top + place), _ROUTE] = edge + place
-        desk.waiting[np.uint64(top + place), _KEY] = desk.listed[place, _KEY]
-    desk.counts[NODE] = node + 1
-    desk.counts[EDGE] = edge + listed
-    desk.counts[WAITING] = top + listed
+        found.links.kind[np.uint64(edge + place)] = _kind_of(found, scratch.listed[place, _TAG])
+        scratch.waiting[np.uint64(top + place), _ROUTE] = edge + place
+        scratch.waiting[np.uint64(top + place), _KEY] = scratch.listed[place, _KEY]
+    scratch.counts[NODE] = node + 1
+    scratch.counts[EDGE] = edge + listed
+    scratch.counts[WAITING] = top + listed

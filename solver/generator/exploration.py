@@ -52,9 +52,11 @@ def whole_game(model: Model) -> Graph:
 
 def from_position(model: Model, state: Ints, known: Ints = _NO_KEYS) -> Graph:
     """Like `explore` for one root, but with the root too in canonical form."""
-    folded = state.copy()
-    seat = int(model.fold(model.rules, folded))
-    graph = explore(model, folded[None], known, 0 if len(known) else model.game.size(model.rules))
+    canonical = state.copy()
+    seat = int(model.canonicalise(model.rules, canonical))
+    graph = explore(
+        model, canonical[None], known, 0 if len(known) else model.game.size(model.rules)
+    )
     return replace(graph, root_seat=seat)
 
 
@@ -83,23 +85,23 @@ def _listed(model: Model, job: Job, expected: float, threads: int) -> Workspace 
     game = model.game
     kernel = list_states.using(
         STEP=game.step,
-        FOLD=game.fold,
+        CANONICALISE=game.fold,
         IS_CHECKPOINT=game.is_checkpoint,
         WIDTH=game.fields.width,
         ANY_CHECKPOINT=game.is_checkpoint is any_will_do,
     )
     # Compiled by themselves, the rules give errors that are about them and not about this kernel.
-    _ = [rule.compiled for rule in (model.step, model.fold) if game.edition]
+    _ = [rule.compiled for rule in (model.step, model.canonicalise) if game.edition]
     space = Workspace(model, len(job.roots), expected, threads)
     try:
-        while desks := space.busy_desks():
-            jobs = [(job, space.found, desk) for desk in desks]
+        while scratches := space.busy_scratches():
+            jobs = [(job, space.found, scratch) for scratch in scratches]
             if not all(kernel.run_all("Finding states", None, jobs)):
-                raise fault_at(model, space.desks[0].state)
+                raise fault_at(model, space.scratches[0].state)
     except (TooLarge, MemoryError) as error:
         raise outgrown(model, space.keys(), error) from None
     except Exception as error:
-        if len(space.desks) > 1:
+        if len(space.scratches) > 1:
             return None
-        raise crash_at(model, space.desks[0].state, error) from None
+        raise crash_at(model, space.scratches[0].state, error) from None
     return space

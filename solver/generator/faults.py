@@ -104,7 +104,7 @@ def _cause(model: Model, state: Ints) -> str:
 
 def _stray(model: Model, state: Ints, before: Ints | None = None) -> str | None:
     given = state.copy()
-    if not 0 <= (first := model.fold(model.rules, state)) < model.seats:
+    if not 0 <= (first := model.canonicalise(model.rules, state)) < model.seats:
         return f"folds to seat {first}, which does not exist"
     for slot in model.slots:
         if not slot.low <= (value := state[slot.index]) <= slot.high:

@@ -1,6 +1,6 @@
 """The arrays that the enumerator fills, and how its threads share them.
 
-Each thread has a desk, with a lease on a stretch of the nodes and of the edges. What leases leave
+Each thread has a scratch space, with a lease on a stretch of the nodes and of the edges. What leases leave
 unused cannot be reached, so it is dropped when the graph is put in order.
 """
 
@@ -16,10 +16,10 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import TooLarge
 
 NODE, NODE_LIMIT, EDGE, EDGE_LIMIT, WAITING = range(5)
-"""A desk's counts."""
+"""A scratch space's counts."""
 KINDS, PAUSE = range(2)
 """The shared counts."""
-_MOST_DESKS = 8
+_MOST_THREADS = 8
 BATCH = 16
 """Edges are followed so many at a time, which lets their waits for memory overlap."""
 NODE_MARGIN, EDGE_MARGIN = BATCH + 2, BATCH * MOST_MOVES
@@ -36,7 +36,7 @@ class Found(NamedTuple):
     tags: Index
 
 
-class Desk(NamedTuple):
+class Scratch(NamedTuple):
     counts: Ints
     waiting: Ints
     """A stack of edges whose targets are not known yet, each with the key that it leads to."""
@@ -49,7 +49,7 @@ class Desk(NamedTuple):
 
 class Workspace:
     def __init__(self, model: Model, roots: int, expected: float, threads: int) -> None:
-        self._model, self._roots, self._threads = model, roots, min(threads, _MOST_DESKS)
+        self._model, self._roots, self._threads = model, roots, min(threads, _MOST_THREADS)
         nodes = _FIRST_ROOM + int(1.2 * expected)
         edges = _FIRST_ROOM + int(1.2 * TYPICAL_EDGES * expected)
         self.found = Found(
@@ -64,33 +64,37 @@ class Workspace:
             indexed(np.zeros(nodes, np.int64)),
             indexed(np.zeros(MOST_KINDS, np.int64)),
         )
-        self.desks = [self._blank_desk()]
+        self.scratches = [self._blank_scratch()]
 
     def most(self, count: int) -> int:
-        return max(int(desk.counts[count]) for desk in self.desks)
+        return max(int(scratch.counts[count]) for scratch in self.scratches)
 
     def keys(self) -> Ints:
         """Of the nodes so far, for use once the listing has ended."""
         keys = self.found.states.keys[: self.most(NODE)]
         return np.invert(keys, out=keys, where=keys < 0)
 
-    def busy_desks(self) -> list[Desk]:
+    def busy_scratches(self) -> list[Scratch]:
         """Those that have work for the next round, once each has been given room for it."""
         if self.found.counts[KINDS] > MOST_KINDS:
             name = self._model.game.name
             raise TooLarge(f"{name} has too many different chances: use simpler weights")
         if self.most(NODE) > self._roots + _WORTH_SHARING:
-            self.desks += [self._blank_desk() for _ in range(self._threads - len(self.desks))]
+            self.scratches += [
+                self._blank_scratch() for _ in range(self._threads - len(self.scratches))
+            ]
             self._share_work()
         self.found.counts[PAUSE] = 0
         has_roots = self.most(NODE) < self._roots
-        busy = [n for n, desk in enumerate(self.desks) if has_roots or desk.counts[WAITING]]
+        busy = [
+            n for n, scratch in enumerate(self.scratches) if has_roots or scratch.counts[WAITING]
+        ]
         return [self._with_room(number) for number in busy]
 
-    def _blank_desk(self) -> Desk:
+    def _blank_scratch(self) -> Scratch:
         width = self._model.game.fields.width
         waiting, listed = (np.zeros((rows, 2), np.int64) for rows in (_FIRST_ROOM, MOST_MOVES))
-        return Desk(
+        return Scratch(
             _apart(5, np.int64),
             waiting,
             _apart(2 * BATCH, np.int64).reshape(-1, 2),
@@ -100,28 +104,28 @@ class Workspace:
         )
 
     def _share_work(self) -> None:
-        """An idle desk takes the older half of the tallest stack, which leads furthest away."""
-        for number, idle in enumerate(self.desks):
-            giver = max(self.desks, key=lambda desk: desk.counts[WAITING])
+        """An idle scratch space takes the older half of the tallest stack, which leads furthest away."""
+        for number, idle in enumerate(self.scratches):
+            giver = max(self.scratches, key=lambda scratch: scratch.counts[WAITING])
             if not idle.counts[WAITING] and (height := giver.counts[WAITING]) > 1:
                 half = height // 2
-                self.desks[number] = idle._replace(waiting=giver.waiting[:half].copy())
+                self.scratches[number] = idle._replace(waiting=giver.waiting[:half].copy())
                 giver.waiting[: height - half] = giver.waiting[half:height]
                 idle.counts[WAITING], giver.counts[WAITING] = half, height - half
 
-    def _with_room(self, number: int) -> Desk:
-        desk = self.desks[number]
-        counts = desk.counts
+    def _with_room(self, number: int) -> Scratch:
+        scratch = self.scratches[number]
+        counts = scratch.counts
         if counts[NODE] + NODE_MARGIN >= counts[NODE_LIMIT]:
             self._lease(counts, NODE, NODE_LIMIT, len(self.found.checkpoint))
         if counts[EDGE] + EDGE_MARGIN >= counts[EDGE_LIMIT]:
             # A node's edges end where the next one's begin, so a gap takes a node.
             counts[NODE] += self._lease(counts, EDGE, EDGE_LIMIT, len(self.found.links.kind))
         self._grow()
-        if counts[WAITING] + EDGE_MARGIN >= len(desk.waiting):
-            taller = _longer(desk.waiting, 2 * counts[WAITING] + _FIRST_ROOM)
-            desk = self.desks[number] = desk._replace(waiting=taller)
-        return desk
+        if counts[WAITING] + EDGE_MARGIN >= len(scratch.waiting):
+            taller = _longer(scratch.waiting, 2 * counts[WAITING] + _FIRST_ROOM)
+            scratch = self.scratches[number] = scratch._replace(waiting=taller)
+        return scratch
 
     def _lease(self, counts: Ints, start: int, limit: int, room: int) -> bool:
         """Returns whether the new stretch lies apart from the last."""

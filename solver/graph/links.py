@@ -20,7 +20,7 @@ TOTAL_AT = WEIGHT_AT + WEIGHT_BITS
 EVENT_MASK, TURN_MASK, WEIGHT_MASK = ((1 << n) - 1 for n in (EVENT_BITS, TURN_BITS, WEIGHT_BITS))
 A_ROLL = EVENT_BITS - 1
 """The event that the engine itself adds to every move of chance that could have gone otherwise."""
-# Half of what 16 bits hold: a line-up with random play needs each kind twice.
+# Half of what 16 bits hold: a profile with random play needs each kind twice.
 MOST_KINDS = 1 << 15
 _AHEAD = 48
 

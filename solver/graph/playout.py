@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from oddsmith.solver.description.base import no_fold
+from oddsmith.solver.description.base import no_symmetry
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,
@@ -14,7 +14,7 @@ from oddsmith.solver.description.moves import (
     WEIGHT,
     blank_moves,
 )
-from oddsmith.solver.description.successors import Fold, Step, copy_state
+from oddsmith.solver.description.successors import Canonicalise, Step, copy_state
 from oddsmith.solver.graph.keys import ABSENT, Index, look_up, pack
 from oddsmith.solver.jit.compiling import Callback, Kernel, callback, helper
 from oddsmith.solver.jit.intrinsics import borrowed
@@ -46,20 +46,27 @@ class ChoiceTable(NamedTuple):
 
 
 def played_on(
-    model: Model, fold: Callback, states: Ints, streams: Ints, table: ChoiceTable, most_moves: int
+    model: Model,
+    canonicalise: Callback,
+    states: Ints,
+    streams: Ints,
+    table: ChoiceTable,
+    most_moves: int,
 ) -> Games:
-    """`fold` is applied before each move. The states are changed in place."""
+    """`canonicalise` is applied before each move. The states are changed in place."""
     count, width = states.shape
     shapes = count, (count, len(model.game.events)), count
     games = Games(states, streams, *(np.zeros(shape, np.int64) for shape in shapes))
     with np.errstate(over="ignore"):
-        _play_on.call(model.step, fold, model.rules, games, table, blank_moves(width), most_moves)
+        _play_on.call(
+            model.step, canonicalise, model.rules, games, table, blank_moves(width), most_moves
+        )
     return games
 
 
 def one_move_on(model: Model, states: Ints, places: Ints, streams: Ints) -> Ints:
     """Each state after the move at its place, in its own seats."""
-    as_it_is = callback(no_fold, model.fold.signature)
+    as_it_is = callback(no_symmetry, model.canonicalise.signature)
     table = ChoiceTable(places.astype(np.int16)[None])
     return played_on(model, as_it_is, states.copy(), streams, table, 1).states
 
@@ -67,7 +74,7 @@ def one_move_on(model: Model, states: Ints, places: Ints, streams: Ints) -> Ints
 @Kernel
 def _play_on(
     step: Step,
-    fold: Fold,
+    canonicalise: Canonicalise,
     rules: Ints,
     games: Games,
     table: ChoiceTable,
@@ -80,7 +87,7 @@ def _play_on(
     for game in range(len(states)):
         state, first_seat = states[game], 0
         for steps in range(most_moves):
-            first_seat = (first_seat + fold(rules, state)) % seats
+            first_seat = (first_seat + canonicalise(rules, state)) % seats
             moves[COUNT] = 0
             mover = step(rules, state, moves)
             if mover == NOBODY or (

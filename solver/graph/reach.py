@@ -7,7 +7,7 @@ import numpy as np
 from oddsmith.solver.description.moves import CHANCE
 from oddsmith.solver.graph.links import Kinds, Links, open_edges
 from oddsmith.solver.graph.runs import END, IS_CYCLIC, START
-from oddsmith.solver.graph.scheduling import RUN, Rota, end_run, show_progress, take_run
+from oddsmith.solver.graph.scheduling import RUN, WorkQueue, end_run, show_progress, take_run
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.progress import STOP
@@ -31,12 +31,12 @@ def spread(
     kinds: Kinds,
     conduct: Conduct,
     marked: Flags,
-    rota: Rota,
+    queue: WorkQueue,
     place: Floats,
     pulse: Ints,
 ) -> bool:
-    while take_run(rota, place):
-        run, again = rota.runs[int(place[RUN])], True
+    while take_run(queue, place):
+        run, again = queue.runs[int(place[RUN])], True
         while again:
             if pulse[STOP]:
                 return True
@@ -51,7 +51,7 @@ def spread(
                         waiting |= not leads
             again = news and waiting and run[IS_CYCLIC] == 1
         show_progress(run, 1, pulse)
-        end_run(rota, place)
+        end_run(queue, place)
     return True
 
 

@@ -25,28 +25,28 @@ _TAKEN, _ENDED = range(2)
 _BURST, _LOOKS, _NAP_SECONDS = 1e8, 200_000, 1e-4
 
 
-class Rota(NamedTuple):
+class WorkQueue(NamedTuple):
     runs: Ints
     counts: Ints
     """The runs that threads have taken, and those that they have ended."""
 
 
 @helper
-def take_run(rota: Rota, place: Floats) -> bool:
+def take_run(queue: WorkQueue, place: Floats) -> bool:
     """Whether the thread can go on with the run at its place."""
     if place[RUN] < 0:
-        place[RUN] = take_number(rota.counts, _TAKEN)
-    if place[RUN] >= len(rota.runs):
+        place[RUN] = take_number(queue.counts, _TAKEN)
+    if place[RUN] >= len(queue.runs):
         return False
     for _ in range(_LOOKS):
-        if read_shared(rota.counts, _ENDED) >= rota.runs[int(place[RUN]), NEEDS]:
+        if read_shared(queue.counts, _ENDED) >= queue.runs[int(place[RUN]), NEEDS]:
             return True
     return False
 
 
 @helper
-def end_run(rota: Rota, place: Floats) -> None:
-    take_number(rota.counts, _ENDED)
+def end_run(queue: WorkQueue, place: Floats) -> None:
+    take_number(queue.counts, _ENDED)
     place[RUN], place[IDLE], place[RECORD], place[PEAK] = -1, 0, math.inf, 0
 
 
@@ -74,35 +74,35 @@ def work_through(
     jobs: Sequence[Sequence[Any]],
     cursor: Cursor | None = None,
 ) -> bool:
-    """Each thread has a job of arguments, to which a rota, a place and a pulse are added.
+    """Each thread has a job of arguments, to which a queue, a place and a pulse are added.
 
     The kernel is called until all runs have ended, or it gives up by returning False.
     """
     nodes = int(runs[:, END].max(initial=0))
     if cursor is None:
-        return _side_by_side(kernel, stage, nodes, Rota(runs, np.zeros(2, np.int64)), jobs)
+        return _side_by_side(kernel, stage, nodes, WorkQueue(runs, np.zeros(2, np.int64)), jobs)
     place = cursor.place
-    rota = Rota(runs, np.array([place[RUN] + 1, max(0, place[RUN])], np.int64))
+    queue = WorkQueue(runs, np.array([place[RUN] + 1, max(0, place[RUN])], np.int64))
     while True:
         place[WORK] = _BURST
-        if not kernel.run(stage, nodes, *jobs[0], rota, place) or place[RUN] >= len(runs):
+        if not kernel.run(stage, nodes, *jobs[0], queue, place) or place[RUN] >= len(runs):
             finished, place[:] = place[RUN] >= len(runs), first_place()
             return bool(finished)
         cursor.between()
 
 
 def _side_by_side(
-    kernel: Kernel, stage: str, nodes: int, rota: Rota, jobs: Sequence[Sequence[Any]]
+    kernel: Kernel, stage: str, nodes: int, queue: WorkQueue, jobs: Sequence[Sequence[Any]]
 ) -> bool:
-    compiled = kernel.compiled_for(*jobs[0], rota, first_place(), np.zeros(2, np.int64))
+    compiled = kernel.compiled_for(*jobs[0], queue, first_place(), np.zeros(2, np.int64))
 
     def work(pulse: Ints) -> bool:
         def do(_: int, job: Sequence[Any]) -> None:
             place = first_place()
             while not pulse[STOP]:
-                if not compiled(*job, rota, place, pulse):
+                if not compiled(*job, queue, place, pulse):
                     pulse[STOP] = 1
-                elif place[RUN] >= len(rota.runs):
+                elif place[RUN] >= len(queue.runs):
                     return
                 time.sleep(_NAP_SECONDS)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.optimal import Interests, best_play, interests_in, proven
+from oddsmith.solver.exact.optimal import Interests, interests_in, optimal_policy, proven
 from oddsmith.solver.exact.proof import expect, prove
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.induced import Seated, copies_of, seat, without_traps
+from oddsmith.solver.policies.induced import InducedGraph, copies_of, induce, without_traps
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
@@ -32,50 +32,53 @@ def places_of(graph: Graph, nodes: Ints, labels: Ints) -> Ints:
     return places
 
 
-def paid_at(seated: Seated, nodes: Ints) -> Floats:
+def paid_at(induced: InducedGraph, nodes: Ints) -> Floats:
     """What each real seat gets at nodes where the game is over."""
-    return seated.in_real_seats(nodes, seated.graph.payoffs(nodes))
+    return induced.in_real_seats(nodes, induced.graph.payoffs(nodes))
 
 
-def evaluate(graph: Graph, lineup: Sequence[Ints]) -> Result:
+def evaluate(graph: Graph, profile: Sequence[Ints]) -> Result:
     """The value of one strategy per seat. A seat whose strategy is FREE plays its best response."""
-    return results(seat(graph, lineup, brief=True))[0]
+    return results(induce(graph, profile, brief=True))[0]
 
 
 def rotations(
-    graph: Graph, lineup: Sequence[Ints], banned: Flags | None = None, brief: bool = True
-) -> Iterator[tuple[Seated, int]]:
-    """The line-up as each player moves 0, 1, ... seats on, a root for each; and how far."""
+    graph: Graph, profile: Sequence[Ints], banned: Flags | None = None, brief: bool = True
+) -> Iterator[tuple[InducedGraph, int]]:
+    """The profile as each player moves 0, 1, ... seats on, a root for each; and how far."""
     seats = graph.model.seats
     if copies_of(graph) > 1:
         # The game looks the same from every seat, so it is enough to change who starts.
-        yield seat(graph, lineup, graph.roots * seats + -np.arange(seats) % seats, banned, brief), 0
+        yield (
+            induce(graph, profile, graph.roots * seats + -np.arange(seats) % seats, banned, brief),
+            0,
+        )
         return
     for turn in range(seats):
-        moved = [lineup[(place - turn) % seats] for place in range(seats)]
+        moved = [profile[(place - turn) % seats] for place in range(seats)]
         yield (
-            seat(graph, moved, None, None if banned is None else np.roll(banned, turn, 0), brief),
+            induce(graph, moved, None, None if banned is None else np.roll(banned, turn, 0), brief),
             turn,
         )
 
 
 def evaluate_rotated(
-    graph: Graph, lineup: Sequence[Ints], banned: Flags | None = None
+    graph: Graph, profile: Sequence[Ints], banned: Flags | None = None
 ) -> list[Result]:
-    """The results as each player moves 0, 1, ... seats on. Values stay in the line-up's order."""
+    """The results as each player moves 0, 1, ... seats on. Values stay in the profile's order."""
     return [
-        one for seated, turn in rotations(graph, lineup, banned) for one in results(seated, turn)
+        one for induced, turn in rotations(graph, profile, banned) for one in results(induced, turn)
     ]
 
 
-def results(seated: Seated, turn: int = 0) -> list[Result]:
+def results(induced: InducedGraph, turn: int = 0) -> list[Result]:
     """One for each root, with the values counted from the seat `turn`."""
-    graph = seated.graph
-    paid = paid_at(seated, graph.leaves)
+    graph = induced.graph
+    paid = paid_at(induced, graph.leaves)
     if len(graph.decisions):
         leaves, free = Bounds(paid, paid), graph.free_choice()
         if (interests := interests_in(graph.model, paid)) == Interests.MIXED:
-            bounds = best_play(graph, leaves, free, interests).bounds
+            bounds = optimal_policy(graph, leaves, free, interests).bounds
         else:
             bounds = prove(graph, leaves, free, interests == Interests.SHARED)
         return [
@@ -97,14 +100,16 @@ def results(seated: Seated, turn: int = 0) -> list[Result]:
     return [Result(np.roll(values, -turn), accuracy, chance) for values, chance in rows]
 
 
-def best_response(graph: Graph, lineup: Sequence[Ints], player: int) -> Ints:
-    """The strategy that does best for one seat, against the others' in `lineup`."""
-    seated = seat(
-        graph, [graph.free_choice() if n == player else own for n, own in enumerate(lineup)]
+def best_response(graph: Graph, profile: Sequence[Ints], player: int) -> Ints:
+    """The strategy that does best for one seat, against the others' in `profile`."""
+    induced = induce(
+        graph, [graph.free_choice() if n == player else own for n, own in enumerate(profile)]
     )
-    paid = paid_at(seated, seated.graph.leaves)
+    paid = paid_at(induced, induced.graph.leaves)
     interests = interests_in(graph.model, paid)
-    play = best_play(seated.graph, Bounds(paid, paid), seated.graph.free_choice(), interests)
-    choice, own = np.zeros(len(graph), np.int16), seated.graph.decisions
-    choice[seated.origin[own]] = play.choice[own]
+    policy = optimal_policy(
+        induced.graph, Bounds(paid, paid), induced.graph.free_choice(), interests
+    )
+    choice, own = np.zeros(len(graph), np.int16), induced.graph.decisions
+    choice[induced.origin[own]] = policy.choice[own]
     return choice

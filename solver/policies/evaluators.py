@@ -7,7 +7,7 @@ import numpy as np
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import LABEL, NOBODY
 from oddsmith.solver.exact import lookahead
-from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.graph.links import TOTAL_AT, WEIGHT_AT, Links, kinds_from
 from oddsmith.solver.graph.storage import Graph
@@ -15,16 +15,16 @@ from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 
-class Judge(Protocol):
+class Evaluator(Protocol):
     """States are rows, and values are in their own seats."""
 
     @property
     def model(self) -> Model: ...
 
-    def look_ahead(self, states: Ints) -> tuple[Graph, Play]:
+    def look_ahead(self, states: Ints) -> tuple[Graph, ValuedPolicy]:
         """From states where a seat moves. The graph has at least their options."""
 
-    def accuracy_of(self, graph: Graph, play: Play) -> Accuracy: ...
+    def accuracy_of(self, graph: Graph, policy: ValuedPolicy) -> Accuracy: ...
 
     def accuracy_at(self, states: Ints) -> Accuracy:
         """Of the `values` there."""
@@ -36,15 +36,15 @@ class Judge(Protocol):
         """Of any states. Those for one roll more are the average of those after the roll."""
 
 
-class Consulted:
+class SolutionEvaluator:
     def __init__(self, solution: Solution) -> None:
         self._solution, self.model = solution, solution.model
 
-    def look_ahead(self, states: Ints) -> tuple[Graph, Play]:
+    def look_ahead(self, states: Ints) -> tuple[Graph, ValuedPolicy]:
         return lookahead.look_ahead(self._solution, states)
 
-    def accuracy_of(self, graph: Graph, play: Play) -> Accuracy:
-        return lookahead.accuracy_of(self._solution, graph, play)
+    def accuracy_of(self, graph: Graph, policy: ValuedPolicy) -> Accuracy:
+        return lookahead.accuracy_of(self._solution, graph, policy)
 
     def accuracy_at(self, states: Ints) -> Accuracy:
         return self.accuracy_of(*self.look_ahead(states))
@@ -71,8 +71,8 @@ def fan_of(model: Model, states: Ints) -> Graph:
     return replace(graph, roots=leaves + np.arange(roots), rows=np.vstack([after, states]))
 
 
-def option_values(graph: Graph, play: Play) -> Floats:
+def option_values(graph: Graph, policy: ValuedPolicy) -> Floats:
     """For each option of each root, what every seat gets by it."""
     edges, _ = graph.edges_of(graph.roots)
     seats = graph.kinds.seat[graph.links.kind[edges]].astype(np.int64)
-    return np.take_along_axis(play.bounds[graph.links.target[edges]].middle, seats, axis=1)
+    return np.take_along_axis(policy.bounds[graph.links.target[edges]].middle, seats, axis=1)

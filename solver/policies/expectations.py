@@ -1,4 +1,4 @@
-"""What a line-up can expect from every checkpoint, so that any position is a short lookahead."""
+"""What a profile can expect from every checkpoint, so that any position is a short lookahead."""
 
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from oddsmith.solver.exact.proof import expect
 from oddsmith.solver.graph.keys import find
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.evaluation import paid_at
-from oddsmith.solver.policies.induced import Seated, without_traps
+from oddsmith.solver.policies.induced import InducedGraph, without_traps
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -29,17 +29,17 @@ class Expectations:
 
 
 def expected(
-    seated: Seated, event: int | None, known: Expectations | None
+    induced: InducedGraph, event: int | None, known: Expectations | None
 ) -> tuple[Bounds, Accuracy]:
     """The columns at each root. Leaves that are checkpoints take theirs from what is `known`."""
-    chain, leaves = seated.graph, seated.graph.leaves
+    chain, leaves = induced.graph, induced.graph.leaves
     columns = 1 + (chain.model.seats if event is None else 2)
     upper, lower = np.zeros((len(leaves), columns)), np.zeros((len(leaves), columns))
     stored, accuracies = np.zeros(len(leaves), np.bool_), []
     if known:
         row, stored = find(known.keys, chain.keys[leaves])
         stored &= chain.checkpoint[leaves]
-        place = row[stored], seated.first_seat[leaves[stored]] % known.bounds.upper.shape[1]
+        place = row[stored], induced.first_seat[leaves[stored]] % known.bounds.upper.shape[1]
         upper[stored], lower[stored] = known.bounds.upper[place], known.bounds.lower[place]
         accuracies.append(known.accuracy)
 
@@ -61,7 +61,7 @@ def expected(
     may_stall = not chain.must_end or upper[:, ENDLESS].any()
     parts = [part(chain, slice(0, 1), 1.0) if may_stall else Bounds(zeros, zeros)]
     if event is None:
-        upper[~stored, 1:] = lower[~stored, 1:] = paid_at(seated, leaves[~stored])
+        upper[~stored, 1:] = lower[~stored, 1:] = paid_at(induced, leaves[~stored])
         parts.append(part(chain, slice(1, None), 0.0, chain.model.goal.fewest))
     else:
         parts += [

@@ -39,10 +39,10 @@ class Choices:
     """What each seat does in any state, looked up in graphs that are made as they are needed."""
 
     def __init__(
-        self, model: Model, survey: Callable[[Ints], tuple[Graph, Sequence[Ints]]]
+        self, model: Model, evaluation: Callable[[Ints], tuple[Graph, Sequence[Ints]]]
     ) -> None:
-        """`survey` gives a graph that holds some canonical states, and the line-up on it."""
-        self._model, self._survey = model, survey
+        """`evaluation` gives a graph that holds some canonical states, and the profile on it."""
+        self._model, self._survey = model, evaluation
         self._known: list[tuple[Ints, Ints]] = []
 
     def places(self, states: Ints, movers: Ints) -> Ints:
@@ -53,9 +53,9 @@ class Choices:
             if not missing.any():
                 break
             if number == len(self._known):
-                graph, lineup = self._survey(forms[missing])
+                graph, profile = self._survey(forms[missing])
                 nodes = graph.decisions[np.argsort(graph.keys[graph.decisions])]
-                self._known.append((graph.keys[nodes], np.array([own[nodes] for own in lineup])))
+                self._known.append((graph.keys[nodes], np.array([own[nodes] for own in profile])))
             row, there = find(self._known[number][0], keys)
             there &= missing
             places[there] = self._known[number][1][movers[there], row[there]]
@@ -89,13 +89,14 @@ class Horizon:
         targets = self.target.tolist()
         first = np.searchsorted(self.source, range(self.states + 1)).tolist()
         waiting = np.bincount(self.target[self.target != OUTSIDE], minlength=self.states).tolist()
-        moves, ready = [], [0] * (waiting[0] == 0)
+        moves, ready = [], [0] if waiting[0] == 0 else []
         for state in ready:
             for move in range(first[state], first[state + 1]):
                 moves.append(move)
                 if targets[move] != OUTSIDE:
                     waiting[targets[move]] -= 1
-                    ready += [targets[move]] * (waiting[targets[move]] == 0)
+                    if waiting[targets[move]] == 0:
+                        ready.append(targets[move])
         return moves if len(ready) == self.states else None
 
     @property

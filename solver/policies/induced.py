@@ -1,4 +1,4 @@
-"""The graph of one line-up: real seats, and only the moves that their strategies make.
+"""The graph of one profile: real seats, and only the moves that their strategies make.
 
 The canonical form renames seats, which holds only while they all play alike. Here a node is a node
 of the game's graph together with the real seat that its seat 0 stands for.
@@ -22,7 +22,7 @@ _LONGEST_SKIP = 32
 
 
 @dataclass(frozen=True)
-class Seated:
+class InducedGraph:
     graph: Graph
     origin: Ints
     """Each node's number in the game's graph."""
@@ -36,7 +36,7 @@ class Seated:
 
 
 class _Orders(NamedTuple):
-    lineup: Ints
+    profile: Ints
     banned: Flags
     """`banned[seat, label]`."""
     copies: int
@@ -55,13 +55,13 @@ def copies_of(graph: Graph) -> int:
     return graph.model.seats if graph.root_seat or graph.kinds.seat[:, 0].any() else 1
 
 
-def seat(
+def induce(
     graph: Graph,
-    lineup: Sequence[Ints],
+    profile: Sequence[Ints],
     roots: Ints | None = None,
     banned: Flags | None = None,
     brief: bool = False,
-) -> Seated:
+) -> InducedGraph:
     """What play can reach. A seat keeps its options where its strategy is FREE, less any `banned`.
 
     `roots` are distinct, and numbered `node * copies + first_seat`; by default the graph's own.
@@ -78,7 +78,7 @@ def seat(
     growth = _Growth(blank, np.zeros(room, np.uint32), np.zeros(room, np.uint32))
     growth.source[: len(roots)], growth.number[roots] = roots, 1 + np.arange(len(roots))
     orders = _Orders(
-        np.array(lineup, np.int16), banned, copies, brief and model.goal.fewest is None
+        np.array(profile, np.int16), banned, copies, brief and model.goal.fewest is None
     )
     nodes = _grow.run("Seating the players", None, graph.links, kinds, orders, len(roots), growth)
 
@@ -100,7 +100,7 @@ def seat(
     del growth
     ordered, old = in_solving_order(unordered)
     origin, first_seat = np.divmod(source[old], copies)
-    return Seated(ordered, origin, first_seat.astype(np.uint8))
+    return InducedGraph(ordered, origin, first_seat.astype(np.uint8))
 
 
 def without_traps(graph: Graph) -> tuple[Graph, Flags]:
@@ -118,7 +118,7 @@ def without_traps(graph: Graph) -> tuple[Graph, Flags]:
 def _grow(
     links: Links, kinds: Kinds, orders: _Orders, found: int, growth: _Growth, pulse: Ints
 ) -> int:
-    seats, grown = len(orders.lineup), growth.links
+    seats, grown = len(orders.profile), growth.links
     done = edges = 0
     while done < found and not pulse[STOP]:
         node, first_seat = divmod(int(np.int64(growth.source[done])), orders.copies)
@@ -127,7 +127,7 @@ def _grow(
         choice = 0
         if mover >= 0:
             mover = _wrapped(mover + first_seat, seats)
-            choice = orders.lineup[mover, node] if end - begin > 1 else 0
+            choice = orders.profile[mover, node] if end - begin > 1 else 0
             if choice >= 0:
                 begin, end = begin + choice, begin + choice + 1
             elif choice == FREE and _all_banned(links, kinds, orders.banned[mover], begin, end):
@@ -157,13 +157,13 @@ def _wrapped(seat: int, seats: int) -> int:
 
 @helper
 def _target(links: Links, kinds: Kinds, orders: _Orders, edge: int, first_seat: int) -> int:
-    seats, node = len(orders.lineup), 0
+    seats, node = len(orders.profile), 0
     for _ in range(_LONGEST_SKIP if orders.brief else 1):
         first_seat = _wrapped(first_seat + seats - int(kinds.seat[links.kind[edge], 0]), seats)
         node = int(np.int64(links.target[edge]))
         if not orders.brief or links.mover[node] < 0:
             break
-        choice = orders.lineup[_wrapped(links.mover[node] + first_seat, seats), node]
+        choice = orders.profile[_wrapped(links.mover[node] + first_seat, seats), node]
         if choice < 0:
             break
         edge = int(np.int64(links.first[node])) + choice

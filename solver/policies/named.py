@@ -74,23 +74,23 @@ def choices_of(graph: Graph, player: Player) -> Ints:
     return choice
 
 
-def lineup_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], Ints]) -> list[Ints]:
+def profile_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], Ints]) -> list[Ints]:
     """Each seat's choices. A best response needs the whole game, not one cut at checkpoints."""
     special = {Player(OPTIMAL): optimal, Player(BEST_RESPONSE): graph.free_choice}
     found = {
         p: special[p]() if p in special else choices_of(graph, p) for p in dict.fromkeys(players)
     }
-    lineup = [found[player] for player in players]
+    profile = [found[player] for player in players]
     if Player(BEST_RESPONSE) in players:
         place = players.index(Player(BEST_RESPONSE))
-        lineup[place] = best_response(graph, lineup, place)
-    return lineup
+        profile[place] = best_response(graph, profile, place)
+    return profile
 
 
 def _imitated(model: Model, strategy: Imitation, states: Ints) -> Ints:
     seen = strategy.states(model.rules, states)
     other = Model(model.game, {**model.settings, **strategy.settings})
     _, first, which = np.unique(pack_all(other, seen), return_index=True, return_inverse=True)
-    graph, play = look_ahead(fetch(other)[0], np.ascontiguousarray(seen[:, first].T))
-    chosen = graph.links.first[graph.roots] + play.choice[graph.roots]
+    graph, policy = look_ahead(fetch(other)[0], np.ascontiguousarray(seen[:, first].T))
+    chosen = graph.links.first[graph.roots] + policy.choice[graph.roots]
     return graph.kinds.label[graph.links.kind[chosen]][which]

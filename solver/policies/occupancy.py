@@ -26,7 +26,7 @@ _FEWEST_SWEEPS, _MOST_WORK = 10_000, 3e9
 _NOWHERE = np.empty(0, np.bool_)
 
 
-class Flow(NamedTuple):
+class Occupancy(NamedTuple):
     arriving: Floats
     seen: Floats
     """By node."""
@@ -44,12 +44,12 @@ def at_roots(graph: Graph) -> Floats:
     return start
 
 
-def visits(graph: Graph, choice: Ints) -> Flow:
+def occupancy(graph: Graph, choice: Ints) -> Occupancy:
     """Expected numbers in a game, counted up to the point where play can no longer end."""
     return _pushed(graph, choice, at_roots(graph), _NOWHERE, ~graph.can_end(choice))
 
 
-def push(chain: Graph, start: Floats, stops: Flags = _NOWHERE) -> Flow:
+def push(chain: Graph, start: Floats, stops: Flags = _NOWHERE) -> Occupancy:
     """Follow play until it ends or crosses an edge that `stops` it.
 
     A chain is a graph with no choices left in it, from all of which play can end.
@@ -79,12 +79,12 @@ def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
     return np.array(chances)
 
 
-def _flow_from(graph: Graph, start: Floats, dust: float = 0.0) -> Flow:
+def _flow_from(graph: Graph, start: Floats, dust: float = 0.0) -> Occupancy:
     nodes, kinds = len(graph), len(graph.kinds.chance)
-    return Flow(start, np.zeros(nodes), np.zeros(nodes), np.zeros(kinds), dust)
+    return Occupancy(start, np.zeros(nodes), np.zeros(nodes), np.zeros(kinds), dust)
 
 
-def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Flags) -> Flow:
+def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Flags) -> Occupancy:
     flow = _flow_from(graph, start)
     arguments = graph.links, graph.kinds, graph.cycles, choice, stops, trapped, flow
     if not _push.run("Counting visits", len(graph), *arguments):
@@ -100,7 +100,7 @@ def _push(
     choice: Ints,
     stops: Flags,
     trapped: Flags,
-    flow: Flow,
+    flow: Occupancy,
     pulse: Ints,
 ) -> bool:
     stop = len(flow.seen)
@@ -135,7 +135,7 @@ def _push(
 
 @helper
 def _pass_on(
-    links: Links, kinds: Kinds, choice: Ints, stops: Flags, flow: Flow, node: int, mass: float
+    links: Links, kinds: Kinds, choice: Ints, stops: Flags, flow: Occupancy, node: int, mass: float
 ) -> None:
     begin, end = open_edges(links, choice, node)
     for edge in range(np.uint32(begin), np.uint32(end)):

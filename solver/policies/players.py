@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from oddsmith.solver.reading.parsing import tidy
-from oddsmith.solver.runtime.errors import OddsmithError, unknown
+from oddsmith.solver.runtime.errors import OddsmithError, counted, unknown
 
 OPTIMAL, RANDOM_PLAY, BEST_RESPONSE = "optimal", "random", "best-response"
 APPROXIMATE = "approximate"
@@ -27,7 +27,7 @@ class Player:
     """Gives the choices on a graph, for a strategy that the engine does not know."""
 
 
-def lineup_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:
+def profile_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:
     """One player a seat, from names or functions. One alone plays every seat."""
     items = [] if given is None else given if isinstance(given, list | tuple) else [given]
     if isinstance(given, Mapping | Set):
@@ -40,7 +40,7 @@ def lineup_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:
             players += [Player(_known(part, names)) for part in str(item).split(",")]
     if len(players) not in (0, 1, seats):
         raise OddsmithError(
-            f"{len(players)} strategies were given for {seats} seat{'s' * (seats > 1)}: name one "
+            f"{len(players)} strategies were given for {counted(seats, 'seat')}: name one "
             "for each seat, or one for all"
         )
     players = players if len(players) == seats else (players or [Player(OPTIMAL)]) * seats

@@ -19,11 +19,11 @@ from oddsmith.solver.description.moves import (
     LONGEST_GAME,
     NOBODY,
 )
-from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.graph.playout import one_move_on
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.streams import streams_for
-from oddsmith.solver.policies.evaluators import Judge, fan_of, option_values
+from oddsmith.solver.policies.evaluators import Evaluator, fan_of, option_values
 from oddsmith.solver.policies.horizons import OUTSIDE, horizon
 from oddsmith.solver.rollouts.sampling import too_long_a_game
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -34,7 +34,7 @@ _LAP = 2**13
 _LARGEST_TRAP = 2_000_000
 
 
-class Board(Protocol):
+class Decisions(Protocol):
     """Some decisions: those of the whole game, or those that sampled games have just come to."""
 
     @property
@@ -47,32 +47,32 @@ class Board(Protocol):
     def best(self) -> Ints: ...
 
 
-Strategy = Callable[[Board], Ints]
+Policy = Callable[[Decisions], Ints]
 """Gives a choice for each node of the graph."""
 
 
-def best(board: Board) -> Ints:
+def best(board: Decisions) -> Ints:
     return board.best
 
 
-class Offer:
+class DecisionBatch:
     """The options in some canonical states. They are valued only if a strategy asks."""
 
-    def __init__(self, judge: Judge, states: Ints) -> None:
-        self._judge, self._states, self.model = judge, states, judge.model
+    def __init__(self, evaluator: Evaluator, states: Ints) -> None:
+        self._evaluator, self._states, self.model = evaluator, states, evaluator.model
 
     @cached_property
     def graph(self) -> Graph:
         return fan_of(self.model, self._states)
 
     @cached_property
-    def _ahead(self) -> tuple[Graph, Play]:
-        return self._judge.look_ahead(self._states)
+    def _ahead(self) -> tuple[Graph, ValuedPolicy]:
+        return self._evaluator.look_ahead(self._states)
 
     @cached_property
     def best(self) -> Ints:
-        (graph, play), choice = self._ahead, self.graph.free_choice()
-        choice[self.graph.roots] = play.choice[graph.roots]
+        (graph, policy), choice = self._ahead, self.graph.free_choice()
+        choice[self.graph.roots] = policy.choice[graph.roots]
         return choice
 
     @cached_property
@@ -80,10 +80,10 @@ class Offer:
         """By leaf and seat."""
         return option_values(*self._ahead)
 
-    def places(self, strategy: Strategy) -> Ints:
+    def places(self, strategy: Policy) -> Ints:
         if strategy is best:
-            graph, play = self._ahead
-            return play.choice[graph.roots]
+            graph, policy = self._ahead
+            return policy.choice[graph.roots]
         return strategy(self)[self.graph.roots]
 
 
@@ -101,15 +101,15 @@ class Move:
     movers: Ints
     counts: Ints
     places: Ints
-    offers: Sequence[tuple[Ints, Offer]]
+    offers: Sequence[tuple[Ints, DecisionBatch]]
     """The rows with a decision, by the strategy that made it."""
 
 
 @dataclass(frozen=True)
-class Sitting:
-    judge: Judge
+class Rollouts:
+    evaluator: Evaluator
     start: Ints
-    strategies: Sequence[Strategy]
+    strategies: Sequence[Policy]
     """By seat."""
     games: range
     seed: int
@@ -118,7 +118,7 @@ class Sitting:
     one_turn: bool = False
 
     def moves(self) -> Iterator[Move]:
-        model, numbers = self.judge.model, np.array(self.games)
+        model, numbers = self.evaluator.model, np.array(self.games)
         games, states = np.arange(len(numbers)), np.tile(self.start, (len(numbers), 1))
         for number in range(LONGEST_GAME):
             movers, counts, *_ = model.expand(states, room=0)
@@ -145,7 +145,7 @@ class Sitting:
 
     def _trapped(self, states: Ints, shifts: Ints) -> Flags:
         """The games that are shown to have no way left to an end."""
-        model, trapped = self.judge.model, np.zeros(len(states), np.bool_)
+        model, trapped = self.evaluator.model, np.zeros(len(states), np.bool_)
         for row in (row for row in range(len(states)) if not trapped[row]):
 
             def choose(some: Ints, movers: Ints, shift: int = shifts[row]) -> Ints:
@@ -159,12 +159,12 @@ class Sitting:
             trapped |= is_inside & (shifts == shifts[row])
         return trapped
 
-    def choose(self, forms: Ints, players: Ints) -> tuple[Ints, list[tuple[Ints, Offer]]]:
-        places, offers = np.full(len(forms), AT_RANDOM), list[tuple[Ints, Offer]]()
+    def choose(self, forms: Ints, players: Ints) -> tuple[Ints, list[tuple[Ints, DecisionBatch]]]:
+        places, offers = np.full(len(forms), AT_RANDOM), list[tuple[Ints, DecisionBatch]]()
         for strategy in dict.fromkeys(self.strategies):
             own = np.array([*(one is strategy for one in self.strategies), False])
             if len(rows := np.flatnonzero(own[players])):
-                offers.append((rows, Offer(self.judge, forms[rows])))
+                offers.append((rows, DecisionBatch(self.evaluator, forms[rows])))
                 places[rows] = offers[-1][1].places(strategy)
         return places, offers
 
@@ -180,21 +180,21 @@ class Outcomes:
     unfinished: Flags
 
 
-def outcomes(sitting: Sitting, without_luck: bool = False) -> Outcomes:
-    """Taking off each roll's luck, by the judge's values, leaves every mean as it is, since that
+def outcomes(rollouts: Rollouts, without_luck: bool = False) -> Outcomes:
+    """Taking off each roll's luck, by the evaluator's values, leaves every mean as it is, since that
     luck averages 0 however wrong the values are. It takes most of the spread away."""
-    judge, model, count = sitting.judge, sitting.judge.model, len(sitting.games)
+    evaluator, model, count = rollouts.evaluator, rollouts.evaluator.model, len(rollouts.games)
     luck, rolls = np.zeros((count, model.seats)), np.zeros(count, np.int64)
     events = np.zeros((count, len(model.game.events)), np.int64)
-    ends = np.tile(sitting.start, (count, 1))
-    for move in sitting.moves():
+    ends = np.tile(rollouts.start, (count, 1))
+    for move in rollouts.moves():
         rolled = (move.movers == CHANCE) & (move.counts > 1)
         events[move.games] += move.after[:, EVENTS, None] >> np.arange(events.shape[1]) & 1
         rolls[move.games] += rolled
         ends[move.games] = move.after
         if without_luck and rolled.any():
-            expected = judge.values(move.before[rolled], rolls=1)
-            luck[move.games[rolled]] += judge.values(move.after[rolled]) - expected
+            expected = evaluator.values(move.before[rolled], rolls=1)
+            luck[move.games[rolled]] += evaluator.values(move.after[rolled]) - expected
     over, paid, *_ = model.expand(ends, room=0)[0] == NOBODY, -luck
     paid[over] += model.payoffs(ends[over])
     if model.goal.fewest is not None:

@@ -8,26 +8,28 @@ from oddsmith.solver.graph.keys import codec_for, indexed
 from oddsmith.solver.graph.playout import GOING, OVER, TRAPPED, ChoiceTable, played_on
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.streams import streams_for
-from oddsmith.solver.policies.induced import copies_of, seat
+from oddsmith.solver.policies.induced import copies_of, induce
 from oddsmith.solver.rollouts.sampling import Sample, sample
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 
-def simulate(graph: Graph, start: Ints, lineup: Sequence[Ints], games: range, seed: int) -> Sample:
+def simulate(graph: Graph, start: Ints, profile: Sequence[Ints], games: range, seed: int) -> Sample:
     """Play from the graph's root, which is the state `start`, with one strategy per seat.
 
     The columns are each seat's payoff, whether the game could never end, and each event's count.
     """
     model, seats = graph.model, graph.model.seats
     nodes = indexed(graph.keys, np.arange(1, len(graph) + 1, dtype=np.int32))
-    table = ChoiceTable(np.array(lineup, np.int16), codec_for(model), nodes, _traps(graph, lineup))
+    table = ChoiceTable(
+        np.array(profile, np.int16), codec_for(model), nodes, _traps(graph, profile)
+    )
 
     def play(first: int, rows: Floats) -> bool:
         starts, streams = (
             np.tile(start, (len(rows), 1)),
             streams_for(seed, first + np.arange(len(rows))),
         )
-        ends = played_on(model, model.fold, starts, streams, table, LONGEST_GAME)
+        ends = played_on(model, model.canonicalise, starts, streams, table, LONGEST_GAME)
         over = np.flatnonzero(ends.status == OVER)
         real = (np.arange(seats) + ends.first_seats[over, None]) % seats
         rows[over[:, None], real] = model.payoffs(ends.states[over])
@@ -41,9 +43,11 @@ def simulate(graph: Graph, start: Ints, lineup: Sequence[Ints], games: range, se
     return sample(games, columns, play)
 
 
-def _traps(graph: Graph, lineup: Sequence[Ints]) -> Flags:
+def _traps(graph: Graph, profile: Sequence[Ints]) -> Flags:
     if graph.must_end:
         return np.empty((0, 1), np.bool_)
-    seated, trapped = seat(graph, lineup), np.zeros((len(graph), copies_of(graph)), np.bool_)
-    trapped[seated.origin, seated.first_seat] = ~seated.graph.can_end(seated.graph.free_choice())
+    induced, trapped = induce(graph, profile), np.zeros((len(graph), copies_of(graph)), np.bool_)
+    trapped[induced.origin, induced.first_seat] = ~induced.graph.can_end(
+        induced.graph.free_choice()
+    )
     return trapped

@@ -1,7 +1,7 @@
 """Sampled games as a graph, so that what reads a whole game's graph can read them too.
 
 Each game is a path from a root of its own. The options that were not taken are leaves with the
-judge's values.
+evaluator's values.
 """
 
 from dataclasses import replace
@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from oddsmith.solver.description.moves import CHANCE, END_OF_TURN, EVENTS, FIRST_FIELD, NOBODY
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.optimal import Play
+from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.graph.components import in_solving_order
 from oddsmith.solver.graph.links import (
     A_ROLL,
@@ -21,50 +21,50 @@ from oddsmith.solver.graph.links import (
     kinds_from,
 )
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluators import Judge
-from oddsmith.solver.rollouts.batches import Move, Sitting
+from oddsmith.solver.policies.evaluators import Evaluator
+from oddsmith.solver.rollouts.batches import Move, Rollouts
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 
-def forest(sitting: Sitting) -> tuple[Graph, Play]:
+def trajectory_graph(rollouts: Rollouts) -> tuple[Graph, ValuedPolicy]:
     """Its strategies must name their choices, and never leave one to chance."""
-    judge, model, games = sitting.judge, sitting.judge.model, len(sitting.games)
-    form, first_seat = model.canonical(sitting.start[None])
-    grown = _Growth(judge, np.tile(form, (games, 1)))
-    for move in sitting.moves():
+    evaluator, model, games = rollouts.evaluator, rollouts.evaluator.model, len(rollouts.games)
+    form, first_seat = model.canonical(rollouts.start[None])
+    grown = _Growth(evaluator, np.tile(form, (games, 1)))
+    for move in rollouts.moves():
         grown.add(move)
     graph, values, choice = grown.whole()
     graph, old = in_solving_order(
         replace(graph, roots=np.arange(games), root_seat=int(first_seat[0]))
     )
     values = values[old]
-    return graph, Play(choice[old], Bounds(values, values))
+    return graph, ValuedPolicy(choice[old], Bounds(values, values))
 
 
-def parts(graph: Graph, play: Play, count: int) -> list[tuple[Graph, Play]]:
+def parts(graph: Graph, policy: ValuedPolicy, count: int) -> list[tuple[Graph, ValuedPolicy]]:
     """The games, shared out among so many graphs."""
     cut = (
         in_solving_order(replace(graph, roots=graph.roots[n::count].copy())) for n in range(count)
     )
-    return [(part, Play(play.choice[old], play.bounds[old])) for part, old in cut]
+    return [(part, ValuedPolicy(policy.choice[old], policy.bounds[old])) for part, old in cut]
 
 
 class _Growth:
     """Every edge leads to a new node, so the nodes after the roots are numbered like the edges."""
 
-    def __init__(self, judge: Judge, roots: Ints) -> None:
-        self._judge, self._roots = judge, len(roots)
+    def __init__(self, evaluator: Evaluator, roots: Ints) -> None:
+        self._evaluator, self._roots = evaluator, len(roots)
         self._node = np.arange(len(roots))
         """Where each game is."""
         self._nodes, self._states = len(roots), len(roots)
         self._rows, self._keys = [roots], [np.arange(len(roots))]
-        self._values = [np.tile(judge.values(roots[:1]), (len(roots), 1))]
+        self._values = [np.tile(evaluator.values(roots[:1]), (len(roots), 1))]
         self._sources: list[Ints] = []
         self._tags: list[Ints] = []
         self._moved: list[Ints] = []
 
     def add(self, move: Move) -> None:
-        model, seats = self._judge.model, self._judge.model.seats
+        model, seats = self._evaluator.model, self._evaluator.model.seats
         forms, first_seats = model.canonical(move.after)
         forms[:, :FIRST_FIELD] = 0
         deciding = (move.movers >= 0) & (move.counts > 1)
@@ -82,7 +82,7 @@ class _Growth:
         )
         unvalued = ~deciding & (move.after[:, EVENTS] >> END_OF_TURN & 1 == 1)
         if unvalued.any():
-            values[taken[unvalued]] = self._judge.values(forms[unvalued])
+            values[taken[unvalued]] = self._evaluator.values(forms[unvalued])
 
         tags, keys = labels << WEIGHT_AT | 1 << TOTAL_AT, np.zeros(len(labels), np.int64)
         rolled = (move.movers == CHANCE) & (move.counts > 1)
@@ -101,7 +101,7 @@ class _Growth:
         self._nodes, self._states = self._nodes + len(tags), self._states + len(forms)
 
     def whole(self) -> tuple[Graph, Floats, Ints]:
-        model = self._judge.model
+        model = self._evaluator.model
         mover, choice = np.full(self._nodes, NOBODY, np.int8), np.full(self._nodes, FREE, np.int16)
         nodes, mover_of_each, choice_of_each = np.hstack(self._moved)
         mover[nodes], choice[nodes] = mover_of_each, choice_of_each

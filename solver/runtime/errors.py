@@ -30,6 +30,10 @@ def quote(text: object) -> str:
     return repr(words if len(words) <= LONGEST_QUOTE else words[:LONGEST_QUOTE] + "...")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def either(choices: Iterable[object]) -> str:
     """'a, b or c'."""
     *others, last = (str(choice) for choice in choices)

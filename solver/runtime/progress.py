@@ -42,7 +42,7 @@ def part(number: int, parts: int) -> Iterator[None]:
     It sets no context variable, so a generator may hold it and be closed late or elsewhere.
     """
     _, labels = _listening.get() or (None, [])
-    labels.append(label := f" ({number + 1} of {parts})" * (parts > 1))
+    labels.append(label := f" ({number + 1} of {parts})" if parts > 1 else "")
     try:
         yield
     finally:

@@ -1,7 +1,7 @@
 from oddsmith.solver import games
 from oddsmith.solver.description.game import Game
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.exact.lookahead import frozen_play
+from oddsmith.solver.exact.lookahead import stored_policy
 from oddsmith.solver.exact.stored import fetch
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.rollouts.tabular import simulate
@@ -19,11 +19,11 @@ def solved(model):
     """The solution, the whole graph, and the frozen strategy on it."""
     solution, _ = fetch(model)
     graph = whole_game(model)
-    return solution, graph, frozen_play(solution, graph)
+    return solution, graph, stored_policy(solution, graph)
 
 
-def simulated(graph, lineup, games, seed):
-    return simulate(graph, graph.model.opening(), lineup, range(games), seed)
+def simulated(graph, profile, games, seed):
+    return simulate(graph, graph.model.opening(), profile, range(games), seed)
 
 
 def play(model, state, *steps):

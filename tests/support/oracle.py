@@ -82,10 +82,10 @@ class Oracle:
     def secured(self, strategy, seat):
         """What a seat's strategy gets at worst."""
         others = self.strategies(*(other for other in range(self.seats) if other != seat))
-        return min(self.value(strategy | reply, seat) for reply in others)
+        return min(self.value(strategy | best_response, seat) for best_response in others)
 
     def guarantee(self, seat):
         return max(self.secured(strategy, seat) for strategy in self.strategies(seat))
 
-    def best_reply(self, profile, seat):
+    def best_response(self, profile, seat):
         return max(self.value(profile | strategy, seat) for strategy in self.strategies(seat))

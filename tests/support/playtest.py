@@ -27,7 +27,7 @@ class Playtest:
         mover, moves = self.model.moves(state)
         if mover != NOBODY and len(moves) == 1:
             return mover, moves, 0, None, self.look(moves[0].state.tobytes())[-1]
-        self.model.fold(self.model.rules, state)
+        self.model.canonicalise(self.model.rules, state)
         node = self.order[np.searchsorted(self.keys, pack_all(self.model, state[:, None]))]
         chances = self.play.bounds[node].middle[0]
         losses = Options(self.graph, node, self.play.bounds).loss if mover >= 0 else None

@@ -67,7 +67,7 @@ def is_checkpoint(rules, s):
 
 
 @rule
-def fold(rules, s):
+def canonicalise(rules, s):
     turn, s[TURN] = s[TURN], 0
     return turn
 
@@ -81,7 +81,7 @@ GAME = Game(
     step=step,
     payoff=payoff,
     is_checkpoint=is_checkpoint,
-    fold=fold,
+    fold=canonicalise,
     actions=lambda rules: [Action(str(place), str(place)) for place in range(MOST_EDGES)],
     events=["turn", "choice"],
     notation=Notation({}, "", None, None),

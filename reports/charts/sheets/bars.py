@@ -31,7 +31,8 @@ def draw(sheet: Bars) -> Page:
     page = frame.page
     frame.top = draw_legend(page, _legend(sheet), frame.top, (0.19, 0.19)) + 0.14
     frame.top += _HEADING_LINE * max(heading.count("\n") + 1 for heading in sheet.panels) + 0.03
-    frame.notes += [THINNED] * (len(sheet.labels) * _LOWEST_ROW > frame.room)
+    if len(sheet.labels) * _LOWEST_ROW > frame.room:
+        frame.notes.append(THINNED)
     rows = sheet.labels.index[:: math.ceil(len(sheet.labels) * _LOWEST_ROW / frame.room)]
     height, top = min(_TALLEST_ROW, frame.room / len(rows)), frame.top
     size = min(7.5 if len(rows) > 15 else BODY, 0.72 * height / POINT)

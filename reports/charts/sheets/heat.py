@@ -21,7 +21,8 @@ def draw(sheet: Heat) -> Page:
     frame = Frame(sheet)
     page, rows = frame.page, len(next(iter(sheet.panels.values())))
     every = math.ceil(rows / _MOST_ROWS)
-    frame.notes += [THINNED] * (every > 1)
+    if every > 1:
+        frame.notes.append(THINNED)
     frame.top = draw_legend(page, _legend(sheet), frame.top, (0.19, 0.19)) + 0.14
     width = (page.width - 2 * MARGIN + _GAP) / len(sheet.panels) - _GAP
     bottoms = [

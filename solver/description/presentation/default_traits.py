@@ -102,7 +102,7 @@ def _features(fields: Fields) -> Iterator[Feature]:
             yield Feature(f"your lead in {words}", partial(lead, field))
         else:
             for offset in range(field.room):
-                place = f" {offset + 1}" * (field.room > 1)
+                place = f" {offset + 1}" if field.room > 1 else ""
                 yield Feature(
                     f"{words}{place}", partial(number, field.index + offset, int(name == SEAT))
                 )

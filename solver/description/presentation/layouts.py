@@ -51,7 +51,7 @@ class Axis:
 
         wide = steps.step > 1
         if not open_ended:
-            label = self.label + ", rounded down" * wide
+            label = self.label + (", rounded down" if wide else "")
             return replace(self, label=label, read=read, values=steps, words=(), every=1)
         words = [f"{low} to {low + steps.step - 1}" if wide else str(low) for low in steps]
         words[0], words[-1] = f"≤ {steps[0] + steps.step - 1}", f"≥ {steps[-1]}"

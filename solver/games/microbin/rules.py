@@ -236,7 +236,7 @@ def is_checkpoint(rules: Ints, s: Ints) -> bool:
 
 
 @rule
-def fold(rules: Ints, s: Ints) -> int:
+def canonicalise(rules: Ints, s: Ints) -> int:
     """In the last round only the leads matter, and one covered face busts like another."""
     beyond = max(0, top_scores(rules, s)[0] - rules[TARGET])
     for seat in range(rules[PLAYERS]):

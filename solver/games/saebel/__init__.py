@@ -79,7 +79,7 @@ GAME = Game(
     step=rules.step,
     payoff=rules.payoff,
     is_checkpoint=rules.is_checkpoint,
-    fold=rules.fold,
+    fold=rules.canonicalise,
     actions=lambda r: [
         Action("stop", "S"),
         Action("roll", "R"),

@@ -283,7 +283,7 @@ def alike_to_previous(rules: Ints, s: Ints, island: int) -> bool:
 
 
 @rule
-def fold(rules: Ints, s: Ints) -> int:
+def canonicalise(rules: Ints, s: Ints) -> int:
     """Count seats from the mover, put the colours in order, and sort islands that are alike."""
     order, players = colours_in_order(rules, s), rules[PLAYERS]
     if order != 0o43210 & ((1 << 3 * players) - 1):

@@ -76,9 +76,9 @@ def test_the_ladder_agrees_with_simulation(case):
         "head to head", skill.table.assign(**{"seat-1": lambda t: t.get("result")})
     )
     for number, duel in enumerate(duels.to_dict("records")[::3]):
-        seat, lineup = number % seats, [duel.get("against")] * seats
-        lineup[seat] = duel["strategy"]
-        played = oddsmith.simulate(balance.game, strategies=lineup, games=8000, **balance.rules)
+        seat, profile = number % seats, [duel.get("against")] * seats
+        profile[seat] = duel["strategy"]
+        played = oddsmith.simulate(balance.game, strategies=profile, games=8000, **balance.rules)
         assert abs(played.values[seat] - duel[f"seat-{seat + 1}"]) < 2 * played.accuracy.error
 
 
@@ -149,10 +149,10 @@ def test_doing_without_a_mechanic_is_a_strategy_met_by_a_best_response():
     settings = {"target": 20}
     table = oddsmith.balance("pig", **settings).mechanics().table.set_index("mechanic")
     for mechanic, strategy in ("rolling on", "always-hold"), ("holding", "hold-at-99"):
-        lineup = ["best-response", strategy]
-        got = oddsmith.odds("pig", "win", strategies=lineup, **settings).answers["seat-2"].value
+        profile = ["best-response", strategy]
+        got = oddsmith.odds("pig", "win", strategies=profile, **settings).answers["seat-2"].value
         assert table["seat-2"][mechanic] == near(oddsmith.solve("pig", **settings).values[1] - got)
-        played = oddsmith.simulate("pig", strategies=lineup, games=20_000, **settings)
+        played = oddsmith.simulate("pig", strategies=profile, games=20_000, **settings)
         assert abs(played.values[1] - got) < 2 * played.accuracy.error
 
 

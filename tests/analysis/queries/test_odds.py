@@ -115,13 +115,13 @@ def test_win_is_the_best_options_value():
 
 
 def test_one_pass_serves_every_position(empty_store, monkeypatch):
-    lineup = {"strategies": ["hold-at-7", "optimal"], "target": 20}
-    values("pig", "bust-game", "total=2", **lineup)
+    profile = {"strategies": ["hold-at-7", "optimal"], "target": 20}
+    values("pig", "bust-game", "total=2", **profile)
     stored = len(oddsmith.cache())
     for at in "seat=2 scores=8,3 total=5", "scores=1,1":
         with monkeypatch.context() as patch:
             patch.setattr("oddsmith.analysis.evaluation.mdp.from_position", None)
-            quick = values("pig", "bust-game", at, **lineup)
+            quick = values("pig", "bust-game", at, **profile)
 
         def hold_at_7(position):
             return np.where(position.total >= 7, "hold", "roll")
@@ -188,7 +188,7 @@ def takes_no_points(position):
     )
 
 
-def test_a_lineup_that_never_finishes_is_reported():
+def test_a_profile_that_never_finishes_is_reported():
     options = {"strategies": takes_no_points, **SMALL["microbin"]}
     result = oddsmith.odds("microbin", "win", **options)
     assert {name: one.value for name, one in result.answers.items()} == {
@@ -204,7 +204,7 @@ def test_a_lineup_that_never_finishes_is_reported():
     assert oddsmith.simulate("microbin", games=2000, **options).unfinished == 2000
 
 
-def test_a_lineup_that_practically_never_finishes_is_refused():
+def test_a_profile_that_practically_never_finishes_is_refused():
     options = {"strategies": "hold-at-999", "players": 1, "sides": 2, "target": 200}
     for call in (
         lambda: oddsmith.odds("pig", "average", **options),

@@ -200,10 +200,10 @@ def test_a_pdf_takes_a_table_with_an_empty_column():
 
 
 def test_a_new_measure_needs_only_its_place_in_the_catalogue(monkeypatch, empty_store, tmp_path):
-    def busts(survey):
-        mean = survey.average(lambda study: survey.chain(study).count(1))
+    def busts(evaluation):
+        mean = evaluation.average(lambda mdp: evaluation.chain(mdp).count(1))
         figures = {"busts": answer(mean, "turns that are wiped out, on average", "turns")}
-        return Measure("How often does it go wrong?", figures, {}, survey.accuracy())
+        return Measure("How often does it go wrong?", figures, {}, evaluation.accuracy())
 
     monkeypatch.setitem(MEASURES, "busts", busts)
     report = oddsmith.report("pig", players=1, target=10, out=tmp_path, formats="md")

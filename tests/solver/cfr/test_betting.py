@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from oddsmith.solver import games
 from oddsmith.solver.cfr.resolving import consult
-from oddsmith.solver.cfr.solution import Contest, fetch, solve
+from oddsmith.solver.cfr.solution import BettingModel, fetch, solve
 
 import oddsmith
 from tests.support.skulls_oracle import SequenceForm, lines, match_chances
@@ -15,23 +15,23 @@ GAME = games.find("seven-skulls")
 advise = functools.partial(oddsmith.advise, "seven-skulls")
 
 
-def contest(tolerance=None, **settings):
-    return Contest(GAME, GAME.settings.read(settings), tolerance)
+def model(tolerance=None, **settings):
+    return BettingModel(GAME, GAME.settings.read(settings), tolerance)
 
 
 def test_the_betting_round_has_106_decisions():
-    assert sum(bool(spot.after) for spot in contest().hand().round.spots) == 106
+    assert sum(bool(public.after) for public in model().hand().round.public_states) == 106
 
 
 @pytest.mark.parametrize(("coins", "max_bet"), [(1, 3), (2, 3), (3, 3), (10, 3), (9, 1), (12, 5)])
 def test_the_tree_is_what_the_rules_say(coins, max_bet):
-    def ends(spot, moves):
-        if not spot.after:
-            yield moves, max(map(abs, spot.gains(0))), spot.stage.dropped
-        for move, child in spot.after.items():
+    def ends(public, moves):
+        if not public.after:
+            yield moves, max(map(abs, public.gains(0))), public.stage.dropped
+        for move, child in public.after.items():
             yield from ends(child, (*moves, move))
 
-    root = contest(coins=(40, coins), max_bet=max_bet, sides=2).hand().root
+    root = model(coins=(40, coins), max_bet=max_bet, sides=2).hand().root
     assert set(ends(root, ())) == set(lines(coins, max_bet))
 
 
@@ -57,8 +57,8 @@ def test_a_hand_against_a_linear_program(sides, coins, max_bet, tolerance):
 
 
 def test_following_the_advice_everywhere_cannot_be_beaten_by_more_than_the_error():
-    solved, _ = fetch(contest(sides=4, coins=6, tolerance=1e-3))
-    deal, oracle = solved.contest.deal, SequenceForm(4, 6)
+    solved, _ = fetch(model(sides=4, coins=6, tolerance=1e-3))
+    deal, oracle = solved.model.deal, SequenceForm(4, 6)
 
     @functools.cache
     def decision(roll, moves):
@@ -67,7 +67,7 @@ def test_following_the_advice_everywhere_cannot_be_beaten_by_more_than_the_error
     def frequencies(hand, roll, moves):
         found = decision(roll, moves)
         often = found.frequencies[:, deal.hands.tolist().index(list(hand[::-1]))]
-        return dict(zip(found.reading.spot.after, often, strict=True))
+        return dict(zip(found.reading.public.after, often, strict=True))
 
     plans = [oracle.plan(seat, frequencies) for seat in range(2)]
     gains = [oracle.best_response(seat, plans[1 - seat]) - solved.values[seat] for seat in range(2)]
@@ -102,18 +102,18 @@ def test_a_match_against_linear_programs():
 
 def test_a_matchs_error_covers_all_its_hands():
     """A best response to the frozen strategy, by plain value iteration over the oracle's hands."""
-    solved, total = solve(contest(sides=3, coins=3, goal="match", tolerance=0.01)), 6
-    deal = solved.contest.deal
+    solved, total = solve(model(sides=3, coins=3, goal="match", tolerance=0.01)), 6
+    deal = solved.model.deal
 
     def frequencies(coins, hand, roll, moves):
-        tree, strategy = solved.contest.hand(coins), solved.strategies[coins]
-        spot = functools.reduce(lambda spot, move: spot.after[move], moves, tree.root)
-        weights = strategy.before[spot.rows]
+        tree, strategy = solved.model.hand(coins), solved.strategies[coins]
+        public = functools.reduce(lambda public, move: public.after[move], moves, tree.root)
+        weights = strategy.before[public.rows]
         if roll:
             number = deal.rolls.tolist().index(list(roll[::-1]))
-            weights = tree.blocks.by_roll(strategy.after, spot.rows)[:, number].astype(float)
+            weights = tree.blocks.by_roll(strategy.after, public.rows)[:, number].astype(float)
         own = weights[:, deal.hands.tolist().index(list(hand[::-1]))]
-        return dict(zip(spot.after, own / own.sum(), strict=True))
+        return dict(zip(public.after, own / own.sum(), strict=True))
 
     best = np.array([solved.first_player, 1 - solved.first_player[::-1]])
     for _ in range(40):
@@ -135,7 +135,7 @@ def test_the_result_does_not_depend_on_the_threads(monkeypatch):
 
     def solved_on(threads):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
-        return solve(contest(sides=8, coins=4, tolerance=1e-3))
+        return solve(model(sides=8, coins=4, tolerance=1e-3))
 
     alone, shared = solved_on(1), solved_on(3)
     assert alone.values == shared.values

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.lookahead import frozen_play, look_ahead
+from oddsmith.solver.exact.lookahead import look_ahead, stored_policy
 from oddsmith.solver.exact.proof import Problem
 from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.exact.value_iteration import DOWN, UP
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.policies.evaluation import evaluate, evaluate_rotated
-from oddsmith.solver.policies.occupancy import visits
+from oddsmith.solver.policies.occupancy import occupancy
 from oddsmith.solver.runtime.errors import GameFault
 
 from tests.support.oracle import Oracle
@@ -138,31 +138,31 @@ def test_no_seat_of_three_gains_more_than_the_stated_error(nodes):
     for seat in range(3):
         value = oracle.value(profile, seat)
         assert solution.opening.middle[0, seat] == pytest.approx(float(value), abs=1e-9)
-        assert oracle.best_reply(profile, seat) - value <= solution.accuracy.error + 1e-12
+        assert oracle.best_response(profile, seat) - value <= solution.accuracy.error + 1e-12
 
 
 @settings(max_examples=100)
 @given(nodes=table_games(2), data=st.data())
-def test_a_lineup_and_its_best_response(nodes, data):
+def test_a_profile_and_its_best_response(nodes, data):
     graph = whole_game(table_model(nodes))
     picks = [[data.draw(st.integers(0, max(0, len(n[2]) - 1))) for n in nodes] for _ in range(2)]
     at = graph.keys >> 2
-    lineup = [np.array(own, np.int16)[at] for own in picks]
+    choices = [np.array(own, np.int16)[at] for own in picks]
     oracle = Oracle(nodes, 2)
     profile = {s: picks[oracle.mover(s)][s[0]] for s in oracle.states if oracle.mover(s) >= 0}
     expected = [float(oracle.value(profile, seat)) for seat in range(2)]
-    assert evaluate(graph, lineup).values == pytest.approx(expected, abs=1e-9)
-    reply = evaluate(graph, [graph.free_choice(), lineup[1]]).values[0]
-    assert reply == pytest.approx(float(oracle.best_reply(profile, 0)), abs=1e-9)
+    assert evaluate(graph, choices).values == pytest.approx(expected, abs=1e-9)
+    best_response = evaluate(graph, [graph.free_choice(), choices[1]]).values[0]
+    assert best_response == pytest.approx(float(oracle.best_response(profile, 0)), abs=1e-9)
 
 
 @settings(max_examples=100)
 @given(nodes=table_games(3), data=st.data())
-def test_a_lineup_moved_round_the_table(nodes, data):
+def test_a_profile_moved_round_the_table(nodes, data):
     graph, oracle = whole_game(table_model(nodes, players=3)), Oracle(nodes, 3)
     picks = [[data.draw(st.integers(0, max(0, len(n[2]) - 1))) for n in nodes] for _ in range(3)]
-    lineup = [np.array(own, np.int16)[graph.keys >> 2] for own in picks]
-    for turn, result in enumerate(evaluate_rotated(graph, lineup)):
+    choices = [np.array(own, np.int16)[graph.keys >> 2] for own in picks]
+    for turn, result in enumerate(evaluate_rotated(graph, choices)):
         movers = {state: oracle.mover(state) for state in oracle.states}
         profile = {s: picks[(seat - turn) % 3][s[0]] for s, seat in movers.items() if seat >= 0}
         expected = [float(oracle.value(profile, (player + turn) % 3)) for player in range(3)]
@@ -174,8 +174,8 @@ def test_a_lineup_moved_round_the_table(nodes, data):
 def test_visits_count_events_and_the_chance_of_no_end(nodes):
     model = table_model(nodes)
     solution, graph, oracle = solve(model), whole_game(model), Oracle(nodes, 2)
-    choice, profile = frozen_play(solution, graph).choice, advised(solution, oracle)
-    flow = visits(graph, choice)
+    choice, profile = stored_policy(solution, graph).choice, advised(solution, oracle)
+    flow = occupancy(graph, choice)
     endless, turns = flow.seen[~graph.can_end(choice)].sum(), flow.crossed @ graph.kinds.has(0)
     assert endless == pytest.approx(float(1 - oracle.ends(profile)), abs=1e-10)
     assert turns == pytest.approx(float(oracle.rolls(profile)), rel=1e-10, abs=1e-12)

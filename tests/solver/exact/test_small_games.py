@@ -61,16 +61,16 @@ def test_a_forced_move_gets_no_node():
 
 def test_random_play_picks_each_option_equally_often():
     graph = whole_game(table_model([choose(0, 1, 2, 2), WON, LOST]))
-    lineup = [choices_of(graph, Player("random"))] * 2
-    assert evaluate(graph, lineup).values == pytest.approx([1 / 3, 2 / 3], abs=1e-12)
-    sample = simulated(graph, lineup, 20_000, seed=1)
+    profile = [choices_of(graph, Player("random"))] * 2
+    assert evaluate(graph, profile).values == pytest.approx([1 / 3, 2 / 3], abs=1e-12)
+    sample = simulated(graph, profile, 20_000, seed=1)
     assert abs(sample.means[0] - 1 / 3) < 2 * sample.errors[0] < 0.02
 
 
 def test_the_seed_decides_a_simulation():
     graph = whole_game(table_model([roll((1, 1), (2, 1)), WON, LOST]))
-    lineup = [graph.free_choice()] * 2
-    first, again, other = (simulated(graph, lineup, 5000, seed).means[0] for seed in (1, 1, 2))
+    profile = [graph.free_choice()] * 2
+    first, again, other = (simulated(graph, profile, 5000, seed).means[0] for seed in (1, 1, 2))
     assert first == again != other
 
 

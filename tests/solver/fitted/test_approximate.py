@@ -66,7 +66,7 @@ def test_advice_is_an_estimate_near_the_truth(cli):
     "name", ["length", "skill", "choices", "kingmaking", "mechanics", "tension", "flow"]
 )
 def test_sampled_measures_agree_with_exact_ones(name, monkeypatch, empty_store):
-    """With the exact solution as the judge, only the sampling differs."""
+    """With the exact solution as the evaluator, only the sampling differs."""
     truth = oddsmith.balance(**GAME).measure(name)
     monkeypatch.setattr("oddsmith.analysis.evaluation._LONGEST_PASS", 0)
     found = oddsmith.balance(**GAME).measure(name)

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from oddsmith.solver import games
-from oddsmith.solver.description.base import WIN, no_fold
+from oddsmith.solver.description.base import WIN, no_symmetry
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD, NOBODY
 from oddsmith.solver.exact.lookahead import look_ahead
 from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.keys import unpack_all
-from oddsmith.solver.policies.occupancy import visits
+from oddsmith.solver.policies.occupancy import occupancy
 
 from tests.support.helpers import OPEN_GAMES, model_of, simulated, solved
 
@@ -63,8 +63,8 @@ def sample(graph, nodes, size=400):
 
 
 def canonical(model, state):
-    folded = state.copy()
-    return model.fold(model.rules, folded), folded[FIRST_FIELD:].tolist()
+    form = state.copy()
+    return model.canonicalise(model.rules, form), form[FIRST_FIELD:].tolist()
 
 
 def test_weights_are_positive_and_fields_stay_in_range(case):
@@ -93,15 +93,15 @@ def test_positions_round_trip_through_their_notation(case):
             assert model.read(understood)[0].tolist() == read.tolist(), understood
 
 
-def test_folding_keeps_the_options_and_their_order(case):
+def test_the_canonical_form_keeps_the_options_and_their_order(case):
     _, graph, _ = case
     model = graph.model
     for state in sample(graph, np.arange(len(graph)), 150)[1]:
         for raw in (move.state for move in model.moves(state)[1][:6]):
-            folded = raw.copy()
-            model.fold(model.rules, folded)
+            form = raw.copy()
+            model.canonicalise(model.rules, form)
             if model.moves(raw)[0] >= 0:
-                ours, theirs = (model.moves(one)[1] for one in (raw, folded))
+                ours, theirs = (model.moves(one)[1] for one in (raw, form))
                 assert [canonical(model, move.state)[1] for move in ours] == [
                     canonical(model, move.state)[1] for move in theirs
                 ]
@@ -127,7 +127,7 @@ def test_simulation_agrees_with_the_solved_values_and_visits(case):
     solution, graph, play = case
     seats = graph.model.seats
     result = simulated(graph, [play.choice] * seats, games=30_000, seed=2026)
-    crossed, events = visits(graph, play.choice).crossed, range(len(graph.model.game.events))
+    crossed, events = occupancy(graph, play.choice).crossed, range(len(graph.model.game.events))
     expected = [*solution.opening.middle[0], 0, *(crossed @ graph.kinds.has(n) for n in events)]
     # Twice the 95% interval is four standard errors.
     assert (np.abs(result.means - expected) < 2 * result.errors).all()
@@ -145,7 +145,7 @@ def test_the_canonical_form_changes_no_value(case):
     solution, graph, _ = case
     if len(graph) > LARGEST_TO_UNFOLD:
         pytest.skip("the game's smaller cases cover this")
-    unfolded = solve(Model(replace(graph.model.game, fold=no_fold), graph.model.settings))
+    unfolded = solve(Model(replace(graph.model.game, fold=no_symmetry), graph.model.settings))
     # Where there are several equilibria, another order of sweeps may end on another.
     room = 1e-4 if solution.accuracy.kind == "equilibrium" else 1e-9
     assert unfolded.opening.middle == pytest.approx(solution.opening.middle, abs=room)
