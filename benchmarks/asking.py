@@ -4,6 +4,8 @@ import shlex
 from functools import partial
 from typing import Any
 
+import oddsmith
+from benchmarks.measuring import RING, compare, medians, python, timed, within
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver import games
 from oddsmith.solver.description.game import Game
@@ -11,9 +13,6 @@ from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.policies.evaluation import evaluate
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.store import items
-
-import oddsmith
-from benchmarks.measuring import RING, compare, medians, python, timed, within
 
 # For each game: a position, an event, and a strategy.
 CASES = {

@@ -6,6 +6,9 @@ Arguments pick some of the parts.
 from typing import Any
 
 import numpy as np
+
+import oddsmith
+from benchmarks.measuring import RING, peak_gigabytes, row, run_parts, within
 from oddsmith.analysis.evaluation import evaluation_for
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
@@ -15,9 +18,6 @@ from oddsmith.solver.description.game import Game
 from oddsmith.solver.policies.evaluation import evaluate
 from oddsmith.solver.policies.named import usual_strategies
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
-
-import oddsmith
-from benchmarks.measuring import RING, peak_gigabytes, row, run_parts, within
 
 SMALLEST_RING, LARGEST_RING = "1,skull,saber,2,3,4,5", "skull,1,2,3,saber,4,5"
 """Of the 13 smallest classes, which hold three rings in five."""

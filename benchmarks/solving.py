@@ -7,13 +7,12 @@ import tempfile
 from functools import partial
 from typing import Any
 
-from oddsmith.solver.cfr.equities import hand_against_hand, showdowns
-from oddsmith.solver.games.seven_skulls import rules as skulls
-
 import oddsmith
 from benchmarks.measuring import medians, peak_gigabytes, row, timed, within
 from benchmarks.peers import entry, ours
 from benchmarks.racing import Entrant, Standing, race
+from oddsmith.solver.cfr.equities import hand_against_hand, showdowns
+from oddsmith.solver.games.seven_skulls import rules as skulls
 
 _RUNS = 3
 

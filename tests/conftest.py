@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from oddsmith.solver.fitted import training
 
 from oddsmith._cli import run
+from oddsmith.solver.fitted import training
 
 ROOT = Path(__file__).parent.parent
 RELEASED = ROOT / "tests" / "released"

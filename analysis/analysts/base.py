@@ -15,6 +15,7 @@ from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:
     import pandas as pd
+
     from oddsmith.analysis.balance import Balance
     from oddsmith.analysis.charts.card import Card
     from oddsmith.analysis.charts.explorer import Table

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.runtime.progress import report

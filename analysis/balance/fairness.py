@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.chain import Chain
 from oddsmith.analysis.results.answers import CHANCE, answer, pooled

@@ -1,6 +1,7 @@
 """Can a player decide who else wins?"""
 
 import numpy as np
+
 from oddsmith.analysis.balance.choices import SHARE
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp

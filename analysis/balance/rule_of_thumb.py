@@ -10,6 +10,7 @@ from functools import singledispatch
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.balance import decision_lists
 from oddsmith.analysis.balance.decision_lists import Rule, Situations
 from oddsmith.analysis.evaluation.base import Evaluation, each_of

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+
 from oddsmith.analysis.balance.skill import ladder, rungs, worths
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.sampled import SampledEvaluation

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.results.answers import CHANCE, answer, plain_name
 from oddsmith.analysis.results.measure import Measure

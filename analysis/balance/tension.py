@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.chain import Chain
 from oddsmith.analysis.evaluation.mdp import SolvedMdp

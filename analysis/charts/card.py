@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.balance import rule_of_thumb
 from oddsmith.analysis.charts.default_layouts import default_layouts
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied

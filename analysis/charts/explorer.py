@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.base import Evaluation, each_of
 from oddsmith.analysis.queries.simulation import ONE_MATCH
 from oddsmith.analysis.results.answers import is_share

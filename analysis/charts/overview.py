@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pandas as pd
+
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.results.values import setup_values
 from oddsmith.solver.description.base import WIN

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.charts.default_layouts import default_layouts
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
 from oddsmith.analysis.charts.thresholds import thresholds

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.evaluation.base import Evaluation, each_of
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model

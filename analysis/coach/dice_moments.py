@@ -8,6 +8,7 @@ from functools import cached_property
 from random import Random
 
 import numpy as np
+
 from oddsmith.analysis.coach.moment import Faces
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.queries.advice import Advice, advice_at

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.coach.moment import Moment, Step
 from oddsmith.analysis.coach.record import Record
 from oddsmith.analysis.evaluation.method import EXACT, method_notes

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.chain import Chain
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import EXACT, announce, solution_of, unsolved

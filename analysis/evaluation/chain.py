@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE, END_OF_TURN

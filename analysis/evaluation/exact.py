@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import LEAST_BYTES, forecast, models_of

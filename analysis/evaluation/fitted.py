@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.base import Opening
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import APPROXIMATED

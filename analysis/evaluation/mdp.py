@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.method import solution_of
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame, Model

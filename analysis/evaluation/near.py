@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.chain import standing_of
 from oddsmith.analysis.results.answers import Number
 from oddsmith.solver.description.model import Model

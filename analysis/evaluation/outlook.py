@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.chain import Chain, margins, standing_of
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.near import Near, by_value, chance_and_count

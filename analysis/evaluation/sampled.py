@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+
 from oddsmith.analysis.evaluation import sampled_outlook
 from oddsmith.analysis.evaluation.base import Ask, ChartCost, Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp, opening_of

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.chain import margins, standing_of
 from oddsmith.analysis.evaluation.near import Near
 from oddsmith.analysis.evaluation.sampler import BATCHES, Sampler, interval

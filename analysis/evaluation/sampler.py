@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.policies.evaluation import Result
 from oddsmith.solver.policies.evaluators import Evaluator

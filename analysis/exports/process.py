@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_matrix
+
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.bounds import event_counts
@@ -12,7 +14,6 @@ from oddsmith.solver.policies.induced import induce
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
-from scipy.sparse import csr_matrix
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import networkx as nx
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.fields import SEAT

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+
 from oddsmith.analysis.findings.measurements import Measurements
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.settings import Values

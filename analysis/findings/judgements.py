@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import pandas as pd
+
 from oddsmith.analysis.findings import verdicts
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.analysts.dice import DiceAnalyst
 from oddsmith.analysis.balance.choices import SHARE
 from oddsmith.analysis.evaluation.method import forecast, models_of

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import psutil
+
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 from oddsmith.solver.runtime.memory import spare_bytes
 from oddsmith.solver.runtime.progress import POLL_SECONDS, listening

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.method import models_of
 from oddsmith.solver.description.base import no_symmetry
 from oddsmith.solver.description.model import DiceGame, Model

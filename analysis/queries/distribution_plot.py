@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import pandas as pd
+
 from oddsmith.analysis.queries.questions import DISTRIBUTIONS
 from oddsmith.analysis.results.answers import Odds, Question, plain_name, quantile
 from oddsmith.analysis.results.measure import distribution_table

@@ -1,6 +1,7 @@
 """What can be asked about a game with nothing hidden."""
 
 import numpy as np
+
 from oddsmith.analysis.results.answers import Question, plain_name
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.moves import AT_RANDOM

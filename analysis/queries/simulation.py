@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import USUAL_GAMES
 from oddsmith.analysis.evaluation.mdp import SolvedMdp

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
+
 from oddsmith.analysis.results.answers import (
     CHANCE,
     Answer,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
+
 from oddsmith.solver.description.base import Goal
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy

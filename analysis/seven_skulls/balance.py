@@ -8,6 +8,7 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.balance import Balance, fairness, length, skill
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import (

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+
 from oddsmith.analysis.charts.card import Card, Grid
 from oddsmith.analysis.results.measure import RuleOfThumb
 from oddsmith.analysis.results.sheets import Subject

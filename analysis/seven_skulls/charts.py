@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.results.sheets import Bars, Curves, Heat, Sheet, Subject
 from oddsmith.analysis.seven_skulls import equity_charts
 from oddsmith.analysis.seven_skulls.equity_charts import by_score, dice_grid, hand_columns, on_roll

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.analysis.results.sheets import Bars, Heat, Subject
 from oddsmith.solver.cfr.equities import equity_of, hand_against_hand, showdowns
 from oddsmith.solver.description.betting import Deal

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.charts.explorer import (
     MOST_DECIMALS,
     Cell,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON, PublicState
 from oddsmith.solver.cfr.resolving import SURPRISING, Decision, consult
 from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch

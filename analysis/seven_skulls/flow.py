@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+
 from oddsmith.solver.cfr.equities import equity_of, showdowns
 from oddsmith.solver.cfr.hands import Hand, Strategy, frequencies
 from oddsmith.solver.cfr.public_tree import PublicState

@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.analysis.coach.moment import UNSEEN, Faces
 from oddsmith.analysis.queries.advice import Advice, MixedOption
 from oddsmith.analysis.seven_skulls.advice import advise

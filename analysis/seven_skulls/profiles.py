@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.queries.simulation import Simulated, summary
 from oddsmith.solver.cfr.equities import equity_of, showdowns
 from oddsmith.solver.cfr.hands import Hand, Strategy

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+
 from oddsmith.analysis.balance import decision_lists
 from oddsmith.analysis.balance.decision_lists import Rule, Situations
 from oddsmith.analysis.balance.rule_of_thumb import report_rule

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.evaluation.method import EXACT, WORTH_SAYING, Workload, duration, forecast
 from oddsmith.analysis.jobs.cluster import run_on_cluster

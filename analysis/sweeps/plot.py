@@ -1,6 +1,7 @@
 """A sweep, as a sheet."""
 
 import pandas as pd
+
 from oddsmith.analysis.jobs.workers import PROBLEM
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.sheets import Curves, Subject

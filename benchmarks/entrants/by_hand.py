@@ -7,10 +7,10 @@ scores alone. Each such block is iterated until it stops changing. Nothing is pr
 import time
 
 import numpy as np
-from oddsmith.solver.jit.compiling import rule
-from oddsmith.solver.runtime.arrays import Floats
 
 from benchmarks.racing import Lap
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.runtime.arrays import Floats
 
 
 def pig(small: bool) -> Lap:

@@ -3,6 +3,8 @@
 import time
 from typing import Any
 
+import oddsmith
+from benchmarks.racing import Lap
 from oddsmith.solver import games
 from oddsmith.solver.cfr import solution as betting
 from oddsmith.solver.description.betting import BettingGame
@@ -14,9 +16,6 @@ from oddsmith.solver.policies.evaluation import results
 from oddsmith.solver.policies.induced import induce
 from oddsmith.solver.policies.named import choices_of
 from oddsmith.solver.policies.players import Player
-
-import oddsmith
-from benchmarks.racing import Lap
 
 
 def _pig(target: int) -> Model:

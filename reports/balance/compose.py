@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
+
 from oddsmith.analysis.analysts.base import Drawable
 from oddsmith.analysis.findings import VARIANTS, Assessment, Evidence, Exhibit, verdicts
 from oddsmith.analysis.findings.comparison import Compared

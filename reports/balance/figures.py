@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 import pandas as pd
+
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.findings.judgements import top_of, uptake_of
 from oddsmith.analysis.results.answers import CHANCE, is_share

@@ -11,6 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+
 from oddsmith.reports.charts.cells import ink_on
 from oddsmith.reports.charts.sheets.heat import SHADES
 from oddsmith.reports.output.page import INK, PAPER, SOFT_INK, STRONG, require_axes, root_of

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
+
 from oddsmith.analysis.findings import verdicts
 from oddsmith.analysis.findings.judgements import (
     dead_and_rare,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure

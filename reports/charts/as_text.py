@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import pandas as pd
+
 from oddsmith.analysis.charts.overview import Overview
 from oddsmith.analysis.charts.tables import StrategyTable, loss_column
 from oddsmith.analysis.results.sheets import Bars, Heat, Sheet

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 import pandas as pd
+
 from oddsmith.analysis.charts.overview import Overview
 from oddsmith.analysis.charts.tables import StrategyTable
 from oddsmith.analysis.results.sheets import Heat, Sheet, Subject

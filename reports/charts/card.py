@@ -6,6 +6,7 @@ from html import escape
 
 import pandas as pd
 from matplotlib.colors import to_hex
+
 from oddsmith.analysis.charts.card import Card, Grid
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.cells import Cell, draw_legend, ink_on

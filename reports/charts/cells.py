@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex, to_rgb
+
 from oddsmith.analysis.charts.tables import StrategyTable, loss_column
 from oddsmith.reports.charts import captions
 from oddsmith.reports.output.page import (

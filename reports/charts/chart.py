@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+
 from oddsmith.analysis.charts.overview import Overview
 from oddsmith.analysis.charts.tables import StrategyTable
 from oddsmith.analysis.results.sheets import Sheet
@@ -23,6 +24,7 @@ from oddsmith.solver.runtime.progress import report
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
     from oddsmith.reports.output.page import Page
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import pandas as pd
+
 from oddsmith.analysis.charts.tables import StrategyTable
 from oddsmith.reports.charts import captions, cells
 from oddsmith.reports.output.page import (

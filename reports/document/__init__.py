@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from matplotlib.figure import Figure
+
 from oddsmith.reports.output.encodings import our_style, small_png
 
 

@@ -8,6 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+from pypdf import PdfReader, PdfWriter, Transformation
+from reportlab import platypus
+from reportlab.lib.colors import HexColor
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase.pdfmetrics import registerFont, registerFontFamily, stringWidth
+from reportlab.pdfbase.ttfonts import TTFError, TTFont
+
 from oddsmith.reports.document import (
     Block,
     Command,
@@ -26,12 +33,6 @@ from oddsmith.reports.output import fonts
 from oddsmith.reports.output.encodings import picture_of
 from oddsmith.reports.output.page import INK, SOFT_INK, STRONG
 from oddsmith.reports.output.page import MARGIN as SHEET_MARGIN
-from pypdf import PdfReader, PdfWriter, Transformation
-from reportlab import platypus
-from reportlab.lib.colors import HexColor
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase.pdfmetrics import registerFont, registerFontFamily, stringWidth
-from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 _PLAIN, _BOLD, _MONO = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono"
 _ITALIC = "DejaVuSans-Oblique"

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
+
 from oddsmith.reports.document import Block, Command, Heading, Items, Nested, Paragraph, Span, Table
 
 

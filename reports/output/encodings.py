@@ -32,6 +32,7 @@ def our_style() -> Iterator[None]:
 
 def _find_fonts(figure: Figure) -> None:
     from matplotlib.text import Text
+
     from oddsmith.reports.output.fonts import families_for
 
     for text in figure.findobj(Text):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
+
 from oddsmith.analysis.exports.process import Process
 from oddsmith.analysis.seven_skulls.exports import Node
 from oddsmith.reports.output.encodings import csv_of

@@ -19,6 +19,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
+
 from oddsmith.reports.output.fonts import families_for, visible
 from oddsmith.solver.runtime.errors import OddsmithError, quote
 

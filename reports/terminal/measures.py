@@ -21,6 +21,7 @@ from oddsmith.solver.runtime.errors import counted
 
 if TYPE_CHECKING:
     import pandas as pd
+
     from oddsmith.analysis.balance import Balance
     from oddsmith.analysis.queries.simulation import Simulated
     from oddsmith.analysis.results.measure import Measure

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.jit.compiling import Kernel, helper

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+
 from oddsmith.solver.cfr.public_tree import PublicState, grow
 from oddsmith.solver.cfr.rounds import Round, Tables, blocks_of
 from oddsmith.solver.description.betting import BettingGame

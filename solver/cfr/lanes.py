@@ -12,6 +12,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.extending import lower_builtin, models, register_model, type_callable
+
 from oddsmith.solver.jit.intrinsics import compiled_as
 from oddsmith.solver.jit.numba_internals import address, row_length
 from oddsmith.solver.runtime.arrays import Floats

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+
 from oddsmith.solver.cfr.hands import Hand, Strategy, frequencies
 from oddsmith.solver.cfr.pruning import rarest_for, tidy_round
 from oddsmith.solver.cfr.public_tree import PublicState

@@ -7,6 +7,7 @@ it leaves. All are learned together, while those chances are brought up to date.
 from collections.abc import Mapping
 
 import numpy as np
+
 from oddsmith.solver.cfr.hands import Hand, Strategy
 from oddsmith.solver.cfr.learning import Learner, converge
 from oddsmith.solver.runtime.accuracy import TAIL, Accuracy

@@ -1,6 +1,7 @@
 """Clearing the noise from a summed strategy. Its accuracy is measured afterwards."""
 
 import numpy as np
+
 from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.public_tree import Route
 from oddsmith.solver.cfr.rounds import Round, Tables

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.betting import Stage
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.runtime.arrays import Ints

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
 from oddsmith.solver.cfr.hands import frequencies
 from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.learning import factors_at, regretted

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
 from oddsmith.solver.cfr.hands import Strategy
 from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.cfr import walks
 from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.public_tree import PublicState, route_of

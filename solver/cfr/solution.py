@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.cfr.hands import Hand, Strategy
 from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.learning import Learner, converge, precision_for

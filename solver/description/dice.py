@@ -7,6 +7,7 @@ from collections.abc import Sequence, Sized
 from numbers import Real
 
 import numpy as np
+
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import GameFault
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from numba import float64, int32, int64
+
 from oddsmith.solver.description import moves as kit
 from oddsmith.solver.description.base import (
     BY_DEFAULT,

@@ -5,6 +5,7 @@ a copy of the state, and returns who moves: a seat counted from 0, CHANCE or NOB
 """
 
 import numpy as np
+
 from oddsmith.solver.description.settings import PLAYERS
 from oddsmith.solver.jit.compiling import rule
 from oddsmith.solver.runtime.arrays import Ints

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import GameFault, OddsmithError, either, quote, unknown

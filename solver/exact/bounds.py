@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
+
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.runtime.arrays import Floats, Ints
 

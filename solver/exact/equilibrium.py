@@ -10,6 +10,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.greedy import TIE
 from oddsmith.solver.graph.links import FREE, Kinds, Links, load_ahead

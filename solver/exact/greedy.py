@@ -5,6 +5,7 @@ keep the game from ending.
 """
 
 import numpy as np
+
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.exact.bounds import Bounds, event_counts
 from oddsmith.solver.graph.links import FREE

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.optimal import (
     Interests,

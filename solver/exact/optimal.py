@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact import equilibrium
 from oddsmith.solver.exact.bounds import Bounds, scale_of

@@ -15,6 +15,7 @@ import contextlib
 from dataclasses import dataclass, replace
 
 import numpy as np
+
 from oddsmith.solver.exact.bounds import ROUNDOFF, Bounds, event_counts, one_win, scale_of
 from oddsmith.solver.exact.direct import DirectSolver
 from oddsmith.solver.exact.value_iteration import DOWN, NO_SEAT, UP, Task, iterate

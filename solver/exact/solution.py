@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.optimal import Interests

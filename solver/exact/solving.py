@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact import equilibrium
 from oddsmith.solver.exact.bounds import Bounds, one_win, scale_of

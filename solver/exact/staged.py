@@ -7,6 +7,7 @@ gets by a best response. Each starts from the values of the one before, and all 
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.exact import equilibrium
 from oddsmith.solver.exact.bounds import Bounds, excess
 from oddsmith.solver.exact.proof import FIRST_SLACK, GaveUp, Problem

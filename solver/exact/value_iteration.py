@@ -16,6 +16,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.acceleration import History, blank_history, improve
 from oddsmith.solver.graph.links import FREE, Kinds, Links, load_ahead

@@ -1,6 +1,7 @@
 """Judging positions by a fit."""
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.optimal import ValuedPolicy

@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.fitted.network import (
     LEVELS,
     NARROW,

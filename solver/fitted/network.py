@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
 from oddsmith.solver.jit.compiling import vector_helper
 from oddsmith.solver.runtime.arrays import Ints
 

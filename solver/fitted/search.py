@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.features import MOST_FEATURES, UNVALUED
 from oddsmith.solver.description.moves import CHANCE, COUNT, FIRST_FIELD, MOST_MOVES, NOBODY, WEIGHT
 from oddsmith.solver.description.successors import Canonicalise, Payoff, Step

@@ -7,6 +7,7 @@ at the later rolls. The dice are averaged, not sampled, so an example has no luc
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.features import MOST_FEATURES, UNVALUED
 from oddsmith.solver.description.moves import CHANCE, COUNT, LABEL, NOBODY, blank_moves
 from oddsmith.solver.description.successors import Canonicalise, Payoff, Step, copy_state

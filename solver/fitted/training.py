@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.description.features import MOST_FEATURES
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.moves import LABEL

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.description.base import WIN, Goal, Manual
 from oddsmith.solver.description.fields import Fields
 from oddsmith.solver.description.game import Game

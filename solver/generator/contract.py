@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.description.base import any_will_do, no_symmetry
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (

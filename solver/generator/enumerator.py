@@ -9,6 +9,7 @@ Which nodes and edges there are does not depend on the order of the work; only t
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.moves import CHANCE, COUNT, EVENTS, LABEL, NOBODY, WEIGHT
 from oddsmith.solver.description.successors import Canonicalise
 from oddsmith.solver.generator.workspace import (

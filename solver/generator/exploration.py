@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.description.base import any_will_do
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import END_OF_TURN

@@ -1,6 +1,7 @@
 """Putting into words what is wrong with a game at a state."""
 
 import numpy as np
+
 from oddsmith.solver.description.fields import Slot
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE, EVENTS, LABEL, NOBODY, WEIGHT, blank_moves

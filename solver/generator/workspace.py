@@ -7,6 +7,7 @@ unused cannot be reached, so it is dropped when the graph is put in order.
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import MOST_MOVES, blank_moves
 from oddsmith.solver.graph.keys import Index, indexed

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.graph.keys import unpack_all
 from oddsmith.solver.graph.links import Links

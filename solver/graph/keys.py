@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.fields import KEY_BITS
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.jit.compiling import Kernel, helper

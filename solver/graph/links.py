@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.jit.compiling import helper
 from oddsmith.solver.jit.intrinsics import prefetch
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.base import no_symmetry
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.moves import CHANCE
 from oddsmith.solver.graph.links import Kinds, Links, open_edges
 from oddsmith.solver.graph.runs import END, IS_CYCLIC, START

@@ -4,6 +4,7 @@ A *wave* is a set of runs that lead only to earlier waves, so threads can work o
 """
 
 import numpy as np
+
 from oddsmith.solver.graph.links import Links
 from oddsmith.solver.jit.compiling import Kernel
 from oddsmith.solver.runtime.arrays import Ints

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.graph.runs import BEFORE, END, NEEDS, START
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.intrinsics import read_shared, take_number

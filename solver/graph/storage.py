@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.graph.keys import unpack_all

@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+
 from oddsmith.solver.jit import numba_internals as internals
 from oddsmith.solver.jit.fingerprint import Function, fingerprint, plain
 from oddsmith.solver.jit.tracebacks import typing_fault

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite import ir
+
 from oddsmith.solver.jit.fingerprint import Function
 from oddsmith.solver.jit.numba_internals import address, disown
 from oddsmith.solver.runtime.arrays import Ints

@@ -12,6 +12,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.extending import overload
+
 from oddsmith.solver.jit.fingerprint import Function
 from oddsmith.solver.jit.numba_internals import WITH_REFERENCE_COUNTS, Check, compiler_with
 from oddsmith.solver.runtime.errors import A_FRACTION, TOO_LARGE_TO_STORE, Unrepresentable

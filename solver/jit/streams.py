@@ -1,6 +1,7 @@
 """Random numbers for kernels. Each game has a stream of its own, whichever thread plays it."""
 
 import numpy as np
+
 from oddsmith.solver.jit.compiling import helper
 from oddsmith.solver.jit.fingerprint import plain
 from oddsmith.solver.runtime.arrays import Ints

@@ -10,6 +10,7 @@ from typing import Any
 
 import numba
 import numpy as np
+
 from oddsmith.solver.jit.fingerprint import (
     Function,
     fingerprint,

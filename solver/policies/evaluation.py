@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.optimal import Interests, interests_in, optimal_policy, proven
 from oddsmith.solver.exact.proof import expect, prove

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import LABEL, NOBODY
 from oddsmith.solver.exact import lookahead

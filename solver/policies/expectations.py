@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.optimal import proven

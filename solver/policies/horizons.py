@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.moves import AT_RANDOM, CHANCE, NOBODY
 from oddsmith.solver.graph.components import in_solving_order
 from oddsmith.solver.graph.links import FREE, Kinds, Links

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.moves import AT_RANDOM
 from oddsmith.solver.description.presentation.traits import FIRST, LAST, Imitation

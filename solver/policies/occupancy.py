@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.proof import too_slow
 from oddsmith.solver.graph.links import Kinds, Links, open_edges

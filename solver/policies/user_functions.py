@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 import numpy as np
+
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.evaluation import places_of

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+
 from oddsmith.solver.description.moves import LONGEST_GAME
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import TooLarge

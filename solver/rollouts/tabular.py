@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+
 from oddsmith.solver.description.moves import LONGEST_GAME
 from oddsmith.solver.graph.keys import codec_for, indexed
 from oddsmith.solver.graph.playout import GOING, OVER, TRAPPED, ChoiceTable, played_on

@@ -7,6 +7,7 @@ evaluator's values.
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.description.moves import CHANCE, END_OF_TURN, EVENTS, FIRST_FIELD, NOBODY
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.optimal import ValuedPolicy

@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 import numpy as np
+
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.threads import share_out
 

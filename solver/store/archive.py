@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.runtime.files import replacing
 
 FORMAT = "oddsmith-solution"

@@ -4,10 +4,10 @@ import shlex
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oddsmith.solver import games
-from oddsmith.solver.description.model import Model
 
 import oddsmith
+from oddsmith.solver import games
+from oddsmith.solver.description.model import Model
 from tests.support.helpers import OPEN_GAMES
 
 

@@ -10,6 +10,9 @@ import shutil
 
 import pytest
 import typer
+
+import oddsmith
+from oddsmith._cli.app import app
 from oddsmith.analysis.coach.review import Account, Mistake
 from oddsmith.analysis.queries.advice import MixedOption
 from oddsmith.analysis.queries.rulebook import GameInfo, SettingInfo
@@ -17,9 +20,6 @@ from oddsmith.analysis.queries.simulation import Estimate
 from oddsmith.analysis.results.answers import Answer, Question
 from oddsmith.analysis.results.values import SetupValue
 from oddsmith.solver.store.items import Entry
-
-import oddsmith
-from oddsmith._cli.app import app
 from tests.conftest import RELEASED
 
 SOLVED = {

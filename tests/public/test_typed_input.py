@@ -8,9 +8,9 @@ import tomllib
 from types import SimpleNamespace
 
 import pytest
-from oddsmith.solver.runtime import memory, threads
 
 import oddsmith
+from oddsmith.solver.runtime import memory, threads
 
 SMALL = {
     "pig": {"target": 20},

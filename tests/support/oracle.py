@@ -4,7 +4,6 @@ import itertools
 from fractions import Fraction
 
 from oddsmith.solver.description.moves import CHANCE, NOBODY
-
 from tests.support.table_game import PAYOFF_PARTS
 
 

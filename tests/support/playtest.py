@@ -6,10 +6,10 @@ import random
 from collections import Counter
 
 import numpy as np
+
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.graph.keys import pack_all
-
 from tests.support.helpers import solved
 
 

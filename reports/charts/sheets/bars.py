@@ -6,6 +6,7 @@ import re
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
+
 from oddsmith.analysis.results.sheets import Bars
 from oddsmith.reports.charts.cells import CAUTIOUS, Cell, draw_legend, ink_on
 from oddsmith.reports.charts.sheets.frame import THINNED, Frame

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+
 from oddsmith.analysis.results.sheets import Curves
 from oddsmith.reports.charts.sheets.frame import Frame
 from oddsmith.reports.output.page import BODY, MARGIN, SOFT_INK, STRONG, Page

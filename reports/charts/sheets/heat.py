@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
+
 from oddsmith.analysis.results.sheets import Heat
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.cells import CAUTIOUS, MIXED, Cell, draw_legend

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+
 from oddsmith.solver.description.fields import SCORE, SEAT, Field, Fields
 from oddsmith.solver.description.presentation.layouts import Action
 from oddsmith.solver.description.presentation.traits import (

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
+
 from oddsmith.solver.runtime.arrays import Flags, Ints
 
 

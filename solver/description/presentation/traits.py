@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.reading.position import Position
 from oddsmith.solver.runtime.arrays import Flags, Ints
 

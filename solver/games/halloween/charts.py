@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.presentation.layouts import Axis, Layout
 from oddsmith.solver.description.presentation.views import Dial, View, spread

@@ -1,6 +1,7 @@
 """How people play Halloween Dice, and what they look at."""
 
 import numpy as np
+
 from oddsmith.solver.description.presentation.traits import (
     Decision,
     Feature,

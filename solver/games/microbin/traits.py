@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.description.presentation.traits import (
     FIRST,
     Decision,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
 from oddsmith.solver.description.settings import RANDOM
 from oddsmith.solver.games.saebel import rings

@@ -6,6 +6,7 @@ for two, `championship` works it out from a single match.
 """
 
 import numpy as np
+
 from oddsmith.solver.description.fields import Fields
 from oddsmith.solver.description.moves import (
     CHANCE,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.description.presentation.traits import (
     FIRST,
     Decision,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
 from oddsmith.solver.description.betting import BettingGame, Deal, Stage
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.description.settings import Values

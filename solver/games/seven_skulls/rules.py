@@ -3,6 +3,7 @@
 import functools
 
 import numpy as np
+
 from oddsmith.solver.description.betting import Deal, Stage
 from oddsmith.solver.description.dice import sorted_rolls
 from oddsmith.solver.description.moves import NOBODY

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.games.seven_skulls.rules import score_dice
 from oddsmith.solver.runtime.arrays import Flags, Ints

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.presentation.layouts import Axis, Layout
 from oddsmith.solver.description.presentation.views import spread

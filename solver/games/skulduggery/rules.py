@@ -1,6 +1,7 @@
 """The rules of Mint Tin Mini Skulduggery, with the Spectre's script for solo play."""
 
 import numpy as np
+
 from oddsmith.solver.description.dice import sorted_rolls
 from oddsmith.solver.description.moves import (
     CHANCE,

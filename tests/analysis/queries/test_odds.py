@@ -6,9 +6,9 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
-from oddsmith.solver.runtime.progress import listening
 
 import oddsmith
+from oddsmith.solver.runtime.progress import listening
 from tests.support.helpers import OPEN_GAMES, model_of
 from tests.support.playtest import Playtest, agrees
 

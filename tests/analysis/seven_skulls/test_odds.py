@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from oddsmith.analysis.seven_skulls.odds import costly_dogs
-from oddsmith.solver.games.seven_skulls import rules
 
 import oddsmith
+from oddsmith.analysis.seven_skulls.odds import costly_dogs
+from oddsmith.solver.games.seven_skulls import rules
 from tests.support.skulls_oracle import score
 
 

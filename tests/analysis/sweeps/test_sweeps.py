@@ -6,12 +6,12 @@ import sys
 import pandas as pd
 import psutil
 import pytest
+
+import oddsmith
 from oddsmith.analysis import sweeps
 from oddsmith.analysis.sweeps import plan
 from oddsmith.solver import games
 from oddsmith.solver.runtime.progress import listening
-
-import oddsmith
 
 pytestmark = pytest.mark.usefixtures("empty_store")
 TARGETS = [6, 8, 10, 12, 14]

@@ -10,15 +10,15 @@ from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
+from pypdf import PdfReader
+
+import oddsmith
 from oddsmith.analysis.balance.catalogue import MEASURES
 from oddsmith.analysis.findings import verdicts
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.document import Table, pdf
 from oddsmith.reports.output.destinations import Destination, write_all
-from pypdf import PdfReader
-
-import oddsmith
 
 SMALL = ["pig", "--set", "target=12"]
 HOSTILE = "=1+1 <script>alert(1)</script> $x^$ <b>&amp; *a* [b](c)"

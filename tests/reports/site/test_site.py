@@ -7,13 +7,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import oddsmith
 from oddsmith.reports import site as static_site
 from oddsmith.reports.balance import Order
 from oddsmith.reports.output.destinations import Destination
 from oddsmith.solver.games import find
-from playwright.sync_api import expect, sync_playwright
-
-import oddsmith
 
 GAMES = {
     "halloween": {"rounds": 1, "target": 6},

@@ -4,11 +4,11 @@ import json
 import numba
 import numpy as np
 import pytest
+
+import oddsmith
 from oddsmith.solver import games
 from oddsmith.solver.cfr.resolving import consult
 from oddsmith.solver.cfr.solution import BettingModel, fetch, solve
-
-import oddsmith
 from tests.support.skulls_oracle import SequenceForm, lines, match_chances
 
 GAME = games.find("seven-skulls")

@@ -5,9 +5,9 @@ import tomllib
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oddsmith.solver import games
 
 import oddsmith
+from oddsmith.solver import games
 from tests.conftest import ROOT
 
 EXAMPLES = ROOT / "examples"

@@ -6,13 +6,13 @@ import re
 
 import numpy as np
 import pytest
+
+import oddsmith
 from oddsmith.analysis.evaluation import method
 from oddsmith.solver import games
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.exact import stored
 from oddsmith.solver.games.saebel import rules as saebel
-
-import oddsmith
 from tests.support.helpers import model_of, play
 
 RING = "1,2,skull,5,saber,3,4"

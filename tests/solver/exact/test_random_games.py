@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.lookahead import look_ahead, stored_policy
@@ -16,7 +17,6 @@ from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.policies.evaluation import evaluate, evaluate_rotated
 from oddsmith.solver.policies.occupancy import occupancy
 from oddsmith.solver.runtime.errors import GameFault
-
 from tests.support.oracle import Oracle
 from tests.support.table_game import NODE, PAYOFF_PARTS, TURN, table_model
 

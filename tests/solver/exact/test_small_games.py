@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from oddsmith.solver.description.moves import CHANCE
 from oddsmith.solver.exact.lookahead import look_ahead
 from oddsmith.solver.exact.solving import solve
@@ -10,7 +11,6 @@ from oddsmith.solver.policies.evaluation import evaluate
 from oddsmith.solver.policies.named import choices_of
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.runtime.errors import GameFault
-
 from tests.support.helpers import simulated
 from tests.support.table_game import choose, end, roll, table_model
 

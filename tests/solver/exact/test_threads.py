@@ -5,11 +5,11 @@ import time
 
 import numpy as np
 import pytest
+
+import oddsmith
 from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.runtime.progress import report, side_by_side
-
-import oddsmith
 from tests.support.helpers import model_of
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from oddsmith.solver.fitted import training
 
 import oddsmith
+from oddsmith.solver.fitted import training
 from tests.support.helpers import model_of
 
 GAME = {"game": "skulduggery", "players": 3, "spirit": 1, "target": 5, "points": "1,2,4"}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from oddsmith.solver import games
 from oddsmith.solver.description.base import WIN, no_symmetry
 from oddsmith.solver.description.model import Model
@@ -13,7 +14,6 @@ from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.keys import unpack_all
 from oddsmith.solver.policies.occupancy import occupancy
-
 from tests.support.helpers import OPEN_GAMES, model_of, simulated, solved
 
 OTHER_SETTINGS = [

@@ -2,11 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
+
+import oddsmith
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.games.microbin import tail
 from oddsmith.solver.games.microbin.rules import SAFE_LEAD
-
-import oddsmith
 from tests.support.helpers import model_of, play
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "microbin-chart.csv"

@@ -1,7 +1,7 @@
 import pytest
-from oddsmith.solver.description.moves import NOBODY
 
 import oddsmith
+from oddsmith.solver.description.moves import NOBODY
 from tests.support.helpers import model_of, play
 
 PIG = model_of("pig")

@@ -1,11 +1,11 @@
 from fractions import Fraction
 
 import pytest
+
+import oddsmith
 from oddsmith.solver import games
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.games.saebel import rings
-
-import oddsmith
 from tests.support.helpers import model_of, play
 
 RING = "1,2,skull,5,saber,3,4"

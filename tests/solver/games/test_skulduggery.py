@@ -1,8 +1,8 @@
 import pytest
-from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.games.skulduggery import state as st
 
 import oddsmith
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.games.skulduggery import state as st
 from tests.support.helpers import model_of, play
 
 

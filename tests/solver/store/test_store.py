@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from oddsmith.solver.exact.stored import item_for
-from oddsmith.solver.store import archive
 
 import oddsmith
+from oddsmith.solver.exact.stored import item_for
+from oddsmith.solver.store import archive
 from tests.support.helpers import model_of
 
 pytestmark = pytest.mark.usefixtures("empty_store")
