@@ -16,7 +16,7 @@ PARTS = [
     solving.first_chart,
     solving.seven_skulls,
     asking.answers,
-    asking.lineups,
+    asking.profiles,
     asking.balance,
     publishing.site,
 ]

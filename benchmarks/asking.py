@@ -55,7 +55,7 @@ def answers() -> None:
             compare(f"odds {game}, {span}", seconds, advice, "advise", 2)
 
 
-def lineups() -> None:
+def profiles() -> None:
     """A named strategy against best play, on a game whose graph and best play are in hand."""
     for name, (_, _, strategy) in CASES.items():
         game = games.find(name)

@@ -4,7 +4,7 @@
 >>> round(oddsmith.solve("pig").values[0], 4)
 0.5306
 
-The public interface is listed in `__init__.pyi`. Its names load on first use, so importing is quick.
+`__init__.pyi` lists the public interface. Its names load on first use, so importing is quick.
 """
 
 import ast

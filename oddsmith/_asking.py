@@ -5,15 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from oddsmith._arguments import (
-    AnyGame,
-    File,
-    Number,
-    Strategies,
-    analyst_of,
-    configured,
-    consent,
-)
+from oddsmith._arguments import AnyGame, File, Number, Strategies, analyst_of, configured, consent
 from oddsmith.analysis.queries import advice, rulebook
 from oddsmith.analysis.results import values
 from oddsmith.analysis.results.answers import Odds, Question

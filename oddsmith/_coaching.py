@@ -6,15 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from oddsmith._arguments import (
-    AnyGame,
-    File,
-    Number,
-    Strategies,
-    configured,
-    consent,
-    table_around,
-)
+from oddsmith._arguments import AnyGame, File, Number, Strategies, configured, consent, table_around
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.coach import record
 from oddsmith.analysis.coach.moment import Step

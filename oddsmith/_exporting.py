@@ -5,15 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oddsmith._arguments import (
-    AnyGame,
-    File,
-    Number,
-    Strategies,
-    analyst_of,
-    consent,
-    table_around,
-)
+from oddsmith._arguments import AnyGame, File, Number, Strategies, analyst_of, consent, table_around
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.evaluation.method import EXACT
 from oddsmith.reports.output.destinations import EXPORT_FORMATS, destination, write_in_pieces

@@ -4,11 +4,7 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from oddsmith._arguments import (
-    AnyGame,
-    File,
-    analyst_of,
-)
+from oddsmith._arguments import AnyGame, File, analyst_of
 from oddsmith.analysis.queries import checking
 from oddsmith.reports.output.destinations import write_new
 from oddsmith.solver.reading import parsing

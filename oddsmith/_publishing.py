@@ -230,11 +230,5 @@ def _order(full: bool, title: object, paper: object, tolerance: object, method: 
     from oddsmith.reports.balance import Order
 
     asked = None if tolerance is None else f"{float(parsing.tidy(tolerance)):g}"
-    return Order(
-        __version__,
-        parsing.switch("full", full),
-        checked_title(title),
-        checked_paper(paper),
-        asked,
-        known(method),
-    )
+    whole, heading = parsing.switch("full", full), checked_title(title)
+    return Order(__version__, whole, heading, checked_paper(paper), asked, known(method))

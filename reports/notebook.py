@@ -24,15 +24,8 @@ def as_html(result: Result) -> str:
     blocks: list[Paragraph | Items | Table] = []
     if not isinstance(result, Measure):
         at = getattr(result, "position", "")
-        blocks.append(
-            Paragraph(
-                [
-                    Span(result.game, "strong"),
-                    f" {spelled(result.rules)}",
-                    f" at {at}" if at else "",
-                ]
-            )
-        )
+        settings = f" {spelled(result.rules)}" + (f" at {at}" if at else "")
+        blocks.append(Paragraph([Span(result.game, "strong"), settings]))
     blocks += _body(result)
     if accuracy := getattr(result, "accuracy", None):
         blocks.append(Paragraph(f"Accuracy: {accuracy}."))
@@ -61,13 +54,9 @@ def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
             yield Table(["question", "answer", "exactly", ""], rows)
         case Measure():
             yield Paragraph([Span(result.question, "strong")])
-            yield Table(
-                ["figure", "", ""],
-                [
-                    [name, figure(one, result.accuracy), one.meaning]
-                    for name, one in result.figures.items()
-                ],
-            )
+            figures = result.figures.items()
+            rows = [[name, figure(one, result.accuracy), one.meaning] for name, one in figures]
+            yield Table(["figure", "", ""], rows)
             if 0 < len(result.table) <= _LONGEST_TABLE:
                 yield readable(result.table, result.units, result.accuracy)
         case Sweep() if result.accuracy:

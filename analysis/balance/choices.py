@@ -53,17 +53,9 @@ class _Tally:
         for row in self.evaluation.commonest(often * least, _MISTAKES):
             own = options.owner == row
             right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
-            position = played.write(states[:, row])
-            self.mistakes.append(
-                (
-                    mdp.setup.about,
-                    position,
-                    self.names[right],
-                    self.names[wrong],
-                    least[row],
-                    often[row],
-                )
-            )
+            where = mdp.setup.about, played.write(states[:, row])
+            actions = self.names[right], self.names[wrong]
+            self.mistakes.append((*where, *actions, least[row], often[row]))
 
 
 def choices(evaluation: Evaluation) -> Measure:
@@ -104,11 +96,5 @@ def choices(evaluation: Evaluation) -> Measure:
         "options": options,
         "mistakes": mistakes if len(evaluation.setups) > 1 else mistakes.drop(columns="set-up"),
     }
-    return Measure(
-        QUESTION,
-        figures,
-        tables,
-        evaluation.accuracy(),
-        {"cost": unit},
-        (_CANONICAL,) if real else (),
-    )
+    notes = (_CANONICAL,) if real else ()
+    return Measure(QUESTION, figures, tables, evaluation.accuracy(), {"cost": unit}, notes)

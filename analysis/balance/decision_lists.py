@@ -55,12 +55,11 @@ Rule = tuple[Part, ...]
 
 def from_plain(parts: Sequence[Any]) -> Rule:
     """A rule that has been through JSON."""
-    return tuple(
-        Part(
-            tuple(Line(habit, tuple(Condition(*c) for c in tests)) for habit, tests in lines), rest
-        )
-        for lines, rest in parts
-    )
+    return tuple(Part(tuple(_line(*line) for line in lines), rest) for lines, rest in parts)
+
+
+def _line(habit: int, tests: Sequence[Any]) -> Line:
+    return Line(habit, tuple(map(Condition._make, tests)))
 
 
 def _applies(line: Line, seen: Ints, is_open: Flags) -> Flags:
@@ -90,11 +89,8 @@ def candidates(
         report("Searching for rules", number, len(kinds))
         search = _Search(kind, lost, per_condition)
         # The last line stays short and clear: only one plain decision has a free choice in it.
-        defaults = (
-            np.flatnonzero(kind.is_open.all(axis=1)).tolist()
-            if number == 0 and not kind.when
-            else [0]
-        )
+        is_plain = number == 0 and not kind.when
+        defaults = np.flatnonzero(kind.is_open.all(axis=1)).tolist() if is_plain else [0]
         by_kind.append([(search.loss(part), part) for part in search.best_by_length(defaults)])
     found: list[tuple[float, Rule]] = [(0.0, ())]
     for options in by_kind:
@@ -156,10 +152,8 @@ class _Search:
             undecided = np.ones(len(lost), np.bool_)
             for place in range(len(part.lines) + 1):
                 for habit, losses in enumerate(self.losses):
-                    conditions = self._best_conditions(
-                        (lost - losses) * (undecided & self.is_open[habit])
-                    )
-                    if conditions is not None:
+                    gains = (lost - losses) * (undecided & self.is_open[habit])
+                    if (conditions := self._best_conditions(gains)) is not None:
                         lines = (*part.lines[:place], Line(habit, conditions), *part.lines[place:])
                         found.append(part._replace(lines=lines))
                 if place < len(part.lines):

@@ -19,10 +19,8 @@ _MOST_HEAD_STARTS = 100
 
 
 def fairness(evaluation: Evaluation) -> Measure:
-    unit, seats = (
-        evaluation.model.goal.unit,
-        [f"seat-{n + 1}" for n in range(evaluation.model.seats)],
-    )
+    unit = evaluation.model.goal.unit
+    seats = [f"seat-{n + 1}" for n in range(evaluation.model.seats)]
     values, accuracy, by_setup = evaluation.opening()
     figures = {
         name: answer(v, f"{unit} for {name.replace('-', ' ')}", unit)

@@ -76,7 +76,6 @@ def _bypassing(phase: str, steps: dict[tuple[str, str], float]) -> dict[tuple[st
     kept = {step: often for step, often in steps.items() if phase not in step}
     for (source, to), often in steps.items():
         for following, share in out.items() if source != phase == to else ():
-            kept[source, following] = kept.get((source, following), 0) + often * share / sum(
-                out.values()
-            )
+            onward = often * share / sum(out.values())
+            kept[source, following] = kept.get((source, following), 0) + onward
     return kept

@@ -7,6 +7,7 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.policies.evaluators import option_values
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 QUESTION = "Can a player be a kingmaker?"
@@ -40,8 +41,7 @@ def kingmaking(evaluation: Evaluation) -> Measure:
 def _is_kingmaking(mdp: SolvedMdp, nodes: Ints) -> Flags:
     graph, links = mdp.graph, mdp.graph.links
     edges, owner = graph.edges_of(nodes)
-    seats = graph.kinds.seat[links.kind[edges]].astype(np.int64)
-    values = np.take_along_axis(mdp.policy.bounds[links.target[edges]].middle, seats, axis=1)
+    values = option_values(graph, mdp.policy, edges)
     chosen = np.searchsorted(owner, np.arange(len(nodes))) + mdp.best[nodes]
     change = np.abs(values - values[chosen][owner])
     own = change[np.arange(len(edges)), links.mover[nodes][owner]]

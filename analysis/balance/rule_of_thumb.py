@@ -13,7 +13,7 @@ import pandas as pd
 
 from oddsmith.analysis.balance import decision_lists
 from oddsmith.analysis.balance.decision_lists import Rule, Situations
-from oddsmith.analysis.evaluation.base import Evaluation, each_of
+from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.sampled import SampledEvaluation
 from oddsmith.analysis.results.answers import answer
@@ -31,6 +31,7 @@ from oddsmith.solver.policies.occupancy import at_roots, push
 from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.progress import in_parts
 
 QUESTION = "What is the best rule of thumb?"
 _ROUNDS, _TRIED_PER_ROUND = 3, 2
@@ -71,11 +72,10 @@ def follow(rule: Rule, graph: Graph, strategy: Ints) -> None:
             selected = decision.select(graph.model.rules, states)
             if not selected.any():
                 continue
-            seen, places = _features_and_places(
-                graph, decision, nodes[selected], states[:, selected]
-            )
+            own = nodes[selected]
+            seen, places = _features_and_places(graph, decision, own, states[:, selected])
             habits = decision_lists.habits_of(part, seen, places != FREE)
-            strategy[nodes[selected]] = places[habits, np.arange(len(habits))]
+            strategy[own] = places[habits, np.arange(len(habits))]
     strategy[strategy == FREE] = 0
 
 
@@ -148,7 +148,7 @@ def _read_decisions(evaluation: Evaluation) -> tuple[list[Situations], list[list
     samples: list[list[Ints]] = [
         [np.empty((len(d.features) + len(d.habits), 0), np.int32)] for d in decisions
     ]
-    for mdp in each_of(evaluation.widely):
+    for mdp in in_parts(evaluation.widely):
         _ = mdp.policy
         for nodes, states in pieces(mdp.graph):
             for decision, own, sampled in zip(decisions, parts, samples, strict=True):
@@ -213,9 +213,8 @@ def _strategy(
         habits = decision_lists.habits_of(part, kind.seen, kind.is_open)
         for piece in own:
             if piece.mdp is mdp:
-                choice[piece.nodes] = piece.places[
-                    habits[piece.situation], np.arange(len(piece.nodes))
-                ]
+                followed = habits[piece.situation]
+                choice[piece.nodes] = piece.places[followed, np.arange(len(followed))]
     return choice
 
 
@@ -223,9 +222,8 @@ def _played(mdp: SolvedMdp, strategy: Ints, follow: bool) -> tuple[list[Result],
     """The results in each seat against best play, and how often the player meets each node."""
     seats = mdp.model.seats
     by_seat, occupancy = [], np.zeros(len(mdp.graph) * follow)
-    for induced, turn in rotations(
-        mdp.graph, [strategy, *[mdp.policy.choice] * (seats - 1)], brief=not follow
-    ):
+    profile = [strategy, *[mdp.best] * (seats - 1)]
+    for induced, turn in rotations(mdp.graph, profile, brief=not follow):
         by_seat += results(induced, turn)
         if follow:
             chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn

@@ -18,7 +18,7 @@ from oddsmith.solver.policies.players import OPTIMAL, RANDOM_PLAY, Player
 from oddsmith.solver.rollouts.batches import DecisionBatch, Decisions
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.runtime.progress import in_parts
 
 _NOT_ADAPTING = "The player picks the best of what is left, and nobody adapts any further."
 
@@ -31,29 +31,21 @@ def with_intervals(
     for name, figure in whole.figures.items():
         error = interval([batch[name] for batch in batches])
         # What never happened may yet happen three times in as many games.
-        figures[name] = replace(
-            figure, error=max(error, 3 / evaluation.games * is_share(figure.unit))
-        )
+        least = 3 / evaluation.games if is_share(figure.unit) else 0.0
+        figures[name] = replace(figure, error=max(error, least))
     return replace(whole, figures=figures)
 
 
 def skill(evaluation: SampledEvaluation) -> Measure:
     """Against the best and the random player only."""
-    about, seats = (
-        rungs(usual_strategies(evaluation.game, evaluation.model.rules)),
-        evaluation.model.seats,
-    )
+    about = rungs(usual_strategies(evaluation.game, evaluation.model.rules))
+    seats = evaluation.model.seats
     rivals = [OPTIMAL, RANDOM_PLAY]
-    pairs = [
-        (one, rest)
-        for one in about
-        for rest in (rivals if seats > 1 else [one])
-        if one != rest or seats == 1
-    ]
+    pairs = [(one, rest) for one in about for rest in rivals if one != rest]
+    pairs = [(name, name) for name in about] if seats == 1 else pairs
     by_seat, endless, accuracies = {}, {}, []
-    for number, pair in enumerate(pairs):
-        with part(number, len(pairs)):
-            results = evaluation.meet(*strategies_of([Player(name) for name in pair]))
+    for pair in in_parts(pairs):
+        results = evaluation.meet(*strategies_of([Player(name) for name in pair]))
         by_seat[pair] = np.array([result.values[0] for result in results])
         endless[pair] = sum(result.endless for result in results) / seats
         accuracies.append((averaged(results)[1], weakest(one.accuracy for one in results)))

@@ -16,7 +16,7 @@ from oddsmith.solver.policies.named import usual_strategies
 from oddsmith.solver.policies.players import ABOUT, GENERAL, OPTIMAL, RANDOM_PLAY, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
-from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.runtime.progress import in_parts
 
 Pair = tuple[str, str]
 
@@ -34,11 +34,8 @@ def skill(evaluation: Evaluation) -> Measure:
     endless, accuracies = dict.fromkeys(pairs, 0.0), []
     for mdp in evaluation:
         choices = {name: mdp.profile([Player(name)])[0] for name in about}
-        for number, (one, rest) in enumerate(pairs):
-            with part(number, len(pairs)):
-                results = evaluate_rotated(
-                    mdp.graph, [choices[one], *[choices[rest]] * (seats - 1)]
-                )
+        for one, rest in in_parts(pairs):
+            results = evaluate_rotated(mdp.graph, [choices[one], *[choices[rest]] * (seats - 1)])
             values[one, rest] += mdp.chance * np.array([result.values for result in results])
             endless[one, rest] += mdp.chance * sum(result.endless for result in results) / seats
             accuracies += [result.accuracy for result in results]
@@ -86,19 +83,12 @@ def ladder(
         results = {f"against {other}": against(other) for other in (top, RANDOM_PLAY)}
     table = pd.DataFrame({"strategy": list(about), **results, "about": list(about.values())})
     main = next(iter(results))
-    table = table.sort_values(
-        main,
-        ascending=goal.fewest is None,
-        ignore_index=True,
-        kind="stable",
-        key=lambda got: got.round(9),
-    )
+    order = table[main].round(9).sort_values(ascending=goal.fewest is None, kind="stable").index
+    table = table.loc[order].reset_index(drop=True)
     reached = dict(zip(table["strategy"], table[main], strict=True))
-    meaning = f"{goal.unit} for {{}}" + (
-        " against best play, over all seats" if len(seats) > 1 else ""
-    )
+    among = " against best play, over all seats" if len(seats) > 1 else ""
     figures = {
-        f"{name}-result": answer(got, meaning.format(name), goal.unit)
+        f"{name}-result": answer(got, f"{goal.unit} for {name}{among}", goal.unit)
         for name, got in reached.items()
     }
     if len(seats) > 1:
@@ -120,13 +110,11 @@ def mechanics(evaluation: Evaluation) -> Measure:
         free = mdp.graph.free_choice()
         # Against several, an answer that adapts would be just one equilibrium of many.
         others = [free] if model.seats == 2 else [mdp.policy.choice] * (model.seats - 1)
-        for number, (name, labels) in enumerate(declared.items()):
+        for name, labels in in_parts([*declared.items()]):
             banned = np.zeros((model.seats, len(model.actions)), np.bool_)
             banned[0] = np.isin(np.arange(len(model.actions)), labels)
-            with part(number, len(declared)):
-                lost, accuracy = mdp.shortfall(
-                    evaluate_rotated(mdp.graph, [free, *others], banned), model.seats == 2
-                )
+            by_seat = evaluate_rotated(mdp.graph, [free, *others], banned)
+            lost, accuracy = mdp.shortfall(by_seat, adapting=model.seats == 2)
             losses[name] += mdp.chance * lost
             accuracies.append(accuracy)
     return worths(losses, model.seats, model.goal, evaluation.accuracy(accuracies))
@@ -138,10 +126,9 @@ def worths(losses: Mapping[str, Floats], seats: int, goal: Goal, accuracy: Accur
         (name, *np.maximum([lost.mean(), *lost[:seats]], 0)) for name, lost in losses.items()
     ]
     rows.sort(key=lambda row: -row[1])
+    meaning = "lost by a player who has to do without"
     figures = {
-        f"without-{plain_name(name)}": answer(
-            loss, f"lost by a player who has to do without {name}", goal.unit
-        )
+        f"without-{plain_name(name)}": answer(loss, f"{meaning} {name}", goal.unit)
         for name, loss, *_ in rows
     }
     table = pd.DataFrame(rows, columns=["mechanic", *columns])

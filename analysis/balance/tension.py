@@ -79,13 +79,9 @@ def _lead_changes(chain: Chain) -> float:
     leader[targets[alone]] = standings.argmax(axis=0)[alone]
     edges = chain.turn_ends[alone]
     arrivals = np.bincount(targets[alone], chain.crossings(edges), len(chain.graph))
-    return sum(
-        float(
-            push(chain.graph, arrivals * (leader == seat), _marked(chain, edges)).held
-            @ (leader != seat)
-        )
-        for seat in range(len(standings))
-    )
+    marks, seats = _marked(chain, edges), range(len(standings))
+    held = (push(chain.graph, arrivals * (leader == seat), marks).held for seat in seats)
+    return sum(float(next_leads @ (leader != seat)) for seat, next_leads in enumerate(held))
 
 
 def _wins_from_behind(chain: Chain) -> float:

@@ -38,12 +38,11 @@ def default_layouts(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
         feature, values = features[number], range(*steps)
         name = "_".join(feature.words.split())
         label = feature.words[0].upper() + feature.words[1:]
-        return Axis(
+        column, read = (
             name + ("_" if name in _TAKEN else ""),
-            label,
             partial(feature.read, mdp.model.rules),
-            values,
-        ).in_steps(values)
+        )
+        return Axis(column, label, read, values).in_steps(values)
 
     columns, *others = (axis(*one) for one in chosen)
     panels = [

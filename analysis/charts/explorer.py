@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.base import Evaluation, each_of
+from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.queries.simulation import ONE_MATCH
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.stored import kept
@@ -22,7 +22,7 @@ from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.runtime.accuracy import ESTIMATED, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
-from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.runtime.progress import in_parts, report
 
 Table = dict[str, Any]
 """One view. `grid_at` has, for each way to set the dials, a place in `grids` or None."""
@@ -51,16 +51,8 @@ def grid(settings: Values, cells: Sequence[Cell | None]) -> dict[str, Any] | Non
     if not fields:
         return None
     common = set(fields[0]).intersection(*fields)
-    short = [
-        cell
-        and [
-            " ".join(f for f in cell[0].split() if f not in common),
-            cell[1],
-            int(cell[2]),
-            cell[3],
-        ]
-        for cell in cells
-    ]
+    own = [cell and " ".join(f for f in cell[0].split() if f not in common) for cell in cells]
+    short = [c and [words, c[1], int(c[2]), c[3]] for words, c in zip(own, cells, strict=True)]
     return {
         "settings": dict(settings),
         "at": " ".join(f for f in fields[0] if f in common),
@@ -88,7 +80,7 @@ def _tables(evaluation: Evaluation) -> tuple[list[Table], Accuracy]:
     accuracies = [evaluation.solution_accuracy]
     decimals = min(MOST_DECIMALS, weakest(accuracies).decimals)
     close = _CLOSE_CALL * evaluation.point
-    for mdp in each_of(evaluation.wholes):
+    for mdp in in_parts(evaluation.wholes):
         evaluator, model = evaluation.evaluator(mdp.setup), evaluation.as_played(mdp)
         changed = game.settings.changed(model.settings)
         for view, own, labels in zip(game.views(model), grids, names, strict=True):

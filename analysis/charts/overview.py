@@ -39,12 +39,7 @@ def overview(game: DiceGame, settings: Values) -> Overview:
             "first_player": [part.values[0] for part in parts],
         }
     )
-    return Overview(
-        drawn,
-        Subject(game.manual.title, "", settings, WIN, game.caveats(settings)),
-        cells.sort_values("first_player", ascending=False, ignore_index=True).round(
-            accuracy.decimals
-        ),
-        float(cells["chance_drawn"] @ cells["first_player"]),
-        accuracy,
-    )
+    subject = Subject(game.manual.title, "", settings, WIN, game.caveats(settings))
+    ranked = cells.sort_values("first_player", ascending=False, ignore_index=True)
+    average = float(cells["chance_drawn"] @ cells["first_player"])
+    return Overview(drawn, subject, ranked.round(accuracy.decimals), average, accuracy)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.evaluation.base import Evaluation, each_of
+from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.presentation.layouts import Layout
@@ -16,6 +16,7 @@ from oddsmith.solver.policies.evaluation import places_of
 from oddsmith.solver.policies.named import pieces
 from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.progress import in_parts
 
 # Positions that best play never reaches still count, a little, so that their cells are filled.
 _UNVISITED = 1e-30
@@ -96,7 +97,7 @@ def tallied(
         Tally(dict(zip(by_setup, alike, strict=True)), evaluation.model)
         for alike in zip(*by_setup.values(), strict=True)
     ]
-    for mdp in each_of(evaluation.widely if tallies else []):
+    for mdp in in_parts(evaluation.widely if tallies else []):
         _ = mdp.policy
         for nodes, states in pieces(mdp.graph):
             for tally in tallies:

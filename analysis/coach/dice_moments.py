@@ -113,13 +113,8 @@ class DiceMoment:
 
     def advice(self) -> Advice:
         model = self._table.model
-        return advice_at(
-            self._table.evaluation,
-            model,
-            self._table.evaluator,
-            self._state,
-            model.write(self._state),
-        )
+        table, state = self._table, self._state
+        return advice_at(table.evaluation, model, table.evaluator, state, model.write(state))
 
     def values(self) -> Floats:
         return self._values

@@ -57,15 +57,9 @@ class Record:
 def written(game: games.AnyGame, settings: Values, remark: str, steps: Sequence[Step]) -> str:
     """Actions are in quotes if their bare names would not be read back as the same game."""
     option = f" --game {shlex.quote(game.name)}" if game.edition else ""
-    header = [
-        f"# A game of {game.manual.title}. See its mistakes with: oddsmith review FILE{option}",
-        f"# {remark}",
-        *(
-            assignment(*pair)
-            for pair in {"version": VERSION, "game": game.name, **settings}.items()
-        ),
-        "",
-    ]
+    values = {"version": VERSION, "game": game.name, **settings}
+    title = f"# A game of {game.manual.title}. See its mistakes with: oddsmith review FILE{option}"
+    header = [title, f"# {remark}", *(assignment(*pair) for pair in values.items()), ""]
     ending = [] if steps and steps[-1].after.mover == NOBODY else [UNFINISHED]
     text = "\n".join([*header, *_lines(steps, in_quotes=False), *ending, ""])
     with contextlib.suppress(OddsmithError):

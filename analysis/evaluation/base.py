@@ -36,7 +36,7 @@ from oddsmith.solver.rollouts.batches import Policy
 from oddsmith.solver.rollouts.sampling import Sample
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
-from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.runtime.progress import in_parts
 from oddsmith.solver.store.items import Item
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class Evaluation(ABC):
 
     @property
     def solution_accuracy(self) -> Accuracy:
-        return weakest(mdp.solution.accuracy for mdp in each_of(self.wholes))
+        return weakest(mdp.solution.accuracy for mdp in in_parts(self.wholes))
 
     def name_of(self, player: Player) -> str:
         return self.best_name if player.name == OPTIMAL else player.name
@@ -225,16 +225,13 @@ class Evaluation(ABC):
     def opening(self) -> Opening:
         rows = [
             (one.setup.about or "the only one", one.chance, one.values)
-            for one in each_of(self.wholes)
+            for one in in_parts(self.wholes)
         ]
-        return (
-            np.sum([chance * shares for _, chance, shares in rows], axis=0),
-            self.solution_accuracy,
-            rows,
-        )
+        values = np.sum([chance * shares for _, chance, shares in rows], axis=0)
+        return values, self.solution_accuracy, rows
 
     def __iter__(self) -> Iterator[SolvedMdp]:
-        return each_of(self.mdps)
+        return in_parts(self.mdps)
 
     def only(self, mdp: SolvedMdp) -> Evaluation:
         return type(self)(self.game, self.settings, self.quick, [mdp.setup])
@@ -268,7 +265,7 @@ class Evaluation(ABC):
     def looked_up(self, start_in: Callable[[SolvedMdp], Ints]) -> tuple[Floats, Accuracy]:
         """Each seat's value from a state where someone moves, by lookahead."""
         values, accuracies = np.zeros(self.model.seats), []
-        for mdp in each_of(self.wholes):
+        for mdp in in_parts(self.wholes):
             evaluator, states = self.evaluator(mdp.setup), start_in(mdp)[None]
             values += mdp.chance * evaluator.values(states, rolls=1)[0]
             accuracies.append(evaluator.accuracy_at(states))
@@ -284,9 +281,3 @@ class Evaluation(ABC):
         if self.model.goal.is_share:
             return 0.01
         return 0.01 * abs(self.average(lambda mdp: mdp.solution.opening.middle[0, 0]))
-
-
-def each_of(mdps: Sequence[SolvedMdp]) -> Iterator[SolvedMdp]:
-    for number, mdp in enumerate(mdps):
-        with part(number, len(mdps)):
-            yield mdp

@@ -108,8 +108,5 @@ class Chain:
 
     def final_margins(self, seat: int) -> dict[int, float]:
         values, which = np.unique(margins(self.standings(self.ends), seat), return_inverse=True)
-        return dict(
-            zip(
-                values.tolist(), np.bincount(which, self.flow.seen[self.ends]).tolist(), strict=True
-            )
-        )
+        chances = np.bincount(which, self.flow.seen[self.ends])
+        return dict(zip(values.tolist(), chances.tolist(), strict=True))

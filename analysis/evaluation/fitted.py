@@ -64,11 +64,8 @@ class FittedEvaluation(SampledEvaluation):
 
     def opening(self) -> Opening:
         values, accuracy = self._played_values
-        return (
-            values,
-            accuracy,
-            [(self.setups[0].about if len(self.setups) == 1 else "all", 1, values)],
-        )
+        about = self.setups[0].about if len(self.setups) == 1 else "all"
+        return values, accuracy, [(about, 1, values)]
 
     def worth(self, start_in: Callable[[SolvedMdp], Ints]) -> tuple[Floats, Accuracy]:
         (result,) = self.sampler(start_in(self.wholes[0])).results(self._strategies)

@@ -90,9 +90,8 @@ class SolvedMdp:
 
         Against an `adapting` opponent, that is measured from what the seat could guarantee.
         """
-        lost = (self.solution.opening.middle[0] if adapting else self.values) - [
-            result.values[0] for result in by_seat
-        ]
+        best = self.solution.opening.middle[0] if adapting else self.values
+        lost = best - [result.values[0] for result in by_seat]
         accuracy = weakest(result.accuracy for result in by_seat)
         return np.asarray(lost if self.model.goal.fewest is None else -lost), accuracy
 

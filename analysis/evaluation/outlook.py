@@ -38,7 +38,7 @@ class Outlook(Near):
         self, game: DiceGame, setup: Setup, state: Ints | None, players: Sequence[Player]
     ) -> None:
         self._mdp, self._players = SolvedMdp(game, setup, state), players
-        model, choices = self._mdp.model, Choices(self._mdp.model, self._survey)
+        model, choices = self._mdp.model, Choices(self._mdp.model, self._profile_at)
         super().__init__(
             model, self._mdp.start, choices.places, lambda: SolutionEvaluator(self._mdp.solution)
         )
@@ -92,7 +92,7 @@ class Outlook(Near):
     def _profile_near(self, graph: Graph) -> list[Ints]:
         return profile_on(graph, self._players, lambda: consult(self._mdp.solution, graph).choice)
 
-    def _survey(self, states: Ints) -> tuple[Graph, Sequence[Ints]]:
+    def _profile_at(self, states: Ints) -> tuple[Graph, Sequence[Ints]]:
         if self._responds:
             return self._mdp.graph, self._profile
         graph = explore(self.model, states, self._mdp.solution.keys)
@@ -135,9 +135,8 @@ class Outlook(Near):
 
             def from_here() -> tuple[list[float], Accuracy]:
                 profile = self._profile
-                bounds, accuracy = expected(
-                    induce(self._mdp.graph, profile, brief=event is None), event, None
-                )
+                induced = induce(self._mdp.graph, profile, brief=event is None)
+                bounds, accuracy = expected(induced, event, None)
                 return _at_the_root(bounds), accuracy
 
             columns, accuracy = kept(self._item(self._name(event), here=True), from_here)
@@ -161,14 +160,10 @@ class Outlook(Near):
         nodes = nodes[np.argsort(graph.keys[nodes])]
         roots = (nodes[:, None] * copies + np.arange(copies)).ravel()
         bounds, accuracy = expected(induce(graph, profile, roots, brief=event is None), event, None)
-        upper, lower = (
-            side.reshape(len(nodes), copies, -1) for side in (bounds.upper, bounds.lower)
-        )
-        item.save(
-            {"accuracy": asdict(accuracy)},
-            {"keys": graph.keys[nodes], "upper": upper, "lower": lower},
-        )
-        return Expectations(graph.keys[nodes], Bounds(upper, lower), accuracy)
+        keys, shape = graph.keys[nodes], (len(nodes), copies, -1)
+        upper, lower = bounds.upper.reshape(shape), bounds.lower.reshape(shape)
+        item.save({"accuracy": asdict(accuracy)}, {"keys": keys, "upper": upper, "lower": lower})
+        return Expectations(keys, Bounds(upper, lower), accuracy)
 
     def _tabulated(self, what: str, read: Callable[[Chain], dict[int, float]]) -> dict[int, Number]:
         def compute() -> tuple[list[tuple[int, float]], Accuracy]:

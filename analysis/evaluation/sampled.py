@@ -76,25 +76,20 @@ class SampledEvaluation(Evaluation):
     @cached_property
     def _batches(self) -> list[list[SolvedMdp]]:
         games = self._sampler.games_for(self._strategies)
-        rollouts_by_setup = self._sampler.rollouts_by_setup(self._strategies, games, BATCHES)
-        by_setup = [
-            [
-                SampledMdp(whole, *one, chance / BATCHES)
-                for one in parts(*trajectory_graph(rollouts), BATCHES)
-            ]
-            for whole, chance, rollouts in zip(
-                self.wholes, self._sampler.chances, rollouts_by_setup, strict=True
-            )
-        ]
+        played = self._sampler.by_setup(self._strategies, games, BATCHES)
+        by_setup = []
+        for whole, chance, rollouts in zip(self.wholes, self._sampler.chances, played, strict=True):
+            graphs = parts(*trajectory_graph(rollouts), BATCHES)
+            by_setup.append([SampledMdp(whole, *one, chance / BATCHES) for one in graphs])
         return [list(batch) for batch in zip(*by_setup, strict=True)]
 
     def batches(self) -> list[Self]:
         """Each stands for the whole."""
-        surveys = []
+        batches = []
         for batch in self._batches:
-            surveys.append(own := copy.copy(self))
+            batches.append(own := copy.copy(self))
             vars(own).update(mdps=batch, weight=BATCHES)
-        return surveys
+        return batches
 
     @cached_property
     def widely(self) -> list[SolvedMdp]:
@@ -103,20 +98,17 @@ class SampledEvaluation(Evaluation):
 
         def slipping(board: Decisions) -> Ints:
             graph, choice = board.graph, board.best.copy()
-            slips = graph.roots[
-                draw.random(len(graph.roots)) < draw.choice(_SLIPS, len(graph.roots))
-            ]
+            count = len(graph.roots)
+            slips = graph.roots[draw.random(count) < draw.choice(_SLIPS, count)]
             choice[slips] = draw.integers(np.diff(graph.links.first)[slips])
             return choice
 
         strategies: list[Policy] = [slipping] * self.model.seats
-        rollouts_by_setup = self._sampler.rollouts_by_setup(
-            strategies, self._sampler.games_for(self._strategies), 1
-        )
+        played = self._sampler.by_setup(strategies, self._sampler.games_for(self._strategies), 1)
         return [
             SampledMdp(whole, *trajectory_graph(rollouts), chance)
             for whole, chance, rollouts in zip(
-                self.wholes, self._sampler.chances, rollouts_by_setup, strict=True
+                self.wholes, self._sampler.chances, played, strict=True
             )
         ]
 
@@ -174,8 +166,6 @@ class SampledEvaluation(Evaluation):
     def _shares(self, sampler: Sampler, strategies: Sequence[Policy]) -> Result:
         if set(strategies) != {best}:
             return sampler.results(strategies)[0]
-        starts = [
-            (one.evaluator, one.start[None]) for one in sampler.rollouts_by_setup(strategies, 1, 1)
-        ]
+        starts = [(one.evaluator, one.start[None]) for one in sampler.by_setup(strategies, 1, 1)]
         values = sampler.chances @ [evaluator.values(start)[0] for evaluator, start in starts]
         return Result(values, weakest(evaluator.accuracy_at(start) for evaluator, start in starts))

@@ -40,14 +40,10 @@ class SampledFuture:
     @cached_property
     def played(self) -> list[Outcomes]:
         self.games = self.sampler.games_for(self._strategies)
-        return [
-            *map(outcomes, self.sampler.rollouts_by_setup(self._strategies, self.games, BATCHES))
-        ]
+        return [*map(outcomes, self.sampler.by_setup(self._strategies, self.games, BATCHES))]
 
     def batches(self) -> list[list[tuple[Number, "Batch"]]]:
-        nears = [
-            _near(rollouts) for rollouts in self.sampler.rollouts_by_setup(self._strategies, 1, 1)
-        ]
+        nears = [_near(rollouts) for rollouts in self.sampler.by_setup(self._strategies, 1, 1)]
         chances = [setup.chance for setup in self.sampler.setups]
         return [
             [(chances[setup], Batch(self, setup, near, number)) for setup, near in enumerate(nears)]

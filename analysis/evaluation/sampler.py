@@ -15,7 +15,7 @@ from oddsmith.solver.rollouts.batches import Outcomes, Policy, Rollouts, best, o
 from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError
-from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.runtime.progress import in_parts
 
 BATCHES, _T_95, Z_95 = 10, 2.262, 1.96
 """A figure's interval comes from its spread over so many batches of games, by Student's t."""
@@ -54,27 +54,21 @@ class Sampler:
         total = sum(setup.chance for setup in setups)
         self.chances = np.array([float(setup.chance / total) for setup in setups])
 
-    def rollouts_by_setup(
+    def by_setup(
         self, strategies: Sequence[Policy], games: int, in_lots_of: int, rotated: bool = False
     ) -> Iterator[Rollouts]:
-        for number, (setup, chance) in enumerate(zip(self.setups, self.chances, strict=True)):
+        for number, setup in enumerate(in_parts(self.setups)):
             evaluator = self._evaluator(setup)
-            count = in_lots_of * math.ceil(chance * games / in_lots_of)
+            count = in_lots_of * math.ceil(self.chances[number] * games / in_lots_of)
             start = evaluator.model.opening() if self._start is None else self._start
             # A multiple of every number of seats, so that game 0 of each is not rotated.
             first = number * 840 * _MOST_GAMES
-            with part(number, len(self.setups)):
-                yield Rollouts(
-                    evaluator, start, strategies, range(first, first + count), SEED, rotated
-                )
+            yield Rollouts(evaluator, start, strategies, range(first, first + count), SEED, rotated)
 
     def games_for(self, strategies: Sequence[Policy]) -> int:
         """How many there is time for."""
-        trial = next(
-            Sampler(self._evaluator, self.setups[:1], self._rolls, self._start).rollouts_by_setup(
-                strategies, 20, 1
-            )
-        )
+        first = Sampler(self._evaluator, self.setups[:1], self._rolls, self._start)
+        trial = next(first.by_setup(strategies, 20, 1))
         return self._affordable(outcomes(trial), 1)
 
     def _affordable(self, trial: Outcomes, share: float) -> int:
@@ -107,7 +101,7 @@ class Sampler:
         turns = len(strategies) if rotated else 1
         played = [
             outcomes(one, without_luck=True)
-            for one in self.rollouts_by_setup(strategies, games, 2 * turns, rotated)
+            for one in self.by_setup(strategies, games, 2 * turns, rotated)
         ]
         seats = [(slice(turn, None, turns), turn if rotated else None) for turn in range(turns)]
         return [self._result(played, *seat) for seat in seats], played[0]

@@ -31,23 +31,22 @@ class Compared:
     @property
     def table(self) -> pd.DataFrame:
         """Every figure. One that only one side has, or has in another unit, shows no change."""
-        sides = [
-            pd.DataFrame(
-                [
-                    (name, key, one.unit, one.meaning, one.value)
-                    for name, pair in self.measures.items()
-                    for key, one in pair[side].figures.items()
-                ],
-                columns=["measure", "figure", "unit", "meaning", column],
-            ).set_index(["measure", "figure", "unit"])
-            for side, column in enumerate(["before", "after"])
-        ]
+        sides = self._side(0, "before"), self._side(1, "after")
         rows = sorted(
             dict.fromkeys([*sides[0].index, *sides[1].index]),
             key=lambda row: list(self.measures).index(row[0]),
         )
         table = sides[0].combine_first(sides[1]).loc[rows, ["meaning", "before", "after"]]
         return table.assign(change=table["after"] - table["before"]).reset_index()
+
+    def _side(self, side: int, column: str) -> pd.DataFrame:
+        rows = [
+            (name, key, one.unit, one.meaning, one.value)
+            for name, pair in self.measures.items()
+            for key, one in pair[side].figures.items()
+        ]
+        index = ["measure", "figure", "unit"]
+        return pd.DataFrame(rows, columns=[*index, "meaning", column]).set_index(index)
 
 
 def compare(here: Measurements, settings: Values, name: str, names: Sequence[str] = ()) -> Compared:

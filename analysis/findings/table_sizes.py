@@ -14,6 +14,7 @@ from oddsmith.analysis.findings.measurements import Measurements
 from oddsmith.analysis.results.answers import CHANCE
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.results.stored import kept
+from oddsmith.solver.description.moves import MOST_SEATS
 from oddsmith.solver.policies.players import APPROXIMATE, RANDOM_PLAY, Player
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.errors import GameFault, OddsmithError, TooLarge, either
@@ -24,13 +25,13 @@ _PATIENCE, _FULL_PATIENCE = 45, 3600
 """In seconds of solving, for one number of players."""
 _LIGHT, _FULL_LIGHT = 10**6, 2 * 10**7
 """The most states to go through, and not to sample."""
-_MOST_SEATS = 8
+_QUICK_FITS = "Simulated figures rest on quick fits here; a full report takes longer ones."
 
 
 def table_sizes(measurements: Measurements) -> Measure | None:
     """A figure that is simulated has its interval in a column whose name ends in 'error'."""
     own, tables = measurements.analyst, {}
-    for count in range(2, _MOST_SEATS + 1):
+    for count in range(2, MOST_SEATS + 1):
         with contextlib.suppress(OddsmithError):
             tables[count] = own.game.settings.read({**own.settings, "players": count})
     if len(tables.keys() | {own.settings["players"]}) < 2:
@@ -47,7 +48,7 @@ def table_sizes(measurements: Measurements) -> Measure | None:
             left_out.append(str(count))
             continue
         try:
-            with part(count - 2, _MOST_SEATS - 1):
+            with part(count - 2, MOST_SEATS - 1):
                 row, accuracy = _row(analyst, measurements)
         except TooLarge:
             if analyst is own:
@@ -72,15 +73,9 @@ def table_sizes(measurements: Measurements) -> Measure | None:
     unit = analyst.evaluation.model.goal.unit
     units = dict.fromkeys([*seats, "spread", "random", "seats error", "random error"], unit)
     units |= dict.fromkeys(["kingmaking", "kingmaking error"], SHARE) | {"chance": CHANCE}
-    notes = (
-        ["Simulated figures rest on quick fits here; a full report takes longer ones."]
-        if quick
-        else []
-    )
-    notes += [
-        f"With {either(left_out)} players the game is left out, as it may take long."
-        for _ in left_out[:1]
-    ]
+    notes = [_QUICK_FITS] if quick else []
+    if left_out:
+        notes.append(f"With {either(left_out)} players the game is left out, as it may take long.")
     return Measure(QUESTION, {}, {"players": table}, weakest(accuracies), units, tuple(notes))
 
 
@@ -93,19 +88,15 @@ def _row(analyst: DiceAnalyst, measurements: Measurements) -> tuple[dict[str, An
     values, accuracy, _ = analyst.evaluation.opening()
     game, settings, method = analyst.game, analyst.settings, analyst.evaluation.method
     row = {"players": len(values), "method": method, "spread": np.ptp(values)}
-    row["states"] = (
-        np.nan
-        if method == APPROXIMATE
-        else sum(s.solution.states for s in analyst.evaluation.wholes)
-    )
+    states = (mdp.solution.states for mdp in analyst.evaluation.wholes)
+    row["states"] = np.nan if method == APPROXIMATE else sum(states)
     row |= {"seats error": accuracy.margin * (not accuracy.is_proven)}
     row |= {f"seat-{n + 1}": value for n, value in enumerate(values)}
     if analyst is measurements.analyst:
         analyst = measurements.typical  # type: ignore[assignment]
     elif method != APPROXIMATE and game.features and analyst.evaluation.model.goal.is_share:
-        is_light = forecast(models_of(game, settings)).states <= (
-            _FULL_LIGHT if measurements.full else _LIGHT
-        )
+        most = _FULL_LIGHT if measurements.full else _LIGHT
+        is_light = forecast(models_of(game, settings)).states <= most
         if not (is_light or (measurements.full and not analyst.evaluation.states_to_visit)):
             analyst = DiceAnalyst(game, settings, None, APPROXIMATE, quick=not measurements.full)
 
@@ -114,14 +105,10 @@ def _row(analyst: DiceAnalyst, measurements: Measurements) -> tuple[dict[str, An
         measure = balance.measure(name) if name in balance.names else None
         found = measure and measure.figures.get(figure)
         column = figure.removesuffix("-mean")
-        row |= {
-            column: found.value if found else np.nan,
-            f"{column} error": (found and found.error) or 0.0,
-        }
-    if analyst.slow_measures() and not measurements.full:
-        analyst = (
-            DiceAnalyst(game, settings, None, APPROXIMATE, quick=True) if game.features else analyst
-        )
+        row[column] = found.value if found else np.nan
+        row[f"{column} error"] = (found and found.error) or 0.0
+    if analyst.slow_measures() and not measurements.full and game.features:
+        analyst = DiceAnalyst(game, settings, None, APPROXIMATE, quick=True)
     evaluation = analyst.evaluation
     share, accuracy = kept(
         evaluation.item("random play's result"), lambda: evaluation.result_of(Player(RANDOM_PLAY))

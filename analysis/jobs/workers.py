@@ -56,11 +56,8 @@ def serve(module: str, function: str) -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + POLL_SECONDS
-            print(
-                json.dumps(stage + (f" {done / total:.0%}" if total else "")),
-                file=answers,
-                flush=True,
-            )
+            share = f" {done / total:.0%}" if total else ""
+            print(json.dumps(stage + share), file=answers, flush=True)
 
     with listening(tell):
         for line in sys.stdin:

@@ -16,7 +16,7 @@ from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.generator.faults import fault
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.runtime.errors import TooLarge
-from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.runtime.progress import in_parts
 
 _LARGEST_WITHOUT_SYMMETRY, _POSITIONS = 10**6, 200
 _PASSED = (
@@ -44,15 +44,14 @@ class Checked:
 
 def check(game: DiceGame, settings: Values) -> Checked:
     models, states, notes, symmetry = models_of(game, settings), 0, list[str](), list[str]()
-    for number, model in enumerate(models):
-        with part(number, len(models)):
-            graph = whole_game(model)
-            check_graph(graph, math.inf)
-            _check_notation(graph)
-            states += len(graph)
-            notes += _remarks(graph)
-            if game.fold is not no_symmetry:
-                symmetry = [f"the symmetry holds {_without_symmetry(graph)}"]
+    for model in in_parts(models):
+        graph = whole_game(model)
+        check_graph(graph, math.inf)
+        _check_notation(graph)
+        states += len(graph)
+        notes += _remarks(graph)
+        if game.fold is not no_symmetry:
+            symmetry = [f"the symmetry holds {_without_symmetry(graph)}"]
     return Checked(
         game.name, dict(settings), states, (*_PASSED, *symmetry), tuple(dict.fromkeys(notes))
     )
@@ -80,11 +79,10 @@ def _check_notation(graph: Graph) -> None:
 
 
 def _remarks(graph: Graph) -> list[str]:
+    has_turns = graph.kinds.has(END_OF_TURN).any()
     remarks = {
         "Nobody ever has a choice.": len(graph.decisions) == 0,
-        "No move ends a turn, so the game counts as one turn; see next_seat.": not graph.kinds.has(
-            END_OF_TURN
-        ).any(),
+        "No move ends a turn, so the game counts as one turn; see next_seat.": not has_turns,
         "The players could keep the game going for ever, and then nobody wins.": not graph.must_end,
     }
     return [remark for remark, holds in remarks.items() if holds]

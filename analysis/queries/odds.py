@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Sequence
 from fractions import Fraction
 
 from oddsmith.analysis.evaluation.base import AnyOutlook, Evaluation
@@ -30,7 +31,7 @@ from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.reading.position import Position
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
-from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.runtime.progress import in_parts
 
 ENDLESS = "endless"
 _TIMES = "times"
@@ -39,9 +40,9 @@ _TIMES = "times"
 def odds(evaluation: Evaluation, question: str | None, at: str, players: Sequence[Player]) -> Odds:
     game, settings, position = evaluation.game, evaluation.settings, evaluation.game.position(at)
     names = [one.name for one in questions(game, settings)]
-    asked, value = (
-        (None, None) if question is None else question_named(question, names, settings["players"])
-    )
+    asked, value = None, None
+    if question is not None:
+        asked, value = question_named(question, names, settings["players"])
     state, answerings = start_of(game, settings, position, bool(at.strip())), list[_Answering]()
 
     def ask(outlooks: Sequence[tuple[Number, AnyOutlook]]) -> dict[str, Answer]:
@@ -105,11 +106,6 @@ class _Answering:
                 "no roll is left in this turn: ask about the turn, or the next position"
             )
 
-    def _each(self) -> Iterator[tuple[Number, AnyOutlook]]:
-        for number, pair in enumerate(self.outlooks):
-            with part(number, len(self.outlooks)):
-                yield pair
-
     def _add(self, name: str, value: Number, meaning: str, unit: str = CHANCE) -> None:
         if unit == CHANCE and isinstance(value, float):
             value = possible(value, WIN)
@@ -126,7 +122,7 @@ class _Answering:
             raise OddsmithError(
                 "a championship is worked out only for best play: leave out --strategy"
             )
-        parts = [(chance, outlook.shares()) for chance, outlook in self._each()]
+        parts = [(chance, outlook.shares()) for chance, outlook in in_parts(self.outlooks)]
         values = pooled((chance, dict(enumerate(shares))) for chance, (shares, _) in parts)
         endless = sum(chance * endless for chance, (_, endless) in parts)
         if self.stakes and self.given:
@@ -136,10 +132,8 @@ class _Answering:
         goal = self.model.goal
         if goal.is_share:
             self._add(name, values[self.seat], f"seat {self.seat + 1}, who is to act, wins")
-            for seat, value in values.items():
-                self._add(
-                    f"seat-{seat + 1}", value, f"seat {seat + 1} wins; a shared win counts in part"
-                )
+            for seat, value in enumerate(values.values(), 1):
+                self._add(f"seat-{seat}", value, f"seat {seat} wins; a shared win counts in part")
         elif not (endless and goal.fewest is not None):
             self._add(name, values[self.seat], f"{goal.unit}, on average", goal.unit)
         self._add_endless(endless)
@@ -147,19 +141,15 @@ class _Answering:
     def event(self, name: str, spans: Sequence[str], counts: bool = True) -> None:
         number, meaning = self.game.events.index(name), events_of(self.game)[name]
         for span in spans:
-            parts = [
-                (chance, getattr(outlook, f"in_{span}")(number)) for chance, outlook in self._each()
-            ]
+            read = operator.methodcaller(f"in_{span}", number)
+            parts = [(chance, read(outlook)) for chance, outlook in in_parts(self.outlooks)]
             if any(found is None for _, found in parts):
                 continue
-            chance, count, *endless = pooled(
-                (c, dict(enumerate(found))) for c, found in parts
-            ).values()
+            chance, count, *endless = pooled((c, dict(enumerate(one))) for c, one in parts).values()
             self._add(f"{name}-{span}", chance, f"{meaning} {SPANS[span]}")
             if counts and not any(endless):
-                self._add(
-                    f"{name}-{span}-count", count, f"how often, on average, {SPANS[span]}", _TIMES
-                )
+                how_often = f"how often, on average, {SPANS[span]}"
+                self._add(f"{name}-{span}-count", count, how_often, _TIMES)
             self._add_endless(sum(endless))
             if span == "game":
                 self._note_match()
@@ -183,25 +173,16 @@ class _Answering:
         standing = self.game.traits.standing
         earned = standing.earned(self.position) if standing else 0
         unit = "turns" if name == "turns-left" or not standing else standing.unit
-        chances = dict(
-            sorted(pooled((chance, read(outlook)) for chance, outlook in self._each()).items())
-        )
+        parts = ((chance, read(outlook)) for chance, outlook in in_parts(self.outlooks))
+        chances = dict(sorted(pooled(parts).items()))
         about = DISTRIBUTIONS[name]
         if name == "margin":
-            opposed = self.model.goal.is_share
-            about = (
-                f"seat {self.seat + 1}'s {about.removeprefix('the ')}"
-                if opposed
-                else "the final score"
-            )
+            lead = f"seat {self.seat + 1}'s {about.removeprefix('the ')}"
+            about = lead if self.model.goal.is_share else "the final score"
         self._add(f"{name}-mean", mean(chances), f"{about}, in {unit}", unit)
         for label, share in ("median", 0.5), ("95th", 0.95):
-            self._add(
-                f"{name}-{label}",
-                Fraction(quantile(chances, share)),
-                f"at most this, {share:.0%} of the time",
-                unit,
-            )
+            most = Fraction(quantile(chances, share))
+            self._add(f"{name}-{label}", most, f"at most this, {share:.0%} of the time", unit)
         for value, chance in chances.items():
             self._add(f"{name}={value}", chance, "")
         if name != "turn-score":

@@ -17,7 +17,7 @@ from oddsmith.analysis.results.display import Displayed
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.rollouts.sampling import Sample
 from oddsmith.solver.runtime.accuracy import Accuracy, simulated
-from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.runtime.progress import in_parts
 
 ONE_MATCH = "This is about one match, not the whole championship."
 
@@ -112,13 +112,10 @@ def simulate(
     games = games or evaluation.usual_games
     drawn = np.random.default_rng(seed).multinomial(games, [float(s.chance) for s in setups])
     samples: list[Sample] = []
-    for number, (setup, stop, count) in enumerate(zip(setups, drawn.cumsum(), drawn, strict=True)):
+    for setup, stop, count in in_parts([*zip(setups, drawn.cumsum(), drawn, strict=True)]):
         if count:
-            with part(number, len(setups)):
-                own = range(stop - count, stop)
-                samples.append(
-                    evaluation.rollouts(SolvedMdp(game, setup, state), players, own, seed)
-                )
+            mdp, own = SolvedMdp(game, setup, state), range(stop - count, stop)
+            samples.append(evaluation.rollouts(mdp, players, own, seed))
     return summary(
         sum(samples[1:], samples[0]),
         [Player(evaluation.name_of(player)) for player in players],

@@ -60,11 +60,8 @@ class Measure(Figured):
         """As JSON can hold it."""
         tables = {name: columns_of(table) for name, table in self.tables.items()}
         figures = {name: asdict(figure) for name, figure in self.figures.items()}
-        return vars(self) | {
-            "figures": figures,
-            "tables": tables,
-            "accuracy": asdict(self.accuracy),
-        }
+        accuracy = asdict(self.accuracy)
+        return vars(self) | {"figures": figures, "tables": tables, "accuracy": accuracy}
 
     @classmethod
     def kept(cls, item: Item, measure: Callable[[], Measure]) -> Self:

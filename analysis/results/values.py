@@ -66,14 +66,10 @@ def setup_values(game: DiceGame, settings: Values) -> tuple[list[SetupValue], li
     solutions, stored = zip(
         *fetch_all([Model(game, setup.settings) for setup in setups]), strict=True
     )
-    parts = [
-        SetupValue(
-            setup.about,
-            float(setup.chance),
-            tuple(possible(value, solution.model.goal) for value in solution.opening.middle[0]),
-        )
-        for setup, solution in zip(setups, solutions, strict=True)
-    ]
+    parts = []
+    for setup, solution in zip(setups, solutions, strict=True):
+        values = tuple(possible(value, solution.model.goal) for value in solution.opening.middle[0])
+        parts.append(SetupValue(setup.about, float(setup.chance), values))
     return parts, list(solutions), all(stored)
 
 
@@ -91,12 +87,8 @@ def mean_values(parts: list[SetupValue]) -> tuple[float, ...]:
 
 def _by_starter(stakes: Stakes, match: tuple[float, ...]) -> list[SetupValue]:
     """The values of a series, by who is drawn to start its first match."""
-    seats = len(match)
-    return [
-        SetupValue(
-            f"if seat {starter + 1} starts",
-            1 / seats,
-            tuple(stakes.worth(seat, match[(seat - starter) % seats]) for seat in range(seats)),
-        )
-        for starter in range(seats)
-    ]
+    seats, parts = len(match), []
+    for starter in range(seats):
+        values = tuple(stakes.worth(seat, match[(seat - starter) % seats]) for seat in range(seats))
+        parts.append(SetupValue(f"if seat {starter + 1} starts", 1 / seats, values))
+    return parts

@@ -44,17 +44,10 @@ def advise(model: BettingModel, at: str) -> Advice:
     solved, _ = fetch(model, None if roll is None else [roll])
     decision = consult(solved, known.history, roll)
     reading, values = decision.reading, decision.values[:, hand]
-    options = [
-        MixedOption(
-            action,
-            possible(value, model.goal),
-            round(float(values.max() - value), 12),
-            float(often),
-        )
-        for action, value, often in zip(
-            reading.public.after, values, decision.frequencies[:, hand], strict=True
-        )
-    ]
+    options, frequencies = [], decision.frequencies[:, hand]
+    for action, value, often in zip(reading.public.after, values, frequencies, strict=True):
+        loss = round(float(values.max() - value), 12)
+        options.append(MixedOption(action, possible(value, model.goal), loss, float(often)))
     notes = surprise_notes(known.history, reading)
     if not reading.ranges[known.stage.mover, hand]:
         notes.append("Best play never gets here with this hand; the advice makes the best of it.")

@@ -89,13 +89,8 @@ class _Measures:
         table = pd.DataFrame(
             [*drops, ("showdown", won), ("split", split)], columns=["ending", CHANCE]
         )
-        return Measure(
-            "How does a hand end?",
-            figures,
-            {"endings": table},
-            self.solved.accuracy,
-            DISTRIBUTION_UNITS,
-        )
+        question, tables = "How does a hand end?", {"endings": table}
+        return Measure(question, figures, tables, self.solved.accuracy, DISTRIBUTION_UNITS)
 
     def pots(self) -> Measure:
         pots: dict[int, float] = Counter()  # type: ignore[assignment]
@@ -124,21 +119,13 @@ class _Measures:
             rows, columns=["seat", "action", "per hand", "bluffs per hand", "bluffs"]
         )
         every, bluffs = np.sum(list(made.values()), axis=0)
+        meaning = "made with under 50% equity against the other's hands"
         figures = {
-            "bluffs": answer(
-                bluffs / (every or 1),
-                "made with under 50% equity against the other's hands",
-                _BLUFFS,
-            ),
+            "bluffs": answer(bluffs / (every or 1), meaning, _BLUFFS),
             "bluffs-per-hand": answer(bluffs, "by both players", "bluffs"),
         }
-        return Measure(
-            "How often is a bet a bluff?",
-            figures,
-            {"bluffs": table},
-            self.solved.accuracy,
-            {"bluffs": _BLUFFS},
-        )
+        question, tables = "How often is a bet a bluff?", {"bluffs": table}
+        return Measure(question, figures, tables, self.solved.accuracy, {"bluffs": _BLUFFS})
 
     def moves(self) -> Measure:
         hand, strategy = self.model.hand(), self.solved.strategy

@@ -146,14 +146,5 @@ def results(model: BettingModel, players: Sequence[Player]) -> tuple[list[float]
 def simulated(model: BettingModel, players: Sequence[Player], games: int, seed: int) -> Simulated:
     sample = simulate(model, profile_for(model, players), games, seed)
     rules, unit = dict(model.settings), model.goal.unit
-    return summary(
-        sample,
-        players,
-        EVENTS,
-        game=model.game.name,
-        rules=rules,
-        position="",
-        seed=seed,
-        unit=unit,
-        notes=(),
-    )
+    known = {"game": model.game.name, "rules": rules, "position": "", "seed": seed, "unit": unit}
+    return summary(sample, players, EVENTS, (), **known)

@@ -21,7 +21,7 @@ from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _ROUNDS, _TRIED_PER_ROUND, _PER_CONDITION = 2, 3, 1e-3
 _FACING, _OPENING, _PAYING = range(3)
-_SPOT_FEATURES = [("you are second", "you are first"), ("the amount to call", "")]
+_PUBLIC_FEATURES = [("you are second", "you are first"), ("the amount to call", "")]
 _WHEN = ("facing a bet or raise", "with nothing to call", "before the roll")
 # Each habit's words and the place of its option; -1 is the last.
 _HABITS = (
@@ -55,7 +55,7 @@ def _dice_features(deal: Deal, rolled: bool) -> dict[tuple[str, str], Any]:
     }
 
 
-def _spot_features(public: PublicState) -> list[int]:
+def _public_features(public: PublicState) -> list[int]:
     return [public.mover, public.stage.to_call * public.stage.rolled]
 
 
@@ -63,7 +63,7 @@ class _Search:
     def __init__(self, solved: Equilibrium) -> None:
         self.solved, self.deal, self.hand = solved, solved.model.deal, solved.model.hand()
         self.columns: dict[PublicState, Ints] = {}
-        """For each roll and hand at a public state, its situation among those of the public state's kind."""
+        """For each roll and hand at a public state, its situation among those of that kind."""
         self.kinds = [self._situations(kind) for kind in range(len(_WHEN))]
 
     def _situations(self, kind: int) -> Situations:
@@ -71,13 +71,13 @@ class _Search:
         dice = _dice_features(self.deal, kind != _PAYING)
         values = np.array([np.broadcast_to(feature, shape).ravel() for feature in dice.values()])
         first, which = decision_lists.distinct(values, values[:0] > 0)
-        names = [*dice, *_SPOT_FEATURES]
+        names = [*dice, *_PUBLIC_FEATURES]
         seen = [np.empty((len(names), 0), np.int64)]
         is_open = [np.empty((len(_HABITS[kind]), 0), np.bool_)]
         for public in self.hand.public_states:
             if public.after and _kind(public) == kind:
                 self.columns[public] = which.reshape(shape) + len(first) * (len(seen) - 1)
-                fixed = np.outer(_spot_features(public), np.ones(len(first), np.int64))
+                fixed = np.outer(_public_features(public), np.ones(len(first), np.int64))
                 seen.append(np.vstack([values[:, first], fixed]))
                 can = [
                     place >= 0 or kind != _FACING or len(public.after) > 2

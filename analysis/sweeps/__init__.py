@@ -19,7 +19,7 @@ from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.display import Displayed
 from oddsmith.analysis.results.stored import pass_item
 from oddsmith.analysis.sweeps import plan
-from oddsmith.analysis.sweeps.worker import make_job, run_job
+from oddsmith.analysis.sweeps.worker import run_job
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games import AnyGame
 from oddsmith.solver.reading.parsing import typed
@@ -85,7 +85,8 @@ def sweep(
         except OddsmithError as error:
             outcomes[number] = {PROBLEM: str(error)}
             continue
-        job = make_job(parcel, dict(own), measures, tolerance, method)
+        job: Job = {"game": parcel, "settings": dict(own), "measures": measures}
+        job |= {"tolerance": tolerance, "method": method}
         if found := _item(game, job).load(lambda header, _: header["result"]):
             outcomes[number], reused = found, reused + 1
         else:

@@ -12,6 +12,7 @@ from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, quote
 
 MOST_JOBS = 10_000
+_RANGE = re.compile(r"(-?\d{1,9})\s*(?:\.{2,3}|[-–])\s*(-?\d{1,9})(?:\s*:\s*(\d{1,9}))?")
 
 
 def varied_values(game: BaseGame, vary: object) -> dict[str, list[object]]:
@@ -66,11 +67,7 @@ def _split(setting: Setting, text: str) -> list[object]:
 
 
 def _range(text: str) -> list[object]:
-    if not (
-        span := re.fullmatch(
-            r"(-?\d{1,9})\s*(?:\.{2,3}|[-–])\s*(-?\d{1,9})(?:\s*:\s*(\d{1,9}))?", parsing.tidy(text)
-        )
-    ):
+    if not (span := _RANGE.fullmatch(parsing.tidy(text))):
         return [text]
     low, high, step = int(span[1]), int(span[2]), int(span[3] or 1)
     if low > high or step == 0:

@@ -4,25 +4,9 @@ from dataclasses import asdict
 from typing import Any
 
 from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.jobs.parcels import Parcel, unpacked
+from oddsmith.analysis.jobs.parcels import unpacked
 from oddsmith.analysis.jobs.workers import Job, Outcome, outcome_of
 from oddsmith.solver.runtime.accuracy import weakest
-
-
-def make_job(
-    game: Parcel,
-    settings: dict[str, Any],
-    measures: list[str],
-    tolerance: object,
-    method: str | None,
-) -> Job:
-    return {
-        "game": game,
-        "settings": settings,
-        "measures": measures,
-        "tolerance": tolerance,
-        "method": method,
-    }
 
 
 def run_job(job: Job) -> Outcome:

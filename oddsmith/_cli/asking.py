@@ -13,10 +13,12 @@ from oddsmith._cli.options import (
     Keywords,
     Overwrite,
     Strategies,
+    Text,
     position,
+    takes,
     with_settings,
 )
-from oddsmith._cli.output import measures_printer, print_json, terminal, working
+from oddsmith._cli.output import print_json, terminal, working
 
 
 def games(as_json: AsJson = False) -> None:
@@ -32,9 +34,7 @@ def rules(
     template: Annotated[
         bool, typer.Option("--template", help="Give a commented house-rules file instead.")
     ] = False,
-    out: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Write that template to a new file.")
-    ] = None,
+    out: Annotated[Text, takes("FILE", "Write that template to a new file.")] = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
@@ -57,11 +57,7 @@ def rules(
 
 
 @with_settings("method", "tolerance")
-def solve(
-    settings: Keywords,
-    game: GameName,
-    as_json: AsJson = False,
-) -> None:
+def solve(settings: Keywords, game: GameName, as_json: AsJson = False) -> None:
     """Find each seat's chance under best play."""
     with working():
         result = oddsmith.solve(game, **settings)
@@ -69,12 +65,7 @@ def solve(
 
 
 @with_settings("method", "tolerance")
-def advise(
-    settings: Keywords,
-    game: GameName,
-    at: At = None,
-    as_json: AsJson = False,
-) -> None:
+def advise(settings: Keywords, game: GameName, at: At = None, as_json: AsJson = False) -> None:
     """Show every option at a position, and what each loses."""
     with working():
         result = oddsmith.advise(game, position(at), **settings)
@@ -86,15 +77,12 @@ def odds(
     settings: Keywords,
     game: GameName,
     question: Annotated[
-        str | None, typer.Argument(metavar="[QUESTION]", help="By default, the standard answers.")
+        Text, typer.Argument(metavar="[QUESTION]", help="By default, the standard answers.")
     ] = None,
     at: At = None,
     listing: Annotated[bool, typer.Option("--list", help="Show what can be asked.")] = False,
     strategies: Strategies = None,
-    out: Annotated[
-        str | None,
-        typer.Option("--out", "--plot", metavar="PATH", help="Plot a distribution there."),
-    ] = None,
+    out: Annotated[Text, takes("PATH", "Plot a distribution there.", "--out", "--plot")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Give the chances at a position."""
@@ -124,12 +112,9 @@ def simulate(
     at: At = None,
     strategies: Strategies = None,
     count: Annotated[
-        str | None,
-        typer.Option("--games", metavar="N", help="By default 100000, or 5000 in a large game."),
+        Text, takes("N", "By default 100000, or 5000 in a large game.", "--games")
     ] = None,
-    seed: Annotated[
-        str, typer.Option(metavar="N", help="The same seed plays the same games.")
-    ] = "0",
+    seed: Annotated[str, takes("N", "The same seed plays the same games.")] = "0",
     as_json: AsJson = False,
 ) -> None:
     """Play many games, as a cross-check."""
@@ -137,12 +122,12 @@ def simulate(
         result = oddsmith.simulate(
             game, position(at), strategies=strategies, games=count, seed=seed, **settings
         )
-    print_json(result) if as_json else measures_printer().simulated(result)
+    print_json(result) if as_json else terminal("measures").simulated(result)
 
 
 def cache(
-    action: Annotated[str | None, typer.Argument(metavar="[list|clear]")] = None,
-    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Only this game.")] = None,
+    action: Annotated[Text, typer.Argument(metavar="[list|clear]")] = None,
+    game: Annotated[Text, typer.Argument(metavar="[GAME]", help="Only this game.")] = None,
     clear: Annotated[bool, typer.Option("--clear", help="The same as 'clear'.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -5,58 +5,44 @@ from typing import Annotated
 import typer
 
 import oddsmith
-from oddsmith._cli.options import (
-    AsJson,
-    GameName,
-    Keywords,
-    Method,
-    Tolerance,
-    with_settings,
-)
-from oddsmith._cli.output import print_json, working
+from oddsmith._cli import options
+from oddsmith._cli.output import print_json, terminal, working
 
 
-@with_settings("overwrite", "method", "tolerance")
+@options.with_settings("overwrite", "method", "tolerance")
 def play(
-    settings: Keywords,
-    game: GameName,
-    seat: Annotated[str, typer.Option(metavar="N", help="Your seat.")] = "1",
+    settings: options.Keywords,
+    game: options.GameName,
+    seat: Annotated[str, options.takes("N", "Your seat.")] = "1",
     strategies: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--strategy",
-            metavar="NAME",
-            help="Your opponents'; see 'odds GAME --list'. By default, optimal.",
+        options.Texts,
+        options.takes(
+            "NAME", "Your opponents'; see 'odds GAME --list'. By default, optimal.", "--strategy"
         ),
     ] = None,
     seed: Annotated[
-        str | None, typer.Option(metavar="N", help="The same seed and moves give the same game.")
+        options.Text, options.takes("N", "The same seed and moves give the same game.")
     ] = None,
     out: Annotated[
-        str | None,
-        typer.Option("--out", "--save", metavar="FILE", help="Keep the record in this new file."),
+        options.Text, options.takes("FILE", "Keep the record in this new file.", "--out", "--save")
     ] = None,
 ) -> None:
     """Play a game here, with hints on request."""
-    from oddsmith.reports.terminal import coach
-
     result = oddsmith.play(game, seat=seat, strategies=strategies, seed=seed, out=out, **settings)
     print()
-    coach.review(result)
+    terminal("coach").review(result)
 
 
 def review(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A record from 'play', or typed.")],
     game: Annotated[
-        str | None, typer.Option(metavar="FILE", help="For a game of your own: its file.")
+        options.Text, options.takes("FILE", "For a game of your own: its file.")
     ] = None,
-    method: Method = None,
-    tolerance: Tolerance = None,
-    as_json: AsJson = False,
+    method: options.Method = None,
+    tolerance: options.Tolerance = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """List a game's mistakes, and tell luck from error."""
-    from oddsmith.reports.terminal import coach
-
     with working():
         result = oddsmith.review(file, game=game, method=method, tolerance=tolerance)
-    print_json(result) if as_json else coach.review(result)
+    print_json(result) if as_json else terminal("coach").review(result)

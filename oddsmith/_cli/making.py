@@ -5,11 +5,7 @@ from typing import Annotated
 import typer
 
 import oddsmith
-from oddsmith._cli.options import (
-    AsJson,
-    Keywords,
-    with_settings,
-)
+from oddsmith._cli.options import AsJson, Keywords, with_settings
 from oddsmith._cli.output import print_json, terminal, working
 
 

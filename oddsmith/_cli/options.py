@@ -7,58 +7,46 @@ from typing import Annotated, Any
 
 import typer
 
+Text = str | None
+Texts = list[str] | None
+
+
+def takes(kind: str, about: str, *flags: str) -> Any:
+    """An option with a value, which stays text until the Python twin reads it."""
+    return typer.Option(*flags, metavar=kind, help=about)
+
+
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="A name from 'oddsmith games', or your own FILE.py.")
 ]
-Players = Annotated[str | None, typer.Option(metavar="N", help="The number of players.")]
-Changes = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
-]
-HouseRules = Annotated[
-    str | None,
-    typer.Option("--rules", metavar="FILE", help="House rules in TOML; --set overrides them."),
-]
+Players = Annotated[Text, takes("N", "The number of players.")]
+Changes = Annotated[Texts, takes("KEY=VALUE", "Change a setting. May be repeated.", "--set")]
+HouseRules = Annotated[Text, takes("FILE", "House rules in TOML; --set overrides them.", "--rules")]
 Tolerance = Annotated[
-    str | None,
-    typer.Option(
-        metavar="ERROR", help="How near an equilibrium betting must be. By default, 1e-4."
-    ),
+    Text, takes("ERROR", "How near an equilibrium betting must be. By default, 1e-4.")
 ]
 At = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="POSITION",
-        help="In quotes; 'oddsmith rules GAME' explains it. By default, the opening.",
-    ),
+    Texts,
+    takes("POSITION", "In quotes; 'oddsmith rules GAME' explains it. By default, the opening."),
 ]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files that Oddsmith did not write, too.")
 ]
 Strategies = Annotated[
-    list[str] | None,
-    typer.Option(
+    Texts,
+    takes(
+        "NAME",
+        "One for each seat, or one for all; see 'odds GAME --list'. By default, optimal.",
         "--strategy",
-        metavar="NAME",
-        help="One for each seat, or one for all; see 'odds GAME --list'. By default, optimal.",
     ),
 ]
-Measures = Annotated[
-    list[str] | None,
-    typer.Option("--measure", metavar="NAME", help="Such as length or skill. May be repeated."),
-]
-Formats = Annotated[
-    list[str] | None,
-    typer.Option("--format", metavar="LIST", help="Any of png,svg,pdf,csv,md. By default, all."),
-]
+Measures = Annotated[Texts, takes("NAME", "Such as length or skill. May be repeated.", "--measure")]
+Formats = Annotated[Texts, takes("LIST", "Any of png,svg,pdf,csv,md. By default, all.", "--format")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Title = Annotated[str | None, typer.Option(metavar="TEXT", help="Your own title.")]
-Paper = Annotated[str | None, typer.Option(metavar="SIZE", help="a4 or letter. By default, a4.")]
+Title = Annotated[Text, takes("TEXT", "Your own title.")]
+Paper = Annotated[Text, takes("SIZE", "a4 or letter. By default, a4.")]
 Method = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="exact or approximate. By default, exact if it takes under 3 minutes."
-    ),
+    Text, takes("NAME", "exact or approximate. By default, exact if it takes under 3 minutes.")
 ]
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import importlib
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -15,15 +16,8 @@ def working() -> Iterator[None]:
         yield
 
 
-def terminal() -> Any:
-
-    return terminal
-
-
-def measures_printer() -> Any:
-    from oddsmith.reports.terminal import measures
-
-    return measures
+def terminal(module: str = "answers") -> Any:
+    return importlib.import_module(f"oddsmith.reports.terminal.{module}")
 
 
 def print_json(result: object) -> None:

@@ -12,11 +12,14 @@ from oddsmith._cli.options import (
     Keywords,
     Measures,
     Paper,
+    Text,
+    Texts,
     Title,
     position,
+    takes,
     with_settings,
 )
-from oddsmith._cli.output import measures_printer, print_json, terminal, working
+from oddsmith._cli.output import print_json, terminal, working
 
 
 @with_settings("overwrite", "method", "tolerance")
@@ -24,11 +27,7 @@ def chart(
     settings: Keywords,
     game: GameName,
     at: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="POSITION",
-            help="For a betting game: the common roll to chart, and any history.",
-        ),
+        Texts, takes("POSITION", "For a betting game: the common roll to chart, and any history.")
     ] = None,
     card: Annotated[
         bool,
@@ -36,9 +35,7 @@ def chart(
     ] = False,
     title: Title = None,
     paper: Paper = None,
-    out: Annotated[
-        str, typer.Option(metavar="PATH", help="A folder, or a file name such as pig.pdf.")
-    ] = "out",
+    out: Annotated[str, takes("PATH", "A folder, or a file name such as pig.pdf.")] = "out",
     formats: Formats = None,
     as_json: AsJson = False,
 ) -> None:
@@ -59,31 +56,24 @@ def chart(
 def report(
     settings: Keywords,
     names: Annotated[
-        list[str] | None,
+        Texts,
         typer.Argument(
             metavar="GAME...", help="One gets a report, and several a site.", show_default=False
         ),
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Write a site for all the games.")] = False,
-    against: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Compare with these house rules.")
-    ] = None,
+    against: Annotated[Text, takes("FILE", "Compare with these house rules.")] = None,
     full: Annotated[bool, typer.Option("--full", help="Add the sections that take long.")] = False,
-    out: Annotated[
-        str | None, typer.Option(metavar="PATH", help="A folder, or a file name. By default, out.")
-    ] = None,
+    out: Annotated[Text, takes("PATH", "A folder, or a file name. By default, out.")] = None,
     formats: Annotated[
-        list[str] | None,
-        typer.Option("--format", metavar="LIST", help="Any of html,pdf,md. By default, html."),
+        Texts, takes("LIST", "Any of html,pdf,md. By default, html.", "--format")
     ] = None,
     title: Title = None,
     paper: Paper = None,
     measures: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--measure",
-            metavar="NAME",
-            help="Only print this measure, such as length, or all. May be repeated.",
+        Texts,
+        takes(
+            "NAME", "Only print this measure, such as length, or all. May be repeated.", "--measure"
         ),
     ] = None,
     as_json: AsJson = False,
@@ -99,13 +89,8 @@ def report(
             raise oddsmith.OddsmithError("--measure only prints: leave it out to write a report")
         _print_measures(oddsmith.balance(names[0], **settings), measures, as_json)
         return
-    settings |= {
-        "out": "out" if out is None else out,
-        "formats": formats,
-        "full": full,
-        "title": title,
-        "paper": paper,
-    }
+    settings |= {"out": "out" if out is None else out, "formats": formats}
+    settings |= {"full": full, "title": title, "paper": paper}
     if names and not is_site:
         _write_report(names[0], against, settings, as_json)
         return
@@ -136,19 +121,12 @@ def _print_measures(balance: "oddsmith.Balance", asked: list[str], as_json: bool
         with working():
             found[name] = balance.measure(name)
         if not as_json:
-            measures_printer().measure(
-                balance, name, found[name], first=len(found) == 1, last=len(found) == len(names)
-            )
+            first, last = len(found) == 1, len(found) == len(names)
+            terminal("measures").measure(balance, name, found[name], first, last)
     if as_json:
         plain = {name: measure.plain() for name, measure in found.items()}
-        print_json(
-            {
-                "game": balance.game,
-                "rules": balance.rules,
-                "measures": plain,
-                "method": balance.method,
-            }
-        )
+        about = {"game": balance.game, "rules": balance.rules, "method": balance.method}
+        print_json(about | {"measures": plain})
 
 
 @with_settings("overwrite", "method", "tolerance")
@@ -156,21 +134,15 @@ def sweep(
     settings: Keywords,
     game: GameName,
     vary: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="KEY=VALUES", help="Such as target=10..16 or rounds=1,3,5. May be repeated."
-        ),
+        Texts, takes("KEY=VALUES", "Such as target=10..16 or rounds=1,3,5. May be repeated.")
     ] = None,
     measures: Measures = None,
-    out: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a file name.")] = "out",
+    out: Annotated[str, takes("PATH", "A folder, or a file name.")] = "out",
     formats: Formats = None,
     processes: Annotated[
-        str | None,
-        typer.Option(metavar="N", help="At most so many at once. By default, one a core."),
+        Text, takes("N", "At most so many at once. By default, one a core.")
     ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
-    ] = None,
+    scheduler: Annotated[Text, takes("ADDRESS", "Run on this Dask cluster instead.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure balance over many settings, and name the fairest."""
@@ -181,7 +153,7 @@ def sweep(
         rows = result.table.astype(object).where(result.table.notna(), None).to_dict("records")
         print_json(vars(result) | {"table": rows})
     else:
-        measures_printer().sweep(result)
+        terminal("measures").sweep(result)
     if result.accuracy is None:
         raise oddsmith.OddsmithError(f"every job failed; the first: {result.table['problem'][0]}")
 
@@ -190,19 +162,11 @@ def sweep(
 def export(
     settings: Keywords,
     game: GameName,
-    kind: Annotated[
-        str | None,
-        typer.Option("--format", metavar="NAME", help="csv, drn or efg. By default, csv."),
-    ] = None,
-    out: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a file name.")] = "out",
-    seat: Annotated[
-        str | None, typer.Option(metavar="N", help="For drn: who decides. By default, 1.")
-    ] = None,
+    kind: Annotated[Text, takes("NAME", "csv, drn or efg. By default, csv.", "--format")] = None,
+    out: Annotated[str, takes("PATH", "A folder, or a file name.")] = "out",
+    seat: Annotated[Text, takes("N", "For drn: who decides. By default, 1.")] = None,
     strategies: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--strategy", metavar="NAME", help="For drn: the other seats'. By default, optimal."
-        ),
+        Texts, takes("NAME", "For drn: the other seats'. By default, optimal.", "--strategy")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -147,13 +147,8 @@ class Composition:
             listed = pd.DataFrame(
                 [{"figure": n, **vars(one)} for n, one in measure.figures.items()]
             )
-            columns = [
-                "figure",
-                "value",
-                *(["error"] if listed["error"].notna().any().item() else []),
-                "unit",
-                "meaning",
-            ]
+            error = ["error"] if listed["error"].notna().any().item() else []
+            columns = ["figure", "value", *error, "unit", "meaning"]
             self.tables[self._name(prefix, kind, "figures")] = listed[columns].round(decimals)
         notes = [note for note in measure.notes if note not in self._assessment.notes]
         yield Paragraph(" ".join([*notes, f"Accuracy: {measure.accuracy}."]), "small")
@@ -171,11 +166,8 @@ class Composition:
             yield Paragraph(reading)
             return
         names = _OWN, compared.name
-        yield Paragraph(
-            f"{capital(findings.differences(compared))}. {reading}"
-            if prefix == "against"
-            else reading
-        )
+        opening = f"{capital(findings.differences(compared))}. " if prefix == "against" else ""
+        yield Paragraph(opening + reading)
         for plot in figures.side_by_side(compared, names):
             yield self._plot(replace(plot, title=worded(plot.title)), prefix)
         yield tables.side_by_side(compared, names)
@@ -188,10 +180,8 @@ class Composition:
     def _rules(self) -> Iterator[Block]:
         book, changed = self._assessment.book, self._assessment.changed
         yield Heading("The rules used")
-        yield Paragraph(
-            book.credit
-            + (" The rules are in our own words." if not is_file_name(book.game) else "")
-        )
+        ours = "" if is_file_name(book.game) else " The rules are in our own words."
+        yield Paragraph(book.credit + ours)
         if changed:
             yield Paragraph(
                 f"The text gives the usual numbers. This report has {spelled(changed)}.", "notice"

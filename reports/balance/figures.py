@@ -25,28 +25,18 @@ def _bars(
 ) -> list[Plot]:
     texts = [number(value, unit, measure.accuracy) for value in values]
     labels = [capital(str(label)) for label in values.index]
-    return (
-        [Bars(title, labels, values.tolist(), texts, base, "even" if base else "", list(marked))]
-        if len(values) > 0
-        else []
-    )
+    bars = Bars(title, labels, values.tolist(), texts, base, "even" if base else "", list(marked))
+    return [bars] if labels else []
 
 
 def _changes(
     title: str, values: "pd.Series[float]", unit: str, measure: Measure, signed: bool = True
 ) -> list[Plot]:
-    texts = [
-        entry(value, unit, measure.accuracy, values, signed=True).removeprefix(
-            "+" if not signed else ""
-        )
-        for value in values
-    ]
+    texts = [entry(value, unit, measure.accuracy, values, signed=True) for value in values]
+    texts = texts if signed else [text.removeprefix("+") for text in texts]
     title += f", in {'percentage points' if is_share(unit) else unit}"
-    return (
-        [Bars(title, [capital(str(label)) for label in values.index], values.tolist(), texts)]
-        if len(values) > 0
-        else []
-    )
+    labels = [capital(str(label)) for label in values.index]
+    return [Bars(title, labels, values.tolist(), texts)] if labels else []
 
 
 def _even(unit: str, seats: int) -> float:
@@ -59,12 +49,8 @@ def _fairness(measure: Measure) -> list[Plot]:
     if "head starts" in measure.tables:
         tried = measure.tables["head starts"]
         if best := tried["spread"].round(9).argmin():
-            evened = (
-                tried.filter(like="seat-")
-                .iloc[best]
-                .set_axis(seats.index + ", after the head start")
-            )
-            seats = pd.concat([seats, evened])
+            evened = tried.filter(like="seat-").iloc[best]
+            seats = pd.concat([seats, evened.set_axis(seats.index + ", after the head start")])
     return _bars(
         f"{capital(unit)} with best play", seats, unit, measure, base, range(count, len(seats))
     )
@@ -88,12 +74,8 @@ def _skill(measure: Measure) -> list[Plot]:
 
 
 def _uptake(measure: Measure) -> list[Plot]:
-    return _bars(
-        "How often best play takes an action, when it is open",
-        uptake_of(measure.table),
-        CHANCE,
-        measure,
-    )
+    title = "How often best play takes an action, when it is open"
+    return _bars(title, uptake_of(measure.table), CHANCE, measure)
 
 
 def _tension(measure: Measure) -> list[Plot]:
@@ -133,11 +115,8 @@ def _bluffs(measure: Measure) -> list[Plot]:
 
 
 def _duel(measure: Measure) -> list[Plot]:
-    seats = (
-        measure.table.filter(like="seat-")
-        .iloc[0]
-        .rename(lambda name: "in " + name.replace("-", " "))
-    )
+    shares = measure.table.filter(like="seat-").iloc[0]
+    seats = shares.rename(lambda name: "in " + name.replace("-", " "))
     title = f"What {measure.table['strategy'][0]} wins against best play"
     unit = measure.units["result"]
     return _bars(title, seats, unit, measure, _even(unit, len(seats)))

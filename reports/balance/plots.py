@@ -39,11 +39,8 @@ class Plot(ABC):
         require_axes(axes)
         title = textwrap.fill(self.title, 58)
         if axes is None:
-            figure = Figure(
-                (_WIDTH, self.height + 0.18 * title.count("\n")),
-                facecolor=PAPER,
-                layout="constrained",
-            )
+            size = _WIDTH, self.height + 0.18 * title.count("\n")
+            figure = Figure(size, facecolor=PAPER, layout="constrained")
             figure.suptitle(title, x=0.008, ha="left", weight="bold", **_TEXT)
             axes = figure.add_subplot()
         else:
@@ -93,11 +90,8 @@ class Bars(Plot):
             ylim=(self._edges[-1], 0),
         )
         axes.set_yticks(middles, self._wrapped, parse_math=False)
-        axes.set_xticks(
-            [self.base] if self.base_name else [],
-            [self.base_name] if self.base_name else [],
-            color=SOFT_INK,
-        )
+        ticks = {self.base: self.base_name} if self.base_name else {}
+        axes.set_xticks([*ticks], [*ticks.values()], color=SOFT_INK)
 
     def in_words(self) -> str:
         bars = "; ".join(
@@ -164,24 +158,13 @@ class Transitions(Plot):
             )
             if chance > 0:
                 words = f"{100 * chance:.0f}" if chance >= 0.005 else "<1"
-                axes.text(
-                    column,
-                    row,
-                    words,
-                    ha="center",
-                    va="center",
-                    color=ink_on(fill),
-                    fontsize=_SIZE - 2,
-                )
+                ink, size = ink_on(fill), _SIZE - 2
+                axes.text(column, row, words, ha="center", va="center", color=ink, fontsize=size)
         axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
-        axes.set_yticks(range(rows), list(self.chances.index), parse_math=False, fontsize=_SIZE - 1)
-        slanted: dict[str, Any] = {
-            "rotation": 55,
-            "ha": "right",
-            "rotation_mode": "anchor",
-            "fontsize": _SIZE - 1,
-        }
-        axes.set_xticks(range(columns), list(self.chances.columns), parse_math=False, **slanted)
+        style: dict[str, Any] = {"parse_math": False, "fontsize": _SIZE - 1}
+        axes.set_yticks(range(rows), list(self.chances.index), **style)
+        style |= {"rotation": 55, "ha": "right", "rotation_mode": "anchor"}
+        axes.set_xticks(range(columns), list(self.chances.columns), **style)
 
     def in_words(self) -> str:
         likeliest = (

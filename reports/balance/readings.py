@@ -5,14 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from oddsmith.analysis.findings import verdicts
-from oddsmith.analysis.findings.judgements import (
-    dead_and_rare,
-    edge_of,
-    fairest_tables,
-    is_uneven,
-    top_of,
-)
+from oddsmith.analysis.findings import judgements, verdicts
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance.words import capital, listing, quoted
@@ -51,39 +44,24 @@ def seats_of(fairness: Measure) -> dict[str, float]:
 def favoured(fairness: Measure) -> tuple[str, str]:
     """A verdict, and the numbers behind it."""
     unit, seats, accuracy = fairness.figures["seat-1"].unit, seats_of(fairness), fairness.accuracy
+    if len(seats) == 1 and is_share(unit):
+        return f"Best play wins {said(fairness, 'seat-1')} of games.", ""
     if len(seats) == 1:
-        result = said(fairness, "seat-1")
-        return (
-            f"Best play wins {result} of games."
-            if is_share(unit)
-            else f"Played alone, best play averages {result} a game."
-        ), ""
+        return f"Played alone, best play averages {said(fairness, 'seat-1')} a game.", ""
     best, worst = max(seats, key=seats.__getitem__), min(seats, key=seats.__getitem__)
-    if not is_uneven(fairness):
-        return (
-            "No seat is favoured.",
-            "The seats are worth the same, as far as can be told.",
-        )
+    if not judgements.is_uneven(fairness):
+        return ("No seat is favoured.", "The seats are worth the same, as far as can be told.")
     scale = verdicts.in_unit(verdicts.FAIRNESS, unit, fairness["seat-1"])
-    verdict = f"The game is {scale(fairness['spread'])}, " + (
-        f"and favours {best}."
-        if scale.rank(fairness["spread"])
-        else f"with a slight edge for {best}."
-    )
+    edge = "and favours" if scale.rank(fairness["spread"]) else "with a slight edge for"
+    verdict = f"The game is {scale(fairness['spread'])}, {edge} {best}."
     most, least = (with_unit(seats[seat], unit, accuracy) for seat in (best, worst))
     if unit not in (WIN.unit, COINS.unit):
         return verdict, f"With best play {best} averages {most} and {worst} {least}."
+    wide = f"a gap of {gap_of(fairness, 'spread')}"
     if not is_share(unit):
-        return (
-            verdict,
-            f"With best play, {best} wins {most} a hand from {worst}, a gap of "
-            f"{gap_of(fairness, 'spread')}.",
-        )
-    return (
-        verdict,
-        f"With best play {best} takes {most} of the wins and {worst} takes {least}, a gap of "
-        f"{gap_of(fairness, 'spread')}.",
-    )
+        return verdict, f"With best play, {best} wins {most} a hand from {worst}, {wide}."
+    shares = f"{best} takes {most} of the wins and {worst} takes {least}"
+    return verdict, f"With best play {shares}, {wide}."
 
 
 def head_start(fairness: Measure) -> tuple[str, str] | None:
@@ -115,17 +93,15 @@ def taking_turns(fairness: Measure) -> tuple[str, str]:
 
 
 def skill_counts(skill: Measure) -> tuple[str, str]:
-    edge, unit = edge_of(skill), skill.units["result"]
+    edge, unit = judgements.edge_of(skill), skill.units["result"]
     best, blind = (with_unit(value, unit, skill.accuracy) for value in (edge.best, edge.blind))
     told = {
         WIN.unit: f"wins {best} of games, where {blind} would be even",
         COINS.unit: f"wins {best} a hand",
     }.get(unit, f"averages {best}, and random play {blind}")
     solo = f"Best play gets {best} and random play {blind}."
-    return (
-        f"Skill {edge.verdict}.",
-        solo if edge.is_solo else f"Against random play, best play {told}.",
-    )
+    numbers = solo if edge.is_solo else f"Against random play, best play {told}."
+    return f"Skill {edge.verdict}.", numbers
 
 
 def choices_matter(choices: Measure) -> tuple[str, str]:
@@ -140,7 +116,7 @@ def choices_matter(choices: Measure) -> tuple[str, str]:
 
 
 def dead_options(options: pd.DataFrame) -> tuple[str, str]:
-    dead, rare = dead_and_rare(options)
+    dead, rare = judgements.dead_and_rare(options)
     limit = f"{verdicts.RARELY.limits[0]:.0%}"
     never = dead and (
         f"{listing(map(quoted, dead))} {'are' if dead[1:] else 'is'} never right in a "
@@ -175,7 +151,7 @@ def _spread_of(measure: Measure, name: str, opening: str) -> str:
 
 
 def _fairness(measure: Measure) -> list[str]:
-    remedy = (head_start(measure) or taking_turns(measure)) if is_uneven(measure) else ()
+    remedy = (head_start(measure) or taking_turns(measure)) if judgements.is_uneven(measure) else ()
     return [*favoured(measure), *remedy]
 
 
@@ -188,7 +164,7 @@ def _length(measure: Measure) -> list[str]:
 
 def _skill(measure: Measure) -> list[str]:
     ladder, unit = measure.table, measure.units["result"]
-    simple = ladder[~ladder["strategy"].isin([top_of(measure), RANDOM_PLAY])]
+    simple = ladder[~ladder["strategy"].isin([judgements.top_of(measure), RANDOM_PLAY])]
     lines = list(skill_counts(measure))
     for name in simple["strategy"].tail(1):
         against = " against best play" if "result" not in ladder else ""
@@ -204,11 +180,11 @@ def _choices(measure: Measure) -> list[str]:
             f"In {said(measure, 'idle')} the choice makes no difference.",
             *dead_options(measure.table),
         ]
-    return lines + (
-        ["The last table has the mistakes that would cost most, by how often they can be made."]
-        if len(measure.tables["mistakes"]) > 0
-        else []
-    )
+    if len(measure.tables["mistakes"]) > 0:
+        lines.append(
+            "The last table has the mistakes that would cost most, by how often they can be made."
+        )
+    return lines
 
 
 def _mechanics(measure: Measure) -> list[str]:
@@ -256,7 +232,7 @@ def fairest_table(sizes: Measure) -> tuple[str, str]:
         about = gap(row["spread"], unit, simulated(error) if error else EXACT)
         return f"{about} with {row['players']}" + (", by simulation" if error else "")
 
-    level = [row["players"] for row in fairest_tables(sizes)]
+    level = [row["players"] for row in judgements.fairest_tables(sizes)]
     if worst["players"] in level:
         return (
             "The number of players hardly changes its fairness.",

@@ -14,13 +14,10 @@ from oddsmith.reports.document import Block, Document, Heading, Items, Paragraph
 
 
 def document_of(source: StrategyTable | Overview | Sheet, title: str) -> Document:
-    blocks = (
-        _sheet(source)
-        if isinstance(source, Sheet)
-        else _overview(source)
-        if isinstance(source, Overview)
-        else _chart(source)
-    )
+    if isinstance(source, Sheet):
+        blocks = _sheet(source)
+    else:
+        blocks = _overview(source) if isinstance(source, Overview) else _chart(source)
     small_print = map(Paragraph, captions.small_print(source.subject, source.accuracy))
     return Document(title, captions.subtitle(source.subject), [*blocks, *small_print])
 
@@ -30,12 +27,8 @@ def _chart(table: StrategyTable) -> Iterator[Block]:
     for heading, cells in captions.panels(table):
         if len(cells):
             yield from _panel(heading, *_grid(table, cells))
-    yield Items(
-        [
-            [Span(mark, "code"), f" {meaning}"] if mark else meaning
-            for mark, meaning in _legend(table)
-        ]
-    )
+    legend = _legend(table)
+    yield Items([[Span(mark, "code"), f" {words}"] if mark else words for mark, words in legend])
 
 
 def _overview(overview: Overview) -> Iterator[Block]:
@@ -108,13 +101,10 @@ def _grid(table: StrategyTable, cells: pd.DataFrame) -> tuple[str, Table]:
     elif layout.rows is None:
         rows = [["", *line(text, cells)]]
     else:
-        rows = [
-            [
-                [Span(layout.rows.word(row), "strong")],
-                *line(text, cells[cells[layout.rows.name] == row]),
-            ]
-            for row in captions.shown(table, layout.rows)
-        ]
+        rows = []
+        for row in captions.shown(table, layout.rows):
+            own = cells[cells[layout.rows.name] == row]
+            rows.append([[Span(layout.rows.word(row), "strong")], *line(text, own)])
     guide = f"Across: {layout.columns.label}." + (
         f" Down: {layout.rows.label}." if layout.rows else ""
     )
@@ -124,10 +114,8 @@ def _grid(table: StrategyTable, cells: pd.DataFrame) -> tuple[str, Table]:
 def _legend(table: StrategyTable) -> Iterator[tuple[str, str]]:
     if table.layout.cells == "threshold":
         name, mark = captions.bold_action(table)
-        yield from (
-            (mark, f"always {name}"),
-            ("(…)", f"totals above the number where you {name} again"),
-        )
+        yield mark, f"always {name}"
+        yield "(…)", f"totals above the number where you {name} again"
     else:
         yield from ((action.mark, name) for name, action in captions.listed_actions(table).items())
         yield captions.INDIFFERENT, "makes no difference"

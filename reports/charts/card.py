@@ -76,13 +76,8 @@ class PocketCard(Chart):
         page = Page(width)
         top = page.heading(self.title, self._subtitle) + 0.02
         page.text(MARGIN, top + _LINE / 2, _RULE_HEADING, _TITLE, weight="bold")
-        page.text(
-            MARGIN + text_width(_RULE_HEADING, _TITLE, True) + 0.15,
-            top + _LINE / 2,
-            self._how,
-            BODY - 1,
-            color=SOFT_INK,
-        )
+        beside = MARGIN + text_width(_RULE_HEADING, _TITLE, True) + 0.15
+        page.text(beside, top + _LINE / 2, self._how, BODY - 1, color=SOFT_INK)
         top += _LINE + 0.04
         for number, line in enumerate(card.rule, 1):
             page.paragraph(MARGIN, top, [f"{number}."], BODY, weight="bold")
@@ -101,11 +96,8 @@ class PocketCard(Chart):
 
     @property
     def _rule(self) -> list[Block]:
-        return [
-            Heading(_RULE_HEADING),
-            Paragraph(self._how, "small"),
-            Items(self._card.rule, "numbered"),
-        ]
+        lines = Items(self._card.rule, "numbered")
+        return [Heading(_RULE_HEADING), Paragraph(self._how, "small"), lines]
 
     def _document(self) -> Document:
         blocks = self._rule
@@ -148,11 +140,8 @@ def _fills(grid: Grid) -> dict[str, str]:
     marks = {mark for panel in grid.panels.values() for row in panel for mark in row}
     numbers = sorted(marks - {*grid.legend, ""}, key=int)
     count = len(grid.legend)
-    greys = (
-        [0.2]
-        if numbers
-        else _GREYS.get(count) or [0.96 - 0.86 * n / (count - 1) for n in range(count)]
-    )
+    spaced = (0.96 - 0.86 * n / (count - 1) for n in range(count))
+    greys = [0.2] if numbers else _GREYS.get(count) or list(spaced)
     shades = dict(zip(grid.legend, greys, strict=False))
     shades |= {mark: 0.97 - 0.3 * place / len(numbers) for place, mark in enumerate(numbers)}
     return {mark: to_hex(str(grey)) for mark, grey in shades.items()}
@@ -191,17 +180,11 @@ def _draw_grid(page: Page, grid: Grid, top: float, row: float) -> float:
         for n, label in enumerate(column_labels):
             for up, line in enumerate(reversed(label.split())):
                 size = min(tick, tick * 0.72 * cell / text_width(line, tick))
-                page.mark(x + (n + 0.5) * cell, y - 0.07 - 0.115 * up, line, size, INK, False)
+                page.mark(x + (n + 0.5) * cell, y - 0.07 - 0.115 * up, line, size)
         for n, (label, marks) in enumerate(zip(row_labels, panel, strict=True)):
             if label and (first or repeated):
-                page.mark(
-                    x - 0.05 - text_width(label, tick) / 2,
-                    y + (n + 0.5) * row,
-                    label,
-                    tick,
-                    INK,
-                    False,
-                )
+                middle = x - 0.05 - text_width(label, tick) / 2
+                page.mark(middle, y + (n + 0.5) * row, label, tick)
             for m, mark in enumerate(marks):
                 if mark and row:
                     Cell(mark, fills[mark]).draw(page, x + m * cell, y + n * row, cell, row)

@@ -27,11 +27,7 @@ from oddsmith.reports.output.page import (
 )
 
 CAUTIOUS, MIXED, _FAINT = "#dcdcdc", "#e69f00", "#f4f4f4"
-_BOLDER = {
-    1: [STRONG],
-    2: [MIXED, STRONG],
-    3: ["#f0e442", "#56b4e9", "#00507f"],
-}
+_BOLDER = {1: [STRONG], 2: [MIXED, STRONG], 3: ["#f0e442", "#56b4e9", "#00507f"]}
 _MANY = ["#f0e442", "#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#d55e00", "#00507f"]
 _GAP = 0.5 * POINT
 _LARGEST_MARK = 11

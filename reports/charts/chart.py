@@ -107,11 +107,8 @@ def save_all(charts: list[Chart], place: Destination, prefix: str) -> None:
     def files() -> Iterator[tuple[str, bytes]]:
         for done, chart in enumerate(charts):
             report("Drawing", done, len(charts))
-            stem = (
-                place.stem
-                if place.stem and len(charts) == 1
-                else f"{place.stem or prefix}-{chart.name}"
-            )
+            alone = place.stem and len(charts) == 1
+            stem = place.stem if alone else f"{place.stem or prefix}-{chart.name}"
             names = (f"{stem}.{kind}" for kind in place.formats)
             yield from zip(names, chart._contents(place.formats), strict=True)
 

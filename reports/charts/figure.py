@@ -9,7 +9,6 @@ from oddsmith.analysis.charts.tables import StrategyTable
 from oddsmith.reports.charts import captions, cells
 from oddsmith.reports.output.page import (
     BODY,
-    INK,
     LONG_SIDE,
     MARGIN,
     POINT,
@@ -133,9 +132,7 @@ def _panel(
     every = 2 * table.layout.columns.every if crowded and size == tick else 1
     for column, label in grid.columns.items():
         for above, line in enumerate(reversed(label.split()) if column % every == 0 else []):
-            page.mark(
-                across[column] + width / 2, y - 0.07 - above * _TICK_LINE, line, size, INK, False
-            )
+            page.mark(across[column] + width / 2, y - 0.07 - above * _TICK_LINE, line, size)
 
 
 def _row_labels(page: Page, grid: _Grid, corner: Point, cell_size: Point) -> None:
@@ -143,7 +140,7 @@ def _row_labels(page: Page, grid: _Grid, corner: Point, cell_size: Point) -> Non
     for place, label in enumerate(grid.rows.values()):
         if label:
             middle = x - 0.04 - text_width(label, tick) / 2
-            page.mark(middle, y + (place + 0.5) * cell_size[1], label, tick, INK, False)
+            page.mark(middle, y + (place + 0.5) * cell_size[1], label, tick)
 
 
 def _tick_size(cell_size: Point) -> float:

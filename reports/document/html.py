@@ -103,11 +103,9 @@ def block(one: Block) -> str:
                 f'<img alt="{escape(one.alternative)}" width="{width}" height="{height}" '
                 f'src="{source}">'
             )
-            return (
-                f'<figure class="sheet">{scrolling(image, "Chart")}</figure>'
-                if one.is_page
-                else f"<figure>{image}</figure>"
-            )
+            if one.is_page:
+                return f'<figure class="sheet">{scrolling(image, "Chart")}</figure>'
+            return f"<figure>{image}</figure>"
 
 
 def scrolling(content: str, name: str) -> str:

@@ -202,11 +202,8 @@ def _flowables(
 def _paragraph(text: Text, style: ParagraphStyle, bullet: str | None = None) -> platypus.Paragraph:
     def markup(span: Span) -> str:
         words = _TAGS[span.style].format(_escaped(span.text))
-        return (
-            f'<a href="{escape(span.link)}" color="{STRONG}"><u>{words}</u></a>'
-            if span.link
-            else words
-        )
+        link = f'<a href="{escape(span.link)}" color="{STRONG}"><u>{words}</u></a>'
+        return link if span.link else words
 
     return platypus.Paragraph("".join(map(markup, spans(text))), style, bullet)
 

@@ -59,11 +59,7 @@ def _spans(node: SyntaxTreeNode, around: Span | None = None) -> list[Span]:
     if node.type in ("strong", "em") and around.style != "strong":
         around = replace(around, style=node.type)  # type: ignore[arg-type]
     # A path would lead nowhere from the report, and a script must not run.
-    address = (
-        str(node.attrs.get("href") or node.attrs.get("src") or "")
-        if node.type in ("link", "image")
-        else ""
-    )
+    address = str(node.attrs.get("href") or node.attrs.get("src") or "")
     if re.match("https?://|mailto:", address, re.IGNORECASE):
         around = replace(around, link=address)
     if node.children:

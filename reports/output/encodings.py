@@ -58,11 +58,8 @@ def small_png(figure: Figure, dots_per_inch: int) -> bytes:
         _find_fonts(figure)
         figure.set_dpi(dots_per_inch)
         pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-    image = (
-        Image.frombytes("RGBA", size, pixels)
-        .convert("RGB")
-        .quantize(128, Image.Quantize.FASTOCTREE)
-    )
+    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
+    image = image.quantize(128, Image.Quantize.FASTOCTREE)
     # The nearest colours are averaged, which would leave the paper a shade off white.
     image.putpalette([255 if part > 251 else part for part in image.getpalette() or []])
     image.save(content, "png")

@@ -70,17 +70,9 @@ def as_drn(process: Process, about: Sequence[str], is_count: bool) -> Iterator[b
             f"\t\t{n} : {p!r}\n"
             for n, p in zip(piece.indices.tolist(), piece.data.tolist(), strict=True)
         ]
-        columns = (
-            process.states[some],
-            process.actions[some],
-            process.labels[some],
-            rewards[some],
-            piece.indptr[:-1],
-            piece.indptr[1:],
-        )
-        for state, action, label, reward, start, stop in zip(
-            *(c.tolist() for c in columns), strict=True
-        ):
+        choices = process.states[some], process.actions[some], process.labels[some], rewards[some]
+        columns = [one.tolist() for one in (*choices, piece.indptr[:-1], piece.indptr[1:])]
+        for state, action, label, reward, start, stop in zip(*columns, strict=True):
             if action == 0:
                 lines.append(f"state {state}{tags.get(state, '')}\n")
             lines += [f"\taction {names[label]} [{reward!r}]\n", *edges[start:stop]]

@@ -72,11 +72,8 @@ def gap(value: float, unit: str, accuracy: Accuracy) -> str:
     least = max(_NOTHING_TO_SPEAK_OF, 10.0**-accuracy.decimals, accuracy.margin)
     if abs(value) < least:
         return f"under {difference(least, unit)}"
-    return (
-        difference(round(abs(value), accuracy.decimals), unit)
-        if math.isfinite(value)
-        else f"endless {unit}"
-    )
+    size = round(abs(value), accuracy.decimals)
+    return difference(size, unit) if math.isfinite(value) else f"endless {unit}"
 
 
 def singular(unit: str) -> str:

@@ -44,14 +44,8 @@ class Page:
         self._marks: defaultdict[tuple[str, float, bool, Colour], list[Point]] = defaultdict(list)
 
     def text(self, x: float, y: float, words: str, size: float, **style: Any) -> None:
-        style = {
-            "color": INK,
-            "va": "center",
-            "family": families_for(words),
-            "parse_math": False,
-            **style,
-        }
-        self._texts.append((x, y, visible(words), size, style))
+        usual = {"color": INK, "va": "center", "family": families_for(words), "parse_math": False}
+        self._texts.append((x, y, visible(words), size, usual | style))
 
     def paragraph(self, x: float, y: float, lines: list[str], size: float, **style: Any) -> float:
         """Set lines from `y` down, and return where they end."""
@@ -73,7 +67,9 @@ class Page:
     ) -> None:
         self._plots.append((draw, (x, y, width, height)))
 
-    def mark(self, x: float, y: float, words: str, size: float, colour: Colour, bold: bool) -> None:
+    def mark(
+        self, x: float, y: float, words: str, size: float, colour: Colour = INK, bold: bool = False
+    ) -> None:
         """A few characters centred on a point."""
         self._marks[words, size, bold, colour].append((x, y))
 
@@ -113,13 +109,9 @@ class Page:
         figure, room = root_of(axes), axes.get_window_extent()
         scale = min(room.width / self.width, room.height / self.height) / figure.dpi
         corners, colours = ([shape[part] for shape in self._shapes] for part in range(2))
-        outlines: dict[str, Any] = {
-            "facecolors": "none",
-            "edgecolors": INK,
-            "linewidths": 1.3 * scale,
-        }
+        outlines = PolyCollection(self._outlines, facecolors="none", edgecolors=INK, lw=1.3 * scale)
         axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0), False)
-        axes.add_collection(PolyCollection(self._outlines, **outlines), False)
+        axes.add_collection(outlines, False)
         for (words, size, bold, colour), points in self._marks.items():
             marks = PathCollection(
                 [_outline(words, bold)],
@@ -133,13 +125,8 @@ class Page:
         for x, y, words, size, style in self._texts:
             axes.text(x, y, words, fontsize=size * scale, **style)
         for draw, (x, y, across, down) in self._plots:
-            box = (
-                x / self.width,
-                1 - (y + down) / self.height,
-                across / self.width,
-                down / self.height,
-            )
-            draw(plot := axes.inset_axes(box))
+            corner = x / self.width, 1 - (y + down) / self.height
+            draw(plot := axes.inset_axes((*corner, across / self.width, down / self.height)))
             for text in plot.findobj(Text):
                 text.set_fontsize(BODY * scale)
             plot.tick_params(labelsize=BODY * scale)

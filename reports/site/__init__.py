@@ -84,8 +84,7 @@ def build(chosen: Sequence[tuple[AnyGame, Values]], place: Destination, order: O
                 if not earlier:
                     put_in_place([name])
                     logging.getLogger("oddsmith").info(
-                        "%s is ready to open.",
-                        folder / name / index.PAGES["Report"],
+                        "%s is ready to open.", folder / name / index.PAGES["Report"]
                     )
         if earlier:
             put_in_place(names)

@@ -12,7 +12,7 @@ from oddsmith.reports.charts.cells import fills_for, ink_on, paler
 from oddsmith.reports.charts.sheets.heat import SHADES
 from oddsmith.reports.document import Paragraph, html
 from oddsmith.reports.output.numbers import difference
-from oddsmith.solver.description.settings import as_options
+from oddsmith.solver.description.settings import Values, as_options
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _PIECE_BYTES = 250_000
@@ -33,17 +33,7 @@ def files(
 ) -> Iterator[tuple[str, bytes]]:
     views = []
     for number, table in enumerate(tables):
-        grids = [
-            _json(
-                one
-                | {
-                    "settings": "".join(
-                        f" {shlex.quote(part)}" for part in as_options(one["settings"])
-                    )
-                }
-            )
-            for one in table["grids"]
-        ]
+        grids = [_json(one | {"settings": _typed(one["settings"])}) for one in table["grids"]]
         each = max(1, _PIECE_BYTES // max(map(len, grids)))
         for piece, start in enumerate(range(0, len(grids), each)):
             script = (
@@ -87,3 +77,7 @@ def _looks(table: Table) -> dict[str, Any]:
         else f"close: the next best loses under {difference(table['close'], table['unit'])}"
     )
     return {"fills": [styles(fills[entry]) for entry in sorted(fills)], "faint": faint}
+
+
+def _typed(settings: Values) -> str:
+    return "".join(f" {shlex.quote(part)}" for part in as_options(settings))

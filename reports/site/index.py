@@ -77,10 +77,7 @@ def page(
     manuals = {name: game.manual for name, game in games.items()}
     ready = {name: one for name, one in summaries.items() if one}
     rows: list[list[Text]] = [
-        [
-            [Span(manuals[name].title, link=f"{quote(name)}/{PAGES['Report']}")],
-            *one["cells"],
-        ]
+        [[Span(manuals[name].title, link=f"{quote(name)}/{PAGES['Report']}")], *one["cells"]]
         for name, one in ready.items()
     ]
     blocks: list[Block] = [
@@ -120,12 +117,8 @@ def page(
             Paragraph(links[1:]),
             *(Paragraph(note, "small") for note in one["notes"]),
         ]
-    blocks.append(
-        Paragraph(
-            f"Made by Oddsmith {version}. The games belong to their designers and publishers.",
-            "small",
-        )
-    )
+    credit = f"Made by Oddsmith {version}. The games belong to their designers and publishers."
+    blocks.append(Paragraph(credit, "small"))
     return html.written(
         Document(title or "Dice games, solved", "Balance reports, charts and pocket cards", blocks)
     )

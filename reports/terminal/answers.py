@@ -8,15 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oddsmith.analysis.results.answers import CHANCE, Answer, Odds, Question, answer, quantile
-from oddsmith.reports.output.numbers import (
-    accuracy_of,
-    amount,
-    by_seat,
-    figure,
-    file_size,
-    one_in,
-    with_interval,
-)
+from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
 from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
@@ -68,11 +60,11 @@ def solved(result: Solved) -> None:
     setups = result.setups if len(result.setups) <= _MOST_SETUPS else ()
     columns = [result.values, *(setup.values for setup in setups)]
     rows = [
-        (
-            str(seat + 1),
-            *(with_interval(values[seat], result.unit, result.accuracy) for values in columns),
-        )
-        for seat in range(len(result.values))
+        [
+            str(seat),
+            *(numbers.with_interval(value, result.unit, result.accuracy) for value in values),
+        ]
+        for seat, values in enumerate(zip(*columns, strict=True), 1)
     ]
     print_table(
         ["seat", result.unit, *(setup.about for setup in setups)], rows, numbers=range(1, 9)
@@ -123,8 +115,8 @@ def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
         [
             option.action,
             *([f"{frequencies.get(option.action, 0):.1%}"] if frequencies else []),
-            amount(option.value, result.unit, result.accuracy),
-            amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
+            numbers.amount(option.value, result.unit, result.accuracy),
+            numbers.amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
         ]
         for option in result.options
     ]
@@ -154,7 +146,7 @@ def _mixture(frequencies: dict[str, float]) -> str:
 def odds(result: Odds) -> None:
     _heading(result)
     if set(result.strategies) - {OPTIMAL, APPROXIMATE}:
-        print_line(by_seat(result.strategies))
+        print_line(numbers.by_seat(result.strategies))
     chances = result.distribution or {}
     shown = {
         name: one
@@ -178,8 +170,8 @@ def _answer_row(name: str, one: Answer, accuracy: Accuracy, likeliest: float) ->
     telling = len(fraction) <= _LONGEST_FRACTION and not one.value.is_integer()
     return [
         name.replace("=", " "),
-        figure(one, accuracy),
-        one_in(one.value, 0 if fraction else accuracy_of(one, accuracy).margin)
+        numbers.figure(one, accuracy),
+        numbers.one_in(one.value, 0 if fraction else numbers.accuracy_of(one, accuracy).margin)
         if one.unit == CHANCE
         else "",
         fraction if telling else "",
@@ -237,19 +229,16 @@ def written(files: Iterable[Path], notes: Iterable[str] = ()) -> None:
 
 def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:
     if entries and not cleared:
-        rows = [
-            (
-                e.game,
-                e.problem or spelled(e.rules),
-                e.holds,
-                f"{e.states:,}" if e.states else "",
-                file_size(e.bytes),
+        rows = []
+        for one in entries:
+            rules, states = (
+                one.problem or spelled(one.rules),
+                f"{one.states:,}" if one.states else "",
             )
-            for e in entries
-        ]
+            rows.append((one.game, rules, one.holds, states, numbers.file_size(one.bytes)))
         print_table(["game", "settings", "holds", "states", "size"], rows, numbers=[3, 4])
     count = counted(len(entries), "solution")
-    size = file_size(sum(entry.bytes for entry in entries))
+    size = numbers.file_size(sum(entry.bytes for entry in entries))
     print_line(
         f"Removed {count} ({size}) from {folder}" if cleared else f"{count} ({size}) in {folder}"
     )

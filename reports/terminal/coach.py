@@ -151,32 +151,20 @@ def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list
         for one in result.mistakes
     ]
     seats = result.seats
+    best = result.accuracy.worded("expected with best play")
     accounts = [
-        [
-            result.accuracy.worded("expected with best play"),
-            *(figure(one.expected) for one in seats),
-        ],
+        [best, *(figure(one.expected) for one in seats)],
         ["luck", *(figure(one.luck, True) for one in seats)],
         ["own errors", *(figure(one.own_errors, True) for one in seats)],
-        *(
-            [["others' errors", *(figure(one.others_errors, True) for one in seats)]]
-            if len(seats) > 1
-            else []
-        ),
-        ["result" if result.finished else "expected now", *(figure(one.result) for one in seats)],
     ]
-    return [
-        *(
-            [(["line", "seat", "played", "best", "cost", "position"], mistakes, [0, 1, 4])]
-            if mistakes
-            else []
-        ),
-        (
-            [result.unit, *(f"seat {one.seat}" for one in seats)],
-            accounts,
-            list(range(1, 1 + len(seats))),
-        ),
-    ]
+    if len(seats) > 1:
+        accounts.append(["others' errors", *(figure(one.others_errors, True) for one in seats)])
+    last = "result" if result.finished else "expected now"
+    accounts.append([last, *(figure(one.result) for one in seats)])
+    header = [result.unit, *(f"seat {one.seat}" for one in seats)]
+    tables = [(header, accounts, list(range(1, 1 + len(seats))))]
+    listed = ["line", "seat", "played", "best", "cost", "position"], mistakes, [0, 1, 4]
+    return [listed, *tables] if mistakes else tables
 
 
 def verdict(result: Review) -> str:
@@ -184,13 +172,8 @@ def verdict(result: Review) -> str:
     winners = [f"{one.seat}" for one in result.seats if one.result > 0]
     ending = "The game is not finished. " if not result.finished else ""
     if result.finished and is_share(result.unit):
-        ending = (
-            f"Seats {' and '.join(winners)} share the win. "
-            if winners[1:]
-            else f"Seat {winners[0]} wins. "
-            if winners
-            else "Seat 1 loses. "
-        )
+        alone = f"Seat {winners[0]} wins. " if winners else "Seat 1 loses. "
+        ending = f"Seats {' and '.join(winners)} share the win. " if winners[1:] else alone
     mistakes = counted(count, "mistake") if count else "No mistakes"
     return f"{ending}{mistakes} in {counted(decisions, 'decision')}."
 

@@ -32,10 +32,8 @@ _DISTRIBUTION = "cumulative"
 
 
 def simulated(result: Simulated) -> None:
-    print_line(
-        f"{result.game}: {spelled(result.rules)}"
-        + (f"\nAt {result.position}" if result.position else "")
-    )
+    at = f"\nAt {result.position}" if result.position else ""
+    print_line(f"{result.game}: {spelled(result.rules)}{at}")
     print_line(f"{result.games:,} games from seed {result.seed}. {by_seat(result.strategies)}")
 
     seats = [
@@ -79,15 +77,8 @@ def sweep(result: Sweep) -> None:
             f"The fairest settings are {spelled(result.fairest)}.", style="bold", soft_wrap=True
         )
     counts = [(result.reused, "finished earlier"), (int(failed.sum()), "failed")]
-    print_line(
-        ", ".join(
-            [
-                counted(len(shown), "job"),
-                *(f"{n} {what}" for n, what in counts if n),
-            ]
-        )
-        + "."
-    )
+    parts = [counted(len(shown), "job"), *(f"{n} {what}" for n, what in counts if n)]
+    print_line(", ".join(parts) + ".")
     if result.accuracy:
         print_line(f"Accuracy: {result.accuracy}.")
     for path in result.files:

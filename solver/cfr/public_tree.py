@@ -95,7 +95,7 @@ class Route(NamedTuple):
     first_child: Ints
     """The slot of its first child. The others follow."""
     source: Ints
-    """`source[seat, public state]` is the slot that holds the chance that this seat plays to the public state."""
+    """By seat and public state: the slot that holds the chance that the seat plays to there."""
 
 
 def route_of(root: PublicState) -> Route:

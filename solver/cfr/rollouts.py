@@ -49,17 +49,8 @@ def simulate(
         for public in waiting:
             stage, children = public.stage, root[coins] + len(waiting)
             row = rows[stage.rolled] + public.row
-            public_states.append(
-                (
-                    public.mover,
-                    stage.rolled,
-                    stage.dropped is not None,
-                    row,
-                    len(public.after),
-                    children,
-                    *public.gains(0),
-                )
-            )
+            state = public.mover, stage.rolled, stage.dropped is not None, row
+            public_states.append((*state, len(public.after), children, *public.gains(0)))
             waiting += public.after.values()
         rows = [rows[0] + len(profile[0][coins].before), rows[1] + len(profile[0][coins].after[0])]
     own = [[player[coins] for coins in model.all_coins] for player in profile]
@@ -70,16 +61,8 @@ def simulate(
         )
         for player in own
     )
-    table = _Table(
-        np.array(public_states),
-        root,
-        before,
-        after,
-        deal.hand_ways,
-        deal.roll_ways,
-        deal.scores,
-        blocks.entry,
-    )
+    dice = deal.hand_ways, deal.roll_ways, deal.scores
+    table = _Table(np.array(public_states), root, before, after, *dice, blocks.entry)
     fixed = table, model.coins, model.is_match, seed
     compiled = _play.compiled_for(*fixed, np.zeros(1, np.uint64), 0, np.zeros((1, 1)))
     return sample(

@@ -134,7 +134,7 @@ class Round:
         return meeting.found.sum(axis=0)
 
     def endings(self, ranges: Floats, tables: Tables) -> Floats:
-        """For each public state, the chance that the hand ends there, won, split or lost by seat 0."""
+        """By public state: the chance that the hand ends there, won, split or lost by seat 0."""
         found = np.zeros((len(self.blocks.in_play), len(self.public_states), 3))
         self._walk(walks.tally, tables, ranges, found)
         return found.sum(axis=0)

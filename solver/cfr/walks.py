@@ -1,11 +1,11 @@
 """The compiled walks over a betting round, for a block of common rolls at a time.
 
-A *range* gives the chance that a seat holds each hand and plays to a public state. It is a flat array with
-entry `place * LANES + lane` for the hand at that place, weakest first, on the block's roll `lane`.
-With the rolls side by side, even the running sums of a showdown are vector operations.
+A *range* gives the chance that a seat holds each hand and plays to a public state. It is flat,
+with entry `place * LANES + lane` for the hand at that place, weakest first, on the block's roll
+`lane`. With the rolls side by side, even the running sums of a showdown are vector operations.
 
-A *table* has a row like a range for each action. At a public state, a hand takes each action in proportion
-to its entry. That reading suits regrets and summed strategies alike.
+A *table* has a row like a range for each action. A hand takes each action in proportion to its
+entry. That reading suits regrets and summed strategies alike.
 """
 
 import math
@@ -130,7 +130,7 @@ def tally(
     table: Floats,
     scratch: Scratch,
 ) -> None:
-    """Fill `endings[block, public state]` with the chances that seat 0 wins, splits or loses there."""
+    """Fill `endings[block, public]` with the chances that seat 0 wins, splits or loses there."""
     for entry, hand in enumerate(dealt.hand[block]):
         scratch.ranges[0, 0, entry] = ranges[0, hand] * dealt.chance[block, entry]
         scratch.ranges[1, 0, entry] = ranges[1, hand]
@@ -176,7 +176,7 @@ def _collect(dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch) -> No
 def _settled(
     route: Route, public: int, dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch
 ) -> bool:
-    """Value a public state if that needs no further walking: the hand is over, or never gets there."""
+    """Value a public state that needs no more walking: the hand is over, or never gets there."""
     ranges, source = scratch.ranges[1 - meeting.seat], route.source[1 - meeting.seat, public]
     slot, payoff = route.slot[public], meeting.payoffs[public]
     if route.shown[public]:

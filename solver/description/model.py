@@ -10,17 +10,8 @@ from functools import cached_property
 import numpy as np
 from numba import float64, int32, int64
 
+from oddsmith.solver.description import base
 from oddsmith.solver.description import moves as kit
-from oddsmith.solver.description.base import (
-    BY_DEFAULT,
-    BaseGame,
-    Goal,
-    Setup,
-    Stakes,
-    Vocabulary,
-    any_will_do,
-    no_symmetry,
-)
 from oddsmith.solver.description.fields import Fields
 from oddsmith.solver.description.presentation.layouts import Action, Layout
 from oddsmith.solver.description.presentation.traits import Traits
@@ -40,14 +31,14 @@ _RULES, _STATE, _MOVES = int64[::1], int32[::1], int32[:, ::1]
 
 
 @dataclass(frozen=True)
-class Notation(Vocabulary):
+class Notation(base.Vocabulary):
     read: Callable[[Model, Position], Ints]
     write: Callable[[Model, Ints], Mapping[str, object]]
 
 
 @dataclass(frozen=True)
 class Talk:
-    """How a game is spoken of at a table. The defaults suit one die whose face is the label of a roll."""
+    """How a game is spoken of at a table. The defaults suit one die, labelled by its face."""
 
     dice: Callable[[Model, Ints], int] = lambda model, s: 1
     """How many are rolled in this state."""
@@ -65,7 +56,7 @@ def by_seat(values: Sequence[object] | Ints) -> str:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DiceGame(BaseGame):
+class DiceGame(base.BaseGame):
     """A game with nothing hidden. `Game` fills in what is left BY_DEFAULT."""
 
     fields: Fields
@@ -73,22 +64,22 @@ class DiceGame(BaseGame):
     """`opening(rules, s)` changes a state whose fields are at their start. Plain Python."""
     step: Callable[[Ints, Ints, Ints], int]
     """`step(rules, s, moves)` lists what can follow `s` and returns who moves."""
-    payoff: Callable[[Ints, Ints, int], float] = BY_DEFAULT
+    payoff: Callable[[Ints, Ints, int], float] = base.BY_DEFAULT
     """`payoff(rules, s, seat)` in a state where nobody moves."""
-    is_checkpoint: Callable[[Ints, Ints], bool] = any_will_do
+    is_checkpoint: Callable[[Ints, Ints], bool] = base.any_will_do
     """The states that a solution stores. Every cycle passes through one."""
-    actions: Sequence[str] | Callable[[Ints], Sequence[Action]] = BY_DEFAULT
+    actions: Sequence[str] | Callable[[Ints], Sequence[Action]] = base.BY_DEFAULT
     """By label: their names, or what gives them under some `rules`."""
     events: Sequence[str] = ("turn",)
     """By number."""
-    notation: Notation = BY_DEFAULT
-    fold: Callable[[Ints, Ints], int] = no_symmetry
+    notation: Notation = base.BY_DEFAULT
+    fold: Callable[[Ints, Ints], int] = base.no_symmetry
     """Puts a state in canonical form, in place, and returns the seat that became seat 0.
 
     The canonical state must list the same options in the same order.
     """
-    goal: Goal | Callable[[Ints], Goal] = BY_DEFAULT
-    setups: Callable[[Values], Sequence[Setup]] = lambda values: [Setup(values)]
+    goal: base.Goal | Callable[[Ints], base.Goal] = base.BY_DEFAULT
+    setups: Callable[[Values], Sequence[base.Setup]] = lambda values: [base.Setup(values)]
     """The set-ups to solve for given settings: several if something is left to a draw."""
     size: Callable[[Ints], float] = lambda rules: 0
     """About how many states there are, to say what a solve will take; 0 if that is not known."""
@@ -109,7 +100,7 @@ class DiceGame(BaseGame):
     """If the rules cut off an endless tail of states: the most that this can change a value."""
     is_series: Callable[[Values], bool] = lambda values: False
     """Whether the game is several matches."""
-    stakes: Callable[[Values, Position], Stakes | None] = lambda values, position: None
+    stakes: Callable[[Values, Position], base.Stakes | None] = lambda values, position: None
     """If the game is one match of a series: what its result is worth."""
 
     def action_names(self) -> Sequence[str]:
@@ -133,7 +124,7 @@ class Model:
         self.seats: int = settings["players"]
         if not 1 <= self.seats <= kit.MOST_SEATS:
             raise GameFault(f"a game has from 1 to {kit.MOST_SEATS} players: choose another number")
-        self.goal = game.goal if isinstance(game.goal, Goal) else game.goal(self.rules)
+        self.goal = game.goal if isinstance(game.goal, base.Goal) else game.goal(self.rules)
         assert callable(game.actions)
         self.actions = game.actions(self.rules)
         self.slots = game.fields.slots(self.rules)

@@ -155,7 +155,7 @@ def exploitability(
 
 
 def challenged(graph: Graph, leaves: Bounds, policy: ValuedPolicy) -> tuple[ValuedPolicy, Floats]:
-    """The play and its gains; or if those are large in a small game, what best responses make of it.
+    """A policy and its gains, mended by best responses if those are large in a small game.
 
     In a slow cycle, sweeps stop before they can tell the options apart.
     """

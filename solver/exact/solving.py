@@ -6,21 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.exact import equilibrium
+from oddsmith.solver.exact import equilibrium, optimal
 from oddsmith.solver.exact.bounds import Bounds, one_win, scale_of
 from oddsmith.solver.exact.greedy import first_best
 from oddsmith.solver.exact.lookahead import consult, stored_policy
-from oddsmith.solver.exact.optimal import (
-    Interests,
-    challenged,
-    freeze,
-    interests_in,
-    may_fall_short,
-    may_stall,
-    optimal_policy,
-    proven,
-    secures,
-)
 from oddsmith.solver.exact.proof import GaveUp, prove
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.staged import Equilibrium, shared_win
@@ -51,7 +40,7 @@ def still_holds(solution: Solution) -> bool:
     graph, stored = _checked_graph(solution.model), solution.bounds.middle
     paid, kept = graph.payoffs(graph.leaves), _kept(graph)
     if (
-        solution.interests != interests_in(graph.model, paid)
+        solution.interests != optimal.interests_in(graph.model, paid)
         or solution.anywhere.margin > (_WIDEST_GAIN if len(solution.gains) else TOLERANCE)
         or not np.array_equal(graph.keys[kept[1:]], solution.keys)
     ):
@@ -59,11 +48,11 @@ def still_holds(solution: Solution) -> bool:
     policy, stored = stored_policy(solution, graph), np.vstack([solution.opening.middle, stored])
     if np.abs(policy.bounds[kept].middle - stored).max() > TOLERANCE / 2 * scale_of(stored):
         return False
-    shared = solution.interests == Interests.SHARED
+    shared = solution.interests == optimal.Interests.SHARED
     return (
-        solution.interests == Interests.MIXED
+        solution.interests == optimal.Interests.MIXED
         or len(graph.cycles) == 0
-        or secures(graph, Bounds(paid, paid), policy.bounds, shared, policy.choice)
+        or optimal.secures(graph, Bounds(paid, paid), policy.bounds, shared, policy.choice)
     )
 
 
@@ -84,26 +73,28 @@ def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -
     if one_win(leaves) and graph.must_end:
         with contextlib.suppress(GaveUp):
             return shared_win(graph, paid, kept, savepoint)
-    policy = optimal_policy(graph, leaves, graph.free_choice(), Interests.MIXED)
-    policy, gained = challenged(graph, leaves, policy)
+    policy = optimal.optimal_policy(graph, leaves, graph.free_choice(), optimal.Interests.MIXED)
+    policy, gained = optimal.challenged(graph, leaves, policy)
     return Equilibrium(policy.choice, policy.bounds[kept], gained[kept], gained.max())
 
 
 def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
     model, paid, kept = graph.model, graph.payoffs(graph.leaves), _kept(graph)
     leaves, choice, gained = Bounds(paid, paid), None, np.empty(0)
-    interests = interests_in(model, paid)
-    if interests == Interests.MIXED and len(graph.cycles):
+    interests = optimal.interests_in(model, paid)
+    if interests == optimal.Interests.MIXED and len(graph.cycles):
         choice, bounds, gained, worst = _equilibrium(graph, paid, kept, savepoint or Savepoint())
         accuracy = stated("equilibrium", gained[0])
         anywhere = stated("equilibrium", max(worst, gained.max()))
     else:
-        if interests == Interests.MIXED:
-            bounds = optimal_policy(graph, leaves, graph.free_choice(), interests).bounds
+        if interests == optimal.Interests.MIXED:
+            bounds = optimal.optimal_policy(graph, leaves, graph.free_choice(), interests).bounds
         else:
-            bounds = prove(graph, leaves, graph.free_choice(), interests == Interests.SHARED)
-            choice = _unusual_strategy(graph, leaves, bounds, interests == Interests.SHARED)
-        accuracy = anywhere = proven(graph, bounds)
+            bounds = prove(
+                graph, leaves, graph.free_choice(), interests == optimal.Interests.SHARED
+            )
+            choice = _unusual_strategy(graph, leaves, bounds, interests == optimal.Interests.SHARED)
+        accuracy = anywhere = optimal.proven(graph, bounds)
         bounds = bounds[kept]
     solution = Solution(
         model,
@@ -128,10 +119,10 @@ def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
 
 def _unusual_strategy(graph: Graph, leaves: Bounds, bounds: Bounds, shared: bool) -> Ints | None:
     """As a rule, lookahead finds the same strategy again, and there is none to keep."""
-    if may_stall(graph, bounds):
-        return freeze(graph, leaves, bounds, shared)
-    if may_fall_short(graph, bounds):
-        choice = freeze(graph, leaves, bounds, shared)
+    if optimal.may_stall(graph, bounds):
+        return optimal.freeze(graph, leaves, bounds, shared)
+    if optimal.may_fall_short(graph, bounds):
+        choice = optimal.freeze(graph, leaves, bounds, shared)
         return None if np.array_equal(choice, first_best(graph, bounds)) else choice
     return None
 
@@ -142,7 +133,7 @@ def _by_key(graph: Graph, nodes: Ints) -> Ints:
 
 def _by_lookahead(solution: Solution, graph: Graph, checkpoints: Ints, choice: Ints) -> Ints:
     """What lookahead alone would choose, if the frozen `choice` held further on."""
-    if solution.interests != Interests.MIXED:
+    if solution.interests != optimal.Interests.MIXED:
         cut, place = cut_at_checkpoints(graph)
         return consult(solution, cut).choice[place]
     values = equilibrium.first_guess(graph, graph.payoffs(graph.leaves))

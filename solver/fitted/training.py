@@ -85,12 +85,8 @@ def _served(game: DiceGame, settings: Values, effort: Effort) -> tuple[list[Mode
     served = drawn if own in [setup.settings for setup in game.setups(drawn)] else own
     models = [Model(game, setup.settings) for setup in game.setups(served)]
     code = game.edition.key() if game.edition else fit_key(game.name, NETWORK_VERSION)
-    return models, Item(
-        game.name,
-        served,
-        f"{models[0].fingerprint}{code}{effort.rounds, effort.games, effort.examples}",
-        effort.name,
-    )
+    key = f"{models[0].fingerprint}{code}{effort.rounds, effort.games, effort.examples}"
+    return models, Item(game.name, served, key, effort.name)
 
 
 def fit(models: Sequence[Model], effort: Effort) -> Fit:
@@ -174,13 +170,8 @@ class _SelfPlay:
             np.zeros((room, seats), np.float32),
             np.zeros((room * at_random, width), np.int32),
         )
-        work = (
-            plan,
-            network,
-            blank_scratch(network, width, seats, 2**11),
-            blank_table(width, seats),
-            examples,
-        )
+        scratch = blank_scratch(network, width, seats, 2**11)
+        work = plan, network, scratch, blank_table(width, seats), examples
         with np.errstate(over="ignore"):
             count = play_examples.call(*self._rules, *work)
         if count <= 0:

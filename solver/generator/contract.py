@@ -188,12 +188,8 @@ def _check_endings(graph: Graph) -> None:
         state = graph.states(np.array([node]))[:, 0].copy()
         mover, moves = graph.model.moves(state)
         move = move_in_words(graph.model, mover, moves[0].label)
-        raise fault(
-            graph.model,
-            state,
-            f"the game cannot end from here, by {move} or any other; return NOBODY where it is "
-            "over",
-        )
+        cause = f"the game cannot end from here, by {move} or any other"
+        raise fault(graph.model, state, f"{cause}; return NOBODY where it is over")
 
 
 def _check_cycles(graph: Graph) -> None:
@@ -207,9 +203,7 @@ def _check_cycles(graph: Graph) -> None:
         mover, moves = graph.model.moves(state)
         # Outcomes that are alike share an edge, so only an option's place says which it was.
         move = move_in_words(graph.model, mover, moves[place].label) if mover >= 0 else "a roll"
+        cause = f"{move} leads back here without passing a checkpoint"
         raise fault(
-            graph.model,
-            state,
-            f"{move} leads back here without passing a checkpoint; make one in that cycle, or "
-            "leave out is_checkpoint",
+            graph.model, state, f"{cause}; make one in that cycle, or leave out is_checkpoint"
         )

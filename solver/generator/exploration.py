@@ -30,15 +30,8 @@ def explore(model: Model, roots: Ints, known: Ints = _NO_KEYS, expected: float =
     """
     game = model.game
     require_room(model, expected)
-    job = Job(
-        model.rules,
-        codec_for(model),
-        model.seats,
-        len(model.actions),
-        len(game.events),
-        roots,
-        known,
-    )
+    counts = model.seats, len(model.actions), len(game.events)
+    job = Job(model.rules, codec_for(model), *counts, roots, known)
     # Handed straight on, so that each unordered array is freed as soon as it has been copied.
     graph = in_solving_order(_unordered(model, job, expected))[0]
     if _picks_checkpoints(model, job):

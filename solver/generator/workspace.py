@@ -1,7 +1,7 @@
 """The arrays that the enumerator fills, and how its threads share them.
 
-Each thread has a scratch space, with a lease on a stretch of the nodes and of the edges. What leases leave
-unused cannot be reached, so it is dropped when the graph is put in order.
+Each thread has a scratch space, with a lease on a stretch of the nodes and of the edges. What
+leases leave unused cannot be reached, so it is dropped when the graph is put in order.
 """
 
 from typing import Any, NamedTuple
@@ -105,7 +105,7 @@ class Workspace:
         )
 
     def _share_work(self) -> None:
-        """An idle scratch space takes the older half of the tallest stack, which leads furthest away."""
+        """An idle thread takes the older half of the tallest stack, which leads furthest away."""
         for number, idle in enumerate(self.scratches):
             giver = max(self.scratches, key=lambda scratch: scratch.counts[WAITING])
             if not idle.counts[WAITING] and (height := giver.counts[WAITING]) > 1:

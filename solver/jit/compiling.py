@@ -15,7 +15,6 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
@@ -24,7 +23,7 @@ import numpy as np
 from oddsmith.solver.jit import numba_internals as internals
 from oddsmith.solver.jit.fingerprint import Function, fingerprint, plain
 from oddsmith.solver.jit.tracebacks import typing_fault
-from oddsmith.solver.jit.user_rules import CHECKED, checks, checks_source
+from oddsmith.solver.jit.user_rules import CHECKED, checks, checks_source, copy_of
 from oddsmith.solver.runtime.files import compile_folders
 from oddsmith.solver.runtime.progress import watch
 from oddsmith.solver.runtime.threads import share_out, thread_count
@@ -103,9 +102,7 @@ class Kernel:
         """This kernel compiled with other values for some globals, so that rules are inlined."""
         key = tuple(names.items())
         if key not in self._variants:
-            function = self.function
-            copy = FunctionType(function.__code__, function.__globals__ | names)
-            copy.__dict__.update(function.__dict__)
+            copy = copy_of(self.function, names)
             self._variants[key] = Kernel(copy, self._vectorise)
         return self._variants[key]
 
@@ -149,12 +146,8 @@ class Kernel:
 def _kind_of(value: Any) -> object:
     """Tells apart what Numba's types do, in a small part of the time."""
     if isinstance(value, np.ndarray):
-        return (
-            value.dtype,
-            value.ndim,
-            value.flags.c_contiguous or value.flags.f_contiguous + 2,
-            value.flags.writeable,
-        )
+        layout = value.flags.c_contiguous or value.flags.f_contiguous + 2
+        return value.dtype, value.ndim, layout, value.flags.writeable
     if isinstance(value, tuple):
         return type(value), *map(_kind_of, value)
     return value.name if isinstance(value, Callback) else type(value)
@@ -168,7 +161,9 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
     key = fingerprint((function, "pipeline_class" in options and checks_source()), as_compiled=True)
     try:
         folder = _cache_folder(function, key.digest) if key.is_complete else None
-        function = _renamed(function, key.key())
+        # Machine code is linked by name, so no two editions of a function may have the same.
+        function = copy_of(function, {})
+        function.__qualname__ = f"{function.__name__}_{key.key()}"
         stage = "Loading" if folder and any(folder.glob("*/*.nbi")) else "Compiling, this once"
         build = functools.partial(_compile, function, signature, options, vectorise)
         return watch(stage, None, lambda _: _compile_or_mend(build, folder))
@@ -176,15 +171,6 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
         raise typing_fault(error, function) or error from None
     finally:
         _loading.seconds += time.perf_counter() - start
-
-
-def _renamed(function: Function, key: str) -> Function:
-    """Machine code is linked by name, so no two editions of a function may have the same."""
-    copy = FunctionType(
-        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
-    )
-    copy.__qualname__ = f"{function.__name__}_{key}"
-    return copy
 
 
 def _cache_folder(function: Function, key: str) -> Path | None:

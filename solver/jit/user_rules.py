@@ -21,11 +21,7 @@ from oddsmith.solver.jit.fingerprint import (
     plain,
 )
 from oddsmith.solver.jit.numba_internals import WITH_REFERENCE_COUNTS
-from oddsmith.solver.runtime.errors import (
-    A_FRACTION,
-    TOO_LARGE_TO_STORE,
-    Unrepresentable,
-)
+from oddsmith.solver.runtime.errors import A_FRACTION, TOO_LARGE_TO_STORE, Unrepresentable
 
 CHECKED = "is_checked"
 """An attribute of the functions that are compiled with `checks`."""
@@ -67,12 +63,14 @@ class _Freezer:
 
     def _jitted(self, function: Function) -> Function:
         if function not in self.copies:
-            copy, fill = _copied(function)
+            copy = copy_of(function, {})
             setattr(copy, CHECKED, True)
             self.copies[function] = numba.njit(
                 copy, forceinline=True, **WITH_REFERENCE_COUNTS, **checks()
             )
-            fill(lambda value: self._frozen(value, names_in(copy.__code__), ()))
+            _convert_references(
+                copy, lambda value: self._frozen(value, names_in(copy.__code__), ())
+            )
         return self.copies[function]
 
     def _frozen(self, value: Any, names: list[str], within: tuple[ModuleType, ...]) -> Any:
@@ -92,11 +90,8 @@ class _Freezer:
         # An installed function is left to Numba, which may know it.
         function = plain(value)
         is_theirs = isinstance(function, FunctionType) and not is_ours(function)
-        return (
-            self._jitted(function)
-            if is_theirs and not is_installed(function.__code__.co_filename)
-            else value
-        )
+        is_own = is_theirs and not is_installed(function.__code__.co_filename)
+        return self._jitted(function) if is_own else value
 
 
 def _as_table(numbers: Sequence[Any]) -> Any:
@@ -109,29 +104,29 @@ def _as_table(numbers: Sequence[Any]) -> Any:
 
 def specialised(function: Function, **constants: int) -> Function:
     """A plain copy of a rule, with other values for some of its globals."""
-    copy, fill = _copied(plain(function))
-    fill(lambda value: value)
-    copy.__globals__.update(constants)
+    copy = copy_of(plain(function), constants)
     vars(copy)["constants"] = constants
     return copy
 
 
-def _copied(function: Function) -> tuple[FunctionType, Callable[[Callable[[Any], Any]], None]]:
-    """And a way to convert what the copy refers to, once it can be referred to itself."""
+def copy_of(function: Function, changes: Mapping[str, Any]) -> FunctionType:
+    """With globals and a closure of its own."""
     cells = tuple(CellType(cell.cell_contents) for cell in function.__closure__ or ())
-    scope = dict(function.__globals__)
+    scope = {**function.__globals__, **changes}
     copy = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
     copy.__kwdefaults__ = function.__kwdefaults__
     vars(copy).update(vars(function))
+    return copy
 
-    def fill(convert: Callable[[Any], Any]) -> None:
-        used = scope.keys() & set(names_in(copy.__code__))
-        scope.update({name: convert(scope[name]) for name in used})
-        copy.__defaults__ = copy.__defaults__ and tuple(map(convert, copy.__defaults__))
-        for cell in cells:
-            cell.cell_contents = convert(cell.cell_contents)
 
-    return copy, fill
+def _convert_references(copy: Function, convert: Callable[[Any], Any]) -> None:
+    """A step of its own, since a copy may refer to itself."""
+    scope = copy.__globals__
+    used = scope.keys() & set(names_in(copy.__code__))
+    scope.update({name: convert(scope[name]) for name in used})
+    copy.__defaults__ = copy.__defaults__ and tuple(map(convert, copy.__defaults__))
+    for cell in copy.__closure__ or ():
+        cell.cell_contents = convert(cell.cell_contents)
 
 
 def run_uncompiled(function: Function, *arguments: Any) -> None:
@@ -139,17 +134,14 @@ def run_uncompiled(function: Function, *arguments: Any) -> None:
     done: dict[Any, Any] = {}
 
     def uncompiled(value: Any) -> Any:
-        if (
-            isinstance(value, ModuleType)
-            and not hasattr(value, "__file__")
-            and not is_library(value)
-        ):
+        is_copied_module = isinstance(value, ModuleType) and not hasattr(value, "__file__")
+        if is_copied_module and not is_library(value):
             return SimpleNamespace(**{name: uncompiled(one) for name, one in vars(value).items()})
         if not numba.extending.is_jitted(value):
             return value
         if value not in done:
-            done[value], fill = _copied(plain(value))
-            fill(uncompiled)
+            done[value] = copy_of(plain(value), {})
+            _convert_references(done[value], uncompiled)
         return done[value]
 
     with warnings.catch_warnings(), np.errstate(divide="raise", invalid="raise"):

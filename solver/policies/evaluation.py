@@ -50,17 +50,13 @@ def rotations(
     seats = graph.model.seats
     if copies_of(graph) > 1:
         # The game looks the same from every seat, so it is enough to change who starts.
-        yield (
-            induce(graph, profile, graph.roots * seats + -np.arange(seats) % seats, banned, brief),
-            0,
-        )
+        roots = graph.roots * seats + -np.arange(seats) % seats
+        yield induce(graph, profile, roots, banned, brief), 0
         return
     for turn in range(seats):
         moved = [profile[(place - turn) % seats] for place in range(seats)]
-        yield (
-            induce(graph, moved, None, None if banned is None else np.roll(banned, turn, 0), brief),
-            turn,
-        )
+        bans = None if banned is None else np.roll(banned, turn, 0)
+        yield induce(graph, moved, None, bans, brief), turn
 
 
 def evaluate_rotated(

@@ -72,8 +72,7 @@ def fan_of(model: Model, states: Ints) -> Graph:
     return replace(graph, roots=leaves + np.arange(roots), rows=np.vstack([after, states]))
 
 
-def option_values(graph: Graph, policy: ValuedPolicy) -> Floats:
-    """For each option of each root, what every seat gets by it."""
-    edges, _ = graph.edges_of(graph.roots)
+def option_values(graph: Graph, policy: ValuedPolicy, edges: Ints) -> Floats:
+    """What every seat gets by each of some options."""
     seats = graph.kinds.seat[graph.links.kind[edges]].astype(np.int64)
     return np.take_along_axis(policy.bounds[graph.links.target[edges]].middle, seats, axis=1)

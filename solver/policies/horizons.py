@@ -40,10 +40,10 @@ class Choices:
     """What each seat does in any state, looked up in graphs that are made as they are needed."""
 
     def __init__(
-        self, model: Model, evaluation: Callable[[Ints], tuple[Graph, Sequence[Ints]]]
+        self, model: Model, profile_at: Callable[[Ints], tuple[Graph, Sequence[Ints]]]
     ) -> None:
-        """`evaluation` gives a graph that holds some canonical states, and the profile on it."""
-        self._model, self._survey = model, evaluation
+        """`profile_at` gives a graph that holds some canonical states, and the profile on it."""
+        self._model, self._profile_at = model, profile_at
         self._known: list[tuple[Ints, Ints]] = []
 
     def places(self, states: Ints, movers: Ints) -> Ints:
@@ -54,7 +54,7 @@ class Choices:
             if not missing.any():
                 break
             if number == len(self._known):
-                graph, profile = self._survey(forms[missing])
+                graph, profile = self._profile_at(forms[missing])
                 nodes = graph.decisions[np.argsort(graph.keys[graph.decisions])]
                 self._known.append((graph.keys[nodes], np.array([own[nodes] for own in profile])))
             row, there = find(self._known[number][0], keys)

@@ -79,7 +79,8 @@ class DecisionBatch:
     @cached_property
     def values(self) -> Floats:
         """By leaf and seat."""
-        return option_values(*self._ahead)
+        graph, policy = self._ahead
+        return option_values(graph, policy, graph.edges_of(graph.roots)[0])
 
     def places(self, strategy: Policy) -> Ints:
         if strategy is best:
@@ -182,8 +183,8 @@ class Outcomes:
 
 
 def outcomes(rollouts: Rollouts, without_luck: bool = False) -> Outcomes:
-    """Taking off each roll's luck, by the evaluator's values, leaves every mean as it is, since that
-    luck averages 0 however wrong the values are. It takes most of the spread away."""
+    """Taking off each roll's luck, by the evaluator, takes most of the spread away. It leaves
+    every mean as it is, since that luck averages 0 however wrong the values are."""
     evaluator, model, count = rollouts.evaluator, rollouts.evaluator.model, len(rollouts.games)
     luck, rolls = np.zeros((count, model.seats)), np.zeros(count, np.int64)
     events = np.zeros((count, len(model.game.events)), np.int64)

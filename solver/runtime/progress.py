@@ -22,6 +22,7 @@ POLL_SECONDS = 0.1
 Listener = Callable[[str, int, int | None], None]
 """Called with the name of a stage, the work done, and the work in all if that is known."""
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 _listening: ContextVar[tuple[Listener, list[str]] | None] = ContextVar("listening", default=None)
 """The listener, and the labels of the parts that are under way."""
@@ -48,6 +49,13 @@ def part(number: int, parts: int) -> Iterator[None]:
         yield
     finally:
         labels.remove(label)
+
+
+def in_parts(items: Sequence[Item]) -> Iterator[Item]:
+    """Each item is a `part` for as long as the caller works on it."""
+    for number, item in enumerate(items):
+        with part(number, len(items)):
+            yield item
 
 
 def report(stage: str, done: int = 0, total: int | None = None) -> None:

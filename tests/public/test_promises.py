@@ -32,8 +32,8 @@ SOLVED = {
 }
 MEMBERS = {
     "Axis": "name label read values words every",
-    "Balance": "names method measure fairness length skill choices kingmaking mechanics tension flow "
-    "rule_of_thumb endings pots bluffs moves",
+    "Balance": "names method measure fairness length skill choices kingmaking mechanics tension "
+    "flow rule_of_thumb endings pots bluffs moves",
     "Chart": "name title table cost accuracy notes method files figure markdown save",
     "Fields": "number numbers flag seat per_seat",
     "Game": "fields step settings actions events goal payoff opening fold is_checkpoint manual "

@@ -1,4 +1,4 @@
-"""Pictures of the sheets in `analysis.sheets`."""
+"""Pictures of sheets: figures that are not tables of best actions."""
 
 from oddsmith.analysis.results.sheets import Bars, Curves, Heat, Sheet
 from oddsmith.reports.charts.sheets import bars, curves, heat

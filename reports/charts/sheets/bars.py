@@ -10,16 +10,7 @@ from matplotlib.colors import to_hex
 from oddsmith.analysis.results.sheets import Bars
 from oddsmith.reports.charts.cells import CAUTIOUS, Cell, draw_legend, ink_on
 from oddsmith.reports.charts.sheets.frame import THINNED, Frame
-from oddsmith.reports.output.page import (
-    BODY,
-    INK,
-    MARGIN,
-    POINT,
-    SOFT_INK,
-    STRONG,
-    Page,
-    text_width,
-)
+from oddsmith.reports.output.page import BODY, MARGIN, POINT, SOFT_INK, STRONG, Page, text_width
 
 _PASSIVE, _STRIPE = "#a9d6f2", "#f5f5f5"
 _FILLS = {"drop": CAUTIOUS, "check": _PASSIVE, "call": _PASSIVE}
@@ -47,19 +38,10 @@ def draw(sheet: Bars) -> Page:
         page.text(x, top - 0.09, str(heading), _HEADING_SIZE, color=SOFT_INK)
         for place, words in enumerate(column):
             if words:
-                page.mark(
-                    x + text_width(words, size) / 2,
-                    top + (place + 0.5) * height,
-                    words,
-                    size,
-                    INK,
-                    False,
-                )
-        widths = [
-            text_width(str(heading), _HEADING_SIZE),
-            *(text_width(words, size) for words in column),
-        ]
-        x += max(widths) + 0.1
+                middle = x + text_width(words, size) / 2, top + (place + 0.5) * height
+                page.mark(*middle, words, size)
+        widths = [text_width(words, size) for words in column]
+        x += max(text_width(str(heading), _HEADING_SIZE), *widths) + 0.1
     width = (page.width - MARGIN - x + _GAP) / len(sheet.panels) - _GAP
     for heading, shares in sheet.panels.items():
         for above, line in enumerate(reversed(heading.split("\n"))):

@@ -11,7 +11,7 @@ from oddsmith.analysis.results.sheets import Heat
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.cells import CAUTIOUS, MIXED, Cell, draw_legend
 from oddsmith.reports.charts.sheets.frame import THINNED, Frame
-from oddsmith.reports.output.page import BODY, INK, MARGIN, POINT, STRONG, Page, text_width
+from oddsmith.reports.output.page import BODY, MARGIN, POINT, STRONG, Page, text_width
 
 _BANDS = 10
 _MOST_ROWS, _LARGEST_CELL, _SMALLEST_MARKED = 80, 0.58, 0.19
@@ -26,18 +26,10 @@ def draw(sheet: Heat) -> Page:
         frame.notes.append(THINNED)
     frame.top = draw_legend(page, _legend(sheet), frame.top, (0.19, 0.19)) + 0.14
     width = (page.width - 2 * MARGIN + _GAP) / len(sheet.panels) - _GAP
-    bottoms = [
-        _panel(
-            page,
-            sheet,
-            heading,
-            grid.iloc[::every, ::every],
-            MARGIN + place * (width + _GAP),
-            frame.top,
-            width,
-        )
-        for place, (heading, grid) in enumerate(sheet.panels.items())
-    ]
+    bottoms = []
+    for place, (heading, grid) in enumerate(sheet.panels.items()):
+        x, thinned = MARGIN + place * (width + _GAP), grid.iloc[::every, ::every]
+        bottoms.append(_panel(page, sheet, heading, thinned, x, frame.top, width))
     frame.top = max(bottoms)
     return frame.close()
 
@@ -60,9 +52,9 @@ def _panel(
     )
     for place, label in enumerate(labels):
         middle = (place + 0.5) * side
-        page.mark(left - 0.04 - text_width(label, tick) / 2, top + middle, label, tick, INK, False)
+        page.mark(left - 0.04 - text_width(label, tick) / 2, top + middle, label, tick)
         if upright:
-            page.mark(left + middle, top - 0.08, label, tick, INK, False)
+            page.mark(left + middle, top - 0.08, label, tick)
         else:
             page.text(left + middle, top - 0.03, label, tick, rotation=90, ha="center", va="bottom")
     for (row, column), share in np.ndenumerate(grid.to_numpy(float)):

@@ -27,11 +27,7 @@ _IN_THE_RULES = {0: Reward(0, 1), ALL_PIPS: Reward(5, 0)}
 _ASSUMED_ROWS = "0:0:1,6:1:0,9:1:1,12:2:0,15:3:0,18:4:0,21:5:0"
 _INLINE = re.compile(r"\d+:\d+:\d+(\s*,\s*\d+:\d+:\d+)*")
 _BLANKS = ("", "-", "–")
-_COLUMNS = {
-    "pips": ["pip", "pips at least"],
-    "points": ["point"],
-    "perks": ["perk"],
-}
+_COLUMNS = {"pips": ["pip", "pips at least"], "points": ["point"], "perks": ["perk"]}
 
 
 def is_path(value: object) -> bool:

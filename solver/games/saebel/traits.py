@@ -129,9 +129,7 @@ TRAITS = Traits(
                     "you rolled a 6", lambda rules, s: s[r.ROLLED] == r.SIX, "you did not roll a 6"
                 ),
                 Feature(
-                    "the island is by the Saber",
-                    rolled_by_saber,
-                    "the island is not by the Saber",
+                    "the island is by the Saber", rolled_by_saber, "the island is not by the Saber"
                 ),
                 Feature("the number of full islands", lambda rules, s: full(rules, s).sum(axis=0)),
                 *_HANDS,
