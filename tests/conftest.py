@@ -31,15 +31,14 @@ def shared_store(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="session", autouse=True)
-def short_fits():
-    """The same method with less effort. Its full strength is measured by the benchmark."""
-    with pytest.MonkeyPatch.context() as patch:
-        thorough = replace(training.QUICK, name="fit", close=0.02, rolls=20_000)
-        patch.setattr(training, "THOROUGH", thorough)
-        patch.setattr(training, "QUICK", replace(training.QUICK, rounds=5, games=200, rolls=1000))
-        patch.setattr("oddsmith.analysis.findings.table_sizes._PATIENCE", 2)
-        yield
+@pytest.fixture
+def brief_fits(monkeypatch):
+    """For a test that needs large tables, where each real fit would take minutes."""
+    brief = replace(training.QUICK, name="brief fit", close=0.02, rolls=20_000)
+    briefest = replace(training.QUICK, name="briefest fit", rounds=5, games=200, rolls=1000)
+    monkeypatch.setattr(training, "THOROUGH", brief)
+    monkeypatch.setattr(training, "QUICK", briefest)
+    monkeypatch.setattr("oddsmith.analysis.findings.table_sizes._PATIENCE", 2)
 
 
 @pytest.fixture

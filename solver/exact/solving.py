@@ -10,6 +10,7 @@ from oddsmith.solver.exact import equilibrium, optimal
 from oddsmith.solver.exact.bounds import Bounds, one_win, scale_of
 from oddsmith.solver.exact.greedy import first_best
 from oddsmith.solver.exact.lookahead import consult, stored_policy
+from oddsmith.solver.exact.optimal import Interests
 from oddsmith.solver.exact.proof import GaveUp, prove
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.staged import Equilibrium, shared_win
@@ -48,9 +49,9 @@ def still_holds(solution: Solution) -> bool:
     policy, stored = stored_policy(solution, graph), np.vstack([solution.opening.middle, stored])
     if np.abs(policy.bounds[kept].middle - stored).max() > TOLERANCE / 2 * scale_of(stored):
         return False
-    shared = solution.interests == optimal.Interests.SHARED
+    shared = solution.interests == Interests.SHARED
     return (
-        solution.interests == optimal.Interests.MIXED
+        solution.interests == Interests.MIXED
         or len(graph.cycles) == 0
         or optimal.secures(graph, Bounds(paid, paid), policy.bounds, shared, policy.choice)
     )
@@ -73,7 +74,7 @@ def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -
     if one_win(leaves) and graph.must_end:
         with contextlib.suppress(GaveUp):
             return shared_win(graph, paid, kept, savepoint)
-    policy = optimal.optimal_policy(graph, leaves, graph.free_choice(), optimal.Interests.MIXED)
+    policy = optimal.optimal_policy(graph, leaves, graph.free_choice(), Interests.MIXED)
     policy, gained = optimal.challenged(graph, leaves, policy)
     return Equilibrium(policy.choice, policy.bounds[kept], gained[kept], gained.max())
 
@@ -82,18 +83,16 @@ def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
     model, paid, kept = graph.model, graph.payoffs(graph.leaves), _kept(graph)
     leaves, choice, gained = Bounds(paid, paid), None, np.empty(0)
     interests = optimal.interests_in(model, paid)
-    if interests == optimal.Interests.MIXED and len(graph.cycles):
+    if interests == Interests.MIXED and len(graph.cycles):
         choice, bounds, gained, worst = _equilibrium(graph, paid, kept, savepoint or Savepoint())
         accuracy = stated("equilibrium", gained[0])
         anywhere = stated("equilibrium", max(worst, gained.max()))
     else:
-        if interests == optimal.Interests.MIXED:
+        if interests == Interests.MIXED:
             bounds = optimal.optimal_policy(graph, leaves, graph.free_choice(), interests).bounds
         else:
-            bounds = prove(
-                graph, leaves, graph.free_choice(), interests == optimal.Interests.SHARED
-            )
-            choice = _unusual_strategy(graph, leaves, bounds, interests == optimal.Interests.SHARED)
+            bounds = prove(graph, leaves, graph.free_choice(), interests == Interests.SHARED)
+            choice = _unusual_strategy(graph, leaves, bounds, interests == Interests.SHARED)
         accuracy = anywhere = optimal.proven(graph, bounds)
         bounds = bounds[kept]
     solution = Solution(
@@ -133,7 +132,7 @@ def _by_key(graph: Graph, nodes: Ints) -> Ints:
 
 def _by_lookahead(solution: Solution, graph: Graph, checkpoints: Ints, choice: Ints) -> Ints:
     """What lookahead alone would choose, if the frozen `choice` held further on."""
-    if solution.interests != optimal.Interests.MIXED:
+    if solution.interests != Interests.MIXED:
         cut, place = cut_at_checkpoints(graph)
         return consult(solution, cut).choice[place]
     values = equilibrium.first_guess(graph, graph.payoffs(graph.leaves))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import oddsmith
 from oddsmith.solver import games
 from oddsmith.solver.description.model import Model
+from tests.conftest import RELEASED
 from tests.support.helpers import OPEN_GAMES
 
 
@@ -24,6 +25,30 @@ def test_solve_as_json(cli):
     assert result["accuracy"] == {"kind": "exact", "error": 0}
     rules = {"players": 1, "rounds": 1, "target": 13, "pay": [2, 5, 9], "under": 1, "over": 2}
     assert result["rules"] == rules
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(f"{name} pig --set target=8" for name in ("solve", "advise", "odds", "check", "export")),
+        "simulate pig --set target=8 --games 100",
+        "chart pig --set target=8 --format csv",
+        "chart pig --set target=8 --card --format csv",
+        "report pig --set target=8 --measure length",
+        "report pig --set target=8",
+        "sweep pig --vary target=8 --format csv",
+        f"review {RELEASED / 'record.txt'}",
+        *(f"{name} seven-skulls --set sides=3 --set coins=3" for name in ("solve", "simulate")),
+        *(
+            f"{name} seven-skulls --set sides=3 --set coins=3 --at hand=3,1"
+            for name in ("advise", "odds")
+        ),
+    ],
+    ids=lambda command: command.replace(str(RELEASED), ""),
+)
+def test_every_answer_names_its_method(cli, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert answer(cli, command)["method"] == "exact"
 
 
 def test_advise_as_json(cli):

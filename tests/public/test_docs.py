@@ -11,6 +11,11 @@ from tests.conftest import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
+def comparable(output):
+    """Every line, without times and the spaces that pad a table."""
+    return [line.rstrip() for line in re.sub(r"[\d.]+ s\b", "TIME", output).strip().splitlines()]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_of_the_manual(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -29,4 +34,4 @@ def test_a_page_of_the_manual(page, cli, tmp_path, monkeypatch):
             status, out, error = cli(*shlex.split(command, comments=True))
             assert status == 0, error
             if prompt:
-                assert out.split()[-20:] == block.split()[-20:]
+                assert comparable(out) == comparable(block.partition(command)[2])

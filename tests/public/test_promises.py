@@ -21,6 +21,7 @@ from oddsmith.analysis.results.answers import Answer, Question
 from oddsmith.analysis.results.values import SetupValue
 from oddsmith.solver.store.items import Entry
 from tests.conftest import RELEASED
+from tests.support.helpers import forbid_solving
 
 SOLVED = {
     "halloween": {"rounds": 1},
@@ -94,11 +95,6 @@ def test_nothing_that_was_offered_is_gone():
 
 def test_nothing_is_offered_by_accident():
     assert set(interface()) - recorded() == set()
-
-
-def forbid_solving(patch):
-    for solver in "exact.stored.solve", "cfr.solution.solve", "fitted.training.fit":
-        patch.setattr(f"oddsmith.solver.{solver}", lambda *_: pytest.fail("it was solved again"))
 
 
 @pytest.mark.parametrize("game", SOLVED)

@@ -1,3 +1,5 @@
+import pytest
+
 from oddsmith.solver import games
 from oddsmith.solver.description.game import Game
 from oddsmith.solver.description.model import Model
@@ -35,3 +37,8 @@ def play(model, state, *steps):
         state = move.state
         events |= move.events
     return state, events
+
+
+def forbid_solving(patch):
+    for solver in "exact.stored.solve", "cfr.solution.solve", "fitted.training.fit":
+        patch.setattr(f"oddsmith.solver.{solver}", lambda *_: pytest.fail("it was solved again"))

@@ -37,8 +37,8 @@ Played alone, the aim is the highest average number of pumpkins.
 def size(r: Ints) -> float:
     players, rounds, target = r[[rules.PLAYERS, rules.ROUNDS, rules.TARGET]].tolist()
     pay = r[rules.PAY : rules.PAY + rules.MOST_DICE]
-    earned = target * (pay / [1, 2, 3]).max() + pay.max()
-    lost = 0.7 * max(17 * r[rules.OVER], target * r[rules.UNDER])
+    earned = (target - 1) * (pay / [1, 2, 3]).max() + pay.max()
+    lost = 0.7 * max(17 * r[rules.OVER], (target - 1) * r[rules.UNDER])
     # The scores spread by this much a turn, and the leads are one number fewer than the scores.
     spread = 1 + rounds * float(earned + lost)
     return target * rounds * (7 * spread ** (players - 1) if players > 1 else 1.5 * spread)

@@ -1,5 +1,7 @@
 """Microbin, by Michael and Lisa Eskue."""
 
+import math
+
 from oddsmith.solver.description.base import Manual, Setup
 from oddsmith.solver.description.game import Game
 from oddsmith.solver.description.presentation.layouts import Action
@@ -96,9 +98,11 @@ def setups(values: Values) -> list[Setup]:
 def size(r: Ints) -> float:
     players, steps = int(r[rules.PLAYERS]), r[rules.POINTS : rules.PERKS]
     perks = int((r[rules.REROLL_MAX] + 1) * (r[rules.CANCEL_MAX] + 1)) ** players
-    scores = int(r[rules.TARGET] // steps[steps > 0].min())
-    # Extra turns take the scores far beyond the target.
-    return 530 * (perks - 0.6) * (scores + 6) ** 2 * (scores + 40) ** (players - 2)
+    step = math.gcd(*steps[steps > 0].tolist())
+    scores = int(r[rules.TARGET]) // step + 1
+    # Extra turns take the scores far beyond the target, if they earn points.
+    extra = min(1, int(steps[-1]) / step / 5)
+    return 530 * (perks - 0.6) * (scores + 5 * extra) ** 2 * (scores + 39 * extra) ** (players - 2)
 
 
 GAME = Game(

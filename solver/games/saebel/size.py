@@ -31,4 +31,6 @@ def size(rules: Ints) -> float:
         return math.prod((left + n) / n for n in range(1, players + 1)) if left >= 0 else 0
 
     layouts = sum(n * elsewhere(tokens - lying / players) ** players for lying, n in ways.items())
-    return _STATES_PER_LAYOUT * layouts / math.factorial(players)
+    # With few tokens, most layouts leave someone with none, and the game ended before them.
+    in_play = min(1, 1.2 * (1 - 1 / max(tokens, 2))) ** players
+    return _STATES_PER_LAYOUT * in_play * layouts / math.factorial(players)

@@ -84,7 +84,7 @@ def setups(values: Values) -> list[Setup]:
 
 def size(r: Ints) -> float:
     seats, target = max(int(r[state.PLAYERS]), 2), int(r[state.TARGET])
-    starts = 1 + target / 2 if r[state.BUST_TAKES_TURN] else 1
+    starts = 1 + target / 2 / int(r[state.POINTS]) if r[state.BUST_TAKES_TURN] else 1
     return (30 if r[state.PLAYERS] == 1 else 8.4) * (3 * target) ** seats * starts
 
 

@@ -1,8 +1,10 @@
-"""The approximate method, checked against exact answers on games small enough to have both."""
+"""The approximate method, checked against exact answers on games small enough to have both.
+
+Those get the real fit, as users do.
+"""
 
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -32,8 +34,7 @@ def test_a_best_response_gains_little():
         assert -1e-9 < exactly("win", table)[name].value - usual[name].value < 0.005
 
 
-def test_simulated_values_hold_the_true_ones_in_their_interval(monkeypatch):
-    monkeypatch.setattr(training, "THOROUGH", replace(training.THOROUGH, rolls=60_000))
+def test_simulated_values_hold_the_true_ones_in_their_interval():
     solved, truth = oddsmith.solve(**FITTED), exactly("win")
     assert (solved.method, solved.accuracy.kind) == ("approximate", "simulated")
     assert solved.accuracy.error < 0.003
@@ -90,10 +91,10 @@ def test_a_fit_is_the_same_on_any_number_of_threads(monkeypatch):
     assert all(np.array_equal(*pair) for pair in zip(*(one.network for one in fits), strict=True))
 
 
-def test_one_fit_serves_all_rings(empty_store):
+def test_one_fit_serves_all_rings(empty_store, brief_fits):
     for ring in RING, "skull,1,2,3,4,5,saber", "random":
         oddsmith.solve("saebel", players=4, tokens=2, ring=ring, method="approximate")
-    assert [entry.holds for entry in oddsmith.cache()].count("fit") == 1
+    assert [entry.holds for entry in oddsmith.cache()].count("brief fit") == 1
 
 
 @pytest.mark.parametrize(
@@ -115,7 +116,9 @@ def test_one_fit_serves_all_rings(empty_store):
         ),
     ],
 )
-def test_the_largest_tables_get_every_command(cli, table, position, tmp_path, monkeypatch):
+def test_the_largest_tables_get_every_command(
+    cli, table, position, tmp_path, monkeypatch, brief_fits
+):
     monkeypatch.setattr("builtins.input", lambda prompt: re.search(r"\((\w+)\)", prompt)[1])
     table, texts = table.split(), []
 
@@ -139,11 +142,12 @@ def test_the_largest_tables_get_every_command(cli, table, position, tmp_path, mo
     assert not re.search("optimal|best play", "".join(texts), re.IGNORECASE)
 
 
-def test_a_report_never_calls_it_optimal(tmp_path):
+def test_a_report_never_calls_it_optimal(tmp_path, brief_fits):
     report = oddsmith.report(
         "saebel", players=4, tokens=2, ring=RING, method="approximate", out=tmp_path, formats="md"
     )
     text = report.files[0].read_text()
+    assert report.method == "approximate"
     assert "not proven best" in text and "kingmak" in " ".join(report.findings).lower()
     assert not re.search("optimal|best play", text, re.IGNORECASE)
     assert report.tables["players"]["players"].tolist() == [2, 3, 4, 5]

@@ -9,7 +9,9 @@ from oddsmith.solver import games
 from oddsmith.solver.description.base import WIN, no_symmetry
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD, NOBODY
+from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.lookahead import look_ahead
+from oddsmith.solver.exact.optimal import Interests, secures
 from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.keys import unpack_all
@@ -163,8 +165,13 @@ def test_a_game_declares_what_the_tools_need(game):
 
 def test_the_size_estimate_is_near_enough_to_plan_by(case):
     _, graph, _ = case
-    # Below this, a solve takes no time whatever the estimate.
-    expected, found = (
-        max(n, 200_000) for n in (graph.model.game.size(graph.model.rules), len(graph))
-    )
-    assert 1 / 3 < expected / found < 3
+    assert 1 / 3 < graph.model.game.size(graph.model.rules) / len(graph) < 3
+
+
+def test_the_frozen_strategy_secures_the_value(case):
+    """A solve trusts a built-in game to, and checks it only for a user's."""
+    solution, graph, policy = case
+    if solution.interests != Interests.MIXED:
+        paid = graph.payoffs(graph.leaves)
+        shared = solution.interests == Interests.SHARED
+        assert secures(graph, Bounds(paid, paid), policy.bounds, shared, policy.choice)

@@ -1,0 +1,75 @@
+"""The store trusts a built-in game's `version`, so the game may not change without it.
+
+If one of these fails after a change to a game's rules or features, raise its version, and add
+lines for that version to `released/rules.jsonl`.
+"""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+import oddsmith
+from oddsmith.solver import games
+from oddsmith.solver.fitted import training
+from tests.conftest import RELEASED
+from tests.support.helpers import OPEN_GAMES, forbid_solving, model_of
+
+
+def pinned(file):
+    return [json.loads(line) for line in (RELEASED / file).read_text().splitlines()]
+
+
+CURRENT = [
+    one for one in pinned("rules.jsonl") if one["version"] == games.find(one["game"]).version
+]
+
+
+def named(pin):
+    return f"{pin['game']} {pin['settings']}"
+
+
+def assert_advice_is(pin, within, **more):
+    for position, values in pin["options"].items():
+        options = oddsmith.advise(pin["game"], position, **pin["settings"], **more).options
+        assert {one.action: one.value for one in options} == pytest.approx(values, abs=within)
+
+
+def test_every_game_is_pinned_at_its_version():
+    assert {pin["game"] for pin in CURRENT} == set(OPEN_GAMES)
+
+
+@pytest.mark.parametrize("pin", CURRENT, ids=named)
+def test_a_version_of_the_rules_keeps_its_values(pin):
+    values = oddsmith.solve(pin["game"], **pin["settings"]).values
+    assert values == pytest.approx(pin["values"], abs=1e-9)
+    assert_advice_is(pin, within=1e-9)
+
+
+@pytest.mark.parametrize("pin", pinned("fits.jsonl"), ids=named)
+def test_a_released_fit_gives_the_same_advice_without_fitting(pin, empty_store, monkeypatch):
+    shutil.copytree(RELEASED / "fits", empty_store)
+    forbid_solving(monkeypatch)
+    if pin["quick"]:
+        # Only a report asks for a quick fit, and advice shows more of it.
+        monkeypatch.setattr(training, "THOROUGH", training.QUICK)
+    # The network has 32 bits, and its sums are taken in the processor's own order.
+    assert_advice_is(pin, within=1e-5, method="approximate")
+
+
+def test_the_key_follows_the_version_and_not_the_code():
+    game = games.find("halloween")
+    key = model_of(game).fingerprint
+    assert model_of(replace(game, step=games.find("pig").step)).fingerprint == key
+    assert model_of(replace(game, version=game.version + 1)).fingerprint != key
+
+
+def test_a_new_version_strands_its_fits(empty_store, monkeypatch):
+    shutil.copytree(RELEASED / "fits", empty_store)
+    monkeypatch.setattr(training, "fit", lambda *_: 1 / 0)
+    game = games.find("halloween")
+    settings = game.settings.read({"players": 3, "rounds": 2})
+    assert training.fetch(game, settings, training.THOROUGH)[1]
+    with pytest.raises(ZeroDivisionError):
+        training.fetch(replace(game, version=game.version + 1), settings, training.THOROUGH)
