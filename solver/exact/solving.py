@@ -69,6 +69,18 @@ def _kept(graph: Graph) -> Ints:
     return np.concatenate([graph.roots, _by_key(graph, np.flatnonzero(graph.checkpoint))])
 
 
+def _stationary(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -> Equilibrium:
+    """If the opening can come up again, its player must choose there as at the start."""
+    root, model = kept[0], graph.model
+    twins = np.setdiff1d(np.flatnonzero(graph.keys == graph.keys[root]), [root])
+    choice, bounds, gains, worst = _equilibrium(graph, paid, np.append(kept, twins), savepoint)
+    if len(twins) and choice[root] != choice[twins[0]]:
+        choice[root], gains[0] = choice[twins[0]], gains[-1]
+        for side in [bounds.upper] if bounds.floor is None else [bounds.upper, bounds.floor]:
+            side[0] = np.roll(side[-1], model.canonicalise(model.rules, model.opening()))
+    return Equilibrium(choice, bounds[: len(kept)], gains[: len(kept)], worst)
+
+
 def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -> Equilibrium:
     leaves = Bounds(paid, paid)
     if one_win(leaves) and graph.must_end:
@@ -84,7 +96,7 @@ def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
     leaves, choice, gained = Bounds(paid, paid), None, np.empty(0)
     interests = optimal.interests_in(model, paid)
     if interests == Interests.MIXED and len(graph.cycles):
-        choice, bounds, gained, worst = _equilibrium(graph, paid, kept, savepoint or Savepoint())
+        choice, bounds, gained, worst = _stationary(graph, paid, kept, savepoint or Savepoint())
         accuracy = stated("equilibrium", gained[0])
         anywhere = stated("equilibrium", max(worst, gained.max()))
     else:

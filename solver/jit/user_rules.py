@@ -46,8 +46,8 @@ def compiled(rules: Mapping[str, Function | None]) -> dict[str, Function | None]
     frozen = {name: rule and freezer.rule(rule) for name, rule in rules.items()}
     # Machine code is linked by name, and one process may load several editions of a game.
     edition = fingerprint(frozen).digest if freezer.copies else ""
-    for copy in map(plain, freezer.copies.values()):
-        copy.__qualname__ = f"{copy.__name__}_{edition}"
+    for number, copy in enumerate(map(plain, freezer.copies.values())):
+        copy.__qualname__ = f"{copy.__name__}_{number}_{edition}"
     return frozen
 
 
@@ -63,7 +63,8 @@ class _Freezer:
 
     def _jitted(self, function: Function) -> Function:
         if function not in self.copies:
-            copy = copy_of(function, {})
+            # Cached code imports its module by name, and a script's may be gone by then.
+            copy = copy_of(function, {"__name__": "__main__"})
             setattr(copy, CHECKED, True)
             self.copies[function] = numba.njit(
                 copy, forceinline=True, **WITH_REFERENCE_COUNTS, **checks()

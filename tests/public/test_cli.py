@@ -11,6 +11,8 @@ from oddsmith.solver.description.model import Model
 from tests.conftest import RELEASED
 from tests.support.helpers import OPEN_GAMES
 
+SMALL_HAND = "seven-skulls --set sides=3 --set coins=3"
+
 
 def answer(cli, command):
     status, out, _ = cli(*shlex.split(command), "--json")
@@ -36,13 +38,11 @@ def test_solve_as_json(cli):
         "chart pig --set target=8 --card --format csv",
         "report pig --set target=8 --measure length",
         "report pig --set target=8",
+        f"report pig {RELEASED / 'game.py'} --set target=8",
         "sweep pig --vary target=8 --format csv",
         f"review {RELEASED / 'record.txt'}",
-        *(f"{name} seven-skulls --set sides=3 --set coins=3" for name in ("solve", "simulate")),
-        *(
-            f"{name} seven-skulls --set sides=3 --set coins=3 --at hand=3,1"
-            for name in ("advise", "odds")
-        ),
+        *(f"{name} {SMALL_HAND}" for name in ("solve", "simulate")),
+        *(f"{name} {SMALL_HAND} --at hand=3,1" for name in ("advise", "odds")),
     ],
     ids=lambda command: command.replace(str(RELEASED), ""),
 )

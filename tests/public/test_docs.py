@@ -17,7 +17,7 @@ def comparable(output):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_page_of_the_manual(page, cli, tmp_path, monkeypatch):
+def test_a_page_of_the_manual(page, cli, tmp_path, monkeypatch, brief_fits):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setattr("builtins.input", lambda prompt: "quit")

@@ -97,7 +97,7 @@ def test_a_mechanics_worth_against_a_linear_program(balance, monkeypatch):
         ]
 
     full = SequenceForm(4, 5).value()
-    monkeypatch.setattr("tests.skulls_oracle.lines", without_raises_by_seat_2)
+    monkeypatch.setattr("tests.support.skulls_oracle.lines", without_raises_by_seat_2)
     mechanics = balance.mechanics()
     lost = mechanics.table.set_index("mechanic")["seat-2"]["raising"]
     assert lost == pytest.approx(SequenceForm(4, 5).value() - full, abs=mechanics.accuracy.error)

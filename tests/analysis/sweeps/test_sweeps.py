@@ -80,7 +80,7 @@ def test_figures_in_different_units_get_their_own_columns(tmp_path):
 def test_a_simulated_figure_keeps_its_own_error():
     figure = {"value": 24.8, "unit": "turns", "error": 0.2}
     outcome = {"figures": {"turns-mean": figure}, "headlines": ["turns-mean"], "spread": None}
-    outcome["accuracy"] = {"kind": "simulated", "error": 0.01}
+    outcome |= {"accuracy": {"kind": "simulated", "error": 0.01}, "method": "approximate"}
     result = sweeps._summary("game", {}, [{"target": 4}], [outcome], 0, ())
     assert result.brief.to_dict("records") == [
         {"target": 4, "turns-mean": 24.8, "turns-mean-error": 0.2}

@@ -19,6 +19,7 @@ from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.document import Table, pdf
 from oddsmith.reports.output.destinations import Destination, write_all
+from tests.conftest import ROOT
 
 SMALL = ["pig", "--set", "target=12"]
 HOSTILE = "=1+1 <script>alert(1)</script> $x^$ <b>&amp; *a* [b](c)"
@@ -69,6 +70,7 @@ def test_the_formats_say_the_same_and_their_command_makes_the_same_bytes(cli, tm
     ],
     ids=str,
 )
+@pytest.mark.usefixtures("brief_fits")
 def test_the_first_finding_follows_the_numbers(game, settings, tmp_path):
     report = oddsmith.report(game, **settings)
     values, first = oddsmith.solve(game, **settings).values, report.findings[0]
@@ -93,6 +95,7 @@ def test_a_verdict_changes_at_its_stated_limit():
     assert [scale(gap) for gap in (0.0199, 0.02, 0.1)] == ["fair", "slightly uneven", "very uneven"]
 
 
+@pytest.mark.usefixtures("brief_fits")
 def test_a_dead_option_is_named():
     report = oddsmith.report("halloween", rounds=1, target=4, pay=(9, 0, 0))
     assert any("dead" in line and "“roll 3”" in line for line in report.findings)
@@ -190,7 +193,7 @@ def test_charts_and_plots_accept_axes():
 
 def test_the_example_script_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(Path(__file__).parent.parent / "examples/tour.py"))
+    runpy.run_path(str(ROOT / "examples/tour.py"))
     assert (tmp_path / "tour.png").stat().st_size > 10_000
 
 

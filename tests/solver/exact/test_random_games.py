@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from oddsmith.solver.description.moves import CHANCE, NOBODY
@@ -46,6 +46,12 @@ def table_games(draw, seats, paid=None, weights=(1, 1, 2, 3, 40)):
 
 
 CHECKPOINTS = st.integers(0, 2**10 - 1) | st.just(2**10 - 1)
+TIED_AT_AN_OPENING_THAT_RECURS = [
+    (0, (), [(2, 1, 0), (1, 1, 1)]),
+    (1, (), [(0, 1, 0), (3, 1, 0)]),
+    (CHANCE, (), [(0, 1, 1)]),
+    (NOBODY, (0, 2, 2), []),
+]
 
 
 def state_of(model, node, turn=0):
@@ -131,6 +137,7 @@ def test_the_fewest_rolls_or_a_refusal_if_play_can_be_endless(nodes):
 
 @settings(max_examples=150)
 @given(nodes=table_games(3))
+@example(nodes=TIED_AT_AN_OPENING_THAT_RECURS)
 def test_no_seat_of_three_gains_more_than_the_stated_error(nodes):
     solution = solve(table_model(nodes, players=3))
     oracle = Oracle(nodes, 3)

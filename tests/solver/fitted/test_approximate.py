@@ -5,6 +5,7 @@ Those get the real fit, as users do.
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -69,6 +70,7 @@ def test_advice_is_an_estimate_near_the_truth(cli):
 def test_sampled_measures_agree_with_exact_ones(name, monkeypatch, empty_store):
     """With the exact solution as the evaluator, only the sampling differs."""
     truth = oddsmith.balance(**GAME).measure(name)
+    monkeypatch.setattr(training, "THOROUGH", replace(training.THOROUGH, rolls=20_000))
     monkeypatch.setattr("oddsmith.analysis.evaluation._LONGEST_PASS", 0)
     found = oddsmith.balance(**GAME).measure(name)
     assert found.accuracy.kind == "simulated" and found.figures.keys() == truth.figures.keys()

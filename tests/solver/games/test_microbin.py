@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 
@@ -7,9 +6,10 @@ import oddsmith
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.games.microbin import tail
 from oddsmith.solver.games.microbin.rules import SAFE_LEAD
+from tests.conftest import ROOT
 from tests.support.helpers import model_of, play
 
-EXAMPLE = Path(__file__).parent.parent / "examples" / "microbin-chart.csv"
+EXAMPLE = ROOT / "examples" / "microbin-chart.csv"
 SMALL = {"target": 3, "reroll_max": 1, "cancel_max": 1}
 
 

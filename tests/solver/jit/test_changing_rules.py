@@ -256,3 +256,15 @@ def test_the_checks_change_nothing_that_fits(tmp_path):
     exec(HABITS.replace("np.uint8", "np.int64"), scope := {"np": np})
     mean = np.mean([scope["ordinary"](np.zeros(20, int), face) for face in range(1, 7)])
     assert oddsmith.solve(tmp_path / "game.py").values[0] == pytest.approx(mean)
+
+
+def test_rules_from_a_module_that_is_gone_load_from_the_cache():
+    script = f"""
+import runpy, oddsmith
+oddsmith.cache(clear=True)
+print(oddsmith.solve(runpy.run_path({str(RELEASED / "game.py")!r})["GAME"], target=8).values[0])
+"""
+    for _ in range(2):
+        done = python("-c", script)
+        assert done.returncode == 0, done.stderr
+        assert float(done.stdout) == pytest.approx(0.714934349)

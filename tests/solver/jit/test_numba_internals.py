@@ -1,10 +1,11 @@
-"""What we use of Numba beyond its public interface. `test_changing_rules` tries the compiler pass."""
+"""Numba beyond its public interface. `test_changing_rules` tries the compiler pass."""
 
 import re
 import tomllib
 
 import numba
 import numpy as np
+import pytest
 from packaging.requirements import Requirement
 
 from oddsmith.solver.jit import numba_internals as internals
@@ -38,23 +39,19 @@ def test_cached_code_is_loaded_the_quick_way(tmp_path):
             return numba.njit(add_up, cache=True)
 
     signature = (numba.float64[::1],)
-    assert not internals.load_quickly(first := fresh(), signature)
+    first, second = fresh(), fresh()
+    assert not internals.load_quickly(first, signature)
     first.compile(signature)
-    assert internals.load_quickly(second := fresh(), signature)
+    assert internals.load_quickly(second, signature)
     second.disable_compile()
     assert second(np.ones(3)) == 3
     assert str(tmp_path) != numba.config.CACHE_DIR
 
 
-def test_a_kernel_counts_no_references():
-    def first_of_the_rest(numbers):
-        rest = numbers[1:]
-        return rest if len(rest) else numbers
+def test_a_kernel_cannot_allocate_and_a_rule_can():
+    def ones(count):
+        return np.ones(count).sum()
 
-    def counts_references(**options):
-        function = numba.njit(first_of_the_rest, no_cpython_wrapper=True, **options)
-        function.compile(signature := (numba.float64[::1],))
-        return "NRT_incref" in function.inspect_llvm(signature)
-
-    assert counts_references(**internals.WITH_REFERENCE_COUNTS)
-    assert not counts_references(**internals.WITHOUT_REFERENCE_COUNTS)
+    assert numba.njit(ones, **internals.WITH_REFERENCE_COUNTS)(3) == 3
+    with pytest.raises(internals.COMPILE_ERRORS, match="Only accept returning of array"):
+        numba.njit(ones, **internals.WITHOUT_REFERENCE_COUNTS)(3)
