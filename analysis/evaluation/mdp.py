@@ -60,7 +60,7 @@ class SolvedMdp:
         """What each seat gets from the opening by best play."""
         values = self.solution.opening.middle
         if self.solution.are_guarantees(values):
-            values, _ = chances_at(self.solution, self.model.opening()[None])
+            values = chances_at(self.solution, self.model.opening()[None])
         return values[0]
 
     @cached_property

@@ -33,8 +33,8 @@ def run(arguments: list[str]) -> int:
     from oddsmith.solver.runtime.errors import OddsmithError
 
     try:
-        _refuse_repeats(arguments)
-        status = app(arguments, prog_name="oddsmith", standalone_mode=False) or 0
+        _refuse_repeats(command_line := typer.main.get_command(app), arguments)
+        status = command_line(arguments, prog_name="oddsmith", standalone_mode=False) or 0
         sys.stdout.flush()
         return status
     except OddsmithError as error:
@@ -59,11 +59,11 @@ def run(arguments: list[str]) -> int:
         raise
 
 
-def _refuse_repeats(arguments: list[str]) -> None:
+def _refuse_repeats(command_line: Any, arguments: list[str]) -> None:
     """Of an option that takes one value, the parser would keep the last and say nothing."""
     from oddsmith.solver.runtime.errors import OddsmithError, quote
 
-    commands = typer.main.get_command(app).commands  # type: ignore[attr-defined]
+    commands = command_line.commands
     params = commands[arguments[0]].params if arguments and arguments[0] in commands else ()
     options = {
         flag: one for one in params for flag in one.opts if flag.startswith("-") and not one.is_flag

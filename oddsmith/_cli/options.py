@@ -87,11 +87,12 @@ def with_settings(*more: str) -> Callable[[Callable[..., None]], Callable[..., N
 
 def _keywords(players: str | None, changes: list[str] | None, **more: Any) -> Keywords:
     """Settings are in capitals, so that none is taken for another argument."""
+    from oddsmith._arguments import AS_AN_OPTION
     from oddsmith.solver.reading.parsing import assignments
 
     pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
     if "overwrite" in more:
-        more["overwrite"] = "--overwrite" if more["overwrite"] else None
+        more["overwrite"] = AS_AN_OPTION if more["overwrite"] else None
     return {name.upper(): text for name, text in assignments(pairs).items()} | more
 
 

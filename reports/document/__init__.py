@@ -30,6 +30,10 @@ def spans(text: Text) -> list[Span]:
     ]
 
 
+def words_of(text: Text) -> str:
+    return "".join(span.text for span in spans(text))
+
+
 @dataclass(frozen=True)
 class Heading:
     text: str

@@ -28,6 +28,7 @@ from oddsmith.reports.document import (
     Text,
     nested,
     spans,
+    words_of,
 )
 from oddsmith.reports.output import fonts
 from oddsmith.reports.output.encodings import picture_of
@@ -236,7 +237,7 @@ def _table(table: Table, room: float) -> platypus.Table:
 
     wanted, least = [], []
     for place, name in enumerate(table.header):
-        cells = ["".join(span.text for span in spans(row[place])) for row in table.rows]
+        cells = [words_of(row[place]) for row in table.rows]
         words = [width(word, _BOLD) for cell in [name, *cells] for word in cell.split()]
         least.append(min(room / 3, max(words, default=width(" ", _BOLD))))
         wanted.append(max(least[-1], width(name, _BOLD), *(width(cell, _PLAIN) for cell in cells)))

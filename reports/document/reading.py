@@ -7,7 +7,17 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from oddsmith.reports.document import Block, Command, Heading, Items, Nested, Paragraph, Span, Table
+from oddsmith.reports.document import (
+    Block,
+    Command,
+    Heading,
+    Items,
+    Nested,
+    Paragraph,
+    Span,
+    Table,
+    words_of,
+)
 
 
 def blocks_of(markdown: str) -> Iterator[Block]:
@@ -31,9 +41,9 @@ def _blocks(nodes: Sequence[SyntaxTreeNode], top: str) -> Iterator[Block]:
                     for row in node.walk()
                     if row.type == "tr"
                 )
-                yield Table([_words(cell) for cell in header], rows)
+                yield Table([words_of(cell) for cell in header], rows)
             case "heading":
-                yield Heading(_words(_spans(node)), 3 if node.tag == top else 4)
+                yield Heading(words_of(_spans(node)), 3 if node.tag == top else 4)
             case "fence" | "code_block":
                 yield Command(node.content.rstrip("\n"))
             case "blockquote":
@@ -48,10 +58,6 @@ def _item(node: SyntaxTreeNode, top: str) -> Nested:
     if blocks and isinstance(first := blocks[0], Paragraph):
         return Nested(first.text, blocks[1:])
     return Nested("", blocks)
-
-
-def _words(spans: Sequence[Span]) -> str:
-    return "".join(span.text for span in spans)
 
 
 def _spans(node: SyntaxTreeNode, around: Span | None = None) -> list[Span]:

@@ -45,12 +45,10 @@ class Game(DiceGame):
 
     def refreshed(self) -> "Game":
         """A user's game made again, if anything that it reads has changed since."""
-        again = Game(**vars(self)["given"]) if self.edition else self
-        return (
-            self
-            if again.edition == self.edition and self.edition and self.edition.is_complete
-            else again
-        )
+        if not self.edition:
+            return self
+        again = Game(**vars(self)["given"])
+        return self if self.edition.is_complete and again.edition == self.edition else again
 
 
 def _filled_in(game: DiceGame) -> dict[str, Any]:

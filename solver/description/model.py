@@ -142,6 +142,7 @@ class Model:
             rules = fingerprint((game.step, game.payoff, game.is_checkpoint, game.fold)).key()
         else:
             rules = rules_key(game.name, game.version)
+        # The empty text keeps the keys that the first release wrote.
         facts = rules, self.rules.tolist(), ranges, self.opening().tolist(), self.goal, ""
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
@@ -153,7 +154,7 @@ class Model:
         return state
 
     def expand(self, states: Ints, room: int | None = None) -> Expansion:
-        """Who moves in each state, and all the moves. With no `room`, it only counts them."""
+        """Who moves in each state, and all the moves. With `room=0`, it only counts them."""
         count, width = states.shape
         rows = 4 * count + _USUAL_MOVES if room is None else room
         movers, counts, owner = (np.empty(n, np.int64) for n in (count, count, rows))

@@ -94,12 +94,10 @@ def in_play(solution: Solution, graph: Graph, policy: ValuedPolicy) -> Bounds:
     return prove(graph, Bounds(paid, paid), policy.choice)
 
 
-def chances_at(solution: Solution, states: Ints) -> tuple[Floats, Accuracy]:
+def chances_at(solution: Solution, states: Ints) -> Floats:
     """What the frozen strategy really gets from `states`, one a row."""
     graph, policy = look_ahead(solution, states)
-    values, accuracy = policy.bounds[graph.roots].middle, accuracy_of(solution, graph, policy)
-    if not solution.are_guarantees(values):
-        return values, accuracy
+    if not solution.are_guarantees(values := policy.bounds[graph.roots].middle):
+        return values
     graph = explore(solution.model, states)
-    bounds = in_play(solution, graph, stored_policy(solution, graph))
-    return bounds[graph.roots].middle, weakest([accuracy, proven(graph, bounds)])
+    return in_play(solution, graph, stored_policy(solution, graph))[graph.roots].middle

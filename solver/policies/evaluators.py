@@ -54,7 +54,7 @@ class SolutionEvaluator:
         return self._solution.are_guarantees(values)
 
     def values(self, states: Ints, rolls: int = 0) -> Floats:
-        return lookahead.chances_at(self._solution, states)[0]
+        return lookahead.chances_at(self._solution, states)
 
 
 def fan_of(model: Model, states: Ints) -> Graph:

@@ -197,7 +197,7 @@ def outcomes(rollouts: Rollouts, without_luck: bool = False) -> Outcomes:
         if without_luck and rolled.any():
             expected = evaluator.values(move.before[rolled], rolls=1)
             luck[move.games[rolled]] += evaluator.values(move.after[rolled]) - expected
-    over, paid, *_ = model.expand(ends, room=0)[0] == NOBODY, -luck
+    over, paid = model.expand(ends, room=0).movers == NOBODY, -luck
     paid[over] += model.payoffs(ends[over])
     if model.goal.fewest is not None:
         paid += events[:, [model.goal.fewest]]
