@@ -8,10 +8,10 @@ import oddsmith
 from benchmarks.measuring import RING, compare, medians, python, timed, within
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver import games
-from oddsmith.solver.description.game import Game
 from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.policies.evaluation import evaluate
 from oddsmith.solver.policies.players import Player
+from oddsmith.solver.steps.game import Game
 from oddsmith.solver.store import items
 
 # For each game: a position, an event, and a strategy.

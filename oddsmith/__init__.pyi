@@ -17,6 +17,7 @@ from oddsmith._exporting import graph as graph
 from oddsmith._exporting import process as process
 from oddsmith._making import check as check
 from oddsmith._making import new as new
+from oddsmith._making import playtest as playtest
 from oddsmith._publishing import chart as chart
 from oddsmith._publishing import plot as plot
 from oddsmith._publishing import report as report
@@ -40,8 +41,6 @@ from oddsmith.solver.description.base import Goal as Goal
 from oddsmith.solver.description.base import Manual as Manual
 from oddsmith.solver.description.dice import dice_rolls as dice_rolls
 from oddsmith.solver.description.dice import dice_sums as dice_sums
-from oddsmith.solver.description.fields import Fields as Fields
-from oddsmith.solver.description.game import Game as Game
 from oddsmith.solver.description.moves import CHANCE as CHANCE
 from oddsmith.solver.description.moves import NOBODY as NOBODY
 from oddsmith.solver.description.moves import happen as happen
@@ -51,10 +50,29 @@ from oddsmith.solver.description.moves import outcome as outcome
 from oddsmith.solver.description.moves import rotate as rotate
 from oddsmith.solver.description.presentation.layouts import Axis as Axis
 from oddsmith.solver.description.presentation.layouts import Layout as Layout
+from oddsmith.solver.description.presentation.topics import Variant as Variant
+from oddsmith.solver.description.presentation.traits import Feature as Feature
 from oddsmith.solver.description.presentation.traits import Strategy as Strategy
 from oddsmith.solver.description.presentation.traits import Traits as Traits
 from oddsmith.solver.description.settings import Settings as Settings
+from oddsmith.solver.rules.base import Rules as Rules
+from oddsmith.solver.rules.declarations import per_seat as per_seat
+from oddsmith.solver.rules.declarations import setting as setting
+from oddsmith.solver.rules.declarations import shared as shared
+from oddsmith.solver.rules.dice import Die as Die
+from oddsmith.solver.rules.dice import d4 as d4
+from oddsmith.solver.rules.dice import d6 as d6
+from oddsmith.solver.rules.dice import d8 as d8
+from oddsmith.solver.rules.dice import d10 as d10
+from oddsmith.solver.rules.dice import d12 as d12
+from oddsmith.solver.rules.dice import d20 as d20
+from oddsmith.solver.rules.guide import Choice as Choice
+from oddsmith.solver.rules.guide import Guide as Guide
+from oddsmith.solver.rules.guide import Notation as Notation
+from oddsmith.solver.rules.playtest import Playtest as Playtest
 from oddsmith.solver.runtime.accuracy import Accuracy as Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError as OddsmithError
+from oddsmith.solver.steps.fields import Fields as Fields
+from oddsmith.solver.steps.game import Game as Game
 
 __version__: str

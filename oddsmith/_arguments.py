@@ -17,10 +17,11 @@ from oddsmith.solver.description import house_rules
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.policies.players import BEST_RESPONSE, Player
 from oddsmith.solver.reading import parsing
+from oddsmith.solver.rules.base import Rules
 from oddsmith.solver.runtime.errors import OddsmithError
 
 File = str | os.PathLike[str]
-AnyGame = File | registry.AnyGame
+AnyGame = File | type[Rules] | registry.AnyGame
 """A name, a game file, or a game."""
 Number = float | str
 Strategy = str | Callable[..., object]

@@ -16,10 +16,14 @@ from oddsmith.reports.output.destinations import write_in_pieces, write_new
 from oddsmith.reports.terminal import coach
 from oddsmith.reports.terminal.console import print_line, print_notes
 from oddsmith.reports.terminal.progress import shown
+from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.description.settings import RANDOM, spelled
 from oddsmith.solver.games import find
+from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.reading.user_files import read_text
+from oddsmith.solver.runtime.accuracy import EXACT
+from oddsmith.solver.runtime.errors import OddsmithError
 
 
 def play(
@@ -50,9 +54,14 @@ def play(
     drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
     analyst = analyst_for(found, {**chosen, **drawn}, tolerance, method)
     players, opening = table_around(analyst, you, strategies), analyst.opening()
-    seats = ", ".join(
-        f"seat {n + 1} is {analyst.name_of(player)}" for n, player in enumerate(players)
-    )
+    with shown():
+        unsolved = analyst.why_unsolved()
+    if unsolved and Player(OPTIMAL) in players:
+        raise OddsmithError(
+            f"there is no optimal opponent, since {unsolved}: add --strategy random"
+        )
+    names = [player.name if unsolved else analyst.name_of(player) for player in players]
+    seats = ", ".join(f"seat {n + 1} is {name}" for n, name in enumerate(names))
     remark = f"Seed {number}: {seats}."
 
     def text(steps: Sequence[Step]) -> str:
@@ -63,17 +72,23 @@ def play(
             write_in_pieces(path, [text(steps).encode()])
 
     path = None if out is None else write_new(out, text([]), replacing)
-    with shown():
-        opening.values()
+    notes = [f"There are no hints and no review, since {unsolved}."] if unsolved else analyst.notes
+    if not unsolved:
+        with shown():
+            opening.values()
     print_line(f"{found.manual.title}: {spelled(analyst.settings)}\n{remark}")
-    print_notes(analyst.notes)
-    steps = coach.play(opening, you, players, number, keep)
+    print_notes(notes)
+    steps = coach.play(opening, you, players, number, keep, not unsolved)
     keep(steps)
+    files = (path,) if path else ()
+    if unsolved:
+        is_over = bool(steps) and steps[-1].after.mover == NOBODY
+        return Review(
+            found.name, dict(analyst.settings), is_over, (), (), opening.goal.unit, EXACT, (), files
+        )
     # Read back from the record, so that each mistake has its line.
     kept = record.parse(path or Path(), text(steps), found)
-    return replace(
-        reviewed(kept, opening, record.replay(kept, opening)), files=(path,) if path else ()
-    )
+    return replace(reviewed(kept, opening, record.replay(kept, opening)), files=files)
 
 
 def review(

@@ -82,7 +82,7 @@ def _process(analyst: Analyst, seat: int | str, strategies: Strategies) -> tuple
     from oddsmith.analysis.exports import process
 
     mdp = analyst.mdp()
-    own = parsing.whole("the seat", seat, 1, mdp.model.seats) - 1
+    own = parsing.whole("the seat", seat, 1, len(mdp.model.sides)) - 1
     players = table_around(analyst, own, strategies)
     notes = analyst.game.caveats(analyst.settings)
     table = ", ".join(

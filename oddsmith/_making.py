@@ -1,13 +1,18 @@
 """The Python twins of `new` and `check`."""
 
 import re
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
+from random import Random
 
-from oddsmith._arguments import AnyGame, File, analyst_of
+from oddsmith._arguments import AnyGame, File, analyst_of, configured
 from oddsmith.analysis.queries import checking
 from oddsmith.reports.output.destinations import write_new
+from oddsmith.solver.compiled.game import RulesGame
+from oddsmith.solver.description.settings import RANDOM
 from oddsmith.solver.reading import parsing
+from oddsmith.solver.rules.playtest import Playtest, played_by_script
 from oddsmith.solver.runtime.errors import OddsmithError
 
 
@@ -23,3 +28,24 @@ def new(name: File) -> Path:
 def check(game: AnyGame, *, rules: File | None = None, **settings: object) -> checking.Checked:
     """Try a game against all that Oddsmith relies on. The first fault is raised."""
     return analyst_of(game, rules, settings).check()
+
+
+def playtest(
+    game: AnyGame,
+    script: Iterable[object] = (),
+    /,
+    *,
+    seed: int | None = None,
+    rules: File | None = None,
+    **settings: object,
+) -> Playtest:
+    """Run a class of rules as plain Python, so that `print` and a debugger work in it.
+
+    The `script` gives the first rolls and choices, and the rest are random.
+    """
+    found, chosen = configured(game, rules, settings)
+    if not isinstance(found, RulesGame):
+        raise OddsmithError(f"{found.name} is no class of rules: run it with NUMBA_DISABLE_JIT=1")
+    draw = Random(seed)
+    drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
+    return played_by_script(found.kind, {**chosen, **drawn}, script, seed)

@@ -83,6 +83,10 @@ class Analyst(ABC):
         """For any result."""
         return list(self.game.caveats(self.settings))
 
+    def why_unsolved(self) -> str | None:
+        """If nobody would wait for a solution before playing."""
+        return None
+
     def workload(self) -> Workload:
         """Of measuring the game."""
         return Workload()

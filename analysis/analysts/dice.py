@@ -16,6 +16,7 @@ from oddsmith.analysis.evaluation.method import (
     USUAL_PATIENCE,
     Workload,
     can_approximate,
+    forecast,
     models_of,
     require_solvable,
     unsolved,
@@ -24,12 +25,12 @@ from oddsmith.analysis.queries.advice import advise, require_real_setup, start_o
 from oddsmith.analysis.queries.odds import odds
 from oddsmith.analysis.queries.questions import askable, questions
 from oddsmith.analysis.queries.simulation import simulate
-from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.policies.players import ABOUT, GENERAL, Player
+from oddsmith.solver.policies.players import ABOUT, APPROXIMATE, GENERAL, Player
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy
-from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,9 +84,17 @@ class DiceAnalyst(Analyst):
     def notes(self) -> list[str]:
         return self.evaluation.notes
 
+    def why_unsolved(self) -> str | None:
+        try:
+            lacking = unsolved(self.game, self.settings) if self.evaluation.method == EXACT else ()
+        except TooLarge as error:
+            return str(error).partition(": ")[0]
+        is_long = self.asked is None and forecast(lacking).seconds > self._patience
+        return f"solving it would take {forecast(lacking)}" if is_long else None
+
     def workload(self) -> Workload:
         to_solve = unsolved(self.game, self.settings) if self.evaluation.method == EXACT else ()
-        return Workload(self.evaluation.expected_bytes, to_solve, self.game.features is None)
+        return Workload(self.evaluation.expected_bytes, to_solve, not self.game.has_features)
 
     def solve(self) -> Solved:
         return self.evaluation.game_values()
@@ -98,16 +107,22 @@ class DiceAnalyst(Analyst):
 
     def questions(self, at: str = "") -> list[Question]:
         game, settings = self.game, self.settings
-        state = start_of(game, settings, game.position(at), bool(at.strip()))
+        state = start_of(game, settings, game.some_model(settings).position(at), bool(at.strip()))
         every = questions(game, settings)
-        return every if state is None else askable(every, Model(game, settings), state)
+        return every if state is None else askable(every, game.model(settings), state)
 
     def strategies(self) -> dict[str, str]:
         general = ABOUT if can_approximate(self.game, self.settings) else GENERAL
-        return general | {name: one.about for name, one in self.game.traits.strategies.items()}
+        return general | {
+            name: one.about
+            for name, one in self.game.some_model(self.settings).traits.strategies.items()
+        }
 
     def players(self, strategies: object, seats: int | None = None) -> list[Player]:
-        return [self.evaluation.seated(player) for player in super().players(strategies, seats)]
+        players = super().players(strategies, seats)
+        return [
+            self.evaluation.seated(one) if one == Player(APPROXIMATE) else one for one in players
+        ]
 
     def name_of(self, player: Player) -> str:
         return self.evaluation.name_of(player)
@@ -151,7 +166,7 @@ class DiceAnalyst(Analyst):
     def opening(self) -> Moment:
         from oddsmith.analysis.coach.dice_moments import opening
 
-        return opening(self.evaluation)
+        return opening(self.game.model(self.settings), lambda: self.evaluation)
 
     def under(self, changes: Values) -> DiceAnalyst:
         settings = self.game.settings.read({**self.settings, **changes})

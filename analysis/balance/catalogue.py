@@ -42,7 +42,7 @@ _WITH_GAMES_OF_THEIR_OWN: dict[str, Callable[[SampledEvaluation], Measure]] = {
 def balance(evaluation: Evaluation) -> Balance:
     game, settings = evaluation.game, evaluation.settings
     evaluation.plan_for(MEASURING_MEMORY)
-    notes = [ONE_MATCH] if game.stakes(settings, game.position("")) else []
+    notes = [ONE_MATCH] if game.stakes(settings, evaluation.model.position("")) else []
     is_party = evaluation.model.seats > 2 and evaluation.model.goal.is_share
     measures = {
         name: partial(_measured, evaluation, name)

@@ -24,22 +24,25 @@ _CANONICAL = (
 class _Tally:
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation, self.point = evaluation, evaluation.point
-        canonical = evaluation.game.traits.canonical_actions
-        self.names = [
-            canonical.get(n, action.name) for n, action in enumerate(evaluation.model.actions)
-        ]
         self.decisions = self.costly = self.idle = 0.0
-        self.offered, self.taken = np.zeros(len(self.names)), np.zeros(len(self.names))
+        self.offered, self.taken = (
+            np.zeros(len(self.evaluation.model.actions)),
+            np.zeros(len(self.evaluation.model.actions)),
+        )
         self.ever_right, self.ever_wrong = set[int](), set[int]()
         self.mistakes: list[tuple[Any, ...]] = []
+
+    def name_of(self, label: int) -> str:
+        model = self.evaluation.model
+        return model.traits.canonical_actions.get(label) or model.actions[label].name
 
     def add(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> None:
         options = Options(mdp.graph, nodes, mdp.policy.bounds)
         often = self.evaluation.weight * mdp.chance * mdp.occupancy[nodes]
         loss, label, weight = options.loss, options.label, often[options.owner]
         chosen = options.place == mdp.policy.choice[nodes][options.owner]
-        self.offered += np.bincount(label, weight, len(self.names))
-        self.taken += np.bincount(label, weight * chosen, len(self.names))
+        self.offered += np.bincount(label, weight, len(self.evaluation.model.actions))
+        self.taken += np.bincount(label, weight * chosen, len(self.evaluation.model.actions))
         self.ever_right.update(np.unique(label[loss == 0]).tolist())
         self.ever_wrong.update(np.unique(label[loss > 0]).tolist())
 
@@ -54,7 +57,7 @@ class _Tally:
             own = options.owner == row
             right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
             where = mdp.setup.about, played.write(states[:, row])
-            actions = self.names[right], self.names[wrong]
+            actions = self.name_of(right), self.name_of(wrong)
             self.mistakes.append((*where, *actions, least[row], often[row]))
 
 
@@ -70,7 +73,7 @@ def choices(evaluation: Evaluation) -> Measure:
         return "sometimes right" if right and wrong else "always right" if right else "never right"
 
     rows = [
-        (tally.names[n], tally.offered[n], tally.taken[n], verdict(n))
+        (tally.name_of(n), tally.offered[n], tally.taken[n], verdict(n))
         for n in np.flatnonzero(tally.offered).tolist()
     ]
     options = pd.DataFrame(rows, columns=["action", "open per game", "taken per game", "verdict"])

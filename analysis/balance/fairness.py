@@ -31,7 +31,7 @@ def fairness(evaluation: Evaluation) -> Measure:
     accuracies = [accuracy]
     if len(seats) > 1:
         figures["spread"] = answer(np.ptp(values), "the best seat's value, less the worst's", unit)
-    if len(seats) > 1 and (standing := evaluation.game.traits.standing):
+    if len(seats) > 1 and (standing := evaluation.model.traits.standing):
         tried = _head_starts(evaluation, values, accuracies)
         best = min(tried, key=lambda given: round(np.ptp(tried[given]), 9))
         for seat, amount in enumerate(best):
@@ -55,7 +55,7 @@ def _head_starts(
     evaluation: Evaluation, opening: Floats, accuracies: list[Accuracy]
 ) -> dict[tuple[int, ...], Floats]:
     """Give the worst seat one more, until each seat has had a try without evening the game."""
-    standing, seats = evaluation.game.traits.standing, evaluation.model.seats
+    standing, seats = evaluation.model.traits.standing, evaluation.model.seats
     assert standing
 
     def start_with(given: tuple[int, ...], mdp: SolvedMdp) -> Ints:

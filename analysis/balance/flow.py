@@ -11,6 +11,7 @@ from oddsmith.analysis.results.answers import CHANCE, answer, pooled
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.moves import CHANCE as DICE
 from oddsmith.solver.description.moves import END_OF_TURN
+from oddsmith.solver.graph.links import A_ROLL
 from oddsmith.solver.policies.named import pieces
 
 QUESTION = "How does a turn flow?"
@@ -37,13 +38,14 @@ def flow(evaluation: Evaluation) -> Measure:
 
 def _steps(chain: Chain) -> dict[tuple[str, str], float]:
     """How often in a game each phase or event is followed by each other."""
-    graph, game = chain.graph, chain.mdp.model.game
-    names = [ROLL, _FORCED, _UNNAMED, *(decision.name for decision in game.traits.decisions)]
-    phase = np.where(graph.links.mover == DICE, 0, 1).astype(np.int64)
+    graph, model = chain.graph, chain.mdp.model
+    names = [ROLL, _FORCED, _UNNAMED, *(decision.name for decision in model.traits.decisions)]
+    phase = np.ones(len(graph), np.int64)
+    phase[chain.sources[chain.edges_with(A_ROLL) & (graph.links.mover[chain.sources] == DICE)]] = 0
     is_choice = np.diff(chain.mdp.graph.links.first)[chain.induced.origin] > 1
     for nodes, states in pieces(graph, np.flatnonzero(is_choice & (graph.links.mover >= 0))):
         phase[nodes] = 2
-        for number, decision in enumerate(game.traits.decisions, 3):
+        for number, decision in enumerate(model.traits.decisions, 3):
             phase[nodes[decision.select(graph.model.rules, states)]] = number
 
     over = len(names)
@@ -57,8 +59,8 @@ def _steps(chain: Chain) -> dict[tuple[str, str], float]:
     paths = [(1.0, [START, [*names, END][phase[graph.roots[0]]]])]
     for cell in np.flatnonzero(crossed):
         source, mask, target = np.unravel_index(cell, shape)
-        turn, *events = (masks[mask] >> number & 1 for number in range(len(game.events)))
-        path = [names[source], *itertools.compress(game.events[1:], events)]
+        turn, *events = (masks[mask] >> number & 1 for number in range(len(model.events)))
+        path = [names[source], *itertools.compress(model.events[1:], events)]
         following = names[target : target + 1]
         if turn or not following:
             paths += [(crossed[cell], [*path, END]), (crossed[cell], [START, *following])]

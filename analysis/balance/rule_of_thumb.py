@@ -66,7 +66,7 @@ def best_rule(evaluation: Evaluation) -> tuple[Rule, list[str], Floats, Accuracy
 
 def follow(rule: Rule, graph: Graph, strategy: Ints) -> None:
     """Fill in the FREE decisions of `strategy` as the rule says."""
-    decisions = graph.model.game.traits.decisions
+    decisions = graph.model.traits.decisions
     for nodes, states in pieces(graph, graph.decisions[strategy[graph.decisions] == FREE]):
         for decision, part in zip(decisions, rule, strict=True):
             selected = decision.select(graph.model.rules, states)
@@ -143,7 +143,7 @@ def report_rule(
 
 
 def _read_decisions(evaluation: Evaluation) -> tuple[list[Situations], list[list[_Piece]]]:
-    decisions = evaluation.game.traits.decisions
+    decisions = evaluation.model.traits.decisions
     parts: list[list[_Piece]] = [[] for _ in decisions]
     samples: list[list[Ints]] = [
         [np.empty((len(d.features) + len(d.habits), 0), np.int32)] for d in decisions

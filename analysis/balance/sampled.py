@@ -38,7 +38,7 @@ def with_intervals(
 
 def skill(evaluation: SampledEvaluation) -> Measure:
     """Against the best and the random player only."""
-    about = rungs(usual_strategies(evaluation.game, evaluation.model.rules))
+    about = rungs(usual_strategies(evaluation.model))
     seats = evaluation.model.seats
     rivals = [OPTIMAL, RANDOM_PLAY]
     pairs = [(one, rest) for one in about for rest in rivals if one != rest]
@@ -55,7 +55,7 @@ def skill(evaluation: SampledEvaluation) -> Measure:
 
 
 def mechanics(evaluation: SampledEvaluation) -> Measure:
-    declared = evaluation.game.traits.mechanics
+    declared = evaluation.model.traits.mechanics
     found = {
         name: evaluation.costs(partial(_best_without, labels)) for name, labels in declared.items()
     }

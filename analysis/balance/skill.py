@@ -23,7 +23,7 @@ Pair = tuple[str, str]
 
 def skill(evaluation: Evaluation) -> Measure:
     seats = evaluation.model.seats
-    about = rungs(usual_strategies(evaluation.game, evaluation.model.rules))
+    about = rungs(usual_strategies(evaluation.model))
     # With two seats one game gives both players' results; alone, there is nobody to be against.
     pairs = list((itertools.combinations if seats == 2 else itertools.permutations)(about, 2))
     pairs = [(name, name) for name in about] if seats == 1 else pairs
@@ -104,7 +104,7 @@ def ladder(
 
 
 def mechanics(evaluation: Evaluation) -> Measure:
-    model, declared = evaluation.model, evaluation.game.traits.mechanics
+    model, declared = evaluation.model, evaluation.model.traits.mechanics
     losses, accuracies = {name: np.zeros(model.seats) for name in declared}, []
     for mdp in evaluation:
         free = mdp.graph.free_choice()

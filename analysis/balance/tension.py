@@ -27,7 +27,7 @@ _NOBODY = -1
 
 
 def tension(evaluation: Evaluation) -> Measure:
-    game, figures = evaluation.game, {}
+    model, figures = evaluation.model, {}
 
     def odds(event: int, mdp: SolvedMdp) -> Floats:
         chain = evaluation.chain(mdp)
@@ -36,13 +36,13 @@ def tension(evaluation: Evaluation) -> Measure:
         )
 
     rows: list[tuple[Any, ...]] = [
-        (name, *evaluation.average(partial(odds, number)), game.traits.events.get(name, name))
-        for number, name in enumerate(game.events)
+        (name, *evaluation.average(partial(odds, number)), model.traits.events.get(name, name))
+        for number, name in enumerate(model.events)
         if number != END_OF_TURN
     ]
     tables = {"events": pd.DataFrame(rows, columns=["event", CHANCE, "per game", "meaning"])}
     if evaluation.model.goal.is_share:
-        if game.traits.standing:
+        if model.traits.standing:
             changes = evaluation.average(lambda mdp: _lead_changes(evaluation.chain(mdp)))
             behind = evaluation.average(lambda mdp: _wins_from_behind(evaluation.chain(mdp)))
             figures["lead-changes"] = answer(

@@ -26,7 +26,7 @@ Chosen = list[tuple[int, int, int, int]]
 
 def default_layouts(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
     features = [
-        feature for decision in evaluation.game.traits.decisions for feature in decision.features
+        feature for decision in evaluation.model.traits.decisions for feature in decision.features
     ]
     chosen, _ = kept(
         evaluation.item("axes of its chart"), lambda: (_chosen(evaluation, features), EXACT)

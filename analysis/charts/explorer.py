@@ -93,7 +93,7 @@ def _tables(evaluation: Evaluation) -> tuple[list[Table], Accuracy]:
         drawn = next(setting.name for setting in game.settings if setting.example)
         words = [setup.about.removeprefix(drawn).strip() for setup in evaluation.setups]
         setups = [Dial(f"The {drawn}", words)]
-    notes = [ONE_MATCH] if game.stakes(evaluation.settings, game.position("")) else []
+    notes = [ONE_MATCH] if game.stakes(evaluation.settings, evaluation.model.position("")) else []
     if accuracies[0] == ESTIMATED:
         notes.append(_SHALLOWER)
     tables = []
@@ -136,7 +136,7 @@ def _cells(
             report("Listing positions", number, len(places))
         try:
             if text := view.position(*place):
-                read[number] = text, model.game.notation.read(model, model.game.position(text))
+                read[number] = text, model.settled(model.read(text)[0])[0]
         except OddsmithError:
             continue
     if not read:

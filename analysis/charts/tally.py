@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.presentation.layouts import Layout
+from oddsmith.solver.description.presentation.layouts import Action, Layout
 from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.policies.evaluation import places_of
@@ -30,12 +31,19 @@ class Tally:
         """The layout under each set-up's rules."""
         self._layouts = layouts
         layout = self.layout = next(iter(layouts.values()))
-        self.actions = [layout.actions.get(label, own) for label, own in enumerate(model.actions)]
+        self._model = model
         self.shape = [len(axis.values) for axis in layout.axes]
-        size = (math.prod(self.shape), len(self.actions))
+        size = (math.prod(self.shape), len(self._model.actions))
         self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
         self.worst, self.times_open = np.zeros(size), np.zeros(size, np.int64)
         self._members: dict[Decisions, list[tuple[Ints, Ints]]] = {}
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        """For once it is complete: some get their names only as they are met."""
+        return [
+            self.layout.actions.get(label, own) for label, own in enumerate(self._model.actions)
+        ]
 
     def add(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> None:
         nodes, cell = self._located(mdp.model, nodes, states)
@@ -43,7 +51,7 @@ class Tally:
             return
         self._members.setdefault(mdp, []).append((nodes.astype(np.uint32), cell.astype(np.uint32)))
         options = Options(mdp.graph, nodes, mdp.policy.bounds)
-        entry, loss = cell[options.owner] * len(self.actions) + options.label, options.loss
+        entry, loss = cell[options.owner] * len(self._model.actions) + options.label, options.loss
         weight = (mdp.chance * mdp.occupancy[nodes] + _UNVISITED)[options.owner]
         frozen = options.place == mdp.policy.choice[nodes][options.owner]
         for total, share in (self.seen, 1), (self.lost, loss), (self.chosen, frozen):

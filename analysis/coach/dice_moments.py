@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from random import Random
 
@@ -16,60 +16,73 @@ from oddsmith.analysis.results.values import possible
 from oddsmith.solver.description.base import Goal
 from oddsmith.solver.description.model import Model, Move
 from oddsmith.solver.description.moves import AT_RANDOM, CHANCE, END_OF_TURN, NOBODY
-from oddsmith.solver.policies.evaluators import Evaluator
-from oddsmith.solver.policies.named import profile_on
-from oddsmith.solver.policies.players import Player
+from oddsmith.solver.policies.evaluators import Evaluator, fan_of
+from oddsmith.solver.policies.named import choices_of
+from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.rules.dice import rising
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError
 
 
 class _Table:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation, self.model = evaluation, Model(evaluation.game, evaluation.settings)
-        (self._setup,) = evaluation.game.setups(evaluation.settings)
+    """Solving waits until it is needed: a faulty record is refused first, and play can do without."""
+
+    def __init__(self, model: Model, evaluation: Callable[[], Evaluation]) -> None:
+        self.model, self.evaluation = model, evaluation
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        """It waits until it is needed, so that a faulty record is refused before any solving."""
-        return self.evaluation.adviser(self._setup)
+        (setup,) = self.model.game.setups(self.model.settings)
+        return self.evaluation().adviser(setup)
 
 
-def opening(evaluation: Evaluation) -> DiceMoment:
-    if evaluation.game.is_series(evaluation.settings):
+def opening(model: Model, evaluation: Callable[[], Evaluation]) -> DiceMoment:
+    if model.game.is_series(model.settings):
         raise OddsmithError(
             "a championship is played and reviewed a match at a time: leave that setting out"
         )
-    table = _Table(evaluation)
-    return DiceMoment(table, table.model.opening(), frozenset(), Counter())
+    return DiceMoment(
+        _Table(model, evaluation), model.opening(), [], Counter(), np.zeros(model.seats)
+    )
 
 
 class DiceMoment:
     is_secret, is_open = False, True
 
     def __init__(
-        self, table: _Table, state: Ints, events: frozenset[str], past: Counter[str]
+        self, table: _Table, state: Ints, made: list[Move], past: Counter[str], gained: Floats
     ) -> None:
-        model, game = table.model, table.model.game
-        self.mover, moves = model.moves(state)
-        # A scripted player's move is listed as chance with one result, and needs no dice.
-        while self.mover == CHANCE and len(moves) == 1:
-            state, events = moves[0].state, events | moves[0].events
-            self.mover, moves = model.moves(state)
-        self._table, self._state, self._past = table, state, past + Counter(events)
+        """`made` are the moves that have just led to the state, and the rest is from before them."""
+        model = table.model
+        self._table, (self._state, forced) = table, model.settled(state)
+        made, (self.mover, moves) = made + forced, model.moves(self._state)
+        events = Counter(name for move in made for name in move.events)
+        self._past, self._gained = past + events, gained + sum(move.gains for move in made)
         self._moves = {move.label: move for move in moves}
         self._labels = {
             model.actions[label].name: label for label in self._moves if self.mover >= 0
         }
+        if self.mover >= 0:
+            self.mover = model.to_act(self._state)
         self.options: Sequence[str] = list(self._labels)
-        quiet = (name for name, label in self._labels.items() if label in game.talk.unspoken)
+        quiet = (name for name, label in self._labels.items() if label in model.unspoken)
         self.unspoken = self.options[0] if len(self.options) == 1 else next(quiet, None)
-        self.dice = int(game.talk.dice(model, state)) if self.mover == CHANCE else 0
-        roller = int(state[game.traits.standing.turn]) if game.traits.standing else None
-        self.actor = self.mover if self.mover >= 0 else roller
-        self.begins_turn = game.events[END_OF_TURN] in events
+        self.verb = model.chance_at(self._state) or "roll"
+        self.actor = self.mover if self.mover >= 0 else model.on_turn(self._state)
+        self.begins_turn = model.events[END_OF_TURN] in events
         self.news: Sequence[str] = [
-            game.traits.events.get(name, name) for name in game.events[1:] if name in events
+            *(
+                model.traits.events.get(name, name.replace("-", " "))
+                for name in model.events[1:]
+                if name in events
+            ),
+            *(
+                f"{points:+} {model.goal.unit}"
+                for move in made
+                for points in move.gains.tolist()
+                if points
+            ),
         ]
 
     @property
@@ -80,41 +93,82 @@ class DiceMoment:
     def accuracy(self) -> Accuracy:
         return self._table.evaluator.accuracy_at(self._state[None])
 
-    def _next(self, move: Move) -> DiceMoment:
-        return DiceMoment(self._table, move.state, move.events, self._past)
+    def _next(self, *moves: Move) -> DiceMoment:
+        return DiceMoment(self._table, moves[-1].state, [*moves], self._past, self._gained)
 
     def after(self, action: str) -> DiceMoment:
         return self._next(self._moves[self._labels[action]])
 
+    def _batches(
+        self, pick: Callable[[Ints, list[Move]], Move | None]
+    ) -> Iterator[tuple[Ints, Move | None]]:
+        """A roll of many dice takes several steps."""
+        state, moves = self._state, [*self._moves.values()]
+        while True:
+            yield state, (move := pick(state, moves))
+            if (
+                not move
+                or not (moves := self._table.model.moves(state := move.state)[1])
+                or not moves[0].is_same_roll
+            ):
+                return
+
+    @cached_property
+    def dice(self) -> int:
+        batches = self._batches(lambda state, moves: moves[0]) if self.mover == CHANCE else ()
+        return sum(self._table.model.dice_at(state) for state, _ in batches)
+
     def after_roll(self, faces: Faces) -> DiceMoment | None:
-        model = self._table.model
-        label = (
-            model.game.talk.label(model, self._state, faces)
-            if 0 < len(faces) <= self.dice
-            else None
-        )
-        return self._next(self._moves[label]) if label in self._moves else None
+        model, left = self._table.model, list(faces)
+
+        def pick(state: Ints, moves: list[Move]) -> Move | None:
+            count = model.dice_at(state) if len(faces) == self.dice else len(left)
+            label, left[:count] = model.label_of(state, tuple(left[:count])) if left else None, []
+            return next((move for move in moves if move.label == label), None)
+
+        made = [move for _, move in self._batches(pick)]
+        return self._next(*filter(None, made)) if all(made) else None
 
     def throw(self, dice: Random) -> Faces:
         model = self._table.model
-        (label,) = dice.choices(list(self._moves), [move.weight for move in self._moves.values()])
-        return tuple(model.game.talk.faces(model, label))
+        batches = self._batches(
+            lambda state, moves: dice.choices(moves, [m.weight for m in moves])[0]
+        )
+        return tuple(
+            sorted(
+                (
+                    face
+                    for state, move in batches
+                    if move
+                    for face in model.faces_of(state, move.label)
+                ),
+                key=rising,
+            )
+        )
 
     def pick(self, player: Player, whim: Random) -> str:
         # Strategies are written for the canonical form, which lists the same options in order.
-        model, canonical = self._table.model, self._state.copy()
-        model.canonicalise(model.rules, canonical)
-        graph, policy = self._table.evaluator.look_ahead(canonical[None])
-        place = profile_on(graph, [player], lambda: policy.choice)[0][graph.roots[0]]
+        canonical = self._table.model.canonical(self._state[None])[0]
+        if player == Player(OPTIMAL):
+            graph, policy = self._table.evaluator.look_ahead(canonical)
+            place = policy.choice[graph.roots[0]]
+        else:
+            graph = fan_of(self._table.model, canonical)
+            place = choices_of(graph, player)[graph.roots[0]]
         return whim.choice(self.options) if place == AT_RANDOM else self.options[place]
 
     def board(self) -> str:
-        return self._table.model.game.talk.board(self._table.model, self._state)
+        model = self._table.model
+        gained = " : ".join(f"{points:.0f}" for points in self._gained)
+        return model.board(self._state) + (
+            f"  ({gained} {model.goal.unit} so far)" if model.has_gains else ""
+        )
 
     def advice(self) -> Advice:
-        model = self._table.model
         table, state = self._table, self._state
-        return advice_at(table.evaluation, model, table.evaluator, state, model.write(state))
+        return advice_at(
+            table.evaluation(), table.model, table.evaluator, state, table.model.write(state)
+        )
 
     def values(self) -> Floats:
         return self._values
@@ -123,10 +177,10 @@ class DiceMoment:
     def _values(self) -> Floats:
         model = self._table.model
         if self.mover == NOBODY:
-            ahead = [model.payoff(model.rules, self._state, seat) for seat in range(model.seats)]
+            ahead = model.payoffs(self._state[None])[0].tolist()
         else:
             ahead = [
                 possible(v, self.goal) for v in self._table.evaluator.values(self._state[None])[0]
             ]
-        spent = 0 if self.goal.fewest is None else self._past[model.game.events[self.goal.fewest]]
-        return np.array(ahead, float) + spent
+        spent = 0 if self.goal.fewest is None else self._past[model.events[self.goal.fewest]]
+        return np.array(model.by_player(ahead + self._gained + spent))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Protocol
+from typing import Any, Protocol
 
 from oddsmith.analysis.queries.advice import Advice
 from oddsmith.solver.description.base import Goal
@@ -13,7 +13,7 @@ from oddsmith.solver.policies.players import Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 
-Faces = tuple[int, ...]
+Faces = tuple[Any, ...]
 UNSEEN: Faces = ()
 """Hidden dice that were never shown."""
 
@@ -28,13 +28,17 @@ class Moment(Protocol):
     options: Sequence[str]
     unspoken: str | None
     """The option that a record may leave out."""
-    dice: int
-    """How many are about to be rolled."""
+    verb: str
+    """For what chance does next: roll, or draw."""
     is_secret: bool
     """Whether only the actor may see them."""
     news: Sequence[str]
     """What happened on the way here, in words."""
     begins_turn: bool
+
+    @property
+    def dice(self) -> int:
+        """How many are about to be rolled."""
 
     @property
     def is_open(self) -> bool:

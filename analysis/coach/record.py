@@ -155,7 +155,13 @@ def replay(record: Record, moment: Moment) -> list[Step]:
                     moment, place = found[0].after, place + found[1]
                     break
             else:
-                raise _illegal(moment, quiet, token)
+                # A roll that needs no decision may be announced all the same.
+                is_due = [moment, *(step.after for step in quiet)][-1].mover == CHANCE
+                if not (
+                    is_due and token.text == "roll" and len(ahead) > 1 and ahead[1].text != "roll"
+                ):
+                    raise _illegal(moment, quiet, token)
+                place += 1
     # A game may end on a choice that nobody announced.
     quiet = _unspoken(moment, record.lines[-1][0])
     return steps + quiet * bool(quiet and quiet[-1].after.mover == NOBODY)
@@ -180,9 +186,12 @@ def _read_move(moment: Moment, ahead: Sequence[_Token]) -> tuple[Step, int] | No
         [(ahead[0].faces, 1)]
         if ahead[0].faces is not None
         else [
-            (tuple(int(token.text[:10]) for token in ahead[:count]), count)
+            (
+                tuple(int(t.text[:10]) if t.text.isdecimal() else t.text for t in ahead[:count]),
+                count,
+            )
             for count in range(min(moment.dice, len(ahead)), 0, -1)
-            if all(token.text.isdecimal() for token in ahead[:count])
+            if all(token.text.isalnum() for token in ahead[:count])
         ]
     )
     for faces, count in readings:
@@ -273,5 +282,6 @@ def _dice(text: str) -> Faces | None:
     parts = items(text)
     if parts == ["?"]:
         return UNSEEN
-    is_dice = not text.isdecimal() and all(re.fullmatch(r"-?\d{1,10}", part) for part in parts)
-    return tuple(map(int, parts)) if is_dice else None
+    faces = tuple(int(part) if re.fullmatch(r"-?\d{1,10}", part) else part for part in parts)
+    are_numbers = not text.isdecimal() and all(isinstance(face, int) for face in faces)
+    return faces if are_numbers or (text[0] in "([" and len(text) > 2) else None

@@ -57,6 +57,7 @@ class Review(Displayed):
     mistakes: tuple[Mistake, ...]
     """In the order of play."""
     seats: tuple[Account, ...]
+    """There are none after playing a game that is too large to solve."""
     unit: str
     accuracy: Accuracy
     notes: tuple[str, ...]

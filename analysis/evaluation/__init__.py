@@ -22,8 +22,9 @@ def evaluation_for(
 
         return FittedEvaluation(game, settings, quick)
     # A profile's graph has each state once for each seat, which a large table has no room for.
-    longest = max(forecast([model]).seconds for model in models_of(game, settings))
-    if settings["players"] > 2 and longest > _LONGEST_PASS:
+    models = models_of(game, settings)
+    is_long = models[0].seats > 2 and max(forecast([one]).seconds for one in models) > _LONGEST_PASS
+    if is_long and not models[0].has_gains:
         from oddsmith.analysis.evaluation.sampled import SampledEvaluation
 
         return SampledEvaluation(game, settings, quick)

@@ -19,6 +19,7 @@ from oddsmith.analysis.evaluation.method import EXACT, announce, solution_of, un
 from oddsmith.analysis.results.answers import Answer, Key, Number, pooled
 from oddsmith.analysis.results.stored import pass_item
 from oddsmith.analysis.results.values import (
+    CUT_OFF,
     GUARANTEES,
     Solved,
     in_a_series,
@@ -160,7 +161,7 @@ class Evaluation(ABC):
         return replace(player, choose=self._approximately) if is_fitted else player
 
     def evaluator(self, setup: Setup) -> Evaluator:
-        model = Model(self.game, setup.settings)
+        model = self.game.model(setup.settings)
         if (key := model.rules.tobytes()) not in self._evaluators:
             self._evaluators[key] = self._evaluator(model)
         return self._evaluators[key]
@@ -198,7 +199,7 @@ class Evaluation(ABC):
         return choice
 
     def game_values(self) -> Solved:
-        return in_a_series(self.solved(), self.game.stakes(self.settings, self.game.position("")))
+        return in_a_series(self.solved(), self.game.stakes(self.settings, self.model.position("")))
 
     def solved(self) -> Solved:
         """Of one match, if the game is a series."""
@@ -208,9 +209,15 @@ class Evaluation(ABC):
         return self._solved(
             mean_values(parts),
             weakest(one.accuracy for one in solutions),
-            [GUARANTEES, *self.notes] if may_stall else self.notes,
+            [GUARANTEES] * may_stall
+            + [CUT_OFF] * any(len(one.doubts) for one in solutions)
+            + self.notes,
             worst_position=weakest(one.anywhere for one in solutions),
-            setups=tuple(parts) if len(parts) > 1 else (),
+            setups=tuple(
+                replace(one, values=tuple(self.model.by_player(one.values)))
+                for one in parts
+                if parts[1:]
+            ),
             states=sum(one.states for one in solutions),
             seconds=sum(one.seconds for one in solutions),
             stored=stored,
@@ -219,7 +226,13 @@ class Evaluation(ABC):
     def _solved(
         self, values: tuple[float, ...], accuracy: Accuracy, notes: list[str], **more: Any
     ) -> Solved:
-        known = self.game.name, dict(self.settings), values, self.model.goal.unit, accuracy
+        known = (
+            self.game.name,
+            dict(self.settings),
+            tuple(self.model.by_player(values)),
+            self.model.goal.unit,
+            accuracy,
+        )
         return Solved(*known, notes=tuple(notes), method=self.method, **more)
 
     def opening(self) -> Opening:
@@ -245,7 +258,7 @@ class Evaluation(ABC):
         """The MDP's model with what the user drew, and not another that plays alike."""
         own = {s.name: self.settings[s.name] for s in self.game.settings if s.example}
         drawn = {name: value for name, value in own.items() if value != RANDOM}
-        return Model(self.game, {**mdp.setup.settings, **drawn})
+        return self.game.model({**mdp.setup.settings, **drawn})
 
     def item(self, holds: str) -> Item:
         return pass_item(self.game, self.settings, holds + self.variant)

@@ -20,9 +20,9 @@ _LONGEST_TO_TABULATE = 10_000
 
 
 def standing_of(model: Model) -> Standing:
-    if model.game.traits.standing is None:
+    if model.traits.standing is None:
         raise OddsmithError(f"{model.game.name} does not say who is ahead: ask something else")
-    return model.game.traits.standing
+    return model.traits.standing
 
 
 def margins(standings: Ints, seat: int) -> Ints:
@@ -42,7 +42,9 @@ class Chain:
     def accuracy(self) -> Accuracy:
         """Of the sums that are made here. The strategies are taken as given."""
         model = self.mdp.model
-        cut = model.game.cut_error(model.rules)
+        # What is read off here may be a count, which goes on for about as long again.
+        beyond = self.flow.seen[self.induced.graph.cut].sum() if len(self.induced.graph.cut) else 0
+        cut = model.cut_error + (beyond and beyond * (1 + self.flow.seen.sum()))
         if not (cut or len(self.graph.cycles)):
             return EXACT
         # A roll's chances add up to 1 only to rounding, which a count gathers at every step.
@@ -104,7 +106,9 @@ class Chain:
         model = self.mdp.model
         states = self.graph.states(nodes)
         places = len(standing_of(model).read(model.rules, states[:, :1]))
-        return (states[standing_of(model).turn] + self.induced.first_seat[nodes]) % places
+        return (states[standing_of(model).turn] + self.induced.first_seat[nodes]) % max(
+            places, len(model.sides)
+        )
 
     def final_margins(self, seat: int) -> dict[int, float]:
         values, which = np.unique(margins(self.standings(self.ends), seat), return_inverse=True)

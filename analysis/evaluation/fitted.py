@@ -44,7 +44,7 @@ class FittedEvaluation(SampledEvaluation):
         return self._by_the_fit(model)
 
     def adviser(self, setup: Setup) -> Evaluator:
-        return DeepeningEvaluator(Model(self.game, setup.settings), self.fit[0].network)
+        return DeepeningEvaluator(self.game.model(setup.settings), self.fit[0].network)
 
     @cached_property
     def _played_values(self) -> tuple[Floats, Accuracy]:

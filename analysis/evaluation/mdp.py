@@ -10,7 +10,7 @@ import numpy as np
 
 from oddsmith.analysis.evaluation.method import solution_of
 from oddsmith.solver.description.base import Setup
-from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.lookahead import chances_at, in_play, stored_policy
 from oddsmith.solver.exact.optimal import ValuedPolicy
@@ -33,7 +33,7 @@ class SolvedMdp:
     def __init__(self, game: DiceGame, setup: Setup, start: Ints | None = None) -> None:
         """It covers what can follow `start`, which is the opening unless it is given."""
         self.setup = setup
-        self.model = Model(game, setup.settings)
+        self.model = game.model(setup.settings)
         self.chance = float(setup.chance)
         self.start = self.model.opening() if start is None else start
 
@@ -43,6 +43,9 @@ class SolvedMdp:
 
     @cached_property
     def graph(self) -> Graph:
+        if len(self.model.limits):
+            # The solve finds how far a tail must be followed.
+            _ = self.solution
         return from_position(self.model, self.start)
 
     @cached_property

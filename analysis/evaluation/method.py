@@ -10,7 +10,6 @@ from oddsmith.solver.description.settings import Values
 from oddsmith.solver.exact.optimal import Interests, usual_interests
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.stored import fetch, is_stored
-from oddsmith.solver.graph.keys import codec_for
 from oddsmith.solver.graph.memory import bytes_for, require_room
 from oddsmith.solver.policies.players import APPROXIMATE
 from oddsmith.solver.reading import parsing
@@ -61,14 +60,14 @@ def duration(seconds: float) -> str:
 
 
 def forecast(models: Sequence[Model]) -> Forecast:
-    sizes = [float(model.game.size(model.rules)) for model in models]
-    slow = models and models[0].game.repeats and usual_interests(models[0]) == Interests.MIXED
+    sizes = [float(model.size) for model in models]
+    slow = models and models[0].repeats and usual_interests(models[0]) == Interests.MIXED
     pace = _SECONDS_IN_AN_EQUILIBRIUM if slow else _SECONDS_A_STATE
     return Forecast(sum(sizes), bytes_for(max(sizes, default=0)), pace * sum(sizes))
 
 
 def models_of(game: DiceGame, settings: Values) -> list[Model]:
-    return [Model(game, setup.settings) for setup in game.setups(settings)]
+    return [game.model(setup.settings) for setup in game.setups(settings)]
 
 
 def unsolved(game: DiceGame, settings: Values) -> list[Model]:
@@ -84,9 +83,8 @@ def known(method: object) -> str | None:
 
 
 def can_approximate(game: DiceGame, settings: Values) -> bool:
-    return (
-        game.features is not None and Model(game, game.setups(settings)[0].settings).goal.is_share
-    )
+    model = game.some_model(settings)
+    return model.features is not None and model.goal.is_share
 
 
 def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float) -> str:
@@ -94,7 +92,7 @@ def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float)
     may_approximate = can_approximate(game, settings)
     if asked == APPROXIMATE:
         if not may_approximate:
-            raise only_exact(game.name + (" alone" if game.features is not None else ""))
+            raise only_exact(game.name + (" alone" if game.has_features else ""))
         return APPROXIMATE
     lacking = unsolved(game, settings)
     expected, may_change = forecast(lacking), may_approximate and asked is None
@@ -111,9 +109,10 @@ def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float)
 
 
 def require_solvable(models: Sequence[Model]) -> None:
-    for model in sorted(models, key=lambda model: -model.game.size(model.rules)):
-        require_room(model, model.game.size(model.rules))
-        codec_for(model)
+    for model in sorted(models, key=lambda model: -model.size):
+        require_room(model, model.size)
+    # Its states must fit their keys, too.
+    _ = [model.codec for model in models[:1]]
 
 
 def only_exact(name: str) -> OddsmithError:

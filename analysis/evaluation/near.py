@@ -8,10 +8,11 @@ import numpy as np
 from oddsmith.analysis.evaluation.chain import standing_of
 from oddsmith.analysis.results.answers import Number
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.moves import CHANCE
+from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD
 from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.policies.horizons import OUTSIDE, Horizon, horizon
+from oddsmith.solver.runtime.accuracy import EXACT, stated
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import TooLarge
 
@@ -29,6 +30,7 @@ class Near:
         self.model, self._state, self._choose, self._evaluator = model, state, choose, evaluator
         self.rolls_anyway: str | None = None
         """The action that the next roll takes, if the strategy would not roll again."""
+        self.near_accuracy = EXACT
 
     def in_roll(self, event: int) -> tuple[Number, Number] | None:
         """The event's chance and its expected count; None if this turn has no roll left."""
@@ -45,6 +47,11 @@ class Near:
         """The chance of each change in the standing of the player whose turn it is."""
         standing = standing_of(self.model)
         read, own = partial(standing.read, self.model.rules), self._state[standing.turn]
+        own = (
+            self.model.sides[own]
+            if own < len(self.model.sides)
+            else own - len(self.model.sides) + self.model.seats
+        )
         gains = read(self._turn.after.T)[own] - read(self._state[:, None])[own]
         return by_value(self._turn, gains)
 
@@ -55,6 +62,9 @@ class Near:
                 "with these strategies the turn can go in millions of ways: ask about the next "
                 "roll or the game, or choose others"
             )
+        if found.is_cut.any():
+            largest = float(np.abs(found.after[found.is_cut, FIRST_FIELD:]).max())
+            self.near_accuracy = stated("bounded", largest * float(found.chance_of(found.is_cut)))
         return found
 
     @cached_property
@@ -62,7 +72,8 @@ class Near:
         found = horizon(self.model, self._state, self._choose, "roll")
         if found and found.counts.any():
             return found
-        moves = self.model.moves(self._state)[1]
+        state = self.model.settled(self._state)[0]
+        moves = self.model.moves(state)[1]
         rolling = [
             place
             for place, move in enumerate(moves)
@@ -70,7 +81,7 @@ class Near:
         ]
         if not rolling:
             return None
-        graph, policy = self._evaluator().look_ahead(self._state[None])
+        graph, policy = self._evaluator().look_ahead(state[None])
         move = moves[min(rolling, key=Options(graph, graph.roots, policy.bounds).loss.__getitem__)]
         self.rolls_anyway = self.model.actions[move.label].name
         return horizon(self.model, move.state, self._choose, "roll")

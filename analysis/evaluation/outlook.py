@@ -15,7 +15,7 @@ from oddsmith.analysis.results.answers import Number
 from oddsmith.analysis.results.stored import kept, pass_item
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.description.moves import END_OF_TURN
+from oddsmith.solver.description.moves import END_OF_TURN, gains_in
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.lookahead import accuracy_of, consult, look_ahead
 from oddsmith.solver.exact.optimal import Interests
@@ -79,11 +79,11 @@ class Outlook(Near):
     @property
     def accuracy(self) -> Accuracy:
         """Of all that has been asked so far. Figures for one equilibrium of several say so."""
+        parts = [*self._accuracies, self.near_accuracy]
         if Player(OPTIMAL) in self._players and self._mdp.solution.interests == Interests.MIXED:
             solution = self._mdp.solution
-            here = accuracy_of(solution, *look_ahead(solution, self._state[None]))
-            return weakest([*self._accuracies, here])
-        return weakest(self._accuracies)
+            parts.append(accuracy_of(solution, *look_ahead(solution, self._state[None])))
+        return weakest(parts)
 
     @cached_property
     def _profile(self) -> list[Ints]:
@@ -95,6 +95,9 @@ class Outlook(Near):
     def _profile_at(self, states: Ints) -> tuple[Graph, Sequence[Ints]]:
         if self._responds:
             return self._mdp.graph, self._profile
+        if len(self._mdp.solution.doubts):
+            graph, policy = look_ahead(self._mdp.solution, states)
+            return graph, profile_on(graph, self._players, lambda: policy.choice)
         graph = explore(self.model, states, self._mdp.solution.keys)
         return graph, self._profile_near(graph)
 
@@ -108,8 +111,11 @@ class Outlook(Near):
 
     def _paid(self, game: Horizon, seat: int) -> Number:
         model, paid = self.model, np.zeros(len(game.target), object)
-        for move in np.flatnonzero(game.target == OUTSIDE):
-            paid[move] = _as_fraction(model.payoff(model.rules, game.after[move], seat))
+        ends, payoffs = game.target == OUTSIDE, np.zeros((len(paid), model.seats))
+        payoffs[ends] = model.payoffs(game.after[ends])
+        for move in np.flatnonzero(ends):
+            paid[move] = _as_fraction(payoffs[move, seat])
+        paid += gains_in(game.after, model.seats)[:, seat].astype(object)
         return game.expected(
             paid if model.goal.fewest is None else paid + game.has(model.goal.fewest)
         )
@@ -122,11 +128,13 @@ class Outlook(Near):
         return pass_item(self.model.game, self.model.settings, holds)
 
     def _name(self, event: int | None) -> str:
-        return "values" if event is None else f"odds of {self.model.game.events[event]}"
+        return "values" if event is None else f"odds of {self.model.events[event]}"
 
     def _columns(self, event: int | None) -> list[float]:
         at_opening = np.array_equal(self._state, self.model.opening())
-        if self._storable and not self._responds and not (at_opening and event is None):
+        # With a tail cut off, the checkpoints near the cut would spoil the accuracy of all.
+        has_tail = len(self.model.limits) > 0 and len(self._mdp.solution.doubts) > 0
+        if self._storable and not (self._responds or has_tail or (at_opening and event is None)):
             known = self._everywhere(event)
             graph = from_position(self.model, self._state, known.keys)
             bounds, accuracy = expected(induce(graph, self._profile_near(graph)), event, known)
@@ -149,8 +157,11 @@ class Outlook(Near):
         assert item
 
         def rebuilt(header: Any, arrays: Any) -> Expectations:
-            bounds = Bounds(arrays["upper"], arrays["lower"])
-            return Expectations(arrays["keys"], bounds, Accuracy(**header["accuracy"]))
+            keys, rows = np.unique(
+                self.model.keys_from(header["codec"], arrays["keys"]), return_index=True
+            )
+            bounds = Bounds(arrays["upper"], arrays["lower"])[rows]
+            return Expectations(keys, bounds, Accuracy(**header["accuracy"]))
 
         if found := item.load(rebuilt):
             return found
@@ -162,7 +173,10 @@ class Outlook(Near):
         bounds, accuracy = expected(induce(graph, profile, roots, brief=event is None), event, None)
         keys, shape = graph.keys[nodes], (len(nodes), copies, -1)
         upper, lower = bounds.upper.reshape(shape), bounds.lower.reshape(shape)
-        item.save({"accuracy": asdict(accuracy)}, {"keys": keys, "upper": upper, "lower": lower})
+        item.save(
+            {"accuracy": asdict(accuracy), "codec": self.model.codec.runs},
+            {"keys": keys, "upper": upper, "lower": lower},
+        )
         return Expectations(keys, Bounds(upper, lower), accuracy)
 
     def _tabulated(self, what: str, read: Callable[[Chain], dict[int, float]]) -> dict[int, Number]:

@@ -146,7 +146,11 @@ class SampledEvaluation(Evaluation):
     def rollouts(
         self, mdp: SolvedMdp, players: Sequence[Player], games: range, seed: int
     ) -> Sample:
-        evaluator, strategies, parts = self.evaluator(mdp.setup), strategies_of(players), []
+        evaluator, strategies, parts = (
+            self.evaluator(mdp.setup),
+            strategies_of(players, self.model),
+            [],
+        )
         for start in range(0, len(games), _AT_ONCE):
             some = games[start : start + _AT_ONCE]
             ends = outcomes(Rollouts(evaluator, mdp.start, strategies, some, seed))
@@ -157,7 +161,7 @@ class SampledEvaluation(Evaluation):
     def answers(
         self, state: Ints | None, players: Sequence[Player], ask: Ask
     ) -> tuple[dict[str, Answer], Accuracy]:
-        sampler, strategies = self.sampler(state), strategies_of(players)
+        sampler, strategies = self.sampler(state), strategies_of(players, self.model)
         future = sampled_outlook.SampledFuture(sampler, strategies, self._shares)
         batches = future.batches()
         whole = ask([(chance / BATCHES, one) for batch in batches for chance, one in batch])

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from oddsmith.solver.description.base import Setup
+from oddsmith.solver.description.model import Model
 from oddsmith.solver.policies.evaluation import Result
 from oddsmith.solver.policies.evaluators import Evaluator
-from oddsmith.solver.policies.named import choices_of
+from oddsmith.solver.policies.named import by_team, choices_of
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.rollouts.batches import Outcomes, Policy, Rollouts, best, outcomes
 from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
@@ -22,7 +23,8 @@ BATCHES, _T_95, Z_95 = 10, 2.262, 1.96
 SEED, _TRIAL_GAMES, _MOST_GAMES, _FINE_ENOUGH = 0, 400, 50_000, 0.001
 
 
-def strategies_of(players: Sequence[Player]) -> list[Policy]:
+def strategies_of(players: Sequence[Player], model: Model | None = None) -> list[Policy]:
+    """With a `model`, the players are by real seat, and each team gets one strategy."""
     if Player(BEST_RESPONSE) in players:
         raise OddsmithError(
             f"{BEST_RESPONSE} takes the whole game, which is too large here: name another strategy"
@@ -32,7 +34,14 @@ def strategies_of(players: Sequence[Player]) -> list[Policy]:
         return best if player == Player(OPTIMAL) else lambda board: choices_of(board.graph, player)
 
     each = {player: strategy(player) for player in players}
-    return [each[player] for player in players]
+    own = [each[player] for player in players]
+    if not model or len(own) == model.seats or len(each) == 1:
+        return own[: model.seats] if model else own
+
+    def of_team(side: int) -> Policy:
+        return lambda board: by_team(board.graph, [one(board) for one in own])[side]
+
+    return [of_team(side) for side in range(model.seats)]
 
 
 def interval(by_batch: Sequence[float]) -> float:

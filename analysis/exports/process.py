@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.exact.bounds import event_counts
+from oddsmith.solver.exact.bounds import rewards_of
 from oddsmith.solver.policies.evaluation import paid_at, results
 from oddsmith.solver.policies.induced import induce
 from oddsmith.solver.policies.players import Player
@@ -42,8 +42,11 @@ class Process:
 
 
 def process(mdp: SolvedMdp, players: Sequence[Player], own: int, notes: Sequence[str]) -> Process:
-    model, others = mdp.model, mdp.profile([p for n, p in enumerate(players) if n != own])
-    induced = induce(mdp.graph, [*others[:own], mdp.graph.free_choice(), *others[own:]], brief=True)
+    model, free = mdp.model, Player("free", choose=lambda graph: graph.free_choice())
+    induced = induce(
+        mdp.graph, mdp.profile([*players[:own], free, *players[own + 1 :]]), brief=True
+    )
+    own = model.sides[own]
     graph, sign = induced.graph, 1 if model.goal.fewest is None else -1
     mover, first, target, kind = graph.links
     end, source = len(graph), np.repeat(np.arange(len(graph)), np.diff(first))
@@ -60,9 +63,7 @@ def process(mdp: SolvedMdp, players: Sequence[Player], own: int, notes: Sequence
         (np.append(chance, np.ones(len(over))), places), (rows_of.sum(), end + 1)
     )
 
-    rewards = sign * np.bincount(
-        row, chance * event_counts(graph, model.goal.fewest)[kind], rows_of.sum()
-    )
+    rewards = sign * np.bincount(row, chance * rewards_of(graph)[kind, own], rows_of.sum())
     rewards[over[:-1]] = sign * paid_at(induced, graph.leaves)[:, own]
     states = np.repeat(np.arange(end + 1), rows_of)
     labels = np.where(

@@ -8,7 +8,6 @@ import pandas as pd
 
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.solver.description.fields import SEAT
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE
 from oddsmith.solver.exact.greedy import Options
@@ -23,10 +22,12 @@ _COLUMNS = ("set_up", "decider", "action", "value", "loss", "chosen", "mover", "
 def _fields(model: Model, states: Ints) -> dict[str, Ints]:
     """Seats are counted from 1, as in a typed position."""
     named = {}
-    for field, place in model.game.fields.places(model.rules):
-        name = field.name + ("_" if field.name in _COLUMNS else "")
-        for number, row in enumerate(states[place], 1):
-            named[name + (f"_{number}" if field.room > 1 else "")] = row + (field.name == SEAT)
+    for field, values in model.by_name(states).items():
+        name = field + ("_" if field in _COLUMNS else "")
+        for place in np.ndindex(values.shape[:-1]):
+            named["".join([name, *(f"_{n + 1}" for n in place)])] = (
+                values[place] + 1 if field == "seat" else values[place]
+            )
     return named
 
 
@@ -34,14 +35,15 @@ def options_of(evaluation: Evaluation) -> Iterator[pd.DataFrame]:
     """In pieces: a row for each option of each decision, in canonical form."""
     for mdp in evaluation:
         model, graph, policy = mdp.model, mdp.graph, mdp.policy
-        names = np.array([action.name for action in model.actions])
         decimals = mdp.solution.anywhere.decimals
         for nodes, states in pieces(graph):
             options = Options(graph, nodes, policy.bounds)
             setup = {"set_up": mdp.setup.about} if len(evaluation.setups) > 1 else {}
+            labels, which = np.unique(options.label, return_inverse=True)
+            names = np.array([model.actions[label].name for label in labels.tolist()])
             columns = {
-                "decider": graph.links.mover[nodes][options.owner] + 1,
-                "action": names[options.label],
+                "decider": model.deciders(np.ascontiguousarray(states.T))[options.owner] + 1,
+                "action": names[which],
                 "value": options.value.round(decimals) + 0.0,
                 "loss": options.loss.round(decimals) + 0.0,
                 "chosen": options.place == policy.choice[nodes][options.owner],
@@ -59,11 +61,14 @@ def graph_of(mdp: SolvedMdp) -> "nx.MultiDiGraph[int]":
     graph, policy = mdp.graph, mdp.policy
     found: nx.MultiDiGraph[int] = nx.MultiDiGraph(start=int(graph.roots[0]))
     nodes, links, kinds = np.arange(len(graph)), graph.links, graph.kinds
-    movers = [{-1: "chance", -2: None}.get(mover, mover + 1) for mover in links.mover.tolist()]
+    deciders = np.where(
+        links.mover < 0, links.mover, model.deciders(np.ascontiguousarray(graph.states(nodes).T))
+    )
+    movers = [{-1: "chance", -2: None}.get(mover, mover + 1) for mover in deciders.tolist()]
     facts = pd.DataFrame(_fields(model, graph.states(nodes)))
     facts = facts.assign(
         mover=pd.Series(movers, dtype=object),
-        values=pd.Series([tuple(row) for row in policy.bounds.middle.tolist()]),
+        values=pd.Series([tuple(model.by_player(row)) for row in policy.bounds.middle.tolist()]),
     )
     for node, row in enumerate(facts.to_dict("records")):
         found.add_node(node, **{str(name): value for name, value in row.items()})
@@ -71,14 +76,15 @@ def graph_of(mdp: SolvedMdp) -> "nx.MultiDiGraph[int]":
     for edge, (evaluation, target, kind) in enumerate(
         np.array([sources, links.target, links.kind]).T.tolist()
     ):
-        events = tuple(
-            name for n, name in enumerate(model.game.events) if kinds.events[kind] >> n & 1
-        )
+        events = tuple(name for n, name in enumerate(model.events) if kinds.events[kind] >> n & 1)
         if links.mover[evaluation] == CHANCE:
             own = {"probability": float(kinds.chance[kind])}
         else:
             chosen = edge - int(links.first[evaluation]) == int(policy.choice[evaluation])
             own = {"action": model.actions[kinds.label[kind]].name, "chosen": chosen}
+        own |= (
+            {"gains": tuple(model.by_player(kinds.gain[kind].tolist()))} if model.has_gains else {}
+        )
         found.add_edge(
             evaluation, target, events=events, seats=tuple((kinds.seat[kind] + 1).tolist()), **own
         )

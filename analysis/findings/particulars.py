@@ -59,10 +59,10 @@ def variants(analyst: Analyst) -> Measure | None:
 
 def starts(evaluation: Evaluation, asked: Starts) -> Measure:
     game, unit = evaluation.game, evaluation.model.goal.unit
-    positions = [game.position(text) for text in asked.positions.values()]
+    positions = [evaluation.model.position(text) for text in asked.positions.values()]
 
     def start_at(position: Position, mdp: SolvedMdp) -> Ints:
-        return game.notation.read(mdp.model, position)
+        return mdp.model.state_at(position)
 
     found = [evaluation.worth(partial(start_at, position)) for position in positions]
     values, accuracies = np.array([shares[0] for shares, _ in found]), [one for _, one in found]

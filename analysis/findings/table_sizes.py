@@ -44,7 +44,7 @@ def table_sizes(measurements: Measurements) -> Measure | None:
         patience = _FULL_PATIENCE if measurements.full else _PATIENCE
         analyst = DiceAnalyst(own.game, settings, None, own.asked, patience, not measurements.full)
         analyst = own if settings == own.settings else analyst
-        if analyst is not own and not own.game.features and _may_be_long(rows, measurements):
+        if analyst is not own and not own.game.has_features and _may_be_long(rows, measurements):
             left_out.append(str(count))
             continue
         try:
@@ -87,6 +87,7 @@ def _may_be_long(rows: list[dict[str, Any]], measurements: Measurements) -> bool
 def _row(analyst: DiceAnalyst, measurements: Measurements) -> tuple[dict[str, Any], Accuracy]:
     values, accuracy, _ = analyst.evaluation.opening()
     game, settings, method = analyst.game, analyst.settings, analyst.evaluation.method
+    values = np.array(analyst.evaluation.model.by_player(values))
     row = {"players": len(values), "method": method, "spread": np.ptp(values)}
     states = (mdp.solution.states for mdp in analyst.evaluation.wholes)
     row["states"] = np.nan if method == APPROXIMATE else sum(states)
@@ -94,7 +95,7 @@ def _row(analyst: DiceAnalyst, measurements: Measurements) -> tuple[dict[str, An
     row |= {f"seat-{n + 1}": value for n, value in enumerate(values)}
     if analyst is measurements.analyst:
         analyst = measurements.typical  # type: ignore[assignment]
-    elif method != APPROXIMATE and game.features and analyst.evaluation.model.goal.is_share:
+    elif method != APPROXIMATE and game.has_features and analyst.evaluation.model.goal.is_share:
         most = _FULL_LIGHT if measurements.full else _LIGHT
         is_light = forecast(models_of(game, settings)).states <= most
         if not (is_light or (measurements.full and not analyst.evaluation.states_to_visit)):
@@ -107,7 +108,7 @@ def _row(analyst: DiceAnalyst, measurements: Measurements) -> tuple[dict[str, An
         column = figure.removesuffix("-mean")
         row[column] = found.value if found else np.nan
         row[f"{column} error"] = (found and found.error) or 0.0
-    if analyst.slow_measures() and not measurements.full and game.features:
+    if analyst.slow_measures() and not measurements.full and game.has_features:
         analyst = DiceAnalyst(game, settings, None, APPROXIMATE, quick=True)
     evaluation = analyst.evaluation
     share, accuracy = kept(

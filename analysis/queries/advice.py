@@ -1,6 +1,5 @@
 """What each option is worth at one position."""
 
-import contextlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,6 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.results.display import Displayed
 from oddsmith.analysis.results.values import GUARANTEES, possible
 from oddsmith.solver.description.base import Stakes
-from oddsmith.solver.description.fields import SEAT
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.exact.greedy import Options
@@ -18,7 +16,6 @@ from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
 
-_VALUES_TO_TRY = 16
 _ADDING_UP = "Another option is as good this once, but may not be if it is taken every time."
 
 
@@ -62,13 +59,15 @@ class Advice(Displayed):
 def advise(evaluation: Evaluation, at: str) -> Advice:
     game, settings = evaluation.game, evaluation.settings
     require_real_setup(game, settings)
-    table, position = Model(game, settings), game.position(at)
-    state, stakes = game.notation.read(table, position), game.stakes(settings, position)
-    if table.moves(state)[0] < 0:
-        fix = _field_to_give(table, state, position) or "the roll that follows"
+    table = game.model(settings)
+    position = table.position(at)
+    position.is_a_decision = True
+    state, stakes = table.settled(table.state_at(position))[0], game.stakes(settings, position)
+    is_player = (table.on_turn(state) or 0) < len(table.sides)
+    if table.moves(state)[0] < 0 and not (is_player and table.chance_at(state)):
         raise OddsmithError(
-            f"no player has a choice at this position: give {fix}, or another position in a "
-            "player's turn"
+            "no player has a choice at this position: give the roll that follows, or another "
+            "position in a player's turn"
         )
     (setup,) = game.setups(settings)
     return advice_at(
@@ -76,17 +75,16 @@ def advise(evaluation: Evaluation, at: str) -> Advice:
     )
 
 
-def _field_to_give(model: Model, state: Ints, position: Position) -> str | None:
-    """In a user's game: a field that was left out, and would make the position a decision."""
-    for slot in model.slots if model.game.edition else ():
-        if slot.name not in position and slot.name in model.game.notation.fields:
-            for value in range(slot.low, slot.high + 1)[:_VALUES_TO_TRY]:
-                changed = state.copy()
-                changed[slot.index] = value
-                with contextlib.suppress(OddsmithError):
-                    if model.moves(changed)[0] >= 0:
-                        return f"{slot.name} too, as in {slot.name}={value + (slot.name == SEAT)}"
-    return None
+def _only_chance(
+    table: Model, evaluator: Evaluator, state: Ints, stakes: Stakes | None
+) -> tuple[Option, Accuracy]:
+    """Where the dice are to be rolled, that is the one option."""
+    side = table.sides[table.to_act(state)]
+    value = evaluator.values(state[None])[0, side]
+    value = stakes.worth(side, value) if stakes else value
+    return Option(
+        str(table.chance_at(state)), possible(value, table.goal), 0.0
+    ), evaluator.accuracy_at(state[None])
 
 
 def advice_at(
@@ -97,7 +95,30 @@ def advice_at(
     position: str,
     stakes: Stakes | None = None,
 ) -> Advice:
-    game, settings = table.game, table.settings
+    notes = evaluation.notes
+    if table.chance_at(state):
+        only, accuracy = _only_chance(table, evaluator, state, stakes)
+        options: tuple[Option, ...] = (only,)
+    else:
+        options, accuracy = _options(table, evaluator, state, stakes, notes)
+    return Advice(
+        game=table.game.name,
+        rules=dict(table.settings),
+        position=position,
+        about="",
+        seat=table.to_act(state) + 1,
+        options=options,
+        unit=table.goal.unit,
+        accuracy=accuracy,
+        notes=tuple(notes),
+        method=evaluation.method,
+    )
+
+
+def _options(
+    table: Model, evaluator: Evaluator, state: Ints, stakes: Stakes | None, notes: list[str]
+) -> tuple[tuple[Option, ...], Accuracy]:
+    """It adds to the `notes`."""
     graph, policy = evaluator.look_ahead(state[None])
     listed = Options(graph, graph.roots, policy.bounds)
     mover, values, losses = int(graph.links.mover[graph.roots[0]]), listed.value, listed.loss
@@ -107,30 +128,15 @@ def advice_at(
     # The frozen strategy's choice leads its equals.
     frozen = policy.choice[graph.roots[0]]
     order = sorted(listed.place, key=lambda place: (losses[place], place != frozen))
-    accuracy, notes = evaluator.accuracy_of(graph, policy), evaluation.notes
+    accuracy = evaluator.accuracy_of(graph, policy)
     if accuracy.kind == "bounded" and (losses[:frozen] == 0).any():
         notes.insert(0, _ADDING_UP)
     if evaluator.are_guarantees(policy.bounds[listed.target].middle):
         notes.insert(0, GUARANTEES)
-    return Advice(
-        game=game.name,
-        rules=dict(settings),
-        position=position,
-        about="",
-        seat=mover + 1,
-        options=tuple(
-            Option(
-                table.actions[listed.label[place]].name,
-                possible(values[place], table.goal),
-                float(losses[place]),
-            )
-            for place in order
-        ),
-        unit=table.goal.unit,
-        accuracy=accuracy,
-        notes=tuple(notes),
-        method=evaluation.method,
-    )
+    names = [table.actions[label].name for label in listed.label.tolist()]
+    return tuple(
+        Option(names[n], possible(values[n], table.goal), float(losses[n])) for n in order
+    ), accuracy
 
 
 def start_of(game: DiceGame, settings: Values, position: Position, given: bool) -> Ints | None:
@@ -138,7 +144,7 @@ def start_of(game: DiceGame, settings: Values, position: Position, given: bool) 
     if not given:
         return None
     require_real_setup(game, settings)
-    return game.notation.read(Model(game, settings), position)
+    return game.model(settings).state_at(position)
 
 
 def require_real_setup(game: DiceGame, settings: Values) -> None:

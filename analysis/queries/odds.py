@@ -38,7 +38,7 @@ _TIMES = "times"
 
 
 def odds(evaluation: Evaluation, question: str | None, at: str, players: Sequence[Player]) -> Odds:
-    game, settings, position = evaluation.game, evaluation.settings, evaluation.game.position(at)
+    game, settings, position = evaluation.game, evaluation.settings, evaluation.model.position(at)
     names = [one.name for one in questions(game, settings)]
     asked, value = None, None
     if question is not None:
@@ -82,7 +82,8 @@ class _Answering:
         self.evaluation, self.game, self.position = evaluation, evaluation.game, position
         self.stakes: Stakes | None = self.game.stakes(evaluation.settings, position)
         self.given, self.outlooks, self.model = state is not None, outlooks, outlooks[0][1].model
-        self.seat = max(0, self.model.moves(self.model.opening() if state is None else state)[0])
+        self.player = self.model.to_act(self.model.opening() if state is None else state)
+        self.seat = self.model.sides[self.player]
         self.optimal = set(players) == {Player(OPTIMAL)}
         self.answers: dict[str, Answer] = {}
         self.chances: dict[int, float] | None = None
@@ -92,11 +93,11 @@ class _Answering:
         if question in (None, goal):
             self.shares(goal)
         if question is None:
-            for event in events_of(self.game):
+            for event in events_of(self.model):
                 self.event(event, ["roll", "turn"], counts=False)
         elif question in DISTRIBUTIONS:
             self.chances = self.distribution(question)
-        elif question in events_of(self.game):
+        elif question in events_of(self.model):
             self.event(question, list(SPANS))
         elif question != goal:
             event, _, span = question.rpartition("-")
@@ -131,15 +132,15 @@ class _Answering:
             values = dict(enumerate(self.evaluation.game_values().values))
         goal = self.model.goal
         if goal.is_share:
-            self._add(name, values[self.seat], f"seat {self.seat + 1}, who is to act, wins")
-            for seat, value in enumerate(values.values(), 1):
+            self._add(name, values[self.seat], f"seat {self.player + 1}, who is to act, wins")
+            for seat, value in enumerate(self.model.by_player([*values.values()]), 1):
                 self._add(f"seat-{seat}", value, f"seat {seat} wins; a shared win counts in part")
         elif not (endless and goal.fewest is not None):
             self._add(name, values[self.seat], f"{goal.unit}, on average", goal.unit)
         self._add_endless(endless)
 
     def event(self, name: str, spans: Sequence[str], counts: bool = True) -> None:
-        number, meaning = self.game.events.index(name), events_of(self.game)[name]
+        number, meaning = self.model.events.index(name), events_of(self.model)[name]
         for span in spans:
             read = operator.methodcaller(f"in_{span}", number)
             parts = [(chance, read(outlook)) for chance, outlook in in_parts(self.outlooks)]
@@ -170,14 +171,14 @@ class _Answering:
                 outlook.turns_left() if name == "turns-left" else outlook.final_margins(self.seat)
             )
 
-        standing = self.game.traits.standing
+        standing = self.model.traits.standing
         earned = standing.earned(self.position) if standing else 0
         unit = "turns" if name == "turns-left" or not standing else standing.unit
         parts = ((chance, read(outlook)) for chance, outlook in in_parts(self.outlooks))
         chances = dict(sorted(pooled(parts).items()))
         about = DISTRIBUTIONS[name]
         if name == "margin":
-            lead = f"seat {self.seat + 1}'s {about.removeprefix('the ')}"
+            lead = f"seat {self.player + 1}'s {about.removeprefix('the ')}"
             about = lead if self.model.goal.is_share else "the final score"
         self._add(f"{name}-mean", mean(chances), f"{about}, in {unit}", unit)
         for label, share in ("median", 0.5), ("95th", 0.95):

@@ -20,21 +20,22 @@ DISTRIBUTIONS = {
 }
 
 
-def events_of(game: DiceGame) -> dict[str, str]:
+def events_of(model: Model) -> dict[str, str]:
     """Their meanings, by name."""
-    return {name: game.traits.events.get(name, f"{name} happens") for name in game.events[1:]}
+    return {name: model.traits.events.get(name, f"{name} happens") for name in model.events[1:]}
 
 
 def questions(game: DiceGame, settings: Values) -> list[Question]:
     """The first is about the game's goal."""
-    goal = Model(game, game.setups(settings)[0].settings).goal
+    model = game.some_model(settings)
+    goal = model.goal
     listed = (
         {"win": "each seat's chance"} if goal.is_share else {"average": f"the {goal.unit} expected"}
     )
-    for name, meaning in events_of(game).items():
-        listed[name] = f"whether {meaning}"
+    for name, meaning in events_of(model).items():
+        listed.setdefault(name, f"whether {meaning}")
         listed |= {f"{name}-{span}": f"the same, {when}" for span, when in SPANS.items()}
-    for name in DISTRIBUTIONS if game.traits.standing else ["turns-left"]:
+    for name in DISTRIBUTIONS if model.traits.standing else ["turns-left"]:
         listed[name] = f"the distribution of {DISTRIBUTIONS[name]}"
     return [Question(*one) for one in listed.items()]
 
@@ -60,5 +61,5 @@ def askable(names: list[Question], model: Model, state: Ints) -> list[Question]:
     """Those about the next roll need one to be left in the turn."""
     ahead = horizon(model, state, lambda states, _: np.full(len(states), AT_RANDOM), "roll")
     may_roll = ahead and ahead.counts.any()
-    about_a_roll = {f"{event}-roll" for event in events_of(model.game)}
+    about_a_roll = {f"{event}-roll" for event in events_of(model)}
     return [one for one in names if may_roll or one.name not in about_a_roll]

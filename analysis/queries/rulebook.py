@@ -61,7 +61,7 @@ def game_info(game: BaseGame) -> GameInfo:
 
 
 def rulebook(game: BaseGame, settings: Values) -> Rulebook:
-    names = game.action_names()
+    names = game.action_names(settings)
     actions = ", ".join(names[:_MOST_ACTIONS]) + (" and so on" if names[_MOST_ACTIONS:] else "")
     return Rulebook(
         game=game.address,
@@ -73,8 +73,8 @@ def rulebook(game: BaseGame, settings: Values) -> Rulebook:
             SettingInfo(s.name, settings[s.name], s.default, s.allowed, s.about)
             for s in game.settings
         ),
-        position=dict(game.notation.fields),
-        example=game.notation.example,
+        position=dict(game.vocabulary(settings).fields),
+        example=game.vocabulary(settings).example,
         actions=game.manual.actions or actions,
         notes=tuple(game.caveats(settings)),
         template=template(game, settings),

@@ -105,7 +105,7 @@ def simulate(
     evaluation: Evaluation, at: str, players: Sequence[Player], games: int | None, seed: int
 ) -> Simulated:
     game, settings = evaluation.game, evaluation.settings
-    position = game.position(at)
+    position = evaluation.model.position(at)
     state = start_of(game, settings, position, bool(at.strip()))
     notes = [ONE_MATCH] if game.stakes(settings, position) else []
     setups = game.setups(settings)
@@ -116,10 +116,12 @@ def simulate(
         if count:
             mdp, own = SolvedMdp(game, setup, state), range(stop - count, stop)
             samples.append(evaluation.rollouts(mdp, players, own, seed))
+    whole, model = sum(samples[1:], samples[0]), evaluation.model
+    columns = [*model.sides, *range(model.seats, len(whole.sums))]
     return summary(
-        sum(samples[1:], samples[0]),
+        Sample(whole.games, whole.sums[columns], whole.squares[columns]),
         [Player(evaluation.name_of(player)) for player in players],
-        game.events,
+        evaluation.model.events,
         game=game.name,
         rules=dict(settings),
         position=position.understood() if at.strip() else "",

@@ -6,12 +6,16 @@ from typing import Any
 
 from oddsmith.analysis.results.display import Displayed
 from oddsmith.solver.description.base import WIN, Goal, Stakes
-from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.stored import fetch_all
 from oddsmith.solver.runtime.accuracy import Accuracy
 
+CUT_OFF = (
+    "The rules put no limit on some number, so play was followed only so far. Whatever lies beyond "
+    "is within the stated accuracy."
+)
 GUARANTEES = (
     "A player could stall for ever, and then nobody wins. So each figure is what a seat can make "
     "sure of. For the chances when both follow the advice, ask odds for 'win'."
@@ -64,7 +68,7 @@ def setup_values(game: DiceGame, settings: Values) -> tuple[list[SetupValue], li
     """Each set-up's values and solution, and whether they all came from the store."""
     setups = game.setups(settings)
     solutions, stored = zip(
-        *fetch_all([Model(game, setup.settings) for setup in setups]), strict=True
+        *fetch_all([game.model(setup.settings) for setup in setups]), strict=True
     )
     parts = []
     for setup, solution in zip(setups, solutions, strict=True):

@@ -23,6 +23,7 @@ from oddsmith.solver.games.seven_skulls.slang import name_hand, spell
 from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.reading.position import written
+from oddsmith.solver.rules.dice import rising
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, counted
@@ -62,7 +63,7 @@ class BettingMoment:
     ) -> None:
         self._table, self._hand, self._deal, self.news = table, hand, table.model.deal, news
         self.begins_turn, self.is_secret = True, len(hand.dealt) < 2
-        self.mover, self.dice = NOBODY, 0
+        self.mover, self.dice, self.verb = NOBODY, 0, "roll"
         self.options: Sequence[str] = []
         self.actor: int | None = None
         if over:
@@ -122,7 +123,11 @@ class BettingMoment:
         return self._next(self._hand._replace(history=(*self._hand.history, action)))
 
     def after_roll(self, faces: Faces) -> BettingMoment | None:
-        hand, throws, dice = self._hand, self._throws[0].tolist(), sorted(faces, reverse=True)
+        hand, throws, dice = (
+            self._hand,
+            self._throws[0].tolist(),
+            sorted(faces, key=rising, reverse=True),
+        )
         if dice not in throws and not (self.is_secret and faces == UNSEEN):
             return None
         place = throws.index(dice) if dice else None

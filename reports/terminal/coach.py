@@ -31,15 +31,17 @@ def play(
     players: Sequence[Player],
     seed: int,
     keep: Callable[[list[Step]], None],
+    has_hints: bool,
 ) -> list[Step]:
     """Play until the game ends or the user leaves. `keep` gets the steps before each question."""
     steps: list[Step] = []
 
     def ask(at: Moment) -> str | None:
         keep(steps)
-        return _asked(at)
+        return _asked(at, has_hints)
 
-    print_line(f"Type an action or its short form, {_HINT} for the worth of each, or {_QUIT}.\n")
+    hint = f" {_HINT} for the worth of each," if has_hints else ""
+    print_line(f"Type an action or its short form,{hint} or {_QUIT}.\n")
     for step in steps_of(moment, you, players, seed, ask):
         steps.append(step)
         _narrate(step, you)
@@ -58,14 +60,16 @@ def _narrate(step: Step, you: int) -> None:
         told = f"The common dice are {'-'.join(map(str, move))}."
     else:
         hidden = step.before.is_secret and actor != you
-        told = f"{who} roll{s} {'in secret' if hidden else '-'.join(map(str, move))}."
+        between = "-" if all(isinstance(face, int) and face >= 0 for face in move) else ", "
+        faces = between.join(map(str, move)).replace("_", " ")
+        told = f"{who} {step.before.verb}{s} {'in secret' if hidden else faces}."
     if line := " ".join(
         [told, *(f"{news[0].upper()}{news[1:]}." for news in step.after.news)]
     ).strip():
         print_line(line)
 
 
-def _asked(moment: Moment) -> str | None:
+def _asked(moment: Moment, has_hints: bool) -> str | None:
     """The user's action, or None if they leave. An action's own name comes before a command."""
     short = _short_forms(moment.options)
     print_line(f"  {moment.board()}")
@@ -84,9 +88,8 @@ def _asked(moment: Moment) -> str | None:
         if words.lstrip(":") in _LEAVING:
             return None
         if words.lstrip(":") in _HELPING:
-            advice = moment.advice()
-            assert advice
-            answers.options(advice)
+            advice = has_hints and moment.advice()
+            answers.options(advice) if advice else print_line("  There are no hints in this game.")
         elif action := short.get(words) or _only_match(typed, moment.options, _PARTLY):
             return action
         else:
@@ -133,6 +136,8 @@ def _only_match(typed: str, options: Sequence[str], tests: Sequence[Test]) -> st
 
 def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list[int]]]:
     """The mistakes, if any, and the accounts: each a header, rows, and its columns of numbers."""
+    if not result.seats:
+        return []
     digits = for_reading(result.accuracy)
 
     def figure(value: float, signed: bool = False) -> str:
@@ -171,9 +176,13 @@ def verdict(result: Review) -> str:
     decisions, count = sum(one.decisions for one in result.seats), len(result.mistakes)
     winners = [f"{one.seat}" for one in result.seats if one.result > 0]
     ending = "The game is not finished. " if not result.finished else ""
-    if result.finished and is_share(result.unit):
-        alone = f"Seat {winners[0]} wins. " if winners else "Seat 1 loses. "
-        ending = f"Seats {' and '.join(winners)} share the win. " if winners[1:] else alone
+    if result.finished and result.seats and is_share(result.unit):
+        nobody = "Nobody wins. " if result.seats[1:] else "Seat 1 loses. "
+        alone = f"Seat {winners[0]} wins. " if winners else nobody
+        how = "win together" if sum(one.result for one in result.seats) > 1.5 else "share the win"
+        ending = f"Seats {' and '.join(winners)} {how}. " if winners[1:] else alone
+    if not result.seats:
+        return "The game is over." if result.finished else ending.strip()
     mistakes = counted(count, "mistake") if count else "No mistakes"
     return f"{ending}{mistakes} in {counted(decisions, 'decision')}."
 
@@ -182,5 +191,6 @@ def review(result: Review) -> None:
     print_line(f"{result.game}: {spelled(result.rules)}\n{verdict(result)}")
     for header, rows, numbers in review_tables(result):
         print_table(header, rows, numbers)
-    print_line(f"Accuracy: {result.accuracy}.")
+    if result.seats:
+        print_line(f"Accuracy: {result.accuracy}.")
     answers.written(result.files, result.notes)

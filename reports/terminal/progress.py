@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from oddsmith.solver.runtime.progress import listening
+from oddsmith.solver.runtime.progress import COMPILING, listening
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -31,6 +31,7 @@ def shown() -> Iterator[None]:
 class _Display:
     def __init__(self) -> None:
         self.bar: Progress | None = None
+        self._has_compiled = False
         self._terminal = sys.stderr.isatty()
         self._due = time.monotonic() + (
             _QUIET_SECONDS if self._terminal else _SECONDS_BETWEEN_LINES
@@ -41,6 +42,10 @@ class _Display:
             return
         count = f"{done / total:.0%}" if total else f"{done:,}" if done else ""
         if not self._terminal:
+            if stage.startswith(COMPILING):
+                if self._has_compiled:
+                    return
+                self._has_compiled = True
             with contextlib.suppress(OSError):
                 print(f"{stage}... {count}".rstrip(), file=sys.stderr, flush=True)
             self._due = time.monotonic() + _SECONDS_BETWEEN_LINES

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -25,7 +26,8 @@ class Goal:
     """What the players want: the highest payoff, or the `fewest` of one event."""
 
     unit: str
-    fewest: int | None = None
+    fewest: Any = None
+    """The event's number, of which 0 is the end of a turn; or in a class of rules, its name."""
 
     @property
     def is_share(self) -> bool:
@@ -67,6 +69,9 @@ class Vocabulary:
     """Each field's meaning, by name."""
     example: str
 
+    def position(self, text: str, settings: Settings) -> Position:
+        return Position(text, self.fields, self.example, [setting.name for setting in settings])
+
 
 @dataclass(frozen=True)
 class Manual:
@@ -83,15 +88,18 @@ class Manual:
     aliases: Sequence[str] = ()
 
 
+def manual_from(stem: str, doc: str) -> Manual:
+    """From the file's name and its docstring: 'Title: a summary', and then the rules."""
+    first, _, rest = inspect.cleandoc(doc).partition("\n\n")
+    title, colon, summary = " ".join(first.lstrip("# ").split()).partition(": ")
+    if not colon:
+        title, summary = stem.replace("_", " ").replace("-", " ").title(), title
+    return Manual(title, summary[:1].upper() + summary[1:], rules=rest or first)
+
+
 @rule
 def no_symmetry(rules: Ints, s: Ints) -> int:
     return 0
-
-
-@rule
-def any_will_do(rules: Ints, s: Ints) -> bool:
-    """Leaves the checkpoints to the engine: where turns end, and where else cycles close."""
-    return False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,7 +107,6 @@ class BaseGame:
     name: str = BY_DEFAULT
     manual: Manual = BY_DEFAULT
     settings: Settings = BY_DEFAULT
-    notation: Vocabulary = BY_DEFAULT
     file: str = ""
     """For a user's game: where it is written."""
     edition: Fingerprint | None = None
@@ -116,13 +123,12 @@ class BaseGame:
         """What a command calls it."""
         return self.file or self.name
 
-    def action_names(self) -> Sequence[str]:
-        """Under the usual settings, where the manual does not tell of them."""
-        return []
+    def vocabulary(self, settings: Values) -> Vocabulary:
+        raise NotImplementedError
 
-    def position(self, text: str) -> Position:
-        settings = [setting.name for setting in self.settings]
-        return Position(text, self.notation.fields, self.notation.example, settings)
+    def action_names(self, settings: Values) -> Sequence[str]:
+        """Where the manual does not tell of them."""
+        return []
 
     def answers_to(self, name: object) -> bool:
         def plain(words: object) -> str:

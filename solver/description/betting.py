@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from oddsmith.solver.description.base import BaseGame, Goal
+from oddsmith.solver.description.base import BaseGame, Goal, Vocabulary
 from oddsmith.solver.description.settings import Values
+from oddsmith.solver.reading.position import Position
 from oddsmith.solver.runtime.arrays import Ints
 
 COINS = Goal("coins")
@@ -48,8 +49,15 @@ class Stage(NamedTuple):
 class BettingGame(BaseGame):
     """Its settings must include `coins`, a stack for each seat, and `goal`: `hand` or `match`."""
 
+    notation: Vocabulary
     deal: Callable[[Values], Deal]
     opening: Callable[[int], Stage]
     """`opening(limit)`, where `limit` is the most that a seat may put in."""
     options: Callable[[Values, int, Stage], Mapping[str, Stage]]
     """`options(settings, limit, stage)`: what each action leads to, the cautious one first."""
+
+    def vocabulary(self, settings: Values) -> Vocabulary:
+        return self.notation
+
+    def position(self, text: str) -> Position:
+        return self.notation.position(text, self.settings)

@@ -3,8 +3,9 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from numbers import Real
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,16 +13,8 @@ from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import GameFault
 
 Faces = int | Sequence[int]
+Face = TypeVar("Face")
 _MOST_DICE, _MOST_FACES, _MOST_ROWS = 30, 1000, 100_000
-
-
-def ways_to_total(most_dice: int, sides: int = 6) -> Ints:
-    """`table[dice, pips]` is the number of ways for that many dice to show that many pips."""
-    table = np.zeros((most_dice + 1, most_dice * sides + 1), np.int64)
-    table[0, 0] = 1
-    for dice in range(1, most_dice + 1):
-        table[dice] = np.convolve(table[dice - 1], [0] + [1] * sides)[: table.shape[1]]
-    return table
 
 
 def sorted_rolls(dice: int, faces: Faces = 6) -> dict[tuple[int, ...], int]:
@@ -29,6 +22,11 @@ def sorted_rolls(dice: int, faces: Faces = 6) -> dict[tuple[int, ...], int]:
     counts = _counted(dice, faces)
     if math.comb(len(counts) + dice - 1, dice) > _MOST_ROWS:
         raise GameFault(f"{dice} such dice have over {_MOST_ROWS:,} rolls: roll them in two steps")
+    return weighted_rolls(dice, counts)
+
+
+def weighted_rolls(dice: int, counts: Mapping[Face, int]) -> dict[tuple[Face, ...], int]:
+    """The same, from the number of ways for one die to show each face."""
     rolls = {}
     for roll in itertools.combinations_with_replacement(counts, dice):
         orders = math.factorial(dice) // math.prod(map(math.factorial, Counter(roll).values()))

@@ -1,111 +1,74 @@
-"""A dice game in full, and its model under one choice of settings. Each speaks of the other."""
+"""A game with nothing hidden, and its model under one choice of settings: all that engines see."""
 
 from __future__ import annotations
 
-import hashlib
+import contextlib
+import copy
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import float64, int32, int64
 
 from oddsmith.solver.description import base
 from oddsmith.solver.description import moves as kit
-from oddsmith.solver.description.fields import Fields
+from oddsmith.solver.description.codec import Codec
 from oddsmith.solver.description.presentation.layouts import Action, Layout
 from oddsmith.solver.description.presentation.traits import Traits
 from oddsmith.solver.description.presentation.views import View
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.description.successors import Expansion, canonicalise_all, expand_all, pay_all
-from oddsmith.solver.description.versions import rules_key
-from oddsmith.solver.jit.compiling import callback
-from oddsmith.solver.jit.fingerprint import fingerprint
-from oddsmith.solver.jit.user_rules import checked
+from oddsmith.solver.jit.compiling import Callback, callback
 from oddsmith.solver.reading.position import Position, written
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import GameFault, Unrepresentable
 
+T = TypeVar("T")
 _USUAL_MOVES = 256
+UNLIMITED = 2**32
+"""Among the limits: beyond any number of a state."""
 _RULES, _STATE, _MOVES = int64[::1], int32[::1], int32[:, ::1]
-
-
-@dataclass(frozen=True)
-class Notation(base.Vocabulary):
-    read: Callable[[Model, Position], Ints]
-    write: Callable[[Model, Ints], Mapping[str, object]]
-
-
-@dataclass(frozen=True)
-class Talk:
-    """How a game is spoken of at a table. The defaults suit one die, labelled by its face."""
-
-    dice: Callable[[Model, Ints], int] = lambda model, s: 1
-    """How many are rolled in this state."""
-    label: Callable[[Model, Ints, Sequence[int]], int | None] = lambda model, s, faces: faces[0]
-    """The roll that these faces make, if any."""
-    faces: Callable[[Model, int], Sequence[int]] = lambda model, label: [label]
-    unspoken: Sequence[int] = ()
-    """The actions that nobody announces, and that a record may leave out."""
-    board: Callable[[Model, Ints], str] = lambda model, s: model.write(s)
-    """What a player sees before deciding."""
-
-
-def by_seat(values: Sequence[object] | Ints) -> str:
-    return " : ".join(map(str, values))
+STEP, PAYOFF = int64(_RULES, _STATE, _MOVES), float64(_RULES, _STATE, int64)
+OF_A_STATE, FEATURES = int64(_RULES, _STATE), int64(_RULES, _STATE, _STATE)
+Faces = tuple[int | str, ...]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DiceGame(base.BaseGame):
-    """A game with nothing hidden. `Game` fills in what is left BY_DEFAULT."""
-
-    fields: Fields
-    opening: Callable[[Ints, Ints], None] = lambda rules, s: None
-    """`opening(rules, s)` changes a state whose fields are at their start. Plain Python."""
-    step: Callable[[Ints, Ints, Ints], int]
-    """`step(rules, s, moves)` lists what can follow `s` and returns who moves."""
-    payoff: Callable[[Ints, Ints, int], float] = base.BY_DEFAULT
-    """`payoff(rules, s, seat)` in a state where nobody moves."""
-    is_checkpoint: Callable[[Ints, Ints], bool] = base.any_will_do
-    """The states that a solution stores. Every cycle passes through one."""
-    actions: Sequence[str] | Callable[[Ints], Sequence[Action]] = base.BY_DEFAULT
-    """By label: their names, or what gives them under some `rules`."""
-    events: Sequence[str] = ("turn",)
-    """By number."""
-    notation: Notation = base.BY_DEFAULT
-    fold: Callable[[Ints, Ints], int] = base.no_symmetry
-    """Puts a state in canonical form, in place, and returns the seat that became seat 0.
-
-    The canonical state must list the same options in the same order.
-    """
-    goal: base.Goal | Callable[[Ints], base.Goal] = base.BY_DEFAULT
     setups: Callable[[Values], Sequence[base.Setup]] = lambda values: [base.Setup(values)]
     """The set-ups to solve for given settings: several if something is left to a draw."""
-    size: Callable[[Ints], float] = lambda rules: 0
-    """About how many states there are, to say what a solve will take; 0 if that is not known."""
-    repeats: bool = True
-    """Whether a position can come up twice in a game, which makes solving slower."""
-    features: Callable[[Ints, Ints, Ints], int] | None = None
-    """See `features`. Without them, the game is only ever solved exactly."""
-    traits: Traits = field(default_factory=Traits)
-    charts: Callable[[Model], Sequence[Layout]] | None = None
-    """Without these, a chart is made of the fields that matter most. It is also the card's."""
-    pooled_charts: Callable[[Model], Sequence[Layout]] | None = None
+    charts: Callable[[Any], Sequence[Layout]] | None = None
+    """Of a model. Without these, charts are made of the fields that matter most."""
+    pooled_charts: Callable[[Any], Sequence[Layout]] | None = None
     """For a game with too many set-ups to chart each: layouts that serve them all at once."""
-    card: Callable[[Model], Sequence[Layout]] | None = None
+    card: Callable[[Any], Sequence[Layout]] | None = None
     """Layouts that fit one page together and serve all set-ups. Axes show every value."""
-    views: Callable[[Model], Sequence[View]] = lambda model: []
-    talk: Talk = field(default_factory=Talk)
-    cut_error: Callable[[Ints], float] = lambda rules: 0.0
-    """If the rules cut off an endless tail of states: the most that this can change a value."""
+    views: Callable[[Any], Sequence[View]] = lambda model: []
     is_series: Callable[[Values], bool] = lambda values: False
     """Whether the game is several matches."""
     stakes: Callable[[Values, Position], base.Stakes | None] = lambda values, position: None
     """If the game is one match of a series: what its result is worth."""
+    has_features: bool = False
+    """Whether it says what a fit should look at, and so is meant for large tables."""
 
-    def action_names(self) -> Sequence[str]:
-        model = Model(self, self.setups(self.settings.read({}))[0].settings)
-        return [action.name for action in model.actions]
+    def model(self, settings: Values) -> Model:
+        """Nothing in the settings is left to a draw."""
+        raise NotImplementedError
+
+    def some_model(self, settings: Values) -> Model:
+        return self.model(self.setups(settings)[0].settings)
+
+    def refreshed(self) -> DiceGame:
+        """A user's game made again, if anything that it reads has changed since."""
+        raise NotImplementedError
+
+    def vocabulary(self, settings: Values) -> base.Vocabulary:
+        return self.some_model(settings).vocabulary
+
+    def action_names(self, settings: Values) -> Sequence[str]:
+        return self.some_model(settings).action_names()
 
 
 @dataclass(frozen=True)
@@ -114,52 +77,157 @@ class Move:
     weight: int
     events: frozenset[str]
     state: Ints
+    gains: Ints
+    """By seat."""
+    is_same_roll: bool
 
 
-class Model:
-    def __init__(self, game: DiceGame, settings: Values) -> None:
-        self.game = game
-        self.settings = settings
-        self.rules = game.settings.encode(settings)
-        self.seats: int = settings["players"]
-        if not 1 <= self.seats <= kit.MOST_SEATS:
-            raise GameFault(f"a game has from 1 to {kit.MOST_SEATS} players: choose another number")
-        self.goal = game.goal if isinstance(game.goal, base.Goal) else game.goal(self.rules)
-        assert callable(game.actions)
-        self.actions = game.actions(self.rules)
-        self.slots = game.fields.slots(self.rules)
-        self.step = callback(game.step, int64(_RULES, _STATE, _MOVES))
-        self.payoff = callback(game.payoff, float64(_RULES, _STATE, int64))
-        self.canonicalise = callback(game.fold, int64(_RULES, _STATE))
-        self.features = game.features and callback(game.features, int64(_RULES, _STATE, _STATE))
+class Model(ABC):
+    """To the engines a team is one seat, so `seats`, movers and values all go by team."""
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Changes whenever a solution made for this model could stop being right."""
-        game = self.game
-        ranges = [(slot.index, slot.low, slot.high) for slot in self.slots]
-        if game.edition:
-            rules = fingerprint((game.step, game.payoff, game.is_checkpoint, game.fold)).key()
-        else:
-            rules = rules_key(game.name, game.version)
-        # The empty text keeps the keys that the first release wrote.
-        facts = rules, self.rules.tolist(), ranges, self.opening().tolist(), self.goal, ""
-        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+    HOW_TO_PASS: str
+    HOW_TO_END: str
+    """For messages: how that is written in this form of rules."""
+    game: DiceGame
+    settings: Values
+    goal: base.Goal
+    seats: int
+    sides: Sequence[int]
+    """For each player, the seat that the engines know them by."""
+    rules: Ints
+    """The first argument of each compiled function."""
+    width: int
+    codec: Codec
+    step: Callback
+    """`step(rules, s, moves)` lists what can follow `s` and returns who moves."""
+    payoff: Callback
+    canonicalise: Callback
+    """Puts a state in canonical form, in place, and returns the seat that became seat 0. The
+    canonical state lists the same options in the same order."""
+    is_checkpoint: Callback
+    """The states that a solution stores."""
+    picks_checkpoints: bool
+    """Whether the engine adds those where turns end and cycles close."""
+    features: Callback | None = None
+    actions: Sequence[Action]
+    events: Sequence[str]
+    traits: Traits
+    vocabulary: base.Vocabulary
+    fingerprint: str
+    """Changes whenever a solution made for this model could stop being right."""
+    has_symmetry: bool
+    has_gains = False
+    size: float = 0
+    """About how many states there are; 0 if that is not known."""
+    repeats = True
+    """Whether a position can come up twice in a game, which makes solving slower."""
+    cut_error = 0.0
+    """If the rules themselves cut off an endless tail: the most that this can change a value."""
+    limits: Ints = np.empty(0, np.int64)
+    """If a tail may have to be cut off: how far from 0 each number of a state is followed."""
+    payoff_range: tuple[float, float] | None = None
+    unspoken: Sequence[int] = ()
+    """The actions that nobody announces, and that a record may leave out."""
 
-    def opening(self) -> Ints:
-        state = np.zeros(self.game.fields.width, np.int32)
-        filling = checked(state) if self.game.edition else state
-        self.game.fields.begin(self.rules, filling)
-        self.game.opening(self.rules, filling)
-        return state
+    @abstractmethod
+    def opening(self) -> Ints: ...
+
+    @abstractmethod
+    def state_at(self, position: Position) -> Ints: ...
+
+    @abstractmethod
+    def fields_at(self, state: Ints) -> Mapping[str, object]:
+        """As they are typed."""
+
+    @abstractmethod
+    def by_name(self, states: Ints) -> dict[str, Any]:
+        """Many states, as an array for each field. The last axis of both runs over the states."""
+
+    @abstractmethod
+    def name_of(self, index: int, state: Ints) -> str:
+        """Of one number of a state."""
+
+    @abstractmethod
+    def check_states(self, states: Ints) -> None:
+        """Raise a fault for what the step does wrong there, that the enumerator would not see."""
+
+    @abstractmethod
+    def fault_at(self, state: Ints, error: Exception | None) -> Exception:
+        """Why the enumerator could not go on from a state."""
+
+    def without_symmetry(self) -> Model:
+        other = copy.copy(self)
+        other.canonicalise, other.codec = (
+            callback(base.no_symmetry, OF_A_STATE),
+            copy.copy(self.codec),
+        )
+        return other
+
+    def explaining(self) -> contextlib.AbstractContextManager[None]:
+        """Within this, a fault of the rules is put into words."""
+        return contextlib.nullcontext()
+
+    def keys_from(self, stored: Sequence[Sequence[int]] | None, keys: Ints) -> Ints:
+        """Stored keys as this model has them, given the runs of the codec that made them."""
+        return keys
+
+    def is_stored_by_first_release(self) -> bool:
+        """Whether that release had this game with other fields, which `from_first_release` reads."""
+        return False
+
+    def from_first_release(self, keys: Ints) -> Ints:
+        raise NotImplementedError
+
+    def is_cut(self, leaves: Ints) -> Flags:
+        """Of some states where play is not followed further, those where it is not over."""
+        return np.zeros(len(leaves), np.bool_)
+
+    def deciders(self, states: Ints) -> Ints:
+        """The players themselves, in states where one decides."""
+        return self.expand(states, room=0).movers
+
+    def on_turn(self, state: Ints) -> int | None:
+        return int(state[self.traits.standing.turn]) if self.traits.standing else None
+
+    def to_act(self, state: Ints) -> int:
+        """The player whom a question about a position is about."""
+        return max(0, self.moves(state)[0])
+
+    def by_player(self, values: Sequence[T] | Floats) -> list[Any]:
+        return [values[side] for side in self.sides]
+
+    def action_names(self) -> Sequence[str]:
+        return [action.name for action in self.actions]
+
+    def dice_at(self, state: Ints) -> int:
+        """How many are rolled in a move of chance."""
+        return 1
+
+    def faces_of(self, state: Ints, label: int) -> Faces:
+        return (label,)
+
+    def label_of(self, state: Ints, faces: Faces) -> int | None:
+        """The roll that some typed faces make, if any."""
+        return faces[0] if len(faces) == 1 and isinstance(faces[0], int) else None
+
+    def chance_at(self, state: Ints) -> str | None:
+        """What a player does in a move of chance, if the game is written so as to say."""
+        return None
+
+    def board(self, state: Ints) -> str:
+        """What a player sees before deciding."""
+        return self.write(state)
 
     def expand(self, states: Ints, room: int | None = None) -> Expansion:
         """Who moves in each state, and all the moves. With `room=0`, it only counts them."""
         count, width = states.shape
         rows = 4 * count + _USUAL_MOVES if room is None else room
         movers, counts, owner = (np.empty(n, np.int64) for n in (count, count, rows))
-        found = Expansion(movers, counts, np.empty((rows, width), np.int32), owner)
-        expand_all.call(self.step, self.rules, states, kit.blank_moves(width), found)
+        found = Expansion(
+            movers, counts, np.empty((rows, width), np.int32), owner, np.empty(count, np.bool_)
+        )
+        with self.explaining():
+            expand_all.call(self.step, self.rules, states, kit.blank_moves(width), found)
         if (total := int(counts.sum())) > rows > 0:
             return self.expand(states, total)
         return found._replace(after=found.after[:total], owner=owner[:total])
@@ -167,12 +235,27 @@ class Model:
     def canonical(self, states: Ints) -> tuple[Ints, Ints]:
         """The canonical forms, and the seat that each calls seat 0."""
         forms, seats = states.copy(), np.empty(len(states), np.int64)
-        canonicalise_all.call(self.canonicalise, self.rules, forms, seats)
+        with self.explaining():
+            canonicalise_all.call(self.canonicalise, self.rules, forms, seats)
         return forms, seats
 
     def payoffs(self, states: Ints) -> Floats:
-        paid = np.zeros((len(states), self.seats))
-        pay_all.call(self.payoff, self.rules, np.ascontiguousarray(states), paid)
+        """Where a tail is cut off, it is the middle of what a payoff can be."""
+        paid, over = np.zeros((len(states), self.seats)), ~self.is_cut(states)
+        own = paid if over.all() else paid[over]
+        with self.explaining():
+            pay_all.call(
+                self.payoff,
+                self.rules,
+                np.ascontiguousarray(states if own is paid else states[over]),
+                own,
+            )
+        if own is not paid:
+            is_shared_out = self.goal.is_share and self.seats > 1
+            paid[over], paid[~over] = (
+                own,
+                1 / self.seats if is_shared_out else np.mean(self.payoff_range or 0),
+            )
         if not np.isfinite(paid).all():
             raise GameFault(f"{self.game.name} has a payoff that is not a finite number")
         return paid
@@ -182,26 +265,52 @@ class Model:
         try:
             found = self.expand(np.array([state]))
         except (ArithmeticError, IndexError, Unrepresentable) as error:
-            where = f'{self.game.name} has a fault at "{self.write(state)}"'
-            raise GameFault(f"{where}: {error}") from None
-        return int(found.movers[0]), [self._move(row) for row in found.after]
+            raise self.fault(state, str(error)) from None
+        return int(found.movers[0]), self._moves(found.after)
 
     def follow(self, state: Ints, label: int) -> Move:
         """The move from `state` that has this label."""
         rows = self.expand(np.array([state])).after
-        return self._move(rows[rows[:, kit.LABEL].tolist().index(label)])
+        return self._moves(rows[rows[:, kit.LABEL] == label])[0]
+
+    def settled(self, state: Ints) -> tuple[Ints, list[Move]]:
+        """After the moves that neither a player nor the dice have a say in; and those moves."""
+        made: list[Move] = []
+        while len(made) < _USUAL_MOVES:
+            mover, moves = self.moves(state)
+            if mover != kit.CHANCE or len(moves) > 1:
+                break
+            made += moves
+            state = moves[0].state
+        return state, made
+
+    def position(self, text: str) -> Position:
+        return self.vocabulary.position(text, self.game.settings)
 
     def read(self, text: str) -> tuple[Ints, str]:
         """The state that a typed position names, and the position as it was understood."""
-        position = self.game.position(text)
-        return self.game.notation.read(self, position), position.understood()
+        position = self.position(text)
+        return self.state_at(position), position.understood()
 
     def write(self, state: Ints) -> str:
-        return written(self.game.notation.write(self, state))
+        return written(self.fields_at(state))
 
-    def _move(self, row: Ints) -> Move:
-        label, weight, mask = row[: kit.FIRST_FIELD].tolist()
-        state = row.copy()
-        state[: kit.FIRST_FIELD] = 0
-        events = frozenset(name for bit, name in enumerate(self.game.events) if mask >> bit & 1)
-        return Move(label, weight, events, state)
+    def fault(self, state: Ints, cause: str) -> GameFault:
+        return GameFault(f'{self.game.name} has a fault at "{self.write(state)}": {cause}')
+
+    def move_in_words(self, mover: int, label: int) -> str:
+        if mover == kit.CHANCE or not 0 <= label < len(self.actions):
+            return f"the {'outcome' if mover == kit.CHANCE else 'option'} {label}"
+        return f"the option {self.actions[label].name!r}"
+
+    def _moves(self, rows: Ints) -> list[Move]:
+        states, gains, found = rows.copy(), kit.gains_in(rows, self.seats), []
+        states[:, : kit.FIRST_FIELD] = 0
+        for place, (label, weight, mask) in enumerate(rows[:, : kit.GAIN].tolist()):
+            events = frozenset(name for bit, name in enumerate(self.events) if mask >> bit & 1)
+            found.append(
+                Move(
+                    label, weight, events, states[place], gains[place], bool(mask >> kit.SAME_ROLL)
+                )
+            )
+        return found

@@ -16,9 +16,12 @@ AT_RANDOM = -2
 """In place of a chosen option: any of them, each as likely as the next."""
 
 # Every row begins with the move that led to it; the game's own fields follow.
-LABEL, WEIGHT, EVENTS, FIRST_FIELD = range(4)
+LABEL, WEIGHT, EVENTS, GAIN, FIRST_FIELD = range(5)
+"""A gain is its points times MOST_SEATS, plus the seat that gets them."""
+SAME_ROLL = 16
+"""Among the events: these are more dice of a roll that is too large for one step."""
 
-MOST_MOVES, MOST_SEATS, MOST_EVENTS = 1024, 8, 15
+MOST_MOVES, MOST_SEATS, MOST_EVENTS, MOST_WAYS = 1024, 8, 15, 2**22 - 1
 LONGEST_GAME = 1_000_000
 """In steps, for a game that is played out."""
 END_OF_TURN = 0
@@ -46,7 +49,7 @@ def outcome(moves: Ints, s: Ints, label: int, ways: int) -> Ints:
     after[LABEL] = label
     # The enumerator refuses 0, which any weight that is no small whole number becomes.
     after[WEIGHT] = ways if 0 < ways < 2**30 and int(ways) == ways else 0
-    after[EVENTS] = 0
+    after[EVENTS] = after[GAIN] = 0
     return after
 
 
@@ -76,3 +79,9 @@ def rotate(s: Ints, field: int, seats: int, by: int) -> None:
         carried = s[field]
         for slot in range(field + seats - 1, field - 1, -1):
             s[slot], carried = carried, s[slot]
+
+
+def gains_in(rows: Ints, seats: int) -> Ints:
+    """By move and seat."""
+    points, seat = np.divmod(rows[:, [GAIN]].astype(np.int64), MOST_SEATS)
+    return points * (seat == np.arange(seats))

@@ -1,14 +1,15 @@
 """A game's settings. Rules read them from one integer array, so a change compiles nothing."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.errors import GameFault, OddsmithError, either, quote, unknown
+from oddsmith.solver.runtime.errors import GameFault, OddsmithError, either, unknown
 
 Values = Mapping[str, Any]
 """A value for every setting of a game, by name."""
@@ -44,12 +45,43 @@ class Setting:
     """And all that could be drawn, each as likely as the next."""
 
 
+def whole(name: str, default: int, low: int, high: int, about: str) -> Setting:
+    parse = partial(parsing.whole, name, low=low, high=high)
+    return Setting(name, default, about, parsing.span(low, high), parse)
+
+
+def wholes(name: str, default: tuple[int, ...], low: int, high: int, about: str) -> Setting:
+    parse = partial(parsing.wholes, name, count=len(default), low=low, high=high)
+    allowed = f"{len(default)} numbers, {parsing.span(low, high)}"
+    return Setting(name, default, about, allowed, parse, list, len(default))
+
+
+def flag(name: str, default: bool, about: str) -> Setting:
+    return Setting(name, default, about, "true or false", partial(parsing.flag, name))
+
+
+def word(name: str, default: str, words: Sequence[str], about: str) -> Setting:
+    parse = partial(parsing.word, name, words=words)
+    return Setting(name, default, about, either(words), parse, lambda value: [words.index(value)])
+
+
+def drawn(setting: Setting, pool: Sequence[Any]) -> Setting:
+    """The same, but drawn before play unless the user says what was drawn."""
+    allowed = f"{RANDOM}, or {setting.allowed}"
+
+    def parse(value: object) -> object:
+        return RANDOM if parsing.tidy(value) == RANDOM else setting.parse(value)
+
+    return replace(
+        setting, allowed=allowed, parse=parse, example=parsing.typed(pool[0]), pool=lambda: pool
+    )
+
+
 class Settings:
     """Declares settings one by one. Each declaration returns the setting's place in `rules`."""
 
     def __init__(self) -> None:
         self._declared: dict[str, Setting] = {}
-        self._derived: list[Callable[[Values], int]] = []
 
     def __iter__(self) -> Iterator[Setting]:
         return iter(self._declared.values())
@@ -72,58 +104,19 @@ class Settings:
         return slot
 
     def whole(self, name: str, default: int, low: int, high: int, about: str = "") -> int:
-        def parse(value: object) -> int:
-            return parsing.whole(name, value, low, high)
-
-        return self.add(Setting(name, default, about, parsing.span(low, high), parse))
-
-    def drawn(self, name: str, low: int, high: int, about: str) -> int:
-        """A number that is drawn before play, unless the user says what was drawn."""
-        allowed = f"{RANDOM}, or {parsing.span(low, high)}"
-
-        def parse(value: object) -> int | str:
-            if parsing.tidy(value) == RANDOM:
-                return RANDOM
-            try:
-                return parsing.whole(name, value, low, high)
-            except OddsmithError:
-                raise OddsmithError(f"{name} must be {allowed}, not {quote(value)}") from None
-
-        pool = range(low, high + 1)
-        return self.add(
-            Setting(name, RANDOM, about, allowed, parse, example=str(low), pool=lambda: pool)
-        )
+        return self.add(whole(name, default, low, high, about))
 
     def wholes(
         self, name: str, default: tuple[int, ...], low: int, high: int, about: str = ""
     ) -> int:
-        def parse(value: object) -> tuple[int, ...]:
-            return parsing.wholes(name, value, len(default), low, high)
-
-        allowed = f"{len(default)} numbers, {parsing.span(low, high)}"
-        return self.add(Setting(name, default, about, allowed, parse, list, len(default)))
+        return self.add(wholes(name, default, low, high, about))
 
     def flag(self, name: str, default: bool, about: str = "") -> int:
-        def parse(value: object) -> bool:
-            return parsing.flag(name, value)
-
-        return self.add(Setting(name, default, about, "true or false", parse))
+        return self.add(flag(name, default, about))
 
     def word(self, name: str, words: Sequence[str], about: str = "") -> int:
         """One of `words`, the first by default. Rules see its index."""
-
-        def parse(value: object) -> str:
-            return parsing.word(name, value, words)
-
-        def encode(value: str) -> list[int]:
-            return [words.index(value)]
-
-        return self.add(Setting(name, words[0], about, either(words), parse, encode))
-
-    def derived(self, compute: Callable[[Values], int]) -> int:
-        """A number worked out from the settings, for the rules to read. Declare these last."""
-        self._derived.append(compute)
-        return sum(setting.width for setting in self) + len(self._derived) - 1
+        return self.add(word(name, words[0], words, about))
 
     def named(self, key: str) -> Setting:
         if parsing.setting_name(key) not in self._declared:
@@ -153,7 +146,7 @@ class Settings:
 
     def encode(self, values: Values) -> Ints:
         numbers = [number for setting in self for number in setting.encode(values[setting.name])]
-        return np.array(numbers + [compute(values) for compute in self._derived], np.int64)
+        return np.array(numbers, np.int64)
 
 
 def spelled(values: Values) -> str:

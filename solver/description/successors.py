@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddsmith.solver.description.moves import COUNT
+from oddsmith.solver.description.moves import CHANCE, COUNT, EVENTS, SAME_ROLL
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.intrinsics import borrowed
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 Step = Callable[[Ints, Ints, Ints], int]
 Canonicalise = Callable[[Ints, Ints], int]
@@ -21,6 +21,8 @@ class Expansion(NamedTuple):
     """A row for each move."""
     owner: Ints
     """The state that each move is from."""
+    rolls: Flags
+    """By state: whether a new roll is made there, which could go more than one way."""
 
 
 @Kernel
@@ -33,6 +35,7 @@ def expand_all(step: Step, rules: Ints, states: Ints, moves: Ints, found: Expans
         moves[COUNT] = 0
         found.movers[row] = step(rules, states[row], moves)
         found.counts[row] = moves[COUNT]
+        found.rolls[row] = is_a_roll(found.movers[row], moves)
         for move in range(min(moves[COUNT], len(found.after) - listed)):
             copy_state(moves[1 + move], found.after[listed])
             found.owner[listed] = row
@@ -58,3 +61,8 @@ def pay_all(payoff: Payoff, rules: Ints, states: Ints, paid: Floats) -> None:
 def copy_state(source: Ints, state: Ints) -> None:
     for slot in range(len(state)):
         state[slot] = source[slot]
+
+
+@helper
+def is_a_roll(mover: int, moves: Ints) -> bool:
+    return mover == CHANCE and moves[COUNT] > 1 and not moves[1, EVENTS] >> SAME_ROLL & 1

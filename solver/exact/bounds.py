@@ -66,10 +66,12 @@ def one_win(leaves: Bounds) -> bool:
     return leaves.upper.shape[1] > 1 and bool((leaves.lower >= _remainder(leaves.upper)).all())
 
 
-def event_counts(graph: Graph, counted: int | None) -> Floats:
-    """For each kind of edge, 1 if it has the event."""
-    return (
-        np.zeros(len(graph.kinds.events))
-        if counted is None
-        else graph.kinds.has(counted).astype(float)
-    )
+def event_counts(graph: Graph, event: int) -> Floats:
+    """A column with 1 for each kind of edge that has the event."""
+    return graph.kinds.has(event).astype(float)[:, None]
+
+
+def rewards_of(graph: Graph) -> Floats:
+    """What each kind of edge adds to each seat's result."""
+    fewest = graph.model.goal.fewest
+    return graph.kinds.gain if fewest is None else graph.kinds.gain + event_counts(graph, fewest)

@@ -14,7 +14,6 @@ from decimal import Decimal
 from fractions import Fraction
 
 from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.exact.bounds import event_counts
 from oddsmith.solver.exact.value_iteration import Task, is_bound, preference
 from oddsmith.solver.graph.links import WEIGHT_MASK
 from oddsmith.solver.graph.storage import Graph
@@ -40,11 +39,11 @@ class DirectSolver:
     """For one pass over a graph. It has a budget of work for all the components together."""
 
     def __init__(
-        self, graph: Graph, task: Task, counted: int | None, least: float, picks: Ints
+        self, graph: Graph, task: Task, rewards: Floats, least: float, picks: Ints
     ) -> None:
         """Endless play is worth the `least`. The movers' best options are noted in `picks`."""
         self._graph, self._task, self._least, self._picks = graph, task, Decimal(least), picks
-        self._counts = event_counts(graph, counted).astype(int).tolist()
+        self._counts = rewards.astype(int).tolist()
         self._terms_left = _MOST_TERMS
 
     def solve(self, values: Floats, start: int, stop: int) -> bool:
@@ -81,7 +80,7 @@ class DirectSolver:
                     column = _LEAVES
                     row[_GETS] += chance * Decimal(values[child, there])
                 row[column] = row.get(column, 0) + chance
-                row[_GETS] += chance * self._counts[kind[edge]]
+                row[_GETS] += chance * self._counts[kind[edge]][seat]
             return row
 
         if mover[node] == NOBODY:

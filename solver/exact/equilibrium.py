@@ -188,7 +188,8 @@ def _first_best(links: Links, kinds: Kinds, values: Floats, node: int) -> int:
 
 @helper
 def _beyond(links: Links, kinds: Kinds, values: Floats, edge: int, seat: int) -> float:
-    return values[links.target[edge], kinds.seat[links.kind[edge], np.uint8(seat)]]
+    kind, own = links.kind[edge], np.uint8(seat)
+    return values[links.target[edge], kinds.seat[kind, own]] + kinds.gain[kind, own]
 
 
 @Kernel

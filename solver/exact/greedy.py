@@ -7,7 +7,7 @@ keep the game from ending.
 import numpy as np
 
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.exact.bounds import Bounds, event_counts
+from oddsmith.solver.exact.bounds import Bounds, rewards_of
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -30,7 +30,7 @@ class Options:
         self.place = edges - links.first[nodes][self.owner]
         self._starts = np.flatnonzero(self.place == 0)
         self._sign = 1 if graph.model.goal.fewest is None else -1
-        after, gain = bounds[self.target], event_counts(graph, graph.model.goal.fewest)[kind]
+        after, gain = bounds[self.target], rewards_of(graph)[kind, links.mover[nodes][self.owner]]
         movers = (np.arange(len(edges)), self.seat_after)
         self.lower: Floats = after.lower[movers] + gain
         self.upper: Floats = after.upper[movers] + gain

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from oddsmith.solver.description.moves import CHANCE
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.optimal import (
     Interests,
@@ -12,26 +13,58 @@ from oddsmith.solver.exact.optimal import (
     interests_in,
     optimal_policy,
     proven,
+    tail_doubt,
 )
 from oddsmith.solver.exact.proof import prove
 from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.exact.tails import doubt_at_leaves
 from oddsmith.solver.generator.exploration import explore
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.keys import find
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.runtime.accuracy import Accuracy, stated, weakest
+from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy, stated, weakest
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+_REACHES = 1, 2, 4, 8, 16
 
 
 def look_ahead(solution: Solution, states: Ints) -> tuple[Graph, ValuedPolicy]:
     """Play from `states`, one a row. What lies beyond the known checkpoints is solved here."""
-    graph = explore(solution.model, states, solution.keys)
-    return graph, consult(solution, graph)
+    known = solution.keys
+    for reach in _REACHES:
+        graph = explore(solution.model, states, known, reach=reach)
+        if len(graph.cut) and not graph.model.payoff_range and reach < _REACHES[-1]:
+            continue
+        policy = consult(solution, graph)
+        if (doubt := _doubt(solution, graph, policy)) <= TOLERANCE / 2:
+            break
+        # Near the cut the stored values say too little, so they are worked out again.
+        known = solution.keys[solution.doubts <= TOLERANCE / 4] if len(solution.doubts) else known
+    return graph, replace(policy, doubt=doubt)
+
+
+def _doubt(solution: Solution, graph: Graph, policy: ValuedPolicy) -> float:
+    if not (len(solution.doubts) or len(graph.cut)):
+        return 0.0
+    unsure, (row, stored) = doubt_at_leaves(graph), _stored_rows(solution, graph)
+    unsure[stored] = solution.doubts[row[stored]] if len(solution.doubts) else 0
+    found = tail_doubt(
+        graph, leaf_bounds(solution, graph), unsure, _interests(solution, graph), policy.choice
+    )
+    deciding = graph.roots[graph.links.mover[graph.roots] >= 0]
+    return float(
+        found[np.append(graph.roots, graph.links.target[graph.edges_of(deciding)[0]])].max(
+            initial=0
+        )
+    )
 
 
 def stored_policy(solution: Solution, graph: Graph) -> ValuedPolicy:
     """What `look_ahead` would say at every node of the whole game."""
     solved = graph.checkpoint.copy()
+    if solution.is_migrated:
+        solved |= graph.links.mover == CHANCE
+        solved[graph.roots] = False
     solved[solved] = find(solution.keys, graph.keys[solved])[1]
     cut, place = cut_at_checkpoints(replace(graph, checkpoint=solved))
     policy = consult(solution, cut)
@@ -42,12 +75,14 @@ def accuracy_of(solution: Solution, graph: Graph, policy: ValuedPolicy) -> Accur
     """How good a lookahead's values are at its roots."""
     is_mixed = len(graph.cycles) > 0 and _interests(solution, graph) == Interests.MIXED
     if not (is_mixed or len(solution.gains)):
-        return weakest([solution.anywhere, proven(graph, policy.bounds)])
+        return weakest([solution.anywhere, proven(graph, policy.bounds, policy.doubt)])
     leaves = leaf_bounds(solution, graph)
     if len(solution.gains):
         row, stored = _stored_rows(solution, graph)
         leaves.upper[stored] += solution.gains[row[stored], None]
-    return stated("equilibrium", exploitability(graph, leaves, policy)[graph.roots].max())
+    return stated(
+        "equilibrium", exploitability(graph, leaves, policy)[graph.roots].max() + policy.doubt
+    )
 
 
 def leaf_bounds(solution: Solution, graph: Graph) -> Bounds:

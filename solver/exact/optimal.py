@@ -7,10 +7,10 @@ from enum import StrEnum
 import numpy as np
 
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.exact import equilibrium
-from oddsmith.solver.exact.bounds import Bounds, scale_of
+from oddsmith.solver.exact import equilibrium, tails
+from oddsmith.solver.exact.bounds import ROUNDOFF, Bounds, scale_of
 from oddsmith.solver.exact.greedy import TIE, first_best, make_finish
-from oddsmith.solver.exact.proof import GaveUp, Problem, prove, too_slow
+from oddsmith.solver.exact.proof import GaveUp, Problem, prove, require_an_end, too_slow
 from oddsmith.solver.exact.value_iteration import DOWN, NO_SEAT, OTHER_SEATS, OWN_SEAT, UP
 from oddsmith.solver.graph.keys import find
 from oddsmith.solver.graph.links import FREE
@@ -38,6 +38,8 @@ class ValuedPolicy:
     choice: Ints
     """At each node where a seat moves, the place of its option."""
     bounds: Bounds
+    doubt: float = 0.0
+    """In a lookahead: the most that a tail that was cut off changes the value of a root's move."""
 
 
 def interests_in(model: Model, paid: Floats) -> Interests:
@@ -48,7 +50,7 @@ def interests_in(model: Model, paid: Floats) -> Interests:
         and np.abs(paid.sum(axis=1) - 1).max(initial=0) <= TIE
     ):
         return Interests.OPPOSED
-    if (paid == paid[:, :1]).all():
+    if model.seats == 1 or ((paid == paid[:, :1]).all() and not model.has_gains):
         return Interests.SHARED
     if model.goal.fewest is not None:
         raise GameFault(
@@ -74,6 +76,7 @@ def optimal_policy(graph: Graph, leaves: Bounds, fixed: Ints, interests: Interes
         return ValuedPolicy(
             np.where(fixed == FREE, freeze(graph, leaves, bounds, shared), fixed), bounds
         )
+    require_an_end(graph)
     settled = equilibrium.first_guess(graph, leaves.middle)
     choice = equilibrium.settle(graph, settled, fixed, np.zeros(len(graph), np.int16))
     if not graph.must_end:
@@ -93,7 +96,7 @@ def freeze(graph: Graph, leaves: Bounds, values: Bounds, shared: bool) -> Ints:
     # Whoever keeps to the side of the bounds that is proven for it gets at least that.
     counted, picks = graph.model.goal.fewest, graph.free_choice()
     with contextlib.suppress(GaveUp):
-        problem = Problem(graph, leaves, graph.free_choice(), counted, shared)
+        problem = Problem(graph, leaves, graph.free_choice(), shared)
         sure = problem.side(DOWN if counted is None else UP, 0, picks=picks)
         choice = _amended(graph, first_best(graph, Bounds(sure, sure)), picks)
         if not graph.must_end:
@@ -130,15 +133,24 @@ def may_fall_short(graph: Graph, values: Bounds) -> bool:
 def secures(graph: Graph, leaves: Bounds, values: Bounds, shared: bool, choice: Ints) -> bool:
     """Whether each seat gets its value by `choice` from every node, whatever an opponent does."""
     counted, unbound = graph.model.goal.fewest, NO_SEAT if shared else OTHER_SEATS
-    got = Problem(graph, leaves, choice, counted, shared, unbound, values.floor is None).bounds()
+    got = Problem(graph, leaves, choice, shared, unbound, values.floor is None).bounds()
     lost = values.lower - got.middle if counted is None else got.middle - values.upper
     return bool(lost.max() <= max(TOLERANCE / 2, values.error, TIE * scale_of(values.upper)))
 
 
-def proven(graph: Graph, bounds: Bounds) -> Accuracy:
+def proven(graph: Graph, bounds: Bounds, doubt: float = 0) -> Accuracy:
     """The accuracy of values that need no challenge: not mixed, or fixed, or without cycles."""
-    cut = graph.model.game.cut_error(graph.model.rules)
+    cut = graph.model.cut_error + doubt
     return EXACT if len(graph.cycles) == 0 and not cut else stated("bounded", bounds.error + cut)
+
+
+def tail_doubt(
+    graph: Graph, leaves: Bounds, unsure: Floats, interests: Interests, choice: Ints | None
+) -> Floats:
+    """See `tails.doubt`. The `choice` counts only where interests are mixed."""
+    fixed = choice if choice is not None and interests == Interests.MIXED else graph.free_choice()
+    found = tails.doubt(graph, leaves, unsure, fixed, interests == Interests.SHARED)
+    return np.maximum(found, ROUNDOFF)
 
 
 def exploitability(

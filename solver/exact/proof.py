@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from oddsmith.solver.exact.bounds import ROUNDOFF, Bounds, event_counts, one_win, scale_of
+from oddsmith.solver.exact.bounds import ROUNDOFF, Bounds, one_win, rewards_of, scale_of
 from oddsmith.solver.exact.direct import DirectSolver
 from oddsmith.solver.exact.value_iteration import DOWN, NO_SEAT, UP, Task, iterate
 from oddsmith.solver.graph.runs import END, IS_CYCLIC, START
@@ -44,12 +44,17 @@ class Problem:
     graph: Graph
     leaves: Bounds
     choice: Ints
-    counted: int | None = None
-    """An event that adds 1 each time, and of which movers want the fewest."""
     shared: bool = False
     unbound: int = NO_SEAT
     ends: bool = False
     """Whether play is taken to end, though the graph alone may not show that."""
+    counted: Floats | None = None
+    """What each kind of edge adds to each column, if not what it adds to the seats' results."""
+
+    @property
+    def rewards(self) -> Floats:
+        own = rewards_of(self.graph) if self.counted is None else self.counted
+        return own * np.ones(self.leaves.upper.shape[1])
 
     def bounds(self, guess: Floats | None = None) -> Bounds:
         """By sweeps if they do well, and else directly; or a refusal."""
@@ -69,7 +74,7 @@ class Problem:
             usable = guess is not None and self.graph.must_end
             return self.side(direction, slack, np.copy(guess) if usable else None)  # type: ignore[arg-type]
 
-        is_shared_out = self.unbound == NO_SEAT and self.counted is None and one_win(self.leaves)
+        is_shared_out = self.unbound == NO_SEAT and not self.rewards.any() and one_win(self.leaves)
         slack = FIRST_SLACK
         for _ in range(3):
             upper = side(UP, slack)
@@ -97,7 +102,11 @@ class Problem:
         Given `picks`, small components are solved directly, and their best options noted there.
         """
         graph, leaves = self.graph, self.leaves.upper if side == UP else self.leaves.lower
-        counting, least = self.counted is not None, float(leaves.min(initial=0))
+        rewards, least = self.rewards, float(leaves.min(initial=0))
+        counting, lowest = (
+            bool(rewards.any()),
+            -_WILDEST_COUNT if rewards.min(initial=0) < 0 else least - 1,
+        )
         largest = max(scale_of(leaves), _FIRST_COUNT_GUESS if counting else 0)
         guessed, steered = values is not None, self.ends or graph.must_end
         values = np.empty((len(graph), leaves.shape[1])) if values is None else values
@@ -110,26 +119,24 @@ class Problem:
                 choice=self.choice,
                 unbound=self.unbound,
                 shared=self.shared,
-                fewest=counting,
+                fewest=graph.model.goal.fewest is not None,
                 steered=steered,
                 most_idle=most_idle,
-                gain=event_counts(graph, self.counted) * (1 + side * rounding),
+                gain=rewards + side * rounding * (rewards != 0),
                 side=side,
                 rounding=rounding,
                 slack=max(slack, 8 * rounding),
-                plausible=(least - 1, _WILDEST_COUNT if counting else largest + 1),
+                plausible=(lowest, _WILDEST_COUNT if counting else largest + 1),
             )
             if picks is not None:
-                _directly(
-                    graph, task, values, DirectSolver(graph, task, self.counted, least, picks)
-                )
+                _directly(graph, task, values, DirectSolver(graph, task, rewards, least, picks))
             elif not iterate(graph, task, values, cursor):
                 raise GaveUp
             # A count has no limit known in advance, and the rounding allowance depends on one.
-            if not counting or values.max() + 1 <= largest:
+            if not counting or scale_of(values) + 1 <= largest:
                 return values
-            largest = 2 * float(values.max()) if picks is not None else float(values.max()) + 2
-            if picks is None and largest > _LARGEST_COUNT:
+            largest = 2 * scale_of(values) if picks is not None else scale_of(values) + 2
+            if picks is None and largest > _LARGEST_COUNT * scale_of(rewards):
                 raise GaveUp
 
 
@@ -151,6 +158,10 @@ def too_slow(graph: Graph) -> TooLarge:
     )
 
 
+def nothing_counted(graph: Graph) -> Floats:
+    return np.zeros((len(graph.kinds.events), 1))
+
+
 def prove(
     graph: Graph, leaves: Bounds, choice: Ints, shared: bool = False, guess: Floats | None = None
 ) -> Bounds:
@@ -159,23 +170,35 @@ def prove(
     Seats with FREE choices are two opponents, or else have a `shared` aim.
     """
     model = graph.model
-    if model.goal.fewest is not None and not graph.must_end:
-        raise GameFault(
-            f"{model.game.name} is played for the fewest {model.goal.unit}, but can go on for "
-            "ever: change the rules so that it always ends"
-        )
-    problem = Problem(graph, leaves, choice, model.goal.fewest, shared)
+    require_an_end(graph)
+    problem = Problem(graph, leaves, choice, shared)
     may_stall = model.seats == 2 and one_win(leaves) and not graph.must_end
     return (may_stall and _if_best_play_ends(problem)) or problem.bounds(guess)
 
 
-def expect(chain: Graph, leaves: Bounds, counted: int | None = None) -> Bounds:
-    """Bound what play gets at its end, plus 1 for each `counted` event on the way.
+def require_an_end(graph: Graph) -> None:
+    """Results that add up along the way mean nothing in a game that never ends."""
+    model = graph.model
+    if (model.goal.fewest is not None or model.has_gains) and not graph.must_end:
+        aim = (
+            f"{model.goal.unit} that are gained along the way"
+            if model.has_gains
+            else f"the fewest {model.goal.unit}"
+        )
+        raise GameFault(
+            f"{model.game.name} is played for {aim}, but can go on for ever: change the rules so "
+            "that it always ends"
+        )
+
+
+def expect(chain: Graph, leaves: Bounds, counted: Floats | None) -> Bounds:
+    """Bound what play gets at its end, plus what is `counted` on the way: see `Problem`.
 
     A chain is a graph with no choices left in it, from all of which play can end.
     """
-    bounds = Problem(chain, leaves, chain.free_choice(), counted, ends=True).bounds()
-    if counted is not None and bounds.upper.max(initial=0) > _LARGEST_COUNT:
+    problem = Problem(chain, leaves, chain.free_choice(), ends=True, counted=counted)
+    bounds, rewards = problem.bounds(), problem.rewards
+    if rewards.any() and bounds.upper.max(initial=0) > _LARGEST_COUNT * scale_of(rewards):
         raise too_slow(chain)
     return bounds
 

@@ -1,6 +1,6 @@
 """What a solve keeps: values at the checkpoints, from which any position is a short lookahead."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,10 @@ class Solution:
     """The accuracy from the worst position. It differs from the opening's in an equilibrium."""
     states: int
     seconds: float
+    doubts: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
+    """If a tail was cut off: the most that this changes a value, from each checkpoint."""
+    is_migrated: bool = False
+    """Whether it is the first release's, which kept other checkpoints."""
 
     def are_guarantees(self, values: Floats) -> bool:
         """Whether some rows of values leave part of the win to nobody, as opponents could stall.

@@ -14,12 +14,13 @@ from oddsmith.solver.exact.optimal import Interests
 from oddsmith.solver.exact.proof import GaveUp, prove
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.staged import Equilibrium, shared_win
+from oddsmith.solver.exact.tails import doubt_at_leaves, wider_graphs
 from oddsmith.solver.generator.contract import check_graph
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.compiling import stopwatch
-from oddsmith.solver.runtime.accuracy import TOLERANCE, stated
+from oddsmith.solver.runtime.accuracy import TOLERANCE, Kind, stated
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.store.savepoint import Savepoint
 
@@ -30,15 +31,20 @@ _STATES_TO_CHECK = 20_000
 
 def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
     # Only questions expand a state by itself. Compiling that now means that none of them has to.
-    model.expand(np.empty((0, model.game.fields.width), np.int32))
+    model.expand(np.empty((0, model.width), np.int32))
     clock, savepoint = stopwatch(), savepoint or Savepoint()
-    solution = solve_graph(_checked_graph(model), savepoint)
+    for graph in wider_graphs(model):
+        solution, is_whole = solve_graph(_checked(graph), savepoint), len(graph.cut) == 0
+        del graph
+        if is_whole or solution.doubts[0] <= TOLERANCE / 4:
+            break
+    solution = replace(solution, doubts=solution.doubts[1:])
     return replace(solution, seconds=clock() + savepoint.earlier_seconds)
 
 
 def still_holds(solution: Solution) -> bool:
     """Whether a solution made from unknown rules solves the model's: by one step of the game."""
-    graph, stored = _checked_graph(solution.model), solution.bounds.middle
+    graph, stored = _checked(whole_game(solution.model)), solution.bounds.middle
     paid, kept = graph.payoffs(graph.leaves), _kept(graph)
     if (
         solution.interests != optimal.interests_in(graph.model, paid)
@@ -57,9 +63,8 @@ def still_holds(solution: Solution) -> bool:
     )
 
 
-def _checked_graph(model: Model) -> Graph:
-    graph = whole_game(model)
-    if model.game.edition:
+def _checked(graph: Graph) -> Graph:
+    if graph.model.game.edition:
         check_graph(graph, _STATES_TO_CHECK)
     return graph
 
@@ -77,13 +82,13 @@ def _stationary(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) ->
     if len(twins) and choice[root] != choice[twins[0]]:
         choice[root], gains[0] = choice[twins[0]], gains[-1]
         for side in [bounds.upper] if bounds.floor is None else [bounds.upper, bounds.floor]:
-            side[0] = np.roll(side[-1], model.canonicalise(model.rules, model.opening()))
+            side[0] = np.roll(side[-1], model.canonical(model.opening()[None])[1][0])
     return Equilibrium(choice, bounds[: len(kept)], gains[: len(kept)], worst)
 
 
 def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -> Equilibrium:
     leaves = Bounds(paid, paid)
-    if one_win(leaves) and graph.must_end:
+    if one_win(leaves) and graph.must_end and not graph.model.has_gains:
         with contextlib.suppress(GaveUp):
             return shared_win(graph, paid, kept, savepoint)
     policy = optimal.optimal_policy(graph, leaves, graph.free_choice(), Interests.MIXED)
@@ -92,8 +97,9 @@ def _equilibrium(graph: Graph, paid: Floats, kept: Ints, savepoint: Savepoint) -
 
 
 def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
+    """Any doubts begin with that of the opening."""
     model, paid, kept = graph.model, graph.payoffs(graph.leaves), _kept(graph)
-    leaves, choice, gained = Bounds(paid, paid), None, np.empty(0)
+    leaves, choice, played, gained = Bounds(paid, paid), None, None, np.empty(0)
     interests = optimal.interests_in(model, paid)
     if interests == Interests.MIXED and len(graph.cycles):
         choice, bounds, gained, worst = _stationary(graph, paid, kept, savepoint or Savepoint())
@@ -101,12 +107,23 @@ def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
         anywhere = stated("equilibrium", max(worst, gained.max()))
     else:
         if interests == Interests.MIXED:
-            bounds = optimal.optimal_policy(graph, leaves, graph.free_choice(), interests).bounds
+            policy = optimal.optimal_policy(graph, leaves, graph.free_choice(), interests)
+            bounds, played = policy.bounds, policy.choice
         else:
             bounds = prove(graph, leaves, graph.free_choice(), interests == Interests.SHARED)
             choice = _unusual_strategy(graph, leaves, bounds, interests == Interests.SHARED)
         accuracy = anywhere = optimal.proven(graph, bounds)
         bounds = bounds[kept]
+    doubts = np.empty(0)
+    if len(graph.cut):
+        unsure = doubt_at_leaves(graph)
+        doubts = optimal.tail_doubt(
+            graph, leaves, unsure, interests, choice if played is None else played
+        )[kept]
+        kind: Kind = "equilibrium" if interests == Interests.MIXED else "bounded"
+        # Below the tolerance, errors are stated as that, with half of it to spare.
+        extra = doubts[0] if len(gained) else 0
+        accuracy, anywhere = (stated(kind, own.margin + extra) for own in (accuracy, anywhere))
     solution = Solution(
         model,
         interests,
@@ -120,6 +137,7 @@ def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
         anywhere=anywhere,
         states=len(graph),
         seconds=0,
+        doubts=np.nextafter(doubts.astype(np.float32), np.float32(np.inf)),
     )
     if choice is not None:
         usual = _by_lookahead(solution, graph, kept[1:], choice)

@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.bounds import Bounds, scale_of
+from oddsmith.solver.exact.lookahead import chances_at
 from oddsmith.solver.exact.optimal import Interests, usual_interests
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.solving import solve, still_holds
 from oddsmith.solver.graph.memory import bytes_for
 from oddsmith.solver.jit.fingerprint import package_fingerprint
 from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.memory import spare_bytes
 from oddsmith.solver.runtime.progress import part, side_by_side
 from oddsmith.solver.runtime.threads import thread_count
@@ -26,13 +30,17 @@ def item_for(model: Model) -> Item:
 
 
 def is_stored(model: Model) -> bool:
-    return item_for(model).is_current()
+    header = (item := item_for(model)).header()
+    is_earlier = (
+        model.is_stored_by_first_release() and "fingerprint" in header and "codec" not in header
+    )
+    return is_earlier or header.get("fingerprint") == item.fingerprint
 
 
 def fetch(model: Model) -> tuple[Solution, bool]:
     """The model's solution, solved and stored if need be, and whether it was in the store."""
     item, rebuilt = item_for(model), functools.partial(_rebuilt, model)
-    if model.game.edition and (found := _from_first_release(item, model)) and still_holds(found):
+    if found := _from_first_release(item, model):
         _save(found)
         return found, True
     if found := item.load(rebuilt):
@@ -46,14 +54,27 @@ def fetch(model: Model) -> tuple[Solution, bool]:
 
 
 def _from_first_release(item: Item, model: Model) -> Solution | None:
-    """Its fingerprints of a user's game missed some of what rules read, so they prove nothing."""
+    """Its fingerprints say nothing today, so its solutions are tried against the rules."""
     header = item.header()
-    if "fingerprint" not in header or "interests" in header:
+    if "fingerprint" not in header or "codec" in header:
         return None
-    found = replace(item, fingerprint=header["fingerprint"]).load(
-        functools.partial(_rebuilt, model)
+    is_migrated = model.is_stored_by_first_release()
+    if not is_migrated and model.codec.grows:
+        return None
+    build = functools.partial(_rebuilt, model, is_migrated=is_migrated)
+    found = replace(item, fingerprint=header["fingerprint"]).load(build)
+    if not found or found.opening.upper.shape[1] != model.seats:
+        return None
+    if not is_migrated:
+        return found if still_holds(found) else None
+    opening = chances_at(found, model.opening()[None])
+    room = 2 * found.anywhere.margin * scale_of(opening)
+    return (
+        found
+        if np.abs(opening - found.opening.middle).max() <= room
+        or found.are_guarantees(found.opening.middle)
+        else None
     )
-    return found if found and found.opening.upper.shape[1] == model.seats else None
 
 
 def _save(solution: Solution) -> None:
@@ -63,6 +84,9 @@ def _save(solution: Solution) -> None:
         "anywhere": asdict(solution.anywhere),
         "states": solution.states,
         "seconds": solution.seconds,
+        "codec": solution.model.codec.runs,
+        "limits": solution.model.limits.tolist(),
+        "is_migrated": solution.is_migrated,
     }
     arrays = {
         "opening_lower": solution.opening.lower,
@@ -70,6 +94,7 @@ def _save(solution: Solution) -> None:
         "keys": solution.keys,
         "upper": solution.bounds.upper,
         "gains": solution.gains,
+        "doubts": solution.doubts,
         "override_keys": solution.override_keys,
         "override_choice": solution.override_choice,
     }
@@ -81,7 +106,7 @@ def _save(solution: Solution) -> None:
 def fetch_all(models: Sequence[Model]) -> list[tuple[Solution, bool]]:
     """Like `fetch`, solving as many side by side as the cores and half of the memory allow."""
     found: dict[int, tuple[Solution, bool]] = {}
-    sizes = [0 if is_stored(model) else model.game.size(model.rules) for model in models]
+    sizes = [0 if is_stored(model) else model.size for model in models]
     lacking = sum(size > 0 for size in sizes)
     fitting = spare_bytes() / 2 / bytes_for(max(sizes)) if lacking > 1 else 1
 
@@ -95,18 +120,35 @@ def fetch_all(models: Sequence[Model]) -> list[tuple[Solution, bool]]:
     return [found[number] for number in range(len(models))]
 
 
-def _rebuilt(model: Model, header: Header, arrays: dict[str, Any]) -> Solution:
+def _rebuilt(
+    model: Model, header: Header, arrays: dict[str, Any], is_migrated: bool = False
+) -> Solution:
+    def in_order(name: str) -> tuple[Ints, Ints | slice]:
+        stored = arrays[name]
+        keys = (
+            model.from_first_release(stored)
+            if is_migrated
+            else model.keys_from(header.get("codec"), stored)
+        )
+        return (keys, slice(None)) if keys is stored else np.unique(keys, return_index=True)
+
+    (keys, rows), (override_keys, overrides) = in_order("keys"), in_order("override_keys")
+    if header.get("limits"):
+        model.limits = np.array(header["limits"], np.int64)
+    gains, doubts = (arrays.get(name, np.empty(0, np.float32)) for name in ("gains", "doubts"))
     return Solution(
         model,
         Interests(header.get("interests", usual_interests(model))),
         opening=Bounds(arrays["opening_upper"], arrays["opening_lower"]),
-        keys=arrays["keys"],
-        bounds=Bounds(arrays["upper"], arrays.get("lower")),
-        gains=arrays["gains"],
-        override_keys=arrays["override_keys"],
-        override_choice=arrays["override_choice"],
+        keys=keys,
+        bounds=Bounds(arrays["upper"], arrays.get("lower"))[rows],
+        gains=gains[rows] if len(gains) else gains,
+        override_keys=override_keys,
+        override_choice=arrays["override_choice"][overrides],
         accuracy=Accuracy(**header["accuracy"]),
         anywhere=Accuracy(**header["anywhere"]),
         states=header["states"],
         seconds=header["seconds"],
+        doubts=doubts[rows] if len(doubts) else doubts,
+        is_migrated=header.get("is_migrated", is_migrated),
     )

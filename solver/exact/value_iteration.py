@@ -64,7 +64,7 @@ class Task(NamedTuple):
     most_idle: int
     """Sweeps without a record after which to give up."""
     gain: Floats
-    """What each kind of edge adds to the value."""
+    """What each kind of edge adds to each value."""
     side: float
     rounding: float
     """The most that one average can be off by in floating point."""
@@ -224,7 +224,7 @@ def is_bound(task: Task, node: int, mover: int, seat: Seat) -> bool:
 @helper
 def _beyond(links: Links, kinds: Kinds, task: Task, values: Floats, edge: int, seat: Seat) -> float:
     kind = links.kind[edge]
-    return values[links.target[edge], kinds.seat[kind, seat]] + task.gain[kind]
+    return values[links.target[edge], kinds.seat[kind, seat]] + task.gain[kind, seat]
 
 
 @helper

@@ -29,7 +29,7 @@ class NetworkEvaluator:
 
     def __init__(self, model: Model, network: Network, close: float, memory: int = 2**13) -> None:
         self.model, self._close = model, close
-        width, seats = model.game.fields.width, model.seats
+        width, seats = model.width, model.seats
         self._scratch = [
             blank_scratch(network, width, seats, memory) for _ in range(thread_count())
         ]
@@ -50,7 +50,8 @@ class NetworkEvaluator:
             ):
                 raise unvalued(self.model)
 
-        share_out(range(0, len(states), each), work)
+        with self.model.explaining():
+            share_out(range(0, len(states), each), work)
         return values
 
     def accuracy_of(self, graph: Graph, policy: ValuedPolicy) -> Accuracy:

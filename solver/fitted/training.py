@@ -4,9 +4,10 @@ In each round some jobs play with the network as it was, while one learns from t
 The jobs are the same on any number of threads, and so is the result.
 """
 
+import contextlib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -83,10 +84,18 @@ def _served(game: DiceGame, settings: Values, effort: Effort) -> tuple[list[Mode
     own = game.setups(settings)[0].settings
     drawn = {**own, **{setting.name: RANDOM for setting in game.settings if setting.example}}
     served = drawn if own in [setup.settings for setup in game.setups(drawn)] else own
-    models = [Model(game, setup.settings) for setup in game.setups(served)]
-    code = game.edition.key() if game.edition else fit_key(game.name, NETWORK_VERSION)
-    key = f"{models[0].fingerprint}{code}{effort.rounds, effort.games, effort.examples}"
-    return models, Item(game.name, served, key, effort.name)
+    models = [game.model(setup.settings) for setup in game.setups(served)]
+    code = (
+        models[0].fingerprint + game.edition.key()
+        if game.edition
+        else fit_key(game.name, game.version, NETWORK_VERSION)
+    )
+    item = Item(
+        game.name, served, f"{code}{effort.rounds, effort.games, effort.examples}", effort.name
+    )
+    # The first release put a hash of the settings in front, which the file's name has too.
+    stored = item.header().get("fingerprint", "")
+    return models, replace(item, fingerprint=stored) if stored[16:] == item.fingerprint else item
 
 
 def fit(models: Sequence[Model], effort: Effort) -> Fit:
@@ -130,7 +139,9 @@ class _SelfPlay:
         model = self._model = models[0]
         assert model.features
         self._rules = [model.step, model.canonicalise, model.payoff, model.features]
-        self._setups = np.array([m.rules for m in models]), np.array([m.opening() for m in models])
+        self._models, self._width = models, max(one.width for one in models)
+        openings = [np.pad(one.opening(), (0, self._width - one.width)) for one in models]
+        self._setups = np.array([one.rules for one in models]), np.array(openings)
         self._features = MOST_FEATURES
 
     def first_examples(self) -> Examples:
@@ -138,7 +149,7 @@ class _SelfPlay:
 
         In a long game, news of who won would take many rounds to get back to the start.
         """
-        model, standing = self._model, self._model.game.traits.standing
+        model, standing = self._model, self._model.traits.standing
         blind = blank_network(np.zeros((0, 5), np.int32), model.seats)
         seen, shares, states = self.play(blind, -1, _TO_MEASURE, 0, at_random=True)
         self._features = 1 + int(np.flatnonzero(np.ptp(seen, axis=0)).max(initial=0))
@@ -161,7 +172,7 @@ class _SelfPlay:
         fading: float,
         at_random: bool = False,
     ) -> Examples:
-        width, seats = self._model.game.fields.width, self._model.seats
+        width, seats = self._width, self._model.seats
         games, room = most
         plan = Plan(*self._setups, _SEED, (job + 1) << 32, games, float(fading), at_random)
         room += EXAMPLES_PER_GAME
@@ -172,7 +183,9 @@ class _SelfPlay:
         )
         scratch = blank_scratch(network, width, seats, 2**11)
         work = plan, network, scratch, blank_table(width, seats), examples
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore"), contextlib.ExitStack() as stack:
+            for model in self._models:
+                stack.enter_context(model.explaining())
             count = play_examples.call(*self._rules, *work)
         if count <= 0:
             raise unvalued(self._model)

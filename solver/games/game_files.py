@@ -1,4 +1,4 @@
-"""A user's game: a Python file that defines a `Game`. Loading one runs it.
+"""A user's game: a Python file that defines a class of rules, or a `Game`. Loading one runs it.
 
 It and the user's modules that it imports are read afresh each time, so an edit is never missed.
 """
@@ -15,13 +15,18 @@ from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
+from oddsmith.solver.compiled.game import game_of
+from oddsmith.solver.compiler.source import SOURCE
 from oddsmith.solver.description.base import BaseGame
-from oddsmith.solver.description.game import Game
+from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.jit.fingerprint import is_installed, is_ours
 from oddsmith.solver.jit.tracebacks import fault_in
 from oddsmith.solver.reading.user_files import read_source
+from oddsmith.solver.rules.base import Rules
 from oddsmith.solver.runtime.errors import GameFault, OddsmithError
+from oddsmith.solver.steps.game import Game
 
 Texts = dict[str, Sequence[str]]
 """By a module's name, its file and its text; both are empty for a folder that only holds others."""
@@ -32,7 +37,7 @@ _MAIN = ""
 @dataclass(frozen=True)
 class _Loaded:
     texts: Texts
-    game: Game
+    game: DiceGame
 
 
 _loaded: dict[str, _Loaded] = {}
@@ -46,7 +51,7 @@ def is_file_name(name: object) -> bool:
     return isinstance(name, Path) or str(name).lower().endswith(".py")
 
 
-def load(path: Path, sent: Mapping[str, Sequence[str]] | None = None) -> Game:
+def load(path: Path, sent: Mapping[str, Sequence[str]] | None = None) -> DiceGame:
     """Texts that were `sent` take the place of this machine's files."""
     file = str(path.expanduser())
     texts: Texts = dict(sent or {_MAIN: (file, read_source(Path(file)))})
@@ -91,6 +96,7 @@ def fault_in_any(error: BaseException) -> GameFault | None:
 def _execute(module: ModuleType, file: str, text: str) -> None:
     # With no time, so that the file is never read again.
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    vars(module)[SOURCE] = text
     exec(compile(text, file, "exec", dont_inherit=True), vars(module))
 
 
@@ -141,7 +147,7 @@ def _importing(texts: Texts, folder: Path) -> Iterator[None]:
         sys.path.remove(str(folder))
 
 
-def _run(texts: Texts, file: str) -> Game:
+def _run(texts: Texts, file: str) -> DiceGame:
     named, text = texts[_MAIN]
     module = ModuleType(f"oddsmith_game_{zlib.crc32(text.encode())}")
     module.__file__ = str(Path(file).resolve())
@@ -156,10 +162,32 @@ def _run(texts: Texts, file: str) -> Game:
         raise next(faults, GameFault(f"{named}: {error}")) from None
     finally:
         _running.discard(file)
-    games = [value for value in vars(module).values() if isinstance(value, Game)]
-    game = vars(module).get("GAME", games[0] if len(games) == 1 else None)
-    if not isinstance(game, Game):
-        raise OddsmithError(
-            f"{named} defines no game: end it with GAME = Game(fields=..., step=...)"
+    if "GAME" in vars(module):
+        games = [module.GAME]
+    else:
+        games = [value for value in vars(module).values() if isinstance(value, Game)] or _classes(
+            module
         )
-    return game
+    if len(games) > 1:
+        raise OddsmithError(f"{named} defines several games: end it with GAME = and the one to use")
+    if games and isinstance(games[0], type) and issubclass(games[0], Rules):
+        try:
+            return game_of(games[0], file=file)
+        except OddsmithError as error:
+            raise GameFault(f"{named}: {error}") from None
+    if not (games and isinstance(games[0], Game)):
+        raise OddsmithError(
+            f"{named} defines no game: write a class that derives from Rules, as 'oddsmith new' does"
+        )
+    return games[0]
+
+
+def _classes(module: ModuleType) -> list[Any]:
+    """Its own before those that it imports, and none that another derives from."""
+    kinds = {
+        one: None
+        for one in vars(module).values()
+        if isinstance(one, type) and issubclass(one, Rules) and one is not Rules
+    }
+    own = [one for one in kinds if one.__module__ == module.__name__] or [*kinds]
+    return [one for one in own if not any(one in other.__mro__[1:] for other in own)]

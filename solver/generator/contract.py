@@ -1,11 +1,11 @@
 """What the engine relies on in a game, beyond what the enumerator checks as it goes."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from oddsmith.solver.description.base import any_will_do, no_symmetry
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,
@@ -16,13 +16,12 @@ from oddsmith.solver.description.moves import (
     NOBODY,
     WEIGHT,
 )
-from oddsmith.solver.generator.faults import crash_at, fault, move_in_words
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.playout import one_move_on
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.streams import streams_for
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
-from oddsmith.solver.runtime.errors import GameFault, Unrepresentable
+from oddsmith.solver.runtime.errors import Explained, GameFault, Unrepresentable
 from oddsmith.solver.runtime.progress import report
 
 _WALKS, _LONGEST_WALK, _PIECE = 200, 2000, 20_000
@@ -32,30 +31,32 @@ _MIXERS = np.random.default_rng(0).integers(2**62, size=1024) * 2 + 1
 def check_graph(graph: Graph, most_states: float) -> None:
     """The rules are tried at up to so many states of the graph, and at those of random games."""
     model = graph.model
-    _check_payoffs(model, np.ascontiguousarray(graph.states(graph.leaves).T))
+    check_payoffs(model, np.ascontiguousarray(graph.states(graph.leaves).T))
     every = 1 + int(len(graph) // most_states)
     nodes = np.arange(0, len(graph), every)
     for start in range(0, len(nodes), _PIECE):
         report("Checking the rules", start, len(nodes))
-        _check_states(model, np.ascontiguousarray(graph.states(nodes[start : start + _PIECE]).T))
-    _check_random_games(model)
+        check_states(model, np.ascontiguousarray(graph.states(nodes[start : start + _PIECE]).T))
+    for states in random_games(model, _WALKS) if model.has_symmetry else ():
+        check_states(model, states)
     _check_endings(graph)
-    if model.game.is_checkpoint is not any_will_do and len(graph.cycles):
+    if not model.picks_checkpoints and len(graph.cycles):
         _check_cycles(graph)
     if model.seats > 1 and graph.links.mover.max() == 0 and not graph.kinds.seat[:, 0].any():
         logging.getLogger("oddsmith").warning(
-            "Only seat 1 ever decides in %s. If it should pass the turn on, use next_seat.",
+            "Only seat 1 ever decides in %s. If it should pass the turn on, %s.",
             model.game.name,
+            model.HOW_TO_PASS,
         )
 
 
-def _check_payoffs(model: Model, ends: Ints) -> None:
+def check_payoffs(model: Model, ends: Ints) -> None:
+    ends = ends[~model.is_cut(ends)]
     paid = _paid(model, ends)
     total = paid.sum(axis=1)
     if model.goal.is_share:
-        for row in np.flatnonzero((paid.min(axis=1) < 0) | (total > 1 + 1e-9))[:1]:
-            raise fault(
-                model,
+        for row in np.flatnonzero((paid.min(axis=1, initial=0) < 0) | (total > 1 + 1e-9))[:1]:
+            raise model.fault(
                 ends[row],
                 f"the payoffs are {paid[row].tolist()}, but shares of a win lie from 0 to 1 and "
                 "add up to at most 1; to play for a score, give goal=Goal('points')",
@@ -66,61 +67,37 @@ def _paid(model: Model, ends: Ints) -> Floats:
     try:
         return model.payoffs(ends)
     except Exception as error:
+        if isinstance(error, Explained):
+            raise
         if len(ends) == 1:
-            raise fault(model, ends[0], f"the payoff fails ({error})") from None
+            raise model.fault(ends[0], f"the payoff fails ({error})") from None
     return np.vstack([_paid(model, half) for half in np.array_split(ends, 2)])
 
 
-def _check_random_games(model: Model) -> None:
-    """In real states, which can hold what the canonical form has dropped."""
-    states = np.tile(model.opening(), (_WALKS, 1))
-    for number in range(_LONGEST_WALK if model.game.fold is not no_symmetry else 0):
-        _check_states(model, states)
+def random_games(model: Model, games: int) -> Iterator[Ints]:
+    """Their real states, which can hold what the canonical form has dropped, a move at a time."""
+    states = np.tile(model.opening(), (games, 1))
+    for number in range(_LONGEST_WALK):
+        yield states
         if len(states := states[model.expand(states, room=0).movers != NOBODY]) == 0:
             return
-        streams = streams_for(0, number * _WALKS + np.arange(len(states)))
+        streams = streams_for(0, number * games + np.arange(len(states)))
         states = one_move_on(model, states, np.full(len(states), AT_RANDOM), streams)
 
 
-def _check_states(model: Model, states: Ints) -> None:
+def check_states(model: Model, states: Ints) -> None:
     try:
-        _check_steps(model, states)
-        if model.game.fold is not no_symmetry:
+        model.check_states(states)
+        if model.has_symmetry:
             check_symmetry(model, states)
     except Exception as error:
         if isinstance(error, GameFault) and not isinstance(error, Unrepresentable):
             raise
         if len(states) == 1:
-            raise crash_at(model, states[0], error) from None
+            raise model.fault_at(states[0], error) from None
         for half in np.array_split(states, 2):
-            _check_states(model, half)
+            check_states(model, half)
         raise
-
-
-def _check_steps(model: Model, states: Ints) -> None:
-    stepped = states.copy()
-    movers, _, after, owner = model.expand(stepped)
-    for row in np.flatnonzero((stepped != states)[:, FIRST_FIELD:].any(axis=1))[:1]:
-        raise fault(
-            model,
-            states[row],
-            "the step changes the position itself; change only what option() and outcome() return",
-        )
-    unused = np.setdiff1d(
-        np.arange(FIRST_FIELD, states.shape[1]), [slot.index for slot in model.slots]
-    )
-    pairs = owner << 32 | after[:, LABEL].astype(np.uint32)
-    twice = np.setdiff1d(np.arange(len(pairs)), np.unique(pairs, return_index=True)[1])
-    for rows, cause in (
-        (twice, "is listed twice; give each move its own label"),
-        (
-            np.flatnonzero(after[:, unused].any(axis=1)),
-            "writes beyond the seats or places that a field has",
-        ),
-    ):
-        for row in rows[movers[owner[rows]] != NOBODY][:1]:
-            move = move_in_words(model, movers[owner[row]], after[row, LABEL])
-            raise fault(model, states[owner[row]], f"{move} {cause}")
 
 
 def check_symmetry(model: Model, states: Ints) -> None:
@@ -132,7 +109,7 @@ def check_symmetry(model: Model, states: Ints) -> None:
     def refuse(wrong: Flags, cause: str) -> None:
         for row in np.flatnonzero(wrong)[:1]:
             form = f'the symmetry is wrong, as fold gives "{model.write(forms[row])}"'
-            raise fault(model, states[row], f"{form}, where {cause}")
+            raise model.fault(states[row], f"{form}, where {cause}")
 
     refuse(
         movers != np.where(their_movers < 0, their_movers, (their_movers + first) % model.seats),
@@ -154,13 +131,13 @@ def check_symmetry(model: Model, states: Ints) -> None:
     np.add.at(sums[1], their_owner, theirs)
     for row in np.flatnonzero((sums[0] != sums[1]) & ~over)[:1]:
         lost = ~np.isin(ours[owner == row], theirs[their_owner == row])
-        move = move_in_words(model, movers[row], after[owner == row][lost.argmax(), LABEL])
+        move = model.move_in_words(movers[row], after[owner == row][lost.argmax(), LABEL])
         refuse(np.arange(len(states)) == row, f"{move} has another result")
 
 
 def _outcomes(model: Model, states: Ints, first: Ints) -> tuple[Ints, Ints, Ints]:
     """The moves, their states' rows, and a hash of where each leads times its chance or place."""
-    movers, _, after, owner = model.expand(states)
+    movers, _, after, owner, _ = model.expand(states)
     forms, turns = model.canonical(after)
     facts = np.column_stack(
         [forms[:, FIRST_FIELD:], after[:, EVENTS], (turns + first[owner]) % model.seats]
@@ -187,9 +164,10 @@ def _check_endings(graph: Graph) -> None:
     for node in np.flatnonzero(stuck)[:1]:
         state = graph.states(np.array([node]))[:, 0].copy()
         mover, moves = graph.model.moves(state)
-        move = move_in_words(graph.model, mover, moves[0].label)
-        cause = f"the game cannot end from here, by {move} or any other"
-        raise fault(graph.model, state, f"{cause}; return NOBODY where it is over")
+        move = graph.model.move_in_words(mover, moves[0].label)
+        is_forced = mover == CHANCE and len(moves) == 1
+        cause = "the game cannot end from here" + ("" if is_forced else f", by {move} or any other")
+        raise graph.model.fault(state, f"{cause}; {graph.model.HOW_TO_END}")
 
 
 def _check_cycles(graph: Graph) -> None:
@@ -202,8 +180,8 @@ def _check_cycles(graph: Graph) -> None:
         state = cut.states(np.array([start]))[:, 0].copy()
         mover, moves = graph.model.moves(state)
         # Outcomes that are alike share an edge, so only an option's place says which it was.
-        move = move_in_words(graph.model, mover, moves[place].label) if mover >= 0 else "a roll"
+        move = graph.model.move_in_words(mover, moves[place].label) if mover >= 0 else "a roll"
         cause = f"{move} leads back here without passing a checkpoint"
-        raise fault(
-            graph.model, state, f"{cause}; make one in that cycle, or leave out is_checkpoint"
+        raise graph.model.fault(
+            state, f"{cause}; make one in that cycle, or leave out is_checkpoint"
         )

@@ -1,4 +1,4 @@
-"""The kernel that lists states, by running the game's step. It is compiled for each game.
+"""The kernel that lists states, by running the game's step.
 
 A node's edges are written when it is created, with their targets still unknown. Each waits on a
 stack with the key it leads to. Taking the newest first keeps related states close in memory.
@@ -6,12 +6,21 @@ stack with the key it leads to. Taking the newest first keeps related states clo
 Which nodes and edges there are does not depend on the order of the work; only their numbers do.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.description.moves import CHANCE, COUNT, EVENTS, LABEL, NOBODY, WEIGHT
-from oddsmith.solver.description.successors import Canonicalise
+from oddsmith.solver.description.moves import (
+    CHANCE,
+    COUNT,
+    EVENTS,
+    GAIN,
+    LABEL,
+    NOBODY,
+    SAME_ROLL,
+    WEIGHT,
+)
+from oddsmith.solver.description.successors import Canonicalise, Step, is_a_roll
 from oddsmith.solver.generator.workspace import (
     BATCH,
     EDGE,
@@ -39,6 +48,7 @@ from oddsmith.solver.graph.keys import (
 from oddsmith.solver.graph.links import (
     A_ROLL,
     EVENT_MASK,
+    GAIN_AT,
     MOST_KINDS,
     TOTAL_AT,
     TURN_AT,
@@ -51,18 +61,11 @@ from oddsmith.solver.jit.intrinsics import borrowed, prefetch, read_shared, take
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.progress import DONE, STOP
 
-# The game in hand. `explore` fills these in for each game's own copy of the kernel.
-STEP: Any = None
-CANONICALISE: Any = None
-IS_CHECKPOINT: Any = None
-WIDTH = 0
-ANY_CHECKPOINT = False
-
 # Forced moves can go round in a circle, so a long run of them gets a node after all.
 _LONGEST_SKIP = 32
 _LOOK_UP_EVERY = 128
 """So many batches, to see whether to pause."""
-_KEY, _TAG, _ROUTE = 0, 1, 1
+_KEY, _TAG, _GAIN, _ROUTE = 0, 1, 2, 1
 _ONE_SKIP = 1 << 32
 """A route is the number of an edge, plus this for each forced move that it has skipped."""
 
@@ -75,16 +78,31 @@ class Job(NamedTuple):
     events: int
     roots: Ints
     known: Ints
+    any_may_be_known: bool
+    """If not, only checkpoints are looked for among the known keys."""
+    limits: Ints
 
 
 @Kernel
-def list_states(job: Job, found: Found, scratch: Scratch, pulse: Ints) -> bool:
+def list_states(
+    step: Step,
+    canonicalise: Canonicalise,
+    is_checkpoint: Canonicalise,
+    job: Job,
+    found: Found,
+    scratch: Scratch,
+    pulse: Ints,
+) -> bool:
     """Go on until this thread or another runs out of work or room.
 
-    Returns False at a fault, with its state on the scratch space.
+    Returns False at a fault, or at a number that the codec has no room for. That state is then on
+    the scratch space, and its edge waits again.
     """
     counts, rules = scratch.counts, borrowed(job.rules, len(job.rules))
-    state, moves = borrowed(scratch.state, WIDTH), borrowed(scratch.moves, WIDTH)
+    state, moves = (
+        borrowed(scratch.state, len(scratch.state)),
+        borrowed(scratch.moves, len(scratch.state)),
+    )
     batches = left = 0
     while True:
         if left == 0:
@@ -100,7 +118,7 @@ def list_states(job: Job, found: Found, scratch: Scratch, pulse: Ints) -> bool:
         is_root, node, cell = counts[NODE] < len(job.roots), ABSENT, 0
         route, key = scratch.batch[np.uint64(left), _ROUTE], scratch.batch[np.uint64(left), _KEY]
         if is_root:
-            key = _load_root(CANONICALISE, job, scratch, counts[NODE])
+            key = _load_root(canonicalise, job, scratch, counts[NODE])
             if key == OUT_OF_RANGE:
                 return False
         else:
@@ -110,13 +128,17 @@ def list_states(job: Job, found: Found, scratch: Scratch, pulse: Ints) -> bool:
                 continue
             unpack(job.codec, key, state)
 
-        checkpoint = not is_root and IS_CHECKPOINT(rules, state)
-        is_known = (checkpoint or (ANY_CHECKPOINT and not is_root)) and _is_known(job, key)
+        checkpoint = not is_root and is_checkpoint(rules, state) != 0
+        is_known = (checkpoint or (job.any_may_be_known and not is_root)) and _is_known(job, key)
         checkpoint |= is_known
         moves[COUNT] = 0
-        mover = NOBODY if is_known else STEP(rules, state, moves)
-        listed = _list_edges(CANONICALISE, job, found, scratch, rules, moves, mover)
+        mover = NOBODY if is_known else step(rules, state, moves)
+        if not (is_root or is_known) and _is_beyond(job.limits, state):
+            mover, checkpoint = NOBODY, False
+        listed = _list_edges(canonicalise, job, found, scratch, rules, moves, mover)
         if listed < 0:
+            _put_back(scratch, 0 if is_root else left + 1)
+            found.counts[PAUSE] = 1
             return False
 
         if is_root:
@@ -168,6 +190,23 @@ def _take_batch(found: Found, scratch: Scratch) -> int:
 
 
 @helper
+def _put_back(scratch: Scratch, size: int) -> None:
+    for place in range(size):
+        top = scratch.counts[WAITING] + place
+        scratch.waiting[top, _KEY] = scratch.batch[place, _KEY]
+        scratch.waiting[top, _ROUTE] = scratch.batch[place, _ROUTE]
+    scratch.counts[WAITING] += size
+
+
+@helper
+def _is_beyond(limits: Ints, state: Ints) -> bool:
+    is_beyond = False
+    for slot in range(len(limits)):
+        is_beyond |= abs(state[slot]) > limits[slot]
+    return is_beyond
+
+
+@helper
 def _load_root(canonicalise: Canonicalise, job: Job, scratch: Scratch, root: int) -> int:
     """Make a root the current state, and return the key of its canonical form."""
     canonical = scratch.moves[1]
@@ -206,7 +245,7 @@ def _list_edges(
     if mover == NOBODY:
         return 0
     listed = total = met = 0
-    is_roll = mover == CHANCE and moves[COUNT] > 1
+    is_roll = is_a_roll(mover, moves)
     for row in range(1, moves[COUNT] + 1):
         after = moves[np.uint64(row)]
         turn = int(canonicalise(rules, after))
@@ -214,21 +253,23 @@ def _list_edges(
         total += int(after[WEIGHT])
         if key == OUT_OF_RANGE or after[WEIGHT] < 1 or total > WEIGHT_MASK:
             return -1
-        if not (0 <= turn < job.seats and 0 <= after[EVENTS] < 1 << job.events):
+        events, gain = int(after[EVENTS]) & ~(1 << SAME_ROLL), int(after[GAIN])
+        if not (0 <= turn < job.seats and 0 <= events < 1 << job.events):
             return -1
         if mover != CHANCE and not (0 <= after[LABEL] < job.actions and after[WEIGHT] == 1):
             return -1
-        tag = int(after[EVENTS]) | is_roll << A_ROLL | turn << TURN_AT
+        tag = events | is_roll << A_ROLL | turn << TURN_AT
         home = home_of(found.states, key)
         prefetch(found.states.cells, home)
         # One bit for each key met, which mostly shows at once that a key has no twin.
         bit = 1 << (home & 31)
         place = np.uint64(
-            _twin(scratch, listed, key, tag) if mover == CHANCE and met & bit else listed
+            _twin(scratch, listed, key, tag, gain) if mover == CHANCE and met & bit else listed
         )
         met |= bit
         if place == np.uint64(listed):
             scratch.listed[place, _KEY], scratch.listed[place, _TAG] = key, tag
+            scratch.listed[place, _GAIN] = gain
             listed += 1
         scratch.listed[place, _TAG] += (
             np.int64(after[WEIGHT if mover == CHANCE else LABEL]) << WEIGHT_AT
@@ -239,11 +280,12 @@ def _list_edges(
 
 
 @helper
-def _twin(scratch: Scratch, listed: int, key: int, tag: int) -> int:
+def _twin(scratch: Scratch, listed: int, key: int, tag: int, gain: int) -> int:
     for place in range(listed):
         if (
             scratch.listed[place, _KEY] == key
             and scratch.listed[place, _TAG] & ((1 << WEIGHT_AT) - 1) == tag
+            and scratch.listed[place, _GAIN] == gain
         ):
             return place
     return listed
@@ -254,19 +296,28 @@ def _skip(job: Job, found: Found, scratch: Scratch, route: int) -> bool:
     """Make the one listed move part of an edge, unless an event would then count only once."""
     edge, top = np.uint32(route), np.uint64(scratch.counts[WAITING])
     tag, forced = found.tags.keys[found.links.kind[edge]], scratch.listed[0, _TAG]
-    if tag & forced & EVENT_MASK or route >= _LONGEST_SKIP * _ONE_SKIP:
+    gain, more = 0, scratch.listed[0, _GAIN]
+    if tag < 0:
+        gain, tag = int(np.int32(~tag >> GAIN_AT)), found.tags.keys[~tag % MOST_KINDS]
+    if tag & forced & EVENT_MASK or (gain and more) or route >= _LONGEST_SKIP * _ONE_SKIP:
         return False
-    if forced & ((1 << WEIGHT_AT) - 1):
+    if more or forced & ((1 << WEIGHT_AT) - 1):
         turn = (tag >> TURN_AT & TURN_MASK) + (forced >> TURN_AT & TURN_MASK)
         turn -= job.seats * (turn >= job.seats)
         tag = tag & ~(TURN_MASK << TURN_AT) | turn << TURN_AT | forced & EVENT_MASK
-        found.links.kind[edge] = _kind_of(found, tag)
+        found.links.kind[edge] = _kind_with(found, tag, gain + more)
     scratch.waiting[top, _KEY], scratch.waiting[top, _ROUTE] = (
         scratch.listed[0, _KEY],
         route + _ONE_SKIP,
     )
     scratch.counts[WAITING] += 1
     return True
+
+
+@helper
+def _kind_with(found: Found, tag: int, gain: int) -> int:
+    kind = _kind_of(found, tag)
+    return _kind_of(found, ~((gain & 0xFFFFFFFF) << GAIN_AT | kind)) if gain else kind
 
 
 @helper
@@ -287,7 +338,8 @@ def _add_node(found: Found, scratch: Scratch, mover: int, checkpoint: bool, list
     found.links.first[np.uint64(node)] = edge
     found.links.first[np.uint64(node + 1)] = edge + listed
     for place in range(listed):
-        found.links.kind[np.uint64(edge + place)] = _kind_of(found, scratch.listed[place, _TAG])
+        kind = _kind_with(found, scratch.listed[place, _TAG], scratch.listed[place, _GAIN])
+        found.links.kind[np.uint64(edge + place)] = kind
         scratch.waiting[np.uint64(top + place), _ROUTE] = edge + place
         scratch.waiting[np.uint64(top + place), _KEY] = scratch.listed[place, _KEY]
     scratch.counts[NODE] = node + 1

@@ -4,34 +4,45 @@ from dataclasses import replace
 
 import numpy as np
 
-from oddsmith.solver.description.base import any_will_do
-from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.codec import INDEX
+from oddsmith.solver.description.model import UNLIMITED, Model
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.generator.enumerator import Job, list_states
-from oddsmith.solver.generator.faults import crash_at, fault_at, outgrown
-from oddsmith.solver.generator.workspace import EDGE, KINDS, NODE, Workspace
+from oddsmith.solver.generator.workspace import EDGE, KINDS, NODE, Scratch, Workspace
 from oddsmith.solver.graph.components import in_solving_order
-from oddsmith.solver.graph.keys import codec_for
 from oddsmith.solver.graph.links import Links, kinds_from
 from oddsmith.solver.graph.memory import require_room
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.runtime.errors import Explained, TooLarge
 from oddsmith.solver.runtime.threads import thread_count
 
 _NO_KEYS = np.empty(0, np.int64)
 
 
-def explore(model: Model, roots: Ints, known: Ints = _NO_KEYS, expected: float = 0) -> Graph:
+_STATES_TO_TRY = 5000
+
+
+def explore(
+    model: Model, roots: Ints, known: Ints = _NO_KEYS, expected: float = 0, reach: int = 1
+) -> Graph:
     """The graph below `roots`, one state a row, cut off at the checkpoints with `known` keys.
 
     A root keeps its own seat numbers and always gets a node, even if its move is forced.
-    Room is made at once for the `expected` number of states.
+    Room is made at once for the `expected` number of states. An endless tail is followed `reach`
+    times as far as usual.
     """
-    game = model.game
     require_room(model, expected)
-    counts = model.seats, len(model.actions), len(game.events)
-    job = Job(model.rules, codec_for(model), *counts, roots, known)
+    if model.codec.grows:
+        model.codec.fit(np.vstack([roots, model.canonical(roots)[0]]).T)
+    limits = model.limits
+    if len(limits):
+        limits = np.minimum(
+            reach * np.maximum(limits, 2 * np.abs(roots.astype(np.int64)).max(axis=0, initial=0)),
+            UNLIMITED,
+        )
+    counts = model.seats, len(model.actions), len(model.events)
+    job = Job(model.rules, model.codec.rows, *counts, roots, known, model.picks_checkpoints, limits)
     # Handed straight on, so that each unordered array is freed as soon as it has been copied.
     graph = in_solving_order(_unordered(model, job, expected))[0]
     if _picks_checkpoints(model, job):
@@ -41,21 +52,18 @@ def explore(model: Model, roots: Ints, known: Ints = _NO_KEYS, expected: float =
 
 
 def whole_game(model: Model) -> Graph:
-    return explore(model, model.opening()[None], expected=model.game.size(model.rules))
+    return explore(model, model.opening()[None], expected=model.size)
 
 
 def from_position(model: Model, state: Ints, known: Ints = _NO_KEYS) -> Graph:
     """Like `explore` for one root, but with the root too in canonical form."""
-    canonical = state.copy()
-    seat = int(model.canonicalise(model.rules, canonical))
-    graph = explore(
-        model, canonical[None], known, 0 if len(known) else model.game.size(model.rules)
-    )
-    return replace(graph, root_seat=seat)
+    canonical, (seat,) = model.canonical(state[None])
+    graph = explore(model, canonical, known, 0 if len(known) else model.size)
+    return replace(graph, root_seat=int(seat))
 
 
 def _picks_checkpoints(model: Model, job: Job) -> bool:
-    return model.game.is_checkpoint is any_will_do and len(job.known) == 0
+    return model.picks_checkpoints and len(job.known) == 0
 
 
 def _unordered(model: Model, job: Job, expected: float) -> Graph:
@@ -76,26 +84,62 @@ def _unordered(model: Model, job: Job, expected: float) -> Graph:
 
 def _listed(model: Model, job: Job, expected: float, threads: int) -> Workspace | None:
     """None if one of several threads met a fault."""
-    game = model.game
-    kernel = list_states.using(
-        STEP=game.step,
-        CANONICALISE=game.fold,
-        IS_CHECKPOINT=game.is_checkpoint,
-        WIDTH=game.fields.width,
-        ANY_CHECKPOINT=game.is_checkpoint is any_will_do,
+    rules, space = (
+        (model.step, model.canonicalise, model.is_checkpoint),
+        Workspace(model, len(job.roots), expected, threads),
     )
-    # Compiled by themselves, the rules give errors that are about them and not about this kernel.
-    _ = [rule.compiled for rule in (model.step, model.canonicalise) if game.edition]
-    space = Workspace(model, len(job.roots), expected, threads)
+    _ = [rule.compiled for rule in rules]
     try:
         while scratches := space.busy_scratches():
-            jobs = [(job, space.found, scratch) for scratch in scratches]
-            if not all(kernel.run_all("Finding states", None, jobs)):
-                raise fault_at(model, space.scratches[0].state)
+            job = job._replace(codec=model.codec.rows)
+            with model.explaining():
+                went_on = list_states.run_all(
+                    "Finding states", None, [(*rules, job, space.found, one) for one in scratches]
+                )
+            stuck = [one for one, is_fine in zip(scratches, went_on, strict=True) if not is_fine]
+            if stuck and not _made_room(model, job, stuck):
+                raise _Refused
     except (TooLarge, MemoryError) as error:
-        raise outgrown(model, space.keys(), error) from None
+        raise _outgrown(model, space.keys(), error) from None
+    except Explained:
+        raise
     except Exception as error:
         if len(space.scratches) > 1:
             return None
-        raise crash_at(model, space.scratches[0].state, error) from None
+        raise model.fault_at(
+            space.scratches[0].state.copy(), None if isinstance(error, _Refused) else error
+        ) from None
     return space
+
+
+class _Refused(Exception):
+    """The step broke its contract."""
+
+
+def _made_room(model: Model, job: Job, stuck: list[Scratch]) -> bool:
+    if model.codec.grows:
+        after = model.expand(np.array([scratch.state for scratch in stuck])).after
+        model.codec.fit(model.canonical(after)[0].T)
+    return model.codec.rows is not job.codec
+
+
+def _outgrown(model: Model, keys: Ints, error: Exception) -> Exception:
+    """Names the field that keeps growing, for a game that gave no size."""
+    if model.size or len(keys) == 0 or " bits " in str(error):
+        return error
+    sample = np.random.default_rng(0).choice(keys, min(len(keys), _STATES_TO_TRY))
+    states = np.ascontiguousarray(model.codec.unpack(sample).T)
+    _, _, after, owner, _ = model.expand(states)
+
+    def growth(index: int) -> int:
+        """From how many values it goes further still. A score that takes over a total does not."""
+        old, new = np.abs(states[owner, index]), np.abs(after[:, index])
+        return len(np.unique(old[new > old]))
+
+    index = max(model.codec.rows[:, INDEX].tolist(), key=growth)
+    furthest = states[np.abs(states[:, index]).argmax()]
+    return TooLarge(
+        f"{model.game.name} ran out of memory at {len(keys):,} states, with "
+        f"{model.name_of(index, furthest)} up to {abs(furthest[index]):,}: if that field grows "
+        "without end, let the rules stop it"
+    )

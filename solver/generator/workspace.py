@@ -45,7 +45,7 @@ class Scratch(NamedTuple):
     state: Ints
     moves: Ints
     listed: Ints
-    """For each move, its key and its tag."""
+    """For each move, its key, its tag and its gain."""
 
 
 class Workspace:
@@ -93,8 +93,8 @@ class Workspace:
         return [self._with_room(number) for number in busy]
 
     def _blank_scratch(self) -> Scratch:
-        width = self._model.game.fields.width
-        waiting, listed = (np.zeros((rows, 2), np.int64) for rows in (_FIRST_ROOM, MOST_MOVES))
+        width = self._model.width
+        waiting, listed = np.zeros((_FIRST_ROOM, 2), np.int64), np.zeros((MOST_MOVES, 3), np.int64)
         return Scratch(
             _apart(5, np.int64),
             waiting,

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.graph.keys import unpack_all
 from oddsmith.solver.graph.links import Links
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.compiling import Kernel, helper
@@ -125,16 +124,15 @@ def _latest_first(graph: Graph, members: Ints, search: _Search) -> None:
 
     Play mostly goes forward, so one sweep then carries values all the way back from the end.
     """
-    model, standing = graph.model, graph.model.game.traits.standing
+    model, standing = graph.model, graph.model.traits.standing
     stops = members[graph.checkpoint[members]]
     if standing is None or len(stops) == 0:
         return
-    keys = graph.keys[stops]
-    progress = [
-        standing.read(model.rules, unpack_all(model, keys[start : start + _PIECE])).sum(axis=0)
-        for start in range(0, len(keys), _PIECE)
+    pieces = (graph.states(stops[start : start + _PIECE]) for start in range(0, len(stops), _PIECE))
+    order = [
+        [model.codec.ranks(some), standing.read(model.rules, some).sum(axis=0)] for some in pieces
     ]
-    stops = stops[np.lexsort([-keys, -np.concatenate(progress)])]
+    stops = stops[np.lexsort(-np.hstack(order))]
     search.low[members] = _UNSEEN
     search.low[stops] = _PLACED
     _gather.run("Ordering states", None, graph.links, stops, search, members)

@@ -4,65 +4,48 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.description.fields import KEY_BITS
-from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.codec import (
+    CARRY,
+    DROP,
+    INDEX,
+    LOW,
+    MASK,
+    SHIFT,
+    SIGN,
+    SPAN,
+    STRAY,
+)
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.intrinsics import claim, prefetch, read_shared
 from oddsmith.solver.runtime.arrays import Flags, Ints
-from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.runtime.progress import STOP
 
 OUT_OF_RANGE = -1
 ABSENT = -1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
-# The columns of a codec, which has one row per slot of the state.
-_INDEX, _LOW, _SPAN, _SHIFT, _MASK = range(5)
-
-
-def codec_for(model: Model) -> Ints:
-    """The fields declared last take the lowest bits."""
-    rows, shift = [], 0
-    for slot in reversed(model.slots):
-        rows.append((slot.index, slot.low, slot.high - slot.low, shift, (1 << slot.bits) - 1))
-        shift += slot.bits
-    if shift > KEY_BITS:
-        raise TooLarge(
-            f"with these settings a state of {model.game.name} takes {shift} bits and the "
-            f"limit is {KEY_BITS}: choose fewer players or smaller numbers"
-        )
-    return np.array(rows, np.int64)
-
 
 @helper
 def pack(codec: Ints, state: Ints) -> int:
-    key, strays = 0, 0
+    """`codec` is the rows of one."""
+    key, strays, beyond = 0, 0, 0
     for row in range(len(codec)):
-        above_low = state[np.uint64(codec[row, _INDEX])] - codec[row, _LOW]
-        strays |= above_low | (codec[row, _SPAN] - above_low)
-        key |= above_low << codec[row, _SHIFT]
-    return OUT_OF_RANGE if strays < 0 else key
+        above_low = state[np.uint64(codec[row, INDEX])] - codec[row, LOW]
+        bits = above_low ^ (above_low >> 63) | (above_low >> 63) & 1 << SIGN
+        strays |= bits & codec[row, STRAY]
+        beyond |= codec[row, SPAN] - above_low
+        key |= (bits >> codec[row, DROP] & codec[row, MASK]) << codec[row, SHIFT]
+    return OUT_OF_RANGE if strays or beyond < 0 else key
 
 
 @helper
 def unpack(codec: Ints, key: int, state: Ints) -> None:
+    bits = 0
     for row in range(len(codec)):
-        above_low = (key >> codec[row, _SHIFT]) & codec[row, _MASK]
-        state[np.uint64(codec[row, _INDEX])] = above_low + codec[row, _LOW]
-
-
-def unpack_all(model: Model, keys: Ints) -> Ints:
-    """Many states as columns, so that `states[FIELD]` is that field of each."""
-    states = np.zeros((model.game.fields.width, len(keys)), np.int32)
-    for index, low, _, shift, mask in codec_for(model).tolist():
-        states[index] = (keys >> shift & mask) + low
-    return states
-
-
-def pack_all(model: Model, states: Ints) -> Ints:
-    """The keys of many states, given as columns."""
-    index, low, _, shift, _ = codec_for(model).T
-    return ((states[index] - low[:, None]) << shift[:, None]).sum(axis=0)
+        bits |= (key >> codec[row, SHIFT] & codec[row, MASK]) << codec[row, DROP]
+        above_low = bits & (1 << SIGN) - 1 ^ -(bits >> SIGN)
+        state[np.uint64(codec[row, INDEX])] = above_low + codec[row, LOW]
+        bits &= codec[row, CARRY]
 
 
 def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:

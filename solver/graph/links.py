@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oddsmith.solver.description.moves import MOST_SEATS
 from oddsmith.solver.jit.compiling import helper
 from oddsmith.solver.jit.intrinsics import prefetch
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -13,7 +14,8 @@ FREE = -1
 
 # An edge's kind is the place of its tag in a short table. A tag packs, from the lowest bits up:
 # the events on the way, the seat that becomes seat 0, the weight of an outcome or the label of
-# an option, and the sum of the weights.
+# an option, and the sum of the weights. With a gain, it is instead the complement of that gain and
+# of the kind that the edge would have without it.
 EVENT_BITS, TURN_BITS, WEIGHT_BITS = 16, 3, 22
 TURN_AT = EVENT_BITS
 WEIGHT_AT = TURN_AT + TURN_BITS
@@ -22,7 +24,7 @@ EVENT_MASK, TURN_MASK, WEIGHT_MASK = ((1 << n) - 1 for n in (EVENT_BITS, TURN_BI
 A_ROLL = EVENT_BITS - 1
 """The event that the engine itself adds to every move of chance that could have gone otherwise."""
 # Half of what 16 bits hold: a profile with random play needs each kind twice.
-MOST_KINDS = 1 << 15
+MOST_KINDS, GAIN_AT = 1 << 15, 16
 _AHEAD = 48
 
 
@@ -47,17 +49,23 @@ class Kinds(NamedTuple):
     """For an option: its action."""
     options: Ints
     """For an option: how many there are to choose from."""
+    gain: Floats
+    """`gain[kind, s]` is what seat `s` gains on the way."""
 
     def has(self, event: int) -> Flags:
         return self.events >> event & 1 == 1
 
 
 def kinds_from(tags: Ints, seats: int) -> Kinds:
+    with_gain = np.where(tags < 0, ~tags, 0)
+    tags = np.where(tags < 0, tags[with_gain % MOST_KINDS], tags)
+    points, gainer = np.divmod((with_gain >> GAIN_AT).astype(np.int32), MOST_SEATS)
+    gain = points[:, None] * (gainer[:, None] == np.arange(seats)).astype(float)
     weight = tags >> WEIGHT_AT & WEIGHT_MASK
     turn = tags >> TURN_AT & TURN_MASK
     seat = (np.arange(seats) - turn[:, None]) % seats
     total = tags >> TOTAL_AT
-    return Kinds(weight / total, seat.astype(np.uint8), tags & EVENT_MASK, weight, total)
+    return Kinds(weight / total, seat.astype(np.uint8), tags & EVENT_MASK, weight, total, gain)
 
 
 @helper

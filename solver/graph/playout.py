@@ -11,6 +11,8 @@ from oddsmith.solver.description.moves import (
     CHANCE,
     COUNT,
     EVENTS,
+    GAIN,
+    MOST_SEATS,
     NOBODY,
     WEIGHT,
     blank_moves,
@@ -35,12 +37,13 @@ class Games(NamedTuple):
     """The real seat that the state calls seat 0."""
     events: Ints
     status: Ints
+    gains: Ints
 
 
 class ChoiceTable(NamedTuple):
     places: Ints
     """By seat and node; or if there is no codec, one row with a place for each game."""
-    codec: Ints = np.empty((0, 5), np.int64)
+    codec: Ints = np.empty((0, 8), np.int64)
     nodes: Index = Index(np.empty(0, np.int64), np.empty(0, np.int32))
     trapped: Flags = np.empty((0, 1), np.bool_)
     """`trapped[node, first_seat]`: play can no longer end. No rows if that cannot happen."""
@@ -56,9 +59,9 @@ def played_on(
 ) -> Games:
     """`canonicalise` is applied before each move. The states are changed in place."""
     count, width = states.shape
-    shapes = count, (count, len(model.game.events)), count
+    shapes = count, (count, len(model.events)), count, (count, model.seats)
     games = Games(states, streams, *(np.zeros(shape, np.int64) for shape in shapes))
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore"), model.explaining():
         _play_on.call(
             model.step, canonicalise, model.rules, games, table, blank_moves(width), most_moves
         )
@@ -99,9 +102,13 @@ def _play_on(
             place = AT_RANDOM if mover == CHANCE else 0
             if mover != CHANCE and moves[COUNT] > 1:
                 column = _node(table, state) if len(table.codec) else game
-                place = table.places[(first_seat + mover) % seats, column]
+                # Beyond a tail that was cut off, the cautious option will do.
+                place = (
+                    0 if column == ABSENT else table.places[(first_seat + mover) % seats, column]
+                )
             row = draw(moves, games.streams[game]) if place == AT_RANDOM else 1 + place
             copy_state(moves[row], state)
+            games.gains[game, state[GAIN] % MOST_SEATS] += state[GAIN] // MOST_SEATS
             for event in range(games.events.shape[1]):
                 games.events[game, event] += state[EVENTS] >> event & 1
         games.first_seats[game] = first_seat

@@ -7,7 +7,6 @@ import numpy as np
 
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.graph.keys import unpack_all
 from oddsmith.solver.graph.links import FREE, Kinds, Links
 from oddsmith.solver.graph.reach import Conduct, spread
 from oddsmith.solver.graph.runs import in_order, in_waves
@@ -51,7 +50,7 @@ class Graph:
     def states(self, nodes: Ints) -> Ints:
         """As columns, so that `states[FIELD]` is that field of each."""
         keys = self.keys[nodes]
-        return unpack_all(self.model, keys) if self.rows is None else self.rows[keys].T
+        return self.model.codec.unpack(keys) if self.rows is None else self.rows[keys].T
 
     def payoffs(self, nodes: Ints) -> Floats:
         """What each seat gets at `nodes`, where the game is over."""
@@ -62,6 +61,15 @@ class Graph:
     def leaves(self) -> Ints:
         """The nodes where nobody moves: their values are given, not computed."""
         return np.flatnonzero(self.links.mover == NOBODY)
+
+    @cached_property
+    def cut(self) -> Ints:
+        """The leaves where an endless tail is cut off."""
+        if len(self.model.limits) == 0 or self.rows is not None:
+            return self.leaves[:0]
+        ends = self.leaves[~self.checkpoint[self.leaves]]
+        pieces = np.array_split(ends, len(ends) // _PIECE + 1)
+        return np.concatenate([some[self.model.is_cut(self.states(some).T)] for some in pieces])
 
     @cached_property
     def decisions(self) -> Ints:

@@ -2,10 +2,10 @@
 
 Numba's own cache watches only the file that defines a function, so it misses an edit to a helper
 or a constant elsewhere. Here every entry point is cached in a folder named by its fingerprint.
-The enumerator is compiled for each game, with the rules inlined. The other kernels take rules as
-typed function pointers, and serve all games.
+Kernels take rules as typed function pointers, and serve all games.
 """
 
+import contextlib
 import functools
 import logging
 import os
@@ -13,7 +13,7 @@ import pickle
 import shutil
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,7 +25,7 @@ from oddsmith.solver.jit.fingerprint import Function, fingerprint, plain
 from oddsmith.solver.jit.tracebacks import typing_fault
 from oddsmith.solver.jit.user_rules import CHECKED, checks, checks_source, copy_of
 from oddsmith.solver.runtime.files import compile_folders
-from oddsmith.solver.runtime.progress import watch
+from oddsmith.solver.runtime.progress import COMPILING, watch
 from oddsmith.solver.runtime.threads import share_out, thread_count
 
 F = TypeVar("F", bound=Function)
@@ -62,6 +62,15 @@ def stopwatch() -> Callable[[], float]:
     return lambda: time.perf_counter() - _loading.seconds - start
 
 
+@contextlib.contextmanager
+def stopped_clock() -> Iterator[None]:
+    start = time.perf_counter() - _loading.seconds
+    try:
+        yield
+    finally:
+        _loading.seconds = time.perf_counter() - start
+
+
 class Callback:
     """A rule with a fixed signature, which Python can call and a kernel can take as an argument."""
 
@@ -92,19 +101,10 @@ class Kernel:
         self.function = function
         self._vectorise = vectorise
         self._compiled: dict[object, Function] = {}
-        self._variants: dict[object, Kernel] = {}
 
     @classmethod
     def vectorised(cls, function: Function) -> "Kernel":
         return cls(function, vectorise=True)
-
-    def using(self, **names: Any) -> "Kernel":
-        """This kernel compiled with other values for some globals, so that rules are inlined."""
-        key = tuple(names.items())
-        if key not in self._variants:
-            copy = copy_of(self.function, names)
-            self._variants[key] = Kernel(copy, self._vectorise)
-        return self._variants[key]
 
     def compiled_for(self, *arguments: Any) -> Function:
         """The bare function, for work so short that it needs no progress and no stopping."""
@@ -153,10 +153,11 @@ def _kind_of(value: Any) -> object:
     return value.name if isinstance(value, Callback) else type(value)
 
 
+@stopped_clock()
 def _load(function: Function, signature: Any, options: dict[str, Any], vectorise: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    start, function = time.perf_counter(), plain(function)
+    function = plain(function)
     # The checks go in as the code is compiled, so they are in none of its functions.
     key = fingerprint((function, "pipeline_class" in options and checks_source()), as_compiled=True)
     try:
@@ -164,13 +165,11 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
         # Machine code is linked by name, so no two editions of a function may have the same.
         function = copy_of(function, {})
         function.__qualname__ = f"{function.__name__}_{key.key()}"
-        stage = "Loading" if folder and any(folder.glob("*/*.nbi")) else "Compiling, this once"
+        stage = "Loading" if folder and any(folder.glob("*/*.nbi")) else COMPILING
         build = functools.partial(_compile, function, signature, options, vectorise)
         return watch(stage, None, lambda _: _compile_or_mend(build, folder))
     except internals.COMPILE_ERRORS as error:
         raise typing_fault(error, function) or error from None
-    finally:
-        _loading.seconds += time.perf_counter() - start
 
 
 def _cache_folder(function: Function, key: str) -> Path | None:

@@ -120,7 +120,12 @@ class _Walk:
             yield from (str(thing.dtype), thing.shape, hashlib.sha256(thing.tobytes()).digest())
         elif isinstance(thing, CodeType):
             yield from (thing.co_code, thing.co_names, thing.co_consts, thing.co_exceptiontable)
-            yield thing.co_varnames[: thing.co_argcount + thing.co_kwonlyargcount]
+            arguments = thing.co_argcount + thing.co_kwonlyargcount
+            yield (
+                thing.co_varnames + thing.co_cellvars
+                if self._as_compiled
+                else thing.co_varnames[:arguments]
+            )
         elif isinstance(thing, ModuleType):
             yield thing.__name__ if is_library(thing) else _named(vars(thing), names)
         elif isinstance(thing, FunctionType) and not hasattr(thing, "py_func"):
@@ -151,7 +156,12 @@ class _Walk:
             yield from (cell.cell_contents for cell in function.__closure__ or ())
 
     def _instance(self, thing: Any) -> Iterator[object]:
-        for wrapped in "py_func", "__wrapped__", "fget":
+        for wrapped in (
+            "py_func",
+            "__wrapped__",
+            "fget",
+            *["func"] * isinstance(thing, functools.cached_property),
+        ):
             if callable(inner := getattr(thing, wrapped, None)):
                 yield inner
                 return

@@ -3,6 +3,7 @@
 Each is a plain function that says what it means, and the instructions that stand for it.
 """
 
+import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -101,3 +102,21 @@ def claim(array: Ints, place: int, value: int) -> bool:
         return False
     array[place] = value
     return True
+
+
+def _call(_: Any, function: Any, memory: Any, state: Any, out: Any, number: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word, start = ir.IntType(64), ir.IntType(64)(0)
+        rows = [address(context, builder, signature.args[n], arguments[n], start) for n in (2, 3)]
+        given = [builder.inttoptr(arguments[1], word.as_pointer()), *rows, arguments[4]]
+        kind = ir.FunctionType(word, [one.type for one in given])
+        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), given)
+
+    return numba.int64(numba.int64, numba.int64, state, out, numba.int64), build
+
+
+@compiled_as(_call)
+def call_code(function: int, memory: int, state: Ints, out: Ints, number: int) -> int:
+    """Call the machine code at an address."""
+    kind = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3, ctypes.c_int64)
+    return kind(int(function))(int(memory), state.ctypes.data, out.ctypes.data, int(number))

@@ -6,8 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.optimal import Interests, interests_in, optimal_policy, proven
-from oddsmith.solver.exact.proof import expect, prove
+from oddsmith.solver.exact.optimal import (
+    Interests,
+    interests_in,
+    optimal_policy,
+    proven,
+    tail_doubt,
+)
+from oddsmith.solver.exact.proof import expect, nothing_counted, prove
+from oddsmith.solver.exact.tails import doubt_at_leaves
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.induced import InducedGraph, copies_of, induce, without_traps
@@ -72,41 +79,62 @@ def results(induced: InducedGraph, turn: int = 0) -> list[Result]:
     """One for each root, with the values counted from the seat `turn`."""
     graph = induced.graph
     paid = paid_at(induced, graph.leaves)
+    leaves, free, unsure = Bounds(paid, paid), graph.free_choice(), doubt_at_leaves(graph)
     if len(graph.decisions):
-        leaves, free = Bounds(paid, paid), graph.free_choice()
+        choice = None
         if (interests := interests_in(graph.model, paid)) == Interests.MIXED:
-            bounds = optimal_policy(graph, leaves, free, interests).bounds
+            policy = optimal_policy(graph, leaves, free, interests)
+            bounds, choice = policy.bounds, policy.choice
         else:
             bounds = prove(graph, leaves, free, interests == Interests.SHARED)
+        doubt = (
+            tail_doubt(graph, leaves, unsure, interests, choice)[graph.roots].max()
+            if unsure.any()
+            else 0
+        )
         return [
-            Result(np.roll(values, -turn), proven(graph, bounds))
+            Result(np.roll(values, -turn), proven(graph, bounds, doubt))
             for values in bounds[graph.roots].middle
         ]
-
     ending, trapped = without_traps(graph)
     ends = np.zeros((len(trapped), graph.model.seats))
     ends[~trapped] = paid
-    bounds = expect(ending, Bounds(ends, ends), graph.model.goal.fewest)
-    accuracy, endless = proven(graph, bounds), np.zeros(len(graph.roots))
+    bounds = expect(ending, Bounds(ends, ends), None)
+    accuracy, endless = (
+        proven(graph, bounds, chance_of_cut(graph) * unsure.max(initial=0)),
+        np.zeros(len(graph.roots)),
+    )
     if trapped.any():
         ends = trapped[:, None].astype(float)
-        stuck = expect(ending, Bounds(ends, ends))
+        stuck = expect(ending, Bounds(ends, ends), nothing_counted(graph))
         accuracy = weakest([accuracy, proven(graph, stuck)])
         endless = stuck[graph.roots].middle[:, 0]
     rows = zip(bounds[graph.roots].middle, endless.tolist(), strict=True)
     return [Result(np.roll(values, -turn), accuracy, chance) for values, chance in rows]
 
 
-def best_response(graph: Graph, profile: Sequence[Ints], player: int) -> Ints:
-    """The strategy that does best for one seat, against the others' in `profile`."""
-    induced = induce(
-        graph, [graph.free_choice() if n == player else own for n, own in enumerate(profile)]
+def chance_of_cut(chain: Graph) -> float:
+    """That play from any root gets to where a tail is cut off."""
+    if len(chain.cut) == 0:
+        return 0.0
+    ending = without_traps(chain)[0]
+    ends = np.isin(ending.leaves, chain.cut)[:, None].astype(float)
+    return float(
+        expect(ending, Bounds(ends, ends), nothing_counted(chain)).upper[chain.roots].max()
     )
+
+
+def best_response(graph: Graph, profile: Sequence[Ints], player: int) -> Ints:
+    """The choices that do best for one seat wherever its strategy is FREE."""
+    induced = induce(graph, profile)
     paid = paid_at(induced, induced.graph.leaves)
     interests = interests_in(graph.model, paid)
     policy = optimal_policy(
         induced.graph, Bounds(paid, paid), induced.graph.free_choice(), interests
     )
-    choice, own = np.zeros(len(graph), np.int16), induced.graph.decisions
+    choice, own = (
+        np.where(profile[player] == FREE, np.int16(0), profile[player]),
+        induced.graph.decisions,
+    )
     choice[induced.origin[own]] = policy.choice[own]
     return choice

@@ -59,7 +59,7 @@ class SolutionEvaluator:
 
 def fan_of(model: Model, states: Ints) -> Graph:
     """Each state as a root, and each of its options as a leaf."""
-    movers, counts, after, _ = model.expand(states)
+    movers, counts, after, *_ = model.expand(states)
     roots, leaves = len(states), len(after)
     links = Links(
         np.append(np.full(leaves, NOBODY), movers).astype(np.int8),
@@ -75,4 +75,5 @@ def fan_of(model: Model, states: Ints) -> Graph:
 def option_values(graph: Graph, policy: ValuedPolicy, edges: Ints) -> Floats:
     """What every seat gets by each of some options."""
     seats = graph.kinds.seat[graph.links.kind[edges]].astype(np.int64)
-    return np.take_along_axis(policy.bounds[graph.links.target[edges]].middle, seats, axis=1)
+    after = np.take_along_axis(policy.bounds[graph.links.target[edges]].middle, seats, axis=1)
+    return after + graph.kinds.gain[graph.links.kind[edges]]

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.bounds import Bounds, event_counts, scale_of
 from oddsmith.solver.exact.optimal import proven
-from oddsmith.solver.exact.proof import expect
+from oddsmith.solver.exact.proof import expect, nothing_counted
+from oddsmith.solver.exact.tails import doubt_at_leaves
 from oddsmith.solver.graph.keys import find
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluation import paid_at
+from oddsmith.solver.policies.evaluation import chance_of_cut, paid_at
 from oddsmith.solver.policies.induced import InducedGraph, without_traps
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
@@ -44,7 +45,12 @@ def expected(
         upper[stored], lower[stored] = known.bounds.upper[place], known.bounds.lower[place]
         accuracies.append(known.accuracy)
 
-    def part(graph: Graph, wanted: slice, if_trapped: float, counted: int | None = None) -> Bounds:
+    nothing, doubt = (
+        nothing_counted(chain),
+        chance_of_cut(chain) * max(1, doubt_at_leaves(chain).max(initial=0)),
+    )
+
+    def part(graph: Graph, wanted: slice, if_trapped: float, counted: Floats | None) -> Bounds:
         ending, trapped = without_traps(graph)
         sides = []
         for given in upper[:, wanted], lower[:, wanted]:
@@ -55,19 +61,21 @@ def expected(
             )
             sides.append(side)
         bounds = expect(ending, Bounds(*sides), counted)
-        accuracies.append(proven(graph, bounds))
+        accuracies.append(
+            proven(graph, bounds, doubt * (1 if counted is None else scale_of(bounds.upper)))
+        )
         return bounds[chain.roots]
 
     zeros = np.zeros((len(chain.roots), 1))
     may_stall = not chain.must_end or upper[:, ENDLESS].any()
-    parts = [part(chain, slice(0, 1), 1.0) if may_stall else Bounds(zeros, zeros)]
+    parts = [part(chain, slice(0, 1), 1.0, nothing) if may_stall else Bounds(zeros, zeros)]
     if event is None:
         upper[~stored, 1:] = lower[~stored, 1:] = paid_at(induced, leaves[~stored])
-        parts.append(part(chain, slice(1, None), 0.0, chain.model.goal.fewest))
+        parts.append(part(chain, slice(1, None), 0.0, None))
     else:
         parts += [
-            part(_ending_at(chain, event), slice(1, 2), 0.0),
-            part(chain, slice(2, 3), 0.0, event),
+            part(_ending_at(chain, event), slice(1, 2), 0.0, nothing),
+            part(chain, slice(2, 3), 0.0, event_counts(chain, event)),
         ]
     sides: list[Floats] = [np.hstack([p.upper for p in parts]), np.hstack([p.lower for p in parts])]
     return Bounds(*sides), weakest(accuracies)

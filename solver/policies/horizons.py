@@ -16,14 +16,13 @@ import numpy as np
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,
-    CHANCE,
     END_OF_TURN,
     EVENTS,
     FIRST_FIELD,
     NOBODY,
     WEIGHT,
 )
-from oddsmith.solver.graph.keys import find, pack_all
+from oddsmith.solver.graph.keys import find
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -33,6 +32,8 @@ Span = Literal["roll", "turn", "game"]
 OUTSIDE = -1
 SMALL = 20_000
 """The most moves for which fractions are worked out."""
+_REACH = 4
+"""How much further than a solve an endless turn is followed."""
 _SETTLED, _MOST_SWEEPS = 1e-16, 100_000
 
 
@@ -48,7 +49,7 @@ class Choices:
 
     def places(self, states: Ints, movers: Ints) -> Ints:
         forms, _ = self._model.canonical(states)
-        keys = pack_all(self._model, forms.T)
+        keys = self._model.codec.pack(forms.T)
         places, missing = np.zeros(len(keys), np.int64), np.ones(len(keys), np.bool_)
         for number in range(len(self._known) + 1):
             if not missing.any():
@@ -78,6 +79,8 @@ class Horizon:
     """The state that the move leads to, with its events."""
     counts: Flags
     """Whether its events are within the span, and not on the way to it."""
+    is_cut: Flags
+    """Whether the span is ended here only because it has no end."""
 
     def has(self, event: int) -> Flags:
         return (self.after[:, EVENTS] >> event & 1 == 1) & self.counts
@@ -85,7 +88,7 @@ class Horizon:
     @cached_property
     def _order(self) -> list[int] | None:
         """The moves in an order that goes only forward, if they are few and have no cycle."""
-        if len(self.source) > SMALL:
+        if len(self.source) > SMALL or self.is_cut.any():
             return None
         targets = self.target.tolist()
         first = np.searchsorted(self.source, range(self.states + 1)).tolist()
@@ -170,10 +173,12 @@ def horizon(
     states, rolled = start[None].copy(), np.zeros(1, np.bool_)
     numbers = dict.fromkeys(_names(states, rolled), 0)
     layers: list[tuple[Any, ...]] = []
-    done = 0
+    done, limits = 0, model.limits
+    if len(limits):
+        limits = _REACH * np.maximum(limits, np.abs(start))
     while len(states):
         report("Looking ahead", done)
-        movers, options, after, owner = model.expand(states)
+        movers, options, after, owner, rolls = model.expand(states)
         if movers[0] == NOBODY:
             # The game is over at the start: one sure move, in which nothing happens.
             after, owner, options = states.copy(), np.zeros(1, np.int64), np.ones(1, np.int64)
@@ -186,19 +191,23 @@ def horizon(
         owner, after = owner[made], after[made]
         if done + len(owner) > most_moves:
             return None
-        rolled = (rolled | ((movers == CHANCE) & (options > 1)))[owner] & (span == "roll")
-        next_movers, next_options, *_ = model.expand(after, room=0)
-        ends = next_movers == NOBODY
+        rolled = (rolled | rolls)[owner] & (span == "roll")
+        following = model.expand(after, room=0)
+        ends = following.movers == NOBODY
         if span != "game":
             ends |= after[:, EVENTS] >> END_OF_TURN & 1 == 1
-            ends |= rolled & (next_movers == CHANCE) & (next_options > 1)
+            ends |= rolled & following.rolls
+        is_cut = ~ends & (np.abs(after) > limits).any(axis=1) if len(limits) else ends & False
+        ends |= is_cut
 
         first_new, target = len(numbers), np.full(len(owner), OUTSIDE)
         names = _names(after[~ends], rolled[~ends])
         target[~ends] = [numbers.setdefault(name, len(numbers)) for name in names]
         total = np.bincount(owner, after[:, WEIGHT]).astype(np.int64)[owner]
         source = owner + first_new - len(states)
-        layers.append((source, target, after[:, WEIGHT], total, after, rolled | (span != "roll")))
+        layers.append(
+            (source, target, after[:, WEIGHT], total, after, rolled | (span != "roll"), is_cut)
+        )
         found, example = np.unique(target, return_index=True)
         fresh = example[found >= first_new]
         states, rolled = after[fresh], rolled[fresh]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.solver.description.moves import AT_RANDOM, CHANCE, NOBODY
+from oddsmith.solver.exact.bounds import rewards_of
 from oddsmith.solver.graph.components import in_solving_order
 from oddsmith.solver.graph.links import FREE, Kinds, Links
 from oddsmith.solver.graph.memory import require_room
@@ -66,7 +67,7 @@ def induce(
     """What play can reach. A seat keeps its options where its strategy is FREE, less any `banned`.
 
     `roots` are distinct, and numbered `node * copies + first_seat`; by default the graph's own.
-    A `brief` graph skips the choices that are fixed, with their events, unless the goal counts any.
+    A `brief` graph skips the choices that are fixed, with their events, unless results add up.
     """
     model, copies, kinds = graph.model, copies_of(graph), graph.kinds
     roots = graph.roots * copies + graph.root_seat if roots is None else roots
@@ -79,7 +80,7 @@ def induce(
     growth = _Growth(blank, np.zeros(room, np.uint32), np.zeros(room, np.uint32))
     growth.source[: len(roots)], growth.number[roots] = roots, 1 + np.arange(len(roots))
     orders = _Orders(
-        np.array(profile, np.int16), banned, copies, brief and model.goal.fewest is None
+        np.array(profile, np.int16), banned, copies, brief and not rewards_of(graph).any()
     )
     nodes = _grow.run("Seating the players", None, graph.links, kinds, orders, len(roots), growth)
 

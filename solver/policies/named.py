@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.description.model import DiceGame, Model
+from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import AT_RANDOM
 from oddsmith.solver.description.presentation.traits import FIRST, LAST, Imitation
 from oddsmith.solver.exact.lookahead import look_ahead
 from oddsmith.solver.exact.stored import fetch
-from oddsmith.solver.graph.keys import pack_all
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.evaluation import best_response, places_of
@@ -23,12 +22,12 @@ from oddsmith.solver.runtime.progress import report
 _PIECE = 2**18
 
 
-def usual_strategies(game: DiceGame, rules: Ints) -> dict[str, str]:
+def usual_strategies(model: Model) -> dict[str, str]:
     """The game's own strategies with their usual numbers, and what each does."""
     return {
         re.sub("N$", str(number), name): re.sub(r"\bN\b", str(number), strategy.about)
-        for name, strategy in game.traits.strategies.items()
-        for number in ([0] if isinstance(strategy, Imitation) else strategy.usual(rules))
+        for name, strategy in model.traits.strategies.items()
+        for number in ([0] if isinstance(strategy, Imitation) else strategy.usual(model.rules))
     }
 
 
@@ -66,7 +65,7 @@ def choices_of(graph: Graph, player: Player) -> Ints:
             choice[nodes] = ask(player.function, player.name, graph, nodes, states)
             continue
         family, number = family_of(player.name)
-        strategy = model.game.traits.strategies[family]
+        strategy = model.traits.strategies[family]
         if isinstance(strategy, Imitation):
             labels: Sequence[Any] = [_imitated(model, strategy, states)]
         else:
@@ -81,17 +80,30 @@ def profile_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], In
     found = {
         p: special[p]() if p in special else choices_of(graph, p) for p in dict.fromkeys(players)
     }
-    profile = [found[player] for player in players]
+    profile = by_team(graph, [found[player] for player in players])
     if Player(BEST_RESPONSE) in players:
-        place = players.index(Player(BEST_RESPONSE))
+        place = graph.model.sides[players.index(Player(BEST_RESPONSE))]
         profile[place] = best_response(graph, profile, place)
+    return profile
+
+
+def by_team(graph: Graph, choices: Sequence[Ints]) -> list[Ints]:
+    """The players' choices, with each team's as one."""
+    model = graph.model
+    if len(choices) <= model.seats:
+        return list(choices)
+    profile = [choices[list(model.sides).index(side)].copy() for side in range(model.seats)]
+    for nodes, states in pieces(graph):
+        deciders = model.deciders(np.ascontiguousarray(states.T))
+        for player, side in enumerate(model.sides):
+            profile[side][nodes[deciders == player]] = choices[player][nodes[deciders == player]]
     return profile
 
 
 def _imitated(model: Model, strategy: Imitation, states: Ints) -> Ints:
     seen = strategy.states(model.rules, states)
-    other = Model(model.game, {**model.settings, **strategy.settings})
-    _, first, which = np.unique(pack_all(other, seen), return_index=True, return_inverse=True)
+    other = model.game.model({**model.settings, **strategy.settings})
+    _, first, which = np.unique(other.codec.pack(seen), return_index=True, return_inverse=True)
     graph, policy = look_ahead(fetch(other)[0], np.ascontiguousarray(seen[:, first].T))
     chosen = graph.links.first[graph.roots] + policy.choice[graph.roots]
     return graph.kinds.label[graph.links.kind[chosen]][which]

@@ -27,19 +27,18 @@ def ask(function: Callable[..., Any], name: str, graph: Graph, nodes: Ints, stat
     model = graph.model
     edges, owner = graph.edges_of(nodes)
     offered = graph.kinds.label[graph.links.kind[edges]]
-    columns = {
-        "decider": graph.links.mover[nodes],
-        **model.game.fields.by_name(model.rules, states),
-    }
-    actions = [action.name for action in model.actions]
+    columns = {"decider": model.deciders(np.ascontiguousarray(states.T)), **model.by_name(states)}
+    known = np.union1d(np.arange(len(model.action_names())), offered)
+    actions = [model.actions[label].name for label in known.tolist()]
     is_open = np.zeros((len(actions), len(nodes)), np.bool_)
-    is_open[offered, owner] = True
+    is_open[np.searchsorted(known, offered), owner] = True
     columns |= open_columns(actions, is_open)
-    labels = actions_picked(function, name, columns, actions)
+    picked = actions_picked(function, name, columns, actions)
+    labels = known[picked]
     places = places_of(graph, nodes, labels)
     for row in np.flatnonzero(places == FREE)[:1]:
-        legal = [actions[label] for label in offered[owner == row]]
-        raise not_open(name, actions[labels[row]], model.write(states[:, row]), legal)
+        legal = [model.actions[label].name for label in offered[owner == row]]
+        raise not_open(name, actions[picked[row]], model.write(states[:, row]), legal)
     return places
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote
 
+NO_LIMIT = 10**9
 _YES = ("true", "yes", "on", "1")
 _NO = ("false", "no", "off", "0")
 _BETWEEN_ITEMS = r"\s*[,;:/]\s*|(?<=\w)[-+](?=-?\w)|(?<=\d)\s*[-+]\s+(?=-?\d)|\s+"
@@ -22,6 +23,8 @@ def tidy(text: object) -> str:
 
 
 def span(low: int, high: int) -> str:
+    if high >= NO_LIMIT:
+        return "any number" if low <= -NO_LIMIT else f"{low} or more"
     return either(range(low, high + 1)) if high - low < 2 else f"from {low} to {high}"
 
 
@@ -30,7 +33,8 @@ def whole(name: str, value: object, low: int, high: int) -> int:
     if number is None:
         raise OddsmithError(f"{name} must be a whole number, {span(low, high)}, not {quote(value)}")
     if not low <= number <= high:
-        raise OddsmithError(f"{name} must be {span(low, high)}, not {number}")
+        allowed = span(low, high) if abs(number) < NO_LIMIT else f"from {low} to {high}"
+        raise OddsmithError(f"{name} must be {allowed}, not {number}")
     return number
 
 

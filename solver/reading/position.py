@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from oddsmith.solver.reading import parsing
@@ -15,19 +15,27 @@ class Position:
     """The fields of a typed position. Each reader checks a field, or gives its default."""
 
     def __init__(
-        self, text: str, known: Collection[str], example: str, settings: Collection[str] = ()
+        self,
+        text: str,
+        known: Collection[str],
+        example: str,
+        settings: Collection[str] = (),
+        others: Collection[str] = (),
     ) -> None:
+        """The `others` may be given too, but are not suggested."""
         lead, *pairs = re.split(r"\b([^\W\d]\w*)\s*=", parsing.tidy(text))
+        self.is_a_decision = False
+        """Whether one is asked about, where the fields could as well mean the start of a turn."""
         self._values: dict[str, str] = {}
         self._understood: dict[str, object] = dict.fromkeys(known)
         for name, tail in zip(pairs[::2], pairs[1::2], strict=True):
             value = tail.strip().rstrip(",;").strip()
-            if name in settings and name not in known:
+            if name in settings and name not in (*known, *others):
                 raise OddsmithError(
                     f"{name} is a setting, and no part of a position: move it to --set "
                     f"{shlex.quote(f'{name}={value}')}"
                 )
-            if name not in known:
+            if name not in (*known, *others):
                 raise unknown("position field", name, known)
             if parsing.items(self._values.setdefault(name, value)) != parsing.items(value):
                 raise OddsmithError(f"the position gives {name} twice: keep one")
@@ -98,3 +106,7 @@ def impossible(cause: str) -> OddsmithError:
 
 def finished(cause: str) -> OddsmithError:
     return OddsmithError(f"the game is over, since {cause}: give a position before its end")
+
+
+def by_seat(values: Iterable[object]) -> str:
+    return " : ".join(map(str, values))

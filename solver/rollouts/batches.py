@@ -102,6 +102,7 @@ class Move:
     """The canonical form of `before`, and the real seat that is its seat 0."""
     movers: Ints
     counts: Ints
+    rolls: Flags
     places: Ints
     offers: Sequence[tuple[Ints, DecisionBatch]]
     """The rows with a decision, by the strategy that made it."""
@@ -123,15 +124,15 @@ class Rollouts:
         model, numbers = self.evaluator.model, np.array(self.games)
         games, states = np.arange(len(numbers)), np.tile(self.start, (len(numbers), 1))
         for number in range(LONGEST_GAME):
-            movers, counts, *_ = model.expand(states, room=0)
+            movers, counts, _, _, rolls = model.expand(states, room=0)
             going = movers != NOBODY
             if self.one_turn and number:
                 going &= states[:, EVENTS] >> END_OF_TURN & 1 == 0
             shifts, (lap, move) = numbers[games] * self.rotated % model.seats, divmod(number, _LAP)
             if lap and not move:
                 going[going] = ~self._trapped(states[going], shifts[going])
-            games, states, movers, counts, shifts = (
-                column[going] for column in (games, states, movers, counts, shifts)
+            games, states, movers, counts, rolls, shifts = (
+                column[going] for column in (games, states, movers, counts, rolls, shifts)
             )
             if len(games) == 0:
                 return
@@ -141,7 +142,9 @@ class Rollouts:
             places, offers = self.choose(forms, np.where((movers >= 0) & (counts > 1), players, -1))
             streams = streams_for(self.seed + (lap << 40), numbers[games] * _LAP + move)
             after = one_move_on(model, states, places, streams)
-            yield Move(games, states, after, forms, first_seats, movers, counts, places, offers)
+            yield Move(
+                games, states, after, forms, first_seats, movers, counts, rolls, places, offers
+            )
             states = after
         raise too_long_a_game()
 
@@ -187,12 +190,12 @@ def outcomes(rollouts: Rollouts, without_luck: bool = False) -> Outcomes:
     every mean as it is, since that luck averages 0 however wrong the values are."""
     evaluator, model, count = rollouts.evaluator, rollouts.evaluator.model, len(rollouts.games)
     luck, rolls = np.zeros((count, model.seats)), np.zeros(count, np.int64)
-    events = np.zeros((count, len(model.game.events)), np.int64)
+    events = np.zeros((count, len(model.events)), np.int64)
     ends = np.tile(rollouts.start, (count, 1))
     for move in rollouts.moves():
         rolled = (move.movers == CHANCE) & (move.counts > 1)
         events[move.games] += move.after[:, EVENTS, None] >> np.arange(events.shape[1]) & 1
-        rolls[move.games] += rolled
+        rolls[move.games] += move.rolls
         ends[move.games] = move.after
         if without_luck and rolled.any():
             expected = evaluator.values(move.before[rolled], rolls=1)

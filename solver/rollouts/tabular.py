@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from oddsmith.solver.description.moves import LONGEST_GAME
-from oddsmith.solver.graph.keys import codec_for, indexed
+from oddsmith.solver.graph.keys import indexed
 from oddsmith.solver.graph.playout import GOING, OVER, TRAPPED, ChoiceTable, played_on
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.streams import streams_for
@@ -22,7 +22,7 @@ def simulate(graph: Graph, start: Ints, profile: Sequence[Ints], games: range, s
     model, seats = graph.model, graph.model.seats
     nodes = indexed(graph.keys, np.arange(1, len(graph) + 1, dtype=np.int32))
     table = ChoiceTable(
-        np.array(profile, np.int16), codec_for(model), nodes, _traps(graph, profile)
+        np.array(profile, np.int16), model.codec.rows, nodes, _traps(graph, profile)
     )
 
     def play(first: int, rows: Floats) -> bool:
@@ -35,12 +35,13 @@ def simulate(graph: Graph, start: Ints, profile: Sequence[Ints], games: range, s
         real = (np.arange(seats) + ends.first_seats[over, None]) % seats
         rows[over[:, None], real] = model.payoffs(ends.states[over])
         rows[:, seats], rows[:, seats + 1 :] = ends.status == TRAPPED, ends.events
+        rows[:, :seats] += ends.gains
         if model.goal.fewest is not None:
             rows[:, :seats] += ends.events[:, [model.goal.fewest]]
         return GOING not in ends.status
 
     # With no games, so that the threads find it all compiled.
-    play(0, np.empty((0, columns := seats + 1 + len(model.game.events))))
+    play(0, np.empty((0, columns := seats + 1 + len(model.events))))
     return sample(games, columns, play)
 
 

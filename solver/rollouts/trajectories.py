@@ -14,6 +14,7 @@ from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.graph.components import in_solving_order
 from oddsmith.solver.graph.links import (
     A_ROLL,
+    EVENT_MASK,
     FREE,
     TOTAL_AT,
     TURN_AT,
@@ -86,8 +87,7 @@ class _Growth:
             values[taken[unvalued]] = self._evaluator.values(forms[unvalued])
 
         tags, keys = labels << WEIGHT_AT | 1 << TOTAL_AT, np.zeros(len(labels), np.int64)
-        rolled = (move.movers == CHANCE) & (move.counts > 1)
-        tags[taken] |= move.after[:, EVENTS] | rolled << A_ROLL | turns << TURN_AT
+        tags[taken] |= move.after[:, EVENTS] & EVENT_MASK | move.rolls << A_ROLL | turns << TURN_AT
         keys[taken] = self._states + np.arange(len(forms))
         movers = np.where(move.movers < 0, CHANCE, (move.movers - move.first_seats) % seats)
         self._moved.append(

@@ -20,6 +20,10 @@ class Unrepresentable(GameFault):
     """Rules came to a number that their whole numbers cannot hold."""
 
 
+class Explained(GameFault):
+    """A fault whose message already has its line and its position."""
+
+
 class TooLarge(OddsmithError):
     """The job does not fit this machine or the engine's limits."""
 

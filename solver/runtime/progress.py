@@ -18,6 +18,7 @@ from oddsmith.solver.runtime.threads import share_out
 
 DONE, STOP = range(2)
 POLL_SECONDS = 0.1
+COMPILING = "Compiling, this once"
 
 Listener = Callable[[str, int, int | None], None]
 """Called with the name of a stage, the work done, and the work in all if that is known."""

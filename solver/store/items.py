@@ -59,10 +59,6 @@ class Item:
         except (FileNotFoundError, archive.Unusable):
             return {}
 
-    def is_current(self) -> bool:
-        """By its header alone."""
-        return self.header().get("fingerprint") == self.fingerprint
-
     def load(
         self,
         build: Callable[[archive.Header, dict[str, Any]], Kept],

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 import oddsmith
 from oddsmith.solver import games
-from oddsmith.solver.description.model import Model
 from tests.conftest import RELEASED
 from tests.support.helpers import OPEN_GAMES
 
@@ -273,7 +272,7 @@ def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
         next(s.allowed for s in game.settings if s.name == "players").removeprefix("from ")[0]
     )
     values = game.settings.read({"players": data.draw(st.sampled_from([fewest, 2]))})
-    model = Model(game, game.setups(values)[0].settings)
+    model = game.model(game.setups(values)[0].settings)
     numbers = st.lists(st.integers(-1, 4) | st.integers(0, 20), min_size=1, max_size=3)
     value = numbers.map(lambda n: ",".join(map(str, n))) | st.sampled_from(
         ["yes", "no", "out", "a,b", "ab,-,a,-,bb"]

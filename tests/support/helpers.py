@@ -1,12 +1,11 @@
 import pytest
 
 from oddsmith.solver import games
-from oddsmith.solver.description.game import Game
-from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact.lookahead import stored_policy
 from oddsmith.solver.exact.stored import fetch
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.rollouts.tabular import simulate
+from oddsmith.solver.steps.game import Game
 
 OPEN_GAMES = [game.name for game in games.every() if isinstance(game, Game)]
 """Those with nothing hidden."""
@@ -14,7 +13,7 @@ OPEN_GAMES = [game.name for game in games.every() if isinstance(game, Game)]
 
 def model_of(game, **settings):
     game = games.find(game) if isinstance(game, str) else game
-    return Model(game, game.settings.read(settings))
+    return game.model(game.settings.read(settings))
 
 
 def solved(model):

@@ -15,7 +15,7 @@ from tests.support.helpers import solved
 
 class Playtest:
     def __init__(self, model):
-        self.model, self.standing = model, model.game.traits.standing
+        self.model, self.standing = model, model.traits.standing
         _, self.graph, self.play = solved(model)
         self.order = np.argsort(self.graph.keys)
         self.keys = self.graph.keys[self.order]

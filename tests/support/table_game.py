@@ -5,13 +5,13 @@ round the table, which the canonical form undoes.
 """
 
 from oddsmith.solver.description.base import WIN, Goal, Manual
-from oddsmith.solver.description.fields import Fields
-from oddsmith.solver.description.game import Game
-from oddsmith.solver.description.model import Model, Notation
+from oddsmith.solver.description.model import Notation
 from oddsmith.solver.description.moves import CHANCE, NOBODY, happen, option, outcome
 from oddsmith.solver.description.presentation.layouts import Action
 from oddsmith.solver.description.settings import Setting, Settings
 from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.steps.fields import Fields
+from oddsmith.solver.steps.game import Game
 
 MOST_NODES, MOST_EDGES, MOST_SEATS = 12, 3, 3
 MOVER, EDGES, PAID, FIRST_EDGE = 0, 1, 2, 2 + MOST_SEATS
@@ -92,7 +92,7 @@ object.__setattr__(GAME, "edition", None)
 
 
 def table_model(nodes, **chosen):
-    return Model(GAME, settings.read({"nodes": nodes, **chosen}))
+    return GAME.model(settings.read({"nodes": nodes, **chosen}))
 
 
 def end(*paid):

@@ -1,16 +1,19 @@
 """How a game lays out its strategy charts.
 
 A layout projects the game's decisions onto rows, columns and panels. Its functions take many
-states at once, as `s[FIELD]` arrays, so they read like the rules and run at NumPy's speed.
+states at once, as arrays, so they read like the rules and run at NumPy's speed.
 """
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
-from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.reading.parsing import in_digits
+from oddsmith.solver.runtime.arrays import Ints
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,21 @@ class Action:
     """The letter or digit that stands for it in a chart."""
 
 
+def marks_for(names: Sequence[str]) -> list[str]:
+    """For each name the shortest that is its own. A number in a mark is one that the name has."""
+
+    def choices(place: int, name: str) -> list[str]:
+        shown = "".join(letter for letter in name if letter.isprintable())
+        words, digits = shown.upper().split() or ["?"], "".join(re.findall(r"\d+", in_digits(name)))
+        initial, letters = words[0][0], "".join(chr(97 + int(n, 16)) for n in f"{place:x}")
+        second = digits or (words[-1][0] if len(words) > 1 else words[0][1:2]).lower()
+        return [digits or initial, initial + second, f"{initial}.{letters}"]
+
+    every = [choices(*pair) for pair in enumerate(names)]
+    times = Counter(mark for own in every for mark in set(own))
+    return [next(mark for mark in own if times[mark] == 1 or mark == own[-1]) for own in every]
+
+
 @dataclass(frozen=True)
 class Axis:
     """Something a player can see at the table."""
@@ -27,7 +45,7 @@ class Axis:
     name: str
     """Its column in the table."""
     label: str
-    read: Callable[[Ints], Any]
+    read: Callable[[Any], Any]
     values: Sequence[int]
     """The values to chart, in order. Decisions with any other value are left out."""
     words: Sequence[str] = ()
@@ -73,7 +91,7 @@ class Layout:
     title: str
     note: str
     """How to read it, and which parts of the state it fixes or merges."""
-    select: Callable[[Ints], Flags]
+    select: Callable[[Any], Any]
     columns: Axis
     rows: Axis | None = None
     panels: Sequence[Axis] = ()
@@ -82,8 +100,8 @@ class Layout:
     """Panels side by side."""
     cells: Literal["action", "loss", "threshold"] = "action"
     along: Axis | None = None
-    actions: Mapping[int, Action] = field(default_factory=dict)
-    """Other names for some actions, by label, where the chart can say it better."""
+    actions: Mapping[Any, Action] = field(default_factory=dict)
+    """Other names for some actions, by label or in a guide by name, where the chart can say it better."""
     close: float = 0.002
     """A call is close if the next best action loses less than this."""
 

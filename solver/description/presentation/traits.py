@@ -16,6 +16,9 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 FIRST, LAST = -1, -2
 """In place of an action's label: whichever option the game lists first, or last."""
 
+MOST_NAMED = 12
+"""With more actions than this, they are not worth telling apart by name."""
+
 Reader = Callable[[Ints, Ints], Any]
 
 
@@ -37,10 +40,10 @@ class Strategy:
     """A way that people play. One whose name ends in N takes a number there."""
 
     about: str
-    prefer: Callable[[Ints, Ints, int], Sequence[Any]]
+    prefer: Callable[..., Any]
     """`prefer(rules, s, n)` gives labels, of which the first that is open is taken. If none is,
-    the game's first option is."""
-    usual: Callable[[Ints], Sequence[int]] = lambda rules: [0]
+    the game's first option is. In a guide, `prefer(p, n)` gives names."""
+    usual: Callable[[Any], Sequence[int]] = lambda rules: [0]
     """The numbers to put on the ladder."""
 
 
@@ -50,7 +53,7 @@ class Imitation:
 
     about: str
     settings: Mapping[str, object]
-    states: Reader
+    states: Callable[[Any, Any], Any]
     """The positions to imitate."""
 
 
@@ -59,7 +62,7 @@ class Feature:
     """Something that the player who decides can see. One with an `opposite` is a yes or a no."""
 
     words: str
-    read: Reader
+    read: Callable[..., Any]
     opposite: str = ""
 
 
@@ -117,3 +120,13 @@ class Traits:
     at random."""
     canonical_actions: Mapping[int, str] = field(default_factory=dict)
     """What actions mean in the canonical form, where their own names would mislead."""
+    axes: Sequence[Feature] = ()
+    """A default chart's columns, rows and panels, if they are not left to a search."""
+
+
+def usual_strategies() -> dict[str, Strategy | Imitation]:
+    """For a game that names none."""
+    return {
+        "always-first": Strategy("takes the first option that is listed", lambda *_: [FIRST]),
+        "always-last": Strategy("takes the last option that is listed", lambda *_: [LAST]),
+    }

@@ -1,15 +1,9 @@
 """Halloween Dice, by Steve Jackson."""
 
-from oddsmith.solver.description.base import WIN, Goal, Manual
-from oddsmith.solver.description.game import Game
-from oddsmith.solver.description.presentation.topics import Duel, Mode, Topic, Variant
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.games.halloween import rules
+from oddsmith import Guide, Manual, Variant
+from oddsmith.solver.description.presentation.topics import Duel, Mode, Topic
+from oddsmith.solver.games.halloween import notation, released, rules, traits
 from oddsmith.solver.games.halloween.charts import card, charts, views
-from oddsmith.solver.games.halloween.features import features
-from oddsmith.solver.games.halloween.notation import NOTATION, TALK
-from oddsmith.solver.games.halloween.traits import TRAITS
-from oddsmith.solver.runtime.arrays import Ints
 
 MANUAL = Manual(
     title="Halloween Dice",
@@ -34,54 +28,65 @@ Played alone, the aim is the highest average number of pumpkins.
 )
 
 
-def size(r: Ints) -> float:
-    players, rounds, target = r[[rules.PLAYERS, rules.ROUNDS, rules.TARGET]].tolist()
-    pay = r[rules.PAY : rules.PAY + rules.MOST_DICE]
-    earned = (target - 1) * (pay / [1, 2, 3]).max() + pay.max()
-    lost = 0.7 * max(17 * r[rules.OVER], (target - 1) * r[rules.UNDER])
+def size(game: rules.Halloween) -> float:
+    earned = (game.target - 1) * max(pay / dice for dice, pay in enumerate(game.pay, 1)) + max(
+        game.pay
+    )
+    lost = 0.7 * max(17 * game.beyond, (game.target - 1) * game.under)
     # The scores spread by this much a turn, and the leads are one number fewer than the scores.
-    spread = 1 + rounds * float(earned + lost)
-    return target * rounds * (7 * spread ** (players - 1) if players > 1 else 1.5 * spread)
+    spread = 1 + game.rounds * (earned + lost)
+    return (
+        game.target
+        * game.rounds
+        * (7 * spread ** (game.players - 1) if game.players > 1 else 1.5 * spread)
+    )
 
 
-def variants(values: Values) -> list[Variant]:
+def variants(game: rules.Halloween) -> list[Variant]:
     return [
         Variant("one round only", {"rounds": 1}),
-        Variant("two more rounds", {"rounds": values["rounds"] + 2}),
-        Variant("a pip too many costs the same as a pip too few", {"over": values["under"]}),
+        Variant("two more rounds", {"rounds": game.rounds + 2}),
+        Variant("a pip too many costs the same as a pip too few", {"over": game.under}),
     ]
 
 
-def topics(values: Values) -> list[Topic]:
+def topics(game: rules.Halloween) -> list[Topic]:
     average = Topic(
         "Playing for the average, or to win",
         "The play that earns most pumpkins on average looks only at the total of pips. A player "
         "who wants to win also looks at the score, and takes more risk when behind.",
         [Duel("play-for-average"), Mode({"players": 1}, ["fairness"])],
     )
-    return [average] * (values["players"] > 1)
+    return [average] * (game.players > 1)
 
 
-GAME = Game(
-    name="halloween",
-    manual=MANUAL,
-    settings=rules.settings,
-    fields=rules.fields,
-    step=rules.step,
-    is_checkpoint=rules.is_checkpoint,
-    fold=rules.keep_only_leads,
-    actions=["stop", "roll 1", "roll 2", "roll 3"],
-    events=["turn", "on-target", "beyond"],
-    notation=NOTATION,
-    goal=lambda r: Goal("pumpkins") if r[rules.PLAYERS] == 1 else WIN,
-    size=size,
-    repeats=False,
-    features=features,
-    traits=TRAITS,
-    charts=charts,
-    card=card,
-    views=views,
-    variants=variants,
-    topics=topics,
-    talk=TALK,
-)
+class Halloween(rules.Halloween):
+    guide = Guide(
+        manual=MANUAL,
+        events={
+            "on-target": "a total lands exactly on the target",
+            "beyond": "a total goes past the target",
+        },
+        actions={"stop": "S", "roll 1": "1", "roll 2": "2", "roll 3": "3"},
+        unit="pumpkins",
+        head_start=traits.head_start,
+        earned=lambda typed: typed.whole("pumpkins", 0, 0, 10**9),
+        strategies=traits.STRATEGIES,
+        choices=traits.CHOICES,
+        mechanics=traits.MECHANICS,
+        charts=charts,
+        card=card,
+        views=views,
+        variants=variants,
+        topics=topics,
+        notation=notation.NOTATION,
+        fields=released.fields,
+        board=notation.board,
+        sums=True,
+        size=size,
+        repeats=False,
+        first_release=released.FIRST_RELEASE,
+    )
+
+
+GAME = Halloween

@@ -5,30 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.presentation.layouts import Axis, Layout
+from oddsmith import Axis, Layout
 from oddsmith.solver.description.presentation.views import Dial, View, spread
-from oddsmith.solver.games.halloween.rules import (
-    MOST_DICE,
-    PAY,
-    PLAYERS,
-    ROUND,
-    ROUNDS,
-    SCORE,
-    SEAT,
-    TARGET,
-    TOTAL,
-    UNDER,
-)
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.games.halloween.rules import Halloween
+from oddsmith.solver.games.halloween.traits import lead
 
 _ROUNDS_ON_A_PAGE = 3
 _COLUMNS_ON_A_PAGE = 51
 
 
-def _haul(rules: Ints) -> int:
+def _haul(game: Halloween) -> int:
     """About what one good turn earns: three dice for every ten pips."""
-    return int(rules[PAY : PAY + MOST_DICE].max()) * math.ceil(rules[TARGET] / 10)
+    return max(game.pay) * math.ceil(game.target / 10)
 
 
 def _places(players: int) -> dict[str, range]:
@@ -44,10 +32,9 @@ def _who(place: str) -> str:
     return f"{'a' if place == 'middle' else 'the'} {place} player"
 
 
-def charts(model: Model) -> list[Layout]:
-    rules = model.rules
-    players, rounds, target = rules[[PLAYERS, ROUNDS, TARGET]].tolist()
-    total = Axis("total", "Total of pips so far", lambda s: s[TOTAL], range(target))
+def charts(game: Halloween) -> list[Layout]:
+    players, rounds, target = game.players, game.rounds, game.target
+    total = Axis("total", "Total of pips so far", lambda p: p.total, range(target))
     if players == 1:
         return [
             Layout(
@@ -55,18 +42,14 @@ def charts(model: Model) -> list[Layout]:
                 title="How many dice to roll, for the best average",
                 note="The best play depends on the total alone, so all rounds and scores share "
                 "this chart.",
-                select=lambda s: s[TOTAL] >= 0,
+                select=lambda p: True,
                 columns=total,
                 cells="loss",
                 close=0.1,
             )
         ]
 
-    def lead(s: Ints) -> Ints:
-        scores, mine = s[SCORE : SCORE + players], np.arange(players)[:, None] == s[SEAT]
-        return scores.sum(axis=0, where=mine) - np.where(mine, -(2**31), scores).max(axis=0)
-
-    reach = max(10, _haul(rules) + 7)
+    reach = max(10, _haul(game) + 7)
     every = math.ceil((2 * reach + 1) / _COLUMNS_ON_A_PAGE)
     reach += -reach % every
     rival = "your opponent's" if players == 2 else "the best other player's"
@@ -80,8 +63,8 @@ def charts(model: Model) -> list[Layout]:
     needs = Axis(
         "need",
         "Pumpkins you still need to win",
-        lambda s: 1 - lead(s),
-        range(-min(reach, 1 + target * int(rules[UNDER]) // 2), reach + 1),
+        lambda p: 1 - lead(p),
+        range(-min(reach, 1 + target * game.under // 2), reach + 1),
         every=every,
     )
     merged = " The other scores are merged." * (players > 2)
@@ -93,8 +76,8 @@ def charts(model: Model) -> list[Layout]:
             title=f"How many dice to roll as {_who(name)}",
             note="Count this turn's pumpkins in your lead, but not yet those you will lose for "
             f"missing {target}.{merged}",
-            select=lambda s: np.isin(s[SEAT], seats),
-            panels=[Axis("round", "", lambda s: s[ROUND], shown, [f"Round {n}" for n in shown])],
+            select=lambda p: np.isin(p.seat, seats),
+            panels=[Axis("round", "", lambda p: p.round, shown, [f"Round {n}" for n in shown])],
             rows=total,
             columns=leads,
         )
@@ -111,16 +94,16 @@ def charts(model: Model) -> list[Layout]:
             title="The game's last turn: need N to win",
             note=f"N is one more than {rival} pumpkins minus yours, this turn's included. Even "
             f"at 0 or less, the pumpkins lost for missing {target} can cost you the win.{merged}",
-            select=lambda s: (s[ROUND] == rounds) & (s[SEAT] == players - 1),
+            select=lambda p: (p.round == rounds) & (p.seat == players - 1),
             rows=total,
             columns=needs,
         ),
     ]
 
 
-def card(model: Model) -> list[Layout]:
-    page = charts(model)[0]
-    players, rounds, target = model.rules[[PLAYERS, ROUNDS, TARGET]].tolist()
+def card(game: Halloween) -> list[Layout]:
+    page = charts(game)[0]
+    players, rounds, target = game.players, game.rounds, game.target
     totals = spread(0, target - 1, 15)
     if page.rows is None:
         return [replace(page, note="", cells="action", columns=page.columns.in_steps(totals))]
@@ -128,8 +111,8 @@ def card(model: Model) -> list[Layout]:
     names = [f"Round {n}" for n in range(1, rounds + 1)][-_ROUNDS_ON_A_PAGE:]
     names[0] = f"Rounds 1 to {rounds - 2}" if rounds > _ROUNDS_ON_A_PAGE else names[0]
     shown = range(rounds + 1 - len(names), rounds + 1)
-    stage = Axis("round", "", lambda s: np.maximum(s[ROUND], shown[0]), shown, names)
-    haul = max(6, _haul(model.rules))
+    stage = Axis("round", "", lambda p: np.maximum(p.round, shown[0]), shown, names)
+    haul = max(6, _haul(game))
 
     def for_seats(name: str, seats: range) -> Layout:
         # The last seat is usually a turn behind, and in the end needs to know exactly how far.
@@ -144,7 +127,7 @@ def card(model: Model) -> list[Layout]:
             title=f"Dice to roll as {_who(name)}",
             note="Your lead is over the best other score, with this turn's pumpkins."
             * (not seats[0]),
-            select=lambda s: np.isin(s[SEAT], seats),
+            select=lambda p: np.isin(p.seat, seats),
             panels=[stage],
             across=len(names),
             rows=lead.in_steps(steps, open_ended=True),
@@ -154,8 +137,8 @@ def card(model: Model) -> list[Layout]:
     return [for_seats(*place) for place in _places(players).items()]
 
 
-def views(model: Model) -> list[View]:
-    players, rounds, target = model.rules[[PLAYERS, ROUNDS, TARGET]].tolist()
+def views(game: Halloween) -> list[View]:
+    players, rounds, target = game.players, game.rounds, game.target
     totals = Dial("Total of pips so far", spread(0, target - 1, 30))
     if players == 1:
         alone = Dial("Round", [rounds], ["last"])
@@ -166,7 +149,7 @@ def views(model: Model) -> list[View]:
         scores = (max(0, lead if place == seat else -lead) for place in range(1, players + 1))
         return f"round={in_round} seat={seat} scores={','.join(map(str, scores))} total={total}"
 
-    reach = max(10, _haul(model.rules) + 2)
+    reach = max(10, _haul(game) + 2)
     return [
         View(
             "How many dice",

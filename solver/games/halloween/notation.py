@@ -1,49 +1,49 @@
 """Typed positions of Halloween Dice."""
 
-from collections.abc import Sequence
+from typing import Any
 
-from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
-from oddsmith.solver.games.halloween.rules import (
-    ROLLING,
-    ROUND,
-    SCORE,
-    SEAT,
-    SIDES,
-    TOTAL,
-    largest_score,
-)
-from oddsmith.solver.reading.position import Position, finished, impossible
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith import Notation
+from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
 
 
-def read(model: Model, position: Position) -> Ints:
-    rounds, target = model.settings["rounds"], model.settings["target"]
-    largest = largest_score(model.rules)
-    s = model.opening()
-    s[ROUND] = position.whole("round", 1, 1, 10**6)
-    s[SEAT] = position.whole("seat", 1, 1, model.seats) - 1
-    s[SCORE : SCORE + model.seats] = position.wholes("scores", [0] * model.seats, -largest, largest)
-    s[TOTAL] = position.whole("total", 0, 0, 10**6)
-    pumpkins = position.whole("pumpkins", 0, 0, largest)
-    if s[ROUND] > rounds:
-        raise finished(f"round {rounds} was the last")
-    if s[TOTAL] >= target:
+def largest_score(game: Any) -> int:
+    """Further from 0 than play can take a score, with room for a head start."""
+    # All but the last roll of a turn stay short of the target, and a die shows at least 1.
+    most_earned = max(game.target * pay // dice for dice, pay in enumerate(game.pay, 1)) + max(
+        game.pay
+    )
+    most_lost = max(game.target * game.under, 18 * game.beyond)
+    return max(999 if game.players <= 3 else 99, game.rounds * max(most_earned, most_lost))
+
+
+def read(opening: Any, typed: Position) -> Any:
+    largest, target = largest_score(opening), opening.target
+    in_round, seat = (
+        typed.whole("round", 1, 1, 10**6),
+        typed.whole("seat", 1, 1, opening.players) - 1,
+    )
+    scores = [*typed.wholes("scores", [0] * opening.players, -largest, largest)]
+    total, pumpkins = typed.whole("total", 0, 0, 10**6), typed.whole("pumpkins", 0, 0, largest)
+    if in_round > opening.rounds:
+        raise finished(f"round {opening.rounds} was the last")
+    if total >= target:
         raise impossible(
             f"a turn stops by itself at {target} or more, so nothing is left to decide at "
-            f"total={s[TOTAL]}; give the next player's position"
+            f"total={total}; give the next player's position"
         )
-    if pumpkins and not s[TOTAL]:
+    if pumpkins and not total:
         raise impossible("pumpkins are earned by rolling, so give this turn's total as well")
-    s[SCORE + s[SEAT]] += pumpkins
-    return s
+    scores[seat] += pumpkins
+    start = opening.starting(round=in_round, seat=seat, score=scores)
+    return start.deciding("turn", total=total) if total else start
 
 
-def write(model: Model, s: Ints) -> dict[str, object]:
-    scores = s[SCORE : SCORE + model.seats]
-    if model.seats > 1 and scores[0] == 0:
+def write(p: Any) -> dict[str, object]:
+    scores = p.score
+    if p.players > 1 and scores[0] == 0:
         # The canonical form counts from seat 1's score, and the same leads read better above 0.
         scores = scores - scores.min()
-    return {"round": s[ROUND], "seat": s[SEAT] + 1, "scores": scores.tolist(), "total": s[TOTAL]}
+    return {"round": p.round, "seat": p.seat + 1, "scores": scores.tolist(), "total": p.total}
 
 
 NOTATION = Notation(
@@ -60,20 +60,8 @@ NOTATION = Notation(
 )
 
 
-def _pips(model: Model, s: Ints, faces: Sequence[int]) -> int | None:
-    """A roll may be given die by die, or as its sum."""
-    each = len(faces) == s[ROLLING] and all(1 <= face <= SIDES for face in faces)
-    return sum(faces) if each or len(faces) == 1 else None
-
-
-def _board(model: Model, s: Ints) -> str:
-    pumpkins = f"Pumpkins {by_seat(s[SCORE:][: model.seats])}"
-    if s[ROUND] > model.settings["rounds"]:
+def board(p: Any) -> str:
+    pumpkins = f"Pumpkins {by_seat(p.score)}"
+    if p.round > p.rounds:
         return f"{pumpkins}."
-    return (
-        f"Round {s[ROUND]}. {pumpkins}, with this turn's. "
-        f"Total {s[TOTAL]} of {model.settings['target']}."
-    )
-
-
-TALK = Talk(dice=lambda model, s: s[ROLLING], label=_pips, board=_board)
+    return f"Round {p.round}. {pumpkins}, with this turn's. Total {p.total} of {p.target}."

@@ -1,93 +1,89 @@
 """The rules of Halloween Dice."""
 
-from oddsmith.solver.description.dice import ways_to_total
-from oddsmith.solver.description.fields import Fields
-from oddsmith.solver.description.moves import CHANCE, NOBODY, happen, next_seat, option, outcome
-from oddsmith.solver.description.settings import Settings
-from oddsmith.solver.jit.compiling import rule
-from oddsmith.solver.runtime.arrays import Ints
+from collections.abc import Iterator
 
-MOST_PLAYERS, MOST_DICE, SIDES = 8, 3, 6
-WAYS = ways_to_total(MOST_DICE, SIDES)
+from oddsmith import WIN, Goal, Rules, d6, per_seat, setting, shared
 
-settings = Settings()
-PLAYERS = settings.whole(
-    "players", 2, 1, MOST_PLAYERS, "1 plays for the highest average, more play to win"
-)
-ROUNDS = settings.whole("rounds", 3, 1, 50, "turns for each player")
-TARGET = settings.whole("target", 13, 1, 100, "the total of pips to aim at")
-PAY = settings.wholes("pay", (2, 5, 9), 0, 100, "pumpkins for rolling 1, 2 and 3 dice")
-UNDER = settings.whole("under", 1, 0, 100, "pumpkins lost for each pip short of the target")
-OVER = settings.whole("over", 2, 0, 100, "pumpkins lost for each pip beyond the target")
+DICE = {"roll 1": 1, "roll 2": 2, "roll 3": 3}
 
 
-def largest_score(rules: Ints) -> int:
-    """Further from 0 than play can take a score, with room for a head start."""
-    pay = rules[PAY : PAY + MOST_DICE]
-    # All but the last roll of a turn stay short of the target, and a die shows at least 1.
-    most_earned = max(rules[TARGET] * pay[n] // (n + 1) for n in range(MOST_DICE)) + pay.max()
-    most_lost = max(rules[TARGET] * rules[UNDER], MOST_DICE * SIDES * rules[OVER])
-    # The more scores there are, the fewer bits a state has for each.
-    return int(max(999 if rules[PLAYERS] <= 3 else 99, rules[ROUNDS] * max(most_earned, most_lost)))
+class Halloween(Rules):
+    players = setting(2, "1 plays for the highest average, more play to win", low=1, high=8)
+    rounds = setting(3, "turns for each player", low=1, high=50)
+    target = setting(13, "the total of pips to aim at", low=1, high=100)
+    pay = setting((2, 5, 9), "pumpkins for rolling 1, 2 and 3 dice", low=0, high=100)
+    under = setting(1, "pumpkins lost for each pip short of the target", low=0, high=100)
+    beyond = setting(
+        2, "pumpkins lost for each pip beyond the target", low=0, high=100, name="over"
+    )
+
+    round = shared(1)
+    score = per_seat()
+
+    def goal(self) -> Goal:
+        return Goal("pumpkins") if self.players == 1 else WIN
+
+    def turn(self, me: int) -> None:
+        total = 0
+        while total < self.target:
+            action = self.choose(["stop", *DICE] if total else [*DICE])
+            if action == "stop":
+                break
+            dice = DICE[action]
+            total += sum(self.roll(d6, dice))
+            # Pumpkins cannot be lost once earned, so they count toward the score at once.
+            self.score[me] += self.pay[dice - 1]
+
+        if total < self.target:
+            self.score[me] -= (self.target - total) * self.under
+        else:
+            self.score[me] -= (total - self.target) * self.beyond
+            self.event("on-target" if total == self.target else "beyond")
+        if me == self.players - 1:
+            self.round += 1
+
+    def over(self) -> bool:
+        return self.round > self.rounds
+
+    def payoff(self, seat: int) -> float:
+        if self.players == 1:
+            return self.score[seat]
+        most = max(self.score)
+        return (self.score[seat] == most) / self.score.count(most)
+
+    # The rest only helps the solver.
+
+    def canonical(self) -> None:
+        """Only the leads matter."""
+        if self.players > 1:
+            first = self.score[0]
+            for seat in range(self.players):
+                self.score[seat] -= first
+
+    def features(self, dice: int, total: int) -> Iterator[int]:
+        me, short = self.seat, self.target - total
+        # The roll's pumpkins are sure, and a typical turn earns about three dice for ten pips.
+        mine = self.score[me] + self.pay[dice - 1]
+        reach = self.target + self.pay[-1] * ((self.target + 9) // 10)
+        best_done = best_to_come = mine - 2 * reach
+        for place in range(1, self.players):
+            other = (me + place) % self.players
+            yield within(reach, mine - self.score[other])
+            if other < me:
+                best_done = max(best_done, self.score[other])
+            else:
+                best_to_come = max(best_to_come, self.score[other])
+        on_average = short - 7 * dice // 2
+        for best in best_done, best_to_come:
+            yield within(reach, mine - best)
+            yield within(reach, mine - best - max(0, on_average) * self.under)
+        yield self.rounds - self.round
+        yield (self.rounds - self.round + 1) * self.players - me
+        yield me
+        yield dice
+        yield on_average
+        yield dice * self.target + short
 
 
-fields = Fields()
-ROUND = fields.number("round", low=1, high=lambda rules: rules[ROUNDS] + 1)
-SEAT = fields.seat()
-# A typed position may start at the largest score and play on, and a lead spans two scores.
-SCORE = fields.per_seat(
-    "score",
-    low=lambda rules: -5 * largest_score(rules),
-    high=lambda rules: 5 * largest_score(rules),
-)
-TOTAL = fields.number("total", high=lambda rules: rules[TARGET] - 1)
-ROLLING = fields.number("rolling", high=MOST_DICE)
-
-# The other actions are numbered by the dice they roll.
-STOP = 0
-ON_TARGET, BEYOND = 1, 2
-
-
-@rule
-def step(rules: Ints, s: Ints, moves: Ints) -> int:
-    if s[ROUND] > rules[ROUNDS]:
-        return NOBODY
-    dice = s[ROLLING]
-    if dice == 0:
-        if s[TOTAL] > 0:
-            stop(rules, option(moves, s, STOP))
-        for dice in range(1, MOST_DICE + 1):
-            option(moves, s, dice)[ROLLING] = dice
-        return s[SEAT]
-    for pips in range(dice, dice * SIDES + 1):
-        after = outcome(moves, s, pips, WAYS[dice, pips])
-        # Pumpkins cannot be lost once earned, so they count toward the score at once.
-        after[SCORE + s[SEAT]] += rules[PAY + dice - 1]
-        after[TOTAL], after[ROLLING] = s[TOTAL] + pips, 0
-        if after[TOTAL] >= rules[TARGET]:
-            happen(after, ON_TARGET if after[TOTAL] == rules[TARGET] else BEYOND)
-            stop(rules, after)
-    return CHANCE
-
-
-@rule
-def stop(rules: Ints, s: Ints) -> None:
-    short = rules[TARGET] - s[TOTAL]
-    s[SCORE + s[SEAT]] -= short * rules[UNDER] if short > 0 else -short * rules[OVER]
-    next_seat(rules, s, SEAT)
-    s[TOTAL] = 0
-    s[ROUND] += s[SEAT] == 0
-
-
-@rule
-def is_checkpoint(rules: Ints, s: Ints) -> bool:
-    return s[TOTAL] == 0 and s[ROLLING] == 0 and s[ROUND] <= rules[ROUNDS]
-
-
-@rule
-def keep_only_leads(rules: Ints, s: Ints) -> int:
-    if rules[PLAYERS] > 1:
-        first = s[SCORE]
-        for seat in range(rules[PLAYERS]):
-            s[SCORE + seat] -= first
-    return 0
+def within(reach: int, number: int) -> int:
+    return max(-reach, min(reach, number))

@@ -2,18 +2,13 @@
 
 import math
 
-from oddsmith.solver.description.base import Manual, Setup
-from oddsmith.solver.description.game import Game
-from oddsmith.solver.description.presentation.layouts import Action
+from oddsmith import Guide, Manual
+from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.settings import Values
-from oddsmith.solver.games.microbin import rewards, rules, tail
+from oddsmith.solver.games.microbin import notation, released, rewards, rules, tail, traits
 from oddsmith.solver.games.microbin.charts import card, charts
-from oddsmith.solver.games.microbin.features import features
-from oddsmith.solver.games.microbin.notation import NOTATION, TALK
 from oddsmith.solver.games.microbin.topics import topics, variants
-from oddsmith.solver.games.microbin.traits import TRAITS
 from oddsmith.solver.games.microbin.views import views
-from oddsmith.solver.runtime.arrays import Ints
 
 CAVEAT = (
     "This rests on an assumed reward chart, as we do not have the game's card. Copy the real one "
@@ -65,28 +60,17 @@ the most perks, and then to the later seat.
 )
 
 
-def _perks(count: int, cancels: int) -> str:
-    return "+".join(["reroll"] * (count - cancels) + ["cancel"] * cancels)
-
-
-def actions(r: Ints) -> list[Action]:
-    price = rules.FORCE_PRICE
-    forces = [
-        Action(f"force {_perks(price, cancels)}", "R" * (price - cancels) + "C" * cancels)
-        for cancels in range(price + 1)
-    ]
-    takes = [
-        Action(
-            f"take {pips} {_perks(perks, cancels)}".strip(),
-            f"{pips}{'R' * (perks - cancels)}{'C' * cancels}",
-        )
-        for pips, perks in enumerate(r[rules.PERKS : rules.CANCEL_MAX].tolist())
-        for cancels in range(rules.TAKES)
-    ]
-    plain = [
-        Action(name, name[0].upper()) for name in ("stop", "roll", "accept", "reroll", "cancel")
-    ]
-    return [*plain, Action("allow", "A"), *forces, *takes]
+def actions(game: rules.Microbin) -> dict[str, str]:
+    plain = {
+        name: name[0].upper() for name in ("stop", "roll", "accept", "reroll", "cancel", "allow")
+    }
+    forces = {name: "R" * (rules.FORCE_PRICE - n) + "C" * n for n, name in enumerate(rules.FORCES)}
+    takes = sorted(game.takes.items(), key=lambda pair: pair[1].pips)
+    return (
+        plain
+        | forces
+        | {name: f"{one.pips}{'R' * one.rerolls}{'C' * one.cancels}" for name, one in takes}
+    )
 
 
 def setups(values: Values) -> list[Setup]:
@@ -95,39 +79,45 @@ def setups(values: Values) -> list[Setup]:
     return [Setup({**values, "chart": rewards.ASSUMED} if same else values)]
 
 
-def size(r: Ints) -> float:
-    players, steps = int(r[rules.PLAYERS]), r[rules.POINTS : rules.PERKS]
-    perks = int((r[rules.REROLL_MAX] + 1) * (r[rules.CANCEL_MAX] + 1)) ** players
-    step = math.gcd(*steps[steps > 0].tolist())
-    scores = int(r[rules.TARGET]) // step + 1
+def size(game: rules.Microbin) -> float:
+    chart = rewards.chart_of(game.chart)
+    perks = ((game.reroll_max + 1) * (game.cancel_max + 1)) ** game.players
+    step = math.gcd(*(reward.points for reward in chart.values()))
+    scores = game.target // step + 1
     # Extra turns take the scores far beyond the target, if they earn points.
-    extra = min(1, int(steps[-1]) / step / 5)
-    return 530 * (perks - 0.6) * (scores + 5 * extra) ** 2 * (scores + 39 * extra) ** (players - 2)
+    extra = min(1, chart[rewards.ALL_PIPS].points / step / 5)
+    return (
+        530
+        * (perks - 0.6)
+        * (scores + 5 * extra) ** 2
+        * (scores + 39 * extra) ** (game.players - 2)
+    )
 
 
-GAME = Game(
-    name="microbin",
-    manual=MANUAL,
-    settings=rules.settings,
-    fields=rules.fields,
-    opening=rules.opening,
-    step=rules.step,
-    payoff=rules.payoff,
-    is_checkpoint=rules.is_checkpoint,
-    fold=rules.canonicalise,
-    actions=actions,
-    events=rules.EVENT_NAMES,
-    notation=NOTATION,
-    setups=setups,
-    size=size,
-    features=features,
-    traits=TRAITS,
-    charts=charts,
-    card=card,
-    views=views,
-    variants=variants,
-    topics=topics,
-    talk=TALK,
-    cut_error=lambda r: tail.NEGLIGIBLE * int(r[rules.PLAYERS] - 1),
-    caveats=lambda values: [CAVEAT] if values["chart"] == rewards.ASSUMED else [],
-)
+class Microbin(rules.Microbin):
+    guide = Guide(
+        manual=MANUAL,
+        events=traits.EVENTS,
+        actions=actions,
+        head_start=traits.head_start,
+        strategies=traits.STRATEGIES,
+        choices=traits.CHOICES,
+        mechanics={"Re-roll": ["reroll"], "Cancel": ["cancel"], "Force": rules.FORCES},
+        charts=charts,
+        card=card,
+        views=views,
+        variants=variants,
+        topics=topics,
+        caveats=lambda game: [CAVEAT] if game.chart == rewards.ASSUMED else [],
+        notation=notation.NOTATION,
+        fields=released.fields,
+        board=notation.board,
+        unspoken=["roll", "accept", "allow"],
+        size=size,
+        cut_error=lambda game: tail.NEGLIGIBLE * (game.players - 1),
+        setups=setups,
+        first_release=released.FIRST_RELEASE,
+    )
+
+
+GAME = Microbin

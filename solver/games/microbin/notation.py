@@ -1,107 +1,112 @@
 """Typed positions of Microbin."""
 
-from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
-from oddsmith.solver.games.microbin import rules as r
+from typing import Any
+
+import numpy as np
+
+from oddsmith import Notation
 from oddsmith.solver.games.microbin.rewards import chart_of
-from oddsmith.solver.reading.position import Position, finished, impossible
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.games.microbin.rules import ALL_FACES, FACES, FORCE_PRICE, PIPS, bit
+from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
+
+HIGHEST_SCORE = 999
 
 
-def read(model: Model, position: Position) -> Ints:
-    s = _between_rolls(model, position)
-    asked = [
-        name for name in ("stopped", "reward") if name in position and position.flag(name, True)
-    ]
-    face = position.whole("roll", 0, 1, r.FACES) if "roll" in position else 0
-    rerolled = "rerolled" in position and position.flag("rerolled", False)
+def faces(covered: int) -> list[int]:
+    return [face for face in FACES if covered & bit(face)]
+
+
+_LOWEST = np.array([min(faces(covered), default=0) for covered in range(ALL_FACES + 1)])
+
+
+def face_rolled(p: Any) -> Any:
+    """One repeat busts like another, so the lowest covered face stands for all."""
+    return np.where(p.new_face, p.new_face, _LOWEST[p.covered])
+
+
+def read(opening: Any, typed: Position) -> Any:
+    table, covered = _table(opening, typed), _covered(typed)
+    asked = [name for name in ("stopped", "reward") if name in typed and typed.flag(name, True)]
+    face = typed.whole("roll", 0, 1, len(FACES)) if "roll" in typed else 0
+    rerolled = "rerolled" in typed and typed.flag("rerolled", False)
     if rerolled and not face:
         raise impossible("rerolled=yes describes a roll, so give roll= as well")
-    if "decider" in position and asked != ["stopped"]:
+    if "decider" in typed and asked != ["stopped"]:
         raise impossible("decider names who may Force, so say stopped=yes as well")
     if len(asked) + bool(face) > 1:
         raise impossible("ask one thing at a time, with roll=, stopped=yes or reward=yes")
-    if s[r.COVERED] == r.ALL_FACES and asked != ["reward"]:
+    if covered == ALL_FACES and asked != ["reward"]:
         raise impossible("covering all six faces stops the turn at once; say reward=yes")
-
     if face:
-        s[r.PHASE], s[r.FACE] = r.ROLLED, face
-        s[r.REROLLED] = rerolled and model.settings["reroll_final"]
-    elif asked:
-        s[r.PHASE], s[r.PASSED] = r.STOPPED, model.seats - 2
-        if asked == ["reward"]:
-            return model.follow(s, r.ALLOW).state
-        _ask_about_force(model, position, s)
-    return s
+        return table.rolling("cover_faces", covered=covered, is_final=rerolled).after([face])
+    if asked == ["reward"]:
+        return table.deciding("take_reward", reached=table.row_reached[PIPS[covered]])
+    if asked:
+        payer = _payer(table, typed)
+        passed = (payer - table.seat - 1) % table.players
+        return table.deciding("is_forced", covered=covered, payer=payer, passed=passed)
+    return table.deciding("cover_faces", covered=covered) if covered else table
 
 
-def _between_rolls(model: Model, position: Position) -> Ints:
-    s, seats, limits = model.opening(), model.seats, model.settings
-    s[r.SEAT] = position.whole("seat", 1, 1, seats) - 1
-    most = r.HIGHEST_TYPED_SCORE
-    scores = s[r.SCORE :][:seats] = position.wholes("scores", [0] * seats, 0, most)
-    for seat in range(s[r.SEAT] + 1, seats):
-        if scores[seat] >= limits["target"]:
-            raise finished(
-                f"the round in which seat {seat + 1} reached {limits['target']} has ended"
-            )
-    for name, field, limit in (
-        ("rerolls", r.REROLLS, "reroll_max"),
-        ("cancels", r.CANCELS, "cancel_max"),
-    ):
-        s[field:][:seats] = position.wholes(name, s[field:][:seats].tolist(), 0, limits[limit])
-    for face in position.faces("covered", r.FACES):
-        if face in faces(s[r.COVERED]):
+def _table(opening: Any, typed: Position) -> Any:
+    seats, target = opening.players, opening.target
+    roller = typed.whole("seat", 1, 1, seats) - 1
+    scores = typed.wholes("scores", [0] * seats, 0, HIGHEST_SCORE)
+    for seat in range(roller + 1, seats):
+        if scores[seat] >= target:
+            raise finished(f"the round in which seat {seat + 1} reached {target} has ended")
+    rerolls = typed.wholes("rerolls", opening.rerolls.tolist(), 0, opening.reroll_max)
+    cancels = typed.wholes("cancels", opening.cancels.tolist(), 0, opening.cancel_max)
+    return opening.starting(seat=roller, score=scores, rerolls=rerolls, cancels=cancels)
+
+
+def _covered(typed: Position) -> int:
+    covered = 0
+    for face in typed.faces("covered", len(FACES)):
+        if covered & bit(face):
             raise impossible(f"covered lists {face} twice; a repeated face is roll={face}")
-        s[r.COVERED] |= 1 << (face - 1)
-    if not s[r.COVERED]:
-        position.note("covered", "-")
-    return s
+        covered |= bit(face)
+    if not covered:
+        typed.note("covered", "-")
+    return covered
 
 
-def _ask_about_force(model: Model, position: Position, s: Ints) -> None:
-    if not model.settings["force"]:
+def _payer(p: Any, typed: Position) -> int:
+    if not p.force:
         raise impossible("with force=false nobody answers a stop; say reward=yes")
-    others = [(s[r.SEAT] + place) % model.seats for place in range(1, model.seats)]
-    able = [seat for seat in others if s[r.REROLLS + seat] + s[r.CANCELS + seat] >= r.FORCE_PRICE]
-    payer = position.whole("decider", (able or others)[0] + 1, 1, model.seats) - 1
+    others = [int(p.seat + place) % p.players for place in range(1, p.players)]
+    able = [seat for seat in others if p.rerolls[seat] + p.cancels[seat] >= FORCE_PRICE]
+    payer = typed.whole("decider", (able or others)[0] + 1, 1, p.players) - 1
     if payer not in others:
         raise impossible(
             f"only the roller's opponent may Force; say decider={(able or others)[0] + 1}"
         )
     if payer not in able:
         instead = f"decider={able[0] + 1}" if able else "reward=yes"
-        if "rerolls" not in position and "cancels" not in position:
+        if "rerolls" not in typed and "cancels" not in typed:
             instead = f"what is held, with rerolls= and cancels=, or {instead}"
         raise impossible(f"seat {payer + 1} lacks the two perks to Force; say {instead}")
-    s[r.PASSED] = others.index(payer)
+    return payer
 
 
-def faces(covered: int) -> list[int]:
-    return [face for face in range(1, r.FACES + 1) if covered >> (face - 1) & 1]
-
-
-def write(model: Model, s: Ints) -> dict[str, object]:
-    scores = s[r.SCORE :][: model.seats]
-    covered = faces(s[r.COVERED])
-    if s[r.PHASE] == r.REWARD:
-        # The state keeps only the row that was reached, so any faces with that sum will do.
-        every = map(faces, range(r.ALL_FACES + 1))
-        covered = next(some for some in every if sum(some) == s[r.REACHED])
+def write(p: Any) -> dict[str, object]:
+    # The state keeps only the row that was reached, so any faces with that sum will do.
+    covered = PIPS.index(p.reached) if p.within("take_reward") else p.covered
     fields: dict[str, object] = {
-        "seat": s[r.SEAT] + 1,
-        "scores": (scores - min(0, scores.min())).tolist(),
-        "rerolls": s[r.REROLLS :][: model.seats].tolist(),
-        "cancels": s[r.CANCELS :][: model.seats].tolist(),
-        "covered": covered or "-",
+        "seat": p.seat + 1,
+        "scores": (p.score - min(0, p.score.min())).tolist(),
+        "rerolls": p.rerolls.tolist(),
+        "cancels": p.cancels.tolist(),
+        "covered": faces(covered) or "-",
     }
-    if s[r.PHASE] == r.ROLLED:
-        fields["roll"] = s[r.FACE]
-    if s[r.PHASE] == r.STOPPED and model.seats > 2:
-        fields["decider"] = model.moves(s)[0] + 1
+    if p.within("answer_roll"):
+        fields["roll"] = face_rolled(p)
+    if p.within("is_forced") and p.players > 2:
+        fields["decider"] = p.decider + 1
     flags = {
-        "rerolled": s[r.REROLLED],
-        "stopped": s[r.PHASE] == r.STOPPED,
-        "reward": s[r.PHASE] == r.REWARD,
+        "rerolled": p.is_final,
+        "stopped": p.within("is_forced"),
+        "reward": p.within("take_reward"),
     }
     return fields | {name: "yes" for name, holds in flags.items() if holds}
 
@@ -125,24 +130,16 @@ NOTATION = Notation(
 )
 
 
-def _board(model: Model, s: Ints) -> str:
-    scores, rerolls, cancels = (
-        by_seat(s[field:][: model.seats]) for field in (r.SCORE, r.REROLLS, r.CANCELS)
-    )
-    covered = faces(s[r.COVERED])
+def board(p: Any) -> str:
+    covered = faces(p.covered)
     turn = (
         f"Covered {' '.join(map(str, covered))} = {sum(covered)}." if covered else "None covered."
     )
-    if s[r.PHASE] == r.REWARD:
-        rows = chart_of(model.settings["chart"]).items()
-        turn = (
-            "Points by row: "
-            + ", ".join(
-                f"{pips} gives {reward.points}" for pips, reward in rows if pips <= s[r.REACHED]
-            )
-            + "."
+    if p.within("take_reward"):
+        rows = (
+            f"{pips} gives {row.points}"
+            for pips, row in chart_of(p.chart).items()
+            if pips <= p.reached
         )
-    return f"Scores {scores}. Re-rolls {rerolls}. Cancels {cancels}. {turn}"
-
-
-TALK = Talk(unspoken=[r.ROLL, r.ACCEPT, r.ALLOW], board=_board)
+        turn = f"Points by row: {', '.join(rows)}."
+    return f"Scores {by_seat(p.score)}. Re-rolls {by_seat(p.rerolls)}. Cancels {by_seat(p.cancels)}. {turn}"

@@ -12,12 +12,18 @@ from oddsmith.solver.runtime.errors import OddsmithError
 
 ASSUMED = "assumed"
 ALL_PIPS, MOST_POINTS, MOST_PERKS = 21, 99, 5
-NO_ROW = -1
 
 
 class Reward(NamedTuple):
     points: int
     perks: int
+
+
+class Take(NamedTuple):
+    pips: int
+    points: int
+    rerolls: int
+    cancels: int
 
 
 Chart = dict[int, Reward]
@@ -93,8 +99,16 @@ def chart_of(setting: str) -> Chart:
     return {pips: Reward(points, perks) for pips, points, perks in rows}
 
 
-def encode(setting: str) -> list[int]:
-    """The points for each number of pips, and then the perks."""
-    chart = chart_of(setting)
-    rows = [chart.get(pips, Reward(NO_ROW, 0)) for pips in range(ALL_PIPS + 1)]
-    return [row.points for row in rows] + [row.perks for row in rows]
+def perks_in_words(count: int, cancels: int) -> str:
+    return "+".join(["reroll"] * (count - cancels) + ["cancel"] * cancels)
+
+
+def takes(setting: str) -> dict[str, Take]:
+    """By the action's name, the highest row first."""
+    return {
+        f"take {pips} {perks_in_words(perks, cancels)}".strip(): Take(
+            pips, points, perks - cancels, cancels
+        )
+        for pips, (points, perks) in sorted(chart_of(setting).items(), reverse=True)
+        for cancels in range(perks + 1)
+    }

@@ -5,16 +5,14 @@ in a row. The rules end the game at a lead where that chance is provably negligi
 is added to the stated error.
 """
 
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.games.microbin.rewards import ALL_PIPS, chart_of
+from oddsmith.solver.games.microbin.rewards import ALL_PIPS, Chart
 
 NEGLIGIBLE = 1e-13
 FACES = 6
 
 
-def safe_lead(values: Values) -> int:
-    chart = chart_of(values["chart"])
-    top, most_rerolls = chart[ALL_PIPS], values["reroll_max"]
+def safe_lead(chart: Chart, most_rerolls: int) -> int:
+    top = chart[ALL_PIPS]
     # The chance of so many full covers in a row, by the Re-rolls held. The leader need not Force,
     # so a Cancel only ends the run.
     run, covers = [1.0] * (most_rerolls + 1), 0

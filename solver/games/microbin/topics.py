@@ -1,11 +1,18 @@
 """What is particular to Microbin's report."""
 
-from oddsmith.solver.description.presentation.topics import Starts, Topic, Uptake, Variant
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.games.microbin.rules import STARTING_PERKS
+from oddsmith import Variant
+from oddsmith.solver.description.presentation.topics import (
+    Starts,
+    Topic,
+    Uptake,
+)
+from oddsmith.solver.games.microbin.rules import (
+    STARTING_PERKS,
+    Microbin,
+)
 
 
-def variants(values: Values) -> list[Variant]:
+def variants(game: Microbin) -> list[Variant]:
     return [
         Variant("a player can hold 3 Cancels", {"cancel_max": 3}, True),
         Variant("a player can hold 2 Cancels", {"cancel_max": 2}, True),
@@ -16,12 +23,12 @@ def variants(values: Values) -> list[Variant]:
     ]
 
 
-def topics(values: Values) -> list[Topic]:
-    starts, others = {"The usual start": ""}, values["players"] - 1
+def topics(game: Microbin) -> list[Topic]:
+    starts, others = {"The usual start": ""}, game.players - 1
     for perk, field in ("Re-roll", "reroll"), ("Cancel", "cancel"):
-        if usual := min(STARTING_PERKS, values[f"{field}_max"]):
+        if usual := min(STARTING_PERKS, getattr(game, f"{field}_max")):
             starts[f"One {perk} fewer"] = f"{field}s={usual - 1}" + f",{usual}" * others
-    if values["target"] > 1:
+    if game.target > 1:
         starts["One point more"] = "scores=1" + ",0" * others
     return [
         Topic(

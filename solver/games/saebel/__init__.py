@@ -2,18 +2,14 @@
 
 from fractions import Fraction
 
-from oddsmith.solver.description.base import Manual, Setup
-from oddsmith.solver.description.game import Game
-from oddsmith.solver.description.presentation.layouts import Action
+from oddsmith import Guide, Manual
+from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.games.saebel import rings, rules
+from oddsmith.solver.games.saebel import notation, released, rings, rules, traits
 from oddsmith.solver.games.saebel.championship import stakes
 from oddsmith.solver.games.saebel.charts import card, charts, pooled_charts
-from oddsmith.solver.games.saebel.features import features
-from oddsmith.solver.games.saebel.notation import LETTERS, NOTATION, TALK
 from oddsmith.solver.games.saebel.size import size
 from oddsmith.solver.games.saebel.topics import topics, variants
-from oddsmith.solver.games.saebel.traits import TRAITS
 from oddsmith.solver.games.saebel.views import views
 
 MANUAL = Manual(
@@ -65,40 +61,45 @@ def setups(values: Values) -> list[Setup]:
     ]
 
 
-def caveats(values: Values) -> list[str]:
+def caveats(game: rules.Saebel) -> list[str]:
     lead = "Leads and margins go by the tokens of the match in hand, not by victory points."
-    return [lead] * (values["championship"] and values["players"] > 2)
+    return [lead] * game.is_series
 
 
-GAME = Game(
-    name="saebel",
-    manual=MANUAL,
-    settings=rules.settings,
-    fields=rules.fields,
-    opening=rules.opening,
-    step=rules.step,
-    payoff=rules.payoff,
-    is_checkpoint=rules.is_checkpoint,
-    fold=rules.canonicalise,
-    actions=lambda r: [
-        Action("stop", "S"),
-        Action("roll", "R"),
-        *(Action(f"place {letter}", letter) for letter in LETTERS[: r[rules.PLAYERS]]),
-    ],
-    events=rules.EVENT_NAMES,
-    notation=NOTATION,
-    setups=setups,
-    size=size,
-    features=features,
-    caveats=caveats,
-    traits=TRAITS,
-    charts=charts,
-    pooled_charts=pooled_charts,
-    card=card,
-    views=views,
-    variants=variants,
-    topics=topics,
-    talk=TALK,
-    is_series=lambda values: values["championship"],
-    stakes=stakes,
-)
+class Saebel(rules.Saebel):
+    guide = Guide(
+        manual=MANUAL,
+        events={
+            "take": "a roll names a full island",
+            "raid": "the Saber brings tokens back from island 6",
+        },
+        actions=lambda game: (
+            {"stop": "S", "roll": "R"} | {name: name[-1] for name in rules.PLACE[: game.players]}
+        ),
+        standing=lambda p: -traits.held(p),
+        unit="tokens placed",
+        head_start=traits.head_start,
+        strategies=traits.STRATEGIES,
+        choices=traits.CHOICES,
+        mechanics={"choice of colour": rules.PLACE, "rolling on": ["roll"], "stopping": ["stop"]},
+        canonical_actions=traits.CANONICAL_ACTIONS,
+        charts=charts,
+        pooled_charts=pooled_charts,
+        card=card,
+        views=views,
+        variants=variants,
+        topics=topics,
+        caveats=caveats,
+        notation=notation.NOTATION,
+        fields=released.fields,
+        board=notation.board,
+        unspoken=["roll"],
+        size=size,
+        setups=setups,
+        is_series=lambda values: values["championship"],
+        stakes=stakes,
+        first_release=released.FIRST_RELEASE,
+    )
+
+
+GAME = Saebel

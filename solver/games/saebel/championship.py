@@ -9,11 +9,10 @@ from fractions import Fraction
 
 from oddsmith.solver.description.base import Stakes
 from oddsmith.solver.description.settings import Values
-from oddsmith.solver.games.saebel.rules import ENOUGH
-from oddsmith.solver.games.saebel.rules import WINNERS_POINTS as WINNER
+from oddsmith.solver.games.saebel.rules import ENOUGH, VICTORY_POINTS
 from oddsmith.solver.reading.position import Position, finished, impossible
 
-LOSER = WINNER - 1
+WINNER, LOSER = VICTORY_POINTS[:2]
 
 
 def stakes(values: Values, position: Position) -> Stakes | None:

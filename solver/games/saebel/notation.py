@@ -1,46 +1,31 @@
 """Typed positions of Säbel & Schädel, which name the islands by the user's own numbers."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
+from oddsmith import Notation, OddsmithError
 from oddsmith.solver.description.settings import RANDOM
 from oddsmith.solver.games.saebel import rings
-from oddsmith.solver.games.saebel import rules as r
-from oddsmith.solver.jit.fingerprint import plain
-from oddsmith.solver.reading.position import Position, finished, impossible
+from oddsmith.solver.games.saebel.rules import ENOUGH, ISLANDS, LETTERS
+from oddsmith.solver.games.saebel.traits import on_six
+from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.errors import OddsmithError, either, quote
-
-LETTERS = "abcde"
-
-
-def hands(model: Model, s: Ints) -> Ints:
-    """A view of the state, by seat and colour."""
-    return s[r.HAND : r.ISLAND].reshape(-1, r.COLOURS)[: model.seats, : model.seats]
-
-
-def _islands(model: Model, s: Ints) -> Ints:
-    return s[r.ISLAND : r.PHASE].reshape(-1, r.COLOURS)[:, : model.seats]
-
-
-def _on_six(model: Model, s: Ints) -> Ints:
-    return model.settings["tokens"] - hands(model, s).sum(axis=0) - _islands(model, s).sum(axis=0)
+from oddsmith.solver.runtime.errors import either, quote
 
 
 def _spelled(pile: Ints) -> str:
     return "".join(LETTERS[colour] * tokens for colour, tokens in enumerate(pile)) or "-"
 
 
-def _piles(model: Model, position: Position, name: str, default: Ints) -> Ints:
-    words = position.parts(name, [_spelled(pile) for pile in default])
+def _piles(typed: Position, name: str, default: Ints) -> Ints:
+    words = typed.parts(name, [_spelled(pile) for pile in default])
     if len(words) != len(default):
         raise OddsmithError(
             f"{name} needs {len(default)} with commas between them, not {len(words)}: write - for "
             "one that is empty"
         )
-    colours = LETTERS[: model.seats]
+    colours = LETTERS[: default.shape[1]]
     for word in words:
         if word != "-" and word.strip(colours):
             raise OddsmithError(
@@ -50,111 +35,96 @@ def _piles(model: Model, position: Position, name: str, default: Ints) -> Ints:
     return np.array([[word.count(colour) for colour in colours] for word in words])
 
 
-def read(model: Model, position: Position) -> Ints:
-    s = model.opening()
-    seat = s[r.SEAT] = position.whole("seat", 1, 1, model.seats) - 1
-    ring = _read_the_series(model, position, s)
-    _lay_out_tokens(model, position, ring, s)
-    untouched = np.array_equal(s[r.HAND : r.PHASE], model.opening()[r.HAND : r.PHASE])
+def read(opening: Any, typed: Position) -> Any:
+    players, seat = opening.players, typed.whole("seat", 1, 1, opening.players) - 1
+    p = _with_tokens(_in_the_series(opening.starting(seat=seat), typed), typed)
+    untouched = np.array_equal(p.hands, opening.hands)
     # In a championship either seat may have started, and the board shows whether the mover did.
-    off_hand = model.seats * model.settings["tokens"] - hands(model, s).sum()
-    turns_taken = min(off_hand, model.seats - 1) if model.settings["championship"] else seat
-    if model.settings["championship"] and not untouched:
+    off_hand = players * p.tokens - p.hands.sum()
+    turns_taken = min(off_hand, players - 1) if p.championship else seat
+    if p.championship and not untouched:
         turns_taken = max(turns_taken, 1)
-    first_round = position.whole("round", 1 if untouched and not turns_taken else 2, 1, 10**6) == 1
-    s[r.SINGLE_ROLLS] = model.seats - turns_taken if first_round else 0
-
-    if "placed" in position and position.flag("placed", False):
-        if "roll" in position:
+    first_round = typed.whole("round", 1 if untouched and not turns_taken else 2, 1, 10**6) == 1
+    p = p.starting(single_rolls=players - turns_taken if first_round else 0)
+    if "placed" in typed and typed.flag("placed", False):
+        if "roll" in typed:
             raise impossible(
                 "give roll= to ask which colour, or placed=yes to ask about rolling on"
             )
-        if hands(model, s).sum() == model.seats * model.settings["tokens"]:
+        if not off_hand:
             raise impossible("placed=yes needs a token on the board; give hands and islands too")
         if first_round:
             raise impossible("in the first round a turn is one roll; say round=2 for a later one")
-        s[r.PHASE] = r.PLACED
-    elif "roll" in position:
-        face = position.whole("roll", 1, 1, 6)
-        s = model.follow(model.follow(s, r.ROLL).state, _numbers(ring).index(face)).state
-        if s[r.PHASE] != r.PLACING:
-            raise impossible(
-                f"island {face} is full, so this roll takes its tokens and leaves no choice; ask "
-                "about the next player's position"
-            )
-    return s
+        return p.deciding("turn")
+    if "roll" in typed and not (p := p.after([face := typed.whole("roll", 1, 1, 6)])).rolled:
+        raise impossible(
+            f"island {face} is full, so this roll takes its tokens and leaves no choice; ask "
+            "about the next player's position"
+        )
+    return p
 
 
-def _read_the_series(model: Model, position: Position, s: Ints) -> str:
-    """Returns the ring of the match in hand."""
-    s[r.PHASE], ring = r.READY, model.settings["ring"]
-    if not model.rules[r.SERIES]:
-        if "ring" in position:
+def _in_the_series(p: Any, typed: Position) -> Any:
+    if not p.is_series:
+        if "ring" in typed:
             raise impossible(f"the ring is a setting here; give it as --set ring={rings.EXAMPLE}")
-        return ring
-    s[r.POINTS :][: model.seats] = position.wholes("points", [0] * model.seats, 0, 99)
-    if plain(r.champion)(model.rules, s) >= 0:
-        raise finished(f"a player leads alone with {r.ENOUGH} or more points")
-    if "ring" in position:
-        ring = position.note("ring", rings.parse(position.text("ring")))
-        if ring in (RANDOM, rings.NO_RING):
-            raise impossible(f"ring lists the coasters as they lie, as in {rings.EXAMPLE}")
-        s[r.RING] = 1 + list(rings.classes()).index(rings.shape(ring))
-    return ring
+        return p
+    points = typed.wholes("points", [0] * p.players, 0, 99)
+    if max(points) >= ENOUGH and points.count(max(points)) == 1:
+        raise finished(f"a player leads alone with {ENOUGH} or more points")
+    if "ring" not in typed:
+        return p.starting(points=points)
+    if (ring := typed.note("ring", rings.parse(typed.text("ring")))) in (RANDOM, rings.NO_RING):
+        raise impossible(f"ring lists the coasters as they lie, as in {rings.EXAMPLE}")
+    return p.starting(points=points, later_ring=1 + list(rings.classes()).index(rings.shape(ring)))
 
 
-def _ring(model: Model, s: Ints) -> str:
-    return list(rings.classes().values())[s[r.RING] - 1][0] if s[r.RING] else model.settings["ring"]
+def _ring(p: Any) -> str:
+    return list(rings.classes().values())[p.later_ring - 1][0] if p.later_ring else p.ring
 
 
-def _lay_out_tokens(model: Model, position: Position, ring: str, s: Ints) -> None:
-    tokens = model.settings["tokens"]
-    held = _piles(model, position, "hands", hands(model, s))
-    lying = _piles(model, position, "islands", _islands(model, s))
+def _with_tokens(p: Any, typed: Position) -> Any:
+    held, lying = _piles(typed, "hands", p.hands), _piles(typed, "islands", p.islands)
     if not held.sum(axis=1).all():
         raise finished("a player holds no tokens")
-    for place, island in enumerate(rings.islands(ring)):
+    islands = rings.islands(rings.parse(typed.text("ring")) if "ring" in typed else p.ring)
+    for island in islands:
         if lying[island.number - 1].sum() > island.limit:
             raise impossible(
                 f"island {island.number} holds at most {island.limit} on this ring; list islands "
                 "by their numbers, 1 to 5"
             )
-        _islands(model, s)[place] = lying[island.number - 1]
-    hands(model, s)[:] = held
+    p = p.starting(hands=held, islands=[lying[island.number - 1] for island in islands])
     # Island 6 holds the rest, so it may be left out.
-    rest = _on_six(model, s)
-    (six,) = _piles(model, position, "six", np.maximum(rest, 0)[None])
+    rest = on_six(p)
+    (six,) = _piles(typed, "six", np.maximum(rest, 0)[None])
     for colour in np.flatnonzero(six != rest):
-        missing = [name for name in ("hands", "islands") if name not in position]
+        missing = [name for name in ("hands", "islands") if name not in typed]
         fix = f"give {missing[0]} too" if missing else "count them again"
         raise impossible(
-            f"there are {tokens} tokens of colour {LETTERS[colour]}, but hands, islands and six "
-            f"show {tokens - rest[colour] + six[colour]}; {fix}"
+            f"there are {p.tokens} tokens of colour {LETTERS[colour]}, but hands, islands and six "
+            f"show {p.tokens - rest[colour] + six[colour]}; {fix}"
         )
+    return p
 
 
-def _numbers(ring: str) -> list[int]:
-    """The number of each island, in the order of the state."""
-    return [island.number for island in rings.islands(ring)] + [6]
-
-
-def write(model: Model, s: Ints) -> dict[str, object]:
-    numbers = _numbers(_ring(model, s))
+def write(p: Any) -> dict[str, object]:
+    places = p.layouts[p.later_ring].places
     fields: dict[str, object] = {
-        "seat": s[r.SEAT] + 1,
-        "hands": [_spelled(hand) for hand in hands(model, s)],
-        "islands": [_spelled(_islands(model, s)[numbers.index(n)]) for n in range(1, 6)],
-        "six": _spelled(_on_six(model, s)),
-        "round": 1 if s[r.SINGLE_ROLLS] else 2,
+        "seat": p.seat + 1,
+        "hands": [_spelled(hand) for hand in p.hands],
+        "islands": [_spelled(p.islands[place]) for place in places[:ISLANDS]],
+        "six": _spelled(on_six(p)),
+        "round": 1 if p.single_rolls else 2,
     }
-    if s[r.PHASE] == r.PLACING:
-        fields["roll"] = numbers[s[r.ROLLED]]
-    elif s[r.PHASE] == r.PLACED:
+    if p.rolled:
+        fields["roll"] = 1 + places.index(p.rolled - 1)
+    elif p.is_deciding():
         fields["placed"] = "yes"
-    if model.rules[r.SERIES]:
-        fields["points"] = s[r.POINTS :][: model.seats].tolist()
-    if s[r.RING]:
-        fields["ring"] = _ring(model, s)
+    if p.is_series:
+        fields["points"] = p.points.tolist()
+    if p.later_ring:
+        fields["ring"] = _ring(p)
     return fields
 
 
@@ -176,28 +146,12 @@ NOTATION = Notation(
 )
 
 
-def _label(model: Model, s: Ints, faces: Sequence[int]) -> int | None:
-    numbers = _numbers(model.settings["ring"])
-    return numbers.index(faces[0]) if faces[0] in numbers else None
-
-
-def _board(model: Model, s: Ints) -> str:
-    piles = zip(rings.islands(model.settings["ring"]), _islands(model, s), strict=True)
+def board(p: Any) -> str:
+    piles = zip(rings.islands(p.ring), p.islands, strict=True)
     islands = [
         f"{island.number}{'†' * island.by_saber} [{_spelled(pile).strip('-'):.<{island.limit}}]"
         for island, pile in sorted(piles, key=lambda pair: pair[0].number)
     ]
-    return (
-        f"Hands {by_seat([_spelled(hand) for hand in hands(model, s)])}. "
-        f"Islands {'  '.join(islands)}  6 {_spelled(_on_six(model, s))}"
-        + "  († is by the Saber)"
-        * (model.settings["ring"] != rings.NO_RING)
-    )
-
-
-TALK = Talk(
-    label=_label,
-    faces=lambda model, label: [_numbers(model.settings["ring"])[label]],
-    unspoken=[r.ROLL],
-    board=_board,
-)
+    legend = "" if p.ring == rings.NO_RING else "  († is by the Saber)"
+    hands = by_seat(_spelled(hand) for hand in p.hands)
+    return f"Hands {hands}. Islands {'  '.join(islands)}  6 {_spelled(on_six(p))}{legend}"

@@ -5,6 +5,7 @@ import itertools
 import re
 from typing import NamedTuple
 
+from oddsmith import Die
 from oddsmith.solver.description.settings import RANDOM
 from oddsmith.solver.reading.parsing import tidy, typed
 from oddsmith.solver.runtime.errors import OddsmithError, quote
@@ -62,9 +63,20 @@ def shape(ring: str) -> tuple[tuple[int, bool], ...]:
     return tuple((island.limit, island.by_saber) for island in islands(ring))
 
 
-def encode(ring: str) -> list[int]:
-    """Each island's limit, and then whether each is by the Saber."""
-    return [int(number) for column in zip(*shape(ring), strict=True) for number in column]
+class Layout(NamedTuple):
+    """By an island's place in a state."""
+
+    limits: tuple[int, ...]
+    by_saber: tuple[bool, ...]
+    is_like_previous: tuple[bool, ...]
+    places: tuple[int, ...]
+    """For each face of the die."""
+
+
+def layout(ring: str) -> Layout:
+    limits, by_saber, numbers = zip(*islands(ring), strict=True)
+    alike = (False, *(one == other for one, other in itertools.pairwise(shape(ring))))
+    return Layout(limits, by_saber, alike, tuple((*numbers, 6).index(face) for face in range(1, 7)))
 
 
 @functools.cache
@@ -75,6 +87,24 @@ def classes() -> dict[tuple[tuple[int, bool], ...], list[str]]:
         ring = ",".join(("skull", *rest))
         found.setdefault(shape(ring), []).append(ring)
     return dict(sorted(found.items()))
+
+
+def every() -> list[str]:
+    """The example stands first, in place of its own reading from the Skull."""
+    before, after = EXAMPLE.split(",skull,")
+    return [
+        EXAMPLE,
+        *(
+            ring
+            for alike in classes().values()
+            for ring in alike
+            if ring != f"skull,{after},{before}"
+        ),
+    ]
+
+
+BY_CLASS = Die(number for number, alike in enumerate(classes().values(), 1) for _ in alike)
+"""Draws a ring, and gives its class."""
 
 
 def in_words(ring: str) -> str:

@@ -4,19 +4,18 @@ import itertools
 import math
 from collections import Counter
 
-from oddsmith.solver.games.saebel import rules as r
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.games.saebel.rules import Saebel
 
 _STATES_PER_LAYOUT = 3.0
 """With those within a turn, and without the layouts that play cannot reach."""
 
 
-def size(rules: Ints) -> float:
+def size(game: Saebel) -> float:
     """Counts the ways to lay out the tokens, taking the colours to be independent."""
-    players, tokens = rules[[r.PLAYERS, r.TOKENS]].tolist()
-    if rules[r.SERIES]:
+    players, tokens = game.players, game.tokens
+    if game.is_series:
         return math.inf
-    limits, sabers = rules[r.LIMIT : r.TOKENS].reshape(2, -1).tolist()
+    limits, sabers = game.layouts[0][:2]
     # By the number of tokens on islands 1 to 5, the ways to fill them.
     ways = Counter({0: 1})
     for (limit, _), alike in Counter(zip(limits, sabers, strict=True)).items():

@@ -1,8 +1,14 @@
 """What is particular to Säbel & Schädel's report."""
 
-from oddsmith.solver.description.presentation.topics import Draw, Starts, Topic, Variant
-from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith import Variant
+from oddsmith.solver.description.presentation.topics import (
+    Draw,
+    Starts,
+    Topic,
+)
+from oddsmith.solver.description.settings import RANDOM
 from oddsmith.solver.games.saebel.rings import NO_RING
+from oddsmith.solver.games.saebel.rules import Saebel
 
 _POINTS = {
     "The first match": "0,0",
@@ -12,15 +18,15 @@ _POINTS = {
 }
 
 
-def variants(values: Values) -> list[Variant]:
-    fewer = max(1, values["tokens"] - 2)
+def variants(game: Saebel) -> list[Variant]:
+    fewer = max(1, game.tokens - 2)
     return [
         Variant("no Skull and no Saber, which is Super Six", {"ring": NO_RING}),
         Variant(f"{fewer} token{'s' * (fewer > 1)} each", {"tokens": fewer}),
     ]
 
 
-def topics(values: Values) -> list[Topic]:
+def topics(game: Saebel) -> list[Topic]:
     rings = Topic(
         "The rings",
         "All that matters about a ring is which islands the Skull enlarges and which lie beside "
@@ -35,4 +41,4 @@ def topics(values: Values) -> list[Topic]:
         "chance to be champion.",
         [Starts(positions, {"championship": True})],
     )
-    return [rings] * (values["ring"] == RANDOM) + [championship] * (values["players"] == 2)
+    return [rings] * (game.ring == RANDOM) + [championship] * (game.players == 2)

@@ -2,18 +2,17 @@
 
 import itertools
 
-from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.presentation.views import Dial, View, spread, worded
 from oddsmith.solver.games.saebel import rings
-from oddsmith.solver.games.saebel.notation import LETTERS
+from oddsmith.solver.games.saebel.rules import LETTERS, Saebel
 
 
-def views(model: Model) -> list[View]:
-    tokens, colours = model.settings["tokens"], LETTERS[: model.seats]
-    limits = {island.number: island.limit for island in rings.islands(model.settings["ring"])}
+def views(game: Saebel) -> list[View]:
+    tokens, colours = game.tokens, LETTERS[: game.players]
+    limits = {island.number: island.limit for island in rings.islands(game.ring)}
     counts = spread(1, tokens, 12)
     theirs = Dial(
-        "Tokens in each other hand" if model.seats > 2 else "Tokens in their hand", counts
+        "Tokens in each other hand" if game.players > 2 else "Tokens in their hand", counts
     )
 
     def hands(yours: str, held: int) -> str:
@@ -58,4 +57,4 @@ def views(model: Model) -> list[View]:
             colour,
         ),
     ]
-    return found[:1] if model.settings["ring"] == rings.NO_RING else found
+    return found[:1] if game.ring == rings.NO_RING else found

@@ -2,17 +2,13 @@
 
 from fractions import Fraction
 
-from oddsmith.solver.description.base import WIN, Manual, Setup
-from oddsmith.solver.description.game import Game
+from oddsmith import Guide, Manual
+from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.games.skulduggery import rules, state
+from oddsmith.solver.games.skulduggery import notation, released, rules, traits
 from oddsmith.solver.games.skulduggery.charts import card, charts
-from oddsmith.solver.games.skulduggery.features import features
-from oddsmith.solver.games.skulduggery.notation import NOTATION, TALK
 from oddsmith.solver.games.skulduggery.topics import topics, variants
-from oddsmith.solver.games.skulduggery.traits import TRAITS
 from oddsmith.solver.games.skulduggery.views import views
-from oddsmith.solver.runtime.arrays import Ints
 
 MANUAL = Manual(
     title="Mint Tin Mini Skulduggery",
@@ -82,34 +78,33 @@ def setups(values: Values) -> list[Setup]:
     ]
 
 
-def size(r: Ints) -> float:
-    seats, target = max(int(r[state.PLAYERS]), 2), int(r[state.TARGET])
-    starts = 1 + target / 2 / int(r[state.POINTS]) if r[state.BUST_TAKES_TURN] else 1
-    return (30 if r[state.PLAYERS] == 1 else 8.4) * (3 * target) ** seats * starts
+def size(game: rules.Skulduggery) -> float:
+    starts = 1 + game.target / 2 / game.points[0] if game.bust == "turn" else 1
+    return (30 if game.players == 1 else 8.4) * (3 * game.target) ** max(game.players, 2) * starts
 
 
-GAME = Game(
-    name="skulduggery",
-    manual=MANUAL,
-    settings=state.settings,
-    fields=state.fields,
-    opening=rules.opening,
-    step=rules.step,
-    payoff=rules.payoff,
-    is_checkpoint=rules.is_checkpoint,
-    fold=rules.count_from_roller,
-    actions=["roll", "banish", "pass", "shatter"],
-    events=state.EVENT_NAMES,
-    notation=NOTATION,
-    setups=setups,
-    goal=WIN,  # Also alone, against the Spectre.
-    size=size,
-    features=features,
-    traits=TRAITS,
-    charts=charts,
-    card=card,
-    views=views,
-    variants=variants,
-    topics=topics,
-    talk=TALK,
-)
+class Skulduggery(rules.Skulduggery):
+    guide = Guide(
+        manual=MANUAL,
+        events=traits.EVENTS,
+        actions={"roll": "R", "banish": "B", "pass": "P", "shatter": "S"},
+        strategies=traits.STRATEGIES,
+        choices=traits.CHOICES,
+        mechanics={"shatter": ["shatter"], "banish": ["banish"]},
+        charts=charts,
+        card=card,
+        views=views,
+        variants=variants,
+        topics=topics,
+        notation=notation.NOTATION,
+        fields=released.fields,
+        board=notation.board,
+        remember=["first", "banished"],
+        unspoken=["roll", "pass"],
+        size=size,
+        setups=setups,
+        first_release=released.FIRST_RELEASE,
+    )
+
+
+GAME = Skulduggery

@@ -3,49 +3,46 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.presentation.layouts import Axis, Layout
+from oddsmith import Axis, Layout
 from oddsmith.solver.description.presentation.views import spread
-from oddsmith.solver.games.skulduggery import state as st
-from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.games.skulduggery import traits
+from oddsmith.solver.games.skulduggery.rules import SPECTRE_SKULLS, Skulduggery
 
-_COIN = Axis("coin_out", "", lambda s: s[st.COIN_OUT], [0, 1], ["coin in the tin", "coin out"])
+_COIN = Axis("coin_out", "", lambda p: p.coin_out, [0, 1], ["coin in the tin", "coin out"])
 _SHOWING = Axis(
     "spirit_dice",
     "",
-    lambda s: s[st.SHOWING],
+    traits.showing,
     [1, 2, 3],
     ["one spirit die", "two spirit dice", "three spirit dice"],
 )
 
 
-def charts(model: Model) -> list[Layout]:
-    rules = model.rules
-    players, target = rules[[st.PLAYERS, st.TARGET]].tolist()
+def charts(game: Skulduggery) -> list[Layout]:
+    players, target = game.players, game.target
     seats = np.arange(max(players, 2))[:, None]
     rival = {1: "the Spectre", 2: "your opponent"}.get(players, "the best other player")
     roller = rival if players <= 2 else "the roller"
 
-    def rolling(s: Ints) -> Flags:
-        return seats == s[st.ROLLER]
+    def rolling(p: Any) -> Any:
+        return seats == p.seat
 
-    def waiting(s: Ints) -> Flags:
-        return seats != s[st.ROLLER]
+    def waiting(p: Any) -> Any:
+        return seats != p.seat
 
-    def most(field: int, among: Callable[[Ints], Flags]) -> Callable[[Ints], Ints]:
-        return lambda s: (s[field : field + len(seats)] * among(s)).max(axis=0)
+    def most(field: str, among: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        return lambda p: (getattr(p, field) * among(p)).max(axis=0)
 
-    def score(name: str, whose: str, among: Callable[[Ints], Flags], top: int = target) -> Axis:
+    def score(name: str, whose: str, among: Callable[[Any], Any], top: int = target) -> Axis:
         label = f"{whose[0].upper()}{whose[1:]} score"
-        return Axis(
-            name, label, most(st.SCORE, among), range(top + 1), every=math.ceil(target / 20)
-        )
+        return Axis(name, label, most("score", among), range(top + 1), every=math.ceil(target / 20))
 
     def how(merged: str) -> str:
-        merged += ", the score at the start of the turn" * rules[st.BUST_TAKES_TURN]
+        merged += ", the score at the start of the turn" * (game.bust == "turn")
         merged += ", the other scores" * (players > 2)
         return (
             "Use the scores after any straight, and count the spirit dice that are still there. "
@@ -57,9 +54,9 @@ def charts(model: Model) -> list[Layout]:
         words = [f"{holder} has {n or 'no'} skull{'s' * (n > 1)}" for n in range(top + 1)]
         if top == 1:
             words[1] = f"{holder} has {'skulls' if players == 1 else 'a skull'}"
-        read = most(st.SKULLS, waiting)
+        read = most("skulls", waiting)
         return Axis(
-            "opposing_skulls", "", lambda s: np.minimum(read(s), top), range(top + 1), words
+            "opposing_skulls", "", lambda p: np.minimum(read(p), top), range(top + 1), words
         )
 
     return [
@@ -67,17 +64,17 @@ def charts(model: Model) -> list[Layout]:
             name="shatter-theirs",
             title=f"When to shatter {roller}'s die",
             note=how("the skulls held against you"),
-            select=lambda s: (s[st.PHASE] == st.SHATTERING) & (s[st.DECIDER] != s[st.ROLLER]),
+            select=traits.their_roll,
             panels=[_SHOWING, _COIN],
             across=2,
-            rows=score("score", "your", lambda s: seats == s[st.DECIDER]),
+            rows=score("score", "your", lambda p: seats == p.decider),
             columns=score("opponent", f"{roller}'s", rolling),
         ),
         Layout(
             name="shatter-own",
             title="When to shatter your own die",
             note=how("the coin" + ", how many skulls the Spectre has" * (players == 1)),
-            select=lambda s: (s[st.PHASE] == st.SHATTERING) & (s[st.DECIDER] == s[st.ROLLER]),
+            select=traits.own_roll,
             panels=[_SHOWING, skulls_against(1)],
             across=2,
             rows=score("score", "your", rolling),
@@ -88,8 +85,8 @@ def charts(model: Model) -> list[Layout]:
             title="When to banish the coin",
             note="For the start of your turn, when the coin is out and you hold your skull."
             + " Merged: the other scores." * (players > 2),
-            select=lambda s: s[st.PHASE] == st.READY,
-            panels=[skulls_against(st.SPECTRE_SKULLS if players == 1 else 1)],
+            select=lambda p: p.within("offer_banish"),
+            panels=[skulls_against(SPECTRE_SKULLS if players == 1 else 1)],
             across=2,
             rows=score("score", "your", rolling, target - 1),
             columns=score("opponent", f"{rival}'s", waiting, target - 1),
@@ -97,8 +94,8 @@ def charts(model: Model) -> list[Layout]:
     ]
 
 
-def card(model: Model) -> list[Layout]:
-    steps = spread(0, model.settings["target"] - 1, 16)
+def card(game: Skulduggery) -> list[Layout]:
+    steps = spread(0, game.target - 1, 16)
     notes = "Use the scores after any straight, and count the spirit dice that are still there.", ""
     return [
         replace(
@@ -109,5 +106,5 @@ def card(model: Model) -> list[Layout]:
             rows=page.rows and page.rows.in_steps(steps),
             columns=page.columns.in_steps(steps),
         )
-        for page, note in zip(charts(model), notes, strict=False)
+        for page, note in zip(charts(game), notes, strict=False)
     ]

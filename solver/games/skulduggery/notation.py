@@ -1,148 +1,142 @@
 """Typed positions of Skulduggery.
 
 A position with a roll is typed as things stood before it. Reading one plays that roll, and the
-shatters so far, through the game's own step.
+shatters so far, through the game's own rules.
 """
 
-from collections.abc import Sequence
+from typing import Any
 
-from oddsmith.solver.description.model import Model, Notation, Talk, by_seat
-from oddsmith.solver.games.skulduggery import state as st
-from oddsmith.solver.games.skulduggery.rules import roll_label
-from oddsmith.solver.reading.position import Position, finished, impossible
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith import Notation
+from oddsmith.solver.games.skulduggery.rules import ALL_DICE, YOU
+from oddsmith.solver.games.skulduggery.traits import showing
+from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
 
 _ROLL_FIELDS = ("decider", "shattered", "by")
+_SHATTERING = "offer_shatters"
 
 
-def read(model: Model, position: Position) -> Ints:
-    s = _before_the_roll(model, position)
-    if "roll" in position:
-        return _during_the_roll(model, position, s)
+def read(opening: Any, typed: Position) -> Any:
+    p = _before_the_roll(opening, typed)
+    if "roll" in typed:
+        return _during_the_roll(p, typed)
     for name in _ROLL_FIELDS:
-        if name in position:
+        if name in typed:
             raise impossible(f"{name} belongs to a roll, so give roll= as well")
-    return s
+    return p
 
 
-def _before_the_roll(model: Model, position: Position) -> Ints:
-    s, seats, target = model.opening(), max(model.seats, 2), model.settings["target"]
-    roller = s[st.ROLLER] = position.whole("seat", 1, 1, seats) - 1
-    scores = s[st.SCORE :][:seats] = position.wholes("scores", [0] * seats, 0, target)
+def _before_the_roll(opening: Any, typed: Position) -> Any:
+    seats, target, solo = len(opening.score), opening.target, opening.players == 1
+    roller = typed.whole("seat", 1, 1, seats) - 1
+    scores = typed.wholes("scores", [0] * seats, 0, target)
     if target in scores:
         raise finished(f"a player has {target} points")
-    full = s[st.SKULLS :][:seats].tolist()
-    skulls = s[st.SKULLS :][:seats] = position.wholes("skulls", full, 0, max(full))
-    if skulls[st.YOU] > 1:
+    full = opening.skulls.tolist()
+    skulls = typed.wholes("skulls", full, 0, max(full))
+    if skulls[YOU] > 1:
         raise impossible("only the Spectre holds more than one skull; put yours first in skulls")
-    s[st.COIN_OUT] = position.word("coin", ["in", "out"]) == "out"
-    rolled = min(len(position.faces("roll", 6)) or st.ALL_DICE, st.ALL_DICE)
-    s[st.DICE] = position.whole("dice", rolled, 1, st.ALL_DICE)
-
-    start = position.whole("start", scores[roller], 0, target - 1)
+    coin_out = typed.word("coin", ["in", "out"]) == "out"
+    dice = typed.whole("dice", min(len(typed.faces("roll", 6)) or ALL_DICE, ALL_DICE), 1, ALL_DICE)
+    start = typed.whole("start", scores[roller], 0, target - 1)
     # With a roll, struck=yes may describe that very roll.
-    struck = position.flag("struck", False)
-    begun = s[st.DICE] < st.ALL_DICE or start != scores[roller]
-    first = position.flag("first", not begun and (not struck or "roll" in position))
-    if first and (begun or (struck and "roll" not in position)):
+    struck = typed.flag("struck", False)
+    begun = dice < ALL_DICE or start != scores[roller]
+    first = typed.flag("first", not begun and (not struck or "roll" in typed))
+    if first and (begun or (struck and "roll" not in typed)):
         raise impossible(
             "a turn's first roll has three dice, starts from the roller's score and follows no "
             "shatter; say first=no"
         )
-    if struck and (model.seats > 1 or roller != st.YOU):
+    if struck and (not solo or roller != YOU):
         raise impossible("struck applies only to your own turn against the Spectre; leave it out")
-    s[st.FIRST_ROLL], s[st.STRUCK] = first, struck and not first
-    position.note("first", None if first else "no")
-    position.note("struck", "yes" if struck else None)
-    position.note("start", None)
-    if model.settings["bust"] == "turn":
-        s[st.START] = position.note("start", start if first or "start" in position else 0)
-    return s
+    start = start if first or "start" in typed else 0
+    typed.note("first", None if first else "no")
+    typed.note("struck", "yes" if struck else None)
+    typed.note("start", start if opening.bust == "turn" else None)
+    table = opening.starting(seat=roller, score=scores, skulls=skulls, coin_out=coin_out)
+    if first and "roll" not in typed:
+        return table
+    return table.rolling("turn", dice=dice, start=start, first=first, struck=struck and not first)
 
 
-def _during_the_roll(model: Model, position: Position, s: Ints) -> Ints:
-    seats = max(model.seats, 2)
-    if len(faces := position.faces("roll", 6)) != s[st.DICE]:
+def _during_the_roll(p: Any, typed: Position) -> Any:
+    seats = len(p.score)
+    if len(faces := typed.faces("roll", 6)) != p.dice:
         raise impossible(
             f"roll lists {len(faces)} di{'c' * (len(faces) != 1)}e but the roller has "
-            f"{s[st.DICE]}; give one face for each, as in roll=2,2,5"
+            f"{p.dice}; give one face for each, as in roll=2,2,5"
         )
-    s = model.follow(model.follow(s, st.ROLL).state, roll_label(tuple(faces))).state
-    if s[st.PHASE] != st.SHATTERING:
-        spirit = model.settings["spirit"]
-        why = "no player can shatter it" if spirit in faces else f"it has no spirit die ({spirit})"
+    if not (p := p.after(faces)).within(_SHATTERING):
+        why = (
+            "no player can shatter it"
+            if p.spirit in faces
+            else f"it has no spirit die ({p.spirit})"
+        )
         raise impossible(f"this roll leaves no choice, as {why}; ask about the position after it")
-    if "struck" in position and position.flag("struck", False) and not s[st.STRUCK]:
+    if "struck" in typed and typed.flag("struck", False) and not p.struck:
         raise impossible("the Spectre does not shatter on this first roll; leave out struck")
-
-    decider = position.whole("decider", 0, 1, seats) - 1
-    by = position.wholes("by", [1] * position.length("by"), 1, seats) if "by" in position else None
-    scripted = int(s[st.SHATTERED :][:seats].sum())
-    shattered = position.whole("shattered", len(by) if by else scripted, 0, st.ALL_DICE - 1)
-    while s[st.PHASE] == st.SHATTERING:
-        owed = s[st.SHATTERED :][:seats].sum() < shattered
-        if s[st.DECIDER] == decider or (decider < 0 and not owed):
+    decider = typed.whole("decider", 0, 1, seats) - 1
+    by = typed.wholes("by", [1] * typed.length("by"), 1, seats) if "by" in typed else None
+    shattered = typed.whole("shattered", len(by or _shatterers(p)), 0, ALL_DICE - 1)
+    while p.within(_SHATTERING):
+        owed = len(_shatterers(p)) < shattered
+        if p.decider == decider or (decider < 0 and not owed):
             break
-        spends = s[st.DECIDER] + 1 in by if by else owed
-        s = model.follow(s, st.SHATTER if spends else st.PASS).state
-    if s[st.PHASE] != st.SHATTERING:
+        p = p.after("shatter" if (p.decider + 1 in by if by else owed) else "pass")
+    if not p.within(_SHATTERING):
         who = f"seat {decider + 1} has no" if decider >= 0 else "nobody has a"
         raise impossible(
             f"{who} chance to shatter here, which takes a skull and a spirit die still showing; "
             "give skulls as they were before the roll"
         )
-    spent = _shatterers(model, s)
+    spent = _shatterers(p)
     if len(spent) != shattered or (by and sorted(by) != spent):
         raise impossible(
-            f"seat {s[st.DECIDER] + 1} cannot decide after the shatters given; the roller goes "
+            f"seat {p.decider + 1} cannot decide after the shatters given; the roller goes "
             "first, then clockwise, and skulls are those from before the roll"
         )
-    position.note("decider", s[st.DECIDER] + 1)
-    position.note("shattered", len(spent) or None)
-    position.note("by", spent if spent and model.seats > 2 else None)
-    return s
+    typed.note("decider", p.decider + 1)
+    typed.note("shattered", len(spent) or None)
+    typed.note("by", spent if spent and seats > 2 else None)
+    return p
 
 
-def _shatterers(model: Model, s: Ints) -> list[int]:
-    return [seat + 1 for seat in range(max(model.seats, 2)) if s[st.SHATTERED + seat]]
+def _shatterers(p: Any) -> list[int]:
+    return [seat for seat, has in enumerate(p.shattered, 1) if has]
 
 
-def write(model: Model, s: Ints) -> dict[str, object]:
-    seats, roller, spent = max(model.seats, 2), s[st.ROLLER], _shatterers(model, s)
-    scores = s[st.SCORE :][:seats] - s[st.STRAIGHT :][:seats]
-    skulls = s[st.SKULLS :][:seats] + s[st.SHATTERED :][:seats]
-    skulls[roller] = 0 if s[st.RECLAIMED] else skulls[roller] + s[st.BANISHED]
-    dice, mid_roll = s[st.DICE] + len(spent), s[st.PHASE] == st.SHATTERING
+def write(p: Any) -> dict[str, object]:
+    spent, mid_roll = _shatterers(p), p.within(_SHATTERING)
+    skulls, has_begun = p.skulls + p.shattered, mid_roll or p.is_rolling()
+    skulls[p.seat] = 0 if p.reclaimed else skulls[p.seat] + p.banished
     fields: dict[str, object] = {
-        "seat": roller + 1,
-        "scores": scores.tolist(),
+        "seat": p.seat + 1,
+        "scores": (p.score - p.straight).tolist(),
         "skulls": skulls.tolist(),
-        "coin": "out" if s[st.COIN_OUT] or s[st.BANISHED] else "in",
-        "dice": dice,
+        "coin": "out" if p.coin_out or p.banished else "in",
+        "dice": p.dice if has_begun else ALL_DICE,
     }
-    if model.settings["bust"] == "turn":
-        fields["start"] = s[st.START]
-    if not s[st.FIRST_ROLL] and (model.seats == 1 or not mid_roll):
+    if p.bust == "turn":
+        fields["start"] = p.start if has_begun else p.score[p.seat]
+    if has_begun and not p.first and (p.players == 1 or not mid_roll):
         fields["first"] = "no"
-        if s[st.STRUCK]:
+        if p.struck:
             fields["struck"] = "yes"
     if mid_roll:
-        fields["roll"] = _a_roll_like(model, s, dice, s[st.SHOWING] + len(spent))
-        fields["decider"] = s[st.DECIDER] + 1
+        fields |= {"roll": _a_roll_like(p), "decider": p.decider + 1}
     if spent:
         fields["shattered"] = len(spent)
-        if model.seats > 2:
+        if p.players > 2:
             fields["by"] = spent
     return fields
 
 
-def _a_roll_like(model: Model, s: Ints, dice: int, spirit_dice: int) -> list[int]:
+def _a_roll_like(p: Any) -> list[int]:
     """The state keeps only what matters about a roll, so any roll with that effect will do."""
-    if change := s[st.STRAIGHT :][: st.MOST_PLAYERS].sum():
+    if change := p.straight.sum():
         return [1, 2, 3] if change > 0 else [4, 5, 6]
-    spirit = model.settings["spirit"]
-    others = [5, 6] if spirit <= 3 else [1, 2]
-    return sorted([spirit] * spirit_dice + others[: dice - spirit_dice])
+    others = [5, 6] if p.spirit <= 3 else [1, 2]
+    return sorted([p.spirit] * p.spirits + others[: p.dice - p.spirits])
 
 
 NOTATION = Notation(
@@ -166,25 +160,9 @@ NOTATION = Notation(
 )
 
 
-def _label(model: Model, s: Ints, faces: Sequence[int]) -> int:
-    """The dice may also be run together, as in 225."""
-    return roll_label(tuple(int(digit) for face in faces for digit in str(face)))
-
-
-def _board(model: Model, s: Ints) -> str:
-    seats, showing = max(model.seats, 2), s[st.SHOWING]
+def board(p: Any) -> str:
+    left = showing(p)
     return (
-        f"Scores {by_seat(s[st.SCORE :][:seats])}. Skulls {by_seat(s[st.SKULLS :][:seats])}. "
-        f"The coin is {'out' if s[st.COIN_OUT] else 'in the tin'}."
-        + f" Seat {s[st.ROLLER] + 1} has {showing} spirit di{'c' * int(showing > 1)}e."
-        * bool(showing)
-    )
-
-
-TALK = Talk(
-    dice=lambda model, s: s[st.DICE],
-    label=_label,
-    faces=lambda model, label: [int(digit) for digit in str(label)],
-    unspoken=[st.ROLL, st.PASS],
-    board=_board,
-)
+        f"Scores {by_seat(p.score)}. Skulls {by_seat(p.skulls)}. "
+        f"The coin is {'out' if p.coin_out else 'in the tin'}."
+    ) + (f" Seat {p.seat + 1} has {left} spirit {'die' if left == 1 else 'dice'}." if left else "")

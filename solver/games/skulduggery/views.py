@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.presentation.views import Dial, View, spread, worded
-from oddsmith.solver.games.skulduggery.state import SPECTRE_SKULLS
+from oddsmith.solver.games.skulduggery.rules import SPECTRE_SKULLS, Skulduggery
 from oddsmith.solver.reading.parsing import typed
 
 
-def views(model: Model) -> list[View]:
-    spirit, solo = model.settings["spirit"], model.seats == 1
+def views(game: Skulduggery) -> list[View]:
+    spirit, solo = game.spirit, game.players == 1
     one, other = (5, 6) if spirit <= 3 else (1, 2)
     straight = (1, 2, 3) if spirit <= 3 else (4, 5, 6)
     rolls = {
@@ -28,9 +27,9 @@ def views(model: Model) -> list[View]:
         worded("The roll", rolls),
         worded("The coin", {"in the tin": "in", "out": "out"}),
     ]
-    scores = spread(0, model.settings["target"] - 1, 20)
+    scores = spread(0, game.target - 1, 20)
     grid = Dial("Your score", scores), Dial(f"{whose} score", scores)
-    rest = ",0" * (model.seats - 2)
+    rest = ",0" * (game.players - 2)
     fixed = " Any further players have no points and no skull." * bool(rest)
 
     def table(held: int, yours: int, theirs: int) -> str:

@@ -50,7 +50,7 @@ def test_every_question_at_a_position_agrees_with_a_playtest(game):
     for question in oddsmith.questions(game, **settings):
         found |= values(game, question.name, at, **settings)
     assert agrees(found["win"], games, f"seat-{seat}") and found["win"] == found[f"seat-{seat}"]
-    for event in model.game.events[1:]:
+    for event in model.events[1:]:
         for span, key in ("turn", f"{event} in turn"), ("game", event):
             assert agrees(found[f"{event}-{span}"], games, lambda one, key=key: one[key] > 0)
             assert agrees(found[f"{event}-{span}-count"], games, key)

@@ -14,7 +14,6 @@ from oddsmith.solver.exact.lookahead import look_ahead
 from oddsmith.solver.exact.optimal import Interests, secures
 from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.graph.components import cut_at_checkpoints
-from oddsmith.solver.graph.keys import unpack_all
 from oddsmith.solver.policies.occupancy import occupancy
 from tests.support.helpers import OPEN_GAMES, model_of, simulated, solved
 
@@ -56,12 +55,12 @@ def case(request):
     name, settings = request.param
     game = games.find(name)
     setup = game.setups(game.settings.read(settings))[0]
-    return solved(Model(game, setup.settings))
+    return solved(game.model(setup.settings))
 
 
 def sample(graph, nodes, size=400):
     nodes = np.random.default_rng(0).choice(nodes, min(size, len(nodes)), replace=False)
-    return nodes, np.ascontiguousarray(unpack_all(graph.model, graph.keys[nodes]).T)
+    return nodes, np.ascontiguousarray(graph.model.codec.unpack(graph.keys[nodes]).T)
 
 
 def canonical(model, state):
@@ -129,7 +128,7 @@ def test_simulation_agrees_with_the_solved_values_and_visits(case):
     solution, graph, play = case
     seats = graph.model.seats
     result = simulated(graph, [play.choice] * seats, games=30_000, seed=2026)
-    crossed, events = occupancy(graph, play.choice).crossed, range(len(graph.model.game.events))
+    crossed, events = occupancy(graph, play.choice).crossed, range(len(graph.model.events))
     expected = [*solution.opening.middle[0], 0, *(crossed @ graph.kinds.has(n) for n in events)]
     # Twice the 95% interval is four standard errors.
     assert (np.abs(result.means - expected) < 2 * result.errors).all()

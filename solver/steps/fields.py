@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from oddsmith.solver.description.codec import KEY_BITS
 from oddsmith.solver.description.moves import FIRST_FIELD, MOST_SEATS
 from oddsmith.solver.description.settings import PLAYERS
 from oddsmith.solver.runtime.arrays import Ints
@@ -12,7 +13,7 @@ from oddsmith.solver.runtime.errors import GameFault
 Limit = int | Callable[[Ints], int]
 """The end of a range: a number, or a function of `rules`."""
 
-KEY_BITS, MOST_NUMBERS, _WIDEST_BITS = 63, 250, 30
+MOST_NUMBERS, _WIDEST_BITS = 250, 30
 SEAT, SCORE = "seat", "score"
 """The names of the fields that a game's defaults go by."""
 
@@ -120,13 +121,6 @@ class Fields:
         for field in self.declared.values():
             if used := _under(rules, field.used):
                 yield field, slice(field.index, field.index + used)
-
-    def by_name(self, rules: Ints, states: Ints) -> dict[str, Ints]:
-        """Many states, as an array for each field. One that is a row has a row for each place."""
-        return {
-            field.name: states[field.index if field.room == 1 else place]
-            for field, place in self.places(rules)
-        }
 
     def begin(self, rules: Ints, s: Ints) -> None:
         for field, place in self.places(rules):

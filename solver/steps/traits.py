@@ -6,25 +6,23 @@ from functools import partial
 
 import numpy as np
 
-from oddsmith.solver.description.fields import SCORE, SEAT, Field, Fields
 from oddsmith.solver.description.presentation.layouts import Action
 from oddsmith.solver.description.presentation.traits import (
     FIRST,
     LAST,
+    MOST_NAMED,
     Decision,
     Feature,
     Standing,
-    Strategy,
     Traits,
     best_other,
     habit,
     pick,
+    usual_strategies,
 )
 from oddsmith.solver.description.settings import PLAYERS
 from oddsmith.solver.runtime.arrays import Ints
-
-_MOST_NAMED = 12
-"""With more actions than this, they are not worth telling apart by name."""
+from oddsmith.solver.steps.fields import SCORE, SEAT, Field, Fields
 
 
 def completed(
@@ -36,31 +34,23 @@ def completed(
     named = actions(np.full(1024, 2))
     labels = (
         {action.name: label for label, action in enumerate(named)}
-        if len(named) <= _MOST_NAMED
+        if len(named) <= MOST_NAMED
         else {}
     )
     ends = {"first": FIRST, "last": LAST}
     # Ties go to the earlier habit, so an action is called by its name where that says the same.
     habits = [habit(name, label) for name, label in labels.items()]
     habits += [habit(f"take the {end} option listed", label) for end, label in ends.items()]
-    strategies = {
-        f"always-{end}": Strategy(f"takes the {end} option that is listed", partial(_always, label))
-        for end, label in ends.items()
-    }
     decision = Decision(
         "choose", "", lambda rules, s: np.ones(s.shape[1], np.bool_), habits, [*_features(fields)]
     )
     return replace(
         traits,
         standing=traits.standing or _standing(fields),
-        strategies=traits.strategies or strategies,
+        strategies=traits.strategies or usual_strategies(),
         decisions=[decision],
         mechanics=traits.mechanics or {f"“{name}”": [label] for name, label in labels.items()},
     )
-
-
-def _always(label: int, rules: Ints, s: Ints, number: int) -> list[int]:
-    return [label]
 
 
 def _row(field: Field, rules: Ints, s: Ints) -> Ints:

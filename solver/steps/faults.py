@@ -1,44 +1,36 @@
-"""Putting into words what is wrong with a game at a state."""
+"""Putting into words what a step does wrong at a state."""
+
+from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.description.fields import Slot
-from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.moves import CHANCE, EVENTS, LABEL, NOBODY, WEIGHT, blank_moves
-from oddsmith.solver.graph.keys import unpack_all
-from oddsmith.solver.graph.links import WEIGHT_MASK
+from oddsmith.solver.description.moves import (
+    CHANCE,
+    EVENTS,
+    FIRST_FIELD,
+    LABEL,
+    MOST_WAYS,
+    NOBODY,
+    WEIGHT,
+    blank_moves,
+)
 from oddsmith.solver.jit.tracebacks import fault_in
 from oddsmith.solver.jit.user_rules import run_uncompiled
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.errors import GameFault, OddsmithError, TooLarge, Unrepresentable
-
-_STATES_TO_TRY = 5000
-
-
-def fault(model: Model, state: Ints, cause: str) -> GameFault:
-    plain = " ".join(f"{slot.name}={state[slot.index]}" for slot in model.slots)
-    where = f'"{model.write(state)}"' if model.game.edition else plain
-    return GameFault(f"{model.game.name} has a fault at {where}: {cause}")
+from oddsmith.solver.runtime.errors import GameFault, OddsmithError, Unrepresentable
+from oddsmith.solver.steps.fields import Slot
 
 
-def move_in_words(model: Model, mover: int, label: int) -> str:
-    if mover == CHANCE or not 0 <= label < len(model.actions):
-        return f"the {'outcome' if mover == CHANCE else 'option'} {label}"
-    return f"the option {model.actions[label].name!r}"
-
-
-def fault_at(model: Model, state: Ints) -> GameFault:
+def fault_at(model: Any, state: Ints) -> GameFault:
     """Why the enumerator rejected it."""
-    return fault(model, state, _cause(model, np.array(state, np.int32)))
+    return model.fault(state, _cause(model, np.array(state, np.int32)))
 
 
-def crash_at(model: Model, state: Ints, error: Exception) -> Exception:
+def crash_at(model: Any, state: Ints, error: Exception) -> Exception:
     """For an error within the rules: its position, and its line if Python fails there too."""
     if isinstance(error, Unrepresentable):
-        return fault(model, state, str(fault_in(error, model.game.file) or error))
-    if not model.game.edition or (
-        isinstance(error, OddsmithError) and "step listed" not in str(error)
-    ):
+        return model.fault(state, str(fault_in(error, model.game.file) or error))
+    if isinstance(error, OddsmithError) and "step listed" not in str(error):
         return error
     cause, moves, game = f"{error}", blank_moves(len(state)), model.game
     try:
@@ -48,34 +40,13 @@ def crash_at(model: Model, state: Ints, error: Exception) -> Exception:
             run_uncompiled(game.fold, model.rules, after)
     except Exception as again:
         cause = str(fault_in(again, game.file) or cause)
-    return fault(model, state, cause)
+    return model.fault(state, cause)
 
 
-def outgrown(model: Model, keys: Ints, error: Exception) -> Exception:
-    """Names the field that keeps growing, for a game that gave no size."""
-    if model.game.size(model.rules) or len(keys) == 0:
-        return error
-    sample = np.random.default_rng(0).choice(keys, min(len(keys), _STATES_TO_TRY))
-    states = np.ascontiguousarray(unpack_all(model, sample).T)
-    _, _, after, owner = model.expand(states)
-
-    def growth(slot: Slot) -> int:
-        """From how many values it goes further still. A score that takes over a total does not."""
-        old, new = np.abs(states[owner, slot.index]), np.abs(after[:, slot.index])
-        return len(np.unique(old[new > old]))
-
-    slot = max(model.slots, key=growth)
-    return TooLarge(
-        f"{model.game.name} ran out of memory at {len(keys):,} states, with {slot.name} up to "
-        f"{np.abs(states[:, slot.index]).max():,}: if that field grows without end, let the rules "
-        "stop it"
-    )
-
-
-def _cause(model: Model, state: Ints) -> str:
+def _cause(model: Any, state: Ints) -> str:
     if stray := _stray(model, state.copy()):
         return f"the position {stray}"
-    (mover,), _, rows, _ = model.expand(state[None])
+    (mover,), _, rows, *_ = model.expand(state[None])
     if not NOBODY <= mover < model.seats:
         return (
             f"the step returns {mover}, but must return CHANCE, NOBODY or a seat from 0 to "
@@ -84,7 +55,7 @@ def _cause(model: Model, state: Ints) -> str:
     if mover != NOBODY and not len(rows):
         return "there is no legal move; list one, or return NOBODY to end the game"
     for row in rows:
-        move = move_in_words(model, mover, row[LABEL])
+        move = model.move_in_words(mover, row[LABEL])
         if row[WEIGHT] < 1:
             return f"{move} has a bad weight; give its number of ways, a whole number from 1 up"
         if mover != CHANCE and row[WEIGHT] != 1:
@@ -98,12 +69,12 @@ def _cause(model: Model, state: Ints) -> str:
             return f"{move} has an event that is not one of the game's events; add it to them"
         if stray := _stray(model, row.copy(), state):
             return f"{move} {stray}"
-    if rows[:, WEIGHT].sum(dtype=np.int64) > WEIGHT_MASK:
-        return f"the weights add up to more than {WEIGHT_MASK:,}; split the roll into two steps"
+    if rows[:, WEIGHT].sum(dtype=np.int64) > MOST_WAYS:
+        return f"the weights add up to more than {MOST_WAYS:,}; split the roll into two steps"
     return "the step changes the position itself; change only what option() and outcome() return"
 
 
-def _stray(model: Model, state: Ints, before: Ints | None = None) -> str | None:
+def _stray(model: Any, state: Ints, before: Ints | None = None) -> str | None:
     given = state.copy()
     if not 0 <= (first := model.canonicalise(model.rules, state)) < model.seats:
         return f"folds to seat {first}, which does not exist"
@@ -125,7 +96,7 @@ def _stray(model: Model, state: Ints, before: Ints | None = None) -> str | None:
     return None
 
 
-def _feeder(model: Model, before: Ints, after: Ints) -> Slot | None:
+def _feeder(model: Any, before: Ints, after: Ints) -> Slot | None:
     """A field with no limit of its own that the move empties into another, as a total is banked."""
     change = np.abs(after.astype(np.int64)) - np.abs(before)
     source, jump = (
@@ -134,3 +105,28 @@ def _feeder(model: Model, before: Ints, after: Ints) -> Slot | None:
     )
     is_most = jump > max(abs(after[slot.index]) for slot in model.slots) / 2
     return source if source.is_open_ended and is_most and -change[source.index] > jump / 2 else None
+
+
+def check_steps(model: Any, states: Ints) -> None:
+    stepped = states.copy()
+    movers, _, after, owner, _ = model.expand(stepped)
+    for row in np.flatnonzero((stepped != states)[:, FIRST_FIELD:].any(axis=1))[:1]:
+        raise model.fault(
+            states[row],
+            "the step changes the position itself; change only what option() and outcome() return",
+        )
+    unused = np.setdiff1d(
+        np.arange(FIRST_FIELD, states.shape[1]), [slot.index for slot in model.slots]
+    )
+    pairs = owner << 32 | after[:, LABEL].astype(np.uint32)
+    twice = np.setdiff1d(np.arange(len(pairs)), np.unique(pairs, return_index=True)[1])
+    for rows, cause in (
+        (twice, "is listed twice; give each move its own label"),
+        (
+            np.flatnonzero(after[:, unused].any(axis=1)),
+            "writes beyond the seats or places that a field has",
+        ),
+    ):
+        for row in rows[movers[owner[rows]] != NOBODY][:1]:
+            move = model.move_in_words(movers[owner[row]], after[row, LABEL])
+            raise model.fault(states[owner[row]], f"{move} {cause}")

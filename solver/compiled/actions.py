@@ -1,0 +1,51 @@
+"""A program's actions, by label."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from oddsmith.solver.description.presentation.layouts import Action, marks_for
+from oddsmith.solver.machine.program import MARK, OptionTable, Program, unrank
+from oddsmith.solver.rules.dice import keep_name
+from oddsmith.solver.runtime.arrays import Ints
+
+
+class Actions(Sequence[Action]):
+    """After those that the rules name come the tables that the program fills as it meets options."""
+
+    def __init__(self, program: Program, memory: Ints, marks: Mapping[str, str]) -> None:
+        self._tables, self._memory = program.tables, memory
+        usual = marks_for(program.actions)
+        self._named = [
+            Action(n, marks.get(n, own)) for n, own in zip(program.actions, usual, strict=True)
+        ]
+        self._labels = {name: label for label, name in enumerate(program.actions)}
+
+    def __len__(self) -> int:
+        return len(self._named) + sum(len(table.labels) for table in self._tables)
+
+    def __getitem__(self, label: Any) -> Any:
+        if label < len(self._named):
+            return self._named[label]
+        for table in self._tables:
+            if label in table.labels:
+                return self._met(table, int(label) - table.labels.start)
+        raise IndexError(label)
+
+    def _met(self, table: OptionTable, place: int) -> Action:
+        entry = int(self._memory[table.address + place])
+        number = entry ^ MARK if entry else place
+        if not table.faces:
+            return Action(str(number), str(number))
+        kept = unrank(number, table.faces)
+        return Action(keep_name(kept), "".join(str(face)[:2] for face in kept) or "–")
+
+    def label_of(self, name: object) -> int | None:
+        if str(name) in self._labels:
+            return self._labels[str(name)]
+        met = (
+            n
+            for table in self._tables
+            for n in table.labels
+            if self._memory[table.address + n - table.labels.start]
+        )
+        return next((label for label in met if self[label].name == str(name)), None)

@@ -1,0 +1,341 @@
+"""A class of rules under one choice of settings. It is compiled when something first needs that."""
+
+import contextlib
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from oddsmith.solver.compiled import notation, running, survey, trails
+from oddsmith.solver.compiled.actions import Actions
+from oddsmith.solver.compiled.positions import Positions, states_of, variable, variable_names
+from oddsmith.solver.compiled.traits import traits_of
+from oddsmith.solver.compiler import moves
+from oddsmith.solver.compiler.declared import PAUSE, SEAT, TABLE, Declared
+from oddsmith.solver.description import model
+from oddsmith.solver.description.base import Goal, Vocabulary
+from oddsmith.solver.description.codec import Codec
+from oddsmith.solver.description.model import UNLIMITED, Faces
+from oddsmith.solver.description.presentation.traits import Traits
+from oddsmith.solver.description.settings import Values, spelled
+from oddsmith.solver.description.successors import canonicalise_all
+from oddsmith.solver.jit.compiling import callback
+from oddsmith.solver.machine.program import CLAIMED, Program, Stop
+from oddsmith.solver.reading.parsing import tidy
+from oddsmith.solver.reading.position import Position, written
+from oddsmith.solver.rules.base import configured, event_name, goal_of, teams_of
+from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.runtime.errors import GameFault, unknown
+
+_is_explaining = ContextVar("is_explaining", default=True)
+_LEAST_LIMIT = 16
+
+
+class CompiledModel(model.Model):
+    HOW_TO_PASS, HOW_TO_END = "return nothing from turn", "let each turn end, and over() come true"
+    game: Any
+    picks_checkpoints = True
+    step, payoff = callback(running.step, model.STEP), callback(running.payoff, model.PAYOFF)
+    canonicalise = callback(running.canonicalise, model.OF_A_STATE)
+    is_checkpoint = callback(running.is_checkpoint, model.OF_A_STATE)
+
+    def __init__(self, game: Any, settings: Values) -> None:
+        self.game, self.settings, self.guide = game, settings, game.guide
+        self.configured = configured(game.kind, settings)
+        teams = teams_of(self.configured)
+        self.seats, self.repeats = len(teams), self.guide.repeats
+        self.sides = [
+            n for seat in range(settings["players"]) for n, team in enumerate(teams) if seat in team
+        ]
+        self.cut_error = self.guide.cut_error(self.configured)
+        self.features = (
+            callback(running.features, model.FEATURES) if self.guide.approximate else None
+        )
+
+    @cached_property
+    def goal(self) -> Goal:
+        goal = goal_of(self.configured)
+        if goal.fewest in (None, 0):
+            return goal
+        if (name := event_name(str(goal.fewest))) not in self.events:
+            raise GameFault(f"the goal counts an {unknown('event', name, self.events)}")
+        return replace(goal, fewest=self.events.index(name))
+
+    @cached_property
+    def declared(self) -> Declared:
+        return Declared(self.configured, [*self.guide.events], self.guide.remember)
+
+    @cached_property
+    def marks(self) -> Mapping[str, str]:
+        return (
+            self.guide.actions(self.configured)
+            if callable(self.guide.actions)
+            else self.guide.actions
+        )
+
+    @cached_property
+    def program(self) -> Program:
+        return self.game.program(self)
+
+    @cached_property
+    def running(self) -> running.Running:
+        return running.Running(self.program, self.settings["players"])
+
+    @cached_property
+    def rules(self) -> Ints:
+        return self.running.rules
+
+    @cached_property
+    def actions(self) -> Actions:
+        return Actions(self.program, self.running.memory, self.marks)
+
+    @cached_property
+    def traits(self) -> Traits:
+        return traits_of(self)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        own = self.guide.notation
+        return Vocabulary(own.fields, own.example) if own else notation.vocabulary(self)
+
+    width = property(lambda self: self.program.width)
+    events = property(lambda self: self.program.events)
+    has_symmetry = property(lambda self: self.program.has_symmetry)
+    has_gains = property(lambda self: self.program.has_gains)
+    payoff_range = property(lambda self: self.program.payoffs)
+    unspoken = property(lambda self: [*map(self.actions.label_of, self.guide.unspoken)])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The layout counts too, so that no other compiler's keys are taken for these."""
+        held = [
+            [
+                (one.form, one.cells, one.words, one.form == "dice" and one.among)
+                for one in stop.held
+            ]
+            for stop in self.program.stops
+        ]
+        facts = self.game.key, spelled(self.settings), self.width, held
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+    @cached_property
+    def _survey(self) -> survey.Survey:
+        return survey.survey(self)
+
+    @cached_property
+    def _extremes(self) -> Ints:
+        return survey.extremes(self, self._survey)
+
+    @cached_property
+    def codec(self) -> Codec:
+        """What changes from one move to the next takes the lowest bits."""
+        codec, end = Codec(self.game.name, self.width), self.declared.end
+        codec.fit(self._extremes.T, [PAUSE, *range(end, self.width), SEAT, *range(TABLE, end)])
+        return codec
+
+    @cached_property
+    def limits(self) -> Ints:
+        return (
+            np.empty(0, np.int64) if self.guide.size or not self.program.open_ended else self.reach
+        )
+
+    @cached_property
+    def reach(self) -> Ints:
+        """Twice as far as the survey's games went, for the numbers that have no known limit."""
+        limits, loose = np.full(self.width, UNLIMITED), [*self.program.open_ended]
+        sizes = np.abs(self._extremes).max(axis=0)
+        for name, field in self.declared.fields.items():
+            first = self.declared.rows[name].offset.value
+            sizes[first : first + field.start.size] = sizes[first : first + field.start.size].max(
+                initial=0
+            )
+        limits[loose] = np.maximum(2 * sizes[loose], _LEAST_LIMIT)
+        return limits
+
+    @cached_property
+    def size(self) -> float:
+        return (
+            self.guide.size(self.configured)
+            if self.guide.size
+            else survey.estimate(self, self._survey)
+        )
+
+    def keys_from(self, stored: Sequence[Sequence[int]] | None, keys: Ints) -> Ints:
+        if stored is None:
+            raise KeyError("codec")
+        theirs = Codec.growing(self.game.name, self.width, stored)
+        own = vars(self).setdefault("codec", theirs)
+        return keys if own.runs[: len(stored)] == theirs.runs else own.pack(theirs.unpack(keys))
+
+    def is_stored_by_first_release(self) -> bool:
+        return (
+            self.guide.first_release is not None
+            and self.game.version == 1
+            and not self.game.edition
+        )
+
+    def from_first_release(self, keys: Ints) -> Ints:
+        ranges = self.guide.first_release.ranges(self.configured)
+        numbers = [(low, high) for count, low, high in ranges.values() for _ in range(count)]
+        rows = Codec(self.game.name, len(numbers), dict(enumerate(numbers))).unpack(keys)
+        old = dict(
+            zip(
+                ranges,
+                np.split(rows, np.cumsum([count for count, _, _ in ranges.values()])),
+                strict=False,
+            )
+        )
+        states = np.repeat(self.opening()[:, None], len(keys), axis=1)
+        for holds, positions in self.guide.first_release.positions(
+            Positions(self, states.copy()), old
+        ):
+            states[:, holds] = states_of(positions)[:, holds]
+        return self.codec.pack(self.canonical(np.ascontiguousarray(states.T))[0].T)
+
+    @contextlib.contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except running.Faulted:
+            if _is_explaining.get() and self.running.memory[CLAIMED]:
+                raise trails.explained(self) from None
+            self.running.memory[CLAIMED] = 0
+            raise
+
+    @contextlib.contextmanager
+    def unexplained(self) -> Iterator[None]:
+        token = _is_explaining.set(False)
+        try:
+            yield
+        finally:
+            _is_explaining.reset(token)
+
+    @cached_property
+    def _opening(self) -> Ints:
+        """After what `setup` does at once, unless there is an event or a gain to count in that."""
+        state = np.zeros(self.width, np.int32)
+        state[PAUSE] = self.program.opening
+        state[TABLE : self.declared.end] = [
+            n for field in self.declared.fields.values() for n in field.start.flat
+        ]
+        vars(self)["_opening"] = state
+        if self.program.opening:
+            (move,) = self.moves(state)[1]
+            state = state if move.events or move.gains.any() else move.state
+        return state
+
+    def opening(self) -> Ints:
+        return self._opening.copy()
+
+    def _stop(self, state: Ints) -> Stop:
+        return self.program.stops[state[PAUSE]]
+
+    def position(self, text: str) -> Position:
+        if self.guide.notation:
+            return super().position(text)
+        own, names = self.vocabulary, [setting.name for setting in self.game.settings]
+        return Position(text, own.fields, own.example, names, notation.other_names(self))
+
+    def state_at(self, position: Position) -> Ints:
+        own = self.guide.notation
+        return (
+            states_of(own.read(Positions(self, self.opening()), position))
+            if own
+            else notation.read(self, position)
+        )
+
+    def fields_at(self, state: Ints) -> Mapping[str, object]:
+        own = self.guide.notation
+        return own.write(Positions(self, state)) if own else notation.write(self, state)
+
+    def write_fields(self, state: Ints) -> str:
+        """By the rules' own names, whatever the notation."""
+        return written(notation.write(self, state))
+
+    def is_over_at(self, state: Ints) -> bool:
+        return notation.is_over(self, state)
+
+    def by_name(self, states: Ints) -> dict[str, Any]:
+        at = Positions(self, states)
+        if self.guide.fields:
+            return {name: np.asarray(one) for name, one in self.guide.fields(at).items()}
+        fields = {name: getattr(at, name) for name in ("seat", *self.declared.fields)}
+        return fields | {name: variable(self, states, name) for name in variable_names(self)}
+
+    def name_of(self, index: int, state: Ints) -> str:
+        rows = self.declared.rows
+        names = [name for name in rows if rows[name].offset.value <= index < self.declared.end]
+        held = [
+            one.name
+            for stop in (self._stop(state), *self.program.stops)
+            for one in stop.held
+            if index in one.cells
+        ]
+        return [*names[-1:], *held, "seat"][0]
+
+    def check_states(self, states: Ints) -> None:
+        """The compiler keeps to the contract."""
+
+    def fault_at(self, state: Ints, error: Exception | None) -> Exception:
+        return error or self.fault(
+            state, "a roll or a choice is beyond the engine's limits; split it in two"
+        )
+
+    def is_cut(self, leaves: Ints) -> Flags:
+        return ~Positions(self, leaves.T).is_over()
+
+    def is_choice(self, state: Ints) -> bool:
+        return self._stop(state).kind == moves.CHOICE
+
+    def deciders(self, states: Ints) -> Ints:
+        if not self.program.has_other_deciders:
+            return states[:, SEAT].astype(np.int64)
+        seats = np.empty(len(states), np.int64)
+        with self.explaining():
+            canonicalise_all.call(
+                callback(running.decider, model.OF_A_STATE), self.rules, states, seats
+            )
+        return seats
+
+    def on_turn(self, state: Ints) -> int:
+        return int(state[SEAT])
+
+    def to_act(self, state: Ints) -> int:
+        following = self.settled(state)[0]
+        seat = self.deciders(following[None])[0] if self.is_choice(following) else state[SEAT]
+        return int(seat) if seat < len(self.sides) else 0
+
+    def action_names(self) -> Sequence[str]:
+        return self.program.actions
+
+    def chance_at(self, state: Ints) -> str | None:
+        return kind if (kind := self._stop(state).kind) in (moves.ROLL, moves.DRAW) else None
+
+    def dice_at(self, state: Ints) -> int:
+        return len(self.faces_of(state, self.moves(state)[1][0].label))
+
+    def faces_of(self, state: Ints, label: int) -> Faces:
+        rolls = self._stop(state).rolls
+        return (
+            tuple(notation.spelled(f) if isinstance(f, str) else f for f in rolls[label])
+            if rolls
+            else (label,)
+        )
+
+    def label_of(self, state: Ints, faces: Faces) -> int | None:
+        """Small dice may also be run together, as in 225."""
+        rolls = {move.label: self.faces_of(state, move.label) for move in self.moves(state)[1]}
+        typed = sorted(map(tidy, faces))
+        tests = [lambda roll: sorted(map(tidy, roll)) == typed]
+        if self.guide.sums:
+            tests.append(lambda roll: [str(sum(roll))] == typed)
+        elif all(word.isdecimal() for word in typed):
+            tests.append(lambda roll: sorted(map(tidy, roll)) == sorted("".join(typed)))
+        return next((label for test in tests for label, roll in rolls.items() if test(roll)), None)
+
+    def board(self, state: Ints) -> str:
+        return self.guide.board(Positions(self, state)) if self.guide.board else self.write(state)

@@ -1,0 +1,295 @@
+"""Typed positions, for a game with no notation of its own: its fields, and the turn's variables."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from oddsmith.solver.compiled.positions import Positions, states_of, variable_names
+from oddsmith.solver.compiled.trails import states_in_turn
+from oddsmith.solver.compiler.declared import PAUSE, SEAT
+from oddsmith.solver.compiler.moves import CHOICE
+from oddsmith.solver.description.base import Vocabulary
+from oddsmith.solver.machine.layout import DECISION
+from oddsmith.solver.machine.program import DICE, NUMBER, Stop, Variable
+from oddsmith.solver.reading import parsing
+from oddsmith.solver.reading.position import Position, finished, impossible
+from oddsmith.solver.rules.base import Answers, configured
+from oddsmith.solver.rules.declarations import LARGEST_STORED, as_rows
+from oddsmith.solver.rules.dice import Face, Roll
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import OddsmithError, either, quote
+
+_NONE = "-"
+
+
+def spelled(face: object) -> str:
+    """As one word, so that it can stand in a list."""
+    return re.sub(r"\W+", "_", face).strip("_") or face if isinstance(face, str) else str(face)
+
+
+def _decisions(model: Any) -> dict[int, Stop]:
+    return {n: stop for n, stop in enumerate(model.program.stops) if stop.kind == CHOICE}
+
+
+def vocabulary(model: Any) -> Vocabulary:
+    meanings = {"seat": "whose turn it is, from 1"}
+    for name, field in model.declared.fields.items():
+        each = (
+            "a number"
+            if field.start.ndim == field.is_per_seat
+            else f"{field.start.size // (len(field.start) if field.is_per_seat else 1)} numbers"
+        )
+        meanings[name.lower()] = each + (" for each seat, in order" if field.is_per_seat else "")
+    decisions = _decisions(model).values()
+    for name in variable_names(model):
+        stop, held = next(
+            (stop, one) for stop in decisions for one in stop.held if one.name == name
+        )
+        what = {NUMBER: either(held.words) if held.words else "a number", DICE: "dice"}.get(
+            held.form, "a list"
+        )
+        what = (
+            f"{what}, of this turn"
+            if held.is_named
+            else f"{what} with no name in the rules, such as the count of a loop, from 0"
+        )
+        meanings[name] = f"{what} (line {stop.site.line})"
+    if any(_needs_number(model, stop) for stop in decisions):
+        meanings[DECISION] = "which one is meant: " + "; ".join(
+            _listed(model, stop) for stop in decisions
+        )
+    first = next(iter(decisions), None)
+    example = [f"{one.name}={_some_value(one)}" for one in first.held] if first else []
+    return Vocabulary(meanings, " ".join(["seat=1", *example]))
+
+
+def other_names(model: Any) -> list[str]:
+    """Those that may be typed, though they tell nothing or nothing new."""
+    return [
+        DECISION,
+        *(name for stop in _decisions(model).values() for name in stop.known if name != "me"),
+    ]
+
+
+def _some_value(held: Variable) -> str:
+    values = [*held.words, *(held.among or [min(max(held.low, 2), held.high)])]
+    return ",".join(map(spelled, values[: 1 if held.form == NUMBER else 2]))
+
+
+def _number_of(model: Any, stop: Stop) -> int:
+    return 1 + [one is stop for one in _decisions(model).values()].index(True)
+
+
+def _listed(model: Any, stop: Stop) -> str:
+    names = [model.actions[label].name for label in stop.labels]
+    is_short = 0 < len(names) <= 4 and not stop.has_others
+    what = either(names) if is_short else quote(stop.site.text.removesuffix(":"))
+    return f"{DECISION}={_number_of(model, stop)} for {what} (line {stop.site.line})"
+
+
+def _needs_number(model: Any, stop: Stop) -> bool:
+    names = {held.name for held in stop.held}
+    fitting = _fitting(_decisions(model), names, lambda name, known: True)
+    return not names or [one is stop for one in fitting.values()] != [True]
+
+
+def _fitting(
+    stops: dict[int, Stop], given: set[str], agrees: Callable[[str, Any], bool]
+) -> dict[int, Stop]:
+    """The decisions that hold most of what is given; of those, any that lack no named variable."""
+    fitting = {
+        n: s
+        for n, s in stops.items()
+        if all(name in s.known and agrees(name, s.known[name]) for name in given)
+    }
+
+    def merit(stop: Stop) -> tuple[int, bool]:
+        covered = {stop.known[name] for name in given}
+        return sum(stop.known[name] is not None for name in given), all(
+            one in covered for one in stop.held if one.is_named
+        )
+
+    best = max(map(merit, fitting.values()), default=None)
+    return {n: stop for n, stop in fitting.items() if merit(stop) == best}
+
+
+def write(model: Any, state: Ints) -> dict[str, object]:
+    at, stop = Positions(model, state), model.program.stops[state[PAUSE]]
+    fields: dict[str, object] = {"seat": int(state[SEAT]) + 1}
+    fields |= {
+        name.lower(): np.ravel(getattr(at, name)).tolist()
+        for name, field in model.declared.fields.items()
+        if field.start.size
+    }
+    for held in stop.held:
+        value = held.decode(state)
+        fields[held.name] = (
+            spelled(value) if held.form == NUMBER else [*map(spelled, value)] or _NONE
+        )
+    if stop.kind == CHOICE and _needs_number(model, stop):
+        fields[DECISION] = _number_of(model, stop)
+    return fields
+
+
+def read(model: Any, position: Position) -> Ints:
+    start = _table(model, position)
+    given = {name for name in other_names(model) if name in position} - {DECISION}
+    if not (given or DECISION in position or position.is_a_decision):
+        return _unless_over(model, start)
+    stops = _decisions(model)
+    if DECISION in position and stops:
+        number = [*stops][position.whole(DECISION, 1, 1, len(stops)) - 1]
+        stops = {number: stops[number]}
+    fitting = _fitting(stops, given, lambda name, known: _agrees(position, name, known))
+    if not (given or DECISION in position):
+        # With no variables it is the start of the turn, unless a later decision has none either.
+        first = model.settled(_unless_over(model, start))[0]
+        fitting = {n: stop for n, stop in stops.items() if not stop.held and n != first[PAUSE]}
+        if not fitting:
+            return start
+        fitting |= {n: stop for n, stop in stops.items() if n == first[PAUSE]}
+    if not fitting:
+        _refuse(model, position, stops, given)
+    if len(fitting) > 1:
+        raise OddsmithError(
+            f"this position fits several decisions: add {either(_listed(model, stop) for stop in fitting.values())}"
+        )
+    (number,) = fitting
+    state = _with_variables(model, start, number, position, given)
+    for name, value in write(model, state).items():
+        position.note(name, value)
+    return state
+
+
+def _table(model: Any, position: Position) -> Ints:
+    opening = Positions(model, model.opening())
+    values: dict[str, Any] = {
+        "seat": position.whole("seat", int(opening.seat) + 1, 1, model.declared.seats) - 1
+    }
+    for name, field in model.declared.fields.items():
+        low, high = (
+            -LARGEST_STORED if field.low is None else field.low,
+            LARGEST_STORED if field.high is None else field.high,
+        )
+        if field.start.size:
+            typed = position.wholes(
+                name.lower(), np.ravel(getattr(opening, name)).tolist(), low, high
+            )
+            values[name] = np.reshape(typed, field.start.shape)
+    return states_of(opening.starting(**values))
+
+
+def is_over(model: Any, start: Ints) -> bool:
+    """By the rules as plain Python. At the opening, they are not asked."""
+    if np.array_equal(start, model.opening()):
+        return False
+    rules, at = configured(type(model.configured), model.settings), Positions(model, start)
+    rules._table = {
+        name: as_rows(np.array(getattr(at, name)).tolist()) for name in model.declared.fields
+    }
+    rules._answers, rules.seat = Answers(seed=0), int(start[SEAT])
+    try:
+        return bool(rules.over()) and not rules._answers.moves  # type: ignore[attr-defined]
+    except (ArithmeticError, LookupError, ValueError):
+        return False
+
+
+def _unless_over(model: Any, start: Ints) -> Ints:
+    if is_over(model, start):
+        raise finished("over() says so there")
+    return start
+
+
+def _value(position: Position, name: str, held: Variable) -> Any:
+    def scalar(text: str, what: str) -> Face:
+        faces = [*held.words, *(face for face in held.among or () if isinstance(face, str))]
+        if words := [
+            word for word in faces if parsing.tidy(spelled(word)) == parsing.tidy(spelled(text))
+        ]:
+            return words[0]
+        if held.low > held.high or (faces and not re.fullmatch(r"[+-]?\d+", text)):
+            raise OddsmithError(
+                f"{what} must be {either(map(spelled, dict.fromkeys(faces)))}, not {quote(text)}"
+            )
+        is_flag = (held.low, held.high) == (0, 1) and not text.isdecimal()
+        limit = LARGEST_STORED - len(held.words)
+        number = (
+            int(parsing.flag(what, text))
+            if is_flag
+            else parsing.whole(what, text, max(held.low, -limit), min(held.high, limit))
+        )
+        if held.among is not None and number not in held.among:
+            raise OddsmithError(
+                f"{what} must be {either(sorted(map(str, held.among), key=lambda n: (len(n), n)))}, not {number}"
+            )
+        return number
+
+    text = position.text(name)
+    if held.form == NUMBER:
+        return scalar(text, name)
+    parts = parsing.faces(text, held.high if held.form == DICE and held.low >= 0 else 10)
+    items = (
+        []
+        if parts in ([""], [_NONE], ["none"])
+        else [scalar(part, f"each of {name}") for part in parts]
+    )
+    if len(items) > held.most:
+        raise OddsmithError(
+            f"{name} has at most {held.most} items, not {len(items)}: count them again"
+        )
+    return Roll(items) if held.form == DICE else tuple(items)
+
+
+def _agrees(position: Position, name: str, known: Any) -> bool:
+    if not isinstance(known, Variable):
+        return known is None or parsing.tidy(spelled(known)) == parsing.tidy(position.text(name))
+    try:
+        _value(position, name, known)
+    except OddsmithError:
+        return False
+    return True
+
+
+def _refuse(model: Any, position: Position, stops: dict[int, Stop], given: set[str]) -> None:
+    if not stops:
+        raise OddsmithError(
+            f"nobody ever has a choice in {model.game.name}: ask for its odds instead"
+        )
+    for stop in _fitting(stops, given, lambda name, known: True).values():
+        for name in sorted(given):
+            if isinstance(held := stop.known[name], Variable):
+                _value(position, name, held)
+    needs = (
+        f"{_listed(model, stop)}, with {', '.join(one.name for one in stop.held) or 'no variables'}"
+        for stop in stops.values()
+    )
+    raise impossible(
+        f"no decision has {' and '.join(sorted(given))} like this; there is {'; '.join(needs)}"
+    )
+
+
+def _with_variables(
+    model: Any, start: Ints, number: int, position: Position, given: set[str]
+) -> Ints:
+    stop, state, cells = model.program.stops[number], start.copy(), {}
+    for name in sorted(given):
+        if isinstance(held := stop.known[name], Variable):
+            codes = dict(zip(held.cells, held.encode(_value(position, name, held)), strict=True))
+            if any(cells.setdefault(cell, code) != code for cell, code in codes.items()):
+                raise impossible(f"here {name} is the same as {held.name}; give one of them")
+    state[PAUSE], state[[*cells]] = number, [*cells.values()]
+    if missing := [held for held in stop.held if held.cells[0] not in cells]:
+        # What is left out is filled in only if the turn can come here in just one way.
+        fixed, found = [*range(SEAT, model.declared.end), *cells], states_in_turn(model, start)
+        if (
+            found is not None
+            and len(found := found[(found[:, fixed] == state[fixed]).all(axis=1)]) == 1
+        ):
+            return found[0].copy()
+        example = " ".join(f"{held.name}={_some_value(held)}" for held in missing)
+        raise OddsmithError(
+            f"this decision (line {stop.site.line}) also depends on {' and '.join(held.name for held in missing)}: add that, as in {example}"
+        )
+    return state

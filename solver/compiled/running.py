@@ -1,0 +1,90 @@
+"""Calling a program from the engine's kernels.
+
+Kernels take rules as Numba functions. These are the same for every program, and find its code by
+the addresses in `rules`, so a change to a game compiles nothing of Numba's.
+"""
+
+import logging
+import pickle
+from collections.abc import Callable
+
+import numpy as np
+
+from oddsmith.solver.jit.compiling import rule
+from oddsmith.solver.jit.intrinsics import call_code
+from oddsmith.solver.machine.linking import Linked
+from oddsmith.solver.machine.program import FAULTY, Program
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.files import compile_folders, replacing
+
+_MEMORY, _STEP, _PAYOFF, _CANONICALISE, _IS_CHECKPOINT, _FEATURES = range(1, 7)
+"""Places in `rules`, after the number of players."""
+
+
+class Faulted(Exception):
+    """The program's memory says why."""
+
+
+class Running:
+    def __init__(self, program: Program, players: int) -> None:
+        self._code, self.memory = Linked(program.code), np.zeros(program.memory, np.int64)
+        self.rules = np.array([players, self.memory.ctypes.data, *self._code.addresses], np.int64)
+
+
+def kept(key: str | None, build: Callable[[], Program]) -> Program:
+    """From among the compiled code, if it has a key and is there."""
+    paths = [folder / f"rules-{key}.pickle" for folder in compile_folders()] if key else []
+    for path in paths:
+        try:
+            return pickle.loads(path.read_bytes())
+        except OSError:
+            continue
+        except (pickle.UnpicklingError, EOFError):
+            logging.getLogger("oddsmith").warning("The compiled code in %s was unusable.", path)
+    program = build()
+    for path in paths:
+        try:
+            with replacing(path) as file:
+                pickle.dump(program, file)
+            break
+        except OSError:
+            continue
+    return program
+
+
+@rule
+def _called(rules: Ints, function: int, s: Ints, out: Ints, number: int) -> int:
+    found = call_code(rules[function], rules[_MEMORY], s, out, number)
+    if found == FAULTY:
+        raise Faulted
+    return found
+
+
+@rule
+def step(rules: Ints, s: Ints, moves: Ints) -> int:
+    return _called(rules, _STEP, s, moves, moves.shape[1])
+
+
+@rule
+def decider(rules: Ints, s: Ints) -> int:
+    return _called(rules, _STEP, s, s, 0)
+
+
+@rule
+def payoff(rules: Ints, s: Ints, seat: int) -> float:
+    return np.int64(_called(rules, _PAYOFF, s, s, seat)).view(np.float64)  # type: ignore[return-value]
+
+
+@rule
+def canonicalise(rules: Ints, s: Ints) -> int:
+    return _called(rules, _CANONICALISE, s, s, 0)
+
+
+@rule
+def is_checkpoint(rules: Ints, s: Ints) -> int:
+    return _called(rules, _IS_CHECKPOINT, s, s, 0)
+
+
+@rule
+def features(rules: Ints, s: Ints, seen: Ints) -> int:
+    return _called(rules, _FEATURES, s, seen, 0)

@@ -1,0 +1,1 @@
+"""Lowering a class of rules to blocks of simple operations that end at its rolls and choices."""

@@ -1,0 +1,118 @@
+"""Endless tails, such as a total with no limit: where to cut them off, and what that can change.
+
+Play is followed until a number passes its limit. That state is a leaf, and is paid the middle of
+what a payoff can be. Solving again with the best and the worst payoff there bounds the difference.
+"""
+
+import heapq
+from collections.abc import Iterator
+
+import numpy as np
+
+from oddsmith.solver.description.model import UNLIMITED, Model
+from oddsmith.solver.description.moves import FIRST_FIELD
+from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.proof import GaveUp, Problem
+from oddsmith.solver.exact.value_iteration import DOWN, NO_SEAT, OWN_SEAT, UP
+from oddsmith.solver.generator.exploration import whole_game
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.errors import TooLarge
+
+_FAR, _MOST_PROBED, _AT_ONCE = 32, 60_000, 8
+"""A number that gets so many times beyond its limit is taken to have no end."""
+_HOPEFUL_ROUNDS, _MOST_ROUNDS = 3, 10
+
+
+def wider_graphs(model: Model) -> Iterator[Graph]:
+    """The whole game, or else more and more of it, until that is plainly of no use."""
+    for rounds in range(_MOST_ROUNDS):
+        graph = whole_game(model)
+        if len(graph.cut) == 0:
+            yield graph
+            return
+        beyond = np.ascontiguousarray(graph.states(graph.cut[:: len(graph.cut) // 10_000 + 1]).T)
+        furthest, reached = _probe(model, beyond)
+        is_endless = (np.abs(furthest) > _FAR * model.limits).any()
+        if model.payoff_range and (is_endless or rounds >= _HOPEFUL_ROUNDS):
+            yield graph
+            reached = np.abs(beyond).max(axis=0)
+        elif is_endless:
+            raise unbounded(model, furthest)
+        del graph
+        model.limits = np.where(
+            reached > model.limits, np.maximum(2 * model.limits, reached), model.limits
+        ).clip(0, UNLIMITED)
+    raise unbounded(model, furthest)
+
+
+def _probe(model: Model, states: Ints) -> tuple[Ints, Ints]:
+    """Best first: the state furthest beyond the limits, and the largest of each number on the way."""
+    seen, waiting, reached = (
+        set[bytes](),
+        list[tuple[float, bytes]](),
+        np.zeros(model.width, np.int64),
+    )
+    record = (0.0, b"")
+    while len(seen) < _MOST_PROBED and record[0] >= -_FAR:
+        states[:, :FIRST_FIELD] = 0
+        sizes = np.abs(states.astype(np.int64))
+        reached = np.maximum(reached, sizes.max(axis=0, initial=0))
+        for far, state in zip((sizes / model.limits).max(axis=1).tolist(), states, strict=True):
+            if (name := state.tobytes()) not in seen:
+                seen.add(name)
+                heapq.heappush(waiting, (-far, name))
+        if not waiting:
+            break
+        record = min(record, waiting[0])
+        names = b"".join(heapq.heappop(waiting)[1] for _ in range(min(_AT_ONCE, len(waiting))))
+        states = model.canonical(
+            model.expand(np.frombuffer(names, np.int32).reshape(-1, model.width).copy()).after
+        )[0]
+    return np.frombuffer(record[1], np.int32).copy(), reached
+
+
+def unbounded(model: Model, state: Ints) -> TooLarge:
+    index = int((np.abs(state) / model.limits).argmax())
+    name = model.name_of(index, state)
+    cause = "which matters too much to leave out: let the rules stop it"
+    if not model.payoff_range:
+        cause = "and the result has no known limit: let the rules stop it"
+        cause += (
+            ""
+            if model.goal.fewest is not None
+            else ", add its points with self.gain, or give the fields of the payoff a low= and a high="
+        )
+    return TooLarge(
+        f"in {model.game.name}, {name} keeps growing (it reached {state[index]:,}), {cause}"
+    )
+
+
+def doubt_at_leaves(graph: Graph) -> Floats:
+    """How far the truth can be from what is paid there."""
+    if len(graph.cut) and not graph.model.payoff_range:
+        raise unbounded(graph.model, graph.states(graph.cut[:1])[:, 0])
+    low, high = graph.model.payoff_range or (0, 0)
+    return np.isin(graph.leaves, graph.cut) * float(high - low)
+
+
+def doubt(graph: Graph, leaves: Bounds, unsure: Floats, choice: Ints, shared: bool) -> Floats:
+    """At each node, the most that a value changes if the leaves' do by what is `unsure` of them.
+
+    Where there is a `choice`, that covers what a seat could gain by leaving it, too.
+    """
+    low, high = graph.model.payoff_range or (0, 0)
+    wide = Bounds(
+        np.minimum(leaves.upper + unsure[:, None], high),
+        np.maximum(leaves.lower - unsure[:, None], low),
+    )
+    change = np.zeros(len(graph))
+    try:
+        for side, unbound in (UP, OWN_SEAT), (DOWN, NO_SEAT):
+            far, near = (
+                Problem(graph, own, choice, shared, unbound).side(side) for own in (wide, leaves)
+            )
+            change += np.abs(far - near).max(axis=1)
+    except GaveUp:
+        change[:] = high - low
+    return change

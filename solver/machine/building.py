@@ -1,0 +1,116 @@
+"""From a class of rules under some settings to its program."""
+
+import math
+from collections.abc import Sequence
+
+from oddsmith.solver.compiler.declared import TABLE, Declared
+from oddsmith.solver.compiler.ir import Domain, Register, reachable
+from oddsmith.solver.compiler.lowering import Lowering, lower_payoff, lower_play
+from oddsmith.solver.description.moves import MOST_MOVES
+from oddsmith.solver.machine import hooks
+from oddsmith.solver.machine.layout import Held, Layout, word_for
+from oddsmith.solver.machine.linking import object_code
+from oddsmith.solver.machine.liveness import prune
+from oddsmith.solver.machine.llvm import Module, option_name
+from oddsmith.solver.machine.program import STATE, OptionTable, Program, Stop
+from oddsmith.solver.machine.stepping import lower_step
+from oddsmith.solver.machine.symmetry import Role, Seats
+from oddsmith.solver.rules.base import optional
+
+_MOST_KEEPS = 2**14
+
+
+def build(game: Declared, actions: Sequence[str]) -> Program:
+    """The `actions` are labelled first, in that order."""
+    b = Lowering(game)
+    play, (payoff, paid) = lower_play(b), lower_payoff(b)
+    blocks = reachable(play.turn, *filter(None, [play.setup]))
+    live = prune(blocks)
+    prune(reachable(payoff))
+    layout = Layout(game, blocks, live)
+    pauses = [Held(play.start, play.turn), Held(play.over, None), *layout.pauses]
+    seats = _symmetry(game, Seats(reachable(play.turn, payoff), game.seats), pauses)
+    opening = next(
+        (n for n, h in enumerate(pauses) if play.setup and h.following in play.setup.targets), 0
+    )
+    entries = {
+        "step": lower_step(b, pauses, blocks, live),
+        "payoff": payoff,
+        "canonicalise": hooks.lower_canonicalise(b, pauses, seats),
+        "is_checkpoint": hooks.lower_is_checkpoint(b, pauses),
+        "features": hooks.lower_features(b, pauses, layout.width),
+    }
+    offered = (option_name(one) for held in pauses for one in held.pause.options)
+    labels = {name: label for label, name in enumerate(dict.fromkeys([*actions, *offered]))}
+    tables = _option_tables(pauses, len(labels), STATE + layout.width)
+    module = Module(entries, (game.end, layout.width), labels, tables)
+    loose = [
+        n
+        for n, field in enumerate(f for f in game.fields.values() for _ in range(f.start.size))
+        if field.high is None
+    ]
+    return Program(
+        code=object_code(module.text),
+        width=layout.width,
+        memory=STATE + layout.width + sum(len(table.labels) for table in tables),
+        stops=tuple(_stop(held, labels) for held in pauses),
+        opening=opening,
+        actions=tuple(labels),
+        tables=tables,
+        events=tuple(game.events),
+        faults=tuple(module.faults),
+        symbols={number: word_for(symbol) for symbol, number in module.symbols.items()},
+        open_ended=(*(TABLE + n for n in loose), *layout.open_ended),
+        turns_seats=bool(seats),
+        has_other_deciders=game.has_other_deciders,
+        has_symmetry=bool(seats or game.method("canonical")),
+        has_gains=game.has_gains,
+        payoffs=_payoffs(game, paid),
+    )
+
+
+def _symmetry(game: Declared, seats: Seats, pauses: Sequence[Held]) -> Seats | None:
+    if not 1 < len(game.teams) == game.seats or game.has_gains:
+        return None
+    held = [register for one in pauses for register in one.variables if seats.role(register)]
+    is_proven = seats.are_alike and all(
+        seats.role(one) == Role.SEAT and not one.type.symbols for one in held
+    )
+    return seats if optional(game.rules, "symmetric", is_proven) else None
+
+
+def _payoffs(game: Declared, paid: Domain) -> tuple[float, float] | None:
+    if game.goal.is_share:
+        return 0, 1
+    is_bounded = game.goal.fewest is None and not game.has_gains and paid.high - paid.low < 2**30
+    return (paid.low, paid.high) if is_bounded else None
+
+
+def _option_tables(pauses: Sequence[Held], label: int, address: int) -> tuple[OptionTable, ...]:
+    dice = max((len(roll) for held in pauses for roll in held.pause.rolls), default=0)
+    tables = []
+    for faces in dict.fromkeys(h.pause.others for h in pauses if h.pause.others is not None):
+        # Rolls can be joined, or come in several batches, so there is room to spare.
+        ways = math.comb(dice + dice // 4 + len(faces), len(faces))
+        size = min(_MOST_KEEPS, max(MOST_MOVES, 1 << ways.bit_length()))
+        tables.append(OptionTable(faces, range(label, label + size), address))
+        label, address = label + size, address + size
+    return tuple(tables)
+
+
+def _stop(held: Held, labels: dict[str, int]) -> Stop:
+    pause = held.pause
+    known = {
+        name: held.variables[own] if isinstance(own, Register) else own
+        for name, own in held.aliases.items()
+    }
+    return Stop(
+        kind=pause.kind,
+        site=pause.site,
+        within=pause.within,
+        held=tuple(held.variables.values()),
+        known=known,
+        labels=tuple(labels[option_name(one)] for one in pause.options),
+        has_others=pause.others is not None,
+        rolls=pause.rolls,
+    )

@@ -1,0 +1,1 @@
+"""What a designer writes rules with, and how those rules run as plain Python."""

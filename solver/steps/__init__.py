@@ -1,0 +1,1 @@
+"""Games that are written as a step over numbered fields, which Numba compiles."""
