@@ -6,52 +6,35 @@ the other two dice are the cargo: **keep** its pips as your score, or **roll** b
 is left. Without all three you score nothing. The highest score wins.
 """
 
-from oddsmith import CHANCE, NOBODY, Fields, Game, Settings, dice_rolls, next_seat, option, outcome
-
-settings = Settings()
-PLAYERS = settings.whole("players", 2, 1, 5, "1 plays for the highest average")
-ROLLS = settings.whole("rolls", 3, 1, 6, "in a turn")
-
-fields = Fields()
-SEAT = fields.seat()
-SCORE = fields.per_seat("score", high=12)
-ROLLS_LEFT = fields.number("rolls_left", high=6, start=lambda rules: rules[ROLLS])
-ABOARD = fields.number("aboard", high=3)
-CARGO = fields.number("cargo", high=12)
-OVER = fields.flag("over")
-
-KEEP, ROLL = 0, 1
-FIVE, FOUR, THREE, TWO = (dice_rolls(dice) for dice in (5, 4, 3, 2))
+from oddsmith import WIN, Goal, Rules, d6, per_seat, setting, shared
 
 
-def step(rules, s, moves):
-    if s[OVER]:
-        return NOBODY
-    if s[CARGO]:
-        end_turn(rules, option(moves, s, KEEP))
-        option(moves, s, ROLL)[CARGO] = 0
-        return s[SEAT]
-    for row in (FIVE, FOUR, THREE, TWO)[s[ABOARD]]:
-        faces, ways = row[:-1], row[-1]
-        label = pips = 0
-        for face in faces:
-            label, pips = 10 * label + face, pips + face
-        after = outcome(moves, s, label, ways)
-        while after[ABOARD] < 3 and 6 - after[ABOARD] in faces:
-            pips -= 6 - after[ABOARD]
-            after[ABOARD] += 1
-        after[CARGO] = pips if after[ABOARD] == 3 else 0
-        after[ROLLS_LEFT] -= 1
-        if after[ROLLS_LEFT] == 0:
-            end_turn(rules, after)
-    return CHANCE
+class ShipCaptainCrew(Rules):
+    players = setting(2, "1 plays for the highest average", low=1, high=5)
+    rolls = setting(3, "in a turn", low=1, high=6)
+    score = per_seat()
+    done = shared()
 
+    def goal(self):
+        return Goal("points") if self.players == 1 else WIN
 
-def end_turn(rules, after):
-    after[SCORE + after[SEAT]] = after[CARGO]
-    after[ROLLS_LEFT], after[ABOARD], after[CARGO] = rules[ROLLS], 0, 0
-    next_seat(rules, after, SEAT)
-    after[OVER] = after[SEAT] == 0
+    def turn(self, me):
+        aboard = 0
+        for rolls_left in range(self.rolls - 1, -1, -1):
+            dice = self.roll(d6, 5 - aboard)
+            cargo = sum(dice)
+            while aboard < 3 and 6 - aboard in dice:
+                cargo -= 6 - aboard
+                aboard += 1
+            if aboard == 3 and (not rolls_left or self.choose("keep", "roll") == "keep"):
+                self.score[me] = cargo
+                break
+        self.done = me == self.players - 1
 
+    def over(self):
+        return self.done
 
-GAME = Game(settings=settings, fields=fields, step=step, actions=["keep", "roll"])
+    def payoff(self, seat):
+        if self.players == 1:
+            return self.score[seat]
+        return (self.score[seat] == max(self.score)) / self.score.count(max(self.score))

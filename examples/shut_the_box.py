@@ -5,71 +5,38 @@ tiles that add up to their sum. Once no tile above 6 is open you may roll one di
 when no tiles fit, and win by shutting them all.
 """
 
-from oddsmith import (
-    CHANCE,
-    NOBODY,
-    WIN,
-    Fields,
-    Game,
-    Settings,
-    dice_sums,
-    next_seat,
-    option,
-    outcome,
-)
+from itertools import combinations
 
-TILES = 9
+from oddsmith import Rules, d6, shared
 
-settings = Settings()
-PLAYERS = settings.whole("players", 1, 1, 1)
-ONE_DIE = settings.flag("one_die", True, "one die may be rolled once no tile above 6 is open")
-
-fields = Fields()
-SEAT = fields.seat()
-OPEN = fields.numbers("open", room=TILES, high=1, start=1)
-DICE = fields.number("dice", high=2)
-PIPS = fields.number("pips", high=12)
-
-# Every set of tiles that two dice can pay for, as a 0 or a 1 for each tile and then their sum.
-SETS = [
-    [*bits, total]
-    for number in range(1, 2**TILES)
-    for bits in [[number >> tile & 1 for tile in range(TILES)]]
-    if (total := sum(tile * bit for tile, bit in enumerate(bits, 1))) <= 12
-]
-ACTIONS = ["roll two", "roll one"] + [
-    "shut " + "+".join(str(tile) for tile, bit in enumerate(row[:TILES], 1) if bit) for row in SETS
-]
-ROLL_TWO, ROLL_ONE, SHUT = 0, 1, 2
-ONE, TWO = dice_sums(1), dice_sums(2)
+TILES = range(1, 10)
+SHUTS = {
+    "shut " + "+".join(map(str, tiles)): tiles
+    for count in range(1, 5)
+    for tiles in combinations(TILES[::-1], count)
+    if sum(tiles) <= 12
+}
 
 
-def step(rules, s, moves):
-    tiles = s[OPEN : OPEN + TILES]
-    if tiles.sum() == 0:
-        return NOBODY
-    if s[DICE]:
-        for pips, ways in ONE if s[DICE] == 1 else TWO:
-            after = outcome(moves, s, pips, ways)
-            after[DICE], after[PIPS] = 0, pips
-        return CHANCE
-    if not s[PIPS]:
-        option(moves, s, ROLL_TWO)[DICE] = 2
-        if rules[ONE_DIE] and tiles[6:].sum() == 0:
-            option(moves, s, ROLL_ONE)[DICE] = 1
-        return 0
-    stuck = True
-    for number, row in enumerate(SETS):
-        if row[TILES] == s[PIPS] and (row[:TILES] <= tiles).all():
-            after, stuck = option(moves, s, SHUT + number), False
-            after[OPEN : OPEN + TILES] = tiles - row[:TILES]
-            after[PIPS] = 0
-            next_seat(rules, after, SEAT)
-    return NOBODY if stuck else 0
+class ShutTheBox(Rules):
+    players = 1
+    shut = shared(length=len(TILES))
+    stuck = shared()
 
+    def turn(self, me):
+        one_die = all(self.shut[6:]) and self.choose("two dice", "one die") == "one die"
+        pips = sum(self.roll(d6, 1 if one_die else 2))
+        if not any(self.fits(action, pips) for action in SHUTS):
+            self.stuck = True
+            return
+        for tile in SHUTS[self.choose(action for action in SHUTS if self.fits(action, pips))]:
+            self.shut[tile - 1] = True
 
-def payoff(rules, s, seat):
-    return s[OPEN : OPEN + TILES].sum() == 0
+    def fits(self, action, pips):
+        return sum(SHUTS[action]) == pips and not any(self.shut[tile - 1] for tile in SHUTS[action])
 
+    def over(self):
+        return self.stuck or all(self.shut)
 
-GAME = Game(settings=settings, fields=fields, step=step, payoff=payoff, actions=ACTIONS, goal=WIN)
+    def payoff(self, seat):
+        return all(self.shut)

@@ -1,5 +1,6 @@
 """A class of rules under one choice of settings. It is compiled when something first needs that."""
 
+from oddsmith.solver.description.codec import LARGEST_STEP
 import contextlib
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,7 +33,7 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import GameFault, unknown
 
 _is_explaining = ContextVar("is_explaining", default=True)
-_LEAST_LIMIT = 16
+_LEAST_LIMIT = 8
 
 
 class CompiledModel(model.Model):
@@ -134,7 +135,9 @@ class CompiledModel(model.Model):
     def codec(self) -> Codec:
         """What changes from one move to the next takes the lowest bits."""
         codec, end = Codec(self.game.name, self.width), self.declared.end
-        codec.fit(self._extremes.T, [PAUSE, *range(end, self.width), SEAT, *range(TABLE, end)])
+        cells = [PAUSE, *range(end, self.width), SEAT, *range(TABLE, end)]
+        steps = np.where(self._survey.steps < LARGEST_STEP, self._survey.steps, 1).clip(1).tolist()
+        codec.fit(self._extremes.T, {cell: steps[cell] for cell in cells})
         return codec
 
     @cached_property
@@ -145,7 +148,7 @@ class CompiledModel(model.Model):
 
     @cached_property
     def reach(self) -> Ints:
-        """Twice as far as the survey's games went, for the numbers that have no known limit."""
+        """A little further than the survey's games went, for the numbers that have no known limit."""
         limits, loose = np.full(self.width, UNLIMITED), [*self.program.open_ended]
         sizes = np.abs(self._extremes).max(axis=0)
         for name, field in self.declared.fields.items():
@@ -153,7 +156,7 @@ class CompiledModel(model.Model):
             sizes[first : first + field.start.size] = sizes[first : first + field.start.size].max(
                 initial=0
             )
-        limits[loose] = np.maximum(2 * sizes[loose], _LEAST_LIMIT)
+        limits[loose] = np.maximum(sizes[loose] * 5 // 4 + 2, _LEAST_LIMIT)
         return limits
 
     @cached_property
@@ -167,7 +170,7 @@ class CompiledModel(model.Model):
     def keys_from(self, stored: Sequence[Sequence[int]] | None, keys: Ints) -> Ints:
         if stored is None:
             raise KeyError("codec")
-        theirs = Codec.growing(self.game.name, self.width, stored)
+        theirs = Codec(self.game.name, self.width, stored)
         own = vars(self).setdefault("codec", theirs)
         return keys if own.runs[: len(stored)] == theirs.runs else own.pack(theirs.unpack(keys))
 
@@ -181,7 +184,7 @@ class CompiledModel(model.Model):
     def from_first_release(self, keys: Ints) -> Ints:
         ranges = self.guide.first_release.ranges(self.configured)
         numbers = [(low, high) for count, low, high in ranges.values() for _ in range(count)]
-        rows = Codec(self.game.name, len(numbers), dict(enumerate(numbers))).unpack(keys)
+        rows = Codec(self.game.name, len(numbers), ranges=dict(enumerate(numbers))).unpack(keys)
         old = dict(
             zip(
                 ranges,

@@ -1,5 +1,6 @@
 """Some seeded games, which show how large a game's numbers get, and roughly how many states it has."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ class Survey(NamedTuple):
     lasts: Ints
     tables: Ints
     """At the starts of turns, in canonical form."""
+    steps: Ints
+    """For each number, what divides all its values: points often go in fifties."""
 
 
 def survey(model: Any, games: int = _GAMES, moves: int = _MOVES, work: int = _WORK) -> Survey:
@@ -41,6 +44,7 @@ def survey(model: Any, games: int = _GAMES, moves: int = _MOVES, work: int = _WO
         np.zeros(games, np.bool_),
         next(rows),
         np.zeros((_MOST_TABLES, model.width), np.int32),
+        np.abs(opening).astype(np.int64),
     )
     with np.errstate(over="ignore"), model.explaining():
         played, tables = _play.call(
@@ -53,7 +57,8 @@ def survey(model: Any, games: int = _GAMES, moves: int = _MOVES, work: int = _WO
             moves,
             work,
         )
-    return Survey(*(column[:played] for column in found[:-1]), found.tables[:tables])  # type: ignore[call-arg]
+    lows, highs, ended, lasts = (column[:played] for column in found[:4])
+    return Survey(lows, highs, ended, lasts, found.tables[:tables], found.steps)
 
 
 @Kernel
@@ -88,6 +93,8 @@ def _play(
             for slot in range(FIRST_FIELD, width):
                 found.lows[game, slot] = min(found.lows[game, slot], state[slot])
                 found.highs[game, slot] = max(found.highs[game, slot], state[slot])
+                if found.steps[slot] != 1:
+                    found.steps[slot] = math.gcd(found.steps[slot], np.int64(state[slot]))
             if state[PAUSE] == 0 and tables < len(found.tables):
                 copy_state(state, found.tables[tables])
                 tables += 1

@@ -21,7 +21,7 @@ from oddsmith.solver.runtime.errors import TooLarge
 
 _FAR, _MOST_PROBED, _AT_ONCE = 32, 60_000, 8
 """A number that gets so many times beyond its limit is taken to have no end."""
-_HOPEFUL_ROUNDS, _MOST_ROUNDS = 3, 10
+_HOPEFUL_ROUNDS, _MOST_ROUNDS = 3, 14
 
 
 def wider_graphs(model: Model) -> Iterator[Graph]:
@@ -41,7 +41,7 @@ def wider_graphs(model: Model) -> Iterator[Graph]:
             raise unbounded(model, furthest)
         del graph
         model.limits = np.where(
-            reached > model.limits, np.maximum(2 * model.limits, reached), model.limits
+            reached > model.limits, np.maximum(model.limits * 3 // 2, reached), model.limits
         ).clip(0, UNLIMITED)
     raise unbounded(model, furthest)
 

@@ -38,7 +38,7 @@ def explore(
     limits = model.limits
     if len(limits):
         limits = np.minimum(
-            reach * np.maximum(limits, 2 * np.abs(roots.astype(np.int64)).max(axis=0, initial=0)),
+            reach * np.maximum(limits, np.abs(roots.astype(np.int64)).max(axis=0, initial=0)),
             UNLIMITED,
         )
     counts = model.seats, len(model.actions), len(model.events)

@@ -1,5 +1,6 @@
 """States packed into 63-bit keys, and the hash table that numbers them."""
 
+from oddsmith.solver.description.codec import REST, STEP
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,10 @@ def pack(codec: Ints, state: Ints) -> int:
     key, strays, beyond = 0, 0, 0
     for row in range(len(codec)):
         above_low = state[np.uint64(codec[row, INDEX])] - codec[row, LOW]
-        bits = above_low ^ (above_low >> 63) | (above_low >> 63) & 1 << SIGN
+        bits = above_low
+        if above_low < 0 or codec[row, STEP] > 1:
+            multiple, rest = divmod(above_low, codec[row, STEP])
+            bits = (~multiple | 1 << SIGN if multiple < 0 else multiple) | rest << REST
         strays |= bits & codec[row, STRAY]
         beyond |= codec[row, SPAN] - above_low
         key |= (bits >> codec[row, DROP] & codec[row, MASK]) << codec[row, SHIFT]
@@ -43,7 +47,7 @@ def unpack(codec: Ints, key: int, state: Ints) -> None:
     bits = 0
     for row in range(len(codec)):
         bits |= (key >> codec[row, SHIFT] & codec[row, MASK]) << codec[row, DROP]
-        above_low = bits & (1 << SIGN) - 1 ^ -(bits >> SIGN)
+        above_low = (bits & (1 << SIGN) - 1 ^ -(bits >> SIGN & 1)) * codec[row, STEP] + (bits >> REST)
         state[np.uint64(codec[row, INDEX])] = above_low + codec[row, LOW]
         bits &= codec[row, CARRY]
 

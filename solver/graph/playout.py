@@ -1,5 +1,6 @@
 """Playing seeded games on by their own step: to the end by a table of choices, or for one move."""
 
+from oddsmith.solver.description.codec import COLUMNS
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ class Games(NamedTuple):
 class ChoiceTable(NamedTuple):
     places: Ints
     """By seat and node; or if there is no codec, one row with a place for each game."""
-    codec: Ints = np.empty((0, 8), np.int64)
+    codec: Ints = np.empty((0, COLUMNS), np.int64)
     nodes: Index = Index(np.empty(0, np.int64), np.empty(0, np.int32))
     trapped: Flags = np.empty((0, 1), np.bool_)
     """`trapped[node, first_seat]`: play can no longer end. No rows if that cannot happen."""

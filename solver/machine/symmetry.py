@@ -24,7 +24,7 @@ class Seats:
         }
         known = -1
         while known < (known := sum(self._roles.values())):
-            self.are_alike = all([self._is_fair(op) for op in ops])  # noqa: C419
+            self.are_alike = False not in [*map(self._is_fair, ops)]
 
     def role(self, operand: Operand) -> Role:
         return self._roles.get(operand, Role.PLAIN) if isinstance(operand, Register) else Role.PLAIN
@@ -59,9 +59,7 @@ class Seats:
             case "check" | "fail" | "advance" | "remember":
                 return op.name != "check" or not roles[0]
             case "move" | "copy":
-                return all(
-                    [self._is_copied(*pair) for pair in zip(op.results, op.args, strict=True)]
-                )  # noqa: C419
+                return False not in [*map(self._is_copied, op.results, op.args)]
         return not any(roles) or self._is_fair_to_seats(op, roles)
 
     def _is_copied(self, target: Register, source: Operand) -> bool:

@@ -1,18 +1,18 @@
 import pytest
 
 from oddsmith.solver import games
+from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.lookahead import stored_policy
 from oddsmith.solver.exact.stored import fetch
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.rollouts.tabular import simulate
-from oddsmith.solver.steps.game import Game
 
-OPEN_GAMES = [game.name for game in games.every() if isinstance(game, Game)]
+OPEN_GAMES = [game.name for game in games.every() if isinstance(game, DiceGame)]
 """Those with nothing hidden."""
 
 
 def model_of(game, **settings):
-    game = games.find(game) if isinstance(game, str) else game
+    game = game if isinstance(game, DiceGame) else games.find(game)
     return game.model(game.settings.read(settings))
 
 
@@ -28,13 +28,21 @@ def simulated(graph, profile, games, seed):
 
 
 def play(model, state, *steps):
-    """Follow actions, by name, and rolls, by label. Returns the state and all events on the way."""
-    labels = {action.name: label for label, action in enumerate(model.actions)}
+    """Follow actions, by name, and rolls, by their faces as typed. Returns the state and all events.
+
+    "roll" may be said where there is nothing to decide.
+    """
     events = set()
-    for step in steps:
-        move = model.follow(state, labels.get(step, step))
-        state = move.state
-        events |= move.events
+    for step in (*steps, None):
+        state, forced = model.settled(state)
+        events.update(*(move.events for move in forced))
+        if step is None or (step == "roll" and model.chance_at(state)):
+            continue
+        is_action = isinstance(step, str)
+        move = model.follow(
+            state, model.actions.label_of(step) if is_action else model.label_of(state, (step,))
+        )
+        state, events = move.state, events | move.events
     return state, events
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.graph.keys import pack_all
 from tests.support.helpers import solved
 
 
@@ -28,7 +27,7 @@ class Playtest:
         if mover != NOBODY and len(moves) == 1:
             return mover, moves, 0, None, self.look(moves[0].state.tobytes())[-1]
         self.model.canonicalise(self.model.rules, state)
-        node = self.order[np.searchsorted(self.keys, pack_all(self.model, state[:, None]))]
+        node = self.order[np.searchsorted(self.keys, self.model.codec.pack(state[:, None]))]
         chances = self.play.bounds[node].middle[0]
         losses = Options(self.graph, node, self.play.bounds).loss if mover >= 0 else None
         return mover, moves, self.play.choice[node[0]], losses, max(*chances, 1 - chances.sum())

@@ -5,7 +5,6 @@ round the table, which the canonical form undoes.
 """
 
 from oddsmith.solver.description.base import WIN, Goal, Manual
-from oddsmith.solver.description.model import Notation
 from oddsmith.solver.description.moves import CHANCE, NOBODY, happen, option, outcome
 from oddsmith.solver.description.presentation.layouts import Action
 from oddsmith.solver.description.settings import Setting, Settings
@@ -84,7 +83,6 @@ GAME = Game(
     fold=canonicalise,
     actions=lambda rules: [Action(str(place), str(place)) for place in range(MOST_EDGES)],
     events=["turn", "choice"],
-    notation=Notation({}, "", None, None),
     goal=lambda rules: [WIN, Goal("points"), Goal("rolls", fewest=0)][rules[GOAL]],
 )
 # As if built in: these graphs have traps and false symmetries that a user's game is refused for.

@@ -13,7 +13,7 @@ import pytest
 import oddsmith
 from tests.conftest import ROOT, python
 
-EXAMPLES = ROOT / "examples"
+EXAMPLES = ROOT / "tests" / "support" / "step_games"
 
 # Each fault is a setting, so that all of them share one compilation.
 FAULTY = """

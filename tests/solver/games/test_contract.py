@@ -1,13 +1,10 @@
 """What every registered game must do. A new game is tested here under its default settings."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from oddsmith.solver import games
-from oddsmith.solver.description.base import WIN, no_symmetry
-from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.base import WIN
 from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD, NOBODY
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.lookahead import look_ahead
@@ -68,7 +65,7 @@ def canonical(model, state):
     return model.canonicalise(model.rules, form), form[FIRST_FIELD:].tolist()
 
 
-def test_weights_are_positive_and_fields_stay_in_range(case):
+def test_weights_are_positive_and_states_come_back_from_their_keys(case):
     _, graph, _ = case
     model = graph.model
     for state in sample(graph, np.arange(len(graph)))[1]:
@@ -77,7 +74,8 @@ def test_weights_are_positive_and_fields_stay_in_range(case):
         assert mover == CHANCE or len({move.label for move in moves}) == len(moves)
         for move in moves:
             assert move.weight > 0
-            assert all(slot.low <= move.state[slot.index] <= slot.high for slot in model.slots)
+            form = model.canonical(move.state[None])[0].T
+            assert (model.codec.unpack(model.codec.pack(form)) == form).all()
 
 
 def test_positions_round_trip_through_their_notation(case):
@@ -88,10 +86,11 @@ def test_positions_round_trip_through_their_notation(case):
         following = [move.state for move in model.moves(state)[1]]
         for position in (state, *(s for s in following if model.moves(s)[0] >= 0)):
             text = model.write(position)
-            read, understood = model.read(text)
+            typed, understood = model.read(text)
+            read = model.settled(typed)[0]
             assert canonical(model, read) == canonical(model, position), text
             assert model.write(read) == text
-            assert model.read(understood)[0].tolist() == read.tolist(), understood
+            assert model.read(understood)[0].tolist() == typed.tolist(), understood
 
 
 def test_the_canonical_form_keeps_the_options_and_their_order(case):
@@ -146,7 +145,7 @@ def test_the_canonical_form_changes_no_value(case):
     solution, graph, _ = case
     if len(graph) > LARGEST_TO_UNFOLD:
         pytest.skip("the game's smaller cases cover this")
-    unfolded = solve(Model(replace(graph.model.game, fold=no_symmetry), graph.model.settings))
+    unfolded = solve(graph.model.without_symmetry())
     # Where there are several equilibria, another order of sweeps may end on another.
     room = 1e-4 if solution.accuracy.kind == "equilibrium" else 1e-9
     assert unfolded.opening.middle == pytest.approx(solution.opening.middle, abs=room)
@@ -155,7 +154,7 @@ def test_the_canonical_form_changes_no_value(case):
 @pytest.mark.parametrize("game", [*map(games.find, OPEN_GAMES)], ids=OPEN_GAMES)
 def test_a_game_declares_what_the_tools_need(game):
     model = model_of(game, **game.setups(game.settings.read({}))[0].settings)
-    assert game.events[0] == "turn"
+    assert model.events[0] == "turn"
     assert game.charts is None or game.charts(model)
     assert game.name in games.NAMES, "a built-in game needs its name=, as the registry has it"
     assert model.read("")[0].tolist() == model.opening().tolist()

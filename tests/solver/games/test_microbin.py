@@ -3,9 +3,9 @@ import json
 import pytest
 
 import oddsmith
-from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.games.microbin import tail
-from oddsmith.solver.games.microbin.rules import SAFE_LEAD
+from oddsmith.solver.games.microbin.rewards import ASSUMED, chart_of
 from tests.conftest import ROOT
 from tests.support.helpers import model_of, play
 
@@ -28,7 +28,7 @@ class Table:
 
 
 def test_a_turn_has_at_least_one_roll():
-    assert Table("").options == ["roll"]
+    assert Table("").mover == CHANCE
     assert Table("", "roll", 4, "accept").options == ["stop", "roll"]
 
 
@@ -106,9 +106,9 @@ def test_the_bound_on_the_cut_tail_covers_the_true_chance(monkeypatch):
         return oddsmith.advise("microbin", at=at, **SMALL).options[0].value
 
     monkeypatch.setattr(tail, "NEGLIGIBLE", 1e-5)
-    early = int(model_of("microbin", **SMALL).rules[SAFE_LEAD])
+    early = tail.safe_lead(chart_of(ASSUMED), SMALL["reroll_max"])
     monkeypatch.undo()
-    assert early < model_of("microbin", **SMALL).rules[SAFE_LEAD]
+    assert early < model_of("microbin", **SMALL).configured.safe_lead
     assert 0 < chance(early) <= 1e-5 < chance(early - 10)
 
 

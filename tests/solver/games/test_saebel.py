@@ -14,8 +14,7 @@ RING = "1,2,skull,5,saber,3,4"
 def after(position, face, *actions, ring=RING):
     """The position that follows a roll, and then some actions."""
     model = model_of("saebel", ring=ring)
-    numbers = [island.number for island in rings.islands(ring)] + [6]
-    state, events = play(model, model.read(position)[0], "roll", numbers.index(face), *actions)
+    state, events = play(model, model.read(position)[0], "roll", face, *actions)
     return "won" if model.moves(state)[0] == NOBODY else model.write(state), events
 
 

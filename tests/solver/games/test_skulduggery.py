@@ -2,7 +2,6 @@ import pytest
 
 import oddsmith
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.games.skulduggery import state as st
 from tests.support.helpers import model_of, play
 
 
@@ -15,16 +14,14 @@ class Table:
             part for step in steps for part in (("roll", step) if type(step) is int else [step])
         ]
         self.state, self.events = play(self.model, self.model.read(position)[0], *steps)
-        seats = max(2, self.model.seats)
-        self.scores = self.state[st.SCORE :][:seats].tolist()
-        self.skulls = self.state[st.SKULLS :][:seats].tolist()
-        self.coin_out = bool(self.state[st.COIN_OUT])
-        self.next = (self.state[st.ROLLER] + 1, self.state[st.DICE])
+        at = self.model.by_name(self.state[:, None])
+        self.scores, self.skulls = at["score"][:, 0].tolist(), at["skulls"][:, 0].tolist()
+        self.coin_out, self.next = bool(at["coin_out"][0]), (at["roller"][0] + 1, at["dice"][0])
 
     @property
     def shares(self):
         assert self.model.moves(self.state)[0] == NOBODY
-        return [self.model.payoff(self.model.rules, self.state, s) for s in range(self.model.seats)]
+        return self.model.payoffs(self.state[None])[0].tolist()
 
 
 class TestTheRulebooksExamples:

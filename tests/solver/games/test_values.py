@@ -10,17 +10,17 @@ import oddsmith
 @pytest.mark.parametrize(
     ("game", "settings", "value", "kind", "states"),
     [
-        ("pig", {}, "0.530592725", "bounded", 951_688),
-        ("pig", {"players": 1}, "12.545232352", "bounded", 9_614),
-        ("halloween", {}, "0.476474059742", "exact", 53_541),
-        ("skulduggery", {"spirit": 1}, "0.509810422573", "bounded", 15_195),
-        ("skulduggery", {"spirit": 4}, "0.509679070024", "bounded", 15_181),
-        ("skulduggery", {"spirit": 1, "advanced": True}, "0.509301784553", "bounded", 15_195),
-        ("skulduggery", {"spirit": 1, "players": 1}, "0.439843660770", "bounded", 55_633),
-        ("saebel", {"ring": "none", "tokens": 4}, "0.601790134279", "bounded", 1_198),
-        ("saebel", {"ring": "1,2,skull,5,saber,3,4"}, "0.599294155434", "bounded", 254_338),
+        ("pig", {}, "0.530592725", "bounded", 961_489),
+        ("pig", {"players": 1}, "12.545232352", "bounded", 9_713),
+        ("halloween", {}, "0.476474059742", "exact", 54_476),
+        ("skulduggery", {"spirit": 1}, "0.509810422573", "bounded", 16_995),
+        ("skulduggery", {"spirit": 4}, "0.509679070024", "bounded", 16_981),
+        ("skulduggery", {"spirit": 1, "advanced": True}, "0.509301784553", "bounded", 16_995),
+        ("skulduggery", {"spirit": 1, "players": 1}, "0.439843660770", "bounded", 62_593),
+        ("saebel", {"ring": "none", "tokens": 4}, "0.601790134279", "bounded", 1_602),
+        ("saebel", {"ring": "1,2,skull,5,saber,3,4"}, "0.599294155434", "bounded", 321_248),
         pytest.param(
-            "microbin", {}, "0.462342037843", "bounded", 32_689_941, marks=pytest.mark.slow
+            "microbin", {}, "0.462342037843", "bounded", 32_769_165, marks=pytest.mark.slow
         ),
     ],
 )
