@@ -113,7 +113,7 @@ def ladders() -> None:
         seats, evaluation = settings["players"], _source(game, APPROXIMATE, settings)
         work = f"{game}, {seats}" + ", championship" * ("championship" in settings)
         within(f"the fit for {work}", evaluation.fit[0].seconds, "s", 300)
-        named = [RANDOM_PLAY, *usual_strategies(evaluation.game, evaluation.model.rules)]
+        named = [RANDOM_PLAY, *usual_strategies(evaluation.model)]
         share, margin, name = max((*_share_of(name, evaluation), name) for name in named)
         result = f"{name}: {share:.1%} ± {margin:.1%}"
         row(

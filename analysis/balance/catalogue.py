@@ -13,6 +13,7 @@ from oddsmith.analysis.balance import (
     rule_of_thumb,
     sampled,
     skill,
+    teams,
     tension,
 )
 from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Evaluation
@@ -45,12 +46,20 @@ def balance(evaluation: Evaluation) -> Balance:
     notes = [ONE_MATCH] if game.stakes(settings, evaluation.model.position("")) else []
     is_party = evaluation.model.seats > 2 and evaluation.model.goal.is_share
     measures = {
-        name: partial(_measured, evaluation, name)
+        name: partial(_named, evaluation, name)
         for name in MEASURES
         if name != "kingmaking" or is_party
     }
-    notes += [*evaluation.sampling_notes, *evaluation.notes]
+    notes += [
+        *teams.team_notes(evaluation.model.sides),
+        *evaluation.sampling_notes,
+        *evaluation.notes,
+    ]
     return Balance(game, settings, measures, notes, evaluation.variant, evaluation.method)
+
+
+def _named(evaluation: Evaluation, name: str) -> Measure:
+    return teams.by_team(_measured(evaluation, name), evaluation.model.sides)
 
 
 @singledispatch

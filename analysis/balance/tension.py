@@ -50,7 +50,9 @@ def tension(evaluation: Evaluation) -> Measure:
             )
             figures["comebacks"] = answer(behind, "the winner was behind after some round", CHANCE)
         decided = evaluation.pooled(lambda mdp: _decided(evaluation.chain(mdp)))
-        meaning = f"turns until someone has a {DECIDED:.0%} chance"
+        is_together = model.seats == 1 < len(model.sides)
+        who = "a win or a loss" if is_together else "someone"
+        meaning = f"turns until {who} has a {DECIDED:.0%} chance"
         figures |= distribution_figures(decided, "decided", meaning, "turns")
         tables["decided"] = distribution_table(decided, "turns")
     for name, chance, _, meaning in rows:

@@ -1,6 +1,7 @@
 """The chart of a game that declares none: by the things a player can see that lose least."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,10 +12,11 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.description.presentation.layouts import Axis, Layout
-from oddsmith.solver.description.presentation.traits import Feature
+from oddsmith.solver.description.presentation.traits import Decision
 from oddsmith.solver.description.presentation.views import spread
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.runtime.accuracy import EXACT
+from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _MOST_DECISIONS, _MOST_VALUES, _MOST_PANELS, _MOST_FEATURES = 50_000, 24, 4, 24
@@ -25,17 +27,28 @@ Chosen = list[tuple[int, int, int, int]]
 
 
 def default_layouts(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
-    features = [
-        feature for decision in evaluation.model.traits.decisions for feature in decision.features
-    ]
-    chosen, _ = kept(
-        evaluation.item("axes of its chart"), lambda: (_chosen(evaluation, features), EXACT)
-    )
-    if not chosen:
-        return []
+    """One for each kind of decision that comes up. Declared axes are for the first."""
+    traits = evaluation.model.traits
+    kinds = [*traits.decisions]
+    kinds[:1] = [replace(one, features=traits.axes or one.features) for one in kinds[:1]]
 
+    def search() -> tuple[list[Chosen], Accuracy]:
+        return [_chosen(evaluation, one, one.features is traits.axes) for one in kinds], EXACT
+
+    chosen, _ = kept(evaluation.item("axes of its charts"), search)
+    layouts = [
+        _layout(*found, mdp, evaluation.point)
+        for found in zip(kinds, chosen, strict=True)
+        if found[1]
+    ]
+    if len(layouts) == 1:
+        return [replace(layouts[0], name="play", title="What to do")]
+    return layouts
+
+
+def _layout(kind: Decision, chosen: Chosen, mdp: SolvedMdp, point: float) -> Layout:
     def axis(number: int, *steps: int) -> Axis:
-        feature, values = features[number], range(*steps)
+        feature, values = kind.features[number], range(*steps)
         name = "_".join(feature.words.split())
         label = feature.words[0].upper() + feature.words[1:]
         column, read = (
@@ -49,25 +62,25 @@ def default_layouts(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
         replace(one, words=[f"{one.label}: {value}" for value in one.values]) for one in others[1:]
     ]
     note = "Values beyond an edge count as the edge. All else about the position is merged."
-    layout = Layout(
-        "play",
-        "What to do",
+    return Layout(
+        "-".join(re.findall(r"\w+", kind.name.lower())),
+        kind.name[:1].upper() + kind.name[1:],
         note,
-        lambda s: np.ones(s.shape[1], np.bool_),
+        partial(kind.select, mdp.model.rules),
         columns,
         next(iter(others), None),
         panels,
-        across=min(2, len(panels[0].values)) if panels else 1,
-        close=0.2 * evaluation.point,
+        across=min(2, len(panels[-1].values)) if panels else 1,
+        close=0.2 * point,
     )
-    return [layout]
 
 
-def _chosen(evaluation: Evaluation, features: Sequence[Feature]) -> Chosen:
-    mdp = evaluation.widely[0]
-    nodes = mdp.graph.decisions
-    if len(nodes) == 0:
+def _chosen(evaluation: Evaluation, kind: Decision, takes_all: bool) -> Chosen:
+    mdp, features = evaluation.widely[0], kind.features
+    own = [nodes[kind.select(mdp.model.rules, states)] for nodes, states in pieces(mdp.graph)]
+    if not any(map(len, own)) or not features:
         return []
+    nodes = np.concatenate(own)
     often = mdp.occupancy[nodes] + 1e-12
     nodes = nodes[np.sort(np.argsort(-often, kind="stable")[:_MOST_DECISIONS])]
     often, states = mdp.occupancy[nodes] + 1e-12, mdp.graph.states(nodes)
@@ -76,8 +89,9 @@ def _chosen(evaluation: Evaluation, features: Sequence[Feature]) -> Chosen:
     steps, places = dict[int, range](), dict[int, Ints]()
     for number, feature in enumerate(features):
         seen = np.asarray(feature.read(mdp.model.rules, states)).astype(np.int64)
-        if np.ptp(seen) and len(steps) < _MOST_FEATURES:
-            steps[number] = spread(int(seen.min()), int(seen.max()), _MOST_VALUES)
+        if takes_all or (np.ptp(seen) and len(steps) < _MOST_FEATURES):
+            most = _MOST_PANELS if takes_all and number > 1 else _MOST_VALUES
+            steps[number] = spread(int(seen.min()), int(seen.max()), most)
             places[number] = (seen - seen.min()) // steps[number].step
 
     def loss(numbers: Sequence[int]) -> tuple[float, int]:
@@ -87,6 +101,8 @@ def _chosen(evaluation: Evaluation, features: Sequence[Feature]) -> Chosen:
             np.prod([len(steps[n]) for n in numbers])
         )
 
+    if takes_all:
+        return [(n, own.start, own.stop, own.step) for n, own in steps.items()]
     if not steps:
         return [(0, 0, 1, 1)]
     pairs = [*itertools.combinations(steps, 1), *itertools.combinations(steps, 2)]

@@ -26,7 +26,7 @@ from oddsmith.solver.runtime.errors import OddsmithError
 
 
 class _Table:
-    """Solving waits until it is needed: a faulty record is refused first, and play can do without."""
+    """Solving waits: a faulty record is refused first, and play can do without."""
 
     def __init__(self, model: Model, evaluation: Callable[[], Evaluation]) -> None:
         self.model, self.evaluation = model, evaluation
@@ -53,7 +53,7 @@ class DiceMoment:
     def __init__(
         self, table: _Table, state: Ints, made: list[Move], past: Counter[str], gained: Floats
     ) -> None:
-        """`made` are the moves that have just led to the state, and the rest is from before them."""
+        """`made` are the moves that just led to the state. The rest is from before them."""
         model = table.model
         self._table, (self._state, forced) = table, model.settled(state)
         made, (self.mover, moves) = made + forced, model.moves(self._state)

@@ -78,7 +78,7 @@ def graph_of(mdp: SolvedMdp) -> "nx.MultiDiGraph[int]":
     ):
         events = tuple(name for n, name in enumerate(model.events) if kinds.events[kind] >> n & 1)
         if links.mover[evaluation] == CHANCE:
-            own = {"probability": float(kinds.chance[kind])}
+            own: dict[str, object] = {"probability": float(kinds.chance[kind])}
         else:
             chosen = edge - int(links.first[evaluation]) == int(policy.choice[evaluation])
             own = {"action": model.actions[kinds.label[kind]].name, "chosen": chosen}

@@ -79,7 +79,7 @@ def starts(evaluation: Evaluation, asked: Starts) -> Measure:
 def duel(skill: Measure, strategy: str) -> Measure:
     duels, unit = skill.tables["head to head"], skill.units["result"]
     table = duels[(duels["strategy"] == strategy) & duels["against"].isin([OPTIMAL, APPROXIMATE])]
-    result, seats = table["result"].item(), len(table.filter(like="seat-").columns)
+    result, seats = table["result"].item(), len(table.filter(regex="^(seat|team)-").columns)
     figures = {
         "result": answer(result, f"for {strategy} against best play", unit),
         "cost": answer(1 / seats - result, "against an even share", unit),

@@ -38,6 +38,9 @@ def table_sizes(measurements: Measurements) -> Measure | None:
         return None
     # Only a dice game has several numbers of players.
     assert isinstance(own, DiceAnalyst)
+    if own.evaluation.model.seats == 1 < own.settings["players"]:
+        # All win together, so there are no seats to compare.
+        return None
     rows, accuracies, left_out, quick = list[dict[str, Any]](), [], list[str](), False
     faults = []
     for count, settings in tables.items():

@@ -17,12 +17,11 @@ from oddsmith.solver.cfr.hands import frequencies
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
 from oddsmith.solver.cfr.solution import BettingModel, fetch
 from oddsmith.solver.description.base import Goal
-from oddsmith.solver.description.model import by_seat
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.games.seven_skulls.slang import name_hand, spell
 from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.reading.parsing import typed
-from oddsmith.solver.reading.position import written
+from oddsmith.solver.reading.position import by_seat, written
 from oddsmith.solver.rules.dice import rising
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints

@@ -12,7 +12,7 @@ from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import figures, findings, tables
 from oddsmith.reports.balance.plots import Plot
-from oddsmith.reports.balance.readings import reading_of
+from oddsmith.reports.balance.readings import reading_of, seats_of
 from oddsmith.reports.balance.words import capital, listing, quoted
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.chart import Chart
@@ -201,7 +201,7 @@ class Composition:
 
     def _method(self) -> Iterator[Block]:
         assessment, accuracy = self._assessment, self._accuracy
-        players = assessment.settings["players"]
+        players = len(seats_of(assessment.measures["fairness"]))
         if assessment.method != "exact":
             how = (
                 "The game was not solved. Values were fitted to it by self-play, and everyone "

@@ -9,7 +9,7 @@ from oddsmith.analysis.findings.judgements import top_of, uptake_of
 from oddsmith.analysis.results.answers import CHANCE, is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance.plots import Bars, Plot, Spread, Transitions
-from oddsmith.reports.balance.readings import is_fixed, seats_of
+from oddsmith.reports.balance.readings import is_fixed, seats_of, side_of
 from oddsmith.reports.balance.words import capital
 from oddsmith.reports.output.numbers import entry, number
 from oddsmith.solver.runtime.accuracy import EXACT
@@ -49,7 +49,7 @@ def _fairness(measure: Measure) -> list[Plot]:
     if "head starts" in measure.tables:
         tried = measure.tables["head starts"]
         if best := tried["spread"].round(9).argmin():
-            evened = tried.filter(like="seat-").iloc[best]
+            evened = tried.filter(like=f"{side_of(measure)}-").iloc[best]
             seats = pd.concat([seats, evened.set_axis(seats.index + ", after the head start")])
     return _bars(
         f"{capital(unit)} with best play", seats, unit, measure, base, range(count, len(seats))
@@ -115,7 +115,7 @@ def _bluffs(measure: Measure) -> list[Plot]:
 
 
 def _duel(measure: Measure) -> list[Plot]:
-    shares = measure.table.filter(like="seat-").iloc[0]
+    shares = measure.table.filter(regex="^(seat|team)-").iloc[0]
     seats = shares.rename(lambda name: "in " + name.replace("-", " "))
     title = f"What {measure.table['strategy'][0]} wins against best play"
     unit = measure.units["result"]

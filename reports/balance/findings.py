@@ -111,7 +111,8 @@ def what_changed(compared: Compared) -> Finding:
             effect = "about as fair"
         verdict = f"With {name} the game is {effect}."
         lines = [
-            f"The gap between the seats goes from {gap_of(before, 'spread')} to "
+            f"The gap between the {readings.side_of(after)}s goes from {gap_of(before, 'spread')} "
+            "to "
             f"{gap_of(after, 'spread')}, and seat 1's {'share' if is_share(unit) else 'gain'} "
             f"from {said(before, 'seat-1')} to {said(after, 'seat-1')}."
         ]

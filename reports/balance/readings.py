@@ -33,24 +33,33 @@ def gap_of(measure: Measure, figure: str) -> str:
     return gap(one.value, one.unit, accuracy_of(one, measure.accuracy))
 
 
+def side_of(fairness: Measure) -> str:
+    """What is compared."""
+    return "team" if "team-1" in fairness.figures else "seat"
+
+
 def seats_of(fairness: Measure) -> dict[str, float]:
+    """Or the teams, if there are any."""
     return {
         name.replace("-", " "): one.value
         for name, one in fairness.figures.items()
-        if name.startswith("seat-")
+        if name.startswith(f"{side_of(fairness)}-")
     }
 
 
 def favoured(fairness: Measure) -> tuple[str, str]:
     """A verdict, and the numbers behind it."""
     unit, seats, accuracy = fairness.figures["seat-1"].unit, seats_of(fairness), fairness.accuracy
+    side, value = side_of(fairness), said(fairness, "seat-1")
     if len(seats) == 1 and is_share(unit):
-        return f"Best play wins {said(fairness, 'seat-1')} of games.", ""
+        who = "With best play, the players together win" if side == "team" else "Best play wins"
+        return f"{who} {value} of games.", ""
     if len(seats) == 1:
-        return f"Played alone, best play averages {said(fairness, 'seat-1')} a game.", ""
+        how = "together" if side == "team" else "alone"
+        return f"Played {how}, best play averages {value} a game.", ""
     best, worst = max(seats, key=seats.__getitem__), min(seats, key=seats.__getitem__)
     if not judgements.is_uneven(fairness):
-        return ("No seat is favoured.", "The seats are worth the same, as far as can be told.")
+        return f"No {side} is favoured.", f"The {side}s are worth the same, as far as can be told."
     scale = verdicts.in_unit(verdicts.FAIRNESS, unit, fairness["seat-1"])
     edge = "and favours" if scale.rank(fairness["spread"]) else "with a slight edge for"
     verdict = f"The game is {scale(fairness['spread'])}, {edge} {best}."
@@ -66,7 +75,7 @@ def favoured(fairness: Measure) -> tuple[str, str]:
 
 def head_start(fairness: Measure) -> tuple[str, str] | None:
     given = [
-        f"{said(fairness, name)} for seat {name.rpartition('-')[2]}"
+        f"{said(fairness, name)} for {side_of(fairness)} {name.rpartition('-')[2]}"
         for name, one in fairness.figures.items()
         if name.startswith("head-start-") and one.value
     ]

@@ -24,4 +24,4 @@ def capital(words: str) -> str:
 
 
 def heading(column: str) -> str:
-    return capital(re.sub(r"^seat-", "seat ", column))
+    return capital(re.sub(r"^(seat|team)-", r"\1 ", column))

@@ -58,7 +58,7 @@ class PocketCard(Chart):
             f"Playing by this card alone costs {gap(card.cost, unit, card.accuracy)} {each} "
             "against best play"
         )
-        cost += ", averaged over the seats." if card.subject.rules["players"] > 1 else "."
+        cost += ", averaged over the seats." if len(card.costs) > 1 else "."
         if card.exploited is not None:
             cost += (
                 " An opponent who knows that you follow it can win "

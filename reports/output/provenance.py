@@ -32,7 +32,7 @@ _HEADERS = (
     r"players,method,spread,.*",
 )
 """Of the tables that can be given any name, or whose columns vary."""
-_VARYING_COLUMNS = r"seat-\d+|set-up|note|against .*|result|endless|.*error"
+_VARYING_COLUMNS = r"(seat|team)-\d+|set-up|note|against .*|result|endless|.*error"
 _PAGE_WIDTHS, _PLOT_WIDTHS = (1653, 1654, 1700, 2200), (1296, 1405, 1870)
 """In pixels: of a chart, and of a picture beside a report in Markdown."""
 

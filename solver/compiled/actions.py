@@ -10,7 +10,7 @@ from oddsmith.solver.runtime.arrays import Ints
 
 
 class Actions(Sequence[Action]):
-    """After those that the rules name come the tables that the program fills as it meets options."""
+    """After those that the rules name come tables, which fill as options are met."""
 
     def __init__(self, program: Program, memory: Ints, marks: Mapping[str, str]) -> None:
         self._tables, self._memory = program.tables, memory

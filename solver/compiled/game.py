@@ -48,7 +48,7 @@ class RulesGame(DiceGame):
     _lock: Any = dataclasses.field(default_factory=threading.Lock, init=False)
 
     def model(self, settings: Values) -> CompiledModel:
-        """There is only ever one for the same settings, since its keys depend on what it has met."""
+        """There is only one for the same settings, since its keys depend on what it has met."""
         with self._lock:
             if not (found := self._models.get(name := spelled(settings))):
                 found = self._models[name] = CompiledModel(self, settings)
@@ -106,7 +106,8 @@ def game_of(kind: type[Rules], name: str = "", file: str = "") -> RulesGame:
     """A built-in game has a `name`, and is known by that and its guide's version."""
     if kind.__init__ is not Rules.__init__:
         raise GameFault(
-            f"{kind.__name__} has an __init__, which rules cannot: declare fields, and prepare them in setup(self)"
+            f"{kind.__name__} has an __init__, which rules cannot: declare fields, and prepare "
+            "them in setup(self)"
         )
     guides, settings = declared(kind, Guide), settings_of(kind)
     guide: Guide = [Guide(), *guides.values()][-1]

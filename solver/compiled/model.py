@@ -1,9 +1,11 @@
 """A class of rules under one choice of settings. It is compiled when something first needs that."""
 
-from oddsmith.solver.description.codec import LARGEST_STEP
+# What a model has as attributes is worked out here on first use.
+# mypy: disable-error-code="override"
+
 import contextlib
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import cached_property
@@ -19,7 +21,7 @@ from oddsmith.solver.compiler import moves
 from oddsmith.solver.compiler.declared import PAUSE, SEAT, TABLE, Declared
 from oddsmith.solver.description import model
 from oddsmith.solver.description.base import Goal, Vocabulary
-from oddsmith.solver.description.codec import Codec
+from oddsmith.solver.description.codec import LARGEST_STEP, Codec
 from oddsmith.solver.description.model import UNLIMITED, Faces
 from oddsmith.solver.description.presentation.traits import Traits
 from oddsmith.solver.description.settings import Values, spelled
@@ -148,7 +150,7 @@ class CompiledModel(model.Model):
 
     @cached_property
     def reach(self) -> Ints:
-        """A little further than the survey's games went, for the numbers that have no known limit."""
+        """A little further than the survey's games went, for numbers with no known limit."""
         limits, loose = np.full(self.width, UNLIMITED), [*self.program.open_ended]
         sizes = np.abs(self._extremes).max(axis=0)
         for name, field in self.declared.fields.items():
@@ -333,7 +335,7 @@ class CompiledModel(model.Model):
         """Small dice may also be run together, as in 225."""
         rolls = {move.label: self.faces_of(state, move.label) for move in self.moves(state)[1]}
         typed = sorted(map(tidy, faces))
-        tests = [lambda roll: sorted(map(tidy, roll)) == typed]
+        tests: list[Callable[[Any], bool]] = [lambda roll: sorted(map(tidy, roll)) == typed]
         if self.guide.sums:
             tests.append(lambda roll: [str(sum(roll))] == typed)
         elif all(word.isdecimal() for word in typed):

@@ -154,7 +154,8 @@ def read(model: Any, position: Position) -> Ints:
         _refuse(model, position, stops, given)
     if len(fitting) > 1:
         raise OddsmithError(
-            f"this position fits several decisions: add {either(_listed(model, stop) for stop in fitting.values())}"
+            "this position fits several decisions: add "
+            f"{either(_listed(model, stop) for stop in fitting.values())}"
         )
     (number,) = fitting
     state = _with_variables(model, start, number, position, given)
@@ -222,7 +223,8 @@ def _value(position: Position, name: str, held: Variable) -> Any:
         )
         if held.among is not None and number not in held.among:
             raise OddsmithError(
-                f"{what} must be {either(sorted(map(str, held.among), key=lambda n: (len(n), n)))}, not {number}"
+                f"{what} must be "
+                f"{either(sorted(held.among, key=_by_length))}, not {number}"
             )
         return number
 
@@ -273,7 +275,7 @@ def _refuse(model: Any, position: Position, stops: dict[int, Stop], given: set[s
 def _with_variables(
     model: Any, start: Ints, number: int, position: Position, given: set[str]
 ) -> Ints:
-    stop, state, cells = model.program.stops[number], start.copy(), {}
+    stop, state, cells = model.program.stops[number], start.copy(), dict[int, int]()
     for name in sorted(given):
         if isinstance(held := stop.known[name], Variable):
             codes = dict(zip(held.cells, held.encode(_value(position, name, held)), strict=True))
@@ -290,6 +292,11 @@ def _with_variables(
             return found[0].copy()
         example = " ".join(f"{held.name}={_some_value(held)}" for held in missing)
         raise OddsmithError(
-            f"this decision (line {stop.site.line}) also depends on {' and '.join(held.name for held in missing)}: add that, as in {example}"
+            f"this decision (line {stop.site.line}) also depends on "
+            f"{' and '.join(held.name for held in missing)}: add that, as in {example}"
         )
     return state
+
+
+def _by_length(value: object) -> tuple[int, str]:
+    return len(str(value)), str(value)

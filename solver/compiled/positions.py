@@ -95,7 +95,8 @@ class Positions:
         ]
         if len(fitting) != 1:
             raise GameFault(
-                f"{method} has {len(fitting)} such pauses, and a notation needs one: give each a method"
+                f"{method} has {len(fitting)} such pauses, and a notation needs one: give each a "
+                "method"
             )
         states[PAUSE], states[model.declared.end :] = fitting[0], 0
         states[SEAT] = values.get("seat", states[SEAT])
@@ -104,7 +105,8 @@ class Positions:
         for held in stops[fitting[0]].held:
             if held.name not in values:
                 raise GameFault(
-                    f"a position in {method} needs {either(one.name for one in stops[fitting[0]].held)}: give {held.name} too"
+                    f"a position in {method} needs "
+                    f"{either(one.name for one in stops[fitting[0]].held)}: give {held.name} too"
                 )
             is_plain = held.form == NUMBER and not held.words
             states[[*held.cells]] = (
@@ -175,7 +177,7 @@ def variable(model: Any, states: Ints, name: str) -> Any:
 
 
 def distinct_values(model: Any, states: Ints, name: str) -> tuple[list[Any], Ints]:
-    """What a variable is in many states, as Python's own values; and which of them each state has."""
+    """A variable's values in many states, as Python's own; and which of them each state has."""
     stops = model.program.stops
     held = (one for stop in stops if isinstance(one := stop.known.get(name), Variable))
     cells = sorted({PAUSE, *(cell for one in held for cell in one.cells)})

@@ -72,7 +72,7 @@ def decider(rules: Ints, s: Ints) -> int:
 
 @rule
 def payoff(rules: Ints, s: Ints, seat: int) -> float:
-    return np.int64(_called(rules, _PAYOFF, s, s, seat)).view(np.float64)  # type: ignore[return-value]
+    return np.int64(_called(rules, _PAYOFF, s, s, seat)).view(np.float64)
 
 
 @rule

@@ -1,4 +1,4 @@
-"""Some seeded games, which show how large a game's numbers get, and roughly how many states it has."""
+"""Seeded games, which show how large a game's numbers get, and roughly how many states it has."""
 
 import math
 from typing import Any, NamedTuple
@@ -57,7 +57,8 @@ def survey(model: Any, games: int = _GAMES, moves: int = _MOVES, work: int = _WO
             moves,
             work,
         )
-    lows, highs, ended, lasts = (column[:played] for column in found[:4])
+    columns: Any = found[:4]
+    lows, highs, ended, lasts = (column[:played] for column in columns)
     return Survey(lows, highs, ended, lasts, found.tables[:tables], found.steps)
 
 

@@ -59,7 +59,7 @@ def _trail(model: Any, start: Ints, goal: Ints, one_turn: bool) -> Trail | None:
         [(start[None], np.zeros(1, np.int64), np.zeros(1, np.int64))],
         model.canonical(goal[None])[0],
     )
-    following = _layers(model, start, one_turn)
+    following: Iterator[Any] = _layers(model, start, one_turn)
     while not len(
         rows := np.flatnonzero((model.canonical(layers[-1][0])[0] == wanted).all(axis=1))
     ):
@@ -127,5 +127,6 @@ def explained(model: Any) -> Explained:
             "with by", "with"
         )
     return Explained(
-        f"{site}: {what}, in '{shorten(site.text, 80)}', at \"{model.write_fields(state)}\"{how}: {fix}"
+        f"{site}: {what}, in '{shorten(site.text, 80)}', at \"{model.write_fields(state)}\"{how}: "
+        f"{fix}"
     )

@@ -1,5 +1,6 @@
 """A guide in the engine's terms, and what it leaves out made from the fields and the variables."""
 
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -65,7 +66,7 @@ def _by_label(model: Any, by_name: Mapping[Any, Any]) -> dict[int, Any]:
     }
 
 
-def _of_states(model: Any, reading: Reading) -> Callable[[Ints, Ints], Any]:
+def _of_states(model: Any, reading: Reading) -> Callable[[Any, Ints], Any]:
     """Its result has an entry for each state, even if it is the same for all."""
 
     def read(rules: Ints, s: Ints) -> Any:
@@ -254,14 +255,17 @@ def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
     def items(value: Any) -> tuple[Any, ...]:
         return value if isinstance(value, tuple) else ()
 
+    def times(face: object, value: Any) -> int:
+        return items(value).count(face)
+
     words = held.name.replace("_", " ")
     if held.form == NUMBER and not held.words:
         return {words: lambda p: getattr(p, held.name)}
     if held.form == NUMBER:
         flags = {
-            f"{words} is {word}": through(lambda value, own=word: value == own)
+            f"{words} is {word}": through(partial(operator.eq, word))
             for word in held.words[:_LONGEST_ROW]
-        }  # type: ignore[misc]
+        }
         return flags | (
             {words: through(lambda value: value if isinstance(value, int) else 0)}
             if held.low <= held.high
@@ -277,9 +281,7 @@ def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
         if len(held.among or ()) <= _LONGEST_ROW
         else ()
     ):
-        found[f"how many of {words} show {face}"] = through(
-            lambda value, own=face: items(value).count(own)
-        )  # type: ignore[misc]
+        found[f"how many of {words} show {face}"] = through(partial(times, face))
     return found
 
 

@@ -246,7 +246,8 @@ def _by_python(
         isinstance(one, Static) for one in given
     ):
         b.refuse(
-            f"{function.__name__} works only on constants in rules: count with .count, sum or a loop"
+            f"{function.__name__} works only on constants in rules: count with .count, sum or a "
+            "loop"
         )
     return tabulated(b, settled, *given)
 

@@ -95,7 +95,10 @@ def lower_play(b: Lowering) -> Play:
 def _pass_to(b: Builder, given: Value, usual: Operand) -> None:
     def checked() -> Operand:
         seat, last = whole(b, given), b.game.seats - 1
-        cause = f"this returns {{}}, but the seats count from 0 to {last}: return one of them, or nothing"
+        cause = (
+            f"this returns {{}}, but the seats count from 0 to {last}: return one of them, or "
+            "nothing"
+        )
         b.check(compare(b, "le", ZERO, seat), cause, seat)
         b.check(compare(b, "le", seat, Static(last)), cause, seat)
         return seat

@@ -186,7 +186,8 @@ def _choose(b: Builder, *given: Value, by: Value = NONE) -> Callable[[], Value]:
             for one in domain_of(option).symbols
         ):
             b.refuse(
-                "an option is a word or a whole number: offer a name for each, and look that up in a dictionary"
+                "an option is a word or a whole number: offer a name for each, and look that up "
+                "in a dictionary"
             )
         listed = domain_of(option).values(_MOST_LISTED_OPTIONS)
         pause.options, pause.others = (listed, None) if listed else (domain_of(option).symbols, ())
@@ -198,7 +199,7 @@ def _choose(b: Builder, *given: Value, by: Value = NONE) -> Callable[[], Value]:
 def faces_of(b: Builder, dice: Value) -> tuple[Face, ...]:
     """All that they can show."""
     own = as_sequence(type_of(dice))
-    faces = own and own.items.values(1000)
+    faces = own.items.values(1000) if own else None
     if faces is None or not all(isinstance(face.value, int | str) for face in faces):
         b.refuse("these are not known to be dice: keep a part of what roll gave")
     return tuple(sorted((face.value for face in faces), key=rising)) or (0,)
@@ -351,7 +352,8 @@ def _gain(b: Builder, points: Value) -> None:
     goal = b.game.goal
     if goal.is_share or goal.fewest is not None:
         b.refuse(
-            'gain is for a game that is played for points: add goal = Goal("points"), or add to a field'
+            'gain is for a game that is played for points: add goal = Goal("points"), or add to a '
+            "field"
         )
     earlier = arithmetic(b, "floordiv", load(b, cell(GAIN)), Static(MOST_SEATS))
     total = arithmetic(b, "add", earlier, whole(b, points))

@@ -161,11 +161,11 @@ def call(
         )
     if not isinstance(callee, Static):
         b.refuse("which function this is depends on the game: call each by name, under an if")
-    function = callee.value
+    function: Any = callee.value
     if isinstance(function, prelude.Intrinsic):
         return _INTRINSICS[function](b, *args) or NONE
     if isinstance(function, MethodType):
-        function, args = function.__func__, (Static(function.__self__), *args)
+        args, function = (Static(function.__self__), *args), function.__func__
     if getattr(function, "__name__", "") in METHODS and function is getattr(
         Rules, function.__name__
     ):

@@ -168,7 +168,8 @@ def equal(b: Builder, one: Value, other: Value) -> Operand:
         return FALSE
     if len({"tuple" if kind == "roll" else kind for kind in kinds} - {"mixed"}) > 1:
         b.refuse(
-            "in Python these are never equal, as a roll is a tuple and a row is a list: put tuple(...) round both"
+            "in Python these are never equal, as a roll is a tuple and a row is a list: put "
+            "tuple(...) round both"
         )
     left, right = as_group(one), as_group(other)
     if left and right:
@@ -201,12 +202,12 @@ def _before(b: Builder, one: Value, other: Value, or_equal: bool) -> Operand:
     left, right = as_group(one), as_group(other)
     if not (left and right and left.parts and right.parts):
         return b.inline(prelude.comes_before, one, other, Static(or_equal))
-    rest = (group(own.kind, [*own.parts[1:]]) for own in (left, right))
+    rest = [group(own.kind, [*own.parts[1:]]) for own in (left, right)]
     firsts = left.parts[0], right.parts[0]
     return b.either(
         equal(b, *firsts),
-        lambda: _before(b, *rest, or_equal),
-        lambda: _before(b, *firsts, False),  # type: ignore[call-arg]
+        lambda: _before(b, rest[0], rest[1], or_equal),
+        lambda: _before(b, *firsts, False),
     )
 
 
@@ -312,6 +313,8 @@ def cell_of(b: Builder, row: Value, index: Value) -> TableRow:
         b.refuse(
             UNCHANGING
             if kind_of(row) or isinstance(row, Static)
-            else "this is one number, and has no places: declare it with length=, or with per_seat()"
+            else (
+                "this is one number, and has no places: declare it with length=, or with per_seat()"
+            )
         )
     return row_at(b, row, place_in(b, row, index))

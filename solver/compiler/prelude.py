@@ -51,7 +51,7 @@ def extreme_of(items: Any, is_max: bool, key: Any, default: Any) -> Any:
     found = False
     for item in in_any_order(items) if key is None else items:
         merit = item if key is None else key(item)
-        if not found or (merit > record if is_max else merit < record):  # type: ignore[has-type, used-before-def]  # noqa: F821
+        if not found or (merit > record if is_max else merit < record):  # type: ignore[has-type]  # noqa: F821
             found, best, record = True, item, merit  # noqa: F841
     if default is MISSING:
         require(found, "there is nothing to take the max or min of: give it a default=")

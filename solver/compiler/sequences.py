@@ -151,7 +151,7 @@ def load(b: Builder, cell: TableRow, domain: Domain = STORED) -> Register:
     if (
         b.purpose == "payoff"
         and len(cell.fields) == 1
-        and (field := b.game.fields.get(*cell.fields))
+        and (field := b.game.fields.get(min(cell.fields)))
     ):
         low, high = field.low, field.high
         domain = Domain(domain.low if low is None else low, domain.high if high is None else high)
@@ -159,6 +159,7 @@ def load(b: Builder, cell: TableRow, domain: Domain = STORED) -> Register:
 
 
 def ranged(b: Builder, start: Operand, stop: Operand, step: Operand) -> Series:
+    size: Operand
     if isinstance(step, Static):
         b.check(Static(step.value != 0), "a range cannot have a step of 0: give another")
         low, high = (start, stop) if step.value > 0 else (stop, start)
@@ -309,7 +310,8 @@ def collect(b: Builder, kind: str, *sources: Value) -> Register:
     def push(value: Value) -> None:
         if not is_scalar(value):
             b.refuse(
-                "a list that is made as the game goes holds whole numbers or words: keep one list for each part"
+                "a list that is made as the game goes holds whole numbers or words: keep one list "
+                "for each part"
             )
         made.type = Sequence(kind, made.type.items | domain_of(value), MOST_MOVES)
         b.do("push", made, value, detail=TOO_MANY)

@@ -158,7 +158,8 @@ def _refuse_aliases(b: Builder, row: TableRow) -> None:
         )
         if is_alias and not b.frames[frame].is_ours:
             b.refuse(
-                f"this replaces a row that {name} may stand for: write [:] after it to change both, or tuple(...) to make {name} a copy"
+                f"this replaces a row that {name} may stand for: write [:] after it to change "
+                f"both, or tuple(...) to make {name} a copy"
             )
 
 
@@ -175,7 +176,8 @@ def _cell(b: Builder, target: ast.expr) -> TableRow:
                 b.refuse("self.seat cannot be set: return the seat who goes next from turn")
             is_known = hasattr(type(b.game.rules), name)
             b.refuse(
-                f"{name} is {'a setting or a constant' if is_known else 'not declared'}, so it cannot be set: declare a field, as in {name} = shared()"
+                f"{name} is {'a setting or a constant' if is_known else 'not declared'}, so it "
+                f"cannot be set: declare a field, as in {name} = shared()"
             )
     return b.refuse(operators.UNCHANGING)
 
@@ -196,7 +198,8 @@ def _update(b: Builder, target: ast.expr, operation: str, node: ast.expr) -> Non
             b.refuse(operators.UNCHANGING)
         if kind_of(old) == "list" and sum(value is old for value in b.variables.values()) > 1:
             b.refuse(
-                f"+= would change this list under its other name too: write {target.id} = {target.id} + ..."
+                f"+= would change this list under its other name too: write {target.id} = "
+                f"{target.id} + ..."
             )
         assign(b, target, binary(b, operation, old, present(b, evaluate(b, node))))
         return

@@ -31,12 +31,18 @@ class Run(NamedTuple):
 
 class Codec:
     def __init__(
-        self, name: str, width: int, runs: Iterable[Sequence[int]] = (), ranges: Mapping[int, tuple[int, int]] | None = None
+        self,
+        name: str,
+        width: int,
+        runs: Iterable[Sequence[int]] = (),
+        ranges: Mapping[int, tuple[int, int]] | None = None,
     ) -> None:
         """With `ranges`, by cell, it is fixed, and the last take the lowest bits. Else it grows."""
         self.width, self.grows, self._name = width, ranges is None, name
         self._ranges, self._lock, self.runs = ranges or {}, threading.Lock(), list[Run]()
-        fixed = [(cell, 1, 0, (high - low).bit_length()) for cell, (low, high) in self._ranges.items()]
+        fixed = [
+            (cell, 1, 0, (high - low).bit_length()) for cell, (low, high) in self._ranges.items()
+        ]
         self._add(map(Run._make, [*runs, *reversed(fixed)]))
 
     def _add(self, more: Iterable[Run]) -> None:
@@ -53,7 +59,9 @@ class Codec:
             low, high = self._ranges.get(cell, (0, 2**62))
             stray = ~sum((2**run.bits - 1) << run.lowest for run, _ in own)
             for run, shift in [pair for pair in own if pair[0].bits] or own[:1]:
-                rows.append([cell, low, high - low, run.step, run.lowest, 2**run.bits - 1, shift, stray, -1])
+                rows.append(
+                    [cell, low, high - low, run.step, run.lowest, 2**run.bits - 1, shift, stray, -1]
+                )
             rows[-1][CARRY] = 0
         self.runs, self.rows = runs, np.array(rows, np.int64).reshape(-1, COLUMNS)
 
@@ -64,7 +72,10 @@ class Codec:
         with self._lock:
             strays, more = dict(self.rows[:, [INDEX, STRAY]].tolist()), []
             for cell, step in (steps or dict(self.rows[:, [INDEX, STEP]].tolist())).items():
-                have, need = ~strays.get(cell, -1), int(np.bitwise_or.reduce(_bits(states[cell], step)))
+                have, need = (
+                    ~strays.get(cell, -1),
+                    int(np.bitwise_or.reduce(_bits(states[cell], step))),
+                )
                 more += [Run(cell, step, 0, 0)] if steps else []
                 for start, stop in (0, SIGN), (SIGN, REST), (REST, KEY_BITS):
                     old, new = ((bits % 2**stop >> start).bit_length() for bits in (have, need))
@@ -76,7 +87,9 @@ class Codec:
         """The keys of many states, given as columns."""
         self.fit(states)
         keys = np.zeros(states.shape[1], np.int64)
-        for cell, low, _, step, drop, mask, shift, _, _ in self.rows[self.rows[:, MASK] > 0].tolist():
+        for cell, low, _, step, drop, mask, shift, _, _ in self.rows[
+            self.rows[:, MASK] > 0
+        ].tolist():
             keys |= (_bits(states[cell].astype(np.int64) - low, step) >> drop & mask) << shift
         return keys
 
@@ -84,7 +97,9 @@ class Codec:
         """Many states as columns, so that `states[FIELD]` is that field of each."""
         states, parts = np.zeros((self.width, len(keys)), np.int32), []
         for cell, low, _, step, drop, mask, shift, stray, carry in self.rows.tolist():
-            parts += [(keys >> shift & mask) << drop if drop else keys >> shift & mask] if mask else []
+            parts += (
+                [(keys >> shift & mask) << drop if drop else keys >> shift & mask] if mask else []
+            )
             if not carry:
                 number = sum(parts[1:], parts[0]) if parts else 0
                 if step > 1 or ~stray >> SIGN:
@@ -96,7 +111,11 @@ class Codec:
         """Numbers that put states in the order of their fields, however the codec has grown."""
         ranks = np.zeros(states.shape[1], np.int64)
         for cell, low, _, step, *_, stray, _ in self.rows[self.rows[:, CARRY] == 0].tolist():
-            size, sign, rest = (~stray % 2**SIGN).bit_length(), ~stray >> SIGN & 1, (~stray >> REST).bit_length()
+            size, sign, rest = (
+                (~stray % 2**SIGN).bit_length(),
+                ~stray >> SIGN & 1,
+                (~stray >> REST).bit_length(),
+            )
             multiple, remainder = np.divmod(states[cell].astype(np.int64) - low, step)
             ranks = ((ranks << size + sign) + multiple + (sign << size) << rest) + remainder
         return ranks

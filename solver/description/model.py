@@ -172,7 +172,7 @@ class Model(ABC):
         return keys
 
     def is_stored_by_first_release(self) -> bool:
-        """Whether that release had this game with other fields, which `from_first_release` reads."""
+        """Whether it had this game with other fields, which `from_first_release` reads."""
         return False
 
     def from_first_release(self, keys: Ints) -> Ints:

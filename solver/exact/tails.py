@@ -47,7 +47,7 @@ def wider_graphs(model: Model) -> Iterator[Graph]:
 
 
 def _probe(model: Model, states: Ints) -> tuple[Ints, Ints]:
-    """Best first: the state furthest beyond the limits, and the largest of each number on the way."""
+    """The state furthest beyond the limits, and the largest of each number on the way."""
     seen, waiting, reached = (
         set[bytes](),
         list[tuple[float, bytes]](),
@@ -81,7 +81,10 @@ def unbounded(model: Model, state: Ints) -> TooLarge:
         cause += (
             ""
             if model.goal.fewest is not None
-            else ", add its points with self.gain, or give the fields of the payoff a low= and a high="
+            else (
+                ", add its points with self.gain, or give the fields of the payoff a low= and a "
+                "high="
+            )
         )
     return TooLarge(
         f"in {model.game.name}, {name} keeps growing (it reached {state[index]:,}), {cause}"
@@ -93,7 +96,7 @@ def doubt_at_leaves(graph: Graph) -> Floats:
     if len(graph.cut) and not graph.model.payoff_range:
         raise unbounded(graph.model, graph.states(graph.cut[:1])[:, 0])
     low, high = graph.model.payoff_range or (0, 0)
-    return np.isin(graph.leaves, graph.cut) * float(high - low)
+    return np.where(np.isin(graph.leaves, graph.cut), float(high - low), 0.0)
 
 
 def doubt(graph: Graph, leaves: Bounds, unsure: Floats, choice: Ints, shared: bool) -> Floats:

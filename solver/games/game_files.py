@@ -177,7 +177,8 @@ def _run(texts: Texts, file: str) -> DiceGame:
             raise GameFault(f"{named}: {error}") from None
     if not (games and isinstance(games[0], Game)):
         raise OddsmithError(
-            f"{named} defines no game: write a class that derives from Rules, as 'oddsmith new' does"
+            f"{named} defines no game: write a class that derives from Rules, as 'oddsmith new' "
+            "does"
         )
     return games[0]
 

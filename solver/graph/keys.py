@@ -1,6 +1,5 @@
 """States packed into 63-bit keys, and the hash table that numbers them."""
 
-from oddsmith.solver.description.codec import REST, STEP
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +10,11 @@ from oddsmith.solver.description.codec import (
     INDEX,
     LOW,
     MASK,
+    REST,
     SHIFT,
     SIGN,
     SPAN,
+    STEP,
     STRAY,
 )
 from oddsmith.solver.jit.compiling import Kernel, helper
@@ -47,7 +48,9 @@ def unpack(codec: Ints, key: int, state: Ints) -> None:
     bits = 0
     for row in range(len(codec)):
         bits |= (key >> codec[row, SHIFT] & codec[row, MASK]) << codec[row, DROP]
-        above_low = (bits & (1 << SIGN) - 1 ^ -(bits >> SIGN & 1)) * codec[row, STEP] + (bits >> REST)
+        above_low = (bits & (1 << SIGN) - 1 ^ -(bits >> SIGN & 1)) * codec[row, STEP] + (
+            bits >> REST
+        )
         state[np.uint64(codec[row, INDEX])] = above_low + codec[row, LOW]
         bits &= codec[row, CARRY]
 

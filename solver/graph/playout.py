@@ -1,11 +1,11 @@
 """Playing seeded games on by their own step: to the end by a table of choices, or for one move."""
 
-from oddsmith.solver.description.codec import COLUMNS
 from typing import NamedTuple
 
 import numpy as np
 
 from oddsmith.solver.description.base import no_symmetry
+from oddsmith.solver.description.codec import COLUMNS
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,

@@ -11,7 +11,8 @@ from oddsmith.solver.machine import hooks
 from oddsmith.solver.machine.layout import Held, Layout, word_for
 from oddsmith.solver.machine.linking import object_code
 from oddsmith.solver.machine.liveness import prune
-from oddsmith.solver.machine.llvm import Module, option_name
+from oddsmith.solver.machine.llvm import text_of
+from oddsmith.solver.machine.llvm.module import Module, option_name
 from oddsmith.solver.machine.program import STATE, OptionTable, Program, Stop
 from oddsmith.solver.machine.stepping import lower_step
 from oddsmith.solver.machine.symmetry import Role, Seats
@@ -50,7 +51,7 @@ def build(game: Declared, actions: Sequence[str]) -> Program:
         if field.high is None
     ]
     return Program(
-        code=object_code(module.text),
+        code=object_code(text_of(module)),
         width=layout.width,
         memory=STATE + layout.width + sum(len(table.labels) for table in tables),
         stops=tuple(_stop(held, labels) for held in pauses),

@@ -120,7 +120,7 @@ class Layout:
         """Where two calls have a variable of one name, that which matters is meant."""
         found: dict[str, Register | Face | None] = {}
         for name, value in held.pause.variables:
-            own = None
+            own: Register | int | str | None = None
             if isinstance(value, Register) and value in held.names:
                 own = value
             elif (
@@ -190,7 +190,8 @@ def _form(pause: Pause, register: Register, name: str) -> tuple[str, Domain]:
     kind = register.type
     if kind is ir.REAL:
         raise GameFault(
-            f"{pause.site}: {name} is a fraction, and would have to be remembered here: use // and whole numbers"
+            f"{pause.site}: {name} is a fraction, and would have to be remembered here: use // and "
+            "whole numbers"
         )
     if isinstance(kind, Domain):
         return NUMBER, kind

@@ -37,7 +37,8 @@ def _backward(block: Block, found: Liveness) -> tuple[set[Register], list[Op]]:
             pairs = [pair for pair in zip(op.results, op.args, strict=True) if pair[0] in live]
             if not pairs:
                 continue
-            op = Op("move", *zip(*pairs, strict=True), None, op.site)  # type: ignore[call-arg]
+            results, args = zip(*pairs, strict=True)
+            op = Op("move", results, args, None, op.site)
         elif (
             op.name not in ALWAYS_KEPT
             and (op.args if op.name in FILLING else op.results)[0] not in live

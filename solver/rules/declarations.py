@@ -95,7 +95,7 @@ class DeclaredSetting(Formula):
         elif self.drawn:
             own = settings.whole(name, default, min(self.drawn), max(self.drawn), about)
         elif isinstance(default, Integral):
-            own = settings.whole(name, default, low, high, about)
+            own = settings.whole(name, int(default), low, high, about)
         elif isinstance(default, tuple | list):
             own = settings.wholes(name, tuple(default), low, high, about)
         else:

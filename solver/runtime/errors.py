@@ -38,10 +38,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def either(choices: Iterable[object]) -> str:
+def either(choices: Iterable[object], word: str = "or") -> str:
     """'a, b or c'."""
     *others, last = (str(choice) for choice in choices)
-    return f"{', '.join(others)} or {last}" if others else last
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def unknown(what: str, name: str, known: Iterable[str], short: bool = False) -> OddsmithError:

@@ -57,7 +57,9 @@ class StepModel(model.Model):
 
     @cached_property
     def codec(self) -> Codec:  # type: ignore[override]
-        return Codec(self.game.name, self.width, ranges={s.index: (s.low, s.high) for s in self.slots})
+        return Codec(
+            self.game.name, self.width, ranges={s.index: (s.low, s.high) for s in self.slots}
+        )
 
     @cached_property
     def fingerprint(self) -> str:  # type: ignore[override]

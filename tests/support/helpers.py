@@ -28,7 +28,7 @@ def simulated(graph, profile, games, seed):
 
 
 def play(model, state, *steps):
-    """Follow actions, by name, and rolls, by their faces as typed. Returns the state and all events.
+    """Follow actions by name, and rolls by their faces. Returns the state and all events.
 
     "roll" may be said where there is nothing to decide.
     """

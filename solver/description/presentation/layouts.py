@@ -101,7 +101,7 @@ class Layout:
     cells: Literal["action", "loss", "threshold"] = "action"
     along: Axis | None = None
     actions: Mapping[Any, Action] = field(default_factory=dict)
-    """Other names for some actions, by label or in a guide by name, where the chart can say it better."""
+    """Better names for some actions in this chart: by label, or in a guide by name."""
     close: float = 0.002
     """A call is close if the next best action loses less than this."""
 

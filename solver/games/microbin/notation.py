@@ -142,4 +142,7 @@ def board(p: Any) -> str:
             if pips <= p.reached
         )
         turn = f"Points by row: {', '.join(rows)}."
-    return f"Scores {by_seat(p.score)}. Re-rolls {by_seat(p.rerolls)}. Cancels {by_seat(p.cancels)}. {turn}"
+    return (
+        f"Scores {by_seat(p.score)}. Re-rolls {by_seat(p.rerolls)}. Cancels {by_seat(p.cancels)}. "
+        f"{turn}"
+    )

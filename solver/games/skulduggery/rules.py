@@ -25,7 +25,7 @@ class Skulduggery(Rules):
     score = per_seat()
     skulls = per_seat(1)
     coin_out = shared()
-    # While a roll is being settled: what its straight did to each score, and who took a die from it.
+    # While a roll is settled: what its straight did to each score, and who took a die from it.
     straight = per_seat()
     shattered = per_seat()
 
@@ -102,7 +102,7 @@ class Skulduggery(Rules):
         return NO_MATCH
 
     def settle_straight(self, roll: tuple[int, ...]) -> None:
-        """A point to everyone tied for the lowest score, or one from everyone tied for the highest."""
+        """A point to all who have the lowest score, or one from all who have the highest."""
         if roll == (1, 2, 3):
             change, tied_on = 1, min(self.score)
         elif roll == (4, 5, 6):

@@ -1,26 +1,23 @@
-"""Blocks as LLVM's text. Each method of `_Function` that is named after an operation says what it does.
+"""Each method that is named after an operation says what it does.
 
 Every function takes the program's memory, a state, somewhere to write, and a number: for the step,
 the table of moves and the length of its rows.
 """
 
-import struct
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from oddsmith.solver.compiler import ir
 from oddsmith.solver.compiler.declared import SEAT
-from oddsmith.solver.compiler.ir import Block, Op, Operand, Register, Site, Static
+from oddsmith.solver.compiler.ir import Op, Operand, Register, Static
 from oddsmith.solver.compiler.moves import Pause
 from oddsmith.solver.compiler.sequences import TOO_MANY
 from oddsmith.solver.compiler.values import domain_of
-from oddsmith.solver.description.features import MOST_FEATURES
 from oddsmith.solver.description.moves import EVENTS, GAIN, LABEL, WEIGHT
-from oddsmith.solver.machine import program
-from oddsmith.solver.machine.program import OptionTable
+from oddsmith.solver.machine.llvm.module import option_name
+from oddsmith.solver.machine.llvm.writer import Writer, kind_of
 
-_FIRST_SYMBOL, _MOST_LAPS = 2**63 - 2**20, 10_000_000
+_MOST_LAPS = 10_000_000
 _ENDLESS = (
     f"this loop has gone round {_MOST_LAPS:,} times with no roll or choice in it: let it end, "
     "or roll inside it"
@@ -31,171 +28,9 @@ _COMPARISONS = {"lt": "icmp slt", "le": "icmp sle", "eq": "icmp eq", "ne": "icmp
     f"real_{name}": f"fcmp {code}"
     for name, code in {"lt": "olt", "le": "ole", "eq": "oeq", "ne": "une"}.items()
 }
-_RUNTIME = f"""
-declare {{i64, i1}} @llvm.sadd.with.overflow.i64(i64, i64)
-declare {{i64, i1}} @llvm.ssub.with.overflow.i64(i64, i64)
-declare {{i64, i1}} @llvm.smul.with.overflow.i64(i64, i64)
-declare i64 @llvm.ctpop.i64(i64)
-declare void @llvm.memcpy.p0i32.p0i32.i64(i32*, i32*, i64, i1)
-declare void @llvm.memmove.p0i64.p0i64.i64(i64*, i64*, i64, i1)
-declare void @llvm.memset.p0i32.i64(i32*, i8, i64, i1)
-
-; Only the first fault is described, whichever thread meets it.
-define internal void @fail(i64* %memory, i32* %s, i32* %row, i64 %cause, i64 %shown, i64 %bytes) noinline cold {{
-  %claim = cmpxchg i64* %memory, i64 0, i64 1 seq_cst seq_cst
-  %is_first = extractvalue {{i64, i1}} %claim, 1
-  br i1 %is_first, label %describe, label %done
-describe:
-  %has_moved = icmp ne i32* %s, %row
-  %moved = zext i1 %has_moved to i64
-  %short = load i32, i32* %row
-  %move = sext i32 %short to i64
-  {"".join(f"%at_{name} = getelementptr i64, i64* %memory, i64 {place}  store i64 %{name}, i64* %at_{name}  " for name, place in [("cause", program.CAUSE), ("shown", program.SHOWN), ("moved", program.HAS_MOVED), ("move", program.MOVE)])}
-  %wide = getelementptr i64, i64* %memory, i64 {program.STATE}
-  %state = bitcast i64* %wide to i32*
-  call void @llvm.memcpy.p0i32.p0i32.i64(i32* %state, i32* %s, i64 %bytes, i1 false)
-  br label %done
-done:
-  ret void
-}}
-
-; An option's place in a hash table that threads share, or -1 if that is full.
-define internal i64 @intern(i64* %table, i64 %size, i64 %option) noinline {{
-start:
-  %entry = xor i64 %option, {program.MARK}
-  %mask = sub i64 %size, 1
-  br label %probe
-probe:
-  %tries = phi i64 [0, %start], [%more, %taken]
-  %sum = add i64 %option, %tries
-  %place = and i64 %sum, %mask
-  %cell = getelementptr i64, i64* %table, i64 %place
-  %seen = load atomic i64, i64* %cell monotonic, align 8
-  %is_there = icmp eq i64 %seen, %entry
-  br i1 %is_there, label %found, label %claim
-claim:
-  %result = cmpxchg i64* %cell, i64 0, i64 %entry monotonic monotonic
-  %old = extractvalue {{i64, i1}} %result, 0
-  %was_free = icmp eq i64 %old, 0
-  %was_same = icmp eq i64 %old, %entry
-  %is_own = or i1 %was_free, %was_same
-  br i1 %is_own, label %found, label %taken
-taken:
-  %more = add i64 %tries, 1
-  %is_full = icmp eq i64 %more, %size
-  br i1 %is_full, label %full, label %probe
-found:
-  ret i64 %place
-full:
-  ret i64 -1
-}}
-
-define internal void @note(i32* %seen, i64 %number) alwaysinline {{
-  %count = load i32, i32* %seen
-  %has_room = icmp slt i32 %count, {MOST_FEATURES}
-  br i1 %has_room, label %add, label %done
-add:
-  %more = add i32 %count, 1
-  store i32 %more, i32* %seen
-  %cell = getelementptr i32, i32* %seen, i32 %more
-  %short = trunc i64 %number to i32
-  store i32 %short, i32* %cell
-  br label %done
-done:
-  ret void
-}}
-"""
 
 
-class Module:
-    def __init__(
-        self,
-        entries: Mapping[str, Block],
-        cells: tuple[int, int],
-        labels: Mapping[str, int],
-        tables: Sequence[OptionTable],
-    ) -> None:
-        """`cells` are where the table ends in a state, and where the state does."""
-        self.table_end, self.width = cells
-        self.labels, self.tables = labels, {table.faces: table for table in tables}
-        self.faults: dict[tuple[Site, str], int] = {}
-        self.constants: dict[tuple[str, tuple[str, ...]], str] = {}
-        functions = {name: ir.reachable(entry) for name, entry in entries.items()}
-        found = dict.fromkeys(s for blocks in functions.values() for s in _symbols_in(blocks))
-        words = sorted(
-            (one for one in found if isinstance(one.value, str)), key=lambda one: one.value
-        )
-        # Above all numbers and by the alphabet, so that faces are in order as plain integers.
-        self.symbols = {
-            one: _FIRST_SYMBOL + n for n, one in enumerate(dict.fromkeys([*words, *found]))
-        }
-        bodies = [_Function(self, blocks).text(name) for name, blocks in functions.items()]
-        constants = [
-            f"{name} = private unnamed_addr constant [{len(items)} x {kind}] "
-            f"[{', '.join(f'{kind} {item}' for item in items)}]"
-            for (kind, items), name in self.constants.items()
-        ]
-        self.text = "\n".join([_RUNTIME, *constants, *bodies])
-
-    def literal(self, constant: Static, kind: str = "i64") -> str:
-        if kind == "double":
-            return f"0x{struct.pack('>d', constant.value).hex()}"
-        is_number = isinstance(constant.value, int) and ir.LEAST <= constant.value <= ir.MOST
-        return str(int(constant.value) if is_number else self.symbols.get(constant, 0))
-
-    def fault(self, site: Site, cause: str) -> int:
-        return self.faults.setdefault((site, cause), len(self.faults))
-
-
-def _symbols_in(blocks: Sequence[Block]) -> Iterator[Static]:
-    for op in (op for block in blocks for op in block.ops):
-        listed = (
-            op.detail
-            if op.name in ("find", "pick")
-            else op.detail.options
-            if op.name == "label"
-            else ()
-        )
-        for one in (*op.args, *listed):
-            if isinstance(one, Static) and not (
-                isinstance(one.value, int) and ir.LEAST <= one.value <= ir.MOST
-            ):
-                yield one
-
-
-def _kind(operand: Operand) -> str:
-    is_real = (
-        isinstance(operand.value, float) if isinstance(operand, Static) else operand.type is ir.REAL
-    )
-    return "double" if is_real else "i64"
-
-
-class _Function:
-    def __init__(self, module: Module, blocks: Sequence[Block]) -> None:
-        self._module, self._blocks = module, {block: f"b{n}" for n, block in enumerate(blocks)}
-        self._top, self._lines, self._last = list[str](), list[str](), list[str]()
-        self._count, self._values, self._homes = 0, dict[Register, str](), dict[object, str]()
-        self._asks: list[str] = []
-        self._laps: dict[object, str] = {}
-        # A register that one block has to itself needs no place in memory.
-        places = {
-            (one, block)
-            for block in blocks
-            for op in block.ops
-            for one in (*op.results, *op.args)
-            if isinstance(one, Register)
-        }
-        moved = {
-            one
-            for block in blocks
-            for op in block.ops
-            if op.name in ("move", "ask")
-            for one in op.results
-        }
-        self._local = {
-            one for one, n in Counter(one for one, _ in places).items() if n == 1
-        } - moved
-
+class Function(Writer):
     def text(self, name: str) -> str:
         for block, label in self._blocks.items():
             self._lines.append(f"{label}:")
@@ -215,75 +50,11 @@ class _Function:
         else:
             one, other = map(self._value, op.args)
             code = _PLAIN.get(name) or _REAL.get(name) or _COMPARISONS[name]
-            found = self._let(f"{code} {_kind(op.args[0])} {one}, {other}")
+            found = self._let(f"{code} {kind_of(op.args[0])} {one}, {other}")
             if name in _COMPARISONS:
                 found = self._let(f"zext i1 {found} to i64")
         if found:
             self._set(op.results[0], found)
-
-    def _name(self, prefix: str) -> str:
-        self._count += 1
-        return f"{prefix}{self._count}"
-
-    def _let(self, instruction: str) -> str:
-        self._lines.append(f"{(name := self._name('%t'))} = {instruction}")
-        return name
-
-    def _home(self, key: object, kind: str = "i64", start: int | None = None) -> str:
-        """A place on the stack. That of a sequence holds its length, and then its items."""
-        if key not in self._homes:
-            name = self._homes[key] = self._name("%v")
-            if isinstance(key, Register) and isinstance(key.type, ir.Sequence):
-                array = f"[{key.type.most + 2} x i64]"
-                self._top += [
-                    f"{name}.all = alloca {array}",
-                    f"{name} = bitcast {array}* {name}.all to i64*",
-                ]
-            else:
-                self._top.append(f"{name} = alloca {kind}")
-            if start is not None:
-                self._top.append(f"store i64 {start}, i64* {name}")
-        return self._homes[key]
-
-    def _read(self, home: str) -> str:
-        return self._let(f"load i64, i64* {home}")
-
-    def _keep(self, home: str, value: object) -> None:
-        self._lines.append(f"store i64 {value}, i64* {home}")
-
-    def _value(self, operand: Operand) -> str:
-        kind = _kind(operand)
-        if isinstance(operand, Static):
-            return self._module.literal(operand, kind)
-        if operand in self._local:
-            return self._values[operand]
-        return self._let(f"load {kind}, {kind}* {self._home(operand, kind)}")
-
-    def _set(self, register: Register, value: str) -> None:
-        if register in self._local:
-            self._values[register] = value
-        else:
-            kind = _kind(register)
-            self._lines.append(f"store {kind} {value}, {kind}* {self._home(register, kind)}")
-
-    def _failing(self, cause: object, shown: str) -> list[str]:
-        row, size = self._name("%t"), 4 * self._module.width
-        return [
-            f"{row} = load i32*, i32** %cur",
-            f"call void @fail(i64* %memory, i32* %s, i32* {row}, i64 {cause}, i64 {shown}, i64 {size})",
-            f"ret i64 {program.FAULTY}",
-        ]
-
-    def _require(self, holds: str, cause: Any, shown: str = "0", is_flaw: bool = False) -> None:
-        """`cause` is words, or a value that numbers them."""
-        good, bad = self._name("ok"), self._name("bad")
-        number = cause if cause.startswith("%") else self._module.fault(self._op.site, cause)
-        targets = (bad, good) if is_flaw else (good, bad)
-        self._lines += [f"br i1 {holds}, label %{targets[0]}, label %{targets[1]}", f"{good}:"]
-        self._last += [f"{bad}:", *self._failing(number, shown)]
-
-    def _is_set(self, flag: Operand) -> str:
-        return self._let(f"icmp ne i64 {self._value(flag)}, 0")
 
     def _checked(self, name: str, one: Operand, other: Operand) -> str:
         left, right = self._value(one), self._value(other)
@@ -373,7 +144,7 @@ class _Function:
         return self._looked_up(self._value(value), cases)
 
     def _pick_op(self, place: Operand) -> str:
-        kind, constants = _kind(self._op.results[0]), self._module.constants
+        kind, constants = kind_of(self._op.results[0]), self._module.constants
         items = tuple(self._module.literal(one, kind) for one in self._op.detail)
         name, array = (
             constants.setdefault((kind, items), f"@table{len(constants)}"),
@@ -387,9 +158,8 @@ class _Function:
     def _cell(self, offset: Operand, seat: Operand) -> str:
         index = self._value(offset)
         if self._op.detail.stride:
-            index = self._let(
-                f"add i64 {index}, {self._let(f'mul i64 {self._value(seat)}, {self._op.detail.stride}')}"
-            )
+            before = self._let(f"mul i64 {self._value(seat)}, {self._op.detail.stride}")
+            index = self._let(f"add i64 {index}, {before}")
         return self._let(
             f"getelementptr i32, i32* {self._let('load i32*, i32** %cur')}, i64 {index}"
         )
@@ -472,7 +242,10 @@ class _Function:
             for end, limit in (("low", field.low), ("high", field.high))
             if limit is not None
         ]
-        cause = f"this takes {field.name} to {{}}, beyond its {' and '.join(ends)}: widen that, or use min and max"
+        cause = (
+            f"this takes {field.name} to {{}}, beyond its {' and '.join(ends)}: widen that, or use "
+            "min and max"
+        )
         self._keep(self._home(field.name, start=0), self._module.fault(self._op.site, cause))
 
     def _fail_op(self, shown: Operand) -> None:
@@ -514,7 +287,10 @@ class _Function:
         ]
         start = self._let(f"getelementptr i64, i64* %memory, i64 {table.address}")
         place = self._let(f"call i64 @intern(i64* {start}, i64 {len(table.labels)}, i64 {value})")
-        cause = f"a game has up to {len(table.labels)} different options of this kind: choose in two steps"
+        cause = (
+            f"a game has up to {len(table.labels)} different options of this kind: choose in two "
+            "steps"
+        )
         self._require(self._let(f"icmp sge i64 {place}, 0"), cause)
         self._keep(home, self._let(f"add i64 {place}, {table.labels.start}"))
         self._lines += [f"br label %{stem}", f"{stem}:"]
@@ -536,7 +312,8 @@ class _Function:
     def _return_op(self, value: Operand) -> None:
         own = self._value(value)
         self._lines.append(
-            f"ret i64 {own if _kind(value) == 'i64' else self._let(f'bitcast double {own} to i64')}"
+            "ret i64 "
+            f"{own if kind_of(value) == 'i64' else self._let(f'bitcast double {own} to i64')}"
         )
 
     def _ask_op(self, count: Operand, side: Operand, seat: Operand) -> str:
@@ -580,8 +357,10 @@ class _Function:
                 f"store i32 {int(at == WEIGHT)}, i32* {cells[at]}"
                 for at in (LABEL, WEIGHT, EVENTS, GAIN)
             ),
-            f"call void @llvm.memcpy.p0i32.p0i32.i64(i32* {cells[SEAT]}, i32* {table}, i64 {4 * (end - SEAT)}, i1 false)",
-            f"call void @llvm.memset.p0i32.i64(i32* {cells[end]}, i8 0, i64 {4 * (width - end)}, i1 false)",
+            f"call void @llvm.memcpy.p0i32.p0i32.i64(i32* {cells[SEAT]}, i32* {table}, i64 "
+            f"{4 * (end - SEAT)}, i1 false)",
+            f"call void @llvm.memset.p0i32.i64(i32* {cells[end]}, i8 0, i64 {4 * (width - end)}, "
+            "i1 false)",
             f"store i32* {row}, i32** %cur",
         ]
         for counter in self._laps.values():
@@ -593,10 +372,6 @@ class _Function:
         self._lines += [f"br i1 {more}, label %row, label %listed", "listed:"]
         self._lines.append(f"store i32 {self._let(f'trunc i64 {done} to i32')}, i32* %out")
         self._lines.append(f"ret i64 {self._read(self._home('the side'))}")
-
-
-def option_name(option: Static) -> str:
-    return option.value if isinstance(option.value, str) else str(int(option.value))
 
 
 def _is_number(name: str) -> bool:
