@@ -10,7 +10,7 @@ from oddsmith.solver.description.settings import Values
 from oddsmith.solver.exact.optimal import Interests, usual_interests
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.stored import fetch, is_stored
-from oddsmith.solver.graph.memory import bytes_for, require_room
+from oddsmith.solver.graph.memory import TYPICAL_EDGES, bytes_for, require_room
 from oddsmith.solver.policies.players import APPROXIMATE
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
@@ -63,7 +63,9 @@ def forecast(models: Sequence[Model]) -> Forecast:
     sizes = [float(model.size) for model in models]
     slow = models and models[0].repeats and usual_interests(models[0]) == Interests.MIXED
     pace = _SECONDS_IN_AN_EQUILIBRIUM if slow else _SECONDS_A_STATE
-    return Forecast(sum(sizes), bytes_for(max(sizes, default=0)), pace * sum(sizes))
+    moves, largest = models[0].moves_per_state if any(sizes) else 0, max(sizes, default=0)
+    seconds = pace * sum(sizes) * moves / TYPICAL_EDGES
+    return Forecast(sum(sizes), bytes_for(largest, largest * moves), seconds)
 
 
 def models_of(game: DiceGame, settings: Values) -> list[Model]:
@@ -110,7 +112,7 @@ def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float)
 
 def require_solvable(models: Sequence[Model]) -> None:
     for model in sorted(models, key=lambda model: -model.size):
-        require_room(model, model.size)
+        require_room(model, model.size, model.size and model.size * model.moves_per_state)
     # Its states must fit their keys, too.
     _ = [model.codec for model in models[:1]]
 

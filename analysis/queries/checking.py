@@ -61,7 +61,8 @@ def check(game: DiceGame, settings: Values) -> Checked:
         if game.edition and model.size > _LARGEST_TO_LIST:
             states += _check_by_play(model)
             notes.append(
-                f"With some {model.size:.0e} states it is too large to go through, so it was tried "
+                f"With at least {model.size:.0e} states it is too large to go through, so it was "
+                "tried "
                 f"in {_GAMES:,} random games."
             )
             passed = _PASSED_IN_PLAY

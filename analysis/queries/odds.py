@@ -132,9 +132,10 @@ class _Answering:
             values = dict(enumerate(self.evaluation.game_values().values))
         goal = self.model.goal
         if goal.is_share:
-            self._add(name, values[self.seat], f"seat {self.player + 1}, who is to act, wins")
+            wins = "wins with their team" if self.model.seats < len(self.model.sides) else "wins"
+            self._add(name, values[self.seat], f"seat {self.player + 1}, who is to act, {wins}")
             for seat, value in enumerate(self.model.by_player([*values.values()]), 1):
-                self._add(f"seat-{seat}", value, f"seat {seat} wins; a shared win counts in part")
+                self._add(f"seat-{seat}", value, f"seat {seat} {wins}; a shared win counts in part")
         elif not (endless and goal.fewest is not None):
             self._add(name, values[self.seat], f"{goal.unit}, on average", goal.unit)
         self._add_endless(endless)

@@ -11,6 +11,7 @@ from oddsmith.analysis.results.answers import CHANCE, Answer, Odds, Question, an
 from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
 from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.games.game_files import is_file_name
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.accuracy import Accuracy
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 _WIDEST_PROSE = 100
 _MOST_SETUPS = 3
 _MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 30, 20, 12, 25
+
+_VERBS = ("bank", "draw", "hold", "keep", "pass", "reroll", "roll", "set", "shut", "stop", "take")
 
 
 def games(infos: Iterable[GameInfo]) -> None:
@@ -126,11 +129,11 @@ def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
 def _best_option(result: Advice) -> str:
     best, *others = result.options
     equals = [option.action for option in others if option.loss == 0]
-    advised = (
-        f"should {'probably ' if result.accuracy.kind == 'estimated' else ''}{best.action}"
-        if others
-        else f"can only {best.action}"
-    )
+    # A designer's options may be nouns or numbers.
+    is_verb = not is_file_name(result.game) or best.action.split(" ")[0] in _VERBS
+    act = best.action if is_verb else f"choose {best.action}"
+    probably = "probably " * (result.accuracy.kind == "estimated")
+    advised = f"should {probably}{act}" if others else f"can only {act}"
     return advised + (f" (as good: {', '.join(equals)})" if equals else "")
 
 

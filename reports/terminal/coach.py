@@ -16,6 +16,7 @@ from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.reading.parsing import in_digits, items, tidy
+from oddsmith.solver.rules.dice import keep_name
 from oddsmith.solver.runtime.errors import counted, either
 
 if TYPE_CHECKING:
@@ -71,17 +72,22 @@ def _narrate(step: Step, you: int) -> None:
 
 def _asked(moment: Moment, has_hints: bool) -> str | None:
     """The user's action, or None if they leave. An action's own name comes before a command."""
-    short = _short_forms(moment.options)
+    first, *_, last = moment.options
+    is_keep = last == keep_name(()) and first.startswith("keep ")
+    short = {"all": first} if is_keep else _short_forms(moment.options)
+    partly = [] if is_keep else _PARTLY
     print_line(f"  {moment.board()}")
-    keys = {action: f" ({key})" for key, action in short.items()}
+    keys = {action: f" ({key})" for key, action in short.items() if key != action}
+    offered = [action + keys.get(action, "") for action in moment.options]
+    if is_keep:
+        offered = [f"keep all ({first.removeprefix('keep ')})", "some (type them)", "none"]
     while True:
         try:
-            typed = input(
-                f"  {either(action + keys.get(action, '') for action in moment.options)}? "
-            )
+            typed = input(f"  {either(offered)}? ")
         except (EOFError, UnicodeDecodeError):
             print()
             return None
+        typed = _as_kept(typed, moment.options) if is_keep else typed
         words = _squeezed(typed)
         if action := _only_match(typed, moment.options, _WHOLE) or short.get(tidy(typed)):
             return action
@@ -90,12 +96,23 @@ def _asked(moment: Moment, has_hints: bool) -> str | None:
         if words.lstrip(":") in _HELPING:
             advice = has_hints and moment.advice()
             answers.options(advice) if advice else print_line("  There are no hints in this game.")
-        elif action := short.get(words) or _only_match(typed, moment.options, _PARTLY):
+        elif action := short.get(words) or _only_match(typed, moment.options, partly):
             return action
         else:
             taken = {tidy(action) for action in moment.options}
             commands = [":" + word if word in taken else word for word in (_HINT, _QUIT)]
-            print_line(f"  That is not open here. Type {either([*moment.options, *commands])}.")
+            known = ["all", "some of your dice", "none"] if is_keep else moment.options
+            print_line(f"  That is not open here. Type {either([*known, *commands])}.")
+
+
+def _as_kept(typed: str, options: Sequence[str]) -> str:
+    """Dice may be typed in any order, and small ones run together."""
+    faces = items(said := tidy(typed).removeprefix("keep").strip())
+    for own in faces, [*"".join(faces)]:
+        for option in options:
+            if sorted(own) == sorted(items(option.removeprefix("keep "))):
+                return option
+    return said or typed
 
 
 def _short_forms(options: Sequence[str]) -> dict[str, str]:

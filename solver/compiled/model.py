@@ -162,12 +162,13 @@ class CompiledModel(model.Model):
         return limits
 
     @cached_property
-    def size(self) -> float:
-        return (
-            self.guide.size(self.configured)
-            if self.guide.size
-            else survey.estimate(self, self._survey)
-        )
+    def _estimate(self) -> tuple[float, float]:
+        if self.guide.size:
+            return self.guide.size(self.configured), 0
+        return survey.estimate(self, self._survey)
+
+    size = property(lambda self: self._estimate[0])
+    moves_per_state = property(lambda self: max(self._estimate[1], model.Model.moves_per_state))
 
     def keys_from(self, stored: Sequence[Sequence[int]] | None, keys: Ints) -> Ints:
         if stored is None:
@@ -288,6 +289,12 @@ class CompiledModel(model.Model):
     def fault_at(self, state: Ints, error: Exception | None) -> Exception:
         return error or self.fault(
             state, "a roll or a choice is beyond the engine's limits; split it in two"
+        )
+
+    def move_in_words(self, state: Ints, mover: int, label: int) -> str:
+        move = trails.in_words(self, state, label)
+        return (
+            f"the {self.chance_at(state) or 'option'} {move} in line {self._stop(state).site.line}"
         )
 
     def is_cut(self, leaves: Ints) -> Flags:

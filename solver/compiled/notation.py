@@ -223,8 +223,7 @@ def _value(position: Position, name: str, held: Variable) -> Any:
         )
         if held.among is not None and number not in held.among:
             raise OddsmithError(
-                f"{what} must be "
-                f"{either(sorted(held.among, key=_by_length))}, not {number}"
+                f"{what} must be {either(sorted(held.among, key=_by_length))}, not {number}"
             )
         return number
 

@@ -127,23 +127,20 @@ def _require_an_end(model: Any, found: Survey) -> None:
         )
 
 
-def estimate(model: Any, found: Survey) -> float:
-    """Tables times the states of a turn that leave the table as it is, so it errs on the low side.
+def estimate(model: Any, found: Survey) -> tuple[float, float]:
+    """How many states there are, erring on the low side, and how many moves each has.
 
-    The tables are counted by Chao's estimator, from how many came up once and twice.
+    That is the tables times the states of a turn that leave the table as it is. The tables are
+    counted by Chao's estimator, from how many came up once and twice.
     """
     if len(found.tables) == 0:
-        return 0
-    per_turn = np.mean(
-        [
-            _in_a_turn(model, one)
-            for one in found.tables[:: len(found.tables) // _TURNS_TO_COUNT + 1]
-        ]
-    )
+        return 0, 0
+    starts = found.tables[:: len(found.tables) // _TURNS_TO_COUNT + 1]
+    per_turn, moves = np.mean([_in_a_turn(model, one) for one in starts], axis=0)
     if per_turn * _tables(found) > WORTH_KNOWING / 10:
         found = survey(model, 16 * _GAMES, work=20 * _WORK)
     size = float(per_turn * _tables(found))
-    return size if size > WORTH_KNOWING else 0
+    return size if size > WORTH_KNOWING else 0, float(moves / per_turn)
 
 
 def _tables(found: Survey) -> float:
@@ -157,11 +154,12 @@ def _names(states: Ints) -> Any:
     return rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
 
 
-def _in_a_turn(model: Any, start: Ints) -> int:
+def _in_a_turn(model: Any, start: Ints) -> tuple[int, int]:
+    """States and moves."""
     table = [SEAT, *range(PAUSE + 1, model.declared.end)]
-    seen, states = _names(start[None]), start[None]
+    seen, states, moves = _names(start[None]), start[None], 0
     for _ in range(200):
-        after = model.expand(states).after
+        moves += len(after := model.expand(states).after)
         after = after[
             (after[:, table] == start[table]).all(axis=1)
             & (np.abs(after) <= model.reach).all(axis=1)
@@ -171,4 +169,4 @@ def _in_a_turn(model: Any, start: Ints) -> int:
         seen, states = np.concatenate([seen, names[is_new]]), after[rows[is_new]]
         if len(states) == 0 or len(seen) > _LARGEST_TURN:
             break
-    return len(seen)
+    return len(seen), moves

@@ -73,7 +73,7 @@ def _trail(model: Any, start: Ints, goal: Ints, one_turn: bool) -> Trail | None:
     return trail
 
 
-def _in_words(model: Any, state: Ints, label: int) -> str:
+def in_words(model: Any, state: Ints, label: int) -> str:
     """As in a record."""
     if model.chance_at(state):
         return f"({' '.join(map(str, model.faces_of(state, label)))})"
@@ -108,7 +108,7 @@ def explained(model: Any) -> Explained:
     moves = [
         (own, words)
         for own, label in [*trail, *[(state, move)] * has_moved]
-        if (words := _in_words(model, own, label))
+        if (words := in_words(model, own, label))
     ]
     how = ""
     if moves:

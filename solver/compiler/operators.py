@@ -244,7 +244,7 @@ def place_of(b: Builder, items: Value, wanted: Value) -> Operand:
 def subscript(b: Builder, items: Value, index: Value) -> Value:
     if isinstance(items, Static) and isinstance(index, Static):
         return constant(b, operator.getitem, items.value, index.value)
-    if kind_of(items) == "set":
+    if kind_of(items) == "set" and not b.frame.is_ours:
         b.fail("a set has no order to index by: put sorted(...) round it")
     if is_scalar(items) and any(isinstance(one.value, Mapping) for one in domain_of(items).symbols):
         if isinstance(items, Register) or (is_scalar(index) and domain_of(index).values()):

@@ -189,7 +189,7 @@ def throw_many(batch: Function, first: Any, number: int, most: int) -> Any:
 
 def rank(dice: Any, faces: Any, fewer: Any, binomials: Any) -> int:
     """A roll's place among all rolls of some faces, in the combinatorial number system."""
-    require(len(dice) < len(fewer), "these are too many dice to keep in mind: keep their sum")
+    require(len(dice) < len(fewer), "these are too many dice to keep in mind: roll fewer at once")
     number = fewer[len(dice)]
     for place, face in enumerate(dice):
         number += binomials[place * len(faces) + faces.index(face)]

@@ -119,6 +119,7 @@ class Model(ABC):
     has_gains = False
     size: float = 0
     """About how many states there are; 0 if that is not known."""
+    moves_per_state = 3.5
     repeats = True
     """Whether a position can come up twice in a game, which makes solving slower."""
     cut_error = 0.0
@@ -298,7 +299,7 @@ class Model(ABC):
     def fault(self, state: Ints, cause: str) -> GameFault:
         return GameFault(f'{self.game.name} has a fault at "{self.write(state)}": {cause}')
 
-    def move_in_words(self, mover: int, label: int) -> str:
+    def move_in_words(self, state: Ints, mover: int, label: int) -> str:
         if mover == kit.CHANCE or not 0 <= label < len(self.actions):
             return f"the {'outcome' if mover == kit.CHANCE else 'option'} {label}"
         return f"the option {self.actions[label].name!r}"

@@ -1,4 +1,4 @@
-"""A game's settings. Rules read them from one integer array, so a change compiles nothing."""
+"""A game's settings. A step reads them from one integer array."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -70,7 +70,10 @@ def drawn(setting: Setting, pool: Sequence[Any]) -> Setting:
     allowed = f"{RANDOM}, or {setting.allowed}"
 
     def parse(value: object) -> object:
-        return RANDOM if parsing.tidy(value) == RANDOM else setting.parse(value)
+        try:
+            return RANDOM if parsing.tidy(value) == RANDOM else setting.parse(value)
+        except OddsmithError as error:
+            raise OddsmithError(str(error).replace(setting.allowed, allowed, 1)) from None
 
     return replace(
         setting, allowed=allowed, parse=parse, example=parsing.typed(pool[0]), pool=lambda: pool

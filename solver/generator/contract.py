@@ -131,7 +131,9 @@ def check_symmetry(model: Model, states: Ints) -> None:
     np.add.at(sums[1], their_owner, theirs)
     for row in np.flatnonzero((sums[0] != sums[1]) & ~over)[:1]:
         lost = ~np.isin(ours[owner == row], theirs[their_owner == row])
-        move = model.move_in_words(movers[row], after[owner == row][lost.argmax(), LABEL])
+        move = model.move_in_words(
+            states[row], movers[row], after[owner == row][lost.argmax(), LABEL]
+        )
         refuse(np.arange(len(states)) == row, f"{move} has another result")
 
 
@@ -164,7 +166,7 @@ def _check_endings(graph: Graph) -> None:
     for node in np.flatnonzero(stuck)[:1]:
         state = graph.states(np.array([node]))[:, 0].copy()
         mover, moves = graph.model.moves(state)
-        move = graph.model.move_in_words(mover, moves[0].label)
+        move = graph.model.move_in_words(state, mover, moves[0].label)
         is_forced = mover == CHANCE and len(moves) == 1
         cause = "the game cannot end from here" + ("" if is_forced else f", by {move} or any other")
         raise graph.model.fault(state, f"{cause}; {graph.model.HOW_TO_END}")
@@ -180,7 +182,9 @@ def _check_cycles(graph: Graph) -> None:
         state = cut.states(np.array([start]))[:, 0].copy()
         mover, moves = graph.model.moves(state)
         # Outcomes that are alike share an edge, so only an option's place says which it was.
-        move = graph.model.move_in_words(mover, moves[place].label) if mover >= 0 else "a roll"
+        move = (
+            graph.model.move_in_words(state, mover, moves[place].label) if mover >= 0 else "a roll"
+        )
         cause = f"{move} leads back here without passing a checkpoint"
         raise graph.model.fault(
             state, f"{cause}; make one in that cycle, or leave out is_checkpoint"

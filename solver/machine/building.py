@@ -60,7 +60,7 @@ def build(game: Declared, actions: Sequence[str]) -> Program:
         tables=tables,
         events=tuple(game.events),
         faults=tuple(module.faults),
-        symbols={number: word_for(symbol) for symbol, number in module.symbols.items()},
+        symbols={number: word_for(game, symbol) for symbol, number in module.symbols.items()},
         open_ended=(*(TABLE + n for n in loose), *layout.open_ended),
         turns_seats=bool(seats),
         has_other_deciders=game.has_other_deciders,

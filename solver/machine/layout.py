@@ -13,7 +13,7 @@ from oddsmith.solver.compiler.values import CONFLICT, UNBOUND, named_registers
 from oddsmith.solver.machine.liveness import Liveness
 from oddsmith.solver.machine.program import DICE, LIST, NUMBER, Variable
 from oddsmith.solver.reading.parsing import typed
-from oddsmith.solver.rules.dice import Face, rising
+from oddsmith.solver.rules.dice import Die, Face, rising
 from oddsmith.solver.runtime.errors import GameFault
 
 DECISION = "decision"
@@ -40,7 +40,15 @@ class Held:
     variables: dict[Register, Variable] = field(default_factory=dict)
 
 
-def word_for(symbol: Static) -> str:
+def word_for(game: Declared, symbol: Static) -> str:
+    if isinstance(symbol.value, Die):
+        scopes = (
+            getattr(getattr(game.rules, "turn", None), "__globals__", {}),
+            vars(type(game.rules)),
+        )
+        for name, value in itertools.chain(*(scope.items() for scope in scopes)):
+            if isinstance(value, Die) and value == symbol.value:
+                return name
     return "none" if symbol.value is None else typed(getattr(symbol.value, "name", symbol.value))
 
 
@@ -170,7 +178,8 @@ class Layout:
             }
             for register, name in held.names.items():
                 form, domain = _form(held.pause, register, name)
-                values, words = domain.values(1000), tuple(map(word_for, domain.symbols))
+                values = domain.values(1000)
+                words = tuple(word_for(self._game, one) for one in domain.symbols)
                 among = (
                     tuple(sorted((one.value for one in values or ()), key=rising)) or (0,)
                     if form == DICE

@@ -55,7 +55,7 @@ def _cause(model: Any, state: Ints) -> str:
     if mover != NOBODY and not len(rows):
         return "there is no legal move; list one, or return NOBODY to end the game"
     for row in rows:
-        move = model.move_in_words(mover, row[LABEL])
+        move = model.move_in_words(state, mover, row[LABEL])
         if row[WEIGHT] < 1:
             return f"{move} has a bad weight; give its number of ways, a whole number from 1 up"
         if mover != CHANCE and row[WEIGHT] != 1:
@@ -128,5 +128,5 @@ def check_steps(model: Any, states: Ints) -> None:
         ),
     ):
         for row in rows[movers[owner[rows]] != NOBODY][:1]:
-            move = model.move_in_words(movers[owner[row]], after[row, LABEL])
+            move = model.move_in_words(states[owner[row]], movers[owner[row]], after[row, LABEL])
             raise model.fault(states[owner[row]], f"{move} {cause}")

@@ -223,7 +223,7 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("odds saebel --set championship=true --strategy random", "only for best play"),
         ("odds seven-skulls dog --strategy random", "ask 'value'"),
         ("odds seven-skulls value --at hand=1,2", "from the opening"),
-        ("simulate pig --games 1", "from 100"),
+        ("simulate pig --games 1", "100 or more"),
         ("odds pig margin --out plot.gif", "unknown format"),
         ("simulate pig --seed x", "whole number"),
         ("report pig --measure lenght", "did you mean 'length'"),
@@ -266,7 +266,7 @@ def test_an_unwritable_output_is_refused_before_any_solve(cli, empty_store, tmp_
 @pytest.mark.parametrize("name", OPEN_GAMES)
 @settings(max_examples=300)
 @given(data=st.data())
-def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
+def test_any_position_gives_a_state_with_moves_or_our_own_error(name, data):
     game = games.find(name)
     fewest = int(
         next(s.allowed for s in game.settings if s.name == "players").removeprefix("from ")[0]
@@ -278,7 +278,7 @@ def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
         ["yes", "no", "out", "a,b", "ab,-,a,-,bb"]
     )
     fields = st.dictionaries(
-        st.sampled_from(list(game.notation.fields)), value | st.text(max_size=3)
+        st.sampled_from(list(model.vocabulary.fields)), value | st.text(max_size=3)
     )
     text = " ".join(f"{key}={value}" for key, value in data.draw(fields).items())
     try:
@@ -286,7 +286,7 @@ def test_any_position_gives_a_state_in_range_or_our_own_error(name, data):
     except oddsmith.OddsmithError as error:
         assert "\n" not in str(error)
     else:
-        assert all(slot.low <= state[slot.index] <= slot.high for slot in model.slots)
+        assert model.moves(state)[1]
 
 
 @settings(max_examples=300)

@@ -58,24 +58,24 @@ def test_editing_the_rules_changes_the_next_answer(tmp_path, empty_store):
     original, _ = solve()
     edit(
         "solver/games/halloween/rules.py",
-        "    s[TOTAL] = 0\n",
-        "    s[TOTAL] = 0\n    s[SCORE] += 1\n",
+        "        total = 0\n",
+        "        total = 0\n        self.score[me] += 1\n",
     )
     with_bonus, notice = solve()
     assert with_bonus == original
 
     # With a new version the stored solution goes, and so must the compiled code.
-    edit("solver/games/halloween/__init__.py", 'name="halloween",', 'name="halloween", version=2,')
+    edit("solver/games/halloween/__init__.py", "sums=True,", "sums=True, version=2,")
     with_bonus, notice = solve()
     assert with_bonus == pytest.approx(original + 1)
     assert "outdated" in notice
 
-    # A table that the rules read, made in another file: Numba's own cache would miss this.
-    edit("solver/description/dice.py", "[0] + [1] * sides", "[0, 9] + [1] * (sides - 1)")
+    # What the rules read from another file.
+    edit("solver/rules/dice.py", "(4, 6, 8,", "(4, [1] * 9 + [2, 3, 4, 5, 6], 8,")
     oddsmith.cache(clear=True)
     assert solve()[0] > with_bonus + 1
 
-    for index in (tmp_path / "numba").glob("oddsmith/compiled/by_score-*/*/*.nb?"):
+    for index in (tmp_path / "numba").glob("oddsmith/compiled/payoff-*/*/*.nb?"):
         index.write_bytes(b"")
     oddsmith.cache(clear=True)
     value, notice = solve()

@@ -250,7 +250,7 @@ def test_a_number_that_could_be_a_thousand_is_refused(text, tmp_path):
 )
 def test_a_game_file_is_decoded_as_python_would_or_else_as_any_text(encoding, first_line, tmp_path):
     name = "бросок" if encoding == "koi8-r" else "würfeln"
-    text = oddsmith.new(tmp_path / "plain").read_text().replace('"roll"]', f'"{name}"]')
+    text = oddsmith.new(tmp_path / "plain").read_text().replace('"roll")', f'"{name}")')
     (tmp_path / "game.py").write_bytes(
         f"{first_line}\n{text}".replace("\n", "\r\n").encode(encoding)
     )

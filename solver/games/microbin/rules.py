@@ -68,9 +68,9 @@ class Microbin(Rules):
         while True:
             face = self.roll(d6)
             new_face = 0 if covered & bit(face) else face
-            answer = self.answer_roll(me, is_final)
-            is_final = self.reroll_final and answer == "reroll"
+            answer, is_final = self.answer_roll(me, is_final), False
             if answer == "reroll":
+                is_final = self.reroll_final
                 continue
             if answer == "accept":
                 if not new_face:

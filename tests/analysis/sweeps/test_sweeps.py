@@ -88,7 +88,7 @@ def test_a_simulated_figure_keeps_its_own_error():
 
 
 def test_a_setting_may_share_its_name_with_a_figure(tmp_path):
-    text = oddsmith.new(tmp_path / "start").read_text().replace('"target"', '"spread"')
+    text = oddsmith.new(tmp_path / "start").read_text().replace("target", "spread")
     (tmp_path / "mine.py").write_text(text)
     result = oddsmith.sweep(tmp_path / "mine.py", "spread=4,12", "kingmaking", out=tmp_path)
     assert result.table["spread"].tolist() == [4, 12] and result.fairest == {"spread": 12}

@@ -147,13 +147,13 @@ def test_a_page_that_we_did_not_write_is_not_replaced(tmp_path):
 
 def test_a_failed_run_leaves_the_earlier_site_whole(site, tmp_path, tmp_path_factory):
     faulty = oddsmith.new(tmp_path_factory.mktemp("game") / "faulty")
-    faulty.write_text(faulty.read_text().replace("return NOBODY", "return 0"))
+    faulty.write_text(faulty.read_text().replace('choose("hold", "roll")', "choose([])"))
 
     def contents():
         return {path: path.read_bytes() for path in Path(tmp_path).rglob("*") if path.is_file()}
 
     shutil.copytree(site, tmp_path, dirs_exist_ok=True)
     earlier = contents()
-    with pytest.raises(oddsmith.OddsmithError, match="no legal move"):
+    with pytest.raises(oddsmith.OddsmithError, match="no option"):
         oddsmith.site(["pig", faulty], out=tmp_path, target=13)
     assert contents() == earlier

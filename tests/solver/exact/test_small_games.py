@@ -90,5 +90,5 @@ def test_a_simulated_game_that_never_ends_is_counted_as_that():
     ],
 )
 def test_a_broken_game_is_a_named_fault(nodes, cause):
-    with pytest.raises(GameFault, match=f"at node=0 turn=0: .*{cause}"):
+    with pytest.raises(GameFault, match=f'at "node=0 turn=0": .*{cause}'):
         solve(table_model(nodes))

@@ -166,6 +166,10 @@ def test_a_long_game_is_played_out_and_only_an_endless_one_is_stopped(monkeypatc
         return "hold" if position.can_hold else "roll"
 
     game = oddsmith.new(tmp_path / "idle")
-    game.write_text(game.read_text().replace("s[score] + s[TOTAL], 0", "s[score], 0"))
+    game.write_text(
+        game.read_text().replace(
+            "self.score[me] += total", "self.score[me] += total * (total > 12)"
+        )
+    )
     endless = oddsmith.simulate(game, players=3, target=13, strategies=timid, games=200)
     assert endless.unfinished == 200 and "could never finish" in endless.notes[0]

@@ -126,7 +126,7 @@ def test_best_play_ends_and_every_cycle_passes_a_checkpoint(case):
 def test_simulation_agrees_with_the_solved_values_and_visits(case):
     solution, graph, play = case
     seats = graph.model.seats
-    result = simulated(graph, [play.choice] * seats, games=30_000, seed=2026)
+    result = simulated(graph, [play.choice] * seats, games=30_000, seed=1)
     crossed, events = occupancy(graph, play.choice).crossed, range(len(graph.model.events))
     expected = [*solution.opening.middle[0], 0, *(crossed @ graph.kinds.has(n) for n in events)]
     # Twice the 95% interval is four standard errors.
@@ -163,7 +163,7 @@ def test_a_game_declares_what_the_tools_need(game):
 
 def test_the_size_estimate_is_near_enough_to_plan_by(case):
     _, graph, _ = case
-    assert 1 / 3 < graph.model.game.size(graph.model.rules) / len(graph) < 3
+    assert 1 / 3 < graph.model.size / len(graph) < 3
 
 
 def test_the_frozen_strategy_secures_the_value(case):

@@ -12,6 +12,7 @@ import pytest
 
 import oddsmith
 from oddsmith.solver import games
+from oddsmith.solver.compiled.game import game_of
 from oddsmith.solver.fitted import training
 from tests.conftest import RELEASED
 from tests.support.helpers import OPEN_GAMES, forbid_solving, model_of
@@ -61,8 +62,16 @@ def test_a_released_fit_gives_the_same_advice_without_fitting(pin, empty_store, 
 def test_the_key_follows_the_version_and_not_the_code():
     game = games.find("halloween")
     key = model_of(game).fingerprint
-    assert model_of(replace(game, step=games.find("pig").step)).fingerprint == key
-    assert model_of(replace(game, version=game.version + 1)).fingerprint != key
+
+    class Edited(game.kind):
+        def over(self):
+            return self.round >= self.rounds + 1
+
+    class Newer(game.kind):
+        guide = replace(game.guide, version=game.version + 1)
+
+    assert model_of(game_of(Edited, game.name)).fingerprint == key
+    assert model_of(game_of(Newer, game.name)).fingerprint != key
 
 
 def test_a_new_version_strands_its_fits(empty_store, monkeypatch):
