@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.balance import rule_of_thumb
-from oddsmith.analysis.charts.default_layouts import default_layouts
+from oddsmith.analysis.charts.default_layouts import default_card
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
@@ -58,9 +58,7 @@ def card(evaluation: Evaluation, typical: Callable[[], Evaluation]) -> Card:
     game, settings = evaluation.game, evaluation.settings
 
     def layouts_of(mdp: SolvedMdp) -> Sequence[Layout]:
-        return (
-            game.card(evaluation.as_played(mdp)) if game.card else default_layouts(evaluation, mdp)
-        )
+        return game.card(evaluation.as_played(mdp)) if game.card else default_card(evaluation, mdp)
 
     def compute() -> tuple[dict[str, Any], Accuracy]:
         rule, lines, _, _ = rule_of_thumb.best_rule(typical())

@@ -1,6 +1,7 @@
 """The chart of a game that declares none: by the things a player can see that lose least."""
 
 import itertools
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,6 +21,7 @@ from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _MOST_DECISIONS, _MOST_VALUES, _MOST_PANELS, _MOST_FEATURES = 50_000, 24, 4, 24
+_ROWS_ON_A_CARD, _RARE = 48, 0.001
 _TAKEN = ("action", "margin", "close", "depends", "note")
 """By the other columns of a chart's table."""
 Chosen = list[tuple[int, int, int, int]]
@@ -44,6 +46,21 @@ def default_layouts(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
     if len(layouts) == 1:
         return [replace(layouts[0], name="play", title="What to do")]
     return layouts
+
+
+def default_card(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
+    """The first chart, and as many others as the page has room for."""
+
+    def height(layout: Layout) -> int:
+        panels = math.prod(len(axis.values) for axis in layout.panels)
+        rows = len(layout.rows.values) if layout.rows else 1
+        return (rows + 2) * math.ceil(panels / layout.across) + 3
+
+    fitting: list[Layout] = []
+    for layout in default_layouts(evaluation, mdp):
+        if not fitting or sum(map(height, [*fitting, layout])) <= _ROWS_ON_A_CARD:
+            fitting.append(layout)
+    return fitting
 
 
 def _layout(kind: Decision, chosen: Chosen, mdp: SolvedMdp, point: float) -> Layout:
@@ -89,6 +106,11 @@ def _chosen(evaluation: Evaluation, kind: Decision, takes_all: bool) -> Chosen:
     steps, places = dict[int, range](), dict[int, Ints]()
     for number, feature in enumerate(features):
         seen = np.asarray(feature.read(mdp.model.rules, states)).astype(np.int64)
+        if len(mdp.graph.cut):
+            # An endless tail would stretch the axis over values that nobody meets.
+            ranked = np.argsort(seen)
+            ends = np.searchsorted(often[ranked].cumsum() / often.sum(), [_RARE, 1 - _RARE])
+            seen = seen.clip(*seen[ranked[ends]])
         if takes_all or (np.ptp(seen) and len(steps) < _MOST_FEATURES):
             most = _MOST_PANELS if takes_all and number > 1 else _MOST_VALUES
             steps[number] = spread(int(seen.min()), int(seen.max()), most)

@@ -45,6 +45,8 @@ def _even(unit: str, seats: int) -> float:
 
 def _fairness(measure: Measure) -> list[Plot]:
     seats, unit = pd.Series(seats_of(measure)), measure.figures["seat-1"].unit
+    if len(seats) == 1 and side_of(measure) == "team":
+        seats.index = pd.Index(["all together"])
     base, count = _even(unit, len(seats)), len(seats)
     if "head starts" in measure.tables:
         tried = measure.tables["head starts"]

@@ -39,13 +39,14 @@ class Actions(Sequence[Action]):
         kept = unrank(number, table.faces)
         return Action(keep_name(kept), "".join(str(face)[:2] for face in kept) or "–")
 
-    def label_of(self, name: object) -> int | None:
-        if str(name) in self._labels:
-            return self._labels[str(name)]
+    def by_name(self) -> dict[str, int]:
+        """The labels of those that are known so far."""
         met = (
-            n
+            table.labels.start + place
             for table in self._tables
-            for n in table.labels
-            if self._memory[table.address + n - table.labels.start]
+            for place in self._memory[table.address :][: len(table.labels)].nonzero()[0].tolist()
         )
-        return next((label for label in met if self[label].name == str(name)), None)
+        return {self[label].name: label for label in met} | self._labels
+
+    def label_of(self, name: object) -> int | None:
+        return (self._labels if str(name) in self._labels else self.by_name()).get(str(name))

@@ -1,20 +1,19 @@
-"""A guide in the engine's terms, and what it leaves out made from the fields and the variables."""
+"""A guide in the engine's terms."""
 
-import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.compiled.positions import Positions, distinct_values, states_of
-from oddsmith.solver.compiler.declared import PAUSE, SEAT
+from oddsmith.solver.compiled.positions import Positions, states_of
+from oddsmith.solver.compiled.usual import NO_LABEL, of_states, usual_decisions, usual_features
+from oddsmith.solver.compiler.declared import SEAT
 from oddsmith.solver.compiler.moves import CHOICE
 from oddsmith.solver.description.presentation.layouts import Layout
 from oddsmith.solver.description.presentation.traits import (
     FIRST,
-    LAST,
     MOST_NAMED,
     Decision,
     Feature,
@@ -23,15 +22,11 @@ from oddsmith.solver.description.presentation.traits import (
     Standing,
     Strategy,
     Traits,
-    habit,
     usual_strategies,
 )
-from oddsmith.solver.machine.program import NUMBER, Stop, Variable
-from oddsmith.solver.rules.guide import Choice, Guide, Preference, Reading
+from oddsmith.solver.rules.guide import Choice, Guide, Preference
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.errors import GameFault, either, unknown
-
-_NO_LABEL, _LONGEST_ROW = -3, 12
+from oddsmith.solver.runtime.errors import GameFault, unknown
 
 
 def traits_of(model: Any) -> Traits:
@@ -46,7 +41,7 @@ def traits_of(model: Any) -> Traits:
         strategies={name: _strategy(model, one) for name, one in guide.strategies.items()}
         or usual_strategies(),
         decisions=[_decision(model, one) for one in guide.choices]
-        or [*_usual_decisions(model, guide)],
+        or [*usual_decisions(model, [_feature(model, one) for one in guide.features])],
         mechanics={
             name: [
                 label
@@ -66,23 +61,13 @@ def _by_label(model: Any, by_name: Mapping[Any, Any]) -> dict[int, Any]:
     }
 
 
-def _of_states(model: Any, reading: Reading) -> Callable[[Any, Ints], Any]:
-    """Its result has an entry for each state, even if it is the same for all."""
-
-    def read(rules: Ints, s: Ints) -> Any:
-        found = np.asarray(reading(Positions(model, s)))
-        return np.broadcast_to(found, s.shape[1:]) if found.ndim == 0 else found
-
-    return read
-
-
 def layout_of(model: Any, layout: Layout) -> Layout:
     def axis(own: Any) -> Any:
-        return own and replace(own, read=partial(_of_states(model, own.read), None))
+        return own and replace(own, read=partial(of_states(model, own.read), None))
 
     return replace(
         layout,
-        select=partial(_of_states(model, layout.select), None),
+        select=partial(of_states(model, layout.select), None),
         **{name: axis(getattr(layout, name)) for name in ("columns", "rows", "along")},
         panels=[*map(axis, layout.panels)],
         actions=_by_label(model, layout.actions),
@@ -97,7 +82,7 @@ def _labels(model: Any, wanted: Preference) -> list[Any]:
     )
     labels = [(model.actions.label_of(name), holds) for name, holds in conditions.items()]
     return (
-        [np.where(holds, label, _NO_LABEL) for label, holds in labels if label is not None]
+        [np.where(holds, label, NO_LABEL) for label, holds in labels if label is not None]
         if conditions
         else [FIRST]
     )
@@ -125,14 +110,14 @@ def _decision(model: Any, choice: Choice) -> Decision:
 
     habits = [Habit(words, partial(prefer, wanted)) for words, wanted in choice.habits.items()]
     features = [_feature(model, one) for one in choice.features]
-    return Decision(choice.name, choice.when, _of_states(model, choice.select), habits, features)
+    return Decision(choice.name, choice.when, of_states(model, choice.select), habits, features)
 
 
 def _feature(model: Any, own: Any) -> Feature:
     if isinstance(own, Feature):
-        return replace(own, read=_of_states(model, own.read))
+        return replace(own, read=of_states(model, own.read))
     stops = [stop for stop in model.program.stops if stop.kind == CHOICE]
-    usual = {one.words: one for one in _usual_features(model, stops)}
+    usual = {one.words: one for one in usual_features(model, stops)}
     for words in own, own.replace("_", " "), f"your {own.replace('_', ' ')}":
         if words in usual:
             return usual[words]
@@ -152,7 +137,7 @@ def _standing(model: Any, guide: Guide) -> Standing | None:
         field and field.is_per_seat and field.start.ndim == 1
     ):
         raise GameFault(f"a head start cannot be given in {name}: name a number for each seat")
-    by_seat = _of_states(model, guide.standing or (lambda p: p.score))
+    by_seat = of_states(model, guide.standing or (lambda p: p.score))
 
     def read(rules: Ints, s: Ints) -> Ints:
         found = by_seat(rules, s)
@@ -177,150 +162,3 @@ def _standing(model: Any, guide: Guide) -> Standing | None:
         ) and not model.is_over_at(s)
 
     return Standing(guide.unit, read, SEAT, head_start, guide.earned)
-
-
-def _usual_decisions(model: Any, guide: Guide) -> Iterator[Decision]:
-    """One for each place in the text where a player chooses."""
-    stops: list[Stop] = model.program.stops
-    sites = [
-        *dict.fromkeys(
-            (stop.site, stop.labels)
-            for stop in stops
-            if stop.kind == CHOICE and (stop.labels[1:] or stop.has_others)
-        )
-    ]
-    taken: set[str] = set()
-    for site in sites:
-        is_own = np.array(
-            [stop.kind == CHOICE and (stop.site, stop.labels) == site for stop in stops]
-        )
-        own = [stop for stop, chosen in zip(stops, is_own, strict=True) if chosen]
-        named = {model.actions[label].name: label for label in site[1]}
-        habits = [habit(name, label) for name, label in named.items() if len(named) <= MOST_NAMED]
-        is_keep = (
-            own[0].has_others
-            and any(table.faces for table in model.program.tables)
-            and not named
-            and "keep" in site[0].text
-        )
-        ends = (
-            ("keep all", "keep none")
-            if is_keep
-            else ("take the first option listed", "take the last option listed")
-        )
-        name = (
-            either(named)
-            if 1 < len(named) <= 4 and not own[0].has_others
-            else "which dice to keep"
-            if is_keep
-            else f"the choice in {own[0].within[-1].replace('_', ' ')}"
-        )
-        name += f" (line {site[0].line})" if name in taken else ""
-        taken.add(name)
-        features = [_feature(model, one) for one in guide.features] or [
-            *_usual_features(model, own)
-        ]
-        select = partial(_is_at, is_own)
-        when = f"for {name}" if sites[1:] else ""
-        yield Decision(
-            name, when, select, [*habits, habit(ends[0], FIRST), habit(ends[1], LAST)], features
-        )
-
-
-def _is_at(stops: Any, rules: Ints, s: Ints) -> Any:
-    return stops[s[PAUSE]]
-
-
-def _usual_features(model: Any, stops: Sequence[Stop]) -> Iterator[Feature]:
-    readings: dict[str, Reading] = {}
-    for held in {held.name: held for stop in stops for held in stop.held}.values():
-        readings |= _of_a_variable(model, held)
-    for name, field in model.declared.fields.items():
-        readings |= _of_a_field(model, name, field)
-    if model.declared.players > 1 and not model.program.turns_seats:
-        readings["your seat"] = lambda p: p.decider + 1
-    for words, reading in readings.items():
-        opposite = words.replace(" is ", " is not ") if " is " in words else ""
-        yield Feature(words, _of_states(model, reading), opposite)
-
-
-def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
-    def through(function: Callable[[Any], int]) -> Reading:
-        def read(p: Positions) -> Ints:
-            values, which = distinct_values(model, states_of(p), held.name)
-            return np.array([function(value) for value in values], np.int64)[which]
-
-        return read
-
-    def items(value: Any) -> tuple[Any, ...]:
-        return value if isinstance(value, tuple) else ()
-
-    def times(face: object, value: Any) -> int:
-        return items(value).count(face)
-
-    words = held.name.replace("_", " ")
-    if held.form == NUMBER and not held.words:
-        return {words: lambda p: getattr(p, held.name)}
-    if held.form == NUMBER:
-        flags = {
-            f"{words} is {word}": through(partial(operator.eq, word))
-            for word in held.words[:_LONGEST_ROW]
-        }
-        return flags | (
-            {words: through(lambda value: value if isinstance(value, int) else 0)}
-            if held.low <= held.high
-            else {}
-        )
-    found = {f"the number of {words}": through(lambda value: len(items(value)))}
-    if held.low <= held.high:
-        found[f"the sum of {words}"] = through(
-            lambda value: sum(n for n in items(value) if isinstance(n, int))
-        )
-    for face in (
-        dict.fromkeys([*(held.among or ()), *held.words])
-        if len(held.among or ()) <= _LONGEST_ROW
-        else ()
-    ):
-        found[f"how many of {words} show {face}"] = through(partial(times, face))
-    return found
-
-
-def _of_a_field(model: Any, name: str, field: Any) -> dict[str, Reading]:
-    words, game = name.replace("_", " "), model.declared
-
-    def own(p: Positions) -> Any:
-        return p.of_seat(getattr(p, name), p.decider) if field.is_per_seat else getattr(p, name)
-
-    def rival(p: Positions) -> Any:
-        teams = np.array([*game.sides, *range(game.players, game.seats)])
-        others = (
-            teams[:, None] != teams[p.decider]
-            if len(game.teams) > 1
-            else np.arange(game.seats)[:, None] != p.decider
-        )
-        return np.where(others, getattr(p, name), np.iinfo(np.int32).min).max(axis=0)
-
-    def place(number: int, p: Positions) -> Any:
-        return (row := own(p)).reshape(-1, row.shape[-1])[number]
-
-    whose, size = (
-        "your " * field.is_per_seat,
-        field.start[0].size if field.is_per_seat else field.start.size,
-    )
-    if field.start.ndim > field.is_per_seat:
-        places = {
-            f"{whose}{words} {n}": partial(place, n)
-            for n in range(size if size <= _LONGEST_ROW else 0)
-        }
-        return places | {
-            f"the sum of {whose}{words}": lambda p: (
-                (row := own(p)).reshape(-1, row.shape[-1]).sum(axis=0)
-            )
-        }
-    if not field.is_per_seat or game.seats == 1:
-        return {f"{whose}{words}": own}
-    return {
-        f"your {words}": own,
-        f"the highest other {words}": rival,
-        f"your lead in {words}": lambda p: own(p) - rival(p),
-    }

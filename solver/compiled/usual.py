@@ -1,0 +1,197 @@
+"""The decisions and features of a game whose guide names none, from its fields and variables."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from oddsmith.solver.compiled.positions import Positions, distinct_values, states_of
+from oddsmith.solver.compiler.declared import PAUSE
+from oddsmith.solver.compiler.moves import CHOICE
+from oddsmith.solver.description.presentation.traits import (
+    FIRST,
+    LAST,
+    MOST_NAMED,
+    Decision,
+    Feature,
+    Habit,
+    habit,
+)
+from oddsmith.solver.machine.program import DICE, NUMBER, Stop, Variable
+from oddsmith.solver.rules.dice import Roll, keep_name
+from oddsmith.solver.rules.guide import Reading
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import either
+
+NO_LABEL, _LONGEST_ROW = -3, 12
+
+
+def of_states(model: Any, reading: Reading) -> Callable[[Any, Ints], Any]:
+    """Its result has an entry for each state, even if it is the same for all."""
+
+    def read(rules: Ints, s: Ints) -> Any:
+        found = np.asarray(reading(Positions(model, s)))
+        return np.broadcast_to(found, s.shape[1:]) if found.ndim == 0 else found
+
+    return read
+
+
+def usual_decisions(model: Any, features: Sequence[Feature]) -> Iterator[Decision]:
+    """One for each place in the text where a player chooses."""
+    stops: list[Stop] = model.program.stops
+    places: dict[object, list[int]] = {}
+    for number, stop in enumerate(stops):
+        if stop.kind == CHOICE and (stop.labels[1:] or stop.has_others):
+            places.setdefault((stop.site, stop.labels), []).append(number)
+    taken: set[str] = set()
+    for numbers in places.values():
+        own = [stops[number] for number in numbers]
+        name, habits = _name_and_habits(model, own[0])
+        name += f" (line {own[0].site.line})" if name in taken else ""
+        taken.add(name)
+        select = partial(_is_at, np.isin(np.arange(len(stops)), numbers))
+        when = f"for {name}" if len(places) > 1 else ""
+        yield Decision(name, when, select, habits, features or [*usual_features(model, own)])
+
+
+def _name_and_habits(model: Any, stop: Stop) -> tuple[str, list[Habit]]:
+    named = {model.actions[label].name: label for label in stop.labels}
+    if not named and "keep(" in stop.site.text:
+        ends = [habit("keep all", FIRST), habit("keep none", LAST)]
+        return "which dice to keep", [*ends, *_ways_to_keep(model, stop)]
+    are_numbers = all(name.lstrip("-").isdecimal() for name in named)
+    habits = [habit("choose " * are_numbers + name, label) for name, label in named.items()]
+    habits = habits if len(habits) <= MOST_NAMED else []
+    habits += [
+        habit("take the first option listed", FIRST),
+        habit("take the last option listed", LAST),
+    ]
+    if 1 < len(named) <= 4 and not are_numbers and not stop.has_others:
+        return either(named), habits
+    assigned = re.search(r"(\w+) *:?= *self\.choose", stop.site.text)
+    name = f"which {assigned[1]}" if assigned else f"the choice in {stop.within[-1]}"
+    return name.replace("_", " "), habits
+
+
+def _ways_to_keep(model: Any, stop: Stop) -> Iterator[Habit]:
+    def prefer(name: str, kept: Callable[[Any, Roll], bool], rules: Ints, s: Ints) -> list[Ints]:
+        rolls, which = distinct_values(model, s, name)
+        names = (keep_name(face for face in roll or () if kept(face, roll)) for roll in rolls)
+        labels = model.actions.by_name()
+        return [np.array([labels.get(one, NO_LABEL) for one in names], np.int64)[which]]
+
+    def is_commonest(face: Any, roll: Roll) -> bool:
+        return bool(face == max(reversed(roll), key=roll.count))
+
+    def compared(test: Callable[[Any, Any], bool], wanted: Any) -> Callable[[Any, Roll], bool]:
+        return lambda face, roll: test(face, wanted)
+
+    for held in [one for one in stop.held if one.form == DICE][-1:]:
+        faces = held.among if len(held.among or ()) <= _LONGEST_ROW else ()
+        ways: dict[str, Callable[[Any, Roll], bool]] = {"keep the commonest face": is_commonest}
+        for face in faces or ():
+            ways[f"keep every {face}"] = compared(operator.eq, face)
+            ways[f"keep all but {face}"] = compared(operator.ne, face)
+        yield from (Habit(words, partial(prefer, held.name, kept)) for words, kept in ways.items())
+
+
+def _is_at(stops: Any, rules: Ints, s: Ints) -> Any:
+    return stops[s[PAUSE]]
+
+
+def usual_features(model: Any, stops: Sequence[Stop]) -> Iterator[Feature]:
+    readings: dict[str, Reading] = {}
+    for held in {held.name: held for stop in stops for held in stop.held}.values():
+        readings |= _of_a_variable(model, held)
+    for name, field in model.declared.fields.items():
+        readings |= _of_a_field(model, name, field)
+    if model.declared.players > 1 and not model.program.turns_seats:
+        readings["your seat"] = lambda p: p.decider + 1
+    for words, reading in readings.items():
+        opposite = words.replace(" is ", " is not ") if " is " in words else ""
+        yield Feature(words, of_states(model, reading), opposite)
+
+
+def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
+    def through(function: Callable[[Any], int]) -> Reading:
+        def read(p: Positions) -> Ints:
+            values, which = distinct_values(model, states_of(p), held.name)
+            return np.array([function(value) for value in values], np.int64)[which]
+
+        return read
+
+    def items(value: Any) -> tuple[Any, ...]:
+        return value if isinstance(value, tuple) else ()
+
+    def times(face: object, value: Any) -> int:
+        return items(value).count(face)
+
+    words = held.name.replace("_", " ")
+    if held.form == NUMBER and not held.words:
+        return {words: lambda p: getattr(p, held.name)}
+    if held.form == NUMBER:
+        flags = {
+            f"{words} is {word}": through(partial(operator.eq, word))
+            for word in held.words[:_LONGEST_ROW]
+        }
+        return flags | (
+            {words: through(lambda value: value if isinstance(value, int) else 0)}
+            if held.low <= held.high
+            else {}
+        )
+    found = {f"the number of {words}": through(lambda value: len(items(value)))}
+    if held.low <= held.high:
+        found[f"the sum of {words}"] = through(
+            lambda value: sum(n for n in items(value) if isinstance(n, int))
+        )
+    for face in (
+        dict.fromkeys([*(held.among or ()), *held.words])
+        if len(held.among or ()) <= _LONGEST_ROW
+        else ()
+    ):
+        found[f"{words} showing {face}"] = through(partial(times, face))
+    return found
+
+
+def _of_a_field(model: Any, name: str, field: Any) -> dict[str, Reading]:
+    words, game = name.replace("_", " "), model.declared
+
+    def own(p: Positions) -> Any:
+        return p.of_seat(getattr(p, name), p.decider) if field.is_per_seat else getattr(p, name)
+
+    def rival(p: Positions) -> Any:
+        teams = np.array([*game.sides, *range(game.players, game.seats)])
+        others = (
+            teams[:, None] != teams[p.decider]
+            if len(game.teams) > 1
+            else np.arange(game.seats)[:, None] != p.decider
+        )
+        return np.where(others, getattr(p, name), np.iinfo(np.int32).min).max(axis=0)
+
+    def place(number: int, p: Positions) -> Any:
+        return (row := own(p)).reshape(-1, row.shape[-1])[number]
+
+    whose, size = (
+        "your " * field.is_per_seat,
+        field.start[0].size if field.is_per_seat else field.start.size,
+    )
+    if field.start.ndim > field.is_per_seat:
+        places = {
+            f"{whose}{words}[{n}]": partial(place, n)
+            for n in range(size if size <= _LONGEST_ROW else 0)
+        }
+        return places | {
+            f"the sum of {whose}{words}": lambda p: (
+                (row := own(p)).reshape(-1, row.shape[-1]).sum(axis=0)
+            )
+        }
+    if not field.is_per_seat or game.seats == 1:
+        return {f"{whose}{words}": own}
+    return {
+        f"your {words}": own,
+        f"the highest other {words}": rival,
+        f"your lead in {words}": lambda p: own(p) - rival(p),
+    }
