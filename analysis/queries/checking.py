@@ -31,13 +31,9 @@ _PASSED_IN_PLAY: tuple[str, ...] = (
     "payoffs suit the goal",
     "positions can be typed as they are printed",
 )
-_PASSED: tuple[str, ...] = (
-    "every field stays in its range",
-    "weights are whole numbers from 1 up, and each move has its own label",
-    "there is a legal move until the game is over",
+_PASSED = (
     "payoffs suit the goal",
     "the game can end from every position",
-    "every cycle passes a checkpoint",
     "positions can be typed as they are printed",
 )
 
@@ -56,7 +52,7 @@ class Checked:
 
 def check(game: DiceGame, settings: Values) -> Checked:
     models, states, notes, symmetry = models_of(game, settings), 0, list[str](), list[str]()
-    passed = _PASSED
+    passed = (*models[0].CONTRACT, *_PASSED)
     for model in in_parts(models):
         if game.edition and model.size > _LARGEST_TO_LIST:
             states += _check_by_play(model)

@@ -40,6 +40,7 @@ _LEAST_LIMIT = 8
 
 class CompiledModel(model.Model):
     HOW_TO_PASS, HOW_TO_END = "return nothing from turn", "let each turn end, and over() come true"
+    CONTRACT = ("no line of the rules fails in any position",)
     game: Any
     picks_checkpoints = True
     step, payoff = callback(running.step, model.STEP), callback(running.payoff, model.PAYOFF)

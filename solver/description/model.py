@@ -88,6 +88,8 @@ class Model(ABC):
     HOW_TO_PASS: str
     HOW_TO_END: str
     """For messages: how that is written in this form of rules."""
+    CONTRACT: tuple[str, ...]
+    """What going through all its states shows of such rules."""
     game: DiceGame
     settings: Values
     goal: base.Goal

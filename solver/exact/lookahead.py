@@ -71,6 +71,14 @@ def stored_policy(solution: Solution, graph: Graph) -> ValuedPolicy:
     return ValuedPolicy(policy.choice[place], policy.bounds[place])
 
 
+def doubts_in(solution: Solution, graph: Graph, policy: ValuedPolicy) -> Floats:
+    """What the tail that is cut off the whole game can change at each node."""
+    paid = graph.payoffs(graph.leaves)
+    return tail_doubt(
+        graph, Bounds(paid, paid), doubt_at_leaves(graph), solution.interests, policy.choice
+    )
+
+
 def accuracy_of(solution: Solution, graph: Graph, policy: ValuedPolicy) -> Accuracy:
     """How good a lookahead's values are at its roots."""
     is_mixed = len(graph.cycles) > 0 and _interests(solution, graph) == Interests.MIXED

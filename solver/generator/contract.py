@@ -59,7 +59,8 @@ def check_payoffs(model: Model, ends: Ints) -> None:
             raise model.fault(
                 ends[row],
                 f"the payoffs are {paid[row].tolist()}, but shares of a win lie from 0 to 1 and "
-                "add up to at most 1; to play for a score, give goal=Goal('points')",
+                "add up to at most 1; for players who win together, give a class of Rules its "
+                "teams, and to play for a score, give goal=Goal('points')",
             )
 
 

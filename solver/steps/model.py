@@ -33,6 +33,12 @@ def any_will_do(rules: Ints, s: Ints) -> bool:
 class StepModel(model.Model):
     """The contract with its step is checked by `faults`."""
 
+    CONTRACT = (
+        "every field stays in its range",
+        "weights are whole numbers from 1 up, and each move has its own label",
+        "there is a legal move until the game is over",
+        "every cycle passes a checkpoint",
+    )
     HOW_TO_PASS, HOW_TO_END = "use next_seat", "return NOBODY where it is over"
     game: Any
 
