@@ -62,7 +62,7 @@ def played(rules: Rules, answers: Answers) -> Playtest:
         answers.events.append("turn")
         if is_over:
             table = {name: np.array(numbers).tolist() for name, numbers in game._table.items()}
-            return Playtest(_results(game), table, tuple(answers.moves), tuple(answers.events))
+            return Playtest(results(game), table, tuple(answers.moves), tuple(answers.events))
     raise GameFault(f"the game is not over after {LONGEST_GAME:,} turns: check over()")
 
 
@@ -76,7 +76,7 @@ def played_by_script(
     return found
 
 
-def _results(game: Any) -> tuple[float, ...]:
+def results(game: Any) -> tuple[float, ...]:
     goal, teams, answers = goal_of(game), teams_of(game), game._answers
     counted = 0
     if goal.fewest is not None:

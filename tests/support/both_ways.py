@@ -1,17 +1,18 @@
 """Playing a class of rules as plain Python, and checking its compiled form at every move."""
 
-import itertools
 from collections import Counter
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
+from oddsmith.solver.compiled.positions import Positions
 from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.rules.base import Answers
 from oddsmith.solver.rules.dice import Roll, keep_name
 from oddsmith.solver.rules.playtest import played
 from oddsmith.solver.runtime.errors import Explained, GameFault
+from tests.support.plain_solver import throws
 
 _PYTHONS_FAULTS = (ArithmeticError, IndexError, KeyError, GameFault)
 
@@ -38,7 +39,7 @@ class _Noted(Answers):
         return super().pick(options, by, weights)
 
     def throw(self, die, count):
-        self._note(None, Counter(map(Roll, itertools.product(die.faces, repeat=count))))
+        self._note(None, throws(die, count))
         return super().throw(die, count)
 
 
@@ -65,8 +66,8 @@ def play_both_ways(model, seed):
         return None
     assert result, "only plain Python met a fault"
     assert model.moves(state)[0] == NOBODY
-    table = model.by_name(state[:, None])
-    assert {name: table[name][..., 0].tolist() for name in result.table} == result.table
+    table = Positions(model, state)
+    assert {name: np.array(getattr(table, name)).tolist() for name in result.table} == result.table
     assert Counter(name for move in made for name in move.events) == Counter(result.events)
     if model.goal.fewest is None:
         values = model.payoffs(state[None])[0] + sum(move.gains for move in made)

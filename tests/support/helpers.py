@@ -12,7 +12,7 @@ OPEN_GAMES = [game.name for game in games.every() if isinstance(game, DiceGame)]
 
 
 def model_of(game, **settings):
-    game = game if isinstance(game, DiceGame) else games.find(game)
+    game = games.find(game)
     return game.model(game.settings.read(settings))
 
 

@@ -13,7 +13,7 @@ import pytest
 import oddsmith
 from tests.conftest import ROOT, python
 
-EXAMPLES = ROOT / "tests" / "support" / "step_games"
+EXAMPLES, STEPS = ROOT / "examples", ROOT / "tests" / "support" / "step_games"
 
 # Each fault is a setting, so that all of them share one compilation.
 FAULTY = """
@@ -108,18 +108,22 @@ def faulty(tmp_path_factory):
 
 
 def test_pig_takes_forty_lines_and_has_the_published_value():
-    assert len((EXAMPLES / "pig.py").read_text().splitlines()) <= 40
-    assert oddsmith.solve(EXAMPLES / "pig.py").values[0] == pytest.approx(0.530592725, abs=1e-9)
+    assert len((STEPS / "pig.py").read_text().splitlines()) <= 40
+    assert oddsmith.solve(STEPS / "pig.py").values[0] == pytest.approx(0.530592725, abs=1e-9)
     at = "seat=2 {}=49,41 total=22"
     ours = oddsmith.advise("pig", at.format("scores"))
-    theirs = oddsmith.advise(EXAMPLES / "pig.py", at.format("score"))
+    theirs = oddsmith.advise(STEPS / "pig.py", at.format("score"))
     assert [(o.action, round(o.value, 8)) for o in ours.options] == [
         (o.action, round(o.value, 8)) for o in theirs.options
     ]
 
 
-@pytest.mark.parametrize("one_die", [True, False])
-def test_shut_the_box_against_a_recursion(one_die):
+@pytest.mark.parametrize(
+    ("folder", "settings"), [(STEPS, {}), (STEPS, {"one_die": False}), (EXAMPLES, {})]
+)
+def test_shut_the_box_against_a_recursion(folder, settings):
+    one_die = settings.get("one_die", True)
+
     @functools.cache
     def wins(tiles):
         def after(pips):
@@ -132,11 +136,12 @@ def test_shut_the_box_against_a_recursion(one_die):
         one = sum(Fraction(after(a), 6) for a in range(1, 7))
         return max(two, one * (one_die and max(tiles) <= 6))
 
-    solved = oddsmith.solve(EXAMPLES / "shut_the_box.py", one_die=one_die)
+    solved = oddsmith.solve(folder / "shut_the_box.py", **settings)
     assert solved.values[0] == pytest.approx(float(wins(frozenset(range(1, 10)))), abs=1e-14)
 
 
-def test_ship_captain_and_crew_against_a_recursion():
+@pytest.mark.parametrize("folder", [STEPS, EXAMPLES])
+def test_ship_captain_and_crew_against_a_recursion(folder):
     def turn(worth):
         """The best expected worth of a turn's cargo."""
 
@@ -158,7 +163,7 @@ def test_ship_captain_and_crew_against_a_recursion():
     def first_wins(cargo):
         return 1 - turn(lambda own: (own > cargo) + (own == cargo) / 2)
 
-    game = EXAMPLES / "ship_captain_crew.py"
+    game = folder / "ship_captain_crew.py"
     assert oddsmith.solve(game).values[0] == pytest.approx(turn(first_wins), abs=1e-12)
     assert oddsmith.solve(game, players=1).values[0] == pytest.approx(turn(float), abs=1e-12)
 
@@ -188,12 +193,12 @@ def test_a_new_game_works_with_every_command(cli, tmp_path, monkeypatch):
 
 
 def test_several_seats_can_play_for_a_score(tmp_path):
-    example = runpy.run_path(str(EXAMPLES / "ship_captain_crew.py"))
+    example = runpy.run_path(str(STEPS / "ship_captain_crew.py"))
     parts = {name: example[name] for name in ("settings", "fields", "step")}
     game = oddsmith.Game(
         **parts, name="for-points", actions=["keep", "roll"], goal=oddsmith.Goal("pips")
     )
-    alone = oddsmith.solve(EXAMPLES / "ship_captain_crew.py", players=1).values[0]
+    alone = oddsmith.solve(STEPS / "ship_captain_crew.py", players=1).values[0]
     assert oddsmith.solve(game, players=3).values == pytest.approx([alone] * 3)
     findings = oddsmith.report(game, out=tmp_path).findings
     assert findings[0].startswith("No seat is favoured") and "pips, and random play" in findings[1]
@@ -343,7 +348,7 @@ def test_a_number_in_a_mark_is_the_actions_own(tmp_path, actions, marks):
 
 
 def test_a_chart_and_a_strategy_of_ones_own():
-    pig = runpy.run_path(str(EXAMPLES / "pig.py"))
+    pig = runpy.run_path(str(STEPS / "pig.py"))
     total = oddsmith.Axis("total", "Turn total", lambda s: s[pig["TOTAL"]], range(2, 8))
     layout = oddsmith.Layout("mine", "My chart", "", lambda s: s[pig["TOTAL"]] > 0, total)
     timid = oddsmith.Strategy("holds at once", lambda rules, s, n: [pig["HOLD"]])
