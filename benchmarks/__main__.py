@@ -16,6 +16,7 @@ PARTS = [
     solving.first_chart,
     solving.seven_skulls,
     asking.answers,
+    asking.edits,
     asking.profiles,
     asking.balance,
     publishing.site,

@@ -1,17 +1,21 @@
 """Answers and balance measures, for games that are solved."""
 
+import itertools
 import shlex
+import tempfile
+import time
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import oddsmith
 from benchmarks.measuring import RING, compare, medians, python, timed, within
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver import games
+from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.policies.evaluation import evaluate
 from oddsmith.solver.policies.players import Player
-from oddsmith.solver.steps.game import Game
 from oddsmith.solver.store import items
 
 # For each game: a position, an event, and a strategy.
@@ -55,11 +59,25 @@ def answers() -> None:
             compare(f"odds {game}, {span}", seconds, advice, "advise", 2)
 
 
+def edits() -> None:
+    """Whole processes: the answer after an edit that was never compiled, and the stored one."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, numbers = oddsmith.new(Path(folder) / "mine"), itertools.count(time.time_ns() % 10**9)
+        text, solve_it = path.read_text(), command(f"solve {shlex.quote(str(path))}")
+
+        def edited() -> float:
+            path.write_text(text.replace("(6, 7)", f"(6, 7, -{next(numbers)})"))
+            return solve_it()
+
+        after, stored = medians(edited, solve_it)
+        compare("the starter game, after an edit", after, stored, "stored", 5)
+
+
 def profiles() -> None:
     """A named strategy against best play, on a game whose graph and best play are in hand."""
     for name, (_, _, strategy) in CASES.items():
         game = games.find(name)
-        assert isinstance(game, Game)
+        assert isinstance(game, DiceGame)
         (setup,) = game.setups(game.settings.read(ONE_SETUP.get(name, {})))
         mdp, players = SolvedMdp(game, setup), [Player(strategy), Player("optimal")]
 

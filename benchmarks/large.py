@@ -14,10 +14,10 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.sampler import Sampler, averaged, strategies_of
 from oddsmith.solver import games
+from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.policies.evaluation import evaluate
 from oddsmith.solver.policies.named import usual_strategies
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY, Player
-from oddsmith.solver.steps.game import Game
 
 SMALLEST_RING, LARGEST_RING = "1,skull,saber,2,3,4,5", "skull,1,2,3,saber,4,5"
 """Of the 13 smallest classes, which hold three rings in five."""
@@ -68,7 +68,7 @@ def saebel_large() -> None:
 
 def _source(name: str, method: str, settings: dict[str, Any]) -> Evaluation:
     game = games.find(name)
-    assert isinstance(game, Game)
+    assert isinstance(game, DiceGame)
     return evaluation_for(game, game.settings.read(settings), method)
 
 

@@ -8,19 +8,18 @@ from benchmarks.racing import Lap
 from oddsmith.solver import games
 from oddsmith.solver.cfr import solution as betting
 from oddsmith.solver.description.betting import BettingGame
-from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.exact.solving import solve_graph
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.policies.evaluation import results
 from oddsmith.solver.policies.induced import induce
 from oddsmith.solver.policies.named import choices_of
 from oddsmith.solver.policies.players import Player
-from oddsmith.solver.steps.game import Game
 
 
 def _pig(target: int) -> Model:
     game = games.find("pig")
-    assert isinstance(game, Game)
+    assert isinstance(game, DiceGame)
     return game.model(game.settings.read({"target": target}))
 
 

@@ -1,5 +1,6 @@
 """What the engine relies on in a game, beyond what the enumerator checks as it goes."""
 
+import itertools
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
@@ -37,9 +38,10 @@ def check_graph(graph: Graph, most_states: float) -> None:
     for start in range(0, len(nodes), _PIECE):
         report("Checking the rules", start, len(nodes))
         check_states(model, np.ascontiguousarray(graph.states(nodes[start : start + _PIECE]).T))
-    for states in random_games(model, _WALKS) if model.has_symmetry else ():
-        check_states(model, states)
     _check_endings(graph)
+    walks = random_games(model, _WALKS) if model.has_symmetry else iter(())
+    while moves := [*itertools.islice(walks, _PIECE // _WALKS)]:
+        check_states(model, np.vstack(moves))
     if not model.picks_checkpoints and len(graph.cycles):
         _check_cycles(graph)
     if model.seats > 1 and graph.links.mover.max() == 0 and not graph.kinds.seat[:, 0].any():
@@ -109,7 +111,7 @@ def check_symmetry(model: Model, states: Ints) -> None:
 
     def refuse(wrong: Flags, cause: str) -> None:
         for row in np.flatnonzero(wrong)[:1]:
-            form = f'the symmetry is wrong, as fold gives "{model.write(forms[row])}"'
+            form = f'the symmetry is wrong, as this is taken for "{model.write(forms[row])}"'
             raise model.fault(states[row], f"{form}, where {cause}")
 
     refuse(
