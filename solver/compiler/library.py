@@ -154,6 +154,12 @@ def _len(b: Builder, items: Value, /) -> Operand:
     return length(b, items)
 
 
+def _next(b: Builder, items: Value, default: Value = _MISSING, /) -> Value:
+    if not isinstance(items, Deferred):
+        b.refuse("next needs a generator in its brackets: write next(item for item in ...)")
+    return b.inline(prelude.first_of, items, default)
+
+
 def _inlined(function: Callable[..., Any]) -> Writer:
     return lambda b, *args, **keywords: b.call(Static(function), *args, **keywords)
 
@@ -164,6 +170,7 @@ _BUILTINS: dict[object, Writer] = {
     zip: _zip,
     reversed: lambda b, items, /: sliced(b, items, NONE, NONE, Static(-1)),
     len: _len,
+    next: _next,
     sum: _inlined(prelude.sum_of),
     any: _inlined(prelude.any_of),
     all: _inlined(prelude.all_of),
@@ -246,8 +253,8 @@ def _by_python(
         isinstance(one, Static) for one in given
     ):
         b.refuse(
-            f"{function.__name__} works only on constants in rules: count with .count, sum or a "
-            "loop"
+            f"{function.__name__} works only on constants and small whole numbers in rules: use "
+            "//, .count, sum or a loop"
         )
     return tabulated(b, settled, *given)
 

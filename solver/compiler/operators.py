@@ -195,8 +195,10 @@ def _before(b: Builder, one: Value, other: Value, or_equal: bool) -> Operand:
     if all(is_real(value) or is_scalar(value) for value in (one, other)):
         return compare(b, "le" if or_equal else "lt", one, other)
     kinds = kind_of(one), kind_of(other)
+    if kinds == ("set", "set"):
+        return b.inline(prelude.is_part_of, one, other, Static(or_equal))
     if "set" in kinds:
-        b.refuse("sets cannot be compared like this: write all(face in dice for face in ...)")
+        b.fail("a set can only be compared with another: put set(...) round both")
     if not all(kinds):
         b.fail("several numbers cannot be compared with one: take their sum, max or len")
     left, right = as_group(one), as_group(other)

@@ -84,6 +84,17 @@ def comes_before(one: Any, other: Any, or_equal: bool) -> bool:
     return len(one) < len(other) + or_equal
 
 
+def is_part_of(one: Any, other: Any, or_equal: bool) -> bool:
+    return all_of(item in other for item in one) and len(one) < len(other) + or_equal
+
+
+def first_of(items: Any, default: Any) -> Any:
+    for item in items:
+        return item
+    require(default is not MISSING, "there is no next item: give next a default")
+    return default
+
+
 def power(base: int, exponent: int) -> int:
     require(exponent >= 0, "a negative power is no whole number: divide with // instead")
     result = 1

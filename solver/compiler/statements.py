@@ -6,9 +6,11 @@ from collections.abc import Callable
 from oddsmith.solver.compiler import names, operators
 from oddsmith.solver.compiler.builder import PLAY, Builder
 from oddsmith.solver.compiler.expressions import evaluate, locate, split
+from oddsmith.solver.compiler.ir import Static
 from oddsmith.solver.compiler.names import present
 from oddsmith.solver.compiler.operators import binary, cell_of, snapshot, truth
-from oddsmith.solver.compiler.sequences import each, kind_of, load, parts
+from oddsmith.solver.compiler.scalars import compare
+from oddsmith.solver.compiler.sequences import each, kind_of, length, load, parts
 from oddsmith.solver.compiler.values import (
     NONE,
     Deferred,
@@ -117,6 +119,20 @@ def _while(b: Builder, node: ast.While, body: Callable[[], None]) -> None:
     b.merge(b.gathering(done, lambda: b.repeat(once)))
 
 
+def _unpacked(b: Builder, targets: list[ast.expr], value: Value) -> list[Value]:
+    stars = [place for place, one in enumerate(targets) if isinstance(one, ast.Starred)]
+    if not stars:
+        return list(parts(b, value, len(targets)))
+    items, before, after = b.collect(value, "list"), stars[0], len(targets) - 1 - stars[0]
+    enough = compare(b, "le", Static(before + after), length(b, items))
+    b.check(enough, f"this has fewer than {before + after} items: give as many")
+    return [
+        *(operators.subscript(b, items, Static(place)) for place in range(before)),
+        operators.slice_of(b, items, Static(before), Static(-after or None), NONE),
+        *(operators.subscript(b, items, Static(place)) for place in range(-after, 0)),
+    ]
+
+
 def assign(b: Builder, target: ast.expr, value: Value) -> None:
     match target:
         case ast.Name(name):
@@ -126,9 +142,8 @@ def assign(b: Builder, target: ast.expr, value: Value) -> None:
             assert frame
             b.variables[frame.number, name] = value
         case ast.Tuple(targets) | ast.List(targets):
-            if any(isinstance(one, ast.Starred) for one in targets):
-                b.refuse("rules cannot unpack with *: take a slice, as in dice[1:]")
-            items = list(parts(b, present(b, value), len(targets)))
+            items = _unpacked(b, targets, present(b, value))
+            targets = [one.value if isinstance(one, ast.Starred) else one for one in targets]
             pairs = [
                 (t, v if isinstance(t, ast.Name) else snapshot(b, v))
                 for t, v in zip(targets, items, strict=True)

@@ -108,7 +108,13 @@ def _faces(outcome):
 
 
 def _name(option):
-    return keep_name(option) if isinstance(option, Roll) else str(option)
+    return (
+        keep_name(option)
+        if isinstance(option, Roll)
+        else option
+        if isinstance(option, str)
+        else str(int(option))
+    )
 
 
 def _chances(weights):
