@@ -325,6 +325,9 @@ class CompiledModel(model.Model):
     def action_names(self) -> Sequence[str]:
         return self.program.actions
 
+    def former_actions(self) -> Sequence[str]:
+        return self.guide.first_release.actions(self.configured) if self.guide.first_release else ()
+
     def chance_at(self, state: Ints) -> str | None:
         return kind if (kind := self._stop(state).kind) in (moves.ROLL, moves.DRAW) else None
 

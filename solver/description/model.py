@@ -202,6 +202,10 @@ class Model(ABC):
     def action_names(self) -> Sequence[str]:
         return [action.name for action in self.actions]
 
+    def former_actions(self) -> Sequence[str]:
+        """Those that a released strategy function may ask about, though they are never open."""
+        return ()
+
     def dice_at(self, state: Ints) -> int:
         """How many are rolled in a move of chance."""
         return 1

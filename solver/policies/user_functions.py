@@ -32,6 +32,8 @@ def ask(function: Callable[..., Any], name: str, graph: Graph, nodes: Ints, stat
     actions = [model.actions[label].name for label in known.tolist()]
     is_open = np.zeros((len(actions), len(nodes)), np.bool_)
     is_open[np.searchsorted(known, offered), owner] = True
+    former = model.former_actions()
+    columns |= open_columns(former, [np.zeros(len(nodes), np.bool_)] * len(former))
     columns |= open_columns(actions, is_open)
     picked = actions_picked(function, name, columns, actions)
     labels = known[picked]

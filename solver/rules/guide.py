@@ -54,6 +54,8 @@ class FirstRelease:
     """Of `game`. For each field in order: how many numbers, the least and the most."""
     positions: Callable[[Any, Mapping[str, Any]], Sequence[tuple[Any, Any]]]
     """From as many openings and those fields, to positions that each hold where a flag does."""
+    actions: Callable[[Any], Sequence[str]] = lambda game: []
+    """Of `game`. Any that were never open, but that a strategy function could ask about."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ import inspect
 import re
 import shutil
 
+import numpy as np
 import pytest
 import typer
 
@@ -125,6 +126,16 @@ def test_a_solution_of_a_game_file_is_used_if_it_still_solves_the_game(
     (tmp_path / "game.py").write_text(text.replace("pips, ways)", "pips, ways + (pips == 7))"))
     other = oddsmith.solve(tmp_path / "game.py", target=8)
     assert not other.stored and other.states == kept.states
+
+
+def test_a_strategy_may_ask_about_a_reward_that_the_chart_lacks():
+    def first_open(p):
+        assert not np.any(p.can_take_13_cancel)
+        names = ["stop", "accept", "allow", "take 0 cancel"]
+        return np.select([p.can_stop, p.can_accept, p.can_allow, p.can_take_0_cancel], names, "")
+
+    odds = oddsmith.odds("microbin", "win", strategies=[first_open, "optimal"], target=2)
+    assert odds.answers["win"].value == pytest.approx(0, abs=1e-9)
 
 
 def test_house_rules_and_a_reward_chart_still_open():

@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from oddsmith.solver.games.microbin.notation import HIGHEST_SCORE, face_rolled
-from oddsmith.solver.games.microbin.rewards import ALL_PIPS, MOST_POINTS
+from oddsmith.solver.games.microbin.rewards import (
+    ALL_PIPS,
+    MOST_PERKS,
+    MOST_POINTS,
+    chart_of,
+    perks_in_words,
+)
 from oddsmith.solver.games.microbin.rules import ALL_FACES
 from oddsmith.solver.rules.guide import FirstRelease
 
@@ -57,4 +63,13 @@ def _positions(opening: Any, old: Mapping[str, Any]) -> list[tuple[Any, Any]]:
     ]
 
 
-FIRST_RELEASE = FirstRelease(_ranges, _positions)
+def _actions(game: Any) -> list[str]:
+    perks = {pips: count for pips, (_, count) in chart_of(game.chart).items()}
+    return [
+        f"take {pips} {perks_in_words(max(perks.get(pips, 0), cancels), cancels)}".strip()
+        for pips in range(ALL_PIPS + 1)
+        for cancels in range(MOST_PERKS + 1)
+    ]
+
+
+FIRST_RELEASE = FirstRelease(_ranges, _positions, _actions)
