@@ -23,7 +23,7 @@ from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.reading.user_files import read_text
 from oddsmith.solver.runtime.accuracy import EXACT
-from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 
 
 def play(
@@ -56,7 +56,8 @@ def play(
     players, opening = table_around(analyst, you, strategies), analyst.opening()
     with shown():
         unsolved = analyst.why_unsolved()
-    if unsolved and Player(OPTIMAL) in players:
+    needs_solution = Player(OPTIMAL) in players
+    if unsolved and needs_solution:
         raise OddsmithError(
             f"there is no optimal opponent, since {unsolved}: add --strategy random"
         )
@@ -72,10 +73,14 @@ def play(
             write_in_pieces(path, [text(steps).encode()])
 
     path = None if out is None else write_new(out, text([]), replacing)
-    notes = [f"There are no hints and no review, since {unsolved}."] if unsolved else analyst.notes
-    if not unsolved:
+    try:
         with shown():
-            opening.values()
+            _ = unsolved or opening.values()
+    except TooLarge as error:
+        if needs_solution:
+            raise
+        unsolved = str(error).partition(": ")[0]
+    notes = [f"There are no hints and no review, since {unsolved}."] if unsolved else analyst.notes
     print_line(f"{found.manual.title}: {spelled(analyst.settings)}\n{remark}")
     print_notes(notes)
     steps = coach.play(opening, you, players, number, keep, not unsolved)

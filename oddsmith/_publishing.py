@@ -84,7 +84,8 @@ def chart(
     )
     if not charts:
         raise OddsmithError(
-            f"with these settings {analyst.game.name} has no choices to chart: try a longer game"
+            f"with these settings {analyst.game.name} has no choices to chart: try a longer game, "
+            "if it has any"
         )
     for one in charts:
         one.method = analyst.method

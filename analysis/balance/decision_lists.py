@@ -1,13 +1,13 @@
 """The search for short rules: lists of lines such as 'If A and B, do C', of which the first that
 applies counts. Rules are ranked by what they lose, summed over positions with given weights."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from oddsmith.solver.jit.compiling import Kernel
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.runtime.progress import report
@@ -104,9 +104,11 @@ class _Search:
         losses = np.where(kind.is_open, losses, 0)
         rows, boost = _sample(losses.max(axis=0, initial=0))
         self.seen, self.is_open = kind.seen[:, rows], kind.is_open[:, rows]
-        self.losses, self.per_condition = losses[:, rows] * boost, per_condition
+        self.losses, self.per_condition = losses[:, rows] * boost, float(per_condition)
         self.cuts = {n: _cuts(values) for n, values in enumerate(self.seen) if len(set(values)) > 1}
-        self.bins = {n: np.searchsorted(c, self.seen[n], "right") - 1 for n, c in self.cuts.items()}
+        self.varying, self.sizes = [*self.cuts], np.array([*map(len, self.cuts.values())], np.int64)
+        bins = [np.searchsorted(own, self.seen[n], "right") - 1 for n, own in self.cuts.items()]
+        self.bins = np.array(bins, np.int64).reshape(len(bins), len(rows))
         self._longer: dict[Part, list[Part]] = {}
 
     def _lost(self, part: Part) -> Floats:
@@ -165,23 +167,10 @@ class _Search:
         """Up to two bounds on features, within which the gains have the greatest sum."""
         if gains.max(initial=0) <= 0:
             return None
-        best: tuple[float, tuple[Condition, ...]] = float(gains.sum()), ()
         rows = np.flatnonzero(gains)
-        gains, bins = gains[rows], {n: own[rows] for n, own in self.bins.items()}
-        for one, other in itertools.combinations_with_replacement(bins, 2):
-            shape = len(self.cuts[one]), len(self.cuts[other])
-            grid = np.bincount(bins[one] * shape[1] + bins[other], gains, shape[0] * shape[1])
-            for up, right in itertools.product((False, True), repeat=2):
-                turned = grid.reshape(shape)[:: -1 if up else 1, :: -1 if right else 1]
-                sums = turned.cumsum(axis=0).cumsum(axis=1)
-                # The last row and column set no bound.
-                sums[:-1] -= self.per_condition
-                sums[:, :-1] -= self.per_condition
-                row, column = divmod(int(sums.argmax()), shape[1])
-                if sums[row, column] > best[0] + 1e-15:
-                    bounds = self._bound(one, up, row), self._bound(other, right, column)
-                    best = float(sums[row, column]), tuple(filter(None, bounds))
-        return best[1] if best[0] > self.per_condition else None
+        gain, *sides = _best_corner.call(self.bins, self.sizes, rows, gains, self.per_condition)
+        bounds = (self._bound(self.varying[n], up, place) for n, up, place in sides if n >= 0)
+        return tuple(filter(None, bounds)) if gain > self.per_condition else None
 
     def _bound(self, feature: int, at_least: bool, place: int) -> Condition | None:
         cuts = self.cuts[feature]
@@ -190,6 +179,42 @@ class _Search:
         return Condition(
             feature, at_least, int(cuts[-1 - place] if at_least else cuts[place + 1] - 1)
         )
+
+
+Side = tuple[int, bool, int]
+"""A feature or -1, whether it is counted from the top, and the last bin that is included."""
+
+
+@Kernel
+def _best_corner(
+    bins: Ints, sizes: Ints, rows: Ints, gains: Floats, per_condition: float
+) -> tuple[float, Side, Side]:
+    """Of all the grids of two features, the corner whose gains have the greatest sum."""
+    best, first, second = 0.0, (-1, False, 0), (-1, False, 0)
+    for row in rows:
+        best += gains[row]
+    grid, above = np.empty((_MOST_CUTS, _MOST_CUTS)), np.empty(_MOST_CUTS)
+    for one in range(len(bins)):
+        for other in range(one, len(bins)):
+            height, width = sizes[one], sizes[other]
+            for y in range(height):
+                for x in range(width):
+                    grid[y, x] = 0
+            for row in rows:
+                grid[bins[one, row], bins[other, row]] += gains[row]
+            for corner in range(4):
+                up, right = corner > 1, corner % 2 == 1
+                for y in range(height):
+                    total = 0.0
+                    for x in range(width):
+                        cell = grid[height - 1 - y if up else y, width - 1 - x if right else x]
+                        above[x] = above[x] + cell if y else cell
+                        total += above[x]
+                        # The last row and column set no bound.
+                        gain = total - per_condition * ((y < height - 1) + (x < width - 1))
+                        if gain > best + 1e-15:
+                            best, first, second = gain, (one, up, y), (other, right, x)
+    return best, first, second
 
 
 def _sample(importance: Floats) -> tuple[Ints, Floats]:
@@ -239,6 +264,8 @@ def _conditions_in_words(kind: Situations, conditions: Sequence[Condition]) -> s
         name, opposite = kind.features[condition.feature]
         if opposite:
             return name if condition.at_least else opposite
+        if not condition.at_least and condition.bound == kind.seen[condition.feature].min() == 0:
+            return f"{name} is 0"
         return f"{name} is {condition.bound} or {'more' if condition.at_least else 'less'}"
 
     return " and ".join(map(words, conditions))

@@ -16,7 +16,7 @@ from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.description.presentation.layouts import Axis, Layout
 from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.accuracy import Accuracy
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,22 @@ def card(evaluation: Evaluation, typical: Callable[[], Evaluation]) -> Card:
         tallies = tallied(evaluation, layouts_of)
         charted = [(tally, *_filled(tally)) for tally in tallies if tally.seen.any()]
 
-        def by_the_card(board: Decisions) -> Ints:
-            strategy = board.graph.free_choice()
-            for tally, by_cell, _ in charted:
-                tally.follow(board, by_cell, strategy)
-            rule_of_thumb.follow(rule, board.graph, strategy)
-            return strategy
+        def cost_with(charts: Sequence[tuple[Tally, Ints, Grid]]) -> tuple[Floats, Accuracy]:
+            def by_the_card(board: Decisions) -> Ints:
+                strategy = board.graph.free_choice()
+                for tally, by_cell, _ in charts:
+                    tally.follow(board, by_cell, strategy)
+                rule_of_thumb.follow(rule, board.graph, strategy)
+                return strategy
 
-        by_seat, accuracy = evaluation.costs(by_the_card)
+            return evaluation.costs(by_the_card)
+
+        by_seat, accuracy = cost_with(charted)
+        # A default chart may do worse than the rule that it overrides.
+        for chart in () if game.card else charted:
+            others = [one for one in charted if one is not chart]
+            if (without := cost_with(others))[0].mean() < by_seat.mean() - accuracy.margin:
+                charted, (by_seat, accuracy) = others, without
         grids = [asdict(grid) for *_, grid in charted]
         return {"grids": grids, "rule": lines, "costs": by_seat.tolist()}, accuracy
 

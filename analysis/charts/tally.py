@@ -46,6 +46,9 @@ class Tally:
         ]
 
     def add(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> None:
+        if mdp.doubts is not None:
+            is_sure = mdp.doubts[nodes] < self.layout.close / 100
+            nodes, states = nodes[is_sure], states[:, is_sure]
         nodes, cell = self._located(mdp.model, nodes, states)
         if len(nodes) == 0:
             return

@@ -12,7 +12,7 @@ from oddsmith.analysis.evaluation.method import solution_of
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.lookahead import chances_at, in_play, stored_policy
+from oddsmith.solver.exact.lookahead import chances_at, doubts_in, in_play, stored_policy
 from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.generator.exploration import from_position
@@ -53,6 +53,17 @@ class SolvedMdp:
         # The solution comes first, so that a solve's graph and this one never exist together.
         require_room(self.model, self.solution.states, times=self.memory)
         return stored_policy(self.solution, self.graph)
+
+    @cached_property
+    def doubts(self) -> Floats | None:
+        """If a tail is cut off: at each node, the most that this changes any move's value."""
+        graph = self.graph
+        if len(graph.cut) == 0:
+            return None
+        by_node = doubts_in(self.solution, graph, self.policy)
+        edges, owner = graph.edges_of(graph.decisions)
+        np.maximum.at(by_node, graph.decisions[owner], by_node[graph.links.target[edges]])
+        return by_node
 
     @property
     def best(self) -> Ints:

@@ -44,6 +44,7 @@ class SampledMdp(SolvedMdp):
         vars(self).update(
             vars(whole), graph=graph, policy=policy, chances=policy.bounds, chance=chance
         )
+        self.doubts = None
 
 
 class SampledEvaluation(Evaluation):

@@ -11,7 +11,6 @@ from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.exact.lookahead import doubts_in
 from oddsmith.solver.policies.named import pieces
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import TooLarge
@@ -37,7 +36,6 @@ def options_of(evaluation: Evaluation) -> Iterator[pd.DataFrame]:
     for mdp in evaluation:
         model, graph, policy = mdp.model, mdp.graph, mdp.policy
         decimals = mdp.solution.anywhere.decimals
-        doubts = doubts_in(mdp.solution, graph, policy) if len(graph.cut) else None
         for nodes, states in pieces(graph):
             options = Options(graph, nodes, policy.bounds)
             setup = {"set_up": mdp.setup.about} if len(evaluation.setups) > 1 else {}
@@ -50,8 +48,8 @@ def options_of(evaluation: Evaluation) -> Iterator[pd.DataFrame]:
                 "loss": options.loss.round(decimals) + 0.0,
                 "chosen": options.place == policy.choice[nodes][options.owner],
             }
-            if doubts is not None:
-                error = doubts[graph.links.target[graph.edges_of(nodes)[0]]]
+            if mdp.doubts is not None:
+                error = mdp.doubts[nodes[options.owner]]
                 columns["error"] = np.ceil(error * 10**decimals) / 10**decimals
             yield pd.DataFrame(setup | _fields(model, states[:, options.owner]) | columns)
 

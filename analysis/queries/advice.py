@@ -1,6 +1,6 @@
 """What each option is worth at one position."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from oddsmith.analysis.evaluation.base import Evaluation
@@ -70,9 +70,10 @@ def advise(evaluation: Evaluation, at: str) -> Advice:
             "position in a player's turn"
         )
     (setup,) = game.setups(settings)
-    return advice_at(
+    advice = advice_at(
         evaluation, table, evaluation.adviser(setup), state, position.understood(), stakes
     )
+    return replace(advice, notes=(*table.remarks_on(state), *advice.notes))
 
 
 def _only_chance(

@@ -87,7 +87,7 @@ class _Answering:
         self.optimal = set(players) == {Player(OPTIMAL)}
         self.answers: dict[str, Answer] = {}
         self.chances: dict[int, float] | None = None
-        self.notes: list[str] = []
+        self.notes = [] if state is None else self.model.remarks_on(state)
 
     def ask(self, question: str | None, goal: str) -> None:
         if question in (None, goal):

@@ -85,7 +85,8 @@ class Composition:
             yield Heading(f"What changes with {assessment.against.name}")
             yield from self._comparison(assessment.against, "against")
         for name, measure in assessment.measures.items():
-            if name not in {*assessment.moved, _RULE}:
+            is_empty = not (measure.figures or any(map(len, measure.tables.values())))
+            if name not in {*assessment.moved, _RULE} and not is_empty:
                 yield Heading(measure.question)
                 yield from self._exhibit(name, measure)
         if charts := [

@@ -13,6 +13,7 @@ from oddsmith.reports.output.numbers import accuracy_of, entry, gap, number, wit
 from oddsmith.solver.description.base import WIN
 from oddsmith.solver.description.betting import COINS
 from oddsmith.solver.policies.players import RANDOM_PLAY
+from oddsmith.solver.rules.dice import keep_name
 from oddsmith.solver.runtime.accuracy import EXACT, simulated
 from oddsmith.solver.runtime.errors import either
 
@@ -94,10 +95,10 @@ def taking_turns(fairness: Measure) -> tuple[str, str]:
             "Taking turns to be first would even it.",
             "Over two hands, each player then has the better seat once.",
         )
-    tried = "Even the smallest head start does not narrow the gap. "
+    tried = " Even the smallest head start does not narrow the gap."
     return (
         "Drawing lots for the seats would even it.",
-        tried * ("spread-evened" in fairness.figures) + "The draw gives everyone the same chance.",
+        "The draw gives everyone the same chance." + tried * ("spread-evened" in fairness.figures),
     )
 
 
@@ -125,7 +126,10 @@ def choices_matter(choices: Measure) -> tuple[str, str]:
 
 
 def dead_options(options: pd.DataFrame) -> tuple[str, str]:
-    dead, rare = judgements.dead_and_rare(options)
+    # A designer cannot take away one way to keep dice.
+    has_keeps = keep_name(()) in {*options["action"]}
+    others = options[~options["action"].str.startswith("keep ")] if has_keeps else options
+    dead, rare = judgements.dead_and_rare(others)
     limit = f"{verdicts.RARELY.limits[0]:.0%}"
     never = dead and (
         f"{listing(map(quoted, dead))} {'are' if dead[1:] else 'is'} never right in a "
@@ -141,7 +145,11 @@ def dead_options(options: pd.DataFrame) -> tuple[str, str]:
             f"{verdict} {'dead' if dead else 'nearly dead'}.",
             f"{never or ''}{seldom or ''}".strip(),
         )
-    return "No option is dead.", f"Best play takes each in at least {limit} of the times it could."
+    apart = "Ways to keep dice apart, best" if has_keeps else "Best"
+    return (
+        "No option is dead.",
+        f"{apart} play takes each in at least {limit} of the times it could.",
+    )
 
 
 def is_fixed(measure: Measure, name: str) -> bool:

@@ -48,7 +48,7 @@ def notes(table: StrategyTable) -> list[str]:
         lines.append("The CSV table also has the values in between.")
     if table.cost is not None:
         cost = difference(table.cost, table.subject.goal.unit)
-        seat = "best play, in the seat it suits least"
+        seat = "best play" + ", in the seat it suits least" * (table.subject.rules["players"] > 1)
         if not table.accuracy.is_proven:
             error = difference(table.accuracy.margin, table.subject.goal.unit).split()[0]
             cost = cost.replace(" ", f" ± {error} ", 1)

@@ -54,7 +54,7 @@ def rules(book: Rulebook) -> None:
     console.print("\nPositions, for --at", style="bold")
     print_line(f'For example "{book.example}".\nA field that is left out keeps its opening value.')
     print_table(["field", "meaning"], book.position.items())
-    print_line(f"Actions: {book.actions}")
+    print_line(f"Actions: {book.actions or 'none'}")
     print_notes(book.notes)
 
 

@@ -31,6 +31,7 @@ from oddsmith.solver.machine.program import CLAIMED, Program, Stop
 from oddsmith.solver.reading.parsing import tidy
 from oddsmith.solver.reading.position import Position, written
 from oddsmith.solver.rules.base import configured, event_name, goal_of, teams_of
+from oddsmith.solver.rules.dice import keep_name
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import GameFault, unknown
 
@@ -255,6 +256,9 @@ class CompiledModel(model.Model):
             else notation.read(self, position)
         )
 
+    def remarks_on(self, state: Ints) -> list[str]:
+        return [] if self.guide.notation else notation.remarks(self, state)
+
     def fields_at(self, state: Ints) -> Mapping[str, object]:
         own = self.guide.notation
         return own.write(Positions(self, state)) if own else notation.write(self, state)
@@ -324,6 +328,14 @@ class CompiledModel(model.Model):
 
     def action_names(self) -> Sequence[str]:
         return self.program.actions
+
+    def other_actions(self) -> list[str]:
+        return [
+            f"{keep_name(table.faces[:2])} and the like, down to {keep_name(())}"
+            if table.faces
+            else "numbers"
+            for table in self.program.tables
+        ]
 
     def former_actions(self) -> Sequence[str]:
         return self.guide.first_release.actions(self.configured) if self.guide.first_release else ()

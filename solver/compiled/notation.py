@@ -1,5 +1,6 @@
 """Typed positions, for a game with no notation of its own: its fields, and the turn's variables."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from typing import Any
@@ -7,21 +8,23 @@ from typing import Any
 import numpy as np
 
 from oddsmith.solver.compiled.positions import Positions, states_of, variable_names
+from oddsmith.solver.compiled.running import Faulted
 from oddsmith.solver.compiled.trails import states_in_turn
-from oddsmith.solver.compiler.declared import PAUSE, SEAT
+from oddsmith.solver.compiler.declared import PAUSE, SEAT, TABLE
 from oddsmith.solver.compiler.moves import CHOICE
 from oddsmith.solver.description.base import Vocabulary
+from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.machine.layout import DECISION
 from oddsmith.solver.machine.program import DICE, NUMBER, Stop, Variable
 from oddsmith.solver.reading import parsing
-from oddsmith.solver.reading.position import Position, finished, impossible
+from oddsmith.solver.reading.position import Position, finished, impossible, written
 from oddsmith.solver.rules.base import Answers, configured
 from oddsmith.solver.rules.declarations import LARGEST_STORED, as_rows
 from oddsmith.solver.rules.dice import Face, Roll
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote
 
-_NONE = "-"
+_NONE, _FIRST_MOVES, _STATES_TO_TRY = "-", 40, 3000
 
 
 def spelled(face: object) -> str:
@@ -60,9 +63,23 @@ def vocabulary(model: Any) -> Vocabulary:
         meanings[DECISION] = "which one is meant: " + "; ".join(
             _listed(model, stop) for stop in decisions
         )
-    first = next(iter(decisions), None)
-    example = [f"{one.name}={_some_value(one)}" for one in first.held] if first else []
-    return Vocabulary(meanings, " ".join(["seat=1", *example]))
+    return Vocabulary(meanings, _example(model))
+
+
+def _example(model: Any) -> str:
+    """An early decision, without the fields that are as at the opening."""
+    state = opening = model.opening()
+    with contextlib.suppress(Faulted), model.unexplained():
+        for _ in range(_FIRST_MOVES):
+            found = model.expand(state[None])
+            if found.movers[0] == NOBODY:
+                break
+            if found.movers[0] >= 0 and found.counts[0] > 1:
+                usual = write(model, opening).items()
+                own = (pair for pair in write(model, state).items() if pair not in usual)
+                return written({"seat": 1, **dict(own)})
+            state = found.after[len(found.after) // 2]
+    return "seat=1"
 
 
 def other_names(model: Any) -> list[str]:
@@ -119,7 +136,7 @@ def write(model: Any, state: Ints) -> dict[str, object]:
     at, stop = Positions(model, state), model.program.stops[state[PAUSE]]
     fields: dict[str, object] = {"seat": int(state[SEAT]) + 1}
     fields |= {
-        name.lower(): np.ravel(getattr(at, name)).tolist()
+        name.lower(): _rows(getattr(at, name))
         for name, field in model.declared.fields.items()
         if field.start.size
     }
@@ -131,6 +148,26 @@ def write(model: Any, state: Ints) -> dict[str, object]:
     if stop.kind == CHOICE and _needs_number(model, stop):
         fields[DECISION] = _number_of(model, stop)
     return fields
+
+
+def _rows(numbers: Any) -> object:
+    rows = np.reshape(numbers, (-1, *np.shape(numbers)[-1:])).tolist()
+    return "/".join(map(parsing.typed, rows))
+
+
+def remarks(model: Any, state: Ints) -> list[str]:
+    """Only where the turn is short, and leaves the table as it is up to that decision."""
+    start, table = state.copy(), [SEAT, *range(TABLE, model.declared.end)]
+    start[PAUSE], start[model.declared.end :] = 0, 0
+    if not (model.is_choice(state) and model.program.stops[state[PAUSE]].held):
+        return []
+    if (found := states_in_turn(model, start, _STATES_TO_TRY)) is None:
+        return []
+    found = found[found[:, PAUSE] == state[PAUSE]]
+    if len(found) == 0 or (found[:, table] != start[table]).any():
+        return []
+    is_met = (found[:, PAUSE:] == state[PAUSE:]).all(axis=1).any()
+    return [] if is_met else ["A turn that starts from this table never comes to this position."]
 
 
 def read(model: Any, position: Position) -> Ints:
@@ -179,6 +216,7 @@ def _table(model: Any, position: Position) -> Ints:
                 name.lower(), np.ravel(getattr(opening, name)).tolist(), low, high
             )
             values[name] = np.reshape(typed, field.start.shape)
+            position.note(name.lower(), _rows(values[name]))
     return states_of(opening.starting(**values))
 
 

@@ -18,10 +18,14 @@ Trail = list[tuple[Ints, int]]
 """States, each with the label of the move that is made there."""
 
 
-def _layers(model: Any, start: Ints, one_turn: bool) -> Iterator[tuple[Ints, Ints, Ints]]:
+def _layers(
+    model: Any, start: Ints, one_turn: bool, most: int = _MOST_STATES
+) -> Iterator[tuple[Ints, Ints, Ints]]:
     """Breadth first: new states, the rows of the last layer that they come from, and the labels."""
     seen, states = {start.tobytes()}, start[None].copy()
-    while len(states) and len(seen) < _MOST_STATES:
+    for _ in range(most // 20):
+        if len(states) == 0 or len(seen) >= most:
+            return
         after, owner = _moves_that_work(model, states)
         labels, after[:, :FIRST_FIELD] = after[:, LABEL].copy(), 0
         rows = []
@@ -48,9 +52,9 @@ def _moves_that_work(model: Any, states: Ints) -> tuple[Ints, Ints]:
     return found.after, found.owner
 
 
-def states_in_turn(model: Any, start: Ints) -> Ints | None:
+def states_in_turn(model: Any, start: Ints, most: int = _MOST_STATES) -> Ints | None:
     """None if there are too many."""
-    layers = [states for states, _, _ in _layers(model, start, one_turn=True)]
+    layers = [states for states, _, _ in _layers(model, start, True, most)]
     return None if len(layers[-1]) else np.vstack(layers)
 
 
@@ -76,7 +80,8 @@ def _trail(model: Any, start: Ints, goal: Ints, one_turn: bool) -> Trail | None:
 def in_words(model: Any, state: Ints, label: int) -> str:
     """As in a record."""
     if model.chance_at(state):
-        return f"({' '.join(map(str, model.faces_of(state, label)))})"
+        faces = model.faces_of(state, label)
+        return f"({' '.join(map(str, faces))})" if faces else ""
     return model.actions[label].name if model.is_choice(state) else ""
 
 

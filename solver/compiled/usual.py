@@ -63,7 +63,10 @@ def _name_and_habits(model: Any, stop: Stop) -> tuple[str, list[Habit]]:
         ends = [habit("keep all", FIRST), habit("keep none", LAST)]
         return "which dice to keep", [*ends, *_ways_to_keep(model, stop)]
     are_numbers = all(name.lstrip("-").isdecimal() for name in named)
-    habits = [habit("choose " * are_numbers + name, label) for name, label in named.items()]
+    habits = [
+        habit(f"choose {name}" if name[-1:].isdecimal() and " " not in name else name, label)
+        for name, label in named.items()
+    ]
     habits = habits if len(habits) <= MOST_NAMED else []
     habits += [
         habit("take the first option listed", FIRST),
@@ -142,8 +145,8 @@ def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
             if held.low <= held.high
             else {}
         )
-    found = {f"the number of {words}": through(lambda value: len(items(value)))}
-    if held.low <= held.high:
+    found = {f"how many there are in {words}": through(lambda value: len(items(value)))}
+    if held.low <= held.high and not held.words:
         found[f"the sum of {words}"] = through(
             lambda value: sum(n for n in items(value) if isinstance(n, int))
         )

@@ -68,7 +68,8 @@ class DiceGame(base.BaseGame):
         return self.some_model(settings).vocabulary
 
     def action_names(self, settings: Values) -> Sequence[str]:
-        return self.some_model(settings).action_names()
+        model = self.some_model(settings)
+        return [*model.action_names(), *model.other_actions()]
 
 
 @dataclass(frozen=True)
@@ -201,6 +202,14 @@ class Model(ABC):
 
     def action_names(self) -> Sequence[str]:
         return [action.name for action in self.actions]
+
+    def other_actions(self) -> list[str]:
+        """In words, those that have no names until they are met."""
+        return []
+
+    def remarks_on(self, state: Ints) -> list[str]:
+        """For a user who has typed this position."""
+        return []
 
     def former_actions(self) -> Sequence[str]:
         """Those that a released strategy function may ask about, though they are never open."""

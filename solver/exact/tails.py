@@ -78,14 +78,10 @@ def unbounded(model: Model, state: Ints) -> TooLarge:
     cause = "which matters too much to leave out: let the rules stop it"
     if not model.payoff_range:
         cause = "and the result has no known limit: let the rules stop it"
-        cause += (
-            ""
-            if model.goal.fewest is not None
-            else (
-                ", add its points with self.gain, or give the fields of the payoff a low= and a "
-                "high="
-            )
-        )
+        if model.has_gains:
+            cause += ", or gain each roll's points as they come"
+        elif model.goal.fewest is None:
+            cause += ", add its points with self.gain, or give the payoff's fields low= and high="
     return TooLarge(
         f"in {model.game.name}, {name} keeps growing (it reached {state[index]:,}), {cause}"
     )

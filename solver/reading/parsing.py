@@ -56,6 +56,8 @@ def items(text: object) -> list[str]:
     row = tidy(text).strip("\"'").strip()
     if row[:1] + row[-1:] in ("()", "[]", "{}"):
         row = row[1:-1].strip()
+    # Rows within the row.
+    row = re.sub(r"\[([^\[\]]*)\]", r"\1", row).strip()
     return re.split(_BETWEEN_ITEMS, re.sub("[\u2010-\u2014]", "-", row))
 
 

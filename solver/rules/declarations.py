@@ -175,7 +175,7 @@ class DeclaredField:
                 "whole number as its length, and one number or so many as its start"
             ) from None
         if own.size and (own.dtype.kind not in "biu" or np.abs(own * 1).max() > LARGEST_STORED):
-            raise GameFault(f"{self.name} cannot start as {start!r}: a field holds whole numbers")
+            raise GameFault(f"{self.name} cannot start as {start!r}, as {A_WORD}")
         if low is not None and not np.any(own) and self.start == 0:
             own = own + max(low, 0)
         if own.size and (

@@ -136,3 +136,22 @@ def test_a_script_answers_the_plain_python(capsys):
     assert capsys.readouterr().out == "(2, 4)\n()\n"
     again = oddsmith.playtest(Chatty, seed=5)
     assert oddsmith.playtest(Chatty, again.moves) == again
+
+
+def test_a_position_that_no_turn_comes_to_is_remarked_on():
+    assert "never comes" in oddsmith.advise(BOXES, "dice=1,2 loop=0").notes[0]
+    example = oddsmith.rules(BOXES).example
+    assert "dice=" in example and not oddsmith.advise(BOXES, example).notes
+
+
+def test_rows_for_each_seat_are_read_however_they_are_parted():
+    class Rows(Pig):
+        cards = per_seat(length=2)
+
+    for rows in "1,2,3,4", "1,2/3,4", "[[1, 2], [3, 4]]":
+        assert "cards=1,2/3,4" in oddsmith.advise(Rows, f"cards={rows} total=5").position
+
+
+def test_a_default_card_is_no_worse_than_its_rule_of_thumb():
+    rule = oddsmith.balance(BOXES).rule_of_thumb()
+    assert oddsmith.chart(BOXES, card=True)["card"].cost <= rule["cost"] + 1e-9
