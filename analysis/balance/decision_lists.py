@@ -168,7 +168,10 @@ class _Search:
         if gains.max(initial=0) <= 0:
             return None
         rows = np.flatnonzero(gains)
-        gain, *sides = _best_corner.call(self.bins, self.sizes, rows, gains, self.per_condition)
+        grid = np.empty((_MOST_CUTS + 1, _MOST_CUTS))
+        gain, *sides = _best_corner.call(
+            self.bins, self.sizes, rows, gains, self.per_condition, grid
+        )
         bounds = (self._bound(self.varying[n], up, place) for n, up, place in sides if n >= 0)
         return tuple(filter(None, bounds)) if gain > self.per_condition else None
 
@@ -187,13 +190,15 @@ Side = tuple[int, bool, int]
 
 @Kernel
 def _best_corner(
-    bins: Ints, sizes: Ints, rows: Ints, gains: Floats, per_condition: float
+    bins: Ints, sizes: Ints, rows: Ints, gains: Floats, per_condition: float, grid: Floats
 ) -> tuple[float, Side, Side]:
-    """Of all the grids of two features, the corner whose gains have the greatest sum."""
+    """Of all the grids of two features, the corner whose gains have the greatest sum.
+
+    `grid` is room for one, and for a row of the sums of its columns.
+    """
     best, first, second = 0.0, (-1, False, 0), (-1, False, 0)
     for row in rows:
         best += gains[row]
-    grid, above = np.empty((_MOST_CUTS, _MOST_CUTS)), np.empty(_MOST_CUTS)
     for one in range(len(bins)):
         for other in range(one, len(bins)):
             height, width = sizes[one], sizes[other]
@@ -208,8 +213,8 @@ def _best_corner(
                     total = 0.0
                     for x in range(width):
                         cell = grid[height - 1 - y if up else y, width - 1 - x if right else x]
-                        above[x] = above[x] + cell if y else cell
-                        total += above[x]
+                        grid[height, x] = grid[height, x] + cell if y else cell
+                        total += grid[height, x]
                         # The last row and column set no bound.
                         gain = total - per_condition * ((y < height - 1) + (x < width - 1))
                         if gain > best + 1e-15:

@@ -156,11 +156,8 @@ def test_a_total_with_no_limit_needs_no_cap():
 def test_an_export_says_which_values_are_near_the_cut(tmp_path):
     table = pd.read_csv(oddsmith.export(BOOM, out=tmp_path))
     assert table["error"].max() > 0.1
-    assert (
-        table.query("turns == 1 and total > score_2 and chosen and error < 0.01")["action"]
-        .eq("stop")
-        .all()
-    )
+    ahead = table.query("turns == 1 and total > score_2 and chosen and error < 0.01")
+    assert {*ahead["action"]} == {"stop"}
     assert table.query("turns == 0 and total < 10")["error"].max() < 1e-8
 
 
