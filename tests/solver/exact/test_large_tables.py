@@ -12,7 +12,7 @@ from oddsmith.analysis.evaluation import method
 from oddsmith.solver import games
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.exact import stored
-from oddsmith.solver.games.saebel import rules as saebel
+from oddsmith.solver.games.saebel import rings
 from tests.support.helpers import model_of, play
 
 RING = "1,2,skull,5,saber,3,4"
@@ -166,14 +166,15 @@ def test_a_championship_awards_points_by_the_sizes_of_hands(points, after, is_ov
     model = model_of("saebel", players=5, championship=True, ring=RING)
     state, _ = model.read(f"hands=a,bb,cc,ddd,eeee points={points} roll=6")
     state, _ = play(model, state, "place a")
-    assert state[saebel.POINTS :][:5].tolist() == after
+    assert model.by_name(state[:, None])["points"][:, 0].tolist() == after
     mover, draws = model.moves(state)
     if is_over:
         assert mover == NOBODY and model.payoff(model.rules, state, int(np.argmax(after))) == 1
         return
-    assert sum(draw.weight for draw in draws) == 720
+    total = sum(draw.weight for draw in draws)
+    assert [720 * draw.weight / total for draw in draws] == list(map(len, rings.classes().values()))
     starters = model.moves(draws[-1].state)[1]
-    assert [move.state[saebel.SEAT] for move in starters] == list(range(5))
+    assert [model.on_turn(move.state) for move in starters] == list(range(5))
     placing, _ = play(model, starters[2].state, 4)
     assert "hands=aaaaaa,bbbbbb" in model.write(placing)
     assert model.read(model.write(placing))[0].tolist() == placing.tolist()
