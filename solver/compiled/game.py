@@ -24,7 +24,7 @@ from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.settings import RANDOM, Settings, Values, spelled
 from oddsmith.solver.jit.compiling import stopped_clock
 from oddsmith.solver.jit.fingerprint import Fingerprint, fingerprint, is_ours, package_fingerprint
-from oddsmith.solver.machine.linking import platform
+from oddsmith.solver.jit.numba_internals import platform
 from oddsmith.solver.machine.program import Program
 from oddsmith.solver.rules.base import Rules, configured, declared, settings_of
 from oddsmith.solver.rules.guide import Guide

@@ -12,8 +12,8 @@ import numpy as np
 
 from oddsmith.solver.jit.compiling import rule
 from oddsmith.solver.jit.intrinsics import call_code
-from oddsmith.solver.machine.linking import Linked
-from oddsmith.solver.machine.program import FAULTY, Program
+from oddsmith.solver.jit.numba_internals import Linked
+from oddsmith.solver.machine.program import FAULTY, FUNCTIONS, Program
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.files import compile_folders, replacing
 
@@ -27,7 +27,8 @@ class Faulted(Exception):
 
 class Running:
     def __init__(self, program: Program, players: int) -> None:
-        self._code, self.memory = Linked(program.code), np.zeros(program.memory, np.int64)
+        self._code = Linked(program.code, FUNCTIONS)
+        self.memory = np.zeros(program.memory, np.int64)
         self.rules = np.array([players, self.memory.ctypes.data, *self._code.addresses], np.int64)
 
 

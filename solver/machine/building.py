@@ -7,9 +7,9 @@ from oddsmith.solver.compiler.declared import TABLE, Declared
 from oddsmith.solver.compiler.ir import Domain, Register, reachable
 from oddsmith.solver.compiler.lowering import Lowering, lower_payoff, lower_play
 from oddsmith.solver.description.moves import MOST_MOVES
+from oddsmith.solver.jit.numba_internals import object_code
 from oddsmith.solver.machine import hooks
 from oddsmith.solver.machine.layout import Held, Layout, word_for
-from oddsmith.solver.machine.linking import object_code
 from oddsmith.solver.machine.liveness import prune
 from oddsmith.solver.machine.llvm import text_of
 from oddsmith.solver.machine.llvm.module import Module, option_name
