@@ -30,11 +30,12 @@ def item_for(model: Model) -> Item:
 
 
 def is_stored(model: Model) -> bool:
-    header = (item := item_for(model)).header()
-    is_earlier = (
-        model.is_stored_by_first_release() and "fingerprint" in header and "codec" not in header
-    )
-    return is_earlier or header.get("fingerprint") == item.fingerprint
+    # Taking a fingerprint compiles the rules, so it waits until there is one to compare it with.
+    header = Item(model.game.name, model.settings, fingerprint="").header()
+    if "fingerprint" not in header:
+        return False
+    is_earlier = model.is_stored_by_first_release() and "codec" not in header
+    return is_earlier or header["fingerprint"] == model.fingerprint
 
 
 def fetch(model: Model) -> tuple[Solution, bool]:
