@@ -2,7 +2,13 @@
 
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import ExactEvaluation
-from oddsmith.analysis.evaluation.method import EXACT, USUAL_PATIENCE, chosen, forecast, models_of
+from oddsmith.analysis.evaluation.method import (
+    EXACT,
+    USUAL_PATIENCE,
+    as_one_graph,
+    chosen,
+    models_of,
+)
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.settings import Values
 
@@ -23,7 +29,9 @@ def evaluation_for(
         return FittedEvaluation(game, settings, quick)
     # A profile's graph has each state once for each seat, which a large table has no room for.
     models = models_of(game, settings)
-    is_long = models[0].seats > 2 and max(forecast([one]).seconds for one in models) > _LONGEST_PASS
+    is_long = (
+        models[0].seats > 2 and max(as_one_graph([one]).seconds for one in models) > _LONGEST_PASS
+    )
     if is_long and not models[0].has_gains:
         from oddsmith.analysis.evaluation.sampled import SampledEvaluation
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.analysis.evaluation.method import LEAST_BYTES, forecast, models_of
+from oddsmith.analysis.evaluation.method import LEAST_BYTES, as_one_graph, models_of
 from oddsmith.analysis.evaluation.outlook import Outlook
 from oddsmith.analysis.results.answers import Answer
 from oddsmith.solver.policies.evaluation import evaluate_rotated
@@ -30,7 +30,9 @@ class ExactEvaluation(Evaluation):
 
     @property
     def expected_bytes(self) -> float:
-        return LEAST_BYTES + MEASURING_MEMORY * forecast(models_of(self.game, self.settings)).bytes
+        return (
+            LEAST_BYTES + MEASURING_MEMORY * as_one_graph(models_of(self.game, self.settings)).bytes
+        )
 
     @property
     def mdps(self) -> list[SolvedMdp]:

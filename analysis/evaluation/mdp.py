@@ -24,6 +24,7 @@ from oddsmith.solver.policies.occupancy import occupancy
 from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.errors import TooLarge
 
 
 class SolvedMdp:
@@ -45,14 +46,21 @@ class SolvedMdp:
     def graph(self) -> Graph:
         if len(self.model.limits):
             # The solve finds how far a tail must be followed.
-            _ = self.solution
+            self._require_room(1)
         return from_position(self.model, self.start)
 
     @cached_property
     def policy(self) -> ValuedPolicy:
         # The solution comes first, so that a solve's graph and this one never exist together.
-        require_room(self.model, self.solution.states, times=self.memory)
+        self._require_room(self.memory)
         return stored_policy(self.solution, self.graph)
+
+    def _require_room(self, times: float) -> None:
+        states = self.solution.states
+        try:
+            require_room(self.model, states, times=times)
+        except TooLarge as error:
+            raise TooLarge(f"{error}; solve, advise and the odds of a turn take far less") from None
 
     @cached_property
     def doubts(self) -> Floats | None:

@@ -9,8 +9,9 @@ from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.exact.optimal import Interests, usual_interests
 from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.exact.solving import shared_turn
 from oddsmith.solver.exact.stored import fetch, is_stored
-from oddsmith.solver.graph.memory import TYPICAL_EDGES, bytes_for, require_room
+from oddsmith.solver.graph.memory import TYPICAL_EDGES, bytes_for, require_bytes, require_room
 from oddsmith.solver.policies.players import APPROXIMATE
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
@@ -25,6 +26,8 @@ LEAST_BYTES = 3e8
 WORTH_SAYING = 10.0
 """In seconds of work."""
 _SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
+_SECONDS_BY_TURN, _BYTES_BY_TURN = 0.1e-6, 5
+"""For each state."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,15 @@ def duration(seconds: float) -> str:
 
 
 def forecast(models: Sequence[Model]) -> Forecast:
+    whole = as_one_graph(models)
+    if not (whole.states and shared_turn(models[0])):
+        return whole
+    largest = max(model.size for model in models)
+    return Forecast(whole.states, largest * _BYTES_BY_TURN, whole.states * _SECONDS_BY_TURN)
+
+
+def as_one_graph(models: Sequence[Model]) -> Forecast:
+    """With every state held, as exact charts and measures have them."""
     sizes = [float(model.size) for model in models]
     slow = models and models[0].repeats and usual_interests(models[0]) == Interests.MIXED
     pace = _SECONDS_IN_AN_EQUILIBRIUM if slow else _SECONDS_A_STATE
@@ -112,7 +124,10 @@ def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float)
 
 def require_solvable(models: Sequence[Model]) -> None:
     for model in sorted(models, key=lambda model: -model.size):
-        require_room(model, model.size, model.size and model.size * model.moves_per_state)
+        if model.size and shared_turn(model):
+            require_bytes(model, model.size, forecast([model]).bytes)
+        else:
+            require_room(model, model.size, model.size and model.size * model.moves_per_state)
     # Its states must fit their keys, too.
     _ = [model.codec for model in models[:1]]
 

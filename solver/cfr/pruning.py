@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.public_tree import Route
 from oddsmith.solver.cfr.rounds import Round, Tables
 from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.lanes import LANES
 from oddsmith.solver.runtime.arrays import Flags, Floats
 from oddsmith.solver.runtime.threads import share_out
 

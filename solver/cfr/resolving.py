@@ -14,12 +14,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from oddsmith.solver.cfr.hands import frequencies
-from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.learning import factors_at, regretted
 from oddsmith.solver.cfr.pruning import rarest_for, tidy_round
 from oddsmith.solver.cfr.public_tree import PublicState
 from oddsmith.solver.cfr.rounds import Round
 from oddsmith.solver.cfr.solution import Equilibrium
+from oddsmith.solver.jit.lanes import LANES
 from oddsmith.solver.runtime.accuracy import Accuracy, stated
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.progress import report

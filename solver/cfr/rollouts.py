@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsmith.solver.cfr.hands import Strategy
-from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
 from oddsmith.solver.cfr.solution import BettingModel
 from oddsmith.solver.description.moves import LONGEST_GAME, NOBODY
 from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.lanes import LANES
 from oddsmith.solver.jit.streams import next_bits, start_stream
 from oddsmith.solver.rollouts.sampling import Sample, sample
 from oddsmith.solver.runtime.arrays import Floats, Ints

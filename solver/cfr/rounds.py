@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from oddsmith.solver.cfr import walks
-from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.public_tree import PublicState, route_of
 from oddsmith.solver.cfr.walks import Dealt, Meeting, Scratch
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.jit.compiling import Kernel
+from oddsmith.solver.jit.lanes import LANES
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.threads import share_out, thread_count
 

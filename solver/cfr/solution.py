@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from oddsmith.solver.cfr.hands import Hand, Strategy
-from oddsmith.solver.cfr.lanes import LANES
 from oddsmith.solver.cfr.learning import Learner, converge, precision_for
 from oddsmith.solver.cfr.match import by_role, solve_match, worth_of
 from oddsmith.solver.cfr.public_tree import levels
@@ -17,6 +16,7 @@ from oddsmith.solver.description.base import WIN
 from oddsmith.solver.description.betting import COINS, BettingGame
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.jit.compiling import stopwatch
+from oddsmith.solver.jit.lanes import LANES
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats

@@ -11,11 +11,11 @@ entry. That reading suits regrets and summed strategies alike.
 import math
 from typing import NamedTuple
 
-from oddsmith.solver.cfr.lanes import LANES, Lanes, if_above, read, summed, write, zeros_like
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON, Route
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.intrinsics import take_number
+from oddsmith.solver.jit.lanes import LANES, Lanes, if_above, read, summed, write, zeros_like
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _WEAKER, _BELOW = range(2)

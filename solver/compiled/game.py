@@ -15,17 +15,18 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from oddsmith.solver.compiled.inside import turn_of
 from oddsmith.solver.compiled.model import CompiledModel
-from oddsmith.solver.compiled.running import kept
+from oddsmith.solver.compiled.running import Built, kept
 from oddsmith.solver.compiled.traits import layout_of
 from oddsmith.solver.compiler.declared import Declared
 from oddsmith.solver.description.base import Setup, manual_from
-from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.model import DiceGame, Turn
 from oddsmith.solver.description.settings import RANDOM, Settings, Values, spelled
 from oddsmith.solver.jit.compiling import stopped_clock
 from oddsmith.solver.jit.fingerprint import Fingerprint, fingerprint, is_ours, package_fingerprint
 from oddsmith.solver.jit.numba_internals import platform
-from oddsmith.solver.machine.program import Program
+from oddsmith.solver.machine.program import Program, TurnProgram
 from oddsmith.solver.rules.base import Rules, configured, declared, settings_of
 from oddsmith.solver.rules.guide import Guide
 from oddsmith.solver.runtime.errors import GameFault
@@ -87,12 +88,30 @@ class RulesGame(DiceGame):
                 Declared(configured(self.kind, settings), events, self.guide.remember), actions
             )
 
-        facts = self.code.digest, spelled(settings), actions, events, self.guide.remember
-        key = hashlib.sha256(
-            repr((facts, package_fingerprint("solver"), platform(), sys.version)).encode()
-        ).hexdigest()[:24]
+        return self._kept(built, spelled(settings), actions, events)
+
+    def turn(self, model: CompiledModel) -> Turn | None:
+        def built() -> TurnProgram | None:
+            from oddsmith.solver.machine.building import build_turn
+
+            try:
+                return build_turn(
+                    Declared(model.configured, model.events, ()), model.program.actions
+                )
+            except GameFault:
+                # An exit would have to remember what a state cannot hold.
+                return None
+
+        facts = "turn", spelled(model.settings), model.program.actions, model.events
+        program = model.program.can_split and self._kept(built, *facts)
+        return turn_of(model, program) if program else None
+
+    def _kept(self, build: Callable[[], Built], *facts: object) -> Built:
+        tools = package_fingerprint("solver"), platform(), sys.version
+        text = repr((self.code.digest, self.guide.remember, facts, tools))
+        key = hashlib.sha256(text.encode()).hexdigest()[:24]
         with stopped_clock():
-            return kept(key if self.code.is_complete else None, built)
+            return kept(key if self.code.is_complete else None, build)
 
 
 def described(kind: type[Rules]) -> RulesGame:

@@ -87,6 +87,10 @@ class CompiledModel(model.Model):
         return self.game.program(self)
 
     @cached_property
+    def turn(self) -> model.Turn | None:
+        return self.game.turn(self)
+
+    @cached_property
     def running(self) -> running.Running:
         return running.Running(self.program, self.settings["players"])
 
@@ -128,19 +132,21 @@ class CompiledModel(model.Model):
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     @cached_property
-    def _survey(self) -> survey.Survey:
+    def surveyed(self) -> survey.Survey:
         return survey.survey(self)
 
     @cached_property
     def _extremes(self) -> Ints:
-        return survey.extremes(self, self._survey)
+        return survey.extremes(self, self.surveyed)
 
     @cached_property
     def codec(self) -> Codec:
         """What changes from one move to the next takes the lowest bits."""
         codec, end = Codec(self.game.name, self.width), self.declared.end
         cells = [PAUSE, *range(end, self.width), SEAT, *range(TABLE, end)]
-        steps = np.where(self._survey.steps < LARGEST_STEP, self._survey.steps, 1).clip(1).tolist()
+        steps = (
+            np.where(self.surveyed.steps < LARGEST_STEP, self.surveyed.steps, 1).clip(1).tolist()
+        )
         codec.fit(self._extremes.T, {cell: steps[cell] for cell in cells})
         return codec
 
@@ -167,9 +173,14 @@ class CompiledModel(model.Model):
     def _estimate(self) -> tuple[float, float]:
         if self.guide.size:
             return self.guide.size(self.configured), 0
-        return survey.estimate(self, self._survey)
+        return survey.estimate(self, self.surveyed)
 
-    size = property(lambda self: self._estimate[0])
+    @property
+    def size(self) -> float:
+        is_trusted = self.guide.size or self.rough_size > survey.WORTH_KNOWING
+        return self.rough_size if is_trusted else 0
+
+    rough_size = property(lambda self: self._estimate[0])
     moves_per_state = property(lambda self: max(self._estimate[1], model.Model.moves_per_state))
 
     def keys_from(self, stored: Sequence[Sequence[int]] | None, keys: Ints) -> Ints:
@@ -210,9 +221,12 @@ class CompiledModel(model.Model):
             yield
         except running.Faulted:
             if _is_explaining.get() and self.running.memory[CLAIMED]:
-                raise trails.explained(self) from None
+                raise self.explained() from None
             self.running.memory[CLAIMED] = 0
             raise
+
+    def explained(self) -> Exception:
+        return trails.explained(self)
 
     @contextlib.contextmanager
     def unexplained(self) -> Iterator[None]:

@@ -7,17 +7,21 @@ the addresses in `rules`, so a change to a game compiles nothing of Numba's.
 import logging
 import pickle
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
+from oddsmith.solver.compiler.declared import PAUSE
+from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.jit.compiling import rule
 from oddsmith.solver.jit.intrinsics import call_code
 from oddsmith.solver.jit.numba_internals import Linked
-from oddsmith.solver.machine.program import FAULTY, FUNCTIONS, Program
+from oddsmith.solver.machine.program import FAULTY, FUNCTIONS, Program, TurnProgram
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.files import compile_folders, replacing
 
-_MEMORY, _STEP, _PAYOFF, _CANONICALISE, _IS_CHECKPOINT, _FEATURES = range(1, 7)
+Built = TypeVar("Built")
+_MEMORY, _STEP, _PAYOFF, _CANONICALISE, _IS_CHECKPOINT, _FEATURES, _FIRST_EXIT = range(1, 8)
 """Places in `rules`, after the number of players."""
 
 
@@ -26,13 +30,15 @@ class Faulted(Exception):
 
 
 class Running:
-    def __init__(self, program: Program, players: int) -> None:
+    def __init__(self, program: Program | TurnProgram, players: int, first_exit: int = 0) -> None:
         self._code = Linked(program.code, FUNCTIONS)
         self.memory = np.zeros(program.memory, np.int64)
-        self.rules = np.array([players, self.memory.ctypes.data, *self._code.addresses], np.int64)
+        self.rules = np.array(
+            [players, self.memory.ctypes.data, *self._code.addresses, first_exit], np.int64
+        )
 
 
-def kept(key: str | None, build: Callable[[], Program]) -> Program:
+def kept(key: str | None, build: Callable[[], Built]) -> Built:
     """From among the compiled code, if it has a key and is there."""
     paths = [folder / f"rules-{key}.pickle" for folder in compile_folders()] if key else []
     for path in paths:
@@ -64,6 +70,11 @@ def _called(rules: Ints, function: int, s: Ints, out: Ints, number: int) -> int:
 @rule
 def step(rules: Ints, s: Ints, moves: Ints) -> int:
     return _called(rules, _STEP, s, moves, moves.shape[1])
+
+
+@rule
+def step_inside(rules: Ints, s: Ints, moves: Ints) -> int:
+    return NOBODY if s[PAUSE] >= rules[_FIRST_EXIT] else step(rules, s, moves)
 
 
 @rule

@@ -139,8 +139,7 @@ def estimate(model: Any, found: Survey) -> tuple[float, float]:
     per_turn, moves = np.mean([_in_a_turn(model, one) for one in starts], axis=0)
     if per_turn * _tables(found) > WORTH_KNOWING / 10:
         found = survey(model, 16 * _GAMES, work=20 * _WORK)
-    size = float(per_turn * _tables(found))
-    return size if size > WORTH_KNOWING else 0, float(moves / per_turn)
+    return float(per_turn * _tables(found)), float(moves / per_turn)
 
 
 def _tables(found: Survey) -> float:

@@ -124,11 +124,11 @@ def _outcome(b: Builder, label: Operand, ways: Operand) -> None:
     write_cell(b, WEIGHT, ways)
 
 
-def _offer(b: Builder, option: Operand) -> None:
+def offer(b: Builder, option: Operand) -> None:
     write_cell(b, LABEL, b.emit("label", Domain(0), option, detail=b.pause))
 
 
-INTRINSICS: dict[str, Writer] = {"ask": ask, "outcome": _outcome, "offer": _offer}
+INTRINSICS: dict[str, Writer] = {"ask": ask, "outcome": _outcome, "offer": offer}
 Arguments = Callable[[], tuple[tuple[Value, ...], dict[str, Value]]]
 
 
@@ -223,7 +223,7 @@ def _keep(b: Builder, dice: Value, *, by: Value = NONE) -> Callable[[], Value]:
     def finish() -> Value:
         pause, kept = b.pause, b.inline(prelude.keep, dice, seat)
         pause.others = faces_of(b, dice)
-        _offer(b, b.inline(prelude.rank, kept, *ranking(pause.others, dice.type.most)))
+        offer(b, b.inline(prelude.rank, kept, *ranking(pause.others, dice.type.most)))
         return kept
 
     return finish

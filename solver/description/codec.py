@@ -107,6 +107,11 @@ class Codec:
                 states[cell], parts = number + low if low else number, []
         return states
 
+    def bits_of(self, cells: Ints) -> int:
+        """Those of a key that hold these numbers."""
+        rows = self.rows[np.isin(self.rows[:, INDEX], cells)]
+        return int((rows[:, MASK] << rows[:, SHIFT]).sum())
+
     def ranks(self, states: Ints) -> Ints:
         """Numbers that put states in the order of their fields, however the codec has grown."""
         ranks = np.zeros(states.shape[1], np.int64)

@@ -83,6 +83,27 @@ class Move:
     is_same_roll: bool
 
 
+@dataclass(frozen=True)
+class Turn:
+    """A turn in two parts: an inside that never sees the outer numbers of the table, and exits."""
+
+    inside: Model
+    step: Callback
+    """With the inside's rules, it also goes on from an exit, once the outer numbers are put in."""
+    outer: Flags
+    """By the seat on turn, and by cell."""
+    first_exit: int
+    gate: int | None
+    probe: int | None
+    """These three are pauses; see `machine.splitting` and `machine.gating`."""
+    far: int
+    """A number beyond this may have no end."""
+
+
+class Unsuited(Exception):
+    """The game must be solved as one graph."""
+
+
 class Model(ABC):
     """To the engines a team is one seat, so `seats`, movers and values all go by team."""
 
@@ -122,6 +143,10 @@ class Model(ABC):
     has_gains = False
     size: float = 0
     """About how many states there are; 0 if that is not known."""
+    rough_size: float = 0
+    """The same, however little it can be trusted."""
+    turn: Turn | None = None
+    """If it has outer numbers."""
     moves_per_state = 3.5
     repeats = True
     """Whether a position can come up twice in a game, which makes solving slower."""

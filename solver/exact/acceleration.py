@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsmith.solver.jit.compiling import helper
-from oddsmith.solver.runtime.arrays import Floats
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 DEPTH = 5
 _MOST_ENTRIES = 2_000_000
@@ -39,6 +39,44 @@ def blank_history(size: int) -> History:
         np.zeros(steps, np.float32),
         np.empty((DEPTH, DEPTH + 1)),
     )
+
+
+@helper
+def note_guess(history: History, feedback: Ints, values: Floats) -> None:
+    for place in range(len(feedback)):
+        for seat in range(values.shape[1]):
+            history.guess[place * values.shape[1] + seat] = values[feedback[place], seat]
+
+
+@helper
+def adopt_guess(
+    history: History, limits: tuple[float, float], feedback: Ints, values: Floats
+) -> bool:
+    """Returns whether all of it was plausible. If not, what led to it is best forgotten."""
+    low, high = limits
+    plausible = True
+    for place in range(len(feedback)):
+        for seat in range(values.shape[1]):
+            guess = history.guess[place * values.shape[1] + seat]
+            plausible &= low <= guess <= high
+            values[feedback[place], seat] = min(guess, high) if guess > low else low
+    return plausible
+
+
+@helper
+def note_residual(
+    history: History, side: float, slack: float, feedback: Ints, values: Floats
+) -> float:
+    """Returns the worst miss, or 0 if every value moved inward, and by at most twice the slack."""
+    miss = 0.0
+    for place in range(len(feedback)):
+        for seat in range(values.shape[1]):
+            entry = place * values.shape[1] + seat
+            inward = side * (history.guess[entry] - values[feedback[place], seat])
+            history.residual[entry] = side * (slack - inward)
+            if not 0 <= inward <= 2 * slack:
+                miss = max(miss, abs(slack - inward))
+    return miss
 
 
 @helper

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from oddsmith.solver.description.base import Goal
+from oddsmith.solver.graph.links import Kinds
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -72,6 +74,9 @@ def event_counts(graph: Graph, event: int) -> Floats:
 
 
 def rewards_of(graph: Graph) -> Floats:
+    return rewards_in(graph.kinds, graph.model.goal)
+
+
+def rewards_in(kinds: Kinds, goal: Goal) -> Floats:
     """What each kind of edge adds to each seat's result."""
-    fewest = graph.model.goal.fewest
-    return graph.kinds.gain if fewest is None else graph.kinds.gain + event_counts(graph, fewest)
+    return kinds.gain if goal.fewest is None else kinds.gain + kinds.has(goal.fewest)[:, None]

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.model import Model, Turn, Unsuited
 from oddsmith.solver.exact import equilibrium, optimal
 from oddsmith.solver.exact.bounds import Bounds, one_win, scale_of
 from oddsmith.solver.exact.greedy import first_best
 from oddsmith.solver.exact.lookahead import consult, stored_policy
-from oddsmith.solver.exact.optimal import Interests
+from oddsmith.solver.exact.optimal import Interests, usual_interests
 from oddsmith.solver.exact.proof import GaveUp, prove
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.staged import Equilibrium, shared_win
 from oddsmith.solver.exact.tails import doubt_at_leaves, wider_graphs
 from oddsmith.solver.generator.contract import check_graph
-from oddsmith.solver.generator.exploration import whole_game
+from oddsmith.solver.generator.exploration import explore, whole_game
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.compiling import stopwatch
@@ -25,6 +25,8 @@ from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.store.savepoint import Savepoint
 
 _PIECE, _WIDEST_GAIN = 2**20, 1e-4
+_WORTH_SPLITTING = 200_000
+"""In states. A smaller game is solved before its split turn would be compiled."""
 _STATES_TO_CHECK = 20_000
 """Of a user's game. The built-in ones are checked by their tests."""
 
@@ -33,13 +35,42 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
     # Only questions expand a state by itself. Compiling that now means that none of them has to.
     model.expand(np.empty((0, model.width), np.int32))
     clock, savepoint = stopwatch(), savepoint or Savepoint()
+    solution = _by_turn(model) or _as_one_graph(model, savepoint)
+    return replace(solution, seconds=clock() + savepoint.earlier_seconds)
+
+
+def shared_turn(model: Model) -> Turn | None:
+    """If the game is large, and is expected to be solved a turn at a time."""
+    may_circle = model.repeats and usual_interests(model) == Interests.MIXED
+    return model.turn if model.rough_size > _WORTH_SPLITTING and not may_circle else None
+
+
+def _by_turn(model: Model) -> Solution | None:
+    # A user's game does not say whether positions repeat, so it is tried.
+    is_tried = bool(model.game.edition) and model.rough_size > _WORTH_SPLITTING
+    if not (turn := model.turn if is_tried else shared_turn(model)):
+        return None
+    # Its imports take longer than a stored answer does.
+    from oddsmith.solver.exact.by_turn import solve_by_turn
+
+    try:
+        solution = solve_by_turn(model, turn)
+    except Unsuited:
+        return None
+    if model.game.edition:
+        tables = solution.keys[:: solution.states // (5 * _STATES_TO_CHECK) + 1]
+        roots = np.vstack([model.opening(), model.codec.unpack(tables).T])
+        check_graph(explore(model, roots, solution.keys), _STATES_TO_CHECK)
+    return solution
+
+
+def _as_one_graph(model: Model, savepoint: Savepoint) -> Solution:
     for graph in wider_graphs(model):
         solution, is_whole = solve_graph(_checked(graph), savepoint), len(graph.cut) == 0
         del graph
         if is_whole or solution.doubts[0] <= TOLERANCE / 4:
             break
-    solution = replace(solution, doubts=solution.doubts[1:])
-    return replace(solution, seconds=clock() + savepoint.earlier_seconds)
+    return replace(solution, doubts=solution.doubts[1:])
 
 
 def still_holds(solution: Solution) -> bool:

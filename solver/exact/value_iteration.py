@@ -18,7 +18,14 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.exact.acceleration import History, blank_history, improve
+from oddsmith.solver.exact.acceleration import (
+    History,
+    adopt_guess,
+    blank_history,
+    improve,
+    note_guess,
+    note_residual,
+)
 from oddsmith.solver.graph.links import FREE, Kinds, Links, load_ahead
 from oddsmith.solver.graph.runs import END, START
 from oddsmith.solver.graph.scheduling import (
@@ -113,10 +120,10 @@ def _iterate(
         while True:
             if place[WORK] < 0 or pulse[STOP]:
                 return True
-            _note_guess(history, feedback, values)
+            note_guess(history, feedback, values)
             _bellman_backup(links, kinds, task, values, start, stop)
             place[WORK] -= stop - start
-            miss = _note_residual(history, task, feedback, values)
+            miss = note_residual(history, task.side, task.slack * task.steered, feedback, values)
             if miss == 0:
                 break
             place[IDLE] += 1
@@ -124,7 +131,7 @@ def _iterate(
                 if miss < 0.999 * place[RECORD] and place[IDLE] <= _PATIENCE:
                     place[RECORD], place[IDLE] = miss, 0
                 improve(history, size, steps if place[IDLE] < _PATIENCE else 0)
-                steps = steps + 1 if _adopt_guess(history, task, feedback, values) else 0
+                steps = steps + 1 if adopt_guess(history, task.plausible, feedback, values) else 0
             if place[IDLE] > most_idle:
                 return False
             if stop - start > _WORTH_SHOWING:
@@ -132,41 +139,6 @@ def _iterate(
         show_progress(run, 1, pulse)
         end_run(queue, place)
     return True
-
-
-@helper
-def _note_guess(history: History, feedback: Ints, values: Floats) -> None:
-    for place in range(len(feedback)):
-        for seat in range(values.shape[1]):
-            history.guess[place * values.shape[1] + seat] = values[feedback[place], seat]
-
-
-@helper
-def _adopt_guess(history: History, task: Task, feedback: Ints, values: Floats) -> bool:
-    """Returns whether all of it was plausible. If not, what led to it is best forgotten."""
-    low, high = task.plausible
-    plausible = True
-    for place in range(len(feedback)):
-        for seat in range(values.shape[1]):
-            guess = history.guess[place * values.shape[1] + seat]
-            plausible &= low <= guess <= high
-            values[feedback[place], seat] = min(guess, high) if guess > low else low
-    return plausible
-
-
-@helper
-def _note_residual(history: History, task: Task, feedback: Ints, values: Floats) -> float:
-    """Returns the worst miss, or 0 if every value moved inward, and by at most twice the slack."""
-    slack = task.slack if task.steered else 0.0
-    miss = 0.0
-    for place in range(len(feedback)):
-        for seat in range(values.shape[1]):
-            entry = place * values.shape[1] + seat
-            inward = task.side * (history.guess[entry] - values[feedback[place], seat])
-            history.residual[entry] = task.side * (slack - inward)
-            if not 0 <= inward <= 2 * slack:
-                miss = max(miss, abs(slack - inward))
-    return miss
 
 
 @helper

@@ -26,7 +26,6 @@ from oddsmith.solver.generator.workspace import (
     EDGE,
     EDGE_LIMIT,
     EDGE_MARGIN,
-    KINDS,
     NODE,
     NODE_LIMIT,
     NODE_MARGIN,
@@ -55,9 +54,10 @@ from oddsmith.solver.graph.links import (
     TURN_MASK,
     WEIGHT_AT,
     WEIGHT_MASK,
+    kind_with,
 )
 from oddsmith.solver.jit.compiling import Kernel, helper
-from oddsmith.solver.jit.intrinsics import borrowed, prefetch, read_shared, take_number
+from oddsmith.solver.jit.intrinsics import borrowed, prefetch, read_shared
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.progress import DONE, STOP
 
@@ -167,7 +167,7 @@ def _has_room(found: Found, scratch: Scratch) -> bool:
         scratch.counts[NODE] + NODE_MARGIN < scratch.counts[NODE_LIMIT]
         and scratch.counts[EDGE] + EDGE_MARGIN < scratch.counts[EDGE_LIMIT]
         and scratch.counts[WAITING] + EDGE_MARGIN < len(scratch.waiting)
-        and found.counts[KINDS] <= MOST_KINDS
+        and found.tags.taken[0] <= MOST_KINDS
     )
 
 
@@ -295,39 +295,23 @@ def _twin(scratch: Scratch, listed: int, key: int, tag: int, gain: int) -> int:
 def _skip(job: Job, found: Found, scratch: Scratch, route: int) -> bool:
     """Make the one listed move part of an edge, unless an event would then count only once."""
     edge, top = np.uint32(route), np.uint64(scratch.counts[WAITING])
-    tag, forced = found.tags.keys[found.links.kind[edge]], scratch.listed[0, _TAG]
+    tag, forced = found.tags.known.keys[found.links.kind[edge]], scratch.listed[0, _TAG]
     gain, more = 0, scratch.listed[0, _GAIN]
     if tag < 0:
-        gain, tag = int(np.int32(~tag >> GAIN_AT)), found.tags.keys[~tag % MOST_KINDS]
+        gain, tag = int(np.int32(~tag >> GAIN_AT)), found.tags.known.keys[~tag % MOST_KINDS]
     if tag & forced & EVENT_MASK or (gain and more) or route >= _LONGEST_SKIP * _ONE_SKIP:
         return False
     if more or forced & ((1 << WEIGHT_AT) - 1):
         turn = (tag >> TURN_AT & TURN_MASK) + (forced >> TURN_AT & TURN_MASK)
         turn -= job.seats * (turn >= job.seats)
         tag = tag & ~(TURN_MASK << TURN_AT) | turn << TURN_AT | forced & EVENT_MASK
-        found.links.kind[edge] = _kind_with(found, tag, gain + more)
+        found.links.kind[edge] = kind_with(found.tags, tag, gain + more)
     scratch.waiting[top, _KEY], scratch.waiting[top, _ROUTE] = (
         scratch.listed[0, _KEY],
         route + _ONE_SKIP,
     )
     scratch.counts[WAITING] += 1
     return True
-
-
-@helper
-def _kind_with(found: Found, tag: int, gain: int) -> int:
-    kind = _kind_of(found, tag)
-    return _kind_of(found, ~((gain & 0xFFFFFFFF) << GAIN_AT | kind)) if gain else kind
-
-
-@helper
-def _kind_of(found: Found, tag: int) -> int:
-    kind, cell = look_up(found.tags, tag)
-    if kind != ABSENT:
-        return kind
-    # With one too many, the game is refused at the next pause.
-    kind = take_number(found.counts, KINDS)
-    return add_key(found.tags, tag, kind, cell) if kind < MOST_KINDS else 0
 
 
 @helper
@@ -338,7 +322,7 @@ def _add_node(found: Found, scratch: Scratch, mover: int, checkpoint: bool, list
     found.links.first[np.uint64(node)] = edge
     found.links.first[np.uint64(node + 1)] = edge + listed
     for place in range(listed):
-        kind = _kind_with(found, scratch.listed[place, _TAG], scratch.listed[place, _GAIN])
+        kind = kind_with(found.tags, scratch.listed[place, _TAG], scratch.listed[place, _GAIN])
         found.links.kind[np.uint64(edge + place)] = kind
         scratch.waiting[np.uint64(top + place), _ROUTE] = edge + place
         scratch.waiting[np.uint64(top + place), _KEY] = scratch.listed[place, _KEY]

@@ -8,7 +8,7 @@ from oddsmith.solver.description.codec import INDEX
 from oddsmith.solver.description.model import UNLIMITED, Model
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.generator.enumerator import Job, list_states
-from oddsmith.solver.generator.workspace import EDGE, KINDS, NODE, Scratch, Workspace
+from oddsmith.solver.generator.workspace import EDGE, NODE, Scratch, Workspace
 from oddsmith.solver.graph.components import in_solving_order
 from oddsmith.solver.graph.links import Links, kinds_from
 from oddsmith.solver.graph.memory import require_room
@@ -73,7 +73,7 @@ def _unordered(model: Model, job: Job, expected: float) -> Graph:
     found, nodes, edges = space.found, space.most(NODE), space.most(EDGE)
     mover, first, target, kind = found.links
     links = Links(mover[:nodes], first[: nodes + 1], target[:edges], kind[:edges])
-    kinds = kinds_from(found.tags.keys[: found.counts[KINDS]], model.seats)
+    kinds = kinds_from(found.tags.known.keys[: found.tags.taken[0]], model.seats)
     checkpoint = found.checkpoint[:nodes]
     if _picks_checkpoints(model, job):
         checkpoint[links.target[kinds.has(END_OF_TURN)[links.kind]]] = True

@@ -11,15 +11,15 @@ import numpy as np
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import MOST_MOVES, blank_moves
 from oddsmith.solver.graph.keys import Index, indexed
-from oddsmith.solver.graph.links import MOST_KINDS, Links
+from oddsmith.solver.graph.links import MOST_KINDS, Links, Tags, no_tags
 from oddsmith.solver.graph.memory import TYPICAL_EDGES, require_room
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import TooLarge
 
 NODE, NODE_LIMIT, EDGE, EDGE_LIMIT, WAITING = range(5)
 """A scratch space's counts."""
-KINDS, PAUSE = range(2)
-"""The shared counts."""
+PAUSE = 0
+"""The shared count."""
 _MOST_THREADS = 8
 BATCH = 16
 """Edges are followed so many at a time, which lets their waits for memory overlap."""
@@ -34,7 +34,7 @@ class Found(NamedTuple):
     links: Links
     checkpoint: Flags
     states: Index
-    tags: Index
+    tags: Tags
 
 
 class Scratch(NamedTuple):
@@ -54,7 +54,7 @@ class Workspace:
         nodes = _FIRST_ROOM + int(1.2 * expected)
         edges = _FIRST_ROOM + int(1.2 * TYPICAL_EDGES * expected)
         self.found = Found(
-            _apart(2, np.int64),
+            _apart(1, np.int64),
             Links(
                 np.zeros(nodes, np.int8),
                 np.zeros(nodes, np.uint32),
@@ -63,7 +63,7 @@ class Workspace:
             ),
             np.zeros(nodes, np.bool_),
             indexed(np.zeros(nodes, np.int64)),
-            indexed(np.zeros(MOST_KINDS, np.int64)),
+            no_tags(),
         )
         self.scratches = [self._blank_scratch()]
 
@@ -77,7 +77,7 @@ class Workspace:
 
     def busy_scratches(self) -> list[Scratch]:
         """Those that have work for the next round, once each has been given room for it."""
-        if self.found.counts[KINDS] > MOST_KINDS:
+        if self.found.tags.taken[0] > MOST_KINDS:
             name = self._model.game.name
             raise TooLarge(f"{name} has too many different chances: use simpler weights")
         if self.most(NODE) > self._roots + _WORTH_SHARING:

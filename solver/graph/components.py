@@ -52,7 +52,7 @@ def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
 
     If nothing else holds the graph, each of its arrays is freed as soon as it has been copied.
     """
-    order, new_number, cycles = _ordered(graph)
+    order, new_number, cycles = ordered(graph)
     parts = max(1, min(thread_count(), len(order) // _PIECE))
     pieces = list(itertools.pairwise(len(order) * n // parts for n in range(parts + 1)))
     first, feedback = np.zeros(len(order) + 1, np.uint32), np.zeros(len(order), np.bool_)
@@ -102,7 +102,7 @@ def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:
     return cut, cut.roots
 
 
-def _ordered(graph: Graph) -> tuple[Ints, Ints, Ints]:
+def ordered(graph: Graph) -> tuple[Ints, Ints, Ints]:
     """The nodes in order, a spare array with an entry for each old node, and the cycles."""
     nodes = len(graph)
     search = _Search(

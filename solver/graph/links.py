@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.solver.description.moves import MOST_SEATS
+from oddsmith.solver.graph.keys import ABSENT, Index, add_key, indexed, look_up
 from oddsmith.solver.jit.compiling import helper
-from oddsmith.solver.jit.intrinsics import prefetch
+from oddsmith.solver.jit.intrinsics import prefetch, take_number
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 FREE = -1
@@ -25,6 +26,7 @@ A_ROLL = EVENT_BITS - 1
 """The event that the engine itself adds to every move of chance that could have gone otherwise."""
 # Half of what 16 bits hold: a profile with random play needs each kind twice.
 MOST_KINDS, GAIN_AT = 1 << 15, 16
+FORCED_TAG = 1 << WEIGHT_AT | 1 << TOTAL_AT
 _AHEAD = 48
 
 
@@ -54,6 +56,33 @@ class Kinds(NamedTuple):
 
     def has(self, event: int) -> Flags:
         return self.events >> event & 1 == 1
+
+
+class Tags(NamedTuple):
+    """Those met so far, by kind. Threads may add to them side by side."""
+
+    known: Index
+    taken: Ints
+
+
+def no_tags() -> Tags:
+    return Tags(indexed(np.zeros(MOST_KINDS, np.int64)), np.zeros(1, np.int64))
+
+
+@helper
+def kind_with(tags: Tags, tag: int, gain: int) -> int:
+    kind = _kind_of(tags, tag)
+    return _kind_of(tags, ~((gain & 0xFFFFFFFF) << GAIN_AT | kind)) if gain else kind
+
+
+@helper
+def _kind_of(tags: Tags, tag: int) -> int:
+    kind, cell = look_up(tags.known, tag)
+    if kind != ABSENT:
+        return kind
+    # With one too many, the game is refused at the next pause.
+    kind = take_number(tags.taken, 0)
+    return add_key(tags.known, tag, kind, cell) if kind < MOST_KINDS else 0
 
 
 def kinds_from(tags: Ints, seats: int) -> Kinds:

@@ -8,6 +8,7 @@ from oddsmith.solver.runtime.memory import shortfall
 
 # Peak use while a graph is put in order, when its edges exist twice, with some to spare.
 BYTES_PER_NODE, BYTES_PER_EDGE = 45, 12
+_BYTES_PER_TABLE, _BYTES_PER_EXIT = 200, 6
 TYPICAL_EDGES = Model.moves_per_state
 MOST_EDGES = 2**31 - 1
 
@@ -21,16 +22,29 @@ def bytes_for(nodes: float, edges: float | None = None) -> float:
 
 def require_room(model: Model, nodes: float, edges: float | None = None, times: float = 1) -> None:
     """For work that takes so many `times` the memory of a solve."""
-    if math.isinf(nodes):
-        raise TooLarge(f"with these settings {model.game.name} has no end of states: choose others")
     edges = edges or TYPICAL_EDGES * nodes
-    limit = shortfall(times * bytes_for(nodes, edges))
+    require_bytes(model, nodes, times * bytes_for(nodes, edges), edges)
+
+
+def require_bytes(model: Model, states: float, needed: float, edges: float = 0) -> None:
+    if math.isinf(states):
+        raise TooLarge(f"with these settings {model.game.name} has no end of states: choose others")
+    # The size of a user's game is estimated from play, which errs on the low side.
+    some = "at least" if model.game.edition else "some"
+    _require(model, f"{some} {states:.0e} states", needed, edges)
+
+
+def require_room_for_tables(model: Model, tables: float, exits: float = 0) -> None:
+    needed = tables * (_BYTES_PER_TABLE + 32 * model.seats) + exits * _BYTES_PER_EXIT
+    _require(model, f"at least {tables:.0e} positions between turns", needed, exits)
+
+
+def _require(model: Model, count: str, needed: float, edges: float) -> None:
+    limit = shortfall(needed)
     if not limit and edges > MOST_EDGES:
         limit = f"more than the limit of {MOST_EDGES:.0e} moves"
     if limit:
-        # The size of a user's game is estimated from play, which errs on the low side.
-        some = "at least" if model.game.edition else "some"
         raise TooLarge(
-            f"with these settings {model.game.name} has {some} {nodes:.0e} states, which take "
-            f"{limit}: choose fewer players or smaller numbers"
+            f"with these settings {model.game.name} has {count}, which take {limit}: choose fewer "
+            "players or smaller numbers"
         )

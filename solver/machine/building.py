@@ -1,10 +1,10 @@
 """From a class of rules under some settings to its program."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from oddsmith.solver.compiler.declared import TABLE, Declared
-from oddsmith.solver.compiler.ir import Domain, Register, reachable
+from oddsmith.solver.compiler.ir import Block, Domain, Register, reachable
 from oddsmith.solver.compiler.lowering import Lowering, lower_payoff, lower_play
 from oddsmith.solver.description.moves import MOST_MOVES
 from oddsmith.solver.jit.numba_internals import object_code
@@ -13,7 +13,8 @@ from oddsmith.solver.machine.layout import Held, Layout, word_for
 from oddsmith.solver.machine.liveness import prune
 from oddsmith.solver.machine.llvm import text_of
 from oddsmith.solver.machine.llvm.module import Module, option_name
-from oddsmith.solver.machine.program import STATE, OptionTable, Program, Stop
+from oddsmith.solver.machine.program import STATE, OptionTable, Program, Stop, TurnProgram
+from oddsmith.solver.machine.splitting import Split
 from oddsmith.solver.machine.stepping import lower_step
 from oddsmith.solver.machine.symmetry import Role, Seats
 from oddsmith.solver.rules.base import optional
@@ -28,28 +29,24 @@ def build(game: Declared, actions: Sequence[str]) -> Program:
     blocks = reachable(play.turn, *filter(None, [play.setup]))
     live = prune(blocks)
     prune(reachable(payoff))
-    layout = Layout(game, blocks, live)
+    layout, can_split = (
+        Layout(game, blocks, live),
+        bool(Split(game, play.turn, live).outer_cells(0)),
+    )
     pauses = [Held(play.start, play.turn), Held(play.over, None), *layout.pauses]
     seats = _symmetry(game, Seats(reachable(play.turn, payoff), game.seats), pauses)
     opening = next(
         (n for n, h in enumerate(pauses) if play.setup and h.following in play.setup.targets), 0
     )
     entries = {
-        "step": lower_step(b, pauses, blocks, live),
+        "step": lower_step(b, pauses, blocks, live, {}),
         "payoff": payoff,
         "canonicalise": hooks.lower_canonicalise(b, pauses, seats),
         "is_checkpoint": hooks.lower_is_checkpoint(b, pauses),
         "features": hooks.lower_features(b, pauses, layout.width),
     }
-    offered = (option_name(one) for held in pauses for one in held.pause.options)
-    labels = {name: label for label, name in enumerate(dict.fromkeys([*actions, *offered]))}
-    tables = _option_tables(pauses, len(labels), STATE + layout.width)
-    module = Module(entries, (game.end, layout.width), labels, tables)
-    loose = [
-        n
-        for n, field in enumerate(f for f in game.fields.values() for _ in range(f.start.size))
-        if field.high is None
-    ]
+    module = _module(game, entries, pauses, layout, actions)
+    labels, tables = module.labels, tuple(module.tables.values())
     return Program(
         code=object_code(text_of(module)),
         width=layout.width,
@@ -61,13 +58,65 @@ def build(game: Declared, actions: Sequence[str]) -> Program:
         events=tuple(game.events),
         faults=tuple(module.faults),
         symbols={number: word_for(game, symbol) for symbol, number in module.symbols.items()},
-        open_ended=(*(TABLE + n for n in loose), *layout.open_ended),
+        open_ended=_open_ended(game, layout),
         turns_seats=bool(seats),
         has_other_deciders=game.has_other_deciders,
         has_symmetry=bool(seats or game.method("canonical")),
         has_gains=game.has_gains,
         payoffs=_payoffs(game, paid),
+        can_split=can_split,
     )
+
+
+def build_turn(game: Declared, actions: Sequence[str]) -> TurnProgram:
+    b = Lowering(game)
+    play = lower_play(b)
+    split = Split(game, play.turn, prune(reachable(play.turn)))
+    cuts = split.cut(b)
+    blocks = reachable(play.turn, *filter(None, [cuts.probe]))
+    live = prune(blocks)
+    layout = Layout(game, blocks, live)
+    pauses = [Held(play.start, play.turn), Held(play.over, None), *layout.pauses]
+    numbers = {held.pause: number for number, held in enumerate(pauses)}
+    gate, probe = (
+        (numbers[one.ops[-1].detail] for one in (split.gate.anchor, cuts.probe))
+        if split.gate and cuts.probe
+        else (None, None)
+    )
+    unchecked = {held.pause: split.outer_fields for held in layout.pauses}
+    unchecked |= dict.fromkeys(cuts.exits, frozenset(game.fields))
+    step = lower_step(b, pauses, blocks, live, unchecked)
+    module = _module(game, {"step": step}, pauses, layout, actions)
+    others = sum(len(table.labels) for table in module.tables.values())
+    return TurnProgram(
+        code=object_code(text_of(module)),
+        width=layout.width,
+        memory=STATE + layout.width + others,
+        labels=len(module.labels) + others,
+        open_ended=_open_ended(game, layout),
+        outer=tuple(map(split.outer_cells, range(game.seats))),
+        first_exit=len(pauses) - len(cuts.exits),
+        gate=gate,
+        probe=probe,
+    )
+
+
+def _module(
+    game: Declared,
+    entries: Mapping[str, Block],
+    pauses: Sequence[Held],
+    layout: Layout,
+    actions: Sequence[str],
+) -> Module:
+    offered = (option_name(one) for held in pauses for one in held.pause.options)
+    labels = {name: label for label, name in enumerate(dict.fromkeys([*actions, *offered]))}
+    tables = _option_tables(pauses, len(labels), STATE + layout.width)
+    return Module(entries, (game.end, layout.width), labels, tables)
+
+
+def _open_ended(game: Declared, layout: Layout) -> tuple[int, ...]:
+    fields = (field for field in game.fields.values() for _ in range(field.start.size))
+    return *(TABLE + n for n, field in enumerate(fields) if field.high is None), *layout.open_ended
 
 
 def _symmetry(game: Declared, seats: Seats, pauses: Sequence[Held]) -> Seats | None:
@@ -99,7 +148,7 @@ def _option_tables(pauses: Sequence[Held], label: int, address: int) -> tuple[Op
     return tuple(tables)
 
 
-def _stop(held: Held, labels: dict[str, int]) -> Stop:
+def _stop(held: Held, labels: Mapping[str, int]) -> Stop:
     pause = held.pause
     known = {
         name: held.variables[own] if isinstance(own, Register) else own

@@ -134,3 +134,19 @@ class Program:
     has_gains: bool
     payoffs: tuple[float, float] | None
     """The least and the most, if they are known."""
+    can_split: bool
+
+
+@dataclass(frozen=True)
+class TurnProgram:
+    """The step alone, with a pause at each exit. Its tables are the program's."""
+
+    code: bytes
+    width: int
+    memory: int
+    labels: int
+    open_ended: tuple[int, ...]
+    outer: tuple[tuple[int, ...], ...]
+    first_exit: int
+    gate: int | None
+    probe: int | None

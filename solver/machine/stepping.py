@@ -1,7 +1,7 @@
 """The step of a game: from a state into its variables, and from them into each next state."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from oddsmith.solver.compiler import moves, prelude
@@ -24,12 +24,22 @@ def pause_number(b: Builder, pauses: Sequence[Held]) -> Register:
 
 
 def lower_step(
-    b: Lowering, pauses: Sequence[Held], blocks: Sequence[Block], live: Liveness
+    b: Lowering,
+    pauses: Sequence[Held],
+    blocks: Sequence[Block],
+    live: Liveness,
+    unchecked: Mapping[moves.Pause, frozenset[str]],
 ) -> Block:
-    """It rewrites the `blocks`, so that they stop at their anchors."""
-    numbers, finish = {held.pause: n for n, held in enumerate(pauses)}, b.begin(PLAY)
-    _check_ranges(b, {op.detail.name for block in blocks for op in block.ops if op.name == "blame"})
-    b.do("leave")
+    """It rewrites the `blocks`, so that they stop at their anchors.
+
+    At some pauses, some fields' ranges go `unchecked`.
+    """
+    numbers, finishes = {held.pause: n for n, held in enumerate(pauses)}, {}
+    changed = {op.detail.name for block in blocks for op in block.ops if op.name == "blame"}
+    for spared in dict.fromkeys([frozenset[str](), *unchecked.values()]):
+        finishes[spared] = b.begin(PLAY)
+        _check_ranges(b, changed - spared)
+        b.do("leave")
     for block in blocks:
         if (last := block.ops[-1]).name == "ask":
             _keep_across_moves(block, pauses[numbers[last.detail]], live)
@@ -39,7 +49,7 @@ def lower_step(
             b.begin(PLAY, block)
             with contextlib.suppress(Unreachable):
                 _save(b, numbers[last.detail], pauses[numbers[last.detail]])
-                b.go_to(finish)
+                b.go_to(finishes[unchecked.get(last.detail, frozenset())])
     entries = tuple(_entry(b, held) for held in pauses)
     step = b.begin(PLAY)
     b.do("switch", pause_number(b, pauses))

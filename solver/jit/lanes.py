@@ -1,4 +1,4 @@
-"""One number for each common roll of a block, as a single vector of the processor.
+"""One number for each member of a block, as a single vector of the processor.
 
 Lanes add, subtract, multiply and divide with each other and with plain numbers, in the finer
 precision of the lanes. Uncompiled, they are small NumPy arrays, which is why there is no `+=`.
@@ -19,19 +19,21 @@ from oddsmith.solver.runtime.arrays import Floats
 
 LANES = 16
 Lanes = Floats
+Width = tuple[int, ...]
+"""Its length is a number of lanes. That is part of its type, so a kernel is compiled for each."""
 
 
 class _Type(numba.types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, count: int = LANES) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Lanes({dtype}, {count})")
 
 
 @register_model(_Type)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _Type) -> None:
         number = manager.lookup(kind.dtype).get_value_type()
-        super().__init__(manager, kind, ir.VectorType(number, LANES))
+        super().__init__(manager, kind, ir.VectorType(number, kind.count))
 
 
 def _finest(*kinds: Any) -> _Type:
@@ -44,7 +46,7 @@ def _as(wanted: _Type, context: Any, builder: Any, value: Any, kind: Any) -> Any
         first = ir.IntType(32)(0)
         number = context.cast(builder, value, kind, wanted.dtype)
         one = builder.insert_element(vector(ir.Undefined), number, first)
-        return builder.shuffle_vector(one, one, ir.VectorType(first.type, LANES)(None))
+        return builder.shuffle_vector(one, one, ir.VectorType(first.type, wanted.count)(None))
     if kind == wanted:
         return value
     return (builder.fpext if _finest(kind, wanted) == wanted else builder.fptrunc)(value, vector)
@@ -73,20 +75,24 @@ _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
 
 
-def _address(context: Any, builder: Any, rows: Any, arguments: Any) -> Any:
+def _address(context: Any, builder: Any, kind: _Type, rows: Any, arguments: Any) -> Any:
     row = builder.mul(arguments[1], row_length(context, builder, rows, arguments[0]))
-    entry = builder.add(row, builder.mul(arguments[2], arguments[2].type(LANES)))
-    vector = context.get_value_type(_Type(rows.dtype))
+    entry = builder.add(row, builder.mul(arguments[2], arguments[2].type(kind.count)))
     return builder.bitcast(
-        address(context, builder, rows, arguments[0], entry), vector.as_pointer()
+        address(context, builder, rows, arguments[0], entry),
+        context.get_value_type(kind).as_pointer(),
     )
 
 
-def _load(_: Any, rows: Any, row: Any, place: Any) -> Any:
+def _loading(kind: _Type, rows: Any, *width: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, rows, arguments), align=4)
+        return builder.load(_address(context, builder, kind, rows, arguments[-3:]), align=4)
 
-    return (_Type(rows.dtype)(rows, numba.intp, numba.intp), build) if rows.layout == "C" else None
+    return (kind(*width, rows, numba.intp, numba.intp), build) if rows.layout == "C" else None
+
+
+def _load(_: Any, rows: Any, row: Any, place: Any) -> Any:
+    return _loading(_Type(rows.dtype), rows)
 
 
 @compiled_as(_load)
@@ -94,17 +100,43 @@ def read(rows: Floats, row: int, place: int) -> Lanes:
     return rows[row, place * LANES :][:LANES].copy()
 
 
+def _load_as(_: Any, width: Any, rows: Any, row: Any, place: Any) -> Any:
+    return _loading(_Type(rows.dtype, len(width)), rows, width)
+
+
+@compiled_as(_load_as)
+def read_as(width: Width, rows: Floats, row: int, place: int) -> Lanes:
+    return rows[row, place * len(width) :][: len(width)].copy()
+
+
 def _store(_: Any, rows: Any, row: Any, place: Any, lanes: Any) -> Any:
+    kind = _Type(rows.dtype, lanes.count if isinstance(lanes, _Type) else LANES)
+
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        value = _as(_Type(rows.dtype), context, builder, arguments[3], lanes)
-        builder.store(value, _address(context, builder, rows, arguments), align=4)
+        value = _as(kind, context, builder, arguments[3], lanes)
+        builder.store(value, _address(context, builder, kind, rows, arguments), align=4)
 
     return (numba.void(rows, numba.intp, numba.intp, lanes), build) if rows.layout == "C" else None
 
 
 @compiled_as(_store)
 def write(rows: Floats, row: int, place: int, lanes: Lanes | float) -> None:
-    rows[row, place * LANES :][:LANES] = lanes
+    count = len(lanes) if isinstance(lanes, np.ndarray) else LANES
+    rows[row, place * count :][:count] = lanes
+
+
+def _fill(_: Any, width: Any, number: Any) -> Any:
+    kind = _Type(numba.float64, len(width))
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _as(kind, context, builder, arguments[1], number)
+
+    return kind(width, number), build
+
+
+@compiled_as(_fill)
+def filled(width: Width, number: float) -> Lanes:
+    return np.full(len(width), number)
 
 
 def _zeros(_: Any, rows: Any) -> Any:

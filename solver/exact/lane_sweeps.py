@@ -1,0 +1,265 @@
+"""Bellman backups on a turn's graph, for a block of its copies at once in vector instructions.
+
+A sweep gives upper bounds; lower ones are those of the negated game. Every node gets a little more
+than rounding can take away. So once no feedback table rises, T(U) < U holds strictly. That proves
+the bounds, and also that play ends, whatever is chosen among the options that were maximised over:
+in a part that play never left, the least value could not fall.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.solver.description.moves import CHANCE
+from oddsmith.solver.exact.acceleration import (
+    History,
+    adopt_guess,
+    improve,
+    note_guess,
+    note_residual,
+)
+from oddsmith.solver.exact.blocks import Plan
+from oddsmith.solver.exact.bounds import ROUNDOFF
+from oddsmith.solver.exact.greedy import TIE
+from oddsmith.solver.generator.exits import Copies
+from oddsmith.solver.generator.turn_graphs import Shapes
+from oddsmith.solver.graph.runs import END, IS_CYCLIC, START
+from oddsmith.solver.graph.scheduling import RUN, WorkQueue, end_run, show_progress, take_run
+from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.jit.lanes import Lanes, Width, filled, if_above, read_as, write
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.progress import STOP
+
+BARRED = 1e30
+"""The size of the value of an exit that play cannot take."""
+_SETTLED, _ACCELERATED, _MOST_SWEEPS = -1, 60, 300
+
+
+class Game(NamedTuple):
+    """With the rewards' signs as the sweep takes them. A *column* is a seat that has a value."""
+
+    shapes: Shapes
+    chance: Floats
+    reward: Floats
+    """Both by the kind of an edge inside a turn."""
+    most_gained: Floats
+    copies: Copies
+    target: Ints
+    kind: Ints
+    exit_column: Ints
+    exit_reward: Floats
+    """Both by the kind of an exit, and by column."""
+
+
+class Task(NamedTuple):
+    width: Width
+    lanes: int
+    """The copies in a full block."""
+    preference: Floats
+    """For each mover, 1 where it wants a number of a row to be large, and -1 where small. With no
+    rows, each seat has a vector of its own and picks by that, and nothing is bounded."""
+    is_one_signed: bool
+    """Whether no sum has terms of both signs, so that its rounding is in proportion to it."""
+    slack: float
+    plausible: tuple[float, float]
+    guide: Floats
+    """If it has rows: the values by which to choose. The worst of the options that come within
+    `leeway` of the best by those is then taken."""
+    leeway: float
+
+
+class Scratch(NamedTuple):
+    rows: Floats
+    guide_rows: Floats
+    """Both by slot."""
+    steps: Ints
+    histories: History
+    """Both by lane."""
+
+
+@Kernel
+def sweep_runs(
+    game: Game,
+    plan: Plan,
+    task: Task,
+    values: Floats,
+    scratch: Scratch,
+    queue: WorkQueue,
+    place: Floats,
+    pulse: Ints,
+) -> bool:
+    """`values` are by table and column. Returns False if it gave up."""
+    while take_run(queue, place):
+        number = int(place[RUN])
+        run, spans = queue.runs[number], plan.first_feedback[plan.first_system[number] :]
+        systems = (plan.first_system[number + 1] - plan.first_system[number]) * run[IS_CYCLIC]
+        scratch.steps[:] = 0
+        for sweeps in range(_MOST_SWEEPS + 1):
+            if pulse[STOP] or sweeps == _MOST_SWEEPS:
+                return bool(pulse[STOP])
+            for lane in range(systems):
+                note_guess(
+                    _history(scratch, lane), plan.feedback[spans[lane] : spans[lane + 1]], values
+                )
+            for block in range(run[START], run[END]):
+                _sweep(game, plan, task, values, scratch, block, run[IS_CYCLIC] == 1)
+            unsettled = 0
+            for lane in range(systems):
+                if scratch.steps[lane] != _SETTLED:
+                    steps = scratch.steps[lane] * (sweeps < _ACCELERATED)
+                    history, feedback = (
+                        _history(scratch, lane),
+                        plan.feedback[spans[lane] : spans[lane + 1]],
+                    )
+                    scratch.steps[lane] = _steer(task, history, feedback, values, steps)
+                    unsettled += scratch.steps[lane] != _SETTLED
+            if unsettled == 0:
+                break
+        show_progress(run, 1, pulse)
+        end_run(queue, place)
+    return True
+
+
+@helper
+def _history(scratch: Scratch, lane: int) -> History:
+    guess, residual, turns, moves, system = scratch.histories
+    return History(guess[lane], residual[lane], turns[lane], moves[lane], system[lane])
+
+
+@helper
+def _steer(task: Task, history: History, feedback: Ints, values: Floats, steps: int) -> int:
+    size, slack = len(feedback) * values.shape[1], task.slack
+    for entry in range(size):
+        slack = max(slack, 64 * ROUNDOFF * abs(history.guess[entry]))
+    if note_residual(history, 1.0, slack, feedback, values) == 0:
+        return _SETTLED
+    improve(history, size, steps)
+    return steps + 1 if adopt_guess(history, task.plausible, feedback, values) else 0
+
+
+@helper
+def _sweep(
+    game: Game, plan: Plan, task: Task, values: Floats, scratch: Scratch, block: int, cycles: bool
+) -> None:
+    start, stop = plan.first_copy[block], plan.first_copy[block + 1]
+    members, copies = plan.copy[start:stop], game.copies
+    graph, is_guided = copies.graph[members[0]], len(task.guide) > 0
+    for is_last in range(1 - is_guided, 2):
+        rows = scratch.rows if is_last else scratch.guide_rows
+        _gather(game, task, values if is_last else task.guide, members, rows)
+        if len(task.preference):
+            guide = scratch.guide_rows[: len(rows) * (is_guided and is_last)]
+            _bound(game, task, graph, rows, guide, task.is_one_signed and not cycles)
+        else:
+            _pick(game, task, graph, rows, values.shape[1])
+    for lane, copy in enumerate(members):
+        if scratch.steps[plan.lane[start + lane]] != _SETTLED:
+            for member in range(copies.first_table[copy], copies.first_table[copy + 1]):
+                slot = game.shapes.root_slot[copies.root[member]]
+                for column in range(values.shape[1]):
+                    value = scratch.rows[slot, column * task.lanes + lane]
+                    values[np.uint64(copies.table[member]), column] = value
+
+
+@helper
+def _gather(game: Game, task: Task, values: Floats, members: Ints, rows: Floats) -> None:
+    for lane, copy in enumerate(members):
+        first, stop = game.copies.first_exit[copy], game.copies.first_exit[copy + 1]
+        for column in range(values.shape[1]):
+            place = np.uint64(column * task.lanes + lane)
+            for slot in range(stop - first):
+                exit = np.uint64(first + slot)
+                kind = game.kind[exit]
+                beyond = values[game.target[exit], game.exit_column[kind, column]]
+                rows[slot, place] = beyond + game.exit_reward[kind, column]
+
+
+@helper
+def _bound(
+    game: Game, task: Task, graph: int, rows: Floats, guide: Floats, is_relative: bool
+) -> None:
+    shapes, links, width = game.shapes, game.shapes.links, task.width
+    slot = shapes.first_exit[graph + 1] - shapes.first_exit[graph]
+    largest = filled(width, 1.0)
+    for exit in range(0 if is_relative else slot):
+        size = _size(read_as(width, rows, exit, 0))
+        largest = _larger(largest, if_above(size, BARRED / 2, 0.0, size))
+    largest = largest + game.most_gained[graph]
+    for node in range(np.uint32(shapes.first_node[graph]), np.uint32(shapes.first_node[graph + 1])):
+        begin, end, roundings = links.first[node], links.first[node + np.uint32(1)], 4.0
+        if links.mover[node] == CHANCE:
+            value, roundings = _average(game, width, rows, begin, end, 0), 6.0 + (end - begin)
+        elif len(guide):
+            value, most = filled(width, -math.inf), read_as(width, guide, slot, 0) + task.leeway
+            for edge in range(begin, end):
+                own = _beyond(game, width, rows, edge, 0)
+                value = _larger(
+                    value, if_above(_beyond(game, width, guide, edge, 0), most, value, own)
+                )
+        else:
+            sign = read_as(width, task.preference, links.mover[node], 0)
+            value = filled(width, -math.inf)
+            for edge in range(begin, end):
+                value = _larger(value, sign * _beyond(game, width, rows, edge, 0))
+            value = sign * value
+        write(
+            rows,
+            slot,
+            0,
+            value + (_size(value) if is_relative else largest) * (roundings * ROUNDOFF),
+        )
+        slot += 1
+
+
+@helper
+def _pick(game: Game, task: Task, graph: int, rows: Floats, seats: int) -> None:
+    """Each mover takes the first of the options that are best for itself."""
+    shapes, links, width = game.shapes, game.shapes.links, task.width
+    slot = shapes.first_exit[graph + 1] - shapes.first_exit[graph]
+    for node in range(np.uint32(shapes.first_node[graph]), np.uint32(shapes.first_node[graph + 1])):
+        begin, end, mover = links.first[node], links.first[node + np.uint32(1)], links.mover[node]
+        best = filled(width, -math.inf)
+        for edge in range(begin, begin if mover == CHANCE else end):
+            best = _larger(best, _beyond(game, width, rows, edge, mover))
+        for seat in range(seats):
+            if mover == CHANCE:
+                value = _average(game, width, rows, begin, end, seat)
+            else:
+                value = best
+                for edge in range(np.int64(end) - 1, np.int64(begin) - 1, -1):
+                    merit = _beyond(game, width, rows, edge, mover)
+                    value = if_above(
+                        best - TIE, merit, value, _beyond(game, width, rows, edge, seat)
+                    )
+            write(rows, slot, seat, value)
+        slot += 1
+
+
+@helper
+def _average(game: Game, width: Width, rows: Floats, begin: int, end: int, place: int) -> Lanes:
+    links, value, gained = game.shapes.links, filled(width, 0.0), 0.0
+    for edge in range(begin, end):
+        kind = links.kind[edge]
+        value = value + game.chance[kind] * read_as(width, rows, links.target[edge], place)
+        gained += game.chance[kind] * game.reward[kind, np.uint8(place)]
+    return value + gained
+
+
+@helper
+def _beyond(game: Game, width: Width, rows: Floats, edge: int, place: int) -> Lanes:
+    links, own = game.shapes.links, np.uint32(edge)
+    return (
+        read_as(width, rows, links.target[own], place)
+        + game.reward[links.kind[own], np.uint8(place)]
+    )
+
+
+@helper
+def _larger(one: Lanes, other: Lanes) -> Lanes:
+    return if_above(one, other, one, other)
+
+
+@helper
+def _size(lanes: Lanes) -> Lanes:
+    return _larger(lanes, 0.0 - lanes)

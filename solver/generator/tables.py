@@ -1,0 +1,195 @@
+"""A game as its tables: the states between turns, joined by copies of a turn's graph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from oddsmith.solver.compiler.declared import PAUSE, SEAT
+from oddsmith.solver.description.model import Model, Turn, Unsuited
+from oddsmith.solver.description.moves import blank_moves
+from oddsmith.solver.generator.exits import (
+    LOT,
+    TABLES,
+    TAKEN,
+    UNUSED,
+    Copies,
+    Found,
+    Job,
+    Scratch,
+    follow_exits,
+)
+from oddsmith.solver.generator.turn_graphs import TurnGraphs, turn_graphs
+from oddsmith.solver.graph.keys import find, indexed
+from oddsmith.solver.graph.links import MOST_KINDS, Kinds, kinds_from, no_tags
+from oddsmith.solver.graph.memory import require_room_for_tables
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.threads import thread_count
+
+START, OVER = range(2)
+"""A table's pause."""
+_LONGEST_SETUP, _PIECE = 200, 2**16
+
+
+@dataclass(frozen=True)
+class Tables:
+    keys: Ints
+    firsts: Ints
+    """The tables at which the first turn may start."""
+    ends: Ints
+    """The tables at which the game is over. The copies serve the others."""
+    turns: TurnGraphs
+    copies: Copies
+    edges: Ints
+    """The copy of each table that has one, counted on from the tables; and then `target`."""
+    kind: Ints
+    kinds: Kinds
+
+    @property
+    def target(self) -> Ints:
+        """The table to which each exit of each copy leads."""
+        return self.edges[len(self.copies.table) :]
+
+
+def tables_of(model: Model, turn: Turn) -> Tables:
+    search = _Search(model, turn)
+    search.find_all()
+    return search.linked()
+
+
+def _first_tables(model: Model) -> Ints:
+    """The keys of those that the set-up leads to."""
+    states, found = model.opening()[None], []
+    for _ in range(_LONGEST_SETUP):
+        keys, rows = np.unique(model.codec.pack(model.canonical(states)[0].T), return_index=True)
+        is_table = states[rows, PAUSE] <= OVER
+        found.append(keys[is_table])
+        if is_table.all():
+            return np.unique(np.concatenate(found))
+        states = model.expand(states[rows[~is_table]]).after
+    raise Unsuited
+
+
+class _Search:
+    def __init__(self, model: Model, turn: Turn) -> None:
+        self._model, self._turn = model, turn
+        keys = np.append(UNUSED, _first_tables(model))
+        self._firsts = 1 + np.argsort(model.codec.ranks(model.codec.unpack(keys[1:])))
+        self._counts = np.zeros(2 * TAKEN, np.int64)
+        self._counts[TABLES] = len(keys)
+        self._index = indexed(keys, np.arange(2, len(keys) + 1, dtype=np.int32))
+        self._tags = no_tags()
+        self._roots = np.empty(0, np.int64)
+        """Their keys, in the order of their fields."""
+        self._known = [np.empty((3, 0), np.int64)]
+        """The tables that have a turn, the keys of their roots, and those of their outer parts."""
+        self._ends, self._met = list[Ints](), 0
+
+    def find_all(self) -> None:
+        """New roots wait until nothing else is left, since the graphs are built again for them."""
+        waiting = self._newcomers()
+        while waiting.shape[1]:
+            is_ready = np.isin(waiting[1], self._roots)
+            if is_ready.any():
+                self._follow(
+                    self._copies(waiting[:, is_ready]),
+                    np.empty(0, np.uint32),
+                    np.empty(0, np.uint16),
+                )
+                waiting = np.hstack([waiting[:, ~is_ready], self._newcomers()])
+            else:
+                self._add_roots(waiting[1])
+
+    def linked(self) -> Tables:
+        if len(self._roots) == 0:
+            raise Unsuited
+        copies, count = self._copies(np.hstack(self._known)), int(self._counts[TABLES])
+        self._known.clear()
+        exits = int(copies.first_exit[-1])
+        require_room_for_tables(self._model, count, exits)
+        edges, kind = np.zeros(len(copies.table) + exits, np.uint32), np.zeros(exits, np.uint16)
+        self._follow(copies, edges[len(copies.table) :], kind)
+        if self._tags.taken[0] > MOST_KINDS:
+            raise Unsuited
+        served = np.repeat(np.arange(len(copies.graph)), np.diff(copies.first_table))
+        edges[: len(served)] = count + served[np.argsort(copies.table)]
+        kinds = kinds_from(self._tags.known.keys[: self._tags.taken[0]], self._model.seats)
+        keys, ends = self._index.keys[:count].copy(), np.concatenate(self._ends)
+        return Tables(keys, self._firsts, ends, self._turns, copies, edges, kind, kinds)
+
+    def _newcomers(self) -> Ints:
+        codec, outer, before = self._model.codec, self._turn.outer, len(self._known)
+        new = self._met + np.flatnonzero(
+            self._index.keys[self._met : self._counts[TABLES]] != UNUSED
+        )
+        self._met = int(self._counts[TABLES])
+        for tables in np.array_split(new, len(new) // _PIECE + 1):
+            keys = self._index.keys[tables]
+            states = codec.unpack(keys)
+            if np.abs(states).max(initial=0) > self._turn.far:
+                raise Unsuited
+            goes_on = states[PAUSE] == START
+            bits = np.array([codec.bits_of(np.flatnonzero(cells)) for cells in outer])[states[SEAT]]
+            self._ends.append(tables[~goes_on])
+            self._known.append(np.array([tables, keys & ~bits, keys & bits])[:, goes_on])
+        return np.hstack(self._known[before:])
+
+    def _add_roots(self, keys: Ints) -> None:
+        codec, end = self._model.codec, self._turn.outer.shape[1]
+        keys = np.union1d(self._roots, keys)
+        self._roots = keys[np.argsort(codec.ranks(codec.unpack(keys)))]
+        states = np.zeros((len(keys), self._turn.inside.width), np.int32)
+        states[:, :end] = codec.unpack(self._roots)[:end].T
+        vars(self).pop("_turns", None)
+        self._turns = turn_graphs(self._turn, states)
+
+    def _copies(self, tables: Ints) -> Copies:
+        by_key = np.argsort(self._roots)
+        root = by_key[find(self._roots[by_key], tables[1])[0]]
+        graph = self._turns.graph_of[root]
+        order = np.lexsort((root, tables[2], graph))
+        graph, outer = graph[order], tables[2, order]
+        first = np.flatnonzero(np.r_[True, (np.diff(graph) != 0) | (np.diff(outer) != 0), True])
+        exits = np.diff(self._turns.exits.first)[graph[first[:-1]]]
+        return Copies(
+            graph[first[:-1]], first, tables[0, order], root[order], np.r_[0, exits.cumsum()]
+        )
+
+    def _follow(self, copies: Copies, target: Ints, kind: Ints) -> None:
+        model, turn, exits = self._model, self._turn, self._turns.exits
+        lots, most = -(-len(copies.graph) // LOT), int(np.diff(exits.first).max())
+        scratches = [self._scratch(most) for _ in range(min(thread_count(), lots))]
+        probe, spare = -1 if turn.probe is None else turn.probe, len(scratches) * LOT * most
+        self._counts[TAKEN] = 0
+        while self._counts[TAKEN] < lots:
+            self._make_room(int(self._counts[TABLES]) + spare)
+            job = Job(model.rules, turn.inside.rules, model.codec.rows, turn.outer, probe, spare)
+            found = Found(self._counts, self._index, self._tags, target, kind)
+            jobs = [
+                (turn.step, model.canonicalise, job, exits, copies, found, one) for one in scratches
+            ]
+            with model.explaining(), turn.inside.explaining():
+                stuck = follow_exits.run_all("Finding tables", len(copies.graph), jobs)
+            for lot, scratch in zip(stuck, scratches, strict=True):
+                if lot >= 0:
+                    model.codec.fit(scratch.moves[1, : model.width, None])
+                    self._counts[TAKEN] = min(self._counts[TAKEN], lot)
+
+    def _scratch(self, exits: int) -> Scratch:
+        width = max(self._model.width, self._turn.inside.width)
+        # The margins keep each thread's numbers out of the others' cache lines.
+        table, state = np.zeros((2, width + 64), np.int32)[:, 32:-32]
+        return Scratch(
+            np.ascontiguousarray(table),
+            np.ascontiguousarray(state),
+            blank_moves(width),
+            np.zeros(self._turns.exits.reached.shape[1] + 32, np.int64)[16:-16],
+            np.full(len(self._turn.inside.actions), -1),
+            np.zeros((exits + 8, 3), np.int64),
+        )
+
+    def _make_room(self, tables: int) -> None:
+        if tables >= len(self._index.keys):
+            require_room_for_tables(self._model, tables)
+            keys = np.zeros(2 * tables, np.int64)
+            keys[: len(self._index.keys)] = self._index.keys
+            self._index = indexed(keys, self._index.cells)
