@@ -14,6 +14,7 @@ from oddsmith.solver.exact.lookahead import look_ahead
 from oddsmith.solver.exact.optimal import Interests, interests_in
 from oddsmith.solver.exact.proof import FIRST_SLACK
 from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.exact.tails import make_way_for
 from oddsmith.solver.exact.value_iteration import DOWN, UP
 from oddsmith.solver.generator.contract import check_payoffs
 from oddsmith.solver.generator.exits import NOWHERE
@@ -32,7 +33,7 @@ _SLACK_OF_A_CHECK = 4 * FIRST_SLACK
 
 def solve_by_turn(model: Model, turn: Turn) -> Solution:
     """Raises `Unsuited` for what takes more than plain sweeps, or if the rules fail."""
-    tables = tables_of(model, turn)
+    tables = tables_of(model, turn, make_way_for)
     sweeper, served = _Sweeper(model, tables), tables.copies.table
     served = served[np.argsort(tables.keys[served])]
     bounds = sweeper.bounds()[served]

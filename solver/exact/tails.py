@@ -40,10 +40,22 @@ def wider_graphs(model: Model) -> Iterator[Graph]:
         elif is_endless:
             raise unbounded(model, furthest)
         del graph
-        model.limits = np.where(
-            reached > model.limits, np.maximum(model.limits * 3 // 2, reached), model.limits
-        ).clip(0, UNLIMITED)
+        _widen(model, reached)
     raise unbounded(model, furthest)
+
+
+def make_way_for(model: Model, beyond: Ints) -> bool:
+    """Widen the limits for some states, unless play can go on from them without end."""
+    furthest, reached = _probe(model, beyond[:: len(beyond) // 10_000 + 1].copy())
+    if has_an_end := not (np.abs(furthest) > _FAR * model.limits).any():
+        _widen(model, reached)
+    return has_an_end
+
+
+def _widen(model: Model, reached: Ints) -> None:
+    model.limits = np.where(
+        reached > model.limits, np.maximum(model.limits * 3 // 2, reached), model.limits
+    ).clip(0, UNLIMITED)
 
 
 def _probe(model: Model, states: Ints) -> tuple[Ints, Ints]:

@@ -1,5 +1,6 @@
 """A game as its tables: the states between turns, joined by copies of a turn's graph."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,8 @@ from oddsmith.solver.runtime.threads import thread_count
 
 START, OVER = range(2)
 """A table's pause."""
+MakeWay = Callable[[Model, Ints], bool]
+"""Says whether to go on, at some states beyond the model's limits."""
 _LONGEST_SETUP, _PIECE = 200, 2**16
 
 
@@ -50,8 +53,8 @@ class Tables:
         return self.edges[len(self.copies.table) :]
 
 
-def tables_of(model: Model, turn: Turn) -> Tables:
-    search = _Search(model, turn)
+def tables_of(model: Model, turn: Turn, make_way: MakeWay) -> Tables:
+    search = _Search(model, turn, make_way)
     search.find_all()
     return search.linked()
 
@@ -70,8 +73,8 @@ def _first_tables(model: Model) -> Ints:
 
 
 class _Search:
-    def __init__(self, model: Model, turn: Turn) -> None:
-        self._model, self._turn = model, turn
+    def __init__(self, model: Model, turn: Turn, make_way: MakeWay) -> None:
+        self._model, self._turn, self._make_way = model, turn, make_way
         keys = np.append(UNUSED, _first_tables(model))
         self._firsts = 1 + np.argsort(model.codec.ranks(model.codec.unpack(keys[1:])))
         self._counts = np.zeros(2 * TAKEN, np.int64)
@@ -125,13 +128,18 @@ class _Search:
         for tables in np.array_split(new, len(new) // _PIECE + 1):
             keys = self._index.keys[tables]
             states = codec.unpack(keys)
-            if np.abs(states).max(initial=0) > self._turn.far:
-                raise Unsuited
+            self._require_an_end(states.T)
             goes_on = states[PAUSE] == START
             bits = np.array([codec.bits_of(np.flatnonzero(cells)) for cells in outer])[states[SEAT]]
             self._ends.append(tables[~goes_on])
             self._known.append(np.array([tables, keys & ~bits, keys & bits])[:, goes_on])
         return np.hstack(self._known[before:])
+
+    def _require_an_end(self, states: Ints) -> None:
+        model, sizes = self._model, np.abs(states)
+        beyond = states[(sizes > model.limits).any(axis=1)] if len(model.limits) else states[:0]
+        if len(beyond) and (sizes.max() > self._turn.far or not self._make_way(model, beyond)):
+            raise Unsuited
 
     def _add_roots(self, keys: Ints) -> None:
         codec, end = self._model.codec, self._turn.outer.shape[1]

@@ -1,6 +1,7 @@
 """Random programs in the rules language."""
 
 import random
+import re
 from textwrap import indent
 
 _FILE = """\
@@ -37,7 +38,7 @@ class Generated(Rules):
 
 {methods}
     def over(self):
-        return self.turns >= 4 or self.pot == -7
+        return self.turns >= {turns} or self.pot == -7
 """
 _NUMBERS = ("a", "b", "c")
 _FIELDS = ("self.pot", "self.score[me]", "self.score[(me + 1) % self.players]", "self.cards[me][1]")
@@ -45,6 +46,11 @@ _FIELDS = ("self.pot", "self.score[me]", "self.score[(me + 1) % self.players]", 
 
 def program(seed):
     return _Writer(random.Random(seed)).file()
+
+
+def small_program(seed):
+    """One that can be solved, and whose turn ends with some work on the table."""
+    return _Writer(random.Random(seed)).small_file()
 
 
 class _Writer:
@@ -75,9 +81,49 @@ class _Writer:
             methods.append("def setup(self):\n    self.pot = self.roll(ODD) + self.choose(1, 2)\n")
         return _FILE.format(
             players=players,
+            turns=4,
             size=self._any(1, 2, 3),
             kind='goal = Goal("points")' if self._has_gains else kind,
             methods=indent("\n".join(methods), "    "),
+        )
+
+    def small_file(self):
+        players, self._may_fail = self._any(1, 1, 2, 2, 3, 4), False
+        lines = [
+            "a, b, c, word = self.roll(Die(3)), 1, self.size, 'coin'",
+            "dice = self.roll(Die(2), 2)",
+            self._any(
+                "b = self.choose(0, 2)", "dice = self.keep(dice)", "word = self.choose(WORDS)"
+            ),
+            self._any("pass", lambda: f"c = {self._any(*_FIELDS)} % 2"),
+            self._any("pass", lambda: f"{self._any(*_FIELDS)} = a % 2"),
+            self._any("pass", "self.gain(a - b)" if self._has_gains else "pass"),
+            self._any(
+                "a += self.roll(ODD) * c",
+                "a += self.choose(1, 3 + c, by=(me + 1) % self.players)",
+                "c = self.choose(n for n in range(3) if self.bag[n] % 2 or n > 1)\nself.bag[c] = 0",
+            ),
+            self._any(
+                "self.turns += 1", "self.turns += 1", "self.turns += len(dice) > 2 or a != 3"
+            ),
+            f"self.score[me] {self._any('=', '+=')} (a + b + WORTH[word] + sum(dice)) % 3",
+            "self.gain(a * c)" if self._has_gains else "pass",
+        ]
+        leave = lambda: self._any("return", "return me")  # noqa: E731
+        while len(lines) < 13:
+            statement = self._statement(1, leave, False)
+            lines += [statement] * (
+                not re.search(r"self\.(roll|choose|keep|draw|event)", statement)
+            )
+        setup = "def setup(self):\n    self.pot = self.roll(ODD) + self.choose(1, 2)\n\n"
+        turn = "def turn(self, me):\n" + indent("\n".join(lines), "    ")
+        kind = "teams = ((0, 3), (1, 2))" if players == 4 else ""
+        return _FILE.format(
+            players=players,
+            turns=max(2, players),
+            size=self._any(1, 2, 3),
+            kind='goal = Goal("points")' if self._has_gains else kind,
+            methods=indent(self._any("", "", setup) + turn, "    ") + "\n",
         )
 
     def _body(self, depth, leave, in_loop=False):
