@@ -5,7 +5,7 @@ a kind score 100 times their face, or 1,000 for three 1s. Set aside at least one
 and then **bank** the turn's points or **roll** the rest. Once all six are aside, you roll all six
 again. A roll with nothing to score is a *farkle*, and loses the turn's points.
 
-The first to bank the target wins. People play to 10,000, which is too large to solve.
+The first to bank the target wins. People play to 10,000: try `--set target=10000`.
 """
 
 from oddsmith import Rules, d6, per_seat, setting

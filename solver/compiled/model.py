@@ -180,6 +180,10 @@ class CompiledModel(model.Model):
         is_trusted = self.guide.size or self.rough_size > survey.WORTH_KNOWING
         return self.rough_size if is_trusted else 0
 
+    @cached_property
+    def sharing(self) -> float:
+        return survey.sharing(self, self.surveyed) if self.program.outer[0] else 1
+
     rough_size = property(lambda self: self._estimate[0])
     moves_per_state = property(lambda self: max(self._estimate[1], model.Model.moves_per_state))
 

@@ -142,6 +142,14 @@ def estimate(model: Any, found: Survey) -> tuple[float, float]:
     return float(per_turn * _tables(found)), float(moves / per_turn)
 
 
+def sharing(model: Any, found: Survey) -> float:
+    """How many tables it met for each that differs in more than its outer numbers."""
+    inner = found.tables.copy()
+    for seat, cells in enumerate(model.program.outer):
+        inner[np.ix_(inner[:, SEAT] == seat, np.array(cells, np.int64))] = 0
+    return len(np.unique(_names(found.tables))) / max(1, len(np.unique(_names(inner))))
+
+
 def _tables(found: Survey) -> float:
     counts = np.unique(_names(found.tables), return_counts=True)[1]
     once, twice = int((counts == 1).sum()), int((counts == 2).sum())

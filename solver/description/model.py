@@ -147,6 +147,8 @@ class Model(ABC):
     """The same, however little it can be trusted."""
     turn: Turn | None = None
     """If it has outer numbers."""
+    sharing: float = 1
+    """At least about so many tables have the same inner numbers."""
     moves_per_state = 3.5
     repeats = True
     """Whether a position can come up twice in a game, which makes solving slower."""

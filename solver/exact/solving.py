@@ -25,8 +25,8 @@ from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.store.savepoint import Savepoint
 
 _PIECE, _WIDEST_GAIN = 2**20, 1e-4
-_WORTH_SPLITTING = 200_000
-"""In states. A smaller game is solved before its split turn would be compiled."""
+_LEAST_SHARING, _WORTH_SPLITTING = 3, 200_000
+"""A game with fewer states is solved before its split turn would be compiled."""
 _STATES_TO_CHECK = 20_000
 """Of a user's game. The built-in ones are checked by their tests."""
 
@@ -42,13 +42,17 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
 def shared_turn(model: Model) -> Turn | None:
     """If the game is large, and is expected to be solved a turn at a time."""
     may_circle = model.repeats and usual_interests(model) == Interests.MIXED
-    return model.turn if model.rough_size > _WORTH_SPLITTING and not may_circle else None
+    return None if may_circle else _turn_worth_trying(model)
+
+
+def _turn_worth_trying(model: Model) -> Turn | None:
+    is_worth_it = model.rough_size > _WORTH_SPLITTING and model.sharing >= _LEAST_SHARING
+    return model.turn if is_worth_it else None
 
 
 def _by_turn(model: Model) -> Solution | None:
-    # A user's game does not say whether positions repeat, so it is tried.
-    is_tried = bool(model.game.edition) and model.rough_size > _WORTH_SPLITTING
-    if not (turn := model.turn if is_tried else shared_turn(model)):
+    # A user's game does not say whether positions repeat, so it is tried anyway.
+    if not (turn := _turn_worth_trying(model) if model.game.edition else shared_turn(model)):
         return None
     # Its imports take longer than a stored answer does.
     from oddsmith.solver.exact.by_turn import solve_by_turn

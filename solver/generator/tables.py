@@ -30,7 +30,7 @@ START, OVER = range(2)
 """A table's pause."""
 MakeWay = Callable[[Model, Ints], bool]
 """Says whether to go on, at some states beyond the model's limits."""
-_LONGEST_SETUP, _PIECE = 200, 2**16
+_LONGEST_SETUP, _FEW_STATES, _PIECE = 200, 1_000_000, 2**16
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class _Search:
         """Their keys, in the order of their fields."""
         self._known = [np.empty((3, 0), np.int64)]
         """The tables that have a turn, the keys of their roots, and those of their outer parts."""
-        self._ends, self._met = list[Ints](), 0
+        self._ends, self._met, self._built = list[Ints](), 0, 0
 
     def find_all(self) -> None:
         """New roots wait until nothing else is left, since the graphs are built again for them."""
@@ -149,6 +149,10 @@ class _Search:
         states[:, :end] = codec.unpack(self._roots)[:end].T
         vars(self).pop("_turns", None)
         self._turns = turn_graphs(self._turn, states)
+        # Beyond this, listing the whole game would have been quicker.
+        self._built += self._turns.shapes.first_node[-1]
+        if self._built > max(self._model.rough_size, _FEW_STATES):
+            raise Unsuited
 
     def _copies(self, tables: Ints) -> Copies:
         by_key = np.argsort(self._roots)

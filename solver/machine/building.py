@@ -29,10 +29,7 @@ def build(game: Declared, actions: Sequence[str]) -> Program:
     blocks = reachable(play.turn, *filter(None, [play.setup]))
     live = prune(blocks)
     prune(reachable(payoff))
-    layout, can_split = (
-        Layout(game, blocks, live),
-        bool(Split(game, play.turn, live).outer_cells(0)),
-    )
+    layout, split = Layout(game, blocks, live), Split(game, play.turn, live)
     pauses = [Held(play.start, play.turn), Held(play.over, None), *layout.pauses]
     seats = _symmetry(game, Seats(reachable(play.turn, payoff), game.seats), pauses)
     opening = next(
@@ -64,7 +61,7 @@ def build(game: Declared, actions: Sequence[str]) -> Program:
         has_symmetry=bool(seats or game.method("canonical")),
         has_gains=game.has_gains,
         payoffs=_payoffs(game, paid),
-        can_split=can_split,
+        outer=tuple(map(split.outer_cells, range(game.seats))),
     )
 
 

@@ -134,7 +134,8 @@ class Program:
     has_gains: bool
     payoffs: tuple[float, float] | None
     """The least and the most, if they are known."""
-    can_split: bool
+    outer: tuple[tuple[int, ...], ...]
+    """By the seat on turn: the cells that nothing touches before a roll or a choice."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,168 @@
+"""Games solved a turn at a time, against the same games as one graph."""
+
+import numpy as np
+import pytest
+
+import oddsmith
+from oddsmith.solver.description.model import Unsuited
+from oddsmith.solver.exact import by_turn, solving
+from oddsmith.solver.exact.by_turn import solve_by_turn
+from oddsmith.solver.exact.lookahead import chances_at
+from oddsmith.solver.generator.exploration import whole_game
+from tests.conftest import ROOT
+from tests.support.helpers import model_of
+from tests.support.programs import small_program
+
+SHEET = """\
+from oddsmith import Goal, Rules, d4, shared
+
+class Sheet(Rules):
+    players, goal = 1, Goal("points")
+    filled = shared(length=4)
+    upper = shared()
+
+    def turn(self, me):
+        kept = self.keep(self.roll(d4, 3))
+        dice = kept + self.roll(d4, 3 - len(kept))
+        box = self.choose(box for box in range(4) if not self.filled[box])
+        self.filled[box] = 1
+        self.gain((box + 1) * dice.count(box + 1) - 1)
+        if self.upper < 5:
+            self.upper = min(5, self.upper + dice.count(box + 1))
+            self.gain(7 * (self.upper == 5))
+
+    def over(self):
+        return all(self.filled)
+"""
+RACE = """\
+from oddsmith import Rules, d4, per_seat
+
+class Race(Rules):
+    score = per_seat()
+
+    def turn(self, me):
+        {}
+
+    def over(self):
+        return max(self.score) >= 6
+"""
+SEEDS = [1, 4, 5, 7, 8, 9, 10, 11, 12, 14, 20, 23, 24, 26, 33]
+"""With shared, opposed and mixed interests, teams, gains, gates and cycles among them."""
+
+
+def written(tmp_path, text):
+    (path := tmp_path / "game.py").write_text(text)
+    return model_of(str(path))
+
+
+def solved_both_ways(model):
+    found, whole = solve_by_turn(model, model.turn), solving.solve_graph(whole_game(model))
+    tables = np.ascontiguousarray(model.codec.unpack(found.keys).T)
+    assert np.abs(found.bounds.middle - chances_at(whole, tables)).max() < 1e-10
+    assert (found.opening.lower <= whole.opening.upper + 1e-14).all()
+    assert (found.opening.upper >= whole.opening.lower - 1e-14).all()
+    assert (found.interests, found.accuracy) == (whole.interests, whole.accuracy)
+    # No table is solved that play cannot reach.
+    assert len(np.setdiff1d(found.keys, whole.keys)) <= 1
+    return found
+
+
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("pig", {"target": 30}),
+        ("halloween", {"players": 1}),
+        ("halloween", {"rounds": 2}),
+        ("halloween", {"players": 3, "rounds": 2, "target": 6, "pay": (1, 3, 5)}),
+        ("microbin", {"target": 3, "reroll_max": 1, "cancel_max": 1}),
+        (str(ROOT / "examples" / "farkle.py"), {"target": 400}),
+    ],
+)
+def test_a_game_both_ways(game, settings):
+    solved_both_ways(model_of(game, **settings))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_generated_program_both_ways(seed, tmp_path):
+    model = written(tmp_path, small_program(seed))
+    model.limits = model.limits * 8
+    solved_both_ways(model)
+
+
+def test_a_score_sheet_is_no_part_of_the_graph(tmp_path):
+    model = written(tmp_path, SHEET)
+    assert model.turn.gate and model.turn.outer[0, -5:].tolist() == [True] * 4 + [False]
+    solved_both_ways(model)
+
+
+def test_threads_change_no_bit(monkeypatch):
+    model, found = model_of("microbin", target=3, reroll_max=1), []
+    for threads in 1, 3:
+        for module in "exact.by_turn", "generator.tables":
+            monkeypatch.setattr(f"oddsmith.solver.{module}.thread_count", lambda n=threads: n)
+        found.append(solve_by_turn(model, model.turn))
+    assert np.array_equal(found[0].keys, found[1].keys)
+    assert np.array_equal(found[0].bounds.upper, found[1].bounds.upper)
+
+
+def test_narrow_blocks_give_the_bits_of_wide_ones(monkeypatch):
+    model, found = model_of("microbin", target=3, reroll_max=1), []
+    for worth_wide in 0, np.inf:
+        monkeypatch.setattr(by_turn, "_WORTH_WIDE", worth_wide)
+        found.append(solve_by_turn(model, model.turn).bounds.upper)
+    assert np.array_equal(*found)
+
+
+def test_a_certain_result_stays_certain():
+    model = model_of("halloween", rounds=2)
+    bounds = solve_by_turn(model, model.turn).bounds
+    assert (bounds.upper == 0).any() and (bounds.lower == 1).any()
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        # Whoever rolls first loses ground, so both wait.
+        "if self.choose('wait', 'roll') == 'roll': self.score[1 - me] += self.roll(d4)",
+        # The turn itself has a cycle.
+        "while (face := self.roll(d4)) == 4: pass\n        self.score[me] += face",
+        # A score has no floor.
+        "self.score[me] += 2 * self.choose(1, 2) * (self.roll(d4) > 1) - 1",
+    ],
+)
+def test_what_plain_sweeps_cannot_prove_is_left_to_the_whole_graph(turn, tmp_path, monkeypatch):
+    model = written(tmp_path, RACE.format(turn))
+    with pytest.raises(Unsuited):
+        solve_by_turn(model, model.turn)
+    usual = solving.solve(model)
+    monkeypatch.setattr(solving, "_turn_worth_trying", lambda model: model.turn)
+    assert solving.solve(model).opening.middle == pytest.approx(usual.opening.middle, abs=1e-9)
+
+
+def test_a_fault_in_an_exit_is_told_in_the_designers_terms(tmp_path, monkeypatch, empty_store):
+    turn = "face = self.roll(d4)\n        self.score[me] += 1 + face // (9 - sum(self.score))"
+    model = written(tmp_path, RACE.format(turn))
+    monkeypatch.setattr(solving, "_turn_worth_trying", lambda model: model.turn)
+    with pytest.raises(oddsmith.OddsmithError, match=r"line 8.*(zero|by 0)"):
+        solving.solve(model)
+
+
+def test_fewest_turns(tmp_path):
+    turn = "gained = 3 * (self.roll(d4) > 2) if self.choose(0, 1) else self.roll(d4) // 2"
+    text = RACE.format(f"{turn}\n        self.score[me] += gained").replace(
+        "Rules, ", "Goal, Rules, "
+    )
+    alone = "    players, goal = 1, Goal('turns', fewest=0)\n    score ="
+    assert solved_both_ways(written(tmp_path, text.replace("    score =", alone))).accuracy.margin
+
+
+def test_only_a_turn_that_many_tables_share_is_split():
+    assert not solving.shared_turn(model_of("saebel", ring="1,2,skull,5,saber,3,4", tokens=12))
+    assert not solving.shared_turn(model_of("pig", target=20))
+    assert solving.shared_turn(model_of("pig"))
+
+
+@pytest.mark.slow
+def test_yatzy_has_its_published_value(empty_store):
+    found = oddsmith.solve(ROOT / "examples" / "yatzy.py")
+    assert found.values[0] == pytest.approx(248.4399893779, abs=1e-9)
