@@ -11,6 +11,8 @@ PARTS = [
     solving.saebel,
     solving.skulduggery,
     solving.microbin,
+    solving.yatzy,
+    solving.farkle,
     solving.hand,
     solving.scaling,
     solving.first_chart,

@@ -38,7 +38,7 @@ def _ahead(work: str, theirs: float, own: float, least: float) -> None:
 def _pig() -> list[Standing]:
     by_hand = Entrant("Numba for Pig alone", entry("by_hand.pig"), REPEATS)
     _, own, theirs = found = race("Pig", [*ours("pig", 100), by_hand])
-    _ahead("against Pig alone", theirs.seconds, own.seconds, 1 / 4)
+    _ahead("against Pig alone", theirs.seconds, own.seconds, 1 / 3)
     return found
 
 
@@ -49,7 +49,7 @@ def _best_response() -> list[Standing]:
     ]
     found = race("Best response to hold-at-20", [*ours("best_response"), *others])
     _, own, storm, quant_econ = found
-    _ahead("against Storm, in all", storm.seconds, own.seconds, 10)
+    _ahead("against Storm, in all", storm.seconds, own.seconds, 15)
     _ahead("against Storm, solving", storm.lap.solve, own.lap.solve, 1)
     _ahead("against QuantEcon, in all", quant_econ.seconds, own.seconds, 20)
     _ahead("against QuantEcon, solving", quant_econ.lap.solve, own.lap.solve, 20)

@@ -27,6 +27,6 @@ def site() -> None:
         within("the site's first game", time.perf_counter() - began, "s", 120)
         if process.wait():
             sys.exit("building the site failed")
-        within("the whole site", time.perf_counter() - began, "s", 600)
+        within("the whole site", time.perf_counter() - began, "s", 360)
         within("the site, once solved", timed(start().wait), "s", 60)
         within("its largest file", max(f.stat().st_size for f in out.rglob("*")) / 1e6, "MB", 3)

@@ -5,16 +5,17 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import oddsmith
-from benchmarks.measuring import medians, peak_gigabytes, row, timed, within
+from benchmarks.measuring import compare, medians, peak_gigabytes, row, timed, within
 from benchmarks.peers import entry, ours
 from benchmarks.racing import Entrant, Standing, race
 from oddsmith.solver.cfr.equities import hand_against_hand, showdowns
 from oddsmith.solver.games.seven_skulls import rules as skulls
 
-_RUNS = 3
+_RUNS, _EXAMPLES = 3, Path(__file__).parents[1] / "examples"
 
 
 def _large(
@@ -36,12 +37,27 @@ def skulduggery() -> None:
 
 
 def microbin() -> None:
-    found = _large("Microbin", 10, "microbin", {}, {"target": 1, "cancel_max": 0})
-    within("  peak memory", found.gigabytes, "GB", 2)
+    found = _large("Microbin", 13 / 4, "microbin", {}, {"target": 3})
+    within("  peak memory", found.gigabytes, "GB", 0.5)
+
+
+def yatzy() -> None:
+    own = Entrant("Oddsmith", entry("ours.whole", str(_EXAMPLES / "yatzy.py"), {}, {}), _RUNS, 2)
+    by_hand = Entrant("Numba for Yatzy alone", entry("yatzy_by_hand.yatzy"), _RUNS)
+    found, theirs = race("Yatzy", [own, by_hand])
+    compare("  against Yatzy alone", found.seconds, theirs.seconds, "its time", 5)
+    within("  peak memory", found.gigabytes, "GB", 1)
+
+
+def farkle() -> None:
+    work = entry("ours.whole", str(_EXAMPLES / "farkle.py"), {"target": 10_000}, {"target": 2000})
+    (found,) = race("Farkle to 10,000", [Entrant("Oddsmith", work, 1, 2)])
+    within("  on two cores", found.seconds, "s", 600)
+    within("  peak memory", found.gigabytes, "GB", 4)
 
 
 def hand() -> None:
-    _large("Seven Skulls, the 10-coin hand", 5, "seven-skulls", {}, {"coins": 3})
+    _large("Seven Skulls, the 10-coin hand", 2, "seven-skulls", {}, {"coins": 3})
 
 
 def scaling() -> None:

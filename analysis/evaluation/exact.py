@@ -26,7 +26,7 @@ class ExactEvaluation(Evaluation):
 
     @cached_property
     def states_to_visit(self) -> int:
-        return sum(mdp.solution.states for mdp in self)
+        return sum(mdp.states for mdp in self)
 
     @property
     def expected_bytes(self) -> float:

@@ -15,6 +15,7 @@ from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.lookahead import chances_at, doubts_in, in_play, stored_policy
 from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.exact.solution import Solution
+from oddsmith.solver.exact.solving import shared_turn
 from oddsmith.solver.generator.exploration import from_position
 from oddsmith.solver.graph.memory import require_room
 from oddsmith.solver.graph.storage import Graph
@@ -55,8 +56,15 @@ class SolvedMdp:
         self._require_room(self.memory)
         return stored_policy(self.solution, self.graph)
 
+    @cached_property
+    def states(self) -> int:
+        """About so many are in the graph. A solve by turns counts some more than once."""
+        counted, model = self.solution.states, self.model
+        is_known_better = not model.game.edition and shared_turn(model)
+        return int(min(counted, model.size)) if is_known_better else counted
+
     def _require_room(self, times: float) -> None:
-        states = self.solution.states
+        states = self.states
         try:
             require_room(self.model, states, times=times)
         except TooLarge as error:

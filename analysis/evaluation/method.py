@@ -26,8 +26,8 @@ LEAST_BYTES = 3e8
 WORTH_SAYING = 10.0
 """In seconds of work."""
 _SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
-_SECONDS_BY_TURN, _BYTES_BY_TURN = 0.1e-6, 5
-"""For each state."""
+_SECONDS_BY_TURN, _BYTES_BY_TURN, _BYTES_AT_A_LARGE_TABLE = 0.1e-6, 5, 15
+"""For each state. With more than two seats, more of the states lie between turns."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ def forecast(models: Sequence[Model]) -> Forecast:
     if not (whole.states and shared_turn(models[0])):
         return whole
     largest = max(model.size for model in models)
-    return Forecast(whole.states, largest * _BYTES_BY_TURN, whole.states * _SECONDS_BY_TURN)
+    each = _BYTES_BY_TURN if models[0].seats <= 2 else _BYTES_AT_A_LARGE_TABLE
+    return Forecast(whole.states, largest * each, whole.states * _SECONDS_BY_TURN)
 
 
 def as_one_graph(models: Sequence[Model]) -> Forecast:

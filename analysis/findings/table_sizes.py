@@ -92,7 +92,7 @@ def _row(analyst: DiceAnalyst, measurements: Measurements) -> tuple[dict[str, An
     game, settings, method = analyst.game, analyst.settings, analyst.evaluation.method
     values = np.array(analyst.evaluation.model.by_player(values))
     row = {"players": len(values), "method": method, "spread": np.ptp(values)}
-    states = (mdp.solution.states for mdp in analyst.evaluation.wholes)
+    states = (mdp.states for mdp in analyst.evaluation.wholes)
     row["states"] = np.nan if method == APPROXIMATE else sum(states)
     row |= {"seats error": accuracy.margin * (not accuracy.is_proven)}
     row |= {f"seat-{n + 1}": value for n, value in enumerate(values)}

@@ -9,7 +9,7 @@ from oddsmith.solver import games
 from oddsmith.solver.cfr import solution as betting
 from oddsmith.solver.description.betting import BettingGame
 from oddsmith.solver.description.model import DiceGame, Model
-from oddsmith.solver.exact.solving import solve_graph
+from oddsmith.solver.exact.solving import solve
 from oddsmith.solver.generator.exploration import whole_game
 from oddsmith.solver.policies.evaluation import results
 from oddsmith.solver.policies.induced import induce
@@ -25,11 +25,9 @@ def _pig(target: int) -> Model:
 
 def pig(target: int, small: bool) -> Lap:
     start = time.perf_counter()
-    graph = whole_game(_pig(70 if small else target))
-    built = time.perf_counter()
-    solution = solve_graph(graph)
+    solution = solve(_pig(70 if small else target))
     value, error = float(solution.opening.middle[0, 0]), solution.accuracy.margin
-    return Lap(built - start, time.perf_counter() - built, value, error, solution.states)
+    return Lap(0, time.perf_counter() - start, value, error, solution.states)
 
 
 def best_response(small: bool) -> Lap:

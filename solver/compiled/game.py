@@ -103,7 +103,7 @@ class RulesGame(DiceGame):
                 return None
 
         facts = "turn", spelled(model.settings), model.program.actions, model.events
-        program = model.program.outer[0] and self._kept(built, *facts)
+        program = self._kept(built, *facts) if model.program.outer[0] else None
         return turn_of(model, program) if program else None
 
     def _kept(self, build: Callable[[], Built], *facts: object) -> Built:

@@ -81,7 +81,7 @@ class _Search:
         self._counts[TABLES] = len(keys)
         self._index = indexed(keys, np.arange(2, len(keys) + 1, dtype=np.int32))
         self._tags = no_tags()
-        self._roots = np.empty(0, np.int64)
+        self._roots: Ints = np.empty(0, np.int64)
         """Their keys, in the order of their fields."""
         self._known = [np.empty((3, 0), np.int64)]
         """The tables that have a turn, the keys of their roots, and those of their outer parts."""
