@@ -37,7 +37,8 @@ class Hand:
 
     def __init__(self, game: BettingGame, settings: Values, limit: int) -> None:
         self.limit = limit
-        self.blocks = blocks_of(game.deal(settings))
+        self.deal = game.deal(settings)
+        self.blocks = blocks_of(self.deal)
         self.root = grow(game.opening(limit), functools.partial(game.options, settings, limit))
         self.public_states = list(self.root.below())
         self.early = [

@@ -11,9 +11,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from oddsmith.solver.cfr.hands import Hand, Strategy, frequencies
+from oddsmith.solver.cfr.hands import Hand, frequencies
+from oddsmith.solver.cfr.merging import merged, share_among_hands
 from oddsmith.solver.cfr.pruning import rarest_for, tidy_round
 from oddsmith.solver.cfr.public_tree import PublicState
+from oddsmith.solver.cfr.rounds import Round
 from oddsmith.solver.runtime.accuracy import Accuracy, stated
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.progress import report
@@ -45,10 +47,11 @@ def regretted(regrets: Floats, values: Floats, discount: float) -> Floats:
 class Learner:
     def __init__(self, hand: Hand, tolerance: float) -> None:
         self.hand = hand
-        self._regrets, self._played = (
-            hand.round.blank_tables(precision_for(tolerance)) for _ in range(2)
-        )
-        self.strategy = Strategy(hand.blank_before(), dict(enumerate(self._played)))
+        self._scores, precision = merged(hand.deal), precision_for(tolerance)
+        self._round = Round(hand.round.root, self._scores.blocks)
+        self._regrets, self._played = (self._round.flat_tables(precision) for _ in range(2))
+        self.strategy = hand.blank_strategy(precision)
+        """After the roll, it is as `publish` or `tidy` last left it."""
         self._regrets_before = hand.blank_before()
         self._rarest = rarest_for(tolerance)
 
@@ -69,15 +72,21 @@ class Learner:
             return regretted(regrets[public.rows], values, factors[0])
 
         def after_roll(against: Floats) -> Floats:
-            return hand.round.learn(seat, against, worth, self._regrets, self._played, factors)
+            return self._round.learn(seat, against, worth, self._regrets, self._played, factors)
 
         hand.values(seat, ranges, worth, decide, after_roll)
+
+    def publish(self) -> None:
+        hand = self.hand
+        ranges = hand.ranges(self.strategy.before)[hand.round.root]
+        share_among_hands(hand.round, self._scores, self._played, ranges, self.strategy.after)
 
     def tidy(self) -> None:
         """Clear away what early steps left in the strategy, so that 'never' means never."""
         hand, before = self.hand, self.strategy.before
         for public in hand.early:
             before[public.rows] *= frequencies(before[public.rows]) >= self._rarest
+        self.publish()
         held = hand.ranges(before)[hand.round.root] > 0
         tidy_round(hand.round, held, self.strategy.after, self._rarest)
 

@@ -52,6 +52,8 @@ def solve_match(
                 count, (worth_of(chances, 0, coins, limit), worth_of(chances, 1, coins, limit))
             )
         if count % _STEPS_BETWEEN_UPDATES == 0:
+            for learner in learners.values():
+                learner.publish()
             update()
 
     def gain() -> float:

@@ -53,6 +53,11 @@ class Blocks:
         return replace(self, in_play=block, dealt=dealt)
 
 
+def in_blocks(by_roll: Any) -> Any:
+    by_lane = by_roll.reshape(-1, LANES, by_roll.shape[1]).transpose(0, 2, 1)
+    return np.ascontiguousarray(by_lane).reshape(len(by_lane), -1)
+
+
 @functools.cache
 def blocks_of(deal: Deal) -> Blocks:
     rolls, hands = deal.scores.shape
@@ -62,17 +67,15 @@ def blocks_of(deal: Deal) -> Blocks:
     tied = np.diff(np.sort(scores, axis=1), axis=1, prepend=-1) == 0
     chance = np.pad(deal.roll_ways / deal.roll_ways.sum(), (0, padding))
 
-    def in_blocks(by_roll: Any) -> Any:
-        by_lane = by_roll.reshape(-1, LANES, hands).transpose(0, 2, 1)
-        return np.ascontiguousarray(by_lane).reshape(-1, hands * LANES)
-
     return Blocks(
         in_play=range(len(scores) // LANES),
         hand_chance=deal.hand_ways / deal.hand_ways.sum(),
         dealt=Dealt(
             hand=in_blocks(order.astype(np.uint32)),
             chance=in_blocks(np.repeat(chance[:, None], hands, axis=1)),
+            entry=np.tile(np.arange(hands * LANES, dtype=np.uint32), (len(scores) // LANES, 1)),
             ties=in_blocks(np.where(tied, np.inf, 0).astype(np.float32)),
+            places=np.full(len(scores) // LANES, hands),
         ),
         entry=np.argsort(order[:rolls], axis=1) * LANES + np.arange(rolls)[:, None] % LANES,
     )
@@ -103,6 +106,10 @@ class Round:
         """One for each block in play."""
         return _aligned_zeros(self._shape, precision)
 
+    def flat_tables(self, precision: type) -> Floats:
+        """The same in one row, each no wider than its block."""
+        return _aligned_zeros((self._shape[1] * LANES * self.blocks.dealt.places.sum(),), precision)
+
     def learn(
         self,
         seat: int,
@@ -112,10 +119,18 @@ class Round:
         played: Floats,
         factors: tuple[float, float],
     ) -> Floats:
-        """Run `walks.learn` on some `blank_tables`, and return what each hand now gets."""
+        """Run `walks.learn` on some tables, and return what each hand now gets."""
         meeting, scratches = self._meeting(seat, against, worth, 1), self._scratches(regrets.dtype)
         taken = np.zeros(1, np.int64)
-        shared = self.route, self.blocks.dealt, meeting, regrets, played, factors, taken
+        shared = (
+            self.route,
+            self.blocks.dealt,
+            meeting,
+            regrets.ravel(),
+            played.ravel(),
+            factors,
+            taken,
+        )
         # Working out the arguments' types takes longer than a small round does.
         if regrets.dtype not in self._learners:
             self._learners[regrets.dtype] = walks.learn.compiled_for(*shared, scratches[0])
@@ -155,7 +170,12 @@ class Round:
             slots, entries = self.route.slot.max() + 1, self._shape[-1]
             shapes = (2, slots, entries), (slots, entries), (2, entries)
             self._scratch_by_precision[precision] = [
-                Scratch._make(_aligned_zeros(shape, precision) for shape in shapes)
+                Scratch._make(
+                    [
+                        *(_aligned_zeros(shape, precision) for shape in shapes),
+                        _aligned_zeros((1,), np.int64),
+                    ]
+                )
                 for _ in range(self._threads)
             ]
         return self._scratch_by_precision[precision]

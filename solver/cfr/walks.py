@@ -23,13 +23,17 @@ _LEAST_WEIGHT = 1e-30
 
 
 class Dealt(NamedTuple):
-    """A row for each block, with an entry like a range's."""
+    """A row for each block, with a column for each hand on each roll."""
 
     hand: Ints
     chance: Floats
-    """The chance of the entry's roll: 0 in a lane that is only padding, or is not in play."""
+    """The chance of the roll: 0 in a lane that is only padding, or is not in play."""
+    entry: Ints
+    """Its entry in a range. That is the column itself, unless hands are merged."""
     ties: Floats
     """Infinite if a hand scores the same as the one in the place before it, else 0."""
+    places: Ints
+    """One number for each block."""
 
 
 class Meeting(NamedTuple):
@@ -51,6 +55,8 @@ class Scratch(NamedTuple):
     """By slot: what each hand gets, times the chance that the other seat plays there."""
     sums: Floats
     """How much of a range is weaker than each hand, and how much is in the places below it."""
+    places: Ints
+    """Those of the block in hand."""
 
 
 @Kernel
@@ -67,11 +73,14 @@ def learn(
     """One step of CFR+ for a seat, on each block that no other thread has `taken`.
 
     Its regrets are discounted by the first factor. What the other plays is added to `played`,
-    weighted by the second.
+    weighted by the second. Both are flat, with one block's table after another.
     """
     block = take_number(taken, 0)
-    while block < len(all_regrets):
-        regrets, played, step = all_regrets[block], all_played[block], 0
+    while block < len(dealt.places):
+        shape, step = (len(route.mover) - 1, dealt.places[block] * LANES), 0
+        start = shape[0] * LANES * dealt.places[:block].sum()
+        regrets = all_regrets[start : start + shape[0] * shape[1]].reshape(shape)
+        played = all_played[start : start + shape[0] * shape[1]].reshape(shape)
         _deal(dealt, block, meeting, scratch)
         while step < len(route.steps):
             public = route.steps[step]
@@ -131,6 +140,7 @@ def tally(
     scratch: Scratch,
 ) -> None:
     """Fill `endings[block, public]` with the chances that seat 0 wins, splits or loses there."""
+    scratch.places[0] = dealt.places[block]
     for entry, hand in enumerate(dealt.hand[block]):
         scratch.ranges[0, 0, entry] = ranges[0, hand] * dealt.chance[block, entry]
         scratch.ranges[1, 0, entry] = ranges[1, hand]
@@ -154,22 +164,24 @@ def tally(
 
 @helper
 def _places(scratch: Scratch) -> int:
-    return scratch.values.shape[1] // LANES
+    return scratch.places[0]
 
 
 @helper
 def _deal(dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch) -> None:
-    held = scratch.ranges[1 - meeting.seat, 0]
-    for entry, hand in enumerate(dealt.hand[block]):
-        held[entry] = meeting.against[hand] if dealt.chance[block, entry] > 0 else 0
+    held, scratch.places[0] = scratch.ranges[1 - meeting.seat, 0], dealt.places[block]
+    held[:] = 0
+    for column, hand in enumerate(dealt.hand[block]):
+        if dealt.chance[block, column] > 0:
+            held[dealt.entry[block, column]] += meeting.against[hand]
 
 
 @helper
 def _collect(dealt: Dealt, block: int, meeting: Meeting, scratch: Scratch) -> None:
     for slot in range(meeting.found.shape[1]):
         found, values = meeting.found[block, slot], scratch.values[slot]
-        for entry, hand in enumerate(dealt.hand[block]):
-            found[hand] += dealt.chance[block, entry] * values[entry]
+        for column, hand in enumerate(dealt.hand[block]):
+            found[hand] += dealt.chance[block, column] * values[dealt.entry[block, column]]
 
 
 @helper
