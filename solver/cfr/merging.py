@@ -54,7 +54,8 @@ def share_among_hands(
     movers = np.array([public.mover for public in betting.public_states for _ in public.after])
     shape = 2, *entry.shape
     totals = np.zeros((2, len(entry), entry.max() + 1))
-    np.add.at(totals, (slice(None), np.arange(len(entry))[:, None], entry), ranges[:, None])
+    for total, held in zip(totals, ranges, strict=True):
+        np.add.at(total, (np.arange(len(entry))[:, None], entry), held)
     of_score = np.take_along_axis(totals, np.broadcast_to(entry, shape), axis=2)
     parts = np.divide(ranges[:, None], of_score, out=np.zeros(shape), where=of_score > 0)
     widths = LANES * places[scores.block]
