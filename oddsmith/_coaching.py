@@ -52,7 +52,7 @@ def play(
     )
     draw = Random(f"set-up {number}")
     drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
-    analyst = analyst_for(found, {**chosen, **drawn}, tolerance, method)
+    analyst = analyst_for(found, {**chosen, **drawn}, tolerance, method).nearby()
     players, opening = table_around(analyst, you, strategies), analyst.opening()
     with shown():
         unsolved = analyst.why_unsolved()
@@ -109,5 +109,5 @@ def review(
     """
     path = parsing.path("the record", file)
     kept = record.parse(path, read_text(path), find(game) if game else None)
-    opening = analyst_for(kept.game, kept.settings, tolerance, method).opening()
+    opening = analyst_for(kept.game, kept.settings, tolerance, method).nearby().opening()
     return reviewed(kept, opening, record.replay(kept, opening))

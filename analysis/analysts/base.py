@@ -83,6 +83,10 @@ class Analyst(ABC):
         """For any result."""
         return list(self.game.caveats(self.settings))
 
+    def nearby(self) -> Analyst:
+        """For work that needs only the solution, which can be exact where the whole game is not."""
+        return self
+
     def why_unsolved(self) -> str | None:
         """If nobody would wait for a solution before playing."""
         return None

@@ -23,7 +23,7 @@ from oddsmith.analysis.evaluation.method import (
 )
 from oddsmith.analysis.queries.advice import advise, require_real_setup, start_of
 from oddsmith.analysis.queries.odds import odds
-from oddsmith.analysis.queries.questions import askable, questions
+from oddsmith.analysis.queries.questions import askable, is_nearby, questions
 from oddsmith.analysis.queries.simulation import simulate
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.settings import RANDOM, Values
@@ -62,10 +62,12 @@ class DiceAnalyst(Analyst):
         method: str | None = None,
         patience: float = USUAL_PATIENCE,
         quick: bool = False,
+        is_nearby: bool = False,
     ) -> None:
         parsing.tolerance(TOLERANCE if tolerance is None else tolerance, TOLERANCE)
         self.game, self.settings = game, settings
         self.asked, self._patience, self._quick = method, patience, quick
+        self._is_nearby = is_nearby
         players = settings["players"]
         usual = players == game.settings.named("players").default
         table = "" if usual else "-solo" if players == 1 else f"-{players}-players"
@@ -74,7 +76,16 @@ class DiceAnalyst(Analyst):
     @cached_property
     def evaluation(self) -> Evaluation:
         """Shared by all passes over the whole game, so that its graph is built once."""
-        return evaluation_for(self.game, self.settings, self.asked, self._patience, self._quick)
+        return evaluation_for(
+            self.game, self.settings, self.asked, self._patience, self._quick, self._is_nearby
+        )
+
+    def nearby(self) -> DiceAnalyst:
+        if (whole := vars(self).get("evaluation")) and whole.method == EXACT:
+            return self
+        return DiceAnalyst(
+            self.game, self.settings, None, self.asked, self._patience, self._quick, True
+        )
 
     @property
     def method(self) -> str:
@@ -97,13 +108,14 @@ class DiceAnalyst(Analyst):
         return Workload(self.evaluation.expected_bytes, to_solve, not self.game.has_features)
 
     def solve(self) -> Solved:
-        return self.evaluation.game_values()
+        return self.nearby().evaluation.game_values()
 
     def advise(self, at: str) -> Advice:
-        return advise(self.evaluation, at)
+        return advise(self.nearby().evaluation, at)
 
     def odds(self, question: str | None, at: str, strategies: object) -> Odds:
-        return odds(self.evaluation, question, at, self.players(strategies))
+        own = self.nearby() if strategies is None and is_nearby(question) else self
+        return odds(own.evaluation, question, at, own.players(strategies))
 
     def questions(self, at: str = "") -> list[Question]:
         game, settings = self.game, self.settings

@@ -22,8 +22,9 @@ def evaluation_for(
     asked: str | None = None,
     patience: float = USUAL_PATIENCE,
     quick: bool = False,
+    is_nearby: bool = False,
 ) -> Evaluation:
-    if chosen(game, settings, asked, patience) != EXACT:
+    if chosen(game, settings, asked, patience, is_nearby) != EXACT:
         from oddsmith.analysis.evaluation.fitted import FittedEvaluation
 
         return FittedEvaluation(game, settings, quick)

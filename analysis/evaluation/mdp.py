@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.method import solution_of
+from oddsmith.analysis.evaluation.method import POLICY_MEMORY, can_approximate, solution_of
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.bounds import Bounds
@@ -29,7 +29,7 @@ from oddsmith.solver.runtime.errors import TooLarge
 
 
 class SolvedMdp:
-    memory = 1.6
+    memory = POLICY_MEMORY
     """What it takes at its peak, in solves."""
 
     def __init__(self, game: DiceGame, setup: Setup, start: Ints | None = None) -> None:
@@ -68,7 +68,11 @@ class SolvedMdp:
         try:
             require_room(self.model, states, times=times)
         except TooLarge as error:
-            raise TooLarge(f"{error}; solve, advise and the odds of a turn take far less") from None
+            other = "use --method approximate, or " * can_approximate(
+                self.model.game, self.model.settings
+            )
+            words = str(error).replace("choose ", f"{other}choose ")
+            raise TooLarge(f"{words}; solve, advise and the odds of a turn take far less") from None
 
     @cached_property
     def doubts(self) -> Floats | None:

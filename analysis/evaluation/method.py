@@ -10,11 +10,12 @@ from oddsmith.solver.description.settings import Values
 from oddsmith.solver.exact.optimal import Interests, usual_interests
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.solving import shared_turn
-from oddsmith.solver.exact.stored import fetch, is_stored
+from oddsmith.solver.exact.stored import fetch, is_stored, stored_states
 from oddsmith.solver.graph.memory import TYPICAL_EDGES, bytes_for, require_bytes, require_room
 from oddsmith.solver.policies.players import APPROXIMATE
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
+from oddsmith.solver.runtime.memory import shortfall
 
 EXACT = "exact"
 USUAL_PATIENCE = 180.0
@@ -23,6 +24,8 @@ APPROXIMATED = (
     "The approximate method was used: strong play by fitted values, which is not proven best."
 )
 LEAST_BYTES = 3e8
+POLICY_MEMORY = 1.6
+"""What best play at every state takes at its peak, in graphs of the whole game."""
 WORTH_SAYING = 10.0
 """In seconds of work."""
 _SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
@@ -102,16 +105,23 @@ def can_approximate(game: DiceGame, settings: Values) -> bool:
     return model.features is not None and model.goal.is_share
 
 
-def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float) -> str:
-    """An exact job that cannot be done is refused here, before any work."""
+def chosen(
+    game: DiceGame, settings: Values, asked: str | None, patience: float, is_nearby: bool = False
+) -> str:
+    """An exact job that cannot be done is refused here, before any work.
+
+    Work that `is_nearby` needs only the solution, and no graph of the whole game.
+    """
     may_approximate = can_approximate(game, settings)
     if asked == APPROXIMATE:
         if not may_approximate:
             raise only_exact(game.name + (" alone" if game.has_features else ""))
         return APPROXIMATE
     lacking = unsolved(game, settings)
-    expected, may_change = forecast(lacking), may_approximate and asked is None
-    if may_change and expected.seconds > patience:
+    may_change = may_approximate and asked is None
+    if may_change and (forecast if is_nearby else as_one_graph)(lacking).seconds > patience:
+        return APPROXIMATE
+    if may_change and not is_nearby and _outgrows_its_solve(game.some_model(settings)):
         return APPROXIMATE
     try:
         require_solvable(lacking)
@@ -121,6 +131,14 @@ def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float)
         other = "use --method approximate, or " if may_approximate else ""
         raise TooLarge(str(error).replace("choose ", f"{other}choose ")) from None
     return EXACT
+
+
+def _outgrows_its_solve(model: Model) -> bool:
+    """Larger tables are sampled, and need no such room."""
+    if model.seats > 2 or not shared_turn(model):
+        return False
+    states = stored_states(model) or model.size
+    return bool(shortfall(POLICY_MEMORY * bytes_for(states)))
 
 
 def require_solvable(models: Sequence[Model]) -> None:

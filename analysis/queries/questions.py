@@ -63,3 +63,13 @@ def askable(names: list[Question], model: Model, state: Ints) -> list[Question]:
     may_roll = ahead and ahead.counts.any()
     about_a_roll = {f"{event}-roll" for event in events_of(model)}
     return [one for one in names if may_roll or one.name not in about_a_roll]
+
+
+def is_nearby(typed: str | None) -> bool:
+    """Whether, under best play, the solution and this turn are enough to answer it."""
+    name = plain_name(str(typed or "win").partition("=")[0]).removesuffix("-count")
+    return (
+        name.startswith(("seat-", "turn-score"))
+        or name.endswith(("-roll", "-turn"))
+        or name == "win"
+    )

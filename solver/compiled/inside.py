@@ -13,8 +13,8 @@ from oddsmith.solver.compiler.declared import SEAT
 from oddsmith.solver.description import base, model
 from oddsmith.solver.description.model import UNLIMITED, Turn
 from oddsmith.solver.jit.compiling import callback
-from oddsmith.solver.machine.program import TurnProgram
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.machine.program import CLAIMED, TurnProgram
+from oddsmith.solver.runtime.arrays import Flags, Ints
 
 _FAR = 4
 """A number that gets so many times beyond the largest limit may have no end."""
@@ -26,7 +26,7 @@ def turn_of(whole: CompiledModel, program: TurnProgram) -> Turn:
         outer[seat, [*cells]] = True
     limits = whole.limits[whole.limits < UNLIMITED]
     far = _FAR * int(limits.max()) if len(limits) else UNLIMITED
-    inside = _Inside(whole, program, outer[whole.opening()[SEAT]], far)
+    inside = _Inside(whole, program, outer, far)
     return Turn(inside, whole.step, outer, program.first_exit, program.gate, program.probe, far)
 
 
@@ -38,17 +38,15 @@ class _Inside(CompiledModel):
     canonicalise = is_checkpoint = callback(base.no_symmetry, model.OF_A_STATE)
     width = property(lambda self: self._own.width)
 
-    def __init__(self, whole: CompiledModel, program: TurnProgram, outer: Ints, far: int) -> None:
+    def __init__(self, whole: CompiledModel, program: TurnProgram, outer: Flags, far: int) -> None:
         super().__init__(whole.game, whole.settings)
         self._whole, self._own, self.program = whole, program, whole.program
         self.running = running.Running(program, whole.settings["players"], program.first_exit)
         self.limits = np.full(self.width, UNLIMITED)
         self.limits[[*program.open_ended]] = far
         self._opening = np.zeros(self.width, np.int32)
-        tables = whole.surveyed.tables
-        self._opening[: len(outer)] = (
-            np.where(outer, 0, tables[0, : len(outer)]) if len(tables) else 0
-        )
+        for table in whole.surveyed.tables[:1]:
+            self._opening[: outer.shape[1]] = table[: outer.shape[1]] * ~outer[table[SEAT]]
 
     @cached_property
     def actions(self) -> Sequence[object]:
@@ -62,7 +60,8 @@ class _Inside(CompiledModel):
         return found
 
     def explained(self) -> Exception:
-        return model.Unsuited()
+        self.running.memory[CLAIMED] = 0
+        return model.FaultInTurn()
 
     def fault_at(self, state: Ints, error: Exception | None) -> Exception:
         return error or model.Unsuited()

@@ -104,6 +104,10 @@ class Unsuited(Exception):
     """The game must be solved as one graph."""
 
 
+class FaultInTurn(Unsuited):
+    """A split turn cannot say in the rules' terms what went wrong."""
+
+
 class Model(ABC):
     """To the engines a team is one seat, so `seats`, movers and values all go by team."""
 

@@ -52,7 +52,8 @@ def solve_by_turn(model: Model, turn: Turn) -> Solution:
         override_choice=np.empty(0, np.int16),
         accuracy=accuracy,
         anywhere=accuracy,
-        states=int(np.diff(tables.turns.shapes.first_node)[tables.copies.graph].sum()),
+        states=int(np.diff(tables.turns.shapes.first_node)[tables.copies.graph].sum())
+        + len(tables.ends),
         seconds=0,
     )
     graph, policy = look_ahead(solution, model.opening()[None])

@@ -1,6 +1,7 @@
 """Solving a whole game: enumerate, order, iterate, prove, and keep the checkpoints."""
 
 import contextlib
+import functools
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from oddsmith.solver.exact.staged import Equilibrium, shared_win
 from oddsmith.solver.exact.tails import doubt_at_leaves, wider_graphs
 from oddsmith.solver.generator.contract import check_graph
 from oddsmith.solver.generator.exploration import explore, whole_game
+from oddsmith.solver.generator.inside import starts_plainly
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.compiling import stopwatch
@@ -45,9 +47,11 @@ def shared_turn(model: Model) -> Turn | None:
     return None if may_circle else _turn_worth_trying(model)
 
 
+@functools.lru_cache(maxsize=1)
 def _turn_worth_trying(model: Model) -> Turn | None:
     is_worth_it = model.rough_size > _WORTH_SPLITTING and model.sharing >= _LEAST_SHARING
-    return model.turn if is_worth_it else None
+    turn = model.turn if is_worth_it else None
+    return turn if turn and (not model.game.edition or starts_plainly(turn)) else None
 
 
 def _by_turn(model: Model) -> Solution | None:

@@ -38,6 +38,11 @@ def is_stored(model: Model) -> bool:
     return is_earlier or header["fingerprint"] == model.fingerprint
 
 
+def stored_states(model: Model) -> int:
+    """0 if it is not solved yet."""
+    return item_for(model).header()["states"] if is_stored(model) else 0
+
+
 def fetch(model: Model) -> tuple[Solution, bool]:
     """The model's solution, solved and stored if need be, and whether it was in the store."""
     item, rebuilt = item_for(model), functools.partial(_rebuilt, model)

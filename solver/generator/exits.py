@@ -67,6 +67,8 @@ class Found(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    copy: Ints
+    """Its first entry is the one in hand."""
     table: Ints
     state: Ints
     moves: Ints
@@ -112,7 +114,7 @@ def _load(
     step: Step, job: Job, exits: Exits, copies: Copies, found: Found, scratch: Scratch, copy: int
 ) -> None:
     """One of its tables, the exits that any of them reaches, and the options at its gate."""
-    first, width = copies.first_table[copy], len(scratch.state)
+    first, width, scratch.copy[0] = copies.first_table[copy], len(scratch.state), copy
     unpack(job.codec, found.tables.keys[copies.table[first]], scratch.table)
     scratch.reached[:] = 0
     for member in range(first, copies.first_table[copy + 1]):

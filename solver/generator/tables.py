@@ -1,12 +1,14 @@
 """A game as its tables: the states between turns, joined by copies of a turn's graph."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from oddsmith.solver.compiler.declared import PAUSE, SEAT
-from oddsmith.solver.description.model import Model, Turn, Unsuited
+from oddsmith.solver.description.model import FaultInTurn, Model, Turn, Unsuited
 from oddsmith.solver.description.moves import blank_moves
 from oddsmith.solver.generator.exits import (
     LOT,
@@ -30,7 +32,7 @@ START, OVER = range(2)
 """A table's pause."""
 MakeWay = Callable[[Model, Ints], bool]
 """Says whether to go on, at some states beyond the model's limits."""
-_LONGEST_SETUP, _FEW_STATES, _PIECE = 200, 1_000_000, 2**16
+_LONGEST_WAY, _FEW_STATES, _PIECE = 200, 1_000_000, 2**16
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,10 @@ def tables_of(model: Model, turn: Turn, make_way: MakeWay) -> Tables:
     return search.linked()
 
 
-def _first_tables(model: Model) -> Ints:
-    """The keys of those that the set-up leads to."""
-    states, found = model.opening()[None], []
-    for _ in range(_LONGEST_SETUP):
+def _tables_after(model: Model, states: Ints) -> Ints:
+    """The keys of the next tables, by the model's own step."""
+    found = []
+    for _ in range(_LONGEST_WAY):
         keys, rows = np.unique(model.codec.pack(model.canonical(states)[0].T), return_index=True)
         is_table = states[rows, PAUSE] <= OVER
         found.append(keys[is_table])
@@ -75,7 +77,7 @@ def _first_tables(model: Model) -> Ints:
 class _Search:
     def __init__(self, model: Model, turn: Turn, make_way: MakeWay) -> None:
         self._model, self._turn, self._make_way = model, turn, make_way
-        keys = np.append(UNUSED, _first_tables(model))
+        keys = np.append(UNUSED, _tables_after(model, model.opening()[None]))
         self._firsts = 1 + np.argsort(model.codec.ranks(model.codec.unpack(keys[1:])))
         self._counts = np.zeros(2 * TAKEN, np.int64)
         self._counts[TABLES] = len(keys)
@@ -100,7 +102,8 @@ class _Search:
                 )
                 waiting = np.hstack([waiting[:, ~is_ready], self._newcomers()])
             else:
-                self._add_roots(waiting[1])
+                with self._explaining(partial(self._one_for_each_root, waiting)):
+                    self._add_roots(waiting[1])
 
     def linked(self) -> Tables:
         if len(self._roots) == 0:
@@ -118,6 +121,20 @@ class _Search:
         kinds = kinds_from(self._tags.known.keys[: self._tags.taken[0]], self._model.seats)
         keys, ends = self._index.keys[:count].copy(), np.concatenate(self._ends)
         return Tables(keys, self._firsts, ends, self._turns, copies, edges, kind, kinds)
+
+    @contextlib.contextmanager
+    def _explaining(self, suspects: Callable[[], Ints]) -> Iterator[None]:
+        """At a fault, the model itself plays the turns of some tables, and so meets it."""
+        try:
+            yield
+        except FaultInTurn:
+            for table in np.ascontiguousarray(suspects()):
+                _tables_after(self._model, self._model.expand(table[None]).after)
+            raise
+
+    def _one_for_each_root(self, tables: Ints) -> Ints:
+        some = tables[0, np.unique(tables[1], return_index=True)[1]]
+        return self._model.codec.unpack(self._index.keys[some]).T
 
     def _newcomers(self) -> Ints:
         codec, outer, before = self._model.codec, self._turn.outer, len(self._known)
@@ -171,6 +188,15 @@ class _Search:
         lots, most = -(-len(copies.graph) // LOT), int(np.diff(exits.first).max())
         scratches = [self._scratch(most) for _ in range(min(thread_count(), lots))]
         probe, spare = -1 if turn.probe is None else turn.probe, len(scratches) * LOT * most
+
+        def suspects() -> Ints:
+            """Each thread had a copy in hand, which may serve several tables."""
+            first = copies.first_table
+            own = np.concatenate(
+                [copies.table[first[s.copy[0]] : first[s.copy[0] + 1]] for s in scratches]
+            )
+            return model.codec.unpack(self._index.keys[own]).T
+
         self._counts[TAKEN] = 0
         while self._counts[TAKEN] < lots:
             self._make_room(int(self._counts[TABLES]) + spare)
@@ -179,7 +205,7 @@ class _Search:
             jobs = [
                 (turn.step, model.canonicalise, job, exits, copies, found, one) for one in scratches
             ]
-            with model.explaining(), turn.inside.explaining():
+            with self._explaining(suspects), model.explaining(), turn.inside.explaining():
                 stuck = follow_exits.run_all("Finding tables", len(copies.graph), jobs)
             for lot, scratch in zip(stuck, scratches, strict=True):
                 if lot >= 0:
@@ -191,6 +217,7 @@ class _Search:
         # The margins keep each thread's numbers out of the others' cache lines.
         table, state = np.zeros((2, width + 64), np.int32)[:, 32:-32]
         return Scratch(
+            np.zeros(16, np.int64),
             np.ascontiguousarray(table),
             np.ascontiguousarray(state),
             blank_moves(width),

@@ -12,14 +12,13 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from oddsmith.solver.compiler.declared import PAUSE
-from oddsmith.solver.description.model import Turn, Unsuited
+from oddsmith.solver.description.model import Turn
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.generator.exploration import explore
+from oddsmith.solver.generator.inside import plain_inside
 from oddsmith.solver.graph.links import Kinds, Links
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.compiling import Kernel
 from oddsmith.solver.runtime.arrays import Floats, Ints
-from oddsmith.solver.runtime.errors import TooLarge
 
 UNGATED = -1
 
@@ -66,12 +65,7 @@ class TurnGraphs:
 
 def turn_graphs(turn: Turn, roots: Ints) -> TurnGraphs:
     """`roots` are states of the inside, one a row."""
-    try:
-        whole = explore(turn.inside, roots)
-    except TooLarge:
-        raise Unsuited from None
-    if len(whole.cycles) or (whole.states(whole.leaves)[PAUSE] < turn.first_exit).any():
-        raise Unsuited
+    whole = plain_inside(turn, roots)
     graph_of = _graph_of_each_node(whole)
     nodes = np.flatnonzero(whole.links.mover != NOBODY)
     nodes = nodes[np.argsort(graph_of[nodes], kind="stable")]

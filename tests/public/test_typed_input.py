@@ -355,4 +355,4 @@ def test_a_containers_limits_are_kept_to(monkeypatch, empty_store):
     assert threads._quota.__wrapped__() == 1
     assert memory.spare_bytes() < 8e9
     with pytest.raises(oddsmith.OddsmithError, match="this machine can spare"):
-        oddsmith.solve("pig", target=480)
+        oddsmith.solve("pig", target=2000)

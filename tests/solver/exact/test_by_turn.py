@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import oddsmith
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.solver import games
 from oddsmith.solver.description.model import Unsuited
 from oddsmith.solver.exact import by_turn, solving
 from oddsmith.solver.exact.by_turn import solve_by_turn
@@ -50,8 +52,8 @@ SEEDS = [1, 4, 5, 7, 8, 9, 10, 11, 12, 14, 20, 23, 24, 26, 33]
 """With shared, opposed and mixed interests, teams, gains, gates and cycles among them."""
 
 
-def written(tmp_path, text):
-    (path := tmp_path / "game.py").write_text(text)
+def written(tmp_path, text, name="game.py"):
+    (path := tmp_path / name).write_text(text)
     return model_of(str(path))
 
 
@@ -139,12 +141,30 @@ def test_what_plain_sweeps_cannot_prove_is_left_to_the_whole_graph(turn, tmp_pat
     assert solving.solve(model).opening.middle == pytest.approx(usual.opening.middle, abs=1e-9)
 
 
-def test_a_fault_in_an_exit_is_told_in_the_designers_terms(tmp_path, monkeypatch, empty_store):
-    turn = "face = self.roll(d4)\n        self.score[me] += 1 + face // (9 - sum(self.score))"
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "face = self.roll(d4)\n        self.score[me] += 1 + face // (9 - sum(self.score))",
+        "self.roll(d4)\n        self.score[me] += self.choose(1, 4 // (5 - self.score[me]))",
+    ],
+    ids=["in an exit", "inside"],
+)
+def test_a_fault_is_told_in_the_designers_terms(turn, tmp_path):
     model = written(tmp_path, RACE.format(turn))
-    monkeypatch.setattr(solving, "_turn_worth_trying", lambda model: model.turn)
+    # Its survey would meet the fault first.
+    sound = written(tmp_path, RACE.format(turn.replace("//", "+ 0 *")), "sound.py")
+    model.surveyed = sound.surveyed
+    model.turn.inside.surveyed = sound.turn.inside.surveyed
+    model._estimate = sound._estimate
     with pytest.raises(oddsmith.OddsmithError, match=r"line 8.*(zero|by 0)"):
-        solving.solve(model)
+        solve_by_turn(model, model.turn)
+
+
+def test_a_game_too_large_to_chart_exactly_still_gets_exact_advice(empty_store, monkeypatch):
+    monkeypatch.setattr("oddsmith.solver.runtime.memory.spare_bytes", lambda: 1e9)
+    assert oddsmith.advise("microbin", at="covered=1,3,6").method == "exact"
+    game = games.find("microbin")
+    assert analyst_for(game, game.settings.read({})).method == "approximate"
 
 
 def test_fewest_turns(tmp_path):

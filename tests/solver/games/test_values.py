@@ -10,7 +10,7 @@ import oddsmith
 @pytest.mark.parametrize(
     ("game", "settings", "value", "kind", "states"),
     [
-        ("pig", {}, "0.530592725", "bounded", 961_489),
+        ("pig", {}, "0.530592725", "bounded", 961_488),
         ("pig", {"players": 1}, "12.545232352", "bounded", 9_713),
         ("halloween", {}, "0.476474059742", "exact", 54_476),
         ("skulduggery", {"spirit": 1}, "0.509810422573", "bounded", 16_995),
@@ -20,7 +20,7 @@ import oddsmith
         ("saebel", {"ring": "none", "tokens": 4}, "0.601790134279", "bounded", 1_602),
         ("saebel", {"ring": "1,2,skull,5,saber,3,4"}, "0.599294155434", "bounded", 321_248),
         pytest.param(
-            "microbin", {}, "0.462342037843", "bounded", 32_769_165, marks=pytest.mark.slow
+            "microbin", {}, "0.462342037843", "bounded", 32_769_804, marks=pytest.mark.slow
         ),
     ],
 )
