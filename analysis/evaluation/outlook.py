@@ -17,7 +17,7 @@ from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.moves import END_OF_TURN, gains_in
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.lookahead import accuracy_of, consult, look_ahead
+from oddsmith.solver.exact.lookahead import accuracy_of, consult, look_ahead, stored_nodes
 from oddsmith.solver.exact.optimal import Interests
 from oddsmith.solver.generator.exploration import explore, from_position
 from oddsmith.solver.graph.storage import Graph
@@ -167,7 +167,9 @@ class Outlook(Near):
             return found
         mdp = SolvedMdp(self.model.game, self._mdp.setup)
         profile, graph = mdp.profile(self._players), mdp.graph
-        nodes, copies = np.flatnonzero(graph.checkpoint), copies_of(graph)
+        is_solved = Player(OPTIMAL) in self._players
+        stops = stored_nodes(mdp.solution, graph) if is_solved else graph.checkpoint
+        nodes, copies = np.flatnonzero(stops), copies_of(graph)
         nodes = nodes[np.argsort(graph.keys[nodes])]
         roots = (nodes[:, None] * copies + np.arange(copies)).ravel()
         bounds, accuracy = expected(induce(graph, profile, roots, brief=event is None), event, None)

@@ -59,14 +59,19 @@ def _doubt(solution: Solution, graph: Graph, policy: ValuedPolicy) -> float:
     )
 
 
-def stored_policy(solution: Solution, graph: Graph) -> ValuedPolicy:
-    """What `look_ahead` would say at every node of the whole game."""
+def stored_nodes(solution: Solution, graph: Graph) -> Flags:
+    """Those of the whole game's graph at which `consult` lets another graph stop."""
     solved = graph.checkpoint.copy()
     if solution.is_migrated:
         solved |= graph.links.mover == CHANCE
         solved[graph.roots] = False
     solved[solved] = find(solution.keys, graph.keys[solved])[1]
-    cut, place = cut_at_checkpoints(replace(graph, checkpoint=solved))
+    return solved
+
+
+def stored_policy(solution: Solution, graph: Graph) -> ValuedPolicy:
+    """What `look_ahead` would say at every node of the whole game."""
+    cut, place = cut_at_checkpoints(replace(graph, checkpoint=stored_nodes(solution, graph)))
     policy = consult(solution, cut)
     return ValuedPolicy(policy.choice[place], policy.bounds[place])
 

@@ -186,3 +186,21 @@ def test_only_a_turn_that_many_tables_share_is_split():
 def test_yatzy_has_its_published_value(empty_store):
     found = oddsmith.solve(ROOT / "examples" / "yatzy.py")
     assert found.values[0] == pytest.approx(248.4399893779, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "at"),
+    [
+        ("microbin", {"target": 3, "reroll_max": 1}, "seat=2 scores=1,0 covered=2,5 roll=5"),
+        ("saebel", {"ring": "none", "tokens": 3}, "seat=2 hands=ab,ab islands=-,a,-,-,- roll=3"),
+    ],
+)
+def test_odds_are_the_same_from_either_solution(game, settings, at, empty_store, monkeypatch):
+    """The whole graph has checkpoints within a turn, which a solve by turns does not keep."""
+    found = []
+    for turn_of in lambda model: None, lambda model: model.turn:
+        monkeypatch.setattr(solving, "_turn_worth_trying", turn_of)
+        oddsmith.cache(clear=True)
+        odds = oddsmith.odds(game, "win", at, strategies=["random", "optimal"], **settings)
+        found.append(odds.answers["win"].value)
+    assert found[0] == pytest.approx(found[1], abs=1e-9)
