@@ -143,11 +143,11 @@ def estimate(model: Any, found: Survey) -> tuple[float, float]:
 
 
 def sharing(model: Any, found: Survey) -> float:
-    """How many tables it met for each that differs in more than its outer numbers."""
+    """About how many tables there are for each that differs in more than its outer numbers."""
     inner = found.tables.copy()
     for seat, cells in enumerate(model.program.outer):
         inner[np.ix_(inner[:, SEAT] == seat, np.array(cells, np.int64))] = 0
-    return len(np.unique(_names(found.tables))) / max(1, len(np.unique(_names(inner))))
+    return _tables(found) / max(1, _tables(found._replace(tables=inner)))
 
 
 def _tables(found: Survey) -> float:

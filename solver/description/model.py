@@ -152,7 +152,7 @@ class Model(ABC):
     turn: Turn | None = None
     """If it has outer numbers."""
     sharing: float = 1
-    """At least about so many tables have the same inner numbers."""
+    """About so many tables have the same inner numbers."""
     moves_per_state = 3.5
     repeats = True
     """Whether a position can come up twice in a game, which makes solving slower."""

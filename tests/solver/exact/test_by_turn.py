@@ -180,6 +180,8 @@ def test_only_a_turn_that_many_tables_share_is_split():
     assert not solving.shared_turn(model_of("saebel", ring="1,2,skull,5,saber,3,4", tokens=12))
     assert not solving.shared_turn(model_of("pig", target=20))
     assert solving.shared_turn(model_of("pig"))
+    # A few long games hardly ever meet in a table.
+    assert model_of(str(ROOT / "examples" / "farkle.py"), target=10_000).sharing > 10
 
 
 @pytest.mark.slow
