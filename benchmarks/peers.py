@@ -32,7 +32,7 @@ def ours(name: str, *arguments: Any, runs: int = REPEATS) -> list[Entrant]:
 
 def _ahead(work: str, theirs: float, own: float, least: float) -> None:
     ratio = theirs / own
-    row(f"  {work}", f"{ratio:,.2f} times as fast", f"{least:,g} times", ratio >= least)
+    row(f"  {work}", f"{ratio:,.2f} times as fast", f"{round(least, 2):,g} times", ratio >= least)
 
 
 def _pig() -> list[Standing]:
