@@ -8,7 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.method import POLICY_MEMORY, can_approximate, solution_of
+from oddsmith.analysis.evaluation.method import (
+    POLICY_MEMORY,
+    can_approximate,
+    solution_of,
+    with_the_way_out,
+)
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.bounds import Bounds
@@ -68,10 +73,7 @@ class SolvedMdp:
         try:
             require_room(self.model, states, times=times)
         except TooLarge as error:
-            other = "use --method approximate, or " * can_approximate(
-                self.model.game, self.model.settings
-            )
-            words = str(error).replace("choose ", f"{other}choose ")
+            words = with_the_way_out(error, can_approximate(self.model.game, self.model.settings))
             raise TooLarge(f"{words}; solve, advise and the odds of a turn take far less") from None
 
     @cached_property

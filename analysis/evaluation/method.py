@@ -128,9 +128,13 @@ def chosen(
     except TooLarge as error:
         if may_change:
             return APPROXIMATE
-        other = "use --method approximate, or " if may_approximate else ""
-        raise TooLarge(str(error).replace("choose ", f"{other}choose ")) from None
+        raise TooLarge(with_the_way_out(error, may_approximate)) from None
     return EXACT
+
+
+def with_the_way_out(error: TooLarge, may_approximate: bool) -> str:
+    other = "use --method approximate, or " if may_approximate else ""
+    return str(error).replace("choose ", f"{other}choose ")
 
 
 def _outgrows_its_solve(model: Model) -> bool:

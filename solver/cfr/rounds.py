@@ -14,12 +14,13 @@ from oddsmith.solver.cfr.walks import Dealt, Meeting, Scratch
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.jit.compiling import Kernel
 from oddsmith.solver.jit.lanes import LANES
+from oddsmith.solver.runtime.alignment import aligned_zeros
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.threads import share_out, thread_count
 
 Tables = Mapping[int, Floats]
 """A table, as `walks` has them, for each block that is in play."""
-_WORTH_THREADS, _CACHE_LINE = 500_000, 64
+_WORTH_THREADS = 500_000
 
 
 @dataclass(frozen=True)
@@ -104,11 +105,11 @@ class Round:
 
     def blank_tables(self, precision: type) -> Floats:
         """One for each block in play."""
-        return _aligned_zeros(self._shape, precision)
+        return aligned_zeros(self._shape, precision)
 
     def flat_tables(self, precision: type) -> Floats:
         """The same in one row, each no wider than its block."""
-        return _aligned_zeros((self._shape[1] * LANES * self.blocks.dealt.places.sum(),), precision)
+        return aligned_zeros((self._shape[1] * LANES * self.blocks.dealt.places.sum(),), precision)
 
     def learn(
         self,
@@ -172,17 +173,10 @@ class Round:
             self._scratch_by_precision[precision] = [
                 Scratch._make(
                     [
-                        *(_aligned_zeros(shape, precision) for shape in shapes),
-                        _aligned_zeros((1,), np.int64),
+                        *(aligned_zeros(shape, precision) for shape in shapes),
+                        aligned_zeros((1,), np.int64),
                     ]
                 )
                 for _ in range(self._threads)
             ]
         return self._scratch_by_precision[precision]
-
-
-def _aligned_zeros(shape: tuple[int, ...], precision: Any) -> Floats:
-    """So that no lanes straddle two cache lines."""
-    size = math.prod(shape) * np.dtype(precision).itemsize
-    room = np.zeros(size + _CACHE_LINE, np.uint8)
-    return room[-room.ctypes.data % _CACHE_LINE :][:size].view(precision).reshape(shape)

@@ -23,6 +23,7 @@ from oddsmith.solver.graph.runs import IS_CYCLIC
 from oddsmith.solver.graph.scheduling import work_through
 from oddsmith.solver.jit.lanes import LANES
 from oddsmith.solver.runtime.accuracy import EXACT, TOLERANCE, stated
+from oddsmith.solver.runtime.alignment import aligned_zeros
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.threads import thread_count
 
@@ -167,7 +168,8 @@ class _Sweeper:
         lanes = int((np.diff(plan.first_system) * plan.runs[:, IS_CYCLIC]).max())
         blank = blank_history(int(np.diff(plan.first_feedback).max()) * self._columns)
         histories = History._make(np.zeros((lanes + 1, *one.shape), one.dtype) for one in blank)
-        return Scratch(_aligned(*shape), _aligned(*shape), np.zeros(2 * LANES, np.int64), histories)
+        rows, guide_rows = (aligned_zeros(shape, np.float64) for _ in range(2))
+        return Scratch(rows, guide_rows, np.zeros(2 * LANES, np.int64), histories)
 
 
 def _paid(model: Model, keys: Ints) -> Floats:
@@ -175,9 +177,3 @@ def _paid(model: Model, keys: Ints) -> Floats:
     if model.game.edition:
         check_payoffs(model, states)
     return model.payoffs(states)
-
-
-def _aligned(rows: int, columns: int) -> Floats:
-    """Zeros that start on a cache line, so that no vector lies across two."""
-    spare = np.zeros(rows * columns + 16)
-    return spare[-spare.ctypes.data % 64 // 8 :][: rows * columns].reshape(rows, columns)

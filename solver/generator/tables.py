@@ -25,6 +25,7 @@ from oddsmith.solver.generator.turn_graphs import TurnGraphs, turn_graphs
 from oddsmith.solver.graph.keys import find, indexed
 from oddsmith.solver.graph.links import MOST_KINDS, Kinds, kinds_from, no_tags
 from oddsmith.solver.graph.memory import require_room_for_tables
+from oddsmith.solver.runtime.alignment import apart
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.threads import thread_count
 
@@ -214,14 +215,12 @@ class _Search:
 
     def _scratch(self, exits: int) -> Scratch:
         width = max(self._model.width, self._turn.inside.width)
-        # The margins keep each thread's numbers out of the others' cache lines.
-        table, state = np.zeros((2, width + 64), np.int32)[:, 32:-32]
         return Scratch(
-            np.zeros(16, np.int64),
-            np.ascontiguousarray(table),
-            np.ascontiguousarray(state),
+            apart(1, np.int64),
+            apart(width, np.int32),
+            apart(width, np.int32),
             blank_moves(width),
-            np.zeros(self._turns.exits.reached.shape[1] + 32, np.int64)[16:-16],
+            apart(self._turns.exits.reached.shape[1], np.int64),
             np.full(len(self._turn.inside.actions), -1),
             np.zeros((exits + 8, 3), np.int64),
         )

@@ -13,6 +13,7 @@ from oddsmith.solver.description.moves import MOST_MOVES, blank_moves
 from oddsmith.solver.graph.keys import Index, indexed
 from oddsmith.solver.graph.links import MOST_KINDS, Links, Tags, no_tags
 from oddsmith.solver.graph.memory import TYPICAL_EDGES, require_room
+from oddsmith.solver.runtime.alignment import apart
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import TooLarge
 
@@ -54,7 +55,7 @@ class Workspace:
         nodes = _FIRST_ROOM + int(1.2 * expected)
         edges = _FIRST_ROOM + int(1.2 * TYPICAL_EDGES * expected)
         self.found = Found(
-            _apart(1, np.int64),
+            apart(1, np.int64),
             Links(
                 np.zeros(nodes, np.int8),
                 np.zeros(nodes, np.uint32),
@@ -96,10 +97,10 @@ class Workspace:
         width = self._model.width
         waiting, listed = np.zeros((_FIRST_ROOM, 2), np.int64), np.zeros((MOST_MOVES, 3), np.int64)
         return Scratch(
-            _apart(5, np.int64),
+            apart(5, np.int64),
             waiting,
-            _apart(2 * BATCH, np.int64).reshape(-1, 2),
-            _apart(width, np.int32),
+            apart(2 * BATCH, np.int64).reshape(-1, 2),
+            apart(width, np.int32),
             blank_moves(width),
             listed,
         )
@@ -163,8 +164,3 @@ def _longer(array: Any, length: int) -> Any:
     longer = np.zeros((length, *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer
-
-
-def _apart(length: int, dtype: type) -> Ints:
-    """Zeros that share a cache line with nothing that another thread writes."""
-    return np.zeros(length + 64, dtype)[32:-32]

@@ -36,7 +36,7 @@ class Split:
 
     def __init__(self, game: Declared, turn: Block, live: Liveness) -> None:
         self._game, self._turn = game, turn
-        self._blocks = blocks = reachable(turn)
+        blocks = reachable(turn)
         self._on_turn = _seat_on_turn(blocks)
         inside = _leading_to([one for one in blocks if one.ops[-1].name == "ask"], blocks)
         self.gate: Gate | None = gate_in(blocks, inside, live) if game.seats == 1 else None
