@@ -23,7 +23,7 @@ from oddsmith.analysis.evaluation.method import (
 )
 from oddsmith.analysis.queries.advice import advise, require_real_setup, start_of
 from oddsmith.analysis.queries.odds import odds
-from oddsmith.analysis.queries.questions import askable, is_nearby, questions
+from oddsmith.analysis.queries.questions import askable, questions
 from oddsmith.analysis.queries.simulation import simulate
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.settings import RANDOM, Values
@@ -81,31 +81,39 @@ class DiceAnalyst(Analyst):
         )
 
     def nearby(self) -> DiceAnalyst:
-        if (whole := vars(self).get("evaluation")) and whole.method == EXACT:
-            return self
+        is_exact = isinstance(vars(self).get("evaluation"), ExactEvaluation)
+        return self if is_exact or self._is_nearby else self._nearby
+
+    @cached_property
+    def _nearby(self) -> DiceAnalyst:
         return DiceAnalyst(
             self.game, self.settings, None, self.asked, self._patience, self._quick, True
         )
 
     @property
+    def _unsolved(self) -> Evaluation:
+        """One that takes no solve to choose."""
+        return vars(self).get("evaluation") or self.nearby().evaluation
+
+    @property
     def method(self) -> str:
-        return self.evaluation.method
+        return self._unsolved.method
 
     @property
     def notes(self) -> list[str]:
-        return self.evaluation.notes
+        return self._unsolved.notes
 
     def why_unsolved(self) -> str | None:
         try:
-            lacking = unsolved(self.game, self.settings) if self.evaluation.method == EXACT else ()
+            lacking = unsolved(self.game, self.settings) if self.method == EXACT else ()
         except TooLarge as error:
             return str(error).partition(": ")[0]
         is_long = self.asked is None and forecast(lacking).seconds > self._patience
         return f"solving it would take {forecast(lacking)}" if is_long else None
 
     def workload(self) -> Workload:
-        to_solve = unsolved(self.game, self.settings) if self.evaluation.method == EXACT else ()
-        return Workload(self.evaluation.expected_bytes, to_solve, not self.game.has_features)
+        to_solve = unsolved(self.game, self.settings) if self.method == EXACT else ()
+        return Workload(self._unsolved.expected_bytes, to_solve, not self.game.has_features)
 
     def solve(self) -> Solved:
         return self.nearby().evaluation.game_values()
@@ -114,7 +122,7 @@ class DiceAnalyst(Analyst):
         return advise(self.nearby().evaluation, at)
 
     def odds(self, question: str | None, at: str, strategies: object) -> Odds:
-        own = self.nearby() if strategies is None and is_nearby(question) else self
+        own = self.nearby() if strategies is None else self
         return odds(own.evaluation, question, at, own.players(strategies))
 
     def questions(self, at: str = "") -> list[Question]:

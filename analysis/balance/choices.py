@@ -9,8 +9,7 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.policies.pieces import pieces
 from oddsmith.solver.runtime.arrays import Ints
 
 QUESTION = "Do the choices matter?"
@@ -37,23 +36,25 @@ class _Tally:
         return model.traits.canonical_actions.get(label) or model.actions[label].name
 
     def add(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> None:
-        options = Options(mdp.graph, nodes, mdp.policy.bounds)
+        options = mdp.options(nodes)
         often = self.evaluation.weight * mdp.chance * mdp.occupancy[nodes]
         loss, label, weight = options.loss, options.label, often[options.owner]
-        chosen = options.place == mdp.policy.choice[nodes][options.owner]
+        chosen = options.place == mdp.best[nodes][options.owner]
         self.offered += np.bincount(label, weight, len(self.evaluation.model.actions))
         self.taken += np.bincount(label, weight * chosen, len(self.evaluation.model.actions))
-        self.ever_right.update(np.unique(label[loss == 0]).tolist())
-        self.ever_wrong.update(np.unique(label[loss > 0]).tolist())
+        self.ever_right.update(np.flatnonzero(np.bincount(label, loss == 0)).tolist())
+        self.ever_wrong.update(np.flatnonzero(np.bincount(label, loss > 0)).tolist())
 
-        starts = np.flatnonzero(options.place == 0)
-        least = np.minimum.reduceat(np.where(loss > 0, loss, np.inf), starts)
+        least = np.minimum.reduceat(np.where(loss > 0, loss, np.inf), options.starts)
         self.decisions += often.sum()
         self.idle += often[np.isinf(least)].sum()
         least[np.isinf(least)] = 0
         self.costly += often[least > self.point].sum()
         played = self.evaluation.as_played(mdp)
-        for row in self.evaluation.commonest(often * least, _MISTAKES):
+        self.mistakes = sorted(self.mistakes, key=lambda row: -row[4] * row[5])[:_MISTAKES]
+        bar = self.mistakes[-1][4] * self.mistakes[-1][5] if self.mistakes[_MISTAKES - 1 :] else 0
+        rivals = np.flatnonzero(often * least > bar)
+        for row in rivals[self.evaluation.commonest((often * least)[rivals], _MISTAKES)]:
             own = options.owner == row
             right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
             where = mdp.setup.about, played.write(states[:, row])
@@ -64,8 +65,8 @@ class _Tally:
 def choices(evaluation: Evaluation) -> Measure:
     tally, unit = _Tally(evaluation), evaluation.model.goal.unit
     for mdp in evaluation:
-        reached = mdp.occupancy > 0
-        for nodes, states in pieces(mdp.graph, mdp.graph.decisions[reached[mdp.graph.decisions]]):
+        reached = mdp.occupancy
+        for nodes, states in pieces(mdp.graph, reached):
             tally.add(mdp, nodes, states)
 
     def verdict(label: int) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from oddsmith.solver.jit.compiling import Kernel
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -278,8 +279,14 @@ def _conditions_in_words(kind: Situations, conditions: Sequence[Condition]) -> s
 
 def distinct(seen: Ints, is_open: Flags) -> tuple[Ints, Ints]:
     """One column for each distinct situation, and which of those each column is."""
-    columns = np.vstack([seen, is_open]).astype(np.int64)
+    rows = [*seen, *is_open]
     # Two different columns share a sum with a chance of about one in 2^60.
-    mix = np.random.default_rng(0).integers(2**62, size=len(columns)) * 2 + 1
-    _, first, which = np.unique(mix @ columns, return_index=True, return_inverse=True)
-    return first, which
+    mix = np.random.default_rng(0).integers(2**62, size=len(rows)) * 2 + 1
+    sums = np.zeros(seen.shape[1], np.int64)
+    for row, factor in zip(rows, mix, strict=True):
+        sums += row.astype(np.int64) * factor
+    which, names = pd.factorize(sums)
+    first = np.empty(len(names), np.int64)
+    first[which[::-1]] = np.arange(len(which))[::-1]
+    order = np.argsort(names)
+    return first[order], np.argsort(order)[which]

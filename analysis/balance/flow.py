@@ -1,18 +1,21 @@
 """How does a turn flow?"""
 
 import itertools
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.chain import Chain
+from oddsmith.analysis.evaluation.chains import Chain
 from oddsmith.analysis.results.answers import CHANCE, answer, pooled
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.moves import CHANCE as DICE
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.graph.links import A_ROLL
-from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.policies.pieces import PIECE
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 QUESTION = "How does a turn flow?"
 START, ROLL, END = "start of turn", "roll", "end of turn"
@@ -38,38 +41,57 @@ def flow(evaluation: Evaluation) -> Measure:
 
 def _steps(chain: Chain) -> dict[tuple[str, str], float]:
     """How often in a game each phase or event is followed by each other."""
-    graph, model = chain.graph, chain.mdp.model
+    graph, model, seen = chain.graph, chain.model, chain.seen
     names = [ROLL, _FORCED, _UNNAMED, *(decision.name for decision in model.traits.decisions)]
-    phase = np.ones(len(graph), np.int64)
-    phase[chain.sources[chain.edges_with(A_ROLL) & (graph.links.mover[chain.sources] == DICE)]] = 0
-    is_choice = np.diff(chain.mdp.graph.links.first)[chain.induced.origin] > 1
-    for nodes, states in pieces(graph, np.flatnonzero(is_choice & (graph.links.mover >= 0))):
-        phase[nodes] = 2
-        for number, decision in enumerate(model.traits.decisions, 3):
-            phase[nodes[decision.select(graph.model.rules, states)]] = number
-
     over = len(names)
-    phase[graph.leaves] = over
-    masks, mask_of_kind = np.unique(graph.kinds.events, return_inverse=True)
-    shape = over, len(masks), over + 1
-    cells = np.ravel_multi_index(
-        (phase[chain.sources], mask_of_kind[graph.links.kind], phase[graph.links.target]), shape
-    )
-    crossed = np.bincount(cells, chain.crossings(np.arange(len(cells))))
+    phase = _phases(chain, seen, over)
+    shape, sums = (over, 1 << len(model.events), over + 1), Counter[int]()
+    for nodes in _reached(seen):
+        moves = graph.moves_of(nodes)
+        taken = chain.taken(nodes, moves.owner)
+        owner, kind, events, target = (column[taken] for column in moves)
+        is_dice = graph.links.mover[graph.linked(nodes)] == DICE
+        often = seen[nodes][owner] * np.where(is_dice[owner], graph.kinds.chance[kind], 1)
+        step = phase[nodes][owner], events % shape[1], phase[target]
+        own = np.bincount(np.ravel_multi_index(step, shape), often)
+        sums.update({cell: own[cell] for cell in np.flatnonzero(own).tolist()})
     paths = [(1.0, [START, [*names, END][phase[graph.roots[0]]]])]
-    for cell in np.flatnonzero(crossed):
-        source, mask, target = np.unravel_index(cell, shape)
-        turn, *events = (masks[mask] >> number & 1 for number in range(len(model.events)))
-        path = [names[source], *itertools.compress(model.events[1:], events)]
-        following = names[target : target + 1]
+    for cell, crossed in sorted(sums.items()):
+        source, mask, goal = np.unravel_index(cell, shape)
+        turn, *happened = (mask >> number & 1 for number in range(len(model.events)))
+        path = [names[source], *itertools.compress(model.events[1:], happened)]
+        following = names[goal : goal + 1]
         if turn or not following:
-            paths += [(crossed[cell], [*path, END]), (crossed[cell], [START, *following])]
+            paths += [(crossed, [*path, END]), (crossed, [START, *following])]
         else:
-            paths.append((crossed[cell], [*path, *following]))
+            paths.append((crossed, [*path, *following]))
     steps = pooled(
         (often, {step: 1.0}) for often, path in paths for step in itertools.pairwise(path)
     )
     return _bypassing(_FORCED, {step: float(often) for step, often in steps.items()})
+
+
+def _reached(seen: Floats) -> Iterator[Ints]:
+    return (
+        start + np.flatnonzero(seen[start : start + PIECE]) for start in range(0, len(seen), PIECE)
+    )
+
+
+def _phases(chain: Chain, seen: Floats, over: int) -> Ints:
+    """By node: its place among the names of the steps."""
+    graph, links = chain.graph, chain.graph.links
+    rolls = np.r_[0, graph.kinds.has(A_ROLL)[links.kind].cumsum()][links.first]
+    is_roll, phase = (
+        (np.diff(rolls) > 0) & (links.mover == DICE),
+        np.full(len(graph), over, np.int16),
+    )
+    for nodes in _reached(seen):
+        phase[nodes] = ~is_roll[graph.linked(nodes)]
+        if len(nodes := nodes[chain.is_choice[nodes]]):
+            phase[nodes], states = 2, graph.states(nodes)
+            for number, decision in enumerate(chain.model.traits.decisions, 3):
+                phase[nodes[decision.select(chain.model.rules, states)]] = number
+    return phase
 
 
 def _bypassing(phase: str, steps: dict[tuple[str, str], float]) -> dict[tuple[str, str], float]:

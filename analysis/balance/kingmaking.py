@@ -4,6 +4,7 @@ import numpy as np
 
 from oddsmith.analysis.balance.choices import SHARE
 from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.chains.listed import ListedChain
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
@@ -18,11 +19,12 @@ _PIECE = 2**18
 def kingmaking(evaluation: Evaluation) -> Measure:
     def sums(mdp: SolvedMdp) -> Floats:
         graph, chain = mdp.graph, evaluation.chain(mdp)
+        assert isinstance(chain, ListedChain)
         nodes = graph.decisions[mdp.occupancy[graph.decisions] > 0]
         marked = np.zeros(len(graph), np.bool_)
         for piece in np.array_split(nodes, len(nodes) // _PIECE + 1):
             marked[piece] = _is_kingmaking(mdp, piece)
-        ever = chain.until(marked[chain.induced.origin[chain.sources]]).held.sum()
+        ever = chain.chance_of(marked[chain.induced.origin[chain.sources]])
         return np.array([mdp.occupancy[nodes].sum(), mdp.occupancy[marked].sum(), ever])
 
     decisions, moments, ever = evaluation.average(sums)

@@ -1,6 +1,7 @@
 """How long is it?"""
 
 from functools import partial
+from typing import Any
 
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
@@ -24,11 +25,12 @@ def length(evaluation: Evaluation) -> Measure:
     def count(event: int, mdp: SolvedMdp) -> float:
         return evaluation.chain(mdp).count(event)
 
+    def both(event: int) -> tuple[Any, float]:
+        return evaluation.pooled(partial(lengths, event)), evaluation.average(partial(count, event))
+
     figures: dict[str, Answer] = {}
-    tables = {}
-    for name, event in ("turns", END_OF_TURN), ("rolls", A_ROLL):
-        chances = evaluation.pooled(partial(lengths, event))
-        average = evaluation.average(partial(count, event))
+    tables, found = {}, evaluation.each(both, [END_OF_TURN, A_ROLL])
+    for name, (chances, average) in zip(["turns", "rolls"], found, strict=True):
         if name == "turns" and not average:
             continue
         figures |= distribution_figures(

@@ -4,9 +4,10 @@ A rule's exact cost is the sum of its losses over the positions that it leads to
 starts from the positions of best play, and goes on from those that its best rule leads to.
 """
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import singledispatch
+from functools import partial, singledispatch
 
 import numpy as np
 import pandas as pd
@@ -21,20 +22,19 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.description.base import Goal
 from oddsmith.solver.description.presentation.traits import Decision
-from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.graph.links import FREE
-from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluation import Result, results, rotations
-from oddsmith.solver.policies.induced import without_traps
-from oddsmith.solver.policies.named import pieces, preferred
-from oddsmith.solver.policies.occupancy import at_roots, push
+from oddsmith.solver.graph.storage import AnyGraph
+from oddsmith.solver.policies.named import preferred
+from oddsmith.solver.policies.pieces import Members, narrowed, over_pieces
 from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
-from oddsmith.solver.runtime.progress import in_parts
+from oddsmith.solver.runtime.progress import each_at_once, in_parts
 
 QUESTION = "What is the best rule of thumb?"
 _ROUNDS, _TRIED_PER_ROUND = 3, 2
+_NEVER = 1e-10
+"""A position that comes up less often in a game has no say in the search."""
 PER_CONDITION = 0.002
 """What a condition must save to be worth remembering, in percentage points."""
 
@@ -44,11 +44,11 @@ class _Piece:
     """Some of one MDP's decisions of one kind."""
 
     mdp: SolvedMdp
-    nodes: Ints
+    members: Members
+    """Each group is an entry of `situation`."""
     situation: Ints
     places: Ints
-    """By habit and node, like `losses`."""
-    losses: Floats
+    """By habit and node."""
 
 
 def rule_of_thumb(evaluation: Evaluation) -> Measure:
@@ -64,41 +64,52 @@ def best_rule(evaluation: Evaluation) -> tuple[Rule, list[str], Floats, Accuracy
     return decision_lists.from_plain(rule), lines, np.array(costs), accuracy
 
 
-def follow(rule: Rule, graph: Graph, strategy: Ints) -> None:
+def follow(rule: Rule, graph: AnyGraph, strategy: Ints) -> None:
     """Fill in the FREE decisions of `strategy` as the rule says."""
     decisions = graph.model.traits.decisions
-    for nodes, states in pieces(graph, graph.decisions[strategy[graph.decisions] == FREE]):
+
+    def fill(nodes: Ints, states: Ints) -> None:
         for decision, part in zip(decisions, rule, strict=True):
             selected = decision.select(graph.model.rules, states)
             if not selected.any():
                 continue
             own = nodes[selected]
-            seen, places = _features_and_places(graph, decision, own, states[:, selected])
+            seen, places = _features_and_places(
+                graph, decision, own, states.compress(selected, axis=1)
+            )
             habits = decision_lists.habits_of(part, seen, places != FREE)
             strategy[own] = places[habits, np.arange(len(habits))]
+
+    _ = [*over_pieces(graph, fill, strategy == FREE)]
     strategy[strategy == FREE] = 0
 
 
 @singledispatch
 def _search(evaluation: Evaluation) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
     kinds, parts = _read_decisions(evaluation)
-    weights = {mdp: mdp.occupancy / evaluation.model.seats for mdp in evaluation}
+    share = 1 / evaluation.model.seats
+    losses = {mdp: _weighted(kinds, parts, mdp, mdp.occupancy, share) for mdp in evaluation}
     tried: dict[Rule, Floats] = {}
     accuracies: list[Accuracy] = []
-    for _ in range(_ROUNDS):
-        losses = [_weighted(kind, own, weights) for kind, own in zip(kinds, parts, strict=True)]
-        found = decision_lists.candidates(kinds, losses, PER_CONDITION * evaluation.point)
+
+    def cost_of(job: tuple[Rule, bool]) -> Floats:
+        """If the rule is to be followed, the next search goes by its positions too."""
+        (rule, follows), total = job, np.zeros(evaluation.model.seats)
+        for mdp in evaluation:
+            by_seat, occupancy = mdp.played(_strategy(mdp, kinds, parts, rule), follows)
+            lost, accuracy = mdp.shortfall(by_seat)
+            total += mdp.chance * lost
+            accuracies.append(accuracy)
+            if occupancy is not None:
+                more = _weighted(kinds, parts, mdp, occupancy, 2)
+                losses[mdp] = [(a + b) / 3 for a, b in zip(losses[mdp], more, strict=True)]
+        return total
+
+    for number in range(_ROUNDS):
+        found = _candidates(evaluation, kinds, losses.values())
         fresh = [rule for rule in found[:_TRIED_PER_ROUND] if rule not in tried]
-        for rule in fresh:
-            tried[rule] = np.zeros(evaluation.model.seats)
-            for mdp in evaluation:
-                strategy = _strategy(mdp, kinds, parts, rule)
-                by_seat, occupancy = _played(mdp, strategy, rule == fresh[0])
-                lost, accuracy = mdp.shortfall(by_seat)
-                tried[rule] += mdp.chance * lost
-                accuracies.append(accuracy)
-                if occupancy is not None:
-                    weights[mdp] = (weights[mdp] + 2 * occupancy) / 3
+        jobs = [(rule, rule == fresh[0] and number + 1 < _ROUNDS) for rule in fresh]
+        tried |= dict(zip(fresh, evaluation.each(cost_of, jobs), strict=True))
         if not fresh:
             break
     best = min(tried, key=lambda rule: tried[rule].mean().round(12))
@@ -112,9 +123,9 @@ def _search_samples(
 ) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
     """One round, since simulation could not tell the best few rules apart."""
     kinds, parts = _read_decisions(evaluation)
-    weights = {mdp: mdp.occupancy / evaluation.model.seats for mdp in evaluation.widely}
-    losses = [_weighted(kind, own, weights) for kind, own in zip(kinds, parts, strict=True)]
-    rule = decision_lists.candidates(kinds, losses, PER_CONDITION * evaluation.point)[0]
+    share = 1 / evaluation.model.seats
+    losses = [_weighted(kinds, parts, mdp, mdp.occupancy, share) for mdp in evaluation.widely]
+    rule = _candidates(evaluation, kinds, losses)[0]
 
     def by_the_rule(board: Decisions) -> Ints:
         follow(rule, board.graph, strategy := board.graph.free_choice())
@@ -146,28 +157,43 @@ def _read_decisions(evaluation: Evaluation) -> tuple[list[Situations], list[list
     decisions = evaluation.model.traits.decisions
     parts: list[list[_Piece]] = [[] for _ in decisions]
     samples: list[list[Ints]] = [
-        [np.empty((len(d.features) + len(d.habits), 0), np.int32)] for d in decisions
+        [np.empty((len(d.features) + len(d.habits), 0), np.int8)] for d in decisions
     ]
+
+    def read(mdp: SolvedMdp, nodes: Ints, states: Ints) -> list[tuple[int, _Piece, Ints]]:
+        return [
+            (number, *_read(mdp, decision, nodes[own], states.compress(own, axis=1)))
+            for number, decision in enumerate(decisions)
+            if (own := decision.select(mdp.model.rules, states)).any()
+        ]
+
+    counts = [0] * len(decisions)
     for mdp in in_parts(evaluation.widely):
-        _ = mdp.policy
-        for nodes, states in pieces(mdp.graph):
-            for decision, own, sampled in zip(decisions, parts, samples, strict=True):
-                selected = decision.select(mdp.model.rules, states)
-                if selected.any():
-                    piece, sample = _read(mdp, decision, nodes[selected], states[:, selected])
-                    piece.situation += sum(earlier.shape[1] for earlier in sampled)
-                    own.append(piece)
-                    sampled.append(sample)
+        _ = mdp.best
+        for number, piece, sample in itertools.chain.from_iterable(
+            over_pieces(mdp.graph, partial(read, mdp))
+        ):
+            piece.situation += counts[number]
+            counts[number] += sample.shape[1]
+            parts[number].append(piece)
+            samples[number].append(narrowed(sample))
     kinds = []
     for decision, own, sampled in zip(decisions, parts, samples, strict=True):
         seen, is_open = np.split(np.hstack(sampled), [len(decision.features)])
+        sampled.clear()
         first, which = decision_lists.distinct(seen, is_open > 0)
         for piece in own:
             piece.situation = which[piece.situation].astype(np.int32)
         habits = [h.words for h in decision.habits]
         features = [(f.words, f.opposite) for f in decision.features]
         kinds.append(
-            Situations(decision.when, habits, features, seen[:, first], is_open[:, first] > 0)
+            Situations(
+                decision.when,
+                habits,
+                features,
+                seen[:, first].astype(np.int32),
+                is_open[:, first] > 0,
+            )
         )
     return kinds, parts
 
@@ -175,17 +201,13 @@ def _read_decisions(evaluation: Evaluation) -> tuple[list[Situations], list[list
 def _read(mdp: SolvedMdp, decision: Decision, nodes: Ints, states: Ints) -> tuple[_Piece, Ints]:
     """The piece, and for each of its situations the features and then the open habits."""
     seen, places = _features_and_places(mdp.graph, decision, nodes, states)
-    options = Options(mdp.graph, nodes, mdp.policy.bounds)
-    losses = options.loss[np.flatnonzero(options.place == 0) + np.maximum(places, 0)]
     first, which = decision_lists.distinct(seen, places != FREE)
-    piece = _Piece(
-        mdp, nodes.astype(np.uint32), which.astype(np.int32), places, losses.astype(np.float32)
-    )
+    piece = _Piece(mdp, Members.of(nodes, which), np.arange(len(first)), narrowed(places))
     return piece, np.vstack([seen, places != FREE])[:, first]
 
 
 def _features_and_places(
-    graph: Graph, decision: Decision, nodes: Ints, states: Ints
+    graph: AnyGraph, decision: Decision, nodes: Ints, states: Ints
 ) -> tuple[Ints, Ints]:
     rules = graph.model.rules
     seen = np.array([feature.read(rules, states) for feature in decision.features], np.int32)
@@ -194,15 +216,36 @@ def _features_and_places(
 
 
 def _weighted(
-    kind: Situations, parts: Sequence[_Piece], weights: dict[SolvedMdp, Floats]
-) -> Floats:
-    total = np.zeros(kind.is_open.shape)
-    for piece in parts:
-        weight = piece.mdp.chance * weights[piece.mdp][piece.nodes]
-        some = np.flatnonzero(weight)
-        for habit, losses in enumerate(piece.losses):
-            np.add.at(total[habit], piece.situation[some], weight[some] * losses[some])
-    return total
+    kinds: Sequence[Situations],
+    parts: Sequence[Sequence[_Piece]],
+    mdp: SolvedMdp,
+    often: Floats,
+    scale: float,
+) -> list[Floats]:
+    """For each kind of decision, what each habit loses in each situation."""
+
+    def read(job: tuple[int, _Piece]) -> tuple[int, Ints, Floats]:
+        number, piece = job
+        some = np.flatnonzero(often[nodes := piece.members.nodes] > _NEVER)
+        options, weight = mdp.options(nodes[some]), scale * mdp.chance * often[nodes[some]]
+        lost = options.loss[options.starts + piece.places[:, some].clip(0)]
+        return number, piece.situation[piece.members.group[some]], weight * lost
+
+    totals = [np.zeros(kind.is_open.shape) for kind in kinds]
+    own = [(number, one) for number, some in enumerate(parts) for one in some if one.mdp is mdp]
+    # In the order of the nodes, each turn's values are worked out once.
+    own.sort(key=lambda job: job[1].members.first)
+    for number, situation, by_habit in each_at_once(read, own):
+        for total, lost in zip(totals[number], by_habit, strict=True):
+            np.add.at(total, situation, lost)
+    return totals
+
+
+def _candidates(
+    evaluation: Evaluation, kinds: Sequence[Situations], by_mdp: Iterable[Sequence[Floats]]
+) -> list[Rule]:
+    losses = [np.sum(own, axis=0) for own in zip(*by_mdp, strict=True)]
+    return decision_lists.candidates(kinds, losses, PER_CONDITION * evaluation.point)
 
 
 def _strategy(
@@ -213,20 +256,6 @@ def _strategy(
         habits = decision_lists.habits_of(part, kind.seen, kind.is_open)
         for piece in own:
             if piece.mdp is mdp:
-                followed = habits[piece.situation]
-                choice[piece.nodes] = piece.places[followed, np.arange(len(followed))]
+                followed = habits[piece.situation][piece.members.group]
+                choice[piece.members.nodes] = piece.places[followed, np.arange(len(followed))]
     return choice
-
-
-def _played(mdp: SolvedMdp, strategy: Ints, follow: bool) -> tuple[list[Result], Floats | None]:
-    """The results in each seat against best play, and how often the player meets each node."""
-    seats = mdp.model.seats
-    by_seat, occupancy = [], np.zeros(len(mdp.graph) * follow)
-    profile = [strategy, *[mdp.best] * (seats - 1)]
-    for induced, turn in rotations(mdp.graph, profile, brief=not follow):
-        by_seat += results(induced, turn)
-        if follow:
-            chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn
-            seen = push(chain, at_roots(chain)).seen * len(chain.roots) / seats
-            occupancy += np.bincount(induced.origin[own], seen[own], len(occupancy))
-    return by_seat, occupancy if follow else None

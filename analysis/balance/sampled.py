@@ -43,6 +43,8 @@ def skill(evaluation: SampledEvaluation) -> Measure:
     rivals = [OPTIMAL, RANDOM_PLAY]
     pairs = [(one, rest) for one in about for rest in rivals if one != rest]
     pairs = [(name, name) for name in about] if seats == 1 else pairs
+    if seats > 1 and not evaluation.model.goal.is_share:
+        pairs += [(name, name) for name in rivals]
     by_seat, endless, accuracies = {}, {}, []
     for pair in in_parts(pairs):
         results = evaluation.meet(*strategies_of([Player(name) for name in pair]))
@@ -69,6 +71,7 @@ def _best_without(labels: Sequence[int], board: Decisions) -> Ints:
     graph, choice = board.graph, board.best.copy()
     edges, owner = graph.edges_of(graph.roots)
     merit = board.values[edges, graph.links.mover[graph.roots][owner]]
+    merit *= 1 if board.model.goal.fewest is None else -1
     merit[np.isin(graph.links.kind, labels)] = -np.inf
     starts = graph.links.first[graph.roots].astype(np.int64)
     best = np.lexsort([-merit, owner])[starts]

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,10 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.results.answers import CHANCE, answer, plain_name
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.base import Goal
-from oddsmith.solver.policies.evaluation import evaluate_rotated
 from oddsmith.solver.policies.named import usual_strategies
 from oddsmith.solver.policies.players import ABOUT, GENERAL, OPTIMAL, RANDOM_PLAY, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
-from oddsmith.solver.runtime.progress import in_parts
 
 Pair = tuple[str, str]
 
@@ -34,8 +33,8 @@ def skill(evaluation: Evaluation) -> Measure:
     endless, accuracies = dict.fromkeys(pairs, 0.0), []
     for mdp in evaluation:
         choices = {name: mdp.profile([Player(name)])[0] for name in about}
-        for one, rest in in_parts(pairs):
-            results = evaluate_rotated(mdp.graph, [choices[one], *[choices[rest]] * (seats - 1)])
+        profiles = ([choices[one], *[choices[rest]] * (seats - 1)] for one, rest in pairs)
+        for (one, rest), results in zip(pairs, evaluation.each(mdp.rotated, profiles), strict=True):
             values[one, rest] += mdp.chance * np.array([result.values for result in results])
             endless[one, rest] += mdp.chance * sum(result.endless for result in results) / seats
             accuracies += [result.accuracy for result in results]
@@ -109,11 +108,12 @@ def mechanics(evaluation: Evaluation) -> Measure:
     for mdp in evaluation:
         free = mdp.graph.free_choice()
         # Against several, an answer that adapts would be just one equilibrium of many.
-        others = [free] if model.seats == 2 else [mdp.policy.choice] * (model.seats - 1)
-        for name, labels in in_parts([*declared.items()]):
-            banned = np.zeros((model.seats, len(model.actions)), np.bool_)
-            banned[0] = np.isin(np.arange(len(model.actions)), labels)
-            by_seat = evaluate_rotated(mdp.graph, [free, *others], banned)
+        others = [free] if model.seats == 2 else [mdp.best] * (model.seats - 1)
+        bans = np.zeros((len(declared), model.seats, len(model.actions)), np.bool_)
+        for banned, labels in zip(bans, declared.values(), strict=True):
+            banned[0, [*labels]] = True
+        found = evaluation.each(partial(mdp.rotated, [free, *others]), bans)
+        for name, by_seat in zip(declared, found, strict=True):
             lost, accuracy = mdp.shortfall(by_seat, adapting=model.seats == 2)
             losses[name] += mdp.chance * lost
             accuracies.append(accuracy)

@@ -99,7 +99,7 @@ def _filled(tally: Tally) -> tuple[Ints, Grid]:
         by_cell, marks, legend = _thresholds(tally, layout.along)
     else:
         by_cell[used] = best
-        marks = np.array([*(action.mark for action in tally.actions), ""])[by_cell]
+        marks = np.array([*(action.mark for action in tally.actions), ""])[by_cell.clip(-1)]
         legend = {tally.actions[n].mark: tally.actions[n].name for n in np.unique(best)}
     rows = layout.rows.values if layout.rows else [0]
     marks = marks.reshape(-1, len(rows), len(layout.columns.values))

@@ -16,7 +16,7 @@ from oddsmith.solver.description.presentation.layouts import Axis, Layout
 from oddsmith.solver.description.presentation.traits import Decision
 from oddsmith.solver.description.presentation.views import spread
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.policies.pieces import pieces
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -101,12 +101,12 @@ def _chosen(evaluation: Evaluation, kind: Decision, takes_all: bool) -> Chosen:
     often = mdp.occupancy[nodes] + 1e-12
     nodes = nodes[np.sort(np.argsort(-often, kind="stable")[:_MOST_DECISIONS])]
     often, states = mdp.occupancy[nodes] + 1e-12, mdp.graph.states(nodes)
-    options = Options(mdp.graph, nodes, mdp.policy.bounds)
+    options = mdp.options(nodes)
 
     steps, places = dict[int, range](), dict[int, Ints]()
     for number, feature in enumerate(features):
         seen = np.asarray(feature.read(mdp.model.rules, states)).astype(np.int64)
-        if len(mdp.graph.cut):
+        if mdp.doubts is not None:
             # An endless tail would stretch the axis over values that nobody meets.
             ranked = np.argsort(seen)
             ends = np.searchsorted(often[ranked].cumsum() / often.sum(), [_RARE, 1 - _RARE])
@@ -141,7 +141,7 @@ def _chosen(evaluation: Evaluation, kind: Decision, takes_all: bool) -> Chosen:
 
 def _lost(cells: Ints, options: Options, often: Floats) -> float:
     """If each cell has one action. Where that is not open, the worst option is counted."""
-    worst = np.maximum.reduceat(options.loss, np.flatnonzero(options.place == 0))
+    worst = np.maximum.reduceat(options.loss, options.starts)
     labels, label = np.unique(options.label, return_inverse=True)
     saved = np.zeros((cells.max() + 1, len(labels)))
     np.add.at(

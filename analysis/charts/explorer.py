@@ -15,6 +15,7 @@ from oddsmith.analysis.queries.simulation import ONE_MATCH
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD
 from oddsmith.solver.description.presentation.views import Dial, View
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.exact.greedy import Options
@@ -30,7 +31,7 @@ Cell = tuple[str, int, bool, list[list[int]]]
 """A position, its entry in the legend, whether it is faint, and the rows of its details: each an
 entry of `names`, then a number for each of the `details`."""
 
-MOST_DECIMALS = 6
+MOST_DECIMALS, _LONGEST_WAY = 6, 256
 _SHALLOWER = "These are estimates. The command looks further ahead, so its own differ a little."
 _CLOSE_CALL = 0.2
 """In percentage points."""
@@ -136,13 +137,17 @@ def _cells(
             report("Listing positions", number, len(places))
         try:
             if text := view.position(*place):
-                read[number] = text, model.settled(model.read(text)[0])[0]
+                read[number] = text, model.state_at(model.position(text))
         except OddsmithError:
             continue
     if not read:
         return cells, []
     states = np.array([state for _, state in read.values()])
-    movers, counts, *_ = model.expand(states, room=0)
+    for _ in range(_LONGEST_WAY):
+        movers, counts, after, owner, _ = model.expand(states)
+        if not (is_forced := (movers == CHANCE) & (counts == 1)).any():
+            break
+        states[is_forced, FIRST_FIELD:] = after[is_forced[owner], FIRST_FIELD:]
     if not (open_ := (movers >= 0) & (counts > 1)).any():
         return cells, []
     graph, policy = evaluator.look_ahead(states[open_])
@@ -153,7 +158,7 @@ def _cells(
     numbers = np.rint(np.array([options.value, loss]) * 10**decimals).astype(np.int64)
     named = [labels.setdefault(label, len(labels)) for label in options.label.tolist()]
     rows = np.vstack([np.array(named, np.int64), numbers]).T[order].tolist()
-    starts = np.flatnonzero(options.place == 0)
+    starts = options.starts
     near = (loss[order][starts + 1] < close).tolist()
     spans = itertools.pairwise([*starts.tolist(), len(rows)])
     for number, (start, stop), faint in zip(

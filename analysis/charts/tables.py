@@ -66,7 +66,9 @@ def strategy_tables(evaluation: Evaluation) -> list[StrategyTable]:
 
     def compute(group: Evaluation) -> tuple[list[Any], Accuracy]:
         tallies = tallied(group, layouts_of)
-        return [_plain(one, group) if one.seen.any() else None for one in tallies], EXACT
+        return group.each(
+            lambda one: _plain(one, group) if one.seen.any() else None, tallies
+        ), EXACT
 
     tables = []
     for group in [evaluation] if pooled else map(evaluation.only, evaluation.wholes):

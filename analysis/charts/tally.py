@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,29 @@ import pandas as pd
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.presentation.layouts import Action, Layout
-from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.description.presentation.layouts import Action, Axis, Layout
+from oddsmith.solver.description.presentation.traits import NO_LABEL
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.policies.evaluation import places_of
-from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.policies.pieces import Members, over_pieces, pieces
 from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.progress import in_parts
 
 # Positions that best play never reaches still count, a little, so that their cells are filled.
 _UNVISITED = 1e-30
-NO_ACTION = -1
+NO_ACTION = NO_LABEL
+
+
+class Reading(NamedTuple):
+    """Of some decisions. The arrays are by option."""
+
+    members: Members
+    entry: Ints
+    weight: Floats
+    loss: Floats
+    frozen: Ints
+    """Those that best play takes."""
 
 
 class Tally:
@@ -36,7 +48,7 @@ class Tally:
         size = (math.prod(self.shape), len(self._model.actions))
         self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
         self.worst, self.times_open = np.zeros(size), np.zeros(size, np.int64)
-        self._members: dict[Decisions, list[tuple[Ints, Ints]]] = {}
+        self._members: dict[Decisions, list[Members]] = {}
 
     @cached_property
     def actions(self) -> list[Action]:
@@ -45,20 +57,26 @@ class Tally:
             self.layout.actions.get(label, own) for label, own in enumerate(self._model.actions)
         ]
 
-    def add(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> None:
+    def read(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> Reading | None:
+        """It changes nothing, so threads may call it side by side."""
         if mdp.doubts is not None:
             is_sure = mdp.doubts[nodes] < self.layout.close / 100
             nodes, states = nodes[is_sure], states[:, is_sure]
         nodes, cell = self._located(mdp.model, nodes, states)
         if len(nodes) == 0:
-            return
-        self._members.setdefault(mdp, []).append((nodes.astype(np.uint32), cell.astype(np.uint32)))
-        options = Options(mdp.graph, nodes, mdp.policy.bounds)
-        entry, loss = cell[options.owner] * len(self._model.actions) + options.label, options.loss
+            return None
+        options = mdp.options(nodes)
+        entry = cell[options.owner] * len(self._model.actions) + options.label
         weight = (mdp.chance * mdp.occupancy[nodes] + _UNVISITED)[options.owner]
-        frozen = options.place == mdp.policy.choice[nodes][options.owner]
-        for total, share in (self.seen, 1), (self.lost, loss), (self.chosen, frozen):
-            np.add.at(total.reshape(-1), entry, weight * share)
+        frozen = options.starts + mdp.best[nodes]
+        return Reading(Members.of(nodes, cell), entry, weight, options.loss, frozen)
+
+    def add(self, mdp: SolvedMdp, reading: Reading) -> None:
+        members, entry, weight, loss, frozen = reading
+        self._members.setdefault(mdp, []).append(members)
+        np.add.at(self.seen.reshape(-1), entry, weight)
+        np.add.at(self.lost.reshape(-1), entry, weight * loss)
+        np.add.at(self.chosen.reshape(-1), entry[frozen], weight[frozen])
         np.add.at(self.times_open.reshape(-1), entry, 1)
         np.maximum.at(self.worst.reshape(-1), entry, loss)
 
@@ -78,10 +96,10 @@ class Tally:
 
     def follow(self, board: Decisions, by_cell: Ints, strategy: Ints) -> None:
         """Change `strategy` to each cell's action, wherever that is open."""
-        members: Iterable[tuple[Ints, Ints]] = self._members.get(board) or (
-            self._located(board.model, *piece) for piece in pieces(board.graph)
+        members: Iterable[Members] = self._members.get(board) or (
+            Members.of(*self._located(board.model, *piece)) for piece in pieces(board.graph)
         )
-        for nodes, cell in members:
+        for nodes, cell in ((one.nodes, one.group) for one in members):
             places = places_of(board.graph, nodes, by_cell[cell])
             strategy[nodes] = np.where(places == FREE, strategy[nodes], places)
 
@@ -89,14 +107,23 @@ class Tally:
         """The nodes that the layout shows, and their cells."""
         layout = self._layouts[model.rules.tobytes()]
         selected = layout.select(states)
-        nodes, states = nodes[selected], states[:, selected]
+        nodes, states = nodes[selected], states.compress(selected, axis=1)
         if len(nodes) == 0:
             return nodes, nodes
-        places = np.array(
-            [pd.Index(a.values).get_indexer(a.read(states).astype(int)) for a in layout.axes]
-        )
+        places = np.array([_places(a, a.read(states).astype(int)) for a in layout.axes])
         inside = (places >= 0).all(axis=0)
         return nodes[inside], np.ravel_multi_index(places[:, inside], self.shape)
+
+
+def _places(axis: Axis, numbers: Ints) -> Ints:
+    """-1 for those that the axis lacks."""
+    values = np.array(axis.values)
+    below, above = values.min() - 1, values.max() + 1
+    if above - below > len(numbers):
+        return pd.Index(values).get_indexer(numbers)
+    by_number = np.full(above - below + 1, -1)
+    by_number[values - below] = np.arange(len(values))
+    return by_number.take(numbers - below, mode="clip")
 
 
 def tallied(
@@ -108,9 +135,14 @@ def tallied(
         Tally(dict(zip(by_setup, alike, strict=True)), evaluation.model)
         for alike in zip(*by_setup.values(), strict=True)
     ]
+
+    def read(mdp: SolvedMdp, nodes: Ints, states: Ints) -> list[Reading | None]:
+        return [tally.read(mdp, nodes, states) for tally in tallies]
+
     for mdp in in_parts(evaluation.widely if tallies else []):
-        _ = mdp.policy
-        for nodes, states in pieces(mdp.graph):
-            for tally in tallies:
-                tally.add(mdp, nodes, states)
+        _ = mdp.occupancy, mdp.doubts
+        for readings in over_pieces(mdp.graph, partial(read, mdp)):
+            for tally, reading in zip(tallies, readings, strict=True):
+                if reading:
+                    tally.add(mdp, reading)
     return tallies

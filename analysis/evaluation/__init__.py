@@ -5,15 +5,12 @@ from oddsmith.analysis.evaluation.exact import ExactEvaluation
 from oddsmith.analysis.evaluation.method import (
     EXACT,
     USUAL_PATIENCE,
-    as_one_graph,
     chosen,
+    is_sampled,
     models_of,
 )
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.settings import Values
-
-_LONGEST_PASS = 45.0
-"""In seconds of solving."""
 
 
 def evaluation_for(
@@ -24,16 +21,12 @@ def evaluation_for(
     quick: bool = False,
     is_nearby: bool = False,
 ) -> Evaluation:
-    if chosen(game, settings, asked, patience, is_nearby) != EXACT:
+    """Work that `is_nearby` needs a solution, but no choice or value for every state."""
+    if chosen(game, settings, asked, patience) != EXACT:
         from oddsmith.analysis.evaluation.fitted import FittedEvaluation
 
         return FittedEvaluation(game, settings, quick)
-    # A profile's graph has each state once for each seat, which a large table has no room for.
-    models = models_of(game, settings)
-    is_long = (
-        models[0].seats > 2 and max(as_one_graph([one]).seconds for one in models) > _LONGEST_PASS
-    )
-    if is_long and not models[0].has_gains:
+    if any(is_sampled(model, asked, is_nearby) for model in models_of(game, settings)):
         from oddsmith.analysis.evaluation.sampled import SampledEvaluation
 
         return SampledEvaluation(game, settings, quick)

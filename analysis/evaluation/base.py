@@ -6,14 +6,14 @@ Unless a subclass says otherwise, values come from the exact solutions.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.chain import Chain
+from oddsmith.analysis.evaluation.chains import Chain
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import EXACT, announce, solution_of, unsolved
 from oddsmith.analysis.results.answers import Answer, Key, Number, pooled
@@ -29,9 +29,9 @@ from oddsmith.analysis.results.values import (
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.graph.storage import AnyGraph
 from oddsmith.solver.policies.evaluators import Evaluator, SolutionEvaluator
-from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.policies.pieces import pieces
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, Player
 from oddsmith.solver.rollouts.batches import Policy
 from oddsmith.solver.rollouts.sampling import Sample
@@ -43,6 +43,8 @@ from oddsmith.solver.store.items import Item
 if TYPE_CHECKING:
     from oddsmith.solver.fitted.training import Effort, Fit
 
+T = TypeVar("T")
+R = TypeVar("R")
 MEASURING_MEMORY = 3.0
 """What the balance measures take at their peak, in solves."""
 
@@ -58,6 +60,7 @@ class AnyOutlook(Protocol):
     def turn_scores(self) -> dict[int, Number]: ...
     def turns_left(self) -> dict[int, Number]: ...
     def final_margins(self, seat: int) -> dict[int, Number]: ...
+    def final_points(self, seat: int) -> dict[int, Number]: ...
 
 
 Ask = Callable[[Sequence[tuple[Number, AnyOutlook]]], dict[str, Answer]]
@@ -94,7 +97,8 @@ class Evaluation(ABC):
 
     @property
     @abstractmethod
-    def states_to_visit(self) -> int: ...
+    def states_to_visit(self) -> int:
+        """What going through the game takes, in states that are listed."""
 
     @property
     @abstractmethod
@@ -191,7 +195,7 @@ class Evaluation(ABC):
 
         return NetworkEvaluator(model, self.fit[0].network, self.effort.close)
 
-    def _approximately(self, graph: Graph) -> Ints:
+    def _approximately(self, graph: AnyGraph) -> Ints:
         evaluator, choice = self._by_the_fit(graph.model), np.zeros(len(graph), np.int16)
         for nodes, states in pieces(graph):
             fan, policy = evaluator.look_ahead(np.ascontiguousarray(states.T))
@@ -246,6 +250,10 @@ class Evaluation(ABC):
     def __iter__(self) -> Iterator[SolvedMdp]:
         return in_parts(self.mdps)
 
+    def each(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """For passes over the game. Where they take little memory, they go side by side."""
+        return [work(item) for item in in_parts([*items])]
+
     def only(self, mdp: SolvedMdp) -> Evaluation:
         return type(self)(self.game, self.settings, self.quick, [mdp.setup])
 
@@ -265,9 +273,8 @@ class Evaluation(ABC):
 
     def chain(self, mdp: SolvedMdp) -> Chain:
         """Of best play."""
-        if mdp not in self._chains:
-            self._chains[mdp] = Chain(mdp, [mdp.best] * self.model.seats)
-        return self._chains[mdp]
+        self._chains[mdp] = mdp.chain
+        return mdp.chain
 
     def average(self, read: Callable[[SolvedMdp], Any]) -> Any:
         return sum(self.weight * mdp.chance * read(mdp) for mdp in self)

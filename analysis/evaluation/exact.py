@@ -1,24 +1,23 @@
 """Evaluating a game by going through all its states."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation
+from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation, R, T
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.analysis.evaluation.method import LEAST_BYTES, as_one_graph, models_of
-from oddsmith.analysis.evaluation.outlook import Outlook
+from oddsmith.analysis.evaluation.method import LEAST_BYTES, bytes_to_measure, is_tiled, models_of
+from oddsmith.analysis.evaluation.outlook import Outlook, best_form
 from oddsmith.analysis.results.answers import Answer
-from oddsmith.solver.policies.evaluation import evaluate_rotated
 from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.rollouts.batches import Policy
 from oddsmith.solver.rollouts.sampling import Sample
-from oddsmith.solver.rollouts.tabular import simulate
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.progress import each_at_once, in_parts
 
-USUAL_GAMES = 100_000
+USUAL_GAMES, _QUICKER_IF_SHARED = 100_000, 5
 
 
 class ExactEvaluation(Evaluation):
@@ -26,21 +25,27 @@ class ExactEvaluation(Evaluation):
 
     @cached_property
     def states_to_visit(self) -> int:
-        return sum(mdp.states for mdp in self)
+        states = sum(mdp.states for mdp in in_parts(self.wholes))
+        return states // _QUICKER_IF_SHARED if is_tiled(self.model) else states
 
     @property
     def expected_bytes(self) -> float:
-        return (
-            LEAST_BYTES + MEASURING_MEMORY * as_one_graph(models_of(self.game, self.settings)).bytes
-        )
+        models = models_of(self.game, self.settings)
+        return LEAST_BYTES + max(bytes_to_measure(m, m.size, MEASURING_MEMORY) for m in models)
 
-    @property
+    @cached_property
     def mdps(self) -> list[SolvedMdp]:
-        return self.wholes
+        return [*map(best_form, self.wholes)]
 
-    widely = mdps
+    widely = property(lambda self: self.mdps)
+
+    def each(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        is_light = len(self.mdps) == 1 and self.mdps != self.wholes
+        return [*each_at_once(work, items)] if is_light else super().each(work, items)
 
     def only(self, mdp: SolvedMdp) -> Evaluation:
+        if self.wholes == [mdp]:
+            return self
         own = super().only(mdp)
         own.wholes = [mdp]
         return own
@@ -64,7 +69,7 @@ class ExactEvaluation(Evaluation):
     def result_of(self, player: Player) -> tuple[float, Accuracy]:
         players, share, accuracies = [player, *[Player(OPTIMAL)] * (self.model.seats - 1)], 0.0, []
         for mdp in self:
-            results = evaluate_rotated(mdp.graph, mdp.profile(players))
+            results = mdp.rotated(mdp.profile(players))
             share += mdp.chance * float(np.mean([one.values[0] for one in results]))
             accuracies += [one.accuracy for one in results]
         return share, self.accuracy(accuracies)
@@ -75,8 +80,7 @@ class ExactEvaluation(Evaluation):
     def rollouts(
         self, mdp: SolvedMdp, players: Sequence[Player], games: range, seed: int
     ) -> Sample:
-        profile = mdp.profile(players)
-        return simulate(mdp.graph, mdp.start, profile, games, seed)
+        return best_form(mdp).simulate(players, games, seed)
 
     def answers(
         self, state: Ints | None, players: Sequence[Player], ask: Ask

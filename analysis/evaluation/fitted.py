@@ -43,6 +43,9 @@ class FittedEvaluation(SampledEvaluation):
     def _evaluator(self, model: Model) -> Evaluator:
         return self._by_the_fit(model)
 
+    def _in_play(self, mdp: SolvedMdp) -> Evaluator:
+        return self.evaluator(mdp.setup)
+
     def adviser(self, setup: Setup) -> Evaluator:
         return DeepeningEvaluator(self.game.model(setup.settings), self.fit[0].network)
 

@@ -5,9 +5,12 @@ Each part is worked out when it is first asked for.
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from oddsmith.analysis.evaluation.chains import Chain
+from oddsmith.analysis.evaluation.chains.listed import ListedChain
 from oddsmith.analysis.evaluation.method import (
     POLICY_MEMORY,
     can_approximate,
@@ -15,22 +18,35 @@ from oddsmith.analysis.evaluation.method import (
     with_the_way_out,
 )
 from oddsmith.solver.description.base import Setup
-from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.model import DiceGame, Unsuited
 from oddsmith.solver.exact.bounds import Bounds
+from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.exact.lookahead import chances_at, doubts_in, in_play, stored_policy
 from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.solving import shared_turn
 from oddsmith.solver.generator.exploration import from_position
-from oddsmith.solver.graph.memory import require_room
+from oddsmith.solver.graph.memory import TYPICAL_EDGES, bytes_for, require_bytes
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluation import Result, evaluate_rotated
+from oddsmith.solver.policies.evaluation import (
+    Result,
+    evaluate,
+    evaluate_rotated,
+    results,
+    rotations,
+)
+from oddsmith.solver.policies.induced import without_traps
 from oddsmith.solver.policies.named import profile_on
-from oddsmith.solver.policies.occupancy import occupancy
+from oddsmith.solver.policies.occupancy import at_roots, occupancy, push
 from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.rollouts.sampling import Sample
+from oddsmith.solver.rollouts.tabular import simulate
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import TooLarge
+
+if TYPE_CHECKING:
+    from oddsmith.solver.tiled.play import TiledPlay
 
 
 class SolvedMdp:
@@ -47,6 +63,19 @@ class SolvedMdp:
     @cached_property
     def solution(self) -> Solution:
         return solution_of(self.model)
+
+    @cached_property
+    def tiled(self) -> "TiledPlay | None":
+        """If its tables share their turns, and can be analysed so."""
+        if not shared_turn(self.model):
+            return None
+        # Its imports take longer than a stored answer does.
+        from oddsmith.solver.tiled.play import TiledPlay
+
+        try:
+            return TiledPlay(self.solution, self.start)
+        except Unsuited:
+            return None
 
     @cached_property
     def graph(self) -> Graph:
@@ -69,9 +98,11 @@ class SolvedMdp:
         return int(min(counted, model.size)) if is_known_better else counted
 
     def _require_room(self, times: float) -> None:
-        states = self.states
+        self.require_bytes(times * bytes_for(self.states), TYPICAL_EDGES * self.states)
+
+    def require_bytes(self, needed: float, edges: float = 0) -> None:
         try:
-            require_room(self.model, states, times=times)
+            require_bytes(self.model, self.states, needed, edges)
         except TooLarge as error:
             words = with_the_way_out(error, can_approximate(self.model.game, self.model.settings))
             raise TooLarge(f"{words}; solve, advise and the odds of a turn take far less") from None
@@ -100,24 +131,63 @@ class SolvedMdp:
         return values[0]
 
     @cached_property
-    def chances(self) -> Bounds:
-        """The same at every node."""
+    def _chances(self) -> Bounds:
         return in_play(self.solution, self.graph, self.policy)
+
+    def chances_in(self, places: Ints) -> Floats:
+        """The same at some places of the `chain`, in the seats of their canonical form."""
+        return self._chances[self.chain.induced.origin[places]].middle
 
     @cached_property
     def occupancy(self) -> Floats:
         choice = self.policy.choice
         return occupancy(self.graph, choice).seen
 
+    def options(self, nodes: Ints) -> Options:
+        return Options(self.graph, nodes, self.policy.bounds)
+
+    @cached_property
+    def chain(self) -> ListedChain:
+        """Of best play."""
+        choice = self.policy.choice
+        return ListedChain(self.graph, [choice] * self.model.seats)
+
+    def chain_of(self, players: Sequence[Player]) -> Chain:
+        profile = self.profile(players)
+        return ListedChain(self.graph, profile)
+
     def profile(self, players: Sequence[Player]) -> list[Ints]:
         if Player(OPTIMAL) in players:
             _ = self.policy
         return profile_on(self.graph, players, lambda: self.policy.choice)
 
+    def result(self, profile: Sequence[Ints]) -> Result:
+        return evaluate(self.graph, profile)
+
+    def rotated(self, profile: Sequence[Ints], banned: Flags | None = None) -> list[Result]:
+        """The results as each player moves 0, 1, ... seats on."""
+        return evaluate_rotated(self.graph, profile, banned)
+
+    def played(self, strategy: Ints, follow: bool) -> tuple[list[Result], Floats | None]:
+        """The results in each seat against best play, and how often the player meets each node."""
+        seats = self.model.seats
+        by_seat, often = [], np.zeros(len(self.graph) * follow)
+        profile = [strategy, *[self.best] * (seats - 1)]
+        for induced, turn in rotations(self.graph, profile, brief=not follow):
+            by_seat += results(induced, turn)
+            if follow:
+                chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn
+                seen = push(chain, at_roots(chain)).seen * len(chain.roots) / seats
+                often += np.bincount(induced.origin[own], seen[own], len(often))
+        return by_seat, often if follow else None
+
+    def simulate(self, players: Sequence[Player], games: range, seed: int) -> Sample:
+        profile = self.profile(players)
+        return simulate(self.graph, self.start, profile, games, seed)
+
     def cost(self, strategy: Ints) -> tuple[Floats, Accuracy]:
         """What each seat would lose by `strategy`, if the others played their best."""
-        profile = [strategy, *[self.policy.choice] * (self.model.seats - 1)]
-        return self.shortfall(evaluate_rotated(self.graph, profile))
+        return self.shortfall(self.rotated([strategy, *[self.best] * (self.model.seats - 1)]))
 
     def shortfall(
         self, by_seat: Sequence[Result], adapting: bool = False

@@ -26,8 +26,14 @@ APPROXIMATED = (
 LEAST_BYTES = 3e8
 POLICY_MEMORY = 1.6
 """What best play at every state takes at its peak, in graphs of the whole game."""
+BYTES_A_SHARED_NODE = 40
+"""What the measures take for each state, if tables share their turns."""
 WORTH_SAYING = 10.0
 """In seconds of work."""
+_LONGEST_PASS = 45.0
+"""In seconds of solving, for three seats or more."""
+_MOST_LISTED, _MOST_SHARED = 5e7, 1.5e8
+"""In states, for fewer seats."""
 _SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
 _SECONDS_BY_TURN, _BYTES_BY_TURN, _BYTES_AT_A_LARGE_TABLE = 0.1e-6, 5, 15
 """For each state. With more than two seats, more of the states lie between turns."""
@@ -105,13 +111,8 @@ def can_approximate(game: DiceGame, settings: Values) -> bool:
     return model.features is not None and model.goal.is_share
 
 
-def chosen(
-    game: DiceGame, settings: Values, asked: str | None, patience: float, is_nearby: bool = False
-) -> str:
-    """An exact job that cannot be done is refused here, before any work.
-
-    Work that `is_nearby` needs only the solution, and no graph of the whole game.
-    """
+def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float) -> str:
+    """An exact job that cannot be done is refused here, before any work."""
     may_approximate = can_approximate(game, settings)
     if asked == APPROXIMATE:
         if not may_approximate:
@@ -119,9 +120,7 @@ def chosen(
         return APPROXIMATE
     lacking = unsolved(game, settings)
     may_change = may_approximate and asked is None
-    if may_change and (forecast if is_nearby else as_one_graph)(lacking).seconds > patience:
-        return APPROXIMATE
-    if may_change and not is_nearby and _outgrows_its_solve(game.some_model(settings)):
+    if may_change and forecast(lacking).seconds > patience:
         return APPROXIMATE
     try:
         require_solvable(lacking)
@@ -137,12 +136,31 @@ def with_the_way_out(error: TooLarge, may_approximate: bool) -> str:
     return str(error).replace("choose ", f"{other}choose ")
 
 
-def _outgrows_its_solve(model: Model) -> bool:
-    """Larger tables are sampled, and need no such room."""
-    if model.seats > 2 or not shared_turn(model):
+def is_sampled(model: Model, asked: str | None, is_nearby: bool) -> bool:
+    """Whether a game that is solved exactly is too large to go through."""
+    if model.seats > 2:
+        # A profile's graph has each state once for each seat, which there is no room for.
+        return as_one_graph([model]).seconds > _LONGEST_PASS
+    if not shared_turn(model) or (is_nearby and usual_interests(model) != Interests.MIXED):
         return False
-    states = stored_states(model) or model.size
-    return bool(shortfall(POLICY_MEMORY * bytes_for(states)))
+    if model.game.edition and not (is_nearby or is_stored(model)):
+        # Only the solve tells the size of a user's game.
+        solution_of(model)
+    states = (stored_states(model) if model.game.edition else 0) or model.size
+    is_long = asked is None and states > (_MOST_SHARED if is_tiled(model) else _MOST_LISTED)
+    return is_long or bool(shortfall(bytes_to_measure(model, states, POLICY_MEMORY)))
+
+
+def is_tiled(model: Model) -> bool:
+    """Whether it is expected to be gone through on the graphs that its tables share."""
+    turn = usual_interests(model) != Interests.MIXED and shared_turn(model)
+    return bool(turn and turn.is_listable)
+
+
+def bytes_to_measure(model: Model, states: float, times: float) -> float:
+    """With every state listed, it is so many `times` a solve's."""
+    listed = times * bytes_for(states, states * model.moves_per_state)
+    return states * BYTES_A_SHARED_NODE if is_tiled(model) else listed
 
 
 def require_solvable(models: Sequence[Model]) -> None:

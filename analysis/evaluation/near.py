@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.chain import standing_of
+from oddsmith.analysis.evaluation.chains import standing_of
 from oddsmith.analysis.results.answers import Number
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD

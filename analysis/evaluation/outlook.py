@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.chain import Chain, margins, standing_of
+from oddsmith.analysis.evaluation.chains import Chain, margins, standing_of, whole_points
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.analysis.evaluation.method import BYTES_A_SHARED_NODE
 from oddsmith.analysis.evaluation.near import Near, by_value, chance_and_count
 from oddsmith.analysis.results.answers import Number
 from oddsmith.analysis.results.stored import kept, pass_item
@@ -57,14 +58,24 @@ class Outlook(Near):
             if not solution.are_guarantees(at_root := policy.bounds[graph.roots].middle):
                 self._accuracies.append(accuracy_of(solution, graph, policy))
                 return at_root[0].tolist(), 0
-        endless, *values = self._columns(None)
+        endless, *values = (
+            self._kept("values", self._line_up) if self._is_shared else self._columns(None)
+        )
         return [*values], endless
 
     def in_game(self, event: int) -> tuple[Number, Number, float]:
         """Also the chance that the game never ends, with which the count means nothing."""
         if short := self._short_game:
             return *chance_and_count(short, event), 0
-        endless, chance, count = self._columns(event)
+
+        def by_the_chain() -> tuple[list[float], Accuracy]:
+            chain = self._chain
+            return [chain.endless, chain.chance(event), chain.count(event)], chain.accuracy
+
+        if self._is_shared:
+            endless, chance, count = self._kept(self._name(event), by_the_chain)
+        else:
+            endless, chance, count = self._columns(event)
         return chance, count, endless
 
     def final_margins(self, seat: int) -> dict[int, Number]:
@@ -72,6 +83,13 @@ class Outlook(Near):
             standings = standing_of(self.model).read(self.model.rules, short.after.T)
             return by_value(short, margins(standings, seat))
         return self._tabulated(f"margins of seat {seat + 1}", lambda c: c.final_margins(seat))
+
+    def final_points(self, seat: int) -> dict[int, Number]:
+        def read(chain: Chain) -> dict[int, float]:
+            average = self._mdp.solution.opening.middle[0, seat]
+            return whole_points(chain.points(seat, average))
+
+        return self._tabulated(f"points of seat {seat + 1}", read)
 
     def turns_left(self) -> dict[int, Number]:
         return self._tabulated("turns left", lambda chain: chain.lengths(END_OF_TURN))
@@ -84,6 +102,29 @@ class Outlook(Near):
             solution = self._mdp.solution
             parts.append(accuracy_of(solution, *look_ahead(solution, self._state[None])))
         return weakest(parts)
+
+    @cached_property
+    def _is_shared(self) -> bool:
+        """Whether to make a pass from this position alone, as that is quick on a shared turn."""
+        return self._mdp.solution.is_by_turn and self._mdp.solution.interests != Interests.MIXED
+
+    @cached_property
+    def _chain(self) -> Chain:
+        if self._optimal and (play := self._mdp.tiled):
+            from oddsmith.analysis.evaluation.chains.tiled import TiledChain
+
+            return TiledChain(play)
+        return best_form(self._mdp).chain_of(self._players)
+
+    def _line_up(self) -> tuple[list[float], Accuracy]:
+        mdp = best_form(self._mdp)
+        found = mdp.result(mdp.profile(self._players))
+        return [found.endless, *found.values.tolist()], found.accuracy
+
+    def _kept(self, what: str, compute: Callable[[], tuple[Any, Accuracy]]) -> Any:
+        found, accuracy = kept(self._item(what, here=True), compute)
+        self._accuracies.append(accuracy)
+        return found
 
     @cached_property
     def _profile(self) -> list[Ints]:
@@ -183,17 +224,24 @@ class Outlook(Near):
 
     def _tabulated(self, what: str, read: Callable[[Chain], dict[int, float]]) -> dict[int, Number]:
         def compute() -> tuple[list[tuple[int, float]], Accuracy]:
-            chain = Chain(self._mdp, self._profile)
-            if len(chain.ends) < len(chain.graph.leaves):
+            if (chain := self._chain).may_not_end:
                 raise OddsmithError(
                     f"with these strategies the game never ends {chain.endless:.2%} of the time, "
                     "so there is no such distribution: ask 'win' instead"
                 )
             return list(read(chain).items()), chain.accuracy
 
-        pairs, accuracy = kept(self._item(what, here=True), compute)
-        self._accuracies.append(accuracy)
-        return dict(pairs)
+        return dict(self._kept(what, compute))
+
+
+def best_form(mdp: SolvedMdp) -> SolvedMdp:
+    """On the graphs that its tables share, if a choice can be kept for each of their nodes."""
+    if not (mdp.tiled and mdp.tiled.graph.turn.is_listable):
+        return mdp
+    from oddsmith.analysis.evaluation.tiled_mdp import TiledMdp
+
+    mdp.require_bytes(BYTES_A_SHARED_NODE * len(mdp.tiled.graph))
+    return TiledMdp(mdp, mdp.tiled)
 
 
 def _at_the_root(bounds: Bounds) -> list[float]:

@@ -21,9 +21,11 @@ from oddsmith.analysis.evaluation.sampler import (
     strategies_of,
 )
 from oddsmith.analysis.results.answers import Answer
+from oddsmith.solver.description.base import Setup
 from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.evaluation import Result
+from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.rollouts.batches import Decisions, Policy, Rollouts, best, outcomes
 from oddsmith.solver.rollouts.sampling import Sample
@@ -42,7 +44,7 @@ class SampledMdp(SolvedMdp):
 
     def __init__(self, whole: SolvedMdp, graph: Graph, policy: ValuedPolicy, chance: float) -> None:
         vars(self).update(
-            vars(whole), graph=graph, policy=policy, chances=policy.bounds, chance=chance
+            vars(whole), graph=graph, policy=policy, _chances=policy.bounds, chance=chance
         )
         self.doubts = None
 
@@ -60,7 +62,22 @@ class SampledEvaluation(Evaluation):
         return LEAST_BYTES + forecast(models_of(self.game, self.settings)).bytes
 
     def sampler(self, start: Ints | None = None) -> Sampler:
-        return Sampler(self.evaluator, self.setups, self.effort.rolls, start)
+        mdps = (
+            self.wholes if start is None else [SolvedMdp(self.game, s, start) for s in self.setups]
+        )
+
+        def evaluator(setup: Setup) -> Evaluator:
+            return self._in_play(mdps[self.setups.index(setup)])
+
+        return Sampler(evaluator, self.setups, self.effort.rolls, start)
+
+    def _in_play(self, mdp: SolvedMdp) -> Evaluator:
+        """For the games that follow its start."""
+        if not (mdp.tiled and mdp.tiled.graph.turn.keeps_form):
+            return self.evaluator(mdp.setup)
+        from oddsmith.solver.tiled.evaluator import TiledEvaluator
+
+        return TiledEvaluator(mdp.solution, mdp.tiled)
 
     @cached_property
     def _sampler(self) -> Sampler:
@@ -128,8 +145,11 @@ class SampledEvaluation(Evaluation):
     def costs(self, strategy: Policy) -> tuple[Floats, Accuracy]:
         """Only the average over the seats, which alone is measured finely enough."""
         values, accuracy = averaged(self.meet(strategy))
-        even = 1 / self.model.seats if self.model.seats > 1 else self.worth(opening_of)[0][0]
-        return np.array([max(0.0, even - values[0])]), accuracy
+        goal, seats = self.model.goal, self.model.seats
+        even = 1 / seats if goal.is_share and seats > 1 else self.worth(opening_of)[0].mean()
+        return np.array(
+            [max(0.0, (even - values[0]) * (1 if goal.fewest is None else -1))]
+        ), accuracy
 
     def chart_cost(self, strategy: Policy, is_always_right: bool) -> ChartCost:
         """Right in the games that were played need not be right in others."""
@@ -148,7 +168,7 @@ class SampledEvaluation(Evaluation):
         self, mdp: SolvedMdp, players: Sequence[Player], games: range, seed: int
     ) -> Sample:
         evaluator, strategies, parts = (
-            self.evaluator(mdp.setup),
+            self._in_play(mdp),
             strategies_of(players, self.model),
             [],
         )

@@ -4,10 +4,11 @@ the rest of the game."""
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.chain import margins, standing_of
+from oddsmith.analysis.evaluation.chains import margins, standing_of, whole_points
 from oddsmith.analysis.evaluation.near import Near
 from oddsmith.analysis.evaluation.sampler import BATCHES, Sampler, interval
 from oddsmith.analysis.results.answers import Answer, Number, is_share
@@ -100,10 +101,13 @@ class Batch:
         standings = standing_of(self.model).read(self.model.rules, self._played.ends[self._own].T)
         return self._tabulated(margins(standings, seat))
 
+    def final_points(self, seat: int) -> dict[int, Number]:
+        return {**whole_points(self._tabulated(self._played.paid[self._own, seat]))}
+
     def turns_left(self) -> dict[int, Number]:
         return self._tabulated(self._played.events[self._own, END_OF_TURN])
 
-    def _tabulated(self, numbers: Ints) -> dict[int, Number]:
+    def _tabulated(self, numbers: Any) -> dict[Any, Any]:
         if self._played.unfinished.any():
             raise OddsmithError("with these strategies some games never end: ask 'win' instead")
         values, counts = np.unique(numbers, return_counts=True)

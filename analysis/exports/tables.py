@@ -10,8 +10,7 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE
-from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.policies.named import pieces
+from oddsmith.solver.policies.pieces import pieces
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import TooLarge
 
@@ -34,10 +33,10 @@ def _fields(model: Model, states: Ints) -> dict[str, Ints]:
 def options_of(evaluation: Evaluation) -> Iterator[pd.DataFrame]:
     """In pieces: a row for each option of each decision, in canonical form."""
     for mdp in evaluation:
-        model, graph, policy = mdp.model, mdp.graph, mdp.policy
+        model, best, graph = mdp.model, mdp.best, mdp.graph
         decimals = mdp.solution.anywhere.decimals
         for nodes, states in pieces(graph):
-            options = Options(graph, nodes, policy.bounds)
+            options = mdp.options(nodes)
             setup = {"set_up": mdp.setup.about} if len(evaluation.setups) > 1 else {}
             labels, which = np.unique(options.label, return_inverse=True)
             names = np.array([model.actions[label].name for label in labels.tolist()])
@@ -46,7 +45,7 @@ def options_of(evaluation: Evaluation) -> Iterator[pd.DataFrame]:
                 "action": names[which],
                 "value": options.value.round(decimals) + 0.0,
                 "loss": options.loss.round(decimals) + 0.0,
-                "chosen": options.place == policy.choice[nodes][options.owner],
+                "chosen": options.place == best[nodes][options.owner],
             }
             if mdp.doubts is not None:
                 error = mdp.doubts[nodes[options.owner]]

@@ -168,13 +168,13 @@ class _Answering:
         def read(outlook: AnyOutlook) -> dict[int, Number]:
             if name == "turn-score":
                 return {gain + earned: chance for gain, chance in outlook.turn_scores().items()}
-            return (
-                outlook.turns_left() if name == "turns-left" else outlook.final_margins(self.seat)
-            )
+            if name == "turns-left":
+                return outlook.turns_left()
+            return (outlook.final_margins if standing else outlook.final_points)(self.seat)
 
         standing = self.model.traits.standing
         earned = standing.earned(self.position) if standing else 0
-        unit = "turns" if name == "turns-left" or not standing else standing.unit
+        unit = "turns" if name == "turns-left" else (standing or self.model.goal).unit
         parts = ((chance, read(outlook)) for chance, outlook in in_parts(self.outlooks))
         chances = dict(sorted(pooled(parts).items()))
         about = DISTRIBUTIONS[name]

@@ -25,6 +25,12 @@ def events_of(model: Model) -> dict[str, str]:
     return {name: model.traits.events.get(name, f"{name} happens") for name in model.events[1:]}
 
 
+def is_by_points(model: Model) -> bool:
+    """Whether the final score is the result itself, and not a standing."""
+    is_for_points = not model.goal.is_share and model.goal.fewest is None
+    return is_for_points and not model.traits.standing
+
+
 def questions(game: DiceGame, settings: Values) -> list[Question]:
     """The first is about the game's goal."""
     model = game.some_model(settings)
@@ -37,6 +43,8 @@ def questions(game: DiceGame, settings: Values) -> list[Question]:
         listed |= {f"{name}-{span}": f"the same, {when}" for span, when in SPANS.items()}
     for name in DISTRIBUTIONS if model.traits.standing else ["turns-left"]:
         listed[name] = f"the distribution of {DISTRIBUTIONS[name]}"
+    if is_by_points(model):
+        listed["margin"] = "the distribution of the final score"
     return [Question(*one) for one in listed.items()]
 
 
@@ -63,13 +71,3 @@ def askable(names: list[Question], model: Model, state: Ints) -> list[Question]:
     may_roll = ahead and ahead.counts.any()
     about_a_roll = {f"{event}-roll" for event in events_of(model)}
     return [one for one in names if may_roll or one.name not in about_a_roll]
-
-
-def is_nearby(typed: str | None) -> bool:
-    """Whether, under best play, the solution and this turn are enough to answer it."""
-    name = plain_name(str(typed or "win").partition("=")[0]).removesuffix("-count")
-    return (
-        name.startswith(("seat-", "turn-score"))
-        or name.endswith(("-roll", "-turn"))
-        or name == "win"
-    )

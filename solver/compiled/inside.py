@@ -3,6 +3,7 @@
 # mypy: disable-error-code="override"
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +12,10 @@ from oddsmith.solver.compiled import running, survey
 from oddsmith.solver.compiled.model import CompiledModel
 from oddsmith.solver.compiler.declared import SEAT
 from oddsmith.solver.description import base, model
-from oddsmith.solver.description.model import UNLIMITED, Turn
+from oddsmith.solver.description.model import UNLIMITED, Renaming, Turn
+from oddsmith.solver.generator.turns.tables import OVER
 from oddsmith.solver.jit.compiling import callback
-from oddsmith.solver.machine.program import CLAIMED, TurnProgram
+from oddsmith.solver.machine.program import CLAIMED, Stop, TurnProgram
 from oddsmith.solver.runtime.arrays import Flags, Ints
 
 _FAR = 4
@@ -27,7 +29,37 @@ def turn_of(whole: CompiledModel, program: TurnProgram) -> Turn:
     limits = whole.limits[whole.limits < UNLIMITED]
     far = _FAR * int(limits.max()) if len(limits) else UNLIMITED
     inside = _Inside(whole, program, outer, far)
-    return Turn(inside, whole.step, outer, program.first_exit, program.gate, program.probe, far)
+    inward, outward = _renamings(whole, program)
+    has_all = bool((np.delete(outward.pause, program.probe or []) >= 0).all())
+    pauses = program.first_exit, program.gate, program.probe
+    return Turn(
+        inside, whole.step, outer, *pauses, far, inward, outward, program.keeps_form and has_all
+    )
+
+
+def _renamings(whole: CompiledModel, program: TurnProgram) -> tuple[Renaming, Renaming]:
+    """A pause has a twin unless it is in `setup`, or the guide makes it remember more."""
+
+    def blank(pauses: int, width: int) -> Renaming:
+        cells = np.arange(width) * (np.arange(width) < whole.declared.end)
+        return Renaming(np.full(pauses, -1), np.tile(cells, (pauses, 1)))
+
+    def facts(stop: Stop) -> object:
+        held = [replace(one, cells=(0,) * len(one.cells)) for one in stop.held]
+        return stop.kind, stop.site, stop.within, stop.rolls, held
+
+    stops = whole.program.stops
+    inward, outward = blank(len(stops), program.width), blank(len(program.stops), whole.width)
+    inner = [pair for pair in enumerate(program.stops) if pair[0] != program.probe]
+    outer = [pair for pair in enumerate(stops) if pair[1].within[:1] != ("setup",)]
+    outer = [pair for pair in outer if pair[0] != whole.program.opening or not pair[0]]
+    for (near, own), (far, twin) in zip(inner, outer, strict=False):
+        if len(inner) == len(outer) and (near <= OVER or facts(own) == facts(twin)):
+            inward.pause[far], outward.pause[near] = near, far
+            for one, other in zip(own.held, twin.held, strict=True):
+                inward.source[far, [*one.cells]] = other.cells
+                outward.source[near, [*other.cells]] = one.cells
+    return inward, outward
 
 
 class _Inside(CompiledModel):

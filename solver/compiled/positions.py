@@ -1,5 +1,6 @@
 """States by the names that the rules use."""
 
+import functools
 import inspect
 from typing import Any
 
@@ -38,8 +39,7 @@ class Positions:
         is_variable = any(name.lower() in stop.known for stop in model.program.stops)
         if not is_variable and hasattr(type(model.configured), name):
             return getattr(model.configured, name)
-        functions = inspect.getmembers(type(model.configured), inspect.isfunction)
-        if is_variable or any(name in function.__code__.co_varnames for _, function in functions):
+        if is_variable or name in _local_names(model.game.kind):
             return variable(model, self._states, name.lower())
         raise GameFault(
             str(unknown("name", name, [*model.declared.fields, *variable_names(model)]))
@@ -69,6 +69,8 @@ class Positions:
         """From a field for each seat, that seat's in each position."""
         if self._states.ndim == 1:
             return by_seat[seat]
+        if by_seat.shape[:-1] == (2,):
+            return np.where(seat, by_seat[1], by_seat[0])
         return by_seat[seat, ..., np.arange(self._states.shape[1])].T
 
     def of_best_other(self, by_seat: Ints, seat: Any) -> Any:
@@ -124,6 +126,12 @@ class Positions:
             else model.label_of(state, tuple(move))
         )
         return Positions(model, model.settled(model.follow(state, label).state)[0])
+
+
+@functools.lru_cache(maxsize=8)
+def _local_names(rules: type) -> set[str]:
+    functions = inspect.getmembers(rules, inspect.isfunction)
+    return {name for _, function in functions for name in function.__code__.co_varnames}
 
 
 def states_of(positions: Positions) -> Ints:

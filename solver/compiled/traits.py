@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from oddsmith.solver.compiled.positions import Positions, states_of
-from oddsmith.solver.compiled.usual import NO_LABEL, of_states, usual_decisions, usual_features
+from oddsmith.solver.compiled.usual import of_states, usual_decisions, usual_features
 from oddsmith.solver.compiler.declared import SEAT
 from oddsmith.solver.compiler.moves import CHOICE
 from oddsmith.solver.description.presentation.layouts import Layout
 from oddsmith.solver.description.presentation.traits import (
     FIRST,
     MOST_NAMED,
+    NO_LABEL,
     Decision,
     Feature,
     Habit,

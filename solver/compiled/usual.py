@@ -15,6 +15,7 @@ from oddsmith.solver.description.presentation.traits import (
     FIRST,
     LAST,
     MOST_NAMED,
+    NO_LABEL,
     Decision,
     Feature,
     Habit,
@@ -26,7 +27,7 @@ from oddsmith.solver.rules.guide import Reading
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import either
 
-NO_LABEL, _LONGEST_ROW = -3, 12
+_LONGEST_ROW = 12
 
 
 def of_states(model: Any, reading: Reading) -> Callable[[Any, Ints], Any]:

@@ -7,7 +7,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numba import float64, int32, int64
@@ -83,6 +83,15 @@ class Move:
     is_same_roll: bool
 
 
+class Renaming(NamedTuple):
+    """From the states of one program to those of another, by pause."""
+
+    pause: Ints
+    """-1 where the other has no such pause."""
+    source: Ints
+    """For each of the other's cells, the cell that it is taken from."""
+
+
 @dataclass(frozen=True)
 class Turn:
     """A turn in two parts: an inside that never sees the outer numbers of the table, and exits."""
@@ -98,6 +107,16 @@ class Turn:
     """These three are pauses; see `machine.splitting` and `machine.gating`."""
     far: int
     """A number beyond this may have no end."""
+    inward: Renaming
+    outward: Renaming
+    """Between the whole game's states and the inside's."""
+    keeps_form: bool
+    """Whether each state of the inside, with a table's outer numbers, is a canonical state."""
+
+    @property
+    def is_listable(self) -> bool:
+        """Whether its copies hold just the states and the options that the whole game has."""
+        return self.keeps_form and self.gate is None
 
 
 class Unsuited(Exception):
@@ -308,12 +327,15 @@ class Model(ABC):
         return paid
 
     def moves(self, state: Ints) -> tuple[int, list[Move]]:
-        """`expand` for one state that a user has led to."""
+        found = self._expanded(state)
+        return int(found.movers[0]), self._moves(found.after)
+
+    def _expanded(self, state: Ints) -> Expansion:
+        """For one state that a user has led to."""
         try:
-            found = self.expand(np.array([state]))
+            return self.expand(np.array([state]))
         except (ArithmeticError, IndexError, Unrepresentable) as error:
             raise self.fault(state, str(error)) from None
-        return int(found.movers[0]), self._moves(found.after)
 
     def follow(self, state: Ints, label: int) -> Move:
         """The move from `state` that has this label."""
@@ -324,11 +346,11 @@ class Model(ABC):
         """After the moves that neither a player nor the dice have a say in; and those moves."""
         made: list[Move] = []
         while len(made) < _USUAL_MOVES:
-            mover, moves = self.moves(state)
-            if mover != kit.CHANCE or len(moves) > 1:
+            found = self._expanded(state)
+            if found.movers[0] != kit.CHANCE or len(found.after) > 1:
                 break
-            made += moves
-            state = moves[0].state
+            made += self._moves(found.after)
+            state = made[-1].state
         return state, made
 
     def position(self, text: str) -> Position:

@@ -4,12 +4,15 @@ Of the options that cannot be told apart from the best, the first listed wins, u
 keep the game from ending.
 """
 
+from collections.abc import Callable
+from functools import cached_property
+
 import numpy as np
 
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.exact.bounds import Bounds, rewards_of
+from oddsmith.solver.exact.bounds import Bounds, rewards_in
 from oddsmith.solver.graph.links import FREE
-from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.graph.storage import AnyGraph, Graph
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 TIE = 1e-12
@@ -19,21 +22,26 @@ TIE = 1e-12
 class Options:
     """The options at some decision nodes, as parallel arrays, with their values to the mover."""
 
-    def __init__(self, graph: Graph, nodes: Ints, bounds: Bounds) -> None:
-        links = graph.links
-        edges, self.owner = graph.edges_of(nodes)
-        kind = links.kind[edges]
+    def __init__(
+        self, graph: AnyGraph, nodes: Ints, bounds: Bounds | Callable[[Ints, Ints], Bounds]
+    ) -> None:
+        """`bounds` are by node, or else are found from the options' targets and owners."""
+        links, own = graph.links, graph.linked(nodes)
+        edges, self.owner = links.edges_of(own)
+        kind, mover = links.kind[edges], links.mover[own][self.owner]
         self.nodes = nodes
         self.target = links.target[edges]
         self.label = graph.kinds.label[kind]
-        self.seat_after = graph.kinds.seat[kind, links.mover[nodes][self.owner]]
-        self.place = edges - links.first[nodes][self.owner]
-        self._starts = np.flatnonzero(self.place == 0)
+        by_mover = kind.astype(np.int64) * graph.model.seats + mover
+        self.seat_after = graph.kinds.seat.take(by_mover)
+        self.place = edges - links.first[own][self.owner]
+        self.starts = np.flatnonzero(self.place == 0)
         self._sign = 1 if graph.model.goal.fewest is None else -1
-        after, gain = bounds[self.target], rewards_of(graph)[kind, links.mover[nodes][self.owner]]
-        movers = (np.arange(len(edges)), self.seat_after)
-        self.lower: Floats = after.lower[movers] + gain
-        self.upper: Floats = after.upper[movers] + gain
+        after = bounds(self.target, self.owner) if callable(bounds) else bounds[self.target]
+        gain = rewards_in(graph.kinds, graph.model.goal).take(by_mover)
+        lower, upper = after.of_seats(self.seat_after)
+        self.lower: Floats = lower + gain
+        self.upper: Floats = upper + gain
 
     @property
     def value(self) -> Floats:
@@ -43,7 +51,7 @@ class Options:
         least, most = (self.lower, self.upper) if self._sign > 0 else (-self.upper, -self.lower)
         return most >= self._best(least) - tie
 
-    @property
+    @cached_property
     def loss(self) -> Floats:
         """What each option loses against the best: 0 if it cannot be told from it."""
         merit = self._sign * self.value
@@ -57,7 +65,7 @@ class Options:
         choice[self.nodes[self.owner[firsts]]] = self.place[firsts]
 
     def _best(self, merit: Floats) -> Floats:
-        return np.maximum.reduceat(merit, self._starts)[self.owner] if len(merit) else merit
+        return np.maximum.reduceat(merit, self.starts)[self.owner] if len(merit) else merit
 
 
 def first_best(graph: Graph, bounds: Bounds) -> Ints:

@@ -103,7 +103,7 @@ def freeze(graph: Graph, leaves: Bounds, values: Bounds, shared: bool) -> Ints:
             make_finish(graph, Bounds(sure, sure), choice, anywhere, TIE, shared)
         if secures(graph, leaves, values, shared, choice):
             return choice
-    raise too_slow(graph)
+    raise too_slow(graph.model)
 
 
 def _amended(graph: Graph, choice: Ints, picks: Ints) -> Ints:
@@ -161,7 +161,7 @@ def exploitability(
         responses = Problem(graph, leaves, policy.choice, unbound=OWN_SEAT).side(UP, picks=picks)
     except GaveUp:
         if picks is not None:
-            raise too_slow(graph) from None
+            raise too_slow(graph.model) from None
         return exploitability(graph, leaves, policy, graph.free_choice())
     return (responses - policy.bounds.lower).max(axis=1)
 

@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from oddsmith.solver.description.model import Model
 from oddsmith.solver.exact.bounds import ROUNDOFF, Bounds, one_win, rewards_of, scale_of
 from oddsmith.solver.exact.direct import DirectSolver
 from oddsmith.solver.exact.value_iteration import DOWN, NO_SEAT, UP, Task, iterate
@@ -67,7 +68,7 @@ class Problem:
             bounds = Bounds(self.side(UP, 0, picks=picks), self.side(DOWN, 0, picks=picks))
             if _relative_error(bounds) < _USELESS:
                 return bounds
-        raise too_slow(self.graph)
+        raise too_slow(self.graph.model)
 
     def _swept(self, guess: Floats | None) -> Bounds:
         def side(direction: float, slack: float) -> Floats:
@@ -151,9 +152,9 @@ def _relative_error(bounds: Bounds) -> float:
     return bounds.error / scale_of(bounds.upper) if bounds.error > TOLERANCE / 2 else bounds.error
 
 
-def too_slow(graph: Graph) -> TooLarge:
+def too_slow(model: Model) -> TooLarge:
     return TooLarge(
-        f"played like this, {graph.model.game.name} practically never ends, so it cannot be worked "
+        f"played like this, {model.game.name} practically never ends, so it cannot be worked "
         "out: choose other settings or strategies"
     )
 
@@ -199,7 +200,7 @@ def expect(chain: Graph, leaves: Bounds, counted: Floats | None) -> Bounds:
     problem = Problem(chain, leaves, chain.free_choice(), ends=True, counted=counted)
     bounds, rewards = problem.bounds(), problem.rewards
     if rewards.any() and bounds.upper.max(initial=0) > _LARGEST_COUNT * scale_of(rewards):
-        raise too_slow(chain)
+        raise too_slow(chain.model)
     return bounds
 
 

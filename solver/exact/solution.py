@@ -36,6 +36,8 @@ class Solution:
     """If a tail was cut off: the most that this changes a value, from each checkpoint."""
     is_migrated: bool = False
     """Whether it is the first release's, which kept other checkpoints."""
+    is_by_turn: bool = False
+    """Whether the checkpoints are the tables, and best play ends however its ties are broken."""
 
     def are_guarantees(self, values: Floats) -> bool:
         """Whether some rows of values leave part of the win to nobody, as opponents could stall.

@@ -18,7 +18,7 @@ from oddsmith.solver.exact.staged import Equilibrium, shared_win
 from oddsmith.solver.exact.tails import doubt_at_leaves, wider_graphs
 from oddsmith.solver.generator.contract import check_graph
 from oddsmith.solver.generator.exploration import explore, whole_game
-from oddsmith.solver.generator.inside import starts_plainly
+from oddsmith.solver.generator.turns.inside import starts_plainly
 from oddsmith.solver.graph.components import cut_at_checkpoints
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.compiling import stopwatch

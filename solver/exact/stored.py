@@ -93,6 +93,7 @@ def _save(solution: Solution) -> None:
         "codec": solution.model.codec.runs,
         "limits": solution.model.limits.tolist(),
         "is_migrated": solution.is_migrated,
+        "is_by_turn": solution.is_by_turn,
     }
     arrays = {
         "opening_lower": solution.opening.lower,
@@ -157,4 +158,5 @@ def _rebuilt(
         seconds=header["seconds"],
         doubts=doubts[rows] if len(doubts) else doubts,
         is_migrated=header.get("is_migrated", is_migrated),
+        is_by_turn=header.get("is_by_turn", False),
     )

@@ -38,6 +38,22 @@ class Links(NamedTuple):
     target: Ints
     kind: Ints
 
+    def edges_of(self, nodes: Ints) -> tuple[Ints, Ints]:
+        first = self.first[nodes].astype(np.int64)
+        counts = self.first[nodes + 1] - first
+        owner = np.repeat(np.arange(len(nodes)), counts)
+        return np.arange(len(owner)) + (first - np.cumsum(counts) + counts)[owner], owner
+
+
+class Moves(NamedTuple):
+    """The edges of some nodes, in order."""
+
+    owner: Ints
+    """The place of its node among those."""
+    kind: Ints
+    events: Ints
+    target: Ints
+
 
 class Kinds(NamedTuple):
     """What each kind of edge means."""

@@ -20,10 +20,9 @@ def bytes_for(nodes: float, edges: float | None = None) -> float:
     )
 
 
-def require_room(model: Model, nodes: float, edges: float | None = None, times: float = 1) -> None:
-    """For work that takes so many `times` the memory of a solve."""
+def require_room(model: Model, nodes: float, edges: float | None = None) -> None:
     edges = edges or TYPICAL_EDGES * nodes
-    require_bytes(model, nodes, times * bytes_for(nodes, edges), edges)
+    require_bytes(model, nodes, bytes_for(nodes, edges), edges)
 
 
 def require_bytes(model: Model, states: float, needed: float, edges: float = 0) -> None:

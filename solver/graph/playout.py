@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.solver.description.base import no_symmetry
-from oddsmith.solver.description.codec import COLUMNS
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,
@@ -19,7 +18,8 @@ from oddsmith.solver.description.moves import (
     blank_moves,
 )
 from oddsmith.solver.description.successors import Canonicalise, Step, copy_state
-from oddsmith.solver.graph.keys import ABSENT, Index, look_up, pack
+from oddsmith.solver.graph.keys import ABSENT
+from oddsmith.solver.graph.locating import Locator, locate
 from oddsmith.solver.jit.compiling import Callback, Kernel, callback, helper
 from oddsmith.solver.jit.intrinsics import borrowed
 from oddsmith.solver.jit.streams import next_bits
@@ -43,9 +43,8 @@ class Games(NamedTuple):
 
 class ChoiceTable(NamedTuple):
     places: Ints
-    """By seat and node; or if there is no codec, one row with a place for each game."""
-    codec: Ints = np.empty((0, COLUMNS), np.int64)
-    nodes: Index = Index(np.empty(0, np.int64), np.empty(0, np.int32))
+    """By seat and node; or with no locator, one row with a place for each game."""
+    locator: Locator = Locator()
     trapped: Flags = np.empty((0, 1), np.bool_)
     """`trapped[node, first_seat]`: play can no longer end. No rows if that cannot happen."""
 
@@ -102,7 +101,7 @@ def _play_on(
                 break
             place = AT_RANDOM if mover == CHANCE else 0
             if mover != CHANCE and moves[COUNT] > 1:
-                column = _node(table, state) if len(table.codec) else game
+                column = locate(table.locator, state) if len(table.locator.codec) else game
                 # Beyond a tail that was cut off, the cautious option will do.
                 place = (
                     0 if column == ABSENT else table.places[(first_seat + mover) % seats, column]
@@ -119,13 +118,8 @@ def _play_on(
 
 
 @helper
-def _node(table: ChoiceTable, state: Ints) -> int:
-    return look_up(table.nodes, pack(table.codec, state))[0]
-
-
-@helper
 def _is_trapped(table: ChoiceTable, state: Ints, first_seat: int) -> bool:
-    node = _node(table, state) if len(table.trapped) else ABSENT
+    node = locate(table.locator, state) if len(table.trapped) else ABSENT
     return node != ABSENT and table.trapped[node, first_seat % table.trapped.shape[1]]
 
 

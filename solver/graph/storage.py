@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.graph.links import FREE, Kinds, Links
+from oddsmith.solver.graph.links import FREE, Kinds, Links, Moves
+from oddsmith.solver.graph.locating import Locator, index_of
 from oddsmith.solver.graph.reach import Conduct, spread
 from oddsmith.solver.graph.runs import in_order, in_waves
 from oddsmith.solver.graph.scheduling import work_through
@@ -15,6 +17,29 @@ from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.threads import thread_count
 
 _WORTH_THREADS, _PIECE = 200_000, 2**16
+
+
+class AnyGraph(Protocol):
+    """What can be read of a game's states and moves, however they are held."""
+
+    @property
+    def model(self) -> Model: ...
+    @property
+    def links(self) -> Links: ...
+    @property
+    def kinds(self) -> Kinds: ...
+    @property
+    def roots(self) -> Ints: ...
+    @property
+    def is_decision(self) -> Flags: ...
+    @property
+    def locator(self) -> Locator: ...
+    def __len__(self) -> int: ...
+    def states(self, nodes: Ints) -> Ints: ...
+    def linked(self, nodes: Ints) -> Ints: ...
+    def edges_of(self, nodes: Ints) -> tuple[Ints, Ints]: ...
+    def moves_of(self, nodes: Ints) -> Moves: ...
+    def free_choice(self) -> Ints: ...
 
 
 @dataclass(frozen=True)
@@ -74,7 +99,24 @@ class Graph:
     @cached_property
     def decisions(self) -> Ints:
         """The nodes where a seat has more than one option."""
-        return np.flatnonzero((self.links.mover >= 0) & (np.diff(self.links.first) > 1))
+        return np.flatnonzero(self.is_decision)
+
+    @cached_property
+    def is_decision(self) -> Flags:
+        return (self.links.mover >= 0) & (np.diff(self.links.first) > 1)
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator(self.model.codec.rows, index_of(self.keys))
+
+    def linked(self, nodes: Ints) -> Ints:
+        """Their numbers in the links."""
+        return nodes
+
+    def moves_of(self, nodes: Ints) -> Moves:
+        edges, owner = self.edges_of(nodes)
+        kind = self.links.kind[edges]
+        return Moves(owner, kind, self.kinds.events[kind], self.links.target[edges])
 
     @cached_property
     def most_moves(self) -> int:
@@ -101,10 +143,7 @@ class Graph:
 
     def edges_of(self, nodes: Ints) -> tuple[Ints, Ints]:
         """The edges of `nodes` in order, and for each the place of its node in `nodes`."""
-        first = self.links.first[nodes].astype(np.int64)
-        counts = self.links.first[nodes + 1] - first
-        owner = np.repeat(np.arange(len(nodes)), counts)
-        return np.arange(len(owner)) + (first - np.cumsum(counts) + counts)[owner], owner
+        return self.links.edges_of(nodes)
 
     def free_choice(self) -> Ints:
         return np.full(len(self), FREE, np.int16)

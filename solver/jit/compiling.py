@@ -212,4 +212,5 @@ def _compile(
         with internals.configured("LOOP_VECTORIZE", int(vectorise)), internals.unrolling(vectorise):
             dispatcher.compile(signature)
     dispatcher.disable_compile()
+    internals.pass_quickly(dispatcher)
     return dispatcher

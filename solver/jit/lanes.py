@@ -49,6 +49,8 @@ def _as(wanted: _Type, context: Any, builder: Any, value: Any, kind: Any) -> Any
         return builder.shuffle_vector(one, one, ir.VectorType(first.type, wanted.count)(None))
     if kind == wanted:
         return value
+    if isinstance(kind.dtype, numba.types.Integer):
+        return builder.sitofp(value, vector)
     return (builder.fpext if _finest(kind, wanted) == wanted else builder.fptrunc)(value, vector)
 
 
@@ -86,7 +88,7 @@ def _address(context: Any, builder: Any, kind: _Type, rows: Any, arguments: Any)
 
 def _loading(kind: _Type, rows: Any, *width: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, kind, rows, arguments[-3:]), align=4)
+        return builder.load(_address(context, builder, kind, rows, arguments[-3:]), align=2)
 
     return (kind(*width, rows, numba.intp, numba.intp), build) if rows.layout == "C" else None
 
@@ -106,7 +108,8 @@ def _load_as(_: Any, width: Any, rows: Any, row: Any, place: Any) -> Any:
 
 @compiled_as(_load_as)
 def read_as(width: Width, rows: Floats, row: int, place: int) -> Lanes:
-    return rows[row, place * len(width) :][: len(width)].copy()
+    """It may run on into the next rows."""
+    return rows[row:].reshape(-1)[place * len(width) :][: len(width)].copy()
 
 
 def _store(_: Any, rows: Any, row: Any, place: Any, lanes: Any) -> Any:
@@ -122,7 +125,7 @@ def _store(_: Any, rows: Any, row: Any, place: Any, lanes: Any) -> Any:
 @compiled_as(_store)
 def write(rows: Floats, row: int, place: int, lanes: Lanes | float) -> None:
     count = len(lanes) if isinstance(lanes, np.ndarray) else LANES
-    rows[row, place * count :][:count] = lanes
+    rows[row:].reshape(-1)[place * count :][:count] = lanes
 
 
 def _fill(_: Any, width: Any, number: Any) -> Any:

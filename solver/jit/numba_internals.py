@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import functools
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -41,6 +42,13 @@ def load_quickly(dispatcher: Any, signature: Any) -> bool:
     except (AttributeError, TypeError):
         return False
     return cached is not None
+
+
+def pass_quickly(dispatcher: Any) -> None:
+    """Whenever a kernel is given this function, Numba would search its one signature twice."""
+    (only,) = dispatcher.overloads.values()
+    only.library.get_pointer_to_function = functools.cache(only.library.get_pointer_to_function)
+    dispatcher.get_compile_result = lambda signature: only
 
 
 @contextlib.contextmanager

@@ -82,7 +82,8 @@ def build_turn(game: Declared, actions: Sequence[str]) -> TurnProgram:
     )
     unchecked = {held.pause: split.outer_fields for held in layout.pauses}
     unchecked |= dict.fromkeys(cuts.exits, frozenset(game.fields))
-    step = lower_step(b, pauses, blocks, live, unchecked)
+    keeps_form = split.leaves_alone(reachable(hooks.lower_canonicalise(b, pauses, None)))
+    step, first_exit = lower_step(b, pauses, blocks, live, unchecked), len(pauses) - len(cuts.exits)
     module = _module(game, {"step": step}, pauses, layout, actions)
     others = sum(len(table.labels) for table in module.tables.values())
     return TurnProgram(
@@ -92,9 +93,11 @@ def build_turn(game: Declared, actions: Sequence[str]) -> TurnProgram:
         labels=len(module.labels) + others,
         open_ended=_open_ended(game, layout),
         outer=tuple(map(split.outer_cells, range(game.seats))),
-        first_exit=len(pauses) - len(cuts.exits),
+        first_exit=first_exit,
         gate=gate,
         probe=probe,
+        stops=tuple(_stop(held, module.labels) for held in pauses[:first_exit]),
+        keeps_form=keeps_form,
     )
 
 

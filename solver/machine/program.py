@@ -151,3 +151,7 @@ class TurnProgram:
     first_exit: int
     gate: int | None
     probe: int | None
+    stops: tuple[Stop, ...]
+    """Up to the first exit."""
+    keeps_form: bool
+    """Whether a canonical table's turn has only canonical states."""

@@ -58,6 +58,10 @@ class Split:
     def _is_inner(self, touch: Touch) -> bool:
         return touch in self._inner or (touch[0], False) in self._inner
 
+    def leaves_alone(self, blocks: Iterable[Block]) -> bool:
+        """Whether they touch no inner number."""
+        return not any(self._is_inner((name, True)) for name, _ in self._touched(blocks))
+
     @property
     def outer_fields(self) -> frozenset[str]:
         """Those that are outer in whole or in part."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from oddsmith.solver.description.presentation.traits import FIRST, LAST
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.optimal import (
     Interests,
@@ -15,9 +16,16 @@ from oddsmith.solver.exact.optimal import (
 )
 from oddsmith.solver.exact.proof import expect, nothing_counted, prove
 from oddsmith.solver.exact.tails import doubt_at_leaves
-from oddsmith.solver.graph.links import FREE
-from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.induced import InducedGraph, copies_of, induce, without_traps
+from oddsmith.solver.graph.links import FREE, Links
+from oddsmith.solver.graph.storage import AnyGraph, Graph
+from oddsmith.solver.jit.compiling import Kernel
+from oddsmith.solver.policies.induced import (
+    InducedGraph,
+    copies_of,
+    in_real_seats,
+    induce,
+    without_traps,
+)
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
@@ -31,18 +39,36 @@ class Result:
     """If every strategy is fixed: the chance that the game never ends."""
 
 
-def places_of(graph: Graph, nodes: Ints, labels: Ints) -> Ints:
+def places_of(graph: AnyGraph, nodes: Ints, labels: Ints) -> Ints:
     """The place of each node's option that has the label; FREE if it has none."""
-    edges, owner = graph.edges_of(nodes)
-    match = graph.kinds.label[graph.links.kind[edges]] == labels[owner]
     places = np.full(len(nodes), FREE, np.int16)
-    places[owner[match]] = edges[match] - graph.links.first[nodes[owner[match]]]
+    prefer(graph, graph.linked(nodes), labels, places)
     return places
+
+
+def prefer(graph: AnyGraph, linked: Ints, labels: Ints | int, places: Ints) -> None:
+    """Where `places` are FREE, put that of the option with the label, or the FIRST or LAST."""
+    wanted = np.array(labels, np.int64, ndmin=1)
+    _prefer.call(
+        graph.links, graph.kinds.label, linked.astype(np.int64, copy=False), wanted, places
+    )
+
+
+@Kernel
+def _prefer(links: Links, label: Ints, nodes: Ints, labels: Ints, places: Ints) -> None:
+    for row, node in enumerate(nodes):
+        begin, end = np.int64(links.first[node]), np.int64(links.first[node + 1])
+        if places[row] == FREE:
+            wanted = labels[row if len(labels) > 1 else 0]
+            place = 0 if wanted == FIRST else end - begin - 1 if wanted == LAST else FREE
+            for edge in range(begin, end):
+                place = edge - begin if label[links.kind[np.uint64(edge)]] == wanted else place
+            places[row] = place
 
 
 def paid_at(induced: InducedGraph, nodes: Ints) -> Floats:
     """What each real seat gets at nodes where the game is over."""
-    return induced.in_real_seats(nodes, induced.graph.payoffs(nodes))
+    return in_real_seats(induced.graph.payoffs(nodes), induced.first_seat[nodes])
 
 
 def evaluate(graph: Graph, profile: Sequence[Ints]) -> Result:

@@ -6,8 +6,9 @@ from typing import Protocol
 import numpy as np
 
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.moves import LABEL, NOBODY
+from oddsmith.solver.description.moves import EVENTS, LABEL, NOBODY, gains_in
 from oddsmith.solver.exact import lookahead
+from oddsmith.solver.exact.bounds import rewards_of
 from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.graph.links import TOTAL_AT, WEIGHT_AT, Links, kinds_from
@@ -72,8 +73,14 @@ def fan_of(model: Model, states: Ints) -> Graph:
     return replace(graph, roots=leaves + np.arange(roots), rows=np.vstack([after, states]))
 
 
+def rewards_on(model: Model, moves: Ints) -> Floats:
+    """What each of some moves adds to each seat's result."""
+    counted = 0 if model.goal.fewest is None else moves[:, [EVENTS]] >> model.goal.fewest & 1
+    return (gains_in(moves, model.seats) + counted).astype(float)
+
+
 def option_values(graph: Graph, policy: ValuedPolicy, edges: Ints) -> Floats:
     """What every seat gets by each of some options."""
     seats = graph.kinds.seat[graph.links.kind[edges]].astype(np.int64)
     after = np.take_along_axis(policy.bounds[graph.links.target[edges]].middle, seats, axis=1)
-    return after + graph.kinds.gain[graph.links.kind[edges]]
+    return after + rewards_of(graph)[graph.links.kind[edges]]

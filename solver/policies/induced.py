@@ -30,11 +30,12 @@ class InducedGraph:
     """Each node's number in the game's graph."""
     first_seat: Ints
 
-    def in_real_seats(self, nodes: Ints, by_seat: Floats) -> Floats:
-        """Rows for `nodes` that are in the canonical form's seats, put in the real ones."""
-        seats = by_seat.shape[1]
-        as_seen = (np.arange(seats) - self.first_seat[nodes, None].astype(np.int64)) % seats
-        return np.take_along_axis(by_seat, as_seen, axis=1)
+
+def in_real_seats(by_seat: Floats, first_seat: Ints) -> Floats:
+    """Rows that are in the canonical form's seats, put in the real ones."""
+    seats = by_seat.shape[1]
+    as_seen = (np.arange(seats) - first_seat[:, None].astype(np.int64)) % seats
+    return np.take_along_axis(by_seat, as_seen, axis=1)
 
 
 class _Orders(NamedTuple):

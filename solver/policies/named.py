@@ -1,25 +1,23 @@
 """Turning a strategy, named or the user's own, into a choice at every node of a graph."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import AT_RANDOM
-from oddsmith.solver.description.presentation.traits import FIRST, LAST, Imitation
+from oddsmith.solver.description.presentation.traits import FIRST, Imitation, Strategy
 from oddsmith.solver.exact.lookahead import look_ahead
 from oddsmith.solver.exact.stored import fetch
 from oddsmith.solver.graph.links import FREE
-from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluation import best_response, places_of
+from oddsmith.solver.graph.storage import AnyGraph, Graph
+from oddsmith.solver.policies.evaluation import best_response, prefer
+from oddsmith.solver.policies.pieces import over_pieces, pieces
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player, family_of
 from oddsmith.solver.policies.user_functions import ask
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.progress import report
-
-_PIECE = 2**18
 
 
 def usual_strategies(model: Model) -> dict[str, str]:
@@ -31,50 +29,43 @@ def usual_strategies(model: Model) -> dict[str, str]:
     }
 
 
-def pieces(graph: Graph, nodes: Ints | None = None) -> Iterator[tuple[Ints, Ints]]:
-    """Decision nodes and their states, in pieces that are small beside the graph."""
-    nodes = graph.decisions if nodes is None else nodes
-    for start in range(0, len(nodes), _PIECE):
-        report("Reading decisions", start, len(nodes))
-        piece = nodes[start : start + _PIECE]
-        yield piece, graph.states(piece)
-
-
-def preferred(graph: Graph, nodes: Ints, labels: Sequence[Any]) -> Ints:
+def preferred(graph: AnyGraph, nodes: Ints, labels: Sequence[Any]) -> Ints:
     """At each node, the place of the first of the labels that is open; FREE if none is."""
-    places = np.full(len(nodes), FREE, np.int16)
+    places, linked = np.full(len(nodes), FREE, np.int16), graph.linked(nodes)
     for label in labels:
-        undecided = np.flatnonzero(places == FREE)
-        wanted = np.broadcast_to(label, len(nodes))[undecided]
-        some, first = nodes[undecided], graph.links.first
-        last = (first[some + 1] - first[some] - 1).astype(np.int16)
-        named = np.where(wanted == LAST, last, places_of(graph, some, wanted))
-        places[undecided] = np.where(wanted == FIRST, 0, named)
+        prefer(graph, linked, label, places)
     return places
 
 
-def choices_of(graph: Graph, player: Player) -> Ints:
+def choices_of(graph: AnyGraph, player: Player) -> Ints:
     """For a player who needs no solution of this game."""
     if player.choose:
         return player.choose(graph)
     if player == Player(RANDOM_PLAY):
         return np.full(len(graph), AT_RANDOM, np.int16)
     choice, model = np.zeros(len(graph), np.int16), graph.model
+    family, number = family_of(player.name)
+    strategy = None if player.function else model.traits.strategies[family]
+    if isinstance(strategy, Strategy):
+
+        def read(nodes: Ints, states: Ints) -> None:
+            labels = strategy.prefer(model.rules, states, number)
+            choice[nodes] = preferred(graph, nodes, [*labels, FIRST])
+
+        _ = [*over_pieces(graph, read)]
+        return choice
+    # The user's own function need not be safe in threads, and an imitation solves a game.
     for nodes, states in pieces(graph):
         if player.function:
             choice[nodes] = ask(player.function, player.name, graph, nodes, states)
-            continue
-        family, number = family_of(player.name)
-        strategy = model.traits.strategies[family]
-        if isinstance(strategy, Imitation):
-            labels: Sequence[Any] = [_imitated(model, strategy, states)]
-        else:
-            labels = strategy.prefer(model.rules, states, number)
-        choice[nodes] = preferred(graph, nodes, [*labels, FIRST])
+        elif strategy:
+            choice[nodes] = preferred(graph, nodes, [_imitated(model, strategy, states), FIRST])
     return choice
 
 
-def profile_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], Ints]) -> list[Ints]:
+def profile_on(
+    graph: AnyGraph, players: Sequence[Player], optimal: Callable[[], Ints]
+) -> list[Ints]:
     """Each seat's choices. A best response needs the whole game, not one cut at checkpoints."""
     special = {Player(OPTIMAL): optimal, Player(BEST_RESPONSE): graph.free_choice}
     found = {
@@ -82,12 +73,13 @@ def profile_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], In
     }
     profile = by_team(graph, [found[player] for player in players])
     if Player(BEST_RESPONSE) in players:
+        assert isinstance(graph, Graph)
         place = graph.model.sides[players.index(Player(BEST_RESPONSE))]
         profile[place] = best_response(graph, profile, place)
     return profile
 
 
-def by_team(graph: Graph, choices: Sequence[Ints]) -> list[Ints]:
+def by_team(graph: AnyGraph, choices: Sequence[Ints]) -> list[Ints]:
     """The players' choices, with each team's as one."""
     model = graph.model
     if len(choices) <= model.seats:

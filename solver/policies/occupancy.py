@@ -74,7 +74,7 @@ def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
         chances.append(flow.arriving[early].sum())
         flow.arriving[early] = flow.seen[leaves] = 0
         if not compiled(*arguments, flow, pulse):
-            raise too_slow(chain)
+            raise too_slow(chain.model)
         chances[-1] += flow.seen[leaves].sum()
         flow = flow._replace(arriving=flow.held, held=flow.arriving)
     return np.array(chances)
@@ -89,7 +89,7 @@ def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Fl
     flow = _flow_from(graph, start)
     arguments = graph.links, graph.kinds, graph.cycles, choice, stops, trapped, flow
     if not _push.run("Counting visits", len(graph), *arguments):
-        raise too_slow(graph)
+        raise too_slow(graph.model)
     return flow
 
 

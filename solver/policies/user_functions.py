@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from oddsmith.solver.graph.links import FREE
-from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.graph.storage import AnyGraph
 from oddsmith.solver.policies.evaluation import places_of
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote
@@ -22,7 +22,9 @@ Columns = Mapping[str, Any]
 """Arrays by name, with one entry for each position along the last axis."""
 
 
-def ask(function: Callable[..., Any], name: str, graph: Graph, nodes: Ints, states: Ints) -> Ints:
+def ask(
+    function: Callable[..., Any], name: str, graph: AnyGraph, nodes: Ints, states: Ints
+) -> Ints:
     """The place of the option that the function picks at each node."""
     model = graph.model
     edges, owner = graph.edges_of(nodes)

@@ -1,5 +1,6 @@
 """Reading the values that people type, for settings and positions alike."""
 
+import functools
 import math
 import os
 import re
@@ -53,6 +54,11 @@ def items(text: object) -> list[str]:
 
     A dash between two items parts them. One that only stands before a number is its sign.
     """
+    return [*_items(str(text))]
+
+
+@functools.lru_cache(maxsize=4096)
+def _items(text: str) -> list[str]:
     row = tidy(text).strip("\"'").strip()
     if row[:1] + row[-1:] in ("()", "[]", "{}"):
         row = row[1:-1].strip()

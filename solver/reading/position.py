@@ -37,7 +37,8 @@ class Position:
                 )
             if name not in (*known, *others):
                 raise unknown("position field", name, known)
-            if parsing.items(self._values.setdefault(name, value)) != parsing.items(value):
+            earlier = self._values.setdefault(name, value)
+            if earlier != value and parsing.items(earlier) != parsing.items(value):
                 raise OddsmithError(f"the position gives {name} twice: keep one")
         if lead.strip():
             raise OddsmithError(

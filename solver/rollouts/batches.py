@@ -22,9 +22,9 @@ from oddsmith.solver.description.moves import (
 )
 from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.graph.playout import one_move_on
-from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.graph.storage import AnyGraph, Graph
 from oddsmith.solver.jit.streams import streams_for
-from oddsmith.solver.policies.evaluators import Evaluator, fan_of, option_values
+from oddsmith.solver.policies.evaluators import Evaluator, fan_of, option_values, rewards_on
 from oddsmith.solver.policies.horizons import OUTSIDE, horizon
 from oddsmith.solver.rollouts.sampling import too_long_a_game
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -42,7 +42,7 @@ class Decisions(Protocol):
     def model(self) -> Model: ...
 
     @property
-    def graph(self) -> Graph: ...
+    def graph(self) -> AnyGraph: ...
 
     @property
     def best(self) -> Ints: ...
@@ -189,7 +189,7 @@ def outcomes(rollouts: Rollouts, without_luck: bool = False) -> Outcomes:
     """Taking off each roll's luck, by the evaluator, takes most of the spread away. It leaves
     every mean as it is, since that luck averages 0 however wrong the values are."""
     evaluator, model, count = rollouts.evaluator, rollouts.evaluator.model, len(rollouts.games)
-    luck, rolls = np.zeros((count, model.seats)), np.zeros(count, np.int64)
+    paid, rolls = np.zeros((count, model.seats)), np.zeros(count, np.int64)
     events = np.zeros((count, len(model.events)), np.int64)
     ends = np.tile(rollouts.start, (count, 1))
     for move in rollouts.moves():
@@ -197,11 +197,10 @@ def outcomes(rollouts: Rollouts, without_luck: bool = False) -> Outcomes:
         events[move.games] += move.after[:, EVENTS, None] >> np.arange(events.shape[1]) & 1
         rolls[move.games] += move.rolls
         ends[move.games] = move.after
+        paid[move.games] += (gained := rewards_on(model, move.after))
         if without_luck and rolled.any():
-            expected = evaluator.values(move.before[rolled], rolls=1)
-            luck[move.games[rolled]] += evaluator.values(move.after[rolled]) - expected
-    over, paid = model.expand(ends, room=0).movers == NOBODY, -luck
+            got = evaluator.values(move.after[rolled]) + gained[rolled]
+            paid[move.games[rolled]] -= got - evaluator.values(move.before[rolled], rolls=1)
+    over = model.expand(ends, room=0).movers == NOBODY
     paid[over] += model.payoffs(ends[over])
-    if model.goal.fewest is not None:
-        paid += events[:, [model.goal.fewest]]
     return Outcomes(paid, events, rolls, ends, ~over)

@@ -5,25 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from oddsmith.solver.description.moves import LONGEST_GAME
-from oddsmith.solver.graph.keys import indexed
 from oddsmith.solver.graph.playout import GOING, OVER, TRAPPED, ChoiceTable, played_on
-from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.graph.storage import AnyGraph, Graph
 from oddsmith.solver.jit.streams import streams_for
 from oddsmith.solver.policies.induced import copies_of, induce
 from oddsmith.solver.rollouts.sampling import Sample, sample
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 
-def simulate(graph: Graph, start: Ints, profile: Sequence[Ints], games: range, seed: int) -> Sample:
+def simulate(
+    graph: AnyGraph, start: Ints, profile: Sequence[Ints], games: range, seed: int
+) -> Sample:
     """Play from the graph's root, which is the state `start`, with one strategy per seat.
 
     The columns are each seat's payoff, whether the game could never end, and each event's count.
+    Unless the graph lists its states, play must be known to end.
     """
     model, seats = graph.model, graph.model.seats
-    nodes = indexed(graph.keys, np.arange(1, len(graph) + 1, dtype=np.int32))
-    table = ChoiceTable(
-        np.array(profile, np.int16), model.codec.rows, nodes, _traps(graph, profile)
-    )
+    table = ChoiceTable(np.array(profile, np.int16), graph.locator, _traps(graph, profile))
 
     def play(first: int, rows: Floats) -> bool:
         starts, streams = (
@@ -45,8 +44,8 @@ def simulate(graph: Graph, start: Ints, profile: Sequence[Ints], games: range, s
     return sample(games, columns, play)
 
 
-def _traps(graph: Graph, profile: Sequence[Ints]) -> Flags:
-    if graph.must_end:
+def _traps(graph: AnyGraph, profile: Sequence[Ints]) -> Flags:
+    if not isinstance(graph, Graph) or graph.must_end:
         return np.empty((0, 1), np.bool_)
     induced, trapped = induce(graph, profile), np.zeros((len(graph), copies_of(graph)), np.bool_)
     trapped[induced.origin, induced.first_seat] = ~induced.graph.can_end(

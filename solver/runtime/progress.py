@@ -5,8 +5,10 @@ the calling thread: the work writes how far it has come, and the caller writes a
 """
 
 import contextlib
+import functools
+import itertools
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, wait
 from contextvars import ContextVar
 from typing import TypeVar
@@ -14,10 +16,10 @@ from typing import TypeVar
 import numpy as np
 
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.threads import share_out
+from oddsmith.solver.runtime.threads import share_out, thread_count
 
 DONE, STOP = range(2)
-POLL_SECONDS = 0.1
+POLL_SECONDS, _AT_ONCE = 0.1, 4
 COMPILING = "Compiling, this once"
 
 Listener = Callable[[str, int, int | None], None]
@@ -109,3 +111,15 @@ def side_by_side(jobs: Sequence[Callable[[], None]], threads: int) -> None:
         share_out(jobs, do, threads)
     finally:
         abandoned.set()
+
+
+def each_at_once(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The results in order, worked out a few at a time on all threads."""
+    waiting, found = iter(items), dict[int, Result]()
+
+    def do(number: int, item: Item) -> None:
+        found[number] = work(item)
+
+    while some := [*itertools.islice(waiting, _AT_ONCE * thread_count())]:
+        side_by_side([functools.partial(do, *job) for job in enumerate(some)], thread_count())
+        yield from map(found.pop, range(len(some)))

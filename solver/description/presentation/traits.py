@@ -15,6 +15,7 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 
 FIRST, LAST = -1, -2
 """In place of an action's label: whichever option the game lists first, or last."""
+NO_LABEL = -3
 
 MOST_NAMED = 12
 """With more actions than this, they are not worth telling apart by name."""
@@ -31,6 +32,8 @@ def best_other(by_seat: Ints, seat: Any) -> Ints:
     """The highest of the other seats' numbers; 0 for a player who is alone."""
     if len(by_seat) == 1:
         return np.zeros_like(by_seat[0])
+    if len(by_seat) == 2:
+        return np.where(seat, by_seat[0], by_seat[1])
     own = np.arange(len(by_seat))[:, None] == seat
     return np.where(own, np.iinfo(np.int32).min, by_seat).max(axis=0)
 

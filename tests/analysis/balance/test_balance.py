@@ -233,8 +233,9 @@ def test_the_report_as_text_and_json(cli, arguments):
 
 def test_measures_that_would_not_fit_the_memory_are_refused(empty_store, monkeypatch):
     monkeypatch.setattr("oddsmith.solver.runtime.memory._NOT_WORTH_CHECKING", 0)
-    monkeypatch.setattr("oddsmith.solver.runtime.memory.spare_bytes", lambda: 1.5e8)
-    balance = oddsmith.balance("pig")
+    monkeypatch.setattr("oddsmith.solver.runtime.memory.spare_bytes", lambda: 6e7)
+    monkeypatch.setattr("oddsmith.solver.exact.solving._turn_worth_trying", lambda model: None)
+    balance = oddsmith.balance("pig", target=70)
     assert balance.fairness()["spread"] > 0
     with pytest.raises(oddsmith.OddsmithError, match="can spare"):
         balance.length()

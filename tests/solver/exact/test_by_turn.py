@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 
 import oddsmith
-from oddsmith.analysis.analysts import analyst_for
-from oddsmith.solver import games
 from oddsmith.solver.description.model import Unsuited
-from oddsmith.solver.exact import by_turn, solving
-from oddsmith.solver.exact.by_turn import solve_by_turn
+from oddsmith.solver.exact import solving
+from oddsmith.solver.exact.by_turn import solve_by_turn, sweeper
 from oddsmith.solver.exact.lookahead import chances_at
 from oddsmith.solver.generator.exploration import whole_game
 from tests.conftest import ROOT
@@ -100,7 +98,7 @@ def test_a_score_sheet_is_no_part_of_the_graph(tmp_path):
 def test_threads_change_no_bit(monkeypatch):
     model, found = model_of("microbin", target=3, reroll_max=1), []
     for threads in 1, 3:
-        for module in "exact.by_turn", "generator.tables":
+        for module in "exact.by_turn.sweeper", "generator.turns.tables":
             monkeypatch.setattr(f"oddsmith.solver.{module}.thread_count", lambda n=threads: n)
         found.append(solve_by_turn(model, model.turn))
     assert np.array_equal(found[0].keys, found[1].keys)
@@ -110,7 +108,7 @@ def test_threads_change_no_bit(monkeypatch):
 def test_narrow_blocks_give_the_bits_of_wide_ones(monkeypatch):
     model, found = model_of("microbin", target=3, reroll_max=1), []
     for worth_wide in 0, np.inf:
-        monkeypatch.setattr(by_turn, "_WORTH_WIDE", worth_wide)
+        monkeypatch.setattr(sweeper, "_WORTH_WIDE", worth_wide)
         found.append(solve_by_turn(model, model.turn).bounds.upper)
     assert np.array_equal(*found)
 
@@ -158,13 +156,6 @@ def test_a_fault_is_told_in_the_designers_terms(turn, tmp_path):
     model._estimate = sound._estimate
     with pytest.raises(oddsmith.OddsmithError, match=r"line 8.*(zero|by 0)"):
         solve_by_turn(model, model.turn)
-
-
-def test_a_game_too_large_to_chart_exactly_still_gets_exact_advice(empty_store, monkeypatch):
-    monkeypatch.setattr("oddsmith.solver.runtime.memory.spare_bytes", lambda: 1e9)
-    assert oddsmith.advise("microbin", at="covered=1,3,6").method == "exact"
-    game = games.find("microbin")
-    assert analyst_for(game, game.settings.read({})).method == "approximate"
 
 
 def test_fewest_turns(tmp_path):

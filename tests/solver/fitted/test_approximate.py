@@ -71,7 +71,7 @@ def test_sampled_measures_agree_with_exact_ones(name, monkeypatch, empty_store):
     """With the exact solution as the evaluator, only the sampling differs."""
     truth = oddsmith.balance(**GAME).measure(name)
     monkeypatch.setattr(training, "THOROUGH", replace(training.THOROUGH, rolls=20_000))
-    monkeypatch.setattr("oddsmith.analysis.evaluation._LONGEST_PASS", 0)
+    monkeypatch.setattr("oddsmith.analysis.evaluation.method._LONGEST_PASS", 0)
     found = oddsmith.balance(**GAME).measure(name)
     assert found.accuracy.kind == "simulated" and found.figures.keys() == truth.figures.keys()
     for key, one in found.figures.items():
@@ -157,7 +157,7 @@ def test_a_report_never_calls_it_optimal(tmp_path, brief_fits):
 
 def test_a_long_game_is_played_out_and_only_an_endless_one_is_stopped(monkeypatch, tmp_path):
     monkeypatch.setattr("oddsmith.solver.rollouts.batches._LAP", 16)
-    monkeypatch.setattr("oddsmith.analysis.evaluation._LONGEST_PASS", -1)
+    monkeypatch.setattr("oddsmith.analysis.evaluation.method._LONGEST_PASS", -1)
     long = oddsmith.simulate(**GAME, games=200)
     assert long.unfinished == 0 and long.events["turn"].value > 4
     assert sum(long.values) == pytest.approx(1)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.generator.tables import Tables
+from oddsmith.solver.generator.turns.tables import Tables
 from oddsmith.solver.graph.components import ordered
 from oddsmith.solver.graph.links import Links
 from oddsmith.solver.graph.runs import BEFORE, END, IS_CYCLIC, NEEDS, START
@@ -33,6 +33,10 @@ class Plan(NamedTuple):
     """By system."""
     feedback: Ints
     """The tables that are read before their turn."""
+    first_member: Ints
+    """By system."""
+    member: Ints
+    """The copies of each, in solving order."""
 
 
 class Systems:
@@ -101,6 +105,8 @@ class Systems:
             np.append(leaders, count),
             np.searchsorted(number[place[early]], np.arange(count + 1)),
             copies.table[early],
+            np.r_[0, np.bincount(number).cumsum()],
+            self._order[np.argsort(number, kind="stable")],
         )
 
 

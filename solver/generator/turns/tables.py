@@ -10,7 +10,7 @@ import numpy as np
 from oddsmith.solver.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.description.model import FaultInTurn, Model, Turn, Unsuited
 from oddsmith.solver.description.moves import blank_moves
-from oddsmith.solver.generator.exits import (
+from oddsmith.solver.generator.turns.exits import (
     LOT,
     TABLES,
     TAKEN,
@@ -21,7 +21,8 @@ from oddsmith.solver.generator.exits import (
     Scratch,
     follow_exits,
 )
-from oddsmith.solver.generator.turn_graphs import TurnGraphs, turn_graphs
+from oddsmith.solver.generator.turns.inside import renamed
+from oddsmith.solver.generator.turns.shapes import TurnGraphs, turn_graphs
 from oddsmith.solver.graph.keys import find, indexed
 from oddsmith.solver.graph.links import MOST_KINDS, Kinds, kinds_from, no_tags
 from oddsmith.solver.graph.memory import require_room_for_tables
@@ -29,8 +30,8 @@ from oddsmith.solver.runtime.alignment import apart
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.threads import thread_count
 
-START, OVER = range(2)
-"""A table's pause."""
+OVER = 1
+"""A table's pause is this or 0."""
 MakeWay = Callable[[Model, Ints], bool]
 """Says whether to go on, at some states beyond the model's limits."""
 _LONGEST_WAY, _FEW_STATES, _PIECE = 200, 1_000_000, 2**16
@@ -56,8 +57,15 @@ class Tables:
         return self.edges[len(self.copies.table) :]
 
 
-def tables_of(model: Model, turn: Turn, make_way: MakeWay) -> Tables:
-    search = _Search(model, turn, make_way)
+def tables_of(model: Model, turn: Turn, make_way: MakeWay, start: Ints | None = None) -> Tables:
+    """A canonical `start` counts as the first table, even if it is within a turn."""
+    if start is None:
+        firsts = _tables_after(model, model.opening()[None])
+    elif turn.inward.pause[start[PAUSE]] >= 0:
+        firsts = model.codec.pack(start[:, None])
+    else:
+        raise Unsuited
+    search = _Search(model, turn, make_way, firsts)
     search.find_all()
     return search.linked()
 
@@ -76,9 +84,9 @@ def _tables_after(model: Model, states: Ints) -> Ints:
 
 
 class _Search:
-    def __init__(self, model: Model, turn: Turn, make_way: MakeWay) -> None:
+    def __init__(self, model: Model, turn: Turn, make_way: MakeWay, firsts: Ints) -> None:
         self._model, self._turn, self._make_way = model, turn, make_way
-        keys = np.append(UNUSED, _tables_after(model, model.opening()[None]))
+        keys = np.append(UNUSED, firsts)
         self._firsts = 1 + np.argsort(model.codec.ranks(model.codec.unpack(keys[1:])))
         self._counts = np.zeros(2 * TAKEN, np.int64)
         self._counts[TABLES] = len(keys)
@@ -147,7 +155,7 @@ class _Search:
             keys = self._index.keys[tables]
             states = codec.unpack(keys)
             self._require_an_end(states.T)
-            goes_on = states[PAUSE] == START
+            goes_on = states[PAUSE] != OVER
             bits = np.array([codec.bits_of(np.flatnonzero(cells)) for cells in outer])[states[SEAT]]
             self._ends.append(tables[~goes_on])
             self._known.append(np.array([tables, keys & ~bits, keys & bits])[:, goes_on])
@@ -160,11 +168,10 @@ class _Search:
             raise Unsuited
 
     def _add_roots(self, keys: Ints) -> None:
-        codec, end = self._model.codec, self._turn.outer.shape[1]
+        codec = self._model.codec
         keys = np.union1d(self._roots, keys)
         self._roots = keys[np.argsort(codec.ranks(codec.unpack(keys)))]
-        states = np.zeros((len(keys), self._turn.inside.width), np.int32)
-        states[:, :end] = codec.unpack(self._roots)[:end].T
+        states = np.ascontiguousarray(renamed(codec.unpack(self._roots), self._turn.inward).T)
         vars(self).pop("_turns", None)
         self._turns = turn_graphs(self._turn, states)
         # Beyond this, listing the whole game would have been quicker.

@@ -2,8 +2,10 @@
 
 import contextlib
 
+import numpy as np
+
 from oddsmith.solver.compiler.declared import PAUSE
-from oddsmith.solver.description.model import Turn, Unsuited
+from oddsmith.solver.description.model import Renaming, Turn, Unsuited
 from oddsmith.solver.generator.exploration import explore
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.runtime.arrays import Ints
@@ -25,3 +27,10 @@ def starts_plainly(turn: Turn) -> bool:
     with contextlib.suppress(Unsuited):
         return len(plain_inside(turn, turn.inside.opening()[None])) > 0
     return False
+
+
+def renamed(states: Ints, renaming: Renaming) -> Ints:
+    """As columns."""
+    found = np.take_along_axis(states, renaming.source[states[PAUSE]].T, axis=0)
+    found[PAUSE] = renaming.pause[states[PAUSE]]
+    return found

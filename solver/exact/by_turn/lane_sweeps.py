@@ -7,7 +7,7 @@ in a part that play never left, the least value could not fall.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,16 +19,17 @@ from oddsmith.solver.exact.acceleration import (
     note_guess,
     note_residual,
 )
-from oddsmith.solver.exact.blocks import Plan
 from oddsmith.solver.exact.bounds import ROUNDOFF
+from oddsmith.solver.exact.by_turn.blocks import Plan
 from oddsmith.solver.exact.greedy import TIE
-from oddsmith.solver.generator.exits import Copies
-from oddsmith.solver.generator.turn_graphs import Shapes
+from oddsmith.solver.generator.turns.exits import Copies
+from oddsmith.solver.generator.turns.shapes import Shapes, exits_of, slots_of
+from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.graph.runs import END, IS_CYCLIC, START
 from oddsmith.solver.graph.scheduling import RUN, WorkQueue, end_run, show_progress, take_run
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.lanes import Lanes, Width, filled, if_above, read_as, write
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.progress import STOP
 
 BARRED = 1e30
@@ -69,6 +70,23 @@ class Task(NamedTuple):
     leeway: float
 
 
+class LineUp(NamedTuple):
+    """Strategies that the movers keep to, except where those leave them FREE."""
+
+    choices: tuple[Ints, Ints]
+    """Each player's, by node."""
+    first: Ints
+    """By copy: the number of its node in slot 0."""
+    player: Ints
+    """By mover and column."""
+    penalty: Floats
+    """By kind and mover, for each lane: minus infinity if it is banned there, and else 0."""
+    picks: Any
+    """Room for the choices of a run: by slot, block after block, and by lane."""
+    is_fixed: Flags
+    """Likewise by slot: whether every lane names an option."""
+
+
 class Scratch(NamedTuple):
     rows: Floats
     guide_rows: Floats
@@ -85,6 +103,7 @@ def sweep_runs(
     task: Task,
     values: Floats,
     scratch: Scratch,
+    line_up: LineUp | None,
     queue: WorkQueue,
     place: Floats,
     pulse: Ints,
@@ -95,6 +114,8 @@ def sweep_runs(
         run, spans = queue.runs[number], plan.first_feedback[plan.first_system[number] :]
         systems = (plan.first_system[number + 1] - plan.first_system[number]) * run[IS_CYCLIC]
         scratch.steps[:] = 0
+        if line_up is not None:
+            _line_up(game, plan, task, line_up, run)
         for sweeps in range(_MOST_SWEEPS + 1):
             if pulse[STOP] or sweeps == _MOST_SWEEPS:
                 return bool(pulse[STOP])
@@ -102,8 +123,9 @@ def sweep_runs(
                 note_guess(
                     _history(scratch, lane), plan.feedback[spans[lane] : spans[lane + 1]], values
                 )
+            done = 0
             for block in range(run[START], run[END]):
-                _sweep(game, plan, task, values, scratch, block, run[IS_CYCLIC] == 1)
+                done += _sweep(game, plan, task, values, scratch, line_up, run, block, done)
             unsettled = 0
             for lane in range(systems):
                 if scratch.steps[lane] != _SETTLED:
@@ -139,18 +161,50 @@ def _steer(task: Task, history: History, feedback: Ints, values: Floats, steps: 
 
 
 @helper
+def _line_up(game: Game, plan: Plan, task: Task, line_up: LineUp, run: Ints) -> None:
+    shapes, row = game.shapes, 0
+    for block in range(run[START], run[END]):
+        members = plan.copy[plan.first_copy[block] : plan.first_copy[block + 1]]
+        graph = game.copies.graph[members[0]]
+        slot = exits_of(shapes, graph)
+        row += slot
+        for node in range(shapes.first_node[graph], shapes.first_node[graph + 1]):
+            mover = shapes.links.mover[np.uint64(node)]
+            if mover != CHANCE:
+                least = 0
+                for column, player in enumerate(line_up.player[mover]):
+                    own = line_up.choices[1] if player else line_up.choices[0]
+                    for lane, copy in enumerate(members):
+                        pick = own[np.uint64(line_up.first[np.uint64(copy)] + slot)]
+                        line_up.picks[np.uint64(row), np.uint64(column * task.lanes + lane)] = pick
+                        least = min(least, pick)
+                line_up.is_fixed[np.uint64(row)] = least >= 0
+            slot, row = slot + 1, row + 1
+
+
+@helper
 def _sweep(
-    game: Game, plan: Plan, task: Task, values: Floats, scratch: Scratch, block: int, cycles: bool
-) -> None:
+    game: Game,
+    plan: Plan,
+    task: Task,
+    values: Floats,
+    scratch: Scratch,
+    line_up: LineUp | None,
+    run: Ints,
+    block: int,
+    slots_before: int,
+) -> int:
+    """Returns how many slots it has."""
     start, stop = plan.first_copy[block], plan.first_copy[block + 1]
     members, copies = plan.copy[start:stop], game.copies
     graph, is_guided = copies.graph[members[0]], len(task.guide) > 0
     for is_last in range(1 - is_guided, 2):
         rows = scratch.rows if is_last else scratch.guide_rows
-        _gather(game, task, values if is_last else task.guide, members, rows)
+        gather(game, task, values if is_last else task.guide, members, rows)
         if len(task.preference):
             guide = scratch.guide_rows[: len(rows) * (is_guided and is_last)]
-            _bound(game, task, graph, rows, guide, task.is_one_signed and not cycles)
+            is_relative = task.is_one_signed and not run[IS_CYCLIC]
+            bound(game, task, graph, rows, guide, is_relative, line_up, slots_before)
         else:
             _pick(game, task, graph, rows, values.shape[1])
     for lane, copy in enumerate(members):
@@ -160,10 +214,11 @@ def _sweep(
                 for column in range(values.shape[1]):
                     value = scratch.rows[slot, column * task.lanes + lane]
                     values[np.uint64(copies.table[member]), column] = value
+    return slots_of(game.shapes, graph)
 
 
 @helper
-def _gather(game: Game, task: Task, values: Floats, members: Ints, rows: Floats) -> None:
+def gather(game: Game, task: Task, values: Floats, members: Ints, rows: Floats) -> None:
     for lane, copy in enumerate(members):
         first, stop = game.copies.first_exit[copy], game.copies.first_exit[copy + 1]
         for column in range(values.shape[1]):
@@ -171,16 +226,23 @@ def _gather(game: Game, task: Task, values: Floats, members: Ints, rows: Floats)
             for slot in range(stop - first):
                 exit = np.uint64(first + slot)
                 kind = game.kind[exit]
-                beyond = values[game.target[exit], game.exit_column[kind, column]]
-                rows[slot, place] = beyond + game.exit_reward[kind, column]
+                there = values[game.target[exit], game.exit_column[kind, column]]
+                rows[slot, place] = there + game.exit_reward[kind, column]
 
 
 @helper
-def _bound(
-    game: Game, task: Task, graph: int, rows: Floats, guide: Floats, is_relative: bool
+def bound(
+    game: Game,
+    task: Task,
+    graph: int,
+    rows: Floats,
+    guide: Floats,
+    is_relative: bool,
+    line_up: LineUp | None,
+    slots_before: int,
 ) -> None:
     shapes, links, width = game.shapes, game.shapes.links, task.width
-    slot = shapes.first_exit[graph + 1] - shapes.first_exit[graph]
+    slot = exits_of(shapes, graph)
     largest = filled(width, 1.0)
     for exit in range(0 if is_relative else slot):
         size = _size(read_as(width, rows, exit, 0))
@@ -190,18 +252,21 @@ def _bound(
         begin, end, roundings = links.first[node], links.first[node + np.uint32(1)], 4.0
         if links.mover[node] == CHANCE:
             value, roundings = _average(game, width, rows, begin, end, 0), 6.0 + (end - begin)
+        elif line_up is not None:
+            value = _followed(game, task, line_up, rows, node, slots_before + slot)
+            roundings += 2.0 + (end - begin)
         elif len(guide):
             value, most = filled(width, -math.inf), read_as(width, guide, slot, 0) + task.leeway
             for edge in range(begin, end):
-                own = _beyond(game, width, rows, edge, 0)
+                own = beyond(game, width, rows, edge, 0)
                 value = _larger(
-                    value, if_above(_beyond(game, width, guide, edge, 0), most, value, own)
+                    value, if_above(beyond(game, width, guide, edge, 0), most, value, own)
                 )
         else:
             sign = read_as(width, task.preference, links.mover[node], 0)
             value = filled(width, -math.inf)
             for edge in range(begin, end):
-                value = _larger(value, sign * _beyond(game, width, rows, edge, 0))
+                value = _larger(value, sign * beyond(game, width, rows, edge, 0))
             value = sign * value
         write(
             rows,
@@ -213,24 +278,45 @@ def _bound(
 
 
 @helper
+def _followed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, row: int) -> Lanes:
+    """A mover who may take none of the options picks one at random."""
+    links, width = game.shapes.links, task.width
+    begin, end, mover = links.first[node], links.first[node + np.uint32(1)], links.mover[node]
+    chosen = total = filled(width, 0.0)
+    pick, place = total + read_as(width, line_up.picks, row, 0), -0.5
+    for edge in range(begin, end):
+        chosen, place = if_above(pick, place, beyond(game, width, rows, edge, 0), chosen), place + 1
+    if line_up.is_fixed[np.uint64(row)]:
+        return chosen
+    sign, best = read_as(width, task.preference, mover, 0), filled(width, -math.inf)
+    for edge in range(begin, end):
+        own = beyond(game, width, rows, edge, 0)
+        total = total + own
+        best = _larger(best, sign * own + read_as(width, line_up.penalty, links.kind[edge], mover))
+    mean = total * (1 / (place + 0.5))
+    free = if_above(best, -math.inf, sign * best, mean)
+    return if_above(pick, -0.5, chosen, if_above(pick, FREE - 0.5, free, mean))
+
+
+@helper
 def _pick(game: Game, task: Task, graph: int, rows: Floats, seats: int) -> None:
     """Each mover takes the first of the options that are best for itself."""
     shapes, links, width = game.shapes, game.shapes.links, task.width
-    slot = shapes.first_exit[graph + 1] - shapes.first_exit[graph]
+    slot = exits_of(shapes, graph)
     for node in range(np.uint32(shapes.first_node[graph]), np.uint32(shapes.first_node[graph + 1])):
         begin, end, mover = links.first[node], links.first[node + np.uint32(1)], links.mover[node]
         best = filled(width, -math.inf)
         for edge in range(begin, begin if mover == CHANCE else end):
-            best = _larger(best, _beyond(game, width, rows, edge, mover))
+            best = _larger(best, beyond(game, width, rows, edge, mover))
         for seat in range(seats):
             if mover == CHANCE:
                 value = _average(game, width, rows, begin, end, seat)
             else:
                 value = best
                 for edge in range(np.int64(end) - 1, np.int64(begin) - 1, -1):
-                    merit = _beyond(game, width, rows, edge, mover)
+                    merit = beyond(game, width, rows, edge, mover)
                     value = if_above(
-                        best - TIE, merit, value, _beyond(game, width, rows, edge, seat)
+                        best - TIE, merit, value, beyond(game, width, rows, edge, seat)
                     )
             write(rows, slot, seat, value)
         slot += 1
@@ -247,7 +333,7 @@ def _average(game: Game, width: Width, rows: Floats, begin: int, end: int, place
 
 
 @helper
-def _beyond(game: Game, width: Width, rows: Floats, edge: int, place: int) -> Lanes:
+def beyond(game: Game, width: Width, rows: Floats, edge: int, place: int) -> Lanes:
     links, own = game.shapes.links, np.uint32(edge)
     return (
         read_as(width, rows, links.target[own], place)

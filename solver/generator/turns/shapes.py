@@ -14,10 +14,10 @@ from scipy.sparse.csgraph import connected_components
 from oddsmith.solver.compiler.declared import PAUSE
 from oddsmith.solver.description.model import Turn
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.generator.inside import plain_inside
+from oddsmith.solver.generator.turns.inside import plain_inside
 from oddsmith.solver.graph.links import Kinds, Links
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.jit.compiling import Kernel
+from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 UNGATED = -1
@@ -30,6 +30,16 @@ class Shapes(NamedTuple):
     first_exit: Ints
     """Both by graph, with one more entry at the end."""
     root_slot: Ints
+
+
+@helper
+def exits_of(shapes: Shapes, graph: int) -> int:
+    return shapes.first_exit[graph + 1] - shapes.first_exit[graph]
+
+
+@helper
+def slots_of(shapes: Shapes, graph: int) -> int:
+    return exits_of(shapes, graph) + shapes.first_node[graph + 1] - shapes.first_node[graph]
 
 
 class Exits(NamedTuple):
@@ -49,6 +59,8 @@ class TurnGraphs:
     exits: Exits
     graph_of: Ints
     """By root."""
+    keys: Ints
+    """By node, as the inside has them."""
 
     @property
     def slots(self) -> Ints:
@@ -95,7 +107,7 @@ def turn_graphs(turn: Turn, roots: Ints) -> TurnGraphs:
     links = Links(whole.links.mover[nodes], first, target, kind)
     shapes = Shapes(links, first_node, first_exit, slot[whole.roots])
     exits = Exits(states, label[firsts], first_exit, _reached(shapes, graph_of[whole.roots]))
-    return TurnGraphs(shapes, whole.kinds, exits, graph_of[whole.roots])
+    return TurnGraphs(shapes, whole.kinds, exits, graph_of[whole.roots], whole.keys[nodes])
 
 
 def _graph_of_each_node(whole: Graph) -> Ints:
@@ -127,7 +139,7 @@ def _gather_bits(shapes: Shapes, roots: Ints, graph_of: Ints, bits: Ints, found:
     for root in roots:
         if graph_of[root] != graph:
             graph = graph_of[root]
-            exits = shapes.first_exit[graph + 1] - shapes.first_exit[graph]
+            exits = exits_of(shapes, graph)
             words, shift = (exits + 63) // 64, exits - shapes.first_node[graph]
             for slot in range(exits):
                 for word in range(words):
@@ -146,7 +158,7 @@ def _gather_bits(shapes: Shapes, roots: Ints, graph_of: Ints, bits: Ints, found:
 def _add_up(shapes: Shapes, sizes: Floats, sums: Floats, found: Floats) -> None:
     links = shapes.links
     for graph in range(len(found)):
-        exits = shapes.first_exit[graph + 1] - shapes.first_exit[graph]
+        exits = exits_of(shapes, graph)
         sums[:exits] = 0
         for node in range(shapes.first_node[graph], shapes.first_node[graph + 1]):
             most = 0.0

@@ -7,7 +7,7 @@ import numpy as np
 from oddsmith.solver.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.description.moves import COUNT, EVENTS, GAIN, LABEL
 from oddsmith.solver.description.successors import Canonicalise, Step
-from oddsmith.solver.generator.turn_graphs import UNGATED, Exits
+from oddsmith.solver.generator.turns.shapes import UNGATED, Exits
 from oddsmith.solver.graph.keys import (
     ABSENT,
     OUT_OF_RANGE,

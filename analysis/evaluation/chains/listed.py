@@ -1,0 +1,102 @@
+"""A chain whose states are all listed. Its places are its nodes."""
+
+# What a chain has as attributes is worked out here on first use.
+# mypy: disable-error-code="override"
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, accuracy_of_sums
+from oddsmith.solver.description.moves import CHANCE, END_OF_TURN
+from oddsmith.solver.exact.bounds import rewards_of
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.induced import induce, without_traps
+from oddsmith.solver.policies.occupancy import Occupancy, at_roots, push, timeline
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+
+class ListedChain(Chain):
+    graph: Graph
+
+    def __init__(self, whole: Graph, profile: Sequence[Ints]) -> None:
+        self.model, self.induced = whole.model, induce(whole, profile)
+        self.graph, trapped = without_traps(self.induced.graph)
+        self.places, self.roots = len(self.graph), self.graph.roots
+        self.ends, self._traps = self.graph.leaves[~trapped], self.graph.leaves[trapped]
+        self.may_not_end, self.is_choice = (
+            bool(trapped.any()),
+            whole.is_decision[self.induced.origin],
+        )
+
+    @property
+    def accuracy(self) -> Accuracy:
+        # What is read off here may be a count, which goes on for about as long again.
+        beyond, moves = self._flow.seen[self.induced.graph.cut].sum(), self._flow.seen.sum()
+        left_out = self.model.cut_error + beyond * (1 + moves)
+        return accuracy_of_sums(left_out, len(self.graph.cycles) > 0, moves)
+
+    @cached_property
+    def _flow(self) -> Occupancy:
+        return push(self.graph, at_roots(self.graph))
+
+    @property
+    def seen(self) -> Floats:
+        return self._flow.seen * (self.graph.links.mover >= CHANCE)
+
+    @property
+    def ended(self) -> Floats:
+        return self._flow.seen[self.ends]
+
+    @property
+    def endless(self) -> float:
+        return float(self._flow.seen[self._traps].sum())
+
+    def count(self, event: int) -> float:
+        return float(self._flow.crossed @ self.graph.kinds.has(event))
+
+    def chance(self, event: int) -> float:
+        return self.chance_of(self._edges_with(event))
+
+    def chance_of(self, edges: Flags) -> float:
+        """That any of them is crossed."""
+        return min(1, float(push(self.graph, at_roots(self.graph), edges).held.sum()))
+
+    def until(self, stops: Flags, start: Floats | None = None) -> Stopped:
+        edges = self._edges_with(END_OF_TURN)
+        edges[edges] = stops
+        flow = push(self.graph, at_roots(self.graph) if start is None else start, edges)
+        return Stopped(flow.held, flow.seen[self.ends])
+
+    def points(self, seat: int, average: float) -> dict[float, float]:
+        from oddsmith.solver.tiled.forward import as_one_turn
+
+        steps = [rewards_of(self.graph)[:, seat], np.zeros(1)]
+        return as_one_turn(self.graph).results(steps, self.paid()[:, seat], average)
+
+    def taken(self, nodes: Ints, owner: Ints) -> Flags:
+        return np.ones(len(owner), np.bool_)
+
+    def states(self, places: Ints) -> tuple[Ints, Ints]:
+        return self.graph.states(places), self.induced.first_seat[places]
+
+    def _lengths(self, event: int, done: Flags | None, mean: float) -> Floats:
+        return timeline(self.graph, self._edges_with(event), done)
+
+    def _edges_with(self, event: int) -> Flags:
+        return self.graph.kinds.has(event)[self.graph.links.kind]
+
+    @cached_property
+    def sources(self) -> Ints:
+        """The node that each edge is from."""
+        counts = np.diff(self.graph.links.first)
+        return np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
+
+    @cached_property
+    def turn_ends(self) -> TurnEnds:
+        links, edges = self.graph.links, np.flatnonzero(self._edges_with(END_OF_TURN))
+        source, chance = self.sources[edges], self.graph.kinds.chance[links.kind[edges]]
+        often = self._flow.seen[source] * np.where(links.mover[source] == CHANCE, chance, 1)
+        return TurnEnds(source, links.target[edges], often)

@@ -1,0 +1,136 @@
+"""A chain on a turn's shared graphs. Its places are tables."""
+
+# mypy: disable-error-code="override"
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, accuracy_of_sums
+from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.exact.bounds import rewards_in
+from oddsmith.solver.generator.turns.tiled import TiledGraph
+from oddsmith.solver.graph.components import in_solving_order
+from oddsmith.solver.graph.keys import find
+from oddsmith.solver.graph.links import Kinds, Links
+from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.occupancy import timeline
+from oddsmith.solver.runtime.accuracy import TAIL, Accuracy
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.tiled.flowing import Flow
+from oddsmith.solver.tiled.forward import TiledForward
+from oddsmith.solver.tiled.play import TiledPlay
+
+_LONGEST = 6
+"""A game seldom takes more than so many times its average."""
+_FEW_NODES = 5_000_000
+
+
+class TiledChain(Chain):
+    """Its profile must end the game. With none it follows best play, and holds no choices."""
+
+    graph: TiledGraph
+    is_choice = property(lambda self: self.graph.is_decision)
+    seen = property(lambda self: self._flow.seen)
+
+    def __init__(
+        self, play: TiledPlay, profile: Sequence[Ints] | None = None, in_detail: bool = False
+    ) -> None:
+        """Only `in_detail` does it know what is `seen`, and its `turn_ends`."""
+        self.model, self.graph, self._play = play.model, play.graph, play
+        self._forward, self._in_detail = TiledForward(play, profile), in_detail
+        self.places, self.ends = len(self._forward.start), self._forward.ends
+        self.roots, self._seats = np.flatnonzero(self._forward.start), self._forward.seats
+
+    @property
+    def accuracy(self) -> Accuracy:
+        if not (self._play.sweeper.has_cycles or self.model.cut_error):
+            return accuracy_of_sums(0, False, 0)
+        moves = self._flow.crossed.sum()
+        left_out = self.model.cut_error + self._forward.error * (1 + moves)
+        return accuracy_of_sums(left_out, True, moves)
+
+    @cached_property
+    def _flow(self) -> Flow:
+        seen = np.zeros(len(self.graph) * self._in_detail)
+        return self._forward.flow(seen=seen, by_exit=self._in_detail)
+
+    @property
+    def ended(self) -> Floats:
+        return self._flow.at_place[self.ends]
+
+    def count(self, event: int) -> float:
+        return float(self._flow.crossed @ np.concatenate(self._forward.steps_of(event)))
+
+    def chance(self, event: int) -> float:
+        crossed = self._forward.flow(until=event).crossed
+        return min(1, float(crossed @ np.concatenate(self._forward.steps_of(event))))
+
+    def until(self, stops: Flags, start: Floats | None = None) -> Stopped:
+        flow = self._forward.flow(start, stops=self._by_exit(stops))
+        return Stopped(flow.held, flow.at_place[self.ends])
+
+    def points(self, seat: int, average: float) -> dict[float, float]:
+        steps = [rewards_in(kinds, self.model.goal)[:, seat] for kinds in self._forward.kinds]
+        return self._forward.results(steps, self.paid()[:, seat], average)
+
+    def taken(self, nodes: Ints, owner: Ints) -> Flags:
+        """Only for best play."""
+        place = np.arange(len(owner)) - np.searchsorted(owner, np.arange(len(nodes)))[owner]
+        return (~self.is_choice[nodes])[owner] | (place == self._play.best[nodes][owner])
+
+    def states(self, places: Ints) -> tuple[Ints, Ints]:
+        tables, first_seat = np.divmod(places, self._seats)
+        return self.model.codec.unpack(self.graph.tables.keys[tables]), first_seat
+
+    def _lengths(self, event: int, done: Flags | None, mean: float) -> Floats:
+        if done is not None and done[self.roots].all():
+            return np.ones(1)
+        if done is None and self._in_detail and np.count_nonzero(self.seen) < _FEW_NODES:
+            return self._timeline(event)
+        stops = (
+            np.empty(0, np.bool_) if done is None else self._by_exit(done[self.turn_ends.target])
+        )
+        chances = self._forward.counts(event, _LONGEST * mean, stops)
+        left = chances[::-1].cumsum()[::-1]
+        return chances[left * (1 + np.arange(len(left))) > TAIL]
+
+    def _timeline(self, event: int) -> Floats:
+        """On the nodes that play comes to. A long row would go round each cycle dozens of times."""
+        graph, nodes = self.graph, np.flatnonzero(self.seen)
+        moves = graph.moves_of(nodes)
+        owner, kind, events, target = (one[self.taken(nodes, moves.owner)] for one in moves)
+        place, goes_on = find(nodes, target)
+        links = Links(
+            np.append(graph.links.mover[graph.linked(nodes)], np.int8(NOBODY)),
+            np.searchsorted(owner, np.arange(len(nodes) + 2)).astype(np.uint32),
+            np.where(goes_on, place, len(nodes)).astype(np.uint32),
+            (2 * kind + (events >> event & 1)).astype(np.uint16),
+        )
+        kinds = Kinds._make(column.repeat(2, axis=0) for column in graph.kinds)
+        listed = Graph.unordered(self.model, links, kinds, np.append(nodes, 0))
+        listed = in_solving_order(replace(listed, roots=find(nodes, graph.roots)[0]))[0]
+        return timeline(listed, listed.links.kind % 2 == 1)
+
+    @cached_property
+    def _ways(self) -> Ints:
+        """The exits that play takes, each with a real seat."""
+        return np.flatnonzero(self._flow.left_by)
+
+    def _by_exit(self, stops: Flags) -> Flags:
+        found = np.zeros(len(self._flow.left_by), np.bool_)
+        found[self._ways[stops]] = True
+        return found
+
+    @cached_property
+    def turn_ends(self) -> TurnEnds:
+        course, (exits, seat) = self._forward.course, np.divmod(self._ways, self._seats)
+        copies = course.copies
+        table = copies.table[
+            copies.first_table[np.searchsorted(copies.first_exit, exits, "right") - 1]
+        ]
+        target = course.target[exits].astype(np.int64) * self._seats
+        target += course.next_seat[course.kind[exits], seat]
+        return TurnEnds(table * self._seats + seat, target, self._flow.left_by[self._ways])

@@ -1,0 +1,1 @@
+"""A game as its tables, which share the graphs of a turn."""
