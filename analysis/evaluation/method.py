@@ -35,8 +35,8 @@ _LONGEST_PASS = 45.0
 _MOST_LISTED, _MOST_SHARED = 5e7, 1.5e8
 """In states, for fewer seats."""
 _SECONDS_A_STATE, _SECONDS_IN_AN_EQUILIBRIUM = 0.8e-6, 9e-6
-_SECONDS_BY_TURN, _BYTES_BY_TURN, _BYTES_AT_A_LARGE_TABLE = 0.1e-6, 5, 15
-"""For each state. With more than two seats, more of the states lie between turns."""
+_BY_TURN, _BY_TURN_AT_A_LARGE_TABLE = (0.1e-6, 5), (0.17e-6, 10)
+"""Seconds and bytes for each state. With more than two seats, more states lie between turns."""
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,13 @@ def duration(seconds: float) -> str:
 
 
 def forecast(models: Sequence[Model]) -> Forecast:
+    models = [model.to_solve for model in models]
     whole = as_one_graph(models)
     if not (whole.states and shared_turn(models[0])):
         return whole
     largest = max(model.size for model in models)
-    each = _BYTES_BY_TURN if models[0].seats <= 2 else _BYTES_AT_A_LARGE_TABLE
-    return Forecast(whole.states, largest * each, whole.states * _SECONDS_BY_TURN)
+    pace, each = _BY_TURN if models[0].seats <= 2 else _BY_TURN_AT_A_LARGE_TABLE
+    return Forecast(whole.states, largest * each, whole.states * pace)
 
 
 def as_one_graph(models: Sequence[Model]) -> Forecast:
@@ -164,7 +165,7 @@ def bytes_to_measure(model: Model, states: float, times: float) -> float:
 
 
 def require_solvable(models: Sequence[Model]) -> None:
-    for model in sorted(models, key=lambda model: -model.size):
+    for model in sorted((one.to_solve for one in models), key=lambda model: -model.size):
         if model.size and shared_turn(model):
             require_bytes(model, model.size, forecast([model]).bytes)
         else:

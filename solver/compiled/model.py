@@ -4,6 +4,7 @@
 # mypy: disable-error-code="override"
 
 import contextlib
+import copy
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
@@ -36,7 +37,7 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import GameFault, unknown
 
 _is_explaining = ContextVar("is_explaining", default=True)
-_LEAST_LIMIT = 8
+_LEAST_LIMIT, _WORTH_MERGING = 8, 2e8
 
 
 class CompiledModel(model.Model):
@@ -179,6 +180,17 @@ class CompiledModel(model.Model):
     def size(self) -> float:
         is_trusted = self.guide.size or self.rough_size > survey.WORTH_KNOWING
         return self.rough_size if is_trusted else 0
+
+    @cached_property
+    def to_solve(self) -> model.Model:
+        if not self.guide.size_for_values or self.seats < 3 or self.size < _WORTH_MERGING:
+            return self
+        _ = self.codec, self.sharing
+        other = copy.copy(self)
+        other.canonicalise = callback(running.canonicalise_for_values, model.OF_A_STATE)
+        size = self.guide.size_for_values(self.configured)
+        vars(other).update(to_solve=other, _estimate=(min(size, self.size), 0))
+        return other
 
     @cached_property
     def sharing(self) -> float:

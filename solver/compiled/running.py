@@ -93,6 +93,11 @@ def canonicalise(rules: Ints, s: Ints) -> int:
 
 
 @rule
+def canonicalise_for_values(rules: Ints, s: Ints) -> int:
+    return _called(rules, _CANONICALISE, s, s, 1)
+
+
+@rule
 def is_checkpoint(rules: Ints, s: Ints) -> int:
     return _called(rules, _IS_CHECKPOINT, s, s, 0)
 

@@ -209,6 +209,11 @@ class Model(ABC):
     def fault_at(self, state: Ints, error: Exception | None) -> Exception:
         """Why the enumerator could not go on from a state."""
 
+    @property
+    def to_solve(self) -> Model:
+        """A very large game may be solved in a form that keeps its values, and nothing else."""
+        return self
+
     def without_symmetry(self) -> Model:
         other = copy.copy(self)
         other.canonicalise, other.codec = (

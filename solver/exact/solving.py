@@ -37,7 +37,7 @@ def solve(model: Model, savepoint: Savepoint | None = None) -> Solution:
     # Only questions expand a state by itself. Compiling that now means that none of them has to.
     model.expand(np.empty((0, model.width), np.int32))
     clock, savepoint = stopwatch(), savepoint or Savepoint()
-    solution = _by_turn(model) or _as_one_graph(model, savepoint)
+    solution = _by_turn(model, savepoint) or _as_one_graph(model, savepoint)
     return replace(solution, seconds=clock() + savepoint.earlier_seconds)
 
 
@@ -54,7 +54,7 @@ def _turn_worth_trying(model: Model) -> Turn | None:
     return turn if turn and (not model.game.edition or starts_plainly(turn)) else None
 
 
-def _by_turn(model: Model) -> Solution | None:
+def _by_turn(model: Model, savepoint: Savepoint) -> Solution | None:
     # A user's game does not say whether positions repeat, so it is tried anyway.
     if not (turn := _turn_worth_trying(model) if model.game.edition else shared_turn(model)):
         return None
@@ -62,7 +62,7 @@ def _by_turn(model: Model) -> Solution | None:
     from oddsmith.solver.exact.by_turn import solve_by_turn
 
     try:
-        solution = solve_by_turn(model, turn)
+        solution = solve_by_turn(model, turn, savepoint)
     except Unsuited:
         return None
     if model.game.edition:

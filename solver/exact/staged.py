@@ -37,7 +37,7 @@ class Equilibrium(NamedTuple):
 def shared_win(graph: Graph, paid: Floats, wanted: Ints, savepoint: Savepoint) -> Equilibrium:
     """For a game that must end. Raises GaveUp if it is too slow for sweeps."""
     slack = _HUGE_SLACK if len(graph) > _HUGE else FIRST_SLACK
-    work: dict[str, Any] = savepoint.load() or {
+    work: dict[str, Any] = savepoint.load("stage") or {
         "stage": np.array(_SETTLING),
         "choice": np.zeros(len(graph), np.int16),
         "place": first_place(),

@@ -45,6 +45,7 @@ def stored_states(model: Model) -> int:
 
 def fetch(model: Model) -> tuple[Solution, bool]:
     """The model's solution, solved and stored if need be, and whether it was in the store."""
+    model = model.to_solve
     item, rebuilt = item_for(model), functools.partial(_rebuilt, model)
     if found := _from_first_release(item, model):
         _save(found)
@@ -105,7 +106,8 @@ def _save(solution: Solution) -> None:
         "override_keys": solution.override_keys,
         "override_choice": solution.override_choice,
     }
-    if solution.bounds.floor is not None:
+    header["has_no_width"] = np.array_equal(solution.bounds.floor, solution.bounds.upper)  # type: ignore[arg-type]
+    if solution.bounds.floor is not None and not header["has_no_width"]:
         arrays["lower"] = solution.bounds.floor
     item_for(solution.model).save(header, arrays)
 
@@ -148,7 +150,9 @@ def _rebuilt(
         Interests(header.get("interests", usual_interests(model))),
         opening=Bounds(arrays["opening_upper"], arrays["opening_lower"]),
         keys=keys,
-        bounds=Bounds(arrays["upper"], arrays.get("lower"))[rows],
+        bounds=Bounds(
+            arrays["upper"], arrays.get("upper" if header.get("has_no_width") else "lower")
+        )[rows],
         gains=gains[rows] if len(gains) else gains,
         override_keys=override_keys,
         override_choice=arrays["override_choice"][overrides],

@@ -74,14 +74,16 @@ def work_through(
     runs: Ints,
     jobs: Sequence[Sequence[Any]],
     cursor: Cursor | None = None,
+    ended: int = 0,
 ) -> bool:
     """Each thread has a job of arguments, to which a queue, a place and a pulse are added.
 
-    The kernel is called until all runs have ended, or it gives up by returning False.
+    The kernel is called until all runs have ended, or it gives up by returning False. With no
+    cursor, so many runs may have `ended` already.
     """
     nodes = int(runs[:, END].max(initial=0))
     if cursor is None:
-        return _side_by_side(kernel, stage, nodes, WorkQueue(runs, np.zeros(2, np.int64)), jobs)
+        return _side_by_side(kernel, stage, nodes, WorkQueue(runs, np.full(2, ended)), jobs)
     place = cursor.place
     queue = WorkQueue(runs, np.array([place[RUN] + 1, max(0, place[RUN])], np.int64))
     while True:

@@ -6,15 +6,18 @@ from dataclasses import replace
 
 from oddsmith.solver.compiler import moves, prelude
 from oddsmith.solver.compiler.declared import SEAT, cell
-from oddsmith.solver.compiler.ir import Block, Operand, Register, Static
+from oddsmith.solver.compiler.ir import Block, Domain, Operand, Register, Static
 from oddsmith.solver.compiler.lowering import START, Lowering
 from oddsmith.solver.compiler.scalars import arithmetic, compare, picked
 from oddsmith.solver.compiler.sequences import each, load
-from oddsmith.solver.compiler.values import ZERO, TableRow, Value
+from oddsmith.solver.compiler.values import NONE, ZERO, TableRow, Value
 from oddsmith.solver.description.features import UNVALUED
 from oddsmith.solver.machine.layout import Held
 from oddsmith.solver.machine.stepping import pause_number
 from oddsmith.solver.machine.symmetry import Role, Seats
+
+FOR_VALUES = "canonical_for_values"
+"""A method that merges more positions, if the argument says that only their values matter."""
 
 
 def _by_pause(b: Lowering, pauses: Sequence[Held], values: Sequence[object]) -> Operand:
@@ -47,6 +50,9 @@ def lower_canonicalise(b: Lowering, pauses: Sequence[Held], seats: Seats | None)
                 lambda: _turn_the_table(b, pauses, seats, first),
                 lambda: None,
             )
+        if b.game.method(FOR_VALUES):
+            is_wanted = b.emit("argument", Domain(0, 1))
+            b.either(is_wanted, lambda: b.call_method(FOR_VALUES), lambda: NONE)
         if b.game.method("canonical"):
             b.call_method("canonical")
         b.do("return", first)

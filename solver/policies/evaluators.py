@@ -40,7 +40,8 @@ class Evaluator(Protocol):
 
 class SolutionEvaluator:
     def __init__(self, solution: Solution) -> None:
-        self._solution, self.model = solution, solution.model
+        # A solution's own model may merge positions whose margins differ.
+        self._solution, self.model = solution, solution.model.game.model(solution.model.settings)
 
     def look_ahead(self, states: Ints) -> tuple[Graph, ValuedPolicy]:
         return lookahead.look_ahead(self._solution, states)

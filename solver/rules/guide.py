@@ -101,6 +101,9 @@ class Guide:
 
     # The rest is provisional, and so is left out of the manual.
     repeats: bool = True
+    size_for_values: Callable[[Any], float] | None = None
+    """The size with the rules' `canonical_for_values`, which merges positions that have the same
+    values but not the same margins. Only a game so large that it is sampled is solved so."""
     cut_error: Callable[[Any], float] = lambda game: 0.0
     earned: Callable[[Position], int] = lambda position: 0
     canonical_actions: Mapping[str, str] = field(default_factory=dict)

@@ -19,17 +19,23 @@ class Savepoint:
         self._item, self._due = item, time.monotonic() + _LEAST_SECONDS
         self._began, self.earlier_seconds = time.monotonic(), 0.0
 
-    def load(self) -> dict[str, Any] | None:
+    def load(self, name: str) -> dict[str, Any] | None:
+        """The work that was saved, if it is of the kind that has an array of this name."""
         self._began = time.monotonic()
         found = self._item and self._item.load(lambda header, arrays: (header["seconds"], arrays))
-        if not found:
+        if not found or name not in found[1]:
             return None
         logging.getLogger("oddsmith").info("Taking up an unfinished solve where it was saved.")
         self.earlier_seconds, arrays = found
         return arrays
 
+    @property
+    def is_due(self) -> bool:
+        return self._item is not None and time.monotonic() >= self._due
+
     def offer(self, arrays: Mapping[str, Any]) -> None:
-        if self._item and (start := time.monotonic()) >= self._due:
+        if self._item and self.is_due:
+            start = time.monotonic()
             self._item.save({"seconds": self.earlier_seconds + start - self._began}, arrays)
             spent = time.monotonic() - start
             self._due = time.monotonic() + max(_LEAST_SECONDS, _WORK_PER_SAVE * spent)

@@ -10,12 +10,13 @@ from oddsmith.solver.exact.lookahead import look_ahead
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.tails import make_way_for
 from oddsmith.solver.generator.turns.tables import tables_of
+from oddsmith.solver.store.savepoint import Savepoint
 
 
-def solve_by_turn(model: Model, turn: Turn) -> Solution:
+def solve_by_turn(model: Model, turn: Turn, savepoint: Savepoint | None = None) -> Solution:
     """Raises `Unsuited` for what takes more than plain sweeps, or if the rules fail."""
     tables = tables_of(model, turn, make_way_for)
-    sweeper, served = Sweeper(model, tables), tables.copies.table
+    sweeper, served = Sweeper(model, tables, savepoint), tables.copies.table
     served = served[np.argsort(tables.keys[served])]
     bounds = sweeper.bounds()[served]
     accuracy = sweeper.accuracy_of(bounds)

@@ -42,7 +42,7 @@ class Plan(NamedTuple):
 class Systems:
     def __init__(self, model: Model, tables: Tables) -> None:
         self._copies = copies = tables.copies
-        graph, count = _graph_of(model, tables), len(tables.keys)
+        graph, count = _graph_of(model, tables), len(tables.keys) + 1
         order, _, cycles = ordered(graph)
         is_first, is_cyclic = np.ones(len(order) + 1, np.bool_), np.zeros(len(order), np.bool_)
         for start, stop in cycles.tolist():
@@ -111,15 +111,15 @@ class Systems:
 
 
 def _graph_of(model: Model, tables: Tables) -> Graph:
-    """The tables and then the copies, for ordering only."""
+    """The tables, a node that is never visited, and the copies; for ordering only."""
     copies, count = tables.copies, len(tables.keys)
-    has_turn = np.zeros(count + len(copies.graph), np.bool_)
+    has_turn = np.zeros(count + 1 + len(copies.graph), np.bool_)
     has_turn[copies.table] = True
-    first = np.r_[0, has_turn[:count].cumsum(), len(copies.table) + copies.first_exit[1:]]
+    first = np.r_[len(tables.kind) + np.r_[0, has_turn[:count].cumsum()], copies.first_exit]
     links = Links(
         np.zeros(len(has_turn), np.int8), first.astype(np.uint32), tables.edges, tables.kind
     )
-    keys = np.pad(tables.keys, (0, len(copies.graph)))
+    keys = np.pad(tables.keys, (0, 1 + len(copies.graph)))
     graph = Graph.unordered(model, links, tables.kinds, keys)
     return replace(graph, checkpoint=has_turn, roots=tables.firsts)
 

@@ -18,6 +18,7 @@ from oddsmith.solver.exact.by_turn.lane_sweeps import (
     Task,
     sweep_runs,
 )
+from oddsmith.solver.exact.by_turn.stages import Stages
 from oddsmith.solver.exact.greedy import TIE
 from oddsmith.solver.exact.optimal import Interests, interests_in
 from oddsmith.solver.exact.proof import FIRST_SLACK
@@ -32,6 +33,7 @@ from oddsmith.solver.runtime.accuracy import EXACT, TOLERANCE, Accuracy, stated
 from oddsmith.solver.runtime.alignment import aligned_zeros
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.threads import thread_count
+from oddsmith.solver.store.savepoint import Savepoint
 
 _NARROW, _WORTH_WIDE = 2, 2.5
 _WILDEST, _PIECE = 1e12, 2**16
@@ -47,7 +49,7 @@ class Side(NamedTuple):
 
 
 class Sweeper:
-    def __init__(self, model: Model, tables: Tables) -> None:
+    def __init__(self, model: Model, tables: Tables, savepoint: Savepoint | None = None) -> None:
         if len(tables.ends) == 0:
             raise Unsuited
         self._model, self._tables, self._systems = model, tables, Systems(model, tables)
@@ -62,6 +64,7 @@ class Sweeper:
         self._plan_of = functools.cache(self._systems.plan)
         self.plan = self._plan_of(self._lanes)
         self._games: dict[float, Game] = {}
+        self._stages = savepoint and Stages(savepoint, model.codec, tables, self.plan)
 
     def accuracy_of(self, bounds: Bounds) -> Accuracy:
         error = bounds.error * self.has_cycles + self._model.cut_error
@@ -177,8 +180,10 @@ class Sweeper:
             for _ in range(thread_count())
         ]
         stage = "Checking replies" if len(task.guide) else "Solving"
-        if not work_through(sweep_runs, stage, plan.runs, jobs):
-            raise Unsuited
+        whole = [range(len(plan.runs))]
+        for some in self._stages.of_a_sweep(values) if self._stages else whole:
+            if not work_through(sweep_runs, stage, plan.runs[: some.stop], jobs, ended=some.start):
+                raise Unsuited
         values[NOWHERE], paid = values[self._tables.ends[0]], values[self._tables.ends]
         is_between = not (self.has_cycles or game.reward.any() or game.exit_reward.any())
         return values.clip(paid.min(), paid.max()) if is_between else values

@@ -42,6 +42,13 @@ def size(game: rules.Halloween) -> float:
     )
 
 
+def size_for_values(game: rules.Halloween) -> float:
+    """A lead has had only so many rounds to grow, and counts only while it can be made up."""
+    spread = 0.8 * (game.most_earned + game.most_lost)
+    rounds = (min(played, game.rounds + 1 - played) for played in range(1, game.rounds + 1))
+    return 14 * game.target * sum((1 + some * spread) ** (game.players - 1) for some in rounds)
+
+
 def variants(game: rules.Halloween) -> list[Variant]:
     return [
         Variant("one round only", {"rounds": 1}),
@@ -84,6 +91,7 @@ class Halloween(rules.Halloween):
         board=notation.board,
         sums=True,
         size=size,
+        size_for_values=size_for_values,
         repeats=False,
         first_release=released.FIRST_RELEASE,
     )

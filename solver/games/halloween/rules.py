@@ -1,6 +1,7 @@
 """The rules of Halloween Dice."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from oddsmith import WIN, Goal, Rules, d6, per_seat, setting, shared
 
@@ -59,6 +60,39 @@ class Halloween(Rules):
             first = self.score[0]
             for seat in range(self.players):
                 self.score[seat] -= first
+
+    def canonical_for_values(self) -> None:
+        """Where a player cannot win, their score makes no difference, and is put just so low."""
+        sure = max(
+            self.score[seat] - self.most_lost * self.turns_left(seat)
+            for seat in range(self.players)
+        )
+        for seat in range(self.players):
+            hopeless = sure - self.most_earned * self.turns_left(seat) - 1
+            self.score[seat] = max(self.score[seat], hopeless)
+
+    def turns_left(self, seat: int) -> int:
+        return self.rounds - self.round + (seat >= self.seat)
+
+    @cached_property
+    def most_earned(self) -> int:
+        """In a turn, or in what is left of one; and likewise `most_lost`."""
+        by_total = [0] * (self.target + 3 * 6)
+        for total in reversed(range(len(by_total))):
+            if total >= self.target:
+                by_total[total] = (self.target - total) * self.beyond
+                continue
+            by_total[total] = max(
+                pay + by_total[total + pips]
+                for dice, pay in enumerate(self.pay, 1)
+                for pips in range(dice, 6 * dice + 1)
+            )
+        return max(0, *by_total)
+
+    @cached_property
+    def most_lost(self) -> int:
+        beyond = ((6 * dice - 1) * self.beyond - pay for dice, pay in enumerate(self.pay, 1))
+        return max((self.target - 1) * self.under, *beyond)
 
     def features(self, dice: int, total: int) -> Iterator[int]:
         me, short = self.seat, self.target - total

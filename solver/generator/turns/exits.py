@@ -63,7 +63,7 @@ class Found(NamedTuple):
     tags: Tags
     target: Ints
     kind: Ints
-    """Both for each exit of each copy; or empty."""
+    """Both for each exit of each copy; or empty. Where a kind is 0, its page stays untouched."""
 
 
 class Scratch(NamedTuple):
@@ -182,4 +182,5 @@ def _number_tables(found: Found, listed: Ints, count: int, first: int) -> None:
                 found.tables.keys[place] = UNUSED
         if len(found.kind):
             found.target[first + listed[row, _SLOT]] = table
-            found.kind[first + listed[row, _SLOT]] = listed[row, _KIND]
+            if listed[row, _KIND]:
+                found.kind[first + listed[row, _SLOT]] = listed[row, _KIND]

@@ -92,8 +92,11 @@ def turn_graphs(turn: Turn, roots: Ints) -> TurnGraphs:
     if turn.gate is not None:
         is_gated = whole.states(source)[PAUSE] == turn.gate
         label[is_gated] = whole.kinds.label[kind[leaving[is_gated]]]
+    # In the order of their states, which no other root changes.
+    rank = np.zeros(len(whole), np.int64)
+    rank[whole.leaves] = whole.model.codec.ranks(whole.states(whole.leaves)).argsort().argsort()
     shape = len(borders), len(whole), label.max() + 2
-    names = np.ravel_multi_index((graph_of[source], target[leaving], label + 1), shape)
+    names = np.ravel_multi_index((graph_of[source], rank[target[leaving]], label + 1), shape)
     _, firsts, exit_of = np.unique(names, return_index=True, return_inverse=True)
     first_exit = np.searchsorted(graph_of[source[firsts]], borders)
     states = np.ascontiguousarray(whole.states(target[leaving[firsts]]).T)

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from oddsmith.solver.compiler.declared import PAUSE, SEAT
-from oddsmith.solver.description.model import FaultInTurn, Model, Turn, Unsuited
+from oddsmith.solver.description.model import UNLIMITED, FaultInTurn, Model, Turn, Unsuited
 from oddsmith.solver.description.moves import blank_moves
 from oddsmith.solver.generator.turns.exits import (
     LOT,
@@ -47,14 +47,14 @@ class Tables:
     turns: TurnGraphs
     copies: Copies
     edges: Ints
-    """The copy of each table that has one, counted on from the tables; and then `target`."""
+    """`target`, and then the copy of each table that has one, counted on past the tables."""
     kind: Ints
     kinds: Kinds
 
     @property
     def target(self) -> Ints:
         """The table to which each exit of each copy leads."""
-        return self.edges[len(self.copies.table) :]
+        return self.edges[: len(self.kind)]
 
 
 def tables_of(model: Model, turn: Turn, make_way: MakeWay, start: Ints | None = None) -> Tables:
@@ -83,6 +83,31 @@ def _tables_after(model: Model, states: Ints) -> Ints:
     raise Unsuited
 
 
+class _Exits:
+    """Where the exits of the copies lead, batch after batch."""
+
+    def __init__(self) -> None:
+        self.target, self._kinds = np.zeros(0, np.uint32), list[tuple[int, Ints]]()
+
+    @contextlib.contextmanager
+    def more(self, count: int) -> Iterator[tuple[Ints, Ints]]:
+        """Targets and kinds to fill in. They are not to be kept, as the next batch moves them."""
+        start, kind = len(self.target), np.zeros(count, np.uint16)
+        self.target.resize(start + count, refcheck=False)
+        yield self.target[start:], kind
+        self._kinds += [(start, kind)] * bool(kind.any())
+
+    def with_edges(self, edges: Ints) -> tuple[Ints, Ints]:
+        """The targets with some more after them, and the kinds."""
+        kind = np.zeros(len(self.target), np.uint16)
+        while self._kinds:
+            start, own = self._kinds.pop()
+            kind[start : start + len(own)] = own
+        with self.more(len(edges)) as (target, _):
+            target[:] = edges
+        return self.target, kind
+
+
 class _Search:
     def __init__(self, model: Model, turn: Turn, make_way: MakeWay, firsts: Ints) -> None:
         self._model, self._turn, self._make_way = model, turn, make_way
@@ -94,8 +119,10 @@ class _Search:
         self._tags = no_tags()
         self._roots: Ints = np.empty(0, np.int64)
         """Their keys, in the order of their fields."""
-        self._known = [np.empty((3, 0), np.int64)]
-        """The tables that have a turn, the keys of their roots, and those of their outer parts."""
+        self._known: list[Ints] = []
+        """Those followed so far, the keys of their roots, and those of their outer parts."""
+        self._exits: _Exits | None = _Exits()
+        """Of those, for as long as each graph has one root. If not, they are followed again."""
         self._ends, self._met, self._built = list[Ints](), 0, 0
 
     def find_all(self) -> None:
@@ -104,11 +131,8 @@ class _Search:
         while waiting.shape[1]:
             is_ready = np.isin(waiting[1], self._roots)
             if is_ready.any():
-                self._follow(
-                    self._copies(waiting[:, is_ready]),
-                    np.empty(0, np.uint32),
-                    np.empty(0, np.uint16),
-                )
+                self._known.append(ready := self._in_order(waiting[:, is_ready]))
+                self._follow(self._copies(ready))
                 waiting = np.hstack([waiting[:, ~is_ready], self._newcomers()])
             else:
                 with self._explaining(partial(self._one_for_each_root, waiting)):
@@ -117,16 +141,20 @@ class _Search:
     def linked(self) -> Tables:
         if len(self._roots) == 0:
             raise Unsuited
-        copies, count = self._copies(np.hstack(self._known)), int(self._counts[TABLES])
+        known, count = np.hstack(self._known), int(self._counts[TABLES])
         self._known.clear()
-        exits = int(copies.first_exit[-1])
-        require_room_for_tables(self._model, count, exits)
-        edges, kind = np.zeros(len(copies.table) + exits, np.uint32), np.zeros(exits, np.uint16)
-        self._follow(copies, edges[len(copies.table) :], kind)
+        copies = self._copies(known if self._exits else self._in_order(known))
+        del known
+        if not self._exits:
+            self._exits = _Exits()
+            self._follow(copies)
         if self._tags.taken[0] > MOST_KINDS:
             raise Unsuited
-        served = np.repeat(np.arange(len(copies.graph)), np.diff(copies.first_table))
-        edges[: len(served)] = count + served[np.argsort(copies.table)]
+        served = np.zeros(count, np.uint32)
+        served[copies.table] = np.repeat(
+            count + 1 + np.arange(len(copies.graph)), np.diff(copies.first_table)
+        )
+        edges, kind = self._exits.with_edges(served[served > 0])
         kinds = kinds_from(self._tags.known.keys[: self._tags.taken[0]], self._model.seats)
         keys, ends = self._index.keys[:count].copy(), np.concatenate(self._ends)
         return Tables(keys, self._firsts, ends, self._turns, copies, edges, kind, kinds)
@@ -146,7 +174,7 @@ class _Search:
         return self._model.codec.unpack(self._index.keys[some]).T
 
     def _newcomers(self) -> Ints:
-        codec, outer, before = self._model.codec, self._turn.outer, len(self._known)
+        codec, outer, found = self._model.codec, self._turn.outer, list[Ints]()
         new = self._met + np.flatnonzero(
             self._index.keys[self._met : self._counts[TABLES]] != UNUSED
         )
@@ -154,16 +182,18 @@ class _Search:
         for tables in np.array_split(new, len(new) // _PIECE + 1):
             keys = self._index.keys[tables]
             states = codec.unpack(keys)
-            self._require_an_end(states.T)
+            self._require_an_end(states)
             goes_on = states[PAUSE] != OVER
             bits = np.array([codec.bits_of(np.flatnonzero(cells)) for cells in outer])[states[SEAT]]
             self._ends.append(tables[~goes_on])
-            self._known.append(np.array([tables, keys & ~bits, keys & bits])[:, goes_on])
-        return np.hstack(self._known[before:])
+            found.append(np.array([tables, keys & ~bits, keys & bits])[:, goes_on])
+        return np.hstack(found)
 
     def _require_an_end(self, states: Ints) -> None:
-        model, sizes = self._model, np.abs(states)
-        beyond = states[(sizes > model.limits).any(axis=1)] if len(model.limits) else states[:0]
+        model = self._model
+        cells = np.flatnonzero(model.limits < UNLIMITED)
+        sizes = np.abs(states[cells])
+        beyond = states[:, (sizes > model.limits[cells, None]).any(axis=0)].T
         if len(beyond) and (sizes.max() > self._turn.far or not self._make_way(model, beyond)):
             raise Unsuited
 
@@ -174,24 +204,36 @@ class _Search:
         states = np.ascontiguousarray(renamed(codec.unpack(self._roots), self._turn.inward).T)
         vars(self).pop("_turns", None)
         self._turns = turn_graphs(self._turn, states)
+        if len(self._turns.slots) < len(keys):
+            self._exits = None
         # Beyond this, listing the whole game would have been quicker.
         self._built += self._turns.shapes.first_node[-1]
         if self._built > max(self._model.rough_size, _FEW_STATES):
             raise Unsuited
 
-    def _copies(self, tables: Ints) -> Copies:
+    def _roots_of(self, tables: Ints) -> Ints:
         by_key = np.argsort(self._roots)
-        root = by_key[find(self._roots[by_key], tables[1])[0]]
-        graph = self._turns.graph_of[root]
-        order = np.lexsort((root, tables[2], graph))
-        graph, outer = graph[order], tables[2, order]
-        first = np.flatnonzero(np.r_[True, (np.diff(graph) != 0) | (np.diff(outer) != 0), True])
-        exits = np.diff(self._turns.exits.first)[graph[first[:-1]]]
-        return Copies(
-            graph[first[:-1]], first, tables[0, order], root[order], np.r_[0, exits.cumsum()]
-        )
+        return by_key[find(self._roots[by_key], tables[1])[0]]
 
-    def _follow(self, copies: Copies, target: Ints, kind: Ints) -> None:
+    def _in_order(self, tables: Ints) -> Ints:
+        root = self._roots_of(tables)
+        return tables[:, np.lexsort((root, tables[2], self._turns.graph_of[root]))]
+
+    def _copies(self, tables: Ints) -> Copies:
+        """Those of one copy must come together."""
+        graph = self._turns.graph_of[root := self._roots_of(tables)]
+        first = np.flatnonzero(np.r_[True, (np.diff(graph) != 0) | (np.diff(tables[2]) != 0), True])
+        exits = np.diff(self._turns.exits.first)[graph[first[:-1]]]
+        return Copies(graph[first[:-1]], first, tables[0].copy(), root, np.r_[0, exits.cumsum()])
+
+    def _follow(self, copies: Copies) -> None:
+        count = int(copies.first_exit[-1]) * bool(self._exits)
+        kept = self._exits or _Exits()
+        require_room_for_tables(self._model, self._counts[TABLES], len(kept.target) + count)
+        with kept.more(count) as (target, kind):
+            self._run_exits(copies, target, kind)
+
+    def _run_exits(self, copies: Copies, target: Ints, kind: Ints) -> None:
         model, turn, exits = self._model, self._turn, self._turns.exits
         lots, most = -(-len(copies.graph) // LOT), int(np.diff(exits.first).max())
         scratches = [self._scratch(most) for _ in range(min(thread_count(), lots))]

@@ -1,14 +1,19 @@
 """Games solved a turn at a time, against the same games as one graph."""
 
+import contextlib
+
 import numpy as np
 import pytest
 
 import oddsmith
 from oddsmith.solver.description.model import Unsuited
 from oddsmith.solver.exact import solving
-from oddsmith.solver.exact.by_turn import solve_by_turn, sweeper
+from oddsmith.solver.exact.by_turn import solve_by_turn, stages, sweeper
 from oddsmith.solver.exact.lookahead import chances_at
+from oddsmith.solver.generator.contract import random_games
 from oddsmith.solver.generator.exploration import whole_game
+from oddsmith.solver.store.items import Item
+from oddsmith.solver.store.savepoint import Savepoint
 from tests.conftest import ROOT
 from tests.support.helpers import model_of
 from tests.support.programs import small_program
@@ -197,3 +202,52 @@ def test_odds_are_the_same_from_either_solution(game, settings, at, empty_store,
         odds = oddsmith.odds(game, "win", at, strategies=["random", "optimal"], **settings)
         found.append(odds.answers["win"].value)
     assert found[0] == pytest.approx(found[1], abs=1e-9)
+
+
+def test_a_solve_that_was_stopped_goes_on_to_the_same_bits(empty_store, monkeypatch, tmp_path):
+    monkeypatch.setattr(stages, "_SLOTS_A_STAGE", 800)
+    monkeypatch.setattr(Savepoint, "is_due", True)
+    for model in model_of("pig", target=30), written(tmp_path, SHEET):
+        whole, offers = solve_by_turn(model, model.turn), []
+        item = Item(model.game.name, model.settings, "", "unfinished solve")
+
+        class Stopping(Savepoint):
+            def offer(self, arrays, offers=offers):
+                super().offer(arrays)
+                offers.append((len(arrays), int(arrays["ended"])))
+                raise KeyboardInterrupt
+
+        found = None
+        while found is None:
+            with contextlib.suppress(KeyboardInterrupt):
+                found = solve_by_turn(model, model.turn, Stopping(item))
+        # Each try did one stage, and no stage was done twice.
+        assert len(offers) == len(set(offers)) > 10
+        assert np.array_equal(found.bounds.upper, whole.bounds.upper)
+        assert np.array_equal(found.bounds.lower, whole.bounds.lower)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"players": 4, "rounds": 2, "target": 3, "pay": (1, 2, 4), "over": 1},
+        {"players": 3, "rounds": 3, "target": 5, "pay": (3, 0, 9), "under": 4, "over": 0},
+        {"players": 3, "rounds": 2},
+    ],
+)
+def test_merging_the_scores_of_hopeless_players_changes_no_value(settings, monkeypatch):
+    monkeypatch.setattr("oddsmith.solver.compiled.model._WORTH_MERGING", 0)
+    model = model_of("halloween", **settings)
+    merged = type(model).to_solve.func(model)
+    plain, found = (solve_by_turn(one, model.turn) for one in (model, merged))
+    assert len(found.keys) < 0.8 * len(plain.keys)
+    states = np.vstack([*random_games(model, 40)])
+    assert chances_at(found, states) == pytest.approx(chances_at(plain, states), abs=1e-12)
+
+
+@pytest.mark.slow
+def test_halloween_for_four_is_solved_exactly_by_default(empty_store):
+    found = oddsmith.solve("halloween", players=4)
+    played = oddsmith.simulate("halloween", players=4, games=20_000)
+    assert (found.method, found.accuracy.kind) == ("exact", "exact")
+    assert played.values == pytest.approx(found.values, abs=2 * played.accuracy.margin)
