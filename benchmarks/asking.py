@@ -11,10 +11,10 @@ from typing import Any
 import oddsmith
 from benchmarks.measuring import RING, compare, medians, python, timed, within
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.analysis.evaluation.outlook import best_form
 from oddsmith.solver import games
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.solving import solve
-from oddsmith.solver.policies.evaluation import evaluate
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.store import items
 
@@ -79,15 +79,15 @@ def profiles() -> None:
         game = games.find(name)
         assert isinstance(game, DiceGame)
         (setup,) = game.setups(game.settings.read(ONE_SETUP.get(name, {})))
-        mdp, players = SolvedMdp(game, setup), [Player(strategy), Player("optimal")]
+        mdp, players = best_form(SolvedMdp(game, setup)), [Player(strategy), Player("optimal")]
 
         def meet(mdp: SolvedMdp = mdp, players: list[Player] = players) -> float:
-            return timed(lambda: evaluate(mdp.graph, mdp.profile(players)))
+            return timed(lambda: mdp.result(mdp.profile(players)))
 
         def solving(mdp: SolvedMdp = mdp) -> float:
             return mdp.solution.seconds if mdp.solution.seconds > 5 else solve(mdp.model).seconds
 
-        _ = mdp.policy
+        _ = mdp.best
         ours, yardstick = (meet(), solving()) if name == "microbin" else medians(meet, solving)
         compare(f"a line-up in {name}", ours, yardstick, "a solve", 1)
 

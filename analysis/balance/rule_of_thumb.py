@@ -33,8 +33,8 @@ from oddsmith.solver.runtime.progress import each_at_once, in_parts
 
 QUESTION = "What is the best rule of thumb?"
 _ROUNDS, _TRIED_PER_ROUND = 3, 2
-_NEVER = 1e-10
-"""A position that comes up less often in a game has no say in the search."""
+_MANY_NODES, _RARE = 5_000_000, 2e-5
+"""In a larger game, positions that come up less often are sampled in proportion."""
 PER_CONDITION = 0.002
 """What a condition must save to be worth remembering, in percentage points."""
 
@@ -226,8 +226,12 @@ def _weighted(
 
     def read(job: tuple[int, _Piece]) -> tuple[int, Ints, Floats]:
         number, piece = job
-        some = np.flatnonzero(often[nodes := piece.members.nodes] > _NEVER)
-        options, weight = mdp.options(nodes[some]), scale * mdp.chance * often[nodes[some]]
+        weight = often[nodes := piece.members.nodes]
+        if len(often) > _MANY_NODES:
+            drawn = np.random.default_rng(piece.members.first).random(len(nodes)) * _RARE < weight
+            weight = np.where(drawn, np.maximum(weight, _RARE), 0)
+        some = np.flatnonzero(weight)
+        options, weight = mdp.options(nodes[some]), scale * mdp.chance * weight[some]
         lost = options.loss[options.starts + piece.places[:, some].clip(0)]
         return number, piece.situation[piece.members.group[some]], weight * lost
 

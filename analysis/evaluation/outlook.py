@@ -1,5 +1,6 @@
 """The future of one position in one set-up, under one profile, by the cheapest exact way."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from fractions import Fraction
@@ -10,23 +11,24 @@ import numpy as np
 
 from oddsmith.analysis.evaluation.chains import Chain, margins, standing_of, whole_points
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.analysis.evaluation.method import BYTES_A_SHARED_NODE
+from oddsmith.analysis.evaluation.method import BYTES_A_SHARED_NODE, is_tiled
 from oddsmith.analysis.evaluation.near import Near, by_value, chance_and_count
 from oddsmith.analysis.results.answers import Number
 from oddsmith.analysis.results.stored import kept, pass_item
 from oddsmith.solver.description.base import Setup
-from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.model import DiceGame, Unsuited
 from oddsmith.solver.description.moves import END_OF_TURN, gains_in
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.lookahead import accuracy_of, consult, look_ahead, stored_nodes
 from oddsmith.solver.exact.optimal import Interests
 from oddsmith.solver.generator.exploration import explore, from_position
 from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.evaluation import Result
 from oddsmith.solver.policies.evaluators import SolutionEvaluator
 from oddsmith.solver.policies.expectations import Expectations, expected
 from oddsmith.solver.policies.horizons import OUTSIDE, SMALL, Choices, Horizon, horizon
 from oddsmith.solver.policies.induced import copies_of, induce
-from oddsmith.solver.policies.named import profile_on
+from oddsmith.solver.policies.named import open_profile, profile_on
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
@@ -58,9 +60,8 @@ class Outlook(Near):
             if not solution.are_guarantees(at_root := policy.bounds[graph.roots].middle):
                 self._accuracies.append(accuracy_of(solution, graph, policy))
                 return at_root[0].tolist(), 0
-        endless, *values = (
-            self._kept("values", self._line_up) if self._is_shared else self._columns(None)
-        )
+        is_shared = self._is_shared if Player(OPTIMAL) in self._players else is_tiled(self.model)
+        endless, *values = self._kept("values", self._line_up) if is_shared else self._columns(None)
         return [*values], endless
 
     def in_game(self, event: int) -> tuple[Number, Number, float]:
@@ -117,8 +118,7 @@ class Outlook(Near):
         return best_form(self._mdp).chain_of(self._players)
 
     def _line_up(self) -> tuple[list[float], Accuracy]:
-        mdp = best_form(self._mdp)
-        found = mdp.result(mdp.profile(self._players))
+        found = line_up(self._mdp, self._players)
         return [found.endless, *found.values.tolist()], found.accuracy
 
     def _kept(self, what: str, compute: Callable[[], tuple[Any, Accuracy]]) -> Any:
@@ -145,7 +145,7 @@ class Outlook(Near):
     @cached_property
     def _short_game(self) -> Horizon | None:
         """The rest of the game, if it is small enough for fractions."""
-        if self._mdp.solution.anywhere != EXACT or self._responds:
+        if self._responds or self._mdp.solution.anywhere != EXACT:
             return None
         found = horizon(self.model, self._state, self._choose, "game", SMALL)
         return found if found and found.is_finite else None
@@ -232,6 +232,19 @@ class Outlook(Near):
             return list(read(chain).items()), chain.accuracy
 
         return dict(self._kept(what, compute))
+
+
+def line_up(mdp: SolvedMdp, players: Sequence[Player]) -> Result:
+    """It needs no solution if no player does."""
+    if Player(OPTIMAL) not in players and is_tiled(mdp.model):
+        from oddsmith.solver.tiled.play import TiledGame
+
+        with contextlib.suppress(Unsuited):
+            game = TiledGame(mdp.model, mdp.start)
+            mdp.require_bytes(BYTES_A_SHARED_NODE * len(game.graph))
+            return game.rotated(open_profile(game.graph, players, game.graph.free_choice))[0]
+    own = best_form(mdp)
+    return own.result(own.profile(players))
 
 
 def best_form(mdp: SolvedMdp) -> SolvedMdp:

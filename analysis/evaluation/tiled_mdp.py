@@ -13,7 +13,7 @@ from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.model import Unsuited
 from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.policies.evaluation import Result
-from oddsmith.solver.policies.named import profile_on
+from oddsmith.solver.policies.named import open_profile
 from oddsmith.solver.policies.pieces import pieces
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.rollouts.sampling import Sample
@@ -57,9 +57,7 @@ class TiledMdp(SolvedMdp):
 
     def profile(self, players: Sequence[Player]) -> list[Ints]:
         """A seat that gives its best response is left FREE."""
-        free = Player(BEST_RESPONSE, choose=lambda graph: graph.free_choice())
-        own = [free if one == Player(BEST_RESPONSE) else one for one in players]
-        return profile_on(self.graph, own, lambda: self.best)
+        return open_profile(self.graph, players, lambda: self.best)
 
     def result(self, profile: Sequence[Ints]) -> Result:
         try:

@@ -10,11 +10,9 @@ from oddsmith.solver.cfr import solution as betting
 from oddsmith.solver.description.betting import BettingGame
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.exact.solving import solve
-from oddsmith.solver.generator.exploration import whole_game
-from oddsmith.solver.policies.evaluation import results
-from oddsmith.solver.policies.induced import induce
 from oddsmith.solver.policies.named import choices_of
 from oddsmith.solver.policies.players import Player
+from oddsmith.solver.tiled.play import TiledGame
 
 
 def _pig(target: int) -> Model:
@@ -32,11 +30,11 @@ def pig(target: int, small: bool) -> Lap:
 
 def best_response(small: bool) -> Lap:
     start = time.perf_counter()
-    graph = whole_game(_pig(70 if small else 100))
-    profile = [graph.free_choice(), choices_of(graph, Player("hold-at-20"))]
-    induced = induce(graph, profile, brief=True)
+    model = _pig(70 if small else 100)
+    game = TiledGame(model, model.opening())
+    profile = [game.graph.free_choice(), choices_of(game.graph, Player("hold-at-20"))]
     built = time.perf_counter()
-    (result,) = results(induced)
+    result = game.rotated(profile)[0]
     value, error = float(result.values[0]), result.accuracy.margin
     return Lap(built - start, time.perf_counter() - built, value, error)
 

@@ -43,9 +43,13 @@ def build(chosen: Sequence[tuple[AnyGame, Values]], place: Destination, order: O
         for n in games
     }
     sizes = {name: work[name].bytes for name in games}
-    # The largest game takes longest, so it starts at once. Beside it, a quick one is ready first.
+    # The largest game takes longest, so it starts at once. Beside it, a quick one is ready first,
+    # and then come those with most set-ups, each of which is compiled for every size of table.
     largest = max(games, key=sizes.__getitem__)
-    names = sorted(games, key=lambda name: (name != largest, not work[name].is_quick))
+    names = sorted(
+        games,
+        key=lambda name: (name != largest, not work[name].is_quick, -len(work[name].to_solve)),
+    )
     summaries: dict[str, index.Summary | None] = dict.fromkeys(games)
     files: dict[str, list[str]] = {name: [] for name in games}
     with drafting(folder) as drafts:

@@ -24,6 +24,7 @@ from oddsmith.solver.description import model
 from oddsmith.solver.description.base import Goal, Vocabulary
 from oddsmith.solver.description.codec import LARGEST_STEP, Codec
 from oddsmith.solver.description.model import UNLIMITED, Faces
+from oddsmith.solver.description.moves import LABEL
 from oddsmith.solver.description.presentation.traits import Traits
 from oddsmith.solver.description.settings import Values, spelled
 from oddsmith.solver.description.successors import canonicalise_all
@@ -57,6 +58,7 @@ class CompiledModel(model.Model):
         self.sides = [
             n for seat in range(settings["players"]) for n, team in enumerate(teams) if seat in team
         ]
+        self._rolls_named: dict[object, int | None] = {}
         self.cut_error = self.guide.cut_error(self.configured)
         self.features = (
             callback(running.features, model.FEATURES) if self.guide.approximate else None
@@ -386,8 +388,14 @@ class CompiledModel(model.Model):
 
     def label_of(self, state: Ints, faces: Faces) -> int | None:
         """Small dice may also be run together, as in 225."""
-        rolls = {move.label: self.faces_of(state, move.label) for move in self.moves(state)[1]}
-        typed = sorted(map(tidy, faces))
+        labels = self.expanded(state).after[:, LABEL].tolist()
+        asked = int(state[PAUSE]), *labels, *map(tidy, faces)
+        if asked not in self._rolls_named:
+            self._rolls_named[asked] = self._label_among(state, labels, faces)
+        return self._rolls_named[asked]
+
+    def _label_among(self, state: Ints, labels: Sequence[int], faces: Faces) -> int | None:
+        rolls, typed = {n: self.faces_of(state, n) for n in labels}, sorted(map(tidy, faces))
         tests: list[Callable[[Any], bool]] = [lambda roll: sorted(map(tidy, roll)) == typed]
         if self.guide.sums:
             tests.append(lambda roll: [str(sum(roll))] == typed)

@@ -36,7 +36,7 @@ class Positions:
         if name == "decider":
             rows = np.ascontiguousarray(self._states.reshape(model.width, -1).T)
             return model.deciders(rows).reshape(self._states.shape[1:])
-        is_variable = any(name.lower() in stop.known for stop in model.program.stops)
+        is_variable = name.lower() in model.program.variables
         if not is_variable and hasattr(type(model.configured), name):
             return getattr(model.configured, name)
         if is_variable or name in _local_names(model.game.kind):
@@ -90,11 +90,7 @@ class Positions:
     def _at(self, kind: str, method: str, values: dict[str, Any]) -> "Positions":
         model, states = self._model, self._states.copy()
         stops = model.program.stops
-        fitting = [
-            n
-            for n, stop in enumerate(stops)
-            if stop.kind == kind and (stop.within or ("",))[-1] == method
-        ]
+        fitting = model.program.stops_in.get((kind, method), [])
         if len(fitting) != 1:
             raise GameFault(
                 f"{method} has {len(fitting)} such pauses, and a notation needs one: give each a "

@@ -59,7 +59,7 @@ def survey(model: Any, games: int = _GAMES, moves: int = _MOVES, work: int = _WO
         )
     columns: Any = found[:4]
     lows, highs, ended, lasts = (column[:played] for column in columns)
-    return Survey(lows, highs, ended, lasts, found.tables[:tables], found.steps)
+    return Survey(lows, highs, ended, lasts, found.tables[:tables].copy(), found.steps)
 
 
 @Kernel

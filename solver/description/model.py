@@ -332,10 +332,10 @@ class Model(ABC):
         return paid
 
     def moves(self, state: Ints) -> tuple[int, list[Move]]:
-        found = self._expanded(state)
+        found = self.expanded(state)
         return int(found.movers[0]), self._moves(found.after)
 
-    def _expanded(self, state: Ints) -> Expansion:
+    def expanded(self, state: Ints) -> Expansion:
         """For one state that a user has led to."""
         try:
             return self.expand(np.array([state]))
@@ -351,7 +351,7 @@ class Model(ABC):
         """After the moves that neither a player nor the dice have a say in; and those moves."""
         made: list[Move] = []
         while len(made) < _USUAL_MOVES:
-            found = self._expanded(state)
+            found = self.expanded(state)
             if found.movers[0] != kit.CHANCE or len(found.after) > 1:
                 break
             made += self._moves(found.after)

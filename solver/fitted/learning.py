@@ -5,7 +5,7 @@ outward from its commonest. So an example about one score also teaches the score
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from oddsmith.solver.fitted.network import (
 )
 from oddsmith.solver.fitted.self_play import Examples
 from oddsmith.solver.jit.compiling import Kernel, vector_helper
+from oddsmith.solver.jit.lanes import LANES, Lanes, read, summed, write
 from oddsmith.solver.jit.streams import next_bits
 from oddsmith.solver.runtime.arrays import Ints
 
@@ -88,24 +89,37 @@ def _backward(learner: Learner, wanted: Singles, used: int) -> None:
         blame.shares[seat] = activity.shares[seat] - (
             wanted[seat] if seat < len(wanted) else 1 - wanted[0]
         )
-    _back_through(activity.narrow, learner.network.third, slopes.third, blame.shares, blame.narrow)
-    _back_through(activity.wide, learner.network.second, slopes.second, blame.narrow, blame.wide)
-    for place in range(used):
-        add_to(slopes.first[activity.rows[place]], blame.wide, np.float32(1))
+    add_to(slopes.third[0], blame.shares, np.float32(1))
+    for unit in range(NARROW):
+        given, total = max(activity.narrow[0, unit], np.float32(0)), np.float32(0)
+        for seat in range(len(blame.shares)):
+            slopes.third[1 + unit, seat] += given * blame.shares[seat]
+            total += learner.network.third[1 + unit, seat] * blame.shares[seat]
+        blame.narrow[0, unit] = total * np.float32(given > 0)
+    _back_through_the_second(learner.network.second, slopes.second, activity, blame)
+    for row in activity.rows[:used]:
+        for place in range(WIDE // LANES):
+            _add_lanes(slopes.first, row, place, read(blame.wide, 0, place))
 
 
 @vector_helper
-def _back_through(
-    inputs: Singles, layer: Singles, slopes: Singles, blamed: Singles, passed_on: Singles
-) -> None:
-    add_to(slopes[0], blamed, np.float32(1))
-    for unit in range(len(inputs)):
-        total = np.float32(0)
-        if inputs[unit] > 0:
-            add_to(slopes[1 + unit], blamed, inputs[unit])
-            for output in range(len(blamed)):
-                total += layer[1 + unit, output] * blamed[output]
-        passed_on[unit] = total
+def _back_through_the_second(layer: Any, slopes: Any, activity: Activity, blame: Activity) -> None:
+    left, right = read(blame.narrow, 0, 0), read(blame.narrow, 0, 1)
+    _add_lanes(slopes, 0, 0, left)
+    _add_lanes(slopes, 0, 1, right)
+    for place in range(WIDE // LANES):
+        write(blame.wide, 0, place, 0.0)
+    for unit in activity.active[: activity.active[WIDE]]:
+        _add_lanes(slopes, 1 + unit, 0, activity.wide[0, unit] * left)
+        _add_lanes(slopes, 1 + unit, 1, activity.wide[0, unit] * right)
+        blame.wide[0, unit] = summed(
+            read(layer, 1 + unit, 0) * left + read(layer, 1 + unit, 1) * right
+        )
+
+
+@vector_helper
+def _add_lanes(rows: Any, row: int, place: int, more: Lanes) -> None:
+    write(rows, row, place, read(rows, row, place) + more)
 
 
 @vector_helper

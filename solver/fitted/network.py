@@ -4,17 +4,18 @@ Each feature picks one row of the first layer by its level, and the rows are add
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oddsmith.solver.jit.compiling import vector_helper
+from oddsmith.solver.jit.lanes import LANES, read, write, zeros_like
 from oddsmith.solver.runtime.arrays import Ints
 
 Singles = NDArray[np.float32]
 
-WIDE, NARROW, MOST_LEVELS = 128, 32, 64
+WIDE, NARROW, MOST_LEVELS = 8 * LANES, 2 * LANES, 64
 LOW, STEP, LEVELS, ROW, USUAL = range(5)
 """The columns of the scales: a feature's least value, the values to a level, its number of levels,
 its first row, and its commonest level, whose row stays 0."""
@@ -36,9 +37,12 @@ class Activity(NamedTuple):
     """What one state does in a network."""
 
     rows: Ints
-    wide: Singles
-    narrow: Singles
+    wide: Any
+    narrow: Any
+    """Both have one row."""
     shares: Singles
+    active: Ints
+    """The wide units that are above 0; and last, their number."""
 
 
 def scales_for(samples: Ints) -> Ints:
@@ -59,8 +63,9 @@ def blank_network(scales: Ints, seats: int) -> Network:
 
 
 def blank_activity(network: Network) -> Activity:
-    layers = (np.zeros(layer.shape[1], np.float32) for layer in network[1:])
-    return Activity(np.zeros(len(network.scales) + 2, np.uint32), *layers)
+    wide, narrow, shares = (np.zeros((1, layer.shape[1]), np.float32) for layer in network[1:])
+    rows, active = (np.zeros(size, np.uint32) for size in (len(network.scales) + 2, WIDE + 1))
+    return Activity(rows, wide, narrow, shares[0], active)
 
 
 @vector_helper
@@ -74,13 +79,13 @@ def forward(network: Network, features: Ints, activity: Activity) -> int:
         level = max(0, min(level, scales[feature, LEVELS] - 1))
         activity.rows[used] = scales[feature, ROW] + level
         used += level != scales[feature, USUAL]
-    wide = activity.wide
-    for unit in range(len(wide)):
-        wide[unit] = 0
-    for place in range(used):
-        add_to(wide, network.first[activity.rows[place]], np.float32(1))
-    _through(wide, network.second, activity.narrow)
-    _through(activity.narrow, network.third, activity.shares)
+    _add_rows(network.first, activity.rows[:used], activity.wide)
+    _through_the_second(network.second, activity)
+    for seat in range(len(activity.shares)):
+        own = network.third[0, seat]
+        for unit in range(NARROW):
+            own += max(activity.narrow[0, unit], np.float32(0)) * network.third[1 + unit, seat]
+        activity.shares[seat] = own
     shares, largest, total = activity.shares, activity.shares[0], 0.0
     for seat in range(len(shares)):
         largest = max(largest, shares[seat])
@@ -93,13 +98,29 @@ def forward(network: Network, features: Ints, activity: Activity) -> int:
 
 
 @vector_helper
-def _through(inputs: Singles, layer: Singles, outputs: Singles) -> None:
-    """Only inputs above 0 count."""
-    for unit in range(len(outputs)):
-        outputs[unit] = layer[0, unit]
-    for unit in range(len(inputs)):
-        if inputs[unit] > 0:
-            add_to(outputs, layer[1 + unit], inputs[unit])
+def _add_rows(layer: Any, rows: Ints, total: Any) -> None:
+    """As many sums at a time as stay in the registers."""
+    for place in range(0, WIDE // LANES, 2):
+        left = right = zeros_like(layer)
+        for row in rows:
+            left, right = left + read(layer, row, place), right + read(layer, row, place + 1)
+        write(total, 0, place, left)
+        write(total, 0, place + 1, right)
+
+
+@vector_helper
+def _through_the_second(layer: Any, activity: Activity) -> None:
+    """The active units are listed first, since a branch for each could not be foreseen."""
+    wide, active, count = activity.wide, activity.active, 0
+    for unit in range(WIDE):
+        active[np.uint64(count)] = unit
+        count += wide[0, unit] > 0
+    left, right, active[WIDE] = read(layer, 0, 0), read(layer, 0, 1), count
+    for unit in active[:count]:
+        left = left + wide[0, unit] * read(layer, 1 + unit, 0)
+        right = right + wide[0, unit] * read(layer, 1 + unit, 1)
+    write(activity.narrow, 0, 0, left)
+    write(activity.narrow, 0, 1, right)
 
 
 @vector_helper

@@ -116,7 +116,7 @@ class Kernel:
     def call(self, *arguments: Any) -> Any:
         """Like `compiled_for`, in one go. Other threads may call it once this one has."""
         passed = [a.compiled if isinstance(a, Callback) else a for a in arguments]
-        return self.compiled_for(*arguments)(*passed)
+        return internals.unchecked(self.compiled_for(*arguments))(*passed)
 
     def run(self, stage: str, total: int | None, *arguments: Any) -> Any:
         """Run as the stage named, with the pulse of `progress` as one more argument.

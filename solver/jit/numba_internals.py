@@ -51,6 +51,12 @@ def pass_quickly(dispatcher: Any) -> None:
     dispatcher.get_compile_result = lambda signature: only
 
 
+def unchecked(function: Any) -> Callable[..., Any]:
+    """A function's one compiled form, for arguments that are known to be of its types."""
+    forms = getattr(function, "overloads", None)
+    return next(iter(forms.values())).entry_point if forms else function
+
+
 @contextlib.contextmanager
 def unrolling(wanted: bool) -> Iterator[None]:
     """Whether LLVM unrolls loops of unknown length, as it does unless told otherwise."""

@@ -35,11 +35,13 @@ def build(game: Declared, actions: Sequence[str]) -> Program:
     opening = next(
         (n for n, h in enumerate(pauses) if play.setup and h.following in play.setup.targets), 0
     )
+    # A start that only leads to a checkpoint needs no node, unless a solve by turns would keep it.
+    keeps_starts = split.changes_the_outside or not hooks.opens_with_a_roll(play.turn, pauses)
     entries = {
         "step": lower_step(b, pauses, blocks, live, {}),
         "payoff": payoff,
         "canonicalise": hooks.lower_canonicalise(b, pauses, seats),
-        "is_checkpoint": hooks.lower_is_checkpoint(b, pauses),
+        "is_checkpoint": hooks.lower_is_checkpoint(b, pauses, keeps_starts),
         "features": hooks.lower_features(b, pauses, layout.width),
     }
     module = _module(game, entries, pauses, layout, actions)

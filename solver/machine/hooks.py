@@ -28,11 +28,29 @@ def _flat(b: Lowering, name: str) -> TableRow:
     return replace(b.game.rows[name], shape=(b.game.fields[name].start.size,), stride=0, seat=ZERO)
 
 
-def lower_is_checkpoint(b: Lowering, pauses: Sequence[Held]) -> Block:
+def opens_with_a_roll(turn: Block, pauses: Sequence[Held]) -> bool:
+    """Whether a turn always comes to a roll with no variables before anything happens."""
+    plain = {h.pause for h in pauses if h.pause.kind == moves.ROLL and not h.variables}
+    seen, waiting = set[Block](), [turn]
+    while waiting:
+        seen.add(block := waiting.pop())
+        last = block.ops[-1]
+        if any(op.name in ("store", "leave") for op in block.ops):
+            return False
+        if last.name == "anchor" and last.detail not in plain:
+            return False
+        waiting += (
+            [] if last.name == "anchor" else [one for one in block.targets if one not in seen]
+        )
+    return True
+
+
+def lower_is_checkpoint(b: Lowering, pauses: Sequence[Held], keeps_starts: bool) -> Block:
     """A roll with no variables is one too, or a turn that changes the table could reach far."""
     entry = b.begin("is_checkpoint")
     stored = [
-        h.pause.kind == START or (h.pause.kind == moves.ROLL and not h.variables) for h in pauses
+        (h.pause.kind == START and keeps_starts) or (h.pause.kind == moves.ROLL and not h.variables)
+        for h in pauses
     ]
     b.do("return", _by_pause(b, pauses, stored))
     return entry

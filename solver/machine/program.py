@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from oddsmith.solver.compiler.ir import Site
@@ -136,6 +137,18 @@ class Program:
     """The least and the most, if they are known."""
     outer: tuple[tuple[int, ...], ...]
     """By the seat on turn: the cells that nothing touches before a roll or a choice."""
+
+    @cached_property
+    def variables(self) -> set[str]:
+        return {name for stop in self.stops for name in stop.known}
+
+    @cached_property
+    def stops_in(self) -> dict[tuple[str, str], list[int]]:
+        """By their kind and their innermost function."""
+        found: dict[tuple[str, str], list[int]] = {}
+        for number, stop in enumerate(self.stops):
+            found.setdefault((stop.kind, (stop.within or ("",))[-1]), []).append(number)
+        return found
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,11 @@ class Split:
         return not any(self._is_inner((name, True)) for name, _ in self._touched(blocks))
 
     @property
+    def changes_the_outside(self) -> bool:
+        stores = (op for block in self._tail for op in block.ops if op.name == "store")
+        return not all(self._is_inner(touch) for op in stores for touch in self._touches(op))
+
+    @property
     def outer_fields(self) -> frozenset[str]:
         """Those that are outer in whole or in part."""
         return frozenset(name for name in self._game.fields if not self._is_inner((name, False)))

@@ -63,17 +63,21 @@ def choices_of(graph: AnyGraph, player: Player) -> Ints:
     return choice
 
 
-def profile_on(
+def open_profile(
     graph: AnyGraph, players: Sequence[Player], optimal: Callable[[], Ints]
 ) -> list[Ints]:
-    """Each seat's choices. A best response needs the whole game, not one cut at checkpoints."""
+    """Each seat's choices. One that gives its best response is left FREE."""
     special = {Player(OPTIMAL): optimal, Player(BEST_RESPONSE): graph.free_choice}
     found = {
         p: special[p]() if p in special else choices_of(graph, p) for p in dict.fromkeys(players)
     }
-    profile = by_team(graph, [found[player] for player in players])
+    return by_team(graph, [found[player] for player in players])
+
+
+def profile_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], Ints]) -> list[Ints]:
+    """With any best response made, which needs the whole game, not one cut at checkpoints."""
+    profile = open_profile(graph, players, optimal)
     if Player(BEST_RESPONSE) in players:
-        assert isinstance(graph, Graph)
         place = graph.model.sides[players.index(Player(BEST_RESPONSE))]
         profile[place] = best_response(graph, profile, place)
     return profile

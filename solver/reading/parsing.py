@@ -139,6 +139,8 @@ def typed(value: object) -> str:
 
 
 def _number(value: object) -> int | None:
+    if type(value) is str and value.isascii() and value.isdecimal() and len(value) < 19:
+        return int(value)
     # 2.0 is 2, but 1.000 could be a thousand.
     digits = re.fullmatch(r"([+-]?[0-9]{1,18})(\.0{0,2})?", tidy(value))
     return int(digits[1]) if digits else None

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.solver.description.model import Unsuited
+from oddsmith.solver.description.model import Model, Unsuited
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.by_turn.sweeper import Side, Sweeper
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.exact.optimal import Interests
+from oddsmith.solver.exact.optimal import Interests, usual_interests
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.solving import shared_turn
 from oddsmith.solver.exact.tails import make_way_for
@@ -25,23 +25,46 @@ from oddsmith.solver.runtime.threads import thread_count
 from oddsmith.solver.tiled.within import Block, Rivals, choose, read_slots
 
 
-class TiledPlay:
-    """Raises `Unsuited` unless the seats are one, or two opponents, and plain sweeps will do."""
+class TiledGame:
+    """Raises `Unsuited` unless its tables share a turn, and the seats are one or two opponents."""
 
-    def __init__(self, solution: Solution, start: Ints) -> None:
-        self.model = model = solution.model
-        is_plain = not (len(solution.override_keys) or len(solution.doubts))
-        has_one_value = solution.interests == Interests.OPPOSED or model.seats == 1
-        if not (is_plain and has_one_value and (turn := shared_turn(model))):
+    bounds: Bounds | None = None
+    """Of best play, by table. Those of the ends and of the start are not to be used."""
+
+    def __init__(self, model: Model, start: Ints) -> None:
+        if usual_interests(model) == Interests.MIXED or not (turn := shared_turn(model)):
             raise Unsuited
         (form,), (seat,) = model.canonical(start[None])
-        tables = tables_of(model, turn, make_way_for, form)
+        self.model, tables = model, tables_of(model, turn, make_way_for, form)
         self.graph, self.sweeper = (
             TiledGraph(model, turn, tables, int(seat)),
             Sweeper(model, tables),
         )
+        if self.sweeper.interests != usual_interests(model):
+            raise Unsuited
+
+    def rotated(self, profile: Sequence[Ints], banned: Flags | None = None) -> list[Result]:
+        """Like `evaluate_rotated`. Raises `Unsuited` unless the sweeps prove that play ends."""
+        graph, seats = self.graph, self.model.seats
+        labels = graph.kinds.label.clip(0, len(self.model.actions) - 1)
+        by_kind = np.zeros((seats, len(labels)), np.bool_) if banned is None else banned[:, labels]
+        by_seat = self.sweeper.line_up(
+            profile, graph.first, by_kind, self.bounds.upper if self.bounds else None
+        )
+        found = [by_seat[(n - graph.root_seat) % seats][graph.tables.firsts] for n in range(seats)]
+        return [Result(one.middle[0], self.sweeper.accuracy_of(one)) for one in found]
+
+
+class TiledPlay(TiledGame):
+    """With best play, if plain sweeps prove that."""
+
+    bounds: Bounds
+
+    def __init__(self, solution: Solution, start: Ints) -> None:
+        if len(solution.override_keys) or len(solution.doubts):
+            raise Unsuited
+        super().__init__(solution.model, start)
         self.bounds = self._stored(solution) or self.sweeper.bounds()
-        """By table. Those of the ends and of the start are not to be used."""
 
     def _stored(self, solution: Solution) -> Bounds | None:
         tables = self.graph.tables
@@ -112,12 +135,3 @@ class TiledPlay:
             for some in np.array_split(numbers, threads)
         ]
         choose.run_all("Finding best play", None, jobs)
-
-    def rotated(self, profile: Sequence[Ints], banned: Flags | None = None) -> list[Result]:
-        """Like `evaluate_rotated`. Raises `Unsuited` unless the sweeps prove that play ends."""
-        graph, seats = self.graph, self.model.seats
-        labels = graph.kinds.label.clip(0, len(self.model.actions) - 1)
-        by_kind = np.zeros((seats, len(labels)), np.bool_) if banned is None else banned[:, labels]
-        by_seat = self.sweeper.line_up(profile, graph.first, by_kind, self.bounds.upper)
-        found = [by_seat[(n - graph.root_seat) % seats][graph.tables.firsts] for n in range(seats)]
-        return [Result(one.middle[0], self.sweeper.accuracy_of(one)) for one in found]

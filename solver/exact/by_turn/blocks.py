@@ -44,9 +44,12 @@ class Systems:
         self._copies = copies = tables.copies
         graph, count = _graph_of(model, tables), len(tables.keys) + 1
         order, _, cycles = ordered(graph)
-        is_first, is_cyclic = np.ones(len(order) + 1, np.bool_), np.zeros(len(order), np.bool_)
-        for start, stop in cycles.tolist():
-            is_first[start + 1 : stop], is_cyclic[start:stop] = False, True
+        steps = np.zeros(len(order) + 1, np.int8)
+        steps[cycles[:, 0]] = 1
+        steps[cycles[:, 1]] -= 1
+        is_cyclic = steps.cumsum(dtype=np.int8) > 0
+        is_first = ~is_cyclic
+        is_first[cycles[:, 0]] = True
         level, is_early = np.zeros(len(graph), np.uint32), np.zeros(len(graph), np.bool_)
         borders = np.flatnonzero(is_first)
         _find_levels.run(

@@ -29,12 +29,13 @@ from oddsmith.solver.graph.runs import END, IS_CYCLIC, START
 from oddsmith.solver.graph.scheduling import RUN, WorkQueue, end_run, show_progress, take_run
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.lanes import Lanes, Width, filled, if_above, read_as, write
-from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.progress import STOP
 
 BARRED = 1e30
 """The size of the value of an exit that play cannot take."""
 _SETTLED, _ACCELERATED, _MOST_SWEEPS = -1, 60, 300
+_NAMED, _FREELY, _BLINDLY = 1, 2, 4
 
 
 class Game(NamedTuple):
@@ -83,8 +84,8 @@ class LineUp(NamedTuple):
     """By kind and mover, for each lane: minus infinity if it is banned there, and else 0."""
     picks: Any
     """Room for the choices of a run: by slot, block after block, and by lane."""
-    is_fixed: Flags
-    """Likewise by slot: whether every lane names an option."""
+    ways: Ints
+    """Likewise by slot: a bit for each way in which some lane picks."""
 
 
 class Scratch(NamedTuple):
@@ -171,14 +172,14 @@ def _line_up(game: Game, plan: Plan, task: Task, line_up: LineUp, run: Ints) -> 
         for node in range(shapes.first_node[graph], shapes.first_node[graph + 1]):
             mover = shapes.links.mover[np.uint64(node)]
             if mover != CHANCE:
-                least = 0
+                ways = 0
                 for column, player in enumerate(line_up.player[mover]):
                     own = line_up.choices[1] if player else line_up.choices[0]
                     for lane, copy in enumerate(members):
                         pick = own[np.uint64(line_up.first[np.uint64(copy)] + slot)]
                         line_up.picks[np.uint64(row), np.uint64(column * task.lanes + lane)] = pick
-                        least = min(least, pick)
-                line_up.is_fixed[np.uint64(row)] = least >= 0
+                        ways |= _NAMED if pick >= 0 else _FREELY if pick == FREE else _BLINDLY
+                line_up.ways[np.uint64(row)] = ways
             slot, row = slot + 1, row + 1
 
 
@@ -282,20 +283,22 @@ def _followed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, 
     """A mover who may take none of the options picks one at random."""
     links, width = game.shapes.links, task.width
     begin, end, mover = links.first[node], links.first[node + np.uint32(1)], links.mover[node]
-    chosen = total = filled(width, 0.0)
-    pick, place = total + read_as(width, line_up.picks, row, 0), -0.5
-    for edge in range(begin, end):
-        chosen, place = if_above(pick, place, beyond(game, width, rows, edge, 0), chosen), place + 1
-    if line_up.is_fixed[np.uint64(row)]:
-        return chosen
-    sign, best = read_as(width, task.preference, mover, 0), filled(width, -math.inf)
-    for edge in range(begin, end):
-        own = beyond(game, width, rows, edge, 0)
-        total = total + own
-        best = _larger(best, sign * own + read_as(width, line_up.penalty, links.kind[edge], mover))
-    mean = total * (1 / (place + 0.5))
-    free = if_above(best, -math.inf, sign * best, mean)
-    return if_above(pick, -0.5, chosen, if_above(pick, FREE - 0.5, free, mean))
+    ways, value = line_up.ways[np.uint64(row)], filled(width, 0.0)
+    pick = value + read_as(width, line_up.picks, row, 0)
+    if ways != _NAMED:
+        for edge in range(begin, end):
+            value = value + beyond(game, width, rows, edge, 0)
+        value = value * (1 / np.float64(end - begin))
+    if ways & _FREELY:
+        sign, best = read_as(width, task.preference, mover, 0), filled(width, -math.inf)
+        for edge in range(begin, end):
+            penalty = read_as(width, line_up.penalty, links.kind[edge], mover)
+            best = _larger(best, sign * beyond(game, width, rows, edge, 0) + penalty)
+        value = if_above(pick, FREE - 0.5, if_above(best, -math.inf, sign * best, value), value)
+    place = -0.5
+    for edge in range(begin, end if ways & _NAMED else begin):
+        value, place = if_above(pick, place, beyond(game, width, rows, edge, 0), value), place + 1
+    return value
 
 
 @helper

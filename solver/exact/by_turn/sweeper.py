@@ -37,7 +37,7 @@ from oddsmith.solver.store.savepoint import Savepoint
 
 _NARROW, _WORTH_WIDE = 2, 2.5
 _WILDEST, _PIECE = 1e12, 2**16
-_SLACK_OF_A_CHECK, _NO_FLAGS = 4 * FIRST_SLACK, np.empty(0, np.bool_)
+_SLACK_OF_A_CHECK, _NO_WAYS = 4 * FIRST_SLACK, np.empty(0, np.int8)
 
 
 class Side(NamedTuple):
@@ -106,7 +106,7 @@ class Sweeper:
             raise Unsuited
 
     def line_up(
-        self, choices: Sequence[Ints], first: Ints, banned: Flags, guess: Floats
+        self, choices: Sequence[Ints], first: Ints, banned: Flags, guess: Floats | None
     ) -> list[Bounds]:
         """By table, with the first player in each seat in turn. Both count the players.
 
@@ -115,7 +115,7 @@ class Sweeper:
         if self._model.seats == 1:
             penalty = np.repeat(np.where(banned[0], -np.inf, 0)[:, None], self._width, axis=1)
             own = LineUp(
-                (choices[0],) * 2, first, np.zeros((1, 1), np.int64), penalty, None, _NO_FLAGS
+                (choices[0],) * 2, first, np.zeros((1, 1), np.int64), penalty, None, _NO_WAYS
             )
             sides = (
                 side * self._swept(self.side(side, guess), self.plan, own) for side in (UP, DOWN)
@@ -139,7 +139,7 @@ class Sweeper:
             np.ascontiguousarray(values[:, seat]),
         )
         penalty = np.where(banned.T[:, moving.repeat(lanes, 1).ravel()], -np.inf, 0)
-        own = LineUp((choices[0], choices[1]), first, moving, penalty.copy(), None, _NO_FLAGS)
+        own = LineUp((choices[0], choices[1]), first, moving, penalty.copy(), None, _NO_WAYS)
         upper = self._swept(side, self._plan_of(lanes), own)
         return [Bounds(upper[:, [0, 3]]), Bounds(upper[:, [1, 2]])]
 
@@ -227,7 +227,7 @@ def _with_room(line_up: LineUp | None, side: Side, plan: Plan) -> LineUp | None:
     slots = np.diff(line_up.first)[plan.copy[plan.first_copy[:-1]]]
     rows = int(np.add.reduceat(slots, plan.runs[:, START]).max())
     picks = aligned_zeros((rows, len(side.task.width)), np.int16)
-    return line_up._replace(picks=picks, is_fixed=np.zeros(rows, np.bool_))
+    return line_up._replace(picks=picks, ways=np.zeros(rows, np.int8))
 
 
 def _paid(model: Model, keys: Ints) -> Floats:
