@@ -13,6 +13,7 @@ PARTS = [
     solving.microbin,
     solving.yatzy,
     solving.farkle,
+    solving.halloween,
     solving.hand,
     solving.scaling,
     solving.first_chart,
@@ -21,6 +22,7 @@ PARTS = [
     asking.edits,
     asking.profiles,
     asking.balance,
+    publishing.report,
     publishing.site,
 ]
 

@@ -56,12 +56,13 @@ def within(work: str, amount: float, unit: str, most: float) -> None:
     row(work, f"{amount:.1f} {unit}", f"{most} {unit}", amount <= most)
 
 
-def peak_gigabytes(*arguments: str) -> float:
-    """The most memory that a solve takes, in a process of its own."""
+def in_a_process(*arguments: str) -> tuple[float, float]:
+    """A command's seconds and its peak gigabytes, with nothing in the store."""
     oddsmith.cache(clear=True)
-    command = [sys.executable, "-m", "oddsmith", "solve", *arguments]
+    command, start = [sys.executable, "-m", "oddsmith", *arguments], time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"solving {arguments[0]} failed")
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+        sys.exit(f"{' '.join(arguments[:2])} failed")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return time.perf_counter() - start, peak

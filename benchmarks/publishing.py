@@ -7,7 +7,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.measuring import timed, within
+from benchmarks.measuring import in_a_process, timed, within
+
+
+def report() -> None:
+    """With nothing solved. A small game does the compiling."""
+    with tempfile.TemporaryDirectory() as folder:
+        in_a_process("report", "microbin", "--set", "target=2", "--out", f"{folder}/small")
+        seconds, peak = in_a_process("report", "microbin", "--out", f"{folder}/whole")
+    within("Microbin's whole report (one run)", seconds, "s", 120)
+    within("  peak memory", peak, "GB", 1.5)
 
 
 def site() -> None:

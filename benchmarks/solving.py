@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import oddsmith
-from benchmarks.measuring import compare, medians, peak_gigabytes, row, timed, within
+from benchmarks.measuring import compare, in_a_process, medians, row, timed, within
 from benchmarks.peers import entry, ours
 from benchmarks.racing import Entrant, Standing, race
 from oddsmith.solver.cfr.equities import hand_against_hand, showdowns
@@ -56,6 +56,13 @@ def farkle() -> None:
     within("  peak memory", found.gigabytes, "GB", 4)
 
 
+def halloween() -> None:
+    in_a_process("solve", "halloween", "--players", "3")
+    seconds, peak = in_a_process("solve", "halloween", "--players", "4", "--method", "exact")
+    within("Halloween Dice for four (one run)", seconds, "s", 900)
+    within("  peak memory", peak, "GB", 4)
+
+
 def hand() -> None:
     _large("Seven Skulls, the 10-coin hand", 2, "seven-skulls", {}, {"coins": 3})
 
@@ -94,5 +101,5 @@ def seven_skulls() -> None:
     match = oddsmith.solve("seven-skulls", goal="match", tolerance=1e-3).seconds
     within("Seven Skulls, a match (one run)", match, "s", 600)
     # All the memory is taken in the first steps, so a loose tolerance measures it as well.
-    peak = peak_gigabytes("seven-skulls", "--set", "coins=30", "--tolerance", "0.1")
+    _, peak = in_a_process("solve", "seven-skulls", "--set", "coins=30", "--tolerance", "0.1")
     within("Seven Skulls, 30 coins", peak, "GB", 4)

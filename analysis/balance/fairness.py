@@ -54,7 +54,7 @@ def fairness(evaluation: Evaluation) -> Measure:
 def _head_starts(
     evaluation: Evaluation, opening: Floats, accuracies: list[Accuracy]
 ) -> dict[tuple[int, ...], Floats]:
-    """Give the worst seat one more, until each seat has had a try without evening the game."""
+    """Give the worst seat one step more, until each seat has had a try without evening the game."""
     standing, seats = evaluation.model.traits.standing, evaluation.model.seats
     assert standing
 
@@ -65,11 +65,13 @@ def _head_starts(
                 raise _NoRoom
         return state
 
-    none, values, idle = (0,) * seats, opening, 0
+    none, values, idle, step = (0,) * seats, opening, 0, standing.step()
     given, tried, looked_up = none, {none: opening}, []
     with contextlib.suppress(_NoRoom):
         while idle < seats - 1 and len(tried) <= _MOST_HEAD_STARTS and np.ptp(values) > 1e-9:
-            given = tuple(n + (seat == values.argmin().item()) for seat, n in enumerate(given))
+            given = tuple(
+                n + step * (seat == values.argmin().item()) for seat, n in enumerate(given)
+            )
             values, accuracy = evaluation.looked_up(partial(start_with, given))
             idle = 0 if np.ptp(values) < min(map(np.ptp, tried.values())) + 1e-9 else idle + 1
             tried[given] = values

@@ -181,7 +181,7 @@ class Evaluation(ABC):
     def effort(self) -> Effort:
         from oddsmith.solver.fitted.training import QUICK, THOROUGH
 
-        return QUICK if self.quick else THOROUGH
+        return (QUICK if self.quick else THOROUGH).afforded(self.model)
 
     @cached_property
     def fit(self) -> tuple[Fit, bool]:
@@ -300,4 +300,4 @@ class Evaluation(ABC):
         """A percentage point; where the goal is not to win, a hundredth of the game's value."""
         if self.model.goal.is_share:
             return 0.01
-        return 0.01 * abs(self.average(lambda mdp: mdp.solution.opening.middle[0, 0]))
+        return 0.01 * abs(self.opening()[0][0])

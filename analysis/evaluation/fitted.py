@@ -12,7 +12,7 @@ from oddsmith.analysis.evaluation.sampled import SampledEvaluation
 from oddsmith.analysis.evaluation.sampler import Sampler
 from oddsmith.analysis.results.stored import kept
 from oddsmith.analysis.results.values import Solved, possible
-from oddsmith.solver.description.base import WIN, Setup
+from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.fitted.evaluators import DeepeningEvaluator
 from oddsmith.solver.policies.evaluation import Result
@@ -53,7 +53,7 @@ class FittedEvaluation(SampledEvaluation):
     def _played_values(self) -> tuple[Floats, Accuracy]:
         def compute() -> tuple[list[float], Accuracy]:
             (result,) = self.sampler().results(self._strategies)
-            return [possible(value, WIN) for value in result.values], result.accuracy
+            return [possible(value, self.model.goal) for value in result.values], result.accuracy
 
         values, accuracy = kept(self.item("values"), compute)
         return np.array(values), accuracy

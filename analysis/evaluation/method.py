@@ -109,7 +109,7 @@ def known(method: object) -> str | None:
 
 def can_approximate(game: DiceGame, settings: Values) -> bool:
     model = game.some_model(settings)
-    return model.features is not None and model.goal.is_share
+    return model.features is not None and (model.goal.is_share or bool(game.edition))
 
 
 def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float) -> str:
@@ -142,7 +142,7 @@ def is_sampled(model: Model, asked: str | None, is_nearby: bool) -> bool:
     if model.seats > 2:
         # A profile's graph has each state once for each seat, which there is no room for.
         return as_one_graph([model]).seconds > _LONGEST_PASS
-    if not shared_turn(model) or (is_nearby and usual_interests(model) != Interests.MIXED):
+    if (is_nearby and usual_interests(model) != Interests.MIXED) or not shared_turn(model):
         return False
     if model.game.edition and not (is_nearby or is_stored(model)):
         # Only the solve tells the size of a user's game.

@@ -162,4 +162,10 @@ def _standing(model: Any, guide: Guide) -> Standing | None:
             np.clip(numbers[seat], field.low, field.high) == numbers[seat]
         ) and not model.is_over_at(s)
 
-    return Standing(guide.unit, read, SEAT, head_start, guide.earned)
+    def step() -> int:
+        if callable(guide.head_start) or not (field and model.game.edition):
+            return 1
+        first = game.rows[name].offset.value
+        return int(np.gcd.reduce(model.surveyed.steps[first : first + field.start.size])) or 1
+
+    return Standing(guide.unit, read, SEAT, head_start, guide.earned, step)

@@ -9,7 +9,7 @@ from oddsmith.solver.fitted.network import Network
 from oddsmith.solver.fitted.search import TIE, blank_scratch, values_of
 from oddsmith.solver.fitted.training import unvalued
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluators import fan_of
+from oddsmith.solver.policies.evaluators import fan_of, rewards_on
 from oddsmith.solver.runtime.accuracy import ESTIMATED, Accuracy
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.threads import share_out, thread_count
@@ -31,7 +31,7 @@ class NetworkEvaluator:
         self.model, self._close = model, close
         width, seats = model.width, model.seats
         self._scratch = [
-            blank_scratch(network, width, seats, memory) for _ in range(thread_count())
+            blank_scratch(network, model, width, memory) for _ in range(thread_count())
         ]
         rules = model.step, model.canonicalise, model.payoff, model.features
         example = self._scratch[0], np.zeros((1, width), np.int32), 0, np.zeros((1, seats))
@@ -52,7 +52,7 @@ class NetworkEvaluator:
 
         with self.model.explaining():
             share_out(range(0, len(states), each), work)
-        return values
+        return values * self._scratch[0].unit
 
     def accuracy_of(self, graph: Graph, policy: ValuedPolicy) -> Accuracy:
         return ESTIMATED
@@ -68,21 +68,28 @@ class NetworkEvaluator:
         assert graph.rows is not None
         edges, owner = graph.edges_of(graph.roots)
         after, own = graph.rows[edges], (edges, graph.links.mover[graph.roots][owner])
-        starts, values = graph.links.first[graph.roots].astype(np.int64), self.values(after)
+        starts, unit = graph.links.first[graph.roots].astype(np.int64), self._scratch[0].unit
+
+        def worth(moves: Ints, rolls: int = 0) -> Floats:
+            """More is better."""
+            return (self.values(moves, rolls) + rewards_on(self.model, moves)) / unit
+
+        values = worth(after)
 
         def best_among(options: Flags) -> Floats:
             return np.maximum.reduceat(np.where(options, values[own], -np.inf), starts)[owner]
 
         best = best_among(edges >= 0)
-        close = values[own] >= best - 4 * best * (1 - best) * self._close - TIE
+        evenness = 4 * best * (1 - best) if self.model.goal.is_share else 1
+        close = values[own] >= best - evenness * self._close - TIE
         unsure = close & (np.bincount(owner, close)[owner] > 1) & (self._close > 0)
-        values[unsure] = self.values(after[unsure], rolls=1)
+        values[unsure] = worth(after[unsure], rolls=1)
         best = best_among(close)
         chosen = np.minimum.reduceat(
             np.where(close & (values[own] >= best - TIE), edges, len(edges)), starts
         )
         values[own] = np.minimum(values[own], values[own][chosen][owner])
-        choice, values = graph.free_choice(), np.vstack([values, values[chosen]])
+        choice, values = graph.free_choice(), unit * np.vstack([values, values[chosen]])
         choice[graph.roots] = chosen - starts
         return graph, ValuedPolicy(choice, Bounds(values, values))
 

@@ -44,13 +44,14 @@ class Learner(NamedTuple):
     stream: Ints
 
 
-def new_learner(scales: Ints, seats: int, seed: int) -> Learner:
+def new_learner(scales: Ints, seats: int, unit: float, seed: int) -> Learner:
     network, slopes, means, squares = (blank_network(scales, seats) for _ in range(4))
+    network = network._replace(unit=np.array([unit], np.float64))
     draw = np.random.default_rng(seed).standard_normal
     spread = np.repeat(1 / np.sqrt(scales[:, LEVELS] * len(scales)), scales[:, LEVELS])
     steps = (draw(network.first.shape) * np.append(0.3, spread)[:, None]).astype(np.float32)
     network.second[1:] = draw((WIDE, NARROW)) * math.sqrt(2 / WIDE)
-    for layer in squares[1:]:
+    for layer in squares[1:4]:
         layer.fill(1)
     activities = blank_activity(network), blank_activity(network)
     return Learner(network, steps, slopes, means, squares, *activities, np.array([seed], np.uint64))
@@ -83,7 +84,7 @@ def train(learner: Learner, examples: Examples, count: int, batches: int, rate: 
 
 @vector_helper
 def _backward(learner: Learner, wanted: Singles, used: int) -> None:
-    """Add the slopes of the cross-entropy."""
+    """Add the slopes of the cross-entropy; for points, of the squared error."""
     activity, blame, slopes = learner.activity, learner.blame, learner.slopes
     for seat in range(len(blame.shares)):
         blame.shares[seat] = activity.shares[seat] - (

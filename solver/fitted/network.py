@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from oddsmith.solver.jit.compiling import vector_helper
 from oddsmith.solver.jit.lanes import LANES, read, write, zeros_like
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 Singles = NDArray[np.float32]
 
@@ -31,6 +31,9 @@ class Network(NamedTuple):
     first: Singles
     second: Singles
     third: Singles
+    unit: Floats = np.zeros(1)
+    """One entry. For points, what an output of 1 stands for, and negative if fewer are better; for
+    shares of a win, 0."""
 
 
 class Activity(NamedTuple):
@@ -63,7 +66,7 @@ def blank_network(scales: Ints, seats: int) -> Network:
 
 
 def blank_activity(network: Network) -> Activity:
-    wide, narrow, shares = (np.zeros((1, layer.shape[1]), np.float32) for layer in network[1:])
+    wide, narrow, shares = (np.zeros((1, layer.shape[1]), np.float32) for layer in network[1:4])
     rows, active = (np.zeros(size, np.uint32) for size in (len(network.scales) + 2, WIDE + 1))
     return Activity(rows, wide, narrow, shares[0], active)
 
@@ -86,6 +89,8 @@ def forward(network: Network, features: Ints, activity: Activity) -> int:
         for unit in range(NARROW):
             own += max(activity.narrow[0, unit], np.float32(0)) * network.third[1 + unit, seat]
         activity.shares[seat] = own
+    if network.unit[0]:
+        return used
     shares, largest, total = activity.shares, activity.shares[0], 0.0
     for seat in range(len(shares)):
         largest = max(largest, shares[seat])

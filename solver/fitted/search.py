@@ -10,7 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.solver.description.features import MOST_FEATURES, UNVALUED
-from oddsmith.solver.description.moves import CHANCE, COUNT, FIRST_FIELD, MOST_MOVES, NOBODY, WEIGHT
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import (
+    CHANCE,
+    COUNT,
+    EVENTS,
+    FIRST_FIELD,
+    GAIN,
+    MOST_MOVES,
+    MOST_SEATS,
+    NOBODY,
+    WEIGHT,
+)
 from oddsmith.solver.description.successors import Canonicalise, Payoff, Step
 from oddsmith.solver.fitted.network import Activity, Network, blank_activity, forward
 from oddsmith.solver.jit.compiling import Kernel, helper
@@ -38,10 +49,15 @@ class Scratch(NamedTuple):
     remembered: Floats
     work: Ints
     """The states stepped so far."""
+    unit: float
+    """Values are counted in these."""
+    fewest: int
+    """The bit of the event that a result counts, or 0."""
 
 
-def blank_scratch(network: Network, width: int, seats: int, memory: int = 2**13) -> Scratch:
+def blank_scratch(network: Network, model: Model, width: int, memory: int = 2**13) -> Scratch:
     """`memory` is a power of 2."""
+    seats, fewest = model.seats, 0 if model.goal.fewest is None else 1 << model.goal.fewest
     return Scratch(
         np.zeros((_ROWS, width), np.int32),
         np.zeros((_DEEPEST, 7), np.int64),
@@ -52,6 +68,8 @@ def blank_scratch(network: Network, width: int, seats: int, memory: int = 2**13)
         np.zeros(memory, np.int64),
         np.zeros((memory, seats)),
         np.zeros(1, np.int64),
+        float(network.unit[0]) or 1.0,
+        fewest,
     )
 
 
@@ -128,7 +146,7 @@ def search(
                     depth, row, free = depth + 1, free + 1, free + 1 + moves[COUNT]
                     continue
                 for seat in range(len(found)):
-                    found[seat] = payoff(rules, state, seat)
+                    found[seat] = payoff(rules, state, seat) / scratch.unit
             _remember(scratch, key)
         while depth > 0 and _take_up(scratch, depth - 1, turn):
             depth -= 1
@@ -152,7 +170,10 @@ def _take_up(scratch: Scratch, depth: int, turn: int) -> bool:
     """Add what was found for a frame's move. After its last, leave the frame's own values there."""
     frame, sums, found = scratch.frames[depth], scratch.sums[depth], scratch.found
     seats, mover, is_first = len(found), frame[_MOVER], frame[_NEXT] == 1
-    ways = scratch.stack[frame[_BASE] + frame[_NEXT], WEIGHT] if mover == CHANCE else 1
+    move = scratch.stack[frame[_BASE] + frame[_NEXT]]
+    ways = move[WEIGHT] if mover == CHANCE else 1
+    for seat in range(seats if move[GAIN] or scratch.fewest else 0):
+        found[_wrapped(seat + seats - turn, seats)] += reward_on(scratch, move, seat)
     adds = mover == CHANCE and not is_first
     if adds or is_first or found[_wrapped(mover + seats - turn, seats)] > sums[mover] + TIE:
         for seat in range(seats):
@@ -165,6 +186,12 @@ def _take_up(scratch: Scratch, depth: int, turn: int) -> bool:
     for seat in range(seats):
         found[seat] = sums[seat] / frame[_WAYS]
     return True
+
+
+@helper
+def reward_on(scratch: Scratch, move: Ints, seat: int) -> float:
+    gained = move[GAIN] // MOST_SEATS * (move[GAIN] % MOST_SEATS == seat)
+    return (gained + (move[EVENTS] & scratch.fewest != 0)) / scratch.unit
 
 
 @helper

@@ -12,7 +12,7 @@ from oddsmith.solver.description.features import MOST_FEATURES, UNVALUED
 from oddsmith.solver.description.moves import CHANCE, COUNT, LABEL, NOBODY, blank_moves
 from oddsmith.solver.description.successors import Canonicalise, Payoff, Step, copy_state
 from oddsmith.solver.fitted.network import Network, Singles, forward
-from oddsmith.solver.fitted.search import TIE, Features, Scratch, search
+from oddsmith.solver.fitted.search import TIE, Features, Scratch, reward_on, search
 from oddsmith.solver.graph.playout import draw
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.intrinsics import borrowed
@@ -104,7 +104,7 @@ def play_examples(
             mover = step(rules, state, moves)
             if mover == NOBODY:
                 break
-            first, row, best = features(rules, state, seen), draw(moves, table.stream), -1.0
+            first, row, best = features(rules, state, seen), draw(moves, table.stream), -np.inf
             careless = (
                 plan.at_random
                 or _uniform(table) < table.careless[(first_seat + max(mover, 0)) % seats]
@@ -125,8 +125,9 @@ def play_examples(
                     table.values,
                 ):
                     return -1
-                if chooses and table.values[mover] > best + TIE:
-                    row, best = place, table.values[mover]
+                own = table.values[mover] + reward_on(scratch, root, mover) if chooses else best
+                if own > best + TIE:
+                    row, best = place, own
             if first != UNVALUED:
                 _note(network, scratch, table, examples, done, done - start, first, first_seat)
                 if plan.at_random:

@@ -5,6 +5,7 @@ The jobs are the same on any number of threads, and so is the result.
 """
 
 import contextlib
+import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from oddsmith.solver.description.base import no_symmetry
 from oddsmith.solver.description.features import MOST_FEATURES
-from oddsmith.solver.description.model import DiceGame, Model
-from oddsmith.solver.description.moves import LABEL
+from oddsmith.solver.description.model import OF_A_STATE, DiceGame, Model
+from oddsmith.solver.description.moves import AT_RANDOM, LABEL, LONGEST_GAME
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.description.versions import fit_key
 from oddsmith.solver.fitted.learning import BATCH, new_learner, train
@@ -28,7 +30,9 @@ from oddsmith.solver.fitted.self_play import (
     blank_table,
     play_examples,
 )
-from oddsmith.solver.jit.compiling import stopwatch
+from oddsmith.solver.graph.playout import OVER, ChoiceTable, played_on
+from oddsmith.solver.jit.compiling import callback, stopwatch
+from oddsmith.solver.jit.streams import streams_for
 from oddsmith.solver.runtime.errors import GameFault
 from oddsmith.solver.runtime.progress import report
 from oddsmith.solver.runtime.threads import share_out
@@ -36,7 +40,8 @@ from oddsmith.solver.store.items import Item
 
 _SEED, _JOBS, _REMEMBERED_ROUNDS, _TIMES_STUDIED = 1, 4, 4, 4
 _FIRST_RATE, _LAST_RATE, _FIRST_FADING, _LAST_FADING = 2e-3, 2e-5, 0.8, 0.5
-_FIRST_BATCHES = 300
+_FIRST_BATCHES, _FOR_A_UNIT = 300, 200
+_MANY_MOVES, _FEWEST_GAMES = 4, 4
 _TO_MEASURE = 1500, 30_000
 """Games, and at most examples."""
 
@@ -52,6 +57,17 @@ class Effort:
     """See `NetworkEvaluator`."""
     rolls: int
     """To simulate for one result."""
+
+    def afforded(self, model: Model) -> "Effort":
+        """A lookahead goes through each option after each roll, so its work is about the square
+        of the moves in a state. Where those are many, fewer games are played."""
+        if (slower := (model.moves_per_state / _MANY_MOVES) ** 2) <= 1:
+            return self
+        games, examples, rolls = (int(n / slower) for n in (self.games, self.examples, self.rolls))
+        rounds = max(1, min(self.rounds, games // _JOBS // _FEWEST_GAMES))
+        return replace(
+            self, rounds=rounds, games=max(games, _JOBS), examples=examples, rolls=rolls, close=0
+        )
 
 
 THOROUGH = Effort("fit", rounds=300, games=60_000, examples=5_000_000, close=0.02, rolls=300_000)
@@ -74,6 +90,10 @@ def fetch(game: DiceGame, settings: Values, effort: Effort) -> tuple[Fit, bool]:
 
     if found := item.load(rebuilt):
         return found, True
+    if effort.name == THOROUGH.name:
+        logging.getLogger("oddsmith").info(
+            "Fitting a strategy for %s by self-play, which may take some minutes.", game.name
+        )
     found = fit(models, effort)
     item.save({"states": found.examples, "seconds": found.seconds}, found.network._asdict())
     return found, False
@@ -101,7 +121,7 @@ def _served(game: DiceGame, settings: Values, effort: Effort) -> tuple[list[Mode
 def fit(models: Sequence[Model], effort: Effort) -> Fit:
     clock, self_play = stopwatch(), _SelfPlay(models)
     pool = self_play.first_examples()
-    learner = new_learner(scales_for(pool.features), models[0].seats, _SEED)
+    learner = new_learner(scales_for(pool.features), models[0].seats, self_play.unit, _SEED)
     learn = train.compiled_for(learner, pool, 0, 0, 0.0)
     learn(learner, pool, len(pool.shares), _FIRST_BATCHES, _FIRST_RATE)
     each = effort.games // effort.rounds // _JOBS, effort.examples // effort.rounds // _JOBS
@@ -142,7 +162,7 @@ class _SelfPlay:
         self._models, self._width = models, max(one.width for one in models)
         openings = [np.pad(one.opening(), (0, self._width - one.width)) for one in models]
         self._setups = np.array([one.rules for one in models]), np.array(openings)
-        self._features = MOST_FEATURES
+        self._features, self.unit = MOST_FEATURES, _unit_of(model)
 
     def first_examples(self) -> Examples:
         """States from random play, in which whoever is ahead is said to be the likelier to win.
@@ -151,6 +171,7 @@ class _SelfPlay:
         """
         model, standing = self._model, self._model.traits.standing
         blind = blank_network(np.zeros((0, 5), np.int32), model.seats)
+        blind = blind._replace(unit=np.array([self.unit]))
         seen, shares, states = self.play(blind, -1, _TO_MEASURE, 0, at_random=True)
         self._features = 1 + int(np.flatnonzero(np.ptp(seen, axis=0)).max(initial=0))
         leads = (
@@ -162,6 +183,7 @@ class _SelfPlay:
         odds = np.exp(leads / (leads.std() or 1))
         seats = (states[:, [LABEL]] + np.arange(model.seats)) % model.seats
         shares[:] = np.take_along_axis(odds / odds.sum(axis=1, keepdims=True), seats, axis=1)
+        shares *= self.unit == 0
         return Examples(np.ascontiguousarray(seen[:, : self._features]), shares, states)
 
     def play(
@@ -181,7 +203,7 @@ class _SelfPlay:
             np.zeros((room, seats), np.float32),
             np.zeros((room * at_random, width), np.int32),
         )
-        scratch = blank_scratch(network, width, seats, 2**11)
+        scratch = blank_scratch(network, self._model, width, 2**11)
         work = plan, network, scratch, blank_table(width, seats), examples
         with np.errstate(over="ignore"), contextlib.ExitStack() as stack:
             for model in self._models:
@@ -190,6 +212,25 @@ class _SelfPlay:
         if count <= 0:
             raise unvalued(self._model)
         return Examples._make(column[:count] for column in examples)
+
+
+def _unit_of(model: Model) -> float:
+    """About the size of a result in random play."""
+    if model.goal.is_share:
+        return 0.0
+    starts, streams = (
+        np.tile(model.opening(), (_FOR_A_UNIT, 1)),
+        streams_for(_SEED, np.arange(_FOR_A_UNIT)),
+    )
+    blindly = ChoiceTable(np.full((1, _FOR_A_UNIT), AT_RANDOM, np.int16))
+    games = played_on(
+        model, callback(no_symmetry, OF_A_STATE), starts, streams, blindly, LONGEST_GAME
+    )
+    results, over = games.gains.astype(float), games.status == OVER
+    results[over] += model.payoffs(games.states[over])
+    if model.goal.fewest is not None:
+        return -max(1.0, float((results + games.events[:, [model.goal.fewest]]).mean()))
+    return max(1.0, float(np.abs(results).mean()))
 
 
 def unvalued(model: Model) -> GameFault:

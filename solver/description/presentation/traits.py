@@ -108,6 +108,8 @@ class Standing:
     """`head_start(rules, s, seat)` gives one more unit in an opening state, if there is room."""
     earned: Callable[[Position], int] = lambda position: 0
     """What a typed position says this turn has gained, if `read` counts that already."""
+    step: Callable[[], int] = lambda: 1
+    """A head start goes in so many units, as points may go in fifties."""
 
 
 @dataclass(frozen=True)

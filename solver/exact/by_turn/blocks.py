@@ -57,8 +57,8 @@ class Systems:
         )
         places = np.flatnonzero(order >= count)
         self._order, self._is_feedback = order[places].astype(np.int64) - count, is_early[:count]
-        self._system = np.unique(is_first.cumsum()[places], return_inverse=True)[1]
-        starts = np.flatnonzero(np.diff(self._system, prepend=-1))
+        is_new = np.diff(is_first.cumsum()[places], prepend=0) > 0
+        self._system, starts = is_new.cumsum() - 1, np.flatnonzero(is_new)
         self._rank = np.arange(len(places)) - starts[self._system]
         self._level, self._is_cyclic = level[order[places[starts]]], is_cyclic[places[starts]]
         # Unlike systems that get the same number by chance only fill their blocks less well.
@@ -86,7 +86,7 @@ class Systems:
         lane = (
             np.arange(count) - np.repeat(self._firsts, np.diff(self._firsts, append=count))
         ) % lanes
-        leaders, number = np.flatnonzero(lane == 0), np.argsort(self._alike)[self._system]
+        leaders, number = np.flatnonzero(lane == 0), _inverse(self._alike)[self._system]
         run, graph = np.cumsum(lane == 0)[number] - 1, copies.graph[self._order]
         order = np.lexsort((graph, self._rank, run))
         changes = [np.diff(one[order]) != 0 for one in (run, self._rank, graph)]
@@ -97,7 +97,7 @@ class Systems:
         runs[:, IS_CYCLIC] = self._is_cyclic[self._alike[leaders]]
         runs[:, NEEDS] = np.searchsorted(levels, levels)
 
-        place = np.repeat(np.argsort(self._order), np.diff(copies.first_table))
+        place = np.repeat(_inverse(self._order), np.diff(copies.first_table))
         early = np.flatnonzero(self._is_feedback[copies.table])
         early = early[np.lexsort((place[early], number[place[early]]))]
         return Plan(
@@ -111,6 +111,12 @@ class Systems:
             np.r_[0, np.bincount(number).cumsum()],
             self._order[np.argsort(number, kind="stable")],
         )
+
+
+def _inverse(order: Ints) -> Ints:
+    places = np.empty(len(order), np.int64)
+    places[order] = np.arange(len(order))
+    return places
 
 
 def _graph_of(model: Model, tables: Tables) -> Graph:

@@ -29,7 +29,7 @@ from oddsmith.solver.graph.runs import END, IS_CYCLIC, START
 from oddsmith.solver.graph.scheduling import RUN, WorkQueue, end_run, show_progress, take_run
 from oddsmith.solver.jit.compiling import Kernel, helper
 from oddsmith.solver.jit.lanes import Lanes, Width, filled, if_above, read_as, write
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.progress import STOP
 
 BARRED = 1e30
@@ -45,6 +45,8 @@ class Game(NamedTuple):
     chance: Floats
     reward: Floats
     """Both by the kind of an edge inside a turn."""
+    is_plain: Flags
+    """By node: whether none of its edges has a reward."""
     most_gained: Floats
     copies: Copies
     target: Ints
@@ -252,7 +254,7 @@ def bound(
     for node in range(np.uint32(shapes.first_node[graph]), np.uint32(shapes.first_node[graph + 1])):
         begin, end, roundings = links.first[node], links.first[node + np.uint32(1)], 4.0
         if links.mover[node] == CHANCE:
-            value, roundings = _average(game, width, rows, begin, end, 0), 6.0 + (end - begin)
+            value, roundings = _average(game, width, rows, node, 0), 6.0 + (end - begin)
         elif line_up is not None:
             value = _followed(game, task, line_up, rows, node, slots_before + slot)
             roundings += 2.0 + (end - begin)
@@ -266,8 +268,12 @@ def bound(
         else:
             sign = read_as(width, task.preference, links.mover[node], 0)
             value = filled(width, -math.inf)
-            for edge in range(begin, end):
-                value = _larger(value, sign * beyond(game, width, rows, edge, 0))
+            if game.is_plain[node]:
+                for edge in range(begin, end):
+                    value = _larger(sign * read_as(width, rows, links.target[edge], 0), value)
+            else:
+                for edge in range(begin, end):
+                    value = _larger(sign * beyond(game, width, rows, edge, 0), value)
             value = sign * value
         write(
             rows,
@@ -313,7 +319,7 @@ def _pick(game: Game, task: Task, graph: int, rows: Floats, seats: int) -> None:
             best = _larger(best, beyond(game, width, rows, edge, mover))
         for seat in range(seats):
             if mover == CHANCE:
-                value = _average(game, width, rows, begin, end, seat)
+                value = _average(game, width, rows, node, seat)
             else:
                 value = best
                 for edge in range(np.int64(end) - 1, np.int64(begin) - 1, -1):
@@ -326,12 +332,14 @@ def _pick(game: Game, task: Task, graph: int, rows: Floats, seats: int) -> None:
 
 
 @helper
-def _average(game: Game, width: Width, rows: Floats, begin: int, end: int, place: int) -> Lanes:
+def _average(game: Game, width: Width, rows: Floats, node: int, place: int) -> Lanes:
     links, value, gained = game.shapes.links, filled(width, 0.0), 0.0
+    begin, end = links.first[node], links.first[node + np.uint32(1)]
     for edge in range(begin, end):
-        kind = links.kind[edge]
-        value = value + game.chance[kind] * read_as(width, rows, links.target[edge], place)
-        gained += game.chance[kind] * game.reward[kind, np.uint8(place)]
+        chance = game.chance[links.kind[edge]]
+        value = value + chance * read_as(width, rows, links.target[edge], place)
+    for edge in range(begin, begin if game.is_plain[node] else end):
+        gained += game.chance[links.kind[edge]] * game.reward[links.kind[edge], np.uint8(place)]
     return value + gained
 
 

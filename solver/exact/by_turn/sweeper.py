@@ -194,11 +194,13 @@ class Sweeper:
             np.ascontiguousarray(side * rewards_in(kinds, goal)[:, :columns])
             for kinds in (tables.turns.kinds, tables.kinds)
         )
-        other = self._games.get(-side)
+        other, links = self._games.get(-side), tables.turns.shapes.links
+        has_reward = reward.any(axis=1)[links.kind]
         return Game(
             tables.turns.shapes,
             tables.turns.kinds.chance,
             reward,
+            ~np.logical_or.reduceat(has_reward, links.first[:-1]),
             other.most_gained if other else tables.turns.most_gained(reward),
             tables.copies,
             tables.target,

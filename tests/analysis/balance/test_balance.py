@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import oddsmith
+from tests.conftest import ROOT
 from tests.support.helpers import model_of
 from tests.support.playtest import Playtest, agrees
 
@@ -239,3 +240,8 @@ def test_measures_that_would_not_fit_the_memory_are_refused(empty_store, monkeyp
     assert balance.fairness()["spread"] > 0
     with pytest.raises(oddsmith.OddsmithError, match="can spare"):
         balance.length()
+
+
+def test_a_head_start_goes_in_the_steps_that_the_points_do():
+    tried = oddsmith.balance(ROOT / "examples" / "farkle.py", target=300).fairness()
+    assert tried.tables["head starts"]["head start"].tolist()[:2] == ["0,0", "0,50"]

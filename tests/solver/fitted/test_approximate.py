@@ -12,6 +12,7 @@ import pytest
 
 import oddsmith
 from oddsmith.solver.fitted import training
+from tests.solver.exact.test_by_turn import RACE, SHEET
 from tests.support.helpers import model_of
 
 GAME = {"game": "skulduggery", "players": 3, "spirit": 1, "target": 5, "points": "1,2,4"}
@@ -173,3 +174,30 @@ def test_a_long_game_is_played_out_and_only_an_endless_one_is_stopped(monkeypatc
     )
     endless = oddsmith.simulate(game, players=3, target=13, strategies=timid, games=200)
     assert endless.unfinished == 200 and "could never finish" in endless.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "blind"),
+    [
+        (SHEET, "random"),
+        (
+            RACE.format("self.score[me] += (1 + self.choose(0, 2) * (self.roll(d4) > 1))")
+            .replace("Rules, ", "Goal, Rules, ")
+            .replace("    score =", "    players, goal = 1, Goal('turns', fewest=0)\n    score ="),
+            "always-first",
+        ),
+    ],
+    ids=["most points", "fewest turns"],
+)
+def test_a_users_game_that_is_not_for_a_win_gets_fitted_play(text, blind, tmp_path, brief_fits):
+    (path := tmp_path / "game.py").write_text(text)
+    best = oddsmith.solve(path).values[0]
+    fitted, poor = (
+        oddsmith.odds(path, "average", strategies=one, method="exact")["average"]
+        for one in ("approximate", blind)
+    )
+    # Even a brief fit goes most of the way.
+    assert abs(fitted - best) < 0.25 * abs(poor - best)
+    found = oddsmith.solve(path, method="approximate")
+    assert found.method == "approximate"
+    assert found.values[0] == pytest.approx(fitted, abs=2 * found.accuracy.margin)

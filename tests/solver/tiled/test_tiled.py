@@ -112,7 +112,7 @@ def test_every_measure_is_the_same(game, both_ways, monkeypatch):
 
     def measured():
         evaluation = evaluation_of(*game)
-        names = MEASURES.keys() - {"fairness", "kingmaking"}
+        names = MEASURES.keys() - {"kingmaking"}
         return type(evaluation.mdps[0]), {name: MEASURES[name](evaluation) for name in names}
 
     (form, tiled), (other_form, listed) = both_ways(measured)
