@@ -53,7 +53,8 @@ def skill(evaluation: SampledEvaluation) -> Measure:
         accuracies.append((averaged(results)[1], weakest(one.accuracy for one in results)))
     means, by_seats = (weakest(some) for some in zip(*accuracies, strict=True))
     found = ladder(about, by_seat, endless, evaluation.model.goal, means, evaluation.best_name)
-    return replace(found, notes=(*found.notes, f"A single seat's share is {by_seats}."))
+    more = [f"A single seat's share is {by_seats}."] * (seats > 1)
+    return replace(found, notes=(*found.notes, *more))
 
 
 def mechanics(evaluation: SampledEvaluation) -> Measure:

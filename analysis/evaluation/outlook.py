@@ -107,7 +107,9 @@ class Outlook(Near):
     @cached_property
     def _is_shared(self) -> bool:
         """Whether to make a pass from this position alone, as that is quick on a shared turn."""
-        return self._mdp.solution.is_by_turn and self._mdp.solution.interests != Interests.MIXED
+        solution = self._mdp.solution
+        may_be = solution.is_by_turn or (solution.is_migrated and is_tiled(self.model))
+        return may_be and solution.interests != Interests.MIXED
 
     @cached_property
     def _chain(self) -> Chain:

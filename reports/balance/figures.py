@@ -14,6 +14,8 @@ from oddsmith.reports.balance.words import capital
 from oddsmith.reports.output.numbers import entry, number
 from oddsmith.solver.runtime.accuracy import EXACT
 
+_MOST_ACTIONS = 30
+
 
 def _bars(
     title: str,
@@ -77,7 +79,11 @@ def _skill(measure: Measure) -> list[Plot]:
 
 def _uptake(measure: Measure) -> list[Plot]:
     title = "How often best play takes an action, when it is open"
-    return _bars(title, uptake_of(measure.table), CHANCE, measure)
+    table = measure.table
+    if len(table) > _MOST_ACTIONS:
+        title += f": the {_MOST_ACTIONS} that it takes most"
+        table = table.nlargest(_MOST_ACTIONS, "taken per game").sort_index()
+    return _bars(title, uptake_of(table), CHANCE, measure)
 
 
 def _tension(measure: Measure) -> list[Plot]:

@@ -61,7 +61,8 @@ class TiledPlay(TiledGame):
     bounds: Bounds
 
     def __init__(self, solution: Solution, start: Ints) -> None:
-        if len(solution.override_keys) or len(solution.doubts):
+        may_suit = solution.is_by_turn or solution.is_migrated
+        if not may_suit or len(solution.override_keys) or len(solution.doubts):
             raise Unsuited
         super().__init__(solution.model, start)
         self.bounds = self._stored(solution) or self.sweeper.bounds()
