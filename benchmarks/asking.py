@@ -10,8 +10,8 @@ from typing import Any
 
 import oddsmith
 from benchmarks.measuring import RING, compare, medians, python, timed, within
+from oddsmith.analysis.evaluation.forms import best_form
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.analysis.evaluation.outlook import best_form
 from oddsmith.solver import games
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.solving import solve

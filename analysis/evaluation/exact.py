@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation, R, T
+from oddsmith.analysis.evaluation.forms import best_form
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import LEAST_BYTES, bytes_to_measure, is_tiled, models_of
-from oddsmith.analysis.evaluation.outlook import Outlook, best_form
+from oddsmith.analysis.evaluation.outlook import Outlook
 from oddsmith.analysis.results.answers import Answer
 from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.rollouts.batches import Policy

@@ -1,6 +1,5 @@
 """The future of one position in one set-up, under one profile, by the cheapest exact way."""
 
-import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from fractions import Fraction
@@ -10,25 +9,25 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.evaluation.chains import Chain, margins, standing_of, whole_points
+from oddsmith.analysis.evaluation.forms import chain_of, line_up
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.analysis.evaluation.method import BYTES_A_SHARED_NODE, is_tiled
+from oddsmith.analysis.evaluation.method import is_tiled
 from oddsmith.analysis.evaluation.near import Near, by_value, chance_and_count
 from oddsmith.analysis.results.answers import Number
 from oddsmith.analysis.results.stored import kept, pass_item
 from oddsmith.solver.description.base import Setup
-from oddsmith.solver.description.model import DiceGame, Unsuited
+from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.moves import END_OF_TURN, gains_in
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.lookahead import accuracy_of, consult, look_ahead, stored_nodes
 from oddsmith.solver.exact.optimal import Interests
 from oddsmith.solver.generator.exploration import explore, from_position
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.policies.evaluation import Result
 from oddsmith.solver.policies.evaluators import SolutionEvaluator
 from oddsmith.solver.policies.expectations import Expectations, expected
 from oddsmith.solver.policies.horizons import OUTSIDE, SMALL, Choices, Horizon, horizon
 from oddsmith.solver.policies.induced import copies_of, induce
-from oddsmith.solver.policies.named import open_profile, profile_on
+from oddsmith.solver.policies.named import profile_on
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
@@ -113,11 +112,7 @@ class Outlook(Near):
 
     @cached_property
     def _chain(self) -> Chain:
-        if self._optimal and (play := self._mdp.tiled):
-            from oddsmith.analysis.evaluation.chains.tiled import TiledChain
-
-            return TiledChain(play)
-        return best_form(self._mdp).chain_of(self._players)
+        return chain_of(self._mdp, self._players)
 
     def _line_up(self) -> tuple[list[float], Accuracy]:
         found = line_up(self._mdp, self._players)
@@ -181,14 +176,14 @@ class Outlook(Near):
             known = self._everywhere(event)
             graph = from_position(self.model, self._state, known.keys)
             bounds, accuracy = expected(induce(graph, self._profile_near(graph)), event, known)
-            columns = _at_the_root(bounds)
+            columns = bounds.plainly[0].tolist()
         else:
 
             def from_here() -> tuple[list[float], Accuracy]:
                 profile = self._profile
                 induced = induce(self._mdp.graph, profile, brief=event is None)
                 bounds, accuracy = expected(induced, event, None)
-                return _at_the_root(bounds), accuracy
+                return bounds.plainly[0].tolist(), accuracy
 
             columns, accuracy = kept(self._item(self._name(event), here=True), from_here)
         self._accuracies.append(accuracy)
@@ -234,35 +229,6 @@ class Outlook(Near):
             return list(read(chain).items()), chain.accuracy
 
         return dict(self._kept(what, compute))
-
-
-def line_up(mdp: SolvedMdp, players: Sequence[Player]) -> Result:
-    """It needs no solution if no player does."""
-    if Player(OPTIMAL) not in players and is_tiled(mdp.model):
-        from oddsmith.solver.tiled.play import TiledGame
-
-        with contextlib.suppress(Unsuited):
-            game = TiledGame(mdp.model, mdp.start)
-            mdp.require_bytes(BYTES_A_SHARED_NODE * len(game.graph))
-            return game.rotated(open_profile(game.graph, players, game.graph.free_choice))[0]
-    own = best_form(mdp)
-    return own.result(own.profile(players))
-
-
-def best_form(mdp: SolvedMdp) -> SolvedMdp:
-    """On the graphs that its tables share, if a choice can be kept for each of their nodes."""
-    if not (mdp.tiled and mdp.tiled.graph.turn.is_listable):
-        return mdp
-    from oddsmith.analysis.evaluation.tiled_mdp import TiledMdp
-
-    mdp.require_bytes(BYTES_A_SHARED_NODE * len(mdp.tiled.graph))
-    return TiledMdp(mdp, mdp.tiled)
-
-
-def _at_the_root(bounds: Bounds) -> list[float]:
-    """A number that cannot be told from 0 counts as 0: never, not one time in 10^12."""
-    lower, upper = bounds.lower[0], bounds.upper[0]
-    return np.where((lower <= 0) & (upper >= 0), 0.0, bounds.middle[0]).tolist()
 
 
 def _as_fraction(payoff: float) -> Fraction:

@@ -36,12 +36,8 @@ class TiledMdp(SolvedMdp):
 
     def __init__(self, whole: SolvedMdp, play: TiledPlay) -> None:
         self.setup, self.model, self.chance = whole.setup, whole.model, whole.chance
-        self.start, self.solution, self._whole, self._play = (
-            whole.start,
-            whole.solution,
-            whole,
-            play,
-        )
+        self.start, self.solution = whole.start, whole.solution
+        self._whole, self._play = whole, play
 
     def options(self, nodes: Ints) -> Options:
         return self._play.options(nodes)
@@ -51,9 +47,8 @@ class TiledMdp(SolvedMdp):
         return TiledChain(self._play, [self.best], in_detail=True)
 
     def chances_in(self, places: Ints) -> Floats:
-        return self._play.bounds[
-            places // (self.chain.places // len(self._play.bounds.upper))
-        ].middle
+        """Except where the game is over."""
+        return self._play.bounds[self.chain.tables_of(places)].middle
 
     def profile(self, players: Sequence[Player]) -> list[Ints]:
         """A seat that gives its best response is left FREE."""

@@ -31,6 +31,11 @@ class Bounds:
     def middle(self) -> Floats:
         return (self.lower + self.upper) / 2
 
+    @property
+    def plainly(self) -> Floats:
+        """The middle; but what cannot be told from 0 is 0: never, not one time in 10^12."""
+        return np.where((self.lower <= 0) & (self.upper >= 0), 0.0, self.middle)
+
     @functools.cached_property
     def error(self) -> float:
         """The furthest that a middle can be from the truth."""

@@ -120,7 +120,7 @@ def results(induced: InducedGraph, turn: int = 0) -> list[Result]:
         )
         return [
             Result(np.roll(values, -turn), proven(graph, bounds, doubt))
-            for values in bounds[graph.roots].middle
+            for values in bounds[graph.roots].plainly
         ]
     ending, trapped = without_traps(graph)
     ends = np.zeros((len(trapped), graph.model.seats))
@@ -135,7 +135,7 @@ def results(induced: InducedGraph, turn: int = 0) -> list[Result]:
         stuck = expect(ending, Bounds(ends, ends), nothing_counted(graph))
         accuracy = weakest([accuracy, proven(graph, stuck)])
         endless = stuck[graph.roots].middle[:, 0]
-    rows = zip(bounds[graph.roots].middle, endless.tolist(), strict=True)
+    rows = zip(bounds[graph.roots].plainly, endless.tolist(), strict=True)
     return [Result(np.roll(values, -turn), accuracy, chance) for values, chance in rows]
 
 

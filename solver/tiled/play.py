@@ -52,7 +52,7 @@ class TiledGame:
             profile, graph.first, by_kind, self.bounds.upper if self.bounds else None
         )
         found = [by_seat[(n - graph.root_seat) % seats][graph.tables.firsts] for n in range(seats)]
-        return [Result(one.middle[0], self.sweeper.accuracy_of(one)) for one in found]
+        return [Result(one.plainly[0], self.sweeper.accuracy_of(one)) for one in found]
 
 
 class TiledPlay(TiledGame):

@@ -82,8 +82,11 @@ class TiledChain(Chain):
         return (~self.is_choice[nodes])[owner] | (place == self._play.best[nodes][owner])
 
     def states(self, places: Ints) -> tuple[Ints, Ints]:
-        tables, first_seat = np.divmod(places, self._seats)
-        return self.model.codec.unpack(self.graph.tables.keys[tables]), first_seat
+        keys = self.graph.tables.keys[self.tables_of(places)]
+        return self.model.codec.unpack(keys), places % self._seats
+
+    def tables_of(self, places: Ints) -> Ints:
+        return places // self._seats
 
     def _lengths(self, event: int, done: Flags | None, mean: float) -> Floats:
         if done is not None and done[self.roots].all():

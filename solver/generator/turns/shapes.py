@@ -4,7 +4,7 @@ A *root* is the inner part of a table. Roots whose turns can meet share one grap
 *slots* number its exits and then its nodes, so that every edge leads to an earlier slot.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from oddsmith.solver.compiler.declared import PAUSE
 from oddsmith.solver.description.model import Turn
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.generator.turns.inside import plain_inside
+from oddsmith.solver.graph.components import in_solving_order
+from oddsmith.solver.graph.keys import find
 from oddsmith.solver.graph.links import Kinds, Links
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.jit.compiling import Kernel, helper
@@ -78,6 +80,7 @@ class TurnGraphs:
 def turn_graphs(turn: Turn, roots: Ints) -> TurnGraphs:
     """`roots` are states of the inside, one a row."""
     whole = plain_inside(turn, roots)
+    whole = _without_twins(whole) if roots[:, PAUSE].any() else whole
     graph_of = _graph_of_each_node(whole)
     nodes = np.flatnonzero(whole.links.mover != NOBODY)
     nodes = nodes[np.argsort(graph_of[nodes], kind="stable")]
@@ -111,6 +114,15 @@ def turn_graphs(turn: Turn, roots: Ints) -> TurnGraphs:
     shapes = Shapes(links, first_node, first_exit, slot[whole.roots])
     exits = Exits(states, label[firsts], first_exit, _reached(shapes, graph_of[whole.roots]))
     return TurnGraphs(shapes, whole.kinds, exits, graph_of[whole.roots], whole.keys[nodes])
+
+
+def _without_twins(whole: Graph) -> Graph:
+    """A start within a turn may be a state that another root leads to, and must be that node."""
+    keys, others = whole.keys, np.setdiff1d(np.arange(len(whole)), whole.roots)
+    others = others[np.argsort(keys[others])]
+    row, has_twin = find(keys[others], keys[whole.roots])
+    roots = np.where(has_twin, others[row], whole.roots)
+    return in_solving_order(replace(whole, roots=roots))[0]
 
 
 def _graph_of_each_node(whole: Graph) -> Ints:

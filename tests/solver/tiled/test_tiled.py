@@ -177,9 +177,18 @@ def test_odds_from_a_position_are_the_same(game, at, strategies, both_ways):
         assert tiled.get(name, 0) == pytest.approx(listed.get(name, 0), abs=1e-9), name
 
 
-def test_the_same_seed_plays_the_same_games(both_ways):
+@pytest.mark.parametrize(
+    ("game", "at", "strategies"),
+    [
+        (LISTABLE[1], "", "random,optimal"),
+        (LISTABLE[1], "scores=1,0 covered=2,3", "hold-at-12"),
+        (LISTABLE[0], "scores=0,19 total=4", "hold-at-9"),
+    ],
+    indirect=["game"],
+)
+def test_the_same_seed_plays_the_same_games(game, at, strategies, both_ways):
     def played():
-        found = oddsmith.simulate("microbin", strategies="random,optimal", games=2000, **MICROBIN)
+        found = oddsmith.simulate(game[0], at=at, strategies=strategies, games=2000, **game[1])
         return found.values, found.events
 
     tiled, listed = both_ways(played)
