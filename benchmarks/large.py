@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import oddsmith
-from benchmarks.measuring import RING, peak_gigabytes, row, run_parts, within
+from benchmarks.measuring import RING, in_a_process, row, run_parts, within
 from oddsmith.analysis.evaluation import evaluation_for
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
@@ -28,7 +28,7 @@ def _solve(work: str, seconds: float, game: str, **settings: Any) -> None:
     small: dict[str, Any] = {"players": 3, "tokens" if game == "saebel" else "target": 2}
     oddsmith.solve(game, **settings | small)
     options = (part for name, value in settings.items() for part in ("--set", f"{name}={value}"))
-    peak = peak_gigabytes(game, "--method", "exact", *options)
+    _, peak = in_a_process("solve", game, "--method", "exact", *options)
     solved = oddsmith.solve(game, **settings)
     within(f"{work}, {solved.states / 1e6:.1f}M states", solved.seconds, "s", seconds)
     within("  peak memory", peak, "GB", 8)

@@ -195,7 +195,7 @@ class Sweeper:
             for kinds in (tables.turns.kinds, tables.kinds)
         )
         other, links = self._games.get(-side), tables.turns.shapes.links
-        has_reward = reward.any(axis=1)[links.kind]
+        has_reward = np.take(reward.any(axis=1), links.kind)
         return Game(
             tables.turns.shapes,
             tables.turns.kinds.chance,
