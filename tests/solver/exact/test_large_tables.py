@@ -27,7 +27,7 @@ def chosen(game, asked=None, **settings):
 @pytest.mark.parametrize(
     ("game", "exact", "approximate"),
     [
-        ("halloween", [1, 2, 3], range(4, 9)),
+        ("halloween", [1, 2, 3, 4], range(5, 9)),
         ("skulduggery", [1, 2, 3], [4]),
         ("saebel", [2], [3, 4, 5]),
         ("microbin", [2], [3, 4]),
