@@ -17,7 +17,7 @@ import oddsmith
         ("skulduggery", {"spirit": 4}, "0.509679070024", "bounded", 16_981),
         ("skulduggery", {"spirit": 1, "advanced": True}, "0.509301784553", "bounded", 16_995),
         ("skulduggery", {"spirit": 1, "players": 1}, "0.439843660770", "bounded", 62_593),
-        ("saebel", {"ring": "none", "tokens": 4}, "0.601790134279", "bounded", 1_602),
+        ("saebel", {"ring": "none", "tokens": 4}, "0.601790134279", "bounded", 1_198),
         ("saebel", {"ring": "1,2,skull,5,saber,3,4"}, "0.599294155434", "bounded", 254_338),
         pytest.param(
             "microbin", {}, "0.462342037843", "bounded", 32_769_804, marks=pytest.mark.slow
