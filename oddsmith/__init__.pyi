@@ -4,6 +4,7 @@ from oddsmith._asking import advise as advise
 from oddsmith._asking import balance as balance
 from oddsmith._asking import cache as cache
 from oddsmith._asking import games as games
+from oddsmith._asking import names as names
 from oddsmith._asking import odds as odds
 from oddsmith._asking import questions as questions
 from oddsmith._asking import rules as rules
@@ -12,6 +13,7 @@ from oddsmith._asking import solve as solve
 from oddsmith._asking import strategies as strategies
 from oddsmith._coaching import play as play
 from oddsmith._coaching import review as review
+from oddsmith._dice import dice as dice
 from oddsmith._exporting import export as export
 from oddsmith._exporting import graph as graph
 from oddsmith._exporting import process as process

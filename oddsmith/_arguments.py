@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.analysts.base import Analyst
@@ -27,7 +28,6 @@ Number = float | str
 Strategy = str | Callable[..., object]
 Strategies = Strategy | Sequence[Strategy] | None
 
-AS_AN_OPTION = "--overwrite"
 _LONGEST_TITLE = 100
 _PLURALS = {"format": "formats", "measure": "measures", "strategy": "strategies"}
 
@@ -46,12 +46,25 @@ def configured(
     return found, found.settings.read(from_file | found.settings.by_name(settings))
 
 
+class AsOption(NamedTuple):
+    """A value from the command line, where an option cannot be taken for a setting."""
+
+    value: Any
+
+
+def keyword(game: registry.AnyGame, name: str, value: Any, settings: dict[str, object]) -> Any:
+    """Its value, unless the game has a setting of that name, which has the keyword first."""
+    if isinstance(value, AsOption):
+        return value.value
+    if value is not None and any(one.name == name for one in game.settings):
+        settings[name] = value
+        return None
+    return value
+
+
 def consent(game: registry.AnyGame, overwrite: object, settings: dict[str, object]) -> bool:
-    """Whether to replace others' files. A game's setting of that name has the keyword first."""
-    if overwrite not in (None, AS_AN_OPTION) and any(s.name == "overwrite" for s in game.settings):
-        settings["overwrite"] = overwrite
-        return False
-    return overwrite == AS_AN_OPTION or parsing.switch("overwrite", overwrite)
+    """Whether to replace others' files."""
+    return parsing.switch("overwrite", keyword(game, "overwrite", overwrite, settings))
 
 
 def analyst_of(

@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from oddsmith._arguments import AnyGame, File, Number, Strategies, analyst_of, configured, consent
+from oddsmith._arguments import (
+    AnyGame,
+    File,
+    Number,
+    Strategies,
+    analyst_of,
+    configured,
+    consent,
+    keyword,
+)
+from oddsmith._dice import with_plot
 from oddsmith.analysis.queries import advice, rulebook
+from oddsmith.analysis.queries.request import Request
 from oddsmith.analysis.results import values
 from oddsmith.analysis.results.answers import Odds, Question
 from oddsmith.reports.output.destinations import destination
@@ -59,6 +70,10 @@ def odds(
     question: str | None = None,
     at: str | None = None,
     *,
+    given: str | None = None,
+    within: str | None = None,
+    until: str | None = None,
+    after: str | Sequence[str] | None = None,
     strategies: Strategies = None,
     out: File | None = None,
     overwrite: bool | str | None = None,
@@ -67,26 +82,35 @@ def odds(
     rules: File | None = None,
     **settings: object,
 ) -> Odds:
-    """The answer to one of the game's `questions`, or its standard answers.
+    """The answer to an expression over the game's `names`, or to one of its `questions`.
 
-    `strategies` gives a name or a function for each seat, or one for all. With `out`, a
-    distribution is also plotted there.
+    `odds("pig", "bust[1] >= 2", within="5 rounds")`. With neither, it gives the standard answers.
+    `after` is a first move, or several to compare. `strategies` gives a name or a function for
+    each seat, or one for all. With `out`, a distribution is also plotted there.
     """
     game = registry.find(game)
     replacing = consent(game, overwrite, settings)
+    typed = {"given": given, "within": within, "until": until, "after": after}
+    *texts, moves = (keyword(game, name, value, settings) for name, value in typed.items())
+    moves = moves if isinstance(moves, list | tuple) else [] if moves is None else [moves]
+    question, given, within, until = (None if t is None else str(t) for t in (question, *texts))
+    request = Request(question, str(at or ""), given, within, until, [*map(str, moves)])
     analyst = analyst_of(game, rules, settings, tolerance, method)
     if out is None:
-        return analyst.odds(question, at or "", strategies)
+        return analyst.odds(request, strategies)
 
-    from oddsmith.analysis.queries import distribution_plot
-    from oddsmith.reports.charts.chart import Chart, save_all
+    from oddsmith.analysis.queries.distribution_plot import require_distribution
 
-    distribution_plot.require_distribution(question, analyst.questions())
+    require_distribution(request, analyst.questions())
     place = destination(out, None, overwrite=replacing)
-    result = analyst.odds(question, at or "", strategies)
-    picture = Chart(distribution_plot.plotted(result, str(question), game.manual.title))
-    save_all([picture], place, analyst.label)
-    return replace(result, files=picture.files)
+    return with_plot(analyst.odds(request, strategies), game.manual.title, place, analyst.label)
+
+
+def names(game: AnyGame, *, rules: File | None = None, **settings: object) -> dict[str, str]:
+    """What an expression about the game may use. One with [n] can be asked for a seat."""
+    scope = analyst_of(game, rules, settings).names()
+    own = ((name, scope.names[name]) for name in scope.listed)
+    return {name + "[n]" * (one.seats > 1): one.meaning for name, one in own}
 
 
 def questions(

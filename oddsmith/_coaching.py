@@ -6,14 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from oddsmith._arguments import AnyGame, File, Number, Strategies, configured, consent, table_around
+from oddsmith._arguments import (
+    AnyGame,
+    File,
+    Number,
+    Strategies,
+    configured,
+    consent,
+    keyword,
+    table_around,
+)
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.coach import record
 from oddsmith.analysis.coach.moment import Step
 from oddsmith.analysis.coach.review import Review
 from oddsmith.analysis.coach.review import review as reviewed
 from oddsmith.reports.output.destinations import write_in_pieces, write_new
-from oddsmith.reports.terminal import coach
+from oddsmith.reports.terminal import coach, real_table
 from oddsmith.reports.terminal.console import print_line, print_notes
 from oddsmith.reports.terminal.progress import shown
 from oddsmith.solver.description.moves import NOBODY
@@ -33,6 +42,7 @@ def play(
     strategies: Strategies = None,
     seed: int | str | None = None,
     out: File | None = None,
+    real: bool | None = None,
     overwrite: bool | str | None = None,
     method: str | None = None,
     tolerance: Number | None = None,
@@ -41,11 +51,18 @@ def play(
 ) -> Review:
     """Play a game, typing your moves, and get its review. With `out`, its record is kept there.
 
-    `strategies` has one for all the other seats, or one for each of them.
+    `strategies` has one for all the other seats, or one for each of them. At a `real` table, you
+    type every seat's dice and moves.
     """
     game = find(game)
     replacing = consent(game, overwrite, settings)
+    is_real = parsing.switch("real", keyword(game, "real", real, settings))
     found, chosen = configured(game, rules, settings)
+    if is_real and (strategies or seed is not None):
+        raise OddsmithError(
+            "a real table has its own players and dice: leave out --strategy and --seed"
+        )
+    chosen = real_table.drawn_at_the_table(found, chosen) if is_real else chosen
     you = parsing.whole("the seat", seat, 1, chosen["players"]) - 1
     number = (
         secrets.randbelow(10**6) if seed is None else parsing.whole("the seed", seed, 0, 10**18 - 1)
@@ -56,14 +73,14 @@ def play(
     players, opening = table_around(analyst, you, strategies), analyst.opening()
     with shown():
         unsolved = analyst.why_unsolved()
-    needs_solution = Player(OPTIMAL) in players
+    needs_solution = Player(OPTIMAL) in players and not is_real
     if unsolved and needs_solution:
         raise OddsmithError(
             f"there is no optimal opponent, since {unsolved}: add --strategy random"
         )
     names = [player.name if unsolved else analyst.name_of(player) for player in players]
     seats = ", ".join(f"seat {n + 1} is {name}" for n, name in enumerate(names))
-    remark = f"Seed {number}: {seats}."
+    remark = "At a real table." if is_real else f"Seed {number}: {seats}."
 
     def text(steps: Sequence[Step]) -> str:
         return record.written(found, analyst.settings, remark, steps)
@@ -83,7 +100,10 @@ def play(
     notes = [f"There are no hints and no review, since {unsolved}."] if unsolved else analyst.notes
     print_line(f"{found.manual.title}: {spelled(analyst.settings)}\n{remark}")
     print_notes(notes)
-    steps = coach.play(opening, you, players, number, keep, not unsolved)
+    if is_real:
+        steps = real_table.follow(opening, keep, not unsolved)
+    else:
+        steps = coach.play(opening, you, players, number, keep, not unsolved)
     keep(steps)
     files = (path,) if path else ()
     if unsolved:

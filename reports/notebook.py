@@ -13,7 +13,7 @@ from oddsmith.reports.balance import Report
 from oddsmith.reports.balance.tables import readable
 from oddsmith.reports.document import Items, Paragraph, Span, Table, html
 from oddsmith.reports.output.numbers import figure, with_interval
-from oddsmith.reports.terminal import answers, coach
+from oddsmith.reports.terminal import answers, coach, odds
 from oddsmith.solver.description.settings import spelled
 
 Result = Solved | Advice | Odds | Simulated | Sweep | Review | Measure | Report
@@ -26,6 +26,8 @@ def as_html(result: Result) -> str:
         at = getattr(result, "position", "")
         settings = f" {spelled(result.rules)}" + (f" at {at}" if at else "")
         blocks.append(Paragraph([Span(result.game, "strong"), settings]))
+    if isinstance(result, Advice | Odds):
+        blocks += map(Paragraph, filter(None, [answers.assumptions(result), result.about]))
     blocks += _body(result)
     if accuracy := getattr(result, "accuracy", None):
         blocks.append(Paragraph(f"Accuracy: {accuracy}."))
@@ -46,12 +48,11 @@ def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
         case Advice():
             yield Paragraph([Span(answers.verdict(result), "strong")])
             yield Table(*answers.option_rows(result))
+            if result.cases:
+                yield Table(*answers.case_rows(result))
         case Odds():
-            rows = [
-                [name, figure(one, result.accuracy), one.fraction or "", one.meaning]
-                for name, one in result.answers.items()
-            ]
-            yield Table(["question", "answer", "exactly", ""], rows)
+            yield from map(Paragraph, odds.premises(result))
+            yield from (Table(header, rows) for header, rows, _ in odds.tables(result))
         case Measure():
             yield Paragraph([Span(result.question, "strong")])
             figures = result.figures.items()

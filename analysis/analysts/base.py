@@ -23,8 +23,10 @@ if TYPE_CHECKING:
     from oddsmith.analysis.charts.tables import StrategyTable
     from oddsmith.analysis.coach.moment import Moment
     from oddsmith.analysis.evaluation.mdp import SolvedMdp
+    from oddsmith.analysis.expressions.scope import Scope
     from oddsmith.analysis.queries.advice import Advice
     from oddsmith.analysis.queries.checking import Checked
+    from oddsmith.analysis.queries.request import Request
     from oddsmith.analysis.queries.simulation import Simulated
     from oddsmith.analysis.results.answers import Odds, Question
     from oddsmith.analysis.results.sheets import Sheet
@@ -50,7 +52,9 @@ class Analyst(ABC):
     @abstractmethod
     def advise(self, at: str) -> Advice: ...
     @abstractmethod
-    def odds(self, question: str | None, at: str, strategies: object) -> Odds: ...
+    def odds(self, request: Request, strategies: object) -> Odds: ...
+    @abstractmethod
+    def names(self) -> Scope: ...
     @abstractmethod
     def questions(self, at: str = "") -> list[Question]: ...
     @abstractmethod
@@ -97,7 +101,11 @@ class Analyst(ABC):
 
     def players(self, strategies: object, seats: int | None = None) -> list[Player]:
         names = [name for name in self.strategies() if name not in GENERAL]
-        return profile_of(strategies, self.settings["players"] if seats is None else seats, names)
+        seats = self.settings["players"] if seats is None else seats
+        return profile_of(strategies, seats, names, self._unlisted_strategies())
+
+    def _unlisted_strategies(self) -> Sequence[str]:
+        return ()
 
     def name_of(self, player: Player) -> str:
         return player.name

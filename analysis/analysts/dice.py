@@ -21,12 +21,11 @@ from oddsmith.analysis.evaluation.method import (
     require_solvable,
     unsolved,
 )
-from oddsmith.analysis.queries.advice import advise, require_real_setup, start_of
-from oddsmith.analysis.queries.odds import odds
-from oddsmith.analysis.queries.questions import askable, questions
 from oddsmith.analysis.queries.simulation import simulate
+from oddsmith.analysis.queries.situation import situation_at
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.policies.leanings import leanings, leanings_listed
 from oddsmith.solver.policies.players import ABOUT, APPROXIMATE, GENERAL, Player
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy
@@ -39,8 +38,10 @@ if TYPE_CHECKING:
     from oddsmith.analysis.charts.card import Card
     from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
+    from oddsmith.analysis.expressions.scope import Scope
     from oddsmith.analysis.queries.advice import Advice
     from oddsmith.analysis.queries.checking import Checked
+    from oddsmith.analysis.queries.request import Request
     from oddsmith.analysis.queries.simulation import Simulated
     from oddsmith.analysis.results.answers import Odds, Question
     from oddsmith.analysis.results.values import Solved
@@ -119,24 +120,44 @@ class DiceAnalyst(Analyst):
         return self.nearby().evaluation.game_values()
 
     def advise(self, at: str) -> Advice:
-        return advise(self.nearby().evaluation, at)
+        from oddsmith.analysis.queries.advising import advise
 
-    def odds(self, question: str | None, at: str, strategies: object) -> Odds:
-        own = self.nearby() if strategies is None else self
-        return odds(own.evaluation, question, at, own.players(strategies))
+        situation = situation_at(self.game, self.settings, at, is_decision=True)
+        return advise(self.nearby().evaluation, situation)
+
+    def odds(self, request: Request, strategies: object) -> Odds:
+        from oddsmith.analysis.evaluation.future import LineUp
+        from oddsmith.analysis.queries.odds import odds
+
+        line_up = LineUp(
+            self.players(strategies), lambda whole: (self if whole else self.nearby()).evaluation
+        )
+        if self.asked == APPROXIMATE or APPROXIMATE in parsing.tidy(strategies):
+            line_up.evaluation()
+        return odds(self.game, self.settings, request, line_up)
 
     def questions(self, at: str = "") -> list[Question]:
-        game, settings = self.game, self.settings
-        state = start_of(game, settings, game.some_model(settings).position(at), bool(at.strip()))
-        every = questions(game, settings)
-        return every if state is None else askable(every, game.model(settings), state)
+        from oddsmith.analysis.queries.odds.questions import askable, questions
+
+        every = questions(self.game.some_model(self.settings))
+        starts = situation_at(self.game, self.settings, at).starts if at.strip() else ()
+        for start in starts:
+            every = askable(every, start.table, start.state)
+        return every
+
+    def names(self) -> Scope:
+        from oddsmith.analysis.queries.odds.names import Names
+
+        return Names(self.game.some_model(self.settings), self.settings).scope
 
     def strategies(self) -> dict[str, str]:
         general = ABOUT if can_approximate(self.game, self.settings) else GENERAL
-        return general | {
-            name: one.about
-            for name, one in self.game.some_model(self.settings).traits.strategies.items()
-        }
+        model = self.game.some_model(self.settings)
+        own = {name: one.about for name, one in model.traits.strategies.items()}
+        return general | own | dict(leanings_listed(model))
+
+    def _unlisted_strategies(self) -> Sequence[str]:
+        return leanings(self.game.some_model(self.settings))
 
     def players(self, strategies: object, seats: int | None = None) -> list[Player]:
         players = super().players(strategies, seats)
@@ -224,7 +245,12 @@ class DiceAnalyst(Analyst):
         return options_of(self._whole_game())
 
     def mdp(self) -> SolvedMdp:
-        require_real_setup(self.game, self.settings)
+        for setting in self.game.settings:
+            if self.settings[setting.name] == RANDOM:
+                raise OddsmithError(
+                    f"a position depends on the {setting.name} that was drawn: say which, as in "
+                    f"--set {setting.name}={setting.example}"
+                )
         return self._whole_game().wholes[0]
 
     def check(self) -> Checked:

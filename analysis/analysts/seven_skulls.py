@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.evaluation.exact import USUAL_GAMES
 from oddsmith.analysis.seven_skulls import advice, odds, profiles
+from oddsmith.analysis.seven_skulls.names import scope_of
 from oddsmith.solver.cfr.solution import BettingModel
 from oddsmith.solver.description.betting import BettingGame
 from oddsmith.solver.description.settings import Values
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
     from oddsmith.analysis.charts.card import Card
     from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
+    from oddsmith.analysis.expressions.scope import Scope
     from oddsmith.analysis.queries.advice import Advice
+    from oddsmith.analysis.queries.request import Request
     from oddsmith.analysis.queries.simulation import Simulated
     from oddsmith.analysis.results.answers import Odds, Question
     from oddsmith.analysis.results.sheets import Sheet
@@ -48,11 +51,17 @@ class SevenSkullsAnalyst(Analyst):
     def advise(self, at: str) -> Advice:
         return advice.advise(self.model, at)
 
-    def odds(self, question: str | None, at: str, strategies: object) -> Odds:
-        return odds.odds(self.model, question, at, self.players(strategies))
+    def odds(self, request: Request, strategies: object) -> Odds:
+        return odds.odds(self.model, request, self.players(strategies))
+
+    def names(self) -> Scope:
+        return scope_of(self.model)
 
     def strategies(self) -> dict[str, str]:
-        return GENERAL | profiles.NAMED
+        return GENERAL | profiles.NAMED | profiles.ABOUT_LEANINGS
+
+    def _unlisted_strategies(self) -> Sequence[str]:
+        return profiles.LEANINGS
 
     def simulate(self, at: str, strategies: object, games: int | None, seed: int) -> Simulated:
         if at.strip():

@@ -24,9 +24,9 @@ from oddsmith.solver.description.base import Goal
 from oddsmith.solver.description.presentation.traits import Decision
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.graph.storage import AnyGraph
+from oddsmith.solver.policies.leanings import Board
 from oddsmith.solver.policies.named import preferred
 from oddsmith.solver.policies.pieces import Members, narrowed, over_pieces
-from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.progress import each_at_once, in_parts
@@ -127,7 +127,7 @@ def _search_samples(
     losses = [_weighted(kinds, parts, mdp, mdp.occupancy, share) for mdp in evaluation.widely]
     rule = _candidates(evaluation, kinds, losses)[0]
 
-    def by_the_rule(board: Decisions) -> Ints:
+    def by_the_rule(board: Board) -> Ints:
         follow(rule, board.graph, strategy := board.graph.free_choice())
         return strategy
 

@@ -13,9 +13,10 @@ from oddsmith.analysis.evaluation.sampler import averaged, interval, strategies_
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.moves import AT_RANDOM
+from oddsmith.solver.policies.choosers import DecisionBatch
+from oddsmith.solver.policies.leanings import Board
 from oddsmith.solver.policies.named import usual_strategies
 from oddsmith.solver.policies.players import OPTIMAL, RANDOM_PLAY, Player
-from oddsmith.solver.rollouts.batches import DecisionBatch, Decisions
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.progress import in_parts
@@ -67,7 +68,7 @@ def mechanics(evaluation: SampledEvaluation) -> Measure:
     return replace(worths(losses, 0, evaluation.model.goal, accuracy), notes=(_NOT_ADAPTING,))
 
 
-def _best_without(labels: Sequence[int], board: Decisions) -> Ints:
+def _best_without(labels: Sequence[int], board: Board) -> Ints:
     assert isinstance(board, DecisionBatch)
     graph, choice = board.graph, board.best.copy()
     edges, owner = graph.edges_of(graph.roots)

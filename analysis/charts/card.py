@@ -14,7 +14,7 @@ from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.description.presentation.layouts import Axis, Layout
-from oddsmith.solver.rollouts.batches import Decisions
+from oddsmith.solver.policies.leanings import Board
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -66,7 +66,7 @@ def card(evaluation: Evaluation, typical: Callable[[], Evaluation]) -> Card:
         charted = [(tally, *_filled(tally)) for tally in tallies if tally.seen.any()]
 
         def cost_with(charts: Sequence[tuple[Tally, Ints, Grid]]) -> tuple[Floats, Accuracy]:
-            def by_the_card(board: Decisions) -> Ints:
+            def by_the_card(board: Board) -> Ints:
                 strategy = board.graph.free_choice()
                 for tally, by_cell, _ in charts:
                     tally.follow(board, by_cell, strategy)

@@ -22,7 +22,7 @@ from oddsmith.analysis.results.stored import columns_of, kept
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.presentation.layouts import Action, Layout
 from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.rollouts.batches import Decisions
+from oddsmith.solver.policies.leanings import Board
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
@@ -116,7 +116,7 @@ def _plain(tally: Tally, evaluation: Evaluation) -> dict[str, Any]:
     by_cell = np.full(len(tally.seen), NO_ACTION)
     by_cell[used] = best
 
-    def by_the_chart(board: Decisions) -> Ints:
+    def by_the_chart(board: Board) -> Ints:
         strategy = board.best.copy()
         tally.follow(board, by_cell, strategy)
         return strategy

@@ -15,8 +15,8 @@ from oddsmith.solver.description.presentation.layouts import Action, Axis, Layou
 from oddsmith.solver.description.presentation.traits import NO_LABEL
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.policies.evaluation import places_of
+from oddsmith.solver.policies.leanings import Board
 from oddsmith.solver.policies.pieces import Members, over_pieces, pieces
-from oddsmith.solver.rollouts.batches import Decisions
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.progress import in_parts
 
@@ -48,7 +48,7 @@ class Tally:
         size = (math.prod(self.shape), len(self._model.actions))
         self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
         self.worst, self.times_open = np.zeros(size), np.zeros(size, np.int64)
-        self._members: dict[Decisions, list[Members]] = {}
+        self._members: dict[Board, list[Members]] = {}
 
     @cached_property
     def actions(self) -> list[Action]:
@@ -94,7 +94,7 @@ class Tally:
         best = np.where(usable & (losses == 0), self.chosen[used], -1).argmax(axis=1)
         return used, best, losses, usable
 
-    def follow(self, board: Decisions, by_cell: Ints, strategy: Ints) -> None:
+    def follow(self, board: Board, by_cell: Ints, strategy: Ints) -> None:
         """Change `strategy` to each cell's action, wherever that is open."""
         members: Iterable[Members] = self._members.get(board) or (
             Members.of(*self._located(board.model, *piece)) for piece in pieces(board.graph)

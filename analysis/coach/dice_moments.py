@@ -11,14 +11,16 @@ import numpy as np
 
 from oddsmith.analysis.coach.moment import Faces
 from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.queries import reasons
 from oddsmith.analysis.queries.advice import Advice, advice_at
 from oddsmith.analysis.results.values import possible
 from oddsmith.solver.description.base import Goal
 from oddsmith.solver.description.model import Model, Move
 from oddsmith.solver.description.moves import AT_RANDOM, CHANCE, END_OF_TURN, NOBODY
-from oddsmith.solver.policies.evaluators import Evaluator, fan_of
-from oddsmith.solver.policies.named import choices_of
-from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.policies.choosers import AsAsked
+from oddsmith.solver.policies.evaluators import Evaluator
+from oddsmith.solver.policies.players import Player
+from oddsmith.solver.reading.position import by_seat
 from oddsmith.solver.rules.dice import rising
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
@@ -42,23 +44,28 @@ def opening(model: Model, evaluation: Callable[[], Evaluation]) -> DiceMoment:
         raise OddsmithError(
             "a championship is played and reviewed a match at a time: leave that setting out"
         )
-    return DiceMoment(
-        _Table(model, evaluation), model.opening(), [], Counter(), np.zeros(model.seats)
-    )
+    return DiceMoment(_Table(model, evaluation), None, (), [])
 
 
 class DiceMoment:
     is_secret, is_open = False, True
 
     def __init__(
-        self, table: _Table, state: Ints, made: list[Move], past: Counter[str], gained: Floats
+        self, table: _Table, before: DiceMoment | None, move: str | Faces, made: list[Move]
     ) -> None:
-        """`made` are the moves that just led to the state. The rest is from before them."""
+        """`made` are the steps of the `move` that led here."""
         model = table.model
-        self._table, (self._state, forced) = table, model.settled(state)
+        self._table, (self._state, forced) = (
+            table,
+            model.settled(made[-1].state if made else model.opening()),
+        )
         made, (self.mover, moves) = made + forced, model.moves(self._state)
-        events = Counter(name for move in made for name in move.events)
-        self._past, self._gained = past + events, gained + sum(move.gains for move in made)
+        events = Counter(name for one in made for name in one.events)
+        past, gained = (
+            (before._past, before._gained) if before else (Counter[str](), np.zeros(model.seats))
+        )
+        self._past: Counter[str] = past + events
+        self._gained: Floats = gained + sum(one.gains for one in made)
         self._moves = {move.label: move for move in moves}
         self._labels = {
             model.actions[label].name: label for label in self._moves if self.mover >= 0
@@ -71,19 +78,37 @@ class DiceMoment:
         self.verb = model.chance_at(self._state) or "roll"
         self.actor = self.mover if self.mover >= 0 else model.on_turn(self._state)
         self.begins_turn = model.events[END_OF_TURN] in events
-        self.news: Sequence[str] = [
-            *(
-                model.traits.events.get(name, name.replace("-", " "))
-                for name in model.events[1:]
-                if name in events
-            ),
-            *(
-                f"{points:+} {model.goal.unit}"
-                for move in made
-                for points in move.gains.tolist()
-                if points
-            ),
-        ]
+        self._turn_began: tuple[int, Floats] = (
+            before._turn_began
+            if before and not self.begins_turn
+            else (model.on_turn(self._state) or 0, self._points())
+        )
+        self._led_here = before and (before._state, move, made, before._turn_began)
+
+    @property
+    def news(self) -> Sequence[str]:
+        if not self._led_here:
+            return []
+        model, (state, move, made, (seat, points)) = self._table.model, self._led_here
+        told, standing = model.commentary(state, move, made), model.traits.standing
+        if not (self.begins_turn and (standing or model.has_gains)):
+            return told
+        side = (
+            model.sides[seat] if seat < len(model.sides) else seat - len(model.sides) + model.seats
+        )
+        now, unit = self._points(), (standing or model.goal).unit
+        scores = f" That leaves it at {by_seat(f'{one:.0f}' for one in now)}." * bool(
+            now.max() >= 0
+        )
+        return [*told, f"The turn comes to {now[side] - points[side]:+.0f} {unit}.{scores}"]
+
+    def _points(self) -> Floats:
+        model = self._table.model
+        if not (standing := model.traits.standing):
+            return self._gained
+        found = np.ravel(standing.read(model.rules, self._state[:, None])).astype(np.float64)
+        found[: model.seats] += self._gained
+        return found
 
     @property
     def goal(self) -> Goal:
@@ -93,11 +118,8 @@ class DiceMoment:
     def accuracy(self) -> Accuracy:
         return self._table.evaluator.accuracy_at(self._state[None])
 
-    def _next(self, *moves: Move) -> DiceMoment:
-        return DiceMoment(self._table, moves[-1].state, [*moves], self._past, self._gained)
-
     def after(self, action: str) -> DiceMoment:
-        return self._next(self._moves[self._labels[action]])
+        return DiceMoment(self._table, self, action, [self._moves[self._labels[action]]])
 
     def _batches(
         self, pick: Callable[[Ints, list[Move]], Move | None]
@@ -126,8 +148,11 @@ class DiceMoment:
             label, left[:count] = model.label_of(state, tuple(left[:count])) if left else None, []
             return next((move for move in moves if move.label == label), None)
 
-        made = [move for _, move in self._batches(pick)]
-        return self._next(*filter(None, made)) if all(made) else None
+        made = [(state, move) for state, move in self._batches(pick)]
+        if not all(move for _, move in made):
+            return None
+        shown = (face for at, move in made if move for face in model.faces_of(at, move.label))
+        return DiceMoment(self._table, self, tuple(shown), [move for _, move in made if move])
 
     def throw(self, dice: Random) -> Faces:
         model = self._table.model
@@ -147,14 +172,9 @@ class DiceMoment:
         )
 
     def pick(self, player: Player, whim: Random) -> str:
-        # Strategies are written for the canonical form, which lists the same options in order.
-        canonical = self._table.model.canonical(self._state[None])[0]
-        if player == Player(OPTIMAL):
-            graph, policy = self._table.evaluator.look_ahead(canonical)
-            place = policy.choice[graph.roots[0]]
-        else:
-            graph = fan_of(self._table.model, canonical)
-            place = choices_of(graph, player)[graph.roots[0]]
+        table, players = self._table, [player] * len(self._table.model.sides)
+        choose = AsAsked(table.model, players, lambda: table.evaluator)
+        (place,) = choose(self._state[None], np.array([self.mover]))
         return whim.choice(self.options) if place == AT_RANDOM else self.options[place]
 
     def board(self) -> str:
@@ -164,11 +184,14 @@ class DiceMoment:
             f"  ({gained} {model.goal.unit} so far)" if model.has_gains else ""
         )
 
-    def advice(self) -> Advice:
+    def advice(self, with_reasons: bool = False) -> Advice:
         table, state = self._table, self._state
-        return advice_at(
-            table.evaluation(), table.model, table.evaluator, state, table.model.write(state)
-        )
+        model, evaluation = table.model, table.evaluation()
+        found = advice_at(evaluation, model, table.evaluator, state, model.write(state))
+        if not with_reasons:
+            return found
+        (setup,) = model.game.setups(model.settings)
+        return reasons.with_reasons(found, model, evaluation.evaluator(setup), state)
 
     def values(self) -> Floats:
         return self._values

@@ -12,10 +12,15 @@ from oddsmith.solver.description.base import Goal
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
+from oddsmith.solver.runtime.errors import OddsmithError
 
 Faces = tuple[Any, ...]
 UNSEEN: Faces = ()
 """Hidden dice that were never shown."""
+
+
+class Unshown(OddsmithError):
+    """A showdown needs dice that were hidden."""
 
 
 class Moment(Protocol):
@@ -32,9 +37,11 @@ class Moment(Protocol):
     """For what chance does next: roll, or draw."""
     is_secret: bool
     """Whether only the actor may see them."""
-    news: Sequence[str]
-    """What happened on the way here, in words."""
     begins_turn: bool
+
+    @property
+    def news(self) -> Sequence[str]:
+        """What happened on the way here, in sentences."""
 
     @property
     def dice(self) -> int:
@@ -62,7 +69,7 @@ class Moment(Protocol):
     def board(self) -> str:
         """What the mover sees."""
 
-    def advice(self) -> Advice | None:
+    def advice(self, with_reasons: bool = False) -> Advice | None:
         """None if it would take dice that were never shown."""
 
     def values(self) -> Floats | None:

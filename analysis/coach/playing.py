@@ -30,7 +30,33 @@ def steps_of(
             move = moment.pick(players[moment.mover], whim)
         if move is None:
             return
-        after = moment.after(move) if isinstance(move, str) else moment.after_roll(move)
-        assert after
-        yield Step(moment, move, after)
-        moment = after
+        yield (step := made(moment, move))
+        moment = step.after
+
+
+def made(moment: Moment, move: str | Faces) -> Step:
+    """The move is legal."""
+    after = moment.after(move) if isinstance(move, str) else moment.after_roll(move)
+    assert after
+    return Step(moment, move, after)
+
+
+def steps_to_roll(moment: Moment, faces: Faces) -> list[Step]:
+    """With the one action that leads to such a roll, or those that nobody announces; or none."""
+    if moment.mover == CHANCE:
+        shown = _as_shown(faces, moment.dice)
+        found = ((own, moment.after_roll(own)) for own in (faces, shown))
+        return [Step(moment, own, after) for own, after in found if after][-1:]
+    ways = []
+    for action in [moment.unspoken] if moment.unspoken else moment.options if faces[1:] else ():
+        step = made(moment, action)
+        is_due = step.after.dice == len(faces) or (moment.unspoken and step.after.mover != NOBODY)
+        if is_due and (rest := steps_to_roll(step.after, faces)):
+            ways.append([step, *rest])
+    return ways[0] if len(ways) == 1 else []
+
+
+def _as_shown(faces: Faces, dice: int) -> Faces:
+    """Small dice may have been run together."""
+    digits = str(faces[0]) if len(faces) == 1 else ""
+    return tuple(map(int, digits)) if digits.isdecimal() and len(digits) == dice > 1 else faces

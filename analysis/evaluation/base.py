@@ -54,15 +54,14 @@ class AnyOutlook(Protocol):
 
     model: Model
 
-    @property
-    def rolls_anyway(self) -> str | None: ...
     def shares(self) -> tuple[list[Number], float]: ...
-    def turn_scores(self) -> dict[int, Number]: ...
+    def in_game(self, event: int) -> tuple[Number, Number, float]: ...
     def turns_left(self) -> dict[int, Number]: ...
     def final_margins(self, seat: int) -> dict[int, Number]: ...
     def final_points(self, seat: int) -> dict[int, Number]: ...
 
 
+Start = tuple[Setup, Ints]
 Ask = Callable[[Sequence[tuple[Number, AnyOutlook]]], dict[str, Answer]]
 """Answers a question from some outlooks, each with its weight."""
 Opening = tuple[Floats, Accuracy, list[tuple[str, float, Floats]]]
@@ -143,7 +142,7 @@ class Evaluation(ABC):
 
     @abstractmethod
     def answers(
-        self, state: Ints | None, players: Sequence[Player], ask: Ask
+        self, starts: Sequence[Start], players: Sequence[Player], ask: Ask
     ) -> tuple[dict[str, Answer], Accuracy]:
         """It asks first with all its outlooks, and may then ask again with some."""
 
@@ -172,6 +171,10 @@ class Evaluation(ABC):
 
     def _evaluator(self, model: Model) -> Evaluator:
         return SolutionEvaluator(solution_of(model))
+
+    def in_play(self, mdp: SolvedMdp) -> Evaluator:
+        """For the games that follow its start."""
+        return self.evaluator(mdp.setup)
 
     def adviser(self, setup: Setup) -> Evaluator:
         """For a few positions, which can have more thought."""

@@ -5,7 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Ask, ChartCost, Evaluation, R, T
+from oddsmith.analysis.evaluation.base import (
+    MEASURING_MEMORY,
+    Ask,
+    ChartCost,
+    Evaluation,
+    R,
+    Start,
+    T,
+)
 from oddsmith.analysis.evaluation.forms import best_form
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import LEAST_BYTES, bytes_to_measure, is_tiled, models_of
@@ -84,7 +92,7 @@ class ExactEvaluation(Evaluation):
         return best_form(mdp).simulate(players, games, seed)
 
     def answers(
-        self, state: Ints | None, players: Sequence[Player], ask: Ask
+        self, starts: Sequence[Start], players: Sequence[Player], ask: Ask
     ) -> tuple[dict[str, Answer], Accuracy]:
-        outlooks = [(one.chance, Outlook(self.game, one, state, players)) for one in self.setups]
+        outlooks = [(one.chance, Outlook(self.game, one, state, players)) for one, state in starts]
         return ask(outlooks), weakest(outlook.accuracy for _, outlook in outlooks)

@@ -43,7 +43,7 @@ class FittedEvaluation(SampledEvaluation):
     def _evaluator(self, model: Model) -> Evaluator:
         return self._by_the_fit(model)
 
-    def _in_play(self, mdp: SolvedMdp) -> Evaluator:
+    def in_play(self, mdp: SolvedMdp) -> Evaluator:
         return self.evaluator(mdp.setup)
 
     def adviser(self, setup: Setup) -> Evaluator:
@@ -71,7 +71,8 @@ class FittedEvaluation(SampledEvaluation):
         return values, accuracy, [(about, 1, values)]
 
     def worth(self, start_in: Callable[[SolvedMdp], Ints]) -> tuple[Floats, Accuracy]:
-        (result,) = self.sampler(start_in(self.wholes[0])).results(self._strategies)
+        start = start_in(self.wholes[0])
+        (result,) = self.sampler([(one, start) for one in self.setups]).results(self._strategies)
         return result.values, result.accuracy
 
     def _shares(self, sampler: Sampler, strategies: Sequence[Policy]) -> Result:

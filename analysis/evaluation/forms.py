@@ -11,19 +11,19 @@ from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import BYTES_A_SHARED_NODE, is_tiled
 from oddsmith.solver.description.model import Unsuited
 from oddsmith.solver.policies.evaluation import Result
-from oddsmith.solver.policies.named import open_profile
+from oddsmith.solver.policies.named import need_solution, open_profile
 from oddsmith.solver.policies.players import OPTIMAL, Player
 
 
 def line_up(mdp: SolvedMdp, players: Sequence[Player]) -> Result:
     """It needs no solution if no player does."""
-    if Player(OPTIMAL) not in players and is_tiled(mdp.model):
+    if not need_solution(mdp.model, players) and is_tiled(mdp.model):
         from oddsmith.solver.tiled.play import TiledGame
 
         with contextlib.suppress(Unsuited):
             game = TiledGame(mdp.model, mdp.start)
             mdp.require_bytes(BYTES_A_SHARED_NODE * len(game.graph))
-            return game.rotated(open_profile(game.graph, players, game.graph.free_choice))[0]
+            return game.rotated(open_profile(game, players))[0]  # type: ignore[arg-type]
     own = best_form(mdp)
     return own.result(own.profile(players))
 

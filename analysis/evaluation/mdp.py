@@ -36,9 +36,9 @@ from oddsmith.solver.policies.evaluation import (
     rotations,
 )
 from oddsmith.solver.policies.induced import without_traps
-from oddsmith.solver.policies.named import profile_on
+from oddsmith.solver.policies.named import need_solution, profile_on
 from oddsmith.solver.policies.occupancy import at_roots, occupancy, push
-from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.policies.players import Player
 from oddsmith.solver.rollouts.sampling import Sample
 from oddsmith.solver.rollouts.tabular import simulate
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
@@ -146,6 +146,9 @@ class SolvedMdp:
     def options(self, nodes: Ints) -> Options:
         return Options(self.graph, nodes, self.policy.bounds)
 
+    def losses(self, nodes: Ints) -> Floats:
+        return self.options(nodes).loss
+
     @cached_property
     def chain(self) -> ListedChain:
         """Of best play."""
@@ -157,9 +160,9 @@ class SolvedMdp:
         return ListedChain(self.graph, profile)
 
     def profile(self, players: Sequence[Player]) -> list[Ints]:
-        if Player(OPTIMAL) in players:
+        if need_solution(self.model, players):
             _ = self.policy
-        return profile_on(self.graph, players, lambda: self.policy.choice)
+        return profile_on(self, players)
 
     def result(self, profile: Sequence[Ints]) -> Result:
         return evaluate(self.graph, profile)

@@ -152,10 +152,10 @@ def is_sampled(model: Model, asked: str | None, is_nearby: bool) -> bool:
     return is_long or bool(shortfall(bytes_to_measure(model, states, POLICY_MEMORY)))
 
 
-def is_tiled(model: Model) -> bool:
+def is_tiled(model: Model, listable: bool = True) -> bool:
     """Whether it is expected to be gone through on the graphs that its tables share."""
     turn = usual_interests(model) != Interests.MIXED and shared_turn(model)
-    return bool(turn and turn.is_listable)
+    return bool(turn and (turn.is_listable or not listable))
 
 
 def bytes_to_measure(model: Model, states: float, times: float) -> float:

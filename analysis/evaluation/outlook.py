@@ -1,8 +1,7 @@
-"""The future of one position in one set-up, under one profile, by the cheapest exact way."""
+"""The rest of the game from one position in one set-up, by the cheapest exact way."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -12,38 +11,39 @@ from oddsmith.analysis.evaluation.chains import Chain, margins, standing_of, who
 from oddsmith.analysis.evaluation.forms import chain_of, line_up
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import is_tiled
-from oddsmith.analysis.evaluation.near import Near, by_value, chance_and_count
-from oddsmith.analysis.results.answers import Number
+from oddsmith.analysis.results.answers import Number, as_fraction, pooled
 from oddsmith.analysis.results.stored import kept, pass_item
 from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.description.moves import END_OF_TURN, gains_in
+from oddsmith.solver.description.moves import END_OF_TURN, NOBODY
 from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.lookahead import accuracy_of, consult, look_ahead, stored_nodes
+from oddsmith.solver.exact.lookahead import accuracy_of, look_ahead, stored_nodes
 from oddsmith.solver.exact.optimal import Interests
-from oddsmith.solver.generator.exploration import explore, from_position
+from oddsmith.solver.generator.exploration import from_position
 from oddsmith.solver.graph.storage import Graph
+from oddsmith.solver.policies.choosers import AsAsked
 from oddsmith.solver.policies.evaluators import SolutionEvaluator
 from oddsmith.solver.policies.expectations import Expectations, expected
-from oddsmith.solver.policies.horizons import OUTSIDE, SMALL, Choices, Horizon, horizon
 from oddsmith.solver.policies.induced import copies_of, induce
-from oddsmith.solver.policies.named import profile_on
+from oddsmith.solver.policies.named import Consulted, need_solution, profile_on
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.spans.counting import EVENT, GAINS, GAME, Counter, Endings, Tally
+from oddsmith.solver.spans.product import SMALL, product
+from oddsmith.solver.spans.unfolding import Unfolded, unfolded
+from oddsmith.solver.spans.walk import Walk, at_random, states_in
 from oddsmith.solver.store.items import Item
 
 
-class Outlook(Near):
+class Outlook:
     def __init__(
-        self, game: DiceGame, setup: Setup, state: Ints | None, players: Sequence[Player]
+        self, game: DiceGame, setup: Setup, state: Ints, players: Sequence[Player]
     ) -> None:
-        self._mdp, self._players = SolvedMdp(game, setup, state), players
-        model, choices = self._mdp.model, Choices(self._mdp.model, self._profile_at)
-        super().__init__(
-            model, self._mdp.start, choices.places, lambda: SolutionEvaluator(self._mdp.solution)
-        )
+        self._mdp, self._players, self._state = SolvedMdp(game, setup, state), players, state
+        self.model = self._mdp.model
+        self._is_solved = need_solution(self.model, players)
         self._optimal = set(players) == {Player(OPTIMAL)}
         self._responds = Player(BEST_RESPONSE) in players
         self._storable = not any(player.function for player in players)
@@ -51,22 +51,23 @@ class Outlook(Near):
 
     def shares(self) -> tuple[list[Number], float]:
         """What each seat gets, and the chance that the game never ends."""
-        if short := self._short_game:
-            return [self._paid(short, seat) for seat in range(self.model.seats)], 0
+        if paid := self._paid_in_a_short_game():
+            return paid, 0
         if self._optimal:
             solution = self._mdp.solution
             graph, policy = look_ahead(solution, self._state[None])
             if not solution.are_guarantees(at_root := policy.bounds[graph.roots].middle):
                 self._accuracies.append(accuracy_of(solution, graph, policy))
                 return at_root[0].tolist(), 0
-        is_shared = self._is_shared if Player(OPTIMAL) in self._players else is_tiled(self.model)
+        is_shared = self._is_shared if self._is_solved else is_tiled(self.model)
         endless, *values = self._kept("values", self._line_up) if is_shared else self._columns(None)
         return [*values], endless
 
     def in_game(self, event: int) -> tuple[Number, Number, float]:
         """Also the chance that the game never ends, with which the count means nothing."""
-        if short := self._short_game:
-            return *chance_and_count(short, event), 0
+        if short := self._short(Counter(EVENT, event)):
+            counts = short.counts[:, 1].astype(object)
+            return short.chances @ np.minimum(counts, 1), short.chances @ counts, 0
 
         def by_the_chain() -> tuple[list[float], Accuracy]:
             chain = self._chain
@@ -79,9 +80,10 @@ class Outlook(Near):
         return chance, count, endless
 
     def final_margins(self, seat: int) -> dict[int, Number]:
-        if short := self._short_game:
-            standings = standing_of(self.model).read(self.model.rules, short.after.T)
-            return by_value(short, margins(standings, seat))
+        if short := self._short():
+            standings = standing_of(self.model).read(self.model.rules, short.rows[short.row].T)
+            ends = zip(short.chances, margins(standings, seat).tolist(), strict=True)
+            return pooled((chance, {margin: 1}) for chance, margin in ends)
         return self._tabulated(f"margins of seat {seat + 1}", lambda c: c.final_margins(seat))
 
     def final_points(self, seat: int) -> dict[int, Number]:
@@ -97,7 +99,7 @@ class Outlook(Near):
     @property
     def accuracy(self) -> Accuracy:
         """Of all that has been asked so far. Figures for one equilibrium of several say so."""
-        parts = [*self._accuracies, self.near_accuracy]
+        parts = [*self._accuracies]
         if Player(OPTIMAL) in self._players and self._mdp.solution.interests == Interests.MIXED:
             solution = self._mdp.solution
             parts.append(accuracy_of(solution, *look_ahead(solution, self._state[None])))
@@ -128,35 +130,32 @@ class Outlook(Near):
         return self._mdp.profile(self._players)
 
     def _profile_near(self, graph: Graph) -> list[Ints]:
-        return profile_on(graph, self._players, lambda: consult(self._mdp.solution, graph).choice)
-
-    def _profile_at(self, states: Ints) -> tuple[Graph, Sequence[Ints]]:
-        if self._responds:
-            return self._mdp.graph, self._profile
-        if len(self._mdp.solution.doubts):
-            graph, policy = look_ahead(self._mdp.solution, states)
-            return graph, profile_on(graph, self._players, lambda: policy.choice)
-        graph = explore(self.model, states, self._mdp.solution.keys)
-        return graph, self._profile_near(graph)
+        return profile_on(Consulted(graph, lambda: self._mdp.solution), self._players)
 
     @cached_property
-    def _short_game(self) -> Horizon | None:
+    def _short_game(self) -> Unfolded | None:
         """The rest of the game, if it is small enough for fractions."""
+        if self.model.moves(self._state)[0] == NOBODY:
+            return unfolded(Walk(self.model, self._state, GAME), at_random, SMALL)
         if self._responds or self._mdp.solution.anywhere != EXACT:
             return None
-        found = horizon(self.model, self._state, self._choose, "game", SMALL)
-        return found if found and found.is_finite else None
+        evaluator = SolutionEvaluator(self._mdp.solution)
+        choose = AsAsked(self.model, self._players, lambda: evaluator, remembers=True)
+        return unfolded(Walk(self.model, self._state, GAME), choose, SMALL)
 
-    def _paid(self, game: Horizon, seat: int) -> Number:
-        model, paid = self.model, np.zeros(len(game.target), object)
-        ends, payoffs = game.target == OUTSIDE, np.zeros((len(paid), model.seats))
-        payoffs[ends] = model.payoffs(game.after[ends])
-        for move in np.flatnonzero(ends):
-            paid[move] = _as_fraction(payoffs[move, seat])
-        paid += gains_in(game.after, model.seats)[:, seat].astype(object)
-        return game.expected(
-            paid if model.goal.fewest is None else paid + game.has(model.goal.fewest)
-        )
+    def _short(self, *counters: Counter) -> Endings | None:
+        small = self._short_game and product(self._short_game, Tally(GAME, counters))
+        return small.endings if small else None
+
+    def _paid_in_a_short_game(self) -> list[Number] | None:
+        model, fewest = self.model, self.model.goal.fewest
+        gains = [Counter(GAINS, seat=seat) for seat in range(model.seats)]
+        if not (short := self._short(*gains, *[Counter(EVENT, fewest)] * (fewest is not None))):
+            return None
+        paid = np.vectorize(as_fraction, [object])(model.payoffs(states_in(short.rows)))[short.row]
+        counts = short.counts[:, 1:].astype(object)
+        paid += counts[:, : model.seats] + counts[:, model.seats :].sum(axis=1, keepdims=True)
+        return [*short.chances @ paid]
 
     def _item(self, what: str, here: bool) -> Item | None:
         if not self._storable:
@@ -205,8 +204,7 @@ class Outlook(Near):
             return found
         mdp = SolvedMdp(self.model.game, self._mdp.setup)
         profile, graph = mdp.profile(self._players), mdp.graph
-        is_solved = Player(OPTIMAL) in self._players
-        stops = stored_nodes(mdp.solution, graph) if is_solved else graph.checkpoint
+        stops = stored_nodes(mdp.solution, graph) if self._is_solved else graph.checkpoint
         nodes, copies = np.flatnonzero(stops), copies_of(graph)
         nodes = nodes[np.argsort(graph.keys[nodes])]
         roots = (nodes[:, None] * copies + np.arange(copies)).ravel()
@@ -229,8 +227,3 @@ class Outlook(Near):
             return list(read(chain).items()), chain.accuracy
 
         return dict(self._kept(what, compute))
-
-
-def _as_fraction(payoff: float) -> Fraction:
-    """A payoff such as a third of the win comes as the nearest float."""
-    return Fraction(payoff).limit_denominator(10**6)

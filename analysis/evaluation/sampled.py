@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from oddsmith.analysis.evaluation import sampled_outlook
-from oddsmith.analysis.evaluation.base import Ask, ChartCost, Evaluation
+from oddsmith.analysis.evaluation.base import Ask, ChartCost, Evaluation, Start
 from oddsmith.analysis.evaluation.mdp import SolvedMdp, opening_of
 from oddsmith.analysis.evaluation.method import LEAST_BYTES, forecast, models_of
 from oddsmith.analysis.evaluation.sampler import (
@@ -26,8 +26,9 @@ from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.evaluation import Result
 from oddsmith.solver.policies.evaluators import Evaluator
+from oddsmith.solver.policies.leanings import Board
 from oddsmith.solver.policies.players import Player
-from oddsmith.solver.rollouts.batches import Decisions, Policy, Rollouts, best, outcomes
+from oddsmith.solver.rollouts.batches import Policy, Rollouts, best, outcomes
 from oddsmith.solver.rollouts.sampling import Sample
 from oddsmith.solver.rollouts.trajectories import parts, trajectory_graph
 from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
@@ -61,18 +62,16 @@ class SampledEvaluation(Evaluation):
     def expected_bytes(self) -> float:
         return LEAST_BYTES + forecast(models_of(self.game, self.settings)).bytes
 
-    def sampler(self, start: Ints | None = None) -> Sampler:
-        mdps = (
-            self.wholes if start is None else [SolvedMdp(self.game, s, start) for s in self.setups]
-        )
+    def sampler(self, starts: Sequence[Start] = ()) -> Sampler:
+        mdps = [SolvedMdp(self.game, *start) for start in starts] or self.wholes
 
         def evaluator(setup: Setup) -> Evaluator:
-            return self._in_play(mdps[self.setups.index(setup)])
+            return self.in_play(next(mdp for mdp in mdps if mdp.setup is setup))
 
-        return Sampler(evaluator, self.setups, self.effort.rolls, start)
+        setups, states = [mdp.setup for mdp in mdps], [state for _, state in starts]
+        return Sampler(evaluator, setups, self.effort.rolls, states)
 
-    def _in_play(self, mdp: SolvedMdp) -> Evaluator:
-        """For the games that follow its start."""
+    def in_play(self, mdp: SolvedMdp) -> Evaluator:
         if not (mdp.tiled and mdp.tiled.graph.turn.keeps_form):
             return self.evaluator(mdp.setup)
         from oddsmith.solver.tiled.evaluator import TiledEvaluator
@@ -114,7 +113,7 @@ class SampledEvaluation(Evaluation):
         """Games in which some seats slip now and then, so that rarer positions come up too."""
         draw = np.random.default_rng(SEED)
 
-        def slipping(board: Decisions) -> Ints:
+        def slipping(board: Board) -> Ints:
             graph, choice = board.graph, board.best.copy()
             count = len(graph.roots)
             slips = graph.roots[draw.random(count) < draw.choice(_SLIPS, count)]
@@ -168,7 +167,7 @@ class SampledEvaluation(Evaluation):
         self, mdp: SolvedMdp, players: Sequence[Player], games: range, seed: int
     ) -> Sample:
         evaluator, strategies, parts = (
-            self._in_play(mdp),
+            self.in_play(mdp),
             strategies_of(players, self.model),
             [],
         )
@@ -180,10 +179,14 @@ class SampledEvaluation(Evaluation):
         return sum(parts[1:], parts[0])
 
     def answers(
-        self, state: Ints | None, players: Sequence[Player], ask: Ask
+        self, starts: Sequence[Start], players: Sequence[Player], ask: Ask
     ) -> tuple[dict[str, Answer], Accuracy]:
-        sampler, strategies = self.sampler(state), strategies_of(players, self.model)
-        future = sampled_outlook.SampledFuture(sampler, strategies, self._shares)
+        is_opening = all(np.array_equal(state, self.model.opening()) for _, state in starts)
+        sampler, strategies = (
+            self.sampler(() if is_opening else starts),
+            strategies_of(players, self.model),
+        )
+        future = sampled_outlook.SampledFuture(self.model, sampler, strategies, self._shares)
         batches = future.batches()
         whole = ask([(chance / BATCHES, one) for batch in batches for chance, one in batch])
         return future.with_intervals(whole, [ask(batch) for batch in batches])

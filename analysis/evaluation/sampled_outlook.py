@@ -1,22 +1,20 @@
-"""Odds in a game that is too large to go through: exact for a roll or a turn, and simulated for
-the rest of the game."""
+"""The rest of a game that is too large to go through, from seeded games."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from oddsmith.analysis.evaluation.chains import margins, standing_of, whole_points
-from oddsmith.analysis.evaluation.near import Near
 from oddsmith.analysis.evaluation.sampler import BATCHES, Sampler, interval
 from oddsmith.analysis.results.answers import Answer, Number, is_share
+from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.policies.evaluation import Result
-from oddsmith.solver.rollouts.batches import Outcomes, Policy, Rollouts, outcomes
+from oddsmith.solver.rollouts.batches import Outcomes, Policy, outcomes
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, simulated, weakest
-from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
 
 
@@ -25,12 +23,13 @@ class SampledFuture:
 
     def __init__(
         self,
+        model: Model,
         sampler: Sampler,
         strategies: Sequence[Policy],
         shares: Callable[[Sampler, Sequence[Policy]], Result],
     ) -> None:
         self.sampler, self._strategies, self._shares = sampler, strategies, shares
-        self.accuracies, self.games = [EXACT], 0
+        self.model, self.accuracies, self.games = model, [EXACT], 0
 
     @cached_property
     def result(self) -> Result:
@@ -44,10 +43,9 @@ class SampledFuture:
         return [*map(outcomes, self.sampler.by_setup(self._strategies, self.games, BATCHES))]
 
     def batches(self) -> list[list[tuple[Number, "Batch"]]]:
-        nears = [_near(rollouts) for rollouts in self.sampler.by_setup(self._strategies, 1, 1)]
-        chances = [setup.chance for setup in self.sampler.setups]
+        setups = [*enumerate(self.sampler.setups)]
         return [
-            [(chances[setup], Batch(self, setup, near, number)) for setup, near in enumerate(nears)]
+            [(setup.chance, Batch(self, place, number)) for place, setup in setups]
             for number in range(BATCHES)
         ]
 
@@ -60,7 +58,7 @@ class SampledFuture:
             if name in ("win", "endless") or name.startswith("seat-"):
                 accuracy = self.accuracies[-1]
                 errors |= {} if accuracy.is_proven else {name: accuracy.margin}
-            elif not self.games or name.removesuffix("-count").endswith(("-roll", "-turn")):
+            elif not self.games:
                 exact[name] = replace(one, error=0.0)
             else:
                 spread = interval([batch[name].value if name in batch else 0 for batch in by_batch])
@@ -77,14 +75,9 @@ class SampledFuture:
 class Batch:
     """Some of one set-up's games. It answers like an `Outlook`."""
 
-    def __init__(self, future: SampledFuture, setup: int, near: Near, number: int) -> None:
-        self.future, self._setup, self._near, self.model = future, setup, near, near.model
+    def __init__(self, future: SampledFuture, setup: int, number: int) -> None:
+        self.future, self._setup, self.model = future, setup, future.model
         self._own = slice(number, None, BATCHES)
-        self.in_roll, self.in_turn, self.turn_scores = near.in_roll, near.in_turn, near.turn_scores
-
-    @property
-    def rolls_anyway(self) -> str | None:
-        return self._near.rolls_anyway
 
     @property
     def _played(self) -> Outcomes:
@@ -112,14 +105,3 @@ class Batch:
             raise OddsmithError("with these strategies some games never end: ask 'win' instead")
         values, counts = np.unique(numbers, return_counts=True)
         return dict(zip(values.tolist(), (counts / len(numbers)).tolist(), strict=True))
-
-
-def _near(rollouts: Rollouts) -> Near:
-    def choose(states: Ints, movers: Ints) -> Ints:
-        return rollouts.choose(rollouts.evaluator.model.canonical(states)[0], movers)[0]
-
-    near = Near(rollouts.evaluator.model, rollouts.start, choose, lambda: rollouts.evaluator)
-    # Every batch asks the same.
-    for name in "in_roll", "in_turn", "turn_scores":
-        setattr(near, name, cache(getattr(near, name)))
-    return near

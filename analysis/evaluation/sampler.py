@@ -10,7 +10,7 @@ from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.policies.evaluation import Result
 from oddsmith.solver.policies.evaluators import Evaluator
-from oddsmith.solver.policies.named import by_team, choices_of
+from oddsmith.solver.policies.named import by_team, choices_on
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.rollouts.batches import Outcomes, Policy, Rollouts, best, outcomes
 from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
@@ -23,15 +23,19 @@ BATCHES, _T_95, Z_95 = 10, 2.262, 1.96
 SEED, _TRIAL_GAMES, _MOST_GAMES, _FINE_ENOUGH = 0, 400, 50_000, 0.001
 
 
-def strategies_of(players: Sequence[Player], model: Model | None = None) -> list[Policy]:
-    """With a `model`, the players are by real seat, and each team gets one strategy."""
+def refuse_best_response(players: Sequence[Player]) -> None:
     if Player(BEST_RESPONSE) in players:
         raise OddsmithError(
             f"{BEST_RESPONSE} takes the whole game, which is too large here: name another strategy"
         )
 
+
+def strategies_of(players: Sequence[Player], model: Model | None = None) -> list[Policy]:
+    """With a `model`, the players are by real seat, and each team gets one strategy."""
+    refuse_best_response(players)
+
     def strategy(player: Player) -> Policy:
-        return best if player == Player(OPTIMAL) else lambda board: choices_of(board.graph, player)
+        return best if player == Player(OPTIMAL) else lambda board: choices_on(board, player)
 
     each = {player: strategy(player) for player in players}
     own = [each[player] for player in players]
@@ -56,10 +60,10 @@ class Sampler:
         evaluator: Callable[[Setup], Evaluator],
         setups: Sequence[Setup],
         rolls: int,
-        start: Ints | None = None,
+        starts: Sequence[Ints] = (),
     ) -> None:
-        """There is time for so many `rolls` for one result."""
-        self._evaluator, self.setups, self._rolls, self._start = evaluator, setups, rolls, start
+        """There is time for so many `rolls` for one result. Each set-up may have its own start."""
+        self._evaluator, self.setups, self._rolls, self._starts = evaluator, setups, rolls, starts
         total = sum(setup.chance for setup in setups)
         self.chances = np.array([float(setup.chance / total) for setup in setups])
 
@@ -69,14 +73,14 @@ class Sampler:
         for number, setup in enumerate(in_parts(self.setups)):
             evaluator = self._evaluator(setup)
             count = in_lots_of * math.ceil(self.chances[number] * games / in_lots_of)
-            start = evaluator.model.opening() if self._start is None else self._start
+            start = self._starts[number] if self._starts else evaluator.model.opening()
             # A multiple of every number of seats, so that game 0 of each is not rotated.
             first = number * 840 * _MOST_GAMES
             yield Rollouts(evaluator, start, strategies, range(first, first + count), SEED, rotated)
 
     def games_for(self, strategies: Sequence[Policy]) -> int:
         """How many there is time for."""
-        first = Sampler(self._evaluator, self.setups[:1], self._rolls, self._start)
+        first = Sampler(self._evaluator, self.setups[:1], self._rolls, self._starts[:1])
         trial = next(first.by_setup(strategies, 20, 1))
         return self._affordable(outcomes(trial), 1)
 
@@ -94,7 +98,7 @@ class Sampler:
         """
         found, trial = self.played(strategies, _TRIAL_GAMES, rotated)
         error = max(one.accuracy.margin for one in found) / math.sqrt(len(found))
-        wanted = _FINE_ENOUGH * (1 if self._start is None else 2)
+        wanted = _FINE_ENOUGH * (2 if self._starts else 1)
         needed = max(_TRIAL_GAMES * (1.1 * error / wanted) ** 2, 3 / wanted)
         games = int(min(needed, self._affordable(trial, share)))
         if games > 1.5 * _TRIAL_GAMES:

@@ -52,7 +52,7 @@ class TiledMdp(SolvedMdp):
 
     def profile(self, players: Sequence[Player]) -> list[Ints]:
         """A seat that gives its best response is left FREE."""
-        return open_profile(self.graph, players, lambda: self.best)
+        return open_profile(self, players)
 
     def result(self, profile: Sequence[Ints]) -> Result:
         try:

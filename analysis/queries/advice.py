@@ -1,21 +1,20 @@
 """What each option is worth at one position."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.results.display import Displayed
 from oddsmith.analysis.results.values import GUARANTEES, possible
 from oddsmith.solver.description.base import Stakes
-from oddsmith.solver.description.model import DiceGame, Model
-from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.policies.evaluators import Evaluator
-from oddsmith.solver.reading.position import Position
-from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.errors import OddsmithError
 
+NO_CHOICE = "no choice"
 _ADDING_UP = "Another option is as good this once, but may not be if it is taken every time."
 
 
@@ -26,6 +25,10 @@ class Option:
     """To the player who decides, with best play from then on."""
     loss: float
     """How much worse than the best option; 0 if the two cannot be told apart."""
+    reason: str = field(default="", kw_only=True)
+    """What it leads to."""
+    bust: float | None = field(default=None, kw_only=True)
+    """The chance of one by the time that the next roll of this turn is settled."""
 
 
 @dataclass(frozen=True)
@@ -54,38 +57,20 @@ class Advice(Displayed):
     notes: tuple[str, ...]
     """What the result rests on, where that is an assumption."""
     method: str = "exact"
+    assumed: dict[str, str] = field(default_factory=dict)
+    """The fields of the position that were not given."""
+    cases: dict[str, tuple[Option, ...]] = field(default_factory=dict)
+    """The options for each value of a field or a drawn setting that was left out."""
 
 
-def advise(evaluation: Evaluation, at: str) -> Advice:
-    game, settings = evaluation.game, evaluation.settings
-    require_real_setup(game, settings)
-    table = game.model(settings)
-    position = table.position(at)
-    position.is_a_decision = True
-    state, stakes = table.settled(table.state_at(position))[0], game.stakes(settings, position)
-    is_player = (table.on_turn(state) or 0) < len(table.sides)
-    if table.moves(state)[0] < 0 and not (is_player and table.chance_at(state)):
-        raise OddsmithError(
-            "no player has a choice at this position: give the roll that follows, or another "
-            "position in a player's turn"
-        )
-    (setup,) = game.setups(settings)
-    advice = advice_at(
-        evaluation, table, evaluation.adviser(setup), state, position.understood(), stakes
-    )
-    return replace(advice, notes=(*table.remarks_on(state), *advice.notes))
-
-
-def _only_chance(
-    table: Model, evaluator: Evaluator, state: Ints, stakes: Stakes | None
+def _only_option(
+    table: Model, evaluator: Evaluator, state: Ints, stakes: Stakes | None, seat: int, action: str
 ) -> tuple[Option, Accuracy]:
-    """Where the dice are to be rolled, that is the one option."""
-    side = table.sides[table.to_act(state)]
-    value = evaluator.values(state[None])[0, side]
+    side, is_over = table.sides[seat], table.moves(state)[0] == NOBODY
+    value = (table.payoffs if is_over else evaluator.values)(state[None])[0, side]
     value = stakes.worth(side, value) if stakes else value
-    return Option(
-        str(table.chance_at(state)), possible(value, table.goal), 0.0
-    ), evaluator.accuracy_at(state[None])
+    accuracy = EXACT if is_over else evaluator.accuracy_at(state[None])
+    return Option(action, possible(value, table.goal), 0.0), accuracy
 
 
 def advice_at(
@@ -95,10 +80,12 @@ def advice_at(
     state: Ints,
     position: str,
     stakes: Stakes | None = None,
+    onlooker: int | None = None,
 ) -> Advice:
-    notes = evaluation.notes
-    if table.chance_at(state):
-        only, accuracy = _only_chance(table, evaluator, state, stakes)
+    """For the player who is to act, or else for an `onlooker`. A roll is an option too."""
+    notes, seat = evaluation.notes, table.to_act(state) if onlooker is None else onlooker
+    if action := table.chance_at(state) if onlooker is None else NO_CHOICE:
+        only, accuracy = _only_option(table, evaluator, state, stakes, seat, action)
         options: tuple[Option, ...] = (only,)
     else:
         options, accuracy = _options(table, evaluator, state, stakes, notes)
@@ -107,7 +94,7 @@ def advice_at(
         rules=dict(table.settings),
         position=position,
         about="",
-        seat=table.to_act(state) + 1,
+        seat=seat + 1,
         options=options,
         unit=table.goal.unit,
         accuracy=accuracy,
@@ -138,20 +125,3 @@ def _options(
     return tuple(
         Option(names[n], possible(values[n], table.goal), float(losses[n])) for n in order
     ), accuracy
-
-
-def start_of(game: DiceGame, settings: Values, position: Position, given: bool) -> Ints | None:
-    """The state at a position; None for the opening, which needs no particular set-up."""
-    if not given:
-        return None
-    require_real_setup(game, settings)
-    return game.model(settings).state_at(position)
-
-
-def require_real_setup(game: DiceGame, settings: Values) -> None:
-    for setting in game.settings:
-        if settings[setting.name] == RANDOM:
-            raise OddsmithError(
-                f"a position depends on the {setting.name} that was drawn: say which, as in "
-                f"--set {setting.name}={setting.example}"
-            )

@@ -12,7 +12,7 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import USUAL_GAMES
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.evaluation.method import WORTH_SAYING, duration
-from oddsmith.analysis.queries.advice import start_of
+from oddsmith.analysis.queries.situation import situation_at
 from oddsmith.analysis.results.display import Displayed
 from oddsmith.solver.policies.players import Player
 from oddsmith.solver.rollouts.sampling import Sample
@@ -105,17 +105,15 @@ def simulate(
     evaluation: Evaluation, at: str, players: Sequence[Player], games: int | None, seed: int
 ) -> Simulated:
     game, settings = evaluation.game, evaluation.settings
-    position = evaluation.model.position(at)
-    state = start_of(game, settings, position, bool(at.strip()))
-    notes = [ONE_MATCH] if game.stakes(settings, position) else []
-    setups = game.setups(settings)
-    games = games or evaluation.usual_games
-    drawn = np.random.default_rng(seed).multinomial(games, [float(s.chance) for s in setups])
-    samples: list[Sample] = []
-    for setup, stop, count in in_parts([*zip(setups, drawn.cumsum(), drawn, strict=True)]):
+    situation, games = situation_at(game, settings, at), games or evaluation.usual_games
+    starts, samples = situation.starts, list[Sample]()
+    drawn = np.random.default_rng(seed).multinomial(games, [float(s.setup.chance) for s in starts])
+    for start, stop, count in in_parts([*zip(starts, drawn.cumsum(), drawn, strict=True)]):
         if count:
-            mdp, own = SolvedMdp(game, setup, state), range(stop - count, stop)
+            mdp, own = SolvedMdp(game, start.setup, start.state), range(stop - count, stop)
             samples.append(evaluation.rollouts(mdp, players, own, seed))
+    notes = [ONE_MATCH] if situation.stakes else []
+    notes += filter(None, [situation.about, *situation.notes] * situation.is_given)
     whole, model = sum(samples[1:], samples[0]), evaluation.model
     columns = [*model.sides, *range(model.seats, len(whole.sums))]
     return summary(
@@ -124,7 +122,7 @@ def simulate(
         evaluation.model.events,
         game=game.name,
         rules=dict(settings),
-        position=position.understood() if at.strip() else "",
+        position=situation.understood,
         seed=seed,
         unit=evaluation.model.goal.unit,
         notes=(*notes, *evaluation.notes),

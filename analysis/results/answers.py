@@ -4,13 +4,13 @@ import itertools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar
 
 from oddsmith.analysis.results.display import Displayed
-from oddsmith.solver.reading.parsing import tidy
+from oddsmith.solver.reading.parsing import tidy, typed
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import unknown
 
@@ -28,6 +28,9 @@ class Answer:
     meaning: str
     error: float | None = None
     """Among simulated results: half its own 95% interval, or 0 if it is exact."""
+    at_least: float | None = None
+    at_most: float | None = None
+    """For one value of a distribution: the chance of that or more, and of that or less."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,24 @@ class Odds(Figured):
     notes: tuple[str, ...]
     strategies: tuple[str, ...] = ()
     """By seat, where the answers depend on how the game is played."""
-    distribution: dict[int, float] | None = None
+    distribution: dict[Any, float] | None = None
     """The chance of each value, for a question about a number."""
     files: tuple[Path, ...] = ()
     method: str = "exact"
+    question: str = ""
+    """For a distribution: what it is of."""
+    asked: str = ""
+    """The answer for one value of a distribution, if just that was asked for."""
+    assumed: dict[str, str] = field(default_factory=dict)
+    """The fields of the position that were not given."""
+    move: str | None = None
+    """The action that the answers take for granted, where a player decides first."""
+    is_move_assumed: bool = False
+    """Whether it is the strategy's own, and was not asked about."""
+    after: dict[str, dict[str, Answer]] = field(default_factory=dict)
+    """The answers after each of several actions, of which the `move` is the first."""
+    cases: dict[str, dict[str, Answer]] = field(default_factory=dict)
+    """The answers for each value of a field that was left out, if it makes a difference."""
 
     @property
     def _by_name(self) -> Mapping[str, Answer]:
@@ -82,6 +99,26 @@ class Odds(Figured):
 def answer(value: Number, meaning: str, unit: str = CHANCE) -> Answer:
     exact = f"{value.numerator}/{value.denominator}" if isinstance(value, Fraction) else None
     return Answer(float(value), exact, unit, meaning)
+
+
+def by_value(
+    name: str, chances: Mapping[Any, Number], is_ordered: bool = True
+) -> dict[str, Answer]:
+    """An answer for each value, from the least."""
+    below = itertools.accumulate(chances.values())
+    above = reversed([*itertools.accumulate(reversed([*chances.values()]))])
+    found = {}
+    for (value, chance), at_least, at_most in zip(chances.items(), above, below, strict=True):
+        one = answer(min(chance, 1.0) if isinstance(chance, float) else chance, "")
+        sums = {"at_least": min(1.0, float(at_least)), "at_most": min(1.0, float(at_most))}
+        found[f"{name}={spelled_value(value)}"] = replace(one, **sums) if is_ordered else one  # type: ignore[arg-type]
+    return found
+
+
+def spelled_value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(spelled_value, value)) or "none"
+    return f"{float(value):.12g}" if isinstance(value, Fraction | float) else typed(value)
 
 
 def is_share(unit: str) -> bool:
@@ -94,7 +131,7 @@ def plain_name(typed: object) -> str:
     return re.sub(r"[\s_:-]+", "-", tidy(typed))
 
 
-def quantile(chances: Mapping[int, Number], share: float) -> int:
+def quantile(chances: Mapping[Any, Number], share: float) -> Any:
     """The least value that is not exceeded with at least this chance."""
     values = sorted(chances)
     sums = itertools.accumulate(chances[value] for value in values)
@@ -103,7 +140,7 @@ def quantile(chances: Mapping[int, Number], share: float) -> int:
     )
 
 
-def mean(chances: Mapping[int, Number]) -> Number:
+def mean(chances: Mapping[Any, Number]) -> Number:
     return sum(value * chance for value, chance in chances.items())
 
 
@@ -114,3 +151,8 @@ def pooled(parts: Iterable[tuple[Number, Mapping[Key, Number]]]) -> dict[Key, Nu
         for key, number in part.items():
             total[key] = total.get(key, 0) + weight * number
     return total
+
+
+def as_fraction(payoff: float) -> Fraction:
+    """A payoff such as a third of the win comes as the nearest float."""
+    return Fraction(payoff).limit_denominator(10**6)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from oddsmith.analysis.queries.advice import Advice, MixedOption
 from oddsmith.analysis.results.values import Solved, possible
+from oddsmith.solver.cfr.hands import frequencies
 from oddsmith.solver.cfr.resolving import SURPRISING, Reading, consult
 from oddsmith.solver.cfr.solution import BettingModel, fetch
 from oddsmith.solver.description.betting import Deal
@@ -44,10 +45,12 @@ def advise(model: BettingModel, at: str) -> Advice:
     solved, _ = fetch(model, None if roll is None else [roll])
     decision = consult(solved, known.history, roll)
     reading, values = decision.reading, decision.values[:, hand]
-    options, frequencies = [], decision.frequencies[:, hand]
-    for action, value, often in zip(reading.public.after, values, frequencies, strict=True):
+    options, mix = [], decision.frequencies[:, hand]
+    for action, value, often in zip(reading.public.after, values, mix, strict=True):
         loss = round(float(values.max() - value), 12)
-        options.append(MixedOption(action, possible(value, model.goal), loss, float(often)))
+        reason = _reason(model, reading, action, roll, hand)
+        own = action, possible(value, model.goal), loss, float(often)
+        options.append(MixedOption(*own, reason=reason))
     notes = surprise_notes(known.history, reading)
     if not reading.ranges[known.stage.mover, hand]:
         notes.append("Best play never gets here with this hand; the advice makes the best of it.")
@@ -62,6 +65,22 @@ def advise(model: BettingModel, at: str) -> Advice:
         accuracy=reading.accuracy,
         notes=tuple(notes),
     )
+
+
+def _reason(model: BettingModel, reading: Reading, action: str, roll: int | None, hand: int) -> str:
+    public, after = reading.public, reading.public.after[action]
+    me, pot, theirs = public.mover, sum(after.stage.paid), reading.ranges[1 - public.mover]
+    if after.stage.dropped is not None:
+        return f"gives up a pot of {pot}"
+    paid = after.stage.paid[me] - public.stage.paid[me]
+    told = f"puts in {paid}, for a pot of {pot}" if paid else f"leaves the pot at {pot}"
+    if roll is None or reading.table is None:
+        return told
+    if "drop" in after.after:
+        replies = frequencies(reading.table[after.rows, model.hand().blocks.entry[roll]])
+        return f"{told}; the other drops {replies[0] @ theirs:.0%}"
+    scores = model.deal.scores[roll]
+    return f"{told}; the other's dice are better {(scores > scores[hand]) @ theirs:.0%}"
 
 
 def about(deal: Deal, known: Known) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.analysis.coach.moment import UNSEEN, Faces
+from oddsmith.analysis.coach.moment import UNSEEN, Faces, Unshown
 from oddsmith.analysis.queries.advice import Advice, MixedOption
 from oddsmith.analysis.seven_skulls.advice import advise
 from oddsmith.analysis.seven_skulls.profiles import strategy_in
@@ -25,7 +25,7 @@ from oddsmith.solver.reading.position import by_seat, written
 from oddsmith.solver.rules.dice import rising
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
-from oddsmith.solver.runtime.errors import OddsmithError, counted
+from oddsmith.solver.runtime.errors import counted
 
 
 class _Hand(NamedTuple):
@@ -104,17 +104,17 @@ class BettingMoment:
         if self._spot.stage.dropped is None:
             one, other = hand.dealt
             if one is None or other is None:
-                raise OddsmithError("a showdown shows both hands: give the dice in place of the ?")
+                raise Unshown("a showdown shows both hands: give the dice in place of the ?")
             lead = self._deal.scores[hand.roll, one] - self._deal.scores[hand.roll, other]
             result = WON if lead > 0 else LOST if lead < 0 else SPLIT
             news = [
-                f"seat {(hand.first ^ place) + 1} shows {name_hand(self._deal, dice, hand.roll)}"
+                f"Seat {(hand.first ^ place) + 1} shows {name_hand(self._deal, dice, hand.roll)}."
                 for place, dice in enumerate([one, other])
             ]
         gain = self._spot.gains(0)[result] * (1 - 2 * hand.first)
         stacks = hand.stacks[0] + gain, hand.stacks[1] - gain
-        taken = f"seat {1 + (gain < 0)} wins {counted(abs(gain), 'coin')}"
-        news.append(taken if gain else "the pot is split")
+        taken = f"Seat {1 + (gain < 0)} wins {counted(abs(gain), 'coin')}."
+        news.append(taken if gain else "The pot is split.")
         over = not self._table.model.is_match or 0 in stacks
         return BettingMoment(self._table, _Hand(stacks, 1 - hand.first), news, over)
 
@@ -145,7 +145,7 @@ class BettingMoment:
             often = {o.action: o.frequency for o in advice.options if isinstance(o, MixedOption)}
             return whim.choices(self.options, [often[action] for action in self.options])[0]
         hand, public, roll = self._model.hand(), self._spot, self._hand.roll
-        strategy = strategy_in(hand, self._deal, player)
+        strategy = strategy_in(self._model, self._model.coins, player)
         weights = (
             strategy.before[public.rows]
             if roll is None
@@ -160,16 +160,13 @@ class BettingMoment:
         if self.mover < 0:
             return f"Coins {by_seat(hand.stacks)}."
         stage, own = self._spot.stage, hand.dealt[self._spot.mover]
-        assert own is not None
+        held = "" if own is None else f" You hold {name_hand(self._deal, own, hand.roll)}."
         common = "" if hand.roll is None else f" Common dice {spell(self._deal.rolls[hand.roll])}."
         left = [coins - stage.paid[hand.first ^ n] for n, coins in enumerate(hand.stacks)]
         owed = f", {stage.to_call} to call" if stage.to_call > 0 else ""
-        return (
-            f"Coins {by_seat(left)}. Pot {sum(stage.paid)}{owed}.{common} You hold "
-            f"{name_hand(self._deal, own, hand.roll)}."
-        )
+        return f"Coins {by_seat(left)}. Pot {sum(stage.paid)}{owed}.{common}{held}"
 
-    def advice(self) -> Advice | None:
+    def advice(self, with_reasons: bool = False) -> Advice | None:
         hand, own = self._hand, self._hand.dealt[self._spot.mover]
         if own is None:
             return None

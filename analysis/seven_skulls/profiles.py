@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.queries.simulation import Simulated, summary
+from oddsmith.analysis.seven_skulls.names import FAMILIES
 from oddsmith.solver.cfr.equities import equity_of, showdowns
 from oddsmith.solver.cfr.hands import Hand, Strategy
 from oddsmith.solver.cfr.match import totals
@@ -27,6 +28,13 @@ NAMED = {
     "bet-by-strength": "goes by its equity against a random hand: "
     f"pays from {_PAY:.0%}, calls from {_CALL:.0%}, bets least from {_BET:.0%} "
     f"and most from {_BET_MOST:.0%}, raises most from {_RAISE:.0%}",
+}
+LEANINGS = [
+    name for word in FAMILIES for name in (f"always-{word}", f"never-{word}") if name not in NAMED
+]
+ABOUT_LEANINGS = {
+    "always-ACTION": "chooses it whenever it can, and otherwise plays best, as in always-bet",
+    "never-ACTION": "chooses it only if it must, and otherwise plays best, as in never-raise",
 }
 
 
@@ -92,11 +100,32 @@ def strategies_of(model: BettingModel, player: Player) -> dict[int, Strategy]:
     """By the first player's coins, for both seats."""
     if player == Player(OPTIMAL):
         return fetch(model)[0].strategies
-    return {n: strategy_in(model.hand(n), model.deal, player) for n in model.all_coins}
+    return {coins: strategy_in(model, coins, player) for coins in model.all_coins}
 
 
-def strategy_in(hand: Hand, deal: Deal, player: Player) -> Strategy:
-    """For a player who needs no solution."""
+def _leaning(hand: Hand, best: Strategy, name: str) -> Strategy:
+    """Where the equilibrium takes none of the options that are left, it takes the most cautious."""
+    (how, word), found = name.split("-"), best.copy()
+    for public in hand.public_states:
+        allowed = np.array([action.startswith(word) ^ (how == "never") for action in public.after])
+        for table in found.after.values() if public.stage.rolled else [found.before]:
+            if allowed.any() and not allowed.all():
+                own = table[public.rows]
+                own[~allowed] = 0
+                own[allowed.argmax()] += own.sum(axis=0) == 0
+    return found
+
+
+def accuracy_of(model: BettingModel, players: Sequence[Player]) -> Accuracy:
+    is_solved = any(one in map(Player, (OPTIMAL, *LEANINGS)) for one in players)
+    return fetch(model, [])[0].accuracy if is_solved else EXACT
+
+
+def strategy_in(model: BettingModel, coins: int, player: Player) -> Strategy:
+    """For any but the equilibrium itself."""
+    hand, deal = model.hand(coins), model.deal
+    if player in map(Player, LEANINGS):
+        return _leaning(hand, fetch(model)[0].strategies[coins], player.name)
     if player.function:
         return built(hand, functools.partial(_asked, player, deal, hand))
     if player.name in (RANDOM_PLAY, BEST_RESPONSE):
@@ -130,7 +159,7 @@ def first_seats_coins(hand: Hand, first: Strategy, second: Strategy) -> float:
 def results(model: BettingModel, players: Sequence[Player]) -> tuple[list[float], Accuracy]:
     """What each player gets. In a match that never ends, neither gets anything."""
     one, other = profile_for(model, players)
-    accuracy = fetch(model, [])[0].accuracy if Player(OPTIMAL) in players else EXACT
+    accuracy = accuracy_of(model, players)
     if not model.is_match:
         coins = first_seats_coins(model.hand(), one[model.coins], other[model.coins])
         return [coins, -coins], accuracy

@@ -82,7 +82,10 @@ def _refuse_repeats(command_line: Any, arguments: list[str]) -> None:
 def _usage_problem(error: Any) -> str:
     message = error.format_message().rstrip(".")
     if "extra argument" in message:
-        return f"{message}: put a position in quotes after --at, and each setting after --set"
+        return (
+            f"{message}: put an expression in quotes, a position in quotes after --at, and each "
+            "setting after --set"
+        )
     command = getattr(getattr(error, "ctx", None), "command_path", "oddsmith")
     return f"{message} (see '{command} --help')"
 

@@ -26,8 +26,8 @@ def overview(
 
 
 for command in (
-    *(asking.games, asking.rules, asking.solve, asking.advise, asking.odds, asking.simulate),
-    *(publishing.chart, publishing.report, publishing.sweep, publishing.export),
+    *(asking.games, asking.rules, asking.solve, asking.advise, asking.odds, asking.dice),
+    *(asking.simulate, publishing.chart, publishing.report, publishing.sweep, publishing.export),
     *(coaching.play, coaching.review, making.new, making.check, asking.cache),
 ):
     app.command()(command)

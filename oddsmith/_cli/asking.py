@@ -14,11 +14,16 @@ from oddsmith._cli.options import (
     Overwrite,
     Strategies,
     Text,
+    Texts,
+    as_options,
     position,
     takes,
     with_settings,
 )
 from oddsmith._cli.output import print_json, terminal, working
+
+Given = Annotated[Text, takes("EXPRESSION", "Count only the outcomes in which this holds.")]
+Plot = Annotated[Text, takes("PATH", "Plot a distribution there.", "--out", "--plot")]
 
 
 def games(as_json: AsJson = False) -> None:
@@ -77,32 +82,61 @@ def odds(
     settings: Keywords,
     game: GameName,
     question: Annotated[
-        Text, typer.Argument(metavar="[QUESTION]", help="By default, the standard answers.")
+        Text,
+        typer.Argument(
+            metavar="[QUESTION]",
+            help='A name or an expression, as in "bust[1] >= 2". By default, the standard answers.',
+        ),
     ] = None,
     at: At = None,
+    given: Given = None,
+    within: Annotated[
+        Text, takes("SPAN", 'Look only so far: "3 turns", "2 rounds", "1 roll".')
+    ] = None,
+    until: Annotated[Text, takes("EVENT", "Look only as far as this event or action.")] = None,
+    after: Annotated[
+        Texts, takes("ACTION", "Make this move first. Repeat it to compare moves.")
+    ] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show what can be asked.")] = False,
     strategies: Strategies = None,
-    out: Annotated[Text, takes("PATH", "Plot a distribution there.", "--out", "--plot")] = None,
+    out: Plot = None,
     as_json: AsJson = False,
 ) -> None:
     """Give the chances at a position."""
     if listing:
-        if question or out or strategies:
+        if question or out or strategies or given or within or until or after:
             raise oddsmith.OddsmithError("--list answers nothing: leave it out to ask a question")
         settings = {
             k: v for k, v in settings.items() if k not in ("overwrite", "method", "tolerance")
         }
         listed = {
             "questions": oddsmith.questions(game, position(at), **settings),
+            "names": oddsmith.names(game, **settings),
             "strategies": oddsmith.strategies(game, **settings),
         }
-        print_json(listed) if as_json else terminal().questions(**listed)
+        print_json(listed) if as_json else terminal("odds").questions(**listed)
         return
+    settings |= as_options(given=given, within=within, until=until, after=after)
     with working():
         result = oddsmith.odds(
             game, question, position(at), strategies=strategies, out=out, **settings
         )
-    print_json(result) if as_json else terminal().odds(result)
+    print_json(result) if as_json else terminal("odds").odds(result)
+
+
+def dice(
+    pool: Annotated[str, typer.Argument(metavar="DICE", help="As in 3d6, d20+2, 4d6kh3 or 2d6!.")],
+    expression: Annotated[
+        Text, typer.Argument(metavar="[EXPRESSION]", help="Over dice and total. By default, total.")
+    ] = None,
+    given: Given = None,
+    out: Plot = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give the chances of plain dice, with no game."""
+    result = oddsmith.dice(pool, expression, given=given, out=out, overwrite=overwrite)
+    print_json(result) if as_json else terminal("odds").odds(result)
 
 
 @with_settings("method", "tolerance")

@@ -26,8 +26,12 @@ def play(
     out: Annotated[
         options.Text, options.takes("FILE", "Keep the record in this new file.", "--out", "--save")
     ] = None,
+    real: Annotated[
+        bool, typer.Option("--real", help="Follow a real table: type every seat's dice and moves.")
+    ] = False,
 ) -> None:
-    """Play a game here, with hints on request."""
+    """Play a game here, or follow one at a real table, with hints on request."""
+    settings |= options.as_options(real=real)
     result = oddsmith.play(game, seat=seat, strategies=strategies, seed=seed, out=out, **settings)
     print()
     terminal("coach").review(result)

@@ -87,13 +87,19 @@ def with_settings(*more: str) -> Callable[[Callable[..., None]], Callable[..., N
 
 def _keywords(players: str | None, changes: list[str] | None, **more: Any) -> Keywords:
     """Settings are in capitals, so that none is taken for another argument."""
-    from oddsmith._arguments import AS_AN_OPTION
     from oddsmith.solver.reading.parsing import assignments
 
     pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
     if "overwrite" in more:
-        more["overwrite"] = AS_AN_OPTION if more["overwrite"] else None
+        more |= as_options(overwrite=more["overwrite"])
     return {name.upper(): text for name, text in assignments(pairs).items()} | more
+
+
+def as_options(**values: Any) -> Keywords:
+    """For the options that a game's setting may be named like."""
+    from oddsmith._arguments import AsOption
+
+    return {name: AsOption(value) for name, value in values.items()}
 
 
 def position(parts: list[str] | None) -> str:

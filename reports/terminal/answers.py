@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oddsmith.analysis.results.answers import CHANCE, Answer, Odds, Question, answer, quantile
+from oddsmith.analysis.queries.advice import NO_CHOICE
+from oddsmith.analysis.results.answers import Odds
 from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
 from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.games.game_files import is_file_name
-from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
+from oddsmith.solver.reading import position
 from oddsmith.solver.reading.parsing import typed
-from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import counted
 
 if TYPE_CHECKING:
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
 
 _WIDEST_PROSE = 100
 _MOST_SETUPS = 3
-_MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 30, 20, 12, 25
 
 _VERBS = ("bank", "draw", "hold", "keep", "pass", "reroll", "roll", "set", "shut", "stop", "take")
 
@@ -91,15 +89,26 @@ def solved(result: Solved) -> None:
 
 
 def advice(result: Advice) -> None:
-    _heading(result)
+    heading(result)
     options(result)
+    if result.cases:
+        print_table(*case_rows(result), numbers=[2], is_first=False)
     print_line(f"Accuracy: {result.accuracy}.")
     print_notes(result.notes)
 
 
 def options(result: Advice) -> None:
     terminal().print(verdict(result), style="bold", soft_wrap=True)
-    print_table(*option_rows(result), numbers=range(1, 9))
+    header, rows = option_rows(result)
+    print_table(header, rows, numbers=range(1, header.index("loss") + 1))
+
+
+def case_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
+    rows = [
+        [label, best.action, numbers.amount(best.value, result.unit, result.accuracy)]
+        for label, (best, *_) in result.cases.items()
+    ]
+    return ["if", "best", result.unit], rows
 
 
 def _frequencies(result: Advice) -> dict[str, float]:
@@ -113,21 +122,25 @@ def verdict(result: Advice) -> str:
 
 def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
     """With their header."""
-    frequencies = _frequencies(result)
+    frequencies, reasons = _frequencies(result), any(option.reason for option in result.options)
     rows = [
         [
             option.action,
             *([f"{frequencies.get(option.action, 0):.1%}"] if frequencies else []),
             numbers.amount(option.value, result.unit, result.accuracy),
             numbers.amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
+            *[option.reason] * reasons,
         ]
         for option in result.options
     ]
-    return ["action", *(["how often"] if frequencies else []), result.unit, "loss"], rows
+    often = ["how often"] if frequencies else []
+    return ["action", *often, result.unit, "loss", *["what follows"] * reasons], rows
 
 
 def _best_option(result: Advice) -> str:
     best, *others = result.options
+    if best.action == NO_CHOICE:
+        return f"has {NO_CHOICE}"
     equals = [option.action for option in others if option.loss == 0]
     # A designer's options may be nouns or numbers.
     is_verb = not is_file_name(result.game) or best.action.split(" ")[0] in _VERBS
@@ -144,62 +157,6 @@ def _mixture(frequencies: dict[str, float]) -> str:
     )
     shares = ", ".join(f"{action} {frequencies[action]:.0%}" for action in used)
     return f"should mix: {shares}" if len(used) > 1 else f"should {used[0]}"
-
-
-def odds(result: Odds) -> None:
-    _heading(result)
-    if set(result.strategies) - {OPTIMAL, APPROXIMATE}:
-        print_line(numbers.by_seat(result.strategies))
-    chances = result.distribution or {}
-    shown = {
-        name: one
-        for name, one in result.answers.items()
-        if "=" not in name or len(chances) <= _MOST_VALUES
-    }
-    if len(chances) > _MOST_VALUES:
-        shown |= _in_bands(chances)
-    likeliest = max((one.value for one in shown.values() if not one.meaning), default=1)
-    rows = [_answer_row(name, one, result.accuracy, likeliest) for name, one in shown.items()]
-    header = ["question", "answer", "", "exactly", ""]
-    kept = [place for place in range(len(header)) if any(row[place] for row in rows)]
-    print_table([header[n] for n in kept], ([row[n] for n in kept] for row in rows), numbers=[1])
-    print_line(f"Accuracy: {result.accuracy}.")
-    written(result.files, result.notes)
-
-
-def _answer_row(name: str, one: Answer, accuracy: Accuracy, likeliest: float) -> list[str]:
-    """A value of a distribution has no meaning to tell, and gets a bar instead."""
-    fraction = one.fraction or ""
-    telling = len(fraction) <= _LONGEST_FRACTION and not one.value.is_integer()
-    return [
-        name.replace("=", " "),
-        numbers.figure(one, accuracy),
-        numbers.one_in(one.value, 0 if fraction else numbers.accuracy_of(one, accuracy).margin)
-        if one.unit == CHANCE
-        else "",
-        fraction if telling else "",
-        one.meaning or "█" * round(_LONGEST_BAR * one.value / likeliest),
-    ]
-
-
-def _in_bands(chances: dict[int, float]) -> dict[str, Answer]:
-    """A long distribution in a few rows, with its thin tails joined to the rows at the ends."""
-    low, high = quantile(chances, 0.001), quantile(chances, 0.999)
-    width = math.ceil((high - low + 1) / _BANDS)
-    bands: dict[int, list[int]] = {}
-    for value in chances:
-        bands.setdefault((min(max(value, low), high) - low) // width, []).append(value)
-    return {
-        f"{band[0]}" + (f" to {band[-1]}" if len(band) > 1 else ""): answer(
-            sum(map(chances.__getitem__, band)), ""
-        )
-        for band in bands.values()
-    }
-
-
-def questions(questions: Iterable[Question], strategies: Mapping[str, str]) -> None:
-    print_table(["question", "meaning"], ((one.name, one.meaning) for one in questions))
-    print_table(["strategy", "how it plays"], strategies.items())
 
 
 def checked(result: Checked) -> None:
@@ -219,9 +176,14 @@ def report(result: Report) -> None:
     print_line(f"{len(result.tables)} tables are beside it as CSV.")
 
 
-def _heading(result: Advice | Odds) -> None:
-    lines = f"{result.game}: {spelled(result.rules)}", result.position and f"At {result.position}"
-    print_line("\n".join(filter(None, [*lines, result.about])))
+def heading(result: Advice | Odds) -> None:
+    title = f"{result.game}: {spelled(result.rules)}" if result.rules else result.game
+    at = result.position and f"At {result.position}"
+    print_line("\n".join(filter(None, [title, at, assumptions(result), result.about])))
+
+
+def assumptions(result: Advice | Odds) -> str:
+    return f"Assumed: {position.written(result.assumed)}" if result.assumed else ""
 
 
 def written(files: Iterable[Path], notes: Iterable[str] = ()) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,18 +11,14 @@ from oddsmith.analysis.results.answers import is_share
 from oddsmith.reports.output.numbers import amount, for_reading
 from oddsmith.reports.terminal import answers
 from oddsmith.reports.terminal.console import print_line, print_table
+from oddsmith.reports.terminal.prompts import HINT, QUIT, Prompt, command_in, line_after
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.policies.players import Player
-from oddsmith.solver.reading.parsing import in_digits, items, tidy
-from oddsmith.solver.rules.dice import keep_name
-from oddsmith.solver.runtime.errors import counted, either
+from oddsmith.solver.runtime.errors import counted
 
 if TYPE_CHECKING:
     from oddsmith.analysis.coach.review import Review
-
-_HINT, _QUIT = "hint", "quit"
-_HELPING, _LEAVING = (_HINT, "?", "help", "h"), (_QUIT, "q", "exit")
 
 
 def play(
@@ -41,114 +36,68 @@ def play(
         keep(steps)
         return _asked(at, has_hints)
 
-    hint = f" {_HINT} for the worth of each," if has_hints else ""
-    print_line(f"Type an action or its short form,{hint} or {_QUIT}.\n")
+    hint = f" {HINT} for the worth of each," if has_hints else ""
+    print_line(f"Type an action or its short form,{hint} or {QUIT}.\n")
     for step in steps_of(moment, you, players, seed, ask):
         steps.append(step)
-        _narrate(step, you)
+        narrate(step, you)
         moment = step.after
     if moment.mover == NOBODY:
-        print_line(f"\nThe game is over. {moment.board()}")
+        print_end(moment)
     return steps
 
 
-def _narrate(step: Step, you: int) -> None:
+def print_end(moment: Moment) -> None:
+    print_line(f"\nThe game is over. {moment.board()}")
+
+
+def narrate(step: Step, you: int | None) -> None:
+    """At a real table there is no `you`, and nothing is kept secret."""
     actor, move = step.before.actor, step.move
     who, s = ("You", "") if actor == you else (f"Seat {(actor or 0) + 1}", "s")
     if isinstance(move, str):
-        told = f"{who}: {move}." if actor != you and len(step.before.options) > 1 else ""
+        options = step.before.options
+        is_news = actor != you and len(options) > 1
+        told = (
+            f"{who}: {move}."
+            if is_news or (step.after.begins_turn and not options[1:] and step.after.news)
+            else ""
+        )
     elif actor is None:
         told = f"The common dice are {'-'.join(map(str, move))}."
     else:
-        hidden = step.before.is_secret and actor != you
+        hidden = not move or (step.before.is_secret and you not in (None, actor))
         between = "-" if all(isinstance(face, int) and face >= 0 for face in move) else ", "
         faces = between.join(map(str, move)).replace("_", " ")
         told = f"{who} {step.before.verb}{s} {'in secret' if hidden else faces}."
-    if line := " ".join(
-        [told, *(f"{news[0].upper()}{news[1:]}." for news in step.after.news)]
-    ).strip():
+    if line := " ".join([told, *step.after.news]).strip():
         print_line(line)
 
 
+def print_hint(moment: Moment, has_hints: bool) -> None:
+    if advice := has_hints and moment.advice(with_reasons=True):
+        answers.options(advice)
+    else:
+        why = "without the dice" if has_hints or moment.is_secret else "in this game"
+        print_line(f"  There are no hints {why}.")
+
+
 def _asked(moment: Moment, has_hints: bool) -> str | None:
-    """The user's action, or None if they leave. An action's own name comes before a command."""
-    first, *_, last = moment.options
-    is_keep = last == keep_name(()) and first.startswith("keep ")
-    short = {"all": first} if is_keep else _short_forms(moment.options)
-    partly = [] if is_keep else _PARTLY
+    """The user's action, or None if they leave."""
+    prompt = Prompt(moment.options)
     print_line(f"  {moment.board()}")
-    keys = {action: f" ({key})" for key, action in short.items() if key != action}
-    offered = [action + keys.get(action, "") for action in moment.options]
-    if is_keep:
-        offered = [f"keep all ({first.removeprefix('keep ')})", "some (type them)", "none"]
-    while True:
-        try:
-            typed = input(f"  {either(offered)}? ")
-        except (EOFError, UnicodeDecodeError):
-            print()
-            return None
-        typed = _as_kept(typed, moment.options) if is_keep else typed
-        words = _squeezed(typed)
-        if action := _only_match(typed, moment.options, _WHOLE) or short.get(tidy(typed)):
+    while (typed := line_after(f"  {prompt.offer}? ")) is not None:
+        if action := prompt.named(typed):
             return action
-        if words.lstrip(":") in _LEAVING:
-            return None
-        if words.lstrip(":") in _HELPING:
-            advice = has_hints and moment.advice()
-            answers.options(advice) if advice else print_line("  There are no hints in this game.")
-        elif action := short.get(words) or _only_match(typed, moment.options, partly):
+        if (command := command_in(typed)) == QUIT:
+            break
+        if command == HINT:
+            print_hint(moment, has_hints)
+        elif action := prompt.begun(typed):
             return action
         else:
-            taken = {tidy(action) for action in moment.options}
-            commands = [":" + word if word in taken else word for word in (_HINT, _QUIT)]
-            known = ["all", "some of your dice", "none"] if is_keep else moment.options
-            print_line(f"  That is not open here. Type {either([*known, *commands])}.")
-
-
-def _as_kept(typed: str, options: Sequence[str]) -> str:
-    """Dice may be typed in any order, and small ones run together."""
-    faces = items(said := tidy(typed).removeprefix("keep").strip())
-    for own in faces, [*"".join(faces)]:
-        for option in options:
-            if sorted(own) == sorted(items(option.removeprefix("keep "))):
-                return option
-    return said or typed
-
-
-def _short_forms(options: Sequence[str]) -> dict[str, str]:
-    """Initials, or else numbers, or else none: whichever nobody could take for something else."""
-    initials = ["".join(re.findall(r"\d+|\b[^\W\d_]", tidy(in_digits(one)))) for one in options]
-    for keys in initials, [str(number + 1) for number in range(len(options))]:
-        short = dict(zip(keys, options, strict=True))
-        is_clear = all(
-            key and key not in _LEAVING and _only_match(key, options, _WHOLE) in (None, action)
-            for key, action in short.items()
-        )
-        if is_clear and len(short) == len(options):
-            return short
-    return {}
-
-
-def _squeezed(words: str) -> str:
-    return "".join(items(words))
-
-
-Test = Callable[[str, str], bool]
-"""Of what was typed, and an action."""
-_WHOLE: list[Test] = [
-    lambda typed, action: typed.strip() == action.strip(),
-    lambda typed, action: tidy(typed) == tidy(action),
-    lambda typed, action: _squeezed(typed) == _squeezed(action),
-]
-_PARTLY: list[Test] = [
-    lambda typed, action: _squeezed(typed) == _squeezed(action.split()[-1]),
-    lambda typed, action: _squeezed(action).startswith(_squeezed(typed)),
-]
-
-
-def _only_match(typed: str, options: Sequence[str], tests: Sequence[Test]) -> str | None:
-    matches = ([one for one in options if typed.strip() and test(typed, one)] for test in tests)
-    return next((found[0] for found in matches if len(found) == 1), None)
+            print_line(f"  That is not open here. Type {prompt.choices([HINT, QUIT])}.")
+    return None
 
 
 def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list[int]]]:

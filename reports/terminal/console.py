@@ -20,7 +20,10 @@ def print_line(text: str) -> None:
 
 
 def print_table(
-    header: list[str], rows: Iterable[Sequence[str]], numbers: Container[int] = ()
+    header: list[str],
+    rows: Iterable[Sequence[str]],
+    numbers: Container[int] = (),
+    is_first: bool = True,
 ) -> None:
     table = Table(box=None, padding=(0, 1), header_style="dim")
     for place, title in enumerate(header):
@@ -29,6 +32,7 @@ def print_table(
     for row in rows:
         table.add_row(*row)
     console = terminal()
-    console.print()
+    if is_first:
+        console.print()
     console.print(table)
     console.print()

@@ -195,6 +195,7 @@ def game_of(kind: type[Rules], name: str = "", file: str = "") -> RulesGame:
         views=lambda model: guide.views(model.configured),
         is_series=guide.is_series,
         stakes=guide.stakes,
+        relabelled=guide.relabelled,
     )
 
 

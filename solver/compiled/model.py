@@ -17,6 +17,7 @@ import numpy as np
 from oddsmith.solver.compiled import notation, running, survey, trails
 from oddsmith.solver.compiled.actions import Actions
 from oddsmith.solver.compiled.positions import Positions, states_of, variable, variable_names
+from oddsmith.solver.compiled.readables import readables
 from oddsmith.solver.compiled.traits import traits_of
 from oddsmith.solver.compiler import moves
 from oddsmith.solver.compiler.declared import PAUSE, SEAT, TABLE, Declared
@@ -26,6 +27,7 @@ from oddsmith.solver.description.codec import LARGEST_STEP, Codec
 from oddsmith.solver.description.model import UNLIMITED, Faces
 from oddsmith.solver.description.moves import LABEL
 from oddsmith.solver.description.presentation.traits import Traits
+from oddsmith.solver.description.readables import Readable
 from oddsmith.solver.description.settings import Values, spelled
 from oddsmith.solver.description.successors import canonicalise_all
 from oddsmith.solver.jit.compiling import callback
@@ -309,6 +311,14 @@ class CompiledModel(model.Model):
         fields = {name: getattr(at, name) for name in ("seat", *self.declared.fields)}
         return fields | {name: variable(self, states, name) for name in variable_names(self)}
 
+    def readables(self) -> Mapping[str, Readable]:
+        return readables(self)
+
+    def faces(self) -> set[int | str]:
+        stops = self.program.stops
+        words = {word for stop in stops for held in stop.held for word in held.words}
+        return words | {face for stop in stops for roll in stop.rolls or () for face in roll}
+
     def name_of(self, index: int, state: Ints) -> str:
         rows = self.declared.rows
         names = [name for name in rows if rows[name].offset.value <= index < self.declared.end]
@@ -352,6 +362,24 @@ class CompiledModel(model.Model):
 
     def on_turn(self, state: Ints) -> int:
         return int(state[SEAT])
+
+    knows_turns = True
+    seats_at_table = property(lambda self: self.declared.seats)
+
+    def seats_on_turn(self, states: Ints) -> Ints:
+        return states[:, SEAT]
+
+    @cached_property
+    def draws(self) -> Flags:
+        """By pause."""
+        kinds = np.array([stop.kind for stop in self.program.stops])
+        return (kinds == moves.DRAW) & (moves.ROLL in kinds)
+
+    def is_draw(self, states: Ints) -> Flags:
+        return self.draws[states[:, PAUSE]]
+
+    def sites(self, states: Ints) -> Ints:
+        return states[:, PAUSE]
 
     def to_act(self, state: Ints) -> int:
         following = self.settled(state)[0]
@@ -405,3 +433,10 @@ class CompiledModel(model.Model):
 
     def board(self, state: Ints) -> str:
         return self.guide.board(Positions(self, state)) if self.guide.board else self.write(state)
+
+    def commentary(self, before: Ints, move: str | Faces, made: Sequence[model.Move]) -> list[str]:
+        if not self.guide.commentary:
+            return super().commentary(before, move, made)
+        events = {name for one in made for name in one.events}
+        at = (Positions(self, state) for state in (before, made[-1].state))
+        return [*self.guide.commentary(*at, move, events)]

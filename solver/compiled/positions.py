@@ -11,6 +11,7 @@ from oddsmith.solver.compiler.lowering import OVER, START
 from oddsmith.solver.compiler.moves import CHOICE, ROLL
 from oddsmith.solver.description.presentation.traits import best_other
 from oddsmith.solver.machine.program import NUMBER, Stop, Variable
+from oddsmith.solver.reading.position import Position
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import GameFault, either, unknown
 
@@ -122,6 +123,12 @@ class Positions:
             else model.label_of(state, tuple(move))
         )
         return Positions(model, model.settled(model.follow(state, label).state)[0])
+
+
+def play_out(typed: Position, before: Positions, *moves: Any) -> Positions:
+    """For a typed roll that leaves no choice."""
+    typed.played = states_of(before), moves
+    return functools.reduce(Positions.after, moves, before)
 
 
 @functools.lru_cache(maxsize=8)

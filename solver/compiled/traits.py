@@ -39,6 +39,8 @@ def traits_of(model: Any) -> Traits:
     return Traits(
         standing=_standing(model, guide),
         events=guide.events,
+        bust=guide.bust,
+        causes=guide.causes,
         strategies={name: _strategy(model, one) for name, one in guide.strategies.items()}
         or usual_strategies(),
         decisions=[_decision(model, one) for one in guide.choices]

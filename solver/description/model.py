@@ -18,6 +18,7 @@ from oddsmith.solver.description.codec import Codec
 from oddsmith.solver.description.presentation.layouts import Action, Layout
 from oddsmith.solver.description.presentation.traits import Traits
 from oddsmith.solver.description.presentation.views import View
+from oddsmith.solver.description.readables import Readable
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.description.successors import Expansion, canonicalise_all, expand_all, pay_all
 from oddsmith.solver.jit.compiling import Callback, callback
@@ -50,6 +51,9 @@ class DiceGame(base.BaseGame):
     """Whether the game is several matches."""
     stakes: Callable[[Values, Position], base.Stakes | None] = lambda values, position: None
     """If the game is one match of a series: what its result is worth."""
+    relabelled: Callable[[Values, Values], Mapping[int, int]] | None = None
+    """If there are too many draws to compile each: for a draw, and the set-up that stands in for
+    it, what each face of the set-up's dice is on the table."""
     has_features: bool = False
     """Whether it says what a fit should look at, and so is meant for large tables."""
 
@@ -198,6 +202,10 @@ class Model(ABC):
         """Many states, as an array for each field. The last axis of both runs over the states."""
 
     @abstractmethod
+    def readables(self) -> Mapping[str, Readable]:
+        """By name."""
+
+    @abstractmethod
     def name_of(self, index: int, state: Ints) -> str:
         """Of one number of a state."""
 
@@ -248,6 +256,32 @@ class Model(ABC):
     def on_turn(self, state: Ints) -> int | None:
         return int(state[self.traits.standing.turn]) if self.traits.standing else None
 
+    def seats_on_turn(self, states: Ints) -> Ints:
+        """All 0 unless the model `knows_turns`."""
+        standing = self.traits.standing
+        return states[:, standing.turn] if standing else np.zeros(len(states), np.int32)
+
+    @property
+    def knows_turns(self) -> bool:
+        return self.seats == 1 or self.traits.standing is not None
+
+    @property
+    def seats_at_table(self) -> int:
+        """The players, and any seats that follow a script."""
+        return len(self.sides)
+
+    def is_draw(self, states: Ints) -> Flags:
+        """Where chance picks from a bag. In a game without dice, that counts as its roll."""
+        return np.zeros(len(states), np.bool_)
+
+    def sites(self, states: Ints) -> Ints:
+        """Numbers that are equal only where the same label of a roll means the same faces."""
+        return np.zeros(len(states), np.int32)
+
+    def faces(self) -> set[int | str]:
+        """Of all its dice, if it says."""
+        return set()
+
     def to_act(self, state: Ints) -> int:
         """The player whom a question about a position is about."""
         return max(0, self.moves(state)[0])
@@ -288,6 +322,15 @@ class Model(ABC):
     def board(self, state: Ints) -> str:
         """What a player sees before deciding."""
         return self.write(state)
+
+    def commentary(self, before: Ints, move: str | Faces, made: Sequence[Move]) -> list[str]:
+        """Sentences on what an action or a roll did, with the moves that followed by themselves."""
+        names = [name for move in made for name in self.events[1:] if name in move.events]
+        gains = [points for move in made for points in move.gains.tolist() if points]
+        return [
+            *(f"{name.replace('-', ' ').capitalize()}!" for name in names),
+            *(f"{points:+} {self.goal.unit}." for points in gains),
+        ]
 
     def expand(self, states: Ints, room: int | None = None) -> Expansion:
         """Who moves in each state, and all the moves. With `room=0`, it only counts them."""
@@ -347,12 +390,15 @@ class Model(ABC):
         rows = self.expand(np.array([state])).after
         return self._moves(rows[rows[:, kit.LABEL] == label])[0]
 
-    def settled(self, state: Ints) -> tuple[Ints, list[Move]]:
-        """After the moves that neither a player nor the dice have a say in; and those moves."""
+    def settled(self, state: Ints, past_choices: bool = False) -> tuple[Ints, list[Move]]:
+        """After the moves that neither a player nor the dice have a say in; and those moves.
+
+        It stops at a choice with just one option, unless it is to go `past_choices`.
+        """
         made: list[Move] = []
         while len(made) < _USUAL_MOVES:
             found = self.expanded(state)
-            if found.movers[0] != kit.CHANCE or len(found.after) > 1:
+            if len(found.after) != 1 or not (past_choices or found.movers[0] == kit.CHANCE):
                 break
             made += self._moves(found.after)
             state = made[-1].state

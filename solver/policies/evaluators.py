@@ -41,22 +41,22 @@ class Evaluator(Protocol):
 class SolutionEvaluator:
     def __init__(self, solution: Solution) -> None:
         # A solution's own model may merge positions whose margins differ.
-        self._solution, self.model = solution, solution.model.game.model(solution.model.settings)
+        self.solution, self.model = solution, solution.model.game.model(solution.model.settings)
 
     def look_ahead(self, states: Ints) -> tuple[Graph, ValuedPolicy]:
-        return lookahead.look_ahead(self._solution, states)
+        return lookahead.look_ahead(self.solution, states)
 
     def accuracy_of(self, graph: Graph, policy: ValuedPolicy) -> Accuracy:
-        return lookahead.accuracy_of(self._solution, graph, policy)
+        return lookahead.accuracy_of(self.solution, graph, policy)
 
     def accuracy_at(self, states: Ints) -> Accuracy:
         return self.accuracy_of(*self.look_ahead(states))
 
     def are_guarantees(self, values: Floats) -> bool:
-        return self._solution.are_guarantees(values)
+        return self.solution.are_guarantees(values)
 
     def values(self, states: Ints, rolls: int = 0) -> Floats:
-        return lookahead.chances_at(self._solution, states)
+        return lookahead.chances_at(self.solution, states)
 
 
 def fan_of(model: Model, states: Ints) -> Graph:

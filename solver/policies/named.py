@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,19 @@ import numpy as np
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import AT_RANDOM
 from oddsmith.solver.description.presentation.traits import FIRST, Imitation, Strategy
-from oddsmith.solver.exact.lookahead import look_ahead
+from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.exact.lookahead import consult, look_ahead
+from oddsmith.solver.exact.optimal import ValuedPolicy
+from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.stored import fetch
 from oddsmith.solver.graph.links import FREE
 from oddsmith.solver.graph.storage import AnyGraph, Graph
 from oddsmith.solver.policies.evaluation import best_response, prefer
+from oddsmith.solver.policies.leanings import Board, is_leaning, leaning
 from oddsmith.solver.policies.pieces import over_pieces, pieces
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player, family_of
 from oddsmith.solver.policies.user_functions import ask
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.arrays import Floats, Ints
 
 
 def usual_strategies(model: Model) -> dict[str, str]:
@@ -63,24 +68,55 @@ def choices_of(graph: AnyGraph, player: Player) -> Ints:
     return choice
 
 
-def open_profile(
-    graph: AnyGraph, players: Sequence[Player], optimal: Callable[[], Ints]
-) -> list[Ints]:
-    """Each seat's choices. One that gives its best response is left FREE."""
-    special = {Player(OPTIMAL): optimal, Player(BEST_RESPONSE): graph.free_choice}
-    found = {
-        p: special[p]() if p in special else choices_of(graph, p) for p in dict.fromkeys(players)
-    }
-    return by_team(graph, [found[player] for player in players])
+def choices_on(board: Board, player: Player) -> Ints:
+    """For any player. A best response is left FREE."""
+    if player.name in (OPTIMAL, BEST_RESPONSE) and not player.function:
+        return board.best if player.name == OPTIMAL else board.graph.free_choice()
+    if _leans(board.model, player):
+        return leaning(board, player.name)
+    return choices_of(board.graph, player)
 
 
-def profile_on(graph: Graph, players: Sequence[Player], optimal: Callable[[], Ints]) -> list[Ints]:
+def _leans(model: Model, player: Player) -> bool:
+    return not (player.function or player.choose) and is_leaning(model, player.name)
+
+
+def need_solution(model: Model, players: Sequence[Player]) -> bool:
+    return any(one == Player(OPTIMAL) or _leans(model, one) for one in players)
+
+
+def open_profile(board: Board, players: Sequence[Player]) -> list[Ints]:
+    """Each seat's choices."""
+    found = {player: choices_on(board, player) for player in dict.fromkeys(players)}
+    return by_team(board.graph, [found[player] for player in players])
+
+
+def profile_on(board: Board, players: Sequence[Player]) -> list[Ints]:
     """With any best response made, which needs the whole game, not one cut at checkpoints."""
-    profile = open_profile(graph, players, optimal)
+    profile, graph = open_profile(board, players), board.graph
     if Player(BEST_RESPONSE) in players:
+        assert isinstance(graph, Graph)
         place = graph.model.sides[players.index(Player(BEST_RESPONSE))]
         profile[place] = best_response(graph, profile, place)
     return profile
+
+
+class Consulted:
+    """A board of a graph that stops at a solution's checkpoints."""
+
+    def __init__(self, graph: Graph, solution: Callable[[], Solution]) -> None:
+        self.graph, self.model, self._solution = graph, graph.model, solution
+
+    @cached_property
+    def _policy(self) -> ValuedPolicy:
+        return consult(self._solution(), self.graph)
+
+    @property
+    def best(self) -> Ints:
+        return self._policy.choice
+
+    def losses(self, nodes: Ints) -> Floats:
+        return Options(self.graph, nodes, self._policy.bounds).loss
 
 
 def by_team(graph: AnyGraph, choices: Sequence[Ints]) -> list[Ints]:

@@ -1,5 +1,6 @@
 """Who sits at the table: strategies by name, or the user's own functions."""
 
+import difflib
 import re
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -27,8 +28,13 @@ class Player:
     """Gives the choices on a graph, for a strategy that the engine does not know."""
 
 
-def profile_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:
-    """One player a seat, from names or functions. One alone plays every seat."""
+def profile_of(
+    given: object, seats: int, names: Sequence[str], others: Sequence[str] = ()
+) -> list[Player]:
+    """One player a seat, from names or functions. One alone plays every seat.
+
+    The `others` are known too, but are too many to list.
+    """
     items = [] if given is None else given if isinstance(given, list | tuple) else [given]
     if isinstance(given, Mapping | Set):
         raise OddsmithError("strategies go in seat order: give them as a list")
@@ -37,7 +43,7 @@ def profile_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:
         if callable(item):
             players.append(Player(getattr(item, "__name__", "your function"), item))
         else:
-            players += [Player(_known(part, names)) for part in str(item).split(",")]
+            players += [Player(_known(part, names, others)) for part in str(item).split(",")]
     if len(players) not in (0, 1, seats):
         raise OddsmithError(
             f"{len(players)} strategies were given for {counted(seats, 'seat')}: name one "
@@ -51,12 +57,13 @@ def profile_of(given: object, seats: int, names: Sequence[str]) -> list[Player]:
     return players
 
 
-def _known(typed: str, names: Sequence[str]) -> str:
-    name = re.sub(r"[\s_]+", "-", tidy(typed))
+def _known(typed: str, names: Sequence[str], others: Sequence[str]) -> str:
+    name = re.sub(r"[\s_+]+", "-", tidy(typed))
     if name.endswith("-n") and name[:-1] + "N" in names:
         raise OddsmithError(f"the N in {name[:-1]}N stands for a number: try {name[:-1]}10")
-    if name not in GENERAL and family_of(name)[0] not in names:
-        raise unknown("strategy", typed, [*GENERAL, *names])
+    if name not in (*GENERAL, *others) and family_of(name)[0] not in names:
+        alike = difflib.get_close_matches(name, others, n=1)
+        raise unknown("strategy", typed, dict.fromkeys([*GENERAL, *names, *alike]))
     return name
 
 

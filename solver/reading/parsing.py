@@ -156,3 +156,8 @@ def path(name: str, value: object) -> Path:
         raise OddsmithError(f"{name} must be a path, not {quote(value)}")
     # Unlike pathlib's, this leaves the name of an unknown user as it is.
     return Path(os.path.expanduser(value))  # noqa: PTH111
+
+
+def words_in(action: object) -> tuple[str, ...]:
+    """However they are joined. A dash before a number is its sign, unless it joins two words."""
+    return tuple(re.findall(r"(?<![^\s,])-\d+|\d+|[^\W\d_]+|[^\w\s,-]", tidy(action)))

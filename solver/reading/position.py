@@ -2,13 +2,23 @@
 
 import re
 import shlex
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, quote, unknown
 
 T = TypeVar("T")
+
+
+class Gap(NamedTuple):
+    """A field that was left out, and for which the rest of the position leaves several values."""
+
+    name: str
+    values: Sequence[str]
+    """The likeliest first."""
+    is_drawn: bool
+    """Whether it is yet to be drawn, with each as likely as the next."""
 
 
 class Position:
@@ -26,6 +36,13 @@ class Position:
         lead, *pairs = re.split(r"\b([^\W\d]\w*)\s*=", parsing.tidy(text))
         self.is_a_decision = False
         """Whether one is asked about, where the fields could as well mean the start of a turn."""
+        self.faces_as: Mapping[int, int] = {}
+        """If it is read in a set-up that only plays like the table's: see `relabelled`."""
+        self.gap: Gap | None = None
+        self.remarks: list[str] = []
+        self.played: tuple[Any, Sequence[Any]] | None = None
+        """If it gives a roll that leaves no choice: the state before it, and the moves."""
+        self._filled: set[str] = set()
         self._values: dict[str, str] = {}
         self._understood: dict[str, object] = dict.fromkeys(known)
         for name, tail in zip(pairs[::2], pairs[1::2], strict=True):
@@ -48,6 +65,23 @@ class Position:
 
     def __contains__(self, name: str) -> bool:
         return name in self._values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def fill(self, name: str, values: Sequence[object], is_drawn: bool = False) -> None:
+        """A field that was left out reads as the first of the values that the rest allows."""
+        if name not in self:
+            typed = [*map(parsing.typed, values)]
+            self._values[name] = typed[0]
+            self._filled.add(name)
+            self.gap = self.gap or (Gap(name, typed, is_drawn) if typed[1:] else None)
+
+    def derive(self, name: str, value: object, source: str) -> None:
+        """A field that follows from another."""
+        typed = parsing.typed(value)
+        if parsing.items(self._values.setdefault(name, typed)) != parsing.items(typed):
+            raise impossible(f"{source} makes {name}={typed}; leave one of them out")
 
     def whole(self, name: str, default: int, low: int, high: int) -> int:
         value = parsing.whole(name, self._values[name], low, high) if name in self else default
@@ -94,6 +128,13 @@ class Position:
 
     def understood(self) -> str:
         return written({k: v for k, v in self._understood.items() if v is not None})
+
+    def assumed(self) -> dict[str, str]:
+        return {
+            name: parsing.typed(value)
+            for name, value in self._understood.items()
+            if value is not None and (name not in self or name in self._filled)
+        }
 
 
 def written(fields: Mapping[str, object]) -> str:

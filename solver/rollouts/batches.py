@@ -5,12 +5,9 @@ So any strategy can take part, also one that is written in NumPy or in the user'
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
-from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,
     CHANCE,
@@ -20,73 +17,29 @@ from oddsmith.solver.description.moves import (
     LONGEST_GAME,
     NOBODY,
 )
-from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.graph.playout import one_move_on
-from oddsmith.solver.graph.storage import AnyGraph, Graph
 from oddsmith.solver.jit.streams import streams_for
-from oddsmith.solver.policies.evaluators import Evaluator, fan_of, option_values, rewards_on
-from oddsmith.solver.policies.horizons import OUTSIDE, horizon
+from oddsmith.solver.policies.choosers import DecisionBatch
+from oddsmith.solver.policies.evaluators import Evaluator, rewards_on
+from oddsmith.solver.policies.leanings import Board
 from oddsmith.solver.rollouts.sampling import too_long_a_game
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.spans.counting import GAME
+from oddsmith.solver.spans.unfolding import unfolded
+from oddsmith.solver.spans.walk import Walk
 
 _LAP = 2**13
 """After each so many moves, the games get new streams, and those that cannot end are stopped."""
 _LARGEST_TRAP = 2_000_000
 
 
-class Decisions(Protocol):
-    """Some decisions: those of the whole game, or those that sampled games have just come to."""
-
-    @property
-    def model(self) -> Model: ...
-
-    @property
-    def graph(self) -> AnyGraph: ...
-
-    @property
-    def best(self) -> Ints: ...
-
-
-Policy = Callable[[Decisions], Ints]
+Policy = Callable[[Board], Ints]
 """Gives a choice for each node of the graph."""
 
 
-def best(board: Decisions) -> Ints:
+def best(board: Board) -> Ints:
     return board.best
-
-
-class DecisionBatch:
-    """The options in some canonical states. They are valued only if a strategy asks."""
-
-    def __init__(self, evaluator: Evaluator, states: Ints) -> None:
-        self._evaluator, self._states, self.model = evaluator, states, evaluator.model
-
-    @cached_property
-    def graph(self) -> Graph:
-        return fan_of(self.model, self._states)
-
-    @cached_property
-    def _ahead(self) -> tuple[Graph, ValuedPolicy]:
-        return self._evaluator.look_ahead(self._states)
-
-    @cached_property
-    def best(self) -> Ints:
-        (graph, policy), choice = self._ahead, self.graph.free_choice()
-        choice[self.graph.roots] = policy.choice[graph.roots]
-        return choice
-
-    @cached_property
-    def values(self) -> Floats:
-        """By leaf and seat."""
-        graph, policy = self._ahead
-        return option_values(graph, policy, graph.edges_of(graph.roots)[0])
-
-    def places(self, strategy: Policy) -> Ints:
-        if strategy is best:
-            graph, policy = self._ahead
-            return policy.choice[graph.roots]
-        return strategy(self)[self.graph.roots]
 
 
 @dataclass(frozen=True)
@@ -153,13 +106,14 @@ class Rollouts:
         model, trapped = self.evaluator.model, np.zeros(len(states), np.bool_)
         for row in (row for row in range(len(states)) if not trapped[row]):
 
-            def choose(some: Ints, movers: Ints, shift: int = shifts[row]) -> Ints:
-                return self.choose(model.canonical(some)[0], (movers - shift) % model.seats)[0]
+            def choose(some: Ints, deciders: Ints, shift: int = shifts[row]) -> Ints:
+                sides = (np.array(model.sides)[deciders] - shift) % model.seats
+                return self.choose(model.canonical(some)[0], sides)[0]
 
-            ahead = horizon(model, states[row], choose, "game", _LARGEST_TRAP)
-            if ahead is None or OUTSIDE in ahead.target:
+            ahead = unfolded(Walk(model, states[row], GAME), choose, _LARGEST_TRAP)
+            if ahead is None or not np.diff(ahead.first).all():
                 break
-            inside = {state[FIRST_FIELD:].tobytes() for state in (states[row], *ahead.after)}
+            inside = {state[FIRST_FIELD:].tobytes() for state in ahead.rows}
             is_inside = np.array([state[FIRST_FIELD:].tobytes() in inside for state in states])
             trapped |= is_inside & (shifts == shifts[row])
         return trapped
@@ -169,8 +123,10 @@ class Rollouts:
         for strategy in dict.fromkeys(self.strategies):
             own = np.array([*(one is strategy for one in self.strategies), False])
             if len(rows := np.flatnonzero(own[players])):
-                offers.append((rows, DecisionBatch(self.evaluator, forms[rows])))
-                places[rows] = offers[-1][1].places(strategy)
+                batch = DecisionBatch(self.evaluator.model, lambda: self.evaluator, forms[rows])
+                is_best = strategy is best
+                places[rows] = batch.best_places if is_best else strategy(batch)[batch.graph.roots]
+                offers.append((rows, batch))
         return places, offers
 
 

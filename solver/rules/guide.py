@@ -3,7 +3,7 @@
 In the functions here, `game` is the rules with their settings, and `p` is many positions at once.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from oddsmith.solver.description.presentation.layouts import Layout
 from oddsmith.solver.description.presentation.topics import Topic, Variant
 from oddsmith.solver.description.presentation.traits import Feature, Imitation, Strategy
 from oddsmith.solver.description.presentation.views import View
+from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.reading.position import Position
 
@@ -101,6 +102,15 @@ class Guide:
 
     # The rest is provisional, and so is left out of the manual.
     repeats: bool = True
+    bust: str = "bust"
+    """The event that a player fears."""
+    causes: Mapping[str, str] = field(default_factory=dict)
+    """For an event that a player may avert: the event of the dice that leads to it."""
+    names: Mapping[str, Spoken] = field(default_factory=dict)
+    """What a question may read, in place of all the fields and variables."""
+    commentary: Callable[[Any, Any, Any, set[str]], Iterable[str]] | None = None
+    """From the positions before and after an action or a roll, that move and its events."""
+    relabelled: Callable[[Values, Values], Mapping[int, int]] | None = None
     size_for_values: Callable[[Any], float] | None = None
     """The size with the rules' `canonical_for_values`, which merges positions that have the same
     values but not the same margins. Only a game so large that it is sampled is solved so."""

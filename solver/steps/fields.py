@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from oddsmith.solver.description import readables
 from oddsmith.solver.description.codec import KEY_BITS
 from oddsmith.solver.description.moves import FIRST_FIELD, MOST_SEATS
 from oddsmith.solver.description.settings import PLAYERS
@@ -115,6 +116,14 @@ class Fields:
 
     def is_per_seat(self, name: str) -> bool:
         return name in self.declared and self.declared[name].used is _seats
+
+    def readables(self, rules: Ints) -> dict[str, readables.Readable]:
+        found = {}
+        for one in self.declared.values():
+            shape = [_under(rules, one.used)] * (one.room > 1)
+            is_per_seat = one.used is _seats and bool(shape)
+            found[one.name] = readables.field("a field", one.index, shape, is_per_seat)
+        return found
 
     def places(self, rules: Ints) -> Iterator[tuple[Field, slice]]:
         """The fields that these rules use, and where they lie in a state."""

@@ -11,6 +11,7 @@ from oddsmith.solver.description import model
 from oddsmith.solver.description.base import Goal, Vocabulary, no_symmetry
 from oddsmith.solver.description.codec import Codec
 from oddsmith.solver.description.moves import MOST_SEATS, NOBODY
+from oddsmith.solver.description.readables import Readable
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.jit.compiling import callback, rule
 from oddsmith.solver.jit.fingerprint import fingerprint
@@ -122,6 +123,9 @@ class StepModel(model.Model):
             field.name: states[field.index if field.room == 1 else place]
             for field, place in self.fields.places(self.rules)
         }
+
+    def readables(self) -> dict[str, Readable]:
+        return self.fields.readables(self.rules)
 
     def name_of(self, index: int, state: Ints) -> str:
         return next(slot.name for slot in self.slots if slot.index == index)

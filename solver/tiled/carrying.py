@@ -49,6 +49,8 @@ class Count(NamedTuple):
     """By exit and real seat, or empty: play is held at the place to which it leads."""
     sink: Ints
     """By place: where a row goes once the game is over, or GOES_ON. What is held goes to 0."""
+    is_counted: Flags
+    """By copy and real seat, or empty if all are: whether the steps in that turn count."""
 
 
 class Pool(NamedTuple):
@@ -92,6 +94,12 @@ def carry(course: Course, stretch: Stretch, count: Count, pool: Pool, pulse: Int
 
 
 @helper
+def _weight(course: Course, count: Count, copy: int, seat: int) -> int:
+    way = copy * course.next_seat.shape[1] + seat
+    return 1 if len(count.is_counted) == 0 or count.is_counted[way] else 0
+
+
+@helper
 def _has_room(pool: Pool) -> bool:
     spare = len(pool.span) - pool.counts[TAKEN] + pool.counts[FREED]
     return spare > 2 * len(pool.at_slot) + 2
@@ -130,7 +138,7 @@ def _play(
 ) -> None:
     links, graph, at_slot = course.shapes.links, course.copies.graph[copy], pool.at_slot
     exits, first = exits_of(course.shapes, graph), stretch.first[copy]
-    shift = course.shapes.first_node[graph] - exits
+    shift, weight = course.shapes.first_node[graph] - exits, _weight(course, count, copy, seat)
     for slot in range(top, exits - 1, -1):
         row = at_slot[np.uint64(slot)]
         if row == 0:
@@ -138,25 +146,26 @@ def _play(
         at_slot[np.uint64(slot)] = 0
         begin, end, share = edges_taken(links, stretch, shift + slot, first + slot, seat)
         kind, target = links.kind[begin], links.target[begin]
-        if end - begin == 1 and count.step[kind] == 0 and at_slot[target] == 0:
+        if end - begin == 1 and weight * count.step[kind] == 0 and at_slot[target] == 0:
             at_slot[target] = row
             continue
         for edge in range(begin, end if _trimmed(count, pool, row) else begin):
             kind, target = links.kind[edge], links.target[edge]
-            chance = share or course.chance[kind]
-            at_slot[target] = _added(count, pool, at_slot[target], row, count.step[kind], chance)
+            chance, step = share or course.chance[kind], weight * count.step[kind]
+            at_slot[target] = _added(count, pool, at_slot[target], row, step, chance)
         _give_back(count, pool, row)
 
 
 @helper
 def _leave(course: Course, count: Count, pool: Pool, copy: int, seat: int, carried: int) -> None:
     first, seats = course.copies.first_exit[copy], course.next_seat.shape[1]
+    weight = _weight(course, count, copy, seat)
     for slot in range(course.copies.first_exit[copy + 1] - first):
         row, pool.at_slot[slot] = pool.at_slot[slot], 0
         if row == 0:
             continue
         exit, start = first + slot, _start(count, row)
-        place, step = place_after(course, exit, seat), count.exit_step[course.kind[exit]]
+        place, step = place_after(course, exit, seat), weight * count.exit_step[course.kind[exit]]
         sink = 0 if len(count.stops) and count.stops[exit * seats + seat] else count.sink[place]
         place = place if sink == GOES_ON else len(count.sink) + sink
         low, high = (pool.span[row, 0], pool.span[row, 1]) if carried else (0, 1)

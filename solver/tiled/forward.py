@@ -27,7 +27,7 @@ from oddsmith.solver.tiled.play import TiledPlay
 
 _DUST, _NEGLIGIBLE = 1e-20, TAIL / 1000
 _SLOTS_AT_ONCE, _LONGEST_ROW = 2**24, 2**16
-_NONE, _NO_STOPS, _NO_CHOICES = np.empty(0), np.empty(0, np.bool_), np.empty(0, np.int16)
+_NONE, NO_FLAGS, _NO_CHOICES = np.empty(0), np.empty(0, np.bool_), np.empty(0, np.int16)
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Forward:
         start: Floats | None = None,
         *,
         until: int | None = None,
-        stops: Flags = _NO_STOPS,
+        stops: Flags = NO_FLAGS,
         seen: Floats = _NONE,
         seen_for: int = -1,
         by_exit: bool = False,
@@ -72,29 +72,33 @@ class Forward:
     def steps_of(self, event: int) -> list[Ints]:
         return [kinds.has(event) * 1 for kinds in self.kinds]
 
-    def counts(self, event: int, reach: float, stops: Flags = _NO_STOPS) -> Floats:
+    def counts(self, event: int, reach: float, stops: Flags = NO_FLAGS) -> Floats:
         """The chance that it happens 0, 1, 2... times, which is seldom more than `reach`."""
-        return self._distribution(self.steps_of(event), reach, stops, 0)[0][0]
+        return self.distribution(self.steps_of(event), reach, stops, 0)[0][0]
 
     def results(self, steps: Sequence[Floats], paid: Floats, average: float) -> dict[float, float]:
         """The chance of each sum of the `steps` on the way and what is `paid` at an end."""
         unit = max(1, int(np.gcd.reduce(np.concatenate(steps).astype(np.int64))))
         payoffs, sinks = np.unique(paid, return_inverse=True)
         reach = 1.5 * abs(average) / unit
-        chances, lowest = self._distribution(
-            [one // unit for one in steps], reach, _NO_STOPS, sinks
-        )
+        chances, lowest = self.distribution([one // unit for one in steps], reach, NO_FLAGS, sinks)
         sink, entry = np.nonzero(chances)
         values, which = np.unique(payoffs[sink] + unit * (lowest + entry), return_inverse=True)
         sums = np.bincount(which, chances[sink, entry])
         return dict(zip(values.tolist(), sums.tolist(), strict=True))
 
-    def _distribution(
-        self, steps: Sequence[Any], reach: float, stops: Flags, sinks: Ints | int
+    def distribution(
+        self,
+        steps: Sequence[Any],
+        reach: float,
+        stops: Flags,
+        sinks: Ints | int,
+        is_counted: Flags = NO_FLAGS,
+        cap: int = _LONGEST_ROW,
     ) -> tuple[Floats, int]:
         """By sink, and by count from the lowest; and that. The range grows until it will do."""
         step, exit_step = (one.astype(np.int64) for one in steps)
-        most = int(reach + max(np.abs(one).max() for one in steps)) + VECTOR
+        most = min(cap, int(reach + max(np.abs(one).max() for one in steps)) + VECTOR)
         while most < _LONGEST_ROW:
             zero = most * bool(min(step.min(), exit_step.min()) < 0)
             floor, sink = (
@@ -102,12 +106,15 @@ class Forward:
                 np.full(len(self.start), GOES_ON),
             )
             sink[self.ends], dust = sinks, _DUST * bool(self.course.is_cyclic.any())
-            count = Count(step, exit_step, zero, zero + most + 1, dust, floor, stops, sink)
+            count = Count(
+                step, exit_step, zero, zero + most + 1, dust, floor, stops, sink, is_counted
+            )
             chances, clipped = self._carried(count)
+            clipped *= most < cap
             if clipped <= _NEGLIGIBLE * bool(dust):
                 self.error = max(self.error, clipped + abs(1 - chances.sum()))
                 return chances, -zero
-            most *= 3
+            most = min(cap, 3 * most)
         raise TooLarge(
             f"in {self.model.game.name} that can take over {_LONGEST_ROW:,} values, which is too "
             "many to tabulate: ask for its average, or choose other settings"

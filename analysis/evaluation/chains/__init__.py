@@ -10,11 +10,14 @@ from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.description.presentation.traits import Standing, best_other
 from oddsmith.solver.exact.bounds import ROUNDOFF
+from oddsmith.solver.graph.links import A_ROLL
 from oddsmith.solver.graph.storage import AnyGraph
 from oddsmith.solver.policies.induced import in_real_seats
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, stated
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
+from oddsmith.solver.spans.counting import EVENT, GAINS, ROLLS, TURNS, Counter, Tally
+from oddsmith.solver.spans.walk import FIRST_SEAT
 
 _LONGEST_TO_TABULATE = 10_000
 
@@ -124,6 +127,13 @@ class Chain(ABC):
         found = standing_of(self.model).read(self.model.rules, states)
         return in_real_seats(found.T, first_seat).T  # type: ignore[return-value]
 
+    def rows(self, places: Ints) -> Ints:
+        """As a span has them."""
+        states, first_seats = self.states(places)
+        rows = np.ascontiguousarray(states.T)
+        rows[:, FIRST_SEAT] = first_seats
+        return rows
+
     def paid(self) -> Floats:
         """By end and real seat."""
         states, first_seat = self.states(self.ends)
@@ -143,3 +153,13 @@ class Chain(ABC):
 def accuracy_of_sums(left_out: float, has_cycles: bool, moves: float) -> Accuracy:
     """A roll's chances add up to 1 only to rounding, which a count gathers at every move."""
     return stated("bounded", left_out + ROUNDOFF * moves**2) if left_out or has_cycles else EXACT
+
+
+def can_count(model: Model, tally: Tally) -> bool:
+    """A game's graph has lost the forced choices, and does not tell a draw from a roll."""
+    kinds = {EVENT, TURNS, GAINS} | (set() if np.any(getattr(model, "draws", 0)) else {ROLLS})
+    return all(one.kind in kinds for one in tally.counters)
+
+
+def event_of(counter: Counter) -> int:
+    return {TURNS: END_OF_TURN, ROLLS: A_ROLL}.get(counter.kind, counter.which)

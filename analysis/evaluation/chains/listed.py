@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, accuracy_of_sums
+from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, accuracy_of_sums, event_of
 from oddsmith.solver.description.moves import CHANCE, END_OF_TURN
 from oddsmith.solver.exact.bounds import rewards_of
 from oddsmith.solver.graph.storage import Graph
@@ -16,6 +16,10 @@ from oddsmith.solver.policies.induced import induce, without_traps
 from oddsmith.solver.policies.occupancy import Occupancy, at_roots, push, timeline
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.spans.counting import GAINS, Endings, Tally
+from oddsmith.solver.spans.layers import followed_on
+
+_PIECE = 2**16
 
 
 class ListedChain(Chain):
@@ -75,6 +79,25 @@ class ListedChain(Chain):
 
         steps = [rewards_of(self.graph)[:, seat], np.zeros(1)]
         return as_one_turn(self.graph).results(steps, self.paid()[:, seat], average)
+
+    def endings(self, tally: Tally) -> Endings | None:
+        """Of the game, for counters that a graph can tell."""
+        model, graph, kinds = self.model, self.graph, self.graph.kinds
+        is_by_seat = any(one.seat is not None and one.kind != GAINS for one in tally.counters)
+        seats, kind = model.seats_at_table if is_by_seat else 1, graph.links.kind.astype(np.int32)
+        if is_by_seat:
+            pieces = np.array_split(np.arange(len(graph)), len(graph) // _PIECE + 1)
+            on_turn = np.concatenate([model.seats_on_turn(graph.states(n).T) for n in pieces])
+            kind = kind * seats + ((on_turn + self.induced.first_seat) % seats)[self.sources]
+        steps = np.zeros((len(kinds.chance), seats, 1 + len(tally.counters)), np.int64)
+        for place, one in enumerate(tally.counters, 1):
+            if one.kind == GAINS:
+                steps[:, :, place] = kinds.gain[:, [one.seat]]
+            else:
+                own = slice(None) if one.seat is None else [one.seat]
+                steps[:, own, place] = kinds.has(event_of(one))[:, None]
+        by_kind = steps.reshape(-1, steps.shape[2])
+        return followed_on(graph, kind, by_kind, tally, self.rows)
 
     def taken(self, nodes: Ints, owner: Ints) -> Flags:
         return np.ones(len(owner), np.bool_)

@@ -2,15 +2,15 @@
 
 # mypy: disable-error-code="override"
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, accuracy_of_sums
+from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, accuracy_of_sums, event_of
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.exact.bounds import rewards_in
+from oddsmith.solver.exact.bounds import ROUNDOFF, rewards_in
 from oddsmith.solver.generator.turns.tiled import TiledGraph
 from oddsmith.solver.graph.components import in_solving_order
 from oddsmith.solver.graph.keys import find
@@ -19,8 +19,16 @@ from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.occupancy import timeline
 from oddsmith.solver.runtime.accuracy import TAIL, Accuracy
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.spans.counting import (
+    EVENT,
+    GAINS,
+    NEVER,
+    Counter,
+    Endings,
+    Tally,
+)
 from oddsmith.solver.tiled.flowing import Flow
-from oddsmith.solver.tiled.forward import TiledForward
+from oddsmith.solver.tiled.forward import NO_FLAGS, TiledForward
 from oddsmith.solver.tiled.play import TiledPlay
 
 _LONGEST = 6
@@ -75,6 +83,38 @@ class TiledChain(Chain):
     def points(self, seat: int, average: float) -> dict[float, float]:
         steps = [rewards_in(kinds, self.model.goal)[:, seat] for kinds in self._forward.kinds]
         return self._forward.results(steps, self.paid()[:, seat], average)
+
+    def endings(self, tally: Tally, sort: Callable[[Ints], Ints], average: float) -> Endings:
+        """For one counter. `sort` numbers the rows where it is over, alike if they read alike."""
+        forward, (counter, *_) = self._forward, (*tally.counters, Counter(EVENT, 0, cap=0))
+        rows = self.rows(self.ends)
+        _, examples, sinks = np.unique(sort(rows), return_index=True, return_inverse=True)
+        is_counted, unit = NO_FLAGS, 1
+        steps: list[Ints]
+        if counter.kind == GAINS:
+            steps = [kinds.gain[:, counter.seat].astype(np.int64) for kinds in forward.kinds]
+            unit = max(1, int(np.gcd.reduce(np.concatenate(steps))))
+            steps, reach = [one // unit for one in steps], 1.5 * abs(average) / unit
+        else:
+            event = event_of(counter)
+            steps, is_counted = forward.steps_of(event), self._turns_of(counter.seat)
+            reach = counter.cap if counter.cap < NEVER else _LONGEST * self.count(event)
+        chances, lowest = forward.distribution(
+            steps, reach, NO_FLAGS, sinks, is_counted, counter.cap
+        )
+        sink, entry = np.nonzero(chances)
+        counts = np.column_stack([0 * entry, *[unit * (lowest + entry)] * len(tally.counters)])
+        left_out = (forward.error + ROUNDOFF) * self._play.sweeper.has_cycles
+        return Endings(rows[examples], sink, counts, chances[sink, entry], left_out)
+
+    def _turns_of(self, seat: int | None) -> Flags:
+        """By copy and real seat."""
+        if seat is None:
+            return NO_FLAGS
+        copies = self.graph.tables.copies
+        states, _ = self.states(copies.table[copies.first_table[:-1]] * self._seats)
+        own = self.model.seats_on_turn(states.T)[:, None] + np.arange(self._seats)
+        return (own % self.model.seats_at_table == seat).ravel()
 
     def taken(self, nodes: Ints, owner: Ints) -> Flags:
         """Only for best play."""

@@ -33,7 +33,9 @@ def _plot(label: str, lines: pd.DataFrame, bars: bool, with_legend: bool, axes: 
     looks = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
     for (name, line), (colour, marker) in zip(lines.items(), looks, strict=False):
         if bars:
-            axes.bar(across, line, width=0.85, color=colour, label=name)
+            axes.bar(
+                across, line, width=0.85 * getattr(across, "step", 1), color=colour, label=name
+            )
         else:
             marker = marker if len(lines) <= _MOST_MARKED else ""
             axes.plot(across, line, color=colour, marker=marker, markersize=3.5, label=name)

@@ -117,6 +117,8 @@ class Traits:
     standing: Standing | None = None
     events: Mapping[str, str] = field(default_factory=dict)
     """What each event means, by name."""
+    bust: str = "bust"
+    causes: Mapping[str, str] = field(default_factory=dict)
     strategies: Mapping[str, Strategy | Imitation] = field(default_factory=dict)
     decisions: Sequence[Decision] = ()
     """The main one first."""

@@ -2,6 +2,7 @@
 
 from oddsmith import Guide, Manual, Variant
 from oddsmith.solver.description.presentation.topics import Duel, Mode, Topic
+from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.games.halloween import notation, released, rules, traits
 from oddsmith.solver.games.halloween.charts import card, charts, views
 
@@ -89,6 +90,14 @@ class Halloween(rules.Halloween):
         notation=notation.NOTATION,
         fields=released.fields,
         board=notation.board,
+        bust="beyond",
+        names={
+            "score": Spoken("score", "pumpkins, with this turn's"),
+            "pumpkins": Spoken("score", "the same"),
+            "round": Spoken("round", "from 1"),
+            "total": Spoken("total", "the turn's pips"),
+        },
+        commentary=notation.commentary,
         sums=True,
         size=size,
         size_for_values=size_for_values,

@@ -4,6 +4,7 @@ import math
 
 from oddsmith import Guide, Manual
 from oddsmith.solver.description.base import Setup
+from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games.microbin import notation, released, rewards, rules, tail, traits
 from oddsmith.solver.games.microbin.charts import card, charts
@@ -112,6 +113,14 @@ class Microbin(rules.Microbin):
         notation=notation.NOTATION,
         fields=released.fields,
         board=notation.board,
+        causes={"bust": "repeat"},
+        names={
+            "score": Spoken("score", "points"),
+            "rerolls": Spoken("rerolls", "the Re-rolls held"),
+            "cancels": Spoken("cancels", "the Cancels held"),
+            "covered": Spoken("covered", "the turn's faces", lambda n: (*notation.faces(n),)),
+        },
+        commentary=notation.commentary,
         unspoken=["roll", "accept", "allow"],
         size=size,
         cut_error=lambda game: tail.NEGLIGIBLE * (game.players - 1),

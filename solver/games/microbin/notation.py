@@ -1,5 +1,6 @@
 """Typed positions of Microbin."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,16 @@ def read(opening: Any, typed: Position) -> Any:
         raise impossible("decider names who may Force, so say stopped=yes as well")
     if len(asked) + bool(face) > 1:
         raise impossible("ask one thing at a time, with roll=, stopped=yes or reward=yes")
+    if covered == ALL_FACES and face:
+        raise impossible("covering all six faces stops the turn at once; leave out roll")
     if covered == ALL_FACES and asked != ["reward"]:
-        raise impossible("covering all six faces stops the turn at once; say reward=yes")
+        typed.remarks.append(
+            "Covering all six faces stops the turn at once, so the reward is next."
+        )
+        asked = ["reward"]
+    if asked == ["stopped"] and "decider" not in typed and not _able_to_force(table):
+        typed.remarks.append("Nobody can Force here, so the reward is next.")
+        asked = ["reward"]
     if face:
         return table.rolling("cover_faces", covered=covered, is_final=rerolled).after([face])
     if asked == ["reward"]:
@@ -71,11 +80,19 @@ def _covered(typed: Position) -> int:
     return covered
 
 
+def _others(p: Any) -> list[int]:
+    return [int(p.seat + place) % p.players for place in range(1, p.players)]
+
+
+def _able_to_force(p: Any) -> list[int]:
+    perks = p.rerolls + p.cancels
+    return [seat for seat in _others(p) if p.force and perks[seat] >= FORCE_PRICE]
+
+
 def _payer(p: Any, typed: Position) -> int:
     if not p.force:
         raise impossible("with force=false nobody answers a stop; say reward=yes")
-    others = [int(p.seat + place) % p.players for place in range(1, p.players)]
-    able = [seat for seat in others if p.rerolls[seat] + p.cancels[seat] >= FORCE_PRICE]
+    others, able = _others(p), _able_to_force(p)
     payer = typed.whole("decider", (able or others)[0] + 1, 1, p.players) - 1
     if payer not in others:
         raise impossible(
@@ -146,3 +163,17 @@ def board(p: Any) -> str:
         f"Scores {by_seat(p.score)}. Re-rolls {by_seat(p.rerolls)}. Cancels {by_seat(p.cancels)}. "
         f"{turn}"
     )
+
+
+_NEWS = {
+    "repeat": "That is a repeat.",
+    "bust": "Bust: only the first row is left to take.",
+    "all-six": "All six faces are covered.",
+    "forced": "The roller must go on.",
+}
+
+
+def commentary(p: Any, after: Any, move: Any, events: set[str]) -> Iterator[str]:
+    yield from (words for event, words in _NEWS.items() if event in events)
+    if "turn" in events and after.seat == p.seat and not after.is_over():
+        yield "That earns another turn."

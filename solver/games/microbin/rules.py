@@ -68,6 +68,8 @@ class Microbin(Rules):
         while True:
             face = self.roll(d6)
             new_face = 0 if covered & bit(face) else face
+            if not new_face:
+                self.event("repeat")
             answer, is_final = self.answer_roll(me, is_final), False
             if answer == "reroll":
                 is_final = self.reroll_final

@@ -13,6 +13,7 @@ EVENTS = {
     "cancel": "a Cancel is spent",
     "forced": "the roller is Forced",
     "all-six": "all six faces are covered",
+    "repeat": "the die shows a covered face",
 }
 COUNT = np.array([covered.bit_count() for covered in range(rules.ALL_FACES + 1)])
 PIPS = np.array(rules.PIPS)

@@ -1,15 +1,17 @@
 """Pig, the folk game. Its solution is published, so anyone can check the engine against it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from oddsmith import Choice, Feature, Guide, Manual, Notation, Strategy, Variant
+from oddsmith.solver.compiled.positions import play_out
 from oddsmith.solver.description.presentation.topics import Mode, Topic
+from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.games.pig import rules
 from oddsmith.solver.games.pig.charts import card, charts, views
-from oddsmith.solver.reading.position import Position, by_seat, finished
+from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
 from oddsmith.solver.rules.guide import FirstRelease
 
 MANUAL = Manual(
@@ -32,10 +34,17 @@ Played alone, the aim is to get there in the fewest turns, counting the one in p
 def read(opening: Any, typed: Position) -> Any:
     seat = typed.whole("seat", 1, 1, opening.players) - 1
     scores = typed.wholes("scores", [0] * opening.players, 0, 10**6)
+    dice = typed.faces("dice", opening.sides)
+    if 1 in dice[:-1]:
+        raise impossible("a 1 ends the turn; list only this turn's dice, in the order rolled")
+    if dice:
+        typed.derive("total", sum(face for face in dice if face > 1), "dice")
     total = typed.whole("total", 0, 0, 10**6)
     if max(*scores, scores[seat] + total) >= opening.target:
         raise finished(f"a player has reached the target of {opening.target}")
     start = opening.starting(seat=seat, score=scores)
+    if 1 in dice:
+        return play_out(typed, start.rolling("turn", total=total), (1,))
     return start.deciding("turn", total=total) if total else start
 
 
@@ -44,11 +53,19 @@ NOTATION = Notation(
         "seat": "whose turn it is, from 1",
         "scores": "banked points, in seat order",
         "total": "this turn's total so far",
+        "dice": "in place of total: this turn's rolls",
     },
     example="seat=1 scores=41,49 total=22",
     read=read,
     write=lambda p: {"seat": p.seat + 1, "scores": p.score.tolist(), "total": p.total},
 )
+
+
+def commentary(p: Any, after: Any, move: Any, events: set[str]) -> Iterator[str]:
+    if "bust" in events:
+        yield f"Bust: the turn's {p.total} points are lost." if p.total else "Bust."
+    elif not isinstance(move, str):
+        yield f"That makes {p.total + move[0]}."
 
 
 def topics(game: rules.Pig) -> list[Topic]:
@@ -121,6 +138,11 @@ class Pig(rules.Pig):
             "rolling": p.is_rolling() * 1,
         },
         board=lambda p: f"Scores {by_seat(p.score)}. Turn total {p.total}.",
+        names={
+            "score": Spoken("score", "banked points"),
+            "total": Spoken("total", "the turn's total"),
+        },
+        commentary=commentary,
         unspoken=["roll"],
         # With two sides only even numbers come up, which is the fewest states for a target.
         size=lambda game: (game.target / (2 if game.sides == 2 else 1)) ** (game.players + 1),

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from oddsmith import Guide, Manual
 from oddsmith.solver.description.base import Setup
+from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.games.saebel import notation, released, rings, rules, traits
 from oddsmith.solver.games.saebel.championship import stakes
@@ -61,6 +62,11 @@ def setups(values: Values) -> list[Setup]:
     ]
 
 
+def relabelled(drawn: Values, stand_in: Values) -> dict[int, int]:
+    pairs = zip(rings.islands(stand_in["ring"]), rings.islands(drawn["ring"]), strict=True)
+    return {own.number: real.number for own, real in pairs}
+
+
 def caveats(game: rules.Saebel) -> list[str]:
     lead = "Leads and margins go by the tokens of the match in hand, not by victory points."
     return [lead] * game.is_series
@@ -93,6 +99,13 @@ class Saebel(rules.Saebel):
         notation=notation.NOTATION,
         fields=released.fields,
         board=notation.board,
+        bust="take",
+        names={
+            "tokens": Spoken("hands", "the tokens in hand", sum),
+            "hands": Spoken("hands", "the same, by colour"),
+        },
+        commentary=notation.commentary,
+        relabelled=relabelled,
         unspoken=["roll"],
         size=size,
         setups=setups,

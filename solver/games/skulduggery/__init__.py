@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from oddsmith import Guide, Manual
 from oddsmith.solver.description.base import Setup
+from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.games.skulduggery import notation, released, rules, traits
 from oddsmith.solver.games.skulduggery.charts import card, charts
@@ -99,6 +100,12 @@ class Skulduggery(rules.Skulduggery):
         notation=notation.NOTATION,
         fields=released.fields,
         board=notation.board,
+        names={
+            "score": Spoken("score", "points"),
+            "skulls": Spoken("skulls", "the skulls held"),
+            "coin_out": Spoken("coin_out", "whether the coin is out", bool),
+        },
+        commentary=notation.commentary,
         remember=["first", "banished"],
         unspoken=["roll", "pass"],
         size=size,

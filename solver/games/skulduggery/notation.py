@@ -4,9 +4,12 @@ A position with a roll is typed as things stood before it. Reading one plays tha
 shatters so far, through the game's own rules.
 """
 
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
 from oddsmith import Notation
+from oddsmith.solver.compiled.positions import play_out
 from oddsmith.solver.games.skulduggery.rules import ALL_DICE, YOU
 from oddsmith.solver.games.skulduggery.traits import showing
 from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
@@ -32,11 +35,14 @@ def _before_the_roll(opening: Any, typed: Position) -> Any:
     if target in scores:
         raise finished(f"a player has {target} points")
     full = opening.skulls.tolist()
+    if "roll" in typed and "dice" not in typed:
+        typed.derive("dice", min(len(typed.faces("roll", 6)) or ALL_DICE, ALL_DICE), "roll")
+    if (dice := typed.whole("dice", ALL_DICE, 1, ALL_DICE)) < ALL_DICE:
+        typed.fill("skulls", _after_shattering(full, roller, ALL_DICE - dice))
     skulls = typed.wholes("skulls", full, 0, max(full))
     if skulls[YOU] > 1:
         raise impossible("only the Spectre holds more than one skull; put yours first in skulls")
     coin_out = typed.word("coin", ["in", "out"]) == "out"
-    dice = typed.whole("dice", min(len(typed.faces("roll", 6)) or ALL_DICE, ALL_DICE), 1, ALL_DICE)
     start = typed.whole("start", scores[roller], 0, target - 1)
     # With a roll, struck=yes may describe that very roll.
     struck = typed.flag("struck", False)
@@ -59,6 +65,16 @@ def _before_the_roll(opening: Any, typed: Position) -> Any:
     return table.rolling("turn", dice=dice, start=start, first=first, struck=struck and not first)
 
 
+def _after_shattering(full: list[int], roller: int, dice: int) -> list[tuple[int, ...]]:
+    """Each die that is gone took a skull, most likely an opponent's."""
+    holders = sorted(
+        (seat for seat, skulls in enumerate(full) for _ in range(skulls)),
+        key=lambda seat: (seat - roller - 1) % len(full),
+    )
+    ways = dict.fromkeys(itertools.combinations(holders, dice))
+    return [tuple(held - way.count(seat) for seat, held in enumerate(full)) for way in ways]
+
+
 def _during_the_roll(p: Any, typed: Position) -> Any:
     seats = len(p.score)
     if len(faces := typed.faces("roll", 6)) != p.dice:
@@ -66,13 +82,9 @@ def _during_the_roll(p: Any, typed: Position) -> Any:
             f"roll lists {len(faces)} di{'c' * (len(faces) != 1)}e but the roller has "
             f"{p.dice}; give one face for each, as in roll=2,2,5"
         )
-    if not (p := p.after(faces)).within(_SHATTERING):
-        why = (
-            "no player can shatter it"
-            if p.spirit in faces
-            else f"it has no spirit die ({p.spirit})"
-        )
-        raise impossible(f"this roll leaves no choice, as {why}; ask about the position after it")
+    before, moves, p = p, list[Any]([tuple(faces)]), p.after(faces)
+    if not (p.within(_SHATTERING) or any(name in typed for name in _ROLL_FIELDS)):
+        return play_out(typed, before, *moves)
     if "struck" in typed and typed.flag("struck", False) and not p.struck:
         raise impossible("the Spectre does not shatter on this first roll; leave out struck")
     decider = typed.whole("decider", 0, 1, seats) - 1
@@ -82,7 +94,11 @@ def _during_the_roll(p: Any, typed: Position) -> Any:
         owed = len(_shatterers(p)) < shattered
         if p.decider == decider or (decider < 0 and not owed):
             break
-        p = p.after("shatter" if (p.decider + 1 in by if by else owed) else "pass")
+        moves.append("shatter" if (p.decider + 1 in by if by else owed) else "pass")
+        p = p.after(moves[-1])
+    if not p.within(_SHATTERING) and decider < 0 and moves.count("shatter") == shattered:
+        typed.note("decider", None)
+        return play_out(typed, before, *moves)
     if not p.within(_SHATTERING):
         who = f"seat {decider + 1} has no" if decider >= 0 else "nobody has a"
         raise impossible(
@@ -166,3 +182,30 @@ def board(p: Any) -> str:
         f"Scores {by_seat(p.score)}. Skulls {by_seat(p.skulls)}. "
         f"The coin is {'out' if p.coin_out else 'in the tin'}."
     ) + (f" Seat {p.seat + 1} has {left} spirit {'die' if left == 1 else 'dice'}." if left else "")
+
+
+_NEWS = {
+    "bust": "That would pass the target: bust, and the roll's points are lost.",
+    "coin": "The coin comes out.",
+    "swap": "Skulduggery! The coin goes back, and all scores move one seat on.",
+}
+
+
+def commentary(p: Any, after: Any, move: Any, events: set[str]) -> Iterator[str]:
+    is_roll = not isinstance(move, str)
+    if "straight" in events:
+        does = "the lowest score gains" if 1 in move else "the highest score loses"
+        yield f"A straight: {does} a point."
+    if "triple" in events:
+        yield "A triple." if p.skulls[p.seat] else "A triple gives the skull back."
+    if is_roll:
+        spirits = move.count(p.spirit)
+        yield f"{['No', 'One', 'Two', 'Three'][spirits]} spirit {'dice' if spirits > 1 else 'die'}."
+    if is_roll and "shatter" in events:
+        yield "The Spectre shatters a die."
+    if "banish" in events:
+        yield "The Spectre banishes the coin." if is_roll else "The coin goes back in the tin."
+    yield from (words for event, words in _NEWS.items() if event in events)
+    if after.is_rolling() and "turn" not in events and move not in ("roll", "banish"):
+        dice = f"{after.dice} {'dice' if after.dice > 1 else 'die'}"
+        yield f"The score goes to {after.score[p.seat]}, and the turn goes on with {dice}."

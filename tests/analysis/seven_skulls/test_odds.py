@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import oddsmith
-from oddsmith.analysis.seven_skulls.odds import costly_dogs
+from oddsmith.analysis.seven_skulls.names import costly_dogs
 from oddsmith.solver.games.seven_skulls import rules
 from tests.support.skulls_oracle import score
 

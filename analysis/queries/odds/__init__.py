@@ -1,0 +1,144 @@
+"""Odds questions about a game with nothing hidden."""
+
+from dataclasses import replace
+
+from oddsmith.analysis.evaluation.future import LineUp
+from oddsmith.analysis.evaluation.method import EXACT
+from oddsmith.analysis.queries.odds.asking import Asking
+from oddsmith.analysis.queries.odds.inquiry import Inquiry, first_choice, rolling_options
+from oddsmith.analysis.queries.odds.names import Names
+from oddsmith.analysis.queries.request import Request
+from oddsmith.analysis.queries.situation import Situation, situation_at
+from oddsmith.analysis.results.answers import Answer, Odds
+from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.moves import AT_RANDOM, NOBODY
+from oddsmith.solver.description.settings import Values
+from oddsmith.solver.policies.leanings import leanings, stops
+from oddsmith.solver.policies.players import BEST_RESPONSE, Player
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.errors import OddsmithError
+
+ROLLING_ON = "always-roll"
+
+
+def odds(game: DiceGame, settings: Values, request: Request, line_up: LineUp) -> Odds:
+    names = Names(game.some_model(settings), settings)
+    asking, situation = Asking(names, request), situation_at(game, settings, request.at)
+
+    def answered(where: Situation, action: str | None) -> Inquiry:
+        asking.answer(inquiry := Inquiry(names, where, line_up, action))
+        return inquiry
+
+    actions = request.actions(_open_in(situation)) if request.after else []
+    by_action = {action: answered(situation, action) for action in actions}
+    main = by_action[actions[0]] if actions else answered(situation, None)
+    move, notes = main.action or _assumed_move(main), list[str]()
+    if move and not actions:
+        notes = _about_move(main, move)
+        if (rolling := _rolling_on(main, move)) and request.given is None:
+            by_action = {move: main, rolling: answered(situation, rolling)}
+    if (
+        not (by_action or request.is_qualified)
+        and request.question
+        and (bold := _never_stopping(main, asking))
+    ):
+        by_action = {move or "as played": main, ROLLING_ON: bold}
+    cases = {
+        label: main if one is situation else answered(one, main.action)
+        for label, one in situation.cases.items()
+        if not main.action or main.action in _open_in(one)
+    }
+    every = [main, *by_action.values(), *cases.values()]
+    accuracy = weakest(one.accuracy for one in every)
+    evaluation = next(iter(line_up.consulted), None)
+    others = evaluation.notes if evaluation else game.caveats(settings)
+    return Odds(
+        game=game.name,
+        rules=dict(settings),
+        position=situation.understood,
+        about=situation.about,
+        answers=_with_errors(main, accuracy),
+        accuracy=accuracy,
+        notes=(*dict.fromkeys([*notes, *situation.notes, *main.notes, *others]),),
+        strategies=tuple(evaluation.name_of(p) if evaluation else p.name for p in line_up.players),
+        distribution=main.distribution,
+        method=evaluation.method if evaluation else EXACT,
+        asked=asking.asked,
+        assumed=situation.assumed,
+        question=main.question,
+        move=move,
+        is_move_assumed=bool(move and not actions),
+        after={action: _with_errors(one, accuracy) for action, one in by_action.items()},
+        cases={label: _with_errors(one, accuracy) for label, one in cases.items()},
+    )
+
+
+def _open_in(situation: Situation) -> list[str]:
+    """Where there is no choice, the one thing that can be done."""
+    found = []
+    for start in situation.starts:
+        model, (state, options) = start.table, first_choice(start.table, start.state)
+        mover, moves = model.moves(model.settled(start.state)[0])
+        forced = [model.actions[moves[0].label].name] * (mover >= 0 and len(moves) == 1)
+        is_rolling = not options and model.moves(state)[0] != NOBODY
+        found += [*options, *forced, *[model.chance_at(state) or "roll"] * is_rolling]
+    if not found:
+        raise OddsmithError("the game is over at this position: leave out --after")
+    return [*dict.fromkeys(found)]
+
+
+def _assumed_move(inquiry: Inquiry) -> str | None:
+    """What the player does first, if that made a difference and is the same under every draw."""
+    found = set()
+    for start in inquiry.situation.starts * inquiry.is_played:
+        future = inquiry.future(start)
+        state, options = first_choice(future.model, start.state)
+        place = future.choice_at(state) if options else AT_RANDOM
+        found.add(None if place == AT_RANDOM else [*options][place])
+    return found.pop() if len(found) == 1 else None
+
+
+def _rolling_on(inquiry: Inquiry, move: str) -> str | None:
+    start = inquiry.situation.starts[0]
+    return None if move in rolling_options(start.table, start.state) else inquiry.best_roll(start)
+
+
+def _never_stopping(inquiry: Inquiry, asking: Asking) -> Inquiry | None:
+    """If something never happens in this turn only because the player will stop in time."""
+    never = [
+        name for name, one in inquiry.answers.items() if name.endswith("-turn") and not one.value
+    ]
+    if not (
+        never
+        and inquiry.is_played
+        and stops(inquiry.model)
+        and ROLLING_ON in leanings(inquiry.model)
+    ):
+        return None
+    players = [*inquiry.line_up.players]
+    players[inquiry.situation.player] = Player(ROLLING_ON)
+    if Player(BEST_RESPONSE) in players or any(name.endswith("-game") for name in inquiry.answers):
+        return None
+    asking.answer(
+        bold := Inquiry(inquiry.names, inquiry.situation, replace(inquiry.line_up, players=players))
+    )
+    return bold if any(bold.answers[name].value for name in never) else None
+
+
+def _about_move(inquiry: Inquiry, move: str) -> list[str]:
+    start = inquiry.situation.starts[0]
+    has_rolls = any(name.endswith("-roll") for name in inquiry.answers)
+    is_idle = "turn" in first_choice(start.table, start.state)[1][move].events
+    if has_rolls and (rolling := inquiry.rolls_anyway or (is_idle and _rolling_on(inquiry, move))):
+        return [f"The player would not roll again. Next-roll answers are for {rolling!r}."]
+    return []
+
+
+def _with_errors(inquiry: Inquiry, accuracy: Accuracy) -> dict[str, Answer]:
+    """Beside simulated answers, the others say that they are not."""
+    return {
+        name: replace(one, error=0.0)
+        if one.error is None and accuracy.kind == "simulated" and name in inquiry.proven
+        else one
+        for name, one in inquiry.answers.items()
+    }

@@ -1,0 +1,163 @@
+"""Answers about one situation, after one first move or as the players would go on."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import partial
+from typing import Any
+
+from oddsmith.analysis.evaluation.future import Future, LineUp, Outcome, Outcomes
+from oddsmith.analysis.expressions.tabulating import Asked, Table, Tabulated
+from oddsmith.analysis.queries.odds import names as kinds
+from oddsmith.analysis.queries.odds.names import Names
+from oddsmith.analysis.queries.odds.reading import Reading
+from oddsmith.analysis.queries.situation import Situation, Start
+from oddsmith.analysis.results.answers import Answer, Number
+from oddsmith.solver.description.model import Model, Move
+from oddsmith.solver.description.moves import CHANCE
+from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.progress import in_parts
+from oddsmith.solver.spans.counting import NEXT_ROLL, Span
+
+_SURE_IF_ENDLESS = {kinds.OVER, kinds.WIN, kinds.SHARE, kinds.TIE}
+
+
+def first_choice(model: Model, state: Ints) -> tuple[Ints, dict[str, Move]]:
+    """Where a player first has a choice, with its options; or there are none before the dice."""
+    mover, moves = model.moves(state := model.settled(state, past_choices=True)[0])
+    return state, {model.actions[move.label].name: move for move in moves if mover >= 0}
+
+
+def rolling_options(model: Model, state: Ints) -> list[str]:
+    found = []
+    for action, move in first_choice(model, state)[1].items():
+        after, forced = model.settled(move.state, past_choices=True)
+        ends_turn = any("turn" in one.events for one in (move, *forced))
+        found += [action] * (not ends_turn and model.moves(after)[0] == CHANCE)
+    return found
+
+
+class Inquiry:
+    def __init__(
+        self, names: Names, situation: Situation, line_up: LineUp, action: str | None = None
+    ) -> None:
+        self.names, self.situation, self.line_up, self.action = names, situation, line_up, action
+        self.model = names.model
+        self.answers: dict[str, Answer] = {}
+        self.distribution: dict[Any, float] | None = None
+        self.question = ""
+        """What that is of."""
+        self.notes: list[str] = []
+        self.accuracies = [EXACT]
+        self.proven: set[str] = set()
+        """The answers that come from following every way that a span can go."""
+        self.is_played = False
+        """Whether the strategies made a difference."""
+        self.rolls_anyway: str | None = None
+        """The action that the next roll takes, if the strategy would not roll again."""
+        self._futures: dict[Hashable, Future] = {}
+
+    @property
+    def accuracy(self) -> Accuracy:
+        return weakest(self.accuracies)
+
+    def add(self, answers: dict[str, Answer], table: Tabulated) -> None:
+        self.answers |= answers
+        self.proven |= {name for name, one in answers.items() if one.error is None}
+        self.accuracies.append(table.accuracy(answers.values()))
+
+    def future(self, start: Start, model: Model | None = None, action: str | None = None) -> Future:
+        model, action = model or self.model.game.model(start.setup.settings), action or self.action
+        if (key := (id(start), model, action)) not in self._futures:
+            options = [*first_choice(model, start.state)[1]] if action else []
+            first = options.index(action) if action in options else None
+            self._futures[key] = Future(self.line_up, start.setup, model, start.state, first)
+        return self._futures[key]
+
+    def tabulated(self, asked: Asked, span: Span) -> Tabulated:
+        table, lapsed = Table(), Counter[str]()
+        for start in in_parts(self.situation.starts):
+            reading = Reading(self.names, asked, span, self.situation, start)
+            reading.check()
+            for share, verdict, found in self._by_draw(reading, start):
+                self._require_an_end(asked, found)
+                _add(table, found, share, verdict)
+                for outcome, chance in found.chances.items():
+                    lapsed.update(dict.fromkeys(reading.lapsed(outcome), share * chance))
+        self.notes += [
+            f"Where the turn is over or has no more use for it, {name} counts as nothing: that is "
+            f"{float(chance):.1%} of the time."
+            for name, chance in lapsed.items()
+        ]
+        return Tabulated(asked, table)
+
+    def on_next_roll(self, asked: Asked) -> Tabulated | None:
+        """None if this turn has no roll left."""
+        table = Table()
+        for start in in_parts(self.situation.starts):
+            reading = Reading(self.names, asked, NEXT_ROLL, self.situation, start)
+
+            def verdict(outcome: Outcome, reading: Reading = reading, start: Start = start) -> Any:
+                return reading.verdict(outcome, start.draws[0]) if outcome[1][0] else None
+
+            query = reading.query(verdict)
+            found = self._noted(future := self.future(start), future.outcomes(query))
+            if not (_rolled(found) or self.action):
+                if not (action := self.best_roll(start)):
+                    return None
+                self.rolls_anyway = action
+                found = self.future(start, action=action).outcomes(query)
+            if rolled := _rolled(found):
+                _add(table, found, start.setup.chance / rolled, verdict)
+            else:
+                verdict = partial(reading.verdict, draw=start.draws[0])
+                _add(table, found, start.setup.chance, verdict)
+        return Tabulated(asked, table)
+
+    def best_roll(self, start: Start) -> str | None:
+        future = self.future(start)
+        state, options = first_choice(future.model, start.state)
+        if len(rolling := rolling_options(future.model, start.state)) < 2:
+            return next(iter(rolling), None)
+        graph, policy = future.evaluator.look_ahead(state[None])
+        losses = dict(zip(options, Options(graph, graph.roots, policy.bounds).loss, strict=True))
+        return min(rolling, key=losses.__getitem__)
+
+    def _by_draw(self, reading: Reading, start: Start) -> Iterator[tuple[Number, Any, Outcomes]]:
+        """Dice mean something else under each draw, though they play alike."""
+        draws, shared = start.draws if reading.is_by_draw else start.draws[:1], None
+        for draw in draws:
+            verdict = partial(reading.verdict, draw=draw)
+            is_own = reading.with_dice and draw.faces_as is None
+            future = self.future(start, self.model.game.model(draw.settings) if is_own else None)
+            if is_own or len(draws) == 1:
+                found = future.outcomes(reading.query(verdict))
+            else:
+                found = shared = shared or future.outcomes(reading.query(lambda outcome: outcome))
+            yield start.setup.chance / len(draws), verdict, self._noted(future, found)
+
+    def _noted(self, future: Future, found: Outcomes) -> Outcomes:
+        if found.is_played:
+            self.is_played = True
+            self.accuracies.append(future.accuracy)
+        return found
+
+    @staticmethod
+    def _require_an_end(asked: Asked, found: Outcomes) -> None:
+        if found.endless and not {source for source, _ in asked.caps} <= _SURE_IF_ENDLESS:
+            raise OddsmithError(
+                f"with these strategies the span never ends {found.endless:.2%} of the time: "
+                "choose others, or end it with --within"
+            )
+
+
+def _rolled(found: Outcomes) -> Number:
+    return sum(chance for (_, counts), chance in found.chances.items() if counts[0])
+
+
+def _add(table: Table, found: Outcomes, share: Number, verdict: Any) -> None:
+    table.add((verdict(outcome), share * chance) for outcome, chance in found.chances.items())
+    table.left_out += float(share * found.left_out)
+    table.noise += float(share) ** 2 / found.games if found.games else 0

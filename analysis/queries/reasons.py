@@ -1,0 +1,105 @@
+"""What each option leads to, in a line."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from oddsmith.analysis.queries.advice import Advice, Option
+from oddsmith.analysis.queries.narration import made_by
+from oddsmith.solver.description.model import Model, Move
+from oddsmith.solver.description.moves import CHANCE, NOBODY
+from oddsmith.solver.policies.choosers import AsAsked
+from oddsmith.solver.policies.evaluators import Evaluator
+from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.reading.position import by_seat
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import either
+from oddsmith.solver.spans.counting import EVENT, NEXT_ROLL, Counter, Tally
+from oddsmith.solver.spans.product import SMALL, product
+from oddsmith.solver.spans.unfolding import unfolded
+from oddsmith.solver.spans.walk import Walk
+
+_MOST_EVENTS = 3
+
+
+def with_reasons(advice: Advice, table: Model, evaluator: Evaluator, state: Ints) -> Advice:
+    reasons = _Reasons(table, evaluator, state)
+    options = tuple(map(reasons.given, advice.options))
+    return replace(advice, options=options, notes=(*reasons.notes[:1], *advice.notes))
+
+
+class _Reasons:
+    def __init__(self, model: Model, evaluator: Evaluator, state: Ints) -> None:
+        self._model, self._state, (mover, moves) = model, state, model.moves(state)
+        self._actions = [model.actions[move.label].name for move in moves if mover >= 0]
+        players = [Player(OPTIMAL)] * len(model.sides)
+        self._choose = AsAsked(model, players, lambda: evaluator, remembers=True)
+        self.notes: list[str] = []
+
+    def given(self, option: Option) -> Option:
+        model, bust = self._model, self._model.traits.bust
+        made = made_by(model, self._state, option.action) if self._actions else []
+        made += model.settled(made[-1].state, past_choices=True)[1] if made else []
+        chances = self._chances(option.action)
+        likeliest = sorted(chances, key=lambda name: (name != bust, -chances[name]))
+        risks = [
+            name if chances[name] == 1 else f"{name} {_percent(chances[name])}"
+            for name in likeliest
+            if name != option.action and (chances[name] or (name == bust and not _ends(made)))
+        ]
+        reason = "; ".join(
+            filter(None, [self._next(option, made), ", ".join(risks[:_MOST_EVENTS])])
+        )
+        return replace(option, reason=reason, bust=chances.get(bust))
+
+    def _chances(self, action: str) -> dict[str, float]:
+        """Of each event, by the time that the next roll is settled, if that is soon found."""
+        model, names = self._model, self._model.events[1:]
+        first = self._actions.index(action) if self._actions[1:] else None
+        chain = names and unfolded(Walk(model, self._state, NEXT_ROLL, first), self._choose, SMALL)
+        counters = tuple(Counter(EVENT, number, cap=1) for number in range(1, len(model.events)))
+        if not (chain and (small := product(chain, Tally(NEXT_ROLL, counters)))):
+            return {}
+        sums = small.endings.chances @ small.endings.counts[:, 1:].astype(object)
+        return dict(zip(names, map(float, sums), strict=True))
+
+    def _next(self, option: Option, made: list[Move]) -> str:
+        model, state = self._model, made[-1].state if made else self._state
+        (mover, moves), standing = model.moves(state), model.traits.standing
+        gains = sum(int(move.gains.sum()) for move in made)
+        told = [f"gains {gains} {model.goal.unit}"] * bool(gains)
+        if mover == NOBODY or _ends(made):
+            scores = np.ravel(standing.read(model.rules, state[:, None])) if standing else None
+            at = "" if scores is None or scores.max() < 0 else f" at {by_seat(scores)}"
+            told.append(f"ends the {'game' if mover == NOBODY else 'turn'}{at}")
+        elif mover == CHANCE and model.chance_at(state) == "roll":
+            dice = 0
+            while not dice or (moves and moves[0].is_same_roll):
+                dice += model.dice_at(state)
+                moves = model.moves(state := moves[0].state)[1]
+            told.append(f"rolls {dice} {'die' if dice == 1 else 'dice'}")
+        elif mover == CHANCE:
+            told.append("goes on by chance")
+        else:
+            told.append(self._choice(option, state, [model.actions[m.label].name for m in moves]))
+        return either(told, "and")
+
+    def _choice(self, option: Option, state: Ints, actions: list[str]) -> str:
+        model = self._model
+        seat = model.to_act(state)
+        best = actions[self._choose(state[None], np.array([seat]))[0]]
+        if seat == model.to_act(self._state):
+            return f"then {best}"
+        self.notes.append(
+            f"After {option.action}, seat {seat + 1} has a say, and should choose {best}. For its "
+            f'options, ask --at "{model.write(state)}".'
+        )
+        return f"seat {seat + 1} then chooses {best}"
+
+
+def _ends(made: list[Move]) -> bool:
+    return any("turn" in move.events for move in made)
+
+
+def _percent(chance: float) -> str:
+    return f"{100 * chance:.3g}%"

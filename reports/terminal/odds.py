@@ -1,0 +1,199 @@
+"""Odds as text for the terminal."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from oddsmith.analysis.results.answers import CHANCE, Answer, Odds, Question, quantile
+from oddsmith.reports.output import numbers
+from oddsmith.reports.terminal.answers import heading, written
+from oddsmith.reports.terminal.console import print_line, print_table
+from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
+from oddsmith.solver.runtime.accuracy import Accuracy
+
+_MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 40, 20, 12, 25
+_MOST_COLUMNS, _BRIEFLY = 3, 3
+
+Answers = Mapping[str, Answer]
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    numbers: Iterable[int] = ()
+
+
+def odds(result: Odds) -> None:
+    heading(result)
+    for line in premises(result):
+        print_line(line)
+    for place, (header, rows, columns) in enumerate(tables(result)):
+        print_table(header, rows, set(columns), is_first=place == 0)
+    print_line(f"Accuracy: {result.accuracy}.")
+    written(result.files, result.notes)
+
+
+def premises(result: Odds) -> Iterator[str]:
+    is_best = set(result.strategies) <= {OPTIMAL, APPROXIMATE}
+    if not is_best:
+        yield numbers.by_seat(result.strategies)
+    if result.move and result.is_move_assumed:
+        play = result.accuracy.worded("best play") if is_best else "the strategy"
+        yield f"This assumes the move {result.move}, as {play} has it."
+    elif result.move and len(result.after) == 1:
+        yield f"After {result.move}."
+
+
+def tables(result: Odds) -> Iterator[Table]:
+    several = result.after if len(result.after) > 1 else {}
+    if rows := [name for name in result.answers if "=" not in name]:
+        yield _side_by_side(result, rows) if several else _figures(result, rows)
+    if result.distribution is not None:
+        yield _values(result, several or {"": result.answers})
+    if result.cases:
+        rows = rows[:_MOST_COLUMNS]
+        cells = [[label, *_cells(one, rows, result)] for label, one in result.cases.items()]
+        yield Table(["if", *rows], cells, range(1, 1 + len(rows)))
+
+
+def _cells(answers: Answers, names: Iterable[str], result: Odds) -> list[str]:
+    return [numbers.figure(answers[n], result.accuracy) if n in answers else "" for n in names]
+
+
+def _without_blanks(header: list[str], rows: list[list[str]], columns: Iterable[int]) -> Table:
+    kept = [place for place in range(len(header)) if any(row[place] for row in rows)]
+    right = [kept.index(place) for place in columns if place in kept]
+    return Table([header[n] for n in kept], [[row[n] for n in kept] for row in rows], right)
+
+
+def _fraction(one: Answer) -> str:
+    fraction = one.fraction or ""
+    return fraction if len(fraction) <= _LONGEST_FRACTION and not one.value.is_integer() else ""
+
+
+def _one_in(one: Answer, accuracy: Accuracy) -> str:
+    error = 0 if one.fraction else numbers.accuracy_of(one, accuracy).margin
+    return numbers.one_in(one.value, error) if one.unit == CHANCE else ""
+
+
+def _figures(result: Odds, names: list[str]) -> Table:
+    accuracy, own = result.accuracy, ((name, result.answers[name]) for name in names)
+    rows = [
+        [name, numbers.figure(one, accuracy), _one_in(one, accuracy), _fraction(one), one.meaning]
+        for name, one in own
+    ]
+    return _without_blanks(["question", "answer", "", "exactly", ""], rows, [1])
+
+
+def _side_by_side(result: Odds, names: list[str]) -> Table:
+    columns = {action: _cells(one, names, result) for action, one in result.after.items()}
+    if len(columns) > _MOST_COLUMNS + 1 and len(names) <= _MOST_COLUMNS + 1:
+        rows = [[action, *cells] for action, cells in columns.items()]
+        return Table(["after", *names], rows, range(1, 1 + len(names)))
+    meanings = [result.answers[name].meaning for name in names]
+    rows = [[*row] for row in zip(names, *columns.values(), meanings, strict=True)]
+    header = ["question", *map(_title, columns), ""]
+    return Table(header, rows, range(1, 1 + len(columns)))
+
+
+def _title(action: str) -> str:
+    return {"always-roll": "never stopping", "as played": action}.get(action, f"after {action}")
+
+
+def _values(result: Odds, by_action: Mapping[str, Answers]) -> Table:
+    name, columns = _by_value(result, by_action)
+    accuracy, (first, *others) = result.accuracy, columns.values()
+
+    def briefly(chance: float | None) -> str:
+        return "" if chance is None else numbers.amount(chance, CHANCE, accuracy, _BRIEFLY)
+
+    if others:
+        header = [
+            name,
+            *(part for one in columns for part in (f"after {one}", "at least", "at most")),
+        ]
+        rows = [
+            [
+                label,
+                *(
+                    briefly(n)
+                    for own in columns.values()
+                    for one in [own[label]]
+                    for n in (one.value, one.at_least, one.at_most)
+                ),
+            ]
+            for label in first
+        ]
+        return _without_blanks(header, rows, range(len(header)))
+    likeliest = max(one.value for one in first.values())
+    rows = [
+        [
+            label,
+            numbers.figure(one, accuracy),
+            briefly(one.at_least),
+            briefly(one.at_most),
+            _fraction(one),
+            _one_in(one, accuracy)
+            if result.asked
+            else "█" * round(_LONGEST_BAR * one.value / likeliest),
+        ]
+        for label, one in first.items()
+    ]
+    return _without_blanks([name, "chance", "at least", "at most", "exactly", ""], rows, range(4))
+
+
+def _by_value(
+    result: Odds, by_action: Mapping[str, Answers]
+) -> tuple[str, dict[str, dict[str, Answer]]]:
+    """The same rows for each action. A long distribution comes in bands."""
+    keys = dict.fromkeys(key for one in by_action.values() for key in one if "=" in key)
+    name, is_ordered = next(iter(keys)).partition("=")[0], "mean" in "".join(result.answers)
+    values = [key.partition("=")[2] for key in keys]
+    bands = [[value] for value in (sorted(values, key=float) if is_ordered else values)]
+    chances = {
+        value: sum(one[key].value for one in by_action.values() if key in one) / len(by_action)
+        for key, value in zip(keys, values, strict=True)
+    }
+    if len(bands) > _MOST_VALUES and not result.asked:
+        bands = _in_bands(chances) if is_ordered else _likeliest(chances)
+    columns = {}
+    for action, answers in by_action.items():
+        rows, below = {}, 0.0
+        for band in bands:
+            own = [answers[key] for value in band if (key := f"{name}={value}") in answers]
+            chance = sum(one.value for one in own)
+            one = own[0] if len(own) == 1 else Answer(chance, None, CHANCE, "")
+            if is_ordered and len(own) != 1:
+                one = replace(one, at_least=max(0, 1 - below), at_most=min(1, below + chance))
+            label = f"{band[0]} to {band[-1]}" if is_ordered else "others"
+            rows[label if band[1:] else band[0]], below = one, below + chance
+        asked = result.asked.partition("=")[2]
+        columns[action] = {asked: rows[asked]} if asked else rows
+    return "value" if name == "answer" else name, columns
+
+
+def _likeliest(chances: dict[str, float]) -> list[list[str]]:
+    order = sorted(chances, key=lambda value: -chances[value])
+    return [*([value] for value in order[:_BANDS]), order[_BANDS:]]
+
+
+def _in_bands(chances: dict[str, float]) -> list[list[str]]:
+    """Thin tails are joined to the rows at the ends. If the rest is short, it is not banded."""
+    by_number = {float(value): chance for value, chance in chances.items()}
+    low, high = quantile(by_number, 0.001), quantile(by_number, 0.999)
+    inside = sorted(number for number in by_number if low <= number <= high)
+    places = {number: place for place, number in enumerate(inside)}
+    width = 1 if len(inside) <= _MOST_VALUES else math.ceil(len(inside) / _BANDS)
+    bands: dict[int, list[str]] = {}
+    for value in sorted(chances, key=float):
+        bands.setdefault(places[min(max(float(value), low), high)] // width, []).append(value)
+    return [*bands.values()]
+
+
+def questions(
+    questions: Iterable[Question], names: Mapping[str, str], strategies: Mapping[str, str]
+) -> None:
+    print_table(["question", "meaning"], ((one.name, one.meaning) for one in questions))
+    print_table(["in an expression", "at the end of the span"], names.items(), is_first=False)
+    print_table(["strategy", "how it plays"], strategies.items(), is_first=False)

@@ -1,0 +1,156 @@
+"""Following a game at a real table, whose dice and moves are typed in."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from oddsmith.analysis.coach.moment import UNSEEN, Faces, Moment, Step, Unshown
+from oddsmith.analysis.coach.playing import made, steps_to_roll
+from oddsmith.reports.output.numbers import amount, for_reading
+from oddsmith.reports.terminal.coach import narrate, print_end, print_hint
+from oddsmith.reports.terminal.console import print_line
+from oddsmith.reports.terminal.prompts import HINT, QUIT, UNDO, Prompt, command_in, line_after
+from oddsmith.solver.description.base import BaseGame
+from oddsmith.solver.description.moves import CHANCE, NOBODY
+from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.reading.parsing import items, tidy
+from oddsmith.solver.reading.position import by_seat
+from oddsmith.solver.runtime.errors import OddsmithError
+
+_NOT_SEEN = "?", "unseen", "hidden"
+
+
+def drawn_at_the_table(game: BaseGame, settings: Values) -> Values:
+    for one in game.settings:
+        while one.example and settings[one.name] == RANDOM:
+            typed = line_after(f"Which {one.name} was drawn (as in {one.example})? ")
+            if typed is None or command_in(typed) == QUIT:
+                raise OddsmithError(
+                    f"the table needs its {one.name}: add --set {one.name}={one.example}"
+                )
+            try:
+                settings = game.settings.read({**settings, one.name: typed})
+            except OddsmithError as error:
+                print_line(f"  {error}.")
+    return settings
+
+
+def follow(opening: Moment, keep: Callable[[list[Step]], None], has_hints: bool) -> list[Step]:
+    """Until the game ends or the user leaves. `keep` gets the steps before each question."""
+    hint = f" {HINT} for advice," if has_hints else ""
+    print_line(f"Type each roll and each action, for every seat;{hint} {UNDO}, or {QUIT}.\n")
+    table = _Table(opening, has_hints)
+    while True:
+        keep(table.steps)
+        if not table.take_a_line():
+            return table.steps
+
+
+class _Table:
+    def __init__(self, opening: Moment, has_hints: bool) -> None:
+        self._opening, self._has_hints, self.steps = opening, has_hints, list[Step]()
+        self._typed_at: list[int] = []
+        """How many steps there were before each line that was typed."""
+        self._add([])
+
+    @property
+    def _now(self) -> Moment:
+        return self.steps[-1].after if self.steps else self._opening
+
+    def take_a_line(self) -> bool:
+        """Returns whether to go on."""
+        moment = self._now
+        prompt = Prompt(moment.options) if moment.options else None
+        if (typed := line_after(self._question(prompt))) is None:
+            return False
+        command = None if prompt and prompt.named(typed) else command_in(typed)
+        if moment.is_secret and moment.mover == CHANCE and tidy(typed) in _NOT_SEEN:
+            command = None
+        if command == UNDO:
+            self._undo()
+        elif command == QUIT or (moment.mover == NOBODY and command is None):
+            return False
+        elif command == HINT:
+            self._hint()
+        elif steps := self._read(typed, prompt):
+            self._typed_at.append(len(self.steps))
+            self._add(steps)
+        return True
+
+    def _question(self, prompt: Prompt | None) -> str:
+        moment = self._now
+        who = "The common dice" if moment.actor is None else f"Seat {moment.actor + 1}"
+        if prompt:
+            return f"  {moment.board()}\n  {who}: {prompt.offer}? "
+        if moment.mover == NOBODY:
+            return f"  Press Enter for the review, or type {UNDO}: "
+        dice = f"{moment.dice} {'die' if moment.dice == 1 else 'dice'}"
+        what = f" {moment.verb}s{f' {dice}' * (moment.verb == 'roll')}" * (moment.actor is not None)
+        return f"  {who}{what}{' (? if you cannot see them)' * moment.is_secret}: "
+
+    def _add(self, steps: Sequence[Step]) -> None:
+        waiting = [*steps]
+        while waiting or len(self._now.options) == 1:
+            self.steps.append(waiting.pop(0) if waiting else made(self._now, self._now.options[0]))
+            narrate(self.steps[-1], None)
+        if self._now.mover == NOBODY:
+            print_end(self._now)
+
+    def _undo(self) -> None:
+        if not self._typed_at:
+            print_line("  There is nothing to undo.")
+            return
+        undone = self.steps[(count := self._typed_at.pop()) :][0].move
+        del self.steps[count:]
+        print_line(f"Taken back: {undone if isinstance(undone, str) else _spelled(undone)}.")
+
+    def _hint(self) -> None:
+        moment = self._now
+        if moment.options or not self._has_hints or (values := moment.values()) is None:
+            print_hint(moment, self._has_hints and bool(moment.options))
+            return
+        figures = (amount(one, moment.goal.unit, for_reading(moment.accuracy)) for one in values)
+        print_line(
+            f"  Nobody has a choice now. By seat, the {moment.goal.unit}: {by_seat(figures)}."
+        )
+
+    def _read(self, typed: str, prompt: Prompt | None) -> list[Step]:
+        """Dice will do for the action that rolls them."""
+        moment, faces = self._now, _faces(typed)
+        is_dice = len(faces) > 1 and not (prompt and prompt.is_keep)
+        action = prompt and (prompt.named(typed) or (None if is_dice else prompt.begun(typed)))
+        try:
+            steps = [made(moment, action)] if action else steps_to_roll(moment, faces)
+        except Unshown:
+            return self._read(typed, prompt) if self._ask_for_unseen() else []
+        if not steps and prompt:
+            print_line(f"  That is not open here. Type {prompt.choices([HINT, UNDO, QUIT])}.")
+        elif not steps:
+            example = _spelled(moment.throw(Random(0)))
+            print_line(f"  That cannot come up here. Type what did, as in {example}; or {UNDO}.")
+        return steps
+
+    def _ask_for_unseen(self) -> bool:
+        """The hand is played again with the dice that are now shown."""
+        place = max(n for n, step in enumerate(self.steps) if step.move == UNSEEN)
+        before = self.steps[place].before
+        typed = line_after(f"  Seat {(before.actor or 0) + 1} shows: ") or ""
+        if _faces(typed) == UNSEEN or not (again := steps_to_roll(before, _faces(typed))):
+            print_line("  A showdown needs both hands: type the action again, and then the dice.")
+            return False
+        for step in self.steps[place + 1 :]:
+            again.append(made(again[-1].after, step.move))
+        self.steps[place:] = again
+        return True
+
+
+def _faces(typed: str) -> Faces:
+    if tidy(typed) in _NOT_SEEN:
+        return UNSEEN
+    return tuple(
+        int(one) if one.removeprefix("-").isdecimal() and len(one) < 12 else one
+        for one in items(typed)
+    )
+
+
+def _spelled(faces: Faces) -> str:
+    return " ".join(map(str, faces)) or _NOT_SEEN[0]

@@ -1,0 +1,135 @@
+"""Strategies that every game has: a rule about some actions, and best play where it is silent."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+import numpy as np
+
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import gains_in
+from oddsmith.solver.graph.storage import AnyGraph
+from oddsmith.solver.policies.pieces import pieces
+from oddsmith.solver.policies.players import family_of
+from oddsmith.solver.reading.parsing import words_in
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+HOLD_AT = "hold-at-N"
+_STOPPING = {"hold", "stop", "bank", "stand", "stick", "stay", "cash", "quit", "end"}
+_FEW_ACTIONS = 4
+
+_Wanted = Callable[[Ints, Ints, Ints], Flags]
+"""From states as columns, and their options' labels and owners."""
+
+
+class Board(Protocol):
+    """Some decisions: those of the whole game, or those that play has just come to."""
+
+    @property
+    def model(self) -> Model: ...
+    @property
+    def graph(self) -> AnyGraph: ...
+    @property
+    def best(self) -> Ints: ...
+
+    def losses(self, nodes: Ints) -> Floats:
+        """Of their options in order, against the best."""
+
+
+def action_families(model: Model) -> dict[str, list[int]]:
+    """The labels of each action by its words, and of all that begin with the same words."""
+    exact, begun = dict[str, list[int]](), dict[str, list[int]]()
+    for label, action in enumerate(model.action_names()):
+        words = [word for word in words_in(action) if word[-1].isalnum()]
+        exact.setdefault("-".join(words), []).append(label)
+        for count in range(1, len(words)):
+            begun.setdefault("-".join(words[:count]), []).append(label)
+    return {name: labels for name, labels in (begun | exact).items() if name}
+
+
+def leanings(model: Model) -> list[str]:
+    """All their names."""
+    names = [f"{how}-{name}" for name in action_families(model) for how in ("always", "never")]
+    holds = [HOLD_AT] if model.game.edition and stops(model) and _has_stake(model) else []
+    return [name for name in (*holds, *names) if name not in model.traits.strategies]
+
+
+def leanings_listed(model: Model) -> Iterator[tuple[str, str]]:
+    """With what each does. Many actions get one line for all."""
+    names, otherwise = leanings(model), "and otherwise plays best"
+    if HOLD_AT in names:
+        yield HOLD_AT, f"stops once the turn is worth N or more and not before, {otherwise}"
+    actions = [*action_families(model)]
+    for action in actions if len(model.action_names()) <= _FEW_ACTIONS else ["ACTION"]:
+        like = f", as in never-{actions[-1]}" * (action == "ACTION")
+        for how, does in ("always", "whenever it can"), ("never", "only if it must"):
+            if action == "ACTION" or f"{how}-{action}" in names:
+                yield f"{how}-{action}", f"chooses {action} {does}, {otherwise}{like}"
+
+
+def is_leaning(model: Model, name: str) -> bool:
+    if not name.startswith(("always-", "never-", "hold-at-")):
+        return False
+    return not {name, family_of(name)[0]}.isdisjoint(leanings(model))
+
+
+def leaning(board: Board, name: str) -> Ints:
+    """It asks for best play only where the rule leaves a choice."""
+    graph, wanted = board.graph, _wanted(board.model, name)
+    choice = np.zeros(len(graph), np.int16)
+    for nodes, states in pieces(graph):
+        edges, owner = graph.edges_of(nodes)
+        starts = np.searchsorted(owner, np.arange(len(nodes)))
+        allowed = wanted(states, graph.kinds.label[graph.links.kind[edges]], owner)
+        allowed |= (np.bincount(owner, allowed) == 0)[owner]
+        costs, is_open = np.where(allowed, 0.0, np.inf), np.bincount(owner, allowed) > 1
+        if is_open.any():
+            usual = (starts + board.best[nodes])[is_open]
+            costs[usual], is_open[is_open] = costs[usual] - 1, ~allowed[usual]
+        if is_open.any():
+            costs[is_open[owner]] += board.losses(nodes[is_open])
+        least = np.flatnonzero(costs == np.minimum.reduceat(costs, starts)[owner])
+        choice[nodes] = least[np.diff(owner[least], prepend=-1) > 0] - starts
+    return choice
+
+
+def _wanted(model: Model, name: str) -> _Wanted:
+    if found := re.fullmatch("(always|never)-(.*)", name):
+        own, is_banned = action_families(model)[found[2]], found[1] == "never"
+        return lambda states, labels, owner: np.isin(labels, own) ^ is_banned
+
+    def holding(states: Ints, labels: Ints, owner: Ints) -> Flags:
+        holds, is_enough = np.isin(labels, stops(model)), np.zeros(states.shape[1], np.bool_)
+        is_enough[owner[holds]] = _stake(model, states, holds, owner) >= family_of(name)[1]
+        return holds == is_enough[owner]
+
+    return holding
+
+
+def stops(model: Model) -> list[int]:
+    """The labels of the actions that end a turn by choice."""
+    names = [*map(words_in, model.action_names())]
+    found = [label for label, words in enumerate(names) if words[:1] and words[0] in _STOPPING]
+    return found or ([1 - names.index(("roll",))] if len(names) == 2 and ("roll",) in names else [])
+
+
+def _has_total(model: Model) -> bool:
+    return np.ndim(model.by_name(model.opening()[:, None]).get("total", 0)) == 1
+
+
+def _has_stake(model: Model) -> bool:
+    return _has_total(model) or model.has_gains or model.traits.standing is not None
+
+
+def _stake(model: Model, states: Ints, stops: Flags, owner: Ints) -> Ints:
+    """For each option that stops: the turn's `total`, or else what stopping adds to the score."""
+    if _has_total(model):
+        return model.by_name(states)["total"][owner[stops]]
+    rows = np.ascontiguousarray(states.T)
+    movers, _, after, _, _ = model.expand(rows)
+    after, owner = after[stops], owner[stops]
+    added = gains_in(after, model.seats).T
+    if standing := model.traits.standing:
+        before, now = (standing.read(model.rules, some.T) for some in (rows[owner], after))
+        added = added + (now - before)[: model.seats]
+    return added[movers[owner], np.arange(len(owner))]

@@ -1,0 +1,119 @@
+"""Where a span ends, and what is counted in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import MOST_SEATS
+from oddsmith.solver.reading.parsing import words_in
+from oddsmith.solver.runtime.arrays import Ints
+
+TURNS, ROUNDS, ROLLS = "turns", "rounds", "rolls"
+EVENT, ACTION, ACTIONS, GAINS = "event", "action", "actions", "gains"
+NEVER = 2**30
+
+
+class Facts(NamedTuple):
+    """Of some moves, in real seats."""
+
+    weight: Ints
+    total: Ints
+    events: Ints
+    label: Ints
+    decider: Ints
+    """Both are -1 where chance moves."""
+    on_turn: Ints
+    gain: Ints
+    is_roll: Ints
+    begins_turn: Ints
+    ticks: Ints
+    """Whether it uses up one of the span's turns, rounds or rolls."""
+
+
+class Counter(NamedTuple):
+    kind: str
+    which: Any = None
+    """An event's number, an action's words, or the first words of several actions."""
+    seat: int | None = None
+    """For gains it is the team."""
+    cap: int = NEVER
+
+    def steps(self, model: Model, facts: Facts) -> Ints:
+        if self.kind == GAINS:
+            points, side = np.divmod(facts.gain, MOST_SEATS)
+            return points * (side == self.seat)
+        found: Ints
+        if self.kind in (ACTION, ACTIONS):
+            labels = np.unique(facts.label[facts.label >= 0]).tolist()
+            own = [label for label in labels if self.covers(model.actions[label].name)]
+            found, seats = np.isin(facts.label, own) * 1, facts.decider
+        elif self.kind == EVENT:
+            found, seats = facts.events >> self.which & 1, facts.on_turn
+        else:
+            found, seats = facts.is_roll if self.kind == ROLLS else facts.begins_turn, facts.on_turn
+        return found if self.seat is None else found * (seats == self.seat)
+
+    def covers(self, action: str) -> bool:
+        words = words_in(action)
+        return bool((words[: len(self.which)] if self.kind == ACTIONS else words) == self.which)
+
+
+@dataclass(frozen=True)
+class Span:
+    """It runs to the first of the game's end, its length, and what it goes `until`."""
+
+    unit: str | None = None
+    length: int = NEVER
+    until: Counter | None = None
+    is_next_roll: bool = False
+    """Just this turn's next roll, with all that is decided before the dice are picked up again."""
+
+    @property
+    def is_short(self) -> bool:
+        return (self.unit, self.length) == (TURNS, 1) or (self.unit == ROLLS and self.length <= 3)
+
+
+GAME, TURN, ROLL = Span(), Span(TURNS, 1), Span(ROLLS, 1)
+NEXT_ROLL = Span(ROLLS, 1, is_next_roll=True)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Its counts are a row: how much of the span is used up, and then each counter."""
+
+    span: Span
+    counters: tuple[Counter, ...] = ()
+    settles: bool = False
+    """Whether nothing matters once all the counters are at their caps."""
+    waits: bool = False
+    """Whether the counting starts only with the first roll."""
+
+    @cached_property
+    def caps(self) -> Ints:
+        return np.array([self.span.length, *(one.cap for one in self.counters)])
+
+    def steps(self, model: Model, facts: Facts) -> Ints:
+        return np.column_stack([facts.ticks, *(one.steps(model, facts) for one in self.counters)])
+
+    def after(self, counts: Any, steps: Ints) -> Ints:
+        counts = np.atleast_2d(counts)
+        if self.waits:
+            steps = steps * (counts[:, :1] + steps[:, :1] > 0)
+        return np.minimum(counts + steps, self.caps)
+
+
+class Endings(NamedTuple):
+    """The ways in which a span can end. All but the first have an entry for each."""
+
+    rows: Ints
+    """States, with the marks of a `Walk`."""
+    row: Ints
+    counts: Ints
+    chances: Any
+    """Fractions, or floats."""
+    left_out: float = 0.0
+    games: int = 0
+    """If they were sampled."""

@@ -1,0 +1,162 @@
+"""The moves of a span, by the game's own step.
+
+A *row* is a state with marks in the cells that would hold the move that led to it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.solver.description.model import Faces, Model
+from oddsmith.solver.description.moves import (
+    AT_RANDOM,
+    END_OF_TURN,
+    EVENTS,
+    FIRST_FIELD,
+    GAIN,
+    LABEL,
+    NOBODY,
+    SAME_ROLL,
+    WEIGHT,
+)
+from oddsmith.solver.description.successors import Expansion
+from oddsmith.solver.rules.dice import rising
+from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.spans.counting import ROLLS, ROUNDS, TURNS, Facts, Span
+from oddsmith.solver.spans.numbering import Numbering
+
+FIRST_SEAT, DICE, IN_TURN, STAGE = range(FIRST_FIELD)
+"""The real seat that is seat 0, the last roll, whether the turn has begun, and one of these:"""
+GOING, TO_BE_TOLD, ENDED, TRAPPED = range(4)
+
+Choose = Callable[[Ints, Ints], Ints]
+"""From states and the players who decide in them, to their options' places."""
+
+
+def at_random(states: Ints, deciders: Ints) -> Ints:
+    return np.full(len(states), AT_RANDOM)
+
+
+def states_in(rows: Ints) -> Ints:
+    states = rows.copy()
+    states[:, :FIRST_FIELD] = 0
+    return states
+
+
+class Stand(NamedTuple):
+    """How things stand at some rows."""
+
+    rows: Ints
+    states: Ints
+    found: Expansion
+    is_roll: Flags
+    rests: Flags
+    """Whether a span whose length is used up ends here."""
+
+    @property
+    def is_end(self) -> Flags:
+        return (self.found.movers == NOBODY) | (self.rows[:, STAGE] == ENDED)
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    model: Model
+    start: Ints
+    span: Span
+    first: int | None = None
+    """The place of the option that is taken at the first decision, whatever the strategy."""
+    with_dice: bool = False
+    is_canonical: bool = False
+    """Whether states may be merged that differ in their seats, or in what cannot matter."""
+    dice: dict[Faces, int] = field(default_factory=lambda: {(): 0})
+    """The numbers of the rolls that have been met."""
+
+    def opening(self) -> Ints:
+        rows = states_in(self.start[None])
+        rows[:, STAGE] = GOING if self.first is None else TO_BE_TOLD
+        return rows
+
+    def stand(self, rows: Ints, with_moves: bool) -> Stand:
+        states = states_in(rows)
+        found = self.model.expand(states, None if with_moves else 0)
+        is_roll = found.rolls & ~self.model.is_draw(states)
+        rests = is_roll if self.span.is_next_roll else found.counts > (self.span.unit == ROLLS)
+        return Stand(rows, states, found, is_roll, rests)
+
+    def deciders(self, stand: Stand) -> Ints:
+        """-1 where no player moves."""
+        own, found = stand.found.movers >= 0, np.full(len(stand.rows), -1)
+        found[own] = self._real(self.model.deciders(stand.states[own]), stand.rows[own])
+        return found
+
+    def places(self, stand: Stand, deciders: Ints, choose: Choose) -> Ints:
+        places = np.full(len(deciders), AT_RANDOM)
+        deciding, is_told = (deciders >= 0) & (stand.found.counts > 1), stand.rows[:, STAGE] > GOING
+        places[deciding & is_told] = self.first or 0
+        if (asked := deciding & ~is_told).any():
+            places[asked] = choose(stand.states[asked], deciders[asked])
+        return places
+
+    def made(self, stand: Stand, deciders: Ints, owner: Ints, after: Ints) -> tuple[Facts, Ints]:
+        """Of some moves from the stand: their facts, and the rows to which they lead."""
+        model, marks, events = self.model, stand.rows[owner, :FIRST_FIELD], after[:, EVENTS].copy()
+        on_turn = self._real(model.seats_on_turn(stand.states), stand.rows)[owner]
+        is_open, ends_turn = (stand.found.counts > 1)[owner], events >> END_OF_TURN & 1 == 1
+        is_roll, decider = stand.is_roll[owner], deciders[owner]
+        ticks = {TURNS: ends_turn, ROLLS: is_roll}.get(self.span.unit or "", ends_turn & False)
+        if self.span.unit == ROUNDS:
+            ticks = ends_turn & self._ends_round(on_turn, after, marks)
+        facts = Facts(
+            after[:, WEIGHT].copy(),
+            np.bincount(owner, after[:, WEIGHT]).astype(np.int64)[owner],
+            events,
+            np.where(decider < 0, -1, after[:, LABEL]),
+            decider,
+            on_turn,
+            after[:, GAIN].copy(),
+            is_roll * 1,
+            ((is_open | ends_turn) & (marks[:, IN_TURN] == 0)) * 1,
+            ticks * 1,
+        )
+        marks[:, IN_TURN] = (marks[:, IN_TURN] | is_open) & ~ends_turn
+        marks[is_open, STAGE] = GOING
+        if self.span.is_next_roll:
+            marks[ends_turn, STAGE] = ENDED
+        if self.span.until:
+            marks[self.span.until.steps(model, facts) > 0, STAGE] = ENDED
+        if self.with_dice:
+            self._note_dice(stand, owner, after, facts, marks)
+        if self.is_canonical:
+            after, turned = model.canonical(after)
+            marks[:, FIRST_SEAT] = (marks[:, FIRST_SEAT] + turned) % model.seats
+        after[:, :FIRST_FIELD] = marks
+        return facts, after
+
+    def _real(self, seats: Ints, rows: Ints) -> Ints:
+        first = rows[:, FIRST_SEAT]
+        return np.where(first, (seats + first) % self.model.seats, seats)
+
+    def _ends_round(self, on_turn: Ints, after: Ints, marks: Ints) -> Flags:
+        """The turn comes back round to the seat that began, or goes past it."""
+        model, seats = self.model, self.model.seats_at_table
+        (leader,) = model.seats_on_turn(self.start[None])
+        following = self._real(model.seats_on_turn(after), marks)
+        return ((following - leader) % seats < (on_turn - leader) % seats) | (seats == 1)
+
+    def _note_dice(self, stand: Stand, owner: Ints, after: Ints, facts: Facts, marks: Ints) -> None:
+        marks[facts.is_roll == 1, DICE] = 0
+        moves = np.flatnonzero(facts.is_roll | facts.events >> SAME_ROLL & 1)
+        sites, alike = self.model.sites(stand.states)[owner[moves]], Numbering(3)
+        which = alike.of(np.column_stack([marks[moves, DICE], sites, after[moves, LABEL]]))
+        examples, earlier, numbers = np.zeros(alike.count, np.int64), [*self.dice], []
+        examples[which] = owner[moves]
+        for (before, _, label), row in zip(alike.rows.tolist(), examples, strict=True):
+            faces = earlier[before] + self.model.faces_of(stand.states[row], label)
+            numbers.append(self.dice.setdefault(tuple(sorted(faces, key=rising)), len(self.dice)))
+        marks[moves, DICE] = np.array(numbers, np.int64)[which]
+        if self.span.unit != ROLLS:
+            # Where another roll is sure to follow within the span, this one is forgotten.
+            goes_on = (facts.ticks == 0) & (marks[:, STAGE] != ENDED)
+            marks[goes_on & self.stand(after, False).is_roll, DICE] = 0
