@@ -21,6 +21,7 @@ PARTS = [
     asking.answers,
     asking.edits,
     asking.profiles,
+    asking.counters,
     asking.balance,
     publishing.report,
     publishing.site,

@@ -34,6 +34,13 @@ CASES = {
     ),
     "microbin": ("--at 'scores=9,12 rerolls=3,2 covered=2 roll=5'", "forced", "hold-at-12"),
 }
+COUNTED = {
+    "pig": "bust",
+    "halloween": "beyond",
+    "skulduggery": "bust",
+    "saebel": "take",
+    "microbin": "bust",
+}
 SKULLS = "seven-skulls --at 'hand=7,3 common=11,7,5"
 ONE_SETUP: dict[str, dict[str, object]] = {"skulduggery": {"spirit": 2}, "saebel": {"ring": RING}}
 
@@ -90,6 +97,18 @@ def profiles() -> None:
         _ = mdp.best
         ours, yardstick = (meet(), solving()) if name == "microbin" else medians(meet, solving)
         compare(f"a line-up in {name}", ours, yardstick, "a solve", 1)
+
+
+def counters() -> None:
+    """A small counter over the whole game, from a stored solution."""
+    for name, event in COUNTED.items():
+        settings: dict[str, Any] = ONE_SETUP.get(name, {})
+        game = games.find(name)
+        assert isinstance(game, DiceGame)
+        model = game.some_model(game.settings.read(settings))
+        asking = partial(timed, partial(oddsmith.odds, name, f"{event}[1] >= 3", **settings))
+        ours, yardstick = medians(asking, partial(timed, partial(solve, model)))
+        compare(f"{event}[1] >= 3 in {name}", ours, yardstick, "a solve", 5)
 
 
 def balance() -> None:

@@ -13,7 +13,7 @@ from oddsmith.reports.balance import Report
 from oddsmith.reports.balance.tables import readable
 from oddsmith.reports.document import Items, Paragraph, Span, Table, html
 from oddsmith.reports.output.numbers import figure, with_interval
-from oddsmith.reports.terminal import answers, coach, odds
+from oddsmith.reports.terminal import answers, coach, frame, odds
 from oddsmith.solver.description.settings import spelled
 
 Result = Solved | Advice | Odds | Simulated | Sweep | Review | Measure | Report
@@ -27,7 +27,7 @@ def as_html(result: Result) -> str:
         settings = f" {spelled(result.rules)}" + (f" at {at}" if at else "")
         blocks.append(Paragraph([Span(result.game, "strong"), settings]))
     if isinstance(result, Advice | Odds):
-        blocks += map(Paragraph, filter(None, [answers.assumptions(result), result.about]))
+        blocks += map(Paragraph, filter(None, [frame.assumptions(result), result.about]))
     blocks += _body(result)
     if accuracy := getattr(result, "accuracy", None):
         blocks.append(Paragraph(f"Accuracy: {accuracy}."))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -100,7 +101,9 @@ class DiceMoment:
         scores = f" That leaves it at {by_seat(f'{one:.0f}' for one in now)}." * bool(
             now.max() >= 0
         )
-        return [*told, f"The turn comes to {now[side] - points[side]:+.0f} {unit}.{scores}"]
+        gain = round(now[side] - points[side])
+        unit = re.sub(r"s\b", "", unit, count=1) if abs(gain) == 1 else unit
+        return [*told, f"The turn comes to {f'{gain} {unit}' if gain else 'nothing'}.{scores}"]
 
     def _points(self) -> Floats:
         model = self._table.model

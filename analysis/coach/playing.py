@@ -44,13 +44,16 @@ def made(moment: Moment, move: str | Faces) -> Step:
 def steps_to_roll(moment: Moment, faces: Faces) -> list[Step]:
     """With the one action that leads to such a roll, or those that nobody announces; or none."""
     if moment.mover == CHANCE:
-        shown = _as_shown(faces, moment.dice)
-        found = ((own, moment.after_roll(own)) for own in (faces, shown))
-        return [Step(moment, own, after) for own, after in found if after][-1:]
+        readings = dict.fromkeys([faces, _as_shown(faces, moment.dice)])
+        found = [Step(moment, own, after) for own in readings if (after := moment.after_roll(own))]
+        # Where a sum will do, 12 could be two rolls.
+        return found[-1:] * (len({step.after.board() for step in found}) == 1)
     ways = []
-    for action in [moment.unspoken] if moment.unspoken else moment.options if faces[1:] else ():
-        step = made(moment, action)
-        is_due = step.after.dice == len(faces) or (moment.unspoken and step.after.mover != NOBODY)
+    for action in [moment.unspoken] if moment.unspoken else moment.options:
+        dice = (step := made(moment, action)).after.dice
+        is_due = len(_as_shown(faces, dice)) == dice > 1 or (
+            moment.unspoken and step.after.mover != NOBODY
+        )
         if is_due and (rest := steps_to_roll(step.after, faces)):
             ways.append([step, *rest])
     return ways[0] if len(ways) == 1 else []

@@ -4,6 +4,7 @@ In order: with no solution, if no choice makes a difference; in fractions; on th
 graph; as a chain of its own; or simulated.
 """
 
+import contextlib
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -31,6 +32,7 @@ from oddsmith.solver.policies.named import need_solution
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.spans.counting import GAME, Endings, Tally
 from oddsmith.solver.spans.layers import followed
 from oddsmith.solver.spans.numbering import Numbering
@@ -47,9 +49,11 @@ from oddsmith.solver.spans.walk import (
     states_in,
 )
 
-_WITH_ALL_OPTIONS, _BY_LOOKAHEAD, _IN_A_TURN, _BY_TABLE = 6000, 2e5, 3e6, 2.5e7
+_WITH_ALL_OPTIONS, _BY_LOOKAHEAD, _IN_A_TURN, _BY_TABLE = 6000, 2e5, 3e6, 1.5e7
 """The most moves that are listed."""
-_MOVES_TO_SAMPLE, _NO_DIFFERENCE = 2e7, 1e-13
+_LISTED = 1.5e7
+"""In states."""
+_MOVES_TO_SAMPLE, _NO_DIFFERENCE = 1e7, 1e-13
 
 Outcome = tuple[Hashable, tuple[int, ...]]
 """What was read at the end, and the counts."""
@@ -117,10 +121,13 @@ class Future:
         if chain and (small := product(chain, query.tally)):
             return _grouped(query, chain.walk, small.endings)
         walk = self._walk(query, not query.is_real)
-        if endings := self._on_the_graph(query, walk):
+        if span == GAME and (endings := self._on_the_graph(query, walk)):
             return _grouped(query, walk, endings)
-        if not (chain or (is_large and span.unit is None and not span.until)):
-            chain = self._chain(query, choose, most, not query.is_real)
+        if not (chain or (is_large and span == GAME)):
+            budget = _IN_A_TURN if self._suits_a_list(query) else most
+            chain = self._chain(query, choose, budget, not query.is_real)
+        if not chain and span != GAME and (endings := self._on_the_list(query)):
+            return _grouped(query, walk, endings)
         if chain and (endings := followed(chain, query.tally)):
             return _grouped(query, chain.walk, endings)
         self._chains.clear()
@@ -214,18 +221,30 @@ class Future:
 
     def _on_the_graph(self, query: Query, walk: Walk) -> Endings | None:
         """The game's own, which is quicker to go through."""
-        if query.is_real or query.tally.span != GAME:
+        if not self._suits_a_graph(query):
             return None
         if self._first is not None:
             return self._after_first_move(query, walk)
-        if not can_count(self.model, query.tally):
+        is_shared = len(query.tally.counters) <= 1 and self._table_is_shared
+        return self._on_shared_turns(query, walk) if is_shared else self._on_the_list(query)
+
+    def _suits_a_graph(self, query: Query) -> bool:
+        is_lost = query.with_dice or (query.is_real and self.model.has_symmetry)
+        return can_count(self.model, query.tally) and not is_lost
+
+    def _suits_a_list(self, query: Query) -> bool:
+        is_solved = need_solution(self.model, self._players) and not self._is_fitted
+        if not (is_solved and self._first is None and self._suits_a_graph(query)):
+            return False
+        return not query.tally.span.is_short and bool(self._form) and self._mdp.states < _LISTED
+
+    def _on_the_list(self, query: Query) -> Endings | None:
+        if not self._suits_a_list(query):
             return None
-        if not self._table_is_shared:
-            form = need_solution(self.model, self._players) and not self._is_fitted and self._form
-            chain = form.chain_of(self._players) if form else None
-            is_plain = isinstance(chain, ListedChain) and not chain.may_not_end
-            return chain.endings(query.tally) if is_plain else None  # type: ignore[union-attr]
-        return self._on_shared_turns(query, walk) if len(query.tally.counters) <= 1 else None
+        with contextlib.suppress(TooLarge):
+            if isinstance(chain := self._mdp.chain_of(self._players), ListedChain):
+                return None if chain.may_not_end else chain.endings(query.tally, self._start)
+        return None
 
     def _on_shared_turns(self, query: Query, walk: Walk) -> Endings | None:
         from oddsmith.analysis.evaluation.chains.tiled import TiledChain

@@ -5,6 +5,7 @@ import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from oddsmith.analysis.expressions.expression import Expression, Read
@@ -114,7 +115,7 @@ class Tabulated:
     def is_chance(self) -> bool:
         return all(isinstance(key[0], bool) for key in self._chances)
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
         return not any(isinstance(key[0], str | tuple) for key in self._chances)
 
@@ -158,7 +159,7 @@ class Tabulated:
             return simulated(max(errors))
         if self._table.left_out < _ROUNDING * self._total:
             return EXACT
-        numbers = [abs(key[0]) for key in self._chances if self.is_number]
+        numbers = [abs(key[0]) for key in self._chances] if self.is_number else []
         share = self._table.left_out / self._total
         return stated("bounded", 2 * float(share * max([1, *numbers])))
 

@@ -25,9 +25,9 @@ class Option:
     """To the player who decides, with best play from then on."""
     loss: float
     """How much worse than the best option; 0 if the two cannot be told apart."""
-    reason: str = field(default="", kw_only=True)
+    reason: str = field(default="", kw_only=True, compare=False)
     """What it leads to."""
-    bust: float | None = field(default=None, kw_only=True)
+    bust: float | None = field(default=None, kw_only=True, compare=False)
     """The chance of one by the time that the next roll of this turn is settled."""
 
 

@@ -19,7 +19,7 @@ from oddsmith.solver.spans.product import SMALL, product
 from oddsmith.solver.spans.unfolding import unfolded
 from oddsmith.solver.spans.walk import Walk
 
-_MOST_EVENTS = 3
+_MOST_EVENTS, _WORTH_SAYING = 3, 0.1
 
 
 def with_reasons(advice: Advice, table: Model, evaluator: Evaluator, state: Ints) -> Advice:
@@ -42,10 +42,12 @@ class _Reasons:
         made += model.settled(made[-1].state, past_choices=True)[1] if made else []
         chances = self._chances(option.action)
         likeliest = sorted(chances, key=lambda name: (name != bust, -chances[name]))
+        least = _WORTH_SAYING * (len(chances) > _MOST_EVENTS)
         risks = [
             name if chances[name] == 1 else f"{name} {_percent(chances[name])}"
             for name in likeliest
-            if name != option.action and (chances[name] or (name == bust and not _ends(made)))
+            if name != option.action
+            and (chances[name] > least or (name == bust and (chances[name] or not _ends(made))))
         ]
         reason = "; ".join(
             filter(None, [self._next(option, made), ", ".join(risks[:_MOST_EVENTS])])

@@ -53,7 +53,7 @@ def rules(
     if as_json:
         print_json(vars(book) | {"files": written})
     elif written:
-        terminal().written(written)
+        terminal("frame").written(written)
     elif template:
         # TOML is UTF-8, whatever the terminal's encoding.
         sys.stdout.buffer.write(book.template.encode())

@@ -49,7 +49,7 @@ def chart(
         print_json({"charts": listed, "method": listed[0]["method"]})
     else:
         notes = dict.fromkeys(note for one in charts for note in one.notes)
-        terminal().written((path for one in charts for path in one.files), notes)
+        terminal("frame").written((path for one in charts for path in one.files), notes)
 
 
 @with_settings("overwrite", "method", "tolerance")
@@ -85,7 +85,7 @@ def report(
     if is_site and (against is not None or measures):
         raise oddsmith.OddsmithError("--against and --measure are for one game: name just that one")
     if names and measures:
-        if any([against, full, out, formats, title, paper, settings.pop("overwrite")]):
+        if any([against, full, out, formats, title, paper, settings.pop("overwrite").value]):
             raise oddsmith.OddsmithError("--measure only prints: leave it out to write a report")
         _print_measures(oddsmith.balance(names[0], **settings), measures, as_json)
         return
@@ -99,7 +99,7 @@ def report(
     if as_json:
         print_json({"index": files[0], "files": files, "method": files.method})  # type: ignore[attr-defined]
     else:
-        terminal().written(files[:1])
+        terminal("frame").written(files[:1])
 
 
 def _write_report(game: str, against: str | None, settings: dict[str, Any], as_json: bool) -> None:
@@ -173,4 +173,6 @@ def export(
     """Write the game for Storm or Gambit, or its strategy as a table."""
     with working():
         path = oddsmith.export(game, kind, out=out, seat=seat, strategies=strategies, **settings)
-    print_json({"files": [path], "method": "exact"}) if as_json else terminal().written([path])
+    print_json({"files": [path], "method": "exact"}) if as_json else terminal("frame").written(
+        [path]
+    )

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from oddsmith.analysis.results.answers import Answer, is_share
-from oddsmith.solver.description.base import WIN
 from oddsmith.solver.runtime.accuracy import EXACT, MOST_DECIMALS, Accuracy, simulated, stated
 
 if TYPE_CHECKING:
@@ -119,7 +118,7 @@ def one_in(chance: float, error: float) -> str:
 
 def difference(value: float, unit: str) -> str:
     """A small gain or loss, to two digits, with its unit."""
-    if unit == WIN.unit:
+    if unit == "share of the win":
         value, unit = 100 * value, "percentage points"
     digits = f"{float(f'{value:.2g}'):.12f}".rstrip("0").rstrip(".")
     return f"{digits} {unit.removesuffix('s') if digits == '1' else unit}"

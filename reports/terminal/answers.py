@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oddsmith.analysis.queries.advice import NO_CHOICE
-from oddsmith.analysis.results.answers import Odds
 from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
+from oddsmith.reports.terminal.frame import heading, written
 from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.games.game_files import is_file_name
-from oddsmith.solver.reading import position
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.errors import counted
 
@@ -174,22 +173,6 @@ def report(result: Report) -> None:
     print_line("")
     written(pages)
     print_line(f"{len(result.tables)} tables are beside it as CSV.")
-
-
-def heading(result: Advice | Odds) -> None:
-    title = f"{result.game}: {spelled(result.rules)}" if result.rules else result.game
-    at = result.position and f"At {result.position}"
-    print_line("\n".join(filter(None, [title, at, assumptions(result), result.about])))
-
-
-def assumptions(result: Advice | Odds) -> str:
-    return f"Assumed: {position.written(result.assumed)}" if result.assumed else ""
-
-
-def written(files: Iterable[Path], notes: Iterable[str] = ()) -> None:
-    for path in files:
-        print_line(str(path))
-    print_notes(notes)
 
 
 def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:

@@ -9,7 +9,7 @@ from oddsmith.analysis.coach.moment import Moment, Step
 from oddsmith.analysis.coach.playing import steps_of
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.reports.output.numbers import amount, for_reading
-from oddsmith.reports.terminal import answers
+from oddsmith.reports.terminal import answers, frame
 from oddsmith.reports.terminal.console import print_line, print_table
 from oddsmith.reports.terminal.prompts import HINT, QUIT, Prompt, command_in, line_after
 from oddsmith.solver.description.moves import NOBODY
@@ -159,4 +159,4 @@ def review(result: Review) -> None:
         print_table(header, rows, numbers)
     if result.seats:
         print_line(f"Accuracy: {result.accuracy}.")
-    answers.written(result.files, result.notes)
+    frame.written(result.files, result.notes)

@@ -1,5 +1,6 @@
 """Odds as text for the terminal."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -7,13 +8,15 @@ from typing import NamedTuple
 
 from oddsmith.analysis.results.answers import CHANCE, Answer, Odds, Question, quantile
 from oddsmith.reports.output import numbers
-from oddsmith.reports.terminal.answers import heading, written
 from oddsmith.reports.terminal.console import print_line, print_table
+from oddsmith.reports.terminal.frame import heading, written
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 40, 20, 12, 25
 _MOST_COLUMNS, _BRIEFLY = 3, 3
+_TAILS = 1e-6, 1e-3
+"""Of a short distribution, and of a long one."""
 
 Answers = Mapping[str, Answer]
 
@@ -109,22 +112,13 @@ def _values(result: Odds, by_action: Mapping[str, Answers]) -> Table:
         return "" if chance is None else numbers.amount(chance, CHANCE, accuracy, _BRIEFLY)
 
     if others:
-        header = [
-            name,
-            *(part for one in columns for part in (f"after {one}", "at least", "at most")),
-        ]
-        rows = [
-            [
-                label,
-                *(
-                    briefly(n)
-                    for own in columns.values()
-                    for one in [own[label]]
-                    for n in (one.value, one.at_least, one.at_most)
-                ),
-            ]
-            for label in first
-        ]
+        shown = 3 if len(columns) == 2 else 2 if len(columns) <= _MOST_COLUMNS + 1 else 1
+        titles = ((_title(action), "at least", "at most")[:shown] for action in columns)
+        header, rows = [name, *itertools.chain(*titles)], []
+        for label in first:
+            own = (answers[label] for answers in columns.values())
+            cells = ((one.value, one.at_least, one.at_most)[:shown] for one in own)
+            rows.append([label, *map(briefly, itertools.chain(*cells))])
         return _without_blanks(header, rows, range(len(header)))
     likeliest = max(one.value for one in first.values())
     rows = [
@@ -155,8 +149,14 @@ def _by_value(
         value: sum(one[key].value for one in by_action.values() if key in one) / len(by_action)
         for key, value in zip(keys, values, strict=True)
     }
-    if len(bands) > _MOST_VALUES and not result.asked:
-        bands = _in_bands(chances) if is_ordered else _likeliest(chances)
+    is_long, has_fractions = (
+        len(bands) > _MOST_VALUES,
+        any(one.fraction for key, one in result.answers.items() if key in keys),
+    )
+    if is_ordered and not result.asked and (is_long or not has_fractions):
+        bands = _in_bands(chances, _TAILS[is_long])
+    elif is_long and not result.asked:
+        bands = _likeliest(chances)
     columns = {}
     for action, answers in by_action.items():
         rows, below = {}, 0.0
@@ -178,10 +178,10 @@ def _likeliest(chances: dict[str, float]) -> list[list[str]]:
     return [*([value] for value in order[:_BANDS]), order[_BANDS:]]
 
 
-def _in_bands(chances: dict[str, float]) -> list[list[str]]:
+def _in_bands(chances: dict[str, float], tail: float) -> list[list[str]]:
     """Thin tails are joined to the rows at the ends. If the rest is short, it is not banded."""
     by_number = {float(value): chance for value, chance in chances.items()}
-    low, high = quantile(by_number, 0.001), quantile(by_number, 0.999)
+    low, high = quantile(by_number, tail), quantile(by_number, 1 - tail)
     inside = sorted(number for number in by_number if low <= number <= high)
     places = {number: place for place, number in enumerate(inside)}
     width = 1 if len(inside) <= _MOST_VALUES else math.ceil(len(inside) / _BANDS)

@@ -126,7 +126,7 @@ class _Table:
             print_line(f"  That is not open here. Type {prompt.choices([HINT, UNDO, QUIT])}.")
         elif not steps:
             example = _spelled(moment.throw(Random(0)))
-            print_line(f"  That cannot come up here. Type what did, as in {example}; or {UNDO}.")
+            print_line(f"  Type what came up, as in {example}; or {UNDO}.")
         return steps
 
     def _ask_for_unseen(self) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from oddsmith.solver.description.moves import (
     CHANCE,
     COUNT,
+    END_OF_TURN,
     EVENTS,
     GAIN,
     LABEL,
@@ -293,13 +294,15 @@ def _twin(scratch: Scratch, listed: int, key: int, tag: int, gain: int) -> int:
 
 @helper
 def _skip(job: Job, found: Found, scratch: Scratch, route: int) -> bool:
-    """Make the one listed move part of an edge, unless an event would then count only once."""
+    """Make the one listed move part of an edge, if each event then counts, and in its own turn."""
     edge, top = np.uint32(route), np.uint64(scratch.counts[WAITING])
     tag, forced = found.tags.known.keys[found.links.kind[edge]], scratch.listed[0, _TAG]
     gain, more = 0, scratch.listed[0, _GAIN]
     if tag < 0:
         gain, tag = int(np.int32(~tag >> GAIN_AT)), found.tags.known.keys[~tag % MOST_KINDS]
     if tag & forced & EVENT_MASK or (gain and more) or route >= _LONGEST_SKIP * _ONE_SKIP:
+        return False
+    if tag >> END_OF_TURN & 1 and (more or forced & EVENT_MASK):
         return False
     if more or forced & ((1 << WEIGHT_AT) - 1):
         turn = (tag >> TURN_AT & TURN_MASK) + (forced >> TURN_AT & TURN_MASK)

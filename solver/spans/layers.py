@@ -63,7 +63,7 @@ def followed(chain: Unfolded, tally: Tally) -> Endings | None:
 def followed_on(
     graph: Graph, kind: Ints, steps: Ints, tally: Tally, rows_of: Callable[[Ints], Ints]
 ) -> Endings | None:
-    """To the end of the game, on a profile's graph. Each of its kinds is split into as many."""
+    """On a profile's graph. Each of its kinds is split into as many."""
     run_start, is_cyclic = _runs(graph.cycles, len(graph))
     # Each comes once more, for an option that is fixed.
     chance = graph.kinds.chance.repeat(len(steps) // len(graph.kinds.chance))
@@ -72,7 +72,7 @@ def followed_on(
     is_end, is_cut = graph.links.mover == NOBODY, np.zeros(len(graph), np.bool_)
     is_cut[graph.cut] = True
     links = graph.links._replace(kind=kind.astype(np.int32))
-    own = _Chain(links, chance, run_start, is_cyclic, is_end, is_end)
+    own = _Chain(links, chance, run_start, is_cyclic, np.ones_like(is_end), is_end)
     return _spread(own, np.tile(steps, (2, 1)), tally, graph.roots, is_cut, rows_of)
 
 

@@ -11,6 +11,8 @@ from oddsmith.solver.spans.counting import Endings, Tally
 from oddsmith.solver.spans.walk import Choose, Walk
 
 _FEWEST_GAMES, _MOST_GAMES, _LONGEST = 100, 400_000, 2**15
+_OUTCOMES_A_MOVE = 4
+"""Listing so many takes as long as making a move."""
 
 
 def sampled(walk: Walk, choose: Choose, tally: Tally, moves: float, seed: int) -> Endings:
@@ -41,7 +43,7 @@ def _played(
         after = one_move_on(walk.model, stand.states[owner], places[owner], streams)
         facts, rows[games] = walk.made(stand, deciders, owner, after)
         counts[games] = tally.after(counts[games], tally.steps(walk.model, facts))
-        made += len(games)
+        made += len(games) + int(stand.found.counts.sum()) // _OUTCOMES_A_MOVE
     raise TooLarge(
         f"with these strategies play ran to {_LONGEST:,} moves without an end: choose others, or "
         "add --within"

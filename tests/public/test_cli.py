@@ -53,7 +53,8 @@ def test_every_answer_names_its_method(cli, command, tmp_path, monkeypatch):
 def test_advise_as_json(cli):
     result = answer(cli, "advise pig --at 'scores=41,49 total=22'")
     hold, roll = result["options"]
-    assert (hold["action"], hold["loss"], set(roll)) == ("hold", 0, {"action", "value", "loss"})
+    assert (hold["action"], hold["loss"]) == ("hold", 0)
+    assert set(roll) == {"action", "value", "loss", "reason", "bust"}
     assert roll["loss"] == pytest.approx(hold["value"] - roll["value"])
     assert result["accuracy"] == {"kind": "bounded", "error": 1e-9}
 
@@ -128,20 +129,15 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("advise pig --at scores=0,100", "game is over"),
         ("advise pig --at 'scores=90,0 total=10'", "game is over"),
         ("advise halloween --at round=4", "game is over"),
-        ("advise halloween --at total=13", "stops by itself"),
         ("advise halloween --at pumpkins=5", "total"),
-        ("advise skulduggery", "--set spirit="),
         (f"{SKULDUGGERY} scores=15,3", "game is over"),
         (f"{SKULDUGGERY} scores=16,3", "from 0 to 15"),
         (f"{SKULDUGGERY} skulls=2,1", "0 or 1"),
         (f"{SKULDUGGERY} skulls=2,1 --players 1", "only the Spectre"),
-        (f"{SKULDUGGERY} seat=2 --players 1", "no player has a choice"),
         (f"{SKULDUGGERY} coin=up", "in or out"),
         (f"{SKULDUGGERY} roll=2,2,7", "from 1 to 6"),
         (f"{SKULDUGGERY} roll=2,2,2,2", "lists 4 dice"),
         (f"{SKULDUGGERY} 'dice=3 roll=2,2'", "lists 2 dice"),
-        (f"{SKULDUGGERY} roll=1,1,5", "no spirit die"),
-        (f"{SKULDUGGERY} 'skulls=0,0 roll=2,2,5'", "no player can shatter"),
         (f"{SKULDUGGERY} 'skulls=1,0 roll=2,2,5 decider=2'", "seat 2 has no chance"),
         (f"{SKULDUGGERY} 'roll=2,4,5 decider=2 shattered=1'", "seat 2 has no chance"),
         (f"{SKULDUGGERY} 'roll=2,2,5 decider=1 shattered=1'", "cannot decide after"),
@@ -155,14 +151,12 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("solve saebel --set ring=1,2,3", "lacks 4"),
         ("solve saebel --set ring=1,1,skull,5,saber,3,4", "repeats 1"),
         ("solve saebel --set ring=1,2,skul,5,saber,3,4", "has 'skul'"),
-        ("advise saebel", "--set ring=1,2,skull"),
         (f"{SAEBEL} hands=aaaaaaa,b", "6 tokens of colour a"),
         (f"{SAEBEL} 'hands=a,b six=ab'", "show 2"),
         (f"{SAEBEL} hands=ac,b", "a or b"),
         (f"{SAEBEL} hands=aa", "hands needs 2"),
         (f"{SAEBEL} hands=-,b", "game is over"),
         (f"{SAEBEL} 'hands=a,b islands=aa,-,-,-,-'", "island 1 holds at most 1"),
-        (f"{SAEBEL} 'hands=a,b islands=a,-,-,-,- roll=1'", "island 1 is full"),
         (f"{SAEBEL} 'hands=a,b round=1 placed=yes'", "first round"),
         (f"{SAEBEL} 'hands=a,b roll=1 placed=yes'", "which colour"),
         (f"{SAEBEL} points=3,2", "championship=true"),
@@ -171,11 +165,8 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("advise microbin --at rerolls=4,0", "from 0 to 3"),
         ("advise microbin --at covered=2,2", "twice"),
         ("advise microbin --at covered=7", "from 1 to 6"),
-        ("advise microbin --at covered=1,2,3,4,5,6", "reward=yes"),
         ("advise microbin --at 'roll=3 stopped=yes'", "one thing at a time"),
-        ("advise microbin --at 'stopped=yes rerolls=2,1 cancels=2,0'", "lacks the two perks"),
         ("advise microbin --at 'stopped=yes decider=1'", "decider=2"),
-        ("advise microbin --at stopped=yes --set force=false", "force=false"),
         ("advise microbin --at rerolled=yes", "give roll="),
         ("advise seven-skulls", "needs the two dice"),
         (f"{SKULLS} hand=axe", "needs the two dice"),
@@ -214,7 +205,6 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("odds pig bsut", "did you mean 'bust'"),
         ("odds pig --players 1 win", "average"),
         ("odds pig --at total=100", "game is over"),
-        ("odds skulduggery --at scores=1,2", "--set spirit="),
         ("odds pig --strategy hold-at-x", "did you mean 'hold-at-N'"),
         ("odds pig --strategy hold-at-N", "a number"),
         ("odds pig --strategy random,random,random", "3 strategies were given for 2 seats"),

@@ -158,7 +158,8 @@ def accuracy_of_sums(left_out: float, has_cycles: bool, moves: float) -> Accurac
 def can_count(model: Model, tally: Tally) -> bool:
     """A game's graph has lost the forced choices, and does not tell a draw from a roll."""
     kinds = {EVENT, TURNS, GAINS} | (set() if np.any(getattr(model, "draws", 0)) else {ROLLS})
-    return all(one.kind in kinds for one in tally.counters)
+    counters = filter(None, [*tally.counters, tally.span.until])
+    return tally.span.unit != ROLLS and all(one.kind in kinds for one in counters)
 
 
 def event_of(counter: Counter) -> int:

@@ -16,7 +16,7 @@ from oddsmith.solver.policies.induced import induce, without_traps
 from oddsmith.solver.policies.occupancy import Occupancy, at_roots, push, timeline
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
-from oddsmith.solver.spans.counting import GAINS, Endings, Tally
+from oddsmith.solver.spans.counting import GAINS, ROUNDS, Endings, Tally
 from oddsmith.solver.spans.layers import followed_on
 
 _PIECE = 2**16
@@ -80,24 +80,42 @@ class ListedChain(Chain):
         steps = [rewards_of(self.graph)[:, seat], np.zeros(1)]
         return as_one_turn(self.graph).results(steps, self.paid()[:, seat], average)
 
-    def endings(self, tally: Tally) -> Endings | None:
-        """Of the game, for counters that a graph can tell."""
-        model, graph, kinds = self.model, self.graph, self.graph.kinds
-        is_by_seat = any(one.seat is not None and one.kind != GAINS for one in tally.counters)
-        seats, kind = model.seats_at_table if is_by_seat else 1, graph.links.kind.astype(np.int32)
-        if is_by_seat:
+    def endings(self, tally: Tally, start: Ints) -> Endings | None:
+        """For a tally that a graph `can_count`. Edges are sorted by seat, and by ending a round."""
+        model, graph, kinds, span = self.model, self.graph, self.graph.kinds, tally.span
+        counters, kind = (
+            [*tally.counters, *filter(None, [span.until])],
+            graph.links.kind.astype(np.int32),
+        )
+        is_by_seat = span.unit == ROUNDS or any(
+            n.seat is not None and n.kind != GAINS for n in counters
+        )
+        seats = model.seats_at_table if is_by_seat else 1
+        ends_round: Flags | bool = True
+        if seats > 1:
             pieces = np.array_split(np.arange(len(graph)), len(graph) // _PIECE + 1)
             on_turn = np.concatenate([model.seats_on_turn(graph.states(n).T) for n in pieces])
-            kind = kind * seats + ((on_turn + self.induced.first_seat) % seats)[self.sources]
-        steps = np.zeros((len(kinds.chance), seats, 1 + len(tally.counters)), np.int64)
-        for place, one in enumerate(tally.counters, 1):
-            if one.kind == GAINS:
-                steps[:, :, place] = kinds.gain[:, [one.seat]]
-            else:
-                own = slice(None) if one.seat is None else [one.seat]
-                steps[:, own, place] = kinds.has(event_of(one))[:, None]
-        by_kind = steps.reshape(-1, steps.shape[2])
-        return followed_on(graph, kind, by_kind, tally, self.rows)
+            on_turn = ((on_turn + self.induced.first_seat) % seats).astype(np.int8)
+            kind = kind * seats + on_turn[self.sources]
+            place = ((on_turn - model.seats_on_turn(start[None])[0]) % seats).astype(np.int8)
+            ends_round = place[graph.links.target] < place[self.sources]
+        steps = np.zeros((len(kinds.chance), seats, 2, 1 + len(counters)), np.int64)
+        steps[:, :, int(span.unit == ROUNDS) :, 0] = kinds.has(END_OF_TURN)[:, None, None] * bool(
+            span.unit
+        )
+        for column, one in enumerate(counters, 1):
+            own = (
+                slice(None)
+                if one.seat is None or one.kind == GAINS
+                else slice(one.seat, one.seat + 1)
+            )
+            by_kind = kinds.gain[:, one.seat] if one.kind == GAINS else kinds.has(event_of(one))
+            steps[:, own, :, column] = by_kind[:, None, None]
+        if span.until:
+            # It uses up all of the span.
+            steps[..., 0] += span.length * steps[..., -1]
+        by_kind = steps.reshape(-1, steps.shape[-1])[:, : len(tally.caps)]
+        return followed_on(graph, 2 * kind + ends_round, by_kind, tally, self.rows)
 
     def taken(self, nodes: Ints, owner: Ints) -> Flags:
         return np.ones(len(owner), np.bool_)

@@ -15,7 +15,7 @@ from oddsmith.solver.description.moves import AT_RANDOM, NOBODY
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.policies.leanings import leanings, stops
 from oddsmith.solver.policies.players import BEST_RESPONSE, Player
-from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.errors import OddsmithError
 
 ROLLING_ON = "always-roll"
@@ -51,13 +51,15 @@ def odds(game: DiceGame, settings: Values, request: Request, line_up: LineUp) ->
     every = [main, *by_action.values(), *cases.values()]
     accuracy = weakest(one.accuracy for one in every)
     evaluation = next(iter(line_up.consulted), None)
+    is_sampled = not accuracy.is_proven or (evaluation and evaluation.method != EXACT)
+    marked = _with_errors if is_sampled else lambda inquiry: inquiry.answers
     others = evaluation.notes if evaluation else game.caveats(settings)
     return Odds(
         game=game.name,
         rules=dict(settings),
         position=situation.understood,
         about=situation.about,
-        answers=_with_errors(main, accuracy),
+        answers=marked(main),
         accuracy=accuracy,
         notes=(*dict.fromkeys([*notes, *situation.notes, *main.notes, *others]),),
         strategies=tuple(evaluation.name_of(p) if evaluation else p.name for p in line_up.players),
@@ -68,8 +70,8 @@ def odds(game: DiceGame, settings: Values, request: Request, line_up: LineUp) ->
         question=main.question,
         move=move,
         is_move_assumed=bool(move and not actions),
-        after={action: _with_errors(one, accuracy) for action, one in by_action.items()},
-        cases={label: _with_errors(one, accuracy) for label, one in cases.items()},
+        after={action: marked(one) for action, one in by_action.items()},
+        cases={label: marked(one) for label, one in cases.items()},
     )
 
 
@@ -134,11 +136,9 @@ def _about_move(inquiry: Inquiry, move: str) -> list[str]:
     return []
 
 
-def _with_errors(inquiry: Inquiry, accuracy: Accuracy) -> dict[str, Answer]:
+def _with_errors(inquiry: Inquiry) -> dict[str, Answer]:
     """Beside simulated answers, the others say that they are not."""
     return {
-        name: replace(one, error=0.0)
-        if one.error is None and accuracy.kind == "simulated" and name in inquiry.proven
-        else one
+        name: replace(one, error=0.0) if name in inquiry.proven else one
         for name, one in inquiry.answers.items()
     }

@@ -25,7 +25,7 @@ from oddsmith.analysis.queries.odds.questions import (
 from oddsmith.analysis.queries.request import Request
 from oddsmith.analysis.results.answers import Answer, plain_name
 from oddsmith.solver.reading.parsing import tidy
-from oddsmith.solver.runtime.errors import OddsmithError, unknown
+from oddsmith.solver.runtime.errors import OddsmithError, either, unknown
 from oddsmith.solver.spans.counting import GAME, NEXT_ROLL, ROLLS, ROUNDS, TURN, TURNS, Span
 
 _NAMED_SPANS = {"roll": NEXT_ROLL, "turn": TURN, "game": GAME}
@@ -90,7 +90,11 @@ class Asking:
                 isinstance(source, Field) and self._names.readables[source.name].blank is not None
             )
             if is_variable and span.unit != ROLLS and not span.until:
-                gains = ", or ask turn_score" * (kinds.TURN_SCORE in self._names.scope.names)
+                others = [
+                    *{kinds.TURN_SCORE} & {*self._names.scope.names},
+                    *map(identifier, self._events),
+                ]
+                gains = f", or ask about {either(others)}" if others else ""
                 raise OddsmithError(
                     f"{source.name} lasts only for a turn, and the span is longer: add "  # type: ignore[attr-defined]
                     f'--within "1 roll" or the like{gains}'
@@ -219,6 +223,10 @@ class Asking:
     def _require_known(self, text: str) -> None:
         """A single word may as well be meant for a named question."""
         scope = self._names.scope
+        if tidy(text) == kinds.WIN and self._model.seats == 1 and not self._request.is_qualified:
+            raise OddsmithError(
+                "alone, this game is not played to win: ask average, or over --within a span"
+            )
         if not text.strip():
             raise OddsmithError(f"the question is empty: ask {self._known[0]}, or see --list")
         if re.fullmatch(r"[^\W\d][\w-]*( [a-z]+)*", tidy(text)) and not scope.find(

@@ -87,8 +87,8 @@ class Inquiry:
                 for outcome, chance in found.chances.items():
                     lapsed.update(dict.fromkeys(reading.lapsed(outcome), share * chance))
         self.notes += [
-            f"Where the turn is over or has no more use for it, {name} counts as nothing: that is "
-            f"{float(chance):.1%} of the time."
+            f"In {float(chance):.1%} of the outcomes the turn is over or has done with {name}, "
+            "which is then 0 or that of the next turn. An event or dice tells more there."
             for name, chance in lapsed.items()
         ]
         return Tabulated(asked, table)

@@ -59,6 +59,8 @@ def question_named(typed: str, names: list[str], seats: int) -> tuple[str | None
         name = names[0]
     elif name not in names and stem in names[1:]:
         name = stem if ending in (_SUMMARIES if stem in DISTRIBUTIONS else ["count"]) else name
+    if equals and name == names[0] and tidy(value).isdecimal() and int(value) > 1:
+        raise OddsmithError(f"{name} is no distribution, so it takes no value: leave out ={value}")
     is_value = name in DISTRIBUTIONS and re.fullmatch(r"[+-]?\d+(\.0*)?", tidy(value))
     if name not in names or (equals and not is_value):
         return None, None

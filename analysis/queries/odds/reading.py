@@ -17,15 +17,24 @@ from oddsmith.analysis.queries.odds.names import Count, Field, Names, Setting, i
 from oddsmith.analysis.queries.situation import Draw, Situation, Start
 from oddsmith.analysis.results.answers import as_fraction
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.moves import NOBODY
+from oddsmith.solver.description.moves import END_OF_TURN, NOBODY
 from oddsmith.solver.description.presentation.traits import best_other
 from oddsmith.solver.rules.dice import Roll, rising
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
-from oddsmith.solver.spans.counting import ACTION, ACTIONS, GAINS, NEVER, Counter, Span, Tally
+from oddsmith.solver.spans.counting import (
+    ACTION,
+    ACTIONS,
+    EVENT,
+    GAINS,
+    NEVER,
+    Counter,
+    Span,
+    Tally,
+)
 from oddsmith.solver.spans.numbering import Numbering
 from oddsmith.solver.spans.walk import DICE, FIRST_SEAT, Walk, states_in
 
-_PAID = "paid"
+_PAID, _TURN_ENDS = "paid", Counter(EVENT, END_OF_TURN)
 _Value = Callable[[Any, Sequence[int], Draw], Any]
 """From the parts that were read, the counts and the draw."""
 
@@ -39,6 +48,7 @@ class Reading:
         self._counters: dict[Counter, int] = {}
         """With their caps."""
         self._parts: list[Key] = []
+        self._variables: set[Field] = set()
         self._values = {key: self._value(*key, cap) for key, cap in asked.caps.items()}
 
     @property
@@ -67,9 +77,14 @@ class Reading:
         )
 
     def lapsed(self, outcome: Outcome) -> list[str]:
-        """The variables that play no part there."""
-        found = zip(self._parts, outcome[0] or (), strict=True)  # type: ignore[call-overload]
-        return [source.name for (source, _), value in found if value is None]
+        """The variables that have no value there, or that of a later turn."""
+        if not self._variables:
+            return []
+        is_later = self._count(_TURN_ENDS, 1)(*outcome, self._start.draws[0])
+        found = zip(self._parts, outcome[0], strict=True)  # type: ignore[call-overload]
+        return [
+            key[0].name for key, n in found if key[0] in self._variables and (is_later or n is None)
+        ]
 
     def _by_key(self, outcome: Outcome, draw: Draw) -> dict[Key, Any]:
         return {key: value(*outcome, draw) for key, value in self._values.items()}
@@ -107,6 +122,9 @@ class Reading:
                 return lambda parts, counts, draw: draw.settings[name]
             case Field(name):
                 own, blank = self._part(source, seat), self._names.readables[name].blank
+                if blank is not None:
+                    self._variables.add(source)
+                    self._count(_TURN_ENDS, 1)
                 return _applied(lambda value: blank if value is None else value, own)
             case kinds.DICE:
                 return _relabelled(self._part(source))

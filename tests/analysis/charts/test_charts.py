@@ -53,12 +53,12 @@ def test_halloween_cells_are_what_advise_says():
     charts = oddsmith.chart("halloween")
     assert list(charts) == ["first-player", "second-player", "last-turn"]
     for cell in charts["second-player"].table.sample(60, random_state=0).itertuples():
-        at = f"round={cell.round} seat=2 scores=0,{cell.lead} total={cell.total}"
+        at = f"round={cell.round} seat=2 scores=0,{cell.lead} total={cell.total} pumpkins=0"
         best, second, *_ = oddsmith.advise("halloween", at=at).options
         assert (cell.action, cell.margin) == (best.action, pytest.approx(second.loss, abs=1e-9))
         assert cell.close == (second.loss < 0.002)
     for cell in charts["last-turn"].table.sample(20, random_state=0).itertuples():
-        at = f"round=3 seat=2 scores={cell.need - 1},0 total={cell.total}"
+        at = f"round=3 seat=2 scores={cell.need - 1},0 total={cell.total} pumpkins=0"
         assert cell.action == oddsmith.advise("halloween", at=at).options[0].action
 
 

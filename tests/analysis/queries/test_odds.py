@@ -90,7 +90,7 @@ def test_a_short_game_has_fractions():
     solo = fractions("halloween", "average", players=1, rounds=1)
     assert solo == {"average": Fraction(6259159171, 725594112)}
     # One die: a 1 ends level, and anything else loses.
-    last = fractions("halloween", "win", "round=3 seat=2 scores=2,0 total=12")
+    last = fractions("halloween", "win", "round=3 seat=2 scores=2,0 total=12 pumpkins=0")
     assert last["win"] == Fraction(1, 12) and last["seat-1"] == Fraction(11, 12)
 
 

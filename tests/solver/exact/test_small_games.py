@@ -54,9 +54,11 @@ def test_a_trap_is_worth_nothing_to_anyone():
     assert solution.opening.middle[0] == pytest.approx([0.25, 0.25], abs=1e-12)
 
 
-def test_a_forced_move_gets_no_node():
-    nodes = [roll((1, 1), (3, 1)), choose(1, 2), WON, LOST]
+def test_a_forced_move_gets_no_node_unless_its_event_is_of_the_next_turn():
+    nodes = [choose(0, 1, 3), roll((2, 1)), WON, LOST]
     assert len(whole_game(table_model(nodes, checkpoints=0))) == 3
+    nodes = [roll((1, 1), (3, 1)), choose(1, 2), WON, LOST]
+    assert len(whole_game(table_model(nodes, checkpoints=0))) == 4
 
 
 def test_random_play_picks_each_option_equally_often():

@@ -118,7 +118,7 @@ class TestTheSpectre:
             ("scores=11,0", 225, False),
             ("scores=1,0 first=no", 246, True),
             ("scores=1,0 first=no", 222, False),
-            ("scores=1,0 dice=2 struck=yes", 24, False),
+            ("scores=1,0 skulls=1,3 dice=2 struck=yes", 24, False),
         ],
     )
     def test_on_your_roll(self, position, roll, shatters):

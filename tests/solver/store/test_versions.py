@@ -33,6 +33,8 @@ def named(pin):
 
 def assert_advice_is(pin, within, **more):
     for position, values in pin["options"].items():
+        # These were written with the turn's pumpkins among the scores.
+        position += " pumpkins=0" * (pin["game"] == "halloween")
         options = oddsmith.advise(pin["game"], position, **pin["settings"], **more).options
         assert {one.action: one.value for one in options} == pytest.approx(values, abs=within)
 
