@@ -90,8 +90,8 @@ class Tabulated:
         if not self._total:
             rare = f" or has a chance under {table.left_out:.0e}" * (table.left_out > 1e-12)
             raise OddsmithError(
-                f"the condition {quote(given and given.text)} cannot happen here{rare}: change it, "
-                "the position, the span or the strategies"
+                f"the condition {quote(given and given.text)} cannot happen here{rare}: loosen it, "
+                "or leave it out"
             )
         for cause, chance in self._chances.items():
             if isinstance(cause, str):

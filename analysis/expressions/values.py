@@ -42,7 +42,10 @@ def number(value: Any) -> Any:
 
 def row(value: Any) -> tuple[Any, ...]:
     if not isinstance(value, tuple):
-        raise Mismatch(f"{value} is one number, not a row: use it as it stands")
+        raise Mismatch(
+            f"{value} is one number, not a row: use it as it stands, and for whether it ever gets "
+            "somewhere, add --until"
+        )
     return value
 
 
@@ -62,7 +65,7 @@ def item(items: Any, place: Any) -> Any:
     if (place := number(place)) != int(place):
         raise Mismatch(f"{float(place):g} is no place in a row: give a whole number")
     if not -len(row(items)) <= place < len(items):
-        raise NoValue(f"({typed(items)}) has no place {place}, counting from 0")
+        raise NoValue(f"the row has no place {place}, counting from 0")
     return items[int(place)]
 
 

@@ -1,5 +1,6 @@
 """Questions about plain dice, with no game."""
 
+import re
 from typing import Any
 
 from oddsmith.analysis.expressions.scope import Key, Name, Scope
@@ -18,6 +19,8 @@ _SCOPE = Scope(
 
 
 def odds_of(dice: object, expression: object, given: object) -> Odds:
+    if re.fullmatch(r"\s*-?\d+\s*", str(expression)):
+        expression = f"{TOTAL} == {expression}"
     pool, asked = pool_of(dice), Asked(_SCOPE, given, TOTAL if expression is None else expression)
     sources = [source for source, _ in asked.caps]
 

@@ -73,7 +73,7 @@ def _averaged(parts: Sequence[Advice], weights: Sequence[float]) -> Advice:
         busts = [one.bust for one in own if one.bust is not None]
         bust = float(np.average(busts, weights=weights)) if len(busts) == len(own) else None
         reason = first.reason if len({one.reason for one in own}) == 1 else ""
-        reason = reason or (f"bust {100 * bust:.3g}%" if bust else "")
+        reason = reason or "depends on the draw" + (f"; bust {bust:.0%} on average" if bust else "")
         options.append(Option(first.action, value, loss, reason=reason, bust=bust))
     options.sort(key=lambda one: one.loss)
     return replace(

@@ -1,7 +1,7 @@
 """A distribution, as a sheet."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,6 +14,7 @@ from oddsmith.analysis.results.answers import (
     Odds,
     Question,
     plain_name,
+    pooled,
     quantile,
     spelled_value,
 )
@@ -44,7 +45,16 @@ def plotted(result: Odds, game_title: str) -> Curves:
         raise _no_distribution()
     name = next(key for key in result.answers if "=" in key).partition("=")[0]
     average = result.answers.get(f"{name}-mean") or result.answers.get("mean")
-    values, left_out = _across(chances, average is not None)
+    if average and result.after:
+        # Another move may lead to other values.
+        keys = ((key, one.value) for own in result.after.values() for key, one in own.items())
+        more = ((float(key.partition("=")[2]), n) for key, n in keys if "=" in key)
+        every = pooled(
+            (1 / len(result.after), {int(v) if v.is_integer() else v: n}) for v, n in more
+        )
+    else:
+        every = {**chances}
+    values, left_out = _across(dict(sorted(every.items())) if average else chances, bool(average))
     labels = values if isinstance(values, range) else [*map(spelled_value, values)]
     unit = average.unit if average and average.unit != "number" else "value"
     lines = {
@@ -60,7 +70,7 @@ def plotted(result: Odds, game_title: str) -> Curves:
     title = result.question.removesuffix(f", in {unit}")
     return Curves(
         name=name,
-        title=title if name == "answer" else title.capitalize(),
+        title=f"The chances of {title}" if name == "answer" else title.capitalize(),
         subject=Subject(game_title, "", result.rules, WIN, result.notes),
         note=f"{_summary(result, average)} {left_out}".strip(),
         cells=cells.round(result.accuracy.decimals),
@@ -74,7 +84,7 @@ def _chance(answers: dict[str, Answer], name: str, value: Any) -> float:
     return one.value if (one := answers.get(f"{name}={spelled_value(value)}")) else 0.0
 
 
-def _across(chances: dict[Any, float], is_number: bool) -> tuple[Sequence[Any], str]:
+def _across(chances: Mapping[Any, Any], is_number: bool) -> tuple[Sequence[Any], str]:
     """The values to draw, and what is said of the others."""
     if is_number and all(isinstance(value, int) for value in chances):
         low, high = quantile(chances, 1 - _SHOWN), quantile(chances, _SHOWN)

@@ -15,6 +15,8 @@ from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import unknown
 
 CHANCE = "chance"
+AS_PLAYED, NEVER_STOPPING = "as played", "never stopping"
+"""These stand among the moves of `Odds.after`."""
 Number = float | Fraction
 Key = TypeVar("Key")
 

@@ -61,7 +61,7 @@ def notes(table: StrategyTable) -> list[str]:
 
 
 def small_print(subject: Subject, accuracy: Accuracy) -> list[str]:
-    return [f"Settings: {spelled(subject.rules)}", f"Accuracy: {accuracy}"]
+    return [f"Settings: {spelled(subject.rules) or 'none'}", f"Accuracy: {accuracy}"]
 
 
 def shown(table: StrategyTable, axis: Axis) -> list[int]:

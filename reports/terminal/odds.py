@@ -6,14 +6,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from oddsmith.analysis.results.answers import CHANCE, Answer, Odds, Question, quantile
+from oddsmith.analysis.results.answers import (
+    AS_PLAYED,
+    CHANCE,
+    NEVER_STOPPING,
+    Answer,
+    Odds,
+    Question,
+    quantile,
+)
 from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_table
 from oddsmith.reports.terminal.frame import heading, written
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
 from oddsmith.solver.runtime.accuracy import Accuracy
 
-_MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 40, 20, 12, 25
+_MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 40, 20, 12, 19
 _MOST_COLUMNS, _BRIEFLY = 3, 3
 _TAILS = 1e-6, 1e-3
 """Of a short distribution, and of a long one."""
@@ -101,7 +109,7 @@ def _side_by_side(result: Odds, names: list[str]) -> Table:
 
 
 def _title(action: str) -> str:
-    return {"always-roll": "never stopping", "as played": action}.get(action, f"after {action}")
+    return action if action in (AS_PLAYED, NEVER_STOPPING) else f"after {action}"
 
 
 def _values(result: Odds, by_action: Mapping[str, Answers]) -> Table:

@@ -48,8 +48,8 @@ def follow(opening: Moment, keep: Callable[[list[Step]], None], has_hints: bool)
 class _Table:
     def __init__(self, opening: Moment, has_hints: bool) -> None:
         self._opening, self._has_hints, self.steps = opening, has_hints, list[Step]()
-        self._typed_at: list[int] = []
-        """How many steps there were before each line that was typed."""
+        self._typed: list[tuple[int, str]] = []
+        """Each line, with how many steps there were before it."""
         self._add([])
 
     @property
@@ -72,7 +72,7 @@ class _Table:
         elif command == HINT:
             self._hint()
         elif steps := self._read(typed, prompt):
-            self._typed_at.append(len(self.steps))
+            self._typed.append((len(self.steps), typed.strip()))
             self._add(steps)
         return True
 
@@ -96,12 +96,12 @@ class _Table:
             print_end(self._now)
 
     def _undo(self) -> None:
-        if not self._typed_at:
+        if not self._typed:
             print_line("  There is nothing to undo.")
             return
-        undone = self.steps[(count := self._typed_at.pop()) :][0].move
+        count, line = self._typed.pop()
         del self.steps[count:]
-        print_line(f"Taken back: {undone if isinstance(undone, str) else _spelled(undone)}.")
+        print_line(f"Taken back: {line}.")
 
     def _hint(self) -> None:
         moment = self._now
@@ -116,13 +116,17 @@ class _Table:
     def _read(self, typed: str, prompt: Prompt | None) -> list[Step]:
         """Dice will do for the action that rolls them."""
         moment, faces = self._now, _faces(typed)
-        is_dice = len(faces) > 1 and not (prompt and prompt.is_keep)
+        # A bare 3 could be a die, or the end of "roll 3".
+        is_bare = all(isinstance(face, int) for face in faces)
+        is_dice = is_bare and any(action.startswith("roll") for action in moment.options)
         action = prompt and (prompt.named(typed) or (None if is_dice else prompt.begun(typed)))
         try:
             steps = [made(moment, action)] if action else steps_to_roll(moment, faces)
         except Unshown:
             return self._read(typed, prompt) if self._ask_for_unseen() else []
-        if not steps and prompt:
+        if not steps and prompt and is_dice:
+            print_line(f"  Type {prompt.choices([UNDO])}; and then what came up.")
+        elif not steps and prompt:
             print_line(f"  That is not open here. Type {prompt.choices([HINT, UNDO, QUIT])}.")
         elif not steps:
             example = _spelled(moment.throw(Random(0)))

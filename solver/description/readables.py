@@ -17,6 +17,8 @@ class Readable(NamedTuple):
     """If it has a value for each."""
     blank: Any = None
     """For a variable: what it counts as where it plays no part."""
+    adds_pips: bool = False
+    """Whether it is the sum of the turn's dice, and so can be told even as the turn ends."""
 
 
 class Spoken(NamedTuple):
@@ -26,6 +28,7 @@ class Spoken(NamedTuple):
     meaning: str
     read: Callable[[Any], Any] = lambda value: value
     """Of its value, or of each seat's."""
+    adds_pips: bool = False
 
 
 def field(meaning: str, first: int, shape: Sequence[int], is_per_seat: bool) -> Readable:
@@ -48,4 +51,4 @@ def as_spoken(own: Readable, spoken: Spoken) -> Readable:
         return tuple(map(spoken.read, value)) if own.seats else spoken.read(value)
 
     blank = None if own.blank is None else spoken.read(own.blank)
-    return own._replace(meaning=spoken.meaning, read=read, blank=blank)
+    return own._replace(meaning=spoken.meaning, read=read, blank=blank, adds_pips=spoken.adds_pips)

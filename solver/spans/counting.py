@@ -1,5 +1,6 @@
 """Where a span ends, and what is counted in it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,10 +10,10 @@ import numpy as np
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import MOST_SEATS
 from oddsmith.solver.reading.parsing import words_in
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.arrays import Flags, Ints
 
 TURNS, ROUNDS, ROLLS = "turns", "rounds", "rolls"
-EVENT, ACTION, ACTIONS, GAINS = "event", "action", "actions", "gains"
+EVENT, ACTION, ACTIONS, GAINS, PIPS = "event", "action", "actions", "gains", "pips"
 NEVER = 2**30
 
 
@@ -31,6 +32,8 @@ class Facts(NamedTuple):
     begins_turn: Ints
     ticks: Ints
     """Whether it uses up one of the span's turns, rounds or rolls."""
+    pips: Ints
+    """Of a roll, if the dice are followed."""
 
 
 class Counter(NamedTuple):
@@ -42,6 +45,8 @@ class Counter(NamedTuple):
     cap: int = NEVER
 
     def steps(self, model: Model, facts: Facts) -> Ints:
+        if self.kind == PIPS:
+            return facts.pips
         if self.kind == GAINS:
             points, side = np.divmod(facts.gain, MOST_SEATS)
             return points * (side == self.seat)
@@ -70,14 +75,19 @@ class Span:
     until: Counter | None = None
     is_next_roll: bool = False
     """Just this turn's next roll, with all that is decided before the dice are picked up again."""
+    stops: Callable[[Ints], Flags] | None = None
+    """Of real states: where it ends too."""
+    is_one_turn: bool = False
+    """Whether it ends with this turn at the latest."""
 
     @property
     def is_short(self) -> bool:
-        return (self.unit, self.length) == (TURNS, 1) or (self.unit == ROLLS and self.length <= 3)
+        is_turn = self.is_one_turn or (self.unit, self.length) == (TURNS, 1)
+        return is_turn or (self.unit == ROLLS and self.length <= 3)
 
 
 GAME, TURN, ROLL = Span(), Span(TURNS, 1), Span(ROLLS, 1)
-NEXT_ROLL = Span(ROLLS, 1, is_next_roll=True)
+NEXT_ROLL = Span(ROLLS, 1, is_next_roll=True, is_one_turn=True)
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,8 @@ class Walk:
     def opening(self) -> Ints:
         rows = states_in(self.start[None])
         rows[:, STAGE] = GOING if self.first is None else TO_BE_TOLD
+        if self.span.stops:
+            rows[self.span.stops(self.start[None]), STAGE] = ENDED
         return rows
 
     def stand(self, rows: Ints, with_moves: bool) -> Stand:
@@ -119,11 +121,14 @@ class Walk:
             is_roll * 1,
             ((is_open | ends_turn) & (marks[:, IN_TURN] == 0)) * 1,
             ticks * 1,
+            np.zeros(len(after), np.int64),
         )
         marks[:, IN_TURN] = (marks[:, IN_TURN] | is_open) & ~ends_turn
         marks[is_open, STAGE] = GOING
-        if self.span.is_next_roll:
+        if self.span.is_one_turn:
             marks[ends_turn, STAGE] = ENDED
+        if self.span.stops and len(after):
+            marks[self.span.stops(states_in(after)), STAGE] = ENDED
         if self.span.until:
             marks[self.span.until.steps(model, facts) > 0, STAGE] = ENDED
         if self.with_dice:
@@ -151,11 +156,13 @@ class Walk:
         sites, alike = self.model.sites(stand.states)[owner[moves]], Numbering(3)
         which = alike.of(np.column_stack([marks[moves, DICE], sites, after[moves, LABEL]]))
         examples, earlier, numbers = np.zeros(alike.count, np.int64), [*self.dice], []
-        examples[which] = owner[moves]
+        examples[which], pips = owner[moves], []
         for (before, _, label), row in zip(alike.rows.tolist(), examples, strict=True):
-            faces = earlier[before] + self.model.faces_of(stand.states[row], label)
+            faces = earlier[before] + (own := self.model.faces_of(stand.states[row], label))
+            pips.append(sum(face for face in own if isinstance(face, int)))
             numbers.append(self.dice.setdefault(tuple(sorted(faces, key=rising)), len(self.dice)))
         marks[moves, DICE] = np.array(numbers, np.int64)[which]
+        facts.pips[moves] = np.array(pips, np.int64)[which]
         if self.span.unit != ROLLS:
             # Where another roll is sure to follow within the span, this one is forgotten.
             goes_on = (facts.ticks == 0) & (marks[:, STAGE] != ENDED)

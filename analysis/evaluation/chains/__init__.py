@@ -159,7 +159,8 @@ def can_count(model: Model, tally: Tally) -> bool:
     """A game's graph has lost the forced choices, and does not tell a draw from a roll."""
     kinds = {EVENT, TURNS, GAINS} | (set() if np.any(getattr(model, "draws", 0)) else {ROLLS})
     counters = filter(None, [*tally.counters, tally.span.until])
-    return tally.span.unit != ROLLS and all(one.kind in kinds for one in counters)
+    is_plain = tally.span.unit != ROLLS and not (tally.span.stops or tally.span.is_one_turn)
+    return is_plain and all(one.kind in kinds for one in counters)
 
 
 def event_of(counter: Counter) -> int:

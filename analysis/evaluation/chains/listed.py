@@ -114,8 +114,8 @@ class ListedChain(Chain):
         if span.until:
             # It uses up all of the span.
             steps[..., 0] += span.length * steps[..., -1]
-        by_kind = steps.reshape(-1, steps.shape[-1])[:, : len(tally.caps)]
-        return followed_on(graph, 2 * kind + ends_round, by_kind, tally, self.rows)
+        rows = steps.reshape(-1, steps.shape[-1])[:, : len(tally.caps)]
+        return followed_on(graph, 2 * kind + ends_round, rows, tally, self.rows)
 
     def taken(self, nodes: Ints, owner: Ints) -> Flags:
         return np.ones(len(owner), np.bool_)

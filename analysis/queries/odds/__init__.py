@@ -1,24 +1,28 @@
 """Odds questions about a game with nothing hidden."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from oddsmith.analysis.evaluation.future import LineUp
 from oddsmith.analysis.evaluation.method import EXACT
 from oddsmith.analysis.queries.odds.asking import Asking
-from oddsmith.analysis.queries.odds.inquiry import Inquiry, first_choice, rolling_options
+from oddsmith.analysis.queries.odds.inquiry import (
+    Inquiry,
+    first_choice,
+    rolling_options,
+    rolls_in_parts,
+)
 from oddsmith.analysis.queries.odds.names import Names
 from oddsmith.analysis.queries.request import Request
 from oddsmith.analysis.queries.situation import Situation, situation_at
-from oddsmith.analysis.results.answers import Answer, Odds
+from oddsmith.analysis.results.answers import AS_PLAYED, NEVER_STOPPING, Answer, Odds
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.description.moves import AT_RANDOM, NOBODY
 from oddsmith.solver.description.settings import Values
-from oddsmith.solver.policies.leanings import leanings, stops
-from oddsmith.solver.policies.players import BEST_RESPONSE, Player
+from oddsmith.solver.policies.leanings import HOLD_AT, leanings
+from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.errors import OddsmithError
-
-ROLLING_ON = "always-roll"
 
 
 def odds(game: DiceGame, settings: Values, request: Request, line_up: LineUp) -> Odds:
@@ -42,12 +46,13 @@ def odds(game: DiceGame, settings: Values, request: Request, line_up: LineUp) ->
         and request.question
         and (bold := _never_stopping(main, asking))
     ):
-        by_action = {move or "as played": main, ROLLING_ON: bold}
+        by_action = {AS_PLAYED: main, NEVER_STOPPING: bold}
     cases = {
         label: main if one is situation else answered(one, main.action)
         for label, one in situation.cases.items()
         if not main.action or main.action in _open_in(one)
     }
+    notes += _caveats(main, asking, request)
     every = [main, *by_action.values(), *cases.values()]
     accuracy = weakest(one.accuracy for one in every)
     evaluation = next(iter(line_up.consulted), None)
@@ -105,25 +110,35 @@ def _rolling_on(inquiry: Inquiry, move: str) -> str | None:
     return None if move in rolling_options(start.table, start.state) else inquiry.best_roll(start)
 
 
+def _caveats(inquiry: Inquiry, asking: Asking, request: Request) -> Iterator[str]:
+    start, is_best = inquiry.situation.starts[0], set(inquiry.line_up.players) == {Player(OPTIMAL)}
+    if start.did and request.question not in ("win", "average"):
+        yield "Events, turns and turn_score count from after that roll, in whatever turn is on."
+    if (
+        inquiry.model.game.edition
+        and asking.is_about_rolls
+        and rolls_in_parts(start.table, start.state)
+    ):
+        yield (
+            "Here more dice can follow a roll at once, and each roll in the rules counts as one. "
+            "For a whole throw, end the span with --until and an action."
+        )
+    is_near = request.has_span or "turn" in (request.question or "")
+    if inquiry.is_played and is_best and is_near:
+        yield "This depends on how everyone plays on: best, unless --strategy says otherwise."
+
+
 def _never_stopping(inquiry: Inquiry, asking: Asking) -> Inquiry | None:
     """If something never happens in this turn only because the player will stop in time."""
-    never = [
-        name for name, one in inquiry.answers.items() if name.endswith("-turn") and not one.value
-    ]
-    if not (
-        never
-        and inquiry.is_played
-        and stops(inquiry.model)
-        and ROLLING_ON in leanings(inquiry.model)
-    ):
+    model, players, names = inquiry.model, [*inquiry.line_up.players], [*inquiry.answers]
+    never = [name for name in names if name.endswith("-turn") and not inquiry.answers[name].value]
+    can_hold = HOLD_AT in (*model.traits.strategies, *leanings(model))
+    is_costly = Player(BEST_RESPONSE) in players or any(name.endswith("-game") for name in names)
+    if is_costly or not (never and inquiry.is_played and can_hold):
         return None
-    players = [*inquiry.line_up.players]
-    players[inquiry.situation.player] = Player(ROLLING_ON)
-    if Player(BEST_RESPONSE) in players or any(name.endswith("-game") for name in inquiry.answers):
-        return None
-    asking.answer(
-        bold := Inquiry(inquiry.names, inquiry.situation, replace(inquiry.line_up, players=players))
-    )
+    players[inquiry.situation.player] = Player(HOLD_AT.replace("N", "999999"))
+    bold = Inquiry(inquiry.names, inquiry.situation, replace(inquiry.line_up, players=players))
+    asking.answer(bold)
     return bold if any(bold.answers[name].value for name in never) else None
 
 

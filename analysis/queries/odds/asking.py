@@ -26,7 +26,7 @@ from oddsmith.analysis.queries.request import Request
 from oddsmith.analysis.results.answers import Answer, plain_name
 from oddsmith.solver.reading.parsing import tidy
 from oddsmith.solver.runtime.errors import OddsmithError, either, unknown
-from oddsmith.solver.spans.counting import GAME, NEXT_ROLL, ROLLS, ROUNDS, TURN, TURNS, Span
+from oddsmith.solver.spans.counting import GAME, NEXT_ROLL, ROLL, ROLLS, ROUNDS, TURN, TURNS, Span
 
 _NAMED_SPANS = {"roll": NEXT_ROLL, "turn": TURN, "game": GAME}
 
@@ -60,9 +60,9 @@ class Asking:
             if unit == ROUNDS and not self._model.knows_turns:
                 length, unit = length * len(self._model.sides), TURNS
             span = Span(unit, length)
-        return (
-            span if request.until is None else replace(span, until=self._names.until(request.until))
-        )
+        until = None if request.until is None else self._names.until(request.until)
+        self._until = until if isinstance(until, Asked) else None
+        return span if isinstance(until, Asked) else replace(span, until=until)
 
     def _way(self) -> Callable[[Inquiry], None]:
         request, name = self._request, self._name
@@ -85,21 +85,35 @@ class Asking:
         for text in filter(None, [self._request.given, *texts]):
             refuse_named_spans(self._names, text)
         asked = Asked(self._names.scope, self._request.given, *texts)
-        for source, _ in asked.caps:
-            is_variable = (
-                isinstance(source, Field) and self._names.readables[source.name].blank is not None
-            )
-            if is_variable and span.unit != ROLLS and not span.until:
+        for name in self._variables(asked):
+            is_long = span.unit != ROLLS and not (span.until or self._until)
+            if is_long and not self._names.readables[name].adds_pips:
                 others = [
                     *{kinds.TURN_SCORE} & {*self._names.scope.names},
                     *map(identifier, self._events),
                 ]
                 gains = f", or ask about {either(others)}" if others else ""
                 raise OddsmithError(
-                    f"{source.name} lasts only for a turn, and the span is longer: add "  # type: ignore[attr-defined]
+                    f"{name} lasts only for a turn, and the span is longer: add "
                     f'--within "1 roll" or the like{gains}'
                 )
         return asked
+
+    def _variables(self, asked: Asked) -> list[str]:
+        names = (source.name for source, _ in asked.caps if isinstance(source, Field))
+        return [name for name in names if self._names.readables[name].blank is not None]
+
+    def _is_of_one_turn(self, asked: Asked) -> bool:
+        return any(self._names.readables[name].adds_pips for name in self._variables(asked))
+
+    def _tabulated(self, inquiry: Inquiry, asked: Asked, span: Span) -> Tabulated:
+        if self._is_of_one_turn(asked):
+            if not span.is_short:
+                inquiry.notes.append(
+                    f"With {self._variables(asked)[0]}, the span ends with this turn."
+                )
+            span = replace(span, is_one_turn=True)
+        return inquiry.tabulated(asked, span, self._until)
 
     def _standard(self, inquiry: Inquiry) -> None:
         self._in_game(inquiry, self._known[0])
@@ -147,7 +161,7 @@ class Asking:
         asked, where = self._asked(span, count, happens), request.meaning(SPANS[when or "game"])
 
         def answer(inquiry: Inquiry) -> None:
-            table = inquiry.tabulated(asked, span)
+            table = self._tabulated(inquiry, asked, span)
             found = {ANSWER: table.mean(1, f"{self._events[event]}, {where}")}
             if when:
                 found[f"{event}-{when}"] = found[ANSWER]
@@ -175,7 +189,7 @@ class Asking:
         asked = self._asked(self._span, "win", "share", *(f"share[{seat}]" for seat in seats))
 
         def answer(inquiry: Inquiry) -> None:
-            table, seat = inquiry.tabulated(asked, self._span), inquiry.situation.player + 1
+            table, seat = self._tabulated(inquiry, asked, self._span), inquiry.situation.player + 1
             found = {
                 ANSWER: table.mean(0, f"seat {seat} is among the winners, {where}"),
                 name: table.mean(1, "the same; a shared win counts in part"),
@@ -190,7 +204,7 @@ class Asking:
         asked = self._asked(span, TURNS if name == "turns-left" else identifier(name))
 
         def answer(inquiry: Inquiry) -> None:
-            table = inquiry.tabulated(asked, span)
+            table = self._tabulated(inquiry, asked, span)
             about, unit = about_number(self._model, name, inquiry.situation.player)
             if self._request.is_qualified:
                 about = f"{about.replace('final ', '')}, {self._request.meaning('at the end')}"
@@ -203,14 +217,15 @@ class Asking:
     def _expression(self, text: str, also: str = "") -> Callable[[Inquiry], None]:
         self._require_known(text)
         sources = {source for source, _ in Asked(self._names.scope, self._request.given).caps}
-        sources |= {source for source, _ in self._asked(Span(ROLLS, 1), text).caps}
-        is_turn = kinds.TURN_SCORE in sources and not self._request.has_span
+        sources |= {source for source, _ in self._asked(ROLL, text).caps}
+        is_turn = kinds.TURN_SCORE in sources or self._is_of_one_turn(self._asked(ROLL, text))
+        is_turn &= not self._request.has_span
         span, usual = (TURN, SPANS["turn"]) if is_turn else (self._span, SPANS["game"])
         asked = self._asked(span, text)
         meaning = f"{asked.expressions[0].text}, {self._request.meaning(usual)}"
 
         def answer(inquiry: Inquiry) -> None:
-            table = inquiry.tabulated(asked, span)
+            table = self._tabulated(inquiry, asked, span)
             found = table.answers(meaning)
             if not table.is_chance:
                 inquiry.distribution, inquiry.question = table.floats(), meaning
@@ -240,6 +255,13 @@ class Asking:
                 every = dict.fromkeys([*self._known, *map(plain_name, scope.listed)])
                 raise unknown("question", text, every, short=True)
 
+    @property
+    def is_about_rolls(self) -> bool:
+        is_named = (
+            self._request.question is None or str(self._name).removesuffix("-roll") in self._events
+        )
+        return self._span.unit == ROLLS or (is_named and not self._request.has_span)
+
     def _finish(
         self, inquiry: Inquiry, asked: Asked, span: Span, found: dict[str, Answer], table: Tabulated
     ) -> None:
@@ -249,9 +271,15 @@ class Asking:
             inquiry.notes.append(
                 f'Every seat\'s turns count. For {span.length} of each, say "{span.length} rounds".'
             )
-        if (kinds.DICE, None) in keys and span == GAME:
+        if (kinds.DICE, None) in keys and span == GAME and not self._until:
             inquiry.notes.append(
-                'These dice are the game\'s last. For the next, add --within "1 roll".'
+                'These dice are the last of the game. For the next, add --within "1 roll"; for '
+                "what follows from a roll, give it with --at."
+            )
+        if span == GAME and not self._until and any(isinstance(one, Field) for one, _ in keys):
+            inquiry.notes.append(
+                "Fields are read at the end of the game. To ask whether a condition ever holds, "
+                "give it after --until too."
             )
         if (kinds.DICE, None) in keys and kinds.DICE in self._names.readables:
             inquiry.notes.append('dice is the last roll. The rules\' own is field("dice").')

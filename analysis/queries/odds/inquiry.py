@@ -1,7 +1,9 @@
 """Answers about one situation, after one first move or as the players would go on."""
 
+import itertools
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,13 +17,14 @@ from oddsmith.analysis.results.answers import Answer, Number
 from oddsmith.solver.description.model import Model, Move
 from oddsmith.solver.description.moves import CHANCE
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
+from oddsmith.solver.runtime.accuracy import EXACT, TOLERANCE, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import in_parts
-from oddsmith.solver.spans.counting import NEXT_ROLL, Span
+from oddsmith.solver.spans.counting import GAME, NEXT_ROLL, Span
 
 _SURE_IF_ENDLESS = {kinds.OVER, kinds.WIN, kinds.SHARE, kinds.TIE}
+_STEPS_TO_A_ROLL = 20
 
 
 def first_choice(model: Model, state: Ints) -> tuple[Ints, dict[str, Move]]:
@@ -37,6 +40,20 @@ def rolling_options(model: Model, state: Ints) -> list[str]:
         ends_turn = any("turn" in one.events for one in (move, *forced))
         found += [action] * (not ends_turn and model.moves(after)[0] == CHANCE)
     return found
+
+
+def rolls_in_parts(model: Model, state: Ints) -> bool:
+    """Whether more dice can follow the first at once, which a player may take for one throw."""
+    for _ in range(_STEPS_TO_A_ROLL):
+        mover, moves = model.moves(state := model.settled(state, past_choices=True)[0])
+        if not moves or model.chance_at(state) == "roll":
+            break
+        state = moves[-1 if mover >= 0 else len(moves) // 2].state
+    quiet = (move for move in moves if not move.events)
+    following = (model.settled(move.state)[0] for move in itertools.islice(quiet, 30))
+    return any(
+        model.chance_at(one) and not model.moves(one)[1][0].is_same_roll for one in following
+    )
 
 
 class Inquiry:
@@ -76,9 +93,13 @@ class Inquiry:
             self._futures[key] = Future(self.line_up, start.setup, model, start.state, first)
         return self._futures[key]
 
-    def tabulated(self, asked: Asked, span: Span) -> Tabulated:
+    def tabulated(self, asked: Asked, span: Span, until: Asked | None = None) -> Tabulated:
         table, lapsed = Table(), Counter[str]()
         for start in in_parts(self.situation.starts):
+            if until:
+                span = replace(
+                    span, stops=Reading(self.names, until, GAME, self.situation, start).holds_in
+                )
             reading = Reading(self.names, asked, span, self.situation, start)
             reading.check()
             for share, verdict, found in self._by_draw(reading, start):
@@ -86,11 +107,14 @@ class Inquiry:
                 _add(table, found, share, verdict)
                 for outcome, chance in found.chances.items():
                     lapsed.update(dict.fromkeys(reading.lapsed(outcome), share * chance))
-        self.notes += [
-            f"In {float(chance):.1%} of the outcomes the turn is over or has done with {name}, "
-            "which is then 0 or that of the next turn. An event or dice tells more there."
-            for name, chance in lapsed.items()
-        ]
+        for name, chance in lapsed.items():
+            instead = "ask about an event, dice or turn_score instead"
+            if chance > 1 - TOLERANCE:
+                raise OddsmithError(f"{name} lasts only for a turn, and is gone by then: {instead}")
+            self.notes.append(
+                f"Take care: in {float(chance):.1%} of the outcomes this turn's {name} is gone "
+                f"when the span ends, and counts as 0 or as the next turn's. There, {instead}."
+            )
         return Tabulated(asked, table)
 
     def on_next_roll(self, asked: Asked) -> Tabulated | None:
@@ -112,6 +136,10 @@ class Inquiry:
             if rolled := _rolled(found):
                 _add(table, found, start.setup.chance / rolled, verdict)
             else:
+                self.notes.append(
+                    f"After {self.action} no roll is left in this turn. What the roll in hand "
+                    "does counts for the turn."
+                )
                 verdict = partial(reading.verdict, draw=start.draws[0])
                 _add(table, found, start.setup.chance, verdict)
         return Tabulated(asked, table)

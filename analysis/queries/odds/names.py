@@ -1,11 +1,12 @@
 """The names that an expression about a dice game may use."""
 
-from collections.abc import Hashable, Mapping
+import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from oddsmith.analysis.expressions.expression import Expression
 from oddsmith.analysis.expressions.scope import Name, Scope, identifier
+from oddsmith.analysis.expressions.tabulating import Asked
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.policies.leanings import action_families
@@ -62,35 +63,47 @@ class Names:
             names = {**names, **kind, **names}
             is_long = kind is actions and len(actions) > _FEW_ACTIONS
             listed += (name for name in kind if not (is_long and "_" in name))
+        hidden = {f'field("{n}")': one for n, one in self._fields.items() if names[n] != one}
+        names, listed = names | hidden, [*listed, *hidden]
         names.setdefault("turns_left", names[TURNS])
         words = sorted(identifier(face) for face in self.model.faces() if isinstance(face, str))
         quoted = {"count": self._counted, "field": self._field}
         return Scope(names, quoted, words, [*dict.fromkeys(listed)])
 
-    def until(self, text: str) -> Counter:
+    def until(self, text: str) -> Counter | Asked:
+        """An event or an action; or a condition on the table."""
         if tidy(text) == self.model.events[END_OF_TURN]:
             return Counter(EVENT, END_OF_TURN)
-        keys: list[tuple[Hashable, int | None]] = []
-        if "[" in text or "(" in text:
-            keys = [*Expression(text, self.scope).caps] * text.rstrip().endswith(("]", ")"))
-        elif text.strip():
-            keys = [(self._counted(text).source, None)]
-        if not (len(keys) == 1 and isinstance(source := keys[0][0], Count)):
+        if not re.search(r"[\[(<>=]", text) and not self._fields.get(identifier(text)):
+            return self._counted(text).source.in_all  # type: ignore[attr-defined]
+        asked = Asked(self.scope, None, text)
+        (source, seat), *others = [*asked.caps] or [(None, None)]
+        if isinstance(source, Count) and not (others or re.search("[<>=]", text)):
+            return counter_of(source, seat)
+        on_the_table = (
+            (MARGIN, POINTS, SEAT)
+            if self.model.traits.standing and not self.model.has_gains
+            else (SEAT,)
+        )
+        if not source or not all(
+            isinstance(one, Field) or one in on_the_table for one, _ in asked.caps
+        ):
             raise OddsmithError(
-                f"--until takes an event or an action, not {quote(text)}: put a condition on the "
-                "outcome after --given"
+                f"--until takes an event, an action or a condition on fields, not {quote(text)}: "
+                "put a condition on the outcome after --given"
             )
-        return counter_of(source, keys[0][1])
+        return asked
 
     @cached_property
     def _reserved(self) -> dict[str, Name]:
         model, players = self.model, len(self.model.sides)
+        winners = model.seats_at_table if model.goal.is_share else players
         found = {
             TURNS: Name(_count(Counter(TURNS)), "how many turns", self._seats, True),
             ROLLS: Name(_count(Counter(ROLLS)), "how many rolls", self._seats, True),
             OVER: Name(OVER, "whether the game has ended"),
-            WIN: Name(WIN, "whether it has, with that seat among the winners", players),
-            SHARE: Name(SHARE, "that seat's part of the win", players),
+            WIN: Name(WIN, "whether it has, with that seat among the winners", winners),
+            SHARE: Name(SHARE, "that seat's part of the win", winners),
             DICE: Name(DICE, "the faces of the last roll, in rising order"),
         }
         if self._has_points:

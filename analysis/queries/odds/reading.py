@@ -27,6 +27,7 @@ from oddsmith.solver.spans.counting import (
     EVENT,
     GAINS,
     NEVER,
+    PIPS,
     Counter,
     Span,
     Tally,
@@ -53,7 +54,7 @@ class Reading:
 
     @property
     def with_dice(self) -> bool:
-        return (kinds.DICE, None) in self._parts
+        return (kinds.DICE, None) in self._parts or Counter(PIPS) in self._counters
 
     @property
     def is_by_draw(self) -> bool:
@@ -76,6 +77,13 @@ class Reading:
             self._by_key((parts, (0,) * (1 + len(self._counters))), self._start.draws[0])
         )
 
+    def holds_in(self, states: Ints) -> Flags:
+        """For a condition that counts nothing."""
+        found, which = self._read(Walk(self._model, states[0], self._span), states)
+        counts = (0,) * (1 + len(self._counters))
+        verdicts = (self.verdict((parts, counts), self._start.draws[0]) for parts in found)
+        return np.array([verdict == (True,) for verdict in verdicts])[which]
+
     def lapsed(self, outcome: Outcome) -> list[str]:
         """The variables that have no value there, or that of a later turn."""
         if not self._variables:
@@ -95,6 +103,8 @@ class Reading:
         may_be_renamed = bool(model.game.edition or model.traits.canonical_actions)
         counters = filter(None, [*self._counters, self._span.until])
         is_over = self._span == Span() and is_for_points(model)
+        if self.with_dice or self._span.stops:
+            return True
         return any(may_be_renamed and one.kind in (ACTION, ACTIONS) for one in counters) or any(
             isinstance(source, Field)
             or source == kinds.DICE
@@ -120,6 +130,9 @@ class Reading:
                 return self._count(kinds.counter_of(source, seat), cap)
             case Setting(name):
                 return lambda parts, counts, draw: draw.settings[name]
+            case Field(name) if self._names.readables[name].adds_pips:
+                before = self._names.readables[name].read(self._start.state) or 0
+                return _applied(lambda pips: before + pips, self._count(Counter(PIPS)))
             case Field(name):
                 own, blank = self._part(source, seat), self._names.readables[name].blank
                 if blank is not None:
@@ -163,7 +176,11 @@ class Reading:
 
     def _share(self, player: int) -> _Value:
         """Where the goal is not to win, the win goes to the most points."""
-        model, side = self._model, self._model.sides[player]
+        model, side = self._model, self._side(player)
+        if side >= model.seats:
+            # A scripted opponent wins what the players do not.
+            shares = map(self._share, map(model.sides.index, range(model.seats)))
+            return _applied(lambda over, *won: over - sum(won), self._part(kinds.OVER), *shares)
         if model.goal.is_share:
             return self._part(_PAID, side)
         if model.seats == 1 or not is_for_points(model):

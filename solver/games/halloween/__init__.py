@@ -95,7 +95,9 @@ class Halloween(rules.Halloween):
             "score": Spoken("score", "pumpkins, with this turn's"),
             "pumpkins": Spoken("score", "the same"),
             "round": Spoken("round", "from 1"),
-            "total": Spoken("total", "the turn's pips"),
+            "total": Spoken(
+                "total", "this turn's pips; the span ends with the turn", adds_pips=True
+            ),
         },
         commentary=notation.commentary,
         sums=True,

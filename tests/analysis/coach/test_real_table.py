@@ -18,7 +18,7 @@ def moves_in(path):
 
 
 def test_a_whole_game_is_told_kept_and_reviewed(table, tmp_path):
-    lines = "3|4 6 2|undo|4 6 1|hint|stop|666|"
+    lines = "r3|4 6 2|undo|4 6 1|hint|stop|666|"
     review, out = table("halloween", lines, rounds=1, out=tmp_path / "game.txt")
     assert moves_in(tmp_path / "game.txt") == ["1: roll 3 (4 6 1) stop", "2: roll 3 (6 6 6)"]
     assert "That earns 9 pumpkins, and the total is 11." in out and "Seat 1 should" in out
@@ -28,7 +28,7 @@ def test_a_whole_game_is_told_kept_and_reviewed(table, tmp_path):
 
 
 def test_dice_that_cannot_be_or_could_be_two_rolls_are_asked_for_again(table, tmp_path):
-    _, out = table("halloween", "undo|2|1 7|4 4 4||12|1 2", out=tmp_path / "game.txt")
+    _, out = table("halloween", "undo|2|roll 2|1 7|4 4 4||12|1 2", out=tmp_path / "game.txt")
     assert moves_in(tmp_path / "game.txt") == ["1: roll 2 (1 2)"]
     assert out.count("Type what came up") == 4 and "nothing to undo" in out
 

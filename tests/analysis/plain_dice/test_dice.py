@@ -99,7 +99,7 @@ def test_too_many_ways_are_simulated(monkeypatch):
         (["2d6", "totl"], "did you mean 'total'"),
         (["2d6", "total", "--given", "total > 12"], "cannot happen"),
         (["2d6", "1 / (total - 7)"], "divides by 0, which happens 16.7%"),
-        (["2d6", "dice[2]"], "has no place 2"),
+        (["2d6", "dice[2]"], "no place 2, counting from 0, which happens 100%"),
         (["2d6", "total >"], "cannot read"),
         (["2d6", "2 ** total"], "cannot be part of a question"),
         (["2d6", "dice.__class__"], "cannot be part of a question"),

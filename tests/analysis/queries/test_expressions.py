@@ -175,7 +175,30 @@ def test_fields_are_as_the_table_stands_and_variables_while_they_last():
     assert exactly("halloween", "scores[1] == 17 and score[2] == 15", at, **roll) == 1
     result = oddsmith.odds("pig", "total", "total=4", within="1 roll")
     assert result.distribution == pytest.approx(dict.fromkeys([0, 6, 7, 8, 9, 10], 1 / 6))
-    assert "16.7% of the outcomes" in result.notes[0]
+    assert "16.7% of the outcomes" in result.notes[-1]
+
+
+def test_a_sum_of_dice_lasts_to_the_end_of_its_turn():
+    assert exactly("halloween", "total == 13", after="roll 3", within="1 roll") == Fraction(21, 216)
+    assert exactly("halloween", "(total > 13) == beyond", "dice=4,4", rounds=1) == 1
+    with pytest.raises(oddsmith.OddsmithError, match="gone by then"):
+        oddsmith.odds("pig", "total >= 20", until="hold", target=300, strategies="hold-at-5")
+
+
+def test_a_span_may_end_where_a_condition_first_holds():
+    # Whoever first has any points has the first turn without a 1.
+    ends = {"until": "max(score) > 0", "strategies": "always-hold", "target": 25}
+    assert oddsmith.odds("pig", "score[1] > 0", **ends)["answer"] == pytest.approx(6 / 7, abs=1e-9)
+    assert exactly("pig", "rolls == 0", "scores=3,0", **ends) == 1
+
+
+def test_a_throw_in_several_rolls_is_pointed_out():
+    assert (
+        "more dice can follow"
+        in oddsmith.odds(str(ROOT / "examples/zombie_dice.py"), "len(dice)", within="1 roll").notes[
+            0
+        ]
+    )
 
 
 def test_a_named_question_is_a_short_form():
@@ -268,7 +291,7 @@ def test_a_setting_keeps_its_keyword():
         (["win", "--within", "3"], "turns, rounds or rolls"),
         (["win", "--within", "0 turns"], "number of turns must be"),
         (["win", "--until", "bsut"], "did you mean 'bust'"),
-        (["win", "--until", "bust[1] > 1"], "takes an event or an action"),
+        (["win", "--until", "bust[1] > 1"], "takes an event, an action or"),
         (["bust-turn", "--within", "2 turns"], "a span of its own"),
         (["win", "--after", "fold", "--at", "total=4"], "give hold or roll"),
         (["__import__('os').system('true')"], "cannot be part of a question"),
