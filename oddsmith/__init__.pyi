@@ -24,7 +24,8 @@ from oddsmith._publishing import chart as chart
 from oddsmith._publishing import plot as plot
 from oddsmith._publishing import report as report
 from oddsmith._publishing import site as site
-from oddsmith._publishing import sweep as sweep
+from oddsmith._varying import sweep as sweep
+from oddsmith._varying import tune as tune
 from oddsmith.analysis.balance import Balance as Balance
 from oddsmith.analysis.coach.review import Review as Review
 from oddsmith.analysis.exports.process import Process as Process
@@ -36,6 +37,7 @@ from oddsmith.analysis.results.answers import Odds as Odds
 from oddsmith.analysis.results.measure import Measure as Measure
 from oddsmith.analysis.results.values import Solved as Solved
 from oddsmith.analysis.sweeps import Sweep as Sweep
+from oddsmith.analysis.tuning import Tuned as Tuned
 from oddsmith.reports.balance import Report as Report
 from oddsmith.reports.charts.chart import Chart as Chart
 from oddsmith.solver.description.base import WIN as WIN

@@ -1,9 +1,8 @@
-"""The Python twins of `chart`, `report` and `sweep`."""
+"""The Python twins of `chart` and `report`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,7 +37,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from oddsmith.analysis.results.measure import Measure
-    from oddsmith.analysis.sweeps import Sweep
     from oddsmith.reports.balance import Order, Report
     from oddsmith.reports.charts.chart import Chart
 
@@ -171,48 +169,6 @@ def site(
     from oddsmith.reports import site as static_site
 
     return static_site.build(list(chosen.values()), place, order)
-
-
-def sweep(
-    game: AnyGame,
-    vary: Mapping[str, object] | Sequence[str] | str,
-    measures: Iterable[str] | str | None = None,
-    *,
-    out: File | None = None,
-    formats: Iterable[str] | str | None = None,
-    overwrite: bool | str | None = None,
-    processes: int | str | None = None,
-    scheduler: str | None = None,
-    method: str | None = None,
-    tolerance: Number | None = None,
-    rules: File | None = None,
-    **settings: object,
-) -> Sweep:
-    """Measure each combination of some settings: `sweep("pig", {"target": [50, 100]})`.
-
-    Fairness is always measured. With `out`, the table and a plot are also written there.
-    """
-    from oddsmith.analysis import sweeps
-    from oddsmith.analysis.balance import measures_named
-    from oddsmith.analysis.sweeps.plot import plotted
-    from oddsmith.reports.charts.chart import Chart, save_all
-
-    game = registry.find(game)
-    replacing = consent(game, overwrite, settings)
-    found, chosen = configured(game, rules, settings)
-    varied = sweeps.plan.varied_values(found, vary)
-    for name in varied.keys() & {found.settings.named(key).name for key in settings}:
-        raise OddsmithError(f"{name} is both set and varied: keep one")
-    offered = analyst_for(found, found.settings.read({}), tolerance, method).measure_names()
-    names = measures_named(["fairness", *parsing.listed(measures)], offered)
-    most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
-    place = place_for(out, formats, overwrite=replacing)
-    result = sweeps.sweep(found, chosen, varied, names, tolerance, known(method), most, scheduler)
-    if place and (sheet := plotted(result, found.manual.title)):
-        picture = Chart(sheet)
-        save_all([picture], place, found.name.removesuffix(".py"))
-        result = replace(result, files=picture.files)
-    return result
 
 
 def plot(measure: Measure, ax: Axes | None = None) -> Figure:

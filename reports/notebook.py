@@ -9,14 +9,15 @@ from oddsmith.analysis.results.answers import Odds
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.results.values import Solved
 from oddsmith.analysis.sweeps import Sweep
+from oddsmith.analysis.tuning import Tuned
 from oddsmith.reports.balance import Report
 from oddsmith.reports.balance.tables import readable
 from oddsmith.reports.document import Items, Paragraph, Span, Table, html
 from oddsmith.reports.output.numbers import figure, with_interval
-from oddsmith.reports.terminal import answers, coach, frame, odds
+from oddsmith.reports.terminal import answers, coach, frame, odds, tuning
 from oddsmith.solver.description.settings import spelled
 
-Result = Solved | Advice | Odds | Simulated | Sweep | Review | Measure | Report
+Result = Solved | Advice | Odds | Simulated | Sweep | Tuned | Review | Measure | Report
 _LONGEST_TABLE = 40
 
 
@@ -62,8 +63,12 @@ def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
                 yield readable(result.table, result.units, result.accuracy)
         case Sweep() if result.accuracy:
             yield readable(result.brief, result.units, result.accuracy)
+        case Tuned():
+            yield Paragraph([Span(tuning.verdict(result), "strong")])
+            yield Table(*tuning.trial_rows(result))
         case Review():
             yield Paragraph([Span(coach.verdict(result), "strong")])
             yield from (Table(*table) for table in coach.review_tables(result))
         case Report():
+            yield Paragraph([Span(result.verdict, "strong")])
             yield Items(result.findings, "numbered")

@@ -39,6 +39,7 @@ def brief_fits(monkeypatch):
     monkeypatch.setattr(training, "THOROUGH", brief)
     monkeypatch.setattr(training, "QUICK", briefest)
     monkeypatch.setattr("oddsmith.analysis.findings.table_sizes._PATIENCE", 2)
+    monkeypatch.setattr("oddsmith.analysis.findings.trials.MOST_LEVERS", 2)
 
 
 @pytest.fixture

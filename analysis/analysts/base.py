@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from oddsmith.analysis.queries.request import Request
     from oddsmith.analysis.queries.simulation import Simulated
     from oddsmith.analysis.results.answers import Odds, Question
+    from oddsmith.analysis.results.measure import Measure
     from oddsmith.analysis.results.sheets import Sheet
     from oddsmith.analysis.results.values import Solved
     from oddsmith.analysis.seven_skulls.exports import Node
@@ -77,6 +78,37 @@ class Analyst(ABC):
     def under(self, changes: Values) -> Analyst: ...
     @abstractmethod
     def is_slow(self) -> bool: ...
+    @abstractmethod
+    def vitals(self) -> Measure: ...
+    @abstractmethod
+    def figure_names(self) -> dict[str, list[str]]: ...
+    @abstractmethod
+    def kind_of_game(self) -> object:
+        """Settings under which this differs cannot be compared figure by figure."""
+
+    def seat_values(self) -> Measure:
+        """Fairness, without a search for a head start."""
+        return self.balance().fairness()
+
+    def head_start_for(self, amount: int) -> tuple[int, ...]:
+        """By seat: it goes to the one that is worst off."""
+        raise OddsmithError(
+            f"{self.game.name} has no score to give a head start in: vary a setting"
+        )
+
+    def with_head_start(self, given: Sequence[int]) -> Analyst:
+        raise NotImplementedError
+
+    def can_compare(self) -> bool:
+        """Whether it can be gone through again and again, under other settings."""
+        return not self.is_slow()
+
+    def is_heavy(self) -> bool:
+        """Whether that takes many seconds each time."""
+        return False
+
+    def seconds_to_solve(self) -> float:
+        return 0
 
     @property
     def method(self) -> str:

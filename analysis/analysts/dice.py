@@ -44,16 +44,18 @@ if TYPE_CHECKING:
     from oddsmith.analysis.queries.request import Request
     from oddsmith.analysis.queries.simulation import Simulated
     from oddsmith.analysis.results.answers import Odds, Question
+    from oddsmith.analysis.results.measure import Measure
     from oddsmith.analysis.results.values import Solved
 
 # Beyond these numbers of states, a report that is not a full one saves time.
-_MANY_SETUPS, _SLOW_GAME = 10**6, 10**7
+_MANY_SETUPS, _HEAVY_GAME, _SLOW_GAME = 10**6, 2 * 10**6, 10**7
 
 
 class DiceAnalyst(Analyst):
     """An exact solve is always to the finest tolerance there is."""
 
     game: DiceGame
+    _head_start: Sequence[int] = ()
 
     def __init__(
         self,
@@ -77,9 +79,12 @@ class DiceAnalyst(Analyst):
     @cached_property
     def evaluation(self) -> Evaluation:
         """Shared by all passes over the whole game, so that its graph is built once."""
-        return evaluation_for(
+        found = evaluation_for(
             self.game, self.settings, self.asked, self._patience, self._quick, self._is_nearby
         )
+        if self._head_start:
+            found.start_with(self._head_start)
+        return found
 
     def nearby(self) -> DiceAnalyst:
         is_exact = isinstance(vars(self).get("evaluation"), ExactEvaluation)
@@ -87,9 +92,11 @@ class DiceAnalyst(Analyst):
 
     @cached_property
     def _nearby(self) -> DiceAnalyst:
-        return DiceAnalyst(
+        other = DiceAnalyst(
             self.game, self.settings, None, self.asked, self._patience, self._quick, True
         )
+        other._head_start = self._head_start
+        return other
 
     @property
     def _unsolved(self) -> Evaluation:
@@ -222,6 +229,53 @@ class DiceAnalyst(Analyst):
     def _example(self) -> DiceAnalyst:
         drawn = {s.name: s.example for s in self.game.settings if self.settings[s.name] == RANDOM}
         return DiceAnalyst(self.game, {**self.settings, **drawn}, None, self.evaluation.method)
+
+    def vitals(self) -> Measure:
+        from oddsmith.analysis.balance import catalogue, vitals
+
+        if not self.can_compare():
+            raise TooLarge("it is too large to go through: choose smaller numbers")
+        return catalogue.briefly(self.evaluation, vitals.vitals)
+
+    def seat_values(self) -> Measure:
+        from oddsmith.analysis.balance import catalogue, fairness
+
+        return catalogue.briefly(self.nearby().evaluation, fairness.seats)
+
+    def figure_names(self) -> dict[str, list[str]]:
+        from oddsmith.analysis.balance.figure_names import figure_names
+
+        model = self.game.some_model(self.settings)
+        return figure_names(model, bool(self.game.stakes(self.settings, model.position(""))))
+
+    def kind_of_game(self) -> object:
+        model = self.game.some_model(self.settings)
+        return model.goal.unit, [*model.sides], self.game.is_series(self.settings)
+
+    def head_start_for(self, amount: int) -> tuple[int, ...]:
+        model = self.game.some_model(self.settings)
+        if not model.traits.standing:
+            return super().head_start_for(amount)
+        if not amount:
+            return ()
+        found, sign = self.seat_values(), 1 if model.goal.fewest is None else -1
+        worst = min(range(len(model.sides)), key=lambda n: round(sign * found[f"seat-{n + 1}"], 9))
+        return tuple(amount * (side == model.sides[worst]) for side in range(model.seats))
+
+    def with_head_start(self, given: Sequence[int]) -> DiceAnalyst:
+        other = DiceAnalyst(self.game, self.settings, None, self.asked, self._patience, self._quick)
+        other._head_start = given
+        return other
+
+    def can_compare(self) -> bool:
+        return isinstance(self.evaluation, ExactEvaluation)
+
+    def is_heavy(self) -> bool:
+        return self.evaluation.states_to_visit > _HEAVY_GAME
+
+    def seconds_to_solve(self) -> float:
+        """Also if it is stored, so that a report does not depend on what is."""
+        return forecast(models_of(self.game, self.settings)).seconds
 
     def is_slow(self) -> bool:
         return self.evaluation.states_to_visit > _SLOW_GAME

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from oddsmith.analysis.queries.request import Request
     from oddsmith.analysis.queries.simulation import Simulated
     from oddsmith.analysis.results.answers import Odds, Question
+    from oddsmith.analysis.results.measure import Measure
     from oddsmith.analysis.results.sheets import Sheet
     from oddsmith.analysis.results.values import Solved
     from oddsmith.analysis.seven_skulls.exports import Node
@@ -107,6 +108,22 @@ class SevenSkullsAnalyst(Analyst):
         becomes_match = settings["goal"] == "match" and not self.model.is_match
         tolerance = self._tolerance or (MATCH_TOLERANCE if becomes_match else None)
         return SevenSkullsAnalyst(self.game, settings, tolerance)
+
+    def vitals(self) -> Measure:
+        from oddsmith.analysis.seven_skulls.balance import vitals
+
+        return vitals(self.balance())
+
+    def figure_names(self) -> dict[str, list[str]]:
+        from oddsmith.analysis.seven_skulls.balance import FIGURES
+
+        return FIGURES
+
+    def kind_of_game(self) -> object:
+        return self.model.is_match
+
+    def can_compare(self) -> bool:
+        return not self.model.is_match and not self.is_slow()
 
     def is_slow(self) -> bool:
         self.model.require_room()

@@ -81,6 +81,9 @@ class Balance:
     def rule_of_thumb(self) -> RuleOfThumb:
         return cast(RuleOfThumb, self.measure("rule-of-thumb"))
 
+    def championship(self) -> Measure:
+        return self.measure("championship")
+
     def endings(self) -> Measure:
         return self.measure("endings")
 

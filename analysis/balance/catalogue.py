@@ -12,15 +12,16 @@ from oddsmith.analysis.balance import (
     length,
     rule_of_thumb,
     sampled,
+    series,
     skill,
     teams,
     tension,
 )
 from oddsmith.analysis.evaluation.base import MEASURING_MEMORY, Evaluation
 from oddsmith.analysis.evaluation.sampled import SampledEvaluation
-from oddsmith.analysis.queries.simulation import ONE_MATCH
 from oddsmith.analysis.results.measure import Measure
 
+_ONE_MATCH = "Each measure but the championship is about one match."
 MEASURES: dict[str, Callable[[Evaluation], Measure]] = {
     "fairness": fairness.fairness,
     "length": length.length,
@@ -43,9 +44,10 @@ _WITH_GAMES_OF_THEIR_OWN: dict[str, Callable[[SampledEvaluation], Measure]] = {
 def balance(evaluation: Evaluation) -> Balance:
     game, settings = evaluation.game, evaluation.settings
     evaluation.plan_for(MEASURING_MEMORY)
-    notes = [ONE_MATCH] if game.stakes(settings, evaluation.model.position("")) else []
+    stakes = game.stakes(settings, evaluation.model.position(""))
+    notes = [_ONE_MATCH] if stakes else []
     is_party = evaluation.model.seats > 2 and evaluation.model.goal.is_share
-    measures = {
+    measures: dict[str, Callable[[], Measure]] = {
         name: partial(_named, evaluation, name)
         for name in MEASURES
         if name != "kingmaking" or is_party
@@ -55,7 +57,19 @@ def balance(evaluation: Evaluation) -> Balance:
         *evaluation.sampling_notes,
         *evaluation.notes,
     ]
-    return Balance(game, settings, measures, notes, evaluation.variant, evaluation.method)
+    if stakes:
+        measures[series.NAME] = lambda: series.championship(
+            stakes, *map(found.measure, series.FROM)
+        )
+    found = Balance(game, settings, measures, notes, evaluation.stored_as, evaluation.method)
+    return found
+
+
+def briefly(evaluation: Evaluation, measure: Callable[[Evaluation], Measure]) -> Measure:
+    """One that is not in the catalogue, from the store if it is there."""
+    evaluation.plan_for(MEASURING_MEMORY)
+    item = evaluation.item(f"measure of {measure.__name__}")
+    return Measure.kept(item, lambda: teams.by_team(measure(evaluation), evaluation.model.sides))
 
 
 def _named(evaluation: Evaluation, name: str) -> Measure:

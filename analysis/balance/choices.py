@@ -1,10 +1,10 @@
 """Do the choices matter?"""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
+from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS, Sensible
+from oddsmith.analysis.balance.uses import uses
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer
@@ -14,10 +14,7 @@ from oddsmith.solver.runtime.arrays import Ints
 
 QUESTION = "Do the choices matter?"
 SHARE = "share of decisions"
-_MISTAKES = 10
-_CANONICAL = (
-    "A mistake's position stands for all that play alike, such as those with the same lead."
-)
+_MERGED = "Each mistake stands for the commonest positions that its words fit."
 
 
 class _Tally:
@@ -29,13 +26,8 @@ class _Tally:
             np.zeros(len(self.evaluation.model.actions)),
         )
         self.ever_right, self.ever_wrong = set[int](), set[int]()
-        self.mistakes: list[tuple[Any, ...]] = []
 
-    def name_of(self, label: int) -> str:
-        model = self.evaluation.model
-        return model.traits.canonical_actions.get(label) or model.actions[label].name
-
-    def add(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> None:
+    def add(self, mdp: SolvedMdp, nodes: Ints) -> None:
         options = mdp.options(nodes)
         often = self.evaluation.weight * mdp.chance * mdp.occupancy[nodes]
         loss, label, weight = options.loss, options.label, often[options.owner]
@@ -50,38 +42,25 @@ class _Tally:
         self.idle += often[np.isinf(least)].sum()
         least[np.isinf(least)] = 0
         self.costly += often[least > self.point].sum()
-        played = self.evaluation.as_played(mdp)
-        self.mistakes = sorted(self.mistakes, key=lambda row: -row[4] * row[5])[:_MISTAKES]
-        bar = self.mistakes[-1][4] * self.mistakes[-1][5] if self.mistakes[_MISTAKES - 1 :] else 0
-        rivals = np.flatnonzero(often * least > bar)
-        for row in rivals[self.evaluation.commonest((often * least)[rivals], _MISTAKES)]:
-            own = options.owner == row
-            right, wrong = label[own & chosen][0], label[own & (loss == least[row])][0]
-            where = mdp.setup.about, played.write(states[:, row])
-            actions = self.name_of(right), self.name_of(wrong)
-            self.mistakes.append((*where, *actions, least[row], often[row]))
 
 
 def choices(evaluation: Evaluation) -> Measure:
     tally, unit = _Tally(evaluation), evaluation.model.goal.unit
     for mdp in evaluation:
         reached = mdp.occupancy
-        for nodes, states in pieces(mdp.graph, reached):
-            tally.add(mdp, nodes, states)
+        for nodes, _ in pieces(mdp.graph, reached):
+            tally.add(mdp, nodes)
 
     def verdict(label: int) -> str:
         right, wrong = label in tally.ever_right, label in tally.ever_wrong
         return "sometimes right" if right and wrong else "always right" if right else "never right"
 
     rows = [
-        (tally.name_of(n), tally.offered[n], tally.taken[n], verdict(n))
+        (evaluation.model.canonical_name(n), tally.offered[n], tally.taken[n], verdict(n))
         for n in np.flatnonzero(tally.offered).tolist()
     ]
     options = pd.DataFrame(rows, columns=["action", "open per game", "taken per game", "verdict"])
-    real = sorted((row for row in tally.mistakes if row[4]), key=lambda row: -row[4] * row[5])
-    mistakes = pd.DataFrame(
-        real[:_MISTAKES], columns=["set-up", "position", "best", "mistake", "cost", "per game"]
-    )
+    player = Sensible(evaluation)
     total = tally.decisions or 1
     a_point = "a percentage point" if evaluation.model.goal.is_share else "1% of the game's value"
     figures = {
@@ -96,9 +75,19 @@ def choices(evaluation: Evaluation) -> Measure:
         figures[f"{kind}-right"] = answer(
             count, f"actions that are {kind} right when open", "actions"
         )
-    tables = {
-        "options": options,
-        "mistakes": mistakes if len(evaluation.setups) > 1 else mistakes.drop(columns="set-up"),
+    half = (
+        "half a percentage point" if evaluation.model.goal.is_share else "0.5% of the game's value"
+    )
+    meanings = {
+        CLOSE: f"where the best two options are within {half}",
+        OBVIOUS: "where they are further apart, and the rule of thumb takes the best",
+        TRAPS: f"where the rule of thumb loses over {half}",
     }
-    notes = (_CANONICAL,) if real else ()
+    for name, meaning in meanings.items():
+        figures[name] = answer(
+            player.decisions[name] / (player.decisions.total() or 1), meaning, SHARE
+        )
+    figures |= uses(evaluation)[1]
+    tables = {"options": options, "mistakes": player.mistakes()}
+    notes = (_MERGED,) if len(tables["mistakes"]) else ()
     return Measure(QUESTION, figures, tables, evaluation.accuracy(), {"cost": unit}, notes)

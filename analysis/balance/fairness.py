@@ -8,30 +8,40 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.analysis.evaluation.mdp import NoRoom, with_head_start
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.arrays import Floats
 
 QUESTION = "Is it fair?"
 _MOST_HEAD_STARTS = 100
 
 
-def fairness(evaluation: Evaluation) -> Measure:
-    unit = evaluation.model.goal.unit
-    seats = [f"seat-{n + 1}" for n in range(evaluation.model.seats)]
-    values, accuracy, by_setup = evaluation.opening()
+def seats(evaluation: Evaluation) -> Measure:
+    unit, (values, accuracy, by_setup) = evaluation.model.goal.unit, evaluation.opening()
+    names = [f"seat-{n + 1}" for n in range(evaluation.model.seats)]
     figures = {
         name: answer(v, f"{unit} for {name.replace('-', ' ')}", unit)
-        for name, v in zip(seats, values, strict=True)
+        for name, v in zip(names, values, strict=True)
     }
+    if len(names) > 1:
+        spread = answer(np.ptp(values), "the best seat's value, less the worst's", unit)
+        figures["spread"] = (
+            spread if accuracy.is_proven else replace(spread, error=2 * accuracy.margin)
+        )
     setups = pd.DataFrame([(about, chance, *shares) for about, chance, shares in by_setup])
-    tables = {"set-ups": setups.set_axis(["set-up", "chance", *seats], axis=1)}
-    accuracies = [accuracy]
-    if len(seats) > 1:
-        figures["spread"] = answer(np.ptp(values), "the best seat's value, less the worst's", unit)
-    if len(seats) > 1 and (standing := evaluation.model.traits.standing):
+    tables = {"set-ups": setups.set_axis(["set-up", "chance", *names], axis=1)}
+    units = dict.fromkeys([*names, "spread"], unit) | {"chance": "chance"}
+    return Measure(QUESTION, figures, tables, accuracy, units)
+
+
+def fairness(evaluation: Evaluation) -> Measure:
+    found, unit = seats(evaluation), evaluation.model.goal.unit
+    figures, tables, accuracies = found.figures, found.tables, [found.accuracy]
+    names = [name for name in figures if name != "spread"]
+    values, standing = np.array([found[name] for name in names]), evaluation.model.traits.standing
+    if len(names) > 1 and standing and not evaluation.head_start:
         tried = _head_starts(evaluation, values, accuracies)
         best = min(tried, key=lambda given: round(np.ptp(tried[given]), 9))
         for seat, amount in enumerate(best):
@@ -43,12 +53,11 @@ def fairness(evaluation: Evaluation) -> Measure:
         rows = [
             (",".join(map(str, given)), *shares, np.ptp(shares)) for given, shares in tried.items()
         ]
-        tables["head starts"] = pd.DataFrame(rows, columns=["head start", *seats, "spread"])
+        tables["head starts"] = pd.DataFrame(rows, columns=["head start", *names, "spread"])
     accuracy = weakest(accuracies)
     for name in figures.keys() & {"spread", "spread-evened"} if not accuracy.is_proven else ():
         figures[name] = replace(figures[name], error=2 * accuracy.margin)
-    units = dict.fromkeys([*seats, "spread"], unit) | {"chance": "chance"}
-    return Measure(QUESTION, figures, tables, accuracy, units)
+    return replace(found, accuracy=accuracy)
 
 
 def _head_starts(
@@ -58,21 +67,14 @@ def _head_starts(
     standing, seats = evaluation.model.traits.standing, evaluation.model.seats
     assert standing
 
-    def start_with(given: tuple[int, ...], mdp: SolvedMdp) -> Ints:
-        state = mdp.model.opening()
-        for seat in np.repeat(np.arange(seats), given).tolist():
-            if not standing.head_start(mdp.model.rules, state, seat):
-                raise _NoRoom
-        return state
-
     none, values, idle, step = (0,) * seats, opening, 0, standing.step()
     given, tried, looked_up = none, {none: opening}, []
-    with contextlib.suppress(_NoRoom):
+    with contextlib.suppress(NoRoom):
         while idle < seats - 1 and len(tried) <= _MOST_HEAD_STARTS and np.ptp(values) > 1e-9:
             given = tuple(
                 n + step * (seat == values.argmin().item()) for seat, n in enumerate(given)
             )
-            values, accuracy = evaluation.looked_up(partial(start_with, given))
+            values, accuracy = evaluation.looked_up(partial(with_head_start, given))
             idle = 0 if np.ptp(values) < min(map(np.ptp, tried.values())) + 1e-9 else idle + 1
             tried[given] = values
             looked_up.append(accuracy)
@@ -83,10 +85,6 @@ def _head_starts(
     best = min(tried, key=lambda given: np.ptp(tried[given]))
     if best == none:
         return {none: opening}
-    values, accuracy = evaluation.worth(partial(start_with, best))
+    values, accuracy = evaluation.worth(partial(with_head_start, best))
     accuracies.append(accuracy)
     return {none: opening, best: values}
-
-
-class _NoRoom(Exception):
-    pass

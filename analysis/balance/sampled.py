@@ -30,7 +30,7 @@ def with_intervals(
     whole, batches = measure(evaluation), [measure(batch) for batch in evaluation.batches()]
     figures = {}
     for name, figure in whole.figures.items():
-        error = interval([batch[name] for batch in batches])
+        error = interval([one[name] if name in one.figures else 0 for one in batches])
         # What never happened may yet happen three times in as many games.
         least = 3 / evaluation.games if is_share(figure.unit) else 0.0
         figures[name] = replace(figure, error=max(error, least))

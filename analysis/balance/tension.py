@@ -11,7 +11,7 @@ import pandas as pd
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.chains import Chain
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.analysis.results.answers import CHANCE, answer
+from oddsmith.analysis.results.answers import CHANCE, answer, mean
 from oddsmith.analysis.results.measure import (
     DISTRIBUTION_UNITS,
     Measure,
@@ -41,7 +41,7 @@ def tension(evaluation: Evaluation) -> Measure:
             lambda mdp: _decided(mdp, evaluation.chain(mdp))
         )
     if model.goal.is_share and model.traits.standing:
-        passes |= {read: averaged(read) for read in (_lead_changes, _wins_from_behind)}
+        passes |= {read: averaged(read) for read in (_lead_changes, wins_from_behind)}
     passes |= {
         name: averaged(partial(odds, n)) for n, name in enumerate(model.events) if n != END_OF_TURN
     }
@@ -52,7 +52,7 @@ def tension(evaluation: Evaluation) -> Measure:
     tables = {"events": pd.DataFrame(rows, columns=["event", CHANCE, "per game", "meaning"])}
     if evaluation.model.goal.is_share:
         if model.traits.standing:
-            changes, behind = found[_lead_changes], found[_wins_from_behind]
+            changes, behind = found[_lead_changes], found[wins_from_behind]
             figures["lead-changes"] = answer(
                 changes, "of sole leader, between turns, in a game", "changes"
             )
@@ -66,6 +66,10 @@ def tension(evaluation: Evaluation) -> Measure:
     for name, chance, _, meaning in rows:
         figures[f"{name}-game"] = answer(chance, f"{meaning} in a game", CHANCE)
     return Measure(QUESTION, figures, tables, evaluation.accuracy(), DISTRIBUTION_UNITS)
+
+
+def turns_in_doubt(evaluation: Evaluation) -> float:
+    return float(mean(evaluation.pooled(lambda mdp: _decided(mdp, evaluation.chain(mdp)))))
 
 
 def _after_turns(chain: Chain) -> Ints:
@@ -85,7 +89,7 @@ def _lead_changes(chain: Chain) -> float:
     return sum(float(next_leads @ (leader != seat)) for seat, next_leads in enumerate(held))
 
 
-def _wins_from_behind(chain: Chain) -> float:
+def wins_from_behind(chain: Chain) -> float:
     (sources, targets, _), standings = chain.turn_ends, _after_turns(chain)
     ends_round = (chain.whose_turn(targets) == 0) & (chain.whose_turn(sources) != 0)
     ends_round &= ~np.isin(targets, chain.ends)

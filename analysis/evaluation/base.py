@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 import numpy as np
 
 from oddsmith.analysis.evaluation.chains import Chain
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.analysis.evaluation.mdp import SolvedMdp, with_head_start
 from oddsmith.analysis.evaluation.method import EXACT, announce, solution_of, unsolved
 from oddsmith.analysis.results.answers import Answer, Key, Number, pooled
 from oddsmith.analysis.results.stored import pass_item
@@ -73,6 +73,7 @@ class Evaluation(ABC):
     method, best_name = EXACT, OPTIMAL
     weight = 1
     """What the MDPs' chances must be multiplied by to add up to 1."""
+    head_start: tuple[int, ...] = ()
     usual_games: int
     sampling_notes: Sequence[str]
 
@@ -89,10 +90,21 @@ class Evaluation(ABC):
         self._chains: dict[SolvedMdp, Chain] = {}
         self._evaluators: dict[bytes, Evaluator] = {}
 
+    def start_with(self, head_start: Sequence[int]) -> None:
+        """By seat. It comes before any other work."""
+        self.head_start = tuple(head_start)
+        for mdp in self.wholes:
+            mdp.start = with_head_start(self.head_start, mdp)
+
+    @property
+    def stored_as(self) -> str:
+        """What tells its stored results from those of another evaluation."""
+        return self.variant + f" from {self.head_start}" * any(self.head_start)
+
     @property
     @abstractmethod
     def variant(self) -> str:
-        """What tells its stored results from those of another evaluation."""
+        """Its way of working, in a few words."""
 
     @property
     @abstractmethod
@@ -153,7 +165,8 @@ class Evaluation(ABC):
 
     @property
     def solution_accuracy(self) -> Accuracy:
-        return weakest(mdp.solution.accuracy for mdp in in_parts(self.wholes))
+        solutions = (mdp.solution for mdp in in_parts(self.wholes))
+        return weakest(one.anywhere if self.head_start else one.accuracy for one in solutions)
 
     def name_of(self, player: Player) -> str:
         return self.best_name if player.name == OPTIMAL else player.name
@@ -272,7 +285,7 @@ class Evaluation(ABC):
         return self.game.model({**mdp.setup.settings, **drawn})
 
     def item(self, holds: str) -> Item:
-        return pass_item(self.game, self.settings, holds + self.variant)
+        return pass_item(self.game, self.settings, holds + self.stored_as)
 
     def chain(self, mdp: SolvedMdp) -> Chain:
         """Of best play."""

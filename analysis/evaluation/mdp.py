@@ -21,7 +21,13 @@ from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.model import DiceGame, Unsuited
 from oddsmith.solver.exact.bounds import Bounds
 from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.exact.lookahead import chances_at, doubts_in, in_play, stored_policy
+from oddsmith.solver.exact.lookahead import (
+    chances_at,
+    doubts_in,
+    in_play,
+    look_ahead,
+    stored_policy,
+)
 from oddsmith.solver.exact.optimal import ValuedPolicy
 from oddsmith.solver.exact.solution import Solution
 from oddsmith.solver.exact.solving import shared_turn
@@ -43,7 +49,7 @@ from oddsmith.solver.rollouts.sampling import Sample
 from oddsmith.solver.rollouts.tabular import simulate
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
-from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 
 if TYPE_CHECKING:
     from oddsmith.solver.tiled.play import TiledPlay
@@ -124,11 +130,18 @@ class SolvedMdp:
 
     @cached_property
     def values(self) -> Floats:
-        """What each seat gets from the opening by best play."""
-        values = self.solution.opening.middle
-        if self.solution.are_guarantees(values):
-            values = chances_at(self.solution, self.model.opening()[None])
-        return values[0]
+        """What each seat gets from the start by best play."""
+        are_guarantees = self.solution.are_guarantees(self._guaranteed)
+        return (
+            chances_at(self.solution, self.start[None]) if are_guarantees else self._guaranteed
+        )[0]
+
+    @cached_property
+    def _guaranteed(self) -> Floats:
+        if np.array_equal(self.start, self.model.opening()):
+            return self.solution.opening.middle
+        graph, policy = look_ahead(self.solution, self.start[None])
+        return policy.bounds[graph.roots].middle
 
     @cached_property
     def _chances(self) -> Bounds:
@@ -199,11 +212,24 @@ class SolvedMdp:
 
         Against an `adapting` opponent, that is measured from what the seat could guarantee.
         """
-        best = self.solution.opening.middle[0] if adapting else self.values
+        best = self._guaranteed[0] if adapting else self.values
         lost = best - [result.values[0] for result in by_seat]
         accuracy = weakest(result.accuracy for result in by_seat)
         return np.asarray(lost if self.model.goal.fewest is None else -lost), accuracy
 
 
 def opening_of(mdp: SolvedMdp) -> Ints:
-    return mdp.model.opening()
+    return mdp.start
+
+
+class NoRoom(OddsmithError):
+    pass
+
+
+def with_head_start(given: Sequence[int], mdp: SolvedMdp) -> Ints:
+    """The opening, with so much given to each seat."""
+    state, standing = mdp.model.opening(), mdp.model.traits.standing
+    for seat in np.repeat(np.arange(len(given)), given).tolist():
+        if not (standing and standing.head_start(mdp.model.rules, state, seat)):
+            raise NoRoom(f"there is no room for a head start of {given[seat]}: try a smaller one")
+    return state

@@ -68,7 +68,10 @@ class SampledEvaluation(Evaluation):
         def evaluator(setup: Setup) -> Evaluator:
             return self.in_play(next(mdp for mdp in mdps if mdp.setup is setup))
 
-        setups, states = [mdp.setup for mdp in mdps], [state for _, state in starts]
+        setups, states = (
+            [mdp.setup for mdp in mdps],
+            [mdp.start for mdp in mdps] if starts or self.head_start else [],
+        )
         return Sampler(evaluator, setups, self.effort.rolls, states)
 
     def in_play(self, mdp: SolvedMdp) -> Evaluator:

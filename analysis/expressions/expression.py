@@ -27,6 +27,33 @@ class Expression:
         """All that it reads. A count beyond its cap makes no difference."""
         tree = parsed(text, scope.names)
         self._value = self._truth(tree) if is_condition else self._compiled(tree)
+        self._tree = tree
+
+    @property
+    def is_condition(self) -> bool:
+        """By its form."""
+        is_denial = isinstance(self._tree, ast.UnaryOp) and isinstance(self._tree.op, ast.Not)
+        return is_denial or isinstance(self._tree, ast.Compare | ast.BoolOp)
+
+    def shortfall(self, read: Read, node: ast.expr | None = None) -> float:
+        """How far a condition is from holding: for a comparison, as a part of its limit."""
+        if self._truth(node := node or self._tree)(read):
+            return 0.0
+        match node:
+            case ast.BoolOp(link, parts):
+                each = [self.shortfall(read, part) for part in parts]
+                return sum(each) if isinstance(link, ast.And) else min(each)
+            case ast.Compare(left, [sign], [right]) if not isinstance(sign, ast.In | ast.NotIn):
+                one, other = (
+                    float(values.number(self._compiled(side)(read))) for side in (left, right)
+                )
+                return abs(one - other) / (abs(other if self._reads(left) else one) or 1)
+            case ast.Compare(left, [_, _, *_] as signs, rest):
+                pairs = zip([left, *rest], signs, rest, strict=False)
+                return sum(
+                    self.shortfall(read, ast.Compare(a, [sign], [b])) for a, sign, b in pairs
+                )
+        return 1.0
 
     def __call__(self, read: Read) -> Any:
         """Raises `NoValue` where it has none."""

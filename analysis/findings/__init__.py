@@ -6,17 +6,26 @@ from typing import TypeAlias
 
 from oddsmith.analysis.analysts.base import Analyst, Drawable
 from oddsmith.analysis.analysts.dice import DiceAnalyst
+from oddsmith.analysis.balance import series
+from oddsmith.analysis.balance.uses import USE
+from oddsmith.analysis.balance.vitals import ROLLS
 from oddsmith.analysis.charts.overview import Overview
 from oddsmith.analysis.findings import particulars, table_sizes
 from oddsmith.analysis.findings.comparison import Compared, compare
+from oddsmith.analysis.findings.faults import faults_in
 from oddsmith.analysis.findings.measurements import Measurements
+from oddsmith.analysis.findings.prescriptions import Prescription, prescribe
+from oddsmith.analysis.findings.robustness import Robustness, robustness
+from oddsmith.analysis.findings.sensitivity import sensitivity
+from oddsmith.analysis.findings.trials import Trials
 from oddsmith.analysis.queries.rulebook import Rulebook, rulebook
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.presentation import topics
 from oddsmith.solver.description.settings import Values, spelled
+from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.errors import TooLarge
 
-VARIANTS = "variants"
+VARIANTS, SETTINGS = "variants", "sensitivity"
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,12 @@ class Assessment:
     """By the number of players."""
     variants: Measure | None = None
     against: Compared | None = None
+    has_trials: bool = False
+    """Whether there was time to try other settings."""
+    trial_notes: Sequence[str] = ()
+    prescriptions: list[Prescription] = field(default_factory=list)
+    sensitivity: Measure | None = None
+    robustness: Robustness | None = None
 
 
 def assessment(
@@ -78,11 +93,24 @@ def assessment(
         left_out=list(measurements.skipped),
         method=analyst.method,
     )
+    trials = Trials(measurements) if measurements.has_trials else None
+    faults, fairness = (
+        faults_in((usual := _as_it_is(found.measures)).figures),
+        found.measures["fairness"],
+    )
+    found.has_trials, found.sensitivity = bool(trials), sensitivity(trials) if trials else None
+    found.trial_notes = trials.notes if trials else ()
+    found.prescriptions = [prescribe(fault, usual, fairness, trials) for fault in faults]
     for topic in game.topics(settings):
+        for part in topic.parts:
+            if isinstance(part, topics.Assumption) and trials:
+                found.robustness = robustness(part, trials, found.prescriptions)
         if evidence := [
             one for part in topic.parts for one in _shown(part, topic, measurements, found)
         ]:
             found.topics.append(Section(topic.title, topic.about, evidence))
+    if not trials:
+        found.left_out.append(SETTINGS)
     found.tables = table_sizes.table_sizes(measurements)
     if not measurements.has_time:
         found.left_out.append(VARIANTS)
@@ -91,6 +119,15 @@ def assessment(
     if against:
         found.against = compare(measurements, against[1], against[0])
     return found
+
+
+def _as_it_is(measures: dict[str, Measure]) -> Measure:
+    """The figures in which a fault can show."""
+    fairness, options = measures["fairness"], measures.get("choices") or measures["moves"]
+    figures = fairness.figures | {n: f for n, f in options.figures.items() if n.startswith(USE)}
+    if (length := measures.get("length")) and "rolls-mean" in length:
+        figures[ROLLS] = length.figures["rolls-mean"]
+    return Measure("", figures, {}, weakest([fairness.accuracy, options.accuracy]))
 
 
 def _shown(
@@ -126,7 +163,20 @@ def _shown(
             yield compare(measurements, changes, name, names)
         case topics.Mode():
             yield from _mode(part, topic, measurements, found)
-        case topics.Duel() | topics.Comparison():
+        case topics.Assumption() if found.robustness:
+            yield Exhibit("alternatives", found.robustness.table)
+        case topics.Series() if series.NAME in found.measures:
+            found.moved.add(series.NAME)
+            yield Exhibit(series.NAME, found.measures[series.NAME])
+        case topics.Series(changes) if "skill" in found.measures:
+            played = analyst.under(changes)
+            assert isinstance(played, DiceAnalyst)
+            opening = played.game.some_model(played.settings).position("")
+            stakes = played.game.stakes(played.settings, opening)
+            assert stakes
+            match = (found.measures[name] for name in series.FROM)
+            yield Exhibit(series.NAME, series.championship(stakes, *match))
+        case topics.Duel() | topics.Comparison() | topics.Assumption():
             found.left_out.append(topic.title)
 
 

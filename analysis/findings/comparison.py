@@ -51,9 +51,9 @@ class Compared:
 
 def compare(here: Measurements, settings: Values, name: str, names: Sequence[str] = ()) -> Compared:
     """On the measures that both sides have time for, or on some of those."""
-    there = Measurements(here.analyst.under(settings), here.full, here.is_of_one_setup)
-    if there.is_of_one_setup and not here.is_of_one_setup:
-        here = Measurements(here.analyst, here.full, one_setup=True)
+    sides = here.analyst, here.analyst.under(settings)
+    one_setup = not here.full and any(one.typical() is not one for one in sides)
+    here, there = (Measurements(one, here.full, one_setup) for one in sides)
     shared = [n for n in names or here.names if n in here.names and n in there.names]
     own, other = here.analyst.settings, there.analyst.settings
     return Compared(

@@ -9,6 +9,9 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL, RANDOM_PLAY
 from oddsmith.solver.runtime.accuracy import Accuracy
 
+_BASIC = 0.6
+"""Of what a seat gets."""
+
 
 class Edge(NamedTuple):
     """What the best and the random player get: alone, or against random play."""
@@ -21,6 +24,26 @@ class Edge(NamedTuple):
 
 def is_uneven(fairness: Measure) -> bool:
     return "spread" in fairness and fairness["spread"] > 2 * fairness.accuracy.margin + 1e-9
+
+
+def evenness(fairness: Measure) -> str:
+    unit = fairness.figures["seat-1"].unit
+    return verdicts.in_unit(verdicts.FAIRNESS, unit, fairness["seat-1"])(fairness["spread"])
+
+
+def a_point(fairness: Measure) -> float:
+    """A percentage point, or what stands for one in the game's unit."""
+    unit = fairness.figures["seat-1"].unit
+    return verdicts.in_unit(verdicts.CHANGE, unit, fairness["seat-1"]).limits[-1]
+
+
+def basic_moves(mechanics: Measure, fairness: Measure) -> list[str]:
+    """Those without which a player has no game, so that their worth is no news."""
+    values = [one.value for name, one in fairness.figures.items() if name.startswith("seat-")]
+    if not (usual := abs(sum(values)) / len(values)) > a_point(fairness):
+        return []
+    table = mechanics.table
+    return [*table["mechanic"][table["loss"] > _BASIC * usual]]
 
 
 def matters(change: float, unit: str, size: float, accuracy: Accuracy) -> bool:
@@ -52,7 +75,7 @@ def dead_and_rare(options: pd.DataFrame) -> tuple[list[str], list[str]]:
     """The actions that are never right, and the others that are hardly ever taken."""
     never = options[options["verdict"] == "never right"] if "verdict" in options else options[:0]
     dead = never["action"].tolist()
-    seldom = (name for name, share in uptake_of(options).items() if not verdicts.RARELY.rank(share))
+    seldom = (name for name, share in uptake_of(options).items() if not verdicts.USE.rank(share))
     return dead, [str(name) for name in seldom if name not in dead]
 
 

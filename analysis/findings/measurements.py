@@ -11,7 +11,8 @@ class Measurements:
     def __init__(self, analyst: Analyst, full: bool, one_setup: bool = False) -> None:
         """With `one_setup`, one set-up stands for all even if there would be time for them."""
         self.analyst, self.full = analyst, full
-        self.typical = analyst if full else analyst.typical(one_setup)
+        is_whole = full or not (one_setup or analyst.is_slow())
+        self.typical = analyst if is_whole else analyst.typical(one_setup)
         """For all but fairness, which is quick once the game is solved."""
         self.skipped = () if full else self.typical.slow_measures()
         self.names = [name for name in analyst.reported_measures() if name not in self.skipped]
@@ -22,8 +23,9 @@ class Measurements:
         return self.full or (not self.skipped and self.analyst.method == EXACT)
 
     @property
-    def is_of_one_setup(self) -> bool:
-        return self.typical is not self.analyst
+    def has_trials(self) -> bool:
+        """Whether it can be gone through under many other settings."""
+        return self.has_time and self.analyst.typical().can_compare()
 
     def measure(self, name: str) -> Measure:
         return (self.analyst if name == "fairness" else self.typical).balance().measure(name)

@@ -24,31 +24,32 @@ def variants(analyst: Analyst) -> Measure | None:
     """Seat 1's value under each variant that differs from the rules in hand."""
     rows, accuracies, notes = [], [], []
     own = analyst.balance().fairness()
-    declared = analyst.game.variants(analyst.settings)
+    declared = [
+        one
+        for one in analyst.game.variants(analyst.settings)
+        if all(analyst.settings[name] == value for name, value in one.within.items())
+    ]
     for number, variant in enumerate(declared):
-        base = analyst.under(variant.within) if variant.within else analyst
-        if all(base.settings[name] == value for name, value in variant.changes.items()):
+        if all(analyst.settings[name] == value for name, value in variant.changes.items()):
             continue
         try:
             with part(number, len(declared)):
-                before = base.balance().fairness()
-                after = base.under(variant.changes).balance().fairness()
+                after = analyst.under(variant.changes).seat_values()
         except OddsmithError as error:
             notes.append(f"Left out: {variant.about}, since {error}.")
             continue
-        same_table = base.settings == analyst.settings and "spread" in after.figures
         rows.append(
             {
                 "variant": variant.about,
-                "settings": spelled({**variant.within, **variant.changes}),
+                "settings": spelled(variant.changes),
                 "kind": "ruling" if variant.is_ruling else "variant",
-                "before": before["seat-1"],
+                "before": own["seat-1"],
                 "after": after["seat-1"],
-                "change": after["seat-1"] - before["seat-1"],
-                "spread": after["spread"] if same_table else np.nan,
+                "change": after["seat-1"] - own["seat-1"],
+                "spread": after["spread"] if "spread" in after.figures else np.nan,
             }
         )
-        accuracies.append(of_a_difference(before.accuracy, after.accuracy))
+        accuracies.append(of_a_difference(own.accuracy, after.accuracy))
     if not rows:
         return None
     table, unit = pd.DataFrame(rows), own.figures["seat-1"].unit

@@ -43,11 +43,12 @@ CHANGE = {
     COINS.unit: Scale(_CHANGE, COINS.unit, (0.005, 0.05), _SIZE),
 }
 CHOICES = Scale(
-    "The part of all decisions in which any wrong choice is costly",
+    "The part of a sensible player's decisions that are close calls or traps",
     CHANCE,
-    (0.25, 0.6),
-    ("few choices matter much", "many choices matter", "most choices matter"),
+    (0.1, 0.3),
+    ("nearly every choice is obvious", "some choices take thought", "many choices take thought"),
 )
+LENGTH = Scale("The number of rolls in a game", "rolls", (100,), ("short enough", "long"))
 COMEBACKS = Scale(
     "The chance that the winner was behind",
     CHANCE,
@@ -60,8 +61,11 @@ KINGMAKING = Scale(
     (0.05, 0.25),
     ("kingmaking is rare", "kingmaking comes up", "kingmaking is common"),
 )
-RARELY = Scale(
-    "How often best play takes an option when it is open", CHANCE, (0.01,), ("nearly dead", "alive")
+USE = Scale(
+    "How often best play takes a mechanic when it could do otherwise",
+    CHANCE,
+    (0.01, 0.99),
+    ("nearly dead", "alive", "dominant"),
 )
 
 
@@ -77,6 +81,6 @@ def scales(unit: str, size: float, players: int) -> list[Scale]:
     """Those for a game that is played for this unit, in which a seat gets about `size`."""
     own = [in_unit(by_unit, unit, size) for by_unit in (FAIRNESS, SKILL, CHANGE)]
     if unit == COINS.unit:
-        return own
+        return [*own, USE]
     to_win = [COMEBACKS, *([KINGMAKING] if players > 2 else [])] if unit == WIN.unit else []
-    return [*own[players == 1 :], CHOICES, RARELY, *to_win]
+    return [*own[players == 1 :], LENGTH, CHOICES, USE, *to_win]

@@ -11,7 +11,7 @@ from oddsmith.solver.runtime.errors import OddsmithError, quote
 from oddsmith.solver.runtime.progress import POLL_SECONDS
 
 _SECONDS_TO_CONNECT, _SECONDS_WITHOUT_WORKERS = 10, 60
-_AGAIN = "then run the sweep again, which keeps what is finished"
+_AGAIN = "then run the command again, which keeps what is finished"
 
 
 def run_on_cluster(

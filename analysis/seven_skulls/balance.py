@@ -10,6 +10,9 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.balance import Balance, fairness, length, skill
+from oddsmith.analysis.balance.figure_names import SEATS, summaries
+from oddsmith.analysis.balance.uses import use_figure, use_of
+from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import (
     DISTRIBUTION_UNITS,
@@ -24,12 +27,24 @@ from oddsmith.solver.cfr.public_tree import SPLIT
 from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch, solve
 from oddsmith.solver.description.betting import COINS, Stage
 from oddsmith.solver.description.settings import Values
-from oddsmith.solver.policies.players import Player
+from oddsmith.solver.policies.players import RANDOM_PLAY, Player
 from oddsmith.solver.runtime.accuracy import of_a_difference, weakest
 from oddsmith.solver.runtime.errors import TooLarge
 
 MATCH_TOLERANCE = 1e-3
 _BLUFFS = "share of bets and raises"
+_MECHANICS = {"betting": "bet", "raising": "raise"}
+FIGURES = {
+    SEATS: ["seat-1", "seat-2", "spread"],
+    "endings": ["drop", "showdown", "split"],
+    "pots": summaries("pot"),
+    "bluffs": ["bluffs", "bluffs-per-hand"],
+    "moves": ["decisions", *map(use_figure, _MECHANICS)],
+    "skill": [f"{name}-result" for name in (RANDOM_PLAY, *profiles.NAMED)],
+    "mechanics": [f"without-{name}" for name in _MECHANICS],
+    "rule-of-thumb": ["cost", "cost-seat-1", "cost-seat-2", "best-response"],
+    "length": summaries("hands"),
+}
 
 
 def balance(asked: BettingModel, tolerance: object) -> Balance:
@@ -58,6 +73,23 @@ def balance(asked: BettingModel, tolerance: object) -> Balance:
             raise
         notes.append("The length of a match is left out, as the match does not fit the memory.")
     return Balance(game, settings, measures, notes, f" to {own.model.tolerance}, {match.tolerance}")
+
+
+def vitals(found: Balance) -> Measure:
+    """A hand's length is its decisions, and it is tense if it comes to a showdown."""
+    seats, moves, ladder, endings = map(found.measure, ["fairness", "moves", "skill", "endings"])
+    figures = (
+        seats.figures
+        | moves.figures
+        | {
+            LENGTH: replace(moves.figures["decisions"], meaning="a hand's length"),
+            SKILL: answer(
+                -ladder[f"{RANDOM_PLAY}-result"], "what playing at random costs", COINS.unit
+            ),
+            TENSION: answer(1 - endings["drop"], "showdowns", CHANCE),
+        }
+    )
+    return Measure("", figures, {}, weakest([seats.accuracy, ladder.accuracy]))
 
 
 class _Measures:
@@ -152,6 +184,13 @@ class _Measures:
                 table["taken per game"].sum(), "in a hand, by both players", "decisions"
             )
         }
+        for name, word in _MECHANICS.items():
+            own = [
+                (public, [a for a in public.after if a.startswith(word)])
+                for public in hand.public_states
+            ]
+            taken = sum(reached[public.after[action]] for public, some in own for action in some)
+            figures |= use_of(name, taken, sum(reached[public] for public, some in own if some))
         return Measure("Which moves are used?", figures, {"options": table}, self.solved.accuracy)
 
     def skill(self) -> Measure:
@@ -168,7 +207,7 @@ class _Measures:
 
     def mechanics(self) -> Measure:
         losses, accuracies = {}, [self.solved.accuracy]
-        for name, action in ("betting", "bet"), ("raising", "raise"):
+        for name, action in _MECHANICS.items():
             without = [self._without(action, seat) for seat in range(2)]
             losses[name] = np.array(
                 [self.solved.values[n] - one.values[n] for n, one in enumerate(without)]

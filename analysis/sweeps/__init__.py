@@ -1,8 +1,5 @@
-"""Balance measures over many settings. Each finished job is stored, so a sweep can go on later."""
+"""Balance measures over many settings."""
 
-import contextlib
-import logging
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,25 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.evaluation.method import EXACT, WORTH_SAYING, Workload, duration, forecast
-from oddsmith.analysis.jobs.cluster import run_on_cluster
-from oddsmith.analysis.jobs.parcels import packed
-from oddsmith.analysis.jobs.workers import PROBLEM, Job, Outcome, run_locally
+from oddsmith.analysis.evaluation.method import EXACT
+from oddsmith.analysis.jobs.workers import PROBLEM, Outcome
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.display import Displayed
-from oddsmith.analysis.results.stored import pass_item
 from oddsmith.analysis.sweeps import plan
-from oddsmith.analysis.sweeps.worker import run_job
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.games import AnyGame
+from oddsmith.analysis.sweeps.running import Runner
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
-from oddsmith.solver.runtime.errors import OddsmithError
-from oddsmith.solver.runtime.progress import report
-from oddsmith.solver.store.items import Item
-
-_LONG_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -64,85 +50,12 @@ class Sweep(Displayed):
         return self.table.filter([*self.varied, *figures, *problems])
 
 
-def sweep(
-    game: AnyGame,
-    settings: Values,
-    varied: Mapping[str, list[object]],
-    measures: list[str],
-    tolerance: object,
-    method: str | None,
-    processes: int | None,
-    scheduler: str | None,
-) -> Sweep:
+def sweep(runner: Runner, varied: Mapping[str, list[object]], measures: list[str]) -> Sweep:
     combinations = plan.combinations(varied)
-    outcomes: dict[int, Outcome] = {}
-    jobs: dict[int, Job] = {}
-    workloads, reused, parcel = {}, 0, packed(game)
-    for number, changes in enumerate(combinations):
-        try:
-            own = game.settings.read({**settings, **changes})
-            workloads[number] = analyst_for(game, own, tolerance, method).workload()
-        except OddsmithError as error:
-            outcomes[number] = {PROBLEM: str(error)}
-            continue
-        job: Job = {"game": parcel, "settings": dict(own), "measures": measures}
-        job |= {"tolerance": tolerance, "method": method}
-        if found := _item(game, job).load(lambda header, _: header["result"]):
-            outcomes[number], reused = found, reused + 1
-        else:
-            jobs[number] = job
-    if jobs:
-        _announce([workloads[number] for number in jobs])
-        sizes = {number: workloads[number].bytes for number in jobs}
-        runner = (
-            run_on_cluster(run_job, jobs, scheduler)
-            if scheduler
-            else run_locally(run_job, jobs, sizes, processes)
-        )
-        pace = _Pace(len(jobs))
-        with contextlib.closing(runner):
-            for ended in runner:
-                if isinstance(ended, tuple):
-                    number, outcomes[ended[0]] = ended
-                    pace.count_one()
-                    if PROBLEM not in outcomes[number]:
-                        _item(game, jobs[number]).save({"result": outcomes[number]}, {})
-                report("Sweeping", len(outcomes), len(combinations))
-    fixed = {name: value for name, value in settings.items() if name not in varied}
-    ordered = [outcomes[number] for number in range(len(combinations))]
-    notes = dict.fromkeys(note for outcome in ordered for note in outcome.get("notes", ()))
-    return _summary(game.name, fixed, combinations, ordered, reused, tuple(notes))
-
-
-class _Pace:
-    """Says what is left after the 1st, 10th and 100th job, if that is long."""
-
-    def __init__(self, jobs: int) -> None:
-        self._jobs, self._done, self._start = jobs, 0, time.monotonic()
-
-    def count_one(self) -> None:
-        self._done += 1
-        left = (time.monotonic() - self._start) * (self._jobs - self._done) / self._done
-        if self._done in (1, 10, 100) and left >= _LONG_SECONDS:
-            logging.getLogger("oddsmith").info(
-                "At this pace the other %s jobs will take about %s.",
-                f"{self._jobs - self._done:,}",
-                duration(left),
-            )
-
-
-def _announce(workloads: Sequence[Workload]) -> None:
-    expected = forecast([model for one in workloads for model in one.to_solve])
-    if expected.seconds >= WORTH_SAYING:
-        logging.getLogger("oddsmith").info(
-            "Sweeping %s jobs. Solving alone will take %s.", f"{len(workloads):,}", expected
-        )
-
-
-def _item(game: AnyGame, job: Job) -> Item:
-    holds = f"sweep of {','.join(job['measures'])}"
-    holds += "".join(f", {job[key]}" for key in ("tolerance", "method") if job[key])
-    return pass_item(game, job["settings"], holds)
+    outcomes = runner.outcomes(combinations, measures, "Sweeping")
+    fixed = {name: value for name, value in runner.settings.items() if name not in varied}
+    notes = dict.fromkeys(note for outcome in outcomes for note in outcome.get("notes", ()))
+    return _summary(runner.game.name, fixed, combinations, outcomes, runner.reused, tuple(notes))
 
 
 def _with_one_unit_a_name(outcomes: Sequence[Outcome]) -> list[Outcome]:

@@ -7,12 +7,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from oddsmith.solver.description.base import BaseGame
-from oddsmith.solver.description.settings import Setting
+from oddsmith.solver.description.settings import Setting, whole
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, quote
 
-MOST_JOBS = 10_000
+MOST_JOBS, HEAD_START = 10_000, "head_start"
+_HEAD_START = whole(HEAD_START, 0, 0, 10**6, "for the seat that is worst off")
 _RANGE = re.compile(r"(-?\d{1,9})\s*(?:\.{2,3}|[-–])\s*(-?\d{1,9})(?:\s*:\s*(\d{1,9}))?")
+
+
+def has_head_start(game: BaseGame) -> bool:
+    """A game's own setting of that name comes first."""
+    return all(one.name != HEAD_START for one in game.settings)
 
 
 def varied_values(game: BaseGame, vary: object) -> dict[str, list[object]]:
@@ -21,11 +27,16 @@ def varied_values(game: BaseGame, vary: object) -> dict[str, list[object]]:
         pairs = [vary] if isinstance(vary, str) else vary
         vary = parsing.assignments(map(str, pairs))
     if not isinstance(vary, Mapping) or not vary:
-        raise OddsmithError("a sweep needs a setting to vary, as in --vary target=10..16")
-    found = {
-        name: _values(game.settings.named(name), given)
-        for name, given in game.settings.by_name(vary).items()
-    }
+        raise OddsmithError("name a setting to vary, as in --vary target=10..16")
+    starts = [
+        key for key in vary if parsing.setting_name(key) == HEAD_START and has_head_start(game)
+    ]
+    settings = game.settings.by_name(
+        {key: given for key, given in vary.items() if key not in starts}
+    )
+    found = {name: _values(game.settings.named(name), given) for name, given in settings.items()}
+    for key in starts:
+        found[HEAD_START] = [*map(_HEAD_START.parse, _values(_HEAD_START, vary[key]))]
     if (jobs := math.prod(map(len, found.values()))) > MOST_JOBS:
         raise _too_many(jobs)
     return found
@@ -62,8 +73,8 @@ def _split(setting: Setting, text: str) -> list[object]:
     if ";" in text:
         return [part.strip() for part in text.split(";") if part.strip()]
     parts = [value for part in text.split(",") if part.strip() for value in _range(part.strip())]
-    whole = _is_allowed(setting, text) and not any(_is_allowed(setting, part) for part in parts)
-    return [text] if whole else parts
+    is_one = _is_allowed(setting, text) and not any(_is_allowed(setting, part) for part in parts)
+    return [text] if is_one else parts
 
 
 def _range(text: str) -> list[object]:

@@ -4,22 +4,30 @@ from dataclasses import asdict
 from typing import Any
 
 from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.balance.figure_names import SEATS
 from oddsmith.analysis.jobs.parcels import unpacked
 from oddsmith.analysis.jobs.workers import Job, Outcome, outcome_of
+from oddsmith.analysis.sweeps.plan import HEAD_START
+from oddsmith.solver.games import AnyGame
 from oddsmith.solver.runtime.accuracy import weakest
 
 
 def run_job(job: Job) -> Outcome:
     """The `figures` by column, and more, unless there is a problem. Fairness comes first."""
-    return outcome_of(_measured, job)
+    return outcome_of(lambda job: measured(unpacked(job["game"]), job), job)
 
 
-def _measured(job: Job) -> Outcome:
-    game = unpacked(job["game"])
+def measured(game: AnyGame, job: Job) -> Outcome:
     settings = game.settings.read(job["settings"])
-    balance = analyst_for(game, settings, job["tolerance"], job["method"]).balance()
-    measures = [balance.measure(name) for name in job["measures"] if name in balance.names]
-    lacking = [name for name in job["measures"] if name not in balance.names]
+    analyst, seat = analyst_for(game, settings, job["tolerance"], job["method"]), None
+    if job[HEAD_START]:
+        given = analyst.head_start_for(job[HEAD_START])
+        analyst, seat = analyst.with_head_start(given), 1 + given.index(job[HEAD_START])
+    others = [name for name in job["measures"] if name != SEATS]
+    balance = analyst.balance() if others else None
+    lacking = [name for name in others if balance and name not in balance.names]
+    measures = [analyst.seat_values()] if SEATS in job["measures"] else []
+    measures += [balance.measure(name) for name in others if balance and name not in lacking]
     figures: dict[str, Any] = {}
     headlines = []
     for measure in measures:
@@ -32,10 +40,13 @@ def _measured(job: Job) -> Outcome:
     return {
         "figures": figures,
         "headlines": headlines,
-        "method": balance.method,
+        "values": {name: one[name] for one in measures for name in one},
+        "units": {name: own.unit for one in measures for name, own in one.figures.items()},
+        "head_start_seat": seat,
+        "method": analyst.method,
         "spread": spread and spread.value,
         "notes": [
-            *balance.notes,
+            *(balance or analyst).notes,
             *(f"With players={settings['players']} there is no {name}." for name in lacking),
         ],
         "accuracy": asdict(weakest(measure.accuracy for measure in measures)),

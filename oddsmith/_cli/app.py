@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import oddsmith
-from oddsmith._cli import asking, coaching, making, publishing
+from oddsmith._cli import asking, coaching, making, publishing, varying
 
 app = typer.Typer(
     add_completion=False,
@@ -27,7 +27,14 @@ def overview(
 
 for command in (
     *(asking.games, asking.rules, asking.solve, asking.advise, asking.odds, asking.dice),
-    *(asking.simulate, publishing.chart, publishing.report, publishing.sweep, publishing.export),
+    *(
+        asking.simulate,
+        publishing.chart,
+        publishing.report,
+        varying.sweep,
+        varying.tune,
+        publishing.export,
+    ),
     *(coaching.play, coaching.review, making.new, making.check, asking.cache),
 ):
     app.command()(command)

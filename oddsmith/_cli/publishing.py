@@ -10,7 +10,6 @@ from oddsmith._cli.options import (
     Formats,
     GameName,
     Keywords,
-    Measures,
     Paper,
     Text,
     Texts,
@@ -106,7 +105,7 @@ def _write_report(game: str, against: str | None, settings: dict[str, Any], as_j
     with working():
         result = oddsmith.report(game, against=against, **settings)
     if as_json:
-        keys = ("game", "rules", "findings", "notes", "files", "method")
+        keys = ("game", "rules", "verdict", "findings", "prescriptions", "notes", "files", "method")
         measures = {name: one.plain() for name, one in result.measures.items()}
         print_json({**{key: getattr(result, key) for key in keys}, "measures": measures})
     else:
@@ -127,35 +126,6 @@ def _print_measures(balance: "oddsmith.Balance", asked: list[str], as_json: bool
         plain = {name: measure.plain() for name, measure in found.items()}
         about = {"game": balance.game, "rules": balance.rules, "method": balance.method}
         print_json(about | {"measures": plain})
-
-
-@with_settings("overwrite", "method", "tolerance")
-def sweep(
-    settings: Keywords,
-    game: GameName,
-    vary: Annotated[
-        Texts, takes("KEY=VALUES", "Such as target=10..16 or rounds=1,3,5. May be repeated.")
-    ] = None,
-    measures: Measures = None,
-    out: Annotated[str, takes("PATH", "A folder, or a file name.")] = "out",
-    formats: Formats = None,
-    processes: Annotated[
-        Text, takes("N", "At most so many at once. By default, one a core.")
-    ] = None,
-    scheduler: Annotated[Text, takes("ADDRESS", "Run on this Dask cluster instead.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Measure balance over many settings, and name the fairest."""
-    with working():
-        settings |= {"out": out, "formats": formats, "processes": processes, "scheduler": scheduler}
-        result = oddsmith.sweep(game, vary or [], measures, **settings)
-    if as_json:
-        rows = result.table.astype(object).where(result.table.notna(), None).to_dict("records")
-        print_json(vars(result) | {"table": rows})
-    else:
-        terminal("measures").sweep(result)
-    if result.accuracy is None:
-        raise oddsmith.OddsmithError(f"every job failed; the first: {result.table['problem'][0]}")
 
 
 @with_settings("overwrite", "tolerance")

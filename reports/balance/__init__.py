@@ -38,6 +38,9 @@ class Report(Displayed):
         self.game, self.rules = assessment.book.game, dict(assessment.settings)
         self.method = assessment.method
         self.title = order.title or assessment.book.title
+        self.verdict = self._composed.verdict
+        self.prescriptions = tuple(one.plain() for one in assessment.prescriptions)
+        """For each fault: the change that was found, and the figures before and after."""
         self.findings = tuple(" ".join(finding).strip() for finding in self._composed.findings)
         """In plain sentences, the most important first."""
         self.measures = assessment.measures

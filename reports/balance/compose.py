@@ -7,22 +7,26 @@ from dataclasses import replace
 import pandas as pd
 
 from oddsmith.analysis.analysts.base import Drawable
-from oddsmith.analysis.findings import VARIANTS, Assessment, Evidence, Exhibit, verdicts
+from oddsmith.analysis.findings import (
+    SETTINGS,
+    VARIANTS,
+    Assessment,
+    Evidence,
+    Exhibit,
+    judgements,
+)
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.reports.balance import figures, findings, tables
+from oddsmith.reports.balance import appendix, figures, findings, guesses, remedies, tables
 from oddsmith.reports.balance.plots import Plot
-from oddsmith.reports.balance.readings import reading_of, seats_of
+from oddsmith.reports.balance.readings import reading_of
 from oddsmith.reports.balance.words import capital, listing, quoted
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.chart import Chart
-from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Table, Text
-from oddsmith.reports.document.reading import blocks_of
-from oddsmith.reports.output.numbers import difference
+from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Text
 from oddsmith.solver.description.settings import spelled
-from oddsmith.solver.games.game_files import is_file_name
-from oddsmith.solver.reading.parsing import typed
-from oddsmith.solver.runtime.accuracy import weakest
+from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.errors import either
 
 _RULE, _SIZES = "rule-of-thumb", "players"
 _OWN = "these rules"
@@ -31,6 +35,7 @@ _PRINTED = {
     "choices": ["options", "mistakes"],
     "mechanics": ["mechanics"],
     "bluffs": ["bluffs"],
+    "championship": ["ladder"],
     "draw": ["set-ups"],
     "starts": ["starts"],
     "uptake": ["uptake"],
@@ -38,10 +43,13 @@ _PRINTED = {
 }
 """The tables that are worth reading on the page. All are written as CSV."""
 _LONGEST_PRINTED = 24
+_FINE = 1e-6
+"""A margin that no printed digit shows."""
 _LEFT_OUT = {
     "skill": "the ladder of strategies",
     "mechanics": "the worth of each mechanic",
     VARIANTS: "other rulings and variants",
+    SETTINGS: "what each setting does",
 }
 
 
@@ -70,22 +78,37 @@ class Composition:
         self._assessment, self._names = assessment, Counter[str]()
         self.tables: dict[str, pd.DataFrame] = {}
         self._accuracy = weakest(measure.accuracy for measure in assessment.measures.values())
+        is_proven = assessment.measures["fairness"].accuracy.is_proven
+        alike = (one.accuracy for one in assessment.measures.values())
+        self._usual = [weakest(one for one in alike if one.is_proven == is_proven)]
+        """The accuracy of all that does not state its own."""
+        self.verdict = findings.verdict(assessment)
         self.findings = findings.findings(assessment)
         self.blocks = list(self._sections())
 
     def _sections(self) -> Iterator[Block]:
         assessment = self._assessment
         yield Heading("Findings")
-        yield Items(
-            [[Span(verdict, "strong"), f" {numbers}"] for verdict, numbers in self.findings],
-            "findings",
-        )
+        yield Paragraph([Span(self.verdict, "strong")])
+        items: list[Text] = [
+            [Span(verdict, "strong"), f" {numbers}"] for verdict, numbers in self.findings
+        ]
+        yield Items(items[: findings.FIRST], "findings")
         yield from (Paragraph(notice, "notice") for notice in notices(assessment))
+        if more := items[findings.FIRST :]:
+            yield Heading("More findings", 3)
+            yield Items(more, "findings", findings.FIRST + 1)
+        yield from self._prescriptions()
+        if assessment.sensitivity:
+            yield Heading(assessment.sensitivity.question)
+            yield from self._exhibit(SETTINGS, assessment.sensitivity)
         if assessment.against:
             yield Heading(f"What changes with {assessment.against.name}")
             yield from self._comparison(assessment.against, "against")
         for name, measure in assessment.measures.items():
             is_empty = not (measure.figures or any(map(len, measure.tables.values())))
+            if name == "mechanics":
+                is_empty = self._without_basics(measure)[0].table.empty
             if name not in {*assessment.moved, _RULE} and not is_empty:
                 yield Heading(measure.question)
                 yield from self._exhibit(name, measure)
@@ -107,8 +130,43 @@ class Composition:
         if assessment.variants:
             yield Heading(assessment.variants.question)
             yield from self._exhibit(VARIANTS, assessment.variants)
-        yield from self._rules()
-        yield from self._method()
+        yield from appendix.rules(assessment)
+        yield from appendix.method(assessment, weakest(self._usual))
+
+    def _prescriptions(self) -> Iterator[Block]:
+        assessment = self._assessment
+        if not (searched := [one for one in assessment.prescriptions if one.after or one.tried]):
+            return
+        yield Heading("What to change")
+        yield Paragraph("Each change was measured alone, with best play under the new rules.")
+        for one in searched:
+            tried = [f"Tried: {', '.join(one.tried)}."] * bool(one.tried)
+            if not (one.after and one.helps):
+                yield Heading(f"{capital(remedies.trouble(one))}: no cure was found", 3)
+                yield Paragraph(" ".join([*tried, *assessment.trial_notes]))
+                continue
+            yield Heading(capital(remedies.change(one, assessment)), 3)
+            goal = "This mends" if one.is_mended else "This helps with, but does not mend,"
+            yield Paragraph(f"{goal} the finding that {remedies.trouble(one)}.")
+            yield remedies.before_and_after(one)
+            yield from self._small([*tried, *assessment.trial_notes], one.after.accuracy)
+            rows = [
+                (name, one.before.figures[name].unit, one.before[name], one.after[name])
+                for name in remedies.figures_of(one)
+            ]
+            table = pd.DataFrame(rows, columns=["figure", "unit", "before", "after"])
+            self.tables[self._name("change", one.fault.figure)] = table.round(
+                one.after.accuracy.decimals
+            ).assign(change=remedies.change(one, assessment))
+
+    def _small(self, notes: list[str], accuracy: Accuracy) -> Iterator[Block]:
+        usual = self._usual[0]
+        if accuracy.is_proven != usual.is_proven or accuracy.margin > max(2 * usual.margin, _FINE):
+            notes = [*notes, f"Accuracy here: {accuracy}."]
+        else:
+            self._usual.append(accuracy)
+        if notes:
+            yield Paragraph(" ".join(notes), "small")
 
     def _evidence(self, evidence: Evidence, prefix: str) -> Iterator[Block]:
         if isinstance(evidence, Compared):
@@ -129,21 +187,27 @@ class Composition:
 
     def _exhibit(self, kind: str, measure: Measure, prefix: str = "") -> Iterator[Block]:
         worded = measure.accuracy.worded
-        yield Paragraph(worded(" ".join(filter(None, reading_of(kind, measure)))))
+        shown, basics = self._without_basics(measure) if kind == "mechanics" else (measure, [])
+        if reading := " ".join(filter(None, [*reading_of(kind, shown), *basics])):
+            yield Paragraph(worded(reading))
         if kind == _RULE:
             yield Items(measure.table["line"].tolist(), "numbered")
         # A lone bar says no more than its sentence, so a topic does without.
-        plots = [] if prefix and kind in ("fairness", _RULE) else figures.plots_of(kind, measure)
+        plots = [] if prefix and kind in ("fairness", _RULE) else figures.plots_of(kind, shown)
         for plot in plots:
             yield self._plot(replace(plot, title=worded(plot.title)), prefix, kind)
         if kind == _SIZES:
             yield from tables.by_table_size(measure)
+        if kind == "alternatives" and self._assessment.robustness:
+            yield from guesses.side_by_side(self._assessment.robustness)
         decimals = measure.accuracy.decimals + (not measure.accuracy.is_proven)
         for name, table in measure.tables.items():
             if kind != "draw":
                 self.tables[self._name(prefix, kind, name)] = table.round(decimals)
-            if name in _PRINTED.get(kind, ()) and 0 < len(table) <= _LONGEST_PRINTED:
-                yield tables.readable(table, measure.units, measure.accuracy)
+            if name in _PRINTED.get(kind, ()) and 0 < len(shown.tables[name]) <= _LONGEST_PRINTED:
+                yield tables.readable(
+                    tables.in_words(shown.tables[name]), measure.units, measure.accuracy
+                )
         if measure.figures and kind != "draw":
             listed = pd.DataFrame(
                 [{"figure": n, **vars(one)} for n, one in measure.figures.items()]
@@ -152,7 +216,13 @@ class Composition:
             columns = ["figure", "value", *error, "unit", "meaning"]
             self.tables[self._name(prefix, kind, "figures")] = listed[columns].round(decimals)
         notes = [note for note in measure.notes if note not in self._assessment.notes]
-        yield Paragraph(" ".join([*notes, f"Accuracy: {measure.accuracy}."]), "small")
+        yield from self._small(notes, measure.accuracy)
+
+    def _without_basics(self, mechanics: Measure) -> tuple[Measure, list[str]]:
+        basic = judgements.basic_moves(mechanics, self._assessment.measures["fairness"])
+        table = mechanics.table[~mechanics.table["mechanic"].isin(basic)]
+        told = basic and [f"The game cannot be played without {either(basic)}."]
+        return replace(mechanics, tables={"mechanics": table}), told
 
     def _chart(self, source: Drawable, prefix: str = "") -> Picture:
         chart = Chart(source)
@@ -174,67 +244,4 @@ class Composition:
         yield tables.side_by_side(compared, names)
         table = compared.table.round(compared.accuracy.decimals)
         self.tables[self._name(prefix, "comparison")] = table.assign(against=compared.name)
-        yield Paragraph(
-            f"A change in a percentage is in points. Accuracy: {compared.accuracy}.", "small"
-        )
-
-    def _rules(self) -> Iterator[Block]:
-        book, changed = self._assessment.book, self._assessment.changed
-        yield Heading("The rules used")
-        ours = "" if is_file_name(book.game) else " The rules are in our own words."
-        yield Paragraph(book.credit + ours)
-        if changed:
-            yield Paragraph(
-                f"The text gives the usual numbers. This report has {spelled(changed)}.", "notice"
-            )
-        yield from blocks_of(book.text)
-        if book.rulings:
-            yield Heading("Rulings, where the rulebook is silent or unclear", 3)
-            yield from blocks_of("\n".join(f"- {ruling}" for ruling in book.rulings))
-        yield Heading("Settings", 3)
-        rows: list[list[Text]] = []
-        for one in book.settings:
-            value = typed(one.value).replace(",", ", ")
-            rows.append(
-                [one.name, [Span(value, "strong" if one.name in changed else "")], one.about]
-            )
-        yield Table(["Setting", "Value", "Meaning"], rows)
-
-    def _method(self) -> Iterator[Block]:
-        assessment, accuracy = self._assessment, self._accuracy
-        players = len(seats_of(assessment.measures["fairness"]))
-        if assessment.method != "exact":
-            how = (
-                "The game was not solved. Values were fitted to it by self-play, and everyone "
-                "plays by those, unless a section says otherwise. The numbers come from seeded "
-                "games, and the CSV files have each figure's interval."
-            )
-        else:
-            how = (
-                "The game was solved, and each number is computed from that solution unless it is "
-                "called simulated. Unless a section says otherwise, everyone plays their best."
-            )
-            if players > 2:
-                how += " That is one equilibrium, and there may be others."
-        yield Heading("How this was made")
-        yield Paragraph(
-            f"{how} The weakest accuracy among the measures is: {accuracy}. Numbers are rounded "
-            "here, and the CSV files have more digits."
-        )
-        yield Paragraph("The findings' words follow from these limits.")
-        first = assessment.measures["fairness"].figures["seat-1"]
-        scales = verdicts.scales(first.unit, first.value, players)
-        yield Items(
-            [[Span(f"{accuracy.worded(s.of)}:", "strong"), f" {_limits(s)}."] for s in scales]
-        )
-
-
-def _limits(scale: verdicts.Scale) -> str:
-    limits = (
-        f"{limit:.0%}" if scale.unit == "chance" else difference(limit, scale.unit)
-        for limit in scale.limits
-    )
-    below = (
-        f"{quoted(words)} under {limit}" for words, limit in zip(scale.words, limits, strict=False)
-    )
-    return f"{', '.join(below)}, and otherwise {quoted(scale.words[-1])}"
+        yield from self._small(["A change in a percentage is in points."], compared.accuracy)

@@ -4,17 +4,21 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
+from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
+from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.findings.judgements import top_of, uptake_of
 from oddsmith.analysis.results.answers import CHANCE, is_share
-from oddsmith.analysis.results.measure import Measure
-from oddsmith.reports.balance.plots import Bars, Plot, Spread, Transitions
+from oddsmith.analysis.results.measure import Measure, TurnFlow
+from oddsmith.reports.balance.diagrams import Flow, Panels
+from oddsmith.reports.balance.plots import Bars, Plot, Spread
 from oddsmith.reports.balance.readings import is_fixed, seats_of, side_of
 from oddsmith.reports.balance.words import capital
 from oddsmith.reports.output.numbers import entry, number
-from oddsmith.solver.runtime.accuracy import EXACT
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 
 _MOST_ACTIONS = 30
+_TWO_DIGITS = Accuracy("bounded", 0.005)
 
 
 def _bars(
@@ -86,6 +90,13 @@ def _uptake(measure: Measure) -> list[Plot]:
     return _bars(title, uptake_of(table), CHANCE, measure)
 
 
+def _choices(measure: Measure) -> list[Plot]:
+    kinds = {"close calls": CLOSE, "obvious": OBVIOUS, "traps": TRAPS}
+    shares = pd.Series({words: measure[name] for words, name in kinds.items() if name in measure})
+    title = "A sensible player's decisions"
+    return [*_uptake(measure), *_bars(title, shares[: 3 * bool(shares.sum())], CHANCE, measure)]
+
+
 def _tension(measure: Measure) -> list[Plot]:
     events = measure.tables["events"].set_index("meaning")[CHANCE]
     return [
@@ -95,11 +106,27 @@ def _tension(measure: Measure) -> list[Plot]:
 
 
 def _flow(measure: Measure) -> list[Plot]:
-    table = measure.table
-    rows = table["from"].unique().tolist()
-    columns = [name for name in dict.fromkeys([*rows, *table["to"]]) if name in set(table["to"])]
-    chances = table.pivot(index="from", columns="to", values="probability").loc[rows, columns]
-    return [Transitions("What follows each step of a turn, in %", chances)]
+    assert isinstance(measure, TurnFlow)
+    return [Flow("What follows each step of a turn", measure.graph)]
+
+
+def _sensitivity(measure: Measure) -> list[Plot]:
+    names = {"spread": "Unfairness", LENGTH: "Length", SKILL: "Skill", TENSION: "Tension"}
+    columns = {}
+    for name, one in measure.figures.items():
+        values, unit = measure.table[name], "% points" if is_share(one.unit) else one.unit
+        digits = measure.accuracy if is_share(one.unit) or abs(one.value) < 2 else _TWO_DIGITS
+        now = number(one.value, one.unit, measure.accuracy)
+        heading = f"{names.get(name, 'Result')}\n{unit}\nnow {now}"
+        columns[heading] = [
+            (value, entry(value, one.unit, digits, values, True)) for value in values
+        ]
+    labels = [text.replace("=", " = ") for text in measure.table["settings"]]
+    return [Panels("What one step of a setting changes", labels, columns)]
+
+
+def _championship(measure: Measure) -> list[Plot]:
+    return _spread(measure, "turns", "The chance of each number of turns in a championship")
 
 
 def _rule(measure: Measure) -> list[Plot]:
@@ -173,12 +200,14 @@ _FIGURES: dict[str, Callable[[Measure], list[Plot]]] = {
     "fairness": _fairness,
     "length": _length,
     "skill": _skill,
-    "choices": _uptake,
+    "choices": _choices,
     "kingmaking": _kingmaking,
     "players": _table_sizes,
     "mechanics": _by_row("What is lost without it", "loss", signed=False),
     "tension": _tension,
     "flow": _flow,
+    "sensitivity": _sensitivity,
+    "championship": _championship,
     "rule-of-thumb": _rule,
     "endings": lambda m: _bars("How hands end", m.table.set_index("ending")[CHANCE], CHANCE, m),
     "pots": lambda m: _spread(m, "pots", "The chance of each size of pot, in coins"),

@@ -1,14 +1,20 @@
 """The sentences that open a report, the most important first."""
 
-from oddsmith.analysis.findings import Assessment
+from collections.abc import Iterator
+
+from oddsmith.analysis.balance.uses import USE
+from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
+from oddsmith.analysis.findings import Assessment, Exhibit
 from oddsmith.analysis.findings.comparison import Compared
-from oddsmith.analysis.findings.judgements import is_uneven, matters
+from oddsmith.analysis.findings.faults import DEAD, DOMINANT, LONG, UNFAIR
+from oddsmith.analysis.findings.judgements import matters
+from oddsmith.analysis.findings.prescriptions import Prescription
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.reports.balance import readings
+from oddsmith.reports.balance import readings, remedies
+from oddsmith.reports.balance.guesses import reliance
 from oddsmith.reports.balance.readings import gap_of, said
 from oddsmith.reports.balance.words import capital, listing, quoted
-from oddsmith.reports.output.numbers import gap
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.accuracy import weakest
 
@@ -16,47 +22,95 @@ Finding = tuple[str, str]
 """A verdict, and the numbers behind it."""
 
 
+FIRST = 3
+"""So many findings stand on the first screen."""
+
+
+def verdict(assessment: Assessment) -> str:
+    """What is wrong, and what to do about it."""
+    if not (every := assessment.prescriptions):
+        fair = "is fair, " * ("spread" in assessment.measures["fairness"])
+        return f"Nothing needs changing: the game {fair}is not too long, and has no dead mechanic."
+    is_fair = "spread" in assessment.measures["fairness"] and every[0].fault.kind != UNFAIR
+    troubles = listing(map(remedies.trouble, every)).replace(
+        "the game is long", "it is long", is_fair
+    )
+    troubles = f"The game is fair, but {troubles}." if is_fair else f"{capital(troubles)}."
+    orders = [remedies.change(one, assessment) for one in every if one.helps]
+    lines = [troubles, f"{capital(listing(dict.fromkeys(orders)))}."] if orders else [troubles]
+    if unmended := [one for one in every if not one.helps]:
+        rest = "the rest" if orders else "that"
+        found = "was found that mends" if assessment.has_trials else "was sought that would mend"
+        lines.append(f"No setting {found} {rest}.")
+        if unmended[0].fault.kind == UNFAIR:
+            lines.append(readings.taking_turns(assessment.measures["fairness"])[0])
+    return " ".join(lines)
+
+
 def findings(assessment: Assessment) -> list[Finding]:
-    measures = assessment.measures
+    measures, fairness = assessment.measures, assessment.measures["fairness"]
     skill, options = measures.get("skill"), measures.get("choices") or measures["moves"]
-    tension = measures.get("tension")
-    found = [
-        what_changed(assessment.against) if assessment.against else None,
-        readings.favoured(measures["fairness"]),
-        _evening(measures["fairness"], assessment.variants),
-        readings.skill_counts(skill) if skill else readings.choices_matter(options),
-        readings.dead_options(options.table) if len(options.table) else None,
-        _length(measures["length"]) if "length" in measures else None,
-        readings.comebacks(tension) if tension and "comebacks" in tension.figures else None,
-        readings.kingmaking(measures["kingmaking"]) if "kingmaking" in measures else None,
-        readings.fairest_table(assessment.tables) if assessment.tables else None,
-        _bluffs(measures["bluffs"]) if "bluffs" in measures else None,
-        _rule(measures["rule-of-thumb"]) if len(options.table) else None,
-        readings.rulings_matter(assessment.variants) if assessment.variants else None,
+    tension, faults = measures.get("tension"), [one.fault for one in assessment.prescriptions]
+    kinds, uses = {fault.kind for fault in faults}, [n for n in options if n.startswith(USE)]
+    about: list[tuple[str, Finding | None]] = [
+        ("spread", None if UNFAIR in kinds else readings.favoured(fairness)),
+        *((one.fault.figure, prescribed(one, assessment)) for one in assessment.prescriptions),
+        (SKILL, readings.skill_counts(skill) if skill else None),
+        ("", readings.choices_matter(options) if "choices" in measures else None),
+        (USE, _alive(options, uses) if uses and not kinds & {DEAD, DOMINANT} else None),
+        (
+            LENGTH,
+            _length(measures["length"]) if "length" in measures and LONG not in kinds else None,
+        ),
+        (TENSION, readings.comebacks(tension) if tension and "comebacks" in tension else None),
+        *(("", one) for one in _lesser(assessment, options)),
     ]
+    found = [one for _, one in about if one]
+    if guesses := assessment.robustness:
+        # What was not checked under the other guesses is left to its section.
+        found = [
+            (one[0], f"{one[1]} {reliance(guesses, figure)}".strip())
+            for figure, one in about
+            if one and figure
+        ]
+    found = [what_changed(assessment.against), *found] if assessment.against else found
     worded = weakest(measure.accuracy for measure in measures.values()).worded
-    return [(worded(one[0]), worded(one[1])) for one in found if one]
+    return [(worded(one[0]), worded(one[1])) for one in found]
 
 
-def _evening(fairness: Measure, variants: Measure | None) -> Finding | None:
-    if not is_uneven(fairness):
-        return None
-    start, variant = readings.head_start(fairness), variants and _fairer(fairness, variants)
-    if start and variant:
-        return start[0], f"{start[1]} The variant {variant[0]} would leave a gap of {variant[1]}."
-    if variant:
-        verdict = f"The variant {variant[0]} would make it more even."
-        return verdict, f"The gap would fall to {variant[1]}."
-    return start or readings.taking_turns(fairness)
+def _lesser(assessment: Assessment, options: Measure) -> Iterator[Finding | None]:
+    measures = assessment.measures
+    for one in (one for topic in assessment.topics for one in topic.evidence):
+        if isinstance(one, Exhibit) and one.kind == "championship":
+            verdict, numbers = readings.championship(one.measure)
+            yield verdict, numbers
+    yield readings.kingmaking(measures["kingmaking"]) if "kingmaking" in measures else None
+    yield readings.fairest_table(assessment.tables) if assessment.tables else None
+    yield _bluffs(measures["bluffs"]) if "bluffs" in measures else None
+    yield _rule(measures["rule-of-thumb"]) if len(options.table) else None
+    yield readings.rulings_matter(assessment.variants) if assessment.variants else None
 
 
-def _fairer(fairness: Measure, variants: Measure) -> tuple[str, str] | None:
-    """The variant with the smallest gap, and that gap, if it makes a difference."""
-    spreads = variants.table.set_index("variant")["spread"].dropna().astype(float)
-    unit, gain = variants.units["spread"], fairness["spread"] - spreads.min()
-    if matters(gain, unit, fairness["seat-1"], variants.accuracy):
-        return quoted(str(spreads.idxmin())), gap(spreads.min(), unit, variants.accuracy)
-    return None
+def prescribed(one: Prescription, assessment: Assessment) -> Finding:
+    fault, verdict = one.fault, f"{capital(remedies.trouble(one))}."
+    if fault.kind == UNFAIR:
+        verdict, numbers = readings.favoured(assessment.measures["fairness"])
+    elif fault.kind == LONG:
+        rolls = said(assessment.measures["length"], "rolls-mean")
+        numbers = f"It takes {rolls} on average."
+    else:
+        use = said(assessment.measures.get("choices") or one.before, fault.figure)
+        numbers = f"Best play takes it in {use} of the times it could."
+    return verdict, " ".join([numbers, *remedies.remedy(one, assessment)])
+
+
+def _alive(options: Measure, uses: list[str]) -> Finding:
+    least = min(uses, key=options.__getitem__)
+    return (
+        "No mechanic is dead or dominant.",
+        f"The least used is {remedies.mechanic_of(options, least)}, in {said(options, least)} of "
+        "the times it could be.",
+    )
 
 
 def _length(length: Measure) -> Finding:
@@ -128,7 +182,7 @@ def _other_changes(compared: Compared, alike: bool) -> list[str]:
     told = {
         ("length", "turns-mean"): "the average length",
         ("length", "hands-mean"): "the average length",
-        ("skill", "random-result"): "random play's result",
+        ("skill", "random-result"): "what a random player gets",
         ("tension", "comebacks"): "the chance of a comeback",
         ("bluffs", "bluffs"): "the share of bluffs",
     }

@@ -5,9 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
 from oddsmith.analysis.findings import judgements, verdicts
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
+from oddsmith.reports.balance.diagrams import RARE_STEP
 from oddsmith.reports.balance.words import capital, listing, quoted
 from oddsmith.reports.output.numbers import accuracy_of, entry, gap, number, with_unit
 from oddsmith.solver.description.base import WIN
@@ -117,11 +119,11 @@ def skill_counts(skill: Measure) -> tuple[str, str]:
 def choices_matter(choices: Measure) -> tuple[str, str]:
     if not choices["decisions"]:
         return "There are no choices to make.", "The dice alone decide."
-    costly = choices.figures["costly"]
+    close, obvious, traps = (said(choices, name) for name in (CLOSE, OBVIOUS, TRAPS))
     return (
-        f"{capital(verdicts.CHOICES(costly.value))}.",
-        f"A game has {said(choices, 'decisions')}, and {said(choices, 'costly')} are ones "
-        f"{costly.meaning}.",
+        f"{capital(verdicts.CHOICES(choices[CLOSE] + choices[TRAPS]))}.",
+        f"For a player who follows the rule of thumb, {obvious} of decisions are obvious, {close} "
+        f"are close calls and {traps} are traps.",
     )
 
 
@@ -130,7 +132,7 @@ def dead_options(options: pd.DataFrame) -> tuple[str, str]:
     has_keeps = keep_name(()) in {*options["action"]}
     others = options[~options["action"].str.startswith("keep ")] if has_keeps else options
     dead, rare = judgements.dead_and_rare(others)
-    limit = f"{verdicts.RARELY.limits[0]:.0%}"
+    limit = f"{verdicts.USE.limits[0]:.0%}"
     never = dead and (
         f"{listing(map(quoted, dead))} {'are' if dead[1:] else 'is'} never right in a "
         "position that best play meets. "
@@ -194,13 +196,12 @@ def _choices(measure: Measure) -> list[str]:
     lines = list(choices_matter(measure))
     if measure["decisions"]:
         lines += [
-            f"In {said(measure, 'idle')} the choice makes no difference.",
+            f"A close call is one {measure.figures[CLOSE].meaning}, and a trap one "
+            f"{measure.figures[TRAPS].meaning}. A game has {said(measure, 'decisions')} in all.",
             *dead_options(measure.table),
         ]
     if len(measure.tables["mistakes"]) > 0:
-        lines.append(
-            "The last table has the mistakes that would cost most, by how often they can be made."
-        )
+        lines.append("The last table has that player's dearest mistakes.")
     return lines
 
 
@@ -264,8 +265,8 @@ def fairest_table(sizes: Measure) -> tuple[str, str]:
 
 def _flow(measure: Measure) -> list[str]:
     return [
-        f"A turn has {said(measure, 'rolls-per-turn')} on average. Each row of the figure shows "
-        "what comes next."
+        f"A turn has {said(measure, 'rolls-per-turn')} on average. An arrow has the chance of "
+        f"what comes next; those under {RARE_STEP:.0%} are left out."
     ]
 
 
@@ -346,7 +347,7 @@ def rulings_matter(variants: Measure) -> tuple[str, str] | None:
     size = verdicts.in_unit(verdicts.CHANGE, unit, largest["before"])(abs(change))
     return (
         f"Reading the rules otherwise {size}.",
-        f"The largest effect is from {about}: seat 1's value goes {moved(change, unit, variants)}.",
+        f"The largest effect is from {about}, which moves seat 1 {moved(change, unit, variants)}.",
     )
 
 
@@ -354,7 +355,34 @@ def _variants(measure: Measure) -> list[str]:
     lines = rulings_matter(measure) or [
         "None of this game's rulings has a second reading that can be set, so these are variants."
     ]
-    return [*lines, "Each row is a new solve. The values are seat 1's."]
+    return [*lines, "Each row is a new solve, and has what seat 1 gets."]
+
+
+def _sensitivity(measure: Measure) -> list[str]:
+    table, lines = measure.table.set_index("settings"), ["Each row moves one setting by one step."]
+    words = {"spread": "the gap between the seats", "seat-1": "the result", "length": "the length"}
+    for name in (name for name in words if name in measure):
+        most = str(table[name].abs().idxmax())
+        change, unit = table[name][most], measure.figures[name].unit
+        if abs(change) > 2 * measure.accuracy.margin + 1e-9:
+            how = moved(change, unit, measure)
+            lines.append(f"{capital(words[name])} moves most with {most}: {how}.")
+    if "tension" in measure:
+        lines.append(
+            "Skill is what playing at random costs, and tension is "
+            f"{measure.figures['tension'].meaning}."
+        )
+    return lines
+
+
+def championship(measure: Measure) -> list[str]:
+    return [
+        f"Whoever starts the first match is champion {said(measure, 'title-first-starter')} of the "
+        "time.",
+        f"A championship has {said(measure, 'matches-mean')} and "
+        f"{said(measure, 'title-turns-mean')} on average, and in "
+        f"{said(measure, 'title-from-behind')} the champion lost the first match.",
+    ]
 
 
 _READINGS: dict[str, Callable[[Measure], list[str]]] = {
@@ -376,6 +404,12 @@ _READINGS: dict[str, Callable[[Measure], list[str]]] = {
     "moves": lambda measure: [
         f"A hand has {said(measure, 'decisions')}.",
         *dead_options(measure.table),
+    ],
+    "sensitivity": _sensitivity,
+    "alternatives": lambda _: [],
+    "championship": lambda measure: [
+        *championship(measure),
+        "The table has what each strategy wins against best play.",
     ],
     "draw": _draw,
     "duel": _duel,

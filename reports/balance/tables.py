@@ -87,3 +87,11 @@ def side_by_side(compared: Compared, names: tuple[str, str]) -> Table:
         ]
         rows.append([figure, before, after, change])
     return Table(["Figure", capital(names[0]), names[1], "Change"], rows, [1, 2, 3])
+
+
+def in_words(table: pd.DataFrame) -> pd.DataFrame:
+    """A typed position is left to the CSV file."""
+    if "in words" not in table:
+        return table
+    rest = table.drop(columns=["position", "in words", "set-up"], errors="ignore")
+    return pd.concat([table["in words"].map(capital).rename("when"), rest], axis=1)

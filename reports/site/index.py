@@ -32,10 +32,10 @@ PAGES = {
 }
 _MORE_PAGES = {"Report as PDF": "report.pdf", "Report as Markdown": "report.md"}
 _COLUMNS = {
-    "Seat 1's value": ("fairness", "seat-1"),
+    "The first player gets": ("fairness", "seat-1"),
     "Length": ("length", "turns-mean"),
     "Decisions": ("choices", "decisions"),
-    "Random play's result": ("skill", "random-result"),
+    "A random player gets": ("skill", "random-result"),
     "Comebacks": ("tension", "comebacks"),
 }
 Summary = dict[str, Any]
@@ -60,7 +60,7 @@ def summary(assessment: Assessment, report: Report, files: Sequence[str]) -> Sum
     return {
         "cells": cells,
         "edge": shared and [edge, number(edge, WIN.unit, fairness.accuracy, signed=True)],
-        "findings": report.findings[:1],
+        "findings": [report.verdict],
         "notes": report.notes,
         "method": report.method,
         "pages": {name: page for name, page in (PAGES | _MORE_PAGES).items() if page in files},
@@ -94,7 +94,10 @@ def page(
     if edges := {manuals[name].title: one["edge"] for name, one in ready.items() if one["edge"]}:
         values, texts = zip(*edges.values(), strict=True)
         plot = Bars(
-            "Seat 1's edge over an even share, in percentage points", list(edges), values, texts
+            "The first player's edge over an even share, in percentage points",
+            list(edges),
+            values,
+            texts,
         )
         blocks.append(Picture("edges", plot.in_words(), plot.figure))
     for name, one in summaries.items():

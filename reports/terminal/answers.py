@@ -166,6 +166,7 @@ def checked(result: Checked) -> None:
 
 
 def report(result: Report) -> None:
+    print_line(result.verdict)
     for finding in result.findings:
         print_line(f"- {finding}")
     print_notes(result.notes)

@@ -195,6 +195,7 @@ def game_of(kind: type[Rules], name: str = "", file: str = "") -> RulesGame:
         views=lambda model: guide.views(model.configured),
         is_series=guide.is_series,
         stakes=guide.stakes,
+        later_settings=guide.first_release.lacks if guide.first_release else (),
         relabelled=guide.relabelled,
     )
 

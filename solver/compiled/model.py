@@ -133,7 +133,7 @@ class CompiledModel(model.Model):
             ]
             for stop in self.program.stops
         ]
-        facts = self.game.key, spelled(self.settings), self.width, held
+        facts = self.game.key, spelled(self.game.stored_as(self.settings)), self.width, held
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     @cached_property
@@ -440,3 +440,7 @@ class CompiledModel(model.Model):
         events = {name for one in made for name in one.events}
         at = (Positions(self, state) for state in (before, made[-1].state))
         return [*self.guide.commentary(*at, move, events)]
+
+    def in_words(self, state: Ints) -> str:
+        own = self.guide.in_words
+        return own(Positions(self, state[:, None])) if own else super().in_words(state)

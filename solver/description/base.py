@@ -46,6 +46,10 @@ class Stakes:
 
     lost: Sequence[float]
     won: Sequence[float]
+    matches: Mapping[int, float]
+    """The chance of each number of matches that are left, between equals."""
+    title: Callable[[float], float]
+    """The first seat's chance in the series, from its chance in any one match."""
 
     def worth(self, seat: int, share: Any) -> Any:
         return self.lost[seat] + share * (self.won[seat] - self.lost[seat])
@@ -117,6 +121,17 @@ class BaseGame:
     """What every result under these settings has to say."""
     variants: Callable[[Values], Sequence[Variant]] = lambda values: []
     topics: Callable[[Values], Sequence[Topic]] = lambda values: []
+
+    later_settings: Sequence[str] = ()
+
+    def stored_as(self, settings: Values) -> Values:
+        """A setting that came later is left out at its default, so that earlier work is found."""
+        idle = {
+            one.name
+            for one in self.settings
+            if one.name in self.later_settings and settings[one.name] == one.default
+        }
+        return {name: value for name, value in settings.items() if name not in idle}
 
     @property
     def address(self) -> str:

@@ -27,7 +27,7 @@ from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import GameFault, Unrepresentable
 
 T = TypeVar("T")
-_USUAL_MOVES = 256
+_USUAL_MOVES, _MOST_TOLD = 256, 6
 UNLIMITED = 2**32
 """Among the limits: beyond any number of a state."""
 _RULES, _STATE, _MOVES = int64[::1], int32[::1], int32[:, ::1]
@@ -322,6 +322,23 @@ class Model(ABC):
     def board(self, state: Ints) -> str:
         """What a player sees before deciding."""
         return self.write(state)
+
+    def in_words(self, state: Ints) -> str:
+        """A canonical decision, by what the player looks at."""
+        states, told = state[:, None], []
+        for decision in self.traits.decisions:
+            for one in decision.features if np.all(decision.select(self.rules, states)) else ():
+                (value,) = np.ravel(one.read(self.rules, states)).tolist()
+                told.append(
+                    (one.words if value else one.opposite)
+                    if one.opposite
+                    else f"{one.words} is {value}"
+                )
+        return ", ".join(told[:_MOST_TOLD]) or self.board(state)
+
+    def canonical_name(self, label: int) -> str:
+        """Of an action, in a canonical state."""
+        return self.traits.canonical_actions.get(label) or self.actions[label].name
 
     def commentary(self, before: Ints, move: str | Faces, made: Sequence[Move]) -> list[str]:
         """Sentences on what an action or a roll did, with the moves that followed by themselves."""

@@ -43,6 +43,8 @@ class Setting:
     """For a setting that may be left to a draw: one thing that could be drawn."""
     pool: Callable[[], Sequence[Any]] = list
     """And all that could be drawn, each as likely as the next."""
+    words: Sequence[str] = ()
+    """For a setting that is one of some."""
 
 
 def whole(name: str, default: int, low: int, high: int, about: str) -> Setting:
@@ -62,7 +64,15 @@ def flag(name: str, default: bool, about: str) -> Setting:
 
 def word(name: str, default: str, words: Sequence[str], about: str) -> Setting:
     parse = partial(parsing.word, name, words=words)
-    return Setting(name, default, about, either(words), parse, lambda value: [words.index(value)])
+    return Setting(
+        name,
+        default,
+        about,
+        either(words),
+        parse,
+        lambda value: [words.index(value)],
+        words=tuple(words),
+    )
 
 
 def drawn(setting: Setting, pool: Sequence[Any]) -> Setting:

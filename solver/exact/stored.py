@@ -26,12 +26,12 @@ from oddsmith.solver.store.savepoint import Savepoint
 
 
 def item_for(model: Model) -> Item:
-    return Item(model.game.name, model.settings, model.fingerprint)
+    return Item(model.game.name, model.game.stored_as(model.settings), model.fingerprint)
 
 
 def is_stored(model: Model) -> bool:
     # Taking a fingerprint compiles the rules, so it waits until there is one to compare it with.
-    header = Item(model.game.name, model.settings, fingerprint="").header()
+    header = Item(model.game.name, model.game.stored_as(model.settings), fingerprint="").header()
     if "fingerprint" not in header:
         return False
     is_earlier = model.is_stored_by_first_release() and "codec" not in header

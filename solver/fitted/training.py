@@ -111,7 +111,10 @@ def _served(game: DiceGame, settings: Values, effort: Effort) -> tuple[list[Mode
         else fit_key(game.name, game.version, NETWORK_VERSION)
     )
     item = Item(
-        game.name, served, f"{code}{effort.rounds, effort.games, effort.examples}", effort.name
+        game.name,
+        game.stored_as(served),
+        f"{code}{effort.rounds, effort.games, effort.examples}",
+        effort.name,
     )
     # The first release put a hash of the settings in front, which the file's name has too.
     stored = item.header().get("fingerprint", "")

@@ -152,3 +152,7 @@ def finished(cause: str) -> OddsmithError:
 
 def by_seat(values: Iterable[object]) -> str:
     return " : ".join(map(str, values))
+
+
+def lead_in_words(lead: int) -> str:
+    return f"{'ahead' if lead > 0 else 'behind'} by {abs(lead)}" if lead else "level"

@@ -57,6 +57,8 @@ class FirstRelease:
     """From as many openings and those fields, to positions that each hold where a flag does."""
     actions: Callable[[Any], Sequence[str]] = lambda game: []
     """Of `game`. Any that were never open, but that a strategy function could ask about."""
+    lacks: Sequence[str] = ()
+    """Settings that came later."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +106,8 @@ class Guide:
     repeats: bool = True
     bust: str = "bust"
     """The event that a player fears."""
+    in_words: Callable[[Any], str] | None = None
+    """One canonical position, in arrays of one, as the player who decides would tell it."""
     causes: Mapping[str, str] = field(default_factory=dict)
     """For an event that a player may avert: the event of the dice that leads to it."""
     names: Mapping[str, Spoken] = field(default_factory=dict)

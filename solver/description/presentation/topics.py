@@ -16,7 +16,7 @@ class Variant:
     is_ruling: bool = False
     """Whether it is another reading of the same rulebook."""
     within: Changes = field(default_factory=dict)
-    """Settings for both sides of the comparison, if the variant matters only there."""
+    """If it matters only under some settings: those. Other reports leave it out."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,22 @@ class Shown:
     name: str
 
 
-Part = Draw | Comparison | Mode | Duel | Starts | Uptake | Shown
+@dataclass(frozen=True)
+class Assumption:
+    """Something that had to be guessed, and other guesses by name, the most telling first."""
+
+    what: str
+    alternatives: Mapping[str, Changes]
+
+
+@dataclass(frozen=True)
+class Series:
+    """The championship as a whole, from the measures of one match."""
+
+    changes: Changes
+
+
+Part = Assumption | Series | Draw | Comparison | Mode | Duel | Starts | Uptake | Shown
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,7 @@ class Halloween(rules.Halloween):
                 "total", "this turn's pips; the span ends with the turn", adds_pips=True
             ),
         },
+        in_words=traits.in_words,
         commentary=notation.commentary,
         sums=True,
         size=size,

@@ -7,10 +7,18 @@ import numpy as np
 from oddsmith import Choice, Feature, Strategy
 from oddsmith.solver.description.presentation.traits import Imitation
 from oddsmith.solver.games.halloween.rules import DICE
+from oddsmith.solver.reading.position import lead_in_words
 
 
 def lead(p: Any) -> Any:
     return p.of_seat(p.score, p.seat) - p.of_best_other(p.score, p.seat)
+
+
+def in_words(p: Any) -> str:
+    turn = f"round {p.round.item()}, on a total of {p.total.item()}"
+    return turn + f", in seat {p.seat.item() + 1} and {lead_in_words(lead(p).item())}" * (
+        p.players > 1
+    )
 
 
 def rolling(dice: Any) -> dict[str, Any]:

@@ -120,6 +120,7 @@ class Microbin(rules.Microbin):
             "cancels": Spoken("cancels", "the Cancels held"),
             "covered": Spoken("covered", "the turn's faces", lambda n: (*notation.faces(n),)),
         },
+        in_words=traits.in_words,
         commentary=notation.commentary,
         unspoken=["roll", "accept", "allow"],
         size=size,

@@ -72,4 +72,4 @@ def _actions(game: Any) -> list[str]:
     ]
 
 
-FIRST_RELEASE = FirstRelease(_ranges, _positions, _actions)
+FIRST_RELEASE = FirstRelease(_ranges, _positions, _actions, lacks=["first_rerolls"])

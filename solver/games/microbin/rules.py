@@ -36,6 +36,7 @@ class Microbin(Rules):
     reroll_final = setting(False, "the result of a Re-roll must be accepted")
     force = setting(True, "opponents may Force another roll")
     target = setting(15, "the score that makes this round the last", low=1, high=200)
+    first_rerolls = setting(0, "extra Re-rolls that seat 1 starts with", low=0, high=4)
 
     score = per_seat()
     rerolls = per_seat(lambda self: min(STARTING_PERKS, self.reroll_max))
@@ -52,6 +53,9 @@ class Microbin(Rules):
         """By the sum of the faces."""
         rows = rewards.chart_of(self.chart)
         return [max(row for row in rows if row <= pips) for pips in range(ALL_PIPS + 1)]
+
+    def setup(self) -> None:
+        self.rerolls[0] = min(self.rerolls[0] + self.first_rerolls, self.reroll_max)
 
     def turn(self, me: int) -> int | None:
         reached = self.row_reached[self.cover_faces(me)]

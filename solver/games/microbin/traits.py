@@ -6,6 +6,8 @@ import numpy as np
 
 from oddsmith import Choice, Feature, Strategy
 from oddsmith.solver.games.microbin import rules
+from oddsmith.solver.reading.position import lead_in_words
+from oddsmith.solver.runtime.errors import counted
 
 EVENTS = {
     "bust": "a repeated face is accepted",
@@ -63,6 +65,19 @@ def row_with_a_perk(p: Any) -> dict[str, Any]:
 def hold_at(p: Any, pips: int, spends: bool) -> dict[str, Any]:
     stops, saves = PIPS[p.covered] >= pips, repeats(p) & spends
     return {"stop": stops, "roll": True, "reroll": saves, "cancel": saves}
+
+
+def in_words(p: Any) -> str:
+    you, covered = p.decider, p.covered.item()
+    lead = lead_in_words((p.of_seat(p.score, you) - p.of_best_other(p.score, you)).item())
+    turn = f"{counted(COUNT[covered], 'face')} covered for {PIPS[covered]} pips"
+    if p.within("take_reward").item():
+        turn = f"row {p.reached.item()} reached"
+    elif p.within("is_forced").item():
+        turn = f"the roller stops with {turn}"
+    elif p.within("answer_roll").item():
+        turn += f", and a {p.new_face.item() or 'repeat'} rolled"
+    return f"{lead}, with {counted(perks(p, you).item(), 'perk')}; {turn}"
 
 
 def head_start(p: Any, seat: int) -> bool:

@@ -83,6 +83,11 @@ def opponent(p: Any) -> Any:
     return p.of_best_other(p.score, 0)
 
 
+def in_words(p: Any) -> str:
+    against = f" against {opponent(p).item()}" * (p.players > 1)
+    return f"{p.score[0].item()} banked{against}, and {p.total.item()} in this turn"
+
+
 def released_ranges(game: rules.Pig) -> dict[str, tuple[int, int, int]]:
     return {
         "seat": (1, 0, game.players - 1),
@@ -142,6 +147,7 @@ class Pig(rules.Pig):
             "score": Spoken("score", "banked points"),
             "total": Spoken("total", "the turn's total"),
         },
+        in_words=in_words,
         commentary=commentary,
         unspoken=["roll"],
         # With two sides only even numbers come up, which is the fewest states for a target.

@@ -104,6 +104,7 @@ class Saebel(rules.Saebel):
             "tokens": Spoken("hands", "the tokens in hand", sum),
             "hands": Spoken("hands", "the same, by colour"),
         },
+        in_words=traits.in_words,
         commentary=notation.commentary,
         relabelled=relabelled,
         unspoken=["roll"],

@@ -5,8 +5,6 @@ match is to win it. A match yet to start is an even chance on any ring, because 
 at random. The rest is a short sum over the matches that can still be played.
 """
 
-from fractions import Fraction
-
 from oddsmith.solver.description.base import Stakes
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games.saebel.rules import ENOUGH, VICTORY_POINTS
@@ -27,8 +25,10 @@ def stakes(values: Values, position: Position) -> Stakes | None:
         raise finished(f"a player leads alone with {ENOUGH} or more points")
     seats = [(first, second), (second, first)]
     return Stakes(
-        lost=[float(_chance(mine + LOSER, theirs + WINNER)) for mine, theirs in seats],
-        won=[float(_chance(mine + WINNER, theirs + LOSER)) for mine, theirs in seats],
+        lost=[_chance(mine + LOSER, theirs + WINNER) for mine, theirs in seats],
+        won=[_chance(mine + WINNER, theirs + LOSER) for mine, theirs in seats],
+        matches=_matches(first, second),
+        title=lambda match: _chance(first, second, match),
     )
 
 
@@ -36,8 +36,19 @@ def _decided(mine: int, theirs: int) -> bool:
     return max(mine, theirs) >= ENOUGH and mine != theirs
 
 
-def _chance(mine: int, theirs: int) -> Fraction:
+def _chance(mine: int, theirs: int, match: float = 0.5) -> float:
     """Of becoming champion, between two matches."""
     if _decided(mine, theirs):
-        return Fraction(mine > theirs)
-    return (_chance(mine + WINNER, theirs + LOSER) + _chance(mine + LOSER, theirs + WINNER)) / 2
+        return float(mine > theirs)
+    won, lost = (mine + WINNER, theirs + LOSER), (mine + LOSER, theirs + WINNER)
+    return match * _chance(*won, match) + (1 - match) * _chance(*lost, match)
+
+
+def _matches(mine: int, theirs: int) -> dict[int, float]:
+    if _decided(mine, theirs):
+        return {0: 1.0}
+    found: dict[int, float] = {}
+    for after in (mine + WINNER, theirs + LOSER), (mine + LOSER, theirs + WINNER):
+        for count, chance in _matches(*after).items():
+            found[count + 1] = found.get(count + 1, 0) + chance / 2
+    return found

@@ -3,6 +3,7 @@
 from oddsmith import Variant
 from oddsmith.solver.description.presentation.topics import (
     Draw,
+    Series,
     Starts,
     Topic,
 )
@@ -37,8 +38,7 @@ def topics(game: Saebel) -> list[Topic]:
     championship = Topic(
         "The championship",
         "Each match's starter is drawn at random, so neither player has an edge before that "
-        "draw. Here seat 1 has been drawn to start the match in hand, and its share is its "
-        "chance to be champion.",
-        [Starts(positions, {"championship": True})],
+        "draw. A share here is a chance to be champion, and seat 1 starts the match in hand.",
+        [Series({"championship": True}), Starts(positions, {"championship": True})],
     )
     return [rings] * (game.ring == RANDOM) + [championship] * (game.players == 2)

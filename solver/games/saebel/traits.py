@@ -7,6 +7,7 @@ import numpy as np
 
 from oddsmith import Choice, Feature, Strategy
 from oddsmith.solver.games.saebel.rules import ISLANDS, PLACE, SIX
+from oddsmith.solver.runtime.errors import counted
 
 
 def held(p: Any) -> Any:
@@ -42,6 +43,15 @@ def colour_with_most(count: Callable[[Any], Any]) -> Callable[[Any], dict[str, A
         return {action: best == colour for colour, action in enumerate(PLACE)}
 
     return prefer
+
+
+def in_words(p: Any) -> str:
+    told = f"{counted(held(p)[0].item(), 'token')} against {held(p)[1:].min()}"
+    told += f", with {counted(full(p).sum(), 'island')} full"
+    if not p.rolled.item():
+        return f"{told} and up to {at_risk(p).max()} to take"
+    beside = "by the Saber" if rolled_by_saber(p).item() else "away from the Saber"
+    return f"{told}, placing {'on island 6' if p.rolled.item() - 1 == SIX else beside}"
 
 
 def head_start(p: Any, seat: int) -> bool:

@@ -105,6 +105,7 @@ class Skulduggery(rules.Skulduggery):
             "skulls": Spoken("skulls", "the skulls held"),
             "coin_out": Spoken("coin_out", "whether the coin is out", bool),
         },
+        in_words=traits.in_words,
         commentary=notation.commentary,
         remember=["first", "banished"],
         unspoken=["roll", "pass"],

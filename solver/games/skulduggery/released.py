@@ -73,4 +73,4 @@ def _positions(opening: Any, old: Mapping[str, Any]) -> list[tuple[Any, Any]]:
     ]
 
 
-FIRST_RELEASE = FirstRelease(_ranges, _positions)
+FIRST_RELEASE = FirstRelease(_ranges, _positions, lacks=["banish_price", "banish_gain"])

@@ -21,6 +21,8 @@ class Skulduggery(Rules):
     )
     target = setting(15, "the exact score that wins", low=1, high=200)
     points = setting((1, 5, 10), "points for 1, 2 and 3 spirit dice", low=1, high=200)
+    banish_price = setting(1, "the skulls that a player pays to banish", low=0, high=1)
+    banish_gain = setting(0, "points for a player's banish, though never the last", low=0, high=200)
 
     score = per_seat()
     skulls = per_seat(1)
@@ -42,7 +44,7 @@ class Skulduggery(Rules):
             self.skulls[SPECTRE] = SPECTRE_SKULLS
 
     def turn(self, me: int) -> None:
-        if self.coin_out and self.skulls[me] and not self.is_spectre(me):
+        if self.coin_out and self.skulls[me] >= self.banish_price and not self.is_spectre(me):
             self.offer_banish(me)
 
         dice, start = ALL_DICE, self.score[me]
@@ -87,11 +89,12 @@ class Skulduggery(Rules):
 
     def offer_banish(self, me: int) -> None:
         if self.choose("roll", "banish") == "banish":
-            self.banish(me)
+            self.banish(me, self.banish_price)
+            self.score[me] = min(self.score[me] + self.banish_gain, self.target - 1)
 
-    def banish(self, seat: int) -> None:
+    def banish(self, seat: int, price: int) -> None:
         self.event("banish")
-        self.skulls[seat] -= 1
+        self.skulls[seat] -= price
         self.coin_out = False
 
     def match_in(self, roll: tuple[int, ...]) -> int:
@@ -183,7 +186,7 @@ class Skulduggery(Rules):
     def spectre_banishes(self, first: bool) -> bool:
         may_banish = self.coin_out and (self.spectre_banish == "any" or not first)
         if may_banish and self.score[SPECTRE] > self.score[YOU]:
-            self.banish(SPECTRE)
+            self.banish(SPECTRE, 1)
             return True
         return False
 

@@ -60,6 +60,17 @@ def shatter_if(p: Any, own: Any, theirs: Any) -> dict[str, Any]:
     return {"shatter": np.where(own_roll(p), own, theirs), "pass": True}
 
 
+def in_words(p: Any) -> str:
+    other, dice = p.of_best_other(p.score, p.decider).item(), showing(p).item()
+    told = [f"on {own_score(p).item()} against {other}"]
+    if dice:
+        who = "you have" if own_roll(p).item() else "the roller has"
+        rolled = p.dice.item() - p.shattered.sum()
+        told.append(f"{who} {dice} spirit {'die' if dice == 1 else 'dice'} of {rolled}")
+    told.append("others hold a skull too" if p.skulls.sum() > 1 else "no other skull is held")
+    return ", ".join(told + ["the coin is out"] * bool(p.coin_out.item()))
+
+
 STRATEGIES = {
     "never-shatter": Strategy("never spends a skull", lambda p, _: "pass"),
     "always-shatter": Strategy(

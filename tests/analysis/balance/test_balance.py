@@ -140,7 +140,7 @@ def test_halloween_to_2_alone_by_hand():
         "never right",
         "never right",
     ]
-    assert choices.tables["mistakes"].iloc[0].tolist()[1:] == ["roll 1", "roll 2", near(3.5), 1]
+    assert choices.tables["mistakes"].empty and choices["obvious"] == near(1)
     one_die = 2 - Fraction(20, 6) - Fraction(1 + 3 + 7 + 10, 24)
     assert balance.skill()["random-result"] == near(float(one_die - 5 - 8) / 3)
     assert balance.rule_of_thumb()["cost"] == near(0)

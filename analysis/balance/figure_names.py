@@ -1,0 +1,49 @@
+"""Which measure has which figure, as far as that can be told before any is worked out."""
+
+from oddsmith.analysis.balance import sensible, series
+from oddsmith.analysis.balance.uses import use_figure
+from oddsmith.analysis.results.answers import plain_name
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.policies.named import usual_strategies
+from oddsmith.solver.policies.players import OPTIMAL, RANDOM_PLAY
+
+SEATS = "seats"
+"""The part of fairness that takes no search for a head start."""
+
+
+def summaries(*names: str) -> list[str]:
+    return [f"{name}-{part}" for name in names for part in ("mean", "median", "95th")]
+
+
+def figure_names(model: Model, is_series: bool) -> dict[str, list[str]]:
+    """By measure."""
+    has_teams, sides = model.seats < len(model.sides), range(1, model.seats + 1)
+    side, is_shared, traits = "team" if has_teams else "seat", model.seats > 1, model.traits
+    seats = [f"seat-{n + 1}" for n in range(len(model.sides))]
+    ladder = [RANDOM_PLAY, *usual_strategies(model), *[OPTIMAL] * (not is_shared)]
+    found = {
+        SEATS: [*seats, *(f"team-{n}" for n in sides if has_teams), *["spread"] * is_shared],
+        "fairness": [*(f"head-start-{n}" for n in sides), "spread-evened"]
+        * bool(is_shared and traits.standing),
+        "length": summaries("turns", "rolls"),
+        "skill": [f"{name}-result" for name in ladder],
+        "choices": [
+            *("costly", "decisions", "idle", "never-right", "always-right"),
+            *(sensible.CLOSE, sensible.OBVIOUS, sensible.TRAPS),
+            *map(use_figure, traits.mechanics),
+        ],
+        "mechanics": [f"without-{plain_name(name)}" for name in traits.mechanics],
+        "tension": [f"{event}-game" for event in model.events[1:]],
+        "flow": ["rolls-per-turn"],
+        "rule-of-thumb": ["cost", *(f"cost-{side}-{n}" for n in sides if is_shared)],
+    }
+    if model.goal.is_share:
+        found["tension"] += [
+            *["lead-changes", "comebacks"] * bool(traits.standing),
+            *summaries("decided"),
+        ]
+    if model.goal.is_share and model.seats > 2:
+        found["kingmaking"] = ["kingmaking", "kingmaking-game", "kingmaking-count"]
+    if is_series:
+        found[series.NAME] = [*series.FIGURES, *summaries("title-turns")]
+    return found

@@ -1,0 +1,101 @@
+"""The decisions of a sensible player: one who follows the rule of thumb, against best play."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from oddsmith.analysis.balance.rule_of_thumb import best_rule, follow
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.exact import ExactEvaluation
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.solver.policies.pieces import pieces
+from oddsmith.solver.runtime.arrays import Floats, Ints
+
+CLOSE, OBVIOUS, TRAPS = "close-calls", "obvious", "traps"
+WORTH_THOUGHT = 0.5
+"""In percentage points."""
+_SHOWN, _WEIGHED = 10, 60
+
+
+@dataclass
+class _Mistake:
+    """All the positions that a player would describe alike."""
+
+    position: str
+    lost: float = 0.0
+    often: float = 0.0
+    setups: set[str] = field(default_factory=set)
+
+
+class Sensible:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation, self._mistakes = evaluation, dict[tuple[str, ...], _Mistake]()
+        self.decisions = Counter[str]()
+        """Of each kind, in a game."""
+        rule = best_rule(evaluation)[0]
+        for mdp in evaluation:
+            follow(rule, mdp.graph, strategy := mdp.graph.free_choice())
+            # Sampled games are those of best play.
+            is_whole = isinstance(evaluation, ExactEvaluation)
+            often = mdp.played(strategy, True)[1] if is_whole else mdp.occupancy / mdp.model.seats
+            assert often is not None
+            found = [
+                self._add(mdp, nodes, strategy, often) for nodes, _ in pieces(mdp.graph, often)
+            ]
+            if found:
+                self._note_mistakes(
+                    mdp, strategy, *(np.concatenate(one) for one in zip(*found, strict=True))
+                )
+
+    def _add(
+        self, mdp: SolvedMdp, nodes: Ints, strategy: Ints, seen: Floats
+    ) -> tuple[Ints, Floats, Floats]:
+        """Returns the nodes of the worst mistakes, how often they come, and their cost."""
+        evaluation, options = self._evaluation, mdp.options(nodes)
+        often, limit = (
+            evaluation.weight * mdp.chance * seen[nodes],
+            WORTH_THOUGHT * evaluation.point,
+        )
+        others = np.where(options.place == mdp.best[nodes][options.owner], np.inf, options.loss)
+        gap, lost = (
+            np.minimum.reduceat(others, options.starts),
+            options.loss[options.starts + strategy[nodes]],
+        )
+        is_trap, is_close = lost > limit, gap <= limit
+        kinds = {TRAPS: is_trap, CLOSE: is_close & ~is_trap, OBVIOUS: ~is_close & ~is_trap}
+        self.decisions.update({kind: often @ holds for kind, holds in kinds.items()})
+        worst = evaluation.commonest(often * lost, _WEIGHED)
+        return nodes[worst], often[worst], lost[worst]
+
+    def _note_mistakes(
+        self, mdp: SolvedMdp, strategy: Ints, nodes: Ints, often: Floats, lost: Floats
+    ) -> None:
+        graph, model = mdp.graph, self._evaluation.as_played(mdp)
+        for place in np.argsort(-often * lost, kind="stable")[:_WEIGHED].tolist():
+            if not lost[place] * often[place]:
+                break
+            node = nodes[place : place + 1]
+            state, labels = graph.states(node)[:, 0].copy(), mdp.options(node).label
+            right, wrong = (
+                model.canonical_name(labels[own[node[0]]]) for own in (mdp.best, strategy)
+            )
+            one = self._mistakes.setdefault(
+                (model.in_words(state), right, wrong), _Mistake(model.write(state))
+            )
+            one.lost, one.often = one.lost + often[place] * lost[place], one.often + often[place]
+            one.setups.add(mdp.setup.about)
+
+    def mistakes(self) -> pd.DataFrame:
+        worst = sorted(self._mistakes.items(), key=lambda pair: -round(pair[1].lost, 12))[:_SHOWN]
+        count, rows = len(self._evaluation.setups), []
+        for (words, right, wrong), one in worst:
+            some = f"{len(one.setups)} of {count}" if len(one.setups) > 1 else min(one.setups)
+            setups = "any" if len(one.setups) == count else some
+            rows.append(
+                (setups, one.position, right, wrong, one.lost / one.often, one.often, words)
+            )
+        columns = ["set-up", "position", "best", "mistake", "cost", "per game", "in words"]
+        table = pd.DataFrame(rows, columns=columns)
+        return table if count > 1 else table.drop(columns="set-up")

@@ -1,0 +1,56 @@
+"""What a report says of the findings that rest on a guess."""
+
+from oddsmith.analysis.balance.uses import USE
+from oddsmith.analysis.balance.vitals import DECISIONS, ROLLS
+from oddsmith.analysis.findings.robustness import Robustness
+from oddsmith.reports.balance.remedies import heading_of, label, span, told
+from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.document import Span, Table, Text
+from oddsmith.reports.output.numbers import number
+
+
+def reliance(found: Robustness, figure: str) -> str:
+    """`figure` is the one of the vitals that a finding is about."""
+    figure = "seat-1" if figure == "spread" and figure not in found.usual else figure
+    every, others = [found.usual, *found.others.values()], found.against(figure)
+    opening = (
+        f"This depends on the {found.what}"
+        if others
+        else f"This holds for all {len(every)} {found.what}s"
+    )
+    if figure == USE:
+        ending = f": it is not so for {listing(map(quoted, others))}" if others else ""
+    else:
+        ends = sorted((one for one in every if figure in one), key=lambda one: one[figure])
+        ending = f": {label(found.usual, figure)} runs {span(ends[0], ends[-1], figure)}"
+        ending = ending if told(ends[0], figure) != told(ends[-1], figure) else ""
+    mends = found.mended.get(figure, {})
+    failing = [quoted(name) for name, is_mended in mends.items() if not is_mended]
+    change = (
+        f" The change is not right for {listing(failing)}." if failing else " So does the change."
+    )
+    return f"{opening}{ending}." + change * bool(failing or (mends and not others))
+
+
+def side_by_side(found: Robustness) -> list[Table]:
+    every = {"assumed": found.usual, **found.others}
+    rows = [
+        [
+            heading_of(found.usual, name),
+            *(
+                number(one[name], figure.unit, one.accuracy) if name in one else "–"
+                for one in every.values()
+            ),
+        ]
+        for name, figure in found.usual.figures.items()
+        if name not in (ROLLS, DECISIONS)
+    ]
+    guesses: list[list[Text]] = [
+        [capital(name), [Span(text.partition("=")[2].replace(",", ", "), "code")]]
+        for name, text in zip(every, found.table.table["settings"], strict=True)
+        if text
+    ]
+    return [
+        Table(["", *map(capital, every)], rows, range(1, 1 + len(every))),
+        Table([capital(found.what), "As it is typed"], guesses),
+    ]
