@@ -107,8 +107,9 @@ class Analyst(ABC):
         """Whether that takes many seconds each time."""
         return False
 
-    def seconds_to_solve(self) -> float:
-        return 0
+    def effort(self) -> tuple[float, float]:
+        """The states that a solve is expected to have, and its seconds."""
+        return 0, 0
 
     @property
     def method(self) -> str:

@@ -273,9 +273,10 @@ class DiceAnalyst(Analyst):
     def is_heavy(self) -> bool:
         return self.evaluation.states_to_visit > _HEAVY_GAME
 
-    def seconds_to_solve(self) -> float:
+    def effort(self) -> tuple[float, float]:
         """Also if it is stored, so that a report does not depend on what is."""
-        return forecast(models_of(self.game, self.settings)).seconds
+        expected = forecast(models_of(self.game, self.settings))
+        return expected.states, expected.seconds
 
     def is_slow(self) -> bool:
         return self.evaluation.states_to_visit > _SLOW_GAME

@@ -59,7 +59,9 @@ def _steps(chain: Chain) -> dict[tuple[str, str], float]:
     for cell, crossed in sorted(sums.items()):
         source, mask, goal = np.unravel_index(cell, shape)
         turn, *happened = (mask >> number & 1 for number in range(len(model.events)))
-        path = [names[source], *itertools.compress(model.events[1:], happened)]
+        named = itertools.compress(model.events[1:], happened)
+        causes = model.traits.causes.values()
+        path = [names[source], *sorted(named, key=lambda event: event not in causes)]
         following = names[goal : goal + 1]
         if turn or not following:
             paths += [(crossed, [*path, END]), (crossed, [START, *following])]

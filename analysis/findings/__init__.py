@@ -94,10 +94,8 @@ def assessment(
         method=analyst.method,
     )
     trials = Trials(measurements) if measurements.has_trials else None
-    faults, fairness = (
-        faults_in((usual := _as_it_is(found.measures)).figures),
-        found.measures["fairness"],
-    )
+    usual, fairness = _as_it_is(found.measures), found.measures["fairness"]
+    faults = faults_in(usual.figures)
     found.has_trials, found.sensitivity = bool(trials), sensitivity(trials) if trials else None
     found.trial_notes = trials.notes if trials else ()
     found.prescriptions = [prescribe(fault, usual, fairness, trials) for fault in faults]

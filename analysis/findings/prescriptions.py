@@ -89,7 +89,8 @@ def _head_start(fault: Fault, fairness: Measure, trials: Trials | None) -> Presc
         )
         after = replace(moved, figures=moved.figures | seats)
     is_mended = bool(row["spread"] < fault.limit)
-    return Prescription(fault, before, after, is_mended, True, head_start=given)
+    helps = is_mended or bool(row["spread"] - fault.limit < (fairness["spread"] - fault.limit) / 2)
+    return Prescription(fault, before, after, is_mended, helps, head_start=given)
 
 
 class _Search:

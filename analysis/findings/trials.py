@@ -14,6 +14,8 @@ from oddsmith.solver.runtime.progress import in_parts
 MOST_LEVERS = 24
 _PATIENCE, _FULL_PATIENCE = 20, 600
 """In seconds of solving, for one trial."""
+_GROWTH, _SMALL = 3, 50_000
+"""A search stops where the game has grown so many times in states, unless it is still small."""
 
 
 class Trials:
@@ -46,17 +48,20 @@ class Trials:
         return {lever: one for lever, one in found.items() if one and _differs(one, self.usual)}
 
     def at(self, lever: Lever, steps: int) -> Measure | None:
-        found = self.under(changes) if (changes := lever.at(steps)) else None
+        found = self.under(changes, steps > 1) if (changes := lever.at(steps)) else None
         if self.is_brief:
             # A large game's graphs are held in cycles, and would pile up.
             gc.collect()
         return found
 
-    def under(self, changes: Values) -> Measure | None:
+    def under(self, changes: Values, is_far: bool) -> Measure | None:
         try:
             if not _is_alike(other := self.typical.under(changes), self.typical):
                 return None
-            if other.seconds_to_solve() > (_FULL_PATIENCE if self._full else _PATIENCE):
+            states, seconds = other.effort()
+            if is_far and states > max(_GROWTH * self.typical.effort()[0], _SMALL):
+                return None
+            if seconds > (_FULL_PATIENCE if self._full else _PATIENCE):
                 raise OddsmithError("it would take long to solve")
             return other.vitals()
         except OddsmithError as error:

@@ -56,7 +56,17 @@ class Flow(Plot):
         for source, target in [*first, *ways]:
             if not nx.has_path(onward, target, source):
                 onward.add_edge(source, target)
-        order = nx.lexicographical_topological_sort(onward, [*self.graph].index)
+        order: list[str] = []
+
+        def pull(step: str) -> tuple[int, float]:
+            """A step stands as near as it can below one that leads to it."""
+            ways = self._shown.pred[step].items()
+            near = ((order.index(one), way["per_turn"]) for one, way in ways if one in order)
+            return max(near, default=(0, 0.0))
+
+        while onward:
+            order.append(max((step for step in onward if not onward.pred[step]), key=pull))
+            onward.remove_node(order[-1])
         return [step for step in order if step != END]
 
     @property
@@ -141,7 +151,7 @@ class Panels(Plot):
             axes.axhspan(top, bottom, color=GRID, alpha=0.4, linewidth=0)
         for column, cells in enumerate(self.columns.values()):
             values = np.nan_to_num([value for value, _ in cells], posinf=0, neginf=0)
-            lengths = 0.44 * values / max(np.abs(values).max(), 1e-4)
+            lengths = 0.44 * values / max(np.abs(values).max(), 2e-3)
             axes.barh(
                 middles, lengths, 0.13, left=column, color=np.where(values > 0, STRONG, OTHER)
             )

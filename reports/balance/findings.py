@@ -36,7 +36,7 @@ def verdict(assessment: Assessment) -> str:
         "the game is long", "it is long", is_fair
     )
     troubles = f"The game is fair, but {troubles}." if is_fair else f"{capital(troubles)}."
-    orders = [remedies.change(one, assessment) for one in every if one.helps]
+    orders = [remedies.change(one, assessment, True) for one in every if one.helps]
     lines = [troubles, f"{capital(listing(dict.fromkeys(orders)))}."] if orders else [troubles]
     if unmended := [one for one in every if not one.helps]:
         rest = "the rest" if orders else "that"

@@ -27,7 +27,9 @@ def reliance(found: Robustness, figure: str) -> str:
     mends = found.mended.get(figure, {})
     failing = [quoted(name) for name, is_mended in mends.items() if not is_mended]
     change = (
-        f" The change is not right for {listing(failing)}." if failing else " So does the change."
+        f" The change is not right for {listing(failing)}."
+        if failing
+        else " The change helps with each."
     )
     return f"{opening}{ending}." + change * bool(failing or (mends and not others))
 

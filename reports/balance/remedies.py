@@ -81,15 +81,16 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
     lines, fairness = [], assessment.measures["fairness"]
     if one.after and one.helps:
         opening = "To mend it," if one.is_mended else "To lessen it,"
-        lines += [f"{opening} {change(one, assessment, True)}: {_moves(one, one.fault.figure)}."]
+        lines += [f"{opening} {change(one, assessment)}: {_moves(one, one.fault.figure)}."]
         lines += _side_effects(one)
         lines += [f"Another way is {either(one.others[:2])}."] if one.others else []
         if one.head_start and one.after["spread"] > fairness["spread-evened"] + 1e-9:
             least = readings.gap_of(fairness, "spread-evened")
             lines.append(f"A larger head start can bring the gap to {least}.")
     elif one.after:
+        best = spelled(one.changes) or "a head start"
         left = f"{label(one.after, one.fault.figure)} at {told(one.after, one.fault.figure)}"
-        lines.append(f"Nothing that was tried mends it: even {spelled(one.changes)} leaves {left}.")
+        lines.append(f"Nothing that was tried mends it: even {best} leaves {left}.")
     elif one.tried:
         lines.append(f"These were tried in vain: {listing(one.tried)}.")
     elif assessment.has_trials:
