@@ -39,7 +39,11 @@ class Sensible:
             follow(rule, mdp.graph, strategy := mdp.graph.free_choice())
             # Sampled games are those of best play.
             is_whole = isinstance(evaluation, ExactEvaluation)
-            often = mdp.played(strategy, True)[1] if is_whole else mdp.occupancy / mdp.model.seats
+            often = (
+                mdp.played(strategy, True, roughly=False)[1]
+                if is_whole
+                else mdp.occupancy / mdp.model.seats
+            )
             assert often is not None
             found = [
                 self._add(mdp, nodes, strategy, often) for nodes, _ in pieces(mdp.graph, often)

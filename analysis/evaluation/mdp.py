@@ -184,7 +184,9 @@ class SolvedMdp:
         """The results as each player moves 0, 1, ... seats on."""
         return evaluate_rotated(self.graph, profile, banned)
 
-    def played(self, strategy: Ints, follow: bool) -> tuple[list[Result], Floats | None]:
+    def played(
+        self, strategy: Ints, follow: bool, roughly: bool = True
+    ) -> tuple[list[Result], Floats | None]:
         """The results in each seat against best play, and how often the player meets each node."""
         seats = self.model.seats
         by_seat, often = [], np.zeros(len(self.graph) * follow)

@@ -66,7 +66,9 @@ class TiledMdp(SolvedMdp):
         except Unsuited:
             return self._whole.rotated([*map(self._listed, profile)], banned)
 
-    def played(self, strategy: Ints, follow: bool) -> tuple[list[Result], Floats | None]:
+    def played(
+        self, strategy: Ints, follow: bool, roughly: bool = True
+    ) -> tuple[list[Result], Floats | None]:
         seats = self.model.seats
         profile, seen = [strategy, self.best][:seats], np.zeros(len(self.graph) * follow)
         try:
@@ -78,7 +80,10 @@ class TiledMdp(SolvedMdp):
             return by_seat, seen if follow else None
         for seat in range(seats * follow):
             forward = TiledForward(self._play, profile[::-1] if seat else profile)
-            forward.flow(forward.start / seats, seen=seen, seen_for=seat, left_out=_ROUGHLY)
+            if roughly:
+                forward.flow(forward.start / seats, seen=seen, seen_for=seat, left_out=_ROUGHLY)
+            else:
+                forward.flow(forward.start / seats, seen=seen, seen_for=seat)
         return by_seat, seen if follow else None
 
     def chain_of(self, players: Sequence[Player]) -> Chain:

@@ -62,7 +62,7 @@ def method(assessment: Assessment, usual: Accuracy) -> Iterator[Block]:
     )
     yield Paragraph(
         "The findings' words follow from these limits. A dead or dominant mechanic counts "
-        f"as mended once best play takes it, and passes it over, {ALIVE:.0%} of the time."
+        f"as mended once it is taken, and passed over, {ALIVE:.0%} of the time."
     )
     first = assessment.measures["fairness"].figures["seat-1"]
     scales = verdicts.scales(first.unit, first.value, players)

@@ -82,7 +82,7 @@ class Composition:
         alike = (one.accuracy for one in assessment.measures.values())
         self._usual = [weakest(one for one in alike if one.is_proven == is_proven)]
         """The accuracy of all that does not state its own."""
-        self.verdict = findings.verdict(assessment)
+        self.verdict = self._accuracy.worded(findings.verdict(assessment))
         self.findings = findings.findings(assessment)
         self.blocks = list(self._sections())
 
@@ -138,7 +138,7 @@ class Composition:
         if not (searched := [one for one in assessment.prescriptions if one.after or one.tried]):
             return
         yield Heading("What to change")
-        yield Paragraph("Each change was measured alone, with best play under the new rules.")
+        yield Paragraph("Each change was measured alone, with play adapted to it.")
         for one in searched:
             tried = [f"Tried: {', '.join(one.tried)}."] * bool(one.tried)
             if not (one.after and one.helps):

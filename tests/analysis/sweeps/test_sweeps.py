@@ -160,9 +160,10 @@ def test_a_sweep_on_a_cluster_survives_the_loss_of_a_worker(cluster, tmp_path):
     assert list((tmp_path / "worker-1").glob("pig-*.npz"))
     assert_is_right(result)
 
+    solved_here = [one for one in oddsmith.cache() if "sweep" not in one.holds]
     tuned = oddsmith.tune("pig", "head_start=0..7", minimize="spread", target=9, scheduler=address)
     assert tuned.best.changes["head_start"] > 0 and not tuned.reused
-    assert all(entry.holds.startswith("sweep") for entry in oddsmith.cache())
+    assert sum("sweep" not in one.holds for one in oddsmith.cache()) == len(solved_here)
 
     failed = oddsmith.sweep("pig", "target=6,9000", scheduler=address)
     assert failed.reused == 1 and "GB" in failed.table["problem"][1]

@@ -63,7 +63,7 @@ def test_a_commands_own_input_is_not_replaced(cli):
     assert Path("c.csv").read_bytes() == (RELEASED / "chart.csv").read_bytes()
 
 
-def test_our_own_output_is_replaced_even_under_other_settings():
+def test_our_own_output_is_replaced_even_under_other_settings(brief_fits):
     for target in 8, 9:
         oddsmith.report("pig", out=".", formats="html,md,pdf", target=target)
         oddsmith.chart("pig", out=".", target=target)

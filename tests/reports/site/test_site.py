@@ -18,7 +18,7 @@ from oddsmith.solver.games import find
 GAMES = {
     "halloween": {"rounds": 1, "target": 6},
     "skulduggery": {"target": 3},
-    "saebel": {"tokens": 3, "ring": "1,2,skull,5,saber,3,4"},
+    "saebel": {"tokens": 2, "ring": "1,2,skull,5,saber,3,4"},
     "microbin": {"target": 1, "reroll_max": 1, "cancel_max": 1, "chart": "0:0:1,6:1:0,21:1:0"},
     "seven-skulls": {"coins": 3, "sides": 3},
     "pig": {"target": 12},

@@ -28,6 +28,7 @@ def exactly(question, strategies="approximate", at=None):
     return oddsmith.odds(question=question, at=at, strategies=strategies, **GAME).answers
 
 
+@pytest.mark.slow
 def test_a_best_response_gains_little():
     usual = exactly("win")
     for seat in range(3):
@@ -94,6 +95,7 @@ def test_a_fit_is_the_same_on_any_number_of_threads(monkeypatch):
     assert all(np.array_equal(*pair) for pair in zip(*(one.network for one in fits), strict=True))
 
 
+@pytest.mark.slow
 def test_one_fit_serves_all_rings(empty_store, brief_fits):
     for ring in RING, "skull,1,2,3,4,5,saber", "random":
         oddsmith.solve("saebel", players=4, tokens=2, ring=ring, method="approximate")

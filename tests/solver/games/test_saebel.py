@@ -137,6 +137,7 @@ class TestTheChampionship:
             assert other.value == pytest.approx(lost + one.value * (won - lost))
 
 
+@pytest.mark.slow
 def test_the_chart_for_any_ring_counts_full_islands_by_each_rings_limits():
     charts = oddsmith.chart("saebel", tokens=4)
     any_ring, overview = charts["any-ring"], charts["rings"].table

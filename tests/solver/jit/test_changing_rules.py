@@ -135,21 +135,21 @@ def test_what_cannot_be_followed_is_not_taken_from_the_store(tmp_path):
 
 
 def test_a_worker_runs_the_rules_that_it_is_sent(game, monkeypatch):
-    from oddsmith.analysis import sweeps
+    from oddsmith.analysis.sweeps import running
 
     def elsewhere(change):
         def run_locally(*arguments):
             change()
             return usual(*arguments)
 
-        monkeypatch.setattr(sweeps, "run_locally", run_locally)
+        monkeypatch.setattr(running, "run_locally", run_locally)
         return oddsmith.sweep(game, "case=0").table.iloc[0]
 
     def other_files():
         game.write_text("raise SystemExit('another game')")
         shutil.rmtree(game.parent / "box")
 
-    usual = sweeps.run_locally
+    usual = running.run_locally
     refused = elsewhere(lambda: edit(game.parent / "data.txt", "0 0", "0 9"))
     assert "other rules on the worker" in refused["problem"]
     assert elsewhere(other_files)["seat-1"] == pytest.approx(12.5)
