@@ -32,7 +32,9 @@ class Trials:
     def notes(self) -> list[str]:
         own = self.analyst.settings
         drawn = {name: value for name, value in self.typical.settings.items() if value != own[name]}
-        return [f"Other settings were tried with {spelled(drawn)}."] * bool(drawn)
+        return [
+            f"Side effects and other settings were measured for {spelled(drawn)} alone."
+        ] * bool(drawn)
 
     @cached_property
     def usual(self) -> Measure:

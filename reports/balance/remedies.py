@@ -82,7 +82,7 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
     if one.after and one.helps:
         opening = "To mend it," if one.is_mended else "To lessen it,"
         lines += [f"{opening} {change(one, assessment)}: {_moves(one, one.fault.figure)}."]
-        lines += _side_effects(one)
+        lines += [*_side_effects(one), *assessment.trial_notes]
         lines += [f"Another way is {either(one.others[:2])}."] if one.others else []
         if one.head_start and one.after["spread"] > fairness["spread-evened"] + 1e-9:
             least = readings.gap_of(fairness, "spread-evened")
