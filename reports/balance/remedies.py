@@ -121,6 +121,8 @@ def _side_effects(one: Prescription) -> list[str]:
     names = [n for n in ("spread", LENGTH, SKILL, TENSION) if n in before and n in after]
     if len(names) < 2:
         return []
+    uses = (name for name in before if name.startswith(USE) and name in after)
+    names += [name for name in uses if not 0.5 * before[name] <= after[name] <= 2 * before[name]]
     names = [name for name in names if name != one.fault.figure]
     moved = [
         _moves(one, name).removeprefix("that takes ")
