@@ -97,7 +97,9 @@ class _Search:
     def __init__(self, fault: Fault, trials: Trials) -> None:
         self._fault, self._trials = fault, trials
         self._excess = fault.excess(trials.usual.figures) or 0.0
-        self._known: dict[tuple[Lever, int], Measure | None] = {}
+        self._known: dict[tuple[Lever, int], Measure | None] = {
+            (lever, 1): found for lever, found in trials.steps.items()
+        }
         self._steps: dict[str, int] = {}
 
     @property

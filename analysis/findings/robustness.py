@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from oddsmith.analysis.balance.uses import USE
-from oddsmith.analysis.balance.vitals import ROLLS, SKILL, TENSION
+from oddsmith.analysis.balance.vitals import DECISIONS, ROLLS, SKILL, TENSION
 from oddsmith.analysis.findings import verdicts
 from oddsmith.analysis.findings.faults import UNFAIR, faults_in
 from oddsmith.analysis.findings.judgements import evenness
@@ -74,7 +74,7 @@ def robustness(
             mended.setdefault(one.fault.figure, {})[name] = excess <= enough
     every, usual = {"assumed": trials.usual, **others}, trials.usual
     names = [
-        name for name in usual if name not in (ROLLS, "decisions") and not name.startswith("seat-")
+        name for name in usual if name not in (ROLLS, DECISIONS) and not name.startswith("seat-")
     ]
     changes = {"assumed": "", **{name: spelled(own) for name, own in chosen}}
     rows = [

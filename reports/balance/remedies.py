@@ -81,7 +81,8 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
     lines, fairness = [], assessment.measures["fairness"]
     if one.after and one.helps:
         opening = "To mend it," if one.is_mended else "To lessen it,"
-        lines += [f"{opening} {change(one, assessment)}: {_moves(one, one.fault.figure)}."]
+        effect = _moves(one, one.fault.figure)
+        lines += [f"{opening} {change(one, assessment)}: that takes {effect}."]
         lines += [*_side_effects(one), *assessment.trial_notes]
         lines += [f"Another way is {either(one.others[:2])}."] if one.others else []
         if one.head_start and one.after["spread"] > fairness["spread-evened"] + 1e-9:
@@ -105,7 +106,7 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
 def _moves(one: Prescription, figure: str) -> str:
     assert one.after
     way = "up" if one.after[figure] > one.before[figure] else "down"
-    return f"that takes {label(one.before, figure)} {way} {span(one.before, one.after, figure)}"
+    return f"{label(one.before, figure)} {way} {span(one.before, one.after, figure)}"
 
 
 def span(start: Measure, end: Measure, figure: str) -> str:
@@ -125,7 +126,7 @@ def _side_effects(one: Prescription) -> list[str]:
     names += [name for name in uses if not 0.5 * before[name] <= after[name] <= 2 * before[name]]
     names = [name for name in names if name != one.fault.figure]
     moved = [
-        _moves(one, name).removeprefix("that takes ")
+        _moves(one, name)
         for name in names
         if abs(after[name] - before[name]) > _WORTH_TELLING * abs(before[name])
         and (name != "spread" or _is_felt(before, after))
