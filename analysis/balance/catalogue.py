@@ -44,7 +44,7 @@ _WITH_GAMES_OF_THEIR_OWN: dict[str, Callable[[SampledEvaluation], Measure]] = {
 def balance(evaluation: Evaluation) -> Balance:
     game, settings = evaluation.game, evaluation.settings
     evaluation.plan_for(MEASURING_MEMORY)
-    stakes = game.stakes(settings, evaluation.model.position(""))
+    stakes = series.stakes_of(game, settings)
     notes = [_ONE_MATCH] if stakes else []
     is_party = evaluation.model.seats > 2 and evaluation.model.goal.is_share
     measures: dict[str, Callable[[], Measure]] = {
@@ -58,9 +58,7 @@ def balance(evaluation: Evaluation) -> Balance:
         *evaluation.notes,
     ]
     if stakes:
-        measures[series.NAME] = lambda: series.championship(
-            stakes, *map(found.measure, series.FROM)
-        )
+        measures[series.NAME] = lambda: series.championship(stakes, found.measure)
     found = Balance(game, settings, measures, notes, evaluation.stored_as, evaluation.method)
     return found
 

@@ -9,7 +9,7 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.policies.pieces import pieces
+from oddsmith.solver.policies.pieces import decisions_in
 from oddsmith.solver.runtime.arrays import Ints
 
 QUESTION = "Do the choices matter?"
@@ -48,7 +48,7 @@ def choices(evaluation: Evaluation) -> Measure:
     tally, unit = _Tally(evaluation), evaluation.model.goal.unit
     for mdp in evaluation:
         reached = mdp.occupancy
-        for nodes, _ in pieces(mdp.graph, reached):
+        for nodes in decisions_in(mdp.graph, reached):
             tally.add(mdp, nodes)
 
     def verdict(label: int) -> str:

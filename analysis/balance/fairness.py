@@ -26,14 +26,11 @@ def seats(evaluation: Evaluation) -> Measure:
         for name, v in zip(names, values, strict=True)
     }
     if len(names) > 1:
-        spread = answer(np.ptp(values), "the best seat's value, less the worst's", unit)
-        figures["spread"] = (
-            spread if accuracy.is_proven else replace(spread, error=2 * accuracy.margin)
-        )
+        figures["spread"] = answer(np.ptp(values), "the best seat's value, less the worst's", unit)
     setups = pd.DataFrame([(about, chance, *shares) for about, chance, shares in by_setup])
     tables = {"set-ups": setups.set_axis(["set-up", "chance", *names], axis=1)}
     units = dict.fromkeys([*names, "spread"], unit) | {"chance": "chance"}
-    return Measure(QUESTION, figures, tables, accuracy, units)
+    return _to_within(Measure(QUESTION, figures, tables, accuracy, units), accuracy)
 
 
 def fairness(evaluation: Evaluation) -> Measure:
@@ -54,10 +51,14 @@ def fairness(evaluation: Evaluation) -> Measure:
             (",".join(map(str, given)), *shares, np.ptp(shares)) for given, shares in tried.items()
         ]
         tables["head starts"] = pd.DataFrame(rows, columns=["head start", *names, "spread"])
-    accuracy = weakest(accuracies)
-    for name in figures.keys() & {"spread", "spread-evened"} if not accuracy.is_proven else ():
-        figures[name] = replace(figures[name], error=2 * accuracy.margin)
-    return replace(found, accuracy=accuracy)
+    return _to_within(found, weakest(accuracies))
+
+
+def _to_within(found: Measure, accuracy: Accuracy) -> Measure:
+    """Where the seats' values are estimates, a spread has the errors of two."""
+    names = () if accuracy.is_proven else found.figures.keys() & {"spread", "spread-evened"}
+    spreads = {name: replace(found.figures[name], error=2 * accuracy.margin) for name in names}
+    return replace(found, figures=found.figures | spreads, accuracy=accuracy)
 
 
 def _head_starts(

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import Answer
@@ -16,6 +18,7 @@ from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.graph.links import A_ROLL
 
 QUESTION = "How long is it?"
+_DRAWS = "Each draw, and each roll that the rules make apart, counts as a roll."
 
 
 def length(evaluation: Evaluation) -> Measure:
@@ -37,4 +40,5 @@ def length(evaluation: Evaluation) -> Measure:
             chances, name, f"all players' {name} in a game", name, average
         )
         tables[name] = distribution_table(chances, name)
-    return Measure(QUESTION, figures, tables, evaluation.accuracy(), DISTRIBUTION_UNITS)
+    notes = (_DRAWS,) * bool(np.any(getattr(evaluation.model, "draws", 0)))
+    return Measure(QUESTION, figures, tables, evaluation.accuracy(), DISTRIBUTION_UNITS, notes)

@@ -10,7 +10,7 @@ from oddsmith.analysis.balance.rule_of_thumb import best_rule, follow
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import ExactEvaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.solver.policies.pieces import pieces
+from oddsmith.solver.policies.pieces import decisions_in
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 CLOSE, OBVIOUS, TRAPS = "close-calls", "obvious", "traps"
@@ -35,18 +35,18 @@ class Sensible:
         self.decisions = Counter[str]()
         """Of each kind, in a game."""
         rule = best_rule(evaluation)[0]
-        for mdp in evaluation:
+
+        def played(mdp: SolvedMdp) -> tuple[Ints, Floats | None]:
             follow(rule, mdp.graph, strategy := mdp.graph.free_choice())
+            if isinstance(evaluation, ExactEvaluation):
+                return strategy, mdp.played(strategy, True, roughly=False)[1]
             # Sampled games are those of best play.
-            is_whole = isinstance(evaluation, ExactEvaluation)
-            often = (
-                mdp.played(strategy, True, roughly=False)[1]
-                if is_whole
-                else mdp.occupancy / mdp.model.seats
-            )
+            return strategy, mdp.occupancy / mdp.model.seats
+
+        for mdp, (strategy, often) in zip(evaluation.mdps, evaluation.over(played), strict=True):
             assert often is not None
             found = [
-                self._add(mdp, nodes, strategy, often) for nodes, _ in pieces(mdp.graph, often)
+                self._add(mdp, nodes, strategy, often) for nodes in decisions_in(mdp.graph, often)
             ]
             if found:
                 self._note_mistakes(

@@ -4,6 +4,8 @@ Each match's starter is drawn. So who wins it says nothing of how long it took, 
 independent.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from oddsmith.analysis.results.answers import CHANCE, answer, mean
@@ -14,13 +16,20 @@ from oddsmith.analysis.results.measure import (
     distribution_table,
 )
 from oddsmith.solver.description.base import WIN, Stakes
+from oddsmith.solver.description.model import DiceGame
+from oddsmith.solver.description.settings import Values
 from oddsmith.solver.runtime.accuracy import TAIL, weakest
 
-NAME, FROM = "championship", ("fairness", "length", "skill")
+NAME = "championship"
 FIGURES = ["title-first-starter", "title-from-behind", "matches-mean"]
 
 
-def championship(stakes: Stakes, fairness: Measure, length: Measure, skill: Measure) -> Measure:
+def stakes_of(game: DiceGame, settings: Values) -> Stakes | None:
+    return game.stakes(settings, game.some_model(settings).position(""))
+
+
+def championship(stakes: Stakes, of_a_match: Callable[[str], Measure]) -> Measure:
+    fairness, length, skill = map(of_a_match, ("fairness", "length", "skill"))
     first, lengths = fairness["seat-1"], length.tables["turns"]
     one, some, turns = np.bincount(lengths["turns"], lengths[CHANCE]), np.ones(1), np.zeros(1)
     for count in range(1, max(stakes.matches) + 1):

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import CHANCE, answer, plain_name
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.description.base import Goal
+from oddsmith.solver.policies.evaluation import Result
 from oddsmith.solver.policies.named import usual_strategies
 from oddsmith.solver.policies.players import ABOUT, GENERAL, OPTIMAL, RANDOM_PLAY, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
@@ -31,10 +33,14 @@ def skill(evaluation: Evaluation) -> Measure:
         pairs += [(name, name) for name in (OPTIMAL, RANDOM_PLAY)]
     values = {pair: np.zeros((seats, seats)) for pair in pairs}
     endless, accuracies = dict.fromkeys(pairs, 0.0), []
-    for mdp in evaluation:
+
+    def duels(mdp: SolvedMdp) -> list[list[Result]]:
         choices = {name: mdp.profile([Player(name)])[0] for name in about}
         profiles = ([choices[one], *[choices[rest]] * (seats - 1)] for one, rest in pairs)
-        for (one, rest), results in zip(pairs, evaluation.each(mdp.rotated, profiles), strict=True):
+        return evaluation.each(mdp.rotated, profiles)
+
+    for mdp, by_pair in zip(evaluation.mdps, evaluation.over(duels), strict=True):
+        for (one, rest), results in zip(pairs, by_pair, strict=True):
             values[one, rest] += mdp.chance * np.array([result.values for result in results])
             endless[one, rest] += mdp.chance * sum(result.endless for result in results) / seats
             accuracies += [result.accuracy for result in results]
@@ -105,14 +111,17 @@ def ladder(
 def mechanics(evaluation: Evaluation) -> Measure:
     model, declared = evaluation.model, evaluation.model.traits.mechanics
     losses, accuracies = {name: np.zeros(model.seats) for name in declared}, []
-    for mdp in evaluation:
+
+    def without_each(mdp: SolvedMdp) -> list[list[Result]]:
         free = mdp.graph.free_choice()
         # Against several, an answer that adapts would be just one equilibrium of many.
         others = [free] if model.seats == 2 else [mdp.best] * (model.seats - 1)
         bans = np.zeros((len(declared), model.seats, len(model.actions)), np.bool_)
         for banned, labels in zip(bans, declared.values(), strict=True):
             banned[0, [*labels]] = True
-        found = evaluation.each(partial(mdp.rotated, [free, *others]), bans)
+        return evaluation.each(partial(mdp.rotated, [free, *others]), bans)
+
+    for mdp, found in zip(evaluation.mdps, evaluation.over(without_each), strict=True):
         for name, by_seat in zip(declared, found, strict=True):
             lost, accuracy = mdp.shortfall(by_seat, adapting=model.seats == 2)
             losses[name] += mdp.chance * lost

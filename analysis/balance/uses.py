@@ -3,10 +3,14 @@
 import numpy as np
 
 from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import CHANCE, Answer, answer, plain_name
-from oddsmith.solver.policies.pieces import pieces
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.policies.pieces import decisions_in
+from oddsmith.solver.runtime.arrays import Floats
 
 USE = "use-"
+_BEFORE, _AFTER = "best play takes ", " when it could do otherwise"
 
 
 def use_figure(mechanic: str) -> str:
@@ -14,31 +18,40 @@ def use_figure(mechanic: str) -> str:
 
 
 def use_of(mechanic: str, taken: float, offered: float) -> dict[str, Answer]:
-    meaning = f"best play takes {mechanic} when it could do otherwise"
+    meaning = _BEFORE + mechanic + _AFTER
     return {use_figure(mechanic): answer(taken / offered, meaning, CHANCE)} if offered else {}
+
+
+def mechanic_of(figures: Measure, figure: str) -> str:
+    """As the game spells it."""
+    return figures.figures[figure].meaning.removeprefix(_BEFORE).removesuffix(_AFTER)
 
 
 def uses(evaluation: Evaluation) -> tuple[float, dict[str, Answer]]:
     """The decisions in a game; and a figure for each mechanic that is ever one choice of two."""
-    mechanics, decisions = evaluation.model.traits.mechanics, 0.0
-    sums = {name: np.zeros(2) for name in mechanics}
-    for mdp in evaluation:
-        graph = mdp.graph
-        for nodes, _ in pieces(graph, mdp.occupancy):
-            edges, owner = graph.edges_of(nodes)
-            labels, starts = (
-                graph.kinds.label[graph.links.kind[edges]],
-                np.searchsorted(owner, range(len(nodes))),
-            )
-            often = evaluation.weight * mdp.chance * mdp.occupancy[nodes]
-            decisions += often.sum()
-            for name, own in mechanics.items():
-                is_own = np.isin(labels, own)
-                is_choice = np.logical_or.reduceat(is_own, starts) & np.logical_or.reduceat(
-                    ~is_own, starts
-                )
-                sums[name] += (
-                    often @ (is_choice & is_own[starts + mdp.best[nodes]]),
-                    often @ is_choice,
-                )
-    return decisions, {k: v for name in mechanics for k, v in use_of(name, *sums[name]).items()}
+    mechanics = evaluation.model.traits.mechanics
+
+    def sums(mdp: SolvedMdp) -> Floats:
+        graph, crossed = mdp.graph, _crossed(mdp)
+        nodes = np.unique(np.searchsorted(graph.links.first, np.flatnonzero(crossed), "right") - 1)
+        edges, owner = graph.links.edges_of(nodes)
+        labels, often = graph.kinds.label[graph.links.kind[edges]], crossed[edges]
+        rows, options = [(often.sum(), 0)], np.bincount(owner)[owner]
+        for own in mechanics.values():
+            is_own = np.isin(labels, own)
+            is_choice = np.bincount(owner, is_own)[owner] % options > 0
+            rows.append((often @ (is_choice & is_own), often @ is_choice))
+        return np.array(rows)
+
+    (decisions, _), *rows = evaluation.average(sums)
+    found = (use_of(name, *row) for name, row in zip(mechanics, rows, strict=True))
+    return decisions, {name: figure for one in found for name, figure in one.items()}
+
+
+def _crossed(mdp: SolvedMdp) -> Floats:
+    """How often best play takes each option of the links, which many decisions may share."""
+    graph, often, best = mdp.graph, mdp.occupancy, mdp.best
+    crossed = np.zeros(len(graph.links.target))
+    for nodes in decisions_in(graph, often):
+        np.add.at(crossed, graph.links.first[graph.linked(nodes)] + best[nodes], often[nodes])
+    return crossed

@@ -1,5 +1,10 @@
 """One figure for each side of a game's balance, for comparing many sets of rules quickly."""
 
+import operator
+from typing import Any
+
+import numpy as np
+
 from oddsmith.analysis.balance import fairness, tension
 from oddsmith.analysis.balance.uses import uses
 from oddsmith.analysis.evaluation.base import Evaluation
@@ -14,12 +19,24 @@ LENGTH, ROLLS, SKILL, TENSION, DECISIONS = "length", "rolls", "skill", "tension"
 
 def vitals(evaluation: Evaluation) -> Measure:
     model, seats = evaluation.model, fairness.seats(evaluation)
-    turns, rolls = (
-        evaluation.average(lambda mdp, event=event: evaluation.chain(mdp).count(event))  # type: ignore[misc]
-        for event in (END_OF_TURN, A_ROLL)
+    is_race = model.goal.is_share and model.traits.standing and model.seats_at_table > 1
+
+    def by_best_play() -> tuple[Any, ...]:
+        counts = evaluation.average(
+            lambda mdp: np.array([*map(evaluation.chain(mdp).count, (END_OF_TURN, A_ROLL))])
+        )
+        if is_race:
+            tense = evaluation.average(lambda mdp: tension.wins_from_behind(evaluation.chain(mdp)))
+        else:
+            tense = tension.turns_in_doubt(evaluation) if model.goal.is_share else 0
+        return *counts, tense, *uses(evaluation)
+
+    _ = [mdp.best for mdp in evaluation]
+    passes = by_best_play, lambda: evaluation.result_of(Player(RANDOM_PLAY))
+    (turns, rolls, tense, decisions, used), (blind, accuracy) = evaluation.each(
+        operator.call, passes
     )
-    (decisions, used), unit = uses(evaluation), model.goal.unit
-    blind, accuracy = evaluation.result_of(Player(RANDOM_PLAY))
+    unit = model.goal.unit
     even = sum(seats[f"seat-{n + 1}"] for n in range(model.seats)) / model.seats
     figures = seats.figures | {
         LENGTH: answer(turns or rolls, "a game's length", "turns" if turns else "rolls"),
@@ -27,9 +44,8 @@ def vitals(evaluation: Evaluation) -> Measure:
         DECISIONS: answer(decisions, "the decisions in a game", "decisions"),
         SKILL: answer(abs(even - blind), "what playing at random costs", unit),
     }
-    if model.goal.is_share and model.traits.standing and model.seats_at_table > 1:
-        behind = evaluation.average(lambda mdp: tension.wins_from_behind(evaluation.chain(mdp)))
-        figures[TENSION] = answer(behind, "wins from behind", CHANCE)
+    if is_race:
+        figures[TENSION] = answer(tense, "wins from behind", CHANCE)
     elif model.goal.is_share:
-        figures[TENSION] = answer(tension.turns_in_doubt(evaluation), "the time in doubt", "turns")
+        figures[TENSION] = answer(tense, "the time in doubt", "turns")
     return Measure("", figures | used, {}, evaluation.accuracy([seats.accuracy, accuracy]))

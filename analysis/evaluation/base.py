@@ -270,6 +270,10 @@ class Evaluation(ABC):
         """For passes over the game. Where they take little memory, they go side by side."""
         return [work(item) for item in in_parts([*items])]
 
+    def over(self, work: Callable[[SolvedMdp], R]) -> list[R]:
+        """For each of the `mdps`. Small ones go side by side."""
+        return [work(mdp) for mdp in self]
+
     def only(self, mdp: SolvedMdp) -> Evaluation:
         return type(self)(self.game, self.settings, self.quick, [mdp.setup])
 
@@ -293,10 +297,10 @@ class Evaluation(ABC):
         return mdp.chain
 
     def average(self, read: Callable[[SolvedMdp], Any]) -> Any:
-        return sum(self.weight * mdp.chance * read(mdp) for mdp in self)
+        return sum(self.over(lambda mdp: self.weight * mdp.chance * read(mdp)))
 
     def pooled(self, read: Callable[[SolvedMdp], Mapping[Key, Number]]) -> dict[Key, Number]:
-        return pooled((self.weight * mdp.chance, read(mdp)) for mdp in self)
+        return pooled(self.over(lambda mdp: (self.weight * mdp.chance, read(mdp))))
 
     def looked_up(self, start_in: Callable[[SolvedMdp], Ints]) -> tuple[Floats, Accuracy]:
         """Each seat's value from a state where someone moves, by lookahead."""

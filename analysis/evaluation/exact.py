@@ -26,7 +26,7 @@ from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.progress import each_at_once, in_parts
 
-USUAL_GAMES, _QUICKER_IF_SHARED = 100_000, 5
+USUAL_GAMES, _QUICKER_IF_SHARED, _SMALL = 100_000, 5, 5_000_000
 
 
 class ExactEvaluation(Evaluation):
@@ -48,9 +48,20 @@ class ExactEvaluation(Evaluation):
 
     widely = property(lambda self: self.mdps)
 
+    @property
+    def _are_small(self) -> bool:
+        return all(mdp.states < _SMALL for mdp in self.wholes)
+
     def each(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        is_light = len(self.mdps) == 1 and self.mdps != self.wholes
+        is_light = len(self.mdps) == 1 and (self.mdps != self.wholes or self._are_small)
         return [*each_at_once(work, items)] if is_light else super().each(work, items)
+
+    def over(self, work: Callable[[SolvedMdp], R]) -> list[R]:
+        if len(self.mdps) == 1 or not self._are_small:
+            return super().over(work)
+        # Solving and compiling come first, one at a time.
+        _ = [mdp.best for mdp in self]
+        return [*each_at_once(work, self)]
 
     def only(self, mdp: SolvedMdp) -> Evaluation:
         if self.wholes == [mdp]:
@@ -64,7 +75,7 @@ class ExactEvaluation(Evaluation):
         return weakest([self.solution_accuracy, *chains, *others])
 
     def costs(self, strategy: Policy) -> tuple[Floats, Accuracy]:
-        losses, accuracies = zip(*(mdp.cost(strategy(mdp)) for mdp in self), strict=True)
+        losses, accuracies = zip(*self.over(lambda mdp: mdp.cost(strategy(mdp))), strict=True)
         mean = np.average(losses, axis=0, weights=[mdp.chance for mdp in self.mdps])
         return np.maximum(mean, 0), weakest(accuracies)
 
@@ -77,11 +88,11 @@ class ExactEvaluation(Evaluation):
 
     def result_of(self, player: Player) -> tuple[float, Accuracy]:
         players, share, accuracies = [player, *[Player(OPTIMAL)] * (self.model.seats - 1)], 0.0, []
-        for mdp in self:
-            results = mdp.rotated(mdp.profile(players))
+        found = self.over(lambda mdp: mdp.rotated(mdp.profile(players)))
+        for mdp, results in zip(self.mdps, found, strict=True):
             share += mdp.chance * float(np.mean([one.values[0] for one in results]))
             accuracies += [one.accuracy for one in results]
-        return share, self.accuracy(accuracies)
+        return share, weakest([self.solution_accuracy, *accuracies])
 
     def commonest(self, weights: Floats, count: int) -> Ints:
         return np.argsort(-weights, kind="stable")[:count]

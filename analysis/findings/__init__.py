@@ -8,7 +8,7 @@ from oddsmith.analysis.analysts.base import Analyst, Drawable
 from oddsmith.analysis.analysts.dice import DiceAnalyst
 from oddsmith.analysis.balance import series
 from oddsmith.analysis.balance.uses import USE
-from oddsmith.analysis.balance.vitals import ROLLS
+from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS
 from oddsmith.analysis.charts.overview import Overview
 from oddsmith.analysis.findings import particulars, table_sizes
 from oddsmith.analysis.findings.comparison import Compared, compare
@@ -125,6 +125,9 @@ def _as_it_is(measures: dict[str, Measure]) -> Measure:
     figures = fairness.figures | {n: f for n, f in options.figures.items() if n.startswith(USE)}
     if (length := measures.get("length")) and "rolls-mean" in length:
         figures[ROLLS] = length.figures["rolls-mean"]
+        figures[LENGTH] = length.figures.get("turns-mean", figures[ROLLS])
+    if DECISIONS in options:
+        figures[DECISIONS] = options.figures[DECISIONS]
     return Measure("", figures, {}, weakest([fairness.accuracy, options.accuracy]))
 
 
@@ -169,11 +172,9 @@ def _shown(
         case topics.Series(changes) if "skill" in found.measures:
             played = analyst.under(changes)
             assert isinstance(played, DiceAnalyst)
-            opening = played.game.some_model(played.settings).position("")
-            stakes = played.game.stakes(played.settings, opening)
+            stakes = series.stakes_of(played.game, played.settings)
             assert stakes
-            match = (found.measures[name] for name in series.FROM)
-            yield Exhibit(series.NAME, series.championship(stakes, *match))
+            yield Exhibit(series.NAME, series.championship(stakes, found.measures.__getitem__))
         case topics.Duel() | topics.Comparison() | topics.Assumption():
             found.left_out.append(topic.title)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from oddsmith.analysis.balance.uses import USE
-from oddsmith.analysis.balance.vitals import ROLLS
+from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS
 from oddsmith.analysis.findings import verdicts
 from oddsmith.analysis.results.answers import Answer
 
@@ -38,7 +38,10 @@ def faults_in(figures: Mapping[str, Answer]) -> list[Fault]:
     first, (seldom, nearly_always) = figures["seat-1"], verdicts.USE.limits
     fair = verdicts.in_unit(verdicts.FAIRNESS, first.unit, first.value).limits[0]
     used = {name: one.value for name, one in figures.items() if name.startswith(USE)}
-    whole = Fault(UNFAIR, "spread", fair), Fault(LONG, ROLLS, verdicts.LENGTH.limits[0])
+    (most,), whole = verdicts.LENGTH.limits, [Fault(UNFAIR, "spread", fair)]
+    # Rules may spell one throw as many rolls and draws, so those alone do not make a game long.
+    if sum(figures[name].value for name in (LENGTH, DECISIONS) if name in figures) > most / 2:
+        whole.append(Fault(LONG, ROLLS, most))
     dead = [Fault(DEAD, name, ALIVE) for name, use in used.items() if use < seldom]
     dominant = [Fault(DOMINANT, n, 1 - ALIVE) for n, use in used.items() if use > nearly_always]
     # Of two options, one is dominant because the other is dead.

@@ -2,14 +2,15 @@
 
 A head start comes first, as it changes no rule. Otherwise one setting is moved, in a direction in
 which one step helps or that names the mechanic. The steps double until the fault is mended, and
-are then halved back.
+are then halved back. If no setting mends it, a second is added to the one that helps most.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from oddsmith.analysis.balance.uses import USE
 from oddsmith.analysis.balance.vitals import DECISIONS
 from oddsmith.analysis.findings.faults import LONG, UNFAIR, Fault, faults_in
 from oddsmith.analysis.findings.levers import Lever
@@ -20,6 +21,8 @@ from oddsmith.solver.description.settings import spelled
 _LEVERS_TO_FOLLOW, _MOST_STEPS, _MOST_STEPS_IF_BRIEF = 3, 8, 2
 _TOO_FEW_DECISIONS = 0.5
 """Of what the game had, unless it is to be shorter."""
+_LEAST_KEPT = 1 / 3
+"""Of the use of any mechanic that was in order."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Prescription:
     tried: tuple[str, ...] = ()
     others: tuple[str, ...] = ()
     """Larger changes that mend it too."""
+    harmful: "Prescription | None" = None
+    """If it is not mended: a change that would do so, but that withers a mechanic."""
 
     def plain(self) -> dict[str, Any]:
         """As JSON can hold it."""
@@ -64,8 +69,17 @@ def prescribe(
     tried = ["a head start"] * ("head starts" in fairness.tables and fault.kind == UNFAIR)
     if trials:
         search = _Search(fault, trials)
-        best, *rest = sorted([best, *search.found()], key=search.merit)
+        best, *rest = sorted([best, *search.found(search.promising())], key=search.merit)
+        if best.helps and best.changes and not (best.is_mended or trials.is_brief):
+            second = _Search(fault, trials, best)
+            others = [one for one in search.promising() if one.setting.name not in best.changes]
+            mending = (one for one in second.found(others) if one.is_mended)
+            best = min(mending, key=second.merit, default=best)
         best = replace(best, others=tuple(spelled(one.changes) for one in rest if one.is_mended))
+        if not best.is_mended:
+            search.may_wither = True
+            mending = (one for one in search.found(search.promising()) if one.is_mended)
+            best = replace(best, harmful=min(mending, key=search.merit, default=None))
         tried += search.tried
     return replace(best, tried=tuple(tried))
 
@@ -89,16 +103,35 @@ def _head_start(fault: Fault, fairness: Measure, trials: Trials | None) -> Presc
         )
         after = replace(moved, figures=moved.figures | seats)
     is_mended = bool(row["spread"] < fault.limit)
-    helps = is_mended or bool(row["spread"] - fault.limit < (fairness["spread"] - fault.limit) / 2)
+    helps = _goes_far(row["spread"] - fault.limit, fairness["spread"] - fault.limit)
     return Prescription(fault, before, after, is_mended, helps, head_start=given)
 
 
+def _goes_far(left: float, excess: float) -> bool:
+    return bool(left < excess / 2)
+
+
+def withered(before: Measure, after: Measure) -> list[str]:
+    """The uses of mechanics that were in order, and that come close to never or to always."""
+    faulty = {one.figure for one in faults_in(before.figures)}
+    return [
+        name
+        for name in before
+        if name.startswith(USE) and name not in faulty and name in after
+        if after[name] < _LEAST_KEPT * before[name]
+        or 1 - after[name] < _LEAST_KEPT * (1 - before[name])
+    ]
+
+
 class _Search:
-    def __init__(self, fault: Fault, trials: Trials) -> None:
-        self._fault, self._trials = fault, trials
-        self._excess = fault.excess(trials.usual.figures) or 0.0
+    may_wither = False
+
+    def __init__(self, fault: Fault, trials: Trials, first: Prescription | None = None) -> None:
+        """With a `first` change, it looks for another on top of that."""
+        self._fault, self._trials, self._also = fault, trials, dict(first.changes if first else {})
+        self._excess = fault.excess(((first and first.after) or trials.usual).figures) or 0.0
         self._known: dict[tuple[Lever, int], Measure | None] = {
-            (lever, 1): found for lever, found in trials.steps.items()
+            (lever, 1): found for lever, found in trials.steps.items() if not first
         }
         self._steps: dict[str, int] = {}
 
@@ -120,7 +153,7 @@ class _Search:
         sign = 1 if self._fault.kind == UNFAIR else -1
         return 0, self._steps.get(spelled(one.changes), 0), sign * (left or 0)
 
-    def found(self) -> Iterator[Prescription]:
+    def promising(self) -> list[Lever]:
         fault, every = self._fault, [*self._trials.steps]
         named = [
             one
@@ -132,7 +165,10 @@ class _Search:
             (one for one in every if left[one] < self._excess - 1e-9), key=left.__getitem__
         )
         mending = [lever for lever in helping if left[lever] <= 0]
-        for lever in dict.fromkeys([*named, *(mending or helping[:_LEVERS_TO_FOLLOW])]):
+        return [*dict.fromkeys([*named, *(mending or helping[:_LEVERS_TO_FOLLOW])])]
+
+    def found(self, levers: Iterable[Lever]) -> Iterator[Prescription]:
+        for lever in levers:
             steps = self._fewest_steps(lever)
             if self._left(lever, steps) < self._excess - 1e-9:
                 yield self._prescribed(lever, steps)
@@ -140,7 +176,7 @@ class _Search:
     def _left(self, lever: Lever, steps: int) -> float:
         """A change that spoils the game in another way does not count."""
         if (lever, steps) not in self._known:
-            self._known[lever, steps] = self._trials.at(lever, steps)
+            self._known[lever, steps] = self._trials.at(lever, steps, self._also)
         if not (after := self._known[lever, steps]) or not self._is_sound(after):
             return math.inf
         return math.inf if (left := self._fault.excess(after.figures)) is None else left
@@ -153,6 +189,7 @@ class _Search:
         is_whole = usual.figures.keys() <= after.figures.keys() and (
             share > _TOO_FEW_DECISIONS or not usual[DECISIONS]
         )
+        is_whole = is_whole and (self.may_wither or not withered(usual, after))
         return is_whole and {one.figure for one in faults_in(after.figures)} <= old
 
     def _fewest_steps(self, lever: Lever) -> int:
@@ -177,8 +214,8 @@ class _Search:
         return high
 
     def _prescribed(self, lever: Lever, steps: int) -> Prescription:
-        changes, left = lever.at(steps) or {}, self._left(lever, steps)
+        changes, left = {**self._also, **(lever.at(steps) or {})}, self._left(lever, steps)
         self._steps[spelled(changes)] = steps
-        helps = left <= 0 or (left < self._excess / 2 and steps <= _MOST_STEPS_IF_BRIEF)
+        helps = left <= 0 or (_goes_far(left, self._excess) and steps <= _MOST_STEPS_IF_BRIEF)
         after = self._known[lever, steps]
         return Prescription(self._fault, self._trials.usual, after, left <= 0, helps, changes)

@@ -49,8 +49,9 @@ class Trials:
         }
         return {lever: one for lever, one in found.items() if one and _differs(one, self.usual)}
 
-    def at(self, lever: Lever, steps: int) -> Measure | None:
-        found = self.under(changes, steps > 1) if (changes := lever.at(steps)) else None
+    def at(self, lever: Lever, steps: int, also: Values | None = None) -> Measure | None:
+        changes = lever.at(steps)
+        found = self.under({**(also or {}), **changes}, steps > 1) if changes else None
         if self.is_brief:
             # A large game's graphs are held in cycles, and would pile up.
             gc.collect()

@@ -48,7 +48,12 @@ CHOICES = Scale(
     (0.1, 0.3),
     ("nearly every choice is obvious", "some choices take thought", "many choices take thought"),
 )
-LENGTH = Scale("The number of rolls in a game", "rolls", (100,), ("short enough", "long"))
+LENGTH = Scale(
+    "The rolls in a game, if it has over 50 turns and decisions",
+    "rolls",
+    (100,),
+    ("short enough", "long"),
+)
 COMEBACKS = Scale(
     "The chance that the winner was behind",
     CHANCE,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from oddsmith.analysis.balance.uses import USE
+from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
 from oddsmith.analysis.findings import Assessment, Exhibit
 from oddsmith.analysis.findings.comparison import Compared
@@ -33,7 +33,7 @@ def verdict(assessment: Assessment) -> str:
         return f"Nothing needs changing: the game {fair}is not too long, and has no dead mechanic."
     is_fair = "spread" in assessment.measures["fairness"] and every[0].fault.kind != UNFAIR
     troubles = listing(map(remedies.trouble, every)).replace(
-        "the game is long", "it is long", is_fair
+        "the game is long", "it is long", is_fair or every[0].fault.kind == UNFAIR
     )
     troubles = f"The game is fair, but {troubles}." if is_fair else f"{capital(troubles)}."
     orders = [remedies.change(one, assessment, True) for one in every if one.helps]
@@ -41,7 +41,8 @@ def verdict(assessment: Assessment) -> str:
     if unmended := [one for one in every if not one.helps]:
         rest = "the rest" if orders else "that"
         found = "was found that mends" if assessment.has_trials else "was sought that would mend"
-        lines.append(f"No setting {found} {rest}.")
+        harmlessly = " without harm" * any(one.harmful for one in unmended)
+        lines.append(f"No setting {found} {rest}{harmlessly}.")
         if unmended[0].fault.kind == UNFAIR:
             lines.append(readings.taking_turns(assessment.measures["fairness"])[0])
     return " ".join(lines)
@@ -108,7 +109,7 @@ def _alive(options: Measure, uses: list[str]) -> Finding:
     least = min(uses, key=options.__getitem__)
     return (
         "No mechanic is dead or dominant.",
-        f"The least used is {remedies.mechanic_of(options, least)}, in {said(options, least)} of "
+        f"The least used is {mechanic_of(options, least)}, in {said(options, least)} of "
         "the times it could be.",
     )
 

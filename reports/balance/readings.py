@@ -65,7 +65,7 @@ def favoured(fairness: Measure) -> tuple[str, str]:
         return f"No {side} is favoured.", f"The {side}s are worth the same, as far as can be told."
     scale = verdicts.in_unit(verdicts.FAIRNESS, unit, fairness["seat-1"])
     edge = "and favours" if scale.rank(fairness["spread"]) else "with a slight edge for"
-    verdict = f"The game is {scale(fairness['spread'])}, {edge} {best}."
+    verdict = f"The game is {judgements.evenness(fairness)}, {edge} {best}."
     most, least = (with_unit(seats[seat], unit, accuracy) for seat in (best, worst))
     if unit not in (WIN.unit, COINS.unit):
         return verdict, f"With best play {best} averages {most} and {worst} {least}."

@@ -1,10 +1,10 @@
 """A fault, and the change that mends it, in a designer's words."""
 
-from oddsmith.analysis.balance.uses import USE
+from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS, SKILL, TENSION
 from oddsmith.analysis.findings import Assessment, judgements
 from oddsmith.analysis.findings.faults import DEAD, LONG, UNFAIR
-from oddsmith.analysis.findings.prescriptions import Prescription
+from oddsmith.analysis.findings.prescriptions import Prescription, withered
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import readings
@@ -17,11 +17,6 @@ from oddsmith.solver.runtime.errors import either
 
 _WORTH_TELLING = 0.05
 """A side effect, as a part of what the figure was."""
-
-
-def mechanic_of(vitals: Measure, figure: str) -> str:
-    """As the game spells it."""
-    return vitals.figures[figure].meaning.partition(" takes ")[2].rpartition(" when it ")[0]
 
 
 def label(vitals: Measure, figure: str) -> str:
@@ -91,13 +86,17 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
     elif one.after:
         best = spelled(one.changes) or "a head start"
         left = f"{label(one.after, one.fault.figure)} at {told(one.after, one.fault.figure)}"
-        lines.append(f"Nothing that was tried mends it: even {best} leaves {left}.")
+        nothing = "No harmless change" if one.harmful else "Nothing"
+        lines.append(f"{nothing} that was tried mends it: even {best} leaves {left}.")
     elif one.tried:
         lines.append(f"These were tried in vain: {listing(one.tried)}.")
     elif assessment.has_trials:
         lines.append("The game has no setting that bears on it.")
     else:
         lines.append("The game is too large to search its settings here: try oddsmith tune.")
+    if (harmful := one.harmful) and harmful.after:
+        harm = listing(_moves(harmful, name) for name in withered(harmful.before, harmful.after))
+        lines.append(f"With {spelled(harmful.changes)} it would be mended, but that takes {harm}.")
     if one.fault.kind == UNFAIR and not one.helps:
         lines.append(readings.taking_turns(fairness)[0])
     return lines

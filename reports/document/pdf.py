@@ -44,6 +44,7 @@ _TAGS = {
     "code": f'<font name="{_MONO}">{{}}</font>',
 }
 _INCH, _MARGIN, _CELL_PADDING, _PLOT_SCALE = 72, 54, 5, 0.85
+_SHORT_TABLE, _SHORT_CELL = 8, 40
 _RULE, _TINT = HexColor("#d5d9dc"), HexColor("#f1f5f8")
 
 
@@ -147,7 +148,7 @@ def written(document: Document, paper: tuple[float, float]) -> bytes:
     ]
     for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=True):
         story += _flowables(block, room, placed)
-        if isinstance(block, Paragraph) and isinstance(following, Picture):
+        if isinstance(block, Paragraph) and _stays_whole(following):
             story[-1].keepWithNext = True
     template.build(story, onFirstPage=footer, onLaterPages=footer)
 
@@ -162,6 +163,13 @@ def written(document: Document, paper: tuple[float, float]) -> bytes:
     whole.compress_identical_objects()
     whole.write(result)
     return result.getvalue()
+
+
+def _stays_whole(block: Block | None) -> bool:
+    if isinstance(block, Table):
+        is_brief = all(len(words_of(cell)) < _SHORT_CELL for row in block.rows for cell in row)
+        return len(block.rows) < _SHORT_TABLE * (1 + is_brief)
+    return isinstance(block, Picture)
 
 
 @functools.cache
@@ -260,7 +268,7 @@ def _table(table: Table, room: float) -> platypus.Table:
         ("LINEBELOW", *everywhere, 0.4, _RULE),
         ("LINEBELOW", (0, 0), (-1, 0), 0.8, HexColor(INK)),
         *((side, *everywhere, _CELL_PADDING) for side in ("LEFTPADDING", "RIGHTPADDING")),
-        *([("NOSPLIT", *everywhere)] if len(rows) <= 8 else []),
+        *([("NOSPLIT", *everywhere)] if _stays_whole(table) else []),
     ]
     scale = min(1, room / sum(widths))
     return platypus.Table(

@@ -18,15 +18,16 @@ def pieces(graph: AnyGraph, among: Any = None) -> Iterator[tuple[Ints, Ints]]:
 
     `among` has an entry for each node, and leaves out those where that is 0.
     """
-    return ((nodes, graph.states(nodes)) for nodes in _decisions(graph, among))
+    return ((nodes, graph.states(nodes)) for nodes in decisions_in(graph, among))
 
 
 def over_pieces(graph: AnyGraph, work: Callable[[Ints, Ints], T], among: Any = None) -> Iterator[T]:
     """The results of some work on each of the `pieces`, which is shared among threads."""
-    return each_at_once(lambda nodes: work(nodes, graph.states(nodes)), _decisions(graph, among))
+    return each_at_once(lambda nodes: work(nodes, graph.states(nodes)), decisions_in(graph, among))
 
 
-def _decisions(graph: AnyGraph, among: Any) -> Iterator[Ints]:
+def decisions_in(graph: AnyGraph, among: Any = None) -> Iterator[Ints]:
+    """The same pieces without their states."""
     for start in range(0, len(graph), PIECE):
         report("Reading decisions", start, len(graph))
         own = graph.is_decision[start : start + PIECE]

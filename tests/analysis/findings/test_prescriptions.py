@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -145,3 +146,26 @@ def test_a_banish_and_a_first_seat_can_be_made_worth_more():
     small = {"target": 3, "cancel_max": 0}
     typed = oddsmith.odds("microbin", "win", at="rerolls=3,2", **small).answers["seat-1"].value
     assert oddsmith.solve("microbin", first_rerolls=1, **small).values[0] == pytest.approx(typed)
+
+
+def test_a_change_that_withers_a_mechanic_is_named_but_not_prescribed():
+    report = oddsmith.report("halloween")
+    assert not for_fault(report, "unfair")["helps"] and "without harm" in report.verdict
+    name, value = re.search(r"With (\w+)=(\d+) it would be mended", report.findings[0]).groups()
+    usual, changed = (oddsmith.balance("halloween", **own) for own in ({}, {name: int(value)}))
+    stops = [one.choices()["use-stopping-short"] for one in (usual, changed)]
+    assert changed.fairness()["spread"] < 0.02 and stops[1] < stops[0] / 3
+
+
+def test_two_settings_are_changed_where_neither_is_enough(monkeypatch, tmp_path):
+    monkeypatch.setattr(verdicts, "LENGTH", replace(verdicts.LENGTH, limits=(3.5,)))
+    game = race(tmp_path, target=9, stroll=0, most=0)
+    text = Path(game).read_text().replace("low=1, high=300", "low=8, high=9")
+    Path(game).write_text(text.replace("self.roll(d6)", "self.roll(d6) + self.colour"))
+    rolls = {
+        (target, colour): oddsmith.balance(game, target=target, colour=colour).length()
+        for target in (8, 9)
+        for colour in (0, 1)
+    }
+    assert [pair for pair, one in rolls.items() if one["rolls-mean"] < 3.5] == [(8, 1)]
+    assert for_fault(oddsmith.report(game), "long")["changes"] == {"target": 8, "colour": 1}
