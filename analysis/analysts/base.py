@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from oddsmith.analysis.balance import Balance
-    from oddsmith.analysis.charts.card import Card
+    from oddsmith.analysis.cards.printed import Card
     from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.charts.overview import Overview
     from oddsmith.analysis.charts.tables import StrategyTable

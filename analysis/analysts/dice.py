@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from oddsmith.analysis.balance import Balance
-    from oddsmith.analysis.charts.card import Card
+    from oddsmith.analysis.cards.printed import Card
     from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
     from oddsmith.analysis.expressions.scope import Scope
@@ -204,7 +204,7 @@ class DiceAnalyst(Analyst):
     def card(self) -> Card:
         from oddsmith.analysis.charts.card import card
 
-        return card(self.evaluation, lambda: self.typical().evaluation)
+        return card(self.evaluation)
 
     def explorer(self) -> tuple[list[Table], Accuracy]:
         from oddsmith.analysis.charts.explorer import explorer

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from oddsmith.analysis.balance import Balance
-    from oddsmith.analysis.charts.card import Card
+    from oddsmith.analysis.cards.printed import Card
     from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
     from oddsmith.analysis.expressions.scope import Scope

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.balance.rule_of_thumb import best_rule, follow
+from oddsmith.analysis.balance.rule_of_thumb import best_rule
+from oddsmith.analysis.cards.playing import strategy_of
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import ExactEvaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
@@ -37,7 +38,7 @@ class Sensible:
         rule = best_rule(evaluation)[0]
 
         def played(mdp: SolvedMdp) -> tuple[Ints, Floats | None]:
-            follow(rule, mdp.graph, strategy := mdp.graph.free_choice())
+            strategy = strategy_of(rule, mdp.graph)
             if isinstance(evaluation, ExactEvaluation):
                 return strategy, mdp.played(strategy, True, roughly=False)[1]
             # Sampled games are those of best play.

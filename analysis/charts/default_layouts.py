@@ -1,7 +1,6 @@
 """The chart of a game that declares none: by the things a player can see that lose least."""
 
 import itertools
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -46,21 +45,6 @@ def default_layouts(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
     if len(layouts) == 1:
         return [replace(layouts[0], name="play", title="What to do")]
     return layouts
-
-
-def default_card(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
-    """The first chart, and as many others as the page has room for."""
-
-    def height(layout: Layout) -> int:
-        panels = math.prod(len(axis.values) for axis in layout.panels)
-        rows = len(layout.rows.values) if layout.rows else 1
-        return (rows + 2) * math.ceil(panels / layout.across) + 3
-
-    fitting: list[Layout] = []
-    for layout in default_layouts(evaluation, mdp):
-        if not fitting or sum(map(height, [*fitting, layout])) <= _ROWS_ON_A_CARD:
-            fitting.append(layout)
-    return fitting
 
 
 def _layout(kind: Decision, chosen: Chosen, mdp: SolvedMdp, point: float) -> Layout:

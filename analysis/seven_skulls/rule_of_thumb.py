@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.balance import decision_lists
-from oddsmith.analysis.balance.decision_lists import Rule, Situations
 from oddsmith.analysis.balance.rule_of_thumb import report_rule
+from oddsmith.analysis.cards.lines import candidates
+from oddsmith.analysis.cards.rules import Rule
+from oddsmith.analysis.cards.situations import Situations, distinct
+from oddsmith.analysis.cards.wording import in_words
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.seven_skulls.profiles import built, first_seats_coins, may_drop
@@ -16,6 +18,7 @@ from oddsmith.solver.cfr.hands import Strategy, frequencies
 from oddsmith.solver.cfr.public_tree import PublicState
 from oddsmith.solver.cfr.solution import Equilibrium
 from oddsmith.solver.description.betting import COINS, Deal
+from oddsmith.solver.description.presentation.traits import Feature
 from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -35,21 +38,22 @@ def _kind(public: PublicState) -> int:
     return _PAYING if not public.stage.rolled else _FACING if may_drop(public) else _OPENING
 
 
-def _dice_features(deal: Deal, rolled: bool) -> dict[tuple[str, str], Any]:
+def _dice_features(deal: Deal, rolled: bool) -> dict[tuple[str, ...], Any]:
+    """By each one's words, opposite and phrase."""
     high, low = deal.hands.T
     if not rolled:
         return {
-            ("your higher die", ""): high,
-            ("the sum of your dice", ""): high + low,
+            ("your higher die",): high,
+            ("the sum of your dice",): high + low,
             ("you have an ettin", "you have no ettin"): high == low,
         }
     top, middle = deal.rolls[:, :1], deal.rolls[:, 1:2]
     return {
-        ("your higher die", ""): high,
-        ("your lower die", ""): low,
-        ("the number of your dice above the middle common die", ""): 1 * (high > middle)
+        ("your higher die",): high,
+        ("your lower die",): low,
+        ("", "", "you have {} di(c)e above the middle common die"): 1 * (high > middle)
         + (low > middle),
-        ("the number of your dice above all the common dice", ""): 1 * (high > top) + (low > top),
+        ("", "", "you have {} di(c)e above all the common dice"): 1 * (high > top) + (low > top),
         ("you have a dog", "you have no dog"): HAND_TERMS["dog"].test(deal),
         ("the common dice are a dog", "the common dice are no dog"): is_common_dog(deal)[:, None],
     }
@@ -70,7 +74,7 @@ class _Search:
         shape = self.deal.scores.shape[kind == _PAYING :]
         dice = _dice_features(self.deal, kind != _PAYING)
         values = np.array([np.broadcast_to(feature, shape).ravel() for feature in dice.values()])
-        first, which = decision_lists.distinct(values, values[:0] > 0)
+        first, which = distinct(values)
         names = [*dice, *_PUBLIC_FEATURES]
         seen = [np.empty((len(names), 0), np.int64)]
         is_open = [np.empty((len(_HABITS[kind]), 0), np.bool_)]
@@ -84,15 +88,12 @@ class _Search:
                     for place in _HABITS[kind].values()
                 ]
                 is_open.append(np.outer(can, np.ones(len(first), np.bool_)))
-        return Situations(
-            _WHEN[kind], list(_HABITS[kind]), names, np.hstack(seen), np.hstack(is_open)
-        )
+        features, able = [Feature(words, str, *rest) for words, *rest in names], np.hstack(is_open)
+        arrays = np.hstack(seen), able, np.zeros(able.shape), np.ones(able.shape[1])
+        return Situations("", _WHEN[kind], list(_HABITS[kind]), features, *arrays)
 
     def strategy(self, rule: Rule) -> Strategy:
-        habits = [
-            decision_lists.habits_of(part, k.seen, k.is_open)
-            for part, k in zip(rule, self.kinds, strict=True)
-        ]
+        habits = [part.habits(k.seen, k.is_open) for part, k in zip(rule, self.kinds, strict=True)]
 
         def place_at(public: PublicState) -> Ints:
             places = np.array(list(_HABITS[_kind(public)].values())) % len(public.after)
@@ -157,7 +158,11 @@ def _best_rule(search: _Search) -> Rule:
     strategy, losses = search.solved.strategy, [np.zeros(())] * len(search.kinds)
     for _ in range(_ROUNDS):
         losses = [old / 2 + new for old, new in zip(losses, search.losses(strategy), strict=True)]
-        found = decision_lists.candidates(search.kinds, losses, _PER_CONDITION)[:_TRIED_PER_ROUND]
+        kinds = [
+            replace(kind, losses=lost * kind.is_open, often=lost.max(axis=0, initial=0))
+            for kind, lost in zip(search.kinds, losses, strict=True)
+        ]
+        found = candidates(kinds, _PER_CONDITION)[:_TRIED_PER_ROUND]
         tried |= {rule: search.costs(search.strategy(rule)) for rule in found if rule not in tried}
         best = min(tried, key=lambda rule: tried[rule].mean())
         strategy = search.strategy(best)
@@ -168,10 +173,10 @@ def rule_of_thumb(solved: Equilibrium, paying: Floats | None = None) -> Measure:
     """With `paying`, a table of the moves before the roll, the rule is only for the rest."""
     search = _Search(solved)
     rule = _best_rule(search)
-    strategy, lines = search.strategy(rule), decision_lists.in_words(search.kinds, rule)
+    strategy, lines = search.strategy(rule), in_words(search.kinds, rule)
     if paying is not None:
         strategy.before[:] = paying
-        lines = decision_lists.in_words(search.kinds[:_PAYING], rule[:_PAYING])
+        lines = in_words(search.kinds[:_PAYING], rule[:_PAYING])
     measure = report_rule(lines, search.costs(strategy), COINS, None, solved.accuracy)
     won = np.mean(
         [search.hand.best_response(seat, strategy, search.hand.coins) for seat in range(2)]

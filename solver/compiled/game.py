@@ -191,7 +191,6 @@ def game_of(kind: type[Rules], name: str = "", file: str = "") -> RulesGame:
         topics=under(guide.topics),
         charts=layouts(guide.charts),
         pooled_charts=layouts(guide.pooled_charts),
-        card=layouts(guide.card),
         views=lambda model: guide.views(model.configured),
         is_series=guide.is_series,
         stakes=guide.stakes,

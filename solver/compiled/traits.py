@@ -113,7 +113,8 @@ def _decision(model: Any, choice: Choice) -> Decision:
 
     habits = [Habit(words, partial(prefer, wanted)) for words, wanted in choice.habits.items()]
     features = [_feature(model, one) for one in choice.features]
-    return Decision(choice.name, choice.when, of_states(model, choice.select), habits, features)
+    select = of_states(model, choice.select)
+    return Decision(choice.name, choice.when, select, habits, features, choice.note)
 
 
 def _feature(model: Any, own: Any) -> Feature:

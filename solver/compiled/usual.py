@@ -27,7 +27,7 @@ from oddsmith.solver.rules.guide import Reading
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import either
 
-_LONGEST_ROW = 12
+_LONGEST_ROW, _MOST_TO_ADD = 16, 3
 
 
 def of_states(model: Any, reading: Reading) -> Callable[[Any, Ints], Any]:
@@ -108,15 +108,34 @@ def _is_at(stops: Any, rules: Ints, s: Ints) -> Any:
 
 def usual_features(model: Any, stops: Sequence[Stop]) -> Iterator[Feature]:
     readings: dict[str, Reading] = {}
-    for held in {held.name: held for stop in stops for held in stop.held}.values():
-        readings |= _of_a_variable(model, held)
+    held = {one.name: one for stop in stops for one in stop.held}.values()
+    for one in held:
+        readings |= _of_a_variable(model, one)
     for name, field in model.declared.fields.items():
         readings |= _of_a_field(model, name, field)
     if model.declared.players > 1 and not model.program.turns_seats:
         readings["your seat"] = lambda p: p.decider + 1
-    for words, reading in readings.items():
+    counts = [one.name.replace("_", " ") for one in held if one.form == NUMBER and not one.words]
+    for words, reading in (readings | _sums(readings, counts)).items():
         opposite = words.replace(" is ", " is not ") if " is " in words else ""
-        yield Feature(words, of_states(model, reading), opposite)
+        is_plural = words in counts and re.fullmatch(r"[a-z ]+[^su]s", words)
+        phrase = f"you have {{}} {words[:-1]}(s)" if is_plural else ""
+        yield Feature(words, of_states(model, reading), opposite, phrase)
+
+
+def _sums(readings: dict[str, Reading], counts: Sequence[str]) -> dict[str, Reading]:
+    """Where the scores would stand if a number of the turn were added."""
+
+    def added(*names: str) -> Reading:
+        return lambda p: sum(readings[name](p) for name in names)
+
+    found = {}
+    for count in counts[:_MOST_TO_ADD]:
+        if "your score" in readings:
+            found[f"your score plus {count}"] = added("your score", count)
+        if "your lead in score" in readings:
+            found[f"your lead with {count} added"] = added("your lead in score", count)
+    return found
 
 
 def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
@@ -129,6 +148,12 @@ def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
 
     def items(value: Any) -> tuple[Any, ...]:
         return value if isinstance(value, tuple) else ()
+
+    def numbers(value: Any) -> list[int]:
+        return [n for n in items(value) if isinstance(n, int)]
+
+    def number_at(place: int, value: Any) -> int:
+        return sum(numbers(value)[place : place + 1])
 
     def times(face: object, value: Any) -> int:
         return items(value).count(face)
@@ -148,8 +173,20 @@ def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
         )
     found = {f"how many there are in {words}": through(lambda value: len(items(value)))}
     if held.low <= held.high and not held.words:
-        found[f"the sum of {words}"] = through(
-            lambda value: sum(n for n in items(value) if isinstance(n, int))
+        found[f"the sum of {words}"] = through(lambda value: sum(numbers(value)))
+        found[f"the highest in {words}"] = through(lambda value: max(numbers(value), default=0))
+    if held.form == DICE:
+        found[f"the most of a kind in {words}"] = through(
+            lambda value: max(map(items(value).count, items(value)), default=0)
+        )
+        found[f"how many different faces there are in {words}"] = through(
+            lambda value: len({*items(value)})
+        )
+    elif held.low <= 0 <= held.high and not held.words:
+        for place in range(min(held.most, _LONGEST_ROW // 2)):
+            found[f"{words}[{place}]"] = through(partial(number_at, place))
+        found[f"how many in {words} are not 0"] = through(
+            lambda value: sum(map(bool, items(value)))
         )
     for face in (
         dict.fromkeys([*(held.among or ()), *held.words])

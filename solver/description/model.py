@@ -15,6 +15,7 @@ from numba import float64, int32, int64
 from oddsmith.solver.description import base
 from oddsmith.solver.description import moves as kit
 from oddsmith.solver.description.codec import Codec
+from oddsmith.solver.description.presentation import phrases
 from oddsmith.solver.description.presentation.layouts import Action, Layout
 from oddsmith.solver.description.presentation.traits import Traits
 from oddsmith.solver.description.presentation.views import View
@@ -44,8 +45,6 @@ class DiceGame(base.BaseGame):
     """Of a model. Without these, charts are made of the fields that matter most."""
     pooled_charts: Callable[[Any], Sequence[Layout]] | None = None
     """For a game with too many set-ups to chart each: layouts that serve them all at once."""
-    card: Callable[[Any], Sequence[Layout]] | None = None
-    """Layouts that fit one page together and serve all set-ups. Axes show every value."""
     views: Callable[[Any], Sequence[View]] = lambda model: []
     is_series: Callable[[Values], bool] = lambda values: False
     """Whether the game is several matches."""
@@ -329,11 +328,7 @@ class Model(ABC):
         for decision in self.traits.decisions:
             for one in decision.features if np.all(decision.select(self.rules, states)) else ():
                 (value,) = np.ravel(one.read(self.rules, states)).tolist()
-                told.append(
-                    (one.words if value else one.opposite)
-                    if one.opposite
-                    else f"{one.words} is {value}"
-                )
+                told.append(phrases.exactly(one, value))
         return ", ".join(told[:_MOST_TOLD]) or self.board(state)
 
     def canonical_name(self, label: int) -> str:

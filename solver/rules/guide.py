@@ -33,6 +33,8 @@ class Choice:
     features: Sequence[Feature]
     when: str = ""
     """How a line about it begins, if the action does not make that clear."""
+    note: str = ""
+    """What a card must explain."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,6 @@ class Guide:
     strategies: Mapping[str, Strategy | Imitation] = field(default_factory=dict)
     mechanics: Mapping[str, Sequence[str] | Callable[[str], bool]] = field(default_factory=dict)
     charts: Callable[[Any], Sequence[Layout]] | None = None
-    card: Callable[[Any], Sequence[Layout]] | None = None
     variants: Sequence[Variant] | Callable[[Any], Sequence[Variant]] = ()
     caveats: Callable[[Any], Sequence[str]] = lambda game: []
     """What every result has to say."""

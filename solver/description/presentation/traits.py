@@ -67,6 +67,8 @@ class Feature:
     words: str
     read: Callable[..., Any]
     opposite: str = ""
+    phrase: str = ""
+    """How to say an amount of it, as in "you hold {} perk(s)"."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ class Decision:
     habits: Sequence[Habit]
     """The first is always open, and is what a player does who has not thought about it."""
     features: Sequence[Feature]
+    note: str = ""
 
 
 @dataclass(frozen=True)

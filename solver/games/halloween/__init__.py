@@ -4,7 +4,7 @@ from oddsmith import Guide, Manual, Variant
 from oddsmith.solver.description.presentation.topics import Duel, Mode, Topic
 from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.games.halloween import notation, released, rules, traits
-from oddsmith.solver.games.halloween.charts import card, charts, views
+from oddsmith.solver.games.halloween.charts import charts, views
 
 MANUAL = Manual(
     title="Halloween Dice",
@@ -83,7 +83,6 @@ class Halloween(rules.Halloween):
         choices=traits.CHOICES,
         mechanics=traits.MECHANICS,
         charts=charts,
-        card=card,
         views=views,
         variants=variants,
         topics=topics,

@@ -1,7 +1,6 @@
 """The strategy charts of Halloween Dice."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -99,42 +98,6 @@ def charts(game: Halloween) -> list[Layout]:
             columns=needs,
         ),
     ]
-
-
-def card(game: Halloween) -> list[Layout]:
-    page = charts(game)[0]
-    players, rounds, target = game.players, game.rounds, game.target
-    totals = spread(0, target - 1, 15)
-    if page.rows is None:
-        return [replace(page, note="", cells="action", columns=page.columns.in_steps(totals))]
-    total, lead = page.rows.in_steps(totals), replace(page.columns, label="Your lead")
-    names = [f"Round {n}" for n in range(1, rounds + 1)][-_ROUNDS_ON_A_PAGE:]
-    names[0] = f"Rounds 1 to {rounds - 2}" if rounds > _ROUNDS_ON_A_PAGE else names[0]
-    shown = range(rounds + 1 - len(names), rounds + 1)
-    stage = Axis("round", "", lambda p: np.maximum(p.round, shown[0]), shown, names)
-    haul = max(6, _haul(game))
-
-    def for_seats(name: str, seats: range) -> Layout:
-        # The last seat is usually a turn behind, and in the end needs to know exactly how far.
-        rows = 13 if players == 2 else 8
-        steps = (
-            spread(-haul // 3, haul, rows) if seats[0] == 0 else spread(2 - haul, haul // 3, rows)
-        )
-        if seats[-1] == players - 1:
-            steps = spread(2 - haul, haul // 3, 23)
-        return replace(
-            page,
-            title=f"Dice to roll as {_who(name)}",
-            note="Your lead is over the best other score, with this turn's pumpkins."
-            * (not seats[0]),
-            select=lambda p: np.isin(p.seat, seats),
-            panels=[stage],
-            across=len(names),
-            rows=lead.in_steps(steps, open_ended=True),
-            columns=total,
-        )
-
-    return [for_seats(*place) for place in _places(players).items()]
 
 
 def views(game: Halloween) -> list[View]:

@@ -7,7 +7,7 @@ from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games.microbin import notation, released, rewards, rules, tail, traits
-from oddsmith.solver.games.microbin.charts import card, charts
+from oddsmith.solver.games.microbin.charts import charts
 from oddsmith.solver.games.microbin.topics import topics, variants
 from oddsmith.solver.games.microbin.views import views
 
@@ -105,7 +105,6 @@ class Microbin(rules.Microbin):
         choices=traits.CHOICES,
         mechanics={"Re-roll": ["reroll"], "Cancel": ["cancel"], "Force": rules.FORCES},
         charts=charts,
-        card=card,
         views=views,
         variants=variants,
         topics=topics,

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -138,16 +137,4 @@ def charts(game: Microbin) -> list[Layout]:
             rows=Axis("reached", "The highest row you reach", lambda p: p.reached, sorted(chart)),
             columns=perks,
         ),
-    ]
-
-
-def card(game: Microbin) -> list[Layout]:
-    stop_or_roll, perks, _, reward = charts(game)
-    rows = sorted(rewards.chart_of(game.chart))
-    covered = _covered("Covered so far", rows, together=2)
-    until = f"Use the charts until someone has {game.target}."
-    return [
-        replace(stop_or_roll, note=until, rows=covered),
-        replace(perks, title="When a roll would bust you", note="", rows=covered),
-        replace(reward, note="The row's pips, then R for a Re-roll or C for a Cancel.", across=2),
     ]

@@ -1,11 +1,13 @@
 """How people play Microbin, and what they look at."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from oddsmith import Choice, Feature, Strategy
 from oddsmith.solver.games.microbin import rules
+from oddsmith.solver.games.microbin.rewards import Take
 from oddsmith.solver.reading.position import lead_in_words
 from oddsmith.solver.runtime.errors import counted
 
@@ -51,14 +53,21 @@ def is_last_turn(p: Any) -> Any:
     return (p.seat == p.players - 1) & (p.score[:-1].max(axis=0) >= p.target)
 
 
-def row_with_a_perk(p: Any) -> dict[str, Any]:
-    """The highest row reached that gives perks, taken as Re-rolls while there is room for them."""
-    no_room = p.of_seat(p.rerolls, p.seat) == p.reroll_max
-    with_perks = {
-        name: one for name, one in p.takes.items() if one.rerolls + one.cancels or not one.pips
-    }
+def _suits(p: Any, take: Take, is_for_cancels: bool) -> Any:
+    """Whether its perks are all of the wanted kind, or of the other if there is no room."""
+    if is_for_cancels:
+        wants_cancels = p.of_seat(p.cancels, p.seat) < p.cancel_max
+    else:
+        wants_cancels = p.of_seat(p.rerolls, p.seat) == p.reroll_max
+    return np.where(wants_cancels, take.rerolls, take.cancels) == 0
+
+
+def taking(p: Any, needs_perk: bool, is_for_cancels: bool) -> dict[str, Any]:
+    """The highest row reached, or the highest that gives perks."""
     return {
-        name: np.where(no_room, one.rerolls, one.cancels) == 0 for name, one in with_perks.items()
+        name: _suits(p, one, is_for_cancels)
+        for name, one in p.takes.items()
+        if one.rerolls + one.cancels or not one.pips or not needs_perk
     }
 
 
@@ -97,32 +106,73 @@ STRATEGIES = {
         usual=lambda game: [12],
     ),
 }
-_LEAD = Feature("your lead if the turn ended now", lead_on_stopping)
-_PERKS = Feature("the number of perks you hold", lambda p: perks(p, p.decider))
-_POINTS = Feature("the number of points reached", points_on_stopping)
-_TURN = [
-    Feature("the number of faces covered", lambda p: COUNT[p.covered]),
+
+
+def _others_perks(p: Any) -> Any:
+    return p.of_best_other(p.rerolls + p.cancels, p.decider)
+
+
+def _score_on_stopping(p: Any) -> Any:
+    return p.of_seat(p.score, p.seat) + points_on_stopping(p)
+
+
+def _held(name: str, field: str) -> Feature:
+    def read(p: Any) -> Any:
+        return p.of_seat(getattr(p, field), p.decider)
+
+    return Feature(f"your {name}s", read, phrase=f"you hold {{}} {name}(s)")
+
+
+def _table(whose: str) -> list[Feature]:
+    """Scores never count the turn, unless they say so. Near the end only leads matter."""
+    return [
+        Feature("the points reached", points_on_stopping, phrase="the turn is worth {} point(s)"),
+        Feature("your perks", lambda p: perks(p, p.decider), phrase="you hold {} perk(s)"),
+        _held("Re-roll", "rerolls"),
+        _held("Cancel", "cancels"),
+        Feature("their perks", _others_perks, phrase="they hold {} perk(s)"),
+        Feature("your lead with this turn's points", lead_on_stopping),
+        Feature(
+            f"the points that {whose} would still need",
+            lambda p: np.maximum(p.target - _score_on_stopping(p), 0),
+            phrase=f"{whose} would still need {{}} point(s)",
+        ),
+        Feature(
+            f"the points that {'they' if whose == 'you' else 'you'} need",
+            lambda p: np.maximum(p.target - p.of_best_other(p.score, p.seat), 0),
+            phrase=f"{'they' if whose == 'you' else 'you'} need {{}} point(s)",
+        ),
+        Feature("this is the game's last turn", is_last_turn, "more turns will follow"),
+        Feature("you sit last", lambda p: p.decider == p.players - 1, "you do not sit last"),
+        Feature(
+            "you would win a tie",
+            lambda p: perks(p, p.decider) + (p.decider == p.players - 1) > _others_perks(p),
+            "you would lose a tie",
+        ),
+    ]
+
+
+_COVERED = [
+    Feature(
+        "the faces covered", lambda p: COUNT[p.covered], phrase="the turn has covered {} face(s)"
+    ),
     Feature("the sum covered", lambda p: PIPS[p.covered]),
-    _POINTS,
-    _PERKS,
-    _LEAD,
-    Feature("this is the game's last turn", is_last_turn, "more turns will follow"),
 ]
+_TURN = [*_COVERED, *_table("you")]
 CHOICES = [
     Choice(
         "stop or roll",
         may_stop,
         {"stop": "stop", "roll on": "roll"},
-        [
-            *_TURN,
-            Feature("the number of Re-rolls you hold", lambda p: p.of_seat(p.rerolls, p.seat)),
-        ],
+        _TURN,
+        note="Points are needed to reach the target. What a roller would still need counts this "
+        "turn's. Among several, they are whoever has most.",
     ),
     Choice(
-        "answer a repeat",
+        "a roll that would bust you",
         repeats,
         {
-            "accept the roll": "accept",
+            "accept": "accept",
             "Re-roll, or else Cancel": ("reroll", "cancel"),
             "Cancel, or else Re-roll": ("cancel", "reroll"),
             "Cancel": "cancel",
@@ -132,26 +182,28 @@ CHOICES = [
         "on a repeat",
     ),
     Choice(
-        "answer a new face",
+        "a new face",
         lambda p: p.new_face > 0,
-        {"accept the roll": "accept", "Re-roll": "reroll"},
+        {"accept": "accept", "Re-roll": "reroll"},
         [*_TURN, Feature("the face", lambda p: p.new_face)],
         "on a new face",
     ),
     Choice(
-        "Force?",
+        "Force another roll?",
         lambda p: p.within("is_forced"),
-        {"never Force": "allow", "Force, with Cancels first": rules.FORCES[::-1]},
-        [*_TURN, Feature("the number of perks they hold", lambda p: perks(p, p.seat))],
+        {"do not Force": "allow", "Force, with Cancels first": rules.FORCES[::-1]},
+        [*_COVERED, *_table("they")],
         "when another stops",
     ),
     Choice(
         "take a reward",
         lambda p: p.within("take_reward"),
         {
-            "take the highest row, with perks as Re-rolls": (),
-            "take the highest row with a perk: a Re-roll if there is room": row_with_a_perk,
+            f"take the {row}, {kind} first": partial(taking, needs_perk=needs, is_for_cancels=is_c)
+            for row, needs in (("highest row", False), ("highest row with a perk", True))
+            for kind, is_c in (("Re-rolls", False), ("Cancels", True))
         },
-        [_POINTS, _PERKS, _LEAD],
+        _table("you"),
+        note="Take the other kind of perk if you have no room for the first.",
     ),
 ]

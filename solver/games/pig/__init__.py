@@ -10,7 +10,7 @@ from oddsmith.solver.compiled.positions import play_out
 from oddsmith.solver.description.presentation.topics import Mode, Topic
 from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.games.pig import rules
-from oddsmith.solver.games.pig.charts import card, charts, views
+from oddsmith.solver.games.pig.charts import charts, views
 from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
 from oddsmith.solver.rules.guide import FirstRelease
 
@@ -123,6 +123,7 @@ class Pig(rules.Pig):
                 [
                     Feature("your turn total", lambda p: p.total),
                     Feature("your score", lambda p: p.score[0]),
+                    Feature("your score plus the turn total", lambda p: p.score[0] + p.total),
                     Feature("the opponent's score", opponent),
                     Feature("the higher score", lambda p: np.maximum(p.score[0], opponent(p))),
                     Feature("your lead", lambda p: p.score[0] - opponent(p)),
@@ -131,7 +132,6 @@ class Pig(rules.Pig):
         ],
         mechanics={"holding": ["hold"], "rolling on": ["roll"]},
         charts=charts,
-        card=card,
         views=views,
         variants=variants,
         topics=topics,

@@ -1,7 +1,6 @@
 """The strategy charts of Pig, and its explorer."""
 
 import math
-from dataclasses import replace
 
 from oddsmith import Axis, Layout
 from oddsmith.solver.description.presentation.views import Dial, View, spread
@@ -37,17 +36,6 @@ def charts(game: Pig) -> list[Layout]:
             close=0.002 if game.players == 1 else 0.0001,
         )
     ]
-
-
-def card(game: Pig) -> list[Layout]:
-    (hold,) = charts(game)
-    steps, score = spread(0, game.target - 1, 20), hold.rows
-    assert score
-    if game.players == 1:
-        score = replace(score, read=lambda p: p.score[0])
-        return [replace(hold, note=_HOLD_AT, rows=None, columns=score.in_steps(steps))]
-    rows, columns = score.in_steps(steps), hold.columns.in_steps(steps)
-    return [replace(hold, note=_HOLD_AT, rows=rows, columns=columns)]
 
 
 def views(game: Pig) -> list[View]:

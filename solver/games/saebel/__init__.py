@@ -8,7 +8,7 @@ from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.games.saebel import notation, released, rings, rules, traits
 from oddsmith.solver.games.saebel.championship import stakes
-from oddsmith.solver.games.saebel.charts import card, charts, pooled_charts
+from oddsmith.solver.games.saebel.charts import charts, pooled_charts
 from oddsmith.solver.games.saebel.size import size
 from oddsmith.solver.games.saebel.topics import topics, variants
 from oddsmith.solver.games.saebel.views import views
@@ -91,7 +91,6 @@ class Saebel(rules.Saebel):
         canonical_actions=traits.CANONICAL_ACTIONS,
         charts=charts,
         pooled_charts=pooled_charts,
-        card=card,
         views=views,
         variants=variants,
         topics=topics,

@@ -8,7 +8,6 @@ import numpy as np
 
 from oddsmith import Axis, Layout
 from oddsmith.solver.description.presentation.layouts import Action
-from oddsmith.solver.description.presentation.views import spread
 from oddsmith.solver.games.saebel import rings, traits
 from oddsmith.solver.games.saebel.rules import ISLANDS, PLACE, SIX, Saebel
 
@@ -116,17 +115,3 @@ def pooled_charts(game: Saebel) -> list[Layout]:
         game, "all rings, which islands are full, what is on the others, and colours"
     )
     return [replace(layout, name="any-ring", title="Roll on, or stop? For any ring")]
-
-
-def card(game: Saebel) -> list[Layout]:
-    page = _roll_or_stop(game, "")
-    steps = spread(1, page.columns.values[-1], 13)
-    return [
-        replace(
-            page,
-            note="Count after placing your token.",
-            across=3,
-            rows=page.rows and page.rows.in_steps(steps),
-            columns=page.columns.in_steps(steps),
-        )
-    ]

@@ -69,11 +69,13 @@ STRATEGIES = {
         usual=lambda game: [3],
     ),
 }
-_FULL = Feature("the number of full islands", lambda p: full(p).sum(axis=0))
+_FULL = Feature(
+    "the full islands", lambda p: full(p).sum(axis=0), phrase="you see {} full island(s)"
+)
 _HANDS = [
-    Feature("the number of tokens you hold", lambda p: held(p)[0]),
+    Feature("your hand", lambda p: held(p)[0], phrase="you hold {} token(s)"),
     Feature("the smallest other hand", lambda p: held(p)[1:].min(axis=0)),
-    Feature("your hand minus the smallest other", lambda p: held(p)[0] - held(p)[1:].min(axis=0)),
+    Feature("your lead in tokens shed", lambda p: held(p)[1:].min(axis=0) - held(p)[0]),
 ]
 CHOICES = [
     Choice(
@@ -83,9 +85,16 @@ CHOICES = [
         [
             _FULL,
             Feature("the most one roll can cost you", lambda p: at_risk(p).max(axis=0)),
+            Feature("the risk", lambda p: at_risk(p).sum(axis=0)),
             *_HANDS,
-            Feature("the number of tokens on island 6", lambda p: on_six(p).sum(axis=0)),
+            Feature(
+                "the tokens on island 6",
+                lambda p: on_six(p).sum(axis=0),
+                phrase="island 6 has {} token(s)",
+            ),
         ],
+        note="Count after placing your token. The risk is what each full island would bring to "
+        "your hand, with any raid on island 6, all added up.",
     ),
     Choice(
         "choose a colour",
@@ -104,6 +113,8 @@ CHOICES = [
             _FULL,
             *_HANDS,
         ],
+        note="Of colours that tie, take the one with fewer on island 6, then the one you hold "
+        "fewer of, then the one that the next player holds fewer of.",
     ),
 ]
 CANONICAL_ACTIONS = {

@@ -7,7 +7,7 @@ from oddsmith.solver.description.base import Setup
 from oddsmith.solver.description.readables import Spoken
 from oddsmith.solver.description.settings import RANDOM, Values
 from oddsmith.solver.games.skulduggery import notation, released, rules, traits
-from oddsmith.solver.games.skulduggery.charts import card, charts
+from oddsmith.solver.games.skulduggery.charts import charts
 from oddsmith.solver.games.skulduggery.topics import topics, variants
 from oddsmith.solver.games.skulduggery.views import views
 
@@ -93,7 +93,6 @@ class Skulduggery(rules.Skulduggery):
         choices=traits.CHOICES,
         mechanics={"shatter": ["shatter"], "banish": ["banish"]},
         charts=charts,
-        card=card,
         views=views,
         variants=variants,
         topics=topics,

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from oddsmith import Axis, Layout
-from oddsmith.solver.description.presentation.views import spread
 from oddsmith.solver.games.skulduggery import traits
 from oddsmith.solver.games.skulduggery.rules import SPECTRE_SKULLS, Skulduggery
 
@@ -91,20 +89,4 @@ def charts(game: Skulduggery) -> list[Layout]:
             rows=score("score", "your", rolling, target - 1),
             columns=score("opponent", f"{rival}'s", waiting, target - 1),
         ),
-    ]
-
-
-def card(game: Skulduggery) -> list[Layout]:
-    steps = spread(0, game.target - 1, 16)
-    notes = "Use the scores after any straight, and count the spirit dice that are still there.", ""
-    return [
-        replace(
-            page,
-            note=note,
-            panels=[_SHOWING],
-            across=3,
-            rows=page.rows and page.rows.in_steps(steps),
-            columns=page.columns.in_steps(steps),
-        )
-        for page, note in zip(charts(game), notes, strict=False)
     ]

@@ -82,27 +82,54 @@ STRATEGIES = {
         lambda p, _: shatter_if(p, still_short(p, 1) == 0, still_short(p) == 0),
     ),
 }
+
+
+def _others(p: Any) -> Any:
+    return p.of_best_other(p.score, p.decider)
+
+
 _SCORES = [
-    Feature("your score", own_score),
-    Feature("the best other score", lambda p: p.of_best_other(p.score, p.decider)),
-    Feature("your lead", lambda p: own_score(p) - p.of_best_other(p.score, p.decider)),
-]
-_ROLL = [
-    Feature("the number of spirit dice", showing),
-    Feature("the roller's score after it", score_after),
-    Feature("the number of points it scores", lambda p: score_after(p) - rollers_score(p)),
-    Feature("it would win", lambda p: still_short(p) == 0, "it would not win"),
-    Feature("it would bust", lambda p: still_short(p) < 0, "it would not bust"),
+    Feature("your score", own_score, phrase="you have {} point(s)"),
+    Feature("the best other score", _others),
+    Feature("your lead", lambda p: own_score(p) - _others(p)),
     Feature(
-        "one die fewer would win", lambda p: still_short(p, 1) == 0, "one die fewer would not win"
+        "another holds a skull",
+        lambda p: p.skulls.sum(axis=0) > p.of_seat(p.skulls, p.decider),
+        "no other skull is held",
     ),
-    Feature("the coin is out", lambda p: p.coin_out, "the coin is in the tin"),
-    *_SCORES,
 ]
+
+
+def _of_a_roll(who: str, whose: str) -> list[Feature]:
+    return [
+        Feature(f"{who} would win", lambda p: still_short(p) == 0, f"{who} would not win"),
+        Feature(f"{who} would bust", lambda p: still_short(p) < 0, f"{who} would not bust"),
+        Feature(
+            "one die fewer would win",
+            lambda p: still_short(p, 1) == 0,
+            "one die fewer would not win",
+        ),
+        Feature("the coin is out", lambda p: p.coin_out, "the coin is in the tin"),
+        Feature("the spirit dice showing", showing, phrase="it shows {} spirit di(c)e"),
+        Feature(f"{whose} score after this roll", score_after),
+        *_SCORES,
+    ]
+
+
 _SHATTER = {"keep your skull": "pass", "shatter": "shatter"}
 _BANISH = {"leave the coin": "roll", "banish the coin": "banish"}
 CHOICES = [
-    Choice("shatter another's die?", their_roll, _SHATTER, _ROLL, "on another's roll"),
-    Choice("shatter own die?", own_roll, _SHATTER, _ROLL, "on your own roll"),
-    Choice("banish?", lambda p: p.within("offer_banish"), _BANISH, _SCORES),
+    Choice(
+        "shatter another's die?",
+        their_roll,
+        _SHATTER,
+        _of_a_roll("they", "their"),
+        "on another's roll",
+        "Use the scores after any straight, and count the spirit dice that are still there. "
+        "After a roll that busts, the score is as before.",
+    ),
+    Choice(
+        "shatter your own die?", own_roll, _SHATTER, _of_a_roll("you", "your"), "on your own roll"
+    ),
+    Choice("banish the coin?", lambda p: p.within("offer_banish"), _BANISH, _SCORES),
 ]

@@ -1,0 +1,123 @@
+"""Rules on a game's graph: the situations that play leads to, and the moves that a rule makes."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.analysis.cards.rules import NONE, Part, Rule
+from oddsmith.analysis.cards.situations import Situations, drawn, drawn_by
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.solver.description.presentation.traits import Decision
+from oddsmith.solver.graph.links import FREE
+from oddsmith.solver.graph.storage import AnyGraph
+from oddsmith.solver.policies.named import preferred
+from oddsmith.solver.policies.pieces import PIECE, decisions_in, over_pieces
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.progress import each_at_once
+
+_MOST_NODES, _MOST_SITUATIONS = 1_000_000, 100_000
+_ANYWHERE = 1e-4
+"""The part of play that is spread over all decisions, since people stray from best play."""
+
+
+class _Weighed(NamedTuple):
+    nodes: Ints
+    often: Floats
+    is_open: Flags
+    losses: Floats
+
+
+def situations_in(mdp: SolvedMdp, often: Floats, share: float = 1) -> list[Situations]:
+    """By kind of decision, given how often a player meets each node.
+
+    A large game is sampled, and this MDP has a `share` of the sample.
+    """
+    graph, rules, decisions = mdp.graph, mdp.model.rules, mdp.model.traits.decisions
+
+    def weigh(piece: tuple[Ints, Floats]) -> list[_Weighed]:
+        (nodes, weight), found = piece, []
+        states, options = graph.states(nodes), mdp.options(nodes)
+        for decision in decisions:
+            own = np.flatnonzero(decision.select(rules, states))
+            places = np.full((len(decision.habits), len(own)), FREE)
+            for row, habit in zip(places, decision.habits if len(own) else (), strict=False):
+                row[:] = preferred(graph, nodes[own], habit.prefer(rules, states[:, own]))
+            # Where the last line cannot be followed, the first option is taken.
+            lost = options.loss[options.starts[own] + places.clip(0)] * weight[own]
+            found.append(_Weighed(nodes[own], weight[own], places != FREE, lost))
+        return found
+
+    def read(decision: Decision, *pieces: _Weighed) -> Situations:
+        nodes, weight, is_open, losses = map(np.hstack, zip(*pieces, strict=True))
+        stake = np.maximum(losses.max(axis=0), 1e-9 * weight)
+        some, boost = drawn(np.sqrt(stake * weight), share * _MOST_SITUATIONS)
+        states, seen = graph.states(nodes[some]), np.zeros((len(decision.features), len(some)), int)
+        for row, feature in zip(seen, decision.features if len(some) else (), strict=False):
+            row[:] = feature.read(rules, states)
+        names = decision.name, decision.when, [one.words for one in decision.habits]
+        arrays = is_open[:, some], losses[:, some] * boost, weight[some] * boost
+        return Situations(*names, decision.features, seen, *arrays).merged()
+
+    nodes, weight = _met(graph, often, share * _MOST_NODES)
+    count = len(nodes) // PIECE + 1
+    pieces = zip(np.array_split(nodes, count), np.array_split(weight, count), strict=True)
+    return [*map(read, decisions, *each_at_once(weigh, pieces))]
+
+
+def _met(graph: AnyGraph, often: Floats, most: float) -> tuple[Ints, Floats]:
+    count = np.count_nonzero(graph.is_decision)
+    total = sum(float(often[nodes].sum()) for nodes in decisions_in(graph))
+    found = [(np.empty(0, np.int64), np.empty(0))]
+    for nodes in decisions_in(graph):
+        weight = often[nodes] + _ANYWHERE * total / count
+        some, boost = drawn_by(weight * most / total if count > most else weight * 0 + 1, nodes[0])
+        found.append((nodes[some], weight[some] * boost))
+    nodes, weight = map(np.concatenate, zip(*found, strict=True))
+    return nodes, weight
+
+
+def together(by_mdp: Sequence[Sequence[Situations]], chances: Sequence[float]) -> list[Situations]:
+    def joined(*kinds: Situations) -> Situations:
+        parts = [one.only(np.arange(len(one)), n) for one, n in zip(kinds, chances, strict=True)]
+        names = "seen", "is_open", "losses", "often"
+        arrays: Any = {name: np.hstack([getattr(one, name) for one in parts]) for name in names}
+        return replace(kinds[0], **arrays).merged()
+
+    return [*map(joined, *by_mdp)]
+
+
+class _OnDemand:
+    def __init__(self, read: Callable[[int], Any]) -> None:
+        self._read = functools.cache(read)
+
+    def __getitem__(self, number: int) -> Any:
+        return self._read(number)
+
+
+def strategy_of(rule: Rule, graph: AnyGraph) -> Ints:
+    strategy, rules = np.zeros(len(graph), np.int16), graph.model.rules
+
+    def fill(nodes: Ints, states: Ints) -> None:
+        for decision, part in reversed([*zip(graph.model.traits.decisions, rule, strict=True)]):
+            if (own := decision.select(rules, states)).any():
+                chosen = _places(graph, decision, part, nodes[own], states.compress(own, axis=1))
+                strategy[nodes[own]] = chosen.clip(0)
+
+    _ = [*over_pieces(graph, fill)]
+    return strategy
+
+
+def _places(graph: AnyGraph, decision: Decision, part: Part, nodes: Ints, states: Ints) -> Ints:
+    """Only the features and habits that the rule uses are read."""
+    rules = graph.model.rules
+    seen = _OnDemand(lambda n: np.asarray(decision.features[n].read(rules, states)))
+    places = _OnDemand(lambda n: preferred(graph, nodes, decision.habits[n].prefer(rules, states)))
+    chosen: Ints = places[part.otherwise].copy()
+    for line in reversed(part.lines):
+        said = line.says(seen, len(nodes))
+        for habit in np.flatnonzero(np.bincount(said - NONE)[1:]).tolist():
+            np.copyto(chosen, places[habit], where=(said == habit) & (places[habit] != FREE))
+    return chosen

@@ -1,0 +1,114 @@
+"""A rule: for each kind of decision, lines of which the first that applies and can be done counts.
+
+A line is 'If A and B, do C', or else it looks in a table for what to do.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from oddsmith.solver.runtime.arrays import Flags, Ints
+
+NONE = -1
+"""For a feature, a habit or a cell."""
+ALWAYS, NEVER, BLANK = -(2**31), 2**31 - 2, 2**31 - 1
+"""In place of a threshold."""
+
+
+class Seen(Protocol):
+    """By feature, its value in each of some positions."""
+
+    def __getitem__(self, feature: int, /) -> Any: ...
+
+
+class Condition(NamedTuple):
+    feature: int
+    at_least: bool
+    bound: int
+
+    def holds(self, seen: Seen) -> Flags:
+        values: Ints = seen[self.feature]
+        return values >= self.bound if self.at_least else values <= self.bound
+
+
+class Scale(NamedTuple):
+    """The rows or the columns of a table."""
+
+    feature: int = NONE
+    cuts: tuple[int, ...] = ()
+    """The lowest value of each but the first."""
+
+    def places(self, seen: Seen) -> Any:
+        return np.searchsorted(self.cuts, seen[self.feature], "right") if self.cuts else 0
+
+
+class Table(NamedTuple):
+    rows: Scale
+    columns: Scale
+    cells: tuple[tuple[int, ...], ...]
+    """Habits; or thresholds, from which `along` calls for the line's habit."""
+    along: int = NONE
+    below: int = NONE
+    """The habit under a threshold."""
+
+
+class Line(NamedTuple):
+    habit: int
+    conditions: tuple[Condition, ...]
+    table: Table | None = None
+
+    def says(self, seen: Seen, count: int) -> Ints:
+        """The habit in each position, open or not; or NONE."""
+        said = np.full(count, self.habit, np.int8)
+        if table := self.table:
+            cells = np.array(table.cells)[table.rows.places(seen), table.columns.places(seen)]
+            if table.along != NONE:
+                chosen = np.where(seen[table.along] >= cells, self.habit, table.below)
+                cells = np.where(cells == BLANK, NONE, chosen)
+            said[:] = cells
+        for condition in self.conditions:
+            said[~condition.holds(seen)] = NONE
+        return said
+
+    def decides(self, seen: Seen, is_open: Flags) -> Ints:
+        """The same, but NONE where the habit is not open."""
+        said = self.says(seen, count := is_open.shape[1])
+        said[~(is_open[said, np.arange(count)] if self.table else is_open[self.habit])] = NONE
+        return said
+
+
+class Part(NamedTuple):
+    """What a rule says about one kind of decision."""
+
+    lines: tuple[Line, ...]
+    otherwise: int
+
+    def habits(self, seen: Seen, is_open: Flags) -> Ints:
+        habits = np.full(is_open.shape[1], self.otherwise, np.int8)
+        for line in reversed(self.lines):
+            said = line.decides(seen, is_open)
+            np.copyto(habits, said, where=said != NONE)
+        return habits
+
+    def with_line(self, place: int, line: Line) -> "Part":
+        return self._replace(lines=(*self.lines[:place], line, *self.lines[place:]))
+
+    def without(self, place: int) -> "Part":
+        return self._replace(lines=self.lines[:place] + self.lines[place + 1 :])
+
+
+Rule = tuple[Part, ...]
+
+
+def from_plain(parts: Sequence[Any]) -> Rule:
+    """A rule that has been through JSON."""
+
+    def table(rows: Any, columns: Any, cells: Any, *rest: int) -> Table:
+        down, across = (Scale(feature, tuple(cuts)) for feature, cuts in (rows, columns))
+        return Table(down, across, tuple(map(tuple, cells)), *rest)
+
+    def line(habit: int, tests: Any, plain: Any) -> Line:
+        return Line(habit, tuple(map(Condition._make, tests)), plain and table(*plain))
+
+    return tuple(Part(tuple(line(*one) for one in lines), rest) for lines, rest in parts)

@@ -1,0 +1,90 @@
+"""The positions of one kind of decision, as far as a player can tell them apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from oddsmith.analysis.cards.rules import Part
+from oddsmith.solver.description.presentation.traits import Feature
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Situations:
+    """Its arrays have a column for each."""
+
+    name: str
+    when: str
+    habits: Sequence[str]
+    features: Sequence[Feature]
+    seen: Ints
+    """By feature."""
+    is_open: Flags
+    """By habit."""
+    losses: Floats
+    """By habit: what it loses there in a game. It is 0 where the habit is not open."""
+    often: Floats
+
+    def __len__(self) -> int:
+        return len(self.often)
+
+    def only(self, some: Ints, boost: Floats | float = 1.0) -> "Situations":
+        seen, is_open = self.seen.take(some, axis=1), self.is_open.take(some, axis=1)
+        losses, often = self.losses.take(some, axis=1) * boost, self.often[some] * boost
+        return replace(self, seen=seen, is_open=is_open, losses=losses, often=often)
+
+    def thinned(self, most: int) -> "Situations":
+        """A sample with the same sums, of those where anything can be lost."""
+        return self.only(*drawn(np.sqrt(self.losses.max(axis=0, initial=0) * self.often), most))
+
+    def lost(self, part: Part) -> Floats:
+        return self.losses[part.habits(self.seen, self.is_open), np.arange(len(self))]
+
+    def mixed(self, other: "Situations", share: float) -> "Situations":
+        """With that share of the other."""
+        both = replace(
+            self,
+            seen=np.hstack([self.seen, other.seen]),
+            is_open=np.hstack([self.is_open, other.is_open]),
+            losses=np.hstack([(1 - share) * self.losses, share * other.losses]),
+            often=np.hstack([(1 - share) * self.often, share * other.often]),
+        )
+        return both.merged()
+
+    def merged(self) -> "Situations":
+        """With one column for those that look alike."""
+        first, which = distinct(np.vstack([self.seen, self.is_open]))
+        often, *losses = (np.bincount(which, row, len(first)) for row in (self.often, *self.losses))
+        return replace(self.only(first), losses=np.array(losses, float), often=often.astype(float))
+
+
+def drawn(importance: Floats, most: float) -> tuple[Ints, Floats]:
+    """About so many, in proportion to importance; and the weights that keep sums unbiased."""
+    if np.count_nonzero(importance) <= most:
+        return np.flatnonzero(importance), np.ones(np.count_nonzero(importance))
+    step = importance.sum() / most
+    for _ in range(4):
+        # Those that are sure to be drawn leave room for more of the rest.
+        step *= np.minimum(importance / step, 1).sum() / most
+    return drawn_by(importance / step)
+
+
+def drawn_by(chances: Floats, seed: int = 0) -> tuple[Ints, Floats]:
+    some = np.flatnonzero(np.random.default_rng(seed).random(len(chances)) < chances)
+    return some, 1 / np.minimum(chances[some], 1)
+
+
+def distinct(rows: Ints) -> tuple[Ints, Ints]:
+    """One of each distinct column, and which of those each column is."""
+    # Two different columns share a sum with a chance of about one in 2^60.
+    mix = np.random.default_rng(0).integers(2**62, size=len(rows)) * 2 + 1
+    sums = np.zeros(rows.shape[1], np.int64)
+    for row, factor in zip(rows, mix, strict=True):
+        sums += row.astype(np.int64) * factor
+    which, names = pd.factorize(sums)
+    first = np.empty(len(names), np.int64)
+    first[which[::-1]] = np.arange(len(which))[::-1]
+    order = np.argsort(names)
+    return first[order], np.argsort(order)[which]
