@@ -19,7 +19,7 @@ from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 
 QUESTION = "What is the best rule of thumb?"
-_ROUNDS = 3
+_ROUNDS, _FEW_STATES = 3, 1_000_000
 _PER_CONDITION = 0.002
 """What a condition must save to be worth remembering, in percentage points."""
 
@@ -39,11 +39,14 @@ def best_rule(evaluation: Evaluation) -> tuple[Rule, list[str], Floats, Accuracy
 
 def _search(evaluation: Evaluation) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
     tryouts = Tryouts(evaluation)
+    is_quick = tryouts.is_exact and evaluation.states_to_visit < _FEW_STATES
     for left in reversed(range(_ROUNDS if tryouts.is_exact else 1)):
-        rule = candidates(tryouts.kinds, _PER_CONDITION * evaluation.point)[0]
-        if rule in tryouts.tried:
+        found = candidates(tryouts.kinds, _PER_CONDITION * evaluation.point)
+        fresh = [rule for rule in found[: 3 if is_quick else 1] if rule not in tryouts.tried]
+        if not fresh:
             break
-        tryouts.play(rule, follows=left > 0)
+        for rule in fresh:
+            tryouts.play(rule, follows=left > 0 and rule == fresh[0])
     costs, accuracy = tryouts.tried[best := tryouts.best]
     return (best, in_words(tryouts.kinds, best), costs.tolist()), accuracy
 

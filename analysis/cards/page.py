@@ -1,5 +1,6 @@
 """The search for a page of lines and tables: each must save more than the room it takes."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,13 +8,15 @@ import numpy as np
 
 from oddsmith.analysis.cards import room
 from oddsmith.analysis.cards.lines import LineSearch
-from oddsmith.analysis.cards.rules import NONE, Condition, Line, Part, Rule
+from oddsmith.analysis.cards.rules import NONE, Condition, Part, Rule
 from oddsmith.analysis.cards.situations import Situations
-from oddsmith.analysis.cards.tables import Form, TableSearch
+from oddsmith.analysis.cards.steps import Form, laid_out
+from oddsmith.analysis.cards.tables import TableSearch
 from oddsmith.solver.runtime.progress import each_at_once, report
 
-_MOST_LINES, _MOST_TABLES, _SCOPES = 9, 4, 2
-_DEARER = 1.3
+_MOST_LINES, _MOST_TABLES, _TRIED = 4, 4, 2
+_DEARER, _MOST_TO_SEARCH = 1.15, 50_000
+Scope = tuple[Condition, ...]
 
 
 def filled_page(kinds: Sequence[Situations], rule: Rule, price: float) -> tuple[Rule, float]:
@@ -35,64 +38,75 @@ def filled_page(kinds: Sequence[Situations], rule: Rule, price: float) -> tuple[
 
 class _PartSearch:
     def __init__(self, kind: Situations, price: float) -> None:
-        self._kind, self._price = kind, price
+        self._kind, self._price = (
+            kind.thinned(_MOST_TO_SEARCH) if len(kind) > _MOST_TO_SEARCH else kind,
+            price,
+        )
         self._lines = LineSearch(kind, price / 2)
-        self._costs: dict[Part, float] = {}
+        self._cost = functools.cache(self._loss_and_effort)
+        self._fitted = functools.cache(self._fit)
 
-    def _cost(self, part: Part) -> float:
-        if part not in self._costs:
-            lost = float(self._kind.lost(part).sum())
-            self._costs[part] = round(lost + self._price * room.effort_of(part), 13)
-        return self._costs[part]
+    def _loss_and_effort(self, part: Part) -> float:
+        return round(float(self._kind.lost(part).sum()) + self._price * room.effort_of(part), 13)
+
+    def _best(self, *parts: Part) -> Part:
+        return min(parts, key=self._cost)
 
     def improved(self, part: Part, may_grow: bool) -> Part:
         part = self._tidied(part)
         while may_grow and self._kind.lost(part).sum() > self._price:
             report("Searching for a card", len(part.lines))
-            grown = min([part, *self._grown(part)], key=self._cost)
+            grown = self._best(part, *self._grown(part))
             if grown == part and (grown := self._redrawn(part)) == part:
                 break
             part = self._tidied(grown)
         return part
 
     def _grown(self, part: Part) -> Iterator[Part]:
-        if len(part.lines) >= _MOST_LINES:
-            return
-        yield from sorted(self._lines.longer(part), key=self._lines.loss)[:4]
         tables = [place for place, line in enumerate(part.lines) if line.table]
-        if not tables:
-            for start in dict.fromkeys([part, part._replace(lines=())]):
-                yield from self._with_a_table(start, len(start.lines), ())
-        elif len(tables) < _MOST_TABLES:
-            for place, scope in dict.fromkeys(self._scopes(part, tables)):
-                best = min(self._with_a_table(part, place, (scope,)), key=self._cost, default=part)
-                # The other tables are left with less to do, which may be all that is gained.
-                yield self._tidied(best)
+        longer = sorted(self._lines.longer(part), key=self._lines.loss)[:4]
+        if len(part.lines) - len(tables) < _MOST_LINES:
+            yield from longer
+        scopes: list[tuple[int, Scope]] = []
+        if all(part.lines[place].conditions for place in tables):
+            scopes.append((len(part.lines), ()))
+        if tables:
+            scopes += [(tables[0], (one,)) for one in self._where_most_is_lost(part)[:_TRIED]]
+            # Where a plain line would help, a table may help more.
+            scopes += [_new_line(part, one) for one in longer[:1]]
+        for place in tables:
+            rest, line = part.without(place), part.lines[place]
+            kind = self._reaching(rest, place, line.conditions)
+            for split in TableSearch(kind).splits(line)[:_TRIED]:
+                if not line.conditions:
+                    scopes.append((place, (_smaller_side(split, kind),)))
+                form = Form.of(line)
+                if len(form.axes) < room.MOST_AXES and split.feature not in (
+                    *form.axes,
+                    form.along,
+                ):
+                    yield self._fitted(rest, place, line.conditions, _wider(form, split))
+        for place, scope in dict.fromkeys(scopes) if len(tables) < _MOST_TABLES else ():
+            # The last table is left with less to do, which may be all that is gained.
+            wider = self._with_a_table(part, place, scope)
+            yield self._refitted(wider)
+            if scope and len(wider.lines) > len(part.lines) and place <= tables[-1]:
+                last = tables[-1] + 1
+                yield self._with_a_table(wider.without(last), last, wider.lines[last].conditions)
 
-    def _scopes(self, part: Part, tables: list[int]) -> Iterator[tuple[int, Condition]]:
-        """Where another table may help: the smaller half of the last, or where most is lost."""
-        rest = self._reaching(part.without(tables[-1]), tables[-1], ())
-        splits = TableSearch(rest).splits(Form.of(part.lines[tables[-1]]))
-        for feature in [*dict.fromkeys(one.feature for one in splits)][:_SCOPES]:
-            one = next(one for one in splits if one.feature == feature)
-            is_larger = rest.often @ one.holds(rest.seen) > rest.often.sum() / 2
-            yield tables[-1], Condition(one.feature, False, one.bound - 1) if is_larger else one
-        few = self._lines.kind
-        regret = few.lost(part) - np.where(few.is_open, few.losses, np.inf).min(axis=0)
-        excess = regret.clip(0) / (regret.clip(0).sum() or 1) - few.often / few.often.sum()
-        sides = []
-        for feature, cuts in self._lines.cuts.items():
-            below = np.bincount(
-                np.searchsorted(cuts, few.seen[feature], "right") - 1, excess
-            ).cumsum()
-            at = int(np.abs(below[:-1]).round(12).argmax())
-            bound, is_above = int(cuts[at + 1]), bool(below[at] < 0)
-            sides.append(
-                (-round(abs(below[at]), 12), Condition(feature, is_above, bound - (not is_above)))
-            )
-        yield from ((tables[0], one) for _, one in sorted(sides)[:_SCOPES])
+    def _where_most_is_lost(self, part: Part) -> list[Condition]:
+        """For how seldom they hold."""
+        few, found = self._lines.kind, []
+        regret = (few.lost(part) - np.where(few.is_open, few.losses, np.inf).min(axis=0)).clip(0)
+        excess = regret / (regret.sum() or 1) - few.often / few.often.sum()
+        for bins, (feature, cuts) in zip(self._lines.bins, self._lines.cuts.items(), strict=True):
+            if len(below := np.bincount(bins, excess).cumsum()[:-1].round(12)):
+                at = int(np.abs(below).argmax())
+                above = Condition(feature, True, int(cuts[at + 1]))
+                found.append((-abs(below[at]), above if below[at] < 0 else above.opposite))
+        return [one for _, one in sorted(found)]
 
-    def _reaching(self, part: Part, place: int, scope: Sequence[Condition]) -> Situations:
+    def _reaching(self, part: Part, place: int, scope: Scope) -> Situations:
         """The situations that a new line at that place would be asked about."""
         kind, own = self._kind, np.ones(len(self._kind), np.bool_)
         for line in part.lines[:place]:
@@ -103,42 +117,85 @@ class _PartSearch:
         later = kind.lost(part._replace(lines=part.lines[place:]))
         return replace(kind, losses=np.where(kind.is_open, kind.losses, later))
 
-    def _with_a_table(self, part: Part, place: int, scope: tuple[Condition, ...]) -> Iterator[Part]:
-        if len(kind := self._reaching(part, place, scope)):
-            for line in TableSearch(kind).best(self._price):
-                yield part.with_line(place, _plainly(line._replace(conditions=scope)))
+    def _fit(self, rest: Part, place: int, scope: Scope, form: Form) -> Part:
+        if not len(kind := self._reaching(rest, place, scope)):
+            return rest
+        return rest.with_line(place, laid_out(kind, form, self._price)._replace(conditions=scope))
 
-    def _redrawn(self, part: Part) -> Part:
-        """With each line searched for anew."""
-        for place in range(len(part.lines)):
-            rest, line = part.without(place), part.lines[place]
-            if line.table:
-                others = [*self._with_a_table(rest, place, line.conditions)]
-            else:
-                others = sorted(self._lines.longer(rest), key=self._lines.loss)[:2]
-            part = min([part, *others], key=self._cost)
+    def _with_a_table(self, rest: Part, place: int, scope: Scope) -> Part:
+        """Of the best few forms the best, with more axes for as long as they pay."""
+        if not len(kind := self._reaching(rest, place, scope)):
+            return rest
+        search = TableSearch(kind)
+        forms = search.forms(self._price)[: 2 * _TRIED]
+        part = self._best(*(self._fitted(rest, place, scope, form) for form in forms))
+        while (line := part.lines[place]).table and len(
+            (form := Form.of(line)).axes
+        ) < room.MOST_AXES:
+            splits = (
+                one for one in search.splits(line) if one.feature not in (*form.axes, form.along)
+            )
+            tried = (
+                self._fitted(rest, place, scope, _wider(form, one)) for one in [*splits][:_TRIED]
+            )
+            if (wider := self._best(part, *tried)) == part:
+                break
+            part = wider
         return part
 
-    def _tidied(self, part: Part) -> Part:
-        """With the tables' steps and cells fitted again, and no line that is not worth its room."""
-        for place, line in reversed([*enumerate(part.lines)]):
+    def _redrawn(self, part: Part) -> Part:
+        """With the one line searched for anew that gains most by that."""
+        others = [part]
+        for place, line in enumerate(part.lines):
             rest = part.without(place)
-            if line.table and len(kind := self._reaching(rest, place, line.conditions)):
-                fitted = TableSearch(kind).laid_out(Form.of(line), self._price)
-                fitted = _plainly(fitted._replace(conditions=line.conditions))
-                part = min([part, rest.with_line(place, fitted)], key=self._cost)
+            others += sorted(self._lines.longer(rest), key=self._lines.loss)[:_TRIED]
+            if line.table or sum(bool(one.table) for one in part.lines) < _MOST_TABLES:
+                others.append(self._with_a_table(rest, place, line.conditions))
+        return self._best(*others)
+
+    def _with_scope(self, part: Part, place: int, scope: Scope) -> Part:
+        rest, line = part.without(place), part.lines[place]
+        if line.table:
+            return self._fitted(rest, place, scope, Form.of(line))
+        return rest.with_line(place, line._replace(conditions=scope))
+
+    def _refitted(self, part: Part) -> Part:
+        for place, line in reversed([*enumerate(part.lines)]):
+            part = self._best(part, self._with_scope(part, place, line.conditions))
+        return part
+
+    def _nudged(self, part: Part, place: int) -> Part:
+        """With one of a line's bounds moved by a step, or gone, if that helps."""
+        scope, scopes = part.lines[place].conditions, []
+        for number, one in enumerate(scope):
+            cuts = self._lines.cuts.get(one.feature, np.empty(0, np.int64))[1:] - (not one.at_least)
+            near = [*cuts[cuts < one.bound][-1:], *cuts[cuts > one.bound][:1]]
+            for own in [(), *((one._replace(bound=int(bound)),) for bound in near)]:
+                scopes.append((*scope[:number], *own, *scope[number + 1 :]))
+        return self._best(part, *(self._with_scope(part, place, one) for one in scopes if one))
+
+    def _tidied(self, part: Part) -> Part:
+        """With no line that is not worth its room."""
+        part = self._refitted(part)
+        for place in reversed(range(len(part.lines))):
+            part = self._nudged(part, place)
         always = np.flatnonzero(self._kind.is_open.all(axis=1)).tolist()
         while True:
             others = [*map(part.without, range(len(part.lines)))]
-            others += [part._replace(otherwise=habit) for habit in always]
-            if (best := min([part, *others], key=self._cost)) == part:
+            others += [part._replace(otherwise=habit) for habit in always if len(self._kind)]
+            if (best := self._best(part, *others)) == part:
                 return part
             part = best
 
 
-def _plainly(line: Line) -> Line:
-    """A table of one letter is a plain line."""
-    assert line.table
-    cells = {cell for row in line.table.cells for cell in row}
-    is_plain = line.table.along == NONE and len(cells) == 1
-    return Line(cells.pop(), line.conditions) if is_plain else line
+def _wider(form: Form, split: Condition) -> Form:
+    return form._replace(axes=tuple(sorted([*form.axes, split.feature])))
+
+
+def _smaller_side(split: Condition, kind: Situations) -> Condition:
+    return split.opposite if kind.often @ split.holds(kind.seen) > kind.often.sum() / 2 else split
+
+
+def _new_line(part: Part, longer: Part) -> tuple[int, Scope]:
+    place = next(n for n, line in enumerate(longer.lines) if (line,) != part.lines[n : n + 1])
+    return place, longer.lines[place].conditions

@@ -1,12 +1,23 @@
 """A card, as the words that are printed."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.cards.rules import ALWAYS, BLANK, NEVER, NONE, Line, Part, Rule, Scale
+from oddsmith.analysis.cards.rules import (
+    ALWAYS,
+    BLANK,
+    NEVER,
+    NONE,
+    Line,
+    Part,
+    Rule,
+    Scale,
+    places_in,
+)
 from oddsmith.analysis.cards.situations import Situations
 from oddsmith.analysis.cards.wording import capital, clause, marks_of
 from oddsmith.analysis.results.sheets import Subject
@@ -14,12 +25,19 @@ from oddsmith.solver.description.presentation import phrases
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import either
 
+Axis = tuple[str, Sequence[str]]
+"""What some rows or columns stand for, and each one's label."""
+
+
+def labels_of(headings: Sequence[Axis]) -> list[tuple[str, ...]]:
+    return [*itertools.product(*(labels for _, labels in headings))]
+
 
 @dataclass(frozen=True)
 class Grid:
-    rows: tuple[str, Sequence[str]]
-    """What they stand for, and each one's label."""
-    columns: tuple[str, Sequence[str]]
+    rows: Sequence[Axis]
+    """A second runs through all its labels within each label of the first."""
+    columns: Sequence[Axis]
     cells: Sequence[Sequence[str]]
     legend: dict[str, str]
     """What the marks mean. Any other mark is a number, or is explained in words."""
@@ -79,8 +97,8 @@ def _entry(kind: Situations, line: Line) -> Entry:
         marks = {NONE: "", **dict(zip(used, marks_of(names), strict=True))}
     else:
         above, below = (kind.habits[n] for n in (line.habit, table.below))
-        along = kind.features[table.along].words
-        order = f"{above} once {along} reaches the number; short of it, {below}"
+        reaches = phrases.of_amount(kind.features[table.along], "at least N")
+        order = f"find N. If {reaches}: {above}. If not: {below}"
         used, names = [ALWAYS, NEVER], [f"always {above}", f"always {below}"]
         marks = {BLANK: "", **dict(zip(used, marks_of([above, below], False), strict=True))}
     cells = [[marks.get(cell, _signed(cell)) for cell in row] for row in table.cells]
@@ -89,7 +107,8 @@ def _entry(kind: Situations, line: Line) -> Entry:
         for n, name in zip(used, names, strict=True)
         if any(n in row for row in table.cells)
     }
-    grid = Grid(_labelled(kind, table.rows), _labelled(kind, table.columns), cells, legend)
+    rows, columns = ([_labelled(kind, one) for one in own] for own in (table.rows, table.columns))
+    grid = Grid(rows, columns, cells, legend)
     return Entry(capital(f"{start}: {order}." if start else f"{order}."), grid)
 
 
@@ -98,8 +117,6 @@ def _signed(number: int) -> str:
 
 
 def _labelled(kind: Situations, scale: Scale) -> tuple[str, list[str]]:
-    if not scale.cuts:
-        return "", [""]
     feature, seen, (first, *_, last) = (
         kind.features[scale.feature],
         kind.seen[scale.feature],
@@ -140,11 +157,11 @@ def example(kinds: Sequence[Situations], rule: Rule) -> str:
     line, weight = part.lines[place], kind.often * own
     if (table := line.table) and table.along != NONE:
         # It should show a number, and one that is reached.
-        cells = np.array(table.cells)[table.rows.places(kind.seen), table.columns.places(kind.seen)]
+        cells = table.cells_at(kind.seen)
         weight = weight * np.where(cells == kind.seen[table.along], 1, 1e-6)
-    scales = [table.rows, table.columns] if table else []
+    scales = table.rows + table.columns if table else ()
     for scale in scales:
-        weight = weight * np.where(scale.places(kind.seen) > 0, 1, 0.01)
+        weight = weight * np.where(kind.seen[scale.feature] >= scale.cuts[0], 1, 0.01)
     kind = kind.only(np.array([(weight / weight.max()).round(9).argmax()]))
     read = [one.feature for one in line.conditions] + [one.feature for one in scales]
     read = [n for n in dict.fromkeys([*read, *([table.along] if table else [])]) if n != NONE]
@@ -154,9 +171,9 @@ def example(kinds: Sequence[Situations], rule: Rule) -> str:
     if not (table and (grid := _entry(found[1], line).grid)):
         steps = f"Line {place + 1} applies"
     else:
-        row, column = (int(np.ravel(one.places(kind.seen))[0]) for one in scales)
-        where = [f"row {grid.rows[1][row]}"] * bool(grid.rows[0])
-        where += [f"column {grid.columns[1][column]}"] * bool(grid.columns[0])
+        row, column = (int(np.ravel(places_in(one, kind.seen))[0]) for one in table[:2])
+        sides = ("row", grid.rows, row), ("column", grid.columns, column)
+        where = [f"{side} {' / '.join(labels_of(own)[n])}" for side, own, n in sides if own]
         steps = f"Table {place + 1} has {grid.cells[row][column]} in {', '.join(where) or 'it'}"
     suppose = f"Suppose that {either(facts, 'and')}. " if facts else ""
     return f"Under “{capital(kind.name)}”: {suppose}{steps}, so {action}."

@@ -27,30 +27,42 @@ class Condition(NamedTuple):
     at_least: bool
     bound: int
 
+    @property
+    def opposite(self) -> "Condition":
+        return Condition(self.feature, not self.at_least, self.bound + (-1 if self.at_least else 1))
+
     def holds(self, seen: Seen) -> Flags:
         values: Ints = seen[self.feature]
         return values >= self.bound if self.at_least else values <= self.bound
 
 
 class Scale(NamedTuple):
-    """The rows or the columns of a table."""
+    """A feature in steps."""
 
-    feature: int = NONE
-    cuts: tuple[int, ...] = ()
-    """The lowest value of each but the first."""
+    feature: int
+    cuts: tuple[int, ...]
+    """The lowest value of each step but the first."""
 
-    def places(self, seen: Seen) -> Any:
-        return np.searchsorted(self.cuts, seen[self.feature], "right") if self.cuts else 0
+
+def places_in(scales: Sequence[Scale], seen: Seen) -> Any:
+    """Each scale runs through all its steps within a step of the one before."""
+    place: Any = 0
+    for feature, cuts in scales:
+        place = place * (len(cuts) + 1) + np.searchsorted(cuts, seen[feature], "right")
+    return place
 
 
 class Table(NamedTuple):
-    rows: Scale
-    columns: Scale
+    rows: tuple[Scale, ...]
+    columns: tuple[Scale, ...]
     cells: tuple[tuple[int, ...], ...]
     """Habits; or thresholds, from which `along` calls for the line's habit."""
     along: int = NONE
     below: int = NONE
     """The habit under a threshold."""
+
+    def cells_at(self, seen: Seen) -> Any:
+        return np.ravel(self.cells)[places_in(self.rows + self.columns, seen)]
 
 
 class Line(NamedTuple):
@@ -62,7 +74,7 @@ class Line(NamedTuple):
         """The habit in each position, open or not; or NONE."""
         said = np.full(count, self.habit, np.int8)
         if table := self.table:
-            cells = np.array(table.cells)[table.rows.places(seen), table.columns.places(seen)]
+            cells = table.cells_at(seen)
             if table.along != NONE:
                 chosen = np.where(seen[table.along] >= cells, self.habit, table.below)
                 cells = np.where(cells == BLANK, NONE, chosen)
@@ -105,7 +117,7 @@ def from_plain(parts: Sequence[Any]) -> Rule:
     """A rule that has been through JSON."""
 
     def table(rows: Any, columns: Any, cells: Any, *rest: int) -> Table:
-        down, across = (Scale(feature, tuple(cuts)) for feature, cuts in (rows, columns))
+        down, across = (tuple(Scale(n, tuple(cuts)) for n, cuts in own) for own in (rows, columns))
         return Table(down, across, tuple(map(tuple, cells)), *rest)
 
     def line(habit: int, tests: Any, plain: Any) -> Line:

@@ -17,7 +17,7 @@ from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _ROUNDS = 2
-_LEAST_PRICE, _OF_THE_RULES_COST = 0.0008, 0.0005
+_LEAST_PRICE, _OF_THE_RULES_COST = 0.0015, 0.001
 """What a line of print must save: in percentage points, and as a part of the rule's cost."""
 _BLUNDER = 10
 """A mistake of so many percentage points counts double."""
@@ -43,6 +43,8 @@ def _search(evaluation: Evaluation) -> tuple[dict[str, Any], Accuracy]:
     # So the card is never dearer than the rule of thumb.
     tryouts.tried[rule] = costs, accuracy
     price = max(_LEAST_PRICE * point, _OF_THE_RULES_COST * costs.mean())
+    # A rule's few lines would only be in the way of the tables.
+    rule = tuple(part._replace(lines=()) for part in rule)
     for left in reversed(range(_ROUNDS if tryouts.is_exact else 1)):
         rule, price = filled_page([_wary(kind, point) for kind in tryouts.kinds], rule, price)
         if rule in tryouts.tried:

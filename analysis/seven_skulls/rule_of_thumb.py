@@ -145,12 +145,19 @@ class _Search:
             value(self.hand.root, seat, blocks.hand_chance, blocks.hand_chance)
         return totals
 
-    def costs(self, strategy: Strategy) -> Floats:
-        best, first = self.solved.strategy, self.solved.values[0]
-        as_first, as_second = (
-            first_seats_coins(self.hand, *pair) for pair in ((strategy, best), (best, strategy))
-        )
-        return np.array([first - as_first, as_second - first])
+
+def costs(solved: Equilibrium, strategy: Strategy) -> Floats:
+    """What each seat loses by it against the equilibrium."""
+    best, first, hand = solved.strategy, solved.values[0], solved.model.hand()
+    as_first, as_second = (
+        first_seats_coins(hand, *pair) for pair in ((strategy, best), (best, strategy))
+    )
+    return np.array([first - as_first, as_second - first])
+
+
+def exploited_for(solved: Equilibrium, strategy: Strategy) -> float:
+    hand = solved.model.hand()
+    return sum(hand.best_response(seat, strategy, hand.coins) for seat in range(2)) / 2
 
 
 def _best_rule(search: _Search) -> Rule:
@@ -163,25 +170,22 @@ def _best_rule(search: _Search) -> Rule:
             for kind, lost in zip(search.kinds, losses, strict=True)
         ]
         found = candidates(kinds, _PER_CONDITION)[:_TRIED_PER_ROUND]
-        tried |= {rule: search.costs(search.strategy(rule)) for rule in found if rule not in tried}
+        tried |= {
+            rule: costs(search.solved, search.strategy(rule)) for rule in found if rule not in tried
+        }
         best = min(tried, key=lambda rule: tried[rule].mean())
         strategy = search.strategy(best)
     return best
 
 
-def rule_of_thumb(solved: Equilibrium, paying: Floats | None = None) -> Measure:
-    """With `paying`, a table of the moves before the roll, the rule is only for the rest."""
+def rule_of_thumb(solved: Equilibrium) -> Measure:
     search = _Search(solved)
     rule = _best_rule(search)
     strategy, lines = search.strategy(rule), in_words(search.kinds, rule)
-    if paying is not None:
-        strategy.before[:] = paying
-        lines = in_words(search.kinds[:_PAYING], rule[:_PAYING])
-    measure = report_rule(lines, search.costs(strategy), COINS, None, solved.accuracy)
-    won = np.mean(
-        [search.hand.best_response(seat, strategy, search.hand.coins) for seat in range(2)]
-    )
+    measure = report_rule(lines, costs(solved, strategy), COINS, None, solved.accuracy)
     exploited = answer(
-        float(won), "won by a best response to the rule, a hand, over both seats", COINS.unit
+        exploited_for(solved, strategy),
+        "won by a best response to the rule, a hand, over both seats",
+        COINS.unit,
     )
     return replace(measure, figures=measure.figures | {"best-response": exploited})

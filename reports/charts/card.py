@@ -1,13 +1,13 @@
 """The pocket card, as one sheet of paper that needs no colour, and as a page for a phone."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
 import pandas as pd
 
-from oddsmith.analysis.cards.printed import Card, Grid
+from oddsmith.analysis.cards.printed import Axis, Card, Grid, labels_of
 from oddsmith.reports.charts import captions, card_sheet
-from oddsmith.reports.charts.card_sheet import axes_in_words, fills_of
+from oddsmith.reports.charts.card_sheet import axes_in_words, brief, fills_of, row_labels, stacked
 from oddsmith.reports.charts.cells import ink_on
 from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.document import Block, Document, Heading, Items, Paragraph, Span, Table, html
@@ -101,18 +101,22 @@ def _rows(card: Card) -> Iterator[tuple[str, ...]]:
                 )
                 continue
             panel = f"{number}. {entry.words} {axes_in_words(grid)}"
-            for row, marks in zip(grid.rows[1], grid.cells, strict=True):
-                for column, mark in zip(grid.columns[1], marks, strict=True):
+            for row, marks in zip(_joined(grid.rows), grid.cells, strict=True):
+                for column, mark in zip(_joined(grid.columns), marks, strict=True):
                     if mark:
                         yield section.title, panel, row, column, mark, grid.legend.get(mark, "")
+
+
+def _joined(headings: Sequence[Axis]) -> list[str]:
+    return [" / ".join(labels) for labels in labels_of(headings)]
 
 
 def _as_text(grid: Grid) -> list[Block]:
     pairs = grid.legend.items()
     legend = [one for mark, words in pairs for one in ("; ", Span(mark, "code"), f" {words}")]
-    rows = [[label, *marks] for label, marks in zip(grid.rows[1], grid.cells, strict=True)]
+    rows = [[label, *marks] for label, marks in zip(_joined(grid.rows), grid.cells, strict=True)]
     guides = [Paragraph(one) for one in (axes_in_words(grid), legend[1:]) if one]
-    return [*guides, Table(["", *grid.columns[1]], rows)]
+    return [*guides, Table(["", *_joined(grid.columns)], rows)]
 
 
 def _as_html(grid: Grid) -> str:
@@ -124,18 +128,24 @@ def _as_html(grid: Grid) -> str:
         f"<li><b{styles.get(mark, '')}>{escape(mark)}</b>{escape(words)}</li>"
         for mark, words in grid.legend.items()
     )
-    head = "".join(
-        f'<th scope="col">{"<br>".join(map(escape, card_sheet.stacked(label)))}</th>'
-        for label in grid.columns[1]
-    )
+    corner, heads = f'<td colspan="{len(grid.rows) or 1}"></td>', []
+    for level, (_, labels) in enumerate(grid.columns):
+        span = len(labels_of(grid.columns[level + 1 :]))
+        lines = ([brief(one)] if span > 1 else stacked(one) for one in labels)
+        cells = (
+            f'<th scope="col" colspan="{span}">{"<br>".join(map(escape, n))}</th>' for n in lines
+        )
+        heads.append(f"<tr>{corner}{''.join(cells) * len(labels_of(grid.columns[:level]))}</tr>")
     rows = []
-    for label, marks in zip(grid.rows[1], grid.cells, strict=True):
-        cells = "".join(f"<td{styles.get(mark, '')}>{escape(mark)}</td>" for mark in marks)
-        rows.append(f'<tr><th scope="row">{escape(card_sheet.brief(label))}</th>{cells}</tr>')
-    gutter = max(len(card_sheet.brief(label)) for label in grid.rows[1])
-    sizes = f"--gutter:{gutter};--columns:{len(grid.columns[1])};--cell:{card_sheet.widest(grid)}"
+    for names, marks in zip(row_labels(grid), grid.cells, strict=True):
+        head = "".join(f'<th scope="row">{escape(one)}</th>' for one in names or [""])
+        body = "".join(f"<td{styles.get(mark, '')}>{escape(mark)}</td>" for mark in marks)
+        rows.append(f"<tr>{head}{body}</tr>")
+    gutters = [max(len(brief(one)) for one in labels) for _, labels in grid.rows] or [0]
+    sizes = "".join(f'<col style="width:{letters + 0.5}ch">' for letters in gutters)
     table = (
-        f'<table class="grid" style="{sizes}"><thead><tr><td></td>{head}</tr></thead>'
+        f'<table class="grid pocket" style="--columns:{len(grid.cells[0]) + len(gutters)}">'
+        f"<colgroup>{sizes}</colgroup><thead>{''.join(heads)}</thead>"
         f"<tbody>{''.join(rows)}</tbody></table>"
     )
     guide = f'<p class="axes">{escape(axes_in_words(grid))}</p><ul class="legend">{legend}</ul>'

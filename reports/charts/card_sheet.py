@@ -1,21 +1,20 @@
 """A card on one sheet, in two columns, with no type under 8 points."""
 
+import functools
+import itertools
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from matplotlib.colors import to_hex
 
-from oddsmith.analysis.cards.printed import Card, Entry, Grid, Section
+from oddsmith.analysis.cards.printed import Card, Entry, Grid, Section, labels_of
 from oddsmith.reports.charts.cells import ink_on
-from oddsmith.reports.output.page import INK, MARGIN, POINT, SOFT_INK, Page
+from oddsmith.reports.output.page import INK, MARGIN, POINT, SOFT_INK, Page, text_width
 
 TYPE, _TITLE = 8, 10
-_LETTER, _DIGIT = 0.545 * TYPE * POINT, 0.66 * TYPE * POINT
-"""About how wide they are, in inches."""
-_GUTTER, _INDENT, _WIDEST_CELL, _HAIR = 0.22, 0.19, 0.45, 0.012
+_GUTTER, _INDENT, _WIDEST_CELL, _HAIR = 0.22, 0.22, 0.45, 0.012
 _LEADINGS = [0.2 - 0.004 * n for n in range(21)]
 """The first with which all fits is taken."""
 _GREYS = {1: [0.9], 2: [0.92, 0.25], 3: [0.94, 0.7, 0.25], 4: [0.96, 0.8, 0.42, 0.15]}
@@ -31,8 +30,17 @@ class _Piece(NamedTuple):
 
 
 def axes_in_words(grid: Grid) -> str:
-    axes = ("Down", grid.rows[0]), ("Across", grid.columns[0])
-    return " ".join(f"{way}: {words}." for way, words in axes if words)
+    sides = ("Down", grid.rows), ("Across", grid.columns)
+    return " ".join(f"{way}: {', then '.join(one[0] for one in own)}." for way, own in sides if own)
+
+
+def row_labels(grid: Grid) -> list[list[str]]:
+    """One that several rows share stands by the first."""
+    inner = len(labels_of(grid.rows[1:]))
+    return [
+        [brief(label) * (level > 0 or row % inner == 0) for level, label in enumerate(labels)]
+        for row, labels in enumerate(labels_of(grid.rows))
+    ]
 
 
 def brief(label: str) -> str:
@@ -45,13 +53,13 @@ def brief(label: str) -> str:
 def stacked(label: str) -> list[str]:
     """For the head of a narrow column."""
     low, to, high = label.partition(" to ")
-    return [low + ("…" if "−" in label else "–"), high] if to else label.split()
-
-
-def widest(grid: Grid) -> int:
-    """In letters: of the cells and the headings above them."""
-    headings = [line for label in grid.columns[1] for line in stacked(label)]
-    return max(map(len, [*headings, *(mark for row in grid.cells for mark in row)]))
+    return (
+        [low + ("…" if "−" in label else "–"), high]
+        if to
+        else [label.replace(" ", "")]
+        if len(label) < 5
+        else label.split()
+    )
 
 
 def fills_of(grid: Grid) -> dict[str, str]:
@@ -61,10 +69,8 @@ def fills_of(grid: Grid) -> dict[str, str]:
     numbers.sort(key=lambda mark: int(mark.replace("−", "-")))
     shades = dict.fromkeys(marks, 0.93)
     if numbers:
-        shades |= {
-            mark: 0.3 if words[:6] == "always" else 0.93 for mark, words in grid.legend.items()
-        }
-        shades |= {mark: 0.96 - 0.24 * place / len(numbers) for place, mark in enumerate(numbers)}
+        shades |= dict(zip(sorted(grid.legend), (0.25, 0.6), strict=False))
+        shades |= {mark: 0.97 - 0.2 * place / len(numbers) for place, mark in enumerate(numbers)}
     else:
         count = len(grid.legend)
         spaced = (0.96 - 0.8 * n / (count - 1) for n in range(count))
@@ -113,8 +119,24 @@ def draw(
     return page
 
 
-def _wrapped(words: str, width: float) -> list[str]:
-    return textwrap.wrap(words, int(width / _LETTER))
+def _wrapped(words: str, width: float, size: float = TYPE) -> list[str]:
+    lines: list[str] = []
+    for word in filter(None, words.split(" ")):
+        if lines and _width(f"{lines[-1]} {word}") * size <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines += textwrap.wrap(word, max(1, int(len(word) * width / size / _width(word))))
+    return lines
+
+
+def _width(words: str) -> float:
+    """In inches for a point of type."""
+    return sum(map(_advance, words))
+
+
+@functools.cache
+def _advance(letter: str) -> float:
+    return 1.01 * (text_width(f"|{letter}|", 1) - text_width("||", 1)) or POINT
 
 
 def _text(lines: Sequence[str], indent: float, number: str = "", colour: str = INK) -> _Piece:
@@ -128,7 +150,7 @@ def _text(lines: Sequence[str], indent: float, number: str = "", colour: str = I
 
 
 def _pieces(section: Section, width: float) -> Iterator[_Piece]:
-    titles = textwrap.wrap(section.title, int(width / _LETTER / 1.42))
+    titles = _wrapped(section.title, width, 1.16 * _TITLE)
 
     def title(page: Page, left: float, top: float, leading: float) -> None:
         page.box(left, top + 0.45 * leading, width, 0.008, INK)
@@ -151,28 +173,39 @@ def _of_an_entry(entry: Entry, number: str, width: float) -> Iterator[_Piece]:
         )
         guide = f"{axes_in_words(grid)} {legend}{'.' * bool(legend)}"
         yield _text(_wrapped(guide, width - _INDENT), _INDENT, colour=SOFT_INK)
-        above = 0.85 * max(len(stacked(label)) for label in grid.columns[1]) + 0.15
-        yield _Piece(above + len(grid.cells) + 0.3, partial(_draw_grid, grid, width, above))
+        heads = [[*map(stacked, labels)] for _, labels in grid.columns[-1:]]
+        above = len(grid.columns[1:]) + 0.85 * max(map(len, heads[0] if heads else [[]])) + 0.15
+        draw = functools.partial(_draw_grid, grid, width, above)
+        yield _Piece(above + len(grid.cells) + 0.3, draw)
 
 
 def _draw_grid(
     grid: Grid, width: float, above: float, page: Page, left: float, top: float, leading: float
 ) -> None:
-    labels, fills = [*map(brief, grid.rows[1])], fills_of(grid)
-    gutter = max(_INDENT, _DIGIT * max(map(len, labels)) + 0.05)
-    cell = min(
-        max(_WIDEST_CELL, _DIGIT * (widest(grid) + 1)), (width - gutter) / len(grid.columns[1])
-    )
-    left, top = left + gutter, top + above * leading
-    for column, label in enumerate(grid.columns[1]):
-        for up, line in enumerate(reversed(stacked(label))):
-            y = top - (0.45 + 0.85 * up) * leading
-            page.text(left + (column + 0.5) * cell, y, line, TYPE, ha="center")
-    for row, (label, marks) in enumerate(zip(labels, grid.cells, strict=True)):
-        y = top + row * leading
-        page.text(left - 0.04, y + 0.55 * leading, label, TYPE, ha="right")
+    gutters = [max(_width(brief(one)) for one in labels) * TYPE + 0.08 for _, labels in grid.rows]
+    edges = [*itertools.accumulate(gutters, initial=max(0, _INDENT - sum(gutters)))]
+    fills, count = fills_of(grid), len(grid.cells[0])
+    cell = min(_WIDEST_CELL, (width - edges[-1]) / count)
+    start, first = left + edges[-1], top + above * leading
+    for column, labels in enumerate(labels_of(grid.columns)):
+        for up, line in enumerate(reversed(stacked(labels[-1]) if labels else [])):
+            y = first - (0.45 + 0.85 * up) * leading
+            page.text(start + (column + 0.5) * cell, y, line, TYPE, ha="center")
+    for row, (names, marks) in enumerate(zip(row_labels(grid), grid.cells, strict=True)):
+        y = first + row * leading
+        for edge, name in zip(edges[1:], names, strict=True):
+            page.text(left + edge - 0.04, y + 0.55 * leading, name, TYPE, ha="right")
         for column, mark in enumerate(marks):
             if mark:
-                x, ink = left + column * cell, ink_on(fills[mark])
+                x, ink = start + column * cell, ink_on(fills[mark])
                 page.box(x + _HAIR / 2, y + _HAIR / 2, cell - _HAIR, leading - _HAIR, fills[mark])
                 page.text(x + cell / 2, y + 0.55 * leading, mark, TYPE, ha="center", color=ink)
+    # Rules set the groups of rows and of columns apart.
+    bottom = first + len(grid.cells) * leading
+    for group in range(len(grid.rows[0][1]) if grid.rows[1:] else 0):
+        y = first + group * len(grid.rows[1][1]) * leading
+        page.box(left, y - _HAIR / 2, edges[-1] + count * cell, _HAIR, INK)
+    for group, label in enumerate(grid.columns[0][1] if grid.columns[1:] else ()):
+        span = cell * len(grid.columns[1][1])
+        page.text(start + (group + 0.5) * span, top + leading / 2, brief(label), TYPE, ha="center")
+        page.box(start + group * span - _HAIR / 2, top + 0.02, _HAIR, bottom - top - 0.02, INK)

@@ -33,9 +33,12 @@ def between(feature: Worded, low: int | None, high: int | None) -> str:
         amount = f"at most {high}" if low is None else f"at least {low}"
     else:
         amount = f"from {low} to {high}"
+    return of_amount(feature, amount, (low if high is None else high) == 1)
+
+
+def of_amount(feature: Worded, amount: str, is_one: bool = False) -> str:
     if not feature.phrase:
         return f"{feature.words} is {amount}"
-    is_one = (low if high is None else high) == 1
     return re.sub(r"\((e?s|c)\)", "" if is_one else r"\1", feature.phrase.replace("{}", amount))
 
 

@@ -68,11 +68,19 @@ CHOICES = [
             ),
             Feature("the round", lambda p: p.round),
             Feature(
+                "the turns after this one",
+                lambda p: (p.rounds - p.round + 1) * p.players - p.seat - 1,
+                phrase="the game has {} turn(s) to come",
+            ),
+            Feature("you sit last", lambda p: p.seat == p.players - 1, "you do not sit last"),
+            Feature(
                 "this is the game's last turn",
                 lambda p: (p.round == p.rounds) & (p.seat == p.players - 1),
                 "more turns will follow",
             ),
         ],
+        note="Your lead on stopping now counts this turn's pumpkins, less those that you would "
+        "lose for falling short.",
     )
 ]
 MECHANICS = {

@@ -116,6 +116,15 @@ def _score_on_stopping(p: Any) -> Any:
     return p.of_seat(p.score, p.seat) + points_on_stopping(p)
 
 
+def _lead_with_ties(p: Any) -> Any:
+    wins_a_tie = perks(p, p.decider) + (p.decider == p.players - 1) > _others_perks(p)
+    return lead_on_stopping(p) + wins_a_tie
+
+
+def _least_need(p: Any) -> Any:
+    return np.maximum(p.target - np.maximum(_score_on_stopping(p), p.score.max(axis=0)), 0)
+
+
 def _held(name: str, field: str) -> Feature:
     def read(p: Any) -> Any:
         return p.of_seat(getattr(p, field), p.decider)
@@ -131,7 +140,8 @@ def _table(whose: str) -> list[Feature]:
         _held("Re-roll", "rerolls"),
         _held("Cancel", "cancels"),
         Feature("their perks", _others_perks, phrase="they hold {} perk(s)"),
-        Feature("your lead with this turn's points", lead_on_stopping),
+        Feature("your lead on a stop", _lead_with_ties),
+        Feature("the least need", _least_need),
         Feature(
             f"the points that {whose} would still need",
             lambda p: np.maximum(p.target - _score_on_stopping(p), 0),
@@ -144,11 +154,6 @@ def _table(whose: str) -> list[Feature]:
         ),
         Feature("this is the game's last turn", is_last_turn, "more turns will follow"),
         Feature("you sit last", lambda p: p.decider == p.players - 1, "you do not sit last"),
-        Feature(
-            "you would win a tie",
-            lambda p: perks(p, p.decider) + (p.decider == p.players - 1) > _others_perks(p),
-            "you would lose a tie",
-        ),
     ]
 
 
@@ -165,8 +170,9 @@ CHOICES = [
         may_stop,
         {"stop": "stop", "roll on": "roll"},
         _TURN,
-        note="Points are needed to reach the target. What a roller would still need counts this "
-        "turn's. Among several, they are whoever has most.",
+        note="Your lead on a stop counts the turn's points, and 1 more if you would win a tie. "
+        "The least need is how far the leader would then be from the target. “They” is the other "
+        "player with most of what is counted.",
     ),
     Choice(
         "a roll that would bust you",
