@@ -16,6 +16,7 @@ from oddsmith._arguments import (
     checked_title,
     configured,
     consent,
+    keyword,
 )
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.evaluation.method import known
@@ -46,6 +47,8 @@ def chart(
     at: str | None = None,
     *,
     card: bool = False,
+    rows: str | None = None,
+    columns: str | None = None,
     title: str | None = None,
     paper: str | None = None,
     out: File | None = None,
@@ -59,11 +62,16 @@ def chart(
     """The game's strategy charts, by name. With `out`, they are also written there.
 
     With `card` there is one, named "card", which can have a `title` and a `paper`.
+    `rows` and `columns` name what the charts go by, in place of what they would.
     """
     game = registry.find(game)
     replacing = consent(game, overwrite, settings)
+    given = (keyword(game, *pair, settings) for pair in (("rows", rows), ("columns", columns)))
+    down, across = (None if name is None else str(name) for name in given)
     analyst = analyst_of(game, rules, settings, tolerance, method)
     card = parsing.switch("card", card)
+    if card and (down or across):
+        raise OddsmithError("a card finds its own axes: leave out --rows and --columns")
     if card and at:
         raise OddsmithError("the card covers all positions: leave out --at")
     if not card and (title or paper):
@@ -78,7 +86,7 @@ def chart(
     charts: list[Chart] = (
         [PocketCard(analyst.card(), heading, size)]
         if card
-        else [Chart(source) for source in analyst.charts(str(at or ""))]
+        else [Chart(source) for source in analyst.charts(str(at or ""), (down, across))]
     )
     if not charts:
         raise OddsmithError(

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
     from oddsmith.analysis.balance import Balance
     from oddsmith.analysis.cards.printed import Card
-    from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.charts.overview import Overview
     from oddsmith.analysis.charts.tables import StrategyTable
     from oddsmith.analysis.coach.moment import Moment
     from oddsmith.analysis.evaluation.mdp import SolvedMdp
+    from oddsmith.analysis.explorer import Table
     from oddsmith.analysis.expressions.scope import Scope
     from oddsmith.analysis.queries.advice import Advice
     from oddsmith.analysis.queries.checking import Checked
@@ -65,7 +65,9 @@ class Analyst(ABC):
     @abstractmethod
     def balance(self) -> Balance: ...
     @abstractmethod
-    def charts(self, at: str) -> Sequence[Drawable]: ...
+    def charts(
+        self, at: str, axes: tuple[str | None, str | None] = (None, None)
+    ) -> Sequence[Drawable]: ...
     @abstractmethod
     def card(self) -> Card: ...
     @abstractmethod

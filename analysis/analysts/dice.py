@@ -36,8 +36,8 @@ if TYPE_CHECKING:
 
     from oddsmith.analysis.balance import Balance
     from oddsmith.analysis.cards.printed import Card
-    from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
+    from oddsmith.analysis.explorer import Table
     from oddsmith.analysis.expressions.scope import Scope
     from oddsmith.analysis.queries.advice import Advice
     from oddsmith.analysis.queries.checking import Checked
@@ -189,7 +189,9 @@ class DiceAnalyst(Analyst):
 
         return is_pooled(self.game, self.settings)
 
-    def charts(self, at: str) -> Sequence[Drawable]:
+    def charts(
+        self, at: str, axes: tuple[str | None, str | None] = (None, None)
+    ) -> Sequence[Drawable]:
         from oddsmith.analysis.charts.overview import overview
         from oddsmith.analysis.charts.tables import strategy_tables
 
@@ -197,7 +199,7 @@ class DiceAnalyst(Analyst):
             raise OddsmithError(
                 f"the charts of {self.game.name} cover all positions: leave out --at"
             )
-        tables = strategy_tables(self.evaluation)
+        tables = strategy_tables(self.evaluation, axes)
         has_overview = self._is_pooled and self.method == EXACT
         return [*tables, overview(self.game, self.settings)] if has_overview else tables
 
@@ -207,7 +209,7 @@ class DiceAnalyst(Analyst):
         return card(self.evaluation)
 
     def explorer(self) -> tuple[list[Table], Accuracy]:
-        from oddsmith.analysis.charts.explorer import explorer
+        from oddsmith.analysis.explorer import explorer
 
         return explorer(self.evaluation)
 

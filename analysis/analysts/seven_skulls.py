@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
     from oddsmith.analysis.balance import Balance
     from oddsmith.analysis.cards.printed import Card
-    from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
+    from oddsmith.analysis.explorer import Table
     from oddsmith.analysis.expressions.scope import Scope
     from oddsmith.analysis.queries.advice import Advice
     from oddsmith.analysis.queries.request import Request
@@ -81,9 +81,13 @@ class SevenSkullsAnalyst(Analyst):
     def questions(self, at: str = "") -> list[Question]:
         return odds.questions_at(self.model, at) if at.strip() else odds.questions()
 
-    def charts(self, at: str) -> Sequence[Sheet]:
+    def charts(
+        self, at: str, axes: tuple[str | None, str | None] = (None, None)
+    ) -> Sequence[Sheet]:
         from oddsmith.analysis.seven_skulls.charts import sheets
 
+        if any(axes):
+            raise OddsmithError("these charts go by your two dice: leave out --rows and --columns")
         return sheets(self.model, at)
 
     def card(self) -> Card:

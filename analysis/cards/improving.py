@@ -4,6 +4,8 @@ A rule's exact cost is the sum of its losses over the positions that it leads to
 from the positions of best play, and goes on from those that its best rule leads to.
 """
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from oddsmith.analysis.cards.playing import situations_in, strategy_of, together
@@ -12,18 +14,23 @@ from oddsmith.analysis.cards.situations import Situations
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import ExactEvaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.presentation.traits import Decision
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 
 _NEWER = 2 / 3
 
 
-def met_by_best_play(evaluation: Evaluation) -> list[Situations]:
+def met_by_best_play(
+    evaluation: Evaluation,
+    decisions: Callable[[Model], Sequence[Decision]] = lambda model: model.traits.decisions,
+) -> list[Situations]:
     """By one player in a game."""
     mdps, seats = evaluation.widely, evaluation.model.seats
 
     def read(mdp: SolvedMdp) -> list[Situations]:
-        return situations_in(mdp, mdp.occupancy, 1 / len(mdps))
+        return situations_in(mdp, decisions(mdp.model), mdp.occupancy, 1 / len(mdps))
 
     found = evaluation.over(read) if mdps is evaluation.mdps else [*map(read, mdps)]
     return together(found, [mdp.chance / seats for mdp in mdps])
@@ -50,7 +57,8 @@ class Tryouts:
 
         def played(mdp: SolvedMdp) -> tuple[Floats, Accuracy, list[Situations]]:
             by_seat, often = mdp.played(strategy_of(rule, mdp.graph), follows)
-            met = [] if often is None else situations_in(mdp, often, 1 / len(evaluation.mdps))
+            decisions, share = mdp.model.traits.decisions, 1 / len(evaluation.mdps)
+            met = [] if often is None else situations_in(mdp, decisions, often, share)
             return *mdp.shortfall(by_seat), met
 
         lost, accuracies, met = zip(*evaluation.over(played), strict=True)

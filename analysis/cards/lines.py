@@ -13,7 +13,7 @@ from oddsmith.solver.runtime.progress import report
 MOST_LINES = 5
 """The last says what to do otherwise."""
 
-_BEAM, _MOST_ROWS, _MOST_CUTS = 3, 12_000, 64
+_BEAM, _MOST_ROWS, _MOST_CUTS = 5, 12_000, 64
 
 
 def candidates(kinds: Sequence[Situations], per_condition: float) -> list[Rule]:
@@ -31,7 +31,8 @@ def candidates(kinds: Sequence[Situations], per_condition: float) -> list[Rule]:
     for options in by_kind:
         joined = [(total + loss, (*rule, part)) for total, rule in found for loss, part in options]
         found = [one for one in joined if sum(len(part.lines) for part in one[1]) < MOST_LINES]
-    return [rule for _, rule in sorted(found)]
+    # Rules that lose the same are mostly the same lines in another order.
+    return [*{round(loss, 13): rule for loss, rule in sorted(found, reverse=True)}.values()][::-1]
 
 
 class LineSearch:
@@ -55,16 +56,19 @@ class LineSearch:
         beam = [Part((), habit) for habit in defaults]
         yield from beam
         for _ in range(MOST_LINES - 1):
-            grown = sorted({new for part in beam for new in self.longer(part)}, key=self._rank)
+            grown = self._unlike({new for part in beam for new in self.longer(part)})
             # The best for each default goes on, since a poor start can end well.
             firsts = {part.otherwise: part for part in reversed(grown)}.values()
-            beam = sorted(
-                {self._polished(part) for part in {*grown[:_BEAM], *firsts}}, key=self._rank
-            )
+            beam = self._unlike({self._polished(part) for part in {*grown[:_BEAM], *firsts}})
             yield from beam[:2]
 
+    def _unlike(self, parts: set[Part]) -> list[Part]:
+        """Best first, and only one of those that lose the same."""
+        ranked = sorted(map(self._rank, parts), reverse=True)
+        return [*dict(ranked).values()][::-1]
+
     def _rank(self, part: Part) -> tuple[float, Part]:
-        return self.loss(part), part
+        return round(self.loss(part), 13), part
 
     def _polished(self, part: Part) -> Part:
         while True:

@@ -30,12 +30,14 @@ class _Weighed(NamedTuple):
     losses: Floats
 
 
-def situations_in(mdp: SolvedMdp, often: Floats, share: float = 1) -> list[Situations]:
+def situations_in(
+    mdp: SolvedMdp, decisions: Sequence[Decision], often: Floats, share: float
+) -> list[Situations]:
     """By kind of decision, given how often a player meets each node.
 
     A large game is sampled, and this MDP has a `share` of the sample.
     """
-    graph, rules, decisions = mdp.graph, mdp.model.rules, mdp.model.traits.decisions
+    graph, rules = mdp.graph, mdp.model.rules
 
     def weigh(piece: tuple[Ints, Floats]) -> list[_Weighed]:
         (nodes, weight), found = piece, []
@@ -61,13 +63,14 @@ def situations_in(mdp: SolvedMdp, often: Floats, share: float = 1) -> list[Situa
         arrays = is_open[:, some], losses[:, some] * boost, weight[some] * boost
         return Situations(*names, decision.features, seen, *arrays).merged()
 
-    nodes, weight = _met(graph, often, share * _MOST_NODES)
+    nodes, weight = decisions_met(graph, often, share * _MOST_NODES)
     count = len(nodes) // PIECE + 1
     pieces = zip(np.array_split(nodes, count), np.array_split(weight, count), strict=True)
     return [*map(read, decisions, *each_at_once(weigh, pieces))]
 
 
-def _met(graph: AnyGraph, often: Floats, most: float) -> tuple[Ints, Floats]:
+def decisions_met(graph: AnyGraph, often: Floats, most: float) -> tuple[Ints, Floats]:
+    """All, or a sample of about so many; and how often each, or what it stands for, is met."""
     count = np.count_nonzero(graph.is_decision)
     total = sum(float(often[nodes].sum()) for nodes in decisions_in(graph))
     found = [(np.empty(0, np.int64), np.empty(0))]

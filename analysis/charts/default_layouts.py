@@ -1,53 +1,95 @@
-"""The chart of a game that declares none: by the things a player can see that lose least."""
+"""The charts of a game that declares none: by the things a player can see that lose least."""
 
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from oddsmith.analysis.cards.improving import met_by_best_play
+from oddsmith.analysis.cards.rules import NONE
+from oddsmith.analysis.cards.situations import Situations
+from oddsmith.analysis.cards.steps import Form
+from oddsmith.analysis.cards.tables import TableSearch
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.stored import kept
+from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.presentation.layouts import Axis, Layout
 from oddsmith.solver.description.presentation.traits import Decision
-from oddsmith.solver.description.presentation.views import spread
-from oddsmith.solver.exact.greedy import Options
-from oddsmith.solver.policies.pieces import pieces
+from oddsmith.solver.reading.parsing import tidy
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.errors import OddsmithError, unknown
 
-_MOST_DECISIONS, _MOST_VALUES, _MOST_PANELS, _MOST_FEATURES = 50_000, 24, 4, 24
-_ROWS_ON_A_CARD, _RARE = 48, 0.001
-_TAKEN = ("action", "margin", "close", "depends", "note")
+_MOST_VALUES, _MOST_PANELS, _MOST_THRESHOLDS, _RARE = 24, 4, 200, 0.001
+_PRICE = 0.003
+"""Of a row, in percentage points."""
+_TAKEN = ("action", "margin", "close", "depends", "note", "threshold", "except_at")
 """By the other columns of a chart's table."""
-Chosen = list[tuple[int, int, int, int]]
-"""For the columns, then any rows and panels: the feature, and its steps as a range."""
+Asked = tuple[str | None, str | None]
+"""The names of the features for the rows and the columns."""
+Steps = Sequence[int]
+"""A feature, and its steps as a range."""
 
 
-def default_layouts(evaluation: Evaluation, mdp: SolvedMdp) -> list[Layout]:
+class _Chosen(NamedTuple):
+    axes: Sequence[Steps]
+    """The columns, then any rows and panels."""
+    along: Steps = ()
+    is_reversed: bool = False
+
+
+def default_layouts(evaluation: Evaluation, mdp: SolvedMdp, asked: Asked) -> list[Layout]:
     """One for each kind of decision that comes up. Declared axes are for the first."""
     traits = evaluation.model.traits
-    kinds = [*traits.decisions]
-    kinds[:1] = [replace(one, features=traits.axes or one.features) for one in kinds[:1]]
+    wanted, has_own = _wanted(traits.decisions, asked), bool(traits.axes) and not any(asked)
 
-    def search() -> tuple[list[Chosen], Accuracy]:
-        return [_chosen(evaluation, one, one.features is traits.axes) for one in kinds], EXACT
+    def kinds_of(model: Model) -> list[Decision]:
+        kinds = [*model.traits.decisions]
+        kinds[:has_own] = [replace(one, features=model.traits.axes) for one in kinds[:has_own]]
+        return kinds
 
-    chosen, _ = kept(evaluation.item("axes of its charts"), search)
+    kinds = kinds_of(mdp.model)
+
+    def search() -> tuple[list[_Chosen | None], Accuracy]:
+        met = met_by_best_play(evaluation, kinds_of)
+        return [
+            (_declared(one) if has_own and not number else _found(one, kind, own, evaluation))
+            if len(one) and one.features
+            else None
+            for number, (one, kind, own) in enumerate(zip(met, kinds, wanted, strict=True))
+        ], EXACT
+
+    chosen, _ = kept(evaluation.item(f"axes of its charts {asked}"), search)
     layouts = [
-        _layout(*found, mdp, evaluation.point)
-        for found in zip(kinds, chosen, strict=True)
-        if found[1]
+        _layout(kind, _Chosen(*own), mdp, evaluation.point)
+        for kind, own in zip(kinds, chosen, strict=True)
+        if own
     ]
     if len(layouts) == 1:
         return [replace(layouts[0], name="play", title="What to do")]
     return layouts
 
 
-def _layout(kind: Decision, chosen: Chosen, mdp: SolvedMdp, point: float) -> Layout:
+def _wanted(kinds: Sequence[Decision], asked: Asked) -> list[list[int]]:
+    """By kind of decision, the features that are asked for, where it has them."""
+
+    def plain(words: str) -> str:
+        return re.sub(r"^(your|the) ", "", tidy(words).replace("_", " ").replace("-", " "))
+
+    names = [[plain(one.words) for one in kind.features] for kind in kinds]
+    down, across = wanted = [plain(name or "") for name in asked]
+    for name, own in zip(asked, wanted, strict=True):
+        if name is not None and not any(own in some for some in names):
+            raise unknown("axis", own, dict.fromkeys(one for some in names for one in some))
+    if down and down == across:
+        raise OddsmithError(f"the rows and the columns are both {down}: choose two things")
+    return [[some.index(one) if one in some else NONE for one in wanted] for some in names]
+
+
+def _layout(kind: Decision, chosen: _Chosen, mdp: SolvedMdp, point: float) -> Layout:
     def axis(number: int, *steps: int) -> Axis:
         feature, values = kind.features[number], range(*steps)
         name = "_".join(feature.words.split())
@@ -58,11 +100,15 @@ def _layout(kind: Decision, chosen: Chosen, mdp: SolvedMdp, point: float) -> Lay
         )
         return Axis(column, label, read, values).in_steps(values)
 
-    columns, *others = (axis(*one) for one in chosen)
+    columns, *others = (axis(*one) for one in chosen.axes)
     panels = [
         replace(one, words=[f"{one.label}: {value}" for value in one.values]) for one in others[1:]
     ]
     note = "Values beyond an edge count as the edge. All else about the position is merged."
+    along = axis(*chosen.along) if chosen.along else None
+    note = (
+        f"A number is a value of {kind.features[chosen.along[0]].words}. {note}" if along else note
+    )
     return Layout(
         "-".join(re.findall(r"\w+", kind.name.lower())),
         kind.name[:1].upper() + kind.name[1:],
@@ -72,65 +118,49 @@ def _layout(kind: Decision, chosen: Chosen, mdp: SolvedMdp, point: float) -> Lay
         next(iter(others), None),
         panels,
         across=min(2, len(panels[-1].values)) if panels else 1,
+        cells="threshold" if along else "action",
+        along=along,
         close=0.2 * point,
+        is_reversed=chosen.is_reversed,
+        is_rough=True,
     )
 
 
-def _chosen(evaluation: Evaluation, kind: Decision, takes_all: bool) -> Chosen:
-    mdp, features = evaluation.widely[0], kind.features
-    own = [nodes[kind.select(mdp.model.rules, states)] for nodes, states in pieces(mdp.graph)]
-    if not any(map(len, own)) or not features:
-        return []
-    nodes = np.concatenate(own)
-    often = mdp.occupancy[nodes] + 1e-12
-    nodes = nodes[np.sort(np.argsort(-often, kind="stable")[:_MOST_DECISIONS])]
-    often, states = mdp.occupancy[nodes] + 1e-12, mdp.graph.states(nodes)
-    options = mdp.options(nodes)
-
-    steps, places = dict[int, range](), dict[int, Ints]()
-    for number, feature in enumerate(features):
-        seen = np.asarray(feature.read(mdp.model.rules, states)).astype(np.int64)
-        if mdp.doubts is not None:
-            # An endless tail would stretch the axis over values that nobody meets.
-            ranked = np.argsort(seen)
-            ends = np.searchsorted(often[ranked].cumsum() / often.sum(), [_RARE, 1 - _RARE])
-            seen = seen.clip(*seen[ranked[ends]])
-        if takes_all or (np.ptp(seen) and len(steps) < _MOST_FEATURES):
-            most = _MOST_PANELS if takes_all and number > 1 else _MOST_VALUES
-            steps[number] = spread(int(seen.min()), int(seen.max()), most)
-            places[number] = (seen - seen.min()) // steps[number].step
-
-    def loss(numbers: Sequence[int]) -> tuple[float, int]:
-        """Ties go to the smaller chart."""
-        cells = np.ravel_multi_index([places[n] for n in numbers], [len(steps[n]) for n in numbers])
-        return round(_lost(np.unique(cells, return_inverse=True)[1], options, often), 12), int(
-            np.prod([len(steps[n]) for n in numbers])
-        )
-
-    if takes_all:
-        return [(n, own.start, own.stop, own.step) for n, own in steps.items()]
-    if not steps:
-        return [(0, 0, 1, 1)]
-    pairs = [*itertools.combinations(steps, 1), *itertools.combinations(steps, 2)]
-    best = sorted(min(pairs, key=loss), key=lambda number: -len(steps[number]))
-    thirds = [
-        [*best, n]
-        for n in steps
-        if n not in best and len(best) == 2 and len(steps[n]) <= _MOST_PANELS
-    ]
-    if thirds and loss(wider := min(thirds, key=loss))[0] < 0.8 * loss(best)[0]:
-        best = wider
-    return [(n, steps[n].start, steps[n].stop, steps[n].step) for n in best]
+def _declared(met: Situations) -> _Chosen:
+    count = len(met.features)
+    return _Chosen([_steps(met, n, _MOST_PANELS if n > 1 else _MOST_VALUES) for n in range(count)])
 
 
-def _lost(cells: Ints, options: Options, often: Floats) -> float:
-    """If each cell has one action. Where that is not open, the worst option is counted."""
-    worst = np.maximum.reduceat(options.loss, options.starts)
-    labels, label = np.unique(options.label, return_inverse=True)
-    saved = np.zeros((cells.max() + 1, len(labels)))
-    np.add.at(
-        saved,
-        (cells[options.owner], label),
-        (worst[options.owner] - options.loss) * often[options.owner],
-    )
-    return float(worst @ often - saved.max(axis=1).sum())
+def _found(met: Situations, kind: Decision, wanted: list[int], evaluation: Evaluation) -> _Chosen:
+    """Thresholds are for a choice of two actions, unless its axes are asked for."""
+    model, is_asked = evaluation.model, wanted != [NONE, NONE]
+    labels = [one.prefer(model.rules, model.opening()[:, None]) for one in kind.habits]
+    named = [int(own[0]) if len(own) == 1 and np.ndim(own[0]) == 0 else NONE for own in labels]
+    is_plain = len({label for label in named if label >= 0}) == 2 and not is_asked
+
+    def suits(form: Form) -> bool:
+        return form.along == NONE or (is_plain and min(named[form.above], named[form.below]) >= 0)
+
+    forms = TableSearch(met).forms(_PRICE * evaluation.point, wanted)
+    form = next((one for one in forms if one.axes and suits(one)), Form((0,)))
+    sizes = {n: len(range(*_steps(met, n, _MOST_VALUES)[1:])) for n in form.axes}
+    others = iter(sorted(set(form.axes) - {*wanted}, key=lambda n: (-sizes[n], n)))
+    numbers = [next(others, NONE) if n == NONE else n for n in wanted[::-1]]
+    axes = [_steps(met, n, _MOST_VALUES) for n in numbers if n != NONE]
+    if form.along == NONE:
+        return _Chosen(axes)
+    along = _steps(met, form.along, _MOST_THRESHOLDS)
+    return _Chosen(axes, along, named[form.above] > named[form.below])
+
+
+def _steps(met: Situations, feature: int, most: int) -> Steps:
+    """Round ones, without the values that hardly anybody meets if there are too many."""
+    values, which = np.unique(met.seen[feature], return_inverse=True)
+    if len(values) > most:
+        share = np.bincount(which, met.often).cumsum() / met.often.sum()
+        first, last = np.searchsorted(share, [_RARE, 1 - _RARE])
+        values = values[first : last + 1]
+    unit, low, high = max(1, int(np.gcd.reduce(values))), int(values[0]), int(values[-1])
+    steps = (unit * n * 10**power for power in range(10) for n in (1, 2, 5))
+    step = next(one for one in steps if high // one - low // one < most + (low < 0))
+    return feature, low // step * step, high + 1, step

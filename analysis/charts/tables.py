@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.charts.default_layouts import default_layouts
+from oddsmith.analysis.charts.default_layouts import Asked, default_layouts
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
 from oddsmith.analysis.charts.thresholds import thresholds
 from oddsmith.analysis.evaluation.base import Evaluation
@@ -55,14 +55,15 @@ def is_pooled(game: DiceGame, settings: Values) -> bool:
     return game.pooled_charts is not None and len(game.setups(settings)) > 1
 
 
-def strategy_tables(evaluation: Evaluation) -> list[StrategyTable]:
+def strategy_tables(evaluation: Evaluation, axes: Asked = (None, None)) -> list[StrategyTable]:
     """There are none if the game leaves no choices."""
     game, settings = evaluation.game, evaluation.settings
     pooled = game.pooled_charts if is_pooled(game, settings) else None
 
     def layouts_of(mdp: SolvedMdp) -> Sequence[Layout]:
-        declared = pooled or game.charts
-        return declared(evaluation.as_played(mdp)) if declared else default_layouts(evaluation, mdp)
+        if (declared := pooled or game.charts) and not any(axes):
+            return declared(evaluation.as_played(mdp))
+        return default_layouts(evaluation, mdp, axes)
 
     def compute(group: Evaluation) -> tuple[list[Any], Accuracy]:
         tallies = tallied(group, layouts_of)
@@ -77,7 +78,10 @@ def strategy_tables(evaluation: Evaluation) -> list[StrategyTable]:
         name, about = ("", "") if pooled else (first.setup.name, first.setup.about)
         rules = settings if pooled else {**settings, **drawn}
         subject = Subject(game.manual.title, about, rules, first.model.goal, evaluation.notes)
-        found, _ = kept(evaluation.item(f"charts {name}".strip()), partial(compute, group))
+        found, _ = kept(
+            evaluation.item(f"charts {name}".strip() + f" by {axes}" * any(axes)),
+            partial(compute, group),
+        )
         tables += [
             StrategyTable(
                 name="-".join(filter(None, [layout.name, name])),
@@ -99,6 +103,8 @@ def _plain(tally: Tally, evaluation: Evaluation) -> dict[str, Any]:
     used, best, losses, usable = tally.best()
     worst, labels = tally.worst[used, best], np.flatnonzero(usable.any(axis=0)).tolist()
 
+    labels = labels[::-1] if layout.is_reversed else labels
+
     at = zip(axes, np.unravel_index(used, tally.shape), strict=True)
     cells = pd.DataFrame({axis.name: np.array(axis.values)[place] for axis, place in at})
     cells["action"] = np.array([action.name for action in tally.actions])[best]
@@ -108,7 +114,8 @@ def _plain(tally: Tally, evaluation: Evaluation) -> dict[str, Any]:
         outer = [axis.name for axis in axes[:-1]]
         cells = thresholds(cells, outer, layout.along.name, tally.actions[labels[0]].name)
     else:
-        cells["depends"] = worst >= layout.close
+        usual = tally.lost[used, best] / tally.seen[used, best]
+        cells["depends"] = (usual if layout.is_rough else worst) >= layout.close
         for label in labels:
             column = loss_column(tally.actions[label].name)
             cells[column] = np.where(usable[:, label], losses[:, label], np.nan)

@@ -1,26 +1,20 @@
 """The explorer's tables for a betting game: an equity look-up, and how to play each hand."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.charts.explorer import (
-    MOST_DECIMALS,
-    Cell,
-    Table,
-    detail,
-    dial,
-    grid,
-    numbered,
-)
+from oddsmith.analysis.explorer import MOST_DECIMALS, Table, detail, dial
 from oddsmith.analysis.results.answers import CHANCE
 from oddsmith.analysis.results.stored import kept, pass_item
 from oddsmith.solver.cfr.equities import equity_of, hand_against_hand, showdowns
 from oddsmith.solver.cfr.resolving import SURPRISING, Decision, consult
 from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
+from oddsmith.solver.description.base import as_spoken
 from oddsmith.solver.description.presentation.views import Dial
+from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games.seven_skulls.notation import TO_THE_ROLL
 from oddsmith.solver.games.seven_skulls.slang import sides_of, spell
 from oddsmith.solver.reading.parsing import typed
@@ -31,12 +25,29 @@ from oddsmith.solver.runtime.progress import report
 _MOST_HISTORIES, _FREQUENCY_DECIMALS = 8, 3
 _PURE = 0.95
 History = tuple[str, ...]
+Cell = tuple[str, int, bool, list[list[int]]]
+"""A position, its entry in the legend, whether it is faint, and the rows of its details: each an
+entry of `names`, then a number for each of the `details`."""
 
 
 def explorer(model: BettingModel) -> tuple[list[Table], Accuracy]:
     holds = f"explorer to {model.tolerance}"
     item = pass_item(model.game, model.settings, holds)
     return kept(item, lambda: _Tables(fetch(model)[0]).every())
+
+
+def _grid(settings: Values, cells: Sequence[Cell | None]) -> dict[str, Any]:
+    """All but the hand is the same for each cell, and is kept once."""
+    short = [one and [one[0].split()[0], one[1], int(one[2]), one[3]] for one in cells]
+    known = next(filter(None, cells))[0].partition(" ")[2]
+    return {"settings": dict(settings), "at": known, "cells": short}
+
+
+def _numbered(grids: Iterable[dict[str, Any] | None], choices: int = 0) -> dict[str, Any]:
+    """With the settings of one dial; or of two, if the second has so many `choices`."""
+    every = [(divmod(n, choices) if choices else [n], one) for n, one in enumerate(grids) if one]
+    settings = [[*setting, place] for place, (setting, _) in enumerate(every)]
+    return {"settings": settings, "grids": [one for _, one in every]}
 
 
 class _Tables:
@@ -72,7 +83,7 @@ class _Tables:
     def _by_dice(self, by_hand: Sequence[Cell | None]) -> dict[str, Any] | None:
         cells = dict(zip(map(tuple, self.deal.hands.tolist()), by_hand, strict=True))
         pairs = itertools.product(self.faces, repeat=2)
-        return grid(self.changed, [cells.get(pair) for pair in pairs])
+        return _grid(self.changed, [cells.get(pair) for pair in pairs])
 
     def _common_dice(self) -> list[Dial]:
         starts = (max(0, face * len(self.faces) // 12 - 1) for face in (11, 7, 5))
@@ -80,12 +91,13 @@ class _Tables:
 
     def _in_any_order(self, by_roll: dict[str, Any]) -> dict[str, Any]:
         """Let each order of the common dice lead to their roll's grids."""
-        places = np.array(by_roll["grid_at"]).reshape(len(self.rolls), -1).tolist()
-        of_roll = dict(zip(map(tuple, self.deal.rolls.tolist()), places, strict=True))
-        orders = itertools.product(self.faces, repeat=self.deal.rolls.shape[1])
-        return by_roll | {
-            "grid_at": [n for dice in orders for n in of_roll[tuple(sorted(dice)[::-1])]]
-        }
+        rolls = (self.deal.rolls - 1).tolist()
+        settings = [
+            [*dice, *rest]
+            for roll, *rest in by_roll["settings"]
+            for dice in sorted({*itertools.permutations(rolls[roll])})
+        ]
+        return by_roll | {"settings": settings}
 
     def _equities(self, counts: Ints, known: str) -> dict[str, Any] | None:
         shares = np.column_stack([equity_of(counts), counts / counts.sum(axis=1, keepdims=True)])
@@ -113,12 +125,12 @@ class _Tables:
             self._equities(pairs[:, other], f"against={typed(dice)}")
             for other, dice in enumerate(deal.hands.tolist())
         ]
-        return self._look_up("Equity before the roll", [others]) | numbered(grids)
+        return self._look_up("Equity before the roll", [others]) | _numbered(grids)
 
     def _equity_after(self) -> Table:
         grids = map(self._equities, showdowns(self.deal, self.deal.hand_ways), self.rolls)
         table = self._look_up("Equity after the roll", self._common_dice())
-        return table | self._in_any_order(numbered(grids))
+        return table | self._in_any_order(_numbered(grids))
 
     def _advice(self, title: str, note: str, dials: Sequence[Dial]) -> Table:
         unit = self.model.goal.unit
@@ -128,8 +140,8 @@ class _Tables:
         ]
         return self._frame(title, f"A cell shows the action to take most often.{note}", dials) | {
             "command": "advise",
-            "names": self.actions,
-            "legend": list(zip(marks, self.actions, strict=True)),
+            "names": [*map(as_spoken, self.actions)],
+            "legend": [*zip(marks, map(as_spoken, self.actions), strict=True)],
             "order": list(range(len(marks))),
             "mixed": 1 - _PURE,
             "details": [
@@ -163,7 +175,7 @@ class _Tables:
             for seat in range(2)
         ]
         seats = Dial("You are", ["first", "second, and the first has paid"])
-        return self._advice("Pay or drop", "", [seats]) | numbered(grids)
+        return self._advice("Pay or drop", "", [seats]) | _numbered(grids)
 
     def _betting(self) -> Table:
         waiting: list[tuple[History, Any]] = [((), self.model.hand().round.root)]
@@ -172,14 +184,17 @@ class _Tables:
                 ((*moves, move), after) for move, after in public.after.items() if after.after
             ]
         histories = [moves for moves, _ in waiting[:_MOST_HISTORIES]]
-        so_far = Dial("The betting so far", [", ".join(moves) or "none" for moves in histories])
+        so_far = Dial(
+            "The betting so far",
+            [", ".join(map(as_spoken, moves)) or "none" for moves in histories],
+        )
         note = (
             f" There is no chart after a move that best play makes under {SURPRISING:.0%} of the "
             "time; oddsmith advise works those out."
         )
         grids = (one for roll in range(len(self.rolls)) for one in self._bets(roll, histories))
         table = self._advice("How to bet", note, [*self._common_dice(), so_far])
-        return table | self._in_any_order(numbered(grids))
+        return table | self._in_any_order(_numbered(grids, len(histories)))
 
     def _bets(self, roll: int, histories: Sequence[History]) -> Iterator[dict[str, Any] | None]:
         report("Listing positions", roll, len(self.rolls))

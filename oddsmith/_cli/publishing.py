@@ -14,6 +14,7 @@ from oddsmith._cli.options import (
     Text,
     Texts,
     Title,
+    as_options,
     position,
     takes,
     with_settings,
@@ -32,6 +33,8 @@ def chart(
         bool,
         typer.Option("--card", help="One pocket card instead: a PDF, or with --format also html."),
     ] = False,
+    rows: Annotated[Text, takes("NAME", "What the rows go by, such as total.")] = None,
+    columns: Annotated[Text, takes("NAME", "What the columns go by.")] = None,
     title: Title = None,
     paper: Paper = None,
     out: Annotated[str, takes("PATH", "A folder, or a file name such as pig.pdf.")] = "out",
@@ -41,6 +44,8 @@ def chart(
     """Write charts and tables of optimal play."""
     with working():
         settings |= {"card": card, "title": title, "paper": paper}
+        axes = {"rows": rows, "columns": columns}
+        settings |= as_options(**{name: one for name, one in axes.items() if one is not None})
         charts = oddsmith.chart(game, position(at), out=out, formats=formats, **settings).values()
     if as_json:
         keys = ("name", "title", "files", "cost", "accuracy", "notes", "method")

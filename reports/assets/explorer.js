@@ -6,7 +6,8 @@ const byId = (id) => document.getElementById(id);
 const pieces = new Map();
 const arrivals = new Map();
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-let view, grid, chosen;
+const THE_REST = "For any other position, change the command that a cell shows.";
+let view, setting, grid, chosen;
 let requests = 0;
 
 function make(tag, attributes = {}, ...children) {
@@ -34,48 +35,140 @@ function load(name) {
   return pieces.get(name);
 }
 
-function control(id, label, words, start, onchange) {
+// Each row of a view's settings has the place of each dial, and then the number of its grid.
+for (const one of views) {
+  const width = one.dials.length + 1;
+  one.settings = Array.from({ length: one.settings.length / width },
+    (_, n) => one.settings.slice(n * width, (n + 1) * width));
+}
+
+// The dials are set in order, each as near to what is wanted as those before it allow.
+function nearest(wanted) {
+  let rows = view.settings;
+  const open = view.dials.map((dial, n) => {
+    const places = new Set(rows.map((row) => row[n]));
+    const off = (place) => Math.abs(place - wanted[n]);
+    const best = [...places].reduce((one, other) => (off(other) < off(one) ? other : one));
+    rows = rows.filter((row) => row[n] === best);
+    return places;
+  });
+  return { row: rows[0], open };
+}
+
+// The address holds the whole view: #chart=1&set=0.3&cell=12.
+function address() {
+  const parts = { chart: views.indexOf(view), set: setting.join("."), cell: chosen ?? "" };
+  return `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value !== ""))}`;
+}
+
+function remember(replaces = false) {
+  if (location.hash !== address()) history[replaces ? "replaceState" : "pushState"](null, "", address());
+}
+
+function restore() {
+  const parts = new URLSearchParams(location.hash.slice(1));
+  const wanted = (parts.get("set") ?? "").split(".").map((text) => parseInt(text, 10));
+  const found = views[Number(parts.get("chart"))] ?? views[0];
+  chosen = parts.has("cell") ? Number(parts.get("cell")) : undefined;
+  show(found, found.dials.map((dial, n) => (wanted[n] >= 0 ? wanted[n] : dial.start)));
+}
+
+function control(id, label, words, onchange) {
   const select = make("select", { id }, ...words.map((word) => make("option", {}, word)));
-  select.selectedIndex = start;
   select.onchange = onchange;
   return make("div", {}, make("label", { for: id }, label), select);
 }
 
-function showView() {
+function changeView() {
   // A dial that two views share keeps its value.
-  const kept = new Map(view?.dials.map((dial, n) => [dial.label, byId(`dial-${n}`).value]));
-  view = views[byId("view").selectedIndex];
+  const kept = new Map(view.dials.map((dial, n) => [dial.label, dial.words[setting[n]]]));
+  const next = views[byId("view").selectedIndex];
+  const places = next.dials.map((dial) => dial.words.indexOf(kept.get(dial.label)));
   chosen = undefined;
-  byId("dials").replaceChildren(...view.dials.map((dial, n) => {
-    const place = dial.words.indexOf(kept.get(dial.label));
-    return control(`dial-${n}`, dial.label, dial.words, place < 0 ? dial.start : place, showGrid);
-  }));
-  byId("note").textContent = view.note;
-  byId("axes").textContent = `Down: ${view.rows.label}. Across: ${view.columns.label}.`;
-  showGrid();
+  show(next, places.map((place, n) => (place < 0 ? next.dials[n].start : place)));
+  remember();
 }
 
-async function showGrid() {
-  const request = ++requests;
-  const setting = view.dials.reduce(
-    (sum, dial, n) => sum * dial.words.length + byId(`dial-${n}`).selectedIndex, 0);
-  const place = view.grid_at[setting];
-  let found, problem = "There is no chart for these choices.";
+function changeDial() {
+  show(view, view.dials.map((_, n) => byId(`dial-${n}`).selectedIndex));
+  remember();
+}
+
+function show(next, wanted) {
+  if (next !== view) {
+    view = next;
+    byId("view").selectedIndex = views.indexOf(view);
+    byId("dials").replaceChildren(
+      ...view.dials.map((dial, n) => control(`dial-${n}`, dial.label, dial.words, changeDial)));
+    byId("note").textContent = `${view.note} ${THE_REST}`;
+    byId("axes").textContent = [["Down", view.rows], ["Across", view.columns]]
+      .filter(([, axis]) => axis.label).map(([way, axis]) => `${way}: ${axis.label}.`).join(" ");
+  }
+  const { row, open } = nearest(wanted);
+  setting = row.slice(0, -1);
+  open.forEach((places, n) => {
+    const select = byId(`dial-${n}`);
+    [...select.options].forEach((one, place) => { one.disabled = one.hidden = !places.has(place); });
+    select.selectedIndex = setting[n];
+  });
+  showGrid(row.at(-1));
+}
+
+async function showGrid(place) {
+  const request = ++requests, own = view;
+  let found, problem;
   byId("chart").setAttribute("aria-busy", "true");
-  if (place !== null) {
-    try {
-      const piece = await load(`${view.name}-${Math.floor(place / view.per_piece)}`);
-      found = piece[place % view.per_piece];
-    } catch (error) {
-      problem = error.message;
-    }
+  try {
+    const piece = await load(`${own.name}-${Math.floor(place / own.per_piece)}`);
+    found = piece[place % own.per_piece];
+    found.cells ??= await unpacked(own, found);
+  } catch (error) {
+    found = undefined;
+    problem = error.message;
   }
   if (request !== requests) return;
   grid = found;
   byId("chart").replaceChildren(grid ? table() : make("p", { role: "status" }, problem));
   byId("legend").replaceChildren(...(grid ? legend() : []));
+  byId("circle").replaceChildren(...circle(view.circles?.[grid?.setup] ?? []));
   select(chosen);
   byId("chart").setAttribute("aria-busy", "false");
+}
+
+// The reverse of `packed` and `planes` in analysis/explorer/values.py.
+async function unpacked({ rows, columns }, { packed, options, words }) {
+  const raw = new Blob([Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0))]);
+  const stream = raw.stream().pipeThrough(new DecompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const size = rows.words.length * columns.words.length, count = 3 * options * size;
+  let last = 0;
+  const numbers = Array.from({ length: count }, (_, n) => {
+    let folded = 0;
+    for (let at = bytes.length - count + n; at >= 0; at -= count) folded = 256 * folded + bytes[at];
+    return (last += folded % 2 ? -(folded + 1) / 2 : folded / 2);
+  });
+  return Array.from({ length: size }, (_, cell) => {
+    const read = (plane, option) => numbers[(plane * options + option) * size + cell];
+    const lines = [...Array(options).keys()].filter((n) => read(0, n)).map((n) =>
+      [read(0, n) - 1, read(1, n), n && Math.abs(read(1, n) - read(1, 0)) + read(2, n)]);
+    return lines.length ? [words?.[cell] ?? "", lines[0][0], read(2, 0), lines] : null;
+  });
+}
+
+function positionAt(index) {
+  if (grid.edits === undefined) return `${grid.at} ${grid.cells[index][0]}`.trim();
+  const fields = new Map(grid.at.trim().split(/ +/).map((field) => field.split("=")));
+  const [down, across] = view.edits[grid.setup][grid.edits], width = across.length;
+  for (const [name, place, text] of [...down[Math.floor(index / width)], ...across[index % width]]) {
+    fields.set(name, place < 0 ? text : fields.get(name).split(",").with(place, text).join(","));
+  }
+  return [...fields].map((field) => field.join("=")).join(" ");
+}
+
+function circle(names) {
+  const coasters = names.map((name, n) => make("span", { style: `--turn:${n / names.length}turn` }, name));
+  const label = `In a ring: ${names.join(", ")}`;
+  return names.length ? [make("div", { role: "img", "aria-label": label }, ...coasters)] : [];
 }
 
 // A view without a legend shows a percentage in each cell.
@@ -103,8 +196,8 @@ function legend() {
 
 function placeOf(index) {
   const width = view.columns.words.length;
-  return `${view.rows.label}: ${view.rows.words[Math.floor(index / width)]}. `
-    + `${view.columns.label}: ${view.columns.words[index % width]}.`;
+  return [[view.rows, Math.floor(index / width)], [view.columns, index % width]]
+    .filter(([axis]) => axis.label).map(([axis, n]) => `${axis.label}: ${axis.words[n]}.`).join(" ");
 }
 
 function button(index) {
@@ -118,22 +211,30 @@ function button(index) {
     class: faint ? "faint" : "",
     "aria-label": `${placeOf(index)} ${meaning}`,
   }, mark);
-  element.onclick = () => select(index);
+  element.onclick = () => {
+    select(index);
+    remember();
+  };
   element.onkeydown = (event) => move(event, index);
   return element;
 }
 
 function table() {
   const width = view.columns.words.length;
-  const head = view.columns.words.map((word) => make("th", { scope: "col" }, word));
-  const rows = view.rows.words.map((word, row) => {
-    const cells = grid.cells.slice(row * width, (row + 1) * width);
-    const drawn = cells.map((cell, n) => make("td", {}, cell ? button(row * width + n) : ""));
-    return cells.some(Boolean) && make("tr", {}, make("th", { scope: "row" }, word), ...drawn);
-  });
-  return make("table", { class: "grid", role: "grid", "aria-label": view.title },
-    make("thead", {}, make("tr", {}, make("td"), ...head)),
-    make("tbody", {}, ...rows.filter(Boolean)));
+  const filled = grid.cells.flatMap((cell, n) => (cell ? [n] : []));
+  const used = (places) => [...new Set(places)].sort((one, other) => one - other);
+  const columns = used(filled.map((n) => n % width));
+  const rows = used(filled.map((n) => Math.floor(n / width)));
+  const longest = (words) => Math.max(...words.map((word) => word.length));
+  const heads = columns.map((n) => view.columns.words[n]);
+  const marks = filled.map((n) => String(look(grid.cells[n][1]).mark));
+  const sizes = `--columns:${columns.length};--cell:${longest([...heads.flatMap((word) => word.split(" ")), ...marks])};`
+    + `--gutter:${longest(rows.map((n) => view.rows.words[n]))}`;
+  const line = (row) => make("tr", {}, make("th", { scope: "row" }, view.rows.words[row]),
+    ...columns.map((n) => make("td", {}, grid.cells[row * width + n] ? button(row * width + n) : "")));
+  return make("table", { class: "grid", role: "grid", "aria-label": view.title, style: sizes },
+    make("thead", {}, make("tr", {}, make("td"), ...heads.map((word) => make("th", { scope: "col" }, word)))),
+    make("tbody", {}, ...rows.map(line)));
 }
 
 function move(event, index) {
@@ -148,6 +249,7 @@ function move(event, index) {
     if (row < 0 || row >= view.rows.words.length || column < 0 || column >= width) return;
   } while (!grid.cells[row * width + column]);
   select(row * width + column);
+  remember(true);
   byId(`cell-${chosen}`).focus();
 }
 
@@ -169,13 +271,12 @@ function number(value, { percent, decimals }) {
 }
 
 function details(index) {
-  const [at, , , rows] = grid.cells[index];
+  const rows = grid.cells[index][3];
   const headings = view.details.map((one) => make("th", { scope: "col", class: "number" }, one.heading));
   const lines = rows.map(([name, ...values]) => make("tr", {},
     make("td", {}, view.names[name]),
     ...values.map((value, n) => make("td", { class: "number" }, number(value, view.details[n])))));
-  const position = `${grid.at} ${at}`.trim();
-  const command = `oddsmith ${view.command} ${game}${grid.settings} --at "${position}"`;
+  const command = `oddsmith ${view.command} ${game}${grid.settings} --at "${positionAt(index)}"`;
   // A line must not break between the dashes of an option.
   const words = command.split(" ").flatMap((word) => [" ", make("span", {}, word)]).slice(1);
   return [
@@ -186,5 +287,6 @@ function details(index) {
   ];
 }
 
-byId("controls").prepend(control("view", "Chart", views.map((one) => one.title), 0, showView));
-showView();
+byId("controls").prepend(control("view", "Chart", views.map((one) => one.title), changeView));
+addEventListener("popstate", restore);
+restore();

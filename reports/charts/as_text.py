@@ -115,7 +115,7 @@ def _legend(table: StrategyTable) -> Iterator[tuple[str, str]]:
     if table.layout.cells == "threshold":
         name, mark = captions.bold_action(table)
         yield mark, f"always {name}"
-        yield "(…)", f"totals above the number where you {name} again"
+        yield "(…)", f"values above the number where you {name} again"
     else:
         yield from ((action.mark, name) for name, action in captions.listed_actions(table).items())
         yield captions.INDIFFERENT, "makes no difference"

@@ -105,7 +105,7 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
             entries.append((sample, f"{cautious} at {usual} or more"))
         if (cells["except_at"] != "").any():
             again = replace(sample, footnote=f"{2 * usual}+")
-            entries.append((again, f"but {bold} again at the totals in small type"))
+            entries.append((again, f"but {bold} again at the numbers in small type"))
     else:
         fills = _fills(table)
         actions = captions.listed_actions(table)

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from oddsmith.analysis.charts.explorer import Table
+from oddsmith.analysis.explorer import Table
 from oddsmith.analysis.queries.rulebook import Rulebook
 from oddsmith.reports.charts.cells import fills_for, ink_on, paler
 from oddsmith.reports.charts.sheets.heat import SHADES
@@ -19,10 +19,10 @@ _PIECE_BYTES = 250_000
 _BODY = """\
 <div id="controls"><div id="dials"></div></div>
 <noscript><p class="notice">The explorer needs JavaScript. The report has the charts.</p></noscript>
-<p id="note"></p>
+<div id="about"><p id="note"></p><div id="circle"></div></div>
 <div id="board">
 <div><ul id="legend" class="legend"></ul><p id="axes" class="axes"></p>
-<div id="chart" class="scroll"></div></div>
+<div id="chart"></div></div>
 <section id="details" aria-live="polite" aria-label="The chosen cell"></section>
 </div>
 """
@@ -42,7 +42,14 @@ def files(
             yield f"explorer/{number}-{piece}.js", script.encode()
         # The edition keeps a browser from using a piece of an earlier site.
         edition = hashlib.sha256("".join(grids).encode()).hexdigest()[:8]
-        own = {"name": number, "per_piece": each, "edition": edition, **_looks(table)}
+        flat = [n for setting in table["settings"] for n in setting]
+        own = {
+            "name": number,
+            "settings": flat,
+            "per_piece": each,
+            "edition": edition,
+            **_looks(table),
+        }
         views.append({key: value for key, value in table.items() if key != "grids"} | own)
     notes = [
         *(Paragraph(note, "notice") for note in book.notes),

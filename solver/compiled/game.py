@@ -192,6 +192,8 @@ def game_of(kind: type[Rules], name: str = "", file: str = "") -> RulesGame:
         charts=layouts(guide.charts),
         pooled_charts=layouts(guide.pooled_charts),
         views=lambda model: guide.views(model.configured),
+        spoken=guide.spoken,
+        circle=guide.circle,
         is_series=guide.is_series,
         stakes=guide.stakes,
         later_settings=guide.first_release.lacks if guide.first_release else (),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -101,6 +102,10 @@ def manual_from(stem: str, doc: str) -> Manual:
     return Manual(title, summary[:1].upper() + summary[1:], rules=rest or first)
 
 
+def as_spoken(action: str) -> str:
+    return re.sub(r"(?<=[a-z]{3})(?=\d+$)", " ", action).replace("_", " ")
+
+
 @rule
 def no_symmetry(rules: Ints, s: Ints) -> int:
     return 0
@@ -121,6 +126,10 @@ class BaseGame:
     """What every result under these settings has to say."""
     variants: Callable[[Values], Sequence[Variant]] = lambda values: []
     topics: Callable[[Values], Sequence[Topic]] = lambda values: []
+    spoken: Callable[[str], str] = as_spoken
+    """An action as a player would say it, from its name."""
+    circle: Callable[[Values], Sequence[str]] = lambda values: []
+    """What lies in a circle on the table, in order."""
 
     later_settings: Sequence[str] = ()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from oddsmith.solver.description.base import Manual, Setup, Stakes
+from oddsmith.solver.description.base import Manual, Setup, Stakes, as_spoken
 from oddsmith.solver.description.presentation.layouts import Layout
 from oddsmith.solver.description.presentation.topics import Topic, Variant
 from oddsmith.solver.description.presentation.traits import Feature, Imitation, Strategy
@@ -124,6 +124,8 @@ class Guide:
     canonical_actions: Mapping[str, str] = field(default_factory=dict)
     pooled_charts: Callable[[Any], Sequence[Layout]] | None = None
     views: Callable[[Any], Sequence[View]] = lambda game: []
+    spoken: Callable[[str], str] = as_spoken
+    circle: Callable[[Values], Sequence[str]] = lambda values: []
     topics: Callable[[Any], Sequence[Topic]] = lambda game: []
     setups: Callable[[Values], Sequence[Setup]] | None = None
     is_series: Callable[[Values], bool] = lambda values: False

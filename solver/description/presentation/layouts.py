@@ -104,6 +104,10 @@ class Layout:
     """Better names for some actions in this chart: by label, or in a guide by name."""
     close: float = 0.002
     """A call is close if the next best action loses less than this."""
+    is_reversed: bool = False
+    """Whether a threshold is for the game's last action."""
+    is_rough: bool = False
+    """Whether it merges so much that only what a cell loses on average is worth marking."""
 
     @property
     def axes(self) -> list[Axis]:

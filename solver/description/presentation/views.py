@@ -30,6 +30,11 @@ class View:
     position: Callable[..., str | None]
     """Takes a value from each dial, then the row's and the column's. A cell stays empty if this
     gives None, or a position that is impossible or leaves no choice."""
+    is_separable: bool = False
+    """Whether a row and a column each change a position in their own way, which depends on no
+    dial but the first. Its `start` cell must be possible. Such a view can be far larger."""
+    settings: Sequence[tuple[int, ...]] = ()
+    """If not all ways to set the dials have a grid: those that do, the commonest first."""
 
 
 def spread(low: int, high: int, most: int) -> range:

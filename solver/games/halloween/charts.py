@@ -119,7 +119,7 @@ def views(game: Halloween) -> list[View]:
             "Only the lead matters. Count this turn's pumpkins in it, but not yet those you will "
             f"lose for missing {target}." + " The other players are level." * (players > 2),
             [Dial("Round", range(1, rounds + 1)), Dial("Your seat", range(1, players + 1))],
-            Dial("Your lead", spread(-reach, reach, 61)[::-1]),
+            Dial("Your lead", spread(-reach, reach, 61)),
             totals,
             position,
         )

@@ -1,6 +1,7 @@
 """Microbin, by Michael and Lisa Eskue."""
 
 import math
+import re
 
 from oddsmith import Guide, Manual
 from oddsmith.solver.description.base import Setup
@@ -10,6 +11,7 @@ from oddsmith.solver.games.microbin import notation, released, rewards, rules, t
 from oddsmith.solver.games.microbin.charts import charts
 from oddsmith.solver.games.microbin.topics import topics, variants
 from oddsmith.solver.games.microbin.views import views
+from oddsmith.solver.runtime.errors import counted
 
 CAVEAT = (
     "This rests on an assumed reward chart, as we do not have the game's card. Copy the real one "
@@ -74,6 +76,19 @@ def actions(game: rules.Microbin) -> dict[str, str]:
     )
 
 
+def spoken(action: str) -> str:
+    verb, *rest = re.split("[ +]", action)
+    perks = [
+        counted(count, name).replace("1 ", "a ", count == 1)
+        for word, name in (("reroll", "Re-roll"), ("cancel", "Cancel"))
+        if (count := rest.count(word))
+    ]
+    if verb == "take":
+        return f"take row {rest[0]}" + (f", with {' and '.join(perks)}" if perks else "")
+    plain = {"reroll": "Re-roll", "cancel": "Cancel", "allow": "let them stop"}
+    return f"Force with {' and '.join(perks)}" if verb == "force" else plain.get(action, action)
+
+
 def setups(values: Values) -> list[Setup]:
     """A file with the assumed rows plays like the assumed chart."""
     same = values["chart"] == rewards.spelled_out(rewards.ASSUMED)
@@ -106,6 +121,7 @@ class Microbin(rules.Microbin):
         mechanics={"Re-roll": ["reroll"], "Cancel": ["cancel"], "Force": rules.FORCES},
         charts=charts,
         views=views,
+        spoken=spoken,
         variants=variants,
         topics=topics,
         caveats=lambda game: [CAVEAT] if game.chart == rewards.ASSUMED else [],

@@ -54,7 +54,12 @@ def setups(values: Values) -> list[Setup]:
         return [Setup(match, about="Super Six")]
     classes = rings.classes()
     if ring != RANDOM:
-        return [Setup({**match, "ring": classes[rings.shape(ring)][0]}, about=f"ring {ring}")]
+        return [
+            Setup(
+                {**match, "ring": classes[rings.shape(ring)][0]},
+                about=f"ring {', '.join(rings.coasters(ring))}",
+            )
+        ]
     every = sum(len(members) for members in classes.values())
     return [
         Setup({**match, "ring": first}, Fraction(1 + len(rest), every), about=rings.in_words(first))
@@ -92,6 +97,10 @@ class Saebel(rules.Saebel):
         charts=charts,
         pooled_charts=pooled_charts,
         views=views,
+        spoken=lambda action: (
+            action.replace("place ", "place colour ") if action in rules.PLACE else action
+        ),
+        circle=lambda values: rings.coasters(values["ring"]),
         variants=variants,
         topics=topics,
         caveats=caveats,

@@ -44,6 +44,10 @@ def parse(value: object) -> str:
     return ",".join(coasters)
 
 
+def coasters(ring: str) -> list[str]:
+    return [] if ring in (NO_RING, RANDOM) else ring.title().split(",")
+
+
 def islands(ring: str) -> list[Island]:
     """Islands 1 to 5 in the order that states list them, which all rings of a class share."""
     coasters = [] if ring == NO_RING else ring.split(",")

@@ -1,0 +1,120 @@
+"""The views of a game that declares none, from the positions that come up in it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from oddsmith.analysis.cards.playing import decisions_met
+from oddsmith.analysis.cards.situations import drawn
+from oddsmith.analysis.cards.wording import capital
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.analysis.explorer.positions import fields_in
+from oddsmith.solver.description.presentation.views import Dial, View
+
+_NODES, _WRITTEN, _MOST_ROWS, _MOST_COLUMNS = 300_000, 20_000, 256, 42
+_COMMON = "The controls offer what comes up in play, each given those before it."
+Item = tuple[str, int]
+"""A field; and the seat, if it has a number for each, or else -1."""
+
+
+def usual_views(mdp: SolvedMdp) -> list[View]:
+    model, graph = mdp.model, mdp.graph
+    nodes, often = decisions_met(graph, mdp.occupancy, _NODES)
+    # The root gives rarer positions a share too.
+    some, boost = drawn(np.sqrt(often), _WRITTEN)
+    states, views = graph.states(nodes[some]), []
+    for decision in model.traits.decisions if len(some) else ():
+        met: dict[tuple[Item, ...], Counter[tuple[str, ...]]] = defaultdict(Counter)
+        for place in np.flatnonzero(decision.select(model.rules, states)).tolist():
+            items = dict(_items(model.write(states[:, place].copy()), model.seats_at_table))
+            met[*items][*items.values()] += often[some[place]] * boost[place]
+        for number, (names, positions) in enumerate(sorted(met.items()), 1):
+            views.append(
+                _view(capital(decision.name) + f" ({number})" * (len(met) > 1), names, positions)
+            )
+    return views
+
+
+def _items(position: str, seats: int) -> Iterator[tuple[Item, str]]:
+    for name, value in fields_in(position).items():
+        numbers = value.split(",")
+        is_score = "score" in name and len(numbers) == seats > 1
+        yield from (
+            (((name, n), one) for n, one in enumerate(numbers))
+            if is_score
+            else [((name, -1), value)]
+        )
+
+
+def _in_order(value: str) -> list[tuple[int, str]]:
+    parts = re.split("[,/]", value)
+    return [(int(one), "") if re.fullmatch(r"-?\d+", one) else (0, one) for one in parts]
+
+
+def _view(title: str, names: tuple[Item, ...], met: Counter[tuple[str, ...]]) -> View:
+    values = [sorted({*column}, key=_in_order) for column in zip(*met, strict=True)]
+    varying = [n for n, own in enumerate(values) if len(own) > 1]
+    is_first = ("seat", -1) not in (names[n] for n in varying)
+
+    def merit(n: int) -> tuple[bool, bool, int]:
+        """Scores vary whatever else does, so they leave the fewest cells empty."""
+        return names[n][1] in (0, 1), len(values[n]) > 2, -n if names[n][1] >= 0 else len(values[n])
+
+    ranked = sorted((n for n in varying if names[n][0] != "seat"), key=merit, reverse=True)
+    rows = next((n for n in ranked if len(values[n]) <= _MOST_ROWS), None)
+    columns = next((n for n in ranked if n != rows and len(values[n]) <= _MOST_ROWS), None)
+    dials = sorted(
+        {*varying} - {rows, columns}, key=lambda n: (names[n][0] != "seat", len(values[n]), n)
+    )
+    by_setting, commonest = Counter[tuple[int, ...]](), met.most_common(1)[0][0]
+    places = [{value: place for place, value in enumerate(own)} for own in values]
+    for position, often in met.items():
+        by_setting[*(places[n][position[n]] for n in dials)] += often
+
+    def dial(n: int | None, most: int = 0) -> Dial:
+        if n is None:
+            return Dial("", [""])
+        own = values[n][:: -(-len(values[n]) // most)] if most else values[n]
+        words = [one.replace(",", ", ").replace("_", " ").replace("-", "−") for one in own]
+        words = ["none" if one == "−" else one for one in words]
+        return Dial(
+            _label(*names[n], is_first),
+            own,
+            words,
+            own.index(commonest[n]) if commonest[n] in own else 0,
+        )
+
+    return View(
+        title,
+        _COMMON
+        + " You are seat 1."
+        * (is_first and names[0][0] == "seat" and any(seat > 0 for _, seat in names)),
+        [*map(dial, dials)],
+        dial(rows),
+        dial(columns, _MOST_COLUMNS),
+        partial(_position, names, commonest, [*dials, rows, columns]),
+        is_separable=True,
+        settings=[setting for setting, _ in by_setting.most_common()],
+    )
+
+
+def _label(name: str, seat: int, is_first: bool) -> str:
+    words = name.replace("_", " ")
+    if seat < 0:
+        return "Whose turn" if name == "seat" else capital(words)
+    return f"Your {words}" if is_first and not seat else f"Seat {seat + 1}'s {words}"
+
+
+def _position(
+    names: tuple[Item, ...], usual: tuple[str, ...], set_by: list[int | None], *given: str
+) -> str:
+    fields, values = (
+        defaultdict(list),
+        dict(enumerate(usual)) | dict(zip(set_by, given, strict=True)),
+    )
+    for place, (name, _) in enumerate(names):
+        fields[name].append(values[place])
+    return " ".join(f"{name}={','.join(own)}" for name, own in fields.items())

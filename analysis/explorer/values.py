@@ -1,0 +1,94 @@
+"""What `advise` would say in a grid's cells, in few bytes."""
+
+import base64
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.evaluation.exact import ExactEvaluation
+from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.analysis.explorer.positions import Grid
+from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD
+from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Ints
+
+_LONGEST_WAY = 256
+
+
+class Valuer:
+    """Where the whole game can be gone through, it leaves out what play cannot reach."""
+
+    def __init__(self, evaluation: Evaluation, decimals: int, close: float) -> None:
+        self._evaluation, self._scale, self._close = evaluation, 10**decimals, close
+        self.labels: dict[int, int] = {}
+        """Actions are numbered from 1 as they are met."""
+        self.accuracies: list[Accuracy] = []
+
+    def planes(self, mdp: SolvedMdp, grids: Sequence[Grid]) -> list[Ints]:
+        """For each grid: by action, value and loss; by option, best first; and by cell.
+
+        A loss is kept as what it differs by from the difference of the rounded values. The first
+        option's, which would be 0, says whether the call is close.
+        """
+        states = np.concatenate([one.states for one in grids])
+        valid = np.flatnonzero(np.concatenate([one.is_valid for one in grids]))
+        if not (found := self._options(mdp, states[valid])):
+            return []
+        kept, options, chosen = found
+        owner, loss, first = options.owner, options.loss, options.starts[options.owner]
+        order = np.lexsort([options.place != chosen[owner], loss, owner])
+        value, lost = (
+            np.rint(one[order] * self._scale).astype(np.int64) for one in (options.value, loss)
+        )
+        lost -= np.abs(value - value[first])
+        lost[options.starts] = loss[order][options.starts + 1] < self._close
+        labels, which = np.unique(options.label[order], return_inverse=True)
+        numbers = np.array(
+            [self.labels.setdefault(n, len(self.labels) + 1) for n in labels.tolist()]
+        )
+        planes = np.zeros((3, options.place.max() + 1, len(states)), np.int64)
+        planes[:, options.place, valid[kept][owner]] = numbers[which], value, lost
+        return np.split(planes, len(grids), axis=2)
+
+    def _options(self, mdp: SolvedMdp, states: Ints) -> tuple[Ints, Options, Ints] | None:
+        """The states that have a choice, their options, and the place of best play's."""
+        model, places = mdp.model, np.arange(len(states))
+        is_whole = isinstance(self._evaluation, ExactEvaluation)
+        # A typed position may lie a few forced moves before its decision.
+        for _ in range(_LONGEST_WAY if len(states) else 0):
+            movers, counts, after, owner, _ = model.expand(states)
+            if not (is_forced := (movers == CHANCE) & (counts == 1)).any():
+                break
+            states[is_forced, FIRST_FIELD:] = after[is_forced[owner], FIRST_FIELD:]
+        if is_whole:
+            nodes = mdp.graph.locator.nodes_of(model.canonical(states)[0])
+            places = places[(nodes >= 0) & mdp.graph.is_decision[nodes]]
+            if mdp.doubts is not None:
+                places = places[mdp.doubts[nodes[places]] < 0.1 / self._scale]
+            places = places[np.argsort(nodes[places], kind="stable")]
+        elif len(states):
+            movers, counts, *_ = model.expand(states)
+            places = places[(movers >= 0) & (counts > 1)]
+        if len(places) == 0:
+            return None
+        # A canonical form may call its actions otherwise than the typed position does.
+        if is_whole and not model.traits.canonical_actions:
+            return places, mdp.options(nodes[places]), mdp.best[nodes[places]]
+        evaluator = self._evaluation.evaluator(mdp.setup)
+        graph, policy = evaluator.look_ahead(states[places])
+        self.accuracies.append(evaluator.accuracy_of(graph, policy))
+        return places, Options(graph, graph.roots, policy.bounds), policy.choice[graph.roots]
+
+
+def packed(planes: Ints) -> dict[str, Any]:
+    """Each number less the one before it, folded to be positive, a byte's plane at a time."""
+    planes = planes[:, : planes[0].any(axis=1).sum()]
+    steps = np.diff(planes.ravel(), prepend=0)
+    folded = (2 * np.abs(steps) - (steps < 0)).astype("<u8")
+    width = max(1, (int(folded.max()).bit_length() + 7) // 8)
+    by_byte = folded.view(np.uint8).reshape(-1, 8)[:, :width].T.tobytes()
+    return {"options": planes.shape[1], "packed": base64.b64encode(zlib.compress(by_byte)).decode()}
