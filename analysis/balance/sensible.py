@@ -38,7 +38,7 @@ class Sensible:
         rule = best_rule(evaluation)[0]
 
         def played(mdp: SolvedMdp) -> tuple[Ints, Floats | None]:
-            strategy = strategy_of(rule, mdp.graph)
+            strategy = strategy_of(rule, mdp.graph, mdp.model.traits.decisions)
             if isinstance(evaluation, ExactEvaluation):
                 return strategy, mdp.played(strategy, True, roughly=False)[1]
             # Sampled games are those of best play.

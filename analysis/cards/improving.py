@@ -20,12 +20,10 @@ from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 
 _NEWER = 2 / 3
+DecisionsOf = Callable[[Model], Sequence[Decision]]
 
 
-def met_by_best_play(
-    evaluation: Evaluation,
-    decisions: Callable[[Model], Sequence[Decision]] = lambda model: model.traits.decisions,
-) -> list[Situations]:
+def met_by_best_play(evaluation: Evaluation, decisions: DecisionsOf) -> list[Situations]:
     """By one player in a game."""
     mdps, seats = evaluation.widely, evaluation.model.seats
 
@@ -37,8 +35,11 @@ def met_by_best_play(
 
 
 class Tryouts:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation, self.kinds = evaluation, met_by_best_play(evaluation)
+    def __init__(
+        self, evaluation: Evaluation, decisions: DecisionsOf = lambda model: model.traits.decisions
+    ) -> None:
+        self._evaluation, self._decisions = evaluation, decisions
+        self.kinds = met_by_best_play(evaluation, decisions)
         self.is_exact = isinstance(evaluation, ExactEvaluation)
         """If not, rules that are nearly alike cannot be told apart."""
         self.tried: dict[Rule, tuple[Floats, Accuracy]] = {}
@@ -52,12 +53,14 @@ class Tryouts:
         """If it `follows` the rule, the situations take in those that the rule leads to."""
         evaluation = self._evaluation
         if not self.is_exact:
-            self.tried[rule] = evaluation.costs(lambda board: strategy_of(rule, board.graph))
+            self.tried[rule] = evaluation.costs(
+                lambda board: strategy_of(rule, board.graph, self._decisions(board.model))
+            )
             return
 
         def played(mdp: SolvedMdp) -> tuple[Floats, Accuracy, list[Situations]]:
-            by_seat, often = mdp.played(strategy_of(rule, mdp.graph), follows)
-            decisions, share = mdp.model.traits.decisions, 1 / len(evaluation.mdps)
+            decisions, share = self._decisions(mdp.model), 1 / len(evaluation.mdps)
+            by_seat, often = mdp.played(strategy_of(rule, mdp.graph, decisions), follows)
             met = [] if often is None else situations_in(mdp, decisions, often, share)
             return *mdp.shortfall(by_seat), met
 

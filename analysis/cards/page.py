@@ -65,7 +65,7 @@ class _PartSearch:
     def _grown(self, part: Part) -> Iterator[Part]:
         tables = [place for place, line in enumerate(part.lines) if line.table]
         longer = sorted(self._lines.longer(part), key=self._lines.loss)[:4]
-        if len(part.lines) - len(tables) < _MOST_LINES:
+        if len(part.lines) - len(tables) < max(_MOST_LINES, len(self._kind.habits) - 2):
             yield from longer
         scopes: list[tuple[int, Scope]] = []
         if all(part.lines[place].conditions for place in tables):

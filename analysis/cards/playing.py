@@ -100,11 +100,11 @@ class _OnDemand:
         return self._read(number)
 
 
-def strategy_of(rule: Rule, graph: AnyGraph) -> Ints:
+def strategy_of(rule: Rule, graph: AnyGraph, decisions: Sequence[Decision]) -> Ints:
     strategy, rules = np.zeros(len(graph), np.int16), graph.model.rules
 
     def fill(nodes: Ints, states: Ints) -> None:
-        for decision, part in reversed([*zip(graph.model.traits.decisions, rule, strict=True)]):
+        for decision, part in reversed([*zip(decisions, rule, strict=True)]):
             if (own := decision.select(rules, states)).any():
                 chosen = _places(graph, decision, part, nodes[own], states.compress(own, axis=1))
                 strategy[nodes[own]] = chosen.clip(0)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from oddsmith.analysis.cards.rules import Line, Part, Table
+from oddsmith.analysis.cards.rules import NONE, Line, Part, Table
 
 PAGE, MOST_ROWS, MOST_AXES = 104, 24, 4
 _WIDTH = 50
@@ -26,7 +26,10 @@ def most_columns(down: Sequence[int], across: int, cell: int) -> int:
 def room_for(part: Part) -> float:
     def lines(line: Line) -> float:
         table = line.table
-        own = _ABOVE_A_TABLE + len(table.columns) + len(table.cells) if table else 1
+        own = 1.0
+        if table:
+            letters = {cell for row in table.cells for cell in row if table.along == NONE}
+            own = _ABOVE_A_TABLE + len(table.columns) + len(table.cells) + len(letters) // 3
         return own + _FOR_A_CONDITION * len(line.conditions)
 
     return _FOR_A_PART + sum(map(lines, part.lines))

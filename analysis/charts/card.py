@@ -1,6 +1,7 @@
 """The pocket card: the lines and tables that lose least for a page, and what playing so costs."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from oddsmith.analysis.balance.rule_of_thumb import best_rule
 from oddsmith.analysis.cards import printed
 from oddsmith.analysis.cards.improving import Tryouts
 from oddsmith.analysis.cards.page import filled_page
+from oddsmith.analysis.cards.pars import pars_for, with_pars
 from oddsmith.analysis.cards.printed import Card, Section
 from oddsmith.analysis.cards.situations import Situations
 from oddsmith.analysis.evaluation.base import Evaluation
@@ -17,8 +19,9 @@ from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _ROUNDS = 2
-_LEAST_PRICE, _OF_THE_RULES_COST = 0.0015, 0.001
-"""What a line of print must save: in percentage points, and as a part of the rule's cost."""
+_OF_THE_RULES_COST, _PRICES = 0.001, (0.0015, 0.01)
+"""What a line of print must save: a part of the rule's cost, within so many percentage points."""
+_IF_SAMPLED = 4
 _BLUNDER = 10
 """A mistake of so many percentage points counts double."""
 _HOW = "For each kind of choice, follow the first line that applies and can be done."
@@ -39,10 +42,13 @@ def card(evaluation: Evaluation) -> Card:
 
 def _search(evaluation: Evaluation) -> tuple[dict[str, Any], Accuracy]:
     rule, _, costs, accuracy = best_rule(evaluation)
-    tryouts, point = Tryouts(evaluation), evaluation.point
+    decisions = partial(with_pars, pars_for(evaluation.widely[0]))
+    tryouts, point = Tryouts(evaluation, decisions), evaluation.point
     # So the card is never dearer than the rule of thumb.
     tryouts.tried[rule] = costs, accuracy
-    price = max(_LEAST_PRICE * point, _OF_THE_RULES_COST * costs.mean())
+    price = np.clip(_OF_THE_RULES_COST * costs.mean(), *np.multiply(_PRICES, point))
+    # A sample of games would be fitted in its accidents.
+    price *= 1 if tryouts.is_exact else _IF_SAMPLED
     # A rule's few lines would only be in the way of the tables.
     rule = tuple(part._replace(lines=()) for part in rule)
     for left in reversed(range(_ROUNDS if tryouts.is_exact else 1)):
@@ -51,7 +57,7 @@ def _search(evaluation: Evaluation) -> tuple[dict[str, Any], Accuracy]:
             break
         tryouts.play(rule, follows=left > 0)
     costs, accuracy = tryouts.tried[rule := tryouts.best]
-    parts = zip(tryouts.kinds, rule, evaluation.model.traits.decisions, strict=True)
+    parts = zip(tryouts.kinds, rule, decisions(evaluation.model), strict=True)
     sections = [
         asdict(printed.section(kind, part, one.note)) for kind, part, one in parts if len(kind)
     ]

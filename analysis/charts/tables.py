@@ -77,7 +77,9 @@ def strategy_tables(evaluation: Evaluation, axes: Asked = (None, None)) -> list[
         drawn = {name: first.setup.settings[name] for name in settings if settings[name] == RANDOM}
         name, about = ("", "") if pooled else (first.setup.name, first.setup.about)
         rules = settings if pooled else {**settings, **drawn}
-        subject = Subject(game.manual.title, about, rules, first.model.goal, evaluation.notes)
+        subject = Subject(
+            game.manual.title, about, rules, first.model.goal, evaluation.notes, game.spoken
+        )
         found, _ = kept(
             evaluation.item(f"charts {name}".strip() + f" by {axes}" * any(axes)),
             partial(compute, group),

@@ -1,6 +1,6 @@
 """Everything that a balance report says, gathered and put in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -61,6 +61,7 @@ class Assessment:
     left_out: list[str]
     """The measures and topics that only a full report has."""
     method: str
+    spoken: Callable[[str], str]
     topics: list[Section] = field(default_factory=list)
     moved: set[str] = field(default_factory=set)
     """The measures and charts that a topic shows."""
@@ -92,6 +93,7 @@ def assessment(
         notes=analyst.balance().notes,
         left_out=list(measurements.skipped),
         method=analyst.method,
+        spoken=game.spoken,
     )
     trials = Trials(measurements) if measurements.has_trials else None
     usual, fairness = _as_it_is(found.measures), found.measures["fairness"]

@@ -7,7 +7,7 @@ from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.findings.levers import Lever, levers
 from oddsmith.analysis.findings.measurements import Measurements
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.description.settings import Values, spelled
+from oddsmith.solver.description.settings import Values, as_told, spelled
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import in_parts
 
@@ -33,7 +33,7 @@ class Trials:
         own = self.analyst.settings
         drawn = {name: value for name, value in self.typical.settings.items() if value != own[name]}
         return [
-            f"Side effects and other settings were measured for {spelled(drawn)} alone."
+            f"Side effects and other settings were measured for {as_told(spelled(drawn))} alone."
         ] * bool(drawn)
 
     @cached_property

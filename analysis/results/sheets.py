@@ -1,11 +1,11 @@
 """One-page figures that are not tables of best actions, as plain data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from oddsmith.solver.description.base import Goal
+from oddsmith.solver.description.base import Goal, as_spoken
 from oddsmith.solver.description.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy
 
@@ -19,6 +19,8 @@ class Subject:
     rules: Values
     goal: Goal
     caveats: Sequence[str]
+    spoken: Callable[[str], str] = as_spoken
+    """An action as a player says it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,6 +16,7 @@ from oddsmith.solver.cfr.match import by_role
 from oddsmith.solver.cfr.public_tree import PublicState
 from oddsmith.solver.cfr.resolving import SURPRISING, consult
 from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
+from oddsmith.solver.description.base import as_spoken
 from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.games.seven_skulls import notation
 from oddsmith.solver.games.seven_skulls.notation import TO_THE_ROLL
@@ -101,6 +102,7 @@ def _decisions(public: PublicState, history: tuple[str, ...]) -> Iterator[tuple[
 
 def _heading(public: PublicState, moves: Sequence[str]) -> str:
     """`moves` are those since the first decision of the chart."""
+    moves = [*map(as_spoken, moves)]
     lines = [", ".join(moves[start : start + 2]) for start in range(0, len(moves), 2)]
     words = "after\n" + ",\n".join(lines) if moves else "to act"
     return f"{_SEATS[public.mover].split()[0]},\n{words}"

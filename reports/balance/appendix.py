@@ -12,7 +12,7 @@ from oddsmith.reports.balance.words import quoted
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Span, Table, Text
 from oddsmith.reports.document.reading import blocks_of
 from oddsmith.reports.output.numbers import difference
-from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.description.settings import as_told, spelled
 from oddsmith.solver.games.game_files import is_file_name
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
@@ -25,7 +25,8 @@ def rules(assessment: Assessment) -> Iterator[Block]:
     yield Paragraph(book.credit + ours)
     if changed:
         yield Paragraph(
-            f"The text gives the usual numbers. This report has {spelled(changed)}.", "notice"
+            f"The text gives the usual numbers. This report has {as_told(spelled(changed))}.",
+            "notice",
         )
     yield from blocks_of(book.text)
     if book.rulings:

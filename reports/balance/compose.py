@@ -24,7 +24,7 @@ from oddsmith.reports.balance.words import capital, listing, quoted
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Text
-from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.description.settings import as_told, spelled
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.errors import either
 
@@ -62,7 +62,7 @@ def notices(assessment: Assessment) -> list[str]:
     if assessment.sample:
         lines.append(
             "Fairness covers every draw. The other measures are for one, "
-            f"{spelled(assessment.sample)}."
+            f"{as_told(spelled(assessment.sample))}."
         )
     if assessment.left_out:
         parts = listing(_LEFT_OUT.get(name, quoted(name)) for name in assessment.left_out)
@@ -140,7 +140,7 @@ class Composition:
         yield Heading("What to change")
         yield Paragraph("Each change was measured alone, with play adapted to it.")
         for one in searched:
-            tried = [f"Tried: {', '.join(one.tried)}."] * bool(one.tried)
+            tried = [f"Tried: {'; '.join(map(as_told, one.tried))}."] * bool(one.tried)
             if not (one.after and one.helps):
                 yield Heading(f"{capital(remedies.trouble(one))}: no cure was found", 3)
                 yield Paragraph(" ".join([*tried, *assessment.trial_notes]))
@@ -188,6 +188,7 @@ class Composition:
     def _exhibit(self, kind: str, measure: Measure, prefix: str = "") -> Iterator[Block]:
         worded = measure.accuracy.worded
         shown, basics = self._without_basics(measure) if kind == "mechanics" else (measure, [])
+        shown = tables.as_spoken(shown, self._assessment.spoken)
         if reading := " ".join(filter(None, [*reading_of(kind, shown), *basics])):
             yield Paragraph(worded(reading))
         if kind == _RULE:

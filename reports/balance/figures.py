@@ -15,6 +15,7 @@ from oddsmith.reports.balance.plots import Bars, Plot, Spread
 from oddsmith.reports.balance.readings import is_fixed, seats_of, side_of
 from oddsmith.reports.balance.words import capital
 from oddsmith.reports.output.numbers import entry, number
+from oddsmith.solver.description.settings import as_told
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 
 _MOST_ACTIONS = 30
@@ -121,7 +122,7 @@ def _sensitivity(measure: Measure) -> list[Plot]:
         columns[heading] = [
             (value, entry(value, one.unit, digits, values, True)) for value in values
         ]
-    labels = [text.replace("=", " = ") for text in measure.table["settings"]]
+    labels = [as_told(text) for text in measure.table["settings"]]
     return [Panels("What one step of a setting changes", labels, columns)]
 
 

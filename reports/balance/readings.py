@@ -14,6 +14,7 @@ from oddsmith.reports.balance.words import capital, listing, quoted
 from oddsmith.reports.output.numbers import accuracy_of, entry, gap, number, with_unit
 from oddsmith.solver.description.base import WIN
 from oddsmith.solver.description.betting import COINS
+from oddsmith.solver.description.settings import as_told
 from oddsmith.solver.policies.players import RANDOM_PLAY
 from oddsmith.solver.rules.dice import keep_name
 from oddsmith.solver.runtime.accuracy import EXACT, simulated
@@ -359,7 +360,8 @@ def _variants(measure: Measure) -> list[str]:
 
 
 def _sensitivity(measure: Measure) -> list[str]:
-    table, lines = measure.table.set_index("settings"), ["Each row moves one setting by one step."]
+    table = measure.table.set_index("settings").rename(index=as_told)
+    lines = ["Each row moves one setting by one step."]
     words = {"spread": "the gap between the seats", "seat-1": "the result", "length": "the length"}
     for name in (name for name in words if name in measure):
         most = str(table[name].abs().idxmax())

@@ -1,6 +1,7 @@
 """A report's DataFrames as tables to read."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from oddsmith.reports.output.numbers import entry, number, with_interval, withou
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, simulated
 
 _CODE = ("position", "settings")
+_ACTIONS = ("action", "best", "mistake")
 _SIGNED = ("change",)
 
 
@@ -95,3 +97,13 @@ def in_words(table: pd.DataFrame) -> pd.DataFrame:
         return table
     rest = table.drop(columns=["position", "in words", "set-up"], errors="ignore")
     return pd.concat([table["in words"].map(capital).rename("when"), rest], axis=1)
+
+
+def as_spoken(measure: Measure, spoken: Callable[[str], str]) -> Measure:
+    """With actions as a player says them. The CSV files keep their names."""
+
+    def told(table: pd.DataFrame) -> pd.DataFrame:
+        names = (name for name in _ACTIONS if name in table and table[name].dtype.kind not in "if")
+        return table.assign(**{name: table[name].map(spoken) for name in names})
+
+    return replace(measure, tables={name: told(one) for name, one in measure.tables.items()})

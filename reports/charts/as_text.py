@@ -117,7 +117,10 @@ def _legend(table: StrategyTable) -> Iterator[tuple[str, str]]:
         yield mark, f"always {name}"
         yield "(…)", f"values above the number where you {name} again"
     else:
-        yield from ((action.mark, name) for name, action in captions.listed_actions(table).items())
+        yield from (
+            (action.mark, table.subject.spoken(name))
+            for name, action in captions.listed_actions(table).items()
+        )
         yield captions.INDIFFERENT, "makes no difference"
         if table.cells["depends"].any():
             yield "°", "depends on what is merged"

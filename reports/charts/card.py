@@ -14,6 +14,7 @@ from oddsmith.reports.document import Block, Document, Heading, Items, Paragraph
 from oddsmith.reports.output.destinations import CARD_FORMATS, PAPERS
 from oddsmith.reports.output.numbers import gap, with_unit
 from oddsmith.reports.output.page import Page
+from oddsmith.solver.description.settings import as_told
 
 
 class PocketCard(Chart):
@@ -50,7 +51,8 @@ class PocketCard(Chart):
     @property
     def _small_print(self) -> str:
         settings, accuracy = captions.small_print(self._card.subject, self._card.accuracy)
-        return f"{self._card.credit} Card by Oddsmith. {settings}. {accuracy}".strip()
+        settings = as_told(settings.partition(" ")[2])
+        return f"{self._card.credit} Card by Oddsmith. Settings: {settings}. {accuracy}".strip()
 
     def _page(self) -> Page:
         heading = self.title, self._subtitle

@@ -109,7 +109,10 @@ def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
     else:
         fills = _fills(table)
         actions = captions.listed_actions(table)
-        entries = [(Cell(action.mark, fills[name]), name) for name, action in actions.items()]
+        entries = [
+            (Cell(action.mark, fills[name]), table.subject.spoken(name))
+            for name, action in actions.items()
+        ]
         *_, last = actions.values()
         sample = Cell(last.mark, fills[last.name])
         if (captions.marks(table, cells) == captions.INDIFFERENT).any():

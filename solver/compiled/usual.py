@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -81,11 +81,19 @@ def _name_and_habits(model: Any, stop: Stop) -> tuple[str, list[Habit]]:
 
 
 def _ways_to_keep(model: Any, stop: Stop) -> Iterator[Habit]:
-    def prefer(name: str, kept: Callable[[Any, Roll], bool], rules: Ints, s: Ints) -> list[Ints]:
+    def prefer(
+        name: str, kept: Callable[[Roll], Iterable[Any]], rules: Ints, s: Ints
+    ) -> list[Ints]:
         rolls, which = distinct_values(model, s, name)
-        names = (keep_name(face for face in roll or () if kept(face, roll)) for roll in rolls)
+        names = (keep_name(kept(roll or ())) for roll in rolls)
         labels = model.actions.by_name()
         return [np.array([labels.get(one, NO_LABEL) for one in names], np.int64)[which]]
+
+    def those(test: Callable[[Any, Roll], bool], roll: Roll) -> list[Any]:
+        return [face for face in roll if test(face, roll)]
+
+    def one_of_each(left_out: int, roll: Roll) -> list[Any]:
+        return [face for face in dict.fromkeys(roll) if face != left_out]
 
     def is_commonest(face: Any, roll: Roll) -> bool:
         return bool(face == max(reversed(roll), key=roll.count))
@@ -96,10 +104,21 @@ def _ways_to_keep(model: Any, stop: Stop) -> Iterator[Habit]:
     for held in [one for one in stop.held if one.form == DICE][-1:]:
         faces = held.among if len(held.among or ()) <= _LONGEST_ROW else ()
         ways: dict[str, Callable[[Any, Roll], bool]] = {"keep the commonest face": is_commonest}
+        ways["keep all that match another"] = lambda face, roll: roll.count(face) > 1
         for face in faces or ():
             ways[f"keep every {face}"] = compared(operator.eq, face)
             ways[f"keep all but {face}"] = compared(operator.ne, face)
-        yield from (Habit(words, partial(prefer, held.name, kept)) for words, kept in ways.items())
+        keeps = {words: partial(those, test) for words, test in ways.items()}
+        if (numbers := sorted(face for face in faces or () if isinstance(face, int)))[2:]:
+            for end in numbers[0], numbers[-1]:
+                keeps[f"keep one of each face but {end}"] = partial(one_of_each, end)
+            high = numbers[len(numbers) // 2 :]
+            keeps[f"keep all from {high[0]} up"] = partial(those, compared(_is_in, high))
+        yield from (Habit(words, partial(prefer, held.name, kept)) for words, kept in keeps.items())
+
+
+def _is_in(face: Any, faces: Sequence[Any]) -> bool:
+    return face in faces
 
 
 def _is_at(stops: Any, rules: Ints, s: Ints) -> Any:

@@ -1,5 +1,6 @@
 """A game's settings. A step reads them from one integer array."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -165,6 +166,15 @@ class Settings:
 def spelled(values: Values) -> str:
     """Settings as they are typed: 'players=2 pay=2,5,9'."""
     return " ".join(f"{name}={parsing.typed(value)}" for name, value in values.items())
+
+
+def as_told(typed: str) -> str:
+    """Settings that are `spelled`, for a page: 'players 2; pay 2, 5, 9'."""
+
+    def told(found: re.Match[str]) -> str:
+        return f"{found[1].replace('_', ' ')} {found[2].replace(',', ', ')}"
+
+    return re.sub(r"(\w+)=(\S+)", told, re.sub(r" (?=\w+=)", "; ", typed))
 
 
 def as_options(values: Values) -> list[str]:
