@@ -1,5 +1,7 @@
 """How much of a game's mechanics best play uses."""
 
+from typing import Any
+
 import numpy as np
 
 from oddsmith.analysis.evaluation.base import Evaluation
@@ -36,7 +38,8 @@ def uses(evaluation: Evaluation) -> tuple[float, dict[str, Answer]]:
         nodes = np.unique(np.searchsorted(graph.links.first, np.flatnonzero(crossed), "right") - 1)
         edges, owner = graph.links.edges_of(nodes)
         labels, often = graph.kinds.label[graph.links.kind[edges]], crossed[edges]
-        rows, options = [(often.sum(), 0)], np.bincount(owner)[owner]
+        rows: list[tuple[Any, Any]] = [(often.sum(), 0)]
+        options = np.bincount(owner)[owner]
         for own in mechanics.values():
             is_own = np.isin(labels, own)
             is_choice = np.bincount(owner, is_own)[owner] % options > 0

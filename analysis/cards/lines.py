@@ -85,8 +85,15 @@ class LineSearch:
         if part not in self._longer:
             lost, is_open, found = self.kind.lost(part), self.kind.is_open, []
             undecided = np.ones(len(lost), np.bool_)
-            for place in range(len(part.lines) + 1):
-                for habit, losses in enumerate(self.kind.losses):
+            count = len(part.lines)
+            # In a long rule, only the ends and the place before each table are tried.
+            places = {
+                0,
+                count,
+                *(n for n in range(count) if part.lines[n].table or count < MOST_LINES),
+            }
+            for place in range(count + 1):
+                for habit, losses in enumerate(self.kind.losses if place in places else ()):
                     gains = (lost - losses) * (undecided & is_open[habit])
                     if (conditions := self._best_conditions(gains)) is not None:
                         found.append(part.with_line(place, Line(habit, conditions)))
@@ -97,7 +104,7 @@ class LineSearch:
 
     def _best_conditions(self, gains: Floats) -> tuple[Condition, ...] | None:
         """Up to two bounds on features, within which the gains have the greatest sum."""
-        if gains.clip(0).sum() <= self.per_condition:
+        if gains.clip(0).sum() <= 2 * self.per_condition:
             return None
         rows = np.flatnonzero(gains)
         grid = np.empty((_MOST_CUTS + 1, _MOST_CUTS))

@@ -15,7 +15,7 @@ from oddsmith.analysis.cards.tables import TableSearch
 from oddsmith.solver.runtime.progress import each_at_once, report
 
 _MOST_LINES, _MOST_TABLES, _TRIED = 4, 4, 2
-_DEARER, _MOST_TO_SEARCH = 1.15, 50_000
+_DEARER, _FOR_READING_ON, _MOST_TO_SEARCH = 1.15, 5, 50_000
 Scope = tuple[Condition, ...]
 
 
@@ -115,6 +115,8 @@ class _PartSearch:
             own &= condition.holds(kind.seen)
         kind = kind.only(np.flatnonzero(own))
         later = kind.lost(part._replace(lines=part.lines[place:]))
+        # Advice that cannot be followed is a poor way to say "read on".
+        later += _FOR_READING_ON * self._price * kind.often / (kind.often.sum() or 1)
         return replace(kind, losses=np.where(kind.is_open, kind.losses, later))
 
     def _fit(self, rest: Part, place: int, scope: Scope, form: Form) -> Part:
@@ -149,7 +151,7 @@ class _PartSearch:
         for place, line in enumerate(part.lines):
             rest = part.without(place)
             others += sorted(self._lines.longer(rest), key=self._lines.loss)[:_TRIED]
-            if line.table or sum(bool(one.table) for one in part.lines) < _MOST_TABLES:
+            if line.table or len(part.lines) <= _MOST_TABLES:
                 others.append(self._with_a_table(rest, place, line.conditions))
         return self._best(*others)
 

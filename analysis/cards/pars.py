@@ -43,7 +43,7 @@ def _gains(model: Model, states: Ints) -> Floats:
 
 def _fitted(mdp: SolvedMdp, nodes: Ints, often: Floats) -> Pars:
     gains, options = _gains(mdp.model, mdp.graph.states(nodes)), mdp.options(nodes)
-    is_used = np.isfinite(gains).any(axis=0)
+    is_used = np.isfinite(gains).sum(axis=0) > 0
     if (
         np.isfinite(gains).sum() < len(options.label)
         or (gains > 0).any(axis=0).sum() < _FEWEST_OPTIONS

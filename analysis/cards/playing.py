@@ -73,7 +73,7 @@ def decisions_met(graph: AnyGraph, often: Floats, most: float) -> tuple[Ints, Fl
     """All, or a sample of about so many; and how often each, or what it stands for, is met."""
     count = np.count_nonzero(graph.is_decision)
     total = sum(float(often[nodes].sum()) for nodes in decisions_in(graph))
-    found = [(np.empty(0, np.int64), np.empty(0))]
+    found: list[tuple[Ints, Floats]] = [(np.empty(0, np.int64), np.empty(0))]
     for nodes in decisions_in(graph):
         weight = often[nodes] + _ANYWHERE * total / count
         some, boost = drawn_by(weight * most / total if count > most else weight * 0 + 1, nodes[0])

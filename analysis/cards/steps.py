@@ -157,6 +157,8 @@ def _arrangement(
             effort = room.effort_of_cells(
                 rows * max(1, columns / max(most, 1)), min(columns, most), len(axes)
             )
+            # One long row is harder to read than a grid.
+            effort += 5 * (len(across) > 1 and not down)
             found.append((round(effort + len(across) + (not fits), 9), not fits, down, across))
     effort, is_too_large, down, across = min(found)
     return effort, not is_too_large, down, across

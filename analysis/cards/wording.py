@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from oddsmith.analysis.cards.rules import Condition, Rule
 from oddsmith.analysis.cards.situations import Situations
 from oddsmith.solver.description.presentation import phrases
@@ -38,6 +40,8 @@ def clause(kind: Situations, conditions: Sequence[Condition]) -> str:
         own = [one for one in conditions if one.feature == feature]
         low = max((one.bound for one in own if one.at_least), default=None)
         high = min((one.bound for one in own if not one.at_least), default=None)
+        if high is not None:
+            high -= high % max(1, int(np.gcd.reduce(kind.seen[feature])))
         is_count = not kind.features[feature].words.startswith(phrases.LEAD)
         if is_count and high == kind.seen[feature].min() == 0:
             low = high

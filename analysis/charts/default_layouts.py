@@ -24,6 +24,7 @@ from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError, unknown
 
 _MOST_VALUES, _MOST_PANELS, _MOST_THRESHOLDS, _RARE = 24, 4, 200, 0.001
+_DIGITS_ACROSS = 80
 _PRICE = 0.003
 """Of a row, in percentage points."""
 _TAKEN = ("action", "margin", "close", "depends", "note", "threshold", "except_at")
@@ -106,9 +107,7 @@ def _layout(kind: Decision, chosen: _Chosen, mdp: SolvedMdp, point: float) -> La
     ]
     note = "Values beyond an edge count as the edge. All else about the position is merged."
     along = axis(*chosen.along) if chosen.along else None
-    note = (
-        f"A number is a value of {kind.features[chosen.along[0]].words}. {note}" if along else note
-    )
+    note = f"The numbers are for {kind.features[chosen.along[0]].words}. {note}" if along else note
     return Layout(
         "-".join(re.findall(r"\w+", kind.name.lower())),
         kind.name[:1].upper() + kind.name[1:],
@@ -141,6 +140,10 @@ def _found(met: Situations, kind: Decision, wanted: list[int], evaluation: Evalu
     def suits(form: Form) -> bool:
         return form.along == NONE or (is_plain and min(named[form.above], named[form.below]) >= 0)
 
+    # A cell names an action, and so cannot say "the first that is open".
+    worst = np.where(met.is_open, met.losses, 0).max(axis=0)
+    is_action = np.array(named)[:, None] >= 0 if max(named) >= 0 else True
+    met = replace(met, losses=np.where(met.is_open & is_action, met.losses, worst))
     forms = TableSearch(met).forms(_PRICE * evaluation.point, wanted)
     form = next((one for one in forms if one.axes and suits(one)), Form((0,)))
     sizes = {n: len(range(*_steps(met, n, _MOST_VALUES)[1:])) for n in form.axes}
@@ -161,6 +164,7 @@ def _steps(met: Situations, feature: int, most: int) -> Steps:
         first, last = np.searchsorted(share, [_RARE, 1 - _RARE])
         values = values[first : last + 1]
     unit, low, high = max(1, int(np.gcd.reduce(values))), int(values[0]), int(values[-1])
+    most = min(most, _DIGITS_ACROSS // len(str(high))) if most == _MOST_VALUES else most
     steps = (unit * n * 10**power for power in range(10) for n in (1, 2, 5))
     step = next(one for one in steps if high // one - low // one < most + (low < 0))
     return feature, low // step * step, high + 1, step

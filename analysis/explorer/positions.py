@@ -111,7 +111,7 @@ class Reader:
         down, across = (
             np.array([one[1] - state if one else 0 * state for one in own]) for own in lines
         )
-        is_valid = np.outer(*([*map(bool, own)] for own in lines)).ravel()
+        is_valid = np.outer([*map(bool, lines[0])], [*map(bool, lines[1])]).ravel()
         return len(self.edits) - 1, (down[:, None] + across).reshape(-1, len(state)), is_valid
 
     def agrees(self, grid: Grid, cells: Ints) -> bool:

@@ -79,14 +79,14 @@ def card(asked: BettingModel) -> Card:
 def _search(solved: Equilibrium) -> tuple[dict[str, Any], Accuracy]:
     hand, example = solved.model.hand(), ""
     (before, sections), (grades, grading) = _paying(solved), _grading(hand.deal)
-    faces = np.zeros((mixing.ACTIONS, _FIRST_COLUMN[-1], len(_GRADES)), np.int64)
+    faces: Ints = np.zeros((mixing.ACTIONS, _FIRST_COLUMN[-1], len(_GRADES)), np.int64)
     if any(public.after and public.stage.rolled for public in hand.public_states):
         faces = mixing.mixes_for(hand, spot_at, grades, before, (_FIRST_COLUMN[-1], len(_GRADES)))
         faces = _plainly(hand, faces)
         sections += [grading, *_betting(hand, faces, np.unique(grades))]
         example = _example(hand.deal, grades, faces)
     strategy = mixing.strategy_of(hand, faces / SPARE_DIE, spot_at, grades, before)
-    found = {"sections": [*map(asdict, sections)], "example": example}
+    found: dict[str, Any] = {"sections": [*map(asdict, sections)], "example": example}
     found |= {
         "costs": costs(solved, strategy).tolist(),
         "exploited": exploited_for(solved, strategy),
@@ -136,9 +136,9 @@ def _paying(solved: Equilibrium) -> tuple[Floats, list[Section]]:
 
 def _grading(deal: Deal) -> tuple[Ints, Section]:
     """By roll and hand."""
-    lowest = score_dice(deal.scores)[0]  # type: ignore[arg-type]
+    least = score_dice(deal.scores)[0]  # type: ignore[arg-type]
     middle, high, is_tie, lowest = np.broadcast_arrays(
-        deal.rolls[:, 1:2], deal.hands[:, 0], is_common_dog(deal)[:, None], lowest
+        deal.rolls[:, 1:2], deal.hands[:, 0], is_common_dog(deal)[:, None], least
     )
     ways, equity = np.outer(deal.roll_ways, deal.hand_ways), strengths(deal)[1]
     grades, entries = np.full(ways.shape, _TIE), [Entry("If the common dice are a dog: tie.")]
@@ -198,7 +198,7 @@ def _example(deal: Deal, grades: Ints, faces: Ints) -> str:
     move = names[first] + "".join(
         f" if the spare die shows {own[first]} or less, and otherwise {names[n]}" for n in second
     )
-    dice = (deal.hands[hand], deal.rolls[roll], score_dice(deal.scores[roll, hand]))
+    dice = (deal.hands[hand], deal.rolls[roll], score_dice(int(deal.scores[roll, hand])))
     yours, common, score = ("-".join(map(str, some)) for some in dice)
     return (
         f"You are first and hold {yours}, and the common dice are {common}. You score {score}, "

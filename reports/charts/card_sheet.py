@@ -14,7 +14,7 @@ from oddsmith.reports.charts.cells import ink_on
 from oddsmith.reports.output.page import INK, MARGIN, POINT, SOFT_INK, Page, text_width
 
 TYPE, _TITLE = 8, 10
-_GUTTER, _INDENT, _WIDEST_CELL, _HAIR = 0.22, 0.22, 0.45, 0.012
+_GUTTER, _INDENT, _WIDEST_CELL, _HAIR = 0.22, 0.25, 0.45, 0.012
 _LEADINGS = [0.2 - 0.004 * n for n in range(21)]
 """The first with which all fits is taken."""
 _GREYS = {1: [0.9], 2: [0.92, 0.25], 3: [0.94, 0.7, 0.25], 4: [0.96, 0.8, 0.42, 0.15]}

@@ -85,7 +85,7 @@ def _ways_to_keep(model: Any, stop: Stop) -> Iterator[Habit]:
         name: str, kept: Callable[[Roll], Iterable[Any]], rules: Ints, s: Ints
     ) -> list[Ints]:
         rolls, which = distinct_values(model, s, name)
-        names = (keep_name(kept(roll or ())) for roll in rolls)
+        names = (keep_name(kept(Roll(roll or ()))) for roll in rolls)
         labels = model.actions.by_name()
         return [np.array([labels.get(one, NO_LABEL) for one in names], np.int64)[which]]
 
@@ -134,12 +134,31 @@ def usual_features(model: Any, stops: Sequence[Stop]) -> Iterator[Feature]:
         readings |= _of_a_field(model, name, field)
     if model.declared.players > 1 and not model.program.turns_seats:
         readings["your seat"] = lambda p: p.decider + 1
-    counts = [one.name.replace("_", " ") for one in held if one.form == NUMBER and not one.words]
-    for words, reading in (readings | _sums(readings, counts)).items():
+    counts = {
+        one.name.replace("_", " "): one for one in held if one.form == NUMBER and not one.words
+    }
+    # One that is known to stay small, such as a number of dice, is not points.
+    points = [words for words, one in counts.items() if one.high > _LONGEST_ROW]
+    for words, reading in (readings | _sums(readings, points)).items():
         opposite = words.replace(" is ", " is not ") if " is " in words else ""
-        is_plural = words in counts and re.fullmatch(r"[a-z ]+[^su]s", words)
-        phrase = f"you have {{}} {words[:-1]}(s)" if is_plural else ""
-        yield Feature(words, of_states(model, reading), opposite, phrase)
+        yield Feature(words, of_states(model, reading), opposite, _phrase(words, words in counts))
+
+
+def _phrase(words: str, is_count: bool) -> str:
+    forms = {
+        r"how many there are in (.+)": r"\1 has {} item(s)",
+        r"how many in (.+) are not 0": r"\1 has {} item(s) other than 0",
+        r"the most of a kind in (.+)": r"you have {} of a kind in the \1",
+        r"the different faces in (.+)": r"you have {} different face(s) in the \1",
+        r"(.+) showing (.+)": r"{} of the \1 came up \2",
+    }
+    forms |= (
+        {r"([a-z ]+[^su])s": r"you have {} \1(s)", "dice": "you have {} di(c)e"} if is_count else {}
+    )
+    found = (
+        match.expand(form) for one, form in forms.items() if (match := re.fullmatch(one, words))
+    )
+    return next(found, "")
 
 
 def _sums(readings: dict[str, Reading], counts: Sequence[str]) -> dict[str, Reading]:
@@ -198,9 +217,7 @@ def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
         found[f"the most of a kind in {words}"] = through(
             lambda value: max(map(items(value).count, items(value)), default=0)
         )
-        found[f"how many different faces there are in {words}"] = through(
-            lambda value: len({*items(value)})
-        )
+        found[f"the different faces in {words}"] = through(lambda value: len({*items(value)}))
     elif held.low <= 0 <= held.high and not held.words:
         for place in range(min(held.most, _LONGEST_ROW // 2)):
             found[f"{words}[{place}]"] = through(partial(number_at, place))

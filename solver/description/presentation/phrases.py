@@ -28,7 +28,8 @@ def between(feature: Worded, low: int | None, high: int | None) -> str:
     if feature.words.startswith(LEAD):
         return _of_a_lead(low, high) + feature.words.removeprefix(LEAD).removeprefix(" in score")
     if low == high:
-        amount = "no" if low == 0 and "{} " in feature.phrase else f"{low}"
+        none = "none" if "{} of the" in feature.phrase else "no"
+        amount = none if low == 0 and "{} " in feature.phrase else f"{low}"
     elif low is None or high is None:
         amount = f"at most {high}" if low is None else f"at least {low}"
     else:

@@ -14,7 +14,7 @@ Pair = tuple[int, int]
 
 def views(game: Microbin) -> list[View]:
     limits = game.reroll_max, game.cancel_max
-    usual = tuple(min(STARTING_PERKS, limit) for limit in limits)
+    usual = min(STARTING_PERKS, limits[0]), min(STARTING_PERKS, limits[1])
     held = [(r, c) for r in range(limits[0] + 1) for c in range(limits[1] + 1)]
     in_words = {f"{counted(r, 'Re-roll')}, {counted(c, 'Cancel')}": (r, c) for r, c in held}
     perks = worded(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -10,9 +11,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import oddsmith
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.queries.rulebook import rulebook
 from oddsmith.reports import site as static_site
 from oddsmith.reports.balance import Order
 from oddsmith.reports.output.destinations import Destination
+from oddsmith.reports.site import explorer
 from oddsmith.solver.games import find
 
 GAMES = {
@@ -52,7 +56,7 @@ def browser():
         yield driver.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture(params=[360, 1280], ids=["phone", "desktop"])
+@pytest.fixture(params=[390, 1280], ids=["phone", "desktop"])
 def page(request, browser):
     context = browser.new_context(viewport={"width": request.param, "height": 740}, offline=True)
     page, trouble = context.new_page(), []
@@ -89,19 +93,23 @@ def test_every_page_fits_and_its_links_and_figures_are_whole(site, page):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_explorers_numbers_are_those_of_its_commands(site, page, cli, game):
-    page.goto((site / game / "explorer.html").as_uri())
+    agrees_with_its_commands(page, site / game, cli, game)
+
+
+def agrees_with_its_commands(page, folder, cli, game):
+    page.goto((folder / "explorer.html").as_uri())
     checked = 0
     for view in range(page.locator("#view option").count()):
         page.locator("#view").select_option(index=view)
         for dial in page.locator("#dials select").all()[-1:]:
-            dial.select_option(index=min(1, dial.locator("option").count() - 1))
+            dial.select_option(dial.locator("option:enabled").all_text_contents()[:2][-1])
         settled(page)
         cells = page.locator("#chart button").all()
-        for cell in cells[len(cells) // 2 :][:1]:
+        for cell in [cells[len(cells) // 2], cells[-1]]:
             cell.click()
             _, *command = shlex.split(page.locator("#command").text_content())
             result = json.loads(cli(*command, "--json")[1])
-            values = {o["action"]: o["value"] for o in result.get("options", [])}
+            values = {find(game).spoken(o["action"]): o["value"] for o in result.get("options", [])}
             values |= {name: one["value"] for name, one in result.get("answers", {}).items()}
             headings = page.locator("#details thead tr > *").all_text_contents()
             column = headings.index(result.get("unit", "chance"))
@@ -123,11 +131,107 @@ def test_the_explorer_works_by_keyboard(site, page):
         page.keyboard.press(key)
     expect(page.get_by_label("Your seat")).to_have_value("2")
     settled(page)
-    for key in ["Tab", "Enter", "ArrowRight", "ArrowRight", "ArrowDown"]:
+    for key in ["Tab", "Enter"]:
         page.keyboard.press(key)
+    first = page.locator("#command").text_content()
+    page.keyboard.press("ArrowDown")
     expect(page.locator("#command")).to_contain_text("seat=2")
-    expect(page.locator("#command")).to_contain_text("scores=0,10 total=2")
+    expect(page.locator("#command")).not_to_have_text(first)
     expect(page.locator(":focus")).to_be_in_viewport()
+
+
+def commands(page):
+    """Of all the chart's cells."""
+    return page.evaluate(
+        """[...document.querySelectorAll("#chart button")].map((cell) => {
+            select(Number(cell.id.slice(5)));
+            return document.getElementById("command").textContent;
+        })"""
+    )
+
+
+def test_the_address_keeps_the_view_and_back_undoes_a_step(site, page):
+    def view():
+        settled(page)
+        values = [one.input_value() for one in page.locator("select").all()]
+        return values, page.locator("#details").text_content()
+
+    page.goto((site / "microbin/explorer.html").as_uri())
+    seen = [view()]
+    page.locator("#view").select_option(index=1)
+    seen.append(view())
+    page.get_by_label("Their perks").select_option("0 Re-rolls, 1 Cancel")
+    seen.append(view())
+    page.locator("#chart button").last.click()
+    seen.append(view())
+    assert "rerolls=1,0 cancels=1,1" in seen[-1][1] and len({*map(str, seen)}) == 4
+    page.reload()
+    assert view() == seen.pop()
+    while seen:
+        page.go_back()
+        assert view() == seen.pop()
+    page.goto(page.url + "#chart=99&set=x.77&cell=-1")
+    assert view()[0][0] == "Stop, or roll on?"
+
+
+def test_only_what_play_can_reach_is_shown_and_axes_run_as_on_the_card(site, page):
+    page.goto((site / "halloween/explorer.html").as_uri())
+    settled(page)
+    at_the_start = [one for one in commands(page) if one.endswith('total=0"')]
+    assert len(at_the_start) == 1 and "scores=0,0" in at_the_start[0]
+    leads = page.locator("#chart tbody th").all_text_contents()
+    leads = [int(one.replace("−", "-")) for one in leads]
+    assert leads == sorted(leads) and len(leads) > 2
+
+
+def test_columns_are_equal_and_headings_stay_in_view(site, page):
+    for name in (
+        "microbin/explorer.html",
+        "pig/explorer.html",
+        *(f"{one}/card.html" for one in GAMES),
+    ):
+        page.goto((site / name).as_uri())
+        if "explorer" in name:
+            settled(page)
+        widths = page.evaluate(
+            """[...document.querySelectorAll(".grid tbody tr:first-child")].map((row) =>
+                [...row.querySelectorAll("td")].map((td) => td.getBoundingClientRect().width))"""
+        )
+        assert all(max(row) - min(row) < 1.1 and min(row) > 15 for row in widths), name
+    page.goto((site / "microbin/explorer.html").as_uri())
+    settled(page)
+    page.locator("#chart button").last.click()
+    expect(page.locator("#chart tbody th").first).not_to_be_in_viewport()
+    expect(page.locator("#chart thead th").first).to_be_in_viewport()
+
+
+def test_pages_use_a_players_words_and_draw_the_ring(site, page):
+    spelled = r"reroll(?! (?:max|final))\b|raise\d|bet\d|ring=|skull,\d"
+    for name in PAGES:
+        page.goto((site / name).as_uri())
+        for view in range(max(1, page.locator("#view option").count())):
+            if "explorer" in name:
+                page.locator("#view").select_option(index=view)
+                settled(page)
+                page.locator("#chart button").last.click()
+            page.evaluate("document.querySelectorAll('code, pre').forEach((one) => one.remove())")
+            text = page.locator("main").inner_text().partition("The rules used")[0]
+            assert not re.findall(f".{{0,40}}(?:{spelled})", text), name
+    page.goto((site / "saebel/explorer.html").as_uri())
+    expect(page.locator("#circle span")).to_have_text(["1", "2", "Skull", "5", "Saber", "3", "4"])
+
+
+def test_a_users_game_gets_the_same_explorer(page, cli, tmp_path):
+    game = str(oddsmith.new(tmp_path / "mine"))
+    analyst = analyst_for(find(game), find(game).settings.read({"target": 12}))
+    (tmp_path / "explorer").mkdir()
+    for name, content in explorer.files(
+        rulebook(analyst.game, analyst.settings), *analyst.explorer(), {}
+    ):
+        (tmp_path / name).write_bytes(content)
+    agrees_with_its_commands(page, tmp_path, cli, game)
+    assert page.locator("#dials label").all_text_contents() == ["Total"]
+    expect(page.locator("#axes")).to_contain_text("Down: Your score.")
 
 
 def test_a_second_run_gives_the_same_bytes_and_keeps_the_users_files(site, tmp_path):

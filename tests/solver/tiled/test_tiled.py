@@ -147,7 +147,7 @@ def test_charts_and_cards_are_the_same(game, both_ways):
     for one, other in zip(charts, their_charts, strict=True):
         same_tables(one.cells, other.cells)
         assert one.cost == pytest.approx(other.cost, abs=1e-9)
-    assert (card.grids, card.rule) == (their_card.grids, their_card.rule)
+    assert card.sections == their_card.sections
     assert card.costs == pytest.approx(their_card.costs, abs=1e-9)
 
 
