@@ -98,7 +98,7 @@ class LineSearch:
                     if (conditions := self._best_conditions(gains)) is not None:
                         found.append(part.with_line(place, Line(habit, conditions)))
                 if place < len(part.lines):
-                    undecided &= part.lines[place].decides(self.kind.seen, is_open) == NONE
+                    undecided &= self.kind.decided_by(part.lines[place]) == NONE
             self._longer[part] = found
         return self._longer[part]
 

@@ -110,11 +110,11 @@ class _PartSearch:
         """The situations that a new line at that place would be asked about."""
         kind, own = self._kind, np.ones(len(self._kind), np.bool_)
         for line in part.lines[:place]:
-            own &= line.decides(kind.seen, kind.is_open) == NONE
+            own &= kind.decided_by(line) == NONE
         for condition in scope:
             own &= condition.holds(kind.seen)
+        later = kind.lost(part._replace(lines=part.lines[place:]))[own]
         kind = kind.only(np.flatnonzero(own))
-        later = kind.lost(part._replace(lines=part.lines[place:]))
         # Advice that cannot be followed is a poor way to say "read on".
         later += _FOR_READING_ON * self._price * kind.often / (kind.often.sum() or 1)
         return replace(kind, losses=np.where(kind.is_open, kind.losses, later))

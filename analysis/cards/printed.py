@@ -146,7 +146,7 @@ def example(kinds: Sequence[Situations], rule: Rule) -> str:
         for kind, part in zip(kinds, rule, strict=True):
             left = np.ones(len(kind), np.bool_)
             for place, line in enumerate(part.lines):
-                own = left & (line.decides(kind.seen, kind.is_open) != NONE)
+                own = left & (kind.decided_by(line) != NONE)
                 left &= ~own
                 if own.any():
                     yield (bool(line.table), round(kind.often @ own, 9)), kind, part, place, own

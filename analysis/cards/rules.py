@@ -83,25 +83,12 @@ class Line(NamedTuple):
             said[~condition.holds(seen)] = NONE
         return said
 
-    def decides(self, seen: Seen, is_open: Flags) -> Ints:
-        """The same, but NONE where the habit is not open."""
-        said = self.says(seen, count := is_open.shape[1])
-        said[~(is_open[said, np.arange(count)] if self.table else is_open[self.habit])] = NONE
-        return said
-
 
 class Part(NamedTuple):
     """What a rule says about one kind of decision."""
 
     lines: tuple[Line, ...]
     otherwise: int
-
-    def habits(self, seen: Seen, is_open: Flags) -> Ints:
-        habits = np.full(is_open.shape[1], self.otherwise, np.int8)
-        for line in reversed(self.lines):
-            said = line.decides(seen, is_open)
-            np.copyto(habits, said, where=said != NONE)
-        return habits
 
     def with_line(self, place: int, line: Line) -> "Part":
         return self._replace(lines=(*self.lines[:place], line, *self.lines[place:]))

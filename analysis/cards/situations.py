@@ -1,14 +1,17 @@
 """The positions of one kind of decision, as far as a player can tell them apart."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.cards.rules import Part
+from oddsmith.analysis.cards.rules import NONE, Line, Part
 from oddsmith.solver.description.presentation.traits import Feature
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+_LINES_KEPT = 64
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,28 @@ class Situations:
         """A sample with the same sums, of those where anything can be lost."""
         return self.only(*drawn(np.sqrt(self.losses.max(axis=0, initial=0) * self.often), most))
 
+    @functools.cached_property
+    def decided_by(self) -> Callable[[Line], Ints]:
+        """The habit that a line calls for in each; NONE if it has none, or none that is open."""
+        seen, is_open, every = self.seen, self.is_open, np.arange(len(self))
+
+        @functools.lru_cache(_LINES_KEPT)
+        def decided(line: Line) -> Ints:
+            said = line.says(seen, len(every))
+            said[~(is_open[said, every] if line.table else is_open[line.habit])] = NONE
+            return said
+
+        return decided
+
+    def followed(self, part: Part) -> Ints:
+        """The habit in each."""
+        habits = np.full(len(self), part.otherwise, np.int8)
+        for said in map(self.decided_by, reversed(part.lines)):
+            np.copyto(habits, said, where=said != NONE)
+        return habits
+
     def lost(self, part: Part) -> Floats:
-        return self.losses[part.habits(self.seen, self.is_open), np.arange(len(self))]
+        return self.losses.take(self.followed(part) * np.int64(len(self)) + np.arange(len(self)))
 
     def mixed(self, other: "Situations", share: float) -> "Situations":
         """With that share of the other."""

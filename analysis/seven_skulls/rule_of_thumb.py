@@ -93,7 +93,7 @@ class _Search:
         return Situations("", _WHEN[kind], list(_HABITS[kind]), features, *arrays)
 
     def strategy(self, rule: Rule) -> Strategy:
-        habits = [part.habits(k.seen, k.is_open) for part, k in zip(rule, self.kinds, strict=True)]
+        habits = [k.followed(part) for part, k in zip(rule, self.kinds, strict=True)]
 
         def place_at(public: PublicState) -> Ints:
             places = np.array(list(_HABITS[_kind(public)].values())) % len(public.after)

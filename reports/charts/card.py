@@ -49,10 +49,10 @@ class PocketCard(Chart):
         return [card.accuracy.worded(cost), *self.notes]
 
     @property
-    def _small_print(self) -> str:
+    def _small_print(self) -> list[str]:
         settings, accuracy = captions.small_print(self._card.subject, self._card.accuracy)
-        settings = as_told(settings.partition(" ")[2])
-        return f"{self._card.credit} Card by Oddsmith. Settings: {settings}. {accuracy}".strip()
+        told = as_told(settings.partition(" ")[2])
+        return [f"{self._card.credit} Card by Oddsmith.".strip(), f"Settings: {told}. {accuracy}"]
 
     def _page(self) -> Page:
         heading = self.title, self._subtitle
@@ -69,7 +69,7 @@ class PocketCard(Chart):
         if self._card.example:
             yield from (Heading("Example"), Paragraph(self._card.example))
         yield from (Paragraph(note, "notice") for note in self._notes)
-        yield Paragraph(self._small_print, "small")
+        yield from (Paragraph(line, "small") for line in self._small_print)
 
     def _document(self) -> Document:
         every = (_as_text(one) if isinstance(one, Grid) else [one] for one in self._blocks())

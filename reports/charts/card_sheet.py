@@ -83,12 +83,15 @@ def draw(
     paper: tuple[float, float],
     heading: tuple[str, str],
     notes: Sequence[str],
-    small: str,
+    small: Sequence[str],
 ) -> Page:
     page, whole = Page(paper[0]), paper[0] - 2 * MARGIN
     top = page.paragraph(MARGIN, page.heading(*heading) - 0.06, _wrapped(card.how, whole), TYPE)
     example = _wrapped(f"Example. {card.example}" * bool(card.example), whole)
-    costs, credits = _wrapped(" ".join(notes), whole), _wrapped(small, whole)
+    costs, credits = (
+        _wrapped(" ".join(notes), whole),
+        [line for one in small for line in _wrapped(one, whole)],
+    )
     foot = Page(paper[0]).paragraph(0, 0.2, [*example, *costs, *credits], TYPE)
     width = (whole - _GUTTER) / 2
     pieces = [piece for section in card.sections for piece in _pieces(section, width)]

@@ -1,6 +1,5 @@
 import functools
 import json
-import re
 from fractions import Fraction
 
 import networkx as nx
@@ -8,6 +7,9 @@ import numpy as np
 import pytest
 
 import oddsmith
+from oddsmith.analysis.analysts import analyst_for
+from oddsmith.solver.games import find
+from tests.analysis.charts.card_reader import strategy_by
 from tests.conftest import ROOT
 from tests.support.helpers import model_of
 from tests.support.playtest import Playtest, agrees
@@ -179,27 +181,14 @@ def test_measures_average_over_what_is_drawn():
     assert both.fairness().table["chance"].tolist() == [0.5, 0.5]
 
 
-@pytest.mark.parametrize("target", [100, 70])
+@pytest.mark.parametrize("target", [pytest.param(100, marks=pytest.mark.slow), 70])
 def test_the_printed_rule_costs_what_it_says(target):
     rule = oddsmith.balance("pig", target=target).rule_of_thumb()
-
-    def follow(position):
-        (own, other), total = position.score, position.total
-        seen = {"your turn total": total, "your score": own, "the opponent's score": other}
-        seen |= {"the higher score": np.maximum(own, other), "your lead": own - other}
-        picked = rule.lines[-1].split()[-1].strip(".")
-        for line in reversed(rule.lines[:-1]):
-            tests, action = line.removeprefix("If ").strip(".").split(": ")
-            applies = True
-            for name, words in (test.split(" is ") for test in tests.split(" and ")):
-                numbers = [int(number) for number in re.findall(r"-?\d+", words)]
-                applies &= ("less" in words) | (seen[name] >= numbers[0])
-                applies &= ("more" in words) | (seen[name] <= numbers[-1])
-            picked = np.where(applies, action, picked)
-        return picked
-
-    won = oddsmith.odds("pig", "win", strategies=[follow, "optimal"], target=target).answers["win"]
-    assert rule["cost-seat-1"] == near(oddsmith.solve("pig", target=target).values[0] - won.value)
+    game = find("pig")
+    evaluation = analyst_for(game, game.settings.read({"target": target})).evaluation
+    text = "## Hold or roll\n" + "".join(f"1. {line}\n" for line in rule.lines)
+    lost, _ = evaluation.costs(lambda one: strategy_by(text, one.graph, one.model.traits.decisions))
+    assert [rule["cost-seat-1"], rule["cost-seat-2"]] == near(lost)
     assert 0 < rule["cost"] < 0.01
 
 

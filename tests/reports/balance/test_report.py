@@ -60,7 +60,7 @@ def test_the_formats_say_the_same_and_their_command_makes_the_same_bytes(cli, tm
     [
         ("pig", {"target": 2}),
         ("pig", {"target": 12, "players": 1}),
-        ("halloween", {"rounds": 1, "target": 3, "players": 3}),
+        pytest.param("halloween", {"rounds": 1, "target": 3, "players": 3}, marks=pytest.mark.slow),
         ("halloween", {"rounds": 1, "pay": (0, 0, 0), "under": 0, "over": 0}),
         ("skulduggery", {"target": 2, "spirit": 5, "players": 1}),
         ("saebel", {"tokens": 1, "ring": "none", "championship": True}),

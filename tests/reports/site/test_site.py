@@ -40,10 +40,18 @@ def build(folder, names):
     )
 
 
+def here(work, jobs, *_, **__):
+    return ((number, work(job)) for number, job in jobs.items())
+
+
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    files = build(folder, GAMES)
+    # In this process, so that the other numbers of players can be left out. They take minutes.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(static_site, "run_locally", here)
+        patch.setattr("oddsmith.analysis.findings.table_sizes.MOST_SEATS", 2)
+        files = build(folder, GAMES)
     assert {*files} == {path for path in folder.rglob("*") if path.is_file()}
     return folder
 

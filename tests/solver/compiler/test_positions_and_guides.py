@@ -89,7 +89,7 @@ def test_defaults_come_from_the_fields():
     balance = oddsmith.balance(Pig, target=40)
     assert balance.fairness()["head-start-2"] > 0 and "comebacks" in balance.tension().figures
     assert balance.rule_of_thumb()["cost"] < 0.02
-    assert "total" in oddsmith.chart(Pig, target=40)["play"].table
+    assert "numbers are for total" in oddsmith.chart(Pig, target=40)["play"].markdown()
 
 
 def test_each_default_is_overridden_in_a_line():

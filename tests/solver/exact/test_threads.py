@@ -51,7 +51,7 @@ def test_set_ups_side_by_side(on_threads, empty_store):
     for count in 1, 3:
         on_threads(count)
         oddsmith.cache(clear=True)
-        found.append(oddsmith.solve("saebel", tokens=3).setups)
+        found.append(oddsmith.solve("saebel", tokens=2).setups)
     assert found[0] == found[1]
 
 

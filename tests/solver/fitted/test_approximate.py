@@ -67,7 +67,16 @@ def test_advice_is_an_estimate_near_the_truth(cli):
 
 
 @pytest.mark.parametrize(
-    "name", ["length", "skill", "choices", "kingmaking", "mechanics", "tension", "flow"]
+    "name",
+    [
+        "length",
+        pytest.param("skill", marks=pytest.mark.slow),
+        "choices",
+        "kingmaking",
+        "mechanics",
+        "tension",
+        "flow",
+    ],
 )
 def test_sampled_measures_agree_with_exact_ones(name, monkeypatch, empty_store):
     """With the exact solution as the evaluator, only the sampling differs."""
@@ -147,6 +156,7 @@ def test_the_largest_tables_get_every_command(
     assert not re.search("optimal|best play", "".join(texts), re.IGNORECASE)
 
 
+@pytest.mark.slow
 def test_a_report_never_calls_it_optimal(tmp_path, brief_fits):
     report = oddsmith.report(
         "saebel", players=4, tokens=2, ring=RING, method="approximate", out=tmp_path, formats="md"

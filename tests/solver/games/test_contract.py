@@ -19,7 +19,7 @@ OTHER_SETTINGS = [
     ("pig", {"target": 25, "sides": 4}),
     ("halloween", {"players": 1}),
     ("halloween", {"rounds": 2, "target": 9, "pay": "1,4,6", "under": 2, "over": 1}),
-    ("halloween", {"players": 3, "rounds": 1}),
+    pytest.param(("halloween", {"players": 3, "rounds": 1}), marks=pytest.mark.slow),
     ("skulduggery", {"spirit": 4, "advanced": True, "bust": "turn"}),
     ("skulduggery", {"spirit": 1, "players": 1}),
     ("skulduggery", {"spirit": 4, "players": 1, "spectre_banish": "any", "advanced": True}),
@@ -29,7 +29,10 @@ OTHER_SETTINGS = [
     ("saebel", {"ring": "none", "tokens": 4}),
     ("saebel", {"ring": "1,2,skull,5,saber,3,4", "tokens": 3}),
     ("saebel", {"ring": "1,skull,saber,2,3,4,5", "tokens": 2, "players": 3}),
-    ("saebel", {"ring": "1,skull,saber,2,3,4,5", "tokens": 2, "players": 4}),
+    pytest.param(
+        ("saebel", {"ring": "1,skull,saber,2,3,4,5", "tokens": 2, "players": 4}),
+        marks=pytest.mark.slow,
+    ),
     ("halloween", {"players": 4, "rounds": 1, "target": 2, "over": 0, "pay": "1,2,3"}),
     (
         "microbin",
@@ -39,7 +42,7 @@ OTHER_SETTINGS = [
     ("microbin", {"target": 2, "reroll_max": 2, "cancel_max": 0, "reroll_final": True}),
     ("microbin", {"target": 4, "reroll_max": 0, "force": False, "chart": "0:0:2,8:1:1,21:0:1"}),
 ]
-SLOW_BY_DEFAULT = {"microbin": pytest.mark.slow}
+SLOW_BY_DEFAULT = dict.fromkeys(["microbin", "halloween"], pytest.mark.slow)
 CASES = [
     *(pytest.param((name, {}), marks=SLOW_BY_DEFAULT.get(name, ())) for name in OPEN_GAMES),
     *OTHER_SETTINGS,

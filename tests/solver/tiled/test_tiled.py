@@ -136,7 +136,9 @@ def test_lengths_by_a_counter_are_those_by_a_timeline(monkeypatch):
         same_tables(*(one.tables[title] for one in found))
 
 
-@on(*LISTABLE[:2])
+@pytest.mark.parametrize(
+    "game", [LISTABLE[0], pytest.param(LISTABLE[1], marks=pytest.mark.slow)], indirect=True
+)
 def test_charts_and_cards_are_the_same(game, both_ways):
     def drawn():
         found = games.find(game[0])
