@@ -1,6 +1,7 @@
 """The best rule of thumb, and what it costs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -19,14 +20,17 @@ from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 
 QUESTION = "What is the best rule of thumb?"
-_ROUNDS, _FEW_STATES = 3, 1_000_000
+_FEW_STATES = 1_000_000
 _PER_CONDITION = 0.002
 """What a condition must save to be worth remembering, in percentage points."""
 
 
 def rule_of_thumb(evaluation: Evaluation) -> Measure:
-    _, lines, costs, accuracy = best_rule(evaluation)
-    return report_rule(lines, costs, evaluation.model.goal, evaluation.point, accuracy)
+    rule, lines, costs, accuracy = best_rule(evaluation)
+    found = report_rule(lines, costs, evaluation.model.goal, evaluation.point, accuracy)
+    decisions = evaluation.model.traits.decisions
+    notes = (one.note for one, part in zip(decisions, rule, strict=True) if part.lines and one.note)
+    return replace(found, notes=(*notes, *found.notes))
 
 
 def best_rule(evaluation: Evaluation) -> tuple[Rule, list[str], Floats, Accuracy]:
@@ -40,9 +44,9 @@ def best_rule(evaluation: Evaluation) -> tuple[Rule, list[str], Floats, Accuracy
 def _search(evaluation: Evaluation) -> tuple[tuple[Rule, list[str], list[float]], Accuracy]:
     tryouts = Tryouts(evaluation)
     is_quick = tryouts.is_exact and evaluation.states_to_visit < _FEW_STATES
-    for left in reversed(range(_ROUNDS if tryouts.is_exact else 1)):
+    for left in reversed(range(1 + tryouts.is_exact + is_quick)):
         found = candidates(tryouts.kinds, _PER_CONDITION * evaluation.point)
-        fresh = [rule for rule in found[: 3 if is_quick else 1] if rule not in tryouts.tried]
+        fresh = [rule for rule in found[: 4 if is_quick else 1] if rule not in tryouts.tried]
         if not fresh:
             break
         for rule in fresh:

@@ -1,5 +1,6 @@
 """The search for short rules of plain lines, ranked by what they lose in given situations."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -61,6 +62,29 @@ class LineSearch:
             firsts = {part.otherwise: part for part in reversed(grown)}.values()
             beam = self._unlike({self._polished(part) for part in {*grown[:_BEAM], *firsts}})
             yield from beam[:2]
+        yield from self._unlike({*map(self._reworked, beam[:3])})
+
+    def _reworked(self, part: Part) -> Part:
+        """Some lines are only worth changing together."""
+        while True:
+            pairs = itertools.combinations(range(len(part.lines)), 2)
+            halves = (self._unlike({*self.longer(part.without(b).without(a))}) for a, b in pairs)
+            whole = {new for some in halves for one in some[:_BEAM] for new in self.longer(one)}
+            starts = [*self._unlike(whole)[:_BEAM], *self._unlike({*self._narrower(part)})[:_BEAM]]
+            best = min([part, *map(self._polished, starts)], key=self._rank)
+            if self.loss(best) >= self.loss(part):
+                return part
+            part = best
+
+    def _narrower(self, part: Part) -> Iterator[Part]:
+        """With a yes or a no added to one line."""
+        flags = [n for n in self.varying if self.kind.features[n].opposite]
+        for place, line in enumerate(part.lines):
+            for flag, is_yes in itertools.product(
+                flags * (len(line.conditions) < 2), (False, True)
+            ):
+                tests = (*line.conditions, Condition(flag, is_yes, int(is_yes)))
+                yield part.without(place).with_line(place, line._replace(conditions=tests))
 
     def _unlike(self, parts: set[Part]) -> list[Part]:
         """Best first, and only one of those that lose the same."""

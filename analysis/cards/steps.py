@@ -15,6 +15,7 @@ import numpy as np
 from oddsmith.analysis.cards import room
 from oddsmith.analysis.cards.rules import ALWAYS, BLANK, NEVER, NONE, Line, Scale, Table, places_in
 from oddsmith.analysis.cards.situations import Situations
+from oddsmith.analysis.cards.wording import marks_of
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _FINE, _FINE_ALONG, _MOST_SUMS, _RARE = 50, 128, 300_000, 1e-4
@@ -46,13 +47,16 @@ def laid_out(kind: Situations, form: Form, price: float) -> Line:
         costs = np.array([np.bincount(cell, row, len(often)) for row in kind.losses]).T
     else:
         costs = _threshold_costs(kind, form, cell, len(often), entries)
-    grid = _Joining(np.column_stack([costs, often]).reshape(*shape, -1), scales, numbers)
+    # Two capitals are as wide as three digits.
+    letters = max(map(len, marks_of(kind.habits)), default=1) * 3 // 2
+    width = letters if form.along == NONE else max(room.digits_in(numbers), 1)
+    grid = _Joining(np.column_stack([costs, often]).reshape(*shape, -1), scales, width)
     while grid.joins(price):
         pass
     rows, columns, sums = grid.arranged()
     chosen = np.array(entries)[_cheapest(sums[..., :-1])]
-    if form.along == NONE and len(letters := np.unique(chosen[sums[..., -1] > 0])) == 1:
-        return Line(int(letters[0]), ())
+    if form.along == NONE and len(said := np.unique(chosen[sums[..., -1] > 0])) == 1:
+        return Line(int(said[0]), ())
     cells = np.where(sums[..., -1] > 0, chosen, NONE if form.along == NONE else BLANK)
     table = Table(rows, columns, tuple(map(tuple, cells.tolist())), form.along, form.below)
     return Line(form.above, (), table)
@@ -105,10 +109,10 @@ def _cheapest(costs: Floats) -> Ints:
 
 
 class _Joining:
-    def __init__(self, sums: Floats, scales: Sequence[Scale], numbers: Sequence[int]) -> None:
+    def __init__(self, sums: Floats, scales: Sequence[Scale], in_a_cell: int) -> None:
         """`sums` has each cell's costs, and then how often it comes."""
         self._sums, self._scales = sums, [*scales]
-        self._digits = tuple(room.digits_in(one.cuts) for one in scales), room.digits_in(numbers)
+        self._digits = tuple(room.digits_in(one.cuts) for one in scales), in_a_cell
 
     def joins(self, price: float) -> bool:
         """Joins the two neighbouring steps that lose least for the room saved, if that pays."""

@@ -11,6 +11,7 @@ from oddsmith.analysis.cards.situations import Situations
 from oddsmith.solver.description.presentation import phrases
 from oddsmith.solver.runtime.errors import either
 
+_FILLERS = {"the", "that", "with", "you", "of", "on", "or", "else", "what"}
 _NUMBERS = {"one": "1", "two": "2", "three": "3"}
 
 
@@ -55,7 +56,8 @@ def clause(kind: Situations, conditions: Sequence[Condition]) -> str:
 
 def marks_of(habits: Sequence[str], may_be_digits: bool = True) -> list[str]:
     """A letter or two for each, from the words in which they differ."""
-    split = [re.findall(r"[^\W_][\w-]*", habit.lower()) or ["?"] for habit in habits]
+    split = [re.findall(r"[^\W_][\w-]*", habit.lower()) for habit in habits]
+    split = [[word for word in words if word not in _FILLERS] or words or ["?"] for words in split]
     while len(split) > 1 and all(words[1:] and words[0] == split[0][0] for words in split):
         split = [words[1:] for words in split]
 

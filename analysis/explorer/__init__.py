@@ -4,6 +4,7 @@ They are plain data, ready to be written as JSON. Numbers are whole multiples of
 last digit.
 """
 
+import contextlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.description.presentation.views import Dial, View
 from oddsmith.solver.runtime.accuracy import ESTIMATED, Accuracy, weakest
+from oddsmith.solver.runtime.errors import GameFault
 from oddsmith.solver.runtime.progress import in_parts, report
 
 Table = dict[str, Any]
@@ -30,6 +32,7 @@ dial, and then that of the grid in `grids`."""
 MOST_DECIMALS, _DECIMALS_IF_MANY = 6, 4
 _MOST_CELLS, _MOST_ONE_BY_ONE, _AT_ONCE = 4_000_000, 250_000, 200_000
 """Of a view: if they can be made and looked up in bulk, and if not."""
+_FEW_GRIDS = 16
 _SHALLOWER = "These are estimates. The command looks further ahead, so its own differ a little."
 _UNSIFTED = "Some of these positions may never come up."
 _CLOSE_CALL = 0.2
@@ -53,21 +56,29 @@ def _tables(evaluation: Evaluation) -> tuple[list[Table], Accuracy]:
     game, is_whole = evaluation.game, isinstance(evaluation, ExactEvaluation)
     views = [game.views(evaluation.as_played(mdp)) for mdp in evaluation.wholes]
     if not views[0]:
-        views = [usual_views(evaluation.widely[0])] * len(views)
+        views = [usual_views(evaluation.widely[0], is_whole)] * len(views)
     notes = [ONE_MATCH] if game.stakes(evaluation.settings, evaluation.model.position("")) else []
     notes += [_UNSIFTED] * (not is_whole) + [_SHALLOWER] * (
         evaluation.solution_accuracy == ESTIMATED
     )
     tables, accuracies = [], [evaluation.solution_accuracy]
     for alike in zip(*views, strict=True):
-        found = _table(evaluation, alike) or _table(
-            evaluation, [replace(one, is_separable=False) for one in alike]
-        )
+        if not (alike[0].rows.values and alike[0].columns.values):
+            continue
+        found = None
+        # Rows and columns that are made apart may give a position that the rules cannot bear.
+        with contextlib.suppress(GameFault):
+            found = _table(evaluation, alike) if alike[0].is_separable else None
+        found = found or _table(evaluation, [*map(_cell_by_cell, alike)])
         assert found
         table, more = found
         tables += [table | {"note": " ".join([table["note"], *notes])}] * bool(table["grids"])
         accuracies += more
     return tables, weakest(accuracies)
+
+
+def _cell_by_cell(view: View) -> View:
+    return replace(view, is_separable=False, position=view.safely or view.position)
 
 
 def _table(evaluation: Evaluation, alike: Sequence[View]) -> tuple[Table, list[Accuracy]] | None:
@@ -90,7 +101,9 @@ def _table(evaluation: Evaluation, alike: Sequence[View]) -> tuple[Table, list[A
     for number, (mdp, view) in enumerate(zip(in_parts(mdps), views, strict=True)):
         reader = Reader(model := evaluation.as_played(mdp), view)
         waiting, changed = reader.grids(), game.settings.changed(model.settings)
-        while some := [*itertools.islice(waiting, _AT_ONCE // size + 1)]:
+        while some := [
+            *itertools.islice(waiting, _AT_ONCE // size + 1 if is_whole else _FEW_GRIDS)
+        ]:
             report("Listing positions", len(grids), count * len(mdps))
             pairs = [
                 (g, p) for g, p in zip(some, valuer.planes(mdp, some), strict=False) if p.any()

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.solver.description.model import Model
+from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD
 from oddsmith.solver.description.presentation.views import Dial, View
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import OddsmithError
 
 Edit = tuple[str, int, str]
 """A field, the place of one of its items or -1 for all, and what to write there."""
-_CHECKED = 40
+_CHECKED, _LONGEST_WAY = 40, 256
 
 
 class Grid(NamedTuple):
@@ -88,6 +89,12 @@ class Reader:
             "words": [" ".join(field for field in own if field not in common) for own in fields],
         }
         states = np.array([(one or some)[1] for one in found])
+        # A typed position may lie a few forced moves before its decision.
+        for _ in range(_LONGEST_WAY):
+            movers, counts, after, owner, _ = self._model.expand(states)
+            if not (is_forced := (movers == CHANCE) & (counts == 1)).any():
+                break
+            states[is_forced, FIRST_FIELD:] = after[is_forced[owner], FIRST_FIELD:]
         return Grid(setting, states, np.array([*map(bool, found)]), words)
 
     def _by_edits(self, setting: tuple[int, ...]) -> Grid | None:

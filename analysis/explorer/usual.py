@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -14,17 +15,20 @@ from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.explorer.positions import fields_in
 from oddsmith.solver.description.presentation.views import Dial, View
 
-_NODES, _WRITTEN, _MOST_ROWS, _MOST_COLUMNS = 300_000, 20_000, 256, 42
+_NODES, _WRITTEN, _MOST_ROWS, _MOST_COLUMNS = 300_000, 20_000, 512, 42
+_DEAR_TABLES = 100
 _COMMON = "The controls offer what comes up in play, each given those before it."
 Item = tuple[str, int]
 """A field; and the seat, if it has a number for each, or else -1."""
 
 
-def usual_views(mdp: SolvedMdp) -> list[View]:
+def usual_views(mdp: SolvedMdp, is_whole: bool) -> list[View]:
+    """Unless the graph `is_whole`, each table is dear to value, so a grid keeps to one."""
     model, graph = mdp.model, mdp.graph
     nodes, often = decisions_met(graph, mdp.occupancy, _NODES)
     # The root gives rarer positions a share too.
     some, boost = drawn(np.sqrt(often), _WRITTEN)
+    dear = () if is_whole else [*fields_in(model.write(model.opening()))]
     states, views = graph.states(nodes[some]), []
     for decision in model.traits.decisions if len(some) else ():
         met: dict[tuple[Item, ...], Counter[tuple[str, ...]]] = defaultdict(Counter)
@@ -33,7 +37,9 @@ def usual_views(mdp: SolvedMdp) -> list[View]:
             met[*items][*items.values()] += often[some[place]] * boost[place]
         for number, (names, positions) in enumerate(sorted(met.items()), 1):
             views.append(
-                _view(capital(decision.name) + f" ({number})" * (len(met) > 1), names, positions)
+                _view(
+                    capital(decision.name) + f" ({number})" * (len(met) > 1), names, positions, dear
+                )
             )
     return views
 
@@ -54,7 +60,22 @@ def _in_order(value: str) -> list[tuple[int, str]]:
     return [(int(one), "") if re.fullmatch(r"-?\d+", one) else (0, one) for one in parts]
 
 
-def _view(title: str, names: tuple[Item, ...], met: Counter[tuple[str, ...]]) -> View:
+def _at_common_tables(
+    met: Counter[tuple[str, ...]], is_table: list[bool]
+) -> Counter[tuple[str, ...]]:
+    tables = Counter[tuple[str, ...]]()
+    for position, often in met.items():
+        tables[*compress(position, is_table)] += often
+    common = dict(tables.most_common(_DEAR_TABLES))
+    return Counter(
+        {one: often for one, often in met.items() if (*compress(one, is_table),) in common}
+    )
+
+
+def _view(
+    title: str, names: tuple[Item, ...], met: Counter[tuple[str, ...]], dear: Sequence[str]
+) -> View:
+    met = _at_common_tables(met, [name in dear for name, _ in names]) if dear else met
     values = [sorted({*column}, key=_in_order) for column in zip(*met, strict=True)]
     varying = [n for n, own in enumerate(values) if len(own) > 1]
     is_first = ("seat", -1) not in (names[n] for n in varying)
@@ -63,7 +84,9 @@ def _view(title: str, names: tuple[Item, ...], met: Counter[tuple[str, ...]]) ->
         """Scores vary whatever else does, so they leave the fewest cells empty."""
         return names[n][1] in (0, 1), len(values[n]) > 2, -n if names[n][1] >= 0 else len(values[n])
 
-    ranked = sorted((n for n in varying if names[n][0] != "seat"), key=merit, reverse=True)
+    ranked = sorted(
+        (n for n in varying if names[n][0] not in ("seat", *dear)), key=merit, reverse=True
+    )
     rows = next((n for n in ranked if len(values[n]) <= _MOST_ROWS), None)
     columns = next((n for n in ranked if n != rows and len(values[n]) <= _MOST_ROWS), None)
     dials = sorted(
@@ -87,6 +110,11 @@ def _view(title: str, names: tuple[Item, ...], met: Counter[tuple[str, ...]]) ->
             own.index(commonest[n]) if commonest[n] in own else 0,
         )
 
+    def position(*given: str, is_sure: bool = False) -> str | None:
+        own = dict(enumerate(commonest)) | dict(zip([*dials, rows, columns], given, strict=True))
+        items = tuple(own[place] for place in range(len(names)))
+        return None if is_sure and items not in met else _typed(names, items)
+
     return View(
         title,
         _COMMON
@@ -95,8 +123,9 @@ def _view(title: str, names: tuple[Item, ...], met: Counter[tuple[str, ...]]) ->
         [*map(dial, dials)],
         dial(rows),
         dial(columns, _MOST_COLUMNS),
-        partial(_position, names, commonest, [*dials, rows, columns]),
+        position,
         is_separable=True,
+        safely=partial(position, is_sure=True),
         settings=[setting for setting, _ in by_setting.most_common()],
     )
 
@@ -108,13 +137,8 @@ def _label(name: str, seat: int, is_first: bool) -> str:
     return f"Your {words}" if is_first and not seat else f"Seat {seat + 1}'s {words}"
 
 
-def _position(
-    names: tuple[Item, ...], usual: tuple[str, ...], set_by: list[int | None], *given: str
-) -> str:
-    fields, values = (
-        defaultdict(list),
-        dict(enumerate(usual)) | dict(zip(set_by, given, strict=True)),
-    )
-    for place, (name, _) in enumerate(names):
-        fields[name].append(values[place])
+def _typed(names: tuple[Item, ...], items: tuple[str, ...]) -> str:
+    fields = defaultdict(list)
+    for (name, _), item in zip(names, items, strict=True):
+        fields[name].append(item)
     return " ".join(f"{name}={','.join(own)}" for name, own in fields.items())

@@ -11,12 +11,11 @@ from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.exact import ExactEvaluation
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.explorer.positions import Grid
-from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD
 from oddsmith.solver.exact.greedy import Options
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Ints
 
-_LONGEST_WAY = 256
+_CHECKED = 100
 
 
 class Valuer:
@@ -57,31 +56,33 @@ class Valuer:
     def _options(self, mdp: SolvedMdp, states: Ints) -> tuple[Ints, Options, Ints] | None:
         """The states that have a choice, their options, and the place of best play's."""
         model, places = mdp.model, np.arange(len(states))
-        is_whole = isinstance(self._evaluation, ExactEvaluation)
-        # A typed position may lie a few forced moves before its decision.
-        for _ in range(_LONGEST_WAY if len(states) else 0):
-            movers, counts, after, owner, _ = model.expand(states)
-            if not (is_forced := (movers == CHANCE) & (counts == 1)).any():
-                break
-            states[is_forced, FIRST_FIELD:] = after[is_forced[owner], FIRST_FIELD:]
-        if is_whole:
-            nodes = mdp.graph.locator.nodes_of(model.canonical(states)[0])
-            places = places[(nodes >= 0) & mdp.graph.is_decision[nodes]]
-            if mdp.doubts is not None:
-                places = places[mdp.doubts[nodes[places]] < 0.1 / self._scale]
-            places = places[np.argsort(nodes[places], kind="stable")]
-        elif len(states):
+        if len(states) == 0:
+            return None
+        if not isinstance(self._evaluation, ExactEvaluation):
             movers, counts, *_ = model.expand(states)
             places = places[(movers >= 0) & (counts > 1)]
-        if len(places) == 0:
+            return (places, *self._ahead(mdp, states[places])) if len(places) else None
+        nodes = mdp.graph.locator.nodes_of(model.canonical(states)[0])
+        places = places[(nodes >= 0) & mdp.graph.is_decision[nodes]]
+        if mdp.doubts is not None:
+            places = places[mdp.doubts[nodes[places]] < 0.1 / self._scale]
+        if len(places := places[np.argsort(nodes[places], kind="stable")]) == 0:
             return None
-        # A canonical form may call its actions otherwise than the typed position does.
-        if is_whole and not model.traits.canonical_actions:
+        # The graph is quicker, but a canonical form may call its actions otherwise.
+        some = places[:: len(places) // _CHECKED + 1]
+        own, typed = mdp.options(nodes[some]), self._ahead(mdp, states[some])[0]
+        is_alike = np.array_equal(own.label, typed.label) and np.allclose(
+            own.value, typed.value, 0, 1e-7
+        )
+        if is_alike and not model.traits.canonical_actions:
             return places, mdp.options(nodes[places]), mdp.best[nodes[places]]
+        return places, *self._ahead(mdp, states[places])
+
+    def _ahead(self, mdp: SolvedMdp, states: Ints) -> tuple[Options, Ints]:
         evaluator = self._evaluation.evaluator(mdp.setup)
-        graph, policy = evaluator.look_ahead(states[places])
+        graph, policy = evaluator.look_ahead(states)
         self.accuracies.append(evaluator.accuracy_of(graph, policy))
-        return places, Options(graph, graph.roots, policy.bounds), policy.choice[graph.roots]
+        return Options(graph, graph.roots, policy.bounds), policy.choice[graph.roots]
 
 
 def packed(planes: Ints) -> dict[str, Any]:

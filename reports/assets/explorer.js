@@ -191,6 +191,8 @@ function legend() {
     return make("li", {}, sample, faint ? view.faint : meaning);
   };
   const faint = cells.find((cell) => cell[2]);
+  // Where there are that many, as with dice to keep, the marks speak for themselves.
+  if (samples.length > 16) samples.length = 0;
   return [...samples.map((entry) => item(entry, false)), ...(faint ? [item(faint[1], true)] : [])];
 }
 

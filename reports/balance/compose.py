@@ -24,7 +24,7 @@ from oddsmith.reports.balance.words import capital, listing, quoted
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Text
-from oddsmith.solver.description.settings import as_told, spelled
+from oddsmith.solver.description.settings import as_changed, as_told, spelled
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.errors import either
 
@@ -140,7 +140,7 @@ class Composition:
         yield Heading("What to change")
         yield Paragraph("Each change was measured alone, with play adapted to it.")
         for one in searched:
-            tried = [f"Tried: {'; '.join(map(as_told, one.tried))}."] * bool(one.tried)
+            tried = [f"Tried: {'; '.join(map(as_changed, one.tried))}."] * bool(one.tried)
             if not (one.after and one.helps):
                 yield Heading(f"{capital(remedies.trouble(one))}: no cure was found", 3)
                 yield Paragraph(" ".join([*tried, *assessment.trial_notes]))

@@ -9,6 +9,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.bezier import BezierSegment
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
 
@@ -21,6 +22,7 @@ _BOX, _ROW, _REACH, _WALL = 0.62, 0.58, 1.4, 2.85
 """In inches: half a box's width, a row's height, the widest swing, and where the turn ends."""
 _OUT = "#b0b0b0"
 _SMALL: dict[str, Any] = TEXT | {"fontsize": 8, "va": "center"}
+Spot = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -85,25 +87,34 @@ class Flow(Plot):
             axes.text(0, y, words, ha="center", linespacing=0.95, **_SMALL)
         spans = (abs(rows[one] - rows[other]) for one, other in self._shown.edges if other != END)
         longest = max([4 * _ROW, *spans])
+        spots: list[Spot] = []
         for source, target, chance in self._ways:
             if target == END:
                 way = Path([(_BOX, rows[source]), (_WALL, rows[source])])
                 _arrow(axes, way, _OUT, chance, (_WALL - 0.4, rows[source]))
             else:
-                self._link(axes, rows[source], rows[target], chance, longest)
+                self._link(axes, rows[source], rows[target], chance, longest, spots)
 
     @staticmethod
-    def _link(axes: Axes, start: float, end: float, chance: float, longest: float) -> None:
+    def _link(
+        axes: Axes, start: float, end: float, chance: float, longest: float, spots: list[Spot]
+    ) -> None:
+        """Its label keeps clear of the `spots`, and joins them."""
         is_onward, middle = end < start, (start + end) / 2
         if is_onward and start - end < 1.5 * _ROW:
-            path, spot = Path([(0, start - 0.17), (0, end + 0.17)]), 0.26
+            path, places = Path([(0, start - 0.17), (0, end + 0.17)]), [(0.26, middle)]
         else:
             side, out = (1 if is_onward else -1), _REACH * (abs(start - end) / longest) ** 0.7
-            edge, far, spot = (side * (_BOX + x) for x in (0, out / 0.75, out))
+            edge, far = (side * (_BOX + x) for x in (0, out / 0.75))
             tail, head = start - 0.1 * side, end + 0.1 * side
             points = [(edge, tail), (far, tail), (far, head), (edge, head)]
             path = Path(points, [Path.MOVETO, *[Path.CURVE4] * 3])
-        _arrow(axes, path, STRONG if is_onward else OTHER, chance, (spot, middle))
+            places = [*map(tuple, BezierSegment(points)([0.5, 0.4, 0.6, 0.3, 0.7]))]
+        free = (
+            p for p in places if all(abs(p[0] - x) > 0.42 or abs(p[1] - y) > 0.16 for x, y in spots)
+        )
+        spots.append(next(free, places[0]))
+        _arrow(axes, path, STRONG if is_onward else OTHER, chance, spots[-1])
 
     def in_words(self) -> str:
         ways = (f"{source} to {target}, {chance:.0%}" for source, target, chance in self._ways)
@@ -115,7 +126,7 @@ def _box(axes: Axes, corner: tuple[float, float], width: float, height: float) -
     axes.add_patch(FancyBboxPatch(corner, width, height, style, fc="#eaf2f8", ec=STRONG))
 
 
-def _arrow(axes: Axes, way: Path, colour: str, chance: float, spot: tuple[float, float]) -> None:
+def _arrow(axes: Axes, way: Path, colour: str, chance: float, spot: Spot) -> None:
     width = 0.5 + 1.5 * chance
     axes.add_patch(
         FancyArrowPatch(path=way, arrowstyle="-|>", mutation_scale=9, color=colour, lw=width)

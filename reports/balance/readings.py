@@ -14,7 +14,7 @@ from oddsmith.reports.balance.words import capital, listing, quoted
 from oddsmith.reports.output.numbers import accuracy_of, entry, gap, number, with_unit
 from oddsmith.solver.description.base import WIN
 from oddsmith.solver.description.betting import COINS
-from oddsmith.solver.description.settings import as_told
+from oddsmith.solver.description.settings import as_changed
 from oddsmith.solver.policies.players import RANDOM_PLAY
 from oddsmith.solver.rules.dice import keep_name
 from oddsmith.solver.runtime.accuracy import EXACT, simulated
@@ -108,6 +108,7 @@ def taking_turns(fairness: Measure) -> tuple[str, str]:
 def skill_counts(skill: Measure) -> tuple[str, str]:
     edge, unit = judgements.edge_of(skill), skill.units["result"]
     best, blind = (with_unit(value, unit, skill.accuracy) for value in (edge.best, edge.blind))
+    best = "over 99.9%" if best == "100.0%" and edge.best < 1 else best
     told = {
         WIN.unit: f"wins {best} of games, where {blind} would be even",
         COINS.unit: f"wins {best} a hand",
@@ -202,7 +203,7 @@ def _choices(measure: Measure) -> list[str]:
             *dead_options(measure.table),
         ]
     if len(measure.tables["mistakes"]) > 0:
-        lines.append("The last table has that player's dearest mistakes.")
+        lines.append("The last table has the rule of thumb's dearest mistakes.")
     return lines
 
 
@@ -360,7 +361,7 @@ def _variants(measure: Measure) -> list[str]:
 
 
 def _sensitivity(measure: Measure) -> list[str]:
-    table = measure.table.set_index("settings").rename(index=as_told)
+    table = measure.table.set_index("settings").rename(index=as_changed)
     lines = ["Each row moves one setting by one step."]
     words = {"spread": "the gap between the seats", "seat-1": "the result", "length": "the length"}
     for name in (name for name in words if name in measure):

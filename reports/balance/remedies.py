@@ -11,7 +11,7 @@ from oddsmith.reports.balance import readings
 from oddsmith.reports.balance.words import capital, listing, quoted
 from oddsmith.reports.document import Table
 from oddsmith.reports.output.numbers import entry, with_unit
-from oddsmith.solver.description.settings import as_told, spelled
+from oddsmith.solver.description.settings import as_changed, spelled
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.errors import either
 
@@ -79,26 +79,27 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
         effect = _moves(one, one.fault.figure)
         lines += [f"{opening} {change(one, assessment)}: that takes {effect}."]
         lines += [*_side_effects(one), *assessment.trial_notes]
-        lines += [f"Another way is {either(map(as_told, one.others[:2]))}."] if one.others else []
+        lines += (
+            [f"Another way is {either(map(as_changed, one.others[:2]))}."] if one.others else []
+        )
         if one.head_start and one.after["spread"] > fairness["spread-evened"] + 1e-9:
             least = readings.gap_of(fairness, "spread-evened")
             lines.append(f"A larger head start can bring the gap to {least}.")
     elif one.after:
-        best = as_told(spelled(one.changes)) or "a head start"
+        best = as_changed(spelled(one.changes)) or "a head start"
         left = f"{label(one.after, one.fault.figure)} at {told(one.after, one.fault.figure)}"
         nothing = "No harmless change" if one.harmful else "Nothing"
         lines.append(f"{nothing} that was tried mends it: even {best} leaves {left}.")
     elif one.tried:
-        lines.append(f"These were tried in vain: {listing(map(as_told, one.tried))}.")
+        lines.append(f"These were tried in vain: {listing(map(as_changed, one.tried))}.")
     elif assessment.has_trials:
         lines.append("The game has no setting that bears on it.")
     else:
         lines.append("The game is too large to search its settings here: try oddsmith tune.")
     if (harmful := one.harmful) and harmful.after:
         harm = listing(_moves(harmful, name) for name in withered(harmful.before, harmful.after))
-        lines.append(
-            f"With {as_told(spelled(harmful.changes))} it would be mended, but that takes {harm}."
-        )
+        instead = as_changed(spelled(harmful.changes))
+        lines.append(f"With {instead} it would be mended, but that takes {harm}.")
     if one.fault.kind == UNFAIR and not one.helps:
         lines.append(readings.taking_turns(fairness)[0])
     return lines
@@ -125,7 +126,8 @@ def _side_effects(one: Prescription) -> list[str]:
         return []
     uses = (name for name in before if name.startswith(USE) and name in after)
     names += [name for name in uses if not 0.5 * before[name] <= after[name] <= 2 * before[name]]
-    names = [name for name in names if name != one.fault.figure]
+    # A head start makes a comeback of every win by the others.
+    names = [name for name in names if name not in (one.fault.figure, one.head_start and TENSION)]
     moved = [
         _moves(one, name)
         for name in names

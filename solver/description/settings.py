@@ -168,13 +168,18 @@ def spelled(values: Values) -> str:
     return " ".join(f"{name}={parsing.typed(value)}" for name, value in values.items())
 
 
-def as_told(typed: str) -> str:
+def as_told(typed: str, joint: str = " ") -> str:
     """Settings that are `spelled`, for a page: 'players 2; pay 2, 5, 9'."""
 
     def told(found: re.Match[str]) -> str:
-        return f"{found[1].replace('_', ' ')} {found[2].replace(',', ', ')}"
+        return f"{found[1].replace('_', ' ')}{joint}{found[2].replace(',', ', ')}"
 
     return re.sub(r"(\w+)=(\S+)", told, re.sub(r" (?=\w+=)", "; ", typed))
+
+
+def as_changed(typed: str) -> str:
+    """Within a sentence: 'target at 16 and max bet at 2'."""
+    return as_told(typed, " at ").replace("; ", " and ")
 
 
 def as_options(values: Values) -> list[str]:

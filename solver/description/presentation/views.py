@@ -33,6 +33,8 @@ class View:
     is_separable: bool = False
     """Whether a row and a column each change a position in their own way, which depends on no
     dial but the first. Its `start` cell must be possible. Such a view can be far larger."""
+    safely: Callable[..., str | None] | None = None
+    """If that fails, or a position breaks the rules: a `position` with only sure ones."""
     settings: Sequence[tuple[int, ...]] = ()
     """If not all ways to set the dials have a grid: those that do, the commonest first."""
 

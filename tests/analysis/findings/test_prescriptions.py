@@ -151,7 +151,7 @@ def test_a_banish_and_a_first_seat_can_be_made_worth_more():
 def test_a_change_that_withers_a_mechanic_is_named_but_not_prescribed():
     report = oddsmith.report("halloween")
     assert not for_fault(report, "unfair")["helps"] and "without harm" in report.verdict
-    name, value = re.search(r"With (\w+) (\d+) it would be mended", report.findings[0]).groups()
+    name, value = re.search(r"With (\w+) at (\d+) it would be mended", report.findings[0]).groups()
     usual, changed = (oddsmith.balance("halloween", **own) for own in ({}, {name: int(value)}))
     stops = [one.choices()["use-stopping-short"] for one in (usual, changed)]
     assert changed.fairness()["spread"] < 0.02 and stops[1] < stops[0] / 3

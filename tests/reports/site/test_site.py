@@ -18,6 +18,7 @@ from oddsmith.reports.balance import Order
 from oddsmith.reports.output.destinations import Destination
 from oddsmith.reports.site import explorer
 from oddsmith.solver.games import find
+from tests.conftest import ROOT
 
 GAMES = {
     "halloween": {"rounds": 1, "target": 6},
@@ -229,17 +230,19 @@ def test_pages_use_a_players_words_and_draw_the_ring(site, page):
     expect(page.locator("#circle span")).to_have_text(["1", "2", "Skull", "5", "Saber", "3", "4"])
 
 
-def test_a_users_game_gets_the_same_explorer(page, cli, tmp_path):
-    game = str(oddsmith.new(tmp_path / "mine"))
-    analyst = analyst_for(find(game), find(game).settings.read({"target": 12}))
+@pytest.mark.parametrize("is_a_race", [True, False])
+def test_a_users_game_gets_the_same_explorer(page, cli, tmp_path, is_a_race):
+    # In the second, the rules would fail in positions that play cannot reach.
+    game = str(oddsmith.new(tmp_path / "mine") if is_a_race else ROOT / "examples/shut_the_box.py")
+    analyst = analyst_for(find(game), find(game).settings.read({"target": 12} if is_a_race else {}))
     (tmp_path / "explorer").mkdir()
     for name, content in explorer.files(
         rulebook(analyst.game, analyst.settings), *analyst.explorer(), {}
     ):
         (tmp_path / name).write_bytes(content)
     agrees_with_its_commands(page, tmp_path, cli, game)
-    assert page.locator("#dials label").all_text_contents() == ["Total"]
-    expect(page.locator("#axes")).to_contain_text("Down: Your score.")
+    assert page.locator("#dials label").all_text_contents() == ["Total"] * is_a_race
+    expect(page.locator("#axes")).to_contain_text("Down: Your score." if is_a_race else "Shut")
 
 
 def test_a_second_run_gives_the_same_bytes_and_keeps_the_users_files(site, tmp_path):
