@@ -94,8 +94,8 @@ def _view(
     )
     by_setting, commonest = Counter[tuple[int, ...]](), met.most_common(1)[0][0]
     places = [{value: place for place, value in enumerate(own)} for own in values]
-    for position, often in met.items():
-        by_setting[*(places[n][position[n]] for n in dials)] += often
+    for items, often in met.items():
+        by_setting[*(places[n][items[n]] for n in dials)] += often
 
     def dial(n: int | None, most: int = 0) -> Dial:
         if n is None:
