@@ -106,11 +106,14 @@ def views(game: Halloween) -> list[View]:
     if players == 1:
         alone = Dial("Round", [rounds], ["last"])
         note = "Values are for the rest of this turn. The best play is the same in any round."
-        return [View("How many dice", note, [], alone, totals, "round={} total={}".format)]
+        solo = "round={} pumpkins=0 total={}".format
+        return [View("How many dice", note, [], alone, totals, solo)]
 
     def position(in_round: int, seat: int, lead: int, total: int) -> str:
         scores = (max(0, lead if place == seat else -lead) for place in range(1, players + 1))
-        return f"round={in_round} seat={seat} scores={','.join(map(str, scores))} total={total}"
+        # The turn's pumpkins are in the scores, and would otherwise be assumed on top.
+        listed = ",".join(map(str, scores))
+        return f"round={in_round} seat={seat} scores={listed} pumpkins=0 total={total}"
 
     reach = max(10, _haul(game) + 2)
     return [

@@ -17,7 +17,10 @@ from tests.support.playtest import Playtest, agrees
 CASES = [
     ("pig", {"target": 25}),
     ("halloween", {"rounds": 2}),
-    ("halloween", {"players": 3, "rounds": 2, "target": 6, "pay": (1, 3, 5)}),
+    pytest.param(
+        ("halloween", {"players": 3, "rounds": 2, "target": 6, "pay": (1, 3, 5)}),
+        marks=pytest.mark.slow,
+    ),
     ("skulduggery", {"spirit": 4, "target": 8, "points": (1, 3, 6)}),
     ("skulduggery", {"spirit": 1, "players": 1, "target": 6, "points": (1, 3, 5)}),
     ("skulduggery", {"spirit": 1, "players": 3, "target": 4, "points": (1, 2, 3)}),

@@ -18,7 +18,7 @@ CASES = [
     ("skulduggery", {"spirit": 1, "players": 1, "bust": "turn", "target": 9, "points": "1,3,6"}),
     ("skulduggery", {"spirit": 1, "players": 3, "target": 5, "points": "1,2,4"}),
     ("saebel", {"ring": "1,2,skull,5,saber,3,4"}),
-    ("saebel", {"tokens": 2}),
+    pytest.param("saebel", {"tokens": 2}, marks=pytest.mark.slow),
     ("saebel", {"tokens": 2, "players": 3, "ring": "1,2,skull,5,saber,3,4"}),
     ("microbin", {"target": 3, "reroll_max": 1, "cancel_max": 1}),
     ("seven-skulls", {}),

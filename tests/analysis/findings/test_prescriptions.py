@@ -148,6 +148,7 @@ def test_a_banish_and_a_first_seat_can_be_made_worth_more():
     assert oddsmith.solve("microbin", first_rerolls=1, **small).values[0] == pytest.approx(typed)
 
 
+@pytest.mark.slow
 def test_a_change_that_withers_a_mechanic_is_named_but_not_prescribed():
     report = oddsmith.report("halloween")
     assert not for_fault(report, "unfair")["helps"] and "without harm" in report.verdict

@@ -95,6 +95,7 @@ def test_a_verdict_changes_at_its_stated_limit():
 
 
 @pytest.mark.usefixtures("brief_fits")
+@pytest.mark.slow
 def test_a_dead_option_is_named():
     report = oddsmith.report("halloween", rounds=1, target=4, pay=(9, 0, 0))
     assert any("dead" in line and "three dice" in line for line in report.findings)

@@ -79,6 +79,9 @@ def page(request, browser):
     assert not trouble
 
 
+on_a_phone = pytest.mark.parametrize("page", [390], indirect=True, ids=["phone"])
+
+
 def settled(page):
     expect(page.locator("#chart")).to_have_attribute("aria-busy", "false")
 
@@ -101,6 +104,7 @@ def test_every_page_fits_and_its_links_and_figures_are_whole(site, page):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@on_a_phone
 def test_the_explorers_numbers_are_those_of_its_commands(site, page, cli, game):
     agrees_with_its_commands(page, site / game, cli, game)
 
@@ -183,6 +187,7 @@ def test_the_address_keeps_the_view_and_back_undoes_a_step(site, page):
     assert view()[0][0] == "Stop, or roll on?"
 
 
+@on_a_phone
 def test_only_what_play_can_reach_is_shown_and_axes_run_as_on_the_card(site, page):
     page.goto((site / "halloween/explorer.html").as_uri())
     settled(page)
@@ -190,7 +195,8 @@ def test_only_what_play_can_reach_is_shown_and_axes_run_as_on_the_card(site, pag
     assert len(at_the_start) == 1 and "scores=0,0" in at_the_start[0]
     leads = page.locator("#chart tbody th").all_text_contents()
     leads = [int(one.replace("−", "-")) for one in leads]
-    assert leads == sorted(leads) and len(leads) > 2
+    # In the first turn, a lead is what some rolls have paid.
+    assert leads == sorted(leads) and leads[:4] == [0, 2, 4, 5]
 
 
 def test_columns_are_equal_and_headings_stay_in_view(site, page):
@@ -214,6 +220,7 @@ def test_columns_are_equal_and_headings_stay_in_view(site, page):
     expect(page.locator("#chart thead th").first).to_be_in_viewport()
 
 
+@on_a_phone
 def test_pages_use_a_players_words_and_draw_the_ring(site, page):
     spelled = r"reroll(?! (?:max|final))\b|raise\d|bet\d|ring=|skull,\d"
     for name in PAGES:
@@ -231,6 +238,7 @@ def test_pages_use_a_players_words_and_draw_the_ring(site, page):
 
 
 @pytest.mark.parametrize("is_a_race", [True, False])
+@on_a_phone
 def test_a_users_game_gets_the_same_explorer(page, cli, tmp_path, is_a_race):
     # In the second, the rules would fail in positions that play cannot reach.
     game = str(oddsmith.new(tmp_path / "mine") if is_a_race else ROOT / "examples/shut_the_box.py")

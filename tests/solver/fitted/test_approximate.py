@@ -71,7 +71,7 @@ def test_advice_is_an_estimate_near_the_truth(cli):
     [
         "length",
         pytest.param("skill", marks=pytest.mark.slow),
-        "choices",
+        pytest.param("choices", marks=pytest.mark.slow),
         "kingmaking",
         "mechanics",
         "tension",

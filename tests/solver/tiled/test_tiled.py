@@ -82,9 +82,10 @@ def evaluation_of(name, settings):
     return analyst_for(found, found.settings.read(settings)).evaluation
 
 
-def on(*cases):
+def on(*cases, slow=()):
     names = [case[0].rpartition("/")[2].partition("(Rules")[0].split()[-1] for case in cases]
-    return pytest.mark.parametrize("game", cases, ids=names, indirect=True)
+    marked = [pytest.param(one, marks=[pytest.mark.slow] * (one[0] in slow)) for one in cases]
+    return pytest.mark.parametrize("game", marked, ids=names, indirect=True)
 
 
 LISTABLE = [
@@ -106,7 +107,7 @@ def same_tables(one, other):
     pd.testing.assert_frame_equal(one[:rows], other[:rows], atol=1e-9, rtol=0)
 
 
-@on(*LISTABLE)
+@on(*LISTABLE, slow=["microbin"])
 def test_every_measure_is_the_same(game, both_ways, monkeypatch):
     monkeypatch.setattr("oddsmith.solver.policies.pieces.PIECE", 2**12)
 
@@ -136,9 +137,7 @@ def test_lengths_by_a_counter_are_those_by_a_timeline(monkeypatch):
         same_tables(*(one.tables[title] for one in found))
 
 
-@pytest.mark.parametrize(
-    "game", [LISTABLE[0], pytest.param(LISTABLE[1], marks=pytest.mark.slow)], indirect=True
-)
+@on(*LISTABLE[:2], slow=["microbin"])
 def test_charts_and_cards_are_the_same(game, both_ways):
     def drawn():
         found = games.find(game[0])
