@@ -19,9 +19,9 @@ from oddsmith.analysis.results.stored import kept
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _ROUNDS = 2
-_OF_THE_RULES_COST, _PRICES = 0.001, (0.0015, 0.005)
+_OF_THE_RULES_COST, _PRICES = 0.001, (0.0015, 0.01)
 """What a line of print must save: a part of the rule's cost, within so many percentage points."""
-_IF_SAMPLED = 8
+_IF_SAMPLED = 4
 _BLUNDER = 10
 """A mistake of so many percentage points counts double."""
 _HOW = "For each kind of choice, follow the first line that applies and can be done."
