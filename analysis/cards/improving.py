@@ -68,7 +68,4 @@ class Tryouts:
         chances = [mdp.chance for mdp in evaluation.mdps]
         self.tried[rule] = np.dot(chances, lost), evaluation.accuracy(accuracies)
         if follows:
-            newer = together(met, chances)
-            self.kinds = [
-                old.mixed(new, _NEWER) for old, new in zip(self.kinds, newer, strict=True)
-            ]
+            self.kinds = together([self.kinds, together(met, chances)], [1 - _NEWER, _NEWER])

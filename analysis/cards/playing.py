@@ -2,13 +2,12 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddsmith.analysis.cards.rules import NONE, Part, Rule
-from oddsmith.analysis.cards.situations import Situations, drawn, drawn_by
+from oddsmith.analysis.cards.situations import Situations, drawn, drawn_by, mixed
 from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.solver.description.presentation.traits import Decision
 from oddsmith.solver.graph.links import FREE
@@ -82,14 +81,9 @@ def decisions_met(graph: AnyGraph, often: Floats, most: float) -> tuple[Ints, Fl
     return nodes, weight
 
 
-def together(by_mdp: Sequence[Sequence[Situations]], chances: Sequence[float]) -> list[Situations]:
-    def joined(*kinds: Situations) -> Situations:
-        parts = [one.only(np.arange(len(one)), n) for one, n in zip(kinds, chances, strict=True)]
-        names = "seen", "is_open", "losses", "often"
-        arrays: Any = {name: np.hstack([getattr(one, name) for one in parts]) for name in names}
-        return replace(kinds[0], **arrays).merged()
-
-    return [*map(joined, *by_mdp)]
+def together(parts: Sequence[Sequence[Situations]], shares: Sequence[float]) -> list[Situations]:
+    """Each part has every kind of decision."""
+    return [mixed(alike, shares) for alike in zip(*parts, strict=True)]
 
 
 class _OnDemand:

@@ -1,7 +1,7 @@
 """The positions of one kind of decision, as far as a player can tell them apart."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,22 +65,38 @@ class Situations:
     def lost(self, part: Part) -> Floats:
         return self.losses.take(self.followed(part) * np.int64(len(self)) + np.arange(len(self)))
 
-    def mixed(self, other: "Situations", share: float) -> "Situations":
-        """With that share of the other."""
-        both = replace(
-            self,
-            seen=np.hstack([self.seen, other.seen]),
-            is_open=np.hstack([self.is_open, other.is_open]),
-            losses=np.hstack([(1 - share) * self.losses, share * other.losses]),
-            often=np.hstack([(1 - share) * self.often, share * other.often]),
-        )
-        return both.merged()
+    def usual_values(self, feature: int, most: int, rare: float) -> Ints:
+        """A feature's values; if there are more than `most`, without a `rare` part at each end."""
+        values, which = np.unique(self.seen[feature], return_inverse=True)
+        if len(values) <= most:
+            return values
+        share = np.bincount(which, self.often).cumsum() / self.often.sum()
+        first, last = np.searchsorted(share, [rare, 1 - rare])
+        return values[first : last + 1]
 
     def merged(self) -> "Situations":
         """With one column for those that look alike."""
         first, which = distinct(np.vstack([self.seen, self.is_open]))
         often, *losses = (np.bincount(which, row, len(first)) for row in (self.often, *self.losses))
         return replace(self.only(first), losses=np.array(losses, float), often=often.astype(float))
+
+
+def mixed(parts: Sequence[Situations], shares: Sequence[float]) -> Situations:
+    """Of one kind of decision, with so much of each part."""
+    whole = replace(
+        parts[0],
+        seen=np.hstack([one.seen for one in parts]),
+        is_open=np.hstack([one.is_open for one in parts]),
+        losses=np.hstack([n * one.losses for one, n in zip(parts, shares, strict=True)]),
+        often=np.hstack([n * one.often for one, n in zip(parts, shares, strict=True)]),
+    )
+    return whole.merged()
+
+
+def round_steps(values: Ints) -> Iterator[int]:
+    """1, 2, 5, 10 and so on, times the unit that the values go in."""
+    unit = max(1, int(np.gcd.reduce(values)))
+    return (unit * n * 10**power for power in range(10) for n in (1, 2, 5))
 
 
 def drawn(importance: Floats, most: float) -> tuple[Ints, Floats]:

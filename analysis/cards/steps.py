@@ -14,7 +14,7 @@ import numpy as np
 
 from oddsmith.analysis.cards import room
 from oddsmith.analysis.cards.rules import ALWAYS, BLANK, NEVER, NONE, Line, Scale, Table, places_in
-from oddsmith.analysis.cards.situations import Situations
+from oddsmith.analysis.cards.situations import Situations, round_steps
 from oddsmith.analysis.cards.wording import marks_of
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -90,13 +90,8 @@ def _threshold_costs(
 
 def _steps(kind: Situations, feature: int, most: int) -> tuple[int, ...]:
     """Round numbers, over all but the rarest values."""
-    values, which = np.unique(kind.seen[feature], return_inverse=True)
-    if len(values) > most:
-        share = np.bincount(which, kind.often).cumsum() / kind.often.sum()
-        first, last = np.searchsorted(share, [_RARE, 1 - _RARE])
-        values = values[first : last + 1]
-    unit = max(1, int(np.gcd.reduce(values)))
-    for step in (unit * n * 10**power for power in range(10) for n in (1, 2, 5)):
+    values = kind.usual_values(feature, most, _RARE)
+    for step in round_steps(values):
         if len(cuts := np.unique(values // step * step)) <= most:
             break
     return tuple(cuts[1:].tolist())

@@ -45,6 +45,7 @@ class TableSearch:
         losses = self._few.losses
         found = [(Form(()), _by_letters(self._bins, pairs, losses))]
         alone = np.array([(n, size - 1) for n in range(size)])
+        finer = self._in_bins(_COARSE_ALONG)
         for above, below in self._rivals():
             gains = losses[above] - losses[below]
 
@@ -53,7 +54,7 @@ class TableSearch:
 
             alongs = [
                 (lost(alone, bins).min(), n, bins)
-                for n, bins in zip(self._varying, self._in_bins(_COARSE_ALONG), strict=False)
+                for n, bins in zip(self._varying, finer, strict=False)
                 if bins.max() > 1 and n not in axes
             ]
             for _, n, bins in sorted(alongs, key=lambda one: one[:2])[:_ALONGS]:

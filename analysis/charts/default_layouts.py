@@ -10,7 +10,7 @@ import numpy as np
 
 from oddsmith.analysis.cards.improving import met_by_best_play
 from oddsmith.analysis.cards.rules import NONE
-from oddsmith.analysis.cards.situations import Situations
+from oddsmith.analysis.cards.situations import Situations, round_steps
 from oddsmith.analysis.cards.steps import Form
 from oddsmith.analysis.cards.tables import TableSearch
 from oddsmith.analysis.evaluation.base import Evaluation
@@ -158,13 +158,8 @@ def _found(met: Situations, kind: Decision, wanted: list[int], evaluation: Evalu
 
 def _steps(met: Situations, feature: int, most: int) -> Steps:
     """Round ones, without the values that hardly anybody meets if there are too many."""
-    values, which = np.unique(met.seen[feature], return_inverse=True)
-    if len(values) > most:
-        share = np.bincount(which, met.often).cumsum() / met.often.sum()
-        first, last = np.searchsorted(share, [_RARE, 1 - _RARE])
-        values = values[first : last + 1]
-    unit, low, high = max(1, int(np.gcd.reduce(values))), int(values[0]), int(values[-1])
+    values = met.usual_values(feature, most, _RARE)
+    low, high, steps = int(values[0]), int(values[-1]), round_steps(values)
     most = min(most, _DIGITS_ACROSS // len(str(high))) if most == _MOST_VALUES else most
-    steps = (unit * n * 10**power for power in range(10) for n in (1, 2, 5))
     step = next(one for one in steps if high // one - low // one < most + (low < 0))
     return feature, low // step * step, high + 1, step

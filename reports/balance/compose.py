@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from oddsmith.analysis.analysts.base import Drawable
+from oddsmith.analysis.cards.wording import capital
 from oddsmith.analysis.findings import (
     SETTINGS,
     VARIANTS,
@@ -20,7 +21,7 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import appendix, figures, findings, guesses, remedies, tables
 from oddsmith.reports.balance.plots import Plot
 from oddsmith.reports.balance.readings import reading_of
-from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Text

@@ -6,6 +6,7 @@ import pandas as pd
 
 from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
 from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
+from oddsmith.analysis.cards.wording import capital
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.findings.judgements import top_of, uptake_of
 from oddsmith.analysis.results.answers import CHANCE, is_share
@@ -13,7 +14,6 @@ from oddsmith.analysis.results.measure import Measure, TurnFlow
 from oddsmith.reports.balance.diagrams import Flow, Panels
 from oddsmith.reports.balance.plots import Bars, Plot, Spread
 from oddsmith.reports.balance.readings import is_fixed, seats_of, side_of
-from oddsmith.reports.balance.words import capital
 from oddsmith.reports.output.numbers import entry, number
 from oddsmith.solver.description.settings import as_told
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy

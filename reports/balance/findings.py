@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
+from oddsmith.analysis.cards.wording import capital
 from oddsmith.analysis.findings import Assessment, Exhibit
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.findings.faults import DEAD, DOMINANT, LONG, UNFAIR
@@ -14,7 +15,7 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import readings, remedies
 from oddsmith.reports.balance.guesses import reliance
 from oddsmith.reports.balance.readings import gap_of, said
-from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.accuracy import weakest
 

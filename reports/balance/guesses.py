@@ -2,9 +2,10 @@
 
 from oddsmith.analysis.balance.uses import USE
 from oddsmith.analysis.balance.vitals import DECISIONS, ROLLS
+from oddsmith.analysis.cards.wording import capital
 from oddsmith.analysis.findings.robustness import Robustness
 from oddsmith.reports.balance.remedies import heading_of, label, span, told
-from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.document import Span, Table, Text
 from oddsmith.reports.output.numbers import number
 

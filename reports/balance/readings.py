@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 
 from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
+from oddsmith.analysis.cards.wording import capital
 from oddsmith.analysis.findings import judgements, verdicts
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance.diagrams import RARE_STEP
-from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.output.numbers import accuracy_of, entry, gap, number, with_unit
 from oddsmith.solver.description.base import WIN
 from oddsmith.solver.description.betting import COINS

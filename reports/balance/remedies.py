@@ -2,13 +2,14 @@
 
 from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS, SKILL, TENSION
+from oddsmith.analysis.cards.wording import capital
 from oddsmith.analysis.findings import Assessment, judgements
 from oddsmith.analysis.findings.faults import DEAD, LONG, UNFAIR
 from oddsmith.analysis.findings.prescriptions import Prescription, withered
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import readings
-from oddsmith.reports.balance.words import capital, listing, quoted
+from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.document import Table
 from oddsmith.reports.output.numbers import entry, with_unit
 from oddsmith.solver.description.settings import as_changed, spelled

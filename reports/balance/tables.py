@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from oddsmith.analysis.cards.wording import capital
 from oddsmith.analysis.findings.comparison import Compared
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.reports.balance.words import capital, heading
+from oddsmith.reports.balance.words import heading
 from oddsmith.reports.document import Span, Table, Text
 from oddsmith.reports.output.numbers import entry, number, with_interval, without_idle_columns
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, simulated

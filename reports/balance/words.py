@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from oddsmith.analysis.cards.wording import capital
+
 _MOST_LISTED = 6
 
 
@@ -17,10 +19,6 @@ def listing(names: Iterable[str]) -> str:
 
 def quoted(name: str) -> str:
     return f"“{name}”"
-
-
-def capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
 
 
 def heading(column: str) -> str:
