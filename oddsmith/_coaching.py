@@ -21,7 +21,7 @@ from oddsmith.analysis.coach import record
 from oddsmith.analysis.coach.moment import Step
 from oddsmith.analysis.coach.review import Review
 from oddsmith.analysis.coach.review import review as reviewed
-from oddsmith.reports.output.destinations import write_in_pieces, write_new
+from oddsmith.reports.output.destinations import write_new, write_text
 from oddsmith.reports.terminal import coach, real_table
 from oddsmith.reports.terminal.console import print_line, print_notes
 from oddsmith.reports.terminal.progress import shown
@@ -87,7 +87,7 @@ def play(
 
     def keep(steps: Sequence[Step]) -> None:
         if path:
-            write_in_pieces(path, [text(steps).encode()])
+            write_text(path, text(steps))
 
     path = None if out is None else write_new(out, text([]), replacing)
     try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from oddsmith._arguments import AnyGame, File, Number, Strategies, analyst_of, consent, table_around
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.evaluation.method import EXACT
-from oddsmith.reports.output.destinations import EXPORT_FORMATS, destination, write_in_pieces
+from oddsmith.reports.output.destinations import EXPORT_FORMATS, destination, write_all
 from oddsmith.solver import games as registry
 from oddsmith.solver.description.settings import spelled
 from oddsmith.solver.reading import parsing
@@ -54,7 +54,7 @@ def export(
         pieces = exports.as_efg(analyst.tree(), about)
     else:
         pieces = exports.as_csv(analyst.strategy_table(), analyst.notes)
-    return write_in_pieces(place.folder / name, pieces)
+    return write_all(place, [(name, pieces)])[0]
 
 
 def process(

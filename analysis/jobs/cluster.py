@@ -21,7 +21,9 @@ def run_on_cluster(
     try:
         import distributed
     except ImportError:
-        raise OddsmithError("--scheduler needs Dask: run pip install 'oddsmith[dask]'") from None
+        raise OddsmithError(
+            '--scheduler needs Dask: run pip install ".[dask]" in your clone of Oddsmith'
+        ) from None
     try:
         client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError):

@@ -272,13 +272,18 @@ function number(value, { percent, decimals }) {
   return (value / 10 ** (decimals - 2 * percent)).toFixed(digits) + (percent ? "%" : "");
 }
 
+// Every shell knows double quotes, but some signs keep their meaning in them.
+function quoted(text) {
+  return /["$`\\!]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`;
+}
+
 function details(index) {
   const rows = grid.cells[index][3];
   const headings = view.details.map((one) => make("th", { scope: "col", class: "number" }, one.heading));
   const lines = rows.map(([name, ...values]) => make("tr", {},
     make("td", {}, view.names[name]),
     ...values.map((value, n) => make("td", { class: "number" }, number(value, view.details[n])))));
-  const command = `oddsmith ${view.command} ${game}${grid.settings} --at "${positionAt(index)}"`;
+  const command = `oddsmith ${view.command} ${game}${grid.settings} --at ${quoted(positionAt(index))}`;
   // A line must not break between the dashes of an option.
   const words = command.split(" ").flatMap((word) => [" ", make("span", {}, word)]).slice(1);
   return [

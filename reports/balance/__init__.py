@@ -15,6 +15,7 @@ from oddsmith.reports.document import Block, Command, Document, Paragraph, html,
 from oddsmith.reports.output.destinations import PAPERS
 from oddsmith.reports.output.encodings import csv_of
 from oddsmith.solver.description.settings import as_options
+from oddsmith.solver.games.game_files import in_a_command
 from oddsmith.solver.runtime.progress import report
 
 
@@ -73,7 +74,7 @@ class Report(Displayed):
 
     def _document(self, kind: str) -> Document:
         assessment, order, players = self._assessment, self._order, self.rules["players"]
-        command = ["oddsmith", "report", Path(self.game).name, *as_options(assessment.changed)]
+        command = ["oddsmith", "report", in_a_command(self.game), *as_options(assessment.changed)]
         options = {
             "against": assessment.against and assessment.against.name,
             "method": order.method,

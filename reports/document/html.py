@@ -19,7 +19,6 @@ from oddsmith.reports.document import (
     nested,
     spans,
 )
-from oddsmith.reports.output.provenance import SIGNATURE
 
 _FEWEST_FOR_CONTENTS = 8
 
@@ -42,7 +41,7 @@ def page(
 <html lang="en">
 <head>
 <meta charset="utf-8">
-{SIGNATURE}
+<meta name="generator" content="Oddsmith">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{escape(title)}</title>

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oddsmith.reports.output.provenance import is_replaceable
+from oddsmith.reports.output.provenance import is_replaceable, record
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, either, unknown
-from oddsmith.solver.runtime.files import drafts_in, replacing
+from oddsmith.solver.runtime.files import drafts_in, new_folder_in, replacing
 
 FORMATS = ("png", "svg", "pdf", "csv", "md")
 CARD_FORMATS = ("pdf", "png", "svg", "html", "csv", "md")
@@ -22,6 +22,9 @@ PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
 _ELSEWHERE = "choose another place with --out"
 _MEANT_AS_FILES = ("gif", "jpg", "jpeg", "webp", "eps", "html", "htm", "json", "txt", "xlsx")
 
+Content = bytes | Iterable[bytes]
+"""A file's bytes. A large file comes in pieces."""
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -30,13 +33,14 @@ class Destination:
     stem: str | None
     """The user's own name for the files, if `out` named a file."""
     overwrite: bool = False
-    """Whether to replace files that are not ours."""
+    """Whether to replace files that are not ours, or that have been edited."""
 
-    def require_free(self, name: str, new: bytes = b"") -> None:
-        if not (self.overwrite or is_replaceable(self.folder / name, new)):
+    def require_free(self, name: str) -> None:
+        """Refuse to go on if writing a file of this name would lose someone's work."""
+        if not (self.overwrite or is_replaceable(self.folder / name)):
             raise OddsmithError(
-                f"{str(self.folder / name)!r} is in the way, and Oddsmith did not write it: choose "
-                "another place with --out, or add --overwrite"
+                f"{str(self.folder / name)!r} is in the way, and is not as Oddsmith wrote it: move "
+                "it, choose another place with --out, or add --overwrite"
             )
 
 
@@ -93,12 +97,14 @@ def drafting(folder: Path) -> Iterator[Path]:
         yield drafts
 
 
-def draft(drafts: Path, files: Iterable[tuple[str, bytes]]) -> list[str]:
+def draft(drafts: Path, files: Iterable[tuple[str, Content]]) -> list[str]:
+    """Write files by name among the drafts, and return their names."""
     names = []
     for name, content in files:
         try:
             (drafts / name).parent.mkdir(parents=True, exist_ok=True)
-            (drafts / name).write_bytes(content)
+            with (drafts / name).open("wb") as file:
+                file.writelines([content] if isinstance(content, bytes) else content)
         except OSError as error:
             raise unwritable(drafts.parent / name, error) from None
         names.append(name)
@@ -108,17 +114,17 @@ def draft(drafts: Path, files: Iterable[tuple[str, bytes]]) -> list[str]:
 def publish(drafts: Path, names: Sequence[str], to: Destination) -> list[Path]:
     """Move drafts into their places: all of them, or none."""
     for name in names:
-        with (drafts / name).open("rb") as file:
-            to.require_free(name, file.readline())
+        to.require_free(name)
     replaced: list[tuple[Path, Path]] = []
     place = drafts.parent
     try:
-        spares = Path(tempfile.mkdtemp(dir=drafts))
+        spares = new_folder_in(drafts)
         for number, name in enumerate(names):
             place, earlier = drafts.parent / name, spares / str(number)
             place.parent.mkdir(parents=True, exist_ok=True)
             if os.path.lexists(place):
                 shutil.copy2(place, earlier, follow_symlinks=False)
+            record(drafts / name, place)
             (drafts / name).replace(place)
             replaced.append((place, earlier))
     except BaseException as error:
@@ -128,16 +134,17 @@ def publish(drafts: Path, names: Sequence[str], to: Destination) -> list[Path]:
     return [place for place, _ in replaced]
 
 
-def write_all(to: Destination, files: Iterable[tuple[str, bytes]]) -> list[Path]:
+def write_all(to: Destination, files: Iterable[tuple[str, Content]]) -> list[Path]:
     """Write files by name. If anything fails, the folder keeps what it had."""
     with drafting(to.folder) as drafts:
         return publish(drafts, draft(drafts, files), to)
 
 
-def write_in_pieces(path: Path, pieces: Iterable[bytes], fix: str = _ELSEWHERE) -> Path:
+def write_text(path: Path, text: str, fix: str = _ELSEWHERE) -> Path:
+    """Write a file that is the user's from then on, in place of whatever is there."""
     try:
         with replacing(path) as file:
-            file.writelines(pieces)
+            file.write(text.encode())
     except OSError as error:
         raise unwritable(path, error, fix) from None
     return path
@@ -151,7 +158,7 @@ def write_new(
     if os.path.lexists(path) and not (path.is_file() and (overwrite or not path.stat().st_size)):
         other = fix or "choose a new file name with --out, or add --overwrite"
         raise OddsmithError(f"{str(out)!r} already exists: {other}")
-    return write_in_pieces(path, [text.encode()], fix or _ELSEWHERE)
+    return write_text(path, text, fix or _ELSEWHERE)
 
 
 def known_format(name: str, known: Sequence[str] = FORMATS) -> str:

@@ -13,6 +13,7 @@ from oddsmith.reports.charts.sheets.heat import SHADES
 from oddsmith.reports.document import Paragraph, html
 from oddsmith.reports.output.numbers import difference
 from oddsmith.solver.description.settings import Values, as_options
+from oddsmith.solver.games.game_files import in_a_command
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _PIECE_BYTES = 250_000
@@ -55,10 +56,11 @@ def files(
         *(Paragraph(note, "notice") for note in book.notes),
         Paragraph(f"Accuracy: {accuracy}. {book.credit}", "small"),
     ]
+    game = shlex.quote(in_a_command(book.game))
     body = (
         f"{_BODY}{''.join(map(html.block, notes))}\n"
         '<script id="index" '
-        f'type="application/json">{_json({"game": book.game, "views": views})}</script>\n'
+        f'type="application/json">{_json({"game": game, "views": views})}</script>\n'
         f"<script>\n{html.asset('explorer.js')}</script>"
     )
     style = html.asset("grids.css") + html.asset("explorer.css")

@@ -51,6 +51,12 @@ def is_file_name(name: object) -> bool:
     return isinstance(name, Path) or str(name).lower().endswith(".py")
 
 
+def in_a_command(game: str) -> str:
+    """Name a game as a command's argument, without the folders of its author's machine."""
+    name = Path(game).name
+    return f"./{name}" if name.startswith("-") else name
+
+
 def load(path: Path, sent: Mapping[str, Sequence[str]] | None = None) -> DiceGame:
     """Texts that were `sent` take the place of this machine's files."""
     file = str(path.expanduser())

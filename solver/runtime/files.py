@@ -3,9 +3,9 @@
 import contextlib
 import os
 import re
+import secrets
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -56,7 +56,7 @@ def drafts_in(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     remove_abandoned(folder)
     while True:
-        drafts = folder / Path(tempfile.mkdtemp(UNFINISHED, ".oddsmith-", folder)).name
+        drafts = new_folder_in(folder)
         try:
             with contextlib.ExitStack() as stack:
                 try:
@@ -69,6 +69,17 @@ def drafts_in(folder: Path) -> Iterator[Path]:
                     return
         finally:
             shutil.rmtree(drafts, ignore_errors=True)
+
+
+def new_folder_in(folder: Path) -> Path:
+    """Make a hidden folder with a new name, and with the permissions of any other folder there.
+
+    One from `mkdtemp` would be for its owner alone, and on Windows so would the files made in it,
+    even after they are moved out.
+    """
+    path = folder / f".oddsmith-{secrets.token_hex(4)}{UNFINISHED}"
+    path.mkdir()
+    return path
 
 
 def remove_abandoned(folder: Path) -> None:
