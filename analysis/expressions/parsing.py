@@ -13,6 +13,7 @@ KEYWORD_MARK = "__"
 """After a game's name that Python has taken, such as `pass`."""
 _LONGEST, _DEEPEST = 1000, 60
 _OPERATORS = {"and", "or", "not", "in"}
+_LONE_EQUALS = r"(?P<keyword>,\s*(reverse|default|key|start)\s*=(?!=))|(?<![<>=!:])=(?!=)"
 _SIGNS = {
     **dict.fromkeys("\u201c\u201d\u201e", '"'),
     **dict.fromkeys("\u2018\u2019", "'"),
@@ -66,4 +67,4 @@ def _plain(code: str, names: Iterable[str]) -> str:
             code = re.sub(rf"\b{re.escape(name).replace('_', '[_ ]')}\b", name, code)
         elif keyword.iskeyword(name) and name not in _OPERATORS:
             code = re.sub(rf"\b{name}\b", name + KEYWORD_MARK, code)
-    return re.sub(r"(?<![<>=!:])=(?!=)", "==", code)
+    return re.sub(_LONE_EQUALS, lambda found: found[0] if found["keyword"] else "==", code)

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsmith.solver.reading.parsing import tidy
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote
@@ -23,6 +23,15 @@ class Name(NamedTuple):
     """Whether it is a count, which need be followed only as far as it makes a difference."""
     is_folded: bool = False
     """For a row: whether its sum and the like can be had without it, as `(source, how)`."""
+    is_share: bool = False
+    """Whether it is always from 0 to 1."""
+    may_be_fraction: bool = False
+
+
+class Each(NamedTuple):
+    """As the `how` of a folded row: the sum of a function of each of its items."""
+
+    of: Callable[[Any], Any]
 
 
 @dataclass(frozen=True)

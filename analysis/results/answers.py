@@ -1,6 +1,7 @@
 """What an odds question returns."""
 
 import itertools
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,7 +30,7 @@ class Answer:
     unit: str
     meaning: str
     error: float | None = None
-    """Among simulated results: half its own 95% interval, or 0 if it is exact."""
+    """Among simulated or estimated results: half its own 95% interval, or its proven bound."""
     at_least: float | None = None
     at_most: float | None = None
     """For one value of a distribution: the chance of that or more, and of that or less."""
@@ -157,4 +158,5 @@ def pooled(parts: Iterable[tuple[Number, Mapping[Key, Number]]]) -> dict[Key, Nu
 
 def as_fraction(payoff: float) -> Fraction:
     """A payoff such as a third of the win comes as the nearest float."""
-    return Fraction(payoff).limit_denominator(10**6)
+    simple = Fraction(payoff).limit_denominator(10**6)
+    return simple if math.isclose(simple, payoff, rel_tol=1e-15) else Fraction(repr(float(payoff)))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.analysis.expressions import values
-from oddsmith.analysis.expressions.scope import Key, Name, Scope, identifier
+from oddsmith.analysis.expressions.scope import Each, Key, Name, Scope, identifier
 from oddsmith.solver.cfr.equities import equity_of, showdowns
 from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON, PublicState
 from oddsmith.solver.cfr.solution import BettingModel
@@ -86,10 +86,18 @@ def scope_of(model: BettingModel) -> Scope:
         AGAINST: Name(AGAINST, "the other player's", is_folded=True),
         COMMON: Name(COMMON, "the common dice, even if a drop comes first", is_folded=True),
         SCORE: Name(SCORE, "your three scoring dice", is_folded=True),
-        **{name: Name(name, meaning) for name, meaning in SHOWDOWN.items()},
-        "win": Name("win", f"{SHOWDOWN['win']}; win[1], whether seat 1 takes any of the pot", 2),
-        **{identifier(name): Name(name, one[0], 2) for name, one in EVENTS.items()},
-        **{name: Name(name, meaning) for name, meaning in _IN_PLAY.items()},
+        **{
+            name: Name(name, meaning, is_share=True, may_be_fraction=name == "equity")
+            for name, meaning in SHOWDOWN.items()
+        },
+        "win": Name(
+            "win",
+            f"{SHOWDOWN['win']}; win[1], whether seat 1 takes any of the pot",
+            2,
+            is_share=True,
+        ),
+        **{identifier(name): Name(name, one[0], 2, is_share=True) for name, one in EVENTS.items()},
+        **{name: Name(name, meaning, is_share=name != "pot") for name, meaning in _IN_PLAY.items()},
         **{name: Name(name, meaning, 2) for name, meaning in _BY_SEAT.items()},
     }
 
@@ -141,6 +149,8 @@ def of_dice(deal: Deal, source: Hashable) -> tuple[Sequence[Any], Ints]:
 def _folded(dice: values.Dice, how: Any) -> Any:
     if how is None:
         return dice
+    if isinstance(how, Each):
+        return sum(map(how.of, dice))
     return values.FUNCTIONS[how](dice) if how in values.FUNCTIONS else dice.count(how)
 
 

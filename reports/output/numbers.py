@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 _FINEST_IN_A_TABLE, _NOTHING_TO_SPEAK_OF = 1e-4, 1e-5
+_SIGNIFICANT = 13
+"""Further digits of a sum in floating point are rounding."""
 
 
 def amount(
@@ -29,6 +31,7 @@ def amount(
     value, most = (
         (100 * value, accuracy.decimals - 2) if is_share(unit) else (value, accuracy.decimals)
     )
+    most = min(most, _SIGNIFICANT - len(f"{abs(value):.0f}"))
     text = f"{value:z{thousands}.{max(0, min(places, most))}f}"
     sign = "+" if signed and value > 0 and text.strip("0.") else ""
     return sign + text + ("%" if is_share(unit) else "")
@@ -105,8 +108,10 @@ def by_seat(strategies: Sequence[str]) -> str:
 
 def one_in(chance: float, error: float) -> str:
     """A chance as '1 in N'."""
-    if chance in (0, 1) and error < 1e-6:
+    if chance in (0, 1) and not error:
         return "always" if chance else "never"
+    if chance == 1:
+        return ""
     if error >= 0.001 and not 3 * error < chance < 1 - error:
         return ""
     if chance < 10 * error < 0.01:

@@ -84,7 +84,7 @@ def _fraction(one: Answer) -> str:
 
 
 def _one_in(one: Answer, accuracy: Accuracy) -> str:
-    error = 0 if one.fraction else numbers.accuracy_of(one, accuracy).margin
+    error = 0 if one.fraction else one.error or numbers.accuracy_of(one, accuracy).margin
     return numbers.one_in(one.value, error) if one.unit == CHANCE else ""
 
 
@@ -150,7 +150,7 @@ def _by_value(
 ) -> tuple[str, dict[str, dict[str, Answer]]]:
     """The same rows for each action. A long distribution comes in bands."""
     keys = dict.fromkeys(key for one in by_action.values() for key in one if "=" in key)
-    name, is_ordered = next(iter(keys)).partition("=")[0], "mean" in "".join(result.answers)
+    name, is_ordered = next(iter(keys)).partition("=")[0], "median" in "".join(result.answers)
     values = [key.partition("=")[2] for key in keys]
     bands = [[value] for value in (sorted(values, key=float) if is_ordered else values)]
     chances = {

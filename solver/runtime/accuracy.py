@@ -10,7 +10,9 @@ STRONGEST_FIRST: tuple[Kind, ...] = get_args(Kind)
 
 TOLERANCE = 1e-9
 MOST_DECIMALS, _ESTIMATED_DECIMALS = 9, 3
-TAIL = TOLERANCE / 10
+Z_95 = 1.959964
+"""So many standard deviations each way make a 95% interval."""
+TAIL = TOLERANCE / 100
 """A distribution of lengths ends where the chance that is left, times the length, is under this."""
 
 
@@ -59,7 +61,7 @@ class Accuracy:
             "bounded": f"bounded, proven to within {error}",
             "equilibrium": f"equilibrium, where no seat gains over {error} by playing otherwise",
             "simulated": f"simulated, within {error} at 95% confidence",
-            "estimated": "estimated from fitted values, with no bound",
+            "estimated": "estimated, with no proven bound",
         }[self.kind]
 
 
@@ -79,6 +81,16 @@ def stated(kind: Kind, measured: float, digits: int = 1) -> Accuracy:
 
 def simulated(half_interval: float) -> Accuracy:
     return stated("simulated", half_interval, digits=2)
+
+
+def interval_of_a_chance(seen: float, noise: float) -> float:
+    """Return half a 95% interval around the share of 1 / `noise` games in which something happened.
+
+    It reaches to the far end of Wilson's interval, since the usual one is too narrow near 0 and 1.
+    """
+    spread = Z_95**2 * noise
+    half = math.sqrt(spread * max(0, seen * (1 - seen)) + spread**2 / 4)
+    return (spread * abs(0.5 - seen) + half) / (1 + spread)
 
 
 def of_a_difference(one: Accuracy, other: Accuracy) -> Accuracy:
