@@ -8,7 +8,7 @@ again. A roll with nothing to score is a *farkle*, and loses the turn's points.
 The first to bank the target wins. People play to 10,000: try `--set target=10000`.
 """
 
-from oddsmith import Rules, d6, per_seat, setting
+from oddsmith import Guide, Rules, d6, per_seat, setting
 
 TRIPLE = {1: 1000, 2: 200, 3: 300, 4: 400, 5: 500, 6: 600}
 SINGLE = {1: 100, 5: 50}
@@ -32,6 +32,7 @@ def best_points(dice, count):
 class Farkle(Rules):
     target = setting(2000, "the points to bank", low=50)
     score = per_seat()
+    guide = Guide(bust="farkle")
 
     def turn(self, me):
         total, dice = 0, 6

@@ -8,7 +8,7 @@ brains, or **roll** again. If the cup runs short, the dice that showed brains go
 In this version the first to have the target wins at once. The rulebook finishes the round.
 """
 
-from oddsmith import Die, Rules, per_seat, setting, shared
+from oddsmith import Die, Guide, Rules, per_seat, setting, shared
 
 CUP = (6, 4, 3)
 DICE = [
@@ -23,6 +23,7 @@ class ZombieDice(Rules):
     cup = shared(CUP)
     hand = shared(length=3)
     eaten = shared(length=3)
+    guide = Guide(bust="shotgunned")
 
     def turn(self, me):
         brains = shots = 0

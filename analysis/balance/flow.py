@@ -1,16 +1,17 @@
 """How does a turn flow?"""
 
-import itertools
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.evaluation.chains import Chain
-from oddsmith.analysis.results.answers import CHANCE, answer, pooled
+from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import CHANCE as DICE
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.graph.links import A_ROLL
@@ -20,6 +21,15 @@ from oddsmith.solver.runtime.arrays import Floats, Ints
 QUESTION = "How does a turn flow?"
 START, ROLL, END = "start of turn", "roll", "end of turn"
 _FORCED, _UNNAMED = "no choice", "choose"
+_NEGLIGIBLE = 1e-15
+
+
+class _Visits(NamedTuple):
+    """How often in a game play comes to some nodes, by the step that was last before them."""
+
+    nodes: Ints
+    last: Ints
+    often: Floats
 
 
 def flow(evaluation: Evaluation) -> Measure:
@@ -40,37 +50,66 @@ def flow(evaluation: Evaluation) -> Measure:
 
 
 def _steps(chain: Chain) -> dict[tuple[str, str], float]:
-    """How often in a game each phase or event is followed by each other."""
+    """Return how often in a game each phase or event is followed by each other.
+
+    A node where nobody rolls or chooses, such as a later part of a large roll, is no step. Play is
+    followed through it with the name of the last step before it.
+    """
     graph, model, seen = chain.graph, chain.model, chain.seen
-    names = [ROLL, _FORCED, _UNNAMED, *(decision.name for decision in model.traits.decisions)]
-    over = len(names)
-    phase = _phases(chain, seen, over)
-    shape, sums = (over, 1 << len(model.events), over + 1), Counter[int]()
-    for nodes in _reached(seen):
-        moves = graph.moves_of(nodes)
-        taken = chain.taken(nodes, moves.owner)
+    phases = [ROLL, _FORCED, _UNNAMED, *(decision.name for decision in model.traits.decisions)]
+    names, phase = [*phases, END, START, *model.events[1:]], _phases(chain, seen, len(phases))
+    forced, end, start = 1, len(phases), len(phases) + 1
+    steps = defaultdict[tuple[str, str], float](float)
+
+    def arrive(last: Ints, target: Ints, often: Floats) -> _Visits:
+        """Count the steps into some nodes, and return the visits to those that are no step."""
+        is_step = (phase[target] != forced) & ~((last == start) & (phase[target] == end))
+        count(last[is_step], phase[target[is_step]], often[is_step])
+        is_passed = phase[target] == forced
+        return _merged(len(names), [_Visits(target[is_passed], last[is_passed], often[is_passed])])
+
+    def count(source: Ints, goal: Ints | int, often: Floats) -> None:
+        sums = np.bincount(source * len(names) + goal, often)
+        for cell in np.flatnonzero(sums).tolist():
+            steps[names[cell // len(names)], names[cell % len(names)]] += float(sums[cell])
+
+    def go_on(visits: _Visits) -> _Visits:
+        moves = graph.moves_of(visits.nodes)
+        taken = chain.taken(visits.nodes, moves.owner)
         owner, kind, events, target = (column[taken] for column in moves)
-        is_dice = graph.links.mover[graph.linked(nodes)] == DICE
-        often = seen[nodes][owner] * np.where(is_dice[owner], graph.kinds.chance[kind], 1)
-        step = phase[nodes][owner], events % shape[1], phase[target]
-        own = np.bincount(np.ravel_multi_index(step, shape), often)
-        sums.update({cell: own[cell] for cell in np.flatnonzero(own).tolist()})
-    paths = [(1.0, [START, [*names, END][phase[graph.roots[0]]]])]
-    for cell, crossed in sorted(sums.items()):
-        source, mask, goal = np.unravel_index(cell, shape)
-        turn, *happened = (mask >> number & 1 for number in range(len(model.events)))
-        named = itertools.compress(model.events[1:], happened)
-        causes = model.traits.causes.values()
-        path = [names[source], *sorted(named, key=lambda event: event not in causes)]
-        following = names[goal : goal + 1]
-        if turn or not following:
-            paths += [(crossed, [*path, END]), (crossed, [START, *following])]
-        else:
-            paths.append((crossed, [*path, *following]))
-    steps = pooled(
-        (often, {step: 1.0}) for often, path in paths for step in itertools.pairwise(path)
-    )
-    return _bypassing(_FORCED, {step: float(often) for step, often in steps.items()})
+        is_dice = graph.links.mover[graph.linked(visits.nodes)] == DICE
+        often = visits.often[owner] * np.where(is_dice[owner], graph.kinds.chance[kind], 1)
+        last = visits.last[owner].astype(np.int64)
+        for event in _causes_first(model):
+            happens = events >> event & 1 == 1
+            count(last[happens], start + event, often[happens])
+            last[happens] = start + event
+        ends_turn = events >> END_OF_TURN & 1 == 1
+        count(last[ends_turn], end, often[ends_turn])
+        last[ends_turn] = start
+        return arrive(last, target, often)
+
+    roots = graph.roots
+    waiting = [arrive(np.full(len(roots), start), roots, np.full(len(roots), 1 / len(roots)))]
+    for nodes in _reached(seen):
+        if len(nodes := nodes[phase[nodes] != forced]):
+            waiting.append(go_on(_Visits(nodes, phase[nodes], seen[nodes])))
+    while (visits := _merged(len(names), waiting)).often.sum() > _NEGLIGIBLE:
+        pieces = (slice(low, low + PIECE) for low in range(0, len(visits.nodes), PIECE))
+        waiting = [go_on(_Visits._make(column[piece] for column in visits)) for piece in pieces]
+    return dict(sorted(steps.items()))
+
+
+def _causes_first(model: Model) -> list[int]:
+    """Return the numbers of the events, in the order in which those of one move are told."""
+    causes = model.traits.causes.values()
+    return sorted(range(1, len(model.events)), key=lambda event: model.events[event] not in causes)
+
+
+def _merged(names: int, parts: Sequence[_Visits]) -> _Visits:
+    nodes, last, often = map(np.concatenate, zip(*parts, strict=True))
+    cells, which = np.unique(nodes.astype(np.int64) * names + last, return_inverse=True)
+    return _Visits._make([*np.divmod(cells, names), np.bincount(which, often)])
 
 
 def _reached(seen: Floats) -> Iterator[Ints]:
@@ -94,14 +133,3 @@ def _phases(chain: Chain, seen: Floats, over: int) -> Ints:
             for number, decision in enumerate(chain.model.traits.decisions, 3):
                 phase[nodes[decision.select(chain.model.rules, states)]] = number
     return phase
-
-
-def _bypassing(phase: str, steps: dict[tuple[str, str], float]) -> dict[tuple[str, str], float]:
-    """Join what leads into a phase to what follows it."""
-    out = {to: often for (source, to), often in steps.items() if source == phase != to}
-    kept = {step: often for step, often in steps.items() if phase not in step}
-    for (source, to), often in steps.items():
-        for following, share in out.items() if source != phase == to else ():
-            onward = often * share / sum(out.values())
-            kept[source, following] = kept.get((source, following), 0) + onward
-    return kept

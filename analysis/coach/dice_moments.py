@@ -84,6 +84,7 @@ class DiceMoment:
             if before and not self.begins_turn
             else (model.on_turn(self._state) or 0, self._points())
         )
+        self._last_roll: Faces = before._last_roll if before and isinstance(move, str) else (*move,)
         self._led_here = before and (before._state, move, made, before._turn_began)
 
     @property
@@ -187,10 +188,16 @@ class DiceMoment:
             f"  ({gained} {model.goal.unit} so far)" if model.has_gains else ""
         )
 
+    def _position(self) -> str:
+        """Return the position as it is typed, with the dice that really fell."""
+        model = self._table.model
+        earlier = model.fields_at(self._led_here[0]) if self._led_here else {}
+        return model.write(self._state, {**earlier, "roll": sorted(self._last_roll, key=rising)})
+
     def advice(self, with_reasons: bool = False) -> Advice:
         table, state = self._table, self._state
         model, evaluation = table.model, table.evaluation()
-        found = advice_at(evaluation, model, table.evaluator, state, model.write(state))
+        found = advice_at(evaluation, model, table.evaluator, state, self._position())
         if not with_reasons:
             return found
         (setup,) = model.game.setups(model.settings)

@@ -7,7 +7,7 @@ graph; as a chain of its own; or simulated.
 import contextlib
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,6 +80,8 @@ class Outcomes:
     """The chance that play is caught in a cycle."""
     is_played: bool = False
     """Whether the strategies make a difference."""
+    beyond: Callable[[], tuple[float, Sequence[Hashable]]] = lambda: (0, [])
+    """Of what is left out: the most that its counts come to on average, and all it could read."""
 
 
 @dataclass
@@ -107,6 +109,9 @@ class Future:
         self._chains: dict[Hashable, Unfolded | None] = {}
 
     def outcomes(self, query: Query) -> Outcomes:
+        """Return the chance of each outcome. Rarer ones than usual are never simulated."""
+        if query.tally.depth:
+            return self._with_rarer_outcomes(query)
         if free := self.without_play(query):
             return free
         span, is_large = query.tally.span, False
@@ -132,6 +137,18 @@ class Future:
             return _grouped(query, chain.walk, endings)
         self._chains.clear()
         return _grouped(query, walk, self._sampled(walk, query.tally))
+
+    def _with_rarer_outcomes(self, query: Query) -> Outcomes:
+        is_solved = need_solution(self.model, self._players)
+        # A table of choices is not to be trusted near the place where the solve was cut off.
+        is_near = query.tally.span.is_short or (is_solved and len(self.model.limits) > 0)
+        choose = self._near if is_near else self._table or self._near
+        chain = unfolded(
+            self._walk(query, not query.is_real), choose, _IN_A_TURN, query.tally.depth
+        )
+        if not (chain and (endings := followed(chain, query.tally))):
+            raise TooLarge("there are too many rare outcomes to follow")
+        return _grouped(query, chain.walk, endings)
 
     def without_play(self, query: Query) -> Outcomes | None:
         """If the span is small, and no choice in it makes a difference."""
@@ -299,9 +316,11 @@ def _read(query: Query, walk: Walk, rows: Ints) -> tuple[Sequence[Hashable], Int
 def _outcomes_of(query: Query, walk: Walk, endings: Endings) -> tuple[list[Outcome], Ints]:
     """The distinct ones, and which of them each ending has."""
     found, which = _read(query, walk, endings.rows)
-    alike = Numbering(1 + endings.counts.shape[1])
-    which = alike.of(np.column_stack([which[endings.row], endings.counts]))
-    return [(found[row[0]], tuple(row[1:])) for row in alike.rows.tolist()], which
+    rows = np.ascontiguousarray(np.column_stack([which[endings.row], endings.counts]), np.int64)
+    # A count can be too large for the 32 bits of a cell, so it takes two.
+    alike = Numbering(2 * rows.shape[1])
+    which = alike.of(rows.view(np.int32))
+    return [(found[row[0]], tuple(row[1:])) for row in alike.rows.view(np.int64).tolist()], which
 
 
 def _grouped(query: Query, walk: Walk, endings: Endings, is_played: bool = True) -> Outcomes:
@@ -310,4 +329,12 @@ def _grouped(query: Query, walk: Walk, endings: Endings, is_played: bool = True)
     np.add.at(sums, which, endings.chances)
     endless = float(endings.chances[endings.rows[endings.row, STAGE] == TRAPPED].sum())
     chances = dict(zip(outcomes, sums.tolist(), strict=True))
-    return Outcomes(chances, endings.left_out, endings.games, endless, is_played)
+
+    @cache
+    def beyond() -> tuple[float, Sequence[Hashable]]:
+        if not (endings.beyond and endings.left_out):
+            return 0, []
+        counts, rows = endings.beyond()
+        return counts, _read(query, walk, rows)[0]
+
+    return Outcomes(chances, endings.left_out, endings.games, endless, is_played, beyond)

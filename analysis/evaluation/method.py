@@ -121,7 +121,8 @@ def chosen(game: DiceGame, settings: Values, asked: str | None, patience: float)
         return APPROXIMATE
     lacking = unsolved(game, settings)
     may_change = may_approximate and asked is None
-    if may_change and forecast(lacking).seconds > patience:
+    # The time is that of all the set-ups, so that a few in the store do not change the method.
+    if may_change and lacking and forecast(models_of(game, settings)).seconds > patience:
         return APPROXIMATE
     try:
         require_solvable(lacking)
@@ -144,10 +145,10 @@ def is_sampled(model: Model, asked: str | None, is_nearby: bool) -> bool:
         return as_one_graph([model]).seconds > _LONGEST_PASS
     if (is_nearby and usual_interests(model) != Interests.MIXED) or not shared_turn(model):
         return False
-    if model.game.edition and not (is_nearby or is_stored(model)):
+    states = model.size
+    if model.game.edition and not is_nearby:
         # Only the solve tells the size of a user's game.
-        solution_of(model)
-    states = (stored_states(model) if model.game.edition else 0) or model.size
+        states = stored_states(model) or solution_of(model).states
     is_long = asked is None and states > (_MOST_SHARED if is_tiled(model) else _MOST_LISTED)
     return is_long or bool(shortfall(bytes_to_measure(model, states, POLICY_MEMORY)))
 

@@ -224,6 +224,6 @@ class Outlook:
                     f"with these strategies the game never ends {chain.endless:.2%} of the time, "
                     "so there is no such distribution: ask 'win' instead"
                 )
-            return list(read(chain).items()), chain.accuracy
+            return list(read(chain).items()), chain.accuracy_of_tables
 
         return dict(self._kept(what, compute))

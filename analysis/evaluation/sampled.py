@@ -15,7 +15,6 @@ from oddsmith.analysis.evaluation.method import LEAST_BYTES, forecast, models_of
 from oddsmith.analysis.evaluation.sampler import (
     BATCHES,
     SEED,
-    Z_95,
     Sampler,
     averaged,
     strategies_of,
@@ -31,7 +30,7 @@ from oddsmith.solver.policies.players import Player
 from oddsmith.solver.rollouts.batches import Policy, Rollouts, best, outcomes
 from oddsmith.solver.rollouts.sampling import Sample
 from oddsmith.solver.rollouts.trajectories import parts, trajectory_graph
-from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
+from oddsmith.solver.runtime.accuracy import Z_95, Accuracy, simulated, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _SLIPS = np.array([0, 0, 0.05, 0.3])

@@ -9,12 +9,18 @@ import numpy as np
 
 from oddsmith.analysis.evaluation.chains import margins, standing_of, whole_points
 from oddsmith.analysis.evaluation.sampler import BATCHES, Sampler, interval
-from oddsmith.analysis.results.answers import Answer, Number, is_share
+from oddsmith.analysis.results.answers import CHANCE, Answer, Number, is_share
 from oddsmith.solver.description.model import Model
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.policies.evaluation import Result
 from oddsmith.solver.rollouts.batches import Outcomes, Policy, outcomes
-from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, simulated, weakest
+from oddsmith.solver.runtime.accuracy import (
+    EXACT,
+    Accuracy,
+    interval_of_a_chance,
+    simulated,
+    weakest,
+)
 from oddsmith.solver.runtime.errors import OddsmithError
 
 
@@ -62,10 +68,16 @@ class SampledFuture:
                 exact[name] = replace(one, error=0.0)
             else:
                 spread = interval([batch[name].value if name in batch else 0 for batch in by_batch])
-                errors[name] = max(spread, 3 / self.games * is_share(one.unit))
+                is_chance = one.unit == CHANCE
+                errors[name] = (
+                    interval_of_a_chance(one.value, 1 / self.games) if is_chance else spread
+                )
         chances = [
             simulated(error) for name, error in errors.items() if is_share(answers[name].unit)
         ]
+        if any("=" in name for name in errors):
+            # It must also cover the sums of rows, such as the chance of at least a value.
+            chances.append(simulated(interval_of_a_chance(0.5, 1 / self.games)))
         simulated_ones = {
             name: replace(answers[name], fraction=None, error=errors[name]) for name in errors
         }

@@ -13,12 +13,12 @@ from oddsmith.solver.policies.evaluators import Evaluator
 from oddsmith.solver.policies.named import by_team, choices_on
 from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.rollouts.batches import Outcomes, Policy, Rollouts, best, outcomes
-from oddsmith.solver.runtime.accuracy import Accuracy, simulated, weakest
+from oddsmith.solver.runtime.accuracy import Z_95, Accuracy, simulated, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import in_parts
 
-BATCHES, _T_95, Z_95 = 10, 2.262, 1.96
+BATCHES, _T_95 = 10, 2.262
 """A figure's interval comes from its spread over so many batches of games, by Student's t."""
 SEED, _TRIAL_GAMES, _MOST_GAMES, _FINE_ENOUGH = 0, 400, 50_000, 0.001
 

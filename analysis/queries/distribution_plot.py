@@ -45,7 +45,8 @@ def plotted(result: Odds, game_title: str) -> Curves:
         raise _no_distribution()
     name = next(key for key in result.answers if "=" in key).partition("=")[0]
     average = result.answers.get(f"{name}-mean") or result.answers.get("mean")
-    if average and result.after:
+    middle = result.answers.get(f"{name}-median") or result.answers.get("median")
+    if middle and result.after:
         # Another move may lead to other values.
         keys = ((key, one.value) for own in result.after.values() for key, one in own.items())
         more = ((float(key.partition("=")[2]), n) for key, n in keys if "=" in key)
@@ -54,15 +55,15 @@ def plotted(result: Odds, game_title: str) -> Curves:
         )
     else:
         every = {**chances}
-    values, left_out = _across(dict(sorted(every.items())) if average else chances, bool(average))
+    values, left_out = _across(dict(sorted(every.items())) if middle else chances, bool(middle))
     labels = values if isinstance(values, range) else [*map(spelled_value, values)]
-    unit = average.unit if average and average.unit != "number" else "value"
+    unit = middle.unit if middle and middle.unit != "number" else "value"
     lines = {
         label: [100 * _chance(answers, name, value) for value in values]
         for label, answers in (result.after or {name: result.answers}).items()
     }
     cells = pd.DataFrame(chances.items(), columns=[name, CHANCE])
-    if average:
+    if middle:
         cells["cumulative"] = cells[CHANCE].cumsum()
         cells["at_least"] = cells[CHANCE][::-1].cumsum()
     for action, answers in [*result.after.items()][1:]:

@@ -14,33 +14,37 @@ from oddsmith.solver.policies.players import OPTIMAL, Player
 from oddsmith.solver.reading.position import by_seat
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import either
-from oddsmith.solver.spans.counting import EVENT, NEXT_ROLL, Counter, Tally
-from oddsmith.solver.spans.product import SMALL, product
+from oddsmith.solver.spans.counting import DICE_ROLLED, EVENT, TO_A_DECISION, Counter, Tally
+from oddsmith.solver.spans.layers import followed
+from oddsmith.solver.spans.product import product
 from oddsmith.solver.spans.unfolding import unfolded
 from oddsmith.solver.spans.walk import Walk
 
 _MOST_EVENTS, _WORTH_SAYING = 3, 0.1
+_MOST_MOVES, _MOST_DICE = 1e6, 200
 
 
 def with_reasons(advice: Advice, table: Model, evaluator: Evaluator, state: Ints) -> Advice:
-    reasons = _Reasons(table, evaluator, state)
+    reasons = _Reasons(table, evaluator, state, advice.position)
     options = tuple(map(reasons.given, advice.options))
     return replace(advice, options=options, notes=(*reasons.notes[:1], *advice.notes))
 
 
 class _Reasons:
-    def __init__(self, model: Model, evaluator: Evaluator, state: Ints) -> None:
+    def __init__(self, model: Model, evaluator: Evaluator, state: Ints, position: str) -> None:
         self._model, self._state, (mover, moves) = model, state, model.moves(state)
         self._actions = [model.actions[move.label].name for move in moves if mover >= 0]
         players = [Player(OPTIMAL)] * len(model.sides)
         self._choose = AsAsked(model, players, lambda: evaluator, remembers=True)
+        typed = model.position(position)
+        self._seen = {name: typed.text(name) for name in typed}
         self.notes: list[str] = []
 
     def given(self, option: Option) -> Option:
         model, bust = self._model, self._model.traits.bust
         made = made_by(model, self._state, option.action) if self._actions else []
         made += model.settled(made[-1].state, past_choices=True)[1] if made else []
-        chances = self._chances(option.action)
+        chances, dice = self._up_to_a_decision(option.action)
         likeliest = sorted(chances, key=lambda name: (name != bust, -chances[name]))
         least = _WORTH_SAYING * (len(chances) > _MOST_EVENTS)
         risks = [
@@ -50,22 +54,30 @@ class _Reasons:
             and (chances[name] > least or (name == bust and (chances[name] or not _ends(made))))
         ]
         reason = "; ".join(
-            filter(None, [self._next(option, made), ", ".join(risks[:_MOST_EVENTS])])
+            filter(None, [self._next(option, made, dice), ", ".join(risks[:_MOST_EVENTS])])
         )
         return replace(option, reason=reason, bust=chances.get(bust))
 
-    def _chances(self, action: str) -> dict[str, float]:
-        """Of each event, by the time that the next roll is settled, if that is soon found."""
+    def _up_to_a_decision(self, action: str) -> tuple[dict[str, float], set[int]]:
+        """Return each event's chance, and how many dice may be rolled, if that is soon found.
+
+        That takes in all that is rolled before a player next decides, and what is then decided
+        before the dice are picked up again.
+        """
         model, names = self._model, self._model.events[1:]
         first = self._actions.index(action) if self._actions[1:] else None
-        chain = names and unfolded(Walk(model, self._state, NEXT_ROLL, first), self._choose, SMALL)
-        counters = tuple(Counter(EVENT, number, cap=1) for number in range(1, len(model.events)))
-        if not (chain and (small := product(chain, Tally(NEXT_ROLL, counters)))):
-            return {}
-        sums = small.endings.chances @ small.endings.counts[:, 1:].astype(object)
-        return dict(zip(names, map(float, sums), strict=True))
+        walk = Walk(model, self._state, TO_A_DECISION, first)
+        events = (Counter(EVENT, number, cap=1) for number in range(1, len(model.events)))
+        tally = Tally(TO_A_DECISION, (Counter(DICE_ROLLED, cap=_MOST_DICE), *events))
+        if not (chain := unfolded(walk, self._choose, _MOST_MOVES)):
+            return {}, set()
+        small = product(chain, tally)
+        if not (endings := small.endings if small else followed(chain, tally)):
+            return {}, set()
+        sums = endings.chances @ endings.counts[:, 2:].astype(endings.chances.dtype)
+        return dict(zip(names, map(float, sums), strict=True)), {*endings.counts[:, 1].tolist()}
 
-    def _next(self, option: Option, made: list[Move]) -> str:
+    def _next(self, option: Option, made: list[Move], dice: set[int]) -> str:
         model, state = self._model, made[-1].state if made else self._state
         (mover, moves), standing = model.moves(state), model.traits.standing
         gains = sum(int(move.gains.sum()) for move in made)
@@ -74,12 +86,9 @@ class _Reasons:
             scores = np.ravel(standing.read(model.rules, state[:, None])) if standing else None
             at = "" if scores is None or scores.max() < 0 else f" at {by_seat(scores)}"
             told.append(f"ends the {'game' if mover == NOBODY else 'turn'}{at}")
-        elif mover == CHANCE and model.chance_at(state) == "roll":
-            dice = 0
-            while not dice or (moves and moves[0].is_same_roll):
-                dice += model.dice_at(state)
-                moves = model.moves(state := moves[0].state)[1]
-            told.append(f"rolls {dice} {'die' if dice == 1 else 'dice'}")
+        elif mover == CHANCE and model.faces() and 0 < min(dice, default=0) < _MOST_DICE:
+            more = ", and maybe more" if len(dice) > 1 else ""
+            told.append(f"rolls {min(dice)} {'die' if min(dice) == 1 else 'dice'}{more}")
         elif mover == CHANCE:
             told.append("goes on by chance")
         else:
@@ -94,7 +103,7 @@ class _Reasons:
             return f"then {best}"
         self.notes.append(
             f"After {option.action}, seat {seat + 1} has a say, and should choose {best}. For its "
-            f'options, ask --at "{model.write(state)}".'
+            f'options, ask --at "{model.write(state, self._seen)}".'
         )
         return f"seat {seat + 1} then chooses {best}"
 

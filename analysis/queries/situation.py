@@ -11,11 +11,11 @@ from oddsmith.solver.description.base import Setup, Stakes
 from oddsmith.solver.description.model import DiceGame, Model
 from oddsmith.solver.description.settings import RANDOM, Values, spelled
 from oddsmith.solver.reading.parsing import typed
-from oddsmith.solver.reading.position import Position, written
+from oddsmith.solver.reading.position import MOST_CASES, Position, written
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either
 
-_MOST_CASES, _FEW_DRAWS = 8, 12
+_FEW_DRAWS = 12
 
 
 class Draw(NamedTuple):
@@ -118,7 +118,7 @@ def _with_gaps(
 ) -> Situation:
     found, errors = dict[str, Situation](), list[OddsmithError]()
     waiting: list[dict[str, str]] = [{}]
-    while waiting and len(found) < _MOST_CASES:
+    while waiting and len(found) < MOST_CASES:
         filled = waiting.pop(0)
         one, position = _read(game, settings, draws, f"{at} {written(filled)}", is_decision)
         if (gap := position.gap) and gap.is_drawn and isinstance(one, Situation):
@@ -170,6 +170,7 @@ def _read(
         table = game.model(draw.settings if draw.faces_as is None else draw.setup.settings)
         position = table.position(at)
         position.is_a_decision, position.faces_as = is_decision, draw.faces_as or {}
+        position.is_checked = True
         try:
             stakes, state = game.stakes(settings, position), table.state_at(position)
         except OddsmithError as error:
@@ -183,9 +184,8 @@ def _read(
         return failed[0]
     for start in starts.values():
         start.setup = replace(start.setup, chance=Fraction(len(start.draws), len(read)))
-    (first, *_), position = starts.values(), read[0]
-    notes = [*position.remarks, *first.table.remarks_on(first.state)]
-    notes += _averaged(game, settings, Fraction(len(read), len(draws)))
+    position = read[0]
+    notes = [*position.remarks, *_averaged(game, settings, Fraction(len(read), len(draws)))]
     own = [*starts.values()]
     found = Situation(game, settings, position, own, stakes, True, notes, position.assumed())
     return found, position

@@ -24,7 +24,13 @@ from oddsmith.solver.description.base import Setup, manual_from
 from oddsmith.solver.description.model import DiceGame, Turn
 from oddsmith.solver.description.settings import RANDOM, Settings, Values, spelled
 from oddsmith.solver.jit.compiling import stopped_clock
-from oddsmith.solver.jit.fingerprint import Fingerprint, fingerprint, is_ours, package_fingerprint
+from oddsmith.solver.jit.fingerprint import (
+    Fingerprint,
+    fingerprint,
+    home_of,
+    is_ours,
+    package_fingerprint,
+)
 from oddsmith.solver.jit.numba_internals import platform
 from oddsmith.solver.machine.program import Program, TurnProgram
 from oddsmith.solver.rules.base import Rules, configured, declared, settings_of
@@ -107,7 +113,8 @@ class RulesGame(DiceGame):
         return turn_of(model, program) if program else None
 
     def _kept(self, build: Callable[[], Built], *facts: object) -> Built:
-        tools = package_fingerprint("solver"), platform(), sys.version
+        # A program names the files of its lines, so another installation's is not this one's.
+        tools = package_fingerprint("solver"), home_of("solver"), platform(), sys.version
         text = repr((self.code.digest, self.guide.remember, facts, tools))
         key = hashlib.sha256(text.encode()).hexdigest()[:24]
         with stopped_clock():

@@ -31,7 +31,7 @@ from oddsmith.solver.description.readables import Readable
 from oddsmith.solver.description.settings import Values, spelled
 from oddsmith.solver.description.successors import canonicalise_all
 from oddsmith.solver.jit.compiling import callback
-from oddsmith.solver.machine.program import CLAIMED, Program, Stop
+from oddsmith.solver.machine.program import CLAIMED, Program, Stop, one_word
 from oddsmith.solver.reading.parsing import tidy
 from oddsmith.solver.reading.position import Position, written
 from oddsmith.solver.rules.base import configured, event_name, goal_of, teams_of
@@ -121,6 +121,7 @@ class CompiledModel(model.Model):
     has_symmetry = property(lambda self: self.program.has_symmetry)
     has_gains = property(lambda self: self.program.has_gains)
     payoff_range = property(lambda self: self.program.payoffs)
+    stand_ins = property(lambda self: self.guide.notation.stand_ins if self.guide.notation else ())
     unspoken = property(lambda self: [*map(self.actions.label_of, self.guide.unspoken)])
 
     @cached_property
@@ -290,9 +291,6 @@ class CompiledModel(model.Model):
             else notation.read(self, position)
         )
 
-    def remarks_on(self, state: Ints) -> list[str]:
-        return [] if self.guide.notation else notation.remarks(self, state)
-
     def fields_at(self, state: Ints) -> Mapping[str, object]:
         own = self.guide.notation
         return own.write(Positions(self, state)) if own else notation.write(self, state)
@@ -409,7 +407,7 @@ class CompiledModel(model.Model):
     def faces_of(self, state: Ints, label: int) -> Faces:
         rolls = self._stop(state).rolls
         return (
-            tuple(notation.spelled(f) if isinstance(f, str) else f for f in rolls[label])
+            tuple(one_word(f) if isinstance(f, str) else f for f in rolls[label])
             if rolls
             else (label,)
         )

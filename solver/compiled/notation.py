@@ -3,19 +3,20 @@
 import contextlib
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from oddsmith.solver.compiled.completing import Candidate
 from oddsmith.solver.compiled.positions import Positions, states_of, variable_names
 from oddsmith.solver.compiled.running import Faulted
-from oddsmith.solver.compiled.trails import states_in_turn
-from oddsmith.solver.compiler.declared import PAUSE, SEAT, TABLE
+from oddsmith.solver.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.compiler.moves import CHOICE
 from oddsmith.solver.description.base import Vocabulary
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.machine.layout import DECISION
-from oddsmith.solver.machine.program import DICE, NUMBER, Stop, Variable
+from oddsmith.solver.machine.program import DICE, NUMBER, Stop, Variable, one_word
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.reading.position import Position, finished, impossible, written
 from oddsmith.solver.rules.base import Answers, configured
@@ -24,12 +25,7 @@ from oddsmith.solver.rules.dice import Face, Roll
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote
 
-_NONE, _FIRST_MOVES, _STATES_TO_TRY = "-", 40, 3000
-
-
-def spelled(face: object) -> str:
-    """As one word, so that it can stand in a list."""
-    return re.sub(r"\W+", "_", face).strip("_") or face if isinstance(face, str) else str(face)
+_NONE, _FIRST_MOVES = "-", 40
 
 
 def _decisions(model: Any) -> dict[int, Stop]:
@@ -90,11 +86,6 @@ def other_names(model: Any) -> list[str]:
     ]
 
 
-def _some_value(held: Variable) -> str:
-    values = [*held.words, *(held.among or [min(max(held.low, 2), held.high)])]
-    return ",".join(map(spelled, values[: 1 if held.form == NUMBER else 2]))
-
-
 def _number_of(model: Any, stop: Stop) -> int:
     return 1 + [one is stop for one in _decisions(model).values()].index(True)
 
@@ -115,21 +106,31 @@ def _needs_number(model: Any, stop: Stop) -> bool:
 def _fitting(
     stops: dict[int, Stop], given: set[str], agrees: Callable[[str, Any], bool]
 ) -> dict[int, Stop]:
-    """The decisions that hold most of what is given; of those, any that lack no named variable."""
+    """Return the decisions that hold most of what is given, with any that lack nothing first.
+
+    Beside one that lacks nothing, another may still be meant if it lacks just a number, such as a
+    count of throws. If it lacks dice, they would have been given.
+    """
     fitting = {
         n: s
         for n, s in stops.items()
         if all(name in s.known and agrees(name, s.known[name]) for name in given)
     }
 
-    def merit(stop: Stop) -> tuple[int, bool]:
-        covered = {stop.known[name] for name in given}
-        return sum(stop.known[name] is not None for name in given), all(
-            one in covered for one in stop.held if one.is_named
-        )
+    def held(stop: Stop) -> int:
+        return sum(stop.known[name] is not None for name in given)
 
-    best = max(map(merit, fitting.values()), default=None)
-    return {n: stop for n, stop in fitting.items() if merit(stop) == best}
+    most = max(map(held, fitting.values()), default=0)
+    lacking = {n: _lacking(stop, given) for n, stop in fitting.items() if held(stop) == most}
+    whole = [n for n, own in lacking.items() if not own]
+    others = (n for n, own in lacking.items() if not whole or {one.form for one in own} == {NUMBER})
+    return {n: fitting[n] for n in (*whole, *others)}
+
+
+def _lacking(stop: Stop, given: set[str]) -> list[Variable]:
+    """Return the named variables of a decision that are not given."""
+    covered = {stop.known[name] for name in given}
+    return [one for one in stop.held if one.is_named and one not in covered]
 
 
 def write(model: Any, state: Ints) -> dict[str, object]:
@@ -143,7 +144,7 @@ def write(model: Any, state: Ints) -> dict[str, object]:
     for held in stop.held:
         value = held.decode(state)
         fields[held.name] = (
-            spelled(value) if held.form == NUMBER else [*map(spelled, value)] or _NONE
+            one_word(value) if held.form == NUMBER else [*map(one_word, value)] or _NONE
         )
     if stop.kind == CHOICE and _needs_number(model, stop):
         fields[DECISION] = _number_of(model, stop)
@@ -153,21 +154,6 @@ def write(model: Any, state: Ints) -> dict[str, object]:
 def _rows(numbers: Any) -> object:
     rows = np.reshape(numbers, (-1, *np.shape(numbers)[-1:])).tolist()
     return "/".join(map(parsing.typed, rows))
-
-
-def remarks(model: Any, state: Ints) -> list[str]:
-    """Only where the turn is short, and leaves the table as it is up to that decision."""
-    start, table = state.copy(), [SEAT, *range(TABLE, model.declared.end)]
-    start[PAUSE], start[model.declared.end :] = 0, 0
-    if not (model.is_choice(state) and model.program.stops[state[PAUSE]].held):
-        return []
-    if (found := states_in_turn(model, start, _STATES_TO_TRY)) is None:
-        return []
-    found = found[found[:, PAUSE] == state[PAUSE]]
-    if len(found) == 0 or (found[:, table] != start[table]).any():
-        return []
-    is_met = (found[:, PAUSE:] == state[PAUSE:]).all(axis=1).any()
-    return [] if is_met else ["A turn that starts from this table never comes to this position."]
 
 
 def read(model: Any, position: Position) -> Ints:
@@ -189,16 +175,35 @@ def read(model: Any, position: Position) -> Ints:
         fitting |= {n: stop for n, stop in stops.items() if n == first[PAUSE]}
     if not fitting:
         _refuse(model, position, stops, given)
-    if len(fitting) > 1:
-        raise OddsmithError(
-            "this position fits several decisions: add "
-            f"{either(_listed(model, stop) for stop in fitting.values())}"
-        )
-    (number,) = fitting
-    state = _with_variables(model, start, number, position, given)
+    typed = (_with_variables(model, start, number, position, given) for number in fitting)
+    candidates = [Candidate(model, position, one, given, partial(write, model)) for one in typed]
+    state = _meant(model, position, candidates, given).completed()
     for name, value in write(model, state).items():
         position.note(name, value)
     return state
+
+
+def _meant(model: Any, position: Position, every: list[Candidate], given: set[str]) -> Candidate:
+    """Pick among some decisions. If others are possible, the position has a gap or is refused."""
+    is_checked = bool(given) or DECISION in position
+    if not (possible := [one for one in every if one.is_possible or not is_checked]):
+        name, cause = every[0].objection()
+        others = [
+            _listed(model, stop)
+            for stop in _decisions(model).values()
+            if all(one in stop.known for one in given) and stop.known.get(name or "", 0) is None
+        ]
+        instead = f"; or leave {name} out, and add {either(others)}" if others else ""
+        raise impossible(cause + instead)
+    whole = [one for one in possible if not _lacking(one.stop, given)]
+    listed = either(_listed(model, one.stop) for one in possible)
+    if not possible[1:]:
+        return possible[0]
+    if len(whole) != 1 or any(one.states is None and position.is_checked for one in possible):
+        raise OddsmithError(f"this position fits several decisions: add {listed}")
+    if position.is_checked:
+        position.fill(DECISION, [_number_of(model, one.stop) for one in possible])
+    return whole[0]
 
 
 def _table(model: Any, position: Position) -> Ints:
@@ -245,12 +250,12 @@ def _value(position: Position, name: str, held: Variable) -> Any:
     def scalar(text: str, what: str) -> Face:
         faces = [*held.words, *(face for face in held.among or () if isinstance(face, str))]
         if words := [
-            word for word in faces if parsing.tidy(spelled(word)) == parsing.tidy(spelled(text))
+            word for word in faces if parsing.tidy(one_word(word)) == parsing.tidy(one_word(text))
         ]:
             return words[0]
         if held.low > held.high or (faces and not re.fullmatch(r"[+-]?\d+", text)):
             raise OddsmithError(
-                f"{what} must be {either(map(spelled, dict.fromkeys(faces)))}, not {quote(text)}"
+                f"{what} must be {either(map(one_word, dict.fromkeys(faces)))}, not {quote(text)}"
             )
         is_flag = (held.low, held.high) == (0, 1) and not text.isdecimal()
         limit = LARGEST_STORED - len(held.words)
@@ -283,7 +288,7 @@ def _value(position: Position, name: str, held: Variable) -> Any:
 
 def _agrees(position: Position, name: str, known: Any) -> bool:
     if not isinstance(known, Variable):
-        return known is None or parsing.tidy(spelled(known)) == parsing.tidy(position.text(name))
+        return known is None or parsing.tidy(one_word(known)) == parsing.tidy(position.text(name))
     try:
         _value(position, name, known)
     except OddsmithError:
@@ -319,19 +324,6 @@ def _with_variables(
             if any(cells.setdefault(cell, code) != code for cell, code in codes.items()):
                 raise impossible(f"here {name} is the same as {held.name}; give one of them")
     state[PAUSE], state[[*cells]] = number, [*cells.values()]
-    if missing := [held for held in stop.held if held.cells[0] not in cells]:
-        # What is left out is filled in only if the turn can come here in just one way.
-        fixed, found = [*range(SEAT, model.declared.end), *cells], states_in_turn(model, start)
-        if (
-            found is not None
-            and len(found := found[(found[:, fixed] == state[fixed]).all(axis=1)]) == 1
-        ):
-            return found[0].copy()
-        example = " ".join(f"{held.name}={_some_value(held)}" for held in missing)
-        raise OddsmithError(
-            f"this decision (line {stop.site.line}) also depends on "
-            f"{' and '.join(held.name for held in missing)}: add that, as in {example}"
-        )
     return state
 
 

@@ -18,13 +18,11 @@ Trail = list[tuple[Ints, int]]
 """States, each with the label of the move that is made there."""
 
 
-def _layers(
-    model: Any, start: Ints, one_turn: bool, most: int = _MOST_STATES
-) -> Iterator[tuple[Ints, Ints, Ints]]:
+def _layers(model: Any, start: Ints, one_turn: bool) -> Iterator[tuple[Ints, Ints, Ints]]:
     """Breadth first: new states, the rows of the last layer that they come from, and the labels."""
     seen, states = {start.tobytes()}, start[None].copy()
-    for _ in range(most // 20):
-        if len(states) == 0 or len(seen) >= most:
+    for _ in range(_MOST_STATES // 20):
+        if len(states) == 0 or len(seen) >= _MOST_STATES:
             return
         after, owner = _moves_that_work(model, states)
         labels, after[:, :FIRST_FIELD] = after[:, LABEL].copy(), 0
@@ -50,12 +48,6 @@ def _moves_that_work(model: Any, states: Ints) -> tuple[Ints, Ints]:
         )
         return np.vstack([first, second]), np.append(own, other + half)
     return found.after, found.owner
-
-
-def states_in_turn(model: Any, start: Ints, most: int = _MOST_STATES) -> Ints | None:
-    """None if there are too many."""
-    layers = [states for states, _, _ in _layers(model, start, True, most)]
-    return None if len(layers[-1]) else np.vstack(layers)
 
 
 def _trail(model: Any, start: Ints, goal: Ints, one_turn: bool) -> Trail | None:

@@ -161,9 +161,7 @@ def _standing(model: Any, guide: Guide) -> Standing | None:
         numbers, before = getattr(Positions(model, s), name), by_seat(rules, s[:, None])[seat, 0]
         numbers[seat] += 1
         numbers[seat] -= 2 * (by_seat(rules, s[:, None])[seat, 0] < before)
-        return bool(
-            np.clip(numbers[seat], field.low, field.high) == numbers[seat]
-        ) and not model.is_over_at(s)
+        return field.allows(numbers[seat]) and not model.is_over_at(s)
 
     def step() -> int:
         if callable(guide.head_start) or not (field and model.game.edition):

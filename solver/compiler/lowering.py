@@ -12,7 +12,7 @@ from oddsmith.solver.compiler.scalars import arithmetic, compare, picked, real, 
 from oddsmith.solver.compiler.source import source_of
 from oddsmith.solver.compiler.values import NONE, ONE, ZERO, Value, domain_of, is_real
 from oddsmith.solver.description.moves import CHANCE, END_OF_TURN
-from oddsmith.solver.rules.playtest import NO_JOINT_PAYOFF, NO_PAYOFF
+from oddsmith.solver.rules.playtest import NO_PAYOFF, NO_RIVAL, no_points
 from oddsmith.solver.runtime.errors import GameFault
 
 START, OVER = "start", "over"
@@ -134,9 +134,11 @@ def _own_payoff(b: Lowering, team: Operand) -> Value:
 def _usual_payoff(b: Lowering, team: Operand) -> Value:
     game = b.game
     if not game.goal.is_share:
+        if game.goal.fewest is None and not game.has_gains:
+            raise GameFault(no_points(game.fields.get("score")))
         return ZERO
-    if len(game.teams) == 1 < game.players:
-        raise GameFault(NO_JOINT_PAYOFF)
+    if len(game.teams) == 1 and game.seats == game.players:
+        raise GameFault(NO_RIVAL)
     score = game.fields.get("score")
     if not (score and score.is_per_seat and score.start.ndim == 1):
         raise GameFault(NO_PAYOFF)

@@ -25,7 +25,7 @@ from oddsmith.solver.description.successors import Expansion, canonicalise_all, 
 from oddsmith.solver.jit.compiling import Callback, callback
 from oddsmith.solver.reading.position import Position, written
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
-from oddsmith.solver.runtime.errors import GameFault, Unrepresentable
+from oddsmith.solver.runtime.errors import GameFault, OddsmithError, Unrepresentable
 
 T = TypeVar("T")
 _USUAL_MOVES, _MOST_TOLD = 256, 6
@@ -185,6 +185,8 @@ class Model(ABC):
     payoff_range: tuple[float, float] | None = None
     unspoken: Sequence[int] = ()
     """The actions that nobody announces, and that a record may leave out."""
+    stand_ins: Sequence[str] = ()
+    """The fields of a position whose dice may only play like the real ones."""
 
     @abstractmethod
     def opening(self) -> Ints: ...
@@ -293,10 +295,6 @@ class Model(ABC):
 
     def other_actions(self) -> list[str]:
         """In words, those that have no names until they are met."""
-        return []
-
-    def remarks_on(self, state: Ints) -> list[str]:
-        """For a user who has typed this position."""
         return []
 
     def former_actions(self) -> Sequence[str]:
@@ -424,8 +422,19 @@ class Model(ABC):
         position = self.position(text)
         return self.state_at(position), position.understood()
 
-    def write(self, state: Ints) -> str:
-        return written(self.fields_at(state))
+    def write(self, state: Ints, seen: Mapping[str, object] | None = None) -> str:
+        """Return a state as it is typed.
+
+        A state may keep only what matters about some dice, so that a field has to show a stand-in.
+        What was `seen` in that field at the table is used instead, if it gives the same state.
+        """
+        fields = {**self.fields_at(state)}
+        for name, real in (seen or {}).items():
+            if name in self.stand_ins and name in fields:
+                with contextlib.suppress(OddsmithError):
+                    if np.array_equal(self.read(written(fields | {name: real}))[0], state):
+                        fields[name] = real
+        return written(fields)
 
     def fault(self, state: Ints, cause: str) -> GameFault:
         return GameFault(f'{self.game.name} has a fault at "{self.write(state)}": {cause}')

@@ -165,4 +165,5 @@ def _stop(held: Held, labels: Mapping[str, int]) -> Stop:
         labels=tuple(labels[option_name(one)] for one in pause.options),
         has_others=pause.others is not None,
         rolls=pause.rolls,
+        changed=held.changed,
     )

@@ -10,7 +10,7 @@ from oddsmith.solver.compiler.declared import Declared
 from oddsmith.solver.compiler.ir import Block, Domain, Op, Register, Static
 from oddsmith.solver.compiler.moves import Pause
 from oddsmith.solver.compiler.values import CONFLICT, UNBOUND, named_registers
-from oddsmith.solver.machine.liveness import Liveness
+from oddsmith.solver.machine.liveness import Liveness, changed_before
 from oddsmith.solver.machine.program import DICE, LIST, NUMBER, Variable
 from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.rules.dice import Die, Face, rising
@@ -32,6 +32,8 @@ class Held:
     pause: Pause
     following: Block | None
     live: set[Register] = field(default_factory=set)
+    changed: frozenset[str] = frozenset()
+    """The fields that may have been changed on the way here."""
     names: dict[Register, str] = field(default_factory=dict)
     """Of those that are kept."""
     recipe: list[Op] = field(default_factory=list)
@@ -56,7 +58,7 @@ class Layout:
     def __init__(self, game: Declared, blocks: Sequence[Block], live: Liveness) -> None:
         ops = [op for block in blocks for op in block.ops]
         self._made_by = {op.results[0]: op for op in ops if op.name in _REPEATABLE}
-        self._game, self._live = game, live
+        self._game, self._live, self._changed = game, live, changed_before(blocks)
         self._taken = {"seat", DECISION, *(name.lower() for name in game.fields)}
         self.pauses = [
             self._held(block.ops[-1].detail, block.targets[0])
@@ -69,7 +71,7 @@ class Layout:
         self._allot()
 
     def _held(self, pause: Pause, following: Block) -> Held:
-        held = Held(pause, following, self._live.at_start[following])
+        held = Held(pause, following, self._live.at_start[following], self._changed[following])
         names: dict[Register, str] = {}
         for name, value in pause.variables:
             for own, register in named_registers(name, value):

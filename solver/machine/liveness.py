@@ -29,6 +29,19 @@ def prune(blocks: Sequence[Block]) -> Liveness:
     return found
 
 
+def changed_before(blocks: Sequence[Block]) -> dict[Block, frozenset[str]]:
+    """Return for each block the fields that may be changed on some way to it."""
+    found, waiting = dict.fromkeys(blocks, frozenset[str]()), [*reversed(blocks)]
+    while waiting:
+        block = waiting.pop()
+        after = found[block].union(*(op.detail.fields for op in block.ops if op.name == "store"))
+        for target in block.targets:
+            if not after <= found[target]:
+                found[target] |= after
+                waiting.append(target)
+    return found
+
+
 def _backward(block: Block, found: Liveness) -> tuple[set[Register], list[Op]]:
     """What is live at its start, and the operations that are needed, from the last."""
     live, needed = set[Register]().union(*(found.at_start[one] for one in block.targets)), []

@@ -1,6 +1,7 @@
 """Compiled rules as plain data: their machine code, and what the numbers in a state mean."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -54,6 +55,11 @@ class Variable:
         )
         return codes + [0] * (len(self.cells) - len(codes))
 
+    def example(self) -> str:
+        """Return a value that it might have, as that is typed."""
+        values = [*self.words, *(self.among or [min(max(self.low, 2), self.high)])]
+        return ",".join(map(one_word, values[: 1 if self.form == NUMBER else 2]))
+
     def _scalar(self, code: int) -> Face:
         words = len(self.words)
         return code if code < 0 else self.words[code] if code < words else code - words
@@ -64,6 +70,11 @@ class Variable:
             if isinstance(value, str)
             else value + len(self.words) * (value >= 0)
         )
+
+
+def one_word(face: object) -> str:
+    """Write a face so that it can stand in a list."""
+    return re.sub(r"\W+", "_", face).strip("_") or face if isinstance(face, str) else str(face)
 
 
 def rank(dice: Sequence[Face], faces: Sequence[Face]) -> int:
@@ -102,6 +113,8 @@ class Stop:
     has_others: bool
     rolls: tuple[tuple[Face, ...], ...]
     """By label."""
+    changed: frozenset[str]
+    """The fields that the turn may have changed on its way here."""
 
 
 class OptionTable(NamedTuple):

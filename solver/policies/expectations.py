@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.exact.bounds import Bounds, event_counts, scale_of
+from oddsmith.solver.exact.bounds import Bounds, event_counts
 from oddsmith.solver.exact.optimal import proven
 from oddsmith.solver.exact.proof import expect, nothing_counted
 from oddsmith.solver.exact.tails import doubt_at_leaves
@@ -13,7 +13,7 @@ from oddsmith.solver.graph.keys import find
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.evaluation import chance_of_cut, paid_at
 from oddsmith.solver.policies.induced import InducedGraph, without_traps
-from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.accuracy import ESTIMATED, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 ENDLESS = 0
@@ -61,9 +61,9 @@ def expected(
             )
             sides.append(side)
         bounds = expect(ending, Bounds(*sides), counted)
-        accuracies.append(
-            proven(graph, bounds, doubt * (1 if counted is None else scale_of(bounds.upper)))
-        )
+        # Nothing bounds a count in play that goes on beyond a cut.
+        is_open = bool(doubt and counted is not None and counted.any())
+        accuracies.append(ESTIMATED if is_open else proven(graph, bounds, doubt))
         return bounds[chain.roots]
 
     zeros = np.zeros((len(chain.roots), 1))

@@ -7,15 +7,14 @@ from typing import Protocol
 import numpy as np
 
 from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.moves import gains_in
 from oddsmith.solver.graph.storage import AnyGraph
 from oddsmith.solver.policies.pieces import pieces
 from oddsmith.solver.policies.players import family_of
+from oddsmith.solver.policies.stakes import stake_of, stops
 from oddsmith.solver.reading.parsing import words_in
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 HOLD_AT = "hold-at-N"
-_STOPPING = {"hold", "stop", "bank", "stand", "stick", "stay", "cash", "quit", "end"}
 _FEW_ACTIONS = 4
 
 _Wanted = Callable[[Ints, Ints, Ints], Flags]
@@ -50,7 +49,7 @@ def action_families(model: Model) -> dict[str, list[int]]:
 def leanings(model: Model) -> list[str]:
     """All their names."""
     names = [f"{how}-{name}" for name in action_families(model) for how in ("always", "never")]
-    holds = [HOLD_AT] if model.game.edition and stops(model) and _has_stake(model) else []
+    holds = [HOLD_AT] if model.game.edition and stake_of(model) else []
     return [name for name in (*holds, *names) if name not in model.traits.strategies]
 
 
@@ -58,7 +57,7 @@ def leanings_listed(model: Model) -> Iterator[tuple[str, str]]:
     """With what each does. Many actions get one line for all."""
     names, otherwise = leanings(model), "and otherwise plays best"
     if HOLD_AT in names:
-        yield HOLD_AT, f"stops once the turn is worth N or more and not before, {otherwise}"
+        yield HOLD_AT, f"stops once that would score N or more and not before, {otherwise}"
     actions = [*action_families(model)]
     for action in actions if len(model.action_names()) <= _FEW_ACTIONS else ["ACTION"]:
         like = f", as in never-{actions[-1]}" * (action == "ACTION")
@@ -100,36 +99,10 @@ def _wanted(model: Model, name: str) -> _Wanted:
 
     def holding(states: Ints, labels: Ints, owner: Ints) -> Flags:
         holds, is_enough = np.isin(labels, stops(model)), np.zeros(states.shape[1], np.bool_)
-        is_enough[owner[holds]] = _stake(model, states, holds, owner) >= family_of(name)[1]
+        stake, rows = stake_of(model), np.ascontiguousarray(states.T)
+        assert stake
+        worth = stake(rows[owner[holds]], model.expand(rows).after[holds])
+        is_enough[owner[holds]] = worth >= family_of(name)[1]
         return holds == is_enough[owner]
 
     return holding
-
-
-def stops(model: Model) -> list[int]:
-    """The labels of the actions that end a turn by choice."""
-    names = [*map(words_in, model.action_names())]
-    found = [label for label, words in enumerate(names) if words[:1] and words[0] in _STOPPING]
-    return found or ([1 - names.index(("roll",))] if len(names) == 2 and ("roll",) in names else [])
-
-
-def _has_total(model: Model) -> bool:
-    return np.ndim(model.by_name(model.opening()[:, None]).get("total", 0)) == 1
-
-
-def _has_stake(model: Model) -> bool:
-    return _has_total(model) or model.has_gains or model.traits.standing is not None
-
-
-def _stake(model: Model, states: Ints, stops: Flags, owner: Ints) -> Ints:
-    """For each option that stops: the turn's `total`, or else what stopping adds to the score."""
-    if _has_total(model):
-        return model.by_name(states)["total"][owner[stops]]
-    rows = np.ascontiguousarray(states.T)
-    movers, _, after, _, _ = model.expand(rows)
-    after, owner = after[stops], owner[stops]
-    added = gains_in(after, model.seats).T
-    if standing := model.traits.standing:
-        before, now = (standing.read(model.rules, some.T) for some in (rows[owner], after))
-        added = added + (now - before)[: model.seats]
-    return added[movers[owner], np.arange(len(owner))]

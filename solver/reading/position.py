@@ -9,6 +9,8 @@ from oddsmith.solver.reading import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, quote, unknown
 
 T = TypeVar("T")
+MOST_CASES = 8
+"""Of what a position leaves open, no more are answered."""
 
 
 class Gap(NamedTuple):
@@ -36,6 +38,8 @@ class Position:
         lead, *pairs = re.split(r"\b([^\W\d]\w*)\s*=", parsing.tidy(text))
         self.is_a_decision = False
         """Whether one is asked about, where the fields could as well mean the start of a turn."""
+        self.is_checked = False
+        """Whether a person typed it, so that it is worth checking that a turn can come to it."""
         self.faces_as: Mapping[int, int] = {}
         """If it is read in a set-up that only plays like the table's: see `relabelled`."""
         self.gap: Gap | None = None

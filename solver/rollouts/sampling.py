@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from oddsmith.solver.description.moves import LONGEST_GAME
+from oddsmith.solver.runtime.accuracy import Z_95
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.runtime.progress import report
 from oddsmith.solver.runtime.threads import share_out
 
-_BATCH, _Z_95 = 1000, 1.959964
+_BATCH = 1000
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Sample:
     def errors(self) -> Floats:
         """Half the 95% interval. Where all games were alike, the rule of three gives it."""
         spread = np.maximum(self.squares - self.sums * self.means, 0) / (self.games - 1)
-        return np.maximum(_Z_95 * np.sqrt(spread / self.games), -math.log(0.05) / self.games)
+        return np.maximum(Z_95 * np.sqrt(spread / self.games), -math.log(0.05) / self.games)
 
 
 def sample(games: range, columns: int, play: Callable[[int, Floats], bool]) -> Sample:

@@ -138,6 +138,11 @@ class TableField:
     low: int | None
     high: int | None
 
+    def allows(self, numbers: Any) -> bool:
+        """Say whether a number, or all of several, are within the field's range."""
+        is_low = self.low is not None and np.any(numbers < self.low)
+        return not (is_low or (self.high is not None and np.any(numbers > self.high)))
+
 
 @dataclass(eq=False)
 class DeclaredField:

@@ -47,6 +47,8 @@ class Notation:
     read: Callable[[Any, Position], Any]
     """From the opening and what was typed, to a position."""
     write: Callable[[Any], Mapping[str, object]]
+    stand_ins: Sequence[str] = ("roll",)
+    """The fields in which `write` gives dice that only play like the real ones."""
 
 
 @dataclass(frozen=True)

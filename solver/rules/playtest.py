@@ -17,13 +17,26 @@ from oddsmith.solver.rules.base import (
     table_of,
     teams_of,
 )
+from oddsmith.solver.rules.declarations import TableField
 from oddsmith.solver.runtime.errors import GameFault, OddsmithError
 
 NO_PAYOFF = (
     "nothing says who wins: declare score = per_seat(), of which the highest wins, or define "
     "payoff(self, seat)"
 )
-NO_JOINT_PAYOFF = "a co-operative game needs payoff(self, seat): return 1 for a win, and else 0"
+NO_RIVAL = (
+    "with nobody to beat, the highest score always wins: define payoff(self, seat), and return 1 "
+    'for a win and else 0; or play for Goal("points")'
+)
+
+
+def no_points(score: TableField | None) -> str:
+    """Say what is wrong with a game for points in which nothing counts, and how to mend it."""
+    fix = "call self.gain(points) in a turn, or define payoff(self, seat)"
+    if score and score.start.ndim == score.is_per_seat:
+        own = "self.score[seat]" if score.is_per_seat else "self.score"
+        fix = f'to count the score, add "def payoff(self, seat): return {own}"'
+    return f"the game is for points, but has no gain and no payoff, so it would be worth 0: {fix}"
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,7 @@ def played(rules: Rules, answers: Answers) -> Playtest:
         game.seat = usual if seat is None else int(seat)
         for field in fields:
             numbers = np.array(game._table[field.name])
-            if (np.clip(numbers, field.low, field.high) != numbers).any():
+            if not field.allows(numbers):
                 raise GameFault(
                     f"{field.name} is {numbers.tolist()}, outside its range: widen that"
                 )
@@ -87,8 +100,10 @@ def results(game: Any) -> tuple[float, ...]:
             return game.payoff(team[0])
         if not goal.is_share:
             return 0
-        if len(teams) == 1 < game.players or not hasattr(game, "score"):
-            raise GameFault(NO_JOINT_PAYOFF if hasattr(game, "score") else NO_PAYOFF)
+        if len(teams) == 1 and seats_of(game) == game.players:
+            raise GameFault(NO_RIVAL)
+        if not hasattr(game, "score"):
+            raise GameFault(NO_PAYOFF)
         scripted = [(seat,) for seat in range(game.players, seats_of(game))]
         scores = [max(game.score[seat] for seat in one) for one in (*teams, *scripted)]
         return (scores[teams.index(team)] == max(scores)) / scores.count(max(scores))

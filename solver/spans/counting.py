@@ -1,7 +1,7 @@
 """Where a span ends, and what is counted in it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,7 +14,9 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 
 TURNS, ROUNDS, ROLLS = "turns", "rounds", "rolls"
 EVENT, ACTION, ACTIONS, GAINS, PIPS = "event", "action", "actions", "gains", "pips"
-NEVER = 2**30
+DICE_ROLLED = "dice rolled"
+NEVER = 2**60
+"""As a length or a cap, it is beyond anything that play can come to."""
 
 
 class Facts(NamedTuple):
@@ -34,6 +36,8 @@ class Facts(NamedTuple):
     """Whether it uses up one of the span's turns, rounds or rolls."""
     pips: Ints
     """Of a roll, if the dice are followed."""
+    dice: Ints
+    """How many are rolled, if the span runs `to_a_decision`."""
 
 
 class Counter(NamedTuple):
@@ -47,6 +51,8 @@ class Counter(NamedTuple):
     def steps(self, model: Model, facts: Facts) -> Ints:
         if self.kind == PIPS:
             return facts.pips
+        if self.kind == DICE_ROLLED:
+            return facts.dice
         if self.kind == GAINS:
             points, side = np.divmod(facts.gain, MOST_SEATS)
             return points * (side == self.seat)
@@ -74,11 +80,14 @@ class Span:
     length: int = NEVER
     until: Counter | None = None
     is_next_roll: bool = False
-    """Just this turn's next roll, with all that is decided before the dice are picked up again."""
+    """Just this turn's next throw, with all that is decided before the dice are picked up again.
+    The rules may make a throw by several calls of `roll`."""
     stops: Callable[[Ints], Flags] | None = None
     """Of real states: where it ends too."""
     is_one_turn: bool = False
     """Whether it ends with this turn at the latest."""
+    to_a_decision: bool = False
+    """For the next roll: whether it takes in all that must be rolled before anyone decides."""
 
     @property
     def is_short(self) -> bool:
@@ -88,6 +97,7 @@ class Span:
 
 GAME, TURN, ROLL = Span(), Span(TURNS, 1), Span(ROLLS, 1)
 NEXT_ROLL = Span(ROLLS, 1, is_next_roll=True, is_one_turn=True)
+TO_A_DECISION = replace(NEXT_ROLL, to_a_decision=True)
 
 
 @dataclass(frozen=True)
@@ -100,6 +110,13 @@ class Tally:
     """Whether nothing matters once all the counters are at their caps."""
     waits: bool = False
     """Whether the counting starts only with the first roll."""
+    depth: int = 0
+    """Each step up from 0 follows rarer outcomes, for a question that turns on them."""
+
+    @property
+    def fineness(self) -> float:
+        """The part of the usual chance that may be left out."""
+        return 10.0 ** (-10 * self.depth**2)
 
     @cached_property
     def caps(self) -> Ints:
@@ -115,6 +132,16 @@ class Tally:
         return np.minimum(counts + steps, self.caps)
 
 
+class Beyond(NamedTuple):
+    """What is known of the outcomes that were not followed."""
+
+    counts: float
+    """The most that their counts add up to, on average and from wherever they stand. It is
+    infinite if play was cut off at a number with no limit."""
+    rows: Ints
+    """All the places where they could end."""
+
+
 class Endings(NamedTuple):
     """The ways in which a span can end. All but the first have an entry for each."""
 
@@ -127,3 +154,5 @@ class Endings(NamedTuple):
     left_out: float = 0.0
     games: int = 0
     """If they were sampled."""
+    beyond: Callable[[], Beyond] | None = None
+    """If any are left out. It takes another pass, which only a mean needs."""

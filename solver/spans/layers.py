@@ -5,51 +5,34 @@ no cap: its layers go on until too little comes to them to matter.
 """
 
 import heapq
+import math
 from collections.abc import Callable
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.graph.components import ordered
-from oddsmith.solver.graph.links import Links
 from oddsmith.solver.graph.storage import Graph
-from oddsmith.solver.jit.compiling import Kernel
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
-from oddsmith.solver.runtime.progress import STOP, report
-from oddsmith.solver.spans.counting import Endings, Tally
+from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.spans.chain import Layer, OrderedChain, in_order, of_a_graph, push
+from oddsmith.solver.spans.counting import Beyond, Endings, Tally
 from oddsmith.solver.spans.unfolding import Unfolded
 from oddsmith.solver.spans.walk import STAGE, TRAPPED
 
-_DRAINED, _DUST = 1e-13, 1e-17
-_MOST_WORK, _WORK_OF_A_LAYER, _WORK_OF_AN_ENTRY, _MOST_WAITING = 4e9, 1e5, 20, 4e7
-"""In edges crossed; and the entries that may wait for their layers."""
+_DRAINED, _DUST = 1e-14, 1e-17
+"""What may be left behind: this part of what enters a cycle, and a layer of this chance."""
+_MOST_WORK, _WORK_OF_A_LAYER, _WORK_OF_A_STRIDE, _WORK_OF_AN_ENTRY = 4e9, 1e5, 3e3, 5
+"""In edges crossed."""
+_MOST_WAITING = 4e7
+"""The entries that may wait for their layers."""
+_STRIDES = 256
+_NOWHERE = np.empty(0)
 
-
-class _Chain(NamedTuple):
-    """Edges lead to earlier nodes, except within a run that is a cycle."""
-
-    links: Links
-    chance: Floats
-    run_start: Ints
-    """By node."""
-    is_cyclic: Flags
-    rests: Flags
-    is_end: Flags
-
-
-class _Layer(NamedTuple):
-    arriving: Floats
-    seen: Floats
-    stays: Flags
-    """By kind: whether it leaves the counts as they are."""
-    is_due: bool
+Counts = tuple[int, ...]
 
 
 def followed(chain: Unfolded, tally: Tally) -> Endings | None:
-    """None if that takes too long."""
-    own, order, is_trap = _in_order(chain)
+    """Return the ways in which a span can end, or None if finding them takes too long."""
+    own, order, is_trap = in_order(chain)
     steps, start = tally.steps(chain.walk.model, chain.facts), np.flatnonzero(order == 0)
 
     def rows_of(nodes: Ints) -> Ints:
@@ -57,134 +40,130 @@ def followed(chain: Unfolded, tally: Tally) -> Endings | None:
         rows[is_trap[nodes], STAGE] = TRAPPED
         return rows
 
-    return _spread(own, steps, tally, start, chain.is_cut[order], rows_of)
+    return _Spreading(own, steps, tally, start).endings(chain.is_cut[order], rows_of)
 
 
 def followed_on(
     graph: Graph, kind: Ints, steps: Ints, tally: Tally, rows_of: Callable[[Ints], Ints]
 ) -> Endings | None:
-    """On a profile's graph. Each of its kinds is split into as many."""
-    run_start, is_cyclic = _runs(graph.cycles, len(graph))
-    # Each comes once more, for an option that is fixed.
-    chance = graph.kinds.chance.repeat(len(steps) // len(graph.kinds.chance))
-    is_fixed = (graph.links.mover >= 0).repeat(np.diff(graph.links.first))
-    kind, chance = kind + len(steps) * is_fixed, np.append(chance, np.ones(len(steps)))
-    is_end, is_cut = graph.links.mover == NOBODY, np.zeros(len(graph), np.bool_)
+    """Do the same on a profile's graph, whose edges have a `kind` for each row of `steps`."""
+    own, is_cut = of_a_graph(graph, kind, len(steps)), np.zeros(len(graph), np.bool_)
     is_cut[graph.cut] = True
-    links = graph.links._replace(kind=kind.astype(np.int32))
-    own = _Chain(links, chance, run_start, is_cyclic, np.ones_like(is_end), is_end)
-    return _spread(own, np.tile(steps, (2, 1)), tally, graph.roots, is_cut, rows_of)
+    return _Spreading(own, np.tile(steps, (2, 1)), tally, graph.roots).endings(is_cut, rows_of)
 
 
-def _spread(
-    own: _Chain,
-    steps: Ints,
-    tally: Tally,
-    root: Ints,
-    is_cut: Flags,
-    rows_of: Callable[[Ints], Ints],
-) -> Endings | None:
-    has_cycles, work, left_out, held = own.is_cyclic.any(), 0.0, 0.0, 0
-    arriving, seen, start = np.zeros(len(is_cut)), np.zeros(len(is_cut)), (0,) * len(tally.caps)
-    waiting, queue = {start: [(root, np.ones(1))]}, [(0, start)]
-    ends: list[tuple[Ints, Floats, Ints]] = []
-    while queue:
-        counts = heapq.heappop(queue)[1]
-        report("Following play", len(ends))
-        nodes, masses = (np.concatenate(one) for one in zip(*waiting.pop(counts), strict=True))
-        held -= len(nodes)
-        if has_cycles and masses.sum() < _DUST:
-            left_out += masses.sum()
-            continue
+class _Spreading:
+    def __init__(self, chain: OrderedChain, steps: Ints, tally: Tally, root: Ints) -> None:
+        self._chain, self._steps, self._tally, self._root = chain, steps, tally, root
+        self._arriving, self._seen = np.zeros(len(chain.is_end)), np.zeros(len(chain.is_end))
+        self._dust = _DUST * tally.fineness * bool(chain.is_cyclic.any())
+        self._waiting: dict[Counts, list[tuple[Ints, Floats]]] = {}
+        self._queue: list[tuple[int, Counts]] = []
+        self._ends: list[tuple[Ints, Floats, Counts]] = []
+        self._work, self._held, self._left_out, self._furthest = 0.0, 0, 0.0, 0
+        self._wait((0,) * len(tally.caps), root, np.ones(1))
+
+    def endings(self, is_cut: Flags, rows_of: Callable[[Ints], Ints]) -> Endings | None:
+        while self._queue:
+            report("Following play", len(self._ends))
+            self._go_through(heapq.heappop(self._queue)[1])
+            if self._work > _MOST_WORK or self._held > _MOST_WAITING:
+                return None
+        by_layer, by_node, counts = zip(*self._ends, strict=True)
+        nodes, masses = np.concatenate(by_layer), np.concatenate(by_node)
+        by_end = np.repeat(counts, [*map(len, by_layer)], axis=0)
+        is_whole = ~is_cut[nodes]
+        nodes, row = np.unique(nodes[is_whole], return_inverse=True)
+        chain, span = self._chain, self._tally.span
+
+        def beyond() -> Beyond:
+            if is_cut.any():
+                return Beyond(math.inf, rows_of(nodes))
+            if span.unit:
+                moves = (span.length + 1) * chain.longest(self._steps[:, 0] > 0)
+            else:
+                moves = chain.longest()
+            most = self._furthest + (1 + moves) * np.abs(self._steps[:, 1:]).sum(axis=1).max()
+            may_end = chain.is_end | (chain.rests & bool(span.unit or span.until))
+            return Beyond(most, rows_of(np.flatnonzero(may_end)))
+
+        left_out = self._left_out + masses[~is_whole].sum()
+        return Endings(rows_of(nodes), row, by_end[is_whole], masses[is_whole], left_out, 0, beyond)
+
+    def _wait(self, counts: Counts, nodes: Ints, masses: Floats) -> None:
+        if counts not in self._waiting:
+            heapq.heappush(self._queue, (sum(counts), counts))
+            self._furthest = max(self._furthest, sum(map(abs, counts[1:])))
+        self._waiting.setdefault(counts, []).append((nodes, masses))
+        self._held += len(nodes)
+
+    def _end(self, counts: Counts, nodes: Ints, masses: Floats) -> None:
+        self._ends.append((nodes, masses, counts))
+        self._held += len(nodes)
+
+    def _go_through(self, counts: Counts) -> None:
+        tally, parts = self._tally, zip(*self._waiting.pop(counts), strict=True)
+        nodes, masses = (np.concatenate(one) for one in parts)
+        self._held -= len(nodes)
+        if masses.sum() < self._dust:
+            self._left_out += masses.sum()
+            return
         if tally.settles and (tally.caps[1:] == counts[1:]).all():
-            ends.append((root, masses.sum(keepdims=True), np.array([counts])))
-            continue
-        after, is_due = tally.after(counts, steps), counts[0] == tally.span.length
-        np.add.at(arriving, nodes, masses)
-        layer, top = _Layer(arriving, seen, (after == counts).all(axis=1), is_due), int(nodes.max())
-        crossed, left = _push.run("Following play", None, own, layer, top, int(_MOST_WORK - work))
-        nodes = np.flatnonzero(seen)
-        masses, seen[nodes], left_out = seen[nodes], 0, left_out + left
-        is_end = own.is_end[nodes] | (own.rests[nodes] & is_due)
-        ends.append((nodes[is_end], masses[is_end], np.tile(counts, (is_end.sum(), 1))))
-        edges, owner = own.links.edges_of(nodes[~is_end])
-        leaves = ~layer.stays[own.links.kind[edges]]
-        target, kind = own.links.target[edges[leaves]], own.links.kind[edges[leaves]]
-        masses = masses[~is_end][owner[leaves]] * own.chance[kind]
+            self._end(counts, self._root, masses.sum(keepdims=True))
+            return
+        after = tally.after(counts, self._steps)
         following, which = np.unique(after, axis=0, return_inverse=True)
-        which = which.ravel()[kind]
+        stays, is_due = (after == counts).all(axis=1), counts[0] == tally.span.length
+        np.add.at(self._arriving, nodes, masses)
+        drained = _DRAINED * tally.fineness
+        layer = Layer(self._arriving, self._seen, _NOWHERE, stays, is_due, drained)
+        strides = following[(following != counts).any(axis=1)] - counts
+        is_steady = len(strides) == 1 and not (self._queue or is_due or tally.waits)
+        if is_steady and len(self._ends) > _STRIDES and self._has_room(counts, strides[0]):
+            self._stride(counts, strides[0], layer)
+        else:
+            self._spread(counts, layer, int(nodes.max()), following, which.ravel())
+
+    def _spread(self, counts: Counts, layer: Layer, top: int, following: Ints, which: Ints) -> None:
+        """Push one layer. Each kind of edge leads to one of the `following` counts."""
+        chain, room = self._chain, int(_MOST_WORK - self._work)
+        crossed, left = push.run("Following play", None, chain, layer, top, room)
+        nodes = np.flatnonzero(self._seen)
+        masses, self._seen[nodes] = self._seen[nodes], 0
+        is_end = chain.is_end[nodes] | (chain.rests[nodes] & layer.is_due)
+        self._end(counts, nodes[is_end], masses[is_end])
+        edges, owner = chain.links.edges_of(nodes[~is_end])
+        leaves = ~layer.stays[chain.links.kind[edges]]
+        target, kind = chain.links.target[edges[leaves]], chain.links.kind[edges[leaves]]
+        masses, which = masses[~is_end][owner[leaves]] * chain.chance[kind], which[kind]
         for number in np.flatnonzero(np.bincount(which)).tolist():
-            if (later := tuple(following[number].tolist())) not in waiting:
-                heapq.heappush(queue, (sum(later), later))
-            waiting.setdefault(later, []).append((target[which == number], masses[which == number]))
-        work += crossed + len(is_cut) + _WORK_OF_A_LAYER + _WORK_OF_AN_ENTRY * len(edges) // 4
-        held += len(target) + len(ends[-1][0])
-        if work > _MOST_WORK or held > _MOST_WAITING:
-            return None
-    nodes, masses, by_end = (np.concatenate(one) for one in zip(*ends, strict=True))
-    counts_in = ~is_cut[nodes]
-    nodes, row = np.unique(nodes[counts_in], return_inverse=True)
-    left_out = max(left_out + masses[~counts_in].sum(), abs(1 - masses[counts_in].sum()))
-    return Endings(rows_of(nodes), row, by_end[counts_in], masses[counts_in], left_out)
+            own = which == number
+            self._wait(tuple(following[number].tolist()), target[own], masses[own])
+        self._work += crossed + len(self._seen) + _WORK_OF_A_LAYER + _WORK_OF_AN_ENTRY * len(edges)
+        self._left_out += left
 
+    def _has_room(self, counts: Counts, stride: Ints) -> bool:
+        """Say whether the counts stay below their caps for that many strides."""
+        last = counts + _STRIDES * stride
+        return bool((last < self._tally.caps)[stride != 0].all())
 
-def _runs(cycles: Ints, count: int) -> tuple[Ints, Flags]:
-    """By node: where its run starts, and whether that is a cycle."""
-    borders = np.subtract(*(np.bincount(ends, minlength=count + 1) for ends in cycles.T))
-    is_cyclic, run_start = borders[:-1].cumsum() > 0, np.arange(count)
-    starts = np.zeros(count, np.int64)
-    starts[cycles[:, 0]] = cycles[:, 0]
-    run_start[is_cyclic] = np.maximum.accumulate(starts)[is_cyclic]
-    return run_start, is_cyclic
-
-
-def _in_order(chain: Unfolded) -> tuple[_Chain, Ints, Flags]:
-    """Also each node's old number, and whether play goes round there for ever."""
-    count = len(chain.rows)
-    links = Links(np.zeros(count, np.int8), chain.first, chain.target, np.empty(0, np.uint16))
-    graph = Graph.unordered(chain.walk.model, links, None, np.zeros(count, np.bool_))  # type: ignore[arg-type]
-    order, number, cycles = ordered(replace(graph, roots=np.zeros(1, np.int64)))
-    number[order], moves = np.arange(count), np.diff(chain.first)[order]
-    edges, source = links.edges_of(order)
-    first = np.append(0, moves.cumsum()).astype(np.uint32)
-    links = Links(links.mover, first, number[chain.target[edges]], chain.kind[edges])
-    run_start, is_cyclic = _runs(cycles, count)
-    is_left = np.zeros(count, np.bool_)
-    source = run_start[source]
-    is_left[source[(links.target < source) | (chain.facts.ticks > 0)[links.kind]]] = True
-    is_trap, chance = is_cyclic & ~is_left[run_start], chain.facts.weight / chain.facts.total
-    own = _Chain(links, chance, run_start, is_cyclic, chain.rests[order], is_trap | (moves == 0))
-    return own, order, is_trap
-
-
-@Kernel
-def _push(chain: _Chain, layer: _Layer, top: int, most: int, pulse: Ints) -> tuple[int, float]:
-    """Returns the edges that it crossed, and the chance that it left in cycles."""
-    links, arriving, work, left = chain.links, layer.arriving, 0, 0.0
-    stop = top + 1
-    while stop < len(arriving) and chain.run_start[stop] == chain.run_start[top]:
-        stop += 1
-    while stop > 0:
-        if arriving[stop - 1] == 0 and not chain.is_cyclic[stop - 1]:
-            stop -= 1
-            continue
-        start, entered, moving = chain.run_start[stop - 1], 0.0, 1.0
-        while moving > _DRAINED * entered and work <= most and not pulse[STOP]:
-            moving = 0.0
-            for node in range(stop - 1, start - 1, -1):
-                mass = arriving[np.uint64(node)]
-                if mass == 0:
-                    continue
-                arriving[node], moving = 0.0, moving + mass
-                layer.seen[node] += mass
-                if not (chain.is_end[node] or (layer.is_due and chain.rests[node])):
-                    work += links.first[node + 1] - links.first[node]
-                    for edge in range(links.first[node], links.first[node + 1]):
-                        kind = np.uint32(links.kind[edge])
-                        if layer.stays[kind]:
-                            arriving[links.target[edge]] += mass * chain.chance[kind]
-            entered, moving = max(entered, moving), moving * chain.is_cyclic[start]
-        for node in range(start, stop if entered else start):
-            left, arriving[node] = left + arriving[node], 0.0
-        stop = start
-    return work, left
+    def _stride(self, counts: Counts, stride: Ints, layer: Layer) -> None:
+        """Push many layers that each lead only to the next, with far less work between them."""
+        chain, pulse, top = self._chain, np.zeros(2, np.int64), len(self._seen) - 1
+        layer = layer._replace(leaving=np.zeros_like(self._seen))
+        compiled = push.compiled_for(chain, layer, top, 0, pulse)
+        ends, steps = np.flatnonzero(chain.is_end), stride.tolist()
+        for _ in range(_STRIDES):
+            crossed, left = compiled(chain, layer, top, int(_MOST_WORK - self._work), pulse)
+            if len(nodes := ends[self._seen[ends] > 0]):
+                self._end(counts, nodes, self._seen[nodes])
+                self._seen[nodes] = 0
+            self._work += crossed + len(self._seen) + _WORK_OF_A_STRIDE
+            self._left_out += left
+            counts = tuple(count + step for count, step in zip(counts, steps, strict=True))
+            layer = layer._replace(arriving=layer.leaving, leaving=layer.arriving)
+            if layer.arriving.sum() <= self._dust or self._work > _MOST_WORK:
+                break
+        if len(nodes := np.flatnonzero(layer.arriving)):
+            self._wait(counts, nodes, layer.arriving[nodes])
+        self._arriving[:] = self._seen[:] = 0

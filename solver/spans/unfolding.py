@@ -11,8 +11,9 @@ from oddsmith.solver.spans.counting import ROLLS, Facts
 from oddsmith.solver.spans.numbering import Numbering
 from oddsmith.solver.spans.walk import Choose, Walk, states_in
 
-_REACH = 4
-"""How much further than a solve an endless tail is followed."""
+_REACH, _FURTHEST = (4, 32, 1024, 2**16, 2**28), 2**27
+"""How much further than a solve an endless tail is followed, by depth; and how far at most."""
+DEPTHS = range(len(_REACH))
 _MOST_CELLS, _AT_ONCE = 1.5e8, 2**15
 
 
@@ -32,9 +33,9 @@ class Unfolded:
     """By kind."""
 
 
-def unfolded(walk: Walk, choose: Choose, most_moves: float) -> Unfolded | None:
+def unfolded(walk: Walk, choose: Choose, most_moves: float, depth: int = 0) -> Unfolded | None:
     """None if there are more moves. A state is listed once, however much of the span is left."""
-    growth, later = _Growth(walk, choose, most_moves), list[Ints]([np.zeros(1, np.int32)])
+    growth, later = _Growth(walk, choose, most_moves, depth), list[Ints]([np.zeros(1, np.int32)])
     for used in range(walk.span.length + (walk.span.unit == ROLLS)):
         waiting, later = later, []
         while len(nodes := growth.unlisted(waiting)):
@@ -51,10 +52,14 @@ def unfolded(walk: Walk, choose: Choose, most_moves: float) -> Unfolded | None:
 
 
 class _Growth:
-    def __init__(self, walk: Walk, choose: Choose, most_moves: float) -> None:
+    def __init__(self, walk: Walk, choose: Choose, most_moves: float, depth: int) -> None:
         self._walk, self._choose, self._left, limits = walk, choose, most_moves, walk.model.limits
         self._nodes, self._kinds = Numbering(walk.model.width), Numbering(len(Facts._fields))
-        self._limits = _REACH * np.maximum(limits, np.abs(walk.start)) if len(limits) else None
+        self._limits = None
+        if len(limits):
+            usual = _REACH[0] * np.maximum(limits, np.abs(walk.start))
+            further = np.minimum(usual * (_REACH[depth] // _REACH[0]), _FURTHEST)
+            self._limits = np.maximum(usual, further)
         self._is_listed = np.zeros(0, np.bool_)
         self._parts: list[tuple[Ints, Ints, Flags, Flags, Ints, Ints]] = []
         self._nodes.of(walk.opening())

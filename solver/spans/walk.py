@@ -12,13 +12,14 @@ import numpy as np
 from oddsmith.solver.description.model import Faces, Model
 from oddsmith.solver.description.moves import (
     AT_RANDOM,
+    CHANCE,
     END_OF_TURN,
     EVENTS,
     FIRST_FIELD,
     GAIN,
     LABEL,
+    MOST_EVENTS,
     NOBODY,
-    SAME_ROLL,
     WEIGHT,
 )
 from oddsmith.solver.description.successors import Expansion
@@ -27,9 +28,12 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.spans.counting import ROLLS, ROUNDS, TURNS, Facts, Span
 from oddsmith.solver.spans.numbering import Numbering
 
-FIRST_SEAT, DICE, IN_TURN, STAGE = range(FIRST_FIELD)
-"""The real seat that is seat 0, the last roll, whether the turn has begun, and one of these:"""
+FIRST_SEAT, DICE, UNDER_WAY, STAGE = range(FIRST_FIELD)
+"""The real seat that is seat 0, the last roll, what is under way, and one of these:"""
 GOING, TO_BE_TOLD, ENDED, TRAPPED = range(4)
+_TURN_BEGUN, _THROW_BEGUN = 1, 2
+"""The bits for what is under way."""
+_ANY_EVENT = (1 << MOST_EVENTS) - 1
 
 Choose = Callable[[Ints, Ints], Ints]
 """From states and the players who decide in them, to their options' places."""
@@ -51,7 +55,9 @@ class Stand(NamedTuple):
     rows: Ints
     states: Ints
     found: Expansion
+    has_dice: Flags
     is_roll: Flags
+    """Whether those dice begin a roll, and are not more of one."""
     rests: Flags
     """Whether a span whose length is used up ends here."""
 
@@ -83,9 +89,14 @@ class Walk:
     def stand(self, rows: Ints, with_moves: bool) -> Stand:
         states = states_in(rows)
         found = self.model.expand(states, None if with_moves else 0)
-        is_roll = found.rolls & ~self.model.is_draw(states)
-        rests = is_roll if self.span.is_next_roll else found.counts > (self.span.unit == ROLLS)
-        return Stand(rows, states, found, is_roll, rests)
+        is_random = (found.movers == CHANCE) & (found.counts > 1)
+        has_dice = is_random & ~self.model.is_draw(states)
+        is_roll = found.rolls & has_dice & (rows[:, UNDER_WAY] & _THROW_BEGUN == 0)
+        # A large roll is made in parts, and no span ends between them.
+        rests = (found.counts > (self.span.unit == ROLLS)) & (found.rolls | ~is_random)
+        return Stand(
+            rows, states, found, has_dice, is_roll, is_roll if self.span.is_next_roll else rests
+        )
 
     def deciders(self, stand: Stand) -> Ints:
         """-1 where no player moves."""
@@ -107,6 +118,7 @@ class Walk:
         on_turn = self._real(model.seats_on_turn(stand.states), stand.rows)[owner]
         is_open, ends_turn = (stand.found.counts > 1)[owner], events >> END_OF_TURN & 1 == 1
         is_roll, decider = stand.is_roll[owner], deciders[owner]
+        has_begun = marks[:, UNDER_WAY] & _TURN_BEGUN > 0
         ticks = {TURNS: ends_turn, ROLLS: is_roll}.get(self.span.unit or "", ends_turn & False)
         if self.span.unit == ROUNDS:
             ticks = ends_turn & self._ends_round(on_turn, after, marks)
@@ -119,11 +131,17 @@ class Walk:
             on_turn,
             after[:, GAIN].copy(),
             is_roll * 1,
-            ((is_open | ends_turn) & (marks[:, IN_TURN] == 0)) * 1,
+            ((is_open | ends_turn) & ~has_begun) * 1,
             ticks * 1,
-            np.zeros(len(after), np.int64),
+            *np.zeros((2, len(after)), np.int64),
         )
-        marks[:, IN_TURN] = (marks[:, IN_TURN] | is_open) & ~ends_turn
+        marks[:, UNDER_WAY] = _TURN_BEGUN * ((has_begun | is_open) & ~ends_turn)
+        if self.span.is_next_roll:
+            marks[self._throw_goes_on(stand, owner, after), UNDER_WAY] |= _THROW_BEGUN
+        if self.span.to_a_decision:
+            moves = np.flatnonzero(stand.has_dice[owner])
+            faces, which = self._faces(stand, owner[moves], after[moves])
+            facts.dice[moves] = np.array([*map(len, faces)], np.int64)[which]
         marks[is_open, STAGE] = GOING
         if self.span.is_one_turn:
             marks[ends_turn, STAGE] = ENDED
@@ -150,19 +168,42 @@ class Walk:
         following = self._real(model.seats_on_turn(after), marks)
         return ((following - leader) % seats < (on_turn - leader) % seats) | (seats == 1)
 
+    def _throw_goes_on(self, stand: Stand, owner: Ints, after: Ints) -> Flags:
+        """Say for each move whether any dice that follow it belong to the same throw.
+
+        A decision ends a throw. So does going round a loop in the rules to roll again, unless that
+        was sure to happen and nothing came of these dice alone.
+        """
+        is_throwing = stand.is_roll | (stand.rows[:, UNDER_WAY] & _THROW_BEGUN > 0)
+        is_decision = (stand.found.movers >= 0) & (stand.found.counts > 1)
+        goes_on = (is_throwing & ~is_decision)[owner]
+        if self.span.to_a_decision:
+            return goes_on
+        site, every = self.model.sites(stand.states), self.model.expand(stand.states)
+        has_effect = (every.after[:, EVENTS] & _ANY_EVENT != 0) | (every.after[:, GAIN] != 0)
+        is_exit = has_effect | (self.model.sites(every.after) != site[every.owner])
+        is_sure = np.bincount(every.owner, is_exit, len(site)) == 0
+        return goes_on & (is_sure[owner] | (self.model.sites(after) > site[owner]))
+
+    def _faces(self, stand: Stand, owner: Ints, after: Ints) -> tuple[list[Faces], Ints]:
+        """Return the distinct faces that some moves roll, and which of them each move has."""
+        alike, sites = Numbering(2), self.model.sites(stand.states)[owner]
+        which = alike.of(np.column_stack([sites, after[:, LABEL]]))
+        examples = np.zeros(alike.count, np.int64)
+        examples[which] = owner
+        pairs = zip(stand.states[examples], alike.rows[:, 1].tolist(), strict=True)
+        return [self.model.faces_of(state, label) for state, label in pairs], which
+
     def _note_dice(self, stand: Stand, owner: Ints, after: Ints, facts: Facts, marks: Ints) -> None:
         marks[facts.is_roll == 1, DICE] = 0
-        moves = np.flatnonzero(facts.is_roll | facts.events >> SAME_ROLL & 1)
-        sites, alike = self.model.sites(stand.states)[owner[moves]], Numbering(3)
-        which = alike.of(np.column_stack([marks[moves, DICE], sites, after[moves, LABEL]]))
-        examples, earlier, numbers = np.zeros(alike.count, np.int64), [*self.dice], []
-        examples[which], pips = owner[moves], []
-        for (before, _, label), row in zip(alike.rows.tolist(), examples, strict=True):
-            faces = earlier[before] + (own := self.model.faces_of(stand.states[row], label))
-            pips.append(sum(face for face in own if isinstance(face, int)))
-            numbers.append(self.dice.setdefault(tuple(sorted(faces, key=rising)), len(self.dice)))
-        marks[moves, DICE] = np.array(numbers, np.int64)[which]
+        moves, joined, earlier = np.flatnonzero(stand.has_dice[owner]), Numbering(2), [*self.dice]
+        faces, which = self._faces(stand, owner[moves], after[moves])
+        pips = [sum(face for face in own if isinstance(face, int)) for own in faces]
         facts.pips[moves] = np.array(pips, np.int64)[which]
+        which = joined.of(np.column_stack([marks[moves, DICE], which]))
+        rolls = (sorted(earlier[old] + faces[new], key=rising) for old, new in joined.rows.tolist())
+        numbers = [self.dice.setdefault(tuple(roll), len(self.dice)) for roll in rolls]
+        marks[moves, DICE] = np.array(numbers, np.int64)[which]
         if self.span.unit != ROLLS:
             # Where another roll is sure to follow within the span, this one is forgotten.
             goes_on = (facts.ticks == 0) & (marks[:, STAGE] != ENDED)

@@ -23,9 +23,10 @@ from oddsmith.solver.runtime.memory import spare_bytes
 from oddsmith.solver.runtime.progress import report
 from oddsmith.solver.tiled.carrying import GOES_ON, TAKEN, VECTOR, Count, Pool, carry
 from oddsmith.solver.tiled.flowing import OUT_OF_ROWS, TOO_SLOW, Course, Flow, Stops, Stretch, push
+from oddsmith.solver.tiled.lasting import longest
 from oddsmith.solver.tiled.play import TiledPlay
 
-_DUST, _NEGLIGIBLE = 1e-20, TAIL / 1000
+_DUST, _NEGLIGIBLE = 1e-20, TAIL / 100
 _SLOTS_AT_ONCE, _LONGEST_ROW = 2**24, 2**16
 _NONE, NO_FLAGS, _NO_CHOICES = np.empty(0), np.empty(0, np.bool_), np.empty(0, np.int16)
 
@@ -43,9 +44,12 @@ class Forward:
     start: Floats
     """By place."""
     error: float = 0.0
-    """The most chance that a pass so far has dropped, or has put at the end of a range."""
+    """The most chance that a pass with no counter has dropped so far."""
+    table_error: float = 0.0
+    """The same for one with a counter, which may also put some at the end of a range."""
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self, from_the_end: bool = False) -> Iterator[Stretch]:
+        """Yield the parts of the course in the order of play, or else from the last."""
         yield Stretch(0, 1, (_NO_CHOICES, _NO_CHOICES), np.zeros(1, np.int64))
 
     def flow(
@@ -68,6 +72,17 @@ class Forward:
         self._run(push, Stops(kinds, stops, left_out / len(self.course.is_cyclic)), flow)
         self.error = max(self.error, np.delete(flow.at_place, self.ends).sum())
         return flow
+
+    def longest(self) -> float:
+        """Return at least the mean number of moves that are left, from any state."""
+        at_slot, at_place, found = np.zeros(self._slots), np.zeros(len(self.start)), 0.0
+        for stretch in self.stretches(from_the_end=True):
+            arguments, systems = (
+                (self.course, stretch, at_slot, at_place),
+                stretch.stop - stretch.start,
+            )
+            found = max(found, longest.run("Measuring lengths", systems, *arguments))
+        return found
 
     def steps_of(self, event: int) -> list[Ints]:
         return [kinds.has(event) * 1 for kinds in self.kinds]
@@ -112,7 +127,8 @@ class Forward:
             chances, clipped = self._carried(count)
             clipped *= most < cap
             if clipped <= _NEGLIGIBLE * bool(dust):
-                self.error = max(self.error, clipped + abs(1 - chances.sum()))
+                off = clipped + abs(1 - chances.sum()) if dust else 0
+                self.table_error = max(self.table_error, off)
                 return chances, -zero
             most = min(cap, 3 * most)
         raise TooLarge(
@@ -173,7 +189,7 @@ class TiledForward(Forward):
         ends = (tables.ends[:, None] * seats + np.arange(seats)).ravel()
         super().__init__(play.model, course, (tables.turns.kinds, tables.kinds), ends, start)
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self, from_the_end: bool = False) -> Iterator[Stretch]:
         plan, first = self._play.sweeper.plan, self._play.graph.first
         if self._profile:
             yield Stretch(
@@ -181,8 +197,9 @@ class TiledForward(Forward):
             )
             return
         within, borders = np.zeros_like(first), self._borders
-        for number in reversed(range(len(borders) - 1)):
-            report("Following play", len(borders) - number - 2, len(borders) - 1)
+        numbers = range(len(borders) - 1)
+        for done, number in enumerate(numbers if from_the_end else reversed(numbers)):
+            report("Following play", done, len(numbers))
             start, stop = borders[number : number + 2]
             systems = int(plan.first_system[start]), int(plan.first_system[stop])
             own = plan.member[plan.first_member[systems[0]] : plan.first_member[systems[1]]]

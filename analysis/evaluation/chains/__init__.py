@@ -1,5 +1,6 @@
 """One profile's game as a Markov chain, and what can be read off it from its start."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from oddsmith.solver.exact.bounds import ROUNDOFF
 from oddsmith.solver.graph.links import A_ROLL
 from oddsmith.solver.graph.storage import AnyGraph
 from oddsmith.solver.policies.induced import in_real_seats
-from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, stated
+from oddsmith.solver.runtime.accuracy import ESTIMATED, EXACT, TAIL, Accuracy, stated
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 from oddsmith.solver.spans.counting import EVENT, GAINS, ROLLS, TURNS, Counter, Tally
@@ -76,10 +77,45 @@ class Chain(ABC):
     is_choice: Flags
     """By node."""
 
+    longest: float
+    """At least the mean number of moves that are left, from any state. It is infinite if play can
+    come to where a number with no limit is cut off."""
+    left_off_tables = 0.0
+    """The most chance that is missing from a distribution so far."""
+
     @property
     @abstractmethod
+    def left_out(self) -> float:
+        """The most chance that a pass has not followed to an end."""
+
+    @property
+    @abstractmethod
+    def moves(self) -> float:
+        """The mean number of moves in a game, if positions can repeat; and otherwise 0."""
+
+    @property
     def accuracy(self) -> Accuracy:
-        """Of the sums that are made here. The strategies are taken as given."""
+        """That of the chances and counts that are made here. The strategies are taken as given."""
+        return self._accuracy(self.left_out, 0, 1)
+
+    @property
+    def accuracy_of_tables(self) -> Accuracy:
+        """That of the distributions that have been made here, with the means taken from them."""
+        left_out = self.left_out + self.left_off_tables
+        return self._accuracy(left_out, self.largest_result(), max(1, self.largest_gain()))
+
+    def _accuracy(self, left_out: float, at_the_end: float, in_a_move: float) -> Accuracy:
+        """Bound a mean to which at most so much is added at the end, and in each move.
+
+        A roll's chances add up to 1 only to rounding, which a count gathers at every move.
+        """
+        usual = at_the_end + in_a_move * self.moves
+        error = self.model.cut_error + self.left_off_tables + ROUNDOFF * self.moves * usual
+        if left_out:
+            error += left_out * (1 + usual + in_a_move * self.longest)
+        if math.isinf(error):
+            return ESTIMATED
+        return stated("bounded", error) if error else EXACT
 
     @abstractmethod
     def count(self, event: int) -> float: ...
@@ -119,6 +155,8 @@ class Chain(ABC):
                 "tabulate: ask for 'win' or for fairness, or choose other settings"
             )
         chances = self._lengths(event, done, mean).tolist()
+        if self.moves:
+            self.left_off_tables = max(self.left_off_tables, TAIL / len(chances))
         return {count: chance for count, chance in enumerate(chances) if chance > 0}
 
     def standings(self, places: Ints) -> Ints:
@@ -139,6 +177,15 @@ class Chain(ABC):
         states, first_seat = self.states(self.ends)
         return in_real_seats(self.model.payoffs(states.T), first_seat)
 
+    def largest_gain(self) -> float:
+        """Return the most that one move can gain or lose."""
+        return float(np.abs(self.graph.kinds.gain).max(initial=0))
+
+    def largest_result(self) -> float:
+        """Return the most that a payoff or a lead can be from 0, at any end."""
+        leads = 2 * np.abs(self.standings(self.ends)).max() if self.model.traits.standing else 0
+        return float(max(leads, np.abs(self.paid()).max()))
+
     def whose_turn(self, places: Ints) -> Ints:
         standing, (states, first_seat) = standing_of(self.model), self.states(places)
         seats = max(len(standing.read(self.model.rules, states[:, :1])), len(self.model.sides))
@@ -148,11 +195,6 @@ class Chain(ABC):
         values, which = np.unique(margins(self.standings(self.ends), seat), return_inverse=True)
         chances = np.bincount(which, self.ended).tolist()
         return {value: own for value, own in zip(values.tolist(), chances, strict=True) if own}
-
-
-def accuracy_of_sums(left_out: float, has_cycles: bool, moves: float) -> Accuracy:
-    """A roll's chances add up to 1 only to rounding, which a count gathers at every move."""
-    return stated("bounded", left_out + ROUNDOFF * moves**2) if left_out or has_cycles else EXACT
 
 
 def can_count(model: Model, tally: Tally) -> bool:

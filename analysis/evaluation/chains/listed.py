@@ -3,19 +3,20 @@
 # What a chain has as attributes is worked out here on first use.
 # mypy: disable-error-code="override"
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, accuracy_of_sums, event_of
+from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, event_of
 from oddsmith.solver.description.moves import CHANCE, END_OF_TURN
 from oddsmith.solver.exact.bounds import rewards_of
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.induced import induce, without_traps
 from oddsmith.solver.policies.occupancy import Occupancy, at_roots, push, timeline
-from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.spans.chain import of_a_graph
 from oddsmith.solver.spans.counting import GAINS, ROUNDS, Endings, Tally
 from oddsmith.solver.spans.layers import followed_on
 
@@ -36,11 +37,19 @@ class ListedChain(Chain):
         )
 
     @property
-    def accuracy(self) -> Accuracy:
-        # What is read off here may be a count, which goes on for about as long again.
-        beyond, moves = self._flow.seen[self.induced.graph.cut].sum(), self._flow.seen.sum()
-        left_out = self.model.cut_error + beyond * (1 + moves)
-        return accuracy_of_sums(left_out, len(self.graph.cycles) > 0, moves)
+    def left_out(self) -> float:
+        return float(self._flow.arriving.sum() + self._flow.seen[self.induced.graph.cut].sum())
+
+    @property
+    def moves(self) -> float:
+        return float(self._flow.seen.sum()) if len(self.graph.cycles) else 0
+
+    @cached_property
+    def longest(self) -> float:
+        graph = self.graph
+        if len(self.induced.graph.cut):
+            return math.inf
+        return of_a_graph(graph, graph.links.kind, len(graph.kinds.chance)).longest()
 
     @cached_property
     def _flow(self) -> Occupancy:
@@ -78,7 +87,9 @@ class ListedChain(Chain):
         from oddsmith.solver.tiled.forward import as_one_turn
 
         steps = [rewards_of(self.graph)[:, seat], np.zeros(1)]
-        return as_one_turn(self.graph).results(steps, self.paid()[:, seat], average)
+        found = (forward := as_one_turn(self.graph)).results(steps, self.paid()[:, seat], average)
+        self.left_off_tables = max(self.left_off_tables, forward.table_error)
+        return found
 
     def endings(self, tally: Tally, start: Ints) -> Endings | None:
         """For a tally that a graph `can_count`. Edges are sorted by seat, and by ending a round."""

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, accuracy_of_sums, event_of
+from oddsmith.analysis.evaluation.chains import Chain, Stopped, TurnEnds, event_of
 from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.exact.bounds import ROUNDOFF, rewards_in
 from oddsmith.solver.generator.turns.tiled import TiledGraph
@@ -17,12 +17,13 @@ from oddsmith.solver.graph.keys import find
 from oddsmith.solver.graph.links import Kinds, Links
 from oddsmith.solver.graph.storage import Graph
 from oddsmith.solver.policies.occupancy import timeline
-from oddsmith.solver.runtime.accuracy import TAIL, Accuracy
+from oddsmith.solver.runtime.accuracy import TAIL
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.spans.counting import (
     EVENT,
     GAINS,
     NEVER,
+    Beyond,
     Counter,
     Endings,
     Tally,
@@ -53,12 +54,17 @@ class TiledChain(Chain):
         self.roots, self._seats = np.flatnonzero(self._forward.start), self._forward.seats
 
     @property
-    def accuracy(self) -> Accuracy:
-        if not (self._play.sweeper.has_cycles or self.model.cut_error):
-            return accuracy_of_sums(0, False, 0)
-        moves = self._flow.crossed.sum()
-        left_out = self.model.cut_error + self._forward.error * (1 + moves)
-        return accuracy_of_sums(left_out, True, moves)
+    def left_out(self) -> float:
+        # The passes keep the largest, so there must have been one.
+        return self._forward.error if self.moves else 0
+
+    @property
+    def moves(self) -> float:
+        return float(self._flow.crossed.sum()) if self._play.sweeper.has_cycles else 0
+
+    @cached_property
+    def longest(self) -> float:
+        return self._forward.longest()
 
     @cached_property
     def _flow(self) -> Flow:
@@ -68,6 +74,9 @@ class TiledChain(Chain):
     @property
     def ended(self) -> Floats:
         return self._flow.at_place[self.ends]
+
+    def largest_gain(self) -> float:
+        return max(super().largest_gain(), np.abs(self.graph.tables.kinds.gain).max(initial=0))
 
     def count(self, event: int) -> float:
         return float(self._flow.crossed @ np.concatenate(self._forward.steps_of(event)))
@@ -82,7 +91,9 @@ class TiledChain(Chain):
 
     def points(self, seat: int, average: float) -> dict[float, float]:
         steps = [rewards_in(kinds, self.model.goal)[:, seat] for kinds in self._forward.kinds]
-        return self._forward.results(steps, self.paid()[:, seat], average)
+        found = self._forward.results(steps, self.paid()[:, seat], average)
+        self.left_off_tables = max(self.left_off_tables, self._forward.table_error)
+        return found
 
     def endings(self, tally: Tally, sort: Callable[[Ints], Ints], average: float) -> Endings:
         """For one counter. `sort` numbers the rows where it is over, alike if they read alike."""
@@ -104,8 +115,13 @@ class TiledChain(Chain):
         )
         sink, entry = np.nonzero(chances)
         counts = np.column_stack([0 * entry, *[unit * (lowest + entry)] * len(tally.counters)])
-        left_out = (forward.error + ROUNDOFF) * self._play.sweeper.has_cycles
-        return Endings(rows[examples], sink, counts, chances[sink, entry], left_out)
+        left_out = (forward.table_error + ROUNDOFF) * self._play.sweeper.has_cycles
+
+        def beyond() -> Beyond:
+            largest = max(np.abs(one).max() for one in steps)
+            return Beyond(unit * (chances.shape[1] + largest * self.longest), rows[examples])
+
+        return Endings(rows[examples], sink, counts, chances[sink, entry], left_out, 0, beyond)
 
     def _turns_of(self, seat: int | None) -> Flags:
         """By copy and real seat."""
@@ -137,6 +153,7 @@ class TiledChain(Chain):
             np.empty(0, np.bool_) if done is None else self._by_exit(done[self.turn_ends.target])
         )
         chances = self._forward.counts(event, _LONGEST * mean, stops)
+        self.left_off_tables = max(self.left_off_tables, self._forward.table_error)
         left = chances[::-1].cumsum()[::-1]
         return chances[left * (1 + np.arange(len(left))) > TAIL]
 

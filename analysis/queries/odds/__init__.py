@@ -124,7 +124,7 @@ def _caveats(inquiry: Inquiry, asking: Asking, request: Request) -> Iterator[str
             "For a whole throw, end the span with --until and an action."
         )
     is_near = request.has_span or "turn" in (request.question or "")
-    if inquiry.is_played and is_best and is_near:
+    if inquiry.is_played and is_best and is_near and len(inquiry.model.actions):
         yield "This depends on how everyone plays on: best, unless --strategy says otherwise."
 
 

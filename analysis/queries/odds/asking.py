@@ -121,25 +121,35 @@ class Asking:
             self._event(inquiry, event, ["roll", "turn"], with_counts=False)
 
     def _in_game(self, inquiry: Inquiry, question: str) -> None:
-        whole_game.ask(inquiry, question, self._value)
+        if not whole_game.ask(inquiry, question, self._value):
+            if question in DISTRIBUTIONS:
+                self._number(question)(inquiry)
+            else:
+                self._in_span(inquiry, question, "game", with_counts=True)
         if question != self._known[0]:
             _note_match(inquiry)
+
+    def _in_span(self, inquiry: Inquiry, event: str, span: str, with_counts: bool) -> None:
+        asked = Asked(self._names.scope, None, *_happening(event)[: 1 + with_counts])
+        if span == "roll":
+            table = inquiry.on_next_roll(asked)
+        else:
+            table = inquiry.tabulated(asked, _NAMED_SPANS[span])
+        if table:
+            found = {f"{event}-{span}": table.mean(0, f"{self._events[event]} {SPANS[span]}")}
+            if with_counts:
+                how_often = f"how often, on average, {SPANS[span]}"
+                found[f"{event}-{span}-count"] = table.mean(1, how_often, TIMES)
+            inquiry.add(found, table)
 
     def _event(
         self, inquiry: Inquiry, event: str, spans: Sequence[str], with_counts: bool = True
     ) -> None:
-        asked = Asked(self._names.scope, None, *_happening(event)[: 1 + with_counts])
         for span in spans:
             if span == "game":
                 self._in_game(inquiry, event)
-            elif table := (
-                inquiry.on_next_roll(asked) if span == "roll" else inquiry.tabulated(asked, TURN)
-            ):
-                found = {f"{event}-{span}": table.mean(0, f"{self._events[event]} {SPANS[span]}")}
-                if with_counts:
-                    how_often = f"how often, on average, {SPANS[span]}"
-                    found[f"{event}-{span}-count"] = table.mean(1, how_often, TIMES)
-                inquiry.add(found, table)
+            else:
+                self._in_span(inquiry, event, span, with_counts)
         if not inquiry.answers:
             raise OddsmithError(
                 "no roll is left in this turn: ask about the turn, or the next position"
@@ -257,10 +267,7 @@ class Asking:
 
     @property
     def is_about_rolls(self) -> bool:
-        is_named = (
-            self._request.question is None or str(self._name).removesuffix("-roll") in self._events
-        )
-        return self._span.unit == ROLLS or (is_named and not self._request.has_span)
+        return self._span.unit == ROLLS
 
     def _finish(
         self, inquiry: Inquiry, asked: Asked, span: Span, found: dict[str, Answer], table: Tabulated

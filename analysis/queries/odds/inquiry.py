@@ -1,5 +1,6 @@
 """Answers about one situation, after one first move or as the players would go on."""
 
+import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -8,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from oddsmith.analysis.evaluation.future import Future, LineUp, Outcome, Outcomes
-from oddsmith.analysis.expressions.tabulating import Asked, Table, Tabulated
+from oddsmith.analysis.expressions.tabulating import Asked, Table, Tabulated, finest
 from oddsmith.analysis.queries.odds import names as kinds
 from oddsmith.analysis.queries.odds.names import Names
 from oddsmith.analysis.queries.odds.reading import Reading
-from oddsmith.analysis.queries.situation import Situation, Start
+from oddsmith.analysis.queries.situation import Draw, Situation, Start
 from oddsmith.analysis.results.answers import Answer, Number
 from oddsmith.solver.description.model import Model, Move
 from oddsmith.solver.description.moves import CHANCE
@@ -22,6 +23,7 @@ from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import in_parts
 from oddsmith.solver.spans.counting import GAME, NEXT_ROLL, Span
+from oddsmith.solver.spans.unfolding import DEPTHS
 
 _SURE_IF_ENDLESS = {kinds.OVER, kinds.WIN, kinds.SHARE, kinds.TIE}
 _STEPS_TO_A_ROLL = 20
@@ -81,9 +83,12 @@ class Inquiry:
         return weakest(self.accuracies)
 
     def add(self, answers: dict[str, Answer], table: Tabulated) -> None:
+        """Take some answers that come from one table."""
+        answers, accuracy, notes = table.finished(answers)
         self.answers |= answers
-        self.proven |= {name for name, one in answers.items() if one.error is None}
-        self.accuracies.append(table.accuracy(answers.values()))
+        self.proven |= {*answers} if accuracy.is_proven else set()
+        self.accuracies.append(accuracy)
+        self.notes += notes
 
     def future(self, start: Start, model: Model | None = None, action: str | None = None) -> Future:
         model, action = model or self.model.game.model(start.setup.settings), action or self.action
@@ -94,6 +99,20 @@ class Inquiry:
         return self._futures[key]
 
     def tabulated(self, asked: Asked, span: Span, until: Asked | None = None) -> Tabulated:
+        """Follow a span, as far into its rare outcomes as the question needs."""
+
+        def tables() -> Iterator[Table]:
+            yield self._table(asked, span, until, 0)
+            # Further on there may be too many positions, or a number may overflow.
+            with contextlib.suppress(OddsmithError):
+                yield from (self._table(asked, span, until, depth) for depth in DEPTHS[1:])
+
+        def is_enough(found: Tabulated) -> bool:
+            return found.doubt <= TOLERANCE and not found.is_mean_open()
+
+        return finest(asked, tables(), is_enough)
+
+    def _table(self, asked: Asked, span: Span, until: Asked | None, depth: int) -> Table:
         table, lapsed = Table(), Counter[str]()
         for start in in_parts(self.situation.starts):
             if until:
@@ -102,12 +121,13 @@ class Inquiry:
                 )
             reading = Reading(self.names, asked, span, self.situation, start)
             reading.check()
-            for share, verdict, found in self._by_draw(reading, start):
+            for share, draw, found in self._by_draw(reading, start, depth):
                 self._require_an_end(asked, found)
-                _add(table, found, share, verdict)
+                _add(table, found, share, partial(reading.verdict, draw=draw))
+                table.scales.append(partial(reading.scale, found, draw))
                 for outcome, chance in found.chances.items():
                     lapsed.update(dict.fromkeys(reading.lapsed(outcome), share * chance))
-        for name, chance in lapsed.items():
+        for name, chance in () if depth else lapsed.items():
             instead = "ask about an event, dice or turn_score instead"
             if chance > 1 - TOLERANCE:
                 raise OddsmithError(f"{name} lasts only for a turn, and is gone by then: {instead}")
@@ -115,7 +135,7 @@ class Inquiry:
                 f"Take care: in {float(chance):.1%} of the outcomes this turn's {name} is gone "
                 f"when the span ends, and counts as 0 or as the next turn's. There, {instead}."
             )
-        return Tabulated(asked, table)
+        return table
 
     def on_next_roll(self, asked: Asked) -> Tabulated | None:
         """None if this turn has no roll left."""
@@ -142,6 +162,7 @@ class Inquiry:
                 )
                 verdict = partial(reading.verdict, draw=start.draws[0])
                 _add(table, found, start.setup.chance, verdict)
+            table.scales.append(partial(reading.scale, found, start.draws[0]))
         return Tabulated(asked, table)
 
     def best_roll(self, start: Start) -> str | None:
@@ -153,7 +174,9 @@ class Inquiry:
         losses = dict(zip(options, Options(graph, graph.roots, policy.bounds).loss, strict=True))
         return min(rolling, key=losses.__getitem__)
 
-    def _by_draw(self, reading: Reading, start: Start) -> Iterator[tuple[Number, Any, Outcomes]]:
+    def _by_draw(
+        self, reading: Reading, start: Start, depth: int
+    ) -> Iterator[tuple[Number, Draw, Outcomes]]:
         """Dice mean something else under each draw, though they play alike."""
         draws, shared = start.draws if reading.is_by_draw else start.draws[:1], None
         for draw in draws:
@@ -161,10 +184,12 @@ class Inquiry:
             is_own = reading.with_dice and draw.faces_as is None
             future = self.future(start, self.model.game.model(draw.settings) if is_own else None)
             if is_own or len(draws) == 1:
-                found = future.outcomes(reading.query(verdict))
+                found = future.outcomes(reading.query(verdict, depth))
             else:
-                found = shared = shared or future.outcomes(reading.query(lambda outcome: outcome))
-            yield start.setup.chance / len(draws), verdict, self._noted(future, found)
+                found = shared = shared or future.outcomes(
+                    reading.query(lambda outcome: outcome, depth)
+                )
+            yield start.setup.chance / len(draws), draw, self._noted(future, found)
 
     def _noted(self, future: Future, found: Outcomes) -> Outcomes:
         if found.is_played:

@@ -101,14 +101,18 @@ class Names:
         found = {
             TURNS: Name(_count(Counter(TURNS)), "how many turns", self._seats, True),
             ROLLS: Name(_count(Counter(ROLLS)), "how many rolls", self._seats, True),
-            OVER: Name(OVER, "whether the game has ended"),
-            WIN: Name(WIN, "whether it has, with that seat among the winners", winners),
-            SHARE: Name(SHARE, "that seat's part of the win", winners),
+            OVER: Name(OVER, "whether the game has ended", is_share=True),
+            WIN: Name(
+                WIN, "whether it has, with that seat among the winners", winners, is_share=True
+            ),
+            SHARE: Name(
+                SHARE, "that seat's part of the win", winners, is_share=True, may_be_fraction=True
+            ),
             DICE: Name(DICE, "the faces of the last roll, in rising order"),
         }
         if self._has_points:
             seats = model.seats_at_table if model.traits.standing else players
-            found[POINTS] = Name(POINTS, f"that seat's {self.unit}", seats)
+            found[POINTS] = Name(POINTS, f"that seat's {self.unit}", seats, may_be_fraction=True)
         return found
 
     @property
@@ -157,11 +161,13 @@ class Names:
     def _extras(self) -> list[dict[str, Name]]:
         players, found = len(self.model.sides), {}
         if self._has_points:
-            found[MARGIN] = Name(MARGIN, "that seat's lead over the best other", players)
+            found[MARGIN] = Name(
+                MARGIN, "that seat's lead over the best other", players, may_be_fraction=True
+            )
         if self._has_points and self.model.knows_turns:
-            found[TURN_SCORE] = Name(TURN_SCORE, "what this turn gains")
+            found[TURN_SCORE] = Name(TURN_SCORE, "what this turn gains", may_be_fraction=True)
         if players > 1:
-            found[TIE] = Name(TIE, "whether the game has ended with the win shared")
+            found[TIE] = Name(TIE, "whether the game has ended with the win shared", is_share=True)
         if players > 1 and self.model.knows_turns:
             found[SEAT] = Name(SEAT, "whose turn it is")
         values = self.model.settings

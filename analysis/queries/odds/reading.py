@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.future import Outcome, Query
+from oddsmith.analysis.evaluation.future import Outcome, Outcomes, Query
+from oddsmith.analysis.expressions.growth import size
 from oddsmith.analysis.expressions.scope import Key, identifier
 from oddsmith.analysis.expressions.tabulating import Asked
 from oddsmith.analysis.expressions.values import Dice
@@ -60,15 +61,22 @@ class Reading:
     def is_by_draw(self) -> bool:
         return self.with_dice or any(isinstance(source, Setting) for source, _ in self._values)
 
-    def query(self, verdict: Callable[[Outcome], Hashable]) -> Query:
+    def query(self, verdict: Callable[[Outcome], Hashable], depth: int = 0) -> Query:
         counters = tuple(one._replace(cap=cap) for one, cap in self._counters.items())
-        tally = Tally(self._span, counters, not self._parts, self._span.is_next_roll)
+        tally = Tally(self._span, counters, not self._parts, self._span.is_next_roll, depth)
         return Query(
             tally, self._read if self._parts else None, verdict, self.with_dice, self._is_real
         )
 
     def verdict(self, outcome: Outcome, draw: Draw) -> Hashable:
         return self._asked.verdict(self._by_key(outcome, draw))
+
+    def scale(self, found: Outcomes, draw: Draw) -> float:
+        """Return the most that anything read can come to, on average, in what was left out."""
+        counts, every = found.beyond()
+        nothing = (0,) * (1 + len(self._counters))
+        read = (self._by_key((parts, nothing), draw).values() for parts in every)
+        return counts + max((size(value) for values in read for value in values), default=0)
 
     def check(self) -> None:
         walk = Walk(self._model, self._start.state, self._span)

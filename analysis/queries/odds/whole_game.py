@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from oddsmith.analysis.evaluation.base import AnyOutlook, Evaluation
+from oddsmith.analysis.evaluation.method import EXACT
 from oddsmith.analysis.queries.odds.inquiry import Inquiry, first_choice
 from oddsmith.analysis.queries.odds.names import events_of
 from oddsmith.analysis.queries.odds.questions import DISTRIBUTIONS, SPANS, TIMES, about_number
@@ -23,6 +24,7 @@ from oddsmith.solver.description.base import WIN
 from oddsmith.solver.description.model import Move
 from oddsmith.solver.description.moves import END_OF_TURN
 from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.runtime.accuracy import ESTIMATED
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import in_parts
 
@@ -31,8 +33,11 @@ Part = tuple[Number, AnyOutlook, list[Move]]
 """With its weight, and the moves that were made to get there."""
 
 
-def ask(inquiry: Inquiry, question: str, value: int | None = None) -> None:
-    """It is the goal, an event or a distribution."""
+def ask(inquiry: Inquiry, question: str, value: int | None = None) -> bool:
+    """Answer a question about the goal, an event or a distribution, and say whether that worked.
+
+    It does not where a mean depends on what lies beyond the place where the solve was cut off.
+    """
     starts, made, answerings = [], [], list[_Answering]()
     for start in inquiry.situation.starts:
         model, state, moves = start.table, start.state, []
@@ -55,6 +60,9 @@ def ask(inquiry: Inquiry, question: str, value: int | None = None) -> None:
         return answering.answers
 
     answers, accuracy = evaluation.answers(starts, line_up.players, answers_from)
+    is_goal = question not in (*DISTRIBUTIONS, *events_of(inquiry.model))
+    if accuracy == ESTIMATED and evaluation.method == EXACT and not is_goal:
+        return False
     inquiry.answers |= answers
     inquiry.distribution, inquiry.is_played = answerings[0].chances, True
     if question in DISTRIBUTIONS:
@@ -64,6 +72,7 @@ def ask(inquiry: Inquiry, question: str, value: int | None = None) -> None:
         *answerings[0].notes,
         *(() if accuracy.is_proven else evaluation.sampling_notes),
     ]
+    return True
 
 
 class _Answering:

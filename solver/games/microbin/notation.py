@@ -144,6 +144,7 @@ NOTATION = Notation(
     example="seat=1 scores=9,12 rerolls=2,1 cancels=0,2 covered=2,5,6 roll=5",
     read=read,
     write=write,
+    stand_ins=["roll", "covered"],
 )
 
 

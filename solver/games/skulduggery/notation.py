@@ -10,9 +10,10 @@ from typing import Any
 
 from oddsmith import Notation
 from oddsmith.solver.compiled.positions import play_out
-from oddsmith.solver.games.skulduggery.rules import ALL_DICE, YOU
+from oddsmith.solver.games.skulduggery.rules import ALL_DICE, SPECTRE, SPECTRE_SKULLS, YOU
 from oddsmith.solver.games.skulduggery.traits import showing
 from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
+from oddsmith.solver.runtime.errors import OddsmithError
 
 _ROLL_FIELDS = ("decider", "shattered", "by")
 _SHATTERING = "offer_shatters"
@@ -43,7 +44,16 @@ def _before_the_roll(opening: Any, typed: Position) -> Any:
     if skulls[YOU] > 1:
         raise impossible("only the Spectre holds more than one skull; put yours first in skulls")
     coin_out = typed.word("coin", ["in", "out"]) == "out"
+    is_under_way = "roll" in typed or dice < ALL_DICE or not typed.flag("first", True)
+    if opening.bust == "turn" and is_under_way and "start" not in typed:
+        _require_start(typed, scores[roller])
+    if solo and roller == YOU and skulls[SPECTRE] < SPECTRE_SKULLS and dice < ALL_DICE:
+        typed.fill("struck", ["no", "yes"])
     start = typed.whole("start", scores[roller], 0, target - 1)
+    if start > scores[roller]:
+        raise impossible(
+            f"a turn that goes on has lost no points; start can be 0 to {scores[roller]}"
+        )
     # With a roll, struck=yes may describe that very roll.
     struck = typed.flag("struck", False)
     begun = dice < ALL_DICE or start != scores[roller]
@@ -55,7 +65,6 @@ def _before_the_roll(opening: Any, typed: Position) -> Any:
         )
     if struck and (not solo or roller != YOU):
         raise impossible("struck applies only to your own turn against the Spectre; leave it out")
-    start = start if first or "start" in typed else 0
     typed.note("first", None if first else "no")
     typed.note("struck", "yes" if struck else None)
     typed.note("start", start if opening.bust == "turn" else None)
@@ -63,6 +72,15 @@ def _before_the_roll(opening: Any, typed: Position) -> Any:
     if first and "roll" not in typed:
         return table
     return table.rolling("turn", dice=dice, start=start, first=first, struck=struck and not first)
+
+
+def _require_start(typed: Position, score: int) -> None:
+    """With bust=turn, a bust goes back to a score that nothing else on the table shows."""
+    if score and not ("first" in typed and typed.flag("first", False)):
+        raise OddsmithError(
+            f"with bust=turn, this depends on the roller's score when the turn began: add start=, "
+            f"from 0 to {score}; on a turn's first roll it is start={score}"
+        )
 
 
 def _after_shattering(full: list[int], roller: int, dice: int) -> list[tuple[int, ...]]:

@@ -36,8 +36,11 @@ def views(game: Skulduggery) -> list[View]:
         return f"scores={yours},{theirs}{rest} skulls=1,{held}{rest}"
 
     def shatter(seat: int, held: int, roll: tuple[int, ...], coin: str, *points: int) -> str:
-        return f"seat={seat} {table(held, *points)} coin={coin} roll={typed(roll)} decider=1"
+        start = f" start={points[seat - 1]}" if game.bust == "turn" else ""
+        return f"seat={seat} {table(held, *points)} coin={coin} roll={typed(roll)} decider=1{start}"
 
+    if game.bust == "turn":
+        fixed += " The roller has not scored yet in this turn."
     before = f"You are seat 1, and hold your skull. Scores are from before the roll.{fixed}"
     return [
         View("Shatter their die?", before, dials, *grid, partial(shatter, 2)),
