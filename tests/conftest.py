@@ -7,11 +7,14 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from oddsmith._cli import run
-from oddsmith.solver.fitted import training
-
 ROOT = Path(__file__).parent.parent
 RELEASED = ROOT / "tests" / "released"
+
+# Tests keep their compiled code apart from the user's. Numba reads this as it is imported.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".pytest_cache" / "compiled"))
+
+from oddsmith._cli import run  # noqa: E402
+from oddsmith.solver.fitted import training  # noqa: E402
 
 settings.register_profile(
     "seeded",

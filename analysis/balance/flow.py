@@ -97,7 +97,8 @@ def _steps(chain: Chain) -> dict[tuple[str, str], float]:
     while (visits := _merged(len(names), waiting)).often.sum() > _NEGLIGIBLE:
         pieces = (slice(low, low + PIECE) for low in range(0, len(visits.nodes), PIECE))
         waiting = [go_on(_Visits._make(column[piece] for column in visits)) for piece in pieces]
-    return dict(sorted(steps.items()))
+    # A game that is over at the start has no other step.
+    return dict(sorted(steps.items())) or {(START, END): 1}
 
 
 def _causes_first(model: Model) -> list[int]:

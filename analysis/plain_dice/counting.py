@@ -118,7 +118,8 @@ class Counting:
         self._spend(count**2 * sum(map(len, dice)))
         kept = term.kept_of(count)
         pool = icepool.Pool(dice)[kept.start : kept.stop]
-        return dict(_Reader(term, self._folds, self._spend).evaluate(pool))
+        found: Any = _Reader(term, self._folds, self._spend).evaluate(pool)
+        return dict(found)
 
     def _product(self, one: Ways, other: Ways) -> Ways:
         self._spend(len(one) * len(other))

@@ -38,11 +38,27 @@ print(len(compiles.buffer), {"pandas", "matplotlib"} & set(sys.modules))
     assert python("-c", script).stdout == "0 set()\n"
 
 
-def test_editing_the_rules_changes_the_next_answer(tmp_path, empty_store):
-    copy = tmp_path / "copy"
+def installed_in(copy):
     for package in ("oddsmith", "reports", "analysis", "solver"):
         place = copy / "oddsmith" / package.removeprefix("oddsmith")
         shutil.copytree(ROOT / package, place, ignore=shutil.ignore_patterns("*.pyc"))
+    return copy
+
+
+def test_two_installations_can_share_their_compiled_code(tmp_path):
+    script = """
+from oddsmith.solver.games import find
+game = find("pig")
+model = game.model(game.settings.read({}))
+print(model.turn.is_listable, {stop.site.file for stop in model.program.stops if stop.site})
+"""
+    for copy in installed_in(tmp_path / "one"), installed_in(tmp_path / "two"):
+        result = python("-c", script, cwd=copy, NUMBA_CACHE_DIR=str(tmp_path / "numba"))
+        assert result.stdout.startswith("True") and str(copy) in result.stdout, result.stderr
+
+
+def test_editing_the_rules_changes_the_next_answer(tmp_path, empty_store):
+    copy = installed_in(tmp_path / "copy")
 
     def solve():
         arguments = ["solve", "halloween", "--players", 1, "--set", "rounds=1", "--json"]

@@ -1,5 +1,6 @@
 import pytest
 
+from oddsmith.reports.output.provenance import LIST_NAME
 from oddsmith.solver import games
 from oddsmith.solver.description.model import DiceGame
 from oddsmith.solver.exact.lookahead import stored_policy
@@ -49,3 +50,8 @@ def play(model, state, *steps):
 def forbid_solving(patch):
     for solver in "exact.stored.solve", "cfr.solution.solve", "fitted.training.fit":
         patch.setattr(f"oddsmith.solver.{solver}", lambda *_: pytest.fail("it was solved again"))
+
+
+def shown_in(folder):
+    """All but the hidden list of what was written there."""
+    return [path for path in folder.iterdir() if path.name != LIST_NAME]

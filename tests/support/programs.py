@@ -64,7 +64,6 @@ class _Writer:
 
     def file(self):
         players = self._any(1, 2, 2, 3, 4)
-        kind = "teams = ((0, 3), (1, 2))" if players == 4 else ""
         methods = []
         for name in "first", "second":
             body = self._body(2, lambda: f"return {self._number(1)}")
@@ -76,6 +75,7 @@ class _Writer:
         leave = lambda: self._any("return", "return me", "return (me + 2) % self.players")  # noqa: E731
         start = "self.turns += 1\na, b, c = 1, self.pot, self.size\nword = 'coin'\n"
         start += f"dice = self.roll(d4, {self._any(1, 2, 3)})\n"
+        start += "self.gain(b % 2)\n" if self._has_gains else ""
         methods.append(f"def turn(self, me):\n{indent(start + self._body(3, leave), '    ')}\n")
         if self._chance.random() < 0.3:
             methods.append("def setup(self):\n    self.pot = self.roll(ODD) + self.choose(1, 2)\n")
@@ -83,7 +83,7 @@ class _Writer:
             players=players,
             turns=4,
             size=self._any(1, 2, 3),
-            kind='goal = Goal("points")' if self._has_gains else kind,
+            kind=self._kind(players),
             methods=indent("\n".join(methods), "    "),
         )
 
@@ -117,14 +117,20 @@ class _Writer:
             )
         setup = "def setup(self):\n    self.pot = self.roll(ODD) + self.choose(1, 2)\n\n"
         turn = "def turn(self, me):\n" + indent("\n".join(lines), "    ")
-        kind = "teams = ((0, 3), (1, 2))" if players == 4 else ""
         return _FILE.format(
             players=players,
             turns=max(2, players),
             size=self._any(1, 2, 3),
-            kind='goal = Goal("points")' if self._has_gains else kind,
+            kind=self._kind(players),
             methods=indent(self._any("", "", setup) + turn, "    ") + "\n",
         )
+
+    def _kind(self, players):
+        if self._has_gains:
+            return 'goal = Goal("points")'
+        if players == 1:
+            return "def payoff(self, seat): return self.score[seat] > 0"
+        return "teams = ((0, 3), (1, 2))" if players == 4 else ""
 
     def _body(self, depth, leave, in_loop=False):
         count = self._chance.randint(1, depth + 1)

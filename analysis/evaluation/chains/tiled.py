@@ -76,7 +76,7 @@ class TiledChain(Chain):
         return self._flow.at_place[self.ends]
 
     def largest_gain(self) -> float:
-        return max(super().largest_gain(), np.abs(self.graph.tables.kinds.gain).max(initial=0))
+        return float(max(np.abs(kinds.gain).max(initial=0) for kinds in self._forward.kinds))
 
     def count(self, event: int) -> float:
         return float(self._flow.crossed @ np.concatenate(self._forward.steps_of(event)))

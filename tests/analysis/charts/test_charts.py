@@ -5,6 +5,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import oddsmith
+from tests.support.helpers import shown_in
 
 CASES = [
     ("pig", {}),
@@ -103,7 +104,7 @@ def test_every_format_is_written_and_the_same_each_time(cli, tmp_path):
     def write(folder):
         out = cli("chart", "halloween", "--players", 1, "--out", tmp_path / folder, "--json")[1]
         assert len(json.loads(out)["charts"][0]["files"]) == 5
-        return {path.suffix: path.read_bytes() for path in (tmp_path / folder).iterdir()}
+        return {path.suffix: path.read_bytes() for path in shown_in(tmp_path / folder)}
 
     files = write("first")
     assert files == write("second")
@@ -123,7 +124,7 @@ def test_out_may_name_a_file(cli, tmp_path):
     cli("chart", "halloween", "--players", 1, "--out", tmp_path / "solo.csv")
     cli("chart", "halloween", "--out", tmp_path / "two.md")
     names = ["solo.csv", "two-first-player.md", "two-last-turn.md", "two-second-player.md"]
-    assert sorted(path.name for path in tmp_path.iterdir()) == names
+    assert sorted(path.name for path in shown_in(tmp_path)) == names
 
 
 def test_a_game_without_choices_has_no_chart():

@@ -1,10 +1,12 @@
+import itertools
 import json
 from fractions import Fraction
 
 import icepool
 import pandas as pd
 import pytest
-from icepool import d, d4, d6, d8, d20
+import scipy.stats
+from icepool import d, d4, d6, d8, d10, d20
 
 import oddsmith
 
@@ -25,6 +27,15 @@ def fraction(*arguments, **options):
         ("5d8dh2-2d4k", d8.lowest(5, 3) - d4.highest(2)),
         ("4dF", 4 @ icepool.Die([-1, 0, 1])),
         ("d%", d(100)),
+        ("2d6r1", 2 @ d6.reroll([1], depth="inf")),
+        ("2d6ro<=2", 2 @ d6.reroll([1, 2], depth=1)),
+        ("10d10>=8", 10 @ (d10 >= 8)),
+        ("6d10>=7f1", 6 @ d10.map(lambda face: (face >= 7) - (face == 1))),
+        ("4d10dh1dl2", d10.pool(4)[0, 0, 1, 0].sum()),
+        ("3d6*10", (3 @ d6) * 10),
+        ("(2d6+6)*5", (2 @ d6 + 6) * 5),
+        ("2d{0,0,4,4,4,4}", 2 @ icepool.Die([0, 0, 4, 4, 4, 4])),
+        ("3x4d6dl1", 3 @ d6.highest(4, 3)),
     ],
     ids=lambda one: one if isinstance(one, str) else "",
 )
@@ -44,7 +55,7 @@ def test_a_sum_has_icepools_fractions(dice, theirs):
     ("dice", "theirs"),
     [
         ("2d6!+1", 2 @ d6.explode(depth=22) + 1),
-        ("3d4!kh2", d4.explode(depth=27).highest(3, 2)),
+        ("3d4!!kh2", d4.explode(depth=27).highest(3, 2)),
         ("60d20", 60 @ d20),
     ],
     ids=["exploding", "exploding and kept", "many"],
@@ -62,7 +73,7 @@ def test_a_long_sum_is_icepools_within_its_bound(dice, theirs):
         ("dice.count(1) >= 3", lambda f: f.count(1) >= 3),
         ("max(dice) - min(dice) == 4 and 3 in dice", lambda f: max(f) - min(f) == 4 and 3 in f),
         (
-            "dice == (6, 5, 4, 3, 2) or dice[0] = dice[-1]",
+            "dice == (2, 3, 4, 5, 6) or dice[0] = dice[-1]",
             lambda f: f == (2, 3, 4, 5, 6) or f[0] == f[4],
         ),
         ("sum(dice) % 4 not in (0, 1)", lambda f: sum(f) % 4 > 1),
@@ -78,12 +89,82 @@ def test_an_expression_has_icepools_chance(expression, test):
     assert ours == given.map(test, star=False).probability(True)
 
 
-def test_too_many_ways_are_simulated(monkeypatch):
-    exact = oddsmith.dice("4d6!kh3+d4", "dice[1] + total")["mean"]
-    monkeypatch.setattr("oddsmith.analysis.plain_dice.pools._MOST_STEPS", 10)
-    result = oddsmith.dice("4d6!kh3+d4", "dice[1] + total")
-    assert result.accuracy.kind == "simulated"
-    assert abs(result["mean"] - exact) < 2 * result.answers["mean"].error < 0.1
+def test_one_mark_adds_dice_and_two_compound():
+    any_ten = 1 - 0.9**5
+    assert oddsmith.dice("5d10!", "dice.count(10) >= 1")["answer"] == pytest.approx(any_ten)
+    assert oddsmith.dice("5d10!", "len(dice)")["mean"] == pytest.approx(5 / 0.9)
+    assert oddsmith.dice("5d10!!", "max(dice) > 10")["answer"] == pytest.approx(any_ten)
+    assert oddsmith.dice("5d10!!", "10 in dice")["answer"] == pytest.approx(0, abs=1e-12)
+    assert oddsmith.dice("10d10>=8!")["mean"] == pytest.approx(10 * 0.3 / 0.9)
+
+
+def test_repeats_hold_their_totals():
+    one = d6.highest(4, 3).probability("<", 17)
+    assert fraction("6x4d6dl1", "any(score >= 17 for score in dice)") == 1 - one**6
+
+
+@pytest.mark.parametrize(
+    ("dice", "words"),
+    [("4d6dl1", "lowest"), ("2d6ro<=2", "once"), ("10d10>=8", "8 or more"), ("6x3d6", "6 results")],
+)
+def test_an_answer_says_in_words_what_was_rolled(dice, words, cli):
+    about = json.loads(cli("dice", dice, "--json")[1])["about"]
+    assert words in about and about in " ".join(cli("dice", dice)[1].split())
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "total and 5",
+        "dice.count(6) or total",
+        "not dice.count(6)",
+        "len(set(dice))",
+        "sorted(dice, reverse=True)[0]",
+        "sum(face >= 3 for face in dice)",
+        "all(a + 1 == b for a in dice[:1] for b in dice[1:2])",
+        "max([face for face in dice if face % 2] or [0])",
+        "set(dice) <= {1, 2, 3}",
+        "total if total > 9 else -total // 4",
+        "(total > 9) + (total > 12)",
+    ],
+)
+def test_an_expression_means_what_it_does_in_python(expression):
+    rolls = [tuple(sorted(roll)) for roll in itertools.product(range(1, 7), repeat=3)]
+    values = [eval(expression, {"dice": roll, "total": sum(roll)}) for roll in rolls]
+    answers = oddsmith.dice("3d6", expression).answers
+    is_chance = all(isinstance(value, bool) for value in values)
+    assert Fraction(answers["answer" if is_chance else "mean"].fraction) == Fraction(
+        sum(values), 216
+    )
+
+
+def test_a_rare_condition_is_not_called_impossible():
+    result = oddsmith.dice("d6!", given="total > 120")
+    assert result["mean"] == pytest.approx(124.2, abs=1e-9)
+    assert result["given"] == pytest.approx(6.0**-20, rel=1e-6)
+    assert oddsmith.dice("d6!", "total > 300")["answer"] == pytest.approx(6.0**-50, rel=1e-6)
+
+
+def test_a_huge_sum_holds_the_truth_in_every_row():
+    result, spread = oddsmith.dice("1000d1000"), (1000 * (1000**2 - 1) / 12) ** 0.5
+    assert result["mean"] == pytest.approx(500_500, abs=1e-6)
+    for total in range(480_500, 520_501, 2000):
+        truth = scipy.stats.norm.cdf((total + 0.5 - 500_500) / spread)
+        assert result.answers[f"answer={total}"].at_most == pytest.approx(truth, abs=5e-5)
+
+
+def test_too_many_ways_are_simulated_with_intervals_that_hold(monkeypatch):
+    question = "5d12kh4+d4", "dice[1] + total"
+    exact = oddsmith.dice(*question).answers
+    monkeypatch.setattr("oddsmith.analysis.plain_dice.counting.MOST_STEPS", 10)
+    result = oddsmith.dice(*question)
+    assert result.accuracy.kind == "simulated" and result.answers["mean"].error < 0.1
+    held = [
+        abs(one.value - exact[name].value) <= one.error
+        for name, one in result.answers.items()
+        if one.error
+    ]
+    assert len(held) > 40 and sum(held) >= 0.85 * len(held)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +185,11 @@ def test_too_many_ways_are_simulated(monkeypatch):
         (["2d6", "2 ** total"], "cannot be part of a question"),
         (["2d6", "dice.__class__"], "cannot be part of a question"),
         (["2d6", "open('made', 'w')"], "cannot be part of a question"),
-        (["2d6", "[n for n in dice]"], "cannot be part of a question"),
+        (["2d6", "(lambda: 1)()"], "cannot be part of a question"),
+        (["3d6", "(total,) == total"], "a tuple is not one number"),
+        (["3d6", "dice == (6, 5, 4)"], "write (4, 5, 6)"),
+        (["10d10>8"], ">=8"),
+        (["d6r<=6"], "for ever"),
         (["2d6", "-" * 200 + "1"], "levels deep"),
         (["2d6", "total > 7", "--out", "made.png"], "only a distribution"),
     ],

@@ -20,6 +20,7 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.document import Table, pdf
 from oddsmith.reports.output.destinations import Destination, write_all
 from tests.conftest import ROOT
+from tests.support.helpers import shown_in
 
 SMALL = ["pig", "--set", "target=12"]
 HOSTILE = "=1+1 <script>alert(1)</script> $x^$ <b>&amp; *a* [b](c)"
@@ -30,7 +31,7 @@ def letters(text):
 
 
 def files_in(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    return {path.name: path.read_bytes() for path in shown_in(Path(folder))}
 
 
 def test_the_formats_say_the_same_and_their_command_makes_the_same_bytes(cli, tmp_path):

@@ -51,7 +51,7 @@ def test_someone_elses_file_is_replaced_only_on_request(cli, command, name):
 def test_a_users_own_matplotlib_picture_is_not_ours(kind):
     Figure().savefig(f"mine.{kind}", dpi=200)
     (chart,) = oddsmith.chart("pig", target=8).values()
-    with pytest.raises(oddsmith.OddsmithError, match="did not write it"):
+    with pytest.raises(oddsmith.OddsmithError, match="not as Oddsmith wrote it"):
         chart.save(f"mine.{kind}")
     chart.save(f"mine.{kind}", overwrite=True)
     chart.save(f"mine.{kind}")
@@ -75,13 +75,45 @@ def test_our_own_output_is_replaced_even_under_other_settings(brief_fits):
     assert "target=9" in Path("pig-hold.md").read_text()
 
 
-def test_so_is_the_first_releases():
-    shutil.copytree(RELEASED / "outputs", "out")
-    oddsmith.chart("pig", out="out", target=9)
-    oddsmith.export("pig", out="out", target=9)
-    oddsmith.export("pig", "drn", target=9)
-    for path in (RELEASED / "outputs").iterdir():
-        assert Path("out", path.name).read_bytes() != path.read_bytes()
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("report --format html", "pig-report.html"),
+        ("report --format pdf", "pig-report.pdf"),
+        ("report --format md", "pig-report-length-turns.csv"),
+        ("chart --card", "pig-card.pdf"),
+        ("chart", "pig-hold.png"),
+        ("export", "pig.csv"),
+        ("odds margin", "pig-margin.svg"),
+    ],
+)
+def test_our_own_output_is_kept_once_it_is_edited(cli, command, name):
+    verb, *rest = command.split()
+    arguments = [verb, *PIG[:1], *rest, *PIG[1:], "--out", "first"]
+    assert cli(*arguments)[0] == 0
+    # The record goes with the folder.
+    path = Path("first").rename("moved") / name
+    arguments[-1] = "moved"
+    assert cli(*arguments)[0] == 0
+    path.write_bytes(edited := path.read_bytes() + b"\n% mine\n")
+    status, _, error = cli(*arguments)
+    assert (status, path.read_bytes()) == (2, edited) and name in error
+    assert cli(*arguments, "--overwrite")[0] == 0 and path.read_bytes() != edited
+
+
+def test_a_copy_that_only_looks_like_ours_is_kept(cli):
+    assert cli("export", *PIG, "--out", "table.csv")[0] == 0
+    shutil.copy("table.csv", "kept.csv")
+    assert cli("export", "pig", "--set", "target=9", "--out", "kept.csv")[0] == 2
+    assert Path("kept.csv").read_bytes() == Path("table.csv").read_bytes()
+
+
+def test_new_files_have_the_permissions_of_any_other(monkeypatch):
+    # On Windows, what is made in such a folder stays its owner's alone, wherever it is moved.
+    monkeypatch.setattr("tempfile.mkdtemp", lambda *_, **__: pytest.fail("a private folder"))
+    Path("mine.txt").write_text(NOTES)
+    oddsmith.chart("pig", out=".", formats="md", target=8)
+    assert Path("pig-hold.md").stat().st_mode == Path("mine.txt").stat().st_mode
 
 
 def test_new_does_not_advise_an_option_that_it_lacks(cli):

@@ -1,7 +1,6 @@
 """The static site, in a real browser."""
 
 import json
-import os
 import re
 import shlex
 import shutil
@@ -19,6 +18,7 @@ from oddsmith.reports.output.destinations import Destination
 from oddsmith.reports.site import explorer
 from oddsmith.solver.games import find
 from tests.conftest import ROOT
+from tests.support.helpers import shown_in
 
 GAMES = {
     "halloween": {"rounds": 1, "target": 6},
@@ -53,7 +53,7 @@ def site(tmp_path_factory):
         patch.setattr(static_site, "run_locally", here)
         patch.setattr("oddsmith.analysis.findings.table_sizes.MOST_SEATS", 2)
         files = build(folder, GAMES)
-    assert {*files} == {path for path in folder.rglob("*") if path.is_file()}
+    assert {*files} == {path for path in folder.rglob("[!.]*") if path.is_file()}
     return folder
 
 
@@ -239,15 +239,18 @@ def test_pages_use_a_players_words_and_draw_the_ring(site, page):
 
 @pytest.mark.parametrize("is_a_race", [True, False])
 @on_a_phone
-def test_a_users_game_gets_the_same_explorer(page, cli, tmp_path, is_a_race):
+def test_a_users_game_gets_the_same_explorer(page, cli, tmp_path, monkeypatch, is_a_race):
     # In the second, the rules would fail in positions that play cannot reach.
-    game = str(oddsmith.new(tmp_path / "mine") if is_a_race else ROOT / "examples/shut_the_box.py")
+    source = oddsmith.new(tmp_path / "mine") if is_a_race else ROOT / "examples/shut_the_box.py"
+    monkeypatch.chdir(tmp_path)
+    game = str(shutil.copy(source, tmp_path / "Ann's own game.py"))
     analyst = analyst_for(find(game), find(game).settings.read({"target": 12} if is_a_race else {}))
     (tmp_path / "explorer").mkdir()
     for name, content in explorer.files(
         rulebook(analyst.game, analyst.settings), *analyst.explorer(), {}
     ):
         (tmp_path / name).write_bytes(content)
+        assert tmp_path.name.encode() not in content
     agrees_with_its_commands(page, tmp_path, cli, game)
     assert page.locator("#dials label").all_text_contents() == ["Total"] * is_a_race
     expect(page.locator("#axes")).to_contain_text("Down: Your score." if is_a_race else "Shut")
@@ -258,12 +261,13 @@ def test_a_second_run_gives_the_same_bytes_and_keeps_the_users_files(site, tmp_p
     (mine := tmp_path / "pig/notes.txt").write_text("mine")
     for path in build(tmp_path, ["pig"])[1:]:
         assert path.read_bytes() == (site / path.relative_to(tmp_path)).read_bytes()
-    assert mine.read_text() == "mine" and sorted(os.listdir(tmp_path)) == ["index.html", "pig"]  # noqa: PTH208
+    assert mine.read_text() == "mine"
+    assert sorted(path.name for path in shown_in(tmp_path)) == ["index.html", "pig"]
 
 
 def test_a_page_that_we_did_not_write_is_not_replaced(tmp_path):
     (tmp_path / "index.html").write_text("<h1>My blog</h1>")
-    with pytest.raises(oddsmith.OddsmithError, match="did not write it"):
+    with pytest.raises(oddsmith.OddsmithError, match="not as Oddsmith wrote it"):
         oddsmith.site("pig", out=tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["<h1>My blog</h1>"]
 

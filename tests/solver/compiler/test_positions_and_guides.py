@@ -138,8 +138,9 @@ def test_a_script_answers_the_plain_python(capsys):
     assert oddsmith.playtest(Chatty, again.moves) == again
 
 
-def test_a_position_that_no_turn_comes_to_is_remarked_on():
-    assert "never comes" in oddsmith.advise(BOXES, "dice=1,2 loop=0").notes[0]
+def test_a_position_that_no_turn_comes_to_is_refused():
+    with pytest.raises(oddsmith.OddsmithError, match="cannot be"):
+        oddsmith.advise(BOXES, "dice=1,2 loop=0")
     example = oddsmith.rules(BOXES).example
     assert "dice=" in example and not oddsmith.advise(BOXES, example).notes
 

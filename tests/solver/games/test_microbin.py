@@ -7,7 +7,7 @@ from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.games.microbin import tail
 from oddsmith.solver.games.microbin.rewards import ASSUMED, chart_of
 from tests.conftest import ROOT
-from tests.support.helpers import model_of, play
+from tests.support.helpers import model_of, play, shown_in
 
 EXAMPLE = ROOT / "examples" / "microbin-chart.csv"
 SMALL = {"target": 3, "reroll_max": 1, "cancel_max": 1}
@@ -128,7 +128,7 @@ def test_everything_from_the_assumed_chart_says_so(cli, tmp_path):
         for form in ([], ["--json"]):
             out = cli(command[0], "microbin", *command[1:], *small, *form)[1]
             assert "assumed reward chart" in out and "--set chart=card.csv" in out
-    assert len(files := list(tmp_path.iterdir())) >= 8
+    assert len(files := shown_in(tmp_path)) >= 8
     assert all("assumed reward chart" in path.read_text(encoding="utf-8") for path in files)
     assert oddsmith.solve("microbin", chart=EXAMPLE, **SMALL).notes
     card = tmp_path / "card.csv"

@@ -76,8 +76,10 @@ class TestRulings:
         assert Table("scores=6,0 skulls=0,0", 225, 225).scores == [11, 0]
         assert Table("scores=6,0 skulls=0,0", 225, 225, bust="turn").scores == [6, 0]
 
-    def test_a_bust_never_raises_a_score_to_where_the_turn_began(self):
-        assert Table("scores=11,0 skulls=0,0 start=12", 225, bust="turn").scores == [11, 0]
+    def test_a_bust_goes_back_to_where_the_turn_began_which_is_never_higher(self):
+        assert Table("scores=11,0 skulls=0,0 start=9", 225, bust="turn").scores == [9, 0]
+        with pytest.raises(oddsmith.OddsmithError, match="start can be 0 to 11"):
+            Table("scores=11,0 skulls=0,0 start=12", 225, bust="turn")
 
     def test_a_reclaimed_skull_can_be_spent_at_once_and_moves_no_coin(self):
         table = Table("scores=10,0 skulls=0,0", 222, "shatter")

@@ -27,9 +27,8 @@ def test_one_module_has_it_all():
 
 def test_numba_has_an_upper_bound():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    (allowed,) = (
-        r.specifier for r in map(Requirement, project["dependencies"]) if r.name == "numba"
-    )
+    everywhere = [one for one in map(Requirement, project["dependencies"]) if not one.marker]
+    (allowed,) = (one.specifier for one in everywhere if one.name == "numba")
     assert numba.__version__ in allowed and "99" not in allowed
 
 

@@ -1,0 +1,109 @@
+"""A position is one that a turn can come to, as it really lies, with nothing guessed."""
+
+import json
+
+import pytest
+
+import oddsmith
+from oddsmith import Goal, Rules, d4, d6, per_seat, shared
+from tests.conftest import ROOT
+
+ZOMBIES = ROOT / "examples/zombie_dice.py"
+
+
+class ThreeThrows(Rules):
+    players, goal = 1, Goal("points")
+
+    def turn(self, me):
+        dice = self.roll(d4, 3)
+        for throws in (1, 2):  # noqa: B007
+            kept = self.keep(dice)
+            dice = kept + self.roll(d4, 3 - len(kept))
+        self.gain(10 * (min(dice) == max(dice)) + sum(dice))
+
+    def over(self):
+        return True
+
+
+class CountsItsRolls(Rules):
+    """Pig, but `total` is the number of rolls."""
+
+    score = per_seat()
+
+    def turn(self, me):
+        total = pot = 0
+        while (face := self.roll(d6)) != 1:
+            total, pot = total + 1, pot + face
+            if self.score[me] + pot >= 20 or total == 10 or self.choose("hold", "roll") == "hold":
+                self.score[me] += pot
+                return
+
+    def over(self):
+        return max(self.score) >= 20
+
+
+class Scoreless(Rules):
+    players, goal = 1, Goal("points")
+    score, rounds = per_seat(), shared()
+
+    def turn(self, me):
+        self.score[me] += self.roll(d6)
+        self.rounds += 1
+
+    def over(self):
+        return self.rounds == 3
+
+
+class Unopposed(Scoreless):
+    goal = oddsmith.WIN
+
+
+def test_a_throw_that_the_rules_do_not_have_is_refused(cli):
+    at = "dice=6,6,5,5,4 throws=3"
+    status, out, error = cli("advise", ROOT / "examples/yatzy.py", "--at", at)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert "throws cannot be 3" in error and "1 or 2" in error
+
+
+def test_a_variable_that_is_left_out_gives_each_case(cli):
+    status, out, _ = cli("advise", ROOT / "examples/yatzy.py", "--at", "dice=6,6,5,5,4", "--json")
+    assert status == 0
+    assert all(f"throws={throws}" in json.dumps(json.loads(out)) for throws in (1, 2))
+
+
+def test_skulduggery_asks_where_a_turn_began_if_a_bust_goes_back_there():
+    at, settings = "scores=12,9 roll=2,2,5", {"bust": "turn", "spirit": 2}
+    with pytest.raises(oddsmith.OddsmithError, match="add start=, from 0 to 12"):
+        oddsmith.advise("skulduggery", at, **settings)
+    low, high = (oddsmith.advise("skulduggery", f"{at} start={n}", **settings) for n in (0, 12))
+    assert {one.value for one in low.options} != {one.value for one in high.options}
+
+
+def test_brains_are_not_advised_on_with_a_full_cup():
+    with pytest.raises(oddsmith.OddsmithError, match=r"also depends on .*cup"):
+        oddsmith.advise(ZOMBIES, "brains=3 shots=1", target=6)
+
+
+@pytest.mark.parametrize(
+    ("game", "fix"), [(Scoreless, r"self\.score\[seat\]"), (Unopposed, "payoff")]
+)
+def test_a_game_in_which_nothing_counts_is_refused(game, fix):
+    with pytest.raises(oddsmith.OddsmithError, match=fix):
+        oddsmith.solve(game)
+
+
+@pytest.mark.parametrize("at", [8, 13])
+def test_hold_at_goes_by_what_stopping_would_score(at):
+    line_up = {"strategies": [f"hold-at-{at}", "optimal"]}
+    pig = oddsmith.odds("pig", "win", target=20, **line_up)["win"]
+    assert oddsmith.odds(CountsItsRolls, "win", **line_up)["win"] == pytest.approx(pig, abs=1e-9)
+
+
+def test_advice_and_reviews_show_the_dice_that_were_rolled(cli, tmp_path):
+    advice = oddsmith.advise("skulduggery", "scores=14,9 roll=2,4,6", spirit=2)
+    assert "roll=2,4,6" in advice.position
+    record = "game = skulduggery\nspirit = 2\n\n1: (2 4 6) shatter\nunfinished\n"
+    (tmp_path / "game.txt").write_text(record)
+    for form in [], ["--json"]:
+        status, out, _ = cli("review", tmp_path / "game.txt", *form)
+        assert status == 0 and "roll=2,4,6" in out and "2,5,6" not in out
