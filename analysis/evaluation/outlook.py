@@ -209,7 +209,7 @@ class Outlook:
         nodes = nodes[np.argsort(graph.keys[nodes])]
         roots = (nodes[:, None] * copies + np.arange(copies)).ravel()
         bounds, accuracy = expected(induce(graph, profile, roots, brief=event is None), event, None)
-        keys, shape = graph.keys[nodes], (len(nodes), copies, -1)
+        keys, shape = graph.keys[nodes], (len(nodes), copies, bounds.upper.shape[-1])
         upper, lower = bounds.upper.reshape(shape), bounds.lower.reshape(shape)
         item.save(
             {"accuracy": asdict(accuracy), "codec": self.model.codec.runs},

@@ -103,9 +103,13 @@ class Expression:
             case ast.Tuple(items) | ast.List(items) | ast.Set(items):
                 collect = values.COLLECTORS[type(node)]
                 return _applied(lambda *found: collect(found), *map(self._compiled, items))
-            case ast.GeneratorExp() | ast.ListComp() | ast.SetComp():
-                collect, each = values.COLLECTORS[type(node)], self._loop(node.elt, node.generators)
-                return lambda read: collect([*each(read)])
+            case ast.ListComp() | ast.SetComp():
+                return self._comprehension(node)
+            case ast.GeneratorExp() | ast.Call(ast.Name("range")):
+                raise OddsmithError(
+                    f"{quote(ast.unparse(node))} can only be gone through: put it after in, or "
+                    "inside sum, any, all, min, max, set or sorted"
+                )
             case ast.IfExp(test, chosen, otherwise):
                 holds, one, other = self._truth(test), *map(self._compiled, (chosen, otherwise))
                 return lambda read: (one if holds(read) else other)(read)
@@ -142,6 +146,8 @@ class Expression:
                 return lambda read: word
             case ast.Name(word):
                 raise self._scope.unknown(word, [*self._scope.words, *values.FUNCTIONS])
+            case ast.Call(ast.Attribute(ast.GeneratorExp())):
+                raise _unsupported(node)
             case ast.Call(ast.Attribute(inner, "count"), [wanted], []):
                 return self._count(inner, wanted)
             case ast.Call(ast.Name(function), [_, *_]) if function in values.FUNCTIONS:
@@ -153,6 +159,10 @@ class Expression:
         if isinstance(node, ast.BoolOp):
             return _first_to_settle(isinstance(node.op, ast.Or), [*map(self._truth, node.values)])
         return _applied(values.truth, self._compiled(node, 1))
+
+    def _comprehension(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp) -> _Value:
+        collect, each = values.COLLECTORS[type(node)], self._loop(node.elt, node.generators)
+        return lambda read: collect([*each(read)])
 
     def _loop(
         self, element: ast.expr, loops: Sequence[ast.comprehension]
@@ -219,6 +229,12 @@ class Expression:
         return _applied(lambda *found: values.Row(found), *each)
 
     def _row(self, node: ast.expr, cap: float = math.inf) -> _Value:
+        """Compile a part that is gone through, item by item."""
+        match node:
+            case ast.GeneratorExp():
+                return self._comprehension(node)
+            case ast.Call(ast.Name("range"), [_, *_]):
+                return self._call("range", node, cap)
         name = self._name(node)
         return self._by_seat(name, cap) if name and name.seats else self._compiled(node)
 
@@ -238,7 +254,8 @@ class Expression:
                 raise _unsupported(keyword)
             sides = self._row(first), self._compiled(keyword.value)
             return _applied(lambda items, given: apply(items, **{str(keyword.arg): given}), *sides)
-        if more or function in ("abs", "range"):
+        is_generator = isinstance(first, ast.GeneratorExp)
+        if more or function in ("abs", "range") or (function == "len" and is_generator):
             return _applied(apply, *(self._compiled(one, cap) for one in call.args))
         name = self._name(first)
         if name and name.is_folded and function in _FOLDS:
@@ -314,7 +331,7 @@ class Expression:
         )
 
     def _constant(self, node: ast.expr) -> Any:
-        return self._checked(self._compiled(node))({})
+        return self._checked(self._row(node))({})
 
     def _checked(self, value: _Value) -> _Value:
         """Wrap a part that must have a value, so that it is refused if it has none."""

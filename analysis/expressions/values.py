@@ -55,8 +55,8 @@ def number(value: Any) -> Any:
 
 
 def whole(value: Any) -> int:
-    if (value := number(value)) != int(value):
-        raise Mismatch(f"{float(value):g} is no place in a row: give a whole number")
+    if not isinstance(value := number(value), int):
+        raise Mismatch(f"{float(value)} is no place in a row: give a whole number, as // does")
     return int(value)
 
 

@@ -47,6 +47,8 @@ def pool_of(typed: object) -> Pool:
     pool = reader.sum(depth=0)
     if reader.rest or not pool.terms:
         raise reader.unreadable()
+    if len({bool(term.success) for term in pool.terms}) > 1:
+        raise _about_the_total(re.findall(_TEST, text)[-1])
     if len(pool.terms) > _MOST_TERMS:
         raise OddsmithError(
             f"there are over {_MOST_TERMS} kinds of dice: join those that are alike"
@@ -130,13 +132,15 @@ def _faces(sides: str) -> tuple[int, ...]:
         return tuple(range(1, count + 1))
     faces: list[int] = []
     for part in re.split("[,; ]", sides[1:-1]):
-        first, *last = (whole("a face", end, -_LARGEST, _LARGEST) for end in part.split("..", 1))
+        ends, _, times = part.partition(":")
+        first, *last = (whole("a face", end, -_LARGEST, _LARGEST) for end in ends.split("..", 1))
         run = range(first, [first, *last][-1] + 1)
-        if not run or len(faces) + len(run) > _MOST_SIDES:
+        copies = whole("the number of such faces", times or 1, 1, _MOST_SIDES)
+        if not run or len(faces) + copies * len(run) > _MOST_SIDES:
             raise OddsmithError(
                 f"a die has from 1 to {_MOST_SIDES} faces: list them, as in d{{0,0,1..4}}"
             )
-        faces += run
+        faces += copies * [*run]
     return tuple(sorted(faces))
 
 
@@ -144,14 +148,19 @@ def _modified(term: Term, modifier: dict[str, str | None], dice: str) -> Term:
     test = modifier.get("faces")
     if cut := modifier.get("cut"):
         keeps, left = cut.startswith("k"), len(term.kept_of(term.dice))
+        if cut == "d" and int((modifier["some"] or "0")[:9]) >= left:
+            raise OddsmithError(
+                f"{quote(dice + cut + str(modifier['some']))} would drop every die: drop fewer. "
+                "The number of dice cannot itself be rolled"
+            )
         what, limits = ("keep", (1, left)) if keeps else ("drop", (0, left - 1))
         some = whole(f"the number of dice to {what}", modifier["some"] or 1, *limits)
         return replace(term, cuts=(*term.cuts, Cut(keeps, cut in ("k", "kh", "dh"), some)))
     if how := modifier.get("explode"):
         if test and not test.isdecimal():
             raise OddsmithError(
-                f"{quote(how + test)} could mean two things: write {dice}{test}{how} to count "
-                f"successes, or list the faces that explode, as in d10{how}9{how}10"
+                f"{quote(how + test)} could mean two things: list the faces that explode, as in "
+                f"d10{how}9{how}10, or count successes, as in 5d10>=8{how}"
             )
         _require_one_kind(term.exploding, term.compounds, how == "!!", "! or !!")
         faces = _meeting(term, test) if test else {term.faces[-1]}

@@ -31,15 +31,15 @@ def record(draft: Path, place: Path) -> None:
     listed, entry = _listed(place.parent), _entry(draft, place.name)
     if entry not in listed:
         with (place.parent / LIST_NAME).open("ab") as file:
-            file.write(entry + b"\n" if listed else _HEADING + entry + b"\n")
+            file.write(entry if listed else _HEADING + entry)
 
 
 def _entry(content: Path, name: str) -> bytes:
     with content.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return digest.encode() + b"  " + os.fsencode(name)
+    return digest.encode() + b"  " + os.fsencode(name) + b"\n"
 
 
-def _listed(folder: Path) -> list[bytes]:
+def _listed(folder: Path) -> bytes:
     path = folder / LIST_NAME
-    return path.read_bytes().splitlines() if path.is_file() else []
+    return path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b""

@@ -40,7 +40,10 @@ class Candidate:
 
     @cached_property
     def _reachable(self) -> Reachable:
-        return reachable(self._model, self._typed) if self._position.is_checked else Reachable()
+        if not self._position.is_checked:
+            return Reachable()
+        given = {cell for cells in self._given.values() for cell in cells}
+        return reachable(self._model, self._typed, given)
 
     def _agree(self, states: Ints, parts: Mapping[str, Sequence[int]]) -> Flags:
         cells = [cell for own in parts.values() for cell in own]
@@ -67,6 +70,11 @@ class Candidate:
     @property
     def is_possible(self) -> bool:
         return self.states is None or len(self.states) > 0
+
+    @property
+    def fits_as_typed(self) -> bool:
+        """Whether it is possible with the fields that were left out as they are at the opening."""
+        return self.states is None or bool(self._agree(self.states, self._omitted).any())
 
     def completed(self) -> Ints:
         """Return the first state that it can be. If there are others, the position has a gap."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from oddsmith.solver.compiled.completing import Candidate
 from oddsmith.solver.compiled.positions import Positions, states_of, variable_names
+from oddsmith.solver.compiled.reachable import always_reset, cells_of
 from oddsmith.solver.compiled.running import Faulted
 from oddsmith.solver.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.compiler.moves import CHOICE
@@ -159,14 +160,15 @@ def _rows(numbers: Any) -> object:
 def read(model: Any, position: Position) -> Ints:
     start = _table(model, position)
     given = {name for name in other_names(model) if name in position} - {DECISION}
-    if not (given or DECISION in position or position.is_a_decision):
+    is_under_way = bool(given) or DECISION in position or _is_mid_turn(model, position, start)
+    if not (is_under_way or position.is_a_decision):
         return _unless_over(model, start)
     stops = _decisions(model)
     if DECISION in position and stops:
         number = [*stops][position.whole(DECISION, 1, 1, len(stops)) - 1]
         stops = {number: stops[number]}
     fitting = _fitting(stops, given, lambda name, known: _agrees(position, name, known))
-    if not (given or DECISION in position):
+    if not is_under_way:
         # With no variables it is the start of the turn, unless a later decision has none either.
         first = model.settled(_unless_over(model, start))[0]
         fitting = {n: stop for n, stop in stops.items() if not stop.held and n != first[PAUSE]}
@@ -177,16 +179,25 @@ def read(model: Any, position: Position) -> Ints:
         _refuse(model, position, stops, given)
     typed = (_with_variables(model, start, number, position, given) for number in fitting)
     candidates = [Candidate(model, position, one, given, partial(write, model)) for one in typed]
+    if not (is_under_way or any(one.fits_as_typed for one in candidates)):
+        return start
     state = _meant(model, position, candidates, given).completed()
     for name, value in write(model, state).items():
         position.note(name, value)
     return state
 
 
+def _is_mid_turn(model: Any, position: Position, table: Ints) -> bool:
+    """Say whether a field has a value that it has only while a turn is under way."""
+    changed = {name for stop in _decisions(model).values() for name in stop.changed}
+    cells = [cell for name in sorted(changed) for cell in cells_of(model, name)]
+    unusual = [cell for cell in cells if table[cell] != model.opening()[cell]]
+    return position.is_checked and bool(unusual and always_reset(model, table, unusual))
+
+
 def _meant(model: Any, position: Position, every: list[Candidate], given: set[str]) -> Candidate:
     """Pick among some decisions. If others are possible, the position has a gap or is refused."""
-    is_checked = bool(given) or DECISION in position
-    if not (possible := [one for one in every if one.is_possible or not is_checked]):
+    if not (possible := [one for one in every if one.is_possible]):
         name, cause = every[0].objection()
         others = [
             _listed(model, stop)

@@ -24,7 +24,7 @@ def _layers(model: Any, start: Ints, one_turn: bool) -> Iterator[tuple[Ints, Int
     for _ in range(_MOST_STATES // 20):
         if len(states) == 0 or len(seen) >= _MOST_STATES:
             return
-        after, owner = _moves_that_work(model, states)
+        after, owner = moves_that_work(model, states)
         labels, after[:, :FIRST_FIELD] = after[:, LABEL].copy(), 0
         rows = []
         for row, state in enumerate(after):
@@ -35,7 +35,8 @@ def _layers(model: Any, start: Ints, one_turn: bool) -> Iterator[tuple[Ints, Int
         yield states, owner[rows], labels[rows]
 
 
-def _moves_that_work(model: Any, states: Ints) -> tuple[Ints, Ints]:
+def moves_that_work(model: Any, states: Ints) -> tuple[Ints, Ints]:
+    """Return the moves of those states where the rules meet no fault, and the row of each."""
     try:
         with model.unexplained():
             found = model.expand(states)
@@ -44,7 +45,7 @@ def _moves_that_work(model: Any, states: Ints) -> tuple[Ints, Ints]:
             return states[:0].copy(), np.empty(0, np.int64)
         half = len(states) // 2
         (first, own), (second, other) = (
-            _moves_that_work(model, some) for some in (states[:half], states[half:])
+            moves_that_work(model, some) for some in (states[:half], states[half:])
         )
         return np.vstack([first, second]), np.append(own, other + half)
     return found.after, found.owner

@@ -355,6 +355,7 @@ def _gain(b: Builder, points: Value) -> None:
             'gain is for a game that is played for points: add goal = Goal("points"), or add to a '
             "field"
         )
+    b.game.has_gains = True
     earlier = arithmetic(b, "floordiv", load(b, cell(GAIN)), Static(MOST_SEATS))
     total = arithmetic(b, "add", earlier, whole(b, points))
     for pair in (total, Static(_LARGEST_GAIN)), (Static(-_LARGEST_GAIN), total):
@@ -369,7 +370,6 @@ def _gain(b: Builder, points: Value) -> None:
         else ZERO
     )
     write_cell(b, GAIN, arithmetic(b, "add", arithmetic(b, "mul", total, Static(MOST_SEATS)), side))
-    b.game.has_gains = True
 
 
 _AT_ONCE: dict[str, Writer] = {"event": _event, "gain": _gain}

@@ -366,22 +366,21 @@ class Model(ABC):
     def payoffs(self, states: Ints) -> Floats:
         """Where a tail is cut off, it is the middle of what a payoff can be."""
         paid, over = np.zeros((len(states), self.seats)), ~self.is_cut(states)
-        own = paid if over.all() else paid[over]
-        with self.explaining():
-            pay_all.call(
-                self.payoff,
-                self.rules,
-                np.ascontiguousarray(states if own is paid else states[over]),
-                own,
-            )
-        if own is not paid:
+        if over.all():
+            paid = self.paid_if_over(states)
+        else:
             is_shared_out = self.goal.is_share and self.seats > 1
-            paid[over], paid[~over] = (
-                own,
-                1 / self.seats if is_shared_out else np.mean(self.payoff_range or 0),
-            )
+            paid[over] = self.paid_if_over(states[over])
+            paid[~over] = 1 / self.seats if is_shared_out else np.mean(self.payoff_range or 0)
         if not np.isfinite(paid).all():
             raise GameFault(f"{self.game.name} has a payoff that is not a finite number")
+        return paid
+
+    def paid_if_over(self, states: Ints) -> Floats:
+        """Return what each seat would get if the game ended with these tables."""
+        paid = np.zeros((len(states), self.seats))
+        with self.explaining():
+            pay_all.call(self.payoff, self.rules, np.ascontiguousarray(states), paid)
         return paid
 
     def moves(self, state: Ints) -> tuple[int, list[Move]]:

@@ -121,7 +121,8 @@ class Graph:
     @cached_property
     def most_moves(self) -> int:
         pieces = range(0, len(self), _PIECE)
-        return max(int(np.diff(self.links.first[at : at + _PIECE + 1]).max()) for at in pieces)
+        counts = (np.diff(self.links.first[at : at + _PIECE + 1]) for at in pieces)
+        return max((int(some.max()) for some in counts), default=0)
 
     @cached_property
     def runs(self) -> Ints:

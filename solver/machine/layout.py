@@ -71,7 +71,8 @@ class Layout:
         self._allot()
 
     def _held(self, pause: Pause, following: Block) -> Held:
-        held = Held(pause, following, self._live.at_start[following], self._changed[following])
+        changed = self._changed[following].intersection(self._game.fields)
+        held = Held(pause, following, self._live.at_start[following], changed)
         names: dict[Register, str] = {}
         for name, value in pause.variables:
             for own, register in named_registers(name, value):

@@ -62,6 +62,11 @@ def _known(typed: str, names: Sequence[str], others: Sequence[str]) -> str:
     if name.endswith("-n") and name[:-1] + "N" in names:
         raise OddsmithError(f"the N in {name[:-1]}N stands for a number: try {name[:-1]}10")
     if name not in (*GENERAL, *others) and family_of(name)[0] not in names:
+        if family_of(name)[0] == "hold-at-N":
+            raise OddsmithError(
+                "hold-at-N needs an action such as hold or stop, and a position that tells what it "
+                "would score: this game has none, so write the strategy as a function or in a Guide"
+            )
         alike = difflib.get_close_matches(name, others, n=1)
         raise unknown("strategy", typed, dict.fromkeys([*GENERAL, *names, *alike]))
     return name

@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _GAMES, _MOVES, _MOST_FORCED = 64, 200, 32
 
 Stake = Callable[[Ints, Ints], Ints]
 """From some decisions and the moves that stop at them, both as rows, to what each scores."""
-_Score = Callable[[Ints], Ints]
+_Score = Callable[[Ints], Any]
 """From states as rows to each seat's score in them."""
 
 
@@ -32,9 +33,9 @@ def stops(model: Model) -> list[int]:
 def stake_of(model: Model) -> Stake | None:
     """Return the way to tell what stopping would score, or None if it scores nothing.
 
-    That is what it gains and adds to the standing. In a game with neither, it is what it adds to
-    the one field that it raises by varying amounts. Where points are added as they are rolled, it
-    is what the turn has earned, if a variable tells that.
+    That is what it gains, and adds to the payoff or the standing. In a game with none of these, it
+    is what it does to the one field that it changes by varying amounts. Where points are added as
+    they are rolled, it is what the turn has earned, if a variable tells that.
     """
     if not (labels := stops(model)):
         return None
@@ -44,38 +45,49 @@ def stake_of(model: Model) -> Stake | None:
     found = model.expand(decisions)
     is_stop = np.isin(found.after[:, LABEL], labels)
 
-    def is_scored(score: _Score) -> bool:
-        added = _added(model, score, decisions[found.owner[is_stop]], found.after[is_stop])
-        return len(np.unique(added)) > 1 and added.mean() > 0
+    stopping = decisions[found.owner[is_stop]], found.after[is_stop]
 
-    every = [*_scores(model)]
-    if scores := [*filter(is_scored, every)]:
-        return None if scores[1:] else functools.partial(_added, model, scores[0])
-    for score in every:
+    def as_stakes(scores: list[_Score]) -> Iterator[Stake]:
+        for score in scores:
+            if len(np.unique(added := _added(model, score, 1, *stopping))) > 1:
+                # In a race down to 0, what is scored is taken off.
+                sign = -1 if added.max() <= 0 and model.goal.is_share else 1
+                yield functools.partial(_added, model, score, sign)
+
+    kinds = [*_scores(model)]
+    for scores in kinds:
+        if stakes := [*as_stakes(scores)]:
+            return None if stakes[1:] else stakes[0]
+    for score in itertools.chain(*kinds):
         earned = _earned(model, score, played)[model.expand(states, room=0).movers >= 0]
-        stopping = found.owner[is_stop]
         for stake in _by_a_variable(model, score):
-            told = stake(decisions[stopping], found.after[is_stop])
-            if told.any() and np.array_equal(told, earned[stopping]):
+            told = stake(*stopping)
+            if told.any() and np.array_equal(told, earned[found.owner[is_stop]]):
                 return stake
     return None
 
 
-def _scores(model: Model) -> Iterator[_Score]:
-    """Yield all that may be the score."""
+def _scores(model: Model) -> Iterator[list[_Score]]:
+    """Yield all that may be the score, the likeliest kind first."""
+
+    if not model.goal.is_share and model.goal.fewest is None:
+        yield [lambda states: model.paid_if_over(states).T]
     if standing := model.traits.standing:
-        yield lambda states: standing.read(model.rules, states.T)
-    elif model.has_gains:
-        yield lambda states: np.zeros((model.seats, len(states)), np.int64)
-    else:
-        for field in model.readables().values():
-            if field.blank is None and len(field.cells) == (field.seats or 1):
-                cells = np.resize(field.cells, len(model.sides))
-                by_side = cells[[*map(model.sides.index, range(model.seats))]]
-                yield lambda states, cells=by_side: states[:, cells].T  # type: ignore[misc]
+        yield [lambda states: standing.read(model.rules, states.T)]
+    if model.goal.is_share or model.goal.fewest is not None:
+        yield [
+            functools.partial(_by_side, model, field.cells)
+            for field in model.readables().values()
+            if field.blank is None and len(field.cells) == (field.seats or 1)
+        ]
 
 
-def _added(model: Model, score: _Score, decisions: Ints, after: Ints) -> Ints:
+def _by_side(model: Model, cells: Sequence[int], states: Ints) -> Ints:
+    by_player = np.resize(cells, len(model.sides))
+    return states[:, by_player[[*map(model.sides.index, range(model.seats))]]].T
+
+
+def _added(model: Model, score: _Score, sign: int, decisions: Ints, after: Ints) -> Ints:
     """Follow each move through what comes by itself, up to the end of the turn."""
     after, gained = after.copy(), gains_in(after, model.seats)
     going = np.arange(len(after))
@@ -87,7 +99,7 @@ def _added(model: Model, score: _Score, decisions: Ints, after: Ints) -> Ints:
         after[going] = model.expand(after[going]).after
         gained[going] += gains_in(after[going], model.seats)
     added = gained.T + (score(after) - score(decisions))[: model.seats]
-    return added[model.expand(decisions, room=0).movers, np.arange(len(after))]
+    return sign * added[model.expand(decisions, room=0).movers, np.arange(len(after))]
 
 
 def _on_turn(model: Model, by_side: Ints, states: Ints) -> Ints:
@@ -98,7 +110,7 @@ def _on_turn(model: Model, by_side: Ints, states: Ints) -> Ints:
 
 def _earned(model: Model, score: _Score, played: Sequence[Ints]) -> Ints:
     """Return what the turn has scored so far, in each state of some games in order."""
-    found, base = list[Ints](), np.zeros(len(played[0]), np.int64)
+    found, base = list[Any](), np.zeros(len(played[0]))
     for states in played:
         now = _on_turn(model, score(states), states)
         base -= gains_in(states, model.seats).sum(axis=1)

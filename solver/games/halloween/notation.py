@@ -10,7 +10,9 @@ from oddsmith.solver.compiled.positions import play_out
 from oddsmith.solver.description.dice import dice_sums
 from oddsmith.solver.reading import parsing
 from oddsmith.solver.reading.position import Position, by_seat, finished, impossible
-from oddsmith.solver.runtime.errors import counted
+from oddsmith.solver.runtime.errors import counted, either
+
+_MOST_LISTED = 4
 
 
 def largest_score(game: Any) -> int:
@@ -38,6 +40,12 @@ def read(opening: Any, typed: Position) -> Any:
         raise finished(f"round {opening.rounds} was the last")
     if pumpkins and not total:
         raise impossible("pumpkins are earned by rolling, so give this turn's total as well")
+    if pumpkins and pumpkins not in (earned := _likely_pumpkins(opening, total)):
+        nearest = sorted(sorted(earned, key=lambda one: abs(one - pumpkins))[:_MOST_LISTED])
+        raise impossible(
+            f"no rolls with a total of {total} earn {pumpkins} pumpkins; it may be "
+            f"{either(nearest)}"
+        )
     scores[seat] += pumpkins
     if total < target:
         start = opening.starting(round=in_round, seat=seat, score=scores)
@@ -75,7 +83,7 @@ def _likely_pumpkins(game: Any, total: int) -> list[int]:
     for before in range(min(total, game.target)):
         for dice, pay in enumerate(game.pay, 1):
             for pips, count in sums[dice - 1]:
-                for earned, chance in ways[before].most_common(99) * (before + pips <= total):
+                for earned, chance in ways[before].items() if before + pips <= total else ():
                     ways[before + pips][earned + pay] += chance * count / 6**dice / len(sums)
     return [earned for earned, _ in ways[total].most_common()]
 

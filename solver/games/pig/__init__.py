@@ -40,6 +40,8 @@ def read(opening: Any, typed: Position) -> Any:
     if dice:
         typed.derive("total", sum(face for face in dice if face > 1), "dice")
     total = typed.whole("total", 0, 0, 10**6)
+    if total == 1 or (opening.sides == 2 and total % 2):
+        raise impossible(f"a 1 ends the turn, so no rolls add up to {total}; count them again")
     if max(*scores, scores[seat] + total) >= opening.target:
         raise finished(f"a player has reached the target of {opening.target}")
     start = opening.starting(seat=seat, score=scores)

@@ -17,7 +17,10 @@ class ManyDice(Rules):
 
     def turn(self, me):
         self.done = 1
-        self.gain(self.roll(d6, self.n).count(6))
+        sixes = self.roll(d6, self.n).count(6)
+        self.gain(sixes)
+        if sixes >= 3:
+            self.event("lucky")
 
     def over(self):
         return self.done
@@ -59,13 +62,14 @@ def test_a_large_roll_is_one_roll(dice):
     sixes = odds("dice.count(6) >= 3", within="1 roll")
     assert sixes["answer"] == pytest.approx(at_least(3, dice), abs=1e-12)
     assert odds("len(dice)", within="1 roll").distribution == {dice: pytest.approx(1)}
+    assert odds("lucky-game")["lucky-game"] == pytest.approx(at_least(3, dice), abs=1e-12)
     assert odds("rolls").distribution == {1: pytest.approx(1)}
 
 
 def test_the_flow_of_a_turn_does_not_show_the_parts_of_a_roll():
     small, large = (oddsmith.balance(ManyDice, n=dice).flow() for dice in (3, 13))
-    for title, table in small.tables.items():
-        assert table.round(9).equals(large.tables[title].round(9))
+    assert {*small.graph.edges} == {*large.graph.edges}
+    assert large["rolls-per-turn"] == pytest.approx(1)
 
 
 def test_a_bust_chance_takes_in_every_call_before_the_next_decision():

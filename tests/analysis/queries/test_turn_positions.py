@@ -11,18 +11,40 @@ from tests.conftest import ROOT
 ZOMBIES = ROOT / "examples/zombie_dice.py"
 
 
-class ThreeThrows(Rules):
+class PaidRerolls(Rules):
     players, goal = 1, Goal("points")
+    tokens, rounds = shared(3), shared()
 
     def turn(self, me):
-        dice = self.roll(d4, 3)
-        for throws in (1, 2):  # noqa: B007
-            kept = self.keep(dice)
-            dice = kept + self.roll(d4, 3 - len(kept))
-        self.gain(10 * (min(dice) == max(dice)) + sum(dice))
+        used, face = 0, self.roll(d4)
+        while self.tokens and used < 2 and self.choose("keep", "reroll") == "reroll":
+            self.tokens -= 1
+            used, face = used + 1, self.roll(d4)
+        self.gain(face)
+        self.rounds += 1
 
     def over(self):
-        return True
+        return self.rounds == 2
+
+
+class PotOnTheTable(Rules):
+    """Pig, with the turn's total in a field, and the scores counting down."""
+
+    score, pot = per_seat(20), shared()
+
+    def turn(self, me):
+        while (face := self.roll(d6)) != 1:
+            self.pot += face
+            if self.pot >= self.score[me] or self.choose("hold", "roll") == "hold":
+                self.score[me] = max(0, self.score[me] - self.pot)
+                break
+        self.pot = 0
+
+    def over(self):
+        return min(self.score) == 0
+
+    def payoff(self, seat):
+        return self.score[seat] == 0
 
 
 class CountsItsRolls(Rules):
@@ -71,6 +93,31 @@ def test_a_variable_that_is_left_out_gives_each_case(cli):
     assert all(f"throws={throws}" in json.dumps(json.loads(out)) for throws in (1, 2))
 
 
+@pytest.mark.parametrize(
+    ("game", "at", "cause"),
+    [
+        (PaidRerolls, "face=2 tokens=2 used=2", "used cannot be 2 here; it can be 0 or 1"),
+        (PaidRerolls, "face=2 tokens=0 used=0", "tokens cannot be 0"),
+        (PotOnTheTable, "score=13,14 pot=1", "pot cannot be 1 here; it can be 2 to 12"),
+        ("pig", "total=1", "no rolls add up to 1"),
+        ("halloween", "total=1 pumpkins=9", "it may be 2"),
+    ],
+)
+def test_a_turn_that_cannot_come_about_is_refused(game, at, cause):
+    for ask in oddsmith.advise, oddsmith.odds:
+        with pytest.raises(oddsmith.OddsmithError, match=cause):
+            ask(game, at=at)
+
+
+def test_a_field_that_the_turn_has_spent_from_is_not_taken_to_be_full():
+    assert oddsmith.advise(PaidRerolls, "face=2 used=1").cases.keys() == {"tokens=1", "tokens=2"}
+
+
+def test_a_field_that_only_a_turn_fills_means_that_it_is_under_way():
+    pig = oddsmith.odds("pig", "win", at="scores=7,6 total=11", target=20)["win"]
+    assert oddsmith.odds(PotOnTheTable, "win", at="score=13,14 pot=11")["win"] == pytest.approx(pig)
+
+
 def test_skulduggery_asks_where_a_turn_began_if_a_bust_goes_back_there():
     at, settings = "scores=12,9 roll=2,2,5", {"bust": "turn", "spirit": 2}
     with pytest.raises(oddsmith.OddsmithError, match="add start=, from 0 to 12"):
@@ -92,11 +139,13 @@ def test_a_game_in_which_nothing_counts_is_refused(game, fix):
         oddsmith.solve(game)
 
 
-@pytest.mark.parametrize("at", [8, 13])
-def test_hold_at_goes_by_what_stopping_would_score(at):
+@pytest.mark.parametrize(
+    ("game", "at"), [(CountsItsRolls, 8), (CountsItsRolls, 13), (PotOnTheTable, 8)]
+)
+def test_hold_at_goes_by_what_stopping_would_score(game, at):
     line_up = {"strategies": [f"hold-at-{at}", "optimal"]}
     pig = oddsmith.odds("pig", "win", target=20, **line_up)["win"]
-    assert oddsmith.odds(CountsItsRolls, "win", **line_up)["win"] == pytest.approx(pig, abs=1e-9)
+    assert oddsmith.odds(game, "win", **line_up)["win"] == pytest.approx(pig, abs=1e-9)
 
 
 def test_advice_and_reviews_show_the_dice_that_were_rolled(cli, tmp_path):
