@@ -86,7 +86,7 @@ def _open_in(situation: Situation) -> list[str]:
     for start in situation.starts:
         model, (state, options) = start.table, first_choice(start.table, start.state)
         mover, moves = model.moves(model.settled(start.state)[0])
-        forced = [model.actions[moves[0].label].name] * (mover >= 0 and len(moves) == 1)
+        forced = [model.actions[move.label].name for move in moves if mover >= 0 and not moves[1:]]
         is_rolling = not options and model.moves(state)[0] != NOBODY
         found += [*options, *forced, *[model.chance_at(state) or "roll"] * is_rolling]
     if not found:

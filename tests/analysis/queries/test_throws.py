@@ -88,3 +88,7 @@ def test_a_bust_chance_takes_in_dice_that_are_drawn_and_rolled_one_by_one():
         oddsmith.advise(ROOT / "examples/zombie_dice.py", "brains=3 shots=0 cup=6,4,3", target=4)
     reason = rolling_on(oddsmith.advise(ROOT / "examples/zombie_dice.py", at, target=4)).reason
     assert f"{1 - (5 / 6) ** 3:.1%}" in reason
+
+
+def test_every_first_move_may_be_asked_for_where_there_is_only_a_roll():
+    assert oddsmith.odds(ManyDice, "average", after="all", n=8)["average"] == pytest.approx(8 / 6)
