@@ -1,4 +1,4 @@
-"""Measure each speed target beside its yardstick, taking turns so that both meet the same load.
+"""Measure each speed beside its yardstick, taking turns so that both meet the same load.
 
 Arguments pick some of the parts.
 """

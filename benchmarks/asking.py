@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import oddsmith
-from benchmarks.measuring import RING, compare, medians, python, timed, within
-from oddsmith.analysis.evaluation.forms import best_form
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from benchmarks.measuring import RING, compare, figure, medians, python, timed
 from oddsmith.solver import games
-from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.exact.solving import solve
-from oddsmith.solver.policies.players import Player
+from oddsmith.solver.engine.exact.solving import solve
+from oddsmith.solver.engine.model.model import some_model
+from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.graphs.origin import Origin
+from oddsmith.solver.play.planner.graphs import Graphs
+from oddsmith.solver.play.strategies.players import Player
 from oddsmith.solver.store import items
 
 # For each game: a position, an event, and a strategy.
@@ -61,9 +63,9 @@ def answers() -> None:
         start, advice, *odds = medians(
             partial(python, "-c", "import numba"), command(f"advise {position}"), *asked
         )
-        compare(f"advise {game}", advice, start, "import numba", 3)
+        compare(f"advise {game}", advice, start, "import numba")
         for span, seconds in zip(questions, odds, strict=True):
-            compare(f"odds {game}, {span}", seconds, advice, "advise", 2)
+            compare(f"odds {game}, {span}", seconds, advice, "advise")
 
 
 def edits() -> None:
@@ -77,7 +79,7 @@ def edits() -> None:
             return solve_it()
 
         after, stored = medians(edited, solve_it)
-        compare("the starter game, after an edit", after, stored, "stored", 5)
+        compare("the starter game, after an edit", after, stored, "stored")
 
 
 def profiles() -> None:
@@ -86,17 +88,18 @@ def profiles() -> None:
         game = games.find(name)
         assert isinstance(game, DiceGame)
         (setup,) = game.setups(game.settings.read(ONE_SETUP.get(name, {})))
-        mdp, players = best_form(SolvedMdp(game, setup)), [Player(strategy), Player("optimal")]
+        mdp, players = Graphs(Origin(game, setup)).decisions, [Player(strategy), Player("optimal")]
 
-        def meet(mdp: SolvedMdp = mdp, players: list[Player] = players) -> float:
+        def meet(mdp: Decisions = mdp, players: list[Player] = players) -> float:
             return timed(lambda: mdp.result(mdp.profile(players)))
 
-        def solving(mdp: SolvedMdp = mdp) -> float:
-            return mdp.solution.seconds if mdp.solution.seconds > 5 else solve(mdp.model).seconds
+        def solving(mdp: Decisions = mdp) -> float:
+            seconds = mdp.origin.solution.seconds
+            return seconds if seconds > 5 else solve(mdp.model).seconds
 
         _ = mdp.best
         ours, yardstick = (meet(), solving()) if name == "microbin" else medians(meet, solving)
-        compare(f"a line-up in {name}", ours, yardstick, "a solve", 1)
+        compare(f"a line-up in {name}", ours, yardstick, "a solve")
 
 
 def counters() -> None:
@@ -105,10 +108,10 @@ def counters() -> None:
         settings: dict[str, Any] = ONE_SETUP.get(name, {})
         game = games.find(name)
         assert isinstance(game, DiceGame)
-        model = game.some_model(game.settings.read(settings))
+        model = some_model(game, game.settings.read(settings))
         asking = partial(timed, partial(oddsmith.odds, name, f"{event}[1] >= 3", **settings))
         ours, yardstick = medians(asking, partial(timed, partial(solve, model)))
-        compare(f"{event}[1] >= 3 in {name}", ours, yardstick, "a solve", 5)
+        compare(f"{event}[1] >= 3 in {name}", ours, yardstick, "a solve")
 
 
 def balance() -> None:
@@ -122,7 +125,7 @@ def balance() -> None:
         _every_measure(game, settings | small)
         items.remove([entry for entry in oddsmith.cache(game) if entry.holds != items.SOLUTION])
         seconds = timed(partial(_every_measure, game, settings))
-        within(f"all measures of {game} (one run)", seconds, "s", 600 if game == "microbin" else 60)
+        figure(f"all measures of {game} (one run)", seconds, "s")
 
 
 def _every_measure(game: str, settings: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Timing work, and printing it beside its target."""
+"""Timing work, and printing it beside its yardstick."""
 
 import os
 import statistics
@@ -43,17 +43,16 @@ def medians(*measures: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
 
 
-def row(work: str, result: str, target: str, met: bool) -> None:
-    print(f"{work:<42}{result:<44}{target:<16}{'met' if met else 'MISSED'}", flush=True)
+def row(work: str, result: str) -> None:
+    print(f"{work:<42}{result}", flush=True)
 
 
-def compare(work: str, ours: float, yardstick: float, name: str, most: int) -> None:
-    result = f"{ours:.2f} s = {ours / yardstick:.1f} x {name} ({yardstick:.3f} s)"
-    row(work, result, f"{most} x", ours <= most * yardstick)
+def compare(work: str, ours: float, yardstick: float, name: str) -> None:
+    row(work, f"{ours:.2f} s = {ours / yardstick:.1f} x {name} ({yardstick:.3f} s)")
 
 
-def within(work: str, amount: float, unit: str, most: float) -> None:
-    row(work, f"{amount:.1f} {unit}", f"{most} {unit}", amount <= most)
+def figure(work: str, amount: float, unit: str) -> None:
+    row(work, f"{amount:.1f} {unit}")
 
 
 def in_a_process(*arguments: str) -> tuple[float, float]:

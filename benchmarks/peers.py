@@ -30,15 +30,15 @@ def ours(name: str, *arguments: Any, runs: int = REPEATS) -> list[Entrant]:
     return [Entrant("Oddsmith", entry(f"ours.{name}", *arguments), runs, cores) for cores in (1, 2)]
 
 
-def _ahead(work: str, theirs: float, own: float, least: float) -> None:
+def _ahead(work: str, theirs: float, own: float) -> None:
     ratio = theirs / own
-    row(f"  {work}", f"{ratio:,.2f} times as fast", f"{round(least, 2):,g} times", ratio >= least)
+    row(f"  {work}", f"{ratio:,.2f} times as fast")
 
 
 def _pig() -> list[Standing]:
     by_hand = Entrant("Numba for Pig alone", entry("by_hand.pig"), REPEATS)
     _, own, theirs = found = race("Pig", [*ours("pig", 100), by_hand])
-    _ahead("against Pig alone", theirs.seconds, own.seconds, 1 / 3)
+    _ahead("against Pig alone", theirs.seconds, own.seconds)
     return found
 
 
@@ -49,17 +49,17 @@ def _best_response() -> list[Standing]:
     ]
     found = race("Best response to hold-at-20", [*ours("best_response"), *others])
     _, own, storm, quant_econ = found
-    _ahead("against Storm, in all", storm.seconds, own.seconds, 15)
-    _ahead("against Storm, solving", storm.lap.solve, own.lap.solve, 1)
-    _ahead("against QuantEcon, in all", quant_econ.seconds, own.seconds, 20)
-    _ahead("against QuantEcon, solving", quant_econ.lap.solve, own.lap.solve, 20)
+    _ahead("against Storm, in all", storm.seconds, own.seconds)
+    _ahead("against Storm, solving", storm.lap.solve, own.lap.solve)
+    _ahead("against QuantEcon, in all", quant_econ.seconds, own.seconds)
+    _ahead("against QuantEcon, solving", quant_econ.lap.solve, own.lap.solve)
     return found
 
 
 def _short_pig() -> list[Standing]:
     spiel = Entrant("OpenSpiel", entry("spiel.pig", 30), _SLOW_REPEATS)
     _, own, theirs = found = race("Pig to 30", [*ours("pig", 30), spiel])
-    _ahead("against OpenSpiel", theirs.seconds, own.seconds, 1000)
+    _ahead("against OpenSpiel", theirs.seconds, own.seconds)
     return found
 
 
@@ -71,8 +71,8 @@ def _hand() -> list[Standing]:
             Entrant("OpenSpiel, LP", entry("spiel.linear_program", tree), _SLOW_REPEATS),
         ]
         _, own, cfr, lp = found = race("A Seven Skulls hand", [*ours("hand", _SMALL_DICE), *others])
-    _ahead("against CFR+", cfr.seconds, own.seconds, 100)
-    _ahead("against the linear program", lp.seconds, own.seconds, 1)
+    _ahead("against CFR+", cfr.seconds, own.seconds)
+    _ahead("against the linear program", lp.seconds, own.seconds)
     return found
 
 

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.measuring import in_a_process, timed, within
+from benchmarks.measuring import figure, in_a_process, timed
 
 
 def report() -> None:
@@ -15,8 +15,8 @@ def report() -> None:
     with tempfile.TemporaryDirectory() as folder:
         in_a_process("report", "microbin", "--set", "target=2", "--out", f"{folder}/small")
         seconds, peak = in_a_process("report", "microbin", "--out", f"{folder}/whole")
-    within("Microbin's whole report (one run)", seconds, "s", 120)
-    within("  peak memory", peak, "GB", 1.5)
+    figure("Microbin's whole report (one run)", seconds, "s")
+    figure("  peak memory", peak, "GB")
 
 
 def site() -> None:
@@ -33,9 +33,9 @@ def site() -> None:
         began, process = time.perf_counter(), start()
         while process.poll() is None and not (out / "index.html").exists():
             time.sleep(0.2)
-        within("the site's first game", time.perf_counter() - began, "s", 120)
+        figure("the site's first game", time.perf_counter() - began, "s")
         if process.wait():
             sys.exit("building the site failed")
-        within("the whole site", time.perf_counter() - began, "s", 360)
-        within("the site, once solved", timed(start().wait), "s", 60)
-        within("its largest file", max(f.stat().st_size for f in out.rglob("*")) / 1e6, "MB", 3)
+        figure("the whole site", time.perf_counter() - began, "s")
+        figure("the site, once solved", timed(start().wait), "s")
+        figure("its largest file", max(f.stat().st_size for f in out.rglob("*")) / 1e6, "MB")

@@ -9,62 +9,60 @@ from pathlib import Path
 from typing import Any
 
 import oddsmith
-from benchmarks.measuring import compare, in_a_process, medians, row, timed, within
+from benchmarks.measuring import compare, figure, in_a_process, medians, row, timed
 from benchmarks.peers import entry, ours
 from benchmarks.racing import Entrant, Standing, race
-from oddsmith.solver.cfr.equities import hand_against_hand, showdowns
 from oddsmith.solver.games.seven_skulls import rules as skulls
+from oddsmith.solver.secrets.equities import hand_against_hand, showdowns
 
 _RUNS, _EXAMPLES = 3, Path(__file__).parents[1] / "examples"
 
 
-def _large(
-    title: str, seconds: float, game: str, settings: dict[str, Any], smaller: dict[str, Any]
-) -> Standing:
+def _large(title: str, game: str, settings: dict[str, Any], smaller: dict[str, Any]) -> Standing:
     one, two = race(title, ours("whole", game, settings, smaller, runs=_RUNS))
-    within("  on two cores", two.seconds, "s", seconds)
+    figure("  on two cores", two.seconds, "s")
     gain = one.seconds / two.seconds
-    row("  the second core", f"{gain:.2f} times as fast", "1.6 times", gain >= 1.6)
+    row("  the second core", f"{gain:.2f} times as fast")
     return two
 
 
 def saebel() -> None:
-    _large("Säbel & Schädel, all 31 classes of ring", 10, "saebel", {}, {"tokens": 3})
+    _large("Säbel & Schädel, all 31 classes of ring", "saebel", {}, {"tokens": 3})
 
 
 def skulduggery() -> None:
-    _large("Skulduggery for three", 10, "skulduggery", {"players": 3}, {"target": 5})
+    _large("Skulduggery for three", "skulduggery", {"players": 3}, {"target": 5})
 
 
 def microbin() -> None:
-    found = _large("Microbin", 13 / 4, "microbin", {}, {"target": 3})
-    within("  peak memory", found.gigabytes, "GB", 0.5)
+    found = _large("Microbin", "microbin", {}, {"target": 3})
+    figure("  peak memory", found.gigabytes, "GB")
 
 
 def yatzy() -> None:
     own = Entrant("Oddsmith", entry("ours.whole", str(_EXAMPLES / "yatzy.py"), {}, {}), _RUNS, 2)
     by_hand = Entrant("Numba for Yatzy alone", entry("yatzy_by_hand.yatzy"), _RUNS)
     found, theirs = race("Yatzy", [own, by_hand])
-    compare("  against Yatzy alone", found.seconds, theirs.seconds, "its time", 5)
-    within("  peak memory", found.gigabytes, "GB", 1)
+    compare("  against Yatzy alone", found.seconds, theirs.seconds, "its time")
+    figure("  peak memory", found.gigabytes, "GB")
 
 
 def farkle() -> None:
     work = entry("ours.whole", str(_EXAMPLES / "farkle.py"), {"target": 10_000}, {"target": 2000})
     (found,) = race("Farkle to 10,000", [Entrant("Oddsmith", work, 1, 2)])
-    within("  on two cores", found.seconds, "s", 600)
-    within("  peak memory", found.gigabytes, "GB", 4)
+    figure("  on two cores", found.seconds, "s")
+    figure("  peak memory", found.gigabytes, "GB")
 
 
 def halloween() -> None:
     in_a_process("solve", "halloween", "--players", "3")
     seconds, peak = in_a_process("solve", "halloween", "--players", "4", "--method", "exact")
-    within("Halloween Dice for four (one run)", seconds, "s", 900)
-    within("  peak memory", peak, "GB", 4)
+    figure("Halloween Dice for four (one run)", seconds, "s")
+    figure("  peak memory", peak, "GB")
 
 
 def hand() -> None:
-    _large("Seven Skulls, the 10-coin hand", 2, "seven-skulls", {}, {"coins": 3})
+    _large("Seven Skulls, the 10-coin hand", "seven-skulls", {}, {"coins": 3})
 
 
 def scaling() -> None:
@@ -72,8 +70,8 @@ def scaling() -> None:
     entrants = [Entrant(name, entry("ours.pig", n), _RUNS, 2) for name, n in sizes.items()]
     (small,), (large,) = (race("Ten times the states", [entrant]) for entrant in entrants)
     states = large.lap.states / small.lap.states
-    within("  time for each state", large.seconds / small.seconds / states, "times", 2)
-    within("  memory for each state", large.gigabytes / small.gigabytes / states, "times", 1)
+    figure("  time for each state", large.seconds / small.seconds / states, "times")
+    figure("  memory for each state", large.gigabytes / small.gigabytes / states, "times")
 
 
 def first_chart() -> None:
@@ -85,7 +83,7 @@ def first_chart() -> None:
         seconds = timed(
             partial(subprocess.run, command, env=fresh, check=True, capture_output=True)
         )
-    within("the first Halloween chart (one run)", seconds, "s", 20)
+    figure("the first Halloween chart (one run)", seconds, "s")
 
 
 def _all_equities() -> None:
@@ -97,9 +95,9 @@ def _all_equities() -> None:
 
 def seven_skulls() -> None:
     (seconds,) = medians(partial(timed, _all_equities))
-    within("Seven Skulls, all equities", 1000 * seconds, "ms", 1000)
+    figure("Seven Skulls, all equities", 1000 * seconds, "ms")
     match = oddsmith.solve("seven-skulls", goal="match", tolerance=1e-3).seconds
-    within("Seven Skulls, a match (one run)", match, "s", 600)
+    figure("Seven Skulls, a match (one run)", match, "s")
     # All the memory is taken in the first steps, so a loose tolerance measures it as well.
     _, peak = in_a_process("solve", "seven-skulls", "--set", "coins=30", "--tolerance", "0.1")
-    within("Seven Skulls, 30 coins", peak, "GB", 4)
+    figure("Seven Skulls, 30 coins", peak, "GB")

@@ -14,11 +14,11 @@ from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.reports.output.destinations import PAPERS
 from oddsmith.solver import games as registry
-from oddsmith.solver.description import house_rules
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.policies.players import BEST_RESPONSE, Player
-from oddsmith.solver.reading import parsing
-from oddsmith.solver.rules.base import Rules
+from oddsmith.solver.language import house_rules
+from oddsmith.solver.language.rules.base import Rules
+from oddsmith.solver.language.rules.settings import Values
+from oddsmith.solver.play.strategies.players import BEST_RESPONSE, Player
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
 
 File = str | os.PathLike[str]
@@ -35,6 +35,7 @@ _PLURALS = {"format": "formats", "measure": "measures", "strategy": "strategies"
 def configured(
     game: AnyGame, file: File | None, settings: Mapping[str, object]
 ) -> tuple[registry.AnyGame, Values]:
+    """Find a game, and read its settings from a house-rules file and from keywords."""
     found = registry.find(game)
     if not isinstance(file, str | os.PathLike | None):
         raise OddsmithError(
@@ -53,7 +54,9 @@ class AsOption(NamedTuple):
 
 
 def keyword(game: registry.AnyGame, name: str, value: Any, settings: dict[str, object]) -> Any:
-    """Its value, unless the game has a setting of that name, which has the keyword first."""
+    """Return an option's value, unless the game has a setting of that name, which has the keyword
+    first.
+    """
     if isinstance(value, AsOption):
         return value.value
     if value is not None and any(one.name == name for one in game.settings):
@@ -63,7 +66,7 @@ def keyword(game: registry.AnyGame, name: str, value: Any, settings: dict[str, o
 
 
 def consent(game: registry.AnyGame, overwrite: object, settings: dict[str, object]) -> bool:
-    """Whether to replace others' files."""
+    """Say whether to replace others' files."""
     return parsing.switch("overwrite", keyword(game, "overwrite", overwrite, settings))
 
 
@@ -74,11 +77,15 @@ def analyst_of(
     tolerance: object = None,
     method: object = None,
 ) -> Analyst:
+    """Return the analyst for the game and the settings that a user gave."""
     return analyst_for(*configured(game, file, settings), tolerance, method)
 
 
 def table_around(analyst: Analyst, you: int, strategies: Strategies) -> list[Player]:
-    """`strategies` has one for all the other seats, or one for each of them."""
+    """Return the players of all seats, around one that is the user's.
+
+    `strategies` has one for all the other seats, or one for each of them.
+    """
     others = analyst.settings["players"] - 1
     if strategies and not others:
         raise OddsmithError("a solo game has no opponent to choose: leave out --strategy")
@@ -91,7 +98,7 @@ def table_around(analyst: Analyst, you: int, strategies: Strategies) -> list[Pla
 
 
 def checked_title(title: object) -> str | None:
-    """On one line, and without what cannot be printed."""
+    """Return a user's title on one line, and without what cannot be printed."""
     words = "".join(letter if letter.isprintable() else " " for letter in str(title or ""))
     if len(words := " ".join(words.split())) > _LONGEST_TITLE:
         raise OddsmithError(
@@ -101,4 +108,5 @@ def checked_title(title: object) -> str | None:
 
 
 def checked_paper(paper: object) -> str:
+    """Read the name of a paper size."""
     return parsing.word("the paper", paper or "a4", list(PAPERS))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oddsmith._arguments import (
@@ -16,18 +17,19 @@ from oddsmith._arguments import (
     keyword,
 )
 from oddsmith._dice import with_plot
-from oddsmith.analysis.queries import advice, rulebook
-from oddsmith.analysis.queries.request import Request
+from oddsmith.analysis.questions import advice, rulebook
+from oddsmith.analysis.questions.request import Request
 from oddsmith.analysis.results import values
 from oddsmith.analysis.results.answers import Odds, Question
 from oddsmith.reports.output.destinations import destination
 from oddsmith.solver import games as registry
-from oddsmith.solver.reading import parsing
+from oddsmith.solver.language.game_files import is_file_name
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.store import items
 
 if TYPE_CHECKING:
     from oddsmith.analysis.balance import Balance
-    from oddsmith.analysis.queries.simulation import Simulated
+    from oddsmith.analysis.questions.simulation import Simulated
 
 
 def games() -> list[rulebook.GameInfo]:
@@ -99,7 +101,7 @@ def odds(
     if out is None:
         return analyst.odds(request, strategies)
 
-    from oddsmith.analysis.queries.distribution_plot import require_distribution
+    from oddsmith.analysis.questions.distribution_plot import require_distribution
 
     require_distribution(request, analyst.questions())
     place = destination(out, None, overwrite=replacing)
@@ -110,7 +112,7 @@ def names(game: AnyGame, *, rules: File | None = None, **settings: object) -> di
     """What an expression about the game may use. One with [n] can be asked for a seat."""
     scope = analyst_of(game, rules, settings).names()
     own = ((name, scope.names[name]) for name in scope.listed)
-    return {name + "[n]" * (one.seats > 1): one.meaning for name, one in own}
+    return {name + ("[n]" if one.seats > 1 else ""): one.meaning for name, one in own}
 
 
 def questions(
@@ -139,7 +141,7 @@ def simulate(
 ) -> Simulated:
     """Play many seeded games. The same seed gives the same result on any number of threads."""
     count = None if games is None else parsing.whole("the number of games", games, 100, 10**9)
-    from oddsmith.analysis.queries.simulation import paced
+    from oddsmith.analysis.questions.simulation import paced
 
     start = parsing.whole("the seed", seed, 0, 10**18 - 1)
     analyst = analyst_of(game, rules, settings, tolerance, method)
@@ -160,7 +162,11 @@ def balance(
 
 def cache(game: AnyGame | None = None, *, clear: bool = False) -> list[items.Entry]:
     """The stored solutions, of one game or of all. With `clear`, they are removed."""
-    name = None if game is None else registry.find(game).name
+    if is_file_name(game):
+        # What a file stored is listed even if the file no longer runs.
+        name: str | None = Path(str(game)).name
+    else:
+        name = None if game is None else registry.find(game).name
     entries = [entry for entry in items.entries() if name in (None, entry.game)]
     if parsing.switch("clear", clear):
         items.remove(entries)

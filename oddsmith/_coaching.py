@@ -25,14 +25,14 @@ from oddsmith.reports.output.destinations import write_new, write_text
 from oddsmith.reports.terminal import coach, real_table
 from oddsmith.reports.terminal.console import print_line, print_notes
 from oddsmith.reports.terminal.progress import shown
-from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.description.settings import RANDOM, spelled
 from oddsmith.solver.games import find
-from oddsmith.solver.policies.players import OPTIMAL, Player
-from oddsmith.solver.reading import parsing
-from oddsmith.solver.reading.user_files import read_text
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.language.rules.settings import RANDOM, spelled
+from oddsmith.solver.play.strategies.players import OPTIMAL, Player
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.accuracy import EXACT
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
+from oddsmith.solver.runtime.user_files import read_text
 
 
 def play(
@@ -69,7 +69,7 @@ def play(
     )
     draw = Random(f"set-up {number}")
     drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
-    analyst = analyst_for(found, {**chosen, **drawn}, tolerance, method).nearby()
+    analyst = analyst_for(found, {**chosen, **drawn}, tolerance, method)
     players, opening = table_around(analyst, you, strategies), analyst.opening()
     with shown():
         unsolved = analyst.why_unsolved()
@@ -129,5 +129,5 @@ def review(
     """
     path = parsing.path("the record", file)
     kept = record.parse(path, read_text(path), find(game) if game else None)
-    opening = analyst_for(kept.game, kept.settings, tolerance, method).nearby().opening()
+    opening = analyst_for(kept.game, kept.settings, tolerance, method).opening()
     return reviewed(kept, opening, record.replay(kept, opening))

@@ -3,10 +3,10 @@
 import os
 from dataclasses import replace
 
-from oddsmith.analysis.plain_dice import odds_of
+from oddsmith.analysis.questions.plain_dice import odds_of
 from oddsmith.analysis.results.answers import Odds
 from oddsmith.reports.output.destinations import Destination, destination
-from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime import parsing
 
 
 def dice(
@@ -28,7 +28,8 @@ def dice(
 
 
 def with_plot(result: Odds, title: str, place: Destination, label: str) -> Odds:
-    from oddsmith.analysis.queries.distribution_plot import plotted
+    """Plot an answer's distribution, and return the answer with the files that were written."""
+    from oddsmith.analysis.questions.distribution_plot import plotted
     from oddsmith.reports.charts.chart import Chart, save_all
 
     picture = Chart(plotted(result, title))

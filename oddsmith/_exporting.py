@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from oddsmith._arguments import AnyGame, File, Number, Strategies, analyst_of, consent, table_around
 from oddsmith.analysis.analysts.base import Analyst
-from oddsmith.analysis.evaluation.method import EXACT
 from oddsmith.reports.output.destinations import EXPORT_FORMATS, destination, write_all
 from oddsmith.solver import games as registry
-from oddsmith.solver.description.settings import spelled
-from oddsmith.solver.reading import parsing
+from oddsmith.solver.language.rules.settings import spelled
+from oddsmith.solver.play.planner.plan import EXACT
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from pathlib import Path
 from random import Random
 
 from oddsmith._arguments import AnyGame, File, analyst_of, configured
-from oddsmith.analysis.queries import checking
+from oddsmith.analysis.questions import checking
 from oddsmith.reports.output.destinations import write_new
-from oddsmith.solver.compiled.game import RulesGame
-from oddsmith.solver.description.settings import RANDOM
-from oddsmith.solver.reading import parsing
-from oddsmith.solver.rules.playtest import Playtest, played_by_script
+from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.language.rules.playtest import Playtest, played_by_script
+from oddsmith.solver.language.rules.settings import RANDOM
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
 
 
@@ -44,8 +44,8 @@ def playtest(
     The `script` gives the first rolls and choices, and the rest are random.
     """
     found, chosen = configured(game, rules, settings)
-    if not isinstance(found, RulesGame):
-        raise OddsmithError(f"{found.name} is no class of rules: run it with NUMBA_DISABLE_JIT=1")
+    if not isinstance(found, DiceGame):
+        raise OddsmithError(f"{found.name} is no class of rules: try `play` to step through it")
     draw = Random(seed)
     drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
     return played_by_script(found.kind, {**chosen, **drawn}, script, seed)

@@ -19,7 +19,6 @@ from oddsmith._arguments import (
     keyword,
 )
 from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.evaluation.method import known
 from oddsmith.reports.output.destinations import (
     CARD_FORMATS,
     FORMATS,
@@ -29,8 +28,9 @@ from oddsmith.reports.output.destinations import (
     write_all,
 )
 from oddsmith.solver import games as registry
-from oddsmith.solver.description import house_rules
-from oddsmith.solver.reading import parsing
+from oddsmith.solver.language import house_rules
+from oddsmith.solver.play.planner.plan import known_method
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ def report(
     order = _order(full, title, paper, tolerance, method)
     place = place_for(out, formats, REPORT_FORMATS, ["html"], replacing)
 
-    from oddsmith.analysis.findings import assessment
+    from oddsmith.analysis.assessment.findings import assessment
     from oddsmith.reports.balance import Report
 
     result = Report(assessment(analyst, order.full, other), order)
@@ -196,4 +196,4 @@ def _order(full: bool, title: object, paper: object, tolerance: object, method: 
 
     asked = None if tolerance is None else f"{float(parsing.tidy(tolerance)):g}"
     whole, heading = parsing.switch("full", full), checked_title(title)
-    return Order(__version__, whole, heading, checked_paper(paper), asked, known(method))
+    return Order(__version__, whole, heading, checked_paper(paper), asked, known_method(method))

@@ -7,19 +7,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from oddsmith._arguments import AnyGame, File, Number, configured, consent, keyword
-from oddsmith.analysis import sweeps
 from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.evaluation.method import known
-from oddsmith.analysis.sweeps.plan import HEAD_START, has_head_start, varied_values
-from oddsmith.analysis.sweeps.running import Runner
+from oddsmith.analysis.assessment import sweeps
+from oddsmith.analysis.assessment.sweeps.plan import HEAD_START, has_head_start, varied_values
+from oddsmith.analysis.assessment.sweeps.running import Runner
 from oddsmith.reports.output.destinations import place_for
 from oddsmith.solver import games as registry
-from oddsmith.solver.reading import parsing
+from oddsmith.solver.play.planner.plan import known_method
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
 
 if TYPE_CHECKING:
-    from oddsmith.analysis.sweeps import Sweep
-    from oddsmith.analysis.tuning import Tuned
+    from oddsmith.analysis.assessment.sweeps import Sweep
+    from oddsmith.analysis.assessment.tuning import Tuned
 
 Vary = Mapping[str, object] | Sequence[str] | str
 
@@ -43,8 +43,8 @@ def sweep(
 
     Fairness is always measured. With `out`, the table and a plot are also written there.
     """
+    from oddsmith.analysis.assessment.sweeps.plot import plotted
     from oddsmith.analysis.balance import measures_named
-    from oddsmith.analysis.sweeps.plot import plotted
     from oddsmith.reports.charts.chart import Chart, save_all
 
     game = registry.find(game)
@@ -81,7 +81,7 @@ def tune(
 
     `tune("pig", {"head_start": range(11)}, "spread < 0.01")`.
     """
-    from oddsmith.analysis import tuning
+    from oddsmith.analysis.assessment import tuning
 
     game = registry.find(game)
     goal = keyword(game, "minimize", minimize, settings)
@@ -105,4 +105,4 @@ def _planned(
     if HEAD_START in varied and has_head_start(found):
         analyst.head_start_for(0)
     most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
-    return Runner(found, chosen, tolerance, known(method), most, scheduler), varied
+    return Runner(found, chosen, tolerance, known_method(method), most, scheduler), varied

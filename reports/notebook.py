@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator
 
+from oddsmith.analysis.assessment.sweeps import Sweep
+from oddsmith.analysis.assessment.tuning import Tuned
 from oddsmith.analysis.coach.review import Review
-from oddsmith.analysis.queries.advice import Advice
-from oddsmith.analysis.queries.simulation import Simulated
+from oddsmith.analysis.questions.advice import Advice
+from oddsmith.analysis.questions.simulation import Simulated
 from oddsmith.analysis.results.answers import Odds
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.results.values import Solved
-from oddsmith.analysis.sweeps import Sweep
-from oddsmith.analysis.tuning import Tuned
 from oddsmith.reports.balance import Report
 from oddsmith.reports.balance.tables import readable
 from oddsmith.reports.document import Items, Paragraph, Span, Table, html
 from oddsmith.reports.output.numbers import figure, with_interval
 from oddsmith.reports.terminal import answers, coach, frame, odds, tuning
-from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.language.rules.settings import spelled
 
 Result = Solved | Advice | Odds | Simulated | Sweep | Tuned | Review | Measure | Report
 _LONGEST_TABLE = 40
 
 
 def as_html(result: Result) -> str:
+    """Return a result as a piece of HTML."""
     blocks: list[Paragraph | Items | Table] = []
     if not isinstance(result, Measure):
         at = getattr(result, "position", "")
@@ -33,9 +34,7 @@ def as_html(result: Result) -> str:
     if accuracy := getattr(result, "accuracy", None):
         blocks.append(Paragraph(f"Accuracy: {accuracy}."))
     blocks += map(Paragraph, result.notes)
-    return "\n".join(
-        html.table(one) if isinstance(one, Table) else html.block(one) for one in blocks
-    )
+    return html.rendered("notebook.html", blocks=blocks)
 
 
 def _body(result: Result) -> Iterator[Paragraph | Items | Table]:

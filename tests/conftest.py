@@ -14,7 +14,7 @@ RELEASED = ROOT / "tests" / "released"
 os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".pytest_cache" / "compiled"))
 
 from oddsmith._cli import run  # noqa: E402
-from oddsmith.solver.fitted import training  # noqa: E402
+from oddsmith.solver.engine.fitted import training  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -41,8 +41,8 @@ def brief_fits(monkeypatch):
     briefest = replace(training.QUICK, name="briefest fit", rounds=5, games=200, rolls=1000)
     monkeypatch.setattr(training, "THOROUGH", brief)
     monkeypatch.setattr(training, "QUICK", briefest)
-    monkeypatch.setattr("oddsmith.analysis.findings.table_sizes._PATIENCE", 2)
-    monkeypatch.setattr("oddsmith.analysis.findings.trials.MOST_LEVERS", 2)
+    monkeypatch.setattr("oddsmith.analysis.assessment.findings.table_sizes._PATIENCE", 2)
+    monkeypatch.setattr("oddsmith.analysis.assessment.findings.trials.MOST_LEVERS", 2)
 
 
 @pytest.fixture

@@ -2,19 +2,20 @@
 
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.analysts.dice import DiceAnalyst
-from oddsmith.analysis.evaluation.method import known, only_exact
-from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games import AnyGame
-from oddsmith.solver.policies.players import APPROXIMATE
+from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.language.rules.settings import Values
+from oddsmith.solver.play.planner.plan import known_method, only_exact
+from oddsmith.solver.play.strategies.players import APPROXIMATE
 
 
 def analyst_for(
     game: AnyGame, settings: Values, tolerance: object = None, method: object = None
 ) -> Analyst:
+    """Return the analyst for a game, by whether it has hidden dice."""
     if isinstance(game, DiceGame):
-        return DiceAnalyst(game, settings, tolerance, known(method))
-    if known(method) == APPROXIMATE:
+        return DiceAnalyst(game, settings, tolerance, known_method(method))
+    if known_method(method) == APPROXIMATE:
         raise only_exact(game.name)
     from oddsmith.analysis.analysts.seven_skulls import SevenSkullsAnalyst
 

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
-from oddsmith.analysis.evaluation.method import EXACT, Workload
-from oddsmith.solver.description.base import BaseGame
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.policies.players import GENERAL, Player, profile_of
+from oddsmith.solver.engine.exact.forecast import LEAST_BYTES
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.rules.settings import Values
+from oddsmith.solver.play.listed.decisions import ListedDecisions
+from oddsmith.solver.play.planner.plan import EXACT
+from oddsmith.solver.play.strategies.players import GENERAL, Player, profile_of
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError
 
@@ -17,28 +21,39 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from oddsmith.analysis.balance import Balance
-    from oddsmith.analysis.cards.printed import Card
+    from oddsmith.analysis.charts.cards.printed import Card
+    from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.charts.overview import Overview
     from oddsmith.analysis.charts.tables import StrategyTable
     from oddsmith.analysis.coach.moment import Moment
-    from oddsmith.analysis.evaluation.mdp import SolvedMdp
-    from oddsmith.analysis.explorer import Table
-    from oddsmith.analysis.expressions.scope import Scope
-    from oddsmith.analysis.queries.advice import Advice
-    from oddsmith.analysis.queries.checking import Checked
-    from oddsmith.analysis.queries.request import Request
-    from oddsmith.analysis.queries.simulation import Simulated
+    from oddsmith.analysis.questions.advice import Advice
+    from oddsmith.analysis.questions.checking import Checked
+    from oddsmith.analysis.questions.expressions.scope import Scope
+    from oddsmith.analysis.questions.request import Request
+    from oddsmith.analysis.questions.simulation import Simulated
     from oddsmith.analysis.results.answers import Odds, Question
     from oddsmith.analysis.results.measure import Measure
     from oddsmith.analysis.results.sheets import Sheet
     from oddsmith.analysis.results.values import Solved
     from oddsmith.analysis.seven_skulls.exports import Node
 
+
+@dataclass(frozen=True)
+class Workload:
+    """Roughly what measuring a game takes, for planning jobs side by side."""
+
+    bytes: float = LEAST_BYTES
+    to_solve: Sequence[Model] = ()
+    """Those that the store lacks, and that will be solved exactly."""
+    is_quick: bool = False
+    """Whether its report has neither betting to learn nor large tables to fit."""
+
+
 Drawable: TypeAlias = "StrategyTable | Overview | Sheet"
 
 
 class Analyst(ABC):
-    """For one game under one choice of settings.
+    """An analyst answers every command for one game, under one choice of settings.
 
     Each method imports what it needs, so that a quick answer does not wait for pandas.
     """
@@ -122,9 +137,8 @@ class Analyst(ABC):
         """For any result."""
         return list(self.game.caveats(self.settings))
 
-    def nearby(self) -> Analyst:
-        """For work that needs only the solution, which can be exact where the whole game is not."""
-        return self
+    def name_of(self, player: Player) -> str:
+        return player.name
 
     def why_unsolved(self) -> str | None:
         """If nobody would wait for a solution before playing."""
@@ -141,9 +155,6 @@ class Analyst(ABC):
 
     def _unlisted_strategies(self) -> Sequence[str]:
         return ()
-
-    def name_of(self, player: Player) -> str:
-        return player.name
 
     def typical(self, always: bool = False) -> Analyst:
         """For one set-up that stands for all, if there are too many to measure each."""
@@ -165,7 +176,7 @@ class Analyst(ABC):
             f"efg is for a game with hidden dice: for {self.game.name}, use drn or csv"
         )
 
-    def mdp(self) -> SolvedMdp:
+    def mdp(self) -> ListedDecisions:
         raise OddsmithError(f"{self.game.name} has hidden dice: export it as efg or csv")
 
     def check(self) -> Checked:

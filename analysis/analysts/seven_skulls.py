@@ -7,27 +7,27 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from oddsmith.analysis.analysts.base import Analyst
-from oddsmith.analysis.evaluation.exact import USUAL_GAMES
+from oddsmith.analysis.questions.simulation import USUAL_GAMES
 from oddsmith.analysis.seven_skulls import advice, odds, profiles
 from oddsmith.analysis.seven_skulls.names import scope_of
-from oddsmith.solver.cfr.solution import BettingModel
-from oddsmith.solver.description.betting import BettingGame
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.policies.players import GENERAL
+from oddsmith.solver.language.rules.settings import Values
+from oddsmith.solver.play.strategies.players import GENERAL
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.secrets.betting import BettingGame
+from oddsmith.solver.secrets.solution import BettingModel
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from oddsmith.analysis.balance import Balance
-    from oddsmith.analysis.cards.printed import Card
+    from oddsmith.analysis.charts.cards.printed import Card
+    from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
-    from oddsmith.analysis.explorer import Table
-    from oddsmith.analysis.expressions.scope import Scope
-    from oddsmith.analysis.queries.advice import Advice
-    from oddsmith.analysis.queries.request import Request
-    from oddsmith.analysis.queries.simulation import Simulated
+    from oddsmith.analysis.questions.advice import Advice
+    from oddsmith.analysis.questions.expressions.scope import Scope
+    from oddsmith.analysis.questions.request import Request
+    from oddsmith.analysis.questions.simulation import Simulated
     from oddsmith.analysis.results.answers import Odds, Question
     from oddsmith.analysis.results.measure import Measure
     from oddsmith.analysis.results.sheets import Sheet

@@ -6,11 +6,11 @@ from typing import cast
 
 from oddsmith.analysis.results.answers import plain_name
 from oddsmith.analysis.results.measure import Measure, RuleOfThumb, TurnFlow
-from oddsmith.analysis.results.stored import pass_item
-from oddsmith.solver.description.base import BaseGame
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.reading.parsing import listed
+from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.errors import unknown
+from oddsmith.solver.runtime.parsing import listed
+from oddsmith.solver.store.passes import pass_item
 
 _KINDS = {"flow": TurnFlow, "rule-of-thumb": RuleOfThumb}
 
@@ -22,7 +22,7 @@ def measure_named(name: object, names: Sequence[str]) -> str:
 
 
 def measures_named(asked: Iterable[str] | str | None, names: Sequence[str]) -> list[str]:
-    """Each once. "all" stands for all the `names`."""
+    """Return the measures that a user named, each once. "all" stands for all the `names`."""
     wanted = names if "all" in map(plain_name, listed(asked)) else listed(asked)
     return list(dict.fromkeys(measure_named(name, names) for name in wanted))
 

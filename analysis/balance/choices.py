@@ -5,12 +5,14 @@ import pandas as pd
 
 from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS, Sensible
 from oddsmith.analysis.balance.uses import uses
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.policies.pieces import decisions_in
+from oddsmith.analysis.study import Study
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.strategies.pieces import decisions_in
+from oddsmith.solver.play.words.narration import canonical_name
 from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.progress import in_parts
 
 QUESTION = "Do the choices matter?"
 SHARE = "share of decisions"
@@ -18,22 +20,22 @@ _MERGED = "Each mistake stands for the commonest positions that its words fit."
 
 
 class _Tally:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation, self.point = evaluation, evaluation.point
+    def __init__(self, study: Study) -> None:
+        self.study, self.point = study, study.point
         self.decisions = self.costly = self.idle = 0.0
         self.offered, self.taken = (
-            np.zeros(len(self.evaluation.model.actions)),
-            np.zeros(len(self.evaluation.model.actions)),
+            np.zeros(len(self.study.model.actions)),
+            np.zeros(len(self.study.model.actions)),
         )
         self.ever_right, self.ever_wrong = set[int](), set[int]()
 
-    def add(self, mdp: SolvedMdp, nodes: Ints) -> None:
+    def add(self, mdp: Decisions, nodes: Ints) -> None:
         options = mdp.options(nodes)
-        often = self.evaluation.weight * mdp.chance * mdp.occupancy[nodes]
+        often = self.study.weight * mdp.chance * mdp.occupancy[nodes]
         loss, label, weight = options.loss, options.label, often[options.owner]
         chosen = options.place == mdp.best[nodes][options.owner]
-        self.offered += np.bincount(label, weight, len(self.evaluation.model.actions))
-        self.taken += np.bincount(label, weight * chosen, len(self.evaluation.model.actions))
+        self.offered += np.bincount(label, weight, len(self.study.model.actions))
+        self.taken += np.bincount(label, weight * chosen, len(self.study.model.actions))
         self.ever_right.update(np.flatnonzero(np.bincount(label, loss == 0)).tolist())
         self.ever_wrong.update(np.flatnonzero(np.bincount(label, loss > 0)).tolist())
 
@@ -44,9 +46,10 @@ class _Tally:
         self.costly += often[least > self.point].sum()
 
 
-def choices(evaluation: Evaluation) -> Measure:
-    tally, unit = _Tally(evaluation), evaluation.model.goal.unit
-    for mdp in evaluation:
+def choices(study: Study) -> Measure:
+    """Measure how much the choices matter, and which options best play takes."""
+    tally, unit = _Tally(study), study.model.goal.unit
+    for mdp in in_parts(study.decisions):
         reached = mdp.occupancy
         for nodes in decisions_in(mdp.graph, reached):
             tally.add(mdp, nodes)
@@ -56,13 +59,13 @@ def choices(evaluation: Evaluation) -> Measure:
         return "sometimes right" if right and wrong else "always right" if right else "never right"
 
     rows = [
-        (evaluation.model.canonical_name(n), tally.offered[n], tally.taken[n], verdict(n))
+        (canonical_name(study.model, n), tally.offered[n], tally.taken[n], verdict(n))
         for n in np.flatnonzero(tally.offered).tolist()
     ]
     options = pd.DataFrame(rows, columns=["action", "open per game", "taken per game", "verdict"])
-    player = Sensible(evaluation)
+    player = Sensible(study)
     total = tally.decisions or 1
-    a_point = "a percentage point" if evaluation.model.goal.is_share else "1% of the game's value"
+    a_point = "a percentage point" if study.model.goal.is_share else "1% of the game's value"
     figures = {
         "costly": answer(
             tally.costly / total, f"where every wrong choice costs over {a_point}", SHARE
@@ -75,9 +78,7 @@ def choices(evaluation: Evaluation) -> Measure:
         figures[f"{kind}-right"] = answer(
             count, f"actions that are {kind} right when open", "actions"
         )
-    half = (
-        "half a percentage point" if evaluation.model.goal.is_share else "0.5% of the game's value"
-    )
+    half = "half a percentage point" if study.model.goal.is_share else "0.5% of the game's value"
     meanings = {
         CLOSE: f"where the best two options are within {half}",
         OBVIOUS: "where they are further apart, and the rule of thumb takes the best",
@@ -87,7 +88,7 @@ def choices(evaluation: Evaluation) -> Measure:
         figures[name] = answer(
             player.decisions[name] / (player.decisions.total() or 1), meaning, SHARE
         )
-    figures |= uses(evaluation)[1]
+    figures |= uses(study)[1]
     tables = {"options": options, "mistakes": player.mistakes()}
     notes = (_MERGED,) if len(tables["mistakes"]) else ()
-    return Measure(QUESTION, figures, tables, evaluation.accuracy(), {"cost": unit}, notes)
+    return Measure(QUESTION, figures, tables, study.accuracy(), {"cost": unit}, notes)

@@ -3,43 +3,53 @@
 from oddsmith.analysis.balance import sensible, series
 from oddsmith.analysis.balance.uses import use_figure
 from oddsmith.analysis.results.answers import plain_name
-from oddsmith.solver.description.model import Model
-from oddsmith.solver.policies.named import usual_strategies
-from oddsmith.solver.policies.players import OPTIMAL, RANDOM_PLAY
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.engine.model.standing import has_standing
+from oddsmith.solver.play.strategies.named import usual_strategies
+from oddsmith.solver.play.strategies.players import OPTIMAL, RANDOM_PLAY
+from oddsmith.solver.play.words.choices import mechanics_of
 
 SEATS = "seats"
 """The part of fairness that takes no search for a head start."""
 
 
 def summaries(*names: str) -> list[str]:
+    """Return the names of the figures that sum up some distributions."""
     return [f"{name}-{part}" for name in names for part in ("mean", "median", "95th")]
 
 
 def figure_names(model: Model, is_series: bool) -> dict[str, list[str]]:
-    """By measure."""
+    """Return the names of each measure's figures."""
     has_teams, sides = model.seats < len(model.sides), range(1, model.seats + 1)
-    side, is_shared, traits = "team" if has_teams else "seat", model.seats > 1, model.traits
+    side, is_shared = "team" if has_teams else "seat", model.seats > 1
     seats = [f"seat-{n + 1}" for n in range(len(model.sides))]
-    ladder = [RANDOM_PLAY, *usual_strategies(model), *[OPTIMAL] * (not is_shared)]
+    ladder = [RANDOM_PLAY, *usual_strategies(model), *([OPTIMAL] if not is_shared else [])]
     found = {
-        SEATS: [*seats, *(f"team-{n}" for n in sides if has_teams), *["spread"] * is_shared],
-        "fairness": [*(f"head-start-{n}" for n in sides), "spread-evened"]
-        * bool(is_shared and traits.standing),
+        SEATS: [
+            *seats,
+            *(f"team-{n}" for n in sides if has_teams),
+            *(["spread"] if is_shared else []),
+        ],
+        "fairness": (
+            [*(f"head-start-{n}" for n in sides), "spread-evened"]
+            if is_shared and has_standing(model)
+            else []
+        ),
         "length": summaries("turns", "rolls"),
         "skill": [f"{name}-result" for name in ladder],
         "choices": [
             *("costly", "decisions", "idle", "never-right", "always-right"),
             *(sensible.CLOSE, sensible.OBVIOUS, sensible.TRAPS),
-            *map(use_figure, traits.mechanics),
+            *map(use_figure, mechanics_of(model)),
         ],
-        "mechanics": [f"without-{plain_name(name)}" for name in traits.mechanics],
+        "mechanics": [f"without-{plain_name(name)}" for name in mechanics_of(model)],
         "tension": [f"{event}-game" for event in model.events[1:]],
         "flow": ["rolls-per-turn"],
         "rule-of-thumb": ["cost", *(f"cost-{side}-{n}" for n in sides if is_shared)],
     }
     if model.goal.is_share:
         found["tension"] += [
-            *["lead-changes", "comebacks"] * bool(traits.standing),
+            *(["lead-changes", "comebacks"] if has_standing(model) else []),
             *summaries("decided"),
         ]
     if model.goal.is_share and model.seats > 2:

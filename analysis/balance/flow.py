@@ -7,15 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.chains import Chain
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.moves import CHANCE as DICE
-from oddsmith.solver.description.moves import END_OF_TURN
-from oddsmith.solver.graph.links import A_ROLL
-from oddsmith.solver.policies.pieces import PIECE
+from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.graph.links import A_ROLL
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.engine.model.positions import read_at
+from oddsmith.solver.language.rules.moves import CHANCE as DICE
+from oddsmith.solver.language.rules.moves import END_OF_TURN
+from oddsmith.solver.play.graphs.chain import Chain
+from oddsmith.solver.play.strategies.pieces import PIECE
+from oddsmith.solver.play.words.choices import kinds_of_choice
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 QUESTION = "How does a turn flow?"
@@ -32,9 +34,10 @@ class _Visits(NamedTuple):
     often: Floats
 
 
-def flow(evaluation: Evaluation) -> Measure:
-    steps = evaluation.pooled(lambda mdp: _steps(evaluation.chain(mdp)))
-    turns = evaluation.average(lambda mdp: evaluation.chain(mdp).count(END_OF_TURN)) or 1
+def flow(study: Study) -> Measure:
+    """Measure how a turn goes from step to step."""
+    steps = study.pooled(lambda mdp: _steps(study.chain(mdp)))
+    turns = study.average(lambda mdp: study.chain(mdp).count(END_OF_TURN)) or 1
     table = pd.DataFrame(
         [(*step, float(n) / turns) for step, n in steps.items()], columns=["from", "to", "per_turn"]
     )
@@ -46,7 +49,7 @@ def flow(evaluation: Evaluation) -> Measure:
     rolls = table.loc[table["from"] == ROLL, "per_turn"].sum()
     figures = {"rolls-per-turn": answer(rolls, "on average", "rolls")}
     tables = {"flow": table.iloc[order].reset_index(drop=True)}
-    return Measure(QUESTION, figures, tables, evaluation.accuracy(), {"probability": CHANCE})
+    return Measure(QUESTION, figures, tables, study.accuracy(), {"probability": CHANCE})
 
 
 def _steps(chain: Chain) -> dict[tuple[str, str], float]:
@@ -56,7 +59,7 @@ def _steps(chain: Chain) -> dict[tuple[str, str], float]:
     followed through it with the name of the last step before it.
     """
     graph, model, seen = chain.graph, chain.model, chain.seen
-    phases = [ROLL, _FORCED, _UNNAMED, *(decision.name for decision in model.traits.decisions)]
+    phases = [ROLL, _FORCED, _UNNAMED, *(decision.name for decision in kinds_of_choice(model))]
     names, phase = [*phases, END, START, *model.events[1:]], _phases(chain, seen, len(phases))
     forced, end, start = 1, len(phases), len(phases) + 1
     steps = defaultdict[tuple[str, str], float](float)
@@ -103,7 +106,7 @@ def _steps(chain: Chain) -> dict[tuple[str, str], float]:
 
 def _causes_first(model: Model) -> list[int]:
     """Return the numbers of the events, in the order in which those of one move are told."""
-    causes = model.traits.causes.values()
+    causes = model.guide.causes.values()
     return sorted(range(1, len(model.events)), key=lambda event: model.events[event] not in causes)
 
 
@@ -131,6 +134,6 @@ def _phases(chain: Chain, seen: Floats, over: int) -> Ints:
         phase[nodes] = ~is_roll[graph.linked(nodes)]
         if len(nodes := nodes[chain.is_choice[nodes]]):
             phase[nodes], states = 2, graph.states(nodes)
-            for number, decision in enumerate(chain.model.traits.decisions, 3):
-                phase[nodes[decision.select(chain.model.rules, states)]] = number
+            for number, decision in enumerate(kinds_of_choice(chain.model), 3):
+                phase[nodes[read_at(chain.model, decision.select, states)]] = number
     return phase

@@ -3,12 +3,13 @@
 import numpy as np
 
 from oddsmith.analysis.balance.choices import SHARE
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.chains.listed import ListedChain
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.policies.evaluators import option_values
+from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.evaluators import option_values
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.listed.chain import ListedChain
+from oddsmith.solver.play.listed.decisions import ListedDecisions
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 QUESTION = "Can a player be a kingmaker?"
@@ -16,10 +17,13 @@ BARELY, MUCH = 0.005, 0.02
 _PIECE = 2**18
 
 
-def kingmaking(evaluation: Evaluation) -> Measure:
-    def sums(mdp: SolvedMdp) -> Floats:
-        graph, chain = mdp.graph, evaluation.chain(mdp)
-        assert isinstance(chain, ListedChain)
+def kingmaking(study: Study) -> Measure:
+    """Measure how often a player can decide who else wins, at little cost to themselves."""
+
+    def sums(mdp: Decisions) -> Floats:
+        chain = study.chain(mdp)
+        assert isinstance(chain, ListedChain) and isinstance(mdp, ListedDecisions)
+        graph = mdp.graph
         nodes = graph.decisions[mdp.occupancy[graph.decisions] > 0]
         marked = np.zeros(len(graph), np.bool_)
         for piece in np.array_split(nodes, len(nodes) // _PIECE + 1):
@@ -27,7 +31,7 @@ def kingmaking(evaluation: Evaluation) -> Measure:
         ever = chain.chance_of(marked[chain.induced.origin[chain.sources]])
         return np.array([mdp.occupancy[nodes].sum(), mdp.occupancy[marked].sum(), ever])
 
-    decisions, moments, ever = evaluation.average(sums)
+    decisions, moments, ever = study.average(sums)
     moment = (
         f"another option would cost the player under {100 * BARELY:g} percentage points, and move "
         f"another's chance by over {100 * MUCH:g}"
@@ -37,10 +41,10 @@ def kingmaking(evaluation: Evaluation) -> Measure:
         "kingmaking-game": answer(min(1, ever), "a game has such a decision", CHANCE),
         "kingmaking-count": answer(moments, "such decisions in a game", "decisions"),
     }
-    return Measure(QUESTION, figures, {}, evaluation.accuracy())
+    return Measure(QUESTION, figures, {}, study.accuracy())
 
 
-def _is_kingmaking(mdp: SolvedMdp, nodes: Ints) -> Flags:
+def _is_kingmaking(mdp: ListedDecisions, nodes: Ints) -> Flags:
     graph, links = mdp.graph, mdp.graph.links
     edges, owner = graph.edges_of(nodes)
     values = option_values(graph, mdp.policy, edges)

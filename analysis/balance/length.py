@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import Answer
 from oddsmith.analysis.results.measure import (
     DISTRIBUTION_UNITS,
@@ -14,25 +12,29 @@ from oddsmith.analysis.results.measure import (
     distribution_figures,
     distribution_table,
 )
-from oddsmith.solver.description.moves import END_OF_TURN
-from oddsmith.solver.graph.links import A_ROLL
+from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.graph.links import A_ROLL
+from oddsmith.solver.language.rules.moves import END_OF_TURN
+from oddsmith.solver.play.graphs.decisions import Decisions
 
 QUESTION = "How long is it?"
 _DRAWS = "Each draw, and each roll that the rules make apart, counts as a roll."
 
 
-def length(evaluation: Evaluation) -> Measure:
-    def lengths(event: int, mdp: SolvedMdp) -> dict[int, float]:
-        return evaluation.chain(mdp).lengths(event)
+def length(study: Study) -> Measure:
+    """Measure how many turns and rolls a game takes."""
 
-    def count(event: int, mdp: SolvedMdp) -> float:
-        return evaluation.chain(mdp).count(event)
+    def lengths(event: int, mdp: Decisions) -> dict[int, float]:
+        return study.chain(mdp).lengths(event)
+
+    def count(event: int, mdp: Decisions) -> float:
+        return study.chain(mdp).count(event)
 
     def both(event: int) -> tuple[Any, float]:
-        return evaluation.pooled(partial(lengths, event)), evaluation.average(partial(count, event))
+        return study.pooled(partial(lengths, event)), study.average(partial(count, event))
 
     figures: dict[str, Answer] = {}
-    tables, found = {}, evaluation.each(both, [END_OF_TURN, A_ROLL])
+    tables, found = {}, study.each(both, [END_OF_TURN, A_ROLL])
     for name, (chances, average) in zip(["turns", "rolls"], found, strict=True):
         if name == "turns" and not average:
             continue
@@ -40,5 +42,5 @@ def length(evaluation: Evaluation) -> Measure:
             chances, name, f"all players' {name} in a game", name, average
         )
         tables[name] = distribution_table(chances, name)
-    notes = (_DRAWS,) * bool(np.any(getattr(evaluation.model, "draws", 0)))
-    return Measure(QUESTION, figures, tables, evaluation.accuracy(), DISTRIBUTION_UNITS, notes)
+    notes = (_DRAWS,) * bool(np.any(study.model.draws))
+    return Measure(QUESTION, figures, tables, study.accuracy(), DISTRIBUTION_UNITS, notes)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.balance.rule_of_thumb import best_rule
-from oddsmith.analysis.cards.playing import strategy_of
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.exact import ExactEvaluation
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.solver.policies.pieces import decisions_in
+from oddsmith.analysis.charts.cards.playing import strategy_of
+from oddsmith.analysis.charts.cards.shortest import best_rule
+from oddsmith.analysis.study import Study
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.strategies.pieces import decisions_in
+from oddsmith.solver.play.words.choices import kinds_of_choice
+from oddsmith.solver.play.words.narration import canonical_name, decision_in_words
+from oddsmith.solver.play.words.notation import write_position
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 CLOSE, OBVIOUS, TRAPS = "close-calls", "obvious", "traps"
@@ -31,20 +33,22 @@ class _Mistake:
 
 
 class Sensible:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation, self._mistakes = evaluation, dict[tuple[str, ...], _Mistake]()
+    """This adds up the decisions and the mistakes of a player who follows the rule of thumb."""
+
+    def __init__(self, study: Study) -> None:
+        self._study, self._mistakes = study, dict[tuple[str, ...], _Mistake]()
         self.decisions = Counter[str]()
         """Of each kind, in a game."""
-        rule = best_rule(evaluation)[0]
+        rule = best_rule(study)[0]
 
-        def played(mdp: SolvedMdp) -> tuple[Ints, Floats | None]:
-            strategy = strategy_of(rule, mdp.graph, mdp.model.traits.decisions)
-            if isinstance(evaluation, ExactEvaluation):
-                return strategy, mdp.played(strategy, True, roughly=False)[1]
+        def played(mdp: Decisions) -> tuple[Decisions, Ints, Floats | None]:
+            strategy = strategy_of(rule, mdp.graph, kinds_of_choice(mdp.model))
+            if study.is_exact:
+                return mdp, strategy, mdp.played(strategy, True, roughly=False)[1]
             # Sampled games are those of best play.
-            return strategy, mdp.occupancy / mdp.model.seats
+            return mdp, strategy, mdp.occupancy / mdp.model.seats
 
-        for mdp, (strategy, often) in zip(evaluation.mdps, evaluation.over(played), strict=True):
+        for mdp, strategy, often in study.over(played):
             assert often is not None
             found = [
                 self._add(mdp, nodes, strategy, often) for nodes in decisions_in(mdp.graph, often)
@@ -55,13 +59,13 @@ class Sensible:
                 )
 
     def _add(
-        self, mdp: SolvedMdp, nodes: Ints, strategy: Ints, seen: Floats
+        self, mdp: Decisions, nodes: Ints, strategy: Ints, seen: Floats
     ) -> tuple[Ints, Floats, Floats]:
         """Returns the nodes of the worst mistakes, how often they come, and their cost."""
-        evaluation, options = self._evaluation, mdp.options(nodes)
+        study, options = self._study, mdp.options(nodes)
         often, limit = (
-            evaluation.weight * mdp.chance * seen[nodes],
-            WORTH_THOUGHT * evaluation.point,
+            study.weight * mdp.chance * seen[nodes],
+            WORTH_THOUGHT * study.point,
         )
         others = np.where(options.place == mdp.best[nodes][options.owner], np.inf, options.loss)
         gap, lost = (
@@ -71,30 +75,32 @@ class Sensible:
         is_trap, is_close = lost > limit, gap <= limit
         kinds = {TRAPS: is_trap, CLOSE: is_close & ~is_trap, OBVIOUS: ~is_close & ~is_trap}
         self.decisions.update({kind: often @ holds for kind, holds in kinds.items()})
-        worst = evaluation.commonest(often * lost, _WEIGHED)
+        # Sampled games hardly ever meet in one position, so they cannot say which are common.
+        worst = np.argsort(-often * lost, kind="stable")[: _WEIGHED if study.is_exact else 0]
         return nodes[worst], often[worst], lost[worst]
 
     def _note_mistakes(
-        self, mdp: SolvedMdp, strategy: Ints, nodes: Ints, often: Floats, lost: Floats
+        self, mdp: Decisions, strategy: Ints, nodes: Ints, often: Floats, lost: Floats
     ) -> None:
-        graph, model = mdp.graph, self._evaluation.as_played(mdp)
+        graph, model = mdp.graph, self._study.as_played(mdp.setup)
         for place in np.argsort(-often * lost, kind="stable")[:_WEIGHED].tolist():
             if not lost[place] * often[place]:
                 break
             node = nodes[place : place + 1]
             state, labels = graph.states(node)[:, 0].copy(), mdp.options(node).label
             right, wrong = (
-                model.canonical_name(labels[own[node[0]]]) for own in (mdp.best, strategy)
+                canonical_name(model, labels[own[node[0]]]) for own in (mdp.best, strategy)
             )
             one = self._mistakes.setdefault(
-                (model.in_words(state), right, wrong), _Mistake(model.write(state))
+                (decision_in_words(model, state), right, wrong),
+                _Mistake(write_position(model, state)),
             )
             one.lost, one.often = one.lost + often[place] * lost[place], one.often + often[place]
             one.setups.add(mdp.setup.about)
 
     def mistakes(self) -> pd.DataFrame:
         worst = sorted(self._mistakes.items(), key=lambda pair: -round(pair[1].lost, 12))[:_SHOWN]
-        count, rows = len(self._evaluation.setups), []
+        count, rows = len(self._study.setups), []
         for (words, right, wrong), one in worst:
             some = f"{len(one.setups)} of {count}" if len(one.setups) > 1 else min(one.setups)
             setups = "any" if len(one.setups) == count else some

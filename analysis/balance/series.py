@@ -15,20 +15,16 @@ from oddsmith.analysis.results.measure import (
     distribution_figures,
     distribution_table,
 )
-from oddsmith.solver.description.base import WIN, Stakes
-from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.description.settings import Values
+from oddsmith.solver.language.guide.draws import Stakes
+from oddsmith.solver.language.rules.goal import WIN
 from oddsmith.solver.runtime.accuracy import TAIL, weakest
 
 NAME = "championship"
 FIGURES = ["title-first-starter", "title-from-behind", "matches-mean"]
 
 
-def stakes_of(game: DiceGame, settings: Values) -> Stakes | None:
-    return game.stakes(settings, game.some_model(settings).position(""))
-
-
 def championship(stakes: Stakes, of_a_match: Callable[[str], Measure]) -> Measure:
+    """Work out the measures of a whole championship from those of one match."""
     fairness, length, skill = map(of_a_match, ("fairness", "length", "skill"))
     first, lengths = fairness["seat-1"], length.tables["turns"]
     one, some, turns = np.bincount(lengths["turns"], lengths[CHANCE]), np.ones(1), np.zeros(1)

@@ -9,7 +9,7 @@ from oddsmith.solver.runtime.errors import either
 
 
 def team_notes(sides: Sequence[int]) -> list[str]:
-    """`sides` has each player's team."""
+    """Return what a measure has to say of teams. `sides` has each player's team."""
     teams = [[str(n) for n, own in enumerate(sides, 1) if own == team] for team in sorted({*sides})]
     if len(teams) == len(sides):
         return []
@@ -23,6 +23,7 @@ def team_notes(sides: Sequence[int]) -> list[str]:
 
 
 def by_team(measure: Measure, sides: Sequence[int]) -> Measure:
+    """Reword a measure so that it speaks of teams, if the game has any."""
     if len({*sides}) == len(sides):
         return measure
 

@@ -8,9 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.chains import Chain
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
 from oddsmith.analysis.results.answers import CHANCE, answer, mean
 from oddsmith.analysis.results.measure import (
     DISTRIBUTION_UNITS,
@@ -18,7 +15,11 @@ from oddsmith.analysis.results.measure import (
     distribution_figures,
     distribution_table,
 )
-from oddsmith.solver.description.moves import END_OF_TURN
+from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.model.standing import has_standing
+from oddsmith.solver.language.rules.moves import END_OF_TURN
+from oddsmith.solver.play.graphs.chain import Chain
+from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 QUESTION = "Is it tense?"
@@ -26,32 +27,31 @@ DECIDED = 0.9
 _NOBODY = -1
 
 
-def tension(evaluation: Evaluation) -> Measure:
-    model, figures = evaluation.model, {}
+def tension(study: Study) -> Measure:
+    """Measure comebacks, changes of lead, margins, and how late a game is decided."""
+    model, figures = study.model, {}
 
     def odds(event: int, chain: Chain) -> Floats:
         return np.array([chain.chance(event), chain.count(event)])
 
     def averaged(read: Callable[[Chain], Any]) -> Callable[[], Any]:
-        return lambda: evaluation.average(lambda mdp: read(evaluation.chain(mdp)))
+        return lambda: study.average(lambda mdp: read(study.chain(mdp)))
 
     passes: dict[object, Callable[[], Any]] = {}
     if model.goal.is_share:
-        passes[_decided] = lambda: evaluation.pooled(
-            lambda mdp: _decided(mdp, evaluation.chain(mdp))
-        )
-    if model.goal.is_share and model.traits.standing:
+        passes[_decided] = lambda: study.pooled(lambda mdp: _decided(mdp, study.chain(mdp)))
+    if model.goal.is_share and has_standing(model):
         passes |= {read: averaged(read) for read in (_lead_changes, wins_from_behind)}
     passes |= {
         name: averaged(partial(odds, n)) for n, name in enumerate(model.events) if n != END_OF_TURN
     }
-    found = dict(zip(passes, evaluation.each(operator.call, passes.values()), strict=True))
+    found = dict(zip(passes, study.each(operator.call, [*passes.values()]), strict=True))
     rows: list[tuple[Any, ...]] = [
-        (name, *found[name], model.traits.events.get(name, name)) for name in model.events[1:]
+        (name, *found[name], model.guide.events.get(name, name)) for name in model.events[1:]
     ]
     tables = {"events": pd.DataFrame(rows, columns=["event", CHANCE, "per game", "meaning"])}
-    if evaluation.model.goal.is_share:
-        if model.traits.standing:
+    if study.model.goal.is_share:
+        if has_standing(model):
             changes, behind = found[_lead_changes], found[wins_from_behind]
             figures["lead-changes"] = answer(
                 changes, "of sole leader, between turns, in a game", "changes"
@@ -65,11 +65,12 @@ def tension(evaluation: Evaluation) -> Measure:
         tables["decided"] = distribution_table(decided, "turns")
     for name, chance, _, meaning in rows:
         figures[f"{name}-game"] = answer(chance, f"{meaning} in a game", CHANCE)
-    return Measure(QUESTION, figures, tables, evaluation.accuracy(), DISTRIBUTION_UNITS)
+    return Measure(QUESTION, figures, tables, study.accuracy(), DISTRIBUTION_UNITS)
 
 
-def turns_in_doubt(evaluation: Evaluation) -> float:
-    return float(mean(evaluation.pooled(lambda mdp: _decided(mdp, evaluation.chain(mdp)))))
+def turns_in_doubt(study: Study) -> float:
+    """Return the mean number of turns before the game is decided."""
+    return float(mean(study.pooled(lambda mdp: _decided(mdp, study.chain(mdp)))))
 
 
 def _after_turns(chain: Chain) -> Ints:
@@ -90,6 +91,7 @@ def _lead_changes(chain: Chain) -> float:
 
 
 def wins_from_behind(chain: Chain) -> float:
+    """Return the chance that the winner was behind at the end of some round."""
     (sources, targets, _), standings = chain.turn_ends, _after_turns(chain)
     ends_round = (chain.whose_turn(targets) == 0) & (chain.whose_turn(sources) != 0)
     ends_round &= ~np.isin(targets, chain.ends)
@@ -104,7 +106,7 @@ def wins_from_behind(chain: Chain) -> float:
     return total
 
 
-def _decided(mdp: SolvedMdp, chain: Chain) -> dict[int, float]:
+def _decided(mdp: Decisions, chain: Chain) -> dict[int, float]:
     places = np.union1d(chain.turn_ends.target, chain.roots)
     chances = mdp.chances_in(places)
     best = np.maximum(chances.max(axis=1), 1 - chances.sum(axis=1))

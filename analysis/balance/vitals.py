@@ -7,35 +7,36 @@ import numpy as np
 
 from oddsmith.analysis.balance import fairness, tension
 from oddsmith.analysis.balance.uses import uses
-from oddsmith.analysis.evaluation.base import Evaluation
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.description.moves import END_OF_TURN
-from oddsmith.solver.graph.links import A_ROLL
-from oddsmith.solver.policies.players import RANDOM_PLAY, Player
+from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.graph.links import A_ROLL
+from oddsmith.solver.engine.model.standing import has_standing
+from oddsmith.solver.language.rules.moves import END_OF_TURN
+from oddsmith.solver.play.strategies.players import RANDOM_PLAY, Player
+from oddsmith.solver.runtime.progress import in_parts
 
 LENGTH, ROLLS, SKILL, TENSION, DECISIONS = "length", "rolls", "skill", "tension", "decisions"
 
 
-def vitals(evaluation: Evaluation) -> Measure:
-    model, seats = evaluation.model, fairness.seats(evaluation)
-    is_race = model.goal.is_share and model.traits.standing and model.seats_at_table > 1
+def vitals(study: Study) -> Measure:
+    """Measure one figure for each side of a game's balance."""
+    model, seats = study.model, fairness.seats(study)
+    is_race = model.goal.is_share and has_standing(model) and model.seats_at_table > 1
 
     def by_best_play() -> tuple[Any, ...]:
-        counts = evaluation.average(
-            lambda mdp: np.array([*map(evaluation.chain(mdp).count, (END_OF_TURN, A_ROLL))])
+        counts = study.average(
+            lambda mdp: np.array([*map(study.chain(mdp).count, (END_OF_TURN, A_ROLL))])
         )
         if is_race:
-            tense = evaluation.average(lambda mdp: tension.wins_from_behind(evaluation.chain(mdp)))
+            tense = study.average(lambda mdp: tension.wins_from_behind(study.chain(mdp)))
         else:
-            tense = tension.turns_in_doubt(evaluation) if model.goal.is_share else 0
-        return *counts, tense, *uses(evaluation)
+            tense = tension.turns_in_doubt(study) if model.goal.is_share else 0
+        return *counts, tense, *uses(study)
 
-    _ = [mdp.best for mdp in evaluation]
-    passes = by_best_play, lambda: evaluation.result_of(Player(RANDOM_PLAY))
-    (turns, rolls, tense, decisions, used), (blind, accuracy) = evaluation.each(
-        operator.call, passes
-    )
+    _ = [mdp.best for mdp in in_parts(study.decisions)]
+    passes = by_best_play, lambda: study.result_of(Player(RANDOM_PLAY))
+    (turns, rolls, tense, decisions, used), (blind, accuracy) = study.each(operator.call, passes)
     unit = model.goal.unit
     even = sum(seats[f"seat-{n + 1}"] for n in range(model.seats)) / model.seats
     figures = seats.figures | {
@@ -48,4 +49,4 @@ def vitals(evaluation: Evaluation) -> Measure:
         figures[TENSION] = answer(tense, "wins from behind", CHANCE)
     elif model.goal.is_share:
         figures[TENSION] = answer(tense, "the time in doubt", "turns")
-    return Measure("", figures | used, {}, evaluation.accuracy([seats.accuracy, accuracy]))
+    return Measure("", figures | used, {}, study.accuracy([seats.accuracy, accuracy]))

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.balance.rule_of_thumb import best_rule
-from oddsmith.analysis.cards import printed
-from oddsmith.analysis.cards.improving import Tryouts
-from oddsmith.analysis.cards.page import filled_page
-from oddsmith.analysis.cards.pars import pars_for, with_pars
-from oddsmith.analysis.cards.printed import Card, Section
-from oddsmith.analysis.cards.situations import Situations
-from oddsmith.analysis.evaluation.base import Evaluation
+from oddsmith.analysis.charts.cards import printed
+from oddsmith.analysis.charts.cards.improving import Tryouts
+from oddsmith.analysis.charts.cards.page import filled_page
+from oddsmith.analysis.charts.cards.pars import pars_for, with_pars
+from oddsmith.analysis.charts.cards.printed import Card, Section
+from oddsmith.analysis.charts.cards.shortest import best_rule
+from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.analysis.results.sheets import Subject
-from oddsmith.analysis.results.stored import kept
+from oddsmith.analysis.study import Study
 from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.store.passes import kept
 
 _ROUNDS = 2
 _OF_THE_RULES_COST, _PRICES = 0.001, (0.0015, 0.01)
@@ -27,23 +27,26 @@ _BLUNDER = 10
 _HOW = "For each kind of choice, follow the first line that applies and can be done."
 
 
-def card(evaluation: Evaluation) -> Card:
-    game, settings = evaluation.game, evaluation.settings
-    plain, accuracy = kept(evaluation.item("card"), lambda: _search(evaluation))
-    about = evaluation.setups[0].about if len(evaluation.setups) == 1 else ""
-    subject = Subject(game.manual.title, about, settings, evaluation.model.goal, evaluation.notes)
+def card(study: Study) -> Card:
+    """Return a game's card, from the store if it is there."""
+    game, settings = study.game, study.settings
+    plain, accuracy = kept(study.item("card"), lambda: _search(study))
+    about = study.setups[0].about if len(study.setups) == 1 else ""
+    subject = Subject(game.manual.title, about, settings, study.model.goal, study.plan.notes)
     sections = [*map(Section.from_plain, plain["sections"])]
     grids = [one.grid for section in sections for one in section.entries if one.grid]
-    how = _HOW + " At a blank cell, read on." * any("" in row for one in grids for row in one.cells)
+    how = _HOW + (
+        " At a blank cell, read on." if any("" in row for one in grids for row in one.cells) else ""
+    )
     return Card(
         subject, game.manual.credit, how, sections, plain["example"], plain["costs"], accuracy
     )
 
 
-def _search(evaluation: Evaluation) -> tuple[dict[str, Any], Accuracy]:
-    rule, _, costs, accuracy = best_rule(evaluation)
-    decisions = partial(with_pars, pars_for(evaluation.widely[0]))
-    tryouts, point = Tryouts(evaluation, decisions), evaluation.point
+def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
+    rule, _, costs, accuracy = best_rule(study)
+    decisions = partial(with_pars, pars_for(study.widely[0]))
+    tryouts, point = Tryouts(study, decisions), study.point
     # So the card is never dearer than the rule of thumb.
     tryouts.tried[rule] = costs, accuracy
     price = np.clip(_OF_THE_RULES_COST * costs.mean(), *np.multiply(_PRICES, point))
@@ -57,7 +60,7 @@ def _search(evaluation: Evaluation) -> tuple[dict[str, Any], Accuracy]:
             break
         tryouts.play(rule, follows=left > 0)
     costs, accuracy = tryouts.tried[rule := tryouts.best]
-    parts = zip(tryouts.kinds, rule, decisions(evaluation.model), strict=True)
+    parts = zip(tryouts.kinds, rule, decisions(study.model), strict=True)
     sections = [
         asdict(printed.section(kind, part, one.note)) for kind, part, one in parts if len(kind)
     ]

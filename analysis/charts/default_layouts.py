@@ -3,25 +3,25 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.analysis.cards.improving import met_by_best_play
-from oddsmith.analysis.cards.rules import NONE
-from oddsmith.analysis.cards.situations import Situations, round_steps
-from oddsmith.analysis.cards.steps import Form
-from oddsmith.analysis.cards.tables import TableSearch
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.analysis.results.stored import kept
-from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.presentation.layouts import Axis, Layout
-from oddsmith.solver.description.presentation.traits import Decision
-from oddsmith.solver.reading.parsing import tidy
+from oddsmith.analysis.charts.cards.improving import met_by_best_play
+from oddsmith.analysis.charts.cards.rules import NONE
+from oddsmith.analysis.charts.cards.situations import Situations, round_steps
+from oddsmith.analysis.charts.cards.steps import Form
+from oddsmith.analysis.charts.cards.tables import TableSearch
+from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.guide.layouts import Axis, Layout
+from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.play.words.choices import features_of, kinds_of_choice
+from oddsmith.solver.play.words.preferences import labels_of
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError, unknown
+from oddsmith.solver.runtime.parsing import tidy
+from oddsmith.solver.store.passes import kept
 
 _MOST_VALUES, _MOST_PANELS, _MOST_THRESHOLDS, _RARE = 24, 4, 200, 0.001
 _DIGITS_ACROSS = 80
@@ -42,30 +42,34 @@ class _Chosen(NamedTuple):
     is_reversed: bool = False
 
 
-def default_layouts(evaluation: Evaluation, mdp: SolvedMdp, asked: Asked) -> list[Layout]:
-    """One for each kind of decision that comes up. Declared axes are for the first."""
-    traits = evaluation.model.traits
-    wanted, has_own = _wanted(traits.decisions, asked), bool(traits.axes) and not any(asked)
+def default_layouts(study: Study, model: Model, asked: Asked) -> list[Layout]:
+    """Lay out a chart for each kind of decision that comes up. Declared axes are for the first."""
+    declared = study.game.guide.axes
+    wanted, has_own = (
+        _wanted(kinds_of_choice(study.model), asked),
+        bool(declared) and not any(asked),
+    )
 
-    def kinds_of(model: Model) -> list[Decision]:
-        kinds = [*model.traits.decisions]
-        kinds[:has_own] = [replace(one, features=model.traits.axes) for one in kinds[:has_own]]
+    def kinds_of(model: Model) -> list[Choice]:
+        kinds = [*kinds_of_choice(model)]
+        if has_own and kinds:
+            kinds[0] = replace(kinds[0], features=features_of(model, declared))
         return kinds
 
-    kinds = kinds_of(mdp.model)
+    kinds = kinds_of(model)
 
     def search() -> tuple[list[_Chosen | None], Accuracy]:
-        met = met_by_best_play(evaluation, kinds_of)
+        met = met_by_best_play(study, kinds_of)
         return [
-            (_declared(one) if has_own and not number else _found(one, kind, own, evaluation))
+            (_declared(one) if has_own and not number else _found(one, kind, own, study))
             if len(one) and one.features
             else None
             for number, (one, kind, own) in enumerate(zip(met, kinds, wanted, strict=True))
         ], EXACT
 
-    chosen, _ = kept(evaluation.item(f"axes of its charts {asked}"), search)
+    chosen, _ = kept(study.item(f"axes of its charts {asked}"), search)
     layouts = [
-        _layout(kind, _Chosen(*own), mdp, evaluation.point)
+        _layout(kind, _Chosen(*own), study.point)
         for kind, own in zip(kinds, chosen, strict=True)
         if own
     ]
@@ -74,7 +78,7 @@ def default_layouts(evaluation: Evaluation, mdp: SolvedMdp, asked: Asked) -> lis
     return layouts
 
 
-def _wanted(kinds: Sequence[Decision], asked: Asked) -> list[list[int]]:
+def _wanted(kinds: Sequence[Choice], asked: Asked) -> list[list[int]]:
     """By kind of decision, the features that are asked for, where it has them."""
 
     def plain(words: str) -> str:
@@ -90,16 +94,13 @@ def _wanted(kinds: Sequence[Decision], asked: Asked) -> list[list[int]]:
     return [[some.index(one) if one in some else NONE for one in wanted] for some in names]
 
 
-def _layout(kind: Decision, chosen: _Chosen, mdp: SolvedMdp, point: float) -> Layout:
+def _layout(kind: Choice, chosen: _Chosen, point: float) -> Layout:
     def axis(number: int, *steps: int) -> Axis:
         feature, values = kind.features[number], range(*steps)
         name = "_".join(feature.words.split())
         label = feature.words[0].upper() + feature.words[1:]
-        column, read = (
-            name + ("_" if name in _TAKEN else ""),
-            partial(feature.read, mdp.model.rules),
-        )
-        return Axis(column, label, read, values).in_steps(values)
+        column = name + ("_" if name in _TAKEN else "")
+        return Axis(column, label, feature.read, values).in_steps(values)
 
     columns, *others = (axis(*one) for one in chosen.axes)
     panels = [
@@ -112,7 +113,7 @@ def _layout(kind: Decision, chosen: _Chosen, mdp: SolvedMdp, point: float) -> La
         "-".join(re.findall(r"\w+", kind.name.lower())),
         kind.name[:1].upper() + kind.name[1:],
         note,
-        partial(kind.select, mdp.model.rules),
+        kind.select,
         columns,
         next(iter(others), None),
         panels,
@@ -130,10 +131,10 @@ def _declared(met: Situations) -> _Chosen:
     return _Chosen([_steps(met, n, _MOST_PANELS if n > 1 else _MOST_VALUES) for n in range(count)])
 
 
-def _found(met: Situations, kind: Decision, wanted: list[int], evaluation: Evaluation) -> _Chosen:
+def _found(met: Situations, kind: Choice, wanted: list[int], study: Study) -> _Chosen:
     """Thresholds are for a choice of two actions, unless its axes are asked for."""
-    model, is_asked = evaluation.model, wanted != [NONE, NONE]
-    labels = [one.prefer(model.rules, model.opening()[:, None]) for one in kind.habits]
+    model, is_asked = study.model, wanted != [NONE, NONE]
+    labels = [labels_of(model, one, model.opening()[:, None]) for one in kind.habits.values()]
     named = [int(own[0]) if len(own) == 1 and np.ndim(own[0]) == 0 else NONE for own in labels]
     is_plain = len({label for label in named if label >= 0}) == 2 and not is_asked
 
@@ -144,7 +145,7 @@ def _found(met: Situations, kind: Decision, wanted: list[int], evaluation: Evalu
     worst = np.where(met.is_open, met.losses, 0).max(axis=0)
     is_action = np.array(named)[:, None] >= 0 if max(named) >= 0 else True
     met = replace(met, losses=np.where(met.is_open & is_action, met.losses, worst))
-    forms = TableSearch(met).forms(_PRICE * evaluation.point, wanted)
+    forms = TableSearch(met).forms(_PRICE * study.point, wanted)
     form = next((one for one in forms if one.axes and suits(one)), Form((0,)))
     sizes = {n: len(range(*_steps(met, n, _MOST_VALUES)[1:])) for n in form.axes}
     others = iter(sorted(set(form.axes) - {*wanted}, key=lambda n: (-sizes[n], n)))

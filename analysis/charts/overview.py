@@ -6,14 +6,16 @@ import pandas as pd
 
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.results.values import setup_values
-from oddsmith.solver.description.base import WIN
-from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.description.settings import RANDOM, Values
+from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.language.rules.goal import WIN
+from oddsmith.solver.language.rules.settings import RANDOM, Values
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 
 
 @dataclass(frozen=True)
 class Overview:
+    """An overview has the first player's chance under each class of set-up."""
+
     drawn: str
     """The setting that is drawn."""
     subject: Subject
@@ -28,6 +30,7 @@ class Overview:
 
 
 def overview(game: DiceGame, settings: Values) -> Overview:
+    """Solve every set-up that can be drawn, and tabulate the first player's chance."""
     drawn = next(name for name, value in settings.items() if value == RANDOM)
     parts, solutions, _ = setup_values(game, settings)
     accuracy = weakest(solution.accuracy for solution in solutions)

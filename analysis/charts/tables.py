@@ -15,16 +15,17 @@ import pandas as pd
 from oddsmith.analysis.charts.default_layouts import Asked, default_layouts
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
 from oddsmith.analysis.charts.thresholds import thresholds
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
+from oddsmith.analysis.results.measure import columns_of
 from oddsmith.analysis.results.sheets import Subject
-from oddsmith.analysis.results.stored import columns_of, kept
-from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.description.presentation.layouts import Action, Layout
-from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.policies.leanings import Board
-from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
+from oddsmith.analysis.study import Study
+from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.language.guide.layouts import Action, Layout
+from oddsmith.solver.language.rules.settings import RANDOM, Values
+from oddsmith.solver.play.graphs.origin import Origin
+from oddsmith.solver.play.strategies.leanings import Board
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.store.passes import kept
 
 
 @dataclass(frozen=True)
@@ -51,37 +52,37 @@ class StrategyTable:
 
 
 def is_pooled(game: DiceGame, settings: Values) -> bool:
-    """Whether one set of charts has to serve all the set-ups that can be drawn."""
-    return game.pooled_charts is not None and len(game.setups(settings)) > 1
+    """Say whether one set of charts has to serve all the set-ups that can be drawn."""
+    return game.guide.pooled_charts is not None and len(game.setups(settings)) > 1
 
 
-def strategy_tables(evaluation: Evaluation, axes: Asked = (None, None)) -> list[StrategyTable]:
-    """There are none if the game leaves no choices."""
-    game, settings = evaluation.game, evaluation.settings
-    pooled = game.pooled_charts if is_pooled(game, settings) else None
+def strategy_tables(study: Study, axes: Asked = (None, None)) -> list[StrategyTable]:
+    """Return the tables behind a game's charts. There are none if the game leaves no choices."""
+    game, settings = study.game, study.settings
+    pooled = game.guide.pooled_charts if is_pooled(game, settings) else None
 
-    def layouts_of(mdp: SolvedMdp) -> Sequence[Layout]:
-        if (declared := pooled or game.charts) and not any(axes):
-            return declared(evaluation.as_played(mdp))
-        return default_layouts(evaluation, mdp, axes)
+    def layouts_of(origin: Origin) -> Sequence[Layout]:
+        if (declared := pooled or game.guide.charts) and not any(axes):
+            return declared(study.as_played(origin.setup).configured)
+        return default_layouts(study, origin.model, axes)
 
-    def compute(group: Evaluation) -> tuple[list[Any], Accuracy]:
+    def compute(group: Study) -> tuple[list[Any], Accuracy]:
         tallies = tallied(group, layouts_of)
         return group.each(
             lambda one: _plain(one, group) if one.seen.any() else None, tallies
         ), EXACT
 
     tables = []
-    for group in [evaluation] if pooled else map(evaluation.only, evaluation.wholes):
-        first = group.wholes[0]
+    for group in [study] if pooled else map(study.only, study.setups):
+        first = group.origins[0]
         drawn = {name: first.setup.settings[name] for name in settings if settings[name] == RANDOM}
         name, about = ("", "") if pooled else (first.setup.name, first.setup.about)
         rules = settings if pooled else {**settings, **drawn}
         subject = Subject(
-            game.manual.title, about, rules, first.model.goal, evaluation.notes, game.spoken
+            game.manual.title, about, rules, first.model.goal, study.plan.notes, game.guide.spoken
         )
         found, _ = kept(
-            evaluation.item(f"charts {name}".strip() + f" by {axes}" * any(axes)),
+            study.item(f"charts {name}".strip() + (f" by {axes}" if any(axes) else "")),
             partial(compute, group),
         )
         tables += [
@@ -100,7 +101,7 @@ def strategy_tables(evaluation: Evaluation, axes: Asked = (None, None)) -> list[
     return tables
 
 
-def _plain(tally: Tally, evaluation: Evaluation) -> dict[str, Any]:
+def _plain(tally: Tally, study: Study) -> dict[str, Any]:
     layout, axes = tally.layout, tally.layout.axes
     used, best, losses, usable = tally.best()
     worst, labels = tally.worst[used, best], np.flatnonzero(usable.any(axis=0)).tolist()
@@ -130,7 +131,12 @@ def _plain(tally: Tally, evaluation: Evaluation) -> dict[str, Any]:
         tally.follow(board, by_cell, strategy)
         return strategy
 
-    cost, accuracy = evaluation.chart_cost(by_the_chart, is_always_right=not worst.any())
+    # Right in the games that were sampled need not be right in others.
+    cost, accuracies = None, [one.solution.anywhere for one in study.origins if study.is_exact]
+    if worst.any() or not study.is_exact:
+        by_seat, accuracy = study.cost(by_the_chart)
+        cost, accuracies = float(by_seat.max()), [*accuracies, accuracy]
+    accuracy = weakest(accuracies)
     return {
         "actions": [(tally.actions[label].name, tally.actions[label].mark) for label in labels],
         "cells": columns_of(cells.round(max(3, accuracy.decimals))),
@@ -147,4 +153,5 @@ def _margins(losses: Floats, usable: Flags) -> Floats:
 
 
 def loss_column(action: str) -> str:
+    """Return the name of the column that has what an action loses."""
     return "loss_" + action.replace(" ", "_")

@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.presentation.layouts import Action, Axis, Layout
-from oddsmith.solver.description.presentation.traits import NO_LABEL
-from oddsmith.solver.graph.links import FREE
-from oddsmith.solver.policies.evaluation import places_of
-from oddsmith.solver.policies.leanings import Board
-from oddsmith.solver.policies.pieces import Members, over_pieces, pieces
+from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.graph.links import FREE
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.engine.model.positions import read_at
+from oddsmith.solver.language.guide.layouts import Action, Axis, Layout
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.graphs.origin import Origin
+from oddsmith.solver.play.strategies.leanings import Board
+from oddsmith.solver.play.strategies.pieces import Members, over_pieces, pieces
+from oddsmith.solver.play.words.preferences import NO_LABEL, preferred
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.progress import in_parts
 
@@ -37,10 +38,10 @@ class Reading(NamedTuple):
 
 
 class Tally:
-    """Arrays are by cell and action."""
+    """This holds the sums over the decisions in a chart, in arrays by cell and action."""
 
-    def __init__(self, layouts: Mapping[bytes, Layout], model: Model) -> None:
-        """The layout under each set-up's rules."""
+    def __init__(self, layouts: Mapping[Model, Layout], model: Model) -> None:
+        """It takes the layout under each set-up's model."""
         self._layouts = layouts
         layout = self.layout = next(iter(layouts.values()))
         self._model = model
@@ -53,11 +54,9 @@ class Tally:
     @cached_property
     def actions(self) -> list[Action]:
         """For once it is complete: some get their names only as they are met."""
-        return [
-            self.layout.actions.get(label, own) for label, own in enumerate(self._model.actions)
-        ]
+        return [self.layout.actions.get(own.name, own) for own in self._model.actions]
 
-    def read(self, mdp: SolvedMdp, nodes: Ints, states: Ints) -> Reading | None:
+    def read(self, mdp: Decisions, nodes: Ints, states: Ints) -> Reading | None:
         """It changes nothing, so threads may call it side by side."""
         if mdp.doubts is not None:
             is_sure = mdp.doubts[nodes] < self.layout.close / 100
@@ -71,7 +70,7 @@ class Tally:
         frozen = options.starts + mdp.best[nodes]
         return Reading(Members.of(nodes, cell), entry, weight, options.loss, frozen)
 
-    def add(self, mdp: SolvedMdp, reading: Reading) -> None:
+    def add(self, mdp: Decisions, reading: Reading) -> None:
         members, entry, weight, loss, frozen = reading
         self._members.setdefault(mdp, []).append(members)
         np.add.at(self.seen.reshape(-1), entry, weight)
@@ -100,17 +99,19 @@ class Tally:
             Members.of(*self._located(board.model, *piece)) for piece in pieces(board.graph)
         )
         for nodes, cell in ((one.nodes, one.group) for one in members):
-            places = places_of(board.graph, nodes, by_cell[cell])
+            places = preferred(board.graph, nodes, [by_cell[cell]])
             strategy[nodes] = np.where(places == FREE, strategy[nodes], places)
 
     def _located(self, model: Model, nodes: Ints, states: Ints) -> tuple[Ints, Ints]:
         """The nodes that the layout shows, and their cells."""
-        layout = self._layouts[model.rules.tobytes()]
-        selected = layout.select(states)
+        layout = self._layouts[model]
+        selected = read_at(model, layout.select, states)
         nodes, states = nodes[selected], states.compress(selected, axis=1)
         if len(nodes) == 0:
             return nodes, nodes
-        places = np.array([_places(a, a.read(states).astype(int)) for a in layout.axes])
+        places = np.array(
+            [_places(a, read_at(model, a.read, states).astype(int)) for a in layout.axes]
+        )
         inside = (places >= 0).all(axis=0)
         return nodes[inside], np.ravel_multi_index(places[:, inside], self.shape)
 
@@ -126,20 +127,21 @@ def _places(axis: Axis, numbers: Ints) -> Ints:
     return by_number.take(numbers - below, mode="clip")
 
 
-def tallied(
-    evaluation: Evaluation, layouts_of: Callable[[SolvedMdp], Sequence[Layout]]
-) -> list[Tally]:
-    """The axes must be the same for each set-up, but reading them can depend on it."""
-    by_setup = {mdp.model.rules.tobytes(): layouts_of(mdp) for mdp in evaluation.wholes}
+def tallied(study: Study, layouts_of: Callable[[Origin], Sequence[Layout]]) -> list[Tally]:
+    """Add up the decisions in each cell of some charts.
+
+    The axes must be the same for each set-up, but reading them can depend on it.
+    """
+    by_setup = {origin.model: layouts_of(origin) for origin in study.origins}
     tallies = [
-        Tally(dict(zip(by_setup, alike, strict=True)), evaluation.model)
+        Tally(dict(zip(by_setup, alike, strict=True)), study.model)
         for alike in zip(*by_setup.values(), strict=True)
     ]
 
-    def read(mdp: SolvedMdp, nodes: Ints, states: Ints) -> list[Reading | None]:
+    def read(mdp: Decisions, nodes: Ints, states: Ints) -> list[Reading | None]:
         return [tally.read(mdp, nodes, states) for tally in tallies]
 
-    for mdp in in_parts(evaluation.widely if tallies else []):
+    for mdp in in_parts(study.widely if tallies else []):
         _ = mdp.occupancy, mdp.doubts
         for readings in over_pieces(mdp.graph, partial(read, mdp)):
             for tally, reading in zip(tallies, readings, strict=True):

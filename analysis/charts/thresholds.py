@@ -4,7 +4,9 @@ import pandas as pd
 
 
 def thresholds(cells: pd.DataFrame, outer: list[str], along: str, cautious: str) -> pd.DataFrame:
-    """One row for each value of the `outer` columns, from cells that are sorted along all axes."""
+    """Return one row for each value of the `outer` columns, from cells that are sorted along all
+    axes.
+    """
     starts = ~cells.duplicated(outer)
     takes = cells["action"] == cautious
     begun = takes.groupby(starts.cumsum()).cummax()

@@ -11,18 +11,23 @@ from random import Random
 import numpy as np
 
 from oddsmith.analysis.coach.moment import Faces
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.queries import reasons
-from oddsmith.analysis.queries.advice import Advice, advice_at
+from oddsmith.analysis.questions import reasons
+from oddsmith.analysis.questions.advice import Advice, advice_at
 from oddsmith.analysis.results.values import possible
-from oddsmith.solver.description.base import Goal
-from oddsmith.solver.description.model import Model, Move
-from oddsmith.solver.description.moves import AT_RANDOM, CHANCE, END_OF_TURN, NOBODY
-from oddsmith.solver.policies.choosers import AsAsked
-from oddsmith.solver.policies.evaluators import Evaluator
-from oddsmith.solver.policies.players import Player
-from oddsmith.solver.reading.position import by_seat
-from oddsmith.solver.rules.dice import rising
+from oddsmith.solver.engine.evaluators import Evaluator
+from oddsmith.solver.engine.model.model import Model, Move
+from oddsmith.solver.engine.model.positions import roll_label
+from oddsmith.solver.engine.model.standing import has_standing, standings, unit_of
+from oddsmith.solver.language.compiler.declared import SEAT
+from oddsmith.solver.language.guide.typed import by_seat
+from oddsmith.solver.language.rules.dice import rising
+from oddsmith.solver.language.rules.goal import Goal
+from oddsmith.solver.language.rules.moves import AT_RANDOM, CHANCE, END_OF_TURN, NOBODY
+from oddsmith.solver.play.planner.plan import Plan
+from oddsmith.solver.play.strategies.choosers import AsAsked
+from oddsmith.solver.play.strategies.players import Player
+from oddsmith.solver.play.words.narration import board, commentary
+from oddsmith.solver.play.words.notation import fields_at, write_position
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -31,21 +36,21 @@ from oddsmith.solver.runtime.errors import OddsmithError
 class _Table:
     """Solving waits: a faulty record is refused first, and play can do without."""
 
-    def __init__(self, model: Model, evaluation: Callable[[], Evaluation]) -> None:
-        self.model, self.evaluation = model, evaluation
+    def __init__(self, model: Model, plan: Plan) -> None:
+        self.model, self.plan = model, plan
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        (setup,) = self.model.game.setups(self.model.settings)
-        return self.evaluation().adviser(setup)
+        return self.plan.adviser(self.plan.models[0])
 
 
-def opening(model: Model, evaluation: Callable[[], Evaluation]) -> DiceMoment:
-    if model.game.is_series(model.settings):
+def opening(model: Model, plan: Plan) -> DiceMoment:
+    """Return the moment at which a game begins."""
+    if model.game.guide.is_series(model.settings):
         raise OddsmithError(
             "a championship is played and reviewed a match at a time: leave that setting out"
         )
-    return DiceMoment(_Table(model, evaluation), None, (), [])
+    return DiceMoment(_Table(model, plan), None, (), [])
 
 
 class DiceMoment:
@@ -74,15 +79,15 @@ class DiceMoment:
         if self.mover >= 0:
             self.mover = model.to_act(self._state)
         self.options: Sequence[str] = list(self._labels)
-        quiet = (name for name, label in self._labels.items() if label in model.unspoken)
+        quiet = (name for name in self._labels if name in model.guide.unspoken)
         self.unspoken = self.options[0] if len(self.options) == 1 else next(quiet, None)
         self.verb = model.chance_at(self._state) or "roll"
-        self.actor = self.mover if self.mover >= 0 else model.on_turn(self._state)
+        self.actor: int | None = self.mover if self.mover >= 0 else int(self._state[SEAT])
         self.begins_turn = model.events[END_OF_TURN] in events
         self._turn_began: tuple[int, Floats] = (
             before._turn_began
             if before and not self.begins_turn
-            else (model.on_turn(self._state) or 0, self._points())
+            else (int(self._state[SEAT]), self._points())
         )
         self._last_roll: Faces = before._last_roll if before and isinstance(move, str) else (*move,)
         self._led_here = before and (before._state, move, made, before._turn_began)
@@ -92,15 +97,12 @@ class DiceMoment:
         if not self._led_here:
             return []
         model, (state, move, made, (seat, points)) = self._table.model, self._led_here
-        told, standing = model.commentary(state, move, made), model.traits.standing
-        if not (self.begins_turn and (standing or model.has_gains)):
+        told = commentary(model, state, move, made)
+        if not (self.begins_turn and (has_standing(model) or model.has_gains)):
             return told
-        side = (
-            model.sides[seat] if seat < len(model.sides) else seat - len(model.sides) + model.seats
-        )
-        now, unit = self._points(), (standing or model.goal).unit
-        scores = f" That leaves it at {by_seat(f'{one:.0f}' for one in now)}." * bool(
-            now.max() >= 0
+        side, now, unit = model.side_of(seat), self._points(), unit_of(model)
+        scores = (
+            f" That leaves it at {by_seat(f'{one:.0f}' for one in now)}." if now.max() >= 0 else ""
         )
         gain = round(now[side] - points[side])
         unit = re.sub(r"s\b", "", unit, count=1) if abs(gain) == 1 else unit
@@ -108,9 +110,9 @@ class DiceMoment:
 
     def _points(self) -> Floats:
         model = self._table.model
-        if not (standing := model.traits.standing):
+        if not has_standing(model):
             return self._gained
-        found = np.ravel(standing.read(model.rules, self._state[:, None])).astype(np.float64)
+        found = standings(model, self._state[:, None])[:, 0].astype(np.float64)
         found[: model.seats] += self._gained
         return found
 
@@ -142,14 +144,21 @@ class DiceMoment:
     @cached_property
     def dice(self) -> int:
         batches = self._batches(lambda state, moves: moves[0]) if self.mover == CHANCE else ()
-        return sum(self._table.model.dice_at(state) for state, _ in batches)
+        return sum(self._dice_at(state) for state, _ in batches)
+
+    def _dice_at(self, state: Ints) -> int:
+        model = self._table.model
+        return len(model.faces_of(state, model.moves(state)[1][0].label))
 
     def after_roll(self, faces: Faces) -> DiceMoment | None:
         model, left = self._table.model, list(faces)
 
         def pick(state: Ints, moves: list[Move]) -> Move | None:
-            count = model.dice_at(state) if len(faces) == self.dice else len(left)
-            label, left[:count] = model.label_of(state, tuple(left[:count])) if left else None, []
+            count = self._dice_at(state) if len(faces) == self.dice else len(left)
+            label, left[:count] = (
+                roll_label(model, state, tuple(left[:count])) if left else None,
+                [],
+            )
             return next((move for move in moves if move.label == label), None)
 
         made = [(state, move) for state, move in self._batches(pick)]
@@ -184,24 +193,25 @@ class DiceMoment:
     def board(self) -> str:
         model = self._table.model
         gained = " : ".join(f"{points:.0f}" for points in self._gained)
-        return model.board(self._state) + (
+        return board(model, self._state) + (
             f"  ({gained} {model.goal.unit} so far)" if model.has_gains else ""
         )
 
     def _position(self) -> str:
         """Return the position as it is typed, with the dice that really fell."""
         model = self._table.model
-        earlier = model.fields_at(self._led_here[0]) if self._led_here else {}
-        return model.write(self._state, {**earlier, "roll": sorted(self._last_roll, key=rising)})
+        earlier = fields_at(model, self._led_here[0]) if self._led_here else {}
+        return write_position(
+            model, self._state, {**earlier, "roll": sorted(self._last_roll, key=rising)}
+        )
 
     def advice(self, with_reasons: bool = False) -> Advice:
         table, state = self._table, self._state
-        model, evaluation = table.model, table.evaluation()
-        found = advice_at(evaluation, model, table.evaluator, state, self._position())
+        model, plan = table.model, table.plan
+        found = advice_at(plan, model, table.evaluator, state, self._position())
         if not with_reasons:
             return found
-        (setup,) = model.game.setups(model.settings)
-        return reasons.with_reasons(found, model, evaluation.evaluator(setup), state)
+        return reasons.with_reasons(found, model, plan.evaluator(plan.models[0]), state)
 
     def values(self) -> Floats:
         return self._values

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol
 
-from oddsmith.analysis.queries.advice import Advice
-from oddsmith.solver.description.base import Goal
-from oddsmith.solver.policies.players import Player
+from oddsmith.analysis.questions.advice import Advice
+from oddsmith.solver.language.rules.goal import Goal
+from oddsmith.solver.play.strategies.players import Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -24,7 +24,7 @@ class Unshown(OddsmithError):
 
 
 class Moment(Protocol):
-    """It never changes: a move gives a new one."""
+    """A moment is how a game stands between two moves. It never changes: a move gives a new one."""
 
     mover: int
     """A seat, CHANCE or NOBODY."""
@@ -78,6 +78,8 @@ class Moment(Protocol):
 
 @dataclass(frozen=True)
 class Step:
+    """A step is one action or roll, with the moments before and after it."""
+
     before: Moment
     move: str | Faces
     after: Moment

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 from oddsmith.analysis.coach.moment import Faces, Moment, Step
-from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.policies.players import Player
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.play.strategies.players import Player
 
 
 def steps_of(
@@ -15,7 +15,7 @@ def steps_of(
     seed: int,
     ask: Callable[[Moment], str | None],
 ) -> Iterator[Step]:
-    """Until the game ends, or the user is asked and gives no action."""
+    """Play on and yield each step, until the game ends or the user is asked and gives no action."""
     # Two streams, so that an opponent who mixes does not change the dice.
     dice, whim = Random(f"dice {seed}"), Random(f"whim {seed}")
     while moment.mover != NOBODY:
@@ -35,14 +35,18 @@ def steps_of(
 
 
 def made(moment: Moment, move: str | Faces) -> Step:
-    """The move is legal."""
+    """Make a move that is known to be legal."""
     after = moment.after(move) if isinstance(move, str) else moment.after_roll(move)
     assert after
     return Step(moment, move, after)
 
 
 def steps_to_roll(moment: Moment, faces: Faces) -> list[Step]:
-    """With the one action that leads to such a roll, or those that nobody announces; or none."""
+    """Return the steps to a typed roll: the one action that leads to it, or those that nobody
+    announces.
+
+    There may be none.
+    """
     if moment.mover == CHANCE:
         readings = dict.fromkeys([faces, _as_shown(faces, moment.dice)])
         found = [Step(moment, own, after) for own in readings if (after := moment.after_roll(own))]

@@ -15,14 +15,14 @@ from typing import NamedTuple
 
 from oddsmith.analysis.coach.moment import UNSEEN, Faces, Moment, Step
 from oddsmith.solver import games
-from oddsmith.solver.description import house_rules
-from oddsmith.solver.description.house_rules import assignment
-from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.games.game_files import is_file_name
-from oddsmith.solver.reading.parsing import items, tidy
-from oddsmith.solver.reading.user_files import VERSION, blamed
+from oddsmith.solver.language import house_rules
+from oddsmith.solver.language.game_files import is_file_name
+from oddsmith.solver.language.house_rules import assignment
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.language.rules.settings import RANDOM, Values
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote
+from oddsmith.solver.runtime.parsing import items, tidy
+from oddsmith.solver.runtime.user_files import VERSION, blamed
 
 UNFINISHED, _COMMON = "unfinished", "common"
 _LONGEST_MOVE = 100
@@ -47,6 +47,8 @@ class _Token(NamedTuple):
 
 @dataclass(frozen=True)
 class Record:
+    """This is a record as it was read, whose moves have not been played yet."""
+
     path: Path
     game: games.AnyGame
     settings: Values
@@ -55,8 +57,11 @@ class Record:
 
 
 def written(game: games.AnyGame, settings: Values, remark: str, steps: Sequence[Step]) -> str:
-    """Actions are in quotes if their bare names would not be read back as the same game."""
-    option = f" --game {shlex.quote(game.name)}" if game.edition else ""
+    """Write a game's record.
+
+    Actions are in quotes if their bare names would not be read back as the same game.
+    """
+    option = f" --game {shlex.quote(game.name)}" if game.file else ""
     values = {"version": VERSION, "game": game.name, **settings}
     title = f"# A game of {game.manual.title}. See its mistakes with: oddsmith review FILE{option}"
     header = [title, f"# {remark}", *(assignment(*pair) for pair in values.items()), ""]
@@ -94,7 +99,10 @@ def _lines(steps: Sequence[Step], in_quotes: bool) -> list[str]:
 
 
 def parse(path: Path, text: str, game: games.AnyGame | None = None) -> Record:
-    """A game file is code, so it is never run on a record's word: it has to be given."""
+    """Read a record, without playing its moves.
+
+    A game file is code, so it is never run on a record's word: it has to be given.
+    """
     lines = text.split("\n")
     said = [_tidied(line) for line in lines]
     first = next(
@@ -136,7 +144,7 @@ def _tidied(line: str) -> str:
 
 
 def replay(record: Record, moment: Moment) -> list[Step]:
-    """Every step of the game, with those that the record leaves unspoken."""
+    """Return every step of the game, with those that the record leaves unspoken."""
     tokens, steps, place = list(_tokens(record)), list[Step](), 0
     while place < len(tokens):
         token = tokens[place]

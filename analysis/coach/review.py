@@ -9,11 +9,11 @@ import numpy as np
 
 from oddsmith.analysis.coach.moment import Moment, Step
 from oddsmith.analysis.coach.record import Record
-from oddsmith.analysis.evaluation.method import EXACT, method_notes
-from oddsmith.analysis.queries.advice import MixedOption
+from oddsmith.analysis.questions.advice import MixedOption
 from oddsmith.analysis.results.display import Displayed
-from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.policies.players import APPROXIMATE
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.play.planner.plan import EXACT, method_notes
+from oddsmith.solver.play.strategies.players import APPROXIMATE
 from oddsmith.solver.runtime.accuracy import Accuracy, stated, weakest
 from oddsmith.solver.runtime.progress import report
 
@@ -66,6 +66,7 @@ class Review(Displayed):
 
 
 def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
+    """Go through a game's steps, and split each seat's result into luck and errors."""
     expected, settled = opening.values(), opening
     assert expected is not None
     seats, sign = len(expected), 1 if opening.goal.fewest is None else -1

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.exact.bounds import rewards_of
-from oddsmith.solver.policies.evaluation import paid_at, results
-from oddsmith.solver.policies.induced import induce
-from oddsmith.solver.policies.players import Player
+from oddsmith.solver.engine.exact.bounds import rewards_of
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.play.listed.decisions import ListedDecisions
+from oddsmith.solver.play.listed.induced import induce
+from oddsmith.solver.play.listed.results import paid_at, results
+from oddsmith.solver.play.strategies.players import Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -41,8 +41,11 @@ class Process:
     notes: tuple[str, ...]
 
 
-def process(mdp: SolvedMdp, players: Sequence[Player], own: int, notes: Sequence[str]) -> Process:
-    model, free = mdp.model, Player("free", choose=lambda graph: graph.free_choice())
+def process(
+    mdp: ListedDecisions, players: Sequence[Player], own: int, notes: Sequence[str]
+) -> Process:
+    """Return the decision process of one seat, against the other players' strategies."""
+    model, free = mdp.model, Player("free", choose=lambda board: board.graph.free_choice())
     induced = induce(
         mdp.graph, mdp.profile([*players[:own], free, *players[own + 1 :]]), brief=True
     )

@@ -1,18 +1,20 @@
 """Values and strategy by named fields: as tables, and as a graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.evaluation.base import Evaluation
-from oddsmith.analysis.evaluation.mdp import SolvedMdp
-from oddsmith.solver.description.model import Model
-from oddsmith.solver.description.moves import CHANCE
-from oddsmith.solver.policies.pieces import pieces
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.rules.moves import CHANCE
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.listed.decisions import ListedDecisions
+from oddsmith.solver.play.strategies.pieces import pieces
+from oddsmith.solver.play.words.readables import columns_by_name
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.runtime.progress import in_parts
 
 MOST_IN_A_GRAPH = 200_000
 _COLUMNS = ("set_up", "decider", "action", "value", "loss", "chosen", "mover", "values")
@@ -21,7 +23,7 @@ _COLUMNS = ("set_up", "decider", "action", "value", "loss", "chosen", "mover", "
 def _fields(model: Model, states: Ints) -> dict[str, Ints]:
     """Seats are counted from 1, as in a typed position."""
     named = {}
-    for field, values in model.by_name(states).items():
+    for field, values in columns_by_name(model, states).items():
         name = field + ("_" if field in _COLUMNS else "")
         for place in np.ndindex(values.shape[:-1]):
             named["".join([name, *(f"_{n + 1}" for n in place)])] = (
@@ -30,14 +32,14 @@ def _fields(model: Model, states: Ints) -> dict[str, Ints]:
     return named
 
 
-def options_of(evaluation: Evaluation) -> Iterator[pd.DataFrame]:
-    """In pieces: a row for each option of each decision, in canonical form."""
-    for mdp in evaluation:
+def options_of(every: Sequence[Decisions]) -> Iterator[pd.DataFrame]:
+    """Yield a table in pieces, with a row for each option of each decision, in canonical form."""
+    for mdp in in_parts(every):
         model, best, graph = mdp.model, mdp.best, mdp.graph
-        decimals = mdp.solution.anywhere.decimals
+        decimals = mdp.origin.solution.anywhere.decimals
         for nodes, states in pieces(graph):
             options = mdp.options(nodes)
-            setup = {"set_up": mdp.setup.about} if len(evaluation.setups) > 1 else {}
+            setup = {"set_up": mdp.setup.about} if len(every) > 1 else {}
             labels, which = np.unique(options.label, return_inverse=True)
             names = np.array([model.actions[label].name for label in labels.tolist()])
             columns = {
@@ -53,9 +55,10 @@ def options_of(evaluation: Evaluation) -> Iterator[pd.DataFrame]:
             yield pd.DataFrame(setup | _fields(model, states[:, options.owner]) | columns)
 
 
-def graph_of(mdp: SolvedMdp) -> "nx.MultiDiGraph[int]":
+def graph_of(mdp: ListedDecisions) -> "nx.MultiDiGraph[int]":
+    """Return a solved game as a networkx graph, unless it is too large for one."""
     model = mdp.model
-    if (states := mdp.solution.states) > MOST_IN_A_GRAPH:
+    if (states := mdp.origin.solution.states) > MOST_IN_A_GRAPH:
         raise TooLarge(
             f"with these settings {model.game.name} has {states:,} states, and a networkx graph "
             f"takes {MOST_IN_A_GRAPH:,}: choose smaller numbers, or use process"
@@ -75,19 +78,19 @@ def graph_of(mdp: SolvedMdp) -> "nx.MultiDiGraph[int]":
     for node, row in enumerate(facts.to_dict("records")):
         found.add_node(node, **{str(name): value for name, value in row.items()})
     _, sources = graph.edges_of(nodes)
-    for edge, (evaluation, target, kind) in enumerate(
+    for edge, (source, target, kind) in enumerate(
         np.array([sources, links.target, links.kind]).T.tolist()
     ):
         events = tuple(name for n, name in enumerate(model.events) if kinds.events[kind] >> n & 1)
-        if links.mover[evaluation] == CHANCE:
+        if links.mover[source] == CHANCE:
             own: dict[str, object] = {"probability": float(kinds.chance[kind])}
         else:
-            chosen = edge - int(links.first[evaluation]) == int(policy.choice[evaluation])
+            chosen = edge - int(links.first[source]) == int(policy.choice[source])
             own = {"action": model.actions[kinds.label[kind]].name, "chosen": chosen}
         own |= (
             {"gains": tuple(model.by_player(kinds.gain[kind].tolist()))} if model.has_gains else {}
         )
         found.add_edge(
-            evaluation, target, events=events, seats=tuple((kinds.seat[kind] + 1).tolist()), **own
+            source, target, events=events, seats=tuple((kinds.seat[kind] + 1).tolist()), **own
         )
     return found

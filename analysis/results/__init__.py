@@ -1,1 +1,1 @@
-"""The records that questions return, and keeping them in the store."""
+"""The records that questions and measures return."""

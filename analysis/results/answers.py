@@ -1,7 +1,6 @@
 """What an odds question returns."""
 
 import itertools
-import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,19 +10,21 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from oddsmith.analysis.results.display import Displayed
-from oddsmith.solver.reading.parsing import tidy, typed
+from oddsmith.solver.play.spans.outcomes import Number
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import unknown
+from oddsmith.solver.runtime.parsing import tidy, typed
 
 CHANCE = "chance"
 AS_PLAYED, NEVER_STOPPING = "as played", "never stopping"
 """These stand among the moves of `Odds.after`."""
-Number = float | Fraction
 Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
 class Answer:
+    """An answer is one number, with its meaning and its unit."""
+
     value: float
     fraction: str | None
     """The same as 'a/b', where the question is a small finite one."""
@@ -100,6 +101,7 @@ class Odds(Figured):
 
 
 def answer(value: Number, meaning: str, unit: str = CHANCE) -> Answer:
+    """Make an answer, which keeps its fraction if the value is one."""
     exact = f"{value.numerator}/{value.denominator}" if isinstance(value, Fraction) else None
     return Answer(float(value), exact, unit, meaning)
 
@@ -107,7 +109,7 @@ def answer(value: Number, meaning: str, unit: str = CHANCE) -> Answer:
 def by_value(
     name: str, chances: Mapping[Any, Number], is_ordered: bool = True
 ) -> dict[str, Answer]:
-    """An answer for each value, from the least."""
+    """Return an answer for each value, from the least."""
     below = itertools.accumulate(chances.values())
     above = reversed([*itertools.accumulate(reversed([*chances.values()]))])
     found = {}
@@ -119,23 +121,24 @@ def by_value(
 
 
 def spelled_value(value: Any) -> str:
+    """Write a value of a distribution as it stands in an answer's name."""
     if isinstance(value, tuple):
         return ",".join(map(spelled_value, value)) or "none"
     return f"{float(value):.12g}" if isinstance(value, Fraction | float) else typed(value)
 
 
 def is_share(unit: str) -> bool:
-    """Whether numbers in this unit read as percentages."""
+    """Say whether numbers in this unit read as percentages."""
     return unit == CHANCE or unit.startswith("share of")
 
 
 def plain_name(typed: object) -> str:
-    """A question's or a measure's name, however its words were joined."""
+    """Return a question's or a measure's name, however its words were joined."""
     return re.sub(r"[\s_:-]+", "-", tidy(typed))
 
 
 def quantile(chances: Mapping[Any, Number], share: float) -> Any:
-    """The least value that is not exceeded with at least this chance."""
+    """Return the least value that is not exceeded with at least this chance."""
     values = sorted(chances)
     sums = itertools.accumulate(chances[value] for value in values)
     return next(
@@ -144,19 +147,14 @@ def quantile(chances: Mapping[Any, Number], share: float) -> Any:
 
 
 def mean(chances: Mapping[Any, Number]) -> Number:
+    """Return the mean of a distribution."""
     return sum(value * chance for value, chance in chances.items())
 
 
 def pooled(parts: Iterable[tuple[Number, Mapping[Key, Number]]]) -> dict[Key, Number]:
-    """The sum of several tables of numbers, each with its weight."""
+    """Return the sum of several tables of numbers, each with its weight."""
     total: dict[Key, Number] = {}
     for weight, part in parts:
         for key, number in part.items():
             total[key] = total.get(key, 0) + weight * number
     return total
-
-
-def as_fraction(payoff: float) -> Fraction:
-    """A payoff such as a third of the win comes as the nearest float."""
-    simple = Fraction(payoff).limit_denominator(10**6)
-    return simple if math.isclose(simple, payoff, rel_tol=1e-15) else Fraction(repr(float(payoff)))

@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 
 
 class Displayed:
+    """A result of this kind is shown as HTML in a notebook."""
+
     _renderer: ClassVar[Callable[[Any], str] | None] = None
 
     def _repr_html_(self) -> str | None:
@@ -12,5 +14,8 @@ class Displayed:
 
 
 def show_with(renderer: Callable[[Any], str]) -> None:
-    """For the public interface to call, since this layer writes no HTML."""
+    """Set how results are shown in a notebook.
+
+    The public interface calls this, since this layer writes no HTML.
+    """
     Displayed._renderer = renderer

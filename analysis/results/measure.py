@@ -8,18 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from oddsmith.analysis.results.answers import (
-    CHANCE,
-    Answer,
-    Figured,
-    Number,
-    answer,
-    mean,
-    quantile,
-)
-from oddsmith.analysis.results.stored import columns_of, kept
+from oddsmith.analysis.results.answers import CHANCE, Answer, Figured, answer, mean, quantile
+from oddsmith.solver.play.spans.outcomes import Number
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.store.items import Item
+from oddsmith.solver.store.passes import kept
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -83,6 +76,8 @@ class Measure(Figured):
 
 
 class TurnFlow(Measure):
+    """This is the measure of a turn's flow, which also has a graph."""
+
     @property
     def graph(self) -> nx.DiGraph[str]:
         """Each edge has its `probability` from its source, and how often it comes `per_turn`."""
@@ -92,6 +87,8 @@ class TurnFlow(Measure):
 
 
 class RuleOfThumb(Measure):
+    """This is the measure of a rule of thumb, which also has its lines."""
+
     @property
     def lines(self) -> list[str]:
         """The first that applies says what to do."""
@@ -99,6 +96,7 @@ class RuleOfThumb(Measure):
 
 
 def distribution_table(chances: Mapping[int, Number], column: str) -> pd.DataFrame:
+    """Return a distribution as a table, with its cumulative chances."""
     table = pd.DataFrame(sorted(chances.items()), columns=[column, CHANCE]).astype({CHANCE: float})
     return table.assign(cumulative=table[CHANCE].cumsum())
 
@@ -113,10 +111,18 @@ def distribution_figures(
     unit: str,
     exact_mean: float | None = None,
 ) -> dict[str, Answer]:
-    """A table of lengths stops short of the far tail, so its mean is better found another way."""
+    """Return the mean, the median and the 95th percentile.
+
+    A table of lengths stops short of the far tail, so its mean is better found another way.
+    """
     average = float(mean(chances)) if exact_mean is None else exact_mean
     return {
         f"{name}-mean": answer(average, f"{meaning}, on average", unit),
         f"{name}-median": answer(quantile(chances, 0.5), "at most this, half of the time", unit),
         f"{name}-95th": answer(quantile(chances, 0.95), "at most this, 95% of the time", unit),
     }
+
+
+def columns_of(table: pd.DataFrame) -> dict[Any, Any]:
+    """Return a table as JSON can hold it."""
+    return table.astype(object).where(table.notna(), None).to_dict("list")

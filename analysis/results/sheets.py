@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from oddsmith.solver.description.base import Goal, as_spoken
-from oddsmith.solver.description.settings import Values
+from oddsmith.solver.language.guide.manual import as_spoken
+from oddsmith.solver.language.rules.goal import Goal
+from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 
@@ -25,6 +26,8 @@ class Subject:
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
+    """A sheet is one page with a figure, as plain data."""
+
     name: str
     title: str
     subject: Subject
@@ -48,7 +51,7 @@ class Heat(Sheet):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bars(Sheet):
+class Shares(Sheet):
     """Rows of bars, each divided among the columns of its panel. NaN leaves a bar out."""
 
     labels: pd.DataFrame

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from oddsmith.analysis.results.display import Displayed
-from oddsmith.solver.description.base import WIN, Goal, Stakes
-from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.exact.solution import Solution
-from oddsmith.solver.exact.stored import fetch_all
+from oddsmith.solver.engine.exact.solution import Solution
+from oddsmith.solver.engine.model.model import model_of
+from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.language.guide.draws import Stakes
+from oddsmith.solver.language.rules.goal import WIN, Goal
+from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.store.solutions import fetch_all
 
 CUT_OFF = (
     "The rules put no limit on some number, so play was followed only so far. Whatever lies beyond "
@@ -60,15 +62,18 @@ class Solved(Displayed):
 
 
 def possible(value: float, goal: Goal) -> float:
-    """The middle of an interval around 0 or 1 can stray just outside what a share can be."""
+    """Keep a value within what its goal allows.
+
+    The middle of an interval around 0 or 1 can stray just outside what a share can be.
+    """
     return min(1.0, max(0.0, float(value))) if goal == WIN else float(value)
 
 
 def setup_values(game: DiceGame, settings: Values) -> tuple[list[SetupValue], list[Solution], bool]:
-    """Each set-up's values and solution, and whether they all came from the store."""
+    """Return each set-up's values and solution, and whether they all came from the store."""
     setups = game.setups(settings)
     solutions, stored = zip(
-        *fetch_all([game.model(setup.settings) for setup in setups]), strict=True
+        *fetch_all([model_of(game, setup.settings) for setup in setups]), strict=True
     )
     parts = []
     for setup, solution in zip(setups, solutions, strict=True):
@@ -78,6 +83,7 @@ def setup_values(game: DiceGame, settings: Values) -> tuple[list[SetupValue], li
 
 
 def in_a_series(match: Solved, stakes: Stakes | None) -> Solved:
+    """Turn the values of one match into those of its series, if it is part of one."""
     if not stakes:
         return match
     parts = _by_starter(stakes, match.values)
@@ -85,6 +91,7 @@ def in_a_series(match: Solved, stakes: Stakes | None) -> Solved:
 
 
 def mean_values(parts: list[SetupValue]) -> tuple[float, ...]:
+    """Average each seat's value over the set-ups."""
     seats = range(len(parts[0].values))
     return tuple(math.fsum(one.chance * one.values[seat] for one in parts) for seat in seats)
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from oddsmith.analysis.queries.advice import Advice, MixedOption
+from oddsmith.analysis.questions.advice import Advice, MixedOption
 from oddsmith.analysis.results.values import Solved, possible
-from oddsmith.solver.cfr.hands import frequencies
-from oddsmith.solver.cfr.resolving import SURPRISING, Reading, consult
-from oddsmith.solver.cfr.solution import BettingModel, fetch
-from oddsmith.solver.description.betting import Deal
-from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.games.seven_skulls import notation
 from oddsmith.solver.games.seven_skulls.notation import Known
 from oddsmith.solver.games.seven_skulls.slang import name_hand
+from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.secrets.betting import Deal
+from oddsmith.solver.secrets.hands import frequencies
+from oddsmith.solver.secrets.resolving import SURPRISING, Reading, consult
+from oddsmith.solver.secrets.solution import BettingModel, fetch
 
 
 def game_values(model: BettingModel) -> Solved:

@@ -22,14 +22,14 @@ from oddsmith.analysis.results.measure import (
 )
 from oddsmith.analysis.seven_skulls import profiles, rule_of_thumb
 from oddsmith.analysis.seven_skulls.flow import flows, raises_stakes
-from oddsmith.solver.cfr.match import hands_in_a_match
-from oddsmith.solver.cfr.public_tree import SPLIT
-from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch, solve
-from oddsmith.solver.description.betting import COINS, Stage
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.policies.players import RANDOM_PLAY, Player
+from oddsmith.solver.language.rules.settings import Values
+from oddsmith.solver.play.strategies.players import RANDOM_PLAY, Player
 from oddsmith.solver.runtime.accuracy import of_a_difference, weakest
 from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.secrets.betting import COINS, Stage
+from oddsmith.solver.secrets.match import hands_in_a_match
+from oddsmith.solver.secrets.public_tree import SPLIT
+from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch, solve
 
 MATCH_TOLERANCE = 1e-3
 _BLUFFS = "share of bets and raises"

@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.analysis.cards.printed import Axis, Card, Entry, Grid, Section
+from oddsmith.analysis.charts.cards.printed import Axis, Card, Entry, Grid, Section
 from oddsmith.analysis.results.sheets import Subject
-from oddsmith.analysis.results.stored import kept, pass_item
 from oddsmith.analysis.seven_skulls import mixing
 from oddsmith.analysis.seven_skulls.mixing import SPARE_DIE, Spot
 from oddsmith.analysis.seven_skulls.profiles import may_drop, strengths
 from oddsmith.analysis.seven_skulls.rule_of_thumb import costs, exploited_for
-from oddsmith.solver.cfr.hands import Hand, frequencies
-from oddsmith.solver.cfr.public_tree import PublicState
-from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
-from oddsmith.solver.description.betting import COINS, Deal
 from oddsmith.solver.games.seven_skulls.rules import SECOND_COIN, score_dice
 from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.secrets.betting import COINS, Deal
+from oddsmith.solver.secrets.hands import Hand, frequencies
+from oddsmith.solver.secrets.public_tree import PublicState
+from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch
+from oddsmith.solver.store.passes import kept, pass_item
 
 _ONE_HAND = "The card is for one hand, played for coins."
 _HOW = (
@@ -127,7 +127,7 @@ def _paying(solved: Equilibrium) -> tuple[Floats, list[Section]]:
         some = np.bincount(column, pays) > 0
         rows.append(np.where(some, np.where(least == 1, "P", least.astype(str)), "D").tolist())
     if not before[::2].any():
-        return before, [Section("Before the roll", "", [Entry("Always: pay.")])] * bool(rows)
+        return before, ([Section("Before the roll", "", [Entry("Always: pay.")])] if rows else [])
     legend = {m: w for m, w in (("D", "always drop"), ("P", "always pay")) if m in np.ravel(rows)}
     grid = Grid([_PLACES], [("your higher die", labels)], rows, legend)
     entry = Entry("Find N. If your lower die is at least N: pay. If not: drop.", grid)
@@ -161,9 +161,11 @@ def _grading(deal: Deal) -> tuple[Ints, Section]:
         cells = np.where(often > 0, np.array(_GRADES)[by_cell], "").reshape(len(rows), -1)
         used = (cells != "").any(axis=1)
         axes = [(name, np.array(rows)[used].tolist())], [("the middle common die", columns)]
-        entries += [
-            Entry(f"{words}: as the table says.", Grid(*axes, cells[used].tolist(), {}))
-        ] * bool(used.any())
+        entries += (
+            ([Entry(f"{words}: as the table says.", Grid(*axes, cells[used].tolist(), {}))])
+            if used.any()
+            else []
+        )
     return grades, Section("The grade of your hand", "9 is the best.", entries)
 
 

@@ -6,24 +6,24 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.results.sheets import Bars, Curves, Heat, Sheet, Subject
+from oddsmith.analysis.results.sheets import Curves, Heat, Shares, Sheet, Subject
 from oddsmith.analysis.seven_skulls import equity_charts
 from oddsmith.analysis.seven_skulls.equity_charts import by_score, dice_grid, hand_columns, on_roll
 from oddsmith.analysis.seven_skulls.flow import bluffs, flows
 from oddsmith.analysis.seven_skulls.profiles import strengths
-from oddsmith.solver.cfr.equities import equity_of, showdowns
-from oddsmith.solver.cfr.match import by_role
-from oddsmith.solver.cfr.public_tree import PublicState
-from oddsmith.solver.cfr.resolving import SURPRISING, consult
-from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
-from oddsmith.solver.description.base import as_spoken
-from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.games.seven_skulls import notation
 from oddsmith.solver.games.seven_skulls.notation import TO_THE_ROLL
 from oddsmith.solver.games.seven_skulls.slang import sides_of
+from oddsmith.solver.language.guide.manual import as_spoken
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.secrets.betting import Deal
+from oddsmith.solver.secrets.equities import equity_of, showdowns
+from oddsmith.solver.secrets.match import by_role
+from oddsmith.solver.secrets.public_tree import PublicState
+from oddsmith.solver.secrets.resolving import SURPRISING, consult
+from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch
 
 _SEATS = ("First player", "Second player")
 _MOST_PANELS = 8
@@ -115,7 +115,7 @@ def _averaged(shares: Floats, weights: Floats, group: Ints, public: PublicState)
     return pd.DataFrame(np.transpose(sums), columns=list(public.after)).div(totals, axis=0)
 
 
-def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str, ...]) -> Bars:
+def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str, ...]) -> Shares:
     deal, first = solved.model.deal, solved.model.hand().root
     for move in start:
         first = first.after[move]
@@ -148,7 +148,7 @@ def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str,
         note = f"After {', '.join(start)}. {note}"
     if any(heading.endswith("*") for heading in panels):
         note += f" * After a move that best play makes under {SURPRISING:.0%} of the time."
-    return Bars(
+    return Shares(
         name="betting",
         title="How to bet on one roll",
         subject=on_roll(subject, deal, roll),
@@ -161,7 +161,7 @@ def _betting(subject: Subject, solved: Equilibrium, roll: int, start: tuple[str,
     )
 
 
-def _by_strength(subject: Subject, solved: Equilibrium) -> Bars:
+def _by_strength(subject: Subject, solved: Equilibrium) -> Shares:
     deal, hand = solved.model.deal, solved.model.hand()
     strength = strengths(deal)[1]
     band = np.searchsorted(_STRENGTH_BANDS / 100, strength, side="right")
@@ -190,7 +190,7 @@ def _by_strength(subject: Subject, solved: Equilibrium) -> Bars:
         "strength": [f"{low}–{high}%" for low, high in edges],
         "dealt": [f"{share:.1%}" for share in dealt / dealt.sum()],
     }
-    return Bars(
+    return Shares(
         name="by-strength",
         title="How to bet, by the strength of your hand",
         subject=subject,

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.results.sheets import Bars, Heat, Subject
-from oddsmith.solver.cfr.equities import equity_of, hand_against_hand, showdowns
-from oddsmith.solver.description.betting import Deal
+from oddsmith.analysis.results.sheets import Heat, Shares, Subject
 from oddsmith.solver.games.seven_skulls import slang
 from oddsmith.solver.runtime.accuracy import EXACT
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.secrets.betting import Deal
+from oddsmith.solver.secrets.equities import equity_of, hand_against_hand, showdowns
 
 _RESULTS = ["win", "split", "lose"]
 _EQUITY = (
@@ -101,12 +101,12 @@ def head_to_head(subject: Subject, deal: Deal) -> Heat:
     )
 
 
-def ranking(subject: Subject, deal: Deal, roll: int) -> Bars:
+def ranking(subject: Subject, deal: Deal, roll: int) -> Shares:
     results = _results(showdowns(deal, deal.hand_ways)[roll])
     groups, labels = by_score(deal, roll)
     shown = results.iloc[[hands[0] for hands in groups]].reset_index(drop=True)
     labels["equity"] = shown["equity"].map("{:.1%}".format)
-    return Bars(
+    return Shares(
         name="ranking",
         title="The hands, from best to worst",
         subject=on_roll(subject, deal, roll),

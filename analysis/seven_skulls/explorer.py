@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.explorer import MOST_DECIMALS, Table, detail, dial
+from oddsmith.analysis.charts.explorer import MOST_DECIMALS, Table, detail, dial
 from oddsmith.analysis.results.answers import CHANCE
-from oddsmith.analysis.results.stored import kept, pass_item
-from oddsmith.solver.cfr.equities import equity_of, hand_against_hand, showdowns
-from oddsmith.solver.cfr.resolving import SURPRISING, Decision, consult
-from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
-from oddsmith.solver.description.base import as_spoken
-from oddsmith.solver.description.presentation.views import Dial
-from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games.seven_skulls.notation import TO_THE_ROLL
 from oddsmith.solver.games.seven_skulls.slang import sides_of, spell
-from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.language.guide.manual import as_spoken
+from oddsmith.solver.language.guide.views import Dial
+from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.parsing import typed
 from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.secrets.equities import equity_of, hand_against_hand, showdowns
+from oddsmith.solver.secrets.resolving import SURPRISING, Decision, consult
+from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch
+from oddsmith.solver.store.passes import kept, pass_item
 
 _MOST_HISTORIES, _FREQUENCY_DECIMALS = 8, 3
 _PURE = 0.95

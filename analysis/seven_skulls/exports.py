@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON, PublicState
-from oddsmith.solver.cfr.resolving import SURPRISING, Decision, consult
-from oddsmith.solver.cfr.solution import BettingModel, Equilibrium, fetch
-from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
+from oddsmith.solver.runtime.parsing import typed
 from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.secrets.public_tree import LOST, SPLIT, WON, PublicState
+from oddsmith.solver.secrets.resolving import SURPRISING, Decision, consult
+from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch
 
 MOST_NODES = 5_000_000
 

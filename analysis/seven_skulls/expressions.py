@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.expressions.expression import Expression
-from oddsmith.analysis.expressions.tabulating import Asked, Table, Tabulated
-from oddsmith.analysis.queries.request import Request
+from oddsmith.analysis.questions.expressions.expression import Expression
+from oddsmith.analysis.questions.expressions.tabulating import Asked, Table, Tabulated
+from oddsmith.analysis.questions.request import Request
 from oddsmith.analysis.results.answers import Odds
 from oddsmith.analysis.seven_skulls import names, profiles
 from oddsmith.analysis.seven_skulls.advice import about
 from oddsmith.analysis.seven_skulls.knowledge import knowledge
 from oddsmith.analysis.seven_skulls.lines import lines_from, strategies_in_play
 from oddsmith.analysis.seven_skulls.names import Line, Moves
-from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
-from oddsmith.solver.cfr.solution import BettingModel
 from oddsmith.solver.games.seven_skulls import notation
-from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.play.strategies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge, quote
+from oddsmith.solver.secrets.public_tree import LOST, SPLIT, WON
+from oddsmith.solver.secrets.solution import BettingModel
 
 _MOST_DEALS, _MOST_OUTCOMES, _MOST_HELD = 3e7, 2.5e6, 1.2e8
 _RESULTS = WON, SPLIT, LOST
@@ -42,7 +42,11 @@ def odds(model: BettingModel, text: str, request: Request, players: Sequence[Pla
     accuracies = [question.knowledge.accuracy]
     if question.is_played:
         accuracies.append(profiles.accuracy_of(model, players))
-    match = ["This is about one hand. For the chance in the match, ask 'value'."] * model.is_match
+    match = (
+        ["This is about one hand. For the chance in the match, ask 'value'."]
+        if model.is_match
+        else []
+    )
     return Odds(
         game=model.game.name,
         rules=dict(model.settings),

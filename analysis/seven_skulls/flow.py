@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oddsmith.solver.cfr.equities import equity_of, showdowns
-from oddsmith.solver.cfr.hands import Hand, Strategy, frequencies
-from oddsmith.solver.cfr.public_tree import PublicState
-from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.runtime.arrays import Flags, Floats
+from oddsmith.solver.secrets.betting import Deal
+from oddsmith.solver.secrets.equities import equity_of, showdowns
+from oddsmith.solver.secrets.hands import Hand, Strategy, frequencies
+from oddsmith.solver.secrets.public_tree import PublicState
 
 
 @dataclass(frozen=True)

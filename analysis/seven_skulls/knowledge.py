@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from oddsmith.analysis.seven_skulls.advice import surprise_notes
-from oddsmith.solver.cfr.resolving import Reading, read_moves
-from oddsmith.solver.cfr.solution import BettingModel, fetch
 from oddsmith.solver.games.seven_skulls.notation import Known
-from oddsmith.solver.reading.position import impossible
+from oddsmith.solver.language.guide.typed import impossible
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
+from oddsmith.solver.secrets.resolving import Reading, read_moves
+from oddsmith.solver.secrets.solution import BettingModel, fetch
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,9 @@ def knowledge(model: BettingModel, known: Known, in_play: bool = False) -> Knowl
         for side, seat in enumerate((me, 1 - me)):
             if hidden[side]:
                 weights[side] = reading.ranges[seat] * (weights[side] > 0)
-        alone = " Leave out history= for the odds of the dice alone." * (not in_play)
-        notes = [
-            "Hidden dice are weighed by how often the equilibrium plays this history with them."
-            + alone
-        ] * any(hidden) + surprise_notes(known.history, reading)
+        alone = " Leave out history= for the odds of the dice alone." if not in_play else ""
+        how = "Hidden dice are weighed by how often the equilibrium plays this history with them."
+        notes = ([how + alone] if any(hidden) else []) + surprise_notes(known.history, reading)
     mine = deal.roll_ways[:, None] * known.common[:, None] * weights[0]
     if not (mine.sum(axis=1) * weights[1].sum(axis=1)).any():
         raise impossible("the equilibrium never plays that history with such dice, so leave it out")

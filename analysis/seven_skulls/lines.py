@@ -6,13 +6,13 @@ import numpy as np
 
 from oddsmith.analysis.seven_skulls import profiles
 from oddsmith.analysis.seven_skulls.names import Line
-from oddsmith.solver.cfr.hands import Strategy, frequencies
-from oddsmith.solver.cfr.public_tree import PublicState
-from oddsmith.solver.cfr.resolving import Reading
-from oddsmith.solver.cfr.solution import BettingModel, fetch
-from oddsmith.solver.jit.lanes import LANES
-from oddsmith.solver.policies.players import OPTIMAL, Player
+from oddsmith.solver.play.strategies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.jit.lanes import LANES
+from oddsmith.solver.secrets.hands import Strategy, frequencies
+from oddsmith.solver.secrets.public_tree import PublicState
+from oddsmith.solver.secrets.resolving import Reading
+from oddsmith.solver.secrets.solution import BettingModel, fetch
 
 _AFTERTHOUGHT = 1e-30
 """So little weight that it counts only where there is no other."""

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.cfr.hands import Hand, Strategy, frequencies
-from oddsmith.solver.cfr.public_tree import PublicState
-from oddsmith.solver.jit.lanes import LANES
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.jit.lanes import LANES
 from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.secrets.hands import Hand, Strategy, frequencies
+from oddsmith.solver.secrets.public_tree import PublicState
 
 SPARE_DIE, ACTIONS = 6, 3
 _STAGES = (120, 40, 40, 30, 30, 20)

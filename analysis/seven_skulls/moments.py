@@ -10,22 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.analysis.coach.moment import UNSEEN, Faces, Unshown
-from oddsmith.analysis.queries.advice import Advice, MixedOption
+from oddsmith.analysis.questions.advice import Advice, MixedOption
 from oddsmith.analysis.seven_skulls.advice import advise
 from oddsmith.analysis.seven_skulls.profiles import strategy_in
-from oddsmith.solver.cfr.hands import frequencies
-from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
-from oddsmith.solver.cfr.solution import BettingModel, fetch
-from oddsmith.solver.description.base import Goal
-from oddsmith.solver.description.moves import CHANCE, NOBODY
 from oddsmith.solver.games.seven_skulls.slang import name_hand, spell
-from oddsmith.solver.policies.players import OPTIMAL, Player
-from oddsmith.solver.reading.parsing import typed
-from oddsmith.solver.reading.position import by_seat, written
-from oddsmith.solver.rules.dice import rising
+from oddsmith.solver.language.guide.typed import by_seat, written
+from oddsmith.solver.language.rules.dice import rising
+from oddsmith.solver.language.rules.goal import Goal
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.play.strategies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import counted
+from oddsmith.solver.runtime.parsing import typed
+from oddsmith.solver.secrets.hands import frequencies
+from oddsmith.solver.secrets.public_tree import LOST, SPLIT, WON
+from oddsmith.solver.secrets.solution import BettingModel, fetch
 
 
 class _Hand(NamedTuple):

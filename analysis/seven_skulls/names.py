@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.analysis.expressions import values
-from oddsmith.analysis.expressions.scope import Each, Key, Name, Scope, identifier
-from oddsmith.solver.cfr.equities import equity_of, showdowns
-from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON, PublicState
-from oddsmith.solver.cfr.solution import BettingModel
-from oddsmith.solver.description.betting import Deal
+from oddsmith.analysis.questions.expressions import values
+from oddsmith.analysis.questions.expressions.scope import Each, Key, Name, Scope, identifier
 from oddsmith.solver.games.seven_skulls import rules
 from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog, sides_of
-from oddsmith.solver.reading.parsing import words_in
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import unknown
+from oddsmith.solver.runtime.parsing import words_in
+from oddsmith.solver.secrets.betting import Deal
+from oddsmith.solver.secrets.equities import equity_of, showdowns
+from oddsmith.solver.secrets.public_tree import LOST, SPLIT, WON, PublicState
+from oddsmith.solver.secrets.solution import BettingModel
 
 HAND, AGAINST, COMMON, SCORE = "hand", "against", "common", "score"
 SHOWDOWN = {

@@ -6,21 +6,21 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from oddsmith.analysis.expressions.scope import identifier
-from oddsmith.analysis.queries.request import Request
+from oddsmith.analysis.questions.expressions.scope import identifier
+from oddsmith.analysis.questions.request import Request
 from oddsmith.analysis.results.answers import CHANCE, Odds, Question, answer, plain_name
 from oddsmith.analysis.seven_skulls import expressions, profiles
 from oddsmith.analysis.seven_skulls.advice import about
 from oddsmith.analysis.seven_skulls.knowledge import knowledge
 from oddsmith.analysis.seven_skulls.names import EVENTS, SHOWDOWN, scope_of
-from oddsmith.solver.cfr.equities import showdowns
-from oddsmith.solver.cfr.public_tree import LOST, SPLIT, WON
-from oddsmith.solver.cfr.solution import BettingModel
 from oddsmith.solver.games.seven_skulls import notation
-from oddsmith.solver.policies.players import OPTIMAL, Player
-from oddsmith.solver.reading.parsing import tidy
+from oddsmith.solver.play.strategies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import TOLERANCE
 from oddsmith.solver.runtime.errors import OddsmithError, unknown
+from oddsmith.solver.runtime.parsing import tidy
+from oddsmith.solver.secrets.equities import showdowns
+from oddsmith.solver.secrets.public_tree import LOST, SPLIT, WON
+from oddsmith.solver.secrets.solution import BettingModel
 
 POT, VALUE = "share of the pot", "value"
 
@@ -94,7 +94,7 @@ def _of_the_dice(model: BettingModel, asked: list[str], at: str) -> Odds:
     known = notation.read(game, model.settings, position, in_play=False)
     told = knowledge(model, known)
     match = f"This is about one showdown. For the chance in the match, ask {VALUE!r}."
-    accuracy, notes = told.accuracy, [*told.notes, *[match] * model.is_match]
+    accuracy, notes = told.accuracy, [*told.notes, *([match] if model.is_match else [])]
     counts = told.mine[..., None] * showdowns(deal, told.theirs)
 
     def share(part: Any, whole: Any = 1) -> float | Fraction:

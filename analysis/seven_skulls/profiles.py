@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.queries.simulation import Simulated, summary
+from oddsmith.analysis.questions.simulation import Simulated, summary
 from oddsmith.analysis.seven_skulls.names import FAMILIES
-from oddsmith.solver.cfr.equities import equity_of, showdowns
-from oddsmith.solver.cfr.hands import Hand, Strategy
-from oddsmith.solver.cfr.match import totals
-from oddsmith.solver.cfr.public_tree import PublicState
-from oddsmith.solver.cfr.rollouts import EVENTS, simulate
-from oddsmith.solver.cfr.solution import BettingModel, fetch
-from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.games.seven_skulls.slang import spell
-from oddsmith.solver.policies.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player
-from oddsmith.solver.policies.user_functions import actions_picked, not_open, open_columns
+from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player
+from oddsmith.solver.play.strategies.user_functions import actions_picked, not_open, open_columns
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.secrets.betting import Deal
+from oddsmith.solver.secrets.equities import equity_of, showdowns
+from oddsmith.solver.secrets.hands import Hand, Strategy
+from oddsmith.solver.secrets.match import totals
+from oddsmith.solver.secrets.public_tree import PublicState
+from oddsmith.solver.secrets.rollouts import EVENTS, simulate
+from oddsmith.solver.secrets.solution import BettingModel, fetch
 
 _PAY, _CALL, _BET, _BET_MOST, _RAISE = 0.25, 0.6, 0.65, 0.8, 0.95
 NAMED = {

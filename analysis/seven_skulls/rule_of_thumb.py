@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.balance.rule_of_thumb import report_rule
-from oddsmith.analysis.cards.lines import candidates
-from oddsmith.analysis.cards.rules import Rule
-from oddsmith.analysis.cards.situations import Situations, distinct
-from oddsmith.analysis.cards.wording import in_words
+from oddsmith.analysis.charts.cards.lines import candidates
+from oddsmith.analysis.charts.cards.rules import Rule
+from oddsmith.analysis.charts.cards.situations import Situations, distinct
+from oddsmith.analysis.charts.cards.wording import in_words
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.seven_skulls.profiles import built, first_seats_coins, may_drop
-from oddsmith.solver.cfr.equities import showdowns
-from oddsmith.solver.cfr.hands import Strategy, frequencies
-from oddsmith.solver.cfr.public_tree import PublicState
-from oddsmith.solver.cfr.solution import Equilibrium
-from oddsmith.solver.description.betting import COINS, Deal
-from oddsmith.solver.description.presentation.traits import Feature
 from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog
+from oddsmith.solver.language.guide.parts import Feature
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.secrets.betting import COINS, Deal
+from oddsmith.solver.secrets.equities import showdowns
+from oddsmith.solver.secrets.hands import Strategy, frequencies
+from oddsmith.solver.secrets.public_tree import PublicState
+from oddsmith.solver.secrets.solution import Equilibrium
 
 _ROUNDS, _TRIED_PER_ROUND, _PER_CONDITION = 2, 3, 1e-3
 _FACING, _OPENING, _PAYING = range(3)

@@ -9,8 +9,8 @@ import time
 import numpy as np
 
 from benchmarks.racing import Lap
-from oddsmith.solver.jit.compiling import rule
 from oddsmith.solver.runtime.arrays import Floats
+from oddsmith.solver.runtime.jit.compiling import rule
 
 
 def pig(small: bool) -> Lap:

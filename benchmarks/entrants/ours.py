@@ -6,19 +6,20 @@ from typing import Any
 import oddsmith
 from benchmarks.racing import Lap
 from oddsmith.solver import games
-from oddsmith.solver.cfr import solution as betting
-from oddsmith.solver.description.betting import BettingGame
-from oddsmith.solver.description.model import DiceGame, Model
-from oddsmith.solver.exact.solving import solve
-from oddsmith.solver.policies.named import choices_of
-from oddsmith.solver.policies.players import Player
-from oddsmith.solver.tiled.play import TiledGame
+from oddsmith.solver.engine.exact.solving import solve
+from oddsmith.solver.engine.model.model import Model, model_of
+from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.play.shared.play import TiledGame
+from oddsmith.solver.play.strategies.named import choices_of
+from oddsmith.solver.play.strategies.players import Player
+from oddsmith.solver.secrets import solution as betting
+from oddsmith.solver.secrets.betting import BettingGame
 
 
 def _pig(target: int) -> Model:
     game = games.find("pig")
     assert isinstance(game, DiceGame)
-    return game.model(game.settings.read({"target": target}))
+    return model_of(game, game.settings.read({"target": target}))
 
 
 def pig(target: int, small: bool) -> Lap:

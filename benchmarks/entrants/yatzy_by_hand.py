@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.racing import Lap
-from oddsmith.solver.jit.compiling import Kernel, helper
-from oddsmith.solver.jit.lanes import if_above, read_as, write
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.jit.compiling import Kernel, helper
+from oddsmith.solver.runtime.jit.lanes import if_above, read_as, write
 
 _RULES = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "yatzy.py"))
 _DICE, _FACES, _FOR_A_BONUS, _BONUS, _TOTALS = 5, 6, 63, 50, 64

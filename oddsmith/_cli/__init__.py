@@ -46,7 +46,7 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         return _refuse(_usage_problem(error))
     except Exception as error:
-        from oddsmith.solver.games.game_files import fault_in_any
+        from oddsmith.solver.language.game_files import fault_in_any
 
         if fault := fault_in_any(error):
             return _refuse(str(fault))

@@ -166,8 +166,8 @@ def cache(
     as_json: AsJson = False,
 ) -> None:
     """List the stored solutions, or clear them."""
-    from oddsmith.solver.reading.parsing import tidy, word
     from oddsmith.solver.runtime.files import store_folder
+    from oddsmith.solver.runtime.parsing import tidy, word
 
     if game is None and tidy(action) not in ("list", "clear"):
         action, game = None, action

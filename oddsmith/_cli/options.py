@@ -87,7 +87,7 @@ def with_settings(*more: str) -> Callable[[Callable[..., None]], Callable[..., N
 
 def _keywords(players: str | None, changes: list[str] | None, **more: Any) -> Keywords:
     """Settings are in capitals, so that none is taken for another argument."""
-    from oddsmith.solver.reading.parsing import assignments
+    from oddsmith.solver.runtime.parsing import assignments
 
     pairs = [*(changes or []), *([f"players={players}"] if players is not None else [])]
     if "overwrite" in more:

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oddsmith.analysis.evaluation.method import method_notes
-from oddsmith.analysis.findings import Assessment
+from oddsmith.analysis.assessment.findings import Assessment
 from oddsmith.analysis.results.display import Displayed
 from oddsmith.reports.balance.compose import Composition, notices
 from oddsmith.reports.document import Block, Command, Document, Paragraph, html, markdown
 from oddsmith.reports.output.destinations import PAPERS
 from oddsmith.reports.output.encodings import csv_of
-from oddsmith.solver.description.settings import as_options
-from oddsmith.solver.games.game_files import in_a_command
+from oddsmith.solver.language.game_files import in_a_command
+from oddsmith.solver.language.rules.settings import as_options
+from oddsmith.solver.play.planner.plan import method_notes
 from oddsmith.solver.runtime.progress import report
 
 

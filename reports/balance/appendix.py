@@ -2,20 +2,17 @@
 
 from collections.abc import Iterator
 
-from oddsmith.analysis.findings import (
-    Assessment,
-    verdicts,
-)
-from oddsmith.analysis.findings.faults import ALIVE
+from oddsmith.analysis.assessment.findings import Assessment, verdicts
+from oddsmith.analysis.assessment.findings.faults import ALIVE
 from oddsmith.reports.balance.readings import seats_of
 from oddsmith.reports.balance.words import quoted
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Span, Table, Text
 from oddsmith.reports.document.reading import blocks_of
 from oddsmith.reports.output.numbers import difference
-from oddsmith.solver.description.settings import as_told, spelled
-from oddsmith.solver.games.game_files import is_file_name
-from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.language.game_files import is_file_name
+from oddsmith.solver.language.rules.settings import as_told, spelled
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
+from oddsmith.solver.runtime.parsing import typed
 
 
 def rules(assessment: Assessment) -> Iterator[Block]:

@@ -7,8 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from oddsmith.analysis.analysts.base import Drawable
-from oddsmith.analysis.cards.wording import capital
-from oddsmith.analysis.findings import (
+from oddsmith.analysis.assessment.findings import (
     SETTINGS,
     VARIANTS,
     Assessment,
@@ -16,16 +15,17 @@ from oddsmith.analysis.findings import (
     Exhibit,
     judgements,
 )
-from oddsmith.analysis.findings.comparison import Compared
+from oddsmith.analysis.assessment.findings.comparison import Compared
+from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import appendix, figures, findings, guesses, remedies, tables
-from oddsmith.reports.balance.plots import Plot
 from oddsmith.reports.balance.readings import reading_of
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Text
-from oddsmith.solver.description.settings import as_changed, as_told, spelled
+from oddsmith.reports.pictures.plots import Plot
+from oddsmith.solver.language.rules.settings import as_changed, as_told, spelled
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.errors import either
 
@@ -141,7 +141,7 @@ class Composition:
         yield Heading("What to change")
         yield Paragraph("Each change was measured alone, with play adapted to it.")
         for one in searched:
-            tried = [f"Tried: {'; '.join(map(as_changed, one.tried))}."] * bool(one.tried)
+            tried = [f"Tried: {'; '.join(map(as_changed, one.tried))}."] if one.tried else []
             if not (one.after and one.helps):
                 yield Heading(f"{capital(remedies.trouble(one))}: no cure was found", 3)
                 yield Paragraph(" ".join([*tried, *assessment.trial_notes]))

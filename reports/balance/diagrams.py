@@ -14,8 +14,8 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
 
 from oddsmith.analysis.balance.flow import END
-from oddsmith.reports.balance.plots import GRID, OTHER, TEXT, Plot
-from oddsmith.reports.output.page import PAPER, SOFT_INK, STRONG
+from oddsmith.reports.pictures.page import PAPER, SOFT_INK, STRONG
+from oddsmith.reports.pictures.plots import GRID, OTHER, TEXT, Plot
 
 RARE_STEP = 0.05
 _BOX, _ROW, _REACH, _WALL = 0.62, 0.58, 1.4, 2.85

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
+from oddsmith.analysis.assessment.findings.comparison import Compared
+from oddsmith.analysis.assessment.findings.judgements import top_of, uptake_of
 from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
 from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
-from oddsmith.analysis.cards.wording import capital
-from oddsmith.analysis.findings.comparison import Compared
-from oddsmith.analysis.findings.judgements import top_of, uptake_of
+from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import CHANCE, is_share
 from oddsmith.analysis.results.measure import Measure, TurnFlow
 from oddsmith.reports.balance.diagrams import Flow, Panels
-from oddsmith.reports.balance.plots import Bars, Plot, Spread
 from oddsmith.reports.balance.readings import is_fixed, seats_of, side_of
 from oddsmith.reports.output.numbers import entry, number
-from oddsmith.solver.description.settings import as_told
+from oddsmith.reports.pictures.plots import Bars, Plot, histogram
+from oddsmith.solver.language.rules.settings import as_told
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 
 _MOST_ACTIONS = 30
@@ -66,7 +66,9 @@ def _fairness(measure: Measure) -> list[Plot]:
 
 
 def _spread(measure: Measure, name: str, title: str) -> list[Plot]:
-    return [Spread(title, {"": measure.tables[name]})] if len(measure.tables.get(name, ())) else []
+    return (
+        [histogram(title, {"": measure.tables[name]})] if len(measure.tables.get(name, ())) else []
+    )
 
 
 def _length(measure: Measure) -> list[Plot]:
@@ -241,5 +243,7 @@ def side_by_side(compared: Compared, names: tuple[str, str]) -> list[Plot]:
         plots += _bars(f"{capital(unit)} with best play", values, unit, after, base, marked)
     if lengths := compared.measures.get("length"):
         tables = {name: one.table for name, one in zip(names, lengths, strict=True)}
-        plots.append(Spread(f"The chance of each number of {lengths[0].table.columns[0]}", tables))
+        plots.append(
+            histogram(f"The chance of each number of {lengths[0].table.columns[0]}", tables)
+        )
     return plots

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
+from oddsmith.analysis.assessment.findings import Assessment, Exhibit
+from oddsmith.analysis.assessment.findings.comparison import Compared
+from oddsmith.analysis.assessment.findings.faults import DEAD, DOMINANT, LONG, UNFAIR
+from oddsmith.analysis.assessment.findings.judgements import matters
+from oddsmith.analysis.assessment.findings.prescriptions import Prescription
 from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
-from oddsmith.analysis.cards.wording import capital
-from oddsmith.analysis.findings import Assessment, Exhibit
-from oddsmith.analysis.findings.comparison import Compared
-from oddsmith.analysis.findings.faults import DEAD, DOMINANT, LONG, UNFAIR
-from oddsmith.analysis.findings.judgements import matters
-from oddsmith.analysis.findings.prescriptions import Prescription
+from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import readings, remedies
 from oddsmith.reports.balance.guesses import reliance
 from oddsmith.reports.balance.readings import gap_of, said
 from oddsmith.reports.balance.words import listing, quoted
-from oddsmith.solver.reading.parsing import typed
 from oddsmith.solver.runtime.accuracy import weakest
+from oddsmith.solver.runtime.parsing import typed
 
 Finding = tuple[str, str]
 """A verdict, and the numbers behind it."""
@@ -30,7 +30,7 @@ FIRST = 3
 def verdict(assessment: Assessment) -> str:
     """What is wrong, and what to do about it."""
     if not (every := assessment.prescriptions):
-        fair = "is fair, " * ("spread" in assessment.measures["fairness"])
+        fair = "is fair, " if "spread" in assessment.measures["fairness"] else ""
         return f"Nothing needs changing: the game {fair}is not too long, and has no dead mechanic."
     is_fair = "spread" in assessment.measures["fairness"] and every[0].fault.kind != UNFAIR
     troubles = listing(map(remedies.trouble, every)).replace(
@@ -42,7 +42,7 @@ def verdict(assessment: Assessment) -> str:
     if unmended := [one for one in every if not one.helps]:
         rest = "the rest" if orders else "that"
         found = "was found that mends" if assessment.has_trials else "was sought that would mend"
-        harmlessly = " without harm" * any(one.harmful for one in unmended)
+        harmlessly = " without harm" if any(one.harmful for one in unmended) else ""
         lines.append(f"No setting {found} {rest}{harmlessly}.")
         if unmended[0].fault.kind == UNFAIR:
             lines.append(readings.taking_turns(assessment.measures["fairness"])[0])

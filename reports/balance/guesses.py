@@ -1,9 +1,9 @@
 """What a report says of the findings that rest on a guess."""
 
+from oddsmith.analysis.assessment.findings.robustness import Robustness
 from oddsmith.analysis.balance.uses import USE
 from oddsmith.analysis.balance.vitals import DECISIONS, ROLLS
-from oddsmith.analysis.cards.wording import capital
-from oddsmith.analysis.findings.robustness import Robustness
+from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.reports.balance.remedies import heading_of, label, span, told
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.document import Span, Table, Text

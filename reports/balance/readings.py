@@ -5,21 +5,21 @@ from typing import Any
 
 import pandas as pd
 
+from oddsmith.analysis.assessment.findings import judgements, verdicts
 from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
-from oddsmith.analysis.cards.wording import capital
-from oddsmith.analysis.findings import judgements, verdicts
+from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance.diagrams import RARE_STEP
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.output.numbers import accuracy_of, entry, gap, number, with_unit
-from oddsmith.solver.description.base import WIN
-from oddsmith.solver.description.betting import COINS
-from oddsmith.solver.description.settings import as_changed
-from oddsmith.solver.policies.players import RANDOM_PLAY
-from oddsmith.solver.rules.dice import keep_name
+from oddsmith.solver.language.rules.dice import keep_name
+from oddsmith.solver.language.rules.goal import WIN
+from oddsmith.solver.language.rules.settings import as_changed
+from oddsmith.solver.play.strategies.players import RANDOM_PLAY
 from oddsmith.solver.runtime.accuracy import EXACT, simulated
 from oddsmith.solver.runtime.errors import either
+from oddsmith.solver.secrets.betting import COINS
 
 _TABLE_SIZES = (
     "A figure with ± is simulated, and has its 95% interval. Where the method is approximate, it "

@@ -1,20 +1,20 @@
 """A fault, and the change that mends it, in a designer's words."""
 
+from oddsmith.analysis.assessment.findings import Assessment, judgements
+from oddsmith.analysis.assessment.findings.faults import DEAD, LONG, UNFAIR
+from oddsmith.analysis.assessment.findings.prescriptions import Prescription, withered
 from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS, SKILL, TENSION
-from oddsmith.analysis.cards.wording import capital
-from oddsmith.analysis.findings import Assessment, judgements
-from oddsmith.analysis.findings.faults import DEAD, LONG, UNFAIR
-from oddsmith.analysis.findings.prescriptions import Prescription, withered
+from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import readings
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.document import Table
 from oddsmith.reports.output.numbers import entry, with_unit
-from oddsmith.solver.description.settings import as_changed, spelled
-from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.language.rules.settings import as_changed, spelled
 from oddsmith.solver.runtime.errors import either
+from oddsmith.solver.runtime.parsing import typed
 
 _WORTH_TELLING = 0.05
 """A side effect, as a part of what the figure was."""
@@ -165,4 +165,6 @@ def before_and_after(one: Prescription) -> Table:
 def heading_of(vitals: Measure, figure: str) -> str:
     unit = vitals.figures[figure].unit
     is_plain = is_share(unit) or figure in (ROLLS, DECISIONS)
-    return capital(label(vitals, figure).removeprefix("the ")) + f", in {unit}" * (not is_plain)
+    return capital(label(vitals, figure).removeprefix("the ")) + (
+        f", in {unit}" if not is_plain else ""
+    )

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from oddsmith.analysis.cards.wording import capital
-from oddsmith.analysis.findings.comparison import Compared
+from oddsmith.analysis.assessment.findings.comparison import Compared
+from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance.words import heading

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from oddsmith.analysis.cards.wording import capital
+from oddsmith.analysis.charts.cards.wording import capital
 
 _MOST_LISTED = 6
 

@@ -8,12 +8,13 @@ import pandas as pd
 
 from oddsmith.analysis.charts.overview import Overview
 from oddsmith.analysis.charts.tables import StrategyTable, loss_column
-from oddsmith.analysis.results.sheets import Bars, Heat, Sheet
+from oddsmith.analysis.results.sheets import Heat, Shares, Sheet
 from oddsmith.reports.charts import captions
 from oddsmith.reports.document import Block, Document, Heading, Items, Paragraph, Span, Table, Text
 
 
 def document_of(source: StrategyTable | Overview | Sheet, title: str) -> Document:
+    """Return a chart as a document of text and tables."""
     if isinstance(source, Sheet):
         blocks = _sheet(source)
     else:
@@ -46,7 +47,7 @@ def _sheet(sheet: Sheet) -> Iterator[Block]:
             )
             guide = f"Across: {grid.columns.name}. Down: {grid.index.name}. Numbers are in %."
             yield from _panel(heading, guide, _frame(marks.reset_index(names="")))
-    elif isinstance(sheet, Bars):
+    elif isinstance(sheet, Shares):
         columns = {heading.replace("\n", " "): _shares(sheet, heading) for heading in sheet.panels}
         yield _frame(sheet.labels.assign(**columns))
     else:
@@ -59,7 +60,7 @@ def _panel(heading: str, guide: str, grid: Table) -> Iterator[Block]:
     yield from (Paragraph(guide), grid)
 
 
-def _shares(sheet: Bars, heading: str) -> list[str]:
+def _shares(sheet: Shares, heading: str) -> list[str]:
     shares = sheet.panels[heading]
     bluffs = sheet.bluffs.get(heading, 0 * shares)
 

@@ -10,8 +10,8 @@ from oddsmith.analysis.charts.overview import Overview
 from oddsmith.analysis.charts.tables import StrategyTable
 from oddsmith.analysis.results.sheets import Heat, Sheet, Subject
 from oddsmith.reports.output.numbers import difference
-from oddsmith.solver.description.presentation.layouts import Action, Axis
-from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.language.guide.layouts import Action, Axis
+from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 INDIFFERENT = "="
@@ -19,10 +19,12 @@ _SHORT_LEGEND = 4
 
 
 def overview_title(overview: Overview) -> str:
+    """Return the title of an overview."""
     return f"The first player's chance, by {overview.drawn}"
 
 
 def subtitle(subject: Subject) -> str:
+    """Return the line under a chart's title: the game, the players and the set-up."""
     players = subject.rules.get("players")
     table = "solo" if players == 1 else players and f"{players} players"
     parts = [subject.game_title, table, subject.setup]
@@ -30,16 +32,18 @@ def subtitle(subject: Subject) -> str:
 
 
 def close_call(table: StrategyTable) -> str:
+    """Say what makes a call close in a chart."""
     rival = "one off" if table.layout.cells == "threshold" else "the next best"
     return f"close: {rival} loses under {difference(table.layout.close, table.subject.goal.unit)}"
 
 
 def blank(table: StrategyTable) -> str:
-    """What an empty cell means."""
+    """Return what an empty cell means."""
     return f"{'impossible' if table.accuracy.is_proven else 'not met in play'}, or no choice"
 
 
 def notes(table: StrategyTable) -> list[str]:
+    """Return the notes on how to read a chart."""
     layout = table.layout
     lines = [layout.note]
     if layout.cells == "loss":
@@ -48,7 +52,9 @@ def notes(table: StrategyTable) -> list[str]:
         lines.append("The CSV table also has the values in between.")
     if table.cost is not None:
         cost = difference(table.cost, table.subject.goal.unit)
-        seat = "best play" + ", in the seat it suits least" * (table.subject.rules["players"] > 1)
+        seat = "best play" + (
+            ", in the seat it suits least" if table.subject.rules["players"] > 1 else ""
+        )
         if not table.accuracy.is_proven:
             error = difference(table.accuracy.margin, table.subject.goal.unit).split()[0]
             cost = cost.replace(" ", f" ± {error} ", 1)
@@ -61,11 +67,14 @@ def notes(table: StrategyTable) -> list[str]:
 
 
 def small_print(subject: Subject, accuracy: Accuracy) -> list[str]:
+    """Return the lines that give a chart's settings and accuracy."""
     return [f"Settings: {spelled(subject.rules) or 'none'}", f"Accuracy: {accuracy}"]
 
 
 def shown(table: StrategyTable, axis: Axis) -> list[int]:
-    """The values of an axis that a picture has room for, without any empty ones at the ends."""
+    """Return the values of an axis that a picture has room for, without any empty ones at
+    the ends.
+    """
     present = set(table.cells[axis.name])
     low, high = min(present), max(present)
     inside = [v for v in axis.values if (v in present if axis.coded else low <= v <= high)]
@@ -73,7 +82,7 @@ def shown(table: StrategyTable, axis: Axis) -> list[int]:
 
 
 def panels(table: StrategyTable) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each panel's heading and cells, in reading order. A panel may be empty."""
+    """Yield each panel's heading and cells, in reading order. A panel may be empty."""
     axes, cells = table.layout.panels, table.cells
     for values in itertools.product(*(axis.values for axis in axes)):
         inside = (cells[[axis.name for axis in axes]] == list(values)).all(axis=1)
@@ -83,7 +92,7 @@ def panels(table: StrategyTable) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def marks(table: StrategyTable, cells: pd.DataFrame) -> "pd.Series[str]":
-    """What each cell says."""
+    """Return what each cell says."""
     if table.layout.cells == "threshold":
         return cells["threshold"].astype("string").fillna(bold_action(table)[1])
     letters = cells["action"].map({name: action.mark for name, action in table.actions.items()})
@@ -93,7 +102,7 @@ def marks(table: StrategyTable, cells: pd.DataFrame) -> "pd.Series[str]":
 
 
 def share_mark(sheet: Heat, share: float) -> str:
-    """A percentage, or the initial of the action that is always taken."""
+    """Return a percentage, or the initial of the action that is always taken."""
     if not sheet.ends:
         return f"{100 * share:.1f}"
     percent = round(100 * share)
@@ -101,7 +110,7 @@ def share_mark(sheet: Heat, share: float) -> str:
 
 
 def listed_actions(table: StrategyTable) -> dict[str, Action]:
-    """The actions for a legend: all, unless that would be many that no cell shows."""
+    """Return the actions for a legend: all, unless that would be many that no cell shows."""
     if len(table.actions) <= _SHORT_LEGEND:
         return table.actions
     shown = set(table.cells["action"])
@@ -109,16 +118,18 @@ def listed_actions(table: StrategyTable) -> dict[str, Action]:
 
 
 def bold_action(table: StrategyTable) -> tuple[str, str]:
-    """The name and mark of the action that a threshold chart takes below the threshold."""
+    """Return the name and mark of the action that a threshold chart takes below the threshold."""
     action = list(table.actions.values())[-1]
     return action.name, action.mark
 
 
 def exceptions(spans: str) -> str:
+    """Shorten the totals at which a threshold does not hold."""
     return spans.replace(" to ", "–").replace(" up", "+")
 
 
 def overview_rows(overview: Overview) -> list[list[str]]:
+    """Return the header and the rows of an overview's table."""
     header = ["class", f"one such {overview.drawn}", "drawn", "wins"]
     return [header] + [
         [about, example.replace(",", " "), f"{chance:.1%}", f"{value:.2%}"]
@@ -127,6 +138,7 @@ def overview_rows(overview: Overview) -> list[list[str]]:
 
 
 def overview_note(overview: Overview) -> str:
+    """Return the note under an overview."""
     fair = 1 / overview.subject.rules["players"]
     return (
         f"Each {overview.drawn} of a class plays alike. Over all that can be drawn, the first "
@@ -135,7 +147,7 @@ def overview_note(overview: Overview) -> str:
 
 
 def alternative(source: StrategyTable | Overview | Sheet, title: str) -> str:
-    """A chart in words, for a reader who cannot see it."""
+    """Return a chart in words, for a reader who cannot see it."""
     if isinstance(source, StrategyTable):
         layout, cells = source.layout, source.cells
         axes = " and ".join(axis.label.lower() for axis in (layout.rows, layout.columns) if axis)
@@ -150,4 +162,5 @@ def alternative(source: StrategyTable | Overview | Sheet, title: str) -> str:
 
 
 def slug(words: str) -> str:
+    """Turn some words into part of a file's name."""
     return "-".join(re.findall(r"[a-z0-9]+", words.lower()))

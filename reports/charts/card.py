@@ -1,11 +1,10 @@
 """The pocket card, as one sheet of paper that needs no colour, and as a page for a phone."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from html import escape
 
 import pandas as pd
 
-from oddsmith.analysis.cards.printed import Axis, Card, Grid, labels_of
+from oddsmith.analysis.charts.cards.printed import Axis, Card, Grid, labels_of
 from oddsmith.reports.charts import captions, card_sheet
 from oddsmith.reports.charts.card_sheet import axes_in_words, brief, fills_of, row_labels, stacked
 from oddsmith.reports.charts.cells import ink_on
@@ -13,11 +12,13 @@ from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.document import Block, Document, Heading, Items, Paragraph, Span, Table, html
 from oddsmith.reports.output.destinations import CARD_FORMATS, PAPERS
 from oddsmith.reports.output.numbers import gap, with_unit
-from oddsmith.reports.output.page import Page
-from oddsmith.solver.description.settings import as_told
+from oddsmith.reports.pictures.page import Page
+from oddsmith.solver.language.rules.settings import as_told
 
 
 class PocketCard(Chart):
+    """A pocket card is a chart that also has a page for a phone."""
+
     _formats = CARD_FORMATS
 
     def __init__(self, card: Card, title: str | None = None, paper: str = "a4") -> None:
@@ -62,7 +63,7 @@ class PocketCard(Chart):
         yield Paragraph(self._card.how)
         for section in self._card.sections:
             yield Heading(section.title)
-            yield from [Paragraph(section.note, "small")] * bool(section.note)
+            yield from ([Paragraph(section.note, "small")] if section.note else [])
             for number, entry in enumerate(section.entries, 1):
                 yield Items([entry.words], "numbered", number)
                 yield from filter(None, [entry.grid])
@@ -76,12 +77,9 @@ class PocketCard(Chart):
         return Document(self.title, self._subtitle, [block for some in every for block in some])
 
     def web_page(self, links: Mapping[str, str] | None = None) -> bytes:
-        parts = (
-            _as_html(one) if isinstance(one, Grid) else html.block(one) for one in self._blocks()
-        )
-        return html.page(
-            self.title, self._subtitle, "\n".join(parts), links, html.asset("grids.css")
-        )
+        blocks = [_laid_out(one) if isinstance(one, Grid) else one for one in self._blocks()]
+        heading = {"title": self.title, "subtitle": self._subtitle}
+        return html.rendered("card.html", **heading, links=links, blocks=blocks).encode()
 
     def _contents(self, kinds: Iterable[str]) -> Iterator[bytes]:
         for kind in kinds:
@@ -121,34 +119,19 @@ def _as_text(grid: Grid) -> list[Block]:
     return [*guides, Table(["", *_joined(grid.columns)], rows)]
 
 
-def _as_html(grid: Grid) -> str:
-    styles = {
-        mark: f' style="background:{fill};color:{ink_on(fill)}"'
-        for mark, fill in fills_of(grid).items()
-    }
-    legend = "".join(
-        f"<li><b{styles.get(mark, '')}>{escape(mark)}</b>{escape(words)}</li>"
-        for mark, words in grid.legend.items()
-    )
-    corner, heads = f'<td colspan="{len(grid.rows) or 1}"></td>', []
+def _laid_out(grid: Grid) -> dict[str, object]:
+    """Return what the page's template needs to know of a table."""
+    columns = []
     for level, (_, labels) in enumerate(grid.columns):
         span = len(labels_of(grid.columns[level + 1 :]))
-        lines = ([brief(one)] if span > 1 else stacked(one) for one in labels)
-        cells = (
-            f'<th scope="col" colspan="{span}">{"<br>".join(map(escape, n))}</th>' for n in lines
-        )
-        heads.append(f"<tr>{corner}{''.join(cells) * len(labels_of(grid.columns[:level]))}</tr>")
-    rows = []
-    for names, marks in zip(row_labels(grid), grid.cells, strict=True):
-        head = "".join(f'<th scope="row">{escape(one)}</th>' for one in names or [""])
-        body = "".join(f"<td{styles.get(mark, '')}>{escape(mark)}</td>" for mark in marks)
-        rows.append(f"<tr>{head}{body}</tr>")
-    gutters = [max(len(brief(one)) for one in labels) for _, labels in grid.rows] or [0]
-    sizes = "".join(f'<col style="width:{letters + 0.5}ch">' for letters in gutters)
-    table = (
-        f'<table class="grid pocket" style="--columns:{len(grid.cells[0]) + len(gutters)}">'
-        f"<colgroup>{sizes}</colgroup><thead>{''.join(heads)}</thead>"
-        f"<tbody>{''.join(rows)}</tbody></table>"
-    )
-    guide = f'<p class="axes">{escape(axes_in_words(grid))}</p><ul class="legend">{legend}</ul>'
-    return guide + table
+        headings = [[brief(one)] if span > 1 else stacked(one) for one in labels]
+        columns.append((span, headings * len(labels_of(grid.columns[:level]))))
+    fills = fills_of(grid).items()
+    return {
+        "grid": grid,
+        "axes": axes_in_words(grid),
+        "styles": {mark: f"background:{fill};color:{ink_on(fill)}" for mark, fill in fills},
+        "columns": columns,
+        "rows": row_labels(grid),
+        "gutters": [max(len(brief(one)) for one in labels) for _, labels in grid.rows] or [0],
+    }

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from matplotlib.colors import to_hex
 
-from oddsmith.analysis.cards.printed import Card, Entry, Grid, Section, labels_of
+from oddsmith.analysis.charts.cards.printed import Card, Entry, Grid, Section, labels_of
 from oddsmith.reports.charts.cells import ink_on
-from oddsmith.reports.output.page import INK, MARGIN, POINT, SOFT_INK, Page, text_width
+from oddsmith.reports.pictures.page import INK, MARGIN, POINT, SOFT_INK, Page, text_width
 
 TYPE, _TITLE = 8, 10
 _GUTTER, _INDENT, _WIDEST_CELL, _HAIR = 0.22, 0.25, 0.45, 0.012
@@ -30,12 +30,13 @@ class _Piece(NamedTuple):
 
 
 def axes_in_words(grid: Grid) -> str:
+    """Say what runs down a table, and what runs across."""
     sides = ("Down", grid.rows), ("Across", grid.columns)
     return " ".join(f"{way}: {', then '.join(one[0] for one in own)}." for way, own in sides if own)
 
 
 def row_labels(grid: Grid) -> list[list[str]]:
-    """One that several rows share stands by the first."""
+    """Return the labels of each row of a table. One that several rows share stands by the first."""
     inner = len(labels_of(grid.rows[1:]))
     return [
         [brief(label) * (level > 0 or row % inner == 0) for level, label in enumerate(labels)]
@@ -44,14 +45,14 @@ def row_labels(grid: Grid) -> list[list[str]]:
 
 
 def brief(label: str) -> str:
-    """With a minus in it, a range cannot have a dash."""
+    """Shorten a label. A range with a minus in it cannot have a dash."""
     if not re.fullmatch(r"[≤≥] \S+|\S+ to \S+", label):
         return label
     return label.replace(" to ", "…" if "−" in label else "–").replace(" ", "")
 
 
 def stacked(label: str) -> list[str]:
-    """For the head of a narrow column."""
+    """Break a label into lines, for the head of a narrow column."""
     low, to, high = label.partition(" to ")
     return (
         [low + ("…" if "−" in label else "–"), high]
@@ -63,7 +64,7 @@ def stacked(label: str) -> list[str]:
 
 
 def fills_of(grid: Grid) -> dict[str, str]:
-    """Greys that differ by action, or get darker with the number."""
+    """Return greys that differ by action, or get darker with the number."""
     marks = {mark for row in grid.cells for mark in row} - {*grid.legend, ""}
     numbers = [mark for mark in marks if re.fullmatch(r"−?\d+", mark)]
     numbers.sort(key=lambda mark: int(mark.replace("−", "-")))
@@ -85,9 +86,10 @@ def draw(
     notes: Sequence[str],
     small: Sequence[str],
 ) -> Page:
+    """Draw a card on one sheet of paper."""
     page, whole = Page(paper[0]), paper[0] - 2 * MARGIN
     top = page.paragraph(MARGIN, page.heading(*heading) - 0.06, _wrapped(card.how, whole), TYPE)
-    example = _wrapped(f"Example. {card.example}" * bool(card.example), whole)
+    example = _wrapped((f"Example. {card.example}" if card.example else ""), whole)
     costs, credits = (
         _wrapped(" ".join(notes), whole),
         [line for one in small for line in _wrapped(one, whole)],

@@ -13,7 +13,7 @@ from matplotlib.colors import to_hex, to_rgb
 
 from oddsmith.analysis.charts.tables import StrategyTable, loss_column
 from oddsmith.reports.charts import captions
-from oddsmith.reports.output.page import (
+from oddsmith.reports.pictures.page import (
     BODY,
     INK,
     MARGIN,
@@ -35,6 +35,8 @@ _LARGEST_MARK = 11
 
 @dataclass(frozen=True)
 class Cell:
+    """This is how one cell of a chart looks."""
+
     mark: str
     fill: str
     close: bool = False
@@ -67,7 +69,7 @@ class Cell:
 
 
 def grid(table: StrategyTable, cells: pd.DataFrame) -> Iterator[tuple[object, int, Cell]]:
-    """Each cell of a panel, with its row and its column."""
+    """Yield each cell of a panel, with its row and its column."""
     layout, fills = table.layout, _fills(table)
     shades = _shades(table) if layout.cells == "threshold" else {}
     for mark, row in zip(captions.marks(table, cells), cells.to_dict("records"), strict=True):
@@ -92,7 +94,7 @@ def grid(table: StrategyTable, cells: pd.DataFrame) -> Iterator[tuple[object, in
 
 
 def legend(table: StrategyTable) -> list[tuple[Cell | None, str]]:
-    """Samples and their meanings. None stands for a blank."""
+    """Return a chart's legend. Samples and their meanings. None stands for a blank."""
     cells = table.cells
     entries: list[tuple[Cell | None, str]]
     if table.layout.cells == "threshold":
@@ -148,6 +150,7 @@ def _fills(table: StrategyTable) -> dict[str, str]:
 
 
 def fills_for(actions: int) -> list[str]:
+    """Return a colour for each of so many actions, the cautious one first."""
     return [CAUTIOUS, *_BOLDER.get(actions - 1, _MANY * actions)][:actions]
 
 
@@ -165,10 +168,12 @@ def _fitted(words: str, size: float, width: float) -> float:
 
 
 def paler(colour: str) -> str:
+    """Return a paler shade of a colour, for a close call."""
     red, green, blue = (0.58 + 0.42 * part for part in to_rgb(colour))
     return to_hex((red, green, blue))
 
 
 def ink_on(fill: str) -> str:
+    """Return black or white, whichever can be read on a fill."""
     red, green, blue = to_rgb(fill)
     return PAPER if 0.299 * red + 0.587 * green + 0.114 * blue < 0.5 else INK

@@ -17,7 +17,7 @@ from oddsmith.reports.charts.as_text import document_of
 from oddsmith.reports.document import Document, markdown
 from oddsmith.reports.output.destinations import FORMATS, Destination, known_format, write_all
 from oddsmith.reports.output.encodings import csv_of, our_style, picture_of
-from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.progress import report
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from oddsmith.reports.output.page import Page
+    from oddsmith.reports.pictures.page import Page
 
 
 class Chart:
@@ -104,6 +104,8 @@ class Chart:
 
 
 def save_all(charts: list[Chart], place: Destination, prefix: str) -> None:
+    """Write some charts in all the formats of a destination."""
+
     def files() -> Iterator[tuple[str, bytes]]:
         for done, chart in enumerate(charts):
             report("Drawing", done, len(charts))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from oddsmith.analysis.charts.tables import StrategyTable
 from oddsmith.reports.charts import captions, cells
-from oddsmith.reports.output.page import (
+from oddsmith.reports.pictures.page import (
     BODY,
     LONG_SIDE,
     MARGIN,
@@ -34,6 +34,7 @@ class _Grid:
 
 
 def draw(table: StrategyTable) -> Page:
+    """Draw a strategy chart."""
     layout, grid = table.layout, _grid(table)
     panels = _filled_panels(table)
     down = math.ceil(len(panels) / layout.across)

@@ -2,12 +2,21 @@
 
 from oddsmith.analysis.charts.overview import Overview
 from oddsmith.reports.charts import captions
-from oddsmith.reports.output.page import INK, MARGIN, SHORT_SIDE, SOFT_INK, STRONG, Page, text_width
+from oddsmith.reports.pictures.page import (
+    INK,
+    MARGIN,
+    SHORT_SIDE,
+    SOFT_INK,
+    STRONG,
+    Page,
+    text_width,
+)
 
 _ROW, _SIZE, _STRIPE = 0.235, 7.5, "#f2f2f2"
 
 
 def draw(overview: Overview) -> Page:
+    """Draw an overview of the set-ups."""
     page, subject, rows = Page(SHORT_SIDE), overview.subject, captions.overview_rows(overview)
     top = page.heading(captions.overview_title(overview), captions.subtitle(subject))
     widths = [max(text_width(row[column], _SIZE) for row in rows) + 0.16 for column in range(4)]

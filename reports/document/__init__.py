@@ -15,6 +15,8 @@ from oddsmith.reports.output.encodings import our_style, small_png
 
 @dataclass(frozen=True)
 class Span:
+    """A span is some text in one style, which may be a link."""
+
     text: str
     style: Literal["", "strong", "em", "code"] = ""
     link: str = ""
@@ -24,6 +26,7 @@ Text = str | Sequence[Span | str]
 
 
 def spans(text: Text) -> list[Span]:
+    """Return any text as a list of spans."""
     return [
         Span(part) if isinstance(part, str) else part
         for part in ([text] if isinstance(text, str) else text)
@@ -31,23 +34,30 @@ def spans(text: Text) -> list[Span]:
 
 
 def words_of(text: Text) -> str:
+    """Return the words of some text, without its styles."""
     return "".join(span.text for span in spans(text))
 
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading begins a section."""
+
     text: str
     level: int = 2
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A paragraph is some text, which may be a notice or small print."""
+
     text: Text
     look: Literal["", "notice", "small"] = ""
 
 
 @dataclass(frozen=True)
 class Items:
+    """These are the items of a list."""
+
     items: Sequence["Text | Nested"]
     look: Literal["", "numbered", "findings"] = ""
     start: int = 1
@@ -62,11 +72,14 @@ class Nested:
 
 
 def nested(item: Text | Nested) -> Nested:
+    """Return an item of a list as one that may have blocks of its own."""
     return item if isinstance(item, Nested) else Nested(item, ())
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table has a header and rows of text."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[Text]]
     numbers: Sequence[int] = ()
@@ -75,11 +88,15 @@ class Table:
 
 @dataclass(frozen=True)
 class Command:
+    """A command is a line to type, which is set as code."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Picture:
+    """A picture is drawn when a writer first needs it."""
+
     name: str
     alternative: str
     draw: Callable[[], Figure]
@@ -101,6 +118,8 @@ Block = Heading | Paragraph | Items | Table | Command | Picture
 
 @dataclass(frozen=True)
 class Document:
+    """A document has a title and blocks."""
+
     title: str
     subtitle: str
     blocks: Sequence[Block]

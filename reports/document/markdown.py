@@ -22,13 +22,14 @@ from oddsmith.reports.document import (
 
 
 def written(document: Document, stem: str = "") -> str:
-    """Its pictures' files begin with `stem`."""
+    """Return a document as Markdown. Its pictures' files begin with `stem`."""
     parts = [f"# {_text(document.title)}", _text(document.subtitle)]
     parts += [_block(block, stem) for block in document.blocks]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def files(document: Document, stem: str) -> Iterator[tuple[str, bytes]]:
+    """Yield the names and contents of a document's Markdown file and its pictures."""
     yield f"{stem}.md", written(document, stem).encode()
     for block in document.blocks:
         if isinstance(block, Picture):

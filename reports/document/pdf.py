@@ -32,8 +32,8 @@ from oddsmith.reports.document import (
 )
 from oddsmith.reports.output import fonts
 from oddsmith.reports.output.encodings import picture_of
-from oddsmith.reports.output.page import INK, SOFT_INK, STRONG
-from oddsmith.reports.output.page import MARGIN as SHEET_MARGIN
+from oddsmith.reports.pictures.page import INK, SOFT_INK, STRONG
+from oddsmith.reports.pictures.page import MARGIN as SHEET_MARGIN
 
 _PLAIN, _BOLD, _MONO = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono"
 _ITALIC = "DejaVuSans-Oblique"
@@ -113,6 +113,7 @@ class _Template(platypus.SimpleDocTemplate):
 
 
 def written(document: Document, paper: tuple[float, float]) -> bytes:
+    """Return a document as a PDF, for paper of this size in inches."""
     _register_fonts()
     content, placed = io.BytesIO(), list[Placed]()
     # A frame pads its content by 6 points.

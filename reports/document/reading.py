@@ -21,7 +21,7 @@ from oddsmith.reports.document import (
 
 
 def blocks_of(markdown: str) -> Iterator[Block]:
-    """Its headings go below that of a section. HTML in it is text."""
+    """Read Markdown as blocks. Its headings go below that of a section. HTML in it is text."""
     reader = MarkdownIt(options_update={"html": False}).enable("table")
     tree = SyntaxTreeNode(reader.parse(markdown))
     top = min((node.tag for node in tree.walk() if node.type == "heading"), default="")

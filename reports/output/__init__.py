@@ -1,1 +1,1 @@
-"""Numbers, pages and files: what every kind of output is made with."""
+"""Numbers, fonts and files: what every kind of output is made with."""

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oddsmith.reports.output.provenance import is_replaceable, record
-from oddsmith.solver.reading import parsing
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, either, unknown
-from oddsmith.solver.runtime.files import drafts_in, new_folder_in, replacing
+from oddsmith.solver.runtime.files import drafts_in, new_name_in, replacing
 
 FORMATS = ("png", "svg", "pdf", "csv", "md")
 CARD_FORMATS = ("pdf", "png", "svg", "html", "csv", "md")
@@ -28,6 +28,8 @@ Content = bytes | Iterable[bytes]
 
 @dataclass(frozen=True)
 class Destination:
+    """A destination says where files go, in which formats, and whether they may replace others."""
+
     folder: Path
     formats: tuple[str, ...]
     stem: str | None
@@ -51,7 +53,7 @@ def destination(
     usual: Sequence[str] = FORMATS,
     overwrite: bool = False,
 ) -> Destination:
-    """Understand `out` as a folder, or as a file if it ends in a format, and try writing there."""
+    """Read `out` as a folder, or as a file if it ends in a format, and try writing there."""
     path = parsing.path("out", out)
     chosen = list(dict.fromkeys(known_format(name, known) for name in parsing.listed(formats)))
     is_file_name = path.suffix.lower()[1:] in FORMATS + EXPORT_FORMATS + _MEANT_AS_FILES
@@ -80,7 +82,7 @@ def place_for(
     usual: Sequence[str] = FORMATS,
     overwrite: bool = False,
 ) -> Destination | None:
-    """For work that writes only if it is given an `out`."""
+    """Return the destination of work that writes only if it is given an `out`."""
     if out is None and formats:
         raise OddsmithError("formats are for files: say where to write them with out=")
     return None if out is None else destination(out, formats, known, usual, overwrite)
@@ -88,7 +90,7 @@ def place_for(
 
 @contextlib.contextmanager
 def drafting(folder: Path) -> Iterator[Path]:
-    """A hidden folder in `folder`, where files wait until all are ready to `publish`."""
+    """Make a hidden folder in `folder`, where files wait until all are ready to `publish`."""
     with contextlib.ExitStack() as stack:
         try:
             drafts = stack.enter_context(drafts_in(folder))
@@ -118,7 +120,8 @@ def publish(drafts: Path, names: Sequence[str], to: Destination) -> list[Path]:
     replaced: list[tuple[Path, Path]] = []
     place = drafts.parent
     try:
-        spares = new_folder_in(drafts)
+        spares = new_name_in(drafts)
+        spares.mkdir()
         for number, name in enumerate(names):
             place, earlier = drafts.parent / name, spares / str(number)
             place.parent.mkdir(parents=True, exist_ok=True)
@@ -162,6 +165,7 @@ def write_new(
 
 
 def known_format(name: str, known: Sequence[str] = FORMATS) -> str:
+    """Read the name of a format, which may be a file's suffix."""
     cleaned = parsing.tidy(name).removeprefix(".").replace("markdown", "md")
     if cleaned not in known:
         raise unknown("format", name, known)

@@ -22,7 +22,10 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 @contextlib.contextmanager
 def our_style() -> Iterator[None]:
-    """Whatever the user's matplotlib settings. `fonts` tells of letters that are missing."""
+    """Draw in our own style, whatever the user's matplotlib settings.
+
+    `fonts` tells of letters that are missing.
+    """
     import matplotlib.style
 
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
@@ -41,6 +44,7 @@ def _find_fonts(figure: Figure) -> None:
 
 
 def picture_of(figure: Figure, kind: str, dots_per_inch: int = 200) -> bytes:
+    """Return a figure as the bytes of a PNG, SVG or PDF file."""
     content = io.BytesIO()
     with our_style():
         _find_fonts(figure)
@@ -49,7 +53,9 @@ def picture_of(figure: Figure, kind: str, dots_per_inch: int = 200) -> bytes:
 
 
 def small_png(figure: Figure, dots_per_inch: int) -> bytes:
-    """With a palette, which takes a quarter of the room and suits flat colours."""
+    """Return a figure as a PNG with a palette, which takes a quarter of the room and suits flat
+    colours.
+    """
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
@@ -67,7 +73,10 @@ def small_png(figure: Figure, dots_per_inch: int) -> bytes:
 
 
 def csv_of(table: pd.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Return a table as CSV.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    """
 
     def defused(cell: object) -> object:
         risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)

@@ -9,14 +9,17 @@ import pandas as pd
 from oddsmith.analysis.exports.process import Process
 from oddsmith.analysis.seven_skulls.exports import Node
 from oddsmith.reports.output.encodings import csv_of
-from oddsmith.solver.description.moves import CHANCE, NOBODY
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.runtime.progress import report
 
 _PIECE = 2**16
 
 
 def as_csv(tables: Iterable[pd.DataFrame], notes: Sequence[str]) -> Iterator[bytes]:
-    """The first row carries any notes, which would be most of the file if every row did."""
+    """Yield tables as one CSV file.
+
+    The first row carries any notes, which would be most of the file if every row did.
+    """
     for number, table in enumerate(tables):
         if notes:
             table = table.assign(note=[" ".join(notes) * (number == 0), *[""] * (len(table) - 1)])
@@ -25,7 +28,9 @@ def as_csv(tables: Iterable[pd.DataFrame], notes: Sequence[str]) -> Iterator[byt
 
 
 def as_efg(nodes: Iterable[Node], title: str) -> Iterator[bytes]:
-    """Gambit's extensive form. Information sets are numbered for each player, as are outcomes.
+    """Yield a game in Gambit's extensive form.
+
+    Information sets are numbered for each player, as are outcomes.
 
     Each roll has a set of its own, and Gambit wants no two sets to have the same label.
     """
@@ -48,7 +53,7 @@ def as_efg(nodes: Iterable[Node], title: str) -> Iterator[bytes]:
 
 
 def as_drn(process: Process, about: Sequence[str], is_count: bool) -> Iterator[bytes]:
-    """Storm's explicit format."""
+    """Yield a decision process in Storm's explicit format."""
     matrix, end = process.transitions, process.transitions.shape[1] - 1
     rewards, value = (
         (-process.rewards + 0.0, -process.value) if is_count else (process.rewards, process.value)

@@ -14,28 +14,30 @@ logging.getLogger(font_manager.__name__).addFilter(lambda one: "weight" not in o
 
 
 def visible(text: str) -> str:
-    """Without the characters that take no room, such as a zero-width space."""
+    """Return text without the characters that take no room, such as a zero-width space."""
     return "".join(one for one in text if unicodedata.category(one) != "Cf")
 
 
 @functools.cache
 def is_lacking(letter: str) -> bool:
+    """Say whether our own font lacks a letter."""
     return not (letter.isascii() or letter.isspace() or _has(font_manager.findfont(FONT), letter))
 
 
 def files_with(letter: str) -> list[str]:
+    """List the files of the installed fonts that have a letter."""
     return [font.fname for font in _fonts_with(letter)]
 
 
 def families_for(text: str) -> list[str]:
-    """For matplotlib, which takes each letter from the first that has it."""
+    """List the fonts for some text. Matplotlib takes each letter from the first that has it."""
     lacking = {one: _fonts_with(one) for one in visible(text) if is_lacking(one)}
     say_missing(one for one, fonts in lacking.items() if not fonts)
     return list(dict.fromkeys([FONT, *(fonts[0].name for fonts in lacking.values() if fonts)]))
 
 
 def say_missing(letters: Iterable[str]) -> None:
-    """Once for each script."""
+    """Tell the user of letters that no font has, once for each script."""
     for letter in letters:
         script = unicodedata.name(letter, "unnamed").split()[0]
         if script not in _said:

@@ -25,7 +25,7 @@ def amount(
     signed: bool = False,
     thousands: str = "",
 ) -> str:
-    """A chance or a share as a percentage; anything else as a plain number."""
+    """Write a chance or a share as a percentage, and anything else as a plain number."""
     if not math.isfinite(value):
         return "" if math.isnan(value) else "∞"
     value, most = (
@@ -38,7 +38,7 @@ def amount(
 
 
 def for_reading(accuracy: Accuracy) -> Accuracy:
-    """Tables at the terminal are for reading; JSON has every digit."""
+    """Return the accuracy to which a table at the terminal is rounded. JSON has every digit."""
     return Accuracy(accuracy.kind, max(accuracy.margin, _FINEST_IN_A_TABLE))
 
 
@@ -48,7 +48,7 @@ def _typeset(text: str, is_change: bool) -> str:
 
 
 def number(value: float, unit: str, accuracy: Accuracy, signed: bool = False) -> str:
-    """For a sentence."""
+    """Write a number for a sentence."""
     places = 1 if is_share(unit) or abs(value) >= 2 else 2
     whole = not is_share(unit) and float(value).is_integer()
     return _typeset(amount(value, unit, accuracy, 0 if whole else places, signed, ","), signed)
@@ -57,7 +57,7 @@ def number(value: float, unit: str, accuracy: Accuracy, signed: bool = False) ->
 def entry(
     value: float, unit: str, accuracy: Accuracy, beside: Iterable[float] = (), signed: bool = False
 ) -> str:
-    """For a table: a digit more, and as many as the numbers `beside` it."""
+    """Write a number for a table: with a digit more, and as many as the numbers `beside` it."""
     known = [abs(one) for one in (value, *beside) if math.isfinite(one)]
     places = 2 if is_share(unit) or min(known, default=0) >= 2 else 3
     whole = not is_share(unit) and all(float(one).is_integer() for one in known)
@@ -65,12 +65,13 @@ def entry(
 
 
 def with_unit(value: float, unit: str, accuracy: Accuracy) -> str:
+    """Write a number for a sentence, with its unit."""
     text = number(value, unit, accuracy)
     return text if is_share(unit) else f"{text} {singular(unit) if text == '1' else unit}"
 
 
 def gap(value: float, unit: str, accuracy: Accuracy) -> str:
-    """The size of a gain or a loss."""
+    """Write the size of a gain or a loss."""
     least = max(_NOTHING_TO_SPEAK_OF, 10.0**-accuracy.decimals, accuracy.margin)
     if abs(value) < least:
         return f"under {difference(least, unit)}"
@@ -83,6 +84,7 @@ def singular(unit: str) -> str:
 
 
 def with_interval(value: float, unit: str, accuracy: Accuracy) -> str:
+    """Write an amount, with its interval if it is simulated."""
     text = amount(value, unit, accuracy)
     if accuracy.kind != "simulated":
         return text
@@ -90,11 +92,12 @@ def with_interval(value: float, unit: str, accuracy: Accuracy) -> str:
 
 
 def accuracy_of(one: Answer, shared: Accuracy) -> Accuracy:
+    """Return the accuracy of one answer, which is the `shared` one unless it has its own error."""
     return shared if one.error is None else simulated(one.error) if one.error > 1e-9 else EXACT
 
 
 def figure(one: Answer, accuracy: Accuracy) -> str:
-    """A count, such as a median, needs no decimals."""
+    """Write one figure of a measure. A count, such as a median, needs no decimals."""
     if not is_share(one.unit) and float(one.value).is_integer():
         return f"{one.value:.0f}" + (
             f" ± {math.ceil(one.error or 0)}" if (one.error or 0) > 1e-9 else ""
@@ -103,11 +106,12 @@ def figure(one: Answer, accuracy: Accuracy) -> str:
 
 
 def by_seat(strategies: Sequence[str]) -> str:
+    """Say which strategy each seat plays."""
     return " ".join(f"Seat {seat} plays {name}." for seat, name in enumerate(strategies, 1))
 
 
 def one_in(chance: float, error: float) -> str:
-    """A chance as '1 in N'."""
+    """Write a chance as '1 in N'."""
     if chance in (0, 1) and not error:
         return "always" if chance else "never"
     if chance == 1:
@@ -122,7 +126,7 @@ def one_in(chance: float, error: float) -> str:
 
 
 def difference(value: float, unit: str) -> str:
-    """A small gain or loss, to two digits, with its unit."""
+    """Write a small gain or loss to two digits, with its unit."""
     if unit == "share of the win":
         value, unit = 100 * value, "percentage points"
     digits = f"{float(f'{value:.2g}'):.12f}".rstrip("0").rstrip(".")
@@ -130,9 +134,10 @@ def difference(value: float, unit: str) -> str:
 
 
 def file_size(count: int) -> str:
+    """Write a number of bytes in kB or MB."""
     return f"{count / 1e6:,.1f} MB" if count >= 1e5 else f"{count / 1e3:.0f} kB"
 
 
 def without_idle_columns(table: "pd.DataFrame") -> "pd.DataFrame":
-    """The chance of no end says nothing if it is 0 throughout."""
+    """Leave out the chance of no end if it is 0 throughout, since it then says nothing."""
     return table[[name for name in table.columns if name != "endless" or table[name].any()]]

@@ -11,13 +11,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.jobs.parcels import packed
-from oddsmith.analysis.jobs.workers import PROBLEM, run_locally
+from oddsmith.analysis.assessment.jobs.parcels import packed
+from oddsmith.analysis.assessment.jobs.workers import PROBLEM, run_locally
 from oddsmith.reports.balance import Order
 from oddsmith.reports.output.destinations import Destination, draft, drafting, publish
 from oddsmith.reports.site import game, index
-from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games import AnyGame
+from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import report
 

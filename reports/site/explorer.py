@@ -6,32 +6,23 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from oddsmith.analysis.explorer import Table
-from oddsmith.analysis.queries.rulebook import Rulebook
+from oddsmith.analysis.charts.explorer import Table
+from oddsmith.analysis.questions.rulebook import Rulebook
 from oddsmith.reports.charts.cells import fills_for, ink_on, paler
 from oddsmith.reports.charts.sheets.heat import SHADES
-from oddsmith.reports.document import Paragraph, html
+from oddsmith.reports.document import html
 from oddsmith.reports.output.numbers import difference
-from oddsmith.solver.description.settings import Values, as_options
-from oddsmith.solver.games.game_files import in_a_command
+from oddsmith.solver.language.game_files import in_a_command
+from oddsmith.solver.language.rules.settings import Values, as_options
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _PIECE_BYTES = 250_000
-_BODY = """\
-<div id="controls"><div id="dials"></div></div>
-<noscript><p class="notice">The explorer needs JavaScript. The report has the charts.</p></noscript>
-<div id="about"><p id="note"></p><div id="circle"></div></div>
-<div id="board">
-<div><ul id="legend" class="legend"></ul><p id="axes" class="axes"></p>
-<div id="chart"></div></div>
-<section id="details" aria-live="polite" aria-label="The chosen cell"></section>
-</div>
-"""
 
 
 def files(
     book: Rulebook, tables: Sequence[Table], accuracy: Accuracy, links: Mapping[str, str]
 ) -> Iterator[tuple[str, bytes]]:
+    """Yield the names and contents of the explorer's page and its pieces."""
     views = []
     for number, table in enumerate(tables):
         grids = [_json(one | {"settings": _typed(one["settings"])}) for one in table["grids"]]
@@ -52,19 +43,10 @@ def files(
             **_looks(table),
         }
         views.append({key: value for key, value in table.items() if key != "grids"} | own)
-    notes = [
-        *(Paragraph(note, "notice") for note in book.notes),
-        Paragraph(f"Accuracy: {accuracy}. {book.credit}", "small"),
-    ]
-    game = shlex.quote(in_a_command(book.game))
-    body = (
-        f"{_BODY}{''.join(map(html.block, notes))}\n"
-        '<script id="index" '
-        f'type="application/json">{_json({"game": game, "views": views})}</script>\n'
-        f"<script>\n{html.asset('explorer.js')}</script>"
-    )
-    style = html.asset("grids.css") + html.asset("explorer.css")
-    yield "explorer.html", html.page(book.title, "Chart explorer", body, links, style)
+    index = _json({"game": shlex.quote(in_a_command(book.game)), "views": views})
+    heading = {"title": book.title, "subtitle": "Chart explorer", "links": links}
+    page = html.rendered("explorer.html", **heading, book=book, accuracy=accuracy, index=index)
+    yield "explorer.html", page.encode()
 
 
 def _json(plain: object) -> str:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.analysts.base import Analyst
-from oddsmith.analysis.findings import Assessment, assessment
-from oddsmith.analysis.jobs.parcels import unpacked
-from oddsmith.analysis.jobs.workers import Job, Outcome, outcome_of
+from oddsmith.analysis.assessment.findings import Assessment, assessment
+from oddsmith.analysis.assessment.jobs.parcels import unpacked
+from oddsmith.analysis.assessment.jobs.workers import Job, Outcome, outcome_of
 from oddsmith.reports.balance import Order, Report
 from oddsmith.reports.charts.card import PocketCard
 from oddsmith.reports.output.destinations import draft
@@ -16,7 +16,9 @@ from oddsmith.reports.site import explorer, index
 
 
 def build(job: Job) -> Outcome:
-    """The `files` that it drafted, and the game's `summary` for the index."""
+    """Make one game's pages, and return the `files` that were drafted and its `summary` for the
+    index.
+    """
     return outcome_of(_drafted, job)
 
 

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from oddsmith.analysis.findings import Assessment
+from oddsmith.analysis.assessment.findings import Assessment
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.reports.balance import Report
-from oddsmith.reports.balance.plots import Bars
 from oddsmith.reports.balance.readings import said, seats_of
 from oddsmith.reports.document import (
     Block,
@@ -21,7 +20,9 @@ from oddsmith.reports.document import (
     html,
 )
 from oddsmith.reports.output.numbers import number
-from oddsmith.solver.description.base import WIN, BaseGame
+from oddsmith.reports.pictures.plots import Bars
+from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.rules.goal import WIN
 
 NAME = "index.html"
 PAGES = {
@@ -42,10 +43,12 @@ Summary = dict[str, Any]
 
 
 def folder_of(game: BaseGame) -> str:
+    """Return the name of a game's folder in the site."""
     return game.name.replace(".py", "-py")
 
 
 def summary(assessment: Assessment, report: Report, files: Sequence[str]) -> Summary:
+    """Return what the first page says of one game, as plain data."""
     measures = {"choices": assessment.measures.get("moves"), **assessment.measures}
     fairness = assessment.measures["fairness"]
     cells = [
@@ -73,7 +76,10 @@ def page(
     title: str | None,
     version: str,
 ) -> bytes:
-    """Games are by their folders. One without a summary is still being built."""
+    """Return the site's first page.
+
+    Games are by their folders. One without a summary is still being built.
+    """
     manuals = {name: game.manual for name, game in games.items()}
     ready = {name: one for name, one in summaries.items() if one}
     rows: list[list[Text]] = [

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oddsmith.analysis.queries.advice import NO_CHOICE
+from oddsmith.analysis.questions.advice import NO_CHOICE
 from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
 from oddsmith.reports.terminal.frame import heading, written
-from oddsmith.solver.description.settings import spelled
-from oddsmith.solver.games.game_files import is_file_name
-from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.language.game_files import is_file_name
+from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.runtime.errors import counted
+from oddsmith.solver.runtime.parsing import typed
 
 if TYPE_CHECKING:
-    from oddsmith.analysis.queries.advice import Advice
-    from oddsmith.analysis.queries.checking import Checked
-    from oddsmith.analysis.queries.rulebook import GameInfo, Rulebook
+    from oddsmith.analysis.questions.advice import Advice
+    from oddsmith.analysis.questions.checking import Checked
+    from oddsmith.analysis.questions.rulebook import GameInfo, Rulebook
     from oddsmith.analysis.results.values import Solved
     from oddsmith.reports.balance import Report
     from oddsmith.solver.store.items import Entry
@@ -97,12 +97,14 @@ def advice(result: Advice) -> None:
 
 
 def options(result: Advice) -> None:
+    """Print the verdict and the table of options."""
     terminal().print(verdict(result), style="bold", soft_wrap=True)
     header, rows = option_rows(result)
     print_table(header, rows, numbers=range(1, header.index("loss") + 1))
 
 
 def case_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
+    """Return the header and the rows of the table of cases that a position leaves open."""
     rows = [
         [label, best.action, numbers.amount(best.value, result.unit, result.accuracy)]
         for label, (best, *_) in result.cases.items()
@@ -115,12 +117,13 @@ def _frequencies(result: Advice) -> dict[str, float]:
 
 
 def verdict(result: Advice) -> str:
+    """Say in a sentence what the player should do."""
     frequencies = _frequencies(result)
     return f"Seat {result.seat} {_mixture(frequencies) if frequencies else _best_option(result)}."
 
 
 def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
-    """With their header."""
+    """Return the header and the rows of the table of options."""
     frequencies, reasons = _frequencies(result), any(option.reason for option in result.options)
     rows = [
         [
@@ -128,12 +131,12 @@ def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
             *([f"{frequencies.get(option.action, 0):.1%}"] if frequencies else []),
             numbers.amount(option.value, result.unit, result.accuracy),
             numbers.amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
-            *[option.reason] * reasons,
+            *([option.reason] if reasons else []),
         ]
         for option in result.options
     ]
     often = ["how often"] if frequencies else []
-    return ["action", *often, result.unit, "loss", *["what follows"] * reasons], rows
+    return ["action", *often, result.unit, "loss", *(["what follows"] if reasons else [])], rows
 
 
 def _best_option(result: Advice) -> str:
@@ -144,7 +147,7 @@ def _best_option(result: Advice) -> str:
     # A designer's options may be nouns or numbers.
     is_verb = not is_file_name(result.game) or best.action.split(" ")[0] in _VERBS
     act = best.action if is_verb else f"choose {best.action}"
-    probably = "probably " * (result.accuracy.kind == "estimated")
+    probably = "probably " if result.accuracy.kind == "estimated" else ""
     advised = f"should {probably}{act}" if others else f"can only {act}"
     return advised + (f" (as good: {', '.join(equals)})" if equals else "")
 

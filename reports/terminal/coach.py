@@ -12,9 +12,9 @@ from oddsmith.reports.output.numbers import amount, for_reading
 from oddsmith.reports.terminal import answers, frame
 from oddsmith.reports.terminal.console import print_line, print_table
 from oddsmith.reports.terminal.prompts import HINT, QUIT, Prompt, command_in, line_after
-from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.description.settings import spelled
-from oddsmith.solver.policies.players import Player
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.language.rules.settings import spelled
+from oddsmith.solver.play.strategies.players import Player
 from oddsmith.solver.runtime.errors import counted
 
 if TYPE_CHECKING:
@@ -48,11 +48,12 @@ def play(
 
 
 def print_end(moment: Moment) -> None:
+    """Print that the game is over, and how it stands."""
     print_line(f"\nThe game is over. {moment.board()}")
 
 
 def narrate(step: Step, you: int | None) -> None:
-    """At a real table there is no `you`, and nothing is kept secret."""
+    """Tell what a step did. At a real table there is no `you`, and nothing is kept secret."""
     actor, move = step.before.actor, step.move
     who, s = ("You", "") if actor == you else (f"Seat {(actor or 0) + 1}", "s")
     if isinstance(move, str):
@@ -75,6 +76,7 @@ def narrate(step: Step, you: int | None) -> None:
 
 
 def print_hint(moment: Moment, has_hints: bool) -> None:
+    """Print advice for a moment of the game, or why there is none."""
     if advice := has_hints and moment.advice(with_reasons=True):
         answers.options(advice)
     else:
@@ -101,7 +103,9 @@ def _asked(moment: Moment, has_hints: bool) -> str | None:
 
 
 def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list[int]]]:
-    """The mistakes, if any, and the accounts: each a header, rows, and its columns of numbers."""
+    """Return the mistakes, if any, and the accounts: each a header, rows, and its columns of
+    numbers.
+    """
     if not result.seats:
         return []
     digits = for_reading(result.accuracy)
@@ -139,6 +143,7 @@ def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list
 
 
 def verdict(result: Review) -> str:
+    """Sum up a review in a sentence."""
     decisions, count = sum(one.decisions for one in result.seats), len(result.mistakes)
     winners = [f"{one.seat}" for one in result.seats if one.result > 0]
     ending = "The game is not finished. " if not result.finished else ""

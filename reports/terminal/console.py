@@ -7,15 +7,18 @@ from rich.table import Table
 
 
 def print_notes(notes: Iterable[str]) -> None:
+    """Print each note on a line of its own."""
     for note in notes:
         print_line(f"Note: {note}")
 
 
 def terminal() -> Console:
+    """Return a console on standard output that takes no text for markup."""
     return Console(markup=False, highlight=False, emoji=False)
 
 
 def print_line(text: str) -> None:
+    """Print a line without breaking it."""
     terminal().print(text, soft_wrap=True)
 
 
@@ -25,6 +28,7 @@ def print_table(
     numbers: Container[int] = (),
     is_first: bool = True,
 ) -> None:
+    """Print a table, with its columns of `numbers` flush right."""
     table = Table(box=None, padding=(0, 1), header_style="dim")
     for place, title in enumerate(header):
         justify = "right" if place in numbers else "left"

@@ -14,18 +14,18 @@ from oddsmith.reports.output.numbers import (
     without_idle_columns,
 )
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
-from oddsmith.solver.description.settings import spelled
-from oddsmith.solver.reading.parsing import typed
+from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.runtime.accuracy import Accuracy, stated
 from oddsmith.solver.runtime.errors import counted
+from oddsmith.solver.runtime.parsing import typed
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from oddsmith.analysis.assessment.sweeps import Sweep
     from oddsmith.analysis.balance import Balance
-    from oddsmith.analysis.queries.simulation import Simulated
+    from oddsmith.analysis.questions.simulation import Simulated
     from oddsmith.analysis.results.measure import Measure
-    from oddsmith.analysis.sweeps import Sweep
 
 _LONGEST_TABLE = 40
 _DISTRIBUTION = "cumulative"

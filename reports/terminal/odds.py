@@ -18,7 +18,7 @@ from oddsmith.analysis.results.answers import (
 from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_table
 from oddsmith.reports.terminal.frame import heading, written
-from oddsmith.solver.policies.players import APPROXIMATE, OPTIMAL
+from oddsmith.solver.play.strategies.players import APPROXIMATE, OPTIMAL
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 40, 20, 12, 19
@@ -36,6 +36,7 @@ class Table(NamedTuple):
 
 
 def odds(result: Odds) -> None:
+    """Print the answers to an odds question."""
     heading(result)
     for line in premises(result):
         print_line(line)
@@ -46,6 +47,7 @@ def odds(result: Odds) -> None:
 
 
 def premises(result: Odds) -> Iterator[str]:
+    """Yield the sentences that say what an answer assumes."""
     is_best = set(result.strategies) <= {OPTIMAL, APPROXIMATE}
     if not is_best:
         yield numbers.by_seat(result.strategies)
@@ -57,6 +59,7 @@ def premises(result: Odds) -> Iterator[str]:
 
 
 def tables(result: Odds) -> Iterator[Table]:
+    """Yield the tables of an answer, each with its header and its columns of numbers."""
     several = result.after if len(result.after) > 1 else {}
     if rows := [name for name in result.answers if "=" not in name]:
         yield _side_by_side(result, rows) if several else _figures(result, rows)
@@ -202,6 +205,7 @@ def _in_bands(chances: dict[str, float], tail: float) -> list[list[str]]:
 def questions(
     questions: Iterable[Question], names: Mapping[str, str], strategies: Mapping[str, str]
 ) -> None:
+    """Print all that a game can be asked."""
     print_table(["question", "meaning"], ((one.name, one.meaning) for one in questions))
     print_table(["in an expression", "at the end of the span"], names.items(), is_first=False)
     print_table(["strategy", "how it plays"], strategies.items(), is_first=False)

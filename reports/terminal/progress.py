@@ -19,6 +19,7 @@ _SECONDS_BETWEEN_LINES = 5.0
 
 @contextlib.contextmanager
 def shown() -> Iterator[None]:
+    """Show the progress of any work that is done meanwhile."""
     display = _Display()
     try:
         with listening(display.update):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
-from oddsmith.solver.reading.parsing import in_digits, items, tidy
-from oddsmith.solver.rules.dice import keep_name
+from oddsmith.solver.language.rules.dice import keep_name
 from oddsmith.solver.runtime.errors import either
+from oddsmith.solver.runtime.parsing import in_digits, items, tidy
 
 HINT, UNDO, QUIT = "hint", "undo", "quit"
 _LEAVING = QUIT, "q", "exit"
@@ -17,7 +17,7 @@ _COMMANDS = {
 
 
 def line_after(question: str) -> str | None:
-    """None at the end of the input."""
+    """Show a prompt, and return what is typed, or None at the end of the input."""
     try:
         return input(question)
     except (EOFError, UnicodeDecodeError):
@@ -26,11 +26,15 @@ def line_after(question: str) -> str | None:
 
 
 def command_in(typed: str) -> str | None:
+    """Return the command that a player typed, such as undo, if it is one."""
     return _COMMANDS.get(_squeezed(typed).lstrip(":"))
 
 
 class Prompt:
-    """For a choice. An action's own name comes before a command, and a part of it after."""
+    """This asks for a choice.
+
+    An action's own name comes before a command, and a part of it after.
+    """
 
     def __init__(self, options: Sequence[str]) -> None:
         self._options, first = options, options[0]

@@ -9,17 +9,18 @@ from oddsmith.reports.output.numbers import amount, for_reading
 from oddsmith.reports.terminal.coach import narrate, print_end, print_hint
 from oddsmith.reports.terminal.console import print_line
 from oddsmith.reports.terminal.prompts import HINT, QUIT, UNDO, Prompt, command_in, line_after
-from oddsmith.solver.description.base import BaseGame
-from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.description.settings import RANDOM, Values
-from oddsmith.solver.reading.parsing import items, tidy
-from oddsmith.solver.reading.position import by_seat
+from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.guide.typed import by_seat
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.language.rules.settings import RANDOM, Values
 from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.parsing import items, tidy
 
 _NOT_SEEN = "?", "unseen", "hidden"
 
 
 def drawn_at_the_table(game: BaseGame, settings: Values) -> Values:
+    """Ask the user what was drawn before play, and return the settings with that."""
     for one in game.settings:
         while one.example and settings[one.name] == RANDOM:
             typed = line_after(f"Which {one.name} was drawn (as in {one.example})? ")
@@ -35,7 +36,10 @@ def drawn_at_the_table(game: BaseGame, settings: Values) -> Values:
 
 
 def follow(opening: Moment, keep: Callable[[list[Step]], None], has_hints: bool) -> list[Step]:
-    """Until the game ends or the user leaves. `keep` gets the steps before each question."""
+    """Follow a game until it ends or the user leaves.
+
+    `keep` gets the steps before each question.
+    """
     hint = f" {HINT} for advice," if has_hints else ""
     print_line(f"Type each roll and each action, for every seat;{hint} {UNDO}, or {QUIT}.\n")
     table = _Table(opening, has_hints)
@@ -84,7 +88,11 @@ class _Table:
         if moment.mover == NOBODY:
             return f"  Press Enter for the review, or type {UNDO}: "
         dice = f"{moment.dice} {'die' if moment.dice == 1 else 'dice'}"
-        what = f" {moment.verb}s{f' {dice}' * (moment.verb == 'roll')}" * (moment.actor is not None)
+        what = (
+            f" {moment.verb}s{f' {dice}' * (moment.verb == 'roll')}"
+            if moment.actor is not None
+            else ""
+        )
         return f"  {who}{what}{' (? if you cannot see them)' * moment.is_secret}: "
 
     def _add(self, steps: Sequence[Step]) -> None:

@@ -1,10 +1,10 @@
 """What `tune` found, as text for the terminal."""
 
-from oddsmith.analysis.sweeps.plan import HEAD_START
-from oddsmith.analysis.tuning import Trial, Tuned
+from oddsmith.analysis.assessment.sweeps.plan import HEAD_START
+from oddsmith.analysis.assessment.tuning import Trial, Tuned
 from oddsmith.reports.output.numbers import amount, for_reading
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
-from oddsmith.solver.description.settings import spelled
+from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.runtime.errors import counted, either
 
 
@@ -24,13 +24,14 @@ def tuned(result: Tuned) -> None:
 
 
 def verdict(result: Tuned) -> str:
+    """Say in a sentence what the best change is, or what the nearest miss was."""
     best, change = result.best, _change(result.best)
     if not best.met:
         missed = either(best.missed, "and")
         nearest = f"The nearest miss is {change}, which misses {missed}."
         return f"Nothing in these ranges meets every want. {nearest}"
     if result.minimize:
-        among = " that meets every want" * bool(result.wants)
+        among = " that meets every want" if result.wants else ""
         return f"The least {result.minimize}{among} is with {change}."
     if not best.changes:
         return "The game meets every want as it is."
@@ -38,7 +39,7 @@ def verdict(result: Tuned) -> str:
 
 
 def trial_rows(result: Tuned) -> tuple[list[str], list[list[str]]]:
-    """The best, and then the runners-up. With their header."""
+    """Return the header and the rows of the table of trials: the best, and then the runners-up."""
     trials, digits = [result.best, *result.runners_up], for_reading(result.accuracy)
     seats = [name for name in result.best.measures if name.startswith("seat-")]
     names = [*dict.fromkeys([*result.headlines, *seats[:4]])]
@@ -49,15 +50,21 @@ def trial_rows(result: Tuned) -> tuple[list[str], list[list[str]]]:
                 amount(one.measures[n], result.units[n], digits) if n in one.measures else ""
                 for n in names
             ),
-            *["met" if one.met else f"misses {either(one.missed, 'and')}"] * bool(result.wants),
+            *(
+                ["met" if one.met else f"misses {either(one.missed, 'and')}"]
+                if result.wants
+                else []
+            ),
         ]
         for one in trials
     ]
-    return ["change", *names, *["wants"] * bool(result.wants)], rows
+    return ["change", *names, *(["wants"] if result.wants else [])], rows
 
 
 def _change(trial: Trial) -> str:
-    seat = f" for seat {trial.head_start_seat}" * (
-        HEAD_START in trial.changes and bool(trial.head_start_seat)
+    seat = (
+        f" for seat {trial.head_start_seat}"
+        if HEAD_START in trial.changes and bool(trial.head_start_seat)
+        else ""
     )
     return spelled(trial.changes) + seat or "no change"

@@ -1,25 +1,36 @@
-"""The registry of games. Each is a module that defines `GAME`: one named here, or a user's."""
+"""The registry of games. Each built-in one is a folder whose `guide` defines `GAME`."""
 
 import functools
 import importlib
 import os
 from pathlib import Path
 
-from oddsmith.solver.compiled.game import described, game_of
-from oddsmith.solver.description.betting import BettingGame
-from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.games.game_files import is_file_name, load
-from oddsmith.solver.reading.parsing import tidy
-from oddsmith.solver.rules.base import Rules
+from oddsmith.solver.language.game import DiceGame, described, game_of
+from oddsmith.solver.language.game_files import is_file_name, load
+from oddsmith.solver.language.rules.base import Rules
 from oddsmith.solver.runtime.errors import OddsmithError, quote, unknown
+from oddsmith.solver.runtime.parsing import tidy
+from oddsmith.solver.secrets.betting import BettingGame
 
-NAMES = ("halloween", "skulduggery", "saebel", "microbin", "seven-skulls", "pig")
+VERSIONS = {
+    "halloween": 1,
+    "skulduggery": 1,
+    "saebel": 1,
+    "microbin": 1,
+    "seven-skulls": 1,
+    "pig": 1,
+}
+"""Raise a game's version whenever its rules, fields or features change."""
+NAMES = tuple(VERSIONS)
 
 AnyGame = DiceGame | BettingGame
 
 
 def find(name: "str | os.PathLike[str] | type[Rules] | AnyGame") -> AnyGame:
-    """The game with this name, alias or title, or in this file. Only its rules are imported."""
+    """Return the game with this name, alias or title, or in this file.
+
+    Only its rules are imported.
+    """
     if isinstance(name, type) and issubclass(name, Rules):
         return described(name)
     if isinstance(name, AnyGame):
@@ -38,8 +49,8 @@ def find(name: "str | os.PathLike[str] | type[Rules] | AnyGame") -> AnyGame:
 
 @functools.cache
 def _built_in(name: str) -> AnyGame:
-    game = importlib.import_module(f"{__name__}.{name.replace('-', '_')}").GAME
-    return game_of(game, name) if isinstance(game, type) else game
+    game = importlib.import_module(f"{__name__}.{name.replace('-', '_')}.guide").GAME
+    return game_of(game, name, VERSIONS[name]) if isinstance(game, type) else game
 
 
 def every() -> list[AnyGame]:

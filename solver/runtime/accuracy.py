@@ -70,7 +70,9 @@ _HUMBLER = {"best play": "strong play", "optimal play": "strong play"}
 
 
 def stated(kind: Kind, measured: float, digits: int = 1) -> Accuracy:
-    """The accuracy to print for a measured error: rounded up, and never below the tolerance."""
+    """Return the accuracy to print for a measured error: rounded up, and never below
+    the tolerance.
+    """
     if kind == "estimated":
         return ESTIMATED
     if measured <= TOLERANCE:
@@ -80,6 +82,7 @@ def stated(kind: Kind, measured: float, digits: int = 1) -> Accuracy:
 
 
 def simulated(half_interval: float) -> Accuracy:
+    """Return the accuracy of a simulated result, from half of its 95% interval."""
     return stated("simulated", half_interval, digits=2)
 
 
@@ -94,12 +97,13 @@ def interval_of_a_chance(seen: float, noise: float) -> float:
 
 
 def of_a_difference(one: Accuracy, other: Accuracy) -> Accuracy:
+    """Return the accuracy of the difference of two results."""
     kind = weakest([one, other]).kind
     return EXACT if kind == "exact" else stated(kind, one.margin + other.margin)
 
 
 def weakest(accuracies: Iterable[Accuracy]) -> Accuracy:
-    """The accuracy of an average of several results, or of a table that holds them all."""
+    """Return the accuracy of an average of several results, or of a table that holds them all."""
     parts = list(accuracies)
     kind = max((part.kind for part in parts), key=STRONGEST_FIRST.index)
     return ESTIMATED if kind == "estimated" else Accuracy(kind, max(part.margin for part in parts))

@@ -11,12 +11,12 @@ _CACHE_LINE = 64
 
 
 def aligned_zeros(shape: tuple[int, ...], precision: Any) -> Floats:
-    """So that no lanes straddle two cache lines."""
+    """Return zeros that are placed so that no lanes straddle two cache lines."""
     size = math.prod(shape) * np.dtype(precision).itemsize
     room = np.zeros(size + _CACHE_LINE, np.uint8)
     return room[-room.ctypes.data % _CACHE_LINE :][:size].view(precision).reshape(shape)
 
 
 def apart(length: int, dtype: type) -> Ints:
-    """Zeros that share a cache line with nothing that another thread writes."""
+    """Return zeros that share a cache line with nothing that another thread writes."""
     return np.zeros(length + 64, dtype)[32:-32]

@@ -4,7 +4,6 @@ import difflib
 from collections.abc import Iterable
 
 LONGEST_QUOTE = 60
-TOO_LARGE_TO_STORE = "a number is too large to be stored (a field holds up to ±2^30): scale it down"
 A_FRACTION = "a field holds whole numbers, not fractions (divide with //)"
 
 
@@ -16,10 +15,6 @@ class GameFault(OddsmithError):
     """A game's description breaks the contract with the engine."""
 
 
-class Unrepresentable(GameFault):
-    """Rules came to a number that their whole numbers cannot hold."""
-
-
 class Explained(GameFault):
     """A fault whose message already has its line and its position."""
 
@@ -29,23 +24,24 @@ class TooLarge(OddsmithError):
 
 
 def quote(text: object) -> str:
-    """A user's words, made safe to repeat within one line."""
+    """Return a user's words, made safe to repeat within one line."""
     words = str(text)
     return repr(words if len(words) <= LONGEST_QUOTE else words[:LONGEST_QUOTE] + "...")
 
 
 def counted(count: int, noun: str) -> str:
+    """Write a count with its noun, as in '1 token' or '2 tokens'."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def either(choices: Iterable[object], word: str = "or") -> str:
-    """'a, b or c'."""
+    """Join some choices, as in 'a, b or c'."""
     *others, last = (str(choice) for choice in choices)
     return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def unknown(what: str, name: str, known: Iterable[str], short: bool = False) -> OddsmithError:
-    """The error for a name that is not among `known`, with the nearest one suggested.
+    """Make the error for a name that is not among `known`, with the nearest one suggested.
 
     A `short` list leaves out the names that only add a word to an earlier one.
     """

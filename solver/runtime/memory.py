@@ -6,7 +6,10 @@ _NOT_WORTH_CHECKING = 2**28
 
 
 def shortfall(needed: float) -> str | None:
-    """If so many bytes will not fit, words that say so and can follow 'it takes'."""
+    """Say why so many bytes will not fit, in words that can follow 'it takes'.
+
+    Return None if they will.
+    """
     if needed < _NOT_WORTH_CHECKING or needed <= (room := spare_bytes()):
         return None
     return (
@@ -15,6 +18,7 @@ def shortfall(needed: float) -> str | None:
 
 
 def spare_bytes() -> float:
+    """Return how much memory a job may still take, within any limit on this process."""
     import proclimits
     import psutil
 

@@ -33,6 +33,7 @@ _listening: ContextVar[tuple[Listener, list[str]] | None] = ContextVar("listenin
 
 @contextlib.contextmanager
 def listening(listener: Listener) -> Iterator[None]:
+    """Send the progress of any work that is done meanwhile to a listener."""
     token = _listening.set((listener, []))
     try:
         yield
@@ -55,13 +56,14 @@ def part(number: int, parts: int) -> Iterator[None]:
 
 
 def in_parts(items: Sequence[Item]) -> Iterator[Item]:
-    """Each item is a `part` for as long as the caller works on it."""
+    """Yield some items. Each is a `part` of the progress for as long as the caller works on it."""
     for number, item in enumerate(items):
         with part(number, len(items)):
             yield item
 
 
 def report(stage: str, done: int = 0, total: int | None = None) -> None:
+    """Tell any listener how much of a stage is done."""
     if audience := _listening.get():
         listener, labels = audience
         listener(stage + "".join(reversed(labels)), done, total)
@@ -114,7 +116,7 @@ def side_by_side(jobs: Sequence[Callable[[], None]], threads: int) -> None:
 
 
 def each_at_once(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """The results in order, worked out a few at a time on all threads."""
+    """Yield the results in order, worked out a few at a time on all threads."""
     waiting, found = iter(items), dict[int, Result]()
 
     def do(number: int, item: Item) -> None:

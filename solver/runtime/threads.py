@@ -14,7 +14,9 @@ _is_shared = ContextVar("is_shared", default=False)
 
 
 def thread_count() -> int:
-    """One for each core, unless NUMBA_NUM_THREADS says otherwise or the cores are shared out."""
+    """Return one for each core, unless NUMBA_NUM_THREADS says otherwise or the cores are shared
+    out.
+    """
     import numba
 
     cores = numba.config.NUMBA_NUM_THREADS

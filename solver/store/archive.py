@@ -24,6 +24,7 @@ class Unusable(Exception):
 
 
 def write(path: Path, header: Header, arrays: Mapping[str, Any], compress: bool = False) -> None:
+    """Write a stored file, which appears only once it is complete."""
     text = json.dumps({"format": FORMAT, "version": VERSION, **header})
     members = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
@@ -37,7 +38,10 @@ def write(path: Path, header: Header, arrays: Mapping[str, Any], compress: bool 
 def read(
     path: Path, wanted: Callable[[str], bool] = lambda name: True
 ) -> tuple[Header, dict[str, Any]]:
-    """Raises FileNotFoundError if there is no file, and Unusable for any other trouble."""
+    """Read a stored file.
+
+    Raise FileNotFoundError if there is none, and Unusable for any other trouble.
+    """
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             header = json.loads(archive["header"].tobytes())

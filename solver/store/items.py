@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from oddsmith.solver.description.settings import Values, spelled
+from oddsmith.solver.language.rules.settings import Values, spelled
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.files import UNFINISHED, remove_abandoned, store_folder
 from oddsmith.solver.store import archive
@@ -96,6 +96,7 @@ class Item:
 
 
 def entries() -> list[Entry]:
+    """List the files in the store."""
     folder = store_folder()
     try:
         paths = sorted(folder.iterdir()) if folder.exists() else []
@@ -107,6 +108,7 @@ def entries() -> list[Entry]:
 
 
 def remove(doomed: list[Entry]) -> None:
+    """Remove some files from the store, and any drafts that were abandoned there."""
     remove_abandoned(store_folder())
     for entry in doomed:
         try:

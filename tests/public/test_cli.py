@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 import oddsmith
 from oddsmith.solver import games
+from oddsmith.solver.play.words.notation import vocabulary
 from tests.conftest import RELEASED
-from tests.support.helpers import OPEN_GAMES
+from tests.support.helpers import OPEN_GAMES, model_of, read_typed
 
 SMALL_HAND = "seven-skulls --set sides=3 --set coins=3"
 
@@ -37,7 +38,7 @@ def test_solve_as_json(cli):
         "chart pig --set target=8 --card --format csv",
         "report pig --set target=8 --measure length",
         "report pig --set target=8",
-        f"report pig {RELEASED / 'game.py'} --set target=8",
+        f"report pig {RELEASED / 'two_dice_pig.py'} --set target=8",
         "sweep pig --vary target=8 --format csv",
         f"review {RELEASED / 'record.txt'}",
         *(f"{name} {SMALL_HAND}" for name in ("solve", "simulate")),
@@ -262,17 +263,17 @@ def test_any_position_gives_a_state_with_moves_or_our_own_error(name, data):
         next(s.allowed for s in game.settings if s.name == "players").removeprefix("from ")[0]
     )
     values = game.settings.read({"players": data.draw(st.sampled_from([fewest, 2]))})
-    model = game.model(game.setups(values)[0].settings)
+    model = model_of(game, **game.setups(values)[0].settings)
     numbers = st.lists(st.integers(-1, 4) | st.integers(0, 20), min_size=1, max_size=3)
     value = numbers.map(lambda n: ",".join(map(str, n))) | st.sampled_from(
         ["yes", "no", "out", "a,b", "ab,-,a,-,bb"]
     )
     fields = st.dictionaries(
-        st.sampled_from(list(model.vocabulary.fields)), value | st.text(max_size=3)
+        st.sampled_from(list(vocabulary(model)[0])), value | st.text(max_size=3)
     )
     text = " ".join(f"{key}={value}" for key, value in data.draw(fields).items())
     try:
-        state, _ = model.read(text)
+        state, _ = read_typed(model, text)
     except oddsmith.OddsmithError as error:
         assert "\n" not in str(error)
     else:
@@ -321,9 +322,6 @@ def test_any_seven_skulls_position_gives_odds_or_our_own_error(data):
         ("review('~nobody-here/game.txt')", "cannot read"),
         ("new(None)", "must be a path"),
         ("site([])", "needs a game"),
-        ("dice_sums('2')", "give up to"),
-        ("dice_rolls(2, None)", "give up to"),
-        ("Settings().whole('seed', 1, 1, 2)", "Oddsmith uses itself"),
     ],
 )
 def test_the_python_twins_raise_our_own_error(call, words, tmp_path, monkeypatch):

@@ -47,10 +47,12 @@ def installed_in(copy):
 
 def test_two_installations_can_share_their_compiled_code(tmp_path):
     script = """
+from oddsmith.solver.engine.model.inside import turn_of
+from oddsmith.solver.engine.model.model import model_of
 from oddsmith.solver.games import find
 game = find("pig")
-model = game.model(game.settings.read({}))
-print(model.turn.is_listable, {stop.site.file for stop in model.program.stops if stop.site})
+model = model_of(game, game.settings.read({}))
+print(turn_of(model).is_listable, {stop.site.file for stop in model.program.stops if stop.site})
 """
     for copy in installed_in(tmp_path / "one"), installed_in(tmp_path / "two"):
         result = python("-c", script, cwd=copy, NUMBA_CACHE_DIR=str(tmp_path / "numba"))
@@ -81,13 +83,13 @@ def test_editing_the_rules_changes_the_next_answer(tmp_path, empty_store):
     assert with_bonus == original
 
     # With a new version the stored solution goes, and so must the compiled code.
-    edit("solver/games/halloween/__init__.py", "sums=True,", "sums=True, version=2,")
+    edit("solver/games/__init__.py", '"halloween": 1', '"halloween": 2')
     with_bonus, notice = solve()
     assert with_bonus == pytest.approx(original + 1)
     assert "outdated" in notice
 
     # What the rules read from another file.
-    edit("solver/rules/dice.py", "(4, 6, 8,", "(4, [1] * 9 + [2, 3, 4, 5, 6], 8,")
+    edit("solver/language/rules/dice.py", "(4, 6, 8,", "(4, [1] * 9 + [2, 3, 4, 5, 6], 8,")
     oddsmith.cache(clear=True)
     assert solve()[0] > with_bonus + 1
 

@@ -1,12 +1,14 @@
 """Programs written for a release keep working, and what was saved with one still opens.
 
-The files in `released` may be added to, but never changed. To record new names, run this module.
+The files in `released` may be added to, but never changed. A name leaves `interface.txt` only
+with an upgrade step in the changelog. To record new names, run this module.
 """
 
 import dataclasses
 import inspect
 import re
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -15,13 +17,13 @@ import typer
 import oddsmith
 from oddsmith._cli.app import app
 from oddsmith.analysis.coach.review import Account, Mistake
-from oddsmith.analysis.queries.advice import MixedOption
-from oddsmith.analysis.queries.rulebook import GameInfo, SettingInfo
-from oddsmith.analysis.queries.simulation import Estimate
+from oddsmith.analysis.questions.advice import MixedOption
+from oddsmith.analysis.questions.rulebook import GameInfo, SettingInfo
+from oddsmith.analysis.questions.simulation import Estimate
 from oddsmith.analysis.results.answers import Answer, Question
 from oddsmith.analysis.results.values import SetupValue
 from oddsmith.solver.store.items import Entry
-from tests.conftest import RELEASED
+from tests.conftest import RELEASED, ROOT
 from tests.support.helpers import forbid_solving
 
 SOLVED = {
@@ -37,17 +39,14 @@ MEMBERS = {
     "Balance": "names method measure fairness length skill choices kingmaking mechanics tension "
     "flow rule_of_thumb endings pots bluffs moves",
     "Chart": "name title table cost accuracy notes method files figure markdown save",
-    "Fields": "number numbers flag seat per_seat",
-    "Game": "fields step settings actions events goal payoff opening fold is_checkpoint manual "
-    "traits charts",
     "Goal": "unit fewest",
     "Layout": "name title note select columns rows panels",
     "Manual": "title summary credit rules",
     "Measure": "question figures tables table accuracy units notes name",
     "Report": "game rules title findings measures tables notes method files",
-    "Settings": "whole wholes flag word",
     "Strategy": "about prefer",
-    "Traits": "strategies mechanics",
+    "TypedPosition": "whole wholes word flag faces parts text length note fill derive play_out "
+    "remarks earned faces_as",
 }
 """Of the classes that have more than the manual gives."""
 BUILT_BY_PLACE = "Axis", "Goal", "Layout", "Manual", "Strategy"
@@ -98,9 +97,10 @@ def test_nothing_is_offered_by_accident():
     assert set(interface()) - recorded() == set()
 
 
+@pytest.mark.parametrize("folder", ["store", "rules-classes"])
 @pytest.mark.parametrize("game", SOLVED)
-def test_a_solution_is_used_without_solving_again(game, empty_store, monkeypatch):
-    shutil.copytree(RELEASED / "store", empty_store)
+def test_a_solution_is_used_without_solving_again(game, folder, empty_store, monkeypatch):
+    shutil.copytree(RELEASED / folder, empty_store)
     settings, at = SOLVED[game], "hand=3,1" if game == "seven-skulls" else ""
     with monkeypatch.context() as patch:
         forbid_solving(patch)
@@ -112,25 +112,44 @@ def test_a_solution_is_used_without_solving_again(game, empty_store, monkeypatch
     assert advice.options[0].action == oddsmith.advise(game, at, **settings).options[0].action
 
 
-def test_a_solution_of_a_game_file_is_used_if_it_still_solves_the_game(
-    empty_store, monkeypatch, tmp_path
-):
-    shutil.copytree(RELEASED / "own", empty_store)
-    with monkeypatch.context() as patch:
-        forbid_solving(patch)
-        for _ in range(2):
-            kept = oddsmith.solve(RELEASED / "game.py", target=8)
-            assert kept.stored and kept.values[0] == pytest.approx(0.714934349)
-    shutil.copytree(RELEASED / "own", empty_store, dirs_exist_ok=True)
-    text = (RELEASED / "game.py").read_text()
-    (tmp_path / "game.py").write_text(text.replace("pips, ways)", "pips, ways + (pips == 7))"))
-    other = oddsmith.solve(tmp_path / "game.py", target=8)
-    assert not other.stored and other.states == kept.states
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="a key depends on the bytecode")
+def test_a_solution_of_a_class_of_rules_is_used(empty_store, monkeypatch):
+    shutil.copytree(RELEASED / "rules-classes", empty_store)
+    forbid_solving(monkeypatch)
+    kept = oddsmith.solve(RELEASED / "two_dice_pig.py")
+    assert kept.stored and kept.values[0] == pytest.approx(0.545383784367419, abs=1e-9)
 
 
-def test_a_strategy_may_ask_about_a_reward_that_the_chart_lacks():
+def test_a_file_in_the_step_form_is_pointed_to_the_upgrade(cli):
+    status, out, error = cli("solve", RELEASED / "game.py")
+    assert (status, out, error.count("\n")) == (2, "", 1) and "CHANGELOG.md" in error
+
+
+@pytest.fixture
+def rewritten(tmp_path):
+    """The released game in the step form, as the changelog rewrites it."""
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "CHANGELOG.md").read_text(), re.S)
+    (tmp_path / "game.py").write_text(next(one for one in blocks if "(Rules)" in one))
+    return tmp_path / "game.py"
+
+
+@pytest.mark.parametrize("folder", ["own", "rules-classes"])
+def test_what_the_step_form_stored_is_listed_and_kept(folder, empty_store, rewritten):
+    shutil.copytree(RELEASED / folder, empty_store)
+    (old,) = (path.read_bytes() for path in empty_store.glob("game.py-*"))
+    assert [entry.game for entry in oddsmith.cache(RELEASED / "game.py")] == ["game.py"]
+    assert oddsmith.solve(rewritten, target=8).values[0] == pytest.approx(0.714934349)
+    assert old in [path.read_bytes() for path in empty_store.glob("game.py-*")]
+    assert len(oddsmith.cache(rewritten)) == 2
+
+
+def test_a_record_of_the_step_form_is_reviewed_once_the_game_is_rewritten(rewritten):
+    review = oddsmith.review(RELEASED / "step-record.txt", game=rewritten)
+    assert review.finished and [seat.result for seat in review.seats] == [1, 0]
+
+
+def test_a_strategy_may_ask_which_actions_are_open():
     def first_open(p):
-        assert not np.any(p.can_take_13_cancel)
         names = ["stop", "accept", "allow", "take 0 cancel"]
         return np.select([p.can_stop, p.can_accept, p.can_allow, p.can_take_0_cancel], names, "")
 
@@ -149,10 +168,6 @@ def test_a_record_still_opens():
     review = oddsmith.review(RELEASED / "record.txt")
     assert review.finished and review.rules["rounds"] == 1
     assert [seat.result for seat in review.seats] == [0, 1]
-
-
-def test_a_game_file_still_runs():
-    assert oddsmith.solve(RELEASED / "game.py", target=8).values[0] == pytest.approx(0.714934349)
 
 
 if __name__ == "__main__":

@@ -134,40 +134,35 @@ def test_flags_in_python_are_read_and_not_taken_for_true(empty_store):
 NAMED = """
 from oddsmith import *
 
-settings = Settings()
-KIND = settings.word("würfel", ["grün", "Weiß", "🎲"], "the die,\\nand its colour")
-SCALE = settings.whole("overwrite", 1, 1, 2)
-fields = Fields()
-SEAT = fields.seat()
-SCORE = fields.per_seat("score", low=-50, high=50)
-PICKED = fields.number("picked", high=2)
-ROUND = fields.number("round", high=6)
+class Named(Rules):
+    kind = setting("grün", "the die,\\nand its colour", words=["grün", "Weiß", "🎲"], name="würfel")
+    scale = setting(1, low=1, high=2, name="overwrite")
+    score = per_seat()
+    round = shared()
+    guide = Guide(**GUIDE)
 
-def step(rules, s, moves):
-    if s[ROUND] == 6:
-        return NOBODY
-    if s[PICKED] < 2:
-        for label in range(2):
-            after = option(moves, s, label)
-            after[SCORE + s[SEAT]] += label * rules[SCALE]
-            after[PICKED] += 1
-        return s[SEAT]
-    for face in (-1, 1):
-        after = outcome(moves, s, face, 1)
-        after[SCORE + s[SEAT]] += face
-        after[PICKED], after[ROUND] = 0, s[ROUND] + 1
-        next_seat(rules, after, SEAT)
-    return CHANCE
+    def turn(self, me):
+        for _ in range(2):
+            self.score[me] += self.scale * (self.choose(*ACTIONS) == ACTIONS[1])
+        self.score[me] += self.roll(Die([-1, 1]))
+        self.round += 1
+
+    def over(self):
+        return self.round == 6
 """
 
 
 @pytest.fixture(scope="module")
 def named(tmp_path_factory):
-    """A game with the actions that it is given. All share one compilation."""
+    """Make a game with the actions and the guide that it is given."""
     (path := tmp_path_factory.mktemp("games") / "named.py").write_text(NAMED, encoding="utf-8")
-    exec(compile(NAMED, path, "exec"), parts := {"__name__": "__main__"})
-    own = {name: parts[name] for name in ("settings", "fields", "step")}
-    return lambda *actions, **more: oddsmith.Game(**own, actions=actions or ["a", "b"], **more)
+
+    def game(*actions, **guide):
+        scope = {"__name__": "__main__", "ACTIONS": actions or ("a", "b"), "GUIDE": guide}
+        exec(compile(NAMED, path, "exec"), scope)
+        return scope["Named"]
+
+    return game
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from oddsmith.solver.compiled.positions import Positions
-from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.rules.base import Answers
-from oddsmith.solver.rules.dice import Roll, keep_name
-from oddsmith.solver.rules.playtest import played
+from oddsmith.solver.engine.model.positions import Positions
+from oddsmith.solver.language.rules.base import Answers
+from oddsmith.solver.language.rules.dice import Roll, keep_name
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.language.rules.playtest import played
 from oddsmith.solver.runtime.errors import Explained, GameFault
 from tests.support.plain_solver import throws
 

@@ -1,12 +1,16 @@
+import numpy as np
 import pytest
 
 from oddsmith.reports.output.provenance import LIST_NAME
 from oddsmith.solver import games
-from oddsmith.solver.description.model import DiceGame
-from oddsmith.solver.exact.lookahead import stored_policy
-from oddsmith.solver.exact.stored import fetch
-from oddsmith.solver.generator.exploration import whole_game
-from oddsmith.solver.rollouts.tabular import simulate
+from oddsmith.solver.engine.exact.lookahead import stored_policy
+from oddsmith.solver.engine.generator.exploration import whole_game
+from oddsmith.solver.engine.model import model as models
+from oddsmith.solver.engine.model.positions import Positions, roll_label
+from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.play.seeded.by_table import sample_by_table
+from oddsmith.solver.play.words.notation import state_at, typed_position
+from oddsmith.solver.store.solutions import fetch
 
 OPEN_GAMES = [game.name for game in games.every() if isinstance(game, DiceGame)]
 """Those with nothing hidden."""
@@ -14,7 +18,7 @@ OPEN_GAMES = [game.name for game in games.every() if isinstance(game, DiceGame)]
 
 def model_of(game, **settings):
     game = games.find(game)
-    return game.model(game.settings.read(settings))
+    return models.model_of(game, game.settings.read(settings))
 
 
 def solved(model):
@@ -25,7 +29,7 @@ def solved(model):
 
 
 def simulated(graph, profile, games, seed):
-    return simulate(graph, graph.model.opening(), profile, range(games), seed)
+    return sample_by_table(graph, graph.model.opening(), profile, range(games), seed)
 
 
 def play(model, state, *steps):
@@ -41,17 +45,31 @@ def play(model, state, *steps):
             continue
         is_action = isinstance(step, str)
         move = model.follow(
-            state, model.actions.label_of(step) if is_action else model.label_of(state, (step,))
+            state,
+            model.actions.label_of(step)
+            if is_action
+            else roll_label(model, state, np.atleast_1d(step).tolist()),
         )
         state, events = move.state, events | move.events
     return state, events
 
 
 def forbid_solving(patch):
-    for solver in "exact.stored.solve", "cfr.solution.solve", "fitted.training.fit":
+    for solver in "store.solutions.solve", "secrets.solution.solve", "engine.fitted.training.fit":
         patch.setattr(f"oddsmith.solver.{solver}", lambda *_: pytest.fail("it was solved again"))
 
 
 def shown_in(folder):
     """All but the hidden list of what was written there."""
     return [path for path in folder.iterdir() if path.name != LIST_NAME]
+
+
+def read_typed(model, text):
+    """The state of a typed position, and the position as it was understood."""
+    typed = typed_position(model, text)
+    return state_at(model, typed), typed.understood()
+
+
+def fields_in(model, state):
+    """What a strategy function sees of one state."""
+    return model.guide.fields(Positions(model, state[:, None]))

@@ -3,7 +3,7 @@
 import itertools
 from fractions import Fraction
 
-from oddsmith.solver.description.moves import CHANCE, NOBODY
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from tests.support.table_game import PAYOFF_PARTS
 
 

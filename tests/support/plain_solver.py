@@ -4,10 +4,10 @@ import functools
 import itertools
 from collections import Counter
 
-from oddsmith.solver.rules.base import Answers, goal_of, teams_of
-from oddsmith.solver.rules.declarations import as_rows
-from oddsmith.solver.rules.dice import Roll
-from oddsmith.solver.rules.playtest import results
+from oddsmith.solver.language.rules.base import Answers, goal_of, teams_of
+from oddsmith.solver.language.rules.declarations import as_rows
+from oddsmith.solver.language.rules.dice import Roll
+from oddsmith.solver.language.rules.playtest import results
 
 
 @functools.cache

@@ -7,14 +7,16 @@ from collections import Counter
 
 import numpy as np
 
-from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.exact.greedy import Options
+from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.model import standing
+from oddsmith.solver.language.compiler.declared import SEAT
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from tests.support.helpers import solved
 
 
 class Playtest:
     def __init__(self, model):
-        self.model, self.standing = model, model.traits.standing
+        self.model = model
         _, self.graph, self.play = solved(model)
         self.order = np.argsort(self.graph.keys)
         self.keys = self.graph.keys[self.order]
@@ -34,8 +36,8 @@ class Playtest:
 
     def game(self, rng, state):
         counts, leader, behind, decided = Counter(), None, set(), None
-        read = functools.partial(self.standing.read, self.model.rules)
-        before, first_turn = read(state[:, None])[:, 0], state[self.standing.turn]
+        read = functools.partial(standing.standings, self.model)
+        before, first_turn = read(state[:, None])[:, 0], state[SEAT]
         while True:
             mover, moves, best, losses, _ = self.look(state.tobytes())
             if mover == NOBODY:
@@ -52,7 +54,7 @@ class Playtest:
             for event in move.events:
                 counts[f"{event} in turn"] += counts["turn"] == 0
             counts.update(move.events)
-            turn, state = state[self.standing.turn], move.state
+            turn, state = state[SEAT], move.state
             if "turn" not in move.events:
                 continue
             standings, (following, *_, top) = read(state[:, None])[:, 0], self.look(state.tobytes())
@@ -62,7 +64,7 @@ class Playtest:
             if len(ahead) == 1:
                 counts["lead-changes"] += leader not in (None, ahead[0])
                 leader = ahead[0]
-            if turn != 0 == state[self.standing.turn] and following != NOBODY:
+            if turn != 0 == state[SEAT] and following != NOBODY:
                 behind |= set(range(len(standings))) - set(ahead)
             if decided is None and (top >= 0.9 or following == NOBODY):
                 decided = counts["decided"] = counts["turn"]

@@ -1,21 +1,41 @@
-"""A game whose whole graph is a setting, so that random games need no compiling.
+"""A model whose whole graph is a table of numbers, so that random games need no compiling.
 
 A node is (mover, payoffs, [(target, weight, turn)]). Taking an edge moves every role `turn` seats
 round the table, which the canonical form undoes.
 """
 
-from oddsmith.solver.description.base import WIN, Goal, Manual
-from oddsmith.solver.description.moves import CHANCE, NOBODY, happen, option, outcome
-from oddsmith.solver.description.presentation.layouts import Action
-from oddsmith.solver.description.settings import Setting, Settings
-from oddsmith.solver.jit.compiling import rule
-from oddsmith.solver.steps.fields import Fields
-from oddsmith.solver.steps.game import Game
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+
+from oddsmith import WIN, Goal, Rules, setting
+from oddsmith.solver.engine.exact.solving import solve_graph
+from oddsmith.solver.engine.generator.exploration import whole_game
+from oddsmith.solver.engine.model import running
+from oddsmith.solver.engine.model.codec import Codec
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.game import game_of
+from oddsmith.solver.language.rules.moves import (
+    CHANCE,
+    COUNT,
+    EVENTS,
+    FIRST_FIELD,
+    GAIN,
+    LABEL,
+    NOBODY,
+    WEIGHT,
+)
+from oddsmith.solver.runtime.jit.compiling import callback, rule
+from oddsmith.solver.runtime.jit.fingerprint import Fingerprint
 
 MOST_NODES, MOST_EDGES, MOST_SEATS = 12, 3, 3
 MOVER, EDGES, PAID, FIRST_EDGE = 0, 1, 2, 2 + MOST_SEATS
 ROW = FIRST_EDGE + 3 * MOST_EDGES
 PAYOFF_PARTS = 4
+PLAYERS, STORED, NODES = range(3)
+TURN, NODE, WIDTH = FIRST_FIELD, FIRST_FIELD + 2, FIRST_FIELD + 3
+GOALS = {"win": WIN, "score": Goal("points"), "steps": Goal("rolls", fewest=0)}
 
 
 def encode(nodes):
@@ -26,33 +46,18 @@ def encode(nodes):
     return [n for row in rows + [[]] * (MOST_NODES - len(rows)) for n in (row + [0] * ROW)[:ROW]]
 
 
-settings = Settings()
-PLAYERS = settings.whole("players", 2, 1, MOST_SEATS, "")
-GOAL = settings.word("goal", ["win", "score", "steps"], "")
-STORED = settings.whole("checkpoints", 2**MOST_NODES - 1, 0, 2**MOST_NODES - 1, "a bit a node")
-NODES = settings.add(Setting("nodes", (), "", "", lambda nodes: nodes, encode, MOST_NODES * ROW))
-
-fields = Fields()
-NODE = fields.number("node", high=MOST_NODES - 1)
-TURN = fields.number("turn", high=MOST_SEATS - 1)
-
-
 @rule
 def step(rules, s, moves):
     row = NODES + s[NODE] * ROW
     mover = rules[row + MOVER]
+    moves[COUNT] = rules[row + EDGES]
     for place in range(rules[row + EDGES]):
-        edge = row + FIRST_EDGE + 3 * place
-        if mover == CHANCE:
-            after = outcome(moves, s, place, rules[edge + 1])
-        else:
-            after = option(moves, s, place)
+        edge, after = row + FIRST_EDGE + 3 * place, moves[1 + place]
+        after[LABEL], after[GAIN] = place, 0
+        after[WEIGHT], after[EVENTS] = (rules[edge + 1], 1) if mover == CHANCE else (1, 2)
         after[NODE] = rules[edge]
         after[TURN] = (s[TURN] + rules[edge + 2]) % rules[PLAYERS]
-        happen(after, 0 if mover == CHANCE else 1)
-    if mover in (CHANCE, NOBODY) or mover >= rules[PLAYERS]:
-        return mover
-    return (mover + s[TURN]) % rules[PLAYERS]
+    return mover if mover < 0 else (mover + s[TURN]) % rules[PLAYERS]
 
 
 @rule
@@ -71,26 +76,47 @@ def canonicalise(rules, s):
     return turn
 
 
-GAME = Game(
-    name="table",
-    manual=Manual("", "", "", ""),
-    settings=settings,
-    fields=fields,
-    opening=lambda rules, s: None,
-    step=step,
-    payoff=payoff,
-    is_checkpoint=is_checkpoint,
-    fold=canonicalise,
-    actions=lambda rules: [Action(str(place), str(place)) for place in range(MOST_EDGES)],
-    events=["turn", "choice"],
-    goal=lambda rules: [WIN, Goal("points"), Goal("rolls", fewest=0)][rules[GOAL]],
-)
-# As if built in: these graphs have traps and false symmetries that a user's game is refused for.
-object.__setattr__(GAME, "edition", None)
+class Table(Rules):
+    players = setting(2, low=1, high=MOST_SEATS)
 
 
-def table_model(nodes, **chosen):
-    return GAME.model(settings.read({"nodes": nodes, **chosen}))
+# A game whose code has no fingerprint is never answered from a cache.
+GAME = replace(game_of(Table, "table"), code=Fingerprint("", False))
+
+
+class TableModel(Model):
+    step = callback(step, running.STEP)
+    payoff = callback(payoff, running.PAYOFF)
+    canonicalise = callback(canonicalise, running.OF_A_STATE)
+    is_checkpoint = callback(is_checkpoint, running.OF_A_STATE)
+    picks_checkpoints = False
+    actions, size, moves_per_state = range(MOST_EDGES), 0, MOST_EDGES
+    program = SimpleNamespace(
+        width=WIDTH,
+        events=["turn", "choice"],
+        has_symmetry=True,
+        has_gains=False,
+        payoffs=None,
+        open_ended=(),
+    )
+
+    def __init__(self, nodes, players=2, goal="win", checkpoints=2**MOST_NODES - 1):
+        super().__init__(GAME, {"players": players})
+        self.goal = GOALS[goal]
+        self.running = SimpleNamespace(rules=np.array([players, checkpoints, *encode(nodes)]))
+        self._opening = np.zeros(WIDTH, np.int32)
+        self.codec = Codec(GAME.name, WIDTH)
+        largest = self.opening()
+        largest[TURN], largest[NODE] = MOST_SEATS, 15
+        self.codec.fit(largest[:, None], {TURN: 1, NODE: 1})
+
+    def is_cut(self, leaves):
+        return np.zeros(len(leaves), np.bool_)
+
+
+def solve(model):
+    """Without the checks, since these graphs have traps that a game is refused for."""
+    return solve_graph(whole_game(model))
 
 
 def end(*paid):

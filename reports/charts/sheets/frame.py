@@ -2,12 +2,14 @@
 
 from oddsmith.analysis.results.sheets import Sheet
 from oddsmith.reports.charts import captions
-from oddsmith.reports.output.page import LONG_SIDE, SHORT_SIDE, Page
+from oddsmith.reports.pictures.page import LONG_SIDE, SHORT_SIDE, Page
 
 THINNED = "Not all rows fit on the page; the CSV table has them all."
 
 
 class Frame:
+    """A frame is a page with a sheet's heading, which its notes will close."""
+
     def __init__(self, sheet: Sheet) -> None:
         self.page = Page(SHORT_SIDE)
         self.top = self.page.heading(sheet.title, captions.subtitle(sheet.subject))

@@ -11,7 +11,7 @@ from oddsmith.analysis.results.sheets import Heat
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.cells import CAUTIOUS, MIXED, Cell, draw_legend
 from oddsmith.reports.charts.sheets.frame import THINNED, Frame
-from oddsmith.reports.output.page import BODY, MARGIN, POINT, STRONG, Page, text_width
+from oddsmith.reports.pictures.page import BODY, MARGIN, POINT, STRONG, Page, text_width
 
 _BANDS = 10
 _MOST_ROWS, _LARGEST_CELL, _SMALLEST_MARKED = 80, 0.58, 0.19
@@ -19,6 +19,7 @@ _AXIS_LABEL, _HEADING, _GAP = 0.22, 0.24, 0.25
 
 
 def draw(sheet: Heat) -> Page:
+    """Draw a sheet of grids."""
     frame = Frame(sheet)
     page, rows = frame.page, len(next(iter(sheet.panels.values())))
     every = math.ceil(rows / _MOST_ROWS)

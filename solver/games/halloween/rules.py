@@ -9,6 +9,8 @@ DICE = {"roll 1": 1, "roll 2": 2, "roll 3": 3}
 
 
 class Halloween(Rules):
+    """Players roll one, two or three dice at a time toward a target, and earn pumpkins."""
+
     players = setting(2, "1 plays for the highest average, more play to win", low=1, high=8)
     rounds = setting(3, "turns for each player", low=1, high=50)
     target = setting(13, "the total of pips to aim at", low=1, high=100)
@@ -93,6 +95,15 @@ class Halloween(Rules):
     def most_lost(self) -> int:
         beyond = ((6 * dice - 1) * self.beyond - pay for dice, pay in enumerate(self.pay, 1))
         return max((self.target - 1) * self.under, *beyond)
+
+    @cached_property
+    def largest_score(self) -> int:
+        """Further from 0 than play can take a score, with room for a head start."""
+        # All but the last roll of a turn stay short of the target, and a die shows at least 1.
+        by_dice = (self.target * pay // dice for dice, pay in enumerate(self.pay, 1))
+        earned = max(by_dice) + max(self.pay)
+        lost = max(self.target * self.under, 18 * self.beyond)
+        return max(999 if self.players <= 3 else 99, self.rounds * max(earned, lost))
 
     def features(self, dice: int, total: int) -> Iterator[int]:
         me, short = self.seat, self.target - total

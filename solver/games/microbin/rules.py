@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from oddsmith import Rules, d6, per_seat, setting, shared
-from oddsmith.solver.games.microbin import rewards, tail
-from oddsmith.solver.games.microbin.rewards import ALL_PIPS, Take, perks_in_words
+
+from . import rewards
+from .rewards import ALL_PIPS, Take, perks_in_words
 
 FACES, STARTING_PERKS, FORCE_PRICE = range(1, 7), 2, 2
 ALL_FACES = 2 ** len(FACES) - 1
@@ -23,6 +24,8 @@ PIPS = tuple(sum(face for face in FACES if covered & bit(face)) for covered in r
 
 
 class Microbin(Rules):
+    """Players cover the faces of one die without repeating one, and spend perks."""
+
     players = setting(2, "the last seat has the last turn", low=2, high=4)
     chart = setting(
         rewards.ASSUMED,
@@ -140,7 +143,7 @@ class Microbin(Rules):
         return take.pips
 
     def is_last_turn(self, me: int, has_another: bool) -> bool:
-        """An extra turn is left unplayed only where it cannot matter: see `tail`."""
+        """An extra turn is left unplayed only where it cannot matter: see `safe_lead`."""
         if max(self.score) < self.target:
             return False
         second, first = sorted(self.score)[-2:]
@@ -160,7 +163,7 @@ class Microbin(Rules):
 
     @cached_property
     def safe_lead(self) -> int:
-        return tail.safe_lead(rewards.chart_of(self.chart), self.reroll_max)
+        return rewards.safe_lead(rewards.chart_of(self.chart), self.reroll_max)
 
     @cached_property
     def most_points(self) -> list[int]:

@@ -4,6 +4,8 @@ from oddsmith import WIN, Die, Goal, Rules, per_seat, setting
 
 
 class Pig(Rules):
+    """Players roll one die for points, and bank them before a 1 wipes out the turn."""
+
     players = setting(2, "1 plays for the fewest turns, 2 play to win", low=1, high=2)
     target = setting(100, "points needed to win", low=1, high=10_000)
     sides = setting(6, "faces on the die", low=2, high=100)

@@ -5,10 +5,7 @@ import itertools
 import re
 from typing import NamedTuple
 
-from oddsmith import Die
-from oddsmith.solver.description.settings import RANDOM
-from oddsmith.solver.reading.parsing import tidy, typed
-from oddsmith.solver.runtime.errors import OddsmithError, quote
+from oddsmith import RANDOM, Die, OddsmithError, text
 
 NO_RING = "none"
 EXAMPLE = "1,2,skull,5,saber,3,4"
@@ -26,13 +23,14 @@ class Island(NamedTuple):
 
 
 def parse(value: object) -> str:
-    text = tidy(typed(value))
-    if text in (RANDOM, NO_RING):
-        return text
-    coasters = [_SPELLINGS.get(word, word) for word in re.findall(r"[^\s,;-]+", text)]
+    """Read a ring as the user typed it, and return it in the usual spelling."""
+    ring = text.tidy(text.as_typed(value))
+    if ring in (RANDOM, NO_RING):
+        return ring
+    coasters = [_SPELLINGS.get(word, word) for word in re.findall(r"[^\s,;-]+", ring)]
     for coaster in [*coasters, *_COASTERS]:
         if coaster not in _COASTERS:
-            problem = f"has {quote(coaster)}"
+            problem = f"has {text.quote(coaster)}"
         elif coasters.count(coaster) != 1:
             problem = f"{'repeats' if coaster in coasters else 'lacks'} {coaster}"
         else:
@@ -45,11 +43,14 @@ def parse(value: object) -> str:
 
 
 def coasters(ring: str) -> list[str]:
+    """List a ring's coasters as they lie, if there is a ring."""
     return [] if ring in (NO_RING, RANDOM) else ring.title().split(",")
 
 
 def islands(ring: str) -> list[Island]:
-    """Islands 1 to 5 in the order that states list them, which all rings of a class share."""
+    """Return islands 1 to 5 in the order that states list them, which all rings of a
+    class share.
+    """
     coasters = [] if ring == NO_RING else ring.split(",")
     pairs = set(zip(coasters, coasters[1:] + coasters[:1], strict=True))
 
@@ -63,12 +64,12 @@ def islands(ring: str) -> list[Island]:
 
 
 def shape(ring: str) -> tuple[tuple[int, bool], ...]:
-    """All that matters about a ring."""
+    """Return all that matters about a ring."""
     return tuple((island.limit, island.by_saber) for island in islands(ring))
 
 
 class Layout(NamedTuple):
-    """By an island's place in a state."""
+    """This is what the rules need of a ring, by each island's place in a state."""
 
     limits: tuple[int, ...]
     by_saber: tuple[bool, ...]
@@ -78,6 +79,7 @@ class Layout(NamedTuple):
 
 
 def layout(ring: str) -> Layout:
+    """Return what the rules need to know of a ring."""
     limits, by_saber, numbers = zip(*islands(ring), strict=True)
     alike = (False, *(one == other for one, other in itertools.pairwise(shape(ring))))
     return Layout(limits, by_saber, alike, tuple((*numbers, 6).index(face) for face in range(1, 7)))
@@ -85,7 +87,7 @@ def layout(ring: str) -> Layout:
 
 @functools.cache
 def classes() -> dict[tuple[tuple[int, bool], ...], list[str]]:
-    """Every ring, read from the Skull, by its shape. Each comes once in either direction."""
+    """Return every ring, read from the Skull, by its shape. Each comes once in either direction."""
     found: dict[tuple[tuple[int, bool], ...], list[str]] = {}
     for rest in itertools.permutations(c for c in _COASTERS if c != "skull"):
         ring = ",".join(("skull", *rest))
@@ -94,7 +96,7 @@ def classes() -> dict[tuple[tuple[int, bool], ...], list[str]]:
 
 
 def every() -> list[str]:
-    """The example stands first, in place of its own reading from the Skull."""
+    """List every ring. The example stands first, in place of its own reading from the Skull."""
     before, after = EXAMPLE.split(",skull,")
     return [
         EXAMPLE,
@@ -112,7 +114,7 @@ BY_CLASS = Die(number for number, alike in enumerate(classes().values(), 1) for 
 
 
 def in_words(ring: str) -> str:
-    """The class of a ring that is read from the Skull."""
+    """Return the class of a ring that is read from the Skull."""
     _, right, *_, left = ring.split(",")
     low, high = sorted([left, right])
     if high == "saber":

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from oddsmith import Die, Rules, d6, per_seat, setting, shared
-from oddsmith.solver.games.saebel import rings
+
+from . import rings
 
 LETTERS = "abcde"
 PLACE = tuple(f"place {letter}" for letter in LETTERS)
@@ -18,6 +19,8 @@ VICTORY_POINTS, ENOUGH = (3, 2, 1), 6
 
 
 class Saebel(Rules):
+    """Players get rid of their tokens on six islands, without rolling one that is full."""
+
     players = setting(2, "each starts with one colour", low=2, high=5)
     ring = setting(
         "random",

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.description.betting import BettingGame, Deal, Stage
-from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.description.settings import Values
 from oddsmith.solver.games.seven_skulls.slang import DIE_WORDS, HAND_TERMS, is_common_dog, sides_of
-from oddsmith.solver.reading import parsing
-from oddsmith.solver.reading.position import Position, impossible
+from oddsmith.solver.language.guide.typed import TypedPosition, impossible
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.language.rules.settings import Values
+from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote, unknown
+from oddsmith.solver.secrets.betting import BettingGame, Deal, Stage
 
 TO_THE_ROLL: tuple[str, ...] = ("pay", "pay")
 
@@ -44,7 +44,7 @@ def _only(possible: Any) -> int | None:
     return int(possible.argmax()) if possible.sum() == 1 else None
 
 
-def read(game: BettingGame, settings: Values, position: Position, in_play: bool) -> Known:
+def read(game: BettingGame, settings: Values, position: TypedPosition, in_play: bool) -> Known:
     """With `in_play`, the position is one at the table: common dice mean that both have paid."""
     deal = game.deal(settings)
     hand, against = (_hands(deal, position, field) for field in ("hand", "against"))
@@ -58,14 +58,14 @@ def read(game: BettingGame, settings: Values, position: Position, in_play: bool)
     if in_play and "common" in position and not stage.rolled:
         raise impossible("the common dice are rolled only after history=pay,pay")
     if known.roll is None and len(history) + in_play > len(TO_THE_ROLL):
-        also = ", and your own two with hand=" * (in_play and "hand" not in position)
+        also = ", and your own two with hand=" if in_play and "hand" not in position else ""
         raise OddsmithError(
             f"the betting depends on the common dice: give all three with common={also}"
         )
     return known
 
 
-def _hands(deal: Deal, position: Position, field: str) -> Flags:
+def _hands(deal: Deal, position: TypedPosition, field: str) -> Flags:
     words = _words(position, field)
     if len(words) == 1 and words[0] in HAND_TERMS:
         fits = HAND_TERMS[words[0]].test(deal)
@@ -74,7 +74,7 @@ def _hands(deal: Deal, position: Position, field: str) -> Flags:
     return np.broadcast_to(fits, deal.scores.shape)
 
 
-def _rolls(deal: Deal, position: Position) -> Flags:
+def _rolls(deal: Deal, position: TypedPosition) -> Flags:
     words = _words(position, "common")
     if words in (["dog"], ["big-dog"]):
         return is_common_dog(deal)
@@ -83,7 +83,7 @@ def _rolls(deal: Deal, position: Position) -> Flags:
     return _matching(deal.rolls, sides_of(deal), "common", words, ["dog", "dragon", "goblin"])
 
 
-def _words(position: Position, field: str) -> list[str]:
+def _words(position: TypedPosition, field: str) -> list[str]:
     """The dice of a field. People part them with commas, dashes or spaces."""
     if field not in position:
         return position.note(field, None) or []
@@ -115,7 +115,11 @@ def _matching(throws: Ints, sides: int, field: str, words: list[str], slang: lis
 
 
 def _history(
-    game: BettingGame, settings: Values, limit: int, position: Position, implied: tuple[str, ...]
+    game: BettingGame,
+    settings: Values,
+    limit: int,
+    position: TypedPosition,
+    implied: tuple[str, ...],
 ) -> tuple[tuple[str, ...], Stage]:
     text = re.sub(r"(bet|raise)[\s-]+(?=\d)", r"\1", position.text("history").strip("\"'"))
     typed = [move.replace("fold", "drop") for move in parsing.items(text) if move.strip("-")]

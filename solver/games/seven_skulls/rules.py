@@ -4,12 +4,12 @@ import functools
 
 import numpy as np
 
-from oddsmith.solver.description.betting import Deal, Stage
-from oddsmith.solver.description.dice import sorted_rolls
-from oddsmith.solver.description.moves import NOBODY
-from oddsmith.solver.description.settings import Values
-from oddsmith.solver.jit.compiling import Kernel, helper
+from oddsmith.solver.language.rules.dice import weighted_rolls
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.jit.compiling import Kernel, helper
+from oddsmith.solver.secrets.betting import Deal, Stage
 
 PRIVATE_DICE, COMMON_DICE = 2, 3
 MOST_SIDES = 30
@@ -30,7 +30,8 @@ def deal(sides: int, triples_count: bool = True) -> Deal:
 
 
 def _throws(dice: int, sides: int) -> tuple[Ints, Ints]:
-    throws = sorted((roll[::-1], ways) for roll, ways in sorted_rolls(dice, sides).items())
+    faces = dict.fromkeys(range(1, sides + 1), 1)
+    throws = sorted((roll[::-1], ways) for roll, ways in weighted_rolls(dice, faces).items())
     return np.array([roll for roll, _ in throws]), np.array([ways for _, ways in throws])
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.description.betting import Deal
 from oddsmith.solver.games.seven_skulls.rules import score_dice
 from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.secrets.betting import Deal
 
 
 def sides_of(deal: Deal) -> int:

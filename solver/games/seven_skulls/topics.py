@@ -1,7 +1,7 @@
 """What is particular to Seven Skulls' report."""
 
-from oddsmith.solver.description.presentation.topics import Mode, Shown, Topic, Variant
-from oddsmith.solver.description.settings import Values
+from oddsmith.solver.language.guide.topics import Mode, Shown, Topic, Variant
+from oddsmith.solver.language.rules.settings import Values
 
 
 def variants(values: Values) -> list[Variant]:
@@ -10,7 +10,7 @@ def variants(values: Values) -> list[Variant]:
     return [
         Variant("bets and raises of one size only", {"max_bet": 1}),
         *(
-            Variant(f"stacks of {n}" + ", so no betting" * (n == 2), {"coins": (n, n)})
+            Variant(f"stacks of {n}" + (", so no betting" if n == 2 else ""), {"coins": (n, n)})
             for n in shorter
             if n < coins
         ),
@@ -43,5 +43,5 @@ def topics(values: Values) -> list[Topic]:
             "then. A player who never bluffed would be easy to read.",
             [Shown("bluffs"), Shown("by-strength")],
         ),
-        *[match] * (values["goal"] == "hand"),
+        *([match] if values["goal"] == "hand" else []),
     ]

@@ -10,6 +10,8 @@ NO_MATCH, TRIPLE, PLAIN_PAIR, SPIRIT_PAIR = range(4)
 
 
 class Skulduggery(Rules):
+    """Players roll spirit dice to reach an exact score, and spend skulls to spoil rolls."""
+
     players = setting(2, "1 plays against the Spectre", low=1, high=4)
     spirit = setting(
         "random", "the spirit number; 1, 2, 3 play alike, as do 4, 5, 6", drawn=range(1, 7)

@@ -9,6 +9,7 @@ import pytest
 import oddsmith
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.solver.games import find
+from oddsmith.solver.play.words.choices import kinds_of_choice
 from tests.analysis.charts.card_reader import strategy_by
 from tests.conftest import ROOT
 from tests.support.helpers import model_of
@@ -188,16 +189,16 @@ def test_measures_average_over_what_is_drawn():
 def test_the_printed_rule_costs_what_it_says(target):
     rule = oddsmith.balance("pig", target=target).rule_of_thumb()
     game = find("pig")
-    evaluation = analyst_for(game, game.settings.read({"target": target})).evaluation
+    study = analyst_for(game, game.settings.read({"target": target})).study
     text = "## Hold or roll\n" + "".join(f"1. {line}\n" for line in rule.lines)
-    lost, _ = evaluation.costs(lambda one: strategy_by(text, one.graph, one.model.traits.decisions))
+    lost, _ = study.cost(lambda one: strategy_by(text, one.graph, kinds_of_choice(one.model)))
     assert [rule["cost-seat-1"], rule["cost-seat-2"]] == near(lost)
     assert 0 < rule["cost"] < 0.01
 
 
 def test_a_measure_is_stored(empty_store, monkeypatch):
     first = oddsmith.balance("pig", target=9).length()
-    monkeypatch.setattr("oddsmith.analysis.evaluation.mdp.from_position", None)
+    monkeypatch.setattr("oddsmith.solver.play.listed.decisions.from_position", None)
     again = oddsmith.balance("pig", target=9).length()
     assert again.figures == first.figures and again.table.equals(first.table)
     assert "measure of length" in [entry.holds for entry in oddsmith.cache()]
@@ -227,7 +228,7 @@ def test_the_report_as_text_and_json(cli, arguments):
 def test_measures_that_would_not_fit_the_memory_are_refused(empty_store, monkeypatch):
     monkeypatch.setattr("oddsmith.solver.runtime.memory._NOT_WORTH_CHECKING", 0)
     monkeypatch.setattr("oddsmith.solver.runtime.memory.spare_bytes", lambda: 6e7)
-    monkeypatch.setattr("oddsmith.solver.exact.solving._turn_worth_trying", lambda model: None)
+    monkeypatch.setattr("oddsmith.solver.engine.exact.solving._large_turn", lambda model: None)
     balance = oddsmith.balance("pig", target=70)
     assert balance.fairness()["spread"] > 0
     with pytest.raises(oddsmith.OddsmithError, match="can spare"):

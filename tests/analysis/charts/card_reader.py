@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
-from oddsmith.solver.graph.links import FREE
-from oddsmith.solver.policies.named import preferred
-from oddsmith.solver.policies.pieces import pieces
+from oddsmith.solver.engine.graph.links import FREE
+from oddsmith.solver.engine.model.positions import read_at
+from oddsmith.solver.play.strategies.pieces import pieces
+from oddsmith.solver.play.words.preferences import labels_of, preferred
 
 AMOUNT = r"(no|none|-?\d+|at least -?\d+|at most -?\d+|from -?\d+ to -?\d+)"
 LEADS = {
@@ -62,12 +63,12 @@ def read_line(words, *rest):
 
 
 class AtTheTable:
-    def __init__(self, decision, rules, states):
-        self.decision, self.rules, self.states, self.read = decision, rules, states, {}
+    def __init__(self, decision, model, states):
+        self.decision, self.model, self.states, self.read = decision, model, states, {}
 
     def value(self, feature):
         if feature.words not in self.read:
-            self.read[feature.words] = np.asarray(feature.read(self.rules, self.states))
+            self.read[feature.words] = np.asarray(read_at(self.model, feature.read, self.states))
         return self.read[feature.words]
 
     def within(self, feature, span):
@@ -123,16 +124,16 @@ class AtTheTable:
 
 
 def strategy_by(markdown, graph, decisions):
-    sections, rules = sections_of(markdown), graph.model.rules
+    sections, model = sections_of(markdown), graph.model
     strategy = np.full(len(graph), FREE, np.int16)
     for nodes, states in pieces(graph):
         for decision in decisions:
-            if not (own := np.flatnonzero(decision.select(rules, states))).size:
+            if not (own := np.flatnonzero(read_at(model, decision.select, states))).size:
                 continue
-            here, some = AtTheTable(decision, rules, states[:, own]), nodes[own]
+            here, some = AtTheTable(decision, model, states[:, own]), nodes[own]
             places = {
-                one.words: preferred(graph, some, one.prefer(rules, here.states))
-                for one in decision.habits
+                words: preferred(graph, some, labels_of(model, habit, here.states))
+                for words, habit in decision.habits.items()
             }
             chosen = strategy[some]
             for line in sections[decision.name[:1].upper() + decision.name[1:]][1]:

@@ -10,12 +10,14 @@ from pypdf import PdfReader
 
 import oddsmith
 from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.cards.pars import with_pars
+from oddsmith.analysis.charts.cards.pars import with_pars
 from oddsmith.analysis.seven_skulls.rule_of_thumb import costs, exploited_for
-from oddsmith.solver.cfr.solution import fetch
-from oddsmith.solver.description.presentation import phrases
 from oddsmith.solver.games import find
 from oddsmith.solver.games.seven_skulls.rules import score_dice
+from oddsmith.solver.language.guide import phrases
+from oddsmith.solver.play.words.choices import kinds_of_choice
+from oddsmith.solver.play.words.notation import read_position
+from oddsmith.solver.secrets.solution import fetch
 from tests.analysis.charts.card_reader import sections_of, span_of, strategy_by
 
 EXAMPLES = Path(oddsmith.__file__).parents[1] / "examples"
@@ -26,8 +28,8 @@ def analyst_of(game, **settings):
     return analyst_for(find(game), find(game).settings.read(settings))
 
 
-def slow(*case):
-    return pytest.param(*case, marks=pytest.mark.slow)
+def headline(*case):
+    return pytest.param(*case, marks=pytest.mark.headline)
 
 
 def is_one_page_in_large_type(card, paper=(8.27, 11.69)):
@@ -60,37 +62,37 @@ def test_it_is_one_grey_page_with_its_cost(paper, points, tmp_path):
         ("halloween", {}, 0.002),
         ("pig", {"target": 70}, 0.002),
         ("skulduggery", {"spirit": 1}, 0.002),
-        slow("pig", {}, 0.002),
-        slow("skulduggery", {}, 0.002),
-        slow("saebel", {"ring": RING}, 0.002),
-        slow("saebel", {"ring": "skull,5,1,saber,2,3,4"}, 0.002),
-        slow("microbin", {}, 0.03),
-        slow(str(EXAMPLES / "farkle.py"), {}, 0.01),
-        slow(str(EXAMPLES / "zombie_dice.py"), {}, 0.01),
+        headline("pig", {}, 0.002),
+        headline("skulduggery", {}, 0.002),
+        headline("saebel", {"ring": RING}, 0.002),
+        headline("saebel", {"ring": "skull,5,1,saber,2,3,4"}, 0.002),
+        headline("microbin", {}, 0.03),
+        headline(str(EXAMPLES / "farkle.py"), {}, 0.01),
+        headline(str(EXAMPLES / "zombie_dice.py"), {}, 0.01),
     ],
 )
 def test_the_cost_is_that_of_following_what_is_printed(game, settings, most):
     card = oddsmith.chart(game, card=True, paper="letter", **settings)["card"]
-    text, evaluation = card.markdown(), analyst_of(game, **settings).evaluation
-    lost, _ = evaluation.costs(lambda one: strategy_by(text, one.graph, one.model.traits.decisions))
+    text, study = card.markdown(), analyst_of(game, **settings).study
+    lost, _ = study.cost(lambda one: strategy_by(text, one.graph, kinds_of_choice(one.model)))
     assert 1e-5 < card.cost < most and card.cost == pytest.approx(lost.mean(), abs=2e-9)
     assert card.cost <= oddsmith.balance(game, **settings).rule_of_thumb()["cost"] + 1e-9
     assert "## Example" in text and not re.search(r"or less|is -\d", text)
     is_one_page_in_large_type(card, (8.5, 11))
 
 
-@pytest.mark.slow
+@pytest.mark.headline
 def test_microbins_card_hides_no_common_blunder():
     text, mdp = (
         oddsmith.chart("microbin", card=True)["card"].markdown(),
-        analyst_of("microbin").evaluation.mdps[0],
+        analyst_of("microbin").study.decisions[0],
     )
-    strategy, model = strategy_by(text, mdp.graph, mdp.model.traits.decisions), mdp.model
+    strategy, model = strategy_by(text, mdp.graph, kinds_of_choice(mdp.model)), mdp.model
     for seat in (
         "seat=1 scores=0,2 rerolls=0,2 cancels=0,2",
         "seat=2 scores=2,0 rerolls=2,0 cancels=2,0",
     ):
-        state = model.state_at(model.position(f"{seat} covered=1,2,3,4,6"))
+        state = read_position(model, f"{seat} covered=1,2,3,4,6")
         node = mdp.graph.locator.nodes_of(model.canonical(state[None])[0])
         assert mdp.options(node).loss[strategy[node[0]]] < 0.01
     often = mdp.played(strategy, True)[1]
@@ -99,23 +101,23 @@ def test_microbins_card_hides_no_common_blunder():
     assert len(common) > 100 and options.loss[options.starts + strategy[common]].max() < 0.03
 
 
-@pytest.mark.slow
+@pytest.mark.headline
 def test_yatzys_card_costs_what_it_says():
     game = str(EXAMPLES / "yatzy.py")
-    card, evaluation = oddsmith.chart(game, card=True)["card"], analyst_of(game).evaluation
-    text, (keep, _) = card.markdown(), evaluation.model.traits.decisions
+    card, study = oddsmith.chart(game, card=True)["card"], analyst_of(game).study
+    text, (keep, _) = card.markdown(), kinds_of_choice(study.model)
     pars = dict(
         re.findall(r"([a-z ]+) (\d+)[,.] ?", sections_of(text)["Which box"][0].partition(": ")[2])
     )
-    pars = [int(pars[name]) for name in evaluation.model.action_names()]
-    decisions = [keep, with_pars([(), pars], evaluation.model)[1]]
-    lost, accuracy = evaluation.costs(lambda one: strategy_by(text, one.graph, decisions))
+    pars = [int(pars[name]) for name in study.model.actions.named]
+    decisions = [keep, with_pars([(), pars], study.model)[1]]
+    lost, accuracy = study.cost(lambda one: strategy_by(text, one.graph, decisions))
     assert card.cost == pytest.approx(lost[0], abs=accuracy.margin) and card.cost < 30
     is_one_page_in_large_type(card)
 
 
 @pytest.mark.parametrize(
-    "settings", [{"sides": 5, "coins": 7}, pytest.param({}, marks=pytest.mark.slow)]
+    "settings", [{"sides": 5, "coins": 7}, pytest.param({}, marks=pytest.mark.headline)]
 )
 def test_a_betting_card_costs_and_gives_away_what_it_says(settings):
     card = oddsmith.chart("seven-skulls", card=True, paper="letter", **settings)["card"]

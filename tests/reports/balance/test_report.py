@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from pypdf import PdfReader
 
 import oddsmith
+from oddsmith.analysis.assessment.findings import verdicts
 from oddsmith.analysis.balance.catalogue import MEASURES
-from oddsmith.analysis.findings import verdicts
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.document import Table, pdf

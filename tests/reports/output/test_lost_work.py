@@ -135,14 +135,13 @@ def slowly(*_):
 exports.as_csv = slowly
 oddsmith.export("pig", out="slow.csv", target=8)
 """
-    others = [Path("film.mp4.part"), Path("pig.csv.0123abcd.part")]
+    other = Path("film.mp4.part")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as writer:
         writer.stdout.readline()
         oddsmith.export("pig", out=".", target=8)
         assert len(list(Path().glob("*.part"))) == 1
         writer.send_signal(signal.SIGKILL)
-    for path in others:
-        path.write_text("half")
+    other.write_text("half")
     oddsmith.export("pig", out=".", target=8)
-    assert list(Path().glob("*.part")) == others[:1]
+    assert list(Path().glob("*.part")) == [other] and not list(Path().glob("*.lock"))

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import oddsmith
 from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.queries.rulebook import rulebook
+from oddsmith.analysis.questions.rulebook import rulebook
 from oddsmith.reports import site as static_site
 from oddsmith.reports.balance import Order
 from oddsmith.reports.output.destinations import Destination
@@ -51,7 +51,7 @@ def site(tmp_path_factory):
     # In this process, so that the other numbers of players can be left out. They take minutes.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(static_site, "run_locally", here)
-        patch.setattr("oddsmith.analysis.findings.table_sizes.MOST_SEATS", 2)
+        patch.setattr("oddsmith.analysis.assessment.findings.table_sizes.MOST_SEATS", 2)
         files = build(folder, GAMES)
     assert {*files} == {path for path in folder.rglob("[!.]*") if path.is_file()}
     return folder
@@ -122,7 +122,9 @@ def agrees_with_its_commands(page, folder, cli, game):
             cell.click()
             _, *command = shlex.split(page.locator("#command").text_content())
             result = json.loads(cli(*command, "--json")[1])
-            values = {find(game).spoken(o["action"]): o["value"] for o in result.get("options", [])}
+            values = {
+                find(game).guide.spoken(o["action"]): o["value"] for o in result.get("options", [])
+            }
             values |= {name: one["value"] for name, one in result.get("answers", {}).items()}
             headings = page.locator("#details thead tr > *").all_text_contents()
             column = headings.index(result.get("unit", "chance"))

@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 from oddsmith.solver import games
-from oddsmith.solver.description.base import WIN
-from oddsmith.solver.description.moves import CHANCE, FIRST_FIELD, NOBODY
-from oddsmith.solver.exact.bounds import Bounds
-from oddsmith.solver.exact.lookahead import look_ahead
-from oddsmith.solver.exact.optimal import Interests, secures
-from oddsmith.solver.exact.solving import solve
-from oddsmith.solver.graph.components import cut_at_checkpoints
-from oddsmith.solver.policies.occupancy import occupancy
-from tests.support.helpers import OPEN_GAMES, model_of, simulated, solved
+from oddsmith.solver.engine.exact.bounds import Bounds
+from oddsmith.solver.engine.exact.lookahead import look_ahead
+from oddsmith.solver.engine.exact.optimal import Interests, secures
+from oddsmith.solver.engine.exact.solving import solve
+from oddsmith.solver.engine.graph.components import cut_at_checkpoints
+from oddsmith.solver.language.rules.goal import WIN
+from oddsmith.solver.language.rules.moves import CHANCE, FIRST_FIELD, NOBODY
+from oddsmith.solver.play.listed.occupancy import occupancy
+from oddsmith.solver.play.words.notation import write_position
+from tests.support.helpers import OPEN_GAMES, model_of, read_typed, simulated, solved
 
 OTHER_SETTINGS = [
     ("pig", {"players": 1}),
@@ -55,7 +56,7 @@ def case(request):
     name, settings = request.param
     game = games.find(name)
     setup = game.setups(game.settings.read(settings))[0]
-    return solved(game.model(setup.settings))
+    return solved(model_of(game, **setup.settings))
 
 
 def sample(graph, nodes, size=400):
@@ -88,12 +89,12 @@ def test_positions_round_trip_through_their_notation(case):
         # A step further on, the seats are no longer those of the canonical form.
         following = [move.state for move in model.moves(state)[1]]
         for position in (state, *(s for s in following if model.moves(s)[0] >= 0)):
-            text = model.write(position)
-            typed, understood = model.read(text)
+            text = write_position(model, position)
+            typed, understood = read_typed(model, text)
             read = model.settled(typed)[0]
             assert canonical(model, read) == canonical(model, position), text
-            assert model.write(read) == text
-            assert model.read(understood)[0].tolist() == typed.tolist(), understood
+            assert write_position(model, read) == text
+            assert read_typed(model, understood)[0].tolist() == typed.tolist(), understood
 
 
 def test_the_canonical_form_keeps_the_options_and_their_order(case):
@@ -158,9 +159,9 @@ def test_the_canonical_form_changes_no_value(case):
 def test_a_game_declares_what_the_tools_need(game):
     model = model_of(game, **game.setups(game.settings.read({}))[0].settings)
     assert model.events[0] == "turn"
-    assert game.charts is None or game.charts(model)
+    assert game.guide.charts(model.configured)
     assert game.name in games.NAMES, "a built-in game needs its name=, as the registry has it"
-    assert model.read("")[0].tolist() == model.opening().tolist()
+    assert read_typed(model, "")[0].tolist() == model.opening().tolist()
     assert games.find(game.manual.title.upper()) is game
 
 
@@ -170,7 +171,6 @@ def test_the_size_estimate_is_near_enough_to_plan_by(case):
 
 
 def test_the_frozen_strategy_secures_the_value(case):
-    """A solve trusts a built-in game to, and checks it only for a user's."""
     solution, graph, policy = case
     if solution.interests != Interests.MIXED:
         paid = graph.payoffs(graph.leaves)

@@ -1,6 +1,7 @@
 import pytest
 
 import oddsmith
+from oddsmith.solver.play.words.notation import write_position
 from tests.support.helpers import model_of, play
 
 GAME = model_of("halloween")
@@ -18,7 +19,7 @@ GAME = model_of("halloween")
 )
 def test_a_turns_score(steps, score):
     state, _ = play(GAME, GAME.opening(), *steps)
-    assert GAME.write(state) == f"round=1 seat=2 scores={score},0 total=0"
+    assert write_position(GAME, state) == f"round=1 seat=2 scores={score},0 total=0"
 
 
 def values(at, **settings):

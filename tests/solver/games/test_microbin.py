@@ -3,11 +3,12 @@ import json
 import pytest
 
 import oddsmith
-from oddsmith.solver.description.moves import CHANCE, NOBODY
-from oddsmith.solver.games.microbin import tail
+from oddsmith.solver.games.microbin import rewards
 from oddsmith.solver.games.microbin.rewards import ASSUMED, chart_of
+from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.play.words.notation import write_position
 from tests.conftest import ROOT
-from tests.support.helpers import model_of, play, shown_in
+from tests.support.helpers import model_of, play, read_typed, shown_in
 
 EXAMPLE = ROOT / "examples" / "microbin-chart.csv"
 SMALL = {"target": 3, "reroll_max": 1, "cancel_max": 1}
@@ -16,10 +17,10 @@ SMALL = {"target": 3, "reroll_max": 1, "cancel_max": 1}
 class Table:
     def __init__(self, position, *steps, **settings):
         self.model = model_of("microbin", **settings)
-        self.state, self.events = play(self.model, self.model.read(position)[0], *steps)
+        self.state, self.events = play(self.model, read_typed(self.model, position)[0], *steps)
         self.mover, moves = self.model.moves(self.state)
         self.options = [self.model.actions[m.label].name for m in moves if self.mover >= 0]
-        self.position = self.model.write(self.state)
+        self.position = write_position(self.model, self.state)
 
     @property
     def winner(self):
@@ -105,8 +106,8 @@ def test_the_bound_on_the_cut_tail_covers_the_true_chance(monkeypatch):
         at = f"seat=2 scores={lead + 3},3 rerolls=0,1 cancels=0,1"
         return oddsmith.advise("microbin", at=at, **SMALL).options[0].value
 
-    monkeypatch.setattr(tail, "NEGLIGIBLE", 1e-5)
-    early = tail.safe_lead(chart_of(ASSUMED), SMALL["reroll_max"])
+    monkeypatch.setattr(rewards, "NEGLIGIBLE", 1e-5)
+    early = rewards.safe_lead(chart_of(ASSUMED), SMALL["reroll_max"])
     monkeypatch.undo()
     assert early < model_of("microbin", **SMALL).configured.safe_lead
     assert 0 < chance(early) <= 1e-5 < chance(early - 10)

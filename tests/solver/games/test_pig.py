@@ -1,19 +1,26 @@
 import pytest
 
 import oddsmith
-from oddsmith.solver.description.moves import NOBODY
-from tests.support.helpers import model_of, play
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.play.words.notation import write_position
+from tests.support.helpers import model_of, play, read_typed
 
 PIG = model_of("pig")
 
 
 def after(position, *steps):
-    return play(PIG, PIG.read(position)[0], *steps)[0]
+    return play(PIG, read_typed(PIG, position)[0], *steps)[0]
 
 
 def test_holding_banks_the_total_and_a_1_loses_it():
-    assert PIG.write(after("", "roll", 6, "roll", 2, "hold", 5)) == "seat=2 scores=8,0 total=5"
-    assert PIG.write(after("scores=3,0", "roll", 6, "roll", 1, 4)) == "seat=2 scores=3,0 total=4"
+    assert (
+        write_position(PIG, after("", "roll", 6, "roll", 2, "hold", 5))
+        == "seat=2 scores=8,0 total=5"
+    )
+    assert (
+        write_position(PIG, after("scores=3,0", "roll", 6, "roll", 1, 4))
+        == "seat=2 scores=3,0 total=4"
+    )
 
 
 def test_reaching_the_target_wins_at_once():

@@ -4,9 +4,10 @@ import pytest
 
 import oddsmith
 from oddsmith.solver import games
-from oddsmith.solver.description.moves import NOBODY
 from oddsmith.solver.games.saebel import rings
-from tests.support.helpers import model_of, play
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.play.words.notation import write_position
+from tests.support.helpers import model_of, play, read_typed
 
 RING = "1,2,skull,5,saber,3,4"
 
@@ -14,8 +15,8 @@ RING = "1,2,skull,5,saber,3,4"
 def after(position, face, *actions, ring=RING):
     """The position that follows a roll, and then some actions."""
     model = model_of("saebel", ring=ring)
-    state, events = play(model, model.read(position)[0], "roll", face, *actions)
-    return "won" if model.moves(state)[0] == NOBODY else model.write(state), events
+    state, events = play(model, read_typed(model, position)[0], "roll", face, *actions)
+    return "won" if model.moves(state)[0] == NOBODY else write_position(model, state), events
 
 
 class TestTheRulebooksExamples:

@@ -1,8 +1,8 @@
 import pytest
 
 import oddsmith
-from oddsmith.solver.description.moves import NOBODY
-from tests.support.helpers import model_of, play
+from oddsmith.solver.language.rules.moves import NOBODY
+from tests.support.helpers import fields_in, model_of, play, read_typed
 
 
 class Table:
@@ -13,8 +13,8 @@ class Table:
         steps = [
             part for step in steps for part in (("roll", step) if type(step) is int else [step])
         ]
-        self.state, self.events = play(self.model, self.model.read(position)[0], *steps)
-        at = self.model.by_name(self.state[:, None])
+        self.state, self.events = play(self.model, read_typed(self.model, position)[0], *steps)
+        at = fields_in(self.model, self.state)
         self.scores, self.skulls = at["score"][:, 0].tolist(), at["skulls"][:, 0].tolist()
         self.coin_out, self.next = bool(at["coin_out"][0]), (at["roller"][0] + 1, at["dice"][0])
 

@@ -8,17 +8,21 @@ import numpy as np
 import pytest
 
 import oddsmith
-from oddsmith.solver.exact.stored import item_for
 from oddsmith.solver.store import archive
+from oddsmith.solver.store.items import Item
 from tests.support.helpers import model_of
 
 pytestmark = pytest.mark.usefixtures("empty_store")
 SMALL = {"target": 12}
 
 
+def path_for(**settings):
+    return Item("pig", model_of("pig", **settings).settings, "").path
+
+
 def stored_file():
     oddsmith.solve("pig", **SMALL)
-    return item_for(model_of("pig", **SMALL)).path
+    return path_for(**SMALL)
 
 
 def test_a_second_solve_is_read_from_the_store():
@@ -67,7 +71,7 @@ def test_a_file_of_another_version_is_solved_again(caplog):
 
 
 def test_a_file_cannot_be_used_with_the_wrong_rules(caplog):
-    stored_file().rename(item_for(model_of("pig", target=13)).path)
+    stored_file().rename(path_for(target=13))
     assert not oddsmith.solve("pig", target=13).stored
     assert "outdated" in caplog.text
 

@@ -6,14 +6,15 @@ lines for that version to `released/rules.jsonl`.
 
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
 
 import oddsmith
 from oddsmith.solver import games
-from oddsmith.solver.compiled.game import game_of
-from oddsmith.solver.fitted import training
+from oddsmith.solver.engine.fitted import training
+from oddsmith.solver.language.game import game_of
+from oddsmith.solver.store.fits import fetch_fit
+from oddsmith.solver.store.solutions import solution_key
 from tests.conftest import RELEASED
 from tests.support.helpers import OPEN_GAMES, forbid_solving, model_of
 
@@ -22,9 +23,7 @@ def pinned(file):
     return [json.loads(line) for line in (RELEASED / file).read_text().splitlines()]
 
 
-CURRENT = [
-    one for one in pinned("rules.jsonl") if one["version"] == games.find(one["game"]).version
-]
+CURRENT = [one for one in pinned("rules.jsonl") if one["version"] == games.VERSIONS[one["game"]]]
 
 
 def named(pin):
@@ -63,17 +62,14 @@ def test_a_released_fit_gives_the_same_advice_without_fitting(pin, empty_store, 
 
 def test_the_key_follows_the_version_and_not_the_code():
     game = games.find("halloween")
-    key = model_of(game).fingerprint
+    key = solution_key(model_of(game))
 
     class Edited(game.kind):
         def over(self):
             return self.round >= self.rounds + 1
 
-    class Newer(game.kind):
-        guide = replace(game.guide, version=game.version + 1)
-
-    assert model_of(game_of(Edited, game.name)).fingerprint == key
-    assert model_of(game_of(Newer, game.name)).fingerprint != key
+    assert solution_key(model_of(game_of(Edited, game.name))) == key
+    assert solution_key(model_of(game_of(game.kind, game.name, version=2))) != key
 
 
 def test_a_new_version_strands_its_fits(empty_store, monkeypatch):
@@ -81,6 +77,6 @@ def test_a_new_version_strands_its_fits(empty_store, monkeypatch):
     monkeypatch.setattr(training, "fit", lambda *_: 1 / 0)
     game = games.find("halloween")
     settings = game.settings.read({"players": 3, "rounds": 2})
-    assert training.fetch(game, settings, training.THOROUGH)[1]
+    assert fetch_fit(game, settings, training.THOROUGH)[1]
     with pytest.raises(ZeroDivisionError):
-        training.fetch(replace(game, version=game.version + 1), settings, training.THOROUGH)
+        fetch_fit(game_of(game.kind, game.name, version=2), settings, training.THOROUGH)

@@ -1,0 +1,50 @@
+"""What is wrong with a game, by the limits that a report prints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from oddsmith.analysis.assessment.findings import verdicts
+from oddsmith.analysis.balance.uses import USE
+from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS
+from oddsmith.analysis.results.answers import Answer
+
+UNFAIR, LONG, DEAD, DOMINANT = "unfair", "long", "dead", "dominant"
+ALIVE = 0.05
+"""A mechanic is mended only once it is taken, and passed over, this often."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A fault is a figure that lies beyond its limit."""
+
+    kind: str
+    figure: str
+    """Among a game's vitals."""
+    limit: float
+    """What the figure must reach for it to be mended."""
+
+    @property
+    def mechanic(self) -> str:
+        return self.figure.removeprefix(USE).replace("-", " ")
+
+    def excess(self, figures: Mapping[str, Answer]) -> float | None:
+        """How far it is from being mended; None if the figure is gone."""
+        if self.figure not in figures:
+            return None
+        beyond = figures[self.figure].value - self.limit
+        return -beyond if self.kind == DEAD else beyond
+
+
+def faults_in(figures: Mapping[str, Answer]) -> list[Fault]:
+    """List what is wrong with a game, the gravest kinds first."""
+    first, (seldom, nearly_always) = figures["seat-1"], verdicts.USE.limits
+    fair = verdicts.in_unit(verdicts.FAIRNESS, first.unit, first.value).limits[0]
+    used = {name: one.value for name, one in figures.items() if name.startswith(USE)}
+    (most,), whole = verdicts.LENGTH.limits, [Fault(UNFAIR, "spread", fair)]
+    # Rules may spell one throw as many rolls and draws, so those alone do not make a game long.
+    if sum(figures[name].value for name in (LENGTH, DECISIONS) if name in figures) > most / 2:
+        whole.append(Fault(LONG, ROLLS, most))
+    dead = [Fault(DEAD, name, ALIVE) for name, use in used.items() if use < seldom]
+    dominant = [Fault(DOMINANT, n, 1 - ALIVE) for n, use in used.items() if use > nearly_always]
+    # Of two options, one is dominant because the other is dead.
+    return [*(one for one in whole if (one.excess(figures) or 0) > 0), *(dead or dominant)]

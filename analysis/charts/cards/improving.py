@@ -1,0 +1,69 @@
+"""Searching where a rule itself leads.
+
+A rule's exact cost is the sum of its losses over the positions that it leads to. So a search starts
+from the positions of best play, and goes on from those that its best rule leads to.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from oddsmith.analysis.charts.cards.playing import situations_in, strategy_of, together
+from oddsmith.analysis.charts.cards.rules import Rule
+from oddsmith.analysis.charts.cards.situations import Situations
+from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.words.choices import kinds_of_choice
+from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Floats
+
+_NEWER = 2 / 3
+DecisionsOf = Callable[[Model], Sequence[Choice]]
+
+
+def met_by_best_play(study: Study, decisions: DecisionsOf) -> list[Situations]:
+    """By one player in a game."""
+    mdps, seats = study.widely, study.model.seats
+
+    def read(mdp: Decisions) -> list[Situations]:
+        return situations_in(mdp, decisions(mdp.model), mdp.occupancy, 1 / len(mdps))
+
+    found = study.over(read) if study.is_exact else [*map(read, mdps)]
+    return together(found, [mdp.chance / seats for mdp in mdps])
+
+
+class Tryouts:
+    def __init__(self, study: Study, decisions: DecisionsOf = kinds_of_choice) -> None:
+        self._study, self._decisions = study, decisions
+        self.kinds = met_by_best_play(study, decisions)
+        self.is_exact = study.is_exact
+        """If not, rules that are nearly alike cannot be told apart."""
+        self.tried: dict[Rule, tuple[Floats, Accuracy]] = {}
+        """What each costs each seat."""
+
+    @property
+    def best(self) -> Rule:
+        return min(self.tried, key=lambda rule: self.tried[rule][0].mean().round(12))
+
+    def play(self, rule: Rule, follows: bool) -> None:
+        """If it `follows` the rule, the situations take in those that the rule leads to."""
+        study = self._study
+        if not self.is_exact:
+            self.tried[rule] = study.cost(
+                lambda board: strategy_of(rule, board.graph, self._decisions(board.model))
+            )
+            return
+
+        def played(mdp: Decisions) -> tuple[Floats, Accuracy, list[Situations]]:
+            decisions, share = self._decisions(mdp.model), 1 / len(study.decisions)
+            by_seat, often = mdp.played(strategy_of(rule, mdp.graph, decisions), follows)
+            met = [] if often is None else situations_in(mdp, decisions, often, share)
+            return *mdp.origin.shortfall(by_seat), met
+
+        lost, accuracies, met = zip(*study.over(played), strict=True)
+        chances = [mdp.chance for mdp in study.decisions]
+        self.tried[rule] = np.dot(chances, lost), study.accuracy(accuracies)
+        if follows:
+            self.kinds = together([self.kinds, together(met, chances)], [1 - _NEWER, _NEWER])

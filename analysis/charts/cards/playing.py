@@ -1,0 +1,125 @@
+"""Rules on a game's graph: the situations that play leads to, and the moves that a rule makes."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.analysis.charts.cards.rules import NONE, Part, Rule
+from oddsmith.analysis.charts.cards.situations import Situations, drawn, drawn_by, mixed
+from oddsmith.solver.engine.graph.links import FREE
+from oddsmith.solver.engine.graph.storage import AnyGraph
+from oddsmith.solver.engine.model.positions import read_at
+from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.strategies.pieces import PIECE, decisions_in, over_pieces
+from oddsmith.solver.play.words.preferences import labels_of, preferred
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.progress import each_at_once
+
+_MOST_NODES, _MOST_SITUATIONS = 1_000_000, 100_000
+_ANYWHERE = 1e-4
+"""The part of play that is spread over all decisions, since people stray from best play."""
+
+
+class _Weighed(NamedTuple):
+    nodes: Ints
+    often: Floats
+    is_open: Flags
+    losses: Floats
+
+
+def situations_in(
+    mdp: Decisions, decisions: Sequence[Choice], often: Floats, share: float
+) -> list[Situations]:
+    """By kind of decision, given how often a player meets each node.
+
+    A large game is sampled, and this MDP has a `share` of the sample.
+    """
+    graph, model = mdp.graph, mdp.model
+
+    def weigh(piece: tuple[Ints, Floats]) -> list[_Weighed]:
+        (nodes, weight), found = piece, []
+        states, options = graph.states(nodes), mdp.options(nodes)
+        for decision in decisions:
+            own = np.flatnonzero(read_at(model, decision.select, states))
+            places = np.full((len(decision.habits), len(own)), FREE)
+            for row, habit in zip(
+                places, decision.habits.values() if len(own) else (), strict=False
+            ):
+                row[:] = preferred(graph, nodes[own], labels_of(model, habit, states[:, own]))
+            # Where the last line cannot be followed, the first option is taken.
+            lost = options.loss[options.starts[own] + places.clip(0)] * weight[own]
+            found.append(_Weighed(nodes[own], weight[own], places != FREE, lost))
+        return found
+
+    def read(decision: Choice, *pieces: _Weighed) -> Situations:
+        nodes, weight, is_open, losses = map(np.hstack, zip(*pieces, strict=True))
+        features = decision.features
+        stake = np.maximum(losses.max(axis=0), 1e-9 * weight)
+        some, boost = drawn(np.sqrt(stake * weight), share * _MOST_SITUATIONS)
+        states, seen = graph.states(nodes[some]), np.zeros((len(decision.features), len(some)), int)
+        for row, feature in zip(seen, features if len(some) else (), strict=False):
+            row[:] = read_at(model, feature.read, states)
+        names = decision.name, decision.when, [*decision.habits]
+        arrays = is_open[:, some], losses[:, some] * boost, weight[some] * boost
+        return Situations(*names, features, seen, *arrays).merged()
+
+    nodes, weight = decisions_met(graph, often, share * _MOST_NODES)
+    count = len(nodes) // PIECE + 1
+    pieces = zip(np.array_split(nodes, count), np.array_split(weight, count), strict=True)
+    return [*map(read, decisions, *each_at_once(weigh, pieces))]
+
+
+def decisions_met(graph: AnyGraph, often: Floats, most: float) -> tuple[Ints, Floats]:
+    """All, or a sample of about so many; and how often each, or what it stands for, is met."""
+    count = np.count_nonzero(graph.is_decision)
+    total = sum(float(often[nodes].sum()) for nodes in decisions_in(graph))
+    found: list[tuple[Ints, Floats]] = [(np.empty(0, np.int64), np.empty(0))]
+    for nodes in decisions_in(graph):
+        weight = often[nodes] + _ANYWHERE * total / count
+        some, boost = drawn_by(weight * most / total if count > most else weight * 0 + 1, nodes[0])
+        found.append((nodes[some], weight[some] * boost))
+    nodes, weight = map(np.concatenate, zip(*found, strict=True))
+    return nodes, weight
+
+
+def together(parts: Sequence[Sequence[Situations]], shares: Sequence[float]) -> list[Situations]:
+    """Each part has every kind of decision."""
+    return [mixed(alike, shares) for alike in zip(*parts, strict=True)]
+
+
+class _OnDemand:
+    def __init__(self, read: Callable[[int], Any]) -> None:
+        self._read = functools.cache(read)
+
+    def __getitem__(self, number: int) -> Any:
+        return self._read(number)
+
+
+def strategy_of(rule: Rule, graph: AnyGraph, decisions: Sequence[Choice]) -> Ints:
+    strategy, model = np.zeros(len(graph), np.int16), graph.model
+
+    def fill(nodes: Ints, states: Ints) -> None:
+        for decision, part in reversed([*zip(decisions, rule, strict=True)]):
+            if (own := read_at(model, decision.select, states)).any():
+                chosen = _places(graph, decision, part, nodes[own], states.compress(own, axis=1))
+                strategy[nodes[own]] = chosen.clip(0)
+
+    _ = [*over_pieces(graph, fill)]
+    return strategy
+
+
+def _places(graph: AnyGraph, decision: Choice, part: Part, nodes: Ints, states: Ints) -> Ints:
+    """Only the features and habits that the rule uses are read."""
+    model, habits = graph.model, [*decision.habits.values()]
+    features = decision.features
+    seen = _OnDemand(lambda n: read_at(model, features[n].read, states))
+    places = _OnDemand(lambda n: preferred(graph, nodes, labels_of(model, habits[n], states)))
+    chosen: Ints = places[part.otherwise].copy()
+    for line in reversed(part.lines):
+        said = line.says(seen, len(nodes))
+        for habit in np.flatnonzero(np.bincount(said - NONE)[1:]).tolist():
+            np.copyto(chosen, places[habit], where=(said == habit) & (places[habit] != FREE))
+    return chosen

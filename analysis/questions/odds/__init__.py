@@ -1,0 +1,155 @@
+"""Odds questions about a game with nothing hidden."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from oddsmith.analysis.questions.odds.asking import Asking
+from oddsmith.analysis.questions.odds.inquiry import (
+    Inquiry,
+    first_choice,
+    rolling_options,
+    rolls_in_parts,
+)
+from oddsmith.analysis.questions.odds.names import Names
+from oddsmith.analysis.questions.request import Request
+from oddsmith.analysis.questions.situation import Situation, situation_at
+from oddsmith.analysis.results.answers import AS_PLAYED, NEVER_STOPPING, Answer, Odds
+from oddsmith.solver.engine.model.model import some_model
+from oddsmith.solver.language.rules.moves import AT_RANDOM, NOBODY
+from oddsmith.solver.play.planner.plan import EXACT, Plan
+from oddsmith.solver.play.strategies.leanings import HOLD_AT, leanings
+from oddsmith.solver.play.strategies.players import APPROXIMATE, BEST_RESPONSE, OPTIMAL, Player
+from oddsmith.solver.play.words.choices import named_strategies
+from oddsmith.solver.runtime.accuracy import weakest
+from oddsmith.solver.runtime.errors import OddsmithError
+
+
+def odds(plan: Plan, players: Sequence[Player], request: Request) -> Odds:
+    """Answer a request, with each first move and each case of its position side by side."""
+    game, settings = plan.game, plan.settings
+    names = Names(some_model(game, settings), settings)
+    asking, situation = Asking(names, request), situation_at(game, settings, request.at)
+
+    def answered(where: Situation, action: str | None) -> Inquiry:
+        asking.answer(inquiry := Inquiry(names, where, plan, players, action))
+        return inquiry
+
+    actions = request.actions(_open_in(situation)) if request.after else []
+    by_action = {action: answered(situation, action) for action in actions}
+    main = by_action[actions[0]] if actions else answered(situation, None)
+    move, notes = main.action or _assumed_move(main), list[str]()
+    if move and not actions:
+        notes = _about_move(main, move)
+        if (rolling := _rolling_on(main, move)) and request.given is None:
+            by_action = {move: main, rolling: answered(situation, rolling)}
+    if (
+        not (by_action or request.is_qualified)
+        and request.question
+        and (bold := _never_stopping(main, asking))
+    ):
+        by_action = {AS_PLAYED: main, NEVER_STOPPING: bold}
+    cases = {
+        label: main if one is situation else answered(one, main.action)
+        for label, one in situation.cases.items()
+        if not main.action or main.action in _open_in(one)
+    }
+    notes += _caveats(main, asking, request)
+    every = [main, *by_action.values(), *cases.values()]
+    accuracy = weakest(one.accuracy for one in every)
+    method = plan.method if plan.is_consulted or plan.asked == APPROXIMATE else EXACT
+    is_sampled = not accuracy.is_proven or method != EXACT
+    marked = _with_errors if is_sampled else lambda inquiry: inquiry.answers
+    return Odds(
+        game=game.name,
+        rules=dict(settings),
+        position=situation.understood,
+        about=situation.about,
+        answers=marked(main),
+        accuracy=accuracy,
+        notes=(*dict.fromkeys([*notes, *situation.notes, *main.notes, *plan.notes_so_far]),),
+        strategies=tuple(map(plan.name_of, players)),
+        distribution=main.distribution,
+        method=method,
+        asked=asking.asked,
+        assumed=situation.assumed,
+        question=main.question,
+        move=move,
+        is_move_assumed=bool(move and not actions),
+        after={action: marked(one) for action, one in by_action.items()},
+        cases={label: marked(one) for label, one in cases.items()},
+    )
+
+
+def _open_in(situation: Situation) -> list[str]:
+    """Where there is no choice, the one thing that can be done."""
+    found = []
+    for start in situation.starts:
+        model, (state, options) = start.table, first_choice(start.table, start.state)
+        mover, moves = model.moves(model.settled(start.state)[0])
+        forced = [model.actions[move.label].name for move in moves if mover >= 0 and not moves[1:]]
+        is_rolling = not options and model.moves(state)[0] != NOBODY
+        found += [*options, *forced, *([model.chance_at(state) or "roll"] if is_rolling else [])]
+    if not found:
+        raise OddsmithError("the game is over at this position: leave out --after")
+    return [*dict.fromkeys(found)]
+
+
+def _assumed_move(inquiry: Inquiry) -> str | None:
+    """What the player does first, if that made a difference and is the same under every draw."""
+    found = set()
+    for start in inquiry.situation.starts * inquiry.is_played:
+        play = inquiry.play(start)
+        state, options = first_choice(play.model, start.state)
+        place = play.choice_at(state) if options else AT_RANDOM
+        found.add(None if place == AT_RANDOM else [*options][place])
+    return found.pop() if len(found) == 1 else None
+
+
+def _rolling_on(inquiry: Inquiry, move: str) -> str | None:
+    start = inquiry.situation.starts[0]
+    return None if move in rolling_options(start.table, start.state) else inquiry.best_roll(start)
+
+
+def _caveats(inquiry: Inquiry, asking: Asking, request: Request) -> Iterator[str]:
+    start, is_best = inquiry.situation.starts[0], set(inquiry.players) == {Player(OPTIMAL)}
+    if start.did and request.question not in ("win", "average"):
+        yield "Events, turns and turn_score count from after that roll, in whatever turn is on."
+    if asking.is_about_rolls and rolls_in_parts(start.table, start.state):
+        yield (
+            "Here more dice can follow a roll at once, and each roll in the rules counts as one. "
+            "For a whole throw, end the span with --until and an action."
+        )
+    is_near = request.has_span or "turn" in (request.question or "")
+    if inquiry.is_played and is_best and is_near and len(inquiry.model.actions):
+        yield "This depends on how everyone plays on: best, unless --strategy says otherwise."
+
+
+def _never_stopping(inquiry: Inquiry, asking: Asking) -> Inquiry | None:
+    """If something never happens in this turn only because the player will stop in time."""
+    model, players, names = inquiry.model, [*inquiry.players], [*inquiry.answers]
+    never = [name for name in names if name.endswith("-turn") and not inquiry.answers[name].value]
+    can_hold = HOLD_AT in (*named_strategies(model), *leanings(model))
+    is_costly = Player(BEST_RESPONSE) in players or any(name.endswith("-game") for name in names)
+    if is_costly or not (never and inquiry.is_played and can_hold):
+        return None
+    players[inquiry.situation.player] = Player(HOLD_AT.replace("N", "999999"))
+    bold = Inquiry(inquiry.names, inquiry.situation, inquiry.plan, players)
+    asking.answer(bold)
+    return bold if any(bold.answers[name].value for name in never) else None
+
+
+def _about_move(inquiry: Inquiry, move: str) -> list[str]:
+    start = inquiry.situation.starts[0]
+    has_rolls = any(name.endswith("-roll") for name in inquiry.answers)
+    is_idle = "turn" in first_choice(start.table, start.state)[1][move].events
+    if has_rolls and (rolling := inquiry.rolls_anyway or (is_idle and _rolling_on(inquiry, move))):
+        return [f"The player would not roll again. Next-roll answers are for {rolling!r}."]
+    return []
+
+
+def _with_errors(inquiry: Inquiry) -> dict[str, Answer]:
+    """Beside simulated answers, the others say that they are not."""
+    return {
+        name: replace(one, error=0.0) if name in inquiry.proven else one
+        for name, one in inquiry.answers.items()
+    }

@@ -1,0 +1,1 @@
+"""Drawing with matplotlib: pages, and the plots that reports and sheets share."""

@@ -1,1 +1,0 @@
-"""What a game is written with: settings, state fields, moves, notation and chart layouts."""

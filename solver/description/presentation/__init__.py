@@ -1,1 +1,0 @@
-"""What a game tells the charts, measures and reports."""

@@ -1,0 +1,128 @@
+"""States packed into 63-bit keys, and the hash table that numbers them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.solver.engine.model.codec import (
+    CARRY,
+    DROP,
+    INDEX,
+    MASK,
+    REST,
+    SHIFT,
+    SIGN,
+    STEP,
+    STRAY,
+)
+from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.runtime.jit.compiling import Kernel, helper
+from oddsmith.solver.runtime.jit.intrinsics import claim, prefetch, read_shared
+from oddsmith.solver.runtime.progress import STOP
+
+OUT_OF_RANGE = -1
+ABSENT = -1
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+@helper
+def pack(codec: Ints, state: Ints) -> int:
+    """Pack a state into its key, by the rows of a codec."""
+    key, strays = 0, 0
+    for row in range(len(codec)):
+        number = np.int64(state[np.uint64(codec[row, INDEX])])
+        bits = number
+        if number < 0 or codec[row, STEP] > 1:
+            multiple, rest = divmod(number, codec[row, STEP])
+            bits = (~multiple | 1 << SIGN if multiple < 0 else multiple) | rest << REST
+        strays |= bits & codec[row, STRAY]
+        key |= (bits >> codec[row, DROP] & codec[row, MASK]) << codec[row, SHIFT]
+    return OUT_OF_RANGE if strays else key
+
+
+@helper
+def unpack(codec: Ints, key: int, state: Ints) -> None:
+    """Unpack a key into a state, by the rows of a codec."""
+    bits = 0
+    for row in range(len(codec)):
+        bits |= (key >> codec[row, SHIFT] & codec[row, MASK]) << codec[row, DROP]
+        number = (bits & (1 << SIGN) - 1 ^ -(bits >> SIGN & 1)) * codec[row, STEP] + (bits >> REST)
+        state[np.uint64(codec[row, INDEX])] = number
+        bits &= codec[row, CARRY]
+
+
+def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:
+    """Return where each of `keys` is in `ascending`, and whether it is there at all."""
+    if len(ascending) == 0:
+        return np.zeros(len(keys), np.int64), np.zeros(len(keys), np.bool_)
+    row = np.minimum(np.searchsorted(ascending, keys), len(ascending) - 1)
+    return row, ascending[row] == keys
+
+
+class Index(NamedTuple):
+    """An index finds a key's place in `keys`, by open addressing.
+
+    Threads may add to it side by side.
+    """
+
+    keys: Ints
+    cells: Ints
+    """A power of two of them, each 0 or one more than a place in `keys`."""
+
+
+@helper
+def home_of(index: Index, key: int) -> int:
+    """Return the cell where the search for a key begins.
+
+    Keys that differ only in their last four bits, as a move's do often, share a cache line.
+    """
+    mixed = np.uint64((key >> 4) ^ (key >> 33)) * _GOLDEN
+    return (int(np.int64(mixed >> np.uint64(32))) ^ (key & 15)) & (len(index.cells) - 1)
+
+
+@helper
+def look_up(index: Index, key: int) -> tuple[int, int]:
+    """Return the place of `key` or ABSENT, and the cell that holds it or the one where
+    it belongs.
+    """
+    cell = home_of(index, key)
+    while True:
+        place = read_shared(index.cells, cell) - 1
+        if place == ABSENT or index.keys[np.uint32(place)] == key:
+            return place, cell
+        cell = (cell + 17) & (len(index.cells) - 1)
+
+
+@helper
+def load_key(index: Index, key: int) -> None:
+    """Start to load the key that `look_up` will first compare with."""
+    prefetch(index.keys, index.cells[np.uint64(home_of(index, key))] - 1)
+
+
+@helper
+def add_key(index: Index, key: int, place: int, cell: int) -> int:
+    """Put an absent key at `place`. Returns that, or where another thread has just put it."""
+    index.keys[place] = key
+    while not claim(index.cells, cell, place + 1):
+        other, cell = look_up(index, key)
+        if other != ABSENT:
+            return other
+    return place
+
+
+@Kernel
+def _fill(index: Index, cells: Ints, pulse: Ints) -> None:
+    for entry in cells:
+        if entry and not pulse[STOP]:
+            index.cells[look_up(index, index.keys[entry - 1])[1]] = entry
+
+
+def indexed(keys: Ints, cells: Ints | None = None) -> Index:
+    """Return an index with room for all of `keys`.
+
+    It holds what the `cells` of another index do.
+    """
+    index = Index(keys, np.zeros(1 << (len(keys) * 3 // 2).bit_length(), np.int32))
+    if cells is not None:
+        _fill.run("Finding states", None, index, cells)
+    return index

@@ -1,0 +1,113 @@
+"""The game that a class of rules describes."""
+
+import dataclasses
+import inspect
+import itertools
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+
+from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.guide.draws import Setup
+from oddsmith.solver.language.guide.manual import manual_from
+from oddsmith.solver.language.guide.parts import Guide
+from oddsmith.solver.language.rules.base import Rules, configured, declared, settings_of
+from oddsmith.solver.language.rules.settings import RANDOM, Setting, Values, spelled
+from oddsmith.solver.runtime.errors import GameFault
+from oddsmith.solver.runtime.jit.fingerprint import Fingerprint, fingerprint, is_ours
+
+
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
+class DiceGame(BaseGame):
+    """A game with nothing hidden: a class of rules, and its guide."""
+
+    kind: type[Rules]
+    key: str
+    """All that its solutions depend on, besides the settings."""
+    code: Fingerprint
+    """All that its compiled code depends on."""
+
+    def configured(self, settings: Values) -> Rules:
+        return configured(self.kind, settings)
+
+    @property
+    def has_features(self) -> bool:
+        """Whether the rules say what a fit should look at, and so are meant for large tables."""
+        return inspect.isfunction(getattr(self.kind, "features", None))
+
+    def left_to_a_draw(self, settings: Values) -> list[Setting]:
+        """Return the settings that are drawn before play, and that the user has not fixed."""
+        return [one for one in self.settings if one.example and settings[one.name] == RANDOM]
+
+    def with_every_draw(self, settings: Values) -> Values:
+        """Return the settings with all that can be drawn left open."""
+        return {**settings, **{one.name: RANDOM for one in self.settings if one.example}}
+
+    def setups(self, settings: Values) -> Sequence[Setup]:
+        """Return the set-ups to solve. There are several if something is left to a draw."""
+        if self.guide.setups:
+            return self.guide.setups(settings)
+        pools = {one.name: one.pool() for one in self.left_to_a_draw(settings)}
+        draws, found = Counter(itertools.product(*pools.values())), []
+        for draw, ways in draws.items():
+            drawn = dict(zip(pools, draw, strict=True))
+            chance, words = Fraction(ways, draws.total()), spelled(drawn)
+            found.append(Setup({**settings, **drawn}, chance, re.sub(r"\W+", "-", words), words))
+        return found
+
+    def refreshed(self) -> "DiceGame":
+        """Return a user's game made again, if anything that it reads has changed since."""
+        if not self.source:
+            return self
+        again = game_of(self.kind, file=self.file)
+        is_same = (again.code, again.source) == (self.code, self.source)
+        return self if self.code.is_complete and is_same else again
+
+
+def described(kind: type[Rules]) -> DiceGame:
+    """Return the same game each time, for as long as nothing that the class reads has changed."""
+    known = vars(kind).get("__game__")
+    kind.__game__ = found = known.refreshed() if known else game_of(kind)  # type: ignore[attr-defined]
+    return found
+
+
+def game_of(kind: type[Rules], name: str = "", version: int = 1, file: str = "") -> DiceGame:
+    """Make the game of a class of rules. Only a built-in game has a `name` and a `version`."""
+    if kind.__init__ is not Rules.__init__:
+        raise GameFault(
+            f"{kind.__name__} has an __init__, which rules cannot: declare fields, and prepare "
+            "them in setup(self)"
+        )
+    guides, own_classes = declared(kind, Guide), kind.__mro__[: kind.__mro__.index(Rules)]
+    guide: Guide = [Guide(), *guides.values()][-1]
+    members = (one for base in kind.__mro__ for one in vars(base).values())
+    method = next((one for one in members if inspect.isfunction(one) and not is_ours(one)), None)
+    file = file or getattr(sys.modules.get(kind.__module__), "__file__", "")
+    file = file or (method.__code__.co_filename if method else kind.__name__)
+    docs = [*(vars(base).get("__doc__") for base in own_classes)]
+    docs += [method.__globals__.get("__doc__")] if method else []
+    manual = guide.manual or manual_from(Path(file).stem, next(filter(None, docs), ""))
+    rules = [
+        {
+            name: member
+            for name, member in vars(base).items()
+            if name not in guides and (name[:2] != "__" or inspect.isfunction(member))
+        }
+        for base in kind.__mro__
+        if not (is_ours(base) or base is object)
+    ]
+    return DiceGame(
+        kind=kind,
+        guide=guide,
+        name=name or Path(file).name,
+        manual=manual,
+        settings=settings_of(kind),
+        file="" if name or not os.path.isfile(file) else file,  # noqa: PTH113
+        source=None if name else fingerprint((kind, manual)),
+        key=f"{name} {version}" if name else fingerprint((rules, guide.remember)).key(),
+        code=Fingerprint(name, True) if name else fingerprint(rules, as_compiled=True),
+    )

@@ -1,0 +1,1 @@
+"""What a game tells besides its rules, for charts, positions, measures and reports."""

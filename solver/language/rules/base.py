@@ -1,0 +1,213 @@
+"""The class that a designer's rules derive from. Its methods here run them as plain Python."""
+
+import random
+import re
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from oddsmith.solver.language.rules.declarations import (
+    DeclaredField,
+    DeclaredSetting,
+    TableField,
+    as_rows,
+    resolved,
+)
+from oddsmith.solver.language.rules.dice import Die, Roll, keep_name, parts_of
+from oddsmith.solver.language.rules.goal import WIN, Goal
+from oddsmith.solver.language.rules.moves import MOST_SEATS
+from oddsmith.solver.language.rules.settings import Settings, Values, whole
+from oddsmith.solver.runtime.errors import GameFault, OddsmithError, either, quote
+from oddsmith.solver.runtime.parsing import tidy, typed
+
+NO_OPTIONS = "there is no option to choose from: test for that first, or add one such as 'pass'"
+EMPTY_BAG = "there is nothing left to draw: test for that first, as in 'if sum(bag):', or refill it"
+NO_DIE = "this is no die: roll one such as d6, or Die([1, 1, 2])"
+METHODS = ("roll", "draw", "choose", "keep", "event", "gain")
+_TAKEN = (*METHODS, "setup", "turn", "over", "payoff", "goal", "teams", "seat")
+
+
+class Answers:
+    """What the dice show and the players choose: by a script, and after that at random."""
+
+    def __init__(self, script: Iterable[object] = (), seed: int | None = None) -> None:
+        self.script, self._random = deque(script), random.Random(seed)
+        self.moves: list[Any] = []
+        self.events: list[str] = []
+        self.gains = [0] * MOST_SEATS
+
+    def pick(self, options: Sequence[Any], by: int | None, weights: Any = None) -> Any:
+        """`by` is None for chance. A script leaves out what could not have gone otherwise."""
+        if len(set(options)) == 1:
+            return options[0]
+        found = (
+            self._scripted(options) if self.script else self._random.choices(options, weights)[0]
+        )
+        self.moves.append(found)
+        return found
+
+    def throw(self, die: Die, count: int) -> Roll:
+        if count == 0 or len(set(die.faces)) == 1:
+            return Roll(die.faces[:1] * count)
+        given: Any = (
+            self.script.popleft() if self.script else self._random.choices(die.faces, k=count)
+        )
+        faces = Roll(given if isinstance(given, list | tuple) else [given])
+        if len(faces) != count or not set(faces) <= set(die.faces):
+            raise OddsmithError(
+                f"the script has {given!r} where {count} of {die} are rolled: mend it"
+            )
+        self.moves.append(faces)
+        return faces
+
+    def _scripted(self, options: Sequence[Any]) -> Any:
+        given = self.script.popleft()
+        for option in options:
+            names = [typed(option), *([keep_name(option)] if isinstance(option, Roll) else [])]
+            if tidy(typed(given)) in map(tidy, names):
+                return option
+        known = either(map(repr, options))
+        raise OddsmithError(f"the script has {quote(given)} where it needs {known}: mend it")
+
+
+class Rules:
+    """A game's rules, with a turn written from top to bottom: see docs/rules.md.
+
+    A subclass declares its settings and fields, and defines `turn` and `over`.
+    """
+
+    seat: int
+    """Whose turn it is, from 0."""
+
+    if TYPE_CHECKING:
+        players: Any
+    else:
+        players = 2
+
+    def __init__(self, **settings: object) -> None:
+        """The table before `setup`, to try the rules by hand. Rolls and choices are random."""
+        vars(self).update(vars(configured(type(self), settings_of(type(self)).read(settings))))
+        self._table = {field.name: as_rows(field.start.tolist()) for field in table_of(self)}
+        self._answers, self.seat = Answers(), 0
+
+    def roll(self, die: Die, n: int | None = None) -> Any:
+        """A face; or with `n`, the faces of so many dice in rising order."""
+        if not isinstance(die, Die):
+            raise GameFault(NO_DIE)
+        if n is not None and n < 0:
+            raise GameFault(f"{n} dice cannot be rolled: keep their number at 0 or more")
+        faces = self._answers.throw(die, 1 if n is None else n)
+        return faces[0] if n is None else faces
+
+    def draw(self, row: Any) -> int:
+        """A place in a row of counts, drawn in proportion. It then holds one fewer."""
+        if min(row, default=0) < 0 or not any(row):
+            raise GameFault(EMPTY_BAG)
+        places = [place for place, count in enumerate(row) if count]
+        place = self._answers.pick(places, None, [row[place] for place in places])
+        row[place] -= 1
+        return place
+
+    def choose(self, *options: Any, by: int | None = None) -> Any:
+        """The option that is taken: of some words or whole numbers, the cautious one first."""
+        is_iterable = len(options) == 1 and not isinstance(options[0], int | str)
+        listed = options[0] if is_iterable else options
+        if not (
+            distinct := sorted(listed) if isinstance(listed, set) else [*dict.fromkeys(listed)]
+        ):
+            raise GameFault(NO_OPTIONS)
+        return self._answers.pick(distinct, self.seat if by is None else by)
+
+    def keep(self, dice: Iterable[Any], *, by: int | None = None) -> Any:
+        """The part of a roll that is kept: anything from all of it to none."""
+        return self._answers.pick(parts_of(dice), self.seat if by is None else by)
+
+    def event(self, name: str) -> None:
+        """Note something to count, or to ask the odds of."""
+        self._answers.events.append(event_name(name))
+
+    def gain(self, points: int) -> None:
+        """Add to the result of the seat on turn, without remembering it on the table."""
+        self._answers.gains[self.seat] += points
+
+
+def event_name(words: str) -> str:
+    """Return an event's name as the command line spells it."""
+    return "-".join(re.findall(r"[^\W_]+", tidy(words)))
+
+
+def declared(kind: type, what: type) -> dict[str, Any]:
+    """Return the class's attributes of one type, with those that it inherits first."""
+    names = (name for base in reversed(kind.__mro__) for name in vars(base))
+    return {name: one for name in names if isinstance(one := getattr(kind, name, None), what)}
+
+
+def settings_of(kind: type[Rules]) -> Settings:
+    """Return the settings that a class of rules declares."""
+    own = declared(kind, DeclaredSetting)
+    for name in (*own, *declared(kind, DeclaredField)):
+        if name in _TAKEN:
+            way = f", and add name={name!r} if users should call it so" if name in own else ""
+            raise GameFault(f"{name} has a meaning of its own in a class of rules: rename it{way}")
+    players = kind.players
+    others = [one.described() for one in own.values() if one is not players]
+    if isinstance(players, int):
+        return Settings([whole("players", players, players, players, ""), *others])
+    if not (isinstance(players, DeclaredSetting) and players.described().name == "players"):
+        raise GameFault("players must be a number, or a setting such as setting(2, low=2, high=4)")
+    return Settings([players.described(), *others])
+
+
+def configured(kind: type[Rules], values: Values) -> Rules:
+    """Return the rules with their settings, and no table."""
+    rules = object.__new__(kind)
+    for attribute, one in declared(kind, DeclaredSetting).items():
+        setattr(rules, attribute, values[one.described().name])
+    return rules
+
+
+def optional(rules: Rules, name: str, default: Any) -> Any:
+    """Return a part that the class may give as a value, a property or a method, or use the
+    name of.
+    """
+    given = getattr(type(rules), name, None)
+    if given is None or isinstance(given, DeclaredField | DeclaredSetting):
+        return default
+    own = getattr(rules, name)
+    return own() if callable(own) else resolved(own, rules)
+
+
+def goal_of(rules: Rules) -> Goal:
+    """Return what the players of some rules want."""
+    if not isinstance(goal := optional(rules, "goal", WIN), Goal):
+        raise GameFault("goal must be a Goal, such as Goal('points'); leave it out to play to win")
+    return goal
+
+
+def seats_of(rules: Rules) -> int:
+    """Count the seats: the players, and after them any that follow a script."""
+    return int(rules.players + optional(rules, "scripted_seats", 0))
+
+
+def table_of(rules: Rules) -> list[TableField]:
+    """Return the fields of some rules, with their sizes under the settings."""
+    return [
+        one.under(rules, seats_of(rules)) for one in declared(type(rules), DeclaredField).values()
+    ]
+
+
+def teams_of(rules: Rules) -> tuple[tuple[int, ...], ...]:
+    """Return each team's players. With no teams, each player is one."""
+    everyone = range(rules.players)
+    given = optional(rules, "teams", None) or [[seat] for seat in everyone]
+    try:
+        teams = tuple(sorted(tuple(sorted(team)) for team in given))
+    except TypeError:
+        teams = ()
+    if not all(teams) or sorted(seat for team in teams for seat in team) != [*everyone]:
+        raise GameFault(
+            f"teams must hold each of the seats 0 to {rules.players - 1} once, as in "
+            f"{(tuple(everyone),)} or ((0, 2), (1, 3)); if that depends on the players, make it a "
+            "method"
+        )
+    return teams

@@ -1,0 +1,1 @@
+"""What both kinds of graph offer: a game's decisions, and the chain that strategies make."""

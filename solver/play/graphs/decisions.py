@@ -1,0 +1,73 @@
+"""All the decisions that can follow an origin: how often each comes up, and what errors cost."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.graph.storage import AnyGraph
+from oddsmith.solver.play.graphs.chain import Chain
+from oddsmith.solver.play.graphs.origin import Origin, Result
+from oddsmith.solver.play.strategies.named import open_profile
+from oddsmith.solver.play.strategies.players import Player
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+
+class Decisions(ABC):
+    """A game's decisions on some graph. Each part is worked out when it is first asked for.
+
+    A *choice* gives the place of an option for each node, and a *profile* is one for each seat.
+    """
+
+    graph: AnyGraph
+    best: Ints
+    """The choice of best play."""
+    occupancy: Floats
+    """How often in a game best play comes to each node."""
+    chain: Chain
+    """The game as it goes with best play."""
+    doubts: Floats | None = None
+    """If a tail is cut off: at each node, the most that this changes any move's value."""
+
+    def __init__(self, origin: Origin) -> None:
+        self.origin, self.model, self.setup = origin, origin.model, origin.setup
+        self.chance = origin.chance
+
+    @abstractmethod
+    def options(self, nodes: Ints) -> Options:
+        """Return what each option of some decisions is worth."""
+
+    def losses(self, nodes: Ints) -> Floats:
+        """Return what each option of some decisions loses against the best."""
+        return self.options(nodes).loss
+
+    @abstractmethod
+    def chances_in(self, places: Ints) -> Floats:
+        """Return what each seat gets from some places of the `chain`, in their canonical seats."""
+
+    def profile(self, players: Sequence[Player]) -> list[Ints]:
+        """Return the players' choices. A best response may be left FREE."""
+        return open_profile(self, players)
+
+    def result(self, profile: Sequence[Ints]) -> Result:
+        """Return what each seat gets by a profile."""
+        return self.rotated(profile)[0]
+
+    @abstractmethod
+    def rotated(self, profile: Sequence[Ints], banned: Flags | None = None) -> list[Result]:
+        """Return the results as each player moves 0, 1, ... seats on, in the profile's order.
+
+        By player and label, some actions may be `banned`.
+        """
+
+    @abstractmethod
+    def played(
+        self, choice: Ints, follow: bool, roughly: bool = True
+    ) -> tuple[list[Result], Floats | None]:
+        """Return a choice's results in each seat against best play.
+
+        If it is to `follow` the player, it also gives how often they meet each node.
+        """
+
+    @abstractmethod
+    def fixed_profile(self, players: Sequence[Player]) -> list[Ints]:
+        """Return the players' choices, with nothing left FREE, so that play can be followed."""

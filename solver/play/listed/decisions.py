@@ -1,0 +1,118 @@
+"""The decisions of a game whose states are all listed."""
+
+# What all decisions have as attributes is worked out here on first use.
+# mypy: disable-error-code="override"
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from oddsmith.solver.engine.exact.bounds import Bounds
+from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.lookahead import doubts_in, in_play, stored_policy
+from oddsmith.solver.engine.exact.optimal import ValuedPolicy
+from oddsmith.solver.engine.generator.exploration import from_position
+from oddsmith.solver.engine.graph.memory import bytes_for
+from oddsmith.solver.engine.graph.storage import Graph
+from oddsmith.solver.engine.model.model import TYPICAL_MOVES
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.graphs.origin import Result
+from oddsmith.solver.play.listed.chain import ListedChain
+from oddsmith.solver.play.listed.induced import without_traps
+from oddsmith.solver.play.listed.occupancy import at_roots, occupancy, push
+from oddsmith.solver.play.listed.results import best_response, evaluate, results, rotations
+from oddsmith.solver.play.strategies.named import need_solution
+from oddsmith.solver.play.strategies.players import BEST_RESPONSE, Player
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+
+class ListedDecisions(Decisions):
+    """These are decisions on a graph of every state.
+
+    It suits any game and any strategies, if there is room.
+    """
+
+    @cached_property
+    def graph(self) -> Graph:
+        if len(self.model.limits):
+            # The solve finds how far a tail must be followed.
+            self._require_room(1)
+        return from_position(self.model, self.origin.state)
+
+    @cached_property
+    def policy(self) -> ValuedPolicy:
+        # The solution comes first, so that a solve's graph and this one never exist together.
+        self._require_room(self.origin.memory)
+        return stored_policy(self.origin.solution, self.graph)
+
+    def _require_room(self, times: float) -> None:
+        states = self.origin.states
+        self.origin.require_bytes(times * bytes_for(states), TYPICAL_MOVES * states)
+
+    @property
+    def best(self) -> Ints:
+        return self.policy.choice
+
+    @cached_property
+    def doubts(self) -> Floats | None:
+        graph = self.graph
+        if len(graph.cut) == 0:
+            return None
+        by_node = doubts_in(self.origin.solution, graph, self.policy)
+        edges, owner = graph.edges_of(graph.decisions)
+        np.maximum.at(by_node, graph.decisions[owner], by_node[graph.links.target[edges]])
+        return by_node
+
+    @cached_property
+    def occupancy(self) -> Floats:
+        choice = self.best
+        return occupancy(self.graph, choice).seen
+
+    @cached_property
+    def chain(self) -> ListedChain:
+        choice = self.best
+        return ListedChain(self.graph, [choice] * self.model.seats)
+
+    @cached_property
+    def _chances(self) -> Bounds:
+        return in_play(self.origin.solution, self.graph, self.policy)
+
+    def options(self, nodes: Ints) -> Options:
+        return Options(self.graph, nodes, self.policy.bounds)
+
+    def chances_in(self, places: Ints) -> Floats:
+        return self._chances[self.chain.induced.origin[places]].middle
+
+    def profile(self, players: Sequence[Player]) -> list[Ints]:
+        if need_solution(self.model, players):
+            _ = self.policy
+        profile = super().profile(players)
+        if Player(BEST_RESPONSE) in players:
+            side = self.model.sides[players.index(Player(BEST_RESPONSE))]
+            profile[side] = best_response(self.graph, profile, side)
+        return profile
+
+    fixed_profile = profile
+
+    def result(self, profile: Sequence[Ints]) -> Result:
+        return evaluate(self.graph, profile)
+
+    def rotated(self, profile: Sequence[Ints], banned: Flags | None = None) -> list[Result]:
+        return [
+            one for seated in rotations(self.graph, profile, banned) for one in results(*seated)
+        ]
+
+    def played(
+        self, choice: Ints, follow: bool, roughly: bool = True
+    ) -> tuple[list[Result], Floats | None]:
+        seats = self.model.seats
+        by_seat, often = [], np.zeros(len(self.graph) * follow)
+        profile = [choice, *[self.best] * (seats - 1)]
+        for induced, turn in rotations(self.graph, profile, brief=not follow):
+            by_seat += results(induced, turn)
+            if follow:
+                chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn
+                seen = push(chain, at_roots(chain)).seen * len(chain.roots) / seats
+                often += np.bincount(induced.origin[own], seen[own], len(often))
+        return by_seat, often if follow else None

@@ -1,0 +1,185 @@
+"""How a game goes from one start, with a strategy for each seat."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from oddsmith.solver.engine.evaluators import Evaluator
+from oddsmith.solver.engine.exact.optimal import Interests
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.graphs.origin import Origin, Result, over_seats
+from oddsmith.solver.play.planner.graphs import Graphs
+from oddsmith.solver.play.planner.plan import Plan
+from oddsmith.solver.play.planner.routes import Routes, refuse_best_response
+from oddsmith.solver.play.seeded.by_table import sample_by_table
+from oddsmith.solver.play.seeded.sampler import Sampler
+from oddsmith.solver.play.spans.counting import EVENT, GAINS, GAME, Counter, Tally
+from oddsmith.solver.play.spans.outcomes import Outcomes, Query, as_fraction
+from oddsmith.solver.play.spans.walk import states_in
+from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.progress import each_at_once, in_parts
+from oddsmith.solver.runtime.samples import Sample
+
+Found = TypeVar("Found")
+
+
+class Play:
+    """Every question about how a game goes is asked of this.
+
+    Its planner picks fractions, the listed graph, shared turns or seeded games, and each answer's
+    accuracy says how it was found.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        origin: Origin,
+        players: Sequence[Player] = (),
+        first: int | None = None,
+        table: Model | None = None,
+    ) -> None:
+        """By default everyone plays best.
+
+        `first` is the place of the option that is taken at the first decision, whatever the
+        strategy. The `table` is a model that plays like the origin's, but has other dice.
+        """
+        self.plan, self.origin, self.model = plan, origin, table or origin.model
+        self.players = players or [Player(OPTIMAL)] * len(self.model.sides)
+        self._first, self._graphs = first, Graphs(origin)
+        self._routes = Routes(plan, self._graphs, self.players, self.model, first)
+
+    def expect(self) -> Result:
+        """Return what each seat gets by the end of the game, on average."""
+        if self._first is not None:
+            return self._after_first_move(self._first)
+        is_best_play = set(self.players) == {Player(OPTIMAL)}
+        if self.plan.is_fitted or (not is_best_play and self.plan.is_sampled):
+            refuse_best_response(self.players)
+            return self._sampler.results(self.players)[0]
+        if found := self._in_fractions():
+            return found
+        if is_best_play and not self.origin.solution.are_guarantees(self.origin.guaranteed[None]):
+            return Result(
+                self.origin.guaranteed, self.evaluator.accuracy_at(self.origin.state[None])
+            )
+        found = self._graphs.result(self.players)
+        return replace(found, accuracy=weakest([found.accuracy, self.accuracy]))
+
+    def distribution(self, query: Query) -> Outcomes:
+        """Return the chance of each outcome of a span."""
+        return self._routes.outcomes(query)
+
+    def decisions(self, widely: bool = False) -> list[Decisions]:
+        """Return the decisions of best play: all of them, or else batches of seeded games.
+
+        Games that go `widely` have a slip now and then, so that rarer positions come up too.
+        """
+        if not self.plan.is_sampled:
+            return [self._graphs.decisions]
+        return self._with_slips if widely else self._batches
+
+    def through(self, work: Callable[[Decisions], Found], decisions: Decisions) -> Found:
+        """Do some work on one of the `decisions`, or on the list if shared turns cannot do it."""
+        return work(decisions) if self.plan.is_sampled else self._graphs.through(work)
+
+    def sample(self, games: range, seed: int) -> Sample:
+        """Play some seeded games, and return the sums of each seat's result and each event's count.
+
+        Between those is a column for the games that could never end.
+        """
+        if self.plan.is_sampled:
+            refuse_best_response(self.players)
+            return self._sampler.sample(self.players, games, seed)
+        graph, profile = self._graphs.fixed_profile(self.players)
+        return sample_by_table(graph, self.origin.state, profile, games, seed)
+
+    def in_each_seat(self, pairs: Sequence[tuple[Player, Player]]) -> list[list[Result]]:
+        """For each pair of players, return the results with one in each seat against the other.
+
+        Values begin with the first player's, whichever seat that has.
+        """
+        line_ups = [[one, *[other] * (self.model.seats - 1)] for one, other in pairs]
+        if self.plan.is_sampled:
+            return [self._sampler.results(players, rotated=True) for players in in_parts(line_ups)]
+
+        def duels(decisions: Decisions) -> list[list[Result]]:
+            players = dict.fromkeys(player for pair in pairs for player in pair)
+            choices = {player: decisions.profile([player])[0] for player in players}
+            profiles = [[choices[player] for player in line_up] for line_up in line_ups]
+            return self.each(decisions.rotated, profiles)
+
+        return self._graphs.through(duels)
+
+    def cost(self, player: Player) -> tuple[Floats, Accuracy]:
+        """Return what a player loses against best play in each seat.
+
+        Seeded games give only the average over the seats, which alone is measured finely enough.
+        """
+        (by_seat,), goal = self.in_each_seat([(player, Player(OPTIMAL))]), self.model.goal
+        if not self.plan.is_sampled:
+            return self.origin.shortfall(by_seat)
+        seats, got = self.model.seats, over_seats(by_seat)
+        even = 1 / seats if goal.is_share and seats > 1 else self.expect().values.mean()
+        lost = even - got.values[:1]
+        return (lost if goal.fewest is None else -lost).astype(float), got.accuracy
+
+    def each(self, work: Callable[[Any], Found], items: Sequence[Any]) -> list[Found]:
+        """Make several passes over the game, side by side if they take little memory."""
+        if not self.plan.is_sampled and self._graphs.is_light:
+            return [*each_at_once(work, items)]
+        return [work(item) for item in in_parts(items)]
+
+    def choice_at(self, state: Ints) -> int:
+        """Return the place of the option that is taken at one decision, or AT_RANDOM."""
+        return int(self._routes.by_lookahead(state[None], np.array([self.model.to_act(state)]))[0])
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return self.plan.evaluator(self.origin.model)
+
+    @property
+    def accuracy(self) -> Accuracy:
+        """That of the strategies themselves. Figures for one equilibrium of several say so."""
+        is_solved = Player(OPTIMAL) in self.players and not self.plan.is_fitted
+        if is_solved and self.origin.solution.interests == Interests.MIXED:
+            return self.evaluator.accuracy_at(self.origin.state[None])
+        return EXACT
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self.origin, self._routes.evaluator_in_play(), self.plan.effort.rolls)
+
+    _batches = cached_property(lambda self: self._sampler.decisions(with_slips=False))
+    _with_slips = cached_property(lambda self: self._sampler.decisions(with_slips=True))
+
+    def _in_fractions(self) -> Result | None:
+        model, fewest = self.model, self.model.goal.fewest
+        is_short = model.moves(self.origin.state)[0] == NOBODY or (
+            Player(BEST_RESPONSE) not in self.players and self.origin.solution.anywhere == EXACT
+        )
+        counters = [Counter(GAINS, seat=seat) for seat in range(model.seats)]
+        counters += [] if fewest is None else [Counter(EVENT, fewest)]
+        query, routes = Query(Tally(GAME, (*counters,))), self._routes
+        if not (found := is_short and routes.in_fractions(query, routes.by_lookahead)):
+            return None
+        _, endings = found
+        paid = np.vectorize(as_fraction, [object])(model.payoffs(states_in(endings.rows)))
+        gains, counted = np.hsplit(endings.counts[:, 1:].astype(object), [model.seats])
+        results = paid[endings.row] + gains + counted.sum(axis=1, keepdims=True)
+        return Result(endings.chances @ results, EXACT)
+
+    def _after_first_move(self, place: int) -> Result:
+        model, fewest = self.model, self.model.goal.fewest
+        state, made = model.settled(self.origin.state, past_choices=True)
+        made.append(model.moves(state)[1][place])
+        found = Play(self.plan, self.origin.at(made[-1].state), self.players, table=model).expect()
+        counted = 0 if fewest is None else sum(model.events[fewest] in one.events for one in made)
+        gains = np.sum([one.gains for one in made], axis=0).tolist()
+        return replace(found, values=found.values + np.array(gains, found.values.dtype) + counted)

@@ -1,0 +1,71 @@
+"""The decisions of a game whose tables share the graphs of a turn."""
+
+# mypy: disable-error-code="override"
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.model.turn import Unsuited
+from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.graphs.origin import Origin, Result
+from oddsmith.solver.play.shared.chain import TiledChain
+from oddsmith.solver.play.shared.forward import Forward
+from oddsmith.solver.play.shared.play import TiledPlay
+from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+
+_ROUGHLY = 1e-3
+"""The part of play that a search for rules can do without."""
+
+
+class SharedDecisions(Decisions):
+    """These are decisions on shared turns.
+
+    Its states are never listed at once. It raises `Unsuited` where play may not end.
+    """
+
+    graph = property(lambda self: self._play.graph)
+    best = property(lambda self: self._play.best)
+    occupancy = property(lambda self: self.chain.seen)
+
+    def __init__(self, origin: Origin, play: TiledPlay) -> None:
+        super().__init__(origin)
+        self._play = play
+
+    @cached_property
+    def chain(self) -> TiledChain:
+        return TiledChain(self._play, [self.best], in_detail=True)
+
+    def options(self, nodes: Ints) -> Options:
+        return self._play.options(nodes)
+
+    def chances_in(self, places: Ints) -> Floats:
+        return self._play.bounds[self.chain.tables_of(places)].middle
+
+    def rotated(self, profile: Sequence[Ints], banned: Flags | None = None) -> list[Result]:
+        return self._play.rotated(profile, banned)
+
+    def played(
+        self, choice: Ints, follow: bool, roughly: bool = True
+    ) -> tuple[list[Result], Floats | None]:
+        seats = self.model.seats
+        by_seat = self._play.rotated(profile := [choice, self.best][:seats])
+        if not follow:
+            return by_seat, None
+        seen, leeway = np.zeros(len(self.graph)), {"left_out": _ROUGHLY} if roughly else {}
+        for seat in range(seats):
+            forward = Forward(self._play, profile[::-1] if seat else profile)
+            forward.flow(forward.start / seats, seen=seen, seen_for=seat, **leeway)  # type: ignore[arg-type]
+        return by_seat, seen
+
+    def fixed_profile(self, players: Sequence[Player]) -> list[Ints]:
+        if Player(BEST_RESPONSE) in players:
+            raise Unsuited
+        profile = self.profile(players)
+        if self._play.sweeper.has_cycles and set(players) != {Player(OPTIMAL)}:
+            # The sweeps prove that play ends.
+            self._play.rotated(profile)
+        return profile

@@ -1,0 +1,179 @@
+"""The kernel that pushes probability forward through the copies of a turn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.solver.engine.generator.turns.exits import Copies
+from oddsmith.solver.engine.generator.turns.shapes import Shapes, exits_of
+from oddsmith.solver.engine.graph.links import Links
+from oddsmith.solver.language.rules.moves import AT_RANDOM, CHANCE
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.jit.compiling import Kernel, helper
+from oddsmith.solver.runtime.progress import DONE, STOP
+
+FINISHED, TOO_SLOW, OUT_OF_ROWS = range(3)
+_DRAINED, _SWEEPS_TO_HALVE = 1e-14, 2000
+
+
+class Course(NamedTuple):
+    """A *place* is a table together with the real seat that is its seat 0."""
+
+    shapes: Shapes
+    chance: Floats
+    """By the kind of an edge inside a turn."""
+    copies: Copies
+    target: Ints
+    kind: Ints
+    """Both by exit."""
+    next_seat: Ints
+    """By the kind of an exit, and the real seat that was seat 0."""
+    first_member: Ints
+    member: Ints
+    is_cyclic: Flags
+    """As in a `Plan`, and by system."""
+
+
+class Stretch(NamedTuple):
+    """Some systems, which are gone through from the last to the first."""
+
+    start: int
+    stop: int
+    choices: tuple[Ints, Ints]
+    """By real seat."""
+    first: Ints
+    """By copy: where its slots begin in those."""
+
+
+class Flow(NamedTuple):
+    """A flow has the chance that is at each place and slot, and what it has crossed."""
+
+    at_slot: Floats
+    at_place: Floats
+    held: Floats
+    """By place."""
+    crossed: Floats
+    """By kind: those inside a turn, and then those of the exits."""
+    left_by: Floats
+    """By exit and real seat; or empty."""
+    seen: Floats
+    """By node; or empty."""
+    seen_for: int
+    """If not negative, only the nodes where this real seat moves are counted there."""
+
+
+class Stops(NamedTuple):
+    """These are the edges at which chance is held back."""
+
+    kinds: Flags
+    """Numbered as they are crossed. Play goes no further."""
+    ways: Flags
+    """By exit and real seat; or empty. Play is held at the place to which it leads."""
+    floor: float
+    """A system is left with this much still moving in it."""
+
+
+@Kernel
+def push(course: Course, stretch: Stretch, stops: Stops, flow: Flow, pulse: Ints) -> int:
+    """Push chance forward through a stretch of the course."""
+    for system in range(stretch.stop - 1, stretch.start - 1, -1):
+        entered, earlier, sweeps = 0.0, np.inf, 0
+        while not pulse[STOP]:
+            moving, sweeps = 0.0, sweeps + 1
+            for member in range(course.first_member[system + 1], course.first_member[system], -1):
+                for seat in range(course.next_seat.shape[1]):
+                    moving += _through(
+                        course, stretch, stops, flow, course.member[member - 1], seat
+                    )
+            entered = max(entered, moving)
+            if not course.is_cyclic[system] or is_drained(moving, entered, stops.floor):
+                break
+            earlier = pace_of(moving, earlier, sweeps)
+            if earlier == 0:
+                return TOO_SLOW
+        pulse[DONE] += 1
+    return FINISHED
+
+
+@helper
+def is_drained(moving: float, entered: float, floor: float) -> bool:
+    """Say whether so little chance is still moving round a cycle that it can be left."""
+    return moving <= max(_DRAINED * entered, floor)
+
+
+@helper
+def pace_of(moving: float, earlier: float, sweeps: int) -> float:
+    """Return the chance that was moving at the last look, or 0 if it drains too slowly."""
+    return earlier if sweeps % _SWEEPS_TO_HALVE else moving * (moving <= earlier / 2)
+
+
+@helper
+def edges_taken(
+    links: Links, stretch: Stretch, node: int, own: int, seat: int
+) -> tuple[int, int, float]:
+    """Return where the edges that play takes begin and end, and each one's chance, or 0 where the
+    dice decide.
+    """
+    begin, end = links.first[np.uint64(node)], links.first[np.uint64(node + 1)]
+    mover, share = links.mover[np.uint64(node)], 0.0
+    if mover != CHANCE:
+        choice = stretch.choices[1] if mover ^ seat else stretch.choices[0]
+        pick = choice[np.uint64(own)] if end - begin > 1 else 0
+        if pick == AT_RANDOM:
+            return begin, end, 1 / (end - begin)
+        begin, end, share = np.uint32(begin + pick), np.uint32(begin + pick + 1), 1.0
+    return begin, end, share
+
+
+@helper
+def _through(
+    course: Course, stretch: Stretch, stops: Stops, flow: Flow, copy: int, seat: int
+) -> float:
+    """Returns how much entered."""
+    shapes, copies, seats = course.shapes, course.copies, course.next_seat.shape[1]
+    entered, top, at_slot = 0.0, 0, flow.at_slot
+    for member in range(copies.first_table[copy], copies.first_table[copy + 1]):
+        place = np.uint64(copies.table[member] * seats + seat)
+        if flow.at_place[place] > 0:
+            root = shapes.root_slot[copies.root[member]]
+            at_slot[root], flow.at_place[place] = flow.at_place[place], 0.0
+            entered, top = entered + at_slot[root], max(top, root)
+    if entered == 0:
+        return 0.0
+    links, exits, first = shapes.links, exits_of(shapes, copies.graph[copy]), stretch.first[copy]
+    shift = shapes.first_node[copies.graph[copy]] - exits
+    for slot in range(top, exits - 1, -1):
+        mass = at_slot[np.uint64(slot)]
+        if mass == 0:
+            continue
+        at_slot[np.uint64(slot)] = 0.0
+        if len(flow.seen) and (
+            flow.seen_for < 0 or links.mover[np.uint64(shift + slot)] ^ seat == flow.seen_for
+        ):
+            flow.seen[np.uint64(first + slot)] += mass
+        begin, end, share = edges_taken(links, stretch, shift + slot, first + slot, seat)
+        for edge in range(begin, end):
+            kind = links.kind[edge]
+            moved = mass * (share or course.chance[kind])
+            flow.crossed[kind] += moved
+            if not stops.kinds[kind]:
+                at_slot[links.target[edge]] += moved
+    for slot in range(exits):
+        mass, at_slot[slot] = at_slot[slot], 0.0
+        if mass > 0:
+            exit = copies.first_exit[copy] + slot
+            kind, way = len(course.chance) + course.kind[exit], exit * seats + seat
+            flow.crossed[kind] += mass
+            if len(flow.left_by):
+                flow.left_by[way] += mass
+            if not stops.kinds[kind]:
+                there = flow.held if len(stops.ways) and stops.ways[way] else flow.at_place
+                there[place_after(course, exit, seat)] += mass
+    return entered
+
+
+@helper
+def place_after(course: Course, exit: int, seat: int) -> int:
+    """Return the place that an exit leads to."""
+    table = int(np.int64(course.target[exit]))
+    return table * course.next_seat.shape[1] + course.next_seat[course.kind[exit], seat]

@@ -1,0 +1,325 @@
+"""Typed positions, for a game with no notation of its own: its fields, and the turn's variables."""
+
+import contextlib
+import functools
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from oddsmith.solver.engine.model.positions import (
+    NOTHING,
+    Positions,
+    cells_of,
+    fields_of,
+    is_over,
+    states_of,
+    typed_rows,
+    variable_names,
+)
+from oddsmith.solver.engine.model.running import Faulted
+from oddsmith.solver.language.compiler.declared import PAUSE
+from oddsmith.solver.language.compiler.moves import CHOICE
+from oddsmith.solver.language.guide.typed import TypedPosition, finished, impossible, written
+from oddsmith.solver.language.machine.layout import DECISION
+from oddsmith.solver.language.machine.program import DICE, NUMBER, Stop, Variable, one_word
+from oddsmith.solver.language.rules.declarations import LARGEST_STORED
+from oddsmith.solver.language.rules.dice import Face, Roll
+from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.play.words.completing import Candidate
+from oddsmith.solver.play.words.reachable import always_reset
+from oddsmith.solver.runtime import parsing
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import OddsmithError, either, quote
+
+_FIRST_MOVES = 40
+
+
+def _decisions(model: Any) -> dict[int, Stop]:
+    return {n: stop for n, stop in enumerate(model.program.stops) if stop.kind == CHOICE}
+
+
+@functools.lru_cache(maxsize=64)
+def vocabulary(model: Any) -> tuple[dict[str, str], str]:
+    """Return the meaning of each field and variable by its name, and an example."""
+    meanings = {"seat": "whose turn it is, from 1"}
+    for name, field in model.declared.fields.items():
+        each = (
+            "a number"
+            if field.start.ndim == field.is_per_seat
+            else f"{field.start.size // (len(field.start) if field.is_per_seat else 1)} numbers"
+        )
+        meanings[name.lower()] = each + (" for each seat, in order" if field.is_per_seat else "")
+    decisions = _decisions(model).values()
+    for name in variable_names(model):
+        stop, held = next(
+            (stop, one) for stop in decisions for one in stop.held if one.name == name
+        )
+        what = {NUMBER: either(held.words) if held.words else "a number", DICE: "dice"}.get(
+            held.form, "a list"
+        )
+        what = (
+            f"{what}, of this turn"
+            if held.is_named
+            else f"{what} with no name in the rules, such as the count of a loop, from 0"
+        )
+        meanings[name] = f"{what} (line {stop.site.line})"
+    if any(_needs_number(model, stop) for stop in decisions):
+        meanings[DECISION] = "which one is meant: " + "; ".join(
+            _listed(model, stop) for stop in decisions
+        )
+    return meanings, _example(model)
+
+
+def _example(model: Any) -> str:
+    """An early decision, without the fields that are as at the opening."""
+    state = opening = model.opening()
+    with contextlib.suppress(Faulted), model.unexplained():
+        for _ in range(_FIRST_MOVES):
+            found = model.expand(state[None])
+            if found.movers[0] == NOBODY:
+                break
+            if found.movers[0] >= 0 and found.counts[0] > 1:
+                usual = write(model, opening).items()
+                own = (pair for pair in write(model, state).items() if pair not in usual)
+                return written({"seat": 1, **dict(own)})
+            state = found.after[len(found.after) // 2]
+    return "seat=1"
+
+
+def other_names(model: Any) -> list[str]:
+    """List the further names that may be typed, though they tell nothing or nothing new."""
+    return [
+        DECISION,
+        *(name for stop in _decisions(model).values() for name in stop.known if name != "me"),
+    ]
+
+
+def _number_of(model: Any, stop: Stop) -> int:
+    return 1 + [one is stop for one in _decisions(model).values()].index(True)
+
+
+def _listed(model: Any, stop: Stop) -> str:
+    names = [model.actions[label].name for label in stop.labels]
+    is_short = 0 < len(names) <= 4 and not stop.has_others
+    what = either(names) if is_short else quote(stop.site.text.removesuffix(":"))
+    return f"{DECISION}={_number_of(model, stop)} for {what} (line {stop.site.line})"
+
+
+def _needs_number(model: Any, stop: Stop) -> bool:
+    names = {held.name for held in stop.held}
+    fitting = _fitting(_decisions(model), names, lambda name, known: True)
+    return not names or [one is stop for one in fitting.values()] != [True]
+
+
+def _fitting(
+    stops: dict[int, Stop], given: set[str], agrees: Callable[[str, Any], bool]
+) -> dict[int, Stop]:
+    """Return the decisions that hold most of what is given, with any that lack nothing first.
+
+    Beside one that lacks nothing, another may still be meant if it lacks just a number, such as a
+    count of throws. If it lacks dice, they would have been given.
+    """
+    fitting = {
+        n: s
+        for n, s in stops.items()
+        if all(name in s.known and agrees(name, s.known[name]) for name in given)
+    }
+
+    def held(stop: Stop) -> int:
+        return sum(stop.known[name] is not None for name in given)
+
+    most = max(map(held, fitting.values()), default=0)
+    lacking = {n: _lacking(stop, given) for n, stop in fitting.items() if held(stop) == most}
+    whole = [n for n, own in lacking.items() if not own]
+    others = (n for n, own in lacking.items() if not whole or {one.form for one in own} == {NUMBER})
+    return {n: fitting[n] for n in (*whole, *others)}
+
+
+def _lacking(stop: Stop, given: set[str]) -> list[Variable]:
+    """Return the named variables of a decision that are not given."""
+    covered = {stop.known[name] for name in given}
+    return [one for one in stop.held if one.is_named and one not in covered]
+
+
+def write(model: Any, state: Ints) -> dict[str, object]:
+    """Return one state's fields and variables, and its decision if they do not tell that."""
+    fields, stop = fields_of(model, state), model.stop_at(state)
+    if stop.kind == CHOICE and _needs_number(model, stop):
+        fields[DECISION] = _number_of(model, stop)
+    return fields
+
+
+def read(model: Any, position: TypedPosition) -> Ints:
+    """Return the state that a typed position names."""
+    start = _table(model, position)
+    given = {name for name in other_names(model) if name in position} - {DECISION}
+    is_under_way = bool(given) or DECISION in position or _is_mid_turn(model, position, start)
+    if not (is_under_way or position.is_a_decision):
+        return _unless_over(model, start)
+    stops = _decisions(model)
+    if DECISION in position and stops:
+        number = [*stops][position.whole(DECISION, 1, 1, len(stops)) - 1]
+        stops = {number: stops[number]}
+    fitting = _fitting(stops, given, lambda name, known: _agrees(position, name, known))
+    if not is_under_way:
+        # With no variables it is the start of the turn, unless a later decision has none either.
+        first = model.settled(_unless_over(model, start))[0]
+        fitting = {n: stop for n, stop in stops.items() if not stop.held and n != first[PAUSE]}
+        if not fitting:
+            return start
+        fitting |= {n: stop for n, stop in stops.items() if n == first[PAUSE]}
+    if not fitting:
+        _refuse(model, position, stops, given)
+    typed = (_with_variables(model, start, number, position, given) for number in fitting)
+    candidates = [Candidate(model, position, one, given, partial(write, model)) for one in typed]
+    if not (is_under_way or any(one.fits_as_typed for one in candidates)):
+        return start
+    state = _meant(model, position, candidates, given).completed()
+    for name, value in write(model, state).items():
+        position.note(name, value)
+    return state
+
+
+def _is_mid_turn(model: Any, position: TypedPosition, table: Ints) -> bool:
+    """Say whether a field has a value that it has only while a turn is under way."""
+    changed = {name for stop in _decisions(model).values() for name in stop.changed}
+    cells = [cell for name in sorted(changed) for cell in cells_of(model, name)]
+    unusual = [cell for cell in cells if table[cell] != model.opening()[cell]]
+    return position.is_checked and bool(unusual and always_reset(model, table, unusual))
+
+
+def _meant(
+    model: Any, position: TypedPosition, every: list[Candidate], given: set[str]
+) -> Candidate:
+    """Pick among some decisions. If others are possible, the position has a gap or is refused."""
+    if not (possible := [one for one in every if one.is_possible]):
+        name, cause = every[0].objection()
+        others = [
+            _listed(model, stop)
+            for stop in _decisions(model).values()
+            if all(one in stop.known for one in given) and stop.known.get(name or "", 0) is None
+        ]
+        instead = f"; or leave {name} out, and add {either(others)}" if others else ""
+        raise impossible(cause + instead)
+    whole = [one for one in possible if not _lacking(one.stop, given)]
+    listed = either(_listed(model, one.stop) for one in possible)
+    if not possible[1:]:
+        return possible[0]
+    if len(whole) != 1 or any(one.states is None and position.is_checked for one in possible):
+        raise OddsmithError(f"this position fits several decisions: add {listed}")
+    if position.is_checked:
+        position.fill(DECISION, [_number_of(model, one.stop) for one in possible])
+    return whole[0]
+
+
+def _table(model: Any, position: TypedPosition) -> Ints:
+    opening = Positions(model, model.opening())
+    values: dict[str, Any] = {
+        "seat": position.whole("seat", int(opening.seat) + 1, 1, model.declared.seats) - 1
+    }
+    for name, field in model.declared.fields.items():
+        low, high = (
+            -LARGEST_STORED if field.low is None else field.low,
+            LARGEST_STORED if field.high is None else field.high,
+        )
+        if field.start.size:
+            typed = position.wholes(
+                name.lower(), np.ravel(getattr(opening, name)).tolist(), low, high
+            )
+            values[name] = np.reshape(typed, field.start.shape)
+            position.note(name.lower(), typed_rows(values[name]))
+    return states_of(opening.starting(**values))
+
+
+def _unless_over(model: Any, start: Ints) -> Ints:
+    if is_over(model, start):
+        raise finished("over() says so there")
+    return start
+
+
+def _value(position: TypedPosition, name: str, held: Variable) -> Any:
+    def scalar(text: str, what: str) -> Face:
+        faces = [*held.words, *(face for face in held.among or () if isinstance(face, str))]
+        if words := [
+            word for word in faces if parsing.tidy(one_word(word)) == parsing.tidy(one_word(text))
+        ]:
+            return words[0]
+        if held.low > held.high or (faces and not re.fullmatch(r"[+-]?\d+", text)):
+            raise OddsmithError(
+                f"{what} must be {either(map(one_word, dict.fromkeys(faces)))}, not {quote(text)}"
+            )
+        is_flag = (held.low, held.high) == (0, 1) and not text.isdecimal()
+        limit = LARGEST_STORED - len(held.words)
+        number = (
+            int(parsing.flag(what, text))
+            if is_flag
+            else parsing.whole(what, text, max(held.low, -limit), min(held.high, limit))
+        )
+        if held.among is not None and number not in held.among:
+            raise OddsmithError(
+                f"{what} must be {either(sorted(held.among, key=_by_length))}, not {number}"
+            )
+        return number
+
+    text = position.text(name)
+    if held.form == NUMBER:
+        return scalar(text, name)
+    parts = parsing.faces(text, held.high if held.form == DICE and held.low >= 0 else 10)
+    items = (
+        []
+        if parts in ([""], [NOTHING], ["none"])
+        else [scalar(part, f"each of {name}") for part in parts]
+    )
+    if len(items) > held.most:
+        raise OddsmithError(
+            f"{name} has at most {held.most} items, not {len(items)}: count them again"
+        )
+    return Roll(items) if held.form == DICE else tuple(items)
+
+
+def _agrees(position: TypedPosition, name: str, known: Any) -> bool:
+    if not isinstance(known, Variable):
+        return known is None or parsing.tidy(one_word(known)) == parsing.tidy(position.text(name))
+    try:
+        _value(position, name, known)
+    except OddsmithError:
+        return False
+    return True
+
+
+def _refuse(model: Any, position: TypedPosition, stops: dict[int, Stop], given: set[str]) -> None:
+    if not stops:
+        raise OddsmithError(
+            f"nobody ever has a choice in {model.game.name}: ask for its odds instead"
+        )
+    for stop in _fitting(stops, given, lambda name, known: True).values():
+        for name in sorted(given):
+            if isinstance(held := stop.known[name], Variable):
+                _value(position, name, held)
+    needs = (
+        f"{_listed(model, stop)}, with {', '.join(one.name for one in stop.held) or 'no variables'}"
+        for stop in stops.values()
+    )
+    raise impossible(
+        f"no decision has {' and '.join(sorted(given))} like this; there is {'; '.join(needs)}"
+    )
+
+
+def _with_variables(
+    model: Any, start: Ints, number: int, position: TypedPosition, given: set[str]
+) -> Ints:
+    stop, state, cells = model.program.stops[number], start.copy(), dict[int, int]()
+    for name in sorted(given):
+        if isinstance(held := stop.known[name], Variable):
+            codes = dict(zip(held.cells, held.encode(_value(position, name, held)), strict=True))
+            if any(cells.setdefault(cell, code) != code for cell, code in codes.items()):
+                raise impossible(f"here {name} is the same as {held.name}; give one of them")
+    state[PAUSE], state[[*cells]] = number, [*cells.values()]
+    return state
+
+
+def _by_length(value: object) -> tuple[int, str]:
+    return len(str(value)), str(value)

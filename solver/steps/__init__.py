@@ -1,1 +1,0 @@
-"""Games that are written as a step over numbered fields, which Numba compiles."""

@@ -1,0 +1,174 @@
+"""What a report tells a designer to change, checked by making the change."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import oddsmith
+from oddsmith.analysis.assessment.findings import verdicts
+
+pytestmark = pytest.mark.usefixtures("no_other_tables")
+RACE = """
+from oddsmith import Rules, d6, per_seat, setting
+
+
+class Race(Rules):
+    players = setting(2, "how many play", low=2, high=2)
+    target = setting({target}, "the score that wins", low=1, high=300)
+    stroll = setting({stroll}, "what a walk gains", low=0, high={most})
+    colour = setting(0, "of the box", low=0, high=1)
+
+    score = per_seat()
+
+    def turn(self, me):
+        if self.choose("run", "walk") == "walk":
+            self.score[me] += self.stroll
+        else:
+            self.score[me] += self.roll(d6)
+
+    def over(self):
+        return max(self.score) >= self.target
+"""
+
+
+@pytest.fixture
+def no_other_tables(monkeypatch):
+    monkeypatch.setattr(
+        "oddsmith.analysis.assessment.findings.table_sizes.table_sizes", lambda _: None
+    )
+
+
+def race(folder, target=12, stroll=0, most=6):
+    (folder / "race.py").write_text(RACE.format(target=target, stroll=stroll, most=most))
+    return str(folder / "race.py")
+
+
+def for_fault(report, kind):
+    return next(one for one in report.prescriptions if one["fault"] == kind)
+
+
+def test_an_unfair_game_gets_the_least_head_start_that_mends_it(tmp_path):
+    report = oddsmith.report("pig", target=40, out=tmp_path, formats="md")
+    found = for_fault(report, "unfair")
+
+    def spread(start):
+        wins = oddsmith.odds("pig", "win", at=f"scores=0,{start}", target=40).answers
+        return abs(wins["seat-1"].value - wins["seat-2"].value)
+
+    start = found["head_start"][1]
+    assert found["mended"] and spread(start) < 0.02 < spread(start - 1)
+    assert found["after"]["spread"] == pytest.approx(spread(start), abs=1e-8)
+    assert found["after"]["length"] < found["before"]["length"]
+    assert f"Give seat 2 a head start of {start} points." in report.verdict
+    page = report.files[0].read_text()
+    assert page.count("Accuracy") == 1 and "points without rolling on" not in page
+    assert page.index("What to change") < page.index("Is it fair?")
+
+
+def test_a_dead_mechanic_gets_the_fewest_steps_that_bring_it_to_life(tmp_path):
+    game = race(tmp_path)
+    report = oddsmith.report(game)
+    found = for_fault(report, "dead")
+    uses = [oddsmith.balance(game, stroll=n).choices()["use-walk"] for n in range(5)]
+    least = next(n for n, use in enumerate(uses) if use >= 0.05)
+    assert least > 1 and found["mended"] and found["changes"] == {"stroll": least}
+    assert found["after"]["use-walk"] == pytest.approx(uses[least])
+    assert any(
+        "“walk” is dead" in line and f"to {least} instead of 0" in line for line in report.findings
+    )
+
+    steps = report.tables["sensitivity-steps"].set_index("settings")
+    assert [*steps.index] == ["target=11", "target=13", "stroll=1"][: len(steps)]
+    here, there = (oddsmith.balance(game, target=n) for n in (12, 13))
+    for column, (measure, figure) in {
+        "spread": ("fairness", "spread"),
+        "length": ("length", "turns-mean"),
+        "tension": ("tension", "comebacks"),
+    }.items():
+        change = there.measure(measure)[figure] - here.measure(measure)[figure]
+        assert steps[column]["target=13"] == pytest.approx(change, abs=1e-7)
+    change = here.skill()["random-result"] - there.skill()["random-result"]
+    assert steps["skill"]["target=13"] == pytest.approx(change, abs=1e-7)
+
+
+def test_what_cannot_be_mended_says_what_was_tried(tmp_path):
+    report = oddsmith.report(race(tmp_path, stroll=0, most=0), out=tmp_path, formats="md")
+    found = for_fault(report, "dead")
+    assert not found["mended"] and "target=13" in found["tried"]
+    assert "No setting was found" in report.verdict
+    assert "no cure was found" in report.files[0].read_text()
+
+
+def test_a_long_game_is_shortened_just_enough(monkeypatch, tmp_path):
+    monkeypatch.setattr(verdicts, "LENGTH", replace(verdicts.LENGTH, limits=(5,)))
+    found = for_fault(oddsmith.report(game := race(tmp_path, target=14)), "long")
+    target = found["changes"]["target"]
+    rolls = [oddsmith.balance(game, target=n).length()["rolls-mean"] for n in (target, target + 1)]
+    assert rolls[0] <= 5 < rolls[1]
+
+
+def test_findings_are_marked_by_whether_they_rest_on_the_reward_chart(monkeypatch):
+    monkeypatch.setattr("oddsmith.analysis.assessment.findings.trials.MOST_LEVERS", 0)
+    small = {"target": 3, "cancel_max": 0, "reroll_max": 0, "force": False}
+    report = oddsmith.report("microbin", **small)
+    marks = r"This (holds for all 6 charts|depends on the chart)"
+    assert all(re.search(marks, line) for line in report.findings)
+    table = report.tables["without-the-game-s-card-alternatives"]
+    steep = table.set_index("chart").loc["steep"]
+    value = oddsmith.solve("microbin", chart=steep["settings"].removeprefix("chart="), **small)
+    assert steep["seat-1"] == pytest.approx(value.values[0], abs=1e-8)
+    is_wide = (abs(table["length"] / table["length"][0] - 1) > 0.1).any()
+    assert is_wide and "depends" in next(line for line in report.findings if "lasts" in line)
+
+
+def test_a_championship_follows_from_its_matches():
+    small = {"tokens": 2, "ring": "none"}
+    found = oddsmith.balance("saebel", championship=True, **small).championship()
+    at_once = oddsmith.odds("saebel", "win", at="points=0,0 seat=1", championship=True, **small)
+    assert found["title-first-starter"] == pytest.approx(at_once.answers["seat-1"].value, abs=1e-8)
+    turns = found.tables["turns"]
+    assert turns["chance"].sum() == pytest.approx(1, abs=1e-6)
+    assert turns["turns"] @ turns["chance"] == pytest.approx(found["title-turns-mean"], abs=1e-3)
+
+
+def test_decisions_are_judged_by_their_best_two_options():
+    choices = oddsmith.balance("skulduggery", target=6, spirit=1).choices()
+    kinds = [choices[name] for name in ("close-calls", "obvious", "traps")]
+    assert sum(kinds) == pytest.approx(1) and choices["obvious"] > choices["traps"] > 0
+    for row in choices.tables["mistakes"].head(3).to_dict("records"):
+        advice = oddsmith.advise("skulduggery", at=row["position"], target=6, spirit=1)
+        assert advice.options[0].action == row["best"] and "=" not in row["in words"]
+
+
+def test_a_banish_and_a_first_seat_can_be_made_worth_more():
+    usual, paid = (oddsmith.balance("skulduggery", spirit=1, banish_gain=n) for n in (0, 2))
+    assert paid.choices()["use-banish"] > 5 * usual.choices()["use-banish"]
+    small = {"target": 3, "cancel_max": 0}
+    typed = oddsmith.odds("microbin", "win", at="rerolls=3,2", **small).answers["seat-1"].value
+    assert oddsmith.solve("microbin", first_rerolls=1, **small).values[0] == pytest.approx(typed)
+
+
+@pytest.mark.slow
+def test_a_change_that_withers_a_mechanic_is_named_but_not_prescribed():
+    report = oddsmith.report("halloween")
+    assert not for_fault(report, "unfair")["helps"] and "without harm" in report.verdict
+    name, value = re.search(r"With (\w+) at (\d+) it would be mended", report.findings[0]).groups()
+    usual, changed = (oddsmith.balance("halloween", **own) for own in ({}, {name: int(value)}))
+    stops = [one.choices()["use-stopping-short"] for one in (usual, changed)]
+    assert changed.fairness()["spread"] < 0.02 and stops[1] < stops[0] / 3
+
+
+def test_two_settings_are_changed_where_neither_is_enough(monkeypatch, tmp_path):
+    monkeypatch.setattr(verdicts, "LENGTH", replace(verdicts.LENGTH, limits=(3.5,)))
+    game = race(tmp_path, target=9, stroll=0, most=0)
+    text = Path(game).read_text().replace("low=1, high=300", "low=8, high=9")
+    Path(game).write_text(text.replace("self.roll(d6)", "self.roll(d6) + self.colour"))
+    rolls = {
+        (target, colour): oddsmith.balance(game, target=target, colour=colour).length()
+        for target in (8, 9)
+        for colour in (0, 1)
+    }
+    assert [pair for pair, one in rolls.items() if one["rolls-mean"] < 3.5] == [(8, 1)]
+    assert for_fault(oddsmith.report(game), "long")["changes"] == {"target": 8, "colour": 1}

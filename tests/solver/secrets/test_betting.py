@@ -1,0 +1,234 @@
+import functools
+import json
+
+import numba
+import numpy as np
+import pytest
+
+import oddsmith
+from oddsmith.solver import games
+from oddsmith.solver.secrets.resolving import consult
+from oddsmith.solver.secrets.solution import BettingModel, fetch, solve
+from tests.support.skulls_oracle import SequenceForm, lines, match_chances
+
+GAME = games.find("seven-skulls")
+advise = functools.partial(oddsmith.advise, "seven-skulls")
+
+
+def model(tolerance=None, **settings):
+    return BettingModel(GAME, GAME.settings.read(settings), tolerance)
+
+
+def test_the_betting_round_has_106_decisions():
+    assert sum(bool(public.after) for public in model().hand().round.public_states) == 106
+
+
+@pytest.mark.parametrize(("coins", "max_bet"), [(1, 3), (2, 3), (3, 3), (10, 3), (9, 1), (12, 5)])
+def test_the_tree_is_what_the_rules_say(coins, max_bet):
+    def ends(public, moves):
+        if not public.after:
+            yield moves, max(map(abs, public.gains(0))), public.stage.dropped
+        for move, child in public.after.items():
+            yield from ends(child, (*moves, move))
+
+    root = model(coins=(40, coins), max_bet=max_bet, sides=2).hand().root
+    assert set(ends(root, ())) == set(lines(coins, max_bet))
+
+
+@pytest.mark.parametrize(
+    ("sides", "coins", "max_bet", "tolerance"),
+    [
+        (2, 6, 3, 1e-4),
+        (3, 1, 3, 1e-4),
+        (4, 2, 3, 1e-7),
+        (4, 3, 3, 2e-6),
+        (4, 6, 2, 1e-4),
+        (5, 5, 3, 1e-3),
+    ],
+)
+def test_a_hand_against_a_linear_program(sides, coins, max_bet, tolerance):
+    result = oddsmith.solve(
+        "seven-skulls", sides=sides, coins=coins, max_bet=max_bet, tolerance=tolerance
+    )
+    assert result.accuracy.error <= tolerance
+    assert result.accuracy.kind == ("exact" if coins == 1 else "equilibrium")
+    truth = SequenceForm(sides, coins, max_bet).value()
+    assert result.values == pytest.approx((truth, -truth), abs=result.accuracy.error + 1e-12)
+
+
+def test_following_the_advice_everywhere_cannot_be_beaten_by_more_than_the_error():
+    solved, _ = fetch(model(sides=4, coins=6, tolerance=1e-3))
+    deal, oracle = solved.model.deal, SequenceForm(4, 6)
+
+    @functools.cache
+    def decision(roll, moves):
+        return consult(solved, moves, roll and deal.rolls.tolist().index(list(roll[::-1])))
+
+    def frequencies(hand, roll, moves):
+        found = decision(roll, moves)
+        often = found.frequencies[:, deal.hands.tolist().index(list(hand[::-1]))]
+        return dict(zip(found.reading.public.after, often, strict=True))
+
+    plans = [oracle.plan(seat, frequencies) for seat in range(2)]
+    gains = [oracle.best_response(seat, plans[1 - seat]) - solved.values[seat] for seat in range(2)]
+    assert solved.accuracy.error / 10 < max(gains) <= solved.accuracy.error
+    assert any(decision(roll, moves).reading.surprises for _, roll, moves in oracle.decisions[0])
+
+
+def test_independent_values():
+    hand = oddsmith.solve("seven-skulls", coins=3, tolerance=1e-5)
+    assert -0.114623 <= hand.values[0] <= -0.114615
+    match = oddsmith.solve("seven-skulls", coins=3, goal="match")
+    assert match.values == pytest.approx((0.4839, 0.5161), abs=5e-4)
+    assert (hand.unit, match.unit) == ("coins", "share of the win")
+
+
+def test_the_ten_coin_hand():
+    result = oddsmith.solve("seven-skulls")
+    assert -0.144256 <= result.values[0] <= -0.144071
+    assert result.accuracy.error <= 1e-4
+
+
+def test_a_match_against_linear_programs():
+    truth = match_chances(sides=3, total=7)
+    for coins in range(1, 7):
+        result = oddsmith.solve("seven-skulls", sides=3, coins=(coins, 7 - coins), goal="match")
+        assert result.stored == (coins > 1)
+        assert result.values[0] == pytest.approx(truth[coins], abs=result.accuracy.error)
+    advice = advise("hand=1,1", sides=3, coins="3,4", goal="match")
+    drop = next(option for option in advice.options if option.action == "drop")
+    assert drop.value == pytest.approx(1 - truth[5], abs=advice.accuracy.error)
+
+
+def test_a_matchs_error_covers_all_its_hands():
+    """A best response to the frozen strategy, by plain value iteration over the oracle's hands."""
+    solved, total = solve(model(sides=3, coins=3, goal="match", tolerance=0.01)), 6
+    deal = solved.model.deal
+
+    def frequencies(coins, hand, roll, moves):
+        tree, strategy = solved.model.hand(coins), solved.strategies[coins]
+        public = functools.reduce(lambda public, move: public.after[move], moves, tree.root)
+        weights = strategy.before[public.rows]
+        if roll:
+            number = deal.rolls.tolist().index(list(roll[::-1]))
+            weights = tree.blocks.by_roll(strategy.after, public.rows)[:, number].astype(float)
+        own = weights[:, deal.hands.tolist().index(list(hand[::-1]))]
+        return dict(zip(public.after, own / own.sum(), strict=True))
+
+    best = np.array([solved.first_player, 1 - solved.first_player[::-1]])
+    for _ in range(40):
+        for seat, first in np.ndindex(2, total - 1):
+            first += 1
+            own, sign = (total - first, -1) if seat else (first, 1)
+            worth = functools.partial(
+                lambda row, at, by, g: by * row[at + by * g], best[1 - seat], own, sign
+            )
+            oracle = SequenceForm(3, min(first, total - first), worth=worth)
+            plan = oracle.plan(1 - seat, functools.partial(frequencies, first))
+            best[seat, own] = oracle.best_response(seat, plan)
+    gain = (best - [solved.first_player, 1 - solved.first_player[::-1]]).max()
+    assert solved.accuracy.error / 3 < gain <= solved.accuracy.error
+
+
+def test_the_result_does_not_depend_on_the_threads(monkeypatch):
+    monkeypatch.setattr("oddsmith.solver.secrets.rounds._WORTH_THREADS", 0)
+
+    def solved_on(threads):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        return solve(model(sides=8, coins=4, tolerance=1e-3))
+
+    alone, shared = solved_on(1), solved_on(3)
+    assert alone.values == shared.values
+    assert all(
+        (table == shared.strategy.after[n]).all() for n, table in alone.strategy.after.items()
+    )
+
+
+def test_advice_mixes_only_actions_that_are_worth_about_the_same():
+    mixed = 0
+    for low in range(1, 13):
+        options = advise(f"hand=7,{low} common=11,7,5 history=pay,pay,bet1").options
+        assert sum(option.frequency for option in options) == pytest.approx(1)
+        assert [o.value for o in options] == sorted((o.value for o in options), reverse=True)
+        assert all(option.loss < 0.01 for option in options if option.frequency > 0.05)
+        assert next(option.value for option in options if option.action == "drop") == pytest.approx(
+            -2
+        )
+        mixed += max(option.frequency for option in options) < 0.95
+    assert mixed
+
+
+def test_the_first_decisions_values_add_up_to_the_games():
+    settings = {"sides": 4, "coins": 5}
+    best = [
+        advise(f"hand={a + 1},{b + 1}", **settings).options[0].value for a, b in np.ndindex(4, 4)
+    ]
+    result = oddsmith.solve("seven-skulls", **settings)
+    assert -1e-12 <= np.mean(best) - result.values[0] <= result.accuracy.error
+
+
+def test_advice_after_moves_that_the_equilibrium_never_makes():
+    at = "common=11,7,5 history=pay,pay,bet1,raise1,raise1"
+    strong, weak = (advise(f"hand={hand} {at}") for hand in ("11,11", "2,1"))
+    assert "least of a mistake" in strong.notes[0]
+    assert "never gets here" in advise("hand=2,1 common=11,7,5").notes[0]
+    for advice in strong, weak:
+        assert sum(option.frequency * option.loss for option in advice.options) < 0.01
+        assert advice.accuracy.error <= 1e-4
+    assert {option.action: option.frequency for option in strong.options}["drop"] == 0
+    assert {option.action: option.frequency for option in weak.options}["call"] == 0
+
+
+def test_advice_as_text_and_json(cli):
+    command = (
+        "advise",
+        "seven-skulls",
+        "--at",
+        "HAND=big ettin common=11 10 9 history=pay, pay, bet 2",
+    )
+    result = json.loads(cli(*command, "--json")[1])
+    assert result["position"] == "hand=big-ettin common=11,10,9 history=pay,pay,bet2"
+    assert (result["seat"], result["unit"]) == (2, "coins")
+    assert set(result["options"][0]) == {"action", "value", "loss", "frequency", "reason", "bust"}
+    assert "12-12 (Big Ettin), which scores 11-12-12" in cli(*command)[1]
+
+
+def test_a_stored_solution_serves_until_a_finer_one_is_asked_for(empty_store, caplog):
+    def solved(coins, tolerance):
+        return oddsmith.solve("seven-skulls", sides=4, coins=coins, tolerance=tolerance)
+
+    assert solved(5, 1e-2).accuracy.error > 1e-3
+    assert not solved(5, 1e-3).stored
+    assert solved("9,5", 1e-2).stored and solved("9,5", 1e-2).rules["coins"] == (9, 5)
+    (entry,) = oddsmith.cache()
+    content = entry.path.read_bytes()
+    entry.path.write_bytes(
+        content[: len(content) // 2] + bytes(50) + content[len(content) // 2 + 50 :]
+    )
+    assert advise("hand=4,4", sides=4, coins=5, tolerance=1e-3).options[0].action == "pay"
+    assert "damaged" in caplog.text
+
+
+def test_chart_tables_are_what_advise_and_odds_say():
+    charts = oddsmith.chart("seven-skulls", at="common=9,4,4")
+    for row in (
+        charts["betting"].table.query("frequency > 0").sample(12, random_state=0).itertuples()
+    ):
+        at = f"hand={row.high_die},{row.low_die} common=9,4,4 history={row.history}"
+        often = {option.action: option.frequency for option in advise(at).options}
+        assert often[row.action] == pytest.approx(row.frequency, abs=1e-4)
+    assert charts["betting"].table["bluff"].any()
+    for name, extra in ("equity", ""), ("ranking", "common=9,4,4"):
+        row = charts[name].table.query("high_die == 10 and low_die == 4").iloc[0]
+        answers = oddsmith.odds("seven-skulls", at=f"hand=10,4 {extra}").answers
+        assert [row[key] for key in answers] == pytest.approx(
+            [a.value for a in answers.values()], abs=1e-9
+        )
+    pairs = charts["hand-against-hand"].table
+    row = pairs.query(
+        "high_die == 12 and low_die == 6 and against_high_die == 9 and against_low_die == 8"
+    )
+    equity = oddsmith.odds("seven-skulls", "equity", "hand=12,6 against=9,8").answers["equity"]
+    assert row["equity"].item() == pytest.approx(equity.value, abs=1e-9)
+    totals = charts["by-strength"].table.groupby(["history", "strength_from"])["frequency"].sum()
+    assert totals.to_numpy() == pytest.approx(1, abs=1e-3)
