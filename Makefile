@@ -17,7 +17,7 @@ test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-headlines: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m headline
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m headline
 
 test-slow: $(VENV)/.dev
 	$(BIN)/python -m pip install --quiet --editable ".[gambit]"

@@ -12,6 +12,8 @@ RELEASED = ROOT / "tests" / "released"
 
 # Tests keep their compiled code apart from the user's. Numba reads this as it is imported.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".pytest_cache" / "compiled"))
+# Two workers already fill the cores, where the idle threads of a BLAS would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from oddsmith._cli import run  # noqa: E402
 from oddsmith.solver.engine.fitted import training  # noqa: E402

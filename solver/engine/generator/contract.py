@@ -32,7 +32,8 @@ _MIXERS = np.random.default_rng(0).integers(2**62, size=1024) * 2 + 1
 
 def check_graph(graph: Graph, most_states: float) -> None:
     """Try the rules at up to so many states of the graph, and at those of random games."""
-    model = graph.model
+    # States that are merged for their values alone need not have the same moves.
+    model = graph.model.merged_from or graph.model
     check_payoffs(model, np.ascontiguousarray(graph.states(graph.leaves).T))
     nodes = np.arange(0, len(graph), 1 + int(len(graph) // most_states))
     for start in range(0, len(nodes) if model.has_symmetry else 0, _PIECE):

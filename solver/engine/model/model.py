@@ -79,6 +79,8 @@ class Model:
     features = callback(running.features, running.FEATURES)
     picks_checkpoints = True
     """Whether the engine adds to the checkpoints those where turns end and cycles close."""
+    merged_from: "Model | None" = None
+    """If this is the `to_solve` of another model: that one."""
 
     def __init__(self, game: DiceGame, settings: Values) -> None:
         self.game, self.settings, self.guide = game, settings, game.guide
@@ -190,7 +192,7 @@ class Model:
         other = copy.copy(self)
         other.canonicalise = callback(running.canonicalise_for_values, running.OF_A_STATE)
         size = self.guide.size_for_values(self.configured)
-        vars(other).update(to_solve=other, _estimate=(min(size, self.size), 0))
+        vars(other).update(to_solve=other, merged_from=self, _estimate=(min(size, self.size), 0))
         return other
 
     def without_symmetry(self) -> "Model":

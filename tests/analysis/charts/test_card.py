@@ -22,6 +22,8 @@ from tests.analysis.charts.card_reader import sections_of, span_of, strategy_by
 
 EXAMPLES = Path(oddsmith.__file__).parents[1] / "examples"
 RING = "1,2,skull,5,saber,3,4"
+# In one worker, the second test finds the card in the store.
+ONE_SEARCH = pytest.mark.xdist_group("microbin")
 
 
 def analyst_of(game, **settings):
@@ -66,7 +68,7 @@ def test_it_is_one_grey_page_with_its_cost(paper, points, tmp_path):
         headline("skulduggery", {}, 0.002),
         headline("saebel", {"ring": RING}, 0.002),
         headline("saebel", {"ring": "skull,5,1,saber,2,3,4"}, 0.002),
-        headline("microbin", {}, 0.03),
+        pytest.param("microbin", {}, 0.03, marks=[pytest.mark.headline, ONE_SEARCH]),
         headline(str(EXAMPLES / "farkle.py"), {}, 0.01),
         headline(str(EXAMPLES / "zombie_dice.py"), {}, 0.01),
     ],
@@ -81,6 +83,7 @@ def test_the_cost_is_that_of_following_what_is_printed(game, settings, most):
     is_one_page_in_large_type(card, (8.5, 11))
 
 
+@ONE_SEARCH
 @pytest.mark.headline
 def test_microbins_card_hides_no_common_blunder():
     text, mdp = (
