@@ -106,7 +106,7 @@ class Study:
         return [decisions for _, decisions in self._parts]
 
     @property
-    def widely(self) -> list[Decisions]:
+    def varied_decisions(self) -> list[Decisions]:
         """As many different decisions as can be had."""
         return [one for play in in_parts(self.plays) for one in play.decisions(widely=True)]
 
@@ -197,7 +197,7 @@ class Study:
         return self._mean(found)
 
     def worth(self, start_in: Callable[[Model], Ints]) -> Result:
-        """Return the same as accurately as it can be had, which for a fit is by playing."""
+        """Do what `looked_up` does as accurately as can be, which for a fit is by playing."""
         if not self.plan.is_fitted:
             return self.looked_up(start_in)
         origins = [origin.at(start_in(origin.model)) for origin in self.origins]

@@ -5,6 +5,7 @@
 0.5306
 
 `__init__.pyi` lists the public interface. Its names load on first use, so importing is quick.
+The folders `solver`, `analysis` and `reports` beside this one are installed as its subpackages.
 """
 
 import ast

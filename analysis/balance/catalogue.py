@@ -1,7 +1,8 @@
 """The measures of a game with nothing hidden.
 
 A measure is a function of a `Study` that returns a `Measure`. To add one, write it in a module of
-this folder, and name it in `MEASURES`. The store, sweeps and reports then have it.
+this folder, and name it in `MEASURES`. The store, sweeps and reports then have it. List its figures
+in `figure_names.py`, so that `tune` finds them, and give `Balance` a method for it.
 """
 
 import math
@@ -45,7 +46,8 @@ MEASURES: dict[str, Callable[[Study], Measure]] = {
     "rule-of-thumb": rule_of_thumb.rule_of_thumb,
 }
 _WITH_GAMES_OF_THEIR_OWN = {"fairness", "skill", "mechanics", "rule-of-thumb"}
-"""In a sampled study, the others get their intervals from batches of the same games."""
+"""These play seeded games themselves, and so have intervals already. In a sampled study, the others
+get their intervals from batches of the same games."""
 
 
 def balance(study: Study) -> Balance:

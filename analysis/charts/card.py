@@ -45,7 +45,7 @@ def card(study: Study) -> Card:
 
 def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
     rule, _, costs, accuracy = best_rule(study)
-    decisions = partial(with_pars, pars_for(study.widely[0]))
+    decisions = partial(with_pars, pars_for(study.varied_decisions[0]))
     tryouts, point = Tryouts(study, decisions), study.point
     # So the card is never dearer than the rule of thumb.
     tryouts.tried[rule] = costs, accuracy

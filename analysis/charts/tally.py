@@ -141,7 +141,7 @@ def tallied(study: Study, layouts_of: Callable[[Origin], Sequence[Layout]]) -> l
     def read(mdp: Decisions, nodes: Ints, states: Ints) -> list[Reading | None]:
         return [tally.read(mdp, nodes, states) for tally in tallies]
 
-    for mdp in in_parts(study.widely if tallies else []):
+    for mdp in in_parts(study.varied_decisions if tallies else []):
         _ = mdp.occupancy, mdp.doubts
         for readings in over_pieces(mdp.graph, partial(read, mdp)):
             for tally, reading in zip(tallies, readings, strict=True):

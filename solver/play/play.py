@@ -31,7 +31,7 @@ Found = TypeVar("Found")
 
 
 class Play:
-    """Every question about how a game goes is asked of this.
+    """Every question about how a game goes is asked of this. Advice needs only an evaluator.
 
     Its planner picks fractions, the listed graph, shared turns or seeded games, and each answer's
     accuracy says how it was found.
@@ -86,13 +86,17 @@ class Play:
         return self._with_slips if widely else self._batches
 
     def through(self, work: Callable[[Decisions], Found], decisions: Decisions) -> Found:
-        """Do some work on one of the `decisions`, or on the list if shared turns cannot do it."""
+        """Do some work on one of the `decisions`.
+
+        Unless the game is sampled there is only one, and the listed graph takes its place for work
+        that shared turns cannot do.
+        """
         return work(decisions) if self.plan.is_sampled else self._graphs.through(work)
 
     def sample(self, games: range, seed: int) -> Sample:
-        """Play some seeded games, and return the sums of each seat's result and each event's count.
+        """Play some seeded games, and return their sums.
 
-        Between those is a column for the games that could never end.
+        The columns are each seat's result, whether a game could never end, and each event's count.
         """
         if self.plan.is_sampled:
             refuse_best_response(self.players)

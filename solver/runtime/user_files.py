@@ -18,7 +18,8 @@ LARGEST_FILE = 1_000_000
 VERSION = 1
 """Of both the house-rules file and a table. A file that gives none is version 1."""
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "cp1252", "latin_1"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _ZIP = b"PK\x03\x04"
 """How a spreadsheet's or a word processor's own file begins."""
 _SEPARATORS = ",;\t|"
@@ -67,8 +68,10 @@ def _content(path: Path) -> bytes:
 
 def _decoded(content: bytes) -> str:
     """Return the text in any encoding that editors and spreadsheets save, or else a NUL."""
-    found = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
-    return "\0" if found is None else str(found)
+    # A few lines are too few to judge by their letters, so valid UTF-8 comes first.
+    allowed = _WIDE_ENCODINGS if b"\0" in content else _ENCODINGS
+    found = charset_normalizer.from_bytes(content, cp_isolation=allowed, threshold=10)
+    return str(min(found, key=lambda one: "utf_8" not in one.could_be_from_charset, default="\0"))
 
 
 def _as_text(path: Path, text: str, may_be_empty: bool) -> str:

@@ -1,4 +1,14 @@
-"""Opening what earlier versions stored. Nothing outside the store knows that they differed."""
+"""Opening what earlier versions stored. Nothing outside the store knows that they differed.
+
+Four things can be old:
+
+- A solution of a built-in game from before it was a class of rules. Its header has no `codec`, and
+  its keys are packed as in `first_layouts`. It is converted once, and saved again.
+- A solution of a user's game in the step form, the former `Game(fields=..., step=...)`. It cannot
+  be used, but is never deleted.
+- A fit that is known by a hash of its source, and not by a version.
+- The name of a file from before its game had some setting.
+"""
 
 import contextlib
 import hashlib

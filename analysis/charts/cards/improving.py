@@ -25,7 +25,7 @@ DecisionsOf = Callable[[Model], Sequence[Choice]]
 
 def met_by_best_play(study: Study, decisions: DecisionsOf) -> list[Situations]:
     """By one player in a game."""
-    mdps, seats = study.widely, study.model.seats
+    mdps, seats = study.varied_decisions, study.model.seats
 
     def read(mdp: Decisions) -> list[Situations]:
         return situations_in(mdp, decisions(mdp.model), mdp.occupancy, 1 / len(mdps))

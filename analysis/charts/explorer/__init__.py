@@ -60,7 +60,7 @@ def _tables(study: Study) -> tuple[list[Table], Accuracy]:
     game, is_whole = study.game, study.is_exact
     views = [game.guide.views(study.as_played(setup).configured) for setup in study.setups]
     if not views[0]:
-        views = [usual_views(study.widely[0], is_whole)] * len(views)
+        views = [usual_views(study.varied_decisions[0], is_whole)] * len(views)
     notes = [ONE_MATCH] if stakes_of(game, study.settings) else []
     notes += ([_UNSIFTED] if not is_whole else []) + (
         [_SHALLOWER] if study.solution_accuracy == ESTIMATED else []

@@ -43,7 +43,14 @@ UNLIMITED = 2**32
 """Among the limits: beyond any number of a state."""
 TYPICAL_MOVES = 3.5
 """From one state, in a game of which nothing else is known."""
-_USUAL_ROOM, _MOST_FORCED, _LEAST_LIMIT, _WORTH_MERGING = 256, 256, 8, 2e8
+_USUAL_ROOM = 256
+"""The moves for which there is room at first, besides a few for each state."""
+_MOST_FORCED = 256
+"""The moves in a row that are made without anyone having a say."""
+_LEAST_LIMIT = 8
+"""A number with no known limit is followed at least this far."""
+_WORTH_MERGING = 2e8
+"""The states from which a game is solved by `canonical_for_values`."""
 _is_explaining = ContextVar("is_explaining", default=True)
 
 
@@ -192,6 +199,7 @@ class Model:
         other = copy.copy(self)
         other.canonicalise = callback(running.canonicalise_for_values, running.OF_A_STATE)
         size = self.guide.size_for_values(self.configured)
+        # This fills in the copy's cached properties.
         vars(other).update(to_solve=other, merged_from=self, _estimate=(min(size, self.size), 0))
         return other
 

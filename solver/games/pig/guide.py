@@ -136,6 +136,7 @@ def views(game: rules.Pig) -> list[View]:
     dials += [Dial("Opponent's score", Dial.spread(0, target - 1, 20))] * (game.players - 1)
 
     def position(ten: int, *rest: int) -> str:
+        # The opponent's score, if there is one, and then the row and the column.
         *other, total, unit = rest
         return f"scores={','.join(map(str, [10 * ten + unit, *other]))} total={total}"
 

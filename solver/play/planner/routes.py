@@ -38,8 +38,9 @@ from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Play
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 
+# The most moves that are listed: with every option open, with a lookahead at each decision, in a
+# short span, and with a table of choices.
 _WITH_ALL_OPTIONS, _BY_LOOKAHEAD, _IN_A_TURN, _BY_TABLE = 6000, 2e5, 3e6, 1.5e7
-"""The most moves that are listed."""
 _MOST_LISTED_STATES = 1.5e7
 _MOVES_TO_SAMPLE, _NO_DIFFERENCE = 1e7, 1e-13
 
@@ -123,7 +124,7 @@ class Routes:
             return unfolded(self._walk(query, is_canonical), choose, _IN_A_TURN, depth)
         if span.is_short:
             return self._chain(query, self.by_lookahead, _IN_A_TURN, is_canonical)
-        if not self._by_table and (self._is_solved or self._is_fitted):
+        if not self._by_table and (self._is_solved or self._has_own_chooser):
             if span == GAME:
                 return None
             return self._chain(query, self.by_lookahead, _BY_LOOKAHEAD, is_canonical)
@@ -149,7 +150,8 @@ class Routes:
         return need_solution(self._model, self._players)
 
     @property
-    def _is_fitted(self) -> bool:
+    def _has_own_chooser(self) -> bool:
+        """Whether a player brings a function for their choices, as the fitted strategy does."""
         return any(player.choose for player in self._players)
 
     @cached_property
@@ -176,7 +178,7 @@ class Routes:
         return can_count(self._model, query.tally) and not (is_lost or query.tally.depth)
 
     def _suits_a_list(self, query: Query) -> bool:
-        if self._first is not None or query.tally.span.is_short or self._is_fitted:
+        if self._first is not None or query.tally.span.is_short or self._has_own_chooser:
             return False
         if not (self._suits_a_graph(query) and self._by_table):
             return False
@@ -225,7 +227,7 @@ class Routes:
         rows, counts = real.opening(), np.zeros((1, len(tally.caps)), np.int64)
         while rows[0, STAGE] == TO_BE_TOLD:
             stand = real.stand(rows, True)
-            taken = [self._first or 0 if len(stand.found.after) > 1 else 0]
+            taken = [(self._first or 0) if len(stand.found.after) > 1 else 0]
             owner, after = stand.found.owner[taken], stand.found.after[taken]
             facts, rows = real.made(stand, real.deciders(stand), owner, after)
             # A turn that goes on is counted with the rest.
@@ -239,7 +241,7 @@ class Routes:
 
     def _sampled(self, walk: Walk, tally: Tally) -> Endings:
         share = self._origin.chance
-        if self._by_table or not (self._is_solved or self._is_fitted):
+        if self._by_table or not (self._is_solved or self._has_own_chooser):
             choose = self._by_table or self.by_lookahead
             return sampled_endings(walk, choose, tally, _MOVES_TO_SAMPLE * share, work_by_table)
         evaluator = self.evaluator_in_play()

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import oddsmith
 from oddsmith.solver import games
+from oddsmith.solver.runtime.user_files import read_text
 from tests.conftest import ROOT
 
 EXAMPLES = ROOT / "examples"
@@ -193,3 +194,10 @@ def test_any_setting_gives_a_value_or_our_own_error(name, data):
         assert "\n" not in str(error)
     else:
         assert declared.read(values) == values
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", *ENCODINGS])
+@pytest.mark.parametrize("text", ["×,0,1\n", "# é\n", "ring = säbel\n"])
+def test_a_short_text_keeps_its_letters(text, encoding, tmp_path):
+    (tmp_path / "short.txt").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "short.txt") == text
