@@ -5,7 +5,7 @@ OUT ?= out
 BIN := $(VENV)/bin
 TREE := $(VENV)/as-installed
 
-.PHONY: site full test test-headlines test-slow lint bench bench-large test-wheel clean
+.PHONY: site full test test-long test-slow lint bench bench-large test-wheel clean
 
 site: $(VENV)/.installed
 	$(BIN)/oddsmith report --all --out "$(OUT)"
@@ -16,8 +16,8 @@ full: $(VENV)/.installed
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-test-headlines: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m headline
+test-long: $(VENV)/.dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "long and not slow"
 
 test-slow: $(VENV)/.dev
 	$(BIN)/python -m pip install --quiet --editable ".[gambit]"

@@ -76,6 +76,15 @@ class Play:
         """Return the chance of each outcome of a span."""
         return self._routes.outcomes(query)
 
+    def occurrences(self, event: int) -> Result | None:
+        """Return the chance of an event in the rest of the game, and its mean count.
+
+        This is a short cut, several times quicker than the count's `distribution`. Where there is
+        none, the result is None.
+        """
+        found = self._routes.occurrences(event)
+        return found and replace(found, accuracy=weakest([found.accuracy, self.accuracy]))
+
     def decisions(self, widely: bool = False) -> list[Decisions]:
         """Return the decisions of best play: all of them, or else batches of seeded games.
 

@@ -1,6 +1,7 @@
 """From a request to the way in which it is answered."""
 
 import difflib
+import itertools
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -23,7 +24,8 @@ from oddsmith.analysis.questions.odds.questions import (
     refuse_named_spans,
 )
 from oddsmith.analysis.questions.request import Request
-from oddsmith.analysis.results.answers import Answer, plain_name
+from oddsmith.analysis.results.answers import CHANCE, Answer, answer, plain_name
+from oddsmith.solver.play.graphs.origin import averaged
 from oddsmith.solver.play.spans.counting import (
     GAME,
     NEXT_ROLL,
@@ -35,6 +37,7 @@ from oddsmith.solver.play.spans.counting import (
 )
 from oddsmith.solver.runtime.errors import OddsmithError, either, unknown
 from oddsmith.solver.runtime.parsing import tidy
+from oddsmith.solver.runtime.progress import in_parts
 
 _NAMED_SPANS = {"roll": NEXT_ROLL, "turn": TURN, "game": GAME}
 
@@ -140,6 +143,18 @@ class Asking:
         _note_match(inquiry)
 
     def _event_in_game(self, inquiry: Inquiry, event: str) -> None:
+        starts, number = inquiry.situation.starts, self._model.events.index(event)
+        each = (inquiry.play(start).occurrences(number) for start in in_parts(starts))
+        if len(found := [*itertools.takewhile(bool, each)]) == len(starts):
+            mean = averaged([*filter(None, found)], [start.setup.chance for start in starts])
+            (chance, count), where = mean.values, SPANS["game"]
+            inquiry.answers = {
+                f"{event}-game": answer(chance, f"{self._events[event]} {where}", CHANCE),
+                f"{event}-game-count": answer(count, f"how often, on average, {where}", TIMES),
+            }
+            inquiry.accuracies.append(mean.accuracy)
+            inquiry.proven.update(inquiry.answers if mean.accuracy.is_proven else ())
+            return
         inquiry.endless = 0
         self._in_span(inquiry, event, "game", with_counts=True)
         if inquiry.endless:

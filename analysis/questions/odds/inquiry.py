@@ -147,7 +147,10 @@ class Inquiry:
         plan, starts = self.plan, self.situation.starts
         facts = [(spelled(one.setup.settings), one.state.tolist(), one.player) for one in starts]
         how = self.action, plan.method, plan.asked, [str(one.setup.chance) for one in starts]
-        digest = hashlib.sha256(repr((facts, how)).encode()).hexdigest()[:12]
+        # A position can tell more than its state does, such as the points in a championship.
+        digest = hashlib.sha256(repr((self.situation.understood, facts, how)).encode()).hexdigest()[
+            :12
+        ]
         names = ",".join(player.name for player in self.players)
         item = pass_item(plan.game, plan.settings, f"odds of {question} by {names} from {digest}")
         is_storable = not any(player.function for player in self.players)

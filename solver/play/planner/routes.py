@@ -16,7 +16,8 @@ from oddsmith.solver.engine.exact.forecast import is_tiled
 from oddsmith.solver.engine.graph.storage import AnyGraph, Graph
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.rules.moves import END_OF_TURN
-from oddsmith.solver.play.graphs.chain import can_count
+from oddsmith.solver.play.graphs.chain import Chain, can_count
+from oddsmith.solver.play.graphs.origin import Result
 from oddsmith.solver.play.listed.chain import ListedChain
 from oddsmith.solver.play.planner.graphs import Graphs
 from oddsmith.solver.play.planner.plan import Plan
@@ -41,6 +42,8 @@ from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 # The most moves that are listed: with every option open, with a lookahead at each decision, in a
 # short span, and with a table of choices.
 _WITH_ALL_OPTIONS, _BY_LOOKAHEAD, _IN_A_TURN, _BY_TABLE = 6000, 2e5, 3e6, 1.5e7
+_FEW_NODES = 50_000
+"""Up to so many, a whole distribution is quick, and may come in fractions."""
 _MOST_LISTED_STATES = 1.5e7
 _MOVES_TO_SAMPLE, _NO_DIFFERENCE = 1e7, 1e-13
 
@@ -89,6 +92,23 @@ class Routes:
             raise TooLarge("there are too many rare outcomes to follow")
         self._chains.clear()
         return grouped(query, walk, self._sampled(walk, tally))
+
+    def occurrences(self, event: int) -> Result | None:
+        """Return what `Play.occurrences` does, if the game's graph is large and will serve."""
+        is_plain = self._first is None and not (self._has_own_chooser or len(self._model.limits))
+        if not (is_plain and self._by_table and len(self._profile[0]) > _FEW_NODES):
+            return None
+        from oddsmith.solver.play.shared.chain import TiledChain
+
+        graph, profile = self._profile
+        chain: Chain | None = None
+        if isinstance(graph, Graph):
+            chain = ListedChain(graph, profile)
+        elif shared := self._graphs.shared:
+            chain = TiledChain(shared, profile)
+        if chain is None or chain.may_not_end:
+            return None
+        return Result(np.array([chain.chance(event), chain.count(event)]), chain.accuracy)
 
     def _without_play(self, query: Query) -> Outcomes | None:
         """Answer with every option open, if the span is small and no choice makes a difference."""

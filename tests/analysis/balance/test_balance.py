@@ -15,6 +15,8 @@ from tests.conftest import ROOT
 from tests.support.helpers import model_of
 from tests.support.playtest import Playtest, agrees
 
+pytestmark = pytest.mark.long
+
 CASES = [
     ("pig", {"target": 25}),
     ("halloween", {"rounds": 2}),

@@ -22,16 +22,14 @@ from tests.analysis.charts.card_reader import sections_of, span_of, strategy_by
 
 EXAMPLES = Path(oddsmith.__file__).parents[1] / "examples"
 RING = "1,2,skull,5,saber,3,4"
-# In one worker, the second test finds the card in the store.
-ONE_SEARCH = pytest.mark.xdist_group("microbin")
 
 
 def analyst_of(game, **settings):
     return analyst_for(find(game), find(game).settings.read(settings))
 
 
-def headline(*case):
-    return pytest.param(*case, marks=pytest.mark.headline)
+def long(*case):
+    return pytest.param(*case, marks=pytest.mark.long)
 
 
 def is_one_page_in_large_type(card, paper=(8.27, 11.69)):
@@ -64,13 +62,13 @@ def test_it_is_one_grey_page_with_its_cost(paper, points, tmp_path):
         ("halloween", {}, 0.002),
         ("pig", {"target": 70}, 0.002),
         ("skulduggery", {"spirit": 1}, 0.002),
-        headline("pig", {}, 0.002),
-        headline("skulduggery", {}, 0.002),
-        headline("saebel", {"ring": RING}, 0.002),
-        headline("saebel", {"ring": "skull,5,1,saber,2,3,4"}, 0.002),
-        pytest.param("microbin", {}, 0.03, marks=[pytest.mark.headline, ONE_SEARCH]),
-        headline(str(EXAMPLES / "farkle.py"), {}, 0.01),
-        headline(str(EXAMPLES / "zombie_dice.py"), {}, 0.01),
+        long("pig", {}, 0.002),
+        long("skulduggery", {}, 0.002),
+        long("saebel", {"ring": RING}, 0.002),
+        long("saebel", {"ring": "skull,5,1,saber,2,3,4"}, 0.002),
+        long("microbin", {}, 0.03),
+        pytest.param(str(EXAMPLES / "farkle.py"), {}, 0.01, marks=pytest.mark.slow),
+        pytest.param(str(EXAMPLES / "zombie_dice.py"), {}, 0.01, marks=pytest.mark.slow),
     ],
 )
 def test_the_cost_is_that_of_following_what_is_printed(game, settings, most):
@@ -83,8 +81,7 @@ def test_the_cost_is_that_of_following_what_is_printed(game, settings, most):
     is_one_page_in_large_type(card, (8.5, 11))
 
 
-@ONE_SEARCH
-@pytest.mark.headline
+@pytest.mark.long
 def test_microbins_card_hides_no_common_blunder():
     text, mdp = (
         oddsmith.chart("microbin", card=True)["card"].markdown(),
@@ -104,7 +101,7 @@ def test_microbins_card_hides_no_common_blunder():
     assert len(common) > 100 and options.loss[options.starts + strategy[common]].max() < 0.03
 
 
-@pytest.mark.headline
+@pytest.mark.slow
 def test_yatzys_card_costs_what_it_says():
     game = str(EXAMPLES / "yatzy.py")
     card, study = oddsmith.chart(game, card=True)["card"], analyst_of(game).study
@@ -120,7 +117,7 @@ def test_yatzys_card_costs_what_it_says():
 
 
 @pytest.mark.parametrize(
-    "settings", [{"sides": 5, "coins": 7}, pytest.param({}, marks=pytest.mark.headline)]
+    "settings", [{"sides": 5, "coins": 7}, pytest.param({}, marks=pytest.mark.long)]
 )
 def test_a_betting_card_costs_and_gives_away_what_it_says(settings):
     card = oddsmith.chart("seven-skulls", card=True, paper="letter", **settings)["card"]

@@ -281,3 +281,32 @@ def test_progress_names_the_set_up_and_survives_an_interrupt():
     heard = len(stages)
     oddsmith.odds("skulduggery", "bust-roll", target=5)
     assert len(stages) == heard
+
+
+def test_a_stored_answer_serves_no_other_position_with_the_same_state(empty_store):
+    series = {"ring": "none", "tokens": 2, "championship": True}
+    ahead, behind = (
+        values("saebel", "win", f"seat=1 points={points}", **series)["win"]
+        for points in ("5,4", "4,5")
+    )
+    assert ahead == pytest.approx(behind + 0.5, abs=1e-9)
+    earned = [
+        values("halloween", "turn-score", at, rounds=2)["turn-score-mean"]
+        for at in ("round=2 scores=3,0 total=4 pumpkins=2", "round=2 scores=0,0 total=4 pumpkins=5")
+    ]
+    assert earned[1] == pytest.approx(earned[0] + 3, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("game", "event", "at", "settings"),
+    [
+        ("pig", "bust", "seat=2 scores=3,5 total=4", {"target": 70}),
+        ("saebel", "take", "roll=3", {"ring": "1,2,skull,5,saber,3,4", "tokens": 5}),
+    ],
+)
+def test_the_short_cut_to_an_event_agrees_with_its_distribution(game, event, at, settings):
+    named = oddsmith.odds(game, f"{event}-game", at, **settings)
+    counts = oddsmith.odds(game, f'count("{event}")', at, **settings)
+    assert named.accuracy.is_proven
+    assert named[f"{event}-game"] == pytest.approx(1 - counts.distribution[0], abs=1e-9)
+    assert named[f"{event}-game-count"] == pytest.approx(counts["mean"], abs=1e-8)

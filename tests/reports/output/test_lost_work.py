@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 import oddsmith
 from tests.conftest import RELEASED
 
+pytestmark = pytest.mark.long
+
 PIG = ["pig", "--set", "target=8"]
 NOTES = "My own notes on Oddsmith.\n\nSettings: mine\n"
 

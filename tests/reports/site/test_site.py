@@ -20,6 +20,8 @@ from oddsmith.solver.games import find
 from tests.conftest import ROOT
 from tests.support.helpers import shown_in
 
+pytestmark = pytest.mark.long
+
 GAMES = {
     "halloween": {"rounds": 1, "target": 6},
     "skulduggery": {"target": 3},

@@ -15,6 +15,8 @@ from oddsmith.solver.play.listed.occupancy import occupancy
 from oddsmith.solver.play.words.notation import write_position
 from tests.support.helpers import OPEN_GAMES, model_of, read_typed, simulated, solved
 
+pytestmark = pytest.mark.long
+
 OTHER_SETTINGS = [
     ("pig", {"players": 1}),
     ("pig", {"target": 25, "sides": 4}),

@@ -20,7 +20,7 @@ import oddsmith
         ("saebel", {"ring": "none", "tokens": 4}, "0.601790134279", "bounded", 1_198),
         ("saebel", {"ring": "1,2,skull,5,saber,3,4"}, "0.599294155434", "bounded", 254_338),
         pytest.param(
-            "microbin", {}, "0.462342037843", "bounded", 32_769_804, marks=pytest.mark.headline
+            "microbin", {}, "0.462342037843", "bounded", 32_769_804, marks=pytest.mark.long
         ),
     ],
 )
@@ -60,13 +60,13 @@ def test_pig_against_hold_at_20():
     assert first_wins("hold-at-20", "optimal") == pytest.approx(0.491658, abs=5e-7)
 
 
-@pytest.mark.headline
+@pytest.mark.long
 def test_halloween_dice_for_three():
     result = oddsmith.solve("halloween", players=3)
     assert result.values == pytest.approx([0.311921376, 0.331949058, 0.356129566], abs=1e-8)
 
 
-@pytest.mark.headline
+@pytest.mark.long
 def test_skulduggery_for_three():
     result = oddsmith.solve("skulduggery", players=3, spirit=1)
     assert result.values == pytest.approx([0.337633, 0.336190, 0.326177], abs=1e-5)
@@ -74,7 +74,7 @@ def test_skulduggery_for_three():
     assert result.accuracy.error <= 1e-6 < result.worst_position.error
 
 
-@pytest.mark.headline
+@pytest.mark.long
 def test_saebel_for_three():
     result = oddsmith.solve("saebel", players=3, tokens=3, ring="1,skull,saber,2,3,4,5")
     assert result.values == pytest.approx([0.520448, 0.300245, 0.179307], abs=1e-5)

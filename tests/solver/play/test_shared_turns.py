@@ -265,7 +265,7 @@ def test_a_game_for_points_that_is_too_large_to_go_through_is_sampled(game, monk
     assert oddsmith.odds(game[0], "margin").accuracy.kind == "exact"
 
 
-@pytest.mark.headline
+@pytest.mark.long
 def test_yatzy_has_a_distribution_with_its_published_mean():
     found = oddsmith.odds(ROOT / "examples" / "yatzy.py", "margin")
     assert found["margin-mean"] == pytest.approx(248.4399893779, abs=1e-9)

@@ -184,7 +184,7 @@ def test_only_a_turn_that_many_tables_share_is_split():
     assert sharing(model_of(str(ROOT / "examples" / "farkle.py"), target=10_000)) > 10
 
 
-@pytest.mark.headline
+@pytest.mark.long
 def test_yatzy_has_its_published_value(empty_store):
     found = oddsmith.solve(ROOT / "examples" / "yatzy.py")
     assert found.values[0] == pytest.approx(248.4399893779, abs=1e-9)
@@ -249,7 +249,7 @@ def test_merging_the_scores_of_hopeless_players_changes_no_value(settings, monke
     assert chances_at(found, states) == pytest.approx(chances_at(plain, states), abs=1e-12)
 
 
-@pytest.mark.headline
+@pytest.mark.long
 def test_halloween_for_four_is_solved_exactly_by_default(empty_store):
     found = oddsmith.solve("halloween", players=4)
     played = oddsmith.simulate("halloween", players=4, games=20_000)

@@ -15,6 +15,8 @@ from oddsmith.solver.engine.fitted import training
 from tests.solver.engine.exact.test_by_turn import RACE, SHEET
 from tests.support.helpers import model_of
 
+pytestmark = pytest.mark.long
+
 GAME = {"game": "skulduggery", "players": 3, "spirit": 1, "target": 5, "points": "1,2,4"}
 FITTED = GAME | {"method": "approximate"}
 RING = "1,2,skull,5,saber,3,4"
@@ -28,7 +30,6 @@ def exactly(question, strategies="approximate", at=None):
     return oddsmith.odds(question=question, at=at, strategies=strategies, **GAME).answers
 
 
-@pytest.mark.headline
 def test_a_best_response_gains_little():
     usual = exactly("win")
     for seat in range(3):
