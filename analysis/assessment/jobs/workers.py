@@ -6,7 +6,9 @@ Workers are fresh interpreters, so a user's script needs no `if __name__ == "__m
 import contextlib
 import multiprocessing
 import os
+import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -73,6 +75,16 @@ class _Worker:
             1, timeout=_IDLE_SECONDS, initializer=_start_worker, initargs=(sender,), env=settings
         )
 
+    def start(self, work: Callable[[Job], Outcome], job: Job) -> Future[Outcome]:
+        """Hand over a job. A new process inherits that Ctrl-C is ignored, as this one stops it."""
+        if threading.current_thread() is not threading.main_thread():
+            return self.pool.submit(work, job)
+        usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            return self.pool.submit(work, job)
+        finally:
+            signal.signal(signal.SIGINT, usual)
+
     def listen(self) -> None:
         while self._news.poll():
             self.stage, self.resident_bytes = self._news.recv()
@@ -119,7 +131,7 @@ def run_locally(
             while waiting and may_start(*waiting[0]):
                 number, alone = waiting.pop(0)
                 worker = idle.pop() if idle else _Worker(max(1, thread_count() // slots))
-                running[worker.pool.submit(work, jobs[number])] = _Running(number, worker, alone)
+                running[worker.start(work, jobs[number])] = _Running(number, worker, alone)
             for one in running.values():
                 one.worker.listen()
                 largest = max(largest, one.worker.resident_bytes)
