@@ -14,8 +14,9 @@ _is_shared = ContextVar("is_shared", default=False)
 
 
 def thread_count() -> int:
-    """Return one for each core, unless NUMBA_NUM_THREADS says otherwise or the cores are shared
-    out.
+    """Count the threads to use.
+
+    There is one for each core, unless NUMBA_NUM_THREADS says otherwise or the cores are shared out.
     """
     import numba
 

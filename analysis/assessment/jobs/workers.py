@@ -76,7 +76,7 @@ class _Worker:
         )
 
     def start(self, work: Callable[[Job], Outcome], job: Job) -> Future[Outcome]:
-        """Hand over a job. A new process inherits that Ctrl-C is ignored, as this one stops it."""
+        """Hand over a job. A new worker ignores Ctrl-C, and is stopped by this process instead."""
         if threading.current_thread() is not threading.main_thread():
             return self.pool.submit(work, job)
         usual = signal.signal(signal.SIGINT, signal.SIG_IGN)

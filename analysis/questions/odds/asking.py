@@ -1,7 +1,6 @@
 """From a request to the way in which it is answered."""
 
 import difflib
-import itertools
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -25,7 +24,6 @@ from oddsmith.analysis.questions.odds.questions import (
 )
 from oddsmith.analysis.questions.request import Request
 from oddsmith.analysis.results.answers import CHANCE, Answer, answer, plain_name
-from oddsmith.solver.play.graphs.origin import averaged
 from oddsmith.solver.play.spans.counting import (
     GAME,
     NEXT_ROLL,
@@ -37,7 +35,6 @@ from oddsmith.solver.play.spans.counting import (
 )
 from oddsmith.solver.runtime.errors import OddsmithError, either, unknown
 from oddsmith.solver.runtime.parsing import tidy
-from oddsmith.solver.runtime.progress import in_parts
 
 _NAMED_SPANS = {"roll": NEXT_ROLL, "turn": TURN, "game": GAME}
 
@@ -143,15 +140,10 @@ class Asking:
         _note_match(inquiry)
 
     def _event_in_game(self, inquiry: Inquiry, event: str) -> None:
-        starts, number = inquiry.situation.starts, self._model.events.index(event)
-        each = (inquiry.play(start).occurrences(number) for start in in_parts(starts))
-        if len(found := [*itertools.takewhile(bool, each)]) == len(starts):
-            mean = averaged([*filter(None, found)], [start.setup.chance for start in starts])
-            (chance, count), where = mean.values, SPANS["game"]
-            inquiry.answers = {
-                f"{event}-game": answer(chance, f"{self._events[event]} {where}", CHANCE),
-                f"{event}-game-count": answer(count, f"how often, on average, {where}", TIMES),
-            }
+        if mean := inquiry.occurrences(self._model.events.index(event)):
+            parts = zip(self._wording(event, "game"), mean.values, (CHANCE, TIMES), strict=True)
+            for (name, meaning), value, unit in parts:
+                inquiry.answers[name] = answer(value, meaning, unit)
             inquiry.accuracies.append(mean.accuracy)
             inquiry.proven.update(inquiry.answers if mean.accuracy.is_proven else ())
             return
@@ -169,11 +161,18 @@ class Asking:
         else:
             table = inquiry.tabulated(asked, _NAMED_SPANS[span])
         if table:
-            found = {f"{event}-{span}": table.mean(0, f"{self._events[event]} {SPANS[span]}")}
+            (name, meaning), (count, how_often) = self._wording(event, span)
+            found = {name: table.mean(0, meaning)}
             if with_counts:
-                how_often = f"how often, on average, {SPANS[span]}"
-                found[f"{event}-{span}-count"] = table.mean(1, how_often, TIMES)
+                found[count] = table.mean(1, how_often, TIMES)
             inquiry.add(found, table)
+
+    def _wording(self, event: str, span: str) -> list[tuple[str, str]]:
+        """Return the name and the meaning of an event's chance in a span, and of its mean count."""
+        return [
+            (f"{event}-{span}", f"{self._events[event]} {SPANS[span]}"),
+            (f"{event}-{span}-count", f"how often, on average, {SPANS[span]}"),
+        ]
 
     def _event(
         self, inquiry: Inquiry, event: str, spans: Sequence[str], with_counts: bool = True

@@ -19,6 +19,7 @@ from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.model.model import Model, Move, model_of
 from oddsmith.solver.language.rules.moves import CHANCE
 from oddsmith.solver.language.rules.settings import spelled
+from oddsmith.solver.play.graphs.origin import Result, averaged
 from oddsmith.solver.play.planner.plan import Plan
 from oddsmith.solver.play.play import Play
 from oddsmith.solver.play.spans.counting import GAME, NEXT_ROLL, Span
@@ -118,6 +119,15 @@ class Inquiry:
             first = options.index(action) if action in options else None
             self._plays[key] = Play(self.plan, start.origin, self.players, first, table)
         return self._plays[key]
+
+    def occurrences(self, event: int) -> Result | None:
+        """Average `Play.occurrences` over the starts, or return None if any has no short cut."""
+        starts, found = self.situation.starts, []
+        for start in in_parts(starts):
+            if not (one := self.play(start).occurrences(event)):
+                return None
+            found.append(one)
+        return averaged(found, [start.setup.chance for start in starts])
 
     def tabulated(self, asked: Asked, span: Span, until: Asked | None = None) -> Tabulated:
         """Follow a span, as far into its rare outcomes as the question needs."""

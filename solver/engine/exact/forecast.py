@@ -71,7 +71,7 @@ def as_one_graph(models: Sequence[Model]) -> Forecast:
 
 
 def is_tiled(model: Model, listable: bool = True) -> bool:
-    """Say whether it is expected to be gone through on the graphs that its tables share."""
+    """Say whether a game is expected to be gone through on shared turns."""
     turn = usual_interests(model) != Interests.MIXED and shared_turn(model)
     return bool(turn and (turn.is_listable or not listable))
 

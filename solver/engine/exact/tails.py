@@ -101,7 +101,7 @@ def unbounded(model: Model, state: Ints) -> TooLarge:
 
 
 def doubt_at_leaves(graph: Graph) -> Floats:
-    """Return how far the truth can be from what is paid there."""
+    """Return how far the truth can be from what is paid at each leaf."""
     if len(graph.cut) and not graph.model.program.payoffs:
         raise unbounded(graph.model, graph.states(graph.cut[:1])[:, 0])
     low, high = graph.model.program.payoffs or (0, 0)

@@ -77,7 +77,7 @@ def canonicalise(rules: Ints, s: Ints) -> int:
 
 @rule
 def canonicalise_for_values(rules: Ints, s: Ints) -> int:
-    """Do the same, and also merge states that only have the same values."""
+    """Do what `canonicalise` does, and also merge states that only have the same values."""
     return _called(rules, _CANONICALISE, s, s, 1)
 
 

@@ -60,7 +60,7 @@ class TiledGame:
 
 
 class TiledPlay(TiledGame):
-    """This is such a game with its best play, if plain sweeps prove that."""
+    """This is a game on shared turns with its best play, if plain sweeps can prove that."""
 
     bounds: Bounds
 

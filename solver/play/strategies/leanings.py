@@ -55,7 +55,7 @@ def leanings(model: Model) -> list[str]:
 
 
 def leanings_listed(model: Model) -> Iterator[tuple[str, str]]:
-    """Yield those strategies with what each does. Many actions get one line for all."""
+    """Yield each strategy that every game has, with what it does. Many actions share a line."""
     names, otherwise = leanings(model), "and otherwise plays best"
     if HOLD_AT in names:
         yield HOLD_AT, f"stops once that would score N or more and not before, {otherwise}"
@@ -75,7 +75,7 @@ def is_leaning(model: Model, name: str) -> bool:
 
 
 def leaning(board: Board, name: str) -> Ints:
-    """Return the choices of one such strategy.
+    """Return the choices of a strategy that every game has.
 
     It asks for best play only where the rule leaves a choice.
     """

@@ -27,7 +27,7 @@ def over_pieces(graph: AnyGraph, work: Callable[[Ints, Ints], T], among: Any = N
 
 
 def decisions_in(graph: AnyGraph, among: Any = None) -> Iterator[Ints]:
-    """Yield the same pieces without their states."""
+    """Yield the nodes of each of the `pieces`, without their states."""
     for start in range(0, len(graph), PIECE):
         report("Reading decisions", start, len(graph))
         own = graph.is_decision[start : start + PIECE]
