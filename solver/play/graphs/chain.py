@@ -14,7 +14,16 @@ from oddsmith.solver.engine.model.standing import standings
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.language.rules.moves import END_OF_TURN
 from oddsmith.solver.play.graphs.origin import in_real_seats
-from oddsmith.solver.play.spans.counting import EVENT, GAINS, ROLLS, TURNS, Counter, Tally
+from oddsmith.solver.play.spans.counting import (
+    EVENT,
+    GAINS,
+    ROLLS,
+    TURNS,
+    Beyond,
+    Counter,
+    Endings,
+    Tally,
+)
 from oddsmith.solver.play.spans.walk import FIRST_SEAT
 from oddsmith.solver.runtime.accuracy import ESTIMATED, EXACT, TAIL, Accuracy, stated
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -132,6 +141,18 @@ class Chain(ABC):
         if self.moves:
             self.left_off_tables = max(self.left_off_tables, TAIL / len(chances))
         return {count: chance for count, chance in enumerate(chances) if chance > 0}
+
+    def length_endings(self, event: int, row: Ints) -> Endings:
+        """Return the `lengths` as those of a span that always ends in one row."""
+        lengths = self.lengths(event)
+        counts, chances = np.array([*lengths]), np.array([*lengths.values()])
+        left_out = self.left_out + self.left_off_tables + ROUNDOFF
+
+        def beyond() -> Beyond:
+            return Beyond(counts.max() + self.longest, row)
+
+        tallies = np.column_stack([0 * counts, counts])
+        return Endings(row, 0 * counts, tallies, chances, left_out, 0, beyond)
 
     def standings(self, places: Ints) -> Ints:
         """By real seat and place."""

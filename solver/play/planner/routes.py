@@ -16,7 +16,7 @@ from oddsmith.solver.engine.exact.forecast import is_tiled
 from oddsmith.solver.engine.graph.storage import AnyGraph, Graph
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.rules.moves import END_OF_TURN
-from oddsmith.solver.play.graphs.chain import Chain, can_count
+from oddsmith.solver.play.graphs.chain import Chain, can_count, event_of
 from oddsmith.solver.play.graphs.origin import Result
 from oddsmith.solver.play.listed.chain import ListedChain
 from oddsmith.solver.play.planner.graphs import Graphs
@@ -27,7 +27,7 @@ from oddsmith.solver.play.seeded.sampler import (
     work_by_lookahead,
     work_by_table,
 )
-from oddsmith.solver.play.spans.counting import GAME, Endings, Tally
+from oddsmith.solver.play.spans.counting import GAINS, GAME, NEVER, Endings, Tally
 from oddsmith.solver.play.spans.layers import followed
 from oddsmith.solver.play.spans.outcomes import Outcomes, Query, grouped, outcomes_of, read_rows
 from oddsmith.solver.play.spans.product import SMALL, product
@@ -95,6 +95,13 @@ class Routes:
 
     def occurrences(self, event: int) -> Result | None:
         """Return what `Play.occurrences` does, if the game's graph is large and will serve."""
+        if not (chain := self._whole_game):
+            return None
+        return Result(np.array([chain.chance(event), chain.count(event)]), chain.accuracy)
+
+    @cached_property
+    def _whole_game(self) -> Chain | None:
+        """The players' game on a graph, if that is large and they are sure to end it."""
         is_plain = self._first is None and not (self._has_own_chooser or len(self._model.limits))
         if not (is_plain and self._by_table and len(self._profile[0]) > _FEW_NODES):
             return None
@@ -105,10 +112,8 @@ class Routes:
         if isinstance(graph, Graph):
             chain = ListedChain(graph, profile)
         elif shared := self._graphs.shared:
-            chain = TiledChain(shared, profile)
-        if chain is None or chain.may_not_end:
-            return None
-        return Result(np.array([chain.chance(event), chain.count(event)]), chain.accuracy)
+            chain = TiledChain(shared, profile, in_detail=shared.sweeper.has_cycles)
+        return None if chain is None or chain.may_not_end else chain
 
     def _without_play(self, query: Query) -> Outcomes | None:
         """Answer with every option open, if the span is small and no choice makes a difference."""
@@ -210,7 +215,23 @@ class Routes:
             return None
         if self._first is not None:
             return self._after_first_move(query, walk)
-        return self._on_shared_turns(query, walk) or self._on_the_list(query)
+        return (
+            self._as_a_length(query, walk)
+            or self._on_shared_turns(query, walk)
+            or self._on_the_list(query)
+        )
+
+    def _as_a_length(self, query: Query, walk: Walk) -> Endings | None:
+        """Follow play one event at a time, if nothing matters but how many there are."""
+        counters = query.tally.counters
+        if len(counters) != 1 or counters[0].kind == GAINS or counters[0].seat is not None:
+            return None
+        if counters[0].cap != NEVER or not (chain := self._whole_game) or not chain.moves:
+            return None
+        rows = chain.rows(chain.ends)
+        if np.ptp(read_rows(query, walk, rows)[1]):
+            return None
+        return chain.length_endings(event_of(counters[0]), rows[:1])
 
     def _on_the_list(self, query: Query) -> Endings | None:
         if not self._suits_a_list(query):
