@@ -58,9 +58,7 @@ from oddsmith.solver.language.guide.typed import TypedPosition as TypedPosition
 from oddsmith.solver.language.guide.views import Dial as Dial
 from oddsmith.solver.language.guide.views import View as View
 from oddsmith.solver.language.rules.base import Rules as Rules
-from oddsmith.solver.language.rules.declarations import per_seat as per_seat
 from oddsmith.solver.language.rules.declarations import setting as setting
-from oddsmith.solver.language.rules.declarations import shared as shared
 from oddsmith.solver.language.rules.dice import Die as Die
 from oddsmith.solver.language.rules.dice import d4 as d4
 from oddsmith.solver.language.rules.dice import d6 as d6
@@ -68,6 +66,8 @@ from oddsmith.solver.language.rules.dice import d8 as d8
 from oddsmith.solver.language.rules.dice import d10 as d10
 from oddsmith.solver.language.rules.dice import d12 as d12
 from oddsmith.solver.language.rules.dice import d20 as d20
+from oddsmith.solver.language.rules.fields import per_seat as per_seat
+from oddsmith.solver.language.rules.fields import shared as shared
 from oddsmith.solver.language.rules.goal import WIN as WIN
 from oddsmith.solver.language.rules.goal import Goal as Goal
 from oddsmith.solver.language.rules.playtest import Playtest as Playtest

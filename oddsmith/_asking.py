@@ -24,6 +24,7 @@ from oddsmith.analysis.results.answers import Odds, Question
 from oddsmith.reports.output.destinations import destination
 from oddsmith.solver import games as registry
 from oddsmith.solver.language.game_files import is_file_name
+from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.store import items
 
@@ -37,11 +38,13 @@ def games() -> list[rulebook.GameInfo]:
     return [rulebook.game_info(game) for game in registry.every()]
 
 
+@relearning
 def rules(game: AnyGame, *, rules: File | None = None, **settings: object) -> rulebook.Rulebook:
     """A game's rules, rulings, settings and position notation, and a house-rules template."""
     return rulebook.rulebook(*configured(game, rules, settings))
 
 
+@relearning
 def solve(
     game: AnyGame,
     *,
@@ -54,6 +57,7 @@ def solve(
     return analyst_of(game, rules, settings, tolerance, method).solve()
 
 
+@relearning
 def advise(
     game: AnyGame,
     at: str | None = None,
@@ -67,6 +71,7 @@ def advise(
     return analyst_of(game, rules, settings, tolerance, method).advise(at or "")
 
 
+@relearning
 def odds(
     game: AnyGame,
     question: str | None = None,
@@ -108,6 +113,7 @@ def odds(
     return with_plot(analyst.odds(request, strategies), game.manual.title, place, analyst.label)
 
 
+@relearning
 def names(game: AnyGame, *, rules: File | None = None, **settings: object) -> dict[str, str]:
     """What an expression about the game may use. One with [n] can be asked for a seat."""
     scope = analyst_of(game, rules, settings).names()
@@ -115,6 +121,7 @@ def names(game: AnyGame, *, rules: File | None = None, **settings: object) -> di
     return {name + ("[n]" if one.seats > 1 else ""): one.meaning for name, one in own}
 
 
+@relearning
 def questions(
     game: AnyGame, at: str | None = None, *, rules: File | None = None, **settings: object
 ) -> list[Question]:
@@ -122,11 +129,13 @@ def questions(
     return analyst_of(game, rules, settings).questions(str(at or ""))
 
 
+@relearning
 def strategies(game: AnyGame, *, rules: File | None = None, **settings: object) -> dict[str, str]:
     """The names of the game's strategies, and what each does. An N stands for any number."""
     return analyst_of(game, rules, settings).strategies()
 
 
+@relearning
 def simulate(
     game: AnyGame,
     at: str | None = None,
@@ -148,6 +157,7 @@ def simulate(
     return paced(lambda games: analyst.simulate(str(at or ""), strategies, games, start), count)
 
 
+@relearning
 def balance(
     game: AnyGame,
     *,

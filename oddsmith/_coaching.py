@@ -26,6 +26,7 @@ from oddsmith.reports.terminal import coach, real_table
 from oddsmith.reports.terminal.console import print_line, print_notes
 from oddsmith.reports.terminal.progress import shown
 from oddsmith.solver.games import find
+from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.settings import RANDOM, spelled
 from oddsmith.solver.play.strategies.players import OPTIMAL, Player
@@ -35,6 +36,7 @@ from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 from oddsmith.solver.runtime.user_files import read_text
 
 
+@relearning
 def play(
     game: AnyGame,
     *,
@@ -116,6 +118,7 @@ def play(
     return replace(reviewed(kept, opening, record.replay(kept, opening)), files=files)
 
 
+@relearning
 def review(
     file: File,
     *,

@@ -9,6 +9,7 @@ from oddsmith._arguments import AnyGame, File, Number, Strategies, analyst_of, c
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.reports.output.destinations import EXPORT_FORMATS, destination, write_all
 from oddsmith.solver import games as registry
+from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.play.planner.plan import EXACT
 from oddsmith.solver.runtime import parsing
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from oddsmith.analysis.exports.process import Process
 
 
+@relearning
 def export(
     game: AnyGame,
     format: str | None = None,
@@ -57,6 +59,7 @@ def export(
     return write_all(place, [(name, pieces)])[0]
 
 
+@relearning
 def process(
     game: AnyGame,
     *,
@@ -70,6 +73,7 @@ def process(
     return found
 
 
+@relearning
 def graph(game: AnyGame, *, rules: File | None = None, **settings: object) -> nx.MultiDiGraph[int]:
     """A small game's states and moves, with their values and the best play."""
     from oddsmith.analysis.exports.tables import graph_of

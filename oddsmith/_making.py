@@ -10,6 +10,7 @@ from oddsmith._arguments import AnyGame, File, analyst_of, configured
 from oddsmith.analysis.questions import checking
 from oddsmith.reports.output.destinations import write_new
 from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.language.rules.playtest import Playtest, played_by_script
 from oddsmith.solver.language.rules.settings import RANDOM
 from oddsmith.solver.runtime import parsing
@@ -25,6 +26,7 @@ def new(name: File) -> Path:
     return write_new(path, text.replace("Starter", title), fix="choose another name or folder")
 
 
+@relearning
 def check(game: AnyGame, *, rules: File | None = None, **settings: object) -> checking.Checked:
     """Try a game against all that Oddsmith relies on. The first fault is raised."""
     return analyst_of(game, rules, settings).check()

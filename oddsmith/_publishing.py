@@ -29,6 +29,7 @@ from oddsmith.reports.output.destinations import (
 )
 from oddsmith.solver import games as registry
 from oddsmith.solver.language import house_rules
+from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.play.planner.plan import known_method
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from oddsmith.reports.charts.chart import Chart
 
 
+@relearning
 def chart(
     game: AnyGame,
     at: str | None = None,
@@ -100,6 +102,7 @@ def chart(
     return {chart.name: chart for chart in charts}
 
 
+@relearning
 def report(
     game: AnyGame,
     *,

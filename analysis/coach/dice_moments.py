@@ -20,9 +20,9 @@ from oddsmith.solver.engine.model.positions import roll_label
 from oddsmith.solver.engine.model.standing import has_standing, standings, unit_of
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.language.guide.typed import by_seat
-from oddsmith.solver.language.rules.dice import rising
 from oddsmith.solver.language.rules.goal import Goal
 from oddsmith.solver.language.rules.moves import AT_RANDOM, CHANCE, END_OF_TURN, NOBODY
+from oddsmith.solver.language.rules.words import rising
 from oddsmith.solver.play.planner.plan import Plan
 from oddsmith.solver.play.strategies.choosers import AsAsked
 from oddsmith.solver.play.strategies.players import Player
@@ -104,9 +104,9 @@ class DiceMoment:
         scores = (
             f" That leaves it at {by_seat(f'{one:.0f}' for one in now)}." if now.max() >= 0 else ""
         )
-        gain = round(now[side] - points[side])
+        gain = round(now[side] - points[side], 6)
         unit = re.sub(r"s\b", "", unit, count=1) if abs(gain) == 1 else unit
-        return [*told, f"The turn comes to {f'{gain} {unit}' if gain else 'nothing'}.{scores}"]
+        return [*told, f"The turn comes to {f'{gain:.10g} {unit}' if gain else 'nothing'}.{scores}"]
 
     def _points(self) -> Floats:
         model = self._table.model
@@ -192,7 +192,7 @@ class DiceMoment:
 
     def board(self) -> str:
         model = self._table.model
-        gained = " : ".join(f"{points:.0f}" for points in self._gained)
+        gained = " : ".join(f"{points:.10g}" for points in self._gained)
         return board(model, self._state) + (
             f"  ({gained} {model.goal.unit} so far)" if model.has_gains else ""
         )

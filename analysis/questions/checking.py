@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from oddsmith.solver.engine.exact.bounds import rewards_of
 from oddsmith.solver.engine.exact.tails import wider_graphs
 from oddsmith.solver.engine.generator.contract import (
     check_graph,
     check_payoffs,
-    check_symmetry,
     random_games,
     warn_of_one_decider,
 )
 from oddsmith.solver.engine.generator.exploration import whole_game
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import Model, models_of
+from oddsmith.solver.engine.model.symmetry import check_symmetry
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.settings import Values
@@ -24,6 +25,7 @@ from oddsmith.solver.play.words.notation import read_position, write_position
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.runtime.progress import in_parts
+from oddsmith.solver.store.solutions import fetch
 
 _LARGEST_WITHOUT_SYMMETRY, _POSITIONS = 10**6, 200
 _LARGEST_TO_LIST, _GAMES = 50_000_000, 2000
@@ -69,11 +71,16 @@ def check(game: DiceGame, settings: Values) -> Checked:
         graph = next(wider_graphs(model))
         check_graph(graph, math.inf)
         warn_of_one_decider(graph)
+        if len(graph.cut) or not graph.must_end:
+            # Only a solve can tell whether best play then has a value.
+            fetch(model)
         _check_notation(
             model, graph.states(graph.decisions[:: len(graph.decisions) // _POSITIONS + 1]).T.copy()
         )
         states += len(graph)
         notes += _remarks(graph)
+        if replay := model.program.replay:
+            notes.append(f"It is run as plain Python, which is slow. {replay.how_to_compile()}.")
         if model.has_symmetry:
             symmetry = [f"the symmetry holds {_without_symmetry(graph)}"]
     return Checked(
@@ -119,9 +126,10 @@ def _check_notation(model: Model, states: Ints) -> None:
 
 
 def _remarks(graph: Graph) -> list[str]:
+    then = ", but that does not pay" if rewards_of(graph).any() else ", and then nobody wins"
     remarks = {
         "Nobody ever has a choice.": len(graph.decisions) == 0,
         "A number has no limit, so play was followed only so far.": len(graph.cut) > 0,
-        "The players could keep the game going for ever, and then nobody wins.": not graph.must_end,
+        f"The players could keep the game going for ever{then}.": not graph.must_end,
     }
     return [remark for remark, holds in remarks.items() if holds]

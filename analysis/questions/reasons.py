@@ -84,8 +84,8 @@ class _Reasons:
     def _next(self, option: Option, made: list[Move], dice: set[int]) -> str:
         model, state = self._model, made[-1].state if made else self._state
         mover, moves = model.moves(state)
-        gains = sum(int(move.gains.sum()) for move in made)
-        told = [f"gains {gains} {model.goal.unit}"] if gains else []
+        gains = sum(move.gains.sum() for move in made)
+        told = [f"gains {gains:.10g} {model.goal.unit}"] if gains else []
         if mover == NOBODY or _ends(made):
             scores = standings(model, state[:, None])[:, 0] if has_standing(model) else None
             at = "" if scores is None or scores.max() < 0 else f" at {by_seat(scores)}"

@@ -6,6 +6,7 @@ from typing import Any
 from oddsmith.analysis.results.values import (
     CUT_OFF,
     GUARANTEES,
+    UNPROVEN,
     Solved,
     in_a_series,
     mean_values,
@@ -33,6 +34,7 @@ def _exactly(study: Study) -> dict[str, Any]:
     parts, solutions, stored = setup_values(study.game, study.settings)
     notes = {
         GUARANTEES: any(one.are_guarantees(one.opening.middle) for one in solutions),
+        UNPROVEN: not all(one.accuracy.is_proven for one in solutions),
         CUT_OFF: any(len(one.doubts) for one in solutions),
     }
     by_player = [replace(one, values=tuple(study.model.by_player(one.values))) for one in parts]
@@ -50,10 +52,12 @@ def _exactly(study: Study) -> dict[str, Any]:
 
 def _by_a_fit(study: Study) -> dict[str, Any]:
     fit, stored = study.plan.fit
+    bound = "at least" if study.model.goal.fewest is None else "at most"
     return {
         "values": study.opening.values.tolist(),
         "accuracy": study.opening.accuracy,
         "worst_position": None,
+        "bound": bound if study.model.seats == 1 else "",
         "setups": (),
         "states": fit.examples,
         "seconds": fit.seconds,

@@ -18,6 +18,10 @@ CUT_OFF = (
     "The rules put no limit on some number, so play was followed only so far. Whatever lies beyond "
     "is within the stated accuracy."
 )
+UNPROVEN = (
+    "The rules put no limit on some number. Play was followed further and further until the value "
+    "stopped changing, but nothing is proven about what lies beyond."
+)
 GUARANTEES = (
     "A player could stall for ever, and then nobody wins. So each figure is what a seat can make "
     "sure of. For the chances when both follow the advice, ask odds for 'win'."
@@ -59,6 +63,8 @@ class Solved(Displayed):
     notes: tuple[str, ...]
     """What the result rests on, where that is an assumption."""
     method: str = "exact"
+    bound: str = ""
+    """For a fit of a game with one side: whether best play gets "at least" or "at most" that."""
 
 
 def possible(value: float, goal: Goal) -> float:

@@ -15,9 +15,9 @@ from oddsmith.analysis.seven_skulls.advice import advise
 from oddsmith.analysis.seven_skulls.profiles import strategy_in
 from oddsmith.solver.games.seven_skulls.slang import name_hand, spell
 from oddsmith.solver.language.guide.typed import by_seat, written
-from oddsmith.solver.language.rules.dice import rising
 from oddsmith.solver.language.rules.goal import Goal
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.language.rules.words import rising
 from oddsmith.solver.play.strategies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints

@@ -62,7 +62,10 @@ def solved(result: Solved) -> None:
     rows = [
         [
             str(seat),
-            *(numbers.with_interval(value, result.unit, result.accuracy) for value in values),
+            *(
+                f"{result.bound} {numbers.with_interval(n, result.unit, result.accuracy)}".strip()
+                for n in values
+            ),
         ]
         for seat, values in enumerate(zip(*columns, strict=True), 1)
     ]

@@ -12,7 +12,7 @@ from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.graph.links import TOTAL_AT, WEIGHT_AT, Links, kinds_from
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import Model, model_of
-from oddsmith.solver.language.rules.moves import EVENTS, LABEL, NOBODY, gains_in
+from oddsmith.solver.language.rules.moves import EVENTS, LABEL, NOBODY
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
@@ -74,7 +74,7 @@ def fan_of(model: Model, states: Ints) -> Graph:
         np.arange(leaves, dtype=np.uint32),
         after[:, LABEL].astype(np.uint16),
     )
-    kinds = kinds_from(np.arange(len(model.actions)) << WEIGHT_AT | 1 << TOTAL_AT, model.seats)
+    kinds = kinds_from(np.arange(len(model.actions)) << WEIGHT_AT | 1 << TOTAL_AT, model)
     graph = Graph.unordered(model, links, kinds, np.arange(leaves + roots))
     return replace(graph, roots=leaves + np.arange(roots), rows=np.vstack([after, states]))
 
@@ -82,7 +82,7 @@ def fan_of(model: Model, states: Ints) -> Graph:
 def rewards_on(model: Model, moves: Ints) -> Floats:
     """Return what each of some moves adds to each seat's result."""
     counted = 0 if model.goal.fewest is None else moves[:, [EVENTS]] >> model.goal.fewest & 1
-    return (gains_in(moves, model.seats) + counted).astype(float)
+    return (model.gains_in(moves) + counted).astype(float)
 
 
 def option_values(graph: Graph, policy: ValuedPolicy, edges: Ints) -> Floats:

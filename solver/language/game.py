@@ -15,7 +15,15 @@ from oddsmith.solver.language.base_game import BaseGame
 from oddsmith.solver.language.guide.draws import Setup
 from oddsmith.solver.language.guide.manual import manual_from
 from oddsmith.solver.language.guide.parts import Guide
-from oddsmith.solver.language.rules.base import Rules, configured, declared, settings_of
+from oddsmith.solver.language.rules.base import (
+    Rules,
+    configured,
+    declared,
+    goal_of,
+    settings_of,
+    table_of,
+    teams_of,
+)
 from oddsmith.solver.language.rules.settings import RANDOM, Setting, Values, spelled
 from oddsmith.solver.runtime.errors import GameFault
 from oddsmith.solver.runtime.jit.fingerprint import Fingerprint, fingerprint, is_ours
@@ -27,9 +35,11 @@ class DiceGame(BaseGame):
 
     kind: type[Rules]
     key: str
-    """All that its solutions depend on, besides the settings."""
+    """With the settings and a state's layout, this names a solution in the store."""
     code: Fingerprint
-    """All that its compiled code depends on."""
+    """A hash of all that its class can get at."""
+    _openings: dict[str, tuple[Values, str]] = dataclasses.field(default_factory=dict)
+    """For the settings that are in use: a hash of how the game is laid out."""
 
     def configured(self, settings: Values) -> Rules:
         return configured(self.kind, settings)
@@ -59,13 +69,34 @@ class DiceGame(BaseGame):
             found.append(Setup({**settings, **drawn}, chance, re.sub(r"\W+", "-", words), words))
         return found
 
+    def note_use(self, settings: Values) -> None:
+        """Remember how a user's game is laid out under some settings, which a file may decide."""
+        self._openings[spelled(settings)] = settings, (found := self.opening_key(settings))
+        if found != self.opening_key(settings):
+            raise GameFault(f"{self.name} starts otherwise each time: roll for that in setup(self)")
+
+    def note_outside_reads(self) -> None:
+        """Remember that the rules read files or the environment, so that this is never reused."""
+        self._openings[""] = {}, ""
+
+    def opening_key(self, settings: Values) -> str:
+        """Return a hash of the fields' starts, the goal and the teams."""
+        rules = self.configured(settings)
+        fields = [(one.given, one.low, one.high) for one in table_of(rules)]
+        return fingerprint((fields, goal_of(rules), teams_of(rules)), is_whole=True).digest
+
+    def stands_for(self, other: "DiceGame") -> bool:
+        """Say whether what has been worked out for this game holds for one that was just read."""
+        is_same = self.code.is_complete and (self.code, self.file) == (other.code, other.file)
+        openings = self._openings.values()
+        return is_same and all(key and other.opening_key(own) == key for own, key in openings)
+
     def refreshed(self) -> "DiceGame":
         """Return a user's game made again, if anything that it reads has changed since."""
         if not self.source:
             return self
         again = game_of(self.kind, file=self.file)
-        is_same = (again.code, again.source) == (self.code, self.source)
-        return self if self.code.is_complete and is_same else again
+        return self if self.stands_for(again) else again
 
 
 def described(kind: type[Rules]) -> DiceGame:
@@ -109,5 +140,5 @@ def game_of(kind: type[Rules], name: str = "", version: int = 1, file: str = "")
         file="" if name or not os.path.isfile(file) else file,  # noqa: PTH113
         source=None if name else fingerprint((kind, manual)),
         key=f"{name} {version}" if name else fingerprint((rules, guide.remember)).key(),
-        code=Fingerprint(name, True) if name else fingerprint(rules, as_compiled=True),
+        code=Fingerprint(name, True) if name else fingerprint((kind, manual), is_whole=True),
     )

@@ -68,9 +68,7 @@ def load(path: Path, sent: Mapping[str, Sequence[str]] | None = None) -> DiceGam
     with _one_at_a_time:
         found, known = _Loaded(texts, _run(texts, file)), _loaded.get(file)
     # An earlier game that is just the same has its code compiled already.
-    source = found.game.source
-    is_same = known and (known.texts, known.game.source) == (texts, source)
-    if not (is_same and source and source.is_complete):
+    if not (known and known.texts == texts and known.game.stands_for(found.game)):
         _loaded[file] = found
     return _loaded[file].game
 
@@ -108,13 +106,16 @@ def _execute(module: ModuleType, file: str, text: str) -> None:
 class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Imports the user's own modules from `texts`, to which it adds those that are not there."""
 
-    def __init__(self, texts: Texts) -> None:
-        self._texts = texts
+    def __init__(self, texts: Texts, folder: Path) -> None:
+        self._texts, self._folder = texts, folder
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path)
+        # As in Python, what lies beside the game comes first; but Python's own modules stay.
+        is_beside = path is None and name not in sys.stdlib_module_names
+        spec = PathFinder.find_spec(name, [str(self._folder)]) if is_beside else None
+        spec = spec if spec and spec.origin else PathFinder.find_spec(name, path)
         if name not in self._texts:
             places = spec and ([spec.origin] if spec.origin else spec.submodule_search_locations)
             if not spec or any(map(is_installed, places or ())) or is_ours(ModuleType(name)):
@@ -142,14 +143,25 @@ def _importing(texts: Texts, folder: Path) -> Iterator[None]:
         if sys.modules.get(name) is module:
             del sys.modules[name]
     _imported.clear()
+    # What the caller has imported may be out of date, or be another file of the same name.
+    hidden = {
+        name: sys.modules.pop(name) for name, one in [*sys.modules.items()] if _is_users(name, one)
+    }
     importlib.invalidate_caches()
     sys.path.append(str(folder))
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), importer := _Importer(texts))
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), importer := _Importer(texts, folder))
     try:
         yield
     finally:
         sys.meta_path.remove(importer)
         sys.path.remove(str(folder))
+        sys.modules.update(hidden)
+
+
+def _is_users(name: str, module: ModuleType) -> bool:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    is_kept = name in ("__main__", "__mp_main__") or name.startswith("oddsmith")
+    return isinstance(file, str) and file.endswith(".py") and not (is_kept or is_installed(file))
 
 
 def _run(texts: Texts, file: str) -> DiceGame:

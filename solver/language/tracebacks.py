@@ -1,8 +1,26 @@
 """Tracing an error in a user's rules back to its line."""
 
+import linecache
 import traceback
+from typing import NamedTuple
 
 from oddsmith.solver.runtime.errors import GameFault
+
+
+class Site(NamedTuple):
+    """A line of the rules."""
+
+    file: str
+    line: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+def site_of(file: str, line: int) -> Site:
+    """Return a line of a file, with its text."""
+    return Site(file, line, linecache.getline(file, line).strip())
 
 
 def fault_in(error: BaseException, file: str) -> GameFault | None:

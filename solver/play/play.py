@@ -18,7 +18,15 @@ from oddsmith.solver.play.planner.plan import Plan
 from oddsmith.solver.play.planner.routes import Routes, refuse_best_response
 from oddsmith.solver.play.seeded.by_table import sample_by_table
 from oddsmith.solver.play.seeded.sampler import Sampler
-from oddsmith.solver.play.spans.counting import EVENT, GAINS, GAME, Counter, Tally
+from oddsmith.solver.play.spans.counting import (
+    EVENT,
+    GAINS,
+    GAME,
+    Counter,
+    Tally,
+    in_points,
+    in_steps,
+)
 from oddsmith.solver.play.spans.outcomes import Outcomes, Query, as_fraction
 from oddsmith.solver.play.spans.walk import states_in
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player
@@ -185,7 +193,7 @@ class Play:
         _, endings = found
         paid = np.vectorize(as_fraction, [object])(model.payoffs(states_in(endings.rows)))
         gains, counted = np.hsplit(endings.counts[:, 1:].astype(object), [model.seats])
-        results = paid[endings.row] + gains + counted.sum(axis=1, keepdims=True)
+        results = paid[endings.row] + in_points(model, gains) + counted.sum(axis=1, keepdims=True)
         return Result(endings.chances @ results, EXACT)
 
     def _after_first_move(self, place: int) -> Result:
@@ -194,5 +202,7 @@ class Play:
         made.append(model.moves(state)[1][place])
         found = Play(self.plan, self.origin.at(made[-1].state), self.players, table=model).expect()
         counted = 0 if fewest is None else sum(model.events[fewest] in one.events for one in made)
-        gains = np.sum([one.gains for one in made], axis=0).tolist()
+        gains = in_points(
+            model, in_steps(model, np.sum([one.gains for one in made], axis=0)).astype(object)
+        )
         return replace(found, values=found.values + np.array(gains, found.values.dtype) + counted)

@@ -4,7 +4,6 @@ import difflib
 from collections.abc import Iterable
 
 LONGEST_QUOTE = 60
-A_FRACTION = "a field holds whole numbers, not fractions (divide with //)"
 
 
 class OddsmithError(ValueError):

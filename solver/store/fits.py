@@ -1,6 +1,7 @@
 """Fits in the store."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from oddsmith.solver.engine.fitted import training
@@ -43,4 +44,5 @@ def _served(game: DiceGame, settings: Values, effort: Effort) -> tuple[list[Mode
     else:
         key = f"{game.key}, network {NETWORK_VERSION}"
     work = effort.rounds, effort.games, effort.examples
-    return models, Item(game.name, stored_as(game, served), f"{key}{work}", effort.name)
+    item = Item(game.name, stored_as(game, served), f"{key}{work}", effort.name, game.file)
+    return models, replace(item, program=models[0].identity) if game.source else item

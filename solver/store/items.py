@@ -4,8 +4,10 @@ A file is named by its game and settings, and its header holds a fingerprint of 
 are replaced whole, so processes can share a store without locks: at worst two solve the same game.
 """
 
+import functools
 import hashlib
 import logging
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ from typing import Any, TypeVar
 from oddsmith.solver.language.rules.settings import Values, spelled
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.files import UNFINISHED, remove_abandoned, store_folder
+from oddsmith.solver.runtime.jit.fingerprint import package_fingerprint
 from oddsmith.solver.store import archive
 
 SOLUTION = "solution"
@@ -45,19 +48,39 @@ class Item:
     rules: Values
     fingerprint: str
     holds: str = SOLUTION
+    file: str = ""
+    """That of a user's game. Two files of one name each have their own place."""
+    program: str = ""
+    """For a user's game: a hash of the program that its rules were made into."""
+
+    @functools.cached_property
+    def path(self) -> Path:
+        """The usual place, unless another file has that for other rules."""
+        name = spelled(self.rules) + ("" if self.holds == SOLUTION else f" {self.holds}")
+        usual, own = (self._path_for(name + more) for more in ("", self._owner))
+        if not self.file or own.exists():
+            return own
+        header = _header_at(usual)
+        is_ours = header.get("owner", not header and self._owner) == self._owner
+        is_alike = header.get("program", self.program) == self.program
+        return usual if is_ours or (is_alike and self.may_be(header)) else own
+
+    def _path_for(self, name: str) -> Path:
+        return store_folder() / f"{self.game}-{_digest(name)}.solution.npz"
 
     @property
-    def path(self) -> Path:
-        name = spelled(self.rules) + ("" if self.holds == SOLUTION else f" {self.holds}")
-        digest = hashlib.sha256(name.encode()).hexdigest()[:16]
-        return store_folder() / f"{self.game}-{digest}.solution.npz"
+    def _owner(self) -> str:
+        return self.file and _digest(os.path.realpath(self.file))
 
     def header(self) -> archive.Header:
         """Empty if there is none to read."""
-        try:
-            return archive.read(self.path, lambda name: False)[0]
-        except (FileNotFoundError, archive.Unusable):
-            return {}
+        return _header_at(self.path)
+
+    def may_be(self, header: archive.Header) -> bool:
+        """Say whether a header may be for these rules. Another version makes other programs."""
+        is_comparable = self.program and header.get("compiler") == package_fingerprint("solver")
+        is_edited = is_comparable and header.get("program") != self.program
+        return header.get("fingerprint") == self.fingerprint and not is_edited
 
     def load(
         self,
@@ -67,7 +90,7 @@ class Item:
         """What `build` makes of the header and the `wanted` arrays, if they are fit to use."""
         try:
             header, arrays = archive.read(self.path, wanted)
-            if header.get("fingerprint") != self.fingerprint:
+            if not self.may_be(header):
                 if self.holds != SOLUTION:
                     return None
                 raise archive.Unusable("outdated, as the rules have changed")
@@ -85,6 +108,9 @@ class Item:
         self, header: archive.Header, arrays: Mapping[str, Any], compress: bool = False
     ) -> None:
         own = {"game": self.game, "rules": dict(self.rules), "fingerprint": self.fingerprint}
+        own |= {"owner": self._owner} if self.file else {}
+        if self.program:
+            own |= {"program": self.program, "compiler": package_fingerprint("solver")}
         try:
             archive.write(self.path, own | {"holds": self.holds} | header, arrays, compress)
         except OSError as error:
@@ -93,6 +119,17 @@ class Item:
                 self.path.parent,
                 error.strerror,
             )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def _header_at(path: Path) -> archive.Header:
+    try:
+        return archive.read(path, lambda name: False)[0]
+    except (FileNotFoundError, archive.Unusable):
+        return {}
 
 
 def entries() -> list[Entry]:

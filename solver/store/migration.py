@@ -1,38 +1,42 @@
 """Opening what earlier versions stored. Nothing outside the store knows that they differed.
 
-Four things can be old:
+These things can be old:
 
 - A solution of a built-in game from before it was a class of rules. Its header has no `codec`, and
   its keys are packed as in `first_layouts`. It is converted once, and saved again.
 - A solution of a user's game in the step form, the former `Game(fields=..., step=...)`. It cannot
   be used, but is never deleted.
+- A solution of a user's game that is not known by today's program. It is tried before it is used.
 - A fit that is known by a hash of its source, and not by a version.
 - The name of a file from before its game had some setting.
 """
 
-import contextlib
-import hashlib
 from dataclasses import replace
 
 import numpy as np
 
 from oddsmith.solver.engine.exact.bounds import scale_of
-from oddsmith.solver.engine.exact.lookahead import stored_policy
+from oddsmith.solver.engine.exact.lookahead import look_ahead, stored_policy
 from oddsmith.solver.engine.exact.savepoint import Savepoint
 from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.exact.solving import by_turn, kept_nodes, with_choices
 from oddsmith.solver.engine.generator.exploration import whole_game
+from oddsmith.solver.engine.model.codec import WIDE, WORD_BITS
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.positions import Positions, states_of
-from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.language.rules.dice import Die
 from oddsmith.solver.language.rules.moves import CHANCE
 from oddsmith.solver.language.rules.settings import Values
+from oddsmith.solver.language.rules.words import meant
+from oddsmith.solver.runtime.accuracy import TOLERANCE
 from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.parsing import typed
 from oddsmith.solver.store.archive import Header
 from oddsmith.solver.store.first_layouts import LAYOUTS
 from oddsmith.solver.store.items import Item
 
+_STATES_TO_TRY = 1_000_000
 _LATER_SETTINGS = {"skulduggery": ("banish_price", "banish_gain"), "microbin": ("first_rerolls",)}
 _FIRST_FITS = {
     "halloween 1, network 1": "3847ef603d45accd",
@@ -120,10 +124,33 @@ def _at_todays_checkpoints(old: Solution) -> Solution:
     return with_choices(found, graph, kept[1:], policy.choice)
 
 
-def keep_step_form_solution(item: Item, header: Header) -> None:
-    """Move a solution of the step form aside, before that of the rewritten game takes its name."""
-    is_of_rules = "codec" in header and header["codec"][0][0] == PAUSE
-    if "fingerprint" in header and not (is_of_rules or item.game in LAYOUTS):
-        digest = hashlib.sha256(header["fingerprint"].encode()).hexdigest()[:16]
-        with contextlib.suppress(OSError):
-            item.path.rename(item.path.with_name(f"{item.game}-{digest}.solution.npz"))
+def first_word(word: str) -> str:
+    """Return a word of a state as it stands in the key of a solution, which is as it first read."""
+    value = meant(word)
+    if isinstance(value, Die):
+        return str(word)
+    return "none" if value is None else typed(getattr(value, "name", value))
+
+
+def words_of_keys(header: Header, keys: Ints) -> Ints:
+    """Return stored keys as the words of their states. At first a key had one bit more."""
+    if keys.ndim == 2:
+        return keys
+    is_long = sum(run[-1] for run in header["codec"]) > WORD_BITS
+    return np.array([keys % WIDE, keys // WIDE]) if is_long else keys[None]
+
+
+def still_holds(solution: Solution) -> bool:
+    """Say whether a solution that another version stored for a user's game fits today's program.
+
+    Its key covers most of what the rules read, but not all. So each stored value, or a sample in a
+    large game, is worked out again from those that follow it.
+    """
+    model, rows = solution.model, slice(None, None, solution.states // _STATES_TO_TRY + 1)
+    roots = np.vstack([model.opening(), model.codec.unpack(solution.keys[rows]).T])
+    graph, policy = look_ahead(solution, roots)
+    stored = np.vstack([solution.opening.middle, solution.bounds[rows].middle])
+    room = 4 * max(TOLERANCE, solution.anywhere.margin if solution.anywhere.is_proven else 0)
+    doubts = np.append(0, solution.doubts[rows])[:, None] if len(solution.doubts) else 0
+    missed = np.abs(policy.bounds[graph.roots].middle - stored)
+    return bool((missed <= room * scale_of(stored) + 2 * doubts).all())

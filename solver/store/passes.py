@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+from oddsmith.solver.engine.model.programs import lessons_for
 from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy
-from oddsmith.solver.runtime.jit.fingerprint import package_fingerprint
+from oddsmith.solver.runtime.jit.fingerprint import fingerprint, package_fingerprint
 from oddsmith.solver.store.items import Item
 
 
@@ -16,8 +18,13 @@ def pass_item(game: BaseGame, settings: Values, holds: str) -> Item:
 
     A result depends on strategies and definitions as well as on rules, so on all our code.
     """
-    code = package_fingerprint("solver", "analysis") + (game.source.key() if game.source else "")
-    return Item(game.name, settings, code, holds)
+    code = package_fingerprint("solver", "analysis")
+    if isinstance(game, DiceGame) and game.source:
+        setups = [setup.settings for setup in game.setups(settings)]
+        is_unsure = any(lessons_for(game, own).reads_the_outside for own in setups)
+        code += game.code._replace(is_complete=game.code.is_complete and not is_unsure).key()
+        code += fingerprint([*map(game.opening_key, setups)]).digest
+    return Item(game.name, settings, code, holds, game.file)
 
 
 def kept(item: Item | None, compute: Callable[[], tuple[Any, Accuracy]]) -> tuple[Any, Accuracy]:

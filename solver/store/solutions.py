@@ -20,8 +20,9 @@ from oddsmith.solver.engine.graph.memory import bytes_for
 from oddsmith.solver.engine.model.codec import Codec
 from oddsmith.solver.engine.model.model import Model, models_of
 from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.language.machine.variables import DICE
 from oddsmith.solver.language.rules.settings import Values, spelled
-from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.accuracy import ESTIMATED, Accuracy
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.jit.fingerprint import package_fingerprint
 from oddsmith.solver.runtime.memory import spare_bytes
@@ -31,11 +32,13 @@ from oddsmith.solver.store.archive import Header
 from oddsmith.solver.store.items import Item
 from oddsmith.solver.store.migration import (
     converted,
+    first_word,
     from_first_keys,
     has_first_keys,
-    keep_step_form_solution,
     needs_converting,
+    still_holds,
     stored_as,
+    words_of_keys,
 )
 
 
@@ -44,30 +47,48 @@ def solution_key(model: Model) -> str:
 
     The layout of a state counts too, so that no other compiler's keys are taken for these.
     """
-    held = [
-        [(one.form, one.cells, one.words, one.form == "dice" and one.among) for one in stop.held]
-        for stop in model.program.stops
-    ]
-    facts = model.game.key, spelled(stored_as(model.game, model.settings)), model.width, held
+    game, program = model.game, model.program
+    layout: object = (*program.forms,)
+    if not program.replay:
+        layout = [
+            [
+                (
+                    one.form,
+                    one.cells,
+                    (*map(first_word, one.words),),
+                    one.form == DICE and one.among,
+                )
+                for one in stop.held
+            ]
+            for stop in program.stops
+        ]
+    facts = game.key, spelled(stored_as(game, model.settings)), model.width, layout
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
-def _item(model: Model, key: str) -> Item:
-    return Item(model.game.name, stored_as(model.game, model.settings), key)
+def _item(model: Model) -> Item:
+    game = model.game
+    item = Item(game.name, stored_as(game, model.settings), "", file=game.file)
+    # Taking the key compiles the rules, so a built-in game waits until it has one to compare with.
+    return (
+        replace(item, fingerprint=solution_key(model), program=model.identity)
+        if game.source
+        else item
+    )
 
 
 def is_stored(model: Model) -> bool:
     """Say whether the store has a solution that will serve."""
-    header = _item(model, "").header()
-    # Taking the key compiles the rules, so it waits until there is one to compare it with.
-    if "fingerprint" not in header:
+    if "fingerprint" not in (header := (item := _item(model)).header()):
         return False
-    return has_first_keys(model, header) or header["fingerprint"] == solution_key(model)
+    return has_first_keys(model, header) or replace(item, fingerprint=solution_key(model)).may_be(
+        header
+    )
 
 
 def stored_states(model: Model) -> int:
     """Return how many states the model has, which may take a solve."""
-    return _item(model, "").header()["states"] if is_stored(model) else solution_of(model).states
+    return _item(model).header()["states"] if is_stored(model) else solution_of(model).states
 
 
 def unsolved(game: DiceGame, settings: Values) -> list[Model]:
@@ -91,22 +112,31 @@ def solution_of(model: Model) -> Solution:
 def fetch(model: Model) -> tuple[Solution, bool]:
     """Return the model's solution, solved and stored if need be, and whether it was stored."""
     model = model.to_solve
-    item = _item(model, solution_key(model))
+    item = replace(_item(model), fingerprint=solution_key(model))
     header = item.header()
     readable = (
         replace(item, fingerprint=header["fingerprint"]) if has_first_keys(model, header) else item
     )
     found = readable.load(functools.partial(_rebuilt, model))
-    if found and needs_converting(header) and (found := converted(found)):
-        _save(item, found)
+    if found and needs_converting(header):
+        found = converted(found)
+    elif found and header.get("program", "") != item.program:
+        found = found if still_holds(found) else None
+    elif found:
+        return found, True
     if found:
+        _save(item, found)
         return found, True
     # Saved work is of no use to an engine that orders the states otherwise.
-    code = item.fingerprint + package_fingerprint("solver")
-    unfinished = Item(model.game.name, model.settings, code, "unfinished solve")
-    solution = solve(model, Savepoint(unfinished))
-    keep_step_form_solution(item, header)
-    _save(item, solution)
+    code = item.fingerprint + item.program + package_fingerprint("solver")
+    unfinished = Item(model.game.name, model.settings, code, "unfinished solve", model.game.file)
+    model.announced = 1 + model.size if model.game.source else 0
+    try:
+        solution = solve(model, Savepoint(unfinished))
+    finally:
+        model.announced = 0
+    # Solving may have shown that the rules read a file.
+    _save(replace(item, program=item.program and model.identity), solution)
     with contextlib.suppress(OSError):
         unfinished.path.unlink()
     return solution, False
@@ -126,17 +156,27 @@ def _save(item: Item, solution: Solution) -> None:
     arrays = {
         "opening_lower": solution.opening.lower,
         "opening_upper": solution.opening.upper,
-        "keys": solution.keys,
+        "keys": _stored_keys(solution, solution.keys),
         "upper": solution.bounds.upper,
         "gains": solution.gains,
         "doubts": solution.doubts,
-        "override_keys": solution.override_keys,
+        "override_keys": _stored_keys(solution, solution.override_keys),
         "override_choice": solution.override_choice,
     }
     header["has_no_width"] = np.array_equal(solution.bounds.floor, solution.bounds.upper)  # type: ignore[arg-type]
     if solution.bounds.floor is not None and not header["has_no_width"]:
         arrays["lower"] = solution.bounds.floor
+    if replay := solution.model.program.replay:
+        from oddsmith.solver.language.replayer.book import book_of
+
+        arrays["book"] = np.frombuffer(book_of(replay.replayer), np.uint8)
     item.save(header, arrays)
+
+
+def _stored_keys(solution: Solution, keys: Ints) -> Ints:
+    """The key of a wide state means nothing to another process, so its words are kept."""
+    codec = solution.model.codec
+    return codec.words_of(keys) if codec.is_wide else keys
 
 
 def fetch_all(models: Sequence[Model]) -> list[tuple[Solution, bool]]:
@@ -158,24 +198,35 @@ def fetch_all(models: Sequence[Model]) -> list[tuple[Solution, bool]]:
     return [found[number] for number in range(len(models))]
 
 
-def _own_keys(model: Model, header: Header, keys: Ints) -> Ints:
+def _own_keys(model: Model, header: Header, keys: Ints, renumbered: Any) -> Ints:
     """Return some stored keys as this model's codec has them."""
     if has_first_keys(model, header):
         return from_first_keys(model, keys)
     theirs = Codec(model.game.name, model.width, header["codec"])
     # A model that has not needed a codec yet takes this one.
     own = vars(model).setdefault("codec", theirs)
-    return keys if own.runs[: len(theirs.runs)] == theirs.runs else own.pack(theirs.unpack(keys))
+    if not (renumbered or theirs.is_wide) and own.runs[: len(theirs.runs)] == theirs.runs:
+        return keys
+    states = theirs.unpack(theirs.keys_of(words_of_keys(header, keys)))
+    return own.pack(renumbered(states) if renumbered else states)
 
 
 def _rebuilt(model: Model, header: Header, arrays: dict[str, Any]) -> Solution:
+    renumbered = None
+    if replay := model.program.replay:
+        from oddsmith.solver.language.replayer.book import translation
+
+        renumbered = translation(replay.replayer, arrays["book"].tobytes())
+
     def in_order(name: str) -> tuple[Ints, Ints | slice]:
-        keys = _own_keys(model, header, arrays[name])
+        keys = _own_keys(model, header, arrays[name], renumbered)
         return (keys, slice(None)) if keys is arrays[name] else np.unique(keys, return_index=True)
 
     (keys, rows), (override_keys, overrides) = in_order("keys"), in_order("override_keys")
     if header.get("limits"):
         model.limits = np.array(header["limits"], np.int64)
+    if header["accuracy"]["kind"] == ESTIMATED.kind:
+        model.tail_range = None
     gains, doubts = (arrays.get(name, np.empty(0, np.float32)) for name in ("gains", "doubts"))
     return Solution(
         model,

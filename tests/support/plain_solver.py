@@ -4,8 +4,7 @@ import functools
 import itertools
 from collections import Counter
 
-from oddsmith.solver.language.rules.base import Answers, goal_of, teams_of
-from oddsmith.solver.language.rules.declarations import as_rows
+from oddsmith.solver.language.rules.base import Answers, goal_of, table_of, teams_of
 from oddsmith.solver.language.rules.dice import Roll
 from oddsmith.solver.language.rules.playtest import results
 
@@ -37,11 +36,12 @@ class _Script(Answers):
 def plain_value(kind, **settings):
     """Seat 1's, where the others are with it or against it. A turn is a tree, so must be short."""
     rules = kind(**settings)
+    declared = table_of(rules)
     partners, tables, trees = teams_of(rules)[0], [], {}
 
     def tree(table, script):
         rules.seat, fields = table[0], dict(table[1])
-        rules._table = {name: as_rows(_thawed(numbers)) for name, numbers in fields.items()}
+        rules._table = {one.name: one.value_of(_thawed(fields[one.name])) for one in declared}
         rules._answers = _Script(script)
         try:
             seat = rules.turn(rules.seat)

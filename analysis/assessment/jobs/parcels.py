@@ -18,7 +18,7 @@ def packed(game: games.AnyGame) -> Parcel:
     if not game.source:
         return parcel
     file, texts = game_files.texts_of(game)
-    own = {"file": file, "texts": texts, "edition": game.source.digest}
+    own = {"file": file, "texts": texts, "edition": game.code.digest}
     return parcel | own | {"python": _python()}
 
 
@@ -31,7 +31,7 @@ def unpacked(parcel: Parcel) -> games.AnyGame:
     if parcel["python"] != _python():
         raise OddsmithError(f"the worker has Python {_python()}: give it {parcel['python']}")
     game = game_files.load(Path(parcel["file"]), parcel["texts"])
-    if not game.source or game.source.digest != parcel["edition"]:
+    if not game.source or game.code.digest != parcel["edition"]:
         raise OddsmithError(
             f"{parcel['name']} makes other rules on the worker: give it the same data files and "
             "packages, and change nothing in the game after loading it"

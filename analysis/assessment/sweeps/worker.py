@@ -9,6 +9,7 @@ from oddsmith.analysis.assessment.jobs.workers import Job, Outcome, outcome_of
 from oddsmith.analysis.assessment.sweeps.plan import HEAD_START
 from oddsmith.analysis.balance.figure_names import SEATS
 from oddsmith.solver.games import AnyGame
+from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.runtime.accuracy import weakest
 
 
@@ -20,6 +21,7 @@ def run_job(job: Job) -> Outcome:
     return outcome_of(lambda job: measured(unpacked(job["game"]), job), job)
 
 
+@relearning
 def measured(game: AnyGame, job: Job) -> Outcome:
     """Measure the game under one job's settings."""
     settings = game.settings.read(job["settings"])

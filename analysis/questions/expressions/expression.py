@@ -150,6 +150,10 @@ class Expression:
                 raise _unsupported(node)
             case ast.Call(ast.Attribute(inner, "count"), [wanted], []):
                 return self._count(inner, wanted)
+            case ast.Call(ast.Attribute(inner, "values"), [], []):
+                return _applied(values.values_of, self._compiled(inner))
+            case ast.Constant(None):
+                return lambda read: "none"
             case ast.Call(ast.Name(function), [_, *_]) if function in values.FUNCTIONS:
                 return self._call(function, node, cap)
         raise _unsupported(node)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from fractions import Fraction
 from typing import Any
 
-from oddsmith.solver.language.rules.dice import rising
+from oddsmith.solver.language.rules.words import rising
 from oddsmith.solver.runtime.parsing import typed
 
 _COLLECTIONS = tuple, list, frozenset
@@ -22,6 +22,23 @@ class Row(tuple[Any, ...]):
 
 class Dice(Row):
     """The faces of some dice, in rising order."""
+
+
+class Keyed(tuple[Any, ...]):
+    """These are the keys of a dictionary, which also has a value for each."""
+
+    values: tuple[Any, ...]
+
+    def __new__(cls, entries: Collection[tuple[Any, Any]]) -> "Keyed":
+        keys = super().__new__(cls, (key for key, _ in entries))
+        keys.values = tuple(value for _, value in entries)
+        return keys
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Keyed) and (*self, *self.values) == (*other, *other.values)
+
+    def __hash__(self) -> int:
+        return hash((*self, *self.values))
 
 
 class Mismatch(Exception):
@@ -82,6 +99,8 @@ def frozen(value: Any) -> Any:
     """Return a value in a form that can head a row of a table: a list or a set becomes a tuple."""
     if not isinstance(value, _COLLECTIONS):
         return value
+    if isinstance(value, Keyed):
+        return tuple(f"{key}:{typed(own)}" for key, own in zip(value, value.values, strict=True))
     if isinstance(value, Row) and len(value) == 1:
         return value[0]
     return tuple(map(frozen, _sorted(value) if isinstance(value, frozenset) else value))
@@ -114,11 +133,21 @@ def item(items: Any, place: Any) -> Any:
     """Return one item of a row, or a slice of it."""
     if isinstance(row(items), frozenset):
         raise Mismatch("a set has no order: put sorted() around it")
+    if isinstance(items, Keyed):
+        # As in a Counter, what is not there counts as 0.
+        return items.values[items.index(place)] if place in items else 0
     if isinstance(place, slice):
         return items[place]
     if not -len(items) <= whole(place) < len(items):
         raise NoValue(f"the row has no place {place}, counting from 0")
     return items[whole(place)]
+
+
+def values_of(entries: Any) -> tuple[Any, ...]:
+    """Return the values of a dictionary. A variable that plays no part has none."""
+    if not (isinstance(entries, Keyed) or entries == ()):
+        raise Mismatch("only a dictionary has values(): leave that out")
+    return entries and entries.values
 
 
 def slice_of(*ends: Any) -> slice:

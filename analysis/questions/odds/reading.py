@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from oddsmith.analysis.questions.expressions.growth import size
 from oddsmith.analysis.questions.expressions.scope import Key, identifier
 from oddsmith.analysis.questions.expressions.tabulating import Asked
-from oddsmith.analysis.questions.expressions.values import Dice
+from oddsmith.analysis.questions.expressions.values import Dice, Keyed
 from oddsmith.analysis.questions.odds import names as kinds
 from oddsmith.analysis.questions.odds.names import Count, Field, Names, Setting, is_for_points
 from oddsmith.analysis.questions.situation import Draw, Situation, Start
@@ -19,8 +20,9 @@ from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.positions import best_other
 from oddsmith.solver.engine.model.standing import has_standing, standings
 from oddsmith.solver.language.compiler.declared import SEAT
-from oddsmith.solver.language.rules.dice import Roll, rising
+from oddsmith.solver.language.rules.dice import Roll
 from oddsmith.solver.language.rules.moves import END_OF_TURN, NOBODY
+from oddsmith.solver.language.rules.words import Entries, Word, meant, rising, shown
 from oddsmith.solver.play.spans.counting import (
     ACTION,
     ACTIONS,
@@ -31,6 +33,7 @@ from oddsmith.solver.play.spans.counting import (
     Counter,
     Span,
     Tally,
+    in_points,
 )
 from oddsmith.solver.play.spans.outcomes import Outcome, Outcomes, Query, as_fraction
 from oddsmith.solver.play.spans.walk import DICE, FIRST_SEAT, Walk, states_in
@@ -77,6 +80,8 @@ class Reading:
     def scale(self, found: Outcomes, draw: Draw) -> float:
         """Return the most that anything read can come to, on average, in what was left out."""
         counts, every = found.beyond()
+        if all(one.kind == GAINS for one in self._counters):
+            counts /= self._model.gain_scale
         nothing = (0,) * (1 + len(self._counters))
         read = (self._by_key((parts, nothing), draw).values() for parts in every)
         return counts + max((size(value) for values in read for value in values), default=0)
@@ -172,7 +177,11 @@ class Reading:
     def _points(self, seat: int) -> _Value:
         model, side = self._model, self._model.side_of(seat)
         gains = [self._count(Counter(GAINS, seat=side))] if model.has_gains else []
-        return _applied(lambda *some: sum(some), self._part(kinds.POINTS, side), *gains)
+        return _applied(
+            lambda points, *steps: points + in_points(model, sum(steps)),
+            self._part(kinds.POINTS, side),
+            *gains,
+        )
 
     def _turn_score(self) -> _Value:
         model, state = self._model, self._start.state
@@ -300,6 +309,12 @@ def _relabelled(roll: _Value) -> _Value:
 def _plain(value: Any, seat: int | None = None) -> Any:
     if seat is not None:
         return _plain(value[seat])
+    if isinstance(own := meant(value), Real) and not isinstance(own, int):
+        return as_fraction(float(own))
+    if isinstance(value, Word) and isinstance(parts := shown(own), tuple):
+        value = parts
+    if isinstance(value, Entries):
+        return Keyed([(_plain(key), _plain(own)) for key, own in value])
     if isinstance(value, tuple):
         return (Dice if isinstance(value, Roll) else tuple)(map(_plain, value))
     return identifier(value) if isinstance(value, str) else value

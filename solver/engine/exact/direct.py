@@ -46,7 +46,7 @@ class DirectSolver:
     ) -> None:
         """Endless play is worth the `least`. The movers' best options are noted in `picks`."""
         self._graph, self._task, self._least, self._picks = graph, task, Decimal(least), picks
-        self._counts = rewards.astype(int).tolist()
+        self._counts = [[*map(Decimal, row)] for row in rewards.tolist()]
         self._terms_left = _MOST_TERMS
 
     def solve(self, values: Floats, start: int, stop: int) -> bool:

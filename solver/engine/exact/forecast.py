@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from oddsmith.solver.engine.exact.optimal import Interests, usual_interests
 from oddsmith.solver.engine.exact.solving import shared_turn
+from oddsmith.solver.engine.generator.sizes import why_large
 from oddsmith.solver.engine.graph.memory import bytes_for, require_bytes, require_room
 from oddsmith.solver.engine.model.model import TYPICAL_MOVES, Model
 from oddsmith.solver.language.game import DiceGame
@@ -66,7 +67,7 @@ def as_one_graph(models: Sequence[Model]) -> Forecast:
     )
     pace = _SECONDS_IN_AN_EQUILIBRIUM if slow else _SECONDS_A_STATE
     moves, largest = models[0].moves_per_state if any(sizes) else 0, max(sizes, default=0)
-    seconds = pace * sum(sizes) * moves / TYPICAL_MOVES
+    seconds = pace * sum(sizes) * moves / TYPICAL_MOVES * (models[0].slowness if any(sizes) else 1)
     return Forecast(sum(sizes), bytes_for(largest, largest * moves), seconds)
 
 
@@ -88,12 +89,17 @@ def bytes_to_measure(model: Model, states: float, times: float) -> float:
 def require_solvable(models: Sequence[Model]) -> None:
     """Refuse models whose solve would not fit this machine."""
     for model in sorted((one.to_solve for one in models), key=lambda model: -model.size):
+        if (replay := model.program.replay) and (
+            moves := model.rough_size * model.moves_per_state
+        ) > replay.most_moves:
+            raise TooLarge(
+                f"{model.game.name} has at least {moves:.0e} moves, too many to run as plain "
+                f"Python. {replay.how_to_compile()}. {why_large(model)}".strip(". ")
+            )
         if model.size and shared_turn(model):
             require_bytes(model, model.size, forecast([model]).bytes)
         else:
             require_room(model, model.size, model.size and model.size * model.moves_per_state)
-    # Its states must fit their keys, too.
-    _ = [model.codec for model in models[:1]]
 
 
 def with_the_way_out(error: TooLarge, game: DiceGame) -> str:

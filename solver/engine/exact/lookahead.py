@@ -14,14 +14,14 @@ from oddsmith.solver.engine.exact.optimal import (
     proven,
     tail_doubt,
 )
-from oddsmith.solver.engine.exact.proof import prove
 from oddsmith.solver.engine.exact.solution import Solution
+from oddsmith.solver.engine.exact.stalling import prove
 from oddsmith.solver.engine.exact.tails import doubt_at_leaves
 from oddsmith.solver.engine.generator.exploration import explore
 from oddsmith.solver.engine.graph.components import cut_at_checkpoints
 from oddsmith.solver.engine.graph.keys import find
 from oddsmith.solver.engine.graph.storage import Graph
-from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy, stated, weakest
+from oddsmith.solver.runtime.accuracy import ESTIMATED, TOLERANCE, Accuracy, stated, weakest
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 _REACHES = 1, 2, 4, 8, 16
@@ -29,12 +29,16 @@ _REACHES = 1, 2, 4, 8, 16
 
 def look_ahead(solution: Solution, states: Ints) -> tuple[Graph, ValuedPolicy]:
     """Play from `states`, one a row. What lies beyond the known checkpoints is solved here."""
-    known = solution.keys
+    known, earlier = solution.keys, None
     for reach in _REACHES:
         graph = explore(solution.model, states, known, reach=reach)
-        if len(graph.cut) and not graph.model.program.payoffs and reach < _REACHES[-1]:
+        policy, doubt = consult(solution, graph), 0.0
+        if len(graph.cut) and not graph.model.tail_range:
+            values = policy.bounds[graph.roots].middle
+            if earlier is not None and np.allclose(values, earlier, 0, TOLERANCE):
+                break
+            earlier = values
             continue
-        policy = consult(solution, graph)
         if (doubt := _doubt(solution, graph, policy)) <= TOLERANCE / 2:
             break
         # Near the cut the stored values say too little, so they are worked out again.
@@ -82,6 +86,8 @@ def doubts_in(solution: Solution, graph: Graph, policy: ValuedPolicy) -> Floats:
 
 def accuracy_of(solution: Solution, graph: Graph, policy: ValuedPolicy) -> Accuracy:
     """Return how good a lookahead's values are at its roots."""
+    if (len(graph.cut) and not graph.model.tail_range) or not solution.anywhere.is_proven:
+        return ESTIMATED
     is_mixed = len(graph.cycles) > 0 and _interests(solution, graph) == Interests.MIXED
     if not (is_mixed or len(solution.gains)):
         return weakest([solution.anywhere, proven(graph, policy.bounds, policy.doubt)])

@@ -9,13 +9,14 @@ import numpy as np
 from oddsmith.solver.engine.exact import equilibrium, tails
 from oddsmith.solver.engine.exact.bounds import ROUNDOFF, Bounds, scale_of
 from oddsmith.solver.engine.exact.greedy import TIE, first_best, make_finish
-from oddsmith.solver.engine.exact.proof import GaveUp, Problem, prove, require_an_end, too_slow
+from oddsmith.solver.engine.exact.proof import GaveUp, Problem, too_slow
+from oddsmith.solver.engine.exact.stalling import prove
 from oddsmith.solver.engine.exact.value_iteration import DOWN, NO_SEAT, OTHER_SEATS, OWN_SEAT, UP
 from oddsmith.solver.engine.graph.keys import find
 from oddsmith.solver.engine.graph.links import FREE
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.runtime.accuracy import EXACT, TOLERANCE, Accuracy, stated
+from oddsmith.solver.runtime.accuracy import ESTIMATED, EXACT, TOLERANCE, Accuracy, stated
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import GameFault
 
@@ -75,7 +76,6 @@ def optimal_policy(graph: Graph, leaves: Bounds, fixed: Ints, interests: Interes
         return ValuedPolicy(
             np.where(fixed == FREE, freeze(graph, leaves, bounds, shared), fixed), bounds
         )
-    require_an_end(graph)
     settled = equilibrium.first_guess(graph, leaves.middle)
     choice = equilibrium.settle(graph, settled, fixed, np.zeros(len(graph), np.int16))
     if not graph.must_end:
@@ -139,6 +139,8 @@ def proven(graph: Graph, bounds: Bounds, doubt: float = 0) -> Accuracy:
     """Return the accuracy of values that need no challenge: not mixed, or fixed, or
     without cycles.
     """
+    if len(graph.cut) and not graph.model.tail_range:
+        return ESTIMATED
     cut = graph.model.guide.cut_error(graph.model.configured) + doubt
     return EXACT if len(graph.cycles) == 0 and not cut else stated("bounded", bounds.error + cut)
 

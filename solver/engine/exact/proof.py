@@ -12,7 +12,7 @@ Where sweeps do not get there, or leave the bounds far apart, small components a
 """
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,13 +25,13 @@ from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.runtime.accuracy import TOLERANCE
 from oddsmith.solver.runtime.arrays import Floats, Ints
-from oddsmith.solver.runtime.errors import GameFault, TooLarge
+from oddsmith.solver.runtime.errors import TooLarge
 
 FIRST_SLACK = TOLERANCE / 1000
 _FIRST_COUNT_GUESS, _LARGEST_COUNT, _WILDEST_COUNT = 16.0, 1e6, 1e12
 _USELESS = 1e-3
 """An error this large comes from games so long that rounding swamps their chances."""
-_HOPEFUL_SWEEPS, _PATIENT_SWEEPS = 200, 20_000
+_PATIENT_SWEEPS = 20_000
 
 
 class GaveUp(Exception):
@@ -97,6 +97,7 @@ class Problem:
         cursor: Cursor | None = None,
         picks: Ints | None = None,
         most_idle: int = _PATIENT_SWEEPS,
+        may_steer: bool = True,
     ) -> Floats:
         """The bounds on one side, in place of the `values` if those hold a guess.
 
@@ -109,7 +110,7 @@ class Problem:
             -_WILDEST_COUNT if rewards.min(initial=0) < 0 else least - 1,
         )
         largest = max(scale_of(leaves), _FIRST_COUNT_GUESS if counting else 0)
-        guessed, steered = values is not None, self.ends or graph.must_end
+        guessed, steered = values is not None, self.ends or graph.must_end or counting
         values = np.empty((len(graph), leaves.shape[1])) if values is None else values
         while True:
             if not guessed:
@@ -121,7 +122,7 @@ class Problem:
                 unbound=self.unbound,
                 shared=self.shared,
                 fewest=graph.model.goal.fewest is not None,
-                steered=steered,
+                steered=steered and may_steer,
                 most_idle=most_idle,
                 gain=rewards + side * rounding * (rewards != 0),
                 side=side,
@@ -165,35 +166,6 @@ def nothing_counted(graph: Graph) -> Floats:
     return np.zeros((len(graph.kinds.events), 1))
 
 
-def prove(
-    graph: Graph, leaves: Bounds, choice: Ints, shared: bool = False, guess: Floats | None = None
-) -> Bounds:
-    """Bound the values, given those at the leaves.
-
-    Seats with FREE choices are two opponents, or else have a `shared` aim.
-    """
-    model = graph.model
-    require_an_end(graph)
-    problem = Problem(graph, leaves, choice, shared)
-    may_stall = model.seats == 2 and one_win(leaves) and not graph.must_end
-    return (may_stall and _if_best_play_ends(problem)) or problem.bounds(guess)
-
-
-def require_an_end(graph: Graph) -> None:
-    """Refuse a game that may never end, if its results add up along the way."""
-    model = graph.model
-    if (model.goal.fewest is not None or model.has_gains) and not graph.must_end:
-        aim = (
-            f"{model.goal.unit} that are gained along the way"
-            if model.has_gains
-            else f"the fewest {model.goal.unit}"
-        )
-        raise GameFault(
-            f"{model.game.name} is played for {aim}, but can go on for ever: change the rules so "
-            "that it always ends"
-        )
-
-
 def expect(chain: Graph, leaves: Bounds, counted: Floats | None) -> Bounds:
     """Bound what play gets at its end, plus what is `counted` on the way: see `Problem`.
 
@@ -204,20 +176,3 @@ def expect(chain: Graph, leaves: Bounds, counted: Floats | None) -> Bounds:
     if rewards.any() and bounds.upper.max(initial=0) > _LARGEST_COUNT * scale_of(rewards):
         raise too_slow(chain.model)
     return bounds
-
-
-def _if_best_play_ends(problem: Problem) -> Bounds | None:
-    """Two players may be able to stall for ever, though neither wants to. Try that first.
-
-    A seat that holds the other to its upper bound, and ends the game in doing so, gets the rest.
-    """
-    try:
-        bounds = Bounds(replace(problem, ends=True).side(UP, most_idle=_HOPEFUL_SWEEPS))
-    except GaveUp:
-        return None
-    # The leeway covers every option that a lookahead could take for a tie.
-    if bounds.error <= TOLERANCE / 2 and problem.graph.best_play_ends(
-        problem.choice, bounds.upper, 2 * TOLERANCE
-    ):
-        return bounds
-    return None

@@ -11,10 +11,12 @@ from oddsmith.solver.engine.exact.bounds import Bounds, one_win
 from oddsmith.solver.engine.exact.greedy import first_best
 from oddsmith.solver.engine.exact.lookahead import consult
 from oddsmith.solver.engine.exact.optimal import Interests, usual_interests
-from oddsmith.solver.engine.exact.proof import GaveUp, prove
+from oddsmith.solver.engine.exact.proof import GaveUp
 from oddsmith.solver.engine.exact.savepoint import Savepoint
+from oddsmith.solver.engine.exact.settling import Settling
 from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.exact.staged import Equilibrium, shared_win
+from oddsmith.solver.engine.exact.stalling import prove
 from oddsmith.solver.engine.exact.tails import doubt_at_leaves, wider_graphs
 from oddsmith.solver.engine.generator.contract import check_graph, warn_of_one_decider
 from oddsmith.solver.engine.generator.exploration import explore
@@ -26,7 +28,7 @@ from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.programs import once
 from oddsmith.solver.engine.model.survey import sharing
 from oddsmith.solver.engine.model.turn import Turn, Unsuited
-from oddsmith.solver.runtime.accuracy import TOLERANCE, Kind, stated
+from oddsmith.solver.runtime.accuracy import ESTIMATED, Kind, stated
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import stopwatch
 
@@ -56,9 +58,9 @@ def _may_circle(model: Model, repeats: bool) -> bool:
 
 @functools.lru_cache(maxsize=4)
 def _large_turn(model: Model) -> Turn | None:
-    is_large = model.rough_size > _WORTH_SPLITTING and model.program.outer[0]
+    is_large = model.program.outer[0] and model.rough_size > _WORTH_SPLITTING
     turn = turn_of(model) if is_large and sharing(model) >= _LEAST_SHARING else None
-    is_plain = turn and once(model.game, lambda: starts_plainly(turn), "plain", model.settings)
+    is_plain = turn and once(model.game, lambda: starts_plainly(turn), "plain", model.identity)
     return turn if is_plain else None
 
 
@@ -80,22 +82,22 @@ def by_turn(model: Model, savepoint: Savepoint) -> Solution | None:
         roots = np.vstack([model.opening(), model.codec.unpack(tables).T])
         check_graph(explore(model, roots, solution.keys), _STATES_TO_CHECK)
 
-    once(model.game, check_some_turns, "check by turn", model.settings)
+    once(model.game, check_some_turns, "check by turn", model.identity)
     return solution
 
 
 def _as_one_graph(model: Model, savepoint: Savepoint) -> Solution:
+    settling = Settling(model)
     for graph in wider_graphs(model):
-        solution, is_whole = solve_graph(_checked(graph), savepoint), len(graph.cut) == 0
-        del graph
-        if is_whole or solution.doubts[0] <= TOLERANCE / 4:
+        if settling.is_enough(solve_graph(_checked(graph), savepoint), graph):
             break
-    return replace(solution, doubts=solution.doubts[1:])
+        del graph
+    return settling.solution()
 
 
 def _checked(graph: Graph) -> Graph:
     model, check = graph.model, functools.partial(check_graph, graph, _STATES_TO_CHECK)
-    once(model.game, check, "check", model.settings, len(graph))
+    once(model.game, check, "check", model.identity, len(graph))
     warn_of_one_decider(graph)
     return graph
 
@@ -146,7 +148,9 @@ def solve_graph(graph: Graph, savepoint: Savepoint | None = None) -> Solution:
         accuracy = anywhere = optimal.proven(graph, bounds)
         bounds = bounds[kept]
     doubts = np.empty(0)
-    if len(graph.cut):
+    if len(graph.cut) and not model.tail_range:
+        accuracy = anywhere = ESTIMATED
+    elif len(graph.cut):
         unsure = doubt_at_leaves(graph)
         doubts = optimal.tail_doubt(
             graph, leaves, unsure, interests, choice if played is None else played
@@ -186,7 +190,7 @@ def _unusual_strategy(graph: Graph, leaves: Bounds, bounds: Bounds, shared: bool
     def is_enough() -> bool:
         return optimal.secures(graph, leaves, bounds, shared, first_best(graph, bounds))
 
-    facts = "first best", graph.model.settings, len(graph)
+    facts = "first best", graph.model.identity, len(graph)
     is_unusual = optimal.may_stall(graph, bounds) or (
         optimal.may_fall_short(graph) and not once(graph.model.game, is_enough, *facts)
     )

@@ -11,7 +11,7 @@ import numpy as np
 
 from oddsmith.solver.engine.fitted.network import Activity, Network, blank_activity, forward
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.engine.model.successors import Canonicalise, Payoff, Step
+from oddsmith.solver.engine.model.successors import Canonicalise, Payoff, Step, points_of
 from oddsmith.solver.language.machine.features import MOST_FEATURES, UNVALUED
 from oddsmith.solver.language.rules.moves import (
     CHANCE,
@@ -55,6 +55,8 @@ class Scratch(NamedTuple):
     """Values are counted in these."""
     fewest: int
     """The bit of the event that a result counts, or 0."""
+    fractions: Floats
+    """The program's table of gains that are no small whole numbers."""
 
 
 def blank_scratch(network: Network, model: Model, width: int, memory: int = 2**13) -> Scratch:
@@ -72,6 +74,7 @@ def blank_scratch(network: Network, model: Model, width: int, memory: int = 2**1
         np.zeros(1, np.int64),
         float(network.unit[0]) or 1.0,
         fewest,
+        model.running.fractions,
     )
 
 
@@ -194,7 +197,7 @@ def _take_up(scratch: Scratch, depth: int, turn: int) -> bool:
 @helper
 def reward_on(scratch: Scratch, move: Ints, seat: int) -> float:
     """Return what a move adds to a seat's result, in the network's unit."""
-    gained = move[GAIN] // MOST_SEATS * (move[GAIN] % MOST_SEATS == seat)
+    gained = points_of(move, scratch.fractions) * (move[GAIN] % MOST_SEATS == seat)
     return (gained + (move[EVENTS] & scratch.fewest != 0)) / scratch.unit
 
 

@@ -194,7 +194,7 @@ def _unit_of(model: Model) -> float:
     games = played_on(
         model, callback(no_symmetry, OF_A_STATE), starts, streams, blindly, LONGEST_GAME
     )
-    results, over = games.gains.astype(float), games.status == OVER
+    results, over = games.gains, games.status == OVER
     results[over] += model.payoffs(games.states[over])
     if model.goal.fewest is not None:
         return -max(1.0, float((results + games.events[:, [model.goal.fewest]]).mean()))

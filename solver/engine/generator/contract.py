@@ -10,24 +10,19 @@ import numpy as np
 from oddsmith.solver.engine.graph.playout import one_move_on
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.engine.model.positions import written_fields
 from oddsmith.solver.engine.model.survey import HOW_TO_END
+from oddsmith.solver.engine.model.symmetry import check_symmetry
 from oddsmith.solver.engine.model.trails import move_in_words
 from oddsmith.solver.language.rules.moves import (
     AT_RANDOM,
     CHANCE,
-    EVENTS,
-    FIRST_FIELD,
-    LABEL,
     NOBODY,
-    WEIGHT,
 )
-from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.jit.streams import streams_for
 from oddsmith.solver.runtime.progress import report
 
 _WALKS, _LONGEST_WALK, _PIECE = 200, 2000, 20_000
-_MIXERS = np.random.default_rng(0).integers(2**62, size=1024) * 2 + 1
 
 
 def check_graph(graph: Graph, most_states: float) -> None:
@@ -83,60 +78,6 @@ def random_games(model: Model, games: int) -> Iterator[Ints]:
             return
         streams = streams_for(0, number * games + np.arange(len(states)))
         states = one_move_on(model, states, np.full(len(states), AT_RANDOM), streams)
-
-
-def check_symmetry(model: Model, states: Ints) -> None:
-    """Check that each state and its canonical form have the same mover, moves and payoffs."""
-    forms, first = model.canonical(states)
-    movers, counts, *_ = model.expand(states, room=0)
-    their_movers, their_counts, *_ = model.expand(forms, room=0)
-
-    def refuse(wrong: Flags, cause: str) -> None:
-        for row in np.flatnonzero(wrong)[:1]:
-            form = (
-                f'the symmetry is wrong, as this is taken for "{written_fields(model, forms[row])}"'
-            )
-            raise model.fault(states[row], f"{form}, where {cause}")
-
-    refuse(
-        movers != np.where(their_movers < 0, their_movers, (their_movers + first) % model.seats),
-        "someone else moves",
-    )
-    over = movers == NOBODY
-    seats = (np.arange(model.seats) - first[over, None]) % model.seats
-    unlike = np.zeros(len(states), np.bool_)
-    unlike[over] = ~np.isclose(
-        model.payoffs(states[over]), np.take_along_axis(model.payoffs(forms[over]), seats, 1)
-    ).all(axis=1)
-    refuse(unlike, "the payoffs differ")
-    refuse((movers >= 0) & (counts != their_counts), "there are other options")
-
-    after, owner, ours = _outcomes(model, states, 0 * first)
-    _, their_owner, theirs = _outcomes(model, forms, first)
-    sums = np.zeros((2, len(states)), np.int64)
-    np.add.at(sums[0], owner, ours)
-    np.add.at(sums[1], their_owner, theirs)
-    for row in np.flatnonzero((sums[0] != sums[1]) & ~over)[:1]:
-        lost = ~np.isin(ours[owner == row], theirs[their_owner == row])
-        move = move_in_words(model, states[row], after[owner == row][lost.argmax(), LABEL])
-        refuse(np.arange(len(states)) == row, f"{move} has another result")
-
-
-def _outcomes(model: Model, states: Ints, first: Ints) -> tuple[Ints, Ints, Ints]:
-    """The moves, their states' rows, and a hash of where each leads times its chance or place."""
-    movers, _, after, owner, _ = model.expand(states)
-    forms, turns = model.canonical(after)
-    facts = np.column_stack(
-        [forms[:, FIRST_FIELD:], after[:, EVENTS], (turns + first[owner]) % model.seats]
-    )
-    mixed = facts @ _MIXERS[: facts.shape[1]]
-    mixed = (mixed ^ (mixed >> 31)) * _MIXERS[-1]
-    chance = after[:, WEIGHT] / np.bincount(owner, after[:, WEIGHT], len(states))[owner]
-    place = np.arange(len(owner)) - np.searchsorted(owner, owner)
-    times = np.where(
-        movers[owner] == CHANCE, np.rint(chance * 2**50).astype(np.int64), 2 * place + 1
-    )
-    return after, owner, mixed * times
 
 
 def _check_endings(graph: Graph) -> None:

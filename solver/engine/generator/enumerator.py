@@ -45,6 +45,7 @@ from oddsmith.solver.engine.graph.links import (
     WEIGHT_MASK,
     kind_with,
 )
+from oddsmith.solver.engine.model.codec import Packing
 from oddsmith.solver.engine.model.successors import Canonicalise, Step, is_a_roll
 from oddsmith.solver.language.rules.moves import (
     CHANCE,
@@ -75,7 +76,7 @@ class Job(NamedTuple):
     """A job says where the enumerator starts, and where it stops."""
 
     rules: Ints
-    codec: Ints
+    codec: Packing
     seats: int
     actions: int
     events: int

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from oddsmith.solver.engine.generator.enumerator import Job, list_states
+from oddsmith.solver.engine.generator.sizes import why_large
 from oddsmith.solver.engine.generator.workspace import EDGE, NODE, Scratch, Workspace
 from oddsmith.solver.engine.graph.components import in_solving_order
 from oddsmith.solver.engine.graph.links import Links, kinds_from
@@ -13,6 +14,7 @@ from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.codec import INDEX
 from oddsmith.solver.engine.model.model import UNLIMITED, Model
 from oddsmith.solver.engine.model.positions import name_of
+from oddsmith.solver.language.machine.lessons import Learned
 from oddsmith.solver.language.rules.moves import END_OF_TURN
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import Explained, TooLarge
@@ -43,7 +45,9 @@ def explore(
             UNLIMITED,
         )
     counts = model.seats, len(model.actions), len(model.events)
-    job = Job(model.rules, model.codec.rows, *counts, roots, known, model.picks_checkpoints, limits)
+    job = Job(
+        model.rules, model.codec.packing, *counts, roots, known, model.picks_checkpoints, limits
+    )
     # Handed straight on, so that each unordered array is freed as soon as it has been copied.
     graph = in_solving_order(_unordered(model, job, expected))[0]
     if _picks_checkpoints(model, job):
@@ -70,12 +74,13 @@ def _picks_checkpoints(model: Model, job: Job) -> bool:
 
 def _unordered(model: Model, job: Job, expected: float) -> Graph:
     # Which fault several threads meet first is a matter of luck, so one looks again.
-    space = _listed(model, job, expected, thread_count()) or _listed(model, job, expected, 1)
+    threads = 1 if model.program.replay else thread_count()
+    space = _listed(model, job, expected, threads) or _listed(model, job, expected, 1)
     assert space
     found, nodes, edges = space.found, space.most(NODE), space.most(EDGE)
     mover, first, target, kind = found.links
     links = Links(mover[:nodes], first[: nodes + 1], target[:edges], kind[:edges])
-    kinds = kinds_from(found.tags.known.keys[: found.tags.taken[0]], model.seats)
+    kinds = kinds_from(found.tags.known.keys[: found.tags.taken[0]], model)
     checkpoint = found.checkpoint[:nodes]
     if _picks_checkpoints(model, job):
         checkpoint[links.target[kinds.has(END_OF_TURN)[links.kind]]] = True
@@ -93,7 +98,7 @@ def _listed(model: Model, job: Job, expected: float, threads: int) -> Workspace 
     _ = [rule.compiled for rule in rules]
     try:
         while scratches := space.busy_scratches():
-            job = job._replace(codec=model.codec.rows)
+            job = job._replace(codec=model.codec.packing)
             with model.explaining():
                 went_on = list_states.run_all(
                     "Finding states", None, [(*rules, job, space.found, one) for one in scratches]
@@ -106,7 +111,7 @@ def _listed(model: Model, job: Job, expected: float, threads: int) -> Workspace 
                 )
     except (TooLarge, MemoryError) as error:
         raise _outgrown(model, space.keys(), error) from None
-    except Explained:
+    except (Explained, Learned):
         raise
     except Exception:
         if len(space.scratches) > 1:
@@ -118,13 +123,15 @@ def _listed(model: Model, job: Job, expected: float, threads: int) -> Workspace 
 def _made_room(model: Model, job: Job, stuck: list[Scratch]) -> bool:
     after = model.expand(np.array([scratch.state for scratch in stuck])).after
     model.codec.fit(model.canonical(after)[0].T)
-    return model.codec.rows is not job.codec
+    return model.codec.packing is not job.codec
 
 
 def _outgrown(model: Model, keys: Ints, error: Exception) -> Exception:
     """Names the field that keeps growing, for a game that gave no size."""
-    if model.size or len(keys) == 0 or " bits " in str(error):
+    if len(keys) == 0 or "plain Python" in str(error):
         return error
+    if model.size:
+        return TooLarge(f"{error}. {why_large(model)}".strip(". ")) if str(error) else error
     sample = np.random.default_rng(0).choice(keys, min(len(keys), _STATES_TO_TRY))
     states = np.ascontiguousarray(model.codec.unpack(sample).T)
     _, _, after, owner, _ = model.expand(states)
@@ -139,5 +146,5 @@ def _outgrown(model: Model, keys: Ints, error: Exception) -> Exception:
     return TooLarge(
         f"{model.game.name} ran out of memory at {len(keys):,} states, with "
         f"{name_of(model, index, furthest)} up to {abs(furthest[index]):,}: if that field grows "
-        "without end, let the rules stop it"
+        f"without end, let the rules stop it. {why_large(model)}".strip(". ")
     )

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oddsmith.solver.engine.generator.sizes import revise
 from oddsmith.solver.engine.graph.keys import Index, indexed
 from oddsmith.solver.engine.graph.links import MOST_KINDS, Links, Tags, no_tags
 from oddsmith.solver.engine.graph.memory import require_room
@@ -85,6 +86,7 @@ class Workspace:
         if self.found.tags.taken[0] > MOST_KINDS:
             name = self._model.game.name
             raise TooLarge(f"{name} has too many different chances: use simpler weights")
+        revise(self._model, self.most(NODE))
         if self.most(NODE) > self._roots + _WORTH_SHARING:
             self.scratches += [
                 self._blank_scratch() for _ in range(self._threads - len(self.scratches))

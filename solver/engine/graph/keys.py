@@ -1,4 +1,4 @@
-"""States packed into 63-bit keys, and the hash table that numbers them."""
+"""States packed into keys, and the hash table that numbers them."""
 
 from typing import NamedTuple
 
@@ -14,41 +14,81 @@ from oddsmith.solver.engine.model.codec import (
     SIGN,
     STEP,
     STRAY,
+    WIDE,
+    WORD,
+    Packing,
 )
+from oddsmith.solver.engine.model.wide_keys import FULL, enter
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
 from oddsmith.solver.runtime.jit.intrinsics import claim, prefetch, read_shared
 from oddsmith.solver.runtime.progress import STOP
 
-OUT_OF_RANGE = -1
+OUT_OF_RANGE = _ONLY = -1
 ABSENT = -1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
-def pack(codec: Ints, state: Ints) -> int:
-    """Pack a state into its key, by the rows of a codec."""
+def pack(codec: Packing, state: Ints) -> int:
+    """Pack a state into its key."""
+    if codec.words == 1:
+        return _word_of(codec.rows, state, _ONLY)
+    rest = 0
+    for word in range(codec.words - 1, -1, -1):
+        bits = _word_of(codec.rows, state, word)
+        if bits == OUT_OF_RANGE or (word == 0 and rest == 0):
+            return bits
+        rest = enter(codec.entries, bits, rest)
+    return OUT_OF_RANGE if rest == FULL else WIDE | rest
+
+
+@helper
+def _word_of(rows: Ints, state: Ints, word: int) -> int:
     key, strays = 0, 0
-    for row in range(len(codec)):
-        number = np.int64(state[np.uint64(codec[row, INDEX])])
+    for row in range(len(rows)):
+        if word != _ONLY and rows[row, WORD] != word:
+            continue
+        number = np.int64(state[np.uint64(rows[row, INDEX])])
         bits = number
-        if number < 0 or codec[row, STEP] > 1:
-            multiple, rest = divmod(number, codec[row, STEP])
+        if number < 0 or rows[row, STEP] > 1:
+            multiple, rest = divmod(number, rows[row, STEP])
             bits = (~multiple | 1 << SIGN if multiple < 0 else multiple) | rest << REST
-        strays |= bits & codec[row, STRAY]
-        key |= (bits >> codec[row, DROP] & codec[row, MASK]) << codec[row, SHIFT]
+        strays |= bits & rows[row, STRAY]
+        key |= (bits >> rows[row, DROP] & rows[row, MASK]) << rows[row, SHIFT]
     return OUT_OF_RANGE if strays else key
 
 
 @helper
-def unpack(codec: Ints, key: int, state: Ints) -> None:
-    """Unpack a key into a state, by the rows of a codec."""
-    bits = 0
-    for row in range(len(codec)):
-        bits |= (key >> codec[row, SHIFT] & codec[row, MASK]) << codec[row, DROP]
-        number = (bits & (1 << SIGN) - 1 ^ -(bits >> SIGN & 1)) * codec[row, STEP] + (bits >> REST)
-        state[np.uint64(codec[row, INDEX])] = number
-        bits &= codec[row, CARRY]
+def unpack(codec: Packing, key: int, state: Ints) -> None:
+    """Unpack a key into a state."""
+    rows, bits = codec.rows, 0
+    for row in range(len(rows)):
+        word = key if codec.words == 1 else word_in(codec, key, rows[row, WORD])
+        bits |= (word >> rows[row, SHIFT] & rows[row, MASK]) << rows[row, DROP]
+        number = (bits & (1 << SIGN) - 1 ^ -(bits >> SIGN & 1)) * rows[row, STEP] + (bits >> REST)
+        state[np.uint64(rows[row, INDEX])] = number
+        bits &= rows[row, CARRY]
+
+
+@helper
+def word_in(codec: Packing, key: int, word: int) -> int:
+    """Return one of the words that a key stands for."""
+    if key < WIDE:
+        return 0 if word else key
+    entry = key - WIDE
+    for _ in range(word):
+        entry = codec.entries.rest[entry]
+    return codec.entries.word[entry]
+
+
+@helper
+def without(codec: Packing, key: int, bits: int) -> int:
+    """Return the key of a state that lacks some bits of another's first word."""
+    if key < WIDE:
+        return key & ~bits
+    entries = codec.entries
+    return WIDE | enter(entries, entries.word[key - WIDE] & ~bits, entries.rest[key - WIDE])
 
 
 def find(ascending: Ints, keys: Ints) -> tuple[Ints, Flags]:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.solver.engine.graph.keys import ABSENT, Index, add_key, indexed, look_up
-from oddsmith.solver.language.rules.moves import MOST_SEATS
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.rules.moves import points_in
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import helper
 from oddsmith.solver.runtime.jit.intrinsics import prefetch, take_number
@@ -106,11 +107,12 @@ def _kind_of(tags: Tags, tag: int) -> int:
     return add_key(tags.known, tag, kind, cell) if kind < MOST_KINDS else 0
 
 
-def kinds_from(tags: Ints, seats: int) -> Kinds:
+def kinds_from(tags: Ints, model: Model) -> Kinds:
     """Unpack the tags that were met into what each kind of edge means."""
     with_gain = np.where(tags < 0, ~tags, 0)
     tags = np.where(tags < 0, tags[with_gain % MOST_KINDS], tags)
-    points, gainer = np.divmod((with_gain >> GAIN_AT).astype(np.int32), MOST_SEATS)
+    cells, seats = (with_gain >> GAIN_AT).astype(np.int32), model.seats
+    points, gainer = points_in(cells, model.running.fractions)
     gain = points[:, None] * (gainer[:, None] == np.arange(seats)).astype(float)
     weight = tags >> WEIGHT_AT & WEIGHT_MASK
     turn = tags >> TURN_AT & TURN_MASK

@@ -4,8 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.engine.graph.keys import ABSENT, OUT_OF_RANGE, Index, indexed, look_up, pack
-from oddsmith.solver.engine.model.codec import COLUMNS
+from oddsmith.solver.engine.graph.keys import (
+    ABSENT,
+    OUT_OF_RANGE,
+    Index,
+    indexed,
+    look_up,
+    pack,
+    without,
+    word_in,
+)
+from oddsmith.solver.engine.model.codec import Packing
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
@@ -19,7 +28,7 @@ class Locator(NamedTuple):
     The last four fields are for a graph that tables share.
     """
 
-    codec: Ints = np.empty((0, COLUMNS), np.int64)
+    codec: Packing = Packing()
     nodes: Index = Index(_NONE, np.empty(0, np.int32))
     outer: Ints = _NONE
     """By the seat on turn: the bits of a key that tell the copy, and not the node."""
@@ -47,10 +56,16 @@ def locate(locator: Locator, state: Ints) -> int:
     """Return the node of a canonical state, or ABSENT."""
     key = pack(locator.codec, state)
     outer = locator.outer[state[SEAT]] if len(locator.outer) else 0
-    node = ABSENT if key == OUT_OF_RANGE else look_up(locator.nodes, key & ~outer)[0]
+    node = (
+        ABSENT
+        if key == OUT_OF_RANGE
+        else look_up(locator.nodes, without(locator.codec, key, outer))[0]
+    )
     if node == ABSENT or len(locator.outer) == 0:
         return node
-    copy = look_up(locator.copies, key & outer | locator.slots[node, 1])[0]
+    copy = look_up(locator.copies, word_in(locator.codec, key, 0) & outer | locator.slots[node, 1])[
+        0
+    ]
     return ABSENT if copy == ABSENT else locator.first[copy] + locator.slots[node, 0]
 
 

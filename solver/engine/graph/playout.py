@@ -8,7 +8,7 @@ from oddsmith.solver.engine.graph.keys import ABSENT
 from oddsmith.solver.engine.graph.locating import Locator, locate
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.running import no_symmetry
-from oddsmith.solver.engine.model.successors import Canonicalise, Step, copy_state, draw
+from oddsmith.solver.engine.model.successors import Canonicalise, Step, copy_state, draw, points_of
 from oddsmith.solver.language.rules.moves import (
     AT_RANDOM,
     CHANCE,
@@ -19,7 +19,7 @@ from oddsmith.solver.language.rules.moves import (
     NOBODY,
     blank_moves,
 )
-from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Callback, Kernel, callback, helper
 from oddsmith.solver.runtime.jit.intrinsics import borrowed
 
@@ -36,7 +36,9 @@ class Games(NamedTuple):
     """The real seat that the state calls seat 0."""
     events: Ints
     status: Ints
-    gains: Ints
+    gains: Floats
+    fractions: Floats
+    """The program's table of gains that are no small whole numbers."""
 
 
 class ChoiceTable(NamedTuple):
@@ -62,8 +64,11 @@ def played_on(
     `canonicalise` is applied before each move. The states are changed in place.
     """
     count, width = states.shape
-    shapes = count, (count, len(model.events)), count, (count, model.seats)
-    games = Games(states, streams, *(np.zeros(shape, np.int64) for shape in shapes))
+    first_seats, events, status = (
+        np.zeros(n, np.int64) for n in (count, (count, len(model.events)), count)
+    )
+    gains = np.zeros((count, model.seats))
+    games = Games(states, streams, first_seats, events, status, gains, model.running.fractions)
     with np.errstate(over="ignore"), model.explaining():
         _play_on.call(
             model.step, canonicalise, model.rules, games, table, blank_moves(width), most_moves
@@ -104,14 +109,14 @@ def _play_on(
                 break
             place = AT_RANDOM if mover == CHANCE else 0
             if mover != CHANCE and moves[COUNT] > 1:
-                column = locate(table.locator, state) if len(table.locator.codec) else game
+                column = locate(table.locator, state) if len(table.locator.codec.rows) else game
                 # Beyond a tail that was cut off, the cautious option will do.
                 place = (
                     0 if column == ABSENT else table.places[(first_seat + mover) % seats, column]
                 )
             row = draw(moves, games.streams[game]) if place == AT_RANDOM else 1 + place
             copy_state(moves[row], state)
-            games.gains[game, state[GAIN] % MOST_SEATS] += state[GAIN] // MOST_SEATS
+            games.gains[game, state[GAIN] % MOST_SEATS] += points_of(state, games.fractions)
             for event in range(games.events.shape[1]):
                 games.events[game, event] += state[EVENTS] >> event & 1
         games.first_seats[game] = first_seat

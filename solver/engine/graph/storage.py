@@ -110,7 +110,7 @@ class Graph:
 
     @cached_property
     def locator(self) -> Locator:
-        return Locator(self.model.codec.rows, index_of(self.keys))
+        return Locator(self.model.codec.packing, index_of(self.keys))
 
     def linked(self, nodes: Ints) -> Ints:
         """Their numbers in the links."""

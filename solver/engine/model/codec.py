@@ -1,8 +1,11 @@
-"""Where the numbers of a state lie in its 63-bit key.
+"""Where the numbers of a state lie in its key.
 
 A number is taken as bits: the size of its multiple of a step, then its sign, then any remainder.
 Each run of those has a place in the key. A codec that grows adds places and moves none, so the keys
 that it has already given stay valid.
+
+What does not fit a key goes on in further words. The key of a state that needs them is WIDE, plus
+the number of an entry in a table. An entry has a word, and the entry for the words after that.
 """
 
 import threading
@@ -11,13 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oddsmith.solver.engine.model.wide_keys import NO_ENTRIES, Entries, blank_entries, enter_all
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import TooLarge
 
 KEY_BITS, SIGN, REST = 63, 32, 33
+WORD_BITS = 62
+WIDE = 1 << WORD_BITS
 LARGEST_STEP = 2**24
-COLUMNS = 7
-INDEX, STEP, DROP, MASK, SHIFT, STRAY, CARRY = range(COLUMNS)
+COLUMNS = 8
+INDEX, STEP, DROP, MASK, SHIFT, STRAY, WORD, CARRY = range(COLUMNS)
 """Of `rows`. STRAY has the bits that the number has no place for, and CARRY is -1 if the next row
 is of the same number."""
 
@@ -30,33 +36,56 @@ class Run(NamedTuple):
     bits: int
 
 
+class Packing(NamedTuple):
+    """This is all that a kernel needs to pack a state."""
+
+    rows: Ints = np.empty((0, COLUMNS), np.int64)
+    words: int = 1
+    """How many a state may take."""
+    entries: Entries = NO_ENTRIES
+
+
 class Codec:
     """A codec packs states into keys. It grows as larger numbers turn up."""
 
     def __init__(self, name: str, width: int, runs: Iterable[Sequence[int]] = ()) -> None:
         self.width, self._name = width, name
         self._lock, self.runs = threading.Lock(), list[Run]()
+        self.packing = Packing()
         self._add(map(Run._make, runs))
 
     def _add(self, more: Iterable[Run]) -> None:
         runs = [*self.runs, *more]
-        *shifts, used = np.cumsum([0, *(run.bits for run in runs)]).tolist()
-        if used > KEY_BITS:
-            raise TooLarge(
-                f"with these settings a state of {self._name} takes {used} bits and the limit is "
-                f"{KEY_BITS}: choose fewer players or smaller numbers"
-            )
+        places, used = dict[int, list[list[int]]](), 0
+        for cell, step, lowest, bits in runs:
+            own = places.setdefault(cell, [])
+            # A run may go on in the next word.
+            while (part := min(bits, WORD_BITS - used % WORD_BITS)) or not own:
+                word, shift = divmod(used, WORD_BITS) if part else (0, 0)
+                own.append([cell, step, lowest, 2**part - 1, shift, 0, word, -1])
+                used, lowest, bits = used + part, lowest + part, bits - part
         rows = []
-        for cell in sorted({run.cell for run in runs}):
-            own = [pair for pair in zip(runs, shifts, strict=True) if pair[0].cell == cell]
-            stray = ~sum((2**run.bits - 1) << run.lowest for run, _ in own)
-            for run, shift in [pair for pair in own if pair[0].bits] or own[:1]:
-                rows.append([cell, run.step, run.lowest, 2**run.bits - 1, shift, stray, -1])
+        for _, own in sorted(places.items()):
+            stray = ~sum(row[MASK] << row[DROP] for row in own)
+            rows += [[*row[:STRAY], stray, *row[WORD:]] for row in own if row[MASK] or not own[1:]]
             rows[-1][CARRY] = 0
         self.runs, self.rows = runs, np.array(rows, np.int64).reshape(-1, COLUMNS)
+        entries = self.packing.entries
+        if used > WORD_BITS and entries is NO_ENTRIES:
+            entries = blank_entries()
+        self.packing = Packing(self.rows, max(1, -(-used // WORD_BITS)), entries)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether some states may take more than one word."""
+        return self.packing.words > 1
 
     def fit(self, states: Ints, steps: Mapping[int, int] | None = None) -> None:
         """Make room for some states, given as columns. The first time, `steps` names the cells."""
+        if self.packing.entries.is_full():
+            raise TooLarge(
+                f"{self._name} has too many states for this machine: choose smaller numbers"
+            )
         if states.size == 0:
             return
         with self._lock:
@@ -76,18 +105,46 @@ class Codec:
     def pack(self, states: Ints) -> Ints:
         """The keys of many states, given as columns."""
         self.fit(states)
-        keys = np.zeros(states.shape[1], np.int64)
-        for cell, step, drop, mask, shift, _, _ in self.rows[self.rows[:, MASK] > 0].tolist():
-            keys |= (_bits(states[cell].astype(np.int64), step) >> drop & mask) << shift
-        return keys
+        packing = self.packing
+        words = np.zeros((packing.words, states.shape[1]), np.int64)
+        for cell, step, drop, mask, shift, _, word, _ in packing.rows.tolist():
+            if mask:
+                words[word] |= (_bits(states[cell].astype(np.int64), step) >> drop & mask) << shift
+        return self.keys_of(words)
+
+    def keys_of(self, words: Ints) -> Ints:
+        """Return the keys of some states, given their words as columns."""
+        if not words[1:].any():
+            return words[0]
+        numbers = np.zeros(words.shape[1], np.int64)
+        for own in words[::-1]:
+            with np.errstate(over="ignore"):
+                enter_all.call(self.packing.entries, np.ascontiguousarray(own), numbers)
+        self.fit(words[:0])
+        return np.where(words[1:].any(axis=0), WIDE | numbers, words[0])
+
+    def words_of(self, keys: Ints) -> Ints:
+        """Do the opposite of `keys_of`."""
+        if not self.is_wide:
+            return keys[None]
+        entries, is_wide = self.packing.entries, keys >= WIDE
+        found, numbers = (
+            np.zeros((self.packing.words, len(keys)), np.int64),
+            (keys - WIDE) * is_wide,
+        )
+        for word in found:
+            word[:], numbers = entries.word[numbers], entries.rest[numbers]
+        found[0, ~is_wide] = keys[~is_wide]
+        return found
 
     def unpack(self, keys: Ints) -> Ints:
         """Many states as columns, so that `states[FIELD]` is that field of each."""
-        states, parts = np.zeros((self.width, len(keys)), np.int32), []
-        for cell, step, drop, mask, shift, stray, carry in self.rows.tolist():
-            parts += (
-                [(keys >> shift & mask) << drop if drop else keys >> shift & mask] if mask else []
-            )
+        states, parts, rows = np.zeros((self.width, len(keys)), np.int32), [], self.rows.tolist()
+        words = self.words_of(keys)
+        for cell, step, drop, mask, shift, stray, word, carry in rows:
+            if mask:
+                part = words[word] >> shift & mask
+                parts.append(part << drop if drop else part)
             if not carry:
                 number = sum(parts[1:], parts[0]) if parts else 0
                 if step > 1 or ~stray >> SIGN:
@@ -96,19 +153,23 @@ class Codec:
         return states
 
     def bits_of(self, cells: Ints) -> int:
-        """Those of a key that hold these numbers."""
-        rows = self.rows[np.isin(self.rows[:, INDEX], cells)]
+        """Those of a key's first word that hold these numbers."""
+        rows = self.rows[np.isin(self.rows[:, INDEX], cells) & (self.rows[:, WORD] == 0)]
         return int((rows[:, MASK] << rows[:, SHIFT]).sum())
 
     def ranks(self, states: Ints) -> Ints:
         """Numbers that put states in the order of their fields, however the codec has grown."""
-        ranks = np.zeros(states.shape[1], np.int64)
-        for cell, step, *_, stray, _ in self.rows[self.rows[:, CARRY] == 0].tolist():
+        ranks, used = np.zeros(states.shape[1], np.int64), 0
+        for cell, step, stray in self.rows[self.rows[:, CARRY] == 0][
+            :, [INDEX, STEP, STRAY]
+        ].tolist():
             size, sign, rest = (
                 (~stray % 2**SIGN).bit_length(),
                 ~stray >> SIGN & 1,
                 (~stray >> REST).bit_length(),
             )
+            if (used := used + size + sign + rest) > KEY_BITS:
+                break
             multiple, remainder = np.divmod(states[cell].astype(np.int64), step)
             ranks = ((ranks << size + sign) + multiple + (sign << size) << rest) + remainder
         return ranks

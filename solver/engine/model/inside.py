@@ -97,5 +97,5 @@ class _Inside(Model):
         return FaultInTurn()
 
     @cached_property
-    def _extremes(self) -> Ints:
+    def extremes(self) -> Ints:
         return np.array([self.surveyed.lows.min(axis=0), self.surveyed.highs.max(axis=0)], np.int64)

@@ -3,12 +3,13 @@
 import contextlib
 import copy
 import threading
+import uuid
 import weakref
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,14 @@ from oddsmith.solver.engine.model import running, survey, trails
 from oddsmith.solver.engine.model.actions import Actions
 from oddsmith.solver.engine.model.codec import LARGEST_STEP, Codec
 from oddsmith.solver.engine.model.positions import Positions, cells_of, written_fields
-from oddsmith.solver.engine.model.programs import program_of
+from oddsmith.solver.engine.model.programs import learn, lessons_for, program_of
 from oddsmith.solver.engine.model.successors import Expansion, canonicalise_all, expand_all, pay_all
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, TABLE, Declared
+from oddsmith.solver.language.compiler.ir import Limit
 from oddsmith.solver.language.compiler.moves import CHOICE, DRAW, ROLL
 from oddsmith.solver.language.game import DiceGame
-from oddsmith.solver.language.machine.program import CLAIMED, Program, Stop, one_word
+from oddsmith.solver.language.machine.lessons import Learned
+from oddsmith.solver.language.machine.program import CAUSE, CLAIMED, Program, Stop
 from oddsmith.solver.language.rules.base import event_name, goal_of, teams_of
 from oddsmith.solver.language.rules.goal import Goal
 from oddsmith.solver.language.rules.moves import (
@@ -31,9 +34,10 @@ from oddsmith.solver.language.rules.moves import (
     GAIN,
     SAME_ROLL,
     blank_moves,
-    gains_in,
+    points_in,
 )
 from oddsmith.solver.language.rules.settings import Values, spelled
+from oddsmith.solver.language.rules.words import face_word
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import GameFault, unknown
 from oddsmith.solver.runtime.jit.compiling import Callback, callback
@@ -51,6 +55,9 @@ _LEAST_LIMIT = 8
 """A number with no known limit is followed at least this far."""
 _WORTH_MERGING = 2e8
 """The states from which a game is solved by `canonical_for_values`."""
+_REPLAYING_SLOWER = 100
+_FINEST_GAIN = 720_720 * 10**6
+"""It has all the denominators that games use. Any other gain is within 1e-12 of such a fraction."""
 _is_explaining = ContextVar("is_explaining", default=True)
 
 
@@ -78,18 +85,21 @@ class Model:
     step = callback(running.step, running.STEP)
     """`step(rules, state, moves)` lists what can follow a state, and returns who moves."""
     payoff = callback(running.payoff, running.PAYOFF)
-    canonicalise = callback(running.canonicalise, running.OF_A_STATE)
-    """It puts a state in canonical form, and returns the seat that became seat 0. The canonical
-    state lists the same options in the same order."""
     is_checkpoint = callback(running.is_checkpoint, running.OF_A_STATE)
     """It picks the states that a solution stores."""
     features = callback(running.features, running.FEATURES)
     picks_checkpoints = True
     """Whether the engine adds to the checkpoints those where turns end and cycles close."""
+    announced = 0.0
+    """While it is being solved for a user: the states that they have been told to expect."""
     merged_from: "Model | None" = None
     """If this is the `to_solve` of another model: that one."""
 
-    def __init__(self, game: DiceGame, settings: Values) -> None:
+    def __init__(self, game: DiceGame, settings: Values, program: Program | None = None) -> None:
+        """A `program` is given only while it is on trial."""
+        self._is_on_trial = bool(program)
+        if program:
+            self.program = program
         self.game, self.settings, self.guide = game, settings, game.guide
         self.configured: Any = game.configured(settings)
         teams = teams_of(self.configured)
@@ -100,7 +110,9 @@ class Model:
 
     @cached_property
     def declared(self) -> Declared:
-        return Declared(self.configured, [*self.guide.events], self.guide.remember)
+        return Declared(
+            self.configured, [*self.guide.events], self.guide.remember, self.program.forms
+        )
 
     @cached_property
     def _marks(self) -> Mapping[str, str]:
@@ -109,7 +121,68 @@ class Model:
 
     @cached_property
     def program(self) -> Program:
-        return program_of(self.game, self.settings, [*self._marks])
+        if self.game.source:
+            self.game.note_use(self.settings)
+        found = program_of(self.game, self.settings, [*self._marks], partial(Model, self.game))
+        if found.replay and found.replay.reads_the_outside:
+            self.game.note_outside_reads()
+        return found
+
+    @cached_property
+    def canonicalise(self) -> Callback:
+        """It puts a state in canonical form, and returns the seat that became seat 0.
+
+        The canonical state lists the same options in the same order.
+        """
+        own = running.canonicalise if self.has_symmetry else running.no_symmetry
+        return callback(own, running.OF_A_STATE)
+
+    @property
+    def identity(self) -> str:
+        """A hash of all that a user's rules do, by which results are known in the store."""
+        if not (replay := self.program.replay):
+            return self.program.digest
+        if replay.reads_the_outside:
+            self.game.note_outside_reads()
+            learn(
+                self.game, self.settings, replace(replay.replayer.lessons, reads_the_outside=True)
+            )
+        return self.program.digest + (
+            self.game.code.digest
+            if self.game.code.is_complete and not replay.reads_the_outside
+            else self._token
+        )
+
+    _token = cached_property(lambda self: uuid.uuid4().hex)
+
+    def relearn(self, learned: Learned) -> Learned:
+        """Have the next model of these rules built with some more lessons, and return the error."""
+        if not self._is_on_trial:
+            replay = self.program.replay
+            known = replay.replayer.lessons if replay else lessons_for(self.game, self.settings)
+            learn(self.game, self.settings, replace(known, **learned.lessons))
+            _models.pop((self.game, spelled(self.settings)), None)
+        return learned
+
+    def gains_in(self, rows: Ints) -> Any:
+        """Return what some moves gain, by move and seat."""
+        points, seat = points_in(rows[:, [GAIN]], self.running.fractions)
+        return points * (seat == np.arange(self.seats))
+
+    @property
+    def slowness(self) -> int:
+        """Work that is measured in moves is cut by so much, since a replayer makes them slowly."""
+        return _REPLAYING_SLOWER if self.program.replay else 1
+
+    @cached_property
+    def tail_range(self) -> tuple[float, float] | None:
+        """What a payoff can be where play is cut off. With None, nothing is proven of a tail."""
+        return self.program.payoffs
+
+    @property
+    def gain_scale(self) -> int:
+        """What gains are multiplied by to be counted in whole numbers."""
+        return _FINEST_GAIN if self.program.fractions else 1
 
     @cached_property
     def running(self) -> running.Running:
@@ -141,7 +214,8 @@ class Model:
         return survey.survey(self)
 
     @cached_property
-    def _extremes(self) -> Ints:
+    def extremes(self) -> Ints:
+        """The least and the most that each number of a state was in some seeded games."""
         return survey.extremes(self, self.surveyed)
 
     @cached_property
@@ -154,7 +228,14 @@ class Model:
         )
         cells = [PAUSE, *range(end, self.width), SEAT, *range(TABLE, end)]
         usable = np.where(steps < LARGEST_STEP, steps, 1).clip(1).tolist()
-        codec.fit(self._extremes.T, {cell: usable[cell] for cell in cells})
+        codec.fit(self.extremes.T, {cell: usable[cell] for cell in cells})
+        if not codec.is_wide:
+            return codec
+        # Tables can share their turns only if their numbers are all in a key's first word.
+        codec, extremes = Codec(self.game.name, self.width), self.extremes.copy()
+        extremes[:, TABLE:end] *= 2
+        extremes[1, PAUSE] = len(self.program.stops)
+        codec.fit(extremes.T, {cell: usable[cell] for cell in range(SEAT, self.width)})
         return codec
 
     @cached_property
@@ -167,7 +248,7 @@ class Model:
     def reach(self) -> Ints:
         """A little further than the survey's games went, for numbers with no known limit."""
         limits, loose = np.full(self.width, UNLIMITED), [*self.program.open_ended]
-        sizes = np.abs(self._extremes).max(axis=0)
+        sizes = np.abs(self.extremes).max(axis=0)
         for name in self.declared.fields:
             cells = cells_of(self, name)
             sizes[cells] = sizes[cells].max(initial=0)
@@ -210,12 +291,15 @@ class Model:
         other.codec = copy.copy(self.codec)
         return other
 
+    def before_setup(self) -> Ints:
+        """Return the state with each field as it is declared."""
+        state = np.zeros(self.width, np.int32)
+        state[PAUSE], state[TABLE : self.declared.end] = self.program.opening, self.program.table
+        return state
+
     @cached_property
     def _opening(self) -> Ints:
-        state = np.zeros(self.width, np.int32)
-        state[PAUSE] = self.program.opening
-        for name, field in self.declared.fields.items():
-            state[cells_of(self, name)] = field.start.flat
+        state = self.before_setup()
         # A fault in `setup` is explained by the way from the opening, so there must be one by now.
         vars(self)["_opening"] = state
         if self.program.opening:
@@ -268,7 +352,11 @@ class Model:
         """Return each seat's payoff. Where a tail is cut off, it is the middle of its range."""
         if (is_cut := self.is_cut(leaves)).any():
             is_shared_out = self.goal.is_share and self.seats > 1
-            middle = 1 / self.seats if is_shared_out else np.mean(self.program.payoffs or 0)
+            middle = (
+                1 / self.seats
+                if is_shared_out and self.tail_range
+                else np.mean(self.tail_range or 0)
+            )
             paid = np.full((len(leaves), self.seats), middle, float)
             paid[~is_cut] = self.paid_if_over(leaves[~is_cut])
         else:
@@ -281,7 +369,7 @@ class Model:
         """Say for states where play is not followed further whether the game would go on."""
         return ~Positions(self, leaves.T).is_over()
 
-    @cached_property
+    @property
     def draws(self) -> Flags:
         """By pause: whether chance picks from a bag. In a game without dice, that is its roll."""
         kinds = np.array([stop.kind for stop in self.program.stops])
@@ -302,7 +390,7 @@ class Model:
     def moves(self, state: Ints) -> tuple[int, list[Move]]:
         """Return who moves in one state, and its moves."""
         found, moves = self.expand(np.array([state])), []
-        states, gains = found.after.copy(), gains_in(found.after, self.seats)
+        states, gains = found.after.copy(), self.gains_in(found.after)
         states[:, :FIRST_FIELD] = 0
         for row, (label, weight, mask) in enumerate(found.after[:, :GAIN].tolist()):
             events = frozenset(name for bit, name in enumerate(self.events) if mask >> bit & 1)
@@ -344,7 +432,7 @@ class Model:
         """Return what the dice show in the move from one state that has this label."""
         rolls = self.stop_at(state).rolls
         faces = rolls[label] if rolls else [label]
-        return tuple(one_word(face) if isinstance(face, str) else face for face in faces)
+        return tuple(map(face_word, faces))
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
@@ -352,12 +440,19 @@ class Model:
         try:
             yield
         except running.Faulted:
+            if (replay := self.program.replay) and (error := replay.pending):
+                self.running.memory[CLAIMED] = 0
+                raise self.relearn(error) if isinstance(error, Learned) else error from None
             if _is_explaining.get() and self.running.memory[CLAIMED]:
                 raise self._explained() from None
             self.running.memory[CLAIMED] = 0
             raise
 
     def _explained(self) -> Exception:
+        site, cause = self.program.faults[self.running.memory[CAUSE]]
+        if isinstance(cause, Limit):
+            self.running.memory[CLAIMED] = 0
+            return self.relearn(Learned(declined=((site, cause.replace("{}", "...")),)))
         return trails.explained(self)
 
     @contextlib.contextmanager

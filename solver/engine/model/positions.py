@@ -1,9 +1,10 @@
 """States by the names that the rules use."""
 
+import copy
 import functools
 import inspect
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,15 @@ from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.language.compiler.lowering import OVER, START
 from oddsmith.solver.language.compiler.moves import CHOICE, ROLL
 from oddsmith.solver.language.guide.typed import written
-from oddsmith.solver.language.machine.program import NUMBER, Stop, Variable, one_word
-from oddsmith.solver.language.rules.base import Answers, configured
-from oddsmith.solver.language.rules.declarations import as_rows
+from oddsmith.solver.language.machine.program import Stop
+from oddsmith.solver.language.machine.variables import Variable
+from oddsmith.solver.language.replayer.guards import GUARD
+from oddsmith.solver.language.rules.base import Answers
 from oddsmith.solver.language.rules.moves import EVENTS, LABEL
+from oddsmith.solver.language.rules.words import Entries, one_word, scalar, shown, spelled_out
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import GameFault, either, unknown
 from oddsmith.solver.runtime.parsing import tidy, typed
-
-NOTHING = "-"
-"""A list or a roll with nothing in it, as that is typed."""
 
 
 class Positions:
@@ -38,6 +38,8 @@ class Positions:
         if name.startswith("_"):
             raise AttributeError(name)
         model = self._model
+        if name in model.program.slots:
+            return _loose_field(model, self._states, name)
         if name in model.declared.fields:
             return _field(model, self._states, name)
         if name == "seat":
@@ -108,17 +110,22 @@ class Positions:
         states[PAUSE], states[model.declared.end :] = fitting[0], 0
         states[SEAT] = values.get("seat", states[SEAT])
         for name in values.keys() & model.declared.fields.keys():
-            _field(model, states, name, keeps_rank=True)[...] = values[name]
+            if slots := model.program.slots.get(name):
+                by_seat = (
+                    values[name] if model.declared.fields[name].is_per_seat else [values[name]]
+                )
+                for slot, own in zip(slots, by_seat, strict=True):
+                    states.T[..., [*slot.cells]] = slot.read(spelled_out(shown(own)), name)
+            else:
+                _field(model, states, name, keeps_rank=True)[...] = values[name]
         for held in stops[fitting[0]].held:
             if held.name not in values:
                 raise GameFault(
                     f"a position in {method} needs "
                     f"{either(one.name for one in stops[fitting[0]].held)}: give {held.name} too"
                 )
-            is_plain = held.form == NUMBER and not held.words
-            states[[*held.cells]] = (
-                values[held.name] if is_plain else held.encode(values[held.name])
-            )
+            own = values[held.name]
+            states[[*held.cells]] = own if held.is_plain else held.encode(own)
         return Positions(model, states)
 
     def after(self, move: Any) -> "Positions":
@@ -151,6 +158,18 @@ def _field(model: Any, states: Ints, name: str, keeps_rank: bool = False) -> Any
     return found if keeps_rank else found[()]
 
 
+def _loose_field(model: Any, states: Ints, name: str) -> Any:
+    """Return a field that is not plain. Of many states, it is an array of Python's own values."""
+    found = np.empty((len(slots := model.program.slots[name]), *states.shape[1:]), object)
+    for seat, slot in enumerate(slots):
+        if states.ndim == 1:
+            found[seat] = slot.decode(states)
+        else:
+            examples, which = distinct_rows(states, slot.cells)
+            found[seat] = np.fromiter(map(slot.decode, examples), object, len(examples))[which]
+    return found if model.declared.fields[name].is_per_seat else found[0]
+
+
 def variable_names(model: Any) -> list[str]:
     """Return the names of the variables that a decision can hold."""
     stops = (stop for stop in model.program.stops if stop.kind == CHOICE)
@@ -169,9 +188,7 @@ def variable(model: Any, states: Ints, name: str) -> Any:
         return value_at(stops[states[PAUSE]], states, name)
     kinds = [stop.known.get(name) or 0 for stop in stops]
     held = {one for one in kinds if isinstance(one, Variable)}
-    if all(one.form == NUMBER and not one.words for one in held) and not any(
-        isinstance(one, str) for one in kinds
-    ):
+    if all(one.is_plain for one in held) and not any(isinstance(one, str) for one in kinds):
         found = np.array([0 if one in held else one for one in kinds], np.int32)[states[PAUSE]]
         for cell in {one.cells[0] for one in held}:
             is_there = np.array(
@@ -182,6 +199,8 @@ def variable(model: Any, states: Ints, name: str) -> Any:
     values, which = distinct_values(model, states, name)
     if not any(isinstance(one, tuple) for one in values):
         return _as_array(values)[which]
+    if any(isinstance(one, Entries) for one in values):
+        return np.fromiter(map(spelled_out, values), object, len(values))[which]
     rows = [one if isinstance(one, tuple) else () for one in values]
     longest = max(map(len, rows))
     return (
@@ -197,12 +216,16 @@ def distinct_values(model: Any, states: Ints, name: str) -> tuple[list[Any], Int
     """
     stops = model.program.stops
     held = (one for stop in stops if isinstance(one := stop.known.get(name), Variable))
-    cells = sorted({PAUSE, *(cell for one in held for cell in one.cells)})
+    examples, which = distinct_rows(states, {PAUSE, *(cell for one in held for cell in one.cells)})
+    return [value_at(stops[state[PAUSE]], state, name) for state in examples], which
+
+
+def distinct_rows(states: Ints, cells: Iterable[int]) -> tuple[Ints, Ints]:
+    """Return a state, as a row, for each way that some cells can be, and which each state has."""
     codes = np.zeros(states.shape[1], np.int64)
-    for cell in cells:
+    for cell in sorted(cells):
         codes = np.unique(codes << 32 | states[cell].astype(np.uint32), return_inverse=True)[1]
-    examples = states[:, np.unique(codes, return_index=True)[1]].T
-    return [value_at(stops[state[PAUSE]], state, name) for state in examples], codes
+    return states[:, np.unique(codes, return_index=True)[1]].T, codes
 
 
 def _as_array(values: list[Any]) -> Any:
@@ -246,23 +269,31 @@ def fields_of(model: Any, state: Ints) -> dict[str, object]:
     fields: dict[str, object] = {"seat": int(state[SEAT]) + 1}
     for name, field in model.declared.fields.items():
         if field.start.size:
-            fields[name.lower()] = typed_rows(_field(model, state, name))
+            fields[name.lower()] = typed_field(model, state, name)
     for held in model.stop_at(state).held:
         value = held.decode(state)
-        is_one = held.form == NUMBER
-        fields[held.name] = one_word(value) if is_one else [*map(one_word, value)] or NOTHING
+        is_row = value and type(value) is tuple
+        fields[held.name] = [*map(one_word, value)] if is_row else spelled_out(value)
     return fields
+
+
+def typed_field(model: Any, state: Ints, name: str) -> str:
+    """Write a field of one state, with a slash between its rows or its seats."""
+    if slots := model.program.slots.get(name):
+        own = [slot.decode(state) for slot in slots]
+        return ("/" if any(isinstance(one, tuple) for one in own) else ",").join(
+            map(spelled_out, own)
+        )
+    numbers, keys = _field(model, state, name), [*map(scalar, model.declared.fields[name].keys)]
+    rows = np.reshape(numbers, (-1, *np.shape(numbers)[-1:])).tolist()
+    return "/".join(
+        spelled_out(Entries(zip(keys, row, strict=True))) if keys else typed(row) for row in rows
+    )
 
 
 def written_fields(model: Any, state: Ints) -> str:
     """Write one state by the rules' own names, whatever the game's notation."""
     return written(fields_of(model, state))
-
-
-def typed_rows(numbers: Any) -> str:
-    """Write the numbers of a field, with a slash between its rows."""
-    rows = np.reshape(numbers, (-1, *np.shape(numbers)[-1:])).tolist()
-    return "/".join(map(typed, rows))
 
 
 def roll_label(model: Any, state: Ints, faces: Sequence[object]) -> int | None:
@@ -299,16 +330,29 @@ def _rolls_named(
     return by_faces, by_sum
 
 
+def rules_at(model: Any, state: Ints) -> Any:
+    """Return an instance of the rules with the table of a state, for CPython to run."""
+    if replay := model.program.replay:
+        return replay.replayer.rules_at(state.tolist())
+    rules: Any = copy.copy(model.configured)
+    rules._table, rules.seat = {}, int(state[SEAT])
+    for name, field in model.declared.fields.items():
+        own = [slot.in_python(state) for slot in model.program.slots.get(name, ())]
+        if own:
+            rules._table[name] = own if field.is_per_seat else own[0]
+        else:
+            rules._table[name] = field.value_of(_field(model, state, name).tolist())
+    return rules
+
+
 def is_over(model: Any, start: Ints) -> bool:
     """Ask the rules, as plain Python, whether a table ends the game. The opening never does."""
     if np.array_equal(start, model.opening()):
         return False
-    rules, at = configured(type(model.configured), model.settings), Positions(model, start)
-    rules._table = {
-        name: as_rows(np.array(getattr(at, name)).tolist()) for name in model.declared.fields
-    }
-    rules._answers, rules.seat = Answers(seed=0), int(start[SEAT])
+    rules = rules_at(model, start)
+    rules._answers = Answers(seed=0)
     try:
-        return bool(rules.over()) and not rules._answers.moves  # type: ignore[attr-defined]
+        with GUARD:
+            return bool(rules.over()) and not rules._answers.moves
     except (ArithmeticError, LookupError, ValueError):
         return False

@@ -9,7 +9,7 @@ from numba import float64, int32, int64
 
 from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.machine.program import FAULTY, FUNCTIONS, Program, TurnProgram
-from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.language.rules.moves import MOST_FRACTIONS, NOBODY
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.jit.compiling import rule
 from oddsmith.solver.runtime.jit.intrinsics import call_code
@@ -30,11 +30,19 @@ class Running:
     """This is a program that has been loaded into memory, ready to be called."""
 
     def __init__(self, program: Program | TurnProgram, players: int, first_exit: int = 0) -> None:
-        self._code = Linked(program.code, FUNCTIONS)
-        self.memory = np.zeros(program.memory, np.int64)
+        replay = getattr(program, "replay", None)
+        self._code = replay or Linked(program.code, FUNCTIONS)
+        self.memory = replay.memory if replay else np.zeros(program.memory, np.int64)
         self.rules = np.array(
             [players, self.memory.ctypes.data, *self._code.addresses, first_exit], np.int64
         )
+        self.for_random_games = self.rules.copy()
+        """The same, except that a replayer's step lists just one move, picked at random."""
+        if replay:
+            self.for_random_games[_STEP] = replay.sampling
+        count = MOST_FRACTIONS * bool(program.fractions)
+        self.fractions = self.memory[program.fractions :][:count].view(np.float64)
+        """The gains that are no small whole numbers."""
 
 
 @rule

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddsmith.solver.language.rules.moves import CHANCE, COUNT, EVENTS, SAME_ROLL, WEIGHT
+from oddsmith.solver.language.rules.moves import (
+    CHANCE,
+    COUNT,
+    EVENTS,
+    FIRST_FRACTION,
+    GAIN,
+    MOST_SEATS,
+    SAME_ROLL,
+    WEIGHT,
+)
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
 from oddsmith.solver.runtime.jit.intrinsics import borrowed
@@ -87,3 +96,10 @@ def draw(moves: Ints, stream: Ints) -> int:
         ticket -= moves[row, WEIGHT]
         row += 1
     return row
+
+
+@helper
+def points_of(move: Ints, fractions: Floats) -> float:
+    """Return the points that a move gains."""
+    points = move[GAIN] // MOST_SEATS
+    return float(points) if points < FIRST_FRACTION else fractions[points - FIRST_FRACTION]

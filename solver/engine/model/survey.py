@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.engine.model.positions import name_of
+from oddsmith.solver.engine.model.positions import cells_of, name_of
 from oddsmith.solver.engine.model.successors import Canonicalise, Step, copy_state, draw
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.language.rules.moves import CHANCE, COUNT, FIRST_FIELD, NOBODY, blank_moves
@@ -18,6 +18,7 @@ from oddsmith.solver.runtime.jit.streams import streams_for
 _GAMES, _FEWEST_GAMES, _MOVES, _WORK = 256, 8, 2000, 500_000
 """The work is counted in moves listed."""
 _LONGEST, _MOST_TABLES, _TURNS_TO_COUNT, _LARGEST_TURN = 100_000, 40_000, 6, 20_000
+_SHORTER = 5
 HOW_TO_END = "let each turn end, and over() come true"
 WORTH_KNOWING = 10_000_000
 """A smaller estimate is too rough to be of any use."""
@@ -38,6 +39,10 @@ class Survey(NamedTuple):
 
 def survey(model: Any, games: int = _GAMES, moves: int = _MOVES, work: int = _WORK) -> Survey:
     """Play seeded games at random, and note how large each number of a state gets."""
+    if replay := model.program.replay:
+        # A replayer makes just the moves that are played, and those far more slowly.
+        replay.chance.seed(0)
+        moves, work = moves // _SHORTER, work // model.slowness
     opening = model.opening()
     rows = (np.tile(opening, (games, 1)) for _ in range(3))
     found = Survey(
@@ -52,7 +57,7 @@ def survey(model: Any, games: int = _GAMES, moves: int = _MOVES, work: int = _WO
         played, tables = _play.call(
             model.step,
             model.canonicalise,
-            model.rules,
+            model.running.for_random_games,
             found,
             streams_for(0, np.arange(games)),
             blank_moves(model.width),
@@ -140,8 +145,26 @@ def estimate(model: Any, found: Survey) -> tuple[float, float]:
     starts = found.tables[:: len(found.tables) // _TURNS_TO_COUNT + 1]
     per_turn, moves = np.mean([_in_a_turn(model, one) for one in starts], axis=0)
     if per_turn * _tables(found) > WORTH_KNOWING / 10:
-        found = survey(model, 16 * _GAMES, work=20 * _WORK)
-    return float(per_turn * _tables(found)), float(moves / per_turn)
+        found = survey(model, 16 * _GAMES, work=20 * _WORK if model.slowness == 1 else 2 * _WORK)
+    return float(per_turn * max(_tables(found), _in_a_long_race(model, found))), float(
+        moves / per_turn
+    )
+
+
+def _in_a_long_race(model: Any, found: Survey) -> float:
+    """Return how many tables there are by the seats' scores alone, if the games were all cut short.
+
+    Random players stay close together, so that their games show few of these.
+    """
+    if found.ended.any():
+        return 0
+    ranges = 1.0 + np.ptp(model.extremes, axis=0) // found.steps.clip(1)
+    scores = (
+        name
+        for name, field in model.declared.fields.items()
+        if field.start.shape == (model.seats,) and field.is_per_seat
+    )
+    return max((ranges[cells_of(model, name)].prod() for name in scores), default=0)
 
 
 def sharing(model: Any) -> float:
@@ -177,6 +200,6 @@ def _in_a_turn(model: Any, start: Ints) -> tuple[int, int]:
         names, rows = np.unique(_names(after), return_index=True)
         is_new = ~np.isin(names, seen)
         seen, states = np.concatenate([seen, names[is_new]]), after[rows[is_new]]
-        if len(states) == 0 or len(seen) > _LARGEST_TURN:
+        if len(states) == 0 or len(seen) * model.slowness > _LARGEST_TURN:
             break
     return len(seen), moves

@@ -16,11 +16,11 @@ from oddsmith.solver.language.compiler.ir import (
     FLAG,
     REAL,
     Block,
+    Declined,
     Op,
     Operand,
     Register,
     Sequence,
-    Site,
     Static,
 )
 from oddsmith.solver.language.compiler.source import names_bound
@@ -33,6 +33,7 @@ from oddsmith.solver.language.compiler.values import (
     ZERO,
     Group,
     Maybe,
+    Pairs,
     TableRow,
     Type,
     Value,
@@ -44,10 +45,11 @@ from oddsmith.solver.language.compiler.values import (
     type_of,
     widened,
 )
-from oddsmith.solver.runtime.errors import GameFault
+from oddsmith.solver.language.tracebacks import Site
 
-Variables = dict[tuple[int, str], Value]
-"""By the number of a frame, and a name."""
+Key = tuple[int, str]
+"""A variable: the number of its frame, and its name."""
+Variables = dict[Key, Value]
 PLAY = "play"
 """The purpose of the code that may roll and choose. Any other is a method's name."""
 _PATIENT_ROUNDS, _MOST_ROUNDS = 2, 30
@@ -61,6 +63,7 @@ class Frame:
     function: Any
     names: frozenset[str]
     caller: Frame | None
+    node: Any = None
     parent: Frame | None = None
     is_ours: bool = False
     loops: list[tuple[object, object]] = field(default_factory=list)
@@ -70,6 +73,11 @@ class Frame:
         """From itself outward."""
         yield self
         yield from self.caller.callers() if self.caller else ()
+
+
+def owner_of(frame: Frame, name: str) -> Frame | None:
+    """Return the frame that has a variable, from one that reads it."""
+    return frame if name in frame.names else frame.parent and owner_of(frame.parent, name)
 
 
 class Path(NamedTuple):
@@ -99,6 +107,18 @@ class Builder(ABC):
         self.node: object = None
         """What is being written. It tells one loop or call from another."""
         self.effects, self.stores = 0, Counter[str]()
+        self.changes, self.reshapes = Counter[Key](), Counter[Key | str]()
+        """How often each variable was changed in place, and each variable's or field's length."""
+        self.borrowed: set[Key | str] = set()
+        """The variables and fields whose list, set or dictionary may have another name."""
+        self.changed_at: dict[Key | str, Site] = {}
+        self.lent: dict[Key, Key] = {}
+        """By a parameter: the caller's variable that gets its changes."""
+        self.fresh_calls: set[object] = set()
+        """Those that return nothing which has another name."""
+        self.declined: dict[Site, str] = {}
+        self.rounds = 1
+        """How often at most the loops that are being written go round, multiplied."""
         self._exits: list[tuple[object, Path]] = []
         self._loop: tuple[object, ...] = ()
         self._loop_types: dict[object, dict[tuple[int, str], Type]] = {}
@@ -119,6 +139,9 @@ class Builder(ABC):
     @abstractmethod
     def collect(self, items: Value, kind: str) -> Register: ...
 
+    @abstractmethod
+    def pairs(self, value: Value) -> Pairs: ...
+
     def new_frame(
         self, node: ast.AST, function: Any, is_ours: bool, parent: Frame | None = None
     ) -> Frame:
@@ -127,7 +150,7 @@ class Builder(ABC):
             (self.frame.number, self.node, node), len(self._numbers) + 1
         )
         self.frames[number] = Frame(
-            number, function, names_bound(node), self.frame, parent, is_ours
+            number, function, names_bound(node), self.frame, node, parent, is_ours
         )
         return self.frames[number]
 
@@ -135,8 +158,8 @@ class Builder(ABC):
         return self.call(Static(function), *args)
 
     def refuse(self, cause: str) -> NoReturn:
-        """For what is outside the language."""
-        raise GameFault(f"{self.site}: {cause}")
+        """Decline what cannot be translated exactly, so that the rules are replayed."""
+        raise Declined({self.site: cause})
 
     def do(
         self, name: str, *args: Operand, detail: Any = None, results: tuple[Register, ...] = ()
@@ -317,6 +340,10 @@ class Builder(ABC):
             assert group
             for pair in zip(target.parts, group.parts, strict=True):
                 yield from self._moves(*pair)
+        elif isinstance(target, Pairs):
+            value = self.pairs(value)
+            yield from self._moves(target.keys, value.keys)
+            yield from self._moves(target.values, value.values)
         elif isinstance(target, TableRow):
             yield from self._moves(target.offset, value.offset)
             yield from self._moves(target.seat, value.seat)

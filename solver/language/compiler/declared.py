@@ -2,20 +2,25 @@
 
 import ast
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from oddsmith.solver.language.compiler.ir import Static
+import numpy as np
+
+from oddsmith.solver.language.compiler.ir import Domain, Static
 from oddsmith.solver.language.compiler.source import source_of
-from oddsmith.solver.language.compiler.values import NONE, ZERO, TableRow
+from oddsmith.solver.language.compiler.values import NONE, ZERO, TableRow, Type
 from oddsmith.solver.language.rules.base import (
     Rules,
     event_name,
     goal_of,
+    has_method,
     seats_of,
     table_of,
     teams_of,
 )
+from oddsmith.solver.language.rules.fields import TableField
 from oddsmith.solver.language.rules.moves import FIRST_FIELD, MOST_SEATS
+from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import GameFault
 
 SEAT, PAUSE, TABLE = range(FIRST_FIELD, FIRST_FIELD + 3)
@@ -28,8 +33,15 @@ def cell(index: int, field: str = "") -> TableRow:
 
 
 class Declared:
-    def __init__(self, rules: Rules, events: Sequence[str], remembered: Sequence[str]) -> None:
-        self.rules, self.remembered = rules, remembered
+    def __init__(
+        self,
+        rules: Rules,
+        events: Sequence[str],
+        remembered: Sequence[str],
+        forms: Mapping[str, Type],
+    ) -> None:
+        """`forms` has the type of each field that is not plain, or else its number of cells."""
+        self.rules, self.remembered, self.forms = rules, remembered, forms
         self.players, self.seats = int(rules.players), seats_of(rules)
         if not 1 <= self.players <= self.seats <= MOST_SEATS:
             raise GameFault(f"a game has from 1 to {MOST_SEATS} players: choose another number")
@@ -39,24 +51,40 @@ class Declared:
         ]
         """Each player's team."""
         self.fields = {field.name: field for field in table_of(rules)}
+        for name, form in forms.items():
+            # An attribute that the rules only set as they go lies on the table too.
+            field = self.fields.get(name, TableField(name, np.empty(0, np.int32), False))
+            self.fields[name] = field.laid_out(self.seats, _cells_for(form))
         self.rows: dict[str, TableRow] = {}
         self.end = TABLE
         for name, field in self.fields.items():
-            stride, seat = (field.start[0].size, NONE) if field.is_per_seat else (0, ZERO)
-            self.rows[name] = TableRow(
-                frozenset([name]), field.start.shape, stride, Static(self.end), seat
-            )
+            self.rows[name] = _row_of(field, self.end, forms.get(name))
             self.end += field.start.size
         if self.end - TABLE > _MOST_NUMBERS:
             raise GameFault(f"the table holds up to {_MOST_NUMBERS} numbers: declare shorter rows")
         # Also those that these settings rule out, so that their odds can be asked.
         self.events = [*dict.fromkeys(["turn", *events, *_events_written(type(rules))])]
-        self.has_gains = self.has_other_deciders = False
+        self.has_gains = self.has_other_deciders = self.has_fractions = False
 
     def method(self, name: str) -> Static | None:
-        """An optional one, unless the class uses its name for something else."""
-        is_there = inspect.isfunction(getattr(type(self.rules), name, None))
-        return Static(getattr(self.rules, name)) if is_there else None
+        """Return an optional method, unless the class uses its name for something else."""
+        return Static(getattr(self.rules, name)) if has_method(self.rules, name) else None
+
+    def cells_of(self, name: str) -> Ints:
+        """Return the cells of a state that hold a field, in the shape of its start."""
+        start = self.fields[name].start
+        return self.rows[name].offset.value + np.arange(start.size).reshape(start.shape)
+
+
+def _cells_for(form: Type) -> int:
+    return form if isinstance(form, int) else 1 + getattr(form, "most", 0)
+
+
+def _row_of(field: TableField, offset: int, form: Type) -> TableRow:
+    stride, seat = (field.start[0].size, NONE) if field.is_per_seat else (0, ZERO)
+    shape = field.start.shape[:-1] if isinstance(form, Domain) else field.start.shape
+    keys = (*map(Static, field.keys),)
+    return TableRow(frozenset([field.name]), shape, stride, Static(offset), seat, keys, form)
 
 
 def _events_written(kind: type) -> Iterator[str]:

@@ -1,17 +1,26 @@
 """Expressions."""
 
 import ast
+import builtins
 import contextlib
 from typing import Any
 
-from oddsmith.solver.language.compiler import library, moves, names, operators
+from oddsmith.solver.language.compiler import (
+    changing,
+    entries,
+    library,
+    moves,
+    names,
+    operators,
+    storing,
+)
 from oddsmith.solver.language.compiler.builder import Builder, Path, Unreachable
-from oddsmith.solver.language.compiler.ir import Site, Static
+from oddsmith.solver.language.compiler.ir import Declined, Static
 from oddsmith.solver.language.compiler.names import present
 from oddsmith.solver.language.compiler.operators import binary, group, relation, truth
 from oddsmith.solver.language.compiler.scalars import arithmetic, negated, tabulated, whole
-from oddsmith.solver.language.compiler.sequences import collect, each, inside
-from oddsmith.solver.language.compiler.source import sets_variables, source_of
+from oddsmith.solver.language.compiler.sequences import collect, each, inside, listed, require_order
+from oddsmith.solver.language.compiler.source import Comprehension, sets_variables, source_of
 from oddsmith.solver.language.compiler.values import (
     CONFLICT,
     FALSE,
@@ -21,16 +30,16 @@ from oddsmith.solver.language.compiler.values import (
     Deferred,
     Group,
     Method,
+    Once,
     Value,
     as_group,
 )
+from oddsmith.solver.language.tracebacks import Site
 
 _OUTSIDE: dict[type[ast.AST], str] = {
-    ast.Dict: "a dictionary in rules is constant: write it above the class, or use a row",
-    ast.DictComp: "a dictionary in rules is constant: work it out above the class, or use a row",
-    ast.Starred: "rules cannot use * here: index the items, or unpack them all",
-    ast.Yield: "rules cannot yield: return a list, as in [face for face in dice if ...]",
-    ast.YieldFrom: "rules cannot yield: return a list, as in [face for face in dice if ...]",
+    ast.Starred: "compiled rules cannot use * here: index the items, or unpack them all",
+    ast.Yield: "compiled rules cannot yield: return a list, as in [face for face in dice if ...]",
+    ast.YieldFrom: "compiled rules cannot yield: return a list, as in [face for face in dice if ...]",
 }
 _LONGEST_CONSTANT = 2000
 
@@ -100,12 +109,9 @@ def _evaluate(b: Builder, node: ast.expr) -> Value:
             return _display(b, "tuple" if isinstance(node, ast.Tuple) else "list", parts)
         case ast.Set(parts):
             return b.call(Static(set), _display(b, "list", parts))
-        case ast.Dict(keys, values) if None not in keys:
-            return _dictionary(
-                b,
-                [(evaluate(b, k), evaluate(b, v)) for k, v in zip(keys, values, strict=True) if k],
-            )
-        case ast.GeneratorExp() | ast.ListComp() | ast.SetComp():
+        case ast.Dict(keys, values):
+            return _dictionary(b, keys, values)
+        case ast.GeneratorExp() | ast.ListComp() | ast.SetComp() | ast.DictComp():
             return _comprehension(b, node)
         case ast.Lambda():
             return Deferred(node, b.frame)
@@ -128,9 +134,7 @@ def _evaluate(b: Builder, node: ast.expr) -> Value:
                 each(b, items, lambda part: b.do("note", whole(b, part)))
             return NONE
     return b.refuse(
-        _OUTSIDE.get(
-            type(node), "this is not part of the language: write it with if, while and for"
-        )
+        _OUTSIDE.get(type(node), "compiled rules do not have this: write it with if, while and for")
     )
 
 
@@ -201,7 +205,7 @@ def _pieces(b: Builder, nodes: list[ast.expr]) -> list[Value]:
     pieces: list[Value] = []
     for node in nodes:
         if isinstance(node, ast.Starred):
-            items = operators.snapshot(b, _needed(b, node.value))
+            items = storing.spread(b, _needed(b, node.value))
             pieces.append(as_group(items) or items)
         else:
             pieces.append(Group("tuple", (evaluate(b, node),)))
@@ -215,19 +219,28 @@ def _display(b: Builder, kind: str, nodes: list[ast.expr]) -> Value:
     return collect(b, kind, *pieces)
 
 
-def _dictionary(b: Builder, pairs: list[tuple[Value, Value]]) -> Static:
-    if not all(isinstance(part, Static) for pair in pairs for part in pair):
-        b.refuse(_OUTSIDE[ast.Dict])
-    return Static({key.value: value.value for key, value in pairs})
+def _dictionary(b: Builder, keys: list[ast.expr | None], values: list[ast.expr]) -> Value:
+    pairs = [
+        (key and evaluate(b, key), evaluate(b, value))
+        for key, value in zip(keys, values, strict=True)
+    ]
+    if all(isinstance(part, Static) for pair in pairs for part in pair):
+        return Static({key.value: value.value for key, value in pairs})  # type: ignore[union-attr]
+    own = entries.empty(b, "dict") if keys[0] else entries.copy_of(b, pairs.pop(0)[1], "dict")
+    for key, value in pairs:
+        entries.updated(b, own, Group("tuple", (Group("tuple", (key, value)),)) if key else value)
+    return own
 
 
-def _comprehension(b: Builder, node: ast.GeneratorExp | ast.ListComp | ast.SetComp) -> Value:
+def _comprehension(b: Builder, node: Comprehension) -> Value:
     generator = Deferred(node, b.new_frame(node, b.frame.function, b.frame.is_ours, b.frame))
     found = _as_constant(b, generator)
     if isinstance(node, ast.GeneratorExp):
-        return found or generator
+        return Static(Once(found.value)) if found else generator
     if isinstance(node, ast.SetComp):
-        return b.call(Static(set), found) if found else library.as_set(b, generator)
+        return b.call(Static(set), found) if found else operators.as_set(b, generator)
+    if isinstance(node, ast.DictComp):
+        return b.call(Static(dict), found or generator)
     return found or collect(b, "list", generator)
 
 
@@ -237,6 +250,8 @@ def _as_constant(b: Builder, generator: Deferred) -> Static | None:
     if sets_variables(node):
         return None
     found: list[Any] = []
+    is_entry = isinstance(node, ast.DictComp)
+    element = ast.copy_location(ast.Tuple([node.key, node.value]), node) if is_entry else node.elt
 
     def known(part: ast.expr) -> Any:
         if (
@@ -251,14 +266,16 @@ def _as_constant(b: Builder, generator: Deferred) -> Static | None:
     def clauses(first: ast.comprehension, *rest: ast.comprehension) -> None:
         if not hasattr(items := known(first.iter), "__len__") or len(items) > _LONGEST_CONSTANT:
             raise Unreachable
-        for one in items:
+        require_order(b, Static(items))
+        for one in listed(items):
             b.assign(first.target, Static(one))
             if all(map(known, first.ifs)):
-                clauses(*rest) if rest else found.append(known(node.elt))
+                clauses(*rest) if rest else found.append(known(element))
 
-    with b.aside() as trial, inside(b, generator.frame), contextlib.suppress(Unreachable):
+    changes = b.changes.total()
+    with b.aside() as trial, inside(b, generator.frame), contextlib.suppress(Unreachable, Declined):
         clauses(*node.generators)
-        return Static(found)
+        return Static(found) if changes == b.changes.total() else None
     return None
 
 
@@ -268,7 +285,7 @@ def _call(b: Builder, node: ast.Call) -> Value:
     def arguments() -> tuple[tuple[Value, ...], dict[str, Value]]:
         args = _display(b, "tuple", node.args)
         if any(keyword.arg is None for keyword in node.keywords):
-            b.refuse("rules cannot pass ** arguments: name each one")
+            b.refuse("compiled rules cannot pass ** arguments: name each one")
         keywords = {str(keyword.arg): evaluate(b, keyword.value) for keyword in node.keywords}
         if own := as_group(args):
             is_ours = isinstance(callee, Method) or (
@@ -283,6 +300,16 @@ def _call(b: Builder, node: ast.Call) -> Value:
         return moves.write_move(b, callee.name, arguments)
     if callee in (Static(print), Static(breakpoint)):
         return _only_effects(b, node)
+    if (
+        isinstance(callee, Method)
+        and callee.name in library.CHANGING
+        and isinstance(node.func, ast.Attribute)
+    ):
+        args, keywords = arguments()
+        owner = node.func.value
+        # The arguments may have changed it.
+        old = _needed(b, owner) if isinstance(owner, ast.Name) else callee.receiver
+        return changing.call(b, owner, old, callee.name, args, keywords)
     if callee == Static(super) and not node.args:
         return Static(super(names.look_up(b, "__class__").value, b.game.rules))
     args, keywords = arguments()
@@ -292,16 +319,21 @@ def _call(b: Builder, node: ast.Call) -> Value:
 def _only_effects(b: Builder, node: ast.AST) -> Static:
     """Compiled rules print nothing, but a roll among the arguments is still rolled."""
     for child in ast.iter_child_nodes(node):
-        match child:
-            case ast.NamedExpr() | ast.Call(ast.Attribute(ast.Name("self"))):
-                evaluate(b, child)
-            case ast.IfExp() | ast.BoolOp() | ast.GeneratorExp() | ast.ListComp():
-                if any(
-                    isinstance(n, ast.Attribute)
-                    and callable(getattr(type(b.game.rules), n.attr, None))
-                    for n in ast.walk(child)
-                ):
-                    evaluate(b, child)
-            case _:
-                _only_effects(b, child)
+        is_conditional = isinstance(child, ast.IfExp | ast.BoolOp | Comprehension)
+        if any(_may_act(b, part) for part in (ast.walk(child) if is_conditional else [child])):
+            evaluate(b, child)  # type: ignore[arg-type]
+        elif not is_conditional:
+            _only_effects(b, child)
     return NONE
+
+
+def _may_act(b: Builder, node: ast.AST) -> bool:
+    """Say whether a part of an expression may do more than give a value."""
+    match node:
+        case ast.Call(ast.Name(name)):
+            return name == "next" or not hasattr(builtins, name)
+        case ast.Call(ast.Attribute(_, name)):
+            return name in library.CHANGING or not any(hasattr(kind, name) for kind in (str, dict))
+        case ast.Attribute(_, name):
+            return isinstance(getattr(type(b.game.rules), name, None), property)
+    return isinstance(node, ast.NamedExpr | ast.Call)

@@ -7,21 +7,27 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+
+from oddsmith.solver.language.tracebacks import Site
 
 LEAST, MOST = -(2**63), 2**63 - 1
 MOST_VALUES, _MOST_LISTED = 4096, 256
 
 
-class Site(NamedTuple):
-    file: str
-    line: int
-    text: str
+class Limit(str):
+    """This is the cause of a fault that is the compiled form's alone: Python would go on."""
 
-    def __str__(self) -> str:
-        return f"{self.file}, line {self.line}"
+    __slots__ = ()
+
+
+class Declined(Exception):
+    """The rules cannot be compiled exactly. It has the cause for each line that is in the way."""
+
+    def __init__(self, causes: dict[Site, str]) -> None:
+        self.causes = causes
 
 
 class Static:
@@ -59,6 +65,10 @@ class Domain:
     among: tuple[int, ...] | None = None
     """Just which numbers, where that is known without arithmetic."""
     symbols: tuple[Static, ...] = ()
+    has_flags: bool = field(default=False, compare=False)
+    """Whether a 0 or a 1 may really be a bool."""
+    likely: tuple[int, int] | None = field(default=None, compare=False)
+    """A narrower range. It is not proven, so code that relies on it checks it."""
 
     @classmethod
     def of(cls, values: tuple[Static, ...]) -> Domain:
@@ -66,7 +76,13 @@ class Domain:
         numbers = tuple(int(one.value) for one in distinct if isinstance(one.value, int))
         symbols = tuple(one for one in distinct if not isinstance(one.value, int))
         among = numbers if len(numbers) <= _MOST_LISTED else None
-        return cls(min(numbers, default=MOST), max(numbers, default=LEAST), among, symbols)
+        low, high = min(numbers, default=MOST), max(numbers, default=LEAST)
+        return cls(low, high, among, symbols, any(type(one.value) is bool for one in values))
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        """The least and the most that the numbers are likely to be."""
+        return self.likely or (self.low, self.high)
 
     @property
     def has_numbers(self) -> bool:
@@ -91,10 +107,12 @@ class Domain:
             max(self.high, other.high),
             among if len(among or ()) <= _MOST_LISTED else None,
             tuple(dict.fromkeys(self.symbols + other.symbols)),
+            self.has_flags or other.has_flags,
+            (min(self.ends[0], other.ends[0]), max(self.ends[1], other.ends[1])),
         )
 
 
-NOTHING, FLAG = Domain.of(()), Domain(0, 1, (0, 1))
+NOTHING, FLAG = Domain.of(()), Domain(0, 1, (0, 1), has_flags=True)
 
 
 @dataclass(frozen=True)
@@ -110,9 +128,13 @@ class Sequence:
     """The type of a row of scalars whose length is known only as the rules run."""
 
     kind: str
-    """roll, tuple, list or set; or mixed, if it can be several of those."""
+    """roll, tuple, list, set or generator; or the keys or values of a dictionary. It is mixed if
+    it can be a roll or a tuple, and unlike if it can be a list or a tuple. A set is kept sorted."""
     items: Domain
     most: int
+    plain: int = -1
+    """If a roll may be a plain tuple instead: the most items that this has."""
+    least: int = field(default=0, compare=False)
 
 
 @dataclass(eq=False, slots=True)
@@ -151,7 +173,7 @@ FILLING = frozenset(["push", "put", "shorten"])
 EFFECTS = frozenset(["store", "note", "ask", "anchor"])
 ALWAYS_KEPT = EFFECTS | {
     *("jump", "branch", "switch", "leave", "return", "fail"),
-    *("check", "blame", "enter", "lap", "remember"),
+    *("check", "blame", "lap", "remember"),
 }
 
 

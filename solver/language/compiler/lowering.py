@@ -1,9 +1,13 @@
 """A whole game as blocks: its set-up, its turn, and its payoff."""
 
 import ast
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from oddsmith.solver.language.compiler import (
+    entries,
     expressions,
     moves,
     names,
@@ -12,17 +16,41 @@ from oddsmith.solver.language.compiler import (
     statements,
 )
 from oddsmith.solver.language.compiler.builder import PLAY, Builder, Path, Unreachable
-from oddsmith.solver.language.compiler.declared import SEAT
-from oddsmith.solver.language.compiler.ir import Block, Domain, Operand, Register, Site, Static
+from oddsmith.solver.language.compiler.cells import Regrown
+from oddsmith.solver.language.compiler.declared import SEAT, Declared
+from oddsmith.solver.language.compiler.ir import (
+    Block,
+    Declined,
+    Domain,
+    Operand,
+    Register,
+    Sequence,
+    Static,
+)
 from oddsmith.solver.language.compiler.operators import equal, truth
 from oddsmith.solver.language.compiler.scalars import arithmetic, compare, picked, real, whole
 from oddsmith.solver.language.compiler.source import source_of
-from oddsmith.solver.language.compiler.values import NONE, ONE, ZERO, Value, domain_of, is_real
+from oddsmith.solver.language.compiler.storing import NO_FORM, first_form
+from oddsmith.solver.language.compiler.values import (
+    NONE,
+    ONE,
+    ZERO,
+    Pairs,
+    Type,
+    Value,
+    domain_of,
+    is_real,
+    widened,
+)
 from oddsmith.solver.language.rules.moves import CHANCE, END_OF_TURN
-from oddsmith.solver.language.rules.playtest import NO_PAYOFF, NO_RIVAL, no_points
+from oddsmith.solver.language.rules.playtest import NO_PAYOFF, NO_RIVAL, UNEQUAL_PAY, no_points
+from oddsmith.solver.language.tracebacks import Site
 from oddsmith.solver.runtime.errors import GameFault
 
 START, OVER = "start", "over"
+Forms = Mapping[str, Type]
+Found = TypeVar("Found")
+_PATIENT_GROWTHS, _MOST_GROWTHS = 4, 40
 
 
 class Lowering(Builder):
@@ -40,6 +68,9 @@ class Lowering(Builder):
 
     def collect(self, items: Value, kind: str) -> Register:
         return sequences.collect(self, kind, items)
+
+    def pairs(self, value: Value) -> Pairs:
+        return entries.pairs_of(self, value)
 
     def begin(self, purpose: str, block: Block | None = None) -> Block:
         """Write on in a block that stands outside any function."""
@@ -91,12 +122,12 @@ def lower_play(b: Lowering) -> Play:
         _pass_to(b, b.call_method("setup"), ZERO)
         stop(start)
 
-    entries = []
+    firsts = []
     for name, write in ("turn", turn), ("setup", setup):
-        entries.append(b.begin(PLAY))
+        firsts.append(b.begin(PLAY))
         if name == "turn" or b.game.method(name):
             b.follow([b.here()], write)
-    return Play(entries[0], entries[1] if entries[1].ops else None, start, over)
+    return Play(firsts[0], firsts[1] if firsts[1].ops else None, start, over)
 
 
 def _pass_to(b: Builder, given: Value, usual: Operand) -> None:
@@ -134,22 +165,63 @@ def _own_payoff(b: Lowering, team: Operand) -> Value:
     members = [[Static(own[n % len(own)]) for own in teams] for n in range(max(map(len, teams)))]
     first, *others = (b.call_method("payoff", picked(b, team, seats)) for seats in members)
     for other in others:
-        b.check(equal(b, first, other), "members of a team get different payoffs: pay them alike")
+        b.check(equal(b, first, other), UNEQUAL_PAY)
     return first
 
 
 def _usual_payoff(b: Lowering, team: Operand) -> Value:
     game = b.game
     if not game.goal.is_share:
-        if game.goal.fewest is None and not game.has_gains:
+        if game.goal.fewest is None and not (game.has_gains or b.declined):
             raise GameFault(no_points(game.fields.get("score")))
         return ZERO
     if len(game.teams) == 1 and game.seats == game.players:
         raise GameFault(NO_RIVAL)
     score = game.fields.get("score")
     if not (score and score.is_per_seat and score.start.ndim == 1):
-        raise GameFault(NO_PAYOFF)
+        b.refuse(NO_PAYOFF)
     if len(game.teams) == game.players:
         return b.inline(prelude.highest_score_wins, game.rows["score"], team)
     everyone = (*game.teams, *((seat,) for seat in range(game.players, game.seats)))
     return b.inline(prelude.best_team_wins, game.rows["score"], Static(everyone), team)
+
+
+def lowered(declare: Callable[[Forms], Declared], work: Callable[[Lowering], Found]) -> Found:
+    """Do some work that lowers the rules, over again until each field's form holds all that it must.
+
+    Raise `Declined`, with every line that is in the way, if they cannot be compiled.
+    """
+    game, growths = declare({}), Counter[str]()
+    forms = {name: first_form(one) for name, one in game.fields.items() if not one.is_plain}
+    unfit = {game.fields[name].site: NO_FORM for name, form in forms.items() if not form}
+    while growths.total() < _MOST_GROWTHS:
+        b = Lowering(game := declare({name: form or 1 for name, form in forms.items()}))
+        game.has_fractions, b.declined = moves.FRACTIONS in growths, dict(unfit)
+        try:
+            found = work(b)
+        except Regrown as regrown:
+            growths[name := regrown.name] += 1
+            if regrown.form:
+                is_restless = growths[name] > _PATIENT_GROWTHS
+                forms[name] = _widened(forms[name], regrown.form) if is_restless else regrown.form
+            continue
+        except Declined as declined:
+            raise Declined(declined.causes | b.declined) from None
+        except GameFault:
+            raise
+        # What is written after a declined line is unsound, and may fail in any way.
+        except Exception as error:
+            cause = (
+                f"the compiler cannot follow this ({type(error).__name__}): write it more plainly"
+            )
+            raise Declined(b.declined or {b.site: cause}) from error
+        if b.declined:
+            raise Declined(b.declined)
+        return found
+    raise Declined({game.fields[growths.most_common(1)[0][0]].site: NO_FORM})
+
+
+def _widened(old: Type, new: Type) -> Type:
+    if isinstance(new, Sequence):
+        return replace(new, items=widened(old.items, new.items))
+    return widened(old, new)

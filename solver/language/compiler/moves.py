@@ -7,14 +7,15 @@ not hold its options. An `anchor` marks that place, and the `ask` after it takes
 import functools
 import itertools
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from oddsmith.solver.language.compiler import prelude
 from oddsmith.solver.language.compiler.builder import PLAY, Builder
+from oddsmith.solver.language.compiler.cells import Regrown, load
 from oddsmith.solver.language.compiler.declared import SEAT, cell
-from oddsmith.solver.language.compiler.ir import Domain, Operand, Register, Site, Static
+from oddsmith.solver.language.compiler.ir import Domain, Limit, Operand, Register, Static
 from oddsmith.solver.language.compiler.library import Writer, written
 from oddsmith.solver.language.compiler.operators import in_rising_order
 from oddsmith.solver.language.compiler.scalars import (
@@ -23,10 +24,12 @@ from oddsmith.solver.language.compiler.scalars import (
     extreme,
     narrowed,
     picked,
+    real,
+    require_unlike,
     tabulated,
     whole,
 )
-from oddsmith.solver.language.compiler.sequences import collect, kind_of, length, load
+from oddsmith.solver.language.compiler.sequences import collect, kind_of, length, listed
 from oddsmith.solver.language.compiler.values import (
     NONE,
     ONE,
@@ -34,31 +37,53 @@ from oddsmith.solver.language.compiler.values import (
     Group,
     Series,
     TableRow,
+    Unordered,
     Value,
     Written,
     as_sequence,
     domain_of,
+    is_fixed,
     is_real,
     is_scalar,
     type_of,
 )
-from oddsmith.solver.language.rules.base import EMPTY_BAG, NO_DIE, NO_OPTIONS, event_name
-from oddsmith.solver.language.rules.dice import MOST_DICE, Die, Face, rising, weighted_rolls
+from oddsmith.solver.language.rules.base import (
+    EMPTY_BAG,
+    NO_DIE,
+    NO_EVENT,
+    NO_GAINS,
+    NO_OPTIONS,
+    TOO_MANY_OPTIONS,
+    TURN_EVENT,
+    event_name,
+)
+from oddsmith.solver.language.rules.dice import (
+    MOST_DICE,
+    Die,
+    Face,
+    most_at_once,
+    ways_of,
+    weighted_rolls,
+)
 from oddsmith.solver.language.rules.moves import (
     CHANCE,
     EVENTS,
+    FIRST_FRACTION,
     GAIN,
     LABEL,
     MOST_EVENTS,
     MOST_MOVES,
     MOST_SEATS,
-    MOST_WAYS,
     SAME_ROLL,
     WEIGHT,
 )
+from oddsmith.solver.language.rules.words import option_name, rising
+from oddsmith.solver.language.tracebacks import Site
 
 ROLL, DRAW, CHOICE, FORCED = "roll", "draw", "choice", "forced"
-_LARGEST_GAIN, _MOST_LISTED_OPTIONS = 2**27 - 1, 32
+FRACTIONS = "gain"
+"""In place of a field that has `Regrown`: a gain may be a fraction."""
+_MOST_LISTED_OPTIONS = 32
 _TOO_MANY_OPTIONS = f"there are {{}} options, and the limit is {MOST_MOVES}: choose in two steps"
 
 
@@ -159,12 +184,29 @@ def _decider(b: Builder, by: Value) -> Operand:
     )
 
 
+def _is_few(options: Any) -> bool:
+    return not isinstance(options, range) or not options[MOST_MOVES:]
+
+
+def _is_iterable(b: Builder, value: Value) -> bool:
+    if not is_scalar(value):
+        return not is_real(value)
+    own = [one.value for one in domain_of(value).symbols]
+    kinds = {isinstance(one, Iterable) and not isinstance(one, str) for one in own}
+    if True in kinds and (False in kinds or domain_of(value).has_numbers):
+        b.refuse("this may be one option or several: put it in a list")
+    return True in kinds
+
+
 def _choose(b: Builder, *given: Value, by: Value = NONE) -> Callable[[], Value]:
-    is_iterable = len(given) == 1 and (
-        not (is_scalar(given[0]) or is_real(given[0]))
-        or any(not isinstance(one.value, str) for one in domain_of(given[0]).symbols)
-    )
-    options = given[0] if is_iterable else Group("tuple", given)
+    options = given[0] if len(given) == 1 and _is_iterable(b, given[0]) else Group("tuple", given)
+    if isinstance(options, Static) and not _is_few(options.value):
+        b.refuse(TOO_MANY_OPTIONS)
+    if kind_of(options) == "set":
+        is_constant = isinstance(options, Static)
+        options = (
+            Static(listed(options.value)) if is_constant else collect(b, "list", Unordered(options))
+        )
     if isinstance(options, Group) and all(isinstance(part, Static) for part in options.parts):
         options = Static(tuple(part.value for part in options.parts))
     if not (isinstance(options, Series) and options.bounds):
@@ -180,16 +222,14 @@ def _choose(b: Builder, *given: Value, by: Value = NONE) -> Callable[[], Value]:
     def finish() -> Value:
         b.check(compare(b, "lt", ZERO, length(b, options)), NO_OPTIONS)
         pause, option = b.pause, b.inline(prelude.choose, options, seat)
-        if is_real(option) or any(
-            not isinstance(one.value, str) or not one.value.strip()
-            for one in domain_of(option).symbols
-        ):
-            b.refuse(
-                "an option is a word or a whole number: offer a name for each, and look that up "
-                "in a dictionary"
-            )
-        listed = domain_of(option).values(_MOST_LISTED_OPTIONS)
-        pause.options, pause.others = (listed, None) if listed else (domain_of(option).symbols, ())
+        if is_real(option):
+            b.refuse("a compiled option is no fraction: offer a whole number, and divide it")
+        symbols = domain_of(option).symbols
+        names = {option_name(one.value) for one in symbols if is_fixed(one.value)}
+        if len(names) < len(symbols) or not all(name.strip() for name in names):
+            b.refuse("these options may not all have names of their own: offer words or tuples")
+        known = domain_of(option).values(_MOST_LISTED_OPTIONS)
+        pause.options, pause.others = (known, None) if known else (symbols, ())
         return option
 
     return finish
@@ -199,7 +239,7 @@ def faces_of(b: Builder, dice: Value) -> tuple[Face, ...]:
     """All that they can show."""
     own = as_sequence(type_of(dice))
     faces = own.items.values(1000) if own else None
-    if faces is None or not all(isinstance(face.value, int | str) for face in faces):
+    if faces is None:
         b.refuse("these are not known to be dice: keep a part of what roll gave")
     return tuple(sorted((face.value for face in faces), key=rising)) or (0,)
 
@@ -229,9 +269,9 @@ def _keep(b: Builder, dice: Value, *, by: Value = NONE) -> Callable[[], Value]:
 
 
 def _draw(b: Builder, row: Value) -> Callable[[], Value]:
-    if not (isinstance(row, TableRow) and len(row.shape) == 1):
+    if not (isinstance(row, TableRow) and len(row.shape) == 1 and not (row.keys or row.form)):
         b.refuse(
-            "draw takes a row of counts on the table: declare one, as in bag = shared([6, 4, 3])"
+            "a compiled draw takes a row of counts on the table: declare one, as in bag = shared([6, 4, 3])"
         )
     return lambda: b.inline(prelude.draw, row, Static(EMPTY_BAG))
 
@@ -252,37 +292,23 @@ def _throws(dice: tuple[Die, ...], counts: range) -> _Throws:
     for die in dice:
         for count in counts:
             first = len(rolls)
-            rolls += weighted_rolls(count, _ways(die)).items()
+            rolls += weighted_rolls(count, ways_of(die)).items()
             spans[die, count] = range(first, len(rolls))
     padded = [(*faces, *[dice[0].faces[0]] * (counts[-1] - len(faces))) for faces, _ in rolls]
     faces, ways = zip(*rolls, strict=True)
     return _Throws(spans, faces, Static(ways), [Static(face) for row in padded for face in row])
 
 
-def _ways(die: Die) -> dict[Face, int]:
-    counts = {face: die.faces.count(face) for face in dict.fromkeys(die.faces)}
-    return {face: count // math.gcd(*counts.values()) for face, count in counts.items()}
-
-
-def _most_at_once(die: Die) -> int:
-    kinds, total = len(_ways(die)), sum(_ways(die).values())
-    fitting = (
-        n
-        for n in range(1, MOST_DICE + 1)
-        if math.comb(n + kinds - 1, n) <= MOST_MOVES and total**n <= MOST_WAYS
-    )
-    return max(fitting)
-
-
 def _roll(b: Builder, die: Value, n: Value = NONE) -> Callable[[], Value]:
     symbols = domain_of(die).symbols if is_scalar(die) else ()
     if not (dice := tuple(one.value for one in symbols if isinstance(one.value, Die))):
         b.fail(NO_DIE)
+    require_unlike(b, Domain.of(tuple(Static(face) for one in dice for face in one.faces)))
     number = ONE if n == NONE else whole(b, n)
     cause = f"{{}} dice cannot be rolled: keep their number from 0 to {MOST_DICE}"
     b.check(compare(b, "le", ZERO, number), cause, number)
     b.check(compare(b, "le", number, Static(MOST_DICE)), cause, number)
-    own, most = domain_of(number), min(map(_most_at_once, dice))
+    own, most = domain_of(number), min(map(most_at_once, dice))
     number = narrowed(b, number, Domain(max(0, own.low), min(MOST_DICE, own.high)))
 
     def batch(count: Operand) -> tuple[Operand, _Throws, int]:
@@ -296,11 +322,12 @@ def _roll(b: Builder, die: Value, n: Value = NONE) -> Callable[[], Value]:
     def several(count: Operand) -> Register:
         row, table, width = batch(count)
         start = arithmetic(b, "mul", row, Static(width))
-        return collect(
-            b,
-            "roll",
-            Series(count, lambda place: picked(b, arithmetic(b, "add", start, place), table.faces)),
+        faces = Series(
+            count, lambda place: picked(b, arithmetic(b, "add", start, place), table.faces)
         )
+        found = collect(b, "roll", faces)
+        found.type = replace(found.type, least=domain_of(count).low)
+        return found
 
     def more(count: Operand) -> Register:
         pause_here(b, ROLL)
@@ -325,15 +352,13 @@ def _roll(b: Builder, die: Value, n: Value = NONE) -> Callable[[], Value]:
 
 def _event(b: Builder, name: Value) -> None:
     words = domain_of(name).symbols if is_scalar(name) and not domain_of(name).has_numbers else ()
-    if not words or not all(isinstance(one.value, str) and event_name(one.value) for one in words):
-        b.refuse('an event is named by a word: write self.event("bust")')
-    names = [event_name(one.value) for one in words]
+    names = [event_name(option_name(one.value)) for one in words]
+    if not (names and all(names)) or "turn" in names:
+        b.refuse(TURN_EVENT if "turn" in names else NO_EVENT)
     b.game.events += [one for one in dict.fromkeys(names) if one not in b.game.events]
-    if "turn" in names:
-        b.refuse("'turn' is the event with which every turn ends by itself: choose another name")
     if len(b.game.events) > MOST_EVENTS:
         b.refuse(f"a game has up to {MOST_EVENTS - 1} events: let some share a name")
-    bit = tabulated(b, lambda word: 1 << b.game.events.index(event_name(word)), name)
+    bit = tabulated(b, lambda word: 1 << b.game.events.index(event_name(option_name(word))), name)
     if b.happened.intersection(names):
         # A move has each event only once, so a second time begins another move.
         twice = compare(b, "ne", arithmetic(b, "and_", load(b, cell(EVENTS)), bit), ZERO)
@@ -350,24 +375,21 @@ def _begin_another_move(b: Builder) -> None:
 def _gain(b: Builder, points: Value) -> None:
     goal = b.game.goal
     if goal.is_share or goal.fewest is not None:
-        b.refuse(
-            'gain is for a game that is played for points: add goal = Goal("points"), or add to a '
-            "field"
-        )
+        b.refuse(NO_GAINS)
     b.game.has_gains = True
-    earlier = arithmetic(b, "floordiv", load(b, cell(GAIN)), Static(MOST_SEATS))
-    total = arithmetic(b, "add", earlier, whole(b, points))
-    for pair in (total, Static(_LARGEST_GAIN)), (Static(-_LARGEST_GAIN), total):
-        b.check(
-            compare(b, "le", *pair),
-            "a gain of {} at once is too large: scale the points down",
-            total,
-        )
-    side = (
-        picked(b, _decider(b, NONE), [*map(Static, b.game.sides)])
-        if len(b.game.teams) > 1
-        else ZERO
-    )
+    side: Operand = ZERO
+    if len(b.game.teams) > 1:
+        side = picked(b, _decider(b, NONE), [*map(Static, b.game.sides)])
+    if is_real(points) and not b.game.has_fractions:
+        raise Regrown(FRACTIONS, None)
+    total = arithmetic(b, "floordiv", load(b, cell(GAIN)), Static(MOST_SEATS))
+    if b.game.has_fractions:
+        total = b.emit("gain", Domain(-FIRST_FRACTION, 2 * FIRST_FRACTION), total, real(b, points))
+    else:
+        total = arithmetic(b, "add", total, whole(b, points))
+        cause = Limit("a gain of {} at once is too large: scale the points down")
+        b.check(compare(b, "lt", total, Static(FIRST_FRACTION)), cause, total)
+        b.check(compare(b, "lt", Static(-FIRST_FRACTION), total), cause, total)
     write_cell(b, GAIN, arithmetic(b, "add", arithmetic(b, "mul", total, Static(MOST_SEATS)), side))
 
 

@@ -2,19 +2,22 @@
 
 import ast
 import builtins
+import functools
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator, Mapping
 from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.language.compiler import library, moves, prelude
-from oddsmith.solver.language.compiler.builder import Builder, Frame
-from oddsmith.solver.language.compiler.ir import Static
+from oddsmith.solver.language.compiler import aliasing, changing, library, moves, prelude
+from oddsmith.solver.language.compiler.builder import Builder, Frame, owner_of
+from oddsmith.solver.language.compiler.cells import load
+from oddsmith.solver.language.compiler.ir import Declined, Limit, Static
 from oddsmith.solver.language.compiler.operators import group
 from oddsmith.solver.language.compiler.scalars import tabulated
-from oddsmith.solver.language.compiler.sequences import inside, load
+from oddsmith.solver.language.compiler.sequences import inside, kind_of
 from oddsmith.solver.language.compiler.source import source_of
 from oddsmith.solver.language.compiler.values import (
     CONFLICT,
@@ -23,6 +26,8 @@ from oddsmith.solver.language.compiler.values import (
     Deferred,
     Maybe,
     Method,
+    Produced,
+    TableRow,
     Value,
     Written,
     domain_of,
@@ -36,10 +41,6 @@ _INTRINSICS = library.INTRINSICS | moves.INTRINSICS
 _CHANCE = "for chance, write self.roll(d6) or self.draw(bag)"
 
 
-def owner_of(frame: Frame, name: str) -> Frame | None:
-    return frame if name in frame.names else frame.parent and owner_of(frame.parent, name)
-
-
 def look_up(b: Builder, name: str) -> Value:
     if not (frame := owner_of(b.frame, name)):
         return _constant(b, _global(b, name))
@@ -49,6 +50,9 @@ def look_up(b: Builder, name: str) -> Value:
     )
     if value is UNBOUND:
         b.fail(unset)
+    if value is CONFLICT and b.declined:
+        # It was set in a line that has been declined already.
+        raise Declined({})
     if value is CONFLICT:
         b.refuse(
             f"{name} holds different kinds of value on the ways here: use a name for each kind"
@@ -73,14 +77,16 @@ def _global(b: Builder, name: str) -> Any:
 
 def _constant(b: Builder, value: Any) -> Static:
     if isinstance(value, np.ndarray):
-        b.refuse("rules cannot read a NumPy array: make it a list, with .tolist()")
+        b.refuse("compiled rules cannot read a NumPy array: make it a list, with .tolist()")
+    if isinstance(value, Iterator) or value is os.environ:
+        b.refuse("this can change between two readings: read it once, above the class")
     return Static(value)
 
 
 def present(b: Builder, value: Value) -> Value:
     """For a use that None would not do for."""
     if isinstance(value, Maybe):
-        b.check(value.is_there, "this is None here: test for that first")
+        b.check(value.is_there, Limit("this is None here: test for that first"))
         return value.value
     return value
 
@@ -94,7 +100,7 @@ def attribute(b: Builder, value: Value, name: str) -> Value:
         return _of_the_rules(b, name)
     if isinstance(value, Static):
         if not hasattr(value.value, name):
-            b.fail(f"{value.value!r} has no {name}: check its spelling")
+            b.refuse(f"{value.value!r} has no {name}: check its spelling")
         found = getattr(value.value, name)
         is_builtin = inspect.isbuiltin(found) or (
             isinstance(found, MethodType) and is_library(found.__func__)
@@ -107,6 +113,9 @@ def attribute(b: Builder, value: Value, name: str) -> Value:
     symbols = domain_of(value).symbols if is_scalar(value) else ()
     if symbols and not any(callable(getattr(one.value, name, len)) for one in symbols):
         return tabulated(b, getattr, value, Static(name))
+    methods = {getattr(type(one.value), name, None) for one in symbols}
+    if len(methods) == 1 and inspect.isfunction(own := methods.pop()) and not is_library(own):
+        return Written(lambda *args, **keywords: b.call(Static(own), value, *args, **keywords))
     return Method(value, name)
 
 
@@ -120,6 +129,9 @@ def _is_random(method: Any) -> bool:
 def _of_the_rules(b: Builder, name: str) -> Value:
     rules = b.game.rules
     if row := b.game.rows.get(name):
+        if isinstance(row.form, int):
+            # Its declaration has been declined already.
+            raise Declined({})
         return row if row.shape else load(b, row)
     if name == "seat":
         return moves.on_turn(b)
@@ -128,6 +140,8 @@ def _of_the_rules(b: Builder, name: str) -> Value:
         return Method(Static(rules), name)
     if isinstance(found, property):
         return b.call(Static(found.fget), Static(rules))
+    if isinstance(found, functools.cached_property):
+        b.refuse(f"{name} is worked out once, at a time that depends on play: make it a property")
     if not hasattr(type(rules), name):
         known = [one for one in dir(type(rules)) if not one.startswith("_")]
         b.refuse(f"{unknown('attribute', name, known)}, or declare {name} = shared()")
@@ -146,7 +160,7 @@ def call(
 ) -> Value:
     """`run` writes a function's statements."""
     if isinstance(callee, Written):
-        return callee.write(*args)
+        return callee.write(*args, **keywords) or NONE
     if isinstance(callee, Method):
         if is_rules(b, callee.receiver):
             return moves.write_move(b, callee.name, lambda: (args, keywords))
@@ -156,6 +170,7 @@ def call(
         if len(names) != len(args) or keywords:
             b.refuse(f"this lambda takes just {', '.join(names) or 'nothing'}: write a function")
         frame = b.new_frame(node, callee.frame.function, callee.frame.is_ours, callee.frame)
+        b.borrowed.update((frame.number, name) for name in names)
         return _write_out(
             b, frame, dict(zip(names, args, strict=True)), lambda: b.evaluate(node.body)
         )
@@ -174,6 +189,8 @@ def call(
         return library.call_builtin(b, function, args, keywords)
     if not isinstance(function, FunctionType):
         function = plain(getattr(function, "__wrapped__", function))
+        if isinstance(function, FunctionType) and inspect.isgeneratorfunction(function):
+            b.refuse("a cached generator is used up once: return a tuple from it")
     if not isinstance(function, FunctionType) or is_library(function):
         name = getattr(callee.value, "__name__", repr(callee.value))
         is_chance = (
@@ -184,7 +201,7 @@ def call(
             if is_chance
             else "use your own functions, or work a constant out above the class"
         )
-        b.refuse(f"rules cannot call {name}: {way}")
+        b.refuse(f"compiled rules cannot call {name}: {way}")
     return _inline(b, function, args, keywords, run)
 
 
@@ -197,7 +214,7 @@ def _inline(
 ) -> Value:
     is_ours, name = function.__module__ == prelude.__name__, function.__name__
     if not is_ours and any(f.function is function and not f.parent for f in b.frame.callers()):
-        b.refuse(f"{name} calls itself, which rules cannot: write it as a while loop")
+        b.refuse(f"{name} calls itself, which compiled rules cannot: write it as a while loop")
     try:
         bound = inspect.signature(function, follow_wrapped=False).bind(*args, **keywords)
     except TypeError as error:
@@ -205,22 +222,78 @@ def _inline(
     values = {}
     for own in bound.signature.parameters.values():
         if own.kind == own.VAR_KEYWORD:
-            b.refuse(f"{name} takes **{own.name}, which rules cannot: name each argument")
+            b.refuse(f"{name} takes **{own.name}, which compiled rules cannot: name each argument")
         if own.kind == own.VAR_POSITIONAL:
             values[own.name] = group("tuple", [*bound.arguments.get(own.name, ())])
         else:
             values[own.name] = bound.arguments.get(own.name) or Static(own.default)
-        if (
-            not is_ours
-            and isinstance(one := values[own.name], Deferred)
-            and not isinstance(one.node, ast.Lambda)
-        ):
-            values[own.name] = b.collect(one, "list")
     node = source_of(function).node
-    frame = b.new_frame(node, function, is_ours)
+    frame, call_node = b.new_frame(node, function, is_ours), b.node
+    if not is_ours:
+        values = {name: passed(b, frame, name, value) for name, value in values.items()}
+        _lend(b, frame, values, bound.arguments)
     if isinstance(node, ast.Lambda):
-        return _write_out(b, frame, values, lambda: b.evaluate(node.body))
-    return _write_out(b, frame, values, lambda: run(node.body))
+        found = _write_out(b, frame, values, lambda: b.evaluate(node.body))
+    else:
+        found = _write_out(b, frame, values, lambda: run(node.body))
+    if not is_ours and all(_is_its_own(b, frame, one) for one in aliasing.returned(node)):
+        b.fresh_calls.add(call_node)
+    return found
+
+
+def passed(b: Builder, frame: Frame, name: str, value: Value) -> Value:
+    """Return a value as a variable can hold it. What can be gone through only once is read once."""
+    is_generator = isinstance(value, Deferred) and not isinstance(value.node, ast.Lambda)
+    if is_generator or isinstance(value, Produced):
+        value = run_out(b, value)
+    if kind_of(value) == "generator" and not aliasing.is_read_once(frame.node, name):
+        b.refuse(f"{name} can be gone through only once: put list(...) round what it is given")
+    return value
+
+
+def run_out(b: Builder, generator: Value) -> Value:
+    """Return all of a generator's items at once, if making them does nothing else."""
+    effects = b.effects
+    found = b.collect(generator, "generator")
+    if b.effects != effects:
+        b.refuse("this generator rolls or chooses only when it is used: write it as a list")
+    return found
+
+
+def _lend(b: Builder, frame: Frame, values: dict[str, Value], given: Mapping[str, Value]) -> None:
+    """Tie each parameter that can be changed in place to the caller's variable, if there is one."""
+    call = b.node
+    nodes = (
+        [*call.args, *(one.value for one in call.keywords)] if isinstance(call, ast.Call) else []
+    )
+    keys = [key for one in nodes if (key := changing.key_of(b, one))]
+    results = aliasing.returned(frame.node)
+    kept = aliasing.given_away(frame.node) | {
+        one.id for one in results if isinstance(one, ast.Name)
+    }
+    for name, value in values.items():
+        if isinstance(value, TableRow) or not aliasing.can_change(value):
+            continue
+        own = [key for key in keys if b.variables.get(key) is value]
+        if len(own) == 1:
+            b.lent[frame.number, name] = own[0]
+        elif name not in given or own or not all(_is_new_or_named(b, one) for one in nodes):
+            aliasing.note_borrowed(b, (frame.number, name))
+        for key in own if name in kept or own[1:] else ():
+            aliasing.note_borrowed(b, key)
+
+
+def _is_new_or_named(b: Builder, node: ast.expr) -> bool:
+    return aliasing.is_fresh(b, node) or bool(changing.key_of(b, node))
+
+
+def _is_its_own(b: Builder, frame: Frame, node: ast.expr | None) -> bool:
+    """Say whether what a function returns has no other name once the function has ended."""
+    if not isinstance(node, ast.Name):
+        return aliasing.is_fresh(b, node)
+    key = frame.number, node.id
+    is_shared = key in b.borrowed or key in b.lent or node.id in aliasing.given_away(frame.node)
+    return node.id in frame.names and not is_shared
 
 
 def _write_out(
@@ -228,9 +301,16 @@ def _write_out(
 ) -> Value:
     outer = {number for number, _ in b.variables} | {one.number for one in b.frame.callers()}
     b.variables.update({(frame.number, name): value for name, value in values.items()})
+    changes, reshapes = b.changes.copy(), b.reshapes.copy()
     with inside(b, frame):
         paths = b.gathering(frame, body)
     outer.discard(frame.number)
+    for key, owner in [*b.lent.items()]:
+        if key[0] == frame.number and b.changes[key] > changes[key]:
+            aliasing.note_change(b, owner)
+            b.reshapes[owner] += b.reshapes[key] - reshapes[key]
+            for path in paths:
+                path.variables[owner] = path.variables[key]
     for place, path in enumerate(paths):
         paths[place] = path._replace(
             variables={k: v for k, v in path.variables.items() if k[0] in outer}

@@ -2,29 +2,32 @@
 
 import ast
 import operator
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from enum import Enum
 
-from oddsmith.solver.language.compiler import prelude, scalars
+from oddsmith.solver.language.compiler import entries, prelude, scalars
 from oddsmith.solver.language.compiler.builder import Builder
-from oddsmith.solver.language.compiler.ir import Operand, Register, Static
+from oddsmith.solver.language.compiler.ir import Operand, Register, Sequence, Static
 from oddsmith.solver.language.compiler.scalars import (
     arithmetic,
     compare,
     constant,
     find,
     negated,
+    require_unlike,
     tabulated,
     whole,
 )
 from oddsmith.solver.language.compiler.sequences import (
-    STORED,
+    boxed,
     collect,
     item,
     kind_of,
     length,
+    listed,
     place_in,
-    row_at,
     sliced,
 )
 from oddsmith.solver.language.compiler.values import (
@@ -35,16 +38,20 @@ from oddsmith.solver.language.compiler.values import (
     Deferred,
     Group,
     Maybe,
+    Produced,
     Series,
     TableRow,
+    Unordered,
     Value,
     as_group,
+    as_sequence,
     domain_of,
     is_real,
     is_scalar,
+    room_for,
+    type_of,
 )
-from oddsmith.solver.language.rules.declarations import A_WORD, TOO_LARGE
-from oddsmith.solver.runtime.errors import A_FRACTION
+from oddsmith.solver.language.rules.moves import MOST_MOVES
 
 NAMES: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -61,10 +68,9 @@ NAMES: dict[type[ast.AST], str] = {
     ast.BitXor: "xor",
     ast.MatMult: "matmul",
 }
-UNCHANGING = (
-    "only the table's fields can be changed in place: declare a row with shared(length=...), or "
-    "make a new tuple, as in kept = kept + (face,)"
-)
+
+
+_REPEATABLE = "list", "tuple", "roll", "mixed"
 
 
 def group(kind: str, parts: list[Value]) -> Value:
@@ -77,6 +83,26 @@ def in_rising_order(b: Builder, kind: str, *sources: Value) -> Register:
     return b.inline(prelude.sort, collect(b, kind, *sources), NONE, FALSE)
 
 
+def as_set(b: Builder, *sources: Value) -> Register:
+    """Write a set of the items of all the sources."""
+    made = b.inline(prelude.drop_twins, in_rising_order(b, "list", *map(Unordered, sources)))
+    require_unlike(b, items := made.type.items)
+    made.type = Sequence("set", items, room_for(items, made.type.most))
+    return made
+
+
+def _difference(b: Builder, one: Value, other: Value) -> Value:
+    return b.inline(prelude.among, one, other, FALSE)
+
+
+_OF_SETS: dict[str, Callable[[Builder, Value, Value], Value]] = {
+    "or_": as_set,
+    "and_": lambda b, one, other: b.inline(prelude.among, one, other, TRUE),
+    "sub": _difference,
+    "xor": lambda b, one, other: as_set(b, _difference(b, one, other), _difference(b, other, one)),
+}
+
+
 def _is_symbol(value: Value) -> bool:
     return is_scalar(value) and not domain_of(value).has_numbers
 
@@ -87,14 +113,16 @@ def binary(b: Builder, name: str, one: Value, other: Value) -> Value:
     kinds = kind_of(one), kind_of(other)
     if name == "add" and all(kinds):
         return _concatenated(b, one, other)
-    if name == "mul" and any(kinds) and not all(kinds):
+    if name == "mul" and any(kinds) and not all(kinds) and {*kinds} <= {None, *_REPEATABLE}:
         items, times = (one, other) if kinds[0] else (other, one)
         if (own := as_group(items)) and isinstance(times, Static):
             return Group(own.kind, own.parts * times.value)
         kind = "list" if "list" in kinds else "tuple"
         return collect(b, kind, b.inline(prelude.repeated, items, whole(b, times)))
-    if "set" in kinds or name == "matmul":
-        b.refuse("this operator is not part of the language: use in, any or all")
+    if kinds == ("set", "set") and name in _OF_SETS:
+        return _OF_SETS[name](b, one, other)
+    if any(kinds) or name == "matmul":
+        b.refuse("compiled rules do not have this operator: use a loop, or in, any or all")
     if _is_symbol(one) or _is_symbol(other):
         return tabulated(b, getattr(operator, name), one, other)
     if name == "pow":
@@ -105,7 +133,13 @@ def binary(b: Builder, name: str, one: Value, other: Value) -> Value:
 def _concatenated(b: Builder, one: Value, other: Value) -> Value:
     kinds = {kind_of(one), kind_of(other)}
     if "roll" in kinds and kinds <= {"roll", "tuple", "mixed"}:
-        return in_rising_order(b, "roll", one, other)
+        # Two plain tuples are joined as they stand.
+        plain = sorted(_as_plain(value) for value in (one, other))
+        if plain[0] >= 0 and plain[1] > 0:
+            b.refuse("this may join two plain tuples, or sort a roll: put tuple(...) round both")
+        found = in_rising_order(b, "roll", one, other)
+        found.type = replace(found.type, plain=plain[0])
+        return found
     if kinds not in ({"tuple"}, {"list"}):
         b.refuse(
             "these are not sure to be of one kind, so + cannot join them: put tuple(...) round both"
@@ -116,12 +150,18 @@ def _concatenated(b: Builder, one: Value, other: Value) -> Value:
     return collect(b, str(kinds.pop()), one, other)
 
 
+def _as_plain(value: Value) -> int:
+    """Return the most items that a value has as a plain tuple, or -1 if it is surely a roll."""
+    own = value.form if isinstance(value, TableRow) else as_sequence(type_of(value))
+    return MOST_MOVES if own is None else own.plain if own.kind == "roll" else own.most
+
+
 def truth(b: Builder, value: Value) -> Operand:
     if isinstance(value, Maybe):
         return b.either(value.is_there, lambda: truth(b, value.value), lambda: FALSE)
     if is_scalar(value) or is_real(value):
         return scalars.is_true(b, value)
-    if isinstance(value, Deferred):
+    if isinstance(value, Deferred | Produced) or kind_of(value) == "generator":
         b.refuse("a generator is always true: put any(...) round it")
     return compare(b, "ne", length(b, value), ZERO)
 
@@ -142,12 +182,22 @@ def relation(b: Builder, relating: ast.cmpop, one: Value, other: Value) -> Opera
 
 
 def _identical(b: Builder, one: Value, other: Value) -> Operand:
-    constants = [value.value for value in (one, other) if isinstance(value, Static)]
-    if len(constants) == 2:
-        return Static(constants[0] is constants[1])
-    if not constants or isinstance(constants[0], int | float | str | tuple | list):
-        b.refuse("'is' can only test for None: write ==")
+    if (
+        isinstance(one, Static)
+        and isinstance(other, Static)
+        and not any(map(kind_of, (one, other)))
+    ):
+        return Static(one.value is other.value)
+    if not any(map(_is_unique, (one, other))):
+        b.refuse("compiled rules have 'is' only for None and for an Enum: write ==")
     return equal(b, one, other)
+
+
+def _is_unique(value: Value) -> bool:
+    """Say whether nothing else is equal to a value."""
+    if not is_scalar(value) or (own := domain_of(value)).has_numbers:
+        return False
+    return all(one.value is None or isinstance(one.value, Enum) for one in own.symbols)
 
 
 def equal(b: Builder, one: Value, other: Value) -> Operand:
@@ -157,16 +207,16 @@ def equal(b: Builder, one: Value, other: Value) -> Operand:
     kinds = {kind_of(one), kind_of(other)}
     if all(is_real(value) or is_scalar(value) for value in (one, other)):
         return compare(b, "eq", one, other)
+    if kinds & {"unlike", "generator", "view", "dict", "counter"} and NONE not in (one, other):
+        b.refuse("compiled rules cannot compare these: put sorted(...) round both")
     if None in kinds:
         if any(kinds) and any(
             isinstance(v, Register) and is_scalar(v) and v.type.symbols and not kind_of(v)
             for v in (one, other)
         ):
-            b.refuse(
-                "this may or may not have items, so it cannot be compared: test for None first"
-            )
+            return compare(b, "eq", boxed(b, one), boxed(b, other))
         return FALSE
-    if len({"tuple" if kind == "roll" else kind for kind in kinds} - {"mixed"}) > 1:
+    if len({"tuple" if kind in ("roll", "mixed") else kind for kind in kinds}) > 1:
         b.refuse(
             "in Python these are never equal, as a roll is a tuple and a row is a list: put "
             "tuple(...) round both"
@@ -176,7 +226,7 @@ def equal(b: Builder, one: Value, other: Value) -> Operand:
         is_same = len(left.parts) == len(right.parts)
         return _all_equal(b, left.parts, right.parts) if is_same else FALSE
     if kinds == {"set"}:
-        one, other = (in_rising_order(b, "set", value) for value in (one, other))
+        one, other = (in_rising_order(b, "list", Unordered(value)) for value in (one, other))
     return b.inline(prelude.are_equal, one, other)
 
 
@@ -198,9 +248,9 @@ def _before(b: Builder, one: Value, other: Value, or_equal: bool) -> Operand:
     if kinds == ("set", "set"):
         return b.inline(prelude.is_part_of, one, other, Static(or_equal))
     if "set" in kinds:
-        b.fail("a set can only be compared with another: put set(...) round both")
+        b.refuse("a set can only be compared with another: put set(...) round both")
     if not all(kinds):
-        b.fail("several numbers cannot be compared with one: take their sum, max or len")
+        b.refuse("several numbers cannot be compared with one: take their sum, max or len")
     left, right = as_group(one), as_group(other)
     if not (left and right and left.parts and right.parts):
         return b.inline(prelude.comes_before, one, other, Static(or_equal))
@@ -216,6 +266,8 @@ def _before(b: Builder, one: Value, other: Value, or_equal: bool) -> Operand:
 def contains(b: Builder, items: Value, wanted: Value) -> Operand:
     if isinstance(items, Static) and isinstance(wanted, Static):
         return constant(b, operator.contains, items.value, wanted.value)
+    if entries.has_entries(items):
+        return compare(b, "le", ZERO, entries.place_of(b, items, boxed(b, wanted)))
     if is_scalar(items) and any(isinstance(one.value, str) for one in domain_of(items).symbols):
         return tabulated(b, operator.contains, items, wanted)
     is_range = isinstance(items, Static) and isinstance(items.value, range)
@@ -239,18 +291,28 @@ def _is_lookup(items: Value, wanted: Value) -> bool:
 def place_of(b: Builder, items: Value, wanted: Value) -> Operand:
     """The first place of an item, or of a dictionary's key; -1 if it has none."""
     if _is_lookup(items, wanted):
-        return find(b, wanted, [*map(Static, items.value)])
+        return find(b, wanted, [*map(Static, listed(items.value))])
     return b.inline(prelude.place_of, items, wanted)
 
 
 def subscript(b: Builder, items: Value, index: Value) -> Value:
-    if isinstance(items, Static) and isinstance(index, Static):
+    if (
+        isinstance(items, Static)
+        and isinstance(index, Static)
+        and type(items.value) is not defaultdict
+    ):
         return constant(b, operator.getitem, items.value, index.value)
-    if kind_of(items) == "set" and not b.frame.is_ours:
-        b.fail("a set has no order to index by: put sorted(...) round it")
+    if entries.has_entries(items):
+        return entries.look_up(b, items, index)
+    if kind_of(items) in ("set", "generator", "view") and not b.frame.is_ours:
+        b.refuse("this has no order to index by: put sorted(...) round it")
     if is_scalar(items) and any(isinstance(one.value, Mapping) for one in domain_of(items).symbols):
+        if any(isinstance(one.value, defaultdict) for one in domain_of(items).symbols):
+            b.refuse("looking into a defaultdict changes it: use a Counter, or .get")
         if isinstance(items, Register) or (is_scalar(index) and domain_of(index).values()):
             return tabulated(b, operator.getitem, items, index)
+        if type(items.value) is Counter:
+            return entries.look_up(b, b.pairs(items), index)
         if type(items.value) is not dict:
             b.refuse("this kind of dictionary cannot be looked up here: use a plain one, with .get")
         place, shown = place_of(b, items, index), index if is_scalar(index) else ZERO
@@ -272,51 +334,11 @@ def slice_of(b: Builder, items: Value, *bounds: Value) -> Value:
         if isinstance(items, Group):
             return group(items.kind, [*items.parts[cut]])
     part, kind = sliced(b, items, *bounds), kind_of(items)
-    if kind is None:
+    if kind not in (*_REPEATABLE, "range"):
         b.refuse("only a roll, a tuple, a list or a row can be sliced like this: index it instead")
-    return (
-        part
-        if isinstance(items, Series)
-        else collect(b, "tuple" if kind == "roll" and bounds[2] != NONE else kind, part)
-    )
-
-
-def snapshot(b: Builder, value: Value) -> Value:
-    """What a row holds now, for storing once other stores may have changed it."""
-    if isinstance(value, TableRow):
-        places = map(Static, range(value.shape[0]))
-        return Group("list", tuple(snapshot(b, item(b, value, place)) for place in places))
-    if isinstance(value, Group):
-        return replace(value, parts=tuple(snapshot(b, part) for part in value.parts))
-    return collect(b, "list", value) if isinstance(value, Deferred) else value
-
-
-def store(b: Builder, target: TableRow, value: Value) -> None:
-    if target.shape:
-        b.inline(prelude.fill, target, snapshot(b, value))
-        return
-    if is_real(value):
-        b.refuse(A_FRACTION)
-    if not is_scalar(value):
-        b.fail("this field holds one number, not several: declare it with length=")
-    if _is_symbol(value):
-        b.fail(A_WORD)
-    b.do("store", target.offset, target.seat, storable(b, whole(b, value)), detail=target)
-
-
-def storable(b: Builder, number: Operand) -> Operand:
-    for pair in (number, Static(STORED.high)), (Static(STORED.low), number):
-        b.check(compare(b, "le", *pair), f"{{}} {TOO_LARGE}", number)
-    return number
-
-
-def cell_of(b: Builder, row: Value, index: Value) -> TableRow:
-    if not isinstance(row, TableRow):
-        b.refuse(
-            UNCHANGING
-            if kind_of(row) or isinstance(row, Static)
-            else (
-                "this is one number, and has no places: declare it with length=, or with per_seat()"
-            )
-        )
-    return row_at(b, row, place_in(b, row, index))
+    if isinstance(items, Series):
+        return replace(part, kind=kind)
+    found = collect(b, "tuple" if kind == "roll" and bounds[2] != NONE else kind, part)
+    if found.type.kind == "roll":
+        found.type = replace(found.type, plain=_as_plain(items))
+    return found

@@ -6,10 +6,14 @@ These are never run: the compiler writes them out where they are used, like a de
 from collections.abc import Callable
 from typing import Any
 
+from oddsmith.solver.language.compiler.ir import Limit
 from oddsmith.solver.language.rules.moves import CHANCE
 
 Function = Callable[..., Any]
 MISSING = object()
+NEGATIVE_POWER = Limit("a negative power is no whole number: divide with // instead")
+OTHER_LENGTH = Limit("this row has another length: start the field as [], or keep its length")
+TOO_MANY_DICE = Limit("these are too many dice to keep in mind: roll fewer at once")
 
 
 def intrinsic(name: str) -> Any:
@@ -30,6 +34,12 @@ in_any_order, require, ask, outcome, offer, put, shorten, as_roll, rises = map(
 def sum_of(items: Any, start: Any = 0) -> Any:
     for item in in_any_order(items):
         start += item
+    return start
+
+
+def chain_of(items: Any, start: Any) -> Any:
+    for item in items:
+        start = start + item
     return start
 
 
@@ -96,7 +106,7 @@ def first_of(items: Any, default: Any) -> Any:
 
 
 def power(base: int, exponent: int) -> int:
-    require(exponent >= 0, "a negative power is no whole number: divide with // instead")
+    require(exponent >= 0, NEGATIVE_POWER)
     result = 1
     while exponent:
         result *= base if exponent & 1 else 1
@@ -128,6 +138,52 @@ def sort(items: Any, keys: Any, reverse: bool) -> Any:
     return items
 
 
+def sort_entries(keys: Any, values: Any) -> None:
+    """In place, by the keys."""
+    for last in range(1, len(keys)):
+        for place in range(last, 0, -1):
+            if not rises(keys[place], keys[place - 1]):
+                break
+            swap(keys, place)
+            swap(values, place)
+
+
+def swap(items: Any, place: int) -> None:
+    lower = items[place - 1]
+    put(items, place - 1, items[place])
+    put(items, place, lower)
+
+
+def as_digits(items: Any, faces: Any) -> int:
+    """Return a number that tells a tuple of some faces from any other."""
+    number = 0
+    for item in items:
+        number = number * (len(faces) + 1) + faces.index(item) + 1
+    return number
+
+
+def combinations(items: Any, size: int, take: Function) -> None:
+    places = [n for n in range(min(size, len(items)))]  # noqa: C416
+    while size <= len(items):
+        take(tuple(items[place] for place in places))
+        last = size - 1
+        while last >= 0 and places[last] == last + len(items) - size:
+            last -= 1
+        if last < 0:
+            break
+        first = places[last] + 1
+        for place in range(last, size):
+            put(places, place, first + place - last)
+
+
+def without(items: Any, place: int) -> Any:
+    return [items[n] for n in range(len(items)) if n != place]
+
+
+def among(items: Any, others: Any, is_wanted: bool) -> Any:
+    return {item for item in items if (item in others) == is_wanted}
+
+
 def keys_of(items: Any, key: Function) -> Any:
     return [key(item) for item in items]
 
@@ -144,7 +200,7 @@ def drop_twins(items: Any) -> Any:
 
 
 def fill(row: Any, items: Any) -> None:
-    require(len(items) == len(row), "this row has another length: give a number for each place")
+    require(len(items) == len(row), OTHER_LENGTH)
     for place in range(len(row)):
         row[place] = items[place]
 
@@ -200,7 +256,7 @@ def throw_many(batch: Function, first: Any, number: int, most: int) -> Any:
 
 def rank(dice: Any, faces: Any, fewer: Any, binomials: Any) -> int:
     """A roll's place among all rolls of some faces, in the combinatorial number system."""
-    require(len(dice) < len(fewer), "these are too many dice to keep in mind: roll fewer at once")
+    require(len(dice) < len(fewer), TOO_MANY_DICE)
     number = fewer[len(dice)]
     for place, face in enumerate(dice):
         number += binomials[place * len(faces) + faces.index(face)]

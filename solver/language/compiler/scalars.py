@@ -1,9 +1,12 @@
 """Arithmetic and comparisons, as Python means them. A check is left out where ranges prove it."""
 
+import contextlib
 import itertools
 import math
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from numbers import Number
 from typing import Any
 
 from oddsmith.solver.language.compiler.builder import Builder
@@ -11,7 +14,9 @@ from oddsmith.solver.language.compiler.ir import (
     LEAST,
     MOST,
     REAL,
+    Declined,
     Domain,
+    Limit,
     Operand,
     Register,
     Static,
@@ -23,15 +28,18 @@ from oddsmith.solver.language.compiler.values import (
     ZERO,
     Value,
     domain_of,
+    is_fixed,
     is_real,
     is_scalar,
 )
+from oddsmith.solver.language.rules.fields import LARGEST_STORED, TOO_LARGE
 from oddsmith.solver.runtime.errors import GameFault
 
-OVERFLOW = "the result does not fit the 64 bits in which rules calculate: use smaller numbers"
+OVERFLOW = Limit("the result does not fit 64 bits: use smaller numbers")
 BY_ZERO = "this divides by zero: test the divisor first"
 A_FRACTION = "this needs a whole number, not a fraction: divide with //"
-_NO_NUMBER = "this needs a number, not {}: test for that first"
+_NO_NUMBER = Limit("this needs a whole number, not {}: test for that first")
+STORED = Domain(-LARGEST_STORED, LARGEST_STORED)
 _MOST_CASES = 50_000
 
 
@@ -65,14 +73,14 @@ def whole(b: Builder, value: Value) -> Operand:
     if is_real(value):
         b.refuse(A_FRACTION)
     if not is_scalar(value):
-        b.fail("this needs one number, not several: take one of them, or their sum or len")
+        b.refuse("this needs one number, not several: take one of them, or their sum or len")
     domain = domain_of(value)
     if isinstance(value, Static) and not domain.symbols and not LEAST <= value.value <= MOST:
         b.fail(OVERFLOW)
     if domain.symbols:
         is_number = compare(b, "lt", find(b, value, domain.symbols), ZERO)
         b.check(is_number if domain.has_numbers else FALSE, _NO_NUMBER, value)
-        return narrowed(b, value, Domain(domain.low, domain.high, domain.among))
+        return narrowed(b, value, replace(domain, symbols=()))
     return value
 
 
@@ -96,14 +104,16 @@ def arithmetic(b: Builder, name: str, one: Value, other: Value) -> Operand:
         return _shifted(b, name, one, other)
     x, y = domain_of(one), domain_of(other)
     if name in ("and_", "or_", "xor"):
-        return b.emit(name, _bitwise(name, x, y), one, other)
+        kind = replace(_bitwise(name, x, y), has_flags=x.has_flags and y.has_flags)
+        return b.emit(name, kind, one, other)
     if other == (ONE if name == "mul" else ZERO):
         return one
     if name == "add" and one == ZERO:
         return other
     low, high = _corners(getattr(operator, name), x, y)
     may_overflow = low < LEAST or high > MOST
-    kind = Domain(max(low, LEAST), min(high, MOST))
+    likely = _corners(getattr(operator, name), Domain(*x.ends), Domain(*y.ends))
+    kind = Domain(max(low, LEAST), min(high, MOST), likely=likely)
     return b.emit(name, kind, one, other, detail=OVERFLOW if may_overflow else None)
 
 
@@ -167,9 +177,10 @@ def extreme(b: Builder, name: str, one: Operand, other: Operand) -> Operand:
     if isinstance(takes_other, Static):
         return other if takes_other.value else one
     x, y, pick = domain_of(one), domain_of(other), min if name == "min" else max
-    return b.emit(
-        "select", Domain(pick(x.low, y.low), pick(x.high, y.high)), takes_other, other, one
-    )
+    likely = pick(x.ends[0], y.ends[0]), pick(x.ends[1], y.ends[1])
+    low, high = pick(x.low, y.low), pick(x.high, y.high)
+    kind = Domain(low, high, has_flags=x.has_flags or y.has_flags, likely=likely)
+    return b.emit("select", kind, takes_other, other, one)
 
 
 def compare(b: Builder, name: str, one: Operand, other: Operand) -> Operand:
@@ -180,13 +191,14 @@ def compare(b: Builder, name: str, one: Operand, other: Operand) -> Operand:
         return b.flag(f"real_{name}", real(b, one), real(b, other))
     x, y = domain_of(one), domain_of(other)
     if name in ("eq", "ne"):
+        require_unlike(b, x, y)
         if max(x.low, y.low, LEAST) > min(x.high, y.high, MOST) and set(x.symbols).isdisjoint(
             y.symbols
         ):
             return Static(name == "ne")
     elif not _are_words(x, y):
         if not (x.has_numbers or y.has_numbers):
-            return tabulated(b, getattr(operator, name), one, other)
+            return _by_rank(b, name, one, other)
         one, other = whole(b, one), whole(b, other)
         holds = getattr(operator, name)
         if holds(x.high, y.low) or not holds(x.low, y.high):
@@ -194,11 +206,27 @@ def compare(b: Builder, name: str, one: Operand, other: Operand) -> Operand:
     return b.flag(name, one, other)
 
 
+def _by_rank(b: Builder, name: str, one: Operand, other: Operand) -> Operand:
+    """Symbols that are all in one order, such as pairs, are compared by their places in it."""
+    symbols = (domain_of(one) | domain_of(other)).symbols
+    with contextlib.suppress(TypeError):
+        order = sorted(symbols, key=lambda symbol: symbol.value)
+        if all(low.value < high.value for low, high in itertools.pairwise(order)):
+            return compare(b, name, find(b, one, order), find(b, other, order))
+    return tabulated(b, getattr(operator, name), one, other)
+
+
+def require_unlike(b: Builder, *domains: Domain) -> None:
+    """Decline symbols that Python finds equal, as it does a str Enum's member and its word."""
+    symbols = dict.fromkeys(symbol for domain in domains for symbol in domain.symbols)
+    values = [symbol.value for symbol in symbols if is_fixed(symbol.value)]
+    if len({*values}) < len(values) or any(isinstance(value, Number) for value in values):
+        b.refuse("this compares values that are equal but of different kinds: keep to one kind")
+
+
 def _are_words(*domains: Domain) -> bool:
     """Words are numbered by the alphabet."""
-    return all(
-        not d.has_numbers and all(isinstance(s.value, str) for s in d.symbols) for d in domains
-    )
+    return all(not d.has_numbers and all(type(s.value) is str for s in d.symbols) for d in domains)
 
 
 def negated(b: Builder, flag: Operand) -> Operand:
@@ -224,6 +252,7 @@ def find(b: Builder, value: Operand, among: Sequence[Static]) -> Operand:
         return Static(among.index(value) if value in among else -1)
     if is_real(value):
         b.refuse(A_FRACTION)
+    require_unlike(b, value.type, Domain.of((*among,)))
     own = value.type.values()
     is_sure = own is not None and set(own) <= set(among)
     return b.emit("find", Domain(0 if is_sure else -1, len(among) - 1), value, detail=tuple(among))
@@ -240,7 +269,8 @@ def picked(b: Builder, place: Operand, constants: Sequence[Static]) -> Operand:
     if any(isinstance(v, float) for v in values) and all(
         isinstance(v, int | float) for v in values
     ):
-        reals = [Static(float(one.value) if one in possible else 0.0) for one in constants]
+        within = range(place.type.low, place.type.high + 1)
+        reals = [Static(float(one.value if n in within else 0)) for n, one in enumerate(constants)]
         return b.emit("pick", REAL, place, detail=tuple(reals))
     if any(isinstance(value, int) and not LEAST <= value <= MOST for value in values):
         b.refuse(OVERFLOW)
@@ -263,9 +293,14 @@ def tabulated(
             "them with if, or index a constant tuple"
         )
     results, errors = list[Static | None](), list[Exception]()
+    may_be_flag = [isinstance(arg, Register) and arg.type.has_flags for arg in args]
     for case in itertools.product(*cases):
         try:
             results.append(Static(function(*(one.value for one in case))))
+            if any(may_be_flag):
+                _require_same_for_flags(b, function, case, may_be_flag, results[-1])
+        except Declined:
+            raise
         except Exception as error:
             results.append(None)
             errors.append(error)
@@ -276,7 +311,7 @@ def tabulated(
         if isinstance(arg, Register):
             b.check(
                 compare(b, "le", ZERO, found := find(b, arg, own)),
-                "this cannot take {}: test for it first",
+                Limit("this cannot take {}: test for it first"),
                 arg,
             )
             found = narrowed(b, found, Domain(0, len(own) - 1))
@@ -298,7 +333,29 @@ def tabulated(
     return picked(b, place, [some if result is None else result for result in results])
 
 
+def _require_same_for_flags(
+    b: Builder, function: Any, case: tuple[Static, ...], may_be_flag: list[bool], result: Any
+) -> None:
+    pairs = zip(case, may_be_flag, strict=True)
+    flags = (
+        bool(one.value) if is_flag and one in (ZERO, ONE) else one.value for one, is_flag in pairs
+    )
+    if Static(function(*flags)) != result:
+        b.refuse("this tells True from 1, which compiled rules cannot: put int(...) round it")
+
+
 def _cases(value: Value) -> tuple[Static, ...]:
     if isinstance(value, Static):
         return (value,)
-    return value.type.values() or value.type.symbols if is_scalar(value) else ()
+    if not is_scalar(value):
+        return ()
+    own = value.type
+    likely = replace(own, low=max(own.low, own.ends[0]), high=min(own.high, own.ends[1]))
+    return likely.values() or own.symbols
+
+
+def storable(b: Builder, number: Operand) -> Operand:
+    """Return a number, once it is checked to fit a cell."""
+    for pair in (number, Static(STORED.high)), (Static(STORED.low), number):
+        b.check(compare(b, "le", *pair), Limit(f"{{}} {TOO_LARGE}"), number)
+    return number

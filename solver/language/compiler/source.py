@@ -11,6 +11,7 @@ from typing import Any
 
 from oddsmith.solver.runtime.errors import GameFault
 
+Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
 SOURCE = "__source__"
 """Among a module's globals: the text that it was run from, if we ran it."""
 
@@ -83,7 +84,7 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
 @functools.lru_cache(maxsize=1024)
 def names_bound(node: ast.AST) -> frozenset[str]:
     """The local variables of a function or a comprehension."""
-    if isinstance(node, ast.GeneratorExp | ast.ListComp | ast.SetComp):
+    if isinstance(node, Comprehension):
         targets = (name for clause in node.generators for name in ast.walk(clause.target))
         return frozenset(name.id for name in targets if isinstance(name, ast.Name))
     names, waiting = set(), list(ast.iter_child_nodes(node))

@@ -6,6 +6,7 @@ A compound value and its type are the same class: the one holds registers, the o
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ from oddsmith.solver.language.compiler.ir import (
     FLAG,
     LEAST,
     MOST,
+    MOST_VALUES,
     NOTHING,
     REAL,
     Domain,
@@ -22,7 +24,10 @@ from oddsmith.solver.language.compiler.ir import (
     Sequence,
     Static,
 )
-from oddsmith.solver.language.rules.dice import MOST_DICE, Roll, rising
+from oddsmith.solver.language.compiler.source import Comprehension
+from oddsmith.solver.language.rules.dice import MOST_DICE, Roll
+from oddsmith.solver.language.rules.moves import MOST_MOVES
+from oddsmith.solver.language.rules.words import rising
 
 Value = Any
 Type = Any
@@ -49,6 +54,32 @@ class TableRow:
     offset: Value
     seat: Value
     """NONE in a field for each seat, until one is picked."""
+    keys: tuple[Static, ...] = ()
+    """If the innermost row is a dictionary."""
+    form: Type = None
+    """If the field is not plain: the Domain of a cell, or the Sequence that a row of cells holds,
+    after its length."""
+
+    @property
+    def is_keyed(self) -> bool:
+        return bool(self.keys) and len(self.shape) == 1
+
+    @property
+    def is_listed(self) -> bool:
+        return isinstance(self.form, Sequence) and len(self.shape) == 1
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A "dict" or a "counter", as two sequences in the order in which the keys came."""
+
+    kind: str
+    keys: Value
+    values: Value
+
+
+class Once(tuple[Any, ...]):
+    """These are the items of an iterator, which can be gone through only once."""
 
 
 @dataclass(frozen=True)
@@ -68,13 +99,15 @@ class Series:
     item: Callable[[Operand], Value]
     bounds: tuple[Operand, Operand, int] | None = None
     """A range's start, stop and step."""
+    kind: str = "range"
+    """Or it is a "generator", a "view" of a dictionary, or a "list" that is never changed."""
 
 
 @dataclass(frozen=True, eq=False)
 class Deferred:
     """A generator expression or a lambda, with the frame whose variables it sees."""
 
-    node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.Lambda
+    node: Comprehension | ast.Lambda
     frame: Any
 
 
@@ -83,6 +116,13 @@ class Unordered:
     """Items for a loop whose result does not depend on their order."""
 
     items: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Produced:
+    """Items that come from a loop of their own. `run` writes it round a body, as `each` does."""
+
+    run: Callable[[Callable[[Value], Any]], int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +152,8 @@ def fresh(kind: Type, name: str = "held") -> Value:
 def _rebuilt(value: Value, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, Group):
         return Group(value.kind, tuple(map(change, value.parts)))
+    if isinstance(value, Pairs):
+        return Pairs(value.kind, change(value.keys), change(value.values))
     if isinstance(value, TableRow):
         return replace(value, offset=change(value.offset), seat=change(value.seat))
     if isinstance(value, Maybe):
@@ -125,6 +167,9 @@ def named_registers(name: str, value: Value) -> Iterator[tuple[str, Register]]:
     elif isinstance(value, Group):
         for number, part in enumerate(value.parts, 1):
             yield from named_registers(f"{name}_{number}", part)
+    elif isinstance(value, Pairs):
+        yield from named_registers(name, value.keys)
+        yield from named_registers(f"{name}_values", value.values)
     elif isinstance(value, Maybe):
         yield from named_registers(name, value.value)
         yield from named_registers(f"{name}_set", value.is_there)
@@ -136,10 +181,7 @@ def named_registers(name: str, value: Value) -> Iterator[tuple[str, Register]]:
 def domain_of(value: Value) -> Domain:
     """Of a scalar, or of a scalar's type."""
     if isinstance(value, Static):
-        own = value.value
-        return (
-            Domain(int(own), int(own), (int(own),)) if isinstance(own, int) else Domain.of((value,))
-        )
+        return Domain.of((value,))
     return value if isinstance(value, Domain) else value.type
 
 
@@ -153,9 +195,41 @@ def is_real(value: Value) -> bool:
     return kind is REAL or (isinstance(kind, Static) and isinstance(kind.value, float))
 
 
+_KINDS = {Once: "generator", Roll: "roll", tuple: "tuple", list: "list", range: "range", Set: "set"}
+_DICTIONARIES = {dict: "dict", Counter: "counter"}
+
+
 def kind_of_constant(constant: object) -> str | None:
-    kinds = ((Roll, "roll"), (tuple, "tuple"), (list, "list"), (range, "range"), (Set, "set"))
-    return next((name for kind, name in kinds if isinstance(constant, kind)), None)
+    return next((name for kind, name in _KINDS.items() if isinstance(constant, kind)), None)
+
+
+def as_pairs(kind: Type) -> Pairs | None:
+    """Return the type that holds the same entries, whatever their number."""
+    if isinstance(kind, Static) and (name := _DICTIONARIES.get(type(kind.value))):
+        keys, values = ((*map(Static, own),) for own in (kind.value, kind.value.values()))
+        if any(is_real(one) or not is_fixed(one.value) for one in (*keys, *values)):
+            return None
+        return Pairs(
+            name,
+            Sequence("keys", Domain.of(keys), len(keys)),
+            Sequence("values", Domain.of(values), len(keys)),
+        )
+    return kind if isinstance(kind, Pairs) else None
+
+
+def is_fixed(constant: object) -> bool:
+    """Say whether a constant can never change."""
+    try:
+        hash(constant)
+    except TypeError:
+        return False
+    return True
+
+
+def room_for(items: Domain, most: int) -> int:
+    """Return how many distinct items there can be."""
+    values = items.values(most)
+    return min(most, MOST_MOVES if values is None else len(values))
 
 
 def as_group(value: Value) -> Group | None:
@@ -174,6 +248,8 @@ def as_sequence(kind: Type) -> Sequence | None:
             items |= domain_of(part)
         return Sequence(kind.kind, items, len(kind.parts))
     if isinstance(kind, Static) and (name := kind_of_constant(kind.value)):
+        if isinstance(kind.value, range) and kind.value[MOST_VALUES:]:
+            return Sequence(name, Domain(), MOST_MOVES)
         return Sequence(name, Domain.of(tuple(map(Static, kind.value))), len(kind.value))
     if isinstance(kind, Domain) and not kind.has_numbers:
         found = [as_sequence(symbol) for symbol in kind.symbols]
@@ -196,14 +272,11 @@ def _joined(one: Type, other: Type) -> Type:
             isinstance(kind, Maybe) and kind.absent != absent for kind in (one, other)
         )
         inner = joined(*values) if is_plain else CONFLICT
-        is_lost = inner is CONFLICT or isinstance(inner, Series | Deferred | Method)
+        is_lost = inner is CONFLICT or isinstance(inner, Series | Deferred | Method | Produced)
         return CONFLICT if is_lost else Maybe(absent, FLAG, inner)
     if isinstance(one, TableRow) and isinstance(other, TableRow):
-        if (one.shape, one.stride, one.seat == NONE) != (
-            other.shape,
-            other.stride,
-            other.seat == NONE,
-        ):
+        looks = [(k.shape, k.stride, k.seat == NONE, k.keys, k.form) for k in (one, other)]
+        if looks[0] != looks[1]:
             return CONFLICT
         offset, seat = joined(one.offset, other.offset), joined(one.seat, other.seat)
         return replace(one, fields=one.fields | other.fields, offset=offset, seat=seat)
@@ -214,6 +287,8 @@ def _joined(one: Type, other: Type) -> Type:
         return REAL if are_numbers else CONFLICT
     if is_scalar(one) and is_scalar(other):
         return domain_of(one) | domain_of(other)
+    if isinstance(one, Pairs) or isinstance(other, Pairs):
+        return _joined_pairs(as_pairs(one), as_pairs(other))
     left, right = as_group(one), as_group(other)
     if left and right and (left.kind, len(left.parts)) == (right.kind, len(right.parts)):
         parts = tuple(map(joined, left.parts, right.parts))
@@ -225,8 +300,19 @@ def _joined(one: Type, other: Type) -> Type:
         "roll" if _is_rising(given) and "roll" in (first.kind, second.kind) else own.kind
         for given, own in ((one, first), (other, second))
     }
-    name = kinds.pop() if len(kinds) == 1 else "mixed"
-    return Sequence(name, first.items | second.items, max(first.most, second.most))
+    if len(kinds) > 1 and not kinds <= {"roll", "tuple", "mixed", "list", "unlike", "range"}:
+        return CONFLICT
+    name = "mixed" if kinds <= {"roll", "tuple", "mixed"} else "unlike"
+    name = kinds.pop() if len(kinds) == 1 else name
+    plain = max(own.most if own.kind == "tuple" else own.plain for own in (first, second))
+    items, most = first.items | second.items, max(first.most, second.most)
+    return Sequence(name, items, most, plain if name == "roll" else -1)
+
+
+def _joined_pairs(one: Pairs | None, other: Pairs | None) -> Type:
+    if not (one and other and one.kind == other.kind):
+        return CONFLICT
+    return Pairs(one.kind, joined(one.keys, other.keys), joined(one.values, other.values))
 
 
 def _absence(one: Type, other: Type) -> Static | None:
@@ -240,8 +326,7 @@ def _is_rising(kind: Type) -> bool:
     """A constant such as (), with which a variable that holds dice begins."""
     if not (isinstance(kind, Static) and isinstance(kind.value, tuple)):
         return False
-    are_faces = all(isinstance(face, int | str) for face in kind.value)
-    return are_faces and list(kind.value) == sorted(kind.value, key=rising)
+    return list(kind.value) == sorted(kind.value, key=rising)
 
 
 def widened(old: Type, new: Type) -> Type:
@@ -255,10 +340,16 @@ def widened(old: Type, new: Type) -> Type:
             (LEAST if new.low < old.low else old.low),
             (MOST if new.high > old.high else old.high),
         )
-        return Domain(low, high, old.among if old.among == new.among else None, new.symbols)
+        among = old.among if old.among == new.among else None
+        return Domain(low, high, among, new.symbols, new.has_flags)
     if isinstance(old, Sequence) and isinstance(new, Sequence):
         most = old.most if new.most == old.most else max(MOST_DICE, old.most)
-        return Sequence(new.kind, widened(old.items, new.items), most)
+        items = widened(old.items, new.items)
+        is_distinct = new.kind in ("set", "keys")
+        return replace(new, items=items, most=room_for(items, most) if is_distinct else most)
+    if isinstance(old, Pairs) and isinstance(new, Pairs):
+        keys = widened(old.keys, new.keys)
+        return Pairs(new.kind, keys, replace(widened(old.values, new.values), most=keys.most))
     if isinstance(old, Maybe) and isinstance(new, Maybe):
         return replace(new, value=widened(old.value, new.value))
     if isinstance(old, Group) and isinstance(new, Group):

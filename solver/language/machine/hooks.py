@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from oddsmith.solver.language.compiler import moves, prelude
+from oddsmith.solver.language.compiler.cells import load
 from oddsmith.solver.language.compiler.declared import SEAT, cell
 from oddsmith.solver.language.compiler.ir import Block, Domain, Operand, Register, Static
 from oddsmith.solver.language.compiler.lowering import START, Lowering
 from oddsmith.solver.language.compiler.scalars import arithmetic, compare, picked
-from oddsmith.solver.language.compiler.sequences import each, load
-from oddsmith.solver.language.compiler.values import NONE, ZERO, TableRow, Value
+from oddsmith.solver.language.compiler.sequences import each
+from oddsmith.solver.language.compiler.values import NONE, ZERO, Value
 from oddsmith.solver.language.machine.features import UNVALUED
 from oddsmith.solver.language.machine.layout import Held
-from oddsmith.solver.language.machine.stepping import pause_number
+from oddsmith.solver.language.machine.stepping import flat_row, pause_number
 from oddsmith.solver.language.machine.symmetry import Role, Seats
 
 FOR_VALUES = "canonical_for_values"
@@ -22,10 +23,6 @@ FOR_VALUES = "canonical_for_values"
 
 def _by_pause(b: Lowering, pauses: Sequence[Held], values: Sequence[object]) -> Operand:
     return picked(b, pause_number(b, pauses), [*map(Static, values)])
-
-
-def _flat(b: Lowering, name: str) -> TableRow:
-    return replace(b.game.rows[name], shape=(b.game.fields[name].start.size,), stride=0, seat=ZERO)
 
 
 def opens_with_a_roll(turn: Block, pauses: Sequence[Held]) -> bool:
@@ -85,7 +82,7 @@ def _turn_the_table(b: Lowering, pauses: Sequence[Held], seats: Seats, first: Op
             b.node = name
             b.inline(
                 prelude.rotate,
-                _flat(b, name),
+                flat_row(b, name),
                 arithmetic(b, "mul", first, Static(b.game.rows[name].stride)),
             )
     by_pause = [
@@ -149,7 +146,7 @@ def _note_all(b: Lowering, pauses: Sequence[Held], width: int) -> None:
     b.do("note", seat)
     each(b, replace(cell(game.end), shape=(width - game.end,)), lambda number: b.do("note", number))
     for name, field in game.fields.items():
-        row, b.node = _flat(b, name), name
+        row, b.node = flat_row(b, name), name
         if field.is_per_seat and len(game.teams) == game.seats:
             first = arithmetic(b, "mul", seat, Static(game.rows[name].stride))
             b.inline(prelude.note_from, row, first, Static(name == "score"))

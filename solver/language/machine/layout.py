@@ -3,18 +3,27 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum
 
 from oddsmith.solver.language.compiler import ir
 from oddsmith.solver.language.compiler.declared import Declared
-from oddsmith.solver.language.compiler.ir import Block, Domain, Op, Register, Static
+from oddsmith.solver.language.compiler.ir import Block, Declined, Domain, Op, Register, Static
 from oddsmith.solver.language.compiler.moves import Pause
-from oddsmith.solver.language.compiler.values import CONFLICT, UNBOUND, named_registers
+from oddsmith.solver.language.compiler.storing import LONGEST_LIST
+from oddsmith.solver.language.compiler.values import (
+    CONFLICT,
+    UNBOUND,
+    Maybe,
+    Pairs,
+    Type,
+    named_registers,
+)
 from oddsmith.solver.language.machine.liveness import Liveness, changed_before
-from oddsmith.solver.language.machine.program import DICE, LIST, NUMBER, Variable
-from oddsmith.solver.language.rules.dice import Die, Face, rising
-from oddsmith.solver.runtime.errors import GameFault
-from oddsmith.solver.runtime.parsing import typed
+from oddsmith.solver.language.machine.ordering import unordered
+from oddsmith.solver.language.machine.variables import DICE, LIST, NUMBER, Variable
+from oddsmith.solver.language.rules.dice import Die, Face
+from oddsmith.solver.language.rules.words import Word, rising, scalar
 
 DECISION = "decision"
 """In a position: which one is meant, where the variables do not say."""
@@ -22,7 +31,7 @@ _REPEATABLE = {
     *("add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift"),
     *("lt", "le", "eq", "ne", "select", "copy", "find", "pick", "length", "get", "load"),
 }
-_LONGEST_RECIPE, _LONGEST_LIST = 12, 24
+_LONGEST_RECIPE = 12
 
 
 @dataclass(eq=False)
@@ -40,9 +49,12 @@ class Held:
     """Works out the others."""
     aliases: dict[str, Register | Face | None] = field(default_factory=dict)
     variables: dict[Register, Variable] = field(default_factory=dict)
+    pairs: dict[Register, Register] = field(default_factory=dict)
+    """The values of each dictionary that is kept whole, by its keys."""
 
 
 def word_for(game: Declared, symbol: Static) -> str:
+    """Return a symbol as it is typed. A die goes by the name that the rules give it."""
     if isinstance(symbol.value, Die):
         scopes = (
             getattr(getattr(game.rules, "turn", None), "__globals__", {}),
@@ -50,8 +62,25 @@ def word_for(game: Declared, symbol: Static) -> str:
         )
         for name, value in itertools.chain(*(scope.items() for scope in scopes)):
             if isinstance(value, Die) and value == symbol.value:
-                return name
-    return "none" if symbol.value is None else typed(getattr(symbol.value, "name", symbol.value))
+                return Word(name, value)
+    own = scalar(symbol.value)
+    return own if isinstance(own, str) else Word(str(own), symbol.value)
+
+
+def variable_for(
+    game: Declared, name: str, kind: Type, form: str, cells: Sequence[int]
+) -> Variable:
+    """Describe the cells that hold values of a type."""
+    domain = kind if form == NUMBER else kind.items
+    among, most = domain.among, len(cells) - 1
+    if form == DICE:
+        faces = sorted((one.value for one in domain.values(1000) or ()), key=rising)
+        among, most = tuple(map(scalar, faces)) or (0,), kind.most
+    words = tuple(word_for(game, one) for one in domain.symbols)
+    own = getattr(kind, "kind", "")
+    return Variable(
+        name, form, (*cells,), words, domain.low, domain.high, among, most, True, own, own == "set"
+    )
 
 
 class Layout:
@@ -59,6 +88,7 @@ class Layout:
         ops = [op for block in blocks for op in block.ops]
         self._made_by = {op.results[0]: op for op in ops if op.name in _REPEATABLE}
         self._game, self._live, self._changed = game, live, changed_before(blocks)
+        self._unordered = unordered(blocks)
         self._taken = {"seat", DECISION, *(name.lower() for name in game.fields)}
         self.pauses = [
             self._held(block.ops[-1].detail, block.targets[0])
@@ -101,6 +131,10 @@ class Layout:
                     n for n in itertools.chain([wanted], others) if n not in used
                 )
         held.recipe = sorted(set(held.recipe), key=lambda op: op.results[0].number)
+        for _, value in pause.variables:
+            own = value.value if isinstance(value, Maybe) else value
+            if isinstance(own, Pairs) and {own.keys, own.values} <= held.names.keys():
+                held.pairs[own.keys] = own.values
         held.aliases = dict(self._aliases(held))
         return held
 
@@ -132,21 +166,25 @@ class Layout:
         found: dict[str, Register | Face | None] = {}
         for name, value in held.pause.variables:
             own: Register | int | str | None = None
+            value = value.keys if isinstance(value, Pairs) else value
             if isinstance(value, Register) and value in held.names:
                 own = value
             elif (
                 isinstance(value, Static)
                 and value not in (UNBOUND, CONFLICT)
-                and isinstance(value.value, int | str)
+                and isinstance(value.value, int | str | Enum)
             ):
-                own = value.value if isinstance(value.value, str) else int(value.value)
+                own = scalar(value.value)
             if (
                 found.get(name.lower()) is None
                 and name.lower() not in self._taken
                 and name != "self"
             ):
                 found[name.lower()] = own
-        yield from (found | {name: register for register, name in held.names.items()}).items()
+        own_names = {
+            name: one for one, name in held.names.items() if one not in held.pairs.values()
+        }
+        yield from (found | own_names).items()
 
     def _allot(self) -> None:
         """Variables that are never held together share cells."""
@@ -154,9 +192,7 @@ class Layout:
         for held in self.pauses:
             for register, name in held.names.items():
                 form, domain = _form(held.pause, register, name)
-                widths[name] = max(
-                    widths[name], 1 + min(register.type.most, _LONGEST_LIST) if form == LIST else 1
-                )
+                widths[name] = max(widths[name], _width(register, form))
                 is_open[name] |= domain.values() is None
                 rivals.setdefault(name, set()).update(held.names.values())
         users: dict[int, set[str]] = {}
@@ -180,33 +216,35 @@ class Layout:
                 for _, own in named_registers(name, value)
             }
             for register, name in held.names.items():
-                form, domain = _form(held.pause, register, name)
-                values = domain.values(1000)
-                words = tuple(word_for(self._game, one) for one in domain.symbols)
-                among = (
-                    tuple(sorted((one.value for one in values or ()), key=rising)) or (0,)
-                    if form == DICE
-                    else domain.among
+                form, _ = _form(held.pause, register, name)
+                own = cells[name][: _width(register, form)]
+                variable = variable_for(self._game, name, register.type, form, own)
+                held.variables[register] = replace(
+                    variable,
+                    is_named=register in named or register.name in ("dice", "options"),
+                    is_sorted=variable.is_sorted or self._may_sort(held, register),
                 )
-                own = cells[name][
-                    : 1 + min(register.type.most, _LONGEST_LIST) if form == LIST else 1
-                ]
-                most = register.type.most if form == DICE else len(own) - 1
-                is_named = register in named or register.name in ("dice", "options")
-                held.variables[register] = Variable(
-                    name, form, own, words, domain.low, domain.high, among, most, is_named
-                )
+
+    def _may_sort(self, held: Held, register: Register) -> bool:
+        """Keys and values must stay in step, so one without the other is sorted only if alone."""
+        if register in held.pairs:
+            return {register, held.pairs[register]} <= self._unordered
+        if register not in self._unordered or register in held.pairs.values():
+            return False
+        loose = held.live - held.pairs.keys() - {*held.pairs.values()}
+        parts = [one for one in loose if getattr(one.type, "kind", "") in ("keys", "values")]
+        return register not in parts or not parts[1:]
+
+
+def _width(register: Register, form: str) -> int:
+    return 1 + min(register.type.most, LONGEST_LIST) if form == LIST else 1
 
 
 def _form(pause: Pause, register: Register, name: str) -> tuple[str, Domain]:
     kind = register.type
     if kind is ir.REAL:
-        raise GameFault(
-            f"{pause.site}: {name} is a fraction, and would have to be remembered here: use // and "
-            "whole numbers"
-        )
+        cause = f"{name} is a fraction, and would have to be remembered here: use whole numbers"
+        raise Declined({pause.site: cause})
     if isinstance(kind, Domain):
         return NUMBER, kind
-    values = kind.items.values(1000)
-    are_faces = values is not None and all(isinstance(one.value, int | str) for one in values)
-    return DICE if kind.kind == "roll" and are_faces else LIST, kind.items
+    return DICE if kind.kind == "roll" and kind.items.values(1000) is not None else LIST, kind.items

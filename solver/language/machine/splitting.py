@@ -13,8 +13,7 @@ from oddsmith.solver.language.compiler.builder import PLAY
 from oddsmith.solver.language.compiler.declared import Declared
 from oddsmith.solver.language.compiler.ir import Block, Op, Register, Static, reachable
 from oddsmith.solver.language.compiler.lowering import Lowering
-from oddsmith.solver.language.compiler.operators import storable
-from oddsmith.solver.language.compiler.scalars import arithmetic
+from oddsmith.solver.language.compiler.scalars import arithmetic, storable
 from oddsmith.solver.language.compiler.values import ONE
 from oddsmith.solver.language.machine.gating import Gate, gate_in
 from oddsmith.solver.language.machine.liveness import Liveness, prune

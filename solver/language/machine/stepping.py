@@ -6,21 +6,32 @@ from dataclasses import replace
 
 from oddsmith.solver.language.compiler import moves, prelude
 from oddsmith.solver.language.compiler.builder import PLAY, Builder, Unreachable
+from oddsmith.solver.language.compiler.cells import decoded, encoded, load
 from oddsmith.solver.language.compiler.declared import PAUSE, cell
-from oddsmith.solver.language.compiler.ir import Block, Domain, Op, Operand, Register, Static
+from oddsmith.solver.language.compiler.ir import Block, Domain, Limit, Op, Operand, Register, Static
 from oddsmith.solver.language.compiler.lowering import Lowering
-from oddsmith.solver.language.compiler.operators import storable
-from oddsmith.solver.language.compiler.scalars import arithmetic, compare, find, narrowed, picked
-from oddsmith.solver.language.compiler.sequences import collect, each, item, length, load
-from oddsmith.solver.language.compiler.values import ZERO, Series, Value
+from oddsmith.solver.language.compiler.scalars import (
+    compare,
+    narrowed,
+    picked,
+)
+from oddsmith.solver.language.compiler.sequences import cloned, collect, each, item, length
+from oddsmith.solver.language.compiler.values import FALSE, NONE, ZERO, Series, TableRow, Value
 from oddsmith.solver.language.machine.layout import Held
 from oddsmith.solver.language.machine.liveness import Liveness
-from oddsmith.solver.language.machine.program import DICE, NUMBER, Variable
+from oddsmith.solver.language.machine.variables import DICE, NUMBER, Variable
 from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.language.rules.words import meant
 
 
 def pause_number(b: Builder, pauses: Sequence[Held]) -> Register:
     return load(b, cell(PAUSE), Domain(0, len(pauses) - 1))
+
+
+def flat_row(b: Builder, name: str) -> TableRow:
+    """Return all the cells of a field as one row of numbers."""
+    row = b.game.rows[name]
+    return TableRow(row.fields, (b.game.fields[name].start.size,), 0, row.offset, ZERO)
 
 
 def lower_step(
@@ -60,7 +71,7 @@ def lower_step(
 def _check_ranges(b: Builder, changed: set[str]) -> None:
     """Only once a move is over, so that rules may overshoot and then set a number right."""
     for field in (field for name, field in b.game.fields.items() if name in changed):
-        flat = replace(b.game.rows[field.name], shape=(field.start.size,), stride=0, seat=ZERO)
+        flat = flat_row(b, field.name)
 
         def check(number: Operand, field: Value = field) -> None:
             for low, high in (field.low, None), (None, field.high):
@@ -82,66 +93,44 @@ def _keep_across_moves(asking: Block, held: Held, live: Liveness) -> None:
 
 def _save(b: Builder, number: int, held: Held) -> None:
     moves.write_cell(b, PAUSE, Static(number))
-    for register, variable in held.variables.items():
-        first, *rest = variable.cells
+    in_order = _in_order(b, held)
+    for own, variable in held.variables.items():
+        register, (first, *rest) = in_order.get(own, own), variable.cells
         if variable.form == NUMBER:
-            moves.write_cell(b, first, _encoded(b, register))
+            moves.write_cell(b, first, encoded(b, register, register.type))
         elif variable.form == DICE:
             moves.write_cell(
                 b, first, b.inline(prelude.rank, register, *_ranking(register, variable))
             )
         else:
             count = length(b, register)
-            cause = f"{variable.name} has {{}} items, too many to remember: keep counts in a row"
+            cause = Limit(f"{variable.name} has {{}} items, too many to remember: keep counts")
             b.check(compare(b, "le", count, Static(len(rest))), cause, count)
             moves.write_cell(b, first, count)
 
             def put(place: Operand, items: Register = register, cells: list[int] = rest) -> None:
                 where, own = picked(b, place, [*map(Static, cells)]), item(b, items, place)
-                b.do("store", where, ZERO, _encoded(b, own), detail=cell(0))
+                b.do("store", where, ZERO, encoded(b, own, items.type.items), detail=cell(0))
 
             each(b, Series(narrowed(b, count, Domain(0, len(rest))), lambda place: place), put)
 
 
+def _in_order(b: Builder, held: Held) -> dict[Register, Register]:
+    """Return sorted copies of the variables whose order makes no difference."""
+    found = {}
+    for register, variable in held.variables.items():
+        if variable.is_sorted and variable.kind != "set":
+            b.node, found[register] = register, cloned(b, register, variable.kind)
+            if values := held.pairs.get(register):
+                found[values] = cloned(b, values, "values")
+                b.inline(prelude.sort_entries, found[register], found[values])
+            else:
+                b.inline(prelude.sort, found[register], NONE, FALSE)
+    return found
+
+
 def _ranking(register: Register, variable: Variable) -> tuple[Static, ...]:
-    return moves.ranking(variable.among, register.type.most)
-
-
-def _encoded(b: Builder, value: Register) -> Operand:
-    domain = value.type
-    if not (symbols := domain.symbols):
-        return storable(b, value)
-
-    def as_number() -> Operand:
-        number = narrowed(b, value, Domain(domain.low, domain.high))
-        shift = arithmetic(b, "mul", compare(b, "le", ZERO, number), Static(len(symbols)))
-        return storable(b, arithmetic(b, "add", number, shift))
-
-    place = find(b, value, symbols)
-    return (
-        b.either(compare(b, "lt", place, ZERO), as_number, lambda: place)
-        if domain.has_numbers
-        else place
-    )
-
-
-def _decoded(b: Builder, where: Operand, domain: Domain) -> Operand:
-    code, words = load(b, replace(cell(0), offset=where)), Static(len(domain.symbols))
-    if not domain.symbols:
-        return narrowed(b, code, domain)
-
-    def as_word() -> Operand:
-        return picked(b, narrowed(b, code, Domain(0, words.value - 1)), domain.symbols)
-
-    def as_number() -> Operand:
-        return arithmetic(b, "sub", code, arithmetic(b, "mul", compare(b, "le", ZERO, code), words))
-
-    is_word = arithmetic(b, "and_", compare(b, "le", ZERO, code), compare(b, "lt", code, words))
-    return (
-        narrowed(b, b.either(is_word, as_word, as_number), domain)
-        if domain.has_numbers
-        else as_word()
-    )
+    return moves.ranking(tuple(map(meant, variable.among or ())), register.type.most)
 
 
 def _entry(b: Lowering, held: Held) -> Block:
@@ -172,11 +161,14 @@ def _again(b: Builder, op: Op) -> None:
 def _restored(b: Builder, register: Register, variable: Variable) -> Operand:
     first, *rest = map(Static, variable.cells)
     if variable.form == NUMBER:
-        return _decoded(b, first, register.type)
+        return decoded(b, load(b, cell(first.value)), register.type)
     if variable.form == DICE:
         number = load(b, cell(first.value), Domain(0, 2**31))
         return b.inline(prelude.unrank, number, *_ranking(register, variable))
     count = load(b, cell(first.value), Domain(0, len(rest)))
-    return collect(
-        b, "list", Series(count, lambda n: _decoded(b, picked(b, n, rest), register.type.items))
-    )
+
+    def kept(place: Operand) -> Operand:
+        code = load(b, replace(cell(0), offset=picked(b, place, rest)))
+        return decoded(b, code, register.type.items)
+
+    return collect(b, "list", Series(count, kept))

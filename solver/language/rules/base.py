@@ -1,29 +1,40 @@
 """The class that a designer's rules derive from. Its methods here run them as plain Python."""
 
+import functools
+import inspect
+import itertools
 import random
 import re
 from collections import deque
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from oddsmith.solver.language.rules.declarations import (
-    DeclaredField,
     DeclaredSetting,
-    TableField,
-    as_rows,
     resolved,
 )
-from oddsmith.solver.language.rules.dice import Die, Roll, keep_name, parts_of
+from oddsmith.solver.language.rules.dice import MOST_DICE, Die, Roll, keep_name, parts_of
+from oddsmith.solver.language.rules.fields import DeclaredField, TableField
 from oddsmith.solver.language.rules.goal import WIN, Goal
-from oddsmith.solver.language.rules.moves import MOST_SEATS
+from oddsmith.solver.language.rules.moves import MOST_MOVES, MOST_SEATS
 from oddsmith.solver.language.rules.settings import Settings, Values, whole
+from oddsmith.solver.language.rules.words import option_name, rising
 from oddsmith.solver.runtime.errors import GameFault, OddsmithError, either, quote
 from oddsmith.solver.runtime.parsing import tidy, typed
 
 NO_OPTIONS = "there is no option to choose from: test for that first, or add one such as 'pass'"
 EMPTY_BAG = "there is nothing left to draw: test for that first, as in 'if sum(bag):', or refill it"
 NO_DIE = "this is no die: roll one such as d6, or Die([1, 1, 2])"
-METHODS = ("roll", "draw", "choose", "keep", "event", "gain")
+TOO_MANY_OPTIONS = f"there are over {MOST_MOVES} options, which is the limit: choose in two steps"
+NO_GAINS = (
+    'gain is for a game that is played for points: add goal = Goal("points"), or add to a field'
+)
+NO_EVENT = 'an event is named by a word: write self.event("bust")'
+TURN_EVENT = "'turn' is the event with which every turn ends by itself: choose another name"
+PAUSING = ("roll", "draw", "choose", "keep")
+METHODS = (*PAUSING, "event", "gain")
+_MOST_REPEATS = 100
 _TAKEN = (*METHODS, "setup", "turn", "over", "payoff", "goal", "teams", "seat")
 
 
@@ -34,11 +45,11 @@ class Answers:
         self.script, self._random = deque(script), random.Random(seed)
         self.moves: list[Any] = []
         self.events: list[str] = []
-        self.gains = [0] * MOST_SEATS
+        self.gains: list[Any] = [0] * MOST_SEATS
 
     def pick(self, options: Sequence[Any], by: int | None, weights: Any = None) -> Any:
         """`by` is None for chance. A script leaves out what could not have gone otherwise."""
-        if len(set(options)) == 1:
+        if len(options) == 1:
             return options[0]
         found = (
             self._scripted(options) if self.script else self._random.choices(options, weights)[0]
@@ -46,13 +57,20 @@ class Answers:
         self.moves.append(found)
         return found
 
+    def keep(self, dice: Iterable[Any], by: int) -> Roll:
+        """Pick the part of some dice that a seat keeps."""
+        return self.pick(few(parts_of(dice)), by)
+
     def throw(self, die: Die, count: int) -> Roll:
+        """Roll so many of a die."""
         if count == 0 or len(set(die.faces)) == 1:
             return Roll(die.faces[:1] * count)
         given: Any = (
             self.script.popleft() if self.script else self._random.choices(die.faces, k=count)
         )
-        faces = Roll(given if isinstance(given, list | tuple) else [given])
+        by_name = {tidy(option_name(face)): face for face in die.faces}
+        listed = given if isinstance(given, list | tuple) and given not in die.faces else [given]
+        faces = Roll(by_name.get(tidy(option_name(face)), face) for face in listed)
         if len(faces) != count or not set(faces) <= set(die.faces):
             raise OddsmithError(
                 f"the script has {given!r} where {count} of {die} are rolled: mend it"
@@ -63,8 +81,9 @@ class Answers:
     def _scripted(self, options: Sequence[Any]) -> Any:
         given = self.script.popleft()
         for option in options:
-            names = [typed(option), *([keep_name(option)] if isinstance(option, Roll) else [])]
-            if tidy(typed(given)) in map(tidy, names):
+            names = [typed(option), option_name(option)]
+            names += [keep_name(option)] if isinstance(option, Roll) else []
+            if given is option or tidy(typed(given)) in map(tidy, names):
                 return option
         known = either(map(repr, options))
         raise OddsmithError(f"the script has {quote(given)} where it needs {known}: mend it")
@@ -87,50 +106,74 @@ class Rules:
     def __init__(self, **settings: object) -> None:
         """The table before `setup`, to try the rules by hand. Rolls and choices are random."""
         vars(self).update(vars(configured(type(self), settings_of(type(self)).read(settings))))
-        self._table = {field.name: as_rows(field.start.tolist()) for field in table_of(self)}
+        self._table = {field.name: field.first_value() for field in table_of(self)}
         self._answers, self.seat = Answers(), 0
 
     def roll(self, die: Die, n: int | None = None) -> Any:
         """A face; or with `n`, the faces of so many dice in rising order."""
         if not isinstance(die, Die):
             raise GameFault(NO_DIE)
-        if n is not None and n < 0:
-            raise GameFault(f"{n} dice cannot be rolled: keep their number at 0 or more")
-        faces = self._answers.throw(die, 1 if n is None else n)
+        if n is not None and n not in range(MOST_DICE + 1):
+            raise GameFault(f"{n} dice cannot be rolled: keep their number from 0 to {MOST_DICE}")
+        faces = self._answers.throw(die, 1 if n is None else int(n))
         return faces[0] if n is None else faces
 
-    def draw(self, row: Any) -> int:
-        """A place in a row of counts, drawn in proportion. It then holds one fewer."""
-        if min(row, default=0) < 0 or not any(row):
+    def draw(self, row: Any) -> Any:
+        """A place in a row of counts, or a key of a dictionary of them, drawn in proportion.
+
+        It then holds one fewer.
+        """
+        counts = row if isinstance(row, dict) else dict(enumerate(row))
+        if min(counts.values(), default=0) < 0 or not any(counts.values()):
             raise GameFault(EMPTY_BAG)
-        places = [place for place, count in enumerate(row) if count]
+        places = [place for place, count in counts.items() if count]
         place = self._answers.pick(places, None, [row[place] for place in places])
         row[place] -= 1
         return place
 
     def choose(self, *options: Any, by: int | None = None) -> Any:
-        """The option that is taken: of some words or whole numbers, the cautious one first."""
-        is_iterable = len(options) == 1 and not isinstance(options[0], int | str)
-        listed = options[0] if is_iterable else options
-        if not (
-            distinct := sorted(listed) if isinstance(listed, set) else [*dict.fromkeys(listed)]
-        ):
-            raise GameFault(NO_OPTIONS)
-        return self._answers.pick(distinct, self.seat if by is None else by)
+        """The option that is taken, of several or of one iterable. List the cautious one first."""
+        listed: Any = options
+        if len(options) == 1 and isinstance(options[0], Iterable):
+            listed = options if isinstance(options[0], str) else options[0]
+        if isinstance(listed, set | frozenset):
+            listed = sorted(listed, key=rising)
+        return self._answers.pick(few(listed), self.seat if by is None else by)
 
     def keep(self, dice: Iterable[Any], *, by: int | None = None) -> Any:
         """The part of a roll that is kept: anything from all of it to none."""
-        return self._answers.pick(parts_of(dice), self.seat if by is None else by)
+        return self._answers.keep(dice, self.seat if by is None else by)
 
     def event(self, name: str) -> None:
         """Note something to count, or to ask the odds of."""
-        self._answers.events.append(event_name(name))
+        if not (own := event_name(option_name(name))):
+            raise GameFault(NO_EVENT)
+        if own == "turn":
+            raise GameFault(TURN_EVENT)
+        self._answers.events.append(own)
 
-    def gain(self, points: int) -> None:
+    def gain(self, points: float) -> None:
         """Add to the result of the seat on turn, without remembering it on the table."""
+        if not isinstance(points, int | Real):
+            raise GameFault(f"a gain is one number, not {points!r}: take its sum, or the like")
         self._answers.gains[self.seat] += points
 
 
+def few(options: Iterable[Any]) -> list[Any]:
+    """Return the distinct options, which must be some, and no more than the limit."""
+    listed = [*itertools.islice(options, _MOST_REPEATS * MOST_MOVES)]
+    try:
+        distinct = [*dict.fromkeys(listed)]
+    except TypeError:
+        distinct = [one for place, one in enumerate(listed) if one not in listed[:place]]
+    if not distinct:
+        raise GameFault(NO_OPTIONS)
+    if len(distinct) > MOST_MOVES or len(listed) == _MOST_REPEATS * MOST_MOVES:
+        raise GameFault(TOO_MANY_OPTIONS)
+    return distinct
+
+
+@functools.lru_cache(maxsize=256)
 def event_name(words: str) -> str:
     """Return an event's name as the command line spells it."""
     return "-".join(re.findall(r"[^\W_]+", tidy(words)))
@@ -175,6 +218,11 @@ def optional(rules: Rules, name: str, default: Any) -> Any:
         return default
     own = getattr(rules, name)
     return own() if callable(own) else resolved(own, rules)
+
+
+def has_method(rules: Rules, name: str) -> bool:
+    """Say whether the class has an optional method, and does not use its name for a field."""
+    return inspect.isfunction(getattr(type(rules), name, None))
 
 
 def goal_of(rules: Rules) -> Goal:

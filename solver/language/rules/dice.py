@@ -1,27 +1,27 @@
 """Dice, and what they show."""
 
+import functools
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
+from oddsmith.solver.language.rules.moves import MOST_MOVES, MOST_WAYS
+from oddsmith.solver.language.rules.words import rising, scalar
 from oddsmith.solver.runtime.errors import GameFault, quote
 
-Face = int | str
+Face = Any
 MOST_FACES, MOST_DICE = 1000, 64
-
-
-def rising(face: Face) -> tuple[bool, Face]:
-    """Return the key that sorts faces: numbers first, and then words by the alphabet."""
-    return isinstance(face, str), face
 
 
 @dataclass(frozen=True, init=False, repr=False)
 class Die:
-    """A die with these faces: whole numbers or words. One that is listed twice is twice as likely.
+    """A die with these faces, such as numbers or words. One listed twice is twice as likely.
 
     `Die(8)` has the faces 1 to 8.
     """
@@ -36,9 +36,9 @@ class Die:
         if not 0 < len(listed) <= MOST_FACES:
             raise GameFault(f"a die has from 1 to {MOST_FACES} faces: list them, as in Die([1, 2])")
         for face in listed:
-            if not isinstance(face, Integral | str):
-                raise GameFault(f"a face is a whole number or a word, not {face!r}: scale the die")
-        own = (face if isinstance(face, str) else int(face) for face in listed)
+            if not isinstance(face, Hashable):
+                raise GameFault(f"a face cannot be {face!r}, which can change: use a tuple")
+        own = (face.item() if isinstance(face, np.generic) else face for face in listed)
         object.__setattr__(self, "faces", tuple(sorted(own, key=rising)))
 
     def __repr__(self) -> str:
@@ -53,7 +53,9 @@ class Roll(tuple[Any, ...]):
     """Faces in rising order. It stays so when it is joined to more, or sliced."""
 
     def __new__(cls, faces: Iterable[Face] = ()) -> "Roll":
-        return super().__new__(cls, sorted(faces, key=rising))
+        faces = [*faces]
+        is_plain = {*map(type, faces)} in ({int}, {str})
+        return super().__new__(cls, sorted(faces, key=None if is_plain else rising))
 
     def __add__(self, more: Any) -> "Roll":
         return Roll([*self, *more]) if isinstance(more, tuple) else NotImplemented
@@ -65,21 +67,27 @@ class Roll(tuple[Any, ...]):
         return Roll(found) if isinstance(place, slice) and place.step is None else found
 
 
-def parts_of(dice: Iterable[Face]) -> list[Roll]:
+def parts_of(dice: Iterable[Face]) -> Sequence[Roll]:
     """Return what can be kept of some dice, from all to none.
 
     The lowest face is the first to go.
     """
-    counts = Counter(reversed(Roll(dice)))
-    return [
+    return _parts_of(Roll(dice))
+
+
+@functools.lru_cache(maxsize=4096)
+def _parts_of(dice: Roll) -> Sequence[Roll]:
+    counts = Counter(reversed(dice))
+    ways = itertools.product(*(range(count, -1, -1) for count in counts.values()))
+    return tuple(
         Roll(Counter(dict(zip(counts, kept, strict=True))).elements())
-        for kept in itertools.product(*(range(count, -1, -1) for count in counts.values()))
-    ]
+        for kept in itertools.islice(ways, MOST_MOVES + 1)
+    )
 
 
 def keep_name(kept: Iterable[object]) -> str:
     """Return the name of the action that keeps some dice."""
-    return f"keep {','.join(map(str, kept)) or 'none'}"
+    return f"keep {','.join(str(scalar(face)) for face in kept) or 'none'}"
 
 
 def weighted_rolls(dice: int, ways: Mapping[Any, int]) -> dict[tuple[Any, ...], int]:
@@ -89,3 +97,28 @@ def weighted_rolls(dice: int, ways: Mapping[Any, int]) -> dict[tuple[Any, ...], 
         orders = math.factorial(dice) // math.prod(map(math.factorial, Counter(roll).values()))
         rolls[roll] = orders * math.prod(ways[face] for face in roll)
     return rolls
+
+
+@functools.lru_cache(maxsize=256)
+def ways_of(die: Die) -> dict[Face, int]:
+    """Return each face's number of ways, in lowest terms."""
+    counts = Counter(die.faces)
+    return {face: count // math.gcd(*counts.values()) for face, count in counts.items()}
+
+
+@functools.lru_cache(maxsize=256)
+def most_at_once(die: Die) -> int:
+    """Return how many of a die one move can roll. More are rolled in batches."""
+    kinds, total = len(ways_of(die)), sum(ways_of(die).values())
+    fitting = (
+        n
+        for n in range(1, MOST_DICE + 1)
+        if math.comb(n + kinds - 1, n) <= MOST_MOVES and total**n <= MOST_WAYS
+    )
+    return max(fitting)
+
+
+@functools.lru_cache(maxsize=256)
+def outcomes_of(die: Die, count: int) -> tuple[tuple[Roll, int], ...]:
+    """Return each distinct roll of one batch, with its number of ways."""
+    return tuple((Roll(roll), ways) for roll, ways in weighted_rolls(count, ways_of(die)).items())

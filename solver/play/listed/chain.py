@@ -16,7 +16,7 @@ from oddsmith.solver.play.graphs.chain import Chain, Stopped, TurnEnds, event_of
 from oddsmith.solver.play.listed.induced import induce, without_traps
 from oddsmith.solver.play.listed.occupancy import Occupancy, at_roots, push, timeline
 from oddsmith.solver.play.spans.chain import of_a_graph
-from oddsmith.solver.play.spans.counting import GAINS, ROUNDS, Endings, Tally
+from oddsmith.solver.play.spans.counting import GAINS, ROUNDS, Endings, Tally, in_steps
 from oddsmith.solver.play.spans.layers import followed_on
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
@@ -114,7 +114,11 @@ class ListedChain(Chain):
                 if one.seat is None or one.kind == GAINS
                 else slice(one.seat, one.seat + 1)
             )
-            by_kind = kinds.gain[:, one.seat] if one.kind == GAINS else kinds.has(event_of(one))
+            by_kind = (
+                in_steps(model, kinds.gain[:, one.seat])
+                if one.kind == GAINS
+                else kinds.has(event_of(one))
+            )
             steps[:, own, :, column] = by_kind[:, None, None]
         if span.until:
             # It uses up all of the span.

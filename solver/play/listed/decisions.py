@@ -57,7 +57,7 @@ class ListedDecisions(Decisions):
     @cached_property
     def doubts(self) -> Floats | None:
         graph = self.graph
-        if len(graph.cut) == 0:
+        if len(graph.cut) == 0 or not self.model.tail_range:
             return None
         by_node = doubts_in(self.origin.solution, graph, self.policy)
         edges, owner = graph.edges_of(graph.decisions)

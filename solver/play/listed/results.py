@@ -12,7 +12,8 @@ from oddsmith.solver.engine.exact.optimal import (
     proven,
     tail_doubt,
 )
-from oddsmith.solver.engine.exact.proof import expect, nothing_counted, prove
+from oddsmith.solver.engine.exact.proof import expect, nothing_counted
+from oddsmith.solver.engine.exact.stalling import prove
 from oddsmith.solver.engine.exact.tails import doubt_at_leaves
 from oddsmith.solver.engine.graph.links import FREE
 from oddsmith.solver.engine.graph.storage import Graph

@@ -19,6 +19,7 @@ from oddsmith.solver.engine.exact.forecast import (
     with_the_way_out,
 )
 from oddsmith.solver.engine.exact.solving import shared_turn
+from oddsmith.solver.engine.generator.sizes import why_large
 from oddsmith.solver.engine.model.model import Model, models_of
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
@@ -96,19 +97,37 @@ class Plan:
         if self.asked == APPROXIMATE:
             if not self.game.guide.approximate:
                 raise only_exact(self.game.name)
-            return APPROXIMATE
+            return self._by_a_fit()
         lacking = unsolved(self.game, self.settings)
-        may_change = self.game.guide.approximate and self.asked is None
+        is_replayed = any(model.program.replay for model in lacking[:1] if self.game.source)
+        may_change = self.game.guide.approximate and self.asked is None and not is_replayed
         # The time is that of all the set-ups, so that a few in the store do not change the method.
         if may_change and lacking and forecast(self.models).seconds > self.patience:
-            return APPROXIMATE
+            return self._by_a_fit()
         try:
             require_solvable(lacking)
         except TooLarge as error:
             if may_change:
-                return APPROXIMATE
-            raise TooLarge(with_the_way_out(error, self.game)) from None
+                return self._by_a_fit()
+            raise TooLarge(
+                str(error) if is_replayed else with_the_way_out(error, self.game)
+            ) from None
         return EXACT
+
+    def _by_a_fit(self) -> str:
+        """Refuse a user's game that self-play would take far too long over."""
+        for model in self.models[:1] if self.game.source else ():
+            if replay := model.program.replay:
+                raise TooLarge(
+                    f"{self.game.name} is run as plain Python, which is too slow for the approximate method. {replay.how_to_compile()}"
+                )
+            if not model.surveyed.ended.any():
+                raise TooLarge(
+                    f"with these settings {self.game.name} has some {model.rough_size:.0e} states, "
+                    "and its games are too long to learn from: choose smaller numbers. "
+                    f"{why_large(model)}".strip(". ")
+                )
+        return APPROXIMATE
 
     @property
     def is_consulted(self) -> bool:
@@ -150,7 +169,10 @@ class Plan:
     def notes(self) -> list[str]:
         """What any result that rests on best play has to say."""
         quick = [_QUICK] if self.is_fitted and self.quick else []
-        return [*method_notes(self.method), *quick, *self.game.caveats(self.settings)]
+        why = filter(None, [self._why_large] if self.is_fitted and not self.asked else [])
+        return [*method_notes(self.method), *why, *quick, *self.game.caveats(self.settings)]
+
+    _why_large = cached_property(lambda self: why_large(self.models[0]))
 
     @property
     def notes_so_far(self) -> list[str]:

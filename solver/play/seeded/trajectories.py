@@ -124,7 +124,5 @@ class _Growth:
         tags, kind = np.unique(np.concatenate(self._tags), return_inverse=True)
         target = np.arange(self._roots, self._nodes, dtype=np.uint32)
         links = Links(mover, first.astype(np.uint32), target, kind.astype(np.uint16))
-        graph = Graph.unordered(
-            model, links, kinds_from(tags, model.seats), np.concatenate(self._keys)
-        )
+        graph = Graph.unordered(model, links, kinds_from(tags, model), np.concatenate(self._keys))
         return replace(graph, rows=np.vstack(self._rows)), np.vstack(self._values), choice

@@ -29,6 +29,7 @@ from oddsmith.solver.play.spans.counting import (
     Counter,
     Endings,
     Tally,
+    in_steps,
 )
 from oddsmith.solver.runtime.accuracy import TAIL
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -98,9 +99,12 @@ class TiledChain(Chain):
         is_counted, unit = NO_FLAGS, 1
         steps: list[Ints]
         if counter.kind == GAINS:
-            steps = [kinds.gain[:, counter.seat].astype(np.int64) for kinds in forward.kinds]
+            steps = [in_steps(self.model, kinds.gain[:, counter.seat]) for kinds in forward.kinds]
             unit = max(1, int(np.gcd.reduce(np.concatenate(steps))))
-            steps, reach = [one // unit for one in steps], 1.5 * abs(average) / unit
+            steps, reach = (
+                [one // unit for one in steps],
+                1.5 * abs(average) * self.model.gain_scale / unit,
+            )
         else:
             event = event_of(counter)
             steps, is_counted = forward.steps_of(event), self._turns_of(counter.seat)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.language.rules.moves import MOST_SEATS
+from oddsmith.solver.language.rules.moves import points_in
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.parsing import words_in
 
@@ -56,8 +57,8 @@ class Counter(NamedTuple):
         if self.kind == DICE_ROLLED:
             return facts.dice
         if self.kind == GAINS:
-            points, side = np.divmod(facts.gain, MOST_SEATS)
-            return points * (side == self.seat)
+            points, side = points_in(facts.gain, model.running.fractions)
+            return in_steps(model, points) * (side == self.seat)
         found: Ints
         if self.kind in (ACTION, ACTIONS):
             labels = np.unique(facts.label[facts.label >= 0]).tolist()
@@ -72,6 +73,16 @@ class Counter(NamedTuple):
     def covers(self, action: str) -> bool:
         words = words_in(action)
         return bool((words[: len(self.which)] if self.kind == ACTIONS else words) == self.which)
+
+
+def in_steps(model: Model, points: Any) -> Ints:
+    """Return some gains as the whole numbers that a counter adds up."""
+    return np.rint(points * model.gain_scale).astype(np.int64)
+
+
+def in_points(model: Model, steps: Any) -> Any:
+    """Return what a counter of gains has added up, as points."""
+    return steps if model.gain_scale == 1 else steps * Fraction(1, model.gain_scale)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ import numpy as np
 from oddsmith.solver.engine.model.model import Faces, Model
 from oddsmith.solver.engine.model.successors import Expansion
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
-from oddsmith.solver.language.rules.dice import rising
 from oddsmith.solver.language.rules.moves import (
     AT_RANDOM,
     CHANCE,
@@ -25,6 +24,7 @@ from oddsmith.solver.language.rules.moves import (
     NOBODY,
     WEIGHT,
 )
+from oddsmith.solver.language.rules.words import rising
 from oddsmith.solver.play.spans.counting import ROLLS, ROUNDS, TURNS, Facts, Span
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.jit.numbering import Numbering

@@ -11,15 +11,8 @@ from oddsmith.solver.engine.generator.contract import random_games
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.standing import has_standing, standings
 from oddsmith.solver.language.compiler.declared import SEAT
-from oddsmith.solver.language.rules.moves import (
-    CHANCE,
-    END_OF_TURN,
-    EVENTS,
-    LABEL,
-    NOBODY,
-    gains_in,
-)
-from oddsmith.solver.play.words.readables import columns_by_name, readables
+from oddsmith.solver.language.rules.moves import CHANCE, END_OF_TURN, EVENTS, LABEL, NOBODY
+from oddsmith.solver.play.words.readables import Readable, columns_by_name, readables
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.parsing import words_in
 
@@ -88,8 +81,14 @@ def _scores(model: Model) -> Iterator[list[_Score]]:
         yield [
             functools.partial(_by_side, model, field.cells)
             for field in readables(model).values()
-            if field.blank is None and len(field.cells) == (field.seats or 1)
+            if field.blank is None
+            and len(field.cells) == (field.seats or 1)
+            and _is_number(model, field)
         ]
+
+
+def _is_number(model: Model, field: Readable) -> bool:
+    return all(field.cells[0] not in slots[0].cells for slots in model.program.slots.values())
 
 
 def _by_side(model: Model, cells: Sequence[int], states: Ints) -> Ints:
@@ -99,7 +98,7 @@ def _by_side(model: Model, cells: Sequence[int], states: Ints) -> Ints:
 
 def _added(model: Model, score: _Score, sign: int, decisions: Ints, after: Ints) -> Ints:
     """Follow each move through what comes by itself, up to the end of the turn."""
-    after, gained = after.copy(), gains_in(after, model.seats)
+    after, gained = after.copy(), model.gains_in(after)
     going = np.arange(len(after))
     for _ in range(_MOST_FORCED):
         going = going[after[going, EVENTS] >> END_OF_TURN & 1 == 0]
@@ -107,7 +106,7 @@ def _added(model: Model, score: _Score, sign: int, decisions: Ints, after: Ints)
         if len(going := going[(found.counts == 1) & (found.movers >= CHANCE)]) == 0:
             break
         after[going] = model.expand(after[going]).after
-        gained[going] += gains_in(after[going], model.seats)
+        gained[going] += model.gains_in(after[going])
     added = gained.T + (score(after) - score(decisions))[: model.seats]
     return sign * added[model.expand(decisions, room=0).movers, np.arange(len(after))]
 
@@ -123,7 +122,7 @@ def _earned(model: Model, score: _Score, played: Sequence[Ints]) -> Ints:
     found, base = list[Any](), np.zeros(len(played[0]))
     for states in played:
         now = _on_turn(model, score(states), states)
-        base -= gains_in(states, model.seats).sum(axis=1)
+        base -= model.gains_in(states).sum(axis=1)
         begins = (states[:, EVENTS] >> END_OF_TURN & 1 == 1) | (not found)
         base[begins] = now[begins]
         found.append(now - base)

@@ -11,7 +11,8 @@ import numpy as np
 from oddsmith.solver.engine.model.positions import cells_of
 from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.guide.typed import MOST_CASES, TypedPosition, written
-from oddsmith.solver.language.machine.program import Stop, Variable
+from oddsmith.solver.language.machine.program import Stop
+from oddsmith.solver.language.machine.variables import Variable
 from oddsmith.solver.play.words.reachable import Reachable, reachable
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.arrays import Flags, Ints

@@ -52,7 +52,7 @@ def commentary(model: Model, before: Ints, move: str | Faces, made: Sequence[Mov
     gains = [points for one in made for points in one.gains.tolist() if points]
     return [
         *(f"{name.replace('-', ' ').capitalize()}!" for name in names),
-        *(f"{points:+} {model.goal.unit}." for points in gains),
+        *(f"{points:+.10g} {model.goal.unit}." for points in gains),
     ]
 
 

@@ -12,7 +12,8 @@ from oddsmith.solver.engine.model.positions import cells_of
 from oddsmith.solver.engine.model.trails import moves_that_work
 from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.compiler.moves import CHOICE
-from oddsmith.solver.language.machine.program import Stop, Variable
+from oddsmith.solver.language.machine.program import Stop
+from oddsmith.solver.language.machine.variables import Variable
 from oddsmith.solver.language.rules.moves import END_OF_TURN, EVENTS, FIRST_FIELD
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.jit.numbering import Numbering
@@ -67,11 +68,17 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
         [states[:, changed] - cells for cells, states in zip(samples, met, strict=True)]
     )
     ranges = [*_beginnings(model, typed, given, changed, changes)]
-    if len(changes) and math.prod(map(len, ranges)) <= _MOST_BEGINNINGS:
+    are_numbers = not stop.changed & model.program.slots.keys()
+    if are_numbers and len(changes) and math.prod(map(len, ranges)) <= _MOST_BEGINNINGS:
         states = decisions_from(np.array([*itertools.product(*ranges)]))
         if states is not None:
             return Reachable(states)
     return Reachable(values=_alike_in_all(stop, [states for states in met if len(states)]))
+
+
+def look_through(model: Any, table: Ints) -> None:
+    """Go through the turn that starts at a table, as far as that is quick."""
+    _turn_from(model, table, [], np.empty((1, 0), np.int32), _MOST_MOVES)
 
 
 def always_reset(model: Any, typed: Ints, cells: Sequence[int]) -> list[int]:
@@ -140,11 +147,12 @@ def _turn(model: Any, starts: bytes, far: int, most_moves: float) -> Turn | None
     A number with no limit is followed well beyond those that were typed, of which `far` is the
     largest.
     """
+    most_moves, at_once = most_moves / model.slowness, _AT_ONCE // model.slowness
     met, ends, listed = Numbering(model.width), Numbering(model.width), 0
     met.of(first := np.frombuffer(starts, np.int32).reshape(-1, model.width))
     limits = _REACH * np.maximum(np.maximum(model.reach, far), np.abs(first).max(axis=0))
     while listed < met.count:
-        states = met.rows[listed : listed + _AT_ONCE]
+        states = met.rows[listed : listed + at_once]
         listed += len(states)
         after, _ = moves_that_work(model, states)
         if (most_moves := most_moves - len(after)) < 0:

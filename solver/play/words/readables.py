@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.positions import Positions, cells_of, variable, variable_names
 from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.guide.parts import Spoken
-from oddsmith.solver.language.machine.program import NUMBER, Variable
-from oddsmith.solver.language.rules.declarations import TableField
+from oddsmith.solver.language.machine.variables import Variable
+from oddsmith.solver.language.replayer.scopes import NUMBER
+from oddsmith.solver.language.rules.fields import TableField
+from oddsmith.solver.language.rules.words import Entries, scalar
 from oddsmith.solver.runtime.arrays import Ints
 
 
@@ -34,7 +37,9 @@ def readables(model: Model) -> dict[str, Readable]:
     found, stops = {}, model.program.stops
     for name, field in model.declared.fields.items():
         cells, seats = cells_of(model, name), len(field.start) if field.is_per_seat else 0
-        found[name.lower()] = Readable("a field", cells, partial(_field, cells, field), seats)
+        slots = model.program.slots.get(name)
+        read = partial(_loose_field, slots, seats) if slots else partial(_field, cells, field)
+        found[name.lower()] = Readable("a field", cells, read, seats)
     for name in dict.fromkeys(one.name for stop in stops for one in stop.held if one.is_named):
         held = [one for stop in stops if isinstance(one := stop.known.get(name), Variable)]
         own = sorted({PAUSE, *(cell for one in held for cell in one.cells)})
@@ -54,17 +59,26 @@ def columns_by_name(model: Model, columns: Ints) -> dict[str, Any]:
 
 
 def faces_in(model: Model) -> set[int | str]:
-    """Return all that the game's dice can show, and all the words that its variables can hold."""
+    """Return all that the game's dice can show, and all the words that the game can hold."""
     stops = model.program.stops
-    words = {word for stop in stops for held in stop.held for word in held.words}
+    every = [*(one for stop in stops for one in stop.held), *chain(*model.program.slots.values())]
+    words = {word for one in every for own in (one, one.values) if own for word in own.words}
+    words |= {scalar(key) for field in model.declared.fields.values() for key in field.keys}
     return words | {face for stop in stops for roll in stop.rolls or () for face in roll}
 
 
 def _field(cells: range, field: TableField, state: Ints) -> Any:
     def nested(numbers: Any) -> Any:
+        if field.keys and not isinstance(numbers[0], list):
+            return Entries(zip(map(scalar, field.keys), numbers, strict=True))
         return tuple(map(nested, numbers)) if isinstance(numbers, list) else numbers
 
     return nested(state[cells].reshape(field.start.shape).tolist())
+
+
+def _loose_field(slots: Sequence[Variable], seats: int, state: Ints) -> Any:
+    own = tuple(slot.decode(state) for slot in slots)
+    return own if seats else own[0]
 
 
 def _variable(model: Model, name: str, state: Ints) -> Any:

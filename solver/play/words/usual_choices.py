@@ -1,19 +1,30 @@
 """The decisions and features of a game whose guide names none, from its fields and variables."""
 
+import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.engine.model.positions import Positions, distinct_values, states_of
+from oddsmith.solver.engine.model.positions import (
+    Positions,
+    distinct_rows,
+    distinct_values,
+    states_of,
+)
 from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.compiler.moves import CHOICE
 from oddsmith.solver.language.guide.parts import Choice, Feature, Reading
-from oddsmith.solver.language.machine.program import DICE, NUMBER, Stop, Variable
+from oddsmith.solver.language.machine.program import Stop
+from oddsmith.solver.language.machine.variables import PAIRS, Variable
+from oddsmith.solver.language.replayer.scopes import NUMBER
 from oddsmith.solver.language.rules.dice import Roll, keep_name
+from oddsmith.solver.language.rules.words import Entries, meant, scalar
+from oddsmith.solver.play.spans.walk import DICE
 from oddsmith.solver.play.words.preferences import FIRST, LAST, NO_LABEL, Labels
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import either
@@ -112,14 +123,17 @@ def usual_features(model: Any, stops: Sequence[Stop]) -> Iterator[Feature]:
     readings: dict[str, Reading] = {}
     held = {one.name: one for stop in stops for one in stop.held}.values()
     for one in held:
-        readings |= _of_a_variable(model, one)
+        values_in = partial(distinct_values, model, name=one.name)
+        readings |= _of_a_value(one, one.name.replace("_", " "), values_in)
     for name, field in model.declared.fields.items():
-        readings |= _of_a_field(model, name, field)
+        if slots := model.program.slots.get(name):
+            words = f"{'your ' * field.is_per_seat}{name.replace('_', ' ')}"
+            readings |= _of_a_value(slots[0], words, partial(_own_values, model, slots))
+        else:
+            readings |= _of_a_field(model, name, field)
     if model.declared.players > 1 and not model.program.turns_seats:
         readings["your seat"] = lambda p: p.decider + 1
-    counts = {
-        one.name.replace("_", " "): one for one in held if one.form == NUMBER and not one.words
-    }
+    counts = {one.name.replace("_", " "): one for one in held if one.is_plain}
     # One that is known to stay small, such as a number of dice, is not points.
     points = [words for words, one in counts.items() if one.high > _LONGEST_ROW]
     for words, reading in (readings | _sums(readings, points)).items():
@@ -159,10 +173,20 @@ def _sums(readings: dict[str, Reading], counts: Sequence[str]) -> dict[str, Read
     return found
 
 
-def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
+def _own_values(model: Any, slots: Sequence[Variable], states: Ints) -> tuple[list[Any], Ints]:
+    """Return the values of a field that is not plain, for whoever decides, and which each has."""
+    seats = Positions(model, states).decider if slots[1:] else np.zeros(states.shape[1], np.int64)
+    cells = (len(states), *(cell for slot in slots for cell in slot.cells))
+    examples, which = distinct_rows(np.vstack([states, seats]), cells)
+    return [slots[state[-1]].decode(state) for state in examples], which
+
+
+def _of_a_value(
+    held: Variable, words: str, values_in: Callable[[Ints], tuple[list[Any], Ints]]
+) -> dict[str, Reading]:
     def through(function: Callable[[Any], int]) -> Reading:
         def read(p: Positions) -> Ints:
-            values, which = distinct_values(model, states_of(p), held.name)
+            values, which = values_in(states_of(p))
             return np.array([function(value) for value in values], np.int64)[which]
 
         return read
@@ -179,9 +203,24 @@ def _of_a_variable(model: Any, held: Variable) -> dict[str, Reading]:
     def times(face: object, value: Any) -> int:
         return items(value).count(face)
 
-    words = held.name.replace("_", " ")
-    if held.form == NUMBER and not held.words:
+    def entry(key: object, value: Any) -> int:
+        own = dict(value).get(key, 0) if isinstance(value, Entries) else 0
+        return own if isinstance(own, int) else 0
+
+    if held.is_plain and words == held.name.replace("_", " "):
         return {words: lambda p: getattr(p, held.name)}
+    if held.form == PAIRS:
+        keys = [*dict.fromkeys([*(held.among or ()), *held.words])][:_LONGEST_ROW]
+        if not keys and held.high - held.low < _LONGEST_ROW:
+            keys = [*range(held.low, held.high + 1)]
+        found = {f"how many there are in {words}": through(lambda value: len(items(value)))}
+        return found | {f"{words} for {key}": through(partial(entry, key)) for key in keys}
+    if (
+        held.form == NUMBER
+        and held.words
+        and all(isinstance(meant(one), Real) for one in held.words)
+    ):
+        return {f"{words}, rounded down": through(lambda value: math.floor(meant(value)))}
     if held.form == NUMBER:
         flags = {
             f"{words} is {word}": through(partial(operator.eq, word))
@@ -240,7 +279,8 @@ def _of_a_field(model: Any, name: str, field: Any) -> dict[str, Reading]:
     )
     if field.start.ndim > field.is_per_seat:
         places = {
-            f"{whose}{words}[{n}]": partial(place, n)
+            f"{whose}{words}"
+            + (f" for {scalar(field.keys[n])}" if field.keys else f"[{n}]"): partial(place, n)
             for n in range(size if size <= _LONGEST_ROW else 0)
         }
         return places | {

@@ -2,37 +2,41 @@
 
 import contextlib
 import functools
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from oddsmith.solver.engine.model.positions import (
-    NOTHING,
-    Positions,
     cells_of,
     fields_of,
     is_over,
-    states_of,
-    typed_rows,
+    typed_field,
     variable_names,
 )
 from oddsmith.solver.engine.model.running import Faulted
-from oddsmith.solver.language.compiler.declared import PAUSE
+from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.language.compiler.moves import CHOICE
 from oddsmith.solver.language.guide.typed import TypedPosition, finished, impossible, written
 from oddsmith.solver.language.machine.layout import DECISION
-from oddsmith.solver.language.machine.program import DICE, NUMBER, Stop, Variable, one_word
-from oddsmith.solver.language.rules.declarations import LARGEST_STORED
-from oddsmith.solver.language.rules.dice import Face, Roll
+from oddsmith.solver.language.machine.program import Stop
+from oddsmith.solver.language.machine.variables import (
+    PAIRS,
+    Variable,
+    entry_in,
+    is_typed_as,
+    some_of,
+    split_items,
+)
+from oddsmith.solver.language.replayer.scopes import NUMBER
+from oddsmith.solver.language.rules.fields import LARGEST_STORED, TableField
 from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.language.rules.words import one_word, scalar
+from oddsmith.solver.play.spans.walk import DICE
 from oddsmith.solver.play.words.completing import Candidate
-from oddsmith.solver.play.words.reachable import always_reset
+from oddsmith.solver.play.words.reachable import always_reset, look_through
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.errors import OddsmithError, either, quote
+from oddsmith.solver.runtime.errors import OddsmithError, either, quote, unknown
 
 _FIRST_MOVES = 40
 
@@ -46,20 +50,19 @@ def vocabulary(model: Any) -> tuple[dict[str, str], str]:
     """Return the meaning of each field and variable by its name, and an example."""
     meanings = {"seat": "whose turn it is, from 1"}
     for name, field in model.declared.fields.items():
-        each = (
-            "a number"
-            if field.start.ndim == field.is_per_seat
-            else f"{field.start.size // (len(field.start) if field.is_per_seat else 1)} numbers"
-        )
+        size = field.start.size // (len(field.start) if field.is_per_seat else 1)
+        each = "a number" if field.start.ndim == field.is_per_seat else f"{size} numbers"
+        if field.keys:
+            each = f"KEY:NUMBER for any of {some_of([str(scalar(key)) for key in field.keys])}"
+        if slots := model.program.slots.get(name):
+            each = _kind_of(slots[0])
         meanings[name.lower()] = each + (" for each seat, in order" if field.is_per_seat else "")
     decisions = _decisions(model).values()
     for name in variable_names(model):
         stop, held = next(
             (stop, one) for stop in decisions for one in stop.held if one.name == name
         )
-        what = {NUMBER: either(held.words) if held.words else "a number", DICE: "dice"}.get(
-            held.form, "a list"
-        )
+        what = _kind_of(held)
         what = (
             f"{what}, of this turn"
             if held.is_named
@@ -71,6 +74,15 @@ def vocabulary(model: Any) -> tuple[dict[str, str], str]:
             _listed(model, stop) for stop in decisions
         )
     return meanings, _example(model)
+
+
+def _kind_of(held: Variable) -> str:
+    if held.form == NUMBER:
+        return either(
+            [some_of(held.words)] * bool(held.words) + ["a number"] * (held.low <= held.high)
+            or ["a value"]
+        )
+    return {DICE: "dice", PAIRS: "KEY:VALUE for each entry"}.get(held.form, "a list")
 
 
 def _example(model: Any) -> str:
@@ -155,6 +167,9 @@ def write(model: Any, state: Ints) -> dict[str, object]:
 def read(model: Any, position: TypedPosition) -> Ints:
     """Return the state that a typed position names."""
     start = _table(model, position)
+    if model.program.replay and position.is_checked:
+        # A replayer knows only those decisions and values that it has met.
+        look_through(model, start)
     given = {name for name in other_names(model) if name in position} - {DECISION}
     is_under_way = bool(given) or DECISION in position or _is_mid_turn(model, position, start)
     if not (is_under_way or position.is_a_decision):
@@ -216,22 +231,43 @@ def _meant(
 
 
 def _table(model: Any, position: TypedPosition) -> Ints:
-    opening = Positions(model, model.opening())
-    values: dict[str, Any] = {
-        "seat": position.whole("seat", int(opening.seat) + 1, 1, model.declared.seats) - 1
-    }
+    state = model.opening()
+    state[PAUSE], state[model.declared.end :] = 0, 0
+    state[SEAT] = position.whole("seat", int(state[SEAT]) + 1, 1, model.declared.seats) - 1
     for name, field in model.declared.fields.items():
-        low, high = (
-            -LARGEST_STORED if field.low is None else field.low,
-            LARGEST_STORED if field.high is None else field.high,
-        )
+        if name.lower() in position:
+            cells = cells_of(model, name)
+            state[cells] = _field(model, field, position.text(name.lower()), state[cells].tolist())
         if field.start.size:
-            typed = position.wholes(
-                name.lower(), np.ravel(getattr(opening, name)).tolist(), low, high
-            )
-            values[name] = np.reshape(typed, field.start.shape)
-            position.note(name.lower(), typed_rows(values[name]))
-    return states_of(opening.starting(**values))
+            position.note(name.lower(), typed_field(model, state, name))
+    return state
+
+
+def _field(model: Any, field: TableField, text: str, usual: list[int]) -> Sequence[int]:
+    """Read the cells of a field. A key that is left out keeps its `usual` value."""
+    name, slots = field.name.lower(), model.program.slots.get(field.name, ())
+    low = -LARGEST_STORED if field.low is None else field.low
+    high = LARGEST_STORED if field.high is None else field.high
+    if not (slots or (field.keys and ":" in text)):
+        return parsing.wholes(name, text, field.start.size, low, high)
+    seats = len(field.start) if field.is_per_seat else 1
+    parts = [text] if seats == 1 else text.split("/") if "/" in text else split_items(text)
+    if len(parts) != seats:
+        raise OddsmithError(f"{name} needs a value for each of {seats} seats, with / between them")
+    if slots:
+        return [
+            cell
+            for slot, own in zip(slots, parts, strict=True)
+            for cell in slot.read(own.strip(), name)
+        ]
+    keys = [str(scalar(key)) for key in field.keys]
+    for seat, own in enumerate(parts):
+        for key, number in (entry_in(entry, name) for entry in split_items(own)):
+            place = next((n for n, known in enumerate(keys) if is_typed_as(known, key)), None)
+            if place is None:
+                raise unknown(f"key of {name}", key, keys)
+            usual[seat * len(keys) + place] = parsing.whole(f"{name} for {key}", number, low, high)
+    return usual
 
 
 def _unless_over(model: Any, start: Ints) -> Ints:
@@ -240,51 +276,11 @@ def _unless_over(model: Any, start: Ints) -> Ints:
     return start
 
 
-def _value(position: TypedPosition, name: str, held: Variable) -> Any:
-    def scalar(text: str, what: str) -> Face:
-        faces = [*held.words, *(face for face in held.among or () if isinstance(face, str))]
-        if words := [
-            word for word in faces if parsing.tidy(one_word(word)) == parsing.tidy(one_word(text))
-        ]:
-            return words[0]
-        if held.low > held.high or (faces and not re.fullmatch(r"[+-]?\d+", text)):
-            raise OddsmithError(
-                f"{what} must be {either(map(one_word, dict.fromkeys(faces)))}, not {quote(text)}"
-            )
-        is_flag = (held.low, held.high) == (0, 1) and not text.isdecimal()
-        limit = LARGEST_STORED - len(held.words)
-        number = (
-            int(parsing.flag(what, text))
-            if is_flag
-            else parsing.whole(what, text, max(held.low, -limit), min(held.high, limit))
-        )
-        if held.among is not None and number not in held.among:
-            raise OddsmithError(
-                f"{what} must be {either(sorted(held.among, key=_by_length))}, not {number}"
-            )
-        return number
-
-    text = position.text(name)
-    if held.form == NUMBER:
-        return scalar(text, name)
-    parts = parsing.faces(text, held.high if held.form == DICE and held.low >= 0 else 10)
-    items = (
-        []
-        if parts in ([""], [NOTHING], ["none"])
-        else [scalar(part, f"each of {name}") for part in parts]
-    )
-    if len(items) > held.most:
-        raise OddsmithError(
-            f"{name} has at most {held.most} items, not {len(items)}: count them again"
-        )
-    return Roll(items) if held.form == DICE else tuple(items)
-
-
 def _agrees(position: TypedPosition, name: str, known: Any) -> bool:
     if not isinstance(known, Variable):
-        return known is None or parsing.tidy(one_word(known)) == parsing.tidy(position.text(name))
+        return known is None or is_typed_as(one_word(known), position.text(name))
     try:
-        _value(position, name, known)
+        known.read(position.text(name), name)
     except OddsmithError:
         return False
     return True
@@ -298,7 +294,7 @@ def _refuse(model: Any, position: TypedPosition, stops: dict[int, Stop], given: 
     for stop in _fitting(stops, given, lambda name, known: True).values():
         for name in sorted(given):
             if isinstance(held := stop.known[name], Variable):
-                _value(position, name, held)
+                held.read(position.text(name), name)
     needs = (
         f"{_listed(model, stop)}, with {', '.join(one.name for one in stop.held) or 'no variables'}"
         for stop in stops.values()
@@ -314,12 +310,8 @@ def _with_variables(
     stop, state, cells = model.program.stops[number], start.copy(), dict[int, int]()
     for name in sorted(given):
         if isinstance(held := stop.known[name], Variable):
-            codes = dict(zip(held.cells, held.encode(_value(position, name, held)), strict=True))
+            codes = dict(zip(held.cells, held.read(position.text(name), name), strict=True))
             if any(cells.setdefault(cell, code) != code for cell, code in codes.items()):
                 raise impossible(f"here {name} is the same as {held.name}; give one of them")
     state[PAUSE], state[[*cells]] = number, [*cells.values()]
     return state
-
-
-def _by_length(value: object) -> tuple[int, str]:
-    return len(str(value)), str(value)

@@ -84,14 +84,15 @@ def names_in(code: CodeType) -> list[str]:
     return sorted(set(code.co_names).union(words, *inner))
 
 
-def fingerprint(thing: object, as_compiled: bool = False) -> Fingerprint:
+def fingerprint(thing: object, as_compiled: bool = False, is_whole: bool = False) -> Fingerprint:
     """Hash some values, and all that they reach.
 
     Our own functions count by name, since what they do is promised, unless `as_compiled`.
 
     Then so does where each function stands, which compiled code repeats in its errors.
+    If it `is_whole`, all of a user's modules and classes count, and not only what is named.
     """
-    walk = _Walk(as_compiled)
+    walk = _Walk(as_compiled, is_whole)
     try:
         walk.add(thing, ())
     except RecursionError:
@@ -100,7 +101,8 @@ def fingerprint(thing: object, as_compiled: bool = False) -> Fingerprint:
 
 
 class _Walk:
-    def __init__(self, as_compiled: bool) -> None:
+    def __init__(self, as_compiled: bool, is_whole: bool) -> None:
+        self._is_whole = is_whole
         self.digest, self.is_complete, self._as_compiled = hashlib.sha256(), True, as_compiled
         self._seen: dict[object, tuple[int, object]] = {}
         """Each thing's number, and the thing so that its id is not used again."""
@@ -124,6 +126,8 @@ class _Walk:
         self.digest.update(b")")
 
     def _parts(self, thing: Any, names: tuple[str, ...]) -> Iterator[object]:
+        if self._is_whole:
+            yield from _hidden_parts(thing)
         if isinstance(thing, tuple | list):
             yield from (getattr(thing, "_fields", None), *thing)
         elif isinstance(thing, np.ndarray | np.generic) and not thing.dtype.hasobject:
@@ -183,6 +187,20 @@ class _Walk:
             recipe, self.is_complete = type(thing).__name__, False
         parts = [recipe] if isinstance(recipe, str) else recipe
         yield from (tuple(part) if isinstance(part, Iterator) else part for part in parts)
+
+
+def _hidden_parts(thing: Any) -> Iterator[object]:
+    """Yield what a value may use besides what pickling it or reading its names would show."""
+    if isinstance(thing, ModuleType | EnumMeta | FunctionType):
+        file = getattr(thing, "__file__", None)
+        if not (is_library(thing) or is_ours(thing) or (file and is_installed(file))):
+            yield from (
+                pair
+                for pair in vars(thing).items()
+                if pair[0][-1] != "_" or inspect.isfunction(pair[1])
+            )
+    elif isinstance(thing, tuple | list | Set):
+        yield type(thing)
 
 
 def _named(scope: Mapping[str, object], names: tuple[str, ...]) -> tuple[object, ...]:

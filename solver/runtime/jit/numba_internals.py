@@ -69,12 +69,12 @@ def configured(name: str, value: object) -> Iterator[None]:
             setattr(numba.config, name, usual)
 
 
-def _machine() -> llvm.TargetMachine:
+def _machine(level: int = 1) -> llvm.TargetMachine:
     """For any processor of this kind, so that cached code can be shared."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(opt=1, codemodel="jitdefault", jit=True)
+    return target.create_target_machine(opt=level, codemodel="jitdefault", jit=True)
 
 
 def platform() -> str:
@@ -82,16 +82,19 @@ def platform() -> str:
     return f"{llvm.get_process_triple()} {llvm.llvm_version_info}"
 
 
-def object_code(text: str) -> bytes:
+def object_code(text: str, is_optimised: bool = True) -> bytes:
     """Compile to machine code, by the LLVM that Numba brings.
 
     It takes a small part of Numba's own time.
     """
-    machine, module = _machine(), llvm.parse_assembly(text, llvm.create_context())
+    machine, module = _machine(int(is_optimised)), llvm.parse_assembly(text, llvm.create_context())
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
-    passes.getModulePassManager().run(module, passes)
+    if is_optimised:
+        passes = llvm.create_pass_builder(
+            machine, llvm.create_pipeline_tuning_options(speed_level=1)
+        )
+        passes.getModulePassManager().run(module, passes)
     return machine.emit_object(module)
 
 

@@ -9,6 +9,7 @@ from oddsmith.solver.engine.exact.lookahead import look_ahead
 from oddsmith.solver.engine.exact.savepoint import Savepoint
 from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.exact.tails import make_way_for
+from oddsmith.solver.engine.generator.sizes import revise
 from oddsmith.solver.engine.generator.turns.tables import tables_of
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.turn import Turn
@@ -20,6 +21,10 @@ def solve_by_turn(model: Model, turn: Turn, savepoint: Savepoint | None = None) 
     Raise `Unsuited` if it takes more than plain sweeps, or if the rules fail.
     """
     tables = tables_of(model, turn, make_way_for)
+    states = int(np.diff(tables.turns.shapes.first_node)[tables.copies.graph].sum()) + len(
+        tables.ends
+    )
+    revise(model, states)
     sweeper, served = Sweeper(model, tables, savepoint), tables.copies.table
     served = served[np.argsort(tables.keys[served])]
     bounds = sweeper.bounds()[served]
@@ -37,8 +42,7 @@ def solve_by_turn(model: Model, turn: Turn, savepoint: Savepoint | None = None) 
         override_choice=np.empty(0, np.int16),
         accuracy=accuracy,
         anywhere=accuracy,
-        states=int(np.diff(tables.turns.shapes.first_node)[tables.copies.graph].sum())
-        + len(tables.ends),
+        states=states,
         seconds=0,
         is_by_turn=True,
     )

@@ -17,6 +17,7 @@ from oddsmith.solver.engine.graph.keys import (
     unpack,
 )
 from oddsmith.solver.engine.graph.links import FORCED_TAG, TURN_AT, Tags, kind_with
+from oddsmith.solver.engine.model.codec import Packing
 from oddsmith.solver.engine.model.successors import Canonicalise, Step
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.language.rules.moves import COUNT, EVENTS, GAIN, LABEL
@@ -51,7 +52,7 @@ class Job(NamedTuple):
 
     rules: Ints
     turn_rules: Ints
-    codec: Ints
+    codec: Packing
     outer: Flags
     probe: int
     """Its pause, or -1."""

@@ -23,6 +23,7 @@ from oddsmith.solver.engine.generator.turns.shapes import TurnGraphs, turn_graph
 from oddsmith.solver.engine.graph.keys import find, indexed
 from oddsmith.solver.engine.graph.links import MOST_KINDS, Kinds, kinds_from, no_tags
 from oddsmith.solver.engine.graph.memory import require_room_for_tables
+from oddsmith.solver.engine.model.codec import WIDE
 from oddsmith.solver.engine.model.model import UNLIMITED, Model
 from oddsmith.solver.engine.model.turn import OVER, FaultInTurn, Turn, Unsuited
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
@@ -159,7 +160,7 @@ class _Search:
             count + 1 + np.arange(len(copies.graph)), np.diff(copies.first_table)
         )
         edges, kind = self._exits.with_edges(served[served > 0])
-        kinds = kinds_from(self._tags.known.keys[: self._tags.taken[0]], self._model.seats)
+        kinds = kinds_from(self._tags.known.keys[: self._tags.taken[0]], self._turn.inside)
         keys, ends = self._index.keys[:count].copy(), np.concatenate(self._ends)
         return Tables(keys, self._firsts, ends, self._turns, copies, edges, kind, kinds)
 
@@ -185,6 +186,8 @@ class _Search:
         self._met = int(self._counts[TABLES])
         for tables in np.array_split(new, len(new) // _PIECE + 1):
             keys = self._index.keys[tables]
+            if (keys >= WIDE).any():
+                raise Unsuited
             states = codec.unpack(keys)
             self._require_an_end(states)
             goes_on = states[PAUSE] != OVER
@@ -254,7 +257,7 @@ class _Search:
         self._counts[TAKEN] = 0
         while self._counts[TAKEN] < lots:
             self._make_room(int(self._counts[TABLES]) + spare)
-            job = Job(model.rules, turn.inside.rules, model.codec.rows, turn.outer, probe, spare)
+            job = Job(model.rules, turn.inside.rules, model.codec.packing, turn.outer, probe, spare)
             found = Found(self._counts, self._index, self._tags, target, kind)
             jobs = [
                 (turn.step, model.canonicalise, job, exits, copies, found, one) for one in scratches

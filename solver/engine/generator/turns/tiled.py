@@ -109,7 +109,7 @@ class TiledGraph:
         mark, seat = inner[first_node[:-1]], self._inner[SEAT, first_node[:-1]]
         copies = self._a_table_of_each & outer[seat][self._graph_of] | mark[self._graph_of]
         slots = np.column_stack([slot, mark[graph]])
-        return Locator(codec.rows, index_of(inner), outer, slots, index_of(copies), self.first)
+        return Locator(codec.packing, index_of(inner), outer, slots, index_of(copies), self.first)
 
     @cached_property
     def _to_links(self) -> Ints:

@@ -4,8 +4,10 @@ import struct
 from collections.abc import Iterator, Mapping, Sequence
 
 from oddsmith.solver.language.compiler import ir
-from oddsmith.solver.language.compiler.ir import Block, Site, Static
+from oddsmith.solver.language.compiler.ir import Block, Static
 from oddsmith.solver.language.machine.program import OptionTable
+from oddsmith.solver.language.rules.words import rising
+from oddsmith.solver.language.tracebacks import Site
 
 _FIRST_SYMBOL = 2**63 - 2**20
 
@@ -17,6 +19,7 @@ class Module:
         cells: tuple[int, int],
         labels: Mapping[str, int],
         tables: Sequence[OptionTable],
+        fractions: int,
     ) -> None:
         """`cells` are where the table ends in a state, and where the state does."""
         self.table_end, self.width = cells
@@ -25,13 +28,12 @@ class Module:
         self.constants: dict[tuple[str, tuple[str, ...]], str] = {}
         self.functions = functions = {name: ir.reachable(entry) for name, entry in entries.items()}
         found = dict.fromkeys(s for blocks in functions.values() for s in _symbols_in(blocks))
-        words = sorted(
-            (one for one in found if isinstance(one.value, str)), key=lambda one: one.value
-        )
-        # Above all numbers and by the alphabet, so that faces are in order as plain integers.
-        self.symbols = {
-            one: _FIRST_SYMBOL + n for n, one in enumerate(dict.fromkeys([*words, *found]))
-        }
+        # Above all numbers and in rising order, so that faces are in order as plain integers.
+        in_order = sorted(found, key=lambda one: rising(one.value))
+        self.symbols = {one: _FIRST_SYMBOL + n for n, one in enumerate(in_order)}
+        self.fractions = fractions
+        self.marks = 0
+        """If not 0: the address from which each block of the step notes the move that it ran for."""
 
     def literal(self, constant: Static, kind: str = "i64") -> str:
         if kind == "double":
@@ -57,7 +59,3 @@ def _symbols_in(blocks: Sequence[Block]) -> Iterator[Static]:
                 isinstance(one.value, int) and ir.LEAST <= one.value <= ir.MOST
             ):
                 yield one
-
-
-def option_name(option: Static) -> str:
-    return option.value if isinstance(option.value, str) else str(int(option.value))

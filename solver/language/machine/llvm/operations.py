@@ -9,19 +9,16 @@ from typing import Any
 
 from oddsmith.solver.language.compiler import ir
 from oddsmith.solver.language.compiler.declared import SEAT
-from oddsmith.solver.language.compiler.ir import Op, Operand, Register, Static
+from oddsmith.solver.language.compiler.ir import Limit, Op, Operand, Register, Static
 from oddsmith.solver.language.compiler.moves import Pause
 from oddsmith.solver.language.compiler.sequences import TOO_MANY
 from oddsmith.solver.language.compiler.values import domain_of
-from oddsmith.solver.language.machine.llvm.module import option_name
+from oddsmith.solver.language.machine.llvm.runtime import NO_ROOM_FOR_A_GAIN
 from oddsmith.solver.language.machine.llvm.writer import Writer, kind_of
+from oddsmith.solver.language.machine.program import ENDLESS_LOOP, MOST_LAPS, TOO_MANY_GAINS
 from oddsmith.solver.language.rules.moves import EVENTS, GAIN, LABEL, WEIGHT
+from oddsmith.solver.language.rules.words import option_name
 
-_MOST_LAPS = 10_000_000
-_ENDLESS = (
-    f"this loop has gone round {_MOST_LAPS:,} times with no roll or choice in it: let it end, "
-    "or roll inside it"
-)
 _PLAIN = {"and_": "and", "or_": "or", "xor": "xor", "lshift": "shl", "rshift": "ashr"}
 _REAL = {"real_add": "fadd", "real_sub": "fsub", "real_mul": "fmul", "real_truediv": "fdiv"}
 _COMPARISONS = {"lt": "icmp slt", "le": "icmp sle", "eq": "icmp eq", "ne": "icmp ne"} | {
@@ -32,8 +29,14 @@ _COMPARISONS = {"lt": "icmp slt", "le": "icmp sle", "eq": "icmp eq", "ne": "icmp
 
 class Function(Writer):
     def text(self, name: str) -> str:
-        for block, label in self._blocks.items():
+        for number, (block, label) in enumerate(self._blocks.items()):
             self._lines.append(f"{label}:")
+            if name == "step" and self._module.marks:
+                move = self._read(self._home("the move", start=0))
+                where = self._module.marks + number
+                self._lines.append(
+                    f"call void @mark(i64* %memory, i64 {where}, i32* %s, i64 {move})"
+                )
             self._targets = [f"label %{self._blocks[target]}" for target in block.targets]
             for self._op in block.ops:
                 self._write(self._op)
@@ -199,12 +202,26 @@ class Function(Writer):
         self._keep(self._item(items, count), self._value(value))
         self._keep(self._home(items), self._let(f"add i64 {count}, 1"))
 
+    def _search_op(self, items: Register, value: Operand) -> str:
+        return self._let(f"call i64 @search(i64* {self._home(items)}, i64 {self._value(value)})")
+
+    def _clone_op(self, items: Register) -> None:
+        self._copy_items(self._op.results[0], items)
+
+    def _gain_op(self, earlier: Operand, points: Operand) -> str:
+        """The points for a move's gain, once some more are added."""
+        table = self._let(f"getelementptr i64, i64* %memory, i64 {self._module.fractions}")
+        given = f"i64* {table}, i64 {self._value(earlier)}, double {self._value(points)}"
+        found = self._let(f"call i64 @gained({given})")
+        self._require(self._let(f"icmp ne i64 {found}, {NO_ROOM_FOR_A_GAIN}"), TOO_MANY_GAINS)
+        return found
+
     def _copy_items(self, target: Register, source: Operand) -> None:
         if isinstance(source, Static):
             return self._keep(self._home(target), 0)
         count = self._length_op(source)
         if source.type.most > target.type.most:
-            cause = f"a tuple here has grown past {target.type.most} items: keep counts in a row"
+            cause = Limit(f"this has grown past {target.type.most} items: keep counts instead")
             self._require(self._let(f"icmp sle i64 {count}, {target.type.most}"), cause)
         size = self._let(f"mul i64 {self._let(f'add i64 {count}, 1')}, 8")
         homes = f"i64* {self._home(target)}, i64* {self._home(source)}"
@@ -253,16 +270,10 @@ class Function(Writer):
             self._module.fault(self._op.site, self._op.detail), self._value(shown)
         )
 
-    def _lap_counter(self) -> str:
-        return self._laps.setdefault(self._op.detail, self._home(self._op.detail, start=0))
-
-    def _enter_op(self) -> None:
-        self._keep(self._lap_counter(), 0)
-
     def _lap_op(self) -> None:
-        laps = self._let(f"add i64 {self._read(self._lap_counter())}, 1")
-        self._keep(self._lap_counter(), laps)
-        self._require(self._let(f"icmp slt i64 {laps}, {_MOST_LAPS}"), _ENDLESS)
+        counter = self._home("the laps", start=0)
+        self._keep(counter, laps := self._let(f"add i64 {self._read(counter)}, 1"))
+        self._require(self._let(f"icmp slt i64 {laps}, {MOST_LAPS}"), ENDLESS_LOOP)
 
     def _remember_op(self, *kept: Operand) -> None:
         """It only keeps some variables live."""
@@ -273,7 +284,9 @@ class Function(Writer):
     def _label_op(self, option: Operand) -> str:
         pause: Pause = self._op.detail
         module, value = self._module, self._value(option)
-        cases = {module.literal(one): module.labels[option_name(one)] for one in pause.options}
+        cases = {
+            module.literal(one): module.labels[option_name(one.value)] for one in pause.options
+        }
         if pause.others == ():
             cases |= {name: label for name, label in module.labels.items() if _is_number(name)}
         known = self._looked_up(value, cases)
@@ -363,8 +376,7 @@ class Function(Writer):
             "i1 false)",
             f"store i32* {row}, i32** %cur",
         ]
-        for counter in self._laps.values():
-            self._keep(counter, 0)
+        self._keep(self._home("the laps", start=0), 0)
         self._switch(self._read(self._home("the ask")), self._asks)
         self._lines.append("next:")
         self._keep(move, done := self._let(f"add i64 {self._read(move)}, 1"))

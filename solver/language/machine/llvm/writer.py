@@ -26,7 +26,6 @@ class Writer:
         self._top, self._lines, self._last = list[str](), list[str](), list[str]()
         self._count, self._values, self._homes = 0, dict[Register, str](), dict[object, str]()
         self._asks: list[str] = []
-        self._laps: dict[object, str] = {}
         # A register that one block has to itself needs no place in memory.
         places = {
             (one, block)

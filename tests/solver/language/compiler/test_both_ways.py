@@ -2,7 +2,7 @@
 
 import pytest
 
-from oddsmith.solver.engine.generator.contract import check_symmetry
+from oddsmith.solver.engine.model.symmetry import check_symmetry
 from oddsmith.solver.language.machine.llvm import operations
 from tests.conftest import ROOT
 from tests.support.both_ways import play_both_ways

@@ -1,0 +1,75 @@
+"""Saying why a game is large, and that it is larger than was thought."""
+
+import contextlib
+import logging
+
+import numpy as np
+
+from oddsmith.solver.engine.graph.playout import one_move_on
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.engine.model.positions import cells_of, distinct_rows
+from oddsmith.solver.engine.model.running import Faulted
+from oddsmith.solver.language.compiler.declared import PAUSE
+from oddsmith.solver.language.machine.variables import NUMBER
+from oddsmith.solver.language.rules.moves import AT_RANDOM, NOBODY
+from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.errors import either
+from oddsmith.solver.runtime.jit.streams import streams_for
+
+_GAMES, _MOVES, _MOST_NAMED, _FEW_VALUES = 1000, 1_000_000, 3, 8
+_WORTH_REVISING, _GROWTH = 3_000_000, 3
+
+
+def why_large(model: Model) -> str:
+    """Name what multiplies the states of a user's game, and say how to keep less."""
+    if not model.game.source:
+        return ""
+    with contextlib.suppress(Faulted), model.unexplained():
+        counts, has_lists = _values_met(model, _some_states(model))
+        if largest := sorted(counts, key=counts.__getitem__, reverse=True)[:_MOST_NAMED]:
+            names = either((f"{name} ({counts[name]:,} or more values)" for name in largest), "and")
+            way = (
+                "a total or a count in place of a list"
+                if has_lists & {*largest}
+                else "a lead in place of two scores, or points that are gained and not stored"
+            )
+            return f"Its states are multiplied by {names}: keep only what later play needs, such as {way}."
+    return ""
+
+
+def _some_states(model: Model) -> Ints:
+    """Return the states of some random games, as columns."""
+    states, found = np.tile(model.opening(), (_GAMES // model.slowness, 1)), list[Ints]()
+    moves = 0
+    while moves * model.slowness < _MOVES and len(states):
+        found.append(states)
+        listed = model.expand(states, room=0)
+        states, moves = states[listed.movers != NOBODY], moves + int(listed.counts.sum())
+        streams = streams_for(len(found), np.arange(len(states)))
+        states = one_move_on(model, states, np.full(len(states), AT_RANDOM), streams)
+    return np.vstack([*found, model.surveyed.tables]).T
+
+
+def _values_met(model: Model, states: Ints) -> tuple[dict[str, int], set[str]]:
+    """Count the values of the fields and variables that have many. Say which have items, too."""
+    counts, has_lists = dict[str, int](), {*model.program.slots}
+    for name in model.declared.fields:
+        counts[name] = len(distinct_rows(states, cells_of(model, name))[0])
+    for number in np.unique(states[PAUSE]).tolist():
+        for held in model.program.stops[number].held:
+            met = len(distinct_rows(states[:, states[PAUSE] == number], held.cells)[0])
+            counts[held.name] = max(met, counts.get(held.name, 0))
+            has_lists |= {held.name} if held.form != NUMBER else set()
+    return {name: count for name, count in counts.items() if count > _FEW_VALUES}, has_lists
+
+
+def revise(model: Model, states: float) -> None:
+    """Say so whenever a solve has found many more states than it was last said to have."""
+    if states > max(model.announced, _WORTH_REVISING / model.slowness) and model.announced:
+        model.announced = _GROWTH * states
+        logging.getLogger("oddsmith").info(
+            "%s is larger than was estimated: it has over %s states. %s",
+            model.game.name,
+            f"{float(f'{states:.2g}'):,.0f}",
+            why_large(model),
+        )

@@ -1,0 +1,282 @@
+"""One run of a turn: along a known way to a pause, through one move, and on to the next pause."""
+
+import hashlib
+import inspect
+import sys
+from array import array
+from collections.abc import Iterable, Sequence
+from random import Random
+from types import FrameType, FunctionType
+from typing import Any, NamedTuple
+
+from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, Declared
+from oddsmith.solver.language.compiler.moves import CHOICE, DRAW, ROLL
+from oddsmith.solver.language.machine.lessons import Lessons
+from oddsmith.solver.language.replayer.catalogue import WAY, Catalogue
+from oddsmith.solver.language.replayer.freezing import (
+    Freezer,
+    Frozen,
+    Met,
+    Unfreezable,
+    has_steady_order,
+)
+from oddsmith.solver.language.replayer.guards import GUARD
+from oddsmith.solver.language.replayer.scopes import VALUE, Scopes
+from oddsmith.solver.language.replayer.stops import ENDING, OPENING, STARTING, Shape, Stops
+from oddsmith.solver.language.replayer.surroundings import Surroundings
+from oddsmith.solver.language.replayer.table import Table
+from oddsmith.solver.language.replayer.twins import Twins
+from oddsmith.solver.language.rules import playtest
+from oddsmith.solver.language.rules.base import Answers, Rules, few
+from oddsmith.solver.language.rules.dice import Die, Roll, most_at_once, outcomes_of, parts_of
+from oddsmith.solver.language.rules.moves import MOST_SEATS
+from oddsmith.solver.language.rules.words import option_name, rising
+from oddsmith.solver.runtime.errors import GameFault
+
+State = Sequence[int]
+"""Its cells, which end with the last variable that it holds."""
+Move = int | Roll | Random
+"""The place of an option or an outcome; or the dice themselves; or what picks one at random."""
+_KINDS = {Rules.roll: ROLL, Rules.draw: DRAW, Rules.choose: CHOICE, Rules.keep: CHOICE}
+_DRIVERS = {id(one.__code__) for one in (playtest.set_up, playtest.take_turn)}
+_OURS = {Rules.roll.__code__.co_filename, __file__}
+_BOLDNESS = 0.4
+"""How often a random choice is simply the last option, so that games get somewhere."""
+
+
+class Way(NamedTuple):
+    """This is how to get to a pause from the start of a turn."""
+
+    start: State
+    steps: tuple[tuple[State | None, Move], ...]
+    """At each pause on the way: any other state to put in its place, and the move."""
+    end: State
+
+
+class Asked(NamedTuple):
+    """These are the moves that there are at a pause."""
+
+    by: int | None
+    """None for chance."""
+    options: Sequence[Any]
+    weights: Sequence[int] | None = None
+    dice: tuple[Die, int] | None = None
+    is_keeping: bool = False
+
+
+class _Paused(BaseException):
+    pass
+
+
+class Run(Answers):
+    """This answers the rolls and choices of rewritten rules, and stops them at the next pause."""
+
+    iter, next, end = iter, next, object()
+
+    def __init__(self, game: Declared, around: Surroundings, lessons: Lessons) -> None:
+        super().__init__()
+        self._game, self._merges = game, lessons.merges
+        self.freezer = Freezer(around.objects)
+        self.catalogue, self.twins = Catalogue(self.freezer), Twins(around.functions, self)
+        self.table = Table(game, self.freezer, self.catalogue, lessons)
+        self.stops = Stops(game, self.catalogue, [*self.twins.texts])
+        names = inspect.signature(game.method("turn").value).parameters  # type: ignore[union-attr]
+        self._scopes = Scopes(self.twins, self.freezer, (*names, "")[0])
+        self.rules: Any = object.__new__(type(game.rules))
+        self.rules._answers = self
+        self._ways: dict[int | tuple[int, ...], Way] = {}
+        """By the stop; or by the state, where it is not merged."""
+        self._steps: list[tuple[State | None, Move]] = []
+        """Those that are left, the last first."""
+        self._from: State = ()
+        self._is_entered = False
+        """Whether the pause that is coming has been announced."""
+        self._paused: State | None = None
+        self.asked = Asked(None, [None])
+        self.taken: Move = 0
+
+    def after(self, state: State, move: Move) -> State | None:
+        """Make a move, and return the next state. It is None if the move must be some dice.
+
+        Then `asked`, `taken`, `events` and `gains` say what happened.
+        """
+        GUARD.moves += 1
+        if state[PAUSE] in (STARTING, OPENING):
+            way, steps, self.asked = Way(state, (), state), [], Asked(None, [None])
+        elif found := self._ways.get(state[PAUSE]) or self._ways.get((*state,)):
+            way, steps = found, [*found.steps, (None if state == found.end else state, move)]
+        else:
+            raise GameFault("play cannot get here with these values: give another position")
+        self._steps, self._from, self._is_entered, self._paused = steps[::-1], state, False, None
+        self._begin_move()
+        self.table.thaw(self.rules, way.start)
+        try:
+            if way.start[PAUSE] == OPENING:
+                playtest.set_up(self.rules, self._game.seats, self.twins.of)
+            is_over = way.start[PAUSE] == STARTING and playtest.take_turn(
+                self.rules, self._game.seats, self.twins.of
+            )
+            if self._steps:
+                raise GameFault(_UNSTEADY)
+            if self._paused is None:
+                return self.state_of(ENDING if is_over else STARTING, Met(self.rules), [])
+        except _Paused as paused:
+            if paused.args:
+                raise paused.args[0].with_traceback(paused.__traceback__) from None
+        if end := self._paused:
+            key = end[PAUSE] if self.stops.shapes[end[PAUSE]].is_merged else (*end,)
+            if key not in self._ways:
+                taken = [(steps[-1][0], self.taken)] if steps else []
+                self._ways[key] = Way(way.start, (*steps[:-1], *taken), end)
+        return end or None
+
+    def state_of(
+        self, stop: int, met: Met, variables: list[int], table: list[Any] | None = None
+    ) -> State:
+        """Return the state with the rules' table as it stands."""
+        cells = [0, 0, 0, 0, self.rules.seat, stop]
+        cells += self.table.freeze(self.rules, met) if table is None else table
+        try:
+            return array("i", cells + variables).tolist()
+        except (TypeError, OverflowError):
+            raise self.table.misfit(cells) from None
+
+    def _begin_move(self) -> None:
+        self.events, self.gains = [], [0] * MOST_SEATS
+
+    def in_order(self, items: Any) -> Any:
+        """Sort a set whose order would change from one run of Python to the next."""
+        is_unsteady = type(items) in (set, frozenset) and not has_steady_order(items)
+        return sorted(items, key=rising) if is_unsteady else items
+
+    def enter(self, callee: Any) -> Any:
+        """Return what to call in another's place. A roll or a choice pauses here already.
+
+        So its arguments are worked out after the pause, and a state need not hold them.
+        """
+        function = getattr(callee, "__func__", callee)
+        if type(function) is not FunctionType or function not in _KINDS:
+            return self.twins.of(callee)
+        if not self._is_entered:
+            self._arrive(_KINDS[function], is_announced=True)
+        return callee
+
+    def _arrive(self, kind: str, is_announced: bool) -> None:
+        if self._paused is not None:
+            # The rules have caught the end of the run.
+            raise _Paused
+        if not self._steps:
+            try:
+                self._paused = self._state_here(kind, is_announced)
+            # This must get past any `except` in the rules.
+            except Exception as error:
+                raise _Paused(error) from None
+            raise _Paused
+        if state := self._steps[-1][0]:
+            self._put(state)
+        if len(self._steps) == 1:
+            self._begin_move()
+        self._is_entered = True
+
+    def _frames(self) -> tuple[list[FrameType], int]:
+        """Return the designer's frames, the outermost first, and the line that called that."""
+        frames, frame = [], sys._getframe(3)
+        while id(frame.f_code) not in _DRIVERS:
+            if frame.f_code.co_filename not in _OURS:
+                frames.append(frame)
+            frame = frame.f_back  # type: ignore[assignment]
+        return frames[::-1], frame.f_lineno - frame.f_code.co_firstlineno
+
+    def _state_here(self, kind: str, is_announced: bool) -> State:
+        frames, phase = self._frames()
+        places, is_merged = self._scopes.places(frames), is_announced and self._merges
+        while True:
+            table = self.table.freeze(self.rules, met := Met(self.rules))
+            try:
+                entries, values = self._scopes.read(frames, places, self.rules.seat, met, is_merged)
+                break
+            except Unfreezable:
+                is_merged = False
+        if not is_merged:
+            entries.append((0, WAY, VALUE))
+            values.append(self._way_here())
+        shape = Shape(kind, phase, (*[place.key for place in places],), (*entries,), is_merged)
+        stop, cells = self.stops.cells_of(shape, values)
+        return self.state_of(stop, met, cells, table)
+
+    def _way_here(self) -> Frozen:
+        """A pause that is not merged is known by the state and the move that it follows."""
+        state, taken = self._from, self.taken
+        is_first = state[PAUSE] in (STARTING, OPENING)
+        name = option_name(
+            taken if isinstance(taken, Roll) else self.asked.options[0 if is_first else taken]
+        )
+        earlier = (
+            ()
+            if self.stops.shapes[state[PAUSE]].is_merged
+            else self.catalogue.values[state[-2]][2:]
+        )
+        facts = repr((self.stops.meaning(state), None if is_first else taken, name))
+        return (
+            WAY,
+            hashlib.sha256(facts.encode()).hexdigest()[:24],
+            *earlier,
+            *([] if is_first else [name]),
+        )
+
+    def _put(self, state: State) -> None:
+        """Make a paused turn be another state of the same shape."""
+        things, shape = self.table.thaw(self.rules, state), self.stops.shapes[state[PAUSE]]
+        values = (self.freezer.thawed(one, things) for one in self.stops.values_in(state))
+        self._scopes.write(self._frames()[0], shape.entries, values, state[SEAT], things)
+
+    def _take(self, kind: str) -> tuple[Move, bool]:
+        """Return the move at the pause that has come, and whether it is the last."""
+        if not self._is_entered:
+            self._arrive(kind, is_announced=False)
+        self._is_entered = False
+        return self._steps.pop()[1], not self._steps
+
+    def pick(self, options: Sequence[Any], by: int | None, weights: Any = None) -> Any:
+        return self._pick(Asked(by, options, weights))
+
+    def keep(self, dice: Iterable[Any], by: int) -> Roll:
+        return self._pick(Asked(by, few(parts_of(dice)), is_keeping=True))
+
+    def _pick(self, asked: Asked) -> Any:
+        place, is_last = self._take(DRAW if asked.by is None else CHOICE)
+        if is_last:
+            if isinstance(place, Random):
+                is_bold = asked.by is not None and place.random() < _BOLDNESS
+                count = len(asked.options)
+                place = count - 1 if is_bold else place.choices(range(count), asked.weights)[0]
+            self.asked, self.taken = asked, place
+            if asked.by is not None and asked.by not in range(self._game.players):
+                raise GameFault(
+                    f"{asked.by} is no player's seat: they count from 0 to "
+                    f"{self._game.players - 1}; use % self.players"
+                )
+        if not (isinstance(place, int) and place < len(asked.options)):
+            raise GameFault(_UNSTEADY)
+        return asked.options[place]
+
+    def throw(self, die: Die, count: int) -> Roll:
+        dice, is_last = self._take(ROLL)
+        if not is_last or type(dice) is Roll:
+            self.taken = dice if is_last else self.taken
+            return dice  # type: ignore[return-value]
+        self.asked = Asked(None, (), None, (die, count))
+        if isinstance(dice, Random):
+            self.taken = Roll(dice.choices(die.faces, k=count))
+        elif count <= most_at_once(die):
+            self.taken = outcomes_of(die, count)[0][0]
+        else:
+            self._paused = ()
+            raise _Paused
+        return self.taken
+
+
+_UNSTEADY = (
+    "the rules do something else each time that they are run: leave chance to self.roll, and keep "
+    "all that changes in fields"
+)
