@@ -17,6 +17,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from oddsmith._cli import run  # noqa: E402
 from oddsmith.solver.engine.fitted import training  # noqa: E402
+from oddsmith.solver.language.compiler.ir import Declined  # noqa: E402
+from oddsmith.solver.language.tracebacks import Site  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -76,3 +78,13 @@ def python(*arguments, cwd=None, **environment):
         text=True,
         timeout=240,
     )
+
+
+@pytest.fixture
+def never_compiled(monkeypatch):
+    """Every user's game is replayed."""
+
+    def decline(*_):
+        raise Declined({Site("any.py", 1, ""): "this is a test"})
+
+    monkeypatch.setattr("oddsmith.solver.language.machine.building.draft", decline)

@@ -1,6 +1,8 @@
 """The game that a class of rules describes."""
 
+import contextlib
 import dataclasses
+import functools
 import inspect
 import itertools
 import os
@@ -80,10 +82,15 @@ class DiceGame(BaseGame):
         self._openings[""] = {}, ""
 
     def opening_key(self, settings: Values) -> str:
-        """Return a hash of the fields' starts, the goal and the teams."""
+        """Return a hash of the fields' starts, the goal, the teams and any cached property."""
         rules = self.configured(settings)
         fields = [(one.given, one.low, one.high) for one in table_of(rules)]
-        return fingerprint((fields, goal_of(rules), teams_of(rules)), is_whole=True).digest
+        for name in declared(self.kind, functools.cached_property):
+            # One that fails here reads the table, and so is no constant.
+            with contextlib.suppress(Exception):
+                getattr(rules, name)
+        facts = fields, goal_of(rules), teams_of(rules), vars(rules)
+        return fingerprint(facts, is_whole=True).digest
 
     def stands_for(self, other: "DiceGame") -> bool:
         """Say whether what has been worked out for this game holds for one that was just read."""

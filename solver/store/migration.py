@@ -28,7 +28,7 @@ from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.dice import Die
 from oddsmith.solver.language.rules.moves import CHANCE
 from oddsmith.solver.language.rules.settings import Values
-from oddsmith.solver.language.rules.words import meant
+from oddsmith.solver.language.rules.words import meant, scalar
 from oddsmith.solver.runtime.accuracy import TOLERANCE
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.parsing import typed
@@ -127,7 +127,7 @@ def _at_todays_checkpoints(old: Solution) -> Solution:
 def first_word(word: str) -> str:
     """Return a word of a state as it stands in the key of a solution, which is as it first read."""
     value = meant(word)
-    if isinstance(value, Die):
+    if isinstance(value, Die) and word != scalar(value):
         return str(word)
     return "none" if value is None else typed(getattr(value, "name", value))
 

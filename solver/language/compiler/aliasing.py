@@ -138,3 +138,11 @@ def is_read_once(function: ast.AST, name: str) -> bool:
             if (within := repeated.intersection(names)) and within <= {*reads}:
                 return False
     return len(reads) <= 1
+
+
+@functools.lru_cache(maxsize=1024)
+def reshaped(function: ast.AST) -> frozenset[str]:
+    """Return the variables that a function adds items to, or takes them from."""
+    methods = (node for node in ast.walk(function) if isinstance(node, ast.Attribute))
+    own = (node.value for node in methods if node.attr in ("append", "extend", "pop", "remove"))
+    return frozenset(node.id for node in own if isinstance(node, ast.Name))

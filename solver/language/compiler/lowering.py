@@ -173,7 +173,7 @@ def _usual_payoff(b: Lowering, team: Operand) -> Value:
     game = b.game
     if not game.goal.is_share:
         if game.goal.fewest is None and not (game.has_gains or b.declined):
-            raise GameFault(no_points(game.fields.get("score")))
+            b.refuse(no_points(game.fields.get("score")))
         return ZERO
     if len(game.teams) == 1 and game.seats == game.players:
         raise GameFault(NO_RIVAL)

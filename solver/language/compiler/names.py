@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import functools
 import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -140,8 +139,6 @@ def _of_the_rules(b: Builder, name: str) -> Value:
         return Method(Static(rules), name)
     if isinstance(found, property):
         return b.call(Static(found.fget), Static(rules))
-    if isinstance(found, functools.cached_property):
-        b.refuse(f"{name} is worked out once, at a time that depends on play: make it a property")
     if not hasattr(type(rules), name):
         known = [one for one in dir(type(rules)) if not one.startswith("_")]
         b.refuse(f"{unknown('attribute', name, known)}, or declare {name} = shared()")
@@ -231,7 +228,7 @@ def _inline(
     frame, call_node = b.new_frame(node, function, is_ours), b.node
     if not is_ours:
         values = {name: passed(b, frame, name, value) for name, value in values.items()}
-        _lend(b, frame, values, bound.arguments)
+        _lend(b, frame, values, _arguments_of(b, bound.signature, len(args)))
     if isinstance(node, ast.Lambda):
         found = _write_out(b, frame, values, lambda: b.evaluate(node.body))
     else:
@@ -260,31 +257,34 @@ def run_out(b: Builder, generator: Value) -> Value:
     return found
 
 
-def _lend(b: Builder, frame: Frame, values: dict[str, Value], given: Mapping[str, Value]) -> None:
-    """Tie each parameter that can be changed in place to the caller's variable, if there is one."""
+def _arguments_of(b: Builder, signature: inspect.Signature, count: int) -> Mapping[str, Any]:
+    """Return the expression that the call in hand gives for each parameter, where that is plain."""
     call = b.node
-    nodes = (
-        [*call.args, *(one.value for one in call.keywords)] if isinstance(call, ast.Call) else []
-    )
-    keys = [key for one in nodes if (key := changing.key_of(b, one))]
+    if not isinstance(call, ast.Call) or any(isinstance(one, ast.Starred) for one in call.args):
+        return {}
+    given = [*[call.func] * (count - len(call.args)), *call.args]
+    try:
+        return signature.bind(
+            *given, **{str(one.arg): one.value for one in call.keywords}
+        ).arguments
+    except TypeError:
+        return {}
+
+
+def _lend(b: Builder, frame: Frame, values: dict[str, Value], nodes: Mapping[str, Any]) -> None:
+    """Tie each parameter that can be changed in place to the caller's variable, if there is one."""
     results = aliasing.returned(frame.node)
-    kept = aliasing.given_away(frame.node) | {
-        one.id for one in results if isinstance(one, ast.Name)
-    }
+    kept = aliasing.given_away(frame.node) | {n.id for n in results if isinstance(n, ast.Name)}
+    owners = {name: changing.key_of(b, node) for name, node in nodes.items()}
     for name, value in values.items():
         if isinstance(value, TableRow) or not aliasing.can_change(value):
             continue
-        own = [key for key in keys if b.variables.get(key) is value]
-        if len(own) == 1:
-            b.lent[frame.number, name] = own[0]
-        elif name not in given or own or not all(_is_new_or_named(b, one) for one in nodes):
+        if owner := owners.get(name):
+            b.lent[frame.number, name] = owner
+            if name in kept or [*owners.values()].count(owner) > 1:
+                aliasing.note_borrowed(b, owner)
+        elif not (name in nodes and aliasing.is_fresh(b, nodes[name])):
             aliasing.note_borrowed(b, (frame.number, name))
-        for key in own if name in kept or own[1:] else ():
-            aliasing.note_borrowed(b, key)
-
-
-def _is_new_or_named(b: Builder, node: ast.expr) -> bool:
-    return aliasing.is_fresh(b, node) or bool(changing.key_of(b, node))
 
 
 def _is_its_own(b: Builder, frame: Frame, node: ast.expr | None) -> bool:

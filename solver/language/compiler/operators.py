@@ -87,8 +87,7 @@ def as_set(b: Builder, *sources: Value) -> Register:
     """Write a set of the items of all the sources."""
     made = b.inline(prelude.drop_twins, in_rising_order(b, "list", *map(Unordered, sources)))
     require_unlike(b, items := made.type.items)
-    made.type = Sequence("set", items, room_for(items, made.type.most))
-    return made
+    return b.emit("clone", Sequence("set", items, room_for(items, made.type.most)), made)
 
 
 def _difference(b: Builder, one: Value, other: Value) -> Value:
@@ -197,7 +196,10 @@ def _is_unique(value: Value) -> bool:
     """Say whether nothing else is equal to a value."""
     if not is_scalar(value) or (own := domain_of(value)).has_numbers:
         return False
-    return all(one.value is None or isinstance(one.value, Enum) for one in own.symbols)
+    return all(
+        isinstance(one.value, Enum) or type(one.value).__eq__ is object.__eq__ or one == NONE
+        for one in own.symbols
+    )
 
 
 def equal(b: Builder, one: Value, other: Value) -> Operand:

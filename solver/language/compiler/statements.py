@@ -15,6 +15,7 @@ from oddsmith.solver.language.compiler.operators import binary, truth
 from oddsmith.solver.language.compiler.scalars import compare
 from oddsmith.solver.language.compiler.sequences import (
     CHANGED_IN_A_LOOP,
+    cloned,
     collect,
     each,
     item,
@@ -256,6 +257,13 @@ def _set_variable(b: Builder, target: ast.Name, value: Value, is_shared: bool) -
         if isinstance(value, Deferred) and not isinstance(value.node, ast.Lambda):
             b.refuse("a generator that is kept runs later, and only once: write it as a list")
         value = names.passed(b, frame, target.id, value)
+        if (
+            isinstance(value, Group)
+            and value.kind == "list"
+            and target.id in aliasing.reshaped(frame.node)
+        ):
+            # It is then one variable of a position, and not one for each item.
+            value = cloned(b, value, "list")
         # A parameter stands for the caller's list until a statement outside any if sets it.
         if key in b.lent and not b.changes[key] and target in _set_at_the_top(frame.node):
             del b.lent[key]

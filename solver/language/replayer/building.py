@@ -50,7 +50,9 @@ def replayed(
             lessons = replace(lessons, **learned.lessons)  # type: ignore[arg-type]
     around.require_unchanged()
     reads_the_outside = (
-        reads_files or lessons.reads_the_outside or bool(around.names & {"environ", "getenv"})
+        reads_files
+        or lessons.reads_the_outside
+        or bool(around.names & {"open", "environ", "getenv"})
     )
     width = own.end + 2 * (max(replayer.stops.most_held, lessons.variables) + _SPARE_VARIABLES)
     return _program(Callbacks(name, replayer, width, reads_the_outside), width, opening, digest)

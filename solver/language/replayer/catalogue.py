@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +20,7 @@ from oddsmith.solver.language.machine.variables import (
     some_of,
     split_items,
 )
-from oddsmith.solver.language.replayer.freezing import SAME, Freezer, Frozen
+from oddsmith.solver.language.replayer.freezing import SAME, Freezer, Frozen, Things
 from oddsmith.solver.language.rules.words import NOTHING, Entries, Word, rising, shown, spelled_out
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import GameFault, OddsmithError, quote
@@ -39,6 +39,7 @@ class Catalogue:
         self.values: list[Frozen] = [None]
         self._cells: dict[Frozen, tuple[int, int]] = {None: (0, 0)}
         self._shown: dict[int, Any] = {}
+        self._makers: dict[int, Callable[[Things], Any]] = {}
         self.by_name = defaultdict[str, set[int]](set)
         """The numbers of the values that each variable or field has had."""
 
@@ -52,6 +53,12 @@ class Catalogue:
         self.by_name[name].add(cells[0])
         return cells
 
+    def thawed(self, number: int, things: Things) -> Any:
+        """Make a value again."""
+        if not (make := self._makers.get(number)):
+            make = self._makers[number] = self._freezer.maker_of(self.values[number])
+        return make(things)
+
     def shown(self, number: int) -> Any:
         """Return a value as users see it."""
         if number not in self._shown:
@@ -62,7 +69,7 @@ class Catalogue:
         if frozen == UNSET or _tag(frozen) == WAY:
             return frozen[2:] if frozen[1:] else UNSET[0]
         try:
-            value = self._freezer.thawed(_apart(frozen), [])
+            value = self._freezer.thawed(_apart(frozen), Things())
         # A stored value may need a class that this process has not met yet.
         except Exception:
             return "unknown"

@@ -1,11 +1,13 @@
 """Any Python value as plain data that can be compared, and that value made again.
 
 A frozen value is a whole number, a string, None, or a tuple that begins with its kind. What can
-change is numbered as it is met, so that a second name for it is frozen as that number.
+change is numbered as it is met, so that a second name for it is frozen as that number. The rules
+themselves are 0, and to a variable the table's parts have their numbers negated.
 """
 
 import contextlib
 import dataclasses
+import functools
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -36,12 +38,30 @@ class Unfreezable(Exception):
 class Met(dict[int, int]):
     """This numbers, by their ids, the things that can change. It keeps them alive meanwhile."""
 
+    __slots__ = ("things",)
+
     def __init__(self, first: object) -> None:
         self[id(first)], self.things = 0, [first]
 
     def add(self, thing: object) -> None:
         self[id(thing)] = len(self.things)
         self.things.append(thing)
+
+    def for_variables(self) -> "Met":
+        """Return one that begins afresh, but knows the table's things, which this has met."""
+        found = Met(self.things[0])
+        found.update({key: -number for key, number in self.items()})
+        return found
+
+
+class Things(list[Any]):
+    """These are the things that can change, in the order in which they are thawed."""
+
+    __slots__ = ("of_the_table",)
+    of_the_table: Callable[[], list[Any]]
+
+    def numbered(self, number: int) -> Any:
+        return self[number] if number >= 0 else self.of_the_table()[-number]
 
 
 class Freezer:
@@ -59,7 +79,7 @@ class Freezer:
                     self.frozen(member, Met(self))
             elif _is_fixed(value) and type(value) is not tuple:
                 with contextlib.suppress(Unfreezable):
-                    self._objects.setdefault(self.frozen(value, Met(self)), value)
+                    self._register(value, self.frozen(value, Met(self)))
 
     @property
     def fixed(self) -> Iterable[Frozen]:
@@ -79,10 +99,10 @@ class Freezer:
         """Return a value as plain data, or raise `Unfreezable`."""
         if (kind := type(value)) in _PLAIN:
             return value
-        if tag := _TUPLES.get(kind):
-            return (tag, *self._each(value, met))
         if known := self._known.get(id(value)):
             return known
+        if tag := _TUPLES.get(kind):
+            return (tag, *self._each(value, met))
         if id(value) in met:
             return SAME, met[id(value)]
         if tag := _LISTS.get(kind):
@@ -108,6 +128,8 @@ class Freezer:
         """A set of numbers keeps its order, which is the same in each run of Python."""
         if type(value) is set:
             met.add(value)
+        if {*map(type, value)} <= {int}:
+            return (_SETS[type(value)], *value)
         items = [*value] if has_steady_order(value) else sorted(value, key=rising)
         return (_SETS[type(value)], *self._each(items, met))
 
@@ -133,7 +155,26 @@ class Freezer:
         parts = make, arguments, state, (*(items or ()),), (*(entries or ()),)
         return OBJECT, int(is_fixed), *self._each(parts, met)
 
-    def thawed(self, frozen: Frozen, things: list[Any]) -> Any:
+    def maker_of(self, frozen: Frozen) -> Callable[[Things], Any]:
+        """Return a quick way to thaw a value again and again, which copies it where that will do."""
+        if repr(SAME) in repr(frozen):
+            return functools.partial(self.thawed, frozen)
+        value = self.thawed(frozen, things := Things())
+        if not things:
+            if type(frozen) is tuple:
+                self._register(value, frozen)
+            return lambda _: value
+        copy = _COPIES.get(type(value))
+        if things[1:] or not copy or [*copy(value)] != [*value]:
+            return functools.partial(self.thawed, frozen)
+
+        def make(things: Things) -> Any:
+            things.append(made := copy(value))
+            return made
+
+        return make
+
+    def thawed(self, frozen: Frozen, things: Things) -> Any:
         """Make a value again. Those of its parts that can change are added to the `things`."""
         if type(frozen) is not tuple:
             return frozen
@@ -154,13 +195,15 @@ class Freezer:
             made += items
         return made
 
-    def _all_thawed(self, frozen: Frozen, things: list[Any]) -> list[Any]:
+    def _all_thawed(self, frozen: Frozen, things: Things) -> list[Any]:
         return [self.thawed(one, things) if type(one) is tuple else one for one in frozen[1:]]
 
-    def _thawed_otherwise(self, frozen: Frozen, things: list[Any]) -> Any:
+    def _thawed_otherwise(self, frozen: Frozen, things: Things) -> Any:
         tag, first, *parts = frozen
-        if tag in (SAME, "bool", "float"):
-            return things[first] if tag == SAME else bool(first) if tag == "bool" else float(first)
+        if tag == SAME:
+            return things.numbered(first)
+        if tag in ("bool", "float"):
+            return bool(first) if tag == "bool" else float(first)
         if tag != OBJECT or (first and frozen in self._objects):
             return self._objects[frozen]
         place = len(things)
@@ -171,6 +214,19 @@ class Freezer:
             things[place] = made
         _fill(made, *(self.thawed(one, things) for one in parts[2:]))
         return made
+
+
+def _copy_of_counter(counter: Counter[Any]) -> Counter[Any]:
+    dict.update(made := dict.__new__(Counter), counter)
+    return made
+
+
+_COPIES: dict[type, Callable[[Any], Any]] = {
+    list: list,
+    set: set,
+    dict: dict,
+    Counter: _copy_of_counter,
+}
 
 
 def has_steady_order(items: Iterable[Any]) -> bool:

@@ -1,13 +1,14 @@
 """What surrounds the designer's code as it runs: it prints nothing, and cannot run on for ever."""
 
+import builtins
 import ctypes
-import functools
 import io
 import sys
 import threading
 import time
 from typing import Any
 
+_OPEN = open
 LONGEST_MOVE = 5.0
 """In seconds."""
 _LOOKS = 10
@@ -27,7 +28,8 @@ class _Guard:
     """Only one thread at a time runs a designer's code, within `with GUARD`."""
 
     def __init__(self) -> None:
-        self._lock, self._streams = threading.RLock(), list[tuple[Any, Any]]()
+        self._lock, self._usual = threading.RLock(), list[tuple[Any, ...]]()
+        self._watcher: threading.Thread | None = None
         self._thread = 0
         self.moves = 0
         """Whoever runs the code counts each move here."""
@@ -35,25 +37,25 @@ class _Guard:
 
     def __enter__(self) -> None:
         self._lock.acquire()
-        self._start_watching()
+        self._watcher = self._watcher or threading.Thread(target=self._watch, daemon=True)
+        if not self._watcher.ident:
+            self._watcher.start()
         self.moves += 1
-        self._streams.append((sys.stdout, sys.breakpointhook))
+        self._usual.append((sys.stdout, sys.breakpointhook, builtins.open, io.open))
         sys.stdout, sys.breakpointhook = _SILENCE, _ignore
+        builtins.open = io.open = self._open
         self._thread = threading.get_ident()
 
     def __exit__(self, *_: object) -> None:
-        sys.stdout, sys.breakpointhook = self._streams.pop()
-        self._thread *= bool(self._streams)
+        sys.stdout, sys.breakpointhook, builtins.open, io.open = self._usual.pop()
+        self._thread *= bool(self._usual)
         self._lock.release()
 
-    @functools.cache  # noqa: B019
-    def _start_watching(self) -> None:
-        sys.addaudithook(self._audit)
-        threading.Thread(target=self._watch, daemon=True).start()
-
-    def _audit(self, event: str, details: tuple[Any, ...]) -> None:
-        if event == "open" and self._thread == threading.get_ident():
-            self.files_opened += not str(details[0]).endswith((".py", ".pyc"))
+    def _open(self, file: Any, *args: Any, **keywords: Any) -> Any:
+        """An audit hook would see more, but makes each call of `id` twenty times slower."""
+        is_theirs = self._thread == threading.get_ident()
+        self.files_opened += is_theirs and not str(file).endswith(".py")
+        return _OPEN(file, *args, **keywords)
 
     def _watch(self) -> None:
         last, looks = 0, 0

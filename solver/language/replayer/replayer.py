@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import math
-from array import array
 from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
@@ -13,11 +12,12 @@ from oddsmith.solver.language.compiler.moves import FORCED
 from oddsmith.solver.language.machine.lessons import Learned, Lessons
 from oddsmith.solver.language.machine.program import TOO_MANY_GAINS
 from oddsmith.solver.language.replayer.catalogue import WAY
-from oddsmith.solver.language.replayer.freezing import Met
+from oddsmith.solver.language.replayer.freezing import Met, Things
 from oddsmith.solver.language.replayer.run import Asked, Move, Run, State
 from oddsmith.solver.language.replayer.scopes import VALUE
 from oddsmith.solver.language.replayer.stops import ENDING, OPENING, ROLLED, Shape
 from oddsmith.solver.language.replayer.surroundings import Surroundings
+from oddsmith.solver.language.replayer.table import Table
 from oddsmith.solver.language.rules.base import NO_GAINS, Answers
 from oddsmith.solver.language.rules.dice import Roll, keep_name, most_at_once, outcomes_of
 from oddsmith.solver.language.rules.moves import (
@@ -37,7 +37,7 @@ from oddsmith.solver.runtime.errors import GameFault
 MOST_ACTIONS = 4096
 """The labels from here on are for dice to keep, of which there may be as many."""
 _MORE_EVENTS = Shape(FORCED, entries=((0, WAY, VALUE),), is_merged=False)
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED = 500_000
 
 
 class Listed(NamedTuple):
@@ -70,6 +70,10 @@ class Replayer:
         self._waiting: dict[int, tuple[State, list[str]]] = {}
         """By the catalogue's number for it: the rest of a move that has an event twice."""
         self._whole_rolls: dict[tuple[Any, Roll], list[int]] = {}
+        self._at_any_table: dict[tuple[Any, ...], tuple[Asked, list[int], list[int]]] = {}
+        """The moves that did not look at the table, and so go the same way at any other."""
+        self._named: dict[tuple[Any, ...], list[int]] = {}
+        self._spare = Table(game, self.run.freezer, self.catalogue, lessons, _NO_MOVES)
         self.trying: int | None = None
         """The label of the move that is being made."""
         self.moves = 0
@@ -77,8 +81,8 @@ class Replayer:
 
     def opening(self, stop: int) -> State:
         """Return the state before `setup`, or else before the first turn."""
-        self.run.table.opening(self.run.rules)
-        return self.run.state_of(stop, Met(self.run.rules), [])
+        self.run.table.lay_the_first()
+        return self.run.between_turns(stop)
 
     def listed(self, state: State) -> Listed:
         """Return all the moves of a state."""
@@ -131,12 +135,29 @@ class Replayer:
             raise
 
     def _made(self, state: State, move: Move) -> list[int]:
+        """Return the row for a move, or an empty one if the move must be some dice."""
         self.moves += 1
-        if (after := self.run.after(state, move)) is None:
+        run, end, key = (
+            self.run,
+            self.game.end,
+            (move, state[SEAT], state[PAUSE], *state[self.game.end :]),
+        )
+        if found := self._at_any_table.get(key):
+            run.asked, head, variables = found
+            return [*head, *state[TABLE:end], *variables]
+        if (after := run.after(state, move)) is None:
             return []
         if after[PAUSE] > ENDING:
             self._note_changes(state, after)
-        return self._row(state, after, self.run.events, self._gain())
+        row = self._row(state, after, run.events, self._gain() if any(run.gains) else 0)
+        if not (run.table.is_touched or isinstance(move, Random)) and self._is_merged(state, row):
+            if len(self._at_any_table) > _MOST_REMEMBERED:
+                self._at_any_table.clear()
+            self._at_any_table[key] = run.asked, row[:TABLE], row[end:]
+        return row
+
+    def _is_merged(self, state: State, row: list[int]) -> bool:
+        return self.stops.shapes[state[PAUSE]].is_merged and self.stops.shapes[row[PAUSE]].is_merged
 
     def _note_changes(self, state: State, after: State) -> None:
         source, target = self.stops.stops[state[PAUSE]], self.stops.stops[after[PAUSE]]
@@ -167,8 +188,7 @@ class Replayer:
         return [0, 1, mask, gain, *after[SEAT:]]
 
     def _gain(self) -> int:
-        if not any(gains := self.run.gains):
-            return 0
+        gains = self.run.gains
         if not self.game.has_gains:
             raise GameFault(f"{next(self.around.lines_with('gain'))}: {NO_GAINS}")
         # A gain in `over` is for the seat that would go next.
@@ -193,6 +213,16 @@ class Replayer:
     def _labels_of(self, state: State, asked: Asked) -> list[int]:
         if state[PAUSE] <= OPENING:
             return [0]
+        try:
+            key = state[PAUSE], *asked.options, *map(type, asked.options)
+            return self._named.get(key) or self._named.setdefault(
+                key, self._new_labels(state, asked)
+            )
+        # An option may be a list.
+        except TypeError:
+            return self._new_labels(state, asked)
+
+    def _new_labels(self, state: State, asked: Asked) -> list[int]:
         if asked.by is None:
             return [self._roll_label(state[PAUSE], Roll([one])) for one in asked.options]
         stop = self.stops.stops[state[PAUSE]]
@@ -248,9 +278,7 @@ class Replayer:
         base = [*state[:-2]]
         base[PAUSE] = self.stops.number_of(shape._replace(entries=shape.entries[:-1]))
         self._made(base, 0)
-        return self._thrown(
-            state, base, self.run.freezer.thawed(self.catalogue.values[state[-2]], []), []
-        )
+        return self._thrown(state, base, self.catalogue.thawed(state[-2], Things()), [])
 
     def _whole_roll(self, base: State, dice: Roll) -> list[int]:
         """Many pairs of batches come to the same dice."""
@@ -262,25 +290,23 @@ class Replayer:
 
     def rules_at(self, state: State) -> Any:
         """Return a new instance of the rules, with the table of a state."""
-        rules: Any = object.__new__(type(self.game.rules))
-        rules._answers = _NO_MOVES
-        self.run.table.thaw(rules, state)
-        return rules
+        table = Table(self.game, self.run.freezer, self.catalogue, self.lessons, _NO_MOVES)
+        table.lay(state)
+        table.things()
+        return table.rules
 
     def payoff(self, state: State, side: int) -> float:
         """Return what a side gets if the game ends with the table of a state."""
         self.trying = None
-        return payoff_of(self.rules_at(state), self.game.teams[side])
+        self._spare.lay(state)
+        return payoff_of(self._spare.rules, self.game.teams[side])
 
-    def canonical(self, state: State) -> list[int]:
+    def canonical(self, state: State) -> Sequence[int]:
         """Return the cells of a state's table once the rules' `canonical` has changed it."""
         self.trying = None
-        (rules := self.rules_at(state)).canonical()
-        cells = [*state[:TABLE], *self.run.table.freeze(rules, Met(rules))]
-        try:
-            return array("i", cells[TABLE:]).tolist()
-        except (TypeError, OverflowError):
-            raise self.run.table.misfit(cells) from None
+        self._spare.lay(state)
+        self._spare.rules.canonical()
+        return self._spare.frozen()[0]
 
 
 _NO_MOVES = _NoMoves()

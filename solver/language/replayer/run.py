@@ -3,7 +3,6 @@
 import hashlib
 import inspect
 import sys
-from array import array
 from collections.abc import Iterable, Sequence
 from random import Random
 from types import FrameType, FunctionType
@@ -17,12 +16,13 @@ from oddsmith.solver.language.replayer.freezing import (
     Freezer,
     Frozen,
     Met,
+    Things,
     Unfreezable,
     has_steady_order,
 )
 from oddsmith.solver.language.replayer.guards import GUARD
 from oddsmith.solver.language.replayer.scopes import VALUE, Scopes
-from oddsmith.solver.language.replayer.stops import ENDING, OPENING, STARTING, Shape, Stops
+from oddsmith.solver.language.replayer.stops import ENDING, OPENING, STARTING, Stops
 from oddsmith.solver.language.replayer.surroundings import Surroundings
 from oddsmith.solver.language.replayer.table import Table
 from oddsmith.solver.language.replayer.twins import Twins
@@ -78,12 +78,11 @@ class Run(Answers):
         self._game, self._merges = game, lessons.merges
         self.freezer = Freezer(around.objects)
         self.catalogue, self.twins = Catalogue(self.freezer), Twins(around.functions, self)
-        self.table = Table(game, self.freezer, self.catalogue, lessons)
+        self.table = Table(game, self.freezer, self.catalogue, lessons, self)
         self.stops = Stops(game, self.catalogue, [*self.twins.texts])
         names = inspect.signature(game.method("turn").value).parameters  # type: ignore[union-attr]
-        self._scopes = Scopes(self.twins, self.freezer, (*names, "")[0])
-        self.rules: Any = object.__new__(type(game.rules))
-        self.rules._answers = self
+        self._scopes = Scopes(self.twins, self.freezer, self.catalogue, (*names, "")[0])
+        self.rules = self.table.rules
         self._ways: dict[int | tuple[int, ...], Way] = {}
         """By the stop; or by the state, where it is not merged."""
         self._steps: list[tuple[State | None, Move]] = []
@@ -109,7 +108,7 @@ class Run(Answers):
             raise GameFault("play cannot get here with these values: give another position")
         self._steps, self._from, self._is_entered, self._paused = steps[::-1], state, False, None
         self._begin_move()
-        self.table.thaw(self.rules, way.start)
+        self.table.lay(way.start)
         try:
             if way.start[PAUSE] == OPENING:
                 playtest.set_up(self.rules, self._game.seats, self.twins.of)
@@ -119,7 +118,7 @@ class Run(Answers):
             if self._steps:
                 raise GameFault(_UNSTEADY)
             if self._paused is None:
-                return self.state_of(ENDING if is_over else STARTING, Met(self.rules), [])
+                return self.between_turns(ENDING if is_over else STARTING)
         except _Paused as paused:
             if paused.args:
                 raise paused.args[0].with_traceback(paused.__traceback__) from None
@@ -130,16 +129,9 @@ class Run(Answers):
                 self._ways[key] = Way(way.start, (*steps[:-1], *taken), end)
         return end or None
 
-    def state_of(
-        self, stop: int, met: Met, variables: list[int], table: list[Any] | None = None
-    ) -> State:
-        """Return the state with the rules' table as it stands."""
-        cells = [0, 0, 0, 0, self.rules.seat, stop]
-        cells += self.table.freeze(self.rules, met) if table is None else table
-        try:
-            return array("i", cells + variables).tolist()
-        except (TypeError, OverflowError):
-            raise self.table.misfit(cells) from None
+    def between_turns(self, stop: int) -> State:
+        """Return the state with the rules' table as it stands, and no variables."""
+        return [0, 0, 0, 0, self.rules.seat, stop, *self.table.frozen()[0]]
 
     def _begin_move(self) -> None:
         self.events, self.gains = [], [0] * MOST_SEATS
@@ -188,21 +180,20 @@ class Run(Answers):
         return frames[::-1], frame.f_lineno - frame.f_code.co_firstlineno
 
     def _state_here(self, kind: str, is_announced: bool) -> State:
-        frames, phase = self._frames()
-        places, is_merged = self._scopes.places(frames), is_announced and self._merges
+        (frames, phase), is_merged = self._frames(), is_announced and self._merges
+        table, met = self.table.frozen()
         while True:
-            table = self.table.freeze(self.rules, met := Met(self.rules))
             try:
-                entries, values = self._scopes.read(frames, places, self.rules.seat, met, is_merged)
+                own = met.for_variables() if self.table.is_touched else Met(self.rules)
+                places, entries, values = self._scopes.read(frames, self.rules.seat, own, is_merged)
                 break
             except Unfreezable:
                 is_merged = False
         if not is_merged:
             entries.append((0, WAY, VALUE))
             values.append(self._way_here())
-        shape = Shape(kind, phase, (*[place.key for place in places],), (*entries,), is_merged)
-        stop, cells = self.stops.cells_of(shape, values)
-        return self.state_of(stop, met, cells, table)
+        stop, cells = self.stops.cells_of((kind, phase, (*places,), (*entries,), is_merged), values)
+        return [0, 0, 0, 0, self.rules.seat, stop, *table, *cells]
 
     def _way_here(self) -> Frozen:
         """A pause that is not merged is known by the state and the move that it follows."""
@@ -226,9 +217,13 @@ class Run(Answers):
 
     def _put(self, state: State) -> None:
         """Make a paused turn be another state of the same shape."""
-        things, shape = self.table.thaw(self.rules, state), self.stops.shapes[state[PAUSE]]
-        values = (self.freezer.thawed(one, things) for one in self.stops.values_in(state))
-        self._scopes.write(self._frames()[0], shape.entries, values, state[SEAT], things)
+        self.table.lay(state)
+        things, shape = Things([self.rules]), self.stops.shapes[state[PAUSE]]
+        things.of_the_table = self.table.things
+        frames = [*map(sys._getframe, range(2 + len(shape.places), 2, -1))]
+        self._scopes.write(
+            frames, shape.entries, iter(state[self._game.end :]), state[SEAT], things
+        )
 
     def _take(self, kind: str) -> tuple[Move, bool]:
         """Return the move at the pause that has come, and whether it is the last."""

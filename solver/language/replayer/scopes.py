@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from types import FrameType, FunctionType, GeneratorType
 from typing import Any
 
+from oddsmith.solver.language.replayer.catalogue import Catalogue
 from oddsmith.solver.language.replayer.freezing import (
     CONSTANT,
     NAMED,
@@ -18,55 +19,71 @@ from oddsmith.solver.language.replayer.freezing import (
     Freezer,
     Frozen,
     Met,
+    Things,
     Unfreezable,
 )
 from oddsmith.solver.language.replayer.rewriting import CALLEE
-from oddsmith.solver.language.replayer.twins import Place, Twins
+from oddsmith.solver.language.replayer.twins import Twins
 from oddsmith.solver.language.rules.fields import LARGEST_STORED
 
-NUMBER, VALUE, NAMESAKE, SCOPE, RUNNING = "number", "value", "namesake", "scope", "running"
+NUMBER, VALUE, RULES, NAMESAKE = "number", "value", "rules", "namesake"
+SCOPE, RUNNING = "scope", "running"
 """What a variable is. A namesake holds the very same as an earlier variable of its name."""
 Entry = tuple[int, str, Frozen]
 """The number of a scope, a variable's name, and what it is: one of the above, or a frozen value."""
 _UNBOUND = object()
 _MOST_SCOPES = 100
+if sys.version_info < (3, 13):
+    _LOCALS_TO_FAST = ctypes.PYFUNCTYPE(None, ctypes.py_object, ctypes.c_int)(
+        ("PyFrame_LocalsToFast", ctypes.pythonapi)
+    )
 
 
 class Scopes:
     """This reads and writes the scopes of one game's rules."""
 
-    def __init__(self, twins: Twins, freezer: Freezer, seat_name: str) -> None:
+    def __init__(
+        self, twins: Twins, freezer: Freezer, catalogue: Catalogue, seat_name: str
+    ) -> None:
         """The `seat_name` is what `turn` calls the seat on turn."""
-        self._twins, self._freezer, self._seat_name = twins, freezer, seat_name
-
-    def places(self, frames: Sequence[FrameType]) -> list[Place]:
-        return [self._twins.place_of(frame.f_code, frame.f_lasti) for frame in frames]
+        self._twins, self._freezer, self._catalogue = twins, freezer, catalogue
+        self._seat_name = seat_name
 
     def read(
-        self, frames: Sequence[FrameType], places: list[Place], seat: int, met: Met, is_whole: bool
-    ) -> tuple[list[Entry], list[Frozen]]:
-        """Return the entries of a stack, the outermost frame first, and its numbers and values.
+        self, frames: Sequence[FrameType], seat: int, met: Met, is_whole: bool
+    ) -> tuple[list[Any], list[Entry], list[Frozen]]:
+        """Return the places and the entries of a stack, the outermost first, and its values.
 
         If it `is_whole`, they must be all that matters, or else `Unfreezable` is raised.
         """
-        scopes = [(frame.f_locals, place.live) for frame, place in zip(frames, places, strict=True)]
-        if is_whole and not _is_plain(frames, places, [own for own, _ in scopes]):
-            raise Unfreezable
-        entries, values, by_name = list[Entry](), list[Frozen](), {self._seat_name: seat}
+        keys, scopes, callee = [], [], None
+        for frame in frames:
+            key, live, is_rewritten = self._twins.place_of(code := frame.f_code, frame.f_lasti)
+            # Each frame must have been called straight from the one before, by a rewritten call.
+            is_called = not keys or getattr(callee, "__code__", None) is code
+            if is_whole and not (
+                is_rewritten and (is_called or getattr(callee, "gi_frame", None) is frame)
+            ):
+                raise Unfreezable
+            keys.append(key)
+            scopes.append((variables := frame.f_locals, live))
+            callee = variables.get(CALLEE)
+        entries, values, by_name, rules = [], [], {self._seat_name: seat}, met.things[0]
         for number, (variables, live) in enumerate(scopes):
             for name in live:
                 if (value := variables.get(name, _UNBOUND)) is _UNBOUND:
                     continue
-                what: Frozen = NAMESAKE
-                if by_name.get(name, _UNBOUND) is not value:
-                    by_name[name] = value
-                    if type(value) is int and -LARGEST_STORED <= value <= LARGEST_STORED:
-                        what = NUMBER
-                        values.append(value)
-                    else:
-                        what = self._what(value, met, values, scopes, is_whole)
+                if value is rules:
+                    what: Frozen = RULES
+                elif by_name.get(name, _UNBOUND) is value:
+                    what = NAMESAKE
+                elif type(value) is int and -LARGEST_STORED <= value <= LARGEST_STORED:
+                    what, by_name[name] = NUMBER, value
+                    values.append(value)
+                else:
+                    what, by_name[name] = self._what(value, met, values, scopes, is_whole), value
                 entries.append((number, name, what))
-        return entries, values
+        return keys, entries, values
 
     def _what(
         self, value: Any, met: Met, values: list[Frozen], scopes: list[Any], is_whole: bool
@@ -96,7 +113,7 @@ class Scopes:
     def _generator(self, generator: Any, scopes: list[Any]) -> Frozen:
         if generator.gi_running or not (frame := generator.gi_frame):
             return RUNNING, int(generator.gi_running)
-        (place,) = self.places([frame])
+        place = self._twins.place_of(frame.f_code, frame.f_lasti)
         if generator.gi_yieldfrom or not place.is_rewritten or len(scopes) > _MOST_SCOPES:
             raise Unfreezable
         scopes.append((frame.f_locals, place.live))
@@ -114,21 +131,23 @@ class Scopes:
 
     def write(
         self,
-        frames: Sequence[FrameType],
+        holders: list[Any],
         entries: Sequence[Entry],
-        values: Iterator[Any],
+        cells: Iterator[int],
         seat: int,
-        things: list[Any],
+        things: Things,
     ) -> None:
-        """Give a stack with these entries other numbers and values, which are thawed as needed."""
-        holders: list[Any] = [*frames]
-        changes: list[dict[str, Any]] = [{} for _ in frames]
+        """Give the frames of a stack with these entries the variables in some cells of a state."""
+        changes: list[dict[str, Any]] = [{} for _ in holders]
         by_name = {self._seat_name: seat}
         for number, name, what in entries:
-            if what in (NUMBER, VALUE):
-                value = next(values)
-            elif what == NAMESAKE:
+            if what == RULES:
+                continue
+            if what == NAMESAKE:
                 value = by_name[name]
+            elif what in (NUMBER, VALUE):
+                first, second = next(cells), next(cells)
+                value = second if what == NUMBER else self._catalogue.thawed(first, things)
             elif what[0] in (SCOPE, RUNNING):
                 value = _value_in(holders[number], name)
                 if what[0] == SCOPE:
@@ -137,20 +156,9 @@ class Scopes:
             else:
                 value = self._freezer.thawed(what, things)
             by_name[name] = changes[number][name] = value
-        for holder, own in zip(holders, changes, strict=True):
-            _write(holder, own)
-
-
-def _is_plain(
-    frames: Sequence[FrameType], places: Sequence[Place], variables: Sequence[Any]
-) -> bool:
-    """Say whether each frame was called straight from the one before, by a rewritten call."""
-    for frame, callers in zip(frames[1:], variables, strict=False):
-        callee = callers.get(CALLEE)
-        is_called = getattr(callee, "__code__", None) is frame.f_code
-        if not (is_called or getattr(callee, "gi_frame", None) is frame):
-            return False
-    return all(place.is_rewritten for place in places)
+        for holder, own in zip(holders, changes, strict=False):
+            if own:
+                _write(holder, own)
 
 
 def _value_in(holder: Any, name: str) -> Any:
@@ -164,7 +172,7 @@ def _write(holder: Any, values: dict[str, Any]) -> None:
         holder.f_locals.update(values)
         if sys.version_info < (3, 13):
             # Until then, `f_locals` was a copy.
-            ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(holder), 0)
+            _LOCALS_TO_FAST(holder, 0)
         return
     for name, value in values.items():
         holder.__closure__[holder.__code__.co_freevars.index(name)].cell_contents = value

@@ -42,7 +42,7 @@ class Stops:
         self.shapes: list[Shape] = []
         self._held: list[list[tuple[str, bool]]] = []
         """By stop: the name of each variable that it holds, and whether that is a number."""
-        self._numbers: dict[Shape, int] = {}
+        self._numbers: dict[tuple[Any, ...], int] = {}
         own = game.method("turn").value.__code__  # type: ignore[union-attr]
         self._first_line = site_of(own.co_filename, own.co_firstlineno)
         for kind in START, OVER, FORCED:
@@ -66,10 +66,10 @@ class Stops:
             self.stops.append(Stop(shape.kind, site, within, (), {}, (), False, (), frozenset()))
         return self._numbers[shape]
 
-    def cells_of(self, shape: Shape, values: Sequence[Frozen]) -> tuple[int, list[int]]:
+    def cells_of(self, shape: tuple[Any, ...], values: Sequence[Frozen]) -> tuple[int, list[int]]:
         """Return the stop of a shape, and the cells for its numbers and values."""
         known = self._numbers.get(shape)
-        stop, cells = self.number_of(shape) if known is None else known, list[int]()
+        stop, cells = self.number_of(Shape(*shape)) if known is None else known, list[int]()
         for (name, is_number), value in zip(self._held[stop], values, strict=True):
             cells += (0, value) if is_number else self._catalogue.cells_for(value, name)
         if known is None:

@@ -1,27 +1,34 @@
 """The table of a replayed game, as Python's own values and as the cells of a state."""
 
-from collections.abc import Sequence
+import itertools
+from array import array
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
-from oddsmith.solver.language.compiler.declared import SEAT, Declared
+from oddsmith.solver.language.compiler.declared import SEAT, TABLE, Declared
 from oddsmith.solver.language.machine.lessons import Learned, Lessons
 from oddsmith.solver.language.replayer.catalogue import UNSET, Catalogue
-from oddsmith.solver.language.replayer.freezing import Freezer, Met, Unfreezable
+from oddsmith.solver.language.replayer.freezing import Freezer, Met, Things, Unfreezable
+from oddsmith.solver.language.rules.base import Answers
 from oddsmith.solver.language.rules.fields import LARGEST_STORED, DeclaredField, Row, TableField
 from oddsmith.solver.language.rules.playtest import require_ranges
 from oddsmith.solver.runtime.errors import GameFault
 
-_OURS = {"_table", "_answers", "seat"}
+_NUMBER, _ROW, _NESTED, _LOOSE = range(4)
+"""The kinds of field. The first two are the usual plain ones, which are the quickest."""
 
 
-class Table:
-    """This moves the fields between a state and an instance of the rules."""
+class Table(dict[str, Any]):
+    """These are the fields of an instance of the rules, which are thawed once any is read."""
 
     def __init__(
-        self, game: Declared, freezer: Freezer, catalogue: Catalogue, lessons: Lessons
+        self,
+        game: Declared,
+        freezer: Freezer,
+        catalogue: Catalogue,
+        lessons: Lessons,
+        answers: Answers,
     ) -> None:
         self._game, self._freezer, self._catalogue, self._lessons = (
             game,
@@ -29,80 +36,122 @@ class Table:
             catalogue,
             lessons,
         )
-        self._settings = dict(vars(game.rules))
-        self._constants = {n: one for n, one in self._settings.items() if n not in game.fields}
-        self._names = {*self._settings, *game.fields, *_OURS}
-        self._ranged = [f for f in game.fields.values() if (f.low, f.high) != (None, None)]
+        self.rules: Any = object.__new__(kind := type(game.rules))
+        self._usual = vars(game.rules) | {"_table": self, "_answers": answers, "seat": 0}
+        vars(self.rules).update(self._usual)
+        self._undeclared = [
+            n for n in game.fields if not isinstance(getattr(kind, n, None), DeclaredField)
+        ]
+        self._ranged = [one for one in game.fields.values() if (one.low, one.high) != (None, None)]
         self._parts = [
-            (name, field, game.rows[name].offset.value, _is_simple(field), field.start.size)
+            (
+                name,
+                field,
+                _kind_of(field),
+                (first := game.rows[name].offset.value),
+                first + field.start.size,
+            )
             for name, field in game.fields.items()
         ]
+        self._state: Sequence[int] = ()
+        self.is_touched = False
+        """Whether the rules have read or set any field since the last `lay`."""
+        self._things = Things()
 
-    def opening(self, rules: Any) -> None:
-        """Give some rules the table before `setup`."""
-        self._reset(rules)
-        for name, field in self._game.fields.items():
-            if isinstance(getattr(type(rules), name, None), DeclaredField):
-                vars(rules)[name] = field.first_value()
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__  # type: ignore[assignment]
 
-    def _reset(self, rules: Any) -> dict[str, Any]:
-        own, answers = vars(rules), rules._answers
-        own.clear()
-        own.update(self._settings, _table=own, _answers=answers, seat=0)
-        return own
+    def lay_the_first(self) -> None:
+        """Give each field its value as it is declared."""
+        declared = (one for one in self._game.fields.values() if one.name not in self._undeclared)
+        self.update({one.name: one.first_value() for one in declared})
+        self.is_touched = True
 
-    def thaw(self, rules: Any, cells: Sequence[int]) -> list[Any]:
-        """Give some rules the table of a state. Return its parts that can change, in order."""
-        own, things = self._reset(rules), [rules]
-        own["seat"] = cells[SEAT]
-        for name, field, first, is_simple, size in self._parts:
-            if is_simple and field.start.ndim == 0:
-                own[name] = cells[first]
-            elif is_simple:
-                things.append(own.setdefault(name, Row(cells[first : first + size])))
-            elif field.is_plain:
-                numbers = np.reshape(cells[first : first + size], field.start.shape).tolist()
-                _gather(own.setdefault(name, field.value_of(numbers)), things)
-            else:
-                self._thaw_slots(own, field, cells[first : first + size : 2], things)
+    def lay(self, state: Sequence[int]) -> None:
+        """Give the rules the table of a state."""
+        self.clear()
+        self._state, self.is_touched, self.rules.seat = state, False, state[SEAT]
+        if self._undeclared:
+            self.things()
+
+    def __missing__(self, name: str) -> Any:
+        if self.is_touched:
+            raise KeyError(name)
+        self.things()
+        return self[name]
+
+    def things(self) -> Things:
+        """Return the parts of the table that can change, in the order of their numbers."""
+        if self.is_touched:
+            return self._things
+        cells, things = self._state, Things([self.rules])
+        self._things, self.is_touched = things, True
+        for name, field, kind, first, end in self._parts:
+            if kind == _NUMBER:
+                self[name] = cells[first]
+            elif kind == _ROW:
+                self[name] = row = Row(cells[first:end])
+                things.append(row)
+            elif kind == _NESTED:
+                numbers = _nested(iter(cells[first:end]), field.start.shape)
+                _gather(self.setdefault(name, field.value_of(numbers)), things)
+            elif field.is_per_seat:
+                things.append(by_seat := self.setdefault(name, []))
+                by_seat += [self._catalogue.thawed(one, things) for one in cells[first:end:2]]
+            elif self._catalogue.values[cells[first]] != UNSET:
+                self[name] = self._catalogue.thawed(cells[first], things)
+        for name in self._undeclared:
+            vars(self.rules).pop(name, None)
+            vars(self.rules).update({name: self.pop(name)} if name in self else {})
         return things
 
-    def _thaw_slots(
-        self, own: dict[str, Any], field: TableField, numbers: Any, things: list[Any]
-    ) -> None:
-        values = [self._catalogue.values[number] for number in numbers]
-        if field.is_per_seat:
-            things.append(by_seat := own.setdefault(field.name, []))
-            by_seat += [self._freezer.thawed(one, things) for one in values]
-        elif values[0] != UNSET:
-            own[field.name] = self._freezer.thawed(values[0], things)
-
-    def freeze(self, rules: Any, met: Met) -> list[Any]:
-        """Return the cells of the fields. A plain one's may be of any type: see `misfit`."""
-        own, cells = vars(rules), list[Any]()
-        if not (
-            own.keys() <= self._names
-            and all(own.get(n) is one for n, one in self._constants.items())
-        ):
-            new = [
-                n
-                for n, value in own.items()
-                if n not in self._names or value is not self._constants.get(n, value)
-            ]
-            raise self._loosened(*new)
-        require_ranges(rules, self._ranged)
-        for name, field, _, is_simple, size in self._parts:
-            value = own.get(name, UNSET)
-            if is_simple and field.start.ndim == 0:
+    def frozen(self) -> tuple[Sequence[int], Met]:
+        """Return the cells of the fields, and what numbers the things of the turn's variables."""
+        self._require_declared()
+        met, cells = Met(self.rules), list[Any]()
+        if not self.is_touched:
+            return self._state[TABLE : self._game.end], met
+        if self._ranged:
+            require_ranges(self.rules, self._ranged)
+        for name, field, kind, first, end in self._parts:
+            value = self[name] if name in self else vars(self.rules).get(name, UNSET)
+            if kind == _NUMBER:
                 cells.append(value)
-            elif is_simple and type(value) is Row and len(value) == size and id(value) not in met:
+            elif (
+                kind == _ROW
+                and type(value) is Row
+                and len(value) == end - first
+                and id(value) not in met
+            ):
                 met.add(value)
                 cells += value
-            elif field.is_plain:
+            elif kind != _LOOSE:
                 self._flatten(value, field, field.start.shape, cells, met)
             else:
                 self._freeze_slots(value, field, cells, met)
-        return cells
+        try:
+            return array("i", cells).tolist(), met
+        except (TypeError, OverflowError):
+            misfits = (
+                n
+                for n, _, _, a, z in self._parts
+                if not all(map(_fits, cells[a - TABLE : z - TABLE]))
+            )
+            raise self._loosened(*misfits) from None
+
+    def _require_declared(self) -> None:
+        """Any other attribute that the rules set must lie on the table too."""
+        own, usual = vars(self.rules), self._usual
+        usual["seat"] = own["seat"]
+        if own != usual:
+            new = [
+                n for n in own if own[n] is not usual.get(n, UNSET) and n not in self._undeclared
+            ]
+            if new:
+                for name in new:
+                    del own[name]
+                own.update(usual)
+                raise self._loosened(*new)
 
     def _flatten(
         self, value: Any, field: TableField, shape: Sequence[int], cells: list[Any], met: Met
@@ -124,7 +173,9 @@ class Table:
         ):
             raise self._loosened(field.name)
         met.add(value)
-        for part in value.values() if is_keyed else value:
+        if len(shape) == 1:
+            cells += value.values() if is_keyed else value
+        for part in value if shape[1:] else ():
             self._flatten(part, field, shape[1:], cells, met)
 
     def _freeze_slots(self, value: Any, field: TableField, cells: list[Any], met: Met) -> None:
@@ -144,36 +195,34 @@ class Table:
                 ) from None
             cells += self._catalogue.cells_for(frozen, field.name)
 
-    def misfit(self, cells: Sequence[Any]) -> Learned:
-        """Return the lesson for a table whose cells are not all whole numbers of the right size."""
-
-        def fits(cell: Any) -> bool:
-            return isinstance(cell, Integral) and abs(int(cell)) <= LARGEST_STORED
-
-        parts = self._parts
-        return self._loosened(
-            *(n for n, _, at, _, size in parts if not all(map(fits, cells[at : at + size])))
-        )
-
     def _loosened(self, *names: str) -> Learned:
         return Learned(loose=(*self._lessons.loose, *names))
 
     def changed(self, before: Sequence[int], after: Sequence[int]) -> set[str]:
         """Return the fields that differ between two states."""
         return {
-            n
-            for n, _, at, _, size in self._parts
-            if before[at : at + size] != after[at : at + size]
+            name for name, _, _, first, end in self._parts if before[first:end] != after[first:end]
         }
 
 
-def _is_simple(field: TableField) -> bool:
-    """Say whether a field is a whole number, or one list of them."""
+def _kind_of(field: TableField) -> int:
+    if not field.is_plain:
+        return _LOOSE
     is_usual = field.kind is int and not (field.keys or isinstance(field.given, tuple))
-    return field.is_plain and is_usual and field.start.ndim <= 1
+    return min(field.start.ndim, _NESTED) if is_usual else _NESTED
 
 
-def _gather(value: Any, things: list[Any]) -> None:
+def _fits(cell: Any) -> bool:
+    return isinstance(cell, Integral) and abs(int(cell)) <= LARGEST_STORED
+
+
+def _nested(cells: Iterator[int], shape: Sequence[int]) -> Any:
+    if len(shape) == 1:
+        return [*itertools.islice(cells, shape[0])]
+    return [_nested(cells, shape[1:]) for _ in range(shape[0])] if shape else next(cells)
+
+
+def _gather(value: Any, things: Things) -> None:
     if isinstance(value, list | dict):
         things.append(value)
         for part in value if isinstance(value, list) else ():

@@ -17,6 +17,7 @@ from oddsmith.solver.runtime.errors import GameFault, quote
 
 Face = Any
 MOST_FACES, MOST_DICE = 1000, 64
+_PLAINLY_SORTED = {int}, {str}
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -54,8 +55,8 @@ class Roll(tuple[Any, ...]):
 
     def __new__(cls, faces: Iterable[Face] = ()) -> "Roll":
         faces = [*faces]
-        is_plain = {*map(type, faces)} in ({int}, {str})
-        return super().__new__(cls, sorted(faces, key=None if is_plain else rising))
+        faces.sort(key=None if {*map(type, faces)} in _PLAINLY_SORTED else rising)
+        return super().__new__(cls, faces)
 
     def __add__(self, more: Any) -> "Roll":
         return Roll([*self, *more]) if isinstance(more, tuple) else NotImplemented

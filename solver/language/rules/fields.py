@@ -58,7 +58,7 @@ class TupleRow(Row):
 
 
 def _like(old: Any, new: Any) -> Any:
-    if isinstance(old, Row) and isinstance(new, list | tuple | range) and len(new) == len(old):
+    if isinstance(old, Row) and isinstance(new, list | tuple | range) and len(new) == len(old) > 0:
         return type(old)(map(_like, old, new))
     return int(new) if type(old) is int and isinstance(new, Integral) else new
 

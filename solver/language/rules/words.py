@@ -1,6 +1,7 @@
 """Any value of the rules, as a user reads and types it."""
 
 import dataclasses
+import functools
 import itertools
 import re
 from collections import deque
@@ -100,9 +101,16 @@ def rising(face: Any) -> tuple[int, Any]:
     """Return the key that sorts faces: numbers first, and then words by the alphabet."""
     if isinstance(face, str):
         return 1, face
+    if isinstance(face, Enum) and not isinstance(face, int):
+        return 3, _text_of_member(face)
     if isinstance(face, int | Real):
         return 0, face
     return (2, [*map(rising, face)]) if isinstance(face, tuple) else (3, _text(face))
+
+
+@functools.cache
+def _text_of_member(member: Enum) -> str:
+    return _text(member)
 
 
 def _name_of(value: Any) -> str | None:
