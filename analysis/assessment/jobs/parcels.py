@@ -6,6 +6,7 @@ from typing import Any
 
 from oddsmith.solver import games
 from oddsmith.solver.language import game_files
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.jit.fingerprint import package_fingerprint
 
@@ -15,7 +16,7 @@ Parcel = dict[str, Any]
 def packed(game: games.AnyGame) -> Parcel:
     """Return a game as plain data that can be sent to a worker."""
     parcel = {"code": package_fingerprint("solver", "analysis"), "name": game.name}
-    if not game.source:
+    if not (isinstance(game, DiceGame) and game.source):
         return parcel
     file, texts = game_files.texts_of(game)
     own = {"file": file, "texts": texts, "edition": game.code.digest}

@@ -8,7 +8,7 @@ import numpy as np
 from oddsmith.solver.engine.graph.links import Kinds
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.language.rules.goal import Goal
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 ROUNDOFF = 2.0**-53
 _SUMS_ROUNDOFF = 64 * ROUNDOFF
@@ -51,7 +51,7 @@ class Bounds:
             return _rest_of(self.upper.take(places ^ 1)), self.upper.take(places)
         return self.lower.take(places), self.upper.take(places)
 
-    def __getitem__(self, rows: Ints | slice) -> "Bounds":
+    def __getitem__(self, rows: Ints | Flags | slice) -> "Bounds":
         return Bounds(self.upper[rows], None if self.floor is None else self.floor[rows])
 
 

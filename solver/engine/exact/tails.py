@@ -3,8 +3,8 @@
 Play is followed until a number passes its limit. That state is a leaf, and is paid the middle of
 what a payoff can be. Solving again with the best and the worst payoff there bounds the difference.
 
-Where payoffs have no known range, or those bounds stay apart, such a leaf is paid nothing. The limit
-is then moved out until the values have settled, which proves nothing.
+Where payoffs have no known range, or those bounds stay apart, such a leaf is paid nothing. The
+limit is then moved out until the values have settled, which proves nothing.
 """
 
 import heapq

@@ -33,7 +33,8 @@ def why_large(model: Model) -> str:
                 if has_lists & {*largest}
                 else "a lead in place of two scores, or points that are gained and not stored"
             )
-            return f"Its states are multiplied by {names}: keep only what later play needs, such as {way}."
+            advice = f"keep only what later play needs, such as {way}"
+            return f"Its states are multiplied by {names}: {advice}."
     return ""
 
 
@@ -68,7 +69,7 @@ def revise(model: Model, states: float) -> None:
     if states > max(model.announced, _WORTH_REVISING / model.slowness) and model.announced:
         model.announced = _GROWTH * states
         logging.getLogger("oddsmith").info(
-            "%s is larger than was estimated: it has over %s states. %s",
+            "Still solving %s, which has more states than expected: over %s so far. %s",
             model.game.name,
             f"{float(f'{states:.2g}'):,.0f}",
             why_large(model),

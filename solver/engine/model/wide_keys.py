@@ -1,4 +1,4 @@
-"""The table that numbers the states which are too wide for a key. Threads may add to it together."""
+"""The table that numbers the states too wide for a key. Threads may add to it together."""
 
 from typing import NamedTuple
 

@@ -68,6 +68,7 @@ def pairs_of(b: Builder, entries: Value) -> Pairs:
     """Return any dictionary as a pair of sequences."""
     if isinstance(entries, Pairs):
         return entries
+    values: Value
     if isinstance(entries, TableRow) and entries.is_keyed:
         keys, values = Group("tuple", entries.keys), replace(entries, keys=())
         kind = type(b.game.fields[min(entries.fields)].given)

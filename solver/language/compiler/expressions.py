@@ -38,8 +38,8 @@ from oddsmith.solver.language.tracebacks import Site
 
 _OUTSIDE: dict[type[ast.AST], str] = {
     ast.Starred: "compiled rules cannot use * here: index the items, or unpack them all",
-    ast.Yield: "compiled rules cannot yield: return a list, as in [face for face in dice if ...]",
-    ast.YieldFrom: "compiled rules cannot yield: return a list, as in [face for face in dice if ...]",
+    ast.Yield: "compiled rules cannot yield: return a list, as in [n for n in dice if ...]",
+    ast.YieldFrom: "compiled rules cannot yield: return a list, as in [n for n in dice if ...]",
 }
 _LONGEST_CONSTANT = 2000
 

@@ -390,7 +390,7 @@ def call_method(
     def method(own: Any, *values: Any, **named: Any) -> Any:
         if inspect.ismethod(function := getattr(own, name)):
             raise TypeError(
-                f"{name} belongs to an object of your own, which compiled rules cannot call like this"
+                f"{name} is a method of your own object, which compiled rules cannot call so"
             )
         return function(*values, **named)
 

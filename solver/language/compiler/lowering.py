@@ -187,7 +187,7 @@ def _usual_payoff(b: Lowering, team: Operand) -> Value:
 
 
 def lowered(declare: Callable[[Forms], Declared], work: Callable[[Lowering], Found]) -> Found:
-    """Do some work that lowers the rules, over again until each field's form holds all that it must.
+    """Do some work that lowers the rules, again until each field's form holds all that it must.
 
     Raise `Declined`, with every line that is in the way, if they cannot be compiled.
     """

@@ -202,11 +202,10 @@ def _choose(b: Builder, *given: Value, by: Value = NONE) -> Callable[[], Value]:
     options = given[0] if len(given) == 1 and _is_iterable(b, given[0]) else Group("tuple", given)
     if isinstance(options, Static) and not _is_few(options.value):
         b.refuse(TOO_MANY_OPTIONS)
-    if kind_of(options) == "set":
-        is_constant = isinstance(options, Static)
-        options = (
-            Static(listed(options.value)) if is_constant else collect(b, "list", Unordered(options))
-        )
+    if kind_of(options) == "set" and isinstance(options, Static):
+        options = Static(listed(options.value))
+    elif kind_of(options) == "set":
+        options = collect(b, "list", Unordered(options))
     if isinstance(options, Group) and all(isinstance(part, Static) for part in options.parts):
         options = Static(tuple(part.value for part in options.parts))
     if not (isinstance(options, Series) and options.bounds):
@@ -271,7 +270,8 @@ def _keep(b: Builder, dice: Value, *, by: Value = NONE) -> Callable[[], Value]:
 def _draw(b: Builder, row: Value) -> Callable[[], Value]:
     if not (isinstance(row, TableRow) and len(row.shape) == 1 and not (row.keys or row.form)):
         b.refuse(
-            "a compiled draw takes a row of counts on the table: declare one, as in bag = shared([6, 4, 3])"
+            "a compiled draw takes a row of counts on the table: declare one, as in "
+            "bag = shared([6, 4, 3])"
         )
     return lambda: b.inline(prelude.draw, row, Static(EMPTY_BAG))
 

@@ -52,6 +52,7 @@ from oddsmith.solver.language.compiler.values import (
     type_of,
 )
 from oddsmith.solver.language.rules.moves import MOST_MOVES
+from oddsmith.solver.language.rules.words import is_unique
 
 NAMES: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -197,8 +198,7 @@ def _is_unique(value: Value) -> bool:
     if not is_scalar(value) or (own := domain_of(value)).has_numbers:
         return False
     return all(
-        isinstance(one.value, Enum) or type(one.value).__eq__ is object.__eq__ or one == NONE
-        for one in own.symbols
+        isinstance(one.value, Enum) or is_unique(one.value) or one == NONE for one in own.symbols
     )
 
 

@@ -151,9 +151,8 @@ def _for(b: Builder, node: ast.For, body: Callable[..., None]) -> None:
         key for name in aliasing.viewed(node.iter) if (key := changing.key_of(b, ast.Name(name)))
     ]
     live = _as_it_changes(b, node)
-    items, counts = live or present(b, evaluate(b, node.iter)), b.changes
-    if live or entries.is_dictionary(items):
-        counts = b.reshapes
+    items = live or present(b, evaluate(b, node.iter))
+    counts = b.reshapes if live or entries.is_dictionary(items) else b.changes
     before = [counts[key] for key in keys]
     each(b, items, lambda one: body(node.target, one))
     if before != [counts[key] for key in keys]:
@@ -217,7 +216,9 @@ def assign(b: Builder, target: ast.expr, value: Value, source: ast.expr | None =
             items = _unpacked(b, targets, present(b, value))
             sources: list[Any] = getattr(source, "elts", [])
             if len(sources) != len(items) or any(isinstance(one, ast.Starred) for one in sources):
-                sources = [ast.List() if isinstance(one, ast.Starred) else None for one in targets]
+                sources = [
+                    ast.List([]) if isinstance(one, ast.Starred) else None for one in targets
+                ]
             targets = [one.value if isinstance(one, ast.Starred) else one for one in targets]
             items = [
                 own if isinstance(one, ast.Name) else snapshot(b, own)

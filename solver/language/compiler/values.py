@@ -196,7 +196,7 @@ def is_real(value: Value) -> bool:
 
 
 _KINDS = {Once: "generator", Roll: "roll", tuple: "tuple", list: "list", range: "range", Set: "set"}
-_DICTIONARIES = {dict: "dict", Counter: "counter"}
+_DICTIONARIES: dict[type, str] = {dict: "dict", Counter: "counter"}
 
 
 def kind_of_constant(constant: object) -> str | None:

@@ -47,7 +47,7 @@ def replayed(
                 reads_files = GUARD.files_opened > opened
             break
         except Learned as learned:
-            lessons = replace(lessons, **learned.lessons)  # type: ignore[arg-type]
+            lessons = replace(lessons, **learned.lessons)
     around.require_unchanged()
     reads_the_outside = (
         reads_files

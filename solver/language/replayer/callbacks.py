@@ -1,6 +1,7 @@
 """A replayer behind the functions that a compiled program has, so that kernels can call it."""
 
 import ctypes
+import functools
 import logging
 import struct
 import traceback
@@ -96,16 +97,9 @@ class Callbacks:
         slow = f"{self._name} is run as plain Python, at about {MOVES_A_SECOND:,} moves a second"
         if moves > self.most_moves:
             raise TooLarge(f"{slow}, and has over {self.most_moves:,}. {self.how_to_compile()}")
-        if moves - _LOOK_EVERY <= _WORTH_SAYING < moves:
-            self.announce()
-
-    def announce(self) -> None:
-        """Say that the game is slow, and what would make it fast."""
-        logging.getLogger("oddsmith").warning(
-            "%s is run as plain Python, which is some hundred times slower. %s.",
-            self._name,
-            self.how_to_compile(),
-        )
+        if moves > _WORTH_SAYING:
+            slow = f"{self._name} is run as plain Python, which is some hundred times slower"
+            _say_once(f"{slow}. {self.how_to_compile()}.")
 
     def _packed(self, listed: Listed) -> tuple[int, int, bytes]:
         stops, cells = self.replayer.stops, array("i")
@@ -204,3 +198,8 @@ def _cause(error: Any) -> str:
     if isinstance(error, OddsmithError | ZeroDivisionError | KeyError | IndexError):
         return in_words(error)
     return f"{type(error).__name__}{f' ({error})' * bool(str(error))}: mend this line"
+
+
+@functools.cache
+def _say_once(notice: str) -> None:
+    logging.getLogger("oddsmith").warning("%s", notice)

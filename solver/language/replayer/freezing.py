@@ -18,7 +18,7 @@ from typing import Any
 
 from oddsmith.solver.language.rules.dice import Die, Roll
 from oddsmith.solver.language.rules.fields import Row, TupleRow
-from oddsmith.solver.language.rules.words import rising
+from oddsmith.solver.language.rules.words import is_unique, rising
 
 Frozen = Any
 SAME, NAMED, CONSTANT, OBJECT = "same", "named", "constant", "object"
@@ -156,7 +156,7 @@ class Freezer:
         return OBJECT, int(is_fixed), *self._each(parts, met)
 
     def maker_of(self, frozen: Frozen) -> Callable[[Things], Any]:
-        """Return a quick way to thaw a value again and again, which copies it where that will do."""
+        """Return a quick way to thaw a value again and again, by copying where that will do."""
         if repr(SAME) in repr(frozen):
             return functools.partial(self.thawed, frozen)
         value = self.thawed(frozen, things := Things())
@@ -236,8 +236,8 @@ def has_steady_order(items: Iterable[Any]) -> bool:
 
 def _is_fixed(value: Any) -> bool:
     """Say whether a value is equal to any other with the same parts, and can never change."""
-    is_frozen = dataclasses.is_dataclass(value) and type(value).__eq__ is not object.__eq__
-    is_frozen = is_frozen and not isinstance(value, type) and value.__dataclass_params__.frozen  # type: ignore[union-attr]
+    is_frozen = dataclasses.is_dataclass(value) and not is_unique(value)
+    is_frozen = is_frozen and not isinstance(value, type) and value.__dataclass_params__.frozen
     try:
         hash(value)
     except TypeError:

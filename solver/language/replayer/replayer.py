@@ -49,7 +49,7 @@ class Listed(NamedTuple):
 
 
 class _NoMoves(Answers):
-    def pick(self, *_: Any) -> Any:
+    def pick(self, *_: Any, **__: Any) -> Any:
         raise GameFault("this is no part of a turn, so it cannot roll or choose: do that in turn")
 
     throw = pick

@@ -37,7 +37,12 @@ State = Sequence[int]
 """Its cells, which end with the last variable that it holds."""
 Move = int | Roll | Random
 """The place of an option or an outcome; or the dice themselves; or what picks one at random."""
-_KINDS = {Rules.roll: ROLL, Rules.draw: DRAW, Rules.choose: CHOICE, Rules.keep: CHOICE}
+_KINDS: dict[Any, str] = {
+    Rules.roll: ROLL,
+    Rules.draw: DRAW,
+    Rules.choose: CHOICE,
+    Rules.keep: CHOICE,
+}
 _DRIVERS = {id(one.__code__) for one in (playtest.set_up, playtest.take_turn)}
 _OURS = {Rules.roll.__code__.co_filename, __file__}
 _BOLDNESS = 0.4
@@ -197,7 +202,8 @@ class Run(Answers):
 
     def _way_here(self) -> Frozen:
         """A pause that is not merged is known by the state and the move that it follows."""
-        state, taken = self._from, self.taken
+        state = self._from
+        taken: Any = self.taken
         is_first = state[PAUSE] in (STARTING, OPENING)
         name = option_name(
             taken if isinstance(taken, Roll) else self.asked.options[0 if is_first else taken]

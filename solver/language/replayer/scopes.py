@@ -56,7 +56,7 @@ class Scopes:
 
         If it `is_whole`, they must be all that matters, or else `Unfreezable` is raised.
         """
-        keys, scopes, callee = [], [], None
+        keys, scopes, callee = list[Any](), [], None
         for frame in frames:
             key, live, is_rewritten = self._twins.place_of(code := frame.f_code, frame.f_lasti)
             # Each frame must have been called straight from the one before, by a rewritten call.

@@ -11,11 +11,12 @@ import weakref
 from collections import Counter, deque
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, SupportsIndex
+from typing import Any
 
 import numpy as np
 
 from oddsmith.solver.language.rules.declarations import resolved
+from oddsmith.solver.language.rules.words import is_unique
 from oddsmith.solver.language.tracebacks import Site, site_of
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import GameFault
@@ -26,7 +27,7 @@ TOO_LARGE = f"is too large to be kept (the limit is ±{LARGEST_STORED:,}): scale
 
 _NOWHERE = Site("", 0, "")
 _sites = weakref.WeakKeyDictionary["DeclaredField", Site]()
-"""Where each field is declared. A field does not hold that, since a solution is known by its hash."""
+"""Where each field is declared. A field does not hold that, as its hash names a solution."""
 
 
 class Row(list[Any]):
@@ -34,7 +35,7 @@ class Row(list[Any]):
 
     __slots__ = ()
 
-    def __setitem__(self, place: SupportsIndex | slice, value: Any) -> None:
+    def __setitem__(self, place: Any, value: Any) -> None:
         own = value if type(value) is int else _like(self[place], value)
         super().__setitem__(place, own)
 
@@ -90,7 +91,7 @@ class TableField:
         if not isinstance(numbers, Real):
             return True
         is_low = self.low is not None and numbers < self.low
-        return not (is_low or (self.high is not None and self.high < numbers))
+        return not (is_low or (self.high is not None and not numbers <= self.high))
 
     def first_value(self) -> Any:
         """Return a new value for the start of a game."""
@@ -140,8 +141,7 @@ def _copied(value: Any, is_outermost: bool = True) -> Any:
         return deque(own, value.maxlen) if isinstance(value, deque) else type(value)(own)
     if type(value) is dict:
         return {key: _copied(part, False) for key, part in value.items()}
-    is_unique = type(value).__eq__ is object.__eq__
-    may_change = type(value).__hash__ is None or (is_outermost and is_unique)
+    may_change = type(value).__hash__ is None or (is_outermost and is_unique(value))
     return copy.deepcopy(value) if may_change else value
 
 

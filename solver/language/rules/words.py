@@ -139,7 +139,14 @@ def _text(value: Any) -> str:
         return one_word(getattr(value, "__name__", type(value).__name__))
     if dataclasses.is_dataclass(value) and value.__dataclass_params__.repr:  # type: ignore[union-attr]
         return _text([getattr(value, one.name) for one in dataclasses.fields(value)])
-    if type(value).__repr__ is not object.__repr__:
+    kind: Any = type(value)
+    if kind.__repr__ is not object.__repr__:
         return one_word(repr(value))
     own = getattr(value, "__dict__", {}).values()
     return _text([one for one in own if isinstance(one, (Real, str, Enum, *SEQUENCES))])
+
+
+def is_unique(value: Any) -> bool:
+    """Say whether a value is equal to itself alone."""
+    kind: Any = type(value)
+    return kind.__eq__ is object.__eq__

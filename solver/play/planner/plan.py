@@ -119,7 +119,8 @@ class Plan:
         for model in self.models[:1] if self.game.source else ():
             if replay := model.program.replay:
                 raise TooLarge(
-                    f"{self.game.name} is run as plain Python, which is too slow for the approximate method. {replay.how_to_compile()}"
+                    f"{self.game.name} is run as plain Python, which is too slow for the "
+                    f"approximate method. {replay.how_to_compile()}"
                 )
             if not model.surveyed.ended.any():
                 raise TooLarge(

@@ -11,8 +11,7 @@ from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.positions import Positions, cells_of, variable, variable_names
 from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.guide.parts import Spoken
-from oddsmith.solver.language.machine.variables import Variable
-from oddsmith.solver.language.replayer.scopes import NUMBER
+from oddsmith.solver.language.machine.variables import NUMBER, Variable
 from oddsmith.solver.language.rules.fields import TableField
 from oddsmith.solver.language.rules.words import Entries, scalar
 from oddsmith.solver.runtime.arrays import Ints
@@ -63,7 +62,7 @@ def faces_in(model: Model) -> set[int | str]:
     stops = model.program.stops
     every = [*(one for stop in stops for one in stop.held), *chain(*model.program.slots.values())]
     words = {word for one in every for own in (one, one.values) if own for word in own.words}
-    words |= {scalar(key) for field in model.declared.fields.values() for key in field.keys}
+    words |= {str(scalar(key)) for field in model.declared.fields.values() for key in field.keys}
     return words | {face for stop in stops for roll in stop.rolls or () for face in roll}
 
 

@@ -20,11 +20,9 @@ from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.compiler.moves import CHOICE
 from oddsmith.solver.language.guide.parts import Choice, Feature, Reading
 from oddsmith.solver.language.machine.program import Stop
-from oddsmith.solver.language.machine.variables import PAIRS, Variable
-from oddsmith.solver.language.replayer.scopes import NUMBER
+from oddsmith.solver.language.machine.variables import DICE, NUMBER, PAIRS, Variable
 from oddsmith.solver.language.rules.dice import Roll, keep_name
 from oddsmith.solver.language.rules.words import Entries, meant, scalar
-from oddsmith.solver.play.spans.walk import DICE
 from oddsmith.solver.play.words.preferences import FIRST, LAST, NO_LABEL, Labels
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import either

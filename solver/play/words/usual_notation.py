@@ -20,6 +20,7 @@ from oddsmith.solver.language.guide.typed import TypedPosition, finished, imposs
 from oddsmith.solver.language.machine.layout import DECISION
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import (
+    NUMBER,
     PAIRS,
     Variable,
     entry_in,
@@ -27,7 +28,6 @@ from oddsmith.solver.language.machine.variables import (
     some_of,
     split_items,
 )
-from oddsmith.solver.language.replayer.scopes import NUMBER
 from oddsmith.solver.language.rules.fields import LARGEST_STORED, TableField
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.words import one_word, scalar

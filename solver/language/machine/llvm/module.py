@@ -33,7 +33,7 @@ class Module:
         self.symbols = {one: _FIRST_SYMBOL + n for n, one in enumerate(in_order)}
         self.fractions = fractions
         self.marks = 0
-        """If not 0: the address from which each block of the step notes the move that it ran for."""
+        """If not 0: the address where each block of the step notes the move that it ran for."""
 
     def literal(self, constant: Static, kind: str = "i64") -> str:
         if kind == "double":
