@@ -8,6 +8,7 @@ import pandas as pd
 
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.rules.moves import CHANCE
+from oddsmith.solver.language.rules.words import one_word, scalar, spelled_out
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.listed.decisions import ListedDecisions
 from oddsmith.solver.play.strategies.pieces import pieces
@@ -25,10 +26,16 @@ def _fields(model: Model, states: Ints) -> dict[str, Ints]:
     named = {}
     for field, values in columns_by_name(model, states).items():
         name = field + ("_" if field in _COLUMNS else "")
+        keys = model.declared.fields[field].keys if field in model.declared.fields else ()
         for place in np.ndindex(values.shape[:-1]):
-            named["".join([name, *(f"_{n + 1}" for n in place)])] = (
-                values[place] + 1 if field == "seat" else values[place]
-            )
+            labels, own = [str(n + 1) for n in place], values[place]
+            if keys:
+                labels[-1] = one_word(scalar(keys[place[-1]]))
+            if own.dtype == object:
+                own = np.array(
+                    [spelled_out(one) if isinstance(one, tuple) else one for one in own], object
+                )
+            named["_".join([name, *labels])] = own + 1 if field == "seat" else own
     return named
 
 

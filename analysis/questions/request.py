@@ -77,8 +77,11 @@ def _option(text: str, options: Iterable[str]) -> str | None:
         words = words_in(in_digits(tidy(action).replace("_", " ")))
         return sorted(word for word in words if word not in ("die", "dice", "again", "on"))
 
+    def without_marks(action: str) -> list[str]:
+        return [word for word in words_in(action) if word[-1].isalnum()]
+
     options = [*options]
-    for test in str.strip, tidy, words_in, plain:
+    for test in str.strip, tidy, words_in, without_marks, plain:
         if len(found := [one for one in options if test(one) == test(text)]) == 1:
             return found[0]
     return None

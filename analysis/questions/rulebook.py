@@ -76,7 +76,8 @@ def rulebook(game: BaseGame, settings: Values) -> Rulebook:
             [*model.actions.named, *model.actions.unnamed()],
             vocabulary(model),
         )
-    actions = ", ".join(names[:_MOST_ACTIONS]) + (" and so on" if names[_MOST_ACTIONS:] else "")
+    joint = "; " if any("," in name for name in names[:_MOST_ACTIONS]) else ", "
+    actions = joint.join(names[:_MOST_ACTIONS]) + (" and so on" if names[_MOST_ACTIONS:] else "")
     return Rulebook(
         game=game.address,
         title=game.manual.title,

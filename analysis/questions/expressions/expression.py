@@ -152,8 +152,8 @@ class Expression:
                 return self._count(inner, wanted)
             case ast.Call(ast.Attribute(inner, "values"), [], []):
                 return _applied(values.values_of, self._compiled(inner))
-            case ast.Constant(None):
-                return lambda read: "none"
+            case ast.Attribute(inner, word) if not word.startswith("_"):
+                return _applied(lambda record: values.part(record, word), self._compiled(inner))
             case ast.Call(ast.Name(function), [_, *_]) if function in values.FUNCTIONS:
                 return self._call(function, node, cap)
         raise _unsupported(node)

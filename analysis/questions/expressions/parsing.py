@@ -67,4 +67,5 @@ def _plain(code: str, names: Iterable[str]) -> str:
             code = re.sub(rf"\b{re.escape(name).replace('_', '[_ ]')}\b", name, code)
         elif keyword.iskeyword(name) and name not in _OPERATORS:
             code = re.sub(rf"\b{name}\b", name + KEYWORD_MARK, code)
+    code = re.sub(r"\bis( not)? none\b", lambda found: "!= none" if found[1] else "== none", code)
     return re.sub(_LONE_EQUALS, lambda found: found[0] if found["keyword"] else "==", code)

@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from oddsmith.solver.language.rules.words import rising
+from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.runtime.parsing import typed
 
 _COLLECTIONS = tuple, list, frozenset
@@ -39,6 +40,18 @@ class Keyed(tuple[Any, ...]):
 
     def __hash__(self) -> int:
         return hash((*self, *self.values))
+
+
+class Record(tuple[Any, ...]):
+    """This is a dataclass of the rules, whose parts can also be read by name."""
+
+    parts: dict[str, Any]
+
+
+class Named(str):
+    """This is a record or an enum that goes by a name. Its parts can be read too."""
+
+    parts: dict[str, Any]
 
 
 class Mismatch(Exception):
@@ -141,6 +154,16 @@ def item(items: Any, place: Any) -> Any:
     if not -len(items) <= whole(place) < len(items):
         raise NoValue(f"the row has no place {place}, counting from 0")
     return items[whole(place)]
+
+
+def part(record: Any, name: str) -> Any:
+    """Return a part of a record. It is 0 for None, and for a variable not in play."""
+    if record in (0, "none"):
+        return 0
+    if name not in (parts := getattr(record, "parts", {})):
+        fix = f"use {either(parts)}" if parts else "leave that out, or read its items with [0]"
+        raise Mismatch(f"{typed(frozen(record))} has no {name}: {fix}")
+    return parts[name]
 
 
 def values_of(entries: Any) -> tuple[Any, ...]:

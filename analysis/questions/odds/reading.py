@@ -1,7 +1,7 @@
 """What some expressions need to have counted in a span, and read at its end."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from numbers import Real
@@ -12,7 +12,7 @@ import numpy as np
 from oddsmith.analysis.questions.expressions.growth import size
 from oddsmith.analysis.questions.expressions.scope import Key, identifier
 from oddsmith.analysis.questions.expressions.tabulating import Asked
-from oddsmith.analysis.questions.expressions.values import Dice, Keyed
+from oddsmith.analysis.questions.expressions.values import Dice, Keyed, Named, Record
 from oddsmith.analysis.questions.odds import names as kinds
 from oddsmith.analysis.questions.odds.names import Count, Field, Names, Setting, is_for_points
 from oddsmith.analysis.questions.situation import Draw, Situation, Start
@@ -22,7 +22,7 @@ from oddsmith.solver.engine.model.standing import has_standing, standings
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.language.rules.dice import Roll
 from oddsmith.solver.language.rules.moves import END_OF_TURN, NOBODY
-from oddsmith.solver.language.rules.words import Entries, Word, meant, rising, shown
+from oddsmith.solver.language.rules.words import Entries, Word, attributes, meant, rising, shown
 from oddsmith.solver.play.spans.counting import (
     ACTION,
     ACTIONS,
@@ -311,8 +311,13 @@ def _plain(value: Any, seat: int | None = None) -> Any:
         return _plain(value[seat])
     if isinstance(own := meant(value), Real) and not isinstance(own, int):
         return as_fraction(float(own))
-    if isinstance(value, Word) and isinstance(parts := shown(own), tuple):
-        value = parts
+    if named := attributes(value):
+        parts = {identifier(name): _plain(part) for name, part in named.items()}
+        record = Record(parts.values()) if value.startswith("(") else Named(identifier(value))
+        record.parts = parts
+        return record
+    if isinstance(value, Word) and isinstance(own, Collection):
+        value = shown(own)
     if isinstance(value, Entries):
         return Keyed([(_plain(key), _plain(own)) for key, own in value])
     if isinstance(value, tuple):

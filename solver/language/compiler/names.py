@@ -110,7 +110,8 @@ def attribute(b: Builder, value: Value, name: str) -> Value:
             else _constant(b, found)
         )
     symbols = domain_of(value).symbols if is_scalar(value) else ()
-    if symbols and not any(callable(getattr(one.value, name, len)) for one in symbols):
+    every = [getattr(one.value, name) for one in symbols if hasattr(one.value, name)]
+    if every and not any(map(callable, every)):
         return tabulated(b, getattr, value, Static(name))
     methods = {getattr(type(one.value), name, None) for one in symbols}
     if len(methods) == 1 and inspect.isfunction(own := methods.pop()) and not is_library(own):

@@ -55,6 +55,16 @@ def meant(shown: Any) -> Any:
     return shown.value if isinstance(shown, Word) else shown
 
 
+def attributes(seen: Any) -> dict[str, Any]:
+    """Return by name the parts of the record or the enum that a `scalar` stands for."""
+    value = meant(seen)
+    if isinstance(value, Enum):
+        return {"value": shown(value.value)}
+    is_record = dataclasses.is_dataclass(value) and not isinstance(value, type)
+    names = [one.name for one in dataclasses.fields(value)] if is_record else []
+    return {name: shown(getattr(value, name)) for name in names or getattr(value, "_fields", ())}
+
+
 def shown(value: Any) -> Any:
     """Return a value as a `scalar`, a tuple of them, or `Entries` of them."""
     if isinstance(value, Mapping):
@@ -77,6 +87,8 @@ def option_name(option: Any) -> str:
     if not isinstance(option, Enum) and isinstance(name := getattr(option, "name", None), str):
         return name
     seen = shown(option)
+    if type(seen) is tuple and not all(isinstance(part, int) for part in seen):
+        return " ".join(map(one_word, seen))
     return (spelled_out(seen) if seen else "none") if isinstance(seen, tuple) else str(seen)
 
 

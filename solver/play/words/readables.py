@@ -13,7 +13,7 @@ from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.guide.parts import Spoken
 from oddsmith.solver.language.machine.variables import NUMBER, Variable
 from oddsmith.solver.language.rules.fields import TableField
-from oddsmith.solver.language.rules.words import Entries, scalar
+from oddsmith.solver.language.rules.words import Entries, attributes, scalar
 from oddsmith.solver.runtime.arrays import Ints
 
 
@@ -63,6 +63,7 @@ def faces_in(model: Model) -> set[int | str]:
     every = [*(one for stop in stops for one in stop.held), *chain(*model.program.slots.values())]
     words = {word for one in every for own in (one, one.values) if own for word in own.words}
     words |= {str(scalar(key)) for field in model.declared.fields.values() for key in field.keys}
+    words |= {part for word in words for part in attributes(word).values() if isinstance(part, str)}
     return words | {face for stop in stops for roll in stop.rolls or () for face in roll}
 
 

@@ -22,7 +22,7 @@ from oddsmith.solver.language.guide.parts import Choice, Feature, Reading
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import DICE, NUMBER, PAIRS, Variable
 from oddsmith.solver.language.rules.dice import Roll, keep_name
-from oddsmith.solver.language.rules.words import Entries, meant, scalar
+from oddsmith.solver.language.rules.words import Entries, attributes, meant, scalar
 from oddsmith.solver.play.words.preferences import FIRST, LAST, NO_LABEL, Labels
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import either
@@ -219,6 +219,8 @@ def _of_a_value(
         and all(isinstance(meant(one), Real) for one in held.words)
     ):
         return {f"{words}, rounded down": through(lambda value: math.floor(meant(value)))}
+    if held.form == NUMBER and any(word[0] == "(" and attributes(word) for word in held.words):
+        return {name: through(read) for name, read in _of_a_record(held, words)}
     if held.form == NUMBER:
         flags = {
             f"{words} is {word}": through(partial(operator.eq, word))
@@ -251,6 +253,23 @@ def _of_a_value(
     ):
         found[f"{words} showing {face}"] = through(partial(times, face))
     return found
+
+
+def _of_a_record(held: Variable, words: str) -> Iterator[tuple[str, Callable[[Any], int]]]:
+    """Yield each part of a dataclass that is a number, and each word that another part can be."""
+
+    def number(name: str, value: Any) -> int:
+        return own if isinstance(own := attributes(value).get(name), int) else 0
+
+    def has(name: str, part: str, value: Any) -> bool:
+        return attributes(value).get(name) == part
+
+    for name, part in dict.fromkeys(pair for one in held.words for pair in attributes(one).items()):
+        whose = f"the {name.replace('_', ' ')} of {words}"
+        if isinstance(part, int):
+            yield whose, partial(number, name)
+        elif isinstance(part, str):
+            yield f"{whose} is {part}", partial(has, name, part)
 
 
 def _of_a_field(model: Any, name: str, field: Any) -> dict[str, Reading]:

@@ -20,6 +20,7 @@ from oddsmith.solver.language.guide.typed import TypedPosition, finished, imposs
 from oddsmith.solver.language.machine.layout import DECISION
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import (
+    DICE,
     NUMBER,
     PAIRS,
     Variable,
@@ -31,7 +32,6 @@ from oddsmith.solver.language.machine.variables import (
 from oddsmith.solver.language.rules.fields import LARGEST_STORED, TableField
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.words import one_word, scalar
-from oddsmith.solver.play.spans.walk import DICE
 from oddsmith.solver.play.words.completing import Candidate
 from oddsmith.solver.play.words.reachable import always_reset, look_through
 from oddsmith.solver.runtime import parsing
@@ -183,7 +183,7 @@ def read(model: Any, position: TypedPosition) -> Ints:
         # With no variables it is the start of the turn, unless a later decision has none either.
         first = model.settled(_unless_over(model, start))[0]
         fitting = {n: stop for n, stop in stops.items() if not stop.held and n != first[PAUSE]}
-        if not fitting:
+        if not (fitting and any(position)):
             return start
         fitting |= {n: stop for n, stop in stops.items() if n == first[PAUSE]}
     if not fitting:
