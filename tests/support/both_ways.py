@@ -6,15 +6,16 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from oddsmith.solver.engine.model.positions import Positions
+from oddsmith.solver.engine.model.positions import rules_at
 from oddsmith.solver.language.rules.base import Answers
 from oddsmith.solver.language.rules.dice import Roll, keep_name
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.language.rules.playtest import played
+from oddsmith.solver.language.rules.words import option_names, scalar
 from oddsmith.solver.runtime.errors import Explained, GameFault
 from tests.support.plain_solver import throws
 
-_PYTHONS_FAULTS = (ArithmeticError, IndexError, KeyError, GameFault)
+_PYTHONS_FAULTS = (ArithmeticError, LookupError, ValueError, GameFault)
 
 
 class _Enough(Exception):
@@ -66,8 +67,8 @@ def play_both_ways(model, seed):
         return None
     assert result, "only plain Python met a fault"
     assert model.moves(state)[0] == NOBODY
-    table = Positions(model, state)
-    assert {name: np.array(getattr(table, name)).tolist() for name in result.table} == result.table
+    table = rules_at(model, state)
+    assert {name: getattr(table, name) for name in result.table} == result.table
     assert Counter(name for move in made for name in move.events) == Counter(result.events)
     if model.goal.fewest is None:
         values = model.payoffs(state[None])[0] + sum(move.gains for move in made)
@@ -89,7 +90,7 @@ def _replay(model, answers, states):
             move = own[_faces(taken)]
         else:
             assert (mover, model.deciders(state[None])[0]) == (model.sides[by], by)
-            assert [model.actions[move.label].name for move in moves] == [*map(_name, options)]
+            assert [model.actions[move.label].name for move in moves] == _names([*options])
             move = moves[[*options].index(taken)]
         state, forced = _settled(model, move.state)
         made += [move, *forced]
@@ -104,17 +105,11 @@ def _settled(model, state):
 
 
 def _faces(outcome):
-    return tuple(outcome) if isinstance(outcome, Roll) else (outcome,)
+    return tuple(map(scalar, outcome if isinstance(outcome, Roll) else [outcome]))
 
 
-def _name(option):
-    return (
-        keep_name(option)
-        if isinstance(option, Roll)
-        else option
-        if isinstance(option, str)
-        else str(int(option))
-    )
+def _names(options):
+    return [*map(keep_name, options)] if () in options else option_names(options)
 
 
 def _chances(weights):

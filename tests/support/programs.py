@@ -5,6 +5,9 @@ import re
 from textwrap import indent
 
 _FILE = """\
+from collections import Counter
+from itertools import combinations
+
 from oddsmith import Die, Goal, Rules, d4, d6, per_seat, setting, shared
 
 PRIMES = (2, 3, 5, 7, 11)
@@ -40,12 +43,14 @@ class Generated(Rules):
     def over(self):
         return self.turns >= {turns} or self.pot == -7
 """
+_COLLECTIONS = "hand, seen, tally, last = [1], {2}, Counter(), None\n"
 _NUMBERS = ("a", "b", "c")
 _FIELDS = ("self.pot", "self.score[me]", "self.score[(me + 1) % self.players]", "self.cards[me][1]")
 
 
-def program(seed):
-    return _Writer(random.Random(seed)).file()
+def program(seed, with_collections=False, is_awkward=False):
+    """An awkward one has lines that the compiler may decline, but must not misread."""
+    return _Writer(random.Random(seed), with_collections, is_awkward).file()
 
 
 def small_program(seed):
@@ -54,8 +59,10 @@ def small_program(seed):
 
 
 class _Writer:
-    def __init__(self, chance):
+    def __init__(self, chance, with_collections=False, is_awkward=False):
         self._chance, self._helpers = chance, []
+        self._has_collections, self._awkward_lines = with_collections, 2 * is_awkward
+        self._empty = _COLLECTIONS * with_collections
         self._has_gains, self._may_fail = chance.random() < 0.3, chance.random() < 0.3
 
     def _any(self, *ways):
@@ -69,14 +76,19 @@ class _Writer:
             body = self._body(2, lambda: f"return {self._number(1)}")
             methods.append(
                 f"def {name}(self, me, a, b=1):\n"
-                + indent(f"c, word, dice = 0, 'ash', ()\n{body}\nreturn a - c\n", "    ")
+                + indent(
+                    f"{self._empty}c, word, dice = 0, 'ash', ()\n{body}\nreturn a - c\n", "    "
+                )
             )
             self._helpers.append(name)
         leave = lambda: self._any("return", "return me", "return (me + 2) % self.players")  # noqa: E731
         start = "self.turns += 1\na, b, c = 1, self.pot, self.size\nword = 'coin'\n"
-        start += f"dice = self.roll(d4, {self._any(1, 2, 3)})\n"
+        start += self._empty + f"dice = self.roll(d4, {self._any(1, 2, 3)})\n"
         start += "self.gain(b % 2)\n" if self._has_gains else ""
-        methods.append(f"def turn(self, me):\n{indent(start + self._body(3, leave), '    ')}\n")
+        start += self._body(3, leave)
+        if self._has_collections:
+            start += "\nself.pot = (sum(hand) + 3 * sum(seen) + tally[word] + (last or 0) + a) % 9"
+        methods.append(f"def turn(self, me):\n{indent(start, '    ')}\n")
         if self._chance.random() < 0.3:
             methods.append("def setup(self):\n    self.pot = self.roll(ODD) + self.choose(1, 2)\n")
         return _FILE.format(
@@ -158,6 +170,8 @@ class _Writer:
             lambda: f"self.gain({n()} % 10)" if self._has_gains else "pass",
             lambda: f"if {test()}:\n    {self._any('break', 'continue') if in_loop else leave()}",
         )
+        if self._has_collections and self._chance.random() < 0.5:
+            return self._on_a_collection(name)
         laps = f"laps{depth}"
         nested = (
             lambda: f"if {test()}:\n{block()}",
@@ -168,6 +182,42 @@ class _Writer:
             lambda: f"{laps} = 0\nwhile ({laps} := {laps} + 1) < 3 and {test()}:\n{block(True)}",
         )
         return self._any(*(nested if depth and self._chance.random() < 0.4 else simple))
+
+    def _on_a_collection(self, name):
+        small = f"({self._number(1)}) % 4"
+        if self._awkward_lines and self._chance.random() < 0.3:
+            self._awkward_lines -= 1
+            return self._any(
+                f"other = hand\nother.append({small})\n{name} = len(hand)\nother.pop()",
+                f"late = (x + a for x in dice)\na = {small}\nb = sum(late) + sum(late)",
+                f"{name} = any(self.roll(d4) > x for x in hand[:2])",
+                f"rows = [[0]] * 2\nrows[0][0] = {small}\n{name} = rows[1][0]",
+                f"{name} = next(iter({{8, {small}, 16}}))",
+                f"row = self.cards[me]\nrow[0] = {small}\n{name} = self.cards[me][0]",
+                f"{name} = sum(x for x in hand if (c := x) > 1) + c",
+                f"other = hand\nhand += [{small}]\n{name} = len(other)\nhand.pop()",
+                "for x in hand:\n    if x == a:\n        hand.remove(x)",
+                f"self.bag[a % 3], a = {small}, self.bag[a % 3]",
+                f"{name} = len(hand) + (hand.pop() if hand else 0) * len(hand)",
+            )
+        return self._any(
+            f"if len(hand) < 3:\n    hand.append({small})",
+            f"if hand:\n    {name} = hand.pop({self._any('', 0)})",
+            "if a in hand:\n    hand.remove(a)",
+            f"hand.{self._any('sort', 'reverse', 'clear')}()",
+            f"hand = [x % 4 for x in dice if x != {name}][:3]",
+            f"seen.{self._any('add', 'discard')}({small})",
+            f"seen {self._any('|=', '&=', '-=', '^=')} set(hand)",
+            f"{name} = len(seen) + (b in seen) + max(seen, default=-1) + (set(dice) <= seen)",
+            f"tally[word] = (tally[word] + {small}) % 3",
+            f"{name} = tally['ash'] - tally.get(word, 5) + len(tally) + sum(tally.values())",
+            f"{name} = max(Counter(dice).values(), default=0)",
+            f"last = None if {self._test(1)} else {small}",
+            f"{name} = -1 if last is None else last",
+            "b, word = self.choose((x, WORDS[x]) for x in range(3) if x != a)",
+            "if len(hand) > 1:\n    a, c = self.choose(combinations(hand, 2))",
+            f"self.gain({small} / 4)" if self._has_gains else "pass",
+        )
 
     def _index(self, length):
         room = length + (self._may_fail and self._chance.random() < 0.2)

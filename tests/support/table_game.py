@@ -98,12 +98,15 @@ class TableModel(Model):
         has_gains=False,
         payoffs=None,
         open_ended=(),
+        replay=None,
+        digest="",
     )
 
     def __init__(self, nodes, players=2, goal="win", checkpoints=2**MOST_NODES - 1):
         super().__init__(GAME, {"players": players})
         self.goal = GOALS[goal]
         self.running = SimpleNamespace(rules=np.array([players, checkpoints, *encode(nodes)]))
+        self.running.fractions = np.empty(0)
         self._opening = np.zeros(WIDTH, np.int32)
         self.codec = Codec(GAME.name, WIDTH)
         largest = self.opening()

@@ -68,4 +68,6 @@ def _plain(code: str, names: Iterable[str]) -> str:
         elif keyword.iskeyword(name) and name not in _OPERATORS:
             code = re.sub(rf"\b{name}\b", name + KEYWORD_MARK, code)
     code = re.sub(r"\bis( not)? none\b", lambda found: "!= none" if found[1] else "== none", code)
+    # There may be an action of that name too.
+    code = re.sub(r"(?<=[=!]=) ?none\b|(?<=count\()none\b|\bnone(?= (not )?in )", '"none"', code)
     return re.sub(_LONE_EQUALS, lambda found: found[0] if found["keyword"] else "==", code)

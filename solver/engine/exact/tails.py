@@ -21,6 +21,7 @@ from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import UNLIMITED, Model
 from oddsmith.solver.engine.model.positions import name_of
 from oddsmith.solver.engine.model.running import Faulted
+from oddsmith.solver.language.replayer.run import TooDeep
 from oddsmith.solver.language.rules.moves import FIRST_FIELD
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import TooLarge
@@ -94,6 +95,8 @@ def _probe(model: Model, states: Ints) -> tuple[bool, Ints]:
         try:
             with model.unexplained():
                 states = model.canonical(model.expand(states).after)[0]
+        except TooDeep:
+            return True, reached
         except Faulted:
             # A number has overflowed, or a list has outgrown its room; or else the rules fail.
             if furthest <= _FAR or reached.max() < _NEAR_OVERFLOW:

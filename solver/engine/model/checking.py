@@ -4,7 +4,6 @@ Every move of a small game is played both ways. So are seeded games of a large o
 through each block of its code that many more seeded games can reach.
 """
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -24,8 +23,10 @@ from oddsmith.solver.language.rules.base import Answers
 from oddsmith.solver.language.rules.dice import Die, Roll
 from oddsmith.solver.language.rules.moves import FIRST_FIELD, NOBODY
 from oddsmith.solver.language.rules.playtest import require_ranges, set_up, take_turn
+from oddsmith.solver.language.tracebacks import site_of
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import GameFault
+from oddsmith.solver.runtime.jit.compiling import stopwatch
 
 SMALL = 5000
 """The moves up to which a game is checked whole."""
@@ -56,7 +57,9 @@ def check_program(model: Any, with_marks: Callable[[], Any] | None) -> None:
                 _play(both, _to_each_block(with_marks(), start) if with_marks else ())
                 _play_games(both, start)
     except (Differs, RanOn) as error:
-        site = getattr(error, "site", model.stop_at(start).site)
+        turn = model.declared.method("turn").value.__code__
+        site = getattr(error, "site", None)
+        site = site if site and site.line else site_of(turn.co_filename, turn.co_firstlineno)
         if not replay:
             raise Learned(declined=((site, _DIFFERS),)) from None
         if replay.replayer.lessons.merges:
@@ -123,11 +126,11 @@ def _play_games(both: Lockstep, start: Ints) -> None:
 
 
 def _play(both: Lockstep, turns: Any) -> None:
-    deadline = time.monotonic() + _PATIENCE
+    spent = stopwatch()
     for start, script in turns:
         GUARD.moves += 1
         both.play_turn(start, script)
-        if time.monotonic() > deadline:
+        if spent() > _PATIENCE:
             return
 
 
@@ -194,7 +197,7 @@ def _is_pythons_too(both: Lockstep, cause: str) -> bool:
     """Say whether CPython meets a fault where the compiled rules have just met one."""
     if isinstance(cause, Limit) or cause == ENDLESS_LOOP:
         return cause == ENDLESS_LOOP
-    model, deadline = both.model, time.monotonic() + _PATIENCE / 4
+    model, spent = both.model, stopwatch()
     with GUARD:
         for seed in range(_TRIES):
             rules = rules_at(model, both.start)
@@ -204,6 +207,6 @@ def _is_pythons_too(both: Lockstep, cause: str) -> bool:
                 require_ranges(rules, model.declared.fields.values())
             except (Exception, SystemExit, RanOn):
                 return True
-            if time.monotonic() > deadline:
+            if spent() > _PATIENCE / 4:
                 break
     return False

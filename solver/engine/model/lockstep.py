@@ -28,7 +28,8 @@ from oddsmith.solver.language.rules.words import face_word, option_names, scalar
 from oddsmith.solver.language.tracebacks import Site
 from oddsmith.solver.runtime.arrays import Ints
 
-_MOST_FORCED = 10_000
+_MOST_FORCED = _LONGEST_TURN = 10_000
+"""In moves. A turn that seems to have no end is left for a solve to explain."""
 Script = tuple[int, ...]
 """The place of the move that is made at each state of a turn that has several."""
 
@@ -148,6 +149,8 @@ class Lockstep(Answers):
     def _place(self, question: Any, verify: Any) -> int:
         """Make the next move. Return its place among CPython's, which `verify` lists for each."""
         self._require((at := self._at).state[PAUSE] > 1)
+        if len(self.path) > _LONGEST_TURN:
+            raise Fails(None)
         if not (places := at.verified.get(question)):
             self._require(bool(places := verify(at)))
             at.verified[question] = places

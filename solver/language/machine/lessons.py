@@ -28,6 +28,7 @@ class Lessons:
     variables: int = 0
     """The most that a pause holds."""
     has_fractions: bool = False
+    has_recursion: bool = False
     merges: bool = True
     """Whether pauses that look alike are one state."""
     reads_the_outside: bool = False

@@ -14,7 +14,7 @@ from oddsmith.solver.language.machine.program import OptionTable, Program
 from oddsmith.solver.language.replayer.callbacks import Callbacks
 from oddsmith.solver.language.replayer.guards import GUARD, RanOn
 from oddsmith.solver.language.replayer.replayer import MOST_ACTIONS, Replayer
-from oddsmith.solver.language.replayer.run import State
+from oddsmith.solver.language.replayer.run import State, TooDeep
 from oddsmith.solver.language.replayer.stops import OPENING, STARTING
 from oddsmith.solver.language.replayer.surroundings import Surroundings
 from oddsmith.solver.language.rules.base import has_method
@@ -78,7 +78,7 @@ def _looked_at(replayer: Replayer, opening: State) -> str:
     def following(moves: Callable[[], Sequence[list[int]]]) -> list[State]:
         try:
             rows = moves()
-        except Learned:
+        except (Learned, TooDeep):
             raise
         except RanOn:
             replayer.moves += _FIRST_MOVES + _SAMPLED_MOVES
@@ -154,7 +154,9 @@ def _program(callbacks: Callbacks, width: int, opening: State, played: str) -> P
         table=(*opening[TABLE:],),
         forms=game.forms,
         slots=slots,
-        digest=hashlib.sha256(repr((facts, lessons.merges)).encode()).hexdigest()[:24],
+        digest=hashlib.sha256(
+            repr((facts, lessons.merges, lessons.has_recursion)).encode()
+        ).hexdigest()[:24],
         fractions=callbacks.fractions_at * lessons.has_fractions,
         replay=callbacks,
     )

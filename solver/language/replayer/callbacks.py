@@ -19,7 +19,7 @@ from oddsmith.solver.language.machine.lessons import Learned
 from oddsmith.solver.language.machine.program import CAUSE, CLAIMED, FAULTY, STATE
 from oddsmith.solver.language.replayer.guards import GUARD, LONGEST_MOVE, RanOn
 from oddsmith.solver.language.replayer.replayer import Listed, Replayer
-from oddsmith.solver.language.replayer.run import State
+from oddsmith.solver.language.replayer.run import State, TooDeep
 from oddsmith.solver.language.replayer.stops import STARTING
 from oddsmith.solver.language.rules.moves import MOST_FRACTIONS
 from oddsmith.solver.language.tracebacks import Site, site_of
@@ -105,7 +105,7 @@ class Callbacks:
         stops, cells = self.replayer.stops, array("i")
         for row in listed.rows:
             if len(row) > self._width:
-                raise Learned(variables=stops.most_held)
+                raise Learned(variables=stops.most_held * 3 // 2)
             cells.extend(row + [0] * (self._width - len(row)))
         if fractions := self.replayer.fractions:
             self.memory[self.fractions_at :].view(np.float64)[: len(fractions)] = fractions
@@ -171,7 +171,7 @@ class Callbacks:
 
 def fault_of(error: BaseException, replayer: Replayer, state: State) -> tuple[Site, str] | None:
     """Return the line and the cause of an error, if it is a fault of the rules."""
-    if isinstance(error, Learned | TooLarge | MemoryError | KeyboardInterrupt):
+    if isinstance(error, Learned | TooDeep | TooLarge | MemoryError | KeyboardInterrupt):
         return None
     frames = traceback.walk_tb(error.__traceback__)
     own = [(f, line) for f, line in frames if f.f_code.co_filename in replayer.run.twins.texts]
@@ -181,7 +181,10 @@ def fault_of(error: BaseException, replayer: Replayer, state: State) -> tuple[Si
         site = replayer.stops.stops[state[PAUSE]].site
     else:
         return None
-    return site, _cause(error)
+    # What is no Python is no compiled Python either, and the compiler may know what was meant.
+    meant = dict(replayer.lessons.declined).get(site, "compiled")
+    is_known = isinstance(error, TypeError) and "compiled" not in meant
+    return site, meant if is_known else _cause(error)
 
 
 def _cause(error: Any) -> str:
@@ -193,6 +196,8 @@ def _cause(error: Any) -> str:
     if isinstance(error, AttributeError) and error.name and hasattr(error.obj, "_table"):
         known = [name for name in dir(error.obj) if not name.startswith("_")]
         return str(unknown("attribute", error.name, known))
+    if isinstance(error, TypeError) and "'Roll'" in str(error) and "'int'" in str(error):
+        return "a roll of several dice is a tuple, not one number: take their sum, max or len"
     if isinstance(error, UnboundLocalError):
         return f"{str(error).split(chr(39))[1]} has no value yet: give it one above"
     if isinstance(error, OddsmithError | ZeroDivisionError | KeyError | IndexError):

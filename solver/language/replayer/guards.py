@@ -6,6 +6,7 @@ import io
 import sys
 import threading
 import time
+import traceback
 from typing import Any
 
 _OPEN = open
@@ -13,6 +14,7 @@ LONGEST_MOVE = 5.0
 """In seconds."""
 _LOOKS = 10
 """How often the watch looks in that time."""
+_CALLERS = "oddsmith.solver.language.", "oddsmith.solver.engine.model.positions"
 
 
 class RanOn(BaseException):
@@ -61,12 +63,21 @@ class _Guard:
         last, looks = 0, 0
         while True:
             time.sleep(LONGEST_MOVE / _LOOKS)
-            last, looks = self.moves, looks + 1 if self._thread and last == self.moves else 0
+            is_stuck = self._thread and last == self.moves
+            last, looks = self.moves, looks + _is_in_the_rules(self._thread) if is_stuck else 0
             if looks >= _LOOKS and (thread := self._thread):
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(
                     ctypes.c_ulong(thread), ctypes.py_object(RanOn)
                 )
                 looks = 0
+
+
+def _is_in_the_rules(thread: int) -> bool:
+    """Rules may be waiting for our own work, such as the compiling of a kernel."""
+    frames = traceback.walk_stack(sys._current_frames().get(thread))
+    modules = (str(frame.f_globals.get("__name__")) for frame, _ in frames)
+    innermost = next((name for name in modules if name.startswith("oddsmith.solver.")), "")
+    return innermost.startswith(_CALLERS)
 
 
 def _ignore(*_: object, **__: object) -> None:

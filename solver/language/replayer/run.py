@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, Declared
 from oddsmith.solver.language.compiler.moves import CHOICE, DRAW, ROLL
-from oddsmith.solver.language.machine.lessons import Lessons
+from oddsmith.solver.language.machine.lessons import Learned, Lessons
 from oddsmith.solver.language.replayer.catalogue import WAY, Catalogue
 from oddsmith.solver.language.replayer.freezing import (
     Freezer,
@@ -21,8 +21,8 @@ from oddsmith.solver.language.replayer.freezing import (
     has_steady_order,
 )
 from oddsmith.solver.language.replayer.guards import GUARD
-from oddsmith.solver.language.replayer.scopes import VALUE, Scopes
-from oddsmith.solver.language.replayer.stops import ENDING, OPENING, STARTING, Stops
+from oddsmith.solver.language.replayer.scopes import NUMBER, VALUE, Scopes
+from oddsmith.solver.language.replayer.stops import DEPTH, ENDING, OPENING, STARTING, Stops
 from oddsmith.solver.language.replayer.surroundings import Surroundings
 from oddsmith.solver.language.replayer.table import Table
 from oddsmith.solver.language.replayer.twins import Twins
@@ -31,6 +31,7 @@ from oddsmith.solver.language.rules.base import Answers, Rules, few
 from oddsmith.solver.language.rules.dice import Die, Roll, most_at_once, outcomes_of, parts_of
 from oddsmith.solver.language.rules.moves import MOST_SEATS
 from oddsmith.solver.language.rules.words import option_name, rising
+from oddsmith.solver.language.tracebacks import site_of
 from oddsmith.solver.runtime.errors import GameFault
 
 State = Sequence[int]
@@ -45,6 +46,7 @@ _KINDS: dict[Any, str] = {
 }
 _DRIVERS = {id(one.__code__) for one in (playtest.set_up, playtest.take_turn)}
 _OURS = {Rules.roll.__code__.co_filename, __file__}
+_DEEPEST = 500
 _BOLDNESS = 0.4
 """How often a random choice is simply the last option, so that games get somewhere."""
 
@@ -69,6 +71,10 @@ class Asked(NamedTuple):
     is_keeping: bool = False
 
 
+class TooDeep(GameFault):
+    """A method that rolls or chooses has called itself too often to be followed further."""
+
+
 class _Paused(BaseException):
     pass
 
@@ -80,7 +86,7 @@ class Run(Answers):
 
     def __init__(self, game: Declared, around: Surroundings, lessons: Lessons) -> None:
         super().__init__()
-        self._game, self._merges = game, lessons.merges
+        self._game, self._merges, self._has_recursion = game, lessons.merges, lessons.has_recursion
         self.freezer = Freezer(around.objects)
         self.catalogue, self.twins = Catalogue(self.freezer), Twins(around.functions, self)
         self.table = Table(game, self.freezer, self.catalogue, lessons, self)
@@ -194,11 +200,24 @@ class Run(Answers):
                 break
             except Unfreezable:
                 is_merged = False
+        if depth := len(places) - len({place[:2] for place in places}):
+            self._allow_recursion(depth, frames[-1])
+        if self._has_recursion:
+            entries, values = [(0, DEPTH, NUMBER), *entries], [depth, *values]
         if not is_merged:
             entries.append((0, WAY, VALUE))
             values.append(self._way_here())
         stop, cells = self.stops.cells_of((kind, phase, (*places,), (*entries,), is_merged), values)
         return [0, 0, 0, 0, self.rules.seat, stop, *table, *cells]
+
+    def _allow_recursion(self, depth: int, frame: FrameType) -> None:
+        if not self._has_recursion:
+            raise Learned(has_recursion=True)
+        if depth > _DEEPEST:
+            raise TooDeep(
+                f"{site_of(frame.f_code.co_filename, frame.f_lineno)}: {frame.f_code.co_name} has "
+                f"called itself {_DEEPEST} times over: let it end, or write it as a while loop"
+            )
 
     def _way_here(self) -> Frozen:
         """A pause that is not merged is known by the state and the move that it follows."""

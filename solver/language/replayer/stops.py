@@ -1,6 +1,7 @@
 """The pauses of a replayed game, numbered as they are met."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -20,6 +21,8 @@ STARTING, ENDING, OPENING = range(3)
 """The stops at the start of a turn, at the end of the game, and before `setup`."""
 ROLLED = "rolled 0"
 """The last variable of a stop between the batches of a large roll."""
+DEPTH = "depth 0"
+"""The first variable in rules that call themselves, by which an endless recursion is cut off."""
 
 
 class Shape(NamedTuple):
@@ -108,11 +111,14 @@ class Stops:
         """Give a stop its variables, as far as the values met so far tell what they are."""
         stop, held = self.stops[number], list[variables.Variable]()
         taken = {"seat", DECISION, *(name.lower() for name in self._game.fields)}
+        twins = defaultdict[str, Iterator[int]](lambda: itertools.count(2))
         for place, (source, is_number) in enumerate(self._held[number]):
             wanted = "loop" if source == "_" else source.strip("<>").split()[0].lower()
-            others = (f"{wanted}_{twin}" for twin in itertools.count(2))
+            others = (f"{wanted}_{twin}" for twin in twins[wanted])
             taken.add(name := next(n for n in itertools.chain([wanted], others) if n not in taken))
             is_named, first = source.isidentifier() and source != WAY, self._game.end + 2 * place
+            if source == DEPTH and len({*stop.within}) == len(stop.within):
+                continue
             if is_number:
                 own = name, variables.NUMBER, (first + 1,), (), LEAST, MOST, None, 0, is_named
                 held.append(variables.Variable(*own))

@@ -112,7 +112,8 @@ class Routes:
         if isinstance(graph, Graph):
             chain = ListedChain(graph, profile)
         elif shared := self._graphs.shared:
-            chain = TiledChain(shared, profile, in_detail=shared.sweeper.has_cycles)
+            in_detail = self._is_best_play and shared.sweeper.has_cycles
+            chain = TiledChain(shared, profile, in_detail)
         return None if chain is None or chain.may_not_end else chain
 
     def _without_play(self, query: Query) -> Outcomes | None:

@@ -52,7 +52,7 @@ class TiledChain(Chain):
     def __init__(
         self, play: TiledPlay, profile: Sequence[Ints] | None = None, in_detail: bool = False
     ) -> None:
-        """Only `in_detail` does it know what is `seen`, and its `turn_ends`."""
+        """Only `in_detail`, which is for best play, does it know `seen` and `turn_ends`."""
         self.model, self.graph, self._play = play.model, play.graph, play
         self._forward, self._in_detail = Forward(play, profile), in_detail
         self.places, self.ends = len(self._forward.start), self._forward.ends

@@ -123,13 +123,15 @@ def test_scores_may_be_negative(nodes):
 
 @settings(max_examples=150)
 @given(nodes=table_games(1, paid=st.just(0)))
-def test_the_fewest_rolls_or_a_refusal_if_play_can_be_endless(nodes):
+def test_the_fewest_rolls_are_those_of_the_best_strategy_that_ends(nodes):
     oracle, model = Oracle(nodes, 1), TableModel(nodes, players=1, goal="steps")
-    if any(oracle.ends(profile) < 1 for profile in oracle.strategies(0)):
-        with pytest.raises(GameFault, match="can go on for ever"):
+    ending = [profile for profile in oracle.strategies(0) if oracle.ends(profile) == 1]
+    from_each = [Oracle(nodes, 1, state) for state in oracle.states]
+    if not all(any(map(one.ends, one.strategies(0))) for one in from_each):
+        with pytest.raises(GameFault, match=r"cannot end|for ever"):
             solve(model)
         return
-    solution, truth = solve(model), min(map(oracle.rolls, oracle.strategies(0)))
+    solution, truth = solve(model), min(map(oracle.rolls, ending))
     assert Fraction(solution.opening.lower[0, 0]) <= truth <= Fraction(solution.opening.upper[0, 0])
     assert abs(solution.opening.middle[0, 0] - truth) <= max(solution.accuracy.error, 1e-12)
 

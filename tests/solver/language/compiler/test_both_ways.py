@@ -3,14 +3,15 @@
 import pytest
 
 from oddsmith.solver.engine.model.symmetry import check_symmetry
-from oddsmith.solver.language.machine.llvm import operations
 from tests.conftest import ROOT
 from tests.support.both_ways import play_both_ways
 from tests.support.helpers import model_of
 from tests.support.programs import program
 
+LEFT_OUT = "tour", "heckmeck"
+"""One is no game. The other's eight dice are rolled in batches, which these games do not follow."""
 FILES = [
-    *(path for path in sorted((ROOT / "examples").glob("*.py")) if path.stem != "tour"),
+    *(path for path in sorted((ROOT / "examples").glob("*.py")) if path.stem not in LEFT_OUT),
     *sorted((ROOT / "tests" / "support" / "games").glob("*.py")),
 ]
 SLOW = [pytest.param(seed, marks=pytest.mark.slow) for seed in range(30, 600)]
@@ -25,9 +26,15 @@ def play(model, games):
 
 
 @pytest.mark.parametrize("seed", [*range(30), *SLOW])
-def test_a_generated_program(seed, tmp_path):
-    (path := tmp_path / "generated.py").write_text(program(seed))
-    play(model_of(str(path)), 8)
+def test_a_generated_program(seed, tmp_path, monkeypatch):
+    is_awkward = seed % 3 == 2
+    text = program(seed, with_collections=seed % 3 > 0, is_awkward=is_awkward)
+    (path := tmp_path / "generated.py").write_text(text)
+    # The product's own check would hide a wrong translation, by replaying the rules instead.
+    monkeypatch.setattr("oddsmith.solver.engine.model.checking.check_program", lambda *_: None)
+    model = model_of(str(path))
+    assert is_awkward or not model.program.replay, model.program.replay.how_to_compile()
+    play(model, 8)
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -49,12 +56,3 @@ def test_a_game_file(path):
 )
 def test_a_built_in_game(game, settings):
     assert play(model_of(game, **settings), 5) == 5
-
-
-def test_a_wrong_compiler_is_caught(monkeypatch, tmp_path):
-    monkeypatch.setitem(operations._PLAIN, "and_", "or")
-    monkeypatch.setattr("oddsmith.solver.engine.model.programs.once", lambda game, work, *_: work())
-    text = (ROOT / "examples" / "pig.py").read_text().replace("+= face", "+= face & 6")
-    (path := tmp_path / "masked.py").write_text(text)
-    with pytest.raises(AssertionError):
-        play(model_of(str(path)), 5)

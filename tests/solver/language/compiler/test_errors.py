@@ -1,4 +1,4 @@
-"""What a designer is told about rules that are outside the language, or that fail."""
+"""What a designer is told about rules that are no game, or that fail."""
 
 import re
 from textwrap import indent
@@ -8,8 +8,10 @@ import pytest
 import oddsmith
 
 FILE = """\
-import random
+import random, time
 from oddsmith import *
+
+COUNT, SEEN = 0, []
 
 class Mine(Rules):
     score = per_seat()
@@ -37,20 +39,15 @@ def refusal(cli, tmp_path, body, command="solve"):
 @pytest.mark.parametrize(
     ("body", "line", "words"),
     [
-        (f"try:\n    {ROLL}\nexcept KeyError:\n    pass", 0, "test with if"),
         (ADD + "random.randint(1, 6)", 0, "write self.roll(d6)"),
-        (f"{ROLL}\nself.total = 3", 1, "as in total = shared()"),
-        ("kept = []\nkept.append(self.roll(d6))", 1, "kept = kept + (face,)"),
-        (f"{ROLL}\nself.turn(me)", 1, "write it as a while loop"),
+        (f"{ROLL} + int(time.time()) % 2", 0, "count turns in a field"),
+        (f"{ROLL}\nself.turn(me)", 0, "write it as a while loop"),
         ("self.scor[me] += 1", 0, "did you mean 'score'"),
-        ("self.score += 1", 0, "self.score[me] += 1"),
-        (f"{ROLL} / 2", 0, "divide with //"),
         ("self.gain(3)", 0, 'add goal = Goal("points")'),
-        ("import math", 0, "at the top of the file"),
-        ("def double(x):\n    return 2 * x", 0, "make it a method"),
+        (f"{ROLL}\nglobal COUNT\nCOUNT += 1", 2, "keep it in a field"),
     ],
 )
-def test_python_outside_the_language(cli, tmp_path, body, line, words):
+def test_python_that_is_no_game(cli, tmp_path, body, line, words):
     error = refusal(cli, tmp_path, body)
     assert f"mine.py, line {FIRST_LINE + line}: " in error and words in error
 
@@ -65,14 +62,12 @@ def test_python_outside_the_language(cli, tmp_path, body, line, words):
         (ADD + "6 % (self.roll(d6) - 3)", 0, "by (3)"),
         (ADD + "self.bag[self.roll(d6)]", 0, "the index 2 is out of range"),
         (ADD + "self.bag[-self.roll(d6)]", 0, "the index -3 is out of range"),
-        (ADD + "1000 ** self.roll(d6)", 0, "too large to be kept"),
-        (ADD + "(self.roll(d6) << 61) // 2**61", 0, "64 bits"),
-        (ADD + "self.roll(d6) * 2**62 // 2**62", 0, "64 bits"),
         (f"if self.roll(d6) > 3:\n    bonus = 2\n{ADD}bonus", 2, "bonus has no value yet"),
         (f"{ROLL}\nself.lives -= 1", 1, "takes lives to -1, beyond its low=0"),
         (f"{ROLL}\nself.choose('a', 'b', by=3)", 1, "3 is no player's seat"),
         (f"{ROLL}\nreturn 5", -1, "returns 5"),
         (ADD + "self.roll(d6, 2)", 0, "their sum"),
+        ("self.score += 1", 0, "self.score[me] += 1"),
     ],
 )
 @pytest.mark.parametrize("command", ["solve", "check"])
@@ -100,3 +95,7 @@ def test_the_way_to_a_fault_plays_it_again(cli, tmp_path):
 )
 def test_a_game_that_never_ends(cli, tmp_path, body, words):
     assert words in refusal(cli, tmp_path, body)
+
+
+def test_a_constant_that_the_rules_change(cli, tmp_path):
+    assert "the rules change SEEN" in refusal(cli, tmp_path, f"{ROLL}\nSEEN.append(me)")

@@ -10,6 +10,7 @@ import pytest
 import oddsmith
 from oddsmith import Die, Goal, Rules, d4, d6, per_seat, shared
 from tests.conftest import ROOT
+from tests.support.helpers import model_of
 from tests.support.plain_solver import plain_value
 
 GAMES, EXAMPLES = ROOT / "tests" / "support" / "games", ROOT / "examples"
@@ -35,6 +36,16 @@ def class_in(path):
 def test_the_value_is_that_of_the_plain_python(path, settings):
     expected = plain_value(class_in(path), **settings)
     assert oddsmith.solve(path, **settings).values[0] == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "value"),
+    [("heckmeck", {"turns": 1}, 1.6447296740), ("ur", {"pieces": 2}, 0.5185729075)],
+)
+def test_an_example_in_natural_python_is_compiled(name, settings, value):
+    path = str(EXAMPLES / f"{name}.py")
+    assert not model_of(path, **settings).program.replay
+    assert oddsmith.solve(path, **settings).values[0] == pytest.approx(value, abs=1e-9)
 
 
 class Neighbours(Rules):
@@ -180,14 +191,14 @@ class Exploding(Rules):
         return self.score[seat]
 
 
-def test_a_result_with_no_limit_names_what_grows_or_is_gained():
+def test_a_result_with_no_limit_is_proven_only_if_it_is_gained():
     class Gained(Exploding):
         def add(self, me, points):
             self.gain(points)
 
-    with pytest.raises(oddsmith.OddsmithError, match=r"score keeps growing .* self\.gain"):
-        oddsmith.solve(Exploding)
-    assert oddsmith.solve(Gained).values[0] == pytest.approx(4.2, abs=1e-9)
+    for rules, kind in (Exploding, "estimated"), (Gained, "bounded"):
+        found = oddsmith.solve(rules)
+        assert found.values[0] == pytest.approx(4.2, abs=1e-9) and found.accuracy.kind == kind
 
 
 @pytest.mark.parametrize("path", [TEAMS, DARE, BOXES, BOOM], ids=lambda path: path.stem)
