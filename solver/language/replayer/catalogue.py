@@ -207,6 +207,6 @@ def _size(frozen: Frozen) -> int:
         return abs(frozen) if isinstance(frozen, int) else 0
     if frozen[0] == "float":
         return int(min(abs(float(frozen[1])), _LARGEST)) if frozen[1] != "nan" else 0
-    if frozen[0] not in (*_LISTS, *_DICTS, "object"):
+    if frozen[0] not in (*_LISTS, *_DICTS, "record", "object"):
         return 0
     return max(len(frozen) - 1, *map(_size, frozen[1:]), 0)

@@ -21,7 +21,7 @@ from oddsmith.solver.language.rules.fields import Row, TupleRow
 from oddsmith.solver.language.rules.words import is_unique, rising
 
 Frozen = Any
-SAME, NAMED, CONSTANT, OBJECT = "same", "named", "constant", "object"
+SAME, NAMED, CONSTANT, RECORD, OBJECT = "same", "named", "constant", "record", "object"
 _PLAIN = {int, str, type(None)}
 _TUPLES: dict[type, str] = {tuple: "tuple", Roll: "roll"}
 _LISTS: dict[type, str] = {list: "list", Row: "row", TupleRow: "tuple row"}
@@ -134,6 +134,10 @@ class Freezer:
         return (_SETS[type(value)], *self._each(items, met))
 
     def _object(self, value: Any, met: Met) -> Frozen:
+        if _is_record(kind := type(value)):
+            parts = self._each([kind, *vars(value), *vars(value).values()], own := Met(self))
+            if not own.things[1:]:
+                return RECORD, *parts
         if isinstance(value, Enum):
             return self._register(value, ("member", type(value).__qualname__, str(value.name)))
         if _goes_by_name(value):
@@ -204,6 +208,10 @@ class Freezer:
             return things.numbered(first)
         if tag in ("bool", "float"):
             return bool(first) if tag == "bool" else float(first)
+        if tag == RECORD and frozen not in self._objects:
+            kind, *own = self._all_thawed(frozen, things)
+            vars(made := object.__new__(kind)).update(zip(own, own[len(own) // 2 :], strict=False))
+            self._register(made, frozen)
         if tag != OBJECT or (first and frozen in self._objects):
             return self._objects[frozen]
         place = len(things)
@@ -232,6 +240,14 @@ _COPIES: dict[type, Callable[[Any], Any]] = {
 def has_steady_order(items: Iterable[Any]) -> bool:
     """Say whether a set of these items is gone through in the same order in each run of Python."""
     return all(has_steady_order(n) if type(n) is tuple else isinstance(n, Number) for n in items)
+
+
+@functools.lru_cache(maxsize=256)
+def _is_record(kind: Any) -> bool:
+    """Say whether a class is a frozen dataclass that is no more than its attributes."""
+    own = getattr(kind, "__dataclass_params__", None)
+    is_plain = kind.__new__ is object.__new__ and not hasattr(kind, "__slots__")
+    return bool(own and own.frozen and own.eq and is_plain)
 
 
 def _is_fixed(value: Any) -> bool:

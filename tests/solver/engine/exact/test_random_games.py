@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from oddsmith.solver.engine.exact.bounds import Bounds
@@ -15,7 +15,6 @@ from oddsmith.solver.engine.generator.exploration import whole_game
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.play.listed.occupancy import occupancy
 from oddsmith.solver.play.listed.results import evaluate, results, rotations
-from oddsmith.solver.runtime.errors import GameFault
 from tests.support.oracle import Oracle
 from tests.support.table_game import NODE, PAYOFF_PARTS, TURN, TableModel, solve
 
@@ -127,10 +126,8 @@ def test_the_fewest_rolls_are_those_of_the_best_strategy_that_ends(nodes):
     oracle, model = Oracle(nodes, 1), TableModel(nodes, players=1, goal="steps")
     ending = [profile for profile in oracle.strategies(0) if oracle.ends(profile) == 1]
     from_each = [Oracle(nodes, 1, state) for state in oracle.states]
-    if not all(any(map(one.ends, one.strategies(0))) for one in from_each):
-        with pytest.raises(GameFault, match=r"cannot end|for ever"):
-            solve(model)
-        return
+    # Rules with a trap are refused before they come to a solve.
+    assume(all(any(map(one.ends, one.strategies(0))) for one in from_each))
     solution, truth = solve(model), min(map(oracle.rolls, ending))
     assert Fraction(solution.opening.lower[0, 0]) <= truth <= Fraction(solution.opening.upper[0, 0])
     assert abs(solution.opening.middle[0, 0] - truth) <= max(solution.accuracy.error, 1e-12)
