@@ -3,7 +3,7 @@
 Arguments pick some of the parts.
 """
 
-from benchmarks import asking, peers, publishing, solving
+from benchmarks import asking, peers, publishing, replaying, solving
 from benchmarks.measuring import run_parts
 
 PARTS = [
@@ -18,6 +18,7 @@ PARTS = [
     solving.scaling,
     solving.first_chart,
     solving.seven_skulls,
+    replaying.replayed,
     asking.answers,
     asking.edits,
     asking.profiles,

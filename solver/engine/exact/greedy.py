@@ -91,18 +91,15 @@ def make_finish(
     First each seat secures its own value, whatever the others do unless they play `together`.
     Then those with nothing to secure let the game end. Only nodes `open_to` change are touched.
     """
-    nodes = graph.decisions[open_to[graph.decisions]]
-    options = Options(graph, nodes, bounds)
-    equal = options.as_good_as_best(tie)
     over = (graph.links.mover == NOBODY)[:, None]
     nothing_to_secure = bounds.upper <= bounds.lower[graph.leaves].min(initial=0)
     for goals in (over | nothing_to_secure[:, : 1 if together else None], over):
-        by_seat = goals.shape[1] > 1
+        by_seat, marked = goals.shape[1] > 1, graph.leading_to(goals, choice)
+        nodes = graph.decisions[(open_to & ~marked.all(axis=1))[graph.decisions]]
+        options = Options(graph, nodes, bounds)
+        equal = options.as_good_as_best(tie)
         here = (nodes[options.owner], graph.links.mover[nodes][options.owner] * by_seat)
         there = (options.target, options.seat_after * by_seat)
-        while True:
-            marked = graph.leading_to(goals, choice)
-            way_out = equal & ~marked[here] & marked[there]
-            if not way_out.any():
-                break
+        while (way_out := equal & ~marked[here] & marked[there]).any():
             options.choose_first(way_out, choice)
+            marked = graph.leading_to(goals, choice)
