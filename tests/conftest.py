@@ -17,6 +17,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from oddsmith._cli import run  # noqa: E402
 from oddsmith.solver.engine.fitted import training  # noqa: E402
+from oddsmith.solver.engine.model.checking import check_program  # noqa: E402
 from oddsmith.solver.language.compiler.ir import Declined  # noqa: E402
 from oddsmith.solver.language.tracebacks import Site  # noqa: E402
 
@@ -35,6 +36,18 @@ def shared_store(tmp_path_factory):
     """Tests share one store, and never touch the user's."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ODDSMITH_CACHE", str(tmp_path_factory.mktemp("store")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def built_in_games_unchecked():
+    """Tests make hundreds of their programs. Those of `test_checking.py` are checked in full."""
+
+    def check(model, with_marks):
+        return model.game.source and check_program(model, with_marks)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("oddsmith.solver.engine.model.checking.check_program", check)
         yield
 
 

@@ -5,7 +5,10 @@ import time
 import pytest
 
 import oddsmith
+from oddsmith.solver import games
 from oddsmith.solver.engine.model import checking
+from oddsmith.solver.engine.model.checking import check_program
+from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.machine.llvm import operations
 from oddsmith.solver.language.replayer import guards
 from oddsmith.solver.runtime.jit.compiling import Kernel
@@ -115,3 +118,22 @@ def test_a_wait_for_our_own_compiling_is_not_taken_for_a_loop_in_the_rules(solve
     monkeypatch.setattr(Kernel, "compiled_for", slowly)
     assert not solved(SMALL.format(line="self.gain(face)", payoff=0))[1]
     assert not waits
+
+
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("pig", {}),
+        ("halloween", {"players": 3}),
+        ("skulduggery", {"spirit": 2, "advanced": True}),
+        ("saebel", {"ring": "1,2,skull,5,saber,3,4", "players": 3}),
+        ("microbin", {"players": 3}),
+    ],
+)
+def test_a_built_in_game_is_checked_too_and_passes(monkeypatch, game, settings):
+    checked = []
+    monkeypatch.setattr("oddsmith.solver.engine.model.programs.compile_folders", list)
+    monkeypatch.setattr(checking, "check_program", lambda *own: checked.append(check_program(*own)))
+    known = games.find(game)
+    (setup,) = known.setups(known.settings.read(settings))
+    assert not Model(known, setup.settings).program.replay and checked
