@@ -177,7 +177,8 @@ class _SelfPlay:
             for model in self._models:
                 stack.enter_context(model.explaining())
             count = play_examples.call(*self._rules, *work)
-        if count <= 0:
+        # A few games may all stop before any roll, but not those that are played at random.
+        if count < 0 or (at_random and not count):
             raise unvalued(self._model)
         return Examples._make(column[:count] for column in examples)
 

@@ -84,7 +84,7 @@ ROLL, DRAW, CHOICE, FORCED = "roll", "draw", "choice", "forced"
 FRACTIONS = "gain"
 """In place of a field that has `Regrown`: a gain may be a fraction."""
 _MOST_LISTED_OPTIONS = 32
-_TOO_MANY_OPTIONS = f"there are {{}} options, and the limit is {MOST_MOVES}: choose in two steps"
+_TOO_MANY_OPTIONS = f"there are {{}} options, and the limit is {MOST_MOVES:,}: choose in two steps"
 
 
 @dataclass(eq=False)

@@ -26,7 +26,7 @@ from oddsmith.solver.runtime.parsing import tidy, typed
 NO_OPTIONS = "there is no option to choose from: test for that first, or add one such as 'pass'"
 EMPTY_BAG = "there is nothing left to draw: test for that first, as in 'if sum(bag):', or refill it"
 NO_DIE = "this is no die: roll one such as d6, or Die([1, 1, 2])"
-TOO_MANY_OPTIONS = f"there are over {MOST_MOVES} options, which is the limit: choose in two steps"
+TOO_MANY_OPTIONS = f"there are over {MOST_MOVES:,} options, which is the limit: choose in two steps"
 NO_GAINS = (
     'gain is for a game that is played for points: add goal = Goal("points"), or add to a field'
 )
