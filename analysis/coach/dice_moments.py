@@ -102,7 +102,9 @@ class DiceMoment:
             return told
         side, now, unit = model.side_of(seat), self._points(), unit_of(model)
         scores = (
-            f" That leaves it at {by_seat(f'{one:.0f}' for one in now)}." if now.max() >= 0 else ""
+            f" That leaves it at {by_seat(f'{round(one, 6) + 0:.10g}' for one in now)}."
+            if now.max() >= 0
+            else ""
         )
         gain = round(now[side] - points[side], 6)
         unit = re.sub(r"s\b", "", unit, count=1) if abs(gain) == 1 else unit

@@ -162,7 +162,7 @@ def part(record: Any, name: str) -> Any:
         return 0
     if name not in (parts := getattr(record, "parts", {})):
         fix = f"use {either(parts)}" if parts else "leave that out, or read its items with [0]"
-        raise Mismatch(f"{typed(frozen(record))} has no {name}: {fix}")
+        raise Mismatch(f"there is no part called {name}: {fix}")
     return parts[name]
 
 

@@ -4,6 +4,7 @@ import ast
 import functools
 import linecache
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import CodeType
@@ -65,6 +66,7 @@ def _parsed(text: str) -> tuple[dict[Any, list[Any]], dict[Any, list[CodeType]],
         module = compile(tree, "", "exec", dont_inherit=True)
     except SyntaxError:
         return nodes, codes, []
+    drop_logs(tree)
     functions = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.Lambda))
     for node in sorted(functions, key=lambda node: node.col_offset):
         first = min(one.lineno for one in (node, *getattr(node, "decorator_list", ())))
@@ -72,6 +74,27 @@ def _parsed(text: str) -> tuple[dict[Any, list[Any]], dict[Any, list[CodeType]],
     for code in _codes_in(module):
         codes.setdefault((code.co_name, code.co_firstlineno), []).append(code)
     return nodes, codes, text.split("\n")
+
+
+def drop_logs(tree: ast.AST) -> None:
+    """Keep empty each local list that is only ever added to, so that no state need hold it."""
+    for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
+        uses, made, additions = Counter[str](), set[str](), list[tuple[str, ast.Expr, ast.expr]]()
+        for node in ast.walk(function):
+            match node:
+                case ast.Name(name) | ast.arg(name):
+                    uses[name] += 1
+                case ast.Global(names) | ast.Nonlocal(names):
+                    uses.update(names)
+                case ast.Assign([ast.Name(name)], ast.List([])):
+                    uses[name] -= 1
+                    made.add(name)
+                case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item], [])):
+                    uses[name] -= not isinstance(item, ast.Starred)
+                    additions.append((name, node, item))
+        for name, statement, item in additions:
+            if name in made and name in names_bound(function) and not uses[name]:
+                statement.value = item
 
 
 def _codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -44,7 +44,7 @@ LONGEST_LIST, _LARGEST_SET = 24, 64
 """A state has room for so many items of a list that grows."""
 NO_FORM = (
     "a compiled field holds whole numbers or words, a list or a set of them, or a dictionary of "
-    "whole numbers that keeps its keys: give it one of those"
+    "whole numbers that keeps its keys: give it one of those, or make a field for each key"
 )
 
 

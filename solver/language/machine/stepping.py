@@ -104,7 +104,7 @@ def _save(b: Builder, number: int, held: Held) -> None:
             )
         else:
             count = length(b, register)
-            cause = Limit(f"{variable.name} has {{}} items, too many to remember: keep counts")
+            cause = Limit(f"{variable.name} grows too long to remember: keep a count or a total")
             b.check(compare(b, "le", count, Static(len(rest))), cause, count)
             moves.write_cell(b, first, count)
 

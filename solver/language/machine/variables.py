@@ -163,7 +163,7 @@ def _bare(text: str) -> str:
 
 def some_of(words: Sequence[str]) -> str:
     """List the words that may be typed, or the first few."""
-    known = [*dict.fromkeys(map(one_word, words))]
+    known = [*dict.fromkeys(words)]
     if len(known) > _MOST_SUGGESTED:
         return f"one like {either(known[:3])}"
     return either(known or ["a value that the rules give it"])

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
-from oddsmith.solver.language.compiler.source import source_of
+from oddsmith.solver.language.compiler.source import drop_logs, source_of
 from oddsmith.solver.language.replayer.rewriting import CALLEE, HOOKS, pausing_names, rewrite
 from oddsmith.solver.runtime.recursion import deep_recursion
 
@@ -51,6 +51,7 @@ class Twins:
         pausing = pausing_names(trees.values())
         for file, tree in trees.items():
             with contextlib.suppress(SyntaxError, RecursionError), deep_recursion():
+                drop_logs(tree)
                 rewrite(tree, pausing)
                 self._add(_with_hooks(compile(tree, file, "exec", dont_inherit=True), hooks))
         self._twins = {function: self._twin_of(function) for function in functions}

@@ -1,5 +1,6 @@
 """Any value of the rules, as a user reads and types it."""
 
+import contextlib
 import dataclasses
 import functools
 import itertools
@@ -62,7 +63,12 @@ def attributes(seen: Any) -> dict[str, Any]:
         return {"value": shown(value.value)}
     is_record = dataclasses.is_dataclass(value) and not isinstance(value, type)
     names = [one.name for one in dataclasses.fields(value)] if is_record else []
-    return {name: shown(getattr(value, name)) for name in names or getattr(value, "_fields", ())}
+    found = {name: shown(getattr(value, name)) for name in names or getattr(value, "_fields", ())}
+    for name, own in vars(type(value)).items() if found else ():
+        # A property may not suit every value.
+        with contextlib.suppress(Exception):
+            found |= {name: shown(getattr(value, name))} if isinstance(own, property) else {}
+    return found
 
 
 def shown(value: Any) -> Any:

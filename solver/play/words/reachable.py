@@ -64,6 +64,8 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
     met = [states for states in tried if states is not None]
     if len(met) < len(samples):
         return Reachable()
+    if not any(map(len, met)) and _has_a_twin(model, typed, changed, samples):
+        return Reachable(met[0])
     changes = np.vstack(
         [states[:, changed] - cells for cells, states in zip(samples, met, strict=True)]
     )
@@ -74,6 +76,19 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
         if states is not None:
             return Reachable(states)
     return Reachable(values=_alike_in_all(stop, [states for states in met if len(states)]))
+
+
+def _has_a_twin(model: Any, typed: Ints, changed: Sequence[int], samples: Ints) -> bool:
+    """Say whether these turns come to the same place as another pause.
+
+    A replayer has a pause for each part of the table that a variable may be a second name for.
+    """
+    if not (replay := model.program.replay):
+        return False
+    shapes, most = replay.replayer.stops.shapes, _MOST_MOVES / _MOST_STARTS
+    turns = filter(None, (_turn_from(model, typed, changed, row[None], most) for row in samples))
+    pauses = {pause for turn in turns for pause in turn.decisions[:, PAUSE].tolist()}
+    return any(shapes[pause].places == shapes[typed[PAUSE]].places for pause in pauses)
 
 
 def look_through(model: Any, table: Ints) -> None:

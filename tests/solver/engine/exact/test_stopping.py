@@ -122,3 +122,11 @@ def test_what_is_really_endless_is_refused(cli, game, command, body, others, wor
 def test_a_die_that_explodes_by_calling_itself(game):
     body = "face = self.roll(d6)\nself.gain(face)\nif face == 6:\n    self.turn(me)"
     require(game(body), [4.2], "estimated")
+
+
+@pytest.mark.parametrize("is_replayed", [False, True])
+def test_a_log_that_is_never_read_is_no_part_of_a_state(game, request, is_replayed):
+    if is_replayed:
+        request.getfixturevalue("never_compiled")
+    body = "log = []\n" + PAY.format(-1).replace("    face =", "    log.append(face)\n    face =")
+    require(game(body), [paying(1)], "bounded")

@@ -89,3 +89,60 @@ def test_a_chart_reads_the_parts_of_a_record(cli, tmp_path):
     assert cli("chart", DUEL, "--set", "life=2", "--out", tmp_path)[0] == 0
     (page,) = tmp_path.glob("*.md")
     assert "he health of" in page.read_text() or "he stance of" in page.read_text()
+
+
+VILLAGE = """\
+from dataclasses import dataclass, field
+
+from oddsmith import Die, Rules, per_seat
+
+@dataclass
+class Player:
+    wood: int = 0
+    built: list = field(default_factory=list)
+
+    @property
+    def points(self):
+        return 3 * len(self.built)
+
+class Village(Rules):
+    folk = per_seat(Player())
+    played = 0
+
+    def turn(self, me):
+        own = self.folk[me]
+        own.wood += self.roll(Die([0, 2]))
+        while self.choose(["pass", "build"] if own.wood > 1 else ["pass"]) == "build":
+            own.wood -= 2
+            own.built.append("hut")
+        self.played += 1
+
+    def over(self):
+        return self.played == 2
+
+    def payoff(self, seat):
+        return (len(self.folk[seat].built) - len(self.folk[1 - seat].built) + 1) / 2
+"""
+
+
+@pytest.fixture
+def village(tmp_path):
+    (path := tmp_path / "village.py").write_text(VILLAGE)
+    return path
+
+
+def test_a_second_name_for_a_seats_record_goes_with_that_seat(village):
+    at = "seat=2 played=1 folk=(0,()),(2,())"
+    advice = oddsmith.advise(village, at=at)
+    assert {one.action: one.value for one in advice.options} == {"build": 1, "pass": 0.5}
+    with pytest.raises(oddsmith.OddsmithError, match="no turn at this table"):
+        oddsmith.advise(village, at=f"{at} decision=1")
+
+
+def test_a_plain_attribute_starts_as_the_class_has_it(village):
+    assert oddsmith.odds(village, "played == 0", within="1 roll")["answer"] == pytest.approx(0.5)
+
+
+def test_a_question_reads_a_property_and_the_rules_name_the_parts(village):
+    assert oddsmith.odds(village, "folk[1].points")["mean"] == pytest.approx(1.5)
+    assert oddsmith.rules(village).position["folk"].startswith("(wood,built), such as")
