@@ -134,7 +134,8 @@ class Freezer:
         return (_SETS[type(value)], *self._each(items, met))
 
     def _object(self, value: Any, met: Met) -> Frozen:
-        if _is_record(kind := type(value)):
+        kind: Any = type(value)
+        if _is_record(kind):
             parts = self._each([kind, *vars(value), *vars(value).values()], own := Met(self))
             if not own.things[1:]:
                 return RECORD, *parts

@@ -63,7 +63,7 @@ def attributes(seen: Any) -> dict[str, Any]:
         return {"value": shown(value.value)}
     is_record = dataclasses.is_dataclass(value) and not isinstance(value, type)
     names = [one.name for one in dataclasses.fields(value)] if is_record else []
-    found = {name: shown(getattr(value, name)) for name in names or getattr(value, "_fields", ())}
+    found = {name: shown(getattr(value, name)) for name in names or getattr(value, "_fields", [])}
     for name, own in vars(type(value)).items() if found else ():
         # A property may not suit every value.
         with contextlib.suppress(Exception):
