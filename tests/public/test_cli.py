@@ -211,7 +211,10 @@ SKULDUGGERY = "advise skulduggery --set spirit=2 --at"
         ("odds pig --strategy random,random,random", "3 strategies were given for 2 seats"),
         ("odds pig --strategy best-response", "only one seat"),
         ("odds pig win --out plot.png", "only a distribution"),
-        ("odds saebel --set championship=true --strategy random", "only for best play"),
+        (
+            "odds saebel --set championship=true --set ring=none --set tokens=1 --strategy random",
+            "only for best play",
+        ),
         ("odds seven-skulls dog --strategy random", "ask 'value'"),
         ("odds seven-skulls value --at hand=1,2", "from the opening"),
         ("simulate pig --games 1", "100 or more"),

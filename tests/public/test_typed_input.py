@@ -330,7 +330,7 @@ class Announced(Exception):
     [
         lambda: oddsmith.simulate("pig", games=10**9, target=20),
         lambda: oddsmith.simulate("seven-skulls", games=10**9, sides=3, coins=3),
-        lambda: oddsmith.sweep("pig", "target=100..200"),
+        lambda: oddsmith.sweep("pig", "target=400..406"),
     ],
 )
 def test_a_long_job_starts_with_an_estimate(job, caplog, monkeypatch):

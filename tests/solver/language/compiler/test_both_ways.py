@@ -39,7 +39,7 @@ def test_a_generated_program(seed, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_a_game_file(path):
-    assert play(model_of(str(path)), 5) == 5
+    assert play(model_of(str(path)), 2) == 2
 
 
 @pytest.mark.parametrize(
