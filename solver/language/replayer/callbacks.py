@@ -26,7 +26,7 @@ from oddsmith.solver.language.tracebacks import Site, site_of
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge, unknown
 from oddsmith.solver.runtime.memory import spare_bytes
 
-MOVES_A_SECOND = 30_000
+MOVES_A_SECOND = 15_000
 """Roughly."""
 _WORTH_SAYING, _LOOK_EVERY = 100_000, 2**15
 """In moves."""
