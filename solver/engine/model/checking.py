@@ -62,6 +62,9 @@ def check_program(model: Any, with_marks: Callable[[], Any] | None) -> None:
         site = site if site and site.line else site_of(turn.co_filename, turn.co_firstlineno)
         if not replay:
             raise Learned(declined=((site, _DIFFERS),)) from None
+        if replay.replayer.run.has_sorted and isinstance(error, Differs):
+            # Another run of CPython could go through that set in the replayer's order.
+            return
         if replay.replayer.lessons.merges:
             raise Learned(merges=False) from None
         raise GameFault(

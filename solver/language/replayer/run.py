@@ -104,6 +104,8 @@ class Run(Answers):
         self._paused: State | None = None
         self.asked = Asked(None, [None])
         self.taken: Move = 0
+        self.has_sorted = False
+        """Whether the rules have gone through a set to which CPython gives no lasting order."""
 
     def after(self, state: State, move: Move) -> State | None:
         """Make a move, and return the next state. It is None if the move must be some dice.
@@ -150,6 +152,7 @@ class Run(Answers):
     def in_order(self, items: Any) -> Any:
         """Sort a set whose order would change from one run of Python to the next."""
         is_unsteady = type(items) in (set, frozenset) and not has_steady_order(items)
+        self.has_sorted |= is_unsteady and len(items) > 1
         return sorted(items, key=rising) if is_unsteady else items
 
     def enter(self, callee: Any) -> Any:

@@ -65,8 +65,8 @@ class Table(dict[str, Any]):
         """Give each field its value as it is declared."""
         declared = (one for one in self._game.fields.values() if one.name not in self._undeclared)
         self.update({one.name: one.first_value() for one in declared})
-        kind = type(self.rules)
-        vars(self.rules).update({n: getattr(kind, n) for n in self._undeclared if hasattr(kind, n)})
+        for name in (one for one in self._undeclared if hasattr(self.rules, one)):
+            vars(self.rules)[name] = getattr(self.rules, name)
         self.is_touched = True
 
     def lay(self, state: Sequence[int]) -> None:

@@ -58,7 +58,8 @@ def either_way(request):
 
 
 def test_a_method_of_a_constant(tmp_path):
-    assert bonus_of(path := write(tmp_path, "CARD.worth()")) == 1
+    path = write(tmp_path, "CARD.worth()")
+    assert bonus_of(path) == 1
     path.write_text(path.read_text().replace("* 1", "* 9"))
     assert bonus_of(path) == 9
 

@@ -7,6 +7,7 @@ import pytest
 
 import oddsmith
 from oddsmith.solver import games
+from tests.conftest import python
 from tests.support.helpers import model_of
 from tests.support.whole_tree import tree_value
 
@@ -144,3 +145,10 @@ def test_awkward_python_is_right_before_any_check_has_to_step_in(tmp_path, body)
     if replay := solved_rightly(game_with(tmp_path, body)):
         assert "just what Python does" not in replay.how_to_compile()
         assert replay.replayer.lessons.merges
+
+
+@pytest.mark.parametrize("seed", "12")
+def test_rolls_within_a_set_of_words_whatever_order_this_run_of_python_gives_it(tmp_path, seed):
+    body = "x = sum(len(word) for word in {*self.roll(Die(['a', 'bb']), 2)} if self.roll(d2) == 1)"
+    done = python("-m", "oddsmith", "solve", game_with(tmp_path, body), PYTHONHASHSEED=seed)
+    assert "1.125000000" in done.stdout, done.stderr

@@ -80,7 +80,7 @@ def test_simulation_agrees(game):
 
 def test_an_export_has_the_keys_and_the_words(tmp_path):
     path = oddsmith.export(MARKET, format="csv", out=tmp_path, rounds=1)
-    with open(path, encoding="utf-8-sig") as file:
+    with path.open(encoding="utf-8-sig") as file:
         rows = [*csv.DictReader(file)]
     assert "sold_salt" in rows[0] and "fish,fish" in {row["basket_1"] for row in rows}
 
