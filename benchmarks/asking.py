@@ -97,7 +97,8 @@ def profiles() -> None:
             seconds = mdp.origin.solution.seconds
             return seconds if seconds > 5 else solve(mdp.model).seconds
 
-        _ = mdp.best
+        # The first line-up finds best play, and may compile a kernel.
+        meet()
         ours, yardstick = (meet(), solving()) if name == "microbin" else medians(meet, solving)
         compare(f"a line-up in {name}", ours, yardstick, "a solve")
 
