@@ -158,7 +158,7 @@ def named(tmp_path_factory):
     (path := tmp_path_factory.mktemp("games") / "named.py").write_text(NAMED, encoding="utf-8")
 
     def game(*actions, **guide):
-        scope = {"__name__": "__main__", "ACTIONS": actions or ("a", "b"), "GUIDE": guide}
+        scope = {"__name__": "a_notebook", "ACTIONS": actions or ("a", "b"), "GUIDE": guide}
         exec(compile(NAMED, path, "exec"), scope)
         return scope["Named"]
 
