@@ -20,10 +20,17 @@ from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.positions import best_other
 from oddsmith.solver.engine.model.standing import has_standing, standings
 from oddsmith.solver.language.compiler.declared import SEAT
-from oddsmith.solver.language.machine.variables import split_items
 from oddsmith.solver.language.rules.dice import Roll
 from oddsmith.solver.language.rules.moves import END_OF_TURN, NOBODY
-from oddsmith.solver.language.rules.words import Entries, Word, attributes, meant, rising, shown
+from oddsmith.solver.language.rules.words import (
+    Entries,
+    Word,
+    attributes,
+    meant,
+    part_names,
+    rising,
+    shown,
+)
 from oddsmith.solver.play.spans.counting import (
     ACTION,
     ACTIONS,
@@ -314,8 +321,8 @@ def _plain(value: Any, seat: int | None = None) -> Any:
         return as_fraction(float(own))
     if named := attributes(value):
         parts = {identifier(name): _plain(part) for name, part in named.items()}
-        own = [*parts.values()][: len(split_items(value[1:-1]))]
-        record = Record(own) if value.startswith("(") else Named(identifier(value))
+        fields = (parts[identifier(name)] for name in part_names(own))
+        record = Record(fields) if value.startswith("(") else Named(identifier(value))
         record.parts = parts
         return record
     if isinstance(value, Word) and isinstance(own, Collection):

@@ -63,9 +63,8 @@ def locate(locator: Locator, state: Ints) -> int:
     )
     if node == ABSENT or len(locator.outer) == 0:
         return node
-    copy = look_up(locator.copies, word_in(locator.codec, key, 0) & outer | locator.slots[node, 1])[
-        0
-    ]
+    of_the_copy = word_in(locator.codec, key, 0) & outer | locator.slots[node, 1]
+    copy = look_up(locator.copies, of_the_copy)[0]
     return ABSENT if copy == ABSENT else locator.first[copy] + locator.slots[node, 0]
 
 

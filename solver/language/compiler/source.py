@@ -71,7 +71,7 @@ def _parsed(text: str) -> tuple[dict[Any, list[Any]], dict[Any, list[CodeType]],
     for node in sorted(functions, key=lambda node: node.col_offset):
         first = min(one.lineno for one in (node, *getattr(node, "decorator_list", ())))
         nodes.setdefault((getattr(node, "name", "<lambda>"), first), []).append(node)
-    for code in _codes_in(module):
+    for code in codes_in(module):
         codes.setdefault((code.co_name, code.co_firstlineno), []).append(code)
     return nodes, codes, text.split("\n")
 
@@ -97,11 +97,12 @@ def drop_logs(tree: ast.AST) -> None:
                 statement.value = item
 
 
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """Yield the code of each function and class within some code, however deep it lies."""
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield inner
-            yield from _codes_in(inner)
+            yield from codes_in(inner)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -5,11 +5,11 @@ import bisect
 import contextlib
 import dis
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
-from oddsmith.solver.language.compiler.source import drop_logs, source_of
+from oddsmith.solver.language.compiler.source import codes_in, drop_logs, source_of
 from oddsmith.solver.language.replayer.rewriting import CALLEE, HOOKS, pausing_names, rewrite
 from oddsmith.solver.runtime.recursion import deep_recursion
 
@@ -57,7 +57,7 @@ class Twins:
         self._twins = {function: self._twin_of(function) for function in functions}
 
     def _add(self, module: CodeType) -> None:
-        codes = [*_codes_in(module)]
+        codes = [*codes_in(module)]
         times = Counter(map(_key, codes))
         self._codes |= {_key(code): code for code in codes if times[_key(code)] == 1}
         self._rewritten |= {id(code): code for code in codes if not _is_left_alone(code)}
@@ -102,12 +102,6 @@ def _key(code: CodeType) -> tuple[str, str, int]:
 
 def _is_left_alone(code: CodeType) -> bool:
     return code.co_name in ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>")
-
-
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from (inner, *_codes_in(inner))
 
 
 def _with_hooks(code: CodeType, hooks: object) -> CodeType:

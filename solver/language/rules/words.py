@@ -56,14 +56,19 @@ def meant(shown: Any) -> Any:
     return shown.value if isinstance(shown, Word) else shown
 
 
+def part_names(value: Any) -> list[str]:
+    """Return the names of the fields of a dataclass or a named tuple. Other values have none."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return [one.name for one in dataclasses.fields(value)]
+    return [*getattr(value, "_fields", ())]
+
+
 def attributes(seen: Any) -> dict[str, Any]:
     """Return by name the parts of the record or the enum that a `scalar` stands for."""
     value = meant(seen)
     if isinstance(value, Enum):
         return {"value": shown(value.value)}
-    is_record = dataclasses.is_dataclass(value) and not isinstance(value, type)
-    names = [one.name for one in dataclasses.fields(value)] if is_record else []
-    found = {name: shown(getattr(value, name)) for name in names or getattr(value, "_fields", [])}
+    found = {name: shown(getattr(value, name)) for name in part_names(value)}
     for name, own in vars(type(value)).items() if found else ():
         # A property may not suit every value.
         with contextlib.suppress(Exception):

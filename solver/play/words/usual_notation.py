@@ -31,7 +31,7 @@ from oddsmith.solver.language.machine.variables import (
 )
 from oddsmith.solver.language.rules.fields import LARGEST_STORED, TableField
 from oddsmith.solver.language.rules.moves import NOBODY
-from oddsmith.solver.language.rules.words import attributes, one_word, scalar
+from oddsmith.solver.language.rules.words import meant, one_word, part_names, scalar
 from oddsmith.solver.play.words.completing import Candidate
 from oddsmith.solver.play.words.reachable import always_reset, look_through
 from oddsmith.solver.runtime import parsing
@@ -77,10 +77,9 @@ def vocabulary(model: Any) -> tuple[dict[str, str], str]:
 
 
 def _kind_of(held: Variable) -> str:
-    if records := [word for word in held.words if word[0] == "(" and attributes(word)]:
-        names = [*attributes(records[0])][: len(split_items(records[0][1:-1]))]
-        if held.form == NUMBER:
-            return f"({','.join(names)}), such as {max(records, key=len)}"
+    records = [word for word in held.words if word[0] == "(" and part_names(meant(word))]
+    if records and held.form == NUMBER:
+        return f"({','.join(part_names(meant(records[0])))}), such as {max(records, key=len)}"
     if held.form == NUMBER:
         return either(
             [some_of(held.words)] * bool(held.words) + ["a number"] * (held.low <= held.high)
