@@ -220,3 +220,11 @@ class Study:
         player = Player("strategy", choose=choose)
         found = self._mean(self._by_setup(lambda play: Result(*play.cost(player)), self.plays))
         return np.maximum(found.values, 0), found.accuracy
+
+    def trial(self, choose: Callable[[Board], Ints], size: float) -> tuple[Result, Result]:
+        """Return a strategy's cost and its chance of a large mistake: see `Play.trial`."""
+        player = Player("strategy", choose=choose)
+        costs, chances = zip(
+            *self._by_setup(lambda play: play.trial(player, size), self.plays), strict=True
+        )
+        return self._mean(costs), self._mean(chances)

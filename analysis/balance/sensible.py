@@ -42,7 +42,7 @@ class Sensible:
         rule = best_rule(study)[0]
 
         def played(mdp: Decisions) -> tuple[Decisions, Ints, Floats | None]:
-            strategy = strategy_of(rule, mdp.graph, kinds_of_choice(mdp.model))
+            strategy = strategy_of(rule, mdp, kinds_of_choice(mdp.model))
             if study.is_exact:
                 return mdp, strategy, mdp.played(strategy, True, roughly=False)[1]
             # Sampled games are those of best play.

@@ -1,73 +1,135 @@
-"""The pocket card: the lines and tables that lose least for a page, and what playing so costs."""
+"""The pocket card: the lines and tables that lose least in its form, and what playing so costs."""
 
+import functools
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.charts.cards import printed
-from oddsmith.analysis.charts.cards.improving import Tryouts
-from oddsmith.analysis.charts.cards.page import filled_page
-from oddsmith.analysis.charts.cards.pars import pars_for, with_pars
-from oddsmith.analysis.charts.cards.printed import Card, Section
-from oddsmith.analysis.charts.cards.shortest import best_rule
-from oddsmith.analysis.charts.cards.situations import Situations
+from oddsmith.analysis.charts.cards import rules, sections
+from oddsmith.analysis.charts.cards.improving import met_by_best_play, met_with_slips, taken_in
+from oddsmith.analysis.charts.cards.page import filled_card
+from oddsmith.analysis.charts.cards.pars import Pars, pars_for, with_pars
+from oddsmith.analysis.charts.cards.playing import (
+    SURE_WIN,
+    Attention,
+    decisions_met,
+    gives_up_a_sure_win,
+    strategy_of,
+)
+from oddsmith.analysis.charts.cards.printed import Blunders, Card, Section
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.study import Study
+from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.play.strategies.leanings import Board
+from oddsmith.solver.play.words.choices import kinds_on_the_card
 from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.store.passes import kept
 
-_ROUNDS = 2
-_OF_THE_RULES_COST, _PRICES = 0.001, (0.0015, 0.01)
-"""What a line of print must save: a part of the rule's cost, within so many percentage points."""
-_IF_SAMPLED = 4
-_BLUNDER = 10
-"""A mistake of so many percentage points counts double."""
-_HOW = "For each kind of choice, follow the first line that applies and can be done."
+_FIRST_PRICE, _LEAST_PRICE = 0.003, 0.0004
+"""What a row of a table must save, in percentage points."""
+_OF_THE_LOSS, _IF_SAMPLED = 0.0006, 3
+"""After a first try, the price is this part of what the card loses."""
+BLUNDER = 5
+"""A mistake of over so many percentage points."""
+_FOR_A_BLUNDER, _MOST_TIMES, _FOR_A_SURE_WIN = 2, 8, 0.5
+_ANYWHERE = 0.002
+_POSITIONS_FOR_A_SCALE = 20_000
 
 
 def card(study: Study) -> Card:
     """Return a game's card, from the store if it is there."""
-    game, settings = study.game, study.settings
-    plain, accuracy = kept(study.item("card"), lambda: _search(study))
+    game, (plain, accuracy) = study.game, _stored(study)
     about = study.setups[0].about if len(study.setups) == 1 else ""
-    subject = Subject(game.manual.title, about, settings, study.model.goal, study.plan.notes)
-    sections = [*map(Section.from_plain, plain["sections"])]
-    grids = [one.grid for section in sections for one in section.entries if one.grid]
-    how = _HOW + (
-        " At a blank cell, read on." if any("" in row for one in grids for row in one.cells) else ""
-    )
-    return Card(
-        subject, game.manual.credit, how, sections, plain["example"], plain["costs"], accuracy
-    )
+    subject = Subject(game.manual.title, about, study.settings, study.model.goal, study.plan.notes)
+    printed = [*map(Section.from_plain, plain["sections"])]
+    has_lines = any(one.lines for one in printed)
+    how = "Follow the first numbered line that applies and can be done." * has_lines
+    chance, size, margin = plain["blunders"]
+    blunders = Blunders(chance, size, Accuracy(**margin))
+    costs, example = plain["costs"], plain["example"]
+    return Card(subject, game.manual.credit, how, printed, example, costs, accuracy, blunders)
+
+
+def card_strategy(study: Study) -> Callable[[Board], Ints]:
+    """Return a function that gives the choices of a game's card on any board."""
+    plain, _ = _stored(study)
+    rule, decisions = rules.from_plain(plain["rule"]), _decisions_with(plain["pars"])
+    return lambda board: strategy_of(rule, board, decisions(board.model))
+
+
+def point_of(study: Study) -> float:
+    """Return what stands for a percentage point in a game's results.
+
+    A game whose value is near 0, as Blackjack's is, goes by what its decisions have at stake.
+    """
+    if study.model.goal.is_share:
+        return study.point
+    mdp = study.varied_decisions[0]
+    nodes, often = decisions_met(mdp.graph, mdp.occupancy, _POSITIONS_FOR_A_SCALE)
+    if not len(nodes):
+        return study.point
+    options = mdp.options(nodes)
+    stake = np.average(np.maximum.reduceat(options.loss, options.starts), weights=often)
+    return max(study.point, float(stake) / 100)
+
+
+def _stored(study: Study) -> tuple[dict[str, Any], Accuracy]:
+    return kept(study.item("card"), lambda: _search(study))
+
+
+def _decisions_with(pars: Sequence[Pars]) -> Callable[[Model], list[Choice]]:
+    @functools.cache
+    def decisions(model: Model) -> list[Choice]:
+        found = [*map(partial(with_pars, model), kinds_on_the_card(model), pars)]
+        more = {"make a move that is sure to win": SURE_WIN} if model.goal.is_share else {}
+        return [replace(one, habits={**one.habits, **more}) for one in found]
+
+    return decisions
 
 
 def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
-    rule, _, costs, accuracy = best_rule(study)
-    decisions = partial(with_pars, pars_for(study.varied_decisions[0]))
-    tryouts, point = Tryouts(study, decisions), study.point
-    # So the card is never dearer than the rule of thumb.
-    tryouts.tried[rule] = costs, accuracy
-    price = np.clip(_OF_THE_RULES_COST * costs.mean(), *np.multiply(_PRICES, point))
+    pars, point = pars_for(study.varied_decisions[0]), point_of(study) or 1
+    decisions, size = _decisions_with(pars), _rounded(BLUNDER * point)
+    attention = Attention(partial(_felt, size, study.model.goal.is_share), _ANYWHERE, True)
+    kinds, choices = met_by_best_play(study, decisions, attention), decisions(study.model)
+    is_by_hand = study.game.guide.card is not None
+    rule = filled_card(kinds, choices, _FIRST_PRICE * point, is_by_hand)
+    if study.is_exact:
+        kinds = taken_in(kinds, met_with_slips(study, decisions, attention, rule))
+    lost = sum(kind.lost(part).sum() for kind, part in zip(kinds, rule, strict=True))
     # A sample of games would be fitted in its accidents.
-    price *= 1 if tryouts.is_exact else _IF_SAMPLED
-    # A rule's few lines would only be in the way of the tables.
-    rule = tuple(part._replace(lines=()) for part in rule)
-    for left in reversed(range(_ROUNDS if tryouts.is_exact else 1)):
-        rule, price = filled_page([_wary(kind, point) for kind in tryouts.kinds], rule, price)
-        if rule in tryouts.tried:
-            break
-        tryouts.play(rule, follows=left > 0)
-    costs, accuracy = tryouts.tried[rule := tryouts.best]
-    parts = zip(tryouts.kinds, rule, decisions(study.model), strict=True)
-    sections = [
-        asdict(printed.section(kind, part, one.note)) for kind, part, one in parts if len(kind)
-    ]
-    example = printed.example(tryouts.kinds, rule)
-    return {"sections": sections, "example": example, "costs": costs.tolist()}, accuracy
+    price = max(_LEAST_PRICE * point, _OF_THE_LOSS * lost) * (1 if study.is_exact else _IF_SAMPLED)
+    rule = filled_card(kinds, choices, price, is_by_hand)
+    costs, blunders = study.trial(lambda one: strategy_of(rule, one, decisions(one.model)), size)
+    parts = [one for one in zip(kinds, rule, choices, strict=True) if len(one[0])]
+    found = {
+        "rule": rule,
+        "pars": pars,
+        "sections": [asdict(sections.section(*one)) for one in parts],
+        "example": sections.example(kinds, rule),
+        "costs": np.maximum(costs.values, 0).tolist(),
+        "blunders": (float(blunders.values[0]), size, asdict(study.accuracy([blunders.accuracy]))),
+    }
+    return found, study.accuracy([costs.accuracy])
 
 
-def _wary(kind: Situations, point: float) -> Situations:
-    sizes = kind.losses / kind.often / (point or 1)
-    return replace(kind, losses=kind.losses * (1 + np.minimum(sizes / _BLUNDER, 1)))
+def _rounded(size: float) -> float:
+    """Return the nearest of 1, 2 and 5 times a power of ten."""
+    power = math.floor(math.log10(size))
+    return min(
+        (float(f"{n}e{power}") for n in (1, 2, 5, 10)), key=lambda n: abs(math.log(n / size))
+    )
+
+
+def _felt(blunder: float, is_for_a_win: bool, options: Options) -> Floats:
+    """A large mistake counts many times over, and so does giving up a sure win."""
+    loss = options.loss
+    times = 1 + np.minimum(loss / blunder, _MOST_TIMES) + _FOR_A_BLUNDER * (loss > blunder)
+    return loss * times + (_FOR_A_SURE_WIN * gives_up_a_sure_win(options) if is_for_a_win else 0)

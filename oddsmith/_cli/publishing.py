@@ -48,7 +48,8 @@ def chart(
         settings |= as_options(**{name: one for name, one in axes.items() if one is not None})
         charts = oddsmith.chart(game, position(at), out=out, formats=formats, **settings).values()
     if as_json:
-        keys = ("name", "title", "files", "cost", "accuracy", "notes", "method")
+        keys: tuple[str, ...] = ("name", "title", "files", "cost", "accuracy", "notes", "method")
+        keys += ("blunders", "blunder_size") if card else ()
         listed = [{key: getattr(one, key) for key in keys} for one in charts]
         print_json({"charts": listed, "method": listed[0]["method"]})
     else:

@@ -1,19 +1,34 @@
-"""The pocket card, as one sheet of paper that needs no colour, and as a page for a phone."""
+"""The pocket card, on paper and as a page for a phone."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import io
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
+from importlib import resources
+from pathlib import Path
+from typing import Any
 
+import matplotlib
 import pandas as pd
+import typst
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.image import imread
 
-from oddsmith.analysis.charts.cards.printed import Axis, Card, Grid, labels_of
-from oddsmith.reports.charts import captions, card_sheet
-from oddsmith.reports.charts.card_sheet import axes_in_words, brief, fills_of, row_labels, stacked
-from oddsmith.reports.charts.cells import ink_on
+from oddsmith.analysis.charts.cards.printed import Blunders, Card, Panel, Section
+from oddsmith.analysis.charts.cards.wording import capital
+from oddsmith.reports.charts import captions
+from oddsmith.reports.charts.card_colours import colours_of
 from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.document import Block, Document, Heading, Items, Paragraph, Span, Table, html
+from oddsmith.reports.output import fonts
 from oddsmith.reports.output.destinations import CARD_FORMATS, PAPERS
-from oddsmith.reports.output.numbers import gap, with_unit
-from oddsmith.reports.pictures.page import Page
+from oddsmith.reports.output.numbers import difference, gap, with_unit
+from oddsmith.reports.pictures.page import require_axes, root_of
 from oddsmith.solver.language.rules.settings import as_told
+
+_DOTS_PER_INCH = 200
 
 
 class PocketCard(Chart):
@@ -26,112 +41,152 @@ class PocketCard(Chart):
         subject = card.subject
         name = captions.subtitle(subject)
         self._subtitle = "Pocket card · " + (name if title else name.partition(" · ")[2])
-        table = pd.DataFrame(
-            _rows(card), columns=["chart", "panel", "row", "column", "mark", "action"]
-        )
+        rows = (row for section in card.sections for row in _rows(section))
+        table = pd.DataFrame(rows, columns=["chart", "panel", "row", "column", "mark", "action"])
         self._describe(
             "card", title or subject.game_title, subject.caveats, table, card.accuracy, card.cost
         )
+        self.blunders, self.blunder_size = card.blunders.chance, card.blunders.size
 
     @property
     def _notes(self) -> list[str]:
         card, unit = self._card, self._card.subject.goal.unit
-        each = "a game" if card.exploited is None else "a hand"
-        cost = (
-            f"Playing by this card alone costs {gap(card.cost, unit, card.accuracy)} {each} "
-            "against best play"
-        )
-        cost += ", averaged over the seats." if len(card.costs) > 1 else "."
+        each = "game" if card.exploited is None else "hand"
+        cost = f"Playing by this card costs {gap(card.cost, unit, card.accuracy)} a {each}"
+        cost += " against best play" + (", averaged over the seats." if card.costs[1:] else ".")
         if card.exploited is not None:
             cost += (
                 " An opponent who knows that you follow it can win "
                 f"{with_unit(card.exploited, unit, card.accuracy)} a hand."
             )
-        return [card.accuracy.worded(cost), *self.notes]
+        blunders = card.blunders
+        size = difference(blunders.size, unit)
+        errs = f"It makes a mistake of over {size} in {_share(blunders)} of {each}s."
+        return [card.accuracy.worded(cost), errs, *self.notes]
 
     @property
     def _small_print(self) -> list[str]:
         settings, accuracy = captions.small_print(self._card.subject, self._card.accuracy)
         told = as_told(settings.partition(" ")[2])
-        return [f"{self._card.credit} Card by Oddsmith.".strip(), f"Settings: {told}. {accuracy}"]
+        return [f"{self._card.credit} Card by Oddsmith.".strip(), f"Settings: {told}. {accuracy}."]
 
-    def _page(self) -> Page:
-        heading = self.title, self._subtitle
-        return card_sheet.draw(self._card, self._paper, heading, self._notes, self._small_print)
+    def _plain(self) -> dict[str, Any]:
+        """Return what the templates for paper and for a phone print."""
+        card = self._card
+        return {
+            "title": self.title,
+            "subtitle": self._subtitle,
+            "how": card.how,
+            "sections": [
+                asdict(one) | {"colours": colours_of(one, card.sections)} for one in card.sections
+            ],
+            "example": card.example,
+            "notes": self._notes,
+            "small_print": self._small_print,
+        }
 
-    def _blocks(self) -> Iterator[Block | Grid]:
-        yield Paragraph(self._card.how)
-        for section in self._card.sections:
-            yield Heading(section.title)
-            yield from ([Paragraph(section.note, "small")] if section.note else [])
-            for number, entry in enumerate(section.entries, 1):
-                yield Items([entry.words], "numbered", number)
-                yield from filter(None, [entry.grid])
-        if self._card.example:
-            yield from (Heading("Example"), Paragraph(self._card.example))
-        yield from (Paragraph(note, "notice") for note in self._notes)
-        yield from (Paragraph(line, "small") for line in self._small_print)
+    def _typeset(self, kind: Any) -> bytes:
+        """A picture has both sides of the card, one above the other."""
+        words = fonts.visible(json.dumps(self._plain(), ensure_ascii=False))
+        files = (
+            file for one in {*words} if fonts.is_lacking(one) for file in fonts.files_with(one)
+        )
+        folders = {
+            Path(matplotlib.get_data_path(), "fonts", "ttf"),
+            *(Path(one).parent for one in files),
+        }
+        sheet = {"paper": self._paper, "fonts": fonts.families_for(words)}
+        plain = json.loads(words) | sheet | {"is_one_picture": kind != "pdf"}
+        return typst.compile(
+            resources.files("oddsmith.reports").joinpath("assets/card.typ").read_bytes(),
+            font_paths=sorted(map(str, folders)),
+            ignore_system_fonts=True,
+            format=kind,
+            ppi=_DOTS_PER_INCH,
+            sys_inputs={"card": json.dumps(plain)},
+        )
+
+    def figure(self, ax: Axes | None = None) -> Figure:
+        """A new matplotlib figure with a picture of the card; or given `ax`, that is drawn there."""
+        require_axes(ax)
+        pixels = imread(io.BytesIO(self._typeset("png")))
+        inches = pixels.shape[1] / _DOTS_PER_INCH, pixels.shape[0] / _DOTS_PER_INCH
+        axes = ax or Figure(inches).add_axes((0, 0, 1, 1))
+        axes.imshow(pixels)
+        axes.set_axis_off()
+        return root_of(axes)
 
     def _document(self) -> Document:
-        every = (_as_text(one) if isinstance(one, Grid) else [one] for one in self._blocks())
-        return Document(self.title, self._subtitle, [block for some in every for block in some])
+        card = self._card
+        blocks: list[Block] = [Paragraph(card.how)] if card.how else []
+        blocks += [block for section in card.sections for block in _blocks(section)]
+        blocks += [Heading("Example"), Paragraph(card.example)] if card.example else []
+        blocks += [Paragraph(note, "notice") for note in self._notes]
+        blocks += [Paragraph(line, "small") for line in self._small_print]
+        return Document(self.title, self._subtitle, blocks)
 
     def web_page(self, links: Mapping[str, str] | None = None) -> bytes:
-        blocks = [_laid_out(one) if isinstance(one, Grid) else one for one in self._blocks()]
-        heading = {"title": self.title, "subtitle": self._subtitle}
-        return html.rendered("card.html", **heading, links=links, blocks=blocks).encode()
+        """Return the card as a page for a phone."""
+        return html.rendered("card.html", **self._plain(), links=links).encode()
+
+    def pdf(self) -> bytes:
+        """Return the card for printing."""
+        return self._typeset("pdf")
 
     def _contents(self, kinds: Iterable[str]) -> Iterator[bytes]:
         for kind in kinds:
-            yield from [self.web_page()] if kind == "html" else super()._contents([kind])
+            if kind in ("csv", "md"):
+                yield from super()._contents([kind])
+            else:
+                yield self.web_page() if kind == "html" else self._typeset(kind)
 
 
-def _rows(card: Card) -> Iterator[tuple[str, ...]]:
-    """A row for each cell, and one for each line that has no table."""
-    for section in card.sections:
-        for number, entry in enumerate(section.entries, 1):
-            if not (grid := entry.grid):
-                yield (
-                    section.title,
-                    f"{number}. {entry.words}",
-                    "",
-                    "",
-                    "",
-                    entry.words.partition(": ")[2][:-1],
+def _share(blunders: Blunders) -> str:
+    percent, error = 100 * blunders.chance, 100 * blunders.accuracy.margin
+    if blunders.accuracy.kind == "simulated":
+        return f"{percent:.0f} ± {math.ceil(error)}%"
+    return "under 0.01%" if percent < 0.01 else f"{float(f'{percent:.2g}'):g}%"
+
+
+def _caption(panel: Panel) -> str:
+    return ": ".join(filter(None, [panel.heading, panel.corner]))
+
+
+def _rows(section: Section) -> Iterator[tuple[str, ...]]:
+    """Yield a row for each cell, and one for each sentence that says what to do."""
+
+    def of_a_sentence(words: str) -> tuple[str, ...]:
+        return section.title, words, "", "", "", words.partition(": ")[2].removesuffix(".")
+
+    yield from (of_a_sentence(f"{n}. {line}") for n, line in enumerate(section.lines, 1))
+    for panel in section.panels:
+        if not panel.cells:
+            yield of_a_sentence(f"{panel.heading}: {panel.words}")
+        (down, rows), (across, columns) = panel.rows, panel.columns
+        for row, marks in zip(rows, panel.cells, strict=False):
+            for column, mark in zip(columns, marks, strict=True):
+                place = (
+                    f"{title}: {own}" * bool(own) for title, own in ((down, row), (across, column))
                 )
-                continue
-            panel = f"{number}. {entry.words} {axes_in_words(grid)}"
-            for row, marks in zip(_joined(grid.rows), grid.cells, strict=True):
-                for column, mark in zip(_joined(grid.columns), marks, strict=True):
-                    if mark:
-                        yield section.title, panel, row, column, mark, grid.legend.get(mark, "")
+                action = section.legend.get(mark, section.lead)
+                yield section.title, _caption(panel), *place, mark, action
+    yield from [of_a_sentence(section.last)] if section.last else []
 
 
-def _joined(headings: Sequence[Axis]) -> list[str]:
-    return [" / ".join(labels) for labels in labels_of(headings)]
-
-
-def _as_text(grid: Grid) -> list[Block]:
-    pairs = grid.legend.items()
-    legend = [one for mark, words in pairs for one in ("; ", Span(mark, "code"), f" {words}")]
-    rows = [[label, *marks] for label, marks in zip(_joined(grid.rows), grid.cells, strict=True)]
-    guides = [Paragraph(one) for one in (axes_in_words(grid), legend[1:]) if one]
-    return [*guides, Table(["", *_joined(grid.columns)], rows)]
-
-
-def _laid_out(grid: Grid) -> dict[str, object]:
-    """Return what the page's template needs to know of a table."""
-    columns = []
-    for level, (_, labels) in enumerate(grid.columns):
-        span = len(labels_of(grid.columns[level + 1 :]))
-        headings = [[brief(one)] if span > 1 else stacked(one) for one in labels]
-        columns.append((span, headings * len(labels_of(grid.columns[:level]))))
-    fills = fills_of(grid).items()
-    return {
-        "grid": grid,
-        "axes": axes_in_words(grid),
-        "styles": {mark: f"background:{fill};color:{ink_on(fill)}" for mark, fill in fills},
-        "columns": columns,
-        "rows": row_labels(grid),
-        "gutters": [max(len(brief(one)) for one in labels) for _, labels in grid.rows] or [0],
-    }
+def _blocks(section: Section) -> Iterator[Block]:
+    yield Heading(section.title)
+    yield from [Paragraph(section.note, "small")] if section.note else []
+    yield from [Items(section.lines, "numbered")] if section.lines else []
+    yield from [Paragraph(section.lead)] if section.lead else []
+    for panel in section.panels:
+        yield from [Heading(_caption(panel), 3)] if _caption(panel) else []
+        (down, rows), (across, columns) = panel.rows, panel.columns
+        corner = " / ".join(
+            f"{title} {arrow}" for title, arrow in ((down, "↓"), (across, "→")) if title
+        )
+        lines = [[label, *marks] for label, marks in zip(rows, panel.cells, strict=False)]
+        yield Table([corner, *columns], lines) if lines else Paragraph(capital(panel.words))
+    if section.legend:
+        yield Items([[Span(mark, "code"), f" {words}"] for mark, words in section.legend.items()])
+    yield from [Paragraph(section.last)] if section.last else []
+    yield from [Table(section.aid[0], section.aid[1:])] if section.aid else []

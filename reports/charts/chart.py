@@ -33,6 +33,9 @@ class Chart:
 
     _formats: tuple[str, ...] = FORMATS
     method = "exact"
+    blunders: float | None = None
+    """For a card: the chance that a game has a mistake of over `blunder_size`."""
+    blunder_size: float | None = None
 
     def __init__(self, source: StrategyTable | Overview | Sheet) -> None:
         self._source = source

@@ -11,7 +11,6 @@ from oddsmith.analysis.assessment.jobs.workers import Job, Outcome, outcome_of
 from oddsmith.reports.balance import Order, Report
 from oddsmith.reports.charts.card import PocketCard
 from oddsmith.reports.output.destinations import draft
-from oddsmith.reports.output.encodings import picture_of
 from oddsmith.reports.site import explorer, index
 
 
@@ -43,7 +42,7 @@ def _pages(
     yield from report.contents(
         "report", list(dict.fromkeys(["html", *formats])), links | {"Report": ""}
     )
-    yield "card.pdf", picture_of(card.figure(), "pdf")
+    yield "card.pdf", card.pdf()
     yield "card.html", card.web_page(links | {"Card": ""})
     if tables:
         yield from explorer.files(found.book, tables, accuracy, links | {"Explorer": ""})

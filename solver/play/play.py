@@ -29,6 +29,7 @@ from oddsmith.solver.play.spans.counting import (
 )
 from oddsmith.solver.play.spans.outcomes import Outcomes, Query, as_fraction
 from oddsmith.solver.play.spans.walk import states_in
+from oddsmith.solver.play.strategies.pieces import decisions_in
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
@@ -150,6 +151,29 @@ class Play:
         even = 1 / seats if goal.is_share and seats > 1 else self.expect().values.mean()
         lost = even - got.values[:1]
         return (lost if goal.fewest is None else -lost).astype(float), got.accuracy
+
+    def trial(self, player: Player, size: float) -> tuple[Result, Result]:
+        """Return a player's `cost`, and the chance of a game in which they make a mistake of over
+        some size, on average over the seats.
+        """
+        if self.plan.is_sampled:
+            players = [player, *[Player(OPTIMAL)] * (self.model.seats - 1)]
+            return Result(*self.cost(player)), self._sampler.erring(players, size)
+
+        def tried(decisions: Decisions) -> tuple[Result, Result]:
+            (choice,), errs = decisions.profile([player]), np.zeros(len(decisions.graph), np.bool_)
+
+            def mark(nodes: Ints) -> None:
+                options = decisions.options(nodes)
+                errs[nodes] = options.loss[options.starts + choice[nodes]] > size
+
+            _ = [*each_at_once(mark, decisions_in(decisions.graph))]
+            by_seat, often = decisions.played(choice, bool(errs.any()), roughly=False, halts=errs)
+            costs = Result(*self.origin.shortfall(by_seat))
+            chance = 0.0 if often is None else min(1.0, often[errs].sum())
+            return costs, Result(np.array([chance]), costs.accuracy)
+
+        return self._graphs.through(tried)
 
     def each(self, work: Callable[[Any], Found], items: Sequence[Any]) -> list[Found]:
         """Make several passes over the game, side by side if they take little memory."""

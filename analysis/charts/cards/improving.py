@@ -8,36 +8,70 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from oddsmith.analysis.charts.cards.playing import situations_in, strategy_of, together
+from oddsmith.analysis.charts.cards.playing import (
+    PLAINLY,
+    Attention,
+    situations_in,
+    strategy_of,
+    together,
+)
 from oddsmith.analysis.charts.cards.rules import Rule
 from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.analysis.study import Study
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.language.rules.moves import AT_RANDOM
 from oddsmith.solver.play.graphs.decisions import Decisions
+from oddsmith.solver.play.strategies.pieces import decisions_in
 from oddsmith.solver.play.words.choices import kinds_of_choice
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 
-_NEWER = 2 / 3
+_NEWER, _SLIPS = 2 / 3, 0.05
 DecisionsOf = Callable[[Model], Sequence[Choice]]
 
 
-def met_by_best_play(study: Study, decisions: DecisionsOf) -> list[Situations]:
-    """By one player in a game."""
+def met_by_best_play(
+    study: Study, decisions: DecisionsOf, attention: Attention = PLAINLY
+) -> list[Situations]:
+    """Return the situations that one player meets in a game of best play."""
     mdps, seats = study.varied_decisions, study.model.seats
 
     def read(mdp: Decisions) -> list[Situations]:
-        return situations_in(mdp, decisions(mdp.model), mdp.occupancy, 1 / len(mdps))
+        return situations_in(mdp, decisions(mdp.model), mdp.occupancy, 1 / len(mdps), attention)
 
     found = study.over(read) if study.is_exact else [*map(read, mdps)]
     return together(found, [mdp.chance / seats for mdp in mdps])
 
 
+def met_with_slips(
+    study: Study, decisions: DecisionsOf, attention: Attention, rule: Rule
+) -> list[Situations]:
+    """Return the situations of a player who follows a rule, but slips at some positions."""
+
+    def read(mdp: Decisions) -> list[Situations]:
+        own = decisions(mdp.model)
+        choice, draw = strategy_of(rule, mdp, own), np.random.default_rng(0)
+        for nodes in decisions_in(mdp.graph):
+            choice[nodes[draw.random(len(nodes)) < _SLIPS]] = AT_RANDOM
+        often = mdp.played(choice, follow=True)[1]
+        assert often is not None
+        return situations_in(mdp, own, often, 1 / len(study.decisions), attention)
+
+    return together(study.over(read), [mdp.chance for mdp in study.decisions])
+
+
+def taken_in(known: Sequence[Situations], newer: Sequence[Situations]) -> list[Situations]:
+    """Mix the situations that a rule leads to with those that were known before."""
+    return together([known, newer], [1 - _NEWER, _NEWER])
+
+
 class Tryouts:
-    def __init__(self, study: Study, decisions: DecisionsOf = kinds_of_choice) -> None:
-        self._study, self._decisions = study, decisions
-        self.kinds = met_by_best_play(study, decisions)
+    """This plays rules of thumb, and keeps what each costs."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.kinds = met_by_best_play(study, kinds_of_choice)
         self.is_exact = study.is_exact
         """If not, rules that are nearly alike cannot be told apart."""
         self.tried: dict[Rule, tuple[Floats, Accuracy]] = {}
@@ -52,13 +86,13 @@ class Tryouts:
         study = self._study
         if not self.is_exact:
             self.tried[rule] = study.cost(
-                lambda board: strategy_of(rule, board.graph, self._decisions(board.model))
+                lambda board: strategy_of(rule, board, kinds_of_choice(board.model))
             )
             return
 
         def played(mdp: Decisions) -> tuple[Floats, Accuracy, list[Situations]]:
-            decisions, share = self._decisions(mdp.model), 1 / len(study.decisions)
-            by_seat, often = mdp.played(strategy_of(rule, mdp.graph, decisions), follows)
+            decisions, share = kinds_of_choice(mdp.model), 1 / len(study.decisions)
+            by_seat, often = mdp.played(strategy_of(rule, mdp, decisions), follows)
             met = [] if often is None else situations_in(mdp, decisions, often, share)
             return *mdp.origin.shortfall(by_seat), met
 
@@ -66,4 +100,4 @@ class Tryouts:
         chances = [mdp.chance for mdp in study.decisions]
         self.tried[rule] = np.dot(chances, lost), study.accuracy(accuracies)
         if follows:
-            self.kinds = together([self.kinds, together(met, chances)], [1 - _NEWER, _NEWER])
+            self.kinds = taken_in(self.kinds, together(met, chances))

@@ -1,12 +1,13 @@
 """The search for short rules of plain lines, ranked by what they lose in given situations."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
 from oddsmith.analysis.charts.cards.rules import NONE, Condition, Line, Part, Rule
 from oddsmith.analysis.charts.cards.situations import Situations
+from oddsmith.solver.language.guide.phrases import has_cases
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel
 from oddsmith.solver.runtime.progress import report
@@ -14,7 +15,7 @@ from oddsmith.solver.runtime.progress import report
 MOST_LINES = 5
 """The last says what to do otherwise."""
 
-_BEAM, _MOST_ROWS, _MOST_CUTS = 5, 12_000, 64
+_BEAM, _MOST_ROWS, _MOST_CUTS, _SURELY = 5, 12_000, 64, 100
 
 
 def candidates(kinds: Sequence[Situations], per_condition: float) -> list[Rule]:
@@ -25,8 +26,7 @@ def candidates(kinds: Sequence[Situations], per_condition: float) -> list[Rule]:
         search = LineSearch(kind, per_condition)
         # The last line stays short and clear: only one plain decision has a free choice in it.
         is_plain = number == 0 and not kind.when
-        defaults = np.flatnonzero(kind.is_open.all(axis=1)).tolist() if is_plain else []
-        parts = search.best_by_length(defaults or [0])
+        parts = search.best_by_length(kind.always_open[: None if is_plain else 1])
         by_kind.append([(search.loss(part), part) for part in parts])
     found: list[tuple[float, Rule]] = [(0.0, ())]
     for options in by_kind:
@@ -37,12 +37,13 @@ def candidates(kinds: Sequence[Situations], per_condition: float) -> list[Rule]:
 
 
 class LineSearch:
-    def __init__(self, kind: Situations, per_condition: float) -> None:
+    def __init__(self, kind: Situations, per_condition: float, barred: Container[int] = ()) -> None:
+        """No condition is about a feature that is `barred`."""
         self.kind, self.per_condition = kind.thinned(_MOST_ROWS), float(per_condition)
         seen = self.kind.seen
         # Where a yes or a no says the same as a number, it is found first.
-        plain = sorted(range(len(seen)), key=lambda n: not kind.features[n].opposite)
-        self.cuts = {n: _cuts(seen[n]) for n in plain if len(set(seen[n])) > 1}
+        plain = sorted(range(len(seen)), key=lambda n: not has_cases(kind.features[n]))
+        self.cuts = {n: _cuts(seen[n]) for n in plain if len(set(seen[n])) > 1 and n not in barred}
         self.varying, self.sizes = [*self.cuts], np.array([*map(len, self.cuts.values())], np.int64)
         bins = [np.searchsorted(own, seen[n], "right") - 1 for n, own in self.cuts.items()]
         self.bins = np.array(bins, np.int64).reshape(len(bins), len(self.kind))
@@ -109,15 +110,8 @@ class LineSearch:
         if part not in self._longer:
             lost, is_open, found = self.kind.lost(part), self.kind.is_open, []
             undecided = np.ones(len(lost), np.bool_)
-            count = len(part.lines)
-            # In a long rule, only the ends and the place before each table are tried.
-            places = {
-                0,
-                count,
-                *(n for n in range(count) if part.lines[n].table or count < MOST_LINES),
-            }
-            for place in range(count + 1):
-                for habit, losses in enumerate(self.kind.losses if place in places else ()):
+            for place in range(len(part.lines) + 1):
+                for habit, losses in enumerate(self.kind.losses):
                     gains = (lost - losses) * (undecided & is_open[habit])
                     if (conditions := self._best_conditions(gains)) is not None:
                         found.append(part.with_line(place, Line(habit, conditions)))
@@ -125,6 +119,25 @@ class LineSearch:
                     undecided &= self.kind.decided_by(part.lines[place]) == NONE
             self._longer[part] = found
         return self._longer[part]
+
+    def surest(self, part: Part) -> list[Part]:
+        """Return the part with one more line that is hardly ever wrong, the most telling first.
+
+        Such a line may save nothing by itself, and yet let a table do better.
+        """
+        kind, found = self.kind, []
+        is_left = np.all([kind.decided_by(line) == NONE for line in part.lines], axis=0)
+        worst = np.where(kind.is_open, kind.losses, 0).max(axis=0)
+        for habit, losses in enumerate(kind.losses):
+            gains = (worst - _SURELY * losses) * (is_left & kind.is_open[habit])
+            for feature, bins in zip(self.varying, self.bins, strict=True):
+                by_bin = np.bincount(bins, gains, len(self.cuts[feature]))
+                for at_least in False, True:
+                    sums = (by_bin[::-1] if at_least else by_bin).cumsum().round(14)
+                    bound = self._bound(feature, at_least, int(sums.argmax()))
+                    if bound and sums.max() > 0:
+                        found.append((-sums.max(), Line(habit, (bound,))))
+        return [part.with_line(len(part.lines), line) for _, line in sorted(found)]
 
     def _best_conditions(self, gains: Floats) -> tuple[Condition, ...] | None:
         """Up to two bounds on features, within which the gains have the greatest sum."""

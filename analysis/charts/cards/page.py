@@ -1,4 +1,7 @@
-"""The search for a page of lines and tables: each must save more than the room it takes."""
+"""The search for a card's sections, each of a few lines and one table.
+
+Each line, panel, row and column must save more than its price.
+"""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -8,196 +11,200 @@ import numpy as np
 
 from oddsmith.analysis.charts.cards import room
 from oddsmith.analysis.charts.cards.lines import LineSearch
-from oddsmith.analysis.charts.cards.rules import NONE, Condition, Part, Rule
+from oddsmith.analysis.charts.cards.playing import SURE_WIN
+from oddsmith.analysis.charts.cards.rules import NONE, Condition, Line, Part, Rule, Scale
 from oddsmith.analysis.charts.cards.situations import Situations
-from oddsmith.analysis.charts.cards.steps import Form, laid_out
+from oddsmith.analysis.charts.cards.steps import Form, fine_scale, laid_out
 from oddsmith.analysis.charts.cards.tables import TableSearch
+from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.language.guide.phrases import is_a_lead
+from oddsmith.solver.play.words.usual_features import is_obscure
 from oddsmith.solver.runtime.progress import each_at_once, report
 
-_MOST_LINES, _MOST_TABLES, _TRIED = 4, 4, 2
-_DEARER, _FOR_READING_ON, _MOST_TO_SEARCH = 1.15, 5, 50_000
-Scope = tuple[Condition, ...]
+_TRIED, _MOST_TO_SEARCH, _DEARER, _MOST_RISES = 3, 50_000, 1.5, 16
+_NOTHING, _ROUGH = 1e-5, 24
+_FOR_OBSCURITY = 250
+"""In rows: what features must save that tell a player little, such as a place in a row."""
 
 
-def filled_page(kinds: Sequence[Situations], rule: Rule, price: float) -> tuple[Rule, float]:
-    """From a rule to a better one that fits, and the price of a line at which it does."""
+def filled_card(
+    kinds: Sequence[Situations], choices: Sequence[Choice], price: float, is_by_hand: bool
+) -> Rule:
+    """Return the best rule that is found. A row's price goes up on a side that is too full."""
+    rule: dict[int, Part] = {}
+    for is_overleaf in False, True:
+        side = [n for n, one in enumerate(choices) if one.is_overleaf == is_overleaf]
+        for rise in range(_MOST_RISES):
+            report("Searching for a card", rise)
+            jobs = [(kinds[n], choices[n], price * _DEARER**rise, is_by_hand) for n in side]
+            rule |= zip(side, each_at_once(lambda job: _section(*job), jobs), strict=True)
+            if (
+                sum(room.room_for(rule[n]) for n in side if len(kinds[n]))
+                <= room.SIDES[is_overleaf]
+            ):
+                break
+    return tuple(rule[n] for n in range(len(kinds)))
 
-    def improved(job: tuple[Situations, Part]) -> Part:
-        return _PartSearch(job[0], price).improved(job[1], may_grow)
 
-    may_grow = True
-    while True:
-        rule = tuple(each_at_once(improved, zip(kinds, rule, strict=True)))
-        taken = sum(
-            room.room_for(part) for kind, part in zip(kinds, rule, strict=True) if len(kind)
+def _section(kind: Situations, choice: Choice, price: float, is_by_hand: bool) -> Part:
+    """A line for a sure win comes first, unless a layout by hand is seen to give none up."""
+    given = tuple(
+        Line(kind.habits.index(habit), (Condition(choice.features.index(flag), True, 1),))
+        for flag, habit in choice.lines
+    )
+    habits = [*choice.habits.values()]
+    wins = tuple(Line(n, ()) for n, one in enumerate(habits) if one is SURE_WIN)
+    if not (wins and (at_stake := kind.is_open[wins[0].habit]).any()):
+        return _after(given, kind, choice, price)
+    if is_by_hand:
+        closed = replace(
+            kind, is_open=kind.is_open & (np.arange(len(habits)) != wins[0].habit)[:, None]
         )
-        if taken <= room.PAGE or not any(part.lines for part in rule):
-            return rule, price
-        price, may_grow = price * max(_DEARER, (taken / room.PAGE) ** 1.5), False
+        part = _after(given, closed, choice, price)
+        if not (kind.lost(part) > _NOTHING * kind.often)[at_stake].any():
+            return part
+    return _after(wins + given, kind, choice, price)
+
+
+def _after(first: tuple[Line, ...], kind: Situations, choice: Choice, price: float) -> Part:
+    """Return the best part that begins with some lines."""
+    rest = kind.left_by(first)
+    if not len(rest):
+        return Part(first, kind.always_open[0])
+    is_plain = np.array([not is_obscure(one) for one in kind.features], np.bool_)
+    search = _PartSearch(rest, choice, price, room.MOST_LINES - len(first))
+    part = search.best()
+    if not is_plain.all():
+        plainly = replace(rest, seen=rest.seen * is_plain[:, None])
+        other = _PartSearch(plainly, choice, price, room.MOST_LINES - len(first)).best()
+        part = other if search.cost(other) < search.cost(part) + _FOR_OBSCURITY * price else part
+    part = part._replace(lines=first + part.lines)
+    while not part.panels and part.lines and part.lines[-1].habit == part.otherwise:
+        part = part.without(len(part.lines) - 1)
+    return part
+
+
+def _roughly(kind: Situations) -> Situations:
+    """Return a sample of some situations, whose features have fewer steps."""
+    fewer = [
+        replace(one, steps=one.steps[:: len(one.steps) // _ROUGH + 1]) for one in kind.features
+    ]
+    return replace(kind.thinned(_MOST_TO_SEARCH), features=fewer)
 
 
 class _PartSearch:
-    def __init__(self, kind: Situations, price: float) -> None:
-        self._kind, self._price = (
-            kind.thinned(_MOST_TO_SEARCH) if len(kind) > _MOST_TO_SEARCH else kind,
-            price,
-        )
-        self._lines = LineSearch(kind, price / 2)
-        self._cost = functools.cache(self._loss_and_effort)
-        self._fitted = functools.cache(self._fit)
+    """This changes one line or the table at a time, for as long as that helps."""
+
+    def __init__(self, kind: Situations, choice: Choice, price: float, most_lines: int) -> None:
+        self._whole, self._choice, self._price, self._most_lines = kind, choice, price, most_lines
+        self._kind = _roughly(kind) if len(kind) > _MOST_TO_SEARCH else kind
+        laid = [*(flag for flag, _ in choice.lines), choice.rows, choice.columns, choice.panels]
+        self._laid = {choice.features.index(one) for one in (*laid, choice.along) if one}
+        self._lines = LineSearch(kind, price * room.FOR_A_CONDITION, self._laid)
+        self._forms: dict[Part, Form] = {}
+        self.cost = functools.cache(self._loss_and_effort)
+        self._fitted = functools.cache(functools.partial(self._fit, kind=self._kind))
 
     def _loss_and_effort(self, part: Part) -> float:
         return round(float(self._kind.lost(part).sum()) + self._price * room.effort_of(part), 13)
 
-    def _best(self, *parts: Part) -> Part:
-        return min(parts, key=self._cost)
+    def best(self) -> Part:
+        """The search goes by a sample, but the table's steps and cells by all the situations."""
+        part = self._searched()
+        if (form := self._forms.get(part)) is None or self._kind is self._whole:
+            return part
+        return self._fit(part.lines, part.otherwise, form, self._whole)
 
-    def improved(self, part: Part, may_grow: bool) -> Part:
-        part = self._tidied(part)
-        while may_grow and self._kind.lost(part).sum() > self._price:
-            report("Searching for a card", len(part.lines))
-            grown = self._best(part, *self._grown(part))
-            if grown == part and (grown := self._redrawn(part)) == part:
-                break
-            part = self._tidied(grown)
+    def _searched(self) -> Part:
+        choice = self._choice
+        bare = min((Part((), habit) for habit in self._kind.always_open), key=self.cost)
+        if len(self._laid) == len(choice.features):
+            return self._with_a_table(bare) if choice.rows or choice.columns else bare
+        # Lines that come first may leave the table an easier task, or none.
+        lined = self._improved(bare)
+        tabled = (self._improved(self._with_a_table(one)) for one in dict.fromkeys([bare, lined]))
+        return min(lined, *tabled, key=self.cost)
+
+    def _improved(self, part: Part) -> Part:
+        while (better := min(part, *self._changed(part), key=self.cost)) != part:
+            part = better
         return part
 
-    def _grown(self, part: Part) -> Iterator[Part]:
-        tables = [place for place, line in enumerate(part.lines) if line.table]
-        longer = sorted(self._lines.longer(part), key=self._lines.loss)[:4]
-        if len(part.lines) - len(tables) < max(_MOST_LINES, len(self._kind.habits) - 2):
-            yield from longer
-        scopes: list[tuple[int, Scope]] = []
-        if all(part.lines[place].conditions for place in tables):
-            scopes.append((len(part.lines), ()))
-        if tables:
-            scopes += [(tables[0], (one,)) for one in self._where_most_is_lost(part)[:_TRIED]]
-            # Where a plain line would help, a table may help more.
-            scopes += [_new_line(part, one) for one in longer[:1]]
-        for place in tables:
-            rest, line = part.without(place), part.lines[place]
-            kind = self._reaching(rest, place, line.conditions)
-            for split in TableSearch(kind).splits(line)[:_TRIED]:
-                if not line.conditions:
-                    scopes.append((place, (_smaller_side(split, kind),)))
-                form = Form.of(line)
-                if len(form.axes) < room.MOST_AXES and split.feature not in (
-                    *form.axes,
-                    form.along,
-                ):
-                    yield self._fitted(rest, place, line.conditions, _wider(form, split))
-        for place, scope in dict.fromkeys(scopes) if len(tables) < _MOST_TABLES else ():
-            # The last table is left with less to do, which may be all that is gained.
-            wider = self._with_a_table(part, place, scope)
-            yield self._refitted(wider)
-            if scope and len(wider.lines) > len(part.lines) and place <= tables[-1]:
-                last = tables[-1] + 1
-                yield self._with_a_table(wider.without(last), last, wider.lines[last].conditions)
+    def _changed(self, part: Part) -> Iterator[Part]:
+        shorter = [*map(part.without, range(len(part.lines)))]
+        others = shorter + [part._replace(otherwise=habit) for habit in self._kind.always_open]
+        for one in [*shorter, *[part] * (len(part.lines) < self._most_lines)]:
+            others += sorted(self._lines.longer(one), key=self._lines.loss)[:_TRIED]
+        if (form := self._forms.get(part)) is None:
+            yield from others
+            return
+        sure = self._lines.surest(part) if len(part.lines) < self._most_lines else []
+        for one in sorted(others, key=self.cost)[: 2 * _TRIED] + sure[:_TRIED]:
+            yield self._fitted(one.lines, one.otherwise, form)
+        yield self._with_a_table(part)
 
-    def _where_most_is_lost(self, part: Part) -> list[Condition]:
-        """For how seldom they hold."""
-        few, found = self._lines.kind, []
-        regret = (few.lost(part) - np.where(few.is_open, few.losses, np.inf).min(axis=0)).clip(0)
-        excess = regret / (regret.sum() or 1) - few.often / few.often.sum()
-        for bins, (feature, cuts) in zip(self._lines.bins, self._lines.cuts.items(), strict=True):
-            if len(below := np.bincount(bins, excess).cumsum()[:-1].round(12)):
-                at = int(np.abs(below).argmax())
-                above = Condition(feature, True, int(cuts[at + 1]))
-                found.append((-abs(below[at]), above if below[at] < 0 else above.opposite))
-        return [one for _, one in sorted(found)]
+    def _left(self, kind: Situations, lines: tuple[Line, ...], otherwise: int) -> Situations:
+        # Advice that cannot be followed is a poor way to say "do otherwise".
+        return kind.left_by(lines).falling_back(otherwise, self._price * room.FOR_A_MARK)
 
-    def _reaching(self, part: Part, place: int, scope: Scope) -> Situations:
-        """The situations that a new line at that place would be asked about."""
-        kind, own = self._kind, np.ones(len(self._kind), np.bool_)
-        for line in part.lines[:place]:
-            own &= kind.decided_by(line) == NONE
-        for condition in scope:
-            own &= condition.holds(kind.seen)
-        later = kind.lost(part._replace(lines=part.lines[place:]))[own]
-        kind = kind.only(np.flatnonzero(own))
-        # Advice that cannot be followed is a poor way to say "read on".
-        later += _FOR_READING_ON * self._price * kind.often / (kind.often.sum() or 1)
-        return replace(kind, losses=np.where(kind.is_open, kind.losses, later))
-
-    def _fit(self, rest: Part, place: int, scope: Scope, form: Form) -> Part:
-        if not len(kind := self._reaching(rest, place, scope)):
-            return rest
-        return rest.with_line(place, laid_out(kind, form, self._price)._replace(conditions=scope))
-
-    def _with_a_table(self, rest: Part, place: int, scope: Scope) -> Part:
-        """Of the best few forms the best, with more axes for as long as they pay."""
-        if not len(kind := self._reaching(rest, place, scope)):
-            return rest
-        search = TableSearch(kind)
-        forms = search.forms(self._price)[: 2 * _TRIED]
-        part = self._best(*(self._fitted(rest, place, scope, form) for form in forms))
-        while (line := part.lines[place]).table and len(
-            (form := Form.of(line)).axes
-        ) < room.MOST_AXES:
-            splits = (
-                one for one in search.splits(line) if one.feature not in (*form.axes, form.along)
-            )
-            tried = (
-                self._fitted(rest, place, scope, _wider(form, one)) for one in [*splits][:_TRIED]
-            )
-            if (wider := self._best(part, *tried)) == part:
-                break
-            part = wider
+    def _fit(self, lines: tuple[Line, ...], otherwise: int, form: Form, kind: Situations) -> Part:
+        left = self._left(kind, lines, otherwise)
+        panels = laid_out(left, form, self._price) if len(left) else ()
+        if len({*(one._replace(conditions=()) for one in panels)}) == 1:
+            panels = (panels[0]._replace(conditions=()),)
+        if len(panels) == 1 and not panels[0].table and panels[0].habit in kind.always_open:
+            otherwise, panels = panels[0].habit, ()
+        self._forms[part := Part(lines, otherwise, panels)] = form
         return part
 
-    def _redrawn(self, part: Part) -> Part:
-        """With the one line searched for anew that gains most by that."""
-        others = [part]
-        for place, line in enumerate(part.lines):
-            rest = part.without(place)
-            others += sorted(self._lines.longer(rest), key=self._lines.loss)[:_TRIED]
-            if line.table or len(part.lines) <= _MOST_TABLES:
-                others.append(self._with_a_table(rest, place, line.conditions))
-        return self._best(*others)
+    def _with_a_table(self, part: Part) -> Part:
+        if not len(left := self._left(self._kind, part.lines, part.otherwise)):
+            return part
+        search = TableSearch(left, self._price)
 
-    def _with_scope(self, part: Part, place: int, scope: Scope) -> Part:
-        rest, line = part.without(place), part.lines[place]
-        if line.table:
-            return self._fitted(rest, place, scope, Form.of(line))
-        return rest.with_line(place, line._replace(conditions=scope))
+        def fitted(form: Form) -> Part:
+            return self._fitted(part.lines, part.otherwise, form)
 
-    def _refitted(self, part: Part) -> Part:
-        for place, line in reversed([*enumerate(part.lines)]):
-            part = self._best(part, self._with_scope(part, place, line.conditions))
-        return part
+        def best_of(forms: Sequence[Form]) -> Form:
+            return min(forms, key=lambda form: self.cost(fitted(form)))
 
-    def _nudged(self, part: Part, place: int) -> Part:
-        """With one of a line's bounds moved by a step, or gone, if that helps."""
-        scope, scopes = part.lines[place].conditions, []
-        for number, one in enumerate(scope):
-            cuts = self._lines.cuts.get(one.feature, np.empty(0, np.int64))[1:] - (not one.at_least)
-            near = [*cuts[cuts < one.bound][-1:], *cuts[cuts > one.bound][:1]]
-            for own in [(), *((one._replace(bound=int(bound)),) for bound in near)]:
-                scopes.append((*scope[:number], *own, *scope[number + 1 :]))
-        return self._best(part, *(self._with_scope(part, place, one) for one in scopes if one))
+        if self._choice.rows or self._choice.columns:
+            return fitted(best_of(self._by_hand(search)))
+        plain = search.forms(Scale())[:_TRIED]
+        scales = dict.fromkeys(scale for one in plain[:2] for scale in search.splits(one)[:_TRIED])
+        split = [one for scale in scales for one in search.forms(scale)[:2]]
+        split = [
+            one for one in split if one.panels.feature not in (one.rows, one.columns, one.along)
+        ]
+        finest = []
+        for form in sorted(
+            map(self._upright, plain + split), key=lambda one: self.cost(fitted(one))
+        )[:2]:
+            while 1 < form.panels.size < room.MOST_PANELS:
+                finer = best_of([form, *(form._replace(panels=one) for one in search.splits(form))])
+                if finer == form:
+                    break
+                form = finer
+            finest.append(form)
+        return fitted(best_of(finest))
 
-    def _tidied(self, part: Part) -> Part:
-        """With no line that is not worth its room."""
-        part = self._refitted(part)
-        for place in reversed(range(len(part.lines))):
-            part = self._nudged(part, place)
-        always = np.flatnonzero(self._kind.is_open.all(axis=1)).tolist()
-        while True:
-            others = [*map(part.without, range(len(part.lines)))]
-            others += [part._replace(otherwise=habit) for habit in always if len(self._kind)]
-            if (best := self._best(part, *others)) == part:
-                return part
-            part = best
+    def _by_hand(self, search: TableSearch) -> list[Form]:
+        choice = self._choice
+        rows, columns, along, panels = (
+            NONE if one is None else choice.features.index(one)
+            for one in (choice.rows, choice.columns, choice.along, choice.panels)
+        )
+        rivals = search.rivals() if along != NONE else [(NONE, NONE)]
+        return [
+            Form(rows, columns, along, *pair, fine_scale(self._whole, panels)) for pair in rivals
+        ]
 
+    def _upright(self, form: Form) -> Form:
+        """Rows have more room for steps and for words, so a lead goes there, or the finer axis."""
 
-def _wider(form: Form, split: Condition) -> Form:
-    return form._replace(axes=tuple(sorted([*form.axes, split.feature])))
+        def height(feature: int) -> tuple[bool, int]:
+            is_lead = feature != NONE and is_a_lead(self._kind.features[feature])
+            return is_lead, fine_scale(self._kind, feature).size
 
-
-def _smaller_side(split: Condition, kind: Situations) -> Condition:
-    return split.opposite if kind.often @ split.holds(kind.seen) > kind.often.sum() / 2 else split
-
-
-def _new_line(part: Part, longer: Part) -> tuple[int, Scope]:
-    place = next(n for n, line in enumerate(longer.lines) if (line,) != part.lines[n : n + 1])
-    return place, longer.lines[place].conditions
+        columns, rows = sorted([form.columns, form.rows], key=height)
+        return form._replace(rows=rows, columns=columns)

@@ -1,55 +1,45 @@
-"""The room that a rule takes on a card of two columns, in lines of print."""
+"""What a rule takes of a card: room on the page, and a reader's effort."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from oddsmith.analysis.charts.cards.rules import NONE, Line, Part, Table
+from oddsmith.analysis.charts.cards.rules import Line, Part
 
-PAGE, MOST_ROWS, MOST_AXES = 104, 24, 4
-_WIDTH = 50
-"""Of a column, in digits."""
-_ABOVE_A_TABLE, _FOR_A_CONDITION, _FOR_A_PART = 5.0, 0.4, 2.8
-# These take no lines, but they take time to read.
-_FOR_A_TABLE, _FOR_A_LINE, _FOR_AN_AXIS, _FOR_A_CELL, _FOR_AN_ODD_THRESHOLD = 3, 1, 2, 0.02, 1.5
-
-
-def digits_in(numbers: Sequence[int]) -> int:
-    return max(len(str(number)) for number in (0, *numbers))
-
-
-def most_columns(down: Sequence[int], across: int, cell: int) -> int:
-    """Given the digits of each scale of the rows, of the columns' last scale, and of a cell."""
-    gutter = max(3, sum(2 * digits + 2 for digits in down))
-    return int((_WIDTH - gutter) / (max(across + 1, cell) + 0.7))
+MOST_LINES, MOST_PANELS, MOST_ROWS, MOST_COLUMNS, MOST_MARKS = 3, 6, 20, 13, 6
+SIDES = 40, 54
+"""The lines of print that the front and the back have for sections, in type of about 10 points."""
+_WIDTH, _BESIDE_A_TABLE, _A_COLUMN = 58, 8, 2.2
+"""These are in ems."""
+_ABOVE_A_TABLE, _FOR_A_SECTION, _FOR_A_LINE = 4.5, 2.5, 0.7
+# Effort is counted in rows of a table.
+FOR_A_PANEL, FOR_A_CONDITION, FOR_A_MARK, _FOR_AN_ODD_THRESHOLD = 12, 6, 4, 10
 
 
 def room_for(part: Part) -> float:
-    def lines(line: Line) -> float:
-        table = line.table
-        own = 1.0
-        if table:
-            letters = {cell for row in table.cells for cell in row if table.along == NONE}
-            own = _ABOVE_A_TABLE + len(table.columns) + len(table.cells) + len(letters) // 3
-        return own + _FOR_A_CONDITION * len(line.conditions)
+    """Return the lines of print that a part takes, where narrow tables stand side by side."""
 
-    return _FOR_A_PART + sum(map(lines, part.lines))
+    def lines(panel: Line) -> float:
+        if not (table := panel.table):
+            return _FOR_A_LINE
+        abreast = min(3, max(1, _WIDTH // (_BESIDE_A_TABLE + _A_COLUMN * table.columns.size)))
+        return (_ABOVE_A_TABLE + table.rows.size) / abreast
+
+    return _FOR_A_SECTION + _FOR_A_LINE * len(part.lines) + sum(map(lines, part.panels))
 
 
-def effort_of_cells(rows: Any, columns: Any, axes: int = 0) -> Any:
-    return rows * (1 + _FOR_A_CELL * columns) + _FOR_AN_AXIS * axes
+def effort_of_cells(rows: Any, columns: Any) -> Any:
+    """Return the effort of finding a cell among so many rows and columns."""
+    return rows + 0.6 * columns + 0.03 * rows * columns
 
 
 def effort_of_along(feature: int) -> float:
     """The first features are the turn's own, in which players are used to thresholds."""
-    return _FOR_AN_ODD_THRESHOLD * min(max(feature, 0), 6)
+    return _FOR_AN_ODD_THRESHOLD * min(max(feature, 0), 5)
 
 
 def effort_of(part: Part) -> float:
-    def reading(table: Table | None) -> float:
-        if table is None:
-            return _FOR_A_LINE
-        rows, axes = len(table.cells), len(table.rows + table.columns)
-        cells = effort_of_cells(rows, len(table.cells[0]), axes) - rows
-        return float(_FOR_A_TABLE + cells + effort_of_along(table.along))
-
-    return room_for(part) + sum(reading(line.table) for line in part.lines)
+    """Return the effort of using a part."""
+    tables = [panel.table for panel in part.panels if panel.table]
+    cells = sum(FOR_A_PANEL + effort_of_cells(one.rows.size, one.columns.size) for one in tables)
+    clauses = sum(1 + len(line.conditions) for line in part.lines) + len(part.panels)
+    along = max((effort_of_along(one.along) for one in tables), default=0)
+    return float(cells + along + FOR_A_CONDITION * clauses)

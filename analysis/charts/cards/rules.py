@@ -1,6 +1,7 @@
-"""A rule: for each kind of decision, lines of which the first that applies and can be done counts.
+"""A rule says, for each kind of decision, what to do.
 
-A line is 'If A and B, do C', or else it looks in a table for what to do.
+It has lines such as 'If A and B, do C', of which the first that applies and can be done counts.
+After them may come a table, in one panel or in a few.
 """
 
 from collections.abc import Sequence
@@ -11,8 +12,8 @@ import numpy as np
 from oddsmith.solver.runtime.arrays import Flags, Ints
 
 NONE = -1
-"""For a feature, a habit or a cell."""
-ALWAYS, NEVER, BLANK = -(2**31), 2**31 - 2, 2**31 - 1
+"""For a feature or a habit."""
+ALWAYS, NEVER = -(2**31), 2**31 - 1
 """In place of a threshold."""
 
 
@@ -23,13 +24,11 @@ class Seen(Protocol):
 
 
 class Condition(NamedTuple):
+    """A condition bounds a feature on one side."""
+
     feature: int
     at_least: bool
     bound: int
-
-    @property
-    def opposite(self) -> "Condition":
-        return Condition(self.feature, not self.at_least, self.bound + (-1 if self.at_least else 1))
 
     def holds(self, seen: Seen) -> Flags:
         values: Ints = seen[self.feature]
@@ -37,24 +36,29 @@ class Condition(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """A feature in steps."""
+    """A scale is a feature in steps."""
 
-    feature: int
-    cuts: tuple[int, ...]
+    feature: int = NONE
+    cuts: tuple[int, ...] = ()
     """The lowest value of each step but the first."""
 
+    @property
+    def size(self) -> int:
+        return len(self.cuts) + 1
 
-def places_in(scales: Sequence[Scale], seen: Seen) -> Any:
-    """Each scale runs through all its steps within a step of the one before."""
-    place: Any = 0
-    for feature, cuts in scales:
-        place = place * (len(cuts) + 1) + np.searchsorted(cuts, seen[feature], "right")
-    return place
+    def steps_of(self, seen: Seen) -> Any:
+        return np.searchsorted(self.cuts, seen[self.feature], "right") if self.cuts else 0
+
+    def bounds_of(self, step: int) -> tuple[Condition, ...]:
+        lows = (Condition(self.feature, True, cut) for cut in self.cuts[:step][-1:])
+        return *lows, *(Condition(self.feature, False, cut - 1) for cut in self.cuts[step:][:1])
 
 
 class Table(NamedTuple):
-    rows: tuple[Scale, ...]
-    columns: tuple[Scale, ...]
+    """A table has two axes, of which one may have a single step."""
+
+    rows: Scale
+    columns: Scale
     cells: tuple[tuple[int, ...], ...]
     """Habits; or thresholds, from which `along` calls for the line's habit."""
     along: int = NONE
@@ -62,22 +66,23 @@ class Table(NamedTuple):
     """The habit under a threshold."""
 
     def cells_at(self, seen: Seen) -> Any:
-        return np.ravel(self.cells)[places_in(self.rows + self.columns, seen)]
+        return np.array(self.cells)[self.rows.steps_of(seen), self.columns.steps_of(seen)]
 
 
 class Line(NamedTuple):
+    """Where its conditions hold, a line calls for its habit, or for what its table says."""
+
     habit: int
     conditions: tuple[Condition, ...]
     table: Table | None = None
 
     def says(self, seen: Seen, count: int) -> Ints:
-        """The habit in each position, open or not; or NONE."""
-        said = np.full(count, self.habit, np.int8)
+        """Return the habit in each position, open or not; or NONE."""
+        said = np.full(count, self.habit, np.int16)
         if table := self.table:
             cells = table.cells_at(seen)
             if table.along != NONE:
-                chosen = np.where(seen[table.along] >= cells, self.habit, table.below)
-                cells = np.where(cells == BLANK, NONE, chosen)
+                cells = np.where(seen[table.along] >= cells, self.habit, table.below)
             said[:] = cells
         for condition in self.conditions:
             said[~condition.holds(seen)] = NONE
@@ -85,10 +90,12 @@ class Line(NamedTuple):
 
 
 class Part(NamedTuple):
-    """What a rule says about one kind of decision."""
+    """This is what a rule says about one kind of decision."""
 
     lines: tuple[Line, ...]
     otherwise: int
+    panels: tuple[Line, ...] = ()
+    """They come after the lines, and just one of them applies to any position."""
 
     def with_line(self, place: int, line: Line) -> "Part":
         return self._replace(lines=(*self.lines[:place], line, *self.lines[place:]))
@@ -101,13 +108,16 @@ Rule = tuple[Part, ...]
 
 
 def from_plain(parts: Sequence[Any]) -> Rule:
-    """A rule that has been through JSON."""
+    """Restore a rule that has been through JSON."""
 
     def table(rows: Any, columns: Any, cells: Any, *rest: int) -> Table:
-        down, across = (tuple(Scale(n, tuple(cuts)) for n, cuts in own) for own in (rows, columns))
+        down, across = (Scale(feature, tuple(cuts)) for feature, cuts in (rows, columns))
         return Table(down, across, tuple(map(tuple, cells)), *rest)
 
-    def line(habit: int, tests: Any, plain: Any) -> Line:
-        return Line(habit, tuple(map(Condition._make, tests)), plain and table(*plain))
+    def lines(plain: Any) -> tuple[Line, ...]:
+        return tuple(
+            Line(habit, tuple(map(Condition._make, tests)), own and table(*own))
+            for habit, tests, own in plain
+        )
 
-    return tuple(Part(tuple(line(*one) for one in lines), rest) for lines, rest in parts)
+    return tuple(Part(lines(first), rest, lines(panels)) for first, rest, panels in parts)

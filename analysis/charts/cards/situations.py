@@ -11,7 +11,7 @@ from oddsmith.analysis.charts.cards.rules import NONE, Line, Part
 from oddsmith.solver.language.guide.parts import Feature
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
-_LINES_KEPT = 64
+_LINES_KEPT, _COMMON = 64, 0.002
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,40 @@ class Situations:
 
     def followed(self, part: Part) -> Ints:
         """The habit in each."""
-        habits = np.full(len(self), part.otherwise, np.int8)
-        for said in map(self.decided_by, reversed(part.lines)):
+        habits = np.full(len(self), part.otherwise, np.int16)
+        for said in map(self.decided_by, reversed(part.lines + part.panels)):
             np.copyto(habits, said, where=said != NONE)
         return habits
 
+    def left_by(self, lines: Sequence[Line]) -> "Situations":
+        """Return those that none of some lines settles."""
+        is_left = np.ones(len(self), np.bool_)
+        for line in lines:
+            is_left &= self.decided_by(line) == NONE
+        return self.only(np.flatnonzero(is_left))
+
+    def falling_back(self, habit: int, penalty: float) -> "Situations":
+        """Let a habit that is not open lose what another does, and in all a `penalty` more."""
+        instead = self.losses[habit] + penalty * self.often / (self.often.sum() or 1)
+        return replace(self, losses=np.where(self.is_open, self.losses, instead))
+
+    @property
+    def always_open(self) -> list[int]:
+        """The habits that can be followed in every one, or else the first."""
+        return np.flatnonzero(self.is_open.all(axis=1)).tolist() or [0]
+
     def lost(self, part: Part) -> Floats:
         return self.losses.take(self.followed(part) * np.int64(len(self)) + np.arange(len(self)))
+
+    def ends_of(self, feature: int) -> tuple[int | None, int | None]:
+        """Return a feature's least and most, or None for one that may be an accident of sampling."""
+        values = self.seen[feature]
+
+        def is_common(value: int) -> bool:
+            return bool(self.often @ (values == value) > _COMMON * self.often.sum())
+
+        least, most = int(values.min()), int(values.max())
+        return least if least == 0 or is_common(least) else None, most if is_common(most) else None
 
     def usual_values(self, feature: int, most: int, rare: float) -> Ints:
         """A feature's values; if there are more than `most`, without a `rare` part at each end."""

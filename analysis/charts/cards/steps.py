@@ -1,90 +1,120 @@
-"""A table's steps and cells, once its axes are chosen.
+"""A table's steps and cells, once it is known what the table goes by.
 
-It starts from fine steps, and joins neighbouring rows or columns for as long as that loses less
-than the room is worth.
+Each panel starts from fine steps. Neighbouring rows or columns are joined for as long as that loses
+less than their room is worth.
 """
 
-import functools
-import itertools
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from oddsmith.analysis.charts.cards import room
-from oddsmith.analysis.charts.cards.rules import (
-    ALWAYS,
-    BLANK,
-    NEVER,
-    NONE,
-    Line,
-    Scale,
-    Table,
-    places_in,
-)
+from oddsmith.analysis.charts.cards.rules import ALWAYS, NEVER, NONE, Line, Scale, Table
 from oddsmith.analysis.charts.cards.situations import Situations, round_steps
-from oddsmith.analysis.charts.cards.wording import marks_of
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
-_FINE, _FINE_ALONG, _MOST_SUMS, _RARE = 50, 128, 300_000, 1e-4
+_FINE, _FINE_ALONG, _RARE = 40, 128, 1e-3
+_NEARLY = 0.02
+"""To be like its neighbours, a cell of average weight may lose this part of a row's price."""
 
 
 class Form(NamedTuple):
-    axes: tuple[int, ...]
+    """A form has the features that a table goes by, and the habits beside its thresholds."""
+
+    rows: int = NONE
+    columns: int = NONE
     along: int = NONE
     above: int = NONE
     below: int = NONE
-
-    @classmethod
-    def of(cls, line: Line) -> "Form":
-        table = line.table
-        assert table
-        axes = sorted(one.feature for one in table.rows + table.columns)
-        return cls(tuple(axes), table.along, line.habit, table.below)
+    panels: Scale = Scale()
 
 
-def laid_out(kind: Situations, form: Form, price: float) -> Line:
-    """A line of print costs that price. A table that would have just one letter is a plain line."""
-    numbers = () if form.along == NONE else _steps(kind, form.along, _FINE_ALONG)
-    entries = [*range(len(kind.losses))] if form.along == NONE else [ALWAYS, *numbers, NEVER]
-    scales = _fine_scales(kind, form.axes, _MOST_SUMS / len(entries))
-    shape = [len(one.cuts) + 1 for one in scales]
-    cell = np.broadcast_to(places_in(scales, kind.seen), len(kind))
-    often = np.bincount(cell, kind.often, math.prod(shape))
+def laid_out(kind: Situations, form: Form, price: float) -> tuple[Line, ...]:
+    """Return the panels of a table, if a row has that price. One with a single action is a line."""
     if form.along == NONE:
-        costs = np.array([np.bincount(cell, row, len(often)) for row in kind.losses]).T
+        entries = _worth_a_mark(kind, form, price)
+    else:
+        entries = [ALWAYS, *fine_scale(kind, form.along, _FINE_ALONG, _RARE / 100).cuts, NEVER]
+    steps, panels = np.broadcast_to(form.panels.steps_of(kind.seen), len(kind)), []
+    for step in range(form.panels.size):
+        if len(own := kind.only(np.flatnonzero(steps == step))):
+            line = _panel(own, form, entries, price)
+            panels.append(line._replace(conditions=form.panels.bounds_of(step)))
+    return tuple(panels)
+
+
+def fine_scale(kind: Situations, feature: int, most: int = _FINE, rare: float = _RARE) -> Scale:
+    """Return the steps that a guide gives a feature, or else round ones over its usual values."""
+    if feature == NONE:
+        return Scale()
+    if own := kind.features[feature].steps:
+        lows = np.take(own, np.searchsorted(own, kind.seen[feature], "right").clip(1) - 1)
+        return Scale(feature, tuple(np.unique(lows)[1:].tolist()))
+    values = kind.usual_values(feature, most, rare)
+    for step in round_steps(values):
+        if len(lows := np.unique(values // step * step)) <= most:
+            break
+    return Scale(feature, tuple(lows[1:].tolist()))
+
+
+def _cells_of(kind: Situations, scales: Sequence[Scale]) -> Ints:
+    steps = [np.broadcast_to(one.steps_of(kind.seen), len(kind)) for one in scales]
+    return np.ravel_multi_index(steps, [one.size for one in scales])
+
+
+def _worth_a_mark(kind: Situations, form: Form, price: float) -> list[int]:
+    scales = form.panels, fine_scale(kind, form.rows), fine_scale(kind, form.columns)
+    cell = _cells_of(kind, scales)
+    costs = np.array([np.bincount(cell, row) for row in kind.losses])
+    return best_few(costs, price * room.FOR_A_MARK)
+
+
+def best_few(costs: Floats, price: float) -> list[int]:
+    """Pick the few habits that serve some cells best, given what each loses in each cell."""
+
+    def lost(habits: Sequence[int]) -> float:
+        return round(float(costs[[*habits]].min(axis=0).sum()) + price * len(habits), 14)
+
+    best = min(([habit] for habit in range(len(costs))), key=lost)
+    while True:
+        # A habit is added, swapped for another, or left out.
+        rests = [best[:n] + best[n + 1 :] for n in range(len(best))]
+        starts = [best] * (len(best) < room.MOST_MARKS) + rests
+        others = [[*start, habit] for start in starts for habit in range(len(costs))]
+        if lost(found := min([*filter(None, rests), *others], key=lost)) >= lost(best):
+            return sorted(best)
+        best = found
+
+
+def _panel(kind: Situations, form: Form, entries: Sequence[int], price: float) -> Line:
+    scales = [fine_scale(kind, form.rows), fine_scale(kind, form.columns)]
+    cell, shape = _cells_of(kind, scales), [one.size for one in scales]
+    often = np.bincount(cell, kind.often, shape[0] * shape[1])
+    if form.along == NONE:
+        costs = np.array([np.bincount(cell, kind.losses[n], len(often)) for n in entries]).T
     else:
         costs = _threshold_costs(kind, form, cell, len(often), entries)
-    # Two capitals are as wide as three digits.
-    letters = max(map(len, marks_of(kind.habits)), default=1) * 3 // 2
-    width = letters if form.along == NONE else max(room.digits_in(numbers), 1)
-    grid = _Joining(np.column_stack([costs, often]).reshape(*shape, -1), scales, width)
-    while grid.joins(price):
-        pass
-    rows, columns, sums = grid.arranged()
-    chosen = np.array(entries)[_cheapest(sums[..., :-1])]
-    if form.along == NONE and len(said := np.unique(chosen[sums[..., -1] > 0])) == 1:
-        return Line(int(said[0]), ())
-    cells = np.where(sums[..., -1] > 0, chosen, NONE if form.along == NONE else BLANK)
+    sums = _joined(np.column_stack([costs, often]).reshape(*shape, -1), scales, price)
+    chosen = _smooth(sums[..., :-1], sums[..., -1], form.along != NONE, price)
+    cells = np.array(entries)[chosen]
+    for axis, (feature, cuts) in enumerate(scales):
+        differs = np.diff(cells, axis=axis).any(axis=1 - axis)
+        scales[axis] = Scale(feature, tuple(np.compress(differs, cuts).tolist()))
+        cells = cells.compress(np.r_[True, differs], axis)
+    habits = (
+        {ALWAYS: form.above, NEVER: form.below} if form.along != NONE else {n: n for n in entries}
+    )
+    if cells.size == 1 and cells.item() in habits:
+        return Line(habits[cells.item()], ())
+    rows, columns = scales
     table = Table(rows, columns, tuple(map(tuple, cells.tolist())), form.along, form.below)
     return Line(form.above, (), table)
 
 
-def _fine_scales(kind: Situations, axes: Sequence[int], most_cells: float) -> list[Scale]:
-    scales = [Scale(n, _steps(kind, n, _FINE)) for n in axes]
-    while math.prod(len(one.cuts) + 1 for one in scales) > most_cells:
-        place = max(range(len(scales)), key=lambda n: len(scales[n].cuts))
-        feature, cuts = scales[place]
-        # The cuts with the fewest positions about them go.
-        often = np.bincount(places_in([scales[place]], kind.seen), kind.often, len(cuts) + 1)
-        kept = np.sort(np.argsort(-(often[1:] + often[:-1]), kind="stable")[: len(cuts) * 3 // 4])
-        scales[place] = Scale(feature, tuple(cuts[n] for n in kept))
-    return scales
-
-
 def _threshold_costs(
-    kind: Situations, form: Form, cell: Ints, cells: int, entries: list[int]
+    kind: Situations, form: Form, cell: Ints, cells: int, entries: Sequence[int]
 ) -> Floats:
     steps = len(entries) - 1
     place = cell * steps + np.searchsorted(entries[1:-1], kind.seen[form.along], "right")
@@ -97,76 +127,55 @@ def _threshold_costs(
     return before + np.pad(above[:, ::-1].cumsum(axis=1)[:, ::-1], ((0, 0), (0, 1)))
 
 
-def _steps(kind: Situations, feature: int, most: int) -> tuple[int, ...]:
-    """Round numbers, over all but the rarest values."""
-    values = kind.usual_values(feature, most, _RARE)
-    for step in round_steps(values):
-        if len(cuts := np.unique(values // step * step)) <= most:
-            break
-    return tuple(cuts[1:].tolist())
+def _joined(sums: Floats, scales: list[Scale], price: float) -> Floats:
+    """Join steps, and change the `scales` to match.
 
-
-def _cheapest(costs: Floats) -> Ints:
-    """Of thresholds that do alike, one at an end is plainest; or else the highest."""
-    is_least = costs <= costs.min(axis=-1, keepdims=True) * (1 + 1e-9)
-    return np.where(is_least[..., 0], 0, costs.shape[-1] - 1 - is_least[..., ::-1].argmax(axis=-1))
-
-
-class _Joining:
-    def __init__(self, sums: Floats, scales: Sequence[Scale], in_a_cell: int) -> None:
-        """`sums` has each cell's costs, and then how often it comes."""
-        self._sums, self._scales = sums, [*scales]
-        self._digits = tuple(room.digits_in(one.cuts) for one in scales), in_a_cell
-
-    def joins(self, price: float) -> bool:
-        """Joins the two neighbouring steps that lose least for the room saved, if that pays."""
-        sums, shape = self._sums, self._sums.shape[:-1]
-        effort, fits, _, _ = _arrangement(shape, *self._digits)
-        least, found = sums[..., :-1].min(axis=-1), []
-        for axis in (n for n, size in enumerate(shape) if size > 1):
+    By row and column, `sums` has what each entry loses, and then how often the cell comes up.
+    """
+    while sums.shape[:2] != (1, 1):
+        (rows, columns), least, found = sums.shape[:2], sums[..., :-1].min(axis=-1), []
+        too_many = [rows > room.MOST_ROWS, columns > room.MOST_COLUMNS]
+        for axis in (n for n in range(2) if sums.shape[n] > 1):
             own, low = sums.swapaxes(0, axis)[..., :-1], least.swapaxes(0, axis)
-            more = (own[1:] + own[:-1]).min(axis=-1) - low[1:] - low[:-1]
-            more = more.reshape(len(more), -1).sum(axis=1).round(14)
-            smaller = (*shape[:axis], shape[axis] - 1, *shape[axis + 1 :])
-            saved = max(effort - _arrangement(smaller, *self._digits)[0], 1e-3)
-            found.append((more.min() / saved, axis, int(more.argmin())))
-        if not found or (fits and min(found)[0] > price):
-            return False
+            more = ((own[1:] + own[:-1]).min(axis=-1) - low[1:] - low[:-1]).sum(axis=1).round(14)
+            fewer = room.effort_of_cells(rows - (axis == 0), columns - axis)
+            for_a_row = more.min() / (room.effort_of_cells(rows, columns) - fewer)
+            if too_many[axis] or for_a_row <= price:
+                found.append((for_a_row, axis, int(more.argmin())))
+        if not found:
+            break
         _, axis, place = min(found)
-        self._sums = np.add.reduceat(sums, np.delete(np.arange(shape[axis]), place + 1), axis)
-        feature, cuts = self._scales[axis]
-        self._scales[axis] = Scale(feature, cuts[:place] + cuts[place + 1 :])
-        return True
-
-    def arranged(self) -> tuple[tuple[Scale, ...], tuple[Scale, ...], Floats]:
-        """The rows, the columns, and the sums by them."""
-        shape = self._sums.shape[:-1]
-        _, _, down, across = _arrangement(shape, *self._digits)
-        rest = [n for n in range(len(shape) + 1) if n not in down + across]
-        size = (math.prod(shape[n] for n in own) for own in (down, across))
-        sums = self._sums.transpose(*down, *across, *rest).reshape(*size, -1)
-        rows, columns = (tuple(self._scales[n] for n in own) for own in (down, across))
-        return rows, columns, sums
+        sums = np.add.reduceat(sums, np.delete(np.arange(sums.shape[axis]), place + 1), axis)
+        feature, cuts = scales[axis]
+        scales[axis] = Scale(feature, cuts[:place] + cuts[place + 1 :])
+    return sums
 
 
-@functools.lru_cache(maxsize=2**16)
-def _arrangement(
-    shape: tuple[int, ...], digits: tuple[int, ...], in_a_cell: int
-) -> tuple[float, bool, tuple[int, ...], tuple[int, ...]]:
-    """The least effort, whether it then fits, and which axes go down and across."""
-    axes, found = sorted((n for n, size in enumerate(shape) if size > 1), key=shape.__getitem__), []
-    for count in range(max(0, len(axes) - 2), min(2, len(axes)) + 1):
-        for down in itertools.combinations(axes, count):
-            across = tuple(n for n in axes if n not in down)
-            rows, columns = (math.prod(shape[n] for n in own) for own in (down, across))
-            last = digits[across[-1]] if across else 0
-            most = room.most_columns([digits[n] for n in down], last, in_a_cell)
-            fits = columns <= most and rows <= room.MOST_ROWS
-            effort = room.effort_of_cells(
-                rows * max(1, columns / max(most, 1)), min(columns, most), len(axes)
-            )
-            # One long row is harder to read than a grid.
-            effort += 5 * (len(across) > 1 and not down)
-            found.append((round(effort + len(across) + (not fits), 9), not fits, down, across))
-    effort, is_too_large, down, across = min(found)
-    return effort, not is_too_large, down, across
+def _smooth(costs: Floats, often: Floats, are_thresholds: bool, price: float) -> Ints:
+    """Pick each cell's entry. Of those that do nearly as well, it is the most like its neighbours'.
+
+    So no cell is stray or blank, though it may hardly ever come up.
+    """
+    least, every = costs.min(axis=-1, keepdims=True), np.arange(costs.shape[-1])
+    will_do = costs <= least + price * _NEARLY * often[..., None] / often.mean()
+    chosen = costs.argmin(axis=-1)
+    if are_thresholds:
+        # Where a threshold is out of reach, the cell says "always" or "never".
+        is_best = costs <= least * (1 + 1e-9)
+        for end in every[-1], 0:
+            is_plain = is_best[..., end] & ~is_best.all(axis=-1)
+            chosen[is_plain], will_do[is_plain] = end, every == end
+    is_free = will_do.all(axis=-1)
+    if not is_free.all():
+        chosen = chosen[
+            *ndimage.distance_transform_edt(is_free, return_distances=False, return_indices=True)
+        ]
+    for row, column in [*np.argwhere(will_do.sum(axis=-1) > 1)] * 2:
+        around = [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)]
+        beside = np.array(
+            [chosen[at] for at in around if min(at) >= 0 and np.less(at, chosen.shape).all()]
+        )
+        apart = np.abs(every[:, None] - beside).clip(0, None if are_thresholds else 1).sum(axis=1)
+        unlike = np.where(will_do[row, column], apart, np.inf)
+        chosen[row, column] = np.lexsort([costs[row, column], unlike])[0]
+    return chosen

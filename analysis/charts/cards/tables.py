@@ -1,82 +1,77 @@
 """The search for what a table goes by, in a few coarse steps of each feature."""
 
+import functools
 import itertools
-from collections.abc import Sequence
 
 import numpy as np
 
 from oddsmith.analysis.charts.cards import room
-from oddsmith.analysis.charts.cards.rules import NONE, Condition, Line, places_in
+from oddsmith.analysis.charts.cards.rules import NONE, Scale
 from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.analysis.charts.cards.steps import Form
+from oddsmith.solver.language.guide.phrases import has_cases
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel
 
-_COARSE, _COARSE_ALONG = 13, 32
-_MOST_TO_SCREEN, _ALONGS = 12_000, 4
+_COARSE, _COARSE_ALONG, _HALVES = 13, 32, 12
+_MOST_TO_SCREEN, _ALONGS = 12_000, 3
 
 
 class TableSearch:
-    """In `kind`, a habit that is not open loses what the lines after this one would."""
+    """This ranks the forms of a table. A habit that is not open must lose what is done instead."""
 
-    def __init__(self, kind: Situations) -> None:
-        self._few = kind.thinned(_MOST_TO_SCREEN)
+    def __init__(self, kind: Situations, price: float) -> None:
+        self._few, self._price = kind.thinned(_MOST_TO_SCREEN), price
         seen = self._few.seen
         self._varying = [n for n, values in enumerate(seen) if len(values) and np.ptp(values)]
-        self._bins = self._in_bins(_COARSE)
+        self._amounts = [n for n in self._varying if not has_cases(kind.features[n])]
+        self._binned = functools.cache(self._in_bins)
 
-    def _in_bins(self, most: int) -> Ints:
-        """By varying feature, and then for none."""
-        few, found = self._few, np.zeros((len(self._varying) + 1, len(self._few)), np.int64)
-        for row, feature in zip(found, self._varying, strict=False):
-            row[:] = np.searchsorted(
-                _quantiles(few.seen[feature], most), few.seen[feature], "right"
-            )
-        return found
+    def _in_bins(self, feature: int, most: int = _COARSE) -> Ints:
+        values = self._few.seen[feature] if feature != NONE else np.zeros(len(self._few), np.int64)
+        return np.searchsorted(_quantiles(values, most), values, "right")
 
-    def forms(self, price: float = 0, axes: Sequence[int] = (NONE, NONE)) -> list[Form]:
-        """The most promising, best first. Rows or columns may be given."""
-        names, size = [*self._varying, NONE], len(self._bins)
-        down, across = ([names.index(n)] if n in names[:-1] else range(size) for n in axes)
-        pairs = np.array(sorted({(max(p), min(p)) for p in itertools.product(down, across)}))
-        pairs = pairs[(pairs[:, 0] != pairs[:, 1]) | (pairs[:, 0] == size - 1)]
-        steps = self._bins.max(axis=1, initial=0) + 1
-        effort = price * room.effort_of_cells(*np.sort(steps[pairs], axis=1).T)
-        losses = self._few.losses
-        found = [(Form(()), _by_letters(self._bins, pairs, losses))]
-        alone = np.array([(n, size - 1) for n in range(size)])
-        finer = self._in_bins(_COARSE_ALONG)
-        for above, below in self._rivals():
-            gains = losses[above] - losses[below]
+    def forms(self, panels: Scale, rows: int = NONE, columns: int = NONE) -> list[Form]:
+        """Return the most promising forms with some panels, best first. Axes may be given."""
+        names = [*dict.fromkeys([NONE, *self._amounts, rows, columns])]
+        bins = np.array([*map(self._binned, names)])
+        steps = bins.max(axis=1, initial=0) + 1
+        down, across = (
+            [names.index(n)] if n != NONE else range(len(names)) for n in (rows, columns)
+        )
+        every = (
+            pair for pair in itertools.product(down, across) if pair[0] != pair[1] or not any(pair)
+        )
+        pairs = np.array([*{frozenset(pair): pair for pair in every}.values()])
+        effort = self._price * panels.size * room.effort_of_cells(*steps[pairs].T) / 2
+        # The first of a pair is read within each panel.
+        both = np.vstack([bins * panels.size + panels.steps_of(self._few.seen), bins])
+        alone = np.array([(n, len(names)) for n in range(len(names))])
 
-            def lost(some: Ints, along: Ints) -> Floats:
-                return _by_thresholds(self._bins, some, along, gains) + losses[below].sum()  # noqa: B023
+        def promise(form: Form) -> float:
+            return round(float(self._lost(form, both, alone).min()), 14)
 
-            alongs = [
-                (lost(alone, bins).min(), n, bins)
-                for n, bins in zip(self._varying, finer, strict=False)
-                if bins.max() > 1 and n not in axes
-            ]
-            for _, n, bins in sorted(alongs, key=lambda one: one[:2])[:_ALONGS]:
-                is_free = (pairs != names.index(n)).all(axis=1)
-                found.append(
-                    (
-                        Form((), n, above, below),
-                        np.where(is_free, lost(pairs, bins), np.inf)
-                        + price * room.effort_of_along(n),
-                    )
-                )
-        ranked = [
-            (round(float((total + effort)[at]), 14), form._replace(axes=axes))
-            for form, total in found
-            for at in np.argsort((total + effort).round(14), kind="stable")[:2]
-            for axes in [tuple(sorted({names[n] for n in pairs[at]} - {NONE}))]
-            if np.isfinite(total[at])
+        rivals = self.rivals()
+        alongs = [
+            n for n in self._amounts if self._binned(n).max() > 1 and n not in (rows, columns)
         ]
-        return [form for _, form in sorted(ranked)]
+        thresholds = (Form(NONE, NONE, n, *pair) for n in alongs for pair in rivals)
+        ranked = []
+        for form in [Form(), *sorted(thresholds, key=promise)[:_ALONGS]]:
+            total = (self._lost(form, both, pairs + np.array([0, len(names)])) + effort).round(14)
+            if form.along != NONE:
+                # An axis must not have the threshold's own number in it, as a sum does.
+                own = self._few.features[form.along].words
+                has_it = np.array([n != NONE and own in self._few.features[n].words for n in names])
+                total += self._price * room.effort_of_along(form.along)
+                total[has_it[pairs].any(axis=1)] = np.inf
+            for at in np.argsort(total, kind="stable")[:2]:
+                first, second = (names[n] for n in pairs[at])
+                ranked.append((total[at], form._replace(rows=first, columns=second, panels=panels)))
+        return [form for total, form in sorted(ranked) if np.isfinite(total)]
 
-    def _rivals(self) -> list[tuple[int, int]]:
-        """The two habits that do best together, each way round."""
+    def rivals(self) -> list[tuple[int, int]]:
+        """Return the two habits that do best together, each way round."""
         losses = self._few.losses
         pairs = itertools.combinations(range(len(losses)), 2)
         best = min(
@@ -84,28 +79,33 @@ class TableSearch:
         )
         return [best, best[::-1]] if best else []
 
-    def splits(self, line: Line) -> list[Condition]:
-        """Where a table would gain most by being two, best first, with one for each feature."""
-        few, table, losses = self._few, line.table, self._few.losses
-        assert table
-        cell = np.broadcast_to(places_in(table.rows + table.columns, few.seen), len(few))
-        halves = [
-            Condition(n, True, int(cut))
-            for n in self._varying
-            for cut in _quantiles(few.seen[n], 8)
+    def splits(self, form: Form) -> list[Scale]:
+        """Return the best ways to give a table one more panel, with one for each feature."""
+        seen, (own, cuts) = self._few.seen, form.panels
+        others = [n for n in self._varying if n not in (form.rows, form.columns, form.along)]
+        scales = [
+            Scale(n, tuple(sorted([*cuts, cut])))
+            for n in ([own] if cuts else others)
+            for cut in _quantiles(seen[n], _HALVES).tolist()
+            if cut not in cuts
         ]
-        bins = np.array([cell, *(one.holds(few.seen) for one in halves)], np.int64)
-        pairs = np.array([(n + 1, 0) for n in range(len(halves))], np.int64).reshape(-1, 2)
-        if table.along == NONE:
-            lost = _by_letters(bins, pairs, losses)
-        else:
-            along = few.seen[table.along]
-            along = np.searchsorted(_quantiles(along, _COARSE_ALONG), along, "right")
-            lost = _by_thresholds(bins, pairs, along, losses[line.habit] - losses[table.below])
-        found: dict[int, Condition] = {}
-        for place in np.argsort(lost.round(14), kind="stable"):
-            found.setdefault(halves[place].feature, halves[place])
+        cell = self._binned(form.rows) * _COARSE + self._binned(form.columns)
+        bins = np.array([cell, *(one.steps_of(seen) for one in scales)])
+        pairs = np.array([(n + 1, 0) for n in range(len(scales))], np.int64).reshape(-1, 2)
+        found: dict[int, Scale] = {}
+        for place in np.argsort(self._lost(form, bins, pairs).round(14), kind="stable"):
+            found.setdefault(scales[place].feature, scales[place])
         return [*found.values()]
+
+    def _lost(self, form: Form, bins: Ints, pairs: Ints) -> Floats:
+        losses = self._few.losses
+        if form.along == NONE:
+            return _by_letters(bins, pairs, losses)
+        along, gains = (
+            self._binned(form.along, _COARSE_ALONG),
+            losses[form.above] - losses[form.below],
+        )
+        return _by_thresholds(bins, pairs, along, gains) + losses[form.below].sum()
 
 
 def _quantiles(values: Ints, most: int) -> Ints:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,7 +11,26 @@ from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.runtime.errors import either
 
-_FILLERS = {"the", "that", "with", "you", "of", "on", "or", "else", "what"}
+_FILLERS = set(
+    [
+        "the",
+        "a",
+        "that",
+        "with",
+        "you",
+        "your",
+        "of",
+        "on",
+        "or",
+        "else",
+        "what",
+        "and",
+        "take",
+        "choose",
+        "every",
+        "leaves",
+    ]
+)
 _NUMBERS = {"one": "1", "two": "2", "three": "3"}
 
 
@@ -43,9 +62,11 @@ def clause(kind: Situations, conditions: Sequence[Condition]) -> str:
         high = min((one.bound for one in own if not one.at_least), default=None)
         if high is not None:
             high -= high % max(1, int(np.gcd.reduce(kind.seen[feature])))
-        is_count = not kind.features[feature].words.startswith(phrases.LEAD)
-        if is_count and high == kind.seen[feature].min() == 0:
-            low = high
+        if not phrases.is_a_lead(kind.features[feature]):
+            # "At most 1" is just 1, if nothing is less.
+            least, most = kind.ends_of(feature)
+            low = high if low is None and high == least else low
+            high = low if high is None and low == most else high
         told.append(phrases.between(kind.features[feature], low, high))
     ifs = " and ".join(one for one in told if not one.startswith(phrases.UNLESS))
     unless = " or ".join(
@@ -55,23 +76,30 @@ def clause(kind: Situations, conditions: Sequence[Condition]) -> str:
 
 
 def marks_of(habits: Sequence[str], may_be_digits: bool = True) -> list[str]:
-    """A letter or two for each, from the words in which they differ."""
-    split = [re.findall(r"[^\W_][\w-]*", habit.lower()) for habit in habits]
+    """Return a letter or two for each habit, from the words in which they differ."""
+    plain = (re.sub(r"^take the .+? that ", "", habit.lower()) for habit in habits)
+    split = [re.findall(r"[^\W_][\w-]*", habit) for habit in plain]
     split = [[word for word in words if word not in _FILLERS] or words or ["?"] for words in split]
     while len(split) > 1 and all(words[1:] and words[0] == split[0][0] for words in split):
         split = [words[1:] for words in split]
+    initials = Counter(words[0][0] for words in split)
 
-    def choices(words: list[str]) -> list[str]:
-        number = next((_NUMBERS.get(w, w) for w in words if w in _NUMBERS or w.isdecimal()), "")
-        first = words[0][0].upper()
-        pairs = (first + word[0].upper() for word in words[:0:-1])
-        found = [number[:2], first, *pairs, words[0][:2].capitalize()]
-        return [one for one in found if one and (may_be_digits or not one.isdecimal())]
+    def choices(words: list[str]) -> Iterator[str]:
+        numbers = (
+            _NUMBERS.get(word, word) for word in words if word in _NUMBERS or word.isdecimal()
+        )
+        number, first = next(numbers, ""), words[0][0].upper()
+        is_a_number = may_be_digits and "but" not in words and len(words) < 4
+        yield from [number[:2]] if number and is_a_number else []
+        first = first if may_be_digits or not first.isdecimal() else "N"
+        yield from [first] if initials[words[0][0]] == 1 or not words[1:] else []
+        yield from (first + word[0] for word in words[:0:-1])
+        yield from (
+            first + words[0][1:2],
+            *(chr(65 + n % 26) + str(n // 26 or "") for n in range(260)),
+        )
 
-    every = [*map(choices, split)]
-    times, marks = Counter(mark for own in every for mark in set(own)), list[str]()
-    for own in every:
-        spare = (chr(65 + n % 26) + str(n // 26 or "") for n in range(260))
-        options = [*(mark for mark in own if times[mark] == 1), *own, *spare]
-        marks.append(next(mark for mark in options if mark not in marks))
+    marks: list[str] = []
+    for words in split:
+        marks.append(next(mark for mark in choices(words) if mark not in marks))
     return marks

@@ -220,16 +220,23 @@ STRATEGIES: dict[str, Strategy | Imitation] = {
         lambda p, alone: alone.deciding("turn", total=p.total),
     ),
 }
+_HABITS = {
+    "stop": "stop",
+    "roll one die": "roll 1",
+    "roll two dice": "roll 2",
+    "roll three dice": "roll 3",
+}
+
+
+def is_last_turn(p: Any) -> Any:
+    return (p.round == p.rounds) & (p.seat == p.players - 1)
+
+
 CHOICES = [
     Choice(
         "pick dice or stop",
         lambda p: True,
-        {
-            "roll one die": "roll 1",
-            "roll two dice": "roll 2",
-            "roll three dice": "roll 3",
-            "stop": "stop",
-        },
+        {"roll one die": "roll 1"} | _HABITS,
         [
             Feature("your total", lambda p: p.total),
             Feature(
@@ -243,11 +250,7 @@ CHOICES = [
                 phrase="the game has {} turn(s) to come",
             ),
             Feature("you sit last", lambda p: p.seat == p.players - 1, "you do not sit last"),
-            Feature(
-                "this is the game's last turn",
-                lambda p: (p.round == p.rounds) & (p.seat == p.players - 1),
-                "more turns will follow",
-            ),
+            Feature("this is the game's last turn", is_last_turn, "more turns will follow"),
         ],
         note="Your lead on stopping now counts this turn's pumpkins, less those that you would "
         "lose for falling short.",
@@ -261,7 +264,50 @@ MECHANICS = {
 }
 
 
-# The charts and the explorer.
+# The card, the charts and the explorer.
+
+
+def card(game: rules.Halloween) -> list[Choice]:
+    total = Feature("your total of pips", lambda p: p.total, title="your total of pips so far")
+    if game.players == 1:
+        return [Choice("how many dice?", lambda p: True, _HABITS, columns=total)]
+
+    def place(p: Any) -> Any:
+        is_first = p.seat == 0
+        return np.where(p.round == p.rounds, 3 - is_first, 1 - is_first)
+
+    def stopping_wins(p: Any) -> Any:
+        return lead(p) > (p.target - p.total) * p.under
+
+    two, reach = game.players == 2, 2 * _haul(game)
+    leads = Feature("your lead", lead, title="your lead in pumpkins", steps=range(-reach, reach))
+    later = "you go second" if two else "you do not go first"
+    places = [
+        f"{who} {when} the last round"
+        for when in ("before", "in")
+        for who in ("you go first,", f"{later},")
+    ]
+    return [
+        Choice(
+            "how many dice, before the game's last turn?",
+            lambda p: ~is_last_turn(p),
+            _HABITS,
+            note=f"Your lead is your pumpkins less {'the opponent' if two else 'the best other player'}'s. "
+            "Count those that you have earned in this turn, and none that you may have to give back.",
+            rows=leads,
+            columns=total,
+            panels=Feature("your place", place, labels=places),
+        ),
+        Choice(
+            "how many dice, in the game's last turn?",
+            is_last_turn,
+            _HABITS,
+            note="That is the last player's turn in the last round.",
+            lines=[(Feature("stopping wins the game", stopping_wins, "it does not"), "stop")],
+            rows=leads,
+            columns=total,
+        ),
+    ]
 
 
 _ROUNDS_ON_A_PAGE = 3
@@ -443,6 +489,7 @@ class Halloween(rules.Halloween):
         strategies=STRATEGIES,
         choices=CHOICES,
         mechanics=MECHANICS,
+        card=card,
         charts=charts,
         views=views,
         variants=variants,

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -428,7 +429,11 @@ def _table_features(whose: str) -> list[Feature]:
         _held("Cancel", "cancels"),
         Feature("their perks", _others_perks, phrase="they hold {} perk(s)"),
         Feature("your lead on a stop", _lead_with_ties),
-        Feature("the least need", _least_need),
+        Feature(
+            "the points that the leader would still need",
+            _least_need,
+            phrase="the leader would still need {} point(s)",
+        ),
         Feature(
             f"the points that {whose} would still need",
             lambda p: np.maximum(p.target - _score_on_stopping(p), 0),
@@ -450,6 +455,12 @@ _COVERED = [
     ),
     Feature("the sum covered", lambda p: SUMS[p.covered]),
 ]
+_MORE_THAN_ANY_PERKS = 100
+_ON_A_REPEAT = {
+    "accept the bust": "accept",
+    "Cancel, or else Re-roll": ("cancel", "reroll"),
+    "Re-roll, or else Cancel": ("reroll", "cancel"),
+}
 _TURN = [*_COVERED, *_table_features("you")]
 CHOICES = [
     Choice(
@@ -458,8 +469,7 @@ CHOICES = [
         {"stop": "stop", "roll on": "roll"},
         _TURN,
         note="Your lead on a stop counts the turn's points, and 1 more if you would win a tie. "
-        "The least need is how far the leader would then be from the target. “They” is the other "
-        "player with most of what is counted.",
+        "“They” is the other player with most of what is counted.",
     ),
     Choice(
         "a roll that would bust you",
@@ -484,7 +494,7 @@ CHOICES = [
     Choice(
         "Force another roll?",
         lambda p: p.within("is_forced"),
-        {"do not Force": "allow", "Force, with Cancels first": rules.FORCES[::-1]},
+        {"let them stop": "allow", "Force, with Cancels first": rules.FORCES[::-1]},
         [*_COVERED, *_table_features("they")],
         "when another stops",
     ),
@@ -500,6 +510,176 @@ CHOICES = [
         note="Take the other kind of perk if you have no room for the first.",
     ),
 ]
+
+
+# The card.
+
+
+def _wins_by_stopping(p: Any, reached: Any, cancels_spent: int = 0) -> Any:
+    """Whether some row up to `reached` would end the game with the roller's win."""
+    perks_held = p.rerolls + p.cancels
+    # The roller has the last seat, and so wins a full tie.
+    best_other = (_MORE_THAN_ANY_PERKS * p.score + perks_held)[:-1].max(axis=0)
+    wins = np.zeros(len(p.seat), np.bool_)
+    for take in p.takes.values():
+        score = p.score[-1] + take.points
+        rerolls = np.minimum(p.rerolls[-1] + take.rerolls, p.reroll_max)
+        cancels = np.minimum(p.cancels[-1] - cancels_spent + take.cancels, p.cancel_max)
+        # After the last row, only a clear lead ends the game.
+        rank = _MORE_THAN_ANY_PERKS * score + (rerolls + cancels) * (take.pips < rewards.ALL_PIPS)
+        is_ahead = (
+            rank >= best_other if take.pips < rewards.ALL_PIPS else score > p.score[:-1].max(axis=0)
+        )
+        wins |= (take.pips <= reached) & (score >= p.target) & is_ahead
+    return wins & (p.seat == p.players - 1) & (p.cancels[-1] >= cancels_spent)
+
+
+def _stop_wins(p: Any) -> Any:
+    return _wins_by_stopping(p, SUMS[p.covered])
+
+
+def _stop_loses(p: Any) -> Any:
+    return is_last_turn(p) & ~_stop_wins(p)
+
+
+def _wins_on_a_repeat(p: Any) -> dict[str, Any]:
+    return {"accept": _wins_by_stopping(p, 0), "cancel": _wins_by_stopping(p, SUMS[p.covered], 1)}
+
+
+def card(game: rules.Microbin) -> list[Choice]:
+    def if_so(words: str, holds: Callable[[Any], Any], habit: str) -> tuple[Feature, str]:
+        return Feature(words, holds, f"not: {words}"), habit
+
+    chart = rewards.chart_of(game.chart)
+    near = max(1, game.target - max(reward.points for reward in chart.values()))
+    rival = "the opponent" if game.players == 2 else "the best other player"
+    stopping, repeating, new_face, forcing, taking = (
+        replace(one, features=(), note="") for one in CHOICES
+    )
+    count = Feature("the faces", lambda p: COUNT[p.covered], phrase="you have covered {} face(s)")
+    pips = Feature("the sum of your faces", lambda p: SUMS[p.covered])
+    yours = Feature("your score", lambda p: p.of_seat(p.score, p.seat))
+    held = Feature("your perks", lambda p: perks(p, p.seat), phrase="you hold {} perk(s)")
+    cancels = replace(_held("Cancel", "cancels"), steps=[0, 1])
+
+    def late(
+        select: Callable[[Any], Any], is_late: bool = True, is_last: bool | None = None
+    ) -> Any:
+        return lambda p: (
+            select(p)
+            & ((p.score.max(axis=0) >= near) == is_late)
+            & ((p.seat == p.players - 1) == is_last if is_last is not None else True)
+        )
+
+    def at_the_end(kind: Choice, name: str, is_last: bool, **layout: Any) -> Choice:
+        who = (
+            "you go last"
+            if is_last
+            else "you go first"
+            if game.players == 2
+            else "you do not go last"
+        )
+        select = late(kind.select, is_last=is_last)
+        title = f"{name} Someone has {near} or more, and {who}"
+        return replace(kind, name=title, select=select, is_overleaf=True, **layout)
+
+    early = f"Every score is under {near}"
+    by_faces = {"rows": pips, "columns": held, "panels": replace(count, steps=[0, 3, 4, 5])}
+    win_now = "take that win"
+    force = "Force, and pay with Cancels first"
+    return [
+        replace(
+            stopping,
+            name=f"stop, or roll on? {early}",
+            select=late(may_stop, False),
+            note=f"Once someone has {near} points, turn the card over. Your perks are your Re-rolls "
+            "and Cancels together. A score never counts this turn.",
+            **by_faces,
+        ),
+        replace(
+            repeating,
+            name=f"you rolled a repeat. {early}",
+            select=late(repeats, False),
+            habits=_ON_A_REPEAT,
+            **by_faces | {"panels": replace(count, steps=[0, 2, 3])},
+        ),
+        replace(new_face, name="you rolled a new face", habits={"accept it": "accept"}),
+        replace(
+            forcing,
+            name="another player stops. Force?",
+            habits={"let them stop": "allow", force: rules.FORCES[::-1]},
+            lines=[
+                if_so("their stop would win them the game", _stop_wins, force),
+                if_so("it would lose them the game", _stop_loses, "let them stop"),
+            ],
+            rows=Feature(
+                "their score after stopping", _score_on_stopping, steps=range(game.target + 1)
+            ),
+            columns=Feature("their perks", held.read, phrase="they hold {} perk(s)"),
+            along=replace(pips, words="the sum of their faces"),
+        ),
+        replace(
+            taking,
+            name="which reward?",
+            habits=dict([*taking.habits.items()][:2]),
+            features=[_held("Re-roll", "rerolls"), _held("Cancel", "cancels")],
+            note="Take the other kind of perk if you have no room for the first.",
+            aid=[
+                ("Sum at least", *chart),
+                ("Points", *(row.points for row in chart.values())),
+                ("Perks", *(row.perks for row in chart.values())),
+            ],
+        ),
+        at_the_end(
+            stopping,
+            "stop, or roll on?",
+            False,
+            note=f"If your score is over {game.target}, take the excess off every score first.",
+            rows=replace(yours, steps=range(game.target + 1)),
+            columns=Feature(
+                f"{rival}'s score",
+                lambda p: p.of_best_other(p.score, p.seat),
+                steps=range(game.target + 1),
+            ),
+            panels=cancels,
+            along=pips,
+        ),
+        at_the_end(
+            stopping,
+            "stop, or roll on?",
+            True,
+            note="Whether a stop wins or loses goes by its reward, as if nobody could Force.",
+            lines=[
+                if_so("stopping wins the game", _stop_wins, "stop"),
+                if_so("stopping loses the game", _stop_loses, "roll on"),
+            ],
+            rows=Feature("your lead", lambda p: p.score[-1] - p.score[:-1].max(axis=0)),
+            columns=replace(count, title="faces covered"),
+            panels=cancels,
+            along=pips,
+        ),
+        *(
+            at_the_end(
+                repeating,
+                "you rolled a repeat.",
+                is_last,
+                habits=_ON_A_REPEAT | {win_now: _wins_on_a_repeat},
+                lines=[
+                    if_so(
+                        "a Cancel, or even the bust, wins the game",
+                        lambda p: np.logical_or(*_wins_on_a_repeat(p).values()),
+                        win_now,
+                    ),
+                    if_so("this is the game's last turn", is_last_turn, "Re-roll, or else Cancel"),
+                ]
+                * is_last,
+                rows=pips,
+                columns=replace(yours, steps=range(game.target + 1)),
+                panels=replace(held, steps=[0, 2, 3]),
+            )
+            for is_last in (False, True)
+        ),
+    ]
 
 
 # The charts.
@@ -778,6 +958,7 @@ class Microbin(rules.Microbin):
         strategies=STRATEGIES,
         choices=CHOICES,
         mechanics={"Re-roll": ["reroll"], "Cancel": ["cancel"], "Force": rules.FORCES},
+        card=card,
         charts=charts,
         views=views,
         spoken=spoken,

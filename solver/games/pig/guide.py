@@ -94,7 +94,24 @@ def in_words(p: Any) -> str:
     return f"{p.score[0].item()} banked{against}, and {p.total.item()} in this turn"
 
 
-# The chart and the explorer.
+# The card, the chart and the explorer.
+
+
+def card(game: rules.Pig) -> list[Choice]:
+    steps = range(0, game.target, math.ceil(game.target / 20))
+    theirs = Feature("the opponent's score", opponent, steps=steps)
+    return [
+        Choice(
+            "hold, or roll again?",
+            lambda p: True,
+            {"roll": "roll", "hold": "hold"},
+            [Feature("your score plus the turn total", lambda p: p.score[0] + p.total)],
+            note="A score is what has been banked. The turn total is not part of it yet.",
+            rows=Feature("your score", lambda p: p.score[0], steps=steps),
+            columns=theirs if game.players > 1 else None,
+            along=Feature("your turn total", lambda p: p.total),
+        )
+    ]
 
 
 _HOLD_AT = "Roll until your turn total reaches the number shown, then hold."
@@ -188,6 +205,7 @@ class Pig(rules.Pig):
             )
         ],
         mechanics={"holding": ["hold"], "rolling on": ["roll"]},
+        card=card,
         charts=charts,
         views=views,
         variants=variants,

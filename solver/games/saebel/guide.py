@@ -353,53 +353,75 @@ _HANDS = [
     Feature("the smallest other hand", lambda p: held(p)[1:].min(axis=0)),
     Feature("your lead in tokens shed", lambda p: held(p)[1:].min(axis=0) - held(p)[0]),
 ]
-CHOICES = [
-    Choice(
-        "stop or roll",
-        lambda p: p.rolled == 0,
-        {"stop": "stop", "roll on": "roll"},
-        [
-            _FULL,
-            Feature("the most one roll can cost you", lambda p: at_risk(p).max(axis=0)),
-            Feature("the risk", lambda p: at_risk(p).sum(axis=0)),
-            *_HANDS,
-            Feature(
-                "the tokens on island 6",
-                lambda p: on_six(p).sum(axis=0),
-                phrase="island 6 has {} token(s)",
-            ),
-        ],
-        note="Count after placing your token. The risk is what each full island would bring to "
-        "your hand, with any raid on island 6, all added up.",
-    ),
-    Choice(
-        "choose a colour",
-        lambda p: p.rolled > 0,
-        {
-            "place the colour with fewest on island 6": (),
-            "place the colour with most on island 6": colour_with_most(on_six),
-            "place the colour that you hold most of": colour_with_most(lambda p: p.hands[0]),
-            "place the colour that you hold fewest of": colour_with_most(lambda p: -p.hands[0]),
-        },
-        [
-            Feature("you rolled a 6", lambda p: p.rolled - 1 == SIX, "you did not roll a 6"),
-            Feature(
-                "the island is by the Saber", rolled_by_saber, "the island is not by the Saber"
-            ),
-            _FULL,
-            *_HANDS,
-        ],
-        note="Of colours that tie, take the one with fewer on island 6, then the one you hold "
-        "fewer of, then the one that the next player holds fewer of.",
-    ),
-]
+_RISK = Feature(
+    "the tokens at risk", lambda p: at_risk(p).sum(axis=0), phrase="you risk {} token(s)"
+)
+_A_SIX = Feature("you rolled a 6", lambda p: p.rolled - 1 == SIX, "you did not roll a 6")
+_BY_SABER = Feature("the island is by the Saber", rolled_by_saber, "the island is not by the Saber")
+_FEWEST, _MOST = (f"place the colour with {n} on island 6" for n in ("fewest", "most"))
+_HELD_MOST = "place the colour that you hold most of"
+_ROLLING_ON = Choice(
+    "stop, or roll on?",
+    lambda p: p.rolled == 0,
+    {"stop": "stop", "roll on": "roll"},
+    [
+        _FULL,
+        Feature("the most one roll can cost you", lambda p: at_risk(p).max(axis=0)),
+        _RISK,
+        *_HANDS,
+        Feature(
+            "the tokens on island 6",
+            lambda p: on_six(p).sum(axis=0),
+            phrase="island 6 has {} token(s)",
+        ),
+    ],
+    note="Count after placing your token. To find the tokens that you risk, add up what each full "
+    "island would bring to your hand. For one by the Saber, that includes the tokens of its colours "
+    "on island 6.",
+)
+_COLOUR = Choice(
+    "which colour?",
+    lambda p: p.rolled > 0,
+    {
+        _FEWEST: (),
+        _MOST: colour_with_most(on_six),
+        _HELD_MOST: colour_with_most(lambda p: p.hands[0]),
+        "place the colour that you hold fewest of": colour_with_most(lambda p: -p.hands[0]),
+    },
+    [_A_SIX, _BY_SABER, _FULL, *_HANDS],
+    note="Of colours that tie, take the one with fewer on island 6, then the one you hold fewer "
+    "of, then the one that the next player holds fewer of.",
+)
+CHOICES = [_ROLLING_ON, _COLOUR]
 CANONICAL_ACTIONS = {
     action: f"place the colour with {nth}fewest on island 6"
     for action, nth in zip(PLACE, ["", "next ", "third ", "fourth ", "fifth "], strict=True)
 }
 
 
-# The charts.
+# The card and the charts.
+
+
+def card(game: rules.Saebel) -> list[Choice]:
+    is_safe = Feature("no island is full", lambda p: ~full(p).any(axis=0), "an island is full")
+    theirs = "the opponent's hand" if game.players == 2 else "the smallest other hand"
+    rolling_on = replace(
+        _ROLLING_ON,
+        features=(),
+        lines=[(is_safe, "roll on")],
+        rows=replace(_HANDS[0], title="tokens in your hand"),
+        columns=replace(
+            _HANDS[1], phrase=f"{theirs} has {{}} token(s)", title=f"tokens in {theirs}"
+        ),
+        along=replace(_FULL, phrase="you count {} full island(s)"),
+    )
+    if game.ring == rings.NO_RING:
+        return [replace(rolling_on, note="Count after placing your token. Colours do not matter.")]
+    habits = {words: _COLOUR.habits[words] for words in (_HELD_MOST, _MOST, _FEWEST)}
+    return [
+        replace(rolling_on, panels=replace(_RISK, steps=[0, 4, 5, 7])),
+        replace(_COLOUR, habits=habits, features=(), lines=[(_A_SIX, _MOST), (_BY_SABER, _FEWEST)]),
+    ]
 
 
 def _roll_or_stop(game: rules.Saebel, merged: str) -> Layout:
@@ -732,6 +754,7 @@ class Saebel(rules.Saebel):
         choices=CHOICES,
         mechanics={"choice of colour": rules.PLACE, "rolling on": ["roll"], "stopping": ["stop"]},
         canonical_actions=CANONICAL_ACTIONS,
+        card=card,
         charts=charts,
         pooled_charts=pooled_charts,
         views=views,

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -462,7 +463,60 @@ CHOICES = [
 ]
 
 
-# The charts.
+# The card and the charts.
+
+
+def card(game: rules.Skulduggery) -> list[Choice]:
+    def if_so(words: str, holds: Callable[[Any], Any], habit: str) -> tuple[Feature, str]:
+        return Feature(words, holds, f"not: {words}"), habit
+
+    rival = {1: "the Spectre", 2: "the opponent"}.get(game.players, "the best other player")
+    roller = rival if game.players <= 2 else "the roller"
+    yours, theirs = Feature("your score", own_score), Feature(f"{rival}'s score", _others)
+    dice = Feature("the spirit dice", showing, phrase="the roll has {} spirit di(c)e")
+    keep, held = "keep your skull", _SCORES[-1]
+    holds = [f"{rival} has no skull", f"{rival} has a skull"]
+    skulls = replace(held, opposite="", labels=holds) if game.players <= 2 else held
+    return [
+        Choice(
+            f"shatter {roller}'s die?",
+            their_roll,
+            _SHATTER,
+            note="Use the scores from before the spirit dice are collected, but after any "
+            "straight. Do not count a die that has been shattered.",
+            lines=[
+                if_so("the roll would win them the game", lambda p: still_short(p) == 0, "shatter"),
+                if_so("the roll would bust them", lambda p: still_short(p) < 0, keep),
+            ],
+            rows=Feature(f"{roller}'s score", rollers_score),
+            columns=yours,
+            panels=Feature("the coin is out", lambda p: p.coin_out, "the coin is in the tin"),
+            along=dice,
+        ),
+        Choice(
+            "shatter your own die?",
+            own_roll,
+            _SHATTER,
+            lines=[
+                if_so("the roll wins the game", lambda p: still_short(p) == 0, keep),
+                if_so(
+                    "one spirit die fewer would win", lambda p: still_short(p, 1) == 0, "shatter"
+                ),
+                if_so("the roll does not bust you", lambda p: still_short(p) > 0, keep),
+            ],
+            rows=yours,
+            columns=theirs,
+            panels=replace(dice, steps=[1, ALL_DICE]),
+        ),
+        Choice(
+            "banish the coin?",
+            lambda p: p.within("offer_banish"),
+            _BANISH,
+            rows=yours,
+            columns=theirs,
+            panels=skulls,
+        ),
+    ]
 
 
 _COIN = Axis("coin_out", "", lambda p: p.coin_out, [0, 1], ["coin in the tin", "coin out"])
@@ -682,6 +736,7 @@ class Skulduggery(rules.Skulduggery):
         strategies=STRATEGIES,
         choices=CHOICES,
         mechanics={"shatter": ["shatter"], "banish": ["banish"]},
+        card=card,
         charts=charts,
         views=views,
         variants=variants,

@@ -4,7 +4,7 @@ In the functions here, `game` is the rules with their settings, and `p` is many 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from oddsmith.solver.language.guide.draws import Setup, Stakes
@@ -52,6 +52,13 @@ class Feature:
     opposite: str = ""
     phrase: str = ""
     """How to say an amount of it, as in "you hold {} perk(s)"."""
+    _: KW_ONLY
+    title: str = ""
+    """What a table's axis is called, if not by its words."""
+    labels: Sequence[str] = ()
+    """If it tells a few cases apart, and is no amount: the words for each value, from 0."""
+    steps: Sequence[int] = ()
+    """The only values at which a row or a column of a card may begin."""
 
 
 @dataclass(frozen=True)
@@ -67,18 +74,34 @@ class Spoken:
 
 @dataclass(frozen=True)
 class Choice:
-    """One kind of decision, from which rules of thumb are made."""
+    """One kind of decision, from which rules of thumb and cards are made.
+
+    The parts after `note` lay a card out by hand. Its cells are computed all the same.
+    """
 
     name: str
     select: Reading
     habits: Mapping[str, Preference | Reading]
     """By their words. The first is always open, and is what a player does who has not thought."""
-    features: Sequence[Any]
+    features: Sequence[Any] = ()
     """Each is a `Feature`, or the name of one that the game has by default."""
     when: str = ""
     """How a line about it begins, if the action does not make that clear."""
     note: str = ""
     """What a card must explain."""
+    _: KW_ONLY
+    lines: Sequence[tuple[Any, str]] = ()
+    """The first lines, each a feature that is a yes or a no, and the habit for a yes."""
+    rows: Any = None
+    columns: Any = None
+    panels: Any = None
+    """This feature makes a few small tables of one."""
+    along: Any = None
+    """Cells give the value of this feature at which one habit takes over from another."""
+    aid: Sequence[Sequence[object]] = ()
+    """A table of facts that a player needs, with its header first."""
+    is_overleaf: bool = False
+    """Whether it goes on the back of the card."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +141,8 @@ class Guide:
     """A default chart's columns, rows and panels."""
     choices: Sequence[Choice] = ()
     """The main one first."""
+    card: Callable[[Any], Sequence[Choice]] | None = None
+    """The kinds of decision on the pocket card, if they are not the `choices`."""
     strategies: Mapping[str, Strategy | Imitation] = field(default_factory=dict)
     mechanics: Mapping[str, Sequence[str] | Callable[[str], bool]] = field(default_factory=dict)
     charts: Callable[[Any], Sequence[Layout]] | None = None

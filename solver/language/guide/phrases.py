@@ -1,35 +1,40 @@
 """What a player sees, as the player would say it."""
 
 import re
-from typing import Protocol
+
+from oddsmith.solver.language.guide.parts import Feature
+from oddsmith.solver.runtime.errors import either
 
 LEAD = "your lead"
 """A feature whose words begin so is told as leading and trailing."""
 UNLESS = "unless "
 
 
-class Worded(Protocol):
-    @property
-    def words(self) -> str: ...
-    @property
-    def opposite(self) -> str: ...
-    @property
-    def phrase(self) -> str: ...
+def is_a_lead(feature: Feature) -> bool:
+    """Say whether a feature is told as leading and trailing."""
+    return feature.words.startswith(LEAD)
 
 
-def exactly(feature: Worded, value: int) -> str:
+def has_cases(feature: Feature) -> bool:
+    """Say whether a feature's values are told in words, and not as numbers."""
+    return bool(feature.opposite or feature.labels)
+
+
+def exactly(feature: Feature, value: int) -> str:
     """Say that a feature has one value."""
     return between(feature, value, value)
 
 
-def between(feature: Worded, low: int | None, high: int | None) -> str:
+def between(feature: Feature, low: int | None, high: int | None) -> str:
     """Say that a feature lies between two bounds, of which either may be None.
 
     The clause may begin with UNLESS.
     """
     if feature.opposite:
         return feature.words if low else feature.opposite
-    if feature.words.startswith(LEAD):
+    if feature.labels:
+        return of_amount(feature, either(feature.labels[low : None if high is None else high + 1]))
+    if is_a_lead(feature):
         return _of_a_lead(low, high) + feature.words.removeprefix(LEAD).removeprefix(" in score")
     if low == high:
         none = "none" if "{} of the" in feature.phrase else "no"
@@ -41,10 +46,12 @@ def between(feature: Worded, low: int | None, high: int | None) -> str:
     return of_amount(feature, amount, (low if high is None else high) == 1)
 
 
-def of_amount(feature: Worded, amount: str, is_one: bool = False) -> str:
+def of_amount(feature: Feature, amount: str, is_one: bool = False) -> str:
     """Say that a feature has an amount, which is given in words."""
     if not feature.phrase:
-        return f"{feature.words} is {amount}"
+        has_article = re.match(r"(your|the|their|how|what)\b", feature.words)
+        subject = feature.words if has_article else f"the {feature.words}"
+        return amount if feature.labels else f"{subject} is {amount}"
     return re.sub(r"\((e?s|c)\)", "" if is_one else r"\1", feature.phrase.replace("{}", amount))
 
 

@@ -36,10 +36,6 @@ class Decisions(ABC):
     def options(self, nodes: Ints) -> Options:
         """Return what each option of some decisions is worth."""
 
-    def losses(self, nodes: Ints) -> Floats:
-        """Return what each option of some decisions loses against the best."""
-        return self.options(nodes).loss
-
     @abstractmethod
     def chances_in(self, places: Ints) -> Floats:
         """Return what each seat gets from some places of the `chain`, in their canonical seats."""
@@ -61,11 +57,12 @@ class Decisions(ABC):
 
     @abstractmethod
     def played(
-        self, choice: Ints, follow: bool, roughly: bool = True
+        self, choice: Ints, follow: bool, roughly: bool = True, halts: Flags | None = None
     ) -> tuple[list[Result], Floats | None]:
         """Return a choice's results in each seat against best play.
 
-        If it is to `follow` the player, it also gives how often they meet each node.
+        If it is to `follow` the player, it also gives how often they meet each node. Following
+        ends at the first of the `halts` that they meet.
         """
 
     @abstractmethod

@@ -4,6 +4,7 @@
 # mypy: disable-error-code="override"
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ from oddsmith.solver.engine.generator.exploration import from_position
 from oddsmith.solver.engine.graph.memory import bytes_for
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import TYPICAL_MOVES
+from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.graphs.origin import Result
 from oddsmith.solver.play.listed.chain import ListedChain
@@ -104,7 +106,7 @@ class ListedDecisions(Decisions):
         ]
 
     def played(
-        self, choice: Ints, follow: bool, roughly: bool = True
+        self, choice: Ints, follow: bool, roughly: bool = True, halts: Flags | None = None
     ) -> tuple[list[Result], Floats | None]:
         seats = self.model.seats
         by_seat, often = [], np.zeros(len(self.graph) * follow)
@@ -113,6 +115,11 @@ class ListedDecisions(Decisions):
             by_seat += results(induced, turn)
             if follow:
                 chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn
+                if halts is not None:
+                    mover = np.where(
+                        own & halts[induced.origin], np.int8(NOBODY), chain.links.mover
+                    )
+                    chain = replace(chain, links=chain.links._replace(mover=mover))
                 seen = push(chain, at_roots(chain)).seen * len(chain.roots) / seats
                 often += np.bincount(induced.origin[own], seen[own], len(often))
         return by_seat, often if follow else None

@@ -30,6 +30,7 @@ from oddsmith.solver.runtime.samples import Sample
 BATCHES, SEED = 10, 0
 """A measure's interval comes from its spread over so many batches of games."""
 _TRIAL_GAMES, _MOST_GAMES, _AT_ONCE = 400, 50_000, 20_000
+_GAMES_FOR_MISTAKES = 1000
 _FINE_ENOUGH = 0.001
 """The error that is aimed at from the opening. From any other position it is twice as much."""
 _FEWEST_SPANS, _MOST_SPANS, _OUTCOMES_A_MOVE = 100, 400_000, 4
@@ -142,6 +143,24 @@ class Sampler:
             rows = np.column_stack(self._played(players, numbers[start:][:_AT_ONCE], seed)[:3])
             found.append(Sample(len(rows), rows.sum(axis=0), (rows * rows).sum(axis=0)))
         return sum(found[1:], found[0])
+
+    def erring(self, players: Sequence[Player], size: float) -> Result:
+        """Estimate the chance of a game with a mistake of over some size, as the seats rotate."""
+        model, evaluator = self._model, self._evaluator
+        numbers = self._numbers(_GAMES_FOR_MISTAKES, model.seats)
+        walk, choose = (
+            Walk(model, self._origin.state, GAME),
+            AsAsked(model, players, lambda: evaluator),
+        )
+        erred = np.zeros(len(numbers), np.bool_)
+        for step in SeededGames(walk, choose, numbers, SEED, rotated=True).steps():
+            deciding = (step.before.found.movers >= 0) & (step.before.found.counts > 1)
+            for rows, batch in choose.batches if deciding.any() else ():
+                options = batch.options(batch.graph.roots)
+                lost = options.loss[options.starts + step.places[deciding][rows]]
+                erred[step.games[deciding][rows]] |= lost > size
+        error = max(Z_95 * erred.std() / math.sqrt(len(erred)), 3 / len(erred))
+        return Result(np.array([erred.mean()]), simulated(error))
 
     def decisions(self, with_slips: bool) -> list[Decisions]:
         """Return games of best play in batches, or else all in one with a slip now and then."""

@@ -4,6 +4,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -49,16 +50,18 @@ class SharedDecisions(Decisions):
         return self._play.rotated(profile, banned)
 
     def played(
-        self, choice: Ints, follow: bool, roughly: bool = True
+        self, choice: Ints, follow: bool, roughly: bool = True, halts: Flags | None = None
     ) -> tuple[list[Result], Floats | None]:
         seats = self.model.seats
         by_seat = self._play.rotated(profile := [choice, self.best][:seats])
         if not follow:
             return by_seat, None
-        seen, leeway = np.zeros(len(self.graph)), {"left_out": _ROUGHLY} if roughly else {}
+        seen, limits = np.zeros(len(self.graph)), dict[str, Any]()
+        limits |= {"left_out": _ROUGHLY} if roughly else {}
+        limits |= {} if halts is None else {"halts": halts}
         for seat in range(seats):
             forward = Forward(self._play, profile[::-1] if seat else profile)
-            forward.flow(forward.start / seats, seen=seen, seen_for=seat, **leeway)  # type: ignore[arg-type]
+            forward.flow(forward.start / seats, seen=seen, seen_for=seat, **limits)
         return by_seat, seen
 
     def fixed_profile(self, players: Sequence[Player]) -> list[Ints]:

@@ -69,6 +69,8 @@ class Stops(NamedTuple):
     """Numbered as they are crossed. Play goes no further."""
     ways: Flags
     """By exit and real seat; or empty. Play is held at the place to which it leads."""
+    nodes: Flags
+    """By node; or empty. Play goes no further than one at which it is counted as seen."""
     floor: float
     """A system is left with this much still moving in it."""
 
@@ -151,6 +153,8 @@ def _through(
             flow.seen_for < 0 or links.mover[np.uint64(shift + slot)] ^ seat == flow.seen_for
         ):
             flow.seen[np.uint64(first + slot)] += mass
+            if len(stops.nodes) and stops.nodes[np.uint64(first + slot)]:
+                continue
         begin, end, share = edges_taken(links, stretch, shift + slot, first + slot, seat)
         for edge in range(begin, end):
             kind = links.kind[edge]

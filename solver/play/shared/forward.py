@@ -96,6 +96,7 @@ class Forward:
         stops: Flags = NO_FLAGS,
         seen: Floats = _NONE,
         seen_for: int = -1,
+        halts: Flags = NO_FLAGS,
         by_exit: bool = False,
         left_out: float = _NEGLIGIBLE,
     ) -> Flow:
@@ -105,7 +106,7 @@ class Forward:
         ways = len(self.course.target) * self.course.next_seat.shape[1] * by_exit
         held, crossed, left_by = (np.zeros(size) for size in (len(start), len(kinds), ways))
         flow = Flow(np.zeros(self._slots), start.copy(), held, crossed, left_by, seen, seen_for)
-        self._run(push, Stops(kinds, stops, left_out / len(self.course.is_cyclic)), flow)
+        self._run(push, Stops(kinds, stops, halts, left_out / len(self.course.is_cyclic)), flow)
         self.error = max(self.error, np.delete(flow.at_place, self.ends).sum())
         return flow
 

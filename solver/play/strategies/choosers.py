@@ -47,9 +47,9 @@ class DecisionBatch:
         graph, policy = self.ahead
         return option_values(graph, policy, graph.edges_of(graph.roots)[0])
 
-    def losses(self, nodes: Ints) -> Floats:
+    def options(self, nodes: Ints) -> Options:
         graph, policy = self.ahead
-        return Options(graph, graph.roots[nodes - self.graph.roots[0]], policy.bounds).loss
+        return Options(graph, graph.roots[nodes - self.graph.roots[0]], policy.bounds)
 
 
 class AsAsked:

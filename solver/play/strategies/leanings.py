@@ -6,13 +6,14 @@ from typing import Protocol
 
 import numpy as np
 
+from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.graph.storage import AnyGraph
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.play.strategies.pieces import pieces
 from oddsmith.solver.play.strategies.players import family_of
 from oddsmith.solver.play.strategies.stakes import stake_of, stops
 from oddsmith.solver.play.words.choices import named_strategies
-from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.parsing import words_in
 
 HOLD_AT = "hold-at-N"
@@ -32,8 +33,8 @@ class Board(Protocol):
     @property
     def best(self) -> Ints: ...
 
-    def losses(self, nodes: Ints) -> Floats:
-        """Of their options in order, against the best."""
+    def options(self, nodes: Ints) -> Options:
+        """Return what each option of some decisions is worth."""
 
 
 def action_families(model: Model) -> dict[str, list[int]]:
@@ -91,7 +92,7 @@ def leaning(board: Board, name: str) -> Ints:
             usual = (starts + board.best[nodes])[is_open]
             costs[usual], is_open[is_open] = costs[usual] - 1, ~allowed[usual]
         if is_open.any():
-            costs[is_open[owner]] += board.losses(nodes[is_open])
+            costs[is_open[owner]] += board.options(nodes[is_open]).loss
         least = np.flatnonzero(costs == np.minimum.reduceat(costs, starts)[owner])
         choice[nodes] = least[np.diff(owner[least], prepend=-1) > 0] - starts
     return choice

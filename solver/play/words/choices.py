@@ -8,8 +8,10 @@ from typing import Any
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.compiler.moves import CHOICE
 from oddsmith.solver.language.guide.parts import Choice, Feature, Imitation, Strategy
+from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.play.words.preferences import FIRST, LAST, Labels
-from oddsmith.solver.play.words.usual_choices import MOST_NAMED, usual_choices, usual_features
+from oddsmith.solver.play.words.usual_choices import MOST_NAMED, usual_choices
+from oddsmith.solver.play.words.usual_features import usual_features
 from oddsmith.solver.runtime.errors import GameFault, unknown
 
 _USUAL_STRATEGIES = {
@@ -22,16 +24,43 @@ _USUAL_STRATEGIES = {
 def kinds_of_choice(model: Model) -> Sequence[Choice]:
     """Return the kinds of decision from which rules of thumb are made, the main one first."""
     guide = model.guide
-    own = [replace(one, features=features_of(model, one.features)) for one in guide.choices]
+    own = [_looked_up(model, one) for one in guide.choices]
     return own or [*usual_choices(model, features_of(model, guide.features))]
+
+
+@functools.lru_cache(maxsize=128)
+def kinds_on_the_card(model: Model) -> Sequence[Choice]:
+    """Return the kinds of decision that a card has a section for."""
+    own = model.guide.card(model.configured) if model.guide.card else ()
+    return [_looked_up(model, one) for one in own] or kinds_of_choice(model)
+
+
+def _looked_up(model: Model, kind: Choice) -> Choice:
+    """Return a choice whose features are all looked up, and include those of its layout."""
+    axes = {name: getattr(kind, name) for name in ("rows", "columns", "panels", "along")}
+    axes = {name: features_of(model, [one])[0] for name, one in axes.items() if one is not None}
+    lines = [(features_of(model, [feature])[0], habit) for feature, habit in kind.lines]
+    for _, habit in (line for line in lines if line[1] not in kind.habits):
+        raise GameFault(
+            f"{model.game.name} has a line with an {unknown('habit', habit, kind.habits)}"
+        )
+    features = features_of(model, kind.features)
+    if not (features or axes or lines or len(kind.habits) < 2):
+        features = usual_features(model, _pauses_to_choose(model))
+    for one in [*(feature for feature, _ in lines), *axes.values()]:
+        features += [one] * (one not in features)
+    return replace(kind, features=features, lines=lines, **axes)
+
+
+def _pauses_to_choose(model: Model) -> list[Stop]:
+    return [stop for stop in model.program.stops if stop.kind == CHOICE]
 
 
 def features_of(model: Model, listed: Sequence[Feature | str]) -> list[Feature]:
     """Return some features of a guide, with those that it only names looked up."""
-    stops = [stop for stop in model.program.stops if stop.kind == CHOICE]
 
     def named(name: str) -> Feature:
-        usual = {one.words: one for one in usual_features(model, stops)}
+        usual = {one.words: one for one in usual_features(model, _pauses_to_choose(model))}
         for words in name, name.replace("_", " "), f"your {name.replace('_', ' ')}":
             if words in usual:
                 return usual[words]

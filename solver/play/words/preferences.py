@@ -1,6 +1,7 @@
 """From the actions that a guide prefers, by name, to the options that are taken."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,19 @@ NO_LABEL = -3
 
 class Labels(list[Any]):
     """A preference that is given as labels already: each one for all positions, or an array."""
+
+
+@dataclass(frozen=True)
+class Explained:
+    """This is a habit that a card must explain, if it uses it."""
+
+    prefer: Callable[[Positions], Labels]
+    note: str
+    aid: Sequence[Sequence[object]] = ()
+    """A table of facts, with its header first."""
+
+    def __call__(self, p: Positions) -> Labels:
+        return self.prefer(p)
 
 
 def labels_of(model: Model, wanted: Any, columns: Ints) -> list[Any]:

@@ -1,0 +1,167 @@
+"""A rule's parts as the sections of a card, and an example of their use."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from oddsmith.analysis.charts.cards.playing import SURE_WIN
+from oddsmith.analysis.charts.cards.printed import NO_AXIS, Axis, Panel, Section
+from oddsmith.analysis.charts.cards.rules import ALWAYS, NEVER, NONE, Line, Part, Rule, Scale
+from oddsmith.analysis.charts.cards.situations import Situations
+from oddsmith.analysis.charts.cards.wording import capital, clause, marks_of
+from oddsmith.solver.language.guide import phrases
+from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.play.words.preferences import Explained
+
+SURE_WIN_LINE = "If a move is sure to win the game: make it."
+_LONGEST_STRIP, _FEW_VALUES = 10, 3
+
+
+def section(kind: Situations, part: Part, choice: Choice) -> Section:
+    """Put one part of a rule into words."""
+    habits, marks = [*choice.habits.values()], _marks(kind, part)
+    lines = [
+        SURE_WIN_LINE if habits[line.habit] is SURE_WIN else _sentence(kind, line)
+        for line in part.lines
+    ]
+    lead, last, legend = "", "", {mark: kind.habits[n] for n, mark in marks.items()}
+    if threshold := next(
+        (one for one in part.panels if one.table and one.table.along != NONE), None
+    ):
+        assert threshold.table
+        feature, below = kind.features[threshold.table.along], kind.habits[threshold.table.below]
+        amount = "at least that many" if "{} " in feature.phrase else "at least that"
+        reaches = phrases.of_amount(feature, amount)
+        lead = f"look up a number. If {reaches}, {kind.habits[threshold.habit]}. If not, {below}."
+        legend = {mark: f"always {words}" for mark, words in legend.items()}
+    elif part.panels and lines:
+        lead = "look it up."
+    if not part.panels:
+        last = f"{'Otherwise' if lines else 'Always'}: {kind.habits[part.otherwise]}."
+    elif len(kind.left_by(part.lines + part.panels)):
+        last = f"If that cannot be done: {kind.habits[part.otherwise]}."
+    used = (habits[n] for n in np.unique(kind.followed(part)))
+    explained = [one for one in used if isinstance(one, Explained)]
+    aid = choice.aid or next((one.aid for one in explained if one.aid), ())
+    return Section(
+        capital(kind.name),
+        " ".join(filter(None, dict.fromkeys([choice.note, *(one.note for one in explained)]))),
+        lines,
+        f"Otherwise, {lead}" if lines and lead else capital(lead),
+        [_panel(kind, line, marks) for line in part.panels],
+        legend,
+        last,
+        [[str(cell) for cell in row] for row in aid],
+        choice.is_overleaf,
+    )
+
+
+def _sentence(kind: Situations, line: Line) -> str:
+    start = clause(kind, line.conditions) or "whenever you can"
+    return f"{capital(start)}: {kind.habits[line.habit]}."
+
+
+def _habits_in(line: Line) -> Iterator[int]:
+    """Yield the habit of each cell that names one."""
+    if table := line.table:
+        ends = {ALWAYS: line.habit, NEVER: table.below}
+        for cell in np.ravel(table.cells).tolist():
+            if table.along == NONE or cell in ends:
+                yield ends.get(cell, cell)
+
+
+def _marks(kind: Situations, part: Part) -> dict[int, str]:
+    used = sorted({habit for line in part.panels for habit in _habits_in(line)})
+    has_numbers = any(line.table and line.table.along != NONE for line in part.panels)
+    return dict(zip(used, marks_of([kind.habits[n] for n in used], not has_numbers), strict=True))
+
+
+def _panel(kind: Situations, line: Line, marks: dict[int, str]) -> Panel:
+    heading = capital(clause(kind, line.conditions))
+    if not (table := line.table):
+        return Panel(heading, words=f"{kind.habits[line.habit]}.")
+    corner = ""
+    if table.along != NONE:
+        marks = {ALWAYS: marks.get(line.habit, ""), NEVER: marks.get(table.below, "")}
+        action = kind.habits[line.habit].partition(",")[0]
+        corner = f"{action if heading else capital(action)} at"
+    cells = [[marks.get(cell, _signed(cell)) for cell in row] for row in table.cells]
+    own = kind.only(np.flatnonzero(line.says(kind.seen, len(kind)) != NONE))
+    rows, columns = _axis(own, table.rows), _axis(own, table.columns)
+    if columns == NO_AXIS and len(cells) <= _LONGEST_STRIP:
+        rows, columns, cells = columns, rows, [[row[0] for row in cells]]
+    return Panel(heading, rows, columns, cells, corner)
+
+
+def _signed(number: object) -> str:
+    return str(number).replace("-", "−")
+
+
+def _axis(kind: Situations, scale: Scale) -> Axis:
+    if not scale.cuts:
+        return NO_AXIS
+    feature, seen = kind.features[scale.feature], kind.seen[scale.feature]
+    # Where points go in fifties, a row ends 50 short of the next.
+    unit = int(np.gcd.reduce(np.append(seen, scale.cuts))) if len({*seen}) > _FEW_VALUES else 1
+    lows: list[int | None] = [None, *scale.cuts]
+    highs: list[int | None] = [*(cut - unit for cut in scale.cuts), None]
+    title = capital(feature.title or feature.words)
+    if phrases.has_cases(feature):
+        return title, [phrases.between(feature, *span) for span in zip(lows, highs, strict=True)]
+    if phrases.is_a_lead(feature):
+        return title, [*map(_of_a_lead, lows, highs)]
+
+    least, most = kind.ends_of(scale.feature)
+    lows[0], highs[-1] = least, most if most == lows[-1] else None
+    return title, [*map(_of_an_amount, lows, highs)]
+
+
+def _of_an_amount(low: int | None, high: int | None) -> str:
+    if low is None or high is None:
+        return f"up to {_signed(high)}" if low is None else f"{_signed(low)}+"
+    return (" to " if low < 0 else "–").join(map(_signed, dict.fromkeys([low, high])))
+
+
+def _of_a_lead(low: int | None, high: int | None) -> str:
+    def one(lead: int) -> str:
+        return f"{abs(lead)} {'ahead' if lead > 0 else 'behind'}" if lead else "level"
+
+    if low is None or high is None:
+        bound, way = (high, -1) if low is None else (low, 1)
+        assert bound is not None
+        further = "or better" if way > 0 else "or worse"
+        return one(bound).replace(" ", "+ ") if bound * way > 0 else f"{one(bound)} {further}"
+    if low * high < 0 or low == high:
+        return " to ".join(dict.fromkeys([one(low), one(high)]))
+    return f"{_of_an_amount(*sorted([abs(low), abs(high)]))} {one(low or high).split()[1]}"
+
+
+def example(kinds: Sequence[Situations], rule: Rule) -> str:
+    """Work through a common position that the first table settles, if there is one."""
+    for whole, part in zip(kinds, rule, strict=True):
+        left = whole.left_by(part.lines)
+        tabled = [one for one in part.panels if one.table and (left.decided_by(one) != NONE).any()]
+        if not tabled:
+            continue
+        line = max(tabled, key=lambda one: round(left.often @ (left.decided_by(one) != NONE), 9))
+        table = line.table
+        assert table
+        scales = [one for one in (table.rows, table.columns) if one.cuts]
+        weight = left.often * (left.decided_by(line) != NONE)
+        # It should show a cell within the table, and a number that is just reached.
+        for scale in scales:
+            weight = weight * np.where(scale.steps_of(left.seen) > 0, 1, 0.01)
+        if table.along != NONE:
+            weight = weight * np.where(table.cells_at(left.seen) == left.seen[table.along], 1, 1e-6)
+        one = left.only(np.array([(weight / weight.max()).round(9).argmax()]))
+        read = [own.feature for own in (*line.conditions, *scales)] + [table.along]
+        facts = [
+            phrases.exactly(one.features[n], int(one.seen[n, 0]))
+            for n in dict.fromkeys(read)
+            if n != NONE
+        ]
+        cell, habit = np.ravel(table.cells_at(one.seen))[0], int(line.says(one.seen, 1)[0])
+        is_number = table.along != NONE and cell not in (ALWAYS, NEVER)
+        mark = _signed(cell) if is_number else _marks(whole, part)[habit]
+        return f"{capital('; '.join(facts))}. The table has {mark}, so {one.habits[habit]}."
+    return ""

@@ -1,0 +1,44 @@
+"""The colours of a card's cells, which differ in grey as well."""
+
+import re
+from collections.abc import Sequence
+
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from oddsmith.analysis.charts.cards.printed import Section
+from oddsmith.reports.charts.cells import ink_on
+
+_FILLS = {
+    1: ["#f6c85f"],
+    2: ["#f6c85f", "#00609c"],
+    3: ["#f6c85f", "#3fa796", "#00456e"],
+    4: ["#fdf3c4", "#f2b248", "#2f9c8b", "#00456e"],
+    5: ["#fdf3c4", "#9fd3f2", "#e8913a", "#22806f", "#0b3555"],
+    6: ["#fdf6d5", "#b5dcf5", "#f0a848", "#3fa796", "#a8436f", "#0b3555"],
+}
+"""By their number. Each is darker than the one before."""
+
+Colours = dict[str, tuple[str, str]]
+"""By mark: the fill and the ink."""
+
+
+def colours_of(section: Section, every: Sequence[Section]) -> Colours:
+    """Return a section's colours. An action has the same one in `every` section that shows it."""
+
+    def actions(one: Section) -> list[str]:
+        return [words.removeprefix("always ") for words in one.legend.values()]
+
+    own = actions(section)
+    fullest = max((one for one in map(actions, every) if {*own} <= {*one}), key=len)
+    palette = _FILLS.get(len(fullest)) or _FILLS[max(_FILLS)] * len(fullest)
+    fills = {
+        mark: palette[fullest.index(one)] for mark, one in zip(section.legend, own, strict=True)
+    }
+    marks = {mark for panel in section.panels for row in panel.cells for mark in row} - {*fills}
+    numbers = [mark for mark in marks if re.fullmatch(r"−?\d+", mark)]
+    numbers.sort(key=lambda mark: int(mark.replace("−", "-")))
+    fills |= dict.fromkeys(marks, "#ffffff")
+    for place, mark in enumerate(numbers):
+        fills[mark] = to_hex(colormaps["Greens"](0.06 + 0.26 * place / max(1, len(numbers) - 1)))
+    return {mark: (fill, ink_on(fill)) for mark, fill in fills.items()}
