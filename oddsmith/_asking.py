@@ -62,13 +62,19 @@ def advise(
     game: AnyGame,
     at: str | None = None,
     *,
+    card: bool | str | None = None,
     method: str | None = None,
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
 ) -> advice.Advice:
-    """Every option at a position, best first: `advise("pig", at="scores=41,49 total=22")`."""
-    return analyst_of(game, rules, settings, tolerance, method).advise(at or "")
+    """Every option at a position, best first: `advise("pig", at="scores=41,49 total=22")`.
+
+    With `card`, each option also says how often the pocket card takes it.
+    """
+    game = registry.find(game)
+    by_card = parsing.switch("card", keyword(game, "card", card, settings))
+    return analyst_of(game, rules, settings, tolerance, method).advise(at or "", by_card)
 
 
 @relearning

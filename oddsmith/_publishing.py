@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
     from oddsmith.analysis.results.measure import Measure
     from oddsmith.reports.balance import Order, Report
-    from oddsmith.reports.charts.chart import Chart
+    from oddsmith.reports.charts.chart import Charts
 
 
 @relearning
@@ -60,11 +60,12 @@ def chart(
     tolerance: Number | None = None,
     rules: File | None = None,
     **settings: object,
-) -> dict[str, Chart]:
+) -> Charts:
     """The game's strategy charts, by name. With `out`, they are also written there.
 
     With `card` there is one, named "card", which can have a `title` and a `paper`.
     `rows` and `columns` name what the charts go by, in place of what they would.
+    The result's `withheld` tells of any chart that is left out because it would mislead.
     """
     game = registry.find(game)
     replacing = consent(game, overwrite, settings)
@@ -82,24 +83,27 @@ def chart(
     offered, usual = (CARD_FORMATS, ["pdf"]) if card else (FORMATS, FORMATS)
     place = place_for(out, formats, offered, usual, replacing)
 
+    from oddsmith.analysis.charts.tables import StrategyTable
+    from oddsmith.reports.charts.captions import why_withheld
     from oddsmith.reports.charts.card import PocketCard
-    from oddsmith.reports.charts.chart import Chart, save_all
+    from oddsmith.reports.charts.chart import Chart, Charts, save_all
 
-    charts: list[Chart] = (
-        [PocketCard(analyst.card(), heading, size)]
-        if card
-        else [Chart(source) for source in analyst.charts(str(at or ""), (down, across))]
-    )
-    if not charts:
+    sources = [] if card else analyst.charts(str(at or ""), (down, across))
+    if not (card or sources):
         raise OddsmithError(
             f"with these settings {analyst.game.name} has no choices to chart: try a longer game, "
             "if it has any"
         )
+    withheld = [one for one in sources if isinstance(one, StrategyTable) and one.is_withheld]
+    charts = [PocketCard(analyst.card(), heading, size)] if card else list[Chart]()
+    charts += [Chart(one) for one in sources if not any(one is other for other in withheld)]
     for one in charts:
         one.method = analyst.method
     if place:
         save_all(charts, place, analyst.label)
-    return {chart.name: chart for chart in charts}
+    found = Charts((chart.name, chart) for chart in charts)
+    found.withheld, found.method = tuple(map(why_withheld, withheld)), analyst.method
+    return found
 
 
 @relearning

@@ -103,10 +103,15 @@ class DiceAnalyst(Analyst):
     def solve(self) -> Solved:
         return solved(self.study)
 
-    def advise(self, at: str) -> Advice:
+    def advise(self, at: str, card: bool = False) -> Advice:
         from oddsmith.analysis.questions.advising import advise
 
-        return advise(self.plan, situation_at(self.game, self.settings, at, is_decision=True))
+        situation = situation_at(self.game, self.settings, at, is_decision=True)
+        if not card:
+            return advise(self.plan, situation)
+        from oddsmith.analysis.charts.card import card_strategy
+
+        return advise(self.plan, situation, Player("card", choose=card_strategy(self.study)))
 
     def odds(self, request: Request, strategies: object) -> Odds:
         from oddsmith.analysis.questions.odds import odds

@@ -49,8 +49,8 @@ class SevenSkullsAnalyst(Analyst):
     def solve(self) -> Solved:
         return advice.game_values(self.model)
 
-    def advise(self, at: str) -> Advice:
-        return advice.advise(self.model, at)
+    def advise(self, at: str, card: bool = False) -> Advice:
+        return advice.advise(self.model, at, card)
 
     def odds(self, request: Request, strategies: object) -> Odds:
         return odds.odds(self.model, request, self.players(strategies))

@@ -10,7 +10,12 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.charts.cards import rules, sections
-from oddsmith.analysis.charts.cards.improving import met_by_best_play, met_with_slips, taken_in
+from oddsmith.analysis.charts.cards.improving import (
+    DecisionsOf,
+    met_by_best_play,
+    met_with_slips,
+    taken_in,
+)
 from oddsmith.analysis.charts.cards.page import filled_card
 from oddsmith.analysis.charts.cards.pars import Pars, pars_for, with_pars
 from oddsmith.analysis.charts.cards.playing import (
@@ -21,14 +26,16 @@ from oddsmith.analysis.charts.cards.playing import (
     strategy_of,
 )
 from oddsmith.analysis.charts.cards.printed import Blunders, Card, Section
+from oddsmith.analysis.charts.cards.rules import Rule
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.study import Study
 from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.play.graphs.origin import Result
 from oddsmith.solver.play.strategies.leanings import Board
 from oddsmith.solver.play.words.choices import kinds_on_the_card
-from oddsmith.solver.runtime.accuracy import Accuracy
+from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.store.passes import kept
 
@@ -39,6 +46,7 @@ _OF_THE_LOSS, _IF_SAMPLED = 0.0006, 3
 BLUNDER = 5
 """A mistake of over so many percentage points."""
 _FOR_A_BLUNDER, _MOST_TIMES, _FOR_A_SURE_WIN = 2, 8, 0.5
+_ROUNDS, _FEW_STATES = 2, 3_000_000
 _ANYWHERE = 0.002
 _POSITIONS_FOR_A_SCALE = 20_000
 
@@ -60,7 +68,10 @@ def card(study: Study) -> Card:
 def card_strategy(study: Study) -> Callable[[Board], Ints]:
     """Return a function that gives the choices of a game's card on any board."""
     plain, _ = _stored(study)
-    rule, decisions = rules.from_plain(plain["rule"]), _decisions_with(plain["pars"])
+    return _choosing(rules.from_plain(plain["rule"]), _decisions_with(plain["pars"]))
+
+
+def _choosing(rule: Rule, decisions: DecisionsOf) -> Callable[[Board], Ints]:
     return lambda board: strategy_of(rule, board, decisions(board.model))
 
 
@@ -71,13 +82,17 @@ def point_of(study: Study) -> float:
     """
     if study.model.goal.is_share:
         return study.point
-    mdp = study.varied_decisions[0]
-    nodes, often = decisions_met(mdp.graph, mdp.occupancy, _POSITIONS_FOR_A_SCALE)
-    if not len(nodes):
-        return study.point
-    options = mdp.options(nodes)
-    stake = np.average(np.maximum.reduceat(options.loss, options.starts), weights=often)
-    return max(study.point, float(stake) / 100)
+
+    def at_stake() -> tuple[float, Accuracy]:
+        mdp = study.varied_decisions[0]
+        nodes, often = decisions_met(mdp.graph, mdp.occupancy, _POSITIONS_FOR_A_SCALE)
+        if not len(nodes):
+            return 0, EXACT
+        options = mdp.options(nodes)
+        worst = np.maximum.reduceat(options.loss, options.starts)
+        return float(np.average(worst, weights=often)), EXACT
+
+    return max(study.point, kept(study.item("stakes of its decisions"), at_stake)[0] / 100)
 
 
 def _stored(study: Study) -> tuple[dict[str, Any], Accuracy]:
@@ -100,14 +115,22 @@ def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
     attention = Attention(partial(_felt, size, study.model.goal.is_share), _ANYWHERE, True)
     kinds, choices = met_by_best_play(study, decisions, attention), decisions(study.model)
     is_by_hand = study.game.guide.card is not None
-    rule = filled_card(kinds, choices, _FIRST_PRICE * point, is_by_hand)
-    if study.is_exact:
-        kinds = taken_in(kinds, met_with_slips(study, decisions, attention, rule))
-    lost = sum(kind.lost(part).sum() for kind, part in zip(kinds, rule, strict=True))
-    # A sample of games would be fitted in its accidents.
-    price = max(_LEAST_PRICE * point, _OF_THE_LOSS * lost) * (1 if study.is_exact else _IF_SAMPLED)
-    rule = filled_card(kinds, choices, price, is_by_hand)
-    costs, blunders = study.trial(lambda one: strategy_of(rule, one, decisions(one.model)), size)
+    rule = filled_card(kinds, choices, _FIRST_PRICE * point, None, is_by_hand)
+    tried: dict[Rule, tuple[Result, Result]] = {}
+    for _ in range(_ROUNDS if 0 < study.states_to_visit < _FEW_STATES else 1):
+        if study.is_exact:
+            kinds = taken_in(kinds, met_with_slips(study, decisions, attention, rule))
+        lost = sum(kind.lost(part).sum() for kind, part in zip(kinds, rule, strict=True))
+        price = max(_LEAST_PRICE * point, _OF_THE_LOSS * lost)
+        # A sample of games would be fitted in its accidents.
+        price *= 1 if study.is_exact else _IF_SAMPLED
+        rule = filled_card(kinds, choices, price, rule, is_by_hand)
+        tried[rule] = study.trial(_choosing(rule, decisions), size)
+    rule = min(
+        tried,
+        key=lambda one: round(tried[one][0].values.mean() + size * tried[one][1].values[0], 12),
+    )
+    costs, blunders = tried[rule]
     parts = [one for one in zip(kinds, rule, choices, strict=True) if len(one[0])]
     found = {
         "rule": rule,

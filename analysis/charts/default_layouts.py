@@ -7,26 +7,32 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oddsmith.analysis.charts.card import point_of
 from oddsmith.analysis.charts.cards.improving import met_by_best_play
-from oddsmith.analysis.charts.cards.rules import NONE
-from oddsmith.analysis.charts.cards.situations import Situations, round_steps
-from oddsmith.analysis.charts.cards.steps import Form
+from oddsmith.analysis.charts.cards.rules import NONE, Scale
+from oddsmith.analysis.charts.cards.situations import Situations, distinct, round_steps
+from oddsmith.analysis.charts.cards.steps import Form, best_few
 from oddsmith.analysis.charts.cards.tables import TableSearch
+from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.study import Study
 from oddsmith.solver.engine.model.model import Model
+from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.language.guide.layouts import Axis, Layout
 from oddsmith.solver.language.guide.parts import Choice
 from oddsmith.solver.play.words.choices import features_of, kinds_of_choice
-from oddsmith.solver.play.words.preferences import labels_of
+from oddsmith.solver.play.words.preferences import Explained
+from oddsmith.solver.play.words.usual_choices import OR_ELSE
+from oddsmith.solver.play.words.usual_features import is_obscure
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
+from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import OddsmithError, unknown
 from oddsmith.solver.runtime.parsing import tidy
 from oddsmith.solver.store.passes import kept
 
 _MOST_VALUES, _MOST_PANELS, _MOST_THRESHOLDS, _RARE = 24, 4, 200, 0.001
-_DIGITS_ACROSS = 80
-_PRICE = 0.003
-"""Of a row, in percentage points."""
+_DIGITS_ACROSS, _SPLITS_TRIED = 80, 3
+_PRICE, _FOR_PANELS = 0.003, 0.3
+"""What a row must save, and what panels must, in percentage points."""
 _TAKEN = ("action", "margin", "close", "depends", "note", "threshold", "except_at")
 """By the other columns of a chart's table."""
 Asked = tuple[str | None, str | None]
@@ -40,6 +46,8 @@ class _Chosen(NamedTuple):
     """The columns, then any rows and panels."""
     along: Steps = ()
     is_reversed: bool = False
+    habits: Sequence[str] = ()
+    """If the cells name habits: those, with the one to fall back on first."""
 
 
 def default_layouts(study: Study, model: Model, asked: Asked) -> list[Layout]:
@@ -59,17 +67,18 @@ def default_layouts(study: Study, model: Model, asked: Asked) -> list[Layout]:
     kinds = kinds_of(model)
 
     def search() -> tuple[list[_Chosen | None], Accuracy]:
-        met = met_by_best_play(study, kinds_of)
-        return [
-            (_declared(one) if has_own and not number else _found(one, kind, own, study))
-            if len(one) and one.features
-            else None
-            for number, (one, kind, own) in enumerate(zip(met, kinds, wanted, strict=True))
-        ], EXACT
+        met, found = met_by_best_play(study, kinds_of), list[_Chosen | None]()
+        for number, (one, kind, own) in enumerate(zip(met, kinds, wanted, strict=True)):
+            if not (len(one) and one.features):
+                found.append(None)
+                continue
+            search = _Search(one, kind, study)
+            found.append(search.declared() if has_own and not number else search.best(*own))
+        return found, EXACT
 
     chosen, _ = kept(study.item(f"axes of its charts {asked}"), search)
     layouts = [
-        _layout(kind, _Chosen(*own), study.point)
+        _layout(kind, _Chosen(*own), point_of(study))
         for kind, own in zip(kinds, chosen, strict=True)
         if own
     ]
@@ -98,24 +107,37 @@ def _layout(kind: Choice, chosen: _Chosen, point: float) -> Layout:
     def axis(number: int, *steps: int) -> Axis:
         feature, values = kind.features[number], range(*steps)
         name = "_".join(feature.words.split())
-        label = feature.words[0].upper() + feature.words[1:]
         column = name + ("_" if name in _TAKEN else "")
-        return Axis(column, label, feature.read, values).in_steps(values)
+        own = Axis(column, capital(feature.title or feature.words), feature.read, values)
+        cases = [phrases.exactly(feature, n) for n in values] if phrases.has_cases(feature) else ()
+        return replace(own.in_steps(values), words=cases)
 
-    columns, *others = (axis(*one) for one in chosen.axes)
-    panels = [
-        replace(one, words=[f"{one.label}: {value}" for value in one.values]) for one in others[1:]
-    ]
-    note = "Values beyond an edge count as the edge. All else about the position is merged."
-    along = axis(*chosen.along) if chosen.along else None
-    note = f"The numbers are for {kind.features[chosen.along[0]].words}. {note}" if along else note
+    def panel(number: int, *steps: int) -> Axis:
+        cuts = range(*steps)[1:]
+        spans = zip([None, *cuts], [*(cut - 1 for cut in cuts), None], strict=True)
+        words = [phrases.between(kind.features[number], *span) for span in spans if cuts]
+        return replace(axis(number, *steps), words=words)
+
+    def named(words: str) -> str:
+        return own if isinstance(own := kind.habits[words], str) else words
+
+    columns, *rows = (axis(*one) for one in chosen.axes[:2])
+    panels = [panel(*one) for one in chosen.axes[2:]]
+    notes = ["Values beyond an edge count as the edge. All else about the position is merged."]
+    if along := axis(*chosen.along) if chosen.along else None:
+        feature = kind.features[chosen.along[0]]
+        notes.insert(0, f"The numbers are for {feature.title or feature.words}.")
+    if chosen.habits[1:]:
+        notes.append(f"Where you cannot do as a cell says: {chosen.habits[0]}.")
+    explained = (kind.habits[one] for one in chosen.habits)
+    notes += dict.fromkeys(one.note for one in explained if isinstance(one, Explained))
     return Layout(
         "-".join(re.findall(r"\w+", kind.name.lower())),
-        kind.name[:1].upper() + kind.name[1:],
-        note,
+        capital(kind.name),
+        " ".join(notes),
         kind.select,
         columns,
-        next(iter(others), None),
+        next(iter(rows), None),
         panels,
         across=min(2, len(panels[-1].values)) if panels else 1,
         cells="threshold" if along else "action",
@@ -123,38 +145,104 @@ def _layout(kind: Choice, chosen: _Chosen, point: float) -> Layout:
         close=0.2 * point,
         is_reversed=chosen.is_reversed,
         is_rough=True,
+        habits={named(words): kind.habits[words] for words in chosen.habits},
     )
 
 
-def _declared(met: Situations) -> _Chosen:
-    count = len(met.features)
-    return _Chosen([_steps(met, n, _MOST_PANELS if n > 1 else _MOST_VALUES) for n in range(count)])
+class _Search:
+    """This finds the axes of one chart.
 
+    Its cells name actions if there are just two, or if the guide has choices of its own. Otherwise
+    they name habits, since an action such as "keep 3,3,5" is open in few of a cell's positions.
+    """
 
-def _found(met: Situations, kind: Choice, wanted: list[int], study: Study) -> _Chosen:
-    """Thresholds are for a choice of two actions, unless its axes are asked for."""
-    model, is_asked = study.model, wanted != [NONE, NONE]
-    labels = [labels_of(model, one, model.opening()[:, None]) for one in kind.habits.values()]
-    named = [int(own[0]) if len(own) == 1 and np.ndim(own[0]) == 0 else NONE for own in labels]
-    is_plain = len({label for label in named if label >= 0}) == 2 and not is_asked
+    def __init__(self, met: Situations, kind: Choice, study: Study) -> None:
+        model, self._point = study.model, point_of(study)
+        habits, self._price = [*kind.habits.values()], _PRICE * self._point
+        self._labels = [
+            model.actions.label_of(one) if isinstance(one, str) else None for one in habits
+        ]
+        self._has_two = len({*self._labels} - {None}) == 2 == len(habits) or (
+            bool(model.guide.choices) and len({*self._labels} - {None}) == 2
+        )
+        self._otherwise = NONE
+        if self._has_two or model.guide.choices:
+            worst = np.where(met.is_open, met.losses, 0).max(axis=0)
+            self._met = replace(met, losses=np.where(met.is_open, met.losses, worst))
+            return
+        self._otherwise = min(
+            met.always_open, key=lambda n: (OR_ELSE in met.habits[n], met.losses[n].sum())
+        )
+        is_simple = np.array([OR_ELSE not in words for words in met.habits])
+        is_simple[self._otherwise] = True
+        simple = replace(met, is_open=met.is_open & is_simple[:, None])
+        self._met = simple.falling_back(self._otherwise, self._price)
 
-    def suits(form: Form) -> bool:
-        return form.along == NONE or (is_plain and min(named[form.above], named[form.below]) >= 0)
+    def declared(self) -> _Chosen:
+        count = len(self._met.features)
+        axes = [_steps(self._met, n, _MOST_PANELS if n > 1 else _MOST_VALUES) for n in range(count)]
+        return _Chosen(axes, habits=self._habits(axes))
 
-    # A cell names an action, and so cannot say "the first that is open".
-    worst = np.where(met.is_open, met.losses, 0).max(axis=0)
-    is_action = np.array(named)[:, None] >= 0 if max(named) >= 0 else True
-    met = replace(met, losses=np.where(met.is_open & is_action, met.losses, worst))
-    forms = TableSearch(met).forms(_PRICE * study.point, wanted)
-    form = next((one for one in forms if one.axes and suits(one)), Form((0,)))
-    sizes = {n: len(range(*_steps(met, n, _MOST_VALUES)[1:])) for n in form.axes}
-    others = iter(sorted(set(form.axes) - {*wanted}, key=lambda n: (-sizes[n], n)))
-    numbers = [next(others, NONE) if n == NONE else n for n in wanted[::-1]]
-    axes = [_steps(met, n, _MOST_VALUES) for n in numbers if n != NONE]
-    if form.along == NONE:
-        return _Chosen(axes)
-    along = _steps(met, form.along, _MOST_THRESHOLDS)
-    return _Chosen(axes, along, named[form.above] > named[form.below])
+    def best(self, rows: int, columns: int) -> _Chosen:
+        """Thresholds are for a choice of two actions, unless its axes are asked for."""
+        met, is_asked = self._met, (rows, columns) != (NONE, NONE)
+        is_plain = [
+            n in (rows, columns) or not is_obscure(one) for n, one in enumerate(met.features)
+        ]
+        search = TableSearch(replace(met, seen=met.seen * np.array(is_plain)[:, None]), self._price)
+
+        def best_with(panels: Scale) -> Form:
+            forms = (
+                one for one in search.forms(panels, rows, columns) if self._suits(one, is_asked)
+            )
+            return next(forms, Form(columns=0))
+
+        plain = best_with(Scale())
+        split = () if is_asked else map(best_with, search.splits(plain)[:_SPLITS_TRIED])
+        found = [self._chosen(form, rows, columns) for form in (plain, *split)]
+        return min(
+            found,
+            key=lambda one: round(
+                self._lost(one) + _FOR_PANELS * self._point * len(one.axes[2:]), 12
+            ),
+        )
+
+    def _suits(self, form: Form, is_asked: bool) -> bool:
+        axes = [n for n in (form.rows, form.columns) if n != NONE]
+        if not axes or (
+            form.panels.cuts and (len(axes) < 2 or form.panels.feature in (*axes, form.along))
+        ):
+            return False
+        rivals = self._labels[form.above], self._labels[form.below]
+        return form.along == NONE or (self._has_two and not is_asked and None not in rivals)
+
+    def _chosen(self, form: Form, rows: int, columns: int) -> _Chosen:
+        met = self._met
+        free = {form.rows, form.columns} - {rows, columns, NONE}
+        # The axis with more values goes down, as it does on a card.
+        others = sorted(free, key=lambda n: (len(range(*_steps(met, n, _MOST_VALUES)[1:])), n))
+        numbers = [others.pop(0) if n == NONE and others else n for n in (columns, rows)]
+        axes = [_steps(met, n, _MOST_VALUES) for n in numbers if n != NONE]
+        axes += [_steps(met, form.panels.feature, _MOST_PANELS)] if form.panels.cuts else []
+        if form.along == NONE:
+            return _Chosen(axes, habits=self._habits(axes))
+        above, below = (self._labels[n] or 0 for n in (form.above, form.below))
+        return _Chosen(axes, _steps(met, form.along, _MOST_THRESHOLDS), above > below)
+
+    def _costs(self, axes: Sequence[Steps]) -> Floats:
+        """Return what each habit loses in each cell."""
+        met = self._met
+        steps = [(np.clip(met.seen[n], low, high - 1) - low) // step for n, low, high, step in axes]
+        return np.array([np.bincount(distinct(np.array(steps))[1], row) for row in met.losses])
+
+    def _lost(self, chosen: _Chosen) -> float:
+        return float(self._costs([*chosen.axes, *filter(None, [chosen.along])]).min(axis=0).sum())
+
+    def _habits(self, axes: Sequence[Steps]) -> list[str]:
+        if self._otherwise == NONE:
+            return []
+        best = best_few(self._costs(axes), self._price / 10)
+        return [self._met.habits[n] for n in dict.fromkeys([self._otherwise, *best])]
 
 
 def _steps(met: Situations, feature: int, most: int) -> Steps:

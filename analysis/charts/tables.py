@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oddsmith.analysis.charts.card import point_of
 from oddsmith.analysis.charts.default_layouts import Asked, default_layouts
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
 from oddsmith.analysis.charts.thresholds import thresholds
@@ -26,6 +27,9 @@ from oddsmith.solver.play.strategies.leanings import Board
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.store.passes import kept
+
+_MISLEADING = 2
+"""A default chart that costs over so many percentage points is withheld."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class StrategyTable:
     cost: float | None
     """What the worst-hit seat loses by following the chart; None if every cell is always right."""
     accuracy: Accuracy
+    is_withheld: bool = False
+    """Whether it is a default chart that loses so much that it would mislead."""
 
     def readable(self) -> pd.DataFrame:
         """The cells, with words in place of any codes."""
@@ -72,6 +78,10 @@ def strategy_tables(study: Study, axes: Asked = (None, None)) -> list[StrategyTa
             lambda one: _plain(one, group) if one.seen.any() else None, tallies
         ), EXACT
 
+    def misleads(plain: dict[str, Any]) -> bool:
+        least = (plain["cost"] or 0) - Accuracy(**plain["accuracy"]).margin
+        return bool(least > _MISLEADING * point_of(study))
+
     tables = []
     for group in [study] if pooled else map(study.only, study.setups):
         first = group.origins[0]
@@ -94,6 +104,7 @@ def strategy_tables(study: Study, axes: Asked = (None, None)) -> list[StrategyTa
                 cells=pd.DataFrame(plain["cells"]).astype(plain["types"]),
                 cost=plain["cost"],
                 accuracy=Accuracy(**plain["accuracy"]),
+                is_withheld=layout.is_rough and not any(axes) and misleads(plain),
             )
             for layout, plain in zip(layouts_of(first), found, strict=True)
             if plain
@@ -148,7 +159,8 @@ def _plain(tally: Tally, study: Study) -> dict[str, Any]:
 
 def _margins(losses: Floats, usable: Flags) -> Floats:
     """What the next best action loses; NaN where only one is usable."""
-    second = np.sort(np.where(usable, losses, np.inf), axis=1)[:, 1]
+    ranked = np.sort(np.where(usable, losses, np.inf), axis=1)
+    second = ranked[:, 1:2].min(axis=1, initial=np.inf)
     return np.where(np.isfinite(second), second, np.nan)
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from oddsmith.analysis.charts.cards.playing import places_by
+from oddsmith.analysis.charts.cards.wording import marks_of
 from oddsmith.analysis.study import Study
 from oddsmith.solver.engine.graph.links import FREE
 from oddsmith.solver.engine.model.model import Model
@@ -27,12 +29,13 @@ NO_ACTION = NO_LABEL
 
 
 class Reading(NamedTuple):
-    """Of some decisions. The arrays are by option."""
+    """Of some decisions. The arrays are by option, or by habit and decision."""
 
     members: Members
     entry: Ints
     weight: Floats
     loss: Floats
+    is_open: Flags
     frozen: Ints
     """Those that best play takes."""
 
@@ -46,7 +49,7 @@ class Tally:
         layout = self.layout = next(iter(layouts.values()))
         self._model = model
         self.shape = [len(axis.values) for axis in layout.axes]
-        size = (math.prod(self.shape), len(self._model.actions))
+        size = (math.prod(self.shape), len(layout.habits or model.actions))
         self.seen, self.lost, self.chosen = np.zeros(size), np.zeros(size), np.zeros(size)
         self.worst, self.times_open = np.zeros(size), np.zeros(size, np.int64)
         self._members: dict[Board, list[Members]] = {}
@@ -54,6 +57,8 @@ class Tally:
     @cached_property
     def actions(self) -> list[Action]:
         """For once it is complete: some get their names only as they are met."""
+        if habits := [*self.layout.habits]:
+            return [*map(Action, habits, marks_of(habits))]
         return [self.layout.actions.get(own.name, own) for own in self._model.actions]
 
     def read(self, mdp: Decisions, nodes: Ints, states: Ints) -> Reading | None:
@@ -65,18 +70,32 @@ class Tally:
         if len(nodes) == 0:
             return None
         options = mdp.options(nodes)
-        entry = cell[options.owner] * len(self._model.actions) + options.label
-        weight = (mdp.chance * mdp.occupancy[nodes] + _UNVISITED)[options.owner]
-        frozen = options.starts + mdp.best[nodes]
-        return Reading(Members.of(nodes, cell), entry, weight, options.loss, frozen)
+        owner, label, loss = options.owner, options.label, options.loss
+        frozen, count = options.starts + mdp.best[nodes], self.seen.shape[1]
+        is_open = np.ones(len(owner), np.bool_)
+        if self.layout.habits:
+            places = self._places_by_habit(mdp, nodes)
+            is_open, taken = (places != FREE).ravel(), np.where(places == FREE, places[0], places)
+            loss, frozen = (
+                loss[options.starts + taken.clip(0)].ravel(),
+                np.flatnonzero(places == mdp.best[nodes]),
+            )
+            label, owner = np.divmod(np.arange(places.size), len(nodes))
+        weight = (mdp.chance * mdp.occupancy[nodes] + _UNVISITED)[owner]
+        entry = cell[owner] * count + label
+        return Reading(Members.of(nodes, cell), entry, weight, loss, is_open, frozen)
+
+    def _places_by_habit(self, board: Board, nodes: Ints) -> Ints:
+        habits, states = self._layouts[board.model].habits, board.graph.states(nodes)
+        return np.array([places_by(one, board, nodes, states) for one in habits.values()])
 
     def add(self, mdp: Decisions, reading: Reading) -> None:
-        members, entry, weight, loss, frozen = reading
+        members, entry, weight, loss, is_open, frozen = reading
         self._members.setdefault(mdp, []).append(members)
         np.add.at(self.seen.reshape(-1), entry, weight)
         np.add.at(self.lost.reshape(-1), entry, weight * loss)
         np.add.at(self.chosen.reshape(-1), entry[frozen], weight[frozen])
-        np.add.at(self.times_open.reshape(-1), entry, 1)
+        np.add.at(self.times_open.reshape(-1), entry, is_open)
         np.maximum.at(self.worst.reshape(-1), entry, loss)
 
     def best(self) -> tuple[Ints, Ints, Floats, Flags]:
@@ -85,7 +104,7 @@ class Tally:
         used = np.flatnonzero(self.seen.any(axis=1))
         # A cell can only advise an action that is open in all its positions, if there is one.
         times = self.times_open[used]
-        usable = times == times.max(axis=1, keepdims=True)
+        usable = times > 0 if self.layout.habits else times == times.max(axis=1, keepdims=True)
         seen = self.seen[used]
         losses = np.divide(self.lost[used], seen, out=np.full(seen.shape, np.inf), where=seen > 0)
         losses -= np.where(usable, losses, np.inf).min(axis=1, keepdims=True)
@@ -99,8 +118,18 @@ class Tally:
             Members.of(*self._located(board.model, *piece)) for piece in pieces(board.graph)
         )
         for nodes, cell in ((one.nodes, one.group) for one in members):
-            places = preferred(board.graph, nodes, [by_cell[cell]])
-            strategy[nodes] = np.where(places == FREE, strategy[nodes], places)
+            if self.layout.habits:
+                every = self._places_by_habit(board, nodes)
+                places, instead = (
+                    every[by_cell[cell].clip(0), np.arange(len(nodes))],
+                    every[0].clip(0),
+                )
+                places = np.where(by_cell[cell] == NO_ACTION, FREE, places)
+            else:
+                places = preferred(board.graph, nodes, [by_cell[cell]])
+                # A declared chart may leave gaps for best play, but a default one may not.
+                instead = 0 * places if self.layout.is_rough else strategy[nodes]
+            strategy[nodes] = np.where(places == FREE, instead, places)
 
     def _located(self, model: Model, nodes: Ints, states: Ints) -> tuple[Ints, Ints]:
         """The nodes that the layout shows, and their cells."""

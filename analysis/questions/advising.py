@@ -10,6 +10,7 @@ from oddsmith.analysis.questions.reasons import with_reasons
 from oddsmith.analysis.questions.situation import Situation, Start
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.play.planner.plan import Plan
+from oddsmith.solver.play.strategies.players import Player
 from oddsmith.solver.play.words.notation import write_position
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -18,11 +19,14 @@ from oddsmith.solver.runtime.progress import in_parts
 _FEW_STARTS = 6
 
 
-def advise(plan: Plan, situation: Situation) -> Advice:
-    """Value each option at a typed position, and in each case that it leaves open."""
-    found = _over_draws(plan, situation)
+def advise(plan: Plan, situation: Situation, card: Player | None = None) -> Advice:
+    """Value each option at a typed position, and in each case that it leaves open.
+
+    The `card` is a player whose choice is marked.
+    """
+    found = _over_draws(plan, situation, card)
     cases = {
-        label: (found if one is situation else _over_draws(plan, one)).options
+        label: (found if one is situation else _over_draws(plan, one, card)).options
         for label, one in situation.cases.items()
     }
     return replace(
@@ -34,12 +38,14 @@ def advise(plan: Plan, situation: Situation) -> Advice:
     )
 
 
-def _over_draws(plan: Plan, situation: Situation) -> Advice:
+def _over_draws(plan: Plan, situation: Situation, card: Player | None) -> Advice:
     """Only draws under which the same player has the same options can be averaged."""
     starts, is_few = situation.starts, len(situation.starts) <= _FEW_STARTS
     is_waiting = any(start.player != start.table.to_act(start.state) for start in starts)
     is_waiting &= not any(start.did for start in starts)
     each = [_at(plan, situation, start, is_waiting) for start in in_parts(starts)]
+    if card:
+        each = [_marked(one, plan, start, card) for one, start in zip(each, starts, strict=True)]
     if len(each) == 1:
         return each[0]
     groups: dict[object, list[int]] = {}
@@ -68,6 +74,19 @@ def _over_draws(plan: Plan, situation: Situation) -> Advice:
     return replace(found, notes=(*notes, *found.notes), cases=cases)
 
 
+def _marked(advice: Advice, plan: Plan, start: Start, card: Player) -> Advice:
+    # Plain advice should not wait for this import.
+    from oddsmith.solver.play.play import Play
+
+    table, taken = start.table, advice.options[0].action
+    if advice.options[1:]:
+        state = table.settled(start.state)[0]
+        play = Play(plan, start.origin, [card] * len(table.sides), table=table)
+        taken = table.actions[table.moves(state)[1][play.choice_at(state)].label].name
+    options = (replace(one, card=float(one.action == taken)) for one in advice.options)
+    return replace(advice, options=tuple(options))
+
+
 def _averaged(parts: Sequence[Advice], weights: Sequence[float]) -> Advice:
     options = []
     for first in parts[0].options:
@@ -77,7 +96,9 @@ def _averaged(parts: Sequence[Advice], weights: Sequence[float]) -> Advice:
         bust = float(np.average(busts, weights=weights)) if len(busts) == len(own) else None
         reason = first.reason if len({one.reason for one in own}) == 1 else ""
         reason = reason or "depends on the draw" + (f"; bust {bust:.0%} on average" if bust else "")
-        options.append(Option(first.action, value, loss, reason=reason, bust=bust))
+        cards = [one.card for one in own if one.card is not None]
+        card = float(np.average(cards, weights=weights).round(12)) if cards else None
+        options.append(Option(first.action, value, loss, reason=reason, bust=bust, card=card))
     options.sort(key=lambda one: one.loss)
     return replace(
         parts[0],

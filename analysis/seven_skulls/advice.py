@@ -1,6 +1,7 @@
 """What a hand or a match is worth, and how to play a position in it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from oddsmith.analysis.questions.advice import Advice, MixedOption
 from oddsmith.analysis.results.values import Solved, possible
@@ -32,7 +33,8 @@ def game_values(model: BettingModel) -> Solved:
     )
 
 
-def advise(model: BettingModel, at: str) -> Advice:
+def advise(model: BettingModel, at: str, card: bool = False) -> Advice:
+    """Value each option, and with `card` say how often the pocket card takes it."""
     position = model.game.position(at)
     known = notation.read(model.game, model.settings, position, in_play=True)
     if known.stage.mover == NOBODY:
@@ -51,6 +53,11 @@ def advise(model: BettingModel, at: str) -> Advice:
         reason = _reason(model, reading, action, roll, hand)
         own = action, possible(value, model.goal), loss, float(often)
         options.append(MixedOption(*own, reason=reason))
+    if card:
+        from oddsmith.analysis.seven_skulls.card import taken_by_the_card
+
+        shares = taken_by_the_card(model, reading.public, roll, hand).tolist()
+        options = [replace(one, card=share) for one, share in zip(options, shares, strict=True)]
     notes = surprise_notes(known.history, reading)
     if not reading.ranges[known.stage.mover, hand]:
         notes.append("Best play never gets here with this hand; the advice makes the best of it.")

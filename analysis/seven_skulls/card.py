@@ -1,20 +1,22 @@
 """The pocket card of a betting game: when to pay, a hand's grade, and how to bet each grade."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.charts.cards.printed import Axis, Card, Entry, Grid, Section
+from oddsmith.analysis.charts.cards.printed import Blunders, Card, Panel, Section
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.seven_skulls import mixing
-from oddsmith.analysis.seven_skulls.mixing import SPARE_DIE, Spot
+from oddsmith.analysis.seven_skulls.grading import GRADES, grading, in_steps
+from oddsmith.analysis.seven_skulls.mistakes import chance_of_a_mistake
+from oddsmith.analysis.seven_skulls.mixing import COIN, Spot
 from oddsmith.analysis.seven_skulls.profiles import may_drop, strengths
 from oddsmith.analysis.seven_skulls.rule_of_thumb import costs, exploited_for
-from oddsmith.solver.games.seven_skulls.rules import SECOND_COIN, score_dice
-from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog
+from oddsmith.solver.games.seven_skulls.rules import SECOND_COIN
+from oddsmith.solver.games.seven_skulls.slang import spell
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.secrets.betting import COINS, Deal
@@ -24,72 +26,90 @@ from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch
 from oddsmith.solver.store.passes import kept, pass_item
 
 _ONE_HAND = "The card is for one hand, played for coins."
-_HOW = (
-    "Grade your hand once the common dice are rolled. Where a cell has two moves, as in R2/C, roll "
-    "a spare six-sided die in secret: on that number or less make the first, and otherwise the "
-    "second."
+_BLUNDER, _NEARLY_SURE = 1, 0.9
+"""A mistake of over so many coins; and the equity with which a hand is never dropped."""
+_ANSWERS = {
+    "drop": "give up the pot",
+    "call": "pay what is asked",
+    "raise": "by as much as you may; if you may not, call",
+}
+_TOSS = (
+    "Where a cell has two moves, toss a coin in secret: heads for the left, tails for the right."
 )
-_EQUITIES = (0.95, 0.88, 0.8, 0.7, 0.58, 0.45, 0.3, 0.15)
-"""The least for each grade but the last, against a random hand."""
-_GRADES, _TIE, _MOST_STEPS = [*"987654321", "tie"], len(_EQUITIES) + 1, 13
-_PLACES: Axis = ("your place", ["first", "second"])
-
-
-class _Bets(NamedTuple):
-    title: str
-    columns: list[Axis]
-    actions: dict[str, str]
-
-
-_ANSWERS = {"D": "drop", "C": "call", "R": "raise the most, or call if you cannot"}
-_TABLES = [
-    _Bets("With nothing to call", [_PLACES], {"K": "check", "L": "bet 1", "M": "bet the most"}),
-    _Bets("Facing a bet", [_PLACES, ("the coins to call", ["1", "2", "≥ 3"])], _ANSWERS),
-    _Bets("Facing a raise", [("the coins to call", ["1", "2", "3 to 4", "≥ 5"])], _ANSWERS),
-]
-_FIRST_COLUMN = (0, 2, 8, 12)
+_COLUMNS = 12
+"""Of the bets: 2 with nothing to call, 3 for each seat that faces a bet, and 4 facing a raise."""
+_FACING_A_BET, _FACING_A_RAISE = 2, 8
 
 
 def spot_at(public: PublicState) -> Spot:
+    """Return the card's column for a public state after the roll, and its actions there."""
     last, to_call = len(public.after) - 1, public.stage.to_call
     if not may_drop(public):
         return Spot(public.mover, (0, min(1, last), last))
     if min(public.stage.paid) == SECOND_COIN:
-        return Spot(_FIRST_COLUMN[1] + 3 * public.mover + min(to_call, 3) - 1, (0, 1, last))
-    return Spot(_FIRST_COLUMN[2] + int(np.searchsorted([2, 3, 5], to_call, "right")), (0, 1, last))
+        return Spot(_FACING_A_BET + 3 * public.mover + min(to_call, 3) - 1, (0, 1, last))
+    return Spot(_FACING_A_RAISE + int(np.searchsorted([2, 3, 5], to_call, "right")), (0, 1, last))
 
 
 def card(asked: BettingModel) -> Card:
-    game, settings = asked.game, {**asked.settings, "goal": "hand"}
-    model = BettingModel(game, settings, asked.tolerance)
-    item = pass_item(game, settings, f"card to {model.tolerance}")
-    plain, accuracy = kept(item, lambda: _search(fetch(model)[0]))
+    """Return the card for one hand, from the store if it is there."""
+    game, (plain, accuracy) = asked.game, _stored(asked)
+    settings, notes = {**asked.settings, "goal": "hand"}, [_ONE_HAND] if asked.is_match else []
     return Card(
-        Subject(game.manual.title, "", settings, COINS, [_ONE_HAND] if asked.is_match else []),
+        Subject(game.manual.title, "", settings, COINS, notes),
         game.manual.credit,
-        _HOW if plain["example"] else "",
+        "",
         [*map(Section.from_plain, plain["sections"])],
         plain["example"],
         plain["costs"],
         accuracy,
+        Blunders(plain["blunders"], _BLUNDER, accuracy),
         plain["exploited"],
     )
 
 
+def taken_by_the_card(
+    model: BettingModel, public: PublicState, roll: int | None, hand: int
+) -> Floats:
+    """Return how often the card takes each option at a public state."""
+    plain, _ = _stored(model)
+    if roll is None:
+        return np.eye(2)[int(plain["pays"][public.mover][hand])]
+    mixes = mixing.by_option(public, spot_at(public), np.array(plain["faces"]) / COIN)
+    return mixes[:, grading(model.deal)[0][roll, hand]]
+
+
+def _stored(asked: BettingModel) -> tuple[dict[str, Any], Accuracy]:
+    settings = {**asked.settings, "goal": "hand"}
+    model = BettingModel(asked.game, settings, asked.tolerance)
+    item = pass_item(asked.game, settings, f"card to {model.tolerance}")
+    return kept(item, lambda: _search(fetch(model)[0]))
+
+
 def _search(solved: Equilibrium) -> tuple[dict[str, Any], Accuracy]:
     hand, example = solved.model.hand(), ""
-    (before, sections), (grades, grading) = _paying(solved), _grading(hand.deal)
-    faces: Ints = np.zeros((mixing.ACTIONS, _FIRST_COLUMN[-1], len(_GRADES)), np.int64)
+    (before, sections), (grades, of_grades) = _paying(solved), grading(hand.deal)
+    faces: Ints = np.zeros((mixing.ACTIONS, _COLUMNS, len(GRADES)), np.int64)
+    # With no betting in this hand, the card checks and calls in any other.
+    faces[0, :_FACING_A_BET], faces[1, _FACING_A_BET:] = COIN, COIN
     if any(public.after and public.stage.rolled for public in hand.public_states):
-        faces = mixing.mixes_for(hand, spot_at, grades, before, (_FIRST_COLUMN[-1], len(_GRADES)))
-        faces = _plainly(hand, faces)
-        sections += [grading, *_betting(hand, faces, np.unique(grades))]
-        example = _example(hand.deal, grades, faces)
-    strategy = mixing.strategy_of(hand, faces / SPARE_DIE, spot_at, grades, before)
-    found: dict[str, Any] = {"sections": [*map(asdict, sections)], "example": example}
-    found |= {
+        is_allowed = np.ones(faces.shape, np.bool_)
+        is_allowed[0, _FACING_A_BET:, grades[strengths(hand.deal)[1] >= _NEARLY_SURE]] = False
+        # Where the pot is sure to be split, there is nothing to gain and no need to drop.
+        is_allowed[:, :, -1] = faces[:, :, -1] > 0
+        faces = _plainly(hand, mixing.mixes_for(hand, spot_at, grades, before, is_allowed))
+        bets = [*_betting(hand, faces, np.unique(grades), solved.model.settings["max_bet"])]
+        sections += [of_grades, *bets]
+        example = _example(hand.deal, grades, bets[0].panels[0])
+    strategy = mixing.strategy_of(hand, faces / COIN, spot_at, grades, before)
+    found = {
+        "sections": [*map(asdict, sections)],
+        "example": example,
+        "faces": faces.tolist(),
+        "pays": before[1::2].tolist(),
         "costs": costs(solved, strategy).tolist(),
         "exploited": exploited_for(solved, strategy),
+        "blunders": chance_of_a_mistake(solved, strategy, _BLUNDER),
     }
     return found, solved.accuracy
 
@@ -103,19 +123,11 @@ def _plainly(hand: Hand, faces: Ints) -> Ints:
     return np.array([faces[0], faces[1] + moved, faces[2] - moved])
 
 
-def _steps(most: int) -> tuple[int, list[str]]:
-    """For the numbers from 1: how many go in a step, and the steps' labels."""
-    step = math.ceil(most / _MOST_STEPS)
-    ends = (dict.fromkeys([low, min(low + step - 1, most)]) for low in range(1, most + 1, step))
-    return step, [" to ".join(map(str, pair)) for pair in ends]
-
-
 def _paying(solved: Equilibrium) -> tuple[Floats, list[Section]]:
-    """For each higher die, the least lower die that agrees best with the equilibrium."""
+    """For each higher die, find the least lower die that agrees best with the equilibrium."""
     hand = solved.model.hand()
     (high, low), before, rows = hand.deal.hands.T, hand.blank_before(), []
-    step, labels = _steps(int(high.max()))
-    column = (high - 1) // step
+    title, labels, column = in_steps("Your higher die", high, int(high.max()))
     for public in hand.early:
         leaning = (frequencies(solved.strategy.before[public.rows])[1] - 0.5) * hand.deal.hand_ways
         bounds = np.arange(1, high.max() + 2)
@@ -126,84 +138,58 @@ def _paying(solved: Equilibrium) -> tuple[Floats, list[Section]]:
         before[public.rows] = ~pays, pays
         some = np.bincount(column, pays) > 0
         rows.append(np.where(some, np.where(least == 1, "P", least.astype(str)), "D").tolist())
+    name = "Before the roll: pay the second coin?"
     if not before[::2].any():
-        return before, ([Section("Before the roll", "", [Entry("Always: pay.")])] if rows else [])
+        return before, [Section(name, last="Always: pay.")] * bool(rows)
     legend = {m: w for m, w in (("D", "always drop"), ("P", "always pay")) if m in np.ravel(rows)}
-    grid = Grid([_PLACES], [("your higher die", labels)], rows, legend)
-    entry = Entry("Find N. If your lower die is at least N: pay. If not: drop.", grid)
-    return before, [Section("Before the roll", "", [entry])]
+    lead = "Look up a number. If your lower die is at least that, pay. If not, drop."
+    panel = Panel("", ("You go", ["first", "second"]), (title, labels), rows, "Pay at")
+    return before, [Section(name, lead=lead, panels=[panel], legend=legend)]
 
 
-def _grading(deal: Deal) -> tuple[Ints, Section]:
-    """By roll and hand."""
-    least = score_dice(deal.scores)[0]  # type: ignore[arg-type]
-    middle, high, is_tie, lowest = np.broadcast_arrays(
-        deal.rolls[:, 1:2], deal.hands[:, 0], is_common_dog(deal)[:, None], least
-    )
-    ways, equity = np.outer(deal.roll_ways, deal.hand_ways), strengths(deal)[1]
-    grades, entries = np.full(ways.shape, _TIE), [Entry("If the common dice are a dog: tie.")]
-    across, columns = _steps(int(middle.max()))
-    is_plain = (lowest == middle) & ~HAND_TERMS["dog"].test(deal)
-    plainly = "If you have no dog, and the lowest die of your score equals the middle common die"
-    for words, name, values, own in (
-        (plainly, "your higher die", high, is_plain),
-        ("Otherwise", "the lowest die of your score", lowest, ~is_plain),
-    ):
-        own, (down, rows) = own & ~is_tie, _steps(int(values.max()))
-        cell, size = (
-            ((values - 1) // down * len(columns) + (middle - 1) // across)[own],
-            len(rows) * len(columns),
-        )
-        often = np.bincount(cell, ways[own], size)
-        mean = np.bincount(cell, (ways * equity)[own], size) / np.maximum(often, 1)
-        by_cell = (mean[:, None] < _EQUITIES).sum(axis=1)
-        grades[own] = by_cell[cell]
-        cells = np.where(often > 0, np.array(_GRADES)[by_cell], "").reshape(len(rows), -1)
-        used = (cells != "").any(axis=1)
-        axes = [(name, np.array(rows)[used].tolist())], [("the middle common die", columns)]
-        entries += (
-            ([Entry(f"{words}: as the table says.", Grid(*axes, cells[used].tolist(), {}))])
-            if used.any()
-            else []
-        )
-    return grades, Section("The grade of your hand", "9 is the best.", entries)
-
-
-def _cell(faces: Ints, marks: str) -> str:
-    """The bolder action comes first."""
-    first, *second = np.flatnonzero(faces)[::-1]
-    return marks[first] + "".join(f"{faces[first]}/{marks[other]}" for other in second)
-
-
-def _betting(hand: Hand, faces: Ints, grades: Ints) -> Iterator[Section]:
+def _betting(hand: Hand, faces: Ints, grades: Ints, most: int) -> Iterator[Section]:
     met = {spot_at(one).column for one in hand.round.public_states if one.after}
-    for table, first, end in zip(_TABLES, _FIRST_COLUMN, _FIRST_COLUMN[1:], strict=False):
-        marks, columns = "".join(table.actions), range(first, end)
-        cells = [
-            [_cell(faces[:, n, grade], marks) * (n in met) for n in columns] for grade in grades
-        ]
-        rows: Axis = ("your grade", [_GRADES[grade] for grade in grades])
-        if met.intersection(columns):
-            grid = Grid([rows], table.columns, cells, table.actions)
-            yield Section(table.title, "", [Entry("Do as the table says.", grid)])
+    openings = {
+        "check": "pay nothing",
+        "bet 1": "the least",
+        f"bet {most}": "or as much as you may, if that is less",
+    }
+
+    def panel(heading: str, first: int, title: str, labels: Sequence[str]) -> Iterator[Panel]:
+        marks = [*_ANSWERS] if first else ["check", "bet 1", f"bet {most}"]
+        if columns := {n: label for n, label in enumerate(labels, first) if n in met}:
+            cells = [
+                ["/".join(compress(marks, faces[:, n, grade])) for n in columns] for grade in grades
+            ]
+            rows = "Your grade", [GRADES[grade] for grade in grades]
+            yield Panel(heading, rows, (title, [*columns.values()]), cells)
+
+    call, bets = "Coins to call", ["1", "2", "3+" if most > 3 else "3"]
+    tables = {
+        "With nothing to call": [*panel("", 0, "You go", ["first", "second"])],
+        "Facing the first bet": [
+            *panel("If you go first, and checked", _FACING_A_BET, call, bets),
+            *panel("If you go second", _FACING_A_BET + len(bets), call, bets),
+        ],
+        "Facing a raise": [*panel("", _FACING_A_RAISE, call, ["1", "2", "3–4", "5+"])],
+    }
+    for number, (title, panels) in enumerate(tables.items()):
+        if panels:
+            legend, note = _ANSWERS if number else openings, "" if number else _TOSS
+            yield Section(title, note, panels=panels, legend=legend, is_overleaf=True)
 
 
-def _example(deal: Deal, grades: Ints, faces: Ints) -> str:
-    """The first player opens, if it can be with a cell that needs the die."""
-    is_mixed = faces[:, 0].max(axis=0) < SPARE_DIE
-    weight = (
-        np.outer(deal.roll_ways, deal.hand_ways) * (0.01 + is_mixed[grades]) * strengths(deal)[0]
-    )
+def _example(deal: Deal, grades: Ints, opening: Panel) -> str:
+    """The first player opens with a common hand, if it can be in a cell that needs the coin."""
+    cells = dict(zip(opening.rows[1], (row[0] for row in opening.cells), strict=True))
+    is_mixed = np.array(["/" in cells.get(grade, "") for grade in GRADES])
+    ways = np.outer(deal.roll_ways, deal.hand_ways) * (deal.hands[:, 1] < deal.rolls[:, 1:2])
+    weight = ways * (0.01 + is_mixed[grades]) * strengths(deal)[0]
     roll, hand = np.unravel_index(weight.argmax(), weight.shape)
-    own, actions = faces[:, 0, grades[roll, hand]], _TABLES[0].actions
-    (first, *second), names = np.flatnonzero(own)[::-1], [*actions.values()]
-    move = names[first] + "".join(
-        f" if the spare die shows {own[first]} or less, and otherwise {names[n]}" for n in second
-    )
-    dice = (deal.hands[hand], deal.rolls[roll], score_dice(int(deal.scores[roll, hand])))
-    yours, common, score = ("-".join(map(str, some)) for some in dice)
+    grade = GRADES[grades[roll, hand]]
+    heads, _, tails = cells[grade].partition("/")
     return (
-        f"You are first and hold {yours}, and the common dice are {common}. You score {score}, "
-        f"which is grade {_GRADES[grades[roll, hand]]}. With nothing to call, the table has "
-        f"{_cell(own, ''.join(actions))}, so {move}."
+        f"You go first and hold {spell(deal.hands[hand])}, and the common dice are "
+        f"{spell(deal.rolls[roll])}. That is grade {grade}. With nothing to call, the back of the "
+        f"card says to {heads}{f' on heads, and to {tails} on tails' * bool(tails)}."
     )

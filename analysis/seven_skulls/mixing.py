@@ -1,8 +1,8 @@
-"""Betting by a hand's grade and a spare die, so that an opponent who knows it gains least.
+"""Betting by a hand's grade and the toss of a coin, so that an opponent who knows it gains least.
 
 One seat plays by the card, against an opponent who sees its own dice exactly and learns by CFR+.
 The card's regrets are pooled over all that its cells merge, in both seats. Its cells are then
-rounded to the faces of the die, some at a time, so that the others can make up for it.
+rounded to the faces of the coin, some at a time, so that the others can make up for it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ from oddsmith.solver.runtime.progress import report
 from oddsmith.solver.secrets.hands import Hand, Strategy, frequencies
 from oddsmith.solver.secrets.public_tree import PublicState
 
-SPARE_DIE, ACTIONS = 6, 3
+COIN, ACTIONS = 2, 3
 _STAGES = (120, 40, 40, 30, 30, 20)
 """The steps of learning before each rounding."""
 _HEAVY, _SLIP = 1e7, 1e-5
@@ -42,12 +42,13 @@ def strategy_of(
     strategy.before[:] = before
     for public in hand.public_states:
         if public.after and public.stage.rolled:
-            by_option = _by_option(public, spot_at(public), mixes)
-            hand.blocks.put(strategy.after, public.rows, by_option[:, grades])
+            chances = by_option(public, spot_at(public), mixes)
+            hand.blocks.put(strategy.after, public.rows, chances[:, grades])
     return strategy
 
 
-def _by_option(public: PublicState, spot: Spot, mixes: Floats) -> Floats:
+def by_option(public: PublicState, spot: Spot, mixes: Floats) -> Floats:
+    """Return the chance of each option at a public state, by grade."""
     return np.equal.outer(range(len(public.after)), spot.places) @ mixes[:, spot.column]
 
 
@@ -73,7 +74,7 @@ class _Seat:
     def regrets(self, mixes: Floats) -> Floats:
         """After the opponent has had a step against the mixes."""
         hand, seat, table = self._hand, self._seat, self._regrets
-        own = {p: _HEAVY * _by_option(p, spot, mixes + _SLIP) for p, spot in self._spots.items()}
+        own = {p: _HEAVY * by_option(p, spot, mixes + _SLIP) for p, spot in self._spots.items()}
         for public, weights in own.items():
             table[:, public.rows] = weights.take(self._grades, axis=1).swapaxes(0, 1)
 
@@ -110,10 +111,9 @@ class _Seat:
         return found
 
 
-def mixes_for(
-    hand: Hand, spot_at: SpotAt, grades: Ints, before: Floats, shape: tuple[int, int]
-) -> Ints:
-    """By action, column and grade: the faces of the spare die, for two actions at most."""
+def mixes_for(hand: Hand, spot_at: SpotAt, grades: Ints, before: Floats, is_allowed: Flags) -> Ints:
+    """By action, column and grade: the faces of the coin."""
+    shape = is_allowed.shape[1:]
     seats = [_Seat(hand, seat, spot_at, grades, before) for seat in range(2)]
     regrets, faces = np.zeros((ACTIONS, *shape)), np.zeros((ACTIONS, *shape), np.int64)
     is_set: Flags = np.zeros(shape, np.bool_)
@@ -121,9 +121,9 @@ def mixes_for(
         total, stakes = np.zeros_like(regrets), np.zeros(shape)
         for step in range(steps):
             report("Searching for a card", sum(_STAGES[:stage]) + step, sum(_STAGES))
-            mixes = np.where(is_set, faces / SPARE_DIE, frequencies(regrets))
+            mixes = np.where(is_set, faces / COIN, frequencies((regrets + _SLIP**3) * is_allowed))
             more = seats[0].regrets(mixes) + seats[1].regrets(mixes)
-            regrets = np.maximum(regrets + more, 0)
+            regrets = np.maximum(regrets + more, 0) * is_allowed
             total, stakes = total + (step + 1) * mixes, stakes + np.abs(more).sum(axis=0)
         faces = np.where(is_set, faces, _rounded(frequencies(total)))
         # Those that weigh most come first, as the light ones can then make fine corrections.
@@ -135,4 +135,4 @@ def _rounded(mixes: Floats) -> Ints:
     """The rarest action is left out."""
     rarest, order = mixes.argmin(axis=0), np.arange(ACTIONS)[:, None, None]
     kept = frequencies(mixes * (order != rarest))
-    return np.diff(np.rint(SPARE_DIE * kept.cumsum(axis=0)), axis=0, prepend=0).astype(np.int64)
+    return np.diff(np.rint(COIN * kept.cumsum(axis=0)), axis=0, prepend=0).astype(np.int64)

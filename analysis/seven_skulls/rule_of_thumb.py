@@ -12,13 +12,13 @@ from oddsmith.analysis.charts.cards.situations import Situations, distinct
 from oddsmith.analysis.charts.cards.wording import in_words
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
+from oddsmith.analysis.seven_skulls.mistakes import meetings
 from oddsmith.analysis.seven_skulls.profiles import built, first_seats_coins, may_drop
 from oddsmith.solver.games.seven_skulls.slang import HAND_TERMS, is_common_dog
 from oddsmith.solver.language.guide.parts import Feature
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.secrets.betting import COINS, Deal
-from oddsmith.solver.secrets.equities import showdowns
-from oddsmith.solver.secrets.hands import Strategy, frequencies
+from oddsmith.solver.secrets.hands import Strategy
 from oddsmith.solver.secrets.public_tree import PublicState
 from oddsmith.solver.secrets.solution import Equilibrium
 
@@ -103,46 +103,12 @@ class _Search:
 
     def losses(self, own: Strategy) -> list[Floats]:
         """What each habit loses against the equilibrium, where `own` leads, over both seats."""
-        deal, blocks = self.deal, self.hand.blocks
         totals = [np.zeros(kind.is_open.shape) for kind in self.kinds]
-        rolled = deal.roll_ways[:, None] / deal.roll_ways.sum()
-
-        def shares(strategy: Strategy, public: PublicState) -> Floats:
-            if public.stage.rolled:
-                return frequencies(blocks.by_roll(strategy.after, public.rows))
-            return frequencies(strategy.before[public.rows])
-
-        def value(public: PublicState, seat: int, mine: Floats, theirs: Floats) -> Floats:
-            """By roll and hand, times the chance of the roll and of the other's moves."""
-            if not theirs.any():
-                return np.zeros(deal.scores.shape)
-            if public.stage.dropped is not None:
-                held = theirs.sum(axis=-1, keepdims=True)
-                return np.broadcast_to(rolled * held * public.gains(seat)[0], deal.scores.shape)
-            if not public.after:
-                return rolled * (showdowns(deal, theirs) @ public.gains(seat))
-            children = public.after.values()
-            if public.mover != seat:
-                pairs = zip(children, shares(self.solved.strategy, public), strict=True)
-                return np.sum(
-                    [value(child, seat, mine, theirs * share) for child, share in pairs], axis=0
-                )
-            pairs = zip(children, shares(own, public), strict=True)
-            values = np.array([value(child, seat, mine * share, theirs) for child, share in pairs])
-            known = values if public.stage.rolled else values.sum(axis=1)
-            lost = (known.max(axis=0) - known) * mine / 2
-            for total, place in zip(
-                totals[_kind(public)], _HABITS[_kind(public)].values(), strict=True
-            ):
-                np.add.at(total, self.columns[public], lost[place])
-            return (
-                values.max(axis=0)
-                if public.stage.rolled
-                else np.choose(known.argmax(axis=0), values)
-            )
-
         for seat in range(2):
-            value(self.hand.root, seat, blocks.hand_chance, blocks.hand_chance)
+            for public, met in meetings(self.solved, own, seat).items():
+                places = _HABITS[_kind(public)].values()
+                for total, place in zip(totals[_kind(public)], places, strict=True):
+                    np.add.at(total, self.columns[public], met.lost[place] * met.mine / 2)
         return totals
 
 

@@ -70,10 +70,18 @@ def solve(settings: Keywords, game: GameName, as_json: AsJson = False) -> None:
 
 
 @with_settings("method", "tolerance")
-def advise(settings: Keywords, game: GameName, at: At = None, as_json: AsJson = False) -> None:
+def advise(
+    settings: Keywords,
+    game: GameName,
+    at: At = None,
+    card: Annotated[
+        bool, typer.Option("--card", help="Show what the pocket card says, too.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show every option at a position, and what each loses."""
     with working():
-        result = oddsmith.advise(game, position(at), **settings)
+        result = oddsmith.advise(game, position(at), **settings, **as_options(card=card))
     print_json(result) if as_json else terminal().advice(result)
 
 

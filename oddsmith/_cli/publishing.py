@@ -46,14 +46,15 @@ def chart(
         settings |= {"card": card, "title": title, "paper": paper}
         axes = {"rows": rows, "columns": columns}
         settings |= as_options(**{name: one for name, one in axes.items() if one is not None})
-        charts = oddsmith.chart(game, position(at), out=out, formats=formats, **settings).values()
+        found = oddsmith.chart(game, position(at), out=out, formats=formats, **settings)
+    charts = found.values()
     if as_json:
         keys: tuple[str, ...] = ("name", "title", "files", "cost", "accuracy", "notes", "method")
-        keys += ("blunders", "blunder_size") if card else ()
+        keys += ("blunders", "blunder_size", "exploited") if card else ()
         listed = [{key: getattr(one, key) for key in keys} for one in charts]
-        print_json({"charts": listed, "method": listed[0]["method"]})
+        print_json({"charts": listed, "withheld": found.withheld, "method": found.method})
     else:
-        notes = dict.fromkeys(note for one in charts for note in one.notes)
+        notes = dict.fromkeys([*(note for one in charts for note in one.notes), *found.withheld])
         terminal("frame").written((path for one in charts for path in one.files), notes)
 
 

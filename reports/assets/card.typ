@@ -28,8 +28,10 @@
 // The widths of the row labels and of one cell that a panel needs.
 #let needs(panel, size) = {
   let words(labels) = labels.map(label => label.split(" ")).flatten().map(small.with(size))
-  let marks = panel.cells.flatten().dedup().map(text.with(size, weight: "bold"))
-  let cell = calc.max(1.2 * size, widest(marks + words(panel.columns.last()))) + 0.45 * size
+  let cells = panel.cells.flatten().dedup().map(cell => cell.split("/"))
+  let mark = widest(cells.flatten().map(text.with(size, weight: "bold"))) + 0.45 * size
+  let label = widest(words(panel.columns.last())) + 0.45 * size
+  let cell = calc.max(1.65 * size, label, mark * calc.max(..cells.map(array.len)))
   let title(axis) = small(size, strong(axis.first()))
   let wrapped(axis, lines) = calc.max(
     widest(axis.first().split(" ").map(word => small(size, strong(word)))),
@@ -45,26 +47,28 @@
 }
 
 #let table-of(section, panel, size, air, gutter) = {
-  let labels = panel.columns.last()
+  let (labels, gap) = (panel.columns.last(), 1.2pt + white)
   let row(label, marks) = (
     grid.cell(align: right + horizon, inset: (right: 0.35em), small(size, label)),
-    ..marks.map(mark => {
+    // A cell is two columns, which it shares out between its marks.
+    ..marks.map(cell => cell.split("/")).map(own => own.map(mark => {
       let (fill, body) = marked(section, mark)
-      grid.cell(fill: fill, stroke: 0.8pt + white, body)
-    }),
+      let sides = if own.len() > 1 { (y: gap) + ((left: gap), (right: gap)).at(own.position(one => one == mark)) } else { gap }
+      grid.cell(colspan: 3 - own.len(), fill: fill, stroke: sides, body)
+    })).flatten(),
   )
   set par(leading: 0.35em)
   grid(
-    columns: (gutter, ..(1fr,) * labels.len()),
+    columns: (gutter, ..(1fr,) * 2 * labels.len()),
     align: center + horizon,
     inset: (_, row) => (y: if row < 2 { 0.27em } else { air }),
     grid.cell(rowspan: 2, align: right + bottom, inset: (right: 0.35em, y: 0.27em), {
       small(size, text(fill: strong-ink, strong(panel.rows.first())))
     }),
-    grid.cell(colspan: labels.len(), align: bottom + center, stroke: (bottom: if labels.len() > 1 { rule }), {
+    grid.cell(colspan: 2 * labels.len(), align: bottom + center, stroke: (bottom: if labels.len() > 1 { rule }), {
       small(size, text(fill: strong-ink, strong(panel.columns.first())))
     }),
-    ..labels.map(label => grid.cell(align: bottom + center, small(size, whole-words(label)))),
+    ..labels.map(label => grid.cell(colspan: 2, align: bottom + center, small(size, whole-words(label)))),
     ..panel.rows.last().zip(panel.cells).map(pair => row(..pair)).flatten(),
   )
 }

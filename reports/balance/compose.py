@@ -17,6 +17,7 @@ from oddsmith.analysis.assessment.findings import (
 )
 from oddsmith.analysis.assessment.findings.comparison import Compared
 from oddsmith.analysis.charts.cards.wording import capital
+from oddsmith.analysis.charts.tables import StrategyTable
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import appendix, figures, findings, guesses, remedies, tables
 from oddsmith.reports.balance.readings import reading_of
@@ -226,7 +227,9 @@ class Composition:
         told = basic and [f"The game cannot be played without {either(basic)}."]
         return replace(mechanics, tables={"mechanics": table}), told
 
-    def _chart(self, source: Drawable, prefix: str = "") -> Picture:
+    def _chart(self, source: Drawable, prefix: str = "") -> Block:
+        if isinstance(source, StrategyTable) and source.is_withheld:
+            return Paragraph(captions.why_withheld(source), "notice")
         chart = Chart(source)
         name = self._name(prefix, "chart", chart.name)
         self.tables[name] = chart.table

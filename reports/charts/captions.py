@@ -66,6 +66,20 @@ def notes(table: StrategyTable) -> list[str]:
     return [" ".join(lines), *table.subject.caveats]
 
 
+def why_withheld(table: StrategyTable) -> str:
+    """Say why a chart is not shown, and how a guide could mend it."""
+    cost, layout = difference(table.cost or 0, table.subject.goal.unit), table.layout
+    names = [
+        f'"{one.name.replace("_", " ").strip()}"' for one in (layout.rows, layout.columns) if one
+    ]
+    features = ", ".join(['Feature("what else matters", lambda p: ...)', *names])
+    return (
+        f"The chart “{layout.title}” is withheld, since following it would cost {cost} a game. "
+        "Use the card (--card), or say in the rules what a player should look at: "
+        f"guide = Guide(features=[{features}])"
+    )
+
+
 def small_print(subject: Subject, accuracy: Accuracy) -> list[str]:
     """Return the lines that give a chart's settings and accuracy."""
     return [f"Settings: {spelled(subject.rules) or 'none'}", f"Accuracy: {accuracy}"]

@@ -47,6 +47,7 @@ class PocketCard(Chart):
             "card", title or subject.game_title, subject.caveats, table, card.accuracy, card.cost
         )
         self.blunders, self.blunder_size = card.blunders.chance, card.blunders.size
+        self.exploited = card.exploited
 
     @property
     def _notes(self) -> list[str]:
@@ -97,7 +98,7 @@ class PocketCard(Chart):
         }
         sheet = {"paper": self._paper, "fonts": fonts.families_for(words)}
         plain = json.loads(words) | sheet | {"is_one_picture": kind != "pdf"}
-        return typst.compile(
+        return typst.compile(  # type: ignore[misc]
             resources.files("oddsmith.reports").joinpath("assets/card.typ").read_bytes(),
             font_paths=sorted(map(str, folders)),
             ignore_system_fonts=True,
@@ -107,7 +108,7 @@ class PocketCard(Chart):
         )
 
     def figure(self, ax: Axes | None = None) -> Figure:
-        """A new matplotlib figure with a picture of the card; or given `ax`, that is drawn there."""
+        """A new matplotlib figure with a picture of the card; or given `ax`, it goes there."""
         require_axes(ax)
         pixels = imread(io.BytesIO(self._typeset("png")))
         inches = pixels.shape[1] / _DOTS_PER_INCH, pixels.shape[0] / _DOTS_PER_INCH
@@ -168,7 +169,7 @@ def _rows(section: Section) -> Iterator[tuple[str, ...]]:
                 place = (
                     f"{title}: {own}" * bool(own) for title, own in ((down, row), (across, column))
                 )
-                action = section.legend.get(mark, section.lead)
+                action = section.legend.get(mark) or section.lead or mark
                 yield section.title, _caption(panel), *place, mark, action
     yield from [of_a_sentence(section.last)] if section.last else []
 

@@ -35,7 +35,8 @@ def colours_of(section: Section, every: Sequence[Section]) -> Colours:
     fills = {
         mark: palette[fullest.index(one)] for mark, one in zip(section.legend, own, strict=True)
     }
-    marks = {mark for panel in section.panels for row in panel.cells for mark in row} - {*fills}
+    cells = (cell for panel in section.panels for row in panel.cells for cell in row)
+    marks = {mark for cell in cells for mark in cell.split("/")} - {*fills}
     numbers = [mark for mark in marks if re.fullmatch(r"−?\d+", mark)]
     numbers.sort(key=lambda mark: int(mark.replace("−", "-")))
     fills |= dict.fromkeys(marks, "#ffffff")

@@ -36,6 +36,8 @@ class Chart:
     blunders: float | None = None
     """For a card: the chance that a game has a mistake of over `blunder_size`."""
     blunder_size: float | None = None
+    exploited: float | None = None
+    """For the card of a game with hidden dice: what an opponent who knows it can win."""
 
     def __init__(self, source: StrategyTable | Overview | Sheet) -> None:
         self._source = source
@@ -104,6 +106,17 @@ class Chart:
             else:
                 figure = figure or self.figure()
                 yield picture_of(figure, kind)
+
+
+class Charts(dict[str, Chart]):
+    """These are a game's charts by name."""
+
+    method = "exact"
+    withheld: tuple[str, ...] = ()
+    """For each chart that would mislead: why it is left out, and how to mend it."""
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), *self.withheld])
 
 
 def save_all(charts: list[Chart], place: Destination, prefix: str) -> None:

@@ -66,8 +66,10 @@ def draw(table: StrategyTable) -> Page:
     centre = left + (repeated + layout.across * step_across - _PANEL_GAP) / 2
     page.text(centre, top + 0.08, layout.columns.label, BODY, ha="center", weight="bold")
     top += _AXIS_LABEL
+    # A short chart still gets the room for the title of its rows.
+    tall = max(down * step_down, text_width(layout.rows.label, BODY, True) if layout.rows else 0)
     if layout.rows:
-        middle = top + (down * step_down + heading + ticks - _PANEL_GAP) / 2
+        middle = top + (tall + (heading + ticks - _PANEL_GAP) * (tall == down * step_down)) / 2
         style = {"rotation": 90, "ha": "center", "weight": "bold"}
         page.text(MARGIN + 0.06, middle, layout.rows.label, BODY, **style)
     for place, (title, rows) in enumerate(panels):
@@ -81,7 +83,7 @@ def draw(table: StrategyTable) -> Page:
             page.text(x, y + heading / 2, title, size)
             _panel(page, table, grid, rows, corner, cell_size)
 
-    return page.close(top + down * step_down + 0.04, *footer)
+    return page.close(top + tall + 0.04, *footer)
 
 
 def _width(words: str) -> float:

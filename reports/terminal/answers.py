@@ -16,7 +16,7 @@ from oddsmith.solver.runtime.errors import counted
 from oddsmith.solver.runtime.parsing import typed
 
 if TYPE_CHECKING:
-    from oddsmith.analysis.questions.advice import Advice
+    from oddsmith.analysis.questions.advice import Advice, Option
     from oddsmith.analysis.questions.checking import Checked
     from oddsmith.analysis.questions.rulebook import GameInfo, Rulebook
     from oddsmith.analysis.results.values import Solved
@@ -102,8 +102,19 @@ def advice(result: Advice) -> None:
 def options(result: Advice) -> None:
     """Print the verdict and the table of options."""
     terminal().print(verdict(result), style="bold", soft_wrap=True)
+    if by_card := [one for one in result.options if one.card]:
+        terminal().print(_by_the_card(result, by_card), style="bold", soft_wrap=True)
     header, rows = option_rows(result)
-    print_table(header, rows, numbers=range(1, header.index("loss") + 1))
+    print_table(header, rows, numbers=range(1, header.index("loss") + 1 + bool(by_card)))
+
+
+def _by_the_card(result: Advice, taken: Sequence[Option]) -> str:
+    if taken[1:]:
+        return f"The card says: {', '.join(f'{one.action} {one.card:.0%}' for one in taken)}."
+    lost = numbers.gap(taken[0].loss, result.unit, result.accuracy)
+    return f"The card says: {taken[0].action}" + (
+        f", which loses {lost}." if taken[0].loss else "."
+    )
 
 
 def case_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
@@ -134,12 +145,21 @@ def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
             *([f"{frequencies.get(option.action, 0):.1%}"] if frequencies else []),
             numbers.amount(option.value, result.unit, result.accuracy),
             numbers.amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
+            *([] if option.card is None else [f"{option.card:.0%}"]),
             *([option.reason] if reasons else []),
         ]
         for option in result.options
     ]
     often = ["how often"] if frequencies else []
-    return ["action", *often, result.unit, "loss", *(["what follows"] if reasons else [])], rows
+    card = [] if result.options[0].card is None else ["card"]
+    return [
+        "action",
+        *often,
+        result.unit,
+        "loss",
+        *card,
+        *(["what follows"] if reasons else []),
+    ], rows
 
 
 def _best_option(result: Advice) -> str:

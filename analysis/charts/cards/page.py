@@ -6,6 +6,7 @@ Each line, panel, row and column must save more than its price.
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,56 +29,78 @@ _FOR_OBSCURITY = 250
 
 
 def filled_card(
-    kinds: Sequence[Situations], choices: Sequence[Choice], price: float, is_by_hand: bool
+    kinds: Sequence[Situations],
+    choices: Sequence[Choice],
+    price: float,
+    earlier: Rule | None,
+    is_by_hand: bool,
 ) -> Rule:
-    """Return the best rule that is found. A row's price goes up on a side that is too full."""
-    rule: dict[int, Part] = {}
+    """Return the best rule that is found, going on from any that was found `earlier`.
+
+    The price of a row goes up on a side that is too full.
+    """
+    rule: dict[int, Part | None] = dict(enumerate(earlier or [None] * len(kinds)))
     for is_overleaf in False, True:
         side = [n for n, one in enumerate(choices) if one.is_overleaf == is_overleaf]
         for rise in range(_MOST_RISES):
             report("Searching for a card", rise)
-            jobs = [(kinds[n], choices[n], price * _DEARER**rise, is_by_hand) for n in side]
-            rule |= zip(side, each_at_once(lambda job: _section(*job), jobs), strict=True)
-            if (
-                sum(room.room_for(rule[n]) for n in side if len(kinds[n]))
-                <= room.SIDES[is_overleaf]
-            ):
+            jobs = [
+                _Job(kinds[n], choices[n], price * _DEARER**rise, rule[n], is_by_hand) for n in side
+            ]
+            parts = [*each_at_once(_section, jobs)]
+            rule |= zip(side, parts, strict=True)
+            rooms = (
+                room.room_for(part) for part, job in zip(parts, jobs, strict=True) if len(job.kind)
+            )
+            if sum(rooms) <= room.SIDES[is_overleaf]:
                 break
-    return tuple(rule[n] for n in range(len(kinds)))
+    return tuple(filter(None, rule.values()))
 
 
-def _section(kind: Situations, choice: Choice, price: float, is_by_hand: bool) -> Part:
+class _Job(NamedTuple):
+    kind: Situations
+    choice: Choice
+    price: float
+    earlier: Part | None
+    is_by_hand: bool
+
+
+def _section(job: _Job) -> Part:
     """A line for a sure win comes first, unless a layout by hand is seen to give none up."""
+    kind, choice = job.kind, job.choice
     given = tuple(
         Line(kind.habits.index(habit), (Condition(choice.features.index(flag), True, 1),))
         for flag, habit in choice.lines
     )
-    habits = [*choice.habits.values()]
-    wins = tuple(Line(n, ()) for n, one in enumerate(habits) if one is SURE_WIN)
-    if not (wins and (at_stake := kind.is_open[wins[0].habit]).any()):
-        return _after(given, kind, choice, price)
-    if is_by_hand:
-        closed = replace(
-            kind, is_open=kind.is_open & (np.arange(len(habits)) != wins[0].habit)[:, None]
+    is_a_win = np.array([one is SURE_WIN for one in choice.habits.values()])
+    if not (at_stake := kind.is_open[is_a_win].any(axis=0)).any():
+        return _after(given, job)
+    if job.is_by_hand:
+        part = _after(
+            given, job._replace(kind=replace(kind, is_open=kind.is_open & ~is_a_win[:, None]))
         )
-        part = _after(given, closed, choice, price)
         if not (kind.lost(part) > _NOTHING * kind.often)[at_stake].any():
             return part
-    return _after(wins + given, kind, choice, price)
+    return _after((Line(int(is_a_win.argmax()), ()), *given), job)
 
 
-def _after(first: tuple[Line, ...], kind: Situations, choice: Choice, price: float) -> Part:
+def _after(first: tuple[Line, ...], job: _Job) -> Part:
     """Return the best part that begins with some lines."""
-    rest = kind.left_by(first)
-    if not len(rest):
-        return Part(first, kind.always_open[0])
-    is_plain = np.array([not is_obscure(one) for one in kind.features], np.bool_)
-    search = _PartSearch(rest, choice, price, room.MOST_LINES - len(first))
-    part = search.best()
-    if not is_plain.all():
-        plainly = replace(rest, seen=rest.seen * is_plain[:, None])
-        other = _PartSearch(plainly, choice, price, room.MOST_LINES - len(first)).best()
-        part = other if search.cost(other) < search.cost(part) + _FOR_OBSCURITY * price else part
+    if not len(rest := job.kind.left_by(first)):
+        return Part(first, job.kind.always_open[0])
+    start = job.earlier and Part(job.earlier.lines[len(first) :], job.earlier.otherwise)
+    start = start if job.earlier and job.earlier.lines[: len(first)] == first else None
+
+    def best(kind: Situations) -> tuple[float, Part]:
+        search = _PartSearch(kind, job.choice, job.price, room.MOST_LINES - len(first))
+        part = search.best(start)
+        return search.cost(part), part
+
+    is_plain = np.array([not is_obscure(one) for one in rest.features], np.bool_)
+    cost, part = best(replace(rest, seen=rest.seen * is_plain[:, None]))
+    if not is_plain.all() and cost > _FOR_OBSCURITY * job.price:
+        least, other = best(rest)
+        part = other if least + _FOR_OBSCURITY * job.price < cost else part
     part = part._replace(lines=first + part.lines)
     while not part.panels and part.lines and part.lines[-1].habit == part.otherwise:
         part = part.without(len(part.lines) - 1)
@@ -108,22 +131,31 @@ class _PartSearch:
     def _loss_and_effort(self, part: Part) -> float:
         return round(float(self._kind.lost(part).sum()) + self._price * room.effort_of(part), 13)
 
-    def best(self) -> Part:
+    def best(self, start: Part | None) -> Part:
         """The search goes by a sample, but the table's steps and cells by all the situations."""
-        part = self._searched()
+        part = self._searched(start)
         if (form := self._forms.get(part)) is None or self._kind is self._whole:
             return part
         return self._fit(part.lines, part.otherwise, form, self._whole)
 
-    def _searched(self) -> Part:
+    def _searched(self, start: Part | None) -> Part:
         choice = self._choice
         bare = min((Part((), habit) for habit in self._kind.always_open), key=self.cost)
         if len(self._laid) == len(choice.features):
             return self._with_a_table(bare) if choice.rows or choice.columns else bare
         # Lines that come first may leave the table an easier task, or none.
         lined = self._improved(bare)
-        tabled = (self._improved(self._with_a_table(one)) for one in dict.fromkeys([bare, lined]))
-        return min(lined, *tabled, key=self.cost)
+        starts = [start] if start and start.otherwise in self._kind.always_open else [bare, lined]
+        return min(lined, *map(self._tabled, dict.fromkeys(starts)), key=self.cost)
+
+    def _tabled(self, start: Part) -> Part:
+        """Search for the table and for the lines in turn."""
+        part = self._improved(self._with_a_table(start))
+        if part.lines == start.lines or self.cost(other := self._with_a_table(part)) >= self.cost(
+            part
+        ):
+            return part
+        return self._improved(other)
 
     def _improved(self, part: Part) -> Part:
         while (better := min(part, *self._changed(part), key=self.cost)) != part:
@@ -141,7 +173,6 @@ class _PartSearch:
         sure = self._lines.surest(part) if len(part.lines) < self._most_lines else []
         for one in sorted(others, key=self.cost)[: 2 * _TRIED] + sure[:_TRIED]:
             yield self._fitted(one.lines, one.otherwise, form)
-        yield self._with_a_table(part)
 
     def _left(self, kind: Situations, lines: tuple[Line, ...], otherwise: int) -> Situations:
         # Advice that cannot be followed is a poor way to say "do otherwise".

@@ -11,7 +11,7 @@ from oddsmith.analysis.charts.cards.situations import Situations, drawn, drawn_b
 from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.graph.links import FREE
 from oddsmith.solver.engine.graph.storage import AnyGraph
-from oddsmith.solver.engine.model.positions import read_at
+from oddsmith.solver.engine.model.positions import Positions, read_at
 from oddsmith.solver.language.guide.parts import Choice
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.strategies.leanings import Board
@@ -99,8 +99,9 @@ def situations_in(
             importance, most = np.sqrt(stake), _MOST_NUMBERS / (len(features) + len(losses))
         some, boost = drawn(importance, share * most)
         states, seen = graph.states(nodes[some]), np.zeros((len(decision.features), len(some)), int)
+        positions = Positions(model, states)
         for row, feature in zip(seen, features if len(some) else (), strict=False):
-            row[:] = read_at(model, feature.read, states)
+            row[:] = feature.read(positions)
         names = decision.name, decision.when, [*decision.habits]
         arrays = is_open[:, some], losses[:, some] * boost, weight[some] * boost
         return Situations(*names, features, seen, *arrays).merged()

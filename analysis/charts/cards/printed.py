@@ -1,7 +1,7 @@
 """A card, as the words that are printed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from oddsmith.analysis.results.sheets import Subject
@@ -37,7 +37,8 @@ class Section:
     """How to use the panels."""
     panels: Sequence[Panel] = ()
     legend: dict[str, str] = field(default_factory=dict)
-    """What the marks in cells mean, the most cautious first. Any other mark is a number."""
+    """What the marks in cells mean, the most cautious first. Any other mark is a number.
+    A cell that is left to a coin has two marks, with a slash between them."""
     last: str = ""
     """What to do if nothing else can be done."""
     aid: Sequence[Sequence[str]] = ()
@@ -46,7 +47,7 @@ class Section:
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "Section":
-        return cls(**plain | {"panels": [Panel(**one) for one in plain["panels"]]})
+        return replace(cls(**plain), panels=[Panel(**one) for one in plain["panels"]])
 
 
 @dataclass(frozen=True)

@@ -112,6 +112,7 @@ def _axis(kind: Situations, scale: Scale) -> Axis:
         return title, [*map(_of_a_lead, lows, highs)]
 
     least, most = kind.ends_of(scale.feature)
+    least = highs[0] if highs[0] == seen.min() else least
     lows[0], highs[-1] = least, most if most == lows[-1] else None
     return title, [*map(_of_an_amount, lows, highs)]
 
@@ -154,7 +155,11 @@ def example(kinds: Sequence[Situations], rule: Rule) -> str:
         if table.along != NONE:
             weight = weight * np.where(table.cells_at(left.seen) == left.seen[table.along], 1, 1e-6)
         one = left.only(np.array([(weight / weight.max()).round(9).argmax()]))
-        read = [own.feature for own in (*line.conditions, *scales)] + [table.along]
+        read = [
+            *(own.feature for own in line.conditions),
+            *(own.feature for own in scales),
+            table.along,
+        ]
         facts = [
             phrases.exactly(one.features[n], int(one.seen[n, 0]))
             for n in dict.fromkeys(read)

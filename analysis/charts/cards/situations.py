@@ -83,7 +83,7 @@ class Situations:
         return self.losses.take(self.followed(part) * np.int64(len(self)) + np.arange(len(self)))
 
     def ends_of(self, feature: int) -> tuple[int | None, int | None]:
-        """Return a feature's least and most, or None for one that may be an accident of sampling."""
+        """Return a feature's least and most, or None for one that may be a sample's accident."""
         values = self.seen[feature]
 
         def is_common(value: int) -> bool:

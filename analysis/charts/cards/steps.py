@@ -67,7 +67,7 @@ def _cells_of(kind: Situations, scales: Sequence[Scale]) -> Ints:
 def _worth_a_mark(kind: Situations, form: Form, price: float) -> list[int]:
     scales = form.panels, fine_scale(kind, form.rows), fine_scale(kind, form.columns)
     cell = _cells_of(kind, scales)
-    costs = np.array([np.bincount(cell, row) for row in kind.losses])
+    costs = np.array([np.bincount(cell, row) for row in kind.losses], float)
     return best_few(costs, price * room.FOR_A_MARK)
 
 

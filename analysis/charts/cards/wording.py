@@ -11,26 +11,7 @@ from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.runtime.errors import either
 
-_FILLERS = set(
-    [
-        "the",
-        "a",
-        "that",
-        "with",
-        "you",
-        "your",
-        "of",
-        "on",
-        "or",
-        "else",
-        "what",
-        "and",
-        "take",
-        "choose",
-        "every",
-        "leaves",
-    ]
-)
+_FILLER = re.compile(r"the|a|that|with|your?|of|on|or|else|what|and|take|choose|every|leaves|most")
 _NUMBERS = {"one": "1", "two": "2", "three": "3"}
 
 
@@ -79,7 +60,9 @@ def marks_of(habits: Sequence[str], may_be_digits: bool = True) -> list[str]:
     """Return a letter or two for each habit, from the words in which they differ."""
     plain = (re.sub(r"^take the .+? that ", "", habit.lower()) for habit in habits)
     split = [re.findall(r"[^\W_][\w-]*", habit) for habit in plain]
-    split = [[word for word in words if word not in _FILLERS] or words or ["?"] for words in split]
+    split = [
+        [word for word in words if not _FILLER.fullmatch(word)] or words or ["?"] for words in split
+    ]
     while len(split) > 1 and all(words[1:] and words[0] == split[0][0] for words in split):
         split = [words[1:] for words in split]
     initials = Counter(words[0][0] for words in split)

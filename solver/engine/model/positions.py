@@ -224,8 +224,12 @@ def distinct_rows(states: Ints, cells: Iterable[int]) -> tuple[Ints, Ints]:
     """Return a state, as a row, for each way that some cells can be, and which each state has."""
     codes = np.zeros(states.shape[1], np.int64)
     for cell in sorted(cells):
-        codes = np.unique(codes << 32 | states[cell].astype(np.uint32), return_inverse=True)[1]
-    return states[:, np.unique(codes, return_index=True)[1]].T, codes
+        numbers = states[cell].astype(np.int64) - states[cell].min(initial=0)
+        if codes.max(initial=0) >= 2**30:
+            codes = np.unique(codes, return_inverse=True)[1]
+        codes = codes * (numbers.max(initial=0) + 1) + numbers
+    _, first, which = np.unique(codes, return_index=True, return_inverse=True)
+    return states[:, first].T, which
 
 
 def _as_array(values: list[Any]) -> Any:

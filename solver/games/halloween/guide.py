@@ -281,6 +281,7 @@ def card(game: rules.Halloween) -> list[Choice]:
 
     two, reach = game.players == 2, 2 * _haul(game)
     leads = Feature("your lead", lead, title="your lead in pumpkins", steps=range(-reach, reach))
+    rival = "the opponent" if two else "the best other player"
     later = "you go second" if two else "you do not go first"
     places = [
         f"{who} {when} the last round"
@@ -292,8 +293,8 @@ def card(game: rules.Halloween) -> list[Choice]:
             "how many dice, before the game's last turn?",
             lambda p: ~is_last_turn(p),
             _HABITS,
-            note=f"Your lead is your pumpkins less {'the opponent' if two else 'the best other player'}'s. "
-            "Count those that you have earned in this turn, and none that you may have to give back.",
+            note=f"Your lead is your pumpkins less {rival}'s. Count those that you have earned in "
+            "this turn, and none that you may have to give back.",
             rows=leads,
             columns=total,
             panels=Feature("your place", place, labels=places),

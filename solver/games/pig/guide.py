@@ -98,8 +98,7 @@ def in_words(p: Any) -> str:
 
 
 def card(game: rules.Pig) -> list[Choice]:
-    steps = range(0, game.target, math.ceil(game.target / 20))
-    theirs = Feature("the opponent's score", opponent, steps=steps)
+    theirs = Feature("the opponent's score", opponent, steps=Dial.spread(0, game.target - 1, 20))
     return [
         Choice(
             "hold, or roll again?",
@@ -107,7 +106,9 @@ def card(game: rules.Pig) -> list[Choice]:
             {"roll": "roll", "hold": "hold"},
             [Feature("your score plus the turn total", lambda p: p.score[0] + p.total)],
             note="A score is what has been banked. The turn total is not part of it yet.",
-            rows=Feature("your score", lambda p: p.score[0], steps=steps),
+            rows=Feature(
+                "your score", lambda p: p.score[0], steps=Dial.spread(0, game.target - 1, 100)
+            ),
             columns=theirs if game.players > 1 else None,
             along=Feature("your turn total", lambda p: p.total),
         )

@@ -376,8 +376,8 @@ _ROLLING_ON = Choice(
         ),
     ],
     note="Count after placing your token. To find the tokens that you risk, add up what each full "
-    "island would bring to your hand. For one by the Saber, that includes the tokens of its colours "
-    "on island 6.",
+    "island would bring to your hand. For one by the Saber, that includes the tokens of its "
+    "colours on island 6.",
 )
 _COLOUR = Choice(
     "which colour?",

@@ -112,6 +112,9 @@ class Layout:
     """Whether a threshold is for the game's last action."""
     is_rough: bool = False
     """Whether it merges so much that only what a cell loses on average is worth marking."""
+    habits: Mapping[str, Any] = field(default_factory=dict)
+    """If cells name these and not actions: each by its words. The first stands in for any other
+    that cannot be followed."""
 
     @property
     def axes(self) -> list[Axis]:

@@ -11,7 +11,7 @@ import numpy as np
 from oddsmith.solver.engine.model.positions import Positions, states_of
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.language.guide.parts import Feature, Reading
-from oddsmith.solver.language.guide.phrases import has_cases, is_a_lead
+from oddsmith.solver.language.guide.phrases import exactly, has_cases, is_a_lead
 from oddsmith.solver.language.rules.moves import END_OF_TURN, EVENTS, LABEL
 from oddsmith.solver.play.words.preferences import NO_LABEL, Explained, Labels
 from oddsmith.solver.play.words.usual_features import is_obscure, of_a_variable, of_the_fields
@@ -31,6 +31,8 @@ class Outcomes(NamedTuple):
     decider: Ints
     rank: Ints
     """The option's place among all names in rising order, which settles ties."""
+    positions: Positions
+    """Those after the options, as the player who chose sees them."""
 
 
 def outcomes_of(model: Any, states: Ints) -> Outcomes:
@@ -42,7 +44,9 @@ def outcomes_of(model: Any, states: Ints) -> Outcomes:
         names = [_in_rising_order(model.actions[label].name) for label in labels.tolist()]
         rank = np.argsort(sorted(range(len(names)), key=names.__getitem__))[which]
         starts, decider = counts.cumsum() - counts, model.deciders(rows)[owner]
-        _last.states, _last.found = states, Outcomes(after, owner, starts, decider, rank)
+        seen: Any = Positions(model, after.T)
+        seen.decider = decider
+        _last.states, _last.found = states, Outcomes(after, owner, starts, decider, rank, seen)
     return _last.found
 
 
@@ -95,10 +99,7 @@ def _effects(model: Any) -> Iterator[tuple[str, Callable[[Outcomes], Any]]]:
         return happens(END_OF_TURN, 1, found) * (found.after[:, SEAT] == found.decider)
 
     def afterwards(feature: Feature, sign: int, found: Outcomes) -> Ints:
-        p: Any = Positions(model, found.after.T)
-        # It is still the player who chose that looks at the table.
-        p.decider = found.decider
-        return sign * feature.read(p)
+        return sign * feature.read(found.positions)
 
     if model.has_gains:
         yield "scores most", partial(gains_of, model)
@@ -113,10 +114,15 @@ def _effects(model: Any) -> Iterator[tuple[str, Callable[[Outcomes], Any]]]:
     counts = [one for one in held.values() if one.is_plain and one.is_named]
     features = [(one, [1]) for own in counts for one in of_a_variable(model, own)]
     for one, signs in [*features, *((one, [1, -1]) for one in of_the_fields(model))]:
-        name = one.title or one.words
-        name = name if re.match(r"(your|the) ", name) else f"the {name}"
-        for sign in signs * (not (has_cases(one) or is_obscure(one) or is_a_lead(one))):
-            yield (
-                f"leaves {name} {'highest' if sign > 0 else 'lowest'}",
-                partial(afterwards, one, sign),
-            )
+        if len(one.labels) == 2 and "opponent" not in one.words:
+            yield f"makes sure that {exactly(one, 1)} afterwards", partial(afterwards, one, 1)
+        elif not (has_cases(one) or is_obscure(one) or is_a_lead(one)):
+            yield from ((_leaving(one, sign), partial(afterwards, one, sign)) for sign in signs)
+
+
+def _leaving(feature: Feature, sign: int) -> str:
+    name = feature.title or feature.words
+    if feature.phrase.startswith("you have"):
+        return f"leaves you the {'most' if sign > 0 else 'fewest'} {name}"
+    article = "" if re.match(r"(your|the) ", name) else "the "
+    return f"leaves {article}{name} {'highest' if sign > 0 else 'lowest'}"

@@ -61,7 +61,7 @@ def _described(model: Any, stop: Stop) -> tuple[str, dict[str, Any]]:
     if "keep(" in stop.site.text and all(one.startswith("keep ") for one in named):
         ways = {"keep all": Labels([FIRST]), "keep none": Labels([LAST])}
         return "which dice to keep", ways | dict(_ways_to_keep(model, stop))
-    assigned = re.search(r"^\W*(?:if |while )?\(?(\w+) *:?= *self\.choose", stop.site.text)
+    assigned = re.search(r"(?<!, )\b(\w+)(?:\[\w+\])? *:?= *self\.choose", stop.site.text)
     noun = assigned[1].replace("_", " ") if assigned and assigned[1] not in _VAGUE else ""
     words = {_as_an_order(name, noun): name for name in named if len(named) <= MOST_NAMED}
     are_numbers = 2 * sum(bool(re.search(r"\d", name)) for name in named) >= len(named)
@@ -87,7 +87,10 @@ def _as_an_order(name: str, noun: str) -> str:
 def _with_fallbacks(actions: dict[str, str]) -> dict[str, Any]:
     """Add to a few actions what to do where one is not open, as in "double, or else stand"."""
     orders = [*itertools.permutations(actions, 2), (*actions,)] if len(actions) > 2 else []
-    return actions | {OR_ELSE.join(own): [actions[one] for one in own] for own in orders}
+    return actions | {
+        OR_ELSE.join(own).replace(f"{OR_ELSE}choose ", OR_ELSE): [actions[one] for one in own]
+        for own in orders
+    }
 
 
 def _ways_to_keep(model: Any, stop: Stop) -> Iterator[tuple[str, Reading]]:

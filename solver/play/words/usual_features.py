@@ -5,11 +5,12 @@ A feature's `words` are its name for guides and for `--rows`. A player reads its
 """
 
 import contextlib
+import functools
 import inspect
 import math
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -75,11 +76,18 @@ def of_a_variable(model: Any, held: Variable) -> Iterator[Feature]:
     elif (held.low, held.high) == (0, 1):
         yield _flag(words, words, operator.attrgetter(held.name))
     else:
-        plural = re.fullmatch(r"([a-z ]+[^su])s", words)
-        phrase = (
-            f"you have {{}} {plural[1]}(s)" if plural else "you have {} di(c)e" * (words == "dice")
+        yield _count(words, operator.attrgetter(held.name))
+
+
+def _count(words: str, read: Reading, has: str = "you have") -> Feature:
+    """Make a number, with words that suit the kind of word that its name is."""
+    if _ADJECTIVE.fullmatch(words):
+        return Feature(
+            words, read, phrase=f"the number {words} is {{}}", title=f"the number {words}"
         )
-        yield Feature(words, operator.attrgetter(held.name), phrase=phrase)
+    plural = re.fullmatch(r"([a-z ]+[^su])s", words)
+    unit = f"{plural[1]}(s)" if plural else "di(c)e" if words == "dice" else ""
+    return Feature(words, read, phrase=f"{has} {{}} {unit}" if unit else "")
 
 
 def of_the_fields(model: Any) -> Iterator[Feature]:
@@ -126,13 +134,16 @@ def _flag(words: str, name: str, read: Reading, has: str = "you have") -> Featur
     return Feature(words, lambda p: read(p) > 0, labels=labels)
 
 
-def _values_of_a_seat(slots: Sequence[Variable], on: int, p: Positions) -> tuple[list[Any], Ints]:
+@functools.lru_cache(maxsize=4)
+def _values_of_a_seat(slots: tuple[Variable, ...], on: int, p: Positions) -> tuple[list[Any], Ints]:
     """Return the values of a field that is not plain, so many seats on from whoever decides."""
-    states = states_of(p)
-    seats = (p.decider + on) % len(slots)
-    cells = (len(states), *(cell for slot in slots for cell in slot.cells))
-    examples, which = distinct_rows(np.vstack([states, seats]), cells)
-    return [slots[state[-1]].decode(state) for state in examples], which
+    states, seats, values = states_of(p), (p.decider + on) % len(slots), list[Any]()
+    which = np.empty(len(seats), np.int64)
+    for seat, slot in enumerate(slots):
+        examples, own = distinct_rows(states.compress(seats == seat, axis=1), slot.cells)
+        which[seats == seat] = own + len(values)
+        values += map(slot.decode, examples)
+    return values, which
 
 
 def _of_a_value(held: Variable, words: str, values_in: Values) -> Iterator[Feature]:
@@ -306,7 +317,7 @@ def _of_a_row(model: Any, name: str, field: Any) -> Iterator[Feature]:
     indexes = _found_in_the_rules(model, rf"\.{name}(?:\[\w+\])?\[(\w+)\.index\(")
     listed = (constants.get(one) for one in indexes)
     names = field.keys or next(
-        (one for one in listed if isinstance(one, Sized) and len(one) == size), ()
+        (one for one in listed if isinstance(one, Sequence) and len(one) == size), ()
     )
     are_flags = _ADJECTIVE.fullmatch(spaced) and _is_yes_or_no(model, name)
     for place in range(size if size <= LONGEST_ROW else 0):
@@ -342,7 +353,9 @@ def _of_a_number(model: Any, name: str, field: Any) -> Iterator[Feature]:
         labels = "yours", "nobody's", other or "another's"
         yield Feature(words, holder, phrase=f"the {words} is {{}}", labels=labels)
     elif not field.is_per_seat:
-        yield _flag(words, words, own, "there is") if is_flag else Feature(words, own)
+        yield (
+            _flag(words, words, own, "there is") if is_flag else _count(words, own, "the table has")
+        )
     else:
         yield _flag(f"your {words}", words, own) if is_flag else Feature(f"your {words}", own)
     if field.is_per_seat and game.seats > 1:
