@@ -16,7 +16,7 @@ from oddsmith.analysis.charts.cards.improving import (
     met_with_slips,
     taken_in,
 )
-from oddsmith.analysis.charts.cards.page import filled_card
+from oddsmith.analysis.charts.cards.page import Terms, filled_card
 from oddsmith.analysis.charts.cards.pars import Pars, pars_for, with_pars
 from oddsmith.analysis.charts.cards.playing import (
     SURE_WIN,
@@ -114,8 +114,8 @@ def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
     decisions, size = _decisions_with(pars), _rounded(BLUNDER * point)
     attention = Attention(partial(_felt, size, study.model.goal.is_share), _ANYWHERE, True)
     kinds, choices = met_by_best_play(study, decisions, attention), decisions(study.model)
-    is_by_hand = study.game.guide.card is not None
-    rule = filled_card(kinds, choices, _FIRST_PRICE * point, None, is_by_hand)
+    terms = Terms(point, _FIRST_PRICE * point, study.game.guide.card is not None)
+    rule = filled_card(kinds, choices, terms, None)
     tried: dict[Rule, tuple[Result, Result]] = {}
     for _ in range(_ROUNDS if 0 < study.states_to_visit < _FEW_STATES else 1):
         if study.is_exact:
@@ -124,7 +124,7 @@ def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
         price = max(_LEAST_PRICE * point, _OF_THE_LOSS * lost)
         # A sample of games would be fitted in its accidents.
         price *= 1 if study.is_exact else _IF_SAMPLED
-        rule = filled_card(kinds, choices, price, rule, is_by_hand)
+        rule = filled_card(kinds, choices, terms._replace(price=price), rule)
         tried[rule] = study.trial(_choosing(rule, decisions), size)
     rule = min(
         tried,

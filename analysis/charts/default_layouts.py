@@ -1,7 +1,7 @@
 """The charts of a game that declares none: by the things a player can see that lose least."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ from oddsmith.solver.runtime.parsing import tidy
 from oddsmith.solver.store.passes import kept
 
 _MOST_VALUES, _MOST_PANELS, _MOST_THRESHOLDS, _RARE = 24, 4, 200, 0.001
-_DIGITS_ACROSS, _SPLITS_TRIED = 80, 3
+_DIGITS_ACROSS, _SPLITS_TRIED, _FALLBACKS_TRIED = 80, 3, 2
 _PRICE, _FOR_PANELS = 0.003, 0.3
 """What a row must save, and what panels must, in percentage points."""
 _TAKEN = ("action", "margin", "close", "depends", "note", "threshold", "except_at")
@@ -72,8 +72,11 @@ def default_layouts(study: Study, model: Model, asked: Asked) -> list[Layout]:
             if not (len(one) and one.features):
                 found.append(None)
                 continue
-            search = _Search(one, kind, study)
-            found.append(search.declared() if has_own and not number else search.best(*own))
+            tried = []
+            for search in _searches(one, kind, study):
+                best = search.declared() if has_own and not number else search.best(*own)
+                tried.append((round(search.lost(best), 12), best))
+            found.append(min(tried)[1])
         return found, EXACT
 
     chosen, _ = kept(study.item(f"axes of its charts {asked}"), search)
@@ -149,34 +152,37 @@ def _layout(kind: Choice, chosen: _Chosen, point: float) -> Layout:
     )
 
 
-class _Search:
-    """This finds the axes of one chart.
+def _searches(met: Situations, kind: Choice, study: Study) -> Iterator["_Search"]:
+    """Yield a search for each habit that a chart might fall back on, or one that needs none.
 
-    Its cells name actions if there are just two, or if the guide has choices of its own. Otherwise
-    they name habits, since an action such as "keep 3,3,5" is open in few of a cell's positions.
+    Cells name actions if there are just two, or if the guide has choices of its own. Otherwise they
+    name habits, since an action such as "keep 3,3,5" is open in few of a cell's positions.
     """
+    model, point = study.model, point_of(study)
+    habits = kind.habits.values()
+    labels = [model.actions.label_of(one) if isinstance(one, str) else None for one in habits]
+    if model.guide.choices or (len(labels) == 2 and None not in labels):
+        worst = np.where(met.is_open, met.losses, 0).max(axis=0)
+        yield _Search(replace(met, losses=np.where(met.is_open, met.losses, worst)), labels, point)
+        return
+    is_simple = np.array([OR_ELSE not in words for words in met.habits])
+    ranked = sorted(met.always_open, key=lambda n: (not is_simple[n], met.losses[n].sum()))
+    for otherwise in ranked[: 1 if met.is_open[is_simple].all() else _FALLBACKS_TRIED]:
+        is_open = met.is_open & (is_simple | (np.arange(len(labels)) == otherwise))[:, None]
+        own = replace(met, is_open=is_open).falling_back(otherwise, _PRICE * point)
+        yield _Search(own, [None] * len(labels), point, otherwise)
 
-    def __init__(self, met: Situations, kind: Choice, study: Study) -> None:
-        model, self._point = study.model, point_of(study)
-        habits, self._price = [*kind.habits.values()], _PRICE * self._point
-        self._labels = [
-            model.actions.label_of(one) if isinstance(one, str) else None for one in habits
-        ]
-        self._has_two = len({*self._labels} - {None}) == 2 == len(habits) or (
-            bool(model.guide.choices) and len({*self._labels} - {None}) == 2
-        )
-        self._otherwise = NONE
-        if self._has_two or model.guide.choices:
-            worst = np.where(met.is_open, met.losses, 0).max(axis=0)
-            self._met = replace(met, losses=np.where(met.is_open, met.losses, worst))
-            return
-        self._otherwise = min(
-            met.always_open, key=lambda n: (OR_ELSE in met.habits[n], met.losses[n].sum())
-        )
-        is_simple = np.array([OR_ELSE not in words for words in met.habits])
-        is_simple[self._otherwise] = True
-        simple = replace(met, is_open=met.is_open & is_simple[:, None])
-        self._met = simple.falling_back(self._otherwise, self._price)
+
+class _Search:
+    """This finds the axes of one chart."""
+
+    def __init__(
+        self, met: Situations, labels: Sequence[int | None], point: float, otherwise: int = NONE
+    ) -> None:
+        """By habit, the `labels` are those of the actions that a threshold may lie between."""
+        self._met, self._labels, self._otherwise = met, labels, otherwise
+        self._point, self._price = point, _PRICE * point
+        self._has_two = len({*labels} - {None}) == 2
 
     def declared(self) -> _Chosen:
         count = len(self._met.features)
@@ -203,7 +209,7 @@ class _Search:
         return min(
             found,
             key=lambda one: round(
-                self._lost(one) + _FOR_PANELS * self._point * len(one.axes[2:]), 12
+                self.lost(one) + _FOR_PANELS * self._point * len(one.axes[2:]), 12
             ),
         )
 
@@ -235,7 +241,7 @@ class _Search:
         steps = [(np.clip(met.seen[n], low, high - 1) - low) // step for n, low, high, step in axes]
         return np.array([np.bincount(distinct(np.array(steps))[1], row) for row in met.losses])
 
-    def _lost(self, chosen: _Chosen) -> float:
+    def lost(self, chosen: _Chosen) -> float:
         return float(self._costs([*chosen.axes, *filter(None, [chosen.along])]).min(axis=0).sum())
 
     def _habits(self, axes: Sequence[Steps]) -> list[str]:

@@ -31,11 +31,10 @@ _BLUNDER, _NEARLY_SURE = 1, 0.9
 _ANSWERS = {
     "drop": "give up the pot",
     "call": "pay what is asked",
-    "raise": "by as much as you may; if you may not, call",
+    "raise": "the most that you may, or else call",
 }
-_TOSS = (
-    "Where a cell has two moves, toss a coin in secret: heads for the left, tails for the right."
-)
+_TOSS = "Where a cell has two moves, toss a coin in secret: heads for the left one."
+
 _COLUMNS = 12
 """Of the bets: 2 with nothing to call, 3 for each seat that faces a bet, and 4 facing a raise."""
 _FACING_A_BET, _FACING_A_RAISE = 2, 8
@@ -58,7 +57,7 @@ def card(asked: BettingModel) -> Card:
     return Card(
         Subject(game.manual.title, "", settings, COINS, notes),
         game.manual.credit,
-        "",
+        _TOSS * bool(plain["example"]),
         [*map(Section.from_plain, plain["sections"])],
         plain["example"],
         plain["costs"],
@@ -175,8 +174,8 @@ def _betting(hand: Hand, faces: Ints, grades: Ints, most: int) -> Iterator[Secti
     }
     for number, (title, panels) in enumerate(tables.items()):
         if panels:
-            legend, note = _ANSWERS if number else openings, "" if number else _TOSS
-            yield Section(title, note, panels=panels, legend=legend, is_overleaf=True)
+            legend = _ANSWERS if number else openings
+            yield Section(title, panels=panels, legend=legend, is_overleaf=True)
 
 
 def _example(deal: Deal, grades: Ints, opening: Panel) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.charts.explorer import MOST_DECIMALS, Table, detail, dial
+from oddsmith.analysis.charts.explorer import MOST_DECIMALS, Table, detail, words_of
 from oddsmith.analysis.results.answers import CHANCE
 from oddsmith.solver.games.seven_skulls.notation import TO_THE_ROLL
 from oddsmith.solver.games.seven_skulls.slang import sides_of, spell
 from oddsmith.solver.language.guide.manual import as_spoken
-from oddsmith.solver.language.guide.views import Dial
+from oddsmith.solver.language.guide.views import Dial, View
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Ints
@@ -22,7 +22,7 @@ from oddsmith.solver.secrets.resolving import SURPRISING, Decision, consult
 from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch
 from oddsmith.solver.store.passes import kept, pass_item
 
-_MOST_HISTORIES, _FREQUENCY_DECIMALS = 8, 3
+_MOST_HISTORIES, _FREQUENCY_DECIMALS = 26, 3
 _PURE = 0.95
 History = tuple[str, ...]
 Cell = tuple[str, int, bool, list[list[int]]]
@@ -72,12 +72,11 @@ class _Tables:
         return tables, weakest(self.accuracies)
 
     def _frame(self, title: str, note: str, dials: Sequence[Dial]) -> Table:
+        dice = Dial("Your higher die", self.faces), Dial("Your lower die", self.faces)
         return {
             "title": title,
-            "note": note,
-            "dials": [dial(one) for one in dials],
-            "rows": dial(Dial("Your higher die", self.faces)),
-            "columns": dial(Dial("Your lower die", self.faces)),
+            "note": "",
+            "setups": [words_of(View(title, note, dials, *dice, str))],
         }
 
     def _by_dice(self, by_hand: Sequence[Cell | None]) -> dict[str, Any] | None:
@@ -180,17 +179,18 @@ class _Tables:
     def _betting(self) -> Table:
         waiting: list[tuple[History, Any]] = [((), self.model.hand().round.root)]
         for moves, public in itertools.islice(waiting, _MOST_HISTORIES):
-            waiting += [
-                ((*moves, move), after) for move, after in public.after.items() if after.after
-            ]
+            if not any(move.startswith("raise") for move in moves):
+                waiting += [((*moves, move), to) for move, to in public.after.items() if to.after]
         histories = [moves for moves, _ in waiting[:_MOST_HISTORIES]]
         so_far = Dial(
             "The betting so far",
             [", ".join(map(as_spoken, moves)) or "none" for moves in histories],
         )
         note = (
-            f" There is no chart after a move that best play makes under {SURPRISING:.0%} of the "
-            "time; oddsmith advise works those out."
+            " There is no chart after a second raise, or after a move that best play makes under "
+            f"{SURPRISING:.0%} of the time on that roll; oddsmith advise works those out."
+            + " Nor is there for betting that the control lacks."
+            * (len(waiting) > len(histories))
         )
         grids = (one for roll in range(len(self.rolls)) for one in self._bets(roll, histories))
         table = self._advice("How to bet", note, [*self._common_dice(), so_far])

@@ -47,7 +47,9 @@ def grading(deal: Deal) -> tuple[Ints, Section]:
         (
             "If you have another dog",
             is_dog,
-            _Side("Your dog has", ["the middle common die", "only the lowest"], 1 * ~is_of_middle),
+            _Side(
+                "Your dog includes", ["the middle common die", "only the lowest"], 1 * ~is_of_middle
+            ),
             in_steps("The dog's face", np.where(is_of_middle, middle, deal.rolls[:, 2:]), sides),
         ),
         (

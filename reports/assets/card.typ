@@ -37,7 +37,7 @@
     widest(axis.first().split(" ").map(word => small(size, strong(word)))),
     calc.min(widest((title(axis),)), widest((title(axis),)) / lines + 1.2 * size),
   )
-  let gutter = calc.max(widest(panel.rows.last().map(small.with(size))), wrapped(panel.rows, 3))
+  let gutter = calc.max(widest(panel.rows.last().map(small.with(size))), wrapped(panel.rows, 2.5))
   let count = panel.columns.last().len()
   (gutter: gutter + 0.5 * size, cells: calc.max(count * cell, wrapped(panel.columns, 2)))
 }
@@ -96,7 +96,7 @@
       columns: row.map(one => one.gutter + one.cells * stretch),
       column-gutter: gap,
       row-gutter: 0.35em,
-      ..row.map(one => align(bottom, caption(one.panel))),
+      ..row.map(one => align(bottom, block(width: if row.len() == 1 { room } else { 100% }, caption(one.panel)))),
       ..row.map(one => table-of(section, one.panel, size, air, one.gutter)),
     ))
   }

@@ -7,7 +7,11 @@ const pieces = new Map();
 const arrivals = new Map();
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const THE_REST = "For any other position, change the command that a cell shows.";
-let view, setting, grid, chosen;
+const NO_CHART = "There is no chart for the controls as they are set: play does not come to such a "
+  + "position, it leaves no choice, or it is left out as the note above says.";
+// Safari allows 100 changes of address in 30 seconds.
+const PAUSE = 350;
+let view, words, setting, grid, chosen, lastUsed, pending;
 let requests = 0;
 
 function make(tag, attributes = {}, ...children) {
@@ -37,22 +41,23 @@ function load(name) {
 
 // Each row of a view's settings has the place of each dial, and then the number of its grid.
 for (const one of views) {
-  const width = one.dials.length + 1;
+  const width = one.setups[0].dials.length + 1;
   one.settings = Array.from({ length: one.settings.length / width },
     (_, n) => one.settings.slice(n * width, (n + 1) * width));
 }
 
-// The dials are set in order, each as near to what is wanted as those before it allow.
-function nearest(wanted) {
-  let rows = view.settings;
-  const open = view.dials.map((dial, n) => {
-    const places = new Set(rows.map((row) => row[n]));
-    const off = (place) => Math.abs(place - wanted[n]);
-    const best = [...places].reduce((one, other) => (off(other) < off(one) ? other : one));
+// Where there are several set-ups, the first dial picks one, and each has words of its own.
+const wordsOf = (own, places) => own.setups[own.setups.length > 1 ? places[0] : 0] ?? own.setups[0];
+
+// The setting that has a grid and is nearest to a wanted one. The `first` dial gives way last.
+function nearest(own, wanted, first = 0) {
+  let rows = own.settings;
+  for (const n of wanted.length ? [first, ...wanted.keys()] : []) {
+    const least = rows.reduce((off, row) => Math.min(off, Math.abs(row[n] - wanted[n])), Infinity);
+    const best = rows.find((row) => Math.abs(row[n] - wanted[n]) === least)[n];
     rows = rows.filter((row) => row[n] === best);
-    return places;
-  });
-  return { row: rows[0], open };
+  }
+  return rows[0].slice(0, -1);
 }
 
 // The address holds the whole view: #chart=1&set=0.3&cell=12.
@@ -61,82 +66,135 @@ function address() {
   return `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value !== ""))}`;
 }
 
-function remember(replaces = false) {
-  if (location.hash !== address()) history[replaces ? "replaceState" : "pushState"](null, "", address());
+// A run of changes with one control is one step of the history.
+function remember(used) {
+  const next = address();
+  if (used === lastUsed) {
+    clearTimeout(pending?.timer);
+    pending = { next, timer: setTimeout(catchUp, PAUSE) };
+    return;
+  }
+  catchUp();
+  lastUsed = used;
+  if (location.hash !== next) history.pushState(null, "", next);
 }
 
-function restore() {
+function catchUp() {
+  clearTimeout(pending?.timer);
+  if (pending) history.replaceState(null, "", pending.next);
+  pending = undefined;
+}
+
+async function restore() {
+  clearTimeout(pending?.timer);
+  pending = lastUsed = undefined;
   const parts = new URLSearchParams(location.hash.slice(1));
-  const wanted = (parts.get("set") ?? "").split(".").map((text) => parseInt(text, 10));
+  const given = (parts.get("set") ?? "").split(".").map((text) => parseInt(text, 10));
   const found = views[Number(parts.get("chart"))] ?? views[0];
+  const { dials } = wordsOf(found, given);
+  const isWhole = dials.every((dial, n) => given[n] in dial.words);
   chosen = parts.has("cell") ? Number(parts.get("cell")) : undefined;
-  show(found, found.dials.map((dial, n) => (wanted[n] >= 0 ? wanted[n] : dial.start)));
+  await show(found, isWhole ? given.slice(0, dials.length) : nearest(found, dials.map((dial) => dial.start)));
+  reveal();
 }
 
-function control(id, label, words, onchange) {
-  const select = make("select", { id }, ...words.map((word) => make("option", {}, word)));
+function control(id, label, options, onchange) {
+  const select = make("select", { id }, ...options.map((word) => make("option", {}, word)));
   select.onchange = onchange;
   return make("div", {}, make("label", { for: id }, label), select);
 }
 
 function changeView() {
   // A dial that two views share keeps its value.
-  const kept = new Map(view.dials.map((dial, n) => [dial.label, dial.words[setting[n]]]));
+  const kept = new Map(words.dials.map((dial, n) => [dial.label, dial.words[setting[n]]]));
   const next = views[byId("view").selectedIndex];
-  const places = next.dials.map((dial) => dial.words.indexOf(kept.get(dial.label)));
+  const placeOn = (dial) => dial.words.indexOf(kept.get(dial.label));
+  const { dials } = wordsOf(next, next.setups[0].dials.map(placeOn));
+  const wanted = dials.map((dial) => (placeOn(dial) < 0 ? dial.start : placeOn(dial)));
+  const near = nearest(next, wanted);
   chosen = undefined;
-  show(next, places.map((place, n) => (place < 0 ? next.dials[n].start : place)));
-  remember();
+  show(next, dials.map((dial, n) => (placeOn(dial) < 0 ? near[n] : wanted[n])));
+  remember("view");
 }
 
-function changeDial() {
-  show(view, view.dials.map((_, n) => byId(`dial-${n}`).selectedIndex));
-  remember();
+function changeDial(changed) {
+  show(view, setting.with(changed, byId(`dial-${changed}`).selectedIndex), changed);
+  remember(`dial-${changed}`);
 }
 
-function show(next, wanted) {
+function show(next, places, changed = 0) {
+  const own = wordsOf(next, places);
   if (next !== view) {
-    view = next;
-    byId("view").selectedIndex = views.indexOf(view);
+    byId("view").selectedIndex = views.indexOf(next);
     byId("dials").replaceChildren(
-      ...view.dials.map((dial, n) => control(`dial-${n}`, dial.label, dial.words, changeDial)));
-    byId("note").textContent = `${view.note} ${THE_REST}`;
-    byId("axes").textContent = [["Down", view.rows], ["Across", view.columns]]
-      .filter(([, axis]) => axis.label).map(([way, axis]) => `${way}: ${axis.label}.`).join(" ");
+      ...own.dials.map((dial, n) => control(`dial-${n}`, dial.label, [], () => changeDial(n))));
   }
-  const { row, open } = nearest(wanted);
-  setting = row.slice(0, -1);
-  open.forEach((places, n) => {
+  own.dials.forEach((dial, n) => {
     const select = byId(`dial-${n}`);
-    [...select.options].forEach((one, place) => { one.disabled = one.hidden = !places.has(place); });
-    select.selectedIndex = setting[n];
+    if (own !== words && (n > 0 || next !== view)) {
+      select.replaceChildren(...dial.words.map((word) => make("option", {}, word)));
+    }
+    select.selectedIndex = places[n];
   });
-  showGrid(row.at(-1));
+  [view, words, setting] = [next, own, places];
+  byId("note").textContent = [words.note, view.note, THE_REST].filter(Boolean).join(" ");
+  byId("axes").textContent = [["Down", words.rows], ["Across", words.columns]]
+    .filter(([, axis]) => axis.label).map(([way, axis]) => `${way}: ${axis.label}.`).join(" ");
+  byId("circle").replaceChildren(...circle(words.circle));
+  const row = view.settings.find((one) => setting.every((place, n) => place === one[n]));
+  return showGrid(row?.at(-1), changed);
 }
 
-async function showGrid(place) {
-  const request = ++requests, own = view;
-  let found, problem;
-  byId("chart").setAttribute("aria-busy", "true");
+// No control moves by itself, so a setting without a chart offers the nearest that has one.
+function offer(changed) {
+  const near = nearest(view, setting, changed), { dials } = wordsOf(view, near);
+  const moves = dials.flatMap((dial, n) => (near[n] === setting[n] ? [] : [`${dial.label}: ${dial.words[near[n]]}`]));
+  const button = make("button", { type: "button", id: "nearest" }, `Change to ${moves.join("; ")}`);
+  button.onclick = async () => {
+    const shown = show(view, near);
+    remember(Symbol());
+    await shown;
+    byId("chart").querySelector("button[tabindex='0']")?.focus();
+  };
+  return [make("p", { role: "status" }, NO_CHART), button];
+}
+
+async function showGrid(place, changed) {
+  const request = ++requests, own = view, chart = byId("chart");
+  const { scrollTop, scrollLeft, offsetHeight } = chart;
+  // Nothing of the last position stays on the page while the next one loads.
+  grid = undefined;
+  chart.style.minHeight = `${offsetHeight}px`;
+  chart.setAttribute("aria-busy", "true");
+  chart.replaceChildren(make("p", { role: "status" }, "Loading…"));
+  byId("legend").replaceChildren();
+  byId("details").replaceChildren();
+  let found, instead;
   try {
-    const piece = await load(`${own.name}-${Math.floor(place / own.per_piece)}`);
-    found = piece[place % own.per_piece];
-    found.cells ??= await unpacked(own, found);
+    if (place === undefined) {
+      instead = offer(changed);
+    } else {
+      const piece = await load(`${own.name}-${Math.floor(place / own.per_piece)}`);
+      found = piece[place % own.per_piece];
+      found.cells ??= await unpacked(own.setups[found.setup], found);
+    }
   } catch (error) {
-    found = undefined;
-    problem = error.message;
+    instead = [make("p", { role: "status" }, error.message)];
   }
   if (request !== requests) return;
-  grid = found;
-  byId("chart").replaceChildren(grid ? table() : make("p", { role: "status" }, problem));
-  byId("legend").replaceChildren(...(grid ? legend() : []));
-  byId("circle").replaceChildren(...circle(view.circles?.[grid?.setup] ?? []));
-  select(chosen);
-  byId("chart").setAttribute("aria-busy", "false");
+  grid = instead ? undefined : found;
+  chart.replaceChildren(...(instead ?? [table()]));
+  chart.style.minHeight = "";
+  chart.scrollTo(scrollLeft, scrollTop);
+  if (grid) {
+    byId("legend").replaceChildren(...legend());
+    select(chosen);
+  }
+  chart.setAttribute("aria-busy", "false");
 }
 
-// The reverse of `packed` and `planes` in analysis/explorer/values.py.
-async function unpacked({ rows, columns }, { packed, options, words }) {
+// The reverse of `packed` and `planes` in analysis/charts/explorer/values.py.
+async function unpacked({ rows, columns }, { packed, options, words: fields }) {
   const raw = new Blob([Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0))]);
   const stream = raw.stream().pipeThrough(new DecompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
@@ -151,7 +209,7 @@ async function unpacked({ rows, columns }, { packed, options, words }) {
     const read = (plane, option) => numbers[(plane * options + option) * size + cell];
     const lines = [...Array(options).keys()].filter((n) => read(0, n)).map((n) =>
       [read(0, n) - 1, read(1, n), n && Math.abs(read(1, n) - read(1, 0)) + read(2, n)]);
-    return lines.length ? [words?.[cell] ?? "", lines[0][0], read(2, 0), lines] : null;
+    return lines.length ? [fields?.[cell] ?? "", lines[0][0], read(2, 0), lines] : null;
   });
 }
 
@@ -197,8 +255,8 @@ function legend() {
 }
 
 function placeOf(index) {
-  const width = view.columns.words.length;
-  return [[view.rows, Math.floor(index / width)], [view.columns, index % width]]
+  const width = words.columns.words.length;
+  return [[words.rows, Math.floor(index / width)], [words.columns, index % width]]
     .filter(([axis]) => axis.label).map(([axis, n]) => `${axis.label}: ${axis.words[n]}.`).join(" ");
 }
 
@@ -215,44 +273,55 @@ function button(index) {
   }, mark);
   element.onclick = () => {
     select(index);
-    remember();
+    reveal();
+    remember(Symbol());
   };
   element.onkeydown = (event) => move(event, index);
   return element;
 }
 
 function table() {
-  const width = view.columns.words.length;
+  const width = words.columns.words.length;
   const filled = grid.cells.flatMap((cell, n) => (cell ? [n] : []));
   const used = (places) => [...new Set(places)].sort((one, other) => one - other);
   const columns = used(filled.map((n) => n % width));
   const rows = used(filled.map((n) => Math.floor(n / width)));
-  const longest = (words) => Math.max(...words.map((word) => word.length));
-  const heads = columns.map((n) => view.columns.words[n]);
+  const longest = (some) => Math.max(...some.map((word) => word.length));
+  const heads = columns.map((n) => words.columns.words[n]);
   const marks = filled.map((n) => String(look(grid.cells[n][1]).mark));
   const sizes = `--columns:${columns.length};--cell:${longest([...heads.flatMap((word) => word.split(" ")), ...marks])};`
-    + `--gutter:${longest(rows.map((n) => view.rows.words[n]))}`;
-  const line = (row) => make("tr", {}, make("th", { scope: "row" }, view.rows.words[row]),
+    + `--gutter:${longest(rows.map((n) => words.rows.words[n]))}`;
+  const line = (row) => make("tr", {}, make("th", { scope: "row" }, words.rows.words[row]),
     ...columns.map((n) => make("td", {}, grid.cells[row * width + n] ? button(row * width + n) : "")));
   return make("table", { class: "grid", role: "grid", "aria-label": view.title, style: sizes },
     make("thead", {}, make("tr", {}, make("td"), ...heads.map((word) => make("th", { scope: "col" }, word)))),
     make("tbody", {}, ...rows.map(line)));
 }
 
+// An arrow goes to the next cell in line; or if there is none, to the nearest on that side.
 function move(event, index) {
-  if (!(event.key in ARROWS)) return;
+  if (!(event.key in ARROWS) || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const [down, across] = ARROWS[event.key];
-  const width = view.columns.words.length;
-  let row = Math.floor(index / width), column = index % width;
-  do {
-    row += down;
-    column += across;
-    if (row < 0 || row >= view.rows.words.length || column < 0 || column >= width) return;
-  } while (!grid.cells[row * width + column]);
-  select(row * width + column);
-  remember(true);
-  byId(`cell-${chosen}`).focus();
+  const [down, across] = ARROWS[event.key], width = words.columns.words.length;
+  const ways = grid.cells.flatMap((cell, n) => {
+    const rows = Math.floor(n / width) - Math.floor(index / width), columns = n % width - index % width;
+    const ahead = rows * down + columns * across, aside = Math.abs(rows * across + columns * down);
+    return cell && ahead > 0 ? [{ n, far: ahead + aside + (aside ? grid.cells.length : 0) }] : [];
+  });
+  if (!ways.length) return;
+  select(ways.reduce((one, other) => (other.far < one.far ? other : one)).n);
+  byId(`cell-${chosen}`).focus({ preventScroll: true });
+  reveal();
+  remember("arrows");
+}
+
+// On a phone the panel of numbers lies over the foot of the page, so the cell must clear it.
+function reveal() {
+  const cell = byId(`cell-${chosen}`), panel = byId("details");
+  if (!cell) return;
+  cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const [own, over] = [cell, panel].map((one) => one.getBoundingClientRect());
+  if (own.right > over.left && own.bottom > over.top - 8) scrollBy(0, own.bottom - over.top + 8);
 }
 
 function select(index) {
@@ -285,15 +354,22 @@ function details(index) {
     ...values.map((value, n) => make("td", { class: "number" }, number(value, view.details[n])))));
   const command = `oddsmith ${view.command} ${game}${grid.settings} --at ${quoted(positionAt(index))}`;
   // A line must not break between the dashes of an option.
-  const words = command.split(" ").flatMap((word) => [" ", make("span", {}, word)]).slice(1);
+  const parts = command.split(" ").flatMap((word) => [" ", make("span", {}, word)]).slice(1);
+  const copy = make("button", { type: "button", id: "copy" }, "Copy");
+  copy.onclick = () => {
+    // Unlike the clipboard's own interface, this works on a page that is not served securely.
+    getSelection().selectAllChildren(byId("command"));
+    copy.textContent = document.execCommand("copy") ? "Copied" : "Copy the selection";
+  };
   return [
     make("p", {}, placeOf(index)),
     make("table", {},
       make("thead", {}, make("tr", {}, make("td"), ...headings)), make("tbody", {}, ...lines)),
-    make("p", {}, make("code", { id: "command" }, ...words)),
+    make("p", { class: "command" }, make("code", { id: "command" }, ...parts), copy),
   ];
 }
 
 byId("controls").prepend(control("view", "Chart", views.map((one) => one.title), changeView));
+history.scrollRestoration = "manual";
 addEventListener("popstate", restore);
 restore();

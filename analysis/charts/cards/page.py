@@ -24,16 +24,22 @@ from oddsmith.solver.runtime.progress import each_at_once, report
 
 _TRIED, _MOST_TO_SEARCH, _DEARER, _MOST_RISES = 3, 50_000, 1.5, 16
 _NOTHING, _ROUGH = 1e-5, 24
-_FOR_OBSCURITY = 250
-"""In rows: what features must save that tell a player little, such as a place in a row."""
+_PLAIN_ENOUGH, _WITH_OBSCURE = 1.5, 0.7
+"""Obscure features serve only where plain ones lose so many points, and they leave this part."""
+
+
+class Terms(NamedTuple):
+    """These are what a search goes by."""
+
+    point: float
+    price: float
+    """What a row of a table must save."""
+    is_by_hand: bool
+    """Whether a guide has laid the card out."""
 
 
 def filled_card(
-    kinds: Sequence[Situations],
-    choices: Sequence[Choice],
-    price: float,
-    earlier: Rule | None,
-    is_by_hand: bool,
+    kinds: Sequence[Situations], choices: Sequence[Choice], terms: Terms, earlier: Rule | None
 ) -> Rule:
     """Return the best rule that is found, going on from any that was found `earlier`.
 
@@ -44,9 +50,8 @@ def filled_card(
         side = [n for n, one in enumerate(choices) if one.is_overleaf == is_overleaf]
         for rise in range(_MOST_RISES):
             report("Searching for a card", rise)
-            jobs = [
-                _Job(kinds[n], choices[n], price * _DEARER**rise, rule[n], is_by_hand) for n in side
-            ]
+            own = terms._replace(price=terms.price * _DEARER**rise)
+            jobs = [_Job(kinds[n], choices[n], own, rule[n]) for n in side]
             parts = [*each_at_once(_section, jobs)]
             rule |= zip(side, parts, strict=True)
             rooms = (
@@ -60,9 +65,8 @@ def filled_card(
 class _Job(NamedTuple):
     kind: Situations
     choice: Choice
-    price: float
+    terms: Terms
     earlier: Part | None
-    is_by_hand: bool
 
 
 def _section(job: _Job) -> Part:
@@ -75,7 +79,7 @@ def _section(job: _Job) -> Part:
     is_a_win = np.array([one is SURE_WIN for one in choice.habits.values()])
     if not (at_stake := kind.is_open[is_a_win].any(axis=0)).any():
         return _after(given, job)
-    if job.is_by_hand:
+    if job.terms.is_by_hand:
         part = _after(
             given, job._replace(kind=replace(kind, is_open=kind.is_open & ~is_a_win[:, None]))
         )
@@ -92,15 +96,15 @@ def _after(first: tuple[Line, ...], job: _Job) -> Part:
     start = start if job.earlier and job.earlier.lines[: len(first)] == first else None
 
     def best(kind: Situations) -> tuple[float, Part]:
-        search = _PartSearch(kind, job.choice, job.price, room.MOST_LINES - len(first))
+        search = _PartSearch(kind, job.choice, job.terms.price, room.MOST_LINES - len(first))
         part = search.best(start)
         return search.cost(part), part
 
     is_plain = np.array([not is_obscure(one) for one in rest.features], np.bool_)
     cost, part = best(replace(rest, seen=rest.seen * is_plain[:, None]))
-    if not is_plain.all() and cost > _FOR_OBSCURITY * job.price:
+    if not is_plain.all() and cost > _PLAIN_ENOUGH * job.terms.point:
         least, other = best(rest)
-        part = other if least + _FOR_OBSCURITY * job.price < cost else part
+        part = other if least < _WITH_OBSCURE * cost else part
     part = part._replace(lines=first + part.lines)
     while not part.panels and part.lines and part.lines[-1].habit == part.otherwise:
         part = part.without(len(part.lines) - 1)
@@ -203,9 +207,12 @@ class _PartSearch:
             return fitted(best_of(self._by_hand(search)))
         plain = search.forms(Scale())[:_TRIED]
         scales = dict.fromkeys(scale for one in plain[:2] for scale in search.splits(one)[:_TRIED])
-        split = [one for scale in scales for one in search.forms(scale)[:2]]
         split = [
-            one for one in split if one.panels.feature not in (one.rows, one.columns, one.along)
+            one
+            for scale in scales
+            for one in search.forms(scale)[:2]
+            if scale.feature not in (one.rows, one.columns)
+            and not search.repeats(scale.feature, one)
         ]
         finest = []
         for form in sorted(

@@ -11,7 +11,7 @@ _WIDTH, _BESIDE_A_TABLE, _A_COLUMN = 58, 8, 2.2
 """These are in ems."""
 _ABOVE_A_TABLE, _FOR_A_SECTION, _FOR_A_LINE = 4.5, 2.5, 0.7
 # Effort is counted in rows of a table.
-FOR_A_PANEL, FOR_A_CONDITION, FOR_A_MARK, _FOR_AN_ODD_THRESHOLD = 12, 6, 4, 10
+FOR_A_PANEL, FOR_A_CONDITION, FOR_A_MARK, _FOR_AN_ODD_THRESHOLD = 12, 6, 4, 80
 
 
 def room_for(part: Part) -> float:
@@ -33,7 +33,7 @@ def effort_of_cells(rows: Any, columns: Any) -> Any:
 
 def effort_of_along(feature: int) -> float:
     """The first features are the turn's own, in which players are used to thresholds."""
-    return _FOR_AN_ODD_THRESHOLD * min(max(feature, 0), 5)
+    return _FOR_AN_ODD_THRESHOLD * min(max(feature, 0), 4)
 
 
 def effort_of(part: Part) -> float:

@@ -1,6 +1,7 @@
 """A rule's parts as the sections of a card, and an example of their use."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def section(kind: Situations, part: Part, choice: Choice) -> Section:
     aid = choice.aid or next((one.aid for one in explained if one.aid), ())
     return Section(
         capital(kind.name),
-        " ".join(filter(None, dict.fromkeys([choice.note, *(one.note for one in explained)]))),
+        " ".join(filter(None, [choice.note, *_sentences_of(one.note for one in explained)])),
         lines,
         f"Otherwise, {lead}" if lines and lead else capital(lead),
         [_panel(kind, line, marks) for line in part.panels],
@@ -54,6 +55,10 @@ def section(kind: Situations, part: Part, choice: Choice) -> Section:
         [[str(cell) for cell in row] for row in aid],
         choice.is_overleaf,
     )
+
+
+def _sentences_of(notes: Iterable[str]) -> Iterable[str]:
+    return dict.fromkeys(one for note in notes for one in re.split(r"(?<=\.) ", note))
 
 
 def _sentence(kind: Situations, line: Line) -> str:

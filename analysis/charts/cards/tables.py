@@ -10,6 +10,7 @@ from oddsmith.analysis.charts.cards.rules import NONE, Scale
 from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.analysis.charts.cards.steps import Form
 from oddsmith.solver.language.guide.phrases import has_cases
+from oddsmith.solver.play.words.usual_features import is_for_lines
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel
 
@@ -24,6 +25,7 @@ class TableSearch:
         self._few, self._price = kind.thinned(_MOST_TO_SCREEN), price
         seen = self._few.seen
         self._varying = [n for n, values in enumerate(seen) if len(values) and np.ptp(values)]
+        self._varying = [n for n in self._varying if not is_for_lines(kind.features[n])]
         self._amounts = [n for n in self._varying if not has_cases(kind.features[n])]
         self._binned = functools.cache(self._in_bins)
 
@@ -60,15 +62,18 @@ class TableSearch:
         for form in [Form(), *sorted(thresholds, key=promise)[:_ALONGS]]:
             total = (self._lost(form, both, pairs + np.array([0, len(names)])) + effort).round(14)
             if form.along != NONE:
-                # An axis must not have the threshold's own number in it, as a sum does.
-                own = self._few.features[form.along].words
-                has_it = np.array([n != NONE and own in self._few.features[n].words for n in names])
+                has_it = np.array([self.repeats(n, form) for n in names])
                 total += self._price * room.effort_of_along(form.along)
                 total[has_it[pairs].any(axis=1)] = np.inf
             for at in np.argsort(total, kind="stable")[:2]:
                 first, second = (names[n] for n in pairs[at])
                 ranked.append((total[at], form._replace(rows=first, columns=second, panels=panels)))
         return [form for total, form in sorted(ranked) if np.isfinite(total)]
+
+    def repeats(self, feature: int, form: Form) -> bool:
+        """Say whether a feature has the number of a form's thresholds in it, as a sum may."""
+        words = [one.words for one in self._few.features]
+        return NONE not in (feature, form.along) and words[form.along] in words[feature]
 
     def rivals(self) -> list[tuple[int, int]]:
         """Return the two habits that do best together, each way round."""
@@ -82,7 +87,7 @@ class TableSearch:
     def splits(self, form: Form) -> list[Scale]:
         """Return the best ways to give a table one more panel, with one for each feature."""
         seen, (own, cuts) = self._few.seen, form.panels
-        others = [n for n in self._varying if n not in (form.rows, form.columns, form.along)]
+        others = [n for n in self._varying if n not in form[:2] and not self.repeats(n, form)]
         scales = [
             Scale(n, tuple(sorted([*cuts, cut])))
             for n in ([own] if cuts else others)

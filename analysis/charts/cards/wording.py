@@ -11,7 +11,9 @@ from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.runtime.errors import either
 
-_FILLER = re.compile(r"the|a|that|with|your?|of|on|or|else|what|and|take|choose|every|leaves|most")
+_FILLER = re.compile(
+    r"the|a|all|from|that|with|your?|of|on|or|else|what|and|take|choose|every|leaves"
+)
 _NUMBERS = {"one": "1", "two": "2", "three": "3"}
 
 

@@ -28,14 +28,15 @@ from oddsmith.solver.store.passes import kept
 
 Table = dict[str, Any]
 """One view. `settings` has a row for each way to set the dials that has a grid: the place of each
-dial, and then that of the grid in `grids`."""
+dial, and then that of the grid in `grids`. Of several `setups`, the first dial picks one."""
 
 MOST_DECIMALS, _DECIMALS_IF_MANY = 6, 4
-_MOST_CELLS, _MOST_ONE_BY_ONE, _AT_ONCE = 4_000_000, 250_000, 200_000
+_MOST_CELLS, _MOST_ONE_BY_ONE, _AT_ONCE = 8_000_000, 250_000, 200_000
 """Of a view: if they can be made and looked up in bulk, and if not."""
 _FEW_GRIDS = 16
 _SHALLOWER = "These are estimates. The command looks further ahead, so its own differ a little."
 _UNSIFTED = "Some of these positions may never come up."
+_SIFTED = "An empty cell is a position that no play leads to, or that leaves no choice."
 _CLOSE_CALL = 0.2
 """In percentage points."""
 
@@ -44,6 +45,25 @@ def dial(one: Dial) -> dict[str, Any]:
     """Return a dial as the explorer's script takes it."""
     words = list(one.words) or [str(value).replace("-", "−") for value in one.values]
     return {"label": one.label, "words": words, "start": one.start}
+
+
+def words_of(view: View, drawn: Sequence[Dial] = ()) -> dict[str, Any]:
+    """Return a view's words under one set-up, where any dial for what is `drawn` comes first."""
+    steps = [
+        f"“{one.label}” goes in steps of {one.values.step}."
+        for one in (*view.dials, view.rows, view.columns)
+        if isinstance(one.values, range)
+        and one.values[1:]
+        and one.values.step > 1
+        and not one.words
+    ]
+    return {
+        "note": " ".join([view.note, *steps]),
+        "dials": [dial(one) for one in [*drawn, *view.dials]],
+        "rows": dial(view.rows),
+        "columns": dial(view.columns),
+        "circle": view.circle,
+    }
 
 
 def detail(heading: str, unit: str, decimals: int) -> dict[str, Any]:
@@ -62,7 +82,7 @@ def _tables(study: Study) -> tuple[list[Table], Accuracy]:
     if not views[0]:
         views = [usual_views(study.varied_decisions[0], is_whole)] * len(views)
     notes = [ONE_MATCH] if stakes_of(game, study.settings) else []
-    notes += ([_UNSIFTED] if not is_whole else []) + (
+    notes += [_SIFTED if is_whole else _UNSIFTED] + (
         [_SHALLOWER] if study.solution_accuracy == ESTIMATED else []
     )
     tables, accuracies = [], [study.solution_accuracy]
@@ -76,7 +96,7 @@ def _tables(study: Study) -> tuple[list[Table], Accuracy]:
         found = found or _table(study, [*map(_cell_by_cell, alike)])
         assert found
         table, more = found
-        tables += [table | {"note": " ".join([table["note"], *notes])}] if table["grids"] else []
+        tables += [table | {"note": " ".join(notes)}] if table["grids"] else []
         accuracies += more
     return tables, weakest(accuracies)
 
@@ -123,18 +143,14 @@ def _table(study: Study, alike: Sequence[View]) -> tuple[Table, list[Accuracy]] 
     drawn = [_draws(study)] if len(mdps) > 1 else []
     table = {
         "title": view.title,
-        "note": view.note,
         "command": "advise",
-        "dials": [dial(one) for one in [*drawn, *view.dials]],
-        "rows": dial(view.rows),
-        "columns": dial(view.columns),
+        "setups": [words_of(one, drawn) for one in views],
         "names": [game.guide.spoken(action.name) for action in actions],
         "legend": [(action.mark, game.guide.spoken(action.name)) for action in actions],
         "order": np.argsort(list(valuer.labels)).tolist(),
         "close": close,
         "unit": unit,
         "details": [detail(unit, unit, decimals), detail("loss", unit, decimals)],
-        "circles": [one.circle for one in views],
     }
     return table | {"edits": edits, "settings": settings, "grids": grids}, valuer.accuracies
 

@@ -46,17 +46,16 @@ def within(view: View, most: float) -> View:
         [*view.dials],
     )
     if view.settings:
-        return replace(view, settings=view.settings[:grids])
+        note = f" Only the {grids:,} commonest ways to set the controls have a chart."
+        note = view.note + note * (len(view.settings) > grids)
+        return replace(view, settings=view.settings[:grids], note=note)
     while math.prod(len(one.values) for one in dials) > grids:
         place = max(range(len(dials)), key=lambda n: (len(dials[n].values), n))
         one = dials[place]
         own = slice(one.start % 2, None, 2)
         dials[place] = Dial(one.label, one.values[own], one.words[own], one.start // 2)
     cut = [new for new, old in zip(dials, view.dials, strict=True) if new != old]
-    notes = [
-        f"{one.label}: {'held fixed' if len(one.values) == 1 else 'only some values'}."
-        for one in cut
-    ]
+    notes = [f"“{one.label}” has only the values that its control offers." for one in cut]
     return replace(view, dials=dials, note=" ".join([view.note, *notes]))
 
 

@@ -20,7 +20,10 @@ from oddsmith.solver.play.words.notation import write_position
 
 _NODES, _WRITTEN, _MOST_ROWS, _MOST_COLUMNS = 300_000, 20_000, 512, 42
 _DEAR_TABLES = 100
-_COMMON = "The controls offer what comes up in play, each given those before it."
+_SAMPLED = (
+    f"The rows, columns and controls have what came up in a sample of {_WRITTEN:,} positions."
+)
+_FEW_TABLES = f"Of the tables between turns, only the {_DEAR_TABLES} commonest have charts."
 Item = tuple[str, int]
 """A field; and the seat, if it has a number for each, or else -1."""
 
@@ -35,6 +38,7 @@ def usual_views(mdp: Decisions, is_whole: bool) -> list[View]:
     # The root gives rarer positions a share too.
     some, boost = drawn(np.sqrt(often), _WRITTEN)
     dear = () if is_whole else [*fields_in(write_position(model, model.opening()))]
+    is_sampled = not is_whole or len(some) < np.count_nonzero(graph.is_decision)
     states, views = graph.states(nodes[some]), []
     for decision in kinds_of_choice(model) if len(some) else ():
         met: dict[tuple[Item, ...], Counter[tuple[str, ...]]] = defaultdict(Counter)
@@ -50,6 +54,7 @@ def usual_views(mdp: Decisions, is_whole: bool) -> list[View]:
                     names,
                     positions,
                     dear,
+                    [_SAMPLED] * is_sampled + [_FEW_TABLES] * bool(dear),
                 )
             )
     return views
@@ -84,7 +89,11 @@ def _at_common_tables(
 
 
 def _view(
-    title: str, names: tuple[Item, ...], met: Counter[tuple[str, ...]], dear: Sequence[str]
+    title: str,
+    names: tuple[Item, ...],
+    met: Counter[tuple[str, ...]],
+    dear: Sequence[str],
+    notes: list[str],
 ) -> View:
     met = _at_common_tables(met, [name in dear for name, _ in names]) if dear else met
     values = [sorted({*column}, key=_in_order) for column in zip(*met, strict=True)]
@@ -126,14 +135,13 @@ def _view(
         items = tuple(own[place] for place in range(len(names)))
         return None if is_sure and items not in met else _typed(names, items)
 
+    if is_first and names[0][0] == "seat" and any(seat > 0 for _, seat in names):
+        notes.append("You are seat 1.")
+    if columns is not None and len(values[columns]) > _MOST_COLUMNS:
+        notes.append("Values between those of the columns are left out.")
     return View(
         title,
-        _COMMON
-        + (
-            " You are seat 1."
-            if is_first and names[0][0] == "seat" and any(seat > 0 for _, seat in names)
-            else ""
-        ),
+        " ".join(notes),
         [*map(dial, dials)],
         dial(rows),
         dial(columns, _MOST_COLUMNS),

@@ -422,8 +422,8 @@ def views(game: rules.Halloween) -> list[View]:
         View(
             "How many dice",
             "Only the lead matters. Count this turn's pumpkins in it, but not yet those you will "
-            f"lose for missing {target}."
-            + (" The other players are level." if players > 2 else ""),
+            f"lose for missing {target}. A lead or a deficit of over {reach} is left out."
+            + (" So are tables where the other players are not level." if players > 2 else ""),
             [Dial("Round", range(1, rounds + 1)), Dial("Your seat", range(1, players + 1))],
             Dial("Your lead", Dial.spread(-reach, reach, 61)),
             totals,

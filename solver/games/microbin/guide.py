@@ -493,10 +493,9 @@ def views(game: rules.Microbin) -> list[View]:
         Dial("Their score", scores),
         Dial.worded("Their perks", in_words, held.index(usual)),
     ]
-    # One set of faces for each number of them and each sum.
-    sets = {(len(some), sum(some)): some for some in map(faces, range(1, ALL_FACES))}
-    words = {f"{' '.join(map(str, sets[key]))} = {key[1]}": sets[key] for key in sorted(sets)}
-    covered = Dial.worded("Faces covered", {w: some for w, some in words.items() if len(some) > 1})
+    sets = sorted(map(faces, range(1, ALL_FACES)), key=lambda some: (len(some), sum(some), some))
+    words = {f"{' '.join(map(str, some))} = {sum(some)}": some for some in sets}
+    covered = Dial.worded("Faces covered", words)
     by_sum = {sum(some): some for some in map(faces, range(ALL_FACES + 1))}
     reached = {str(pips): by_sum[pips] for pips in sorted(rewards.chart_of(game.chart))}
 
@@ -520,9 +519,10 @@ def views(game: rules.Microbin) -> list[View]:
             roller = seat if you_roll else (seat - 2) % game.players + 1
             return f"seat={roller} {table(seat, *rest)} {asks.format(*rest[-2])}"
 
-        note = "Faces of the same number and sum share a row, which is for those that it shows. "
-        note = note * (rows is covered) + ("All opponents stand alike." if game.players > 2 else "")
-        return View(title, note.strip(), dials, rows, perks, position, is_separable=True)
+        note = f"Scores over {scores[-1]} are left out."
+        note += " So is a stop with no face covered." * (not you_roll)
+        note += " All opponents stand alike." * (game.players > 2)
+        return View(title, note, dials, rows, perks, position, is_separable=True)
 
     return [
         view("Stop, or roll on?", covered, ""),

@@ -148,19 +148,21 @@ def charts(game: rules.Pig) -> list[Layout]:
 
 
 def views(game: rules.Pig) -> list[View]:
-    target, sides = game.target, game.sides
+    target = game.target
     tens = Dial.spread(0, (target - 1) // 10, 20)
     dials = [Dial("Your score", tens, [f"{10 * n} to {10 * n + 9}" for n in tens])]
-    dials += [Dial("Opponent's score", Dial.spread(0, target - 1, 20))] * (game.players - 1)
+    dials += [Dial("Opponent's score", Dial.spread(0, target - 1, 150))] * (game.players - 1)
 
     def position(ten: int, *rest: int) -> str:
         # The opponent's score, if there is one, and then the row and the column.
         *other, total, unit = rest
         return f"scores={','.join(map(str, [10 * ten + unit, *other]))} total={total}"
 
-    totals = Dial("Turn total", Dial.spread(2, min(target - 1, 7 * sides), 45))
+    totals = Dial("Turn total", Dial.spread(2, target - 1, 150))
     units = Dial("Last digit of your score", range(10))
-    return [View("Hold or roll", "It is the same for either seat.", dials, totals, units, position)]
+    note = "It is the same for either seat."
+    note += " Scores between those that the control offers are left out." * (tens.step > 1)
+    return [View("Hold or roll", note, dials, totals, units, position, is_separable=True)]
 
 
 # The report.

@@ -563,7 +563,8 @@ def views(game: rules.Saebel) -> list[View]:
         View(
             "Roll on, or stop?",
             "You have just placed a token. Hands hold only their own colour, the full islands "
-            "hold the colour that most is out of, and the rest is on island 6.",
+            "hold the colour that most is out of, and the rest is on island 6. Larger hands, mixed "
+            "hands and islands that are partly filled are left out.",
             [
                 Dial.worded(
                     "Full islands", {", ".join(map(str, some)) or "none": some for some in sets}, 7
@@ -575,15 +576,18 @@ def views(game: rules.Saebel) -> list[View]:
         ),
         View(
             "Which colour to place",
-            "You are seat 1, with colour a. All tokens that are in no hand lie on island 6.",
+            "You are seat 1, with colour a. All tokens that are in no hand lie on island 6. "
+            "Tables with tokens on the other islands are left out.",
             [Dial("The roll", range(1, 7)), Dial(theirs.label, counts[:3])],
             Dial("Your tokens of colour a", counts),
             Dial("Your tokens of colour b", counts[:-1] or counts),
             colour,
         ),
     ]
-    found = [replace(view, circle=rings.coasters(game.ring)) for view in found]
-    return found[:1] if game.ring == rings.NO_RING else found
+    if game.ring == rings.NO_RING:
+        return found[:1]
+    circle, how = rings.coasters(game.ring), rings.renumbering(game.ring)
+    return [replace(view, circle=circle, note=f"{view.note} {how}") for view in found]
 
 
 # The report.

@@ -122,3 +122,21 @@ def in_words(ring: str) -> str:
     both = [limit for limit, by_saber in shape(ring) if by_saber and limit > 1]
     saber = f"by {both[0]}" if both else f"not by {high}" if low == "1" else "by neither"
     return f"Skull between {low} and {high}, Saber {saber}"
+
+
+def renumbering(ring: str) -> str:
+    """Say how to read another ring of the same class as this one."""
+
+    def numbers(by_saber: bool) -> str:
+        alike = (one.number for one in islands(ring) if one[:2] == (1, by_saber))
+        return text.either(alike, "and")
+
+    groups = {one.by_saber for one in islands(ring) if one.limit == 1}
+    calls = [
+        f"those {'by' if by else 'away from'} the Saber {numbers(by)}" for by in sorted(groups)
+    ]
+    return (
+        "The numbers are those of the ring in the picture. If yours lies otherwise, renumber its "
+        f"islands that hold one token, in any order: call {', and '.join(calls)}. The other "
+        "islands keep their numbers."
+    )

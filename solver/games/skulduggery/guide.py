@@ -612,7 +612,7 @@ def views(game: rules.Skulduggery) -> list[View]:
         "one spirit die of three": (spirit, one, other),
         "two spirit dice of three": (spirit, spirit, one),
         "three spirit dice": (spirit,) * 3,
-        f"the straight {'-'.join(map(str, straight))}": straight,
+        "a straight with a spirit die in it": straight,
         "one spirit die of two": (spirit, one),
         "two spirit dice of two": (spirit,) * 2,
         "one spirit die alone": (spirit,),
@@ -640,6 +640,8 @@ def views(game: rules.Skulduggery) -> list[View]:
     if game.bust == "turn":
         fixed += " The roller has not scored yet in this turn."
     before = f"You are seat 1, and hold your skull. Scores are from before the roll.{fixed}"
+    before += " Nobody has shattered a die of this roll yet." * (not solo)
+    before += " A roll of three dice is the first of its turn." * solo
     return [
         View("Shatter their die?", before, dials, *grid, partial(shatter, 2)),
         View("Shatter your own die?", before, dials, *grid, partial(shatter, 1)),

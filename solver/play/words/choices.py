@@ -10,10 +10,12 @@ from oddsmith.solver.language.compiler.moves import CHOICE
 from oddsmith.solver.language.guide.parts import Choice, Feature, Imitation, Strategy
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.play.words.preferences import FIRST, LAST, Labels
-from oddsmith.solver.play.words.usual_choices import MOST_NAMED, usual_choices
+from oddsmith.solver.play.words.usual_choices import usual_choices
 from oddsmith.solver.play.words.usual_features import usual_features
 from oddsmith.solver.runtime.errors import GameFault, unknown
 
+_MOST_NAMED = 12
+"""With more actions than this, they are not worth telling apart by name."""
 _USUAL_STRATEGIES = {
     "always-first": Strategy("takes the first option that is listed", lambda *_: Labels([FIRST])),
     "always-last": Strategy("takes the last option that is listed", lambda *_: Labels([LAST])),
@@ -78,7 +80,7 @@ def mechanics_of(model: Model) -> dict[str, list[int]]:
     """Return the labels of each mechanic's actions: those that a player might do without."""
     names = model.actions.named
     mechanics = model.guide.mechanics or {
-        f"“{name}”": [name] for name in names if len(names) <= MOST_NAMED
+        f"“{name}”": [name] for name in names if len(names) <= _MOST_NAMED
     }
 
     def labels(actions: Any) -> list[int]:

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -70,20 +70,29 @@ def taking_most(model: Any, merit: Callable[[Outcomes], Any], p: Positions) -> L
     return Labels([np.where(tells_apart, found.after[best, LABEL], NO_LABEL)])
 
 
-def habits_by_order(model: Any, noun: str, are_numbers: bool) -> dict[str, Reading]:
+def habits_by_order(model: Any, noun: str, names: Sequence[str]) -> dict[str, Reading]:
     """Return two habits that can always be followed: to take the lowest option, and the highest."""
-    words = [f"the {end} {noun}" for end in ("lowest", "highest")]
-    if not are_numbers:
-        words = [f"the {noun} that comes {end} in the alphabet" for end in ("first", "last")]
+    verbs = {found and found[1] for found in map(re.compile(r"(\D+) \d+").fullmatch, names)}
+    if len(verbs) == 1 and None not in verbs:
+        words = [f"{min(verbs, key=str)} the {end} that you can" for end in ("least", "most")]
+    elif are_numbers(names):
+        words = [f"take the {end} {noun}" for end in ("lowest", "highest")]
+    else:
+        words = [f"take the {noun} that comes {end} in the alphabet" for end in ("first", "last")]
     return {
-        f"take {words[0]}": partial(taking_most, model, lambda found: -found.rank),
-        f"take {words[1]}": partial(taking_most, model, lambda found: found.rank),
+        words[0]: partial(taking_most, model, lambda found: -found.rank),
+        words[1]: partial(taking_most, model, lambda found: found.rank),
     }
 
 
-def habits_by_effect(model: Any, noun: str, are_numbers: bool) -> dict[str, Reading]:
+def are_numbers(names: Sequence[str]) -> bool:
+    """Say whether most options have a number. Those that the rules do not name are numbers."""
+    return 2 * sum(bool(re.search(r"\d", name)) for name in names) >= len(names)
+
+
+def habits_by_effect(model: Any, noun: str, names: Sequence[str]) -> dict[str, Reading]:
     """Return the habits that go by a gain, an event, or a number that an option changes."""
-    first = "the lowest" if are_numbers else "the first in the alphabet"
+    first = "the lowest" if are_numbers(names) else "the first in the alphabet"
     note = f"If all are alike in what is asked for, read on. If several do best, take {first}."
     return {
         f"take the {noun} that {does}": Explained(partial(taking_most, model, merit), note)
@@ -115,7 +124,10 @@ def _effects(model: Any) -> Iterator[tuple[str, Callable[[Outcomes], Any]]]:
     features = [(one, [1]) for own in counts for one in of_a_variable(model, own)]
     for one, signs in [*features, *((one, [1, -1]) for one in of_the_fields(model))]:
         if len(one.labels) == 2 and "opponent" not in one.words:
-            yield f"makes sure that {exactly(one, 1)} afterwards", partial(afterwards, one, 1)
+            yield (
+                f"leaves {exactly(one, 1).replace(' is ', ' ').replace('you have', 'you with')}",
+                partial(afterwards, one, 1),
+            )
         elif not (has_cases(one) or is_obscure(one) or is_a_lead(one)):
             yield from ((_leaving(one, sign), partial(afterwards, one, sign)) for sign in signs)
 

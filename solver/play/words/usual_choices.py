@@ -19,15 +19,13 @@ from oddsmith.solver.language.guide.parts import Choice, Feature, Reading
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import DICE
 from oddsmith.solver.language.rules.dice import Roll, keep_name
-from oddsmith.solver.play.words.effects import habits_by_effect, habits_by_order
+from oddsmith.solver.play.words.effects import are_numbers, habits_by_effect, habits_by_order
 from oddsmith.solver.play.words.preferences import FIRST, LAST, NO_LABEL, Labels
 from oddsmith.solver.play.words.usual_features import LONGEST_ROW, usual_features
 from oddsmith.solver.runtime.arrays import Flags
 from oddsmith.solver.runtime.errors import either
 
 OR_ELSE = ", or else "
-MOST_NAMED = 12
-"""With more actions than this, they are not worth telling apart by name."""
 _FEW_OPTIONS = 4
 _VAGUE = ("action", "answer", "choice", "chosen", "decision", "option", "pick")
 """A variable with such a name says nothing of what is chosen."""
@@ -63,13 +61,12 @@ def _described(model: Any, stop: Stop) -> tuple[str, dict[str, Any]]:
         return "which dice to keep", ways | dict(_ways_to_keep(model, stop))
     assigned = re.search(r"(?<!, )\b(\w+)(?:\[\w+\])? *:?= *self\.choose", stop.site.text)
     noun = assigned[1].replace("_", " ") if assigned and assigned[1] not in _VAGUE else ""
-    words = {_as_an_order(name, noun): name for name in named if len(named) <= MOST_NAMED}
-    are_numbers = 2 * sum(bool(re.search(r"\d", name)) for name in named) >= len(named)
-    if 1 < len(named) <= _FEW_OPTIONS and not are_numbers and not stop.has_others:
+    words = {_as_an_order(name, noun): name for name in named if len(named) <= LONGEST_ROW}
+    if 1 < len(named) <= _FEW_OPTIONS and not are_numbers(named) and not stop.has_others:
         title = f"which {noun}" if noun and named[2:] else either(map(_unbracketed, named))
         return title, _with_fallbacks(words)
-    habits = habits_by_order(model, noun or "option", are_numbers)
-    habits |= words | habits_by_effect(model, noun or "option", are_numbers)
+    habits = habits_by_order(model, noun or "option", named)
+    habits |= words | habits_by_effect(model, noun or "option", named)
     method = stop.within[-1].replace("_", " ")
     return f"which {noun}" if noun else "your choice" if method == "turn" else method, habits
 
@@ -80,7 +77,7 @@ def _unbracketed(name: str) -> str:
 
 def _as_an_order(name: str, noun: str) -> str:
     """Say what a player does who takes an option, whose name may be no verb."""
-    is_a_thing = name[:1] == "(" or (" " not in name and (noun or name[-1:].isdecimal()))
+    is_a_thing = name[:1] == "(" or bool(noun) or name.lstrip("-").isdecimal()
     return f"choose {_unbracketed(name)}" if is_a_thing else name
 
 

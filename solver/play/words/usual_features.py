@@ -46,6 +46,14 @@ Values = Callable[[Positions], tuple[list[Any], Ints]]
 """It gives the distinct values of something in many positions, and which of them each has."""
 
 
+class _Obscure(Feature):
+    pass
+
+
+class _Sum(Feature):
+    pass
+
+
 def usual_features(model: Any, stops: Sequence[Stop]) -> list[Feature]:
     """List what a player can see at some pauses: the variables, the fields, and sums of them."""
     held = {one.name: one for stop in stops for one in stop.held}.values()
@@ -58,12 +66,17 @@ def usual_features(model: Any, stops: Sequence[Stop]) -> list[Feature]:
     # One that is known to stay small, such as a number of dice, is not points.
     points = [one.name.replace("_", " ") for one in held if one.is_plain and one.high > LONGEST_ROW]
     by_name = {one.words: one for one in found}
-    return [*by_name.values(), *_sums(by_name, points)]
+    return [*by_name.values(), *_sums(model, by_name, points)]
 
 
 def is_obscure(feature: Feature) -> bool:
-    """Say whether a feature is a place in a row or a row's sum, which tells a player little."""
-    return " number in " in feature.title or feature.title.startswith("the count of all in")
+    """Say whether a feature tells a player little, as a bare place in a row does."""
+    return isinstance(feature, _Obscure)
+
+
+def is_for_lines(feature: Feature) -> bool:
+    """Say whether a feature is a sum that suits a line, but makes a poor axis."""
+    return isinstance(feature, _Sum)
 
 
 def of_a_variable(model: Any, held: Variable) -> Iterator[Feature]:
@@ -106,17 +119,19 @@ def of_the_fields(model: Any) -> Iterator[Feature]:
             yield from _of_a_number(model, name, field)
 
 
-def _sums(features: dict[str, Feature], counts: Sequence[str]) -> Iterator[Feature]:
+def _sums(model: Any, features: dict[str, Feature], counts: Sequence[str]) -> Iterator[Feature]:
     """Yield where the scores would stand if a number of the turn were added."""
 
     def added(*names: str) -> Reading:
         return lambda p: sum(features[name].read(p) for name in names)
 
     for count in counts[:_MOST_TO_ADD]:
+        is_scored = _found_in_the_rules(model, rf"score\[.+\] *\+=?.*\b{count.replace(' ', '_')}\b")
+        kind = _Sum if is_scored else _Obscure
         if "your score" in features:
-            yield Feature(f"your score plus {count}", added("your score", count))
+            yield kind(f"your score plus {count}", added("your score", count))
         if "your lead in score" in features:
-            yield Feature(f"your lead with {count} added", added("your lead in score", count))
+            yield kind(f"your lead with {count} added", added("your lead in score", count))
 
 
 def _flag(words: str, name: str, read: Reading, has: str = "you have") -> Feature:
@@ -281,7 +296,7 @@ def _of_some_items(held: Variable, words: str) -> Iterator[Feature]:
 
 def _by_place(words: str, place: int, read: Callable[[Any], Any]) -> Feature:
     title = f"the {_PLACES[place] if place < len(_PLACES) else f'{place + 1}th'} number in {words}"
-    return Feature(f"{words}[{place}]", read, phrase=f"{title} is {{}}", title=title)
+    return _Obscure(f"{words}[{place}]", read, phrase=f"{title} is {{}}", title=title)
 
 
 def _own(name: str, field: Any, p: Positions) -> Any:
@@ -328,7 +343,7 @@ def _of_a_row(model: Any, name: str, field: Any) -> Iterator[Feature]:
             one = replace(named, words=f"{words} for {key}" if field.keys else one.words)
         yield one
     title = f"the number {spaced}" if are_flags else f"the count of all in {words}"
-    yield Feature(
+    yield (Feature if are_flags else _Obscure)(
         f"the sum of {words}", lambda p: rows(p).sum(axis=0), phrase=f"{title} is {{}}", title=title
     )
 

@@ -193,7 +193,7 @@ def test_the_printed_rule_costs_what_it_says(target):
     game = find("pig")
     study = analyst_for(game, game.settings.read({"target": target})).study
     text = "## Hold or roll\n" + "".join(f"1. {line}\n" for line in rule.lines)
-    lost, _ = study.cost(lambda one: strategy_by(text, one.graph, kinds_of_choice(one.model)))
+    lost, _ = study.cost(lambda one: strategy_by(text, one, kinds_of_choice(one.model)))
     assert [rule["cost-seat-1"], rule["cost-seat-2"]] == near(lost)
     assert 0 < rule["cost"] < 0.01
 

@@ -1,14 +1,16 @@
 """A player who has only a card's Markdown, and knows what its words mean at the table."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 
 from oddsmith.solver.engine.graph.links import FREE
 from oddsmith.solver.engine.model.positions import read_at
-from oddsmith.solver.play.strategies.pieces import pieces
+from oddsmith.solver.play.strategies.pieces import over_pieces
 from oddsmith.solver.play.words.preferences import labels_of, preferred
 
+SURE_WIN = "If a move is sure to win the game: make it"
 AMOUNT = r"(no|none|-?\d+|at least -?\d+|at most -?\d+|from -?\d+ to -?\d+)"
 LEADS = {
     r"you are ahead": lambda: (1, np.inf),
@@ -29,37 +31,62 @@ LEADS = {
 
 
 def span_of(words):
-    numbers = [int(n) for n in re.findall(r"-?\d+", words)] or [int(words == "yes")]
-    if words.startswith(("at least", "≥")):
+    """The least and the most that an amount or a table's label stands for."""
+    words = re.sub(r"(\d+)–(\d+) behind", r"-\2 to -\1", words.replace("level", "0"))
+    words = re.sub(r"(\d+)\+ behind", r"up to -\1", words)
+    words = re.sub(r"(\d+) behind", r"-\1", words)
+    numbers = [int(n) for n in re.findall(r"-?\d+", words)] or [0]
+    if re.search(r"at least|\+|or better", words):
         return numbers[0], np.inf
-    return (
-        (-np.inf, numbers[0]) if words.startswith(("at most", "≤")) else (numbers[0], numbers[-1])
-    )
+    if re.search(r"at most|up to|or worse", words):
+        return -np.inf, numbers[0]
+    return numbers[0], numbers[-1]
+
+
+def is_within(label, value):
+    low, high = span_of(label)
+    return (low <= value) & (value <= high)
 
 
 def sections_of(markdown):
-    """By title: the note, and each line's words, guide, legend and table."""
-    found, text = {}, markdown.replace("−", "-").replace("\\", "")
-    for title, body in re.findall(r"^## (.+)\n((?:(?!## |> ).*\n)*)", text, re.MULTILINE):
-        note, *lines = re.split(r"^\d+\. ", body, flags=re.MULTILINE)
-        found[title] = note.strip(), [read_line(*one.strip().split("\n")) for one in lines]
-    return found
+    text = markdown.replace("−", "-").replace("\\", "")
+    found = re.findall(r"^## (.+)\n((?:(?!## |> ).*\n)*)", text, re.MULTILINE)
+    return {title: read_section(body) for title, body in found}
 
 
-def read_line(words, *rest):
-    table = [[cell.strip() for cell in row.split("|")[1:-1]] for row in rest if row[:1] == "|"]
-    guide = next((one for one in rest if one.startswith(("Down", "Across"))), "")
-    axes = {
-        way: names.split(", then ")
-        for way, names in re.findall(r"(Down|Across): (.+?)\.(?: |$)", guide)
-    }
-    legend = dict(re.findall(r"`(.+?)` (.+?)(?=; `|$)", "\n".join(rest), re.MULTILINE))
-    cells = {
-        (row[0], column): cell
-        for row in table[2:]
-        for column, cell in zip(table[0][1:], row[1:], strict=True)
-    }
-    return words.removesuffix("."), axes, legend, cells
+def read_section(body):
+    section = SimpleNamespace(
+        lines=re.findall(r"^\d+\. (.+)\.$", body, re.MULTILINE),
+        threshold=re.search(
+            r"look up a number\. If (.+?that[^,]*), (.+)\. If not, (.+)\.", body, re.I
+        ),
+        legend=dict(re.findall(r"^- `(.+?)` (.+)", body, re.MULTILINE)),
+        last=re.findall(
+            r"^(?:Always|Otherwise|If that cannot be done): (.+)\.$", body, re.MULTILINE
+        ),
+        panels=[],
+        aid=[],
+    )
+    heading = None
+    for block in body.strip().split("\n\n"):
+        rows = [[cell.strip() for cell in row.split("|")[1:-1]] for row in block.split("\n")]
+        if block.startswith("### "):
+            heading = re.sub(r"(^|: )[^:]+ at$", "", block[4:])
+            continue
+        if block.startswith("|") and re.search("[↓→]", rows[0][0]):
+            titles = {way: name for name, way in re.findall(r"(?:^|/ )(.+?) ([↓→])", rows[0][0])}
+            columns = rows[0][1:]
+            cells = {
+                (row[0], c): m for row in rows[2:] for c, m in zip(columns, row[1:], strict=True)
+            }
+            axes = titles.get("↓"), titles.get("→")
+            section.panels.append(SimpleNamespace(heading=heading or "", axes=axes, cells=cells))
+        elif block.startswith("|"):
+            section.aid = [rows[0], *rows[2:]]
+        elif heading:
+            section.panels.append(SimpleNamespace(heading=heading, cells={}, words=block[:-1]))
+        heading = None
+    return section
 
 
 class AtTheTable:
@@ -67,26 +94,36 @@ class AtTheTable:
         self.decision, self.model, self.states, self.read = decision, model, states, {}
 
     def value(self, feature):
-        if feature.words not in self.read:
-            self.read[feature.words] = np.asarray(read_at(self.model, feature.read, self.states))
-        return self.read[feature.words]
+        if id(feature) not in self.read:
+            self.read[id(feature)] = np.asarray(read_at(self.model, feature.read, self.states))
+        return self.read[id(feature)]
 
-    def within(self, feature, span):
-        return (span[0] <= self.value(feature)) & (self.value(feature) <= span[1])
+    def amount_in(self, fact, amount=AMOUNT):
+        """The values that a sentence is about, and the words for its amount."""
+        for one in self.decision.features:
+            pattern = re.escape(one.phrase or one.words + " is {}").replace(r"\{\}", amount)
+            pattern = re.sub(r"\\\((\w+)\\\)", r"(?:\1)?", pattern)
+            if found := re.fullmatch(f"(?:the )?{pattern}", fact):
+                return self.value(one), found[1]
+        raise AssertionError(fact)
 
     def holds(self, fact):
         for one in self.decision.features:
             if one.opposite and fact in (one.words, one.opposite):
                 return (self.value(one) > 0) == (fact == one.words)
+            before, _, after = (one.phrase or "{}").partition("{}")
+            cases = fact.removeprefix(before).removesuffix(after)
+            cases = [cases] if cases in one.labels else re.split(", | or ", cases)
+            if fact.startswith(before) and fact.endswith(after) and {*cases} <= {*one.labels}:
+                return np.isin(self.value(one), [*map(one.labels.index, cases)])
             if one.words.startswith("your lead"):
                 tail = re.escape(one.words.removeprefix("your lead").removeprefix(" in score"))
                 for pattern, span in LEADS.items():
                     if found := re.fullmatch(pattern + tail, fact):
-                        return self.within(one, span(*map(int, filter(None, found.groups()))))
-            pattern = re.escape(one.phrase or one.words + " is {}").replace(r"\{\}", AMOUNT)
-            if found := re.fullmatch(re.sub(r"\\\((\w+)\\\)", r"(?:\1)?", pattern), fact):
-                return self.within(one, span_of(found[1]))
-        raise AssertionError(fact)
+                        low, high = span(*map(int, filter(None, found.groups())))
+                        return (low <= self.value(one)) & (self.value(one) <= high)
+        values, amount = self.amount_in(fact)
+        return is_within(amount, values)
 
     def applies(self, clause):
         ifs, _, unless = (clause[:1].lower() + clause[1:]).partition("unless ")
@@ -97,47 +134,80 @@ class AtTheTable:
             holds &= ~self.holds(fact)
         return holds
 
-    def in_cell(self, names, labels):
-        holds = True
-        for name, label in zip(names, labels.split(" / "), strict=False):
-            words = name.removeprefix("whether ").removesuffix(" (- if behind)")
-            feature = next(one for one in self.decision.features if one.words == words)
-            holds = holds & self.within(feature, span_of(label))
-        return holds
+    def places_on(self, title, labels):
+        """Every position must be in just one row, and in just one column."""
+        if not title:
+            return np.ones((1, self.states.shape[1]), bool)
+        (feature,) = (
+            one
+            for one in self.decision.features
+            if (one.title or one.words).lower() == title.lower()
+        )
+        return np.array([is_within(label, self.value(feature)) for label in labels])
 
-    def orders(self, words, axes, legend, cells):
-        """Habits, each with the positions where the line calls for it."""
-        if not cells:
-            clause, habit = words.split(": ", 1)
-            yield habit, self.applies(clause)
-            return
-        clause = re.split(r"(?i)(?:^|: )(?:find N|do as the table)", words)[0]
-        applies, test = self.applies(clause), re.search(r"N\. If (.+): (.+)\. If not: (.+)", words)
-        for (row, column), mark in cells.items():
-            own = applies & self.in_cell(axes.get("Down", ()), row)
-            own &= self.in_cell(axes.get("Across", ()), column)
-            if mark in legend:
-                yield legend[mark].removeprefix("always " * bool(test)), own
-            elif mark:
-                reaches = self.holds(test[1].replace("at least N", f"at least {mark}"))
-                yield from ((test[2], own & reaches), (test[3], own & ~reaches))
+    def marks_in(self, panel, own):
+        labels = [[*dict.fromkeys(side)] for side in zip(*panel.cells, strict=True)]
+        rows, columns = (
+            self.places_on(*pair)[:, own] for pair in zip(panel.axes, labels, strict=True)
+        )
+        assert (rows.sum(axis=0) == 1).all() and (columns.sum(axis=0) == 1).all(), panel
+        marks, which = np.unique([*panel.cells.values()], return_inverse=True)
+        found = np.full(len(own), -1)
+        found[own] = which[rows.argmax(axis=0) * len(columns) + columns.argmax(axis=0)]
+        return {mark: found == number for number, mark in enumerate(marks.tolist())}
 
-
-def strategy_by(markdown, graph, decisions):
-    sections, model = sections_of(markdown), graph.model
-    strategy = np.full(len(graph), FREE, np.int16)
-    for nodes, states in pieces(graph):
-        for decision in decisions:
-            if not (own := np.flatnonzero(read_at(model, decision.select, states))).size:
+    def orders(self, section, is_open_yet):
+        """Habits, each with the positions where the section calls for it."""
+        for line in section.lines:
+            clause, habit = line.split(": ", 1)
+            yield (SURE_WIN, True) if line == SURE_WIN else (habit, self.applies(clause))
+        for panel in section.panels:
+            own = self.applies(panel.heading) & is_open_yet()
+            if not panel.cells:
+                yield panel.words, own
                 continue
-            here, some = AtTheTable(decision, model, states[:, own]), nodes[own]
-            places = {
-                words: preferred(graph, some, labels_of(model, habit, here.states))
-                for words, habit in decision.habits.items()
-            }
-            chosen = strategy[some]
-            for line in sections[decision.name[:1].upper() + decision.name[1:]][1]:
-                for habit, where in here.orders(*line):
-                    np.copyto(chosen, places[habit], where=where & (chosen == FREE))
-            strategy[some] = chosen
-    return strategy.clip(0)
+            for mark, there in self.marks_in(panel, own).items():
+                if mark in section.legend:
+                    yield section.legend[mark].removeprefix("always "), there
+                else:
+                    fact, above, below = section.threshold.groups()
+                    reaches = self.amount_in(fact, "(at least that(?: many)?)")[0] >= int(mark)
+                    yield from ((above, there & reaches), (below, there & ~reaches))
+        yield from ((habit, True) for habit in section.last)
+
+
+def strategy_by(markdown, board, decisions):
+    """It fails if the card leaves any decision without an answer."""
+    sections, graph, model = sections_of(markdown), board.graph, board.model
+    strategy, best = np.zeros(len(graph), np.int16), board.best
+
+    def follow(decision, nodes, states):
+        here, chosen = AtTheTable(decision, model, states), np.full(len(nodes), FREE, np.int16)
+        habits = {words.lower(): habit for words, habit in decision.habits.items()}
+        section = sections[decision.name[:1].upper() + decision.name[1:]]
+        places = {}
+        for habit, where in here.orders(section, lambda: chosen == FREE):
+            if habit == SURE_WIN:
+                is_at_stake = np.logical_or.reduceat(*giving_up(board.options(nodes)))
+                places[habit] = np.where(is_at_stake, best[nodes], FREE)
+            elif habit not in places:
+                places[habit] = preferred(
+                    graph, nodes, labels_of(model, habits[habit.lower()], states)
+                )
+            np.copyto(chosen, places[habit], where=where & (chosen == FREE))
+        assert (chosen != FREE).all(), decision.name
+        strategy[nodes] = chosen
+
+    def read(nodes, states):
+        selected = [read_at(model, one.select, states) for one in decisions]
+        for decision, own in zip(decisions, selected, strict=True):
+            if own.any():
+                follow(decision, nodes[own], states[:, own])
+
+    _ = [*over_pieces(graph, read)]
+    return strategy
+
+
+def giving_up(options):
+    """Which options give up a sure win, and where each decision's options begin."""
+    return (options.value + options.loss > 1 - 1e-13) & (options.loss > 1e-9), options.starts

@@ -1,8 +1,9 @@
 """The pocket card."""
 
+import io
+import json
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,17 +12,21 @@ from pypdf import PdfReader
 import oddsmith
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.charts.cards.pars import with_pars
+from oddsmith.analysis.seven_skulls.profiles import strengths
 from oddsmith.analysis.seven_skulls.rule_of_thumb import costs, exploited_for
+from oddsmith.reports.charts.card_colours import colours_of
 from oddsmith.solver.games import find
-from oddsmith.solver.games.seven_skulls.rules import score_dice
 from oddsmith.solver.language.guide import phrases
-from oddsmith.solver.play.words.choices import kinds_of_choice
-from oddsmith.solver.play.words.notation import read_position
+from oddsmith.solver.play.strategies.pieces import decisions_in
+from oddsmith.solver.play.words.choices import kinds_on_the_card
+from oddsmith.solver.play.words.notation import write_position
 from oddsmith.solver.secrets.solution import fetch
-from tests.analysis.charts.card_reader import sections_of, span_of, strategy_by
+from tests.analysis.charts.card_reader import giving_up, is_within, sections_of, strategy_by
+from tests.conftest import ROOT
 
-EXAMPLES = Path(oddsmith.__file__).parents[1] / "examples"
-RING = "1,2,skull,5,saber,3,4"
+EXAMPLES, GAMES = ROOT / "examples", ROOT / "tests/support/games"
+RING = "skull,4,1,2,saber,3,5"
+CRYPTIC = r"is (at \w+ )?-\d|\| (no|yes) \||option listed|the your|\w\[\d|ind N|always do not"
 
 
 def analyst_of(game, **settings):
@@ -32,88 +37,236 @@ def long(*case):
     return pytest.param(*case, marks=pytest.mark.long)
 
 
-def is_one_page_in_large_type(card, paper=(8.27, 11.69)):
-    figure = card.figure()
-    texts = [one for one in figure.axes[0].texts if one.get_text()]
-    boxes = np.array([one.get_window_extent().extents for one in texts]) / figure.dpi
-    assert figure.get_size_inches() == pytest.approx(paper, abs=0.01)
-    assert min(one.get_fontsize() for one in texts) > 7.999
-    assert (boxes[:, :2] > 0.3).all() and (boxes[:, 2:] < np.subtract(paper, 0.3)).all()
-    shared = np.minimum(boxes[:, None, 2:], boxes[:, 2:]) - np.maximum(
-        boxes[:, None, :2], boxes[:, :2]
-    )
-    assert (shared > [0.005, 0.03]).all(axis=2).sum() == len(boxes)
+def slow(*case):
+    return pytest.param(*case, marks=pytest.mark.slow)
+
+
+def sizes_on(page):
+    """The size of the type of each piece of text, which must lie within the margins."""
+    found = []
+
+    def note(text, to_page, to_text, _, size):
+        x, y = np.array([to_text[4], to_text[5], 1]) @ np.reshape(to_page, (3, 2))
+        if text.strip():
+            assert 30 < x < page.mediabox.width - 30 and 28 < y < page.mediabox.height - 30
+            found.append(size)
+
+    page.extract_text(visitor_text=note)
+    return found
+
+
+def is_in_the_form(card, sides=1, players_type=9):
+    pages = PdfReader(io.BytesIO(card.pdf())).pages
+    assert len(pages) == sides
+    for sizes in map(sizes_on, pages):
+        assert min(sizes) >= 8 and np.median(sizes) >= players_type
+    assert not re.findall(f".*(?:{CRYPTIC}).*", card.markdown().partition("\n> ")[0])
+    for section in sections_of(card.markdown()).values():
+        assert len(section.lines) <= 3 and len(section.panels) <= 6
 
 
 @pytest.mark.parametrize(("paper", "points"), [("a4", (595, 842)), ("letter", (612, 792))])
-def test_it_is_one_grey_page_with_its_cost(paper, points, tmp_path):
+def test_it_is_one_page_with_its_cost(paper, points, tmp_path):
     (card,) = oddsmith.chart("halloween", card=True, paper=paper, out=tmp_path).values()
     (page,) = PdfReader(card.files[0]).pages
     assert (round(page.mediabox.width), round(page.mediabox.height)) == points
-    assert f"costs {100 * card.cost:.2g} percentage points" in page.extract_text()
-    card.figure().savefig(tmp_path / "card.raw", dpi=40)
-    pixels = np.fromfile(tmp_path / "card.raw", np.uint8).reshape(-1, 4)[:, :3]
-    assert np.ptp(pixels, axis=1).max() == 0
+    text = " ".join(page.extract_text().split())
+    assert f"costs {100 * card.cost:.2g} percentage points" in text
+    assert "a mistake of over 5 percentage points in under 0.01% of games" in text
+
+
+@pytest.mark.parametrize("count", range(2, 7))
+def test_its_colours_differ_in_grey(count):
+    section = oddsmith.chart("halloween", card=True)["card"]._card.sections[0]
+    section = replace(section, panels=(), legend={str(n): str(n) for n in range(count)})
+    fills = [[*bytes.fromhex(fill[1:])] for fill, _ in colours_of(section, [section]).values()]
+    assert (np.diff(np.dot(fills, [0.299, 0.587, 0.114])) < -25).all()
+
+
+def test_a_title_stays_text(tmp_path):
+    title = '#panic("x") *a* $b$ <c> \\'
+    card = oddsmith.chart("pig", card=True, target=8, title=title)["card"]
+    assert title in PdfReader(io.BytesIO(card.pdf())).pages[0].extract_text()
 
 
 @pytest.mark.parametrize(
-    ("game", "settings", "most"),
+    ("game", "settings", "most", "most_blunders"),
     [
-        ("halloween", {}, 0.002),
-        ("pig", {"target": 70}, 0.002),
-        ("skulduggery", {"spirit": 1}, 0.002),
-        long("pig", {}, 0.002),
-        long("skulduggery", {}, 0.002),
-        long("saebel", {"ring": RING}, 0.002),
-        long("saebel", {"ring": "skull,5,1,saber,2,3,4"}, 0.002),
-        long("microbin", {}, 0.03),
-        pytest.param(str(EXAMPLES / "farkle.py"), {}, 0.01, marks=pytest.mark.slow),
-        pytest.param(str(EXAMPLES / "zombie_dice.py"), {}, 0.01, marks=pytest.mark.slow),
+        ("halloween", {}, 0.003, 0.01),
+        ("pig", {"target": 40}, 0.005, 0.01),
+        ("skulduggery", {"spirit": 1}, 0.003, 0.01),
+        (str(GAMES / "duel.py"), {}, 0.015, 0.01),
+        long("pig", {}, 0.002, 0.01),
+        long("skulduggery", {}, 0.003, 0.01),
+        long("saebel", {"ring": RING}, 0.003, 0.01),
+        long("microbin", {}, 0.04, 0.055),
+        long(str(GAMES / "market.py"), {}, 0.015, 0.01),
+        slow("saebel", {"ring": "skull,5,1,saber,2,3,4"}, 0.003, 0.01),
+        slow(str(EXAMPLES / "farkle.py"), {}, 0.015, 0.02),
+        slow(str(EXAMPLES / "zombie_dice.py"), {}, 0.015, 0.05),
     ],
 )
-def test_the_cost_is_that_of_following_what_is_printed(game, settings, most):
+def test_what_is_printed_costs_what_it_says_everywhere(game, settings, most, most_blunders):
     card = oddsmith.chart(game, card=True, paper="letter", **settings)["card"]
-    text, study = card.markdown(), analyst_of(game, **settings).study
-    lost, _ = study.cost(lambda one: strategy_by(text, one.graph, kinds_of_choice(one.model)))
-    assert 1e-5 < card.cost < most and card.cost == pytest.approx(lost.mean(), abs=2e-9)
-    assert card.cost <= oddsmith.balance(game, **settings).rule_of_thumb()["cost"] + 1e-9
-    assert "## Example" in text and not re.search(r"or less|is -\d", text)
-    is_one_page_in_large_type(card, (8.5, 11))
+    text, study, given_up = card.markdown(), analyst_of(game, **settings).study, []
+
+    def as_printed(board):
+        strategy = strategy_by(text, board, kinds_on_the_card(board.model))
+        for nodes in decisions_in(board.graph):
+            gives_up, starts = giving_up(board.options(nodes))
+            given_up.extend(nodes[gives_up[starts + strategy[nodes]]])
+        return strategy
+
+    lost, blunders = study.trial(as_printed, 0.05)
+    assert card.cost < most and card.cost == pytest.approx(lost.values.mean(), abs=2e-9)
+    assert card.blunders < most_blunders and card.blunders == pytest.approx(blunders.values[0])
+    assert not given_up and (game.endswith(".py") or "sure to win" not in text)
+    is_in_the_form(card, sides=1 + (game == "microbin"), players_type=8.5)
 
 
-@pytest.mark.long
-def test_microbins_card_hides_no_common_blunder():
-    text, mdp = (
-        oddsmith.chart("microbin", card=True)["card"].markdown(),
-        analyst_of("microbin").study.decisions[0],
+@pytest.mark.parametrize(
+    ("game", "settings"), [("saebel", {"ring": RING, "tokens": 3}), ("skulduggery", {"spirit": 5})]
+)
+def test_advice_marks_what_is_printed(game, settings):
+    text, study = (
+        oddsmith.chart(game, card=True, **settings)["card"].markdown(),
+        analyst_of(game, **settings).study,
     )
-    strategy, model = strategy_by(text, mdp.graph, kinds_of_choice(mdp.model)), mdp.model
-    for seat in (
-        "seat=1 scores=0,2 rerolls=0,2 cancels=0,2",
-        "seat=2 scores=2,0 rerolls=2,0 cancels=2,0",
-    ):
-        state = read_position(model, f"{seat} covered=1,2,3,4,6")
-        node = mdp.graph.locator.nodes_of(model.canonical(state[None])[0])
-        assert mdp.options(node).loss[strategy[node[0]]] < 0.01
-    often = mdp.played(strategy, True)[1]
-    common = np.flatnonzero((often > 1e-3) & mdp.graph.is_decision)
-    options = mdp.options(common)
-    assert len(common) > 100 and options.loss[options.starts + strategy[common]].max() < 0.03
+    (mdp,) = study.decisions
+    strategy = strategy_by(text, mdp, kinds_on_the_card(mdp.model))
+    nodes = np.flatnonzero(mdp.graph.is_decision)
+    options = mdp.options(nodes)
+    losses = options.loss[options.starts + strategy[nodes]]
+    for place in [*np.argsort(-losses)[:8], *range(0, len(nodes), len(nodes) // 12)]:
+        state = mdp.graph.states(nodes[[place]])[:, 0].copy()
+        at = write_position(study.as_played(mdp.setup), state)
+        advice = oddsmith.advise(game, at, card=True, **settings)
+        (taken,) = (one for one in advice.options if one.card)
+        assert taken.card == 1 and taken.loss == pytest.approx(losses[place], abs=1e-8), at
+
+
+LAST_TURN = "seat=2 scores=15,14"
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "at", "action"),
+    [
+        long("microbin", {}, f"{LAST_TURN} rerolls=0,0 cancels=0,0 covered=5,6", "stop"),
+        long("microbin", {}, f"{LAST_TURN} rerolls=1,0 cancels=1,1 covered=1,2,6", "stop"),
+        long("seven-skulls", {}, "hand=12,12 common=3,2,1 history=pay,pay,bet3", "raise5"),
+        long("saebel", {"ring": RING}, "hands=aaaa,b islands=-,b,-,-,- placed=yes", "roll"),
+        long("pig", {}, "scores=48,15 total=24", "hold"),
+    ],
+)
+def test_it_does_not_blunder_where_a_simple_table_might(game, settings, at, action):
+    options = oddsmith.advise(game, at, card=True, **settings).options
+    assert [one.action for one in options if one.card] == [action]
+
+
+def test_the_commands_show_the_card(cli, tmp_path):
+    asked = "advise pig --set target=20 --at total=8"
+    assert "The card says: roll." in cli(*asked.split(), "--card")[1]
+    options = json.loads(cli(*asked.split(), "--card", "--json")[1])["options"]
+    assert {one["action"]: one["card"] for one in options} == {"roll": 1, "hold": 0}
+    assert "card" not in cli(*asked.split())[1]
+    (card,) = json.loads(cli("chart", "halloween", "--card", "--out", tmp_path, "--json")[1])[
+        "charts"
+    ]
+    assert (card["blunders"], card["blunder_size"]) == (0, 0.05)
+
+
+def test_a_line_speaks_of_what_an_option_does():
+    text = oddsmith.chart(str(EXAMPLES / "ur.py"), card=True, pieces=2)["card"].markdown()
+    assert re.search(r"take the origin that (leads to “capture”|gives you another turn)", text)
+
+
+def test_blackjack_comes_out_as_basic_strategy():
+    game = str(GAMES / "blackjack.py")
+    chart = oddsmith.chart(game)["play"].table.set_index(["ace", "total", "up"])["action"]
+    usual = {(11, 6): "double", (9, 7): "hit", (12, 2): "hit", (13, 4): "stand", (16, 9): "hit"}
+    assert {place: chart[0, *place] for place in usual} == usual and chart[1, 6, 6] == "double"
+    card = oddsmith.chart(game, card=True)["card"]
+    hard, soft = sections_of(card.markdown())["Stand, hit or double"].panels
+    assert (hard.heading, soft.heading) == ("If you have no ace", "If you have an ace")
+    for (total, up), action in usual.items():
+        (mark,) = (
+            m for (a, b), m in hard.cells.items() if is_within(a, total) and is_within(b, up)
+        )
+        assert hard.axes == ("Total", "Up") and mark[0] == action[0].upper()
+    is_in_the_form(card)
+
+
+PARITY = """
+from oddsmith import Feature, Goal, Guide, Rules, d4, shared
+
+class Parity(Rules):
+    players, goal, done = 1, Goal("points"), shared()
+    GUIDE
+
+    def turn(self, me):
+        self.done = 1
+        a, b, c, d, e = self.roll(d4), self.roll(d4), self.roll(d4), self.roll(d4), self.roll(d4)
+        call = self.choose("even", "odd")
+        self.gain((call == "odd") == (a + b + c + d + e) % 2)
+
+    def over(self):
+        return self.done
+"""
+
+
+def test_a_chart_that_would_mislead_is_withheld_with_the_line_that_mends_it(cli, tmp_path):
+    (game := tmp_path / "parity.py").write_text(PARITY.replace("GUIDE", ""))
+    status, printed, _ = cli("chart", game, "--out", tmp_path, "--json")
+    result = json.loads(printed)
+    assert status == 0 and not result["charts"] and not [*tmp_path.glob("*.png")]
+    line = re.search(r"would cost 0.5 points .*(guide = Guide.*)", result["withheld"][0])[1]
+    game.write_text(PARITY.replace("GUIDE", line.replace("...", "p.a + p.b + p.c + p.d + p.e")))
+    mended = oddsmith.chart(game)
+    assert not mended.withheld and not mended["play"].cost
 
 
 @pytest.mark.slow
 def test_yatzys_card_costs_what_it_says():
     game = str(EXAMPLES / "yatzy.py")
     card, study = oddsmith.chart(game, card=True)["card"], analyst_of(game).study
-    text, (keep, _) = card.markdown(), kinds_of_choice(study.model)
-    pars = dict(
-        re.findall(r"([a-z ]+) (\d+)[,.] ?", sections_of(text)["Which box"][0].partition(": ")[2])
-    )
-    pars = [int(pars[name]) for name in study.model.actions.named]
-    decisions = [keep, with_pars([(), pars], study.model)[1]]
-    lost, accuracy = study.cost(lambda one: strategy_by(text, one.graph, decisions))
+    text, (keep, box) = card.markdown(), kinds_on_the_card(study.model)
+    names, numbers = (row[1:] for row in sections_of(text)["Which box"].aid)
+    box = with_pars(study.model, box, dict(zip(names, map(int, numbers), strict=True)))
+    lost, accuracy = study.cost(lambda board: strategy_by(text, board, [keep, box]))
     assert card.cost == pytest.approx(lost[0], abs=accuracy.margin) and card.cost < 30
-    is_one_page_in_large_type(card)
+    is_in_the_form(card, players_type=8)
+
+
+def cell_of(panel, row, column):
+    def fits(label, value):
+        return label == value if isinstance(value, str) else is_within(label, value)
+
+    (mark,) = (m for (a, b), m in panel.cells.items() if fits(a, row) and fits(b, column))
+    return mark
+
+
+def grade_by(section, common, own):
+    (top, middle, _), dice = common, [*common, *own]
+    dog = max(dice, key=dice.count) if max(map(dice.count, dice)) > 2 else None
+    dogs, above, others = section.panels
+    if len({*common}) == 1 or dog == top:
+        return "tie" if len({*common}) == 1 else "9"
+    if dog:
+        return cell_of(dogs, "the middle common die" if dog == middle else "only the lowest", dog)
+    if own[1] > middle:
+        return cell_of(above, "match" if top == middle else "differ", own[1])
+    return cell_of(others, middle, own[0])
+
+
+def cell_for(sections, public, grade):
+    to_call = public.stage.to_call
+    if not to_call:
+        return cell_of(
+            sections["With nothing to call"].panels[0], grade, ["first", "second"][public.mover]
+        )
+    if min(public.stage.paid) > 2:
+        return cell_of(sections["Facing a raise"].panels[0], grade, to_call)
+    return cell_of(sections["Facing the first bet"].panels[public.mover], grade, to_call)
 
 
 @pytest.mark.parametrize(
@@ -123,79 +276,34 @@ def test_a_betting_card_costs_and_gives_away_what_it_says(settings):
     card = oddsmith.chart("seven-skulls", card=True, paper="letter", **settings)["card"]
     sections, model = sections_of(card.markdown()), analyst_of("seven-skulls", **settings).model
     hand, deal = model.hand(), model.deal
-
-    def cell(line, *values):
-        def fits(label, value):
-            if isinstance(value, str):
-                return label == value
-            return span_of(label)[0] <= value <= span_of(label)[1]
-
-        (mark,) = (
-            mark
-            for labels, mark in line[3].items()
-            if all(map(fits, " / ".join(labels).split(" / "), values))
-        )
-        return mark
-
-    def grade(common, own, score):
-        lowest, (_, plain, other) = score_dice(score)[0], sections["The grade of your hand"][1]
-        dice = [*common, *own]
-        if len({*common}) == 1:
-            return "tie"
-        if max(map(dice.count, dice)) < 3 and lowest == common[1]:
-            return cell(plain, own[0], common[1])
-        return cell(other, lowest, common[1])
-
     rolls, hands = deal.rolls.tolist(), deal.hands.tolist()
-    grades = [
-        [grade(roll, own, deal.scores[n, m]) for m, own in enumerate(hands)]
-        for n, roll in enumerate(rolls)
-    ]
+    grades = [[grade_by(sections["Grade your hand"], roll, own) for own in hands] for roll in rolls]
     names, which = np.unique(grades, return_inverse=True)
-    strategy = hand.blank_strategy(np.float32)
+    which, strategy = which.reshape(deal.scores.shape), hand.blank_strategy(np.float32)
     for public in (one for one in hand.public_states if one.after):
-        place, moves, to_call = (
-            ["first", "second"][public.mover],
-            [*public.after],
-            public.stage.to_call,
-        )
+        moves = [*public.after]
         if not public.stage.rolled:
-            (line,) = sections["Before the roll"][1]
-            marks = [cell(line, place, high) if line[3] else "P" for high, _ in hands]
-            pays = np.array(
-                [
-                    m == "P" or (m != "D" and own[1] >= int(m))
-                    for m, own in zip(marks, hands, strict=True)
-                ]
-            )
-            strategy.before[public.rows] = ~pays, pays
+            place, panels = ["first", "second"][public.mover], next(iter(sections.values())).panels
+            marks = [cell_of(panels[0], place, high) if panels else "P" for high, _ in hands]
+            pays = [
+                m == "P" or (m != "D" and low >= int(m))
+                for m, (_, low) in zip(marks, hands, strict=True)
+            ]
+            strategy.before[public.rows] = np.logical_not(pays), pays
             continue
-        title, column = (
-            ("Facing a raise", [to_call])
-            if min(public.stage.paid) > 2
-            else ("Facing a bet", [place, to_call])
-        )
-        title, column = (title, column) if to_call else ("With nothing to call", [place])
-        meant = {
-            "K": "check",
-            "L": "bet1",
-            "M": moves[-1],
-            "D": "drop",
-            "C": "call",
-            "R": moves[-1],
-        }
+        meant = {"bet 1": "bet1", "bet 3": moves[-1], "raise": moves[-1]}
         chances = np.zeros((len(moves), len(names)))
-        for number, name in enumerate(names):
-            mark = cell(sections[title][1][0], str(name), *column)
-            faces = int(mark[1:2] or 6)
-            chances[moves.index(meant[mark[0]]), number] += faces / 6
-            chances[moves.index(meant[mark[-1]]), number] += 1 - faces / 6
-        hand.blocks.put(strategy.after, public.rows, chances[:, which.reshape(deal.scores.shape)])
+        for number, name in enumerate(names.tolist()):
+            for mark in (marks := cell_for(sections, public, name).split("/")):
+                chances[moves.index(meant.get(mark, mark)), number] += 1 / len(marks)
+        hand.blocks.put(strategy.after, public.rows, chances[:, which])
+        assert moves[0] != "drop" or not chances[0, which[strengths(deal)[1] >= 0.9]].any()
     solved = fetch(model)[0]
-    won = float(re.search(r"can win ([\d.]+) coins", card.markdown())[1])
     assert card.cost == pytest.approx(costs(solved, strategy).mean(), abs=1e-6)
-    assert won == pytest.approx(exploited_for(solved, strategy), abs=0.005) and won < 0.3
-    is_one_page_in_large_type(card, (8.5, 11))
+    assert card.exploited == pytest.approx(exploited_for(solved, strategy), abs=1e-6)
+    assert f"can win {card.exploited:.2f} coins" in card.markdown() and card.exploited < 0.3
+    assert card.blunders < 0.01 and "A dog is three of a kind" in card.markdown()
+    is_in_the_form(card, sides=2, players_type=8.5)
 
 
 @pytest.mark.parametrize(

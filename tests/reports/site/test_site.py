@@ -27,7 +27,7 @@ GAMES = {
     "skulduggery": {"target": 3},
     "saebel": {"tokens": 2, "ring": "1,2,skull,5,saber,3,4"},
     "microbin": {"target": 1, "reroll_max": 1, "cancel_max": 1, "chart": "0:0:1,6:1:0,21:1:0"},
-    "seven-skulls": {"coins": 3, "sides": 3},
+    "seven-skulls": {"coins": 4, "sides": 3},
     "pig": {"target": 12},
 }
 PAGES = [
@@ -88,6 +88,13 @@ def settled(page):
     expect(page.locator("#chart")).to_have_attribute("aria-busy", "false")
 
 
+def at_a_chart(page):
+    settled(page)
+    if page.locator("#nearest").count():
+        page.locator("#nearest").click()
+        settled(page)
+
+
 def test_every_page_fits_and_its_links_and_figures_are_whole(site, page):
     for name in PAGES:
         page.goto((site / name).as_uri())
@@ -117,8 +124,8 @@ def agrees_with_its_commands(page, folder, cli, game):
     for view in range(page.locator("#view option").count()):
         page.locator("#view").select_option(index=view)
         for dial in page.locator("#dials select").all()[-1:]:
-            dial.select_option(dial.locator("option:enabled").all_text_contents()[:2][-1])
-        settled(page)
+            dial.select_option(dial.locator("option").all_text_contents()[:2][-1])
+        at_a_chart(page)
         cells = page.locator("#chart button").all()
         for cell in [cells[len(cells) // 2], cells[-1]]:
             cell.click()
@@ -157,6 +164,200 @@ def test_the_explorer_works_by_keyboard(site, page):
     expect(page.locator(":focus")).to_be_in_viewport()
 
 
+def is_in_sight(page, selector):
+    return page.locator(selector).evaluate(
+        """(cell) => {
+            const { x, y, width, height } = cell.getBoundingClientRect();
+            return document.elementFromPoint(x + width / 2, y + height / 2) === cell;
+        }"""
+    )
+
+
+def test_arrows_leave_a_lone_cell_and_are_one_step_of_the_history(site, page):
+    page.goto((site / "halloween/explorer.html").as_uri())
+    settled(page)
+    page.locator("#chart button").first.click()
+    first, steps = page.locator("#command").text_content(), page.evaluate("history.length")
+    page.evaluate(
+        """() => {
+            const replace = history.replaceState.bind(history);
+            window.changes = 0;
+            history.replaceState = (...all) => { changes += 1; replace(...all); };
+            addEventListener("keydown", (event) => { window.swallowed = event.defaultPrevented; });
+        }"""
+    )
+    for key in ["ArrowRight", *["ArrowDown", "ArrowUp"] * 30, *["ArrowDown"] * 20]:
+        page.keyboard.press(key)
+    assert page.locator("#command").text_content() != first and is_in_sight(page, ":focus")
+    page.wait_for_function("location.hash.endsWith(document.activeElement.id.replace('-', '='))")
+    assert page.evaluate("history.length") == steps + 1 and page.evaluate("changes") < 20
+    page.keyboard.press("Alt+ArrowRight")
+    assert page.evaluate("swallowed") is False
+
+
+@on_a_phone
+def test_no_control_moves_another_and_no_old_numbers_stay(site, page):
+    page.goto((site / "skulduggery/explorer.html").as_uri())
+    settled(page)
+    page.get_by_label("Their skulls").select_option("1")
+    at_a_chart(page)
+    page.locator("#chart button").last.click()
+    before = [one.input_value() for one in page.locator("select").all()]
+    # Two dice are left only after a shatter, which took one of the skulls.
+    shown = page.get_by_label("The roll").evaluate(
+        """(select) => {
+            select.value = "one spirit die of two";
+            select.onchange();
+            return document.querySelectorAll("#chart td, #details td").length;
+        }"""
+    )
+    settled(page)
+    after = [one.input_value() for one in page.locator("select").all()]
+    assert shown == 0 and [a for a, b in zip(after, before, strict=True) if a != b] == [
+        "one spirit die of two"
+    ]
+    expect(page.locator("#nearest")).to_have_text("Change to Their skulls: 0")
+
+
+@on_a_phone
+def test_the_command_can_be_copied(site, page):
+    page.goto((site / "pig/explorer.html").as_uri())
+    settled(page)
+    page.locator("#chart button").first.click()
+    page.evaluate("addEventListener('copy', () => { window.copied = String(getSelection()); })")
+    page.locator("#copy").click()
+    assert page.evaluate("copied").split() == page.locator("#command").text_content().split()
+
+
+def numbers_in(words):
+    return [int(n) for n in re.findall(r"-?\d+", words.replace("−", "-"))]
+
+
+def mine(at, name, on=0):
+    """In the explorer's Microbin, you are the roller unless you may Force."""
+    return numbers_in(at[name])[(int(at["seat"]) - 1 + ("stopped" in at) + on) % 2]
+
+
+def is_that_roll(words, at):
+    roll, spirit = numbers_in(at["roll"]), int(at.get("spirit", 1))
+    if "straight" in words:
+        return spirit in roll and roll in ([1, 2, 3], [4, 5, 6])
+    counts = [
+        ["one", "two", "three"].index(n) + 1
+        for n in re.findall("one|two|three", words.replace("alone", ""))
+    ]
+    return (roll.count(spirit), len(roll)) == (counts[0], counts[-1])
+
+
+def is_first(name, place=0):
+    return lambda words, at: numbers_in(words) == [numbers_in(at[name])[place]]
+
+
+def tokens(seat, colour=""):
+    return lambda words, at: (
+        int(words) == len(re.findall(colour or r"\w", at["hands"].split(",")[seat]))
+    )
+
+
+MEANINGS = {
+    "pig": {
+        "Your score": lambda w, at: (
+            numbers_in(w)[0] <= numbers_in(at["scores"])[0] <= numbers_in(w)[1]
+        ),
+        "Opponent's score": is_first("scores", 1),
+        "Turn total": is_first("total"),
+        "Last digit of your score": lambda w, at: at["scores"].split(",")[0].endswith(w),
+    },
+    "halloween": {
+        "Round": is_first("round"),
+        "Your seat": is_first("seat"),
+        "Your lead": lambda w, at: numbers_in(w) == [mine(at, "scores") - mine(at, "scores", 1)],
+        "Total of pips so far": is_first("total"),
+    },
+    "skulduggery": {
+        "The spirit": lambda w, at: int(at["spirit"]) in numbers_in(w),
+        "Their skulls": is_first("skulls", 1),
+        "The roll": is_that_roll,
+        "The coin": lambda w, at: w.split()[0] == at["coin"],
+        "Your score": is_first("scores"),
+        "Their score": is_first("scores", 1),
+    },
+    "saebel": {
+        "Full islands": lambda w, at: (
+            numbers_in(w)
+            == [n for n, pile in enumerate(at["islands"].split(","), 1) if pile != "-"]
+        ),
+        "Tokens in your hand": tokens(0),
+        "Tokens in their hand": tokens(1),
+        "The roll": is_first("roll"),
+        "Your tokens of colour a": tokens(0, "a"),
+        "Your tokens of colour b": tokens(0, "b"),
+    },
+    "microbin": {
+        "Your seat": lambda w, at: (int(w) == int(at["seat"])) != ("stopped" in at),
+        "Your score": lambda w, at: int(w) == mine(at, "scores"),
+        "Their score": lambda w, at: int(w) == mine(at, "scores", 1),
+        "Their perks": lambda w, at: (
+            numbers_in(w) == [mine(at, "rerolls", 1), mine(at, "cancels", 1)]
+        ),
+        "Your Re-rolls and Cancels": lambda w, at: (
+            numbers_in(w) == [mine(at, "rerolls"), mine(at, "cancels")]
+        ),
+        "Faces covered": lambda w, at: numbers_in(w)[:-1] == numbers_in(at["covered"]),
+        "The highest row reached": lambda w, at: int(w) == sum(numbers_in(at["covered"])),
+    },
+    "seven-skulls": {
+        "Your higher die": is_first("hand"),
+        "Your lower die": is_first("hand", 1),
+        "The other hand": lambda w, at: (
+            numbers_in(w.replace("-", " ")) == numbers_in(at.get("against", ""))
+        ),
+        **{f"Common die {n}": lambda w, at: int(w) in numbers_in(at["common"]) for n in (1, 2, 3)},
+        "You are": lambda w, at: (w == "first") == ("history" not in at),
+        "The betting so far": lambda w, at: (
+            f"pay,pay,{w.replace(' ', '')}".removesuffix(",none") == at["history"]
+        ),
+    },
+}
+EVERY_SETTING = """async () => {
+    const found = [];
+    for (const one of views) {
+        for (const row of one.settings) {
+            await show(one, row.slice(0, -1));
+            const controls = [...document.querySelectorAll("#dials select")]
+                .map((select) => [select.labels[0].textContent, select.value]);
+            const cells = [...document.querySelectorAll("#chart button")];
+            for (const cell of cells.filter((_, n) => n % 7 === found.length % 7)) {
+                select(Number(cell.id.slice(5)));
+                const [down, across] = [...byId("axes").textContent.matchAll(/: (.+?)\\./g)];
+                const { cellIndex, parentElement: line } = cell.parentElement;
+                const head = document.querySelector("#chart thead tr").cells[cellIndex];
+                const axes = [[down[1], line.cells[0].textContent], [across[1], head.textContent]];
+                found.push([[...controls, ...axes], byId("command").textContent]);
+            }
+        }
+    }
+    return found;
+}"""
+
+
+@pytest.mark.parametrize("game", GAMES)
+@on_a_phone
+def test_each_controls_words_are_true_of_its_command(site, page, game):
+    page.goto((site / game / "explorer.html").as_uri())
+    settled(page)
+    met = set()
+    for controls, command in page.evaluate(EVERY_SETTING):
+        at = dict(re.findall(r"(\w+)=([^\s\"']+)", command))
+        for label, words in controls:
+            assert MEANINGS[game][label](words, at), (label, words, command)
+        met |= {*map(tuple, controls)}
+    assert {label for label, _ in met} == {*MEANINGS[game]}
+    wanted = {"microbin": ("Faces covered", "2 3 6 = 11"), "pig": ("Opponent's score", "11")}
+    assert wanted.get(game, min(met)) in met
+    assert game != "seven-skulls" or any("raise" in words for _, words in met)
+
+
 def commands(page):
     """Of all the chart's cells."""
     return page.evaluate(
@@ -183,6 +384,8 @@ def test_the_address_keeps_the_view_and_back_undoes_a_step(site, page):
     seen.append(view())
     assert "rerolls=1,0 cancels=1,1" in seen[-1][1] and len({*map(str, seen)}) == 4
     page.reload()
+    settled(page)
+    assert is_in_sight(page, "[aria-selected='true'] button")
     assert view() == seen.pop()
     while seen:
         page.go_back()
@@ -232,7 +435,7 @@ def test_pages_use_a_players_words_and_draw_the_ring(site, page):
         for view in range(max(1, page.locator("#view option").count())):
             if "explorer" in name:
                 page.locator("#view").select_option(index=view)
-                settled(page)
+                at_a_chart(page)
                 page.locator("#chart button").last.click()
             page.evaluate("document.querySelectorAll('code, pre').forEach((one) => one.remove())")
             text = page.locator("main").inner_text().partition("The rules used")[0]

@@ -147,3 +147,8 @@ def test_the_chart_for_any_ring_counts_full_islands_by_each_rings_limits():
     assert len(overview) == 31
     average = overview["chance_drawn"] @ overview["first_player"]
     assert average == pytest.approx(oddsmith.solve("saebel", tokens=4).values[0], abs=1e-7)
+
+
+def test_the_explorer_says_how_to_renumber_a_ring():
+    told = rings.renumbering("skull,4,1,2,saber,3,5")
+    assert "those away from the Saber 1, and those by the Saber 2 and 3" in told
