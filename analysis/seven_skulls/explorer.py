@@ -119,7 +119,8 @@ class _Tables:
 
     def _equity_before(self) -> Table:
         deal, pairs = self.deal, hand_against_hand(self.deal)
-        others = Dial("The other hand", ["unknown", *map(spell, deal.hands)])
+        hands = ["unknown", *map(spell, deal.hands)]
+        others = Dial("The other hand", hands, hands)
         grids = [self._equities(np.tensordot(deal.hand_ways, pairs, (0, 1)), "")] + [
             self._equities(pairs[:, other], f"against={typed(dice)}")
             for other, dice in enumerate(deal.hands.tolist())

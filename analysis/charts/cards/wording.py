@@ -62,11 +62,12 @@ def marks_of(habits: Sequence[str], may_be_digits: bool = True) -> list[str]:
     """Return a letter or two for each habit, from the words in which they differ."""
     plain = (re.sub(r"^take the .+? that ", "", habit.lower()) for habit in habits)
     split = [re.findall(r"[^\W_][\w-]*", habit) for habit in plain]
-    split = [
-        [word for word in words if not _FILLER.fullmatch(word)] or words or ["?"] for words in split
-    ]
-    while len(split) > 1 and all(words[1:] and words[0] == split[0][0] for words in split):
-        split = [words[1:] for words in split]
+    for _ in range(2):
+        while len(split) > 1 and all(words[1:] and words[0] == split[0][0] for words in split):
+            split = [words[1:] for words in split]
+        split = [
+            [one for one in own if not _FILLER.fullmatch(one)] or own or ["?"] for own in split
+        ]
     initials = Counter(words[0][0] for words in split)
 
     def choices(words: list[str]) -> Iterator[str]:

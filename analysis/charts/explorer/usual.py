@@ -38,7 +38,7 @@ def usual_views(mdp: Decisions, is_whole: bool) -> list[View]:
     # The root gives rarer positions a share too.
     some, boost = drawn(np.sqrt(often), _WRITTEN)
     dear = () if is_whole else [*fields_in(write_position(model, model.opening()))]
-    is_sampled = not is_whole or len(some) < np.count_nonzero(graph.is_decision)
+    is_sampled = not is_whole or len(some) < int(np.count_nonzero(graph.is_decision))
     states, views = graph.states(nodes[some]), []
     for decision in kinds_of_choice(model) if len(some) else ():
         met: dict[tuple[Item, ...], Counter[tuple[str, ...]]] = defaultdict(Counter)
