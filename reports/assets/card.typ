@@ -183,7 +183,7 @@
   }
   let fits(size, air) = {
     let around = measure(top(size)).height + measure(foot(size)).height
-    stacked(sections, size, air).height + around <= height
+    stacked(sections, size, air).height + around + 0.5 * size <= height
   }
   // Height that the type cannot use goes to the rows of the tables.
   let size = most(smallest * 1pt, largest * 1pt, size => fits(size, 0.25em))

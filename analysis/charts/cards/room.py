@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from oddsmith.analysis.charts.cards.rules import Line, Part
+from oddsmith.analysis.charts.cards.rules import ALWAYS, NEVER, Line, Part
 
 MOST_LINES, MOST_PANELS, MOST_ROWS, MOST_COLUMNS, MOST_MARKS = 3, 6, 20, 13, 6
 SIDES = 40, 54
 """The lines of print that the front and the back have for sections, in type of about 10 points."""
-_WIDTH, _BESIDE_A_TABLE, _A_COLUMN = 58, 8, 2.2
+_WIDTH, _BESIDE_A_TABLE, _A_COLUMN, _A_DIGIT = 58, 8, 2.2, 0.65
 """These are in ems."""
-_ABOVE_A_TABLE, _FOR_A_SECTION, _FOR_A_LINE = 4.5, 2.5, 0.7
+_ABOVE_A_TABLE, _FOR_A_SECTION, _FOR_A_LINE, _FOR_A_CONDITION = 4.5, 2.5, 0.5, 0.25
 # Effort is counted in rows of a table.
 FOR_A_PANEL, FOR_A_CONDITION, FOR_A_MARK, _FOR_AN_ODD_THRESHOLD = 12, 6, 4, 80
 
@@ -20,10 +20,15 @@ def room_for(part: Part) -> float:
     def lines(panel: Line) -> float:
         if not (table := panel.table):
             return _FOR_A_LINE
-        abreast = min(3, max(1, _WIDTH // (_BESIDE_A_TABLE + _A_COLUMN * table.columns.size)))
+        numbers = (cell for row in table.cells for cell in row if ALWAYS < cell < NEVER)
+        digits = max(len(str(one)) for one in (0, *numbers, *table.columns.cuts))
+        # A column's label may be a range of two such numbers.
+        column = max(_A_COLUMN, _A_DIGIT * (2 * digits - 1))
+        abreast = min(3, max(1, _WIDTH // (_BESIDE_A_TABLE + column * table.columns.size)))
         return (_ABOVE_A_TABLE + table.rows.size) / abreast
 
-    return _FOR_A_SECTION + _FOR_A_LINE * len(part.lines) + sum(map(lines, part.panels))
+    words = sum(_FOR_A_LINE + _FOR_A_CONDITION * len(line.conditions) for line in part.lines)
+    return _FOR_A_SECTION + words + sum(map(lines, part.panels))
 
 
 def effort_of_cells(rows: Any, columns: Any) -> Any:

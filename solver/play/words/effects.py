@@ -123,7 +123,10 @@ def _effects(model: Any) -> Iterator[tuple[str, Callable[[Outcomes], Any]]]:
     counts = [one for one in held.values() if one.is_plain and one.is_named]
     features = [(one, [1]) for own in counts for one in of_a_variable(model, own)]
     for one, signs in [*features, *((one, [1, -1]) for one in of_the_fields(model))]:
-        if len(one.labels) == 2 and "opponent" not in one.words:
+        # What happens to the opponent's items is told better by an event, such as a capture.
+        if re.search(r"(of|in) the opponent's|opponent's .* showing", one.words):
+            continue
+        if len(one.labels) == 2:
             yield (
                 f"leaves {exactly(one, 1).replace(' is ', ' ').replace('you have', 'you with')}",
                 partial(afterwards, one, 1),
