@@ -57,8 +57,8 @@ def card(study: Study) -> Card:
     about = study.setups[0].about if len(study.setups) == 1 else ""
     subject = Subject(game.manual.title, about, study.settings, study.model.goal, study.plan.notes)
     printed = [*map(Section.from_plain, plain["sections"])]
-    has_lines = any(one.lines for one in printed)
-    how = "Follow the first numbered line that applies and can be done." * has_lines
+    how = "Follow the first line that fits." * any(one.lines[1:] for one in printed)
+    how += " Skip one that you cannot carry out." * bool(how and not game.guide.card)
     chance, size, margin = plain["blunders"]
     blunders = Blunders(chance, size, Accuracy(**margin))
     costs, example = plain["costs"], plain["example"]

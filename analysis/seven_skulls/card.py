@@ -31,7 +31,7 @@ _BLUNDER, _NEARLY_SURE = 1, 0.9
 _ANSWERS = {
     "drop": "give up the pot",
     "call": "pay what is asked",
-    "raise": "the most that you may, or else call",
+    "raise": "as much as you may (call if you cannot)",
 }
 _TOSS = "Where a cell has two moves, toss a coin in secret: heads for the left one."
 
@@ -57,7 +57,7 @@ def card(asked: BettingModel) -> Card:
     return Card(
         Subject(game.manual.title, "", settings, COINS, notes),
         game.manual.credit,
-        _TOSS * bool(plain["example"]),
+        "",
         [*map(Section.from_plain, plain["sections"])],
         plain["example"],
         plain["costs"],
@@ -96,7 +96,10 @@ def _search(solved: Equilibrium) -> tuple[dict[str, Any], Accuracy]:
         is_allowed[0, _FACING_A_BET:, grades[strengths(hand.deal)[1] >= _NEARLY_SURE]] = False
         # Where the pot is sure to be split, there is nothing to gain and no need to drop.
         is_allowed[:, :, -1] = faces[:, :, -1] > 0
-        faces = _plainly(hand, mixing.mixes_for(hand, spot_at, grades, before, is_allowed))
+        can_drop = is_allowed[0] & (np.arange(_COLUMNS) >= _FACING_A_BET)[:, None]
+        faces = _plainly(
+            hand, mixing.mixes_for(hand, spot_at, grades, before, is_allowed, can_drop)
+        )
         bets = [*_betting(hand, faces, np.unique(grades), solved.model.settings["max_bet"])]
         sections += [of_grades, *bets]
         example = _example(hand.deal, grades, bets[0].panels[0])
@@ -137,12 +140,12 @@ def _paying(solved: Equilibrium) -> tuple[Floats, list[Section]]:
         before[public.rows] = ~pays, pays
         some = np.bincount(column, pays) > 0
         rows.append(np.where(some, np.where(least == 1, "P", least.astype(str)), "D").tolist())
-    name = "Before the roll: pay the second coin?"
+    name = "Before the common dice: pay the second coin?"
     if not before[::2].any():
         return before, [Section(name, last="Always: pay.")] * bool(rows)
     legend = {m: w for m, w in (("D", "always drop"), ("P", "always pay")) if m in np.ravel(rows)}
-    lead = "Look up a number. If your lower die is at least that, pay. If not, drop."
-    panel = Panel("", ("You go", ["first", "second"]), (title, labels), rows, "Pay at")
+    lead = "Pay if your lower die is at least the number in the table. If not, drop."
+    panel = Panel("", ("You go", ["first", "second"]), (title, labels), rows, "Pay at (lower die)")
     return before, [Section(name, lead=lead, panels=[panel], legend=legend)]
 
 
@@ -150,8 +153,8 @@ def _betting(hand: Hand, faces: Ints, grades: Ints, most: int) -> Iterator[Secti
     met = {spot_at(one).column for one in hand.round.public_states if one.after}
     openings = {
         "check": "pay nothing",
-        "bet 1": "the least",
-        f"bet {most}": "or as much as you may, if that is less",
+        "bet 1": "one coin",
+        f"bet {most}": "or all that you may",
     }
 
     def panel(heading: str, first: int, title: str, labels: Sequence[str]) -> Iterator[Panel]:
@@ -175,7 +178,8 @@ def _betting(hand: Hand, faces: Ints, grades: Ints, most: int) -> Iterator[Secti
     for number, (title, panels) in enumerate(tables.items()):
         if panels:
             legend = _ANSWERS if number else openings
-            yield Section(title, panels=panels, legend=legend, is_overleaf=True)
+            note = _TOSS + " Some weak hands bluff on purpose." * (not number)
+            yield Section(title, note, panels=panels, legend=legend, is_overleaf=True)
 
 
 def _example(deal: Deal, grades: Ints, opening: Panel) -> str:

@@ -45,10 +45,12 @@ def grading(deal: Deal) -> tuple[Ints, Section]:
     is_of_middle = (high == middle) | (low == middle)
     tables = [
         (
-            "If you have another dog",
+            "If you have a dog of a lower face",
             is_dog,
             _Side(
-                "Your dog includes", ["the middle common die", "only the lowest"], 1 * ~is_of_middle
+                "Your dog matches",
+                ["the middle common die", "only the lowest one"],
+                1 * ~is_of_middle,
             ),
             in_steps("The dog's face", np.where(is_of_middle, middle, deal.rolls[:, 2:]), sides),
         ),

@@ -111,8 +111,13 @@ class _Seat:
         return found
 
 
-def mixes_for(hand: Hand, spot_at: SpotAt, grades: Ints, before: Floats, is_allowed: Flags) -> Ints:
-    """By action, column and grade: the faces of the coin."""
+def mixes_for(
+    hand: Hand, spot_at: SpotAt, grades: Ints, before: Floats, is_allowed: Flags, may_drop: Flags
+) -> Ints:
+    """By action, column and grade: the faces of the coin.
+
+    `may_drop` is by column and grade: whether the first action is to drop, and is allowed.
+    """
     shape = is_allowed.shape[1:]
     seats = [_Seat(hand, seat, spot_at, grades, before) for seat in range(2)]
     regrets, faces = np.zeros((ACTIONS, *shape)), np.zeros((ACTIONS, *shape), np.int64)
@@ -126,9 +131,17 @@ def mixes_for(hand: Hand, spot_at: SpotAt, grades: Ints, before: Floats, is_allo
             regrets = np.maximum(regrets + more, 0) * is_allowed
             total, stakes = total + (step + 1) * mixes, stakes + np.abs(more).sum(axis=0)
         faces = np.where(is_set, faces, _rounded(frequencies(total)))
+        faces = _in_order(faces, may_drop)
         # Those that weigh most come first, as the light ones can then make fine corrections.
         is_set |= stakes >= np.quantile(stakes, 1 - (stage + 1) / len(_STAGES))
     return faces
+
+
+def _in_order(faces: Ints, may_drop: Flags) -> Ints:
+    """Let no grade call more readily than a better one, even where the card seldom leads."""
+    drops = np.maximum.accumulate(faces[0] * may_drop, axis=1)
+    moved = np.clip(drops - faces[0], 0, faces[1]) * may_drop
+    return np.array([faces[0] + moved, faces[1] - moved, faces[2]])
 
 
 def _rounded(mixes: Floats) -> Ints:

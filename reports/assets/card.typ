@@ -30,8 +30,9 @@
   let words(labels) = labels.map(label => label.split(" ")).flatten().map(small.with(size))
   let cells = panel.cells.flatten().dedup().map(cell => cell.split("/"))
   let mark = widest(cells.flatten().map(text.with(size, weight: "bold"))) + 0.45 * size
-  let label = widest(words(panel.columns.last())) + 0.45 * size
-  let cell = calc.max(1.65 * size, label, mark * calc.max(..cells.map(array.len)))
+  let label = widest(words(panel.columns.last())) + 0.65 * size
+  let most = calc.max(..cells.map(array.len))
+  let cell = calc.max(1.65 * size, label, mark * most + (most - 1) * 0.7 * size)
   let title(axis) = small(size, strong(axis.first()))
   let wrapped(axis, lines) = calc.max(
     widest(axis.first().split(" ").map(word => small(size, strong(word)))),
@@ -43,17 +44,23 @@
 }
 
 #let caption(panel) = {
-  strong((panel.heading, panel.corner.replace(" ", "\u{a0}")).filter(one => one != "").join(": "))
+  strong((panel.heading, panel.corner.replace(" at (", "\u{a0}at (")).filter(one => one != "").join(": "))
 }
 
 #let table-of(section, panel, size, air, gutter) = {
+  let is-split = panel.cells.flatten().any(cell => "/" in cell)
   let (labels, gap) = (panel.columns.last(), 1.2pt + white)
+  let between = if is-split { 5pt + white } else { gap }
   let row(label, marks) = (
     grid.cell(align: right + horizon, inset: (right: 0.35em), small(size, label)),
     // A cell is two columns, which it shares out between its marks.
     ..marks.map(cell => cell.split("/")).map(own => own.map(mark => {
       let (fill, body) = marked(section, mark)
-      let sides = if own.len() > 1 { (y: gap) + ((left: gap), (right: gap)).at(own.position(one => one == mark)) } else { gap }
+      let sides = (
+        y: gap,
+        left: if mark == own.first() { between },
+        right: if mark == own.last() { between },
+      )
       grid.cell(colspan: 3 - own.len(), fill: fill, stroke: sides, body)
     })).flatten(),
   )
@@ -107,13 +114,17 @@
   block(width: 100%, fill: strong-ink, inset: (x: 0.45em, y: 0.4em), radius: 2pt, {
     text(1.08em, fill: white, strong(section.title))
   })
-  if section.note != "" { par(small(size, text(fill: soft-ink, section.note))) }
-  if section.lines != () { enum(spacing: 0.55em, numbering: n => strong[#n.], ..section.lines) }
+  if section.note != "" { par(small(size, section.note)) }
+  if section.lines.len() > 1 {
+    enum(spacing: 0.55em, numbering: n => strong[#n.], ..section.lines)
+  } else {
+    section.lines.map(par).join()
+  }
   if section.lead != "" { par(section.lead) }
   panels-of(section, size, air, room)
   let keys = section.legend.pairs().map(((mark, words)) => {
     let (fill, body) = marked(section, mark)
-    [#box(fill: fill, inset: (x: 0.4em), outset: (y: 0.22em), body)~#words.replace(" ", "\u{a0}", count: 4)]
+    [#box(fill: fill, inset: (x: 0.4em), outset: (y: 0.22em), body)~#box(words)]
   })
   if keys != () { block(above: 0.85em, par(leading: 0.7em, keys.join([#h(0.8em, weak: true) ]))) }
   if section.last != "" { par(section.last) }

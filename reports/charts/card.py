@@ -53,8 +53,9 @@ class PocketCard(Chart):
     def _notes(self) -> list[str]:
         card, unit = self._card, self._card.subject.goal.unit
         each = "game" if card.exploited is None else "hand"
-        cost = f"Playing by this card costs {gap(card.cost, unit, card.accuracy)} a {each}"
-        cost += " against best play" + (", averaged over the seats." if card.costs[1:] else ".")
+        cost = f"Against best play, this card costs {gap(card.cost, unit, card.accuracy)}"
+        cost += " of your chance to win" if card.subject.goal.is_share else f" a {each}"
+        cost += ", on average over the seats." if card.costs[1:] else "."
         if card.exploited is not None:
             cost += (
                 " An opponent who knows that you follow it can win "

@@ -10,12 +10,12 @@ from oddsmith.analysis.charts.cards.printed import Section
 from oddsmith.reports.charts.cells import ink_on
 
 _FILLS = {
-    1: ["#f6c85f"],
+    1: ["#00609c"],
     2: ["#f6c85f", "#00609c"],
-    3: ["#f6c85f", "#3fa796", "#00456e"],
-    4: ["#fdf3c4", "#f2b248", "#2f9c8b", "#00456e"],
+    3: ["#f6c85f", "#1f8a78", "#0b3555"],
+    4: ["#fdf3c4", "#f2b248", "#1f8a78", "#0b3555"],
     5: ["#fdf3c4", "#9fd3f2", "#e8913a", "#22806f", "#0b3555"],
-    6: ["#fdf6d5", "#b5dcf5", "#f0a848", "#3fa796", "#a8436f", "#0b3555"],
+    6: ["#fdf6d5", "#b5dcf5", "#f0a848", "#2f9c8b", "#8f3062", "#08233a"],
 }
 """By their number. Each is darker than the one before."""
 
@@ -41,5 +41,5 @@ def colours_of(section: Section, every: Sequence[Section]) -> Colours:
     numbers.sort(key=lambda mark: int(mark.replace("−", "-")))
     fills |= dict.fromkeys(marks, "#ffffff")
     for place, mark in enumerate(numbers):
-        fills[mark] = to_hex(colormaps["Greens"](0.06 + 0.26 * place / max(1, len(numbers) - 1)))
+        fills[mark] = to_hex(colormaps["Greens"](0.04 + 0.22 * place / max(1, len(numbers) - 1)))
     return {mark: (fill, ink_on(fill)) for mark, fill in fills.items()}

@@ -110,7 +110,9 @@ def options(result: Advice) -> None:
 
 def _by_the_card(result: Advice, taken: Sequence[Option]) -> str:
     if taken[1:]:
-        return f"The card says: {', '.join(f'{one.action} {one.card:.0%}' for one in taken)}."
+        why = "" if _frequencies(result) else ", by what is drawn"
+        shares = ", ".join(f"{one.action} {one.card:.0%}" for one in taken)
+        return f"The card says{why}: {shares}."
     lost = numbers.gap(taken[0].loss, result.unit, result.accuracy)
     return f"The card says: {taken[0].action}" + (
         f", which loses {lost}." if taken[0].loss else "."
@@ -119,11 +121,13 @@ def _by_the_card(result: Advice, taken: Sequence[Option]) -> str:
 
 def case_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
     """Return the header and the rows of the table of cases that a position leaves open."""
+    has_card = result.options[0].card is not None
     rows = [
-        [label, best.action, numbers.amount(best.value, result.unit, result.accuracy)]
-        for label, (best, *_) in result.cases.items()
+        [label, options[0].action, numbers.amount(options[0].value, result.unit, result.accuracy)]
+        + [", ".join(one.action for one in options if one.card)] * has_card
+        for label, options in result.cases.items()
     ]
-    return ["if", "best", result.unit], rows
+    return ["if", "best", result.unit, *["card"] * has_card], rows
 
 
 def _frequencies(result: Advice) -> dict[str, float]:

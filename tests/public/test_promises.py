@@ -38,7 +38,8 @@ MEMBERS = {
     "Axis": "name label read values words every",
     "Balance": "names method measure fairness length skill choices kingmaking mechanics tension "
     "flow rule_of_thumb endings pots bluffs moves",
-    "Chart": "name title table cost accuracy notes method files figure markdown save",
+    "Chart": "name title table cost accuracy notes method files figure markdown save"
+    " blunders blunder_size exploited",
     "Goal": "unit fewest",
     "Layout": "name title note select columns rows panels",
     "Manual": "title summary credit rules",
@@ -68,7 +69,7 @@ def members(kind):
             yield name + f" at {fields.index(member)}" * (kind.__name__ in BUILT_BY_PLACE)
         elif inspect.isfunction(method := getattr(kind, member, None)):
             yield from arguments(name, method)
-        elif method or re.search(rf"self\.{member}\b", inspect.getsource(kind)):
+        elif hasattr(kind, member) or re.search(rf"self\.{member}\b", inspect.getsource(kind)):
             yield name
 
 

@@ -46,6 +46,7 @@ def filled_card(
     The price of a row goes up on a side that is too full.
     """
     rule: dict[int, Part | None] = dict(enumerate(earlier or [None] * len(kinds)))
+    most = room.TWO_SIDES if any(one.is_overleaf for one in choices) else room.ONE_SIDE
     for is_overleaf in False, True:
         side = [n for n, one in enumerate(choices) if one.is_overleaf == is_overleaf]
         for rise in range(_MOST_RISES):
@@ -57,7 +58,7 @@ def filled_card(
             rooms = (
                 room.room_for(part) for part, job in zip(parts, jobs, strict=True) if len(job.kind)
             )
-            if sum(rooms) <= room.SIDES[is_overleaf]:
+            if sum(rooms) <= most:
                 break
     return tuple(filter(None, rule.values()))
 

@@ -5,8 +5,8 @@ from typing import Any
 from oddsmith.analysis.charts.cards.rules import ALWAYS, NEVER, Line, Part
 
 MOST_LINES, MOST_PANELS, MOST_ROWS, MOST_COLUMNS, MOST_MARKS = 3, 6, 20, 13, 6
-SIDES = 40, 54
-"""The lines of print that the front and the back have for sections, in type of about 10 points."""
+ONE_SIDE, TWO_SIDES = 40, 48
+"""The lines of print that a side has for sections: in about 10 points, or 9 if both are used."""
 _WIDTH, _BESIDE_A_TABLE, _A_COLUMN, _A_DIGIT = 58, 8, 2.2, 0.65
 """These are in ems."""
 _ABOVE_A_TABLE, _FOR_A_SECTION, _FOR_A_LINE, _FOR_A_CONDITION = 4.5, 2.5, 0.5, 0.25

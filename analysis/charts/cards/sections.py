@@ -1,5 +1,6 @@
 """A rule's parts as the sections of a card, and an example of their use."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -25,21 +26,25 @@ def section(kind: Situations, part: Part, choice: Choice) -> Section:
         SURE_WIN_LINE if habits[line.habit] is SURE_WIN else _sentence(kind, line)
         for line in part.lines
     ]
+    left = kind.left_by(part.lines)
     lead, last, legend = "", "", {mark: kind.habits[n] for n, mark in marks.items()}
     if threshold := next(
         (one for one in part.panels if one.table and one.table.along != NONE), None
     ):
         assert threshold.table
         feature, below = kind.features[threshold.table.along], kind.habits[threshold.table.below]
-        amount = "at least that many" if "{} " in feature.phrase else "at least that"
-        reaches = phrases.of_amount(feature, amount)
-        lead = f"look up a number. If {reaches}, {kind.habits[threshold.habit]}. If not, {below}."
+        is_counted = "{} " in feature.phrase
+        reaches = phrases.of_amount(
+            feature, "at least " + ("as many" if is_counted else "the number")
+        )
+        reaches += " as the table says" if is_counted else " in the table"
+        lead = f"{kind.habits[threshold.habit]} if {reaches}. If not, {below}."
         legend = {mark: f"always {words}" for mark, words in legend.items()}
     elif part.panels and lines:
         lead = "look it up."
     if not part.panels:
         last = f"{'Otherwise' if lines else 'Always'}: {kind.habits[part.otherwise]}."
-    elif len(kind.left_by(part.lines + part.panels)):
+    elif len(left.left_by(part.panels)):
         last = f"If that cannot be done: {kind.habits[part.otherwise]}."
     used = (habits[n] for n in np.unique(kind.followed(part)))
     explained = [one for one in used if isinstance(one, Explained)]
@@ -49,7 +54,7 @@ def section(kind: Situations, part: Part, choice: Choice) -> Section:
         " ".join(filter(None, [choice.note, *_sentences_of(one.note for one in explained)])),
         lines,
         f"Otherwise, {lead}" if lines and lead else capital(lead),
-        [_panel(kind, line, marks) for line in part.panels],
+        [_panel(kind, left, line, marks) for line in part.panels],
         legend,
         last,
         [[str(cell) for cell in row] for row in aid],
@@ -81,7 +86,8 @@ def _marks(kind: Situations, part: Part) -> dict[int, str]:
     return dict(zip(used, marks_of([kind.habits[n] for n in used], not has_numbers), strict=True))
 
 
-def _panel(kind: Situations, line: Line, marks: dict[int, str]) -> Panel:
+def _panel(kind: Situations, left: Situations, line: Line, marks: dict[int, str]) -> Panel:
+    """Its labels go by the situations that are `left` by the lines before it."""
     heading = capital(clause(kind, line.conditions))
     if not (table := line.table):
         return Panel(heading, words=f"{kind.habits[line.habit]}.")
@@ -89,9 +95,11 @@ def _panel(kind: Situations, line: Line, marks: dict[int, str]) -> Panel:
     if table.along != NONE:
         marks = {ALWAYS: marks.get(line.habit, ""), NEVER: marks.get(table.below, "")}
         action = kind.habits[line.habit].partition(",")[0]
-        corner = f"{action if heading else capital(action)} at"
+        along = kind.features[table.along]
+        unit = re.sub(r"^(the|your) ", "", along.title or along.words)
+        corner = f"{action if heading else capital(action)} at ({unit})"
     cells = [[marks.get(cell, _signed(cell)) for cell in row] for row in table.cells]
-    own = kind.only(np.flatnonzero(line.says(kind.seen, len(kind)) != NONE))
+    own = left.only(np.flatnonzero(line.says(left.seen, len(left)) != NONE))
     rows, columns = _axis(own, table.rows), _axis(own, table.columns)
     if columns == NO_AXIS and len(cells) <= _LONGEST_STRIP:
         rows, columns, cells = columns, rows, [[row[0] for row in cells]]
@@ -124,7 +132,7 @@ def _axis(kind: Situations, scale: Scale) -> Axis:
 
 def _of_an_amount(low: int | None, high: int | None) -> str:
     if low is None or high is None:
-        return f"up to {_signed(high)}" if low is None else f"{_signed(low)}+"
+        return f"≤{_signed(high)}" if low is None else f"{_signed(low)}+"
     return (" to " if low < 0 else "–").join(map(_signed, dict.fromkeys([low, high])))
 
 
@@ -153,23 +161,18 @@ def example(kinds: Sequence[Situations], rule: Rule) -> str:
         table = line.table
         assert table
         scales = [one for one in (table.rows, table.columns) if one.cuts]
+        named = [*(one.feature for one in line.conditions), *(one.feature for one in scales)]
+        read = [n for n in dict.fromkeys([*named, table.along]) if n != NONE]
         weight = left.often * (left.decided_by(line) != NONE)
-        # It should show a cell within the table, and a number that is just reached.
+        # It should show an inner cell, a number that is just reached, and no number twice.
         for scale in scales:
             weight = weight * np.where(scale.steps_of(left.seen) > 0, 1, 0.01)
         if table.along != NONE:
             weight = weight * np.where(table.cells_at(left.seen) == left.seen[table.along], 1, 1e-6)
+        for first, second in itertools.combinations(left.seen[read], 2):
+            weight = weight * np.where(first == second, 0.001, 1)
         one = left.only(np.array([(weight / weight.max()).round(9).argmax()]))
-        read = [
-            *(own.feature for own in line.conditions),
-            *(own.feature for own in scales),
-            table.along,
-        ]
-        facts = [
-            phrases.exactly(one.features[n], int(one.seen[n, 0]))
-            for n in dict.fromkeys(read)
-            if n != NONE
-        ]
+        facts = [phrases.exactly(one.features[n], int(one.seen[n, 0])) for n in read]
         cell, habit = np.ravel(table.cells_at(one.seen))[0], int(line.says(one.seen, 1)[0])
         is_number = table.along != NONE and cell not in (ALWAYS, NEVER)
         mark = _signed(cell) if is_number else _marks(whole, part)[habit]

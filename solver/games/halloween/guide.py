@@ -277,34 +277,31 @@ def card(game: rules.Halloween) -> list[Choice]:
         return np.where(p.round == p.rounds, 3 - is_first, 1 - is_first)
 
     def stopping_wins(p: Any) -> Any:
-        return lead(p) > (p.target - p.total) * p.under
+        return (p.total > 0) & (lead(p) > (p.target - p.total) * p.under)
 
     two, reach = game.players == 2, 2 * _haul(game)
-    leads = Feature("your lead", lead, title="your lead in pumpkins", steps=range(-reach, reach))
+    leads = Feature("your lead", lead, steps=range(-reach, reach))
     rival = "the opponent" if two else "the best other player"
-    later = "you go second" if two else "you do not go first"
-    places = [
-        f"{who} {when} the last round"
-        for when in ("before", "in")
-        for who in ("you go first,", f"{later},")
-    ]
+    seats = "you go first", "you go second" if two else "you do not go first"
+    early = "1" if game.rounds == 2 else f"1 {'or' if game.rounds == 3 else 'to'} {game.rounds - 1}"
+    places = [f"{who} in round {when}" for when in (early, game.rounds) for who in seats]
+    wins = "you have rolled, and would still be ahead after giving pumpkins back"
+    note = f"Your lead is your pumpkins, with all that this turn has earned, less {rival}'s."
     return [
         Choice(
-            "how many dice, before the game's last turn?",
+            "how many dice?",
             lambda p: ~is_last_turn(p),
             _HABITS,
-            note=f"Your lead is your pumpkins less {rival}'s. Count those that you have earned in "
-            "this turn, and none that you may have to give back.",
+            note=f"{note} Do not take off any that you may have to give back.",
             rows=leads,
             columns=total,
             panels=Feature("your place", place, labels=places),
         ),
         Choice(
-            "how many dice, in the game's last turn?",
+            f"the very last turn: you go {'second' if two else 'last'} in round {game.rounds}",
             is_last_turn,
             _HABITS,
-            note="That is the last player's turn in the last round.",
-            lines=[(Feature("stopping wins the game", stopping_wins, "it does not"), "stop")],
+            lines=[(Feature(wins, stopping_wins, "stopping does not win"), "stop")],
             rows=leads,
             columns=total,
         ),

@@ -187,10 +187,13 @@ _MORE_THAN_ANY_PERKS = 100
 _STOPPING, _REPEATING, _NEW_FACE, _FORCING, _TAKING = (
     replace(one, features=(), note="") for one in CHOICES
 )
-_SAVING, _FORCE = "Re-roll, or else Cancel", "Force, and pay with Cancels first"
+# On a card, "roll on" would have the same letter as a Re-roll.
+_STOPPING = replace(_STOPPING, habits={"stop": "stop", "go on": "roll"})
+_SAVING, _FORCE = "Re-roll (Cancel if you have none)", "Force (pay Cancels first)"
+_TAKE_THE_WIN = "do that (bust, if both would)"
 _ON_A_REPEAT = {
     "accept the bust": "accept",
-    "Cancel, or else Re-roll": ("cancel", "reroll"),
+    "Cancel (Re-roll if you have none)": ("cancel", "reroll"),
     _SAVING: ("reroll", "cancel"),
 }
 _FACES = Feature(
@@ -252,36 +255,38 @@ def _front(game: rules.Microbin, near: int) -> Iterator[Choice]:
         )
 
     note = (
-        f"Once someone has {near} points, see the back. Your perks are your Re-rolls and Cancels "
-        "together. A score does not count this turn."
+        f"Use the scores from before this turn. Once one is {near} or more, see the back for "
+        "this and for a repeat. Your perks are your Re-rolls and Cancels together."
     )
-    yield replace(early(_STOPPING, "stop, or roll on?", [0, 3, 4, 5]), note=note)
-    yield replace(early(_REPEATING, "you rolled a repeat.", [0, 2, 3]), habits=_ON_A_REPEAT)
-    yield replace(_NEW_FACE, name="you rolled a new face", habits={"accept it": "accept"})
+    yield replace(early(_STOPPING, "stop, or go on?", [0, 3, 4, 5]), note=note)
+    yield replace(
+        early(_REPEATING, "you rolled a repeat.", [0, 2, 3]),
+        habits=_ON_A_REPEAT,
+        note="The repeat does not count in your faces or their sum.",
+    )
+    yield replace(_NEW_FACE, name="a new face, at any score", habits={"accept it": "accept"})
     yield replace(
         _FORCING,
-        name="another player stops. Force?",
+        name="Force, at any score?",
         habits={"let them stop": "allow", _FORCE: rules.FORCES[::-1]},
         lines=[
             _if("their stop would win them the game", _stop_wins, _FORCE),
             _if("it would lose them the game", _stop_loses, "let them stop"),
         ],
-        rows=Feature(
-            "their score after stopping", _score_on_stopping, steps=range(game.target + 1)
-        ),
-        columns=replace(_PERKS, words="their perks", phrase="they hold {} perk(s)"),
+        rows=Feature("your lead once they stop", lead_on_stopping),
+        columns=Feature("their Cancels", lambda p: p.of_seat(p.cancels, p.seat)),
         along=replace(_PIPS, words="the sum of their faces"),
     )
     chart = rewards.chart_of(game.chart)
     yield replace(
         _TAKING,
-        name="which reward?",
+        name="the reward, at any score",
         habits={
-            "take the highest row, and Re-rolls for its perks": partial(
+            "take the highest that you reach": partial(
                 taking, needs_perk=False, is_for_cancels=False
             )
         },
-        note="If you have no room for a Re-roll, take a Cancel.",
+        note=f"For a perk, take a Re-roll; or a Cancel, if you hold {game.reroll_max} Re-rolls.",
         aid=[
             ("Sum at least", *chart),
             ("Points", *(row.points for row in chart.values())),
@@ -296,8 +301,8 @@ def _back(game: rules.Microbin, near: int) -> Iterator[Choice]:
             is_there = (p.seat == p.players - 1) == is_last
             return kind.select(p) & (p.score.max(axis=0) >= near) & is_there
 
-        earlier = "you go first" if game.players == 2 else "you do not go last"
-        title = f"{name} Someone has {near} or more, and {'you go last' if is_last else earlier}"
+        who = ("go first", "go second") if game.players == 2 else ("do not go last", "go last")
+        title = f"{name} A score is {near} or more, and you {who[is_last]}"
         return replace(kind, name=title, select=select, is_overleaf=True, **layout)
 
     scores, rival = (
@@ -308,21 +313,23 @@ def _back(game: rules.Microbin, near: int) -> Iterator[Choice]:
     by_cancels = {"panels": replace(_held("Cancel", "cancels"), steps=[0, 1]), "along": _PIPS}
     yield late(
         _STOPPING,
-        "stop, or roll on?",
+        "stop, or go on?",
         False,
-        note=f"If a score is over {game.target}, take the excess off every score first.",
+        note=f"Here and for a repeat: if a score is over {game.target}, lower all scores alike "
+        f"until it is {game.target}.",
         rows=yours,
         columns=Feature(f"{rival} score", lambda p: p.of_best_other(p.score, p.seat), steps=scores),
         **by_cancels,
     )
     yield late(
         _STOPPING,
-        "stop, or roll on?",
+        "stop, or go on?",
         True,
-        note="Whether a stop wins or loses goes by its reward, as if nobody could Force.",
+        note="For the two lines, add the reward and ignore Force. A tie goes to more perks, and "
+        "then to you. Your lead is without the reward.",
         lines=[
             _if("stopping wins the game", _stop_wins, "stop"),
-            _if("stopping loses the game", _stop_loses, "roll on"),
+            _if("stopping loses the game", _stop_loses, "go on"),
         ],
         rows=Feature("your lead", lambda p: p.score[-1] - p.score[:-1].max(axis=0)),
         columns=_FACES,
@@ -334,14 +341,14 @@ def _back(game: rules.Microbin, near: int) -> Iterator[Choice]:
         _REPEATING,
         "you rolled a repeat.",
         True,
-        habits=_ON_A_REPEAT | {"take that win": _wins_on_a_repeat},
+        habits=_ON_A_REPEAT | {_TAKE_THE_WIN: _wins_on_a_repeat},
         lines=[
             _if(
-                "the bust, or else a Cancel, wins the game",
+                "a bust or a Cancel would win the game",
                 lambda p: np.logical_or(*_wins_on_a_repeat(p).values()),
-                "take that win",
+                _TAKE_THE_WIN,
             ),
-            _if(f"another player has {game.target} or more", is_last_turn, _SAVING),
+            _if(f"{rival} score is {game.target} or more", is_last_turn, _SAVING),
         ],
         **by_perks,
     )

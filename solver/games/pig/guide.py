@@ -105,7 +105,8 @@ def card(game: rules.Pig) -> list[Choice]:
             lambda p: True,
             {"roll": "roll", "hold": "hold"},
             [Feature("your score plus the turn total", lambda p: p.score[0] + p.total)],
-            note="A score is what has been banked. The turn total is not part of it yet.",
+            note=f"A score is what has been banked. Once it and the turn total make {game.target}, "
+            "you have won. The numbers run unevenly because some scores are better to land on.",
             rows=Feature(
                 "your score", lambda p: p.score[0], steps=Dial.spread(0, game.target - 1, 100)
             ),

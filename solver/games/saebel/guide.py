@@ -375,9 +375,8 @@ _ROLLING_ON = Choice(
             phrase="island 6 has {} token(s)",
         ),
     ],
-    note="Count after placing your token. To find the tokens that you risk, add up what each full "
-    "island would bring to your hand. For one by the Saber, that includes the tokens of its "
-    "colours on island 6.",
+    note="Count after placing your token. What you risk is the tokens on all full islands. For "
+    "each full island next to the Saber, add the tokens of its colours on island 6 as well.",
 )
 _COLOUR = Choice(
     "which colour?",
@@ -389,8 +388,8 @@ _COLOUR = Choice(
         "place the colour that you hold fewest of": colour_with_most(lambda p: -p.hands[0]),
     },
     [_A_SIX, _BY_SABER, _FULL, *_HANDS],
-    note="Of colours that tie, take the one with fewer on island 6, then the one you hold fewer "
-    "of, then the one that the next player holds fewer of.",
+    note="If colours tie, place the one with fewer on island 6, then fewer in your hand, then "
+    "fewer in the next player's.",
 )
 CHOICES = [_ROLLING_ON, _COLOUR]
 CANONICAL_ACTIONS = {

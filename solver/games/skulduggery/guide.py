@@ -474,6 +474,7 @@ def card(game: rules.Skulduggery) -> list[Choice]:
     roller = rival if game.players <= 2 else "the roller"
     yours, theirs = Feature("your score", own_score), Feature(f"{rival}'s score", _others)
     dice = Feature("the spirit dice", showing, phrase="the roll has {} spirit di(c)e")
+    counting = "Count scores after any straight, and before the spirit dice that are left."
     keep, held = "keep your skull", _SCORES[-1]
     holds = [f"{rival} has no skull", f"{rival} has a skull"]
     skulls = replace(held, opposite="", labels=holds) if game.players <= 2 else held
@@ -482,14 +483,13 @@ def card(game: rules.Skulduggery) -> list[Choice]:
             f"shatter {roller}'s die?",
             their_roll,
             _SHATTER,
-            note="Use the scores from before the spirit dice are collected, but after any "
-            "straight. Do not count a die that has been shattered.",
+            note=counting,
             lines=[
                 if_so("the roll would win them the game", lambda p: still_short(p) == 0, "shatter"),
                 if_so("the roll would bust them", lambda p: still_short(p) < 0, keep),
             ],
-            rows=Feature(f"{roller}'s score", rollers_score),
-            columns=yours,
+            rows=yours,
+            columns=Feature(f"{roller}'s score", rollers_score),
             panels=Feature("the coin is out", lambda p: p.coin_out, "the coin is in the tin"),
             along=dice,
         ),
@@ -497,6 +497,7 @@ def card(game: rules.Skulduggery) -> list[Choice]:
             "shatter your own die?",
             own_roll,
             _SHATTER,
+            note=counting,
             lines=[
                 if_so("the roll wins the game", lambda p: still_short(p) == 0, keep),
                 if_so(

@@ -38,7 +38,7 @@ def span_of(words):
     numbers = [int(n) for n in re.findall(r"-?\d+", words)] or [0]
     if re.search(r"at least|\+|or better", words):
         return numbers[0], np.inf
-    if re.search(r"at most|up to|or worse", words):
+    if re.search(r"at most|up to|≤|or worse", words):
         return -np.inf, numbers[0]
     return numbers[0], numbers[-1]
 
@@ -58,7 +58,9 @@ def read_section(body):
     section = SimpleNamespace(
         lines=re.findall(r"^\d+\. (.+)\.$", body, re.MULTILINE),
         threshold=re.search(
-            r"look up a number\. If (.+?that[^,]*), (.+)\. If not, (.+)\.", body, re.I
+            r"^(?:Otherwise, )?(.+) if (.+) (?:as the table says|in the table)\. If not, (.+)\.",
+            body,
+            re.MULTILINE,
         ),
         legend=dict(re.findall(r"^- `(.+?)` (.+)", body, re.MULTILINE)),
         last=re.findall(
@@ -71,7 +73,7 @@ def read_section(body):
     for block in body.strip().split("\n\n"):
         rows = [[cell.strip() for cell in row.split("|")[1:-1]] for row in block.split("\n")]
         if block.startswith("### "):
-            heading = re.sub(r"(^|: )[^:]+ at$", "", block[4:])
+            heading = re.sub(r"(^|: )[^:]+ at \(.+\)$", "", block[4:])
             continue
         if block.startswith("|") and re.search("[↓→]", rows[0][0]):
             titles = {way: name for name, way in re.findall(r"(?:^|/ )(.+?) ([↓→])", rows[0][0])}
@@ -128,7 +130,8 @@ class AtTheTable:
     def applies(self, clause):
         ifs, _, unless = (clause[:1].lower() + clause[1:]).partition("unless ")
         holds = np.ones(self.states.shape[1], bool)
-        for fact in ifs[3:].removesuffix(", ").split(" and ") if ifs.startswith("if ") else ():
+        facts = re.split("(?<!,) and ", ifs[3:].removesuffix(", "))
+        for fact in facts if ifs.startswith("if ") else ():
             holds &= self.holds(fact)
         for fact in unless.split(" or ") if unless else ():
             holds &= ~self.holds(fact)
@@ -170,8 +173,10 @@ class AtTheTable:
                 if mark in section.legend:
                     yield section.legend[mark].removeprefix("always "), there
                 else:
-                    fact, above, below = section.threshold.groups()
-                    reaches = self.amount_in(fact, "(at least that(?: many)?)")[0] >= int(mark)
+                    above, fact, below = section.threshold.groups()
+                    reaches = self.amount_in(fact, "(at least (?:as many|the number))")[0] >= int(
+                        mark
+                    )
                     yield from ((above, there & reaches), (below, there & ~reaches))
         yield from ((habit, True) for habit in section.last)
 

@@ -252,7 +252,9 @@ def grade_by(section, common, own):
     if len({*common}) == 1 or dog == top:
         return "tie" if len({*common}) == 1 else "9"
     if dog:
-        return cell_of(dogs, "the middle common die" if dog == middle else "only the lowest", dog)
+        return cell_of(
+            dogs, "the middle common die" if dog == middle else "only the lowest one", dog
+        )
     if own[1] > middle:
         return cell_of(above, "match" if top == middle else "differ", own[1])
     return cell_of(others, middle, own[0])
