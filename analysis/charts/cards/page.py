@@ -134,7 +134,8 @@ class _PartSearch:
         self._fitted = functools.cache(functools.partial(self._fit, kind=self._kind))
 
     def _loss_and_effort(self, part: Part) -> float:
-        return round(float(self._kind.lost(part).sum()) + self._price * room.effort_of(part), 13)
+        effort = room.effort_of(part, self._choice.along is not None)
+        return round(float(self._kind.lost(part).sum()) + self._price * effort, 13)
 
     def best(self, start: Part | None) -> Part:
         """The search goes by a sample, but the table's steps and cells by all the situations."""

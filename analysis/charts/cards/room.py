@@ -41,10 +41,10 @@ def effort_of_along(feature: int) -> float:
     return _FOR_AN_ODD_THRESHOLD * min(max(feature, 0), 4)
 
 
-def effort_of(part: Part) -> float:
-    """Return the effort of using a part."""
+def effort_of(part: Part, has_own_thresholds: bool) -> float:
+    """Return the effort of using a part. Thresholds that a guide has chosen are never odd."""
     tables = [panel.table for panel in part.panels if panel.table]
     cells = sum(FOR_A_PANEL + effort_of_cells(one.rows.size, one.columns.size) for one in tables)
     clauses = sum(1 + len(line.conditions) for line in part.lines) + len(part.panels)
     along = max((effort_of_along(one.along) for one in tables), default=0)
-    return float(cells + along + FOR_A_CONDITION * clauses)
+    return float(cells + along * (not has_own_thresholds) + FOR_A_CONDITION * clauses)

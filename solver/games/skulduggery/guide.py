@@ -474,7 +474,7 @@ def card(game: rules.Skulduggery) -> list[Choice]:
     roller = rival if game.players <= 2 else "the roller"
     yours, theirs = Feature("your score", own_score), Feature(f"{rival}'s score", _others)
     dice = Feature("the spirit dice", showing, phrase="the roll has {} spirit di(c)e")
-    counting = "Count scores after any straight, and before the spirit dice that are left."
+    counting = "Use the scores after any straight, and before this roll's points."
     keep, held = "keep your skull", _SCORES[-1]
     holds = [f"{rival} has no skull", f"{rival} has a skull"]
     skulls = replace(held, opposite="", labels=holds) if game.players <= 2 else held
