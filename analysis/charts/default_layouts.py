@@ -86,7 +86,7 @@ def default_layouts(study: Study, model: Model, asked: Asked) -> list[Layout]:
         if own
     ]
     if len(layouts) == 1:
-        return [replace(layouts[0], name="play", title="What to do")]
+        return [replace(layouts[0], name="play")]
     return layouts
 
 

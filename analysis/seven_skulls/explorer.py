@@ -195,6 +195,9 @@ class _Tables:
         )
         grids = (one for roll in range(len(self.rolls)) for one in self._bets(roll, histories))
         table = self._advice("How to bet", note, [*self._common_dice(), so_far])
+        # The numbers in braces are those of the controls.
+        at = f"hand=2,1 common={{0}},{{1}},{{2}} history={typed(TO_THE_ROLL)},{{3}}"
+        table["ask"] = {"at": at, "settings": dict(self.changed)}
         return table | self._in_any_order(_numbered(grids, len(histories)))
 
     def _bets(self, roll: int, histories: Sequence[History]) -> Iterator[dict[str, Any] | None]:

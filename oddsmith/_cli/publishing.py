@@ -54,7 +54,10 @@ def chart(
         listed = [{key: getattr(one, key) for key in keys} for one in charts]
         print_json({"charts": listed, "withheld": found.withheld, "method": found.method})
     else:
-        notes = dict.fromkeys([*(note for one in charts for note in one.notes), *found.withheld])
+        costs = filter(None, (one.costs_in_words for one in charts))
+        notes = dict.fromkeys(
+            [*costs, *(note for one in charts for note in one.notes), *found.withheld]
+        )
         terminal("frame").written((path for one in charts for path in one.files), notes)
 
 

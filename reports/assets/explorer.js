@@ -132,7 +132,9 @@ function show(next, places, changed = 0) {
   own.dials.forEach((dial, n) => {
     const select = byId(`dial-${n}`);
     if (own !== words && (n > 0 || next !== view)) {
-      select.replaceChildren(...dial.words.map((word) => make("option", {}, word)));
+      const used = new Set(next.settings.map((row) => row[n]));
+      select.replaceChildren(...dial.words.map((word, place) =>
+        make("option", used.has(place) ? {} : { hidden: "", disabled: "" }, word)));
     }
     select.selectedIndex = places[n];
   });
@@ -156,7 +158,10 @@ function offer(changed) {
     await shown;
     byId("chart").querySelector("button[tabindex='0']")?.focus();
   };
-  return [make("p", { role: "status" }, NO_CHART), button];
+  if (!view.ask) return [make("p", { role: "status" }, NO_CHART), button];
+  const at = view.ask.at.replace(/\{(\d)\}/g, (_, n) => words.dials[n].words[setting[n]].replaceAll(" ", ""));
+  const asking = `${NO_CHART} To work it out, put your own dice in this command.`;
+  return [make("p", { role: "status" }, asking), commandFor(view.ask.settings, at), button];
 }
 
 async function showGrid(place, changed) {
@@ -321,7 +326,8 @@ function reveal() {
   if (!cell) return;
   cell.scrollIntoView({ block: "nearest", inline: "nearest" });
   const [own, over] = [cell, panel].map((one) => one.getBoundingClientRect());
-  if (own.right > over.left && own.bottom > over.top - 8) scrollBy(0, own.bottom - over.top + 8);
+  const hidden = own.bottom + over.height + 8 - innerHeight;
+  if (own.right > over.left && hidden > 0) scrollBy(0, hidden);
 }
 
 function select(index) {
@@ -346,13 +352,8 @@ function quoted(text) {
   return /["$`\\!]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`;
 }
 
-function details(index) {
-  const rows = grid.cells[index][3];
-  const headings = view.details.map((one) => make("th", { scope: "col", class: "number" }, one.heading));
-  const lines = rows.map(([name, ...values]) => make("tr", {},
-    make("td", {}, view.names[name]),
-    ...values.map((value, n) => make("td", { class: "number" }, number(value, view.details[n])))));
-  const command = `oddsmith ${view.command} ${game}${grid.settings} --at ${quoted(positionAt(index))}`;
+function commandFor(settings, at) {
+  const command = `oddsmith ${view.command} ${game}${settings} --at ${quoted(at)}`;
   // A line must not break between the dashes of an option.
   const parts = command.split(" ").flatMap((word) => [" ", make("span", {}, word)]).slice(1);
   const copy = make("button", { type: "button", id: "copy" }, "Copy");
@@ -361,11 +362,20 @@ function details(index) {
     getSelection().selectAllChildren(byId("command"));
     copy.textContent = document.execCommand("copy") ? "Copied" : "Copy the selection";
   };
+  return make("p", { class: "command" }, make("code", { id: "command" }, ...parts), copy);
+}
+
+function details(index) {
+  const rows = grid.cells[index][3];
+  const headings = view.details.map((one) => make("th", { scope: "col", class: "number" }, one.heading));
+  const lines = rows.map(([name, ...values]) => make("tr", {},
+    make("td", {}, view.names[name]),
+    ...values.map((value, n) => make("td", { class: "number" }, number(value, view.details[n])))));
   return [
     make("p", {}, placeOf(index)),
     make("table", {},
       make("thead", {}, make("tr", {}, make("td"), ...headings)), make("tbody", {}, ...lines)),
-    make("p", { class: "command" }, make("code", { id: "command" }, ...parts), copy),
+    commandFor(grid.settings, positionAt(index)),
   ];
 }
 

@@ -75,7 +75,7 @@ def why_withheld(table: StrategyTable) -> str:
     features = ", ".join(['Feature("what else matters", lambda p: ...)', *names])
     return (
         f"The chart “{layout.title}” is withheld, since following it would cost {cost} a game. "
-        "Use the card (--card), or say in the rules what a player should look at: "
+        "Try the card (--card), or say in the rules what a player should look at: "
         f"guide = Guide(features=[{features}])"
     )
 

@@ -47,10 +47,9 @@ class PocketCard(Chart):
             "card", title or subject.game_title, subject.caveats, table, card.accuracy, card.cost
         )
         self.blunders, self.blunder_size = card.blunders.chance, card.blunders.size
-        self.exploited = card.exploited
+        self.exploited, self.costs_in_words = card.exploited, self._costs()
 
-    @property
-    def _notes(self) -> list[str]:
+    def _costs(self) -> str:
         card, unit = self._card, self._card.subject.goal.unit
         each = "game" if card.exploited is None else "hand"
         cost = f"Against best play, this card costs {gap(card.cost, unit, card.accuracy)}"
@@ -64,7 +63,11 @@ class PocketCard(Chart):
         blunders = card.blunders
         size = difference(blunders.size, unit)
         errs = f"It makes a mistake of over {size} in {_share(blunders)} of {each}s."
-        return [card.accuracy.worded(cost), errs, *self.notes]
+        return f"{card.accuracy.worded(cost)} {errs}"
+
+    @property
+    def _notes(self) -> list[str]:
+        return [self.costs_in_words, *self.notes]
 
     @property
     def _small_print(self) -> list[str]:
@@ -121,7 +124,10 @@ class PocketCard(Chart):
     def _document(self) -> Document:
         card = self._card
         blocks: list[Block] = [Paragraph(card.how)] if card.how else []
-        blocks += [block for section in card.sections for block in _blocks(section)]
+        for number, section in enumerate(card.sections):
+            if section.is_overleaf > card.sections[number - 1].is_overleaf:
+                blocks.append(Paragraph([Span("The back of the card", "strong")]))
+            blocks += _blocks(section)
         blocks += [Heading("Example"), Paragraph(card.example)] if card.example else []
         blocks += [Paragraph(note, "notice") for note in self._notes]
         blocks += [Paragraph(line, "small") for line in self._small_print]

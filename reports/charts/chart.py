@@ -33,6 +33,7 @@ class Chart:
 
     _formats: tuple[str, ...] = FORMATS
     method = "exact"
+    costs_in_words = ""
     blunders: float | None = None
     """For a card: the chance that a game has a mistake of over `blunder_size`."""
     blunder_size: float | None = None

@@ -42,6 +42,8 @@ def files(
             "edition": edition,
             **_looks(table),
         }
+        if ask := table.get("ask"):
+            own["ask"] = ask | {"settings": _typed(ask["settings"])}
         views.append({key: value for key, value in table.items() if key != "grids"} | own)
     index = _json({"game": shlex.quote(in_a_command(book.game)), "views": views})
     heading = {"title": book.title, "subtitle": "Chart explorer", "links": links}

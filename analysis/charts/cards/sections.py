@@ -94,7 +94,7 @@ def _panel(kind: Situations, left: Situations, line: Line, marks: dict[int, str]
     corner = ""
     if table.along != NONE:
         marks = {ALWAYS: marks.get(line.habit, ""), NEVER: marks.get(table.below, "")}
-        action = kind.habits[line.habit].partition(",")[0]
+        action = re.split(r",| \(", kind.habits[line.habit])[0]
         along = kind.features[table.along]
         unit = re.sub(r"^(the|your) ", "", along.title or along.words)
         corner = f"{action if heading else capital(action)} at ({unit})"
@@ -143,8 +143,9 @@ def _of_a_lead(low: int | None, high: int | None) -> str:
     if low is None or high is None:
         bound, way = (high, -1) if low is None else (low, 1)
         assert bound is not None
-        further = "or better" if way > 0 else "or worse"
-        return one(bound).replace(" ", "+ ") if bound * way > 0 else f"{one(bound)} {further}"
+        if bound * way > 0:
+            return one(bound).replace(" ", "+ ")
+        return f"{one(bound)} or better" if way > 0 else f"behind, to {one(bound)}"
     if low * high < 0 or low == high:
         return " to ".join(dict.fromkeys([one(low), one(high)]))
     return f"{_of_an_amount(*sorted([abs(low), abs(high)]))} {one(low or high).split()[1]}"

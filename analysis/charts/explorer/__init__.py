@@ -37,6 +37,7 @@ _FEW_GRIDS = 16
 _SHALLOWER = "These are estimates. The command looks further ahead, so its own differ a little."
 _UNSIFTED = "Some of these positions may never come up."
 _SIFTED = "An empty cell is a position that no play leads to, or that leaves no choice."
+_WHOSE = "The numbers are for the player who decides, whose turn it may not be."
 _CLOSE_CALL = 0.2
 """In percentage points."""
 
@@ -85,6 +86,7 @@ def _tables(study: Study) -> tuple[list[Table], Accuracy]:
     notes += [_SIFTED if is_whole else _UNSIFTED] + (
         [_SHALLOWER] if study.solution_accuracy == ESTIMATED else []
     )
+    notes += [_WHOSE] * (study.model.program.has_other_deciders and not game.guide.notation)
     tables, accuracies = [], [study.solution_accuracy]
     for alike in zip(*views, strict=True):
         if not (alike[0].rows.values and alike[0].columns.values):

@@ -561,9 +561,9 @@ def views(game: rules.Saebel) -> list[View]:
     found = [
         View(
             "Roll on, or stop?",
-            "You have just placed a token. Hands hold only their own colour, the full islands "
-            "hold the colour that most is out of, and the rest is on island 6. Larger hands, mixed "
-            "hands and islands that are partly filled are left out.",
+            "You have just placed a token. Each hand has only its own colour, and a cell's command "
+            "shows where the other tokens lie. Larger hands, mixed hands and islands that are "
+            "partly filled are left out.",
             [
                 Dial.worded(
                     "Full islands", {", ".join(map(str, some)) or "none": some for some in sets}, 7

@@ -126,17 +126,13 @@ def in_words(ring: str) -> str:
 
 def renumbering(ring: str) -> str:
     """Say how to read another ring of the same class as this one."""
-
-    def numbers(by_saber: bool) -> str:
-        alike = (one.number for one in islands(ring) if one[:2] == (1, by_saber))
-        return text.either(alike, "and")
-
-    groups = {one.by_saber for one in islands(ring) if one.limit == 1}
+    small = [one for one in islands(ring) if one.limit == 1]
     calls = [
-        f"those {'by' if by else 'away from'} the Saber {numbers(by)}" for by in sorted(groups)
+        f"{where} the Saber, call them {text.either(numbers, 'and')}"
+        for by_saber, where in ((True, "next to"), (False, "away from"))
+        if (numbers := [one.number for one in small if one.by_saber == by_saber])
     ]
     return (
-        "The numbers are those of the ring in the picture. If yours lies otherwise, renumber its "
-        f"islands that hold one token, in any order: call {', and '.join(calls)}. The other "
-        "islands keep their numbers."
+        "If your ring differs from the picture, renumber the islands that have room for just one "
+        f"token, in any order: {'; '.join(calls)}."
     )

@@ -14,7 +14,7 @@ from oddsmith.solver.language.guide.parts import Feature, Reading
 from oddsmith.solver.language.guide.phrases import exactly, has_cases, is_a_lead
 from oddsmith.solver.language.rules.moves import END_OF_TURN, EVENTS, LABEL
 from oddsmith.solver.play.words.preferences import NO_LABEL, Explained, Labels
-from oddsmith.solver.play.words.usual_features import is_obscure, of_a_variable, of_the_fields
+from oddsmith.solver.play.words.usual_features import of_a_variable, of_the_fields
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 _last = threading.local()
@@ -76,7 +76,7 @@ def habits_by_order(model: Any, noun: str, names: Sequence[str]) -> dict[str, Re
     if len(verbs) == 1 and None not in verbs:
         words = [f"{min(verbs, key=str)} the {end} that you can" for end in ("least", "most")]
     elif are_numbers(names):
-        words = [f"take the {end} {noun}" for end in ("lowest", "highest")]
+        words = [f"take the {end}-numbered {noun}" for end in ("lowest", "highest")]
     else:
         words = [f"take the {noun} that comes {end} in the alphabet" for end in ("first", "last")]
     return {
@@ -92,7 +92,7 @@ def are_numbers(names: Sequence[str]) -> bool:
 
 def habits_by_effect(model: Any, noun: str, names: Sequence[str]) -> dict[str, Reading]:
     """Return the habits that go by a gain, an event, or a number that an option changes."""
-    first = "the lowest" if are_numbers(names) else "the first in the alphabet"
+    first = "the lowest-numbered" if are_numbers(names) else "the first in the alphabet"
     note = f"If all are alike in what is asked for, read on. If several do best, take {first}."
     return {
         f"take the {noun} that {does}": Explained(partial(taking_most, model, merit), note)
@@ -123,15 +123,16 @@ def _effects(model: Any) -> Iterator[tuple[str, Callable[[Outcomes], Any]]]:
     counts = [one for one in held.values() if one.is_plain and one.is_named]
     features = [(one, [1]) for own in counts for one in of_a_variable(model, own)]
     for one, signs in [*features, *((one, [1, -1]) for one in of_the_fields(model))]:
-        # What happens to the opponent's items is told better by an event, such as a capture.
-        if re.search(r"(of|in) the opponent's|opponent's .* showing", one.words):
+        # What happens to the opponent's items is told better by an event, if there is one.
+        is_theirs = re.search(r"(of|in) the opponent's|opponent's .* showing", one.words)
+        if is_theirs and (model.events[1:] or has_cases(one)):
             continue
         if len(one.labels) == 2:
             yield (
                 f"leaves {exactly(one, 1).replace(' is ', ' ').replace('you have', 'you with')}",
                 partial(afterwards, one, 1),
             )
-        elif not (has_cases(one) or is_obscure(one) or is_a_lead(one)):
+        elif not (has_cases(one) or one.words.endswith("]") or is_a_lead(one)):
             yield from ((_leaving(one, sign), partial(afterwards, one, sign)) for sign in signs)
 
 

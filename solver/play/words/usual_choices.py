@@ -64,7 +64,8 @@ def _described(model: Any, stop: Stop) -> tuple[str, dict[str, Any]]:
     words = {_as_an_order(name, noun): name for name in named if len(named) <= LONGEST_ROW}
     if 1 < len(named) <= _FEW_OPTIONS and not are_numbers(named) and not stop.has_others:
         title = f"which {noun}" if noun and named[2:] else either(map(_unbracketed, named))
-        return title, _with_fallbacks(words)
+        effects = habits_by_effect(model, noun, named) if noun and named[2:] else {}
+        return title, _with_fallbacks(words) | effects
     habits = habits_by_order(model, noun or "option", named)
     habits |= words | habits_by_effect(model, noun or "option", named)
     method = stop.within[-1].replace("_", " ")
@@ -120,7 +121,9 @@ def _ways_to_keep(model: Any, stop: Stop) -> Iterator[tuple[str, Reading]]:
         for some in itertools.combinations(faces, 2) if len(numbers) < len(faces) > 2 else ():
             ways[f"keep every {either(some, 'and')}"] = partial(is_among, some)
         for face in faces if len(faces) > 3 or numbers[2:] else ():
-            ways[f"keep all but {face}"] = partial(is_among, [one for one in faces if one != face])
+            ways[f"keep all but any {face}"] = partial(
+                is_among, [one for one in faces if one != face]
+            )
         keeps = {words: partial(those, test) for words, test in ways.items()}
         if numbers[2:]:
             for end in numbers[0], numbers[-1]:

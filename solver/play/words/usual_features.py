@@ -252,6 +252,8 @@ def _of_some_items(held: Variable, words: str) -> Iterator[Feature]:
     some = f"the {dice}" if is_dice else words
     if is_dice:
         yield _size(words, f"the number of {dice} is {{}}", dice)
+    elif _ADJECTIVE.fullmatch(words):
+        yield _size(words, f"the number {words} is {{}}", f"the number {words}")
     else:
         yield _size(words, f"the number of items in {words} is {{}}", f"items in {words}")
     if held.low <= held.high and not held.words:
@@ -288,6 +290,8 @@ def _of_some_items(held: Variable, words: str) -> Iterator[Feature]:
         if is_dice:
             phrase = f"{{}} of the {dice} came up {face}"
             yield replace(one, phrase=phrase, title=f"{dice} that show {face}")
+        elif held.kind == "set" and _ADJECTIVE.fullmatch(words):
+            yield replace(one, phrase=f"“{face}” is {{}}", labels=(f"not {words}", words))
         elif held.kind == "set":
             yield replace(one, phrase=f"{face} is {{}} {words}", labels=("not among", "among"))
         else:
@@ -319,8 +323,9 @@ def _found_in_the_rules(model: Any, pattern: str) -> list[str]:
 def _of_a_row(model: Any, name: str, field: Any) -> Iterator[Feature]:
     """A row that the rules index with `NAMES.index(...)` has its entries called by those names."""
 
-    def rows(p: Positions) -> Any:
-        return (row := _own(name, field, p)).reshape(-1, row.shape[-1])
+    def rows(p: Positions, on: int = 0) -> Any:
+        row = p.of_seat(getattr(p, name), 1 - p.decider) if on else _own(name, field, p)
+        return row.reshape(-1, row.shape[-1])
 
     def entry(place: int, p: Positions) -> Any:
         return rows(p)[place]
@@ -342,10 +347,24 @@ def _of_a_row(model: Any, name: str, field: Any) -> Iterator[Feature]:
             named = _flag("", f"“{key}” {spaced}", read) if are_flags else _entry(words, key, read)
             one = replace(named, words=f"{words} for {key}" if field.keys else one.words)
         yield one
-    title = f"the number {spaced}" if are_flags else f"the count of all in {words}"
-    yield (Feature if are_flags else _Obscure)(
-        f"the sum of {words}", lambda p: rows(p).sum(axis=0), phrase=f"{title} is {{}}", title=title
+    if are_flags:
+        total = _count(spaced, lambda p: rows(p).sum(axis=0))
+        yield replace(total, words=f"the sum of {words}")
+        return
+    # A row for each seat is often the places of its pieces, and a shared one a pile of counts.
+    yield (Feature if field.is_per_seat else _Obscure)(
+        f"the sum of {words}", lambda p: rows(p).sum(axis=0)
     )
+    if field.is_per_seat and not names:
+        yield Feature(f"the highest of {words}", lambda p: rows(p).max(axis=0))
+        yield Feature(f"the lowest of {words}", lambda p: rows(p).min(axis=0))
+    if field.is_per_seat and len(field.start) == 2:
+        theirs = partial(rows, on=1)
+        yield Feature(f"the sum of the opponent's {spaced}", lambda p: theirs(p).sum(axis=0))
+        if not names:
+            yield Feature(
+                f"the highest of the opponent's {spaced}", lambda p: theirs(p).max(axis=0)
+            )
 
 
 def _of_a_number(model: Any, name: str, field: Any) -> Iterator[Feature]:

@@ -124,7 +124,7 @@ def agrees_with_its_commands(page, folder, cli, game):
     for view in range(page.locator("#view option").count()):
         page.locator("#view").select_option(index=view)
         for dial in page.locator("#dials select").all()[-1:]:
-            dial.select_option(dial.locator("option").all_text_contents()[:2][-1])
+            dial.select_option(dial.locator("option:enabled").all_text_contents()[:2][-1])
         at_a_chart(page)
         cells = page.locator("#chart button").all()
         for cell in [cells[len(cells) // 2], cells[-1]]:
@@ -171,6 +171,17 @@ def is_in_sight(page, selector):
             return document.elementFromPoint(x + width / 2, y + height / 2) === cell;
         }"""
     )
+
+
+@pytest.mark.parametrize("game", GAMES)
+@on_a_phone
+def test_a_restored_cell_is_not_under_the_panel(site, page, game):
+    page.goto((site / game / "explorer.html").as_uri())
+    settled(page)
+    page.locator("#chart button").first.click()
+    page.reload()
+    settled(page)
+    assert is_in_sight(page, "[aria-selected='true'] button")
 
 
 def test_arrows_leave_a_lone_cell_and_are_one_step_of_the_history(site, page):

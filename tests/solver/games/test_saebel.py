@@ -151,4 +151,4 @@ def test_the_chart_for_any_ring_counts_full_islands_by_each_rings_limits():
 
 def test_the_explorer_says_how_to_renumber_a_ring():
     told = rings.renumbering("skull,4,1,2,saber,3,5")
-    assert "those away from the Saber 1, and those by the Saber 2 and 3" in told
+    assert "next to the Saber, call them 2 and 3; away from the Saber, call them 1." in told
