@@ -466,6 +466,11 @@ CHOICES = [
 # The card and the charts.
 
 
+def _skull_to_come(p: Any) -> Any:
+    is_later = (np.arange(p.players)[:, None] - p.seat) % p.players > p.place
+    return (p.skulls * is_later).any(axis=0)
+
+
 def card(game: rules.Skulduggery) -> list[Choice]:
     def if_so(words: str, holds: Callable[[Any], Any], habit: str) -> tuple[Feature, str]:
         return Feature(words, holds, f"not: {words}"), habit
@@ -478,19 +483,33 @@ def card(game: rules.Skulduggery) -> list[Choice]:
     keep, held = "keep your skull", _SCORES[-1]
     holds = [f"{rival} has no skull", f"{rival} has a skull"]
     skulls = replace(held, opposite="", labels=holds) if game.players <= 2 else held
+    panels = Feature("the coin is out", lambda p: p.coin_out, "the coin is in the tin")
+    lines = [
+        if_so("the roll would win them the game", lambda p: still_short(p) == 0, "shatter"),
+        if_so("the roll would bust them", lambda p: still_short(p) < 0, keep),
+    ]
+    if game.players > 2:
+        # Whoever is asked last has to stop a win, and so the others can keep their skulls.
+        later = "a player who is asked after you has a skull"
+        panels = Feature(later, _skull_to_come, "nobody after you has a skull")
+        lines = [
+            if_so(
+                "the roll would win, and nobody after you has a skull",
+                lambda p: (still_short(p) == 0) & ~_skull_to_come(p),
+                "shatter",
+            ),
+            if_so("it would win or bust", lambda p: still_short(p) <= 0, keep),
+        ]
     return [
         Choice(
             f"shatter {roller}'s die?",
             their_roll,
             _SHATTER,
             note=counting,
-            lines=[
-                if_so("the roll would win them the game", lambda p: still_short(p) == 0, "shatter"),
-                if_so("the roll would bust them", lambda p: still_short(p) < 0, keep),
-            ],
+            lines=lines,
             rows=yours,
             columns=Feature(f"{roller}'s score", rollers_score),
-            panels=Feature("the coin is out", lambda p: p.coin_out, "the coin is in the tin"),
+            panels=panels,
             along=dice,
         ),
         Choice(
