@@ -21,12 +21,12 @@ from oddsmith.analysis.charts.cards.pars import Pars, pars_for, with_pars
 from oddsmith.analysis.charts.cards.playing import (
     SURE_WIN,
     Attention,
-    decisions_met,
     gives_up_a_sure_win,
     strategy_of,
 )
 from oddsmith.analysis.charts.cards.printed import Blunders, Card, Section
 from oddsmith.analysis.charts.cards.rules import Rule
+from oddsmith.analysis.charts.points import point_of
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.study import Study
 from oddsmith.solver.engine.exact.greedy import Options
@@ -35,7 +35,7 @@ from oddsmith.solver.language.guide.parts import Choice
 from oddsmith.solver.play.graphs.origin import Result
 from oddsmith.solver.play.strategies.leanings import Board
 from oddsmith.solver.play.words.choices import kinds_on_the_card
-from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
+from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.store.passes import kept
 
@@ -43,12 +43,11 @@ _FIRST_PRICE, _LEAST_PRICE = 0.003, 0.0004
 """What a row of a table must save, in percentage points."""
 _OF_THE_LOSS, _IF_SAMPLED = 0.0006, 3
 """After a first try, the price is this part of what the card loses."""
-BLUNDER = 5
+_BLUNDER = 5
 """A mistake of over so many percentage points."""
 _FOR_A_BLUNDER, _MOST_TIMES, _FOR_A_SURE_WIN = 2, 8, 0.5
 _ROUNDS, _FEW_STATES = 2, 3_000_000
 _ANYWHERE = 0.002
-_POSITIONS_FOR_A_SCALE = 20_000
 
 
 def card(study: Study) -> Card:
@@ -75,26 +74,6 @@ def _choosing(rule: Rule, decisions: DecisionsOf) -> Callable[[Board], Ints]:
     return lambda board: strategy_of(rule, board, decisions(board.model))
 
 
-def point_of(study: Study) -> float:
-    """Return what stands for a percentage point in a game's results.
-
-    A game whose value is near 0, as Blackjack's is, goes by what its decisions have at stake.
-    """
-    if study.model.goal.is_share:
-        return study.point
-
-    def at_stake() -> tuple[float, Accuracy]:
-        mdp = study.varied_decisions[0]
-        nodes, often = decisions_met(mdp.graph, mdp.occupancy, _POSITIONS_FOR_A_SCALE)
-        if not len(nodes):
-            return 0, EXACT
-        options = mdp.options(nodes)
-        worst = np.maximum.reduceat(options.loss, options.starts)
-        return float(np.average(worst, weights=often)), EXACT
-
-    return max(study.point, kept(study.item("stakes of its decisions"), at_stake)[0] / 100)
-
-
 def _stored(study: Study) -> tuple[dict[str, Any], Accuracy]:
     return kept(study.item("card"), lambda: _search(study))
 
@@ -111,7 +90,7 @@ def _decisions_with(pars: Sequence[Pars]) -> Callable[[Model], list[Choice]]:
 
 def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
     pars, point = pars_for(study.varied_decisions[0]), point_of(study) or 1
-    decisions, size = _decisions_with(pars), _rounded(BLUNDER * point)
+    decisions, size = _decisions_with(pars), _rounded(_BLUNDER * point)
     attention = Attention(partial(_felt, size, study.model.goal.is_share), _ANYWHERE, True)
     kinds, choices = met_by_best_play(study, decisions, attention), decisions(study.model)
     terms = Terms(point, _FIRST_PRICE * point, study.game.guide.card is not None)
@@ -126,10 +105,7 @@ def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
         price *= 1 if study.is_exact else _IF_SAMPLED
         rule = filled_card(kinds, choices, terms._replace(price=price), rule)
         tried[rule] = study.trial(_choosing(rule, decisions), size)
-    rule = min(
-        tried,
-        key=lambda one: round(tried[one][0].values.mean() + size * tried[one][1].values[0], 12),
-    )
+    rule = min(tried, key=lambda one: _demerit(*tried[one], size))
     costs, blunders = tried[rule]
     parts = [one for one in zip(kinds, rule, choices, strict=True) if len(one[0])]
     found = {
@@ -141,6 +117,10 @@ def _search(study: Study) -> tuple[dict[str, Any], Accuracy]:
         "blunders": (float(blunders.values[0]), size, asdict(study.accuracy([blunders.accuracy]))),
     }
     return found, study.accuracy([costs.accuracy])
+
+
+def _demerit(costs: Result, blunders: Result, size: float) -> float:
+    return round(float(costs.values.mean() + size * blunders.values[0]), 12)
 
 
 def _rounded(size: float) -> float:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.charts.card import point_of
 from oddsmith.analysis.charts.default_layouts import Asked, default_layouts
+from oddsmith.analysis.charts.points import point_of
 from oddsmith.analysis.charts.tally import NO_ACTION, Tally, tallied
 from oddsmith.analysis.charts.thresholds import thresholds
 from oddsmith.analysis.results.measure import columns_of

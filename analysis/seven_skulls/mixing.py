@@ -120,7 +120,8 @@ def mixes_for(
     """
     shape = is_allowed.shape[1:]
     seats = [_Seat(hand, seat, spot_at, grades, before) for seat in range(2)]
-    regrets, faces = np.zeros((ACTIONS, *shape)), np.zeros((ACTIONS, *shape), np.int64)
+    regrets = np.zeros(is_allowed.shape)
+    faces: Ints = np.zeros(is_allowed.shape, np.int64)
     is_set: Flags = np.zeros(shape, np.bool_)
     for stage, steps in enumerate(_STAGES):
         total, stakes = np.zeros_like(regrets), np.zeros(shape)

@@ -10,7 +10,7 @@ from oddsmith.analysis.charts.cards.rules import NONE, Scale
 from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.analysis.charts.cards.steps import Form
 from oddsmith.solver.language.guide.phrases import has_cases
-from oddsmith.solver.play.words.usual_features import is_for_lines
+from oddsmith.solver.play.words.feature_words import Sum
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel
 
@@ -25,7 +25,7 @@ class TableSearch:
         self._few, self._price = kind.thinned(_MOST_TO_SCREEN), price
         seen = self._few.seen
         self._varying = [n for n, values in enumerate(seen) if len(values) and np.ptp(values)]
-        self._varying = [n for n in self._varying if not is_for_lines(kind.features[n])]
+        self._varying = [n for n in self._varying if not isinstance(kind.features[n], Sum)]
         self._amounts = [n for n in self._varying if not has_cases(kind.features[n])]
         self._binned = functools.cache(self._in_bins)
 

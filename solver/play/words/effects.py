@@ -71,28 +71,48 @@ def taking_most(model: Any, merit: Callable[[Outcomes], Any], p: Positions) -> L
 
 
 def habits_by_order(model: Any, noun: str, names: Sequence[str]) -> dict[str, Reading]:
-    """Return two habits that can always be followed: to take the lowest option, and the highest."""
-    verbs = {found and found[1] for found in map(re.compile(r"(\D+) \d+").fullmatch, names)}
-    if len(verbs) == 1 and None not in verbs:
-        words = [f"{min(verbs, key=str)} the {end} that you can" for end in ("least", "most")]
-    elif are_numbers(names):
-        words = [f"take the {end}-numbered {noun}" for end in ("lowest", "highest")]
-    else:
-        words = [f"take the {noun} that comes {end} in the alphabet" for end in ("first", "last")]
-    return {
-        words[0]: partial(taking_most, model, lambda found: -found.rank),
-        words[1]: partial(taking_most, model, lambda found: found.rank),
-    }
+    """Return the habits that go by the order of the options' names.
+
+    The first two can always be followed. Options such as "steal 1" and "steal 2" have two more.
+    """
+
+    def of_a_verb(verb: str, sign: int, found: Outcomes) -> Floats:
+        labels, which = np.unique(found.after[:, LABEL], return_inverse=True)
+        has_it = np.array([_verb_of(model.actions[n].name) == verb for n in labels.tolist()])
+        return np.where(has_it[which], sign * found.rank, -np.inf)
+
+    def by_rank(sign: int, found: Outcomes) -> Ints:
+        return sign * found.rank
+
+    verbs, merits = dict.fromkeys(map(_verb_of, names)), dict[str, Callable[[Outcomes], Any]]()
+    for sign, low_or_high, first_or_last in (-1, "lowest", "first"), (1, "highest", "last"):
+        by_alphabet = f"{noun} that comes {first_or_last} in the alphabet"
+        which = f"{low_or_high}-numbered {noun}" if _are_plain_numbers(names) else by_alphabet
+        if not _have_one_verb(names):
+            merits[f"take the {which}"] = partial(by_rank, sign)
+    for verb in filter(None, verbs):
+        for sign, end in (-1, "least"), (1, "most"):
+            merits[f"{verb} the {end} that you can"] = partial(of_a_verb, verb, sign)
+    return {words: partial(taking_most, model, merit) for words, merit in merits.items()}
 
 
-def are_numbers(names: Sequence[str]) -> bool:
-    """Say whether most options have a number. Those that the rules do not name are numbers."""
-    return 2 * sum(bool(re.search(r"\d", name)) for name in names) >= len(names)
+def _verb_of(name: str) -> str:
+    return found[1] if (found := re.fullmatch(r"(\D+) \d+", name)) else ""
+
+
+def _have_one_verb(names: Sequence[str]) -> bool:
+    return len(verbs := {*map(_verb_of, names)}) == 1 and "" not in verbs
+
+
+def _are_plain_numbers(names: Sequence[str]) -> bool:
+    """Options that the rules do not name are numbers."""
+    return 2 * sum(bool(re.match(r"\W*\d", name)) for name in names) >= len(names)
 
 
 def habits_by_effect(model: Any, noun: str, names: Sequence[str]) -> dict[str, Reading]:
     """Return the habits that go by a gain, an event, or a number that an option changes."""
-    first = "the lowest-numbered" if are_numbers(names) else "the first in the alphabet"
+    is_numbered = _are_plain_numbers(names) or _have_one_verb(names)
+    first = "the lowest-numbered" if is_numbered else "the first in the alphabet"
     note = f"If all are alike in what is asked for, read on. If several do best, take {first}."
     return {
         f"take the {noun} that {does}": Explained(partial(taking_most, model, merit), note)

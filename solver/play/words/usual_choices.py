@@ -19,9 +19,10 @@ from oddsmith.solver.language.guide.parts import Choice, Feature, Reading
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import DICE
 from oddsmith.solver.language.rules.dice import Roll, keep_name
-from oddsmith.solver.play.words.effects import are_numbers, habits_by_effect, habits_by_order
+from oddsmith.solver.play.words.effects import habits_by_effect, habits_by_order
 from oddsmith.solver.play.words.preferences import FIRST, LAST, NO_LABEL, Labels
-from oddsmith.solver.play.words.usual_features import LONGEST_ROW, usual_features
+from oddsmith.solver.play.words.usual_features import usual_features
+from oddsmith.solver.play.words.value_features import LONGEST_ROW
 from oddsmith.solver.runtime.arrays import Flags
 from oddsmith.solver.runtime.errors import either
 
@@ -62,7 +63,8 @@ def _described(model: Any, stop: Stop) -> tuple[str, dict[str, Any]]:
     assigned = re.search(r"(?<!, )\b(\w+)(?:\[\w+\])? *:?= *self\.choose", stop.site.text)
     noun = assigned[1].replace("_", " ") if assigned and assigned[1] not in _VAGUE else ""
     words = {_as_an_order(name, noun): name for name in named if len(named) <= LONGEST_ROW}
-    if 1 < len(named) <= _FEW_OPTIONS and not are_numbers(named) and not stop.has_others:
+    are_numbers = 2 * sum(bool(re.search(r"\d", name)) for name in named) >= len(named)
+    if 1 < len(named) <= _FEW_OPTIONS and not are_numbers and not stop.has_others:
         title = f"which {noun}" if noun and named[2:] else either(map(_unbracketed, named))
         effects = habits_by_effect(model, noun, named) if noun and named[2:] else {}
         return title, _with_fallbacks(words) | effects
