@@ -31,7 +31,9 @@ class Option:
     """What it leads to."""
     bust: float | None = field(default=None, kw_only=True, compare=False)
     """The chance of one by the time that the next roll of this turn is settled."""
-    card: float | None = field(default=None, kw_only=True, compare=False)
+    card: float | None = field(
+        default=None, kw_only=True, compare=False, metadata={"if asked": True}
+    )
     """How often the pocket card takes it, if that was asked."""
 
 

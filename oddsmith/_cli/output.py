@@ -22,6 +22,9 @@ def terminal(module: str = "answers") -> Any:
 
 def print_json(result: object) -> None:
     def plain(value: Any) -> Any:
-        return vars(value) if dataclasses.is_dataclass(value) else str(value)
+        if not dataclasses.is_dataclass(value):
+            return str(value)
+        optional = [one.name for one in dataclasses.fields(value) if "if asked" in one.metadata]
+        return {k: one for k, one in vars(value).items() if one is not None or k not in optional}
 
     print(json.dumps(result, default=plain, indent=2))

@@ -12,7 +12,7 @@ from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.runtime.errors import either
 
 _FILLER = re.compile(
-    r"the|a|all|any|from|that|with|your?|of|on|or|else|what|and|take|choose|every|can|leaves"
+    r"the|a|all|any|from|that|with|your?|of|on|or|else|what|and|take|choose|every|can|leaves|comes|in"
 )
 _NUMBERS = {"one": "1", "two": "2", "three": "3"}
 

@@ -73,7 +73,7 @@ def taking_most(model: Any, merit: Callable[[Outcomes], Any], p: Positions) -> L
 def habits_by_order(model: Any, noun: str, names: Sequence[str]) -> dict[str, Reading]:
     """Return the habits that go by the order of the options' names.
 
-    The first two can always be followed. Options such as "steal 1" and "steal 2" have two more.
+    Options such as "steal 1" and "steal 2" have two for each verb. Two can always be followed.
     """
 
     def of_a_verb(verb: str, sign: int, found: Outcomes) -> Floats:
@@ -85,14 +85,14 @@ def habits_by_order(model: Any, noun: str, names: Sequence[str]) -> dict[str, Re
         return sign * found.rank
 
     verbs, merits = dict.fromkeys(map(_verb_of, names)), dict[str, Callable[[Outcomes], Any]]()
+    for verb in filter(None, verbs):
+        for sign, end in (-1, "least"), (1, "most"):
+            merits[f"{verb} the {end} that you can"] = partial(of_a_verb, verb, sign)
     for sign, low_or_high, first_or_last in (-1, "lowest", "first"), (1, "highest", "last"):
         by_alphabet = f"{noun} that comes {first_or_last} in the alphabet"
         which = f"{low_or_high}-numbered {noun}" if _are_plain_numbers(names) else by_alphabet
         if not _have_one_verb(names):
             merits[f"take the {which}"] = partial(by_rank, sign)
-    for verb in filter(None, verbs):
-        for sign, end in (-1, "least"), (1, "most"):
-            merits[f"{verb} the {end} that you can"] = partial(of_a_verb, verb, sign)
     return {words: partial(taking_most, model, merit) for words, merit in merits.items()}
 
 

@@ -96,6 +96,7 @@ def test_a_title_stays_text(tmp_path):
         ("pig", {"target": 40}, 0.005, 0.01),
         ("skulduggery", {"spirit": 1}, 0.003, 0.01),
         (str(GAMES / "duel.py"), {}, 0.015, 0.01),
+        (str(GAMES / "frogs.py"), {}, 0.015, 0.1),
         long("pig", {}, 0.002, 0.01),
         long("skulduggery", {}, 0.003, 0.01),
         long("saebel", {"ring": RING}, 0.003, 0.01),
@@ -176,8 +177,31 @@ def test_the_commands_show_the_card(cli, tmp_path):
 
 
 def test_a_line_speaks_of_what_an_option_does():
-    text = oddsmith.chart(str(EXAMPLES / "ur.py"), card=True, pieces=2)["card"].markdown()
-    assert re.search(r"take the origin that (leads to “capture”|gives you another turn)", text)
+    card = oddsmith.chart(str(GAMES / "frogs.py"), card=True)["card"]
+    assert "take the frog that leads to “capture”" in card.markdown() and card.cost < 0.015
+
+
+def test_a_guide_can_lay_a_card_out(tmp_path):
+    def card_of(habit):
+        choice = (
+            'Choice("go on?", lambda p: True, {"hold": "hold", "roll": "roll"}, rows="score", '
+            'along="total", aid=[("face", 1), ("pays", 0)], '
+            f'lines=[(Feature("you are on 9", lambda p: p.total == 9, "you are not"), "{habit}")])'
+        )
+        game = tmp_path / f"by_{habit}.py"
+        game.write_text(
+            (EXAMPLES / "pig.py").read_text()
+            + "\n    from oddsmith import Guide\n"
+            + f"    guide = Guide(card=lambda game: [{choice}])\n"
+            + "from oddsmith import Choice, Feature\n"
+        )
+        return oddsmith.chart(game, card=True, target=40)["card"]
+
+    section = sections_of(card_of("hold").markdown())["Go on?"]
+    assert section.lines == ["If you are on 9: hold"] and section.threshold
+    assert "Your score" in section.panels[0].axes and section.aid == [["face", "1"], ["pays", "0"]]
+    with pytest.raises(oddsmith.OddsmithError, match=r"unknown habit.*hold"):
+        card_of("hlod")
 
 
 def test_blackjack_comes_out_as_basic_strategy():
@@ -238,11 +262,15 @@ def test_yatzys_card_costs_what_it_says():
 
 
 def cell_of(panel, row, column):
+    known = vars(panel).setdefault("known", {})
+
     def fits(label, value):
         return label == value if isinstance(value, str) else is_within(label, value)
 
-    (mark,) = (m for (a, b), m in panel.cells.items() if fits(a, row) and fits(b, column))
-    return mark
+    if (row, column) not in known:
+        marks = (m for (a, b), m in panel.cells.items() if fits(a, row) and fits(b, column))
+        (known[row, column],) = marks
+    return known[row, column]
 
 
 def grade_by(section, common, own):

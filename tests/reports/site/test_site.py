@@ -338,7 +338,8 @@ EVERY_SETTING = """async () => {
             const controls = [...document.querySelectorAll("#dials select")]
                 .map((select) => [select.labels[0].textContent, select.value]);
             const cells = [...document.querySelectorAll("#chart button")];
-            for (const cell of cells.filter((_, n) => (n - found.length) % Math.min(7, cells.length) === 0)) {
+            const every = Math.min(7, cells.length);
+            for (const cell of cells.filter((_, n) => (n - found.length) % every === 0)) {
                 select(Number(cell.id.slice(5)));
                 const [down, across] = [...byId("axes").textContent.matchAll(/: (.+?)\\./g)];
                 const { cellIndex, parentElement: line } = cell.parentElement;

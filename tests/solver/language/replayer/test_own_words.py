@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 
@@ -88,7 +89,7 @@ def test_an_export_has_the_keys_and_the_words(tmp_path):
 def test_a_chart_reads_the_parts_of_a_record(cli, tmp_path):
     assert cli("chart", DUEL, "--set", "life=2", "--out", tmp_path)[0] == 0
     (page,) = tmp_path.glob("*.md")
-    assert "he health of" in page.read_text() or "he stance of" in page.read_text()
+    assert re.search(r"(our|opponent's) (health|stance)", page.read_text())
 
 
 VILLAGE = """\
