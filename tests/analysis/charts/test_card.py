@@ -195,7 +195,7 @@ def test_a_guide_can_lay_a_card_out(tmp_path):
             + f"    guide = Guide(card=lambda game: [{choice}])\n"
             + "from oddsmith import Choice, Feature\n"
         )
-        return oddsmith.chart(game, card=True, target=40)["card"]
+        return oddsmith.chart(game, card=True, target=70)["card"]
 
     section = sections_of(card_of("hold").markdown())["Go on?"]
     assert section.lines == ["If you are on 9: hold"] and section.threshold
