@@ -31,7 +31,7 @@ _BLUNDER, _NEARLY_SURE = 1, 0.9
 _ANSWERS = {
     "drop": "give up the pot",
     "call": "pay what is asked",
-    "raise": "as much as you may (call if you cannot)",
+    "raise": "by {most} times what you call, or all that you may",
 }
 _TOSS = "Where a cell has two moves, toss a coin in secret: heads for the left one."
 
@@ -177,7 +177,8 @@ def _betting(hand: Hand, faces: Ints, grades: Ints, most: int) -> Iterator[Secti
     }
     for number, (title, panels) in enumerate(tables.items()):
         if panels:
-            legend = _ANSWERS if number else openings
+            answers = {mark: words.format(most=most) for mark, words in _ANSWERS.items()}
+            legend = answers if number else openings
             note = _TOSS + " Some weak hands bluff on purpose." * (not number)
             yield Section(title, note, panels=panels, legend=legend, is_overleaf=True)
 

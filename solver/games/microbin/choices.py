@@ -265,13 +265,14 @@ def _front(game: rules.Microbin, near: int) -> Iterator[Choice]:
         note="The repeat does not count in your faces or their sum.",
     )
     yield replace(_NEW_FACE, name="a new face, at any score", habits={"accept it": "accept"})
+    last = "second" if game.players == 2 else "last"
     yield replace(
         _FORCING,
         name="Force, at any score?",
         habits={"let them stop": "allow", _FORCE: rules.FORCES[::-1]},
         lines=[
-            _if("their stop would win them the game", _stop_wins, _FORCE),
-            _if("it would lose them the game", _stop_loses, "let them stop"),
+            _if(f"they go {last}, and their stop would win the game", _stop_wins, _FORCE),
+            _if(f"they go {last}, and it would lose the game", _stop_loses, "let them stop"),
         ],
         rows=Feature("your lead once they stop", lead_on_stopping),
         columns=Feature("their Cancels", lambda p: p.of_seat(p.cancels, p.seat)),
@@ -341,6 +342,8 @@ def _back(game: rules.Microbin, near: int) -> Iterator[Choice]:
         _REPEATING,
         "you rolled a repeat.",
         True,
+        note="For line 1, count as after the move: a bust earns its reward, and a Cancel is spent. "
+        "A tie goes to more perks, and then to you.",
         habits=_ON_A_REPEAT | {_TAKE_THE_WIN: _wins_on_a_repeat},
         lines=[
             _if(
