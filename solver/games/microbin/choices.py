@@ -272,7 +272,7 @@ def _front(game: rules.Microbin, near: int) -> Iterator[Choice]:
         habits={"let them stop": "allow", _FORCE: rules.FORCES[::-1]},
         lines=[
             _if(f"they go {last}, and their stop would win the game", _stop_wins, _FORCE),
-            _if(f"they go {last}, and it would lose the game", _stop_loses, "let them stop"),
+            _if(f"they go {last}, and their stop would lose it", _stop_loses, "let them stop"),
         ],
         rows=Feature("your lead once they stop", lead_on_stopping),
         columns=Feature("their Cancels", lambda p: p.of_seat(p.cancels, p.seat)),
