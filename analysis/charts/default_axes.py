@@ -90,7 +90,7 @@ class _Search:
         is_plain = [
             n in (rows, columns) or not is_obscure(one) for n, one in enumerate(met.features)
         ]
-        search = TableSearch(replace(met, seen=met.seen * np.array(is_plain)[:, None]), self._price)
+        search = TableSearch(met.showing(is_plain), self._price)
 
         def best_with(panels: Scale) -> Form:
             forms = (

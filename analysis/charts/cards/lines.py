@@ -126,7 +126,7 @@ class LineSearch:
         Such a line may save nothing by itself, and yet let a table do better.
         """
         kind, found = self.kind, []
-        is_left = np.all([kind.decided_by(line) == NONE for line in part.lines], axis=0)
+        is_left = kind.is_left_by(part.lines)
         worst = np.where(kind.is_open, kind.losses, 0).max(axis=0)
         for habit, losses in enumerate(kind.losses):
             gains = (worst - _SURELY * losses) * (is_left & kind.is_open[habit])

@@ -96,9 +96,9 @@ def _after(first: tuple[Line, ...], job: _Job) -> Part:
         part = search.best(start)
         return search.cost(part), part
 
-    is_plain = np.array([not is_obscure(one) for one in rest.features], np.bool_)
-    cost, part = best(replace(rest, seen=rest.seen * is_plain[:, None]))
-    if not is_plain.all() and cost > _PLAIN_ENOUGH * job.terms.point:
+    is_plain = [not is_obscure(one) for one in rest.features]
+    cost, part = best(rest.showing(is_plain))
+    if not all(is_plain) and cost > _PLAIN_ENOUGH * job.terms.point:
         least, other = best(rest)
         part = other if least < _WITH_OBSCURE * cost else part
     part = part._replace(lines=first + part.lines)

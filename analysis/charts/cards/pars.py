@@ -18,7 +18,7 @@ from oddsmith.solver.play.words.preferences import Explained
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 Pars = Mapping[str, int]
-"""By the name of an action. It is empty for a decision that has none."""
+"""These are the usual scores of actions, by name. A decision may have none."""
 _MOST_POSITIONS, _FEWEST_OPTIONS, _PASSES = 20_000, 4, 6
 _HABIT = "take what scores most above its par"
 _NOTE = "If several do best, take the first in the alphabet."
@@ -36,7 +36,7 @@ def pars_for(mdp: Decisions) -> list[Pars]:
 
 
 def _above_par(model: Model, pars: Ints, found: Outcomes) -> Floats:
-    """The pars are by label. No two options tie, so the habit can always be followed."""
+    """Return what each option scores above its par, with ties broken by the order of names."""
     return (
         gains_of(model, found) - pars.take(found.after[:, LABEL], mode="clip") - 1e-9 * found.rank
     )
@@ -67,7 +67,9 @@ def _fitted(mdp: Decisions, nodes: Ints, often: Floats) -> Pars:
 
 def with_pars(model: Model, decision: Choice, pars: Pars) -> Choice:
     """Give a kind of decision the habit that goes by its pars, if it has any."""
+    if not pars:
+        return decision
     by_label = np.array([pars.get(name, 0) for name in model.actions.named])
     prefer = partial(taking_most, model, partial(_above_par, model, by_label))
     habit = Explained(prefer, _NOTE, [("", *pars), ("par", *pars.values())])
-    return replace(decision, habits={**decision.habits, _HABIT: habit}) if pars else decision
+    return replace(decision, habits={**decision.habits, _HABIT: habit})

@@ -62,12 +62,20 @@ class Situations:
             np.copyto(habits, said, where=said != NONE)
         return habits
 
-    def left_by(self, lines: Sequence[Line]) -> "Situations":
-        """Return those that none of some lines settles."""
+    def is_left_by(self, lines: Sequence[Line]) -> Flags:
+        """Say for each situation whether none of some lines settles it."""
         is_left = np.ones(len(self), np.bool_)
         for line in lines:
             is_left &= self.decided_by(line) == NONE
-        return self.only(np.flatnonzero(is_left))
+        return is_left
+
+    def left_by(self, lines: Sequence[Line]) -> "Situations":
+        """Return those that none of some lines settles."""
+        return self.only(np.flatnonzero(self.is_left_by(lines)))
+
+    def showing(self, is_shown: Sequence[bool]) -> "Situations":
+        """Return them with every other feature at 0, so that no search can make use of it."""
+        return replace(self, seen=self.seen * np.array(is_shown, np.bool_)[:, None])
 
     def falling_back(self, habit: int, penalty: float) -> "Situations":
         """Let a habit that is not open lose what another does, and in all a `penalty` more."""
