@@ -44,7 +44,7 @@ _FIRST_PRICE, _LEAST_PRICE = 0.003, 0.0004
 _OF_THE_LOSS, _IF_SAMPLED = 0.0006, 3
 """After a first try, the price is this part of what the card loses."""
 _BLUNDER = 5
-"""A mistake of over so many percentage points."""
+"""A mistake that costs more than so many percentage points is a blunder."""
 _FOR_A_BLUNDER, _MOST_TIMES, _FOR_A_SURE_WIN = 2, 8, 0.5
 _ROUNDS, _FEW_STATES = 2, 3_000_000
 _ANYWHERE = 0.002

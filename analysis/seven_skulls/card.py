@@ -26,8 +26,10 @@ from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch
 from oddsmith.solver.store.passes import kept, pass_item
 
 _ONE_HAND = "The card is for one hand, played for coins."
-_BLUNDER, _NEARLY_SURE = 1, 0.9
-"""A mistake of over so many coins; and the equity with which a hand is never dropped."""
+_BLUNDER = 1
+"""A mistake that costs more than so many coins is a blunder."""
+_NEARLY_SURE = 0.9
+"""The card never drops a hand that has this much equity."""
 _ANSWERS = {
     "drop": "give up the pot",
     "call": "pay what is asked",
@@ -36,7 +38,7 @@ _ANSWERS = {
 _TOSS = "Where a cell has two moves, toss a coin in secret: heads for the left one."
 
 _COLUMNS = 12
-"""Of the bets: 2 with nothing to call, 3 for each seat that faces a bet, and 4 facing a raise."""
+"""The bets take 2 columns with nothing to call, 3 for each seat facing a bet, and 4 for a raise."""
 _FACING_A_BET, _FACING_A_RAISE = 2, 8
 
 
@@ -156,6 +158,7 @@ def _betting(hand: Hand, faces: Ints, grades: Ints, most: int) -> Iterator[Secti
         "bet 1": "one coin",
         f"bet {most}": "or all that you may",
     }
+    answers = {mark: words.format(most=most) for mark, words in _ANSWERS.items()}
 
     def panel(heading: str, first: int, title: str, labels: Sequence[str]) -> Iterator[Panel]:
         marks = [*_ANSWERS] if first else ["check", "bet 1", f"bet {most}"]
@@ -177,7 +180,6 @@ def _betting(hand: Hand, faces: Ints, grades: Ints, most: int) -> Iterator[Secti
     }
     for number, (title, panels) in enumerate(tables.items()):
         if panels:
-            answers = {mark: words.format(most=most) for mark, words in _ANSWERS.items()}
             legend = answers if number else openings
             note = _TOSS + " Some weak hands bluff on purpose." * (not number)
             yield Section(title, note, panels=panels, legend=legend, is_overleaf=True)

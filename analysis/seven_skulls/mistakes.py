@@ -15,7 +15,7 @@ class Meeting(NamedTuple):
     """This is a public state at which a seat decides. Arrays are by any roll, and by hand."""
 
     lost: Floats
-    """By option: what it loses, times `others`."""
+    """This is what each option loses, times `others`."""
     others: Floats
     """The chance of the roll, and of the other's moves."""
     mine: Floats
@@ -34,7 +34,7 @@ def meetings(solved: Equilibrium, own: Strategy, seat: int) -> dict[PublicState,
     rolled = deal.roll_ways[:, None] / deal.roll_ways.sum()
 
     def value(public: PublicState, mine: Floats, theirs: Floats) -> Floats:
-        """By roll and hand, times the chance of the roll and of the other's moves."""
+        """Return values by roll and hand, times the chance of the roll and the other's moves."""
         others = rolled * theirs.sum(axis=-1, keepdims=True)
         if not theirs.any() or public.stage.dropped is not None:
             return np.broadcast_to(others * public.gains(seat)[0], deal.scores.shape)

@@ -17,10 +17,10 @@ _FILLS = {
     5: ["#fdf3c4", "#9fd3f2", "#e8913a", "#22806f", "#0b3555"],
     6: ["#fdf6d5", "#b5dcf5", "#f0a848", "#2f9c8b", "#8f3062", "#08233a"],
 }
-"""By their number. Each is darker than the one before."""
+"""The fills go by their number, and each is darker than the one before."""
 
 Colours = dict[str, tuple[str, str]]
-"""By mark: the fill and the ink."""
+"""Each mark has a fill and an ink."""
 
 
 def colours_of(section: Section, every: Sequence[Section]) -> Colours:

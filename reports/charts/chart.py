@@ -35,10 +35,10 @@ class Chart:
     method = "exact"
     costs_in_words = ""
     blunders: float | None = None
-    """For a card: the chance that a game has a mistake of over `blunder_size`."""
+    """For a card, this is the chance that a game has a mistake of over `blunder_size`."""
     blunder_size: float | None = None
     exploited: float | None = None
-    """For the card of a game with hidden dice: what an opponent who knows it can win."""
+    """With hidden dice, this is what an opponent who knows the card can win."""
 
     def __init__(self, source: StrategyTable | Overview | Sheet) -> None:
         self._source = source
@@ -114,7 +114,7 @@ class Charts(dict[str, Chart]):
 
     method = "exact"
     withheld: tuple[str, ...] = ()
-    """For each chart that would mislead: why it is left out, and how to mend it."""
+    """Each says why a chart that would mislead is left out, and how to mend it."""
 
     def __repr__(self) -> str:
         return "\n".join([super().__repr__(), *self.withheld])

@@ -22,7 +22,7 @@ from oddsmith.solver.runtime.progress import each_at_once
 
 _MOST_NODES, _MOST_SITUATIONS, _MOST_NUMBERS = 1_000_000, 100_000, 6_000_000
 SURE_WIN: Any = object()
-"""As a habit: to make a move that is proven to win, where not every move is."""
+"""This stands for the habit of making a move that is proven to win, where not every move is."""
 _SURE, _WORTH_TELLING = 1 - 1e-13, 1e-9
 
 
@@ -68,7 +68,7 @@ def situations_in(
     share: float,
     attention: Attention = PLAINLY,
 ) -> list[Situations]:
-    """By kind of decision, given how often a player meets each node.
+    """Return the situations of each kind of decision, given how often a player meets each node.
 
     A large game is sampled, and this MDP has a `share` of the sample.
     """
@@ -107,6 +107,7 @@ def situations_in(
         return Situations(*names, features, seen, *arrays).merged()
 
     nodes, weight = decisions_met(graph, often, share * _MOST_NODES, attention.anywhere)
+    # The values are worked out once, before the threads ask for them.
     _ = mdp.best
     count = len(nodes) // PIECE + 1
     pieces = zip(np.array_split(nodes, count), np.array_split(weight, count), strict=True)
@@ -116,7 +117,7 @@ def situations_in(
 def decisions_met(
     graph: AnyGraph, often: Floats, most: float, anywhere: float = PLAINLY.anywhere
 ) -> tuple[Ints, Floats]:
-    """All, or a sample of about so many; and how often each, or what it stands for, is met."""
+    """Return the decisions, or a sample of about `most`, and how much play each stands for."""
     count = np.count_nonzero(graph.is_decision)
     total = sum(float(often[nodes].sum()) for nodes in decisions_in(graph))
     found: list[tuple[Ints, Floats]] = [(np.empty(0, np.int64), np.empty(0))]
@@ -129,7 +130,7 @@ def decisions_met(
 
 
 def together(parts: Sequence[Sequence[Situations]], shares: Sequence[float]) -> list[Situations]:
-    """Each part has every kind of decision."""
+    """Join the situations of several parts of a game, each of which has every kind of decision."""
     return [mixed(alike, shares) for alike in zip(*parts, strict=True)]
 
 

@@ -27,7 +27,7 @@ class Outcomes(NamedTuple):
     """The move of each option, as a row."""
     owner: Ints
     starts: Ints
-    """By decision: the number of its first option."""
+    """This is the number of each decision's first option."""
     decider: Ints
     rank: Ints
     """The option's place among all names in rising order, which settles ties."""
