@@ -29,7 +29,7 @@ from oddsmith.solver.games import find
 from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.settings import RANDOM, spelled
-from oddsmith.solver.play.strategies.players import OPTIMAL, Player
+from oddsmith.solver.play.strategies.players import rests_on_best_play
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.accuracy import EXACT
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
@@ -75,7 +75,7 @@ def play(
     players, opening = table_around(analyst, you, strategies), analyst.opening()
     with shown():
         unsolved = analyst.why_unsolved()
-    needs_solution = Player(OPTIMAL) in players and not is_real
+    needs_solution = any(map(rests_on_best_play, players)) and not is_real
     if unsolved and needs_solution:
         raise OddsmithError(
             f"there is no optimal opponent, since {unsolved}: add --strategy random"

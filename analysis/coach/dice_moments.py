@@ -15,13 +15,14 @@ from oddsmith.analysis.questions import reasons
 from oddsmith.analysis.questions.advice import Advice, advice_at
 from oddsmith.analysis.results.values import possible
 from oddsmith.solver.engine.evaluators import Evaluator
+from oddsmith.solver.engine.graph.mixtures import chances_of
 from oddsmith.solver.engine.model.model import Model, Move
 from oddsmith.solver.engine.model.positions import roll_label
 from oddsmith.solver.engine.model.standing import has_standing, standings, unit_of
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.language.guide.typed import by_seat
 from oddsmith.solver.language.rules.goal import Goal
-from oddsmith.solver.language.rules.moves import AT_RANDOM, CHANCE, END_OF_TURN, NOBODY
+from oddsmith.solver.language.rules.moves import CHANCE, END_OF_TURN, NOBODY
 from oddsmith.solver.language.rules.words import rising
 from oddsmith.solver.play.planner.plan import Plan
 from oddsmith.solver.play.strategies.choosers import AsAsked
@@ -190,7 +191,9 @@ class DiceMoment:
         table, players = self._table, [player] * len(self._table.model.sides)
         choose = AsAsked(table.model, players, lambda: table.evaluator)
         (place,) = choose(self._state[None], np.array([self.mover]))
-        return whim.choice(self.options) if place == AT_RANDOM else self.options[place]
+        if place >= 0:
+            return self.options[place]
+        return whim.choices(self.options, chances_of(place, len(self.options)).tolist())[0]
 
     def board(self) -> str:
         model = self._table.model

@@ -9,14 +9,21 @@ import numpy as np
 from oddsmith.analysis.questions.simulation import Simulated, summary
 from oddsmith.analysis.seven_skulls.names import FAMILIES
 from oddsmith.solver.games.seven_skulls.slang import spell
-from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player
+from oddsmith.solver.play.strategies.players import (
+    BEST_RESPONSE,
+    OPTIMAL,
+    RANDOM_PLAY,
+    Player,
+    rests_on_best_play,
+    slips_of,
+)
 from oddsmith.solver.play.strategies.user_functions import actions_picked, not_open, open_columns
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.secrets.betting import Deal
 from oddsmith.solver.secrets.equities import equity_of, showdowns
-from oddsmith.solver.secrets.hands import Hand, Strategy
+from oddsmith.solver.secrets.hands import Hand, Strategy, frequencies
 from oddsmith.solver.secrets.match import totals
 from oddsmith.solver.secrets.public_tree import PublicState
 from oddsmith.solver.secrets.rollouts import EVENTS, simulate
@@ -51,17 +58,21 @@ def may_drop(public: PublicState) -> bool:
 
 def built(hand: Hand, place_at: Callable[[PublicState], Any]) -> Strategy:
     """The strategy that takes the given option: by hand, and after the roll by roll and hand."""
-    strategy = hand.blank_strategy(np.float32)
+
+    def weights(public: PublicState) -> Any:
+        shape = hand.blocks.entry.shape[not public.stage.rolled :]
+        return np.equal.outer(range(len(public.after)), np.broadcast_to(place_at(public), shape))
+
+    return _weighted(hand, weights, np.float32)
+
+
+def _weighted(hand: Hand, weights_at: Callable[[PublicState], Any], precision: type) -> Strategy:
+    strategy = hand.blank_strategy(precision)
     for public in hand.public_states:
-        if public.after:
-            shape = hand.blocks.entry.shape[not public.stage.rolled :]
-            weights = np.equal.outer(
-                range(len(public.after)), np.broadcast_to(place_at(public), shape)
-            )
-            if public.stage.rolled:
-                hand.blocks.put(strategy.after, public.rows, weights)
-            else:
-                strategy.before[public.rows] = weights
+        if public.after and public.stage.rolled:
+            hand.blocks.put(strategy.after, public.rows, weights_at(public))
+        elif public.after:
+            strategy.before[public.rows] = weights_at(public)
     return strategy
 
 
@@ -86,14 +97,15 @@ def _asked(player: Player, deal: Deal, hand: Hand, public: PublicState) -> Any:
         "strength": strengths(deal)[public.stage.rolled].ravel(),
         **{name: np.full(count, value) for name, value in alike.items()},
     }
-    labels = actions_picked(player.function, player.name, columns, actions)
-    places = np.array([list(public.after).index(a) if a in public.after else -1 for a in actions])[
-        labels
-    ]
-    for row in np.flatnonzero(places < 0)[:1]:
-        where = f"hand={spell(columns['hand'][:, row])} with a pot of {sum(paid)}"
-        raise not_open(player.name, actions[labels[row]], where, list(public.after))
-    return places.reshape(deal.scores.shape[not public.stage.rolled :])
+    rows, labels, chances = actions_picked(player.function, player.name, columns, actions)
+    options = list(public.after)
+    places = np.array([options.index(one) if one in options else -1 for one in actions])[labels]
+    for wrong in np.flatnonzero(places < 0)[:1]:
+        where = f"hand={spell(columns['hand'][:, rows[wrong]])} with a pot of {sum(paid)}"
+        raise not_open(player.name, actions[labels[wrong]], where, options)
+    weights = np.zeros((len(options), count))
+    weights[places, rows] = chances
+    return weights.reshape(-1, *deal.scores.shape[not public.stage.rolled :])
 
 
 def strategies_of(model: BettingModel, player: Player) -> dict[int, Strategy]:
@@ -116,8 +128,17 @@ def _leaning(hand: Hand, best: Strategy, name: str) -> Strategy:
     return found
 
 
+def _with_slips(hand: Hand, best: Strategy, times: int) -> Strategy:
+    found, share = best.copy(), times / 100
+    for public in (one for one in hand.public_states if one.after):
+        for table in found.after.values() if public.stage.rolled else [found.before]:
+            usual = frequencies(table[public.rows])
+            table[public.rows] = (1 - share) * usual + share / len(usual)
+    return found
+
+
 def accuracy_of(model: BettingModel, players: Sequence[Player]) -> Accuracy:
-    is_solved = any(one in map(Player, (OPTIMAL, *LEANINGS)) for one in players)
+    is_solved = any(rests_on_best_play(one) or one in map(Player, LEANINGS) for one in players)
     return fetch(model, [])[0].accuracy if is_solved else EXACT
 
 
@@ -126,8 +147,10 @@ def strategy_in(model: BettingModel, coins: int, player: Player) -> Strategy:
     hand, deal = model.hand(coins), model.deal
     if player in map(Player, LEANINGS):
         return _leaning(hand, fetch(model)[0].strategies[coins], player.name)
+    if (times := slips_of(player)) is not None:
+        return _with_slips(hand, fetch(model)[0].strategies[coins], times)
     if player.function:
-        return built(hand, functools.partial(_asked, player, deal, hand))
+        return _weighted(hand, functools.partial(_asked, player, deal, hand), np.float64)
     if player.name in (RANDOM_PLAY, BEST_RESPONSE):
         return hand.blank_strategy(np.float32)
     if player.name == "always-call":

@@ -9,6 +9,7 @@ import numpy as np
 
 from oddsmith.solver.engine.evaluators import Evaluator
 from oddsmith.solver.engine.exact.optimal import Interests
+from oddsmith.solver.engine.graph.mixtures import of_one_type
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.play.graphs.decisions import Decisions
@@ -30,7 +31,12 @@ from oddsmith.solver.play.spans.counting import (
 from oddsmith.solver.play.spans.outcomes import Outcomes, Query, as_fraction
 from oddsmith.solver.play.spans.walk import states_in
 from oddsmith.solver.play.strategies.pieces import decisions_in
-from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player
+from oddsmith.solver.play.strategies.players import (
+    BEST_RESPONSE,
+    OPTIMAL,
+    Player,
+    rests_on_best_play,
+)
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.progress import each_at_once, in_parts
@@ -133,7 +139,8 @@ class Play:
 
         def duels(decisions: Decisions) -> list[list[Result]]:
             players = dict.fromkeys(player for pair in pairs for player in pair)
-            choices = {player: decisions.profile([player])[0] for player in players}
+            own = of_one_type([decisions.profile([player])[0] for player in players])
+            choices = dict(zip(players, own, strict=True))
             profiles = [[choices[player] for player in line_up] for line_up in line_ups]
             return self.each(decisions.rotated, profiles)
 
@@ -182,7 +189,9 @@ class Play:
         return [work(item) for item in in_parts(items)]
 
     def choice_at(self, state: Ints) -> int:
-        """Return the place of the option that is taken at one decision, or AT_RANDOM."""
+        """Return the place of the option that is taken at one decision. It is below 0 if that is
+        left to chance.
+        """
         return int(self._routes.by_lookahead(state[None], np.array([self.model.to_act(state)]))[0])
 
     @property
@@ -192,7 +201,7 @@ class Play:
     @property
     def accuracy(self) -> Accuracy:
         """That of the strategies themselves. Figures for one equilibrium of several say so."""
-        is_solved = Player(OPTIMAL) in self.players and not self.plan.is_fitted
+        is_solved = any(map(rests_on_best_play, self.players)) and not self.plan.is_fitted
         if is_solved and self.origin.solution.interests == Interests.MIXED:
             return self.evaluator.accuracy_at(self.origin.state[None])
         return EXACT

@@ -41,7 +41,7 @@ class Blocks:
 
     def put(self, tables: Tables, rows: slice, by_roll: Any) -> None:
         """The reverse of `by_roll`."""
-        whole = np.zeros((len(by_roll), *self.dealt.hand.shape), np.float32)
+        whole = np.zeros((len(by_roll), *self.dealt.hand.shape), np.result_type(by_roll))
         whole[:, np.arange(len(self.entry))[:, None] // LANES, self.entry] = by_roll
         for block, table in tables.items():
             table[rows] = whole[:, block]

@@ -101,7 +101,7 @@ def _assumed_move(inquiry: Inquiry) -> str | None:
         play = inquiry.play(start)
         state, options = first_choice(play.model, start.state)
         place = play.choice_at(state) if options else AT_RANDOM
-        found.add(None if place == AT_RANDOM else [*options][place])
+        found.add(None if place < 0 else [*options][place])
     return found.pop() if len(found) == 1 else None
 
 

@@ -139,6 +139,8 @@ class DirectSolver:
 @functools.cache
 def _exactly(chance: float) -> Decimal:
     ways = Fraction(chance).limit_denominator(WEIGHT_MASK)
+    # The chances of a mixed strategy may be finer than those of any dice.
+    ways = ways if float(ways) == chance else Fraction(chance)
     return _DIGITS.divide(ways.numerator, ways.denominator)
 
 

@@ -75,7 +75,7 @@ def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
     del old
     in_pieces(_renumber_targets, old_target, target, feedback)
     del old_target
-    kind = np.empty(len(target), np.uint16)
+    kind = np.empty(len(target), old_kind.dtype)
     in_pieces(_move_kinds, old_kind, kind)
     return replace(graph, links=links._replace(kind=kind), feedback=np.flatnonzero(feedback)), order
 

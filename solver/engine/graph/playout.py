@@ -6,6 +6,7 @@ import numpy as np
 
 from oddsmith.solver.engine.graph.keys import ABSENT
 from oddsmith.solver.engine.graph.locating import Locator, locate
+from oddsmith.solver.engine.graph.mixtures import MIXED, MIXTURES, with_room_for
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.running import no_symmetry
 from oddsmith.solver.engine.model.successors import Canonicalise, Step, copy_state, draw, points_of
@@ -22,9 +23,10 @@ from oddsmith.solver.language.rules.moves import (
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Callback, Kernel, callback, helper
 from oddsmith.solver.runtime.jit.intrinsics import borrowed
+from oddsmith.solver.runtime.jit.streams import next_bits
 
 GOING, OVER, TRAPPED = range(3)
-_STEPS_BEFORE_CHECKING = 500
+_STEPS_BEFORE_CHECKING, _TICKETS = 500, 2**52
 
 
 class Games(NamedTuple):
@@ -39,6 +41,7 @@ class Games(NamedTuple):
     gains: Floats
     fractions: Floats
     """The program's table of gains that are no small whole numbers."""
+    mixtures: Floats
 
 
 class ChoiceTable(NamedTuple):
@@ -68,7 +71,8 @@ def played_on(
         np.zeros(n, np.int64) for n in (count, (count, len(model.events)), count)
     )
     gains = np.zeros((count, model.seats))
-    games = Games(states, streams, first_seats, events, status, gains, model.running.fractions)
+    tables = model.running.fractions, MIXTURES.chances
+    games = Games(states, streams, first_seats, events, status, gains, *tables)
     with np.errstate(over="ignore"), model.explaining():
         _play_on.call(
             model.step, canonicalise, model.rules, games, table, blank_moves(width), most_moves
@@ -79,7 +83,8 @@ def played_on(
 def one_move_on(model: Model, states: Ints, places: Ints, streams: Ints) -> Ints:
     """Return each state after the move at its place, in its own seats."""
     as_it_is = callback(no_symmetry, model.canonicalise.signature)
-    table = ChoiceTable(places.astype(np.int16)[None])
+    table = ChoiceTable(with_room_for(np.zeros((1, len(places)), np.int16), places))
+    table.places[0] = places
     return played_on(model, as_it_is, states.copy(), streams, table, 1).states
 
 
@@ -114,6 +119,8 @@ def _play_on(
                 place = (
                     0 if column == ABSENT else table.places[(first_seat + mover) % seats, column]
                 )
+            if place <= MIXED:
+                place = _drawn(games.mixtures, MIXED - place, moves[COUNT], games.streams[game])
             row = draw(moves, games.streams[game]) if place == AT_RANDOM else 1 + place
             copy_state(moves[row], state)
             games.gains[game, state[GAIN] % MOST_SEATS] += points_of(state, games.fractions)
@@ -123,6 +130,15 @@ def _play_on(
         # One game that runs on spoils the whole sample.
         if most_moves > 1 and games.status[game] == GOING:
             return
+
+
+@helper
+def _drawn(chances: Floats, start: int, options: int, stream: Ints) -> int:
+    left, drawn = next_bits(stream) % _TICKETS / _TICKETS, 0
+    for place in range(options):
+        if left >= 0 and chances[start + place] > 0:
+            left, drawn = left - chances[start + place], place
+    return drawn
 
 
 @helper

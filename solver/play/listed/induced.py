@@ -14,13 +14,15 @@ from oddsmith.solver.engine.exact.bounds import rewards_of
 from oddsmith.solver.engine.graph.components import in_solving_order
 from oddsmith.solver.engine.graph.links import FREE, Kinds, Links
 from oddsmith.solver.engine.graph.memory import require_room
+from oddsmith.solver.engine.graph.mixtures import MIXED, MIXTURES
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.language.rules.moves import AT_RANDOM, CHANCE, NOBODY
-from oddsmith.solver.runtime.arrays import Flags, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
+from oddsmith.solver.runtime.jit.numbering import Numbering
 from oddsmith.solver.runtime.progress import DONE, STOP
 
-_LONGEST_SKIP = 32
+_LONGEST_SKIP, _AT_ONCE = 32, 2**18
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class _Orders(NamedTuple):
     """`banned[seat, label]`."""
     copies: int
     brief: bool
+    mixtures: Floats
 
 
 class _Growth(NamedTuple):
@@ -48,6 +51,8 @@ class _Growth(NamedTuple):
     number: Ints
     """One more than the new number of `node * copies + first_seat`, or 0."""
     source: Ints
+    entry: Ints
+    """For an edge that a mixture takes: one more than its entry in their table."""
 
 
 def copies_of(graph: Graph) -> int:
@@ -77,23 +82,24 @@ def induce(
     sizes = room, room + 1, edges, edges
     # Pages that stay untouched take no memory.
     blank = Links._make(np.zeros(n, old.dtype) for n, old in zip(sizes, graph.links, strict=True))
-    growth = _Growth(blank, np.zeros(room, np.uint32), np.zeros(room, np.uint32))
+    growth = _Growth(blank, *(np.zeros(size, np.uint32) for size in (room, room, edges)))
     growth.source[: len(roots)], growth.number[roots] = roots, 1 + np.arange(len(roots))
-    orders = _Orders(
-        np.array(profile, np.int16), banned, copies, brief and not rewards_of(graph).any()
-    )
+    choices, brief = np.array(profile), brief and not rewards_of(graph).any()
+    orders = _Orders(choices, banned, copies, brief, MIXTURES.chances)
     nodes = _grow.run("Seating the players", None, graph.links, kinds, orders, len(roots), growth)
 
     # Each kind of edge comes again, for an option that is drawn at random.
     unchanged = np.tile(np.arange(model.seats, dtype=np.uint8), (len(kinds.chance), 1))
     both = kinds._replace(seat=unchanged), kinds._replace(seat=unchanged, chance=1 / kinds.options)
+    kinds = Kinds._make(np.concatenate(pair) for pair in zip(*both, strict=True))
     edges, source = blank.first[nodes], growth.source[:nodes]
+    kind = blank.kind[:edges]
+    if choices.min(initial=0) <= MIXED:
+        kinds, kind = _with_mixtures(kinds, kind, growth.entry[:edges])
     unordered = replace(
         graph,
-        links=Links(
-            blank.mover[:nodes], blank.first[: nodes + 1], blank.target[:edges], blank.kind[:edges]
-        ),
-        kinds=Kinds._make(np.concatenate(pair) for pair in zip(*both, strict=True)),
+        links=Links(blank.mover[:nodes], blank.first[: nodes + 1], blank.target[:edges], kind),
+        kinds=kinds,
         keys=graph.keys[source // copies],
         checkpoint=graph.checkpoint[source // copies],
         roots=np.arange(len(roots)),
@@ -103,6 +109,21 @@ def induce(
     ordered, old = in_solving_order(unordered)
     origin, first_seat = np.divmod(source[old], copies)
     return InducedGraph(ordered, origin, first_seat.astype(np.uint8))
+
+
+def _with_mixtures(kinds: Kinds, kind: Ints, entry: Ints) -> tuple[Kinds, Ints]:
+    """Make a new kind of edge for each chance with which an option is taken."""
+    edges, pairs = np.flatnonzero(entry), Numbering(2)
+    numbers = [
+        len(kinds.chance) + pairs.of(np.column_stack([kind[some], entry[some] - 1]))
+        for some in np.array_split(edges, 1 + len(edges) // _AT_ONCE)
+    ]
+    old, entries = pairs.rows.T
+    new = Kinds._make(column[old] for column in kinds)._replace(chance=MIXTURES.chances[entries])
+    kinds = Kinds._make(np.concatenate(pair) for pair in zip(kinds, new, strict=True))
+    kind = kind.astype(np.promote_types(kind.dtype, np.min_scalar_type(len(kinds.chance))))
+    kind[edges] = np.concatenate(numbers)
+    return kinds, kind
 
 
 def without_traps(graph: Graph) -> tuple[Graph, Flags]:
@@ -134,11 +155,15 @@ def _grow(
                 begin, end = begin + choice, begin + choice + 1
             elif choice == FREE and _all_banned(links, kinds, orders.banned[mover], begin, end):
                 choice = AT_RANDOM
-        grown.mover[done] = CHANCE if choice == AT_RANDOM else mover
+        grown.mover[done] = CHANCE if choice <= AT_RANDOM else mover
         for edge in range(begin, end):
             kind = links.kind[edge]
             if choice == FREE and orders.banned[mover, kinds.label[kind]]:
                 continue
+            if choice <= MIXED:
+                if orders.mixtures[MIXED - choice + edge - begin] == 0:
+                    continue
+                growth.entry[edges] = 1 + MIXED - choice + edge - begin
             target = _target(links, kinds, orders, edge, first_seat)
             if growth.number[target] == 0:
                 growth.source[found] = target

@@ -21,7 +21,7 @@ def sample_by_table(
     Unless the graph lists its states, play must be known to end.
     """
     model, seats = graph.model, graph.model.seats
-    table = ChoiceTable(np.array(profile, np.int16), graph.locator, _traps(graph, profile))
+    table = ChoiceTable(np.array(profile), graph.locator, _traps(graph, profile))
 
     def play(first: int, rows: Floats) -> bool:
         starts, streams = (

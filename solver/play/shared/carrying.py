@@ -15,6 +15,7 @@ from oddsmith.solver.play.shared.flowing import (
     TOO_SLOW,
     Course,
     Stretch,
+    chance_of,
     edges_taken,
     is_drained,
     pace_of,
@@ -156,7 +157,8 @@ def _play(
             continue
         for edge in range(begin, end if _trimmed(count, pool, row) else begin):
             kind, target = links.kind[edge], links.target[edge]
-            chance, step = share or course.chance[kind], weight * count.step[kind]
+            chance = chance_of(course, stretch, share, kind, edge - begin)
+            step = weight * count.step[kind]
             at_slot[target] = _added(count, pool, at_slot[target], row, step, chance)
         _give_back(count, pool, row)
 

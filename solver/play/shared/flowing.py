@@ -7,6 +7,7 @@ import numpy as np
 from oddsmith.solver.engine.generator.turns.exits import Copies
 from oddsmith.solver.engine.generator.turns.shapes import Shapes, exits_of
 from oddsmith.solver.engine.graph.links import Links
+from oddsmith.solver.engine.graph.mixtures import MIXED
 from oddsmith.solver.language.rules.moves import AT_RANDOM, CHANCE
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
@@ -43,6 +44,7 @@ class Stretch(NamedTuple):
     """By real seat."""
     first: Ints
     """By copy: where its slots begin in those."""
+    mixtures: Floats
 
 
 class Flow(NamedTuple):
@@ -113,18 +115,24 @@ def pace_of(moving: float, earlier: float, sweeps: int) -> float:
 def edges_taken(
     links: Links, stretch: Stretch, node: int, own: int, seat: int
 ) -> tuple[int, int, float]:
-    """Return where the edges that play takes begin and end, and each one's chance, or 0 where the
-    dice decide.
-    """
+    """Return where the edges that play takes begin and end, and their share for `chance_of`."""
     begin, end = links.first[np.uint64(node)], links.first[np.uint64(node + 1)]
     mover, share = links.mover[np.uint64(node)], 0.0
     if mover != CHANCE:
         choice = stretch.choices[1] if mover ^ seat else stretch.choices[0]
         pick = choice[np.uint64(own)] if end - begin > 1 else 0
-        if pick == AT_RANDOM:
-            return begin, end, 1 / (end - begin)
+        if pick <= AT_RANDOM:
+            return begin, end, 1 / (end - begin) if pick == AT_RANDOM else float(pick)
         begin, end, share = np.uint32(begin + pick), np.uint32(begin + pick + 1), 1.0
     return begin, end, share
+
+
+@helper
+def chance_of(course: Course, stretch: Stretch, share: float, kind: int, place: int) -> float:
+    """Return the chance of an edge. That is its share, unless that is 0 for dice, or a mixture."""
+    if share < 0:
+        return float(stretch.mixtures[MIXED - int(share) + place])
+    return share or course.chance[kind]
 
 
 @helper
@@ -158,7 +166,7 @@ def _through(
         begin, end, share = edges_taken(links, stretch, shift + slot, first + slot, seat)
         for edge in range(begin, end):
             kind = links.kind[edge]
-            moved = mass * (share or course.chance[kind])
+            moved = mass * chance_of(course, stretch, share, kind, edge - begin)
             flow.crossed[kind] += moved
             if not stops.kinds[kind]:
                 at_slot[links.target[edge]] += moved

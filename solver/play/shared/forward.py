@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.solver.engine.exact.proof import too_slow
+from oddsmith.solver.engine.graph.mixtures import MIXTURES
 from oddsmith.solver.engine.graph.runs import END, IS_CYCLIC, START
 from oddsmith.solver.play.shared.carrying import GOES_ON, TAKEN, VECTOR, Count, Pool, carry
 from oddsmith.solver.play.shared.flowing import (
@@ -63,9 +64,8 @@ class Forward:
         """Yield the parts of the course in the order of play, or else from the last."""
         plan, first = self._play.sweeper.plan, self._play.graph.first
         if self._profile:
-            yield Stretch(
-                0, len(self.course.is_cyclic), (self._profile[0], self._profile[-1]), first
-            )
+            choices = self._profile[0], self._profile[-1]
+            yield Stretch(0, len(self.course.is_cyclic), choices, first, MIXTURES.chances)
             return
         within, borders = np.zeros_like(first), self._borders
         numbers = range(len(borders) - 1)
@@ -79,7 +79,7 @@ class Forward:
             self._play.choose(
                 range(plan.runs[start, START], plan.runs[stop - 1, END]), within, choice
             )
-            yield Stretch(*systems, (choice, choice), within)
+            yield Stretch(*systems, (choice, choice), within, MIXTURES.chances)
 
     @cached_property
     def _borders(self) -> list[int]:

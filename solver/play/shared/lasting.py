@@ -3,7 +3,7 @@
 import numpy as np
 
 from oddsmith.solver.engine.generator.turns.shapes import exits_of
-from oddsmith.solver.play.shared.flowing import Course, Stretch, edges_taken, place_after
+from oddsmith.solver.play.shared.flowing import Course, Stretch, chance_of, edges_taken, place_after
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
 from oddsmith.solver.runtime.progress import DONE, STOP
@@ -58,7 +58,7 @@ def _through(
         begin, end, share = edges_taken(shapes.links, stretch, shift + slot, first + slot, seat)
         moves = 1.0
         for edge in range(begin, end):
-            chance = share or course.chance[shapes.links.kind[edge]]
+            chance = chance_of(course, stretch, share, shapes.links.kind[edge], edge - begin)
             moves += chance * at_slot[shapes.links.target[edge]]
         at_slot[np.uint64(slot)], most = moves, max(most, moves)
     return most

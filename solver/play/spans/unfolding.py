@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from oddsmith.solver.engine.graph.mixtures import MIXED, MIXTURES
 from oddsmith.solver.language.rules.moves import AT_RANDOM
 from oddsmith.solver.play.spans.counting import ROLLS, Facts
 from oddsmith.solver.play.spans.walk import Choose, Walk, states_in
@@ -86,11 +87,16 @@ class _Growth:
         deciders = np.where(is_end | is_cut, -1, walk.deciders(stand))
         picked = walk.places(stand, deciders, self._choose)[owner]
         place = np.arange(len(owner)) - (np.cumsum(options) - options)[owner]
-        made = ((picked == AT_RANDOM) | (place == picked)) & ~(is_end | is_cut)[owner]
+        is_mixed, entry = picked <= MIXED, MIXED - picked + place
+        made = (picked == AT_RANDOM) | (place == picked)
+        made[is_mixed] = MIXTURES.chances[entry[is_mixed]] > 0
+        made &= ~(is_end | is_cut)[owner]
         self._left -= np.count_nonzero(made)
         if self._left < 0 or self._nodes.rows.size > _MOST_CELLS:
             return None
         facts, rows = walk.made(stand, deciders, owner[made], after[made])
+        # A mixture's weights are too large for the table of kinds, so they are looked up last.
+        facts.weight[is_mixed[made]] = ~entry[made & is_mixed]
         target, kind = self._nodes.of(rows), self._kinds.of(np.array(facts, np.int32).T)
         counts = np.bincount(owner[made], minlength=len(nodes))
         self._parts.append((nodes, counts, stand.rests, is_cut, target, kind))
@@ -106,9 +112,12 @@ class _Growth:
         number, more = np.empty(len(order), np.uint32), (0, len(order) - len(nodes))
         number[order] = np.arange(len(order))
         first = np.append(0, np.pad(counts, more).cumsum()).astype(np.uint32)
+        facts = Facts._make(self._kinds.rows.T.astype(np.int64))
+        mixed = np.flatnonzero(facts.weight < 0)
+        facts.weight[mixed], facts.total[mixed] = MIXTURES.fractions[~facts.weight[mixed]].T
         return Unfolded(
             self._walk,
             self._nodes.rows[order],
             *(np.pad(rests, more), np.pad(is_cut, more), first, number[target], kind),
-            Facts._make(self._kinds.rows.T.astype(np.int64)),
+            facts,
         )

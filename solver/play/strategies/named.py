@@ -6,19 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from oddsmith.solver.engine.exact.lookahead import look_ahead
+from oddsmith.solver.engine.graph.mixtures import MIXTURES, of_one_type, with_room_for
 from oddsmith.solver.engine.graph.storage import AnyGraph
 from oddsmith.solver.engine.model.model import Model, model_of
 from oddsmith.solver.engine.model.positions import Positions, states_of
 from oddsmith.solver.language.guide.parts import Imitation, Strategy
 from oddsmith.solver.language.rules.moves import AT_RANDOM
 from oddsmith.solver.play.strategies.leanings import Board, is_leaning, leaning
-from oddsmith.solver.play.strategies.pieces import over_pieces, pieces
+from oddsmith.solver.play.strategies.pieces import decisions_in, over_pieces, pieces
 from oddsmith.solver.play.strategies.players import (
     BEST_RESPONSE,
     OPTIMAL,
     RANDOM_PLAY,
     Player,
     family_of,
+    rests_on_best_play,
+    slips_of,
 )
 from oddsmith.solver.play.strategies.user_functions import ask
 from oddsmith.solver.play.words.choices import named_strategies
@@ -40,7 +43,8 @@ def choices_of(graph: AnyGraph, player: Player) -> Ints:
     """For a player who needs no solution of this game."""
     if player == Player(RANDOM_PLAY):
         return np.full(len(graph), AT_RANDOM, np.int16)
-    choice, model = np.zeros(len(graph), np.int16), graph.model
+    choice: Ints = np.zeros(len(graph), np.int16)
+    model = graph.model
     family, number = family_of(player.name)
     strategy = None if player.function else named_strategies(model)[family]
     if isinstance(strategy, Strategy):
@@ -54,7 +58,9 @@ def choices_of(graph: AnyGraph, player: Player) -> Ints:
     # The user's own function need not be safe in threads, and an imitation solves a game.
     for nodes, states in pieces(graph):
         if player.function:
-            choice[nodes] = ask(player.function, player.name, graph, nodes, states)
+            picked = ask(player.function, player.name, graph, nodes, states)
+            choice = with_room_for(choice, picked)
+            choice[nodes] = picked
         elif strategy:
             choice[nodes] = preferred(graph, nodes, [_imitated(model, strategy, states), FIRST])
     return choice
@@ -66,9 +72,24 @@ def choices_on(board: Board, player: Player) -> Ints:
         return player.choose(board)
     if player.name in (OPTIMAL, BEST_RESPONSE) and not player.function:
         return board.best if player.name == OPTIMAL else board.graph.free_choice()
+    if (times := slips_of(player)) is not None:
+        return _with_slips(board, times)
     if _leans(board.model, player):
         return leaning(board, player.name)
     return choices_of(board.graph, player)
+
+
+def _with_slips(board: Board, times: int) -> Ints:
+    graph, counts = board.graph, np.diff(board.graph.links.first)
+    sizes = np.unique(counts[graph.links.mover >= 0]).tolist()
+    mixed = np.zeros((max(sizes, default=0) + 1,) * 2, np.int64)
+    for options in sizes:
+        weights = times + (100 - times) * options * np.eye(options, dtype=np.int64)
+        mixed[options, :options] = MIXTURES.choices(weights)
+    choice = with_room_for(board.best.copy(), mixed)
+    for nodes in decisions_in(graph):
+        choice[nodes] = mixed[counts[graph.linked(nodes)], choice[nodes]]
+    return choice
 
 
 def _leans(model: Model, player: Player) -> bool:
@@ -77,13 +98,13 @@ def _leans(model: Model, player: Player) -> bool:
 
 def need_solution(model: Model, players: Sequence[Player]) -> bool:
     """Say whether any of some players needs the game's solution."""
-    return any(one == Player(OPTIMAL) or _leans(model, one) for one in players)
+    return any(rests_on_best_play(one) or _leans(model, one) for one in players)
 
 
 def open_profile(board: Board, players: Sequence[Player]) -> list[Ints]:
     """Return each seat's choices."""
     found = {player: choices_on(board, player) for player in dict.fromkeys(players)}
-    return by_team(board.graph, [found[player] for player in players])
+    return by_team(board.graph, of_one_type([found[player] for player in players]))
 
 
 def by_team(graph: AnyGraph, choices: Sequence[Ints]) -> list[Ints]:

@@ -6,15 +6,16 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
-from oddsmith.solver.runtime.errors import OddsmithError, counted, unknown
+from oddsmith.solver.runtime.errors import OddsmithError, counted, quote, unknown
 from oddsmith.solver.runtime.parsing import tidy
 
 OPTIMAL, RANDOM_PLAY, BEST_RESPONSE = "optimal", "random", "best-response"
-APPROXIMATE = "approximate"
+APPROXIMATE, SLIP = "approximate", "slip-N"
 GENERAL = {
     OPTIMAL: "best play, against others who play best",
     RANDOM_PLAY: "picks any option, each as likely as the next",
     BEST_RESPONSE: "best play against the other seats' strategies",
+    SLIP: "plays best, except that N times in 100 it takes any open option at random",
 }
 ABOUT = GENERAL | {APPROXIMATE: "strong play by fitted values, which is not proven best"}
 
@@ -61,9 +62,14 @@ def profile_of(
 
 def _known(typed: str, names: Sequence[str], others: Sequence[str]) -> str:
     name = re.sub(r"[\s_+]+", "-", tidy(typed))
-    if name.endswith("-n") and name[:-1] + "N" in names:
+    if name.endswith("-n") and name[:-1] + "N" in (SLIP, *names):
         raise OddsmithError(f"the N in {name[:-1]}N stands for a number: try {name[:-1]}10")
-    if name not in (*GENERAL, *others) and family_of(name)[0] not in names:
+    if re.fullmatch(r"slip(-?[\d.,%-]+)?", name) and name not in names:
+        if family_of(name)[0] != SLIP or family_of(name)[1] > 100:
+            raise OddsmithError(
+                f"the N in {SLIP} is a whole number of times in 100: try slip-10, not {quote(typed)}"
+            )
+    elif name not in (*GENERAL, *others) and family_of(name)[0] not in names:
         if family_of(name)[0] == "hold-at-N":
             raise OddsmithError(
                 "hold-at-N needs an action such as hold or stop, and a position that tells what it "
@@ -78,3 +84,19 @@ def family_of(name: str) -> tuple[str, int]:
     """Split a name such as 'hold-at-20' into 'hold-at-N' and 20."""
     numbered = re.fullmatch(r"(.*-)([0-9]{1,6})", name)
     return (numbered[1] + "N", int(numbered[2])) if numbered else (name, 0)
+
+
+def slipping(times: int) -> Player:
+    """Return the player who slips so many times in 100."""
+    return Player(SLIP.replace("N", str(times)))
+
+
+def slips_of(player: Player) -> int | None:
+    """Return how many times in 100 a player slips, if it is that kind of player."""
+    family, number = family_of(player.name)
+    return number if family == SLIP and not (player.function or player.choose) else None
+
+
+def rests_on_best_play(player: Player) -> bool:
+    """Say whether a player plays best, with or without slips."""
+    return player == Player(OPTIMAL) or slips_of(player) is not None

@@ -5,29 +5,39 @@ import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
 from oddsmith.solver.engine.graph.links import FREE
+from oddsmith.solver.engine.graph.mixtures import MIXTURES, as_weights
 from oddsmith.solver.engine.graph.storage import AnyGraph
 from oddsmith.solver.play.words.notation import write_position
-from oddsmith.solver.play.words.preferences import preferred
 from oddsmith.solver.play.words.readables import columns_by_name
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote
 
-_ASKED_TWICE = 256
+_ASKED_TWICE, _ROUNDING = 256, 1e-6
 
 Columns = Mapping[str, Any]
 """Arrays by name, with one entry for each position along the last axis."""
 
 
+class Picks(NamedTuple):
+    """The actions that a function takes in some positions, as parallel arrays."""
+
+    row: Ints
+    """This is the number of the position."""
+    action: Ints
+    """This is a place among the actions that the function was told of."""
+    chance: Floats
+
+
 def ask(
     function: Callable[..., Any], name: str, graph: AnyGraph, nodes: Ints, states: Ints
 ) -> Ints:
-    """Return the place of the option that the function picks at each node."""
+    """Return the function's choice at each node."""
     model = graph.model
     edges, owner = graph.edges_of(nodes)
     offered = graph.kinds.label[graph.links.kind[edges]]
@@ -37,16 +47,25 @@ def ask(
     }
     known = np.union1d(np.arange(len(model.actions.named)), offered)
     actions = [model.actions[label].name for label in known.tolist()]
-    is_open = np.zeros((len(actions), len(nodes)), np.bool_)
-    is_open[np.searchsorted(known, offered), owner] = True
-    columns |= open_columns(actions, is_open)
-    picked = actions_picked(function, name, columns, actions)
-    labels = known[picked]
-    places = preferred(graph, nodes, [labels])
-    for row in np.flatnonzero(places == FREE)[:1]:
-        legal = [model.actions[label].name for label in offered[owner == row]]
-        raise not_open(name, actions[picked[row]], write_position(model, states[:, row]), legal)
-    return places
+    counts = np.bincount(owner)
+    place_of = np.full((len(actions), len(nodes)), FREE, np.int16)
+    places = np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+    place_of[np.searchsorted(known, offered)[::-1], owner[::-1]] = places[::-1]
+    columns |= open_columns(actions, place_of != FREE)
+    rows, picked, chances = actions_picked(function, name, columns, actions)
+    places = place_of[picked, rows]
+    for wrong in np.flatnonzero(places == FREE)[:1]:
+        legal = [model.actions[label].name for label in offered[owner == rows[wrong]]]
+        position = write_position(model, states[:, rows[wrong]])
+        raise not_open(name, actions[picked[wrong]], position, legal)
+    choice = np.zeros(len(nodes), np.int64)
+    choice[rows] = places
+    for options in np.unique(counts).tolist() if len(rows) > len(nodes) else ():
+        alike, is_own = np.flatnonzero(counts == options), counts[rows] == options
+        weights = np.zeros((len(alike), options), np.int64)
+        weights[np.searchsorted(alike, rows[is_own]), places[is_own]] = as_weights(chances[is_own])
+        choice[alike] = MIXTURES.choices(weights)
+    return choice
 
 
 def open_columns(actions: Sequence[str], is_open: Any) -> dict[str, Any]:
@@ -63,29 +82,27 @@ def not_open(name: str, action: str, position: str, legal: Sequence[str]) -> Odd
 
 def actions_picked(
     function: Callable[..., Any], name: str, columns: Columns, actions: Sequence[str]
-) -> Ints:
-    """Return for each position the place in `actions` of the name that the function returns."""
-    labels = _labels(function, name, columns, actions)
+) -> Picks:
+    """Return the actions that a function takes in some positions, with their chances."""
+    picks = _picks(function, name, columns, actions)
     some = {key: column[..., :_ASKED_TWICE] for key, column in columns.items()}
-    if (_labels(function, name, some, actions) != labels[:_ASKED_TWICE]).any():
+    again = _picks(function, name, some, actions)
+    first = Picks._make(column[picks.row < _ASKED_TWICE] for column in picks)
+    if not (np.array_equal(first.action, again.action) and np.allclose(first.chance, again.chance)):
         raise OddsmithError(
             f"the strategy {name} gives two answers in one position: let it depend on that "
-            "position alone, and draw no random numbers"
+            "position alone. In place of drawing random numbers, return each action's chance"
         )
-    return labels
+    return picks
 
 
-def _labels(
+def _picks(
     function: Callable[..., Any], name: str, columns: Columns, actions: Sequence[str]
-) -> Ints:
+) -> Picks:
     count = len(columns["decider"])
     try:
         if numba.extending.is_jitted(function):
-            labels = np.empty(count, np.int64)
-            _looped(function)(_records(columns), tuple(actions), labels)
-            if (labels >= 0).all():
-                return labels
-            picked = [function(_records(columns)[labels.argmin()])] * count
+            picked = _called_jitted(function, _records(columns), actions)
         else:
             picked = _called(function, columns, count)
     except (AttributeError, KeyError, TypeError, numba.TypingError) as error:
@@ -95,10 +112,14 @@ def _labels(
             f"the strategy {name} failed ({cause.split(' of type Record')[0]}): a position has "
             f"{', '.join(fields)} and can_ACTION, and the result is an action's name"
         ) from error
-    names = np.asarray(picked).astype(str)
-    if names.shape != (count,):
-        raise OddsmithError(f"the strategy {name} must return one action's name for each position")
-    labels = np.full(count, -1)
+    try:
+        rows, names, chances = _in_parallel(picked, count)
+    except (TypeError, ValueError):
+        raise OddsmithError(
+            f"the strategy {name} must return for each position one action's name, or a "
+            "dictionary from names to chances"
+        ) from None
+    labels = np.full(len(rows), -1)
     for label, action in enumerate(actions):
         labels[names == action] = label
     for stray in names[labels < 0][:1]:
@@ -106,7 +127,45 @@ def _labels(
             f"the strategy {name} returned {quote(stray)}: return an action's name, such as "
             f"{actions[0]!r}"
         )
-    return labels
+    totals = np.bincount(rows, chances, count).astype(float)
+    _require_chances(name, chances, totals)
+    taken = np.flatnonzero(chances > 0)
+    return Picks(rows[taken], labels[taken], (chances / totals[rows])[taken])
+
+
+def _in_parallel(picked: Any, count: int) -> tuple[Ints, Any, Floats]:
+    """Return the positions, the names and the chances in whatever a function returned."""
+    if isinstance(picked, Mapping):
+        chances = np.column_stack([np.broadcast_to(one, count) for one in picked.values()])
+        names = np.tile([*map(str, picked)], count)
+        return np.arange(count).repeat(len(picked)), names, chances.ravel().astype(float)
+    if isinstance(picked, list) and any(isinstance(one, Mapping) for one in picked):
+        each = [one if isinstance(one, Mapping) else {one: 1} for one in picked]
+        names = np.array([str(name) for one in each for name in one])
+        chances = np.array([float(chance) for one in each for chance in one.values()])
+        return np.arange(count).repeat([*map(len, each)]), names, chances
+    return np.arange(count), np.asarray(picked).astype(str).reshape(count), np.ones(count)
+
+
+def _require_chances(name: str, chances: Floats, totals: Floats) -> None:
+    for wrong in chances[~(chances >= -_ROUNDING)][:1]:
+        raise OddsmithError(
+            f"the strategy {name} gives an action a chance of {wrong:g}: keep each from 0 to 1"
+        )
+    for total in totals[np.abs(totals - 1) > _ROUNDING][:1]:
+        raise OddsmithError(
+            f"the strategy {name} gives chances that add up to {total:g}: make them add up to 1"
+        )
+
+
+def _called_jitted(function: Callable[..., Any], records: Any, actions: Sequence[str]) -> Any:
+    if not isinstance(function(records[0]), str):
+        return [*map(function, records)]
+    labels = np.empty(len(records), np.int64)
+    _looped(function)(records, tuple(actions), labels)
+    if labels.min() < 0:
+        return [function(records[labels.argmin()])] * len(records)
+    return np.array(actions)[labels]
 
 
 class _OnePosition:
@@ -124,7 +183,8 @@ def _called(function: Callable[..., Any], columns: Columns, count: int) -> Any:
     read_only = {name: np.broadcast_to(column, column.shape) for name, column in columns.items()}
     # An error, or one answer for all, shows a function that is written for a single position.
     with contextlib.suppress(ValueError, TypeError):
-        if np.ndim(picked := function(SimpleNamespace(**read_only))):
+        picked = function(SimpleNamespace(**read_only))
+        if any(map(np.ndim, picked.values() if isinstance(picked, Mapping) else [picked])):
             return picked
     position, picked = _OnePosition(columns), []
     for position._row in range(count):

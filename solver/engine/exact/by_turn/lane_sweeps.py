@@ -24,6 +24,7 @@ from oddsmith.solver.engine.exact.greedy import TIE
 from oddsmith.solver.engine.generator.turns.exits import Copies
 from oddsmith.solver.engine.generator.turns.shapes import Shapes, exits_of, slots_of
 from oddsmith.solver.engine.graph.links import FREE
+from oddsmith.solver.engine.graph.mixtures import MIXED
 from oddsmith.solver.engine.graph.runs import END, IS_CYCLIC, START
 from oddsmith.solver.engine.graph.scheduling import RUN, WorkQueue, end_run, show_progress, take_run
 from oddsmith.solver.language.rules.moves import CHANCE
@@ -35,7 +36,7 @@ from oddsmith.solver.runtime.progress import STOP
 BARRED = 1e30
 """The size of the value of an exit that play cannot take."""
 _SETTLED, _ACCELERATED, _MOST_SWEEPS = -1, 60, 300
-_NAMED, _FREELY, _BLINDLY = 1, 2, 4
+_NAMED, _FREELY, _BLINDLY, _MIXING = 1, 2, 4, 8
 
 
 class Game(NamedTuple):
@@ -89,10 +90,13 @@ class LineUp(NamedTuple):
     """By mover and column."""
     penalty: Floats
     """By kind and mover, for each lane: minus infinity if it is banned there, and else 0."""
-    picks: Any
+    picks: Any = None
     """Room for the choices of a run: by slot, block after block, and by lane."""
-    ways: Ints
+    ways: Any = None
     """Likewise by slot: a bit for each way in which some lane picks."""
+    mixtures: Any = None
+    chances: Any = None
+    """Room for those of one decision: by option, and by lane."""
 
 
 class Scratch(NamedTuple):
@@ -190,7 +194,8 @@ def _line_up(game: Game, plan: Plan, task: Task, line_up: LineUp, run: Ints) -> 
                     for lane, copy in enumerate(members):
                         pick = own[np.uint64(line_up.first[np.uint64(copy)] + slot)]
                         line_up.picks[np.uint64(row), np.uint64(column * task.lanes + lane)] = pick
-                        ways |= _NAMED if pick >= 0 else _FREELY if pick == FREE else _BLINDLY
+                        by_chance = _BLINDLY if pick > MIXED else _MIXING
+                        ways |= _NAMED if pick >= 0 else _FREELY if pick == FREE else by_chance
                 line_up.ways[np.uint64(row)] = ways
             slot, row = slot + 1, row + 1
 
@@ -303,7 +308,7 @@ def _followed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, 
     begin, end, mover = links.first[node], links.first[node + np.uint32(1)], links.mover[node]
     ways, value = line_up.ways[np.uint64(row)], filled(width, 0.0)
     pick = value + read_as(width, line_up.picks, row, 0)
-    if ways != _NAMED:
+    if ways & (_FREELY | _BLINDLY):
         for edge in range(begin, end):
             value = value + beyond(game, width, rows, edge, 0)
         value = value * (1 / np.float64(end - begin))
@@ -313,9 +318,27 @@ def _followed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, 
             penalty = read_as(width, line_up.penalty, links.kind[edge], mover)
             best = _larger(best, sign * beyond(game, width, rows, edge, 0) + penalty)
         value = if_above(pick, FREE - 0.5, if_above(best, -math.inf, sign * best, value), value)
+    if ways & _MIXING:
+        value = if_above(pick, MIXED + 0.5, value, _mixed(game, task, line_up, rows, node, row))
     place = -0.5
     for edge in range(begin, end if ways & _NAMED else begin):
         value, place = if_above(pick, place, beyond(game, width, rows, edge, 0), value), place + 1
+    return value
+
+
+@helper
+def _mixed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, row: int) -> Lanes:
+    """The lanes whose pick is no mixture get values that are not to be used."""
+    links, width = game.shapes.links, task.width
+    begin, end = np.int64(links.first[node]), np.int64(links.first[node + np.uint32(1)])
+    for lane in range(len(width)):
+        start = MIXED - line_up.picks[np.uint64(row), lane]
+        for place in range(end - begin if start >= 0 else 0):
+            line_up.chances[np.uint64(place), lane] = line_up.mixtures[np.uint64(start + place)]
+    value = filled(width, 0.0)
+    for edge in range(begin, end):
+        chance = read_as(width, line_up.chances, int(edge - begin), 0)
+        value = value + chance * beyond(game, width, rows, edge, 0)
     return value
 
 

@@ -26,10 +26,12 @@ from oddsmith.solver.engine.exact.value_iteration import DOWN, UP
 from oddsmith.solver.engine.generator.contract import check_payoffs
 from oddsmith.solver.engine.generator.turns.exits import NOWHERE
 from oddsmith.solver.engine.generator.turns.tables import Tables
+from oddsmith.solver.engine.graph.mixtures import MIXTURES
 from oddsmith.solver.engine.graph.runs import IS_CYCLIC, START
 from oddsmith.solver.engine.graph.scheduling import work_through
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.turn import Unsuited
+from oddsmith.solver.language.rules.moves import MOST_MOVES
 from oddsmith.solver.runtime.accuracy import EXACT, TOLERANCE, Accuracy, stated
 from oddsmith.solver.runtime.alignment import aligned_zeros
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
@@ -38,7 +40,7 @@ from oddsmith.solver.runtime.threads import thread_count
 
 _NARROW, _WORTH_WIDE = 2, 2.5
 _WILDEST, _PIECE = 1e12, 2**16
-_SLACK_OF_A_CHECK, _NO_WAYS = 4 * FIRST_SLACK, np.empty(0, np.int8)
+_SLACK_OF_A_CHECK = 4 * FIRST_SLACK
 
 
 class Side(NamedTuple):
@@ -119,9 +121,7 @@ class Sweeper:
         """
         if self._model.seats == 1:
             penalty = np.repeat(np.where(banned[0], -np.inf, 0)[:, None], self._width, axis=1)
-            own = LineUp(
-                (choices[0],) * 2, first, np.zeros((1, 1), np.int64), penalty, None, _NO_WAYS
-            )
+            own = LineUp((choices[0], choices[0]), first, np.zeros((1, 1), np.int64), penalty)
             sides = (
                 side * self._swept(self.side(side, guess), self.plan, own) for side in (UP, DOWN)
             )
@@ -144,7 +144,7 @@ class Sweeper:
             np.ascontiguousarray(values[:, seat]),
         )
         penalty = np.where(banned.T[:, moving.repeat(lanes, 1).ravel()], -np.inf, 0)
-        own = LineUp((choices[0], choices[1]), first, moving, penalty.copy(), None, _NO_WAYS)
+        own = LineUp((choices[0], choices[1]), first, moving, penalty.copy())
         upper = self._swept(side, self._plan_of(lanes), own)
         return [Bounds(upper[:, [0, 3]]), Bounds(upper[:, [1, 2]])]
 
@@ -233,8 +233,12 @@ def _with_room(line_up: LineUp | None, side: Side, plan: Plan) -> LineUp | None:
         return None
     slots = np.diff(line_up.first)[plan.copy[plan.first_copy[:-1]]]
     rows = int(np.add.reduceat(slots, plan.runs[:, START]).max())
-    picks = aligned_zeros((rows, len(side.task.width)), np.int16)
-    return line_up._replace(picks=picks, ways=np.zeros(rows, np.int8))
+    return line_up._replace(
+        picks=aligned_zeros((rows, len(side.task.width)), line_up.choices[0].dtype.type),
+        ways=np.zeros(rows, np.int8),
+        mixtures=MIXTURES.chances,
+        chances=aligned_zeros((MOST_MOVES, len(side.task.width)), np.float64),
+    )
 
 
 def _paid(model: Model, keys: Ints) -> Floats:
