@@ -61,13 +61,17 @@ class Study:
         origin = Origin(self.game, setup)
         if self.head_start:
             origin = origin.at(with_head_start(self.head_start, origin.model))
-        return Play(self.plan, origin)
+        return self._from(origin)
+
+    def _from(self, origin: Origin) -> Play:
+        # A guide that lists the actions has put them in order on purpose.
+        return Play(self.plan, origin, ties_by_name=not self.game.guide.actions)
 
     def only(self, setup: Setup) -> "Study":
         """Return the study of one of its set-ups."""
         if len(self.plays) == 1:
             return self
-        return Study(self.plan, plays=[Play(self.plan, Origin(self.game, setup, chance=1))])
+        return Study(self.plan, plays=[self._from(Origin(self.game, setup, chance=1))])
 
     @property
     def is_exact(self) -> bool:
@@ -214,6 +218,10 @@ class Study:
         (by_seat,) = self.in_each_seat([(player, Player(OPTIMAL))])
         found = over_seats(by_seat)
         return float(found.values[0]), self.accuracy([found.accuracy])
+
+    def length_for(self, player: Player) -> Result:
+        """Return a game's mean turns and rolls, with one kind of player in every seat."""
+        return self._mean(self._by_setup(lambda play: play.length_for(player), self.plays))
 
     def cost(self, choose: Callable[[Board], Ints]) -> tuple[Floats, Accuracy]:
         """Return what each seat loses by a strategy against best play: see `Play.cost`."""

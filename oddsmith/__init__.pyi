@@ -13,6 +13,8 @@ from oddsmith._asking import solve as solve
 from oddsmith._asking import strategies as strategies
 from oddsmith._coaching import play as play
 from oddsmith._coaching import review as review
+from oddsmith._comparing import compare as compare
+from oddsmith._comparing import matchups as matchups
 from oddsmith._dice import dice as dice
 from oddsmith._exporting import export as export
 from oddsmith._exporting import graph as graph
@@ -38,7 +40,9 @@ from oddsmith.analysis.questions.simulation import Simulated as Simulated
 from oddsmith.analysis.results.answers import Odds as Odds
 from oddsmith.analysis.results.measure import Measure as Measure
 from oddsmith.analysis.results.values import Solved as Solved
-from oddsmith.reports.balance import Report as Report
+from oddsmith.reports.balance.comparison import Comparison as Comparison
+from oddsmith.reports.balance.matchups import Matchups as Matchups
+from oddsmith.reports.balance.report import Report as Report
 from oddsmith.reports.charts.chart import Chart as Chart
 from oddsmith.solver.language.guide.draws import Setup as Setup
 from oddsmith.solver.language.guide.draws import Stakes as Stakes

@@ -8,8 +8,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from oddsmith import __version__
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.reports.output.destinations import PAPERS
@@ -17,9 +18,13 @@ from oddsmith.solver import games as registry
 from oddsmith.solver.language import house_rules
 from oddsmith.solver.language.rules.base import Rules
 from oddsmith.solver.language.rules.settings import Values
+from oddsmith.solver.play.planner.plan import known_method
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, Player
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
+
+if TYPE_CHECKING:
+    from oddsmith.reports.balance.publication import Order
 
 File = str | os.PathLike[str]
 AnyGame = File | type[Rules] | registry.AnyGame
@@ -110,3 +115,12 @@ def checked_title(title: object) -> str | None:
 def checked_paper(paper: object) -> str:
     """Read the name of a paper size."""
     return parsing.word("the paper", paper or "a4", list(PAPERS))
+
+
+def order_of(full: bool, title: object, paper: object, tolerance: object, method: object) -> Order:
+    """Read what is asked of a page, besides the game and its settings."""
+    from oddsmith.reports.balance.publication import Order
+
+    asked = None if tolerance is None else f"{float(parsing.tidy(tolerance)):g}"
+    whole, heading = parsing.switch("full", full), checked_title(title)
+    return Order(__version__, whole, heading, checked_paper(paper), asked, known_method(method))

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oddsmith import __version__
 from oddsmith._arguments import (
     AnyGame,
     File,
@@ -17,7 +16,9 @@ from oddsmith._arguments import (
     configured,
     consent,
     keyword,
+    order_of,
 )
+from oddsmith._comparing import is_house_rules, settings_for, told_apart, version_of
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.reports.output.destinations import (
     CARD_FORMATS,
@@ -25,12 +26,9 @@ from oddsmith.reports.output.destinations import (
     REPORT_FORMATS,
     destination,
     place_for,
-    write_all,
 )
 from oddsmith.solver import games as registry
-from oddsmith.solver.language import house_rules
 from oddsmith.solver.language.machine.lessons import relearning
-from oddsmith.solver.play.planner.plan import known_method
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
 
@@ -39,7 +37,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from oddsmith.analysis.results.measure import Measure
-    from oddsmith.reports.balance import Order, Report
+    from oddsmith.reports.balance.report import Report
     from oddsmith.reports.charts.chart import Charts
 
 
@@ -110,7 +108,7 @@ def chart(
 def report(
     game: AnyGame,
     *,
-    against: File | None = None,
+    against: AnyGame | None = None,
     full: bool = False,
     title: str | None = None,
     paper: str | None = None,
@@ -124,26 +122,31 @@ def report(
 ) -> Report:
     """The game's balance report. With `out`, it is written there with its tables.
 
-    `against` is a house-rules file to compare with. Keywords hold for it too, unless it sets them.
+    `against` is a game or a house-rules file to compare with. Keywords hold for it too, unless it
+    sets them.
     """
     game = registry.find(game)
     replacing = consent(game, overwrite, settings)
     found, chosen = configured(game, rules, settings)
     analyst, other = analyst_for(found, chosen, tolerance, method), None
     if against is not None:
-        file = parsing.path("against", against)
-        theirs = {**configured(game, None, settings)[1], **house_rules.read(found, file)}
-        other = str(checked_title(file.name[-100:])), found.settings.read(theirs)
-    order = _order(full, title, paper, tolerance, method)
+        from oddsmith.analysis.assessment.findings.comparison import Version, require_comparable
+
+        theirs = found if is_house_rules(against) else registry.find(against)
+        other = version_of(
+            against, theirs, settings_for([found, theirs], None, settings)[1], tolerance, method
+        )
+        own, other = told_apart(Version(found.name, analyst), other, [game.address, against])
+        require_comparable(own, other)
+    order = order_of(full, title, paper, tolerance, method)
     place = place_for(out, formats, REPORT_FORMATS, ["html"], replacing)
 
     from oddsmith.analysis.assessment.findings import assessment
-    from oddsmith.reports.balance import Report
+    from oddsmith.reports.balance.report import Report
 
     result = Report(assessment(analyst, order.full, other), order)
     if place:
-        stem = place.stem or f"{analyst.label}-report"
-        result.files = tuple(write_all(place, result.contents(stem, place.formats)))
+        result._write(place, f"{analyst.label}-report")
     return result
 
 
@@ -176,7 +179,7 @@ def site(
             )
         except OddsmithError as error:
             raise OddsmithError(f"{game.name}: {error}") from None
-    order = _order(full, title, paper, tolerance, method)
+    order = order_of(full, title, paper, tolerance, method)
     place = destination(out, formats, REPORT_FORMATS, ["html"], replacing)
     if place.stem:
         raise OddsmithError("a site is many files: give a folder with --out")
@@ -196,11 +199,3 @@ def plot(measure: Measure, ax: Axes | None = None) -> Figure:
             "balance('pig').length()"
         )
     return plots[0].figure(ax)
-
-
-def _order(full: bool, title: object, paper: object, tolerance: object, method: object) -> Order:
-    from oddsmith.reports.balance import Order
-
-    asked = None if tolerance is None else f"{float(parsing.tidy(tolerance)):g}"
-    whole, heading = parsing.switch("full", full), checked_title(title)
-    return Order(__version__, whole, heading, checked_paper(paper), asked, known_method(method))

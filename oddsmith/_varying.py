@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from oddsmith._arguments import AnyGame, File, Number, configured, consent, keyword
 from oddsmith.analysis.analysts import analyst_for
+from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.assessment import sweeps
+from oddsmith.analysis.assessment.sweeps.matchups import read_between
 from oddsmith.analysis.assessment.sweeps.plan import HEAD_START, has_head_start, varied_values
 from oddsmith.analysis.assessment.sweeps.running import Runner
 from oddsmith.reports.output.destinations import place_for
@@ -49,8 +51,10 @@ def sweep(
 
     game = registry.find(game)
     replacing = consent(game, overwrite, settings)
-    runner, varied = _planned(game, vary, processes, scheduler, method, tolerance, rules, settings)
-    found = runner.game
+    runner, analyst = runner_for(
+        game, None, processes, scheduler, method, tolerance, rules, settings
+    )
+    found, varied = runner.game, _varied(runner, analyst, vary)
     for name in varied.keys() & {found.settings.named(key).name for key in settings}:
         raise OddsmithError(f"{name} is both set and varied: keep one")
     offered = analyst_for(found, found.settings.read({}), tolerance, method).measure_names()
@@ -70,6 +74,7 @@ def tune(
     want: Sequence[str] | str | None = None,
     *,
     minimize: str | None = None,
+    between: Sequence[str] | str | None = None,
     processes: int | str | None = None,
     scheduler: str | None = None,
     method: str | None = None,
@@ -79,30 +84,49 @@ def tune(
 ) -> Tuned:
     """The smallest change of settings that meets every want; or the one that is least in something.
 
-    `tune("pig", {"head_start": range(11)}, "spread < 0.01")`.
+    `tune("pig", {"head_start": range(11)}, "spread < 0.01")`. With the two settings that
+    match-ups are `between`, a want may read `lopsided` and `pick_spread`.
     """
     from oddsmith.analysis.assessment import tuning
 
     game = registry.find(game)
     goal = keyword(game, "minimize", minimize, settings)
-    runner, varied = _planned(game, vary, processes, scheduler, method, tolerance, rules, settings)
+    picks = keyword(game, "between", between, settings)
+    runner, analyst = runner_for(
+        game, picks, processes, scheduler, method, tolerance, rules, settings
+    )
+    varied = _varied(runner, analyst, vary)
     wants = want if isinstance(want, list | tuple) else [] if want is None else [want]
     return tuning.tune(runner, varied, [*map(str, wants)], None if goal is None else str(goal))
 
 
-def _planned(
+def runner_for(
     game: AnyGame,
-    vary: Vary,
+    between: object,
     processes: int | str | None,
     scheduler: str | None,
     method: str | None,
     tolerance: Number | None,
     rules: File | None,
     settings: Mapping[str, object],
-) -> tuple[Runner, dict[str, list[object]]]:
+) -> tuple[Runner, Analyst]:
+    """Return what measures a game under many settings, and the analyst for those given."""
     found, chosen = configured(game, rules, settings)
-    varied, analyst = varied_values(found, vary), analyst_for(found, chosen, tolerance, method)
-    if HEAD_START in varied and has_head_start(found):
-        analyst.head_start_for(0)
+    analyst = analyst_for(found, chosen, tolerance, method)
     most = None if processes is None else parsing.whole("processes", processes, 1, 1024)
-    return Runner(found, chosen, tolerance, known_method(method), most, scheduler), varied
+    picks = None if between is None else read_between(analyst, between)
+    _refuse_any(picks.names if picks else (), [found.settings.named(key).name for key in settings])
+    return Runner(found, chosen, tolerance, known_method(method), most, scheduler, picks), analyst
+
+
+def _varied(runner: Runner, analyst: Analyst, vary: Vary) -> dict[str, list[object]]:
+    varied = varied_values(runner.game, vary)
+    if HEAD_START in varied and has_head_start(runner.game):
+        analyst.head_start_for(0)
+    _refuse_any(runner.between.names if runner.between else (), varied)
+    return varied
+
+
+def _refuse_any(picked: Iterable[str], given: Collection[str]) -> None:
+    for name in (name for name in picked if name in given):
+        raise OddsmithError(f"--between tries every {name}: do not set or vary it as well")

@@ -10,21 +10,22 @@ from oddsmith.analysis.questions.simulation import Simulated
 from oddsmith.analysis.results.answers import Odds
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.results.values import Solved
-from oddsmith.reports.balance import Report
+from oddsmith.reports.balance.publication import Publication
+from oddsmith.reports.balance.report import Report
 from oddsmith.reports.balance.tables import readable
 from oddsmith.reports.document import Items, Paragraph, Span, Table, html
 from oddsmith.reports.output.numbers import figure, with_interval
 from oddsmith.reports.terminal import answers, coach, frame, odds, tuning
 from oddsmith.solver.language.rules.settings import spelled
 
-Result = Solved | Advice | Odds | Simulated | Sweep | Tuned | Review | Measure | Report
+Result = Solved | Advice | Odds | Simulated | Sweep | Tuned | Review | Measure | Publication
 _LONGEST_TABLE = 40
 
 
 def as_html(result: Result) -> str:
     """Return a result as a piece of HTML."""
     blocks: list[Paragraph | Items | Table] = []
-    if not isinstance(result, Measure):
+    if isinstance(result, Solved | Advice | Odds | Simulated | Sweep | Tuned | Review | Report):
         at = getattr(result, "position", "")
         settings = f" {spelled(result.rules)}" + (f" at {at}" if at else "")
         blocks.append(Paragraph([Span(result.game, "strong"), settings]))
@@ -59,15 +60,16 @@ def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
             rows = [[name, figure(one, result.accuracy), one.meaning] for name, one in figures]
             yield Table(["figure", "", ""], rows)
             if 0 < len(result.table) <= _LONGEST_TABLE:
-                yield readable(result.table, result.units, result.accuracy)
+                yield readable(result.table, result.units, result.accuracy, finely=True)
         case Sweep() if result.accuracy:
-            yield readable(result.brief, result.units, result.accuracy)
+            yield readable(result.brief, result.units, result.accuracy, finely=True)
         case Tuned():
             yield Paragraph([Span(tuning.verdict(result), "strong")])
+            yield from map(Paragraph, result.hardly_matter.values())
             yield Table(*tuning.trial_rows(result))
         case Review():
             yield Paragraph([Span(coach.verdict(result), "strong")])
             yield from (Table(*table) for table in coach.review_tables(result))
-        case Report():
+        case Publication():
             yield Paragraph([Span(result.verdict, "strong")])
             yield Items(result.findings, "numbered")

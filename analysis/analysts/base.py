@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from oddsmith.solver.engine.exact.forecast import LEAST_BYTES
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.changes import change_in_words
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.play.listed.decisions import ListedDecisions
 from oddsmith.solver.play.planner.plan import EXACT
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from oddsmith.analysis.balance import Balance
+    from oddsmith.analysis.balance.slips import Met
     from oddsmith.analysis.charts.cards.printed import Card
     from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.charts.overview import Overview
@@ -124,9 +126,31 @@ class Analyst(ABC):
         """Whether that takes many seconds each time."""
         return False
 
-    def effort(self) -> tuple[float, float]:
-        """The states that a solve is expected to have, and its seconds."""
-        return 0, 0
+    @property
+    def is_solved(self) -> bool:
+        """Whether its values come from a solve, and not from a fit."""
+        return self.method == EXACT
+
+    @abstractmethod
+    def states(self) -> float:
+        """Count the game's states, which may take a solve."""
+
+    def rough_size(self) -> float:
+        """Estimate the states at once. It may be far out, but grows as they do."""
+        return self.states()
+
+    @property
+    def slowness(self) -> float:
+        """How many times longer than usual each state takes."""
+        return 1
+
+    @abstractmethod
+    def met(self, one: Player, others: Player) -> Met:
+        """Return what a player gets in each seat, against a table of others."""
+
+    @abstractmethod
+    def units(self) -> set[tuple[str, str]]:
+        """Return what fairness and length are counted in, which can be told before any work."""
 
     @property
     def method(self) -> str:
@@ -136,6 +160,10 @@ class Analyst(ABC):
     def notes(self) -> list[str]:
         """For any result."""
         return list(self.game.caveats(self.settings))
+
+    def change_in_words(self, changes: Values) -> str:
+        """Say a change to its settings as an order, in the words of the rules."""
+        return change_in_words(self.game, self.settings, changes)
 
     def name_of(self, player: Player) -> str:
         return player.name
@@ -156,15 +184,12 @@ class Analyst(ABC):
     def _unlisted_strategies(self) -> Sequence[str]:
         return ()
 
-    def typical(self, always: bool = False) -> Analyst:
-        """For one set-up that stands for all, if there are too many to measure each."""
+    def typical(self) -> Analyst:
+        """For one set-up that stands for all, if there are too many to chart each."""
         return self
 
     def measure_names(self) -> Sequence[str]:
         """Under any settings."""
-        return self.balance().names
-
-    def reported_measures(self) -> Sequence[str]:
         return self.balance().names
 
     def slow_measures(self) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from oddsmith.analysis.questions.situation import situation_at
 from oddsmith.analysis.questions.solving import solved
 from oddsmith.analysis.study import Study
 from oddsmith.solver.engine.exact.forecast import forecast, require_solvable
-from oddsmith.solver.engine.model.model import model_of, models_of, some_model
+from oddsmith.solver.engine.model.model import model_of, some_model
 from oddsmith.solver.engine.model.standing import has_standing
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
@@ -27,12 +27,14 @@ from oddsmith.solver.play.words.notation import stakes_of
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
+from oddsmith.solver.runtime.progress import in_parts
 from oddsmith.solver.store.solutions import unsolved
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from oddsmith.analysis.balance import Balance
+    from oddsmith.analysis.balance.slips import Met
     from oddsmith.analysis.charts.cards.printed import Card
     from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
@@ -46,7 +48,7 @@ if TYPE_CHECKING:
     from oddsmith.analysis.results.values import Solved
 
 # Beyond these numbers of states, a report that is not a full one saves time.
-_MANY_SETUPS, _HEAVY_GAME, _SLOW_GAME = 10**6, 2 * 10**6, 10**7
+_HEAVY_GAME, _SLOW_GAME = 2 * 10**6, 10**7
 
 
 class DiceAnalyst(Analyst):
@@ -195,9 +197,8 @@ class DiceAnalyst(Analyst):
         asked = self.plan.asked
         return self if settings == self.settings else DiceAnalyst(self.game, settings, None, asked)
 
-    def typical(self, always: bool = False) -> DiceAnalyst:
-        is_wanted = self._is_pooled and (always or self.study.states_to_visit > _MANY_SETUPS)
-        return self._example if is_wanted else self
+    def typical(self) -> DiceAnalyst:
+        return self._example if self._is_pooled else self
 
     @cached_property
     def _example(self) -> DiceAnalyst:
@@ -246,10 +247,23 @@ class DiceAnalyst(Analyst):
     def is_heavy(self) -> bool:
         return self.study.states_to_visit > _HEAVY_GAME
 
-    def effort(self) -> tuple[float, float]:
-        """Also if it is stored, so that a report does not depend on what is."""
-        expected = forecast(models_of(self.game, self.settings))
-        return expected.states, expected.seconds
+    def states(self) -> float:
+        return sum(origin.states for origin in in_parts(self.study.origins))
+
+    def rough_size(self) -> float:
+        return sum(model.rough_size for model in self.plan.models)
+
+    @property
+    def slowness(self) -> float:
+        return self.plan.models[0].slowness
+
+    def met(self, one: Player, others: Player) -> Met:
+        from oddsmith.analysis.balance.slips import met
+
+        return met(self.study, one, others)
+
+    def units(self) -> set[tuple[str, str]]:
+        return {("fairness", some_model(self.game, self.settings).goal.unit), ("length", "turns")}
 
     def is_slow(self) -> bool:
         return self.study.states_to_visit > _SLOW_GAME
@@ -260,7 +274,7 @@ class DiceAnalyst(Analyst):
         return list(MEASURES)
 
     def slow_measures(self) -> tuple[str, ...]:
-        return ("skill", "mechanics") if self.is_slow() else ()
+        return ("skill", "slips", "mechanics") if self.is_slow() else ()
 
     def _origins(self) -> list[Origin]:
         """An export has no other method to turn to."""

@@ -11,7 +11,7 @@ from oddsmith.analysis.questions.simulation import USUAL_GAMES
 from oddsmith.analysis.seven_skulls import advice, odds, profiles
 from oddsmith.analysis.seven_skulls.names import scope_of
 from oddsmith.solver.language.rules.settings import Values
-from oddsmith.solver.play.strategies.players import GENERAL
+from oddsmith.solver.play.strategies.players import GENERAL, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.secrets.betting import BettingGame
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from oddsmith.analysis.balance import Balance
+    from oddsmith.analysis.balance.slips import Met
     from oddsmith.analysis.charts.cards.printed import Card
     from oddsmith.analysis.charts.explorer import Table
     from oddsmith.analysis.coach.moment import Moment
@@ -130,12 +131,17 @@ class SevenSkullsAnalyst(Analyst):
         return not self.model.is_match and not self.is_slow()
 
     def is_slow(self) -> bool:
-        self.model.require_room()
-        return sum(self.model.hand(n).states for n in self.model.all_coins) > _SLOW_MATCH
+        return self.states() > _SLOW_MATCH
 
-    def reported_measures(self) -> Sequence[str]:
-        """The length of a match belongs to the match."""
-        return [name for name in self.balance().names if name != "length" or self.model.is_match]
+    def states(self) -> float:
+        self.model.require_room()
+        return sum(self.model.hand(n).states for n in self.model.all_coins)
+
+    def met(self, one: Player, others: Player) -> Met:
+        return profiles.met(self.model, one, others)
+
+    def units(self) -> set[tuple[str, str]]:
+        return {("fairness", self.model.goal.unit), ("length", "hands")}
 
     def strategy_table(self) -> Iterator[pd.DataFrame]:
         from oddsmith.analysis.seven_skulls.exports import strategy_of

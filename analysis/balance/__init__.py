@@ -12,6 +12,8 @@ from oddsmith.solver.runtime.errors import unknown
 from oddsmith.solver.runtime.parsing import listed
 from oddsmith.solver.store.passes import pass_item
 
+MATCH = "match"
+"""Where fairness is that of one hand, this measure has the same for the whole match."""
 _KINDS = {"flow": TurnFlow, "rule-of-thumb": RuleOfThumb}
 
 
@@ -63,6 +65,9 @@ class Balance:
     def skill(self) -> Measure:
         return self.measure("skill")
 
+    def slips(self) -> Measure:
+        return self.measure("slips")
+
     def choices(self) -> Measure:
         return self.measure("choices")
 
@@ -83,6 +88,9 @@ class Balance:
 
     def championship(self) -> Measure:
         return self.measure("championship")
+
+    def match(self) -> Measure:
+        return self.measure(MATCH)
 
     def endings(self) -> Measure:
         return self.measure("endings")

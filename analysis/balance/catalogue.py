@@ -22,6 +22,7 @@ from oddsmith.analysis.balance import (
     rule_of_thumb,
     series,
     skill,
+    slips,
     teams,
     tension,
 )
@@ -38,6 +39,7 @@ MEASURES: dict[str, Callable[[Study], Measure]] = {
     "fairness": fairness.fairness,
     "length": length.length,
     "skill": skill.skill,
+    slips.NAME: slips.slips,
     "choices": choices.choices,
     "kingmaking": kingmaking.kingmaking,
     "mechanics": skill.mechanics,
@@ -45,7 +47,7 @@ MEASURES: dict[str, Callable[[Study], Measure]] = {
     "flow": flow.flow,
     "rule-of-thumb": rule_of_thumb.rule_of_thumb,
 }
-_WITH_GAMES_OF_THEIR_OWN = {"fairness", "skill", "mechanics", "rule-of-thumb"}
+_WITH_GAMES_OF_THEIR_OWN = {"fairness", "skill", slips.NAME, "mechanics", "rule-of-thumb"}
 """These play seeded games themselves, and so have intervals already. In a sampled study, the others
 get their intervals from batches of the same games."""
 

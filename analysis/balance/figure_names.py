@@ -1,8 +1,7 @@
 """Which measure has which figure, as far as that can be told before any is worked out."""
 
-from oddsmith.analysis.balance import sensible, series
-from oddsmith.analysis.balance.uses import use_figure
-from oddsmith.analysis.results.answers import plain_name
+from oddsmith.analysis.balance import sensible, series, slips
+from oddsmith.analysis.balance.uses import use_figure, worth_figure
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.standing import has_standing
 from oddsmith.solver.play.strategies.named import usual_strategies
@@ -37,12 +36,13 @@ def figure_names(model: Model, is_series: bool) -> dict[str, list[str]]:
         ),
         "length": summaries("turns", "rolls"),
         "skill": [f"{name}-result" for name in ladder],
+        slips.NAME: [name.replace("seat", side) for name in slips.names(model.seats)],
         "choices": [
             *("costly", "decisions", "idle", "never-right", "always-right"),
             *(sensible.CLOSE, sensible.OBVIOUS, sensible.TRAPS),
             *map(use_figure, mechanics_of(model)),
         ],
-        "mechanics": [f"without-{plain_name(name)}" for name in mechanics_of(model)],
+        "mechanics": [*map(worth_figure, mechanics_of(model))],
         "tension": [f"{event}-game" for event in model.events[1:]],
         "flow": ["rolls-per-turn"],
         "rule-of-thumb": ["cost", *(f"cost-{side}-{n}" for n in sides if is_shared)],

@@ -48,8 +48,17 @@ def flow(study: Study) -> Measure:
     )
     rolls = table.loc[table["from"] == ROLL, "per_turn"].sum()
     figures = {"rolls-per-turn": answer(rolls, "on average", "rolls")}
-    tables = {"flow": table.iloc[order].reset_index(drop=True)}
+    names = [*dict.fromkeys([*table["from"].iloc[order], *table["to"]])]
+    meanings = pd.DataFrame({"step": names, "meaning": [_meaning(study.model, n) for n in names]})
+    tables = {"flow": table.iloc[order].reset_index(drop=True), "steps": meanings}
     return Measure(QUESTION, figures, tables, study.accuracy(), {"probability": CHANCE})
+
+
+def _meaning(model: Model, step: str) -> str:
+    if step in model.events[1:]:
+        return model.guide.events.get(step, step.replace("_", " "))
+    usual = {START: "the start of the turn", ROLL: "a roll", END: "the end of the turn"}
+    return (usual | {_UNNAMED: "a choice"}).get(step, f"the choice “{step}”")
 
 
 def _steps(chain: Chain) -> dict[tuple[str, str], float]:

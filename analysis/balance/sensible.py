@@ -12,7 +12,8 @@ from oddsmith.analysis.study import Study
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.strategies.pieces import decisions_in
 from oddsmith.solver.play.words.choices import kinds_of_choice
-from oddsmith.solver.play.words.narration import canonical_name, decision_in_words
+from oddsmith.solver.play.words.describing import decision_in_words
+from oddsmith.solver.play.words.narration import canonical_name
 from oddsmith.solver.play.words.notation import write_position
 from oddsmith.solver.runtime.arrays import Floats, Ints
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.results.answers import CHANCE, answer, plain_name
+from oddsmith.analysis.balance.uses import worth_figure
+from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.study import Study
 from oddsmith.solver.language.rules.goal import Goal
@@ -153,8 +154,7 @@ def worths(losses: Mapping[str, Floats], seats: int, goal: Goal, accuracy: Accur
     rows.sort(key=lambda row: -row[1])
     meaning = "lost by a player who has to do without"
     figures = {
-        f"without-{plain_name(name)}": answer(loss, f"{meaning} {name}", goal.unit)
-        for name, loss, *_ in rows
+        worth_figure(name): answer(loss, f"{meaning} {name}", goal.unit) for name, loss, *_ in rows
     }
     table = pd.DataFrame(rows, columns=["mechanic", *columns])
     units = dict.fromkeys(columns, goal.unit)

@@ -1,8 +1,16 @@
-"""How much of a game's mechanics best play uses."""
+"""How much best play uses each of a game's mechanics and actions.
 
-from typing import Any
+A decision in which every option is as good as the next shows nothing, and is not counted. Where
+only some are tied for best, each of them counts as used, unless one of the others outclasses it:
+that one is better somewhere, and never worse.
+"""
+
+import functools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from oddsmith.analysis.results.answers import CHANCE, Answer, answer, plain_name
 from oddsmith.analysis.results.measure import Measure
@@ -10,7 +18,8 @@ from oddsmith.analysis.study import Study
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.strategies.pieces import decisions_in
 from oddsmith.solver.play.words.choices import mechanics_of
-from oddsmith.solver.runtime.arrays import Floats
+from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.progress import each_at_once, in_parts
 
 USE = "use-"
 _BEFORE, _AFTER = "best play takes ", " when it could do otherwise"
@@ -19,6 +28,11 @@ _BEFORE, _AFTER = "best play takes ", " when it could do otherwise"
 def use_figure(mechanic: str) -> str:
     """Return the name of the figure for a mechanic's use."""
     return USE + plain_name(mechanic.strip("“”"))
+
+
+def worth_figure(mechanic: str) -> str:
+    """Return the name of the figure for what is lost without a mechanic."""
+    return use_figure(mechanic).replace(USE, "without-", 1)
 
 
 def use_of(mechanic: str, taken: float, offered: float) -> dict[str, Answer]:
@@ -32,34 +46,93 @@ def mechanic_of(figures: Measure, figure: str) -> str:
     return figures.figures[figure].meaning.removeprefix(_BEFORE).removesuffix(_AFTER)
 
 
-def uses(study: Study) -> tuple[float, dict[str, Answer]]:
-    """Return the number of decisions in a game, and a figure for each mechanic that is ever one
-    choice of two.
-    """
-    mechanics = mechanics_of(study.model)
+class Sums(NamedTuple):
+    """These are counts in a game. A *group* is a mechanic or a single action."""
 
-    def sums(mdp: Decisions) -> Floats:
-        graph, crossed = mdp.graph, _crossed(mdp)
-        nodes = np.unique(np.searchsorted(graph.links.first, np.flatnonzero(crossed), "right") - 1)
-        edges, owner = graph.links.edges_of(nodes)
-        labels, often = graph.kinds.label[graph.links.kind[edges]], crossed[edges]
-        rows: list[tuple[Any, Any]] = [(often.sum(), 0)]
-        options = np.bincount(owner)[owner]
-        for own in mechanics.values():
-            is_own = np.isin(labels, own)
-            is_choice = np.bincount(owner, is_own)[owner] % options > 0
-            rows.append((often @ (is_choice & is_own), often @ is_choice))
-        return np.array(rows)
-
-    (decisions, _), *rows = study.average(sums)
-    found = (use_of(name, *row) for name, row in zip(mechanics, rows, strict=True))
-    return decisions, {name: figure for one in found for name, figure in one.items()}
+    decisions: float
+    costly: float
+    idle: float
+    open: Any
+    taken: Any
+    """Both are by action, and count every decision."""
+    offered: Floats
+    right: Floats
+    """By group: the decisions that matter and offer something else, and those where it is best."""
+    tied: Any
+    beats: Any
+    beaten: Any
+    """By group and action: both are best, only the group is, and only the action is."""
 
 
-def _crossed(mdp: Decisions) -> Floats:
-    """How often best play takes each option of the links, which many decisions may share."""
-    graph, often, best = mdp.graph, mdp.occupancy, mdp.best
-    crossed = np.zeros(len(graph.links.target))
-    for nodes in decisions_in(graph, often):
-        np.add.at(crossed, graph.links.first[graph.linked(nodes)] + best[nodes], often[nodes])
-    return crossed
+class Usage:
+    """This goes through the decisions of best play, and counts what is open and what is right."""
+
+    def __init__(self, study: Study) -> None:
+        _ = [mdp.occupancy for mdp in in_parts(study.decisions)]
+        self._study, self._mechanics = study, mechanics_of(study.model)
+        actions = len(study.model.actions)
+        groups: list[Sequence[int]] = [*self._mechanics.values(), *zip(range(actions), strict=True)]
+        owners = np.arange(len(groups)).repeat([*map(len, groups)])
+        self._members = sparse.csr_array(
+            (np.ones(len(owners)), ([label for one in groups for label in one], owners)),
+            (actions, len(groups)),
+        )
+        pairs = sparse.csr_array((len(groups), actions))
+        self.sums = Sums(
+            0, 0, 0, *np.zeros((2, actions)), *np.zeros((2, len(groups))), *[pairs] * 3
+        )
+        for mdp in in_parts(study.decisions):
+            pieces = decisions_in(mdp.graph, mdp.occupancy)
+            for more in each_at_once(functools.partial(self._at, mdp), pieces):
+                self.sums = Sums._make(a + b for a, b in zip(self.sums, more, strict=True))
+
+    def _at(self, mdp: Decisions, nodes: Ints) -> Sums:
+        options, (actions, _) = mdp.options(nodes), self._members.shape
+        often = self._study.weight * mdp.chance * mdp.occupancy[nodes]
+        loss, label, owner = options.loss, options.label, options.owner
+        least = np.minimum.reduceat(np.where(loss > 0, loss, np.inf), options.starts)
+        matters = np.isfinite(least)
+
+        def by_action(holds: Any) -> Any:
+            cells = owner[holds], label[holds]
+            return sparse.csr_array((np.ones(len(cells[0])), cells), (len(nodes), actions))
+
+        best, wrong = by_action(loss == 0), by_action(loss > 0)
+        own = (best + wrong) @ self._members
+        rows = np.arange(len(nodes)).repeat(np.diff(own.indptr))
+        own.data = (often * matters)[rows] * (own.data < np.bincount(owner)[rows])
+        right = own * (best @ self._members).sign()
+        return Sums(
+            decisions=often.sum(),
+            costly=often[matters & (least > self._study.point)].sum(),
+            idle=often[~matters].sum(),
+            open=np.bincount(label, often[owner], actions),
+            taken=np.bincount(label[options.starts + mdp.best[nodes]], often, actions),
+            offered=own.sum(axis=0),
+            right=right.sum(axis=0),
+            tied=right.T @ best,
+            beats=right.T @ wrong,
+            beaten=(own - right).T @ best,
+        )
+
+    @functools.cached_property
+    def _used(self) -> Floats:
+        sums = self.sums
+        outclassed = sums.tied * sums.beaten.sign()
+        outclassed -= outclassed * sums.beats.sign()
+        outclassed -= outclassed * self._members.T
+        used = sums.right - outclassed.max(axis=1).toarray().ravel()
+        # The two sums are made in different orders, so 0 may come out as rounding.
+        return np.where(used > 1e-9 * sums.right, used, 0)
+
+    @property
+    def figures(self) -> dict[str, Answer]:
+        """There is one for each mechanic that is ever a choice that matters."""
+        each = zip(self._mechanics, self._used, self.sums.offered, strict=False)
+        return {name: figure for one in each for name, figure in use_of(*one).items()}
+
+    @property
+    def by_action(self) -> Floats:
+        """This is each action's use. It is NaN for one that never makes a difference."""
+        used, offered = (one[len(self._mechanics) :] for one in (self._used, self.sums.offered))
+        return np.divide(used, offered, np.full(len(used), np.nan), where=offered > 0)

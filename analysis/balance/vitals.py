@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.balance import fairness, tension
-from oddsmith.analysis.balance.uses import uses
+from oddsmith.analysis.balance.uses import Usage
 from oddsmith.analysis.results.answers import CHANCE, answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.study import Study
@@ -32,7 +32,8 @@ def vitals(study: Study) -> Measure:
             tense = study.average(lambda mdp: tension.wins_from_behind(study.chain(mdp)))
         else:
             tense = tension.turns_in_doubt(study) if model.goal.is_share else 0
-        return *counts, tense, *uses(study)
+        usage = Usage(study)
+        return *counts, tense, usage.sums.decisions, usage.figures
 
     _ = [mdp.best for mdp in in_parts(study.decisions)]
     passes = by_best_play, lambda: study.result_of(Player(RANDOM_PLAY))

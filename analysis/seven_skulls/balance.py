@@ -9,11 +9,11 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.balance import Balance, fairness, length, skill
+from oddsmith.analysis.balance import MATCH, Balance, length, skill, slips
 from oddsmith.analysis.balance.figure_names import SEATS, summaries
 from oddsmith.analysis.balance.uses import use_figure, use_of
 from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
-from oddsmith.analysis.results.answers import CHANCE, answer
+from oddsmith.analysis.results.answers import CHANCE, Answer, answer
 from oddsmith.analysis.results.measure import (
     DISTRIBUTION_UNITS,
     Measure,
@@ -24,14 +24,15 @@ from oddsmith.analysis.seven_skulls import profiles, rule_of_thumb
 from oddsmith.analysis.seven_skulls.flow import flows, raises_stakes
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.play.strategies.players import RANDOM_PLAY, Player
-from oddsmith.solver.runtime.accuracy import of_a_difference, weakest
+from oddsmith.solver.runtime.accuracy import Accuracy, of_a_difference, weakest
 from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.secrets.betting import COINS, Stage
-from oddsmith.solver.secrets.match import hands_in_a_match
+from oddsmith.solver.secrets.match import hands_in_a_match, totals
 from oddsmith.solver.secrets.public_tree import SPLIT
 from oddsmith.solver.secrets.solution import BettingModel, Equilibrium, fetch, solve
 
 MATCH_TOLERANCE = 1e-3
+_OF_A_HAND = "All but fairness, length and slips are of one hand, played for coins."
 _BLUFFS = "share of bets and raises"
 _MECHANICS = {"betting": "bet", "raising": "raise"}
 FIGURES = {
@@ -44,6 +45,7 @@ FIGURES = {
     "mechanics": [f"without-{name}" for name in _MECHANICS],
     "rule-of-thumb": ["cost", "cost-seat-1", "cost-seat-2", "best-response"],
     "length": summaries("hands"),
+    slips.NAME: slips.names(2),
 }
 
 
@@ -62,16 +64,16 @@ def balance(asked: BettingModel, tolerance: object) -> Balance:
         "mechanics": own.mechanics,
         "rule-of-thumb": lambda: rule_of_thumb.rule_of_thumb(own.solved),
     }
-    notes = (
-        ["All but fairness and length are of one hand, played for coins."] if asked.is_match else []
-    )
+    notes = [_OF_A_HAND] if asked.is_match else []
     try:
         match.require_room()
-        measures["length"] = partial(_length, match)
+        measures |= {"length": partial(_length, match), slips.NAME: partial(_slips, match)}
+        if not asked.is_match:
+            measures = {MATCH: partial(_fairness, match), **measures}
     except TooLarge:
         if asked.is_match:
             raise
-        notes.append("The length of a match is left out, as the match does not fit the memory.")
+        notes.append("The whole match is left out, as it does not fit the memory.")
     return Balance(game, settings, measures, notes, f" to {own.model.tolerance}, {match.tolerance}")
 
 
@@ -173,6 +175,7 @@ class _Measures:
         ]
         table = pd.DataFrame(rows, columns=["action", "open per game", "taken per game"])
         table = table.groupby("action", as_index=False).sum().query("`open per game` > 0")
+        table["use"] = table["taken per game"] / table["open per game"]
         # By name, with raise10 after raise9.
         table = table.sort_values(
             "action",
@@ -191,7 +194,8 @@ class _Measures:
             ]
             taken = sum(reached[public.after[action]] for public, some in own for action in some)
             figures |= use_of(name, taken, sum(reached[public] for public, some in own if some))
-        return Measure("Which moves are used?", figures, {"options": table}, self.solved.accuracy)
+        question, tables = "Which moves are used?", {"options": table}
+        return Measure(question, figures, tables, self.solved.accuracy, {"use": CHANCE})
 
     def skill(self) -> Measure:
         model, about = self.model, skill.rungs(profiles.NAMED)
@@ -240,7 +244,8 @@ def _fairness(model: BettingModel) -> Measure:
         "spread": answer(abs(first - second), "the better seat's worth, less the other's", unit),
     }
     table = pd.DataFrame({"seat": [1, 2], "worth": [first, second]})
-    return Measure(fairness.QUESTION, figures, {"seats": table}, solved.accuracy, {"worth": unit})
+    question = "Is the match fair?" if model.is_match else "Is one hand fair?"
+    return Measure(question, figures, {"seats": table}, solved.accuracy, {"worth": unit})
 
 
 def _length(match: BettingModel) -> Measure:
@@ -250,3 +255,14 @@ def _length(match: BettingModel) -> Measure:
     figures = distribution_figures(chances, "hands", "hands in a match", "hands", average)
     tables = {"hands": distribution_table(chances, "hands")}
     return Measure(length.QUESTION, figures, tables, solved.accuracy, DISTRIBUTION_UNITS)
+
+
+def _slips(match: BettingModel) -> Measure:
+    def length(player: Player) -> tuple[Answer, Accuracy]:
+        own = profiles.strategies_of(match, player)
+        outcomes = profiles.outcomes(match, own, own)
+        hands = totals((outcomes, outcomes), per_hand=1, prize=0)[0, match.coins]
+        meaning = "a match's length, on average"
+        return answer(hands, meaning, "hands"), profiles.accuracy_of(match, [player])
+
+    return slips.measure_of(partial(profiles.met, match), length, match.goal)

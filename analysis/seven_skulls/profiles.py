@@ -179,6 +179,14 @@ def first_seats_coins(hand: Hand, first: Strategy, second: Strategy) -> float:
     return float(hand.outcomes(hand.seated(first, second)) @ hand.coins)
 
 
+def outcomes(
+    model: BettingModel, first: dict[int, Strategy], second: dict[int, Strategy]
+) -> dict[int, Floats]:
+    """Return the chance of each result of a hand, by the first player's coins."""
+    hands = {coins: model.hand(coins) for coins in model.all_coins}
+    return {n: hand.outcomes(hand.seated(first[n], second[n])) for n, hand in hands.items()}
+
+
 def results(model: BettingModel, players: Sequence[Player]) -> tuple[list[float], Accuracy]:
     """What each player gets. In a match that never ends, neither gets anything."""
     one, other = profile_for(model, players)
@@ -186,13 +194,16 @@ def results(model: BettingModel, players: Sequence[Player]) -> tuple[list[float]
     if not model.is_match:
         coins = first_seats_coins(model.hand(), one[model.coins], other[model.coins])
         return [coins, -coins], accuracy
-    one_first, other_first = (
-        {n: model.hand(n).outcomes(model.hand(n).seated(a[n], b[n])) for n in model.all_coins}
-        for a, b in ((one, other), (other, one))
-    )
+    one_first, other_first = outcomes(model, one, other), outcomes(model, other, one)
     first = totals((one_first, other_first))[0, model.coins]
     second = totals((other_first, one_first))[1, model.total - model.coins]
     return [float(first), float(second)], accuracy
+
+
+def met(model: BettingModel, one: Player, other: Player) -> tuple[list[float], Accuracy]:
+    """Return what a player gets against another, when going first and when going second."""
+    (first, second), accuracy = results(model, [one, other])
+    return [first, second if one == other else results(model, [other, one])[0][1]], accuracy
 
 
 def simulated(model: BettingModel, players: Sequence[Player], games: int, seed: int) -> Simulated:

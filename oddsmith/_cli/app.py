@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import oddsmith
-from oddsmith._cli import asking, coaching, making, publishing, varying
+from oddsmith._cli import asking, coaching, comparing, making, publishing, varying
 
 app = typer.Typer(
     add_completion=False,
@@ -31,6 +31,8 @@ for command in (
         asking.simulate,
         publishing.chart,
         publishing.report,
+        comparing.compare,
+        comparing.matchups,
         varying.sweep,
         varying.tune,
         publishing.export,

@@ -50,6 +50,15 @@ Method = Annotated[
 ]
 
 
+Processes = Annotated[Text, takes("N", "At most so many at once. By default, one a core.")]
+Scheduler = Annotated[Text, takes("ADDRESS", "Run on this Dask cluster instead.")]
+Between = Annotated[
+    Texts,
+    takes("NAME,NAME", "The settings that pick each side's character, the first seat's first."),
+]
+Full = Annotated[bool, typer.Option("--full", help="Add the sections that take long.")]
+PagePlace = Annotated[str, takes("PATH", "A folder, or a file name.")]
+PageFormats = Annotated[Texts, takes("LIST", "Any of html,pdf,md. By default, html.", "--format")]
 Keywords = dict[str, Any]
 """For a command's twin in Python."""
 _SHARED = {

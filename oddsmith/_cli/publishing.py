@@ -8,8 +8,10 @@ import oddsmith
 from oddsmith._cli.options import (
     AsJson,
     Formats,
+    Full,
     GameName,
     Keywords,
+    PageFormats,
     Paper,
     Text,
     Texts,
@@ -71,12 +73,12 @@ def report(
         ),
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Write a site for all the games.")] = False,
-    against: Annotated[Text, takes("FILE", "Compare with these house rules.")] = None,
-    full: Annotated[bool, typer.Option("--full", help="Add the sections that take long.")] = False,
-    out: Annotated[Text, takes("PATH", "A folder, or a file name. By default, out.")] = None,
-    formats: Annotated[
-        Texts, takes("LIST", "Any of html,pdf,md. By default, html.", "--format")
+    against: Annotated[
+        Text, takes("FILE", "Compare with this game file, or these house rules.")
     ] = None,
+    full: Full = False,
+    out: Annotated[Text, takes("PATH", "A folder, or a file name. By default, out.")] = None,
+    formats: PageFormats = None,
     title: Title = None,
     paper: Paper = None,
     measures: Annotated[
@@ -117,9 +119,10 @@ def _write_report(game: str, against: str | None, settings: dict[str, Any], as_j
     if as_json:
         keys = ("game", "rules", "verdict", "findings", "prescriptions", "notes", "files", "method")
         measures = {name: one.plain() for name, one in result.measures.items()}
-        print_json({**{key: getattr(result, key) for key in keys}, "measures": measures})
+        more = {"card_cost": result.card.cost, "measures": measures}
+        print_json({key: getattr(result, key) for key in keys} | more)
     else:
-        terminal().report(result)
+        terminal("publications").report(result)
 
 
 def _print_measures(balance: "oddsmith.Balance", asked: list[str], as_json: bool) -> None:

@@ -5,10 +5,13 @@ from typing import Annotated
 import oddsmith
 from oddsmith._cli.options import (
     AsJson,
+    Between,
     Formats,
     GameName,
     Keywords,
     Measures,
+    Processes,
+    Scheduler,
     Text,
     Texts,
     as_options,
@@ -21,8 +24,6 @@ Vary = Annotated[
     Texts,
     takes("KEY=VALUES", "Such as target=10..16, rounds=1,3 or head_start=0..9. May be repeated."),
 ]
-Processes = Annotated[Text, takes("N", "At most so many at once. By default, one a core.")]
-Scheduler = Annotated[Text, takes("ADDRESS", "Run on this Dask cluster instead.")]
 
 
 @with_settings("overwrite", "method", "tolerance")
@@ -62,6 +63,7 @@ def tune(
     minimize: Annotated[
         Text, takes("EXPRESSION", "Find the least of this.", "--minimize", "--minimise")
     ] = None,
+    between: Between = None,
     processes: Processes = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
@@ -71,7 +73,7 @@ def tune(
         settings |= {
             "processes": processes,
             "scheduler": scheduler,
-            **as_options(minimize=minimize),
+            **as_options(minimize=minimize, between=between),
         }
         result = oddsmith.tune(game, vary or [], want, **settings)
     print_json(result) if as_json else terminal("tuning").tuned(result)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from oddsmith.analysis.assessment.findings import Assessment, verdicts
 from oddsmith.analysis.assessment.findings.faults import ALIVE
+from oddsmith.analysis.balance import MATCH
 from oddsmith.reports.balance.readings import seats_of
 from oddsmith.reports.balance.words import quoted
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Span, Table, Text
 from oddsmith.reports.document.reading import blocks_of
 from oddsmith.reports.output.numbers import difference
 from oddsmith.solver.language.game_files import is_file_name
-from oddsmith.solver.language.rules.settings import as_told, spelled
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.parsing import typed
 
@@ -21,10 +21,8 @@ def rules(assessment: Assessment) -> Iterator[Block]:
     ours = "" if is_file_name(book.game) else " The rules are in our own words."
     yield Paragraph(book.credit + ours)
     if changed:
-        yield Paragraph(
-            f"The text gives the usual numbers. This report has {as_told(spelled(changed))}.",
-            "notice",
-        )
+        usual = f"The text gives the usual rules. For this report, {assessment.changed_in_words}."
+        yield Paragraph(usual, "notice")
     yield from blocks_of(book.text)
     if book.rulings:
         yield Heading("Rulings, where the rulebook is silent or unclear", 3)
@@ -64,6 +62,8 @@ def method(assessment: Assessment, usual: Accuracy) -> Iterator[Block]:
     )
     first = assessment.measures["fairness"].figures["seat-1"]
     scales = verdicts.scales(first.unit, first.value, players)
+    if MATCH in assessment.measures:
+        scales[0] = verdicts.FAIRNESS[assessment.fairness.figures["seat-1"].unit]
     yield Items([[Span(f"{accuracy.worded(s.of)}:", "strong"), f" {_limits(s)}."] for s in scales])
 
 

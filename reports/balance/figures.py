@@ -1,25 +1,24 @@
 """Which figures show each kind of measure."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import pandas as pd
 
 from oddsmith.analysis.assessment.findings.comparison import Compared
 from oddsmith.analysis.assessment.findings.judgements import top_of, uptake_of
+from oddsmith.analysis.balance import MATCH
 from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
-from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
 from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import CHANCE, is_share
-from oddsmith.analysis.results.measure import Measure, TurnFlow
-from oddsmith.reports.balance.diagrams import Flow, Panels
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.reports.balance import tables
 from oddsmith.reports.balance.readings import is_fixed, seats_of, side_of
-from oddsmith.reports.output.numbers import entry, number
+from oddsmith.reports.output.numbers import number, size_of
 from oddsmith.reports.pictures.plots import Bars, Plot, histogram
-from oddsmith.solver.language.rules.settings import as_told
-from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
+from oddsmith.solver.runtime.accuracy import EXACT
 
 _MOST_ACTIONS = 30
-_TWO_DIGITS = Accuracy("bounded", 0.005)
 
 
 def _bars(
@@ -39,8 +38,7 @@ def _bars(
 def _changes(
     title: str, values: "pd.Series[float]", unit: str, measure: Measure, signed: bool = True
 ) -> list[Plot]:
-    texts = [entry(value, unit, measure.accuracy, values, signed=True) for value in values]
-    texts = texts if signed else [text.removeprefix("+") for text in texts]
+    texts = [size_of(value, unit, measure.accuracy, signed) for value in values]
     title += f", in {'percentage points' if is_share(unit) else unit}"
     labels = [capital(str(label)) for label in values.index]
     return [Bars(title, labels, values.tolist(), texts)] if labels else []
@@ -54,15 +52,7 @@ def _fairness(measure: Measure) -> list[Plot]:
     seats, unit = pd.Series(seats_of(measure)), measure.figures["seat-1"].unit
     if len(seats) == 1 and side_of(measure) == "team":
         seats.index = pd.Index(["all together"])
-    base, count = _even(unit, len(seats)), len(seats)
-    if "head starts" in measure.tables:
-        tried = measure.tables["head starts"]
-        if best := tried["spread"].round(9).argmin():
-            evened = tried.filter(like=f"{side_of(measure)}-").iloc[best]
-            seats = pd.concat([seats, evened.set_axis(seats.index + ", after the head start")])
-    return _bars(
-        f"{capital(unit)} with best play", seats, unit, measure, base, range(count, len(seats))
-    )
+    return _bars(f"{capital(unit)} with best play", seats, unit, measure, _even(unit, len(seats)))
 
 
 def _spread(measure: Measure, name: str, title: str) -> list[Plot]:
@@ -85,7 +75,7 @@ def _skill(measure: Measure) -> list[Plot]:
 
 
 def _uptake(measure: Measure) -> list[Plot]:
-    title = "How often best play takes an action, when it is open"
+    title = "How often an action is right, when it is open and the choice matters"
     table = measure.table
     if len(table) > _MOST_ACTIONS:
         title += f": the {_MOST_ACTIONS} that it takes most"
@@ -109,23 +99,15 @@ def _tension(measure: Measure) -> list[Plot]:
 
 
 def _flow(measure: Measure) -> list[Plot]:
-    assert isinstance(measure, TurnFlow)
-    return [Flow("What follows each step of a turn", measure.graph)]
+    steps = tables.steps_in_words(measure)
+    chances = steps["probability"].set_axis(steps["from"] + " → " + steps["to"])
+    return _bars("What follows each step of a turn", chances, CHANCE, measure)
 
 
 def _sensitivity(measure: Measure) -> list[Plot]:
-    names = {"spread": "Unfairness", LENGTH: "Length", SKILL: "Skill", TENSION: "Tension"}
-    columns = {}
-    for name, one in measure.figures.items():
-        values, unit = measure.table[name], "% points" if is_share(one.unit) else one.unit
-        digits = measure.accuracy if is_share(one.unit) or abs(one.value) < 2 else _TWO_DIGITS
-        now = number(one.value, one.unit, measure.accuracy)
-        heading = f"{names.get(name, 'Result')}\n{unit}\nnow {now}"
-        columns[heading] = [
-            (value, entry(value, one.unit, digits, values, True)) for value in values
-        ]
-    labels = [as_told(text) for text in measure.table["settings"]]
-    return [Panels("What one step of a setting changes", labels, columns)]
+    name, first = next(iter(measure.figures.items()))
+    title = f"The change in {'the gap between the seats' if name == 'spread' else 'the result'}"
+    return _changes(title, measure.table.set_index("in words")[name], first.unit, measure)
 
 
 def _championship(measure: Measure) -> list[Plot]:
@@ -176,7 +158,7 @@ def _table_sizes(measure: Measure) -> list[Plot]:
     ]
 
     def text(value: float) -> str:
-        return number(value, unit, EXACT, signed=True).removeprefix("+")
+        return size_of(value, unit, EXACT)
 
     # A gap is between two seats, each with its interval.
     texts = [
@@ -201,6 +183,7 @@ def _by_row(
 
 _FIGURES: dict[str, Callable[[Measure], list[Plot]]] = {
     "fairness": _fairness,
+    "match": _fairness,
     "length": _length,
     "skill": _skill,
     "choices": _choices,
@@ -227,8 +210,9 @@ def plots_of(kind: str, measure: Measure) -> list[Plot]:
     return _FIGURES[kind](measure) if kind in _FIGURES else []
 
 
-def side_by_side(compared: Compared, names: tuple[str, str]) -> list[Plot]:
-    before, after = compared.measures["fairness"]
+def side_by_side(compared: Compared) -> list[Plot]:
+    names = compared.names
+    before, after = compared.measures.get(MATCH) or compared.measures["fairness"]
     unit, plots = before.figures["seat-1"].unit, list[Plot]()
     if unit == after.figures["seat-1"].unit:
         rows = sorted(
@@ -241,9 +225,9 @@ def side_by_side(compared: Compared, names: tuple[str, str]) -> list[Plot]:
         base = _even(unit, min(counts)) * (len(counts) == 1)
         marked = [n for n, row in enumerate(rows) if row[1]]
         plots += _bars(f"{capital(unit)} with best play", values, unit, after, base, marked)
-    if lengths := compared.measures.get("length"):
-        tables = {name: one.table for name, one in zip(names, lengths, strict=True)}
-        plots.append(
-            histogram(f"The chance of each number of {lengths[0].table.columns[0]}", tables)
-        )
-    return plots
+    lengths = dict(
+        zip(names, (one.table for one in compared.measures.get("length", ())), strict=False)
+    )
+    if len(counted := {table.columns[0] for table in lengths.values()}) == 1:
+        plots.append(histogram(f"The chance of each number of {counted.pop()}", lengths))
+    return [replace(plot, title=compared.accuracy.worded(plot.title)) for plot in plots]

@@ -2,68 +2,74 @@
 
 from collections.abc import Iterator
 
-from oddsmith.analysis.assessment.findings import Assessment, Exhibit
-from oddsmith.analysis.assessment.findings.comparison import Compared
+from oddsmith.analysis.assessment.findings import Assessment, Exhibit, judgements
 from oddsmith.analysis.assessment.findings.faults import DEAD, DOMINANT, LONG, UNFAIR
-from oddsmith.analysis.assessment.findings.judgements import matters
 from oddsmith.analysis.assessment.findings.prescriptions import Prescription
+from oddsmith.analysis.balance import MATCH, slips
 from oddsmith.analysis.balance.uses import USE, mechanic_of
-from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
+from oddsmith.analysis.balance.vitals import LENGTH, ROLLS, SKILL, TENSION
 from oddsmith.analysis.charts.cards.wording import capital
-from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.reports.balance import readings, remedies
+from oddsmith.reports.balance import changes, ordinary_play, readings, remedies
 from oddsmith.reports.balance.guesses import reliance
-from oddsmith.reports.balance.readings import gap_of, said
-from oddsmith.reports.balance.words import listing, quoted
+from oddsmith.reports.balance.readings import Finding, gap_of, said
+from oddsmith.reports.balance.words import listing
 from oddsmith.solver.runtime.accuracy import weakest
-from oddsmith.solver.runtime.parsing import typed
-
-Finding = tuple[str, str]
-"""A verdict, and the numbers behind it."""
-
+from oddsmith.solver.secrets.betting import COINS
 
 FIRST = 3
 """So many findings stand on the first screen."""
 
 
 def verdict(assessment: Assessment) -> str:
-    """What is wrong, and what to do about it."""
-    if not (every := assessment.prescriptions):
-        fair = "is fair, " if "spread" in assessment.measures["fairness"] else ""
-        return f"Nothing needs changing: the game {fair}is not too long, and has no dead mechanic."
-    is_fair = "spread" in assessment.measures["fairness"] and every[0].fault.kind != UNFAIR
-    troubles = listing(map(remedies.trouble, every)).replace(
-        "the game is long", "it is long", is_fair or every[0].fault.kind == UNFAIR
-    )
-    troubles = f"The game is fair, but {troubles}." if is_fair else f"{capital(troubles)}."
-    orders = [remedies.change(one, assessment, True) for one in every if one.helps]
-    lines = [troubles, f"{capital(listing(dict.fromkeys(orders)))}."] if orders else [troubles]
+    """Say whether the game is fair, how long it is, what is wrong, and what to do about it."""
+    every, fairness = assessment.prescriptions, assessment.fairness
+    is_judged = "spread" in fairness and fairness.figures["spread"].unit != COINS.unit
+    facts = [f"is {judgements.evenness(fairness)}"] if is_judged else []
+    if length := assessment.measures.get("length"):
+        is_long = any(one.fault.kind == LONG for one in every)
+        facts.append(f"is long, at {_lasts(length)}" if is_long else f"lasts {_lasts(length)}")
+    subject = f"the {readings.whole_of(fairness)}"
+    if not every:
+        return f"Nothing needs changing: {subject} {listing([*facts, 'has no dead mechanic'])}."
+    others = [remedies.trouble(one) for one in every if one.fault.kind in (DEAD, DOMINANT)]
+    clauses = [f"{subject} {listing(facts)}"] if facts else []
+    joint = ", but " if len(others) == len(every) else ", and "
+    lines = [f"{capital(joint.join([*clauses, *([listing(others)] if others else [])]))}."]
+    orders = [*dict.fromkeys(remedies.change(one, assessment) for one in every if one.helps)]
+    lines += [f"{capital(order)}." for order in orders]
     if unmended := [one for one in every if not one.helps]:
         rest = "the rest" if orders else "that"
         found = "was found that mends" if assessment.has_trials else "was sought that would mend"
-        harmlessly = " without harm" if any(one.harmful for one in unmended) else ""
+        harmlessly = " without harm" if any(one.turned_down for one in unmended) else ""
         lines.append(f"No setting {found} {rest}{harmlessly}.")
-        if unmended[0].fault.kind == UNFAIR:
-            lines.append(readings.taking_turns(assessment.measures["fairness"])[0])
+        lines += remedies.drawing_lots(unmended[0], assessment)
     return " ".join(lines)
 
 
+def _lasts(length: Measure) -> str:
+    name = next(iter(length.tables))
+    if readings.is_fixed(length, name):
+        return said(length, f"{name}-median")
+    return f"{said(length, f'{name}-mean')} on average"
+
+
 def findings(assessment: Assessment) -> list[Finding]:
-    measures, fairness = assessment.measures, assessment.measures["fairness"]
+    measures, fairness = assessment.measures, assessment.fairness
     skill, options = measures.get("skill"), measures.get("choices") or measures["moves"]
     tension, faults = measures.get("tension"), [one.fault for one in assessment.prescriptions]
-    kinds, uses = {fault.kind for fault in faults}, [n for n in options if n.startswith(USE)]
+    kinds, uses = {fault.kind for fault in faults}, sorted(n for n in options if n.startswith(USE))
+    cures = {one.fault.figure: prescribed(one, assessment) for one in assessment.prescriptions}
+    length = _length(measures["length"]) if "length" in measures else None
     about: list[tuple[str, Finding | None]] = [
-        ("spread", None if UNFAIR in kinds else readings.favoured(fairness)),
-        *((one.fault.figure, prescribed(one, assessment)) for one in assessment.prescriptions),
+        ("spread", cures.pop("spread", None) or readings.favoured(fairness)),
+        (ROLLS, cures.pop(ROLLS)) if ROLLS in cures else (LENGTH, length),
+        *cures.items(),
+        ("", ordinary_play.finding(assessment) if slips.NAME in measures else None),
+        ("", readings.favoured(measures["fairness"]) if MATCH in measures else None),
         (SKILL, readings.skill_counts(skill) if skill else None),
         ("", readings.choices_matter(options) if "choices" in measures else None),
         (USE, _alive(options, uses) if uses and not kinds & {DEAD, DOMINANT} else None),
-        (
-            LENGTH,
-            _length(measures["length"]) if "length" in measures and LONG not in kinds else None,
-        ),
         (TENSION, readings.comebacks(tension) if tension and "comebacks" in tension else None),
         *(("", one) for one in _lesser(assessment, options)),
     ]
@@ -75,7 +81,7 @@ def findings(assessment: Assessment) -> list[Finding]:
             for figure, one in about
             if one and figure
         ]
-    found = [what_changed(assessment.against), *found] if assessment.against else found
+    found = [changes.findings(assessment.against)[0], *found] if assessment.against else found
     worded = weakest(measure.accuracy for measure in measures.values()).worded
     return [(worded(one[0]), worded(one[1])) for one in found]
 
@@ -96,13 +102,15 @@ def _lesser(assessment: Assessment, options: Measure) -> Iterator[Finding | None
 def prescribed(one: Prescription, assessment: Assessment) -> Finding:
     fault, verdict = one.fault, f"{capital(remedies.trouble(one))}."
     if fault.kind == UNFAIR:
-        verdict, numbers = readings.favoured(assessment.measures["fairness"])
+        verdict, numbers = readings.favoured(assessment.fairness)
     elif fault.kind == LONG:
         rolls = said(assessment.measures["length"], "rolls-mean")
         numbers = f"It takes {rolls} on average."
     else:
         use = said(assessment.measures.get("choices") or one.before, fault.figure)
         numbers = f"Best play takes it in {use} of the times it could."
+        if one.before[fault.figure] == 0:
+            numbers = "It is never better than the other options."
     return verdict, " ".join([numbers, *remedies.remedy(one, assessment)])
 
 
@@ -136,65 +144,3 @@ def _rule(rule: Measure) -> Finding:
     size = f"{lines} lines" if lines > 1 else "one line"
     verdict = f"A rule of thumb of {size} comes within {gap_of(rule, 'cost')} of best play."
     return verdict.replace("within under", "within"), " ".join(readings.rule_costs(rule)[1:])
-
-
-def differences(compared: Compared) -> str:
-    return listing(
-        f"{name} is {typed(there)} instead of {typed(here)}"
-        for name, (here, there) in compared.changes.items()
-    )
-
-
-def what_changed(compared: Compared) -> Finding:
-    name, (before, after) = compared.name, compared.measures["fairness"]
-    if not compared.changes:
-        return (
-            f"{quoted(name)} has the same settings as these rules.",
-            "There is nothing to compare.",
-        )
-    unit, accuracy = before.figures["seat-1"].unit, compared.accuracy
-    alike = (
-        unit == after.figures["seat-1"].unit
-        and readings.seats_of(before).keys() == readings.seats_of(after).keys()
-    )
-    if not alike:
-        verdict = f"With {name} the seats cannot be compared."
-        lines = list(readings.favoured(after))
-    elif "spread" in before.figures:
-        change = after["spread"] - before["spread"]
-        effect = "less fair" if change > 0 else "fairer"
-        if not matters(abs(change), unit, before["seat-1"], accuracy):
-            effect = "about as fair"
-        verdict = f"With {name} the game is {effect}."
-        lines = [
-            f"The gap between the {readings.side_of(after)}s goes from {gap_of(before, 'spread')} "
-            "to "
-            f"{gap_of(after, 'spread')}, and seat 1's {'share' if is_share(unit) else 'gain'} "
-            f"from {said(before, 'seat-1')} to {said(after, 'seat-1')}."
-        ]
-    else:
-        verdict = (
-            f"With {name} best play goes from {said(before, 'seat-1')} to {said(after, 'seat-1')}."
-        )
-        lines = []
-    return verdict, " ".join(filter(None, [*lines, *_other_changes(compared, alike)]))
-
-
-def _other_changes(compared: Compared, alike: bool) -> list[str]:
-    told = {
-        ("length", "turns-mean"): "the average length",
-        ("length", "hands-mean"): "the average length",
-        ("skill", "random-result"): "what a random player gets",
-        ("tension", "comebacks"): "the chance of a comeback",
-        ("bluffs", "bluffs"): "the share of bluffs",
-    }
-    lines = []
-    for (name, figure), words in told.items():
-        pair = compared.measures.get(name, ())
-        if pair and all(figure in side.figures for side in pair) and (alike or name == "length"):
-            before, after = (said(side, figure) for side in pair)
-            lines.append(
-                f"{capital(words)} "
-                + (f"stays at {before}." if before == after else f"goes from {before} to {after}.")
-            )
-    return lines

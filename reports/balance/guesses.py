@@ -4,10 +4,9 @@ from oddsmith.analysis.assessment.findings.robustness import Robustness
 from oddsmith.analysis.balance.uses import USE
 from oddsmith.analysis.balance.vitals import DECISIONS, ROLLS
 from oddsmith.analysis.charts.cards.wording import capital
-from oddsmith.reports.balance.remedies import heading_of, label, span, told
+from oddsmith.reports.balance.remedies import cell_of, heading_of, label, span, told
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.document import Span, Table, Text
-from oddsmith.reports.output.numbers import number
 
 
 def reliance(found: Robustness, figure: str) -> str:
@@ -37,15 +36,9 @@ def reliance(found: Robustness, figure: str) -> str:
 
 def side_by_side(found: Robustness) -> list[Table]:
     every = {"assumed": found.usual, **found.others}
-    rows = [
-        [
-            heading_of(found.usual, name),
-            *(
-                number(one[name], figure.unit, one.accuracy) if name in one else "–"
-                for one in every.values()
-            ),
-        ]
-        for name, figure in found.usual.figures.items()
+    rows: list[list[Text]] = [
+        [heading_of(found.usual, name), *(cell_of(one, name) for one in every.values())]
+        for name in found.usual
         if name not in (ROLLS, DECISIONS)
     ]
     guesses: list[list[Text]] = [

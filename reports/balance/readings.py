@@ -10,16 +10,18 @@ from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
 from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.reports.balance.diagrams import RARE_STEP
 from oddsmith.reports.balance.words import listing, quoted
-from oddsmith.reports.output.numbers import accuracy_of, entry, gap, number, with_unit
+from oddsmith.reports.output.numbers import accuracy_of, gap, number, with_unit
 from oddsmith.solver.language.rules.dice import keep_name
 from oddsmith.solver.language.rules.goal import WIN
-from oddsmith.solver.language.rules.settings import as_changed
 from oddsmith.solver.play.strategies.players import RANDOM_PLAY
+from oddsmith.solver.play.words.choices import BY_PLACE
 from oddsmith.solver.runtime.accuracy import EXACT, simulated
 from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.secrets.betting import COINS
+
+Finding = tuple[str, str]
+"""A finding is a verdict, and the numbers behind it."""
 
 _TABLE_SIZES = (
     "A figure with ± is simulated, and has its 95% interval. Where the method is approximate, it "
@@ -38,6 +40,18 @@ def gap_of(measure: Measure, figure: str) -> str:
     return gap(one.value, one.unit, accuracy_of(one, measure.accuracy))
 
 
+def from_to(first: str, last: str) -> str:
+    """Join two amounts, and say their unit only once."""
+    if (unit := first.partition(" ")[2]) and last.endswith(unit.removesuffix("s") + "s"):
+        first = first.removesuffix(f" {unit}")
+    return f"from {first} to {last}"
+
+
+def whole_of(fairness: Measure) -> str:
+    """Say whether it is a game that is judged, or a match of many hands."""
+    return "match" if "match" in fairness.question else "game"
+
+
 def side_of(fairness: Measure) -> str:
     """What is compared."""
     return "team" if "team-1" in fairness.figures else "seat"
@@ -52,7 +66,7 @@ def seats_of(fairness: Measure) -> dict[str, float]:
     }
 
 
-def favoured(fairness: Measure) -> tuple[str, str]:
+def favoured(fairness: Measure) -> Finding:
     """A verdict, and the numbers behind it."""
     unit, seats, accuracy = fairness.figures["seat-1"].unit, seats_of(fairness), fairness.accuracy
     side, value = side_of(fairness), said(fairness, "seat-1")
@@ -67,46 +81,22 @@ def favoured(fairness: Measure) -> tuple[str, str]:
         return f"No {side} is favoured.", f"The {side}s are worth the same, as far as can be told."
     scale = verdicts.in_unit(verdicts.FAIRNESS, unit, fairness["seat-1"])
     edge = "and favours" if scale.rank(fairness["spread"]) else "with a slight edge for"
-    verdict = f"The game is {judgements.evenness(fairness)}, {edge} {best}."
+    verdict = f"The {whole_of(fairness)} is {judgements.evenness(fairness)}, {edge} {best}."
     most, least = (with_unit(seats[seat], unit, accuracy) for seat in (best, worst))
     if unit not in (WIN.unit, COINS.unit):
         return verdict, f"With best play {best} averages {most} and {worst} {least}."
     wide = f"a gap of {gap_of(fairness, 'spread')}"
     if not is_share(unit):
-        return verdict, f"With best play, {best} wins {most} a hand from {worst}, {wide}."
+        return (
+            f"In a single hand, {best} has the edge.",
+            f"With best play it wins {most} a hand from {worst}, {wide}. That is why the players "
+            "take turns to be first.",
+        )
     shares = f"{best} takes {most} of the wins and {worst} takes {least}"
     return verdict, f"With best play {shares}, {wide}."
 
 
-def head_start(fairness: Measure) -> tuple[str, str] | None:
-    given = [
-        f"{said(fairness, name)} for {side_of(fairness)} {name.rpartition('-')[2]}"
-        for name, one in fairness.figures.items()
-        if name.startswith("head-start-") and one.value
-    ]
-    if not given:
-        return None
-    return (
-        f"A head start of {listing(given)} would make it more even.",
-        f"The gap would fall to {gap_of(fairness, 'spread-evened')}.",
-    )
-
-
-def taking_turns(fairness: Measure) -> tuple[str, str]:
-    """What evens any game."""
-    if fairness.figures["spread"].unit == COINS.unit:
-        return (
-            "Taking turns to be first would even it.",
-            "Over two hands, each player then has the better seat once.",
-        )
-    tried = " Even the smallest head start does not narrow the gap."
-    return (
-        "Drawing lots for the seats would even it.",
-        "The draw gives everyone the same chance." + tried * ("spread-evened" in fairness.figures),
-    )
-
-
-def skill_counts(skill: Measure) -> tuple[str, str]:
+def skill_counts(skill: Measure) -> Finding:
     edge, unit = judgements.edge_of(skill), skill.units["result"]
     best, blind = (with_unit(value, unit, skill.accuracy) for value in (edge.best, edge.blind))
     best = "over 99.9%" if best == "100.0%" and edge.best < 1 else best
@@ -119,7 +109,7 @@ def skill_counts(skill: Measure) -> tuple[str, str]:
     return f"Skill {edge.verdict}.", numbers
 
 
-def choices_matter(choices: Measure) -> tuple[str, str]:
+def choices_matter(choices: Measure) -> Finding:
     if not choices["decisions"]:
         return "There are no choices to make.", "The dice alone decide."
     close, obvious, traps = (said(choices, name) for name in (CLOSE, OBVIOUS, TRAPS))
@@ -130,15 +120,15 @@ def choices_matter(choices: Measure) -> tuple[str, str]:
     )
 
 
-def dead_options(options: pd.DataFrame) -> tuple[str, str]:
+def dead_options(options: pd.DataFrame) -> Finding:
     # A designer cannot take away one way to keep dice.
     has_keeps = keep_name(()) in {*options["action"]}
     others = options[~options["action"].str.startswith("keep ")] if has_keeps else options
-    dead, rare = judgements.dead_and_rare(others)
+    dead, rare = map(sorted, judgements.dead_and_rare(others))
     limit = f"{verdicts.USE.limits[0]:.0%}"
     never = dead and (
-        f"{listing(map(quoted, dead))} {'are' if dead[1:] else 'is'} never right in a "
-        "position that best play meets. "
+        f"{listing(map(quoted, dead))} {'are' if dead[1:] else 'is'} never better than "
+        "the other options, in any position that best play meets. "
     )
     seldom = rare and (
         f"Best play takes {listing(map(quoted, rare))} under {limit} of the times it could."
@@ -172,11 +162,6 @@ def _spread_of(measure: Measure, name: str, opening: str) -> str:
     )
 
 
-def _fairness(measure: Measure) -> list[str]:
-    remedy = (head_start(measure) or taking_turns(measure)) if judgements.is_uneven(measure) else ()
-    return [*favoured(measure), *remedy]
-
-
 def _length(measure: Measure) -> list[str]:
     if "hands" in measure.tables:
         return [_spread_of(measure, "hands", "A match lasts")]
@@ -186,7 +171,9 @@ def _length(measure: Measure) -> list[str]:
 
 def _skill(measure: Measure) -> list[str]:
     ladder, unit = measure.table, measure.units["result"]
-    simple = ladder[~ladder["strategy"].isin([judgements.top_of(measure), RANDOM_PLAY])]
+    # What the first or the last option gets says nothing of the game, only of how it is written.
+    others = [judgements.top_of(measure), RANDOM_PLAY, *BY_PLACE]
+    simple = ladder[~ladder["strategy"].isin(others)]
     lines = list(skill_counts(measure))
     for name in simple["strategy"].tail(1):
         against = " against best play" if "result" not in ladder else ""
@@ -200,7 +187,9 @@ def _choices(measure: Measure) -> list[str]:
     if measure["decisions"]:
         lines += [
             f"A close call is one {measure.figures[CLOSE].meaning}, and a trap one "
-            f"{measure.figures[TRAPS].meaning}. A game has {said(measure, 'decisions')} in all.",
+            f"{measure.figures[TRAPS].meaning}. A game has {said(measure, 'decisions')} in all. An "
+            "option's use is how often it is right, of the times that it is open and the choice "
+            "makes a difference.",
             *dead_options(measure.table),
         ]
     if len(measure.tables["mistakes"]) > 0:
@@ -216,7 +205,7 @@ def _mechanics(measure: Measure) -> list[str]:
     return losses and [f"One player who has to do without a mechanic loses {listing(losses)}."]
 
 
-def comebacks(measure: Measure) -> tuple[str, str]:
+def comebacks(measure: Measure) -> Finding:
     return (
         f"{capital(verdicts.COMEBACKS(measure['comebacks']))}.",
         f"In {said(measure, 'comebacks')} of games the winner was behind after some round, and "
@@ -235,7 +224,7 @@ def _tension(measure: Measure) -> list[str]:
     return lines or ["These are the game's events, and how often they happen."]
 
 
-def kingmaking(measure: Measure) -> tuple[str, str]:
+def kingmaking(measure: Measure) -> Finding:
     return (
         f"{capital(verdicts.KINGMAKING(measure['kingmaking-game']))}.",
         f"{said(measure, 'kingmaking-game')} of games have a decision "
@@ -244,7 +233,7 @@ def kingmaking(measure: Measure) -> tuple[str, str]:
     )
 
 
-def fairest_table(sizes: Measure) -> tuple[str, str]:
+def fairest_table(sizes: Measure) -> Finding:
     rows, unit = sizes.table.to_dict("records"), sizes.units["spread"]
     fairest, worst = (pick(rows, key=lambda row: row["spread"]) for pick in (min, max))
 
@@ -268,8 +257,8 @@ def fairest_table(sizes: Measure) -> tuple[str, str]:
 
 def _flow(measure: Measure) -> list[str]:
     return [
-        f"A turn has {said(measure, 'rolls-per-turn')} on average. An arrow has the chance of "
-        f"what comes next; those under {RARE_STEP:.0%} are left out."
+        f"A turn has {said(measure, 'rolls-per-turn')} on average. The table has each step of a "
+        "turn, and the chance of each thing that comes next."
     ]
 
 
@@ -309,7 +298,7 @@ def _bluffs(measure: Measure) -> list[str]:
 def _draw(fairness: Measure) -> list[str]:
     shares, unit = fairness.table.set_index("set-up")["seat-1"], fairness.units["seat-1"]
     width = shares.max() - shares.min()
-    low, high = (entry(one, unit, fairness.accuracy) for one in (shares.min(), shares.max()))
+    low, high = (number(one, unit, fairness.accuracy) for one in (shares.min(), shares.max()))
     return [
         f"The draw {verdicts.CHANGE[unit](width)}.",
         f"Seat 1's share runs from {low} ({shares.idxmin()}) to {high} ({shares.idxmax()}).",
@@ -341,7 +330,7 @@ def _uptake(measure: Measure) -> list[str]:
     return [f"Best play takes {action} most: {often} times a game.", *dead_options(measure.table)]
 
 
-def rulings_matter(variants: Measure) -> tuple[str, str] | None:
+def rulings_matter(variants: Measure) -> Finding | None:
     rulings, unit = variants.table[variants.table["kind"] == "ruling"], variants.units["change"]
     if not len(rulings):
         return None
@@ -362,15 +351,17 @@ def _variants(measure: Measure) -> list[str]:
 
 
 def _sensitivity(measure: Measure) -> list[str]:
-    table = measure.table.set_index("settings").rename(index=as_changed)
-    lines = ["Each row moves one setting by one step."]
+    table = measure.table.set_index("in words")
+    lines = ["Each row moves one setting by one step, and has what that changes."]
+    is_a_hand = measure.figures["skill"].unit == COINS.unit
+    lines += ["All of this is about a single hand."] if is_a_hand else []
     words = {"spread": "the gap between the seats", "seat-1": "the result", "length": "the length"}
     for name in (name for name in words if name in measure):
         most = str(table[name].abs().idxmax())
         change, unit = table[name][most], measure.figures[name].unit
         if abs(change) > 2 * measure.accuracy.margin + 1e-9:
             how = moved(change, unit, measure)
-            lines.append(f"{capital(words[name])} moves most with {most}: {how}.")
+            lines.append(f"{capital(words[name])} moves most if you {most}: {how}.")
     if "tension" in measure:
         lines.append(
             "Skill is what playing at random costs, and tension is "
@@ -390,7 +381,9 @@ def championship(measure: Measure) -> list[str]:
 
 
 _READINGS: dict[str, Callable[[Measure], list[str]]] = {
-    "fairness": _fairness,
+    "fairness": lambda measure: [*favoured(measure)],
+    "match": lambda measure: [*favoured(measure)],
+    "slips": lambda _: [],
     "length": _length,
     "skill": _skill,
     "choices": _choices,

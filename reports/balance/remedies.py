@@ -1,33 +1,44 @@
 """A fault, and the change that mends it, in a designer's words."""
 
-from oddsmith.analysis.assessment.findings import Assessment, judgements
+from collections.abc import Iterator
+
+import pandas as pd
+
+from oddsmith.analysis.assessment.findings import Assessment, judgements, verdicts
 from oddsmith.analysis.assessment.findings.faults import DEAD, LONG, UNFAIR
-from oddsmith.analysis.assessment.findings.prescriptions import Prescription, withered
+from oddsmith.analysis.assessment.findings.prescriptions import Prescription
+from oddsmith.analysis.balance import series
 from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS, SKILL, TENSION
 from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import readings
+from oddsmith.reports.balance.publication import Enclosures
 from oddsmith.reports.balance.words import listing, quoted
-from oddsmith.reports.document import Table
-from oddsmith.reports.output.numbers import entry, with_unit
-from oddsmith.solver.language.rules.settings import as_changed, spelled
-from oddsmith.solver.runtime.errors import either
-from oddsmith.solver.runtime.parsing import typed
+from oddsmith.reports.document import Block, Heading, Items, Paragraph, Table
+from oddsmith.reports.output.numbers import gap, number, size_of, with_unit
+from oddsmith.solver.secrets.betting import COINS
 
 _WORTH_TELLING = 0.05
 """A side effect, as a part of what the figure was."""
+_GAPS = ("spread", SKILL)
+_HOW = (
+    "Each change was measured alone, with play adapted to it. A head start comes first, as it "
+    "changes no rule. Otherwise the smallest change is taken that does no harm."
+)
 
 
 def label(vitals: Measure, figure: str) -> str:
+    """Return the name of one of a game's vitals, as it stands in a sentence."""
     if figure.startswith(USE):
         return f"the use of {mechanic_of(vitals, figure)}"
+    where = " in one hand" if vitals.figures["seat-1"].unit == COINS.unit else ""
     if figure.startswith(("seat-", "team-")):
-        return f"what {figure.replace('-', ' ')} gets"
+        return f"what {figure.replace('-', ' ')} gets{where}"
     return {
-        "spread": f"the gap between the {readings.side_of(vitals)}s",
-        LENGTH: "the length",
+        "spread": f"the gap between the {readings.side_of(vitals)}s{where}",
+        LENGTH: "the length of a hand" if where else "the length",
         ROLLS: "the number of rolls",
         DECISIONS: "the number of decisions",
         SKILL: "the cost of playing at random",
@@ -39,12 +50,33 @@ def _tension(meaning: str) -> str:
 
 
 def told(vitals: Measure, figure: str) -> str:
-    is_gap = figure in ("spread", SKILL)
-    return readings.gap_of(vitals, figure) if is_gap else readings.said(vitals, figure)
+    """Return one of a game's vitals with its unit."""
+    return readings.gap_of(vitals, figure) if figure in _GAPS else readings.said(vitals, figure)
+
+
+def cell_of(vitals: Measure, figure: str) -> str:
+    """Return one of a game's vitals for a table, under its `heading_of`."""
+    if figure not in vitals:
+        return "–"
+    write = size_of if figure in _GAPS else number
+    return write(vitals[figure], vitals.figures[figure].unit, vitals.accuracy)
+
+
+def heading_of(vitals: Measure, figure: str) -> str:
+    """Return the name of one of a game's vitals for a table, with its unit."""
+    words, unit = capital(label(vitals, figure).removeprefix("the ")), vitals.figures[figure].unit
+    if is_share(unit):
+        return f"{words}, in points" if figure in _GAPS else words
+    return words if figure in (ROLLS, DECISIONS) else f"{words}, in {unit}"
+
+
+def span(start: Measure, end: Measure, figure: str) -> str:
+    """Say from what to what a figure goes."""
+    return readings.from_to(told(start, figure), told(end, figure))
 
 
 def trouble(one: Prescription) -> str:
-    """As a clause."""
+    """Say what is wrong, as a clause."""
     fault, before = one.fault, one.before
     if fault.kind == UNFAIR:
         return f"the game is {judgements.evenness(before)}"
@@ -54,15 +86,10 @@ def trouble(one: Prescription) -> str:
     return f"{quoted(mechanic_of(before, fault.figure).strip('“”'))} is {state}"
 
 
-def change(one: Prescription, assessment: Assessment, explained: bool = False) -> str:
-    """As an order."""
-    about = {own.name: f" ({own.about.rstrip('.')})" for own in assessment.book.settings}
+def change(one: Prescription, assessment: Assessment) -> str:
+    """Say what to change, as an order."""
     if not one.head_start:
-        return "set " + listing(
-            f"{name}{about[name] * explained} to {typed(value)} instead of "
-            f"{typed(assessment.settings[name])}"
-            for name, value in one.changes.items()
-        )
+        return assessment.change_in_words(one.changes)
     fairness = assessment.measures["fairness"]
     given = (
         f"{readings.side_of(fairness)} {seat} a head start of "
@@ -73,50 +100,71 @@ def change(one: Prescription, assessment: Assessment, explained: bool = False) -
     return f"give {listing(given)}"
 
 
+def drawing_lots(one: Prescription, assessment: Assessment) -> list[str]:
+    """Return what evens any game that no change does, unless its rules already do that."""
+    is_needed = one.fault.kind == UNFAIR and not one.helps
+    is_drawn = series.NAME in assessment.measures
+    return ["Drawing lots for the seats would even it."] if is_needed and not is_drawn else []
+
+
+def cure(one: Prescription, assessment: Assessment) -> list[str]:
+    """Return the sentences that prescribe, which every section quotes that mentions a cure."""
+    if not (one.after and one.helps):
+        return drawing_lots(one, assessment)
+    opening = "To mend it," if one.is_mended else "To lessen it,"
+    return [f"{opening} {change(one, assessment)}. That takes {_moves(one, one.fault.figure)}."]
+
+
 def remedy(one: Prescription, assessment: Assessment) -> list[str]:
-    lines, fairness = [], assessment.measures["fairness"]
+    """Return the cure, or else what came of the search for one."""
     if one.after and one.helps:
-        opening = "To mend it," if one.is_mended else "To lessen it,"
-        effect = _moves(one, one.fault.figure)
-        lines += [f"{opening} {change(one, assessment)}: that takes {effect}."]
-        lines += [*_side_effects(one), *assessment.trial_notes]
-        lines += (
-            [f"Another way is {either(map(as_changed, one.others[:2]))}."] if one.others else []
-        )
-        if one.head_start and one.after["spread"] > fairness["spread-evened"] + 1e-9:
-            least = readings.gap_of(fairness, "spread-evened")
-            lines.append(f"A larger head start can bring the gap to {least}.")
+        return cure(one, assessment)
+    if one.turned_down:
+        lines = [
+            "No harmless change that was tried mends it.",
+            _turned_down(one.turned_down[0], assessment),
+        ]
     elif one.after:
-        best = as_changed(spelled(one.changes)) or "a head start"
-        left = f"{label(one.after, one.fault.figure)} at {told(one.after, one.fault.figure)}"
-        nothing = "No harmless change" if one.harmful else "Nothing"
-        lines.append(f"{nothing} that was tried mends it: even {best} leaves {left}.")
+        lines = [f"Nothing that was tried mends it: {_even_if(one, assessment)}."]
     elif one.tried:
-        lines.append(f"These were tried in vain: {listing(map(as_changed, one.tried))}.")
+        lines = ["Nothing that was tried helps."]
     elif assessment.has_trials:
-        lines.append("The game has no setting that bears on it.")
+        lines = ["No setting was found that bears on it."]
     else:
-        lines.append("The game is too large to search its settings here: try oddsmith tune.")
-    if (harmful := one.harmful) and harmful.after:
-        harm = listing(_moves(harmful, name) for name in withered(harmful.before, harmful.after))
-        instead = as_changed(spelled(harmful.changes))
-        lines.append(f"With {instead} it would be mended, but that takes {harm}.")
-    if one.fault.kind == UNFAIR and not one.helps:
-        lines.append(readings.taking_turns(fairness)[0])
-    return lines
+        lines = ["The game is too large to search its settings here: try oddsmith tune."]
+    return [*lines, *cure(one, assessment)]
+
+
+def _even_if(one: Prescription, assessment: Assessment) -> str:
+    assert one.after
+    left = f"{label(one.before, one.fault.figure)} is {told(one.after, one.fault.figure)}"
+    return f"even if you {change(one, assessment)}, {left}"
+
+
+def _turned_down(one: Prescription, assessment: Assessment) -> str:
+    assert one.after
+    figure = one.fault.figure
+    return (
+        f"If you {change(one, assessment)}, {label(one.before, figure)} is "
+        f"{told(one.after, figure)}. That was turned down, as it "
+        f"{listing(_harm(one, name) for name in one.harms)}."
+    )
+
+
+def _harm(one: Prescription, figure: str) -> str:
+    assert one.after
+    if figure not in one.after or figure not in one.before:
+        having = one.before if figure in one.before else one.after
+        thing = mechanic_of(having, figure) if figure.startswith(USE) else label(having, figure)
+        return f"leaves no real choice about {thing}"
+    verdict = f", which is {judgements.evenness(one.after)}" if figure == "spread" else ""
+    return f"takes {_moves(one, figure)}{verdict}"
 
 
 def _moves(one: Prescription, figure: str) -> str:
     assert one.after
     way = "up" if one.after[figure] > one.before[figure] else "down"
     return f"{label(one.before, figure)} {way} {span(one.before, one.after, figure)}"
-
-
-def span(start: Measure, end: Measure, figure: str) -> str:
-    first, last = told(start, figure), told(end, figure)
-    if (unit := first.partition(" ")[2]) and last.endswith(unit.removesuffix("s") + "s"):
-        first = first.removesuffix(f" {unit}")
-    return f"from {first} to {last}"
 
 
 def _side_effects(one: Prescription) -> list[str]:
@@ -145,26 +193,62 @@ def _is_felt(before: Measure, after: Measure) -> bool:
     return is_wide or judgements.evenness(before) != judgements.evenness(after)
 
 
-def figures_of(one: Prescription) -> list[str]:
+def with_slips(one: Prescription) -> list[str]:
+    """Say whether a change that evens the seats does so for casual players too."""
+    if one.with_slips is None or not one.after:
+        return []
+    first = one.after.figures["seat-1"]
+    word = verdicts.in_unit(verdicts.FAIRNESS, first.unit, first.value)(one.with_slips)
+    left = gap(one.with_slips, first.unit, one.after.accuracy)
+    return [f"Between casual players, the change leaves a gap of {left}, which is {word}."]
+
+
+def _figures_of(one: Prescription) -> list[str]:
     """Those that both sides have, the fault's own first."""
     shared = (name for name in one.before if one.after and name in one.after)
     kept = (name for name in shared if not name.startswith(("head-start-", "spread-")))
     return sorted(kept, key=lambda name: name != one.fault.figure)
 
 
-def before_and_after(one: Prescription) -> Table:
-    assert one.after
-    rows = []
-    for name in figures_of(one):
-        unit, both = one.before.figures[name].unit, (one.before[name], one.after[name])
-        cells = (entry(value, unit, one.after.accuracy, both) for value in both)
-        rows.append([heading_of(one.before, name), *cells])
-    return Table(["", "As it is", "With the change"], rows, [1, 2])
+def section(assessment: Assessment, enclosures: Enclosures) -> Iterator[Block]:
+    """Yield the section on what to change, if anything was searched for."""
+    if not (searched := [one for one in assessment.prescriptions if one.after or one.tried]):
+        return
+    yield Heading("What to change")
+    yield Paragraph(_HOW)
+    for one in searched:
+        if one.after and one.helps:
+            yield from _prescribed(one, assessment, enclosures)
+        else:
+            yield Heading(f"{capital(trouble(one))}: no cure was found", 3)
+            best = (
+                one.after
+                and f"Of the harmless changes, the best is not enough: {_even_if(one, assessment)}."
+            )
+            lines = [best or "No harmless change that was tried helps.", *cure(one, assessment)]
+            yield Paragraph(" ".join(lines))
+        if one.turned_down:
+            yield Paragraph("These would do as well or better, but do harm:")
+            yield Items([_turned_down(other, assessment) for other in one.turned_down])
+        if one.tried:
+            name = enclosures.name("tried", one.fault.figure)
+            enclosures.enclose(pd.DataFrame({"settings": one.tried}), name, "all that was tried")
+        yield from enclosures.links()
 
 
-def heading_of(vitals: Measure, figure: str) -> str:
-    unit = vitals.figures[figure].unit
-    is_plain = is_share(unit) or figure in (ROLLS, DECISIONS)
-    return capital(label(vitals, figure).removeprefix("the ")) + (
-        f", in {unit}" if not is_plain else ""
-    )
+def _prescribed(
+    one: Prescription, assessment: Assessment, enclosures: Enclosures
+) -> Iterator[Block]:
+    before, after, order = one.before, one.after, change(one, assessment)
+    assert after
+    yield Heading(capital(order), 3)
+    goal = "This mends" if one.is_mended else "This helps with, but does not mend,"
+    lines = [f"{goal} the finding that {trouble(one)}.", *_side_effects(one), *with_slips(one)]
+    yield Paragraph(" ".join(lines))
+    names = _figures_of(one)
+    cells = [[heading_of(before, n), cell_of(before, n), cell_of(after, n)] for n in names]
+    yield Table(["", "As it is", "With the change"], cells, [1, 2])
+    rows = [(name, before.figures[name].unit, before[name], after[name]) for name in names]
+    table = pd.DataFrame(rows, columns=["figure", "unit", "before", "after"])
+    table = table.round(after.accuracy.decimals).assign(change=order)
+    enclosures.enclose(table, enclosures.name("change", one.fault.figure), "before and after")

@@ -6,34 +6,50 @@ from typing import Any
 
 import pandas as pd
 
-from oddsmith.analysis.assessment.findings.comparison import Compared
+from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
 from oddsmith.analysis.charts.cards.wording import capital
-from oddsmith.analysis.results.answers import is_share
+from oddsmith.analysis.results.answers import CHANCE, is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance.words import heading
 from oddsmith.reports.document import Span, Table, Text
-from oddsmith.reports.output.numbers import entry, number, with_interval, without_idle_columns
+from oddsmith.reports.output.numbers import (
+    entry,
+    number,
+    size_of,
+    with_interval,
+    without_idle_columns,
+)
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, simulated
 
 _CODE = ("position", "settings")
 _ACTIONS = ("action", "best", "mistake")
-_SIGNED = ("change",)
+_SIZES = ("change", "spread", "cost", "loss")
+"""These columns have gains and losses, and not values."""
+_HEADINGS = {"spread": "gap", "after": "seat 1 gets", "per game": "times a game"}
+_LEFT_TO_THE_FILE = ["position", "in words", "settings", "before", "open per game"]
 
 
-def readable(table: pd.DataFrame, units: Mapping[str, str], accuracy: Accuracy) -> Table:
-    def cell(column: str, value: object) -> Text:
-        if isinstance(value, float):
-            return entry(
-                value, units.get(column, ""), accuracy, table[column].dropna(), column in _SIGNED
-            )
-        return (
-            [Span(str(value), "code")] if column in _CODE else "" if value is None else str(value)
-        )
-
+def readable(
+    table: pd.DataFrame, units: Mapping[str, str], accuracy: Accuracy, finely: bool = False
+) -> Table:
+    """Set a table with the digits that a sentence would give each figure, or `finely` with more."""
     names = [str(name) for name in without_idle_columns(table).columns]
+    sizes = [] if finely else [n for n in names if n in units and (n in _SIZES or "loss" in names)]
+
+    def cell(column: str, value: object) -> Text:
+        if not isinstance(value, float):
+            words = "" if value is None else str(value)
+            return [Span(words, "code")] if column in _CODE else words
+        if column in sizes:
+            return size_of(value, units[column], accuracy, column == "change")
+        if column in units and not finely:
+            return number(value, units[column], accuracy)
+        return entry(value, units.get(column, ""), accuracy, table[column].dropna())
+
     rows = [[cell(name, row[name]) for name in names] for row in table.to_dict("records")]
     header = [
-        heading(name) + (", points" if name in _SIGNED and is_share(units.get(name, "")) else "")
+        heading(name if finely else _HEADINGS.get(name, name))
+        + (", in points" if name in sizes and is_share(units[name]) else "")
         for name in names
     ]
     return Table(
@@ -76,27 +92,52 @@ def by_table_size(sizes: Measure) -> list[Table]:
     ]
 
 
-def side_by_side(compared: Compared, names: tuple[str, str]) -> Table:
-    rows = []
-    for row in compared.table.to_dict("records"):
-        both = row["before"], row["after"]
-        before, after, change = (
-            entry(row[column], row["unit"], compared.accuracy, both, column == "change")
-            for column in ("before", "after", "change")
-        )
-        figure: Text = [
-            Span(capital(row["figure"].replace("-", " ")), "strong"),
-            f": {row['meaning']}",
+def of_each_step(sensitivity: Measure) -> Table:
+    """Return what one step of each setting changes."""
+    names = {"spread": "Gap", LENGTH: "Length", SKILL: "Skill", TENSION: "Tension"}
+    figures, accuracy = sensitivity.figures, sensitivity.accuracy
+    header = [
+        f"{names.get(name, 'Result')}, in {'points' if is_share(one.unit) else one.unit}"
+        for name, one in figures.items()
+    ]
+    rows: list[list[Text]] = [
+        [
+            capital(row["in words"]),
+            *(size_of(row[n], one.unit, accuracy, True) for n, one in figures.items()),
         ]
-        rows.append([figure, before, after, change])
-    return Table(["Figure", capital(names[0]), names[1], "Change"], rows, [1, 2, 3])
+        for row in sensitivity.table.to_dict("records")
+    ]
+    return Table(["Change", *header], rows, range(1, 1 + len(header)))
+
+
+def steps_in_words(flow: Measure) -> pd.DataFrame:
+    """Return the flow of a turn, with each step called by what it means."""
+    meanings = dict(zip(flow.tables["steps"]["step"], flow.tables["steps"]["meaning"], strict=True))
+    return flow.table.assign(**{end: flow.table[end].map(meanings) for end in ("from", "to")})
+
+
+def of_a_turn(flow: Measure) -> Table:
+    """Return each step of a turn, with all that can come next."""
+
+    def following(ways: pd.DataFrame) -> list[Span | str]:
+        parts = list[Span | str]()
+        for step, chance in zip(ways["to"], ways["probability"], strict=True):
+            share = number(chance, CHANCE, flow.accuracy) if chance >= 0.0005 else "under 0.1%"
+            parts += [" · ", Span(share, "strong"), f" {step}"]
+        return parts[1:]
+
+    by_step = steps_in_words(flow).groupby("from", sort=False)
+    return Table(
+        ["After", "Comes"], [[capital(str(step)), following(ways)] for step, ways in by_step]
+    )
 
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:
-    """A typed position is left to the CSV file."""
+    """Leave to the CSV file what is only for typing, and what the page has elsewhere."""
+    rest = table.drop(columns=_LEFT_TO_THE_FILE, errors="ignore")
     if "in words" not in table:
-        return table
-    rest = table.drop(columns=["position", "in words", "set-up"], errors="ignore")
+        return rest
+    rest = rest.drop(columns="set-up", errors="ignore")
     return pd.concat([table["in words"].map(capital).rename("when"), rest], axis=1)
 
 

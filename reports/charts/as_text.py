@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -25,11 +26,11 @@ def document_of(source: StrategyTable | Overview | Sheet, title: str) -> Documen
 
 def _chart(table: StrategyTable) -> Iterator[Block]:
     yield from map(Paragraph, captions.notes(table))
+    legend = _legend(table)
+    yield Items([[Span(mark, "code"), f" {words}"] if mark else words for mark, words in legend])
     for heading, cells in captions.panels(table):
         if len(cells):
             yield from _panel(heading, *_grid(table, cells))
-    legend = _legend(table)
-    yield Items([[Span(mark, "code"), f" {words}"] if mark else words for mark, words in legend])
 
 
 def _overview(overview: Overview) -> Iterator[Block]:
@@ -46,7 +47,8 @@ def _sheet(sheet: Sheet) -> Iterator[Block]:
                 lambda share: "" if pd.isna(share) else captions.share_mark(sheet, share)
             )
             guide = f"Across: {grid.columns.name}. Down: {grid.index.name}. Numbers are in %."
-            yield from _panel(heading, guide, _frame(marks.reset_index(names="")))
+            cells = replace(_frame(marks.reset_index(names="")), is_grid=True)
+            yield from _panel(heading, guide, cells)
     elif isinstance(sheet, Shares):
         columns = {heading.replace("\n", " "): _shares(sheet, heading) for heading in sheet.panels}
         yield _frame(sheet.labels.assign(**columns))
@@ -81,6 +83,9 @@ def _frame(frame: pd.DataFrame) -> Table:
 
 def _grid(table: StrategyTable, cells: pd.DataFrame) -> tuple[str, Table]:
     """With the words that say what its axes are."""
+    # It loads matplotlib, which a chart as data can do without.
+    from oddsmith.reports.charts.cells import grid, paler
+
     layout = table.layout
     columns = captions.shown(table, layout.columns)
     text = captions.marks(table, cells).astype(object) + cells["close"].map({True: "~", False: ""})
@@ -89,27 +94,29 @@ def _grid(table: StrategyTable, cells: pd.DataFrame) -> tuple[str, Table]:
     else:
         text += cells["depends"].map({True: "°", False: ""})
 
-    def line(values: pd.Series[str], among: pd.DataFrame) -> list[str]:
+    fills = {(row, column): paler(cell.fill) for row, column, cell in grid(table, cells)}
+
+    def line(values: pd.Series[str], among: pd.DataFrame, row: object = None) -> list[Text]:
         by_column = dict(zip(among[layout.columns.name], values[among.index], strict=True))
-        return [by_column.get(column, "") for column in columns]
+        return [[Span(by_column.get(n, ""), fill=fills.get((row, n), ""))] for n in columns]
 
     rows: list[list[Text]]
     if layout.cells == "loss":
         rows = [["best", *line(text, cells)]]
         for name in table.actions:
             losses = cells[loss_column(name)].map(lambda x: "" if pd.isna(x) else f"{0 - x:.2f}")
-            rows.append([name, *line(losses, cells)])
+            rows.append([name, *line(losses, cells, name)])
     elif layout.rows is None:
         rows = [["", *line(text, cells)]]
     else:
         rows = []
         for row in captions.shown(table, layout.rows):
             own = cells[cells[layout.rows.name] == row]
-            rows.append([[Span(layout.rows.word(row), "strong")], *line(text, own)])
+            rows.append([[Span(layout.rows.word(row), "strong")], *line(text, own, row)])
     guide = f"Across: {layout.columns.label}." + (
         f" Down: {layout.rows.label}." if layout.rows else ""
     )
-    return guide, Table(["", *map(layout.columns.word, columns)], rows)
+    return guide, Table(["", *map(layout.columns.word, columns)], rows, is_grid=True)
 
 
 def _legend(table: StrategyTable) -> Iterator[tuple[str, str]]:

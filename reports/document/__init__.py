@@ -3,7 +3,7 @@
 Strings are always text, never markup: each writer escapes them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -20,6 +20,10 @@ class Span:
     text: str
     style: Literal["", "strong", "em", "code"] = ""
     link: str = ""
+    file: str = ""
+    """This ends the name of a file beside the document, to which it will be a link."""
+    fill: str = ""
+    """This is the colour of the cell that it stands in, on a page."""
 
 
 Text = str | Sequence[Span | str]
@@ -84,6 +88,17 @@ class Table:
     rows: Sequence[Sequence[Text]]
     numbers: Sequence[int] = ()
     """The columns to set flush right."""
+    is_grid: bool = False
+    """Whether it is a chart's grid of small cells, with the rows' labels in front."""
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A fold hides some blocks of a page, until its summary is tapped."""
+
+    summary: str
+    blocks: Sequence["Block"]
+    is_open: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,8 +115,11 @@ class Picture:
     name: str
     alternative: str
     draw: Callable[[], Figure]
+    draw_narrow: Callable[[], Figure] | None = None
     is_page: bool = False
     """Whether it is a sheet with its own title and margins."""
+    for_a_phone: Callable[[], Iterable["Block"]] = tuple
+    """These blocks take the place of a sheet on a small screen."""
 
     @cached_property
     def figure(self) -> Figure:
@@ -113,7 +131,7 @@ class Picture:
         return small_png(self.figure, 170 if self.is_page else 240)
 
 
-Block = Heading | Paragraph | Items | Table | Command | Picture
+Block = Heading | Paragraph | Items | Table | Command | Picture | Fold
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,12 @@ from typing import Any
 
 import jinja2
 
-from oddsmith.reports.document import Document, Heading, Picture, nested, spans
+from oddsmith.reports.document import Document, Heading, Picture, Table, nested, spans, words_of
 
 _FEWEST_FOR_CONTENTS = 8
-_DOTS_PER_INCH = 120
+_DOTS_PER_INCH, _NARROWEST_TEXT = 120, 14
+_ROOM = {"widest": 92, "wider": 72, "wide": 46}
+"""So many letters fit across the page, a tablet and a phone."""
 
 
 def _anchor(heading: str) -> str:
@@ -21,6 +23,24 @@ def _embedded(picture: Picture) -> dict[str, object]:
     width, height = (round(_DOTS_PER_INCH * side) for side in picture.figure.get_size_inches())
     source = "data:image/png;base64," + base64.b64encode(picture.png).decode()
     return {"alt": picture.alternative, "width": width, "height": height, "src": source}
+
+
+def _narrow(picture: Picture) -> dict[str, object]:
+    assert picture.draw_narrow
+    found = _embedded(Picture(picture.name, "", picture.draw_narrow))
+    return {"width": found["width"], "height": found["height"], "srcset": found["src"]}
+
+
+def _squeeze(table: Table) -> str:
+    """Return the class that says on which screens a table has no room, and is set row by row."""
+    letters = 0
+    for place, name in enumerate(table.header):
+        cells = [words_of(row[place]) for row in table.rows]
+        unbroken = cells if place in table.numbers else " ".join(cells).split()
+        # A sentence in a column that is one word wide cannot be read either.
+        least = min(max(map(len, cells), default=0), _NARROWEST_TEXT)
+        letters += 2 + max(least, *map(len, [*name.split(), *unbroken, ""]))
+    return next((kind for kind, most in _ROOM.items() if letters > most), "")
 
 
 _TEMPLATES = jinja2.Environment(
@@ -34,6 +54,8 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters.update(
     anchor=_anchor,
     embedded=_embedded,
+    narrow=_narrow,
+    squeeze=_squeeze,
     nested=nested,
     spans=spans,
     kind=lambda block: type(block).__name__,

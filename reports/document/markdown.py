@@ -9,6 +9,7 @@ from oddsmith.reports.document import (
     Block,
     Command,
     Document,
+    Fold,
     Heading,
     Items,
     Nested,
@@ -53,6 +54,8 @@ def _block(block: Block, stem: str) -> str:
             return "\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *body])
         case Command(text):
             return indent(text, "    ")
+        case Fold(_, blocks):
+            return "\n\n".join(_block(inner, stem) for inner in blocks)
         case Picture(name, alternative):
             return f"![{_text(alternative)}]({quote(f'{stem}-{name}.png')})"
 

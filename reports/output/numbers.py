@@ -50,7 +50,7 @@ def _typeset(text: str, is_change: bool) -> str:
 def number(value: float, unit: str, accuracy: Accuracy, signed: bool = False) -> str:
     """Write a number for a sentence."""
     places = 1 if is_share(unit) or abs(value) >= 2 else 2
-    whole = not is_share(unit) and float(value).is_integer()
+    whole = not is_share(unit) and round(float(value), 9).is_integer()
     return _typeset(amount(value, unit, accuracy, 0 if whole else places, signed, ","), signed)
 
 
@@ -77,6 +77,14 @@ def gap(value: float, unit: str, accuracy: Accuracy) -> str:
         return f"under {difference(least, unit)}"
     size = round(abs(value), accuracy.decimals)
     return difference(size, unit) if math.isfinite(value) else f"endless {unit}"
+
+
+def size_of(value: float, unit: str, accuracy: Accuracy, signed: bool = False) -> str:
+    """Write a gain or a loss for a table or a plot, with the digits that `gap` gives it."""
+    if not math.isfinite(value):
+        return amount(value, unit, accuracy)
+    digits = gap(value, unit, accuracy).split()[0].replace("under", "0")
+    return digits if digits == "0" or not signed else f"{'+' if value > 0 else '−'}{digits}"
 
 
 def singular(unit: str) -> str:
@@ -126,10 +134,11 @@ def one_in(chance: float, error: float) -> str:
 
 
 def difference(value: float, unit: str) -> str:
-    """Write a small gain or loss to two digits, with its unit."""
+    """Write a small gain or loss with its unit: to a tenth, or to two digits if it is under 1."""
     if unit == "share of the win":
         value, unit = 100 * value, "percentage points"
-    digits = f"{float(f'{value:.2g}'):.12f}".rstrip("0").rstrip(".")
+    rounded = round(value, 1) if abs(value) >= 1 else float(f"{value:.2g}")
+    digits = f"{rounded:.12f}".rstrip("0").rstrip(".")
     return f"{digits} {unit.removesuffix('s') if digits == '1' else unit}"
 
 

@@ -4,18 +4,21 @@ import itertools
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from oddsmith.reports.pictures.page import INK, PAPER, SOFT_INK, STRONG, require_axes, root_of
 
 _WIDTH, _SIZE, _LONGEST_LABEL = 5.4, 10, 24
+_ON_A_PHONE = 3.7
+"""At this width in inches, the letters are 13 pixels high on a phone."""
 OTHER, GRID = "#e69f00", "#e4e4e4"
 _COLOURS = [STRONG, "#d55e00", "#009e73", "#cc79a7", OTHER, "#56b4e9", "#000000"]
 _MARKERS, _MOST_MARKED = "osD^v<>", 45
@@ -27,6 +30,7 @@ class Plot(ABC):
     """A plot draws itself on some axes, alone or as part of a page."""
 
     title: str
+    width: float = field(default=_WIDTH, kw_only=True)
 
     @property
     @abstractmethod
@@ -40,9 +44,9 @@ class Plot(ABC):
 
     def figure(self, axes: Axes | None = None) -> Figure:
         require_axes(axes)
-        title = textwrap.fill(self.title, 58)
+        title = textwrap.fill(self.title, int(10.6 * self.width))
         if axes is None:
-            size = _WIDTH, self.height + 0.18 * title.count("\n")
+            size = self.width, self.height + 0.18 * title.count("\n")
             figure = Figure(size, facecolor=PAPER, layout="constrained")
             figure.suptitle(title, x=0.008, ha="left", weight="bold", **TEXT)
             axes = figure.add_subplot()
@@ -50,6 +54,10 @@ class Plot(ABC):
             axes.set_title(title, weight="bold", **TEXT)
         self.fill(axes)
         return root_of(axes)
+
+    def for_a_phone(self) -> Figure:
+        """Draw the plot so narrow that it can be read on a phone."""
+        return replace(self, width=_ON_A_PHONE).figure()
 
     def fill(self, axes: Axes) -> None:
         """Draw the plot without its title."""
@@ -74,7 +82,10 @@ class Bars(Plot):
 
     @property
     def _wrapped(self) -> list[str]:
-        return [textwrap.fill(label, _LONGEST_LABEL) for label in self.labels]
+        return [
+            textwrap.fill(label, int(_LONGEST_LABEL * (self.width / _WIDTH) ** 0.6))
+            for label in self.labels
+        ]
 
     @property
     def _edges(self) -> np.ndarray:
@@ -92,7 +103,11 @@ class Bars(Plot):
         axes.bar_label(bars, list(self.texts), padding=4, **TEXT)
         axes.axvline(self.base, color=SOFT_INK, linewidth=0.8)
         low, high = min(0, lengths.min()), max(0, lengths.max())
-        room = (high - low or 1) * (0.32 if low < 0 <= lengths.max() else 0.24)
+        room = (
+            (high - low or 1)
+            * (0.32 if low < 0 <= lengths.max() else 0.24)
+            * (_WIDTH / self.width) ** 2
+        )
         right = room if lengths.max() >= 0 else room / 2
         axes.set(
             xlim=(self.base + low - (room if low else 0), self.base + high + right),
@@ -167,6 +182,44 @@ class Lines(Plot):
             likeliest = f"the likeliest is {chances.idxmax()}, at {chances.max():.1%}"
             peaks.append(f"{name}: {likeliest}" if name else likeliest)
         return f"Histogram. {self.title}; {'; '.join(peaks)}."
+
+
+@dataclass(frozen=True)
+class Grid(Plot):
+    """This plot has a square of cells, which are blue above 0 and orange below."""
+
+    title: str
+    values: pd.DataFrame
+    texts: pd.DataFrame
+    rows: str
+    columns: str
+    """These are the titles of the two sides."""
+
+    @property
+    def height(self) -> float:
+        return 1.5 + 0.36 * len(self.values)
+
+    def draw(self, axes: Axes) -> None:
+        values = self.values.to_numpy(float)
+        most, places = max(np.nanmax(np.abs(values)), 1e-6), range(len(values))
+        colours = LinearSegmentedColormap.from_list("", [OTHER, PAPER, "#56b4e9"])
+        axes.imshow(values, colours, vmin=-most, vmax=most, aspect="auto")
+        size = min(_SIZE, 19 * (self.width - 1.2) / len(values))
+        for (row, column), text in np.ndenumerate(self.texts.to_numpy(str)):
+            axes.text(column, row, text, size=size, ha="center", va="center", color=INK)
+        names = [textwrap.fill(str(name), 14) for name in self.values.index]
+        is_crowded = max(map(len, names)) * len(names) > 11 * (self.width - 1.2)
+        axes.set_xticks(places, names, rotation=90 if is_crowded else 0, parse_math=False)
+        axes.set_yticks(places, names, parse_math=False)
+        axes.tick_params(labeltop=True, labelbottom=False)
+        axes.xaxis.set_label_position("top")
+        axes.set_xlabel(self.columns, weight="bold", **TEXT)
+        axes.set_ylabel(self.rows, weight="bold", **TEXT)
+
+    def in_words(self) -> str:
+        rows = (f"{name}: {', '.join(row)}" for name, row in self.texts.iterrows())
+        across = ", ".join(self.texts.columns)
+        return f"Grid. {self.title}. {self.columns} {across}. {'; '.join(rows)}."
 
 
 def histogram(title: str, tables: Mapping[str, pd.DataFrame]) -> Lines:

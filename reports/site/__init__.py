@@ -13,7 +13,7 @@ from pathlib import Path
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.assessment.jobs.parcels import packed
 from oddsmith.analysis.assessment.jobs.workers import PROBLEM, run_locally
-from oddsmith.reports.balance import Order
+from oddsmith.reports.balance.publication import Order
 from oddsmith.reports.output.destinations import Destination, draft, drafting, publish
 from oddsmith.reports.site import game, index
 from oddsmith.solver.games import AnyGame

@@ -8,8 +8,8 @@ from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.assessment.findings import Assessment, assessment
 from oddsmith.analysis.assessment.jobs.parcels import unpacked
 from oddsmith.analysis.assessment.jobs.workers import Job, Outcome, outcome_of
-from oddsmith.reports.balance import Order, Report
-from oddsmith.reports.charts.card import PocketCard
+from oddsmith.reports.balance.publication import Order
+from oddsmith.reports.balance.report import Report
 from oddsmith.reports.output.destinations import draft
 from oddsmith.reports.site import explorer, index
 
@@ -35,7 +35,7 @@ def _drafted(job: Job) -> Outcome:
 def _pages(
     analyst: Analyst, found: Assessment, report: Report, order: Order, formats: list[str]
 ) -> Iterator[tuple[str, bytes]]:
-    card, (tables, accuracy) = PocketCard(analyst.card(), paper=order.paper), analyst.explorer()
+    card, (tables, accuracy) = report.card, analyst.explorer()
     links = {"All games": f"../{index.NAME}", **index.PAGES}
     if not tables:
         del links["Explorer"]

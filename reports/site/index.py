@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from oddsmith.analysis.assessment.findings import Assessment
 from oddsmith.analysis.results.answers import is_share
-from oddsmith.reports.balance import Report
 from oddsmith.reports.balance.readings import said, seats_of
+from oddsmith.reports.balance.report import Report
 from oddsmith.reports.document import (
     Block,
     Document,
@@ -34,7 +34,7 @@ PAGES = {
 _MORE_PAGES = {"Report as PDF": "report.pdf", "Report as Markdown": "report.md"}
 _COLUMNS = {
     "The first player gets": ("fairness", "seat-1"),
-    "Length": ("length", "turns-mean"),
+    "Length": ("length", "turns-mean", "hands-mean"),
     "Decisions": ("choices", "decisions"),
     "A random player gets": ("skill", "random-result"),
     "Comebacks": ("tension", "comebacks"),
@@ -50,12 +50,13 @@ def folder_of(game: BaseGame) -> str:
 def summary(assessment: Assessment, report: Report, files: Sequence[str]) -> Summary:
     """Return what the first page says of one game, as plain data."""
     measures = {"choices": assessment.measures.get("moves"), **assessment.measures}
-    fairness = assessment.measures["fairness"]
+    measures["fairness"] = fairness = assessment.fairness
     cells = [
         said(measure, figure).removesuffix(" decisions")
-        if (measure := measures.get(name)) and figure in measure.figures
+        if (measure := measures.get(name))
+        and (figure := next((one for one in names if one in measure), None))
         else "–"
-        for name, figure in _COLUMNS.values()
+        for name, *names in _COLUMNS.values()
     ]
     seats = len(seats_of(fairness))
     shared = seats > 1 and is_share(fairness.figures["seat-1"].unit)
@@ -93,7 +94,8 @@ def page(
             "A percentage is a share of the wins; for comebacks, of games in which the winner "
             "was behind. Length and decisions are averages, over all players. Random play is "
             "measured against best play, or alone. A dash means that the report has no such "
-            "figure. Each report gives its accuracy.",
+            "figure. With betting, decisions and random play are those of one hand. Each "
+            "report gives its accuracy.",
             "small",
         ),
     ]

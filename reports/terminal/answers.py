@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from oddsmith.analysis.questions.advice import NO_CHOICE
 from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
-from oddsmith.reports.terminal.frame import heading, written
+from oddsmith.reports.terminal.frame import heading
 from oddsmith.solver.language.game_files import is_file_name
 from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.runtime.errors import counted
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from oddsmith.analysis.questions.checking import Checked
     from oddsmith.analysis.questions.rulebook import GameInfo, Rulebook
     from oddsmith.analysis.results.values import Solved
-    from oddsmith.reports.balance import Report
     from oddsmith.solver.store.items import Entry
 
 _WIDEST_PROSE = 100
@@ -193,17 +192,6 @@ def checked(result: Checked) -> None:
     for line in result.passed:
         print_line(f"- {line}")
     print_notes(result.notes)
-
-
-def report(result: Report) -> None:
-    print_line(result.verdict)
-    for finding in result.findings:
-        print_line(f"- {finding}")
-    print_notes(result.notes)
-    pages = [path for path in result.files if path.suffix not in (".csv", ".png")]
-    print_line("")
-    written(pages)
-    print_line(f"{len(result.tables)} tables are beside it as CSV.")
 
 
 def cache(folder: Path, entries: Sequence[Entry], cleared: bool) -> None:

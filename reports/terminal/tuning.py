@@ -1,5 +1,6 @@
 """What `tune` found, as text for the terminal."""
 
+from oddsmith.analysis.assessment.sweeps.matchups import LOPSIDED, PICK_SPREAD
 from oddsmith.analysis.assessment.sweeps.plan import HEAD_START
 from oddsmith.analysis.assessment.tuning import Trial, Tuned
 from oddsmith.reports.output.numbers import amount, for_reading
@@ -11,6 +12,8 @@ from oddsmith.solver.runtime.errors import counted, either
 def tuned(result: Tuned) -> None:
     print_line(f"{result.game}: {spelled(result.rules)}")
     terminal().print(verdict(result), style="bold", soft_wrap=True)
+    for sentence in result.hardly_matter.values():
+        print_line(sentence)
     header, rows = trial_rows(result)
     print_table(header, rows, numbers=range(1, len(header) - bool(result.wants)))
     failed = [one for one in result.tried if one.problem]
@@ -42,7 +45,9 @@ def trial_rows(result: Tuned) -> tuple[list[str], list[list[str]]]:
     """Return the header and the rows of the table of trials: the best, and then the runners-up."""
     trials, digits = [result.best, *result.runners_up], for_reading(result.accuracy)
     seats = [name for name in result.best.measures if name.startswith("seat-")]
-    names = [*dict.fromkeys([*result.headlines, *seats[:4]])]
+    # Where the match-ups are wanted, the seats' values are those of just one of them.
+    others = [LOPSIDED, PICK_SPREAD] if LOPSIDED in result.units else seats[:4]
+    names = [*dict.fromkeys([*result.headlines, *others])]
     rows = [
         [
             _change(one),

@@ -9,9 +9,10 @@ import numpy as np
 
 from oddsmith.solver.engine.evaluators import Evaluator
 from oddsmith.solver.engine.exact.optimal import Interests
+from oddsmith.solver.engine.graph.links import A_ROLL
 from oddsmith.solver.engine.graph.mixtures import of_one_type
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.language.rules.moves import NOBODY
+from oddsmith.solver.language.rules.moves import END_OF_TURN, NOBODY
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.graphs.origin import Origin, Result, over_seats
 from oddsmith.solver.play.planner.graphs import Graphs
@@ -59,15 +60,17 @@ class Play:
         players: Sequence[Player] = (),
         first: int | None = None,
         table: Model | None = None,
+        ties_by_name: bool = False,
     ) -> None:
         """By default everyone plays best.
 
         `first` is the place of the option that is taken at the first decision, whatever the
-        strategy. The `table` is a model that plays like the origin's, but has other dice.
+        strategy. The `table` is a model that plays like the origin's, but has other dice. With
+        `ties_by_name`, its `decisions` do not depend on the order in which options are listed.
         """
         self.plan, self.origin, self.model = plan, origin, table or origin.model
         self.players = players or [Player(OPTIMAL)] * len(self.model.sides)
-        self._first, self._graphs = first, Graphs(origin)
+        self._first, self._graphs = first, Graphs(origin, ties_by_name)
         self._routes = Routes(plan, self._graphs, self.players, self.model, first)
 
     def expect(self) -> Result:
@@ -145,6 +148,18 @@ class Play:
             return self.each(decisions.rotated, profiles)
 
         return self._graphs.through(duels)
+
+    def length_for(self, player: Player) -> Result:
+        """Return a game's mean turns and rolls, with one kind of player in every seat."""
+        players = [player] * len(self.model.sides)
+        if self.plan.is_sampled:
+            return self._sampler.lengths(players)
+
+        def counted(decisions: Decisions) -> Result:
+            chain = decisions.chain_of(decisions.fixed_profile(players))
+            return Result(np.array([*map(chain.count, (END_OF_TURN, A_ROLL))]), chain.accuracy)
+
+        return self._graphs.through(counted)
 
     def cost(self, player: Player) -> tuple[Floats, Accuracy]:
         """Return what a player loses against best play in each seat.

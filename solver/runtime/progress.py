@@ -42,17 +42,22 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def part(number: int, parts: int) -> Iterator[None]:
-    """Say with each stage which of several jobs it belongs to, counted from 0.
+def labelled(words: str) -> Iterator[None]:
+    """Add some words to the name of each stage, if there are any.
 
     It sets no context variable, so a generator may hold it and be closed late or elsewhere.
     """
     _, labels = _listening.get() or (None, [])
-    labels.append(label := f" ({number + 1} of {parts})" if parts > 1 else "")
+    labels.append(label := words and f" ({words})")
     try:
         yield
     finally:
         labels.remove(label)
+
+
+def part(number: int, parts: int) -> contextlib.AbstractContextManager[None]:
+    """Say with each stage which of several jobs it belongs to, counted from 0."""
+    return labelled(f"{number + 1} of {parts}" if parts > 1 else "")
 
 
 def in_parts(items: Sequence[Item]) -> Iterator[Item]:

@@ -72,9 +72,8 @@ def edge_of(skill: Measure) -> Edge:
 
 
 def uptake_of(options: pd.DataFrame) -> "pd.Series[float]":
-    """Return how often each action is taken when it is open."""
-    named = options.set_index("action")
-    return (named["taken per game"] / named["open per game"]).astype(float)
+    """Return how often each action is right, of the times that it is open and that matters."""
+    return options.set_index("action")["use"].astype(float).dropna()
 
 
 def dead_and_rare(options: pd.DataFrame) -> tuple[list[str], list[str]]:

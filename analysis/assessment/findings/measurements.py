@@ -3,31 +3,46 @@
 from functools import cached_property
 
 from oddsmith.analysis.analysts.base import Analyst, Drawable
+from oddsmith.analysis.assessment.findings.budget import Budget
+from oddsmith.analysis.balance import slips
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.play.planner.plan import EXACT
+from oddsmith.solver.language.rules.settings import Values
 
 
 class Measurements:
     """These are the measures and charts of one set of rules, each made when it is first needed."""
 
-    def __init__(self, analyst: Analyst, full: bool, one_setup: bool = False) -> None:
-        """With `one_setup`, one set-up stands for all even if there would be time for them."""
+    def __init__(self, analyst: Analyst, full: bool) -> None:
         self.analyst, self.full = analyst, full
-        is_whole = full or not (one_setup or analyst.is_slow())
-        self.typical = analyst if is_whole else analyst.typical(one_setup)
+        self.typical = analyst.typical() if analyst.is_slow() and not full else analyst
         """For all but fairness, which is quick once the game is solved."""
         self.skipped = () if full else self.typical.slow_measures()
-        self.names = [name for name in analyst.reported_measures() if name not in self.skipped]
+        if self.typical is not analyst:
+            # Slips are told beside fairness, so they must be of the same set-ups.
+            self.skipped = (*dict.fromkeys([*self.skipped, slips.NAME]),)
+        self.names = [name for name in analyst.balance().names if name not in self.skipped]
+        self.too_large: list[Values] = []
+        """These are the other settings that no budget had room for."""
+
+    @property
+    def sample(self) -> Values:
+        """If one set-up stands for all after fairness, these are the settings that give it."""
+        own = self.analyst.settings
+        return {name: value for name, value in self.typical.settings.items() if value != own[name]}
+
+    def budget(self) -> Budget:
+        """Return a new budget, for one section's trials."""
+        return Budget(self.analyst, self.full, self.too_large)
 
     @property
     def has_time(self) -> bool:
         """For solving the game under other rules too."""
-        return self.full or (not self.skipped and self.analyst.method == EXACT)
+        return self.full or (not self.typical.slow_measures() and self.analyst.is_solved)
 
     @property
     def has_trials(self) -> bool:
         """Whether it can be gone through under many other settings."""
-        return self.has_time and self.analyst.typical().can_compare()
+        return self.has_time and self.typical is self.analyst and self.analyst.can_compare()
 
     def measure(self, name: str) -> Measure:
         return (self.analyst if name == "fairness" else self.typical).balance().measure(name)
@@ -35,5 +50,5 @@ class Measurements:
     @cached_property
     def charts(self) -> dict[str, Drawable]:
         """Where one set of charts serves all set-ups, those of a typical one come too."""
-        analysts = dict.fromkeys([self.analyst, self.analyst.typical(always=True)])
+        analysts = dict.fromkeys([self.analyst, self.analyst.typical()])
         return {chart.name: chart for analyst in analysts for chart in analyst.charts("")}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.assessment.findings.budget import Budget
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.study import Study
@@ -21,7 +22,7 @@ from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import part
 
 
-def variants(analyst: Analyst) -> Measure | None:
+def variants(analyst: Analyst, budget: Budget) -> Measure | None:
     """Return seat 1's value under each variant that differs from the rules in hand."""
     rows, accuracies, notes = [], [], []
     own = analyst.balance().fairness()
@@ -35,9 +36,11 @@ def variants(analyst: Analyst) -> Measure | None:
             continue
         try:
             with part(number, len(declared)):
-                after = analyst.under(variant.changes).seat_values()
+                after = budget.tried(analyst.under(variant.changes), lambda one: one.seat_values())
         except OddsmithError as error:
             notes.append(f"Left out: {variant.about}, since {error}.")
+            continue
+        if not after:
             continue
         rows.append(
             {
@@ -96,4 +99,6 @@ def uptake(choices: Measure, words: list[str]) -> Measure:
     """Pick out how often best play takes the actions that begin with some words."""
     options = choices.tables["options"]
     table = options[[action.split()[0] in words for action in options["action"]]]
-    return Measure("", {}, {"uptake": table.reset_index(drop=True)}, choices.accuracy)
+    return Measure(
+        "", {}, {"uptake": table.reset_index(drop=True)}, choices.accuracy, choices.units
+    )

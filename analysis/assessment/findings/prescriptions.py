@@ -3,26 +3,23 @@
 A head start comes first, as it changes no rule. Otherwise one setting is moved, in a direction in
 which one step helps or that names the mechanic. The steps double until the fault is mended, and
 are then halved back. If no setting mends it, a second is added to the one that helps most.
+A change that harms the game in another way is turned down.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from oddsmith.analysis.assessment.findings.faults import LONG, UNFAIR, Fault, faults_in
+from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.assessment.findings.faults import UNFAIR, Fault, harms
 from oddsmith.analysis.assessment.findings.levers import Lever
 from oddsmith.analysis.assessment.findings.trials import Trials
-from oddsmith.analysis.balance.uses import USE
-from oddsmith.analysis.balance.vitals import DECISIONS
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.language.rules.settings import spelled
+from oddsmith.solver.runtime.progress import labelled
 
 _LEVERS_TO_FOLLOW, _MOST_STEPS, _MOST_STEPS_IF_BRIEF = 3, 8, 2
-_TOO_FEW_DECISIONS = 0.5
-"""Of what the game had, unless it is to be shorter."""
-_LEAST_KEPT = 1 / 3
-"""Of the use of any mechanic that was in order."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +37,24 @@ class Prescription:
     head_start: tuple[int, ...] = ()
     """By seat."""
     tried: tuple[str, ...] = ()
-    others: tuple[str, ...] = ()
-    """Larger changes that mend it too."""
-    harmful: "Prescription | None" = None
-    """If it is not mended: a change that would do so, but that withers a mechanic."""
+    steps: int = 0
+    harms: tuple[str, ...] = ()
+    """These are the figures that it spoils. One that has any is never prescribed."""
+    turned_down: tuple["Prescription", ...] = ()
+    """These changes would do as well or better, but for their harms."""
+    with_slips: float | None = None
+    """For a change that evens the seats, this is their gap among casual players."""
+
+    @property
+    def left(self) -> float:
+        """This is how far the fault is from being mended, after the change."""
+        excess = self.fault.excess((self.after or self.before).figures)
+        return math.inf if excess is None else excess
+
+    def applied_to(self, analyst: Analyst) -> Analyst:
+        """Return the analyst for a game with this change."""
+        changed = analyst.under(self.changes)
+        return changed.with_head_start(self.head_start) if self.head_start else changed
 
     def plain(self) -> dict[str, Any]:
         """As JSON can hold it."""
@@ -57,7 +68,12 @@ class Prescription:
             "changes": dict(self.changes),
             "head_start": [*self.head_start],
         }
-        return found | {"before": before, "after": after, "tried": [*self.tried]}
+        turned_down = [
+            {"changes": dict(one.changes), "after": one.plain()["after"], "harms": [*one.harms]}
+            for one in self.turned_down
+        ]
+        found |= {"before": before, "after": after, "tried": [*self.tried]}
+        return found | {"turned_down": turned_down}
 
 
 def prescribe(
@@ -72,21 +88,38 @@ def prescribe(
         return start
     best = start or Prescription(fault, usual)
     tried = ["a head start"] if "head starts" in fairness.tables and fault.kind == UNFAIR else []
-    if trials:
-        search = _Search(fault, trials)
-        best, *rest = sorted([best, *search.found(search.promising())], key=search.merit)
-        if best.helps and best.changes and not (best.is_mended or trials.is_brief):
-            second = _Search(fault, trials, best)
-            others = [one for one in search.promising() if one.setting.name not in best.changes]
-            mending = (one for one in second.found(others) if one.is_mended)
-            best = min(mending, key=second.merit, default=best)
-        best = replace(best, others=tuple(spelled(one.changes) for one in rest if one.is_mended))
-        if not best.is_mended:
-            search.may_wither = True
-            mending = (one for one in search.found(search.promising()) if one.is_mended)
-            best = replace(best, harmful=min(mending, key=search.merit, default=None))
-        tried += search.tried
-    return replace(best, tried=tuple(tried))
+    if not trials:
+        return replace(best, tried=tuple(tried))
+    search = _Search(fault, trials)
+    every = search.found(search.promising())
+    best = min([best, *(one for one in every if not one.harms)], key=_merit)
+    if best.helps and best.changes and not (best.is_mended or trials.is_brief):
+        second = _Search(fault, trials, best)
+        others = [one for one in search.promising() if one.setting.name not in best.changes]
+        mending = (one for one in second.found(others) if one.is_mended and not one.harms)
+        best = min(mending, key=_merit, default=best)
+    return replace(best, tried=(*tried, *search.tried), turned_down=_turned_down(every, best))
+
+
+def _merit(one: Prescription) -> tuple[float, ...]:
+    """The least is the best."""
+    if not one.is_mended:
+        return 2 - one.helps, one.left
+    # Of two equally small changes, the gentler is better, except that none is too fair.
+    return 0, one.steps, one.left if one.fault.kind == UNFAIR else -one.left
+
+
+def _turned_down(every: list[Prescription], best: Prescription) -> tuple[Prescription, ...]:
+    """Of each setting, keep the single steps and the best change that look better than the best."""
+
+    def looks_better(one: Prescription) -> bool:
+        if best.is_mended:
+            return one.is_mended and one.steps <= best.steps
+        return one.left < best.left - 1e-9
+
+    better = sorted((one for one in every if one.harms and looks_better(one)), key=_merit)
+    bests = {(*one.changes,): one for one in reversed(better)}
+    return tuple(one for one in better if one.steps == 1 or one is bests[(*one.changes,)])
 
 
 def _head_start(fault: Fault, fairness: Measure, trials: Trials | None) -> Prescription | None:
@@ -101,12 +134,8 @@ def _head_start(fault: Fault, fairness: Measure, trials: Trials | None) -> Presc
     }
     before, after = fairness, replace(fairness, figures=seats)
     if trials:
-        # The seats' values are over all the set-ups, whichever stands for them in the rest.
-        moved = trials.typical.with_head_start(given).vitals()
-        before = replace(
-            trials.usual, figures=trials.usual.figures | {n: fairness.figures[n] for n in seats}
-        )
-        after = replace(moved, figures=moved.figures | seats)
+        with labelled("trying a head start"):
+            before, after = trials.usual, trials.analyst.with_head_start(given).vitals()
     is_mended = bool(row["spread"] < fault.limit)
     helps = _goes_far(row["spread"] - fault.limit, fairness["spread"] - fault.limit)
     return Prescription(fault, before, after, is_mended, helps, head_start=given)
@@ -116,113 +145,74 @@ def _goes_far(left: float, excess: float) -> bool:
     return bool(left < excess / 2)
 
 
-def withered(before: Measure, after: Measure) -> list[str]:
-    """Return the uses of mechanics that were in order, and that come close to never or
-    to always.
-    """
-    faulty = {one.figure for one in faults_in(before.figures)}
-    return [
-        name
-        for name in before
-        if name.startswith(USE) and name not in faulty and name in after
-        if after[name] < _LEAST_KEPT * before[name]
-        or 1 - after[name] < _LEAST_KEPT * (1 - before[name])
-    ]
-
-
 class _Search:
-    may_wither = False
-
     def __init__(self, fault: Fault, trials: Trials, first: Prescription | None = None) -> None:
         """With a `first` change, it looks for another on top of that."""
         self._fault, self._trials, self._also = fault, trials, dict(first.changes if first else {})
-        self._excess = fault.excess(((first and first.after) or trials.usual).figures) or 0.0
-        self._known: dict[tuple[Lever, int], Measure | None] = {
-            (lever, 1): found for lever, found in trials.steps.items() if not first
+        self._excess = (first or Prescription(fault, trials.usual)).left
+        self._known: dict[tuple[Lever, int], Prescription | None] = {
+            (lever, 1): self._prescribed(lever, 1, found)
+            for lever, found in trials.steps.items()
+            if not first
         }
-        self._steps: dict[str, int] = {}
 
     @property
     def tried(self) -> list[str]:
         """The furthest of each lever."""
-        far = {
-            lever: steps
-            for (lever, steps), found in sorted(self._known.items(), key=lambda pair: pair[0][1])
-            if found
-        }
-        return [spelled(lever.at(steps) or {}) for lever, steps in far.items()]
-
-    def merit(self, one: Prescription) -> tuple[float, ...]:
-        left = self._fault.excess(one.after.figures) if one.after else math.inf
-        if not one.is_mended:
-            return 2 - one.helps, left or 0
-        # Of two equally small changes, the gentler is better, except that none is too fair.
-        sign = 1 if self._fault.kind == UNFAIR else -1
-        return 0, self._steps.get(spelled(one.changes), 0), sign * (left or 0)
+        known = sorted(self._known.items(), key=lambda pair: pair[0][1])
+        far = {lever: found for (lever, _), found in known if found}
+        return [spelled(one.changes) for one in far.values()]
 
     def promising(self) -> list[Lever]:
-        fault, every = self._fault, [*self._trials.steps]
-        named = [
-            one
-            for one in every
-            if fault.mechanic in f"{one.setting.name} {one.setting.about}".lower()
+        """List the levers that name the mechanic, and those whose first step helps most."""
+        every, mechanic = [*self._trials.steps], self._fault.mechanic
+        found = [
+            one for one in every if mechanic in f"{one.setting.name} {one.setting.about}".lower()
         ]
-        left = {lever: self._left(lever, 1) for lever in every}
-        helping = sorted(
-            (one for one in every if left[one] < self._excess - 1e-9), key=left.__getitem__
-        )
-        mending = [lever for lever in helping if left[lever] <= 0]
-        return [*dict.fromkeys([*named, *(mending or helping[:_LEVERS_TO_FOLLOW])])]
+        first = {lever: one for lever in every if (one := self._at(lever, 1))}
+        helping = [lever for lever, one in first.items() if one.left < self._excess - 1e-9]
+        helping.sort(key=lambda lever: first[lever].left)
+        harmless = [lever for lever in helping if not first[lever].harms]
+        mending = [lever for lever in harmless if first[lever].is_mended]
+        return [
+            *dict.fromkeys([*found, *(mending or [*harmless[:_LEVERS_TO_FOLLOW], *helping[:1]])])
+        ]
 
-    def found(self, levers: Iterable[Lever]) -> Iterator[Prescription]:
+    def found(self, levers: Iterable[Lever]) -> list[Prescription]:
+        """Follow some levers, and return every change so far that helps at all."""
         for lever in levers:
-            steps = self._fewest_steps(lever)
-            if self._left(lever, steps) < self._excess - 1e-9:
-                yield self._prescribed(lever, steps)
+            self._follow(lever)
+        return [one for one in self._known.values() if one and one.left < self._excess - 1e-9]
+
+    def _at(self, lever: Lever, steps: int) -> Prescription | None:
+        if (lever, steps) not in self._known:
+            after = self._trials.at(lever, steps, self._also)
+            self._known[lever, steps] = self._prescribed(lever, steps, after) if after else None
+        return self._known[lever, steps]
 
     def _left(self, lever: Lever, steps: int) -> float:
-        """A change that spoils the game in another way does not count."""
-        if (lever, steps) not in self._known:
-            self._known[lever, steps] = self._trials.at(lever, steps, self._also)
-        if not (after := self._known[lever, steps]) or not self._is_sound(after):
-            return math.inf
-        return math.inf if (left := self._fault.excess(after.figures)) is None else left
+        if steps == 0:
+            return self._excess
+        return found.left if (found := self._at(lever, steps)) else math.inf
 
-    def _is_sound(self, after: Measure) -> bool:
-        usual = self._trials.usual
-        old = {one.figure for one in faults_in(usual.figures)} | {"spread"}
-        is_shorter = self._fault.kind == LONG
-        share = 1 if is_shorter else after[DECISIONS] / (usual[DECISIONS] or 1)
-        is_whole = usual.figures.keys() <= after.figures.keys() and (
-            share > _TOO_FEW_DECISIONS or not usual[DECISIONS]
-        )
-        is_whole = is_whole and (self.may_wither or not withered(usual, after))
-        return is_whole and {one.figure for one in faults_in(after.figures)} <= old
-
-    def _fewest_steps(self, lever: Lever) -> int:
-        """Or if none mend it, those that help most."""
+    def _follow(self, lever: Lever) -> None:
+        """Look for the fewest steps that mend the fault, for as long as more steps help."""
         most, low, high = _MOST_STEPS_IF_BRIEF if self._trials.is_brief else _MOST_STEPS, 0, 1
         while most > high and not lever.at(most):
             most -= 1
         while self._left(lever, high) > 0:
-            if (
-                high == most
-                or self._left(lever, high)
-                > (self._left(lever, low) if low else self._excess) + 1e-9
-            ):
-                return min(
-                    (n for own, n in self._known if own == lever),
-                    key=lambda n: self._left(lever, n),
-                )
+            if high == most or self._left(lever, high) > self._left(lever, low) + 1e-9:
+                return
             low, high = high, min(most, 2 * high)
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (middle, high) if self._left(lever, middle) > 0 else (low, middle)
-        return high
 
-    def _prescribed(self, lever: Lever, steps: int) -> Prescription:
-        changes, left = {**self._also, **(lever.at(steps) or {})}, self._left(lever, steps)
-        self._steps[spelled(changes)] = steps
-        helps = left <= 0 or (_goes_far(left, self._excess) and steps <= _MOST_STEPS_IF_BRIEF)
-        after = self._known[lever, steps]
-        return Prescription(self._fault, self._trials.usual, after, left <= 0, helps, changes)
+    def _prescribed(self, lever: Lever, steps: int, after: Measure) -> Prescription:
+        fault, usual, changes = self._fault, self._trials.usual, lever.at(steps) or {}
+        found = Prescription(fault, usual, after, changes={**self._also, **changes}, steps=steps)
+        is_mended = found.left <= 0
+        helps = is_mended or (_goes_far(found.left, self._excess) and steps <= _MOST_STEPS_IF_BRIEF)
+        return replace(
+            found, is_mended=is_mended, helps=helps, harms=(*harms(fault, usual, after),)
+        )

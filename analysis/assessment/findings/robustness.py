@@ -16,7 +16,7 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.language.guide.topics import Assumption
 from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.runtime.accuracy import weakest
-from oddsmith.solver.runtime.progress import in_parts
+from oddsmith.solver.runtime.progress import in_parts, labelled
 
 _WITHOUT_TIME = 3
 _ALIKE = 0.1
@@ -67,11 +67,12 @@ def robustness(
     chosen = [*assumption.alternatives.items()][: _WITHOUT_TIME if trials.is_brief else None]
     others, mended = {}, dict[str, dict[str, bool]]()
     for name, own in in_parts(chosen):
-        others[name] = trials.typical.under(own).vitals()
+        with labelled(f"trying the {name} {assumption.what}"):
+            others[name] = (other := trials.analyst.under(own)).vitals()
         for one in (one for one in prescriptions if one.helps):
-            changed = trials.typical.under({**own, **one.changes})
-            changed = changed.with_head_start(one.head_start) if one.head_start else changed
-            after = changed.seat_values() if one.fault.kind == UNFAIR else changed.vitals()
+            with labelled(f"trying the change with the {name} {assumption.what}"):
+                changed = one.applied_to(other)
+                after = changed.seat_values() if one.fault.kind == UNFAIR else changed.vitals()
             excess = one.fault.excess(after.figures) or 0
             enough = 0 if one.is_mended else one.fault.excess(others[name].figures) or 0
             mended.setdefault(one.fault.figure, {})[name] = excess <= enough

@@ -26,17 +26,19 @@ def sensitivity(trials: Trials) -> Measure | None:
     if not trials.steps:
         return None
     usual = trials.usual
-    names, rows = aspects(usual), []
+    names, rows, told = aspects(usual), [], trials.analyst.change_in_words
     for lever, after in trials.steps.items():
         changes = (after[name] - usual[name] if name in after else np.nan for name in names)
         way = ("up" if lever.step > 0 else "down") if lever.is_number else "other"
-        rows.append((spelled(lever.at(1) or {}), way, *changes))
-    notes = [f"Left out: {change}, since {why}." for change, why in trials.failures.items()]
+        rows.append((spelled(own := lever.at(1) or {}), way, *changes, told(own)))
+    notes = [
+        f"It cannot be played if you {told(one)}, since {why}." for one, why in trials.failures
+    ]
     return Measure(
         QUESTION,
         {name: usual.figures[name] for name in names},
-        {"steps": pd.DataFrame(rows, columns=["settings", "step", *names])},
+        {"steps": pd.DataFrame(rows, columns=["settings", "step", *names, "in words"])},
         of_a_difference(usual.accuracy, weakest(one.accuracy for one in trials.steps.values())),
         {name: usual.figures[name].unit for name in names},
-        (*notes, *trials.notes),
+        tuple(notes),
     )

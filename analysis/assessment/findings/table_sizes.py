@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,8 @@ from oddsmith.solver.engine.model.model import models_of
 from oddsmith.solver.language.rules.moves import MOST_SEATS
 from oddsmith.solver.play.strategies.players import APPROXIMATE, RANDOM_PLAY, Player
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
-from oddsmith.solver.runtime.errors import GameFault, OddsmithError, TooLarge, either
-from oddsmith.solver.runtime.progress import part
+from oddsmith.solver.runtime.errors import GameFault, OddsmithError, TooLarge
+from oddsmith.solver.runtime.progress import labelled, part
 from oddsmith.solver.store.passes import kept
 
 QUESTION = "What does the number of players change?"
@@ -27,6 +28,8 @@ _PATIENCE, _FULL_PATIENCE = 45, 3600
 _LIGHT, _FULL_LIGHT = 10**6, 2 * 10**7
 """The most states to go through, and not to sample."""
 _QUICK_FITS = "Simulated figures rest on quick fits here; a full report takes longer ones."
+
+_Row = tuple[dict[str, Any], Accuracy]
 
 
 def table_sizes(measurements: Measurements) -> Measure | None:
@@ -45,30 +48,38 @@ def table_sizes(measurements: Measurements) -> Measure | None:
     if own.study.model.seats == 1 < own.settings["players"]:
         # All win together, so there are no seats to compare.
         return None
-    rows, accuracies, left_out, quick = list[dict[str, Any]](), [], list[str](), False
-    faults = []
+    rows, accuracies, quick = list[dict[str, Any]](), [], False
+    faults, budget = [], measurements.budget()
     for count, settings in tables.items():
         patience = _FULL_PATIENCE if measurements.full else _PATIENCE
         analyst = DiceAnalyst(
             own.game, settings, None, own.plan.asked, patience, not measurements.full
         )
         analyst = own if settings == own.settings else analyst
-        if analyst is not own and not own.game.has_features and _may_be_long(rows, measurements):
-            left_out.append(str(count))
+        if count > own.settings["players"] and {"players": count - 1} in measurements.too_large:
+            measurements.too_large.append({"players": count})
             continue
         try:
             with part(count - 2, MOST_SEATS - 1):
-                row, accuracy = _row(analyst, measurements)
+                if own.game.has_features:
+                    # Such a game is fitted where a solve would be out of proportion.
+                    with labelled(f"trying players={count}"):
+                        found: _Row | None = _row(analyst, measurements)
+                else:
+                    found = budget.tried(analyst, partial(_row, measurements=measurements))
         except TooLarge:
             if analyst is own:
                 raise
-            left_out.append(str(count))
+            measurements.too_large.append({"players": count})
             continue
         except GameFault as fault:
             if analyst is own:
                 raise
             faults.append(f"With {count} players the game is left out, since {fault}.")
             continue
+        if not found:
+            continue
+        row, accuracy = found
         rows.append(row)
         accuracies.append(accuracy)
         quick |= analyst.study.plan.quick and accuracy.kind == "simulated"
@@ -83,17 +94,10 @@ def table_sizes(measurements: Measurements) -> Measure | None:
     units = dict.fromkeys([*seats, "spread", "random", "seats error", "random error"], unit)
     units |= dict.fromkeys(["kingmaking", "kingmaking error"], SHARE) | {"chance": CHANCE}
     notes = [_QUICK_FITS] if quick else []
-    if left_out:
-        notes.append(f"With {either(left_out)} players the game is left out, as it may take long.")
     return Measure(QUESTION, {}, {"players": table}, weakest(accuracies), units, tuple(notes))
 
 
-def _may_be_long(rows: list[dict[str, Any]], measurements: Measurements) -> bool:
-    """Each player multiplies the states, often by a hundred, and a game may not say by how much."""
-    return bool(rows) and rows[-1]["states"] > (_FULL_LIGHT if measurements.full else _LIGHT) / 50
-
-
-def _row(analyst: DiceAnalyst, measurements: Measurements) -> tuple[dict[str, Any], Accuracy]:
+def _row(analyst: DiceAnalyst, measurements: Measurements) -> _Row:
     accuracy = analyst.study.opening.accuracy
     game, settings, method = analyst.game, analyst.settings, analyst.study.plan.method
     values = np.array(analyst.study.model.by_player(analyst.study.opening.values))

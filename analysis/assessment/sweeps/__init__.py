@@ -1,14 +1,17 @@
 """Balance measures over many settings."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.assessment.jobs.workers import PROBLEM, Outcome
 from oddsmith.analysis.assessment.sweeps import plan
+from oddsmith.analysis.assessment.sweeps.matchups import over_both_seatings, twins
 from oddsmith.analysis.assessment.sweeps.running import Runner
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.display import Displayed
@@ -31,13 +34,13 @@ class Sweep(Displayed):
     headlines: tuple[str, ...]
     """The main figure of each measure."""
     units: dict[str, str]
-    fairest: dict[str, Any] | None
-    """The varied settings with the least spread between the seats."""
     accuracy: Accuracy | None
     """The weakest of the jobs'; None if they all failed."""
     reused: int
     """The jobs that an earlier run had finished."""
     notes: tuple[str, ...]
+    fairest: dict[str, Any] | None = None
+    """The varied settings with the least spread between the seats."""
     files: tuple[Path, ...] = ()
     method: str = EXACT
     """Approximate if any job was."""
@@ -55,7 +58,17 @@ def sweep(runner: Runner, varied: Mapping[str, list[object]], measures: list[str
     outcomes = runner.outcomes(combinations, measures, "Sweeping")
     fixed = {name: value for name, value in runner.settings.items() if name not in varied}
     notes = dict.fromkeys(note for outcome in outcomes for note in outcome.get("notes", ()))
-    return _summary(runner.game.name, fixed, combinations, outcomes, runner.reused, tuple(notes))
+    spreads = [outcome.get("spread") for outcome in outcomes]
+    own = [setting for setting in runner.game.settings if setting.name in varied]
+    judged = over_both_seatings(own, combinations, [math.inf if n is None else n for n in spreads])
+    fairest = combinations[int(np.round(judged, 9).argmin())] if min(judged) < math.inf else None
+    for one, other in twins(own):
+        notes[
+            f"The fairest is judged with {one.name} and {other.name} both ways round. For each "
+            f"against each, run matchups with --between {one.name},{other.name}."
+        ] = None
+    found = _summary(runner.game.name, fixed, combinations, outcomes, runner.reused, tuple(notes))
+    return replace(found, fairest=fairest)
 
 
 def _with_one_unit_a_name(outcomes: Sequence[Outcome]) -> list[Outcome]:
@@ -114,8 +127,6 @@ def _summary(
     }
     rows = [_row(*pair) for pair in zip(combinations, outcomes, strict=True)]
     table = pd.DataFrame(rows, columns=[*combinations[0], *units, "accuracy", "error", PROBLEM])
-    spreads = pd.Series([outcome.get("spread") for outcome in outcomes], dtype=float).round(9)
-    fairest = combinations[int(spreads.argmin())] if spreads.notna().any() else None
     return Sweep(
         game=game,
         rules=fixed,
@@ -123,7 +134,6 @@ def _summary(
         table=table,
         headlines=tuple(dict.fromkeys(name for outcome in done for name in outcome["headlines"])),
         units=units,
-        fairest=fairest,
         accuracy=weakest(Accuracy(**outcome["accuracy"]) for outcome in done) if done else None,
         reused=reused,
         notes=notes,

@@ -12,6 +12,7 @@ from oddsmith.analysis.analysts.base import Workload
 from oddsmith.analysis.assessment.jobs.cluster import run_on_cluster
 from oddsmith.analysis.assessment.jobs.parcels import packed
 from oddsmith.analysis.assessment.jobs.workers import PROBLEM, Job, Outcome, run_locally
+from oddsmith.analysis.assessment.sweeps.matchups import MATCHUPS, Between
 from oddsmith.analysis.assessment.sweeps.plan import HEAD_START, has_head_start
 from oddsmith.analysis.assessment.sweeps.worker import measured, run_job
 from oddsmith.solver.engine.exact.forecast import WORTH_SAYING, duration, forecast
@@ -35,6 +36,8 @@ class Runner:
     method: str | None
     processes: int | None
     scheduler: str | None
+    between: Between | None = None
+    """These are the settings whose match-ups a job may be asked to measure."""
     reused: int = 0
     """The jobs that an earlier run had finished."""
 
@@ -66,7 +69,8 @@ class Runner:
     def _job(self, changes: Mapping[str, Any], measures: list[str]) -> Job:
         own = {**self.settings, **changes}
         head_start = own.pop(HEAD_START, 0) if has_head_start(self.game) else 0
-        job = {"settings": dict(self.game.settings.read(own)), "measures": measures}
+        job: Job = {"settings": dict(self.game.settings.read(own)), "measures": measures}
+        job["between"] = self.between.names if self.between and MATCHUPS in measures else None
         return job | {"tolerance": self.tolerance, "method": self.method, HEAD_START: head_start}
 
     def _run(
@@ -101,7 +105,9 @@ class Runner:
     def _item(self, job: Job) -> Item:
         holds = f"sweep of {','.join(job['measures'])}"
         holds += "".join(
-            f", {key} {job[key]}" for key in ("tolerance", "method", HEAD_START) if job[key]
+            f", {key} {job[key]}"
+            for key in ("tolerance", "method", HEAD_START, "between")
+            if job[key]
         )
         return pass_item(self.game, job["settings"], holds)
 

@@ -1,16 +1,19 @@
 """One job of a sweep. A job and its result are plain data, so they travel to any machine."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.assessment.jobs.parcels import unpacked
 from oddsmith.analysis.assessment.jobs.workers import Job, Outcome, outcome_of
+from oddsmith.analysis.assessment.sweeps.matchups import MATCHUPS, matchups, read_between
 from oddsmith.analysis.assessment.sweeps.plan import HEAD_START
 from oddsmith.analysis.balance.figure_names import SEATS
 from oddsmith.solver.games import AnyGame
 from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.runtime.accuracy import weakest
+from oddsmith.solver.runtime.progress import in_parts
 
 
 def run_job(job: Job) -> Outcome:
@@ -29,11 +32,20 @@ def measured(game: AnyGame, job: Job) -> Outcome:
     if job[HEAD_START]:
         given = analyst.head_start_for(job[HEAD_START])
         analyst, seat = analyst.with_head_start(given), 1 + given.index(job[HEAD_START])
-    others = [name for name in job["measures"] if name != SEATS]
+    others = [name for name in job["measures"] if name not in (SEATS, MATCHUPS)]
     balance = analyst.balance() if others else None
     lacking = [name for name in others if balance and name not in balance.names]
     measures = [analyst.seat_values()] if SEATS in job["measures"] else []
     measures += [balance.measure(name) for name in others if balance and name not in lacking]
+    if job["between"]:
+        between = read_between(analyst, job["between"])
+        each = (
+            {"settings": {**settings, **pair}, "measures": [SEATS], "between": None}
+            for pair in in_parts(between.pairs)
+        )
+        measures.append(
+            matchups(between, [outcome_of(partial(measured, game), job | own) for own in each])
+        )
     figures: dict[str, Any] = {}
     headlines = []
     for measure in measures:

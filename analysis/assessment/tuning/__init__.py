@@ -9,8 +9,10 @@ from typing import Any
 
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.assessment.jobs.workers import PROBLEM, Outcome
+from oddsmith.analysis.assessment.sweeps.matchups import LOPSIDED, MATCHUPS, PICK_SPREAD
 from oddsmith.analysis.assessment.sweeps.plan import HEAD_START, has_head_start
 from oddsmith.analysis.assessment.sweeps.running import Runner
+from oddsmith.analysis.assessment.tuning.idle import idle_settings
 from oddsmith.analysis.assessment.tuning.search import Search
 from oddsmith.analysis.assessment.tuning.wants import Wants, with_settings
 from oddsmith.analysis.balance.figure_names import SEATS
@@ -63,6 +65,8 @@ class Tuned(Displayed):
     headlines: tuple[str, ...]
     """The figures that the wants read."""
     units: dict[str, str]
+    hardly_matter: dict[str, str]
+    """These are the varied settings that hardly move those figures, each with a sentence."""
     accuracy: Accuracy
     reused: int
     notes: tuple[str, ...]
@@ -72,6 +76,8 @@ class Tuned(Displayed):
 def tune(
     runner: Runner, varied: Mapping[str, list[Any]], texts: Sequence[str], minimize: str | None
 ) -> Tuned:
+    if runner.between and not texts and minimize is None:
+        minimize = LOPSIDED
     has_start = HEAD_START in varied and has_head_start(runner.game)
     given = {**runner.settings, **({HEAD_START: 0} if has_start else {})}
     numbers = [name for name, value in given.items() if isinstance(value, int)]
@@ -83,7 +89,8 @@ def tune(
             f"that could take {solves:,} solves, and the limit is {MOST_SOLVES:,}: vary less"
         )
     search, outcomes = Search(given, varied, wants, along), dict[int, Outcome]()
-    pace = 0.0
+    # A trial of the match-ups is many solves.
+    pace = _FASTEST * len(runner.between.pairs) if runner.between else 0.0
     while some := search.next_ones():
         with part(len(outcomes), len(search.choices)):
             changes = [search.choices[number] for number in some]
@@ -106,6 +113,13 @@ def tune(
     accuracy = weakest(Accuracy(**outcome["accuracy"]) for outcome in done)
     notes = [_STEADY] if search.has_assumed and len(outcomes) < len(search.choices) else []
     notes += [_ESTIMATES] if not accuracy.is_proven else []
+    units = {name: unit for outcome in done for name, unit in outcome["units"].items()}
+    measured = [
+        (search.choices[n], one["values"]) for n, one in outcomes.items() if PROBLEM not in one
+    ]
+    idle = dict(
+        idle_settings(measured, {name: units[name] for name in wants.figures if name in units})
+    )
     return Tuned(
         game=runner.game.name,
         rules=dict(runner.settings),
@@ -115,7 +129,8 @@ def tune(
         runners_up=tuple(trial(n) for n in others[:_RUNNERS_UP] if PROBLEM not in outcomes[n]),
         tried=tuple(map(trial, outcomes)),
         headlines=tuple(dict.fromkeys(wants.figures)),
-        units={name: unit for outcome in done for name, unit in outcome["units"].items()},
+        units=units,
+        hardly_matter=idle,
         accuracy=accuracy,
         reused=runner.reused,
         notes=(*notes, *dict.fromkeys(note for outcome in done for note in outcome["notes"])),
@@ -125,7 +140,7 @@ def tune(
 
 def _figures(runner: Runner, varied: Mapping[str, list[Any]]) -> dict[str, str]:
     """Each one's measure, at any size of table that is tried."""
-    found: dict[str, str] = {}
+    found = dict.fromkeys((LOPSIDED, PICK_SPREAD) if runner.between else (), MATCHUPS)
     for players in varied.get("players", [runner.settings["players"]]):
         with contextlib.suppress(*([OddsmithError] if "players" in varied else [])):
             settings = runner.game.settings.read({**runner.settings, "players": players})

@@ -2,6 +2,9 @@
 
 import contextlib
 import logging
+import math
+from collections.abc import Iterator
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from oddsmith.solver.runtime.jit.streams import streams_for
 
 _GAMES, _MOVES, _MOST_NAMED, _FEW_VALUES = 1000, 1_000_000, 3, 8
 _WORTH_REVISING, _GROWTH = 3_000_000, 3
+_most_states = ContextVar("most states", default=math.inf)
 
 
 def why_large(model: Model) -> str:
@@ -64,8 +68,24 @@ def _values_met(model: Model, states: Ints) -> tuple[dict[str, int], set[str]]:
     return {name: count for name, count in counts.items() if count > _FEW_VALUES}, has_lists
 
 
+class Outgrown(Exception):
+    """A game has more states than its solve was allowed."""
+
+
+@contextlib.contextmanager
+def given_up_beyond(states: float) -> Iterator[None]:
+    """Stop any solve that is begun meanwhile with `Outgrown`, once it has so many states."""
+    token = _most_states.set(states)
+    try:
+        yield
+    finally:
+        _most_states.reset(token)
+
+
 def revise(model: Model, states: float) -> None:
     """Say so whenever a solve has found many more states than it was last said to have."""
+    if states > _most_states.get():
+        raise Outgrown
     if states > max(model.announced, _WORTH_REVISING / model.slowness) and model.announced:
         model.announced = _GROWTH * states
         logging.getLogger("oddsmith").info(

@@ -432,6 +432,24 @@ def views(game: rules.Halloween) -> list[View]:
 # The report.
 
 
+def _paying(new: tuple[int, ...], old: tuple[int, ...]) -> str:
+    each = zip(["one die", "two dice", "three dice"], new, old, strict=True)
+    return ", and ".join(
+        f"pay {text.counted(now, 'pumpkin')} for rolling {dice}, not {before}"
+        for dice, now, before in each
+        if now != before
+    )
+
+
+CHANGES: dict[str, Any] = {
+    "rounds": "play {new} round(s), not {old}",
+    "target": "aim at {new} pip(s), not {old}",
+    "pay": _paying,
+    "under": "lose {new} pumpkin(s) for each pip short, not {old}",
+    "over": "lose {new} pumpkin(s) for each pip over, not {old}",
+}
+
+
 def variants(game: rules.Halloween) -> list[Variant]:
     return [
         Variant("one round only", {"rounds": 1}),
@@ -491,6 +509,7 @@ class Halloween(rules.Halloween):
         charts=charts,
         views=views,
         variants=variants,
+        changes=CHANGES,
         topics=report_topics,
         notation=NOTATION,
         board=board,

@@ -545,6 +545,21 @@ _PLAUSIBLE = {
 """Each keeps the two rows that the rules give, and rises from one to the other."""
 
 
+CHANGES: dict[str, Any] = {
+    "chart": lambda *_: "use another reward chart",
+    "cancel_max": "let a player hold {new} Cancel(s), not {old}",
+    "reroll_max": "let a player hold {new} Re-roll(s), not {old}",
+    "reroll_final": lambda new, _: (
+        "make the result of a Re-roll final" if new else "allow a perk on the result of a Re-roll"
+    ),
+    "force": lambda new, _: "play with Force" if new else "play without Force",
+    "target": "play to {new} point(s), not {old}",
+    "first_rerolls": lambda new, _: (
+        f"give seat 1 {text.counted(new, 'extra Re-roll')} at the start"
+    ),
+}
+
+
 def variants(game: rules.Microbin) -> list[Variant]:
     return [
         Variant("a player can hold 3 Cancels", {"cancel_max": 3}, True),
@@ -623,6 +638,7 @@ class Microbin(rules.Microbin):
         views=views,
         spoken=spoken,
         variants=variants,
+        changes=CHANGES,
         topics=report_topics,
         caveats=lambda game: [CAVEAT] if game.chart == rewards.ASSUMED else [],
         notation=NOTATION,

@@ -169,6 +169,12 @@ def views(game: rules.Pig) -> list[View]:
 # The report.
 
 
+CHANGES = {
+    "target": "play to {new} point(s), not {old}",
+    "sides": "roll a die with {new} sides, not {old}",
+}
+
+
 def variants(game: rules.Pig) -> list[Variant]:
     half = max(1, game.target // 2)
     return [Variant(f"a game to {half}", {"target": half})]
@@ -213,6 +219,7 @@ class Pig(rules.Pig):
         charts=charts,
         views=views,
         variants=variants,
+        changes=CHANGES,
         topics=report_topics,
         notation=NOTATION,
         board=lambda p: f"Scores {text.by_seat(p.score)}. Turn total {p.total}.",

@@ -600,6 +600,17 @@ _POINTS = {
 }
 
 
+CHANGES: dict[str, Any] = {
+    "ring": lambda new, _: (
+        "leave out the Skull and the Saber"
+        if new == rings.NO_RING
+        else f"lay the ring as {new.replace(',', ', ')}"
+    ),
+    "tokens": "start with {new} token(s) each, not {old}",
+    "championship": lambda new, _: "play a championship" if new else "play a single match",
+}
+
+
 def variants(game: rules.Saebel) -> list[Variant]:
     fewer = max(1, game.tokens - 2)
     return [
@@ -765,6 +776,7 @@ class Saebel(rules.Saebel):
             action.replace("place ", "place colour ") if action in rules.PLACE else action
         ),
         variants=variants,
+        changes=CHANGES,
         topics=report_topics,
         caveats=caveats,
         notation=NOTATION,

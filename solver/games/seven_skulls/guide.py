@@ -1,5 +1,7 @@
 """The settings, the manual and the vocabulary of Seven Skulls."""
 
+from typing import Any
+
 from oddsmith.solver.games.seven_skulls import rules
 from oddsmith.solver.games.seven_skulls.topics import topics, variants
 from oddsmith.solver.language.guide.manual import Manual
@@ -31,6 +33,17 @@ SETTINGS = [
     whole("sides", 12, 2, rules.MOST_SIDES, "faces on each die"),
     whole("max_bet", 3, 1, 20, "the largest bet, and the most times the last bet to raise by"),
 ]
+
+CHANGES: dict[str, Any] = {
+    "coins": lambda new, _: (
+        f"start with {new[0]} coins each"
+        if new[0] == new[1]
+        else f"start with {new[0]} coins against {new[1]}"
+    ),
+    "goal": "play a {new}, not a {old}",
+    "sides": "roll dice with {new} sides, not {old}",
+    "max_bet": "allow bets of up to {new}, not {old}",
+}
 
 GAME = BettingGame(
     name="seven-skulls",
@@ -85,5 +98,5 @@ A **goblin** is a low die and a **dragon** a high one. An **axe** is two private
     deal=lambda values: rules.deal(values["sides"]),
     opening=rules.opening,
     options=rules.options,
-    guide=Guide(variants=variants, topics=topics),
+    guide=Guide(variants=variants, topics=topics, changes=CHANGES),
 )

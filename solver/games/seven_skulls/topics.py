@@ -22,7 +22,7 @@ def topics(values: Values) -> list[Topic]:
         "A whole match",
         "In a match the players take turns to be first, until one has all the coins. Seat 1 is "
         "first in the first hand.",
-        [Mode({"goal": "match"}, ["fairness", "length"], ["chance"])],
+        [Mode({"goal": "match"}, [], ["chance"])],
     )
     return [
         Topic(

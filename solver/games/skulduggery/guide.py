@@ -418,7 +418,7 @@ def _others(p: Any) -> Any:
 
 _SCORES = [
     Feature("your score", own_score, phrase="you have {} point(s)"),
-    Feature("the best other score", _others),
+    Feature("the leading rival's score", _others),
     Feature("your lead", lambda p: own_score(p) - _others(p)),
     Feature(
         "another holds a skull",
@@ -681,6 +681,29 @@ def views(game: rules.Skulduggery) -> list[View]:
 _SOLO = {"players": 1}
 
 
+def _scoring(new: tuple[int, ...], old: tuple[int, ...]) -> str:
+    each = zip(["one spirit die", "two spirit dice", "three spirit dice"], new, old, strict=True)
+    return ", and ".join(
+        f"score {text.counted(now, 'point')} for {dice}, not {before}"
+        for dice, now, before in each
+        if now != before
+    )
+
+
+CHANGES: dict[str, Any] = {
+    "spirit": lambda new, _: f"make the spirit number {new}",
+    "advanced": lambda new, _: "play in advanced mode" if new else "play the basic game",
+    "bust": "let a bust take back the points of the {new}, not of the {old}",
+    "spectre_banish": lambda new, _: (
+        f"let the Spectre banish after {'any roll' if new == 'any' else 'later rolls only'}"
+    ),
+    "target": "play to {new} point(s), not {old}",
+    "points": _scoring,
+    "banish_price": lambda new, _: "make banishing cost a skull" if new else "make banishing free",
+    "banish_gain": lambda new, _: f"give {text.counted(new, 'point')} for banishing the coin",
+}
+
+
 def variants(game: rules.Skulduggery) -> list[Variant]:
     return [
         Variant("a bust takes back the whole turn", {"bust": "turn"}, True),
@@ -762,6 +785,7 @@ class Skulduggery(rules.Skulduggery):
         charts=charts,
         views=views,
         variants=variants,
+        changes=CHANGES,
         topics=report_topics,
         notation=NOTATION,
         fields=fields,

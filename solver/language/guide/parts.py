@@ -147,6 +147,8 @@ class Guide:
     mechanics: Mapping[str, Sequence[str] | Callable[[str], bool]] = field(default_factory=dict)
     charts: Callable[[Any], Sequence[Layout]] | None = None
     variants: Sequence[Variant] | Callable[[Any], Sequence[Variant]] = ()
+    changes: Mapping[str, str | Callable[[Any, Any], str]] = field(default_factory=dict)
+    """By setting: how a report orders a change to it, from the `new` value and the `old`."""
     caveats: Callable[[Any], Sequence[str]] = lambda game: []
     """What every result has to say."""
     notation: Notation | None = None

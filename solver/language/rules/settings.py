@@ -41,12 +41,16 @@ class Setting:
     """And all that could be drawn, each as likely as the next."""
     words: Sequence[str] = ()
     """For a setting that is one of some."""
+    values: Sequence[Any] = ()
+    """These are all that it can be, if they can be listed."""
 
 
 def whole(name: str, default: int, low: int, high: int, about: str) -> Setting:
     """Make a setting that is a whole number."""
     parse = partial(parsing.whole, name, low=low, high=high)
-    return Setting(name, default, about, parsing.span(low, high), parse)
+    return Setting(
+        name, default, about, parsing.span(low, high), parse, values=range(low, high + 1)
+    )
 
 
 def wholes(name: str, default: tuple[int, ...], low: int, high: int, about: str) -> Setting:
@@ -58,13 +62,16 @@ def wholes(name: str, default: tuple[int, ...], low: int, high: int, about: str)
 
 def flag(name: str, default: bool, about: str) -> Setting:
     """Make a setting that is true or false."""
-    return Setting(name, default, about, "true or false", partial(parsing.flag, name))
+    parse = partial(parsing.flag, name)
+    return Setting(name, default, about, "true or false", parse, values=(False, True))
 
 
 def word(name: str, default: str, words: Sequence[str], about: str) -> Setting:
     """Make a setting that is one of some words."""
     parse = partial(parsing.word, name, words=words)
-    return Setting(name, default, about, either(words), parse, words=tuple(words))
+    return Setting(
+        name, default, about, either(words), parse, words=tuple(words), values=tuple(words)
+    )
 
 
 def drawn(setting: Setting, pool: Sequence[Any]) -> Setting:
@@ -145,11 +152,6 @@ def as_told(typed: str, joint: str = " ") -> str:
         return f"{found[1].replace('_', ' ')}{joint}{found[2].replace(',', ', ')}"
 
     return re.sub(r"(\w+)=(\S+)", told, re.sub(r" (?=\w+=)", "; ", typed))
-
-
-def as_changed(typed: str) -> str:
-    """Write settings for a sentence: 'target at 16 and max bet at 2'."""
-    return as_told(typed, " at ").replace("; ", " and ")
 
 
 def as_options(values: Values) -> list[str]:

@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.optimal import Interests
 from oddsmith.solver.engine.graph.storage import AnyGraph
 from oddsmith.solver.play.graphs.chain import Chain
 from oddsmith.solver.play.graphs.origin import Origin, Result
 from oddsmith.solver.play.strategies.named import open_profile
 from oddsmith.solver.play.strategies.players import Player
+from oddsmith.solver.play.strategies.ties import tied_by_name
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 
@@ -28,7 +30,9 @@ class Decisions(ABC):
     doubts: Floats | None = None
     """If a tail is cut off: at each node, the most that this changes any move's value."""
 
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: Origin, ties_by_name: bool = False) -> None:
+        """A tie goes to the option that is listed first, unless it is to go by name."""
+        self._ties_by_name = ties_by_name
         self.origin, self.model, self.setup = origin, origin.model, origin.setup
         self.chance = origin.chance
 
@@ -39,6 +43,15 @@ class Decisions(ABC):
     @abstractmethod
     def chances_in(self, places: Ints) -> Floats:
         """Return what each seat gets from some places of the `chain`, in their canonical seats."""
+
+    def _with_ties_settled(self, best: Ints) -> Ints:
+        # Where interests are mixed, the option that a mover takes changes the others' values.
+        is_open = self._ties_by_name and self.origin.solution.interests != Interests.MIXED
+        return tied_by_name(self, best) if is_open else best
+
+    @abstractmethod
+    def chain_of(self, profile: Sequence[Ints]) -> Chain:
+        """Return the game as it goes with a profile that leaves nothing FREE."""
 
     def profile(self, players: Sequence[Player]) -> list[Ints]:
         """Return the players' choices. A best response may be left FREE."""

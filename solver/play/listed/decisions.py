@@ -52,9 +52,12 @@ class ListedDecisions(Decisions):
         states = self.origin.states
         self.origin.require_bytes(times * bytes_for(states), TYPICAL_MOVES * states)
 
-    @property
+    @cached_property
     def best(self) -> Ints:
-        return self.policy.choice
+        listed = self.policy.choice
+        if (settled := self._with_ties_settled(listed)) is listed or self.graph.must_end:
+            return settled
+        return np.where(self.graph.can_end(settled), settled, listed)
 
     @cached_property
     def doubts(self) -> Floats | None:
@@ -73,8 +76,10 @@ class ListedDecisions(Decisions):
 
     @cached_property
     def chain(self) -> ListedChain:
-        choice = self.best
-        return ListedChain(self.graph, [choice] * self.model.seats)
+        return self.chain_of([self.best] * self.model.seats)
+
+    def chain_of(self, profile: Sequence[Ints]) -> ListedChain:
+        return ListedChain(self.graph, profile)
 
     @cached_property
     def _chances(self) -> Bounds:

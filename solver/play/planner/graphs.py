@@ -32,9 +32,9 @@ _FEW_STATES = 5_000_000
 class Graphs:
     """The graphs of all that can follow one origin, each made when it is first needed."""
 
-    def __init__(self, origin: Origin) -> None:
-        self._origin, self._model = origin, origin.model
-        self.listed = ListedDecisions(origin)
+    def __init__(self, origin: Origin, ties_by_name: bool = False) -> None:
+        self._origin, self._model, self._ties_by_name = origin, origin.model, ties_by_name
+        self.listed = ListedDecisions(origin, ties_by_name)
 
     @cached_property
     def shared(self) -> TiledPlay | None:
@@ -55,7 +55,7 @@ class Graphs:
         from oddsmith.solver.play.shared.decisions import SharedDecisions
 
         self._origin.require_bytes(BYTES_A_SHARED_NODE * len(self.shared.graph))
-        return SharedDecisions(self._origin, self.shared)
+        return SharedDecisions(self._origin, self.shared, self._ties_by_name)
 
     @property
     def is_light(self) -> bool:

@@ -11,7 +11,7 @@ from oddsmith.solver.engine.evaluators import Evaluator, rewards_on
 from oddsmith.solver.engine.exact.optimal import ValuedPolicy
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.successors import Expansion
-from oddsmith.solver.language.rules.moves import CHANCE, EVENTS
+from oddsmith.solver.language.rules.moves import CHANCE, END_OF_TURN, EVENTS
 from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.graphs.origin import Origin, Result
@@ -143,6 +143,14 @@ class Sampler:
             rows = np.column_stack(self._played(players, numbers[start:][:_AT_ONCE], seed)[:3])
             found.append(Sample(len(rows), rows.sum(axis=0), (rows * rows).sum(axis=0)))
         return sum(found[1:], found[0])
+
+    def lengths(self, players: Sequence[Player]) -> Result:
+        """Estimate a game's mean turns and rolls. The accuracy is that of the first with any."""
+        played = self._played(players, self._numbers(_GAMES_FOR_MISTAKES, 2))
+        counts = np.array([played.events[:, END_OF_TURN], played.rolls])
+        first = counts[0] if counts[0].any() else counts[1]
+        error = Z_95 * first.std(ddof=1) / math.sqrt(len(first))
+        return Result(counts.mean(axis=1), simulated(error))
 
     def erring(self, players: Sequence[Player], size: float) -> Result:
         """Estimate the chance of a game with a mistake of over some size, as the seats rotate."""

@@ -55,6 +55,7 @@ class TiledChain(Chain):
         """Only `in_detail`, which is for best play, does it know `seen` and `turn_ends`."""
         self.model, self.graph, self._play = play.model, play.graph, play
         self._forward, self._in_detail = Forward(play, profile), in_detail
+        self._profile = profile
         self.places, self.ends = len(self._forward.start), self._forward.ends
         self.roots, self._seats = np.flatnonzero(self._forward.start), self._forward.seats
 
@@ -134,7 +135,8 @@ class TiledChain(Chain):
     def taken(self, nodes: Ints, owner: Ints) -> Flags:
         """Only for best play."""
         place = np.arange(len(owner)) - np.searchsorted(owner, np.arange(len(nodes)))[owner]
-        return (~self.is_choice[nodes])[owner] | (place == self._play.best[nodes][owner])
+        best = self._profile[0] if self._profile else self._play.best
+        return (~self.is_choice[nodes])[owner] | (place == best[nodes][owner])
 
     def states(self, places: Ints) -> tuple[Ints, Ints]:
         keys = self.graph.tables.keys[self.tables_of(places)]

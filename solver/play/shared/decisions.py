@@ -29,16 +29,19 @@ class SharedDecisions(Decisions):
     """
 
     graph = property(lambda self: self._play.graph)
-    best = property(lambda self: self._play.best)
+    best = cached_property(lambda self: self._with_ties_settled(self._play.best))
     occupancy = property(lambda self: self.chain.seen)
 
-    def __init__(self, origin: Origin, play: TiledPlay) -> None:
-        super().__init__(origin)
+    def __init__(self, origin: Origin, play: TiledPlay, ties_by_name: bool = False) -> None:
+        super().__init__(origin, ties_by_name)
         self._play = play
 
     @cached_property
     def chain(self) -> TiledChain:
         return TiledChain(self._play, [self.best], in_detail=True)
+
+    def chain_of(self, profile: Sequence[Ints]) -> TiledChain:
+        return TiledChain(self._play, profile)
 
     def options(self, nodes: Ints) -> Options:
         return self._play.options(nodes)

@@ -67,7 +67,8 @@ def _known(typed: str, names: Sequence[str], others: Sequence[str]) -> str:
     if re.fullmatch(r"slip(-?[\d.,%-]+)?", name) and name not in names:
         if family_of(name)[0] != SLIP or family_of(name)[1] > 100:
             raise OddsmithError(
-                f"the N in {SLIP} is a whole number of times in 100: try slip-10, not {quote(typed)}"
+                f"the N in {SLIP} is a whole number of times in 100: try slip-10, not "
+                f"{quote(typed)}"
             )
     elif name not in (*GENERAL, *others) and family_of(name)[0] not in names:
         if family_of(name)[0] == "hold-at-N":

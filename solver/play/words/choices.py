@@ -16,7 +16,7 @@ from oddsmith.solver.runtime.errors import GameFault, unknown
 
 _MOST_NAMED = 12
 """With more actions than this, they are not worth telling apart by name."""
-_USUAL_STRATEGIES = {
+BY_PLACE = {
     "always-first": Strategy("takes the first option that is listed", lambda *_: Labels([FIRST])),
     "always-last": Strategy("takes the last option that is listed", lambda *_: Labels([LAST])),
 }
@@ -73,7 +73,7 @@ def features_of(model: Model, listed: Sequence[Feature | str]) -> list[Feature]:
 
 def named_strategies(model: Model) -> Mapping[str, Strategy | Imitation]:
     """Return the ways that people play this game, by name."""
-    return model.guide.strategies or _USUAL_STRATEGIES
+    return model.guide.strategies or BY_PLACE
 
 
 def mechanics_of(model: Model) -> dict[str, list[int]]:

@@ -3,15 +3,11 @@
 from collections.abc import Sequence
 
 from oddsmith.solver.engine.model.model import Faces, Model, Move
-from oddsmith.solver.engine.model.positions import Positions, read_at, roll_label
+from oddsmith.solver.engine.model.positions import Positions, roll_label
 from oddsmith.solver.language.compiler.declared import SEAT
-from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.language.rules.moves import NOBODY
-from oddsmith.solver.play.words.choices import kinds_of_choice
 from oddsmith.solver.play.words.notation import write_position
 from oddsmith.solver.runtime.arrays import Ints
-
-_MOST_TOLD = 6
 
 
 def made_by(model: Model, state: Ints, move: str | Faces) -> list[Move]:
@@ -54,17 +50,6 @@ def commentary(model: Model, before: Ints, move: str | Faces, made: Sequence[Mov
         *(f"{name.replace('-', ' ').capitalize()}!" for name in names),
         *(f"{points:+.10g} {model.goal.unit}." for points in gains),
     ]
-
-
-def decision_in_words(model: Model, state: Ints) -> str:
-    """Describe a canonical decision by what the player looks at."""
-    column, told = state[:, None], []
-    if own := model.guide.in_words:
-        return own(Positions(model, column))
-    for choice in kinds_of_choice(model):
-        for feature in choice.features if read_at(model, choice.select, column).all() else ():
-            told.append(phrases.exactly(feature, read_at(model, feature.read, column).item()))
-    return ", ".join(told[:_MOST_TOLD]) or board(model, state)
 
 
 def canonical_name(model: Model, label: int) -> str:

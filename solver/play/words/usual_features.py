@@ -83,7 +83,7 @@ def of_the_fields(model: Any) -> Iterator[Feature]:
         elif field.start.ndim > field.is_per_seat:
             yield from _of_a_row(model, name, field)
         else:
-            yield from _of_a_number(model, name, field)
+            yield from of_a_number(model, name, field)
 
 
 def _sums(model: Any, features: dict[str, Feature], counts: Sequence[str]) -> Iterator[Feature]:
@@ -117,7 +117,8 @@ def _own(name: str, field: Any, p: Positions) -> Any:
     return p.of_seat(getattr(p, name), p.decider) if field.is_per_seat else getattr(p, name)
 
 
-def _is_yes_or_no(model: Any, name: str) -> bool:
+def is_yes_or_no(model: Any, name: str) -> bool:
+    """Say whether all the numbers of a field are only ever 0 or 1."""
     lows, highs = model.extremes[:, cells_of(model, name)]
     return bool(lows.min(initial=0) == 0 and highs.max(initial=0) == 1)
 
@@ -130,8 +131,18 @@ def _found_in_the_rules(model: Any, pattern: str) -> list[str]:
     return []
 
 
+def names_of_entries(model: Any, name: str, size: int) -> Sequence[Any]:
+    """Return a row's keys, or the names with which the rules index it by `NAMES.index(...)`."""
+    constants = inspect.unwrap(model.game.kind.turn).__globals__
+    indexes = _found_in_the_rules(model, rf"\.{name}(?:\[\w+\])?\[(\w+)\.index\(")
+    listed = (constants.get(one) for one in indexes)
+    return model.declared.fields[name].keys or next(
+        (one for one in listed if isinstance(one, Sequence) and len(one) == size), ()
+    )
+
+
 def _of_a_row(model: Any, name: str, field: Any) -> Iterator[Feature]:
-    """A row that the rules index with `NAMES.index(...)` has its entries called by those names."""
+    """Yield the entries of a row, and then some sums of them."""
 
     def rows(p: Positions, on: int = 0) -> Any:
         row = p.of_seat(getattr(p, name), 1 - p.decider) if on else _own(name, field, p)
@@ -143,13 +154,8 @@ def _of_a_row(model: Any, name: str, field: Any) -> Iterator[Feature]:
     spaced = name.replace("_", " ")
     words = "your " * field.is_per_seat + spaced
     size = field.start[0].size if field.is_per_seat else field.start.size
-    constants = inspect.unwrap(model.game.kind.turn).__globals__
-    indexes = _found_in_the_rules(model, rf"\.{name}(?:\[\w+\])?\[(\w+)\.index\(")
-    listed = (constants.get(one) for one in indexes)
-    names = field.keys or next(
-        (one for one in listed if isinstance(one, Sequence) and len(one) == size), ()
-    )
-    are_flags = ADJECTIVE.fullmatch(spaced) and _is_yes_or_no(model, name)
+    names = names_of_entries(model, name, size)
+    are_flags = ADJECTIVE.fullmatch(spaced) and is_yes_or_no(model, name)
     for place in range(size if size <= LONGEST_ROW else 0):
         one = by_place(words, place, read := partial(entry, place))
         if names:
@@ -181,7 +187,8 @@ def _of_a_row(model: Any, name: str, field: Any) -> Iterator[Feature]:
             )
 
 
-def _of_a_number(model: Any, name: str, field: Any) -> Iterator[Feature]:
+def of_a_number(model: Any, name: str, field: Any) -> Iterator[Feature]:
+    """Yield a field that is one number: your own, then the other's, and your lead."""
     words, game, own = name.replace("_", " "), model.declared, partial(_own, name, field)
 
     def rival(p: Positions) -> Any:
@@ -194,7 +201,7 @@ def _of_a_number(model: Any, name: str, field: Any) -> Iterator[Feature]:
         return np.select([own(p) == p.decider, (own(p) < 0) | (own(p) >= game.seats)], [0, 1], 2)
 
     me = [*inspect.signature(model.game.kind.turn).parameters, "me"][1]
-    is_flag, other = _is_yes_or_no(model, name), "the opponent's" if game.seats == 2 else ""
+    is_flag, other = is_yes_or_no(model, name), "the opponent's" if game.seats == 2 else ""
     if not field.is_per_seat and _found_in_the_rules(
         model, rf"\.{name} *[=!]?= *{me}\b(?! *[-+*])"
     ):

@@ -13,7 +13,7 @@ import oddsmith
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.questions.rulebook import rulebook
 from oddsmith.reports import site as static_site
-from oddsmith.reports.balance import Order
+from oddsmith.reports.balance.publication import Order
 from oddsmith.reports.output.destinations import Destination
 from oddsmith.reports.site import explorer
 from oddsmith.solver.games import find
