@@ -68,7 +68,8 @@ def label(compared: Compared, name: str) -> str:
     if re.fullmatch(r"(seat|team)-\d", own):
         return f"what {own.replace('-', ' ')} gets{where}"
     if one.measure == "tension" and own.endswith("-game"):
-        return "games with this: " + one.meaning.removesuffix(" in a game")
+        event = one.meaning.removesuffix(" in a game")
+        return f"games with any “{event}”" if own == f"{event}-game" else f"games in which {event}"
     return _LABELS[own] + where if own in _LABELS else ""
 
 
@@ -201,7 +202,8 @@ def side_by_side(compared: Compared) -> Table:
 
 def blocks(compared: Compared, enclosures: Enclosures, prefix: str) -> Iterator[Block]:
     """Yield all that a page shows of a comparison."""
-    if compared.changes:
+    # A topic of the game's own says for itself what it is about.
+    if compared.changes and prefix in ("", "against"):
         yield Paragraph(f"With {compared.names[1]}, you {compared.changes}.")
     yield Items([[Span(verdict, "strong"), f" {why}"] for verdict, why in findings(compared)])
     if compared.is_same:

@@ -230,7 +230,8 @@ class Composition:
             measure.accuracy.decimals + (not measure.accuracy.is_proven),
             {**measure.tables},
         )
-        if measure.figures:
+        # What a setting changes is told from figures that have files of their own.
+        if measure.figures and kind != SETTINGS:
             listed = pd.DataFrame(
                 [{"figure": n, **vars(one)} for n, one in measure.figures.items()]
             )

@@ -122,7 +122,7 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
     if one.turned_down:
         lines = [
             "No harmless change that was tried mends it.",
-            _turned_down(one.turned_down[0], assessment),
+            _turned_down(min(one.turned_down, key=lambda own: (own.steps, own.left)), assessment),
         ]
     elif one.after:
         lines = [f"Nothing that was tried mends it: {_even_if(one, assessment)}."]

@@ -47,11 +47,17 @@ def readable(
         return entry(value, units.get(column, ""), accuracy, table[column].dropna())
 
     rows = [[cell(name, row[name]) for name in names] for row in table.to_dict("records")]
-    header = [
-        heading(name if finely else _HEADINGS.get(name, name))
-        + (", in points" if name in sizes and is_share(units[name]) else "")
-        for name in names
-    ]
+
+    def titled(column: str) -> str:
+        words, unit = (
+            heading(column if finely else _HEADINGS.get(column, column)),
+            units.get(column),
+        )
+        if unit and not finely and not is_share(unit):
+            return f"{words}, in {unit}"
+        return f"{words}, in points" if column in sizes else words
+
+    header = [*map(titled, names)]
     return Table(
         header, rows, [n for n, name in enumerate(names) if table[name].dtype.kind in "if"]
     )

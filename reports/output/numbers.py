@@ -50,7 +50,7 @@ def _typeset(text: str, is_change: bool) -> str:
 def number(value: float, unit: str, accuracy: Accuracy, signed: bool = False) -> str:
     """Write a number for a sentence."""
     places = 1 if is_share(unit) or abs(value) >= 2 else 2
-    whole = not is_share(unit) and round(float(value), 9).is_integer()
+    whole = not is_share(unit) and round(float(value), 6).is_integer()
     return _typeset(amount(value, unit, accuracy, 0 if whole else places, signed, ","), signed)
 
 
@@ -135,7 +135,7 @@ def one_in(chance: float, error: float) -> str:
 
 def difference(value: float, unit: str) -> str:
     """Write a small gain or loss with its unit: to a tenth, or to two digits if it is under 1."""
-    if unit == "share of the win":
+    if is_share(unit):
         value, unit = 100 * value, "percentage points"
     rounded = round(value, 1) if abs(value) >= 1 else float(f"{value:.2g}")
     digits = f"{rounded:.12f}".rstrip("0").rstrip(".")

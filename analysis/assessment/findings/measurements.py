@@ -30,9 +30,9 @@ class Measurements:
         own = self.analyst.settings
         return {name: value for name, value in self.typical.settings.items() if value != own[name]}
 
-    def budget(self) -> Budget:
-        """Return a new budget, for one section's trials."""
-        return Budget(self.analyst, self.full, self.too_large)
+    def budget(self, own: Analyst | None = None) -> Budget:
+        """Return a new budget, for one section's trials of the game, or of its `own` set-up."""
+        return Budget(own or self.analyst, self.full, self.too_large)
 
     @property
     def has_time(self) -> bool:

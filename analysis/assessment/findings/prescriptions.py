@@ -3,7 +3,7 @@
 A head start comes first, as it changes no rule. Otherwise one setting is moved, in a direction in
 which one step helps or that names the mechanic. The steps double until the fault is mended, and
 are then halved back. If no setting mends it, a second is added to the one that helps most.
-A change that harms the game in another way is turned down.
+A change that harms the game in another way is turned down, unless a second can undo the harm.
 """
 
 import math
@@ -98,7 +98,43 @@ def prescribe(
         others = [one for one in search.promising() if one.setting.name not in best.changes]
         mending = (one for one in second.found(others) if one.is_mended and not one.harms)
         best = min(mending, key=_merit, default=best)
+    if not (best.helps or trials.is_brief):
+        unfair = (one for one in every if one.is_mended and one.harms == ("spread",))
+        evened = (found for one in sorted(unfair, key=_merit) for found in _evened(one, trials))
+        best = next(evened, best)
+    if trials.analyst is not trials.whole:
+        best = _on_the_whole(best, trials.whole) if best.changes else best
+        return replace(best, tried=(*tried, *search.tried))
     return replace(best, tried=(*tried, *search.tried), turned_down=_turned_down(every, best))
+
+
+def _on_the_whole(one: Prescription, whole: Analyst) -> Prescription:
+    """Measure over all set-ups a change that was found with one."""
+    with labelled(f"trying {spelled(one.changes)}"):
+        found = _judged(replace(one, before=whole.vitals(), after=one.applied_to(whole).vitals()))
+    return Prescription(one.fault, found.before, turned_down=(found,)) if found.harms else found
+
+
+def _judged(one: Prescription, excess: float | None = None) -> Prescription:
+    """Say what a change does for its fault, which was so far from mended, and what it harms."""
+    assert one.after
+    excess = excess or Prescription(one.fault, one.before).left
+    is_mended, is_small = one.left <= 0, one.steps <= _MOST_STEPS_IF_BRIEF
+    helps = is_mended or (is_small and _goes_far(one.left, excess))
+    spoilt = harms(one.fault, one.before, one.after)
+    return replace(one, is_mended=is_mended, helps=helps, harms=(*spoilt,))
+
+
+def _evened(cure: Prescription, trials: Trials) -> list[Prescription]:
+    """Add a second change to one that mends its fault but makes the game unfair, to undo that."""
+    assert cure.after
+    unfair = next(one for one in faults_in(cure.after.figures) if one.kind == UNFAIR)
+    others = [one for one in trials.steps if one.setting.name not in cure.changes]
+    others.sort(key=lambda lever: trials.steps[lever]["spread"])
+    search = _Search(unfair, trials, replace(cure, fault=unfair))
+    fair = (one for one in search.found(others[:_LEVERS_TO_FOLLOW]) if one.is_mended)
+    both = (replace(one, fault=cure.fault) for one in sorted(fair, key=_merit) if not one.harms)
+    return [replace(one, steps=one.steps + cure.steps) for one in both if one.left <= 0]
 
 
 def _merit(one: Prescription) -> tuple[float, ...]:
@@ -135,7 +171,7 @@ def _head_start(fault: Fault, fairness: Measure, trials: Trials | None) -> Presc
     before, after = fairness, replace(fairness, figures=seats)
     if trials:
         with labelled("trying a head start"):
-            before, after = trials.usual, trials.analyst.with_head_start(given).vitals()
+            before, after = trials.whole.vitals(), trials.whole.with_head_start(given).vitals()
     is_mended = bool(row["spread"] < fault.limit)
     helps = _goes_far(row["spread"] - fault.limit, fairness["spread"] - fault.limit)
     return Prescription(fault, before, after, is_mended, helps, head_start=given)
@@ -211,8 +247,4 @@ class _Search:
     def _prescribed(self, lever: Lever, steps: int, after: Measure) -> Prescription:
         fault, usual, changes = self._fault, self._trials.usual, lever.at(steps) or {}
         found = Prescription(fault, usual, after, changes={**self._also, **changes}, steps=steps)
-        is_mended = found.left <= 0
-        helps = is_mended or (_goes_far(found.left, self._excess) and steps <= _MOST_STEPS_IF_BRIEF)
-        return replace(
-            found, is_mended=is_mended, helps=helps, harms=(*harms(fault, usual, after),)
-        )
+        return _judged(found, self._excess)

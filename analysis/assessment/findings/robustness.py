@@ -68,7 +68,7 @@ def robustness(
     others, mended = {}, dict[str, dict[str, bool]]()
     for name, own in in_parts(chosen):
         with labelled(f"trying the {name} {assumption.what}"):
-            others[name] = (other := trials.analyst.under(own)).vitals()
+            others[name] = (other := trials.whole.under(own)).vitals()
         for one in (one for one in prescriptions if one.helps):
             with labelled(f"trying the change with the {name} {assumption.what}"):
                 changed = one.applied_to(other)
@@ -76,7 +76,8 @@ def robustness(
             excess = one.fault.excess(after.figures) or 0
             enough = 0 if one.is_mended else one.fault.excess(others[name].figures) or 0
             mended.setdefault(one.fault.figure, {})[name] = excess <= enough
-    every, usual = {"assumed": trials.usual, **others}, trials.usual
+    usual = trials.whole.vitals()
+    every = {"assumed": usual, **others}
     names = [
         name for name in usual if name not in (ROLLS, DECISIONS) and not name.startswith("seat-")
     ]

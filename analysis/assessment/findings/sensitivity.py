@@ -6,7 +6,7 @@ import pandas as pd
 from oddsmith.analysis.assessment.findings.trials import Trials
 from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.solver.language.rules.settings import spelled
+from oddsmith.solver.language.rules.settings import as_told, spelled
 from oddsmith.solver.runtime.accuracy import of_a_difference, weakest
 
 QUESTION = "What does each setting do?"
@@ -34,6 +34,15 @@ def sensitivity(trials: Trials) -> Measure | None:
     notes = [
         f"It cannot be played if you {told(one)}, since {why}." for one, why in trials.failures
     ]
+    drawn = {
+        name: one
+        for name, one in trials.analyst.settings.items()
+        if one != trials.whole.settings[name]
+    }
+    if drawn:
+        notes.append(
+            f"To save time, these changes are those of one draw: {as_told(spelled(drawn))}."
+        )
     return Measure(
         QUESTION,
         {name: usual.figures[name] for name in names},

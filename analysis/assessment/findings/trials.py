@@ -18,12 +18,16 @@ class Trials:
     """This measures the game under other settings, and keeps what it has found."""
 
     def __init__(self, measurements: Measurements) -> None:
-        self._measurements, self.analyst = measurements, measurements.analyst
+        self._measurements, self.whole = measurements, measurements.analyst
+        is_many = not measurements.full and self.whole.is_heavy()
+        self.analyst = self.whole.typical() if is_many else self.whole
+        """Where a large game has many set-ups, the trials are of one. They then only show the way,
+        and whatever is prescribed is measured on the `whole` game."""
         self.is_brief = not measurements.full and self.analyst.is_heavy()
         """Whether each trial takes so long that a search must be a short one."""
         self.failures: list[tuple[Values, str]] = []
         """These are the changes with which the game cannot be played, and why."""
-        self._budget = measurements.budget()
+        self._budget = measurements.budget(self.analyst)
 
     @cached_property
     def usual(self) -> Measure:
@@ -37,7 +41,7 @@ class Trials:
         self._measurements.too_large += filter(None, (lever.at(1) for lever in every[most:]))
         found = {lever: self.at(lever, 1) for lever in in_parts(every[:most])}
         # Looking further, for a cure, must not have to make do with what the single steps left.
-        self._budget = self._measurements.budget()
+        self._budget = self._measurements.budget(self.analyst)
         return {lever: one for lever, one in found.items() if one and _differs(one, self.usual)}
 
     def at(self, lever: Lever, steps: int, also: Values | None = None) -> Measure | None:

@@ -554,9 +554,7 @@ CHANGES: dict[str, Any] = {
     ),
     "force": lambda new, _: "play with Force" if new else "play without Force",
     "target": "play to {new} point(s), not {old}",
-    "first_rerolls": lambda new, _: (
-        f"give seat 1 {text.counted(new, 'extra Re-roll')} at the start"
-    ),
+    "first_rerolls": lambda new, _: f"give the first player {text.counted(new, 'extra Re-roll')}",
 }
 
 

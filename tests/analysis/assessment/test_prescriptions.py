@@ -8,6 +8,7 @@ import pytest
 
 import oddsmith
 from oddsmith.analysis.assessment.findings import verdicts
+from oddsmith.solver.runtime.progress import listening
 
 pytestmark = pytest.mark.usefixtures("no_other_tables")
 RACE = """
@@ -64,6 +65,7 @@ def test_an_unfair_game_gets_the_least_head_start_that_mends_it(tmp_path):
     assert f"Give seat 2 a head start of {start} points." in report.verdict
     page = report.files[0].read_text()
     assert page.count("Accuracy") == 1 and "points without rolling on" not in page
+    assert {*re.findall(r"head start of (\d+)", page)} == {str(start)}
     assert page.index("What to change") < page.index("Is it fair?")
 
 
@@ -76,7 +78,8 @@ def test_a_dead_mechanic_gets_the_fewest_steps_that_bring_it_to_life(tmp_path):
     assert least > 1 and found["mended"] and found["changes"] == {"stroll": least}
     assert found["after"]["use-walk"] == pytest.approx(uses[least])
     assert any(
-        "“walk” is dead" in line and f"to {least} instead of 0" in line for line in report.findings
+        "“walk” is dead" in line and f"change what a walk gains from 0 to {least}" in line
+        for line in report.findings
     )
 
     steps = report.tables["sensitivity-steps"].set_index("settings")
@@ -154,8 +157,12 @@ def test_a_banish_and_a_first_seat_can_be_made_worth_more():
 def test_a_change_that_withers_a_mechanic_is_named_but_not_prescribed():
     report = oddsmith.report("halloween")
     assert not for_fault(report, "unfair")["helps"] and "without harm" in report.verdict
-    name, value = re.search(r"With (\w+) at (\d+) it would be mended", report.findings[0]).groups()
-    usual, changed = (oddsmith.balance("halloween", **own) for own in ({}, {name: int(value)}))
+    turned_down = for_fault(report, "unfair")["turned_down"]
+    assert {"over": 1} in [one["changes"] for one in turned_down]
+    assert "That was turned down, as it takes the use of stopping short down" in report.findings[0]
+    usual, changed = (
+        oddsmith.balance("halloween", **own) for own in ({}, turned_down[0]["changes"])
+    )
     stops = [one.choices()["use-stopping-short"] for one in (usual, changed)]
     assert changed.fairness()["spread"] < 0.02 and stops[1] < stops[0] / 3
 
@@ -172,3 +179,106 @@ def test_two_settings_are_changed_where_neither_is_enough(monkeypatch, tmp_path)
     }
     assert [pair for pair, one in rolls.items() if one["rolls-mean"] < 3.5] == [(8, 1)]
     assert for_fault(oddsmith.report(game), "long")["changes"] == {"target": 8, "colour": 1}
+
+
+def test_a_cure_that_makes_the_game_unfair_is_turned_down(tmp_path):
+    game = Path(race(tmp_path, target=10))
+    fair_until_walking_pays = """
+    def setup(self):
+        self.score[0] = 3 if self.stroll else 0
+
+    def over(self):
+        return self.seat == 0 and max"""
+    game.write_text(
+        game.read_text().replace(
+            "\n    def over(self):\n        return max", fair_until_walking_pays
+        )
+    )
+    report = oddsmith.report(game, out=tmp_path, formats="md")
+    (found,) = report.prescriptions
+    assert found["fault"] == "dead" and not found["helps"]
+    assert found["turned_down"] and all("spread" in one["harms"] for one in found["turned_down"])
+    assert "turned down, as it takes the gap between the seats up" in report.files[0].read_text()
+
+
+GEAR = """
+from oddsmith import Die, Rules, per_seat
+
+GEAR = {{"rusty": Die([0, 1, 2, 3]), "sword": Die([1, 2, 3, 4]), "axe": Die([0, 0, 5, 5])}}
+GEAR["twin"] = GEAR["sword"]
+
+
+class Gear(Rules):
+    score = per_seat()
+
+    def turn(self, me):
+        self.score[me] += self.roll(GEAR[self.choose{order}])
+
+    def over(self):
+        return self.seat == 0 and max(self.score) >= 9
+"""
+
+
+def test_no_finding_depends_on_the_order_of_options(tmp_path):
+    reports = []
+    for order in ("rusty", "sword", "twin", "axe"), ("twin", "axe", "sword", "rusty"):
+        (file := tmp_path / f"{order[0]}.py").write_text(GEAR.format(order=order))
+        reports.append(oddsmith.report(file))
+    first, last = reports
+    assert first.verdict == last.verdict and first.findings == last.findings
+    assert [one["figure"] for one in first.prescriptions if one["fault"] == "dead"] == ["use-rusty"]
+    for name in "length", "choices", "tension", "slips":
+        one, other = ({n: own.measures[name][n] for n in own.measures[name]} for own in reports)
+        assert one == pytest.approx(other, abs=1e-9)
+    assert first.measures["choices"]["use-twin"] == first.measures["choices"]["use-sword"] > 0.3
+
+
+def test_every_draw_is_in_the_figures_before_and_after_a_change(monkeypatch):
+    monkeypatch.setattr("oddsmith.analysis.analysts.dice._HEAVY_GAME", 0)
+    report = oddsmith.report("saebel", tokens=2)
+    found = for_fault(report, "unfair")
+    assert found["before"]["spread"] == pytest.approx(report.measures["fairness"]["spread"])
+    assert found["before"]["length"] == pytest.approx(report.measures["length"]["turns-mean"])
+
+
+def test_seven_skulls_is_judged_by_its_match():
+    small = {"coins": 4, "sides": 3}
+    report, match = (
+        oddsmith.report("seven-skulls", **small),
+        oddsmith.balance("seven-skulls", goal="match", **small),
+    )
+    assert f"{match.length()['hands-mean']:.1f} hands" in report.verdict
+    assert "match is" in report.verdict and "turns" not in report.verdict
+    assert f"{match.fairness()['seat-1']:.1%}" in report.findings[0]
+
+
+def test_a_report_says_how_players_who_slip_fare():
+    report = oddsmith.report("pig", target=20)
+    casual, mixed = (
+        [
+            oddsmith.odds("pig", "win", strategies=own, target=20).answers["seat-1"].value
+            for own in line_ups
+        ]
+        for line_ups in (["slip-20"], ["slip-5,slip-20", "slip-20,slip-5"])
+    )
+    slips, better = report.measures["slips"], (mixed[0] + 1 - mixed[1]) / 2
+    assert slips["slip-20-spread"] == pytest.approx(2 * casual[0] - 1, abs=1e-8)
+    assert slips["better-player"] == pytest.approx(better, abs=1e-8)
+    turns = oddsmith.odds("pig", "turns", strategies="slip-20", target=20).answers["mean"].value
+    assert slips["slip-20-length"] == pytest.approx(turns, abs=1e-6)
+    assert any(f"wins {better:.1%}" in line and "holds" in line for line in report.findings)
+
+
+def test_a_trial_that_outgrows_its_budget_is_stopped_and_listed(monkeypatch, tmp_path, empty_store):
+    monkeypatch.setattr("oddsmith.analysis.assessment.findings.budget._SMALL", 1)
+    # So that only the solve can show how large the game has become.
+    monkeypatch.setattr("oddsmith.analysis.analysts.dice.DiceAnalyst.rough_size", lambda _: 1)
+    game, stages = Path(race(tmp_path, most=0)), []
+    game.write_text(
+        game.read_text().replace(">= self.target", ">= self.target + 900 * self.colour")
+    )
+    with listening(lambda stage, *_: stages.append(stage)):
+        report = oddsmith.report(game)
+    assert any("trying colour=1" in stage for stage in stages)
+    assert "would take too long: change the colour of the box from 0 to 1" in " ".join(report.notes)
+    assert max(entry.states or 0 for entry in oddsmith.cache()) < 100_000

@@ -48,7 +48,10 @@ def test_the_formats_say_the_same_and_their_command_makes_the_same_bytes(cli, tm
     assert status == 0 and len(headings) > 10 and headings[0] == "Findings"
     for words in [*json.loads(out)["findings"], *headings, "Todd Neller", oddsmith.__version__]:
         assert all(letters(words) in letters(text) for text in texts), words
-    assert not re.search(r"""(src|href)="(?!data:|#)""", page)
+    assert not re.search(r'src(set)?="(?!data:)', page)
+    beside = {*files_in(tmp_path / "a")}
+    linked = {*re.findall(r'href="(?!data:|#)(.*?)"', page)}
+    assert linked == {name for name in beside if name.endswith((".csv", "card.html"))}
 
     for text in texts:
         command = re.findall("oddsmith (report .*)", text)[-1]
@@ -73,7 +76,8 @@ def test_the_formats_say_the_same_and_their_command_makes_the_same_bytes(cli, tm
 @pytest.mark.usefixtures("brief_fits")
 def test_the_first_finding_follows_the_numbers(game, settings, tmp_path):
     report = oddsmith.report(game, **settings)
-    values, first = oddsmith.solve(game, **settings).values, report.findings[0]
+    judged = {"goal": "match"} if game == "seven-skulls" else {}
+    values, first = oddsmith.solve(game, **settings | judged).values, report.findings[0]
     spread = max(values) - min(values)
     if len(values) == 1:
         assert f"{values[0]:.1%}" in first or f"{values[0]:.2f}" in first
@@ -83,10 +87,7 @@ def test_the_first_finding_follows_the_numbers(game, settings, tmp_path):
         assert first.startswith("No seat is favoured")
     else:
         assert re.search(rf"(favours|edge for) seat {values.index(max(values)) + 1}\.", first)
-        assert (
-            f"is {verdicts.FAIRNESS[report.measures['fairness'].figures['spread'].unit](spread)},"
-            in first
-        )
+        assert f"is {verdicts.FAIRNESS['share of the win'](spread)}," in first
     assert not re.search(r"\b(nan|inf|None)\b", " ".join(report.findings))
 
 

@@ -112,6 +112,95 @@ def test_every_page_fits_and_its_links_and_figures_are_whole(site, page):
     assert max(path.stat().st_size for path in site.rglob("*")) < 3e6
 
 
+CUT_OFF = """[...document.querySelectorAll("main *")]
+    .filter(one => one.checkVisibility() && one.getBoundingClientRect().right > innerWidth + 0.5)
+    .map(one => one.outerHTML.slice(0, 200))"""
+
+
+@pytest.mark.parametrize("game", GAMES)
+@on_a_phone
+def test_nothing_in_a_report_is_cut_off_or_tiny_on_a_phone_or_in_print(site, page, game):
+    page.goto((site / game / "report.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(one => { one.open = true; })")
+    assert not page.evaluate(CUT_OFF)
+    assert page.locator(".sheet").count() == page.locator(".for-a-phone:visible").count()
+    assert not page.locator(".sheet:visible").count()
+    sizes = "[...document.querySelectorAll('td, th, p')].map(one => getComputedStyle(one).fontSize)"
+    assert min(float(size[:-2]) for size in page.evaluate(sizes)) >= 12
+    # A plot is drawn at 240 dots to the inch, in letters of 10 points.
+    scales = (
+        "[...document.images].filter(i => i.checkVisibility()).map(i => i.width / i.naturalWidth)"
+    )
+    assert min(page.evaluate(scales)) * 240 * 10 / 72 >= 12
+
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 680, "height": 900})
+    assert not page.evaluate(CUT_OFF)
+    assert page.locator(".sheet").count() == page.locator(".sheet:visible").count()
+
+
+@pytest.mark.parametrize("game", GAMES)
+@on_a_phone
+def test_a_report_opens_with_its_verdict_and_links_to_all_its_files(site, page, game):
+    page.goto((site / game / "report.html").as_uri())
+    verdict = page.locator("main > p").first
+    expect(verdict).to_be_in_viewport(ratio=1)
+    expect(verdict).to_contain_text(re.compile(r"(fair|uneven).* \d[\d.]* (turns|hands)"))
+    links = {
+        *page.evaluate("[...document.querySelectorAll('main a')].map(a => a.getAttribute('href'))")
+    }
+    assert {"card.html", *(path.name for path in (site / game).glob("*.csv"))} <= links
+    cost = re.search(r"pocket card costs a player (.*?) a (game|hand)", page.inner_text("main"))[1]
+    page.goto((site / game / "card.html").as_uri())
+    assert f"this card costs {cost}" in page.inner_text("main")
+
+
+def in_tables(page, row, column):
+    """Return the text of each cell whose row and column have such headings."""
+    tables = page.evaluate(
+        """[...document.querySelectorAll("main > table")].map(
+            table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent)))"""
+    )
+    return [
+        cell.split()[0]
+        for header, *rows in tables
+        for cells in rows
+        for name, cell in zip(header, cells, strict=True)
+        if re.fullmatch(row, cells[0]) and re.fullmatch(column, name)
+    ]
+
+
+@pytest.mark.parametrize("game", GAMES)
+@on_a_phone
+def test_a_figure_is_the_same_wherever_it_is_quoted(site, page, game):
+    page.goto((site / game / "report.html").as_uri())
+    text, own = page.text_content("main"), "As it is|These rules|Assumed"
+    main = text.partition("The rules used")[0]
+    lengths = [
+        *re.findall(
+            r"(?:and lasts|fair, lasts|A \w+ lasts|players, a game lasts) ([\d.]+) (?:turn|hand)",
+            main,
+        ),
+        *re.findall(r"the length \w+ from ([\d.]+)", main),
+        *in_tables(page, "(The average l|L)ength, in (turns|hands)", own),
+        *in_tables(page, "Best play", "Length"),
+    ]
+    gaps = [
+        *re.findall(r"takes [\d.]+%, a gap of ([\d.]+)", main),
+        *re.findall(r"the gap between the seats \w+ from ([\d.]+)", main),
+        *in_tables(page, "(The g|G)ap between the seats, in points", own),
+        *in_tables(page, "Best play", "Gap, in points"),
+    ]
+    assert len(lengths) > 2 and len({*lengths}) == 1, lengths
+    assert gaps and len({*gaps}) == 1, gaps
+    cures = re.findall(
+        r"To (?:mend|lessen) it, (.*?)\. That takes (the [a-z ]+?) (?:up|down) ", main
+    )
+    assert len({*cures}) == len({figure for _, figure in cures})
+    assert len({*re.findall(r"head start of (\d+)", main)}) <= 1
+    assert not re.search(r"\b[a-z]+_[a-z]+\b|95th", main)
+
+
 @pytest.mark.parametrize("game", GAMES)
 @on_a_phone
 def test_the_explorers_numbers_are_those_of_its_commands(site, page, cli, game):
