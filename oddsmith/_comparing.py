@@ -68,7 +68,10 @@ def compare(
     found = comparison.compare(Measurements(first.analyst, order.full), first.name, second)
     shared = {**games[1].settings.changed(chosen[1]), **games[0].settings.changed(chosen[0])}
     named = ["--game", in_a_command(games[0].name)] if all(map(is_house_rules, given)) else []
-    result = Comparison(found, order, [first.name, second.name, *named, *as_options(shared)])
+    titles = " and ".join(dict.fromkeys(one.manual.title for one in games))
+    result = Comparison(
+        found, titles, order, [first.name, second.name, *named, *as_options(shared)]
+    )
     if place:
         result._write(place, f"{first.analyst.label}-comparison")
     return result

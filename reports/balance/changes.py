@@ -204,7 +204,7 @@ def blocks(compared: Compared, enclosures: Enclosures, prefix: str) -> Iterator[
     """Yield all that a page shows of a comparison."""
     # A topic of the game's own says for itself what it is about.
     if compared.changes and prefix in ("", "against"):
-        yield Paragraph(f"With {compared.names[1]}, you {compared.changes}.")
+        yield Paragraph(f"To get the settings of {compared.names[1]}, {compared.changes}.")
     yield Items([[Span(verdict, "strong"), f" {why}"] for verdict, why in findings(compared)])
     if compared.is_same:
         return

@@ -12,7 +12,9 @@ from oddsmith.solver.play.planner.plan import method_notes
 class Comparison(Publication):
     """The result of `compare`."""
 
-    def __init__(self, compared: Compared, order: Order, arguments: Sequence[str]) -> None:
+    def __init__(
+        self, compared: Compared, title: str, order: Order, arguments: Sequence[str]
+    ) -> None:
         """The `arguments` are those with which a command would make it again."""
         self._order, self._arguments, enclosures = order, arguments, Enclosures()
         self.before, self.after = compared.names
@@ -22,7 +24,7 @@ class Comparison(Publication):
         found = changes.findings(compared)
         self.verdict, self.findings = found[0][0], tuple(" ".join(one) for one in found)
         self.notes, self._caveats = (*method_notes(self.method), *compared.notes), compared.notes
-        self.title = order.title or f"{self.before} and {self.after}"
+        self.title = order.title or title
         self._subtitle = f"What changes from {self.before} to {self.after}"
         self._blocks = [
             *(Paragraph(note, "notice") for note in self.notes),

@@ -107,11 +107,11 @@ class Composition:
         assessment = self._assessment
         yield Heading("Findings")
         yield Paragraph([Span(self.verdict, "strong")])
+        yield from self._card_cost()
         items: list[Text] = [
             [Span(verdict, "strong"), f" {numbers}"] for verdict, numbers in self.findings
         ]
         yield Items(items[: findings.FIRST], "findings")
-        yield from self._card_cost()
         yield from (Paragraph(notice, "notice") for notice in notices(assessment))
         if more := items[findings.FIRST :]:
             yield Heading("More findings", 3)

@@ -228,6 +228,7 @@ def side_by_side(compared: Compared) -> list[Plot]:
     lengths = dict(
         zip(names, (one.table for one in compared.measures.get("length", ())), strict=False)
     )
-    if len(counted := {table.columns[0] for table in lengths.values()}) == 1:
+    counted = {table.columns[0] for table in lengths.values()}
+    if len(counted) == 1 and any(len(table) > 1 for table in lengths.values()):
         plots.append(histogram(f"The chance of each number of {counted.pop()}", lengths))
     return [replace(plot, title=compared.accuracy.worded(plot.title)) for plot in plots]

@@ -22,6 +22,7 @@ from oddsmith.solver.secrets.betting import COINS
 
 _WORTH_TELLING = 0.05
 """A side effect, as a part of what the figure was."""
+_MOST_HARMS_TOLD = 2
 _GAPS = ("spread", SKILL)
 _HOW = (
     "Each change was measured alone, with play adapted to it. A head start comes first, as it "
@@ -147,7 +148,7 @@ def _turned_down(one: Prescription, assessment: Assessment) -> str:
     return (
         f"If you {change(one, assessment)}, {label(one.before, figure)} is "
         f"{told(one.after, figure)}. That was turned down, as it "
-        f"{listing(_harm(one, name) for name in one.harms)}."
+        f"{listing(_harm(one, name) for name in one.harms[:_MOST_HARMS_TOLD])}."
     )
 
 

@@ -27,7 +27,7 @@ def document_of(source: StrategyTable | Overview | Sheet, title: str) -> Documen
 def _chart(table: StrategyTable) -> Iterator[Block]:
     yield from map(Paragraph, captions.notes(table))
     legend = _legend(table)
-    yield Items([[Span(mark, "code"), f" {words}"] if mark else words for mark, words in legend])
+    yield Items([[Span(mark, "code"), f": {words}"] if mark else words for mark, words in legend])
     for heading, cells in captions.panels(table):
         if len(cells):
             yield from _panel(heading, *_grid(table, cells))
@@ -51,6 +51,7 @@ def _sheet(sheet: Sheet) -> Iterator[Block]:
             yield from _panel(heading, guide, cells)
     elif isinstance(sheet, Shares):
         columns = {heading.replace("\n", " "): _shares(sheet, heading) for heading in sheet.panels}
+        yield Paragraph("Here each bar is given as its percentages.")
         yield _frame(sheet.labels.assign(**columns))
     else:
         yield _frame(sheet.cells)

@@ -12,13 +12,13 @@ from oddsmith.reports.charts.as_text import document_of
 from oddsmith.reports.document import Block, Fold, Heading, Paragraph, Picture, Table, words_of
 from oddsmith.reports.pictures.plots import Lines
 
-_LETTERS_ACROSS, _PADDING = 42, 0.9
+_LETTERS_ACROSS, _PADDING = 46, 0.8
 """These are how many letters fit across a phone, and how many a cell's edges take."""
-_MOST_ROWS_IN_SIGHT = 30
+_MOST_CELLS_IN_SIGHT = 150
 
 
 def blocks_of(source: StrategyTable | Overview | Sheet, title: str) -> Iterator[Block]:
-    """Yield a chart's title, words and tables. A long or a later panel is folded away."""
+    """Yield a chart's title, words and tables. Panels and large tables are folded away."""
     document = document_of(source, title)
     yield from (Heading(title, 3), Paragraph(document.subtitle, "small"))
     if isinstance(source, Curves):
@@ -27,18 +27,22 @@ def blocks_of(source: StrategyTable | Overview | Sheet, title: str) -> Iterator[
             plot = Lines(label, table, label, source.bars)
             yield Picture(source.name, f"{title}. {source.note}", plot.for_a_phone)
         return
-    waiting, is_first = list(document.blocks), True
+    # The small print's first line has the settings, which the report gives for all its charts.
+    *waiting, _, accuracy = document.blocks
     while waiting:
         block = waiting.pop(0)
         if isinstance(block, Heading):
             guide, grid, *waiting = waiting
             assert isinstance(grid, Table)
-            is_open, is_first = is_first and len(grid.rows) <= _MOST_ROWS_IN_SIGHT, False
-            yield Fold(block.text, [guide, *_in_strips(grid)], is_open)
-        elif isinstance(block, Table) and len(block.rows) > _MOST_ROWS_IN_SIGHT:
-            yield Fold("Show the table", [*_in_strips(block)])
+            yield Fold(block.text, [guide, *_in_strips(grid)])
+        elif isinstance(block, Table):
+            strips = [*_in_strips(block)]
+            is_small = len(block.rows) * len(block.header) <= _MOST_CELLS_IN_SIGHT
+            yield from strips if is_small else [Fold("Show the table", strips)]
         else:
-            yield from _in_strips(block) if isinstance(block, Table) else [block]
+            yield block
+    assert isinstance(accuracy, Paragraph)
+    yield replace(accuracy, look="small")
 
 
 def _in_strips(table: Table) -> Iterator[Table]:

@@ -98,7 +98,6 @@ class Fold:
 
     summary: str
     blocks: Sequence["Block"]
-    is_open: bool = False
 
 
 @dataclass(frozen=True)

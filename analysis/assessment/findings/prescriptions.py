@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from oddsmith.analysis.analysts.base import Analyst
-from oddsmith.analysis.assessment.findings.faults import UNFAIR, Fault, harms
+from oddsmith.analysis.assessment.findings.faults import UNFAIR, Fault, faults_in, harms
 from oddsmith.analysis.assessment.findings.levers import Lever
 from oddsmith.analysis.assessment.findings.trials import Trials
 from oddsmith.analysis.results.measure import Measure
