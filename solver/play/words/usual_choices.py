@@ -21,6 +21,7 @@ from oddsmith.solver.language.machine.variables import DICE
 from oddsmith.solver.language.rules.dice import Roll, keep_name
 from oddsmith.solver.play.words.effects import habits_by_effect, habits_by_order
 from oddsmith.solver.play.words.preferences import FIRST, LAST, NO_LABEL, Labels
+from oddsmith.solver.play.words.score_sheets import ways_by_a_sheet
 from oddsmith.solver.play.words.usual_features import usual_features
 from oddsmith.solver.play.words.value_features import LONGEST_ROW
 from oddsmith.solver.runtime.arrays import Flags
@@ -133,3 +134,4 @@ def _ways_to_keep(model: Any, stop: Stop) -> Iterator[tuple[str, Reading]]:
             high = numbers[len(numbers) // 2 :]
             keeps[f"keep all from {high[0]} up"] = partial(those, partial(is_among, high))
         yield from ((words, partial(prefer, held.name, kept)) for words, kept in keeps.items())
+        yield from ways_by_a_sheet(model, held.name, numbers) if numbers else ()

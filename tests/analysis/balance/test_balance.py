@@ -60,7 +60,7 @@ def test_choices_tension_and_flow_agree_with_a_playtest(case):
     choices, tension, graph = balance.choices(), balance.tension(), balance.flow().graph
     assert agrees(choices["decisions"], games, "decisions")
     assert agrees(choices["costly"] * choices["decisions"], games, "costly")
-    for action, _, taken, _ in choices.table.itertuples(index=False):
+    for action, _, taken, *_ in choices.table.itertuples(index=False):
         assert action.startswith("place") or agrees(taken, games, f"took {action}")
     assert agrees(tension["lead-changes"], games, "lead-changes")
     assert agrees(tension["comebacks"], games, "comebacks")

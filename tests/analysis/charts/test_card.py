@@ -257,7 +257,7 @@ def test_yatzys_card_costs_what_it_says():
     names, numbers = (row[1:] for row in sections_of(text)["Which box"].aid)
     box = with_pars(study.model, box, dict(zip(names, map(int, numbers), strict=True)))
     lost, accuracy = study.cost(lambda board: strategy_by(text, board, [keep, box]))
-    assert card.cost == pytest.approx(lost[0], abs=accuracy.margin) and card.cost < 38
+    assert card.cost == pytest.approx(lost[0], abs=accuracy.margin) and card.cost < 30
     is_in_the_form(card, players_type=8)
 
 
