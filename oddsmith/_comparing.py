@@ -86,6 +86,13 @@ def is_house_rules(given: object) -> bool:
 
 
 def _game_of(given: AnyGame, other: AnyGame, game: AnyGame | None) -> registry.AnyGame:
+    if isinstance(given, Mapping) or (
+        isinstance(given, str) and "=" in given and not is_house_rules(given)
+    ):
+        raise OddsmithError(
+            f"{quote(given)} is no version of a game: put those settings in a TOML file, and "
+            "give that"
+        )
     if not is_house_rules(given):
         return registry.find(given)
     if game is not None or not is_house_rules(other):

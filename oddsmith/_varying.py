@@ -129,4 +129,4 @@ def _varied(runner: Runner, analyst: Analyst, vary: Vary) -> dict[str, list[obje
 
 def _refuse_any(picked: Iterable[str], given: Collection[str]) -> None:
     for name in (name for name in picked if name in given):
-        raise OddsmithError(f"--between tries every {name}: do not set or vary it as well")
+        raise OddsmithError(f"--between tries each value of {name}: do not set or vary it as well")

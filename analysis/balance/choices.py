@@ -12,7 +12,7 @@ from oddsmith.solver.play.words.narration import canonical_name
 
 QUESTION = "Do the choices matter?"
 SHARE = "share of decisions"
-_MERGED = "Each mistake stands for the commonest positions that its words fit."
+_MERGED = "Positions that are described alike share a row."
 
 
 def choices(study: Study) -> Measure:

@@ -83,8 +83,8 @@ def _usage_problem(error: Any) -> str:
     message = error.format_message().rstrip(".")
     if "extra argument" in message:
         return (
-            f"{message}: put an expression in quotes, a position in quotes after --at, and each "
-            "setting after --set"
+            f"{message}: put an expression in quotes, a position in quotes after --at, commas "
+            "between the names in a list, and each setting after --set"
         )
     command = getattr(getattr(error, "ctx", None), "command_path", "oddsmith")
     return f"{message} (see '{command} --help')"

@@ -57,7 +57,8 @@ def method(assessment: Assessment, usual: Accuracy) -> Iterator[Block]:
         "rounded here, and the CSV files have more digits."
     )
     yield Paragraph(
-        "The findings' words follow from these limits. A dead or dominant mechanic counts "
+        "The findings' words follow from these limits. A mechanic is dead if it is never better "
+        "than the other options. A dead or dominant mechanic counts "
         f"as mended once it is taken, and passed over, {ALIVE:.0%} of the time."
     )
     first = assessment.measures["fairness"].figures["seat-1"]

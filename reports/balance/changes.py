@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from oddsmith.analysis.assessment.findings.comparison import Change, Compared
-from oddsmith.analysis.assessment.findings.judgements import matters
+from oddsmith.analysis.assessment.findings.judgements import evenness, is_uneven, matters
 from oddsmith.analysis.balance import MATCH, slips
 from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.charts.cards.wording import capital
@@ -15,6 +15,7 @@ from oddsmith.reports.balance.publication import Enclosures
 from oddsmith.reports.balance.readings import Finding
 from oddsmith.reports.document import Block, Items, Paragraph, Span, Table, Text
 from oddsmith.reports.output.numbers import number, size_of
+from oddsmith.solver.runtime.errors import counted
 
 _LABELS = {
     "spread": "the gap between the seats",
@@ -114,12 +115,40 @@ def findings(compared: Compared) -> list[Finding]:
     return [(compared.accuracy.worded(a), compared.accuracy.worded(b)) for a, b in found]
 
 
+def _are_alike(compared: Compared) -> bool:
+    """Say whether both versions have as many sides, which play for the same thing."""
+    before, after = compared.measures["fairness"]
+    has_same_seats = readings.seats_of(before).keys() == readings.seats_of(after).keys()
+    return has_same_seats and compared.figures["seat-1"].change is not None
+
+
+def _standing(before: Measure, after: Measure) -> str:
+    """Say what the verdict on the second version is, and whether the edge has changed sides."""
+    seats = [readings.seats_of(one) for one in (before, after)]
+    old, new = (max(one, key=one.__getitem__) for one in seats)
+    has_turned = old != new and is_uneven(before) and is_uneven(after)
+    when = "still" if evenness(before) == evenness(after) else "now"
+    return f"It is {when} {evenness(after)}" + (
+        f", and the edge has gone to {new}." if has_turned else "."
+    )
+
+
 def _fairness(compared: Compared) -> Finding:
     measure, name = MATCH if MATCH in compared.measures else "fairness", compared.names[1]
     (before, after), start = compared.measures[measure], f"{MATCH}-" if measure == MATCH else ""
     first, spread = compared.figures[f"{start}seat-1"], compared.figures.get(f"{start}spread")
-    if first.change is None or readings.seats_of(before).keys() != readings.seats_of(after).keys():
-        return f"With {name} the seats cannot be compared.", " ".join(readings.favoured(after))
+    if not _are_alike(compared):
+        sides = [
+            counted(len(readings.seats_of(one)), readings.side_of(one)) for one in (after, before)
+        ]
+        units = [one.figures["seat-1"].unit for one in (after, before)]
+        how = (
+            "has {}, not {}".format(*sides)
+            if sides[0] != sides[1]
+            else "is played for {}, not {}".format(*units)
+        )
+        verdict = f"With {name} the game {how}, so fairness, skill and tension cannot be compared."
+        return verdict, " ".join(readings.favoured(after)).strip()
     if not spread:
         values = readings.from_to(*(readings.said(side, "seat-1") for side in (before, after)))
         return f"With {name} best play goes {values}.", _certainty(first)
@@ -130,19 +159,28 @@ def _fairness(compared: Compared) -> Finding:
     moves = [_moved(compared, start + figure) for figure in ("spread", "seat-1")]
     return (
         f"With {name} the game is {effect}.",
-        f"{capital(', and '.join(moves))}. {_certainty(spread, moves[0])}",
+        f"{capital(', and '.join(moves))}. {_certainty(spread, moves[0])} "
+        f"{_standing(before, after)}",
     )
 
 
 def _aspects(compared: Compared) -> Iterator[Finding]:
     both = {name: one for name, one in compared.figures.items() if one.change is not None}
-    for names, less, more, same in _ASPECTS:
+    for names, less, more, same in _ASPECTS if _are_alike(compared) else _ASPECTS[:1]:
         for name in [name for name in names if name in both][:1]:
             change = _in_skill(compared) if name == "random-result" else both[name].change
             is_shown = "stays at" not in (moved := _moved(compared, name))
             is_clear = both[name].beyond_error and is_shown and change
+            is_blurred = name == "random-result" and _have_other_options(compared)
+            note = " The options differ, and random play takes each alike." if is_blurred else ""
             verdict = (more if change > 0 else less) if change and is_clear else same
-            yield f"{verdict}.", f"{capital(moved)}. {_certainty(both[name], moved)}"
+            yield f"{verdict}.", f"{capital(moved)}. {_certainty(both[name], moved)}{note}"
+
+
+def _have_other_options(compared: Compared) -> bool:
+    return any(
+        name.startswith(USE) and one.change is None for name, one in compared.figures.items()
+    )
 
 
 def _in_skill(compared: Compared) -> float:
@@ -191,7 +229,7 @@ def side_by_side(compared: Compared) -> Table:
         if one.change is not None:
             change = size_of(one.change, one.unit, compared.accuracy, signed=True)
             change = change if one.beyond_error else "within the error"
-        unit = ", in points" if _is_a_gap(name) else ""
+        unit = ", in % points" if _is_a_gap(name) else ""
         unit = unit if is_share(one.unit) else "" if one.unit in words else f", in {one.unit}"
         rows.append([compared.accuracy.worded(capital(words)) + unit, *cells, change])
     first, second = compared.names
@@ -211,8 +249,8 @@ def blocks(compared: Compared, enclosures: Enclosures, prefix: str) -> Iterator[
     for plot in figures.side_by_side(compared):
         yield enclosures.picture(plot, prefix)
     yield side_by_side(compared)
-    note = f"A change in a percentage is in points. Accuracy of a change: {compared.accuracy}."
-    yield Paragraph(note, "small")
+    note = "A change in a percentage is in percentage points."
+    yield Paragraph(f"{note} Accuracy of a change: {compared.accuracy}.", "small")
     table = compared.table.round(compared.accuracy.decimals).assign(against=compared.names[1])
     enclosures.enclose(table, enclosures.name(prefix, "comparison"), "every figure")
     yield from enclosures.links()

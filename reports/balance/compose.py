@@ -37,7 +37,7 @@ from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.card import PocketCard
 from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.charts.for_a_phone import blocks_of
-from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Table, Text
+from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Text
 from oddsmith.reports.output.numbers import gap
 from oddsmith.solver.language.rules.settings import as_told, spelled
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
@@ -56,6 +56,10 @@ _PRINTED = {
     VARIANTS: ["variants"],
 }
 """The tables that are worth reading on the page. All are written as CSV."""
+_MISTAKES = (
+    Heading("Where the rule of thumb goes wrong", 3),
+    Paragraph("These mistakes lose most in all: by what each costs, times how often it comes up."),
+)
 _LONGEST_PRINTED = 24
 _FINE = 1e-6
 """A margin that no printed digit shows."""
@@ -156,7 +160,7 @@ class Composition:
         if card.sections:
             cost = gap(card.cost, card.subject.goal.unit, card.accuracy)
             each = "game" if card.exploited is None else "hand"
-            words = f" costs a player {cost} a {each} against best play."
+            words = f" is one page to play by. It costs a player {cost} a {each} against best play."
             yield Paragraph(
                 [Span("The pocket card", file="card.html"), card.accuracy.worded(words)]
             )
@@ -210,7 +214,7 @@ class Composition:
             self._enclose(kind, measure, prefix)
         yield from self.enclosures.links()
 
-    def _tables(self, kind: str, measure: Measure, prefix: str) -> Iterator[Table]:
+    def _tables(self, kind: str, measure: Measure, prefix: str) -> Iterator[Block]:
         if kind == _SIZES:
             yield from tables.by_table_size(measure)
         elif kind == "alternatives" and self._assessment.robustness:
@@ -223,6 +227,7 @@ class Composition:
             yield ordinary_play.side_by_side(self._assessment)
         for name in _PRINTED.get(kind, ()):
             if 0 < len(table := measure.tables.get(name, pd.DataFrame())) <= _LONGEST_PRINTED:
+                yield from _MISTAKES if name == "mistakes" else ()
                 yield tables.readable(tables.in_words(table), measure.units, measure.accuracy)
 
     def _enclose(self, kind: str, measure: Measure, prefix: str) -> None:

@@ -86,7 +86,7 @@ def _uptake(measure: Measure) -> list[Plot]:
 def _choices(measure: Measure) -> list[Plot]:
     kinds = {"close calls": CLOSE, "obvious": OBVIOUS, "traps": TRAPS}
     shares = pd.Series({words: measure[name] for words, name in kinds.items() if name in measure})
-    title = "A sensible player's decisions"
+    title = "The decisions of a player who follows the rule of thumb"
     return [*_uptake(measure), *_bars(title, shares[: 3 * bool(shares.sum())], CHANCE, measure)]
 
 

@@ -15,6 +15,7 @@ from oddsmith.reports.balance.guesses import reliance
 from oddsmith.reports.balance.readings import Finding, gap_of, said
 from oddsmith.reports.balance.words import listing
 from oddsmith.solver.runtime.accuracy import weakest
+from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.secrets.betting import COINS
 
 FIRST = 3
@@ -30,6 +31,9 @@ def verdict(assessment: Assessment) -> str:
         is_long = any(one.fault.kind == LONG for one in every)
         facts.append(f"is long, at {_lasts(length)}" if is_long else f"lasts {_lasts(length)}")
     subject = f"the {readings.whole_of(fairness)}"
+    if assessment.swapped:
+        picks = " against ".join(assessment.settings[name] for name in assessment.swapped.settings)
+        subject = f"with {picks}, {subject}"
     if not every:
         return f"Nothing needs changing: {subject} {listing([*facts, 'has no dead mechanic'])}."
     others = [remedies.trouble(one) for one in every if one.fault.kind in (DEAD, DOMINANT)]
@@ -39,11 +43,10 @@ def verdict(assessment: Assessment) -> str:
     orders = [*dict.fromkeys(remedies.change(one, assessment) for one in every if one.helps)]
     lines += [f"{capital(order)}." for order in orders]
     if unmended := [one for one in every if not one.helps]:
-        rest = "the rest" if orders else "that"
         found = "was found that mends" if assessment.has_trials else "was sought that would mend"
         harmlessly = " without harm" if any(one.turned_down for one in unmended) else ""
-        lines.append(f"No setting {found} {rest}{harmlessly}.")
-        lines += remedies.drawing_lots(unmended[0], assessment)
+        lines.append(f"No setting {found} {either(map(remedies.subject, unmended))}{harmlessly}.")
+        lines += [line for one in unmended for line in remedies.last_resort(one, assessment)]
     return " ".join(lines)
 
 
@@ -64,10 +67,11 @@ def findings(assessment: Assessment) -> list[Finding]:
     about: list[tuple[str, Finding | None]] = [
         ("spread", cures.pop("spread", None) or readings.favoured(fairness)),
         (ROLLS, cures.pop(ROLLS)) if ROLLS in cures else (LENGTH, length),
+        ("", _swapped(assessment)),
         *cures.items(),
         ("", ordinary_play.finding(assessment) if slips.NAME in measures else None),
         ("", readings.favoured(measures["fairness"]) if MATCH in measures else None),
-        (SKILL, readings.skill_counts(skill) if skill else None),
+        (SKILL, _skill(skill, assessment.prescriptions) if skill else None),
         ("", readings.choices_matter(options) if "choices" in measures else None),
         (USE, _alive(options, uses) if uses and not kinds & {DEAD, DOMINANT} else None),
         (TENSION, readings.comebacks(tension) if tension and "comebacks" in tension else None),
@@ -81,9 +85,30 @@ def findings(assessment: Assessment) -> list[Finding]:
             for figure, one in about
             if one and figure
         ]
-    found = [changes.findings(assessment.against)[0], *found] if assessment.against else found
+    if assessment.against:
+        verdict, numbers = changes.findings(assessment.against)[0]
+        found.insert(0, (verdict, f"{numbers} The other findings are about the game as it is."))
     worded = weakest(measure.accuracy for measure in measures.values()).worded
     return [(worded(one[0]), worded(one[1])) for one in found]
+
+
+def _swapped(assessment: Assessment) -> Finding | None:
+    if not (swapped := assessment.swapped):
+        return None
+    first, second = (assessment.settings[name] for name in swapped.settings)
+    usual, turned = (said(one, "seat-1") for one in (assessment.fairness, swapped.seats))
+    return (
+        f"These figures are for {first} against {second} alone.",
+        f"With the two swapped, seat 1 gets {turned} instead of {usual}. To tell the picks from "
+        "the "
+        f"seats, run oddsmith matchups with --between {','.join(swapped.settings)}.",
+    )
+
+
+def _skill(skill: Measure, faults: list[Prescription]) -> Finding:
+    verdict, numbers = readings.skill_counts(skill)
+    dead = [remedies.subject(one) for one in faults if one.fault.kind == DEAD]
+    return verdict, numbers + (f" Random play also takes {listing(dead)}." if dead else "")
 
 
 def _lesser(assessment: Assessment, options: Measure) -> Iterator[Finding | None]:

@@ -20,6 +20,7 @@ from oddsmith.reports.document import Block, Heading, Items, Paragraph, Span, Ta
 from oddsmith.reports.output.encodings import our_style, picture_of
 from oddsmith.reports.output.numbers import number, with_unit
 from oddsmith.reports.pictures.plots import Bars, Grid
+from oddsmith.solver.language.changes import change_in_words
 from oddsmith.solver.language.game_files import in_a_command
 from oddsmith.solver.language.rules.settings import as_options
 
@@ -53,7 +54,9 @@ class Matchups(Publication):
         told = [*self._findings()]
         self.verdict, self.findings = told[0][0], tuple(" ".join(one).strip() for one in told)
         self.title = order.title or analyst.game.manual.title
-        self._subtitle = "Match-ups" + (" · with changed settings" if self._changed else "")
+        usual = analyst.game.settings.read({})
+        changes = change_in_words(analyst.game, usual, {**usual, **self.rules})
+        self._subtitle = "Match-ups" + (f", if you {changes}" if changes else "")
         enclosures = Enclosures()
         self._blocks, self.tables = [*self._sections(told, enclosures)], enclosures.tables
 
@@ -102,12 +105,11 @@ class Matchups(Publication):
                 f"Against the others they average {self._said(most)} and {self._said(least)}.",
             )
         if never := self.never_worth_picking:
-            better = (
-                f"{self._ranking['better picks'][one]} does better than {one}" for one in never
-            )
+            worse = self._ranking.loc[[*never]].groupby("better picks", sort=False).groups
+            better = (f"{one} does better than {listing(own)}" for one, own in worse.items())
             yield (
                 f"{capital(listing(never))} {'are' if never[1:] else 'is'} never worth picking.",
-                f"Whatever the opponent picks, {listing(better)}.",
+                f"Whatever the opponent picks, {'; '.join(better)}.",
             )
         else:
             yield "Every pick is worth making.", "Each is the best reply to something."
@@ -146,11 +148,11 @@ class Matchups(Publication):
         yield Heading("Who starts")
         yield Paragraph("This is what each pick gets when it has the first turn.")
         yield self._as_table(self._by_pair("going first"))
-        first, second = self.between
         yield Paragraph(
-            f"Each pair was played both ways round, with “{first}” as the pick of the first seat "
-            f"and “{second}” as that of the second. "
-            f"{self.accuracy.worded('Both sides use best play.')} "
+            "Each pair was played both ways round. The setting “{}” was taken to pick for the "
+            "first "
+            "seat, and “{}” for the second. ".format(*self.between)
+            + f"{self.accuracy.worded('Both sides use best play.')} "
             f"Accuracy: {self.accuracy}.",
             "small",
         )

@@ -36,7 +36,8 @@ def finding(assessment: Assessment) -> Finding:
         f"{said(found, casual['length'])}. Against such play, one who does so only "
         f"{slips.CAREFUL} times in 100 {'wins' if is_to_win else 'averages'} "
         + said(found, slips.BETTER)
-        + (f", where {even:.0%} would be even." if is_to_win else "."),
+        + " over all seats"
+        + (f", where {even:.1%} would be even." if is_to_win else "."),
     )
 
 
@@ -78,6 +79,6 @@ def side_by_side(assessment: Assessment) -> Table:
         ]
         for name, (seats, first, spread, lengths, long) in zip(names, sources, strict=True)
     ]
-    gap = [f"Gap, in {'points' if is_share(unit) else unit}"] if "spread" in fairness else []
+    gap = [f"Gap, in {'% points' if is_share(unit) else unit}"] if "spread" in fairness else []
     header = ["Players", f"{side.capitalize()} 1 gets", *gap, "Length"]
     return Table(header, rows, range(1, len(header)))

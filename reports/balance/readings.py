@@ -101,7 +101,7 @@ def skill_counts(skill: Measure) -> Finding:
     best, blind = (with_unit(value, unit, skill.accuracy) for value in (edge.best, edge.blind))
     best = "over 99.9%" if best == "100.0%" and edge.best < 1 else best
     told = {
-        WIN.unit: f"wins {best} of games, where {blind} would be even",
+        WIN.unit: f"wins {best} of games over all seats, where {blind} would be even",
         COINS.unit: f"wins {best} a hand",
     }.get(unit, f"averages {best}, and random play {blind}")
     solo = f"Best play gets {best} and random play {blind}."
@@ -187,13 +187,12 @@ def _choices(measure: Measure) -> list[str]:
     if measure["decisions"]:
         lines += [
             f"A close call is one {measure.figures[CLOSE].meaning}, and a trap one "
-            f"{measure.figures[TRAPS].meaning}. A game has {said(measure, 'decisions')} in all. An "
-            "option's use is how often it is right, of the times that it is open and the choice "
-            "makes a difference.",
+            f"{measure.figures[TRAPS].meaning}. A game has {said(measure, 'decisions')} in all.",
+            "An option's use is the share of its chances in which it is the best, leaving out "
+            "those "
+            "where nothing makes a difference. Two options can both be best.",
             *dead_options(measure.table),
         ]
-    if len(measure.tables["mistakes"]) > 0:
-        lines.append("The last table has the rule of thumb's dearest mistakes.")
     return lines
 
 
@@ -352,7 +351,7 @@ def _variants(measure: Measure) -> list[str]:
 
 def _sensitivity(measure: Measure) -> list[str]:
     table = measure.table.set_index("in words")
-    lines = ["Each row moves one setting by one step, and has what that changes."]
+    lines = ["The table shows what happens when one setting moves by one step."]
     is_a_hand = measure.figures["skill"].unit == COINS.unit
     lines += ["All of this is about a single hand."] if is_a_hand else []
     words = {"spread": "the gap between the seats", "seat-1": "the result", "length": "the length"}

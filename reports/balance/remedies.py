@@ -6,8 +6,8 @@ import pandas as pd
 
 from oddsmith.analysis.assessment.findings import Assessment, judgements, verdicts
 from oddsmith.analysis.assessment.findings.faults import DEAD, LONG, UNFAIR
-from oddsmith.analysis.assessment.findings.prescriptions import Prescription
-from oddsmith.analysis.balance import series
+from oddsmith.analysis.assessment.findings.prescriptions import HEAD_START, Prescription
+from oddsmith.analysis.balance import series, slips
 from oddsmith.analysis.balance.uses import USE, mechanic_of
 from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS, SKILL, TENSION
 from oddsmith.analysis.charts.cards.wording import capital
@@ -67,7 +67,7 @@ def heading_of(vitals: Measure, figure: str) -> str:
     """Return the name of one of a game's vitals for a table, with its unit."""
     words, unit = capital(label(vitals, figure).removeprefix("the ")), vitals.figures[figure].unit
     if is_share(unit):
-        return f"{words}, in points" if figure in _GAPS else words
+        return f"{words}, in % points" if figure in _GAPS else words
     return words if figure in (ROLLS, DECISIONS) else f"{words}, in {unit}"
 
 
@@ -84,7 +84,7 @@ def trouble(one: Prescription) -> str:
     if fault.kind == LONG:
         return "the game is long"
     state = "dominant" if fault.kind != DEAD else "nearly dead" if before[fault.figure] else "dead"
-    return f"{quoted(mechanic_of(before, fault.figure).strip('“”'))} is {state}"
+    return f"{subject(one)} is {state}"
 
 
 def change(one: Prescription, assessment: Assessment) -> str:
@@ -101,17 +101,29 @@ def change(one: Prescription, assessment: Assessment) -> str:
     return f"give {listing(given)}"
 
 
-def drawing_lots(one: Prescription, assessment: Assessment) -> list[str]:
-    """Return what evens any game that no change does, unless its rules already do that."""
-    is_needed = one.fault.kind == UNFAIR and not one.helps
-    is_drawn = series.NAME in assessment.measures
-    return ["Drawing lots for the seats would even it."] if is_needed and not is_drawn else []
+def subject(one: Prescription) -> str:
+    """Return what a fault is about, as a noun."""
+    usual = {UNFAIR: "the gap between the seats", LONG: "the length"}
+    return usual.get(one.fault.kind) or quoted(
+        mechanic_of(one.before, one.fault.figure).strip("“”")
+    )
+
+
+def last_resort(one: Prescription, assessment: Assessment) -> list[str]:
+    """Return what a designer can do about a fault where no setting helps."""
+    if one.fault.kind == UNFAIR:
+        is_drawn_already = series.NAME in assessment.measures
+        return [] if is_drawn_already else ["Drawing lots for the seats would even it."]
+    if one.fault.kind == LONG:
+        return []
+    way = "stronger, or take it out" if one.fault.kind == DEAD else "weaker"
+    return [f"Make {subject(one)} {way}."]
 
 
 def cure(one: Prescription, assessment: Assessment) -> list[str]:
     """Return the sentences that prescribe, which every section quotes that mentions a cure."""
     if not (one.after and one.helps):
-        return drawing_lots(one, assessment)
+        return last_resort(one, assessment)
     opening = "To mend it," if one.is_mended else "To lessen it,"
     return [f"{opening} {change(one, assessment)}. That takes {_moves(one, one.fault.figure)}."]
 
@@ -123,7 +135,9 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
     if one.turned_down:
         lines = [
             "No harmless change that was tried mends it.",
-            _turned_down(min(one.turned_down, key=lambda own: (own.steps, own.left)), assessment),
+            _turned_down(
+                min(one.turned_down, key=lambda own: (own.steps, own.left)), assessment, one
+            ),
         ]
     elif one.after:
         lines = [f"Nothing that was tried mends it: {_even_if(one, assessment)}."]
@@ -142,11 +156,11 @@ def _even_if(one: Prescription, assessment: Assessment) -> str:
     return f"even if you {change(one, assessment)}, {left}"
 
 
-def _turned_down(one: Prescription, assessment: Assessment) -> str:
+def _turned_down(one: Prescription, assessment: Assessment, taken: Prescription) -> str:
     assert one.after
-    figure = one.fault.figure
+    figure, only = one.fault.figure, " only" if one.changes.items() < taken.changes.items() else ""
     return (
-        f"If you {change(one, assessment)}, {label(one.before, figure)} is "
+        f"If you{only} {change(one, assessment)}, {label(one.before, figure)} is "
         f"{told(one.after, figure)}. That was turned down, as it "
         f"{listing(_harm(one, name) for name in one.harms[:_MOST_HARMS_TOLD])}."
     )
@@ -175,7 +189,11 @@ def _side_effects(one: Prescription) -> list[str]:
     if len(names) < 2:
         return []
     uses = (name for name in before if name.startswith(USE) and name in after)
-    names += [name for name in uses if not 0.5 * before[name] <= after[name] <= 2 * before[name]]
+    names += [
+        name
+        for name in uses
+        if abs(after[name] - before[name]) > min(_WORTH_TELLING, before[name] / 2)
+    ]
     # A head start makes a comeback of every win by the others.
     names = [name for name in names if name not in (one.fault.figure, one.head_start and TENSION)]
     moved = [
@@ -201,7 +219,10 @@ def with_slips(one: Prescription) -> list[str]:
     first = one.after.figures["seat-1"]
     word = verdicts.in_unit(verdicts.FAIRNESS, first.unit, first.value)(one.with_slips)
     left = gap(one.with_slips, first.unit, one.after.accuracy)
-    return [f"Between casual players, the change leaves a gap of {left}, which is {word}."]
+    return [
+        f"If everyone takes a random option {slips.CASUAL} times in 100, the prescribed change "
+        f"leaves a gap of {left}, which is {word}."
+    ]
 
 
 def _figures_of(one: Prescription) -> list[str]:
@@ -226,15 +247,32 @@ def section(assessment: Assessment, enclosures: Enclosures) -> Iterator[Block]:
                 one.after
                 and f"Of the harmless changes, the best is not enough: {_even_if(one, assessment)}."
             )
-            lines = [best or "No harmless change that was tried helps.", *cure(one, assessment)]
+            nothing = "No harmless change" if one.turned_down else "Nothing"
+            lines = [best or f"{nothing} that was tried helps.", *cure(one, assessment)]
             yield Paragraph(" ".join(lines))
+        yield from map(Paragraph, _why_no_head_start(one))
         if one.turned_down:
             yield Paragraph("These would do as well or better, but do harm:")
-            yield Items([_turned_down(other, assessment) for other in one.turned_down])
+            yield Items([_turned_down(other, assessment, one) for other in one.turned_down])
         if one.tried:
             name = enclosures.name("tried", one.fault.figure)
-            enclosures.enclose(pd.DataFrame({"settings": one.tried}), name, "all that was tried")
+            enclosures.enclose(
+                pd.DataFrame(one.tried.items(), columns=["settings", one.fault.figure]).round(
+                    one.before.accuracy.decimals
+                ),
+                name,
+                "all that was tried",
+            )
         yield from enclosures.links()
+
+
+def _why_no_head_start(one: Prescription) -> list[str]:
+    if one.head_start or (least := one.tried.get(HEAD_START)) is None:
+        return []
+    if least >= one.before["spread"] - 1e-9:
+        return ["A head start does not help: even the smallest leaves the gap no narrower."]
+    left = gap(least, one.before.figures["spread"].unit, one.before.accuracy)
+    return [f"A head start does less: the best leaves a gap of {left}."]
 
 
 def _prescribed(

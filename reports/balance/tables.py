@@ -55,7 +55,7 @@ def readable(
         )
         if unit and not finely and not is_share(unit):
             return f"{words}, in {unit}"
-        return f"{words}, in points" if column in sizes else words
+        return f"{words}, in % points" if column in sizes else words
 
     header = [*map(titled, names)]
     return Table(
@@ -103,7 +103,7 @@ def of_each_step(sensitivity: Measure) -> Table:
     names = {"spread": "Gap", LENGTH: "Length", SKILL: "Skill", TENSION: "Tension"}
     figures, accuracy = sensitivity.figures, sensitivity.accuracy
     header = [
-        f"{names.get(name, 'Result')}, in {'points' if is_share(one.unit) else one.unit}"
+        f"{names.get(name, 'Result')}, in {'% points' if is_share(one.unit) else one.unit}"
         for name, one in figures.items()
     ]
     rows: list[list[Text]] = [

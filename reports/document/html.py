@@ -58,6 +58,7 @@ _TEMPLATES.filters.update(
     squeeze=_squeeze,
     nested=nested,
     spans=spans,
+    words_of=words_of,
     kind=lambda block: type(block).__name__,
 )
 

@@ -46,6 +46,8 @@ def _order(game: BaseGame, setting: Setting, new: Any, old: Any) -> str:
     if not about or _GOES_ON_FROM_THE_NAME.match(about):
         about = f"{name} {about}".strip()
     thing = about if _NEEDS_NO_ARTICLE.match(about) else f"the {about}"
+    if setting.words:
+        return f"make {thing} “{new}”, not “{old}”"
     return f"change {thing} from {values['old']} to {values['new']}"
 
 

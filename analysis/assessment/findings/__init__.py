@@ -83,6 +83,7 @@ class Assessment:
     """By the number of players."""
     variants: Measure | None = None
     against: Compared | None = None
+    swapped: particulars.Swapped | None = None
     has_trials: bool = False
     """Whether there was time to try other settings."""
     too_large: list[str] = field(default_factory=list)
@@ -134,6 +135,7 @@ def assessment(analyst: Analyst, full: bool, against: Version | None = None) -> 
         found.left_out.append(VARIANTS)
     else:
         found.variants = particulars.variants(analyst, measurements.budget())
+        found.swapped = particulars.swapped(analyst, measurements.budget())
     if against:
         found.against = compare(measurements, OWN, against)
     found.too_large = [*map(analyst.change_in_words, measurements.too_large)]

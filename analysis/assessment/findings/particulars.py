@@ -1,12 +1,15 @@
 """The measures behind a game's own topics and variants."""
 
+import contextlib
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.assessment.findings.budget import Budget
+from oddsmith.analysis.assessment.sweeps.matchups import twins
 from oddsmith.analysis.results.answers import answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.study import Study
@@ -60,6 +63,25 @@ def variants(analyst: Analyst, budget: Budget) -> Measure | None:
     units = dict.fromkeys(["before", "after", "change", "spread"], unit)
     question = "What do other rulings and variants change?"
     return Measure(question, {}, {"variants": table}, weakest(accuracies), units, tuple(notes))
+
+
+class Swapped(NamedTuple):
+    """This is the game with the sides' picks the other way round."""
+
+    settings: tuple[str, str]
+    seats: Measure
+
+
+def swapped(analyst: Analyst, budget: Budget) -> Swapped | None:
+    """If two settings look like each side's character, and they differ, try them swapped."""
+    own = analyst.settings
+    for one, other in ((a.name, b.name) for a, b in twins([*analyst.game.settings])):
+        if own[one] != own[other] and own["players"] > 1:
+            with contextlib.suppress(OddsmithError):
+                turned = analyst.under({one: own[other], other: own[one]})
+                seats = budget.tried(turned, lambda game: game.seat_values())
+                return Swapped((one, other), seats) if seats else None
+    return None
 
 
 def starts(study: Study, asked: Starts) -> Measure:

@@ -19,6 +19,7 @@ from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.runtime.progress import labelled
 
+HEAD_START = "a head start"
 _LEVERS_TO_FOLLOW, _MOST_STEPS, _MOST_STEPS_IF_BRIEF = 3, 8, 2
 
 
@@ -36,7 +37,8 @@ class Prescription:
     changes: Mapping[str, Any] = field(default_factory=dict)
     head_start: tuple[int, ...] = ()
     """By seat."""
-    tried: tuple[str, ...] = ()
+    tried: Mapping[str, float] = field(default_factory=dict)
+    """This has each change that was tried, as it is typed, with the fault's figure after it."""
     steps: int = 0
     harms: tuple[str, ...] = ()
     """These are the figures that it spoils. One that has any is never prescribed."""
@@ -87,25 +89,29 @@ def prescribe(
     if start and start.is_mended:
         return start
     best = start or Prescription(fault, usual)
-    tried = ["a head start"] if "head starts" in fairness.tables and fault.kind == UNFAIR else []
+    has_tried = "spread-evened" in fairness and fault.kind == UNFAIR
+    tried = {HEAD_START: fairness["spread-evened"]} if has_tried else {}
     if not trials:
-        return replace(best, tried=tuple(tried))
+        return replace(best, tried=tried)
     search = _Search(fault, trials)
     every = search.found(search.promising())
+    tried |= search.tried
     best = min([best, *(one for one in every if not one.harms)], key=_merit)
     if best.helps and best.changes and not (best.is_mended or trials.is_brief):
         second = _Search(fault, trials, best)
         others = [one for one in search.promising() if one.setting.name not in best.changes]
         mending = (one for one in second.found(others) if one.is_mended and not one.harms)
         best = min(mending, key=_merit, default=best)
+        tried |= second.tried
     if not (best.helps or trials.is_brief):
         unfair = (one for one in every if one.is_mended and one.harms == ("spread",))
         evened = (found for one in sorted(unfair, key=_merit) for found in _evened(one, trials))
         best = next(evened, best)
+        tried |= _figures_after([best] if best.changes else [])
     if trials.analyst is not trials.whole:
         best = _on_the_whole(best, trials.whole) if best.changes else best
-        return replace(best, tried=(*tried, *search.tried))
-    return replace(best, tried=(*tried, *search.tried), turned_down=_turned_down(every, best))
+        return replace(best, tried=tried)
+    return replace(best, tried=tried, turned_down=_turned_down(every, best))
 
 
 def _on_the_whole(one: Prescription, whole: Analyst) -> Prescription:
@@ -135,6 +141,14 @@ def _evened(cure: Prescription, trials: Trials) -> list[Prescription]:
     fair = (one for one in search.found(others[:_LEVERS_TO_FOLLOW]) if one.is_mended)
     both = (replace(one, fault=cure.fault) for one in sorted(fair, key=_merit) if not one.harms)
     return [replace(one, steps=one.steps + cure.steps) for one in both if one.left <= 0]
+
+
+def _figures_after(some: Iterable[Prescription]) -> dict[str, float]:
+    return {
+        spelled(one.changes): one.after[one.fault.figure]
+        for one in some
+        if one.after and one.fault.figure in one.after
+    }
 
 
 def _merit(one: Prescription) -> tuple[float, ...]:
@@ -193,11 +207,8 @@ class _Search:
         }
 
     @property
-    def tried(self) -> list[str]:
-        """The furthest of each lever."""
-        known = sorted(self._known.items(), key=lambda pair: pair[0][1])
-        far = {lever: found for (lever, _), found in known if found}
-        return [spelled(one.changes) for one in far.values()]
+    def tried(self) -> dict[str, float]:
+        return _figures_after(filter(None, self._known.values()))
 
     def promising(self) -> list[Lever]:
         """List the levers that name the mechanic, and those whose first step helps most."""

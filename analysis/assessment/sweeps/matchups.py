@@ -48,7 +48,8 @@ def read_between(analyst: Analyst, given: object) -> Between:
         alike = next(twins(list(game.settings)), None)
         example = ",".join(one.name for one in alike) if alike else "first,second"
         raise OddsmithError(
-            f"name the two settings that pick each side's character, as in --between {example}"
+            f"name two different settings, which pick each side's character, as in --between "
+            f"{example}"
         )
     figures = analyst.figure_names()[SEATS]
     sides = [name for name in figures if name.startswith("team-")] or [
@@ -78,7 +79,7 @@ def _common_picks(first: Setting, second: Setting) -> list[Any]:
     for setting in first, second:
         if not 1 < len(setting.values) <= _MOST_PICKS:
             raise OddsmithError(
-                f"{setting.name} may be {setting.allowed}, which is no short list to pick from: "
+                f"{setting.name} has no list of characters to pick from: "
                 f"name a setting with 2 to {_MOST_PICKS} words or numbers"
             )
     theirs = {*map(parsing.typed, second.values)}

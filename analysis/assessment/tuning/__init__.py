@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,10 @@ _WORTH_PROCESSES, _FASTEST = 8, 0.5
 _STEADY = (
     "Not every head start was tried: this takes each seat's value to move steadily with the head "
     "start."
+)
+_MATCHUPS = (
+    f"{LOPSIDED} is the widest gap between the two sides of a match-up, and {PICK_SPREAD} the best "
+    "pick's average less the worst's."
 )
 _ESTIMATES = "Some figures are simulated, so a want that is only just met or missed may not be."
 
@@ -78,6 +83,13 @@ def tune(
 ) -> Tuned:
     if runner.between and not texts and minimize is None:
         minimize = LOPSIDED
+    if not runner.between and re.search(
+        r"\b(lopsided|pick.spread)\b", " ".join([*texts, minimize or ""])
+    ):
+        raise OddsmithError(
+            "match-ups need the two settings that pick each side's character: add --between "
+            "first,second"
+        )
     has_start = HEAD_START in varied and has_head_start(runner.game)
     given = {**runner.settings, **({HEAD_START: 0} if has_start else {})}
     numbers = [name for name, value in given.items() if isinstance(value, int)]
@@ -99,6 +111,7 @@ def tune(
             pace = (time.monotonic() - started) / len(some)
         for number, outcome in zip(some, found, strict=True):
             outcomes[number], search.tried[number] = outcome, outcome.get("values")
+            wants.require_percent_signs(outcome.get("units", {}))
     if not (done := [outcome for outcome in outcomes.values() if PROBLEM not in outcome]):
         raise OddsmithError(f"nothing could be measured: {next(iter(outcomes.values()))[PROBLEM]}")
 
@@ -120,9 +133,11 @@ def tune(
     idle = dict(
         idle_settings(measured, {name: units[name] for name in wants.figures if name in units})
     )
+    picked = runner.between.names if runner.between else ()
+    notes += [_MATCHUPS] if picked else []
     return Tuned(
         game=runner.game.name,
-        rules=dict(runner.settings),
+        rules={name: one for name, one in runner.settings.items() if name not in picked},
         wants=tuple(wants.typed.values()),
         minimize=wants.goal.text if wants.goal else None,
         best=trial(best),

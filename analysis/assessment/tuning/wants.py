@@ -9,6 +9,7 @@ from oddsmith.analysis.balance.figure_names import SEATS
 from oddsmith.analysis.questions.expressions.expression import Expression
 from oddsmith.analysis.questions.expressions.scope import Key, Name, Scope, identifier
 from oddsmith.analysis.questions.expressions.values import NoValue
+from oddsmith.analysis.results.answers import is_share
 from oddsmith.solver.runtime.errors import OddsmithError, quote
 
 Figures = Mapping[str, float]
@@ -57,6 +58,16 @@ class Wants:
                 raise OddsmithError(f"{quote(one.text)} is a {kind}: {fix}")
             self.figures += own
         self.measures = [*dict.fromkeys([SEATS, *(figures[name] for name in self.figures)])]
+
+    def require_percent_signs(self, units: Mapping[str, str]) -> None:
+        """Refuse a want such as spread < 2, which any share would meet or miss."""
+        shares = {identifier(name) for name, unit in units.items() if is_share(unit)}
+        for text in self.typed.values():
+            found = re.fullmatch(r"(\w+) *[<>]=? *(\d+\.?\d*)", text)
+            if found and found[1] in shares and float(found[2]) > 1:
+                raise OddsmithError(
+                    f"{found[1]} is a share, which is never over 1: write {quote(text + '%')}"
+                )
 
     def missed(self, figures: Figures) -> dict[str, float]:
         """The wants that are not met, each with how far off it is."""

@@ -1,6 +1,7 @@
 """Asking a user's function for its action in many positions: vectorised, jitted or plain."""
 
 import contextlib
+import difflib
 import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -125,7 +126,7 @@ def _picks(
     for stray in names[labels < 0][:1]:
         raise OddsmithError(
             f"the strategy {name} returned {quote(stray)}: return an action's name, such as "
-            f"{actions[0]!r}"
+            f"{(difflib.get_close_matches(stray, actions) or actions)[0]!r}"
         )
     totals = np.bincount(rows, chances, count).astype(float)
     _require_chances(name, chances, totals)

@@ -100,7 +100,7 @@ def test_two_files_of_one_name_are_told_apart_and_the_page_makes_itself_again(cl
 def test_a_change_that_changes_nothing_is_within_the_error():
     Path("banner.toml").write_text("banner = 1\n")
     found = oddsmith.compare("joust.py", "banner.toml")
-    assert all(line.endswith("within the error.") for line in found.findings)
+    assert all("within the error." in line for line in found.findings)
     assert not any(one.beyond_error for one in found.figures.values())
     assert "same game" in oddsmith.compare("joust.py", "joust.py").verdict
 
@@ -168,11 +168,13 @@ def test_tune_can_want_even_match_ups_and_says_what_hardly_matters():
         ("compare pig pog", "did you mean"),
         ("compare halloween short.toml", "these rules are for"),
         ("compare pig long.toml --set rounds=2", "unknown setting"),
+        ("compare pig target=20", "TOML"),
+        ("tune joust.py --vary target=4,5 --minimize lopsided", "--between"),
         ("matchups joust.py", "--between first,second"),
-        ("matchups joust.py --between first", "two settings"),
-        ("matchups joust.py --between first,first", "two settings"),
+        ("matchups joust.py --between first", "two different"),
+        ("matchups joust.py --between first,first", "two different"),
         ("matchups joust.py --between first,secnd", "did you mean 'second'"),
-        ("matchups joust.py --between first,target", "no short list"),
+        ("matchups joust.py --between first,target", "to pick from"),
         ("matchups joust.py --between first,banner", "same picks"),
         ("matchups joust.py --between first,second --set first=wild", "do not set"),
         ("matchups halloween --players 3 --between over,under", "two sides"),
@@ -183,3 +185,22 @@ def test_bad_input_is_refused_before_any_work(cli, monkeypatch, empty_store, com
     forbid_solving(monkeypatch)
     status, out, error = cli(*command.split())
     assert (status, out, error.count("\n")) == (2, "", 1) and words in error
+
+
+def test_a_report_on_two_characters_says_so():
+    report = oddsmith.report("joust.py")
+    turned = oddsmith.solve("joust.py", first="wild", second="steady").values[0]
+    assert "with steady against wild" in report.verdict.lower()
+    assert f"swapped, seat 1 gets {turned:.1%}" in report.findings[2]
+
+
+def test_versions_for_other_numbers_of_players_compare_only_what_they_can():
+    Path("alone.toml").write_text("players = 1\n")
+    found = oddsmith.compare("pig", "alone.toml", target=12)
+    assert "has 1 seat, not 2 seats" in found.verdict
+    assert not any(line.startswith("Skill") or "tense" in line for line in found.findings)
+
+
+def test_a_want_that_lacks_its_percent_sign_is_refused():
+    with pytest.raises(oddsmith.OddsmithError, match="spread < 2%"):
+        oddsmith.tune("joust.py", {"target": [4, 5]}, "spread < 2")

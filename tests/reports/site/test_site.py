@@ -150,7 +150,7 @@ def test_a_report_opens_with_its_verdict_and_links_to_all_its_files(site, page, 
         *page.evaluate("[...document.querySelectorAll('main a')].map(a => a.getAttribute('href'))")
     }
     assert {"card.html", *(path.name for path in (site / game).glob("*.csv"))} <= links
-    cost = re.search(r"pocket card costs a player (.*?) a (game|hand)", page.inner_text("main"))[1]
+    cost = re.search(r"It costs a player (.*?) a (game|hand)", page.inner_text("main"))[1]
     page.goto((site / game / "card.html").as_uri())
     assert f"this card costs {cost}" in page.inner_text("main")
 
@@ -188,8 +188,8 @@ def test_a_figure_is_the_same_wherever_it_is_quoted(site, page, game):
     gaps = [
         *re.findall(r"takes [\d.]+%, a gap of ([\d.]+)", main),
         *re.findall(r"the gap between the seats \w+ from ([\d.]+)", main),
-        *in_tables(page, "(The g|G)ap between the seats, in points", own),
-        *in_tables(page, "Best play", "Gap, in points"),
+        *in_tables(page, "(The g|G)ap between the seats, in % points", own),
+        *in_tables(page, "Best play", "Gap, in % points"),
     ]
     assert len(lengths) > 2 and len({*lengths}) == 1, lengths
     assert gaps and len({*gaps}) == 1, gaps
