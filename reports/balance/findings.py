@@ -43,7 +43,8 @@ def verdict(assessment: Assessment) -> str:
     orders = [*dict.fromkeys(remedies.change(one, assessment) for one in every if one.helps)]
     lines += [f"{capital(order)}." for order in orders]
     if unmended := [one for one in every if not one.helps]:
-        found = "was found that mends" if assessment.has_trials else "was sought that would mend"
+        was_sought = any(one.was_sought for one in unmended)
+        found = "was found that mends" if was_sought else "was sought that would mend"
         harmlessly = " without harm" if any(one.turned_down for one in unmended) else ""
         lines.append(f"No setting {found} {either(map(remedies.subject, unmended))}{harmlessly}.")
         lines += [line for one in unmended for line in remedies.last_resort(one, assessment)]

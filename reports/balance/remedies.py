@@ -143,10 +143,10 @@ def remedy(one: Prescription, assessment: Assessment) -> list[str]:
         lines = [f"Nothing that was tried mends it: {_even_if(one, assessment)}."]
     elif one.tried:
         lines = ["Nothing that was tried helps."]
-    elif assessment.has_trials:
+    elif one.was_sought:
         lines = ["No setting was found that bears on it."]
     else:
-        lines = ["The game is too large to search its settings here: try oddsmith tune."]
+        lines = ["A search of the settings would take too long here: try oddsmith tune."]
     return [*lines, *cure(one, assessment)]
 
 

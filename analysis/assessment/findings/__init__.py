@@ -84,8 +84,6 @@ class Assessment:
     variants: Measure | None = None
     against: Compared | None = None
     swapped: particulars.Swapped | None = None
-    has_trials: bool = False
-    """Whether there was time to try other settings."""
     too_large: list[str] = field(default_factory=list)
     """These changes were not tried, for want of time. Each is in the rules' words."""
     prescriptions: list[Prescription] = field(default_factory=list)
@@ -118,7 +116,7 @@ def assessment(analyst: Analyst, full: bool, against: Version | None = None) -> 
         card=analyst.card(),
     )
     trials = Trials(measurements) if measurements.has_trials else None
-    found.has_trials, found.sensitivity = bool(trials), sensitivity(trials) if trials else None
+    found.sensitivity = sensitivity(trials) if trials else None
     found.prescriptions = [*_prescriptions(found, analyst, trials)]
     budget = measurements.budget()
     for topic in game.topics(settings):

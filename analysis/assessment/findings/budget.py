@@ -4,6 +4,7 @@ Work is counted in states and not in seconds, so that a report is the same on ev
 whatever the store holds.
 """
 
+import contextlib
 from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
@@ -41,12 +42,11 @@ class Budget:
         """Do some work on the game under other settings, or return None if there is no room."""
         own = self._own.settings
         changes = {name: value for name, value in other.settings.items() if value != own[name]}
-        with labelled(f"trying {spelled(changes)}"):
-            try:
-                if not changes or not self._own.is_solved or self._has_room_for(other):
-                    return work(other)
-            except (Outgrown, TooLarge):
-                pass
+        if not changes:
+            return work(other)
+        with labelled(f"trying {spelled(changes)}"), contextlib.suppress(Outgrown, TooLarge):
+            if not self._own.is_solved or self._has_room_for(other):
+                return work(other)
         if changes not in self._left_out:
             self._left_out.append(changes)
         return None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from oddsmith.analysis.assessment.sweeps.matchups import twins
 from oddsmith.solver.language.base_game import BaseGame
 from oddsmith.solver.language.rules.settings import Setting, Values
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -49,9 +50,10 @@ def step_for(value: int) -> int:
 def levers(game: BaseGame, settings: Values) -> list[Lever]:
     """List the settings that a designer could change to mend a fault.
 
-    The size of the table and what is drawn are not the designer's to set.
+    The size of the table, what is drawn and each side's pick are not the designer's to set.
     """
-    own = (one for one in game.settings if one.name != "players" and not one.example)
+    theirs = {"players", *(one.name for pair in twins([*game.settings]) for one in pair)}
+    own = (one for one in game.settings if one.name not in theirs and not one.example)
     return [lever for one in own for lever in _of(one, settings[one.name]) if lever.at(1)]
 
 

@@ -39,6 +39,8 @@ class Prescription:
     """By seat."""
     tried: Mapping[str, float] = field(default_factory=dict)
     """This has each change that was tried, as it is typed, with the fault's figure after it."""
+    was_sought: bool = True
+    """Whether other settings could be searched at all."""
     steps: int = 0
     harms: tuple[str, ...] = ()
     """These are the figures that it spoils. One that has any is never prescribed."""
@@ -92,7 +94,7 @@ def prescribe(
     has_tried = "spread-evened" in fairness and fault.kind == UNFAIR
     tried = {HEAD_START: fairness["spread-evened"]} if has_tried else {}
     if not trials:
-        return replace(best, tried=tried)
+        return replace(best, tried=tried, was_sought=False)
     search = _Search(fault, trials)
     every = search.found(search.promising())
     tried |= search.tried

@@ -3,7 +3,6 @@
 import gc
 from functools import cached_property
 
-from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.assessment.findings.levers import Lever, levers
 from oddsmith.analysis.assessment.findings.measurements import Measurements
 from oddsmith.analysis.results.measure import Measure
@@ -48,23 +47,20 @@ class Trials:
         """Return the vitals after some steps of a lever, and `also` some other changes."""
         if not (changes := lever.at(steps)):
             return None
-        changes = {**(also or {}), **changes}
+        found = self._under({**(also or {}), **changes})
+        if self.is_brief:
+            # A large game's graphs are held in cycles, and would pile up.
+            gc.collect()
+        return found
+
+    def _under(self, changes: Values) -> Measure | None:
         try:
             other = self.analyst.under(changes)
             is_alike = other.kind_of_game() == self.analyst.kind_of_game()
-            return self._budget.tried(other, _vitals) if is_alike else None
+            return self._budget.tried(other, lambda one: one.vitals()) if is_alike else None
         except OddsmithError as error:
             self.failures.append((changes, str(error).partition(": ")[0]))
             return None
-        finally:
-            if self.is_brief:
-                # A large game's graphs are held in cycles, and would pile up.
-                other = self.analyst
-                gc.collect()
-
-
-def _vitals(analyst: Analyst) -> Measure:
-    return analyst.vitals()
 
 
 def _differs(one: Measure, other: Measure) -> bool:

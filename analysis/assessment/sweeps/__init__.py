@@ -19,6 +19,11 @@ from oddsmith.solver.play.planner.plan import EXACT
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.parsing import typed
 
+_BOTH_WAYS = (
+    "The fairest is judged with {0} and {1} both ways round. For each against each, run matchups "
+    "with --between {0},{1}."
+)
+
 
 @dataclass(frozen=True)
 class Sweep(Displayed):
@@ -62,11 +67,7 @@ def sweep(runner: Runner, varied: Mapping[str, list[object]], measures: list[str
     own = [setting for setting in runner.game.settings if setting.name in varied]
     judged = over_both_seatings(own, combinations, [math.inf if n is None else n for n in spreads])
     fairest = combinations[int(np.round(judged, 9).argmin())] if min(judged) < math.inf else None
-    for one, other in twins(own):
-        notes[
-            f"The fairest is judged with {one.name} and {other.name} both ways round. For each "
-            f"against each, run matchups with --between {one.name},{other.name}."
-        ] = None
+    notes |= dict.fromkeys(_BOTH_WAYS.format(one.name, other.name) for one, other in twins(own))
     found = _summary(runner.game.name, fixed, combinations, outcomes, runner.reused, tuple(notes))
     return replace(found, fairest=fairest)
 

@@ -30,7 +30,7 @@ from oddsmith.solver.runtime.progress import report
 
 _DUST, _NEGLIGIBLE = 1e-20, TAIL / 100
 _SLOTS_AT_ONCE, _LONGEST_ROW = 2**24, 2**16
-_NONE, NO_FLAGS, _NO_CHOICES = np.empty(0), np.empty(0, np.bool_), np.empty(0, np.int16)
+_NONE, NO_FLAGS = np.empty(0), np.empty(0, np.bool_)
 
 
 class Forward:

@@ -192,6 +192,7 @@ def test_a_report_on_two_characters_says_so():
     turned = oddsmith.solve("joust.py", first="wild", second="steady").values[0]
     assert "with steady against wild" in report.verdict.lower()
     assert f"swapped, seat 1 gets {turned:.1%}" in report.findings[2]
+    assert not any("first=" in one for one in report.tables["sensitivity-steps"]["settings"])
 
 
 def test_versions_for_other_numbers_of_players_compare_only_what_they_can():
