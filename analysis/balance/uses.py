@@ -6,6 +6,7 @@ that one is better somewhere, and never worse.
 """
 
 import functools
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -84,7 +85,7 @@ class Usage:
         for mdp in in_parts(study.decisions):
             pieces = decisions_in(mdp.graph, mdp.occupancy)
             for more in each_at_once(functools.partial(self._at, mdp), pieces):
-                self.sums = Sums._make(a + b for a, b in zip(self.sums, more, strict=True))
+                self.sums = Sums._make(map(operator.add, self.sums, more))
 
     def _at(self, mdp: Decisions, nodes: Ints) -> Sums:
         options, (actions, _) = mdp.options(nodes), self._members.shape
