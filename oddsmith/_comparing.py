@@ -55,7 +55,7 @@ def compare(
     from oddsmith.reports.balance.comparison import Comparison
 
     given = before, after
-    games = [_game_of(own, other, game) for own, other in (given, given[::-1])]
+    games = [game_of(own, other, game) for own, other in (given, given[::-1])]
     replacing = consent(games[0], overwrite, settings)
     chosen = settings_for(games, rules, settings)
     versions = [
@@ -85,7 +85,8 @@ def is_house_rules(given: object) -> bool:
     return is_a_file or bool(os.path.splitext(given)[1])  # noqa: PTH122
 
 
-def _game_of(given: AnyGame, other: AnyGame, game: AnyGame | None) -> registry.AnyGame:
+def game_of(given: AnyGame, other: AnyGame, game: AnyGame | None = None) -> registry.AnyGame:
+    """Return the game of one version, which house rules take from `game` or the `other`."""
     if isinstance(given, Mapping) or (
         isinstance(given, str) and "=" in given and not is_house_rules(given)
     ):

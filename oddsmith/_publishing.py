@@ -18,7 +18,7 @@ from oddsmith._arguments import (
     keyword,
     order_of,
 )
-from oddsmith._comparing import is_house_rules, settings_for, told_apart, version_of
+from oddsmith._comparing import game_of, settings_for, told_apart, version_of
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.reports.output.destinations import (
     CARD_FORMATS,
@@ -132,7 +132,7 @@ def report(
     if against is not None:
         from oddsmith.analysis.assessment.findings.comparison import Version, require_comparable
 
-        theirs = found if is_house_rules(against) else registry.find(against)
+        theirs = game_of(against, found)
         other = version_of(
             against, theirs, settings_for([found, theirs], None, settings)[1], tolerance, method
         )

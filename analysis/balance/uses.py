@@ -119,6 +119,8 @@ class Usage:
     @functools.cached_property
     def _used(self) -> Floats:
         sums = self.sums
+        if not sums.tied.nnz:
+            return sums.right
         outclassed = sums.tied * sums.beaten.sign()
         outclassed -= outclassed * sums.beats.sign()
         outclassed -= outclassed * self._members.T

@@ -311,7 +311,7 @@ def test_any_seven_skulls_position_gives_odds_or_our_own_error(data):
         ("odds('pig', strategy='random')", "that option is strategies="),
         ("odds('pig', 'margin', out=5, target=3)", "out must be a path"),
         ("balance('pig', target=3).fairness()['sprad']", "did you mean 'spread'"),
-        ("report('pig', against={'target': 5})", "against must be a path"),
+        ("report('pig', against={'target': 5})", "in a TOML file"),
         ("report('pig', formats='pdf')", "with out="),
         ("chart('pig', at=5)", "leave out --at"),
         ("chart('pig', out='x.pdf', formats='csv')", "names a pdf file"),

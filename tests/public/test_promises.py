@@ -37,14 +37,17 @@ SOLVED = {
 MEMBERS = {
     "Axis": "name label read values words every",
     "Balance": "names method measure fairness length skill choices kingmaking mechanics tension "
-    "flow rule_of_thumb endings pots bluffs moves",
+    "flow rule_of_thumb endings pots bluffs moves slips match",
     "Chart": "name title table cost accuracy notes method files figure markdown save"
     " blunders blunder_size exploited",
+    "Comparison": "before after verdict findings figures table accuracy notes method files",
     "Goal": "unit fewest",
     "Layout": "name title note select columns rows panels",
     "Manual": "title summary credit rules",
+    "Matchups": "game rules between verdict findings shares ranking never_worth_picking figures "
+    "table figure accuracy notes method files",
     "Measure": "question figures tables table accuracy units notes name",
-    "Report": "game rules title findings measures tables notes method files",
+    "Report": "game rules title findings measures tables notes method files card",
     "Strategy": "about prefer",
     "TypedPosition": "whole wholes word flag faces parts text length note fill derive play_out "
     "remarks earned faces_as",

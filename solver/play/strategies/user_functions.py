@@ -117,7 +117,7 @@ def _picks(
         rows, names, chances = _in_parallel(picked, count)
     except (TypeError, ValueError):
         raise OddsmithError(
-            f"the strategy {name} must return for each position one action's name, or a "
+            f"the strategy {name} must return one action's name for each position, or a "
             "dictionary from names to chances"
         ) from None
     labels = np.full(len(rows), -1)

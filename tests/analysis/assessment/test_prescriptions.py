@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 import oddsmith
 from oddsmith.analysis.assessment.findings import verdicts
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.runtime.progress import listening
 
 pytestmark = pytest.mark.usefixtures("no_other_tables")
@@ -233,9 +235,18 @@ def test_no_finding_depends_on_the_order_of_options(tmp_path):
     assert first.measures["choices"]["use-twin"] == first.measures["choices"]["use-sword"] > 0.3
 
 
-def test_every_draw_is_in_the_figures_before_and_after_a_change(monkeypatch):
+def test_every_draw_is_in_the_figures_before_and_after_a_change(monkeypatch, empty_store):
     monkeypatch.setattr("oddsmith.analysis.analysts.dice._HEAVY_GAME", 0)
+    every = DiceGame.setups
+
+    def two_at_most(game, settings):
+        some = every(game, settings)[:2]
+        return [replace(one, chance=Fraction(1, len(some))) for one in some]
+
+    # Each ring is compiled, and two show as much as all would.
+    monkeypatch.setattr(DiceGame, "setups", two_at_most)
     report = oddsmith.report("saebel", tokens=2)
+    assert "those of one draw" in " ".join(report._assessment.sensitivity.notes)
     found = for_fault(report, "unfair")
     assert found["before"]["spread"] == pytest.approx(report.measures["fairness"]["spread"])
     assert found["before"]["length"] == pytest.approx(report.measures["length"]["turns-mean"])

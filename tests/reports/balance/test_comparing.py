@@ -44,8 +44,8 @@ def files(tmp_path, monkeypatch):
     Path("joust.py").write_text(JOUST)
     Path("v2").mkdir()
     Path("v2/joust.py").write_text(JOUST.replace("setting(5,", "setting(7,"))
-    Path("short.toml").write_text('game = "pig"\ntarget = 25\n')
-    Path("long.toml").write_text("target = 35\n")
+    Path("short.toml").write_text('game = "pig"\ntarget = 45\n')
+    Path("long.toml").write_text("target = 55\n")
 
 
 def as_json(cli, command):
@@ -58,13 +58,13 @@ def as_json(cli, command):
     "versions",
     [
         "short.toml long.toml",
-        "pig long.toml --set target=25",
-        "short.toml pig --set target=35",
+        "pig long.toml --set target=45",
+        "short.toml pig --set target=55",
     ],
 )
 def test_house_rules_are_compared_by_the_measures_names(cli, versions):
     found = as_json(cli, f"compare {versions}")
-    before, after = (oddsmith.balance("pig", target=n) for n in (25, 35))
+    before, after = (oddsmith.balance("pig", target=n) for n in (45, 55))
     for measure, name in (
         ("fairness", "spread"),
         ("length", "turns-mean"),
@@ -83,7 +83,7 @@ def test_house_rules_are_compared_by_the_measures_names(cli, versions):
         "Rolling",
     ]
     assert all(map(str.startswith, found["findings"], openings)) and len(found["findings"]) == 6
-    assert "play to 35 points, not 25" in Path(found["files"][0]).read_text()
+    assert "play to 55 points, not 45" in Path(found["files"][0]).read_text()
 
 
 def test_two_files_of_one_name_are_told_apart_and_the_page_makes_itself_again(cli):

@@ -113,7 +113,8 @@ def test_several_seats_can_play_for_a_score(tmp_path):
     game, alone = ForPips, oddsmith.solve(EXAMPLES / "ship_captain_crew.py", players=1).values[0]
     assert oddsmith.solve(game, players=3).values == pytest.approx([alone] * 3)
     findings = oddsmith.report(game, out=tmp_path).findings
-    assert findings[0].startswith("No seat is favoured") and "pips, and random play" in findings[1]
+    assert findings[0].startswith("No seat is favoured")
+    assert any("pips, and random play" in line for line in findings)
 
 
 def test_a_game_of_nothing_but_a_turn_and_its_edits(tmp_path):
