@@ -14,6 +14,7 @@ from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.questions.rulebook import rulebook
 from oddsmith.reports import site as static_site
 from oddsmith.reports.balance.publication import Order
+from oddsmith.reports.document import Document, Table, html
 from oddsmith.reports.output.destinations import Destination
 from oddsmith.reports.site import explorer
 from oddsmith.solver.games import find
@@ -153,6 +154,22 @@ def test_a_report_opens_with_its_verdict_and_links_to_all_its_files(site, page, 
     cost = re.search(r"It costs a player (.*?) a (game|hand)", page.inner_text("main"))[1]
     page.goto((site / game / "card.html").as_uri())
     assert f"this card costs {cost}" in page.inner_text("main")
+
+
+@on_a_phone
+def test_a_table_of_many_seats_keeps_every_column_on_a_phone_and_in_print(page):
+    def of_seats(count):
+        header = ["Players", "Method", *(f"Seat {n + 1}" for n in range(count)), "Interval"]
+        row = [str(count), "approximate", *["12.5%"] * count, "± 0.7%"]
+        return Table(header, [row], range(2, len(header)))
+
+    tables = [*map(of_seats, range(2, 9))]
+    page.set_content(html.written(Document("Seats", "", tables)).decode())
+    assert not page.evaluate(CUT_OFF)
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 680, "height": 900})
+    assert not page.evaluate(CUT_OFF)
+    assert page.locator("td:visible").count() == sum(len(one.header) for one in tables)
 
 
 def in_tables(page, row, column):
