@@ -13,7 +13,6 @@ from benchmarks.measuring import compare, figure, in_a_process, medians, row, ti
 from benchmarks.peers import entry, ours
 from benchmarks.racing import Entrant, Standing, race
 from oddsmith.solver.games.seven_skulls import rules as skulls
-from oddsmith.solver.secrets.equities import hand_against_hand, showdowns
 
 _RUNS, _EXAMPLES = 3, Path(__file__).parents[1] / "examples"
 

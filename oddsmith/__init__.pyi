@@ -57,6 +57,11 @@ from oddsmith.solver.language.guide.parts import Imitation as Imitation
 from oddsmith.solver.language.guide.parts import Notation as Notation
 from oddsmith.solver.language.guide.parts import Spoken as Spoken
 from oddsmith.solver.language.guide.parts import Strategy as Strategy
+from oddsmith.solver.language.guide.secrets import Match as Match
+from oddsmith.solver.language.guide.secrets import Secrets as Secrets
+from oddsmith.solver.language.guide.secrets import Term as Term
+from oddsmith.solver.language.guide.sections import Panel as Panel
+from oddsmith.solver.language.guide.sections import Section as Section
 from oddsmith.solver.language.guide.topics import Variant as Variant
 from oddsmith.solver.language.guide.typed import TypedPosition as TypedPosition
 from oddsmith.solver.language.guide.views import Dial as Dial

@@ -16,6 +16,7 @@ from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.reports.output.destinations import PAPERS
 from oddsmith.solver import games as registry
 from oddsmith.solver.language import house_rules
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.base import Rules
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.play.planner.plan import known_method
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from oddsmith.reports.balance.publication import Order
 
 File = str | os.PathLike[str]
-AnyGame = File | type[Rules] | registry.AnyGame
+AnyGame = File | type[Rules] | DiceGame
 """A name, a game file, or a game."""
 Number = float | str
 Strategy = str | Callable[..., object]
@@ -39,7 +40,7 @@ _PLURALS = {"format": "formats", "measure": "measures", "strategy": "strategies"
 
 def configured(
     game: AnyGame, file: File | None, settings: Mapping[str, object]
-) -> tuple[registry.AnyGame, Values]:
+) -> tuple[DiceGame, Values]:
     """Find a game, and read its settings from a house-rules file and from keywords."""
     found = registry.find(game)
     if not isinstance(file, str | os.PathLike | None):
@@ -58,7 +59,7 @@ class AsOption(NamedTuple):
     value: Any
 
 
-def keyword(game: registry.AnyGame, name: str, value: Any, settings: dict[str, object]) -> Any:
+def keyword(game: DiceGame, name: str, value: Any, settings: dict[str, object]) -> Any:
     """Return an option's value, unless the game has a setting of that name, which has the keyword
     first.
     """
@@ -70,7 +71,7 @@ def keyword(game: registry.AnyGame, name: str, value: Any, settings: dict[str, o
     return value
 
 
-def consent(game: registry.AnyGame, overwrite: object, settings: dict[str, object]) -> bool:
+def consent(game: DiceGame, overwrite: object, settings: dict[str, object]) -> bool:
     """Say whether to replace others' files."""
     return parsing.switch("overwrite", keyword(game, "overwrite", overwrite, settings))
 

@@ -12,7 +12,6 @@ from oddsmith._arguments import (
     Number,
     Strategies,
     analyst_of,
-    configured,
     consent,
     keyword,
 )
@@ -41,7 +40,7 @@ def games() -> list[rulebook.GameInfo]:
 @relearning
 def rules(game: AnyGame, *, rules: File | None = None, **settings: object) -> rulebook.Rulebook:
     """A game's rules, rulings, settings and position notation, and a house-rules template."""
-    return rulebook.rulebook(*configured(game, rules, settings))
+    return analyst_of(game, rules, settings).rulebook()
 
 
 @relearning

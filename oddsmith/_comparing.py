@@ -12,6 +12,7 @@ from oddsmith.analysis.analysts import analyst_for
 from oddsmith.reports.output.destinations import REPORT_FORMATS, place_for
 from oddsmith.solver import games as registry
 from oddsmith.solver.language import house_rules
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.game_files import in_a_command, is_file_name
 from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.language.rules.settings import Values, as_options
@@ -85,7 +86,7 @@ def is_house_rules(given: object) -> bool:
     return is_a_file or bool(os.path.splitext(given)[1])  # noqa: PTH122
 
 
-def game_of(given: AnyGame, other: AnyGame, game: AnyGame | None = None) -> registry.AnyGame:
+def game_of(given: AnyGame, other: AnyGame, game: AnyGame | None = None) -> DiceGame:
     """Return the game of one version, which house rules take from `game` or the `other`."""
     if isinstance(given, Mapping) or (
         isinstance(given, str) and "=" in given and not is_house_rules(given)
@@ -110,14 +111,14 @@ def game_of(given: AnyGame, other: AnyGame, game: AnyGame | None = None) -> regi
 
 
 def settings_for(
-    games: Sequence[registry.AnyGame], rules: File | None, settings: Mapping[str, object]
+    games: Sequence[DiceGame], rules: File | None, settings: Mapping[str, object]
 ) -> list[Values]:
     """Read the settings of each game. One that only some of the games have is for those."""
 
-    def has(game: registry.AnyGame, key: str) -> bool:
+    def has(game: DiceGame, key: str) -> bool:
         return any(one.name == parsing.setting_name(key) for one in game.settings)
 
-    def own(game: registry.AnyGame) -> dict[str, object]:
+    def own(game: DiceGame) -> dict[str, object]:
         is_for_another = {
             key: not has(game, key) and any(has(one, key) for one in games) for key in settings
         }
@@ -127,7 +128,7 @@ def settings_for(
 
 
 def version_of(
-    given: AnyGame, game: registry.AnyGame, settings: Values, tolerance: object, method: object
+    given: AnyGame, game: DiceGame, settings: Values, tolerance: object, method: object
 ) -> Version:
     """Return a game under some settings, and under those of any house rules that are `given`."""
     from oddsmith.analysis.assessment.findings.comparison import Version

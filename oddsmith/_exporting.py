@@ -53,7 +53,7 @@ def export(
         found, table = _process(analyst, 1 if seat is None else seat, strategies)
         pieces = exports.as_drn(found, [about, table], analyst.mdp().model.goal.fewest is not None)
     elif kind == "efg":
-        pieces = exports.as_efg(analyst.tree(), about)
+        pieces = exports.as_efg(analyst.tree(), about, analyst.settings["players"])
     else:
         pieces = exports.as_csv(analyst.strategy_table(), analyst.notes)
     return write_all(place, [(name, pieces)])[0]

@@ -9,7 +9,6 @@ from random import Random
 from oddsmith._arguments import AnyGame, File, analyst_of, configured
 from oddsmith.analysis.questions import checking
 from oddsmith.reports.output.destinations import write_new
-from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.language.rules.playtest import Playtest, played_by_script
 from oddsmith.solver.language.rules.settings import RANDOM
@@ -46,8 +45,6 @@ def playtest(
     The `script` gives the first rolls and choices, and the rest are random.
     """
     found, chosen = configured(game, rules, settings)
-    if not isinstance(found, DiceGame):
-        raise OddsmithError(f"{found.name} is no class of rules: try `play` to step through it")
     draw = Random(seed)
     drawn = {s.name: draw.choice(s.pool()) for s in found.settings if chosen[s.name] == RANDOM}
     return played_by_script(found.kind, {**chosen, **drawn}, script, seed)

@@ -2,21 +2,21 @@
 
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.analysts.dice import DiceAnalyst
-from oddsmith.solver.games import AnyGame
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.play.planner.plan import known_method, only_exact
 from oddsmith.solver.play.strategies.players import APPROXIMATE
+from oddsmith.solver.secrets.detecting import has_secrets
 
 
 def analyst_for(
-    game: AnyGame, settings: Values, tolerance: object = None, method: object = None
+    game: DiceGame, settings: Values, tolerance: object = None, method: object = None
 ) -> Analyst:
-    """Return the analyst for a game, by whether it has hidden dice."""
-    if isinstance(game, DiceGame):
+    """Return the analyst for a game, by whether it has secrets."""
+    if not has_secrets(game, settings):
         return DiceAnalyst(game, settings, tolerance, known_method(method))
     if known_method(method) == APPROXIMATE:
         raise only_exact(game.name)
-    from oddsmith.analysis.analysts.seven_skulls import SevenSkullsAnalyst
+    from oddsmith.analysis.analysts.secrets import SecretsAnalyst
 
-    return SevenSkullsAnalyst(game, settings, tolerance)
+    return SecretsAnalyst(game, settings, tolerance)

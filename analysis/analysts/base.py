@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
+from oddsmith.analysis.questions.rulebook import Rulebook, rulebook
 from oddsmith.solver.engine.exact.forecast import LEAST_BYTES
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.base_game import BaseGame
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
     from oddsmith.analysis.results.measure import Measure
     from oddsmith.analysis.results.sheets import Sheet
     from oddsmith.analysis.results.values import Solved
-    from oddsmith.analysis.seven_skulls.exports import Node
+    from oddsmith.analysis.secrets.exports import Node
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,17 @@ class Analyst(ABC):
     def odds(self, request: Request, strategies: object) -> Odds: ...
     @abstractmethod
     def names(self) -> Scope: ...
+    @abstractmethod
+    def vocabulary(self) -> tuple[Mapping[str, str], str, Sequence[str]]:
+        """Return the meaning of each field of a position, an example, and the actions."""
+
+    @abstractmethod
+    def check(self) -> Checked: ...
+
+    def rulebook(self) -> Rulebook:
+        """Gather what a player needs to know of the game."""
+        return rulebook(self.game, self.settings, *self.vocabulary())
+
     @abstractmethod
     def questions(self, at: str = "") -> list[Question]: ...
     @abstractmethod
@@ -197,14 +209,7 @@ class Analyst(ABC):
         return ()
 
     def tree(self) -> Iterator[Node]:
-        raise OddsmithError(
-            f"efg is for a game with hidden dice: for {self.game.name}, use drn or csv"
-        )
+        raise OddsmithError(f"efg is for a game with secrets: for {self.game.name}, use drn or csv")
 
     def mdp(self) -> ListedDecisions:
-        raise OddsmithError(f"{self.game.name} has hidden dice: export it as efg or csv")
-
-    def check(self) -> Checked:
-        raise OddsmithError(
-            f"{self.game.name} has hidden dice: check is for a game with nothing hidden"
-        )
+        raise OddsmithError(f"{self.game.name} has secrets: export it as efg or csv")

@@ -23,7 +23,7 @@ from oddsmith.solver.play.planner.plan import EXACT, USUAL_PATIENCE, Plan
 from oddsmith.solver.play.strategies.leanings import leanings, leanings_listed
 from oddsmith.solver.play.strategies.players import ABOUT, GENERAL, Player
 from oddsmith.solver.play.words.choices import named_strategies
-from oddsmith.solver.play.words.notation import stakes_of
+from oddsmith.solver.play.words.notation import stakes_of, vocabulary
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
@@ -133,6 +133,10 @@ class DiceAnalyst(Analyst):
         from oddsmith.analysis.questions.odds.names import Names
 
         return Names(some_model(self.game, self.settings), self.settings).scope
+
+    def vocabulary(self) -> tuple[dict[str, str], str, Sequence[str]]:
+        model = some_model(self.game, self.settings)
+        return *vocabulary(model), [*model.actions.named, *model.actions.unnamed()]
 
     def strategies(self) -> dict[str, str]:
         general = ABOUT if self.game.guide.approximate else GENERAL

@@ -101,5 +101,8 @@ class Balance:
     def bluffs(self) -> Measure:
         return self.measure("bluffs")
 
+    def secrets(self) -> Measure:
+        return self.measure("secrets")
+
     def moves(self) -> Measure:
         return self.measure("moves")

@@ -10,6 +10,8 @@ from oddsmith.solver.play.words.choices import mechanics_of
 
 SEATS = "seats"
 """The part of fairness that takes no search for a head start."""
+STAKES = "stakes"
+"""Where one seat loses what the other wins, this figure says how large the results are."""
 
 
 def summaries(*names: str) -> list[str]:

@@ -24,7 +24,7 @@ from oddsmith.analysis.charts.cards.playing import (
     gives_up_a_sure_win,
     strategy_of,
 )
-from oddsmith.analysis.charts.cards.printed import Blunders, Card, Section
+from oddsmith.analysis.charts.cards.printed import Blunders, Card
 from oddsmith.analysis.charts.cards.rules import Rule
 from oddsmith.analysis.charts.points import point_of
 from oddsmith.analysis.results.sheets import Subject
@@ -32,6 +32,7 @@ from oddsmith.analysis.study import Study
 from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.language.guide.sections import Section
 from oddsmith.solver.play.graphs.origin import Result
 from oddsmith.solver.play.strategies.leanings import Board
 from oddsmith.solver.play.words.choices import kinds_on_the_card

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from oddsmith.analysis.coach.moment import UNSEEN, Faces, Moment, Step
 from oddsmith.solver import games
 from oddsmith.solver.language import house_rules
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.game_files import is_file_name
 from oddsmith.solver.language.house_rules import assignment
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
@@ -50,13 +51,13 @@ class Record:
     """This is a record as it was read, whose moves have not been played yet."""
 
     path: Path
-    game: games.AnyGame
+    game: DiceGame
     settings: Values
     lines: Sequence[tuple[int, str]]
     """Those with moves, and their numbers."""
 
 
-def written(game: games.AnyGame, settings: Values, remark: str, steps: Sequence[Step]) -> str:
+def written(game: DiceGame, settings: Values, remark: str, steps: Sequence[Step]) -> str:
     """Write a game's record.
 
     Actions are in quotes if their bare names would not be read back as the same game.
@@ -98,7 +99,7 @@ def _lines(steps: Sequence[Step], in_quotes: bool) -> list[str]:
     return lines
 
 
-def parse(path: Path, text: str, game: games.AnyGame | None = None) -> Record:
+def parse(path: Path, text: str, game: DiceGame | None = None) -> Record:
     """Read a record, without playing its moves.
 
     A game file is code, so it is never run on a record's word: it has to be given.

@@ -108,7 +108,7 @@ def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
     if unseen:
         notes.append("Choices made with dice that were never shown count as luck.")
     if not last.is_open:
-        notes.append("The sums leave out the hand that is not finished.")
+        notes.append("The sums leave out the turn that is not finished.")
     weak = weakest(accuracies)
     if weak.kind == "bounded":
         # Each decision adds the difference of two values to the sums.

@@ -1,15 +1,12 @@
 """The games in words, as plain records."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from oddsmith.solver.engine.model.model import some_model
 from oddsmith.solver.language.base_game import BaseGame
-from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.house_rules import template
 from oddsmith.solver.language.rules.settings import Values
-from oddsmith.solver.play.words.notation import vocabulary
-from oddsmith.solver.secrets.betting import BettingGame
 
 _MOST_ACTIONS = 40
 
@@ -65,17 +62,10 @@ def game_info(game: BaseGame) -> GameInfo:
     )
 
 
-def rulebook(game: BaseGame, settings: Values) -> Rulebook:
-    """Gather what a player needs to know of a game under some settings."""
-    if isinstance(game, BettingGame):
-        names, (fields, example) = [], game.notation
-    else:
-        assert isinstance(game, DiceGame)
-        model = some_model(game, settings)
-        names, (fields, example) = (
-            [*model.actions.named, *model.actions.unnamed()],
-            vocabulary(model),
-        )
+def rulebook(
+    game: BaseGame, settings: Values, fields: Mapping[str, str], example: str, names: Sequence[str]
+) -> Rulebook:
+    """Gather what a player needs to know of a game, with its positions' fields and its actions."""
     joint = "; " if any("," in name for name in names[:_MOST_ACTIONS]) else ", "
     actions = joint.join(names[:_MOST_ACTIONS]) + (" and so on" if names[_MOST_ACTIONS:] else "")
     return Rulebook(

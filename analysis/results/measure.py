@@ -32,6 +32,8 @@ class Measure(Figured):
     notes: tuple[str, ...] = ()
     name: str = ""
     """As `Balance.measure` knows it."""
+    span: str = "game"
+    """What it is about: a game; or a hand or a match, where hands make one."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -72,6 +74,7 @@ class Measure(Figured):
             Accuracy(**plain["accuracy"]),
             plain["units"],
             tuple(plain["notes"]),
+            span=plain["span"],
         )
 
 

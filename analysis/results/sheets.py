@@ -59,6 +59,8 @@ class Shares(Sheet):
     panels: Mapping[str, pd.DataFrame]
     bluffs: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """The part of each share that is a bluff."""
+    actions: Sequence[str] = ()
+    """If the shares are of actions: all of the game's, in order."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,8 +12,6 @@ from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.play.shared.play import TiledGame
 from oddsmith.solver.play.strategies.named import choices_of
 from oddsmith.solver.play.strategies.players import Player
-from oddsmith.solver.secrets import solution as betting
-from oddsmith.solver.secrets.betting import BettingGame
 
 
 def _pig(target: int) -> Model:

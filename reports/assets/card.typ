@@ -53,29 +53,29 @@
   let between = if is-split { 5pt + white } else { gap }
   let row(label, marks) = (
     grid.cell(align: right + horizon, inset: (right: 0.35em), small(size, label)),
-    // A cell is two columns, which it shares out between its marks.
-    ..marks.map(cell => cell.split("/")).map(own => own.map(mark => {
+    // A cell is six columns, which it shares out between its marks.
+    ..marks.map(cell => cell.split("/")).map(own => own.enumerate().map(((place, mark)) => {
       let (fill, body) = marked(section, mark)
       let sides = (
         y: gap,
-        left: if mark == own.first() { between },
-        right: if mark == own.last() { between },
+        left: if place == 0 { between },
+        right: if place + 1 == own.len() { between },
       )
-      grid.cell(colspan: 3 - own.len(), fill: fill, stroke: sides, body)
+      grid.cell(colspan: calc.quo(6, own.len()), fill: fill, stroke: sides, body)
     })).flatten(),
   )
   set par(leading: 0.35em)
   grid(
-    columns: (gutter, ..(1fr,) * 2 * labels.len()),
+    columns: (gutter, ..(1fr,) * 6 * labels.len()),
     align: center + horizon,
     inset: (_, row) => (y: if row < 2 { 0.27em } else { air }),
     grid.cell(rowspan: 2, align: right + bottom, inset: (right: 0.35em, y: 0.27em), {
       small(size, text(fill: strong-ink, strong(panel.rows.first())))
     }),
-    grid.cell(colspan: 2 * labels.len(), align: bottom + center, stroke: (bottom: if labels.len() > 1 { rule }), {
+    grid.cell(colspan: 6 * labels.len(), align: bottom + center, stroke: (bottom: if labels.len() > 1 { rule }), {
       small(size, text(fill: strong-ink, strong(panel.columns.first())))
     }),
-    ..labels.map(label => grid.cell(colspan: 2, align: bottom + center, small(size, whole-words(label)))),
+    ..labels.map(label => grid.cell(colspan: 6, align: bottom + center, small(size, whole-words(label)))),
     ..panel.rows.last().zip(panel.cells).map(pair => row(..pair)).flatten(),
   )
 }
@@ -122,7 +122,7 @@
   }
   if section.lead != "" { par(section.lead) }
   panels-of(section, size, air, room)
-  let keys = section.legend.pairs().map(((mark, words)) => {
+  let keys = section.legend.pairs().filter(((mark, words)) => mark != words).map(((mark, words)) => {
     let (fill, body) = marked(section, mark)
     [#box(fill: fill, inset: (x: 0.4em), outset: (y: 0.22em), body)~#box(words)]
   })

@@ -61,8 +61,8 @@ def method(assessment: Assessment, usual: Accuracy) -> Iterator[Block]:
         "than the other options. A dead or dominant mechanic counts "
         f"as mended once it is taken, and passed over, {ALIVE:.0%} of the time."
     )
-    first = assessment.measures["fairness"].figures["seat-1"]
-    scales = verdicts.scales(first.unit, first.value, players)
+    measures = assessment.measures
+    scales = verdicts.scales(measures["fairness"].figures, players, "secrets" in measures)
     if MATCH in assessment.measures:
         scales[0] = verdicts.FAIRNESS[assessment.fairness.figures["seat-1"].unit]
     yield Items([[Span(f"{accuracy.worded(s.of)}:", "strong"), f" {_limits(s)}."] for s in scales])

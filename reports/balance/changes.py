@@ -30,7 +30,8 @@ _LABELS = {
     "lead-changes": "the changes of lead in a game",
     "decided-mean": "the time until the result is all but settled",
     "kingmaking-game": "the share of games with a kingmaker",
-    "bluffs": "the share of bets that are bluffs",
+    "bluffs": "the share of bluffs",
+    "secrets": "what the secrets are worth to seat 1",
     "showdown": "the share of hands won at a showdown",
 }
 """These figures are worth a row on the page, as are the seats, the events and the mechanics."""

@@ -49,6 +49,7 @@ _PRINTED = {
     "choices": ["options", "mistakes"],
     "mechanics": ["mechanics"],
     "bluffs": ["bluffs"],
+    "secrets": ["secrets"],
     "championship": ["ladder"],
     "draw": ["set-ups"],
     "starts": ["starts"],
@@ -159,8 +160,7 @@ class Composition:
         card = self._assessment.card
         if card.sections:
             cost = gap(card.cost, card.subject.goal.unit, card.accuracy)
-            each = "game" if card.exploited is None else "hand"
-            words = f" is one page to play by. It costs a player {cost} a {each} against best play."
+            words = f" is one page to play by. It costs a player {cost} a {card.span} against best play."
             yield Paragraph(
                 [Span("The pocket card", file="card.html"), card.accuracy.worded(words)]
             )

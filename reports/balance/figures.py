@@ -127,11 +127,12 @@ def _rule(measure: Measure) -> list[Plot]:
 
 
 def _bluffs(measure: Measure) -> list[Plot]:
-    table = measure.table
-    shares = table["bluffs"].set_axis(
-        [f"seat {s}, {a}s" for s, a in zip(table["seat"], table["action"], strict=True)]
-    )
-    return _bars("The share that are bluffs", shares, CHANCE, measure)
+    rows = measure.table.to_dict("records")
+    names = [
+        f"seat {one['seat']}" + (f", {one['action']}s" if "action" in one else "") for one in rows
+    ]
+    shares = measure.table["bluffs"].set_axis(names)
+    return _bars("The share that are bluffs", shares, CHANCE, measure) if rows else []
 
 
 def _duel(measure: Measure) -> list[Plot]:

@@ -16,7 +16,6 @@ from oddsmith.reports.balance.readings import Finding, gap_of, said
 from oddsmith.reports.balance.words import listing
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.errors import either
-from oddsmith.solver.secrets.betting import COINS
 
 FIRST = 3
 """So many findings stand on the first screen."""
@@ -25,12 +24,12 @@ FIRST = 3
 def verdict(assessment: Assessment) -> str:
     """Say whether the game is fair, how long it is, what is wrong, and what to do about it."""
     every, fairness = assessment.prescriptions, assessment.fairness
-    is_judged = "spread" in fairness and fairness.figures["spread"].unit != COINS.unit
+    is_judged = "spread" in fairness and fairness.span != "hand"
     facts = [f"is {judgements.evenness(fairness)}"] if is_judged else []
     if length := assessment.measures.get("length"):
         is_long = any(one.fault.kind == LONG for one in every)
         facts.append(f"is long, at {_lasts(length)}" if is_long else f"lasts {_lasts(length)}")
-    subject = f"the {readings.whole_of(fairness)}"
+    subject = f"the {fairness.span}"
     if assessment.swapped:
         picks = " against ".join(assessment.settings[name] for name in assessment.swapped.settings)
         subject = f"with {picks}, {subject}"
@@ -72,6 +71,8 @@ def findings(assessment: Assessment) -> list[Finding]:
         *cures.items(),
         ("", ordinary_play.finding(assessment) if slips.NAME in measures else None),
         ("", readings.favoured(measures["fairness"]) if MATCH in measures else None),
+        ("", readings.bluffing(measures["bluffs"]) if "bluffs" in measures else None),
+        ("", readings.secrets_worth(measures["secrets"]) if "secrets" in measures else None),
         (SKILL, _skill(skill, assessment.prescriptions) if skill else None),
         ("", readings.choices_matter(options) if "choices" in measures else None),
         (USE, _alive(options, uses) if uses and not kinds & {DEAD, DOMINANT} else None),
@@ -101,8 +102,7 @@ def _swapped(assessment: Assessment) -> Finding | None:
     return (
         f"These figures are for {first} against {second} alone.",
         f"With the two swapped, seat 1 gets {turned} instead of {usual}. To tell the picks from "
-        "the "
-        f"seats, run oddsmith matchups with --between {','.join(swapped.settings)}.",
+        f"the seats, run oddsmith matchups with --between {','.join(swapped.settings)}.",
     )
 
 
@@ -120,7 +120,6 @@ def _lesser(assessment: Assessment, options: Measure) -> Iterator[Finding | None
             yield verdict, numbers
     yield readings.kingmaking(measures["kingmaking"]) if "kingmaking" in measures else None
     yield readings.fairest_table(assessment.tables) if assessment.tables else None
-    yield _bluffs(measures["bluffs"]) if "bluffs" in measures else None
     yield _rule(measures["rule-of-thumb"]) if len(options.table) else None
     yield readings.rulings_matter(assessment.variants) if assessment.variants else None
 
@@ -151,18 +150,12 @@ def _alive(options: Measure, uses: list[str]) -> Finding:
 
 def _length(length: Measure) -> Finding:
     name = next(iter(length.tables))
-    whole = "match" if name == "hands" else "game"
     if readings.is_fixed(length, name):
-        return f"A {whole} always lasts {said(length, f'{name}-median')}.", ""
+        return f"A {length.span} always lasts {said(length, f'{name}-median')}.", ""
     return (
-        f"A {whole} lasts {said(length, f'{name}-mean')} on average.",
+        f"A {length.span} lasts {said(length, f'{name}-mean')} on average.",
         f"At most one in 20 takes more than {length[f'{name}-95th']:.0f}.",
     )
-
-
-def _bluffs(bluffs: Measure) -> Finding | None:
-    share = said(bluffs, "bluffs")
-    return (f"{share} of bets and raises are bluffs.", "") if len(bluffs.table) else None
 
 
 def _rule(rule: Measure) -> Finding:

@@ -26,7 +26,7 @@ def finding(assessment: Assessment) -> Finding:
     if slips.BETTER not in found:
         result = said(found, f"slip-{slips.CASUAL}-{readings.side_of(fairness)}-1")
         return f"A player who {slip} gets {result}.", f"Best play gets {said(fairness, 'seat-1')}."
-    whole = readings.whole_of(fairness)
+    whole = fairness.span
     otherwise = next(_other_verdicts(found, fairness), None)
     even = 1 / len(readings.seats_of(fairness))
     is_to_win = is_share(found.figures[slips.BETTER].unit)
@@ -42,8 +42,8 @@ def finding(assessment: Assessment) -> Finding:
 
 
 def _other_verdicts(found: Measure, fairness: Measure) -> Iterator[str]:
-    first, side = fairness.figures["seat-1"], readings.side_of(fairness)
-    scale = verdicts.in_unit(verdicts.FAIRNESS, first.unit, first.value)
+    side = readings.side_of(fairness)
+    scale = verdicts.scale_for(verdicts.FAIRNESS, fairness.figures)
     usual, seats = scale.rank(fairness["spread"]), readings.seats_of(fairness)
     rows = found.table.filter(like=f"{side}-").to_dict("records")
     for (times, players), row in reversed([*zip(_PLAYERS.items(), rows, strict=True)]):
@@ -53,7 +53,7 @@ def _other_verdicts(found: Measure, fairness: Measure) -> Iterator[str]:
         is_turned = usual and low and best != max(seats, key=seats.__getitem__)
         if is_turned or not low <= usual <= high:
             whose = f", and favours {best}" if scale.rank(spread.value) else ""
-            whole = readings.whole_of(fairness)
+            whole = fairness.span
             yield f"Between {players} players the {whole} is {scale(spread.value)}{whose}."
 
 

@@ -18,7 +18,6 @@ from oddsmith.solver.play.strategies.players import RANDOM_PLAY
 from oddsmith.solver.play.words.choices import BY_PLACE
 from oddsmith.solver.runtime.accuracy import EXACT, simulated
 from oddsmith.solver.runtime.errors import either
-from oddsmith.solver.secrets.betting import COINS
 
 Finding = tuple[str, str]
 """A finding is a verdict, and the numbers behind it."""
@@ -45,11 +44,6 @@ def from_to(first: str, last: str) -> str:
     if (unit := first.partition(" ")[2]) and last.endswith(unit.removesuffix("s") + "s"):
         first = first.removesuffix(f" {unit}")
     return f"from {first} to {last}"
-
-
-def whole_of(fairness: Measure) -> str:
-    """Say whether it is a game that is judged, or a match of many hands."""
-    return "match" if "match" in fairness.question else "game"
 
 
 def side_of(fairness: Measure) -> str:
@@ -79,11 +73,11 @@ def favoured(fairness: Measure) -> Finding:
     best, worst = max(seats, key=seats.__getitem__), min(seats, key=seats.__getitem__)
     if not judgements.is_uneven(fairness):
         return f"No {side} is favoured.", f"The {side}s are worth the same, as far as can be told."
-    scale = verdicts.in_unit(verdicts.FAIRNESS, unit, fairness["seat-1"])
+    scale = verdicts.scale_for(verdicts.FAIRNESS, fairness.figures)
     edge = "and favours" if scale.rank(fairness["spread"]) else "with a slight edge for"
-    verdict = f"The {whole_of(fairness)} is {judgements.evenness(fairness)}, {edge} {best}."
+    verdict = f"The {fairness.span} is {judgements.evenness(fairness)}, {edge} {best}."
     most, least = (with_unit(seats[seat], unit, accuracy) for seat in (best, worst))
-    if unit not in (WIN.unit, COINS.unit):
+    if unit != WIN.unit and fairness.span != "hand":
         return verdict, f"With best play {best} averages {most} and {worst} {least}."
     wide = f"a gap of {gap_of(fairness, 'spread')}"
     if not is_share(unit):
@@ -102,8 +96,12 @@ def skill_counts(skill: Measure) -> Finding:
     best = "over 99.9%" if best == "100.0%" and edge.best < 1 else best
     told = {
         WIN.unit: f"wins {best} of games over all seats, where {blind} would be even",
-        COINS.unit: f"wins {best} a hand",
-    }.get(unit, f"averages {best}, and random play {blind}")
+    }.get(
+        unit,
+        f"wins {best} a hand"
+        if skill.span == "hand"
+        else f"averages {best}, and random play {blind}",
+    )
     solo = f"Best play gets {best} and random play {blind}."
     numbers = solo if edge.is_solo else f"Against random play, best play {told}."
     return f"Skill {edge.verdict}.", numbers
@@ -189,8 +187,7 @@ def _choices(measure: Measure) -> list[str]:
             f"A close call is one {measure.figures[CLOSE].meaning}, and a trap one "
             f"{measure.figures[TRAPS].meaning}. A game has {said(measure, 'decisions')} in all.",
             "An option's use is the share of its chances in which it is the best, leaving out "
-            "those "
-            "where nothing makes a difference. Two options can both be best.",
+            "those where nothing makes a difference. Two options can both be best.",
             *dead_options(measure.table),
         ]
     return lines
@@ -262,15 +259,10 @@ def _flow(measure: Measure) -> list[str]:
 
 
 def rule_costs(measure: Measure) -> list[str]:
-    lines = [
-        f"Against best play it costs {gap_of(measure, 'cost')} a "
-        f"{'hand' if 'best-response' in measure.figures else 'game'}."
-    ]
+    lines = [f"Against best play it costs {gap_of(measure, 'cost')} a {measure.span}."]
     if "best-response" in measure.figures:
-        lines.append(
-            f"An opponent who knows the rule can win {said(measure, 'best-response')} a hand from "
-            "it."
-        )
+        gain = gap_of(measure, "best-response")
+        lines.append(f"An opponent who knows the rule can gain {gain} a {measure.span} from it.")
     return lines
 
 
@@ -285,13 +277,42 @@ def _endings(measure: Measure) -> list[str]:
     ]
 
 
-def _bluffs(measure: Measure) -> list[str]:
-    if not len(measure.table):
-        return ["Best play never bets with these stacks, so it never bluffs."]
-    return [
-        f"{said(measure, 'bluffs')} of best play's bets and raises are bluffs, which makes "
-        f"{said(measure, 'bluffs-per-hand')} a hand."
+def bluffing(measure: Measure) -> Finding:
+    """Say how often best play bluffs, and how often it leaves a choice to chance."""
+    mixed = f"It leaves {said(measure, 'mixed')} of its decisions to chance, to be hard to read."
+    if not measure["bluffs"]:
+        is_mixed = measure["mixed"] > 0
+        return (
+            "Best play never bluffs.",
+            mixed if is_mixed else "Nor does it leave a choice to chance.",
+        )
+    what = measure.figures["bluffs"].unit.removeprefix("share of ")
+    often = said(measure, f"bluffs-per-{measure.span}")
+    return (
+        f"{said(measure, 'bluffs')} of best play's {what} are bluffs.",
+        f"That makes {often} a {measure.span}. {mixed}",
+    )
+
+
+def secrets_worth(measure: Measure) -> Finding:
+    """Say what changes if the game is played face up."""
+    usual = with_unit(measure.table["seat-1"][0], measure.units["seat-1"], measure.accuracy)
+    numbers = (
+        f"Played face up, seat 1 would get {said(measure, 'face-up')}, against {usual} as it is."
+    )
+    losses = [
+        f"seat {n} {gap_of(measure, name)}"
+        for n in (1, 2)
+        if (name := f"secrets-seat-{n}") in measure
     ]
+    numbers += f" Showing only its own secrets would cost {listing(losses)}." if losses else ""
+    if abs(measure["secrets"]) <= 2 * measure.accuracy.margin + 1e-9:
+        return "Playing face up would not change what either seat gets.", numbers
+    size = gap(abs(measure["secrets"]), measure.units["seat-1"], measure.accuracy)
+    return (
+        f"The secrets {'are worth' if measure['secrets'] > 0 else 'cost seat 1'} {size}{' to seat 1' * (measure['secrets'] > 0)}.",
+        numbers,
+    )
 
 
 def _draw(fairness: Measure) -> list[str]:
@@ -352,8 +373,7 @@ def _variants(measure: Measure) -> list[str]:
 def _sensitivity(measure: Measure) -> list[str]:
     table = measure.table.set_index("in words")
     lines = ["The table shows what happens when one setting moves by one step."]
-    is_a_hand = measure.figures["skill"].unit == COINS.unit
-    lines += ["All of this is about a single hand."] if is_a_hand else []
+    lines += ["All of this is about a single hand."] * (measure.span == "hand")
     words = {"spread": "the gap between the seats", "seat-1": "the result", "length": "the length"}
     for name in (name for name in words if name in measure):
         most = str(table[name].abs().idxmax())
@@ -396,9 +416,10 @@ _READINGS: dict[str, Callable[[Measure], list[str]]] = {
     "pots": lambda measure: [
         _spread_of(measure, "pot", "With any bet that is not called, the pot holds")
     ],
-    "bluffs": _bluffs,
+    "bluffs": lambda measure: [*bluffing(measure)],
+    "secrets": lambda measure: [*secrets_worth(measure)],
     "moves": lambda measure: [
-        f"A hand has {said(measure, 'decisions')}.",
+        f"A {measure.span} has {said(measure, 'decisions')}.",
         *dead_options(measure.table),
     ],
     "sensitivity": _sensitivity,

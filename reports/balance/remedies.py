@@ -18,7 +18,6 @@ from oddsmith.reports.balance.publication import Enclosures
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Table
 from oddsmith.reports.output.numbers import gap, number, size_of, with_unit
-from oddsmith.solver.secrets.betting import COINS
 
 _WORTH_TELLING = 0.05
 """A side effect, as a part of what the figure was."""
@@ -34,7 +33,7 @@ def label(vitals: Measure, figure: str) -> str:
     """Return the name of one of a game's vitals, as it stands in a sentence."""
     if figure.startswith(USE):
         return f"the use of {mechanic_of(vitals, figure)}"
-    where = " in one hand" if vitals.figures["seat-1"].unit == COINS.unit else ""
+    where = " in one hand" if vitals.span == "hand" else ""
     if figure.startswith(("seat-", "team-")):
         return f"what {figure.replace('-', ' ')} gets{where}"
     return {
@@ -217,7 +216,7 @@ def with_slips(one: Prescription) -> list[str]:
     if one.with_slips is None or not one.after:
         return []
     first = one.after.figures["seat-1"]
-    word = verdicts.in_unit(verdicts.FAIRNESS, first.unit, first.value)(one.with_slips)
+    word = verdicts.scale_for(verdicts.FAIRNESS, one.after.figures)(one.with_slips)
     left = gap(one.with_slips, first.unit, one.after.accuracy)
     return [
         f"If everyone takes a random option {slips.CASUAL} times in 100, the prescribed change "

@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
-from oddsmith.analysis.charts.cards.printed import Blunders, Card, Panel, Section
+from oddsmith.analysis.charts.cards.printed import Blunders, Card
 from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.reports.charts import captions
 from oddsmith.reports.charts.card_colours import colours_of
@@ -24,8 +24,9 @@ from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.document import Block, Document, Heading, Items, Paragraph, Span, Table, html
 from oddsmith.reports.output import fonts
 from oddsmith.reports.output.destinations import CARD_FORMATS, PAPERS
-from oddsmith.reports.output.numbers import difference, gap, with_unit
+from oddsmith.reports.output.numbers import difference, gap
 from oddsmith.reports.pictures.page import require_axes, root_of
+from oddsmith.solver.language.guide.sections import Panel, Section
 from oddsmith.solver.language.rules.settings import as_told
 
 _DOTS_PER_INCH = 200
@@ -51,14 +52,14 @@ class PocketCard(Chart):
 
     def _costs(self) -> str:
         card, unit = self._card, self._card.subject.goal.unit
-        each = "game" if card.exploited is None else "hand"
+        each = card.span
         cost = f"Against best play, this card costs {gap(card.cost, unit, card.accuracy)}"
         cost += " of your chance to win" if card.subject.goal.is_share else f" a {each}"
         cost += ", on average over the seats." if card.costs[1:] else "."
         if card.exploited is not None:
             cost += (
-                " An opponent who knows that you follow it can win "
-                f"{with_unit(card.exploited, unit, card.accuracy)} a hand."
+                " An opponent who knows that you follow it can gain "
+                f"{gap(card.exploited, unit, card.accuracy)} a {each}."
             )
         blunders = card.blunders
         size = difference(blunders.size, unit)
@@ -194,7 +195,7 @@ def _blocks(section: Section) -> Iterator[Block]:
         )
         lines = [[label, *marks] for label, marks in zip(rows, panel.cells, strict=False)]
         yield Table([corner, *columns], lines) if lines else Paragraph(capital(panel.words))
-    if section.legend:
-        yield Items([[Span(mark, "code"), f" {words}"] for mark, words in section.legend.items()])
+    if keys := [(mark, words) for mark, words in section.legend.items() if mark != words]:
+        yield Items([[Span(mark, "code"), f" {words}"] for mark, words in keys])
     yield from [Paragraph(section.last)] if section.last else []
     yield from [Table(section.aid[0], section.aid[1:])] if section.aid else []

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from oddsmith.analysis.charts.cards.printed import Section
 from oddsmith.reports.charts.cells import ink_on
+from oddsmith.solver.language.guide.sections import Section
 
 _FILLS = {
     1: ["#00609c"],

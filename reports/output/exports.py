@@ -2,12 +2,14 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.exports.process import Process
-from oddsmith.analysis.seven_skulls.exports import Node
+from oddsmith.analysis.secrets.exports import Node
 from oddsmith.reports.output.encodings import csv_of
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.runtime.progress import report
@@ -27,29 +29,36 @@ def as_csv(tables: Iterable[pd.DataFrame], notes: Sequence[str]) -> Iterator[byt
         yield content.partition(b"\n")[2] if number else content
 
 
-def as_efg(nodes: Iterable[Node], title: str) -> Iterator[bytes]:
+def as_efg(nodes: Iterable[Node], title: str, players: int) -> Iterator[bytes]:
     """Yield a game in Gambit's extensive form.
 
-    Information sets are numbered for each player, as are outcomes.
-
-    Each roll has a set of its own, and Gambit wants no two sets to have the same label.
+    Information sets are numbered for each player, as are outcomes. Each roll has a set of its own,
+    and Gambit wants no two sets to have the same label.
     """
-    sets: dict[int, dict[str, int]] = {0: {}, 1: {}}
-    rolls = itertools.count(1)
-    outcomes: dict[int, int] = {}
-    yield f'EFG 2 R "{title}" {{ "Seat 1" "Seat 2" }}\n""\n\n'.encode()
-    for mover, knows, moves, coins in nodes:
+    sets: list[dict[object, tuple[int, str]]] = [{} for _ in range(players)]
+    rolls, times, outcomes = itertools.count(1), Counter[tuple[int, str]](), dict[str, int]()
+    seats = " ".join(f'"Seat {seat + 1}"' for seat in range(players))
+    yield f'EFG 2 R {_quoted(title)} {{ {seats} }}\n""\n\n'.encode()
+    for mover, knows, moves, results, information in nodes:
         if mover == NOBODY:
-            number = outcomes.setdefault(coins, len(outcomes) + 1)
-            yield f't "" {number} "" {{ {coins} {-coins} }}\n'.encode()
+            paid = " ".join(np.format_float_positional(one + 0.0, trim="-") for one in results)
+            yield f't "" {outcomes.setdefault(paid, len(outcomes) + 1)} "" {{ {paid} }}\n'.encode()
             continue
-        number = (
-            next(rolls) if mover == CHANCE else sets[mover].setdefault(knows, len(sets[mover]) + 1)
-        )
-        listed = " ".join(f'"{name}" {chance}' if chance else f'"{name}"' for name, chance in moves)
-        start = 'c ""' if mover == CHANCE else f'p "" {mover + 1}'
-        label = f"{knows} {number}" if mover == CHANCE else knows
-        yield f'{start} {number} "{label}" {{ {listed} }} 0\n'.encode()
+        if mover == CHANCE:
+            start, label = 'c ""', f"{knows} {(number := next(rolls))}"
+        else:
+            if information not in sets[mover]:
+                times[mover, knows] += 1
+                twin = f" no. {times[mover, knows]}" * (times[mover, knows] > 1)
+                sets[mover][information] = len(sets[mover]) + 1, knows + twin
+            start, (number, label) = f'p "" {mover + 1}', sets[mover][information]
+        listed = " ".join(f"{_quoted(name)} {chance or ''}".rstrip() for name, chance in moves)
+        yield f"{start} {number} {_quoted(label)} {{ {listed} }} 0\n".encode()
+
+
+def _quoted(text: str) -> str:
+    """Not every reader takes an escaped quote, so there is none within."""
+    return '"' + re.sub(r"\s", " ", text).replace('"', "'").replace("\\", "/") + '"'
 
 
 def as_drn(process: Process, about: Sequence[str], is_count: bool) -> Iterator[bytes]:

@@ -16,7 +16,7 @@ from oddsmith.analysis.assessment.jobs.workers import PROBLEM, run_locally
 from oddsmith.reports.balance.publication import Order
 from oddsmith.reports.output.destinations import Destination, draft, drafting, publish
 from oddsmith.reports.site import game, index
-from oddsmith.solver.games import AnyGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import report
@@ -27,7 +27,9 @@ class SiteFiles(list[Path]):
     """Approximate if any game's was."""
 
 
-def build(chosen: Sequence[tuple[AnyGame, Values]], place: Destination, order: Order) -> list[Path]:
+def build(
+    chosen: Sequence[tuple[DiceGame, Values]], place: Destination, order: Order
+) -> list[Path]:
     """Returns all its files, the index first."""
     games = {index.folder_of(game): game for game, _ in chosen}
     settings = {index.folder_of(game): dict(own) for game, own in chosen}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,8 @@ from oddsmith.reports.terminal.console import print_line, print_notes, print_tab
 from oddsmith.reports.terminal.frame import heading
 from oddsmith.solver.language.game_files import is_file_name
 from oddsmith.solver.language.rules.settings import spelled
-from oddsmith.solver.runtime.errors import counted
+from oddsmith.solver.runtime.accuracy import TOLERANCE
+from oddsmith.solver.runtime.errors import counted, either
 from oddsmith.solver.runtime.parsing import typed
 
 if TYPE_CHECKING:
@@ -23,9 +24,10 @@ if TYPE_CHECKING:
     from oddsmith.solver.store.items import Entry
 
 _WIDEST_PROSE = 100
-_MOST_SETUPS = 3
+_MOST_SETUPS, _MOST_LIKELY = 3, 6
 
-_VERBS = ("bank", "draw", "hold", "keep", "pass", "reroll", "roll", "set", "shut", "stop", "take")
+_VERBS = {"bank", "draw", "hold", "keep", "pass", "reroll", "roll", "set", "shut", "stop", "take"}
+_VERBS |= {"bet", "bid", "call", "check", "drop", "fold", "raise"}
 
 
 def games(infos: Iterable[GameInfo]) -> None:
@@ -85,6 +87,13 @@ def solved(result: Solved) -> None:
         )
     source = " and read from the store" if result.stored else ""
     done = "solved exactly" if result.method == "exact" else "learned from"
+    done = (
+        "solved"
+        if result.accuracy.margin > TOLERANCE
+        and not result.worst_position
+        and result.method == "exact"
+        else done
+    )
     print_line(f"{result.states:,} states, {done} in {result.seconds:.2f} s{source}.")
     print_notes(result.notes)
 
@@ -105,6 +114,17 @@ def options(result: Advice) -> None:
         terminal().print(_by_the_card(result, by_card), style="bold", soft_wrap=True)
     header, rows = option_rows(result)
     print_table(header, rows, numbers=range(1, header.index("loss") + 1 + bool(by_card)))
+    if result.likely:
+        print_line(likely(result.likely))
+
+
+def likely(chances: Mapping[str, float]) -> str:
+    """Say what the other player is most likely to hold."""
+    first = [f"{name} ({chance:.0%})" for name, chance in chances.items()][:_MOST_LIKELY]
+    if (rest := sum([*chances.values()][_MOST_LIKELY:])) > 0.5:
+        return f"The other player may hold any of {len(chances)}; the likeliest is {first[0]}."
+    others = [f"something else ({rest:.0%})"] * (rest > 0.005)
+    return f"The other player holds {either(first + others)}."
 
 
 def _by_the_card(result: Advice, taken: Sequence[Option]) -> str:
@@ -136,7 +156,7 @@ def _frequencies(result: Advice) -> dict[str, float]:
 def verdict(result: Advice) -> str:
     """Say in a sentence what the player should do."""
     frequencies = _frequencies(result)
-    return f"Seat {result.seat} {_mixture(frequencies) if frequencies else _best_option(result)}."
+    return f"Seat {result.seat} {_mixture(result, frequencies) if frequencies else _best_option(result)}."
 
 
 def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
@@ -170,21 +190,25 @@ def _best_option(result: Advice) -> str:
     if best.action == NO_CHOICE:
         return f"has {NO_CHOICE}"
     equals = [option.action for option in others if option.loss == 0]
-    # A designer's options may be nouns or numbers.
-    is_verb = not is_file_name(result.game) or best.action.split(" ")[0] in _VERBS
-    act = best.action if is_verb else f"choose {best.action}"
+    act = _as_an_order(result, best.action)
     probably = "probably " if result.accuracy.kind == "estimated" else ""
     advised = f"should {probably}{act}" if others else f"can only {act}"
     return advised + (f" (as good: {', '.join(equals)})" if equals else "")
 
 
-def _mixture(frequencies: dict[str, float]) -> str:
+def _as_an_order(result: Advice, action: str) -> str:
+    """A designer's options may be nouns or numbers."""
+    is_verb = not is_file_name(result.game) or action.split(" ")[0] in _VERBS
+    return action if is_verb else f"choose {action}"
+
+
+def _mixture(result: Advice, frequencies: dict[str, float]) -> str:
     used = sorted(
         (action for action in frequencies if frequencies[action] > 0.005),
         key=lambda a: -frequencies[a],
     )
-    shares = ", ".join(f"{action} {frequencies[action]:.0%}" for action in used)
-    return f"should mix: {shares}" if len(used) > 1 else f"should {used[0]}"
+    shares = ", ".join(f"{action} ({frequencies[action]:.0%})" for action in used)
+    return f"should mix: {shares}" if len(used) > 1 else f"should {_as_an_order(result, used[0])}"
 
 
 def checked(result: Checked) -> None:

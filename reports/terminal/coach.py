@@ -59,13 +59,25 @@ def narrate(step: Step, you: int | None) -> None:
     if isinstance(move, str):
         options = step.before.options
         is_news = actor != you and len(options) > 1
+        hidden = step.before.is_secret and you not in (None, actor)
         told = (
-            f"{who}: {move}."
+            f"{who} chooses in secret."
+            if hidden
+            else f"{who}: {move}."
             if is_news or (step.after.begins_turn and not options[1:] and step.after.news)
             else ""
         )
+    elif actor is None and step.before.is_secret and (you is not None or not move):
+        told = f"A {step.before.verb} is made face down."
     elif actor is None:
-        told = f"The common dice are {'-'.join(map(str, move))}."
+        what = (
+            "draw is"
+            if step.before.verb == "draw"
+            else "common dice are"
+            if move[1:]
+            else "common die is"
+        )
+        told = f"The {what} {'-'.join(map(str, move))}."
     else:
         hidden = not move or (step.before.is_secret and you not in (None, actor))
         between = "-" if all(isinstance(face, int) and face >= 0 for face in move) else ", "

@@ -10,7 +10,6 @@ from oddsmith.solver.language.game_files import is_file_name, load
 from oddsmith.solver.language.rules.base import Rules
 from oddsmith.solver.runtime.errors import OddsmithError, quote, unknown
 from oddsmith.solver.runtime.parsing import tidy
-from oddsmith.solver.secrets.betting import BettingGame
 
 VERSIONS = {
     "halloween": 1,
@@ -23,18 +22,16 @@ VERSIONS = {
 """Raise a game's version whenever its rules, fields or features change."""
 NAMES = tuple(VERSIONS)
 
-AnyGame = DiceGame | BettingGame
 
-
-def find(name: "str | os.PathLike[str] | type[Rules] | AnyGame") -> AnyGame:
+def find(name: "str | os.PathLike[str] | type[Rules] | DiceGame") -> DiceGame:
     """Return the game with this name, alias or title, or in this file.
 
     Only its rules are imported.
     """
     if isinstance(name, type) and issubclass(name, Rules):
         return described(name)
-    if isinstance(name, AnyGame):
-        return name.refreshed() if isinstance(name, DiceGame) else name
+    if isinstance(name, DiceGame):
+        return name.refreshed()
     if is_file_name(name):
         return load(Path(name))
     if tidy(name) in NAMES:
@@ -48,10 +45,10 @@ def find(name: "str | os.PathLike[str] | type[Rules] | AnyGame") -> AnyGame:
 
 
 @functools.cache
-def _built_in(name: str) -> AnyGame:
+def _built_in(name: str) -> DiceGame:
     game = importlib.import_module(f"{__name__}.{name.replace('-', '_')}.guide").GAME
-    return game_of(game, name, VERSIONS[name]) if isinstance(game, type) else game
+    return game_of(game, name, VERSIONS[name])
 
 
-def every() -> list[AnyGame]:
+def every() -> list[DiceGame]:
     return [find(name) for name in NAMES]

@@ -1,6 +1,9 @@
 """How much memory a job may take, so that one too large is refused before the system kills it."""
 
+import contextlib
+import gc
 import math
+from collections.abc import Iterator
 
 _NOT_WORTH_CHECKING = 2**28
 
@@ -39,3 +42,15 @@ def _address_space() -> float:
     process = psutil.Process()
     limit, used = process.rlimit(psutil.RLIMIT_AS)[0], process.memory_info()
     return math.inf if limit == psutil.RLIM_INFINITY else limit - used.vms + used.rss
+
+
+@contextlib.contextmanager
+def uncollected() -> Iterator[None]:
+    """Keep Python from looking for garbage while many small objects are made that all stay."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

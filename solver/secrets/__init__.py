@@ -1,1 +1,1 @@
-"""Games with hidden dice: counterfactual regret minimisation, checked by best responses."""
+"""Games with secrets: from their rules to an equilibrium, which best responses check."""

@@ -58,3 +58,12 @@ def read(
     # Damage can surface from zipfile, zlib, NumPy's header parser or json, as almost any error.
     except Exception as error:
         raise Unusable("damaged") from error
+
+
+def has(path: Path, array: str) -> bool:
+    """Say whether there is a stored file with an array of some name."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return f"{array}.npy" in archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return False

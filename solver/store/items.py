@@ -5,12 +5,13 @@ are replaced whole, so processes can share a store without locks: at worst two s
 """
 
 import functools
+import glob
 import hashlib
 import logging
 import os
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -71,6 +72,19 @@ class Item:
     @property
     def _owner(self) -> str:
         return self.file and _digest(os.path.realpath(self.file))
+
+    def twins(self, array: str) -> Iterator["Item"]:
+        """Yield this, and then the same game's items that hold the same under other settings.
+
+        Only those with an `array` of some name are looked at, as other headers can be long.
+        """
+        yield self
+        for path in sorted(store_folder().glob(f"{glob.escape(self.game)}-*.solution.npz")):
+            header = _header_at(path) if path != self.path and archive.has(path, array) else {}
+            if self.may_be(header) and header.get("holds") == self.holds:
+                twin = replace(self, rules=header["rules"])
+                vars(twin)["path"] = path
+                yield twin
 
     def header(self) -> archive.Header:
         """Empty if there is none to read."""

@@ -22,7 +22,7 @@ from oddsmith.analysis.balance.uses import USE
 from oddsmith.analysis.balance.vitals import DECISIONS, LENGTH, ROLLS
 from oddsmith.analysis.charts.cards.printed import Card
 from oddsmith.analysis.charts.overview import Overview
-from oddsmith.analysis.questions.rulebook import Rulebook, rulebook
+from oddsmith.analysis.questions.rulebook import Rulebook
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.language.changes import change_in_words
 from oddsmith.solver.language.guide import topics
@@ -31,7 +31,6 @@ from oddsmith.solver.play.strategies.players import slipping
 from oddsmith.solver.play.words.notation import stakes_of
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.progress import labelled
-from oddsmith.solver.secrets.betting import COINS
 
 VARIANTS, SETTINGS = "variants", "sensitivity"
 OWN = "these rules"
@@ -100,7 +99,7 @@ def assessment(analyst: Analyst, full: bool, against: Version | None = None) -> 
     """Gather all that a game's report says, with what changes in a version to set it `against`."""
     game, settings, measurements = analyst.game, analyst.settings, Measurements(analyst, full)
     found = Assessment(
-        book=rulebook(game, settings),
+        book=analyst.rulebook(),
         settings=settings,
         changed=game.settings.changed(settings),
         changed_in_words=change_in_words(game, game.settings.read({}), settings),
@@ -145,7 +144,7 @@ def _prescriptions(
 ) -> Iterator[Prescription]:
     usual = _as_it_is(found)
     for fault in faults_in(usual.figures):
-        if fault.kind == UNFAIR and found.fairness.figures["spread"].unit == COINS.unit:
+        if fault.kind == UNFAIR and found.fairness.span == "hand":
             # Players take turns to be first, so one hand need not be fair.
             continue
         # The trials are of single hands, which say little about a match's fairness.
@@ -168,7 +167,9 @@ def _as_it_is(found: Assessment) -> Measure:
         figures[LENGTH] = length.figures.get("turns-mean", figures[ROLLS])
     if DECISIONS in options:
         figures[DECISIONS] = options.figures[DECISIONS]
-    return Measure("", figures, {}, weakest([fairness.accuracy, options.accuracy]))
+    return Measure(
+        "", figures, {}, weakest([fairness.accuracy, options.accuracy]), span=fairness.span
+    )
 
 
 def _shown(

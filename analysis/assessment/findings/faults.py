@@ -42,8 +42,8 @@ class Fault:
 
 def faults_in(figures: Mapping[str, Answer]) -> list[Fault]:
     """List what is wrong with a game, the gravest kinds first."""
-    first, (seldom, nearly_always) = figures["seat-1"], verdicts.USE.limits
-    fair = verdicts.in_unit(verdicts.FAIRNESS, first.unit, first.value).limits[0]
+    seldom, nearly_always = verdicts.USE.limits
+    fair = verdicts.scale_for(verdicts.FAIRNESS, figures).limits[0]
     used = {name: figures[name].value for name in sorted(figures) if name.startswith(USE)}
     (most,), whole = verdicts.LENGTH.limits, [Fault(UNFAIR, "spread", fair)]
     # Rules may spell one throw as many rolls and draws, so those alone do not make a game long.
@@ -76,5 +76,4 @@ def harms(fault: Fault, before: Measure, after: Measure) -> list[str]:
 
 
 def _unevenness(vitals: Measure) -> int:
-    first = vitals.figures["seat-1"]
-    return verdicts.in_unit(verdicts.FAIRNESS, first.unit, first.value).rank(vitals["spread"])
+    return verdicts.scale_for(verdicts.FAIRNESS, vitals.figures).rank(vitals["spread"])

@@ -29,14 +29,12 @@ def is_uneven(fairness: Measure) -> bool:
 
 def evenness(fairness: Measure) -> str:
     """Return the verdict on how even the seats are."""
-    unit = fairness.figures["seat-1"].unit
-    return verdicts.in_unit(verdicts.FAIRNESS, unit, fairness["seat-1"])(fairness["spread"])
+    return verdicts.scale_for(verdicts.FAIRNESS, fairness.figures)(fairness["spread"])
 
 
 def a_point(fairness: Measure) -> float:
     """Return a percentage point, or what stands for one in the game's unit."""
-    unit = fairness.figures["seat-1"].unit
-    return verdicts.in_unit(verdicts.CHANGE, unit, fairness["seat-1"]).limits[-1]
+    return verdicts.scale_for(verdicts.CHANGE, fairness.figures).limits[-1]
 
 
 def basic_moves(mechanics: Measure, fairness: Measure) -> list[str]:

@@ -46,12 +46,12 @@ class Robustness:
             return {one.figure for one in faults_in(vitals.figures) if one.figure.startswith(USE)}
         if figure not in vitals:
             return None
-        value, first = vitals[figure], vitals.figures["seat-1"]
+        value = vitals[figure]
         if figure == "spread":
             seats = (name for name in vitals if name.startswith("seat-"))
             return evenness(vitals), max(seats, key=vitals.__getitem__)
         scales = {
-            SKILL: verdicts.in_unit(verdicts.SKILL, first.unit, first.value),
+            SKILL: verdicts.scale_for(verdicts.SKILL, vitals.figures),
             TENSION: verdicts.COMEBACKS,
             ROLLS: verdicts.LENGTH,
         }

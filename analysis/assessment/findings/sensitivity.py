@@ -50,4 +50,5 @@ def sensitivity(trials: Trials) -> Measure | None:
         of_a_difference(usual.accuracy, weakest(one.accuracy for one in trials.steps.values())),
         {name: usual.figures[name].unit for name in names},
         tuple(notes),
+        span=usual.span,
     )

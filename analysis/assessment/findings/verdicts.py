@@ -1,12 +1,12 @@
 """The thresholds by which a report turns numbers into words. It prints them too."""
 
 import bisect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from oddsmith.analysis.results.answers import CHANCE
+from oddsmith.analysis.balance.figure_names import STAKES
+from oddsmith.analysis.results.answers import CHANCE, Answer
 from oddsmith.solver.language.rules.goal import WIN
-from oddsmith.solver.secrets.betting import COINS
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Scale:
         return self.words[self.rank(value)]
 
 
+COINS = "coins"
 _FAIR = ("fair", "slightly uneven", "uneven", "very uneven")
 _SKILL = ("hardly counts", "counts a little", "counts", "counts for a great deal")
 _SPREAD, _EDGE = "The gap between the best seat and the worst", "Best play's edge over random play"
@@ -34,15 +35,15 @@ _CHANGE = "A change in a seat's value"
 
 FAIRNESS = {
     WIN.unit: Scale(_SPREAD, WIN.unit, (0.02, 0.05, 0.1), _FAIR),
-    COINS.unit: Scale(_SPREAD, COINS.unit, (0.04, 0.1, 0.4), _FAIR),
+    COINS: Scale(_SPREAD, COINS, (0.04, 0.1, 0.4), _FAIR),
 }
 SKILL = {
     WIN.unit: Scale(_EDGE, WIN.unit, (0.03, 0.1, 0.25), _SKILL),
-    COINS.unit: Scale(_EDGE, COINS.unit, (0.05, 0.2, 1), _SKILL),
+    COINS: Scale(_EDGE, COINS, (0.05, 0.2, 1), _SKILL),
 }
 CHANGE = {
     WIN.unit: Scale(_CHANGE, WIN.unit, (0.001, 0.01), _SIZE),
-    COINS.unit: Scale(_CHANGE, COINS.unit, (0.005, 0.05), _SIZE),
+    COINS: Scale(_CHANGE, COINS, (0.005, 0.05), _SIZE),
 }
 CHOICES = Scale(
     "The part of a sensible player's decisions that are close calls or traps",
@@ -87,12 +88,21 @@ def in_unit(scales: dict[str, Scale], unit: str, size: float) -> Scale:
     return replace(usual, unit=unit, limits=[limit * (abs(size) or 1) for limit in usual.limits])
 
 
-def scales(unit: str, size: float, players: int) -> list[Scale]:
-    """Return the scales for a game that is played for this unit, in which a seat gets
-    about `size`.
-    """
-    own = [in_unit(by_unit, unit, size) for by_unit in (FAIRNESS, SKILL, CHANGE)]
-    if unit == COINS.unit:
-        return [*own, USE]
+def size_of(figures: Mapping[str, Answer]) -> float:
+    """Return how large a game's results are: its stakes if it has any, or else what seat 1 gets."""
+    return (figures.get(STAKES) or figures["seat-1"]).value
+
+
+def scale_for(scales: dict[str, Scale], figures: Mapping[str, Answer]) -> Scale:
+    """Put a scale of verdicts in the unit of the game that some figures are of."""
+    return in_unit(scales, figures["seat-1"].unit, size_of(figures))
+
+
+def scales(figures: Mapping[str, Answer], players: int, has_secrets: bool) -> list[Scale]:
+    """Return the scales by which the game of some figures is judged."""
+    own = [scale_for(by_unit, figures) for by_unit in (FAIRNESS, SKILL, CHANGE)]
+    if has_secrets:
+        return [*own[players == 1 :], USE]
+    unit = figures["seat-1"].unit
     to_win = [COMEBACKS, *([KINGMAKING] if players > 2 else [])] if unit == WIN.unit else []
     return [*own[players == 1 :], LENGTH, CHOICES, USE, *to_win]

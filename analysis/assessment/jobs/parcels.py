@@ -13,7 +13,7 @@ from oddsmith.solver.runtime.jit.fingerprint import package_fingerprint
 Parcel = dict[str, Any]
 
 
-def packed(game: games.AnyGame) -> Parcel:
+def packed(game: DiceGame) -> Parcel:
     """Return a game as plain data that can be sent to a worker."""
     parcel = {"code": package_fingerprint("solver", "analysis"), "name": game.name}
     if not (isinstance(game, DiceGame) and game.source):
@@ -23,7 +23,7 @@ def packed(game: games.AnyGame) -> Parcel:
     return parcel | own | {"python": _python()}
 
 
-def unpacked(parcel: Parcel) -> games.AnyGame:
+def unpacked(parcel: Parcel) -> DiceGame:
     """Make the game of a parcel again, and refuse it if it would not be the very same."""
     if parcel["code"] != package_fingerprint("solver", "analysis"):
         raise OddsmithError("the worker has another version of Oddsmith: install the same one")

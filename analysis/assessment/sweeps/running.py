@@ -16,7 +16,7 @@ from oddsmith.analysis.assessment.sweeps.matchups import MATCHUPS, Between
 from oddsmith.analysis.assessment.sweeps.plan import HEAD_START, has_head_start
 from oddsmith.analysis.assessment.sweeps.worker import measured, run_job
 from oddsmith.solver.engine.exact.forecast import WORTH_SAYING, duration, forecast
-from oddsmith.solver.games import AnyGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.progress import report
@@ -30,7 +30,7 @@ _LONG_SECONDS = 120
 class Runner:
     """A runner measures sets of rules side by side, and stores each as it ends."""
 
-    game: AnyGame
+    game: DiceGame
     settings: Values
     tolerance: object
     method: str | None

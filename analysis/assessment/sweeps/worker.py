@@ -10,7 +10,7 @@ from oddsmith.analysis.assessment.jobs.workers import Job, Outcome, outcome_of
 from oddsmith.analysis.assessment.sweeps.matchups import MATCHUPS, matchups, read_between
 from oddsmith.analysis.assessment.sweeps.plan import HEAD_START
 from oddsmith.analysis.balance.figure_names import SEATS
-from oddsmith.solver.games import AnyGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.progress import in_parts
@@ -25,7 +25,7 @@ def run_job(job: Job) -> Outcome:
 
 
 @relearning
-def measured(game: AnyGame, job: Job) -> Outcome:
+def measured(game: DiceGame, job: Job) -> Outcome:
     """Measure the game under one job's settings."""
     settings = game.settings.read(job["settings"])
     analyst, seat = analyst_for(game, settings, job["tolerance"], job["method"]), None

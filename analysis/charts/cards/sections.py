@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from oddsmith.analysis.charts.cards.playing import SURE_WIN
-from oddsmith.analysis.charts.cards.printed import NO_AXIS, Axis, Panel, Section
 from oddsmith.analysis.charts.cards.rules import ALWAYS, NEVER, NONE, Line, Part, Rule, Scale
 from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.analysis.charts.cards.wording import capital, clause, marks_of
 from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.language.guide.parts import Choice
+from oddsmith.solver.language.guide.sections import NO_SIDE, Panel, Section, Side
 from oddsmith.solver.play.words.preferences import Explained
 
 SURE_WIN_LINE = "If a move is sure to win the game: make it."
@@ -100,8 +100,8 @@ def _panel(kind: Situations, left: Situations, line: Line, marks: dict[int, str]
         corner = f"{action if heading else capital(action)} at ({unit})"
     cells = [[marks.get(cell, _signed(cell)) for cell in row] for row in table.cells]
     own = left.only(np.flatnonzero(line.says(left.seen, len(left)) != NONE))
-    rows, columns = _axis(own, table.rows), _axis(own, table.columns)
-    if columns == NO_AXIS and len(cells) <= _LONGEST_STRIP:
+    rows, columns = side_of(own, table.rows), side_of(own, table.columns)
+    if columns == NO_SIDE and len(cells) <= _LONGEST_STRIP:
         rows, columns, cells = columns, rows, [[row[0] for row in cells]]
     return Panel(heading, rows, columns, cells, corner)
 
@@ -110,9 +110,10 @@ def _signed(number: object) -> str:
     return str(number).replace("-", "−")
 
 
-def _axis(kind: Situations, scale: Scale) -> Axis:
+def side_of(kind: Situations, scale: Scale) -> Side:
+    """Return the title of a table's rows or columns, and each one's label."""
     if not scale.cuts:
-        return NO_AXIS
+        return NO_SIDE
     feature, seen = kind.features[scale.feature], kind.seen[scale.feature]
     # Where points go in fifties, a row ends 50 short of the next.
     unit = int(np.gcd.reduce(np.append(seen, scale.cuts))) if len({*seen}) > _FEW_VALUES else 1

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 
 import pandas as pd
 from matplotlib import colormaps
@@ -11,9 +12,12 @@ from oddsmith.analysis.results.sheets import Shares
 from oddsmith.reports.charts.cells import CAUTIOUS, Cell, draw_legend, ink_on
 from oddsmith.reports.charts.sheets.frame import THINNED, Frame
 from oddsmith.reports.pictures.page import BODY, MARGIN, POINT, SOFT_INK, STRONG, Page, text_width
+from oddsmith.solver.language.guide.layouts import marks_for
 
 _PASSIVE, _STRIPE = "#a9d6f2", "#f5f5f5"
-_FILLS = {"drop": CAUTIOUS, "check": _PASSIVE, "call": _PASSIVE}
+_PARTING, _ROOMY, _LONGEST_LEGEND, _LONGEST_MARK = 0.008, 0.42, 10, 4
+_HUES = ("#f6c667", "#7fc8a9", "#c3a6e0", "#f19c8b", "#8fb8de", "#d9d97a")
+_FILLS = {"drop": CAUTIOUS, "fold": CAUTIOUS, "check": _PASSIVE, "call": _PASSIVE}
 _FILLS |= {"lose": CAUTIOUS, "split": _PASSIVE, "win": STRONG}
 _LOWEST_ROW, _TALLEST_ROW, _GAP, _HEADING_SIZE, _HEADING_LINE = 0.11, 0.34, 0.07, 7.5, 0.125
 
@@ -21,8 +25,8 @@ _LOWEST_ROW, _TALLEST_ROW, _GAP, _HEADING_SIZE, _HEADING_LINE = 0.11, 0.34, 0.07
 def draw(sheet: Shares) -> Page:
     """Draw a sheet of divided bars."""
     frame = Frame(sheet)
-    page = frame.page
-    frame.top = draw_legend(page, _legend(sheet), frame.top, (0.19, 0.19)) + 0.14
+    page, looks = frame.page, _looks(sheet)
+    frame.top = draw_legend(page, _legend(sheet, looks), frame.top, (0.19, 0.19)) + 0.14
     frame.top += _HEADING_LINE * max(heading.count("\n") + 1 for heading in sheet.panels) + 0.03
     if len(sheet.labels) * _LOWEST_ROW > frame.room:
         frame.notes.append(THINNED)
@@ -51,7 +55,7 @@ def draw(sheet: Shares) -> Page:
         bluffs = sheet.bluffs.get(heading, 0 * shares)
         for place, row in enumerate(rows):
             box = x, top + (place + 0.08) * height, width, 0.84 * height
-            _bar(page, shares.iloc[row], bluffs.iloc[row], box, size)
+            _bar(page, looks, shares.iloc[row], bluffs.iloc[row], box, size)
         x += width + _GAP
     frame.top += len(rows) * height
     return frame.close()
@@ -59,6 +63,7 @@ def draw(sheet: Shares) -> Page:
 
 def _bar(
     page: Page,
+    looks: Mapping[str, Cell],
     shares: "pd.Series[float]",
     bluffs: "pd.Series[float]",
     box: tuple[float, ...],
@@ -66,31 +71,53 @@ def _bar(
 ) -> None:
     x, y, width, height = box
     for name in shares.index[shares > 0]:
-        cell, part = _look(name, list(shares.index)), shares[name] * width
-        page.box(x, y, part, height, cell.fill)
-        if part > text_width(cell.mark, size, True) + 0.02:
-            page.mark(x + part / 2, y + height / 2, cell.mark, 0.9 * size, ink_on(cell.fill), True)
+        cell, part = looks[name], shares[name] * width
+        page.box(x, y, max(part - _PARTING, part / 2), height, cell.fill)
+        marks = [f"{cell.mark} {shares[name]:.0%}"] * bool(shares[name] < 0.995 and part > _ROOMY)
+        fitting = (one for one in (*marks, cell.mark) if part > text_width(one, size, True) + 0.02)
+        if mark := next(fitting, None):
+            page.mark(x + part / 2, y + height / 2, mark, 0.9 * size, ink_on(cell.fill), True)
         if bluffs[name] > 0.005:
             page.outline(x, y, bluffs[name] * width, height)
         x += part
 
 
-def _look(name: str, names: list[str]) -> Cell:
-    if name in _FILLS:
-        return Cell(name[0].upper(), _FILLS[name])
-    sizes = [other for other in names if other not in _FILLS]
-    boldness = (sizes.index(name) + 1) / len(sizes)
-    return Cell(re.sub(r"\D", "", name), to_hex(colormaps["YlOrBr"](0.02 + 0.6 * boldness)))
+def _looks(sheet: Shares) -> dict[str, Cell]:
+    """Words have hues of their own, and actions with numbers are darker the later they come."""
+    used = {name for shares in sheet.panels.values() for name in shares.columns[shares.max() > 0]}
+    names = sorted(used, key=[*(sheet.actions or _FILLS)].index)
+    own = [name for name in names if name not in _FILLS]
+    is_sized = all(re.fullmatch(r"(bet|raise)\d+", name) for name in own)
+    marks = dict(zip(names, marks_for(names), strict=True))
+    looks = {name: Cell(name[0].upper(), _FILLS[name]) for name in names if name in _FILLS}
+    sizes = sorted({int(re.sub(r"\D", "", name)) for name in own}) if is_sized else []
+    for place, name in enumerate(own):
+        mark = re.sub(r"\D", "", name) if is_sized else marks[name]
+        boldness = (sizes.index(int(mark)) + 1) / len(sizes) if is_sized else (place + 1) / len(own)
+        is_few = len(own) <= len(_HUES) and not is_sized
+        fill = _HUES[place] if is_few else to_hex(colormaps["YlOrBr"](0.05 + 0.57 * boldness))
+        looks[name] = Cell(
+            name if len(name) <= _LONGEST_MARK and not (is_sized or name.isalpha()) else mark, fill
+        )
+    return looks
 
 
-def _legend(sheet: Shares) -> list[tuple[Cell | None, str]]:
-    names = list(dict.fromkeys(name for shares in sheet.panels.values() for name in shares.columns))
+def _legend(sheet: Shares, looks: Mapping[str, Cell]) -> list[tuple[Cell | None, str]]:
     alike: dict[Cell | None, list[str]] = {}
-    for name in filter(_FILLS.__contains__, names):
-        alike.setdefault(_look(name, names), []).append(name)
+    numbered = [name for name, cell in looks.items() if cell.mark[0].isdecimal()]
+    is_sized = bool(numbered) and all(name[0].isalpha() for name in numbered)
+    is_summed_up = is_sized or len(looks) > _LONGEST_LEGEND
+    for name in (name for name in looks if not (is_summed_up and name in numbered)):
+        alike.setdefault(looks[name], []).append(sheet.subject.spoken(name))
     entries = [(cell, " or ".join(words)) for cell, words in alike.items()]
+    sample = (
+        looks[numbered[len(numbered) // 2]]
+        if numbered
+        else [Cell("", _PASSIVE), *looks.values()][-1]
+    )
+    if numbered and is_summed_up:
+        what = "bet or raise by that many" if is_sized else "that option"
+        entries.append((sample, f"{what}; the later ones are darker"))
     if sheet.bluffs:
-        sample = _look("bet3", ["bet1", "bet2", "bet3"])
-        entries.append((sample, "bet or raise by that many coins; the most on offer is darkest"))
         entries.append((Cell(sample.mark, sample.fill, outlined=True), "a bluff"))
     return entries

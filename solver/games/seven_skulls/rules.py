@@ -1,102 +1,86 @@
-"""Seven Skulls: what five dice score, and how the betting goes."""
+"""Seven Skulls: what five dice score, and how a hand goes."""
 
-import functools
+from oddsmith import WIN, Die, Goal, Rules, per_seat, setting, text
 
-import numpy as np
-
-from oddsmith.solver.language.rules.dice import weighted_rolls
-from oddsmith.solver.language.rules.moves import NOBODY
-from oddsmith.solver.language.rules.settings import Values
-from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.jit.compiling import Kernel, helper
-from oddsmith.solver.secrets.betting import Deal, Stage
-
-PRIVATE_DICE, COMMON_DICE = 2, 3
-MOST_SIDES = 30
-ANTE, SECOND_COIN = 1, 2
-
-# A score is one number whose digits in this base are its dice, the lowest die first.
-_BASE = MOST_SIDES + 2
+ANTE, SECOND_COIN, _MOST_COINS = 1, 2, 10**6
+Dice = tuple[int, ...]
 
 
-@functools.cache
-def deal(sides: int, triples_count: bool = True) -> Deal:
-    hands, hand_ways = _throws(PRIVATE_DICE, sides)
-    rolls, roll_ways = _throws(COMMON_DICE, sides)
-    scores = np.empty((len(rolls), len(hands)), np.int64)
-    showing = np.zeros(sides + 1, np.int64)
-    _score_all.run("Scoring hands", None, hands, rolls, triples_count, showing, scores)
-    return Deal(hands, hand_ways, rolls, roll_ways, scores)
+def score(hand: Dice, common: Dice) -> Dice:
+    """Return the three dice that count, the lowest first, as that is how they are compared."""
+    lowest, second, middle, fourth, highest = sorted((*hand, *common))
+    if lowest == middle or second == fourth or middle == highest:
+        return middle + 1, middle + 1, middle + 1
+    return middle, fourth, highest
 
 
-def _throws(dice: int, sides: int) -> tuple[Ints, Ints]:
-    faces = dict.fromkeys(range(1, sides + 1), 1)
-    throws = sorted((roll[::-1], ways) for roll, ways in weighted_rolls(dice, faces).items())
-    return np.array([roll for roll, _ in throws]), np.array([ways for _, ways in throws])
+def _stacks(typed: object) -> tuple[int, ...]:
+    count = len(typed) if isinstance(typed, list | tuple) else len(text.faces(typed, _MOST_COINS))
+    stacks = text.wholes("coins", typed, min(max(count, 1), 2), 1, _MOST_COINS)
+    return stacks[0], stacks[-1]
 
 
-@Kernel
-def _score_all(
-    hands: Ints, rolls: Ints, triples_count: bool, showing: Ints, scores: Ints, pulse: Ints
-) -> None:
-    for roll in range(len(rolls)):
-        for hand in range(len(hands)):
-            showing[:] = 0
-            for face in rolls[roll]:
-                showing[face] += 1
-            for face in hands[hand]:
-                showing[face] += 1
-            scores[roll, hand] = _score(showing, triples_count)
+class SevenSkulls(Rules):
+    """A turn is one hand, in which the seat on turn goes first."""
 
+    players = setting(2, "it is a game for two", low=2, high=2)
+    coins = setting(
+        (10, 10),
+        "each player's stack; or the first player's, then the other's",
+        read=_stacks,
+        allowed="one number or two, from 1 up",
+    )
+    aim = setting(
+        "hand",
+        "play for the most coins from one hand, or to take them all",
+        words=("hand", "match"),
+        name="goal",
+    )
+    sides = setting(12, "faces on each die", low=2, high=30)
+    max_bet = setting(3, "the largest bet, and the most times the last bet to raise by", 1, 20)
+    stack = per_seat()
 
-@helper
-def _score(showing: Ints, triples_count: bool) -> int:
-    """The score of five dice, of which `showing[face]` show each face."""
-    three_highest, digit = 0, 1
-    for face in range(len(showing) - 1, 0, -1):
-        if triples_count and showing[face] >= 3:
-            return (face + 1) * (_BASE**2 + _BASE + 1)
-        for _ in range(showing[face]):
-            if digit < _BASE**3:
-                three_highest += face * digit
-                digit *= _BASE
-    return three_highest
+    def goal(self) -> Goal:
+        return WIN if self.aim == "match" else Goal("coins")
 
+    def setup(self) -> None:
+        self.stack[0], self.stack[1] = self.coins
 
-def score_dice(score: int) -> tuple[int, int, int]:
-    """The three dice of a score, in the order in which they are compared."""
-    return score // _BASE**2, score // _BASE % _BASE, score % _BASE
+    def turn(self, me: int) -> None:
+        skull, limit = Die(self.sides), min(self.stack)
+        for seat in me, 1 - me:
+            _hand = self.roll(skull, 2, seen_by=seat)
+        for seat in (me, 1 - me) if limit > ANTE else ():
+            if self.choose("drop", "pay", by=seat) == "drop":
+                return self.lose(seat, ANTE)
+        _common = self.roll(skull, 3)
+        stake, dropped = self.betting(me, min(limit, SECOND_COIN), limit)
+        winner = self.showdown(score) if dropped is None else 1 - dropped
+        return None if winner is None else self.lose(1 - winner, stake)
 
+    def betting(self, me: int, stake: int, limit: int) -> tuple[int, int | None]:
+        """Play the round of betting. Return what both have put in, and who dropped if any."""
+        speaker, to_call = me, 0
+        while stake < limit:
+            sizes = (n * (to_call or 1) for n in range(1, self.max_bet + 1))
+            word, room = "raise" if to_call else "bet", limit - stake - to_call
+            bolder = {f"{word}{min(size, room)}": min(size, room) for size in sizes if room}
+            action = self.choose(*(["drop", "call"] if to_call else ["check"]), *bolder, by=speaker)
+            if action == "drop":
+                return stake, speaker
+            stake += to_call
+            if action == "call" or (action == "check" and speaker != me):
+                break
+            speaker, to_call = 1 - speaker, bolder.get(action, 0)
+        return stake, None
 
-def opening(limit: int) -> Stage:
-    if limit == ANTE:
-        return _showdown(ANTE)
-    return Stage(mover=0, paid=(ANTE, ANTE))
+    def lose(self, seat: int, coins: int) -> None:
+        """Pass some coins from a seat to the other."""
+        self.stack[seat] -= coins
+        self.stack[1 - seat] += coins
 
+    def over(self) -> bool:
+        return self.aim == "hand" or 0 in self.stack
 
-def options(settings: Values, limit: int, stage: Stage) -> dict[str, Stage]:
-    me, other = stage.mover, 1 - stage.mover
-    drop = stage._replace(mover=NOBODY, dropped=me)
-
-    def up_to(coins: int) -> Stage:
-        paid = (coins, stage.paid[1]) if me == 0 else (stage.paid[0], coins)
-        return stage._replace(mover=other, paid=paid)
-
-    if not stage.rolled:
-        pay = up_to(SECOND_COIN)
-        if me == 1:
-            pay = _showdown(SECOND_COIN) if limit == SECOND_COIN else pay._replace(rolled=True)
-        return {"drop": drop, "pay": pay}
-
-    level, to_call = stage.paid[other], stage.to_call
-    multiples = range(1, settings["max_bet"] + 1)
-    sizes = sorted({min(times * (to_call or 1), limit - level) for times in multiples} - {0})
-    if to_call:
-        raises = {f"raise{size}": up_to(level + size) for size in sizes}
-        return {"drop": drop, "call": _showdown(level), **raises}
-    check = up_to(level) if me == 0 else _showdown(level)
-    return {"check": check, **{f"bet{size}": up_to(level + size) for size in sizes}}
-
-
-def _showdown(coins: int) -> Stage:
-    return Stage(NOBODY, (coins, coins), rolled=True)
+    def payoff(self, seat: int) -> int:
+        return self.stack[seat] > 0 if self.aim == "match" else self.stack[seat] - self.coins[seat]

@@ -10,6 +10,7 @@ from typing import Any
 from oddsmith.solver.language.guide.draws import Setup, Stakes
 from oddsmith.solver.language.guide.layouts import Layout
 from oddsmith.solver.language.guide.manual import Manual, as_spoken
+from oddsmith.solver.language.guide.secrets import Secrets
 from oddsmith.solver.language.guide.topics import Topic, Variant
 from oddsmith.solver.language.guide.typed import TypedPosition
 from oddsmith.solver.language.guide.views import View
@@ -141,8 +142,10 @@ class Guide:
     """A default chart's columns, rows and panels."""
     choices: Sequence[Choice] = ()
     """The main one first."""
-    card: Callable[[Any], Sequence[Choice]] | None = None
-    """The kinds of decision on the pocket card, if they are not the `choices`."""
+    card: Callable[[Any], Sequence[Any]] | None = None
+    """The kinds of decision on the pocket card, if they are not the `choices`. With secrets, a
+    `Section` among them is printed as it is."""
+    secrets: Secrets = field(default_factory=Secrets)
     strategies: Mapping[str, Strategy | Imitation] = field(default_factory=dict)
     mechanics: Mapping[str, Sequence[str] | Callable[[str], bool]] = field(default_factory=dict)
     charts: Callable[[Any], Sequence[Layout]] | None = None

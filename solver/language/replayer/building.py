@@ -37,7 +37,7 @@ def replayed(
         loose = [name for name, field in game.fields.items() if not field.is_plain]
         own = declare(dict.fromkeys([*loose, *lessons.loose], 2))
         own.events = [*dict.fromkeys([*own.events, *lessons.events])]
-        _require_a_result(own, around)
+        require_a_result(own, around)
         replayer = Replayer(own, around, lessons, actions)
         try:
             with GUARD:
@@ -58,7 +58,8 @@ def replayed(
     return _program(Callbacks(name, replayer, width, reads_the_outside), width, opening, digest)
 
 
-def _require_a_result(game: Declared, around: Surroundings) -> None:
+def require_a_result(game: Declared, around: Surroundings) -> None:
+    """Refuse rules that lack a method, or in which nothing counts."""
     for name, signature in ("turn", "turn(self, me)"), ("over", "over(self)"):
         if not has_method(game.rules, name):
             raise GameFault(f"{type(game.rules).__name__} needs a method {signature}: add one")
@@ -113,13 +114,6 @@ def _program(callbacks: Callbacks, width: int, opening: State, played: str) -> P
     game, stops, lessons = replayer.game, replayer.stops, replayer.lessons
     for number in range(len(stops.stops)):
         stops.describe(number)
-    slots = {
-        name: tuple(
-            replayer.catalogue.variable(name.lower(), name, (*cells,), True)
-            for cells in game.cells_of(name).reshape(-1, 2).tolist()
-        )
-        for name in game.forms
-    }
     open_ended = [
         cell
         for name, field in game.fields.items()
@@ -153,7 +147,7 @@ def _program(callbacks: Callbacks, width: int, opening: State, played: str) -> P
         outer=((),) * game.seats,
         table=(*opening[TABLE:],),
         forms=game.forms,
-        slots=slots,
+        slots=replayer.slots(),
         digest=hashlib.sha256(
             repr((facts, lessons.merges, lessons.has_recursion)).encode()
         ).hexdigest()[:24],

@@ -11,6 +11,7 @@ from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, TABLE, Decla
 from oddsmith.solver.language.compiler.moves import FORCED
 from oddsmith.solver.language.machine.lessons import Learned, Lessons
 from oddsmith.solver.language.machine.program import TOO_MANY_GAINS
+from oddsmith.solver.language.machine.variables import Variable
 from oddsmith.solver.language.replayer.catalogue import WAY
 from oddsmith.solver.language.replayer.freezing import Met, Things
 from oddsmith.solver.language.replayer.run import Asked, Move, Run, State
@@ -145,7 +146,10 @@ class Replayer:
         if found := self._at_any_table.get(key):
             run.asked, head, variables = found
             return [*head, *state[TABLE:end], *variables]
-        if (after := run.after(state, move)) is None:
+        after = run.after(state, move)
+        if run.asked.is_secret_among(self.game.players):
+            raise GameFault("a secret is hard to find here: write seen_by= or secret= in the call")
+        if after is None:
             return []
         if after[PAUSE] > ENDING:
             self._note_changes(state, after)
@@ -287,6 +291,16 @@ class Replayer:
                 self._whole_rolls.clear()
             self._whole_rolls[key] = self._made(base, dice)
         return self._whole_rolls[key]
+
+    def slots(self) -> dict[str, tuple[Variable, ...]]:
+        """Describe the cells of each field that is not plain, for each seat if it has several."""
+        return {
+            name: tuple(
+                self.catalogue.variable(name.lower(), name, (*cells,), True)
+                for cells in self.game.cells_of(name).reshape(-1, 2).tolist()
+            )
+            for name in self.game.forms
+        }
 
     def rules_at(self, state: State) -> Any:
         """Return a new instance of the rules, with the table of a state."""

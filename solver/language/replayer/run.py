@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
@@ -27,10 +27,10 @@ from oddsmith.solver.language.replayer.surroundings import Surroundings
 from oddsmith.solver.language.replayer.table import Table
 from oddsmith.solver.language.replayer.twins import Twins
 from oddsmith.solver.language.rules import playtest
-from oddsmith.solver.language.rules.base import Answers, Rules, few
+from oddsmith.solver.language.rules.base import Answers, Rules, Seats, few
 from oddsmith.solver.language.rules.dice import Die, Roll, most_at_once, outcomes_of, parts_of
 from oddsmith.solver.language.rules.moves import MOST_SEATS
-from oddsmith.solver.language.rules.words import option_name, rising
+from oddsmith.solver.language.rules.words import option_name, rising, shown
 from oddsmith.solver.language.tracebacks import site_of
 from oddsmith.solver.runtime.errors import GameFault
 
@@ -43,6 +43,7 @@ _KINDS: dict[Any, str] = {
     Rules.draw: DRAW,
     Rules.choose: CHOICE,
     Rules.keep: CHOICE,
+    Rules.showdown: DRAW,
 }
 _DRIVERS = {id(one.__code__) for one in (playtest.set_up, playtest.take_turn)}
 _OURS = {Rules.roll.__code__.co_filename, __file__}
@@ -69,6 +70,17 @@ class Asked(NamedTuple):
     weights: Sequence[int] | None = None
     dice: tuple[Die, int] | None = None
     is_keeping: bool = False
+    seen_by: Seats | None = None
+    """Who sees the move; None for everyone."""
+    is_one_die: bool = False
+    score: Callable[..., Any] | None = None
+    """At a showdown, this decides between the options."""
+
+    def is_secret_among(self, players: int) -> bool:
+        """Say whether some player does not see what decides the move."""
+        if self.seen_by is None:
+            return self.score is not None
+        return not {*range(players)} <= {*self.seen_by}
 
 
 class TooDeep(GameFault):
@@ -104,6 +116,9 @@ class Run(Answers):
         self._paused: State | None = None
         self.asked = Asked(None, [None])
         self.taken: Move = 0
+        self.shown: list[tuple[Seats | None, Any, Frozen]] = []
+        """What the move has shown: to whom, as a player reads it, and as it can be compared."""
+        self.as_a_move_begins: Callable[[], None] | None = None
         self.has_sorted = False
         """Whether the rules have gone through a set to which CPython gives no lasting order."""
 
@@ -147,7 +162,9 @@ class Run(Answers):
         return [0, 0, 0, 0, self.rules.seat, stop, *self.table.frozen()[0]]
 
     def _begin_move(self) -> None:
-        self.events, self.gains = [], [0] * MOST_SEATS
+        self.events, self.gains, self.shown = [], [0] * MOST_SEATS, []
+        if self.as_a_move_begins:
+            self.as_a_move_begins()
 
     def in_order(self, items: Any) -> Any:
         """Sort a set whose order would change from one run of Python to the next."""
@@ -261,10 +278,23 @@ class Run(Answers):
         return self._steps.pop()[1], not self._steps
 
     def pick(self, options: Sequence[Any], by: int | None, weights: Any = None) -> Any:
-        return self._pick(Asked(by, options, weights))
+        return self._pick(Asked(by, options, weights, seen_by=self.seen_by))
 
     def keep(self, dice: Iterable[Any], by: int) -> Roll:
-        return self._pick(Asked(by, few(parts_of(dice)), is_keeping=True))
+        return self._pick(Asked(by, few(parts_of(dice)), is_keeping=True, seen_by=self.seen_by))
+
+    def showdown(self, score: Callable[..., Any]) -> int | None:
+        return self._pick(Asked(None, [0, None, 1], [1, 1, 1], score=score))
+
+    def show(self, value: Any, to: Seats | None) -> None:
+        self.shown.append((to, shown(value), self.identity(value)))
+
+    def identity(self, value: Any) -> Frozen:
+        """Return a value that a player sees, in a form that is equal only for equal values."""
+        try:
+            return self.freezer.frozen(value, Met(self.rules))
+        except Unfreezable:
+            raise GameFault("this cannot be shown to a player: make it a tuple") from None
 
     def _pick(self, asked: Asked) -> Any:
         place, is_last = self._take(DRAW if asked.by is None else CHOICE)
@@ -288,7 +318,7 @@ class Run(Answers):
         if not is_last or type(dice) is Roll:
             self.taken = dice if is_last else self.taken
             return dice  # type: ignore[return-value]
-        self.asked = Asked(None, (), None, (die, count))
+        self.asked = Asked(None, (), None, (die, count), False, self.seen_by, self.is_one_die)
         if isinstance(dice, Random):
             self.taken = Roll(dice.choices(die.faces, k=count))
         elif count <= most_at_once(die):

@@ -79,6 +79,10 @@ class Stops:
             self.describe(stop)
         return stop, cells
 
+    def held_at(self, stop: int) -> Sequence[tuple[str, bool]]:
+        """Return the name of each variable that a stop holds, and whether it is a number."""
+        return self._held[stop]
+
     def width_of(self, stop: int) -> int:
         """Return how many cells of a state at some stop are in use."""
         return self._game.end + 2 * len(self._held[stop])

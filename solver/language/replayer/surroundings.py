@@ -53,11 +53,10 @@ class Surroundings:
                 self._add_members(scope)
         for field in table_of(rules):
             self._add(field.given)
-        self._digests = self._fingerprints()
 
     def _add_members(self, scope: Any) -> None:
         for base in getattr(scope, "__mro__", [scope]):
-            if not (is_library(base) or is_ours(base)):
+            if not (is_library(base) or _is_ours(base)):
                 for name, value in [*vars(base).items()]:
                     if name in self.names or (name[:2] == "__" and inspect.isfunction(value)):
                         self._add(value, name)
@@ -79,7 +78,9 @@ class Surroundings:
         if isinstance(value, type | ModuleType):
             self._scopes[id(value)] = value
         elif isinstance(value, FunctionType):
-            if not (is_ours(value) or is_installed(value.__code__.co_filename)):
+            if _is_built_in(value) or not (
+                is_ours(value) or is_installed(value.__code__.co_filename)
+            ):
                 self._add_function(value)
             yield from (*(value.__defaults__ or ()), *_closure_of(value).values())
         elif isinstance(value, MethodType):
@@ -90,7 +91,7 @@ class Surroundings:
             yield from (*value, *value.values())
         elif isinstance(value, tuple | list | deque):
             yield from (*value, type(value))
-        elif not (is_ours(type(value)) or is_library(type(value))):
+        elif not (_is_ours(type(value)) or is_library(type(value))):
             yield from (type(value), *getattr(value, "__dict__", {}).values())
         if not isinstance(value, type | ModuleType) and is_library(type(value)):
             yield getattr(value, "__wrapped__", None)
@@ -109,6 +110,7 @@ class Surroundings:
 
     def require_steady(self) -> None:
         """Refuse rules that use chance of their own or the clock, or that set a global."""
+        self._digests = self._fingerprints()
         for function in self.functions:
             scope = function.__globals__ | _closure_of(function)
             last: Any = None
@@ -128,11 +130,20 @@ class Surroundings:
         return {name: fingerprint(value, is_whole=True).digest for name, value in named}
 
     def require_unchanged(self) -> None:
-        """Refuse rules that have changed anything outside the table since this was made."""
+        """Refuse rules that have changed anything outside the table since `require_steady`."""
         for name, digest in self._fingerprints().items():
             if digest != self._digests[name]:
                 site = next(self.lines_with(name), None)
                 raise GameFault(f"{f'{site}: ' if site else ''}{_CHANGED.format(name)}")
+
+
+def _is_built_in(thing: object) -> bool:
+    return str(getattr(thing, "__module__", "")).startswith("oddsmith.solver.games.")
+
+
+def _is_ours(thing: object) -> bool:
+    """A built-in game is replayed as a designer's is."""
+    return is_ours(thing) and not _is_built_in(thing)
 
 
 def _closure_of(function: FunctionType) -> dict[str, Any]:

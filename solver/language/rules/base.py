@@ -6,8 +6,8 @@ import itertools
 import random
 import re
 from collections import deque
-from collections.abc import Iterable, Sequence
-from numbers import Real
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 from oddsmith.solver.language.rules.declarations import (
@@ -32,8 +32,9 @@ NO_GAINS = (
 )
 NO_EVENT = 'an event is named by a word: write self.event("bust")'
 TURN_EVENT = "'turn' is the event with which every turn ends by itself: choose another name"
-PAUSING = ("roll", "draw", "choose", "keep")
-METHODS = (*PAUSING, "event", "gain")
+_MOVES = ("roll", "draw", "choose", "keep")
+PAUSING, METHODS = (*_MOVES, "showdown"), (*_MOVES, "event", "gain")
+Seats = tuple[int, ...]
 _MOST_REPEATS = 100
 _TAKEN = (*METHODS, "setup", "turn", "over", "payoff", "goal", "teams", "seat")
 
@@ -46,6 +47,12 @@ class Answers:
         self.moves: list[Any] = []
         self.events: list[str] = []
         self.gains: list[Any] = [0] * MOST_SEATS
+        self.seen_by: Seats | None = None
+        """Who sees the roll, draw or choice that is being made; None for everyone."""
+        self.is_one_die = False
+        """Whether the roll that is being made gives a face, and not a tuple."""
+        self.rolled: list[tuple[Seats | None, Any]] = []
+        """This turn's rolls, each with who saw it."""
 
     def pick(self, options: Sequence[Any], by: int | None, weights: Any = None) -> Any:
         """`by` is None for chance. A script leaves out what could not have gone otherwise."""
@@ -78,6 +85,17 @@ class Answers:
         self.moves.append(faces)
         return faces
 
+    def show(self, value: Any, to: Seats | None) -> None:
+        """Let some seats see a value. With one person at all the seats, that changes nothing."""
+
+    def showdown(self, score: Callable[..., Any]) -> int | None:
+        """Return the seat whose dice score more, or None if neither's do."""
+        first, second = (
+            score(*(dice for seats, dice in self.rolled if seats is None or seat in seats))
+            for seat in range(2)
+        )
+        return None if first == second else int(first < second)
+
     def _scripted(self, options: Sequence[Any]) -> Any:
         given = self.script.popleft()
         for option in options:
@@ -109,40 +127,66 @@ class Rules:
         self._table = {field.name: field.first_value() for field in table_of(self)}
         self._answers, self.seat = Answers(), 0
 
-    def roll(self, die: Die, n: int | None = None) -> Any:
-        """A face; or with `n`, the faces of so many dice in rising order."""
+    def roll(self, die: Die, n: int | None = None, *, seen_by: int | Seats | None = None) -> Any:
+        """A face; or with `n`, the faces of so many dice in rising order.
+
+        With `seen_by`, only that seat or those seats see the result.
+        """
         if not isinstance(die, Die):
             raise GameFault(NO_DIE)
         if n is not None and n not in range(MOST_DICE + 1):
             raise GameFault(f"{n} dice cannot be rolled: keep their number from 0 to {MOST_DICE}")
-        faces = self._answers.throw(die, 1 if n is None else int(n))
-        return faces[0] if n is None else faces
+        answers, seats = self._answers, _seats(self, "seen_by", seen_by)
+        answers.seen_by, answers.is_one_die = seats, n is None
+        faces = answers.throw(die, 1 if n is None else int(n))
+        answers.rolled.append((seats, found := faces[0] if n is None else faces))
+        return found
 
-    def draw(self, row: Any) -> Any:
+    def draw(self, row: Any, *, seen_by: int | Seats | None = None) -> Any:
         """A place in a row of counts, or a key of a dictionary of them, drawn in proportion.
 
-        It then holds one fewer.
+        It then holds one fewer. With `seen_by`, only that seat or those seats see the result.
         """
         counts = row if isinstance(row, dict) else dict(enumerate(row))
         if min(counts.values(), default=0) < 0 or not any(counts.values()):
             raise GameFault(EMPTY_BAG)
         places = [place for place, count in counts.items() if count]
+        self._answers.seen_by = _seats(self, "seen_by", seen_by)
         place = self._answers.pick(places, None, [row[place] for place in places])
         row[place] -= 1
         return place
 
-    def choose(self, *options: Any, by: int | None = None) -> Any:
-        """The option that is taken, of several or of one iterable. List the cautious one first."""
+    def choose(self, *options: Any, by: int | None = None, secret: bool = False) -> Any:
+        """The option that is taken, of several or of one iterable. List the cautious one first.
+
+        If it is `secret`, the others see that a choice is made, but not which.
+        """
         listed: Any = options
         if len(options) == 1 and isinstance(options[0], Iterable):
             listed = options if isinstance(options[0], str) else options[0]
         if isinstance(listed, set | frozenset):
             listed = sorted(listed, key=rising)
-        return self._answers.pick(few(listed), self.seat if by is None else by)
+        listed, by = few(listed), self.seat if by is None else by
+        self._answers.seen_by = (by,) if secret else None
+        return self._answers.pick(listed, by)
 
-    def keep(self, dice: Iterable[Any], *, by: int | None = None) -> Any:
+    def keep(self, dice: Iterable[Any], *, by: int | None = None, secret: bool = False) -> Any:
         """The part of a roll that is kept: anything from all of it to none."""
-        return self._answers.keep(dice, self.seat if by is None else by)
+        by = self.seat if by is None else by
+        self._answers.seen_by = (by,) if secret else None
+        return self._answers.keep(dice, by)
+
+    def show(self, value: Any, *, to: int | Seats | None = None) -> None:
+        """Let a seat see a value; without `to`, everyone."""
+        self._answers.show(value, _seats(self, "to", to))
+
+    def showdown(self, score: Callable[..., Any]) -> int | None:
+        """The seat whose dice score more, or None for a tie.
+
+        `score` is given the rolls of this turn that a seat has seen, in order.
+        """
+        self._answers.seen_by = None
+        return self._answers.showdown(score)
 
     def event(self, name: str) -> None:
         """Note something to count, or to ask the odds of."""
@@ -157,6 +201,19 @@ class Rules:
         if not isinstance(points, int | Real):
             raise GameFault(f"a gain is one number, not {points!r}: take its sum, or the like")
         self._answers.gains[self.seat] += points
+
+
+def _seats(rules: Rules, keyword: str, given: Any) -> Seats | None:
+    """Read who is to see something. None is everyone."""
+    if given is None:
+        return None
+    seats = [*given] if isinstance(given, tuple | list | set | frozenset | range) else [given]
+    if not all(isinstance(one, Integral) and one in range(seats_of(rules)) for one in seats):
+        raise GameFault(
+            f"{keyword}={given!r} is no seat: give one from 0 to {rules.players - 1}, a tuple of "
+            "them, or () for nobody"
+        )
+    return tuple(sorted({*map(int, seats)}))
 
 
 def few(options: Iterable[Any]) -> list[Any]:

@@ -67,6 +67,7 @@ def set_up(game: Any, seats: int, enter: Callable[[Any], Any] = _as_it_is) -> No
 
 def take_turn(game: Any, seats: int, enter: Callable[[Any], Any] = _as_it_is) -> bool:
     """Run one turn, and say whether the game is over."""
+    game._answers.rolled.clear()
     following = enter(game.turn)(game.seat)
     _pass_to(game, following, (game.seat + 1) % seats, seats)
     is_over = bool(enter(game.over)())

@@ -240,15 +240,18 @@ def _table(model: Any, position: TypedPosition) -> Ints:
     for name, field in model.declared.fields.items():
         if name.lower() in position:
             cells = cells_of(model, name)
-            state[cells] = _field(model, field, position.text(name.lower()), state[cells].tolist())
+            slots, text = model.program.slots.get(name, ()), position.text(name.lower())
+            state[cells] = read_field(field, slots, text, state[cells].tolist())
         if field.start.size:
             position.note(name.lower(), typed_field(model, state, name))
     return state
 
 
-def _field(model: Any, field: TableField, text: str, usual: list[int]) -> Sequence[int]:
+def read_field(
+    field: TableField, slots: Sequence[Variable], text: str, usual: list[int]
+) -> Sequence[int]:
     """Read the cells of a field. A key that is left out keeps its `usual` value."""
-    name, slots = field.name.lower(), model.program.slots.get(field.name, ())
+    name = field.name.lower()
     low = -LARGEST_STORED if field.low is None else field.low
     high = LARGEST_STORED if field.high is None else field.high
     if not (slots or (field.keys and ":" in text)):

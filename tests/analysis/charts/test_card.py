@@ -15,12 +15,12 @@ from oddsmith.analysis.charts.cards.pars import with_pars
 from oddsmith.analysis.seven_skulls.profiles import strengths
 from oddsmith.analysis.seven_skulls.rule_of_thumb import costs, exploited_for
 from oddsmith.reports.charts.card_colours import colours_of
+from oddsmith.solver.betting.solution import fetch
 from oddsmith.solver.games import find
 from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.play.strategies.pieces import decisions_in
 from oddsmith.solver.play.words.choices import kinds_on_the_card
 from oddsmith.solver.play.words.notation import write_position
-from oddsmith.solver.secrets.solution import fetch
 from tests.analysis.charts.card_reader import giving_up, is_within, sections_of, strategy_by
 from tests.conftest import ROOT
 

@@ -8,12 +8,12 @@ import pytest
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.seven_skulls.mistakes import chance_of_a_mistake
 from oddsmith.analysis.seven_skulls.profiles import built
+from oddsmith.solver.betting.resolving import consult
+from oddsmith.solver.betting.solution import fetch
 from oddsmith.solver.engine.exact import solving
 from oddsmith.solver.engine.model.inside import turn_of
 from oddsmith.solver.games import find
 from oddsmith.solver.play.planner.plan import Plan
-from oddsmith.solver.secrets.resolving import consult
-from oddsmith.solver.secrets.solution import fetch
 
 TARGET, SIZE = 12, 0.1
 PLACES = [(a, b, t) for a in range(TARGET) for b in range(TARGET) for t in range(TARGET - a)]

@@ -7,8 +7,8 @@ import pytest
 
 import oddsmith
 from oddsmith.solver import games
-from oddsmith.solver.secrets.resolving import consult
-from oddsmith.solver.secrets.solution import BettingModel, fetch, solve
+from oddsmith.solver.betting.resolving import consult
+from oddsmith.solver.betting.solution import BettingModel, fetch, solve
 from tests.support.skulls_oracle import SequenceForm, lines, match_chances
 
 GAME = games.find("seven-skulls")
@@ -131,7 +131,7 @@ def test_a_matchs_error_covers_all_its_hands():
 
 
 def test_the_result_does_not_depend_on_the_threads(monkeypatch):
-    monkeypatch.setattr("oddsmith.solver.secrets.rounds._WORTH_THREADS", 0)
+    monkeypatch.setattr("oddsmith.solver.betting.rounds._WORTH_THREADS", 0)
 
     def solved_on(threads):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)

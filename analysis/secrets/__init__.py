@@ -1,0 +1,1 @@
+"""All the questions again, for a game with secrets."""

@@ -1,0 +1,1 @@
+"""Positions, advice and odds in a game with secrets."""

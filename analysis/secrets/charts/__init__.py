@@ -1,0 +1,1 @@
+"""Charts, cards and rules of thumb for a game with secrets."""

@@ -1,1 +1,0 @@
-"""All the questions again, for Seven Skulls."""

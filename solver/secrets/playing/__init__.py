@@ -1,0 +1,1 @@
+"""Strategies in a game with secrets, and what comes of them."""

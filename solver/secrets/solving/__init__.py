@@ -1,0 +1,1 @@
+"""Finding an equilibrium of a whole game with secrets, and measuring its error."""
