@@ -18,6 +18,8 @@ PARTS = [
     solving.scaling,
     solving.first_chart,
     solving.seven_skulls,
+    solving.liars_dice,
+    peers.bluffing,
     replaying.replayed,
     asking.answers,
     asking.edits,

@@ -70,10 +70,28 @@ def _hand() -> list[Standing]:
             Entrant("OpenSpiel, CFR+", entry("spiel.cfr_plus", tree, _TOLERANCE), _SLOW_REPEATS),
             Entrant("OpenSpiel, LP", entry("spiel.linear_program", tree), _SLOW_REPEATS),
         ]
-        _, own, cfr, lp = found = race("A Seven Skulls hand", [*ours("hand", _SMALL_DICE), *others])
+        entrants = [*ours("secrets", "seven-skulls", _SMALL_DICE), *others]
+        _, own, cfr, lp = found = race("A Seven Skulls hand", entrants)
     _ahead("against CFR+", cfr.seconds, own.seconds)
     _ahead("against the linear program", lp.seconds, own.seconds)
     return found
+
+
+def bluffing() -> None:
+    """In OpenSpiel's game, the highest face is wild."""
+    rules = (Path(__file__).parents[1] / "examples/liars_dice.py").read_text()
+    others = [Entrant("OpenSpiel, CFR+", entry("spiel.liars_dice", _TOLERANCE), 1)]
+    others += [
+        Entrant(f"LiteEFG, {method}", entry("lite_efg.liars_dice", method, _TOLERANCE), 1)
+        for method in ("CFRplus", "DCFR", "PCFR")
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "liars_dice.py")
+        path.write_text(rules.replace("(self.wild and one == 1)", "one == self.sides"))
+        _, own, spiel, *lite = race("Liar's Dice", [*ours("secrets", str(path), {}), *others])
+    _ahead("against OpenSpiel", spiel.seconds, own.seconds)
+    _ahead("against LiteEFG's best", min(one.seconds for one in lite), own.seconds)
+    _ahead("  solving alone", min(one.lap.solve for one in lite), own.lap.solve)
 
 
 def peers() -> None:

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import oddsmith
-from benchmarks.measuring import compare, figure, in_a_process, medians, row, timed
+from benchmarks.measuring import compare, figure, in_a_process, row, timed
 from benchmarks.peers import entry, ours
 from benchmarks.racing import Entrant, Standing, race
-from oddsmith.solver.games.seven_skulls import rules as skulls
 
 _RUNS, _EXAMPLES = 3, Path(__file__).parents[1] / "examples"
 
@@ -85,18 +84,15 @@ def first_chart() -> None:
     figure("the first Halloween chart (one run)", seconds, "s")
 
 
-def _all_equities() -> None:
-    """Score every hand on every roll, and count it against a random hand and against each."""
-    deal = skulls.deal.__wrapped__(12)
-    showdowns(deal, deal.hand_ways)
-    hand_against_hand(deal)
-
-
 def seven_skulls() -> None:
-    (seconds,) = medians(partial(timed, _all_equities))
-    figure("Seven Skulls, all equities", 1000 * seconds, "ms")
     match = oddsmith.solve("seven-skulls", goal="match", tolerance=1e-3).seconds
     figure("Seven Skulls, a match (one run)", match, "s")
     # All the memory is taken in the first steps, so a loose tolerance measures it as well.
     _, peak = in_a_process("solve", "seven-skulls", "--set", "coins=30", "--tolerance", "0.1")
     figure("Seven Skulls, 30 coins", peak, "GB")
+
+
+def liars_dice() -> None:
+    game, settings = str(_EXAMPLES / "liars_dice.py"), {"sides": 4, "dice": 2}
+    found = _large("Liar's Dice, two four-sided dice each", game, settings, {"sides": 2})
+    figure("  peak memory", found.gigabytes, "GB")

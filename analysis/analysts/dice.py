@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -134,7 +134,7 @@ class DiceAnalyst(Analyst):
 
         return Names(some_model(self.game, self.settings), self.settings).scope
 
-    def vocabulary(self) -> tuple[dict[str, str], str, Sequence[str]]:
+    def vocabulary(self) -> tuple[Mapping[str, str], str, Sequence[str]]:
         model = some_model(self.game, self.settings)
         return *vocabulary(model), [*model.actions.named, *model.actions.unnamed()]
 

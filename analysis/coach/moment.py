@@ -26,18 +26,31 @@ class Unshown(OddsmithError):
 class Moment(Protocol):
     """A moment is how a game stands between two moves. It never changes: a move gives a new one."""
 
-    mover: int
-    """A seat, CHANCE or NOBODY."""
-    actor: int | None
-    """Who decides, or whose dice are rolled; None for dice that are common."""
-    options: Sequence[str]
-    unspoken: str | None
-    """The option that a record may leave out."""
-    verb: str
-    """For what chance does next: roll, or draw."""
-    is_secret: bool
-    """Whether only the actor may see them."""
-    begins_turn: bool
+    @property
+    def mover(self) -> int:
+        """This is a seat, CHANCE or NOBODY."""
+
+    @property
+    def actor(self) -> int | None:
+        """This is who decides, or whose dice are rolled. It is None for dice that are common."""
+
+    @property
+    def options(self) -> Sequence[str]: ...
+
+    @property
+    def unspoken(self) -> str | None:
+        """This is the option that a record may leave out."""
+
+    @property
+    def verb(self) -> str:
+        """This says what chance does next: roll, or draw."""
+
+    @property
+    def is_secret(self) -> bool:
+        """This says whether only the actor may see the move."""
+
+    @property
+    def begins_turn(self) -> bool: ...
 
     @property
     def news(self) -> Sequence[str]:

@@ -68,7 +68,7 @@ class Advice(Displayed):
     cases: dict[str, tuple[Option, ...]] = field(default_factory=dict)
     """The options for each value of a field or a drawn setting that was left out."""
     likely: dict[str, float] | None = field(default=None, metadata={"if asked": True})
-    """With secrets: the chance of each thing that the other player may hold, the likeliest first."""
+    """With secrets: the chance of all that the other player may hold, the likeliest first."""
 
 
 def _only_option(

@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -49,9 +49,9 @@ def strategy_of(model: SecretModel) -> Iterator[pd.DataFrame]:
         rows = [_rows(words, one) for one in itertools.islice(every, _DECISIONS_AT_ONCE)]
         if count and not rows:
             return
-        own = {
+        own: dict[str, Any] = {
             name: np.concatenate(
-                [[], *(one.get(name, [""] * len(one["action"])) for one in rows)][bool(rows) :]
+                [[], *(one.get(name, [""] * len(one["action"])) for one in rows)][bool(rows) :]  # type: ignore[arg-type]
             )
             for name in columns
         }
@@ -134,7 +134,8 @@ def tree_of(model: SecretModel) -> Iterator[Node]:
         )
     if nodes > MOST_NODES:
         raise TooLarge(
-            f"the tree has {nodes:,.0f} nodes, and the limit is {MOST_NODES:,}: use small dice, or fewer options"
+            f"the tree has {nodes:,.0f} nodes, and the limit is {MOST_NODES:,}: "
+            "use small dice, or fewer options"
         )
     return _Walk(model, int(nodes)).nodes()
 
@@ -167,9 +168,9 @@ class _Walk:
                 )
             elif pause.score:
                 first, second = (
-                    pause.score(*(dice for to, dice in way.rolls if to is None or seat in to))
+                    pause.score(*(dice for to, dice in way.rolls if to is None or seat in to))  # type: ignore[operator]
                     for seat in range(2)
-                )  # type: ignore[operator]
+                )
                 moves = [1 if first == second else 2 * (first < second)]
             elif pause.mover != CHANCE:
                 yield self._decision(state, way)

@@ -56,7 +56,7 @@ class Positions:
         return found
 
     def spread(self, fact: Fact, values: Any) -> Any:
-        """Return an array with a fact's value at each decision, from one with each of its values."""
+        """Spread an array that goes by a fact's values over the decisions."""
         return values[..., np.broadcast_to(fact.which, self.shape).ravel()]
 
     def __getattr__(self, name: str) -> Any:
@@ -178,9 +178,9 @@ def known_variables(words: Words, node: Node) -> dict[str, list[Any]]:
     found: dict[str, list[Any]] = {name: [None] * count for name in at(node.state)}
     for holding, state in cases or [(holding, node.state) for holding in range(count)]:
         for name, values in [*found.items()]:
-            if (value := at(state).get(name)) is None or values[holding] not in (None, value):
+            if (value := at(state).get(name)) is None or values[holding] not in (None, value):  # type: ignore[index]
                 del found[name]
-            values[holding] = value
+            values[holding] = value  # type: ignore[index]
     return found
 
 
@@ -202,7 +202,7 @@ def _columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
 
 @functools.lru_cache(maxsize=256)
 def deal_of(stage: Stage) -> tuple[Node, list[Floats]] | None:
-    """If a stage has just one way to its showdowns' dice: a node there, and each holding's chance."""
+    """Return the node and the holdings' chances at the end of a stage's only deal, if any."""
     nodes = [node for node in stage.nodes if node.boards]
     if len({node.boards for node in nodes}) != 1:
         return None
@@ -213,7 +213,7 @@ def deal_of(stage: Stage) -> tuple[Node, list[Floats]] | None:
             return None
         for seat, descent in enumerate(edge.descents):
             chances[seat] = (
-                chances[seat][descent.parent] * descent.chance if descent else chances[seat]
+                chances[seat][descent.parent] * descent.chance if descent else chances[seat]  # type: ignore[operator]
             )
         node = edge.child
     is_dealt_first = all(one.holdings == node.holdings for one in stage.nodes if one.actions)
@@ -221,7 +221,7 @@ def deal_of(stage: Stage) -> tuple[Node, list[Floats]] | None:
 
 
 def boards_of(stage: Stage) -> Boards | None:
-    """Return a stage's boards, if all its choices come between one deal and those boards' showdown."""
+    """Return a stage's boards, if all its choices come between one deal and their showdown."""
     return deal[0].boards if (deal := deal_of(stage)) else None
 
 

@@ -178,7 +178,8 @@ class SecretMoment:
         self, moves: Iterable[tuple[_World, int]], before: SecretMoment | None = None
     ) -> SecretMoment:
         """Make a move in each of some worlds. It goes on from the news of a moment `before`."""
-        states, words, worlds, seen = self.model.states, words_of(self.model), {}, set()
+        states, words, seen = self.model.states, words_of(self.model), set()
+        worlds: dict[_World, None] = {}
         for world, move in moves:
             effect, target = states.effects[world.state][move], states.targets[world.state][move]
             view, after = view_of(states.pauses[world.state], move, effect), states.pauses[target]
@@ -284,7 +285,8 @@ class SecretMoment:
         state = spot.table if not self.is_open else self.worlds[0].state
         fields = self.model.states.fields_at(state)
         told = [
-            f"{name.capitalize()} {' : '.join(as_typed(n) for n in own) if isinstance(own, list) else as_typed(own)}."
+            f"{name.capitalize()} "
+            f"{' : '.join(as_typed(n) for n in own) if isinstance(own, list) else as_typed(own)}."
             for name, own in fields.items()
         ]
         if self.mover < 0:
@@ -362,10 +364,12 @@ def _changes(model: SecretModel, before: int, after: int) -> list[str]:
         moved = [b - a for a, b in pairs if isinstance(a, int) and isinstance(b, int)]
         if len(moved) == 2 and not sum(moved) and model.guide.standing:
             found.append(
-                f"Seat {1 + (moved[1] > 0)} wins {counted(max(moved), model.guide.unit.removesuffix('s'))}."
+                f"Seat {1 + (moved[1] > 0)} wins "
+                f"{counted(max(moved), model.guide.unit.removesuffix('s'))}."
             )
         else:
             found.append(
-                f"{name.capitalize()} is now {' : '.join(as_typed(b) for _, b in pairs) or as_typed(new[name])}."
+                f"{name.capitalize()} is now "
+                f"{' : '.join(as_typed(b) for _, b in pairs) or as_typed(new[name])}."
             )
     return found

@@ -83,8 +83,10 @@ def listed(model: SecretModel) -> dict[str, str]:
     }
     example = next(iter(leanings(model)), "").removeprefix("always-")
     return (own or _BY_PLACE) | {
-        "always-ACTION": f"chooses it whenever it can, and otherwise plays best, as in always-{example}",
-        "never-ACTION": f"chooses it only if it must, and otherwise plays best, as in never-{example}",
+        "always-ACTION": "chooses it whenever it can, and otherwise plays best, "
+        f"as in always-{example}",
+        "never-ACTION": "chooses it only if it must, and otherwise plays best, "
+        f"as in never-{example}",
     }
 
 
@@ -112,7 +114,7 @@ def needs_a_solve(model: SecretModel, player: Player) -> bool:
 
 
 def best_play(model: SecretModel) -> Policy:
-    """Return the equilibrium. A holding that it never brings somewhere makes the best of it there."""
+    """Return the equilibrium. Where it never brings a holding, that plays its best action."""
 
     @functools.cache
     def of_a_stage(stage: Stage) -> Policy:

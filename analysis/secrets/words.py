@@ -17,6 +17,8 @@ from oddsmith.solver.secrets.rules.moves import Sight, Sights
 from oddsmith.solver.secrets.rules.states import as_typed
 
 SEAT, DECIDER, HISTORY, AGAINST, WAY = "seat", "decider", "history", "against", "way"
+POT = "pot"
+"""The name of the term that gives the pot, in a guide that has one."""
 
 
 class Words:
@@ -70,7 +72,7 @@ class Words:
 
     @functools.cached_property
     def examples(self) -> dict[str, Sight]:
-        """This has every name that a seat can have a sight by at a decision, and the first of all."""
+        """This has every name that a sight can have at a decision, and the first of all."""
         found: dict[str, Sight] = {}
         for own in self.private:
             found |= self.named((), (*own.values(),))
@@ -109,12 +111,13 @@ class Words:
             f" ({name})" if (name := self.nickname(held, spot.shown)) else ""
         )
         if node and node.under:
-            return f"{words}, which scores {score_in_words(node.under.scores[seat][spot.board][holding])}"
+            score = node.under.scores[seat][spot.board][holding]
+            return f"{words}, which scores {score_in_words(score)}"
         return words
 
     @functools.cached_property
     def opening(self) -> int:
-        """This is the first turn's state, with any chance or choice of `setup` going its first way."""
+        """This is the first turn's state, where all in `setup` goes its first way."""
         state, met = 0, {0}
         while not self.states.begins_turn(state):
             state = next((one for one in self.states.targets[state] if one not in met), 0)

@@ -12,6 +12,9 @@ from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.play.shared.play import TiledGame
 from oddsmith.solver.play.strategies.named import choices_of
 from oddsmith.solver.play.strategies.players import Player
+from oddsmith.solver.secrets.rules.exploring import states_of
+from oddsmith.solver.secrets.solving import equilibrium
+from oddsmith.solver.secrets.solving.network import Network
 
 
 def _pig(target: int) -> Model:
@@ -38,15 +41,15 @@ def best_response(small: bool) -> Lap:
     return Lap(built - start, time.perf_counter() - built, value, error)
 
 
-def hand(settings: dict[str, int], small: bool) -> Lap:
-    game, start = games.find("seven-skulls"), time.perf_counter()
-    assert isinstance(game, BettingGame)
-    model = betting.BettingModel(game, game.settings.read(settings))
-    model.hand()
+def secrets(name: str, settings: dict[str, int], small: bool) -> Lap:
+    """Reading the rules and growing the trees are the building. Nothing is kept between runs."""
+    game, start = games.find(name), time.perf_counter()
+    assert isinstance(game, DiceGame)
+    network = Network(states_of(game, game.settings.read(settings)))
     built = time.perf_counter()
-    solved = betting.solve(model)
-    error = solved.accuracy.margin
-    return Lap(built - start, time.perf_counter() - built, solved.values[0], error)
+    found = equilibrium.solve(network, 1e-4)
+    value = network.results_at(0, found.values)[0]
+    return Lap(built - start, time.perf_counter() - built, value, found.error)
 
 
 def whole(game: str, settings: dict[str, Any], smaller: dict[str, Any], small: bool) -> Lap:

@@ -3,7 +3,9 @@
 import math
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pyspiel
 
@@ -23,9 +25,20 @@ def pig(target: int, small: bool) -> Lap:
 
 
 def cfr_plus(tree: Path, tolerance: float, small: bool) -> Lap:
+    return _cfr_plus(lambda: pyspiel.load_efg_game(tree.read_text()), tolerance, small)
+
+
+def liars_dice(tolerance: float, small: bool) -> Lap:
+    """Its own game pays 1 or -1, so a share of the win is off by half as much as that."""
+    settings = {"dice_sides": 2 if small else 6}
+    lap = _cfr_plus(lambda: pyspiel.load_game("liars_dice", settings), 2 * tolerance, small)
+    return lap._replace(value=(1 + lap.value) / 2, error=lap.error / 2)
+
+
+def _cfr_plus(load: Callable[[], Any], tolerance: float, small: bool) -> Lap:
     """The C++ solver. Only its steps are timed, not the checks that say when to stop."""
     start = time.perf_counter()
-    game = pyspiel.load_efg_game(tree.read_text())
+    game = load()
     solver = pyspiel.CFRPlusSolver(game)
     build, solve, steps, gains = time.perf_counter() - start, 0.0, 0, math.inf
     # The two seats' gains may add up to twice the tolerance, which is easier than our own test.

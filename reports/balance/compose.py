@@ -160,7 +160,10 @@ class Composition:
         card = self._assessment.card
         if card.sections:
             cost = gap(card.cost, card.subject.goal.unit, card.accuracy)
-            words = f" is one page to play by. It costs a player {cost} a {card.span} against best play."
+            words = (
+                " is one page to play by. "
+                f"It costs a player {cost} a {card.span} against best play."
+            )
             yield Paragraph(
                 [Span("The pocket card", file="card.html"), card.accuracy.worded(words)]
             )

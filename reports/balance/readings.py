@@ -310,7 +310,9 @@ def secrets_worth(measure: Measure) -> Finding:
         return "Playing face up would not change what either seat gets.", numbers
     size = gap(abs(measure["secrets"]), measure.units["seat-1"], measure.accuracy)
     return (
-        f"The secrets {'are worth' if measure['secrets'] > 0 else 'cost seat 1'} {size}{' to seat 1' * (measure['secrets'] > 0)}.",
+        f"The secrets are worth {size} to seat 1."
+        if measure["secrets"] > 0
+        else f"The secrets cost seat 1 {size}.",
         numbers,
     )
 

@@ -156,7 +156,8 @@ def _frequencies(result: Advice) -> dict[str, float]:
 def verdict(result: Advice) -> str:
     """Say in a sentence what the player should do."""
     frequencies = _frequencies(result)
-    return f"Seat {result.seat} {_mixture(result, frequencies) if frequencies else _best_option(result)}."
+    words = _mixture(result, frequencies) if frequencies else _best_option(result)
+    return f"Seat {result.seat} {words}."
 
 
 def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.base import goal_of
@@ -18,9 +18,6 @@ from oddsmith.solver.secrets.rules.reading import Reader
 from oddsmith.solver.secrets.rules.shortcuts import Cells
 from oddsmith.solver.secrets.rules.states import States
 from oddsmith.solver.secrets.solving.network import Network
-
-if TYPE_CHECKING:
-    from oddsmith.solver.secrets.solution import Equilibrium
 
 DEFAULT_TOLERANCE, _LEAST_TOLERANCE = 1e-4, 1e-8
 _KEPT = 4
@@ -43,7 +40,7 @@ class SecretModel:
         self.tolerance = parsing.tolerance(given, _LEAST_TOLERANCE)
         self.game, self.settings, self.table = game, settings, table
         self.guide, self.rules = game.guide, game.configured(settings)
-        self.solved: Equilibrium | None = None
+        self.solved: Any = None
 
     @functools.cached_property
     def _built(self) -> tuple[Network, float]:

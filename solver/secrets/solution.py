@@ -15,6 +15,7 @@ from oddsmith.solver.language.rules.moves import CHANCE
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy, stated
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import stopwatch
+from oddsmith.solver.secrets.migration import is_earlier, migrated
 from oddsmith.solver.secrets.model import SecretModel
 from oddsmith.solver.secrets.solving.equilibrium import require_room, solve
 from oddsmith.solver.secrets.solving.network import Network
@@ -97,7 +98,7 @@ class _Kept:
         places[self._vertices] = np.arange(len(self._vertices))
         facts = [network.movers[self._vertices], network.payoffs[self._vertices]]
         facts += [places[network.owners[edges]], places[network.targets[edges]]]
-        facts += [network.rewards[edges], network.even[edges], [network.states.players]]
+        facts += [network.rewards[edges], network.even[edges], np.array([network.states.players])]
         digest = hashlib.sha256(np.concatenate(facts).astype("<f8") + 0.0)
         digest.update(repr([(one.first_seat, one.flat.digest) for one in self._stages]).encode())
         return Item(game.name, self._model.settings, digest.hexdigest()[:16], file=game.file)
@@ -120,8 +121,6 @@ class _Kept:
 
     def load(self, stages: Collection[Stage], known: Equilibrium | None) -> Equilibrium | None:
         """Return what the store has, if that is accurate enough."""
-        from oddsmith.solver.secrets.migration import is_earlier, migrated
-
         stages = {*stages, *(known.strategy.tables if known else ())}
         for item in self._item.twins("tables"):
             if is_earlier(item):
@@ -130,8 +129,9 @@ class _Kept:
                 found := self._loaded(item, stages)
             ) and found.accuracy.margin <= self._model.tolerance:
                 return found
-        if found := migrated(self._model):
-            self.save(found := Equilibrium(self._network, *found, is_stored=True))
+        if not (earlier := migrated(self._model)):
+            return None
+        self.save(found := Equilibrium(self._network, *earlier, is_stored=True))
         return found
 
     def _loaded(self, item: Item, stages: Collection[Stage]) -> Equilibrium | None:

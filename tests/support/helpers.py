@@ -7,12 +7,11 @@ from oddsmith.solver.engine.exact.lookahead import stored_policy
 from oddsmith.solver.engine.generator.exploration import whole_game
 from oddsmith.solver.engine.model import model as models
 from oddsmith.solver.engine.model.positions import Positions, roll_label
-from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.play.seeded.by_table import sample_by_table
 from oddsmith.solver.play.words.notation import state_at, typed_position
 from oddsmith.solver.store.solutions import fetch
 
-OPEN_GAMES = [game.name for game in games.every() if isinstance(game, DiceGame)]
+OPEN_GAMES = [game.name for game in games.every() if game.name != "seven-skulls"]
 """Those with nothing hidden."""
 
 

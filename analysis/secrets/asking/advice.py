@@ -1,5 +1,6 @@
 """What a game with secrets is worth, and how to play one position of it."""
 
+import inspect
 from collections import Counter
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from oddsmith.analysis.questions.advice import Advice, MixedOption
 from oddsmith.analysis.results.values import Solved, possible
 from oddsmith.analysis.secrets.asking.positions import Asked
 from oddsmith.analysis.secrets.strategies import open_decisions
-from oddsmith.analysis.secrets.words import Words, words_of
+from oddsmith.analysis.secrets.words import POT, Words, words_of
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.secrets.model import SecretModel
 from oddsmith.solver.secrets.playing.consulting import (
@@ -69,7 +70,8 @@ def advise(model: SecretModel, asked: Asked, card: Policy | None = None) -> Advi
     for place in np.flatnonzero(~np.isnan(values)).tolist():
         loss = round(float(np.nanmax(sign * values) - sign * values[place]), 12)
         own = spot.actions[place], possible(values[place], goal), loss * (loss > 1e-11)
-        reason = _reason(spot, reading, place, holding, others) if spot.stage else ""
+        replies = _replies(spot, reading, place, others) if spot.stage else ""
+        reason = "; ".join(filter(None, [_pot_after(model, spot, place), replies]))
         options.append(
             MixedOption(*own, float(decision.frequencies[place, holding]), reason=reason)
         )
@@ -113,7 +115,15 @@ def _likely(words: Words, spot: Spot, others: Floats) -> dict[str, float]:
     return {name: chance for name, chance in found.most_common() if chance > 1e-9 and is_news}
 
 
-def _reason(spot: Spot, reading: Reading, place: int, holding: int, others: Floats) -> str:
+def _pot_after(model: SecretModel, spot: Spot, place: int) -> str:
+    """Say how large an action leaves the pot, if the guide can tell that from the history."""
+    term = model.guide.secrets.terms(model.rules).get(POT)
+    if not term or [*inspect.signature(term.read).parameters] != ["history"]:
+        return ""
+    return f"the pot is then {term.read((*spot.history, (spot.mover, spot.actions[place])))}"
+
+
+def _replies(spot: Spot, reading: Reading, place: int, others: Floats) -> str:
     """Say how the other seat answers an open choice at once."""
     paths, seat = reading.paths, spot.mover
     edges = [edge for edge in paths.node.edges if edge.action == place]

@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -38,6 +39,7 @@ from oddsmith.solver.secrets.playing.consulting import completed, followed, read
 from oddsmith.solver.secrets.playing.paths import Paths, Policy, at_random, by_table, starting
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.solution import fetch
+from oddsmith.solver.secrets.trees.nodes import Node
 
 VALUE, POT = "value", "share of the pot"
 _FINEST_FRACTION, _MOST_SPOTS = 10**12, 10_000
@@ -261,7 +263,7 @@ class _Question:
         words, patterns, lines = self._words, self._position.patterns, []
         if not (words.shared and self._model.guide.secrets.nickname and self._firsts):
             return ""
-        spot, own = self._firsts[0], words.name_of(words.shared, True)
+        spot, own = self._on_the_board(self._firsts[0]), words.name_of(words.shared, True)
         for who, name, seat in (
             ("You hold", own, self._me),
             ("The other holds", AGAINST, 1 - self._me),
@@ -272,6 +274,15 @@ class _Question:
                 )
                 lines += [f"{who} {words.holding_in_words(spot, seat, n)}." for n in held]
         return " ".join(lines)
+
+    def _on_the_board(self, spot: Spot) -> Spot:
+        """Return a spot under the common dice that the position gives, if they are yet to fall."""
+        for node in spot.stage.nodes if spot.stage and spot.node and not spot.node.under else ():
+            for board, (sight, *_) in enumerate(node.boards.sights if node.boards else ()):
+                pattern = self._position.patterns.get(sight.name)
+                if pattern and not pattern.is_slang and pattern.fits(sight):
+                    return replace(spot, edges=(node.edges[0],), board=board)
+        return spot
 
     def _note_one_hand(self) -> None:
         is_one_of_many = len(self._words.network.stages) > 1 and self._words.has_showdown
@@ -365,9 +376,7 @@ class _Question:
         return sums / float(self._require_some(total))
 
 
-def _forced(
-    policy: Policy, action: str, nodes: set[object], before: int, paths: Paths
-) -> np.ndarray:
+def _forced(policy: Policy, action: str, nodes: set[Node], before: int, paths: Paths) -> np.ndarray:
     """Play by a policy, but take an action at the first decision wherever it is open."""
     shares, node = policy(paths), paths.node
     if node not in nodes or action not in node.actions:

@@ -1,5 +1,6 @@
 """Telling whether what a user typed means some dice, some value or some actions."""
 
+import inspect
 import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -63,6 +64,8 @@ class Pattern:
         word, terms = re.sub(r"\W+", "_", text.strip("\"'")), secrets.terms(rules)
         self.term = next((one for one in (f"{base}_{word}", word) if one in terms), None)
         """The guide's term that must hold, if that is what was typed."""
+        test = terms[self.term].read if self.term else None
+        self._test = test if test and [*inspect.signature(test).parameters] == [base] else None
         self.is_slang = bool(self.term) or any(map(self._face_test, self._items))
         example = words.examples.get(base)
         if example and isinstance(example.identity, Roll) and not self.term:
@@ -87,7 +90,8 @@ class Pattern:
         if len(self._items) not in counts:
             dice = " or ".join(map(str, counts))
             raise OddsmithError(
-                f"{name} needs {dice} {'die' if counts == [1] else 'dice with commas between them'}, "
+                f"{name} needs {dice} "
+                f"{'die' if counts == [1] else 'dice with commas between them'}, "
                 f"not {quote(self._text)}"
             )
         for item in (one for one in self._items if not self._face_test(one)):
@@ -95,7 +99,9 @@ class Pattern:
                 parsing.whole(f"each die in {name}", item, min(faces), max(faces))
 
     def fits(self, sight: Sight) -> bool:
-        """Say whether a sight fits, if it is no term."""
+        """Say whether a sight fits. None fits a term that reads other sights too."""
+        if self._test:
+            return bool(self._test(sight.value))
         if sight.action and tokens_of(self._text, {}) == tokens_of(sight.action, {}):
             return True
         return self._fits(sight.value)

@@ -143,7 +143,7 @@ class Position:
         has_table = any(name in typed for name in (SEAT, *states.fields_at(0)))
         if not has_table and self._has_a_setup():
             yield Spot(words.network, 0, 0)
-        usual, known = states.seat_at(words.opening), {}
+        usual, known = states.seat_at(words.opening), dict[int, int]()
         for one in dict.fromkeys([usual if seat is None else seat, usual, *seats]):
             state = states.reader.known(self._cells(states.reader, one))
             known |= {one: state} if state in words.network.vertex_of else {}
@@ -233,8 +233,10 @@ class Position:
         self._refusal = (
             used,
             OddsmithError(
-                f"move {number} of the history, {quote(move)}, is not legal: seat {spot.mover + 1} may "
-                f"{'' if all(one[:1].isalpha() for one in spot.actions) else 'choose '}{either(spot.actions)}"
+                f"move {number} of the history, {quote(move)}, is not legal: "
+                f"seat {spot.mover + 1} may "
+                f"{'' if all(one[:1].isalpha() for one in spot.actions) else 'choose '}"
+                f"{either(spot.actions)}"
             ),
         )
 
@@ -301,9 +303,7 @@ class Position:
         variables = known_variables(words, spot.node) if spot.node and self.variables else variables
         for holding, held in enumerate(spot.holdings[spot.mover]):
             seen = words.named(spot.shown, held)
-            fits = (
-                n in seen and not one.term and one.fits(seen[n]) for n, one in self.patterns.items()
-            )
+            fits = (n in seen and one.fits(seen[n]) for n, one in self.patterns.items())
             known = (
                 n in variables and means(self.typed.text(n), variables[n][holding])
                 for n in self.variables
@@ -389,7 +389,8 @@ class Position:
                     *self.words.named(found[0].shown)
                 }
                 raise OddsmithError(
-                    f"that history follows {either(sorted(names) or ['a hidden branch'], 'and')}: give exactly what was seen"
+                    f"that history follows {either(sorted(names) or ['a hidden branch'], 'and')}: "
+                    "give exactly what was seen"
                 )
             if not self.tokens:
                 return start

@@ -11,7 +11,7 @@ from oddsmith.analysis.secrets.words import HISTORY, words_of
 from oddsmith.solver.play.strategies.players import Player
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.rollouts import simulate
+from oddsmith.solver.secrets.playing.rollouts import ENDINGS, simulate
 from oddsmith.solver.secrets.solving.equilibrium import require_room
 
 _PASSED = (
@@ -36,6 +36,8 @@ def simulated(
         )
     start, model = position.start(is_played=True), position.model
     (profile, chances, _), events = outcome_of(model, players), events_of(words_of(model))
+    if words_of(model).has_showdown:
+        events = [*(one for one in events[1:] if one not in ENDINGS), *ENDINGS]
     sample = simulate(model.network, profile, chances, start.vertex, events, games, seed)
     return summary(
         sample,

@@ -102,7 +102,7 @@ class Following:
     def _added(self, *counts: Counts) -> Counts:
         return tuple(
             min(sum(own), cap) for cap, *own in zip(self._caps.values(), *counts, strict=True)
-        )  # type: ignore[misc]
+        )
 
     def outcomes(self) -> Iterator[tuple[Read, int, tuple[float, float], float]]:
         """Yield what is read at each end of the span, with its state, its gains and its chance."""
@@ -119,7 +119,7 @@ class Following:
     def _pushed(
         self, first: _At, is_done: Callable[[_At], bool], is_whole: bool
     ) -> Iterator[tuple[_At, bool, float]]:
-        """Yield each place at which play is done, whether that is within a stage, and its chance."""
+        """Yield each place where play is done, whether that is in a stage, and its chance."""
         live, steps = {first: 1.0}, 0
         while live:
             following = defaultdict[_At, float](float)

@@ -209,7 +209,7 @@ class _Deals:
             )
             chances = np.bincount(cells, weights.ravel(), len(kinds))
             for kind in np.flatnonzero(chances).tolist():
-                result, *codes = kinds[kind]
+                result, *codes = kinds[kind]  # type: ignore[assignment]
                 read = dict(zip(self._of_play, ways[result].story, strict=True))
                 read |= {
                     key: values[code]

@@ -23,12 +23,12 @@ AT_A_SHOWDOWN = (
     "A bluff is a bet or raise with a hand that is behind those the other may hold by then."
 )
 ELSEWHERE = (
-    "A bluff is an open choice that best play makes mainly with other secrets, and that leaves you "
-    "worse off than those do: it passes a weak holding off as a strong one."
+    "A bluff is an open choice that mostly comes from secrets that suit it well, made with one "
+    "that suits it worse than most do: it passes a weak holding off as a strong one."
 )
 PURE = 0.95
 _CLEARLY = 1e-3
-"""A share, or a part of the gap between the best exit and the worst."""
+"""A part of the gap between the best exit and the worst."""
 
 
 @functools.lru_cache(maxsize=64)
@@ -65,14 +65,14 @@ def bluffs_at(solved: Equilibrium, paths: Paths, shares: Floats, values: Floats 
     if values is None or not able.any():
         return np.zeros(shares.shape, np.bool_)
     held = paths.likelihood(seat)[:, None]
-    making = held * shares
     with np.errstate(invalid="ignore"):
-        usual = making.sum(axis=2, keepdims=True) / held.sum(axis=2, keepdims=True)
-        worth = (making * np.nan_to_num(values)).sum(axis=2, keepdims=True) / making.sum(
-            axis=2, keepdims=True
+        usual, claimed = (
+            (own * np.nan_to_num(values)).sum(axis=2, keepdims=True)
+            / own.sum(axis=2, keepdims=True)
+            for own in (held * (paths.node.even > 0), held * shares)
         )
-    is_weak = values < worth - _CLEARLY * np.ptp(solved.worth(paths.stage))
-    return able & (shares < usual - _CLEARLY) & is_weak
+    margin = _CLEARLY * np.ptp(solved.worth(paths.stage))
+    return able & (values + margin < usual) & (usual + margin < claimed)
 
 
 def bluffs(model: SecretModel) -> Measure:

@@ -43,7 +43,7 @@ def stages_in(model: SecretModel, visits: Floats) -> Iterator[tuple[Stage, float
 
 
 def decisions(model: SecretModel) -> Iterator[tuple[Paths, Floats]]:
-    """Yield each decision of best play that has several options, and how often by path and holding."""
+    """Yield each real decision of best play, and how often by path and holding."""
     best, visits = best_play(model), visits_of(model)
     for stage, often in stages_in(model, visits):
         for paths in spread(starting(stage), [best, best]):

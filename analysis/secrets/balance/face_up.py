@@ -84,7 +84,7 @@ def _all_open(model: SecretModel) -> tuple[float, Accuracy]:
 
 
 def _seen_through(stage: Stage, worth: Floats) -> float:
-    """Value a stage with a showdown where both see all dice. On a board, only the result matters."""
+    """Value a stage with a showdown, played face up. On a board, only the result matters."""
     values: dict[Node, Floats] = {}
     for node in reversed(stage.nodes):
         below = [values[edge.child] for edge in node.edges]
@@ -107,6 +107,6 @@ def _seen_through(stage: Stage, worth: Floats) -> float:
                     np.add.at(
                         values[node].swapaxes(0, seat),
                         descent.parent,
-                        own.swapaxes(0, seat) * descent.chance[:, None],
-                    )  # type: ignore[index]
+                        own.swapaxes(0, seat) * np.asarray(descent.chance)[:, None],
+                    )
     return float(values[stage.root][0, 0])

@@ -30,7 +30,7 @@ from oddsmith.analysis.secrets.asking.spans import TURNS, Following, Play, Span
 from oddsmith.analysis.secrets.balance.bluffs import bluffs
 from oddsmith.analysis.secrets.balance.decisions import decisions, stages_in, visits_of
 from oddsmith.analysis.secrets.balance.face_up import secrets
-from oddsmith.analysis.secrets.words import families, words_of
+from oddsmith.analysis.secrets.words import POT, families, words_of
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.play.strategies.players import OPTIMAL, RANDOM_PLAY, Player
 from oddsmith.solver.runtime.accuracy import Accuracy, of_a_difference, weakest
@@ -45,7 +45,7 @@ from oddsmith.solver.secrets.solving.equilibrium import require_room
 from oddsmith.solver.secrets.solving.network import Network
 from oddsmith.solver.secrets.trees.nodes import SPLIT
 
-MATCH_TOLERANCE, POT = 1e-3, "pot"
+MATCH_TOLERANCE = 1e-3
 _OF_A_HAND = "All but fairness, length and slips are of one hand, played for {}."
 _MOST_MECHANICS, _TABLES_TO_MEASURE = 8, 7
 _ENDLESS = 1e9
@@ -127,7 +127,7 @@ def figure_names(model: SecretModel) -> dict[str, list[str]]:
 
 
 def vitals(found: Balance, model: SecretModel) -> Measure:
-    """Measure one figure for each side of the balance. A game of one turn is as long as its choices."""
+    """Measure each side of the balance. A game of one turn is as long as its choices."""
     seats, moves = found.measure("fairness"), found.measure("moves")
     blind, accuracy = strategies.met(model, Player(RANDOM_PLAY), Player(OPTIMAL))
     cost = abs(sum(fetch(model, []).results()) - sum(blind)) / len(blind)
@@ -167,7 +167,7 @@ def fairness(model: SecretModel) -> Measure:
 
 
 def _stakes(model: SecretModel) -> float:
-    """Return the root of the mean square of the gap, which is 1 where one seat wins and one loses."""
+    """Return the gap's root mean square, which is 1 where one seat wins and one loses."""
     network, solved = model.network, fetch(model, [])
     changes = network.worth(solved.values, slice(None)) - solved.values[network.owners]
     variance = visits_of(model)[network.owners] @ (solved.strategy.chances * changes**2)
@@ -263,8 +263,8 @@ def _skill(model: SecretModel) -> Measure:
     ]
     played = {
         pair: strategies.results_of(
-            network, profiles.chances_of(network, [*map(own.get, pair[is_solo:])])
-        )  # type: ignore[list-item]
+            network, profiles.chances_of(network, [own[name] for name in pair[is_solo:]])
+        )
         for pair in pairs
     }
     for pair in pairs:

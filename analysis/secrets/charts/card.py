@@ -60,7 +60,7 @@ def card(asked: SecretModel) -> Card:
         plain["example"],
         plain["costs"],
         accuracy,
-        Blunders(*plain["blunders"], accuracy),
+        Blunders(plain["blunders"][0], plain["blunders"][1], accuracy),
         plain["exploited"],
         "hand" if game.guide.secrets.match else "game",
     )
@@ -150,7 +150,7 @@ def _thresholds(grid: Grid) -> Floats:
 
 
 def _marks(grid: Grid, mixes: Floats) -> dict[str, str]:
-    """Return each habit's words by its mark. A guide may give both, as in 'drop: give up the pot'."""
+    """Return each habit's words by its mark. A guide may give both, as in 'drop: give up'."""
     habits = [re.sub("^choose ", "", one) for one in grid.choice.habits]
     plain = [one.partition(": ")[0] for one in habits]
     is_crowded = any(_cell(plain, mix).count("/") > 2 for mix in mixes.T)
@@ -188,8 +188,11 @@ def _section(grid: Grid, mixes: Floats) -> Section:
     corner = ""
     if grid.scales[3:]:
         along, marks = own.features[grid.scales[3].feature], marks_of(names)
-        texts, is_met = _as_thresholds(grid, mixes, is_met, marks), is_met.any(axis=3)
-        lead = f"{capital(names[1])} if {along.words} is at least the number in the table. If not, {names[0]}."
+        texts, is_met = _as_thresholds(grid, mixes, is_met, marks), np.asarray(is_met.any(axis=3))
+        lead = (
+            f"{capital(names[1])} if {along.words} is at least the number in the table. "
+            f"If not, {names[0]}."
+        )
         corner = (
             f"{capital(names[1])} at ({re.sub('^(the|your) ', '', along.title or along.words)})"
         )
@@ -205,7 +208,7 @@ def _section(grid: Grid, mixes: Floats) -> Section:
             for mark, words in legend.items()
             if mark[:1].isalpha() or not words.endswith(mark)
         }
-    if ((mixes > 0) & (grid.summed(1.0 * ~own.is_open) > 0)).any():
+    if ((mixes > 0) & (grid.summed((~own.is_open).astype(float)) > 0)).any():
         section = replace(
             section, last=f"If that cannot be done: {names[0]}, or else the first option."
         )
@@ -270,4 +273,7 @@ def _example(cells: Cells, mixes: Floats, has_coin: bool) -> str:
         way = ("tails" if first else "heads") if has_coin else faces
         what.append(names[habit] + f" on {way}" * bool(mix[habit] < 1))
     text = _cell([*_marks(grid, cells.of(number, mixes))], mix)
-    return f"{capital(grid.choice.name)}. {'. '.join(facts)}. The table has {text}, so {', '.join(what)}."
+    return (
+        f"{capital(grid.choice.name)}. {'. '.join(facts)}. "
+        f"The table has {text}, so {', '.join(what)}."
+    )

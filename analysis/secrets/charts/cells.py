@@ -70,7 +70,8 @@ def _merged(seen: Ints, sums: Floats) -> tuple[Ints, Floats]:
 
 def _as_one(choice: Choice, parts: Sequence[tuple[Ints, Floats]]) -> Gathered:
     features, habits = features_of(choice), len(choice.habits)
-    seen, sums = np.zeros((len(features) + habits, 0), np.int64), np.zeros((3 * habits + 1, 0))
+    seen: Ints = np.zeros((len(features) + habits, 0), np.int64)
+    sums = np.zeros((3 * habits + 1, 0))
     if parts:
         seen, sums = _merged(*map(np.hstack, zip(*parts, strict=True)))
     losses, mixes, repeats = sums[:-1].reshape(3, habits, -1) if parts else np.zeros((3, habits, 0))
@@ -100,7 +101,7 @@ class Grid:
     def cells_of(self, seen: object, count: int) -> Ints:
         """Return the cell of each of some decisions, from their features."""
         steps = [np.broadcast_to(scale.steps_of(seen), count) for scale in self.scales]  # type: ignore[arg-type]
-        return np.ravel_multi_index(steps, self.shape)  # type: ignore[return-value]
+        return np.ravel_multi_index(steps, self.shape)
 
     def cells_at(self, p: Positions) -> Ints:
         """Return the cell of each of some decisions."""
@@ -122,7 +123,10 @@ class Grid:
     def is_allowed(self) -> Flags:
         """This says by habit and cell what may stand there: what is open throughout, if any is."""
         own = self.data.situations
-        shut, some = self.summed(1.0 * ~own.is_open), self.summed(1.0 * own.is_open)
+        shut, some = (
+            self.summed((~own.is_open).astype(float)),
+            self.summed(own.is_open.astype(float)),
+        )
         is_new = self.summed(self.data.repeats) < (1 - 1e-9) * self.often
         found = np.where((shut == 0).any(axis=0), shut == 0, some > 0) & is_new
         found[0] |= ~found.any(axis=0)
@@ -133,7 +137,9 @@ class Grid:
         """This is how far best play is from each cell's average, in squares."""
         own, often = self.data.situations, self.often
         sums = self.summed(self.data.mixes)
-        is_cut = self.summed(1.0 * ~own.is_open) * self.summed(1.0 * own.is_open) > 0
+        is_cut = (
+            self.summed((~own.is_open).astype(float)) * self.summed(own.is_open.astype(float)) > 0
+        )
         whole = (self.data.mixes**2 / own.often).sum()
         return float(
             whole - (sums**2 / np.maximum(often, 1e-300)).sum() + (sums * is_cut).sum() / 4
@@ -171,7 +177,7 @@ def grid_of(choice: Choice, data: Gathered) -> Grid:
 
 
 def _layouts(blank: Grid, features: Sequence[int]) -> Iterable[Grid]:
-    """The feature with the most values goes down the page, and that with the fewest makes panels."""
+    """Put the feature with the most values down the page, and make panels of the smallest."""
     own = blank.data.situations
     order = sorted(features, key=lambda one: -len(np.unique(own.seen[one])))
     scales = [Scale()] * 3

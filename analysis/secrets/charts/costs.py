@@ -71,7 +71,7 @@ def _flawless(model: SecretModel, stage: Stage, seat: int, policy: Policy, size:
             descended(
                 edge.descents[seat],
                 one.ranges[seat],
-                one.shares * is_fine[one] if one in is_fine else None,
+                one.shares * is_fine[one] if one in is_fine else None,  # type: ignore[operator]
                 edge.action,
             )[origins]
             for one, edge, origins in paths.sources
@@ -81,7 +81,7 @@ def _flawless(model: SecretModel, stage: Stage, seat: int, policy: Policy, size:
             for n, own in enumerate(paths.ranges)
         ]
         if paths.node.mover == NOBODY:
-            np.add.at(exits, *_by_exit(paths))
+            np.add.at(exits, *_by_exit(paths))  # type: ignore[arg-type]
     return exits
 
 

@@ -1,4 +1,4 @@
-"""The explorer's tables for a game with secrets: how to play each holding, and what dice are worth."""
+"""The explorer's tables for a game with secrets: how to play, and what dice are worth."""
 
 import itertools
 from collections import defaultdict
@@ -40,6 +40,7 @@ Cell = list[Any]
 entry of `names`, then a number for each of the `details`."""
 Grids = dict[tuple[int, ...], dict[str, Any]]
 """By the place of each dial."""
+_ByDials = dict[tuple[int, ...], dict[str, Any]]
 
 
 def explorer(model: SecretModel) -> tuple[list[Table], Accuracy]:
@@ -145,7 +146,7 @@ class _Tables:
         return ", ".join([*moves, *shown]) or "none"
 
     def _of_any_game(self) -> list[Table]:
-        """Have a column for each usual decision, and a row for each holding or else for each table."""
+        """Have a column for each usual decision, and a row for each holding or table."""
         words, turns = self._words, turns_of(self._model)[:_MOST_TURNS]
         by_holding: Any = defaultdict(dict)
         by_table: dict[tuple[str, str], Cell] = {}
@@ -219,7 +220,7 @@ class _Tables:
             )
 
         results, others = results_of(node.boards, root.stage, seat), node.holdings[1 - seat]
-        before = {(0,): equities({}, np.tensordot(node.boards.chances, results, 1))}
+        before: _ByDials = {(0,): equities({}, np.tensordot(node.boards.chances, results, 1))}
         pairs = (
             node.boards.head_to_head
             if seat == 0
@@ -228,12 +229,14 @@ class _Tables:
         for number, other in enumerate(others if words.shared else ()):
             before[number + 1,] = equities({AGAINST: words.typed(other[0])}, pairs[:, number])
         early = list(usual_spots(solved, root, lambda spot: not (spot.node and spot.node.under)))
-        paying = {
+        paying: _ByDials = {
             (n,): grid(words.fields_at(one.spot, None), self._cells(one))
             for n, one in enumerate(early)
         }
         dials, settings = self._board_dials(node.boards.sights)
-        after, betting, histories = {}, {}, dict[str, int]()
+        after: _ByDials = {}
+        betting: _ByDials = {}
+        histories = dict[str, int]()
         for board, own in enumerate(settings):
             report("Listing positions", board, len(settings))
             start = way[-1].along(node.edges[0], board)
@@ -270,7 +273,8 @@ class _Tables:
         common = dict.fromkeys(shown, ",".join(f"{{{n}}}" for n in range(len(dials))))
         history = ",".join(filter(None, [history_as_typed(way[-1].history), f"{{{len(dials)}}}"]))
         bets["ask"] = {
-            "at": f"{self._held(holdings[min(1, len(holdings) - 1)])} {written(common | {HISTORY: history})}",
+            "at": f"{self._held(holdings[min(1, len(holdings) - 1)])} "
+            f"{written(common | {HISTORY: history})}",
             "settings": self._changed,
         }
         title = " or ".join(early[0].spot.actions[::-1]).capitalize() if early else ""

@@ -102,8 +102,10 @@ def usual_features(words: Words) -> list[Feature]:
             else words.verbs.get(base, "shown value")
         )
         found += _features(
-            words, f"your {title}", lambda p, own=names: p.facts.get(own[p.paths.node.mover])
-        )  # type: ignore[misc]
+            words,
+            f"your {title}",
+            lambda p, own=names: p.facts.get(own[p.paths.node.mover]),  # type: ignore[misc]
+        )
     found += _features(words, "the last open choice", lambda p: p.facts[LAST])
     for name, field in states.reader.declared.fields.items():
         own = name.lower()
@@ -185,9 +187,9 @@ def _features(
     if all(isinstance(one, tuple) and all(isinstance(n, int) for n in one) for one in known):
         folds = {"highest": max, "lowest": min, "sum": sum}.items()
         return [
-            Feature(f"the {word} of {title}", reading(lambda one, f=fold: f(one or [0])))
+            Feature(f"the {word} of {title}", reading(lambda one, f=fold: f(one or [0])))  # type: ignore[misc]
             for word, fold in folds
-        ]  # type: ignore[misc,operator]
+        ]
     return []
 
 
@@ -198,7 +200,7 @@ def _in_order(value: Any) -> Any:
 def _values(words: Words, fact_of: Callable[[Positions], Fact | None]) -> Iterator[Any]:
     for p in _samples(words):
         fact = fact_of(p)
-        is_held = p.paths.node.even.any(axis=0)
+        is_held = np.asarray(p.paths.node.even.any(axis=0))
         if fact and len(fact.values) == len(is_held) and np.ndim(fact.which) == 1:
             yield from (one for one, own in zip(fact.values, is_held, strict=True) if own)
         else:

@@ -69,7 +69,7 @@ class Cells:
         return p, cells, places
 
     def policy(self, mixes: Floats) -> Policy:
-        """Return the policy that some chances stand for. With no cell, the first option is taken."""
+        """Return the policy that some chances stand for. With no cell, take the first option."""
         padded = np.column_stack([mixes, np.eye(len(mixes))[0]])
 
         def policy(paths: Paths) -> Floats:
@@ -112,7 +112,7 @@ class _Seat:
         """Return the card's regrets, after the opponent has had a step against it."""
         learner, used = self._learner, self._used
         table, played = learner.regrets.reshape(-1), learner.played.reshape(-1)
-        shares = self._weights @ (mixes + _SLIP).ravel()
+        shares = np.asarray(self._weights @ (mixes + _SLIP).ravel())
         table[used], played[used] = _HEAVY * shares, 0
         learner.learn(1 - self._seat, (1.0, 1.0))
         learner.learn(self._seat, (1.0, 0.0))
@@ -126,7 +126,7 @@ def mixes_for(cells: Cells, fixed: Floats, faces: Sequence[int]) -> Floats:
     Cells that have chances in `fixed` keep them.
     """
     model, grids, is_set = cells.model, cells.grids, fixed.any(axis=0)
-    is_allowed = np.where(is_set, fixed > 0, cells.joined([grid.is_allowed for grid in grids]))
+    is_allowed = np.where(is_set, fixed > 0, cells.joined([grid.is_allowed for grid in grids]))  # type: ignore[misc]
     losses = cells.joined([grid.summed(grid.data.situations.losses) for grid in grids])
     stages = [*stages_in(model, visits_of(model))][:_MOST_STAGES]
     seats = [

@@ -129,7 +129,8 @@ def _by_holding(
     some: Sequence[Usual],
 ) -> Shares:
     labels, rows = _rows(words, some)
-    panels, bluffing, tables = {}, {}, []
+    panels: dict[str, Any] = {}
+    bluffing, tables = {}, []
     for (spot, decision, _), own in zip(some, rows, strict=True):
         reading, often, seat = decision.reading, decision.frequencies, spot.mover
         assert spot.node
@@ -193,7 +194,7 @@ def _by_table(
 ) -> list[Shares]:
     """Chart the decisions at which a seat holds no secret, with a row for each table."""
     panels = defaultdict[str, dict[str, dict[str, float]]](dict)
-    rows, cells = dict[str, dict[str, object]](), []
+    rows, cells = dict[str, dict[str, Any]](), []
     for turn in turns[:_LOOKED_AT]:
         for spot, decision, _ in itertools.islice(usual_spots(solved, turn), _MOST_ROWS):
             if spot.holdings[spot.mover][1:] or spot.holdings[spot.mover][0]:
@@ -204,7 +205,7 @@ def _by_table(
                 {}
                 if spot.stage
                 else {
-                    n: v
+                    n: str(v)
                     for n, v in words.fields_at(spot, 0).items()
                     if n not in ("seat", "history")
                 }
@@ -298,7 +299,8 @@ def _by_standing(words: Words, subject: Subject, solved: Equilibrium) -> list[Cu
         name="chance",
         title=f"The chance of winning, by the {unit} that you hold",
         subject=subject,
-        note=f"If neither seat had an edge, your chance would be your share of the {unit}. The lower plot shows how far it is from that.",
+        note=f"If neither seat had an edge, your chance would be your share of the {unit}. "
+        "The lower plot shows how far it is from that.",
         cells=table.round(solved.accuracy.decimals).reset_index(names=unit),
         accuracy=solved.accuracy,
         panels={

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -231,10 +232,13 @@ def _by_strength(
             ).reindex(edges.index)
             for own in both
         )
-        told = {"history": history_as_typed(history), "seat": seat + 1}
+        told: dict[str, Any] = {"history": history_as_typed(history), "seat": seat + 1}
         tables += [
             edges.assign(
-                **told, action=one, frequency=panels[heading][one], bluff=bluffing[heading][one]
+                **told,
+                action=one,
+                frequency=panels[heading][one],
+                bluff=bluffing[heading][one],
             )
             for one in actions
         ]
@@ -264,8 +268,8 @@ def _first_bets(solved: Equilibrium, root: Spot) -> list[Paths]:
     for paths in spread(starting(root.stage), [best, best]):
         for number in range(len(paths.histories) * bool(paths.node.under and paths.node.actions)):
             found.append(
-                replace(paths.only(is_own := paths.history == number), shares=paths.shares[is_own])
-            )  # type: ignore[index]
+                replace(paths.only(is_own := paths.history == number), shares=paths.shares[is_own])  # type: ignore[index]
+            )
     order = root.network.states.pauses
     places = {
         action: n

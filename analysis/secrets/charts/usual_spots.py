@@ -39,7 +39,7 @@ def turns_of(model: SecretModel) -> list[Spot]:
 def usual_spots(
     solved: Equilibrium, start: Spot, is_wanted: Callable[[Spot], bool] = lambda spot: True
 ) -> Iterator[Usual]:
-    """Yield the decisions from a spot on, the likeliest first, up to any move that is a surprise."""
+    """Yield the decisions from a spot on, the likeliest first, up to any surprising move."""
     numbers, met = itertools.count(), set()
     waiting = [(-1.0, next(numbers), start)]
     while waiting:

@@ -134,12 +134,12 @@ def card(game: Any) -> list[Choice | Section]:
     grade = Feature("your grade", lambda p: by_dice[*p.hand, *p.common], labels=_GRADES)
     order = Feature("you go", IS_SECOND.read, labels=["first", "second"])
     higher = Feature(HIGHER.words, HIGHER.read, steps=range(1, game.sides + 1, _step(game.sides)))
-    openings = {
+    openings: dict[str, Any] = {
         "check: pay nothing": "check",
         "bet 1: one coin": "bet1",
         f"bet {most}: or all that you may": boldest,
     }
-    answers = {
+    answers: dict[str, Any] = {
         "drop: give up the pot": "drop",
         "call: pay what is asked": "call",
         f"raise: by {most} times what you call, or all that you may": lambda p: [

@@ -39,11 +39,12 @@ def without_dogs(hand: Dice, common: Dice) -> Dice:
 
 
 def nickname(game: Any, hand: Dice, common: Dice | None) -> str:
-    """Return a hand's most telling name, or nothing."""
+    """Return a hand's most telling names, or nothing."""
+    names = ["Big Ettin" if hand[0] == game.sides else "ettin"] * (hand[0] == hand[1])
     if common and is_dog(hand, common):
-        return "Big Dog" if is_big_dog(hand, common) else "dog"
-    if hand[0] == hand[1]:
-        return "Big Ettin" if hand[0] == game.sides else "ettin"
+        names.append("Big Dog" if is_big_dog(hand, common) else "dog")
+    if names:
+        return ", ".join(names)
     if is_axe(game.sides, hand):
         return "axe"
     counts = {word: sum(map(test, hand)) for word, test in faces(game).items()}

@@ -12,7 +12,8 @@ class Term:
     meaning: str
     read: Callable[..., Any]
     """Its parameters are named after what it reads: rolls and draws as one seat sees them, `seat`,
-    the `history` of open choices with their seats, whether there was a `showdown`, and its `winner`."""
+    the `history` of open choices with their seats, whether there was a `showdown`, and its
+    `winner`."""
 
 
 @dataclass(frozen=True)

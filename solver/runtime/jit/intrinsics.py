@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite import ir
+from numpy.typing import NDArray
 
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.jit.fingerprint import Function
@@ -32,7 +33,7 @@ def compiled_as(instructions: Function) -> Callable[[F], F]:
 
 
 @compiled_as(disown)
-def borrowed(array: Ints, width: int) -> Ints:
+def borrowed(array: NDArray[Any], width: int) -> NDArray[Any]:
     """Return the array with no owner, and with rows that are known to be `width` long.
 
     Rules then count no references to it, and a constant width unrolls the copying of a state.

@@ -117,7 +117,7 @@ def _places(paths: Paths, seat: int) -> Ints:
 def _branch(paths: Paths, seat: int, against: Floats) -> Branch:
     under = paths.node.under
     scale = int(under.scales[under.block[paths.board[0]]]) if under else 1
-    return Branch(paths.node, scale, np.bincount(_places(paths, 1 - seat), against))
+    return Branch(paths.node, scale, np.bincount(_places(paths, 1 - seat), against).astype(float))
 
 
 def _responses(
@@ -164,7 +164,7 @@ def completed(solved: Equilibrium, paths: Paths, table: Floats) -> Floats:
 def _solve_again(
     solved: Equilibrium, before: Paths, table: Floats, edge: Edge, paths: Paths
 ) -> tuple[Floats, float] | None:
-    """Set the mover's range in `paths`. Return the new table, and what the move gains against it."""
+    """Set the mover's range in `paths`. Return the new table, and the move's gain against it."""
     stage, mover = paths.stage, before.node.mover
     other, mass = paths.ranges[1 - mover][0], before.against(mover)[0]
     rows = max(1, paths.node.size * _branch(paths, mover, other).scale)

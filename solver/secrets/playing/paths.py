@@ -57,7 +57,7 @@ class Paths:
         held = np.arange(node.count(node.mover))
         if boards := node.under:
             places = boards.scales[boards.block[self.board], None, None]
-            held = boards.cells[node.mover][self.board, None]
+            held = boards.cells[node.mover][self.board, None]  # type: ignore[assignment]
         return LANES * (self.address[:, None, None] + actions * places) + held
 
     def against(self, seat: int) -> Floats:
@@ -105,7 +105,7 @@ def starting(
     board: int = 0,
     history: History = (),
 ) -> Paths:
-    """Return the one path to a stage's root; or to another node, at whose address a table begins."""
+    """Return the one path to a stage's root, or to another node at which a table begins."""
     zero, own = np.zeros(1, np.int64), [one[None] for one in ranges]
     return Paths(stage, node or stage.root, own, zero, zero + board, np.ones(1), [history], zero)
 
@@ -255,7 +255,7 @@ def action_values(every: Sequence[Paths], seat: int, worth: Floats) -> dict[Path
             action = edge.action if descent.action is None else descent.action
             cells = origins[:, None], action if source.node.mover == seat else 0, descent.parent
             total = gathered.setdefault(source, _blank(source, seat))
-            np.add.at(total, cells, part if descent.chance is None else part * descent.chance)
+            np.add.at(total, cells, part if descent.chance is None else part * descent.chance)  # type: ignore[arg-type]
         if node.mover != seat:
             del gathered[paths]
     return gathered

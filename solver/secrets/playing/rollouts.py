@@ -23,6 +23,8 @@ from oddsmith.solver.secrets.trees.nodes import SPLIT, Node
 from oddsmith.solver.secrets.trees.stages import Stage
 
 _AT_ONCE, _MOST_ROUNDS = 250_000, 20_000
+ENDINGS = ("hand", "drop", "showdown", "split")
+"""Events that are counted at the end of each stage, if they are asked for."""
 GAME, ADDRESS, BOARD, HOLDING = range(4)
 """The rows of a crowd. Seat 1's holding follows the last."""
 
@@ -72,6 +74,10 @@ class _Table:
         )
         self._added = np.array([*map(row, network.tallies)], float)
         """By edge."""
+        self._endings = np.array(
+            [[name in ("hand", one) for name in events] for one in ENDINGS[1:]]
+        )
+        self._endings &= tuple(events[-len(ENDINGS) :]) == ENDINGS
         self._can_end = network.can_end(chances)
         self._onward = functools.cache(_onward)
 
@@ -90,7 +96,12 @@ class _Table:
             elif not self._can_end[vertex]:
                 rows[own, players] = 1
             else:
-                edges = network.first[vertex] + self._moves(vertex, len(own))
+                if stage := network.stages.get(vertex):
+                    moves, endings = self._exits(stage, len(own))
+                    rows[own, players + 1 :] += self._endings[endings]
+                else:
+                    moves = self._drawn(self._chances[network.edges_of(vertex)], len(own))
+                edges = network.first[vertex] + moves
                 rows[own] += self._added[edges]
                 for target, some in _groups(network.targets[edges]):
                     if target not in waiting:
@@ -98,21 +109,19 @@ class _Table:
                     waiting.setdefault(target, []).append(own[some])
         return rows
 
-    def _moves(self, vertex: int, games: int) -> Ints:
-        if stage := self._network.stages.get(vertex):
-            return self._exits(stage, games)
-        return self._drawn(self._chances[self._network.edges_of(vertex)], games)
-
     def _drawn(self, chances: Floats, games: int) -> Ints:
         return self._random.choice(len(chances), games, p=chances / chances.sum())
 
     def _exits(self, stage: Stage, games: int) -> Ints:
-        found, waiting = np.zeros(games, np.int64), defaultdict[Node, list[Ints]](list)
+        """Return a row with each game's exit, and one with how it ended."""
+        found, waiting = np.zeros((2, games), np.int64), defaultdict[Node, list[Ints]](list)
         waiting[stage.root].append(np.vstack([np.arange(games), np.zeros((4, games), np.int64)]))
         for node in (one for one in stage.nodes if one in waiting):
             crowd = np.hstack(waiting.pop(node))
             if node.mover == NOBODY:
-                found[crowd[GAME]] = self._exit(node, crowd)
+                found[0, crowd[GAME]] = self._exit(node, crowd)
+                if node.is_showdown:
+                    found[1, crowd[GAME]] = 1 + (_results(node, crowd) == SPLIT)
                 continue
             for place, some in _groups(self._edges(stage, node, crowd)):
                 edge, own = node.edges[place], crowd[:, some]
@@ -132,8 +141,7 @@ class _Table:
             ]
         if not node.under:
             return np.full(crowd.shape[1], node.exits[0])
-        first, second = (node.under.ranks[n][crowd[BOARD], crowd[HOLDING + n]] for n in range(2))
-        return np.array(node.exits)[SPLIT - np.sign(first - second)]
+        return np.array(node.exits)[_results(node, crowd)]
 
     def _edges(self, stage: Stage, node: Node, crowd: Ints) -> Ints:
         """Return the edge that each game takes, and change the crowd's holdings."""
@@ -162,13 +170,19 @@ class _Table:
         return (sums <= self._random.random(len(held)) * sums[-1]).sum(axis=0)
 
     def _among(self, keys: Ints, chances: Floats, wanted: Ints) -> Ints:
-        """Draw for each wanted key one of the places that have it, in proportion to their chances."""
+        """Draw for each wanted key one of the places that have it, by their chances."""
         order = np.argsort(keys, kind="stable")
         shares = (chances / np.bincount(keys, chances)[keys])[order]
         sums = np.append(0, shares.cumsum())
-        first, end = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))  # type: ignore[call-overload]
+        first, end = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))
         tickets = sums[first] + self._random.random(len(wanted))
         return order[np.clip(np.searchsorted(sums, tickets, "right") - 1, first, end - 1)]
+
+
+def _results(node: Node, crowd: Ints) -> Ints:
+    assert node.under
+    first, second = (node.under.ranks[n][crowd[BOARD], crowd[HOLDING + n]] for n in range(2))
+    return SPLIT - np.sign(first - second)
 
 
 def _pair(node: Node, first: Ints, second: Ints) -> Ints:
@@ -187,11 +201,11 @@ def _onward(node: Node) -> tuple[Ints, Floats, Ints]:
         )
         for seat, descent in enumerate(edge.descents):
             if descent:
-                parents[seat] = descent.parent[holdings[seat]]
+                parents[seat] = descent.parent[holdings[seat]]  # type: ignore[assignment]
                 chances = chances * (
                     1 if descent.chance is None else descent.chance[holdings[seat]]
                 )
-                action = action if descent.action is None else descent.action[holdings[seat]]
+                action = action if descent.action is None else descent.action[holdings[seat]]  # type: ignore[assignment]
         keys = _pair(node, *parents) * (len(node.actions) or 1) + action
         parts.append((keys, chances, np.vstack([np.full(len(keys), place), *holdings])))
     keys, chances, ways = map(np.hstack, zip(*parts, strict=True))

@@ -39,7 +39,9 @@ class Spot:
 
     @property
     def node(self) -> Node | None:
-        return self.edges[-1].child if self.edges else self.stage and self.stage.root
+        if self.edges:
+            return self.edges[-1].child
+        return self.stage.root if self.stage else None
 
     @property
     def mover(self) -> int:

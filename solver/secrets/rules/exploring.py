@@ -107,7 +107,7 @@ def _explored(name: str, reader: Reader, more: Callable[[Reader], Cells] | None)
         if (state := state + 1) % _LOOK_EVERY == 0:
             report("Reading the rules", reader.moves)
             _require_few_moves(name, reader.moves)
-    pauses, targets, effects = zip(*map(reader.listed.get, range(state)), strict=True)  # type: ignore[arg-type]
+    pauses, targets, effects = zip(*map(reader.listed.get, range(state)), strict=True)
     ends = (state for state, pause in enumerate(pauses) if pause.mover == NOBODY)
     for stop in range(len(reader.replayer.stops.stops)):
         reader.replayer.stops.describe(stop)
@@ -128,7 +128,7 @@ def _require_few_moves(name: str, moves: int) -> None:
 
 
 def _size_up(name: str, reader: Reader, table: int) -> None:
-    """Refuse a turn that is far too large, by following just the first result of each roll and draw."""
+    """Refuse a turn that is far too large, by following one result of each roll and draw."""
     known: dict[tuple[int, bool], tuple[float, float]] = {}
     most_moves = reader.moves + _MOVES_TO_SIZE_UP
 
@@ -148,7 +148,7 @@ def _size_up(name: str, reader: Reader, table: int) -> None:
             sums = [own * (len(targets) if sees[n] else 1) for n, own in enumerate(one)]
         else:
             each = [options(target, is_dark, depth + 1) for target in targets]
-            sums = [*map(sum if is_dark else max, zip(*each, strict=True))]
+            sums = [sum(own) if is_dark else max(own) for own in zip(*each, strict=True)]
         if pause.mover >= 0:
             sums[pause.mover] += len(targets)
         known[key] = sums[0], sums[1]

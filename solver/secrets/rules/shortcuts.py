@@ -26,7 +26,7 @@ _TRIAL = 200
 
 
 class Shortcuts(Generic[Told]):
-    """This makes moves, and remembers each for all the states that differ only where it is blind."""
+    """This makes moves, and remembers each for all states that differ only where it is blind."""
 
     def __init__(self, run: Run, end: int, tell: Callable[[Cells, Move], Told]) -> None:
         """The table's cells stop at `end`. `tell` says what a move did that was just run."""

@@ -95,7 +95,7 @@ class States:
         return found
 
     def face_up(self, seats: Collection[int]) -> States:
-        """Return the game in which all can see what some seats see. With every seat, all is seen."""
+        """Return the game in which all can see what some seats see. With both, all is seen."""
 
         def watchers(seen_by: Seats | None) -> Seats | None:
             is_open = len(seats) == self.players or {*seats} & {*(seen_by or ())}

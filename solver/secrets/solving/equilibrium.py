@@ -118,7 +118,7 @@ class _Solving:
         return self._learn(wanted) if learns else self._iterate(wanted)
 
     def _iterate(self, wanted: float) -> float:
-        """Go on for as long as the gain falls as fast as Newton's method makes it, or is too large."""
+        """Go on while the gain is too large, or falls as fast as Newton's method makes it."""
         part, strategy = self._part, self._found.strategy
         enough = wanted + (self._tolerance - wanted) / len(self._network.parts) / 2
         record, waited = math.inf, 0

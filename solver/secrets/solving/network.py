@@ -2,7 +2,7 @@
 
 A *vertex* is such a state, or one whose secrets no longer bear on any choice. It is an end, a move
 of chance, an open decision, or the root of a stage, whose edges lead to its exits. A *value* is
-seat 0's result less seat 1's, halved; alone, it is the result. It is turned round if less is better.
+seat 0's result less seat 1's, halved; alone, it is the result. It is negated if less is better.
 """
 
 import functools

@@ -10,7 +10,8 @@ from oddsmith.solver.runtime.threads import share_out
 from oddsmith.solver.secrets.solving.network import Network, Part
 from oddsmith.solver.secrets.trees.stages import Stage
 
-Item, Found = TypeVar("Item"), TypeVar("Found")
+Item = TypeVar("Item")
+Found = TypeVar("Found")
 SETTLED = 1e-12
 """Values that move by less than this part of their size have stopped."""
 _WORTH_THREADS = 20_000

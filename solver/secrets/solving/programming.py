@@ -78,10 +78,10 @@ class Program:
             return
         first, second, exits, chances = self._ends
         own = chances * (worth - worth.mean())[exits] / (np.ptp(worth) or 1)
-        payoffs = sparse.coo_array((own, (second, first)), self._sequences[::-1])
+        payoffs = sparse.coo_array((own, (second, first)), (self._sequences[1], self._sequences[0]))
         (mine, theirs), count = self._equations, self._sequences[0]
         # The other seat's equations have a free variable each, of which the first is the value.
-        found = linprog(
+        found = linprog(  # type: ignore[call-overload]
             -np.eye(1, count + theirs.shape[0], count)[0],
             sparse.hstack([-payoffs, theirs.T]),
             np.zeros(theirs.shape[1]),

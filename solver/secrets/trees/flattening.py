@@ -74,7 +74,7 @@ class Flat:
         found = hashlib.sha256()
         for array in (*self.tree, *self.ends, self.even):
             is_whole = array.dtype.kind in "iu"
-            found.update(array.astype("<i8") if is_whole else array.astype("<f4"))
+            found.update(array.astype("<i8" if is_whole else "<f4").tobytes())
         return found.hexdigest()[:16]
 
     def _row(self, node: Node) -> list[int]:
@@ -106,8 +106,8 @@ class Flat:
         start = self.payoff_rows
         if node.weights is None:
             self.payoff_rows += 2
-            cells, exits = LANES * start + np.arange(3), node.exits[:: 1 - 2 * self._seats[0]]
-            self._ends.append((cells, LANES + cells[::-1], np.array(exits), np.ones(3)))
+            lanes, results = LANES * start + np.arange(3), node.exits[:: 1 - 2 * self._seats[0]]
+            self._ends.append((lanes, LANES + lanes[::-1], np.array(results), np.ones(3)))
             return RANKED if node.under else SAME, [start, start + 1]
         holdings, exits, chances = node.cases
         starts, cells = [], []

@@ -142,7 +142,7 @@ class Growth:
         views: Sequence[View],
         targets: Sequence[int],
     ) -> tuple[Sequence[int], tuple[Sights, ...], Descent | None]:
-        """Return a seat's holding in each case on an edge, its holdings, and where they come from."""
+        """Return a seat's holding in each case on an edge, its holdings, and their origins."""
         pauses, sights = self._states.pauses, [view[1 + seat] for view in views]
         offers: Sequence[Any] = [()] * len(parents)
         if pauses[targets[0]].mover == seat:

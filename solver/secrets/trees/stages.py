@@ -119,14 +119,15 @@ class Stage:
     def _room(self) -> tuple[int, int, int]:
         """This is the most rows that a range takes, and that a walk does; and the most nodes."""
         nodes, edges = self.flat.tree[:2]
-        scale, rows, depths = max(1, edges[:, flat.SCALE].max(initial=0)), {}, {}
+        scale = max(1, edges[:, flat.SCALE].max(initial=0))
+        rows, depths = dict[Node, int](), dict[Node, int]()
         for node in reversed(self.nodes):
             children = [edge.child for edge in node.edges]
             own = (2 + len(node.actions)) * max(map(node.places, range(2)))
             rows[node] = own * (scale if node.under else 1) + max(
-                map(rows.get, children), default=0
+                (rows[child] for child in children), default=0
             )
-            depths[node] = 1 + max(map(depths.get, children), default=0)
+            depths[node] = 1 + max((depths[child] for child in children), default=0)
         width = max(scale, nodes[:, flat.PLACES : flat.PLACES + 2].max())
         return int(width), int(rows[self.root] + 2 * width), depths[self.root]
 

@@ -131,7 +131,7 @@ def regret(
 def take_best(
     rows: Rows, even: Floats, scratch: Floats, block: int, got: int, adopts: bool, out: Floats
 ) -> None:
-    """Value a decision by its best actions. If it `adopts` them, the first of them goes in `out`."""
+    """Value a decision by its best actions. If it `adopts` them, the first goes in `out`."""
     address, actions, places, first_even, step = rows
     for place in range(places):
         best = zeros_like(scratch) - math.inf

@@ -1,6 +1,8 @@
 """The pocket card."""
 
+import functools
 import io
+import itertools
 import json
 import re
 from dataclasses import replace
@@ -12,10 +14,8 @@ from pypdf import PdfReader
 import oddsmith
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.charts.cards.pars import with_pars
-from oddsmith.analysis.seven_skulls.profiles import strengths
-from oddsmith.analysis.seven_skulls.rule_of_thumb import costs, exploited_for
+from oddsmith.analysis.secrets.charts.costs import costs_of, exploited_for
 from oddsmith.reports.charts.card_colours import colours_of
-from oddsmith.solver.betting.solution import fetch
 from oddsmith.solver.games import find
 from oddsmith.solver.language.guide import phrases
 from oddsmith.solver.play.strategies.pieces import decisions_in
@@ -23,6 +23,8 @@ from oddsmith.solver.play.words.choices import kinds_on_the_card
 from oddsmith.solver.play.words.notation import write_position
 from tests.analysis.charts.card_reader import giving_up, is_within, sections_of, strategy_by
 from tests.conftest import ROOT
+from tests.support.secret_games import dice_of
+from tests.support.skulls_oracle import score
 
 EXAMPLES, GAMES = ROOT / "examples", ROOT / "tests/support/games"
 RING = "skull,4,1,2,saber,3,5"
@@ -288,15 +290,17 @@ def grade_by(section, common, own):
     return cell_of(others, middle, own[0])
 
 
-def cell_for(sections, public, grade):
-    to_call = public.stage.to_call
+def cell_for(sections, moves, grade):
+    seat, stakes = len(moves) % 2, [2, 2]
+    for number, move in enumerate(moves[2:]):
+        if size := move.lstrip("abcdefghijklmnopqrstuvwxyz"):
+            stakes[number % 2] = max(stakes) + int(size)
+    to_call = max(stakes) - min(stakes)
     if not to_call:
-        return cell_of(
-            sections["With nothing to call"].panels[0], grade, ["first", "second"][public.mover]
-        )
-    if min(public.stage.paid) > 2:
+        return cell_of(sections["With nothing to call"].panels[0], grade, ["first", "second"][seat])
+    if min(stakes) > 2:
         return cell_of(sections["Facing a raise"].panels[0], grade, to_call)
-    return cell_of(sections["Facing the first bet"].panels[public.mover], grade, to_call)
+    return cell_of(sections["Facing the first bet"].panels[seat], grade, to_call)
 
 
 @pytest.mark.parametrize(
@@ -305,33 +309,44 @@ def cell_for(sections, public, grade):
 def test_a_betting_card_costs_and_gives_away_what_it_says(settings):
     card = oddsmith.chart("seven-skulls", card=True, paper="letter", **settings)["card"]
     sections, model = sections_of(card.markdown()), analyst_of("seven-skulls", **settings).model
-    hand, deal = model.hand(), model.deal
-    rolls, hands = deal.rolls.tolist(), deal.hands.tolist()
-    grades = [[grade_by(sections["Grade your hand"], roll, own) for own in hands] for roll in rolls]
-    names, which = np.unique(grades, return_inverse=True)
-    which, strategy = which.reshape(deal.scores.shape), hand.blank_strategy(np.float32)
-    for public in (one for one in hand.public_states if one.after):
-        moves = [*public.after]
-        if not public.stage.rolled:
-            place, panels = ["first", "second"][public.mover], next(iter(sections.values())).panels
-            marks = [cell_of(panels[0], place, high) if panels else "P" for high, _ in hands]
-            pays = [
-                m == "P" or (m != "D" and low >= int(m))
-                for m, (_, low) in zip(marks, hands, strict=True)
-            ]
-            strategy.before[public.rows] = np.logical_not(pays), pays
-            continue
-        meant = {"bet 1": "bet1", "bet 3": moves[-1], "raise": moves[-1]}
-        chances = np.zeros((len(moves), len(names)))
-        for number, name in enumerate(names.tolist()):
-            for mark in (marks := cell_for(sections, public, name).split("/")):
-                chances[moves.index(meant.get(mark, mark)), number] += 1 / len(marks)
-        hand.blocks.put(strategy.after, public.rows, chances[:, which])
-        assert moves[0] != "drop" or not chances[0, which[strengths(deal)[1] >= 0.9]].any()
-    solved = fetch(model)[0]
-    assert card.cost == pytest.approx(costs(solved, strategy).mean(), abs=1e-6)
-    assert card.exploited == pytest.approx(exploited_for(solved, strategy), abs=1e-6)
-    assert f"can win {card.exploited:.2f} coins" in card.markdown() and card.exploited < 0.3
+
+    @functools.cache
+    def graded(roll, hand):
+        return grade_by(sections["Grade your hand"], [*roll[::-1]], [*hand[::-1]])
+
+    @functools.cache
+    def chances_for(actions, moves, grade):
+        meant = {"bet 1": "bet1", "bet 3": actions[-1], "raise": actions[-1]}
+        marks = [meant.get(mark, mark) for mark in cell_for(sections, moves, grade).split("/")]
+        return [marks.count(action) / len(marks) for action in actions]
+
+    @functools.cache
+    def strength(roll, hand):
+        others = itertools.product(range(1, model.settings["sides"] + 1), repeat=2)
+        own = score(hand + roll)
+        return np.mean([(own > (one := score(o + roll))) + (own == one) / 2 for o in others])
+
+    def by_the_card(paths):
+        node = paths.node
+        hands = [dice_of(held) for held in node.holdings[node.mover]]
+        if not node.under:
+            place, panel = ["first", "second"][node.mover], next(iter(sections.values())).panels[0]
+            marks = [(cell_of(panel, place, high), low) for low, high in hands]
+            pays = [mark == "P" or (mark != "D" and low >= int(mark)) for mark, low in marks]
+            return np.array([[np.logical_not(pays), pays]], float)
+        found = []
+        for board, history in zip(paths.board, paths.history, strict=True):
+            roll = dice_of(node.under.sights[board])
+            moves = tuple(move for _, move in paths.histories[history])
+            found.append([chances_for(node.actions, moves, graded(roll, own)) for own in hands])
+            for own, chances in zip(hands, found[-1], strict=True):
+                assert node.actions[0] != "drop" or not chances[0] or strength(roll, own) < 0.9
+        return np.swapaxes(found, 1, 2)
+
+    costs = costs_of(model, by_the_card)
+    assert card.cost == pytest.approx(costs.lost.mean(), abs=1e-6)
+    assert card.exploited == pytest.approx(exploited_for(model, costs.strategy), abs=1e-6)
+    assert f"can gain {card.exploited:.2f} coins" in card.markdown() and card.exploited < 0.3
     assert card.blunders < 0.01 and "A dog is three of a kind" in card.markdown()
     is_in_the_form(card, sides=2, players_type=8.5)
 

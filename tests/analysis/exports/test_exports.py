@@ -117,7 +117,7 @@ def test_the_graph_has_the_games_value():
         ("skulduggery --format drn", "--set spirit"),
         ("seven-skulls --format drn", "efg or csv"),
         ("seven-skulls --format efg", "small dice"),
-        ("seven-skulls --format efg --set goal=match", "leave out goal"),
+        ("seven-skulls --format efg --set goal=match", "export one hand"),
         ("microbin --players 4", "states"),
     ],
 )

@@ -2,12 +2,9 @@ import itertools
 from collections import Counter
 from fractions import Fraction
 
-import numpy as np
 import pytest
 
 import oddsmith
-from oddsmith.analysis.seven_skulls.names import costly_dogs
-from oddsmith.solver.games.seven_skulls import rules
 from tests.support.skulls_oracle import score
 
 
@@ -94,10 +91,8 @@ def test_when_a_triple_makes_a_hand_worse():
     assert odds(question="worse-dog") == {"worse-dog": 0}
     assert odds(question="costly-dog") == {"costly-dog": Fraction(265, 41472)}
     assert odds("hand=12,2 against=12,3 common=11,2,2")["lose"] == 1
-    deal = rules.deal(12)
-    for roll, hand in zip(*np.nonzero(costly_dogs(deal)), strict=True):
-        common, dice = deal.rolls[roll].tolist(), deal.hands[hand].tolist()
-        assert len(set(common)) == 1 or (common.count(dice[1]) == 2 and dice[0] > dice[1])
+    assert odds("hand=12,2 common=11,2,2", "costly-dog") == {"costly-dog": 1}
+    assert odds("hand=2,2 common=11,7,2", "costly-dog") == {"costly-dog": 0}
 
 
 def test_three_twelves_score_thirteen_and_a_hand_is_named():
@@ -121,5 +116,7 @@ def test_the_betting_tells_on_the_other_hand():
 
 
 def test_every_listed_question_has_an_answer():
-    for question in oddsmith.questions("seven-skulls")[:-1]:
-        assert 0 <= odds("hand=9,9", question.name)[question.name] <= 1
+    for name in (question.name for question in oddsmith.questions("seven-skulls")):
+        found = oddsmith.odds("seven-skulls", name, "hand=3,3", sides=4, coins=3)
+        of_play = name in ("value", "turns", "pot", "share", "points", "over")
+        assert name in found.answers and (found.accuracy.kind == "exact") != of_play

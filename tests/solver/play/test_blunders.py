@@ -5,15 +5,14 @@ import functools
 import numpy as np
 import pytest
 
+import oddsmith
 from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.seven_skulls.mistakes import chance_of_a_mistake
-from oddsmith.analysis.seven_skulls.profiles import built
-from oddsmith.solver.betting.resolving import consult
-from oddsmith.solver.betting.solution import fetch
+from oddsmith.analysis.secrets.charts.costs import chance_of_a_mistake, costs_of
 from oddsmith.solver.engine.exact import solving
 from oddsmith.solver.engine.model.inside import turn_of
 from oddsmith.solver.games import find
 from oddsmith.solver.play.planner.plan import Plan
+from tests.support import secret_games
 
 TARGET, SIZE = 12, 0.1
 PLACES = [(a, b, t) for a in range(TARGET) for b in range(TARGET) for t in range(TARGET - a)]
@@ -59,17 +58,18 @@ def test_every_way_finds_the_same(way, empty_store, monkeypatch):
 
 
 def test_in_betting_it_goes_by_what_advice_says():
-    game = find("seven-skulls")
-    solved = fetch(analyst_for(game, game.settings.read({"sides": 4, "coins": 4})).model)[0]
-    hand, ways, size = solved.model.hand(), solved.model.deal.hand_ways, 1
-    first, second = (consult(solved, history, None) for history in ((), ("pay",)))
-    errs = [
-        (one.values.max(axis=0) - one.values[0] > size) @ ways / ways.sum()
-        for one in (first, second)
-    ]
-    paid = first.frequencies[1] @ ways / ways.sum()
-    always_drops = built(hand, lambda public: 0)
-    assert min(errs) > 0
-    assert chance_of_a_mistake(solved, always_drops, size) == pytest.approx(
-        (errs[0] + paid * errs[1]) / 2
-    )
+    settings, size = {"sides": 4, "coins": 4}, 1
+    model, errs, paid = secret_games.model_of("seven-skulls", **settings), np.zeros(2), 0
+    for low, high in np.ndindex(4, 4):
+        for seat, history in enumerate(["", "pay"]):
+            at = f"hand={low + 1},{high + 1} history={history}"
+            options = {o.action: o for o in oddsmith.advise("seven-skulls", at, **settings).options}
+            errs[seat] += (options["drop"].loss > size) / 16
+            paid += options["pay"].frequency / 16 * (seat == 0)
+
+    def always_drops(paths):
+        first = np.eye(len(paths.node.actions))[0, :, None]
+        return np.broadcast_to(first, (len(paths.address), *paths.node.even.shape))
+
+    found = chance_of_a_mistake(model, always_drops, costs_of(model, always_drops), size)
+    assert min(errs) > 0 and found == pytest.approx((errs[0] + paid * errs[1]) / 2)

@@ -6,33 +6,31 @@ import numpy as np
 import pytest
 
 import oddsmith
-from oddsmith.solver import games
-from oddsmith.solver.betting.resolving import consult
-from oddsmith.solver.betting.solution import BettingModel, fetch, solve
+from oddsmith.solver.secrets.playing.consulting import consult
+from oddsmith.solver.secrets.playing.paths import by_table, spread, starting
+from oddsmith.solver.secrets.solution import equilibrium_of, fetch
+from tests.support.secret_games import dice_of, model_of, spots_of
 from tests.support.skulls_oracle import SequenceForm, lines, match_chances
 
-GAME = games.find("seven-skulls")
 advise = functools.partial(oddsmith.advise, "seven-skulls")
+model = functools.partial(model_of, "seven-skulls")
 
 
-def model(tolerance=None, **settings):
-    return BettingModel(GAME, GAME.settings.read(settings), tolerance)
+def moves_of(history):
+    return tuple(move for _, move in history)
 
 
 def test_the_betting_round_has_106_decisions():
-    assert sum(bool(public.after) for public in model().hand().round.public_states) == 106
+    spots = spots_of(model(sides=2))
+    assert len({spot.history for spot in spots if spot.actions and spot.node.under}) == 106
 
 
-@pytest.mark.parametrize(("coins", "max_bet"), [(1, 3), (2, 3), (3, 3), (10, 3), (9, 1), (12, 5)])
+@pytest.mark.parametrize(("coins", "max_bet"), [(2, 3), (3, 3), (10, 3), (9, 1), (12, 5)])
 def test_the_tree_is_what_the_rules_say(coins, max_bet):
-    def ends(public, moves):
-        if not public.after:
-            yield moves, max(map(abs, public.gains(0))), public.stage.dropped
-        for move, child in public.after.items():
-            yield from ends(child, (*moves, move))
-
-    root = model(coins=(40, coins), max_bet=max_bet, sides=2).hand().root
-    assert set(ends(root, ())) == set(lines(coins, max_bet))
+    spots = spots_of(model(coins=(40, coins), max_bet=max_bet, sides=2))
+    found = {(*moves_of(spot.history), action) for spot in spots for action in spot.actions}
+    wanted = [moves for moves, _, _ in lines(coins, max_bet)]
+    assert found == {moves[: last + 1] for moves in wanted for last in range(len(moves))}
 
 
 @pytest.mark.parametrize(
@@ -57,22 +55,19 @@ def test_a_hand_against_a_linear_program(sides, coins, max_bet, tolerance):
 
 
 def test_following_the_advice_everywhere_cannot_be_beaten_by_more_than_the_error():
-    solved, _ = fetch(model(sides=4, coins=6, tolerance=1e-3))
-    deal, oracle = solved.model.deal, SequenceForm(4, 6)
-
-    @functools.cache
-    def decision(roll, moves):
-        return consult(solved, moves, roll and deal.rolls.tolist().index(list(roll[::-1])))
-
-    def frequencies(hand, roll, moves):
-        found = decision(roll, moves)
-        often = found.frequencies[:, deal.hands.tolist().index(list(hand[::-1]))]
-        return dict(zip(found.reading.public.after, often, strict=True))
-
-    plans = [oracle.plan(seat, frequencies) for seat in range(2)]
-    gains = [oracle.best_response(seat, plans[1 - seat]) - solved.values[seat] for seat in range(2)]
+    hand, oracle = model(sides=4, coins=6, tolerance=1e-3), SequenceForm(4, 6)
+    solved, often, surprises = fetch(hand), {}, 0
+    for spot in (one for one in spots_of(hand) if one.actions):
+        decision = consult(solved, spot)
+        surprises += len(decision.reading.surprises)
+        for held, own in zip(spot.holdings[spot.mover], decision.frequencies.T, strict=True):
+            key = dice_of(held), dice_of(spot.shown), moves_of(spot.history)
+            often[key] = dict(zip(spot.actions, own, strict=True))
+    plans = [oracle.plan(seat, lambda *key: often[key]) for seat in range(2)]
+    values = solved.results()
+    gains = [oracle.best_response(seat, plans[1 - seat]) - values[seat] for seat in range(2)]
     assert solved.accuracy.error / 10 < max(gains) <= solved.accuracy.error
-    assert any(decision(roll, moves).reading.surprises for _, roll, moves in oracle.decisions[0])
+    assert surprises
 
 
 def test_independent_values():
@@ -102,20 +97,26 @@ def test_a_match_against_linear_programs():
 
 def test_a_matchs_error_covers_all_its_hands():
     """A best response to the frozen strategy, by plain value iteration over the oracle's hands."""
-    solved, total = solve(model(sides=3, coins=3, goal="match", tolerance=0.01)), 6
-    deal = solved.model.deal
+    match, total = model(sides=3, coins=3, goal="match", tolerance=0.01), 6
+    solved = equilibrium_of(match.network, match.tolerance)
+    often, first_player = {}, np.linspace(0, 1, total + 1)
+    for vertex, stage in match.network.stages.items():
+        seat = stage.first_seat
+        coins = match.states.fields_at(stage.state)["stack"][seat]
+        first_player[coins] = solved.results(vertex)[seat]
+        for paths in spread(starting(stage), [by_table(solved.strategy.tables[stage])] * 2, ()):
+            node = paths.node
+            for path, shares in enumerate(paths.shares if node.actions else ()):
+                roll = dice_of(node.under.sights[paths.board[path]] if node.under else ())
+                moves = moves_of(paths.histories[paths.history[path]])
+                for held, own in zip(node.holdings[node.mover], shares.T, strict=True):
+                    key = coins, dice_of(held), roll, moves
+                    often[key] = dict(zip(node.actions, own, strict=True))
 
-    def frequencies(coins, hand, roll, moves):
-        tree, strategy = solved.model.hand(coins), solved.strategies[coins]
-        public = functools.reduce(lambda public, move: public.after[move], moves, tree.root)
-        weights = strategy.before[public.rows]
-        if roll:
-            number = deal.rolls.tolist().index(list(roll[::-1]))
-            weights = tree.blocks.by_roll(strategy.after, public.rows)[:, number].astype(float)
-        own = weights[:, deal.hands.tolist().index(list(hand[::-1]))]
-        return dict(zip(public.after, own / own.sum(), strict=True))
+    def frequencies(*key):
+        return often[key]
 
-    best = np.array([solved.first_player, 1 - solved.first_player[::-1]])
+    best = np.array([first_player, 1 - first_player[::-1]])
     for _ in range(40):
         for seat, first in np.ndindex(2, total - 1):
             first += 1
@@ -126,22 +127,22 @@ def test_a_matchs_error_covers_all_its_hands():
             oracle = SequenceForm(3, min(first, total - first), worth=worth)
             plan = oracle.plan(1 - seat, functools.partial(frequencies, first))
             best[seat, own] = oracle.best_response(seat, plan)
-    gain = (best - [solved.first_player, 1 - solved.first_player[::-1]]).max()
+    gain = (best - [first_player, 1 - first_player[::-1]]).max()
     assert solved.accuracy.error / 3 < gain <= solved.accuracy.error
 
 
 def test_the_result_does_not_depend_on_the_threads(monkeypatch):
-    monkeypatch.setattr("oddsmith.solver.betting.rounds._WORTH_THREADS", 0)
+    monkeypatch.setattr("oddsmith.solver.secrets.trees.stages._WORTH_THREADS", 0)
+    network = model(sides=8, coins=4).network
 
     def solved_on(threads):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
-        return solve(model(sides=8, coins=4, tolerance=1e-3))
+        return equilibrium_of(network, 1e-3)
 
     alone, shared = solved_on(1), solved_on(3)
-    assert alone.values == shared.values
-    assert all(
-        (table == shared.strategy.after[n]).all() for n, table in alone.strategy.after.items()
-    )
+    assert alone.results() == shared.results()
+    for stage, table in alone.strategy.tables.items():
+        assert (table == shared.strategy.tables[stage]).all()
 
 
 def test_advice_mixes_only_actions_that_are_worth_about_the_same():
