@@ -63,8 +63,8 @@ def test_a_sign_is_no_dash(typed, scores):
         ("pig", "total=1 2", "total must be a whole number"),
         ("pig", "total=3 total=4", "gives total twice"),
         ("saebel", "islands=a,-,-,b,-", "give hands too"),
-        ("seven-skulls", "history=pay,pay", "common=, and your own two with hand="),
-        ("seven-skulls", "hand=3,1 common=1,2,3 history=check", "begins with pay,pay"),
+        ("seven-skulls", "history=pay,pay", "also knows hand and common"),
+        ("seven-skulls", "hand=3,1 common=1,2,3 history=check", "seat 1 may drop or pay"),
     ],
 )
 def test_a_position_that_is_refused_names_what_to_change(game, at, words):

@@ -61,11 +61,12 @@ class Pattern:
         secrets, rules = words.model.guide.secrets, words.model.rules
         self._text, self._faces = text, {ANY: lambda _: True, **secrets.faces(rules)}
         self._items = parsing.items(text)
-        word, terms = re.sub(r"\W+", "_", text.strip("\"'")), secrets.terms(rules)
+        word, every = re.sub(r"\W+", "_", text.strip("\"'")), secrets.terms(rules)
+        reads = {name: [*inspect.signature(one.read).parameters] for name, one in every.items()}
+        terms = {name: one for name, one in every.items() if base in reads[name]}
         self.term = next((one for one in (f"{base}_{word}", word) if one in terms), None)
         """The guide's term that must hold, if that is what was typed."""
-        test = terms[self.term].read if self.term else None
-        self._test = test if test and [*inspect.signature(test).parameters] == [base] else None
+        self._test = terms[self.term].read if self.term and reads[self.term] == [base] else None
         self.is_slang = bool(self.term) or any(map(self._face_test, self._items))
         example = words.examples.get(base)
         if example and isinstance(example.identity, Roll) and not self.term:
@@ -82,9 +83,12 @@ class Pattern:
         rolls = [
             sight.value for one in pauses for sight in one.sights if isinstance(sight.value, tuple)
         ]
-        if any(map(self._fits, rolls)):
-            return
         faces, counts = {face for roll in rolls for face in roll}, sorted({*map(len, rolls)})
+        # Where a face can have two digits, "12" must not be taken for a one and a two.
+        is_run_together = self._text.isdigit() and 1 not in counts
+        is_ambiguous = is_run_together and any(len(str(face)) > 1 for face in faces)
+        if not is_ambiguous and any(map(self._fits, rolls)):
+            return
         if len(self._items) == 1 and self._text[:1].isalpha() and slang[1:]:
             raise unknown(f"slang for {name}", self._text, [one.replace("_", "-") for one in slang])
         if len(self._items) not in counts:

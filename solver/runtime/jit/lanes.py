@@ -99,8 +99,8 @@ def _load(_: Any, rows: Any, row: Any, place: Any) -> Any:
 
 @compiled_as(_load)
 def read(rows: Floats, row: int, place: int) -> Lanes:
-    """Read the lanes at one place of a row."""
-    return rows[row, place * LANES :][:LANES].copy()
+    """Read the lanes at one place of a row, which may run on into the next rows."""
+    return rows[row:].reshape(-1)[place * LANES :][:LANES].copy()
 
 
 def _load_as(_: Any, width: Any, rows: Any, row: Any, place: Any) -> Any:

@@ -132,9 +132,16 @@ def _size_up(name: str, reader: Reader, table: int) -> None:
     known: dict[tuple[int, bool], tuple[float, float]] = {}
     most_moves = reader.moves + _MOVES_TO_SIZE_UP
 
-    def options(state: int, is_dark: bool, depth: int) -> tuple[float, float]:
+    def options(state: int, is_dark: bool, depth: int, choices: int = 0) -> tuple[float, float]:
         """Count by seat the options from a state on that it can tell apart."""
-        is_far = depth > LONGEST_TURN or (state not in reader.listed and reader.moves > most_moves)
+        if choices > LONGEST_TURN:
+            raise TooLarge(
+                f"after a secret, a turn of {name} can run to over {LONGEST_TURN} choices in a "
+                f"row: {SMALLER}"
+            )
+        is_far = depth - choices > LONGEST_TURN or (
+            state not in reader.listed and reader.moves > most_moves
+        )
         if is_far or (depth and reader.cells[state][PAUSE] <= OPENING):
             return 0, 0
         if (key := (state, is_dark)) in known:
@@ -147,7 +154,8 @@ def _size_up(name: str, reader: Reader, table: int) -> None:
             sees = [is_dark and (pause.seen_by is None or n in pause.seen_by) for n in range(2)]
             sums = [own * (len(targets) if sees[n] else 1) for n, own in enumerate(one)]
         else:
-            each = [options(target, is_dark, depth + 1) for target in targets]
+            run = is_dark * (choices + 1)
+            each = [options(target, is_dark, depth + 1, run) for target in targets]
             sums = [sum(own) if is_dark else max(own) for own in zip(*each, strict=True)]
         if pause.mover >= 0:
             sums[pause.mover] += len(targets)

@@ -188,7 +188,7 @@ def test_advice_as_text_and_json(cli):
         "HAND=big ettin common=11 10 9 history=pay, pay, bet 2",
     )
     result = json.loads(cli(*command, "--json")[1])
-    assert result["position"] == "hand=big-ettin common=11,10,9 history=pay,pay,bet2"
+    assert result["position"] == "hand=12,12 common=11,10,9 history=pay,pay,bet2"
     assert (result["seat"], result["unit"]) == (2, "coins")
     assert set(result["options"][0]) == {"action", "value", "loss", "frequency", "reason", "bust"}
     assert "12-12 (Big Ettin), which scores 11-12-12" in cli(*command)[1]

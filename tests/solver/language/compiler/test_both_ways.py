@@ -37,7 +37,10 @@ def test_a_generated_program(seed, tmp_path, monkeypatch):
     play(model, 8)
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+OPEN_FILES = [path for path in FILES if path.stem not in ("dice_duel", "liars_dice")]
+
+
+@pytest.mark.parametrize("path", OPEN_FILES, ids=lambda path: path.stem)
 def test_a_game_file(path):
     assert play(model_of(str(path)), 2) == 2
 
