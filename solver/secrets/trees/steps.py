@@ -10,6 +10,7 @@ import math
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.jit.compiling import helper
 from oddsmith.solver.runtime.jit.lanes import (
+    LANES,
     Lanes,
     if_above,
     read,
@@ -57,7 +58,8 @@ def carry(
     """Add one range to another along some links: to a child if `way` is 1, and else back."""
     for link in range(links[0], links[1]):
         start, end = tree.links[link, 1 - way], tree.links[link, way]
-        scratch[target, end] += tree.factors[link] * scratch[source, start]
+        carried = tree.factors[link] * scratch[source + start // LANES, start % LANES]
+        scratch[target + end // LANES, end % LANES] += carried
 
 
 @helper
@@ -157,7 +159,9 @@ def pay_pairs(
     for place in range(places):
         value = read(scratch, got, place)
         for other in range(others):
-            value = value + scratch[held, other] * read(payoffs, first, other * places + place)
+            value = value + scratch[held + other // LANES, other % LANES] * read(
+                payoffs, first, other * places + place
+            )
         write(scratch, got, place, value)
 
 
@@ -188,7 +192,10 @@ def count_pairs(
     """Add the chance of each pair of holdings to the place of its payoff."""
     for other in range(others):
         for place in range(places):
-            row, mass = other * places + place, scratch[held, other] * read(scratch, own, place)
+            row, mass = (
+                other * places + place,
+                scratch[held + other // LANES, other % LANES] * read(scratch, own, place),
+            )
             write(masses, first, row, read(masses, first, row) + mass)
 
 
