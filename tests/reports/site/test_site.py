@@ -11,7 +11,6 @@ from playwright.sync_api import expect, sync_playwright
 
 import oddsmith
 from oddsmith.analysis.analysts import analyst_for
-from oddsmith.analysis.questions.rulebook import rulebook
 from oddsmith.reports import site as static_site
 from oddsmith.reports.balance.publication import Order
 from oddsmith.reports.document import Document, Table, html
@@ -430,7 +429,7 @@ MEANINGS = {
             numbers_in(w.replace("-", " ")) == numbers_in(at.get("against", ""))
         ),
         **{f"Common die {n}": lambda w, at: int(w) in numbers_in(at["common"]) for n in (1, 2, 3)},
-        "You are": lambda w, at: (w == "first") == ("history" not in at),
+        "The choices so far": lambda w, at: w == at.get("history", "none"),
         "The betting so far": lambda w, at: (
             f"pay,pay,{w.replace(' ', '')}".removesuffix(",none") == at["history"]
         ),
@@ -571,9 +570,7 @@ def test_a_users_game_gets_the_same_explorer(page, cli, tmp_path, monkeypatch, i
     game = str(shutil.copy(source, tmp_path / "Ann's own game.py"))
     analyst = analyst_for(find(game), find(game).settings.read({"target": 12} if is_a_race else {}))
     (tmp_path / "explorer").mkdir()
-    for name, content in explorer.files(
-        rulebook(analyst.game, analyst.settings), *analyst.explorer(), {}
-    ):
+    for name, content in explorer.files(analyst.rulebook(), *analyst.explorer(), {}):
         (tmp_path / name).write_bytes(content)
         assert tmp_path.name.encode() not in content
     agrees_with_its_commands(page, tmp_path, cli, game)
