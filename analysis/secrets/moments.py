@@ -28,8 +28,8 @@ from oddsmith.solver.play.strategies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import counted
+from oddsmith.solver.secrets.consulting import followed
 from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.consulting import followed
 from oddsmith.solver.secrets.playing.paths import Paths, at_random, starting
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.rules.exploring import is_secret

@@ -16,8 +16,8 @@ from oddsmith.solver.play.strategies.user_functions import actions_picked, not_o
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.secrets.consulting import completed
 from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.consulting import completed
 from oddsmith.solver.secrets.playing.paths import (
     Paths,
     Policy,

@@ -12,14 +12,14 @@ from oddsmith.analysis.secrets.asking.positions import Asked
 from oddsmith.analysis.secrets.strategies import open_decisions
 from oddsmith.analysis.secrets.words import POT, Words, words_of
 from oddsmith.solver.runtime.arrays import Floats
-from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.consulting import (
+from oddsmith.solver.secrets.consulting import (
     SURPRISING,
     Decision,
     Reading,
     consult,
     followed,
 )
+from oddsmith.solver.secrets.model import SecretModel
 from oddsmith.solver.secrets.playing.paths import Policy, by_table
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.solution import Equilibrium, fetch

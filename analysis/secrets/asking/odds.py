@@ -34,8 +34,8 @@ from oddsmith.solver.play.strategies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import EXACT, TOLERANCE, Accuracy, weakest
 from oddsmith.solver.runtime.errors import OddsmithError, quote, unknown
 from oddsmith.solver.runtime.parsing import tidy
+from oddsmith.solver.secrets.consulting import completed, followed, read_moves
 from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.consulting import completed, followed, read_moves
 from oddsmith.solver.secrets.playing.paths import Paths, Policy, at_random, by_table, starting
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.solution import fetch

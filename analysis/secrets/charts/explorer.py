@@ -22,8 +22,8 @@ from oddsmith.solver.language.guide.views import Dial, View
 from oddsmith.solver.runtime.accuracy import Accuracy, weakest
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.secrets.consulting import SURPRISING
 from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.consulting import SURPRISING
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.rules.moves import Sights
 from oddsmith.solver.secrets.solution import fetch

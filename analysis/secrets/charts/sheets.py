@@ -29,8 +29,8 @@ from oddsmith.solver.language.guide.typed import written
 from oddsmith.solver.language.rules.words import rising
 from oddsmith.solver.runtime.accuracy import weakest
 from oddsmith.solver.runtime.errors import OddsmithError, either
+from oddsmith.solver.secrets.consulting import SURPRISING
 from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.consulting import SURPRISING
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.solution import Equilibrium, fetch
 

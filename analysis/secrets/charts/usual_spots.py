@@ -8,8 +8,8 @@ from typing import NamedTuple
 from oddsmith.analysis.secrets.asking.advice import decision_at
 from oddsmith.analysis.secrets.balance.decisions import visits_of
 from oddsmith.analysis.secrets.words import words_of
+from oddsmith.solver.secrets.consulting import SURPRISING, Decision
 from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.consulting import SURPRISING, Decision
 from oddsmith.solver.secrets.playing.paths import by_table
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.solution import Equilibrium

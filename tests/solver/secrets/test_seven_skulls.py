@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import oddsmith
-from oddsmith.solver.secrets.playing.consulting import consult
+from oddsmith.solver.secrets.consulting import consult
 from oddsmith.solver.secrets.playing.paths import by_table, spread, starting
 from oddsmith.solver.secrets.solution import equilibrium_of, fetch
 from tests.support.secret_games import dice_of, model_of, spots_of
