@@ -130,10 +130,12 @@ class SecretsAnalyst(Analyst):
         from oddsmith.analysis.analysts import analyst_for
         from oddsmith.analysis.secrets.balance.measures import MATCH_TOLERANCE
 
-        settings = self.game.settings.read({**self.settings, **changes})
-        becomes_match = SecretModel(self.game, settings).is_match and not self.model.is_match
+        other = self.model.under(changes, None)
+        becomes_match = other.is_match and not self.model.is_match
         return analyst_for(
-            self.game, settings, self._tolerance or (MATCH_TOLERANCE if becomes_match else None)
+            self.game,
+            other.settings,
+            self._tolerance or (MATCH_TOLERANCE if becomes_match else None),
         )
 
     def vitals(self) -> Measure:

@@ -16,7 +16,7 @@ from oddsmith.solver.play.strategies.user_functions import actions_picked, not_o
 from oddsmith.solver.runtime.accuracy import EXACT, Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.progress import report
-from oddsmith.solver.secrets.consulting import completed
+from oddsmith.solver.secrets.consulting import AFTERTHOUGHT, completed
 from oddsmith.solver.secrets.model import SecretModel
 from oddsmith.solver.secrets.playing.paths import (
     Paths,
@@ -40,8 +40,6 @@ _BY_PLACE = {
     FIRST: "takes the first option that is open",
     LAST: "takes the last option that is open",
 }
-_AFTERTHOUGHT = 1e-25
-"""So little weight counts only where there is no other."""
 _TABLES_IN_PLAY = 7
 """As many of the solution's tables as two more take in double precision, with that solution."""
 
@@ -162,8 +160,8 @@ def _leaning(best: Policy, is_always: bool, actions: Collection[str], paths: Pat
         is_open & np.array([(one in actions) == is_always for one in paths.node.actions])[:, None]
     )
     is_left |= is_open & ~is_left.any(axis=0)
-    weights = best(paths) * is_left + _AFTERTHOUGHT * (is_left & (is_left.cumsum(axis=0) == 1))
-    return weights / np.maximum(weights.sum(axis=1, keepdims=True), _AFTERTHOUGHT)
+    weights = best(paths) * is_left + AFTERTHOUGHT * (is_left & (is_left.cumsum(axis=0) == 1))
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), AFTERTHOUGHT)
 
 
 def _asked(player: Player, p: Positions, actions: Sequence[str]) -> Floats:

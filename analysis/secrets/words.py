@@ -45,7 +45,7 @@ class Words:
         for to, sight in seen:
             for own in [self.public] if to is None else [self.private[seat] for seat in to]:
                 own.setdefault(sight.name, sight)
-        self.has_showdown = any(pause.score for pause in states.pauses)
+        self.has_showdown = states.has_showdown
         self.shared = next((name for name in self.private[0] if name in self.private[1]), None)
         """The first name that both seats have a secret by. The other's is `against`."""
 

@@ -29,7 +29,7 @@ _STEPS_BETWEEN_CHECKS, _MOST_STEPS, _MOST_WORK = 100, 2000, 10**9
 """The last is in rows, over all steps."""
 _CLOSE_ENOUGH = 5e-5
 """For solving again, as a share of the gap between the best exit and the worst."""
-_AFTERTHOUGHT = 1e-25
+AFTERTHOUGHT = 1e-25
 """So little weight counts only where there is no other."""
 _TREMBLE = 1e-13
 """So much of a range is that of random play, for where best play says nothing."""
@@ -65,9 +65,7 @@ def read_moves(solved: Equilibrium, spot: Spot) -> Reading:
     """Follow the way to a spot within a stage."""
     assert spot.stage
     table, surprises, shortfall = solved.strategy.tables[spot.stage], [], 0.0
-    chosen = sum(edge.action is not None for edge in spot.edges)
-    history = spot.history[: len(spot.history) - chosen]
-    paths, loose = (starting(spot.stage, history=history) for _ in range(2))
+    paths, loose = (starting(spot.stage, history=spot.history_before) for _ in range(2))
     for edge in spot.edges:
         if paths.node.actions:
             paths.shares, loose.shares = by_table(table)(paths), at_random(loose)
@@ -156,7 +154,7 @@ def completed(solved: Equilibrium, paths: Paths, table: Floats) -> Floats:
         job = stage.job(walks.ADOPT, seat, payoffs, table)._replace(out=found)
         is_root = paths.node is stage.root
         walker.walk(job, None if is_root else _branch(paths, seat, paths.ranges[1 - seat][0]))
-    found *= _AFTERTHOUGHT
+    found *= AFTERTHOUGHT
     found[: len(table)] += table
     return found
 

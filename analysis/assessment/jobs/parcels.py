@@ -16,7 +16,7 @@ Parcel = dict[str, Any]
 def packed(game: DiceGame) -> Parcel:
     """Return a game as plain data that can be sent to a worker."""
     parcel = {"code": package_fingerprint("solver", "analysis"), "name": game.name}
-    if not (isinstance(game, DiceGame) and game.source):
+    if not game.source:
         return parcel
     file, texts = game_files.texts_of(game)
     own = {"file": file, "texts": texts, "edition": game.code.digest}

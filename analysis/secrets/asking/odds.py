@@ -158,8 +158,7 @@ class _Question:
             reading = read_moves(solved := fetch(self._model, [start.stage]), start)
             self._notes += surprise_notes(start, reading)
             self._accuracies.append(reading.accuracy)
-            chosen = sum(edge.action is not None for edge in start.edges)
-            reading.paths.histories = [start.history[len(start.history) - chosen :]]
+            reading.paths.histories = [start.history[len(start.history_before) :]]
             return reading.paths, [by_table(completed(solved, reading.paths, reading.table))] * 2
         paths = starting(start.stage)
         for edge in start.edges:
@@ -419,14 +418,13 @@ def _until(text: str, words: Words) -> Expression:
 def _denominator(start: Spot) -> int:
     """Return a number of ways that covers all chance before any choice, or 0 if there is none."""
     states, known = start.network.states, dict[int, int]()
-    has_showdown = any(pause.score for pause in states.pauses)
 
     def ways(state: int, depth: int) -> int:
         pause = states.pauses[state]
         is_end = (
             depth > 0 and states.is_table(state) and (depth > 1 or states.begins_turn(start.state))
         )
-        if is_end or pause.score or (pause.actions and not has_showdown):
+        if is_end or pause.score or (pause.actions and not states.has_showdown):
             return 1
         if state not in known:
             known[state] = 0

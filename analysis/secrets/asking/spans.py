@@ -108,10 +108,7 @@ class Following:
         """Yield what is read at each end of the span, with its state, its gains and its chance."""
         start = self._play.start
         stories = Stories(self._reading, self._of_the_turn, self._count, lambda *_: False)
-        chosen = sum(edge.action is not None for edge in start.edges)
-        story = stories.told(
-            Story(), start.earlier, ((), ()), start.history[: len(start.history) - chosen]
-        )
+        story = stories.told(Story(), start.earlier, ((), ()), start.history_before)
         first = _At(start.state, self._count(()), (0, 0), story, True)
         for at, is_within, chance in self._pushed(first, self._is_done, is_whole=True):
             yield self._read(at, is_within), at.state, at.gains, chance

@@ -34,8 +34,7 @@ def secrets(model: SecretModel) -> Measure:
         "secrets": answer(sign * (usual[0] - first), "what seat 1 gains by the secrets", unit),
     }
     accuracies = [accuracy]
-    has_showdown = any(pause.score for pause in states.pauses)
-    for seat in range(2 * (states.players == 2 and not has_showdown)):
+    for seat in range(2 * (states.players == 2 and not states.has_showdown)):
         with contextlib.suppress(TooLarge):
             own = equilibrium_of(Network(states.face_up([seat])), model.tolerance)
             lost = max(0.0, sign * (usual[seat] - own.results()[seat]))

@@ -179,9 +179,7 @@ def _endings(model: SecretModel) -> Measure:
     for stage, often in stages_in(model, visits_of(model)):
         for paths in spread(starting(stage), [best, best]):
             if paths.node.is_showdown:
-                shown += often * np.einsum(
-                    "k,ki,kir->r", paths.chance, paths.ranges[0], paths.showdowns(0)
-                )
+                shown += often * paths.results()
             elif paths.node.mover == NOBODY:
                 chances = np.bincount(paths.history, paths.likelihood(0).sum(axis=1))
                 for history, chance in zip(paths.histories, chances, strict=True):

@@ -93,7 +93,7 @@ def _by_exit(paths: Paths) -> tuple[object, object]:
         ] * node.cases.chance
     if not node.under:
         return node.exits[0], paths.likelihood(0).sum()
-    return node.exits, np.einsum("k,ki,kir->r", paths.chance, paths.ranges[0], paths.showdowns(0))
+    return node.exits, paths.results()
 
 
 def span_of(model: SecretModel) -> float:

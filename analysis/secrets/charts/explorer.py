@@ -40,7 +40,6 @@ Cell = list[Any]
 entry of `names`, then a number for each of the `details`."""
 Grids = dict[tuple[int, ...], dict[str, Any]]
 """By the place of each dial."""
-_ByDials = dict[tuple[int, ...], dict[str, Any]]
 
 
 def explorer(model: SecretModel) -> tuple[list[Table], Accuracy]:
@@ -220,7 +219,7 @@ class _Tables:
             )
 
         results, others = results_of(node.boards, root.stage, seat), node.holdings[1 - seat]
-        before: _ByDials = {(0,): equities({}, np.tensordot(node.boards.chances, results, 1))}
+        before: Grids = {(0,): equities({}, np.tensordot(node.boards.chances, results, 1))}
         pairs = (
             node.boards.head_to_head
             if seat == 0
@@ -229,13 +228,13 @@ class _Tables:
         for number, other in enumerate(others if words.shared else ()):
             before[number + 1,] = equities({AGAINST: words.typed(other[0])}, pairs[:, number])
         early = list(usual_spots(solved, root, lambda spot: not (spot.node and spot.node.under)))
-        paying: _ByDials = {
+        paying: Grids = {
             (n,): grid(words.fields_at(one.spot, None), self._cells(one))
             for n, one in enumerate(early)
         }
         dials, settings = self._board_dials(node.boards.sights)
-        after: _ByDials = {}
-        betting: _ByDials = {}
+        after: Grids = {}
+        betting: Grids = {}
         histories = dict[str, int]()
         for board, own in enumerate(settings):
             report("Listing positions", board, len(settings))

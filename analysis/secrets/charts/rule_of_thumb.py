@@ -40,15 +40,16 @@ def rule_of_thumb(model: SecretModel) -> Measure:
     """Measure the best short rule that a search finds."""
     choices = [*model.guide.choices] or usual_kinds(words_of(model))
     tried: dict[Rule, Costs] = {}
-    policy, visits, kinds = best_play(model), visits_of(model), list[Situations]()
+    equilibrium = best_play(model)
+    policy, visits, kinds = equilibrium, visits_of(model), list[Situations]()
     for _ in range(_ROUNDS):
         fresh = [
             one.situations
             for one in gathered(
                 words_of(model),
                 choices,
-                met_by(model, policy, best_play(model), visits, _MOST_STAGES),
-                best_play(model),
+                met_by(model, policy, equilibrium, visits, _MOST_STAGES),
+                equilibrium,
             )
         ]
         fresh = [replace(one, losses=one.losses / model.states.players) for one in fresh]

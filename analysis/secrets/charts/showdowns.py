@@ -1,6 +1,5 @@
 """The charts of a game with one deal and a showdown: what the dice are worth, and how to bet."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -220,7 +219,7 @@ def _by_strength(
     )
     dealt = np.bincount(rows[0].ravel(), np.outer(boards.chances, deal[1][0]).ravel(), len(present))
     panels, bluffing, tables, start = {}, {}, [], way_to_the_boards(root)[-1]
-    for paths in _first_bets(solved, root):
+    for paths in _first_bets(words, solved, root):
         assert paths.shares is not None
         seat, actions, history = paths.node.mover, paths.node.actions, paths.histories[0]
         spot = replace(start, history=history, edges=(replace(start.edges[0], child=paths.node),))
@@ -261,7 +260,7 @@ def _by_strength(
     )
 
 
-def _first_bets(solved: Equilibrium, root: Spot) -> list[Paths]:
+def _first_bets(words: Words, solved: Equilibrium, root: Spot) -> list[Paths]:
     """Return the paths of each of the shortest histories that come to a decision on a board."""
     assert root.stage
     best, found = by_table(solved.strategy.tables[root.stage]), []
@@ -270,12 +269,10 @@ def _first_bets(solved: Equilibrium, root: Spot) -> list[Paths]:
             found.append(
                 replace(paths.only(is_own := paths.history == number), shares=paths.shares[is_own])  # type: ignore[index]
             )
-    order = root.network.states.pauses
-    places = {
-        action: n
-        for n, action in enumerate(dict.fromkeys(itertools.chain(*(one.actions for one in order))))
-    }
     found.sort(
-        key=lambda one: (len(one.histories[0]), [places[action] for _, action in one.histories[0]])
+        key=lambda one: (
+            len(one.histories[0]),
+            [words.actions.index(action) for _, action in one.histories[0]],
+        )
     )
     return found[:MOST_PANELS]

@@ -17,13 +17,13 @@ from oddsmith.solver.runtime.jit.lanes import LANES
 from oddsmith.solver.secrets.rules.exploring import SMALLER
 from oddsmith.solver.secrets.trees.nodes import Descent, Edge, Node
 from oddsmith.solver.secrets.trees.stages import Stage
+from oddsmith.solver.secrets.trees.steps import LEAST_WEIGHT
 
 History = tuple[tuple[int, str], ...]
 """The open choices, each with its seat."""
 Policy = Callable[["Paths"], Floats]
 """This gives the chance of each action, by path, action and holding."""
 _MOST_NUMBERS, _MOST_HISTORIES = 150_000_000, 3_000_000
-_LEAST_WEIGHT = 1e-30
 
 
 @dataclass(eq=False)
@@ -79,6 +79,10 @@ class Paths:
             ranks[seat][self.board], ranks[1 - seat][self.board], self.ranges[1 - seat]
         )
 
+    def results(self) -> Floats:
+        """Return the chances that play comes here and seat 0's dice win, tie and lose."""
+        return np.einsum("k,ki,kir->r", self.chance, self.ranges[0], self.showdowns(0))
+
     def only(self, some: Any) -> Paths:
         """Return some of these paths."""
         used, history = np.unique(self.history[some], return_inverse=True)
@@ -98,22 +102,17 @@ def outranked(mine: Ints, theirs: Ints, weights: Any) -> Floats:
     return np.stack([np.take_along_axis(one, mine, 1) for one in (lower, equal, higher)], axis=-1)
 
 
-def starting(
-    stage: Stage,
-    node: Node | None = None,
-    ranges: Sequence[Floats] = (np.ones(1), np.ones(1)),
-    board: int = 0,
-    history: History = (),
-) -> Paths:
+def starting(stage: Stage, node: Node | None = None, history: History = ()) -> Paths:
     """Return the one path to a stage's root, or to another node at which a table begins."""
-    zero, own = np.zeros(1, np.int64), [one[None] for one in ranges]
-    return Paths(stage, node or stage.root, own, zero, zero + board, np.ones(1), [history], zero)
+    address, board, place = (np.zeros(1, np.int64) for _ in range(3))
+    ranges = [np.ones((1, 1)) for _ in range(2)]
+    return Paths(stage, node or stage.root, ranges, address, board, np.ones(1), [history], place)
 
 
 def frequencies(weights: Floats, even: Floats) -> Floats:
     """Return the chance of each action, along the last axis but one."""
     total = weights.sum(axis=-2, keepdims=True, dtype=np.float64)
-    return np.where(total > _LEAST_WEIGHT, weights / np.maximum(total, _LEAST_WEIGHT), even)
+    return np.where(total > LEAST_WEIGHT, weights / np.maximum(total, LEAST_WEIGHT), even)
 
 
 def by_table(table: Floats) -> Policy:

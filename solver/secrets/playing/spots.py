@@ -62,6 +62,12 @@ class Spot:
             return self.earlier
         return self.earlier + node.shown + (node.under.sights[self.board] if node.under else ())
 
+    @property
+    def history_before(self) -> History:
+        """These are the turn's open choices that came before its stage began."""
+        within = sum(edge.action is not None for edge in self.edges)
+        return self.history[: len(self.history) - within]
+
     def options_of(self, holding: int) -> list[str]:
         """Return the actions that are open to the mover with some holding."""
         if not (node := self.node):

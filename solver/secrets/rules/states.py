@@ -34,6 +34,11 @@ class States:
     def players(self) -> int:
         return self.reader.declared.players
 
+    @functools.cached_property
+    def has_showdown(self) -> bool:
+        """This says whether the rules ever call `showdown`."""
+        return any(pause.score for pause in self.pauses)
+
     def seat_at(self, state: int) -> int:
         """Return the seat whose turn it is."""
         return self.reader.cells[state][SEAT]
