@@ -151,9 +151,23 @@ def mixes_for(cells: Cells, fixed: Floats, faces: Sequence[int]) -> Floats:
                 stakes + np.abs(more * is_allowed).sum(axis=0),
             )
         found = np.where(is_set, found, _rounded(total / total.sum(axis=0), faces))
+        found = cells.joined([_in_rank(one, cells.of(n, found)) for n, one in enumerate(grids)])
         # Those that weigh most come first, as the light ones can then make fine corrections.
         is_set = is_set | (stakes >= np.quantile(stakes, 1 - (number + 1) / len(_ROUNDS)))
     return found
+
+
+def _in_rank(grid: Grid, mixes: Floats) -> Floats:
+    """Move chance from a row's second habit to its first, where a better row takes that."""
+    if not grid.choice.is_ranked:
+        return mixes
+    found = mixes.reshape(-1, *grid.shape).copy()
+    is_free = (grid.is_allowed[0] & (grid.often > 0)).reshape(grid.shape)
+    given_up = np.maximum.accumulate(found[0] * is_free, axis=1)
+    excess = (found[1] + given_up - 1).clip(0) * is_free
+    found[0] += excess
+    found[1] -= excess
+    return found.reshape(mixes.shape)
 
 
 def _rounded(mixes: Floats, faces: Sequence[int]) -> Floats:

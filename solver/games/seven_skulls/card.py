@@ -13,6 +13,8 @@ from oddsmith.solver.games.seven_skulls.rules import SECOND_COIN
 
 _EQUITIES = (0.975, 0.93, 0.86, 0.77, 0.66, 0.53, 0.38, 0.2)
 """The least for each grade but the last, on average and against a random hand."""
+_NEVER_DROPPED = 0.9
+"""The card drops no hand with this equity, even where that would cost little on average."""
 _GRADES = [*"987654321", "tie"]
 _BEST, _TIE, _MOST_STEPS = 0, len(_GRADES) - 1, 13
 _NOTE = (
@@ -128,6 +130,10 @@ def boldest(p: Any) -> list[str]:
     return [one for one in reversed(p.actions) if one[-1].isdecimal()]
 
 
+def _may_drop(p: Any) -> Any:
+    return (p.strength < _NEVER_DROPPED) & (p.common[0] != p.common[2])
+
+
 def card(game: Any) -> list[Choice | Section]:
     """Return the card's sections. The cells of its choices are computed."""
     (by_dice, grading), most = _grading(game.sides), game.max_bet
@@ -140,7 +146,7 @@ def card(game: Any) -> list[Choice | Section]:
         f"bet {most}: or all that you may": boldest,
     }
     answers: dict[str, Any] = {
-        "drop: give up the pot": "drop",
+        "drop: give up the pot": lambda p: {"drop": _may_drop(p)},
         "call: pay what is asked": "call",
         f"raise: by {most} times what you call, or all that you may": lambda p: [
             *boldest(p),
@@ -151,7 +157,14 @@ def card(game: Any) -> list[Choice | Section]:
     def betting(name: str, select: Any, steps: Sequence[int], **layout: Any) -> Choice:
         to_call = Feature("coins to call", lambda p: p.to_call, steps=steps)
         return Choice(
-            name, select, answers, rows=grade, columns=to_call, is_overleaf=True, **layout
+            name,
+            select,
+            answers,
+            rows=grade,
+            columns=to_call,
+            is_overleaf=True,
+            is_ranked=True,
+            **layout,
         )
 
     paying = Choice(

@@ -103,6 +103,9 @@ class Choice:
     """A table of facts that a player needs, with its header first."""
     is_overleaf: bool = False
     """Whether it goes on the back of the card."""
+    is_ranked: bool = False
+    """With secrets: whether the rows go from the best hand down. No row then takes the second
+    habit, such as a call, where a better one takes the first."""
 
 
 @dataclass(frozen=True)

@@ -346,8 +346,14 @@ def test_a_betting_card_costs_and_gives_away_what_it_says(settings):
     costs = costs_of(model, by_the_card)
     assert card.cost == pytest.approx(costs.lost.mean(), abs=1e-6)
     assert card.exploited == pytest.approx(exploited_for(model, costs.strategy), abs=1e-6)
-    assert f"can gain {card.exploited:.2f} coins" in card.markdown() and card.exploited < 0.3
+    assert f"can gain {card.exploited:.2g} coins" in card.markdown() and card.exploited < 0.3
     assert card.blunders < 0.01 and "A dog is three of a kind" in card.markdown()
+    for panel in (*sections["Facing the first bet"].panels, *sections["Facing a raise"].panels):
+        for to_call in {column for _, column in panel.cells}:
+            cells = (panel.cells.get((grade, to_call)) for grade in "987654321")
+            marks = [cell.split("/") for cell in cells if cell]
+            for better, worse in itertools.combinations(marks, 2):
+                assert better.count("drop") / len(better) + worse.count("call") / len(worse) <= 1
     is_in_the_form(card, sides=2, players_type=8.5)
 
 
