@@ -19,7 +19,7 @@ PARTS = [
     solving.first_chart,
     solving.seven_skulls,
     solving.liars_dice,
-    peers.bluffing,
+    peers.wild_ones,
     replaying.replayed,
     asking.answers,
     asking.edits,

@@ -1,6 +1,7 @@
 """Oddsmith against other tools, on the same work to the same accuracy."""
 
 import tempfile
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -77,21 +78,26 @@ def _hand() -> list[Standing]:
     return found
 
 
-def bluffing() -> None:
-    """In OpenSpiel's game, the highest face is wild."""
-    rules = (Path(__file__).parents[1] / "examples/liars_dice.py").read_text()
-    others = [Entrant("OpenSpiel, CFR+", entry("spiel.liars_dice", _TOLERANCE), 1)]
-    others += [
-        Entrant(f"LiteEFG, {method}", entry("lite_efg.liars_dice", method, _TOLERANCE), 1)
-        for method in ("CFRplus", "DCFR", "PCFR")
-    ]
+def _bluffing(title: str, methods: Sequence[str], **settings: Any) -> list[Standing]:
+    """The peers read our tree, since the highest face is wild in OpenSpiel's own Liar's Dice."""
+    game = str(Path(__file__).parents[1] / "examples/liars_dice.py")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "liars_dice.py")
-        path.write_text(rules.replace("(self.wild and one == 1)", "one == self.sides"))
-        _, own, spiel, *lite = race("Liar's Dice", [*ours("secrets", str(path), {}), *others])
-    _ahead("against OpenSpiel", spiel.seconds, own.seconds)
-    _ahead("against LiteEFG's best", min(one.seconds for one in lite), own.seconds)
-    _ahead("  solving alone", min(one.lap.solve for one in lite), own.lap.solve)
+        tree = oddsmith.export(game, "efg", out=folder, **settings)
+        others = [Entrant("OpenSpiel, CFR+", entry("spiel.cfr_plus", tree, _TOLERANCE), 1)]
+        others += [
+            Entrant(f"LiteEFG, {method}", entry("lite_efg.solve", tree, method, _TOLERANCE), 1)
+            for method in methods
+        ]
+        _, own, *theirs = found = race(title, [*ours("secrets", game, settings), *others])
+    for one in theirs:
+        _ahead(f"against {one.entrant.name}", one.seconds, own.seconds)
+        _ahead("  solving alone", one.lap.solve, own.lap.solve)
+    return found
+
+
+def wild_ones() -> None:
+    """With wild ones, Liar's Dice takes many more steps to solve."""
+    _bluffing("Liar's Dice with wild ones", [], wild=True)
 
 
 def peers() -> None:
@@ -100,6 +106,7 @@ def peers() -> None:
         "Pig, best response to hold-at-20": _best_response(),
         "Pig to 30": _short_pig(),
         "Seven Skulls, a hand on small dice": _hand(),
+        "Liar's Dice": _bluffing("Liar's Dice", ["CFRplus", "DCFR", "PCFR"]),
     }
     draw(races, _CHART)
     print(f"The chart is in {_CHART}.")

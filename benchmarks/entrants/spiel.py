@@ -3,7 +3,6 @@
 import math
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,21 +23,14 @@ def pig(target: int, small: bool) -> Lap:
     return Lap(0, time.perf_counter() - start, chance, 1e-8)
 
 
+def load(tree: Path, small: bool) -> Any:
+    return pyspiel.load_game("kuhn_poker") if small else pyspiel.load_efg_game(tree.read_text())
+
+
 def cfr_plus(tree: Path, tolerance: float, small: bool) -> Lap:
-    return _cfr_plus(lambda: pyspiel.load_efg_game(tree.read_text()), tolerance, small)
-
-
-def liars_dice(tolerance: float, small: bool) -> Lap:
-    """Its own game pays 1 or -1, so a share of the win is off by half as much as that."""
-    settings = {"dice_sides": 2 if small else 6}
-    lap = _cfr_plus(lambda: pyspiel.load_game("liars_dice", settings), 2 * tolerance, small)
-    return lap._replace(value=(1 + lap.value) / 2, error=lap.error / 2)
-
-
-def _cfr_plus(load: Callable[[], Any], tolerance: float, small: bool) -> Lap:
     """The C++ solver. Only its steps are timed, not the checks that say when to stop."""
     start = time.perf_counter()
-    game = load()
+    game = load(tree, small)
     solver = pyspiel.CFRPlusSolver(game)
     build, solve, steps, gains = time.perf_counter() - start, 0.0, 0, math.inf
     # The two seats' gains may add up to twice the tolerance, which is easier than our own test.
@@ -56,7 +48,7 @@ def linear_program(tree: Path, small: bool) -> Lap:
     from open_spiel.python.algorithms.sequence_form_lp import solve_zero_sum_game
 
     start = time.perf_counter()
-    game = pyspiel.load_game("kuhn_poker") if small else pyspiel.load_efg_game(tree.read_text())
+    game = load(tree, small)
     built = time.perf_counter()
     value = solve_zero_sum_game(game)[0]
     return Lap(built - start, time.perf_counter() - built, value, 1e-6)

@@ -131,7 +131,7 @@ class Run(Answers):
         if state[PAUSE] in (STARTING, OPENING):
             way, steps, self.asked = Way(state, (), state), [], Asked(None, [None])
         elif found := self._ways.get(state[PAUSE]) or self._ways.get((*state,)):
-            way, steps = found, [*found.steps, (None if state == found.end else state, move)]
+            way, steps = found, [*found.steps, (None if (*state,) == found.end else state, move)]
         else:
             raise GameFault("play cannot get here with these values: give another position")
         self._steps, self._from, self._is_entered, self._paused = steps[::-1], state, False, None
@@ -154,7 +154,7 @@ class Run(Answers):
             key = end[PAUSE] if self.stops.shapes[end[PAUSE]].is_merged else (*end,)
             if key not in self._ways:
                 taken = [(steps[-1][0], self.taken)] if steps else []
-                self._ways[key] = Way(way.start, (*steps[:-1], *taken), end)
+                self._ways[key] = Way(way.start, (*steps[:-1], *taken), (*end,))
         return end or None
 
     def between_turns(self, stop: int) -> State:

@@ -207,6 +207,8 @@ def _seats(rules: Rules, keyword: str, given: Any) -> Seats | None:
     """Read who is to see something. None is everyone."""
     if given is None:
         return None
+    if type(given) is int and 0 <= given < rules.players:
+        return (given,)
     seats = [*given] if isinstance(given, tuple | list | set | frozenset | range) else [given]
     if not all(isinstance(one, Integral) and one in range(seats_of(rules)) for one in seats):
         raise GameFault(

@@ -30,6 +30,10 @@ class Die:
     faces: tuple[Face, ...]
 
     def __init__(self, faces: Iterable[Face] | int) -> None:
+        if type(faces) is int and 0 < faces <= MOST_FACES:
+            # Rules may make their die anew in each turn, which is replayed for each move.
+            object.__setattr__(self, "faces", tuple(range(1, faces + 1)))
+            return
         given: Any = range(1, int(faces) + 1) if isinstance(faces, Integral) else faces
         if not isinstance(given, Iterable):
             raise GameFault(f"a die takes a list of faces, not {quote(faces)}")

@@ -5,6 +5,9 @@ The seat on turn is *role* 0 here, so that two tables that mirror each other hav
 
 import functools
 import hashlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +15,7 @@ import numpy as np
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.lanes import LANES
-from oddsmith.solver.secrets.trees.nodes import Boards, Edge, Node
+from oddsmith.solver.secrets.trees.nodes import Boards, Cases, Edge, Node
 
 KIND, ACTIONS, FIRST_EDGE, END_EDGE, SIZE, EVEN, STEP = range(7)
 PLACES, COUNT, PAYOFFS = 7, 9, 11
@@ -51,7 +54,10 @@ class Flat:
 
     def __init__(self, root: Node, first_seat: int) -> None:
         self._seats = first_seat, 1 - first_seat
-        self.numbers = {node: number for number, node in enumerate(root.below())}
+        joined = functools.cache(_joined)
+        self._onward = {node: _onward(node, joined) for node in root.below()}
+        children = (edge.child for edges in self._onward.values() for edge in edges)
+        self.numbers = {node: n for n, node in enumerate(dict.fromkeys([root, *children]))}
         self._edges: list[Any] = []
         self._links: list[tuple[Any, ...]] = [(np.empty(0, np.int64),) * 3]
         self._ends: list[tuple[Any, ...]] = []
@@ -66,7 +72,7 @@ class Flat:
         self.ends = Ends(np.array([first, second]), exits, chances)
         self.even = np.concatenate(self._even[1:] or self._even)
         """Rows with the chance of each action, for a holding that has no weights."""
-        del self._edges, self._links, self._ends, self._even
+        del self._onward, self._edges, self._links, self._ends, self._even
 
     @functools.cached_property
     def digest(self) -> str:
@@ -82,7 +88,7 @@ class Flat:
         payoffs, first = [0, 0], len(self._edges)
         if node.mover == NOBODY:
             kind, payoffs = self._add_end(node)
-        for edge in node.edges:
+        for edge in self._onward.get(node, ()):
             self._edges += (
                 self._boards(edge, node.boards) if node.boards else [self._edge(node, edge)]
             )
@@ -149,3 +155,25 @@ class Flat:
         skips, child = edge.skip + edge.child.size * boards.starts, self.numbers[edge.child]
         links = [*(one[:-1] for one in spans), *(one[1:] for one in spans)]
         return np.column_stack(np.broadcast_arrays(child, 0, skips, boards.scales, *links)).tolist()
+
+
+def _onward(node: Node, joined: Callable[..., Node]) -> list[Edge]:
+    """Return a node's edges, with one for all the ends that an action can lead to.
+
+    Dice that are shown as a turn ends make many ends, which no later choice tells apart.
+    """
+    found, ends = [], defaultdict[int | None, list[Node]](list)
+    for edge in node.edges:
+        if edge.child.mover == NOBODY and edge.child.weights and not any(edge.descents):
+            ends[edge.action].append(edge.child)
+        else:
+            found.append(edge)
+    return [*(Edge(joined(*own), action) for action, own in ends.items()), *found]
+
+
+def _joined(first: Node, *others: Node) -> Node:
+    if not others:
+        return first
+    found = replace(first)
+    found.cases = Cases(*map(np.hstack, zip(*(one.cases for one in (first, *others)), strict=True)))
+    return found
