@@ -13,7 +13,6 @@ from benchmarks.measuring import RING, compare, figure, medians, python, timed
 from oddsmith.solver import games
 from oddsmith.solver.engine.exact.solving import solve
 from oddsmith.solver.engine.model.model import some_model
-from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.graphs.origin import Origin
 from oddsmith.solver.play.planner.graphs import Graphs
@@ -86,7 +85,6 @@ def profiles() -> None:
     """A named strategy against best play, on a game whose graph and best play are in hand."""
     for name, (_, _, strategy) in CASES.items():
         game = games.find(name)
-        assert isinstance(game, DiceGame)
         (setup,) = game.setups(game.settings.read(ONE_SETUP.get(name, {})))
         mdp, players = Graphs(Origin(game, setup)).decisions, [Player(strategy), Player("optimal")]
 
@@ -108,7 +106,6 @@ def counters() -> None:
     for name, event in COUNTED.items():
         settings: dict[str, Any] = ONE_SETUP.get(name, {})
         game = games.find(name)
-        assert isinstance(game, DiceGame)
         model = some_model(game, game.settings.read(settings))
         asking = partial(timed, partial(oddsmith.odds, name, f"{event}[1] >= 3", **settings))
         ours, yardstick = medians(asking, partial(timed, partial(solve, model)))

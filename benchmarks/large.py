@@ -3,6 +3,7 @@
 Arguments pick some of the parts.
 """
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ import oddsmith
 from benchmarks.measuring import RING, figure, in_a_process, row, run_parts
 from oddsmith.analysis.study import Study
 from oddsmith.solver import games
-from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.play.listed.decisions import ListedDecisions
 from oddsmith.solver.play.listed.results import evaluate
 from oddsmith.solver.play.planner.plan import Plan
@@ -65,7 +65,6 @@ def saebel_large() -> None:
 
 def _plan(name: str, method: str, settings: dict[str, Any]) -> Plan:
     game = games.find(name)
-    assert isinstance(game, DiceGame)
     return Plan(game, game.settings.read(settings), method)
 
 
@@ -87,6 +86,13 @@ def _gains(name: str, **settings: Any) -> None:
         ", ".join(f"{gain:.2f}" for gain in gains) + f" points; fit in {plan.fit[0].seconds:.0f} s"
     )
     row(f"a reply in {name}, {len(seats)}", result)
+
+
+def liars_dice() -> None:
+    game = str(Path(__file__).parents[1] / "examples/liars_dice.py")
+    seconds, peak = in_a_process("solve", game, "--set", "dice=2")
+    figure("Liar's Dice, two six-sided dice each", seconds, "s")
+    figure("  peak memory", peak, "GB")
 
 
 def responses() -> None:
@@ -117,4 +123,6 @@ def ladders() -> None:
 
 
 if __name__ == "__main__":
-    run_parts([three, responses, ladders, skulduggery_four, saebel_large], "One run of each")
+    run_parts(
+        [three, liars_dice, responses, ladders, skulduggery_four, saebel_large], "One run of each"
+    )

@@ -10,7 +10,6 @@ from oddsmith.solver import games
 from oddsmith.solver.engine.exact.solving import solve
 from oddsmith.solver.engine.model.model import some_model
 from oddsmith.solver.language.compiler.ir import Declined
-from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.machine.lessons import relearning
 from oddsmith.solver.language.tracebacks import Site
 
@@ -32,7 +31,6 @@ def replayed() -> None:
 @relearning
 def _moves_a_second(name: str, settings: dict[str, int]) -> float:
     game = games.find(str(EXAMPLES / f"{name}.py"))
-    assert isinstance(game, DiceGame)
     model = some_model(game, game.settings.read(settings))
     replayer = model.program.replay.replayer
     before, seconds = replayer.moves, timed(partial(solve, model))

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, TypeAlias
 from oddsmith.analysis.questions.rulebook import Rulebook, rulebook
 from oddsmith.solver.engine.exact.forecast import LEAST_BYTES
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.language.base_game import BaseGame
 from oddsmith.solver.language.changes import change_in_words
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.play.listed.decisions import ListedDecisions
 from oddsmith.solver.play.planner.plan import EXACT
@@ -61,7 +61,7 @@ class Analyst(ABC):
     Each method imports what it needs, so that a quick answer does not wait for pandas.
     """
 
-    game: BaseGame
+    game: DiceGame
     settings: Values
     label: str
     """What the names of its files begin with."""

@@ -57,8 +57,6 @@ class DiceAnalyst(Analyst):
     An exact solve is always to the finest tolerance there is.
     """
 
-    game: DiceGame
-
     def __init__(
         self,
         game: DiceGame,

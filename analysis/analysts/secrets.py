@@ -47,8 +47,6 @@ _SLOW = 10**7
 class SecretsAnalyst(Analyst):
     """This answers for a game in which some seat does not see everything."""
 
-    game: DiceGame
-
     def __init__(self, game: DiceGame, settings: Values, tolerance: object) -> None:
         self.model = SecretModel(game, settings, tolerance)
         self.game, self.settings, self._tolerance = game, settings, tolerance

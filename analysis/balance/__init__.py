@@ -6,7 +6,7 @@ from typing import cast
 
 from oddsmith.analysis.results.answers import plain_name
 from oddsmith.analysis.results.measure import Measure, RuleOfThumb, TurnFlow
-from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.errors import unknown
 from oddsmith.solver.runtime.parsing import listed
@@ -34,7 +34,7 @@ class Balance:
 
     def __init__(
         self,
-        game: BaseGame,
+        game: DiceGame,
         settings: Values,
         measures: Mapping[str, Callable[[], Measure]],
         notes: Sequence[str],

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.house_rules import template
 from oddsmith.solver.language.rules.settings import Values
 
@@ -53,7 +53,7 @@ class Rulebook:
     """A commented house-rules file that holds these settings."""
 
 
-def game_info(game: BaseGame) -> GameInfo:
+def game_info(game: DiceGame) -> GameInfo:
     """Return a game's line in the list of games."""
     players = next(setting.allowed for setting in game.settings if setting.name == "players")
     manual = game.manual
@@ -63,7 +63,7 @@ def game_info(game: BaseGame) -> GameInfo:
 
 
 def rulebook(
-    game: BaseGame, settings: Values, fields: Mapping[str, str], example: str, names: Sequence[str]
+    game: DiceGame, settings: Values, fields: Mapping[str, str], example: str, names: Sequence[str]
 ) -> Rulebook:
     """Gather what a player needs to know of a game, with its positions' fields and its actions."""
     joint = "; " if any("," in name for name in names[:_MOST_ACTIONS]) else ", "

@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ import pandas as pd
 from oddsmith.analysis.secrets.charts.usual_spots import Usual, turns_of, usual_spots
 from oddsmith.analysis.secrets.words import HISTORY, Words, history_as_typed, words_of
 from oddsmith.solver.language.guide.typed import written
+from oddsmith.solver.language.rules.base import Seats
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 from oddsmith.solver.runtime.progress import report
@@ -49,13 +50,8 @@ def strategy_of(model: SecretModel) -> Iterator[pd.DataFrame]:
         rows = [_rows(words, one) for one in itertools.islice(every, _DECISIONS_AT_ONCE)]
         if count and not rows:
             return
-        own: dict[str, Any] = {
-            name: np.concatenate(
-                [[], *(one.get(name, [""] * len(one["action"])) for one in rows)][bool(rows) :]  # type: ignore[arg-type]
-            )
-            for name in columns
-        }
-        yield pd.DataFrame(own)
+        pieces = [pd.DataFrame(one).reindex(columns=columns, fill_value="") for one in rows]
+        yield pd.concat(pieces, ignore_index=True) if rows else pd.DataFrame(columns=columns)
 
 
 def _rows(words: Words, usual: Usual) -> dict[str, object]:
@@ -109,7 +105,7 @@ class _Way(NamedTuple):
     shown: Sights = ()
     held: tuple[Sights, Sights] = ((), ())
     history: History = ()
-    rolls: tuple[tuple[object, object], ...] = ()
+    rolls: tuple[tuple[Seats | None, object], ...] = ()
 
 
 def tree_of(model: SecretModel) -> Iterator[Node]:
@@ -168,7 +164,7 @@ class _Walk:
                 )
             elif pause.score:
                 first, second = (
-                    pause.score(*(dice for to, dice in way.rolls if to is None or seat in to))  # type: ignore[operator]
+                    pause.score(*(dice for to, dice in way.rolls if to is None or seat in to))
                     for seat in range(2)
                 )
                 moves = [1 if first == second else 2 * (first < second)]

@@ -174,13 +174,13 @@ def _variables(words: Words, node: Node) -> dict[str, Fact]:
 def known_variables(words: Words, node: Node) -> dict[str, list[Any]]:
     """Return by name and holding the variables that each of the mover's holdings settles."""
     count, at = node.count(node.mover), functools.cache(words.states.variables_at)
-    cases = {(case[node.mover], case[2]) for case in node.weights or ()}
+    cases = {(own[node.mover], state) for *own, state, _ in node.weights or ()}
     found: dict[str, list[Any]] = {name: [None] * count for name in at(node.state)}
     for holding, state in cases or [(holding, node.state) for holding in range(count)]:
         for name, values in [*found.items()]:
-            if (value := at(state).get(name)) is None or values[holding] not in (None, value):  # type: ignore[index]
+            if (value := at(state).get(name)) is None or values[holding] not in (None, value):
                 del found[name]
-            values[holding] = value  # type: ignore[index]
+            values[holding] = value
     return found
 
 
@@ -212,9 +212,8 @@ def deal_of(stage: Stage) -> tuple[Node, list[Floats]] | None:
         if any(edge.descents) and node.edges[1:]:
             return None
         for seat, descent in enumerate(edge.descents):
-            chances[seat] = (
-                chances[seat][descent.parent] * descent.chance if descent else chances[seat]  # type: ignore[operator]
-            )
+            if descent:
+                chances[seat] = chances[seat][descent.parent] * np.asarray(descent.chance)
         node = edge.child
     is_dealt_first = all(one.holdings == node.holdings for one in stage.nodes if one.actions)
     return (node, chances) if is_dealt_first else None

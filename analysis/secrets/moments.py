@@ -79,8 +79,10 @@ class SecretMoment:
     @property
     def actor(self) -> int | None:
         pause, states = self._pause, self.model.states
-        if pause.mover >= 0 or pause.seen_by:
-            return pause.mover if pause.mover >= 0 else pause.seen_by[0]  # type: ignore[index]
+        if pause.mover >= 0:
+            return pause.mover
+        if pause.seen_by:
+            return pause.seen_by[0]
         is_own = (
             self.is_open and pause.seen_by is None and pause.mover == CHANCE and not self.spot.stage
         )

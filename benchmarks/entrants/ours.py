@@ -8,7 +8,6 @@ from benchmarks.racing import Lap
 from oddsmith.solver import games
 from oddsmith.solver.engine.exact.solving import solve
 from oddsmith.solver.engine.model.model import Model, model_of
-from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.play.shared.play import TiledGame
 from oddsmith.solver.play.strategies.named import choices_of
 from oddsmith.solver.play.strategies.players import Player
@@ -19,7 +18,6 @@ from oddsmith.solver.secrets.solving.network import Network
 
 def _pig(target: int) -> Model:
     game = games.find("pig")
-    assert isinstance(game, DiceGame)
     return model_of(game, game.settings.read({"target": target}))
 
 
@@ -44,7 +42,6 @@ def best_response(small: bool) -> Lap:
 def secrets(name: str, settings: dict[str, int], small: bool) -> Lap:
     """Reading the rules and growing the trees are the building. Nothing is kept between runs."""
     game, start = games.find(name), time.perf_counter()
-    assert isinstance(game, DiceGame)
     network = Network(states_of(game, game.settings.read(settings)))
     built = time.perf_counter()
     found = equilibrium.solve(network, 1e-4)

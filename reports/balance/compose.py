@@ -34,7 +34,6 @@ from oddsmith.reports.balance.publication import Enclosures
 from oddsmith.reports.balance.readings import reading_of
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.charts import captions
-from oddsmith.reports.charts.card import PocketCard
 from oddsmith.reports.charts.chart import Chart
 from oddsmith.reports.charts.for_a_phone import blocks_of
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Picture, Span, Text
@@ -97,8 +96,8 @@ def notices(assessment: Assessment) -> list[str]:
 class Composition:
     """Sets an assessment as blocks, and collects the tables behind them."""
 
-    def __init__(self, assessment: Assessment, card: PocketCard) -> None:
-        self._assessment, self._card, self.enclosures = assessment, card, Enclosures()
+    def __init__(self, assessment: Assessment) -> None:
+        self._assessment, self.enclosures = assessment, Enclosures()
         self._accuracy = weakest(measure.accuracy for measure in assessment.measures.values())
         is_proven = assessment.measures["fairness"].accuracy.is_proven
         alike = (one.accuracy for one in assessment.measures.values())

@@ -17,7 +17,7 @@ class Report(Publication):
         self.card = PocketCard(assessment.card, paper=order.paper)
         """This is the pocket card whose cost the report gives."""
         self._assessment, self._order = assessment, order
-        composed = Composition(assessment, self.card)
+        composed = Composition(assessment)
         self.game, self.rules = assessment.book.game, dict(assessment.settings)
         self.method, self.title = assessment.method, order.title or assessment.book.title
         self.verdict = composed.verdict

@@ -21,7 +21,7 @@ from oddsmith.reports.document import (
 )
 from oddsmith.reports.output.numbers import number
 from oddsmith.reports.pictures.plots import Bars
-from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.goal import WIN
 
 NAME = "index.html"
@@ -42,7 +42,7 @@ _COLUMNS = {
 Summary = dict[str, Any]
 
 
-def folder_of(game: BaseGame) -> str:
+def folder_of(game: DiceGame) -> str:
     """Return the name of a game's folder in the site."""
     return game.name.replace(".py", "-py")
 
@@ -72,7 +72,7 @@ def summary(assessment: Assessment, report: Report, files: Sequence[str]) -> Sum
 
 
 def page(
-    games: Mapping[str, BaseGame],
+    games: Mapping[str, DiceGame],
     summaries: Mapping[str, Summary | None],
     title: str | None,
     version: str,

@@ -9,7 +9,7 @@ from oddsmith.reports.output.numbers import amount, for_reading
 from oddsmith.reports.terminal.coach import narrate, print_end, print_hint
 from oddsmith.reports.terminal.console import print_line
 from oddsmith.reports.terminal.prompts import HINT, QUIT, UNDO, Prompt, command_in, line_after
-from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.guide.typed import by_seat
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.language.rules.settings import RANDOM, Values
@@ -19,7 +19,7 @@ from oddsmith.solver.runtime.parsing import items, tidy
 _NOT_SEEN = "?", "unseen", "hidden"
 
 
-def drawn_at_the_table(game: BaseGame, settings: Values) -> Values:
+def drawn_at_the_table(game: DiceGame, settings: Values) -> Values:
     """Ask the user what was drawn before play, and return the settings with that."""
     for one in game.settings:
         while one.example and settings[one.name] == RANDOM:

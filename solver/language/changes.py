@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Setting, Values
 from oddsmith.solver.runtime.errors import GameFault
 from oddsmith.solver.runtime.parsing import typed
@@ -12,7 +12,7 @@ _GOES_ON_FROM_THE_NAME = re.compile(r"(on|in|for|of|per|at|to|that|with|by|befor
 _NEEDS_NO_ARTICLE = re.compile(r"(the|an?|each|every|your|what|how|who|whose|which|when|whether) ")
 
 
-def change_in_words(game: BaseGame, settings: Values, changes: Values) -> str:
+def change_in_words(game: DiceGame, settings: Values, changes: Values) -> str:
     """Say how to get from some settings to others, as one order."""
     orders = [
         _order(game, game.settings.named(name), value, settings[name])
@@ -23,7 +23,7 @@ def change_in_words(game: BaseGame, settings: Values, changes: Values) -> str:
     return ", and ".join(orders)
 
 
-def _order(game: BaseGame, setting: Setting, new: Any, old: Any) -> str:
+def _order(game: DiceGame, setting: Setting, new: Any, old: Any) -> str:
     own = game.guide.changes.get(setting.name)
     if callable(own):
         return own(new, old)

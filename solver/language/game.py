@@ -13,10 +13,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from oddsmith.solver.language.base_game import BaseGame
 from oddsmith.solver.language.guide.draws import Setup
-from oddsmith.solver.language.guide.manual import manual_from
+from oddsmith.solver.language.guide.manual import Manual, manual_from
 from oddsmith.solver.language.guide.parts import Guide
+from oddsmith.solver.language.guide.topics import Topic, Variant
 from oddsmith.solver.language.rules.base import (
     Rules,
     configured,
@@ -26,15 +26,25 @@ from oddsmith.solver.language.rules.base import (
     table_of,
     teams_of,
 )
-from oddsmith.solver.language.rules.settings import RANDOM, Setting, Values, spelled
+from oddsmith.solver.language.rules.settings import RANDOM, Setting, Settings, Values, spelled
 from oddsmith.solver.runtime.errors import GameFault
 from oddsmith.solver.runtime.jit.fingerprint import Fingerprint, fingerprint, is_ours
+from oddsmith.solver.runtime.parsing import tidy
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
-class DiceGame(BaseGame):
-    """A game with nothing hidden: a class of rules, and its guide."""
+class DiceGame:
+    """A game is a class of rules, with its name, words and settings."""
 
+    name: str
+    manual: Manual
+    settings: Settings
+    guide: Guide
+    file: str = ""
+    """Where a user's game is written."""
+    source: Fingerprint | None = None
+    """The store knows a user's game by this hash of all that it is made of, and a built-in game by
+    its name."""
     kind: type[Rules]
     key: str
     """With the settings and a state's layout, this names a solution in the store."""
@@ -44,7 +54,36 @@ class DiceGame(BaseGame):
     """For the settings that are in use: a hash of how the game is laid out."""
 
     def configured(self, settings: Values) -> Rules:
+        """Return the rules under some settings, which a guide's functions get as `game`."""
         return configured(self.kind, settings)
+
+    @property
+    def address(self) -> str:
+        """The name or the file by which a command calls it."""
+        return self.file or self.name
+
+    def caveats(self, settings: Values) -> Sequence[str]:
+        """Return what every result under these settings has to say."""
+        return self.guide.caveats(self.configured(settings))
+
+    def variants(self, settings: Values) -> Sequence[Variant]:
+        """Return the other ways to play that a report compares with these settings."""
+        variants = self.guide.variants
+        return variants(self.configured(settings)) if callable(variants) else variants
+
+    def topics(self, settings: Values) -> Sequence[Topic]:
+        """Return the sections of a report that are particular to this game."""
+        return self.guide.topics(self.configured(settings))
+
+    def answers_to(self, name: object) -> bool:
+        """Say whether someone who types this name means this game."""
+
+        def plain(words: object) -> str:
+            return tidy(words).replace("-", " ").replace("_", " ")
+
+        if self.file:
+            name = Path(str(name).replace("\\", "/")).name
+        return plain(name) in map(plain, (self.name, self.manual.title, *self.manual.aliases))
 
     @property
     def has_features(self) -> bool:

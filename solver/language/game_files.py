@@ -18,7 +18,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from oddsmith.solver.language.base_game import BaseGame
 from oddsmith.solver.language.compiler.source import SOURCE
 from oddsmith.solver.language.game import DiceGame, game_of
 from oddsmith.solver.language.rules.base import Rules
@@ -73,7 +72,7 @@ def load(path: Path, sent: Mapping[str, Sequence[str]] | None = None) -> DiceGam
     return _loaded[file].game
 
 
-def texts_of(game: BaseGame) -> tuple[str, Texts]:
+def texts_of(game: DiceGame) -> tuple[str, Texts]:
     """Return what another process must `load` to get the same game."""
     if not game.file:
         raise OddsmithError(

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, quote
@@ -32,7 +32,7 @@ Statement = dict[str, Any] | str
 """A table with one entry, or text that says nothing."""
 
 
-def read(game: BaseGame, path: Path, text: str | None = None) -> dict[str, object]:
+def read(game: DiceGame, path: Path, text: str | None = None) -> dict[str, object]:
     """Return the settings in the file, or in some `text` from it, with any path made relative to
     it.
     """
@@ -57,7 +57,7 @@ def read(game: BaseGame, path: Path, text: str | None = None) -> dict[str, objec
     return given
 
 
-def _settings(game: BaseGame, table: dict[str, Any], folder: Path) -> Iterator[tuple[str, object]]:
+def _settings(game: DiceGame, table: dict[str, Any], folder: Path) -> Iterator[tuple[str, object]]:
     for key, value in table.items():
         if isinstance(value, dict):
             if setting_name(key) not in ("settings", "rules"):
@@ -135,7 +135,7 @@ def _by_habit(line: str) -> Statement:
     return {name: re.sub(r"(^|\s)#.*", "", text).strip().rstrip(";,").strip("[], \n")}
 
 
-def _require_game(game: BaseGame, name: object) -> None:
+def _require_game(game: DiceGame, name: object) -> None:
     if not game.answers_to(name):
         raise OddsmithError(
             f"these rules are for {quote(name)}, not {game.name}: name that game in the command"
@@ -151,7 +151,7 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def template(game: BaseGame, values: Values) -> str:
+def template(game: DiceGame, values: Values) -> str:
     """Return a house-rules file with every setting of a game, for the user to edit."""
 
     def comment(words: str) -> str:

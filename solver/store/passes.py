@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 from oddsmith.solver.engine.model.programs import lessons_for
-from oddsmith.solver.language.base_game import BaseGame
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Values
 from oddsmith.solver.runtime.accuracy import Accuracy
@@ -13,13 +12,13 @@ from oddsmith.solver.runtime.jit.fingerprint import fingerprint, package_fingerp
 from oddsmith.solver.store.items import Item
 
 
-def pass_item(game: BaseGame, settings: Values, holds: str) -> Item:
+def pass_item(game: DiceGame, settings: Values, holds: str) -> Item:
     """Return the place in the store for the result of a pass over a game.
 
     A result depends on strategies and definitions as well as on rules, so on all our code.
     """
     code = package_fingerprint("solver", "analysis")
-    if isinstance(game, DiceGame) and game.source:
+    if game.source:
         setups = [setup.settings for setup in game.setups(settings)]
         is_unsure = any(lessons_for(game, own).reads_the_outside for own in setups)
         code += game.code._replace(is_complete=game.code.is_complete and not is_unsure).key()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from oddsmith.analysis.assessment.sweeps.matchups import twins
-from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Setting, Values
 from oddsmith.solver.runtime.errors import OddsmithError
 
@@ -47,7 +47,7 @@ def step_for(value: int) -> int:
     return 1 if abs(value) < _COUNTED_IN_ONES else int(float(f"{abs(value) / 10:.0e}"))
 
 
-def levers(game: BaseGame, settings: Values) -> list[Lever]:
+def levers(game: DiceGame, settings: Values) -> list[Lever]:
     """List the settings that a designer could change to mend a fault.
 
     The size of the table, what is drawn and each side's pick are not the designer's to set.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from oddsmith.solver.language.base_game import BaseGame
+from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.settings import Setting, whole
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError, quote
@@ -16,7 +16,7 @@ _HEAD_START = whole(HEAD_START, 0, 0, 10**6, "for the seat that is worst off")
 _RANGE = re.compile(r"(-?\d{1,9})\s*(?:\.{2,3}|[-–])\s*(-?\d{1,9})(?:\s*:\s*(\d{1,9}))?")
 
 
-def has_head_start(game: BaseGame) -> bool:
+def has_head_start(game: DiceGame) -> bool:
     """Say whether `head_start` means giving a seat points.
 
     A game's own setting of that name comes first.
@@ -24,7 +24,7 @@ def has_head_start(game: BaseGame) -> bool:
     return all(one.name != HEAD_START for one in game.settings)
 
 
-def varied_values(game: BaseGame, vary: object) -> dict[str, list[object]]:
+def varied_values(game: DiceGame, vary: object) -> dict[str, list[object]]:
     """Return the values of each varied setting. One that is not allowed stays, to fail as a job."""
     if isinstance(vary, str | list | tuple):
         pairs = [vary] if isinstance(vary, str) else vary

@@ -1,6 +1,5 @@
 """What a game with secrets is worth, and how to play one position of it."""
 
-import inspect
 from collections import Counter
 from dataclasses import replace
 
@@ -116,11 +115,14 @@ def _likely(words: Words, spot: Spot, others: Floats) -> dict[str, float]:
 
 
 def _pot_after(model: SecretModel, spot: Spot, place: int) -> str:
-    """Say how large an action leaves the pot, if the guide can tell that from the history."""
+    """Say how large an action makes the pot, if the guide can tell that from the history."""
     term = model.guide.secrets.terms(model.rules).get(POT)
-    if not term or [*inspect.signature(term.read).parameters] != ["history"]:
+    if not term or term.parameters != ("history",):
         return ""
-    return f"the pot is then {term.read((*spot.history, (spot.mover, spot.actions[place])))}"
+    before, after = (
+        term.read(one) for one in (spot.history, (*spot.history, (spot.mover, spot.actions[place])))
+    )
+    return f"the pot is then {after}" if after != before else ""
 
 
 def _replies(spot: Spot, reading: Reading, place: int, others: Floats) -> str:

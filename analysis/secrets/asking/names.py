@@ -1,8 +1,6 @@
 """The names that a question about a game with secrets may use, and their values in one turn."""
 
 import functools
-import inspect
-from collections.abc import Hashable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -106,7 +104,7 @@ def scope_of(words: Words) -> Scope:
         for name, own in groups.items()
     }
     for name, term in secrets.terms(words.model.rules).items():
-        is_own = any(one == SEAT or words.seats_with(one) for one in _parameters(term.read))
+        is_own = any(one == SEAT or words.seats_with(one) for one in term.parameters)
         names[name] = Name(Source(TERM, name), term.meaning, seats * is_own, may_be_fraction=True)
     listed = [*names, *map(identifier, families(words.actions))]
     names = {identifier(name): one for name, one in actions.items() if name[:1].isalpha()} | names
@@ -134,12 +132,6 @@ def events_of(words: Words) -> list[str]:
     return [*dict.fromkeys([*words.states.reader.declared.events, *sorted(met)])]
 
 
-@functools.cache
-def _parameters(function: Any) -> tuple[str, ...]:
-    own = inspect.signature(function).parameters.values()
-    return tuple(one.name for one in own if one.default is one.empty)
-
-
 class Reading:
     """This reads the names of one turn, for the seat whose position it is."""
 
@@ -164,7 +156,7 @@ class Reading:
         if kind == FITS and (term := self._patterns[name].term):
             kind, name = TERM, term
         if kind == TERM:
-            return {*_parameters(self._terms[name].read)} - {SEAT, "showdown"}
+            return {*self._terms[name].parameters} - {SEAT, "showdown"}
         if kind == DICE:
             is_played = name == "showdown" or (name == WIN and key[1] is not None)
             return {WINNER, HISTORY} if is_played else {SCORE if name == SCORE else LEAD}
@@ -204,10 +196,10 @@ class Reading:
         return _folded(values.Dice(found), key[0]) if isinstance(found, tuple) else found
 
     def _term(self, name: str, seat: int, story: Story) -> Any:
-        read, seen = self._terms[name].read, self._named(story.shown, story.held[seat])
+        term, seen = self._terms[name], self._named(story.shown, story.held[seat])
         winner = None if not (story.is_shown and story.lead) else int(story.lead < 0)
         known = {SEAT: seat, HISTORY: story.history, WINNER: winner, "showdown": story.is_shown}
-        return read(*(seen[n].value if n in seen else known.get(n) for n in _parameters(read)))
+        return term.read(*(seen[n].value if n in seen else known.get(n) for n in term.parameters))
 
 
 def _takes_any(seat: int, story: Story) -> bool:
@@ -223,10 +215,10 @@ def _of_the_dice(name: str, seat: int, story: Story) -> Any:
     return found.get(name, Fraction(lead + 1, 2))
 
 
-def _folded(dice: values.Dice, source: Hashable) -> Any:
+def _folded(dice: values.Dice, source: Any) -> Any:
     if isinstance(source, Source):
         return dice
-    how = source[1]  # type: ignore[index]
+    how = source[1]
     if isinstance(how, Each):
         return sum(map(how.of, dice))
     return values.FUNCTIONS[how](dice) if how in values.FUNCTIONS else dice.count(how)

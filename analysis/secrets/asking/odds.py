@@ -241,7 +241,7 @@ class _Question:
             *self._request.actions([*dict.fromkeys(a for one in self._firsts for a in one.actions)])
         ]
 
-    def _odds(self, by_action: dict[str | None, dict[str, Answer]], **more: object) -> Odds:
+    def _odds(self, by_action: dict[str | None, dict[str, Answer]], **more: Any) -> Odds:
         move, answers = next(iter(by_action.items()))
         return Odds(
             game=self._model.game.name,
@@ -254,7 +254,7 @@ class _Question:
             strategies=tuple(player.name for player in self._players) * self.is_played,
             move=move,
             after={action: own for action, own in by_action.items() if action},
-            **more,  # type: ignore[arg-type]
+            **more,
         )
 
     def _about(self) -> str:

@@ -1,6 +1,5 @@
 """Telling whether what a user typed means some dice, some value or some actions."""
 
-import inspect
 import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -62,7 +61,7 @@ class Pattern:
         self._text, self._faces = text, {ANY: lambda _: True, **secrets.faces(rules)}
         self._items = parsing.items(text)
         word, every = re.sub(r"\W+", "_", text.strip("\"'")), secrets.terms(rules)
-        reads = {name: [*inspect.signature(one.read).parameters] for name, one in every.items()}
+        reads = {name: [*one.parameters] for name, one in every.items()}
         terms = {name: one for name, one in every.items() if base in reads[name]}
         self.term = next((one for one in (f"{base}_{word}", word) if one in terms), None)
         """The guide's term that must hold, if that is what was typed."""

@@ -18,7 +18,6 @@ _PASSED = (
     "no line of the rules fails in any position",
     "payoffs suit the goal",
     "the game can end from every position",
-    "every secret is over within its turn",
 )
 _WORTH_SAYING = 1e8
 """In bytes."""

@@ -31,7 +31,7 @@ from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.secrets.model import SecretModel
-from oddsmith.solver.secrets.playing.paths import Policy
+from oddsmith.solver.secrets.playing.paths import Policy, at_random
 from oddsmith.solver.secrets.solution import fetch
 from oddsmith.solver.store.passes import kept, pass_item
 
@@ -70,7 +70,7 @@ def card_policy(asked: SecretModel) -> Policy:
     """Return how the card plays."""
     plain, _ = _stored(asked.one_hand)
     choices = [one for one in _parts(asked) if isinstance(one, Choice)]
-    data = gathered(words_of(asked), choices, [], None)
+    data = gathered(words_of(asked), choices, [], at_random)
     grids = [
         Grid(
             choices[number],

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from oddsmith.analysis.secrets.facts import Positions
 from oddsmith.analysis.secrets.words import Words
 from oddsmith.solver.language.guide.parts import Choice
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.secrets.playing.paths import Policy
 
 _MOST_STEPS, _MOST_CELLS = (4, 28, 14), 320
 """Of the panels, the rows and the columns."""
@@ -36,13 +37,13 @@ class Gathered(NamedTuple):
 
 
 def gathered(
-    words: Words, choices: Sequence[Choice], every: Iterable[Met], best: object
+    words: Words, choices: Sequence[Choice], every: Iterable[Met], best: Policy
 ) -> list[Gathered]:
     """Sort some decisions by their kinds. `best` is the equilibrium's policy."""
     parts: list[list[tuple[Ints, Floats]]] = [[] for _ in choices]
     for paths, often, losses in every:
         p, weight = Positions(words, paths), often.ravel()
-        by_action = (own.swapaxes(0, 1).reshape(own.shape[1], -1) for own in (losses, best(paths)))  # type: ignore[operator]
+        by_action = (own.swapaxes(0, 1).reshape(own.shape[1], -1) for own in (losses, best(paths)))
         lost, taken = by_action
         for choice, own in zip(choices, parts, strict=True):
             if (some := np.flatnonzero(selected(choice, p) & (weight > 0))).size:
@@ -98,9 +99,9 @@ class Grid:
     def size(self) -> int:
         return math.prod(self.shape)
 
-    def cells_of(self, seen: object, count: int) -> Ints:
+    def cells_of(self, seen: Any, count: int) -> Ints:
         """Return the cell of each of some decisions, from their features."""
-        steps = [np.broadcast_to(scale.steps_of(seen), count) for scale in self.scales]  # type: ignore[arg-type]
+        steps = [np.broadcast_to(scale.steps_of(seen), count) for scale in self.scales]
         return np.ravel_multi_index(steps, self.shape)
 
     def cells_at(self, p: Positions) -> Ints:

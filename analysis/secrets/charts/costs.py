@@ -1,6 +1,6 @@
 """What a simple way to play costs: against the equilibrium, and against one who knows it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,13 +65,14 @@ def chance_of_a_mistake(model: SecretModel, policy: Policy, costs: Costs, size: 
 def _flawless(model: SecretModel, stage: Stage, seat: int, policy: Policy, size: float) -> Floats:
     """Return the chance of each exit with no such mistake on the way."""
     every, met = met_in(model, stage, seat, (policy, best_play(model))[:: 1 - 2 * seat])
-    is_fine, exits = {one.paths: one.losses <= size for one in met}, np.zeros(len(stage.exits))
+    fine = {one.paths: np.asarray(one.paths.shares) * (one.losses <= size) for one in met}
+    exits = np.zeros(len(stage.exits))
     for paths in every:
         parts = [
             descended(
                 edge.descents[seat],
                 one.ranges[seat],
-                one.shares * is_fine[one] if one in is_fine else None,  # type: ignore[operator]
+                fine.get(one),
                 edge.action,
             )[origins]
             for one, edge, origins in paths.sources
@@ -81,11 +82,11 @@ def _flawless(model: SecretModel, stage: Stage, seat: int, policy: Policy, size:
             for n, own in enumerate(paths.ranges)
         ]
         if paths.node.mover == NOBODY:
-            np.add.at(exits, *_by_exit(paths))  # type: ignore[arg-type]
+            np.add.at(exits, *_by_exit(paths))
     return exits
 
 
-def _by_exit(paths: Paths) -> tuple[object, object]:
+def _by_exit(paths: Paths) -> tuple[Any, Any]:
     node = paths.node
     if node.weights is not None:
         return node.cases.state, (paths.ranges[0].T @ paths.ranges[1])[

@@ -40,12 +40,13 @@ def usual_spots(
     solved: Equilibrium, start: Spot, is_wanted: Callable[[Spot], bool] = lambda spot: True
 ) -> Iterator[Usual]:
     """Yield the decisions from a spot on, the likeliest first, up to any surprising move."""
-    numbers, met = itertools.count(), set()
+    numbers, met = itertools.count(), set[int]()
     waiting = [(-1.0, next(numbers), start)]
     while waiting:
         lack, _, spot = heapq.heappop(waiting)
-        if not spot.edges and (spot.state in met or met.add(spot.state)):  # type: ignore[func-returns-value]
+        if not spot.edges and spot.state in met:
             continue
+        met.add(spot.state)
         chances = {}
         if spot.actions:
             decision = decision_at(solved, spot)

@@ -1,5 +1,7 @@
 """What the guide of a game with secrets may tell: see docs/secrets.md."""
 
+import functools
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +16,17 @@ class Term:
     """Its parameters are named after what it reads: rolls and draws as one seat sees them, `seat`,
     the `history` of open choices with their seats, whether there was a `showdown`, and its
     `winner`."""
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """These are the names of what it reads."""
+        return _parameters(self.read)
+
+
+@functools.lru_cache(maxsize=256)
+def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    own = inspect.signature(function).parameters.values()
+    return tuple(one.name for one in own if one.default is one.empty)
 
 
 @dataclass(frozen=True)

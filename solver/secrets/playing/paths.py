@@ -54,10 +54,10 @@ class Paths:
         """These are a decision's places in a table, by path, action and holding."""
         node, actions = self.node, np.arange(len(self.node.actions))[:, None]
         places: Any = node.places(node.mover)
-        held = np.arange(node.count(node.mover))
+        held: Ints = np.arange(node.count(node.mover))
         if boards := node.under:
             places = boards.scales[boards.block[self.board], None, None]
-            held = boards.cells[node.mover][self.board, None]  # type: ignore[assignment]
+            held = boards.cells[node.mover][self.board, None]
         return LANES * (self.address[:, None, None] + actions * places) + held
 
     def against(self, seat: int) -> Floats:
@@ -251,10 +251,14 @@ def action_values(every: Sequence[Paths], seat: int, worth: Floats) -> dict[Path
         for source, edge, origins in paths.sources:
             part, first = values[first : first + len(origins)], first + len(origins)
             descent = edge.descents[seat] or Descent(np.arange(node.count(seat)))
-            action = edge.action if descent.action is None else descent.action
-            cells = origins[:, None], action if source.node.mover == seat else 0, descent.parent
+            action = (edge.action or 0) if descent.action is None else descent.action
+            cells: Any = (
+                origins[:, None],
+                action if source.node.mover == seat else 0,
+                descent.parent,
+            )
             total = gathered.setdefault(source, _blank(source, seat))
-            np.add.at(total, cells, part if descent.chance is None else part * descent.chance)  # type: ignore[arg-type]
+            np.add.at(total, cells, part if descent.chance is None else part * descent.chance)
         if node.mover != seat:
             del gathered[paths]
     return gathered

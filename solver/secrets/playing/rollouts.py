@@ -193,19 +193,15 @@ def _onward(node: Node) -> tuple[Ints, Floats, Ints]:
     """Return each way on from a node: its holdings and action, its chance, and where it leads."""
     parts = []
     for place, edge in enumerate(node.edges):
-        holdings = [*np.nonzero(edge.child.mass)]
-        chances, parents, action = (
-            edge.child.mass[holdings[0], holdings[1]],
-            [*holdings],
-            edge.action or 0,
-        )
-        for seat, descent in enumerate(edge.descents):
+        holdings = np.nonzero(edge.child.mass)
+        chances: Floats = edge.child.mass[holdings]
+        parents: list[Ints] = [*holdings]
+        action: int | Ints = edge.action or 0
+        for seat, (descent, own) in enumerate(zip(edge.descents, holdings, strict=True)):
             if descent:
-                parents[seat] = descent.parent[holdings[seat]]  # type: ignore[assignment]
-                chances = chances * (
-                    1 if descent.chance is None else descent.chance[holdings[seat]]
-                )
-                action = action if descent.action is None else descent.action[holdings[seat]]  # type: ignore[assignment]
+                parents[seat] = descent.parent[own]
+                chances = chances if descent.chance is None else chances * descent.chance[own]
+                action = action if descent.action is None else descent.action[own]
         keys = _pair(node, *parents) * (len(node.actions) or 1) + action
         parts.append((keys, chances, np.vstack([np.full(len(keys), place), *holdings])))
     keys, chances, ways = map(np.hstack, zip(*parts, strict=True))

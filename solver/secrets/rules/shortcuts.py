@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, TABLE
 from oddsmith.solver.language.replayer.freezing import SAME
-from oddsmith.solver.language.replayer.run import Move, Run
+from oddsmith.solver.language.replayer.run import Move, Run, State
 
 Cells = tuple[int, ...]
 Told = TypeVar("Told")
@@ -48,7 +48,7 @@ class Shortcuts(Generic[Told]):
                 return pick(state + constants), told
         if kind in self._thorough or self._credit[stop] < -_TRIAL:
             after = self._run.after(state, move)
-            return after and (*after,), self._tell(state, move)  # type: ignore[return-value]
+            return _as_cells(after), self._tell(state, move)
         self._credit[stop] -= 1
         after, told = self._watched(state, move), self._tell(state, move)
         if after and not self._remember(state, move, after, told):
@@ -78,7 +78,7 @@ class Shortcuts(Generic[Told]):
         finally:
             sys.settrace(usual)
             self._run.as_a_move_begins = None
-        return after and (*after,)  # type: ignore[return-value]
+        return _as_cells(after)
 
     def _remember(self, state: Cells, move: Move, after: Cells, told: Told) -> bool:
         """Return whether the move was blind to anything."""
@@ -116,6 +116,10 @@ class Shortcuts(Generic[Told]):
         shape, values = stops.shapes[state[PAUSE]], self._run.catalogue.values
         own = (values[state[cell]] for cell in stops.catalogued_cells(state[PAUSE]))
         return shape.is_merged and not any(map(self._has_alias, (shape.entries, *own)))
+
+
+def _as_cells(state: State | None) -> Cells | None:
+    return None if state is None else (*state,)
 
 
 @functools.lru_cache(maxsize=256)

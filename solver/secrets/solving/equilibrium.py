@@ -5,6 +5,7 @@ values are brought up to date by evaluating the strategies so far, which is Newt
 (Pollatschek and Avi-Itzhak 1969). Best responses over the whole game say when to stop.
 """
 
+import functools
 import itertools
 import logging
 import math
@@ -146,8 +147,9 @@ class _Solving:
         return self._gain(math.inf)
 
     def _slow_down(self) -> None:
-        """Newton's method can go round in circles, most of all where a seat may stall for free.
+        """Take shorter steps, and discount play that goes on for ever by another amount.
 
+        Newton's method can go round in circles, most of all where a seat may stall for free.
         A small discount then tells stalling from playing on. Its error may be as large as its root.
         """
         fine = max(self._tolerance**2 / 1000, 10 * LEAK)
@@ -155,12 +157,15 @@ class _Solving:
         self._pace = max(self._pace * 0.7, 1 / 8)
 
     def _learn(self, wanted: float) -> float:
-        """The gain falls about as the square of the steps, which says when to measure it again."""
+        """Let the learners take steps until the gain is small enough, and return it.
+
+        The gain falls about as the square of the steps, which says when to measure it again.
+        """
         due, expected, next_update = _FIRST_CHECK, None, _STEPS_BETWEEN_UPDATES
         record, record_at = math.inf, due
         for step in itertools.count(1):
             stages = [stage for stage, one in self._solvers.items() if isinstance(one, Learner)]
-            each_once(lambda one, n=step: self._solvers[one].step(n), stages, self._solver_of)  # type: ignore[misc]
+            each_once(functools.partial(self._step, step), stages, self._solver_of)
             report("Learning", step, expected)
             if step >= due:
                 self._publish(is_final=True)
@@ -180,6 +185,9 @@ class _Solving:
             next_update = step + max(_STEPS_BETWEEN_UPDATES, step // 8)
             self._aim()
         return gain if gain <= wanted else self._gain(math.inf)
+
+    def _step(self, step: int, stage: Stage) -> None:
+        self._solvers[stage].step(step)
 
     def _solver_of(self, stage: Stage) -> int:
         return id(self._solvers[stage])

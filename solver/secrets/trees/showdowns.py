@@ -6,7 +6,6 @@ chances of its own, and a showdown is a running sum over the holdings in order o
 
 import functools
 import itertools
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -174,13 +173,13 @@ class Showdowns:
 
         @functools.cache
         def scores(*values: tuple[Any, ...]) -> list[list[Any]]:
-            score: Callable[..., Any] = pause.score  # type: ignore[assignment]
+            assert pause.score
             hands, found = [*itertools.product(*values)], []
             if len(hands) * len(commons) > _MOST_SCORES:
                 raise TooLarge(f"a showdown has over {_MOST_SCORES:,} hands to score: {SMALLER}")
             for common in commons:
                 GUARD.moves += 1
-                found.append([score(*hand, *common) for hand in hands])
+                found.append([pause.score(*hand, *common) for hand in hands])
             return found
 
         first, second = (

@@ -13,6 +13,7 @@ import oddsmith
 from oddsmith.solver import games
 from oddsmith.solver.engine.fitted import training
 from oddsmith.solver.language.game import game_of
+from oddsmith.solver.secrets import solution
 from oddsmith.solver.store.fits import fetch_fit
 from oddsmith.solver.store.solutions import solution_key
 from tests.conftest import RELEASED
@@ -80,3 +81,14 @@ def test_a_new_version_strands_its_fits(empty_store, monkeypatch):
     assert fetch_fit(game, settings, training.THOROUGH)[1]
     with pytest.raises(ZeroDivisionError):
         fetch_fit(game_of(game.kind, game.name, version=2), settings, training.THOROUGH)
+
+
+def test_a_released_match_with_secrets_opens_without_solving(empty_store, monkeypatch):
+    shutil.copytree(RELEASED / "match", empty_store)
+    monkeypatch.setattr(solution, "equilibrium_of", lambda *_: 1 / 0)
+    settings = {"goal": "match", "sides": 3, "coins": (4, 2)}
+    found = oddsmith.solve("seven-skulls", **settings)
+    # This is what the release that wrote it gave.
+    assert found.stored and found.values[0] == pytest.approx(0.6655409584553496, abs=1e-7)
+    advice = oddsmith.advise("seven-skulls", "hand=3,3", **settings)
+    assert advice.options[0].action == "pay"
