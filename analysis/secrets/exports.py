@@ -19,9 +19,8 @@ from oddsmith.solver.runtime.progress import report
 from oddsmith.solver.runtime.recursion import deep_recursion
 from oddsmith.solver.secrets.model import SecretModel
 from oddsmith.solver.secrets.playing.paths import History
-from oddsmith.solver.secrets.rules.moves import Sights
+from oddsmith.solver.secrets.rules.moves import Sights, view_of
 from oddsmith.solver.secrets.solution import fetch
-from oddsmith.solver.secrets.trees.growing import view_of
 
 MOST_NODES, _DECISIONS_AT_ONCE = 5_000_000, 200
 
@@ -32,7 +31,10 @@ def strategy_of(model: SecretModel) -> Iterator[pd.DataFrame]:
     table = [*(["seat"] if turns[1:] else []), *(model.states.fields_at(0) if turns[1:] else [])]
     public = [name for name in words.examples if not words.seats_with(name)]
     private = [name for name in words.examples if words.seats_with(name)]
-    others = ["variables"] * bool((model.network.movers >= 0).any())
+    exits = {one.state for stage in model.network.stages.values() for one in stage.exits}
+    others = ["variables"] * bool(
+        (model.network.movers >= 0).any() or exits & model.network.choosing
+    )
     columns = [
         *table,
         *others,
@@ -64,7 +66,7 @@ def _rows(words: Words, usual: Usual) -> dict[str, object]:
     }
     alike |= {name: words.typed(one) for name, one in words.named(spot.shown).items() if spot.stage}
     alike[HISTORY] = history_as_typed(spot.history if spot.stage else ())
-    alike["variables"] = "" if spot.stage else written(words.states.variables_at(spot.state))
+    alike["variables"] = written(words.states.variables_at(spot.state))
     held = [words.named((), one) for one in spot.holdings[spot.mover]]
     private = {
         name: np.array([words.typed(own[name]) if name in own else "" for own in held])[holdings]

@@ -33,11 +33,11 @@ from oddsmith.solver.secrets.model import SecretModel
 from oddsmith.solver.secrets.playing.paths import Paths, at_random, starting
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.rules.exploring import is_secret
-from oddsmith.solver.secrets.rules.moves import Pause, Sights
+from oddsmith.solver.secrets.rules.moves import Pause, Sights, view_of
 from oddsmith.solver.secrets.rules.states import as_typed
 from oddsmith.solver.secrets.solution import fetch
 from oddsmith.solver.secrets.solving.equilibrium import require_room
-from oddsmith.solver.secrets.trees.growing import OPTIONS, view_of
+from oddsmith.solver.secrets.trees.growing import OPTIONS
 from oddsmith.solver.secrets.trees.nodes import SPLIT
 
 _UNSHOWN = "what happens next depends on dice that were not shown: give them in place of the ?"
@@ -220,7 +220,10 @@ class SecretMoment:
             is_table or bool(before and before.begins_turn),
             is_open,
         )
-        return replace(found, spot=found._spot_after(self.spot, move, *view.public))
+        spot = found._spot_after(self.spot, move, *view.public)
+        if (opened := spot.opened()) is spot:
+            return replace(found, spot=spot)
+        return replace(found, spot=opened, worlds=(_World(target),), is_open=True)
 
     def _spot_after(self, spot: Spot, move: int, action: str | None, shown: Sights) -> Spot:
         network, state = self.model.network, self.worlds[0].state

@@ -14,6 +14,8 @@ from oddsmith.solver.runtime.errors import OddsmithError, quote, unknown
 from oddsmith.solver.secrets.rules.moves import Sight
 
 ANY = "any"
+_IN_ORDER = ("tuple",), ("list",)
+"""The identity of a row that is no roll begins with one of these."""
 Token = tuple[str, bool]
 """A word or a number of a history, and whether a slash after it ends an action."""
 
@@ -107,6 +109,9 @@ class Pattern:
             return bool(self._test(sight.value))
         if sight.action and tokens_of(self._text, {}) == tokens_of(sight.action, {}):
             return True
+        is_in_order = type(sight.identity) is tuple and sight.identity[:1] in _IN_ORDER
+        if is_in_order and not self.is_slang:
+            return tokens_of(self._text, {}) == tokens_of(spelled_out(sight.value), {})
         return self._fits(sight.value)
 
     def _fits(self, value: Any) -> bool:

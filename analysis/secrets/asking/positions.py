@@ -194,10 +194,11 @@ class Position:
                 is_chosen = len(after.history) > len(spot.history)
                 length = length_as(after.history[-1][1], self.tokens[used:]) if is_chosen else 0
                 is_implied = is_chosen and is_done and more < implied
-                key = after.state, after.edges, after.board, used + length, more + is_implied
+                given = len(self.patterns.keys() & self.words.named(after.shown))
+                key = after.state, after.edges, after.board, given, used + length, more + is_implied
                 if (length or is_implied or not is_chosen) and key not in met:
                     met.add(key)
-                    waiting.append((after, *key[3:]))
+                    waiting.append((after, *key[4:]))
 
     def _agrees(self, spot: Spot) -> bool:
         shown = self.words.named(spot.shown).items()
@@ -261,7 +262,7 @@ class Position:
         raise errors[0]
 
     def _decision_from(self, start: Spot) -> Asked:
-        if self.variables and not (self.patterns or self.tokens) and (found := self._open_ones()):
+        if self.variables and not self.tokens and (found := self._open_ones()):
             return self._only(found)
         public = (name for name in self.patterns if not self.words.seats_with(name))
         may_imply = HISTORY not in self.typed and {*public} - {AGAINST, OPTIONS}
@@ -269,7 +270,9 @@ class Position:
         for implied in (0, _LONGEST_IMPLIED) if may_imply else (0,):
             decisions = (one for one in self.spots(start, implied) if one.actions)
             decisions = (one for one in decisions if self.decider in (None, one.mover))
-            for _, alike in itertools.groupby(decisions, lambda one: len(one.edges)):
+            for _, alike in itertools.groupby(
+                decisions, lambda one: (len(one.edges), len(one.earlier))
+            ):
                 spots = [*alike]
                 first = first or spots[0]
                 found = [Asked(spot, holding) for spot in spots for holding in self._holdings(spot)]
@@ -277,6 +280,8 @@ class Position:
                     found and (self.tokens or self.patterns)
                 ):
                     return self._only(found)
+        if self.patterns and not self.tokens and (found := self._open_ones()):
+            return self._only(found)
         raise self._unseen(first) if first else self.refusal()
 
     def _open_ones(self) -> list[Asked]:
@@ -303,10 +308,13 @@ class Position:
         variables = known_variables(words, spot.node) if spot.node and self.variables else variables
         for holding, held in enumerate(spot.holdings[spot.mover]):
             seen = words.named(spot.shown, held)
-            fits = (n in seen and one.fits(seen[n]) for n, one in self.patterns.items())
+            # In the open, a sight may also be known by the variable that still holds it.
+            own = {n for n in self.patterns if n not in seen and not spot.stage}
+            sights = {n: one for n, one in self.patterns.items() if n not in own}
+            fits = (n in seen and one.fits(seen[n]) for n, one in sights.items())
             known = (
                 n in variables and means(self.typed.text(n), variables[n][holding])
-                for n in self.variables
+                for n in (*self.variables, *own)
             )
             found += [holding] * bool(spot.options_of(holding) and all(fits) and all(known))
         return found

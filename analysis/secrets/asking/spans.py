@@ -20,8 +20,7 @@ from oddsmith.solver.runtime.arrays import Flags
 from oddsmith.solver.runtime.progress import report
 from oddsmith.solver.secrets.playing.paths import History, Paths, Policy, starting
 from oddsmith.solver.secrets.playing.spots import Spot
-from oddsmith.solver.secrets.rules.moves import Tally
-from oddsmith.solver.secrets.trees.growing import view_of
+from oddsmith.solver.secrets.rules.moves import Tally, view_of
 from oddsmith.solver.secrets.trees.nodes import Node
 
 TURNS: Key = Source(names.EVENT, names.TURN), None

@@ -14,7 +14,7 @@ from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.runtime.jit.lanes import LANES
-from oddsmith.solver.secrets.rules.exploring import SMALLER
+from oddsmith.solver.secrets.rules.sizing import SMALLER
 from oddsmith.solver.secrets.trees.nodes import Descent, Edge, Node
 from oddsmith.solver.secrets.trees.stages import Stage
 from oddsmith.solver.secrets.trees.steps import LEAST_WEIGHT

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.secrets.playing.paths import History
-from oddsmith.solver.secrets.rules.moves import Sights
+from oddsmith.solver.secrets.rules.moves import Sights, view_of
 from oddsmith.solver.secrets.solving.network import Network
-from oddsmith.solver.secrets.trees.growing import view_of
 from oddsmith.solver.secrets.trees.nodes import NO_HOLDINGS, Edge, Holdings, Node
 from oddsmith.solver.secrets.trees.stages import Stage
 
@@ -80,6 +79,13 @@ class Spot:
         board = board or self.board
         return replace(self, history=self.history + move, edges=(*self.edges, edge), board=board)
 
+    def opened(self) -> Spot:
+        """Return the vertex at which the turn goes on, if its secrets have just come to an end."""
+        node = self.node
+        if node and node.mover == NOBODY and node.weights and node.state in self.network.choosing:
+            return Spot(self.network, self.table, node.state, self.history, self.shown)
+        return self
+
     def after(self, move: int) -> Spot:
         """Return the spot after a move of a vertex that is no stage."""
         states, state = self.network.states, self.state
@@ -92,9 +98,9 @@ class Spot:
     def following(self) -> Iterator[Spot]:
         """Yield the spots that can come next, as long as the turn may still have a choice."""
         if node := self.node:
-            for edge in (one for one in node.edges if one.child.mover != NOBODY):
-                boards = range(len(node.boards.ways)) if node.boards else [0]
-                yield from (self.along(edge, board) for board in boards)
+            boards = range(len(node.boards.ways)) if node.boards else [0]
+            spots = (self.along(edge, board).opened() for edge in node.edges for board in boards)
+            yield from (one for one in spots if one.mover != NOBODY)
         else:
             targets = enumerate(self.network.states.targets[self.state])
             yield from (self.after(move) for move, to in targets if to in self.network.choosing)

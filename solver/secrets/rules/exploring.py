@@ -10,23 +10,21 @@ from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.machine.lessons import Learned, Lessons
 from oddsmith.solver.language.replayer.guards import GUARD
 from oddsmith.solver.language.replayer.stops import OPENING, STARTING
-from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.settings import Values, spelled
 from oddsmith.solver.runtime.errors import GameFault, TooLarge
 from oddsmith.solver.runtime.memory import shortfall, uncollected
 from oddsmith.solver.runtime.progress import report
-from oddsmith.solver.runtime.recursion import deep_recursion
 from oddsmith.solver.secrets.rules.moves import Pause
 from oddsmith.solver.secrets.rules.reading import Reader
 from oddsmith.solver.secrets.rules.shortcuts import Cells
+from oddsmith.solver.secrets.rules.sizing import SMALLER, size_up
 from oddsmith.solver.secrets.rules.states import States
 
 Found = TypeVar("Found")
-MOST_MOVES, MOST_TABLES, LONGEST_TURN = 30_000_000, 20_000, 200
-SMALLER = "choose smaller numbers, or offer fewer options"
-_MOVES_TO_A_SECRET, _TABLES_TO_SIZE_UP, _MOVES_TO_SIZE_UP = 20_000, 8, 30_000
-_BYTES_AT_LEAST, _BYTES_PER_MOVE, _LOOK_EVERY = 4, 150, 1024
-"""The first is for each option that a seat can tell apart. A solve takes thrice that, or more."""
+MOST_MOVES, MOST_TABLES = 30_000_000, 20_000
+_MOVES_TO_A_SECRET, _TABLES_TO_SIZE_UP = 20_000, 8
+_BYTES_PER_MOVE, _LOOK_EVERY = 150, 1024
 _verdicts = weakref.WeakKeyDictionary[DiceGame, dict[str, bool]]()
 _readers = weakref.WeakKeyDictionary[DiceGame, dict[str, Reader]]()
 """By their settings: those that have met a secret, and can go on from there."""
@@ -101,7 +99,7 @@ def _explored(name: str, reader: Reader, more: Callable[[Reader], Cells] | None)
     while state < len(reader.cells):
         if reader.cells[state][PAUSE] in (STARTING, OPENING):
             if (tables := tables + 1) <= _TABLES_TO_SIZE_UP:
-                _size_up(name, reader, state)
+                size_up(name, reader, state)
             _require_few_tables(name, tables)
         reader.moves_of(state)
         if (state := state + 1) % _LOOK_EVERY == 0:
@@ -125,47 +123,3 @@ def _require_few_tables(name: str, tables: int) -> None:
 def _require_few_moves(name: str, moves: int) -> None:
     if moves > MOST_MOVES or shortfall(moves * _BYTES_PER_MOVE):
         raise TooLarge(f"{name} has over {moves:,} moves, which is too many: {SMALLER}")
-
-
-def _size_up(name: str, reader: Reader, table: int) -> None:
-    """Refuse a turn that is far too large, by following one result of each roll and draw."""
-    known: dict[tuple[int, bool], tuple[float, float]] = {}
-    most_moves = reader.moves + _MOVES_TO_SIZE_UP
-
-    def options(state: int, is_dark: bool, depth: int, choices: int = 0) -> tuple[float, float]:
-        """Count by seat the options from a state on that it can tell apart."""
-        if choices > LONGEST_TURN:
-            raise TooLarge(
-                f"after a secret, a turn of {name} can run to over {LONGEST_TURN} choices in a "
-                f"row: {SMALLER}"
-            )
-        is_far = depth - choices > LONGEST_TURN or (
-            state not in reader.listed and reader.moves > most_moves
-        )
-        if is_far or (depth and reader.cells[state][PAUSE] <= OPENING):
-            return 0, 0
-        if (key := (state, is_dark)) in known:
-            return known[key]
-        known[key] = 0, 0
-        pause, targets, _ = reader.moves_of(state)
-        is_dark |= is_secret(pause)
-        if pause.mover == CHANCE or pause.seen_by is not None:
-            one = options(targets[0], is_dark, depth + 1)
-            sees = [is_dark and (pause.seen_by is None or n in pause.seen_by) for n in range(2)]
-            sums = [own * (len(targets) if sees[n] else 1) for n, own in enumerate(one)]
-        else:
-            run = is_dark * (choices + 1)
-            each = [options(target, is_dark, depth + 1, run) for target in targets]
-            sums = [sum(own) if is_dark else max(own) for own in zip(*each, strict=True)]
-        if pause.mover >= 0:
-            sums[pause.mover] += len(targets)
-        known[key] = sums[0], sums[1]
-        return known[key]
-
-    with deep_recursion():
-        count = sum(options(table, False, 0))
-    if words := shortfall(count * _BYTES_AT_LEAST):
-        raise TooLarge(
-            f"a turn of {name} has about {count:.0e} options that a player can tell apart, which "
-            f"take at least {words}: {SMALLER}"
-        )

@@ -88,3 +88,25 @@ class Pause:
             return [1.0] * len(self.actions)
         total = sum(self.ways)
         return [ways / total for ways in self.ways]
+
+
+class View(NamedTuple):
+    """This is what the seats see of one move."""
+
+    public: tuple[str | None, Sights]
+    """An open choice, and anything else."""
+    first: Sights
+    second: Sights
+    """What each seat sees besides."""
+    action: str | None
+
+
+def view_of(pause: Pause, move: int, effect: Effect) -> View:
+    """Work out who sees what of a move."""
+    action = pause.actions[move] if pause.actions else None
+    is_open = action is not None and pause.seen_by is None
+    seen = [(pause.seen_by, pause.sights[move])] if pause.sights and not is_open else []
+    seen += effect.shown
+    first, second = (tuple(one for to, one in seen if seat in (to or ())) for seat in range(2))
+    public = action if is_open else None, tuple(one for to, one in seen if to is None)
+    return View(public, first, second, action)

@@ -18,7 +18,7 @@ from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.runtime.jit.lanes import LANES
 from oddsmith.solver.runtime.memory import shortfall
 from oddsmith.solver.runtime.progress import labelled, report
-from oddsmith.solver.secrets.rules.exploring import SMALLER
+from oddsmith.solver.secrets.rules.sizing import SMALLER
 from oddsmith.solver.secrets.solving.learning import Learner
 from oddsmith.solver.secrets.solving.network import LEAK, Network, Part
 from oddsmith.solver.secrets.solving.profiles import SETTLED, Responder, Strategy, each_once, flow

@@ -64,7 +64,7 @@ class Network:
         self.state_of, exits = [*self.vertex_of], list[Sequence[Exit]]()
         self.choosing = states.leading_to(lambda pause: pause.actions)
         """The states at which or after which the turn may have a choice."""
-        self._showdowns = Showdowns(states)
+        self._showdowns, self._growth = Showdowns(states), Growth(states, self.choosing)
         for state in self.state_of:
             exits.append(self._exits_of(state))
             for target, _ in exits[-1]:
@@ -78,9 +78,8 @@ class Network:
             with deep_recursion(), uncollected():
                 root, exits = self._showdowns.grown(state)
         elif state in self.choosing and is_secret(pause):
-            growth = Growth(states, self.choosing)
             with deep_recursion(), uncollected():
-                root, exits = growth.root(state), growth.exits
+                root, exits = self._growth.grown(state)
         else:
             pairs = zip(states.targets[state], states.effects[state], strict=True)
             return [Exit(target, effect.tally) for target, effect in pairs]

@@ -3,7 +3,7 @@
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +11,17 @@ from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.runtime.errors import GameFault, TooLarge
 from oddsmith.solver.runtime.memory import shortfall
 from oddsmith.solver.runtime.progress import report
-from oddsmith.solver.secrets.rules.exploring import LONGEST_TURN, SMALLER
-from oddsmith.solver.secrets.rules.moves import NOTHING, Effect, Pause, Sight, Sights, Tally, added
+from oddsmith.solver.secrets.rules.moves import (
+    NOTHING,
+    Pause,
+    Sight,
+    Sights,
+    Tally,
+    View,
+    added,
+    view_of,
+)
+from oddsmith.solver.secrets.rules.sizing import LONGEST_TURN, SMALLER
 from oddsmith.solver.secrets.rules.states import States
 from oddsmith.solver.secrets.trees.nodes import NO_HOLDINGS, Descent, Edge, Exit, Holdings, Node
 
@@ -20,28 +29,6 @@ OPTIONS = "options"
 """The name of a sight that a seat gets from the options that it is offered."""
 _MOST_CASES, _BYTES_PER_CASE, _LOOK_EVERY = 30_000_000, 250, 200_000
 Weights = dict[tuple[int, int, int, Tally], float]
-
-
-class View(NamedTuple):
-    """This is what the seats see of one move."""
-
-    public: tuple[str | None, Sights]
-    """An open choice, and anything else."""
-    first: Sights
-    second: Sights
-    """What each seat sees besides."""
-    action: str | None
-
-
-def view_of(pause: Pause, move: int, effect: Effect) -> View:
-    """Work out who sees what of a move."""
-    action = pause.actions[move] if pause.actions else None
-    is_open = action is not None and pause.seen_by is None
-    seen = [(pause.seen_by, pause.sights[move])] if pause.sights and not is_open else []
-    seen += effect.shown
-    first, second = (tuple(one for to, one in seen if seat in (to or ())) for seat in range(2))
-    public = action if is_open else None, tuple(one for to, one in seen if to is None)
-    return View(public, first, second, action)
 
 
 def too_long(pause: Pause) -> GameFault:
@@ -53,7 +40,7 @@ def too_long(pause: Pause) -> GameFault:
 
 
 class Growth:
-    """This grows the nodes below one state, which both seats know."""
+    """This grows the nodes below the states that both seats know, for one game."""
 
     def __init__(self, states: States, choosing: set[int]) -> None:
         """`choosing` has the states at which or after which the turn may have a choice."""
@@ -61,22 +48,25 @@ class Growth:
         self._view = functools.cache(view_of)
         self._nodes: dict[Any, Node] = {}
         self._cases, self._next_look = 0, _LOOK_EVERY
-        self.exits: dict[Exit, int] = {}
+        self._exits: dict[Exit, int] = {}
 
-    def root(self, state: int) -> Node:
-        """Return the node of a state before which nothing is hidden."""
-        return self._node({(0, 0, state, NOTHING): 1.0}, NO_HOLDINGS, (), 0)
+    def grown(self, state: int) -> tuple[Node, dict[Exit, int]]:
+        """Return the node of a state before which nothing is hidden, and the exits below it."""
+        self._nodes, self._exits = {}, {}
+        return self._node({(0, 0, state, NOTHING): 1.0}, NO_HOLDINGS, (), 0), self._exits
 
     def _node(self, weights: Weights, holdings: Holdings, shown: Sights, depth: int) -> Node:
         key = (*weights,), (*weights.values(),), holdings, shown
         if node := self._nodes.get(key):
             return node
         pause = self._states.pauses[state := next(iter(weights))[2]]
-        mover = pause.mover if state in self._choosing else NOBODY
+        # Once both know the state, what follows is the same whatever else they have seen.
+        is_known = depth > 0 and all(case[2] == state for case in weights)
+        mover = pause.mover if state in self._choosing and not is_known else NOBODY
         node = Node(mover, holdings, shown, state, weights)
         self._count(len(weights))
         if mover == NOBODY:
-            exits = self.exits
+            exits = self._exits
             node.exits = [exits.setdefault(Exit(*case[2:]), len(exits)) for case in weights]
         elif depth > LONGEST_TURN:
             raise too_long(pause)
@@ -93,7 +83,7 @@ class Growth:
             self._next_look += _LOOK_EVERY
             report("Finding what each seat knows", self._cases)
             if self._cases > _MOST_CASES or shortfall(self._cases * _BYTES_PER_CASE):
-                raise TooLarge(f"a turn with secrets has over {self._cases:,} cases: {SMALLER}")
+                raise TooLarge(f"the turns with secrets have over {self._cases:,} cases: {SMALLER}")
 
     def _add_actions(self, node: Node, weights: Weights) -> None:
         if node.mover < 0:

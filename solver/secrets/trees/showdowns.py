@@ -13,10 +13,10 @@ import numpy as np
 from oddsmith.solver.language.replayer.guards import GUARD
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.runtime.errors import GameFault, TooLarge
-from oddsmith.solver.secrets.rules.exploring import LONGEST_TURN, SMALLER
-from oddsmith.solver.secrets.rules.moves import NOTHING, Pause, Sights, Tally, added
+from oddsmith.solver.secrets.rules.moves import NOTHING, Pause, Sights, Tally, added, view_of
+from oddsmith.solver.secrets.rules.sizing import LONGEST_TURN, SMALLER
 from oddsmith.solver.secrets.rules.states import States
-from oddsmith.solver.secrets.trees.growing import too_long, view_of
+from oddsmith.solver.secrets.trees.growing import too_long
 from oddsmith.solver.secrets.trees.nodes import Boards, Descent, Edge, Exit, Node
 
 _MOST_SCORES = 5_000_000
