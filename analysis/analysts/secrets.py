@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.questions.simulation import USUAL_GAMES
@@ -19,6 +19,7 @@ from oddsmith.solver.play.strategies.players import GENERAL, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.secrets.model import SecretModel
+from oddsmith.solver.secrets.rules.states import as_typed
 from oddsmith.solver.secrets.solving.equilibrium import require_room
 
 if TYPE_CHECKING:
@@ -135,6 +136,28 @@ class SecretsAnalyst(Analyst):
             other.settings,
             self._tolerance or (MATCH_TOLERANCE if becomes_match else None),
         )
+
+    def head_start_for(self, amount: int) -> tuple[int, ...]:
+        if Position(self.model, "").has_a_setup():
+            raise OddsmithError("with secrets, a head start needs a fixed setup: vary a setting")
+        if [*map(type, self._opening_scores() or ())] != [int] * self.model.states.players:
+            return super().head_start_for(amount)
+        merits = [round(self.model.network.sign * one, 9) for one in self.solve().values]
+        worst = merits.index(min(merits))
+        return tuple(amount * (seat == worst) for seat in range(len(merits))) if amount else ()
+
+    def with_head_start(self, given: Sequence[int]) -> Analyst:
+        if not any(given):
+            return self
+        scores = [sum(pair) for pair in zip(self._opening_scores(), given, strict=True)]
+        position = Position(self.model, f"score={as_typed(scores)}")
+        found = SecretsAnalyst(self.game, self.settings, self._tolerance)
+        found.model = position.as_an_opening(tuple(given))
+        return found
+
+    def _opening_scores(self) -> Any:
+        scores = self.model.states.fields_at(words_of(self.model).opening).get("score")
+        return scores if isinstance(scores, list) else None
 
     def vitals(self) -> Measure:
         from oddsmith.analysis.secrets.balance.measures import vitals

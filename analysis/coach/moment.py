@@ -16,7 +16,7 @@ from oddsmith.solver.runtime.errors import OddsmithError
 
 Faces = tuple[Any, ...]
 UNSEEN: Faces = ()
-"""Hidden dice that were never shown."""
+"""This stands for hidden dice, or a secret choice, that were never shown."""
 
 
 class Unshown(OddsmithError):

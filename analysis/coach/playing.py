@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
-from oddsmith.analysis.coach.moment import Faces, Moment, Step
+from oddsmith.analysis.coach.moment import UNSEEN, Faces, Moment, Step
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.play.strategies.players import Player
 
@@ -47,7 +47,7 @@ def steps_to_roll(moment: Moment, faces: Faces) -> list[Step]:
 
     There may be none.
     """
-    if moment.mover == CHANCE:
+    if moment.mover == CHANCE or (moment.is_secret and faces == UNSEEN):
         readings = dict.fromkeys([faces, _as_shown(faces, moment.dice)])
         found = [Step(moment, own, after) for own in readings if (after := moment.after_roll(own))]
         # Where a sum will do, 12 could be two rolls.

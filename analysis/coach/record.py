@@ -95,7 +95,7 @@ def _lines(steps: Sequence[Step], in_quotes: bool) -> list[str]:
                 json.dumps(step.move, ensure_ascii=False) if in_quotes else step.move
             )
         else:
-            lines[-1] += f" ({' '.join(map(str, step.move))})"
+            lines[-1] += f" ({' '.join(map(str, step.move)) or '?'})"
     return lines
 
 
@@ -188,7 +188,7 @@ def _unspoken(moment: Moment, line: int) -> list[Step]:
 def _read_move(moment: Moment, ahead: Sequence[_Token]) -> tuple[Step, int] | None:
     """The longest reading of the first tokens that is legal here, and how many it takes."""
     line = ahead[0].line
-    if moment.mover != CHANCE:
+    if moment.mover != CHANCE and not (moment.is_secret and ahead[0].faces == UNSEEN):
         found = _read_action(moment.options, ahead)
         return found and (Step(moment, found[0], moment.after(found[0]), line), found[1])
     readings = (

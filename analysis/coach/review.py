@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.coach.moment import Moment, Step
+from oddsmith.analysis.coach.moment import UNSEEN, Moment, Step
 from oddsmith.analysis.coach.record import Record
 from oddsmith.analysis.questions.advice import MixedOption
 from oddsmith.analysis.results.display import Displayed
@@ -76,7 +76,8 @@ def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
     accuracies = [opening.accuracy]
     for number, step in enumerate(steps):
         report("Reviewing", number, len(steps))
-        advice = step.before.advice() if len(step.before.options) > 1 else None
+        is_decided = len(step.before.options) > 1 and step.move != UNSEEN
+        advice = step.before.advice() if is_decided else None
         unseen += len(step.before.options) > 1 and advice is None
         if advice:
             mover, before, after = step.before.mover, step.before.values(), step.after.values()
@@ -106,7 +107,7 @@ def review(record: Record, opening: Moment, steps: Sequence[Step]) -> Review:
     method = EXACT if opening.accuracy.is_proven else APPROXIMATE
     notes = [*method_notes(method), *record.game.caveats(record.settings)]
     if unseen:
-        notes.append("Choices made with dice that were never shown count as luck.")
+        notes.append("Choices that rest on a secret that was never shown count as luck.")
     if not last.is_open:
         notes.append("The sums leave out the turn that is not finished.")
     weak = weakest(accuracies)

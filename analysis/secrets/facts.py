@@ -42,10 +42,11 @@ class Positions:
 
     @functools.cached_property
     def facts(self) -> dict[str, Fact]:
-        """These are by name. They have the table as it stood when the first secret came."""
+        """These are by name. A field that a secret has changed is as it was before that."""
         words, paths, node = self._words, self.paths, self._node
         states, root = words.states, paths.stage.state
-        found = {name: Fact([value]) for name, value in states.fields_at(root).items()}
+        fields = states.fields_at(root) | known_fields(words, node)
+        found = {name: Fact([value]) for name, value in fields.items()}
         found |= {SEAT: Fact([states.seat_at(root)]), DECIDER: Fact([node.mover])}
         lasts = [one[-1][1] if one else None for one in paths.histories]
         found[LAST] = Fact([_as_value(one) for one in lasts], paths.history[:, None])
@@ -169,6 +170,13 @@ def _variables(words: Words, node: Node) -> dict[str, Fact]:
         name: Fact(values, np.arange(len(values)))
         for name, values in known_variables(words, node).items()
     }
+
+
+@functools.lru_cache(maxsize=4096)
+def known_fields(words: Words, node: Node) -> dict[str, Any]:
+    """Return the fields that both seats can work out at a node."""
+    tables = [*map(words.states.fields_at, {case[2] for case in node.weights or ()})] or [{}]
+    return {name: own for name, own in tables[0].items() if all(one[name] == own for one in tables)}
 
 
 def known_variables(words: Words, node: Node) -> dict[str, list[Any]]:

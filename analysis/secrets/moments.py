@@ -18,7 +18,7 @@ from oddsmith.analysis.questions.advice import Advice
 from oddsmith.analysis.secrets.asking.advice import advise, decision_at
 from oddsmith.analysis.secrets.asking.patterns import means
 from oddsmith.analysis.secrets.asking.positions import Asked
-from oddsmith.analysis.secrets.facts import Positions
+from oddsmith.analysis.secrets.facts import Positions, known_fields
 from oddsmith.analysis.secrets.strategies import open_decisions, policy_of
 from oddsmith.analysis.secrets.words import words_of
 from oddsmith.solver.language.rules.goal import Goal
@@ -40,7 +40,7 @@ from oddsmith.solver.secrets.solving.equilibrium import require_room
 from oddsmith.solver.secrets.trees.growing import OPTIONS
 from oddsmith.solver.secrets.trees.nodes import SPLIT
 
-_UNSHOWN = "what happens next depends on dice that were not shown: give them in place of the ?"
+_UNSHOWN = "what happens next depends on a secret that was not shown: give it in place of the ?"
 
 
 class _World(NamedTuple):
@@ -128,7 +128,7 @@ class SecretMoment:
         @functools.cache
         def fitting(pause: Pause) -> list[int]:
             if faces == UNSEEN:
-                return [*range(len(pause.ways) * self.is_secret)]
+                return [*range(len(pause.sights) * self.is_secret)]
             own = (_faces(pause, move) for move in range(len(pause.ways)))
             return [n for n, one in enumerate(own) if len(one) == len(faces) and means(text, one)]
 
@@ -289,6 +289,8 @@ class SecretMoment:
         holding = self._holding(self.mover) if self.mover >= 0 else None
         state = spot.table if not self.is_open else self.worlds[0].state
         fields = self.model.states.fields_at(state)
+        if spot.node and not self.is_open:
+            fields = fields | known_fields(words, spot.node)
         told = [
             f"{name.capitalize()} "
             f"{' : '.join(as_typed(n) for n in own) if isinstance(own, list) else as_typed(own)}."
@@ -374,7 +376,7 @@ def _changes(model: SecretModel, before: int, after: int) -> list[str]:
             )
         else:
             found.append(
-                f"{name.capitalize()} is now "
+                f"{name.capitalize()}: now "
                 f"{' : '.join(as_typed(b) for _, b in pairs) or as_typed(new[name])}."
             )
     return found

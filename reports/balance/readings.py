@@ -301,18 +301,18 @@ def secrets_worth(measure: Measure) -> Finding:
         f"Played face up, seat 1 would get {said(measure, 'face-up')}, against {usual} as it is."
     )
     losses = [
-        f"seat {n} {gap_of(measure, name)}"
+        f"seat {n} would lose {gap_of(measure, name)}"
         for n in (1, 2)
         if (name := f"secrets-seat-{n}") in measure
     ]
-    numbers += f" Showing only its own secrets would cost {listing(losses)}." if losses else ""
+    numbers += f" With only its own secrets face up, {listing(losses)}." if losses else ""
     if abs(measure["secrets"]) <= 2 * measure.accuracy.margin + 1e-9:
         return "Playing face up would not change what either seat gets.", numbers
     size = gap(abs(measure["secrets"]), measure.units["seat-1"], measure.accuracy)
     return (
         f"The secrets are worth {size} to seat 1."
         if measure["secrets"] > 0
-        else f"The secrets cost seat 1 {size}.",
+        else f"Seat 1 loses {size} by the secrets.",
         numbers,
     )
 

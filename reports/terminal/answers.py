@@ -122,9 +122,9 @@ def likely(chances: Mapping[str, float]) -> str:
     """Say what the other player is most likely to hold."""
     first = [f"{name} ({chance:.0%})" for name, chance in chances.items()][:_MOST_LIKELY]
     if (rest := sum([*chances.values()][_MOST_LIKELY:])) > 0.5:
-        return f"The other player may hold any of {len(chances)}; the likeliest is {first[0]}."
+        return f"The other's secret may be any of {len(chances)}; the likeliest is {first[0]}."
     others = [f"something else ({rest:.0%})"] * (rest > 0.005)
-    return f"The other player holds {either(first + others)}."
+    return f"Going by best play, the other's secret is {either(first + others)}."
 
 
 def _by_the_card(result: Advice, taken: Sequence[Option]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from oddsmith.analysis.coach.moment import Moment, Step
+from oddsmith.analysis.coach.moment import UNSEEN, Moment, Step
 from oddsmith.analysis.coach.playing import steps_of
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.reports.output.numbers import amount, for_reading
@@ -33,7 +33,9 @@ def play(
     steps: list[Step] = []
 
     def ask(at: Moment) -> str | None:
-        keep(steps)
+        # The record must not give away the secrets of a turn that is still being played.
+        ends = [count for count, step in enumerate(steps, 1) if step.after.is_open]
+        keep(steps[: max(ends, default=0)])
         return _asked(at, has_hints)
 
     hint = f" {HINT} for the worth of each," if has_hints else ""
@@ -56,7 +58,9 @@ def narrate(step: Step, you: int | None) -> None:
     """Tell what a step did. At a real table there is no `you`, and nothing is kept secret."""
     actor, move = step.before.actor, step.move
     who, s = ("You", "") if actor == you else (f"Seat {(actor or 0) + 1}", "s")
-    if isinstance(move, str):
+    if step.before.options and move == UNSEEN:
+        told = f"{who} chooses in secret."
+    elif isinstance(move, str):
         options = step.before.options
         is_news = actor != you and len(options) > 1
         hidden = step.before.is_secret and you not in (None, actor)

@@ -67,7 +67,7 @@ class _Table:
         if (typed := line_after(self._question(prompt))) is None:
             return False
         command = None if prompt and prompt.named(typed) else command_in(typed)
-        if moment.is_secret and moment.mover == CHANCE and tidy(typed) in _NOT_SEEN:
+        if moment.is_secret and tidy(typed) in _NOT_SEEN:
             command = None
         if command == UNDO:
             self._undo()
@@ -82,9 +82,11 @@ class _Table:
 
     def _question(self, prompt: Prompt | None) -> str:
         moment = self._now
-        who = "The common dice" if moment.actor is None else f"Seat {moment.actor + 1}"
+        common = f"The face-down {moment.verb}" if moment.is_secret else "The common dice"
+        who = common if moment.actor is None else f"Seat {moment.actor + 1}"
         if prompt:
-            return f"  {moment.board()}\n  {who}: {prompt.offer}? "
+            unseen = " (? if you cannot see it)" * moment.is_secret
+            return f"  {moment.board()}\n  {who}: {prompt.offer}{unseen}? "
         if moment.mover == NOBODY:
             return f"  Press Enter for the review, or type {UNDO}: "
         dice = f"{moment.dice} {'die' if moment.dice == 1 else 'dice'}"
@@ -112,6 +114,8 @@ class _Table:
         print_line(f"Taken back: {line}.")
 
     def _hint(self) -> None:
+        if self._has_hints and self._now.options and self._now.advice() is None:
+            self._ask_for_unseen(self._now.mover)
         moment = self._now
         if moment.options or not self._has_hints or (values := moment.values()) is None:
             print_hint(moment, self._has_hints and bool(moment.options))
@@ -141,18 +145,37 @@ class _Table:
             print_line(f"  Type what came up, as in {example}; or {UNDO}.")
         return steps
 
-    def _ask_for_unseen(self) -> bool:
-        """The hand is played again with the dice that are now shown."""
-        place = max(n for n, step in enumerate(self.steps) if step.move == UNSEEN)
+    def _ask_for_unseen(self, seat: int | None = None) -> bool:
+        """Ask for the last secret that was left out, of a `seat` if it has one, and put that in."""
+        places = [n for n, step in enumerate(self.steps) if step.move == UNSEEN]
+        since = max((n for n, step in enumerate(self.steps) if step.before.is_open), default=0)
+        own = [n for n in places if n >= since and self.steps[n].before.actor in (seat, None)]
+        place = max(own if seat is not None and own else places)
         before = self.steps[place].before
-        typed = line_after(f"  Seat {(before.actor or 0) + 1} shows: ") or ""
-        if _faces(typed) == UNSEEN or not (again := steps_to_roll(before, _faces(typed))):
-            print_line("  A showdown needs both hands: type the action again, and then the dice.")
+        who = "Seat {} shows" if before.actor is not None else f"The face-down {before.verb} is"
+        typed = line_after(f"  {who.format((before.actor or 0) + 1)}: ") or ""
+        action = Prompt(before.options).named(typed) if before.options else None
+        moves = [action or _faces(typed), *(step.move for step in self.steps[place + 1 :])]
+        if moves[0] == UNSEEN or not (again := _replayed(before, moves)):
+            print_line("  That does not fit the moves since. To go on, it must be known.")
             return False
-        for step in self.steps[place + 1 :]:
-            again.append(made(again[-1].after, step.move))
         self.steps[place:] = again
         return True
+
+
+def _replayed(moment: Moment, moves: Sequence[str | Faces]) -> list[Step]:
+    """Return the steps of some moves, or none if one of them cannot be made."""
+    steps: list[Step] = []
+    for move in moves:
+        if isinstance(move, str):
+            more = [made(moment, move)] if move in moment.options else []
+        else:
+            more = steps_to_roll(moment, move) if moment.mover == CHANCE or not move else []
+        if not more:
+            return []
+        steps += more
+        moment = more[-1].after
+    return steps
 
 
 def _faces(typed: str) -> Faces:

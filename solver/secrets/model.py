@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from oddsmith.solver.language.game import DiceGame
@@ -34,8 +34,13 @@ class SecretModel:
         settings: Values,
         tolerance: object = None,
         table: Callable[[Reader], Cells] | None = None,
+        head_start: Sequence[int] = (),
     ) -> None:
-        """A `table` is one that the opening cannot reach, and that is to be solved too."""
+        """A `table` is one that the opening cannot reach, and that is to be solved too.
+
+        If it is that of a `head_start`, the game opens there.
+        """
+        self.head_start = head_start
         given = DEFAULT_TOLERANCE if tolerance is None else tolerance
         self.tolerance = parsing.tolerance(given, _LEAST_TOLERANCE)
         self.game, self.settings, self.table = game, settings, table
@@ -52,7 +57,8 @@ class SecretModel:
         key = self.game, spelled(self.settings)
         if self.table or not (found := _networks.pop(key, None)):
             self.game.note_use(self.settings)
-            clock, states = stopwatch(), states_of(self.game, self.settings, self.table)
+            clock, is_opening = stopwatch(), bool(self.head_start)
+            states = states_of(self.game, self.settings, self.table, is_opening)
             more = [states.reader.number_of(self.table(states.reader))] if self.table else []
             found = Network(states, [0, *more]), clock()
         if not self.table:
@@ -78,6 +84,20 @@ class SecretModel:
         """This is one hand of a match; or any other game itself."""
         match = self.guide.secrets.match
         return self.under(match.hand, self.tolerance) if match and self.is_match else self
+
+    @functools.cached_property
+    def caveats(self) -> list[str]:
+        """These are what every result has to say, such as that a secret does not last."""
+        states, found = self.states, [*self.game.caveats(self.settings)]
+        hidden = {one.sights[0].name for one in states.pauses if one.seen_by is not None}
+        tables = [states.fields_at(one) for one in self.network.state_of if states.begins_turn(one)]
+        for name in states.fields_at(0):
+            if f"new_{name}" in hidden and any(one[name] != tables[0][name] for one in tables):
+                found.append(
+                    f"{name} is a field, so everyone sees it as the next turn begins. To keep it "
+                    "secret, deal it and play it out within one turn."
+                )
+        return found
 
     @property
     def goal(self) -> Goal:

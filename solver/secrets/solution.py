@@ -122,7 +122,9 @@ class _Kept:
     def load(self, stages: Collection[Stage], known: Equilibrium | None) -> Equilibrium | None:
         """Return what the store has, if that is accurate enough."""
         stages = {*stages, *(known.strategy.tables if known else ())}
-        for item in self._item.twins("tables"):
+        # An outdated one comes last, since to try it is to say that it will be solved again.
+        items = sorted(self._item.twins("tables"), key=lambda one: not one.may_be(one.header()))
+        for item in items:
             if is_earlier(item):
                 continue
             if (

@@ -6,7 +6,8 @@ import pyspiel
 import pytest
 
 import oddsmith
-from oddsmith import Die, Goal, Rules, per_seat, setting
+from oddsmith import Die, Goal, Rules, per_seat, setting, shared
+from tests.support.secrets.bid_and_roll import BidAndRoll
 from tests.support.secrets.kuhn import Kuhn
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -152,3 +153,63 @@ class HighDie(Rules):
 
 def test_one_bet_in_four_is_a_bluff_when_a_call_gets_three_to_one():
     assert oddsmith.balance(HighDie).bluffs()["bluffs"] == pytest.approx(1 / 4, abs=1e-3)
+
+
+def test_a_position_goes_on_past_a_secret_that_was_shown():
+    by_sights, by_variables = (
+        oddsmith.advise(BidAndRoll, at) for at in ("shown=1,0 die=4", "who=0 total=3")
+    )
+    assert by_sights.seat == 1 and by_sights.options == by_variables.options
+    assert oddsmith.advise(BidAndRoll, "shown=0,1 die=4").seat == 2
+
+
+def typing(monkeypatch, *lines):
+    left = iter(lines)
+    monkeypatch.setattr("builtins.input", lambda *_: next(left))
+
+
+def test_a_real_hand_that_is_never_shown_is_saved_and_reviewed(monkeypatch, tmp_path):
+    typing(monkeypatch, "queen", "?", "bet", "fold", "")
+    played = oddsmith.play(Kuhn, real=True, out=tmp_path / "hand.txt")
+    assert "(?)" in played.files[0].read_text()
+    assert [seat.result for seat in played.seats] == [1, -1]
+
+
+def test_a_real_sealed_bid_is_asked_for_once_it_is_shown(monkeypatch, tmp_path):
+    typing(monkeypatch, "?", "0", "1", "quit")
+    played = oddsmith.play(BidAndRoll, real=True, out=tmp_path / "bids.txt")
+    assert "1: 1\n2: 0" in played.files[0].read_text()
+
+
+def test_the_record_of_a_turn_in_play_has_no_secret(monkeypatch, tmp_path):
+    path, seen = tmp_path / "game.txt", []
+    monkeypatch.setattr("builtins.input", lambda *_: seen.append(path.read_text()) or "quit")
+    oddsmith.play(LIARS_DICE, seed=1, out=path)
+    assert "2: (" not in seen[0] and "2: (" in path.read_text()
+
+
+def test_a_head_start_is_worth_what_its_table_is():
+    swept = oddsmith.sweep(BidAndRoll, vary={"head_start": [0, 2]})
+    usual, ahead = (oddsmith.odds(BidAndRoll, at=at)["seat-1"] for at in ("", "score=2,0"))
+    assert usual < 0.5 and [*swept.table["seat-1"]] == pytest.approx([usual, ahead], abs=1e-7)
+
+
+class DealtOnce(Rules):
+    """The die is kept in a field, and guessed in the next turn."""
+
+    die = shared(0)
+    score = per_seat()
+
+    def turn(self, me):
+        if me == 0:
+            self.die = self.roll(Die(3), seen_by=0)
+        else:
+            self.score[self.choose(1, 2, 3) == self.die] = 1
+
+    def over(self):
+        return 1 in self.score
+
+
+def test_a_secret_that_is_left_on_the_table_is_pointed_out():
+    solved = oddsmith.solve(DealtOnce)
+    assert solved.values[1] == pytest.approx(1) and "die is a field" in solved.notes[0]

@@ -42,7 +42,7 @@ def game_values(model: SecretModel) -> Solved:
         states=model.decisions,
         seconds=solved.seconds,
         stored=solved.is_stored,
-        notes=tuple(model.game.caveats(model.settings)),
+        notes=tuple(model.caveats),
     )
 
 
@@ -93,7 +93,7 @@ def advise(model: SecretModel, asked: Asked, card: Policy | None = None) -> Advi
         options=tuple(sorted(options, key=lambda option: (option.loss, -option.frequency))),
         unit=goal.unit,
         accuracy=reading.accuracy,
-        notes=(*notes, *model.game.caveats(model.settings)),
+        notes=(*notes, *model.caveats),
         likely=_likely(words, spot, others),
     )
 

@@ -67,7 +67,9 @@ def scope_of(words: Words) -> Scope:
             if name == AGAINST
             else f"that {words.verbs.get(sight.name, 'shown value')}, in this turn"
         )
-        names[name] = Name(Source(SEEN, name), meaning, is_folded=isinstance(sight.identity, Roll))
+        is_dice = isinstance(sight.identity, Roll)
+        is_by_seat = len(words.seats_with(name)) == 2 and not is_dice
+        names[name] = Name(Source(SEEN, name), meaning, seats * is_by_seat, is_folded=is_dice)
     names[WIN] = Name(
         Source(RESULT, WIN),
         "the share of the win, or whether a seat ends up ahead",

@@ -126,7 +126,7 @@ class _Question:
         )
         self._reading = Reading(self._words, self._me, position.patterns)
         self._filters: list[Key] = [(Source(names.FITS, name), None) for name in position.patterns]
-        self._notes = [*self._model.game.caveats(model.settings)]
+        self._notes = [*self._model.caveats]
         self._accuracies: list[Accuracy] = [EXACT]
 
     def _seat(self) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -114,7 +115,7 @@ class Position:
         if reader is states.reader:
             cells = [*reader.cells[self.words.opening]]
         else:
-            cells = [*reader.cells[reader.opening()]]
+            cells = [*reader.replayer.opening(STARTING)]
         usual = states.typed_fields(self.words.opening)
         for name, field in reader.declared.fields.items():
             is_typed = name.lower() in self.typed
@@ -141,7 +142,7 @@ class Position:
         seats = range(states.reader.declared.seats)
         seat = typed.whole(SEAT, 1, 1, len(seats)) - 1 if SEAT in typed else None
         has_table = any(name in typed for name in (SEAT, *states.fields_at(0)))
-        if not has_table and self._has_a_setup():
+        if not has_table and self.has_a_setup():
             yield Spot(words.network, 0, 0)
         usual, known = states.seat_at(words.opening), dict[int, int]()
         for one in dict.fromkeys([usual if seat is None else seat, usual, *seats]):
@@ -159,21 +160,29 @@ class Position:
                 self.decider, seat = seat, None
             yield self._unreachable(seat)
 
-    def _has_a_setup(self) -> bool:
+    def has_a_setup(self) -> bool:
         """Say whether `setup` rolls or chooses."""
         states = self.words.states
         return not (states.begins_turn(0) or states.begins_turn(states.targets[0][0]))
 
-    def _unreachable(self, seat: int | None) -> Spot:
-        """Solve the game again, with the typed table as one more start."""
+    def as_an_opening(self, head_start: Sequence[int]) -> SecretModel:
+        """Return the game that opens at the typed table."""
+        return self._with_table(None, head_start)
+
+    def _with_table(self, seat: int | None, head_start: Sequence[int] = ()) -> SecretModel:
         model, reader = self.model, self.words.states.reader
         with GUARD:
             rules = reader.replayer.rules_at(self._cells(reader, seat))
             if reader.explained(lambda _: rules.over(), self.words.opening):
+                if head_start:
+                    raise OddsmithError("that head start ends the game: try a smaller one")
                 raise finished("over() says so there")
-        self.model = SecretModel(
-            model.game, model.settings, model.tolerance, lambda own: self._cells(own, seat)
-        )
+        table = functools.partial(self._cells, seat=seat)
+        return SecretModel(model.game, model.settings, model.tolerance, table, head_start)
+
+    def _unreachable(self, seat: int | None) -> Spot:
+        """Solve the game again, with the typed table as one more start."""
+        self.model = self._with_table(seat)
         state = self.model.network.state_of[1]
         self.words = words_of(self.model)
         return Spot(self.model.network, state, state)

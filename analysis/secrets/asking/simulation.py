@@ -42,7 +42,7 @@ def simulated(
         sample,
         players,
         events,
-        model.game.caveats(model.settings),
+        model.caveats,
         game=model.game.name,
         rules=dict(model.settings),
         position=position.understood(start),
@@ -56,6 +56,7 @@ def checked(model: SecretModel) -> Checked:
     network, needed = model.network, require_room(model.network, model.tolerance)
     passed = _PASSED + ("the two payoffs always add up to the same",) * (model.states.players == 2)
     notes = [f"It has secrets. The players can tell {model.decisions:,} decisions apart."]
+    notes += model.caveats
     notes += [f"A solve takes about {needed / 1e9:.1f} GB."] * (needed > _WORTH_SAYING)
     notes += ["No secret comes before a choice, so none makes a difference."] * (not network.stages)
     return Checked(model.game.name, dict(model.settings), len(model.states), passed, tuple(notes))

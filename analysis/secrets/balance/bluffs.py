@@ -23,8 +23,8 @@ AT_A_SHOWDOWN = (
     "A bluff is a bet or raise with a hand that is behind those the other may hold by then."
 )
 ELSEWHERE = (
-    "A bluff is an open choice that mostly comes from secrets that suit it well, made with one "
-    "that suits it worse than most do: it passes a weak holding off as a strong one."
+    "A bluff is a move that suggests a strong hand, made with a weak one. A hand is strong for a "
+    "move if it gets more from that move than an average hand would."
 )
 PURE = 0.95
 _CLEARLY = 1e-3

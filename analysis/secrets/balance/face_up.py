@@ -14,12 +14,14 @@ from oddsmith.solver.runtime.accuracy import ESTIMATED, EXACT, Accuracy, of_a_di
 from oddsmith.solver.runtime.arrays import Floats
 from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.secrets.model import SecretModel
+from oddsmith.solver.secrets.rules.states import States
 from oddsmith.solver.secrets.solution import equilibrium_of, fetch
 from oddsmith.solver.secrets.solving.network import Network
 from oddsmith.solver.secrets.trees.nodes import Node
 from oddsmith.solver.secrets.trees.stages import Stage
 
 QUESTION = "What are the secrets worth?"
+_IN_TURN = "Face up, choices that were made at the same time are made in the order of the rules."
 _MOST_SWEEPS, _SETTLED = 2000, 1e-10
 
 
@@ -34,7 +36,7 @@ def secrets(model: SecretModel) -> Measure:
         "secrets": answer(sign * (usual[0] - first), "what seat 1 gains by the secrets", unit),
     }
     accuracies = [accuracy]
-    for seat in range(2 * (states.players == 2 and not states.has_showdown)):
+    for seat in range(2 * is_measured_by_seat(states)):
         with contextlib.suppress(TooLarge):
             own = equilibrium_of(Network(states.face_up([seat])), model.tolerance)
             lost = max(0.0, sign * (usual[seat] - own.results()[seat]))
@@ -46,9 +48,23 @@ def secrets(model: SecretModel) -> Measure:
     table = pd.DataFrame(rows, columns=["played", "seat-1"])
     table["change"] = table["seat-1"] - usual[0]
     accuracy = of_a_difference(solved.accuracy, weakest(accuracies))
-    return Measure(
-        QUESTION, figures, {"secrets": table}, accuracy, dict.fromkeys(["seat-1", "change"], unit)
+    units, notes = (
+        dict.fromkeys(["seat-1", "change"], unit),
+        (_IN_TURN,) * _has_secret_choices(states),
     )
+    return Measure(QUESTION, figures, {"secrets": table}, accuracy, units, notes)
+
+
+def is_measured_by_seat(states: States) -> bool:
+    """Say whether one seat alone can be played face up.
+
+    Of two choices that are made at the same time, the second could be shown at no cost.
+    """
+    return states.players == 2 and not (states.has_showdown or _has_secret_choices(states))
+
+
+def _has_secret_choices(states: States) -> bool:
+    return any(one.actions and one.seen_by for one in states.pauses)
 
 
 def _all_open(model: SecretModel) -> tuple[float, Accuracy]:

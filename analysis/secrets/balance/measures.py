@@ -29,7 +29,7 @@ from oddsmith.analysis.secrets.asking.odds import odds
 from oddsmith.analysis.secrets.asking.spans import TURNS, Following, Play, Span
 from oddsmith.analysis.secrets.balance.bluffs import bluffs
 from oddsmith.analysis.secrets.balance.decisions import decisions, stages_in, visits_of
-from oddsmith.analysis.secrets.balance.face_up import secrets
+from oddsmith.analysis.secrets.balance.face_up import is_measured_by_seat, secrets
 from oddsmith.analysis.secrets.words import POT, families, words_of
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.play.strategies.players import OPTIMAL, RANDOM_PLAY, Player
@@ -73,7 +73,7 @@ def balance(
     span, is_whole = "hand" if match else "game", asked.is_match
     measures = {"fairness": partial(fairness, whole if is_whole else model)}
     measures |= {name: partial(_about, span, one, model) for name, one in own.items() if one}
-    notes = [*asked.game.caveats(asked.settings), *[_OF_A_HAND.format(model.goal.unit)] * is_whole]
+    notes = [*model.caveats, *[_OF_A_HAND.format(model.goal.unit)] * is_whole]
     try:
         require_room(whole.network, whole.tolerance)
         span = MATCH if match else span
@@ -88,7 +88,7 @@ def balance(
         if is_whole:
             raise
         notes.append("The whole match is left out, as it does not fit the memory.")
-    variant = f" to {model.tolerance}, {whole.tolerance}"
+    variant = f" to {model.tolerance}, {whole.tolerance}, from {asked.head_start}"
     return Balance(asked.game, asked.settings, measures, notes, variant)
 
 
@@ -111,7 +111,7 @@ def figure_names(model: SecretModel) -> dict[str, list[str]]:
         "secrets": [
             "face-up",
             "secrets",
-            *(f"secrets-seat-{n}" for n in each if seats > 1 and not is_betting),
+            *(f"secrets-seat-{n}" for n in each if is_measured_by_seat(hand.states)),
         ],
         "moves": [DECISIONS, *map(use_figure, mechanics)],
         "skill": [f"{name}-result" for name in ladder],

@@ -36,6 +36,9 @@ from oddsmith.solver.secrets.solution import fetch
 from oddsmith.solver.store.passes import kept, pass_item
 
 _SLIPS, _MOST_STAGES, _LONGEST_MARK, _LONGEST_STRIP, _LONGEST_LEGEND = 2, 200, 5, 8, 6
+_WIDEST_STRIP = 64
+"""In characters."""
+_ASTRAY = 0.5
 _BLUNDER = 0.05
 """As a part of the gap between the best result and the worst."""
 _COIN = "Where a cell has two moves, toss a coin in secret: heads for the left one."
@@ -51,9 +54,7 @@ def card(asked: SecretModel) -> Card:
     (plain, accuracy), goal = _stored(model), model.goal
     notes = [f"The card is for one hand, played for {goal.unit}."] * (model is not asked)
     return Card(
-        Subject(
-            game.manual.title, "", model.settings, goal, [*notes, *game.caveats(model.settings)]
-        ),
+        Subject(game.manual.title, "", model.settings, goal, [*notes, *model.caveats]),
         game.manual.credit,
         plain["how"],
         [*map(Section.from_plain, plain["sections"])],
@@ -99,7 +100,8 @@ def _search(model: SecretModel) -> tuple[dict[str, Any], Accuracy]:
         [one for one in parts if isinstance(one, Choice)],
         policy_of(model, slipping(_SLIPS)),
     )
-    visits = visits_of(model) + _SLIPS / 100 * model.network.visits(model.network.even)
+    # A card and an opponent who knows it come to tables that best play keeps away from.
+    visits = visits_of(model) + _ASTRAY * model.network.visits(model.network.even)
     met = met_by(model, loose, loose, visits, _MOST_STAGES)
     data = gathered(words_of(model), choices, met, best_play(model))
     numbers = [n for n, own in enumerate(data) if len(own.situations)]
@@ -107,7 +109,9 @@ def _search(model: SecretModel) -> tuple[dict[str, Any], Accuracy]:
     fixed = cells.joined([_thresholds(grid) for grid in cells.grids])
     # A card that is laid out by hand keeps to the coin.
     mixes = (
-        mixes_for(cells, fixed, (1, 2) if model.guide.card else (1, 2, 3, 6)) if numbers else fixed
+        mixes_for(cells, fixed, visits, (1, 2) if model.guide.card else (1, 2, 3, 6))
+        if numbers
+        else fixed
     )
     sections = {
         id(grid.choice): _section(grid, cells.of(n, mixes)) for n, grid in enumerate(cells.grids)
@@ -239,7 +243,8 @@ def _panels(grid: Grid, texts: Any, corner: str) -> list[Panel]:
             for (name, labels), used in ((rows, down), (columns, across))
         ]
         own = cells[down][:, across]
-        if columns == NO_SIDE and len(own) <= _LONGEST_STRIP:
+        is_narrow = len(own) * max(map(len, own.flat), default=0) <= _WIDEST_STRIP
+        if columns == NO_SIDE and len(own) <= _LONGEST_STRIP and is_narrow:
             sides, own = sides[::-1], own.T
         is_a_case = bool(title) and heading[:1].isalpha() and " " in heading
         words = capital(heading) if is_a_case else f"{title}: {heading}" if title else ""

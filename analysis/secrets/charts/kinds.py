@@ -14,6 +14,7 @@ from oddsmith.solver.language.guide.parts import Choice, Feature
 from oddsmith.solver.language.rules.words import rising, spelled_out
 from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.secrets.playing.paths import starting
+from oddsmith.solver.secrets.rules.moves import SHOWN
 from oddsmith.solver.secrets.trees.nodes import Node
 
 _FEW_OFFERS, _MOST_CASES, _NAMED = 4, 28, 4
@@ -71,9 +72,9 @@ def _kind(words: Words, nodes: Sequence[Node], features: Sequence[Feature]) -> C
         lasts = {
             bool(one) for p in _samples(words) if p.paths.node in own for one in p.paths.histories
         }
-        name = who + (
-            "to answer" if lasts == {True} else "to open" if lasts == {False} else "to choose"
-        )
+        is_secret = words.states.pauses[nodes[0].state].seen_by is not None
+        verb = "choose" if is_secret or len(lasts) != 1 else "answer" if True in lasts else "open"
+        name = f"{who}to {verb}"
     return Choice(
         name,
         lambda p: p.paths.node in own,
@@ -96,11 +97,8 @@ def usual_features(words: Words) -> list[Feature]:
     for place in range(max(map(len, by_seat))):
         names = [own[place] if own[place:] else "" for own in by_seat]
         base = words.examples[names[0] or names[1]].name
-        title = (
-            names[0].removeprefix("my_")
-            if names[0] == names[1]
-            else words.verbs.get(base, "shown value")
-        )
+        is_named = names[0] == names[1] and base != SHOWN
+        title = names[0].removeprefix("my_") if is_named else words.verbs.get(base, "peek")
         found += _features(
             words,
             f"your {title}",
@@ -118,7 +116,9 @@ def usual_features(words: Words) -> list[Feature]:
     for name in (
         one
         for one in usual_values(words)
-        if one not in private and not one.startswith(("loop", "held", "seat_"))
+        if one not in private
+        and not one.startswith(("loop", "held", "seat_"))
+        and not _tells_only_the_seat(words, one)
     ):
         found += _features(words, f"the {name}", lambda p, own=name: p.facts.get(own))  # type: ignore[misc]
     if any(map(boards_of, words.network.stages.values())):
@@ -144,6 +144,14 @@ def usual_features(words: Words) -> list[Feature]:
             )
         )
     return found
+
+
+def _tells_only_the_seat(words: Words, name: str) -> bool:
+    """Say whether a variable is the same wherever the seats are, as `other = 1 - me` is."""
+    by_seats = defaultdict[Any, set[str]](set)
+    for p in (one for one in _samples(words) if name in one.facts):
+        by_seats[p.facts[SEAT].values[0], p.paths.node.mover] |= {*map(repr, p.facts[name].values)}
+    return all(len(values) == 1 for values in by_seats.values())
 
 
 def _of_a_seat(name: str, other: int, p: Positions) -> Fact:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from oddsmith.analysis.secrets.balance.decisions import stages_in, visits_of
+from oddsmith.analysis.secrets.balance.decisions import stages_in
 from oddsmith.analysis.secrets.charts.cells import Grid
 from oddsmith.analysis.secrets.charts.kinds import habits_at, selected
 from oddsmith.analysis.secrets.facts import Positions
@@ -120,15 +120,15 @@ class _Seat:
         return (gains @ self._weights).reshape(mixes.shape)
 
 
-def mixes_for(cells: Cells, fixed: Floats, faces: Sequence[int]) -> Floats:
+def mixes_for(cells: Cells, fixed: Floats, visits: Floats, faces: Sequence[int]) -> Floats:
     """Return the chance of each habit in each cell, as a share of one of some numbers of `faces`.
 
-    Cells that have chances in `fixed` keep them.
+    Cells that have chances in `fixed` keep them. Each stage weighs by its `visits`.
     """
     model, grids, is_set = cells.model, cells.grids, fixed.any(axis=0)
     is_allowed = np.where(is_set, fixed > 0, cells.joined([grid.is_allowed for grid in grids]))  # type: ignore[misc]
     losses = cells.joined([grid.summed(grid.data.situations.losses) for grid in grids])
-    stages = [*stages_in(model, visits_of(model))][:_MOST_STAGES]
+    stages = [*stages_in(model, visits)][:_MOST_STAGES]
     seats = [
         (often, _Seat(cells, stage, seat, is_allowed))
         for stage, often in stages

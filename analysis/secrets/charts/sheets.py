@@ -34,7 +34,7 @@ from oddsmith.solver.secrets.model import SecretModel
 from oddsmith.solver.secrets.playing.spots import Spot
 from oddsmith.solver.secrets.solution import Equilibrium, fetch
 
-_MOST_TABLES, _MOST_ROWS, _LOOKED_AT, _PANELS_BY_TABLE = 4, 60, 400, 4
+_MOST_TABLES, _MOST_ROWS, _LOOKED_AT, _PANELS_BY_TABLE = 4, 60, 400, 6
 
 
 def sheets(model: SecretModel, at: str) -> list[Sheet]:
@@ -53,7 +53,7 @@ def sheets(model: SecretModel, at: str) -> list[Sheet]:
         "",
         model.settings,
         goal,
-        model.game.caveats(model.settings),
+        model.caveats,
         model.guide.spoken,
     )
     turns = [start] if at.strip() else turns_of(model)
@@ -70,7 +70,7 @@ def sheets(model: SecretModel, at: str) -> list[Sheet]:
     found = []
     for turn in turns[:_MOST_TABLES]:
         usual = itertools.islice(usual_spots(solved, turn), _LOOKED_AT)
-        if some := [one for one in usual if one.spot.holdings[one.spot.mover][1:]][:MOST_PANELS]:
+        if some := [one for one in usual if _goes_by_holding(one)][:MOST_PANELS]:
             some.sort(
                 key=lambda one: (
                     len(one.spot.history),
@@ -92,6 +92,12 @@ def sheets(model: SecretModel, at: str) -> list[Sheet]:
         *_by_table(words, subject, solved, turns),
         *_by_standing(words, subject, solved),
     ]
+
+
+def _goes_by_holding(usual: Usual) -> bool:
+    """Say whether the mover holds a secret, in a game that is not yet decided."""
+    spot, values = usual.spot, usual.decision.values
+    return bool(spot.holdings[spot.mover][1:] and np.nanmax(values) - np.nanmin(values) > 1e-9)
 
 
 def _every_decision(solved: Equilibrium, start: Spot) -> Iterator[Usual]:
@@ -246,7 +252,9 @@ def _by_table(
         name="tables",
         title="How to play, by the table",
         subject=subject,
-        note=BARS + " These are the tables that come up most; the CSV table has more." * is_thinned,
+        note=BARS
+        + " These are the tables and decisions that come up most; the CSV table has more."
+        * is_thinned,
         cells=pd.DataFrame(cells, columns=["position", "seat", "action", "frequency", "value"]),
         accuracy=solved.accuracy,
         labels=labels.loc[:, (labels.nunique() > 1) | (np.arange(labels.shape[1]) == 0)],

@@ -73,7 +73,8 @@ def _bar(
     for name in shares.index[shares > 0]:
         cell, part = looks[name], shares[name] * width
         page.box(x, y, max(part - _PARTING, part / 2), height, cell.fill)
-        marks = [f"{cell.mark} {shares[name]:.0%}"] * bool(shares[name] < 0.995 and part > _ROOMY)
+        named = cell.mark + ":" * cell.mark[-1:].isdecimal()
+        marks = [f"{named} {shares[name]:.0%}"] * bool(shares[name] < 0.995 and part > _ROOMY)
         fitting = (one for one in (*marks, cell.mark) if part > text_width(one, size, True) + 0.02)
         if mark := next(fitting, None):
             page.mark(x + part / 2, y + height / 2, mark, 0.9 * size, ink_on(cell.fill), True)

@@ -148,6 +148,8 @@ class Rules:
         It then holds one fewer. With `seen_by`, only that seat or those seats see the result.
         """
         counts = row if isinstance(row, dict) else dict(enumerate(row))
+        if any(isinstance(count, str) for count in counts.values()):
+            raise GameFault("draw takes counts, not a list of cards: give it Counter(cards)")
         if min(counts.values(), default=0) < 0 or not any(counts.values()):
             raise GameFault(EMPTY_BAG)
         places = [place for place, count in counts.items() if count]

@@ -75,25 +75,37 @@ def _read(game: DiceGame, settings: Values, work: Callable[[Reader], Found]) -> 
 
 
 def states_of(
-    game: DiceGame, settings: Values, more: Callable[[Reader], Cells] | None = None
+    game: DiceGame,
+    settings: Values,
+    more: Callable[[Reader], Cells] | None = None,
+    is_opening: bool = False,
 ) -> States:
-    """List the states that play can come to: from the opening, and from one `more` table."""
+    """List the states that play can come to: from the opening, and from one `more` table.
+
+    If that `is_opening`, it takes the place of the usual one.
+    """
     rules = game.configured(settings)
     if rules.players > 2:
         raise GameFault(
             f"{game.name} has secrets and {rules.players} players, but such a game can be solved "
             "only for one, or for two opponents: play it with two"
         )
-    return _read(game, settings, lambda reader: _explored(game.name, reader, more))
+    if is_opening:
+        _readers.get(game, {}).pop(spelled(settings), None)
+    return _read(game, settings, lambda reader: _explored(game.name, reader, more, is_opening))
 
 
-def _explored(name: str, reader: Reader, more: Callable[[Reader], Cells] | None) -> States:
+def _explored(
+    name: str, reader: Reader, more: Callable[[Reader], Cells] | None, is_opening: bool
+) -> States:
     if len(reader.declared.teams) < reader.declared.players:
         raise GameFault(
             f"{name} has secrets between partners, but such a game can be solved only for one "
             "player, or for two opponents: leave out the teams or the secrets"
         )
-    state, tables = reader.opening(), 0
+    state, tables = 0, 0
+    if not is_opening:
+        reader.opening()
     if more:
         reader.number_of(more(reader))
     while state < len(reader.cells):

@@ -76,8 +76,11 @@ class Program:
         """Solve the stage for some worth of its exits."""
         if np.array_equal(worth, self._worth):
             return
+        if np.ptp(worth) <= _NOISE * np.abs(worth).max():
+            self._worth, self._table = worth, _responses(self._stage, np.zeros(len(worth)))
+            return
         first, second, exits, chances = self._ends
-        own = chances * (worth - worth.mean())[exits] / (np.ptp(worth) or 1)
+        own = chances * (worth - worth.mean())[exits] / np.ptp(worth)
         payoffs = sparse.coo_array((own, (second, first)), (self._sequences[1], self._sequences[0]))
         (mine, theirs), count = self._equations, self._sequences[0]
         # The other seat's equations have a free variable each, of which the first is the value.
@@ -111,10 +114,16 @@ class Response:
 
     def aim_at(self, worth: Floats) -> None:
         """Solve the stage for some worth of its exits."""
-        self._table = self._stage.blank(np.float64)
-        for seat in self._stage.choosers:
-            self._stage.best_response(seat, self._stage.blank(np.float64), worth, self._table)
+        self._table = _responses(self._stage, worth)
 
     def table(self, is_final: bool) -> Floats:
         """Return the best strategy."""
         return self._table
+
+
+def _responses(stage: Stage, worth: Floats) -> Floats:
+    """Return each seat's first best options against random play, for where that is all it takes."""
+    table = stage.blank(np.float64)
+    for seat in stage.choosers:
+        stage.best_response(seat, stage.blank(np.float64), worth, table)
+    return table

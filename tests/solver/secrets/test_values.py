@@ -7,6 +7,7 @@ import pytest
 
 import oddsmith
 from tests.support.secrets import oddities
+from tests.support.secrets.bid_and_roll import BidAndRoll
 from tests.support.secrets.kuhn import Kuhn
 from tests.support.secrets.leduc import Leduc
 from tests.support.secrets_oracle import value_of
@@ -88,3 +89,8 @@ def test_against_openspiels_own_game(game, settings, theirs, steps, as_ours, tmp
     assert error < 5e-3
     found = oddsmith.solve(game, tolerance=1e-6, **settings)
     assert found.values[0] == pytest.approx(as_ours(value), abs=error + 1e-6)
+
+
+def test_a_turn_may_go_on_for_ever_once_its_secrets_are_shown():
+    whole, split = (oddsmith.solve(BidAndRoll, in_one_turn=one) for one in (True, False))
+    assert whole.values == pytest.approx(split.values, abs=1e-8)
