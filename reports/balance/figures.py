@@ -62,8 +62,8 @@ def _spread(measure: Measure, name: str, title: str) -> list[Plot]:
 
 
 def _length(measure: Measure) -> list[Plot]:
-    name = next((n for n in measure.tables if not is_fixed(measure, n)), next(iter(measure.tables)))
-    return _spread(measure, name, f"The chance of each number of {name}")
+    name = next((one for one in measure.tables if not is_fixed(measure, one)), None)
+    return _spread(measure, name, f"The chance of each number of {name}") if name else []
 
 
 def _skill(measure: Measure) -> list[Plot]:

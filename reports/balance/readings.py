@@ -152,7 +152,7 @@ def is_fixed(measure: Measure, name: str) -> bool:
 
 def _spread_of(measure: Measure, name: str, opening: str) -> str:
     if is_fixed(measure, name):
-        return f"{opening} {measure[f'{name}-median']:.0f} {name}, always."
+        return f"{opening} {said(measure, f'{name}-median')}, always."
     return (
         f"{opening} {said(measure, f'{name}-mean')} on average: half the time "
         f"{measure[f'{name}-median']:.0f} "

@@ -9,6 +9,7 @@ import oddsmith
 from oddsmith import Die, Goal, Rules, per_seat, setting, shared
 from tests.support.secrets.bid_and_roll import BidAndRoll
 from tests.support.secrets.kuhn import Kuhn
+from tests.support.secrets.oddities import TellingPlace
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LIARS_DICE, DICE_DUEL = str(EXAMPLES / "liars_dice.py"), str(EXAMPLES / "dice_duel.py")
@@ -213,3 +214,10 @@ class DealtOnce(Rules):
 def test_a_secret_that_is_left_on_the_table_is_pointed_out():
     solved = oddsmith.solve(DealtOnce)
     assert solved.values[1] == pytest.approx(1) and "die is a field" in solved.notes[0]
+
+
+def test_decisions_that_differ_only_in_where_play_paused_are_told_apart():
+    with pytest.raises(oddsmith.OddsmithError, match="way=2 if play went by lines"):
+        oddsmith.advise(TellingPlace, "decider=2")
+    first, second = (oddsmith.advise(TellingPlace, f"decider=2 way={n}") for n in (1, 2))
+    assert first.options != second.options

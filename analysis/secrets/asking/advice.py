@@ -26,6 +26,10 @@ from oddsmith.solver.secrets.trees.nodes import LOST
 
 _WORTH_SAYING, _MOST_REPLIES = 0.005, 3
 _NEVER_HERE = "Best play never gets here with what you hold; the advice makes the best of it."
+_NEVER_LED_HERE = (
+    "The other's best play never leads here. The mix keeps that from paying, and the values take "
+    "the other to have got here at random."
+)
 
 
 def game_values(model: SecretModel) -> Solved:
@@ -80,6 +84,7 @@ def advise(model: SecretModel, asked: Asked, card: Policy | None = None) -> Advi
     notes = surprise_notes(spot, reading) + [_NEVER_HERE] * (
         not reading.is_held[spot.mover][holding]
     )
+    notes += [_NEVER_LED_HERE] * (not reading.is_held[1 - spot.mover].any())
     about = [f"You hold {words.holding_in_words(spot, spot.mover, holding)}."] if held else []
     if reading.paths.node.under:
         behind = reading.paths.showdowns(spot.mover)[0, holding, LOST]

@@ -288,10 +288,24 @@ class Position:
                 if any(spot.options_of(holding)[1:] for spot, holding in found) or (
                     found and (self.tokens or self.patterns)
                 ):
-                    return self._only(found)
+                    return self._only(found + self._namesakes(found, start, implied))
         if self.patterns and not self.tokens and (found := self._open_ones()):
             return self._only(found)
         raise self._unseen(first) if first else self.refusal()
+
+    def _namesakes(self, found: Sequence[Asked], start: Spot, implied: int) -> list[Asked]:
+        """Return the other decisions with secrets that are written just as one that was found."""
+        first, position = found[0].spot, self.words.position(*found[0])
+        if found[1:] or not first.stage:
+            return []
+        later = (
+            one
+            for one in itertools.islice(self.spots(start, implied), _MOST_SPOTS // 100)
+            if one.stage and one.mover == first.mover and one.shown == first.shown
+            if (one.state, one.edges) != (first.state, first.edges)
+        )
+        every = (Asked(one, holding) for one in later for holding in self._holdings(one))
+        return [one for one in every if self.words.position(*one) == position]
 
     def _open_ones(self) -> list[Asked]:
         """Return the decisions with no secret whose table and variables are as typed."""

@@ -16,6 +16,7 @@ from oddsmith.solver.language.guide.layouts import marks_for
 
 _PASSIVE, _STRIPE = "#a9d6f2", "#f5f5f5"
 _PARTING, _ROOMY, _LONGEST_LEGEND, _LONGEST_MARK = 0.008, 0.42, 10, 4
+_WORTH_A_MARK = 0.04
 _HUES = ("#f6c667", "#7fc8a9", "#c3a6e0", "#f19c8b", "#8fb8de", "#d9d97a")
 _FILLS = {"drop": CAUTIOUS, "fold": CAUTIOUS, "check": _PASSIVE, "call": _PASSIVE}
 _FILLS |= {"lose": CAUTIOUS, "split": _PASSIVE, "win": STRONG}
@@ -47,8 +48,12 @@ def draw(sheet: Shares) -> Page:
                 page.mark(*middle, words, size)
         widths = [text_width(words, size) for words in column]
         x += max(text_width(str(heading), _HEADING_SIZE), *widths) + 0.1
-    width = (page.width - MARGIN - x + _GAP) / len(sheet.panels) - _GAP
-    for heading, shares in sheet.panels.items():
+    # Bars that are split many ways need more room for their marks.
+    parts = [(one > _WORTH_A_MARK).sum(axis=1).max() for one in sheet.panels.values()]
+    weights = [1 + min(max(count, 2) - 2, 2) for count in parts]
+    room = page.width - MARGIN - x - _GAP * (len(parts) - 1)
+    for (heading, shares), weight in zip(sheet.panels.items(), weights, strict=True):
+        width = room * weight / sum(weights)
         for above, line in enumerate(reversed(heading.split("\n"))):
             fitted = _HEADING_SIZE * min(1, 0.97 * width / text_width(line, _HEADING_SIZE))
             page.text(x, top - 0.09 - above * _HEADING_LINE, line, fitted)

@@ -29,6 +29,9 @@ _PROGRAMMED, _PROGRAMMED_IF_FINE = 3000, 40_000
 """The most decisions of a stage that gets a linear program: as a rule, and in double precision."""
 _TABLES_OF_A_SOLVE, _BYTES_PER_ROW_OF_PAYOFFS = 3, 3 * 8 * LANES
 _FIRST_CHECK, _STEPS_BETWEEN_UPDATES, _PATIENCE, _ROUNDS_TO_WAIT = 30, 10, 30, 4
+_POLISH, _CHEAP, _CALL = 8, 1_500_000, 2000
+"""A small game is solved so much further, as its last digit is then seldom off. It is small while
+its steps have gone through so many rows, of which a call costs as much as the third."""
 _ALIKE = 1e-9
 
 
@@ -172,11 +175,14 @@ class _Solving:
                 gain = self._gain(4 * wanted)
                 if gain < record / 2:
                     record, record_at = gain, step
-                if gain <= wanted or step > _PATIENCE * record_at:
+                is_cheap = step * sum(one.root.size + _CALL for one in stages) < _CHEAP
+                if gain <= wanted / (_POLISH if is_cheap else 1) or step > _PATIENCE * record_at:
                     break
                 if step > 8 * record_at:
                     self._slow_down()
-                expected = math.ceil(step * math.sqrt(max(1.15, gain / wanted)))
+                expected = math.ceil(
+                    step * math.sqrt(max(1.15, gain / wanted * (_POLISH if is_cheap else 1)))
+                )
                 due = min(expected, 3 * step)
             elif self._part.is_cyclic and step >= next_update:
                 self._publish(is_final=False)
