@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.replayer.stops import OPENING
+from oddsmith.solver.language.rules.base import Rules
 from oddsmith.solver.language.rules.moves import CHANCE
 from oddsmith.solver.runtime.errors import TooLarge
 from oddsmith.solver.runtime.memory import shortfall
@@ -42,6 +43,12 @@ class _Sizing:
     def __init__(self, name: str, reader: Reader) -> None:
         self._name, self._reader, self._most_moves = name, reader, reader.moves + _MOST_MOVES
         self._known: dict[tuple[int, int], list[float]] = {}
+        kind = type(reader.declared.rules)
+        self._has_showdown = "showdown" in reader.around.names and kind.showdown is Rules.showdown
+
+    def _is_dark(self, state: int, twin: int) -> bool:
+        """No state holds the dice of a showdown, so such a turn is dark throughout."""
+        return state != twin or self._has_showdown
 
     def options(self, state: int, twin: int, depth: int, choices: int) -> list[float]:
         """Count each seat's options from a state on, and then the runs of open rolls.
@@ -65,16 +72,16 @@ class _Sizing:
 
     def _counted(self, state: int, twin: int, depth: int, choices: int) -> list[float]:
         pause, targets, _ = self._reader.moves_of(state)
-        run = (state != twin) * (choices + (pause.mover != CHANCE))
+        run = self._is_dark(state, twin) * (choices + (pause.mover != CHANCE))
         pairs = [*self._onward(state, twin)]
         each = [self.options(*pair, depth + 1, run) for pair in pairs]
         if pause.seen_by is not None:
-            is_kept = pairs[0][0] != pairs[0][1]
+            is_kept = self._is_dark(*pairs[0])
             times = [len(targets) if is_kept and seat in pause.seen_by else 1 for seat in range(3)]
             found = [own * many for own, many in zip(each[0], times, strict=True)]
         else:
             # Lines of play whose secrets are over may meet again, and are then solved once.
-            dark = [own for own, (one, other) in zip(each, pairs, strict=True) if one != other]
+            dark = [own for own, pair in zip(each, pairs, strict=True) if self._is_dark(*pair)]
             found = [max(sum(n[seat] for n in dark), *(n[seat] for n in each)) for seat in range(3)]
             # Choices that lead to the same states share a node, and so do the rolls of a showdown.
             if pause.mover != CHANCE or len({*targets}) == 1:
