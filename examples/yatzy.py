@@ -34,7 +34,7 @@ def points(box, dice):
 class Yatzy(Rules):
     players = 1
     goal = Goal("points")
-    filled = shared(length=len(BOXES))
+    filled = shared(names=BOXES)
     upper = shared()
 
     def turn(self, me):

@@ -19,7 +19,7 @@ from oddsmith.reports.terminal import answers, coach, frame, odds, tuning
 from oddsmith.solver.language.rules.settings import spelled
 
 Result = Solved | Advice | Odds | Simulated | Sweep | Tuned | Review | Measure | Publication
-_LONGEST_TABLE = 40
+_LONGEST_TABLE, _IN_FULL = 40, frame.Manner(is_verbose=True)
 
 
 def as_html(result: Result) -> str:
@@ -47,13 +47,13 @@ def _body(result: Result) -> Iterator[Paragraph | Items | Table]:
             ]
             yield Table(["seat", result.unit], rows)
         case Advice():
-            yield Paragraph([Span(answers.verdict(result), "strong")])
-            yield Table(*answers.option_rows(result))
+            yield Paragraph([Span(answers.verdict(result, _IN_FULL), "strong")])
+            yield Table(*answers.option_rows(result, _IN_FULL))
             if result.cases:
-                yield Table(*answers.case_rows(result))
+                yield Table(*answers.case_rows(result, _IN_FULL))
         case Odds():
             yield from map(Paragraph, odds.premises(result))
-            yield from (Table(header, rows) for header, rows, _ in odds.tables(result))
+            yield from (Table(header, rows) for header, rows, _ in odds.tables(result, False))
         case Measure():
             yield Paragraph([Span(result.question, "strong")])
             figures = result.figures.items()

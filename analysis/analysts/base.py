@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -77,6 +77,14 @@ class Analyst(ABC):
     @abstractmethod
     def vocabulary(self) -> tuple[Mapping[str, str], str, Sequence[str]]:
         """Return the meaning of each field of a position, an example, and the actions."""
+
+    @abstractmethod
+    def opening_fields(self) -> Mapping[str, str]:
+        """Return the fields of the opening position, as they are typed."""
+
+    def tick_lists(self) -> Mapping[str, Sequence[str]]:
+        """Return the fields that are a yes or a no for each of some names, with those names."""
+        return {}
 
     @abstractmethod
     def check(self) -> Checked: ...
@@ -188,10 +196,17 @@ class Analyst(ABC):
         """Of measuring the game."""
         return Workload()
 
-    def players(self, strategies: object, seats: int | None = None) -> list[Player]:
-        names = [name for name in self.strategies() if name not in GENERAL]
+    def players(
+        self, strategies: object, seats: int | None = None, also: Iterable[str] = ()
+    ) -> list[Player]:
+        """Read a player for each seat. Some more names may `also` be given."""
+        names = [name for name in (*self.strategies(), *also) if name not in GENERAL]
         seats = self.settings["players"] if seats is None else seats
         return profile_of(strategies, seats, names, self._unlisted_strategies())
+
+    def strategies_for_odds(self) -> dict[str, str]:
+        """Return the strategies, with those that only an odds question can have."""
+        return self.strategies()
 
     def _unlisted_strategies(self) -> Sequence[str]:
         return ()

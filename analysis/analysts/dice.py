@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,9 +21,10 @@ from oddsmith.solver.play.listed.decisions import ListedDecisions
 from oddsmith.solver.play.planner.graphs import Graphs
 from oddsmith.solver.play.planner.plan import EXACT, USUAL_PATIENCE, Plan
 from oddsmith.solver.play.strategies.leanings import leanings, leanings_listed
-from oddsmith.solver.play.strategies.players import ABOUT, GENERAL, Player
+from oddsmith.solver.play.strategies.players import ABOUT, FOR_ODDS, GENERAL, Player
 from oddsmith.solver.play.words.choices import named_strategies
-from oddsmith.solver.play.words.notation import stakes_of, vocabulary
+from oddsmith.solver.play.words.describing import tick_lists
+from oddsmith.solver.play.words.notation import fields_at, stakes_of, vocabulary
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
@@ -116,7 +117,7 @@ class DiceAnalyst(Analyst):
     def odds(self, request: Request, strategies: object) -> Odds:
         from oddsmith.analysis.questions.odds import odds
 
-        return odds(self.plan, self.players(strategies), request)
+        return odds(self.plan, self.players(strategies, also=FOR_ODDS), request)
 
     def questions(self, at: str = "") -> list[Question]:
         from oddsmith.analysis.questions.odds.questions import askable, questions
@@ -136,17 +137,30 @@ class DiceAnalyst(Analyst):
         model = some_model(self.game, self.settings)
         return *vocabulary(model), [*model.actions.named, *model.actions.unnamed()]
 
+    def opening_fields(self) -> Mapping[str, str]:
+        model = some_model(self.game, self.settings)
+        return {name: parsing.typed(one) for name, one in fields_at(model, model.opening()).items()}
+
+    def tick_lists(self) -> Mapping[str, Sequence[str]]:
+        model = some_model(self.game, self.settings)
+        return {} if model.guide.notation else tick_lists(model)
+
     def strategies(self) -> dict[str, str]:
         general = ABOUT if self.game.guide.approximate else GENERAL
         model = some_model(self.game, self.settings)
         own = {name: one.about for name, one in named_strategies(model).items()}
         return general | own | dict(leanings_listed(model))
 
+    def strategies_for_odds(self) -> dict[str, str]:
+        return self.strategies() | FOR_ODDS
+
     def _unlisted_strategies(self) -> Sequence[str]:
         return leanings(some_model(self.game, self.settings))
 
-    def players(self, strategies: object, seats: int | None = None) -> list[Player]:
-        return [*map(self.plan.seated, super().players(strategies, seats))]
+    def players(
+        self, strategies: object, seats: int | None = None, also: Iterable[str] = ()
+    ) -> list[Player]:
+        return [*map(self.plan.seated, super().players(strategies, seats, also))]
 
     def name_of(self, player: Player) -> str:
         return self.plan.name_of(player)

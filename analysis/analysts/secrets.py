@@ -74,6 +74,10 @@ class SecretsAnalyst(Analyst):
     def vocabulary(self) -> tuple[dict[str, str], str, Sequence[str]]:
         return *vocabulary(words := words_of(self.model)), words.actions
 
+    def opening_fields(self) -> dict[str, str]:
+        states, opening = self.model.states, words_of(self.model).opening
+        return {"seat": str(states.seat_at(opening) + 1), **states.typed_fields(opening)}
+
     def questions(self, at: str = "") -> list[Question]:
         Position(self.model, at).start(is_played=False)
         return odds.questions(self.model)

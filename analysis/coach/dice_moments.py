@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from oddsmith.analysis.coach.moment import Faces
+from oddsmith.analysis.coach.moment import Faces, Sheet
 from oddsmith.analysis.questions import reasons
 from oddsmith.analysis.questions.advice import Advice, advice_at
 from oddsmith.analysis.results.values import possible
@@ -27,6 +27,7 @@ from oddsmith.solver.language.rules.words import rising
 from oddsmith.solver.play.planner.plan import Plan
 from oddsmith.solver.play.strategies.choosers import AsAsked
 from oddsmith.solver.play.strategies.players import Player
+from oddsmith.solver.play.words.describing import fields_by_seat, turn_in_words
 from oddsmith.solver.play.words.narration import board, commentary
 from oddsmith.solver.play.words.notation import fields_at, write_position
 from oddsmith.solver.runtime.accuracy import Accuracy
@@ -149,6 +150,12 @@ class DiceMoment:
         batches = self._batches(lambda state, moves: moves[0]) if self.mover == CHANCE else ()
         return sum(self._dice_at(state) for state, _ in batches)
 
+    @property
+    def faces(self) -> Faces:
+        model, labels = self._table.model, self._moves if self.mover == CHANCE else ()
+        own = {face for label in labels for face in model.faces_of(self._state, label)}
+        return tuple(sorted(own, key=rising))
+
     def _dice_at(self, state: Ints) -> int:
         model = self._table.model
         return len(model.faces_of(state, model.moves(state)[1][0].label))
@@ -202,7 +209,21 @@ class DiceMoment:
             f"  ({gained} {model.goal.unit} so far)" if model.has_gains else ""
         )
 
-    def _position(self) -> str:
+    def spoken(self, action: str) -> str:
+        return self._table.model.guide.spoken(action)
+
+    def sheet(self) -> Sheet:
+        model = self._table.model
+        rows = [] if model.guide.board else fields_by_seat(model, self._state)
+        if model.has_gains or (model.guide.board and has_standing(model)):
+            points = [f"{round(one, 6) + 0:.10g}" for one in model.by_player(self._points())]
+            rows.append((unit_of(model), points))
+        words = (
+            board(model, self._state) if model.guide.board else turn_in_words(model, self._state)
+        )
+        return Sheet(rows, words)
+
+    def position(self) -> str:
         """Return the position as it is typed, with the dice that really fell."""
         model = self._table.model
         earlier = fields_at(model, self._led_here[0]) if self._led_here else {}
@@ -213,10 +234,16 @@ class DiceMoment:
     def advice(self, with_reasons: bool = False) -> Advice:
         table, state = self._table, self._state
         model, plan = table.model, table.plan
-        found = advice_at(plan, model, table.evaluator, state, self._position())
-        if not with_reasons:
-            return found
-        return reasons.with_reasons(found, model, plan.evaluator(plan.models[0]), state)
+        found = advice_at(plan, model, table.evaluator, state, self.position())
+        if with_reasons:
+            found = reasons.with_reasons(found, model, plan.evaluator(plan.models[0]), state)
+        return found.with_gains(float(self._so_far[model.sides[self.mover]]))
+
+    @property
+    def _so_far(self) -> Floats:
+        """This is what each side has got already, and that no state remembers."""
+        fewest, events = self.goal.fewest, self._table.model.events
+        return self._gained + (0 if fewest is None else self._past[events[fewest]])
 
     def values(self) -> Floats:
         return self._values
@@ -230,5 +257,4 @@ class DiceMoment:
             ahead = [
                 possible(v, self.goal) for v in self._table.evaluator.values(self._state[None])[0]
             ]
-        spent = 0 if self.goal.fewest is None else self._past[model.events[self.goal.fewest]]
-        return np.array(model.by_player(ahead + self._gained + spent))
+        return np.array(model.by_player(ahead + self._so_far))

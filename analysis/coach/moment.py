@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from oddsmith.analysis.questions.advice import Advice
 from oddsmith.solver.language.rules.goal import Goal
@@ -21,6 +21,15 @@ UNSEEN: Faces = ()
 
 class Unshown(OddsmithError):
     """A showdown needs dice that were hidden."""
+
+
+class Sheet(NamedTuple):
+    """This is how a game stands, for a page that keeps the score."""
+
+    rows: Sequence[tuple[str, Sequence[str]]]
+    """Each has a label, and a value for each seat or one for all."""
+    words: str
+    """This says the rest of what the mover sees."""
 
 
 class Moment(Protocol):
@@ -61,6 +70,10 @@ class Moment(Protocol):
         """How many are about to be rolled."""
 
     @property
+    def faces(self) -> Faces:
+        """These are all that one of those dice can show."""
+
+    @property
     def is_open(self) -> bool:
         """Whether no dice are hidden."""
 
@@ -81,6 +94,14 @@ class Moment(Protocol):
 
     def board(self) -> str:
         """What the mover sees."""
+
+    def position(self) -> str | None:
+        """The mover's position as it is typed. None if it would take dice that were never shown."""
+
+    def spoken(self, action: str) -> str:
+        """An action in a player's words."""
+
+    def sheet(self) -> Sheet: ...
 
     def advice(self, with_reasons: bool = False) -> Advice | None:
         """None if it would take dice that were never shown."""

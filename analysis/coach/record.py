@@ -157,7 +157,7 @@ def replay(record: Record, moment: Moment) -> list[Step]:
                     raise OddsmithError(f"moves follow {UNFINISHED!r}: take that word out")
                 return steps
             ahead = [one for one in tokens[place : place + _LONGEST_MOVE] if one[:2] == token[:2]]
-            quiet = _unspoken(moment, token.line)
+            quiet = unspoken_steps(moment, token.line)
             for skipped, at in enumerate([moment, *(step.after for step in quiet)]):
                 if token.seat == at.actor and (found := _read_move(at, ahead)):
                     steps += [*quiet[:skipped], found[0]]
@@ -172,11 +172,11 @@ def replay(record: Record, moment: Moment) -> list[Step]:
                     raise _illegal(moment, quiet, token)
                 place += 1
     # A game may end on a choice that nobody announced.
-    quiet = _unspoken(moment, record.lines[-1][0])
+    quiet = unspoken_steps(moment, record.lines[-1][0])
     return steps + quiet * bool(quiet and quiet[-1].after.mover == NOBODY)
 
 
-def _unspoken(moment: Moment, line: int) -> list[Step]:
+def unspoken_steps(moment: Moment, line: int = 0) -> list[Step]:
     """The steps that could come next without a word being said."""
     steps: list[Step] = []
     while moment.unspoken and len(steps) < 20:

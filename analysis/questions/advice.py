@@ -1,6 +1,6 @@
 """What each option is worth at one position."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from oddsmith.analysis.results.display import Displayed
@@ -69,6 +69,10 @@ class Advice(Displayed):
     """The options for each value of a field or a drawn setting that was left out."""
     likely: dict[str, float] | None = field(default=None, metadata={"if asked": True})
     """With secrets: the chance of all that the other player may hold, the likeliest first."""
+
+    def with_gains(self, gains: float) -> "Advice":
+        """Return the advice for a whole game, in which the player has gained so much before."""
+        return replace(self, options=tuple(replace(o, value=o.value + gains) for o in self.options))
 
 
 def _only_option(

@@ -119,7 +119,12 @@ def _at(plan: Plan, situation: Situation, start: Start, is_waiting: bool) -> Adv
     if start.did or is_waiting or (table.chance_at(state) and not is_open):
         found = advice_at(*known, onlooker=start.player)
         next_one = f'For what follows, ask --at "{write_position(table, state)}".'
-        notes = [next_one] if start.did and is_open and start.draws[0].faces_as is None else []
+        is_typable = table.guide.notation or table.moves(state)[0] >= 0
+        notes = (
+            [next_one]
+            if start.did and is_open and is_typable and start.draws[0].faces_as is None
+            else []
+        )
         return replace(found, about=start.did, notes=(*notes, *found.notes))
     if not is_open:
         raise OddsmithError(

@@ -210,5 +210,6 @@ def _start(draw: Draw, table: Model, state: Ints, position: TypedPosition) -> St
     if not position.played:
         return Start(draw.setup, table, state, table.to_act(state))
     before, moves = position.played
-    did = played_out(table, states_of(before), moves, with_board=draw.faces_as is None)
+    with_board = draw.faces_as is None and bool(table.guide.notation or table.guide.board)
+    did = played_out(table, states_of(before), moves, with_board)
     return Start(draw.setup, table, state, min(int(before.seat), len(table.sides) - 1), did)

@@ -16,7 +16,7 @@ from oddsmith.solver.runtime.errors import unknown
 from oddsmith.solver.runtime.parsing import tidy, typed
 
 CHANCE = "chance"
-AS_PLAYED, NEVER_STOPPING = "as played", "never stopping"
+AS_PLAYED, GOING_FOR_IT = "as played", "going for it"
 """These stand among the moves of `Odds.after`."""
 Key = TypeVar("Key")
 

@@ -6,14 +6,14 @@ At a real table some dice are never seen, so a moment has each *world* that they
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.analysis.coach.moment import UNSEEN, Faces, Unshown
+from oddsmith.analysis.coach.moment import UNSEEN, Faces, Sheet, Unshown
 from oddsmith.analysis.questions.advice import Advice
 from oddsmith.analysis.secrets.asking.advice import advise, decision_at
 from oddsmith.analysis.secrets.asking.patterns import means
@@ -23,7 +23,7 @@ from oddsmith.analysis.secrets.strategies import open_decisions, policy_of
 from oddsmith.analysis.secrets.words import words_of
 from oddsmith.solver.language.rules.goal import Goal
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
-from oddsmith.solver.language.rules.words import face_word
+from oddsmith.solver.language.rules.words import face_word, rising
 from oddsmith.solver.play.strategies.players import OPTIMAL, Player
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Floats
@@ -67,6 +67,8 @@ class SecretMoment:
     news: tuple[str, ...] = ()
     begins_turn: bool = False
     is_open: bool = True
+    banked: tuple[float, ...] = (0, 0)
+    """These are the gains up to the last open moment. A stage's values count the rest."""
 
     @property
     def _pause(self) -> Pause:
@@ -108,6 +110,11 @@ class SecretMoment:
     @property
     def dice(self) -> int:
         return len(_faces(self._pause, 0)) if self.mover == CHANCE else 0
+
+    @property
+    def faces(self) -> Faces:
+        moves = range(len(self._pause.sights) * (self.mover == CHANCE))
+        return tuple(sorted({one for n in moves for one in _faces(self._pause, n)}, key=rising))
 
     @property
     def goal(self) -> Goal:
@@ -219,11 +226,12 @@ class SecretMoment:
             (*news,),
             is_table or bool(before and before.begins_turn),
             is_open,
+            gains if is_open else self.banked,
         )
         spot = found._spot_after(self.spot, move, *view.public)
         if (opened := spot.opened()) is spot:
             return replace(found, spot=spot)
-        return replace(found, spot=opened, worlds=(_World(target),), is_open=True)
+        return replace(found, spot=opened, worlds=(_World(target),), is_open=True, banked=gains)
 
     def _spot_after(self, spot: Spot, move: int, action: str | None, shown: Sights) -> Spot:
         network, state = self.model.network, self.worlds[0].state
@@ -285,50 +293,49 @@ class SecretMoment:
         return whim.choices(spot.actions, shares.tolist())[0]
 
     def board(self) -> str:
-        words, spot, guide = words_of(self.model), self.spot, self.model.guide
-        holding = self._holding(self.mover) if self.mover >= 0 else None
-        state = spot.table if not self.is_open else self.worlds[0].state
-        fields = self.model.states.fields_at(state)
+        rows, words = self.sheet()
+        has_own = self.model.guide.board and self.spot.stage and self.mover >= 0
+        told = [] if has_own else [f"{name.capitalize()} {' : '.join(own)}." for name, own in rows]
+        return " ".join(filter(None, [*told, words]))
+
+    def spoken(self, action: str) -> str:
+        return self.model.guide.spoken(action)
+
+    def sheet(self) -> Sheet:
+        states, spot = self.model.states, self.spot
+        fields = states.fields_at(self.worlds[0].state if self.is_open else spot.table)
         if spot.node and not self.is_open:
-            fields = fields | known_fields(words, spot.node)
-        told = [
-            f"{name.capitalize()} "
-            f"{' : '.join(as_typed(n) for n in own) if isinstance(own, list) else as_typed(own)}."
+            fields = fields | known_fields(words_of(self.model), spot.node)
+        rows = [
+            (name, [*map(as_typed, own if isinstance(own, list) else [own])])
             for name, own in fields.items()
         ]
-        if self.mover < 0:
-            return " ".join(told)
-        if guide.board and spot.stage:
-            told = [guide.board(_One(Positions(words, self._paths()), holding or 0))]
+        return Sheet(rows, " ".join(self._seen()) if self.mover >= 0 else "")
+
+    def position(self) -> str | None:
+        holding = self._holding(self.mover)
+        return None if holding is None else words_of(self.model).position(self.spot, holding)
+
+    def _seen(self) -> Iterator[str]:
+        """Yield what the mover sees besides the fields."""
+        words, spot, guide = words_of(self.model), self.spot, self.model.guide
         if not spot.stage:
-            told += [
-                f"{name.capitalize()} {as_typed(own)}."
-                for name, own in self.model.states.variables_at(state).items()
-                if name != "me"
-            ]
-            return " ".join(told)
-        told += [
-            f"{name.capitalize()}: {words.spoken([one])}."
-            for name, one in words.named(spot.shown).items()
-        ]
+            variables = self.model.states.variables_at(spot.state).items()
+            yield from (f"{n.capitalize()} {as_typed(own)}." for n, own in variables if n != "me")
+            return
+        holding = self._holding(self.mover)
+        if guide.board:
+            yield guide.board(_One(Positions(words, self._paths()), holding or 0))
+        for name, one in words.named(spot.shown).items():
+            yield f"{name.capitalize()}: {words.spoken([one])}."
         if holding is not None and spot.holdings[self.mover][holding]:
-            told.append(f"You hold {words.holding_in_words(spot, self.mover, holding)}.")
-        return " ".join(told)
+            yield f"You hold {words.holding_in_words(spot, self.mover, holding)}."
 
     def advice(self, with_reasons: bool = False) -> Advice | None:
         holding = self._holding(self.mover)
         if holding is None:
             return None
-        found, gained = (
-            advise(self.model, Asked(self.spot, holding)),
-            self._gained_before()[self.mover],
-        )
-        return replace(
-            found, options=tuple(replace(one, value=one.value + gained) for one in found.options)
-        )
-
-    def _gained_before(self) -> Sequence[float]:
-        return self.gains if self.is_open else (0, 0)
+        return advise(self.model, Asked(self.spot, holding)).with_gains(self.banked[self.mover])
 
     def values(self) -> Floats | None:
         if not self.is_open:

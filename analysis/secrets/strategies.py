@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.analysis.secrets.facts import Positions
-from oddsmith.analysis.secrets.words import families, words_of
+from oddsmith.analysis.secrets.words import Words, families, words_of
 from oddsmith.solver.language.guide.parts import Strategy as Habit
 from oddsmith.solver.language.rules.words import spelled_out
+from oddsmith.solver.play.strategies import one_line
 from oddsmith.solver.play.strategies import players as named
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, RANDOM_PLAY, Player
 from oddsmith.solver.play.strategies.user_functions import actions_picked, not_open
@@ -132,6 +133,8 @@ def policy_of(model: SecretModel, player: Player) -> Policy:
         return player.choose
     if player.function:
         return lambda paths: _asked(player, Positions(words, paths), words.actions)
+    if one_line.is_one(player.name):
+        return functools.partial(_by_one_line, words, one_line.read(player.name))
     if _is_the_guides(model, player):
         habit = model.guide.strategies.get(player.name) or model.guide.strategies[family]
         assert isinstance(habit, Habit)
@@ -151,6 +154,17 @@ def policy_of(model: SecretModel, player: Player) -> Policy:
     if player.name == OPTIMAL:
         return best
     return functools.partial(_leaning, best, *leanings(model)[player.name])
+
+
+def _by_one_line(words: Words, strategy: one_line.OneLine, paths: Paths) -> Floats:
+    p = Positions(words, paths)
+    places = np.full(p.shape, -1).ravel()
+    by_seat = [
+        name for name, field in words.states.reader.declared.fields.items() if field.is_per_seat
+    ]
+    for action, holds in strategy.preference(p.columns(), by_seat, words.actions):
+        places = np.where(places < 0, p.places({action: holds}), places)
+    return p.as_shares(places)
 
 
 def _leaning(best: Policy, is_always: bool, actions: Collection[str], paths: Paths) -> Floats:

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import typer
 
 from oddsmith._cli.app import app
+from oddsmith._cli.serving import with_a_host
 
 BAD_INPUT, INTERRUPTED, READER_GONE = 2, 130, 141
 
@@ -32,6 +33,7 @@ def run(arguments: list[str]) -> int:
     """Run one command and return its exit status."""
     from oddsmith.solver.runtime.errors import OddsmithError
 
+    arguments = with_a_host(arguments)
     try:
         _refuse_repeats(command_line := typer.main.get_command(app), arguments)
         status = command_line(arguments, prog_name="oddsmith", standalone_mode=False) or 0

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import oddsmith
-from oddsmith._cli import asking, coaching, comparing, making, publishing, varying
+from oddsmith._cli import asking, coaching, comparing, making, publishing, serving, varying
 
 app = typer.Typer(
     add_completion=False,
@@ -37,6 +37,6 @@ for command in (
         varying.tune,
         publishing.export,
     ),
-    *(coaching.play, coaching.review, making.new, making.check, asking.cache),
+    *(coaching.play, coaching.review, serving.serve, making.new, making.check, asking.cache),
 ):
     app.command()(command)

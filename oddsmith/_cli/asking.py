@@ -1,7 +1,7 @@
 """The commands that answer questions."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -23,6 +23,7 @@ from oddsmith._cli.options import (
 from oddsmith._cli.output import print_json, terminal, working
 
 Given = Annotated[Text, takes("EXPRESSION", "Count only the outcomes in which this holds.")]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Show all digits, options and settings.")]
 Plot = Annotated[Text, takes("PATH", "Plot a distribution there.", "--out", "--plot")]
 
 
@@ -62,11 +63,13 @@ def rules(
 
 
 @with_settings("method", "tolerance")
-def solve(settings: Keywords, game: GameName, as_json: AsJson = False) -> None:
+def solve(
+    settings: Keywords, game: GameName, verbose: Verbose = False, as_json: AsJson = False
+) -> None:
     """Find each seat's chance under best play."""
     with working():
-        result = oddsmith.solve(game, **settings)
-    print_json(result) if as_json else terminal().solved(result)
+        result = oddsmith.solve(found := _found(game), **settings)
+    print_json(result) if as_json else terminal().solved(result, _manner(found, verbose))
 
 
 @with_settings("method", "tolerance")
@@ -77,12 +80,15 @@ def advise(
     card: Annotated[
         bool, typer.Option("--card", help="Show what the pocket card says, too.")
     ] = False,
+    verbose: Verbose = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show every option at a position, and what each loses."""
+    """Show the best options at a position, and what each loses."""
     with working():
-        result = oddsmith.advise(game, position(at), **settings, **as_options(card=card))
-    print_json(result) if as_json else terminal().advice(result)
+        result = oddsmith.advise(
+            found := _found(game), position(at), **settings, **as_options(card=card)
+        )
+    print_json(result) if as_json else terminal().advice(result, _manner(found, verbose))
 
 
 @with_settings("overwrite", "method", "tolerance")
@@ -108,10 +114,13 @@ def odds(
     listing: Annotated[bool, typer.Option("--list", help="Show what can be asked.")] = False,
     strategies: Strategies = None,
     out: Plot = None,
+    verbose: Verbose = False,
     as_json: AsJson = False,
 ) -> None:
     """Give the chances at a position."""
     if listing:
+        from oddsmith._arguments import analyst_of
+
         if question or out or strategies or given or within or until or after:
             raise oddsmith.OddsmithError("--list answers nothing: leave it out to ask a question")
         settings = {
@@ -120,16 +129,21 @@ def odds(
         listed = {
             "questions": oddsmith.questions(game, position(at), **settings),
             "names": oddsmith.names(game, **settings),
-            "strategies": oddsmith.strategies(game, **settings),
+            "strategies": analyst_of(game, settings.pop("rules"), settings).strategies_for_odds(),
         }
         print_json(listed) if as_json else terminal("odds").questions(**listed)
         return
     settings |= as_options(given=given, within=within, until=until, after=after)
     with working():
         result = oddsmith.odds(
-            game, question, position(at), strategies=strategies, out=out, **settings
+            found := _found(game),
+            question,
+            position(at),
+            strategies=strategies,
+            out=out,
+            **settings,
         )
-    print_json(result) if as_json else terminal("odds").odds(result)
+    print_json(result) if as_json else terminal("odds").odds(result, _manner(found, verbose))
 
 
 def dice(
@@ -140,11 +154,14 @@ def dice(
     given: Given = None,
     out: Plot = None,
     overwrite: Overwrite = False,
+    verbose: Verbose = False,
     as_json: AsJson = False,
 ) -> None:
     """Give the chances of plain dice, with no game."""
     result = oddsmith.dice(pool, expression, given=given, out=out, overwrite=overwrite)
-    print_json(result) if as_json else terminal("odds").odds(result)
+    print_json(result) if as_json else terminal("odds").odds(
+        result, terminal("frame").Manner(verbose)
+    )
 
 
 @with_settings("method", "tolerance")
@@ -187,3 +204,13 @@ def cache(
         print_json({"folder": store_folder(), "solutions": entries, "cleared": clear})
     else:
         terminal().cache(store_folder(), entries, clear)
+
+
+def _found(game: str) -> Any:
+    from oddsmith.solver.games import find
+
+    return find(game)
+
+
+def _manner(game: Any, is_verbose: bool) -> Any:
+    return terminal("frame").Manner.of(game, is_verbose)

@@ -36,7 +36,8 @@ Strategies = Annotated[
     Texts,
     takes(
         "NAME",
-        "One for each seat, or one for all; see 'odds GAME --list'. By default, optimal.",
+        "One for each seat, or one for all: a name from 'odds GAME --list', or a line such as "
+        "'hold if total >= 20 else roll'. By default, optimal.",
         "--strategy",
     ),
 ]

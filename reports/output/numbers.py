@@ -37,6 +37,12 @@ def amount(
     return sign + text + ("%" if is_share(unit) else "")
 
 
+def places_at_a_glance(value: float, unit: str) -> int:
+    """Return one decimal, or as many as give a small number three digits."""
+    size = 100 * min(abs(value), abs(1 - value) * 10) if is_share(unit) else abs(value)
+    return max(1, 2 - math.floor(math.log10(size))) if 1e-9 < size < math.inf else 1
+
+
 def for_reading(accuracy: Accuracy) -> Accuracy:
     """Return the accuracy to which a table at the terminal is rounded. JSON has every digit."""
     return Accuracy(accuracy.kind, max(accuracy.margin, _FINEST_IN_A_TABLE))
@@ -91,9 +97,12 @@ def singular(unit: str) -> str:
     return re.sub(r"s\b", "", unit, count=1)
 
 
-def with_interval(value: float, unit: str, accuracy: Accuracy) -> str:
+def with_interval(value: float, unit: str, accuracy: Accuracy, is_brief: bool = False) -> str:
     """Write an amount, with its interval if it is simulated."""
-    text = amount(value, unit, accuracy)
+    is_brief &= accuracy.kind != "simulated"
+    text = amount(
+        value, unit, accuracy, places_at_a_glance(value, unit) if is_brief else MOST_DECIMALS
+    )
     if accuracy.kind != "simulated":
         return text
     return f"{text} ± {amount(stated('simulated', accuracy.margin).margin, unit, accuracy)}"
@@ -104,13 +113,13 @@ def accuracy_of(one: Answer, shared: Accuracy) -> Accuracy:
     return shared if one.error is None else simulated(one.error) if one.error > 1e-9 else EXACT
 
 
-def figure(one: Answer, accuracy: Accuracy) -> str:
+def figure(one: Answer, accuracy: Accuracy, is_brief: bool = False) -> str:
     """Write one figure of a measure. A count, such as a median, needs no decimals."""
     if not is_share(one.unit) and float(one.value).is_integer():
         return f"{one.value:.0f}" + (
             f" ± {math.ceil(one.error or 0)}" if (one.error or 0) > 1e-9 else ""
         )
-    return with_interval(one.value, one.unit, accuracy_of(one, accuracy))
+    return with_interval(one.value, one.unit, accuracy_of(one, accuracy), is_brief)
 
 
 def by_seat(strategies: Sequence[str]) -> str:

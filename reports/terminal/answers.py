@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oddsmith.analysis.questions.advice import NO_CHOICE
-from oddsmith.reports.output import numbers
+from oddsmith.reports.output import hints, numbers
 from oddsmith.reports.terminal.console import print_line, print_notes, print_table, terminal
-from oddsmith.reports.terminal.frame import heading
-from oddsmith.solver.language.game_files import is_file_name
+from oddsmith.reports.terminal.frame import Manner, heading
 from oddsmith.solver.language.rules.settings import spelled
-from oddsmith.solver.runtime.accuracy import TOLERANCE
+from oddsmith.solver.runtime.accuracy import MOST_DECIMALS, TOLERANCE
 from oddsmith.solver.runtime.errors import counted, either
 from oddsmith.solver.runtime.parsing import typed
 
@@ -24,10 +23,7 @@ if TYPE_CHECKING:
     from oddsmith.solver.store.items import Entry
 
 _WIDEST_PROSE = 100
-_MOST_SETUPS, _MOST_LIKELY = 3, 6
-
-_VERBS = {"bank", "draw", "hold", "keep", "pass", "reroll", "roll", "set", "shut", "stop", "take"}
-_VERBS |= {"bet", "bid", "call", "check", "drop", "fold", "raise"}
+_MOST_SETUPS, _MOST_LIKELY, _BEST_FEW = 3, 6, 5
 
 
 def games(infos: Iterable[GameInfo]) -> None:
@@ -56,8 +52,8 @@ def rules(book: Rulebook) -> None:
     print_notes(book.notes)
 
 
-def solved(result: Solved) -> None:
-    print_line(f"{result.game}: {spelled(result.rules)}")
+def solved(result: Solved, manner: Manner) -> None:
+    print_line(manner.title(result))
     setups = result.setups if len(result.setups) <= _MOST_SETUPS else ()
     columns = [result.values, *(setup.values for setup in setups)]
     rows = [
@@ -98,22 +94,25 @@ def solved(result: Solved) -> None:
     print_notes(result.notes)
 
 
-def advice(result: Advice) -> None:
-    heading(result)
-    options(result)
+def advice(result: Advice, manner: Manner) -> None:
+    heading(result, verdict(result, manner), manner)
+    options(result, manner)
     if result.cases:
-        print_table(*case_rows(result), numbers=[2], is_first=False)
+        print_table(*case_rows(result, manner), numbers=[2], is_first=False)
     print_line(f"Accuracy: {result.accuracy}.")
     print_notes(result.notes)
 
 
-def options(result: Advice) -> None:
-    """Print the verdict and the table of options."""
-    terminal().print(verdict(result), style="bold", soft_wrap=True)
+def options(result: Advice, manner: Manner) -> None:
+    """Print the table of options: the best few, and any that best play or the card takes."""
     if by_card := [one for one in result.options if one.card]:
         terminal().print(_by_the_card(result, by_card), style="bold", soft_wrap=True)
-    header, rows = option_rows(result)
+    taken, most = [*hints.mixed(result), *by_card], None if manner.is_verbose else _BEST_FEW
+    few = [one for one in result.options if one in result.options[:most] or one in taken]
+    header, rows = option_rows(replace(result, options=(*few,)), manner)
     print_table(header, rows, numbers=range(1, header.index("loss") + 1 + bool(by_card)))
+    if more := len(result.options) - len(few):
+        print_line(f"{counted(more, 'more option')} left out; none is better.")
     if result.likely:
         print_line(likely(result.likely))
 
@@ -129,7 +128,7 @@ def likely(chances: Mapping[str, float]) -> str:
 
 def _by_the_card(result: Advice, taken: Sequence[Option]) -> str:
     if taken[1:]:
-        why = "" if _frequencies(result) else ", by what is drawn"
+        why = "" if hints.mixed(result) else ", by what is drawn"
         shares = ", ".join(f"{one.action} {one.card:.0%}" for one in taken)
         return f"The card says{why}: {shares}."
     lost = numbers.gap(taken[0].loss, result.unit, result.accuracy)
@@ -138,78 +137,41 @@ def _by_the_card(result: Advice, taken: Sequence[Option]) -> str:
     )
 
 
-def case_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
+def case_rows(result: Advice, manner: Manner) -> tuple[list[str], list[list[str]]]:
     """Return the header and the rows of the table of cases that a position leaves open."""
     has_card = result.options[0].card is not None
     rows = [
-        [label, options[0].action, numbers.amount(options[0].value, result.unit, result.accuracy)]
+        [label, options[0].action, hints.figure(result, options[0].value, _places(result, manner))]
         + [", ".join(one.action for one in options if one.card)] * has_card
         for label, options in result.cases.items()
     ]
     return ["if", "best", result.unit, *["card"] * has_card], rows
 
 
-def _frequencies(result: Advice) -> dict[str, float]:
-    return {o.action: often for o in result.options if (often := getattr(o, "frequency", 0))}
+def verdict(result: Advice, manner: Manner) -> str:
+    """Say in a line what the player should do, and what that gets."""
+    who = f"Seat {result.seat}. " if result.rules["players"] > 1 else ""
+    return who + hints.hint(result, manner.spoken, places=1)
 
 
-def verdict(result: Advice) -> str:
-    """Say in a sentence what the player should do."""
-    frequencies = _frequencies(result)
-    words = _mixture(result, frequencies) if frequencies else _best_option(result)
-    return f"Seat {result.seat} {words}."
+def _places(result: Advice, manner: Manner) -> int:
+    few = result.options[:_BEST_FEW]
+    return MOST_DECIMALS if manner.is_verbose else hints.places_for(result, few, 1)
 
 
-def option_rows(result: Advice) -> tuple[list[str], list[list[str]]]:
+def option_rows(result: Advice, manner: Manner) -> tuple[list[str], list[list[str]]]:
     """Return the header and the rows of the table of options."""
-    frequencies, reasons = _frequencies(result), any(option.reason for option in result.options)
-    rows = [
-        [
-            option.action,
-            *([f"{frequencies.get(option.action, 0):.1%}"] if frequencies else []),
-            numbers.amount(option.value, result.unit, result.accuracy),
-            numbers.amount(option.loss, result.unit, result.accuracy) if option.loss else "best",
-            *([] if option.card is None else [f"{option.card:.0%}"]),
-            *([option.reason] if reasons else []),
-        ]
-        for option in result.options
-    ]
-    often = ["how often"] if frequencies else []
-    card = [] if result.options[0].card is None else ["card"]
-    return [
-        "action",
-        *often,
-        result.unit,
-        "loss",
-        *card,
-        *(["what follows"] if reasons else []),
-    ], rows
-
-
-def _best_option(result: Advice) -> str:
-    best, *others = result.options
-    if best.action == NO_CHOICE:
-        return f"has {NO_CHOICE}"
-    equals = [option.action for option in others if option.loss == 0]
-    act = _as_an_order(result, best.action)
-    probably = "probably " if result.accuracy.kind == "estimated" else ""
-    advised = f"should {probably}{act}" if others else f"can only {act}"
-    return advised + (f" (as good: {', '.join(equals)})" if equals else "")
-
-
-def _as_an_order(result: Advice, action: str) -> str:
-    """A designer's options may be nouns or numbers."""
-    is_verb = not is_file_name(result.game) or action.split(" ")[0] in _VERBS
-    return action if is_verb else f"choose {action}"
-
-
-def _mixture(result: Advice, frequencies: dict[str, float]) -> str:
-    used = sorted(
-        (action for action in frequencies if frequencies[action] > 0.005),
-        key=lambda a: -frequencies[a],
-    )
-    shares = ", ".join(f"{action} ({frequencies[action]:.0%})" for action in used)
-    return f"should mix: {shares}" if len(used) > 1 else f"should {_as_an_order(result, used[0])}"
+    every, places = result.options, _places(result, manner)
+    columns = {
+        "action": [one.action for one in every],
+        "how often": [f"{hints.frequency_of(one):.1%}" for one in every if hints.mixed(result)],
+        result.unit: [hints.figure(result, one.value, places) for one in every],
+        "loss": [hints.figure(result, one.loss, places) if one.loss else "best" for one in every],
+        "card": [f"{one.card:.0%}" for one in every if one.card is not None],
+        "what follows": [one.reason for one in every],
+    }
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    return [*columns], [[*row] for row in zip(*columns.values(), strict=True)]
 
 
 def checked(result: Checked) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from oddsmith.analysis.coach.moment import UNSEEN, Moment, Step
+from oddsmith.analysis.coach.moment import Moment, Step
 from oddsmith.analysis.coach.playing import steps_of
+from oddsmith.analysis.coach.telling import told
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.reports.output.numbers import amount, for_reading
 from oddsmith.reports.terminal import answers, frame
-from oddsmith.reports.terminal.console import print_line, print_table
-from oddsmith.reports.terminal.prompts import HINT, QUIT, Prompt, command_in, line_after
+from oddsmith.reports.terminal.console import print_line, print_table, terminal
+from oddsmith.reports.terminal.prompts import HELP, HINT, QUIT, Prompt, command_in, line_after
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.play.strategies.players import Player
@@ -55,46 +56,17 @@ def print_end(moment: Moment) -> None:
 
 
 def narrate(step: Step, you: int | None) -> None:
-    """Tell what a step did. At a real table there is no `you`, and nothing is kept secret."""
-    actor, move = step.before.actor, step.move
-    who, s = ("You", "") if actor == you else (f"Seat {(actor or 0) + 1}", "s")
-    if step.before.options and move == UNSEEN:
-        told = f"{who} chooses in secret."
-    elif isinstance(move, str):
-        options = step.before.options
-        is_news = actor != you and len(options) > 1
-        hidden = step.before.is_secret and you not in (None, actor)
-        told = (
-            f"{who} chooses in secret."
-            if hidden
-            else f"{who}: {move}."
-            if is_news or (step.after.begins_turn and not options[1:] and step.after.news)
-            else ""
-        )
-    elif actor is None and step.before.is_secret and (you is not None or not move):
-        told = f"A {step.before.verb} is made face down."
-    elif actor is None:
-        what = (
-            "draw is"
-            if step.before.verb == "draw"
-            else "common dice are"
-            if move[1:]
-            else "common die is"
-        )
-        told = f"The {what} {'-'.join(map(str, move))}."
-    else:
-        hidden = not move or (step.before.is_secret and you not in (None, actor))
-        between = "-" if all(isinstance(face, int) and face >= 0 for face in move) else ", "
-        faces = between.join(map(str, move)).replace("_", " ")
-        told = f"{who} {step.before.verb}{s} {'in secret' if hidden else faces}."
-    if line := " ".join([told, *step.after.news]).strip():
+    """Print what a step did, if there is anything to tell."""
+    if line := told(step, you):
         print_line(line)
 
 
 def print_hint(moment: Moment, has_hints: bool) -> None:
     """Print advice for a moment of the game, or why there is none."""
     if advice := has_hints and moment.advice(with_reasons=True):
-        answers.options(advice)
+        manner = frame.Manner(spoken=moment.spoken)
+        terminal().print(answers.verdict(advice, manner), style="bold", soft_wrap=True)
+        answers.options(advice, manner)
     else:
         why = "without the dice" if has_hints or moment.is_secret else "in this game"
         print_line(f"  There are no hints {why}.")
@@ -111,6 +83,8 @@ def _asked(moment: Moment, has_hints: bool) -> str | None:
             break
         if command == HINT:
             print_hint(moment, has_hints)
+        elif command == HELP:
+            print_line(f"  {prompt.help(has_hints)}")
         elif action := prompt.begun(typed):
             return action
         else:
@@ -158,20 +132,28 @@ def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list
     return [listed, *tables] if mistakes else tables
 
 
-def verdict(result: Review) -> str:
-    """Sum up a review in a sentence."""
-    decisions, count = sum(one.decisions for one in result.seats), len(result.mistakes)
-    winners = [f"{one.seat}" for one in result.seats if one.result > 0]
-    ending = "The game is not finished. " if not result.finished else ""
-    if result.finished and result.seats and is_share(result.unit):
-        nobody = "Nobody wins. " if result.seats[1:] else "Seat 1 loses. "
-        alone = f"Seat {winners[0]} wins. " if winners else nobody
-        how = "win together" if sum(one.result for one in result.seats) > 1.5 else "share the win"
-        ending = f"Seats {' and '.join(winners)} {how}. " if winners[1:] else alone
+def verdict(result: Review, names: Sequence[str] = ()) -> str:
+    """Sum up a review in a sentence. Players go by their `names`, if they have any."""
     if not result.seats:
-        return "The game is over." if result.finished else ending.strip()
+        return "The game is over." if result.finished else "The game is not finished."
+    decisions, count = sum(one.decisions for one in result.seats), len(result.mistakes)
     mistakes = counted(count, "mistake") if count else "No mistakes"
-    return f"{ending}{mistakes} in {counted(decisions, 'decision')}."
+    ending = _ending(result, names) if result.finished else "The game is not finished."
+    return f"{ending} {mistakes} in {counted(decisions, 'decision')}.".strip()
+
+
+def _ending(result: Review, names: Sequence[str]) -> str:
+    if not is_share(result.unit):
+        return ""
+    winners = [one.seat for one in result.seats if one.result > 0]
+    if not winners and result.seats[1:]:
+        return "Nobody wins."
+    own = [names[seat - 1] if names else str(seat) for seat in winners or [1]]
+    who = ("" if names else "Seats " if own[1:] else "Seat ") + " and ".join(own)
+    if own[1:]:
+        is_team = sum(one.result for one in result.seats) > 1.5
+        return f"{who} {'win together' if is_team else 'share the win'}."
+    return f"{who} {'win' if winners else 'lose'}{'s' * (who != 'You')}."
 
 
 def review(result: Review) -> None:

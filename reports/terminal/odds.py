@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from oddsmith.analysis.results.answers import (
     AS_PLAYED,
     CHANCE,
-    NEVER_STOPPING,
+    GOING_FOR_IT,
     Answer,
     Odds,
     Question,
@@ -17,7 +17,7 @@ from oddsmith.analysis.results.answers import (
 )
 from oddsmith.reports.output import numbers
 from oddsmith.reports.terminal.console import print_line, print_table
-from oddsmith.reports.terminal.frame import heading, written
+from oddsmith.reports.terminal.frame import Manner, heading, written
 from oddsmith.solver.play.strategies.players import APPROXIMATE, OPTIMAL
 from oddsmith.solver.runtime.accuracy import Accuracy
 
@@ -27,6 +27,7 @@ _TAILS = 1e-6, 1e-3
 """Of a short distribution, and of a long one."""
 
 Answers = Mapping[str, Answer]
+Figure = Callable[[Answer], str]
 
 
 class Table(NamedTuple):
@@ -35,15 +36,30 @@ class Table(NamedTuple):
     numbers: Iterable[int] = ()
 
 
-def odds(result: Odds) -> None:
+def odds(result: Odds, manner: Manner) -> None:
     """Print the answers to an odds question."""
-    heading(result)
+    heading(result, lead(result), manner)
     for line in premises(result):
         print_line(line)
-    for place, (header, rows, columns) in enumerate(tables(result)):
+    for place, (header, rows, columns) in enumerate(tables(result, not manner.is_verbose)):
         print_table(header, rows, set(columns), is_first=place == 0)
     print_line(f"Accuracy: {result.accuracy}.")
     written(result.files, result.notes)
+
+
+def lead(result: Odds) -> str:
+    """Say the main answer in a line, with what going for it would make of that."""
+    summaries = (name for name in result.answers if "=" not in name)
+    name = result.asked or next(summaries, None) or max(result.answers, key=result.__getitem__)
+    one = result.answers[name]
+    figure, one_in = numbers.figure(one, result.accuracy, True), _one_in(one, result.accuracy)
+    words = f"{figure}{f' ({one_in})' * (one_in[:1].isdecimal() and one.value < 0.5)}: "
+    words += f"{one.meaning or name.removeprefix('answer=')}."
+    if bold := result.after.get(GOING_FOR_IT):
+        goal = next(n for n in (name, *bold) if n in result.answers and bold[n].value > result[n])
+        about = "" if goal == name else f" for {goal}"
+        words += f" Going for it, {numbers.figure(bold[goal], result.accuracy, True)}{about}."
+    return words
 
 
 def premises(result: Odds) -> Iterator[str]:
@@ -58,21 +74,25 @@ def premises(result: Odds) -> Iterator[str]:
         yield f"After {result.move}."
 
 
-def tables(result: Odds) -> Iterator[Table]:
+def tables(result: Odds, is_brief: bool) -> Iterator[Table]:
     """Yield the tables of an answer, each with its header and its columns of numbers."""
+
+    def figure(one: Answer) -> str:
+        return numbers.figure(one, result.accuracy, is_brief)
+
     several = result.after if len(result.after) > 1 else {}
     if rows := [name for name in result.answers if "=" not in name]:
-        yield _side_by_side(result, rows) if several else _figures(result, rows)
+        yield _side_by_side(result, rows, figure) if several else _figures(result, rows, figure)
     if result.distribution is not None:
-        yield _values(result, several or {"": result.answers})
+        yield _values(result, several or {"": result.answers}, figure, is_brief)
     if result.cases:
         rows = rows[:_MOST_COLUMNS]
-        cells = [[label, *_cells(one, rows, result)] for label, one in result.cases.items()]
+        cells = [[label, *_cells(one, rows, figure)] for label, one in result.cases.items()]
         yield Table(["if", *rows], cells, range(1, 1 + len(rows)))
 
 
-def _cells(answers: Answers, names: Iterable[str], result: Odds) -> list[str]:
-    return [numbers.figure(answers[n], result.accuracy) if n in answers else "" for n in names]
+def _cells(answers: Answers, names: Iterable[str], figure: Figure) -> list[str]:
+    return [figure(answers[n]) if n in answers else "" for n in names]
 
 
 def _without_blanks(header: list[str], rows: list[list[str]], columns: Iterable[int]) -> Table:
@@ -91,17 +111,17 @@ def _one_in(one: Answer, accuracy: Accuracy) -> str:
     return numbers.one_in(one.value, error) if one.unit == CHANCE else ""
 
 
-def _figures(result: Odds, names: list[str]) -> Table:
+def _figures(result: Odds, names: list[str], figure: Figure) -> Table:
     accuracy, own = result.accuracy, ((name, result.answers[name]) for name in names)
     rows = [
-        [name, numbers.figure(one, accuracy), _one_in(one, accuracy), _fraction(one), one.meaning]
+        [name, figure(one), _one_in(one, accuracy), _fraction(one), one.meaning]
         for name, one in own
     ]
     return _without_blanks(["question", "answer", "", "exactly", ""], rows, [1])
 
 
-def _side_by_side(result: Odds, names: list[str]) -> Table:
-    columns = {action: _cells(one, names, result) for action, one in result.after.items()}
+def _side_by_side(result: Odds, names: list[str], figure: Figure) -> Table:
+    columns = {action: _cells(one, names, figure) for action, one in result.after.items()}
     if len(columns) > _MOST_COLUMNS + 1 and len(names) <= _MOST_COLUMNS + 1:
         rows = [[action, *cells] for action, cells in columns.items()]
         return Table(["after", *names], rows, range(1, 1 + len(names)))
@@ -112,15 +132,18 @@ def _side_by_side(result: Odds, names: list[str]) -> Table:
 
 
 def _title(action: str) -> str:
-    return action if action in (AS_PLAYED, NEVER_STOPPING) else f"after {action}"
+    return action if action in (AS_PLAYED, GOING_FOR_IT) else f"after {action}"
 
 
-def _values(result: Odds, by_action: Mapping[str, Answers]) -> Table:
+def _values(
+    result: Odds, by_action: Mapping[str, Answers], figure: Figure, is_brief: bool
+) -> Table:
     name, columns = _by_value(result, by_action)
     accuracy, (first, *others) = result.accuracy, columns.values()
 
     def briefly(chance: float | None) -> str:
-        return "" if chance is None else numbers.amount(chance, CHANCE, accuracy, _BRIEFLY)
+        places = numbers.places_at_a_glance(chance or 0, CHANCE) if is_brief else _BRIEFLY
+        return "" if chance is None else numbers.amount(chance, CHANCE, accuracy, places)
 
     if others:
         shown = 3 if len(columns) == 2 else 2 if len(columns) <= _MOST_COLUMNS + 1 else 1
@@ -135,7 +158,7 @@ def _values(result: Odds, by_action: Mapping[str, Answers]) -> Table:
     rows = [
         [
             label,
-            numbers.figure(one, accuracy),
+            figure(one),
             briefly(one.at_least),
             briefly(one.at_most),
             _fraction(one),

@@ -7,10 +7,11 @@ from oddsmith.solver.language.rules.dice import keep_name
 from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.runtime.parsing import in_digits, items, tidy
 
-HINT, UNDO, QUIT = "hint", "undo", "quit"
+HELP, HINT, UNDO, QUIT = "help", "hint", "undo", "quit"
 _LEAVING = QUIT, "q", "exit"
 _COMMANDS = {
-    **dict.fromkeys([HINT, "?", "help", "h", "advice"], HINT),
+    **dict.fromkeys([HINT, "?", "h", "advice"], HINT),
+    HELP: HELP,
     **dict.fromkeys([UNDO, "u", "back"], UNDO),
     **dict.fromkeys(_LEAVING, QUIT),
 }
@@ -54,6 +55,15 @@ class Prompt:
         partly = [] if self.is_keep else _PARTLY
         return self._short.get(_squeezed(typed)) or _only_match(typed, self._options, partly)
 
+    def help(self, has_hints: bool) -> str:
+        """Say what may be typed here."""
+        how = (
+            "Type the dice to keep, all or none"
+            if self.is_keep
+            else "Type an action, or as much of it as tells it from the others"
+        )
+        return f"{how}. {f'{HINT} gives the best move. ' * has_hints}{QUIT} ends the game."
+
     def choices(self, commands: Sequence[str]) -> str:
         taken = {tidy(action) for action in self._options}
         known = ["all", "some of your dice", "none"] if self.is_keep else self._options
@@ -71,17 +81,17 @@ def _as_kept(typed: str, options: Sequence[str]) -> str:
 
 
 def _short_forms(options: Sequence[str]) -> dict[str, str]:
-    """Initials, or else numbers, or else none: whichever nobody could take for something else."""
+    """Return each action by its initials, unless any could be taken for something else.
+
+    Places in the list will not do, as they shift while options come and go.
+    """
     initials = ["".join(re.findall(r"\d+|\b[^\W\d_]", tidy(in_digits(one)))) for one in options]
-    for keys in initials, [str(number + 1) for number in range(len(options))]:
-        short = dict(zip(keys, options, strict=True))
-        is_clear = all(
-            key and key not in _LEAVING and _only_match(key, options, _WHOLE) in (None, action)
-            for key, action in short.items()
-        )
-        if is_clear and len(short) == len(options):
-            return short
-    return {}
+    short = dict(zip(initials, options, strict=True))
+    is_clear = all(
+        key and key not in _LEAVING and _only_match(key, options, _WHOLE) in (None, action)
+        for key, action in short.items()
+    )
+    return short if is_clear and len(short) == len(options) else {}
 
 
 def _squeezed(words: str) -> str:

@@ -1,22 +1,30 @@
 """Following a game at a real table, whose dice and moves are typed in."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
 
 from oddsmith.analysis.coach.moment import UNSEEN, Faces, Moment, Step, Unshown
-from oddsmith.analysis.coach.playing import made, steps_to_roll
+from oddsmith.analysis.coach.playing import as_shown, left_out, made, revealed, steps_to_roll
+from oddsmith.analysis.coach.record import unspoken_steps
 from oddsmith.reports.output.numbers import amount, for_reading
 from oddsmith.reports.terminal.coach import narrate, print_end, print_hint
 from oddsmith.reports.terminal.console import print_line
-from oddsmith.reports.terminal.prompts import HINT, QUIT, UNDO, Prompt, command_in, line_after
+from oddsmith.reports.terminal.prompts import HELP, HINT, QUIT, UNDO, Prompt, command_in, line_after
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.guide.typed import by_seat
-from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.settings import RANDOM, Values
-from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.errors import OddsmithError, either
 from oddsmith.solver.runtime.parsing import items, tidy
 
 _NOT_SEEN = "?", "unseen", "hidden"
+_HELP = f"""\
+  Type the dice as they fell, as in 2 5 5, or an action by its name or its first letters.
+  After dice were kept, type either the new ones or all of them.
+  If another seat acts first, say which, as in 2: and then the action.
+  {UNDO} takes back the last line. {QUIT} ends the game."""
 
 
 def drawn_at_the_table(game: DiceGame, settings: Values) -> Values:
@@ -75,6 +83,8 @@ class _Table:
             return False
         elif command == HINT:
             self._hint()
+        elif command == HELP:
+            print_line(_HELP + f"\n  {HINT} gives the best move." * self._has_hints)
         elif steps := self._read(typed, prompt):
             self._typed.append((len(self.steps), typed.strip()))
             self._add(steps)
@@ -127,7 +137,9 @@ class _Table:
 
     def _read(self, typed: str, prompt: Prompt | None) -> list[Step]:
         """Dice will do for the action that rolls them."""
-        moment, faces = self._now, _faces(typed)
+        moment, faces = self._now, self._without_the_kept(_faces(typed))
+        if (steps := self._by_whom(typed)) is not None:
+            return steps
         # A bare 3 could be a die, or the end of "roll 3".
         is_bare = all(isinstance(face, int) for face in faces)
         is_dice = is_bare and any(action.startswith("roll") for action in moment.options)
@@ -145,37 +157,58 @@ class _Table:
             print_line(f"  Type what came up, as in {example}; or {UNDO}.")
         return steps
 
+    def _without_the_kept(self, faces: Faces) -> Faces:
+        """Return the new dice among all that lie on the table, if those were typed."""
+        last = self.steps[-1].move if self.steps else ()
+        if not (self._now.dice and isinstance(last, str) and last.startswith("keep ")):
+            return faces
+        kept = Counter(_faces(last.removeprefix("keep ")))
+        every = Counter(as_shown(faces, kept.total() + self._now.dice))
+        fits = every >= kept and every.total() == kept.total() + self._now.dice
+        return tuple((every - kept).elements()) if fits else faces
+
+    def _by_whom(self, typed: str) -> list[Step] | None:
+        """Read an action that several seats may take in turn, or one with its seat before it.
+
+        The result is None for any other line.
+        """
+        said = re.fullmatch(r"\s*(?:seat|player)?\s*(\d)\s*:(.*)", typed, re.IGNORECASE)
+        text, quiet = said[2] if said else typed, unspoken_steps(self._now)
+        ways: dict[int, tuple[int, Moment, str]] = {}
+        for count, moment in enumerate([self._now, *(step.after for step in quiet)]):
+            prompt = Prompt(moment.options) if moment.options else None
+            if prompt and (action := prompt.named(text) or prompt.begun(text)):
+                ways.setdefault(moment.mover + 1, (count, moment, action))
+        if said and int(said[1]) in ways:
+            count, moment, action = ways[int(said[1])]
+            return (
+                [*quiet[:count], made(moment, action)]
+                if count
+                else self._read(text, Prompt(moment.options))
+            )
+        if said and int(said[1]) - 1 == self._now.actor:
+            return self._read(text, Prompt(self._now.options) if self._now.options else None)
+        actions = {action for _, _, action in ways.values()}
+        if said:
+            print_line(f"  Seat {said[1]} cannot do that now.")
+        elif len(ways) > 1 and self._now.unspoken not in actions:
+            print_line(f"  Say who: type {either(f'{seat}: {text.strip()}' for seat in ways)}.")
+        else:
+            return None
+        return []
+
     def _ask_for_unseen(self, seat: int | None = None) -> bool:
         """Ask for the last secret that was left out, of a `seat` if it has one, and put that in."""
-        places = [n for n, step in enumerate(self.steps) if step.move == UNSEEN]
-        since = max((n for n, step in enumerate(self.steps) if step.before.is_open), default=0)
-        own = [n for n in places if n >= since and self.steps[n].before.actor in (seat, None)]
-        place = max(own if seat is not None and own else places)
+        place = left_out(self.steps, seat)
         before = self.steps[place].before
         who = "Seat {} shows" if before.actor is not None else f"The face-down {before.verb} is"
         typed = line_after(f"  {who.format((before.actor or 0) + 1)}: ") or ""
         action = Prompt(before.options).named(typed) if before.options else None
-        moves = [action or _faces(typed), *(step.move for step in self.steps[place + 1 :])]
-        if moves[0] == UNSEEN or not (again := _replayed(before, moves)):
+        if not (again := revealed(self.steps, place, action or _faces(typed))):
             print_line("  That does not fit the moves since. To go on, it must be known.")
             return False
-        self.steps[place:] = again
+        self.steps[:] = again
         return True
-
-
-def _replayed(moment: Moment, moves: Sequence[str | Faces]) -> list[Step]:
-    """Return the steps of some moves, or none if one of them cannot be made."""
-    steps: list[Step] = []
-    for move in moves:
-        if isinstance(move, str):
-            more = [made(moment, move)] if move in moment.options else []
-        else:
-            more = steps_to_roll(moment, move) if moment.mover == CHANCE or not move else []
-        if not more:
-            return []
-        steps += more
-        moment = more[-1].after
-    return steps
 
 
 def _faces(typed: str) -> Faces:

@@ -34,6 +34,7 @@ from oddsmith.solver.play.spans.walk import states_in
 from oddsmith.solver.play.strategies.pieces import decisions_in
 from oddsmith.solver.play.strategies.players import (
     BEST_RESPONSE,
+    GO_FOR_IT,
     OPTIMAL,
     Player,
     rests_on_best_play,
@@ -75,6 +76,8 @@ class Play:
 
     def expect(self) -> Result:
         """Return what each seat gets by the end of the game, on average."""
+        if Player(GO_FOR_IT) in self.players:
+            return self._with_best_play_for_the_bold().expect()
         if self._first is not None:
             return self._after_first_move(self._first)
         is_best_play = set(self.players) == {Player(OPTIMAL)}
@@ -227,6 +230,13 @@ class Play:
 
     _batches = cached_property(lambda self: self._sampler.decisions(with_slips=False))
     _with_slips = cached_property(lambda self: self._sampler.decisions(with_slips=True))
+
+    def _with_best_play_for_the_bold(self) -> "Play":
+        """To go for the game's own goal is to play best against the others."""
+        is_best = {*self.players} <= {Player(OPTIMAL), Player(GO_FOR_IT)}
+        bold = Player(OPTIMAL if is_best else BEST_RESPONSE)
+        players = [bold if one == Player(GO_FOR_IT) else one for one in self.players]
+        return Play(self.plan, self.origin, players, self._first, self.model)
 
     def _in_fractions(self) -> Result | None:
         model, fewest = self.model, self.model.goal.fewest

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from oddsmith.analysis.questions.expressions.tabulating import ANSWER
 from oddsmith.analysis.questions.odds.asking import Asking
 from oddsmith.analysis.questions.odds.inquiry import (
     Inquiry,
@@ -13,15 +14,16 @@ from oddsmith.analysis.questions.odds.inquiry import (
 from oddsmith.analysis.questions.odds.names import Names
 from oddsmith.analysis.questions.request import Request
 from oddsmith.analysis.questions.situation import Situation, situation_at
-from oddsmith.analysis.results.answers import AS_PLAYED, NEVER_STOPPING, Answer, Odds
+from oddsmith.analysis.results.answers import AS_PLAYED, CHANCE, GOING_FOR_IT, Answer, Odds
 from oddsmith.solver.engine.model.model import some_model
 from oddsmith.solver.language.rules.moves import AT_RANDOM, NOBODY
 from oddsmith.solver.play.planner.plan import EXACT, Plan
-from oddsmith.solver.play.strategies.leanings import HOLD_AT, leanings
-from oddsmith.solver.play.strategies.players import APPROXIMATE, BEST_RESPONSE, OPTIMAL, Player
-from oddsmith.solver.play.words.choices import named_strategies
-from oddsmith.solver.runtime.accuracy import weakest
-from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.play.strategies.players import APPROXIMATE, GO_FOR_IT, OPTIMAL, Player
+from oddsmith.solver.runtime.accuracy import TOLERANCE, weakest
+from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
+
+_GIVEN_UP = 1.25
+"""Best play gives a goal up if going for it gets there so many times as often."""
 
 
 def odds(plan: Plan, players: Sequence[Player], request: Request) -> Odds:
@@ -29,6 +31,9 @@ def odds(plan: Plan, players: Sequence[Player], request: Request) -> Odds:
     game, settings = plan.game, plan.settings
     names = Names(some_model(game, settings), settings)
     asking, situation = Asking(names, request), situation_at(game, settings, request.at)
+
+    if Player(GO_FOR_IT) in players:
+        players = _with_one_who_goes_for_it(players, situation, request)
 
     def answered(where: Situation, action: str | None) -> Inquiry:
         asking.answer(inquiry := Inquiry(names, where, plan, players, action))
@@ -38,16 +43,12 @@ def odds(plan: Plan, players: Sequence[Player], request: Request) -> Odds:
     by_action = {action: answered(situation, action) for action in actions}
     main = by_action[actions[0]] if actions else answered(situation, None)
     move, notes = main.action or _assumed_move(main), list[str]()
-    if move and not actions:
+    if move and not actions and Player(GO_FOR_IT) not in players:
         notes = _about_move(main, move)
         if (rolling := _rolling_on(main, move)) and request.given is None:
             by_action = {move: main, rolling: answered(situation, rolling)}
-    if (
-        not (by_action or request.is_qualified)
-        and request.question
-        and (bold := _never_stopping(main, asking))
-    ):
-        by_action = {AS_PLAYED: main, NEVER_STOPPING: bold}
+    if request.question and not actions and (bold := _going_for_it(main, asking, request)):
+        by_action = {**(by_action or {AS_PLAYED: main}), GOING_FOR_IT: bold}
     cases = {
         label: main if one is situation else answered(one, main.action)
         for label, one in situation.cases.items()
@@ -96,6 +97,8 @@ def _open_in(situation: Situation) -> list[str]:
 
 def _assumed_move(inquiry: Inquiry) -> str | None:
     """What the player does first, if that made a difference and is the same under every draw."""
+    if Player(GO_FOR_IT) in inquiry.players:
+        return inquiry.bold_moves.pop() if len(inquiry.bold_moves) == 1 else None
     found = set()
     for start in inquiry.situation.starts * inquiry.is_played:
         play = inquiry.play(start)
@@ -124,18 +127,39 @@ def _caveats(inquiry: Inquiry, asking: Asking, request: Request) -> Iterator[str
         yield "This depends on how everyone plays on: best, unless --strategy says otherwise."
 
 
-def _never_stopping(inquiry: Inquiry, asking: Asking) -> Inquiry | None:
-    """If something never happens in this turn only because the player will stop in time."""
-    model, players, names = inquiry.model, [*inquiry.players], [*inquiry.answers]
-    never = [name for name in names if name.endswith("-turn") and not inquiry.answers[name].value]
-    can_hold = HOLD_AT in (*named_strategies(model), *leanings(model))
-    is_costly = Player(BEST_RESPONSE) in players or any(name.endswith("-game") for name in names)
-    if is_costly or not (never and inquiry.is_played and can_hold):
+def _with_one_who_goes_for_it(
+    players: Sequence[Player], situation: Situation, request: Request
+) -> Sequence[Player]:
+    """Named for all the seats, it is for the one whose position it is. The others play best."""
+    if request.question is None:
+        raise OddsmithError(f"{GO_FOR_IT} needs something to go for: ask a question")
+    if request.given is not None:
+        raise OddsmithError(f"{GO_FOR_IT} takes no --given: join that to the question with 'and'")
+    if len({*players}) > 1:
+        return players
+    return [one if n == situation.player else Player(OPTIMAL) for n, one in enumerate(players)]
+
+
+def _going_for_it(inquiry: Inquiry, asking: Asking, request: Request) -> Inquiry | None:
+    """Answer again for a player who goes for it, if best play gives up a goal of this turn.
+
+    An event may be no goal at all, so that counts only if best play never comes to it.
+    """
+    players, own = [*inquiry.players], inquiry.answers.get(ANSWER)
+    is_near = inquiry.is_played and inquiry.is_of_this_turn and request.given is None
+    if not (is_near and set(players) == {Player(OPTIMAL)}):
         return None
-    players[inquiry.situation.player] = Player(HOLD_AT.replace("N", "999999"))
+    never = [n for n, one in inquiry.answers.items() if n.endswith("-turn") and not one.value]
+    if not (goals := [ANSWER] if own and own.unit == CHANCE else never):
+        return None
+    players[inquiry.situation.player] = Player(GO_FOR_IT)
     bold = Inquiry(inquiry.names, inquiry.situation, inquiry.plan, players)
-    asking.answer(bold)
-    return bold if any(bold.answers[name].value for name in never) else None
+    try:
+        asking.answer(bold)
+    except TooLarge:
+        return None
+    gains = (bold.answers[n].value - _GIVEN_UP * inquiry.answers[n].value for n in goals)
+    return bold if max(gains) > TOLERANCE else None
 
 
 def _about_move(inquiry: Inquiry, move: str) -> list[str]:

@@ -95,8 +95,12 @@ class Inquiry:
         """The answers that come from following every way that a span can go."""
         self.is_played = False
         """Whether the strategies made a difference."""
+        self.is_of_this_turn = True
+        """Whether no span goes further."""
         self.rolls_anyway: str | None = None
         """The action that the next roll takes, if the strategy would not roll again."""
+        self.bold_moves: set[str | None] = set()
+        """What a player who goes for it does first, from each start."""
         self._plays: dict[Hashable, Play] = {}
 
     @property
@@ -131,6 +135,8 @@ class Inquiry:
 
     def tabulated(self, asked: Asked, span: Span, until: Asked | None = None) -> Tabulated:
         """Follow a span, as far into its rare outcomes as the question needs."""
+
+        self.is_of_this_turn &= span.is_short
 
         def tables() -> Iterator[Table]:
             yield self._table(asked, span, until, 0)
@@ -168,6 +174,7 @@ class Inquiry:
         self.answers |= {name: Answer(**one) for name, one in found["answers"].items()}
         self.distribution = found["chances"] and dict(found["chances"])
         self.question, self.is_played = found["question"], True
+        self.is_of_this_turn = False
         self.notes += found["notes"]
         self.proven.update(found["proven"])
         self.accuracies.append(accuracy)
@@ -252,6 +259,7 @@ class Inquiry:
             yield start.setup.chance / len(draws), draw, self._noted(play, found)
 
     def _noted(self, play: Play, found: Outcomes) -> Outcomes:
+        self.bold_moves.add(found.first_action)
         if found.is_played:
             self.is_played = True
             self.accuracies.append(play.accuracy)

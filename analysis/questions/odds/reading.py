@@ -45,7 +45,9 @@ from oddsmith.solver.play.spans.counting import (
 )
 from oddsmith.solver.play.spans.outcomes import Outcome, Outcomes, Query, as_fraction
 from oddsmith.solver.play.spans.walk import DICE, FIRST_SEAT, Walk, states_in
+from oddsmith.solver.play.strategies.players import GO_FOR_IT
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.jit.numbering import Numbering
 
 _PAID, _TURN_ENDS = "paid", Counter(EVENT, END_OF_TURN)
@@ -78,9 +80,18 @@ class Reading:
     def query(self, verdict: Callable[[Outcome], Hashable], depth: int = 0) -> Query:
         counters = tuple(one._replace(cap=cap) for one, cap in self._counters.items())
         tally = Tally(self._span, counters, not self._parts, self._span.is_next_roll, depth)
-        return Query(
-            tally, self._read if self._parts else None, verdict, self.with_dice, self._is_real
-        )
+        read = self._read if self._parts else None
+        return Query(tally, read, verdict, self.with_dice, self._is_real, self._merit)
+
+    def _merit(self, outcome: Outcome) -> float:
+        """Return what is asked of an outcome: the first condition, or else the first number."""
+        values = self.verdict(outcome, self._start.draws[0])
+        if not isinstance(values, tuple):
+            return 0
+        own = next((one for one in values if isinstance(one, bool)), values[0])
+        if not isinstance(own, Real):
+            raise OddsmithError(f"{GO_FOR_IT} needs a chance or a number to go for: ask for one")
+        return float(own)
 
     def verdict(self, outcome: Outcome, draw: Draw) -> Hashable:
         return self._asked.verdict(self._by_key(outcome, draw))

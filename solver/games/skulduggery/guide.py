@@ -799,6 +799,7 @@ class Skulduggery(rules.Skulduggery):
         commentary=commentary,
         remember=["first", "banished"],
         unspoken=["roll", "pass"],
+        spoken=lambda action: "keep your skull" if action == "pass" else action,
         size=size,
         repeats=True,
         setups=setups,

@@ -9,6 +9,7 @@ import dataclasses
 import sys
 import weakref
 from collections import Counter, deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -28,6 +29,8 @@ TOO_LARGE = f"is too large to be kept (the limit is ±{LARGEST_STORED:,}): scale
 _NOWHERE = Site("", 0, "")
 _sites = weakref.WeakKeyDictionary["DeclaredField", Site]()
 """Where each field is declared. A field does not hold that, as its hash names a solution."""
+_places = weakref.WeakKeyDictionary["DeclaredField", Any]()
+"""The names of a row's places, which are kept apart for the same reason."""
 
 
 class Row(list[Any]):
@@ -83,6 +86,8 @@ class TableField:
     """Those of a plain dictionary."""
     kind: type = int
     """Of a plain field's numbers, which may be `bool` or an `IntEnum`."""
+    places: tuple[str, ...] = ()
+    """The names of a row's places, if it was given any."""
 
     def allows(self, numbers: Any) -> bool:
         """Say whether a number, or all of several, are within the field's range."""
@@ -185,6 +190,9 @@ class DeclaredField:
             start = max(low, 0)
         if length is not None:
             start = self._repeated(start, length)
+        places = tuple(map(str, resolved(_places.get(self, ()), rules)))
+        if places and (len(places) != np.size(start) or len({*places}) < len(places)):
+            raise GameFault(f"{self.name} needs one name for each of its places, and no two alike")
         field = TableField(
             self.name, np.empty(0, np.int32), self.is_per_seat, _sites[self], low, high, start
         )
@@ -203,6 +211,7 @@ class DeclaredField:
             start=np.broadcast_to(numbers, shape).astype(np.int32),
             is_plain=True,
             keys=(*start,) if is_keyed else (),
+            places=places,
             kind=kinds.pop() if len(kinds) == 1 else int,
         )
 
@@ -230,11 +239,24 @@ def _whole_numbers(start: Any) -> Ints | None:
     return numbers if fits or numbers.size == 0 else None
 
 
-def per_seat(start: Any = 0, *, length: Any = None, low: Any = None, high: Any = None) -> Any:
-    """Declare something that each seat has. With a `length`, it is a row of so many."""
-    return DeclaredField(start, length, low, high, is_per_seat=True)
+def per_seat(
+    start: Any = 0, *, length: Any = None, names: Any = (), low: Any = None, high: Any = None
+) -> Any:
+    """Declare something that each seat has. With a `length` or `names`, it is a row of so many."""
+    return _named(DeclaredField(start, length, low, high, is_per_seat=True), names)
 
 
-def shared(start: Any = 0, *, length: Any = None, low: Any = None, high: Any = None) -> Any:
-    """Declare something that lies on the table. With a `length`, it is a row of so many."""
-    return DeclaredField(start, length, low, high, is_per_seat=False)
+def shared(
+    start: Any = 0, *, length: Any = None, names: Any = (), low: Any = None, high: Any = None
+) -> Any:
+    """Declare something that lies on the table. With a `length` or `names`, it is such a row."""
+    return _named(DeclaredField(start, length, low, high, is_per_seat=False), names)
+
+
+def _named(field: DeclaredField, names: Any) -> DeclaredField:
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        raise GameFault('names takes a name for each place, as in names=("ones", "twos")')
+    _places[field] = names = tuple(names)
+    if names and field.length is None:
+        field.length = len(names)
+    return field

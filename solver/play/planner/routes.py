@@ -35,7 +35,7 @@ from oddsmith.solver.play.spans.unfolding import Unfolded, unfolded
 from oddsmith.solver.play.spans.walk import STAGE, TO_BE_TOLD, Choose, Walk, at_random, states_in
 from oddsmith.solver.play.strategies.choosers import AsAsked, by_table
 from oddsmith.solver.play.strategies.named import need_solution
-from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player
+from oddsmith.solver.play.strategies.players import BEST_RESPONSE, GO_FOR_IT, OPTIMAL, Player
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
 
@@ -75,6 +75,8 @@ class Routes:
 
     def outcomes(self, query: Query) -> Outcomes:
         """Return the chance of each outcome. Rarer ones than usual are never simulated."""
+        if Player(GO_FOR_IT) in self._players:
+            return self._going_for_it(query)
         tally, walk = query.tally, self._walk(query, not query.is_real)
         if not tally.depth and (free := self._without_play(query)):
             return free
@@ -95,7 +97,7 @@ class Routes:
 
     def occurrences(self, event: int) -> Result | None:
         """Return what `Play.occurrences` does, if the game's graph is large and will serve."""
-        if not (chain := self._whole_game):
+        if Player(GO_FOR_IT) in self._players or not (chain := self._whole_game):
             return None
         return Result(np.array([chain.chance(event), chain.count(event)]), chain.accuracy)
 
@@ -115,6 +117,45 @@ class Routes:
             in_detail = self._is_best_play and shared.sweeper.has_cycles
             chain = TiledChain(shared, profile, in_detail)
         return None if chain is None or chain.may_not_end else chain
+
+    def _going_for_it(self, query: Query) -> Outcomes:
+        """Leave the bold seats' options open, and then take the best for the query."""
+        from oddsmith.solver.play.spans.aiming import aimed, first_action
+
+        tally = query.tally
+        seats = [seat for seat, one in enumerate(self._players) if one == Player(GO_FOR_IT)]
+        others = [one for one in self._players if one != Player(GO_FOR_IT)]
+        stand_ins = [
+            others[0] if seat in seats and others else one for seat, one in enumerate(self._players)
+        ]
+        theirs = Routes(self._plan, self._graphs, stand_ins, self._model)
+
+        def choose(states: Ints, deciders: Ints) -> Ints:
+            places, is_other = at_random(states, deciders), ~np.isin(deciders, seats)
+            if is_other.any():
+                way = (
+                    theirs.by_lookahead
+                    if tally.span.is_short
+                    else theirs._by_table or theirs.by_lookahead
+                )
+                places[is_other] = way(states[is_other], deciders[is_other])
+            return places
+
+        most = _IN_A_TURN if tally.span.is_short else _BY_TABLE
+        chain = unfolded(self._walk(query, not query.is_real), choose, most, tally.depth)
+        chain = chain and aimed(chain, query, seats, most)
+        small = chain and product(chain, tally)
+        if not (chain and (endings := small.endings if small else followed(chain, tally))):
+            raise TooLarge(
+                'there are too many ways to go for it: look less far, as with --within "1 turn"'
+            )
+        found = grouped(query, chain.walk, endings)
+        found.first_action = (
+            None
+            if chain.walk.is_canonical and self._model.guide.canonical_actions
+            else first_action(chain)
+        )
+        return found
 
     def _without_play(self, query: Query) -> Outcomes | None:
         """Answer with every option open, if the span is small and no choice makes a difference."""

@@ -30,6 +30,8 @@ class Query(NamedTuple):
     with_dice: bool = False
     is_real: bool = True
     """Whether it reads what the canonical form may change."""
+    merit: Callable[[Outcome], float] | None = None
+    """What a player who goes for it wants as much of as there can be."""
 
 
 @dataclass
@@ -46,6 +48,8 @@ class Outcomes:
     """Whether the strategies make a difference."""
     beyond: Callable[[], tuple[float, Sequence[Hashable]]] = lambda: (0, [])
     """Of what is left out: the most that its counts come to on average, and all it could read."""
+    first_action: str | None = None
+    """That of a player who goes for it, and is to decide."""
 
 
 def read_rows(query: Query, walk: Walk, rows: Ints) -> tuple[Sequence[Hashable], Ints]:

@@ -12,6 +12,7 @@ from oddsmith.solver.engine.model.model import Model, model_of
 from oddsmith.solver.engine.model.positions import Positions, states_of
 from oddsmith.solver.language.guide.parts import Imitation, Strategy
 from oddsmith.solver.language.rules.moves import AT_RANDOM
+from oddsmith.solver.play.strategies import one_line
 from oddsmith.solver.play.strategies.leanings import Board, is_leaning, leaning
 from oddsmith.solver.play.strategies.pieces import decisions_in, over_pieces, pieces
 from oddsmith.solver.play.strategies.players import (
@@ -25,7 +26,8 @@ from oddsmith.solver.play.strategies.players import (
 )
 from oddsmith.solver.play.strategies.user_functions import ask
 from oddsmith.solver.play.words.choices import named_strategies
-from oddsmith.solver.play.words.preferences import FIRST, labels_of, preferred
+from oddsmith.solver.play.words.preferences import FIRST, NO_LABEL, labels_of, preferred
+from oddsmith.solver.play.words.readables import columns_by_name
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.store.solutions import fetch
 
@@ -46,6 +48,8 @@ def choices_of(graph: AnyGraph, player: Player) -> Ints:
     choice: Ints = np.zeros(len(graph), np.int16)
     model = graph.model
     family, number = family_of(player.name)
+    if not player.function and one_line.is_one(player.name):
+        return _by_one_line(graph, one_line.read(player.name))
     strategy = None if player.function else named_strategies(model)[family]
     if isinstance(strategy, Strategy):
 
@@ -63,6 +67,22 @@ def choices_of(graph: AnyGraph, player: Player) -> Ints:
             choice[nodes] = picked
         elif strategy:
             choice[nodes] = preferred(graph, nodes, [_imitated(model, strategy, states), FIRST])
+    return choice
+
+
+def _by_one_line(graph: AnyGraph, strategy: one_line.OneLine) -> Ints:
+    """Take the first of its actions that is wanted and open, or else the first option."""
+    model, choice = graph.model, np.zeros(len(graph), np.int16)
+    fields = [name for name, field in model.declared.fields.items() if field.is_per_seat]
+    # A guide's columns often have a field's name in the plural.
+    by_seat = [*fields, *(f"{name}s" for name in fields)]
+    for nodes, states in pieces(graph):
+        deciders = model.deciders(np.ascontiguousarray(states.T))
+        columns = {"decider": deciders, **columns_by_name(model, states)}
+        actions = [one.name for one in model.actions]
+        wanted = strategy.preference(columns, by_seat, actions)
+        labels = [np.where(holds, actions.index(one), NO_LABEL) for one, holds in wanted]
+        choice[nodes] = preferred(graph, nodes, [*labels, FIRST])
     return choice
 
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
+from oddsmith.solver.play.strategies import one_line
 from oddsmith.solver.runtime.errors import OddsmithError, counted, quote, unknown
 from oddsmith.solver.runtime.parsing import tidy
 
 OPTIMAL, RANDOM_PLAY, BEST_RESPONSE = "optimal", "random", "best-response"
-APPROXIMATE, SLIP = "approximate", "slip-N"
+APPROXIMATE, SLIP, GO_FOR_IT = "approximate", "slip-N", "go-for-it"
 GENERAL = {
     OPTIMAL: "best play, against others who play best",
     RANDOM_PLAY: "picks any option, each as likely as the next",
@@ -18,6 +19,7 @@ GENERAL = {
     SLIP: "plays best, except that N times in 100 it takes any open option at random",
 }
 ABOUT = GENERAL | {APPROXIMATE: "strong play by fitted values, which is not proven best"}
+FOR_ODDS = {GO_FOR_IT: "makes the chance or the mean that is asked for as large as it can be"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def profile_of(
         if callable(item):
             players.append(Player(getattr(item, "__name__", "your function"), item))
         else:
-            players += [Player(_known(part, names, others)) for part in str(item).split(",")]
+            players += [Player(_known(part, names, others)) for part in one_line.split(str(item))]
     if len(players) not in (0, 1, seats):
         raise OddsmithError(
             f"{len(players)} strategies were given for {counted(seats, 'seat')}: name one "
@@ -61,7 +63,13 @@ def profile_of(
 
 
 def _known(typed: str, names: Sequence[str], others: Sequence[str]) -> str:
+    if one_line.is_one(typed):
+        return one_line.read(typed).text
     name = re.sub(r"[\s_+]+", "-", tidy(typed))
+    if name == GO_FOR_IT and name not in (*names, *others):
+        raise OddsmithError(
+            f"{GO_FOR_IT} is for an odds question, in a game with nothing hidden: choose another"
+        )
     if name.endswith("-n") and name[:-1] + "N" in (SLIP, *names):
         raise OddsmithError(f"the N in {name[:-1]}N stands for a number: try {name[:-1]}10")
     if re.fullmatch(r"slip(-?[\d.,%-]+)?", name) and name not in names:

@@ -34,6 +34,39 @@ def decision_in_words(model: Model, state: Ints) -> str:
     return told or "at the start"
 
 
+def turn_in_words(model: Model, state: Ints) -> str:
+    """Say what the turn holds in one state, such as its dice and its total."""
+    facts = _of_the_turn(model, state)
+    return " ".join(f"{name.replace('_', ' ').capitalize()}: {value}." for name, value in facts)
+
+
+def fields_by_seat(model: Model, state: Ints) -> list[tuple[str, list[str]]]:
+    """Return each field with its values, and for a row whose places have names each of those."""
+    found = []
+    for name in model.declared.fields:
+        values = _by_seat(model, name, state)
+        is_row = isinstance(values[0], list)
+        if not (places := is_row and names_of_entries(model, name, len(values[0]))):
+            own = [_listed(tuple(one) if is_row else one) for one in values]
+            found.append((name.replace("_", " "), own))
+            continue
+        words = {0: "", 1: name.replace("_", " ")} if is_yes_or_no(model, name) else {}
+        for place, numbers in zip(places, zip(*values, strict=True), strict=True):
+            label = str(scalar(place)) if words else f"{name}: {scalar(place)}"
+            found.append((label, [words.get(number, str(number)) for number in numbers]))
+    return found
+
+
+def tick_lists(model: Model) -> dict[str, list[str]]:
+    """Return the rows that are a yes or a no for each of some names, and that only one seat has."""
+    found = {}
+    for name, field in model.declared.fields.items():
+        places = names_of_entries(model, name, field.start.size) if field.is_plain else ()
+        if places and len(places) == field.start.size and is_yes_or_no(model, name):
+            found[name.lower()] = [str(scalar(place)) for place in places]
+    return found
+
+
 def _of_the_turn(model: Model, state: Ints) -> Iterator[_Fact]:
     for held in model.stop_at(state).held:
         value = held.decode(state)

@@ -11,7 +11,7 @@ import numpy as np
 from oddsmith.solver.engine.model.positions import cells_of
 from oddsmith.solver.engine.model.trails import moves_that_work
 from oddsmith.solver.language.compiler.declared import PAUSE
-from oddsmith.solver.language.compiler.moves import CHOICE
+from oddsmith.solver.language.compiler.moves import CHOICE, ROLL
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import Variable
 from oddsmith.solver.language.rules.moves import END_OF_TURN, EVENTS, FIRST_FIELD
@@ -30,6 +30,8 @@ class Turn(NamedTuple):
     """The earliest first."""
     ends: Ints
     """The states in which the next turn starts."""
+    rolls: Ints
+    """The states in which dice are about to fall, the earliest first."""
 
 
 class Reachable(NamedTuple):
@@ -91,9 +93,9 @@ def _has_a_twin(model: Any, typed: Ints, changed: Sequence[int], samples: Ints) 
     return any(shapes[pause].places == shapes[typed[PAUSE]].places for pause in pauses)
 
 
-def look_through(model: Any, table: Ints) -> None:
+def look_through(model: Any, table: Ints) -> Turn | None:
     """Go through the turn that starts at a table, as far as that is quick."""
-    _turn_from(model, table, [], np.empty((1, 0), np.int32), _MOST_MOVES)
+    return _turn_from(model, table, [], np.empty((1, 0), np.int32), _MOST_MOVES)
 
 
 def always_reset(model: Any, typed: Ints, cells: Sequence[int]) -> list[int]:
@@ -176,5 +178,5 @@ def _turn(model: Any, starts: bytes, far: int, most_moves: float) -> Turn | None
         after[:, :FIRST_FIELD] = 0
         ends.of(after[ends_turn & (after[:, PAUSE] == 0)])
         met.of(after[~ends_turn & (np.abs(after) <= limits).all(axis=1)])
-    is_choice = np.array([stop.kind == CHOICE for stop in model.program.stops])
-    return Turn(met.rows[is_choice[met.rows[:, PAUSE]]], ends.rows.copy())
+    kinds = np.array([stop.kind for stop in model.program.stops])[met.rows[:, PAUSE]]
+    return Turn(met.rows[kinds == CHOICE], ends.rows.copy(), met.rows[kinds == ROLL])

@@ -132,12 +132,15 @@ def _found_in_the_rules(model: Any, pattern: str) -> list[str]:
 
 
 def names_of_entries(model: Any, name: str, size: int) -> Sequence[Any]:
-    """Return a row's keys, or the names with which the rules index it by `NAMES.index(...)`."""
+    """Return a row's keys or names, or those by which the rules index it: `NAMES.index(...)`."""
     constants = inspect.unwrap(model.game.kind.turn).__globals__
     indexes = _found_in_the_rules(model, rf"\.{name}(?:\[\w+\])?\[(\w+)\.index\(")
     listed = (constants.get(one) for one in indexes)
-    return model.declared.fields[name].keys or next(
-        (one for one in listed if isinstance(one, Sequence) and len(one) == size), ()
+    field = model.declared.fields[name]
+    return (
+        field.keys
+        or field.places
+        or next((one for one in listed if isinstance(one, Sequence) and len(one) == size), ())
     )
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -15,7 +16,7 @@ from oddsmith.solver.engine.model.positions import (
 )
 from oddsmith.solver.engine.model.running import Faulted
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
-from oddsmith.solver.language.compiler.moves import CHOICE
+from oddsmith.solver.language.compiler.moves import CHOICE, ROLL
 from oddsmith.solver.language.guide.typed import TypedPosition, finished, impossible, written
 from oddsmith.solver.language.machine.layout import DECISION
 from oddsmith.solver.language.machine.program import Stop
@@ -34,11 +35,13 @@ from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.words import meant, one_word, part_names, scalar
 from oddsmith.solver.play.words.completing import Candidate
 from oddsmith.solver.play.words.reachable import always_reset, look_through
+from oddsmith.solver.play.words.rolled import after_the_roll
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either, quote, unknown
 
 _FIRST_MOVES = 40
+OPEN, THE_ROLL = "open", "roll"
 
 
 def _decisions(model: Any) -> dict[int, Stop]:
@@ -54,10 +57,15 @@ def vocabulary(model: Any) -> tuple[dict[str, str], str]:
         each = "a number" if field.start.ndim == field.is_per_seat else f"{size} numbers"
         if field.keys:
             each = f"KEY:NUMBER for any of {some_of([str(scalar(key)) for key in field.keys])}"
+        if field.places:
+            each += f", or the names of those that are 1, such as {field.places[0]}"
         if slots := model.program.slots.get(name):
             each = _kind_of(slots[0])
         meanings[name.lower()] = each + (" for each seat, in order" if field.is_per_seat else "")
     decisions = _decisions(model).values()
+    if sheet := _sheet(model):
+        example = ",".join(sheet.places[-2:])
+        meanings[OPEN] = f"in place of {sheet.name.lower()}: its places that are 0, as in {example}"
     for name in variable_names(model):
         stop, held = next(
             (stop, one) for stop in decisions for one in stop.held if one.name == name
@@ -69,11 +77,27 @@ def vocabulary(model: Any) -> tuple[dict[str, str], str]:
             else f"{what} with no name in the rules, such as the count of a loop, from 0"
         )
         meanings[name] = f"{what} (line {stop.site.line})"
+    if _takes_a_roll(model):
+        meanings[THE_ROLL] = "the dice just rolled, as they lie"
     if any(_needs_number(model, stop) for stop in decisions):
         meanings[DECISION] = "which one is meant: " + "; ".join(
             _listed(model, stop) for stop in decisions
         )
     return meanings, _example(model)
+
+
+def _sheet(model: Any) -> TableField | None:
+    """Return the game's one row with names that starts empty, if `open` means nothing else."""
+    fields = model.declared.fields
+    rows = [one for one in fields.values() if one.places and not one.start.any()]
+    is_taken = OPEN in (*map(str.lower, fields), *variable_names(model))
+    return rows[0] if len(rows) == 1 and not is_taken else None
+
+
+def _takes_a_roll(model: Any) -> bool:
+    """Say whether the game has dice, and `roll` means nothing else."""
+    is_taken = THE_ROLL in (*map(str.lower, model.declared.fields), *variable_names(model))
+    return not is_taken and any(stop.kind == ROLL for stop in model.program.stops)
 
 
 def _kind_of(held: Variable) -> str:
@@ -174,6 +198,11 @@ def read(model: Any, position: TypedPosition) -> Ints:
         # A replayer knows only those decisions and values that it has met.
         look_through(model, start)
     given = {name for name in other_names(model) if name in position} - {DECISION}
+    if THE_ROLL in position and _takes_a_roll(model):
+        state = after_the_roll(model, position, _unless_over(model, start), given - {THE_ROLL})
+        for name, value in () if position.played else write(model, state).items():
+            position.note(name, value)
+        return state
     is_under_way = bool(given) or DECISION in position or _is_mid_turn(model, position, start)
     if not (is_under_way or position.is_a_decision):
         return _unless_over(model, start)
@@ -242,6 +271,10 @@ def _table(model: Any, position: TypedPosition) -> Ints:
             cells = cells_of(model, name)
             slots, text = model.program.slots.get(name, ()), position.text(name.lower())
             state[cells] = read_field(field, slots, text, state[cells].tolist())
+        if OPEN in position and (sheet := _sheet(model)) and sheet.name == name:
+            if name.lower() in position:
+                raise OddsmithError(f"{OPEN} and {name.lower()} tell the same: give one of them")
+            state[cells_of(model, name)] = [1 - one for one in _ticked(field, position.text(OPEN))]
         if field.start.size:
             position.note(name.lower(), typed_field(model, state, name))
     return state
@@ -254,6 +287,8 @@ def read_field(
     name = field.name.lower()
     low = -LARGEST_STORED if field.low is None else field.low
     high = LARGEST_STORED if field.high is None else field.high
+    if field.places and not slots and re.search(r"[^\W\d]", text):
+        return _ticked(field, text)
     if not (slots or (field.keys and ":" in text)):
         return parsing.wholes(name, text, field.start.size, low, high)
     seats = len(field.start) if field.is_per_seat else 1
@@ -274,6 +309,24 @@ def read_field(
                 raise unknown(f"key of {name}", key, keys)
             usual[seat * len(keys) + place] = parsing.whole(f"{name} for {key}", number, low, high)
     return usual
+
+
+def _ticked(field: TableField, text: str) -> list[int]:
+    """Return a 1 for each place of a row that is named, and a 0 for the others."""
+    parts, found = text.split("/"), []
+    if len(parts) != (seats := field.start.size // len(field.places)):
+        raise OddsmithError(f"give those places for each of {seats} seats, with / between them")
+    plain = [re.split(r"[\s_-]+", parsing.tidy(place)) for place in field.places]
+    for part in parts:
+        typed = [
+            one.strip(" \"'") for one in part.split(",") if one.strip() not in ("", "none", "-")
+        ]
+        words = [re.split(r"[\s_-]+", one) for one in typed]
+        for one, own in zip(typed, words, strict=True):
+            if own not in plain:
+                raise unknown(f"place of {field.name.lower()}", one, field.places)
+        found += [int(place in words) for place in plain]
+    return found
 
 
 def _unless_over(model: Any, start: Ints) -> Ints:
