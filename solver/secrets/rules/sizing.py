@@ -72,7 +72,7 @@ class _Sizing:
 
     def _counted(self, state: int, twin: int, depth: int, choices: int) -> list[float]:
         pause, targets, _ = self._reader.moves_of(state)
-        run = self._is_dark(state, twin) * (choices + (pause.mover != CHANCE))
+        run = self._is_dark(state, twin) * (pause.mover != CHANCE) * (choices + 1)
         pairs = [*self._onward(state, twin)]
         each = [self.options(*pair, depth + 1, run) for pair in pairs]
         if pause.seen_by is not None:
