@@ -3,7 +3,7 @@
 Arguments pick some of the parts.
 """
 
-from benchmarks import asking, peers, publishing, replaying, solving
+from benchmarks import asking, peers, publishing, replaying, serving, solving
 from benchmarks.measuring import run_parts
 
 PARTS = [
@@ -22,6 +22,7 @@ PARTS = [
     peers.wild_ones,
     replaying.replayed,
     asking.answers,
+    serving.served,
     asking.edits,
     asking.profiles,
     asking.counters,

@@ -215,7 +215,9 @@ class DiceMoment:
     def sheet(self) -> Sheet:
         model = self._table.model
         rows = [] if model.guide.board else fields_by_seat(model, self._state)
-        if model.has_gains or (model.guide.board and has_standing(model)):
+        # Where tokens are to be got rid of, the standing is below 0, and the board says it better.
+        is_a_score = model.guide.board and has_standing(model) and self._points().max() >= 0
+        if model.has_gains or is_a_score:
             points = [f"{round(one, 6) + 0:.10g}" for one in model.by_player(self._points())]
             rows.append((unit_of(model), points))
         words = (

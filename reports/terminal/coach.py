@@ -39,8 +39,8 @@ def play(
         keep(steps[: max(ends, default=0)])
         return _asked(at, has_hints)
 
-    hint = f" {HINT} for the worth of each," if has_hints else ""
-    print_line(f"Type an action or its short form,{hint} or {QUIT}.\n")
+    hint = f" {HINT} for advice," if has_hints else ""
+    print_line(f"Type an action or its first letters,{hint} or {QUIT}.\n")
     for step in steps_of(moment, you, players, seed, ask):
         steps.append(step)
         narrate(step, you)

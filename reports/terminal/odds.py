@@ -54,6 +54,8 @@ def lead(result: Odds) -> str:
     one = result.answers[name]
     figure, one_in = numbers.figure(one, result.accuracy, True), _one_in(one, result.accuracy)
     words = f"{figure}{f' ({one_in})' * (one_in[:1].isdecimal() and one.value < 0.5)}: "
+    if name == "mean" or name.endswith("-mean"):
+        words = f"{figure} on average: "
     words += f"{one.meaning or name.removeprefix('answer=')}."
     if bold := result.after.get(GOING_FOR_IT):
         goal = next(n for n in (name, *bold) if n in result.answers and bold[n].value > result[n])

@@ -18,6 +18,7 @@ from oddsmith.reports.pictures.plots import Lines
 from oddsmith.reports.terminal import answers, odds
 from oddsmith.reports.terminal.frame import Manner, assumptions
 from oddsmith.solver.language.guide.typed import written
+from oddsmith.solver.play.words.usual_notation import OPEN
 from oddsmith.solver.runtime.errors import OddsmithError
 
 _FIELD = "at."
@@ -135,17 +136,19 @@ def _fields(analyst: Analyst, meanings: Mapping[str, str], at: str) -> Iterator[
     usual, ticks = analyst.opening_fields(), analyst.tick_lists()
     for name in dict.fromkeys([*meanings, *given]):
         text, opening = given.get(name, ""), usual.get(name, "")
+        about = re.sub(r" \(line \d+\)", "", meanings.get(name, ""))
         each, own = opening.split(","), text.split(",") if text else []
         is_numbers = all(re.fullmatch(r"-?\d+", one) for one in (*each, *own))
         is_row = is_numbers and len(own) in (0, len(each))
-        if name == "seat" and analyst.settings["players"] == 1 and not text:
+        is_needless = analyst.settings["players"] == 1 if name == "seat" else name == OPEN and ticks
+        if is_needless and not text and name not in ticks:
             continue
         if is_row and name in ticks:
             yield Field(name, "", own or each, each, ticks[name])
         elif is_row and len(each) <= _MOST_BOXES:
-            yield Field(name, meanings.get(name, ""), own or [""] * len(each), each)
+            yield Field(name, about, own or [""] * len(each), each)
         else:
-            yield Field(name, meanings.get(name, ""), [text], [opening])
+            yield Field(name, about, [text], [opening])
 
 
 def _arguments(task: Task, command: str, at: str, *more: str) -> list[str]:

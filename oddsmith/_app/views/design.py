@@ -11,11 +11,12 @@ from oddsmith._app.views.tasks import Task, analyst_of
 from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.balance.vitals import LENGTH
 from oddsmith.analysis.charts.cards.wording import capital
+from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.reports.balance import readings
 from oddsmith.reports.document import Span, Table
 from oddsmith.reports.document.html import rendered
-from oddsmith.reports.output.numbers import accuracy_of, gap, with_unit
+from oddsmith.reports.output.numbers import accuracy_of, number, size_of
 from oddsmith.solver.language.game_files import is_file_name
 from oddsmith.solver.language.rules.settings import as_told, spelled
 from oddsmith.solver.runtime.errors import OddsmithError
@@ -106,14 +107,15 @@ def _measured(analyst: Analyst) -> Version:
 
 
 def _figure(measure: Measure, name: str) -> tuple[str, str]:
-    one = measure.figures[name]
-    write = gap if name in _GAPS else with_unit
-    label = _GAPS.get(name) or capital(
-        f"what {name.replace('-', ' ')} gets"
-        if re.fullmatch(r"(seat|team)-\d+", name)
-        else one.meaning
-    )
-    return label, write(one.value, one.unit, accuracy_of(one, measure.accuracy))
+    """Return a figure's label, which has its unit, and its value."""
+    one, unit = measure.figures[name], measure.figures[name].unit
+    accuracy, label = accuracy_of(one, measure.accuracy), _GAPS.get(name, one.meaning)
+    if re.fullmatch(r"(seat|team)-\d+", name):
+        label = f"what {name.replace('-', ' ')} gets"
+    if name in _GAPS and is_share(unit):
+        return f"{label}, in percentage points", size_of(one.value, unit, accuracy)
+    label += "" if is_share(unit) or unit in label else f", in {unit}"
+    return capital(label), number(one.value, unit, accuracy)
 
 
 def _side_by_side(version: Version, before: Version | None, title: str = "now") -> Table:
@@ -134,7 +136,7 @@ def _lines_at(file: str, problem: str) -> list[tuple[int, str, bool]]:
         return []
     lines, faulty = read_source(Path(file).expanduser()).splitlines(), int(found[1])
     return [
-        (number, line, number == faulty)
-        for number, line in enumerate(lines, 1)
-        if abs(number - faulty) <= _LINES_AROUND
+        (place, line, place == faulty)
+        for place, line in enumerate(lines, 1)
+        if abs(place - faulty) <= _LINES_AROUND
     ]

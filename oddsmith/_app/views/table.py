@@ -17,6 +17,7 @@ from oddsmith.reports.document import Block, Heading, Paragraph, Table
 from oddsmith.reports.document.html import rendered
 from oddsmith.reports.output.hints import hint
 from oddsmith.reports.output.numbers import gap
+from oddsmith.reports.terminal import prompts
 from oddsmith.reports.terminal.coach import review_tables, verdict
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.settings import as_told, spelled
@@ -36,6 +37,8 @@ class Prompt(NamedTuple):
     faces: Sequence[str]
     dice: int
     is_secret: bool
+    to_keep: Sequence[str]
+    """The dice, if the choice is which of them to keep."""
 
 
 def view(task: Task) -> dict[str, Any]:
@@ -54,7 +57,7 @@ def view(task: Task) -> dict[str, Any]:
         _reveal(task, sitting)
     if task.text("move") and not task.text("undo"):
         try:
-            _move(sitting, task.text("move"))
+            _move(sitting, _code_in(task, sitting.now))
         except Unshown:
             return _shown(task, sitting, left_out(sitting.steps))
     if task.text("hint") and sitting.now.options and not task.text("undo"):
@@ -91,6 +94,16 @@ def _begun(task: Task) -> Sitting:
 
 def _printable(name: str) -> str:
     return " ".join("".join(filter(str.isprintable, name)).split())[:_LONGEST_NAME]
+
+
+def _code_in(task: Task, moment: Moment) -> str:
+    """Return the place of the move that a form makes, which may be by dice that are ticked."""
+    if task.text("move") != "ticked" or not moment.options:
+        return task.text("move")
+    action = prompts.Prompt(moment.options).named(",".join(task.fields.get("kept", ["none"])))
+    if not action:
+        raise OddsmithError("those dice cannot be kept: tick them again")
+    return str(moment.options.index(action))
 
 
 def _meant(moment: Moment, code: str) -> str | Faces:
@@ -139,7 +152,7 @@ def _shown(
     latest = [_named(line, names) for step in since if (line := told(step, you))]
     asked = now if unseen is None else sitting.steps[unseen].before
     changed = sitting.analyst.game.settings.changed(sitting.analyst.settings)
-    waiting = {name: task.text(name) for name in ("move", "hint") if unseen is not None}
+    waiting = {} if unseen is None else {"move": _code_in(task, now), "hint": task.text("hint")}
     settings = {SETTING + name: parsing.typed(value) for name, value in changed.items()}
     is_over, position = now.mover == NOBODY, now.position() if now.options else None
     page = rendered(
@@ -149,7 +162,7 @@ def _shown(
         names=names,
         actor=None if is_over else now.actor,
         rows=rows,
-        seen="" if is_over else _named(seen, names),
+        seen=[] if is_over or not seen else re.split(r"(?<=\.) (?=[A-Z])", _named(seen, names)),
         latest=latest[-_LINES_OF_NEWS:],
         news=news,
         prompt=None if is_over else _prompt(sitting, asked, unseen is not None),
@@ -182,7 +195,13 @@ def _prompt(sitting: Sitting, moment: Moment, is_shown_late: bool) -> Prompt:
         [str(face).replace("_", " ") for face in moment.faces],
         moment.dice,
         moment.is_secret and sitting.seating.you is None and not is_shown_late,
+        [] if is_shown_late else _dice_to_keep(moment),
     )
+
+
+def _dice_to_keep(moment: Moment) -> list[str]:
+    is_keep = moment.options and prompts.Prompt(moment.options).is_keep
+    return moment.options[0].removeprefix("keep ").split(",") if is_keep else []
 
 
 def _named(words: str, names: Sequence[str]) -> str:

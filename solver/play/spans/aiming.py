@@ -49,8 +49,10 @@ def aimed(chain: Unfolded, query: Query, seats: list[int], most_moves: float) ->
     best = np.flatnonzero(is_best & is_own[kind])
     is_kept = ~is_own[kind]
     is_kept[best[np.diff(owner[best], prepend=-1) > 0]] = True
-    is_kept &= _is_reached(owner[is_kept], places.target[is_kept], len(worth))[owner]
-    counts, nodes = np.bincount(owner[is_kept], minlength=len(worth)), places.rows[:, 0]
+    is_reached = _is_reached(owner[is_kept], places.target[is_kept], len(worth))
+    is_kept &= is_reached[owner]
+    counts = np.bincount(owner[is_kept], minlength=len(worth))[is_reached]
+    nodes, numbers = places.rows[is_reached, 0], is_reached.cumsum() - 1
     weight, total = (np.where(is_own, 1, own) for own in (chain.facts.weight, chain.facts.total))
     return replace(
         chain,
@@ -58,7 +60,7 @@ def aimed(chain: Unfolded, query: Query, seats: list[int], most_moves: float) ->
         rests=chain.rests[nodes],
         is_cut=chain.is_cut[nodes],
         first=np.append(0, counts.cumsum()).astype(np.uint32),
-        target=places.target[is_kept].astype(np.uint32),
+        target=numbers[places.target[is_kept]].astype(np.uint32),
         kind=kind[is_kept],
         facts=chain.facts._replace(weight=weight, total=total),
     )
