@@ -31,7 +31,7 @@ _HEAVY, _SLIP = 1e7, 1e-5
 """The card's rows are so heavy that a step's regrets add to them, and never meet the floor."""
 _SIMPLICITY = 5e-4
 """This is weighed against how far a cell is from its chances, in squares."""
-_CAUTION = 0.25
+_CAUTION = 2.0
 """The weight of what a habit loses against the equilibrium, which settles the cells seldom met."""
 
 

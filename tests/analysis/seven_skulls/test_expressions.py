@@ -42,4 +42,4 @@ def test_the_odds_after_each_move_are_the_advice():
     after = ask("points", at, after="all").after
     for option in oddsmith.advise("seven-skulls", at, **SMALL).options:
         assert after[option.action]["mean"].value == pytest.approx(option.value, abs=2e-3)
-        assert "pot" in option.reason
+        assert ("pot" in option.reason) == (option.action != "check")
