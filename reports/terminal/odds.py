@@ -22,7 +22,7 @@ from oddsmith.solver.play.strategies.players import APPROXIMATE, OPTIMAL
 from oddsmith.solver.runtime.accuracy import Accuracy
 
 _MOST_VALUES, _BANDS, _LONGEST_BAR, _LONGEST_FRACTION = 40, 20, 12, 19
-_MOST_COLUMNS, _BRIEFLY = 3, 3
+_MOST_COLUMNS, _BRIEFLY, _A_LONG_SHOT = 3, 3, 0.25
 _TAILS = 1e-6, 1e-3
 """Of a short distribution, and of a long one."""
 
@@ -52,15 +52,20 @@ def lead(result: Odds) -> str:
     summaries = (name for name in result.answers if "=" not in name)
     name = result.asked or next(summaries, None) or max(result.answers, key=result.__getitem__)
     one = result.answers[name]
-    figure, one_in = numbers.figure(one, result.accuracy, True), _one_in(one, result.accuracy)
-    words = f"{figure}{f' ({one_in})' * (one_in[:1].isdecimal() and one.value < 0.5)}: "
-    if name == "mean" or name.endswith("-mean"):
-        words = f"{figure} on average: "
-    words += f"{one.meaning or name.removeprefix('answer=')}."
+
+    def figure(own: Answer) -> str:
+        is_mean = name == "mean" or name.endswith("-mean")
+        return numbers.figure(own, result.accuracy, True) + " on average" * is_mean
+
+    one_in = _one_in(one, result.accuracy)
+    words = figure(one) + f" ({one_in})" * (one_in[:1].isdecimal() and one.value < _A_LONG_SHOT)
+    if result.move and not result.is_move_assumed:
+        moves = [*result.after.items()][:_MOST_COLUMNS]
+        words = ", ".join(f"{figure(own[name])} after {move}" for move, own in moves if name in own)
+    words += f": {one.meaning or name.removeprefix('answer=')}."
     if bold := result.after.get(GOING_FOR_IT):
         goal = next(n for n in (name, *bold) if n in result.answers and bold[n].value > result[n])
-        about = "" if goal == name else f" for {goal}"
-        words += f" Going for it, {numbers.figure(bold[goal], result.accuracy, True)}{about}."
+        words += f" Going for it, {figure(bold[goal])}{f' for {goal}' * (goal != name)}."
     return words
 
 

@@ -64,7 +64,7 @@ def test_text_gives_the_supported_digits_and_the_accuracy(cli):
     out = cli("solve", "pig")[1]
     assert "53.0592725%" in out
     assert "proven to within 1e-9" in out
-    assert "Seat 1 should hold" in cli("advise", "pig", "--at", "scores=41,49 total=22")[1]
+    assert "Seat 1. Hold: you win 60.2%" in cli("advise", "pig", "--at", "scores=41,49 total=22")[1]
 
 
 @pytest.mark.parametrize("name", games.NAMES)

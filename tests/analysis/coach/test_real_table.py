@@ -21,7 +21,7 @@ def test_a_whole_game_is_told_kept_and_reviewed(table, tmp_path):
     lines = "r3|4 6 2|undo|4 6 1|hint|stop|666|"
     review, out = table("halloween", lines, rounds=1, out=tmp_path / "game.txt")
     assert moves_in(tmp_path / "game.txt") == ["1: roll 3 (4 6 1) stop", "2: roll 3 (6 6 6)"]
-    assert "That earns 9 pumpkins, and the total is 11." in out and "Seat 1 should" in out
+    assert "That earns 9 pumpkins, and the total is 11." in out and ": you win " in out
     assert "Being 2 short of 13 costs 2 pumpkins. The turn comes to 7 pumpkins." in out
     assert review.finished and [seat.result for seat in review.seats] == [1, 0]
     assert review.seats == oddsmith.review(tmp_path / "game.txt").seats

@@ -249,7 +249,7 @@ def test_an_answer_names_the_move_that_it_assumes(cli):
 
 
 def test_one_value_is_shown_and_not_its_band(cli):
-    rows = [line.split() for line in cli("odds", "pig", "margin=23")[1].splitlines()]
+    rows = [line.split() for line in cli("odds", "pig", "margin=23", "--verbose")[1].splitlines()]
     one = json.loads(cli("odds", "pig", "margin=23", "--json")[1])["answers"]["margin=23"]
     assert ["23", f"{one['value']:.7%}", f"{one['at_least']:.3%}", f"{one['at_most']:.3%}"] in [
         row[:4] for row in rows

@@ -248,7 +248,7 @@ def test_a_simulation_from_a_position(game):
 
 def test_odds_as_text_json_and_a_plot(cli, tmp_path):
     text = cli("odds", "pig", "--at", "total=4")[1]
-    assert "16.6666667%" in text and "1 in 6 " in text and "1/6" in text
+    assert "16.7%" in text and "1 in 6 " in text and "1/6" in text
     result = json.loads(cli("odds", "pig", "margin", "--out", tmp_path, "--json")[1])
     assert {"value", "fraction"} <= set(result["answers"]["margin-mean"])
     assert len(result["files"]) == 5

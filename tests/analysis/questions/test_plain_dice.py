@@ -208,7 +208,7 @@ def test_bad_input_gets_one_line_and_runs_nothing(arguments, message, cli, tmp_p
 
 def test_dice_as_text_json_and_a_plot(cli, tmp_path):
     assert ["10", "12.5000000%", "62.500%", "50.000%", "1/8"] in [
-        line.split()[:5] for line in cli("dice", "3d6")[1].splitlines()
+        line.split()[:5] for line in cli("dice", "3d6", "--verbose")[1].splitlines()
     ]
     result = json.loads(cli("dice", "2d6", "dice", "--out", tmp_path, "--json")[1])
     assert result["answers"]["answer=1,2"]["fraction"] == "1/18" and len(result["files"]) == 5

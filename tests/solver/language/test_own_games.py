@@ -85,7 +85,7 @@ def test_a_new_game_works_with_every_command(cli, tmp_path, monkeypatch):
     for command, words in [
         ("check", "No fault"),
         ("rules", "Roll two dice"),
-        ("advise --at total=9", "should roll"),
+        ("advise --at total=9", "Roll: you win"),
         ("odds bust-roll", "11/36"),
         ("simulate --games 100", "simulated"),
         ("chart --card", "my_game-card.pdf"),

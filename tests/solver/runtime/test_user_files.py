@@ -119,7 +119,7 @@ def test_house_rules_that_are_unclear_are_refused(cli, file, content, message):
 
 def test_set_and_players_override_the_file(cli, file):
     out = cli("solve", "halloween", "--rules", file(HOUSE), "--set", "Over=1", "--players", 1)[1]
-    assert "players=1 rounds=2 target=13 pay=1,4,8 under=1 over=1" in out
+    assert out.startswith("halloween: players=1 rounds=2 pay=1,4,8 over=1\n")
 
 
 @pytest.mark.parametrize("path", ['"new/table.csv"', '"new\\table.csv"', "new/table.csv"])
