@@ -32,7 +32,7 @@ def best_points(dice, count):
 class Farkle(Rules):
     target = setting(2000, "the points to bank", low=50)
     score = per_seat()
-    guide = Guide(bust="farkle")
+    guide = Guide(bust="farkle", spoken=lambda action: action + " of the dice" * (action in ASIDE))
 
     def turn(self, me):
         total, dice = 0, 6

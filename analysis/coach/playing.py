@@ -60,6 +60,8 @@ def steps_to_roll(moment: Moment, faces: Faces) -> list[Step]:
         )
         if is_due and (rest := steps_to_roll(step.after, faces)):
             ways.append([step, *rest])
+    # If the turn could also have ended, it is taken to go on.
+    ways = [way for way in ways if not way[0].after.begins_turn] or ways
     return ways[0] if len(ways) == 1 else []
 
 

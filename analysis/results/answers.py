@@ -16,6 +16,7 @@ from oddsmith.solver.runtime.errors import unknown
 from oddsmith.solver.runtime.parsing import tidy, typed
 
 CHANCE = "chance"
+SPANS = {"roll": "on the next roll", "turn": "in this turn", "game": "in the rest of the game"}
 AS_PLAYED, GOING_FOR_IT = "as played", "going for it"
 """These stand among the moves of `Odds.after`."""
 Key = TypeVar("Key")

@@ -294,8 +294,7 @@ class SecretMoment:
 
     def board(self) -> str:
         rows, words = self.sheet()
-        has_own = self.model.guide.board and self.spot.stage and self.mover >= 0
-        told = [] if has_own else [f"{name.capitalize()} {' : '.join(own)}." for name, own in rows]
+        told = [f"{name.capitalize()} {' : '.join(own)}." for name, own in rows]
         return " ".join(filter(None, [*told, words]))
 
     def spoken(self, action: str) -> str:
@@ -309,6 +308,7 @@ class SecretMoment:
         rows = [
             (name, [*map(as_typed, own if isinstance(own, list) else [own])])
             for name, own in fields.items()
+            if not (self.model.guide.board and spot.stage and self.mover >= 0)
         ]
         return Sheet(rows, " ".join(self._seen()) if self.mover >= 0 else "")
 

@@ -132,17 +132,18 @@ def review_tables(result: Review) -> list[tuple[list[str], list[list[str]], list
     return [listed, *tables] if mistakes else tables
 
 
-def verdict(result: Review, names: Sequence[str] = ()) -> str:
-    """Sum up a review in a sentence. Players go by their `names`, if they have any."""
+def verdict(result: Review) -> str:
+    """Sum up a review in a sentence."""
     if not result.seats:
         return "The game is over." if result.finished else "The game is not finished."
     decisions, count = sum(one.decisions for one in result.seats), len(result.mistakes)
     mistakes = counted(count, "mistake") if count else "No mistakes"
-    ending = _ending(result, names) if result.finished else "The game is not finished."
-    return f"{ending} {mistakes} in {counted(decisions, 'decision')}.".strip()
+    first = ending(result) if result.finished else "The game is not finished."
+    return f"{first} {mistakes} in {counted(decisions, 'decision')}.".strip()
 
 
-def _ending(result: Review, names: Sequence[str]) -> str:
+def ending(result: Review, names: Sequence[str] = ()) -> str:
+    """Say who has won a game that is played to win. Players go by their `names`, if any."""
     if not is_share(result.unit):
         return ""
     winners = [one.seat for one in result.seats if one.result > 0]

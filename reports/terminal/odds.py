@@ -10,6 +10,7 @@ from oddsmith.analysis.results.answers import (
     AS_PLAYED,
     CHANCE,
     GOING_FOR_IT,
+    SPANS,
     Answer,
     Odds,
     Question,
@@ -59,10 +60,16 @@ def lead(result: Odds) -> str:
 
     one_in = _one_in(one, result.accuracy)
     words = figure(one) + f" ({one_in})" * (one_in[:1].isdecimal() and one.value < _A_LONG_SHOT)
-    if result.move and not result.is_move_assumed:
+    if is_after_a_move := result.move and not result.is_move_assumed:
         moves = [*result.after.items()][:_MOST_COLUMNS]
         words = ", ".join(f"{figure(own[name])} after {move}" for move, own in moves if name in own)
-    words += f": {one.meaning or name.removeprefix('answer=')}."
+    about = one.meaning or name.removeprefix("answer=")
+    event, _, span = name.rpartition("-")
+    spans = {when: result.answers.get(f"{event}-{own}") for own, when in SPANS.items()}
+    if span in SPANS and sum(map(bool, spans.values())) > 1 and not is_after_a_move:
+        words = ", ".join(f"{figure(own)} {when}" for when, own in spans.items() if own)
+        about = about.removesuffix(f" {SPANS[span]}")
+    words += f": {about}."
     if bold := result.after.get(GOING_FOR_IT):
         goal = next(n for n in (name, *bold) if n in result.answers and bold[n].value > result[n])
         words += f" Going for it, {figure(bold[goal])}{f' for {goal}' * (goal != name)}."

@@ -255,3 +255,15 @@ def test_a_large_request_is_refused_and_a_lost_worker_is_replaced(server):
 def test_a_bad_start_gets_one_line(cli, arguments, words):
     status, _, error = cli("serve", "--no-browser", *arguments)
     assert status == 2 and words in error and len(error.splitlines()) == 1
+
+
+def test_a_game_that_an_edit_has_broken_says_so_and_is_not_lost(server, folder):
+    record = answer(server.address, "race/table", begin="real")["address"].removeprefix("record=")
+    for step, move in enumerate([1, 0]):
+        played = answer(server.address, "race/table", record=record, step=step, move=move)
+    try:
+        (folder / "race.py").write_text(RACE.replace("!= 1", "> 2"))
+        assert "undo your edit" in answer(server.address, "race/table", record=record)["problem"]
+    finally:
+        (folder / "race.py").write_text(RACE)
+    assert answer(server.address, "race/table", record=record) == played

@@ -15,7 +15,6 @@ from oddsmith.analysis.questions.odds.inquiry import Inquiry
 from oddsmith.analysis.questions.odds.names import Count, Field, Names, events_of
 from oddsmith.analysis.questions.odds.questions import (
     DISTRIBUTIONS,
-    SPANS,
     TIMES,
     about_number,
     question_named,
@@ -23,7 +22,7 @@ from oddsmith.analysis.questions.odds.questions import (
     refuse_named_spans,
 )
 from oddsmith.analysis.questions.request import Request
-from oddsmith.analysis.results.answers import CHANCE, Answer, answer, plain_name
+from oddsmith.analysis.results.answers import CHANCE, SPANS, Answer, answer, plain_name
 from oddsmith.solver.play.spans.counting import (
     GAME,
     NEXT_ROLL,
@@ -264,7 +263,11 @@ class Asking:
         is_turn &= not self._request.has_span
         span, usual = (TURN, SPANS["turn"]) if is_turn else (self._span, SPANS["game"])
         asked = self._asked(span, text)
-        meaning = f"{asked.expressions[0].text}, {self._request.meaning(usual)}"
+        words = asked.expressions[0].text
+        # An action may be named after what it scores, as a box is, and counts all the same.
+        if words.isidentifier() and (name := self._names.scope.find(words)) and name.grows:
+            words = name.meaning
+        meaning = f"{words}, {self._request.meaning(usual)}"
 
         def answer(inquiry: Inquiry) -> None:
             table = self._tabulated(inquiry, asked, span)

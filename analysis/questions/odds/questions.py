@@ -3,7 +3,7 @@
 import re
 
 from oddsmith.analysis.questions.odds.names import Names, events_of, is_for_points
-from oddsmith.analysis.results.answers import Question, plain_name
+from oddsmith.analysis.results.answers import SPANS, Question, plain_name
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.standing import has_standing, unit_of
 from oddsmith.solver.play.spans.counting import NEXT_ROLL
@@ -15,7 +15,6 @@ from oddsmith.solver.runtime.errors import OddsmithError, quote
 from oddsmith.solver.runtime.parsing import tidy, whole
 
 TIMES = "times"
-SPANS = {"roll": "on the next roll", "turn": "in this turn", "game": "in the rest of the game"}
 DISTRIBUTIONS = {
     "turn-score": "what this turn gains",
     "turns-left": "the turns left, this one included",

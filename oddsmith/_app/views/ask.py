@@ -202,7 +202,8 @@ def _answered(result: Odds, arguments: Sequence[str]) -> list[Block]:
         f"Accuracy: {result.accuracy}.",
         *result.notes,
     ]
-    return [*blocks, Paragraph(" ".join(small).strip(), "small"), _command(arguments)]
+    words = " ".join(small).strip().replace("--strategy", "Strategy")
+    return [*blocks, Paragraph(words, "small"), _command(arguments)]
 
 
 def _plot(result: Odds) -> Lines:

@@ -23,7 +23,7 @@ from oddsmith.reports.output.destinations import write_text
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.language.rules.settings import Values
-from oddsmith.solver.runtime.errors import OddsmithError
+from oddsmith.solver.runtime.errors import GameFault, OddsmithError
 from oddsmith.solver.runtime.files import store_folder
 from oddsmith.solver.runtime.user_files import read_text
 
@@ -115,9 +115,18 @@ class Sitting:
         kept = record.parse(path, text, game)
         analyst = analyst_of(game, kept.settings)
         opening, seats = analyst.opening(), kept.settings["players"]
+        try:
+            steps = record.replay(kept, opening)
+        except OddsmithError as error:
+            if isinstance(error, GameFault) or not game.file:
+                raise
+            raise OddsmithError(
+                f"the moves so far do not fit {game.name} as it is now: undo your edit to go on "
+                "with this game, or begin another"
+            ) from None
         seating = _seating_in(text) or Seating([f"Seat {n + 1}" for n in range(seats)])
         found = cls(name, analyst, seating, opening, text=text)
-        found.steps = found._settled(record.replay(kept, opening))
+        found.steps = found._settled(steps)
         return found._remembered()
 
     @property

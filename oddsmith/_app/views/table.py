@@ -18,13 +18,13 @@ from oddsmith.reports.document.html import rendered
 from oddsmith.reports.output.hints import hint
 from oddsmith.reports.output.numbers import gap
 from oddsmith.reports.terminal import prompts
-from oddsmith.reports.terminal.coach import review_tables, verdict
+from oddsmith.reports.terminal.coach import ending, review_tables
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.language.rules.settings import as_told, spelled
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.errors import OddsmithError
 
-_LONGEST_NAME, _LINES_OF_NEWS, _WORST_MOVES = 24, 10, 5
+_LONGEST_NAME, _LINES_OF_NEWS, _WORST_MOVES = 24, 8, 5
 _SOLVER, _NOT_SEEN = "The solver", "?"
 
 
@@ -169,7 +169,7 @@ def _shown(
         waiting=waiting,
         hint=words,
         can_undo=sitting.before_the_last_tap() is not None,
-        ending=_ending(sitting) if is_over and task.text("review") else None,
+        ending=_reviewed(sitting) if is_over and task.text("review") else None,
         question=position is not None
         and urlencode({"at": position, **settings, "show": "options"}),
         settings=as_told(spelled(changed)),
@@ -215,13 +215,13 @@ def _named(words: str, names: Sequence[str]) -> str:
     return re.sub(r"\b[Ss]eat (\d)\b", name, words)
 
 
-def _ending(sitting: Sitting) -> list[Block]:
+def _reviewed(sitting: Sitting) -> list[Block]:
     """Say who won, how much of that was luck, and which moves cost most."""
     if why := sitting.analyst.why_unsolved():
         return [Paragraph(f"There is no review, since {why}.")]
     result, names, spoken = sitting.reviewed(), sitting.seating.names, sitting.now.spoken
     header, rows, numbers = review_tables(result)[-1]
-    blocks: list[Block] = [Heading(verdict(result, names))]
+    blocks: list[Block] = [Heading(ending(result, names) or "The game is over.")]
     blocks += [Heading("Luck against errors", 3), Table([header[0], *names], rows, numbers)]
     worst = sorted(result.mistakes, key=lambda one: -one.cost)[:_WORST_MOVES]
     moves = [

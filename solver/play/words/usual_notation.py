@@ -272,9 +272,12 @@ def _table(model: Any, position: TypedPosition) -> Ints:
             slots, text = model.program.slots.get(name, ()), position.text(name.lower())
             state[cells] = read_field(field, slots, text, state[cells].tolist())
         if OPEN in position and (sheet := _sheet(model)) and sheet.name == name:
-            if name.lower() in position:
-                raise OddsmithError(f"{OPEN} and {name.lower()} tell the same: give one of them")
-            state[cells_of(model, name)] = [1 - one for one in _ticked(field, position.text(OPEN))]
+            filled = [1 - one for one in _ticked(field, position.text(OPEN))]
+            if name.lower() in position and state[cells_of(model, name)].tolist() != filled:
+                raise impossible(f"{OPEN} and {name.lower()} do not agree; give one of them")
+            state[cells_of(model, name)] = filled
+            if name.lower() not in position:
+                position.derive(name.lower(), filled, OPEN)
         if field.start.size:
             position.note(name.lower(), typed_field(model, state, name))
     return state

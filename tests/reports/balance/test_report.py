@@ -175,7 +175,7 @@ def test_results_show_in_a_notebook():
     advice = oddsmith.advise(at="total=5", **small)
     for result, words in [
         (oddsmith.solve(**small), f"{oddsmith.solve(**small).values[0]:.5%}"[:-2]),
-        (advice, f"should {advice.options[0].action}"),
+        (advice, f"{advice.options[0].action.capitalize()}: you win"),
         (oddsmith.odds(question="bust-roll", **small), "1/6"),
         (oddsmith.balance(**small).skill(), "hold-at-20"),
         (oddsmith.simulate(games=100, **small), "simulated"),
