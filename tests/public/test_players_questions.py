@@ -102,6 +102,13 @@ def test_the_roll_as_it_lies():
     assert lost.options[0].value == pytest.approx(oddsmith.solve(FARKLE, target=500).values[1])
 
 
+def test_a_suggested_value_is_one_that_play_comes_to(cli):
+    # No roll scores an odd total, so one would need a solve of its own, 50 times as large.
+    status, _, error = cli("advise", FARKLE, "--at", "dice=3")
+    total = int(error.split("as in total=")[1])
+    assert status == 2 and total % 50 == 0
+
+
 @pytest.mark.parametrize("at", ["open=Two-Pairs, least", "filled=last,low"])
 def test_a_rows_places_have_names(at):
     assert oddsmith.odds(Sheet, "average", at).position == "seat=1 filled=1,0,1,0"
