@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
 RELEASED = ROOT / "tests" / "released"
@@ -101,3 +103,11 @@ def never_compiled(monkeypatch):
         raise Declined({Site("any.py", 1, ""): "this is a test"})
 
     monkeypatch.setattr("oddsmith.solver.language.machine.building.draft", decline)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("these need chromium on the path")
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)

@@ -5,14 +5,13 @@ import http.client
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from urllib.parse import urlencode, urlsplit
 
 import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import oddsmith
 
@@ -60,14 +59,6 @@ def folder(tmp_path_factory):
 def server(folder, shared_store):
     with serving(folder, "--port", "0") as own:
         yield own
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("these need chromium on the path")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import oddsmith
 from oddsmith.analysis.analysts import analyst_for
@@ -57,14 +57,6 @@ def site(tmp_path_factory):
         files = build(folder, GAMES)
     assert {*files} == {path for path in folder.rglob("[!.]*") if path.is_file()}
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("these need chromium on the path")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(params=[390, 1280], ids=["phone", "desktop"])
