@@ -7,7 +7,7 @@ from functools import partial
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
-from benchmarks.measuring import compare, medians, python, timed
+from benchmarks.measuring import medians, python, row, timed
 
 _POSITIONS = {
     "pig": "scores=41,49 total=22",
@@ -33,6 +33,7 @@ def served() -> None:
             for game, at in _POSITIONS.items():
                 typed = partial(python, "-m", "oddsmith", "advise", game, "--at", at)
                 theirs, own = medians(typed, partial(timed, partial(_ask, address, game, at)))
-                compare(f"advice on the page, {game}", own, theirs, "the command")
+                share = f"{own / theirs:.1%} of the command's {theirs:.2f} s"
+                row(f"advice on the page, {game}", f"{own:.3f} s = {share}")
         finally:
             server.terminate()

@@ -23,6 +23,8 @@ def test_a_page_of_the_manual(page, cli, tmp_path, monkeypatch, brief_fits):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setattr("builtins.input", lambda prompt: "quit")
+    # A server never returns. Its options are read here, and test_serve.py runs it.
+    monkeypatch.setattr("oddsmith._app.launching.serve", lambda *_, **__: None)
     text = page.read_text(encoding="utf-8")
     for link in re.findall(r"\]\(([^)#]+)", text):
         assert (page.parent / link).exists(), link
