@@ -31,7 +31,7 @@ class _Worker:
         self._process: asyncio.subprocess.Process | None = None
         self._turn, self.jobs = asyncio.Lock(), 0
         self._memory: Any = None
-        """What a view wants to know the next time, even if the process has been stopped."""
+        """A view gets this back the next time, even if the process has been stopped."""
 
     async def answer(self, task: Message, tell: Callable[[Message], None]) -> Message:
         async with self._turn:
@@ -80,7 +80,7 @@ class Jobs:
 
     def __init__(self) -> None:
         self._workers: dict[tuple[str, str], _Worker] = {}
-        """By game and view, the last used last."""
+        """These are kept by game and view, with the last used at the end."""
         self._jobs: dict[str, _Job] = {}
 
     async def start(self, task: Message) -> Message:

@@ -22,7 +22,7 @@ from oddsmith.reports.document.html import rendered
 
 _TABS = {"table": "Table", "ask": "Ask", "design": "Design"}
 _LONGEST_WAIT = 20
-"""In seconds, for a file to change."""
+"""A request waits at most so many seconds for a file to change."""
 
 
 class Pages:

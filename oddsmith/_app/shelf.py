@@ -19,7 +19,7 @@ class Shelved(NamedTuple):
     """This is a game as the server knows it. The server never runs a user's file itself."""
 
     address: str
-    """What a command calls it."""
+    """This is what a command calls the game."""
     title: str
     summary: str
     file: Path | None = None

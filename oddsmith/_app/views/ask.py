@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 import oddsmith
 from oddsmith._app.views.tasks import Control, Task, analyst_of
 from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.questions.advice import Advice
 from oddsmith.analysis.questions.distribution_plot import plotted
 from oddsmith.analysis.questions.request import Request
 from oddsmith.analysis.results.answers import Odds
@@ -17,7 +18,7 @@ from oddsmith.reports.document.html import rendered
 from oddsmith.reports.pictures.plots import Lines
 from oddsmith.reports.terminal import answers, odds
 from oddsmith.reports.terminal.frame import Manner, assumptions
-from oddsmith.solver.language.guide.typed import written
+from oddsmith.solver.language.guide.typed import split_at_names, written
 from oddsmith.solver.play.words.usual_notation import OPEN
 from oddsmith.solver.runtime.errors import OddsmithError
 
@@ -58,10 +59,8 @@ def view(task: Task) -> dict[str, Any]:
     }
     blocks, problem = _attempted(work[show]) if show in work else ([], "")
     meanings, position, _ = analyst.vocabulary()
-    scope, strategies = (
-        analyst.names(),
-        [one for one in analyst.strategies_for_odds() if one.islower()],
-    )
+    scope = analyst.names()
+    strategies = [one for one in analyst.strategies_for_odds() if one.islower()]
     page = rendered(
         "app-ask.html",
         fields=[*_fields(analyst, meanings, at)],
@@ -131,8 +130,8 @@ def _position(task: Task, analyst: Analyst) -> str:
 
 
 def _fields(analyst: Analyst, meanings: Mapping[str, str], at: str) -> Iterator[Field]:
-    _, *pairs = re.split(r"\b([^\W\d]\w*)\s*=", at)
-    given = {name.lower(): text.strip() for name, text in zip(pairs[::2], pairs[1::2], strict=True)}
+    _, pairs = split_at_names(at)
+    given = {name.lower(): text.strip() for name, text in pairs}
     usual, ticks = analyst.opening_fields(), analyst.tick_lists()
     for name in dict.fromkeys([*meanings, *given]):
         text, opening = given.get(name, ""), usual.get(name, "")
@@ -164,14 +163,9 @@ def _options(task: Task, analyst: Analyst, at: str) -> list[Block]:
     blocks.append(Table(header, rows, range(1, header.index("loss") + 1)))
     blocks += [Paragraph(answers.likely(advice.likely))] if advice.likely else []
     blocks += [Table(*answers.case_rows(advice, manner), [2])] if advice.cases else []
-    small = [
-        assumptions(advice) + "." * bool(advice.assumed),
-        f"Accuracy: {advice.accuracy}.",
-        *advice.notes,
-    ]
     return [
         *blocks,
-        Paragraph(" ".join(small).strip(), "small"),
+        Paragraph(_small_print(advice), "small"),
         _command(_arguments(task, "advise", at)),
     ]
 
@@ -197,13 +191,14 @@ def _answered(result: Odds, arguments: Sequence[str]) -> list[Block]:
         Table(header, rows, [*numbers]) for header, rows, numbers in odds.tables(result, True)
     ]
     blocks += [Fold("All the figures", tables)] if result.distribution is not None else tables
-    small = [
-        assumptions(result) + "." * bool(result.assumed),
-        f"Accuracy: {result.accuracy}.",
-        *result.notes,
-    ]
-    words = " ".join(small).strip().replace("--strategy", "Strategy")
+    words = _small_print(result).replace("--strategy", "Strategy")
     return [*blocks, Paragraph(words, "small"), _command(arguments)]
+
+
+def _small_print(result: Advice | Odds) -> str:
+    """Say what an answer assumes and how accurate it is, and add its notes."""
+    assumed = [f"{assumptions(result)}."] if result.assumed else []
+    return " ".join([*assumed, f"Accuracy: {result.accuracy}.", *result.notes]).strip()
 
 
 def _plot(result: Odds) -> Lines:

@@ -23,7 +23,7 @@ from oddsmith.solver.runtime.errors import OddsmithError
 from oddsmith.solver.runtime.user_files import read_source
 
 Version = dict[str, Any]
-"""The verdict on one version of a game, and its figures by their labels, as JSON can hold them."""
+"""This holds the verdict on one version of a game and its figures, in a form fit for JSON."""
 _LINES_AROUND = 3
 _GAPS = {"spread": "The gap between the seats", "skill": "What playing at random costs"}
 _TOO_LARGE = "This game is too large to go through at each save, so only its fairness is here."

@@ -38,7 +38,7 @@ class Seating:
 
     names: list[str]
     you: int | None = None
-    """The one seat that the solver does not play. At a real table there is none."""
+    """This is the one seat that the solver does not play. At a real table there is none."""
     seed: int = 0
 
 
@@ -92,7 +92,7 @@ class Sitting:
     opening: Moment
     steps: list[Step] = field(default_factory=list)
     text: str = ""
-    """Its record, as that was last read or written."""
+    """This is the game's record, as it was last read or written."""
 
     @classmethod
     def begun(cls, game: DiceGame, settings: Values, seating: Seating) -> "Sitting":

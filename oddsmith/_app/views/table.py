@@ -38,7 +38,7 @@ class Prompt(NamedTuple):
     dice: int
     is_secret: bool
     to_keep: Sequence[str]
-    """The dice, if the choice is which of them to keep."""
+    """These are the dice, if the choice is which of them to keep."""
 
 
 def view(task: Task) -> dict[str, Any]:

@@ -13,6 +13,12 @@ MOST_CASES = 8
 """Of what a position leaves open, no more are answered."""
 
 
+def split_at_names(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """Return what comes before the first `NAME=`, and each name with the text that follows it."""
+    lead, *parts = re.split(r"\b([^\W\d]\w*)\s*=", text)
+    return lead, [*zip(parts[::2], parts[1::2], strict=True)]
+
+
 class Gap(NamedTuple):
     """A field that was left out, and for which the rest of the position leaves several values."""
 
@@ -35,7 +41,7 @@ class TypedPosition:
         others: Collection[str] = (),
     ) -> None:
         """The `others` may be given too, but are not suggested."""
-        lead, *pairs = re.split(r"\b([^\W\d]\w*)\s*=", parsing.tidy(text))
+        lead, pairs = split_at_names(parsing.tidy(text))
         self.is_a_decision = False
         """Whether one is asked about, where the fields could as well mean the start of a turn."""
         self.is_checked = False
@@ -51,7 +57,7 @@ class TypedPosition:
         self._filled: set[str] = set()
         self._values: dict[str, str] = {}
         self._understood: dict[str, object] = dict.fromkeys(known)
-        for name, tail in zip(pairs[::2], pairs[1::2], strict=True):
+        for name, tail in pairs:
             value = tail.strip().rstrip(",;").strip()
             if name in settings and name not in (*known, *others):
                 raise OddsmithError(

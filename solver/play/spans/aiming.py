@@ -18,16 +18,16 @@ from oddsmith.solver.runtime.jit.numbering import Numbering
 from oddsmith.solver.runtime.progress import report
 
 _SETTLED, _AS_GOOD = 1e-15, 1e-12
-"""Both are parts of the largest merit."""
+"""Both tolerances are fractions of the largest merit."""
 _MOST_WORK = 6e9
-"""In moves, over all sweeps."""
+"""The search gives up after so many moves, counted over all its sweeps."""
 
 
 class _Places(NamedTuple):
     rows: Ints
     """Each has a node, and then the counts."""
     moves: Ints
-    """By place: how many it has."""
+    """This says how many moves each place has."""
     edge: Ints
     target: Ints
     """These two are by move: its edge in the chain, and its place."""
