@@ -6,11 +6,11 @@ scores alone. Each such block is iterated until it stops changing. Nothing is pr
 
 import time
 
+import numba
 import numpy as np
 
 from benchmarks.racing import Lap
 from oddsmith.solver.runtime.arrays import Floats
-from oddsmith.solver.runtime.jit.compiling import rule
 
 
 def pig(small: bool) -> Lap:
@@ -19,7 +19,7 @@ def pig(small: bool) -> Lap:
     return Lap(0, time.perf_counter() - start, value, 1e-9)
 
 
-@rule
+@numba.njit  # type: ignore[untyped-decorator]
 def first_player_wins(target: int, tolerance: float) -> float:
     start = np.zeros((target, target))
     by_total = np.ones(target + 6)
@@ -31,7 +31,7 @@ def first_player_wins(target: int, tolerance: float) -> float:
     return start[0, 0]
 
 
-@rule
+@numba.njit  # type: ignore[untyped-decorator]
 def _turn(start: Floats, by_total: Floats, mine: int, theirs: int) -> float:
     needed = len(start) - mine
     by_total[needed : needed + 6] = 1.0

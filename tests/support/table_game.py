@@ -26,7 +26,7 @@ from oddsmith.solver.language.rules.moves import (
     NOBODY,
     WEIGHT,
 )
-from oddsmith.solver.runtime.jit.compiling import callback, rule
+from oddsmith.solver.runtime.jit.compiling import callback, helper
 from oddsmith.solver.runtime.jit.fingerprint import Fingerprint
 
 MOST_NODES, MOST_EDGES, MOST_SEATS = 12, 3, 3
@@ -46,7 +46,7 @@ def encode(nodes):
     return [n for row in rows + [[]] * (MOST_NODES - len(rows)) for n in (row + [0] * ROW)[:ROW]]
 
 
-@rule
+@helper
 def step(rules, s, moves):
     row = NODES + s[NODE] * ROW
     mover = rules[row + MOVER]
@@ -60,17 +60,17 @@ def step(rules, s, moves):
     return mover if mover < 0 else (mover + s[TURN]) % rules[PLAYERS]
 
 
-@rule
+@helper
 def payoff(rules, s, seat):
     return rules[NODES + s[NODE] * ROW + PAID + (seat - s[TURN]) % rules[PLAYERS]] / PAYOFF_PARTS
 
 
-@rule
+@helper
 def is_checkpoint(rules, s):
     return rules[STORED] >> s[NODE] & 1 == 1
 
 
-@rule
+@helper
 def canonicalise(rules, s):
     turn, s[TURN] = s[TURN], 0
     return turn

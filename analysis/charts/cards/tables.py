@@ -149,7 +149,7 @@ def _letter_losses(
         used[:] = found[pair] = 0
         for row in range(len(losses)):
             for habit in range(losses.shape[1]):
-                used[np.uint64(down[row] * width + across[row]), habit] += losses[row, habit]
+                used[down[row] * width + across[row], habit] += losses[row, habit]
         for cell in range(len(used)):
             least = used[cell, 0]
             for habit in range(losses.shape[1]):
@@ -166,7 +166,7 @@ def _threshold_losses(
         used = cells[: sizes[pairs[pair, 0]] * width]
         used[:] = found[pair] = 0
         for row in range(len(gains)):
-            used[np.uint64(down[row] * width + across[row]), np.uint64(along[row])] += gains[row]
+            used[down[row] * width + across[row], along[row]] += gains[row]
         for cell in range(len(used)):
             total = least = 0.0
             for step in range(used.shape[1] - 1, -1, -1):

@@ -106,7 +106,7 @@ def _settle(
                 return True
             calm = place[RECORD] < _NEARLY_SETTLED * (stop - start) or place[IDLE] > _RESTLESS
             total = largest = 0.0
-            for node in range(np.uint32(start), np.uint32(stop)):
+            for node in range(start, stop):
                 if links.mover[node] != NOBODY and not (len(orders.held) and orders.held[node]):
                     change = _update(links, kinds, orders, values, node, calm)
                     total, largest = total + change, max(largest, change)
@@ -147,7 +147,7 @@ def _update(
     links: Links, kinds: Kinds, orders: _Orders, values: Floats, node: int, calm: bool
 ) -> float:
     is_chance, last = links.mover[node] == CHANCE, values.shape[1] - 1
-    begin, end = links.first[node], links.first[node + np.uint32(1)]
+    begin, end = links.first[node], links.first[node + 1]
     if not is_chance:
         begin = np.uint32(begin + _decide(links, kinds, orders, values, node, calm))
         end = np.uint32(begin + 1)
@@ -172,7 +172,7 @@ def _update(
 
 @helper
 def _set(values: Floats, node: int, seat: int, new: float) -> float:
-    old, values[node, np.uint8(seat)] = values[node, np.uint8(seat)], new
+    old, values[node, seat] = values[node, seat], new
     return abs(new - old)
 
 
@@ -180,7 +180,7 @@ def _set(values: Floats, node: int, seat: int, new: float) -> float:
 def _first_best(links: Links, kinds: Kinds, values: Floats, node: int) -> int:
     mover, first = links.mover[node], links.first[node]
     best = -math.inf
-    for edge in range(first, links.first[node + np.uint32(1)]):
+    for edge in range(first, links.first[node + 1]):
         load_ahead(links, edge, values)
         best = max(best, _beyond(links, kinds, values, edge, mover))
     place = 0
@@ -191,11 +191,11 @@ def _first_best(links: Links, kinds: Kinds, values: Floats, node: int) -> int:
 
 @helper
 def _beyond(links: Links, kinds: Kinds, values: Floats, edge: int, seat: int) -> float:
-    kind, own = links.kind[edge], np.uint8(seat)
-    return values[links.target[edge], kinds.seat[kind, own]] + kinds.gain[kind, own]
+    kind = links.kind[edge]
+    return values[links.target[edge], kinds.seat[kind, seat]] + kinds.gain[kind, seat]
 
 
 @Kernel
 def _choose(links: Links, kinds: Kinds, values: Floats, choice: Ints, pulse: Ints) -> None:
-    for node in range(np.uint32(0), np.uint32(len(values))):
+    for node in range(len(values)):
         choice[node] = _first_best(links, kinds, values, node) if links.mover[node] >= 0 else FREE

@@ -54,8 +54,6 @@ _WORTH_SHOWING = 10_000
 _PATIENCE = 20
 """Accelerated sweeps in a row that may fail to set a record, before plain ones take over."""
 
-Seat = np.uint8
-"""Unsigned, like the other indices here, so that Numba adds no test for negative ones."""
 Terms = tuple[float, float, float]
 """The mean, the least and the most of the values that a node leads to."""
 
@@ -148,14 +146,14 @@ def _bellman_backup(
     links: Links, kinds: Kinds, task: Task, values: Floats, start: int, stop: int
 ) -> None:
     seats = values.shape[1]
-    for node in range(np.uint32(start), np.uint32(stop)):
+    for node in range(start, stop):
         mover = links.mover[node]
         if mover == NOBODY:
             continue
-        begin, end = links.first[node], links.first[node + np.uint32(1)]
+        begin, end = links.first[node], links.first[node + 1]
         # Seats go two at a time, to share the walk over the edges; an odd one out goes twice.
         for pair in range(0, seats, 2):
-            left, right = Seat(pair), Seat(min(pair + 1, seats - 1))
+            left, right = pair, min(pair + 1, seats - 1)
             if mover == CHANCE:
                 first = second = (task.side * task.rounding, math.inf, -math.inf)
                 for edge in range(begin, end):
@@ -182,21 +180,21 @@ def _bellman_backup(
 
 
 @helper
-def preference(task: Task, mover: int, seat: Seat) -> float:
+def preference(task: Task, mover: int, seat: int) -> float:
     """Return 1 if the mover wants the seat's value to be large, and -1 if small."""
-    return 2.0 * ((task.shared | (mover == np.int8(seat))) != task.fewest) - 1.0
+    return 2.0 * ((task.shared | (mover == seat)) != task.fewest) - 1.0
 
 
 @helper
-def is_bound(task: Task, node: int, mover: int, seat: Seat) -> bool:
+def is_bound(task: Task, node: int, mover: int, seat: int) -> bool:
     """Say whether the mover keeps to the given choice, as far as the seat's value goes."""
     return task.choice[node] != FREE and task.unbound != (
-        OWN_SEAT if mover == np.int8(seat) else OTHER_SEATS
+        OWN_SEAT if mover == seat else OTHER_SEATS
     )
 
 
 @helper
-def _beyond(links: Links, kinds: Kinds, task: Task, values: Floats, edge: int, seat: Seat) -> float:
+def _beyond(links: Links, kinds: Kinds, task: Task, values: Floats, edge: int, seat: int) -> float:
     kind = links.kind[edge]
     return values[links.target[edge], kinds.seat[kind, seat]] + task.gain[kind, seat]
 

@@ -122,7 +122,7 @@ def _through_the_second(layer: Any, activity: Activity) -> None:
     """The active units are listed first, since a branch for each could not be foreseen."""
     wide, active, count = activity.wide, activity.active, 0
     for unit in range(WIDE):
-        active[np.uint64(count)] = unit
+        active[count] = unit
         count += wide[0, unit] > 0
     left, right, active[WIDE] = read(layer, 0, 0), read(layer, 0, 1), count
     for unit in active[:count]:

@@ -219,7 +219,7 @@ def _key_of(state: Ints, rolls: int) -> int:
 
 @helper
 def _recall(scratch: Scratch, key: int) -> bool:
-    cell = np.uint32(key & (len(scratch.keys) - 1))
+    cell = key & (len(scratch.keys) - 1)
     if scratch.keys[cell] != key:
         return False
     for seat in range(len(scratch.found)):
@@ -229,7 +229,7 @@ def _recall(scratch: Scratch, key: int) -> bool:
 
 @helper
 def _remember(scratch: Scratch, key: int) -> None:
-    cell = np.uint32(key & (len(scratch.keys) - 1))
+    cell = key & (len(scratch.keys) - 1)
     scratch.keys[cell] = key
     for seat in range(len(scratch.found)):
         scratch.remembered[cell, seat] = scratch.found[seat]

@@ -120,7 +120,7 @@ def list_states(
                 break
         left -= 1
         is_root, node, cell = counts[NODE] < len(job.roots), ABSENT, 0
-        route, key = scratch.batch[np.uint64(left), _ROUTE], scratch.batch[np.uint64(left), _KEY]
+        route, key = scratch.batch[left, _ROUTE], scratch.batch[left, _KEY]
         if is_root:
             key = _load_root(canonicalise, job, scratch, counts[NODE])
             if key == OUT_OF_RANGE:
@@ -187,8 +187,8 @@ def _take_batch(found: Found, scratch: Scratch) -> int:
     size = min(BATCH, scratch.counts[WAITING])
     bottom = scratch.counts[WAITING] = scratch.counts[WAITING] - size
     for place in range(size):
-        key = scratch.batch[place, _KEY] = scratch.waiting[np.uint64(bottom + place), _KEY]
-        scratch.batch[place, _ROUTE] = scratch.waiting[np.uint64(bottom + place), _ROUTE]
+        key = scratch.batch[place, _KEY] = scratch.waiting[bottom + place, _KEY]
+        scratch.batch[place, _ROUTE] = scratch.waiting[bottom + place, _ROUTE]
         load_key(found.states, key)
     return size
 
@@ -251,7 +251,7 @@ def _list_edges(
     listed = total = met = 0
     is_roll = is_a_roll(mover, moves)
     for row in range(1, moves[COUNT] + 1):
-        after = moves[np.uint64(row)]
+        after = moves[row]
         turn = int(canonicalise(rules, after))
         key = pack(job.codec, after)
         total += int(after[WEIGHT])
@@ -267,11 +267,9 @@ def _list_edges(
         prefetch(found.states.cells, home)
         # One bit for each key met, which mostly shows at once that a key has no twin.
         bit = 1 << (home & 31)
-        place = np.uint64(
-            _twin(scratch, listed, key, tag, gain) if mover == CHANCE and met & bit else listed
-        )
+        place = _twin(scratch, listed, key, tag, gain) if mover == CHANCE and met & bit else listed
         met |= bit
-        if place == np.uint64(listed):
+        if place == listed:
             scratch.listed[place, _KEY], scratch.listed[place, _TAG] = key, tag
             scratch.listed[place, _GAIN] = gain
             listed += 1
@@ -298,7 +296,7 @@ def _twin(scratch: Scratch, listed: int, key: int, tag: int, gain: int) -> int:
 @helper
 def _skip(job: Job, found: Found, scratch: Scratch, route: int) -> bool:
     """Make the one listed move part of an edge, if each event then counts, and in its own turn."""
-    edge, top = np.uint32(route), np.uint64(scratch.counts[WAITING])
+    edge, top = np.uint32(route), scratch.counts[WAITING]
     tag, forced = found.tags.known.keys[found.links.kind[edge]], scratch.listed[0, _TAG]
     gain, more = 0, scratch.listed[0, _GAIN]
     if tag < 0:
@@ -323,15 +321,15 @@ def _skip(job: Job, found: Found, scratch: Scratch, route: int) -> bool:
 @helper
 def _add_node(found: Found, scratch: Scratch, mover: int, checkpoint: bool, listed: int) -> None:
     node, edge, top = scratch.counts[NODE], scratch.counts[EDGE], scratch.counts[WAITING]
-    found.links.mover[np.uint64(node)] = mover
-    found.checkpoint[np.uint64(node)] = checkpoint
-    found.links.first[np.uint64(node)] = edge
-    found.links.first[np.uint64(node + 1)] = edge + listed
+    found.links.mover[node] = mover
+    found.checkpoint[node] = checkpoint
+    found.links.first[node] = edge
+    found.links.first[node + 1] = edge + listed
     for place in range(listed):
         kind = kind_with(found.tags, scratch.listed[place, _TAG], scratch.listed[place, _GAIN])
-        found.links.kind[np.uint64(edge + place)] = kind
-        scratch.waiting[np.uint64(top + place), _ROUTE] = edge + place
-        scratch.waiting[np.uint64(top + place), _KEY] = scratch.listed[place, _KEY]
+        found.links.kind[edge + place] = kind
+        scratch.waiting[top + place, _ROUTE] = edge + place
+        scratch.waiting[top + place, _KEY] = scratch.listed[place, _KEY]
     scratch.counts[NODE] = node + 1
     scratch.counts[EDGE] = edge + listed
     scratch.counts[WAITING] = top + listed

@@ -37,6 +37,7 @@ def explore(
     times as far as usual.
     """
     require_room(model, expected)
+    roots = np.ascontiguousarray(roots)
     model.codec.fit(np.vstack([roots, model.canonical(roots)[0]]).T)
     limits = model.limits
     if len(limits):

@@ -226,23 +226,23 @@ def _renumber_nodes(
     numbers: _Numbers, old: _Nodes, new: _Nodes, start: int, stop: int, pulse: Ints
 ) -> None:
     """Leaves each node's number of edges in the place after it in `first`."""
-    for node in range(np.uint32(start), np.uint32(stop)):
+    for node in range(start, stop):
         was = numbers.order[node]
         numbers.new[was] = node
         new.mover[node], new.keys[node] = old.mover[was], old.keys[was]
         new.checkpoint[node] = old.checkpoint[was]
-        edges = numbers.old_first[was + np.uint32(1)] - numbers.old_first[was]
-        numbers.first[node + np.uint32(1)] = edges
+        edges = numbers.old_first[was + 1] - numbers.old_first[was]
+        numbers.first[node + 1] = edges
 
 
 @Kernel
 def _renumber_targets(
     numbers: _Numbers, old: Ints, new: Ints, feedback: Flags, start: int, stop: int, pulse: Ints
 ) -> None:
-    for node in range(np.uint32(start), np.uint32(stop)):
-        offset = np.uint32(numbers.old_first[numbers.order[node]] - numbers.first[node])
-        for edge in range(numbers.first[node], numbers.first[node + np.uint32(1)]):
-            target = new[edge] = numbers.new[old[np.uint32(edge + offset)]]
+    for node in range(start, stop):
+        offset = np.int64(numbers.old_first[numbers.order[node]]) - numbers.first[node]
+        for edge in range(numbers.first[node], numbers.first[node + 1]):
+            target = new[edge] = numbers.new[old[edge + offset]]
             if target >= node:
                 feedback[target] = True
 
@@ -251,7 +251,7 @@ def _renumber_targets(
 def _move_kinds(
     numbers: _Numbers, old: Ints, new: Ints, start: int, stop: int, pulse: Ints
 ) -> None:
-    for node in range(np.uint32(start), np.uint32(stop)):
-        offset = np.uint32(numbers.old_first[numbers.order[node]] - numbers.first[node])
-        for edge in range(numbers.first[node], numbers.first[node + np.uint32(1)]):
-            new[edge] = old[np.uint32(edge + offset)]
+    for node in range(start, stop):
+        offset = np.int64(numbers.old_first[numbers.order[node]]) - numbers.first[node]
+        for edge in range(numbers.first[node], numbers.first[node + 1]):
+            new[edge] = old[edge + offset]

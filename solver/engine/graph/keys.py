@@ -12,6 +12,7 @@ from oddsmith.solver.engine.model.codec import (
     REST,
     SHIFT,
     SIGN,
+    SMALL,
     STEP,
     STRAY,
     WIDE,
@@ -19,21 +20,27 @@ from oddsmith.solver.engine.model.codec import (
     Packing,
 )
 from oddsmith.solver.engine.model.wide_keys import FULL, enter
+from oddsmith.solver.language.rules.moves import FIRST_FIELD
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
 from oddsmith.solver.runtime.jit.intrinsics import claim, prefetch, read_shared
 from oddsmith.solver.runtime.progress import STOP
 
-OUT_OF_RANGE = _ONLY = -1
-ABSENT = -1
+OUT_OF_RANGE = ABSENT = -1
+_LEAST_SMALL, _LAST_SMALL = SMALL[0], len(SMALL) - 1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
 def pack(codec: Packing, state: Ints) -> int:
     """Pack a state into its key."""
-    if codec.words == 1:
-        return _word_of(codec.rows, state, _ONLY)
+    key = places = 0
+    for cell in range(FIRST_FIELD, len(codec.small)):
+        place = state[cell] - _LEAST_SMALL
+        places |= place
+        key |= codec.small[cell, place & _LAST_SMALL]
+    if key >= 0 and places & ~_LAST_SMALL == 0:
+        return key
     rest = 0
     for word in range(codec.words - 1, -1, -1):
         bits = _word_of(codec.rows, state, word)
@@ -47,9 +54,9 @@ def pack(codec: Packing, state: Ints) -> int:
 def _word_of(rows: Ints, state: Ints, word: int) -> int:
     key, strays = 0, 0
     for row in range(len(rows)):
-        if word != _ONLY and rows[row, WORD] != word:
+        if rows[row, WORD] != word:
             continue
-        number = np.int64(state[np.uint64(rows[row, INDEX])])
+        number = np.int64(state[rows[row, INDEX]])
         bits = number
         if number < 0 or rows[row, STEP] > 1:
             multiple, rest = divmod(number, rows[row, STEP])
@@ -67,7 +74,7 @@ def unpack(codec: Packing, key: int, state: Ints) -> None:
         word = key if codec.words == 1 else word_in(codec, key, rows[row, WORD])
         bits |= (word >> rows[row, SHIFT] & rows[row, MASK]) << rows[row, DROP]
         number = (bits & (1 << SIGN) - 1 ^ -(bits >> SIGN & 1)) * rows[row, STEP] + (bits >> REST)
-        state[np.uint64(rows[row, INDEX])] = number
+        state[rows[row, INDEX]] = number
         bits &= rows[row, CARRY]
 
 
@@ -128,7 +135,7 @@ def look_up(index: Index, key: int) -> tuple[int, int]:
     cell = home_of(index, key)
     while True:
         place = read_shared(index.cells, cell) - 1
-        if place == ABSENT or index.keys[np.uint32(place)] == key:
+        if place == ABSENT or index.keys[place] == key:
             return place, cell
         cell = (cell + 17) & (len(index.cells) - 1)
 
@@ -136,7 +143,7 @@ def look_up(index: Index, key: int) -> tuple[int, int]:
 @helper
 def load_key(index: Index, key: int) -> None:
     """Start to load the key that `look_up` will first compare with."""
-    prefetch(index.keys, index.cells[np.uint64(home_of(index, key))] - 1)
+    prefetch(index.keys, index.cells[home_of(index, key)] - 1)
 
 
 @helper

@@ -134,5 +134,5 @@ def open_edges(links: Links, choice: Ints, node: int) -> tuple[int, int]:
 def load_ahead(links: Links, edge: int, values: Floats) -> None:
     """Start to load the values that a later edge leads to. On a large graph a sweep is mostly
     waiting for those."""
-    later = np.uint32(min(edge + _AHEAD, len(links.target) - 1))
+    later = min(edge + _AHEAD, len(links.target) - 1)
     prefetch(values, links.target[later] * values.shape[1])

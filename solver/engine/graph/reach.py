@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from oddsmith.solver.engine.graph.links import Kinds, Links, open_edges
 from oddsmith.solver.engine.graph.runs import END, IS_CYCLIC, START
 from oddsmith.solver.engine.graph.scheduling import RUN, WorkQueue, end_run, show_progress, take_run
@@ -43,7 +41,7 @@ def spread(
             if pulse[STOP]:
                 return True
             news = waiting = False
-            for node in range(np.uint32(run[START]), np.uint32(run[END])):
+            for node in range(run[START], run[END]):
                 for lane in range(marked.shape[1]):
                     if not marked[node, lane]:
                         leads = marked[node, lane] = _leads(

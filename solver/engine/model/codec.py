@@ -26,6 +26,7 @@ COLUMNS = 8
 INDEX, STEP, DROP, MASK, SHIFT, STRAY, WORD, CARRY = range(COLUMNS)
 """Of `rows`. STRAY has the bits that the number has no place for, and CARRY is -1 if the next row
 is of the same number."""
+SMALL = range(-16, 112)
 
 
 class Run(NamedTuple):
@@ -43,6 +44,8 @@ class Packing(NamedTuple):
     words: int = 1
     """How many a state may take."""
     entries: Entries = NO_ENTRIES
+    small: Ints = np.empty((0, len(SMALL)), np.int64)
+    """By cell, and for each SMALL number: its part of a key, or -1 if that takes the `rows`."""
 
 
 class Codec:
@@ -73,7 +76,15 @@ class Codec:
         entries = self.packing.entries
         if used > WORD_BITS and entries is NO_ENTRIES:
             entries = blank_entries()
-        self.packing = Packing(self.rows, max(1, -(-used // WORD_BITS)), entries)
+        self.packing = Packing(self.rows, max(1, -(-used // WORD_BITS)), entries, self._small())
+
+    def _small(self) -> Ints:
+        parts, numbers = np.zeros((self.width, len(SMALL)), np.int64), np.array(SMALL)
+        for cell, step, drop, mask, shift, stray, word, _ in self.rows.tolist():
+            bits = _bits(numbers, step)
+            own = (bits >> drop & mask) << shift
+            parts[cell] |= np.where((bits & stray != 0) | ((own != 0) & (word > 0)), -1, own)
+        return parts
 
     @property
     def is_wide(self) -> bool:

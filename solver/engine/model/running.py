@@ -11,7 +11,7 @@ from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.machine.program import FAULTY, FUNCTIONS, Program, TurnProgram
 from oddsmith.solver.language.rules.moves import MOST_FRACTIONS, NOBODY
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.jit.compiling import rule
+from oddsmith.solver.runtime.jit.compiling import helper
 from oddsmith.solver.runtime.jit.intrinsics import call_code
 from oddsmith.solver.runtime.jit.numba_internals import Linked
 
@@ -45,7 +45,7 @@ class Running:
         """The gains that are no small whole numbers."""
 
 
-@rule
+@helper
 def _called(rules: Ints, function: int, s: Ints, out: Ints, number: int) -> int:
     found = call_code(rules[function], rules[_MEMORY], s, out, number)
     if found == FAULTY:
@@ -53,55 +53,55 @@ def _called(rules: Ints, function: int, s: Ints, out: Ints, number: int) -> int:
     return found
 
 
-@rule
+@helper
 def step(rules: Ints, s: Ints, moves: Ints) -> int:
     """List what can follow a state in `moves`, and return who moves."""
     return _called(rules, _STEP, s, moves, moves.shape[1])
 
 
-@rule
+@helper
 def step_inside(rules: Ints, s: Ints, moves: Ints) -> int:
     """Do what `step` does, but end play at the exits of a turn."""
     return NOBODY if s[PAUSE] >= rules[_FIRST_EXIT] else step(rules, s, moves)
 
 
-@rule
+@helper
 def decider(rules: Ints, s: Ints) -> int:
     """Return the player who decides in a state."""
     return _called(rules, _STEP, s, s, 0)
 
 
-@rule
+@helper
 def payoff(rules: Ints, s: Ints, seat: int) -> float:
     """Return what a seat gets if the game ends in this state."""
     return np.int64(_called(rules, _PAYOFF, s, s, seat)).view(np.float64)
 
 
-@rule
+@helper
 def canonicalise(rules: Ints, s: Ints) -> int:
     """Put a state in canonical form, and return the seat that became seat 0."""
     return _called(rules, _CANONICALISE, s, s, 0)
 
 
-@rule
+@helper
 def canonicalise_for_values(rules: Ints, s: Ints) -> int:
     """Do what `canonicalise` does, and also merge states that only have the same values."""
     return _called(rules, _CANONICALISE, s, s, 1)
 
 
-@rule
+@helper
 def is_checkpoint(rules: Ints, s: Ints) -> int:
     """Say whether a solution keeps this state."""
     return _called(rules, _IS_CHECKPOINT, s, s, 0)
 
 
-@rule
+@helper
 def features(rules: Ints, s: Ints, seen: Ints) -> int:
     """Write a state's features in `seen`, and return how many there are."""
     return _called(rules, _FEATURES, s, seen, 0)
 
 
-@rule
+@helper
 def no_symmetry(rules: Ints, s: Ints) -> int:
     """Leave a state as it is, in place of `canonicalise`."""
     return 0

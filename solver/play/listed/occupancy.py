@@ -120,7 +120,7 @@ def _push(
                 earlier = moving
             moving = 0.0
             for node in range(stop - 1, start - 1, -1):
-                mass = flow.arriving[np.uint32(node)]
+                mass = flow.arriving[node]
                 if mass > 0:
                     flow.arriving[node] = 0.0
                 if mass > flow.dust:
@@ -141,7 +141,7 @@ def _pass_on(
     links: Links, kinds: Kinds, choice: Ints, stops: Flags, flow: Occupancy, node: int, mass: float
 ) -> None:
     begin, end = open_edges(links, choice, node)
-    for edge in range(np.uint32(begin), np.uint32(end)):
+    for edge in range(begin, end):
         kind = links.kind[edge]
         share = mass * kinds.chance[kind] if links.mover[node] == CHANCE else mass
         (flow.held if len(stops) and stops[edge] else flow.arriving)[links.target[edge]] += share

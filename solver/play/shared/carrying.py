@@ -123,7 +123,7 @@ def _enter(
     copies, seats = course.copies, course.next_seat.shape[1]
     mass, top, rows, row = 0.0, 0, 0, 0
     for member in range(copies.first_table[copy], copies.first_table[copy + 1]):
-        place = np.uint64(copies.table[member] * seats + seat)
+        place = copies.table[member] * seats + seat
         if pool.at_place[place]:
             row, slot = pool.at_place[place], course.shapes.root_slot[copies.root[member]]
             pool.at_place[place], pool.at_slot[slot] = 0, row
@@ -134,7 +134,7 @@ def _enter(
     pool.entries[_start(count, unit) + count.zero, 0] = mass
     pool.span[unit, 0], pool.span[unit, 1] = count.zero, count.zero + 1
     for entry in range(pool.span[row, 0], pool.span[row, 1]):
-        pool.entries[np.uint64(_start(count, row) + entry), 0] /= mass
+        pool.entries[_start(count, row) + entry, 0] /= mass
     return mass, top, row
 
 
@@ -146,10 +146,10 @@ def _play(
     exits, first = exits_of(course.shapes, graph), stretch.first[copy]
     shift, weight = course.shapes.first_node[graph] - exits, _weight(course, count, copy, seat)
     for slot in range(top, exits - 1, -1):
-        row = at_slot[np.uint64(slot)]
+        row = at_slot[slot]
         if row == 0:
             continue
-        at_slot[np.uint64(slot)] = 0
+        at_slot[slot] = 0
         begin, end, share = edges_taken(links, stretch, shift + slot, first + slot, seat)
         kind, target = links.kind[begin], links.target[begin]
         if end - begin == 1 and weight * count.step[kind] == 0 and at_slot[target] == 0:
@@ -196,8 +196,8 @@ def _start(count: Count, row: int) -> int:
 def _added(count: Count, pool: Pool, row: int, source: int, shift: int, share: float) -> int:
     """The row, or a new one in place of none, with a share of the source added further on."""
     entries, own = pool.entries, row or _taken(pool)
-    low, high = pool.span[np.uint64(source), 0], pool.span[np.uint64(source), 1]
-    start, origin, span = _start(count, own), _start(count, source), pool.span[np.uint64(own)]
+    low, high = pool.span[source, 0], pool.span[source, 1]
+    start, origin, span = _start(count, own), _start(count, source), pool.span[own]
     if high - low > 1 and low + shift >= 0 and high + shift <= count.size:
         for entry in range(low, high, VECTOR):
             more = share * read_as(_WIDTH, entries, origin + entry, 0)
@@ -207,10 +207,10 @@ def _added(count: Count, pool: Pool, row: int, source: int, shift: int, share: f
     else:
         for entry in range(low, high):
             mass, place = (
-                share * entries[np.uint64(origin + entry), 0],
+                share * entries[origin + entry, 0],
                 _within(count, entry + shift),
             )
-            entries[np.uint64(start + place), 0] += mass
+            entries[start + place, 0] += mass
             if place != entry + shift:
                 pool.clipped[0] += mass
         low, high = _within(count, low + shift), _within(count, high + shift - 1) + 1
@@ -227,20 +227,20 @@ def _within(count: Count, entry: int) -> int:
 def _sum(count: Count, pool: Pool, row: int) -> float:
     total = 0.0
     for entry in range(pool.span[row, 0], pool.span[row, 1]):
-        total += pool.entries[np.uint64(_start(count, row) + entry), 0]
+        total += pool.entries[_start(count, row) + entry, 0]
     return total
 
 
 @helper
 def _trimmed(count: Count, pool: Pool, row: int) -> bool:
     """Drop the dust at both ends. Returns whether anything is left."""
-    entries, start, own = pool.entries, _start(count, row), np.uint64(row)
-    low, high = pool.span[own, 0], pool.span[own, 1]
-    while low < high and entries[np.uint64(start + low), 0] <= count.dust:
-        entries[np.uint64(start + low), 0], low = 0.0, low + 1
-    while low < high and entries[np.uint64(start + high - 1), 0] <= count.dust:
-        entries[np.uint64(start + high - 1), 0], high = 0.0, high - 1
-    pool.span[own, 0], pool.span[own, 1] = low, high
+    entries, start = pool.entries, _start(count, row)
+    low, high = pool.span[row, 0], pool.span[row, 1]
+    while low < high and entries[start + low, 0] <= count.dust:
+        entries[start + low, 0], low = 0.0, low + 1
+    while low < high and entries[start + high - 1, 0] <= count.dust:
+        entries[start + high - 1, 0], high = 0.0, high - 1
+    pool.span[row, 0], pool.span[row, 1] = low, high
     return low < high
 
 
@@ -248,7 +248,7 @@ def _trimmed(count: Count, pool: Pool, row: int) -> bool:
 def _taken(pool: Pool) -> int:
     if pool.counts[FREED]:
         pool.counts[FREED] -= 1
-        return pool.free[np.uint64(pool.counts[FREED])]
+        return pool.free[pool.counts[FREED]]
     pool.counts[TAKEN] += 1
     return pool.counts[TAKEN] - 1
 
@@ -256,8 +256,8 @@ def _taken(pool: Pool) -> int:
 @helper
 def _give_back(count: Count, pool: Pool, row: int) -> None:
     if row:
-        own, start = np.uint64(row), _start(count, row)
-        for entry in range(pool.span[own, 0], pool.span[own, 1], VECTOR):
+        start = _start(count, row)
+        for entry in range(pool.span[row, 0], pool.span[row, 1], VECTOR):
             write(pool.entries, start + entry, 0, filled(_WIDTH, 0.0))
-        pool.free[np.uint64(pool.counts[FREED])] = row
+        pool.free[pool.counts[FREED]] = row
         pool.counts[FREED] += 1

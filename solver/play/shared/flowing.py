@@ -116,14 +116,14 @@ def edges_taken(
     links: Links, stretch: Stretch, node: int, own: int, seat: int
 ) -> tuple[int, int, float]:
     """Return where the edges that play takes begin and end, and their share for `chance_of`."""
-    begin, end = links.first[np.uint64(node)], links.first[np.uint64(node + 1)]
-    mover, share = links.mover[np.uint64(node)], 0.0
+    begin, end = links.first[node], links.first[node + 1]
+    mover, share = links.mover[node], 0.0
     if mover != CHANCE:
         choice = stretch.choices[1] if mover ^ seat else stretch.choices[0]
-        pick = choice[np.uint64(own)] if end - begin > 1 else 0
+        pick = choice[own] if end - begin > 1 else 0
         if pick <= AT_RANDOM:
             return begin, end, 1 / (end - begin) if pick == AT_RANDOM else float(pick)
-        begin, end, share = np.uint32(begin + pick), np.uint32(begin + pick + 1), 1.0
+        begin, end, share = begin + pick, begin + pick + 1, 1.0
     return begin, end, share
 
 
@@ -143,7 +143,7 @@ def _through(
     shapes, copies, seats = course.shapes, course.copies, course.next_seat.shape[1]
     entered, top, at_slot = 0.0, 0, flow.at_slot
     for member in range(copies.first_table[copy], copies.first_table[copy + 1]):
-        place = np.uint64(copies.table[member] * seats + seat)
+        place = copies.table[member] * seats + seat
         if flow.at_place[place] > 0:
             root = shapes.root_slot[copies.root[member]]
             at_slot[root], flow.at_place[place] = flow.at_place[place], 0.0
@@ -153,15 +153,15 @@ def _through(
     links, exits, first = shapes.links, exits_of(shapes, copies.graph[copy]), stretch.first[copy]
     shift = shapes.first_node[copies.graph[copy]] - exits
     for slot in range(top, exits - 1, -1):
-        mass = at_slot[np.uint64(slot)]
+        mass = at_slot[slot]
         if mass == 0:
             continue
-        at_slot[np.uint64(slot)] = 0.0
+        at_slot[slot] = 0.0
         if len(flow.seen) and (
-            flow.seen_for < 0 or links.mover[np.uint64(shift + slot)] ^ seat == flow.seen_for
+            flow.seen_for < 0 or links.mover[shift + slot] ^ seat == flow.seen_for
         ):
-            flow.seen[np.uint64(first + slot)] += mass
-            if len(stops.nodes) and stops.nodes[np.uint64(first + slot)]:
+            flow.seen[first + slot] += mass
+            if len(stops.nodes) and stops.nodes[first + slot]:
                 continue
         begin, end, share = edges_taken(links, stretch, shift + slot, first + slot, seat)
         for edge in range(begin, end):

@@ -60,7 +60,7 @@ def _through(
         for edge in range(begin, end):
             chance = chance_of(course, stretch, share, shapes.links.kind[edge], edge - begin)
             moves += chance * at_slot[shapes.links.target[edge]]
-        at_slot[np.uint64(slot)], most = moves, max(most, moves)
+        at_slot[slot], most = moves, max(most, moves)
     return most
 
 

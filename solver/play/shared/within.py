@@ -49,7 +49,7 @@ def read_slots(side: Side, block: Block, copies: Ints, slots: Ints, found: Float
                 count = _next_members(side.game.copies.graph, copies[row:], members)
                 _sweep(side, members[:count], block.rows)
         for column in range(found.shape[1]):
-            found[row, column] = block.rows[np.uint64(slots[row]), column * len(members) + lane]
+            found[row, column] = block.rows[slots[row], column * len(members) + lane]
 
 
 @helper
@@ -101,7 +101,7 @@ def _note_choices(rivals: Rivals, members: Ints, first: Ints, choice: Ints) -> N
             write(spare, slot, 0, place)
         for lane, copy in enumerate(members):
             pick = FREE if mover == CHANCE else spare[slot, own + lane]
-            choice[np.uint64(first[np.uint64(copy)] + slot)] = pick
+            choice[first[copy] + slot] = pick
 
 
 @helper

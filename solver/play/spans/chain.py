@@ -119,7 +119,7 @@ def push(chain: OrderedChain, layer: Layer, top: int, most: int, pulse: Ints) ->
         while moving > layer.drained * entered and work <= most and not pulse[STOP]:
             moving = 0.0
             for node in range(stop - 1, start - 1, -1):
-                mass = arriving[np.uint64(node)]
+                mass = arriving[node]
                 if mass == 0:
                     continue
                 arriving[node], moving = 0.0, moving + mass
@@ -127,7 +127,7 @@ def push(chain: OrderedChain, layer: Layer, top: int, most: int, pulse: Ints) ->
                 if not (chain.is_end[node] or (layer.is_due and chain.rests[node])):
                     work += links.first[node + 1] - links.first[node]
                     for edge in range(links.first[node], links.first[node + 1]):
-                        kind = np.uint32(links.kind[edge])
+                        kind = links.kind[edge]
                         if layer.stays[kind]:
                             arriving[links.target[edge]] += mass * chain.chance[kind]
                         elif len(layer.leaving):

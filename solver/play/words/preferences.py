@@ -64,5 +64,5 @@ def _prefer(links: Links, label: Ints, nodes: Ints, labels: Ints, places: Ints) 
             wanted = labels[row if len(labels) > 1 else 0]
             place = 0 if wanted == FIRST else end - begin - 1 if wanted == LAST else FREE
             for edge in range(begin, end):
-                place = edge - begin if label[links.kind[np.uint64(edge)]] == wanted else place
+                place = edge - begin if label[links.kind[edge]] == wanted else place
             places[row] = place

@@ -23,13 +23,20 @@ import numpy as np
 
 from oddsmith.solver.runtime.files import compile_folders
 from oddsmith.solver.runtime.jit import numba_internals as internals
-from oddsmith.solver.runtime.jit.fingerprint import Function, fingerprint, plain
+from oddsmith.solver.runtime.jit.fingerprint import (
+    Function,
+    fingerprint,
+    package_fingerprint,
+    plain,
+)
+from oddsmith.solver.runtime.jit.pipelines import ForHelpers, ForKernels
 from oddsmith.solver.runtime.progress import COMPILING, watch
 from oddsmith.solver.runtime.threads import share_out, thread_count
 
 F = TypeVar("F", bound=Function)
 
 _ENGINE_OPTIONS = {"error_model": "numpy", **internals.WITHOUT_REFERENCE_COUNTS}
+_LONGEST_WAIT = 30
 
 
 class _Loading(threading.local):
@@ -39,20 +46,15 @@ class _Loading(threading.local):
 _loading = _Loading()
 
 
-def rule(function: F) -> F:
-    """Mark a function of a game's rules. It is compiled when first needed."""
-    return numba.njit(function, forceinline=True, **internals.WITH_REFERENCE_COUNTS)
-
-
-def helper(function: F) -> F:
-    """Mark a function that only the engine's kernels call."""
-    return numba.njit(function, forceinline=True, **internals.NOT_FROM_PYTHON, **_ENGINE_OPTIONS)
+def helper(function: F, **options: object) -> F:
+    """Mark a function that only compiled code calls."""
+    options |= {"pipeline_class": ForHelpers, **internals.NOT_FROM_PYTHON, **_ENGINE_OPTIONS}
+    return internals.once_for_all_constants(numba.njit(function, forceinline=True, **options))
 
 
 def vector_helper(function: F) -> F:
     """Mark a helper whose sums may be taken in any order, so that they vectorise."""
-    options = {"fastmath": {"reassoc", "contract", "nsz"}, **_ENGINE_OPTIONS}
-    return numba.njit(function, forceinline=True, **internals.NOT_FROM_PYTHON, **options)
+    return helper(function, fastmath={"reassoc", "contract", "nsz"})
 
 
 def stopwatch() -> Callable[[], float]:
@@ -81,7 +83,7 @@ class Callback:
 
     @functools.cached_property
     def compiled(self) -> Function:
-        return _load(self._function, self.signature, {}, False)
+        return _load(self._function, self.signature, internals.AS_AN_ARGUMENT, False)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.compiled(*arguments)
@@ -110,7 +112,7 @@ class Kernel:
         """The bare function, for work so short that it needs no progress and no stopping."""
         if (key := _kind_of(arguments)) not in self._compiled:
             types = tuple(a.type if isinstance(a, Callback) else numba.typeof(a) for a in arguments)
-            self._compiled[key] = _load(self.function, types, _ENGINE_OPTIONS, self._vectorise)
+            self._compiled[key] = _load(self.function, types, {}, self._vectorise)
         return self._compiled[key]
 
     def call(self, *arguments: Any) -> Any:
@@ -158,7 +160,7 @@ def _load(function: Function, signature: Any, options: dict[str, Any], vectorise
     if numba.config.DISABLE_JIT:
         return function
     function = plain(function)
-    key = fingerprint(function, as_compiled=True)
+    key = fingerprint((function, package_fingerprint("solver.runtime.jit")), as_compiled=True)
     folder = _cache_folder(function, key.digest) if key.is_complete else None
     # Machine code is linked by name, so no two versions of a function may have the same.
     function = FunctionType(function.__code__, function.__globals__, None, function.__defaults__)
@@ -200,13 +202,32 @@ def _compile(
     vectorise: bool,
     folder: Path | None,
 ) -> Function:
-    dispatcher = numba.njit(function, nogil=True, **options)
+    dispatcher = numba.njit(
+        function, nogil=True, pipeline_class=ForKernels, **_ENGINE_OPTIONS | options
+    )
     if folder is not None:
         with internals.configured("CACHE_DIR", str(folder)):
             dispatcher.enable_caching()
     if folder is None or not internals.load_quickly(dispatcher, signature):
-        with internals.configured("LOOP_VECTORIZE", int(vectorise)), internals.unrolling(vectorise):
+        with (
+            _alone_in(folder),
+            internals.configured("LOOP_VECTORIZE", int(vectorise)),
+            internals.unrolling(vectorise),
+        ):
             dispatcher.compile(signature)
     dispatcher.disable_compile()
     internals.pass_quickly(dispatcher)
     return dispatcher
+
+
+@contextlib.contextmanager
+def _alone_in(folder: Path | None) -> Iterator[None]:
+    """Wait for any other process that is compiling the same kernel, whose code is then loaded."""
+    # It imports asyncio, which a command that only loads should not wait for.
+    import filelock
+
+    with contextlib.ExitStack() as held:
+        if folder is not None:
+            with contextlib.suppress(filelock.Timeout):
+                held.enter_context(filelock.FileLock(folder / "lock", _LONGEST_WAIT))
+        yield

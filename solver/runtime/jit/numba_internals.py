@@ -1,4 +1,4 @@
-"""All that we use of Numba beyond its public interface, and of the LLVM that it brings.
+"""Loading and calling compiled code, by parts of Numba and its LLVM that are not public.
 
 `pyproject.toml` allows only versions on which this module's tests have passed.
 """
@@ -12,9 +12,17 @@ import llvmlite.binding as llvm
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 
-WITH_REFERENCE_COUNTS, NOT_FROM_PYTHON = {"_nrt": True}, {"no_cpython_wrapper": True}
+NOT_FROM_PYTHON, AS_AN_ARGUMENT = {"no_cpython_wrapper": True}, {"no_cfunc_wrapper": False}
 WITHOUT_REFERENCE_COUNTS = {"_nrt": False, "no_cfunc_wrapper": True}
 """For the engine's kernels, which allocate nothing."""
+
+
+def once_for_all_constants(dispatcher: Any) -> Any:
+    """Keep Numba from compiling a function again for each constant that it is called with."""
+    if typing := getattr(dispatcher, "get_call_template", None):
+        plain = numba.types.unliteral
+        dispatcher.get_call_template = lambda given, named: typing([*map(plain, given)], named)
+    return dispatcher
 
 
 def load_quickly(dispatcher: Any, signature: Any) -> bool:

@@ -186,17 +186,17 @@ def _line_up(game: Game, plan: Plan, task: Task, line_up: LineUp, run: Ints) -> 
         slot = exits_of(shapes, graph)
         row += slot
         for node in range(shapes.first_node[graph], shapes.first_node[graph + 1]):
-            mover = shapes.links.mover[np.uint64(node)]
+            mover = shapes.links.mover[node]
             if mover != CHANCE:
                 ways = 0
                 for column, player in enumerate(line_up.player[mover]):
                     own = line_up.choices[1] if player else line_up.choices[0]
                     for lane, copy in enumerate(members):
-                        pick = own[np.uint64(line_up.first[np.uint64(copy)] + slot)]
-                        line_up.picks[np.uint64(row), np.uint64(column * task.lanes + lane)] = pick
+                        pick = own[line_up.first[copy] + slot]
+                        line_up.picks[row, column * task.lanes + lane] = pick
                         by_chance = _BLINDLY if pick > MIXED else _MIXING
                         ways |= _NAMED if pick >= 0 else _FREELY if pick == FREE else by_chance
-                line_up.ways[np.uint64(row)] = ways
+                line_up.ways[row] = ways
             slot, row = slot + 1, row + 1
 
 
@@ -231,7 +231,7 @@ def _sweep(
                 slot = game.shapes.root_slot[copies.root[member]]
                 for column in range(values.shape[1]):
                     value = scratch.rows[slot, column * task.lanes + lane]
-                    values[np.uint64(copies.table[member]), column] = value
+                    values[copies.table[member], column] = value
     return slots_of(game.shapes, graph)
 
 
@@ -241,9 +241,9 @@ def gather(game: Game, task: Task, values: Floats, members: Ints, rows: Floats) 
     for lane, copy in enumerate(members):
         first, stop = game.copies.first_exit[copy], game.copies.first_exit[copy + 1]
         for column in range(values.shape[1]):
-            place = np.uint64(column * task.lanes + lane)
+            place = column * task.lanes + lane
             for slot in range(stop - first):
-                exit = np.uint64(first + slot)
+                exit = first + slot
                 kind = game.kind[exit]
                 there = values[game.target[exit], game.exit_column[kind, column]]
                 rows[slot, place] = there + game.exit_reward[kind, column]
@@ -268,8 +268,8 @@ def bound(
         size = _size(read_as(width, rows, exit, 0))
         largest = _larger(largest, if_above(size, BARRED / 2, 0.0, size))
     largest = largest + game.most_gained[graph]
-    for node in range(np.uint32(shapes.first_node[graph]), np.uint32(shapes.first_node[graph + 1])):
-        begin, end, roundings = links.first[node], links.first[node + np.uint32(1)], 4.0
+    for node in range(shapes.first_node[graph], shapes.first_node[graph + 1]):
+        begin, end, roundings = links.first[node], links.first[node + 1], 4.0
         if links.mover[node] == CHANCE:
             value, roundings = _average(game, width, rows, node, 0), 6.0 + (end - begin)
         elif line_up is not None:
@@ -305,8 +305,8 @@ def bound(
 def _followed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, row: int) -> Lanes:
     """A mover who may take none of the options picks one at random."""
     links, width = game.shapes.links, task.width
-    begin, end, mover = links.first[node], links.first[node + np.uint32(1)], links.mover[node]
-    ways, value = line_up.ways[np.uint64(row)], filled(width, 0.0)
+    begin, end, mover = links.first[node], links.first[node + 1], links.mover[node]
+    ways, value = line_up.ways[row], filled(width, 0.0)
     pick = value + read_as(width, line_up.picks, row, 0)
     if ways & (_FREELY | _BLINDLY):
         for edge in range(begin, end):
@@ -330,11 +330,11 @@ def _followed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, 
 def _mixed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, row: int) -> Lanes:
     """The lanes whose pick is no mixture get values that are not to be used."""
     links, width = game.shapes.links, task.width
-    begin, end = np.int64(links.first[node]), np.int64(links.first[node + np.uint32(1)])
+    begin, end = np.int64(links.first[node]), np.int64(links.first[node + 1])
     for lane in range(len(width)):
-        start = MIXED - line_up.picks[np.uint64(row), lane]
+        start = MIXED - line_up.picks[row, lane]
         for place in range(end - begin if start >= 0 else 0):
-            line_up.chances[np.uint64(place), lane] = line_up.mixtures[np.uint64(start + place)]
+            line_up.chances[place, lane] = line_up.mixtures[start + place]
     value = filled(width, 0.0)
     for edge in range(begin, end):
         chance = read_as(width, line_up.chances, int(edge - begin), 0)
@@ -347,8 +347,8 @@ def _pick(game: Game, task: Task, graph: int, rows: Floats, seats: int) -> None:
     """Each mover takes the first of the options that are best for itself."""
     shapes, links, width = game.shapes, game.shapes.links, task.width
     slot = exits_of(shapes, graph)
-    for node in range(np.uint32(shapes.first_node[graph]), np.uint32(shapes.first_node[graph + 1])):
-        begin, end, mover = links.first[node], links.first[node + np.uint32(1)], links.mover[node]
+    for node in range(shapes.first_node[graph], shapes.first_node[graph + 1]):
+        begin, end, mover = links.first[node], links.first[node + 1], links.mover[node]
         best = filled(width, -math.inf)
         for edge in range(begin, begin if mover == CHANCE else end):
             best = _larger(best, beyond(game, width, rows, edge, mover))
@@ -369,23 +369,20 @@ def _pick(game: Game, task: Task, graph: int, rows: Floats, seats: int) -> None:
 @helper
 def _average(game: Game, width: Width, rows: Floats, node: int, place: int) -> Lanes:
     links, value, gained = game.shapes.links, filled(width, 0.0), 0.0
-    begin, end = links.first[node], links.first[node + np.uint32(1)]
+    begin, end = links.first[node], links.first[node + 1]
     for edge in range(begin, end):
         chance = game.chance[links.kind[edge]]
         value = value + chance * read_as(width, rows, links.target[edge], place)
     for edge in range(begin, begin if game.is_plain[node] else end):
-        gained += game.chance[links.kind[edge]] * game.reward[links.kind[edge], np.uint8(place)]
+        gained += game.chance[links.kind[edge]] * game.reward[links.kind[edge], place]
     return value + gained
 
 
 @helper
 def beyond(game: Game, width: Width, rows: Floats, edge: int, place: int) -> Lanes:
     """Return the value of taking an edge: that of its target, plus its reward."""
-    links, own = game.shapes.links, np.uint32(edge)
-    return (
-        read_as(width, rows, links.target[own], place)
-        + game.reward[links.kind[own], np.uint8(place)]
-    )
+    links = game.shapes.links
+    return read_as(width, rows, links.target[edge], place) + game.reward[links.kind[edge], place]
 
 
 @helper

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from oddsmith.solver.engine.generator.turns.shapes import UNGATED, Exits
 from oddsmith.solver.engine.graph.keys import (
     ABSENT,
@@ -154,7 +152,7 @@ def _list_tables(
     state, moves = borrowed(scratch.state, width), borrowed(scratch.moves, width)
     table, outer, after, listed = scratch.table, job.outer[scratch.table[SEAT]], moves[1], 0
     for slot in range(exits.first[copies.graph[copy] + 1] - first):
-        exit = np.uint64(first + slot)
+        exit = first + slot
         is_open = exits.label[exit] == UNGATED or scratch.offered[exits.label[exit]] == copy
         if not (is_open and scratch.reached[slot >> 6] >> (slot & 63) & 1):
             continue

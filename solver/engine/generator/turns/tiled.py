@@ -153,8 +153,8 @@ class TiledGraph:
 def _add_columns(inner: Ints, nodes: Ints, outer: Ints, copies: Ints, found: Ints) -> None:
     for cell in range(len(found)):
         for row in range(len(nodes)):
-            own = inner[cell, np.uint64(nodes[row])]
-            found[cell, row] = own + outer[cell, np.uint64(copies[row])]
+            own = inner[cell, nodes[row]]
+            found[cell, row] = own + outer[cell, copies[row]]
 
 
 @Kernel
@@ -167,12 +167,12 @@ def _mark_decisions(
         for member in range(copies.first_table[copy], copies.first_table[copy + 1]):
             own[shapes.root_slot[copies.root[member]]] = True
         for slot in range(slots_of(shapes, graph) - 1, exits - 1, -1):
-            if own[np.uint64(slot)]:
-                node = np.uint64(shapes.first_node[graph] + slot - exits)
-                begin, end = links.first[node], links.first[node + np.uint64(1)]
+            if own[slot]:
+                node = shapes.first_node[graph] + slot - exits
+                begin, end = links.first[node], links.first[node + 1]
                 for edge in range(begin, end):
                     own[links.target[edge]] = True
-                own[np.uint64(slot)] = is_choice = links.mover[node] != CHANCE and end - begin > 1
+                own[slot] = is_choice = links.mover[node] != CHANCE and end - begin > 1
                 if is_choice:
                     examples[node] = first[copy] + slot
         own[:exits] = False
