@@ -1,7 +1,8 @@
 """Best play on a graph: the one procedure behind solving, lookahead and best responses."""
 
 import contextlib
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -130,9 +131,28 @@ def secures(graph: Graph, leaves: Bounds, values: Bounds, shared: bool, choice: 
     opponent does.
     """
     counted, unbound = graph.model.goal.fewest, NO_SEAT if shared else OTHER_SEATS
-    got = Problem(graph, leaves, choice, shared, unbound, values.floor is None).bounds()
+    problem = Problem(graph, leaves, choice, shared, unbound, values.floor is None)
+    leeway = max(TOLERANCE / 2, values.error, TIE * scale_of(values.upper))
+    if graph.must_end and _most_lost(problem, values) <= leeway:
+        return True
+    got = problem.bounds()
     lost = values.lower - got.middle if counted is None else got.middle - values.upper
-    return bool(lost.max() <= max(TOLERANCE / 2, values.error, TIE * scale_of(values.upper)))
+    return bool(lost.max() <= leeway)
+
+
+def _most_lost(problem: Problem, values: Bounds) -> float:
+    """Sweeps that start from the bounds themselves have hardly any way to go."""
+    side = DOWN if problem.graph.model.goal.fewest is None else UP
+    if values.floor is None and not problem.shared:
+        # One seat loses what the other gains.
+        problem, side = replace(problem, unbound=OWN_SEAT), UP
+    sure = values.upper if side == UP else values.lower
+    try:
+        change = problem.side(side, values=sure.copy())
+    except GaveUp:
+        return math.inf
+    change -= sure
+    return float(change.max() if side == UP else -change.min())
 
 
 def proven(graph: Graph, bounds: Bounds, doubt: float = 0) -> Accuracy:

@@ -137,7 +137,7 @@ def list_states(
         checkpoint |= is_known
         moves[COUNT] = 0
         mover = NOBODY if is_known else step(rules, state, moves)
-        if not (is_root or is_known) and _is_beyond(job.limits, state):
+        if not (is_root or is_known) and len(job.limits) and _is_beyond(job, state):
             mover, checkpoint = NOBODY, False
         listed = _list_edges(canonicalise, job, found, scratch, rules, moves, mover)
         if listed < 0:
@@ -203,10 +203,10 @@ def _put_back(scratch: Scratch, size: int) -> None:
 
 
 @helper
-def _is_beyond(limits: Ints, state: Ints) -> bool:
+def _is_beyond(job: Job, state: Ints) -> bool:
     is_beyond = False
-    for slot in range(len(limits)):
-        is_beyond |= abs(state[slot]) > limits[slot]
+    for cell in job.codec.cells:
+        is_beyond |= abs(state[cell]) > job.limits[cell]
     return is_beyond
 
 

@@ -1,6 +1,7 @@
 """Saying why a game is large, and that it is larger than was thought."""
 
 import contextlib
+import functools
 import logging
 import math
 from collections.abc import Iterator
@@ -20,10 +21,12 @@ from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.runtime.jit.streams import streams_for
 
 _GAMES, _MOVES, _MOST_NAMED, _FEW_VALUES = 1000, 1_000_000, 3, 8
+_CELLS = 25_000_000
 _WORTH_REVISING, _GROWTH = 3_000_000, 3
 _most_states = ContextVar("most states", default=math.inf)
 
 
+@functools.lru_cache(maxsize=1)
 def why_large(model: Model) -> str:
     """Name what multiplies the states of a user's game, and say how to keep less."""
     if not model.game.source:
@@ -45,8 +48,8 @@ def why_large(model: Model) -> str:
 def _some_states(model: Model) -> Ints:
     """Return the states of some random games, as columns."""
     states, found = np.tile(model.opening(), (_GAMES // model.slowness, 1)), list[Ints]()
-    moves = 0
-    while moves * model.slowness < _MOVES and len(states):
+    moves, most = 0, min(_MOVES // model.slowness, _CELLS // model.width)
+    while moves < most and len(states):
         found.append(states)
         listed = model.expand(states, room=0)
         states, moves = states[listed.movers != NOBODY], moves + int(listed.counts.sum())

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.solver.engine.model.codec import (
+    BLANK,
     CARRY,
     DROP,
     INDEX,
@@ -20,7 +21,6 @@ from oddsmith.solver.engine.model.codec import (
     Packing,
 )
 from oddsmith.solver.engine.model.wide_keys import FULL, enter
-from oddsmith.solver.language.rules.moves import FIRST_FIELD
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
 from oddsmith.solver.runtime.jit.intrinsics import claim, prefetch, read_shared
@@ -28,17 +28,23 @@ from oddsmith.solver.runtime.progress import STOP
 
 OUT_OF_RANGE = ABSENT = -1
 _LEAST_SMALL, _LAST_SMALL = SMALL[0], len(SMALL) - 1
+_AHEAD = 32
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
 def pack(codec: Packing, state: Ints) -> int:
     """Pack a state into its key."""
-    key = places = 0
-    for cell in range(FIRST_FIELD, len(codec.small)):
+    key = places = strays = 0
+    for start in codec.blanks:
+        for offset in range(BLANK):
+            strays |= state[start + offset]
+    if strays:
+        return OUT_OF_RANGE
+    for row, cell in enumerate(codec.cells):
         place = state[cell] - _LEAST_SMALL
         places |= place
-        key |= codec.small[cell, place & _LAST_SMALL]
+        key |= codec.small[row, place & _LAST_SMALL]
     if key >= 0 and places & ~_LAST_SMALL == 0:
         return key
     rest = 0
@@ -70,6 +76,9 @@ def _word_of(rows: Ints, state: Ints, word: int) -> int:
 def unpack(codec: Packing, key: int, state: Ints) -> None:
     """Unpack a key into a state."""
     rows, bits = codec.rows, 0
+    for start in codec.blanks:
+        for offset in range(BLANK):
+            state[start + offset] = 0
     for row in range(len(rows)):
         word = key if codec.words == 1 else word_in(codec, key, rows[row, WORD])
         bits |= (word >> rows[row, SHIFT] & rows[row, MASK]) << rows[row, DROP]
@@ -137,7 +146,12 @@ def look_up(index: Index, key: int) -> tuple[int, int]:
         place = read_shared(index.cells, cell) - 1
         if place == ABSENT or index.keys[place] == key:
             return place, cell
-        cell = (cell + 17) & (len(index.cells) - 1)
+        cell = _after(index, cell)
+
+
+@helper
+def _after(index: Index, cell: int) -> int:
+    return (cell + 17) & (len(index.cells) - 1)
 
 
 @helper
@@ -159,9 +173,18 @@ def add_key(index: Index, key: int, place: int, cell: int) -> int:
 
 @Kernel
 def _fill(index: Index, cells: Ints, pulse: Ints) -> None:
-    for entry in cells:
+    last = len(cells) - 1
+    for place, entry in enumerate(cells):
+        # The keys lie all over memory, and so do their new cells.
+        prefetch(index.keys, cells[min(place + 2 * _AHEAD, last)] - 1)
+        soon = cells[min(place + _AHEAD, last)]
+        if soon:
+            prefetch(index.cells, home_of(index, index.keys[soon - 1]))
         if entry and not pulse[STOP]:
-            index.cells[look_up(index, index.keys[entry - 1])[1]] = entry
+            cell = home_of(index, index.keys[entry - 1])
+            while index.cells[cell]:
+                cell = _after(index, cell)
+            index.cells[cell] = entry
 
 
 def indexed(keys: Ints, cells: Ints | None = None) -> Index:

@@ -27,6 +27,9 @@ INDEX, STEP, DROP, MASK, SHIFT, STRAY, WORD, CARRY = range(COLUMNS)
 """Of `rows`. STRAY has the bits that the number has no place for, and CARRY is -1 if the next row
 is of the same number."""
 SMALL = range(-16, 112)
+"""The numbers that are packed by looking them up."""
+BLANK = 8
+"""So many cells in a row that are always 0, like the spare room of a list, are taken at once."""
 
 
 class Run(NamedTuple):
@@ -44,8 +47,12 @@ class Packing(NamedTuple):
     words: int = 1
     """How many a state may take."""
     entries: Entries = NO_ENTRIES
+    blanks: Ints = np.empty(0, np.int64)
+    """The first cell of each BLANK stretch. Those have no `rows`."""
+    cells: Ints = np.empty(0, np.int64)
+    """The others."""
     small: Ints = np.empty((0, len(SMALL)), np.int64)
-    """By cell, and for each SMALL number: its part of a key, or -1 if that takes the `rows`."""
+    """For each of those, and each SMALL number: its part of a key, or -1 if that takes the rows."""
 
 
 class Codec:
@@ -76,11 +83,27 @@ class Codec:
         entries = self.packing.entries
         if used > WORD_BITS and entries is NO_ENTRIES:
             entries = blank_entries()
-        self.packing = Packing(self.rows, max(1, -(-used // WORD_BITS)), entries, self._small())
+        blanks = self._blanks()
+        rows = self.rows[~np.isin(self.rows[:, INDEX], blanks[:, None] + np.arange(BLANK))]
+        words, cells = max(1, -(-used // WORD_BITS)), np.unique(rows[:, INDEX])
+        self.packing = Packing(rows, words, entries, blanks, cells, self._small(rows)[cells])
 
-    def _small(self) -> Ints:
+    def _blanks(self) -> Ints:
+        """The last stretch of a long gap may overlap the one before it."""
+        is_blank = np.zeros(self.width + 1, np.bool_)
+        is_blank[self.rows[self.rows[:, STRAY] == -1, INDEX]] = True
+        gaps = np.flatnonzero(np.diff(is_blank, prepend=False)).reshape(-1, 2).tolist()
+        starts = (
+            min(start, stop - BLANK)
+            for first, stop in gaps
+            if stop - first >= BLANK
+            for start in range(first, stop, BLANK)
+        )
+        return np.fromiter(starts, np.int64)
+
+    def _small(self, rows: Ints) -> Ints:
         parts, numbers = np.zeros((self.width, len(SMALL)), np.int64), np.array(SMALL)
-        for cell, step, drop, mask, shift, stray, word, _ in self.rows.tolist():
+        for cell, step, drop, mask, shift, stray, word, _ in rows.tolist():
             bits = _bits(numbers, step)
             own = (bits >> drop & mask) << shift
             parts[cell] |= np.where((bits & stray != 0) | ((own != 0) & (word > 0)), -1, own)
@@ -156,8 +179,8 @@ class Codec:
             if mask:
                 part = words[word] >> shift & mask
                 parts.append(part << drop if drop else part)
-            if not carry:
-                number = sum(parts[1:], parts[0]) if parts else 0
+            if parts and not carry:
+                number = sum(parts[1:], parts[0])
                 if step > 1 or ~stray >> SIGN:
                     number = (number % 2**SIGN ^ -(number >> SIGN & 1)) * step + (number >> REST)
                 states[cell], parts = number, []
@@ -171,9 +194,8 @@ class Codec:
     def ranks(self, states: Ints) -> Ints:
         """Numbers that put states in the order of their fields, however the codec has grown."""
         ranks, used = np.zeros(states.shape[1], np.int64), 0
-        for cell, step, stray in self.rows[self.rows[:, CARRY] == 0][
-            :, [INDEX, STEP, STRAY]
-        ].tolist():
+        lasts = self.rows[(self.rows[:, CARRY] == 0) & (self.rows[:, STRAY] != -1)]
+        for cell, step, stray in lasts[:, [INDEX, STEP, STRAY]].tolist():
             size, sign, rest = (
                 (~stray % 2**SIGN).bit_length(),
                 ~stray >> SIGN & 1,
@@ -181,11 +203,13 @@ class Codec:
             )
             if (used := used + size + sign + rest) > KEY_BITS:
                 break
-            multiple, remainder = np.divmod(states[cell].astype(np.int64), step)
+            own = states[cell].astype(np.int64)
+            multiple, remainder = np.divmod(own, step) if step > 1 else (own, 0)
             ranks = ((ranks << size + sign) + multiple + (sign << size) << rest) + remainder
         return ranks
 
 
 def _bits(numbers: Ints, step: int) -> Ints:
-    multiple, rest = np.divmod(numbers.astype(np.int64), step)
+    numbers = numbers.astype(np.int64)
+    multiple, rest = np.divmod(numbers, step) if step > 1 else (numbers, 0)
     return np.where(multiple < 0, ~multiple | 1 << SIGN, multiple) | rest << REST

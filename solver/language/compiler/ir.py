@@ -173,7 +173,7 @@ FILLING = frozenset(["push", "put", "shorten"])
 EFFECTS = frozenset(["store", "note", "ask", "anchor"])
 ALWAYS_KEPT = EFFECTS | {
     *("jump", "branch", "switch", "leave", "return", "fail"),
-    *("check", "blame", "lap", "remember"),
+    *("check", "blame", "lap", "remember", "rotate"),
 }
 
 

@@ -279,13 +279,6 @@ def unrank(number: int, faces: Any, fewer: Any, binomials: Any) -> Any:
     return dice
 
 
-def rotate(row: Any, by: int) -> None:
-    """So that the place `by` comes first."""
-    old = row[:]
-    for place in range(len(row)):
-        row[place] = old[(place + by) % len(row)]
-
-
 def note_from(row: Any, first: int, with_leads: bool) -> Any:
     for place in range(len(row)):
         yield row[(place + first) % len(row)]

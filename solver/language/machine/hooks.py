@@ -77,13 +77,12 @@ def lower_canonicalise(b: Lowering, pauses: Sequence[Held], seats: Seats | None)
 
 
 def _turn_the_table(b: Lowering, pauses: Sequence[Held], seats: Seats, first: Operand) -> None:
+    shift = Static(1) if b.game.seats == 2 else first
     for name, field in b.game.fields.items():
         if field.is_per_seat and field.start.size:
-            b.node = name
-            b.inline(
-                prelude.rotate,
-                flat_row(b, name),
-                arithmetic(b, "mul", first, Static(b.game.rows[name].stride)),
+            row = flat_row(b, name)
+            b.do(
+                "rotate", arithmetic(b, "mul", shift, Static(b.game.rows[name].stride)), detail=row
             )
     by_pause = [
         {v.cells[0] for r, v in held.variables.items() if seats.role(r) == Role.SEAT}

@@ -170,10 +170,9 @@ class Plan:
     def notes(self) -> list[str]:
         """What any result that rests on best play has to say."""
         quick = [_QUICK] if self.is_fitted and self.quick else []
-        why = filter(None, [self._why_large] if self.is_fitted and not self.asked else [])
+        is_forced = self.is_fitted and not self.asked
+        why = filter(None, [why_large(self.models[0])] if is_forced else [])
         return [*method_notes(self.method), *why, *quick, *self.game.caveats(self.settings)]
-
-    _why_large = cached_property(lambda self: why_large(self.models[0]))
 
     @property
     def notes_so_far(self) -> list[str]:

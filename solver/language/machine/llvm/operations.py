@@ -176,6 +176,19 @@ class Function(Writer):
         short = self._let(f"trunc i64 {self._value(value)} to i32")
         self._lines.append(f"store i32 {short}, i32* {self._cell(offset, seat)}")
 
+    def _rotate_op(self, by: Operand) -> None:
+        """Turn a field's cells round, so that the one at some place comes first."""
+        (size,), row = self._op.detail.shape, self._cell(self._op.detail.offset, Static(0))
+        twice = self._home(object(), f"i32, i64 {2 * size}")
+        second, first = (
+            self._let(f"getelementptr i32, i32* {twice}, i64 {place}")
+            for place in (size, self._value(by))
+        )
+        self._lines += [
+            f"call void @llvm.memcpy.p0i32.p0i32.i64(i32* {to}, i32* {of}, i64 {4 * size}, i1 0)"
+            for to, of in ((twice, row), (second, row), (row, first))
+        ]
+
     def _item(self, items: Register, place: str) -> str:
         return self._let(
             f"getelementptr i64, i64* {self._home(items)}, i64 {self._let(f'add i64 {place}, 1')}"
