@@ -6,11 +6,11 @@ that one is better somewhere, and never worse.
 """
 
 import functools
-import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from oddsmith.analysis.results.answers import CHANCE, Answer, answer, plain_name
@@ -20,9 +20,11 @@ from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.strategies.pieces import decisions_in
 from oddsmith.solver.play.words.choices import mechanics_of
 from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.jit.compiling import Kernel
 from oddsmith.solver.runtime.progress import each_at_once, in_parts
 
 USE = "use-"
+_MIXER = 0x2545F4914F6CDD1D
 _BEFORE, _AFTER = "best play takes ", " when it could do otherwise"
 
 
@@ -78,18 +80,12 @@ class Usage:
             (np.ones(len(owners)), ([label for one in groups for label in one], owners)),
             (actions, len(groups)),
         )
-        pairs = sparse.csr_array((len(groups), actions))
-        self.sums = Sums(
-            0, 0, 0, *np.zeros((2, actions)), *np.zeros((2, len(groups))), *[pairs] * 3
-        )
-        for mdp in in_parts(study.decisions):
-            pieces = decisions_in(mdp.graph, mdp.occupancy)
-            for more in each_at_once(functools.partial(self._at, mdp), pieces):
-                self.sums = Sums._make(map(operator.add, self.sums, more))
+        parts = (self._at(mdp, *_alike(mdp, study.point)) for mdp in in_parts(study.decisions))
+        self.sums = Sums._make(map(sum, zip(*parts, strict=True)))
 
-    def _at(self, mdp: Decisions, nodes: Ints) -> Sums:
+    def _at(self, mdp: Decisions, nodes: Ints, seen: Floats) -> Sums:
         options, (actions, _) = mdp.options(nodes), self._members.shape
-        often = self._study.weight * mdp.chance * mdp.occupancy[nodes]
+        often = self._study.weight * mdp.chance * seen
         loss, label, owner = options.loss, options.label, options.owner
         least = np.minimum.reduceat(np.where(loss > 0, loss, np.inf), options.starts)
         matters = np.isfinite(least)
@@ -139,3 +135,38 @@ class Usage:
         """This is each action's use. It is NaN for one that never makes a difference."""
         used, offered = (one[len(self._mechanics) :] for one in (self._used, self.sums.offered))
         return np.divide(used, offered, np.full(len(used), np.nan), where=offered > 0)
+
+
+def _alike(mdp: Decisions, point: float) -> tuple[Ints, Floats]:
+    """Return one of each kind of decision that play meets, and how often it meets that kind.
+
+    Decisions are of a kind if they have the same options, and the same of those are right, are
+    taken, or lose over a `point`.
+    """
+
+    def merged(nodes: Ints, names: Ints, seen: Floats) -> tuple[Ints, Ints, Floats]:
+        kind, distinct = pd.factorize(names)
+        examples = np.empty(len(distinct), np.int64)
+        examples[kind] = nodes
+        return examples, distinct, np.bincount(kind, seen, len(distinct))
+
+    def read(nodes: Ints) -> tuple[Ints, Ints, Floats]:
+        options, names = mdp.options(nodes), mdp.best[nodes].astype(np.int64)
+        with np.errstate(over="ignore"):
+            _name.call(options.owner, options.label, options.loss, float(point), names)
+        return merged(nodes, names, mdp.occupancy[nodes])
+
+    none = np.empty(0, np.int64)
+    pieces = each_at_once(read, decisions_in(mdp.graph, mdp.occupancy))
+    nodes, _, seen = merged(*map(np.concatenate, zip((none, none, none), *pieces, strict=True)))
+    order = np.argsort(nodes)
+    return nodes[order], seen[order]
+
+
+@Kernel
+def _name(owner: Ints, label: Ints, loss: Floats, point: float, names: Ints) -> None:
+    """Mix each option into its decision's name. Two kinds share one about once in 2^63 times."""
+    for option, own in enumerate(owner):
+        facts = 4 * label[option] + 1 + (loss[option] > 0) + (loss[option] > point)
+        mixed = (names[own] * _MIXER + facts) * _MIXER
+        names[own] = mixed ^ mixed >> 29

@@ -29,7 +29,7 @@ from oddsmith.analysis.charts.cards.rules import Rule
 from oddsmith.analysis.charts.points import point_of
 from oddsmith.analysis.results.sheets import Subject
 from oddsmith.analysis.study import Study
-from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.guide.parts import Choice
 from oddsmith.solver.language.guide.sections import Section

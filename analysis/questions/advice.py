@@ -6,7 +6,7 @@ from typing import Any
 from oddsmith.analysis.results.display import Displayed
 from oddsmith.analysis.results.values import GUARANTEES, possible
 from oddsmith.solver.engine.evaluators import Evaluator
-from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.guide.draws import Stakes
 from oddsmith.solver.language.rules.moves import NOBODY

@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 
-from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.model import standing
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY

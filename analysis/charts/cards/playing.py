@@ -8,7 +8,7 @@ import numpy as np
 
 from oddsmith.analysis.charts.cards.rules import NONE, Part, Rule
 from oddsmith.analysis.charts.cards.situations import Situations, drawn, drawn_by, mixed
-from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.graph.links import FREE
 from oddsmith.solver.engine.graph.storage import AnyGraph
 from oddsmith.solver.engine.model.positions import Positions, read_at

@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsmith.analysis.charts.explorer.positions import Grid
 from oddsmith.analysis.study import Study
-from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.runtime.accuracy import Accuracy
 from oddsmith.solver.runtime.arrays import Ints

@@ -15,7 +15,7 @@ from oddsmith.analysis.questions.odds.names import Names
 from oddsmith.analysis.questions.odds.reading import Reading
 from oddsmith.analysis.questions.situation import Draw, Situation, Start
 from oddsmith.analysis.results.answers import Answer
-from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.model.model import Model, Move, model_of
 from oddsmith.solver.language.rules.moves import CHANCE
 from oddsmith.solver.language.rules.settings import spelled

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import helper
+from oddsmith.solver.runtime.jit.lanes import filled, if_above, read_as, summed, write
 
-DEPTH = 5
+DEPTH = 8
+_WIDTH, _ONLY = (0,) * DEPTH, np.eye(DEPTH)
 _MOST_ENTRIES = 2_000_000
 """Beyond this, the history would take too much memory, and steps are plain."""
 _INDEPENDENT = 1e-6
@@ -26,9 +28,11 @@ class History(NamedTuple):
     residual: Floats
     """g(guess) - guess, to be filled in before each `improve`."""
     turns: NDArray[np.float32]
-    """For each entry and recent step, how the residual changed."""
+    """For each entry and recent step, how the residual changed. A new step replaces the oldest."""
     moves: NDArray[np.float32]
     """Likewise, how g changed."""
+    products: Floats
+    """Of each two columns of the turns. One more row has a number for each of them."""
     system: Floats
 
 
@@ -40,6 +44,7 @@ def blank_history(size: int) -> History:
         np.empty(size),
         np.zeros(steps, np.float32),
         np.zeros(steps, np.float32),
+        np.empty((DEPTH + 1, DEPTH)),
         np.empty((DEPTH, DEPTH + 1)),
     )
 
@@ -92,32 +97,55 @@ def note_residual(
 @helper
 def improve(history: History, size: int, steps: int) -> None:
     """Replace the first `size` entries of the guess, given `steps` earlier calls to learn from."""
-    turns, moves, system = history.turns, history.moves, history.system
+    guess, residual, turns, moves, products, _ = history
     if size > len(turns):
         for entry in range(size):
-            history.guess[entry] += history.residual[entry]
+            guess[entry] += residual[entry]
         return
-    depth = min(steps, DEPTH)
-    system[:] = 0.0
-    # Column 0 is the newest step. The last call left in it what it knew of that step.
+    if steps == 0:
+        turns[:size] = moves[:size] = products[:] = 0
+    else:
+        _complete_step(history, size, (steps - 1) % DEPTH)
+        _find_mix(history, steps)
+    # The next step starts with what is known of it so far.
+    mix, is_next = read_as(_WIDTH, products, DEPTH, 0), read_as(_WIDTH, _ONLY, steps % DEPTH, 0)
     for entry in range(size):
-        turns[entry, 0] += history.residual[entry]
-        moves[entry, 0] += history.residual[entry]
-        for row in range(depth):
-            turn = np.float64(turns[entry, row])
-            system[row, DEPTH] += turn * history.residual[entry]
-            for column in range(row, depth):
-                system[row, column] += turn * turns[entry, column]
+        turned, moved = read_as(_WIDTH, turns, entry, 0), read_as(_WIDTH, moves, entry, 0)
+        leap = -summed(mix * moved)
+        write(turns, entry, 0, if_above(is_next, 0.0, -residual[entry], turned))
+        write(moves, entry, 0, if_above(is_next, 0.0, leap, moved))
+        guess[entry] += residual[entry] + leap
+
+
+@helper
+def _complete_step(history: History, size: int, newest: int) -> None:
+    _, residual, turns, moves, products, _ = history
+    only = read_as(_WIDTH, _ONLY, newest, 0)
+    by_turn = by_residual = filled(_WIDTH, 0.0)
+    for entry in range(size):
+        turned = read_as(_WIDTH, turns, entry, 0) + only * residual[entry]
+        by_turn = by_turn + turned * (turns[entry, newest] + residual[entry])
+        by_residual = by_residual + turned * residual[entry]
+        write(turns, entry, 0, turned)
+        write(moves, entry, 0, read_as(_WIDTH, moves, entry, 0) + only * residual[entry])
+    write(products, newest, 0, by_turn)
+    write(products, DEPTH, 0, by_residual)
+    for other in range(DEPTH):
+        products[other, newest] = products[newest, other]
+
+
+@helper
+def _find_mix(history: History, steps: int) -> None:
+    """The newest step comes first, so that of two which are alike the older is left out."""
+    products, system, depth = history.products, history.system, min(steps, DEPTH)
+    for row in range(depth):
+        own = (steps - 1 - row) % DEPTH
+        system[row, DEPTH] = products[DEPTH, own]
+        for column in range(row, DEPTH):
+            system[row, column] = products[own, (steps - 1 - column) % DEPTH]
     _solve(system, depth)
-    for entry in range(size):
-        leap = 0.0
-        for column in range(depth):
-            leap -= system[column, DEPTH] * moves[entry, column]
-        for column in range(DEPTH - 1, 0, -1):
-            turns[entry, column] = turns[entry, column - 1]
-            moves[entry, column] = moves[entry, column - 1]
-        turns[entry, 0], moves[entry, 0] = -history.residual[entry], leap
-        history.guess[entry] += history.residual[entry] + leap
+    for row in range(depth):
+        products[DEPTH, (steps - 1 - row) % DEPTH] = system[row, DEPTH]
 
 
 @helper

@@ -43,14 +43,6 @@ class Bounds:
             return excess(self.upper) / 2
         return float((self.upper - self.floor).max(initial=0)) / 2
 
-    def of_seats(self, seats: Ints) -> tuple[Floats, Floats]:
-        """From each row, one seat's lower and upper bound."""
-        # Flat places are quicker than pairs of them.
-        places = np.arange(0, self.upper.size, self.upper.shape[1]) + seats
-        if self.floor is None and self.upper.shape[1] == 2:
-            return _rest_of(self.upper.take(places ^ 1)), self.upper.take(places)
-        return self.lower.take(places), self.upper.take(places)
-
     def __getitem__(self, rows: Ints | Flags | slice) -> "Bounds":
         return Bounds(self.upper[rows], None if self.floor is None else self.floor[rows])
 
@@ -67,10 +59,7 @@ def _remainder(upper: Floats) -> Floats:
     """What the other seats leave at the least, rounded down."""
     if upper.shape[1] > 2:
         return upper + (1 - _SUMS_ROUNDOFF - upper.sum(axis=1, keepdims=True))
-    return _rest_of(upper[:, ::-1])
-
-
-def _rest_of(other: Floats) -> Floats:
+    other = upper[:, ::-1]
     rest = 1 - other
     # Rounding is only in a rest over a half, whose last place is then this.
     return rest - (1 - rest < other) * np.where(rest > 1, 2 * ROUNDOFF, ROUNDOFF)

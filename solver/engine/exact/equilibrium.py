@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.engine.exact.greedy import TIE
+from oddsmith.solver.engine.exact.options import TIE
 from oddsmith.solver.engine.graph.links import FREE, Kinds, Links, load_ahead
 from oddsmith.solver.engine.graph.runs import END, IS_CYCLIC, START
 from oddsmith.solver.engine.graph.scheduling import (

@@ -9,7 +9,8 @@ import numpy as np
 
 from oddsmith.solver.engine.exact import equilibrium, tails
 from oddsmith.solver.engine.exact.bounds import ROUNDOFF, Bounds, scale_of
-from oddsmith.solver.engine.exact.greedy import TIE, first_best, make_finish
+from oddsmith.solver.engine.exact.greedy import first_best, make_finish
+from oddsmith.solver.engine.exact.options import TIE
 from oddsmith.solver.engine.exact.proof import GaveUp, Problem, too_slow
 from oddsmith.solver.engine.exact.stalling import prove
 from oddsmith.solver.engine.exact.value_iteration import DOWN, NO_SEAT, OTHER_SEATS, OWN_SEAT, UP

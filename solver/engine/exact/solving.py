@@ -18,14 +18,18 @@ from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.exact.staged import Equilibrium, shared_win
 from oddsmith.solver.engine.exact.stalling import prove
 from oddsmith.solver.engine.exact.tails import doubt_at_leaves, wider_graphs
-from oddsmith.solver.engine.generator.contract import check_graph, warn_of_one_decider
+from oddsmith.solver.engine.generator.contract import (
+    check_endings,
+    check_graph,
+    warn_of_one_decider,
+)
 from oddsmith.solver.engine.generator.exploration import explore
 from oddsmith.solver.engine.generator.turns.inside import starts_plainly
 from oddsmith.solver.engine.graph.components import cut_at_checkpoints
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.inside import turn_of
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.engine.model.programs import once
+from oddsmith.solver.engine.model.programs import check_once, once
 from oddsmith.solver.engine.model.survey import sharing
 from oddsmith.solver.engine.model.turn import Turn, Unsuited
 from oddsmith.solver.runtime.accuracy import ESTIMATED, Kind, stated
@@ -82,7 +86,7 @@ def by_turn(model: Model, savepoint: Savepoint) -> Solution | None:
         roots = np.vstack([model.opening(), model.codec.unpack(tables).T])
         check_graph(explore(model, roots, solution.keys), _STATES_TO_CHECK)
 
-    once(model.game, check_some_turns, "check by turn", model.identity)
+    check_once(model.game, model.settings, check_some_turns, "by turn", model.identity)
     return solution
 
 
@@ -97,7 +101,8 @@ def _as_one_graph(model: Model, savepoint: Savepoint) -> Solution:
 
 def _checked(graph: Graph) -> Graph:
     model, check = graph.model, functools.partial(check_graph, graph, _STATES_TO_CHECK)
-    once(model.game, check, "check", model.identity, len(graph))
+    check_once(model.game, model.settings, check, "as one graph", (model.identity, len(graph)))
+    check_endings(graph)
     warn_of_one_decider(graph)
     return graph
 

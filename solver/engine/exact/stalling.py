@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from oddsmith.solver.engine.exact.bounds import Bounds, one_win, rewards_of, scale_of
-from oddsmith.solver.engine.exact.greedy import Options, first_best, make_finish
+from oddsmith.solver.engine.exact.greedy import first_best, make_finish
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.exact.proof import GaveUp, Problem, too_slow
 from oddsmith.solver.engine.exact.value_iteration import DOWN, UP
 from oddsmith.solver.engine.graph.links import FREE

@@ -34,7 +34,7 @@ def check_graph(graph: Graph, most_states: float) -> None:
     for start in range(0, len(nodes) if model.has_symmetry else 0, _PIECE):
         report("Checking the rules", start, len(nodes))
         check_symmetry(model, np.ascontiguousarray(graph.states(nodes[start : start + _PIECE]).T))
-    _check_endings(graph)
+    check_endings(graph)
     walks = random_games(model, _WALKS) if model.has_symmetry else iter(())
     while moves := [*itertools.islice(walks, _PIECE // _WALKS)]:
         check_symmetry(model, np.vstack(moves))
@@ -80,8 +80,8 @@ def random_games(model: Model, games: int) -> Iterator[Ints]:
         states = one_move_on(model, states, np.full(len(states), AT_RANDOM), streams)
 
 
-def _check_endings(graph: Graph) -> None:
-    """Players may be able to stall, but there must always be a way to an end."""
+def check_endings(graph: Graph) -> None:
+    """Check that there is always a way to an end, though players may be able to stall."""
     if graph.must_end:
         return
     anyhow = graph.links._replace(

@@ -48,12 +48,13 @@ class _Nodes(NamedTuple):
     checkpoint: Flags
 
 
-def in_solving_order(graph: Graph) -> tuple[Graph, Ints]:
+def in_solving_order(graph: Graph, ranks: Ints | None = None) -> tuple[Graph, Ints]:
     """Return what the roots can reach, renumbered and with its cycles found, and the old numbers.
 
     If nothing else holds the graph, each of its arrays is freed as soon as it has been copied.
+    Any `ranks` give a good order for the nodes of a large component, and are all different.
     """
-    order, new_number, cycles = ordered(graph)
+    order, new_number, cycles = ordered(graph, ranks)
     parts = max(1, min(thread_count(), len(order) // _PIECE))
     pieces = list(itertools.pairwise(len(order) * n // parts for n in range(parts + 1)))
     first, feedback = np.zeros(len(order) + 1, np.uint32), np.zeros(len(order), np.bool_)
@@ -105,7 +106,7 @@ def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:
     return cut, cut.roots
 
 
-def ordered(graph: Graph) -> tuple[Ints, Ints, Ints]:
+def ordered(graph: Graph, ranks: Ints | None = None) -> tuple[Ints, Ints, Ints]:
     """Return the nodes in order, a spare array with an entry for each old node, and the cycles."""
     nodes = len(graph)
     search = _Search(
@@ -118,7 +119,12 @@ def ordered(graph: Graph) -> tuple[Ints, Ints, Ints]:
     nodes, found = _search.run("Ordering states", nodes, graph.links, graph.roots, search)
     order, cycles = search.order[:nodes], search.cycles[:found].astype(np.int64)
     for start, stop in cycles[np.diff(cycles)[:, 0] > _LARGE].tolist():
-        _latest_first(graph, order[start:stop], search)
+        members = order[start:stop]
+        if ranks is None:
+            _latest_first(graph, members, search)
+        else:
+            # One sort of plain numbers takes a fifth of the time of an `argsort`.
+            members[:] = np.sort(ranks[members].astype(np.int64) << 32 | members) & _PLACED
     return order, search.low, cycles
 
 

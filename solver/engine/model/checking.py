@@ -143,7 +143,7 @@ def _to_each_block(marked: Any, start: Ints) -> Sequence[Turn]:
     states, starts = (np.tile(start, (_GAMES, 1)) for _ in range(2))
     places, begun = np.full((_STEPS, _GAMES), -1), np.zeros(_GAMES, np.int64)
     is_reached, found, moves = np.zeros(len(marks), np.bool_), dict[Any, Turn](), 0
-    boldness = np.resize([0, 0.5, 0.9], _GAMES)
+    boldness, room = np.resize([0, 0.5, 0.9], _GAMES), _GAMES
 
     def note(game: int, step: int, last: Sequence[int]) -> None:
         script = (
@@ -155,7 +155,7 @@ def _to_each_block(marked: Any, start: Ints) -> Sequence[Turn]:
     for step in range(_STEPS):
         try:
             with marked.unexplained():
-                listed = marked.expand(states, room=int(marked.expand(states, room=0).counts.sum()))
+                listed = marked.expand(states, room)
         except Faulted:
             for game in range(_GAMES):
                 note(game, step, ())
@@ -165,6 +165,7 @@ def _to_each_block(marked: Any, start: Ints) -> Sequence[Turn]:
             if listed.counts[game]:
                 note(game, step, [mark % 2**MOVE_BITS] * int(listed.counts[game] > 1))
         is_reached |= marks != 0
+        room = max(room, len(listed.after))
         if (moves := moves + len(listed.after)) > _MOVES_SEARCHED:
             break
         place = (chance.random(_GAMES) * listed.counts).astype(np.int64)

@@ -105,7 +105,10 @@ def _checked(
         def with_marks() -> Any:
             return trial(own.with_marks())
 
-    once(game, lambda: check_program(trial(program), with_marks), "as in Python", program.digest)
+    def check() -> None:
+        check_program(trial(program), with_marks)
+
+    check_once(game, settings, check, "as in Python", program.digest)
     return program
 
 
@@ -156,6 +159,16 @@ def once(game: DiceGame, work: Callable[[], Built], *facts: object) -> Built:
     """
     paths = _paths_for(game.code.digest, game.guide.remember, facts)
     return _kept(paths if game.code.is_complete else [], work)
+
+
+def check_once(
+    game: DiceGame, settings: Values, check: Callable[[], None], name: str, facts: object
+) -> None:
+    """Run a check of some rules, unless a program with the same `facts` has passed it.
+
+    The built-in games have tests of their own, so each is checked once for each number of players.
+    """
+    once(game, check, name, facts if game.source else settings["players"])
 
 
 def _paths_for(*facts: object) -> list[Path]:

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.exact.optimal import Interests
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.graph.storage import AnyGraph
 from oddsmith.solver.play.graphs.chain import Chain
 from oddsmith.solver.play.graphs.origin import Origin, Result

@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.solver.engine.exact.bounds import Bounds
-from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.exact.lookahead import doubts_in, in_play, stored_policy
 from oddsmith.solver.engine.exact.optimal import ValuedPolicy
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.generator.exploration import from_position
 from oddsmith.solver.engine.graph.memory import bytes_for
 from oddsmith.solver.engine.graph.storage import Graph

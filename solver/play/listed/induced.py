@@ -106,7 +106,7 @@ def induce(
         root_seat=0,
     )
     del growth
-    ordered, old = in_solving_order(unordered)
+    ordered, old = in_solving_order(unordered, source)
     origin, first_seat = np.divmod(source[old], copies)
     return InducedGraph(ordered, origin, first_seat.astype(np.uint8))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.model.turn import Unsuited
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.graphs.origin import Origin, Result

@@ -9,8 +9,8 @@ import numpy as np
 
 from oddsmith.solver.engine.exact.bounds import Bounds
 from oddsmith.solver.engine.exact.by_turn.sweeper import Side, Sweeper
-from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.exact.optimal import Interests, usual_interests
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.exact.solving import shared_turn
 from oddsmith.solver.engine.exact.tails import make_way_for

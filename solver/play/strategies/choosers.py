@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.solver.engine.evaluators import Evaluator, SolutionEvaluator, fan_of, option_values
-from oddsmith.solver.engine.exact.greedy import Options
 from oddsmith.solver.engine.exact.optimal import ValuedPolicy
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.graph.keys import ABSENT, find
 from oddsmith.solver.engine.graph.storage import AnyGraph, Graph
 from oddsmith.solver.engine.model.model import Model

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from oddsmith.solver.engine.exact.greedy import Options
+from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.graph.storage import AnyGraph
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.play.strategies.pieces import pieces

@@ -36,7 +36,7 @@ from oddsmith.solver.runtime.threads import share_out, thread_count
 F = TypeVar("F", bound=Function)
 
 _ENGINE_OPTIONS = {"error_model": "numpy", **internals.WITHOUT_REFERENCE_COUNTS}
-_LONGEST_WAIT = 30
+_LONGEST_WAIT, _WORTH_LOADING = 30, 2000
 
 
 class _Loading(threading.local):
@@ -101,7 +101,7 @@ class Kernel:
     def __init__(self, function: Function, vectorise: bool = False) -> None:
         """Most of our loops are short, and vectorising or unrolling them only adds set-up."""
         self.function = function
-        self._vectorise = vectorise
+        self._vectorise, self._items_so_far = vectorise, 0
         self._compiled: dict[object, Function] = {}
 
     @classmethod
@@ -119,6 +119,14 @@ class Kernel:
         """Like `compiled_for`, in one go. Other threads may call it once this one has."""
         passed = [a.compiled if isinstance(a, Callback) else a for a in arguments]
         return internals.unchecked(self.compiled_for(*arguments))(*passed)
+
+    def call_for(self, items: int, *arguments: Any) -> Any:
+        """Like `call`, but as plain Python for as long as loading it would take longer.
+
+        The kernel must call no helper.
+        """
+        self._items_so_far += items
+        return (self.function if self._items_so_far < _WORTH_LOADING else self.call)(*arguments)
 
     def run(self, stage: str, total: int | None, *arguments: Any) -> Any:
         """Run as the stage named, with the pulse of `progress` as one more argument.

@@ -174,7 +174,8 @@ def if_above(
 
 def _sum(_: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        parts = [builder.extract_element(arguments[0], ir.IntType(32)(n)) for n in range(LANES)]
+        places = map(ir.IntType(32), range(lanes.count))
+        parts = [builder.extract_element(arguments[0], place) for place in places]
         while len(parts) > 1:
             parts = list(map(builder.fadd, parts[: len(parts) // 2], parts[len(parts) // 2 :]))
         return parts[0]

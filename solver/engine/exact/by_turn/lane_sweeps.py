@@ -20,7 +20,7 @@ from oddsmith.solver.engine.exact.acceleration import (
 )
 from oddsmith.solver.engine.exact.bounds import ROUNDOFF
 from oddsmith.solver.engine.exact.by_turn.blocks import Plan
-from oddsmith.solver.engine.exact.greedy import TIE
+from oddsmith.solver.engine.exact.options import TIE
 from oddsmith.solver.engine.generator.turns.exits import Copies
 from oddsmith.solver.engine.generator.turns.shapes import Shapes, exits_of, slots_of
 from oddsmith.solver.engine.graph.links import FREE
@@ -162,8 +162,10 @@ def sweep_runs(
 
 @helper
 def _history(scratch: Scratch, lane: int) -> History:
-    guess, residual, turns, moves, system = scratch.histories
-    return History(guess[lane], residual[lane], turns[lane], moves[lane], system[lane])
+    guess, residual, turns, moves, products, system = scratch.histories
+    return History(
+        guess[lane], residual[lane], turns[lane], moves[lane], products[lane], system[lane]
+    )
 
 
 @helper

@@ -18,8 +18,8 @@ from oddsmith.solver.engine.exact.by_turn.lane_sweeps import (
     sweep_runs,
 )
 from oddsmith.solver.engine.exact.by_turn.stages import Stages
-from oddsmith.solver.engine.exact.greedy import TIE
 from oddsmith.solver.engine.exact.optimal import Interests, interests_in
+from oddsmith.solver.engine.exact.options import TIE
 from oddsmith.solver.engine.exact.proof import FIRST_SLACK
 from oddsmith.solver.engine.exact.savepoint import Savepoint
 from oddsmith.solver.engine.exact.value_iteration import DOWN, UP
