@@ -56,6 +56,7 @@ class Study:
         self.origins = [play.origin for play in self.plays]
         self.setups, self.model = [one.setup for one in self.origins], self.origins[0].model
         self._chains: dict[Decisions, Chain] = {}
+        self._found: dict[object, Any] = {}
 
     def _play(self, setup: Setup) -> Play:
         origin = Origin(self.game, setup)
@@ -119,12 +120,19 @@ class Study:
         for start in range(0, 0 if self.is_exact else len(self._parts), len(self.plays)):
             batch = copy.copy(self)
             batch._parts, batch.weight = self._parts[start:][: len(self.plays)], BATCHES
+            batch._found = {}
             yield batch
 
     @property
     def games(self) -> int:
         """How many were played, if it is sampled."""
         return sum(len(decisions.graph.roots) for decisions in self.decisions)
+
+    def once(self, work: Callable[["Study"], Found]) -> Found:
+        """Work something out for the first measure that needs it, and keep it for the others."""
+        if work not in self._found:
+            self._found[work] = work(self)
+        return self._found[work]
 
     def each(self, work: Callable[[Any], Found], items: Sequence[Any]) -> list[Found]:
         """Make several passes over the game, side by side if they take little memory."""

@@ -17,7 +17,7 @@ _MERGED = "Positions that are described alike share a row."
 
 def choices(study: Study) -> Measure:
     """Measure how much the choices matter, and which options best play takes."""
-    usage, unit = Usage(study), study.model.goal.unit
+    usage, unit = study.once(Usage), study.model.goal.unit
     tally, uses = usage.sums, usage.by_action
     rows = [
         (canonical_name(study.model, n), tally.open[n], tally.taken[n], uses[n], _verdict(uses[n]))

@@ -45,7 +45,7 @@ class Sensible:
         def played(mdp: Decisions) -> tuple[Decisions, Ints, Floats | None]:
             strategy = strategy_of(rule, mdp, kinds_of_choice(mdp.model))
             if study.is_exact:
-                return mdp, strategy, mdp.played(strategy, True, roughly=False)[1]
+                return mdp, strategy, mdp.played(strategy, True, roughly=False, valued=False)[1]
             # Sampled games are those of best play.
             return mdp, strategy, mdp.occupancy / mdp.model.seats
 

@@ -41,7 +41,8 @@ def tension(study: Study) -> Measure:
     if model.goal.is_share:
         passes[_decided] = lambda: study.pooled(lambda mdp: _decided(mdp, study.chain(mdp)))
     if model.goal.is_share and has_standing(model):
-        passes |= {read: averaged(read) for read in (_lead_changes, wins_from_behind)}
+        passes[_lead_changes] = averaged(_lead_changes)
+        passes[comebacks] = partial(study.once, comebacks)
     passes |= {
         name: averaged(partial(odds, n)) for n, name in enumerate(model.events) if n != END_OF_TURN
     }
@@ -52,7 +53,7 @@ def tension(study: Study) -> Measure:
     tables = {"events": pd.DataFrame(rows, columns=["event", CHANCE, "per game", "meaning"])}
     if study.model.goal.is_share:
         if has_standing(model):
-            changes, behind = found[_lead_changes], found[wins_from_behind]
+            changes, behind = found[_lead_changes], found[comebacks]
             figures["lead-changes"] = answer(
                 changes, "of sole leader, between turns, in a game", "changes"
             )
@@ -90,8 +91,12 @@ def _lead_changes(chain: Chain) -> float:
     return sum(float(next_leads @ (leader != seat)) for seat, next_leads in enumerate(held))
 
 
-def wins_from_behind(chain: Chain) -> float:
+def comebacks(study: Study) -> float:
     """Return the chance that the winner was behind at the end of some round."""
+    return float(study.average(lambda mdp: _wins_from_behind(study.chain(mdp))))
+
+
+def _wins_from_behind(chain: Chain) -> float:
     (sources, targets, _), standings = chain.turn_ends, _after_turns(chain)
     ends_round = (chain.whose_turn(targets) == 0) & (chain.whose_turn(sources) != 0)
     ends_round &= ~np.isin(targets, chain.ends)

@@ -29,10 +29,10 @@ def vitals(study: Study) -> Measure:
             lambda mdp: np.array([*map(study.chain(mdp).count, (END_OF_TURN, A_ROLL))])
         )
         if is_race:
-            tense = study.average(lambda mdp: tension.wins_from_behind(study.chain(mdp)))
+            tense = study.once(tension.comebacks)
         else:
             tense = tension.turns_in_doubt(study) if model.goal.is_share else 0
-        usage = Usage(study)
+        usage = study.once(Usage)
         return *counts, tense, usage.sums.decisions, usage.figures
 
     _ = [mdp.best for mdp in in_parts(study.decisions)]

@@ -73,6 +73,7 @@ class Play:
         self.players = players or [Player(OPTIMAL)] * len(self.model.sides)
         self._first, self._graphs = first, Graphs(origin, ties_by_name)
         self._routes = Routes(plan, self._graphs, self.players, self.model, first)
+        self._duels: dict[tuple[Player, Player], list[Result]] = {}
 
     def expect(self) -> Result:
         """Return what each seat gets by the end of the game, on average."""
@@ -139,18 +140,21 @@ class Play:
 
         Values begin with the first player's, whichever seat that has.
         """
-        line_ups = [[one, *[other] * (self.model.seats - 1)] for one, other in pairs]
+        others = self.model.seats - 1
         if self.plan.is_sampled:
+            line_ups = [[one, *[other] * others] for one, other in pairs]
             return [self._sampler.results(players, rotated=True) for players in in_parts(line_ups)]
+        new = [pair for pair in pairs if pair not in self._duels]
 
         def duels(decisions: Decisions) -> list[list[Result]]:
-            players = dict.fromkeys(player for pair in pairs for player in pair)
+            players = dict.fromkeys(player for pair in new for player in pair)
             own = of_one_type([decisions.profile([player])[0] for player in players])
             choices = dict(zip(players, own, strict=True))
-            profiles = [[choices[player] for player in line_up] for line_up in line_ups]
+            profiles = [[choices[one], *[choices[other]] * others] for one, other in new]
             return self.each(decisions.rotated, profiles)
 
-        return self._graphs.through(duels)
+        self._duels.update(zip(new, self._graphs.through(duels) if new else (), strict=True))
+        return [self._duels[pair] for pair in pairs]
 
     def length_for(self, player: Player) -> Result:
         """Return a game's mean turns and rolls, with one kind of player in every seat."""

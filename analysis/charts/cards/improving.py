@@ -54,7 +54,7 @@ def met_with_slips(
         choice, draw = strategy_of(rule, mdp, own), np.random.default_rng(0)
         for nodes in decisions_in(mdp.graph):
             choice[nodes[draw.random(len(nodes)) < _SLIPS]] = AT_RANDOM
-        often = mdp.played(choice, follow=True)[1]
+        often = mdp.played(choice, follow=True, valued=False)[1]
         assert often is not None
         return situations_in(mdp, own, often, 1 / len(study.decisions), attention)
 

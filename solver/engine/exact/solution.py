@@ -1,6 +1,7 @@
 """What a solve keeps: values at the checkpoints, from which any position is a short lookahead."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,9 @@ from oddsmith.solver.engine.exact.optimal import Interests
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from oddsmith.solver.engine.generator.turns.tables import Tables
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,9 @@ class Solution:
     """If a tail was cut off: the most that this changes a value, from each checkpoint."""
     is_by_turn: bool = False
     """Whether the checkpoints are the tables, and best play ends however its ties are broken."""
+    tables: "Tables | None" = None
+    """If it has just been solved by turns, and they are few: the tables, so that they need not be
+    found again."""
 
     def are_guarantees(self, values: Floats) -> bool:
         """Whether some rows of values leave part of the win to nobody, as opponents could stall.

@@ -43,6 +43,8 @@ from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
+from oddsmith.solver.runtime.jit.intrinsics import borrowed
+from oddsmith.solver.runtime.jit.lanes import Lanes, if_above, lane_of, pair
 from oddsmith.solver.runtime.progress import STOP
 
 UP, DOWN = 1.0, -1.0
@@ -53,9 +55,6 @@ _FEWEST_IDLE, _MOST_IDLE_WORK = 2000, 3e9
 _WORTH_SHOWING = 10_000
 _PATIENCE = 20
 """Accelerated sweeps in a row that may fail to set a record, before plain ones take over."""
-
-Terms = tuple[float, float, float]
-"""The mean, the least and the most of the values that a node leads to."""
 
 
 class Task(NamedTuple):
@@ -78,6 +77,12 @@ class Task(NamedTuple):
     slack: float
     plausible: tuple[float, float]
     """A range that guesses are kept in. From a wild one, the way back can take for ever."""
+
+
+class _Sweep(NamedTuple):
+    values: Floats
+    seat: Ints
+    gain: Floats
 
 
 def iterate(
@@ -121,7 +126,15 @@ def _iterate(
             if place[WORK] < 0 or pulse[STOP]:
                 return True
             note_guess(history, feedback, values)
-            _bellman_backup(links, kinds, task, values, start, stop)
+            if values.shape[1] == 2 == kinds.seat.shape[1]:
+                # Told that there are two seats, the compiler makes far shorter code.
+                of_two = _Sweep(
+                    borrowed(values, 2), borrowed(kinds.seat, 2), borrowed(task.gain, 2)
+                )
+                _bellman_backup(links, kinds.chance, task, of_two, start, stop)
+            else:
+                sweep = _Sweep(values, kinds.seat, task.gain)
+                _bellman_backup(links, kinds.chance, task, sweep, start, stop)
             place[WORK] -= stop - start
             miss = note_residual(history, task.side, task.slack * task.steered, feedback, values)
             if miss == 0:
@@ -143,40 +156,40 @@ def _iterate(
 
 @helper
 def _bellman_backup(
-    links: Links, kinds: Kinds, task: Task, values: Floats, start: int, stop: int
+    links: Links, chances: Floats, task: Task, sweep: _Sweep, start: int, stop: int
 ) -> None:
-    seats = values.shape[1]
+    values, lowest = sweep.values, pair(-math.inf, -math.inf)
     for node in range(start, stop):
         mover = links.mover[node]
         if mover == NOBODY:
             continue
         begin, end = links.first[node], links.first[node + 1]
         # Seats go two at a time, to share the walk over the edges; an odd one out goes twice.
-        for pair in range(0, seats, 2):
-            left, right = pair, min(pair + 1, seats - 1)
+        for left in range(0, values.shape[1], 2):
+            right, most = min(left + 1, values.shape[1] - 1), lowest
             if mover == CHANCE:
-                first = second = (task.side * task.rounding, math.inf, -math.inf)
+                mean, least = pair(task.side, task.side) * task.rounding, lowest * -1.0
                 for edge in range(begin, end):
                     load_ahead(links, edge, values)
-                    chance = kinds.chance[links.kind[edge]]
-                    first = _with(first, chance, _beyond(links, kinds, task, values, edge, left))
-                    second = _with(second, chance, _beyond(links, kinds, task, values, edge, right))
-                values[node, left], values[node, right] = _average(first), _average(second)
+                    own = _beyond(links, sweep, edge, left, right)
+                    mean = mean + chances[links.kind[edge]] * own
+                    least, most = if_above(least, own, own, least), if_above(own, most, own, most)
+                mean = if_above(mean, most, most, mean)
+                found = if_above(least, mean, least, mean)
             else:
-                ups = preference(task, mover, left), preference(task, mover, right)
-                one = other = -math.inf
+                ups = pair(preference(task, mover, left), preference(task, mover, right))
                 for edge in range(begin, end):
                     load_ahead(links, edge, values)
-                    one = _larger(ups[0] * _beyond(links, kinds, task, values, edge, left), one)
-                    other = _larger(
-                        ups[1] * _beyond(links, kinds, task, values, edge, right), other
+                    own = ups * _beyond(links, sweep, edge, left, right)
+                    most = if_above(own, most, own, most)
+                found = ups * most
+                if task.choice[node] != FREE:
+                    own = _beyond(links, sweep, begin + task.choice[node], left, right)
+                    binds = pair(
+                        is_bound(task, node, mover, left), is_bound(task, node, mover, right)
                     )
-                one, other = ups[0] * one, ups[1] * other
-                if is_bound(task, node, mover, left):
-                    one = _beyond(links, kinds, task, values, begin + task.choice[node], left)
-                if is_bound(task, node, mover, right):
-                    other = _beyond(links, kinds, task, values, begin + task.choice[node], right)
-                values[node, left], values[node, right] = one, other
+                    found = if_above(binds, 0.0, own, found)
+            values[node, left], values[node, right] = lane_of(found, 0), lane_of(found, 1)
 
 
 @helper
@@ -194,24 +207,7 @@ def is_bound(task: Task, node: int, mover: int, seat: int) -> bool:
 
 
 @helper
-def _beyond(links: Links, kinds: Kinds, task: Task, values: Floats, edge: int, seat: int) -> float:
-    kind = links.kind[edge]
-    return values[links.target[edge], kinds.seat[kind, seat]] + task.gain[kind, seat]
-
-
-@helper
-def _with(terms: Terms, chance: float, value: float) -> Terms:
-    mean, least, most = terms
-    return mean + chance * value, value if value < least else least, _larger(value, most)
-
-
-@helper
-def _average(terms: Terms) -> float:
-    mean, least, most = terms
-    return _larger(least, most if mean > most else mean)
-
-
-@helper
-def _larger(one: float, other: float) -> float:
-    """Unlike `max`, a single instruction."""
-    return one if one > other else other
+def _beyond(links: Links, sweep: _Sweep, edge: int, left: int, right: int) -> Lanes:
+    (values, seat, gain), kind, target = sweep, links.kind[edge], links.target[edge]
+    there = pair(values[target, seat[kind, left]], values[target, seat[kind, right]])
+    return there + pair(gain[kind, left], gain[kind, right])

@@ -70,12 +70,18 @@ class Decisions(ABC):
 
     @abstractmethod
     def played(
-        self, choice: Ints, follow: bool, roughly: bool = True, halts: Flags | None = None
+        self,
+        choice: Ints,
+        follow: bool,
+        roughly: bool = True,
+        halts: Flags | None = None,
+        valued: bool = True,
     ) -> tuple[list[Result], Floats | None]:
         """Return a choice's results in each seat against best play.
 
         If it is to `follow` the player, it also gives how often they meet each node. Following
-        ends at the first of the `halts` that they meet.
+        ends at the first of the `halts` that they meet. Unless it is to be `valued`, there may be
+        no results.
         """
 
     @abstractmethod

@@ -111,13 +111,18 @@ class ListedDecisions(Decisions):
         ]
 
     def played(
-        self, choice: Ints, follow: bool, roughly: bool = True, halts: Flags | None = None
+        self,
+        choice: Ints,
+        follow: bool,
+        roughly: bool = True,
+        halts: Flags | None = None,
+        valued: bool = True,
     ) -> tuple[list[Result], Floats | None]:
         seats = self.model.seats
         by_seat, often = [], np.zeros(len(self.graph) * follow)
         profile = [choice, *[self.best] * (seats - 1)]
         for induced, turn in rotations(self.graph, profile, brief=not follow):
-            by_seat += results(induced, turn)
+            by_seat += results(induced, turn) if valued else []
             if follow:
                 chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn
                 if halts is not None:

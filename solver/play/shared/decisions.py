@@ -53,9 +53,15 @@ class SharedDecisions(Decisions):
         return self._play.rotated(profile, banned)
 
     def played(
-        self, choice: Ints, follow: bool, roughly: bool = True, halts: Flags | None = None
+        self,
+        choice: Ints,
+        follow: bool,
+        roughly: bool = True,
+        halts: Flags | None = None,
+        valued: bool = True,
     ) -> tuple[list[Result], Floats | None]:
         seats = self.model.seats
+        # The sweeps also prove that play ends.
         by_seat = self._play.rotated(profile := [choice, self.best][:seats])
         if not follow:
             return by_seat, None

@@ -11,10 +11,13 @@ from oddsmith.solver.engine.graph.mixtures import MIXED
 from oddsmith.solver.language.rules.moves import AT_RANDOM, CHANCE
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
+from oddsmith.solver.runtime.jit.intrinsics import borrowed
+from oddsmith.solver.runtime.jit.lanes import filled, read_as, summed, write
 from oddsmith.solver.runtime.progress import DONE, STOP
 
 FINISHED, TOO_SLOW, OUT_OF_ROWS = range(3)
 _DRAINED, _SWEEPS_TO_HALVE = 1e-14, 2000
+_BOTH = (0, 0)
 
 
 class Course(NamedTuple):
@@ -45,12 +48,15 @@ class Stretch(NamedTuple):
     first: Ints
     """By copy: where its slots begin in those."""
     mixtures: Floats
+    are_alike: bool
+    """Whether the two choices are the same."""
 
 
 class Flow(NamedTuple):
     """A flow has the chance that is at each place and slot, and what it has crossed."""
 
     at_slot: Floats
+    """It has two columns, for the real seat that is seat 0."""
     at_place: Floats
     held: Floats
     """By place."""
@@ -79,16 +85,20 @@ class Stops(NamedTuple):
 
 @Kernel
 def push(course: Course, stretch: Stretch, stops: Stops, flow: Flow, pulse: Ints) -> int:
-    """Push chance forward through a stretch of the course."""
+    """Push chance forward through a stretch of the course.
+
+    Where the seats play alike and are counted alike, one walk through a copy serves both.
+    """
+    seats = course.next_seat.shape[1]
+    together = seats if stretch.are_alike and flow.seen_for < 0 else 1
     for system in range(stretch.stop - 1, stretch.start - 1, -1):
         entered, earlier, sweeps = 0.0, np.inf, 0
         while not pulse[STOP]:
             moving, sweeps = 0.0, sweeps + 1
             for member in range(course.first_member[system + 1], course.first_member[system], -1):
-                for seat in range(course.next_seat.shape[1]):
-                    moving += _through(
-                        course, stretch, stops, flow, course.member[member - 1], seat
-                    )
+                for seat in range(0, seats, together):
+                    copy, own = course.member[member - 1], (seat, seat + together)
+                    moving += _through(course, stretch, stops, flow, copy, own)
             entered = max(entered, moving)
             if not course.is_cyclic[system] or is_drained(moving, entered, stops.floor):
                 break
@@ -137,26 +147,28 @@ def chance_of(course: Course, stretch: Stretch, share: float, kind: int, place: 
 
 @helper
 def _through(
-    course: Course, stretch: Stretch, stops: Stops, flow: Flow, copy: int, seat: int
+    course: Course, stretch: Stretch, stops: Stops, flow: Flow, copy: int, own: tuple[int, int]
 ) -> float:
-    """Returns how much entered."""
+    """It is for a range of real seats, and returns how much entered."""
     shapes, copies, seats = course.shapes, course.copies, course.next_seat.shape[1]
-    entered, top, at_slot = 0.0, 0, flow.at_slot
+    entered, top, at_slot, (seat, last) = 0.0, 0, borrowed(flow.at_slot, 2), own
     for member in range(copies.first_table[copy], copies.first_table[copy + 1]):
-        place = copies.table[member] * seats + seat
-        if flow.at_place[place] > 0:
-            root = shapes.root_slot[copies.root[member]]
-            at_slot[root], flow.at_place[place] = flow.at_place[place], 0.0
-            entered, top = entered + at_slot[root], max(top, root)
+        root = shapes.root_slot[copies.root[member]]
+        for one in range(seat, last):
+            place = copies.table[member] * seats + one
+            if flow.at_place[place] > 0:
+                at_slot[root, one], flow.at_place[place] = flow.at_place[place], 0.0
+                entered, top = entered + at_slot[root, one], max(top, root)
     if entered == 0:
         return 0.0
     links, exits, first = shapes.links, exits_of(shapes, copies.graph[copy]), stretch.first[copy]
     shift = shapes.first_node[copies.graph[copy]] - exits
     for slot in range(top, exits - 1, -1):
-        mass = at_slot[slot]
+        masses = read_as(_BOTH, at_slot, slot, 0)
+        mass = summed(masses)
         if mass == 0:
             continue
-        at_slot[slot] = 0.0
+        write(at_slot, slot, 0, filled(_BOTH, 0.0))
         if len(flow.seen) and (
             flow.seen_for < 0 or links.mover[shift + slot] ^ seat == flow.seen_for
         ):
@@ -165,23 +177,28 @@ def _through(
                 continue
         begin, end, share = edges_taken(links, stretch, shift + slot, first + slot, seat)
         for edge in range(begin, end):
-            kind = links.kind[edge]
-            moved = mass * chance_of(course, stretch, share, kind, edge - begin)
-            flow.crossed[kind] += moved
+            kind, target = links.kind[edge], links.target[edge]
+            chance = chance_of(course, stretch, share, kind, edge - begin)
+            flow.crossed[kind] += mass * chance
             if not stops.kinds[kind]:
-                at_slot[links.target[edge]] += moved
+                write(at_slot, target, 0, read_as(_BOTH, at_slot, target, 0) + masses * chance)
     for slot in range(exits):
-        mass, at_slot[slot] = at_slot[slot], 0.0
-        if mass > 0:
-            exit = copies.first_exit[copy] + slot
-            kind, way = len(course.chance) + course.kind[exit], exit * seats + seat
-            flow.crossed[kind] += mass
-            if len(flow.left_by):
-                flow.left_by[way] += mass
-            if not stops.kinds[kind]:
-                there = flow.held if len(stops.ways) and stops.ways[way] else flow.at_place
-                there[place_after(course, exit, seat)] += mass
+        for one in range(seat, last):
+            mass, at_slot[slot, one] = at_slot[slot, one], 0.0
+            if mass > 0:
+                _leave(course, stops, flow, copies.first_exit[copy] + slot, one, mass)
     return entered
+
+
+@helper
+def _leave(course: Course, stops: Stops, flow: Flow, exit: int, seat: int, mass: float) -> None:
+    kind, way = len(course.chance) + course.kind[exit], exit * course.next_seat.shape[1] + seat
+    flow.crossed[kind] += mass
+    if len(flow.left_by):
+        flow.left_by[way] += mass
+    if not stops.kinds[kind]:
+        there = flow.held if len(stops.ways) and stops.ways[way] else flow.at_place
+        there[place_after(course, exit, seat)] += mass
 
 
 @helper

@@ -65,21 +65,22 @@ class Forward:
         plan, first = self._play.sweeper.plan, self._play.graph.first
         if self._profile:
             choices = self._profile[0], self._profile[-1]
-            yield Stretch(0, len(self.course.is_cyclic), choices, first, MIXTURES.chances)
+            systems, are_alike = len(self.course.is_cyclic), choices[0] is choices[1]
+            yield Stretch(0, systems, choices, first, MIXTURES.chances, are_alike)
             return
         within, borders = np.zeros_like(first), self._borders
         numbers = range(len(borders) - 1)
         for done, number in enumerate(numbers if from_the_end else reversed(numbers)):
             report("Following play", done, len(numbers))
             start, stop = borders[number : number + 2]
-            systems = int(plan.first_system[start]), int(plan.first_system[stop])
-            own = plan.member[plan.first_member[systems[0]] : plan.first_member[systems[1]]]
+            low, high = int(plan.first_system[start]), int(plan.first_system[stop])
+            own = plan.member[plan.first_member[low] : plan.first_member[high]]
             ends = (slots := first[own + 1] - first[own]).cumsum()
             within[own], choice = ends - slots, np.empty(ends[-1], np.int16)
             self._play.choose(
                 range(plan.runs[start, START], plan.runs[stop - 1, END]), within, choice
             )
-            yield Stretch(*systems, (choice, choice), within, MIXTURES.chances)
+            yield Stretch(low, high, (choice, choice), within, MIXTURES.chances, True)
 
     @cached_property
     def _borders(self) -> list[int]:
@@ -105,7 +106,8 @@ class Forward:
         kinds = np.concatenate(self.steps_of(until or 0)) * (until is not None) > 0
         ways = len(self.course.target) * self.course.next_seat.shape[1] * by_exit
         held, crossed, left_by = (np.zeros(size) for size in (len(start), len(kinds), ways))
-        flow = Flow(np.zeros(self._slots), start.copy(), held, crossed, left_by, seen, seen_for)
+        at_slot = np.zeros((self._slots, 2))
+        flow = Flow(at_slot, start.copy(), held, crossed, left_by, seen, seen_for)
         self._run(push, Stops(kinds, stops, halts, left_out / len(self.course.is_cyclic)), flow)
         self.error = max(self.error, np.delete(flow.at_place, self.ends).sum())
         return flow

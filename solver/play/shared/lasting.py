@@ -32,7 +32,8 @@ def longest(
             for member in range(course.first_member[system], course.first_member[system + 1]):
                 for seat in range(course.next_seat.shape[1]):
                     copy = course.member[member]
-                    most = max(most, _through(course, stretch, at_slot, at_place, copy, seat))
+                    if seat == 0 or not stretch.are_alike:
+                        most = max(most, _through(course, stretch, at_slot, at_place, copy, seat))
                     change = max(change, _to_tables(course, at_slot, at_place, copy, seat))
             change *= course.is_cyclic[system]
         pulse[DONE] += 1

@@ -15,7 +15,7 @@ from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.exact.solving import shared_turn
 from oddsmith.solver.engine.exact.tails import make_way_for
 from oddsmith.solver.engine.exact.value_iteration import DOWN, UP
-from oddsmith.solver.engine.generator.turns.tables import tables_of
+from oddsmith.solver.engine.generator.turns.tables import Tables, tables_of
 from oddsmith.solver.engine.generator.turns.tiled import TiledGraph
 from oddsmith.solver.engine.graph.keys import find
 from oddsmith.solver.engine.model.model import Model
@@ -35,11 +35,16 @@ class TiledGame:
     bounds: Bounds | None = None
     """Of best play, by table. Those of the ends and of the start are not to be used."""
 
-    def __init__(self, model: Model, start: Ints) -> None:
+    def __init__(self, model: Model, start: Ints, tables: Tables | None = None) -> None:
+        """Some `tables` that are at hand are used if they begin with the start."""
         if usual_interests(model) == Interests.MIXED or not (turn := shared_turn(model)):
             raise Unsuited
         (form,), (seat,) = model.canonical(start[None])
-        self.model, tables = model, tables_of(model, turn, make_way_for, form)
+        if not (
+            tables and np.array_equal(tables.keys[tables.firsts], model.codec.pack(form[:, None]))
+        ):
+            tables = tables_of(model, turn, make_way_for, form)
+        self.model = model
         self.graph, self.sweeper = (
             TiledGraph(model, turn, tables, int(seat)),
             Sweeper(model, tables),
@@ -67,7 +72,7 @@ class TiledPlay(TiledGame):
     def __init__(self, solution: Solution, start: Ints) -> None:
         if not solution.is_by_turn:
             raise Unsuited
-        super().__init__(solution.model, start)
+        super().__init__(solution.model, start, solution.tables)
         self.bounds = self._stored(solution) or self.sweeper.bounds()
 
     def _stored(self, solution: Solution) -> Bounds | None:

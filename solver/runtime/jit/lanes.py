@@ -187,3 +187,29 @@ def _sum(_: Any, lanes: Any) -> Any:
 def summed(lanes: Lanes) -> float:
     """Add up the lanes."""
     return float(lanes.sum())
+
+
+def _join(_: Any, one: Any, other: Any) -> Any:
+    kind = _Type(numba.float64, 2)
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        both = _as(kind, context, builder, arguments[0], numba.float64)
+        return builder.insert_element(both, arguments[1], ir.IntType(32)(1))
+
+    return kind(numba.float64, numba.float64), build
+
+
+@compiled_as(_join)
+def pair(one: float, other: float) -> Lanes:
+    """Return two numbers as two lanes."""
+    return np.array([one, other])
+
+
+def _part(_: Any, lanes: Any, place: Any) -> Any:
+    return lanes.dtype(lanes, numba.intp), lambda _, builder, __, own: builder.extract_element(*own)
+
+
+@compiled_as(_part)
+def lane_of(lanes: Lanes, place: int) -> float:
+    """Return the number in one of the lanes."""
+    return float(lanes[place])

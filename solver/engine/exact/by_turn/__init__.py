@@ -14,6 +14,8 @@ from oddsmith.solver.engine.generator.turns.tables import tables_of
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.turn import Turn
 
+_FEW_EXITS = 2**22
+
 
 def solve_by_turn(model: Model, turn: Turn, savepoint: Savepoint | None = None) -> Solution:
     """Solve a game a turn at a time.
@@ -45,6 +47,7 @@ def solve_by_turn(model: Model, turn: Turn, savepoint: Savepoint | None = None) 
         states=states,
         seconds=0,
         is_by_turn=True,
+        tables=tables if len(tables.kind) < _FEW_EXITS else None,
     )
     graph, policy = look_ahead(solution, model.opening()[None])
     return replace(solution, opening=policy.bounds[graph.roots])

@@ -36,7 +36,7 @@ from oddsmith.solver.runtime.progress import STOP
 BARRED = 1e30
 """The size of the value of an exit that play cannot take."""
 _SETTLED, _ACCELERATED, _MOST_SWEEPS = -1, 60, 300
-_NAMED, _FREELY, _BLINDLY, _MIXING = 1, 2, 4, 8
+_FREELY, _MIXING = 1, 2
 
 
 class Game(NamedTuple):
@@ -93,7 +93,7 @@ class LineUp(NamedTuple):
     picks: Any = None
     """Room for the choices of a run: by slot, block after block, and by lane."""
     ways: Any = None
-    """Likewise by slot: a bit for each way in which some lane picks."""
+    """Likewise by slot: whether some lane picks _FREELY, and whether some is _MIXING."""
     mixtures: Any = None
     chances: Any = None
     """Room for those of one decision: by option, and by lane."""
@@ -196,8 +196,7 @@ def _line_up(game: Game, plan: Plan, task: Task, line_up: LineUp, run: Ints) -> 
                     for lane, copy in enumerate(members):
                         pick = own[line_up.first[copy] + slot]
                         line_up.picks[row, column * task.lanes + lane] = pick
-                        by_chance = _BLINDLY if pick > MIXED else _MIXING
-                        ways |= _NAMED if pick >= 0 else _FREELY if pick == FREE else by_chance
+                        ways |= _FREELY * (pick == FREE) | _MIXING * (pick <= MIXED)
                 line_up.ways[row] = ways
             slot, row = slot + 1, row + 1
 
@@ -310,21 +309,20 @@ def _followed(game: Game, task: Task, line_up: LineUp, rows: Floats, node: int, 
     begin, end, mover = links.first[node], links.first[node + 1], links.mover[node]
     ways, value = line_up.ways[row], filled(width, 0.0)
     pick = value + read_as(width, line_up.picks, row, 0)
-    if ways & (_FREELY | _BLINDLY):
-        for edge in range(begin, end):
-            value = value + beyond(game, width, rows, edge, 0)
-        value = value * (1 / np.float64(end - begin))
+    named, place = value, -0.5
+    for edge in range(begin, end):
+        own = beyond(game, width, rows, edge, 0)
+        value, named, place = value + own, if_above(pick, place, own, named), place + 1
+    value = if_above(pick, -0.5, named, value * (1 / np.float64(end - begin)))
     if ways & _FREELY:
         sign, best = read_as(width, task.preference, mover, 0), filled(width, -math.inf)
         for edge in range(begin, end):
             penalty = read_as(width, line_up.penalty, links.kind[edge], mover)
             best = _larger(best, sign * beyond(game, width, rows, edge, 0) + penalty)
-        value = if_above(pick, FREE - 0.5, if_above(best, -math.inf, sign * best, value), value)
+        freely = if_above(best, -math.inf, sign * best, value)
+        value = if_above(pick, FREE + 0.5, value, if_above(pick, FREE - 0.5, freely, value))
     if ways & _MIXING:
         value = if_above(pick, MIXED + 0.5, value, _mixed(game, task, line_up, rows, node, row))
-    place = -0.5
-    for edge in range(begin, end if ways & _NAMED else begin):
-        value, place = if_above(pick, place, beyond(game, width, rows, edge, 0), value), place + 1
     return value
 
 

@@ -25,6 +25,7 @@ from oddsmith.solver.engine.graph.links import MOST_KINDS, Kinds, kinds_from, no
 from oddsmith.solver.engine.graph.memory import require_room_for_tables
 from oddsmith.solver.engine.model.codec import WIDE
 from oddsmith.solver.engine.model.model import UNLIMITED, Model
+from oddsmith.solver.engine.model.survey import sharing
 from oddsmith.solver.engine.model.turn import OVER, FaultInTurn, Turn, Unsuited
 from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
 from oddsmith.solver.language.rules.moves import blank_moves
@@ -35,6 +36,7 @@ from oddsmith.solver.runtime.threads import thread_count
 MakeWay = Callable[[Model, Ints], bool]
 """Says whether to go on, at some states beyond the model's limits."""
 _LONGEST_WAY, _FEW_STATES, _PIECE = 200, 1_000_000, 2**16
+_WORTH_REBUILDING = 8
 
 
 @dataclass(frozen=True)
@@ -216,6 +218,10 @@ class _Search:
         # Beyond this, listing the whole game would have been quicker.
         self._built += self._turns.shapes.first_node[-1]
         if self._built > max(self._model.rough_size, _FEW_STATES):
+            raise Unsuited
+        # Turns that meet are built again for each new root, which pays only if many tables share.
+        is_dear = self._exits is None and self._built > _FEW_STATES / 10
+        if is_dear and sharing(self._model) < _WORTH_REBUILDING:
             raise Unsuited
 
     def _roots_of(self, tables: Ints) -> Ints:
