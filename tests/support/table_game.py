@@ -96,6 +96,7 @@ class TableModel(Model):
         events=["turn", "choice"],
         has_symmetry=True,
         has_gains=False,
+        passes_starts=False,
         payoffs=None,
         open_ended=(),
         replay=None,

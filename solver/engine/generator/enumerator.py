@@ -47,6 +47,7 @@ from oddsmith.solver.engine.graph.links import (
 )
 from oddsmith.solver.engine.model.codec import Packing
 from oddsmith.solver.engine.model.successors import Canonicalise, Step, is_a_roll
+from oddsmith.solver.language.compiler.declared import PAUSE as PAUSED_AT
 from oddsmith.solver.language.rules.moves import (
     CHANCE,
     COUNT,
@@ -85,6 +86,8 @@ class Job(NamedTuple):
     any_may_be_known: bool
     """If not, only checkpoints are looked for among the known keys."""
     limits: Ints
+    passes_starts: bool
+    """Whether a move to the start of a turn can go straight on to its first roll."""
 
 
 @Kernel
@@ -139,7 +142,7 @@ def list_states(
         mover = NOBODY if is_known else step(rules, state, moves)
         if not (is_root or is_known) and len(job.limits) and _is_beyond(job, state):
             mover, checkpoint = NOBODY, False
-        listed = _list_edges(canonicalise, job, found, scratch, rules, moves, mover)
+        listed = _list_edges(step, canonicalise, job, found, scratch, rules, moves, mover)
         if listed < 0:
             _put_back(scratch, 0 if is_root else left + 1)
             found.counts[PAUSE] = 1
@@ -234,6 +237,7 @@ def _is_known(job: Job, key: int) -> bool:
 
 @helper
 def _list_edges(
+    step: Step,
     canonicalise: Canonicalise,
     job: Job,
     found: Found,
@@ -249,9 +253,12 @@ def _list_edges(
     if mover == NOBODY:
         return 0
     listed = total = met = 0
-    is_roll = is_a_roll(mover, moves)
+    is_roll, onward = is_a_roll(mover, moves), borrowed(scratch.onward, moves.shape[1])
     for row in range(1, moves[COUNT] + 1):
         after = moves[row]
+        if job.passes_starts and after[PAUSED_AT] == 0:
+            step(rules, after, onward)
+            after[PAUSED_AT] = onward[1, PAUSED_AT]
         turn = int(canonicalise(rules, after))
         key = pack(job.codec, after)
         total += int(after[WEIGHT])

@@ -46,9 +46,8 @@ def explore(
             UNLIMITED,
         )
     counts = model.seats, len(model.actions), len(model.events)
-    job = Job(
-        model.rules, model.codec.packing, *counts, roots, known, model.picks_checkpoints, limits
-    )
+    stops = known, model.picks_checkpoints, limits, model.passes_starts and len(known) == 0
+    job = Job(model.rules, model.codec.packing, *counts, roots, *stops)
     # Handed straight on, so that each unordered array is freed as soon as it has been copied.
     graph = in_solving_order(_unordered(model, job, expected))[0]
     if _picks_checkpoints(model, job):

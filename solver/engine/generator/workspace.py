@@ -48,6 +48,8 @@ class Scratch(NamedTuple):
     batch: Ints
     state: Ints
     moves: Ints
+    onward: Ints
+    """For the one move from the start of a turn."""
     listed: Ints
     """For each move, its key, its tag and its gain."""
 
@@ -108,6 +110,7 @@ class Workspace:
             apart(2 * BATCH, np.int64).reshape(-1, 2),
             apart(width, np.int32),
             blank_moves(width),
+            apart(2 * width, np.int32).reshape(2, -1),
             listed,
         )
 

@@ -25,10 +25,11 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
 from oddsmith.solver.runtime.jit.intrinsics import claim, prefetch, read_shared
 from oddsmith.solver.runtime.progress import STOP
+from oddsmith.solver.runtime.threads import thread_count
 
 OUT_OF_RANGE = ABSENT = -1
 _LEAST_SMALL, _LAST_SMALL = SMALL[0], len(SMALL) - 1
-_AHEAD = 32
+_AHEAD, _WORTH_A_THREAD = 32, 2**18
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -182,9 +183,8 @@ def _fill(index: Index, cells: Ints, pulse: Ints) -> None:
             prefetch(index.cells, home_of(index, index.keys[soon - 1]))
         if entry and not pulse[STOP]:
             cell = home_of(index, index.keys[entry - 1])
-            while index.cells[cell]:
+            while index.cells[cell] or not claim(index.cells, cell, entry):
                 cell = _after(index, cell)
-            index.cells[cell] = entry
 
 
 def indexed(keys: Ints, cells: Ints | None = None) -> Index:
@@ -194,5 +194,6 @@ def indexed(keys: Ints, cells: Ints | None = None) -> Index:
     """
     index = Index(keys, np.zeros(1 << (len(keys) * 3 // 2).bit_length(), np.int32))
     if cells is not None:
-        _fill.run("Finding states", None, index, cells)
+        parts = np.array_split(cells, min(thread_count(), len(cells) // _WORTH_A_THREAD + 1))
+        _fill.run_all("Finding states", None, [(index, part) for part in parts])
     return index

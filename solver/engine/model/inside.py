@@ -65,7 +65,7 @@ def _renamings(whole: Model, program: TurnProgram) -> tuple[Renaming, Renaming]:
 
 
 class _Inside(Model):
-    picks_checkpoints = False
+    picks_checkpoints = passes_starts = False
     size = property(lambda self: self._whole.rough_size)
     step = callback(running.step_inside, running.STEP)
     canonicalise = is_checkpoint = callback(running.no_symmetry, running.OF_A_STATE)

@@ -205,6 +205,7 @@ class Model:
     width = property(lambda self: self.program.width)
     events = property(lambda self: self.program.events)
     has_symmetry = property(lambda self: self.program.has_symmetry)
+    passes_starts = property(lambda self: self.program.passes_starts)
     has_gains = property(lambda self: self.program.has_gains)
     seats_at_table = property(lambda self: self.declared.seats)
     """The players, and any seats that follow a script."""

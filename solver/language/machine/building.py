@@ -108,6 +108,7 @@ def _draft(b: Lowering, actions: Sequence[str], may_turn_seats: bool) -> Draft:
         slots=slots,
         digest=hashlib.sha256(repr(facts).encode()).hexdigest()[:24],
         fractions=module.fractions,
+        passes_starts=not keeps_starts,
         is_symmetry_found=bool(seats) and optional(game.rules, "symmetric", None) is None,
     )
     return Draft(program, text, module)

@@ -92,6 +92,8 @@ class Program:
     """Where its memory has the table of gains that are no small whole numbers, if it has one."""
     marks: int = 0
     """Where its memory has a mark for each block, if it has them."""
+    passes_starts: bool = False
+    """Whether the start of a turn needs no node, since it always leads straight to a roll."""
     is_symmetry_found: bool = False
     """Whether the seats were found to be alike, which the rules do not say."""
     replay: Any = None
