@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 
-from oddsmith.analysis.questions.plain_dice import odds_of
 from oddsmith.analysis.results.answers import Odds
 from oddsmith.reports.output.destinations import Destination, destination
 from oddsmith.solver.runtime import parsing
@@ -21,6 +20,8 @@ def dice(
 
     With `out`, a distribution is also plotted there.
     """
+    from oddsmith.analysis.questions.plain_dice import odds_of
+
     replacing = parsing.switch("overwrite", overwrite)
     place = None if out is None else destination(out, None, overwrite=replacing)
     result = odds_of(dice, expression, given)

@@ -148,7 +148,7 @@ def _alike(mdp: Decisions, point: float) -> tuple[Ints, Floats]:
         kind, distinct = pd.factorize(names)
         examples = np.empty(len(distinct), np.int64)
         examples[kind] = nodes
-        return examples, distinct, np.bincount(kind, seen, len(distinct))
+        return examples, distinct, np.bincount(kind, seen, len(distinct)).astype(float)
 
     def read(nodes: Ints) -> tuple[Ints, Ints, Floats]:
         options, names = mdp.options(nodes), mdp.best[nodes].astype(np.int64)

@@ -4,7 +4,7 @@ It finds the mix of recent steps whose residuals g(x) - x cancel best. A guess p
 needs no more than single precision.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,9 +27,9 @@ class History(NamedTuple):
     guess: Floats
     residual: Floats
     """g(guess) - guess, to be filled in before each `improve`."""
-    turns: NDArray[np.float32]
+    turns: NDArray[Any]
     """For each entry and recent step, how the residual changed. A new step replaces the oldest."""
-    moves: NDArray[np.float32]
+    moves: NDArray[Any]
     """Likewise, how g changed."""
     products: Floats
     """Of each two columns of the turns. One more row has a number for each of them."""

@@ -54,7 +54,7 @@ class Options:
         sides = map(
             np.ascontiguousarray, (bounds.upper[:0] if follows else bounds.lower, bounds.upper)
         )
-        found = _Weighed(*np.empty((3, count)), np.empty(len(nodes), np.int16))
+        found = _Weighed._make([*np.empty((3, count)), np.empty(len(nodes), np.int16)])
         _weigh.call_for(count, listed, *sides, rows, self._sign, found)
         self.lower, self.upper = found.lower, found.upper
         self.loss = found.loss
@@ -91,7 +91,7 @@ def _options_at(graph: AnyGraph, nodes: Ints) -> _Listed:
     links, borders = graph.links, np.zeros(len(nodes) + 1, np.int64)
     np.cumsum(links.first[nodes + 1] - links.first[nodes], out=borders[1:])
     count, rewards = int(borders[-1]), rewards_in(graph.kinds, graph.model.goal)
-    listed = _Listed(borders, *np.empty((4, count), np.int64), np.empty(count))
+    listed = _Listed._make([borders, *np.empty((4, count), np.int64), np.empty(count)])
     _list.call_for(count, links, graph.kinds.seat, rewards, nodes, listed)
     return listed
 

@@ -21,7 +21,7 @@ from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import UNLIMITED, Model
 from oddsmith.solver.engine.model.positions import name_of
 from oddsmith.solver.engine.model.running import Faulted
-from oddsmith.solver.language.replayer.run import TooDeep
+from oddsmith.solver.language.replayer.guards import TooDeep
 from oddsmith.solver.language.rules.moves import FIRST_FIELD
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.errors import TooLarge

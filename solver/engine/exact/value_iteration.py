@@ -101,11 +101,11 @@ def iterate(
     shared = graph.links, graph.kinds, (graph.feedback, spans), task, values
     jobs = [(*shared, blank_history(size)) for _ in range(threads)]
     stage = "Checking replies" if task.unbound else "Solving"
-    return work_through(_iterate, stage, runs, jobs, cursor)
+    return work_through(iterate_runs, stage, runs, jobs, cursor)
 
 
 @Kernel
-def _iterate(
+def iterate_runs(
     links: Links,
     kinds: Kinds,
     feedback_by_run: tuple[Ints, Ints],
@@ -116,6 +116,7 @@ def _iterate(
     place: Floats,
     pulse: Ints,
 ) -> bool:
+    """Sweep runs of nodes until they settle, and return False on giving up."""
     all_feedback, spans = feedback_by_run
     while take_run(queue, place):
         run, span = queue.runs[int(place[RUN])], spans[int(place[RUN])]

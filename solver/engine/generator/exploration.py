@@ -46,7 +46,7 @@ def explore(
             UNLIMITED,
         )
     counts = model.seats, len(model.actions), len(model.events)
-    stops = known, model.picks_checkpoints, limits, model.passes_starts and len(known) == 0
+    stops = known, model.picks_checkpoints, limits, bool(model.passes_starts and not len(known))
     job = Job(model.rules, model.codec.packing, *counts, roots, *stops)
     # Handed straight on, so that each unordered array is freed as soon as it has been copied.
     graph = in_solving_order(_unordered(model, job, expected))[0]

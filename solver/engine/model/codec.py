@@ -84,9 +84,11 @@ class Codec:
         if used > WORD_BITS and entries is NO_ENTRIES:
             entries = blank_entries()
         blanks = self._blanks()
-        rows = self.rows[~np.isin(self.rows[:, INDEX], blanks[:, None] + np.arange(BLANK))]
-        words, cells = max(1, -(-used // WORD_BITS)), np.unique(rows[:, INDEX])
-        self.packing = Packing(rows, words, entries, blanks, cells, self._small(rows)[cells])
+        used_rows = self.rows[~np.isin(self.rows[:, INDEX], blanks[:, None] + np.arange(BLANK))]
+        words, cells = max(1, -(-used // WORD_BITS)), np.unique(used_rows[:, INDEX])
+        self.packing = Packing(
+            used_rows, words, entries, blanks, cells, self._small(used_rows)[cells]
+        )
 
     def _blanks(self) -> Ints:
         """The last stretch of a long gap may overlap the one before it."""

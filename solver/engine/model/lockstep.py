@@ -10,8 +10,7 @@ import numpy as np
 
 from oddsmith.solver.engine.model.positions import rules_at
 from oddsmith.solver.engine.model.running import Faulted
-from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
-from oddsmith.solver.language.compiler.lowering import OVER, START
+from oddsmith.solver.language.compiler.declared import OVER, PAUSE, SEAT, START
 from oddsmith.solver.language.machine.program import CAUSE, CLAIMED
 from oddsmith.solver.language.rules.base import Answers, few
 from oddsmith.solver.language.rules.dice import (

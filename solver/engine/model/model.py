@@ -20,9 +20,16 @@ from oddsmith.solver.engine.model.codec import LARGEST_STEP, Codec
 from oddsmith.solver.engine.model.positions import Positions, cells_of, written_fields
 from oddsmith.solver.engine.model.programs import learn, lessons_for, program_of
 from oddsmith.solver.engine.model.successors import Expansion, canonicalise_all, expand_all, pay_all
-from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, TABLE, Declared
+from oddsmith.solver.language.compiler.declared import (
+    CHOICE,
+    DRAW,
+    PAUSE,
+    ROLL,
+    SEAT,
+    TABLE,
+    Declared,
+)
 from oddsmith.solver.language.compiler.ir import Limit
-from oddsmith.solver.language.compiler.moves import CHOICE, DRAW, ROLL
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.language.machine.lessons import Learned
 from oddsmith.solver.language.machine.program import CAUSE, CLAIMED, Program, Stop

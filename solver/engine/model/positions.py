@@ -9,9 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
-from oddsmith.solver.language.compiler.lowering import OVER, START
-from oddsmith.solver.language.compiler.moves import CHOICE, ROLL
+from oddsmith.solver.language.compiler.declared import CHOICE, OVER, PAUSE, ROLL, SEAT, START
 from oddsmith.solver.language.guide.typed import written
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import Variable

@@ -5,9 +5,11 @@ machine code for that, and the results of checks, are kept on the machine.
 """
 
 import contextlib
+import functools
 import hashlib
 import logging
 import pickle
+import subprocess
 import sys
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +29,7 @@ from oddsmith.solver.runtime.jit.compiling import stopped_clock
 from oddsmith.solver.runtime.jit.fingerprint import home_of, package_fingerprint
 from oddsmith.solver.runtime.jit.numba_internals import object_code, platform
 from oddsmith.solver.runtime.recursion import deep_recursion
+from oddsmith.solver.runtime.threads import thread_count
 
 Built = TypeVar("Built")
 Trial = Callable[[Values, Program], Any]
@@ -40,6 +43,7 @@ def program_of(game: DiceGame, settings: Values, actions: Sequence[str], trial: 
     Set-ups that are averaged over must number their actions and events alike. So unless the guide
     lists the actions, all the set-ups are compiled to find them.
     """
+    _compile_ahead()
     events, own = [*game.guide.events], partial(_program, game, trial)
     if not actions and any(setting.example for setting in game.settings):
         actions, events = once(
@@ -49,6 +53,26 @@ def program_of(game: DiceGame, settings: Values, actions: Sequence[str], trial: 
             spelled(game.with_every_draw(settings)),
         )
     return own(settings, actions, events)
+
+
+@functools.cache
+def _compile_ahead() -> object:
+    """On an installation's first use, have another core compile what a solve will need."""
+    paths = _paths_for("ahead")
+    if any(_read(paths)) or thread_count() == 1:
+        return None
+    _write(paths, True)
+    command = [sys.executable, "-P", "-m", "oddsmith.solver.engine.exact.ahead"]
+    with contextlib.suppress(OSError):
+        # It ends when its input does, and takes no Ctrl-C from the terminal.
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    return None
 
 
 def _names_in_all(

@@ -8,8 +8,7 @@ import numpy as np
 
 from oddsmith.solver.engine.model.positions import written_fields
 from oddsmith.solver.engine.model.running import Faulted
-from oddsmith.solver.language.compiler.declared import PAUSE
-from oddsmith.solver.language.compiler.moves import CHOICE
+from oddsmith.solver.language.compiler.declared import CHOICE, PAUSE
 from oddsmith.solver.language.machine import program
 from oddsmith.solver.language.rules.moves import FIRST_FIELD, LABEL
 from oddsmith.solver.runtime.arrays import Ints

@@ -25,6 +25,10 @@ from oddsmith.solver.runtime.errors import GameFault
 
 SEAT, PAUSE, TABLE = range(FIRST_FIELD, FIRST_FIELD + 3)
 """After the table come the turn's variables."""
+START, OVER, ROLL, DRAW, CHOICE, FORCED = "start", "over", "roll", "draw", "choice", "forced"
+"""The kinds of pause."""
+DECISION = "decision"
+"""In a position: which one is meant, where the variables do not say."""
 _MOST_NUMBERS = 1000
 
 

@@ -17,7 +17,7 @@ from oddsmith.solver.language.compiler import (
 )
 from oddsmith.solver.language.compiler.builder import PLAY, Builder, Path, Unreachable
 from oddsmith.solver.language.compiler.cells import Regrown
-from oddsmith.solver.language.compiler.declared import SEAT, Declared
+from oddsmith.solver.language.compiler.declared import FORCED, OVER, SEAT, START, Declared
 from oddsmith.solver.language.compiler.ir import (
     Block,
     Declined,
@@ -47,7 +47,6 @@ from oddsmith.solver.language.rules.playtest import NO_PAYOFF, NO_RIVAL, UNEQUAL
 from oddsmith.solver.language.tracebacks import Site
 from oddsmith.solver.runtime.errors import GameFault
 
-START, OVER = "start", "over"
 Forms = Mapping[str, Type]
 Found = TypeVar("Found")
 _PATIENT_GROWTHS, _MOST_GROWTHS = 4, 40
@@ -117,7 +116,7 @@ def lower_play(b: Lowering) -> Play:
         b.either(truth(b, is_over), lambda: stop(over), lambda: stop(start))
 
     def setup() -> None:
-        moves.pause_here(b, moves.FORCED)
+        moves.pause_here(b, FORCED)
         moves.ask(b, ONE, Static(CHANCE))
         _pass_to(b, b.call_method("setup"), ZERO)
         stop(start)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from oddsmith.solver.language.compiler import prelude
 from oddsmith.solver.language.compiler.builder import PLAY, Builder
 from oddsmith.solver.language.compiler.cells import Regrown, load
-from oddsmith.solver.language.compiler.declared import SEAT, cell
+from oddsmith.solver.language.compiler.declared import CHOICE, DRAW, FORCED, ROLL, SEAT, cell
 from oddsmith.solver.language.compiler.ir import Domain, Limit, Operand, Register, Static
 from oddsmith.solver.language.compiler.library import Writer, written
 from oddsmith.solver.language.compiler.operators import in_rising_order
@@ -80,7 +80,6 @@ from oddsmith.solver.language.rules.moves import (
 from oddsmith.solver.language.rules.words import option_name, rising
 from oddsmith.solver.language.tracebacks import Site
 
-ROLL, DRAW, CHOICE, FORCED = "roll", "draw", "choice", "forced"
 FRACTIONS = "gain"
 """In place of a field that has `Regrown`: a gain may be a fraction."""
 _MOST_LISTED_OPTIONS = 32

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from oddsmith.solver.language.compiler import moves
 from oddsmith.solver.language.compiler.builder import PLAY
+from oddsmith.solver.language.compiler.declared import CHOICE
 from oddsmith.solver.language.compiler.ir import Block, Register, Static
 from oddsmith.solver.language.compiler.lowering import Lowering
 from oddsmith.solver.language.machine.liveness import Liveness
@@ -59,7 +60,7 @@ def _gate_at(anchor: Block, inside: set[Block], live: Liveness) -> Gate | None:
             listing.add(block)
             waiting += [] if block.ops[-1].name == "ask" else block.targets
     askings = [one for one in listing if one.ops[-1].name == "ask"]
-    if pause.kind != moves.CHOICE or pause.others is not None or len(askings) != 1:
+    if pause.kind != CHOICE or pause.others is not None or len(askings) != 1:
         return None
     ask, (chosen,) = askings[0].ops[-1], askings[0].targets
     ops = [op for block in listing for op in block.ops]

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from oddsmith.solver.language.compiler import moves, prelude
 from oddsmith.solver.language.compiler.cells import load
-from oddsmith.solver.language.compiler.declared import SEAT, cell
+from oddsmith.solver.language.compiler.declared import DRAW, ROLL, SEAT, START, cell
 from oddsmith.solver.language.compiler.ir import Block, Domain, Operand, Register, Static
-from oddsmith.solver.language.compiler.lowering import START, Lowering
+from oddsmith.solver.language.compiler.lowering import Lowering
 from oddsmith.solver.language.compiler.scalars import arithmetic, compare, picked
 from oddsmith.solver.language.compiler.sequences import each
 from oddsmith.solver.language.compiler.values import NONE, ZERO, Value
@@ -27,7 +27,7 @@ def _by_pause(b: Lowering, pauses: Sequence[Held], values: Sequence[object]) -> 
 
 def opens_with_a_roll(turn: Block, pauses: Sequence[Held]) -> bool:
     """Whether a turn always comes to a roll with no variables before anything happens."""
-    plain = {h.pause for h in pauses if h.pause.kind == moves.ROLL and not h.variables}
+    plain = {h.pause for h in pauses if h.pause.kind == ROLL and not h.variables}
     seen, waiting = set[Block](), [turn]
     while waiting:
         seen.add(block := waiting.pop())
@@ -46,7 +46,7 @@ def lower_is_checkpoint(b: Lowering, pauses: Sequence[Held], keeps_starts: bool)
     """A roll with no variables is one too, or a turn that changes the table could reach far."""
     entry = b.begin("is_checkpoint")
     stored = [
-        (h.pause.kind == START and keeps_starts) or (h.pause.kind == moves.ROLL and not h.variables)
+        (h.pause.kind == START and keeps_starts) or (h.pause.kind == ROLL and not h.variables)
         for h in pauses
     ]
     b.do("return", _by_pause(b, pauses, stored))
@@ -107,9 +107,7 @@ def lower_features(b: Lowering, pauses: Sequence[Held], width: int) -> Block:
             _note_all(b, pauses, width)
         b.do("return", moves.on_turn(b) if len(game.teams) == game.seats else ZERO)
 
-    is_valued = _by_pause(
-        b, pauses, [held.pause.kind in (moves.ROLL, moves.DRAW) for held in pauses]
-    )
+    is_valued = _by_pause(b, pauses, [held.pause.kind in (ROLL, DRAW) for held in pauses])
     valued, unvalued = b.fork(is_valued)
     b.follow(valued, write)
     b.follow(unvalued, lambda: b.do("return", Static(UNVALUED)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from oddsmith.solver.language.compiler import ir
-from oddsmith.solver.language.compiler.declared import Declared
+from oddsmith.solver.language.compiler.declared import DECISION, Declared
 from oddsmith.solver.language.compiler.ir import Block, Declined, Domain, Op, Register, Static
 from oddsmith.solver.language.compiler.moves import Pause
 from oddsmith.solver.language.compiler.storing import LONGEST_LIST
@@ -25,8 +25,6 @@ from oddsmith.solver.language.machine.variables import DICE, LIST, NUMBER, Varia
 from oddsmith.solver.language.rules.dice import Die, Face
 from oddsmith.solver.language.rules.words import Word, rising, scalar
 
-DECISION = "decision"
-"""In a position: which one is meant, where the variables do not say."""
 _REPEATABLE = {
     *("add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift"),
     *("lt", "le", "eq", "ne", "select", "copy", "find", "pick", "length", "get", "load"),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from oddsmith.solver.language.compiler import ir, moves
 from oddsmith.solver.language.compiler.builder import PLAY
-from oddsmith.solver.language.compiler.declared import Declared
+from oddsmith.solver.language.compiler.declared import FORCED, Declared
 from oddsmith.solver.language.compiler.ir import Block, Op, Register, Static, reachable
 from oddsmith.solver.language.compiler.lowering import Lowering
 from oddsmith.solver.language.compiler.scalars import arithmetic, storable
@@ -154,7 +154,7 @@ class Split:
 
 def _pause_before(b: Lowering, block: Block) -> Block:
     entry, b.site = b.begin(PLAY), block.ops[0].site
-    moves.pause_here(b, moves.FORCED)
+    moves.pause_here(b, FORCED)
     moves.ask(b, ONE, Static(CHANCE))
     b.go_to(block)
     return entry

@@ -12,9 +12,9 @@ from oddsmith.solver.language.compiler.lowering import Forms
 from oddsmith.solver.language.machine.lessons import Learned, Lessons
 from oddsmith.solver.language.machine.program import OptionTable, Program
 from oddsmith.solver.language.replayer.callbacks import Callbacks
-from oddsmith.solver.language.replayer.guards import GUARD, RanOn
+from oddsmith.solver.language.replayer.guards import GUARD, RanOn, TooDeep
 from oddsmith.solver.language.replayer.replayer import MOST_ACTIONS, Replayer
-from oddsmith.solver.language.replayer.run import State, TooDeep
+from oddsmith.solver.language.replayer.run import State
 from oddsmith.solver.language.replayer.stops import OPENING, STARTING
 from oddsmith.solver.language.replayer.surroundings import Surroundings
 from oddsmith.solver.language.rules.base import has_method

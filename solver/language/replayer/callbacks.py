@@ -12,14 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, TABLE
-from oddsmith.solver.language.compiler.moves import DRAW, ROLL
+from oddsmith.solver.language.compiler.declared import DRAW, PAUSE, ROLL, SEAT, TABLE
 from oddsmith.solver.language.compiler.scalars import in_words
 from oddsmith.solver.language.machine.lessons import Learned
 from oddsmith.solver.language.machine.program import CAUSE, CLAIMED, FAULTY, STATE
-from oddsmith.solver.language.replayer.guards import GUARD, LONGEST_MOVE, RanOn
+from oddsmith.solver.language.replayer.guards import GUARD, LONGEST_MOVE, RanOn, TooDeep
 from oddsmith.solver.language.replayer.replayer import Listed, Replayer
-from oddsmith.solver.language.replayer.run import State, TooDeep
+from oddsmith.solver.language.replayer.run import State
 from oddsmith.solver.language.replayer.stops import STARTING
 from oddsmith.solver.language.rules.moves import MOST_FRACTIONS
 from oddsmith.solver.language.tracebacks import Site, site_of

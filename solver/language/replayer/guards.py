@@ -9,12 +9,18 @@ import time
 import traceback
 from typing import Any
 
+from oddsmith.solver.runtime.errors import GameFault
+
 _OPEN = open
 LONGEST_MOVE = 5.0
 """In seconds."""
 _LOOKS = 10
 """How often the watch looks in that time."""
 _CALLERS = "oddsmith.solver.language.", "oddsmith.solver.engine.model.positions"
+
+
+class TooDeep(GameFault):
+    """A method that rolls or chooses has called itself too often to be followed further."""
 
 
 class RanOn(BaseException):

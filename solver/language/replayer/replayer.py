@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, TABLE, Declared
-from oddsmith.solver.language.compiler.moves import FORCED
+from oddsmith.solver.language.compiler.declared import FORCED, PAUSE, SEAT, TABLE, Declared
 from oddsmith.solver.language.machine.lessons import Learned, Lessons
 from oddsmith.solver.language.machine.program import TOO_MANY_GAINS
 from oddsmith.solver.language.machine.variables import Variable

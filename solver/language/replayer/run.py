@@ -8,8 +8,7 @@ from random import Random
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
-from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, Declared
-from oddsmith.solver.language.compiler.moves import CHOICE, DRAW, ROLL
+from oddsmith.solver.language.compiler.declared import CHOICE, DRAW, PAUSE, ROLL, SEAT, Declared
 from oddsmith.solver.language.machine.lessons import Learned, Lessons
 from oddsmith.solver.language.replayer.catalogue import WAY, Catalogue
 from oddsmith.solver.language.replayer.freezing import (
@@ -20,7 +19,7 @@ from oddsmith.solver.language.replayer.freezing import (
     Unfreezable,
     has_steady_order,
 )
-from oddsmith.solver.language.replayer.guards import GUARD
+from oddsmith.solver.language.replayer.guards import GUARD, TooDeep
 from oddsmith.solver.language.replayer.scopes import NUMBER, VALUE, Scopes
 from oddsmith.solver.language.replayer.stops import DEPTH, ENDING, OPENING, STARTING, Stops
 from oddsmith.solver.language.replayer.surroundings import Surroundings
@@ -81,10 +80,6 @@ class Asked(NamedTuple):
         if self.seen_by is None:
             return self.score is not None
         return not {*range(players)} <= {*self.seen_by}
-
-
-class TooDeep(GameFault):
-    """A method that rolls or chooses has called itself too often to be followed further."""
 
 
 class _Paused(BaseException):

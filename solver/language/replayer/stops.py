@@ -5,12 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from oddsmith.solver.language.compiler.declared import PAUSE, SEAT, TABLE, Declared
+from oddsmith.solver.language.compiler.declared import (
+    DECISION,
+    FORCED,
+    OVER,
+    PAUSE,
+    SEAT,
+    START,
+    TABLE,
+    Declared,
+)
 from oddsmith.solver.language.compiler.ir import LEAST, MOST
-from oddsmith.solver.language.compiler.lowering import OVER, START
-from oddsmith.solver.language.compiler.moves import FORCED
 from oddsmith.solver.language.machine import variables
-from oddsmith.solver.language.machine.layout import DECISION
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.replayer.catalogue import WAY, Catalogue
 from oddsmith.solver.language.replayer.freezing import Frozen

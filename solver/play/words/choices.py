@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.language.compiler.moves import CHOICE
+from oddsmith.solver.language.compiler.declared import CHOICE
 from oddsmith.solver.language.guide.parts import Choice, Feature, Imitation, Strategy
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.play.words.preferences import FIRST, LAST, Labels

@@ -10,8 +10,7 @@ import numpy as np
 
 from oddsmith.solver.engine.model.positions import cells_of
 from oddsmith.solver.engine.model.trails import moves_that_work
-from oddsmith.solver.language.compiler.declared import PAUSE
-from oddsmith.solver.language.compiler.moves import CHOICE, ROLL
+from oddsmith.solver.language.compiler.declared import CHOICE, PAUSE, ROLL
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import Variable
 from oddsmith.solver.language.rules.moves import END_OF_TURN, EVENTS, FIRST_FIELD

@@ -13,8 +13,7 @@ from oddsmith.solver.engine.model.positions import (
     distinct_values,
     states_of,
 )
-from oddsmith.solver.language.compiler.declared import PAUSE
-from oddsmith.solver.language.compiler.moves import CHOICE
+from oddsmith.solver.language.compiler.declared import CHOICE, PAUSE
 from oddsmith.solver.language.guide.parts import Choice, Feature, Reading
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import DICE

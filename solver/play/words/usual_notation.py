@@ -15,10 +15,8 @@ from oddsmith.solver.engine.model.positions import (
     variable_names,
 )
 from oddsmith.solver.engine.model.running import Faulted
-from oddsmith.solver.language.compiler.declared import PAUSE, SEAT
-from oddsmith.solver.language.compiler.moves import CHOICE, ROLL
+from oddsmith.solver.language.compiler.declared import CHOICE, DECISION, PAUSE, ROLL, SEAT
 from oddsmith.solver.language.guide.typed import TypedPosition, finished, impossible, written
-from oddsmith.solver.language.machine.layout import DECISION
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import (
     DICE,

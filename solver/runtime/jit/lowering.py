@@ -7,7 +7,8 @@ end. Like `numba_internals`, this goes beyond Numba's public interface.
 import collections
 from typing import Any
 
-from numba.core import cgutils, ir, types
+from numba import types
+from numba.core import cgutils, ir
 from numba.core.compiler_machinery import register_pass
 from numba.core.datamodel import DataModelManager, default_manager, models
 from numba.core.lowering import Lower
