@@ -45,9 +45,18 @@ def explore(
             reach * np.maximum(limits, np.abs(roots.astype(np.int64)).max(axis=0, initial=0)),
             UNLIMITED,
         )
-    counts = model.seats, len(model.actions), len(model.events)
-    stops = known, model.picks_checkpoints, limits, bool(model.passes_starts and not len(known))
-    job = Job(model.rules, model.codec.packing, *counts, roots, *stops)
+    job = Job(
+        model.rules,
+        model.codec.packing,
+        model.seats,
+        len(model.actions),
+        len(model.events),
+        roots,
+        known,
+        model.picks_checkpoints,
+        limits,
+        passes_starts=bool(model.passes_starts and not len(known)),
+    )
     # Handed straight on, so that each unordered array is freed as soon as it has been copied.
     graph = in_solving_order(_unordered(model, job, expected))[0]
     if _picks_checkpoints(model, job):
