@@ -44,11 +44,8 @@ class TiledGame:
             tables and np.array_equal(tables.keys[tables.firsts], model.codec.pack(form[:, None]))
         ):
             tables = tables_of(model, turn, make_way_for, form)
-        self.model = model
-        self.graph, self.sweeper = (
-            TiledGraph(model, turn, tables, int(seat)),
-            Sweeper(model, tables),
-        )
+        self.model, self.graph = model, TiledGraph(model, tables, int(seat))
+        self.sweeper = Sweeper(model, tables)
         if self.sweeper.interests != usual_interests(model):
             raise Unsuited
 

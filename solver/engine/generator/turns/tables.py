@@ -43,6 +43,8 @@ _WORTH_REBUILDING = 8
 class Tables:
     """These are the states between turns, and the copy of a turn's graph that each begins."""
 
+    turn: Turn
+    """The keys of the graphs' nodes mean something only to its inside."""
     keys: Ints
     firsts: Ints
     """The tables at which the first turn may start."""
@@ -164,7 +166,7 @@ class _Search:
         edges, kind = self._exits.with_edges(served[served > 0])
         kinds = kinds_from(self._tags.known.keys[: self._tags.taken[0]], self._turn.inside)
         keys, ends = self._index.keys[:count].copy(), np.concatenate(self._ends)
-        return Tables(keys, self._firsts, ends, self._turns, copies, edges, kind, kinds)
+        return Tables(self._turn, keys, self._firsts, ends, self._turns, copies, edges, kind, kinds)
 
     @contextlib.contextmanager
     def _explaining(self, suspects: Callable[[], Ints]) -> Iterator[None]:

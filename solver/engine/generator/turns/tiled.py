@@ -15,7 +15,6 @@ from oddsmith.solver.engine.generator.turns.tables import Tables
 from oddsmith.solver.engine.graph.links import FREE, Kinds, Moves
 from oddsmith.solver.engine.graph.locating import Locator, index_of
 from oddsmith.solver.engine.model.model import Model
-from oddsmith.solver.engine.model.turn import Turn
 from oddsmith.solver.language.compiler.declared import SEAT
 from oddsmith.solver.language.rules.moves import CHANCE, LABEL
 from oddsmith.solver.runtime.arrays import Flags, Ints
@@ -29,8 +28,8 @@ class TiledGraph:
     `is_listable`.
     """
 
-    def __init__(self, model: Model, turn: Turn, tables: Tables, root_seat: int) -> None:
-        self.model, self.tables, self.root_seat, self.turn = model, tables, root_seat, turn
+    def __init__(self, model: Model, tables: Tables, root_seat: int) -> None:
+        self.model, self.tables, self.root_seat, self.turn = model, tables, root_seat, tables.turn
         self.shapes, self._graph_of = tables.turns.shapes, tables.copies.graph
         self.links = self.shapes.links
         self.first = np.r_[0, tables.turns.slots[self._graph_of].cumsum()]
