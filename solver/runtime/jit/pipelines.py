@@ -43,12 +43,14 @@ class _KernelCode(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: llvm.ModuleRef) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
             # Unpacking Python's arguments is long code that runs once.
             if function.name.startswith("_ZN7cpython"):
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
+                function.attributes.update(("noinline", "optnone"))
+        super().add_ir_module(module)
+
+    def _optimize_final_module(self) -> None:
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
