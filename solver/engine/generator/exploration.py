@@ -16,8 +16,9 @@ from oddsmith.solver.engine.model.model import UNLIMITED, Model
 from oddsmith.solver.engine.model.positions import name_of
 from oddsmith.solver.language.machine.lessons import Learned
 from oddsmith.solver.language.rules.moves import END_OF_TURN
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import Explained, TooLarge
+from oddsmith.solver.runtime.jit.compiling import Kernel
 from oddsmith.solver.runtime.threads import thread_count
 
 _NO_KEYS = np.empty(0, np.int64)
@@ -92,10 +93,17 @@ def _unordered(model: Model, job: Job, expected: float) -> Graph:
     kinds = kinds_from(found.tags.known.keys[: found.tags.taken[0]], model)
     checkpoint = found.checkpoint[:nodes]
     if _picks_checkpoints(model, job):
-        checkpoint[links.target[kinds.has(END_OF_TURN)[links.kind]]] = True
+        _mark_targets.call(links, kinds.has(END_OF_TURN), checkpoint)
         checkpoint[: len(job.roots)] = False
     graph = Graph.unordered(model, links, kinds, space.keys())
     return replace(graph, checkpoint=checkpoint, roots=np.arange(len(job.roots)))
+
+
+@Kernel
+def _mark_targets(links: Links, is_wanted: Flags, marked: Flags) -> None:
+    for edge, kind in enumerate(links.kind):
+        if is_wanted[kind]:
+            marked[links.target[edge]] = True
 
 
 def _listed(model: Model, job: Job, expected: float, threads: int) -> Workspace | None:

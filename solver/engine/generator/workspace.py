@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.solver.engine.generator.sizes import revise
-from oddsmith.solver.engine.graph.keys import Index, indexed
+from oddsmith.solver.engine.graph.keys import Index, enlarged, indexed, room_in
 from oddsmith.solver.engine.graph.links import MOST_KINDS, Links, Tags, no_tags
-from oddsmith.solver.engine.graph.memory import require_room
+from oddsmith.solver.engine.graph.memory import BYTES_PER_EDGE, BYTES_PER_NODE, require_room
 from oddsmith.solver.engine.model.model import TYPICAL_MOVES, Model
 from oddsmith.solver.language.rules.moves import MOST_MOVES, blank_moves
 from oddsmith.solver.runtime.alignment import apart
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.runtime.memory import spare_bytes
 
 NODE, NODE_LIMIT, EDGE, EDGE_LIMIT, WAITING = range(5)
 """A scratch space's counts."""
@@ -27,6 +28,7 @@ BATCH = 16
 """Edges are followed so many at a time, which lets their waits for memory overlap."""
 NODE_MARGIN, EDGE_MARGIN = BATCH + 2, BATCH * MOST_MOVES
 _FIRST_ROOM, _LONGEST_LEASE, _WORTH_SHARING = 2 * EDGE_MARGIN, 1 << 19, 1 << 15
+_LARGE, _MANY, _SHARE_TO_RESERVE = 1 << 20, 1 << 23, 1 / 8
 
 
 class Found(NamedTuple):
@@ -150,23 +152,29 @@ class Workspace:
     def _grow(self) -> None:
         nodes, edges = self.most(NODE_LIMIT), self.most(EDGE_LIMIT)
         counts, (mover, first, target, kind), checkpoint, states, tags = self.found
-        if nodes <= len(mover) and edges <= len(target):
+        is_crowded = nodes > room_in(states)
+        if nodes <= len(mover) and edges <= len(target) and not is_crowded:
             return
         require_room(self._model, nodes, edges)
         if nodes > len(mover):
+            length = _room_for(nodes, BYTES_PER_NODE)
             mover, first, checkpoint, keys = (
-                _longer(array, _room_for(nodes))
-                for array in (mover, first, checkpoint, states.keys)
+                _longer(array, length) for array in (mover, first, checkpoint, states.keys)
             )
-            states = indexed(keys, states.cells)
+            states = states._replace(keys=keys)
+        if is_crowded:
+            states = enlarged(states, nodes * (2 if nodes < _MANY else 1))
         if edges > len(target):
-            target, kind = (_longer(array, _room_for(edges)) for array in (target, kind))
+            length = _room_for(edges, BYTES_PER_EDGE)
+            target, kind = _longer(target, length), _longer(kind, length)
         self.found = Found(counts, Links(mover, first, target, kind), checkpoint, states, tags)
 
 
-def _room_for(needed: int) -> int:
-    # Untouched pages cost nothing, so grow boldly while an array is small.
-    return needed * (4 if needed < 1 << 20 else 2)
+def _room_for(needed: int, bytes_each: int) -> int:
+    """Untouched pages cost nothing, and copying does, so a large graph gets all it may need."""
+    if needed < _LARGE:
+        return 4 * needed
+    return max(2 * needed, int(_SHARE_TO_RESERVE * spare_bytes() / bytes_each))
 
 
 def _longer(array: Any, length: int) -> Any:

@@ -124,17 +124,26 @@ class Index(NamedTuple):
 
     keys: Ints
     cells: Ints
-    """A power of two of them, each 0 or one more than a place in `keys`."""
+    """A power of two of them. Each is 0, or one more than a place in `keys`. Its higher bits are a
+    mark made from the key, which mostly tells that from another with no need to load it."""
+
+
+@helper
+def _hash(key: int) -> int:
+    """Keys that differ only in their last four bits, as a move's do often, share a cache line."""
+    mixed = np.uint64((key >> 4) ^ (key >> 33)) * _GOLDEN
+    return int(np.int64(mixed >> np.uint64(33))) ^ (key & 15)
 
 
 @helper
 def home_of(index: Index, key: int) -> int:
-    """Return the cell where the search for a key begins.
+    """Return the cell where the search for a key begins."""
+    return _hash(key) & (len(index.cells) - 1)
 
-    Keys that differ only in their last four bits, as a move's do often, share a cache line.
-    """
-    mixed = np.uint64((key >> 4) ^ (key >> 33)) * _GOLDEN
-    return (int(np.int64(mixed >> np.uint64(32))) ^ (key & 15)) & (len(index.cells) - 1)
+
+@helper
+def _mark(index: Index, key: int) -> int:
+    return _hash(key) & -len(index.cells)
 
 
 @helper
@@ -142,10 +151,13 @@ def look_up(index: Index, key: int) -> tuple[int, int]:
     """Return the place of `key` or ABSENT, and the cell that holds it or the one where
     it belongs.
     """
-    cell = home_of(index, key)
+    cell, mark = home_of(index, key), _mark(index, key)
     while True:
-        place = read_shared(index.cells, cell) - 1
-        if place == ABSENT or index.keys[place] == key:
+        entry = read_shared(index.cells, cell)
+        if entry == 0:
+            return ABSENT, cell
+        place = (entry ^ mark) - 1
+        if place < len(index.cells) - 1 and index.keys[place] == key:
             return place, cell
         cell = _after(index, cell)
 
@@ -157,15 +169,19 @@ def _after(index: Index, cell: int) -> int:
 
 @helper
 def load_key(index: Index, key: int) -> None:
-    """Start to load the key that `look_up` will first compare with."""
-    prefetch(index.keys, index.cells[home_of(index, key)] - 1)
+    """Start to load what `look_up` needs after its first cell: a key, or else the next cell."""
+    cell = home_of(index, key)
+    place = (index.cells[cell] ^ _mark(index, key)) - 1
+    is_likely = place < len(index.cells) - 1
+    prefetch(index.keys, place * is_likely)
+    prefetch(index.cells, _after(index, cell) if index.cells[cell] and not is_likely else cell)
 
 
 @helper
 def add_key(index: Index, key: int, place: int, cell: int) -> int:
     """Put an absent key at `place`. Returns that, or where another thread has just put it."""
     index.keys[place] = key
-    while not claim(index.cells, cell, place + 1):
+    while not claim(index.cells, cell, _mark(index, key) | place + 1):
         other, cell = look_up(index, key)
         if other != ABSENT:
             return other
@@ -173,27 +189,40 @@ def add_key(index: Index, key: int, place: int, cell: int) -> int:
 
 
 @Kernel
-def _fill(index: Index, cells: Ints, pulse: Ints) -> None:
+def _fill(index: Index, cells: Ints, mask: int, pulse: Ints) -> None:
     last = len(cells) - 1
-    for place, entry in enumerate(cells):
+    for number, entry in enumerate(cells):
         # The keys lie all over memory, and so do their new cells.
-        prefetch(index.keys, cells[min(place + 2 * _AHEAD, last)] - 1)
-        soon = cells[min(place + _AHEAD, last)]
+        prefetch(index.keys, (cells[min(number + 2 * _AHEAD, last)] & mask) - 1)
+        soon = cells[min(number + _AHEAD, last)] & mask
         if soon:
             prefetch(index.cells, home_of(index, index.keys[soon - 1]))
         if entry and not pulse[STOP]:
-            cell = home_of(index, index.keys[entry - 1])
-            while index.cells[cell] or not claim(index.cells, cell, entry):
+            key = index.keys[(entry & mask) - 1]
+            cell, marked = home_of(index, key), _mark(index, key) | entry & mask
+            while index.cells[cell] or not claim(index.cells, cell, marked):
                 cell = _after(index, cell)
 
 
-def indexed(keys: Ints, cells: Ints | None = None) -> Index:
-    """Return an index with room for all of `keys`.
+def room_in(index: Index) -> int:
+    """Return how many keys an index can take before it gets slow."""
+    return len(index.cells) * 2 // 3
 
-    It holds what the `cells` of another index do.
-    """
-    index = Index(keys, np.zeros(1 << (len(keys) * 3 // 2).bit_length(), np.int32))
-    if cells is not None:
+
+def indexed(keys: Ints, places: range = range(0)) -> Index:
+    """Return an index with room for all of `keys`, which holds those at some `places`."""
+    cells = np.arange(places.start + 1, places.stop + 1, dtype=np.int32)
+    return _filled(keys, len(keys), cells, -1)
+
+
+def enlarged(index: Index, room: int) -> Index:
+    """Return an index that holds what another does, with `room` for so many keys."""
+    return _filled(index.keys, room, index.cells, len(index.cells) - 1)
+
+
+def _filled(keys: Ints, room: int, cells: Ints, mask: int) -> Index:
+    index = Index(keys, np.zeros(1 << (room * 3 // 2).bit_length(), np.int32))
+    if len(cells):
         parts = np.array_split(cells, min(thread_count(), len(cells) // _WORTH_A_THREAD + 1))
-        _fill.run_all("Finding states", None, [(index, part) for part in parts])
+        _fill.run_all("Finding states", None, [(index, part, mask) for part in parts])
     return index

@@ -48,7 +48,7 @@ class Locator(NamedTuple):
 
 def index_of(keys: Ints) -> Index:
     """Make an index that finds each of some keys."""
-    return indexed(keys, np.arange(1, len(keys) + 1, dtype=np.int32))
+    return indexed(keys, range(len(keys)))
 
 
 @helper

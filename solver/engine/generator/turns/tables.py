@@ -20,7 +20,7 @@ from oddsmith.solver.engine.generator.turns.exits import (
 )
 from oddsmith.solver.engine.generator.turns.inside import renamed
 from oddsmith.solver.engine.generator.turns.shapes import TurnGraphs, turn_graphs
-from oddsmith.solver.engine.graph.keys import find, indexed
+from oddsmith.solver.engine.graph.keys import enlarged, find, indexed
 from oddsmith.solver.engine.graph.links import MOST_KINDS, Kinds, kinds_from, no_tags
 from oddsmith.solver.engine.graph.memory import require_room_for_tables
 from oddsmith.solver.engine.model.codec import WIDE
@@ -124,7 +124,7 @@ class _Search:
         self._firsts = 1 + np.argsort(model.codec.ranks(model.codec.unpack(keys[1:])))
         self._counts = np.zeros(2 * TAKEN, np.int64)
         self._counts[TABLES] = len(keys)
-        self._index = indexed(keys, np.arange(2, len(keys) + 1, dtype=np.int32))
+        self._index = indexed(keys, range(1, len(keys)))
         self._tags = no_tags()
         self._roots: Ints = np.empty(0, np.int64)
         """Their keys, in the order of their fields."""
@@ -294,4 +294,4 @@ class _Search:
             require_room_for_tables(self._model, tables)
             keys = np.zeros(2 * tables, np.int64)
             keys[: len(self._index.keys)] = self._index.keys
-            self._index = indexed(keys, self._index.cells)
+            self._index = enlarged(self._index._replace(keys=keys), len(keys))
