@@ -10,7 +10,8 @@ from oddsmith.solver.runtime.jit.intrinsics import claim, read_shared, take_numb
 from oddsmith.solver.runtime.memory import spare_bytes
 
 FULL = -1
-_BYTES_A_STATE, _MOST_ENTRIES, _ENTRIES_A_CHAIN = 100, 2**30, 16
+_BYTES_A_STATE, _MOST_ENTRIES, _ENTRIES_A_TREE = 100, 2**30, 16
+_BELOW_THE_TREE = 2**30 - 1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -20,7 +21,8 @@ class Entries(NamedTuple):
     word: Ints
     rest: Ints
     links: Ints
-    """The entry that follows each in its chain, and after those the first of each chain."""
+    """Two entries below each, and after those the root of each tree. The bits of a hash pick the
+    tree and the way down it. A tree stays shallow as it fills, so the table is never rebuilt."""
     taken: Ints
 
     def is_full(self) -> bool:
@@ -30,8 +32,8 @@ class Entries(NamedTuple):
 def blank_entries(size: int | None = None) -> Entries:
     """Make a table for as many states as memory allows. Only the pages that are used take any."""
     size = size or min(_MOST_ENTRIES, int(spare_bytes() / _BYTES_A_STATE))
-    chains = 1 << (size // _ENTRIES_A_CHAIN).bit_length()
-    rest, links = np.zeros(size, np.int32), np.zeros(size + chains, np.int32)
+    trees = 1 << (size // _ENTRIES_A_TREE).bit_length()
+    rest, links = np.zeros(size, np.int32), np.zeros(2 * size + trees, np.int32)
     return Entries(np.zeros(size, np.int64), rest, links, np.ones(1, np.int64))
 
 
@@ -45,13 +47,14 @@ def enter(entries: Entries, word: int, rest: int) -> int:
         return rest
     size, new = len(entries.word), 0
     mixed = (np.uint64(word ^ word >> 31) * _GOLDEN + np.uint64(rest)) * _GOLDEN
-    link = size + (int(np.int64(mixed >> np.uint64(32))) & (len(entries.links) - size - 1))
+    trees, way = len(entries.links) - 2 * size, int(np.int64(mixed >> np.uint64(1)))
+    link = 2 * size + (way >> 31 & trees - 1)
     while True:
         entry = int(read_shared(entries.links, link))
         if entry and entries.word[entry] == word and entries.rest[entry] == rest:
             return entry
         if entry:
-            link = entry
+            link, way = 2 * entry + (way >> 30 & 1), (way & _BELOW_THE_TREE) << 1
             continue
         new = new or take_number(entries.taken, 0)
         if new >= size:
