@@ -130,7 +130,7 @@ def fetch(model: Model) -> tuple[Solution, bool]:
     # Saved work is of no use to an engine that orders the states otherwise.
     code = item.fingerprint + item.program + package_fingerprint("solver")
     unfinished = Item(model.game.name, model.settings, code, "unfinished solve", model.game.file)
-    model.announced = 1 + model.size if model.game.source else 0
+    model.announced = 1 + 1.5 * model.size if model.game.source else 0
     try:
         solution = solve(model, Savepoint(unfinished))
     finally:

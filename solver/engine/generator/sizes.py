@@ -90,10 +90,11 @@ def revise(model: Model, states: float) -> None:
     if states > _most_states.get():
         raise Outgrown
     if states > max(model.announced, _WORTH_REVISING / model.slowness) and model.announced:
-        model.announced = _GROWTH * states
+        why = "" if model.was_told_why else f" {why_large(model)}"
+        model.announced, model.was_told_why = _GROWTH * states, True
         logging.getLogger("oddsmith").info(
-            "Still solving %s, which has more states than expected: over %s so far. %s",
+            "Still solving %s, which has more states than expected: over %s so far.%s",
             model.game.name,
             f"{float(f'{states:.2g}'):,.0f}",
-            why_large(model),
+            why,
         )

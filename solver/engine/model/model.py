@@ -98,7 +98,9 @@ class Model:
     picks_checkpoints = True
     """Whether the engine adds to the checkpoints those where turns end and cycles close."""
     announced = 0.0
-    """While it is being solved for a user: the states that they have been told to expect."""
+    """While it is being solved for a user: the most states that they would expect."""
+    was_told_why = False
+    """Whether they have heard what makes it larger than that."""
     merged_from: "Model | None" = None
     """If this is the `to_solve` of another model: that one."""
 

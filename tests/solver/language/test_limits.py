@@ -67,10 +67,11 @@ def test_an_estimate_is_revised_once_it_is_passed(game, caplog):
     model = model_of(game(HANDS))
     model.announced = 4e6
     with caplog.at_level(logging.INFO, "oddsmith"):
-        for states in 3.9e6, 4.1e6, 4.2e6:
+        for states in 3.9e6, 4.1e6, 4.2e6, 13e6:
             sizes.revise(model, states)
-    (said,) = caplog.messages
-    assert "over 4,100,000 so far" in said and "hand" in said
+    first, second = caplog.messages
+    assert "over 4,100,000 so far" in first and "hand" in first
+    assert second.endswith("over 13,000,000 so far.")
 
 
 @pytest.mark.usefixtures("brief_fits")
