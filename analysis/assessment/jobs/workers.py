@@ -130,7 +130,9 @@ def run_locally(
         while waiting or running:
             while waiting and may_start(*waiting[0]):
                 number, alone = waiting.pop(0)
-                worker = idle.pop() if idle else _Worker(max(1, thread_count() // slots))
+                # The last of some unlike jobs will mostly have all the cores to itself.
+                threads = max(1, thread_count() // (slots if waiting or alike else 1))
+                worker = idle.pop() if idle else _Worker(threads)
                 running[worker.start(work, jobs[number])] = _Running(number, worker, alone)
             for one in running.values():
                 one.worker.listen()

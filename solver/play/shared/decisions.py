@@ -15,7 +15,7 @@ from oddsmith.solver.play.graphs.origin import Origin, Result
 from oddsmith.solver.play.shared.chain import TiledChain
 from oddsmith.solver.play.shared.forward import Forward
 from oddsmith.solver.play.shared.play import TiledPlay
-from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player
+from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player, slips_of
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 _ROUGHLY = 1e-3
@@ -77,7 +77,12 @@ class SharedDecisions(Decisions):
         if Player(BEST_RESPONSE) in players:
             raise Unsuited
         profile = self.profile(players)
-        if self._play.sweeper.has_cycles and set(players) != {Player(OPTIMAL)}:
+        if self._play.sweeper.has_cycles and not all(map(_is_sure_to_end, players)):
             # The sweeps prove that play ends.
             self._play.rotated(profile)
         return profile
+
+
+def _is_sure_to_end(player: Player) -> bool:
+    """Best play ends, and one who slips may always happen to play best."""
+    return player == Player(OPTIMAL) or slips_of(player) is not None
