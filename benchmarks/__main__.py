@@ -3,20 +3,23 @@
 Arguments pick some of the parts.
 """
 
-from benchmarks import asking, peers, publishing, replaying, serving, solving
+from benchmarks import asking, peers, publishing, replaying, serving, solving, starting
 from benchmarks.measuring import run_parts
 
 PARTS = [
     peers.peers,
+    starting.first_answer,
+    starting.ring,
     solving.saebel,
     solving.skulduggery,
     solving.microbin,
     solving.yatzy,
+    solving.ur,
+    solving.sheet,
     solving.farkle,
     solving.halloween,
     solving.hand,
     solving.scaling,
-    solving.first_chart,
     solving.seven_skulls,
     solving.liars_dice,
     peers.wild_ones,

@@ -1,4 +1,4 @@
-"""Tables of three and more: the exact solves, and how strong the approximate strategy is.
+"""The largest exact solves, and how strong the approximate strategy is at tables of three and more.
 
 Arguments pick some of the parts.
 """
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import oddsmith
-from benchmarks.measuring import RING, figure, in_a_process, row, run_parts
+from benchmarks.measuring import GAMES, RING, figure, in_a_process, row, run_parts
 from oddsmith.analysis.study import Study
 from oddsmith.solver import games
 from oddsmith.solver.play.listed.decisions import ListedDecisions
@@ -95,6 +95,24 @@ def liars_dice() -> None:
     figure("  peak memory", peak, "GB")
 
 
+def boards() -> None:
+    """Solve ever larger games whose turns change the table, so that every state is listed."""
+    ur, climbing = Path(__file__).parents[1] / "examples/ur.py", GAMES / "climbing.py"
+    sizes: list[tuple[Path, dict[str, Any]]] = [
+        *((ur, {"pieces": pieces}) for pieces in (3, 4, 5)),
+        (climbing, {"height": 1, "need": 5}),
+        (climbing, {"height": 2, "need": 1}),
+    ]
+    oddsmith.solve(str(ur), pieces=3)
+    for game, settings in sizes:
+        options = [f"--set={name}={value}" for name, value in settings.items()]
+        _, peak = in_a_process("solve", str(game), *options)
+        solved = oddsmith.solve(str(game), **settings)
+        each = f"{1e6 * solved.seconds / solved.states:.2f} s a million"
+        result = f"{solved.states:,} states, {solved.seconds:.1f} s, {each}, {peak:.2f} GB"
+        row(f"{game.stem} {' '.join(options)}", result)
+
+
 def responses() -> None:
     _gains("saebel", ring=RING)
     _gains("skulduggery", players=3, spirit=1)
@@ -124,5 +142,6 @@ def ladders() -> None:
 
 if __name__ == "__main__":
     run_parts(
-        [three, liars_dice, responses, ladders, skulduggery_four, saebel_large], "One run of each"
+        [boards, three, liars_dice, responses, ladders, skulduggery_four, saebel_large],
+        "One run of each",
     )

@@ -1,15 +1,10 @@
 """Solves of our own games."""
 
-import os
-import subprocess
-import sys
-import tempfile
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import oddsmith
-from benchmarks.measuring import compare, figure, in_a_process, row, timed
+from benchmarks.measuring import GAMES, compare, figure, in_a_process, row
 from benchmarks.peers import entry, ours
 from benchmarks.racing import Entrant, Standing, race
 
@@ -45,6 +40,18 @@ def yatzy() -> None:
     figure("  peak memory", found.gigabytes, "GB")
 
 
+def ur() -> None:
+    work = entry("ours.whole", str(_EXAMPLES / "ur.py"), {"pieces": 4}, {"pieces": 3})
+    by_hand = Entrant("Numba for Ur alone", entry("ur_by_hand.ur", 4), _RUNS)
+    title = "The Game of Ur, four pieces"
+    found, theirs = race(title, [Entrant("Oddsmith", work, _RUNS, 2), by_hand])
+    compare("  against Ur alone", found.seconds, theirs.seconds, "its time")
+
+
+def sheet() -> None:
+    _large("A sheet of two rows", str(GAMES / "two_rows.py"), {}, {"allowed": 1})
+
+
 def farkle() -> None:
     work = entry("ours.whole", str(_EXAMPLES / "farkle.py"), {"target": 10_000}, {"target": 2000})
     (found,) = race("Farkle to 10,000", [Entrant("Oddsmith", work, 1, 2)])
@@ -70,18 +77,6 @@ def scaling() -> None:
     states = large.lap.states / small.lap.states
     figure("  time for each state", large.seconds / small.seconds / states, "times")
     figure("  memory for each state", large.gigabytes / small.gigabytes / states, "times")
-
-
-def first_chart() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        fresh = os.environ | dict.fromkeys(
-            ["ODDSMITH_CACHE", "NUMBA_CACHE_DIR", "MPLCONFIGDIR"], folder
-        )
-        command = [sys.executable, "-m", "oddsmith", "chart", "halloween", "--out", folder]
-        seconds = timed(
-            partial(subprocess.run, command, env=fresh, check=True, capture_output=True)
-        )
-    figure("the first Halloween chart (one run)", seconds, "s")
 
 
 def seven_skulls() -> None:
