@@ -146,6 +146,9 @@ class Analyst(ABC):
         """Whether that takes many seconds each time."""
         return False
 
+    def unload(self) -> None:  # noqa: B027
+        """Let go of any large graphs. They are built again if they are needed."""
+
     @property
     def is_solved(self) -> bool:
         """Whether its values come from a solve, and not from a fit."""

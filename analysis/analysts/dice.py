@@ -81,6 +81,9 @@ class DiceAnalyst(Analyst):
         """All passes over the whole game share it, so that its graph is built once."""
         return Study(self.plan, self._head_start)
 
+    def unload(self) -> None:
+        vars(self).pop("study", None)
+
     @property
     def method(self) -> str:
         return self.plan.method

@@ -114,6 +114,8 @@ def assessment(analyst: Analyst, full: bool, against: Version | None = None) -> 
         change_in_words=analyst.change_in_words,
         card=analyst.card(),
     )
+    # This still needs the graphs of the game itself, which make way for those of the trials.
+    found.tables = table_sizes.table_sizes(measurements)
     trials = Trials(measurements) if measurements.has_trials else None
     found.sensitivity = sensitivity(trials) if trials else None
     found.prescriptions = [*_prescriptions(found, analyst, trials)]
@@ -127,7 +129,6 @@ def assessment(analyst: Analyst, full: bool, against: Version | None = None) -> 
             found.topics.append(Section(topic.title, topic.about, evidence))
     if not trials:
         found.left_out.append(SETTINGS)
-    found.tables = table_sizes.table_sizes(measurements)
     if not measurements.has_time:
         found.left_out.append(VARIANTS)
     else:

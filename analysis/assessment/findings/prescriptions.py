@@ -187,7 +187,9 @@ def _head_start(fault: Fault, fairness: Measure, trials: Trials | None) -> Presc
     before, after = fairness, replace(fairness, figures=seats)
     if trials:
         with labelled("trying a head start"):
-            before, after = trials.whole.vitals(), trials.whole.with_head_start(given).vitals()
+            before = trials.whole.vitals()
+            trials.whole.unload()
+            after = trials.whole.with_head_start(given).vitals()
     is_mended = bool(row["spread"] < fault.limit)
     helps = _goes_far(row["spread"] - fault.limit, fairness["spread"] - fault.limit)
     return Prescription(fault, before, after, is_mended, helps, head_start=given)

@@ -1,6 +1,5 @@
 """The game under other settings, measured as far as a report's budget allows."""
 
-import gc
 from functools import cached_property
 
 from oddsmith.analysis.assessment.findings.levers import Lever, levers
@@ -30,7 +29,9 @@ class Trials:
 
     @cached_property
     def usual(self) -> Measure:
-        return self.analyst.vitals()
+        found = self.analyst.vitals()
+        self.analyst.unload()
+        return found
 
     @cached_property
     def steps(self) -> dict[Lever, Measure]:
@@ -47,11 +48,7 @@ class Trials:
         """Return the vitals after some steps of a lever, and `also` some other changes."""
         if not (changes := lever.at(steps)):
             return None
-        found = self._under({**(also or {}), **changes})
-        if self.is_brief:
-            # A large game's graphs are held in cycles, and would pile up.
-            gc.collect()
-        return found
+        return self._under({**(also or {}), **changes})
 
     def _under(self, changes: Values) -> Measure | None:
         try:

@@ -17,6 +17,7 @@ from oddsmith.solver.play.shared.forward import Forward
 from oddsmith.solver.play.shared.play import TiledPlay
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player, slips_of
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.errors import TooLarge
 
 _ROUGHLY = 1e-3
 """The part of play that a search for rules can do without."""
@@ -61,8 +62,8 @@ class SharedDecisions(Decisions):
         valued: bool = True,
     ) -> tuple[list[Result], Floats | None]:
         seats = self.model.seats
-        # The sweeps also prove that play ends.
-        by_seat = self._play.rotated(profile := [choice, self.best][:seats])
+        profile = [choice, self.best][:seats]
+        by_seat = self._play.rotated(profile) if valued else []
         if not follow:
             return by_seat, None
         seen, limits = np.zeros(len(self.graph)), dict[str, Any]()
@@ -70,7 +71,11 @@ class SharedDecisions(Decisions):
         limits |= {} if halts is None else {"halts": halts}
         for seat in range(seats):
             forward = Forward(self._play, profile[::-1] if seat else profile)
-            forward.flow(forward.start / seats, seen=seen, seen_for=seat, **limits)
+            try:
+                forward.flow(forward.start / seats, seen=seen, seen_for=seat, **limits)
+            except TooLarge:
+                # The chance never drains, so play may not end.
+                raise Unsuited from None
         return by_seat, seen
 
     def fixed_profile(self, players: Sequence[Player]) -> list[Ints]:
