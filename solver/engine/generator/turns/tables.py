@@ -218,11 +218,11 @@ class _Search:
         if len(self._turns.slots) < len(keys):
             self._exits = None
         # Beyond this, listing the whole game would have been quicker.
-        self._built += self._turns.shapes.first_node[-1]
+        self._built += (nodes := self._turns.shapes.first_node[-1])
         if self._built > max(self._model.rough_size, _FEW_STATES):
             raise Unsuited
         # Turns that meet are built again for each new root, which pays only if many tables share.
-        is_dear = self._exits is None and self._built > _FEW_STATES / 10
+        is_dear = self._exits is None and nodes > _FEW_STATES / 2
         if is_dear and sharing(self._model) < _WORTH_REBUILDING:
             raise Unsuited
 

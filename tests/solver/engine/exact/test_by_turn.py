@@ -255,3 +255,7 @@ def test_halloween_for_four_is_solved_exactly_by_default(empty_store):
     played = oddsmith.simulate("halloween", players=4, games=20_000)
     assert (found.method, found.accuracy.kind) == ("exact", "exact")
     assert played.values == pytest.approx(found.values, abs=2 * played.accuracy.margin)
+
+
+def test_turns_that_meet_in_a_small_graph_are_shared_even_by_few_tables():
+    assert solving.solve(model_of("microbin", target=3)).is_by_turn
