@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import oddsmith
-from benchmarks.measuring import GAMES, RING, figure, in_a_process, row, run_parts
+from benchmarks.measuring import EXAMPLES, GAMES, RING, figure, in_a_process, row, run_parts
 from oddsmith.analysis.study import Study
 from oddsmith.solver import games
 from oddsmith.solver.play.listed.decisions import ListedDecisions
@@ -89,7 +89,7 @@ def _gains(name: str, **settings: Any) -> None:
 
 
 def liars_dice() -> None:
-    game = str(Path(__file__).parents[1] / "examples/liars_dice.py")
+    game = str(EXAMPLES / "liars_dice.py")
     seconds, peak = in_a_process("solve", game, "--set", "dice=2")
     figure("Liar's Dice, two six-sided dice each", seconds, "s")
     figure("  peak memory", peak, "GB")
@@ -97,7 +97,7 @@ def liars_dice() -> None:
 
 def boards() -> None:
     """Solve ever larger games whose turns change the table, so that every state is listed."""
-    ur, climbing = Path(__file__).parents[1] / "examples/ur.py", GAMES / "climbing.py"
+    ur, climbing = EXAMPLES / "ur.py", GAMES / "climbing.py"
     sizes: list[tuple[Path, dict[str, Any]]] = [
         *((ur, {"pieces": pieces}) for pieces in (3, 4, 5)),
         (climbing, {"height": 1, "need": 5}),

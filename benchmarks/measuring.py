@@ -13,6 +13,7 @@ from pathlib import Path
 import oddsmith
 
 REPEATS = 9
+EXAMPLES = Path(__file__).parents[1] / "examples"
 GAMES = Path(__file__).parent / "games"
 RING = "1,2,skull,5,saber,3,4"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import oddsmith
 from benchmarks.chart import draw
-from benchmarks.measuring import REPEATS, row
+from benchmarks.measuring import EXAMPLES, REPEATS, row
 from benchmarks.racing import Entrant, Lap, Standing, race
 
 _SLOW_REPEATS, _TOLERANCE = 3, 1e-4
@@ -80,7 +80,7 @@ def _hand() -> list[Standing]:
 
 def _bluffing(title: str, methods: Sequence[str], **settings: Any) -> list[Standing]:
     """The peers read our tree, since the highest face is wild in OpenSpiel's own Liar's Dice."""
-    game = str(Path(__file__).parents[1] / "examples/liars_dice.py")
+    game = str(EXAMPLES / "liars_dice.py")
     with tempfile.TemporaryDirectory() as folder:
         tree = oddsmith.export(game, "efg", out=folder, **settings)
         others = [Entrant("OpenSpiel, CFR+", entry("spiel.cfr_plus", tree, _TOLERANCE), 1)]

@@ -1,14 +1,13 @@
 """Solves of our own games."""
 
-from pathlib import Path
 from typing import Any
 
 import oddsmith
-from benchmarks.measuring import GAMES, compare, figure, in_a_process, row
+from benchmarks.measuring import EXAMPLES, GAMES, compare, figure, in_a_process, row
 from benchmarks.peers import entry, ours
 from benchmarks.racing import Entrant, Standing, race
 
-_RUNS, _EXAMPLES = 3, Path(__file__).parents[1] / "examples"
+_RUNS = 3
 
 
 def _large(title: str, game: str, settings: dict[str, Any], smaller: dict[str, Any]) -> Standing:
@@ -32,20 +31,25 @@ def microbin() -> None:
     figure("  peak memory", found.gigabytes, "GB")
 
 
+def _against_its_own_program(
+    title: str, game: str, settings: dict[str, Any], smaller: dict[str, Any], by_hand: Entrant
+) -> Standing:
+    work = entry("ours.whole", str(EXAMPLES / game), settings, smaller)
+    found, theirs = race(title, [Entrant("Oddsmith", work, _RUNS, 2), by_hand])
+    compare(f"  against {by_hand.name}", found.seconds, theirs.seconds, "its time")
+    return found
+
+
 def yatzy() -> None:
-    own = Entrant("Oddsmith", entry("ours.whole", str(_EXAMPLES / "yatzy.py"), {}, {}), _RUNS, 2)
     by_hand = Entrant("Numba for Yatzy alone", entry("yatzy_by_hand.yatzy"), _RUNS)
-    found, theirs = race("Yatzy", [own, by_hand])
-    compare("  against Yatzy alone", found.seconds, theirs.seconds, "its time")
+    found = _against_its_own_program("Yatzy", "yatzy.py", {}, {}, by_hand)
     figure("  peak memory", found.gigabytes, "GB")
 
 
 def ur() -> None:
-    work = entry("ours.whole", str(_EXAMPLES / "ur.py"), {"pieces": 4}, {"pieces": 3})
     by_hand = Entrant("Numba for Ur alone", entry("ur_by_hand.ur", 4), _RUNS)
     title = "The Game of Ur, four pieces"
-    found, theirs = race(title, [Entrant("Oddsmith", work, _RUNS, 2), by_hand])
-    compare("  against Ur alone", found.seconds, theirs.seconds, "its time")
+    _against_its_own_program(title, "ur.py", {"pieces": 4}, {"pieces": 3}, by_hand)
 
 
 def sheet() -> None:
@@ -53,7 +57,7 @@ def sheet() -> None:
 
 
 def farkle() -> None:
-    work = entry("ours.whole", str(_EXAMPLES / "farkle.py"), {"target": 10_000}, {"target": 2000})
+    work = entry("ours.whole", str(EXAMPLES / "farkle.py"), {"target": 10_000}, {"target": 2000})
     (found,) = race("Farkle to 10,000", [Entrant("Oddsmith", work, 1, 2)])
     figure("  on two cores", found.seconds, "s")
     figure("  peak memory", found.gigabytes, "GB")
@@ -88,6 +92,6 @@ def seven_skulls() -> None:
 
 
 def liars_dice() -> None:
-    game, settings = str(_EXAMPLES / "liars_dice.py"), {"sides": 4, "dice": 2}
+    game, settings = str(EXAMPLES / "liars_dice.py"), {"sides": 4, "dice": 2}
     found = _large("Liar's Dice, two four-sided dice each", game, settings, {"sides": 2})
     figure("  peak memory", found.gigabytes, "GB")

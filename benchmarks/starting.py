@@ -27,9 +27,8 @@ def first_answer() -> None:
 
 def _solving_a_ring(install: Install) -> float:
     install.forget("store")
-    return json.loads(install.output("solve", "saebel", "--set", f"ring={RING}", "--json"))[
-        "seconds"
-    ]
+    printed = install.output("solve", "saebel", "--set", f"ring={RING}", "--json")
+    return json.loads(printed)["seconds"]
 
 
 def ring() -> None:
