@@ -32,7 +32,8 @@ class History(NamedTuple):
     moves: NDArray[Any]
     """Likewise, how g changed."""
     products: Floats
-    """Of each two columns of the turns. One more row has a number for each of them."""
+    """These are the dot products of the turns, by two steps. The last row has those with the
+    residual, which `_find_mix` replaces by the weights of the steps."""
     system: Floats
 
 

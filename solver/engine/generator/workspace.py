@@ -51,7 +51,7 @@ class Scratch(NamedTuple):
     state: Ints
     moves: Ints
     onward: Ints
-    """For the one move from the start of a turn."""
+    """This has room for the one move that leads from the start of a turn to its roll."""
     listed: Ints
     """For each move, its key, its tag and its gain."""
 

@@ -48,11 +48,11 @@ class Packing(NamedTuple):
     """How many a state may take."""
     entries: Entries = NO_ENTRIES
     blanks: Ints = np.empty(0, np.int64)
-    """The first cell of each BLANK stretch. Those have no `rows`."""
+    """Each of these cells begins a stretch of BLANK zeros, which has no `rows`."""
     cells: Ints = np.empty(0, np.int64)
-    """The others."""
+    """These cells are in no such stretch."""
     small: Ints = np.empty((0, len(SMALL)), np.int64)
-    """For each of those, and each SMALL number: its part of a key, or -1 if that takes the rows."""
+    """By cell and SMALL number, this has its part of a key, or -1 if only the `rows` can say."""
 
 
 class Codec:

@@ -100,7 +100,7 @@ class Model:
     announced = 0.0
     """While it is being solved for a user: the most states that they would expect."""
     was_told_why = False
-    """Whether they have heard what makes it larger than that."""
+    """This says whether the user has been told which fields make the game large."""
     merged_from: "Model | None" = None
     """If this is the `to_solve` of another model: that one."""
 

@@ -56,7 +56,7 @@ class Flow(NamedTuple):
     """A flow has the chance that is at each place and slot, and what it has crossed."""
 
     at_slot: Floats
-    """It has two columns, for the real seat that is seat 0."""
+    """It has a column for each of the two real seats that may be seat 0."""
     at_place: Floats
     held: Floats
     """By place."""
@@ -149,7 +149,7 @@ def chance_of(course: Course, stretch: Stretch, share: float, kind: int, place: 
 def _through(
     course: Course, stretch: Stretch, stops: Stops, flow: Flow, copy: int, own: tuple[int, int]
 ) -> float:
-    """It is for a range of real seats, and returns how much entered."""
+    """Push chance through one copy for the range of real seats in `own`, and return how much."""
     shapes, copies, seats = course.shapes, course.copies, course.next_seat.shape[1]
     entered, top, at_slot, (seat, last) = 0.0, 0, borrowed(flow.at_slot, 2), own
     for member in range(copies.first_table[copy], copies.first_table[copy + 1]):
