@@ -18,6 +18,9 @@ from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel
 
+_FEW_COPIES = 8
+"""In a larger system, the order of the search saves more sweeps than lanes would."""
+
 
 class Plan(NamedTuple):
     """A plan is the order in which a sweep takes the copies, in blocks of lanes."""
@@ -48,6 +51,7 @@ class Systems:
         self._copies = copies = tables.copies
         graph, count = _graph_of(model, tables), len(tables.keys) + 1
         order, _, cycles = ordered(graph)
+        _sort_by_graph(order, cycles, copies.graph, count)
         steps = np.zeros(len(order) + 1, np.int8)
         steps[cycles[:, 0]] = 1
         steps[cycles[:, 1]] -= 1
@@ -115,6 +119,19 @@ class Systems:
             np.r_[0, np.bincount(number).cumsum()],
             self._order[np.argsort(number, kind="stable")],
         )
+
+
+def _sort_by_graph(order: Ints, cycles: Ints, graph_of: Ints, tables: int) -> None:
+    """Put the copies of each small system in the order of their graphs.
+
+    A search enters alike systems at different copies, and they could then not go side by side.
+    """
+    places = np.flatnonzero(order >= tables)
+    starts, stops = np.searchsorted(places, cycles).T
+    for size in range(2, _FEW_COPIES + 1):
+        own = places[starts[stops - starts == size, None] + np.arange(size)]
+        by_graph = graph_of[order[own] - tables].argsort(axis=1, kind="stable")
+        order[own] = np.take_along_axis(order[own], by_graph, axis=1)
 
 
 def _inverse(order: Ints) -> Ints:
