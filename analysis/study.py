@@ -4,7 +4,6 @@ Measures, charts and cards are all functions of a `Study`.
 """
 
 import copy
-import gc
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -35,7 +34,7 @@ from oddsmith.solver.store.items import Item
 from oddsmith.solver.store.passes import kept, pass_item
 
 Found = TypeVar("Found")
-_FEW_STATES, _WORTH_COLLECTING, _QUICKER_IF_SHARED = 5_000_000, 1_000_000, 5
+_FEW_STATES, _QUICKER_IF_SHARED = 5_000_000, 5
 
 
 class Study:
@@ -103,9 +102,6 @@ class Study:
 
     @cached_property
     def _parts(self) -> list[tuple[Play, Decisions]]:
-        if self.states_to_visit > _WORTH_COLLECTING:
-            # The graphs of earlier studies are held in cycles, and would pile up.
-            gc.collect()
         by_setup = [[(play, one) for one in play.decisions()] for play in in_parts(self.plays)]
         return [part for batch in zip(*by_setup, strict=True) for part in batch]
 

@@ -125,6 +125,10 @@ class Analyst(ABC):
     def kind_of_game(self) -> object:
         """Settings under which this differs cannot be compared figure by figure."""
 
+    def rough_vitals(self) -> Measure:
+        """Like `vitals`, but a figure may come from seeded games, and then has its own error."""
+        return self.vitals()
+
     def seat_values(self) -> Measure:
         """Fairness, without a search for a head start."""
         return self.balance().fairness()

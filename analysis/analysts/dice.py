@@ -231,6 +231,13 @@ class DiceAnalyst(Analyst):
             raise TooLarge("it is too large to go through: choose smaller numbers")
         return catalogue.briefly(self.study, vitals.vitals)
 
+    def rough_vitals(self) -> Measure:
+        from oddsmith.analysis.balance import catalogue, rough_vitals
+
+        if not self.can_compare():
+            return self.vitals()
+        return catalogue.briefly(self.study, rough_vitals.rough_vitals)
+
     def seat_values(self) -> Measure:
         from oddsmith.analysis.balance import catalogue, fairness
 

@@ -5,12 +5,9 @@ this folder, and name it in `MEASURES`. The store, sweeps and reports then have 
 in `figure_names.py`, so that `tune` finds them, and give `Balance` a method for it.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-
-import numpy as np
 
 from oddsmith.analysis.balance import (
     Balance,
@@ -30,10 +27,9 @@ from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.study import Study
 from oddsmith.solver.play.planner.plan import MEASURING_MEMORY
+from oddsmith.solver.play.seeded.sampler import error_of_batches
 from oddsmith.solver.play.words.notation import stakes_of
 
-_T_95 = 2.262
-"""For ten batches."""
 _ONE_MATCH = "Each measure but the championship is about one match."
 MEASURES: dict[str, Callable[[Study], Measure]] = {
     "fairness": fairness.fairness,
@@ -99,7 +95,7 @@ def _with_intervals(whole: Measure, batches: Sequence[Measure], games: int) -> M
     figures = {}
     for name, figure in whole.figures.items():
         by_batch = [one[name] if name in one.figures else 0 for one in batches]
-        error = _T_95 * float(np.std(by_batch, ddof=1)) / math.sqrt(len(batches))
+        error = error_of_batches(by_batch)
         # What never happened may yet happen three times in as many games.
         least = 3 / games if is_share(figure.unit) else 0.0
         figures[name] = replace(figure, error=max(error, least))

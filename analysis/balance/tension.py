@@ -20,7 +20,7 @@ from oddsmith.solver.engine.model.standing import has_standing
 from oddsmith.solver.language.rules.moves import END_OF_TURN
 from oddsmith.solver.play.graphs.chain import Chain
 from oddsmith.solver.play.graphs.decisions import Decisions
-from oddsmith.solver.runtime.arrays import Floats, Ints
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 QUESTION = "Is it tense?"
 DECIDED = 0.9
@@ -74,15 +74,11 @@ def turns_in_doubt(study: Study) -> float:
     return float(mean(study.pooled(lambda mdp: _decided(mdp, study.chain(mdp)))))
 
 
-def _after_turns(chain: Chain) -> Ints:
-    """The standings after each end of a turn."""
-    places, which = np.unique(chain.turn_ends.target, return_inverse=True)
-    return chain.standings(places)[:, which]
-
-
 def _lead_changes(chain: Chain) -> float:
     """From each turn that ends with a sole leader, follow play to the next one that does."""
-    (_, targets, often), standings = chain.turn_ends, _after_turns(chain)
+    _, targets, often = chain.turn_ends
+    places, which = np.unique(targets, return_inverse=True)
+    standings = chain.standings(places)[:, which]
     alone = (standings == standings.max(axis=0)).sum(axis=0) == 1
     leader = np.full(chain.places, _NOBODY, np.int8)
     leader[targets[alone]] = standings.argmax(axis=0)[alone]
@@ -97,24 +93,33 @@ def comebacks(study: Study) -> float:
 
 
 def _wins_from_behind(chain: Chain) -> float:
-    (sources, targets, _), standings = chain.turn_ends, _after_turns(chain)
-    ends_round = (chain.whose_turn(targets) == 0) & (chain.whose_turn(sources) != 0)
-    ends_round &= ~np.isin(targets, chain.ends)
-    paid = chain.paid()
-    if len(standings) > paid.shape[1]:
-        # A scripted opponent wins what the players do not.
-        paid = np.column_stack([paid, 1 - paid.sum(axis=1)])
-    total = 0.0
-    for seat, shares in enumerate(paid.T):
-        never_behind = chain.until(ends_round & (standings[seat] < standings.max(axis=0))).ended
-        total += float((chain.ended - never_behind) @ shares)
-    return total
+    is_behind = behind_after(chain, chain.turn_ends.source, chain.turn_ends.target)
+    pairs = zip(is_behind, with_the_script(chain.paid(), len(is_behind)).T, strict=True)
+    return sum(float((chain.ended - chain.until(stops).ended) @ shares) for stops, shares in pairs)
+
+
+def behind_after(chain: Chain, sources: Ints, targets: Ints) -> Flags:
+    """Say by real seat, for some turns, whether they end a round with that seat behind."""
+    is_met = np.zeros(chain.places, np.bool_)
+    is_met[sources] = is_met[targets] = True
+    places, row = np.flatnonzero(is_met), is_met.cumsum() - 1
+    standings, is_first = chain.standings(places), chain.whose_turn(places) == 0
+    is_behind = (standings < standings.max(axis=0)) & is_first & ~np.isin(places, chain.ends)
+    return is_behind[:, row[targets]] & ~is_first[row[sources]]
+
+
+def with_the_script(shares: Floats, seats: int) -> Floats:
+    """Add a column for any scripted opponent, who wins what the players do not."""
+    return np.column_stack([shares, 1 - shares.sum(axis=1)])[:, :seats]
+
+
+def is_decided(mdp: Decisions, places: Ints) -> Flags:
+    """Say for each place whether it is one of some, and the game is as good as decided there."""
+    chances, done = mdp.chances_in(places), np.zeros(mdp.chain.places, np.bool_)
+    done[places] = np.maximum(chances.max(axis=1), 1 - chances.sum(axis=1)) >= DECIDED - 1e-12
+    return done
 
 
 def _decided(mdp: Decisions, chain: Chain) -> dict[int, float]:
-    places = np.union1d(chain.turn_ends.target, chain.roots)
-    chances = mdp.chances_in(places)
-    best = np.maximum(chances.max(axis=1), 1 - chances.sum(axis=1))
-    done = np.zeros(chain.places, np.bool_)
-    done[places] = best >= DECIDED - 1e-12
+    done = is_decided(mdp, np.union1d(chain.turn_ends.target, chain.roots))
     return chain.lengths(END_OF_TURN, done)

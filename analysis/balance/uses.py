@@ -6,6 +6,7 @@ that one is better somewhere, and never worse.
 """
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from oddsmith.analysis.results.answers import CHANCE, Answer, answer, plain_name
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.analysis.study import Study
 from oddsmith.solver.play.graphs.decisions import Decisions
-from oddsmith.solver.play.strategies.pieces import decisions_in
+from oddsmith.solver.play.strategies.pieces import PIECE, decisions_in
 from oddsmith.solver.play.words.choices import mechanics_of
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel
@@ -67,12 +68,25 @@ class Sums(NamedTuple):
     """By group and action: both are best, only the group is, and only the action is."""
 
 
+class Met(NamedTuple):
+    """This is one decision of each kind that play meets, and how often in a game it meets the kind.
+
+    Decisions are of a kind if they have the same options, and the same of those are right, are
+    taken, or lose over a percentage point.
+    """
+
+    mdp: Decisions
+    nodes: Ints
+    often: Floats
+
+
 class Usage:
     """This goes through the decisions of best play, and counts what is open and what is right."""
 
-    def __init__(self, study: Study) -> None:
-        _ = [mdp.occupancy for mdp in in_parts(study.decisions)]
-        self._study, self._mechanics = study, mechanics_of(study.model)
+    def __init__(self, study: Study, met: Sequence[Met] = ()) -> None:
+        """Unless it is told which decisions were `met`, it goes through all of them."""
+        self._weight, self._point = study.weight, study.point
+        self._mechanics = mechanics_of(study.model)
         actions = len(study.model.actions)
         groups: list[Sequence[int]] = [*self._mechanics.values(), *zip(range(actions), strict=True)]
         owners = np.arange(len(groups)).repeat([*map(len, groups)])
@@ -80,12 +94,12 @@ class Usage:
             (np.ones(len(owners)), ([label for one in groups for label in one], owners)),
             (actions, len(groups)),
         )
-        parts = (self._at(mdp, *_alike(mdp, study.point)) for mdp in in_parts(study.decisions))
-        self.sums = Sums._make(map(sum, zip(*parts, strict=True)))
+        met = met or [_alike(mdp, study.point) for mdp in in_parts(study.decisions)]
+        self.sums = Sums._make(map(sum, zip(*itertools.starmap(self._at, met), strict=True)))
 
     def _at(self, mdp: Decisions, nodes: Ints, seen: Floats) -> Sums:
         options, (actions, _) = mdp.options(nodes), self._members.shape
-        often = self._study.weight * mdp.chance * seen
+        often = self._weight * mdp.chance * seen
         loss, label, owner = options.loss, options.label, options.owner
         least = np.minimum.reduceat(np.where(loss > 0, loss, np.inf), options.starts)
         matters = np.isfinite(least)
@@ -101,7 +115,7 @@ class Usage:
         right = own * (best @ self._members).sign()
         return Sums(
             decisions=often.sum(),
-            costly=often[matters & (least > self._study.point)].sum(),
+            costly=often[matters & (least > self._point)].sum(),
             idle=often[~matters].sum(),
             open=np.bincount(label, often[owner], actions),
             taken=np.bincount(label[options.starts + mdp.best[nodes]], often, actions),
@@ -137,30 +151,50 @@ class Usage:
         return np.divide(used, offered, np.full(len(used), np.nan), where=offered > 0)
 
 
-def _alike(mdp: Decisions, point: float) -> tuple[Ints, Floats]:
-    """Return one of each kind of decision that play meets, and how often it meets that kind.
+def met_in_batches(study: Study, nodes: Ints, batch: Ints, games: Ints) -> list[Met]:
+    """Sort the decisions of some seeded games into kinds. Each batch has so many `games`."""
+    (mdp,), count = study.decisions, len(games)
+    nodes, batch = np.divmod(np.sort(nodes.astype(np.int64) * count + batch), count)
+    is_new = np.diff(nodes, prepend=-1) > 0
+    pieces = np.array_split(nodes[is_new], np.count_nonzero(is_new) // PIECE + 1)
+    names = np.concatenate([*each_at_once(functools.partial(_names, mdp, study.point), pieces)])
+    examples, kind = _sorted_out(nodes[is_new], names)
+    seen = np.bincount(kind[is_new.cumsum() - 1] * count + batch, None, len(examples) * count)
+    order = np.argsort(examples)
+    return [Met(mdp, examples[order], row) for row in (seen.reshape(-1, count)[order] / games).T]
 
-    Decisions are of a kind if they have the same options, and the same of those are right, are
-    taken, or lose over a `point`.
-    """
+
+def _alike(mdp: Decisions, point: float) -> Met:
+    occupancy = mdp.occupancy
 
     def merged(nodes: Ints, names: Ints, seen: Floats) -> tuple[Ints, Ints, Floats]:
-        kind, distinct = pd.factorize(names)
-        examples = np.empty(len(distinct), np.int64)
-        examples[kind] = nodes
-        return examples, distinct, np.bincount(kind, seen, len(distinct)).astype(float)
+        rows, kind = _sorted_out(np.arange(len(nodes)), names)
+        return nodes[rows], names[rows], np.bincount(kind, seen, len(rows)).astype(float)
 
     def read(nodes: Ints) -> tuple[Ints, Ints, Floats]:
-        options, names = mdp.options(nodes), mdp.best[nodes].astype(np.int64)
-        with np.errstate(over="ignore"):
-            _name.call(options.owner, options.label, options.loss, float(point), names)
-        return merged(nodes, names, mdp.occupancy[nodes])
+        return merged(nodes, _names(mdp, point, nodes), occupancy[nodes])
 
     none = np.empty(0, np.int64)
-    pieces = each_at_once(read, decisions_in(mdp.graph, mdp.occupancy))
+    pieces = each_at_once(read, decisions_in(mdp.graph, occupancy))
     nodes, _, seen = merged(*map(np.concatenate, zip((none, none, none), *pieces, strict=True)))
     order = np.argsort(nodes)
-    return nodes[order], seen[order]
+    return Met(mdp, nodes[order], seen[order])
+
+
+def _sorted_out(items: Ints, names: Ints) -> tuple[Ints, Ints]:
+    """Return one item with each name, and for each item the number of its name."""
+    kind, distinct = pd.factorize(names)
+    examples = np.empty(len(distinct), np.int64)
+    examples[kind] = items
+    return examples, kind
+
+
+def _names(mdp: Decisions, point: float, nodes: Ints) -> Ints:
+    """Return a number for each of some decisions, which is the same for those of one kind."""
+    options, names = mdp.options(nodes), mdp.best[nodes].astype(np.int64)
+    with np.errstate(over="ignore"):
+        _name.call(options.owner, options.label, options.loss, float(point), names)
+    return names
 
 
 @Kernel

@@ -9,6 +9,7 @@ import numpy as np
 from oddsmith.solver.engine.exact.bounds import rewards_of
 from oddsmith.solver.engine.exact.tails import wider_graphs
 from oddsmith.solver.engine.generator.contract import (
+    check_endings,
     check_graph,
     check_payoffs,
     random_games,
@@ -70,6 +71,7 @@ def check(game: DiceGame, settings: Values) -> Checked:
             continue
         graph = next(wider_graphs(model))
         check_graph(graph, math.inf)
+        check_endings(graph)
         warn_of_one_decider(graph)
         if len(graph.cut) or not graph.must_end:
             # Only a solve can tell whether best play then has a value.

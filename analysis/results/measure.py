@@ -41,6 +41,11 @@ class Measure(Figured):
         return next(iter(self.tables.values()), pd.DataFrame())
 
     @property
+    def errors(self) -> dict[str, float]:
+        """These are the errors of the figures that have their own, since they are simulated."""
+        return {name: one.error for name, one in self.figures.items() if one.error}
+
+    @property
     def _by_name(self) -> Mapping[str, Answer]:
         return self.figures
 

@@ -222,7 +222,7 @@ class Composition:
         elif kind == "alternatives" and self._assessment.robustness:
             yield from guesses.side_by_side(self._assessment.robustness)
         elif kind == SETTINGS:
-            yield tables.of_each_step(measure)
+            yield from tables.of_each_step(measure)
         elif kind == "flow":
             yield tables.of_a_turn(measure)
         elif kind == slips.NAME and not prefix:

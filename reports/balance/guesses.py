@@ -1,12 +1,21 @@
 """What a report says of the findings that rest on a guess."""
 
+import pandas as pd
+
 from oddsmith.analysis.assessment.findings.robustness import Robustness
 from oddsmith.analysis.balance.uses import USE
 from oddsmith.analysis.balance.vitals import DECISIONS, ROLLS
 from oddsmith.analysis.charts.cards.wording import capital
-from oddsmith.reports.balance.remedies import cell_of, heading_of, label, span, told
+from oddsmith.reports.balance.remedies import (
+    cell_of,
+    errors_in_words,
+    heading_of,
+    label,
+    span,
+    told,
+)
 from oddsmith.reports.balance.words import listing, quoted
-from oddsmith.reports.document import Span, Table, Text
+from oddsmith.reports.document import Block, Paragraph, Span, Table, Text
 
 
 def reliance(found: Robustness, figure: str) -> str:
@@ -34,19 +43,24 @@ def reliance(found: Robustness, figure: str) -> str:
     return f"{opening}{ending}." + change * bool(failing or (mends and not others))
 
 
-def side_by_side(found: Robustness) -> list[Table]:
+def side_by_side(found: Robustness) -> list[Block]:
     every = {"assumed": found.usual, **found.others}
+    names = [name for name in found.usual if name not in (ROLLS, DECISIONS)]
     rows: list[list[Text]] = [
         [heading_of(found.usual, name), *(cell_of(one, name) for one in every.values())]
-        for name in found.usual
-        if name not in (ROLLS, DECISIONS)
+        for name in names
     ]
     guesses: list[list[Text]] = [
         [capital(name), [Span(text.partition("=")[2].replace(",", ", "), "code")]]
         for name, text in zip(every, found.table.table["settings"], strict=True)
         if text
     ]
+    errors = pd.DataFrame([one.errors for one in found.others.values()])
+    note = errors_in_words(
+        errors.filter(names).max().to_dict(), found.usual, f" for the other {found.what}s"
+    )
     return [
         Table(["", *map(capital, every)], rows, range(1, 1 + len(every))),
+        *([Paragraph(note, "small")] if note else []),
         Table([capital(found.what), "As it is typed"], guesses),
     ]

@@ -1,6 +1,7 @@
 """What each measure says, in sentences that follow from its numbers under any settings."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -380,8 +381,10 @@ def _sensitivity(measure: Measure) -> list[str]:
     for name in (name for name in words if name in measure):
         most = str(table[name].abs().idxmax())
         change, unit = table[name][most], measure.figures[name].unit
-        if abs(change) > 2 * measure.accuracy.margin + 1e-9:
-            how = moved(change, unit, measure)
+        error = table.loc[most].get(f"{name} error")
+        own = replace(measure, accuracy=simulated(error)) if error else measure
+        if abs(change) > 2 * own.accuracy.margin + 1e-9:
+            how = moved(change, unit, own)
             lines.append(f"{capital(words[name])} moves most if you {most}: {how}.")
     if "tension" in measure:
         lines.append(

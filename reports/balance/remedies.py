@@ -1,6 +1,6 @@
 """A fault, and the change that mends it, in a designer's words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
@@ -17,7 +17,8 @@ from oddsmith.reports.balance import readings
 from oddsmith.reports.balance.publication import Enclosures
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Table
-from oddsmith.reports.output.numbers import gap, number, size_of, with_unit
+from oddsmith.reports.output.numbers import accuracy_of, difference, gap, number, size_of, with_unit
+from oddsmith.solver.runtime.accuracy import stated
 
 _WORTH_TELLING = 0.05
 """A side effect, as a part of what the figure was."""
@@ -58,8 +59,18 @@ def cell_of(vitals: Measure, figure: str) -> str:
     """Return one of a game's vitals for a table, under its `heading_of`."""
     if figure not in vitals:
         return "–"
-    write = size_of if figure in _GAPS else number
-    return write(vitals[figure], vitals.figures[figure].unit, vitals.accuracy)
+    one, write = vitals.figures[figure], size_of if figure in _GAPS else number
+    return write(one.value, one.unit, accuracy_of(one, vitals.accuracy))
+
+
+def errors_in_words(errors: Mapping[str, float], vitals: Measure, where: str = "") -> str:
+    """Say which of some vitals are simulated, and how well."""
+    each = [
+        f"{label(vitals, name)} to within "
+        + difference(stated("simulated", error).margin, vitals.figures[name].unit)
+        for name, error in errors.items()
+    ]
+    return f"Some figures{where} are simulated: {listing(each)}, at 95% confidence." if each else ""
 
 
 def heading_of(vitals: Measure, figure: str) -> str:
@@ -158,11 +169,14 @@ def _even_if(one: Prescription, assessment: Assessment) -> str:
 def _turned_down(one: Prescription, assessment: Assessment, taken: Prescription) -> str:
     assert one.after
     figure, only = one.fault.figure, " only" if one.changes.items() < taken.changes.items() else ""
+    quoted_here = figure, *one.harms[:_MOST_HARMS_TOLD]
+    errors = {name: one.after.errors[name] for name in quoted_here if name in one.after.errors}
     return (
         f"If you{only} {change(one, assessment)}, {label(one.before, figure)} is "
         f"{told(one.after, figure)}. That was turned down, as it "
-        f"{listing(_harm(one, name) for name in one.harms[:_MOST_HARMS_TOLD])}."
-    )
+        f"{listing(_harm(one, name) for name in quoted_here[1:])}. "
+        + errors_in_words(errors, one.after)
+    ).rstrip()
 
 
 def _harm(one: Prescription, figure: str) -> str:
@@ -255,19 +269,20 @@ def section(assessment: Assessment, enclosures: Enclosures) -> Iterator[Block]:
             yield Items([_turned_down(other, assessment, one) for other in one.turned_down])
         if one.tried:
             name = enclosures.name("tried", one.fault.figure)
-            enclosures.enclose(
-                pd.DataFrame(one.tried.items(), columns=["settings", one.fault.figure]).round(
-                    one.before.accuracy.decimals
-                ),
-                name,
-                "all that was tried",
-            )
+            enclosures.enclose(_all_tried(one), name, "all that was tried")
         yield from enclosures.links()
 
 
+def _all_tried(one: Prescription) -> pd.DataFrame:
+    rows = [(change, after.value, after.error) for change, after in one.tried.items()]
+    table = pd.DataFrame(rows, columns=["settings", one.fault.figure, "error"])
+    return table.dropna(axis=1, how="all").round(one.before.accuracy.decimals)
+
+
 def _why_no_head_start(one: Prescription) -> list[str]:
-    if one.head_start or (least := one.tried.get(HEAD_START)) is None:
+    if one.head_start or HEAD_START not in one.tried:
         return []
+    least = one.tried[HEAD_START].value
     if least >= one.before["spread"] - 1e-9:
         return ["A head start does not help: even the smallest leaves the gap no narrower."]
     left = gap(least, one.before.figures["spread"].unit, one.before.accuracy)

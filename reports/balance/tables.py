@@ -1,6 +1,6 @@
 """A report's DataFrames as tables to read."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +10,9 @@ from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
 from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import CHANCE, is_share
 from oddsmith.analysis.results.measure import Measure
+from oddsmith.reports.balance.remedies import errors_in_words
 from oddsmith.reports.balance.words import heading
-from oddsmith.reports.document import Span, Table, Text
+from oddsmith.reports.document import Block, Paragraph, Span, Table, Text
 from oddsmith.reports.output.numbers import (
     entry,
     number,
@@ -98,22 +99,28 @@ def by_table_size(sizes: Measure) -> list[Table]:
     ]
 
 
-def of_each_step(sensitivity: Measure) -> Table:
-    """Return what one step of each setting changes."""
+def of_each_step(sensitivity: Measure) -> Iterator[Block]:
+    """Yield what one step of each setting changes."""
     names = {"spread": "Gap", LENGTH: "Length", SKILL: "Skill", TENSION: "Tension"}
     figures, accuracy = sensitivity.figures, sensitivity.accuracy
     header = [
         f"{names.get(name, 'Result')}, in {'% points' if is_share(one.unit) else one.unit}"
         for name, one in figures.items()
     ]
+
+    def cell(row: Mapping[Hashable, Any], name: str) -> str:
+        error = row.get(f"{name} error")
+        return size_of(row[name], figures[name].unit, simulated(error) if error else accuracy, True)
+
     rows: list[list[Text]] = [
-        [
-            capital(row["in words"]),
-            *(size_of(row[n], one.unit, accuracy, True) for n, one in figures.items()),
-        ]
+        [capital(row["in words"]), *(cell(row, name) for name in figures)]
         for row in sensitivity.table.to_dict("records")
     ]
-    return Table(["Change", *header], rows, range(1, 1 + len(header)))
+    errors = sensitivity.table.filter(like=" error").max().rename(lambda name: name.split()[0])
+    note = errors_in_words(errors.to_dict(), sensitivity, " here")
+    yield Table(["Change", *header], rows, range(1, 1 + len(header)))
+    if note:
+        yield Paragraph(f"{note} A change within its error is shown as 0.", "small")
 
 
 def steps_in_words(flow: Measure) -> pd.DataFrame:

@@ -55,6 +55,19 @@ def faults_in(figures: Mapping[str, Answer]) -> list[Fault]:
     return [*(one for one in whole if (one.excess(figures) or 0) > 0), *(dead or dominant)]
 
 
+def is_clear(rough: Measure, usual: Measure) -> bool:
+    """Say whether some vitals, in part simulated, show the faults that exact ones would."""
+    uses = (*verdicts.USE.limits, ALIVE, 1 - ALIVE)
+    limits = {name: uses for name in rough if name.startswith(USE)} | {
+        ROLLS: (*verdicts.LENGTH.limits,)
+    }
+    return rough.figures.keys() == usual.figures.keys() and all(
+        abs(rough[name] - limit) > 2 * error
+        for name, error in rough.errors.items()
+        for limit in limits.get(name, ())
+    )
+
+
 def harms(fault: Fault, before: Measure, after: Measure) -> list[str]:
     """List the figures that a change spoils, where it is made to mend a fault.
 

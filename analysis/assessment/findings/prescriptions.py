@@ -15,6 +15,7 @@ from oddsmith.analysis.analysts.base import Analyst
 from oddsmith.analysis.assessment.findings.faults import UNFAIR, Fault, faults_in, harms
 from oddsmith.analysis.assessment.findings.levers import Lever
 from oddsmith.analysis.assessment.findings.trials import Trials
+from oddsmith.analysis.results.answers import Answer
 from oddsmith.analysis.results.measure import Measure
 from oddsmith.solver.language.rules.settings import spelled
 from oddsmith.solver.runtime.progress import labelled
@@ -37,7 +38,7 @@ class Prescription:
     changes: Mapping[str, Any] = field(default_factory=dict)
     head_start: tuple[int, ...] = ()
     """By seat."""
-    tried: Mapping[str, float] = field(default_factory=dict)
+    tried: Mapping[str, Answer] = field(default_factory=dict)
     """This has each change that was tried, as it is typed, with the fault's figure after it."""
     was_sought: bool = True
     """Whether other settings could be searched at all."""
@@ -92,7 +93,7 @@ def prescribe(
         return start
     best = start or Prescription(fault, usual)
     has_tried = "spread-evened" in fairness and fault.kind == UNFAIR
-    tried = {HEAD_START: fairness["spread-evened"]} if has_tried else {}
+    tried = {HEAD_START: fairness.figures["spread-evened"]} if has_tried else {}
     if not trials:
         return replace(best, tried=tried, was_sought=False)
     search = _Search(fault, trials)
@@ -113,11 +114,14 @@ def prescribe(
     if trials.analyst is not trials.whole:
         best = _on_the_whole(best, trials.whole) if best.changes else best
         return replace(best, tried=tried)
-    return replace(best, tried=tried, turned_down=_turned_down(every, best))
+    turned_down = _turned_down(every, best)
+    if best.after and best.after.errors.keys() - best.before.errors.keys():
+        best = _on_the_whole(best, trials.whole)
+    return replace(best, tried=tried, turned_down=(*best.turned_down, *turned_down))
 
 
 def _on_the_whole(one: Prescription, whole: Analyst) -> Prescription:
-    """Measure over all set-ups a change that was found with one."""
+    """Measure exactly, over all set-ups, a change that was found with one or by seeded games."""
     with labelled(f"trying {spelled(one.changes)}"):
         found = _judged(replace(one, before=whole.vitals(), after=one.applied_to(whole).vitals()))
     return Prescription(one.fault, found.before, turned_down=(found,)) if found.harms else found
@@ -145,9 +149,9 @@ def _evened(cure: Prescription, trials: Trials) -> list[Prescription]:
     return [replace(one, steps=one.steps + cure.steps) for one in both if one.left <= 0]
 
 
-def _figures_after(some: Iterable[Prescription]) -> dict[str, float]:
+def _figures_after(some: Iterable[Prescription]) -> dict[str, Answer]:
     return {
-        spelled(one.changes): one.after[one.fault.figure]
+        spelled(one.changes): one.after.figures[one.fault.figure]
         for one in some
         if one.after and one.fault.figure in one.after
     }
@@ -211,7 +215,7 @@ class _Search:
         }
 
     @property
-    def tried(self) -> dict[str, float]:
+    def tried(self) -> dict[str, Answer]:
         return _figures_after(filter(None, self._known.values()))
 
     def promising(self) -> list[Lever]:

@@ -68,11 +68,12 @@ def robustness(
     others, mended = {}, dict[str, dict[str, bool]]()
     for name, own in in_parts(chosen):
         with labelled(f"trying the {name} {assumption.what}"):
-            others[name] = (other := trials.whole.under(own)).vitals()
+            others[name] = trials.measured(other := trials.whole.under(own))
         for one in (one for one in prescriptions if one.helps):
             with labelled(f"trying the change with the {name} {assumption.what}"):
                 changed = one.applied_to(other)
-                after = changed.seat_values() if one.fault.kind == UNFAIR else changed.vitals()
+                is_unfair = one.fault.kind == UNFAIR
+                after = changed.seat_values() if is_unfair else trials.measured(changed)
             excess = one.fault.excess(after.figures) or 0
             enough = 0 if one.is_mended else one.fault.excess(others[name].figures) or 0
             mended.setdefault(one.fault.figure, {})[name] = excess <= enough
@@ -88,6 +89,7 @@ def robustness(
             "seat-1": one["seat-1"],
             **{n: one[n] for n in names if n in one},
             "settings": changes[name],
+            **{f"{n} error": one.errors[n] for n in names if n in one.errors},
         }
         for name, one in every.items()
     ]

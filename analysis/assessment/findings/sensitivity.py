@@ -21,7 +21,8 @@ def aspects(vitals: Measure) -> list[str]:
 def sensitivity(trials: Trials) -> Measure | None:
     """Measure how a small change to each setting moves the balance.
 
-    Its figures are those of the rules as they are. Its table has the changes to them.
+    Its figures are those of the rules as they are. Its table has the changes to them, and half
+    the 95% interval of any that are simulated.
     """
     if not trials.steps:
         return None
@@ -43,10 +44,12 @@ def sensitivity(trials: Trials) -> Measure | None:
         notes.append(
             f"To save time, these changes are those of one draw: {as_told(spelled(drawn))}."
         )
+    table = pd.DataFrame(rows, columns=["settings", "step", *names, "in words"])
+    errors = pd.DataFrame([one.errors for one in trials.steps.values()]).filter(names).fillna(0)
     return Measure(
         QUESTION,
         {name: usual.figures[name] for name in names},
-        {"steps": pd.DataFrame(rows, columns=["settings", "step", *names, "in words"])},
+        {"steps": table.assign(**errors.add_suffix(" error"))},
         of_a_difference(usual.accuracy, weakest(one.accuracy for one in trials.steps.values())),
         {name: usual.figures[name].unit for name in names},
         tuple(notes),

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.assessment.findings.faults import is_clear
 from oddsmith.analysis.assessment.findings.levers import Lever, levers
 from oddsmith.analysis.assessment.findings.measurements import Measurements
 from oddsmith.analysis.results.measure import Measure
@@ -50,15 +52,28 @@ class Trials:
             return None
         return self._under({**(also or {}), **changes})
 
+    def measured(self, other: Analyst) -> Measure:
+        """Return the vitals under other settings, by seeded games if time is short and they do.
+
+        They do not if they leave a fault in doubt, or whether the change does anything at all.
+        """
+        if not self.is_brief:
+            return other.vitals()
+        rough = other.rough_vitals()
+        is_enough = is_clear(rough, self.usual) and _differs(rough, self.usual)
+        return rough if is_enough or not rough.errors else other.vitals()
+
     def _under(self, changes: Values) -> Measure | None:
         try:
             other = self.analyst.under(changes)
             is_alike = other.kind_of_game() == self.analyst.kind_of_game()
-            return self._budget.tried(other, lambda one: one.vitals()) if is_alike else None
+            return self._budget.tried(other, self.measured) if is_alike else None
         except OddsmithError as error:
             self.failures.append((changes, str(error).partition(": ")[0]))
             return None
 
 
 def _differs(one: Measure, other: Measure) -> bool:
-    return any(name not in one or abs(one[name] - other[name]) > 1e-8 for name in other)
+    """Only the figures that are not simulated count."""
+    exact = (name for name in other if name not in one.errors)
+    return any(name not in one or abs(one[name] - other[name]) > 1e-8 for name in exact)

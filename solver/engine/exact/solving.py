@@ -84,7 +84,9 @@ def by_turn(model: Model, savepoint: Savepoint) -> Solution | None:
     def check_some_turns() -> None:
         tables = solution.keys[:: solution.states // (5 * _STATES_TO_CHECK) + 1]
         roots = np.vstack([model.opening(), model.codec.unpack(tables).T])
-        check_graph(explore(model, roots, solution.keys), _STATES_TO_CHECK)
+        graph = explore(model, roots, solution.keys)
+        check_graph(graph, _STATES_TO_CHECK)
+        check_endings(graph)
 
     check_once(model.game, model.settings, check_some_turns, "by turn", model.identity)
     return solution

@@ -34,7 +34,6 @@ def check_graph(graph: Graph, most_states: float) -> None:
     for start in range(0, len(nodes) if model.has_symmetry else 0, _PIECE):
         report("Checking the rules", start, len(nodes))
         check_symmetry(model, np.ascontiguousarray(graph.states(nodes[start : start + _PIECE]).T))
-    check_endings(graph)
     walks = random_games(model, _WALKS) if model.has_symmetry else iter(())
     while moves := [*itertools.islice(walks, _PIECE // _WALKS)]:
         check_symmetry(model, np.vstack(moves))

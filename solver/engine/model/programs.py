@@ -190,9 +190,9 @@ def check_once(
 ) -> None:
     """Run a check of some rules, unless a program with the same `facts` has passed it.
 
-    The built-in games have tests of their own, so each is checked once for each number of players.
+    The set-ups of a built-in game share one check, as the tests go through them all.
     """
-    once(game, check, name, facts if game.source else settings["players"])
+    once(game, check, name, facts if game.source else spelled(game.with_every_draw(settings)))
 
 
 def _paths_for(*facts: object) -> list[Path]:

@@ -29,6 +29,8 @@ from oddsmith.solver.runtime.samples import Sample
 
 BATCHES, SEED = 10, 0
 """A measure's interval comes from its spread over so many batches of games."""
+_T_95 = 2.262
+"""Student's t, for that many."""
 _TRIAL_GAMES, _MOST_GAMES, _AT_ONCE = 400, 50_000, 20_000
 _GAMES_FOR_MISTAKES = 1000
 _FINE_ENOUGH = 0.001
@@ -189,6 +191,11 @@ class Sampler:
         )
         batches = [whole] if with_slips else parts(*whole, BATCHES)
         return [SampledDecisions(self._origin, *one, 1 / len(batches)) for one in batches]
+
+
+def error_of_batches(by_batch: Sequence[float]) -> float:
+    """Return half the 95% interval of a figure, from its value in each batch of games."""
+    return _T_95 * float(np.std(by_batch, ddof=1)) / math.sqrt(BATCHES)
 
 
 def work_by_table(found: Expansion) -> int:

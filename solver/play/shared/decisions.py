@@ -15,6 +15,7 @@ from oddsmith.solver.play.graphs.origin import Origin, Result
 from oddsmith.solver.play.shared.chain import TiledChain
 from oddsmith.solver.play.shared.forward import Forward
 from oddsmith.solver.play.shared.play import TiledPlay
+from oddsmith.solver.play.shared.seeded import Played, seeded_games
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player, slips_of
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import TooLarge
@@ -43,6 +44,10 @@ class SharedDecisions(Decisions):
 
     def chain_of(self, profile: Sequence[Ints]) -> TiledChain:
         return TiledChain(self._play, profile)
+
+    def seeded_games(self) -> Played | None:
+        """Play seeded games, unless they are so long that too few could be played."""
+        return seeded_games(self._play, self.best)
 
     def options(self, nodes: Ints) -> Options:
         return self._play.options(nodes)

@@ -1,7 +1,6 @@
 """Best play, and the results of other strategies, from one start."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -71,6 +70,7 @@ class TiledPlay(TiledGame):
             raise Unsuited
         super().__init__(solution.model, start, solution.tables)
         self.bounds = self._stored(solution) or self.sweeper.bounds()
+        self._blocks: dict[int, list[Block]] = {}
 
     def _stored(self, solution: Solution) -> Bounds | None:
         tables = self.graph.tables
@@ -86,14 +86,14 @@ class TiledPlay(TiledGame):
         floor = self.bounds.floor
         return [upper] if floor is None else [upper, self.sweeper.side(DOWN, floor)]
 
-    @cached_property
-    def _blocks(self) -> dict[int, list[Block]]:
-        """By thread and side."""
-        return defaultdict(
-            lambda: [
-                Block(np.full(s.task.lanes, -1), self.sweeper.rows_for(s)) for s in self._sides
+    def _own_blocks(self) -> list[Block]:
+        """Each thread has one for each side."""
+        if (thread := threading.get_ident()) not in self._blocks:
+            self._blocks[thread] = [
+                Block(np.full(side.task.lanes, -1), self.sweeper.rows_for(side))
+                for side in self._sides
             ]
-        )
+        return self._blocks[thread]
 
     def bounds_at(self, nodes: Ints) -> Bounds:
         """It is quickest for nodes in order."""
@@ -106,7 +106,7 @@ class TiledPlay(TiledGame):
             read_slots.call(side, block, copies, slots, found)
             return found
 
-        upper, *negated = map(read, self._sides, self._blocks[threading.get_ident()])
+        upper, *negated = map(read, self._sides, self._own_blocks())
         return Bounds(upper, -negated[0] if negated else None)
 
     def options(self, nodes: Ints) -> Options:

@@ -9,7 +9,12 @@ import pytest
 
 import oddsmith
 from oddsmith.analysis.assessment.findings import verdicts
+from oddsmith.analysis.assessment.findings.faults import is_clear
+from oddsmith.analysis.results.answers import Answer
+from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver.engine.model.inside import turn_of
 from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.runtime.accuracy import EXACT
 from oddsmith.solver.runtime.progress import listening
 
 pytestmark = pytest.mark.usefixtures("no_other_tables")
@@ -250,6 +255,31 @@ def test_every_draw_is_in_the_figures_before_and_after_a_change(monkeypatch, emp
     found = for_fault(report, "unfair")
     assert found["before"]["spread"] == pytest.approx(report.measures["fairness"]["spread"])
     assert found["before"]["length"] == pytest.approx(report.measures["length"]["turns-mean"])
+
+
+@pytest.fixture
+def as_if_large(monkeypatch, empty_store):
+    monkeypatch.setattr("oddsmith.analysis.analysts.dice._HEAVY_GAME", 0)
+    monkeypatch.setattr("oddsmith.solver.engine.exact.solving._large_turn", turn_of)
+
+
+def test_a_large_games_steps_are_simulated_and_say_so_but_its_cure_is_exact(as_if_large, tmp_path):
+    game = race(tmp_path, stroll=1)
+    report = oddsmith.report(game, out=tmp_path, formats="md")
+    page, steps = report.files[0].read_text(), report._assessment.sensitivity.table
+    assert "Some figures here are simulated: the length to within" in page
+    assert (steps["length error"] > 0).any() and "spread error" not in steps
+    assert not any("colour" in one for one in steps["settings"])
+    found = for_fault(report, "dead")
+    changed = oddsmith.balance(game, **found["changes"])
+    assert found["after"]["length"] == pytest.approx(changed.length()["turns-mean"], abs=1e-9)
+
+
+@pytest.mark.parametrize("use, is_enough", [(0.011, False), (0.03, True), (0.949, False)])
+def test_seeded_games_do_not_settle_a_use_that_is_near_a_limit(use, is_enough):
+    rough = Measure("", {"use-walk": Answer(use, None, "chance", "", 0.001)}, {}, EXACT)
+    assert is_clear(rough, rough) == is_enough
+    assert not is_clear(replace(rough, figures={}), rough)
 
 
 def test_seven_skulls_is_judged_by_its_match():

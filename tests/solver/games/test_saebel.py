@@ -1,9 +1,13 @@
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import oddsmith
 from oddsmith.solver import games
+from oddsmith.solver.engine.generator.contract import random_games
+from oddsmith.solver.engine.model.checking import check_program
+from oddsmith.solver.engine.model.symmetry import check_symmetry
 from oddsmith.solver.games.saebel import rings
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.play.words.notation import write_position
@@ -152,3 +156,12 @@ def test_the_chart_for_any_ring_counts_full_islands_by_each_rings_limits():
 def test_the_explorer_says_how_to_renumber_a_ring():
     told = rings.renumbering("skull,4,1,2,saber,3,5")
     assert "next to the Saber, call them 2 and 3; away from the Saber, call them 1." in told
+
+
+@pytest.mark.long
+def test_every_ring_is_compiled_as_python_plays_it():
+    game = games.find("saebel")
+    for setup in game.setups(game.settings.read({})):
+        model = model_of("saebel", **setup.settings)
+        check_program(model, None)
+        check_symmetry(model, np.vstack([*random_games(model, 20)]))

@@ -1,5 +1,6 @@
 """Analyses on the graphs that tables share, against the same with every state listed."""
 
+import weakref
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +10,8 @@ import pytest
 import oddsmith
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.balance.catalogue import MEASURES
+from oddsmith.analysis.balance.rough_vitals import rough_vitals
+from oddsmith.analysis.balance.vitals import vitals
 from oddsmith.solver import games
 from oddsmith.solver.engine.exact import solving
 from oddsmith.solver.engine.exact.lookahead import chances_at, look_ahead
@@ -21,6 +24,7 @@ from oddsmith.solver.play.shared import chain as tiled_chain
 from oddsmith.solver.play.shared import forward
 from oddsmith.solver.play.shared.decisions import SharedDecisions
 from oddsmith.solver.play.shared.evaluator import TiledEvaluator
+from oddsmith.solver.runtime.memory import uncollected
 from tests.conftest import ROOT
 from tests.solver.engine.exact.test_by_turn import SHEET
 from tests.support.programs import small_program
@@ -128,6 +132,57 @@ def test_every_measure_is_the_same(game, both_ways, monkeypatch):
     same_tables(
         *(one["choices"].tables["mistakes"][["cost", "per game"]] for one in (tiled, listed))
     )
+
+
+TO_WIN_ALONE = """\
+from oddsmith import Rules, d6, shared
+
+class Alone(Rules):
+    players = 1
+    banked, round = shared(), shared()
+
+    def turn(self, me):
+        total = self.roll(d6)
+        if self.choose("stop", "roll") == "roll":
+            total = (total + self.roll(d6)) % 8
+        self.banked += total
+        self.round += 1
+
+    def over(self):
+        return self.round == 5
+
+    def payoff(self, seat):
+        return self.banked >= 22
+"""
+
+
+@on(*LISTABLE, (TO_WIN_ALONE, {}), slow=["microbin"])
+def test_seeded_vitals_are_as_near_to_the_exact_ones_as_they_say(game):
+    rough, exact = rough_vitals(study_of(*game)), vitals(study_of(*game))
+    assert [*rough] == [*exact] and {"length", "skill"} <= rough.errors.keys()
+    assert "seat-1" not in rough.errors
+    for name in exact:
+        error = rough.errors.get(name, 0)
+        # Twice the 95% interval is four standard deviations.
+        assert (
+            abs(rough[name] - exact[name])
+            <= 2 * error
+            < 0.04 * max(1, abs(exact["seat-1"]), exact[name])
+        )
+
+
+def test_games_too_long_to_play_many_of_are_gone_through_exactly(monkeypatch):
+    monkeypatch.setattr("oddsmith.solver.play.shared.seeded._MOVES", 50_000)
+    assert rough_vitals(study_of("pig", {"target": 20})).errors == {}
+
+
+def test_a_study_is_freed_as_soon_as_it_is_dropped():
+    study = study_of("pig", {"target": 20})
+    vitals(study)
+    graph = weakref.ref(study.decisions[0].graph)
+    with uncollected():
+        del study
+        assert graph() is None
 
 
 def test_lengths_by_a_counter_are_those_by_a_timeline(monkeypatch):
