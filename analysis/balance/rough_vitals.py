@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def rough_vitals(study: Study) -> Measure:
         return vitals(study)
     seats, turns = fairness.seats(study), np.bincount(played.turns[:, 0])
     tense = _comebacks(mdp, played) if is_a_race(mdp.model) else _turns_in_doubt(mdp, played)
-    by_game = {
+    by_game: dict[str, Any] = {
         LENGTH: turns,
         ROLLS: played.rolls,
         TENSION: tense,

@@ -48,7 +48,7 @@ def vitals(study: Study) -> Measure:
     _ = [mdp.best for mdp in in_parts(study.decisions)]
     passes = by_best_play, lambda: study.result_of(Player(RANDOM_PLAY))
     (*counts, used), (blind, accuracy) = study.each(operator.call, passes)
-    figures = seats.figures | side_figures(model, seats, Averages(*counts, blind)) | used
+    figures = seats.figures | side_figures(model, seats, Averages._make([*counts, blind])) | used
     return Measure("", figures, {}, study.accuracy([seats.accuracy, accuracy]))
 
 

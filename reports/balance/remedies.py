@@ -1,6 +1,7 @@
 """A fault, and the change that mends it, in a designer's words."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -63,7 +64,7 @@ def cell_of(vitals: Measure, figure: str) -> str:
     return write(one.value, one.unit, accuracy_of(one, vitals.accuracy))
 
 
-def errors_in_words(errors: Mapping[str, float], vitals: Measure, where: str = "") -> str:
+def errors_in_words(errors: Mapping[Any, float], vitals: Measure, where: str = "") -> str:
     """Say which of some vitals are simulated, and how well."""
     each = [
         f"{label(vitals, name)} to within "

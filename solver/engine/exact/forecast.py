@@ -1,14 +1,18 @@
 """What an exact solve will take in time and memory."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from oddsmith.solver.engine.exact.optimal import Interests, usual_interests
-from oddsmith.solver.engine.exact.solving import shared_turn
+from oddsmith.solver.engine.exact.solving import has_long_turns, shared_turn
+from oddsmith.solver.engine.exact.tails import make_way_for
 from oddsmith.solver.engine.generator.sizes import why_large
 from oddsmith.solver.engine.graph.memory import bytes_for, require_bytes, require_room
 from oddsmith.solver.engine.model.model import TYPICAL_MOVES, Model
+from oddsmith.solver.engine.model.programs import once
+from oddsmith.solver.engine.model.turn import Unsuited
 from oddsmith.solver.language.game import DiceGame
 from oddsmith.solver.runtime.errors import TooLarge
 
@@ -50,11 +54,28 @@ def forecast(models: Sequence[Model]) -> Forecast:
     """Estimate what solving some models takes, by turns where they can be."""
     models = [model.to_solve for model in models]
     whole = as_one_graph(models)
-    if not (whole.states and shared_turn(models[0])):
+    if not (whole.states and (costs := _costs_by_turn(models[0]))):
         return whole
-    largest = max(model.size for model in models)
-    pace, each = _BY_TURN if models[0].seats <= 2 else _BY_TURN_AT_A_LARGE_TABLE
+    (pace, each), largest = costs, max(model.size for model in models)
     return Forecast(whole.states, largest * each, whole.states * pace)
+
+
+def _costs_by_turn(model: Model) -> tuple[float, float] | None:
+    """Return the seconds and the bytes for each state, if the game is to be solved by turns."""
+    if shared_turn(model):
+        return _BY_TURN if model.seats <= 2 else _BY_TURN_AT_A_LARGE_TABLE
+    if not has_long_turns(model) or usual_interests(model) == Interests.MIXED:
+        return None
+
+    def tried() -> tuple[float, float] | None:
+        from oddsmith.solver.engine.generator.turns.own_turns import bytes_a_state
+
+        with contextlib.suppress(Unsuited):
+            pace = _SECONDS_A_STATE * model.moves_per_state / TYPICAL_MOVES
+            return pace, bytes_a_state(model, make_way_for)
+        return None
+
+    return once(model.game, tried, "own turns", model.identity)
 
 
 def as_one_graph(models: Sequence[Model]) -> Forecast:
@@ -96,7 +117,7 @@ def require_solvable(models: Sequence[Model]) -> None:
                 f"{model.game.name} has at least {moves:.0e} moves, too many to run as plain "
                 f"Python. {replay.how_to_compile()}. {why_large(model)}".strip(". ")
             )
-        if model.size and shared_turn(model):
+        if model.size and _costs_by_turn(model):
             require_bytes(model, model.size, forecast([model]).bytes)
         else:
             require_room(model, model.size, model.size and model.size * model.moves_per_state)

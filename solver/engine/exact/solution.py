@@ -13,7 +13,7 @@ from oddsmith.solver.runtime.accuracy import TOLERANCE, Accuracy
 from oddsmith.solver.runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from oddsmith.solver.engine.generator.turns.tables import Tables
+    from oddsmith.solver.engine.generator.turns.tables import SharedTables
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Solution:
     """If a tail was cut off: the most that this changes a value, from each checkpoint."""
     is_by_turn: bool = False
     """Whether the checkpoints are the tables, and best play ends however its ties are broken."""
-    tables: "Tables | None" = None
+    tables: "SharedTables | None" = None
     """If it has just been solved by turns, and they are few: the tables, so that they need not be
     found again."""
 

@@ -39,6 +39,8 @@ from oddsmith.solver.runtime.jit.compiling import stopwatch
 _PIECE = 2**20
 _LEAST_SHARING, _WORTH_SPLITTING = 3, 200_000
 """A game with fewer states is solved before its split turn would be compiled."""
+_LONG_TURN, _WORTH_UNROLLING = 100, 2_000_000
+"""These count the states of a turn and of a game."""
 _STATES_TO_CHECK = 20_000
 
 
@@ -71,14 +73,10 @@ def _large_turn(model: Model) -> Turn | None:
 def by_turn(model: Model, savepoint: Savepoint) -> Solution | None:
     """Solve a game a turn at a time, if it is large and plain sweeps can prove its values."""
     # Unless positions are known to repeat, it is worth a try.
-    if _may_circle(model, bool(model.guide.repeats)) or not (turn := _large_turn(model)):
+    if _may_circle(model, bool(model.guide.repeats)):
         return None
-    # Its imports take longer than a stored answer does.
-    from oddsmith.solver.engine.exact.by_turn import solve_by_turn
-
-    try:
-        solution = solve_by_turn(model, turn, savepoint)
-    except Unsuited:
+    solution = _by_shared_turns(model, savepoint) or _by_own_turns(model)
+    if not solution:
         return None
 
     def check_some_turns() -> None:
@@ -90,6 +88,31 @@ def by_turn(model: Model, savepoint: Savepoint) -> Solution | None:
 
     check_once(model.game, model.settings, check_some_turns, "by turn", model.identity)
     return solution
+
+
+def _by_shared_turns(model: Model, savepoint: Savepoint) -> Solution | None:
+    if turn := _large_turn(model):
+        # Its imports take longer than a stored answer does.
+        from oddsmith.solver.engine.exact.by_turn import solve_by_turn
+
+        with contextlib.suppress(Unsuited):
+            return solve_by_turn(model, turn, savepoint)
+    return None
+
+
+def has_long_turns(model: Model) -> bool:
+    """Say whether a game is large, and its turns so long that each is best listed by itself."""
+    is_plain = not (model.program.replay or _may_circle(model, bool(model.guide.repeats)))
+    return is_plain and model.states_a_turn > _LONG_TURN and model.rough_size > _WORTH_UNROLLING
+
+
+def _by_own_turns(model: Model) -> Solution | None:
+    if has_long_turns(model):
+        from oddsmith.solver.engine.exact.by_turn import solve_by_own_turns
+
+        with contextlib.suppress(Unsuited):
+            return solve_by_own_turns(model)
+    return None
 
 
 def _as_one_graph(model: Model, savepoint: Savepoint) -> Solution:

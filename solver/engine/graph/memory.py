@@ -35,9 +35,14 @@ def require_bytes(model: Model, states: float, needed: float, edges: float = 0) 
     _require(model, f"{some} {states:.0e} states", needed, edges)
 
 
+def bytes_for_tables(model: Model, tables: float, exits: float) -> float:
+    """Estimate the memory that a solve by turns takes."""
+    return tables * (_BYTES_PER_TABLE + 32 * model.seats) + exits * _BYTES_PER_EXIT
+
+
 def require_room_for_tables(model: Model, tables: float, exits: float = 0) -> None:
     """Refuse a solve by turns whose tables and exits would not fit the memory."""
-    needed = tables * (_BYTES_PER_TABLE + 32 * model.seats) + exits * _BYTES_PER_EXIT
+    needed = bytes_for_tables(model, tables, exits)
     _require(model, f"at least {tables:.0e} positions between turns", needed, exits)
 
 

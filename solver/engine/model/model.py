@@ -266,13 +266,14 @@ class Model:
         return limits
 
     @cached_property
-    def _estimate(self) -> tuple[float, float]:
+    def _estimate(self) -> survey.Estimate:
         if self.guide.size:
-            return self.guide.size(self.configured), 0
+            return survey.Estimate(self.guide.size(self.configured))
         return survey.estimate(self, self.surveyed)
 
-    rough_size = property(lambda self: self._estimate[0])
-    moves_per_state = property(lambda self: max(self._estimate[1], TYPICAL_MOVES))
+    rough_size = property(lambda self: self._estimate.states)
+    states_a_turn = property(lambda self: self._estimate.states_a_turn)
+    moves_per_state = property(lambda self: max(self._estimate.moves_per_state, TYPICAL_MOVES))
 
     @property
     def size(self) -> float:
@@ -289,9 +290,9 @@ class Model:
         _ = self.codec
         other = copy.copy(self)
         other.canonicalise = callback(running.canonicalise_for_values, running.OF_A_STATE)
-        size = self.guide.size_for_values(self.configured)
+        estimate = survey.Estimate(min(self.guide.size_for_values(self.configured), self.size))
         # This fills in the copy's cached properties.
-        vars(other).update(to_solve=other, merged_from=self, _estimate=(min(size, self.size), 0))
+        vars(other).update(to_solve=other, merged_from=self, _estimate=estimate)
         return other
 
     def without_symmetry(self) -> "Model":

@@ -134,21 +134,29 @@ def _require_an_end(model: Any, found: Survey) -> None:
         )
 
 
-def estimate(model: Any, found: Survey) -> tuple[float, float]:
-    """Estimate how many states there are, erring on the low side, and how many moves each has.
+class Estimate(NamedTuple):
+    """This is roughly how large a game is. What is not known is 0."""
+
+    states: float = 0
+    moves_per_state: float = 0
+    states_a_turn: float = 0
+    """These leave the table as it is."""
+
+
+def estimate(model: Any, found: Survey) -> Estimate:
+    """Estimate how many states there are, erring on the low side.
 
     That is the tables times the states of a turn that leave the table as it is. The tables are
     counted by Chao's estimator, from how many came up once and twice.
     """
     if len(found.tables) == 0:
-        return 0, 0
+        return Estimate()
     starts = found.tables[:: len(found.tables) // _TURNS_TO_COUNT + 1]
     per_turn, moves = np.mean([_in_a_turn(model, one) for one in starts], axis=0)
     if per_turn * _tables(found) > WORTH_KNOWING / 10:
         found = survey(model, 16 * _GAMES, work=20 * _WORK if model.slowness == 1 else 2 * _WORK)
-    return float(per_turn * max(_tables(found), _in_a_long_race(model, found))), float(
-        moves / per_turn
-    )
+    tables = max(_tables(found), _in_a_long_race(model, found))
+    return Estimate(float(per_turn * tables), float(moves / per_turn), float(per_turn))
 
 
 def _in_a_long_race(model: Any, found: Survey) -> float:

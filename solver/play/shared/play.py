@@ -14,7 +14,7 @@ from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.exact.solving import shared_turn
 from oddsmith.solver.engine.exact.tails import make_way_for
 from oddsmith.solver.engine.exact.value_iteration import DOWN, UP
-from oddsmith.solver.engine.generator.turns.tables import Tables, tables_of
+from oddsmith.solver.engine.generator.turns.tables import SharedTables, tables_of
 from oddsmith.solver.engine.generator.turns.tiled import TiledGraph
 from oddsmith.solver.engine.graph.keys import find
 from oddsmith.solver.engine.model.model import Model
@@ -34,7 +34,7 @@ class TiledGame:
     bounds: Bounds | None = None
     """Of best play, by table. Those of the ends and of the start are not to be used."""
 
-    def __init__(self, model: Model, start: Ints, tables: Tables | None = None) -> None:
+    def __init__(self, model: Model, start: Ints, tables: SharedTables | None = None) -> None:
         """Some `tables` that are at hand are used if they begin with the start."""
         if usual_interests(model) == Interests.MIXED or not (turn := shared_turn(model)):
             raise Unsuited

@@ -10,7 +10,8 @@ from oddsmith.solver.engine.exact.savepoint import Savepoint
 from oddsmith.solver.engine.exact.solution import Solution
 from oddsmith.solver.engine.exact.tails import make_way_for
 from oddsmith.solver.engine.generator.sizes import revise
-from oddsmith.solver.engine.generator.turns.tables import tables_of
+from oddsmith.solver.engine.generator.turns.own_turns import tables_with_own_turns
+from oddsmith.solver.engine.generator.turns.tables import Tables, tables_of
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.engine.model.turn import Turn
 
@@ -23,6 +24,19 @@ def solve_by_turn(model: Model, turn: Turn, savepoint: Savepoint | None = None) 
     Raise `Unsuited` if it takes more than plain sweeps, or if the rules fail.
     """
     tables = tables_of(model, turn, make_way_for)
+    solution = _swept(model, tables, savepoint)
+    if len(model.limits):
+        model.limits = np.maximum(model.limits, turn.far)
+    kept = tables if len(tables.kind) < _FEW_EXITS else None
+    return _with_the_opening(replace(solution, is_by_turn=True, tables=kept))
+
+
+def solve_by_own_turns(model: Model) -> Solution:
+    """Do what `solve_by_turn` does for a game whose turn must be listed for each table."""
+    return _with_the_opening(_swept(model, tables_with_own_turns(model, make_way_for), None))
+
+
+def _swept(model: Model, tables: Tables, savepoint: Savepoint | None) -> Solution:
     states = int(np.diff(tables.turns.shapes.first_node)[tables.copies.graph].sum()) + len(
         tables.ends
     )
@@ -31,9 +45,7 @@ def solve_by_turn(model: Model, turn: Turn, savepoint: Savepoint | None = None) 
     served = served[np.argsort(tables.keys[served])]
     bounds = sweeper.bounds()[served]
     accuracy = sweeper.accuracy_of(bounds)
-    if len(model.limits):
-        model.limits = np.maximum(model.limits, turn.far)
-    solution = Solution(
+    return Solution(
         model,
         sweeper.interests,
         opening=bounds[:0],
@@ -46,8 +58,9 @@ def solve_by_turn(model: Model, turn: Turn, savepoint: Savepoint | None = None) 
         anywhere=accuracy,
         states=states,
         seconds=0,
-        is_by_turn=True,
-        tables=tables if len(tables.kind) < _FEW_EXITS else None,
     )
-    graph, policy = look_ahead(solution, model.opening()[None])
+
+
+def _with_the_opening(solution: Solution) -> Solution:
+    graph, policy = look_ahead(solution, solution.model.opening()[None])
     return replace(solution, opening=policy.bounds[graph.roots])

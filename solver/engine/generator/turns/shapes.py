@@ -62,15 +62,10 @@ class Exits(NamedTuple):
 
 @dataclass(frozen=True)
 class TurnGraphs:
-    """These are the graphs of a turn, with what is needed to find a state in them."""
+    """These are the graphs of a turn, and what their kinds of edge mean."""
 
     shapes: Shapes
     kinds: Kinds
-    exits: Exits
-    graph_of: Ints
-    """By root."""
-    keys: Ints
-    """By node, as the inside has them."""
 
     @property
     def slots(self) -> Ints:
@@ -85,7 +80,18 @@ class TurnGraphs:
         return found
 
 
-def turn_graphs(turn: Turn, roots: Ints) -> TurnGraphs:
+@dataclass(frozen=True)
+class SharedGraphs(TurnGraphs):
+    """These are the graphs of a turn's inside, with what is needed to find a state in them."""
+
+    exits: Exits
+    graph_of: Ints
+    """By root."""
+    keys: Ints
+    """By node, as the inside has them."""
+
+
+def turn_graphs(turn: Turn, roots: Ints) -> SharedGraphs:
     """List the graphs of a turn. `roots` are states of the inside, one a row."""
     whole = plain_inside(turn, roots)
     whole = _without_twins(whole) if roots[:, PAUSE].any() else whole
@@ -121,7 +127,7 @@ def turn_graphs(turn: Turn, roots: Ints) -> TurnGraphs:
     links = Links(whole.links.mover[nodes], first, target, kind)
     shapes = Shapes(links, first_node, first_exit, slot[whole.roots])
     exits = Exits(states, label[firsts], first_exit, _reached(shapes, graph_of[whole.roots]))
-    return TurnGraphs(shapes, whole.kinds, exits, graph_of[whole.roots], whole.keys[nodes])
+    return SharedGraphs(shapes, whole.kinds, exits, graph_of[whole.roots], whole.keys[nodes])
 
 
 def _without_twins(whole: Graph) -> Graph:

@@ -19,7 +19,7 @@ from oddsmith.solver.engine.generator.turns.exits import (
     follow_exits,
 )
 from oddsmith.solver.engine.generator.turns.inside import renamed
-from oddsmith.solver.engine.generator.turns.shapes import TurnGraphs, turn_graphs
+from oddsmith.solver.engine.generator.turns.shapes import SharedGraphs, TurnGraphs, turn_graphs
 from oddsmith.solver.engine.graph.keys import enlarged, find, indexed
 from oddsmith.solver.engine.graph.links import MOST_KINDS, Kinds, kinds_from, no_tags
 from oddsmith.solver.engine.graph.memory import require_room_for_tables
@@ -43,8 +43,6 @@ _WORTH_REBUILDING = 8
 class Tables:
     """These are the states between turns, and the copy of a turn's graph that each begins."""
 
-    turn: Turn
-    """The keys of the graphs' nodes mean something only to its inside."""
     keys: Ints
     firsts: Ints
     """The tables at which the first turn may start."""
@@ -63,7 +61,18 @@ class Tables:
         return self.edges[: len(self.kind)]
 
 
-def tables_of(model: Model, turn: Turn, make_way: MakeWay, start: Ints | None = None) -> Tables:
+@dataclass(frozen=True)
+class SharedTables(Tables):
+    """These tables share the inside of a turn, so that each node of a copy is a known state."""
+
+    turns: SharedGraphs
+    turn: Turn
+    """The keys of the graphs' nodes mean something only to its inside."""
+
+
+def tables_of(
+    model: Model, turn: Turn, make_way: MakeWay, start: Ints | None = None
+) -> SharedTables:
     """Find all the tables that play can reach.
 
     A canonical `start` counts as the first table, even if it is within a turn.
@@ -147,7 +156,7 @@ class _Search:
                 with self._explaining(partial(self._one_for_each_root, waiting)):
                     self._add_roots(waiting[1])
 
-    def linked(self) -> Tables:
+    def linked(self) -> SharedTables:
         if len(self._roots) == 0:
             raise Unsuited
         known, count = np.hstack(self._known), int(self._counts[TABLES])
@@ -166,7 +175,9 @@ class _Search:
         edges, kind = self._exits.with_edges(served[served > 0])
         kinds = kinds_from(self._tags.known.keys[: self._tags.taken[0]], self._turn.inside)
         keys, ends = self._index.keys[:count].copy(), np.concatenate(self._ends)
-        return Tables(self._turn, keys, self._firsts, ends, self._turns, copies, edges, kind, kinds)
+        return SharedTables(
+            keys, self._firsts, ends, self._turns, copies, edges, kind, kinds, self._turn
+        )
 
     @contextlib.contextmanager
     def _explaining(self, suspects: Callable[[], Ints]) -> Iterator[None]:

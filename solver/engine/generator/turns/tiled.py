@@ -11,7 +11,7 @@ import numpy as np
 from oddsmith.solver.engine.generator.turns.exits import Copies
 from oddsmith.solver.engine.generator.turns.inside import renamed
 from oddsmith.solver.engine.generator.turns.shapes import Shapes, exits_of, slots_of
-from oddsmith.solver.engine.generator.turns.tables import Tables
+from oddsmith.solver.engine.generator.turns.tables import SharedTables
 from oddsmith.solver.engine.graph.links import FREE, Kinds, Moves
 from oddsmith.solver.engine.graph.locating import Locator, index_of
 from oddsmith.solver.engine.model.model import Model
@@ -28,7 +28,7 @@ class TiledGraph:
     `is_listable`.
     """
 
-    def __init__(self, model: Model, tables: Tables, root_seat: int) -> None:
+    def __init__(self, model: Model, tables: SharedTables, root_seat: int) -> None:
         self.model, self.tables, self.root_seat, self.turn = model, tables, root_seat, tables.turn
         self.shapes, self._graph_of = tables.turns.shapes, tables.copies.graph
         self.links = self.shapes.links
