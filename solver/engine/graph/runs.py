@@ -12,6 +12,9 @@ from oddsmith.solver.runtime.jit.compiling import Kernel
 START, END, IS_CYCLIC, NEEDS, BEFORE = range(5)
 """The columns of a table of runs. The last two are how many runs must be finished first, and how
 many nodes the rows above have."""
+_LARGE, _BETWEEN = 20_000, 2**13
+"""A large component waits for a wave whose number is a multiple of that. Otherwise the small ones
+between would put each in a wave of its own."""
 
 
 def in_order(cycles: Ints, nodes: int) -> Ints:
@@ -24,11 +27,11 @@ def in_order(cycles: Ints, nodes: int) -> Ints:
 
 
 def in_waves(links: Links, runs: Ints) -> Ints:
-    """Order the runs so that those which do not lead to each other stand together."""
+    """Put side by side the runs that do not lead to each other, the largest first."""
     wave = np.zeros(len(links.mover), np.uint32)
     _number_waves.run("Ordering states", None, links, runs, wave)
     waves = wave[runs[:, START]]
-    order = np.argsort(waves, kind="stable")
+    order = np.lexsort((runs[:, START] - runs[:, END], waves))
     runs, waves = runs[order], waves[order]
     sizes = runs[:, END] - runs[:, START]
     runs[:, NEEDS], runs[:, BEFORE] = np.searchsorted(waves, waves), sizes.cumsum() - sizes
@@ -41,5 +44,7 @@ def _number_waves(links: Links, runs: Ints, wave: Ints, pulse: Ints) -> None:
         latest = 0
         for edge in range(links.first[run[START]], links.first[run[END]]):
             latest = max(latest, wave[links.target[edge]])
+        if run[IS_CYCLIC] and run[END] - run[START] > _LARGE:
+            latest |= _BETWEEN - 1
         for node in range(run[START], run[END]):
             wave[node] = latest + 1
