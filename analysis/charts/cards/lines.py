@@ -46,12 +46,14 @@ class LineSearch:
         self.cuts = {n: _cuts(seen[n]) for n in plain if len(set(seen[n])) > 1 and n not in barred}
         self.varying, self.sizes = [*self.cuts], np.array([*map(len, self.cuts.values())], np.int64)
         bins = [np.searchsorted(own, seen[n], "right") - 1 for n, own in self.cuts.items()]
-        self.bins = np.array(bins, np.int64).reshape(len(bins), len(self.kind))
-        self._longer: dict[Part, list[Part]] = {}
+        self.bins = np.array(bins, np.uint8).reshape(len(bins), len(self.kind))
+        self._longer, self._losses = dict[Part, list[Part]](), dict[Part, float]()
 
     def loss(self, part: Part) -> float:
-        effort = sum(1 + len(line.conditions) for line in part.lines)
-        return float(self.kind.lost(part).sum()) + self.per_condition * effort
+        if part not in self._losses:
+            effort = sum(1 + len(line.conditions) for line in part.lines)
+            self._losses[part] = float(self.kind.lost(part).sum()) + self.per_condition * effort
+        return self._losses[part]
 
     def best_by_length(self, defaults: Sequence[int]) -> Iterator[Part]:
         """A beam search, in which each rule is improved by rewriting a line at a time."""
@@ -145,9 +147,8 @@ class LineSearch:
             return None
         rows = np.flatnonzero(gains)
         grid = np.empty((_MOST_CUTS + 1, _MOST_CUTS))
-        gain, *sides = _best_corner.call(
-            self.bins, self.sizes, rows, gains, self.per_condition, grid
-        )
+        bins = self.bins.take(rows, axis=1)
+        gain, *sides = _best_corner.call(bins, self.sizes, gains[rows], self.per_condition, grid)
         bounds = (self._bound(self.varying[n], up, place) for n, up, place in sides if n >= 0)
         return tuple(filter(None, bounds)) if gain > self.per_condition else None
 
@@ -166,14 +167,14 @@ Side = tuple[int, bool, int]
 
 @Kernel
 def _best_corner(
-    bins: Ints, sizes: Ints, rows: Ints, gains: Floats, per_condition: float, grid: Floats
+    bins: Ints, sizes: Ints, gains: Floats, per_condition: float, grid: Floats
 ) -> tuple[float, Side, Side]:
     """Of all the grids of two features, the corner whose gains have the greatest sum.
 
     `grid` is room for one, and for a row of the sums of its columns.
     """
     best, first, second = 0.0, (-1, False, 0), (-1, False, 0)
-    for row in rows:
+    for row in range(len(gains)):
         best += gains[row]
     for one in range(len(bins)):
         for other in range(one, len(bins)):
@@ -181,7 +182,7 @@ def _best_corner(
             for y in range(height):
                 for x in range(width):
                     grid[y, x] = 0
-            for row in rows:
+            for row in range(len(gains)):
                 grid[bins[one, row], bins[other, row]] += gains[row]
             for corner in range(4):
                 up, right = corner > 1, corner % 2 == 1
