@@ -42,15 +42,14 @@ class Sensible:
         """Of each kind, in a game."""
         rule = best_rule(study)[0]
 
-        def played(mdp: Decisions) -> tuple[Decisions, Ints, Floats | None]:
+        def played(mdp: Decisions) -> tuple[Decisions, Ints, Floats]:
             strategy = strategy_of(rule, mdp, kinds_of_choice(mdp.model))
             if study.is_exact:
-                return mdp, strategy, mdp.played(strategy, True, roughly=False, valued=False)[1]
+                return mdp, strategy, mdp.followed(strategy, roughly=False)
             # Sampled games are those of best play.
             return mdp, strategy, mdp.occupancy / mdp.model.seats
 
         for mdp, strategy, often in study.over(played):
-            assert often is not None
             found = [
                 self._add(mdp, nodes, strategy, often) for nodes in decisions_in(mdp.graph, often)
             ]

@@ -1,6 +1,6 @@
 """Is it fair between ordinary players, and how much does the better one win by?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -38,21 +38,30 @@ def names(seats: int) -> list[str]:
 
 def met(study: Study, one: Player, others: Player) -> Met:
     """Play one player against a table of others, in each seat."""
-    (by_seat,) = study.in_each_seat([(one, others)])
-    accuracies = [result.accuracy for result in (*by_seat, over_seats(by_seat))]
-    return [float(result.values[0]) for result in by_seat], study.accuracy(accuracies)
+    return _all_met(study, [(one, others)])[one, others]
+
+
+def _all_met(study: Study, pairs: Sequence[tuple[Player, Player]]) -> dict[tuple[Player, ...], Met]:
+    found = dict[tuple[Player, ...], Met]()
+    for pair, by_seat in zip(pairs, study.in_each_seat(pairs), strict=True):
+        accuracies = [result.accuracy for result in (*by_seat, over_seats(by_seat))]
+        found[pair] = [float(result.values[0]) for result in by_seat], study.accuracy(accuracies)
+    return found
 
 
 def slips(study: Study) -> Measure:
     """Measure the seats and the length among players who slip, and the better one's edge."""
+    careful, casual = players = slipping(CAREFUL), slipping(CASUAL)
+    pairs = [(careful, careful), (casual, casual), *[(careful, casual)] * (study.model.seats > 1)]
+    results = _all_met(study, pairs)
+    lengths = dict(zip(players, study.each(study.length_for, players), strict=True))
 
     def length(player: Player) -> tuple[Answer, Accuracy]:
-        found = study.length_for(player)
-        turns, rolls = found.values
+        turns, rolls = lengths[player].values
         meaning, unit = "a game's length, on average", "turns" if turns else "rolls"
-        return answer(turns or rolls, meaning, unit), found.accuracy
+        return answer(turns or rolls, meaning, unit), lengths[player].accuracy
 
-    return measure_of(lambda *pair: met(study, *pair), length, study.model.goal)
+    return measure_of(lambda *pair: results[pair], length, study.model.goal)
 
 
 def measure_of(

@@ -197,9 +197,9 @@ class Play:
                 errs[nodes] = options.loss[options.starts + choice[nodes]] > size
 
             _ = [*each_at_once(mark, decisions_in(decisions.graph))]
-            by_seat, often = decisions.played(choice, bool(errs.any()), roughly=False, halts=errs)
-            costs = Result(*self.origin.shortfall(by_seat))
-            chance = 0.0 if often is None else min(1.0, often[errs].sum())
+            costs, chance = Result(*self.origin.shortfall(decisions.against_best(choice))), 0.0
+            if errs.any():
+                chance = min(1.0, decisions.followed(choice, roughly=False, halts=errs)[errs].sum())
             return costs, Result(np.array([chance]), costs.accuracy)
 
         return self._graphs.through(tried)

@@ -54,9 +54,7 @@ def met_with_slips(
         choice, draw = strategy_of(rule, mdp, own), np.random.default_rng(0)
         for nodes in decisions_in(mdp.graph):
             choice[nodes[draw.random(len(nodes)) < _SLIPS]] = AT_RANDOM
-        often = mdp.played(choice, follow=True, valued=False)[1]
-        assert often is not None
-        return situations_in(mdp, own, often, 1 / len(study.decisions), attention)
+        return situations_in(mdp, own, mdp.followed(choice), 1 / len(study.decisions), attention)
 
     return together(study.over(read), [mdp.chance for mdp in study.decisions])
 
@@ -92,8 +90,8 @@ class Tryouts:
 
         def played(mdp: Decisions) -> tuple[Floats, Accuracy, list[Situations]]:
             decisions, share = kinds_of_choice(mdp.model), 1 / len(study.decisions)
-            by_seat, often = mdp.played(strategy_of(rule, mdp, decisions), follows)
-            met = [] if often is None else situations_in(mdp, decisions, often, share)
+            by_seat = mdp.against_best(choice := strategy_of(rule, mdp, decisions))
+            met = situations_in(mdp, decisions, mdp.followed(choice), share) if follows else []
             return *mdp.origin.shortfall(by_seat), met
 
         lost, accuracies, met = zip(*study.over(played), strict=True)

@@ -10,7 +10,7 @@ from oddsmith.analysis.charts.cards.situations import Situations
 from oddsmith.solver.language.guide.phrases import has_cases
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel
-from oddsmith.solver.runtime.progress import report
+from oddsmith.solver.runtime.progress import each_at_once, report
 
 MOST_LINES = 5
 """The last says what to do otherwise."""
@@ -20,14 +20,16 @@ _BEAM, _MOST_ROWS, _MOST_CUTS, _SURELY = 5, 12_000, 64, 100
 
 def candidates(kinds: Sequence[Situations], per_condition: float) -> list[Rule]:
     """The best rules found, best first. A condition has to save so much to be worth remembering."""
-    by_kind = []
-    for number, kind in enumerate(kinds):
+
+    def best_parts(number: int) -> list[tuple[float, Part]]:
         report("Searching for rules", number, len(kinds))
-        search = LineSearch(kind, per_condition)
+        search = LineSearch(kind := kinds[number], per_condition)
         # The last line stays short and clear: only one plain decision has a free choice in it.
         is_plain = number == 0 and not kind.when
         parts = search.best_by_length(kind.always_open[: None if is_plain else 1])
-        by_kind.append([(search.loss(part), part) for part in parts])
+        return [(search.loss(part), part) for part in parts]
+
+    by_kind = each_at_once(best_parts, range(len(kinds)))
     found: list[tuple[float, Rule]] = [(0.0, ())]
     for options in by_kind:
         joined = [(total + loss, (*rule, part)) for total, rule in found for loss, part in options]

@@ -68,20 +68,15 @@ class Decisions(ABC):
         By player and label, some actions may be `banned`.
         """
 
-    @abstractmethod
-    def played(
-        self,
-        choice: Ints,
-        follow: bool,
-        roughly: bool = True,
-        halts: Flags | None = None,
-        valued: bool = True,
-    ) -> tuple[list[Result], Floats | None]:
-        """Return a choice's results in each seat against best play.
+    def against_best(self, choice: Ints) -> list[Result]:
+        """Return a choice's results in each seat against best play."""
+        return self.rotated([choice, *[self.best] * (self.model.seats - 1)])
 
-        If it is to `follow` the player, it also gives how often they meet each node. Following
-        ends at the first of the `halts` that they meet. Unless it is to be `valued`, there may be
-        no results.
+    @abstractmethod
+    def followed(self, choice: Ints, roughly: bool = True, halts: Flags | None = None) -> Floats:
+        """Return how often in a game against best play a choice's player decides at each node.
+
+        That is the mean over the seats. Following ends at the first of the `halts` that they meet.
         """
 
     @abstractmethod

@@ -110,26 +110,14 @@ class ListedDecisions(Decisions):
             one for seated in rotations(self.graph, profile, banned) for one in results(*seated)
         ]
 
-    def played(
-        self,
-        choice: Ints,
-        follow: bool,
-        roughly: bool = True,
-        halts: Flags | None = None,
-        valued: bool = True,
-    ) -> tuple[list[Result], Floats | None]:
-        seats = self.model.seats
-        by_seat, often = [], np.zeros(len(self.graph) * follow)
+    def followed(self, choice: Ints, roughly: bool = True, halts: Flags | None = None) -> Floats:
+        seats, often = self.model.seats, np.zeros(len(self.graph))
         profile = [choice, *[self.best] * (seats - 1)]
-        for induced, turn in rotations(self.graph, profile, brief=not follow):
-            by_seat += results(induced, turn) if valued else []
-            if follow:
-                chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn
-                if halts is not None:
-                    mover = np.where(
-                        own & halts[induced.origin], np.int8(NOBODY), chain.links.mover
-                    )
-                    chain = replace(chain, links=chain.links._replace(mover=mover))
-                seen = push(chain, at_roots(chain)).seen * len(chain.roots) / seats
-                often += np.bincount(induced.origin[own], seen[own], len(often))
-        return by_seat, often if follow else None
+        for induced, turn in rotations(self.graph, profile, brief=False):
+            chain, own = without_traps(induced.graph)[0], induced.graph.links.mover == turn
+            if halts is not None:
+                mover = np.where(own & halts[induced.origin], np.int8(NOBODY), chain.links.mover)
+                chain = replace(chain, links=chain.links._replace(mover=mover))
+            seen = push(chain, at_roots(chain)).seen * len(chain.roots) / seats
+            often += np.bincount(induced.origin[own], seen[own], len(often))
+        return often

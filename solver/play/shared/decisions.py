@@ -19,6 +19,7 @@ from oddsmith.solver.play.shared.seeded import Played, seeded_games
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player, slips_of
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.runtime.progress import each_at_once
 
 _ROUGHLY = 1e-3
 """The part of play that a search for rules can do without."""
@@ -58,30 +59,24 @@ class SharedDecisions(Decisions):
     def rotated(self, profile: Sequence[Ints], banned: Flags | None = None) -> list[Result]:
         return self._play.rotated(profile, banned)
 
-    def played(
-        self,
-        choice: Ints,
-        follow: bool,
-        roughly: bool = True,
-        halts: Flags | None = None,
-        valued: bool = True,
-    ) -> tuple[list[Result], Floats | None]:
+    def followed(self, choice: Ints, roughly: bool = True, halts: Flags | None = None) -> Floats:
         seats = self.model.seats
         profile = [choice, self.best][:seats]
-        by_seat = self._play.rotated(profile) if valued else []
-        if not follow:
-            return by_seat, None
         seen, limits = np.zeros(len(self.graph)), dict[str, Any]()
         limits |= {"left_out": _ROUGHLY} if roughly else {}
         limits |= {} if halts is None else {"halts": halts}
-        for seat in range(seats):
+
+        def follow(seat: int) -> None:
             forward = Forward(self._play, profile[::-1] if seat else profile)
-            try:
-                forward.flow(forward.start / seats, seen=seen, seen_for=seat, **limits)
-            except TooLarge:
-                # The chance never drains, so play may not end.
-                raise Unsuited from None
-        return by_seat, seen
+            forward.flow(forward.start / seats, seen=seen, seen_for=seat, **limits)
+
+        try:
+            # Unless the seats are renamed, each decides at nodes of its own.
+            _ = [*(map if self.graph.renames_seats else each_at_once)(follow, range(seats))]
+        except TooLarge:
+            # The chance never drains, so play may not end.
+            raise Unsuited from None
+        return seen
 
     def fixed_profile(self, players: Sequence[Player]) -> list[Ints]:
         if Player(BEST_RESPONSE) in players:

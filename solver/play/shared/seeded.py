@@ -26,7 +26,7 @@ from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.streams import streams_for
 
 _TRIAL_GAMES, _FEWEST_GAMES, _MOST_GAMES = 400, 10_000, 200_000
-_MOVES, _ROOM = 30_000_000, 2
+_MOVES, _ROOM = 16_000_000, 2
 """So many moves are aimed at. A record has room for some times what a trial suggests."""
 _FOR_EACH_BLIND, _FOR_EACH_WATCHED = 3, 6
 """There are so many games of best play for each with a random player, and for each whose decisions

@@ -128,10 +128,10 @@ class Sweeper:
             return [Bounds(*sides)]
         if self.interests != Interests.OPPOSED or not one_win(Bounds(self.paid, self.paid)):
             raise Unsuited
-        # A column is a player in a seat.
-        player, seat = np.divmod(np.arange(4), 2)
-        (game, task, values), lanes = self.side(UP, guess), LANES // 4 if self._is_wide else 1
-        mover = np.arange(2)[:, None]
+        # A column is a player in a seat. If both play alike, more copies fill the lanes instead.
+        columns = 2 if self._is_wide and choices[0] is choices[1] and not banned.any() else 4
+        (player, seat), mover = np.divmod(np.arange(columns), 2), np.arange(2)[:, None]
+        (game, task, values), lanes = self.side(UP, guess), LANES // columns if self._is_wide else 1
         moving, preference = player ^ seat ^ mover, np.where(seat == mover, 1.0, -1.0)
         side = Side(
             game._replace(
@@ -139,14 +139,14 @@ class Sweeper:
                 exit_reward=np.ascontiguousarray(game.exit_reward[:, seat]),
             ),
             task._replace(
-                width=(0,) * 4 * lanes, lanes=lanes, preference=preference.repeat(lanes, 1)
+                width=(0,) * columns * lanes, lanes=lanes, preference=preference.repeat(lanes, 1)
             ),
             np.ascontiguousarray(values[:, seat]),
         )
         penalty = np.where(banned.T[:, moving.repeat(lanes, 1).ravel()], -np.inf, 0)
         own = LineUp((choices[0], choices[1]), first, moving, penalty.copy())
         upper = self._swept(side, self._plan_of(lanes), own)
-        return [Bounds(upper[:, [0, 3]]), Bounds(upper[:, [1, 2]])]
+        return [Bounds(upper[:, [0, -1]]), Bounds(upper[:, [1, -2]])]
 
     def side(self, side: float, known: Floats | None = None) -> Side:
         """For lower bounds, the game is negated. Its values start from those `known`."""
