@@ -16,6 +16,9 @@ _MIXERS = np.random.default_rng(0).integers(2**62, size=4096) * 2 + 1
 def check_symmetry(model: Any, states: Ints) -> None:
     """Check that each state and its canonical form have the same mover, moves and payoffs."""
     forms, first = model.canonical(states)
+    # A state that is its own form, as those of a graph are, has nothing to be compared with.
+    differs = (forms != states).any(axis=1) | (first != 0)
+    states, forms, first = states[differs], forms[differs], first[differs]
     movers, counts, *_ = model.expand(states, room=0)
     their_movers, their_counts, *_ = model.expand(forms, room=0)
 
@@ -56,10 +59,8 @@ def _outcomes(model: Any, states: Ints, first: Ints) -> tuple[Ints, Ints, Ints]:
     """The moves, their states' rows, and a hash of where each leads times its chance or place."""
     movers, _, after, owner, _ = model.expand(states)
     forms, turns = model.canonical(after)
-    facts = np.column_stack(
-        [forms[:, FIRST_FIELD:], after[:, EVENTS], (turns + first[owner]) % model.seats]
-    )
-    mixed = facts @ _MIXERS[: facts.shape[1]]
+    mixed = np.einsum("ij,j->i", forms[:, FIRST_FIELD:], _MIXERS[FIRST_FIELD : model.width])
+    mixed += after[:, EVENTS] * _MIXERS[0] + (turns + first[owner]) % model.seats * _MIXERS[1]
     mixed = (mixed ^ (mixed >> 31)) * _MIXERS[-1]
     chance = after[:, WEIGHT] / np.bincount(owner, after[:, WEIGHT], len(states))[owner]
     place = np.arange(len(owner)) - np.searchsorted(owner, owner)
