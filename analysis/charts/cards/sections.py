@@ -146,7 +146,7 @@ def _of_a_lead(low: int | None, high: int | None) -> str:
         assert bound is not None
         if bound * way > 0:
             return one(bound).replace(" ", "+ ")
-        return f"{one(bound)} or better" if way > 0 else f"behind, to {one(bound)}"
+        return f"{one(bound)} or {'better' if way > 0 else 'worse'}"
     if low * high < 0 or low == high:
         return " to ".join(dict.fromkeys([one(low), one(high)]))
     return f"{_of_an_amount(*sorted([abs(low), abs(high)]))} {one(low or high).split()[1]}"

@@ -19,6 +19,7 @@ from oddsmith.solver.language.rules.moves import AT_RANDOM, NOBODY
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import either
 from oddsmith.solver.runtime.jit.streams import streams_for
+from oddsmith.solver.runtime.memory import spare_bytes
 
 _GAMES, _MOVES, _MOST_NAMED, _FEW_VALUES = 1000, 1_000_000, 3, 8
 _CELLS = 25_000_000
@@ -85,16 +86,27 @@ def given_up_beyond(states: float) -> Iterator[None]:
         _most_states.reset(token)
 
 
-def revise(model: Model, states: float) -> None:
-    """Say so whenever a solve has found many more states than it was last said to have."""
+def revise(model: Model, states: float, needed: float = 0) -> None:
+    """Say so whenever a solve has found many more states than it was last said to have.
+
+    Given the bytes that are `needed` for those, it also says how many would fit.
+    """
     if states > _most_states.get():
         raise Outgrown
     if states > max(model.announced, _WORTH_REVISING / model.slowness) and model.announced:
         why = "" if model.was_told_why else f" {why_large(model)}"
         model.announced, model.was_told_why = _GROWTH * states, True
+        room = (
+            needed and f", and there is room for about {_roughly(states * spare_bytes() / needed)}"
+        )
         logging.getLogger("oddsmith").info(
-            "Still solving %s, which has more states than expected: over %s so far.%s",
+            "Still solving %s, which has more states than expected: over %s so far%s.%s",
             model.game.name,
-            f"{float(f'{states:.2g}'):,.0f}",
+            _roughly(states),
+            room or "",
             why,
         )
+
+
+def _roughly(count: float) -> str:
+    return f"{float(f'{count:.2g}'):,.0f}"

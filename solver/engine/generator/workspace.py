@@ -11,7 +11,12 @@ import numpy as np
 from oddsmith.solver.engine.generator.sizes import revise
 from oddsmith.solver.engine.graph.keys import Index, enlarged, indexed, room_in
 from oddsmith.solver.engine.graph.links import MOST_KINDS, Links, Tags, no_tags
-from oddsmith.solver.engine.graph.memory import BYTES_PER_EDGE, BYTES_PER_NODE, require_room
+from oddsmith.solver.engine.graph.memory import (
+    BYTES_PER_EDGE,
+    BYTES_PER_NODE,
+    bytes_for,
+    require_room,
+)
 from oddsmith.solver.engine.model.model import TYPICAL_MOVES, Model
 from oddsmith.solver.language.rules.moves import MOST_MOVES, blank_moves
 from oddsmith.solver.runtime.alignment import apart
@@ -90,7 +95,7 @@ class Workspace:
         if self.found.tags.taken[0] > MOST_KINDS:
             name = self._model.game.name
             raise TooLarge(f"{name} has too many different chances: use simpler weights")
-        revise(self._model, self.most(NODE))
+        revise(self._model, self.most(NODE), bytes_for(self.most(NODE), self.most(EDGE)))
         if self.most(NODE) > self._roots + _WORTH_SHARING:
             self.scratches += [
                 self._blank_scratch() for _ in range(self._threads - len(self.scratches))

@@ -12,6 +12,7 @@ from oddsmith.solver.language.compiler import (
     moves,
     names,
     operators,
+    sequences,
     storing,
 )
 from oddsmith.solver.language.compiler.builder import Builder, Path, Unreachable
@@ -33,6 +34,8 @@ from oddsmith.solver.language.compiler.values import (
     Once,
     Value,
     as_group,
+    domain_of,
+    is_scalar,
 )
 from oddsmith.solver.language.tracebacks import Site
 
@@ -206,10 +209,19 @@ def _pieces(b: Builder, nodes: list[ast.expr]) -> list[Value]:
     for node in nodes:
         if isinstance(node, ast.Starred):
             items = storing.spread(b, _needed(b, node.value))
-            pieces.append(as_group(items) or items)
+            pieces.append(as_group(items) or _if_of_one_length(b, items))
         else:
             pieces.append(Group("tuple", (evaluate(b, node),)))
     return pieces
+
+
+def _if_of_one_length(b: Builder, items: Value) -> Value:
+    """Return one of some tuples that are all as long, such as pairs from a set, as a Group."""
+    if is_scalar(items) and not (own := domain_of(items)).has_numbers:
+        sizes = {len(one.value) if isinstance(one.value, tuple) else -1 for one in own.symbols}
+        if len(sizes) == 1 and (size := min(sizes)) >= 0:
+            return Group("tuple", (*sequences.parts(b, items, size),))
+    return items
 
 
 def _display(b: Builder, kind: str, nodes: list[ast.expr]) -> Value:

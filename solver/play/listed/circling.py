@@ -35,9 +35,9 @@ def coming_round(
     if np.diff(graph.cycles).max(initial=0) < max(_LARGE, len(graph) / 2):
         return None
     feedback, at_node = graph.feedback, start.reshape(-1, 1).copy()
-    course = graph.links, graph.kinds, choice, stops, trapped
-    history = blank_history(len(feedback))
-    if not _settle.run("Counting visits", None, *course, feedback, start, at_node, history):
+    course = graph.links, graph.kinds, choice, stops, trapped, feedback, start
+    work = at_node, blank_history(len(feedback)), _MOST_SWEEPS
+    if not _settle.run("Counting visits", None, *course, *work):
         return None
     return np.maximum(at_node[feedback, 0] - start[feedback], 0)
 
@@ -53,9 +53,10 @@ def _settle(
     start: Floats,
     at_node: Floats,
     history: History,
+    most_sweeps: int,
     pulse: Ints,
 ) -> bool:
-    for sweeps in range(_MOST_SWEEPS):
+    for sweeps in range(most_sweeps):
         note_guess(history, feedback, at_node)
         for node in range(len(start) - 1, -1, -1):
             mass, at_node[node, 0] = at_node[node, 0], start[node]

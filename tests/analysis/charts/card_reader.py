@@ -38,7 +38,7 @@ def span_of(words):
     numbers = [int(n) for n in re.findall(r"-?\d+", words)] or [0]
     if re.search(r"at least|\+|or better", words):
         return numbers[0], np.inf
-    if re.search(r"at most|up to|≤|behind, to", words):
+    if re.search(r"at most|up to|≤|or worse", words):
         return -np.inf, numbers[0]
     return numbers[0], numbers[-1]
 

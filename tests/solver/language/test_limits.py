@@ -74,6 +74,15 @@ def test_an_estimate_is_revised_once_it_is_passed(game, caplog):
     assert second.endswith("over 13,000,000 so far.")
 
 
+def test_a_solve_that_outgrows_its_estimate_says_how_many_states_fit(game, caplog, monkeypatch):
+    model = model_of(game(HANDS))
+    model.announced = 4e6
+    monkeypatch.setattr(sizes, "spare_bytes", lambda: 8e9)
+    with caplog.at_level(logging.INFO, "oddsmith"):
+        sizes.revise(model, 5e6, needed=5e8)
+    assert "over 5,000,000 so far, and there is room for about 80,000,000." in caplog.text
+
+
 @pytest.mark.usefixtures("brief_fits")
 def test_fitted_play_alone_is_said_to_get_at_least_so_much(cli, game):
     path = game(HANDS)

@@ -135,6 +135,13 @@ LINES = [
 ]
 
 
+def test_a_pair_from_a_set_is_compiled_as_two_arguments(tmp_path):
+    lines = "for pair in sorted({(x, n) for n in dice}):\n    self.score[me] += divmod(*pair)[1]"
+    (path := tmp_path / "mine.py").write_text(FILE + indent(lines, " " * 8))
+    model = model_of(str(path))
+    assert not model.program.replay and play_both_ways(model, 0) is not None
+
+
 @pytest.mark.parametrize("lines", LINES)
 def test_both_ways_agree(lines, tmp_path):
     (path := tmp_path / "mine.py").write_text(
