@@ -13,7 +13,6 @@ from oddsmith.solver.engine.exact.proof import too_slow
 from oddsmith.solver.engine.graph.links import Kinds, Links, open_edges
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
-from oddsmith.solver.play.listed.circling import coming_round
 from oddsmith.solver.runtime.accuracy import TAIL
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
@@ -32,7 +31,6 @@ class Occupancy(NamedTuple):
     """This is how often play comes to each node and crosses each kind of edge, on average."""
 
     arriving: Floats
-    """Once a pass is over, this is the chance that it has left out, or has counted twice."""
     seen: Floats
     """By node."""
     held: Floats
@@ -91,16 +89,9 @@ def _flow_from(graph: Graph, start: Floats, dust: float = 0.0) -> Occupancy:
 
 def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Flags) -> Occupancy:
     flow = _flow_from(graph, start)
-    lent = coming_round(graph, choice, start, stops, trapped)
-    if lent is not None:
-        # With all that will come round lent in advance, a single sweep does it.
-        flow.arriving[graph.feedback] += lent
-    cycles = graph.cycles if lent is None else graph.cycles[:0]
-    arguments = graph.links, graph.kinds, cycles, choice, stops, trapped, flow
+    arguments = graph.links, graph.kinds, graph.cycles, choice, stops, trapped, flow
     if not _push.run("Counting visits", len(graph), *arguments):
         raise too_slow(graph.model)
-    if lent is not None:
-        flow.arriving[graph.feedback] = np.abs(flow.arriving[graph.feedback] - lent)
     return flow
 
 
