@@ -96,14 +96,16 @@ def liars_dice() -> None:
 
 
 def boards() -> None:
-    """Solve ever larger games whose turns change the table, so that every state is listed."""
-    ur, climbing = EXAMPLES / "ur.py", GAMES / "climbing.py"
+    """Solve ever larger games whose turns change the table as they go."""
+    ur, climbing, sheet = EXAMPLES / "ur.py", GAMES / "climbing.py", GAMES / "two_rows.py"
     sizes: list[tuple[Path, dict[str, Any]]] = [
+        *((sheet, {"allowed": misses}) for misses in (4, 40)),
         *((ur, {"pieces": pieces}) for pieces in (3, 4, 5)),
         (climbing, {"height": 1, "need": 5}),
         (climbing, {"height": 2, "need": 1}),
     ]
     oddsmith.solve(str(ur), pieces=3)
+    oddsmith.solve(str(sheet))
     for game, settings in sizes:
         options = [f"--set={name}={value}" for name, value in settings.items()]
         _, peak = in_a_process("solve", str(game), *options)

@@ -38,6 +38,13 @@ print(len(compiles.buffer), {"pandas", "matplotlib"} & set(sys.modules))
     assert python("-c", script).stdout == "0 set()\n"
 
 
+def test_advice_with_secrets_loads_no_large_library(empty_store):
+    ask = "oddsmith.advise('seven-skulls', 'hand=3,2 common=3,1,2 history=pay,pay', sides=3)"
+    loaded = "{'pandas', 'matplotlib', 'scipy.sparse'} & set(sys.modules)"
+    runs = [python("-c", f"import sys, oddsmith; {ask}; print({loaded})") for _ in range(2)]
+    assert runs[1].stdout == "set()\n", runs[1].stderr
+
+
 def installed_in(copy):
     for package in ("oddsmith", "reports", "analysis", "solver"):
         place = copy / "oddsmith" / package.removeprefix("oddsmith")

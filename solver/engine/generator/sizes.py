@@ -96,14 +96,12 @@ def revise(model: Model, states: float, needed: float = 0) -> None:
     if states > max(model.announced, _WORTH_REVISING / model.slowness) and model.announced:
         why = "" if model.was_told_why else f" {why_large(model)}"
         model.announced, model.was_told_why = _GROWTH * states, True
-        room = (
-            needed and f", and there is room for about {_roughly(states * spare_bytes() / needed)}"
-        )
+        most = needed and states * spare_bytes() / needed
         logging.getLogger("oddsmith").info(
             "Still solving %s, which has more states than expected: over %s so far%s.%s",
             model.game.name,
             _roughly(states),
-            room or "",
+            f", and there is room for about {_roughly(most)}" if most else "",
             why,
         )
 

@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
+
+# SciPy loads each part on first use. Advice needs none, and they take a quarter of its time.
+import scipy
 
 from oddsmith.solver.language.rules.base import event_name
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
@@ -145,9 +145,11 @@ class Network:
         """Return what some edges are worth, given the values of the vertices."""
         return self.rewards[edges] + (1 - leak) * values[self.targets[edges]]
 
-    def matrix(self, chances: Floats) -> sparse.csr_array:
+    def matrix(self, chances: Floats) -> "scipy.sparse.csr_array":
         """Return the chance of going from each vertex to each, given that of each edge."""
-        return sparse.csr_array((chances, (self.owners, self.targets)), (len(self), len(self)))
+        return scipy.sparse.csr_array(
+            (chances, (self.owners, self.targets)), (len(self), len(self))
+        )
 
     def evaluate(self, part: Part, chances: Floats, values: Floats, leak: float = LEAK) -> None:
         """Set a part's `values`, given the `chances` of its edges and the values beyond it."""
@@ -183,7 +185,8 @@ class Network:
         moves = self.matrix(chances)
         moves.eliminate_zeros()
         ends = np.flatnonzero(self.movers == NOBODY)
-        return np.isfinite(csgraph.dijkstra(moves.T, indices=ends, unweighted=True, min_only=True))
+        steps = scipy.sparse.csgraph.dijkstra(moves.T, indices=ends, unweighted=True, min_only=True)
+        return np.isfinite(steps)
 
     @functools.cached_property
     def whole(self) -> Part:
@@ -193,7 +196,8 @@ class Network:
     @functools.cached_property
     def parts(self) -> list[Part]:
         """Each leads only to itself, and to those before it."""
-        count, labels = csgraph.connected_components(self.matrix(self.even), connection="strong")
+        moves = self.matrix(self.even)
+        count, labels = scipy.sparse.csgraph.connected_components(moves, connection="strong")
         sources, targets = labels[self.owners], labels[self.targets]
         following: dict[int, set[int]] = {component: set() for component in range(count)}
         for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
@@ -231,4 +235,5 @@ class Network:
 
 
 def _solver(moves: Any, leak: float) -> Callable[[Floats], Floats]:
-    return splu((sparse.eye_array(moves.shape[0]) - (1 - leak) * moves).tocsc()).solve
+    system = scipy.sparse.eye_array(moves.shape[0]) - (1 - leak) * moves
+    return scipy.sparse.linalg.splu(system.tocsc()).solve

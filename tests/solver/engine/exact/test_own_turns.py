@@ -146,3 +146,12 @@ def test_the_forecast_goes_by_tables(tmp_path, monkeypatch, every_turn_is_listed
     monkeypatch.setattr("oddsmith.solver.engine.model.survey.WORTH_KNOWING", 0)
     model = written(tmp_path, ROWS)
     assert 0 < forecast.forecast([model]).bytes < forecast.as_one_graph([model]).bytes / 4
+
+
+@pytest.mark.long
+def test_a_sheet_of_two_rows_has_the_value_of_its_whole_graph(monkeypatch):
+    model = model_of(str(ROOT / "benchmarks" / "games" / "two_rows.py"))
+    whole = solving.solve_graph(next(wider_graphs(model)))
+    monkeypatch.setattr(solving, "_as_one_graph", None)
+    assert solving.solve(model).opening.middle == pytest.approx(whole.opening.middle, abs=1e-11)
+    assert f"{whole.opening.middle[0, 0]:.9f}" == "25.845849199"
