@@ -1,20 +1,17 @@
 """What a report says of the findings that rest on a guess."""
 
-import pandas as pd
-
 from oddsmith.analysis.assessment.findings.robustness import Robustness
 from oddsmith.analysis.balance.uses import USE
 from oddsmith.analysis.balance.vitals import DECISIONS, ROLLS
 from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.reports.balance.remedies import (
     cell_of,
-    errors_in_words,
     heading_of,
     label,
     span,
     told,
 )
-from oddsmith.reports.balance.words import listing, quoted
+from oddsmith.reports.balance.words import WITH_INTERVALS, listing, quoted
 from oddsmith.reports.document import Block, Paragraph, Span, Table, Text
 
 
@@ -32,6 +29,7 @@ def reliance(found: Robustness, figure: str) -> str:
     else:
         ends = sorted((one for one in every if figure in one), key=lambda one: one[figure])
         ending = f": {label(found.usual, figure)} runs {span(ends[0], ends[-1], figure)}"
+        ending += ", by simulation" * (figure in ends[0].errors | ends[-1].errors)
         ending = ending if told(ends[0], figure) != told(ends[-1], figure) else ""
     mends = found.mended.get(figure, {})
     failing = [quoted(name) for name, is_mended in mends.items() if not is_mended]
@@ -45,22 +43,19 @@ def reliance(found: Robustness, figure: str) -> str:
 
 def side_by_side(found: Robustness) -> list[Block]:
     every = {"assumed": found.usual, **found.others}
-    names = [name for name in found.usual if name not in (ROLLS, DECISIONS)]
     rows: list[list[Text]] = [
         [heading_of(found.usual, name), *(cell_of(one, name) for one in every.values())]
-        for name in names
+        for name in found.usual
+        if name not in (ROLLS, DECISIONS)
     ]
     guesses: list[list[Text]] = [
         [capital(name), [Span(text.partition("=")[2].replace(",", ", "), "code")]]
         for name, text in zip(every, found.table.table["settings"], strict=True)
         if text
     ]
-    errors = pd.DataFrame([one.errors for one in found.others.values()])
-    note = errors_in_words(
-        errors.filter(names).max().to_dict(), found.usual, f" for the other {found.what}s"
-    )
+    is_simulated = any(one.errors for one in found.others.values())
     return [
         Table(["", *map(capital, every)], rows, range(1, 1 + len(every))),
-        *([Paragraph(note, "small")] if note else []),
+        *[Paragraph(WITH_INTERVALS, "small")] * is_simulated,
         Table([capital(found.what), "As it is typed"], guesses),
     ]

@@ -11,7 +11,7 @@ from oddsmith.analysis.balance.sensible import CLOSE, OBVIOUS, TRAPS
 from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import is_share
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.reports.balance.words import listing, quoted
+from oddsmith.reports.balance.words import WITH_INTERVALS, listing, quoted
 from oddsmith.reports.output.numbers import accuracy_of, gap, number, with_unit
 from oddsmith.solver.language.rules.dice import keep_name
 from oddsmith.solver.language.rules.goal import WIN
@@ -24,7 +24,7 @@ Finding = tuple[str, str]
 """A finding is a verdict, and the numbers behind it."""
 
 _TABLE_SIZES = (
-    "A figure with ± is simulated, and has its 95% interval. Where the method is approximate, it "
+    f"{WITH_INTERVALS} Where the method is approximate, it "
     "is for strong play that is not proven best. “Random” is the share of one random player at "
     "the table: the further below an even share, the more skill counts."
 )
@@ -38,6 +38,11 @@ def said(measure: Measure, figure: str) -> str:
 def gap_of(measure: Measure, figure: str) -> str:
     one = measure.figures[figure]
     return gap(one.value, one.unit, accuracy_of(one, measure.accuracy))
+
+
+def tension_in_words(meaning: str) -> str:
+    """Return what a game's figure for tension is, as it stands in a sentence."""
+    return meaning if meaning.startswith("the ") else f"the share of {meaning}"
 
 
 def from_to(first: str, last: str) -> str:
@@ -384,13 +389,11 @@ def _sensitivity(measure: Measure) -> list[str]:
         error = table.loc[most].get(f"{name} error")
         own = replace(measure, accuracy=simulated(error)) if error else measure
         if abs(change) > 2 * own.accuracy.margin + 1e-9:
-            how = moved(change, unit, own)
+            how = moved(change, unit, own) + ", by simulation" * bool(error)
             lines.append(f"{capital(words[name])} moves most if you {most}: {how}.")
     if "tension" in measure:
-        lines.append(
-            "Skill is what playing at random costs, and tension is "
-            f"{measure.figures['tension'].meaning}."
-        )
+        tension = tension_in_words(measure.figures["tension"].meaning)
+        lines.append(f"Skill is what a player loses by playing at random. Tension is {tension}.")
     return lines
 
 

@@ -1,7 +1,6 @@
 """A fault, and the change that mends it, in a designer's words."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -18,7 +17,7 @@ from oddsmith.reports.balance import readings
 from oddsmith.reports.balance.publication import Enclosures
 from oddsmith.reports.balance.words import listing, quoted
 from oddsmith.reports.document import Block, Heading, Items, Paragraph, Table
-from oddsmith.reports.output.numbers import accuracy_of, difference, gap, number, size_of, with_unit
+from oddsmith.reports.output.numbers import difference, estimate, gap, number, size_of, with_unit
 from oddsmith.solver.runtime.accuracy import stated
 
 _WORTH_TELLING = 0.05
@@ -44,11 +43,7 @@ def label(vitals: Measure, figure: str) -> str:
         ROLLS: "the number of rolls",
         DECISIONS: "the number of decisions",
         SKILL: "the cost of playing at random",
-    }.get(figure) or _tension(vitals.figures[figure].meaning)
-
-
-def _tension(meaning: str) -> str:
-    return meaning if meaning.startswith("the ") else f"the share of {meaning}"
+    }.get(figure) or readings.tension_in_words(vitals.figures[figure].meaning)
 
 
 def told(vitals: Measure, figure: str) -> str:
@@ -61,17 +56,9 @@ def cell_of(vitals: Measure, figure: str) -> str:
     if figure not in vitals:
         return "–"
     one, write = vitals.figures[figure], size_of if figure in _GAPS else number
-    return write(one.value, one.unit, accuracy_of(one, vitals.accuracy))
-
-
-def errors_in_words(errors: Mapping[Any, float], vitals: Measure, where: str = "") -> str:
-    """Say which of some vitals are simulated, and how well."""
-    each = [
-        f"{label(vitals, name)} to within "
-        + difference(stated("simulated", error).margin, vitals.figures[name].unit)
-        for name, error in errors.items()
-    ]
-    return f"Some figures{where} are simulated: {listing(each)}, at 95% confidence." if each else ""
+    if one.error and vitals.accuracy.is_proven:
+        return estimate(one.value, one.unit, one.error, figure in _GAPS)
+    return write(one.value, one.unit, vitals.accuracy)
 
 
 def heading_of(vitals: Measure, figure: str) -> str:
@@ -170,14 +157,18 @@ def _even_if(one: Prescription, assessment: Assessment) -> str:
 def _turned_down(one: Prescription, assessment: Assessment, taken: Prescription) -> str:
     assert one.after
     figure, only = one.fault.figure, " only" if one.changes.items() < taken.changes.items() else ""
-    quoted_here = figure, *one.harms[:_MOST_HARMS_TOLD]
-    errors = {name: one.after.errors[name] for name in quoted_here if name in one.after.errors}
+    harms = one.harms[:_MOST_HARMS_TOLD]
+    simulated = (
+        f" In that, {label(one.after, name)} is simulated, to within "
+        f"{difference(stated('simulated', error).margin, one.after.figures[name].unit)}."
+        for name, error in one.after.errors.items()
+        if name in (figure, *harms)
+    )
     return (
         f"If you{only} {change(one, assessment)}, {label(one.before, figure)} is "
         f"{told(one.after, figure)}. That was turned down, as it "
-        f"{listing(_harm(one, name) for name in quoted_here[1:])}. "
-        + errors_in_words(errors, one.after)
-    ).rstrip()
+        f"{listing(_harm(one, name) for name in harms)}.{''.join(simulated)}"
+    )
 
 
 def _harm(one: Prescription, figure: str) -> str:

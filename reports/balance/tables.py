@@ -10,11 +10,11 @@ from oddsmith.analysis.balance.vitals import LENGTH, SKILL, TENSION
 from oddsmith.analysis.charts.cards.wording import capital
 from oddsmith.analysis.results.answers import CHANCE, is_share
 from oddsmith.analysis.results.measure import Measure
-from oddsmith.reports.balance.remedies import errors_in_words
-from oddsmith.reports.balance.words import heading
+from oddsmith.reports.balance.words import WITH_INTERVALS, heading
 from oddsmith.reports.document import Block, Paragraph, Span, Table, Text
 from oddsmith.reports.output.numbers import (
     entry,
+    estimate,
     number,
     size_of,
     with_interval,
@@ -109,18 +109,17 @@ def of_each_step(sensitivity: Measure) -> Iterator[Block]:
     ]
 
     def cell(row: Mapping[Hashable, Any], name: str) -> str:
-        error = row.get(f"{name} error")
-        return size_of(row[name], figures[name].unit, simulated(error) if error else accuracy, True)
+        if error := row.get(f"{name} error"):
+            return estimate(row[name], figures[name].unit, error, is_gap=True, signed=True)
+        return size_of(row[name], figures[name].unit, accuracy, True)
 
     rows: list[list[Text]] = [
         [capital(row["in words"]), *(cell(row, name) for name in figures)]
         for row in sensitivity.table.to_dict("records")
     ]
-    errors = sensitivity.table.filter(like=" error").max().rename(lambda name: name.split()[0])
-    note = errors_in_words(errors.to_dict(), sensitivity, " here")
     yield Table(["Change", *header], rows, range(1, 1 + len(header)))
-    if note:
-        yield Paragraph(f"{note} A change within its error is shown as 0.", "small")
+    if any(f"{name} error" in sensitivity.table for name in figures):
+        yield Paragraph(WITH_INTERVALS, "small")
 
 
 def steps_in_words(flow: Measure) -> pd.DataFrame:

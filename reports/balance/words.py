@@ -7,6 +7,8 @@ from oddsmith.analysis.charts.cards.wording import capital
 
 _MOST_LISTED = 6
 
+WITH_INTERVALS = "A figure with ± is simulated, and has its 95% interval."
+
 
 def listing(names: Iterable[str]) -> str:
     """'a, b and c', cut short if it is long."""

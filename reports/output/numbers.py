@@ -108,6 +108,13 @@ def with_interval(value: float, unit: str, accuracy: Accuracy, is_brief: bool = 
     return f"{text} ± {amount(stated('simulated', accuracy.margin).margin, unit, accuracy)}"
 
 
+def estimate(value: float, unit: str, error: float, is_gap: bool, signed: bool = False) -> str:
+    """Write a simulated number for a table, with its interval. A gap in a share is in points."""
+    text = with_interval(value, unit, simulated(error))
+    is_gain = signed and value > 0 and text.split()[0].strip("0.%")
+    return "+" * bool(is_gain) + _typeset(text.replace("%", "") if is_gap else text, False)
+
+
 def accuracy_of(one: Answer, shared: Accuracy) -> Accuracy:
     """Return the accuracy of one answer, which is the `shared` one unless it has its own error."""
     return shared if one.error is None else simulated(one.error) if one.error > 1e-9 else EXACT

@@ -83,13 +83,14 @@ def robustness(
         name for name in usual if name not in (ROLLS, DECISIONS) and not name.startswith("seat-")
     ]
     changes = {"assumed": "", **{name: spelled(own) for name, own in chosen}}
+    simulated = [name for name in names if any(name in one.errors for one in others.values())]
     rows = [
         {
             assumption.what: name,
             "seat-1": one["seat-1"],
             **{n: one[n] for n in names if n in one},
             "settings": changes[name],
-            **{f"{n} error": one.errors[n] for n in names if n in one.errors},
+            **{f"{n} error": one.errors.get(n, 0.0) for n in simulated},
         }
         for name, one in every.items()
     ]

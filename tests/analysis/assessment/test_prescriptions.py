@@ -267,7 +267,7 @@ def test_a_large_games_steps_are_simulated_and_say_so_but_its_cure_is_exact(as_i
     game = race(tmp_path, stroll=1)
     report = oddsmith.report(game, out=tmp_path, formats="md")
     page, steps = report.files[0].read_text(), report._assessment.sensitivity.table
-    assert "Some figures here are simulated: the length to within" in page
+    assert re.search(r"[+−]\d\.\d+ ± 0\.0", page) and "A figure with ± is simulated" in page
     assert (steps["length error"] > 0).any() and "spread error" not in steps
     assert not any("colour" in one for one in steps["settings"])
     found = for_fault(report, "dead")
