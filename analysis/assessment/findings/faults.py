@@ -1,6 +1,6 @@
 """What is wrong with a game, by the limits that a report prints."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from oddsmith.analysis.assessment.findings import verdicts
@@ -58,9 +58,8 @@ def faults_in(figures: Mapping[str, Answer]) -> list[Fault]:
 def is_clear(rough: Measure, usual: Measure) -> bool:
     """Say whether some vitals, in part simulated, show the faults that exact ones would."""
     uses = (*verdicts.USE.limits, ALIVE, 1 - ALIVE)
-    limits = {name: uses for name in rough if name.startswith(USE)} | {
-        ROLLS: (*verdicts.LENGTH.limits,)
-    }
+    limits: dict[str, Sequence[float]] = {name: uses for name in rough if name.startswith(USE)}
+    limits[ROLLS] = verdicts.LENGTH.limits
     return rough.figures.keys() == usual.figures.keys() and all(
         abs(rough[name] - limit) > 2 * error
         for name, error in rough.errors.items()

@@ -156,7 +156,10 @@ class Alone(Rules):
 """
 
 
-@on(*LISTABLE, (TO_WIN_ALONE, {}), slow=["microbin"])
+NO_CHOICES = TO_WIN_ALONE.replace('self.choose("stop", "roll") == "roll"', "total < 3")
+
+
+@on(*LISTABLE, (TO_WIN_ALONE, {}), (NO_CHOICES, {}), slow=["microbin"])
 def test_seeded_vitals_are_as_near_to_the_exact_ones_as_they_say(game):
     rough, exact = rough_vitals(study_of(*game)), vitals(study_of(*game))
     assert [*rough] == [*exact] and {"length", "skill"} <= rough.errors.keys()
@@ -164,11 +167,8 @@ def test_seeded_vitals_are_as_near_to_the_exact_ones_as_they_say(game):
     for name in exact:
         error = rough.errors.get(name, 0)
         # Twice the 95% interval is four standard deviations.
-        assert (
-            abs(rough[name] - exact[name])
-            <= 2 * error
-            < 0.04 * max(1, abs(exact["seat-1"]), exact[name])
-        )
+        assert abs(rough[name] - exact[name]) <= 2 * error
+        assert error < 0.02 * max(1, abs(exact["seat-1"]), exact[name])
 
 
 def test_games_too_long_to_play_many_of_are_gone_through_exactly(monkeypatch):

@@ -9,6 +9,7 @@ from oddsmith.solver.engine.exact.by_turn import solve_by_own_turns
 from oddsmith.solver.engine.exact.lookahead import chances_at
 from oddsmith.solver.engine.exact.tails import make_way_for, wider_graphs
 from oddsmith.solver.engine.generator.turns import own_turns
+from oddsmith.solver.engine.model.codec import WIDE
 from oddsmith.solver.engine.model.turn import Unsuited
 from tests.conftest import ROOT
 from tests.solver.engine.exact.test_by_turn import RACE, SEEDS, SHEET, written
@@ -78,6 +79,13 @@ def test_a_program_both_ways(text, tmp_path):
     model = written(tmp_path, text)
     model.limits = model.limits * 8
     solved_both_ways(model)
+
+
+def test_tables_too_wide_for_a_key(tmp_path):
+    text = ROWS.replace("    def may_cross", "    marks = shared([0] * 4)\n\n    def may_cross")
+    marking = "self.marks[row] = self.marks[row + 2] = boxes[row] * 100_003 + 1"
+    model = written(tmp_path, text.replace("self.gain(1 + row)", f"self.gain(1 + row); {marking}"))
+    assert solved_both_ways(model).keys.max() >= WIDE
 
 
 def test_tables_whose_turns_go_alike_share_a_graph(tmp_path):
