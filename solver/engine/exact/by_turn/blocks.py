@@ -19,7 +19,7 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel
 
 _FEW_COPIES = 8
-"""In a larger system, the order of the search saves more sweeps than lanes would."""
+"""A system with more keeps the order of the search, in which most edges lead to earlier copies."""
 
 
 class Plan(NamedTuple):
