@@ -27,7 +27,7 @@ from oddsmith.solver.play.seeded.sampler import BATCHES, error_of_batches
 from oddsmith.solver.play.shared.decisions import SharedDecisions
 from oddsmith.solver.play.shared.seeded import Played
 from oddsmith.solver.runtime.accuracy import Z_95
-from oddsmith.solver.runtime.arrays import Floats
+from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 
 
 def rough_vitals(study: Study) -> Measure:
@@ -60,13 +60,19 @@ def _error(by_game: Floats) -> float:
     return max(Z_95 * float(by_game.std(ddof=1)) / math.sqrt(len(by_game)), 3 / len(by_game))
 
 
+def _first_turns(played: Played, holds: Flags) -> Ints:
+    """Return the row of each game's first turn that `holds`, or else the number of rows."""
+    first = np.full(len(played.rolls), len(holds))
+    np.minimum.at(first, played.turns[holds, 0], np.flatnonzero(holds))
+    return first
+
+
 def _comebacks(mdp: SharedDecisions, played: Played) -> Floats:
     """From when a seat is first behind, its exact chance counts in place of how the game ends."""
     (game, source, target), found = played.turns.T, np.zeros(len(played.rolls))
     is_behind = tension.behind_after(mdp.chain, source, target)
     for seat, own in enumerate(is_behind):
-        first = np.full(len(found), len(game))
-        np.minimum.at(first, game[own], np.flatnonzero(own))
+        first = _first_turns(played, own)
         places = target[first[first < len(game)]]
         chances = in_real_seats(mdp.chances_in(places), mdp.chain.states(places)[1])
         found[first < len(game)] += tension.with_the_script(chances, len(is_behind))[:, seat]
@@ -76,8 +82,7 @@ def _comebacks(mdp: SharedDecisions, played: Played) -> Floats:
 def _turns_in_doubt(mdp: SharedDecisions, played: Played) -> Floats:
     game, source, _ = played.turns.T
     done = tension.is_decided(mdp, np.flatnonzero(np.bincount(source)))[source]
-    first = np.full(len(played.rolls), len(game))
-    np.minimum.at(first, game[done], np.flatnonzero(done))
+    first = _first_turns(played, done)
     return np.bincount(game, np.arange(len(game)) < first[game]).astype(float)
 
 

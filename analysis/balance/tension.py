@@ -94,7 +94,7 @@ def comebacks(study: Study) -> float:
 
 def _wins_from_behind(chain: Chain) -> float:
     is_behind = behind_after(chain, chain.turn_ends.source, chain.turn_ends.target)
-    pairs = zip(is_behind, with_the_script(chain.paid(), len(is_behind)).T, strict=True)
+    pairs = zip(is_behind, with_the_script(chain.paid(chain.ends), len(is_behind)).T, strict=True)
     return sum(float((chain.ended - chain.until(stops).ended) @ shares) for stops, shares in pairs)
 
 

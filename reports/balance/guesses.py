@@ -4,13 +4,7 @@ from oddsmith.analysis.assessment.findings.robustness import Robustness
 from oddsmith.analysis.balance.uses import USE
 from oddsmith.analysis.balance.vitals import DECISIONS, ROLLS
 from oddsmith.analysis.charts.cards.wording import capital
-from oddsmith.reports.balance.remedies import (
-    cell_of,
-    heading_of,
-    label,
-    span,
-    told,
-)
+from oddsmith.reports.balance.remedies import cell_of, heading_of, label, span, told
 from oddsmith.reports.balance.words import WITH_INTERVALS, listing, quoted
 from oddsmith.reports.document import Block, Paragraph, Span, Table, Text
 

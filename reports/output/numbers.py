@@ -97,12 +97,13 @@ def singular(unit: str) -> str:
     return re.sub(r"s\b", "", unit, count=1)
 
 
-def with_interval(value: float, unit: str, accuracy: Accuracy, is_brief: bool = False) -> str:
+def with_interval(
+    value: float, unit: str, accuracy: Accuracy, is_brief: bool = False, signed: bool = False
+) -> str:
     """Write an amount, with its interval if it is simulated."""
     is_brief &= accuracy.kind != "simulated"
-    text = amount(
-        value, unit, accuracy, places_at_a_glance(value, unit) if is_brief else MOST_DECIMALS
-    )
+    places = places_at_a_glance(value, unit) if is_brief else MOST_DECIMALS
+    text = amount(value, unit, accuracy, places, signed)
     if accuracy.kind != "simulated":
         return text
     return f"{text} ± {amount(stated('simulated', accuracy.margin).margin, unit, accuracy)}"
@@ -110,9 +111,8 @@ def with_interval(value: float, unit: str, accuracy: Accuracy, is_brief: bool = 
 
 def estimate(value: float, unit: str, error: float, is_gap: bool, signed: bool = False) -> str:
     """Write a simulated number for a table, with its interval. A gap in a share is in points."""
-    text = with_interval(value, unit, simulated(error))
-    is_gain = signed and value > 0 and text.split()[0].strip("0.%")
-    return "+" * bool(is_gain) + _typeset(text.replace("%", "") if is_gap else text, False)
+    text = with_interval(value, unit, simulated(error), signed=signed)
+    return _typeset(text.replace("%", "") if is_gap else text, False)
 
 
 def accuracy_of(one: Answer, shared: Accuracy) -> Accuracy:

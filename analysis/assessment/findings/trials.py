@@ -53,9 +53,10 @@ class Trials:
         return self._under({**(also or {}), **changes})
 
     def measured(self, other: Analyst) -> Measure:
-        """Return the vitals under other settings, by seeded games if time is short and they do.
+        """Return the vitals under other settings, from seeded games if the game is large.
 
-        They do not if they leave a fault in doubt, or whether the change does anything at all.
+        They are measured exactly if seeded games leave a fault in doubt, or if the change may do
+        nothing at all.
         """
         if not self.is_brief:
             return other.vitals()
@@ -74,6 +75,6 @@ class Trials:
 
 
 def _differs(one: Measure, other: Measure) -> bool:
-    """Only the figures that are not simulated count."""
+    """Say whether two sets of vitals differ in any figure that is not simulated."""
     exact = (name for name in other if name not in one.errors)
     return any(name not in one or abs(one[name] - other[name]) > 1e-8 for name in exact)

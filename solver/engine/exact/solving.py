@@ -40,7 +40,7 @@ _PIECE = 2**20
 _LEAST_SHARING, _WORTH_SPLITTING = 3, 200_000
 """A game with fewer states is solved before its split turn would be compiled."""
 _LONG_TURN, _WORTH_UNROLLING = 100, 2_000_000
-"""These count the states of a turn and of a game."""
+"""Turns are listed one by one only if a turn, and the game, have more states than this."""
 _STATES_TO_CHECK = 20_000
 
 
@@ -102,8 +102,8 @@ def _by_shared_turns(model: Model, savepoint: Savepoint) -> Solution | None:
 
 def has_long_turns(model: Model) -> bool:
     """Say whether a game is large, and its turns so long that each is best listed by itself."""
-    is_plain = not (model.program.replay or _may_circle(model, bool(model.guide.repeats)))
-    return is_plain and model.states_a_turn > _LONG_TURN and model.rough_size > _WORTH_UNROLLING
+    is_large = model.states_a_turn > _LONG_TURN and model.rough_size > _WORTH_UNROLLING
+    return is_large and not model.program.replay
 
 
 def _by_own_turns(model: Model) -> Solution | None:

@@ -61,7 +61,7 @@ class Scratch(NamedTuple):
 
 def blank_scratch(network: Network, model: Model, width: int, memory: int = 2**13) -> Scratch:
     """Make the arrays that a search works in. `memory` is a power of 2."""
-    seats, fewest = model.seats, 0 if model.goal.fewest is None else 1 << model.goal.fewest
+    seats = model.seats
     return Scratch(
         np.zeros((_ROWS, width), np.int32),
         np.zeros((_DEEPEST, 7), np.int64),
@@ -73,7 +73,7 @@ def blank_scratch(network: Network, model: Model, width: int, memory: int = 2**1
         np.zeros((memory, seats)),
         np.zeros(1, np.int64),
         float(network.unit[0]) or 1.0,
-        fewest,
+        model.counted_event,
         model.running.fractions,
     )
 

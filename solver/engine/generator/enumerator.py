@@ -46,8 +46,7 @@ from oddsmith.solver.engine.graph.links import (
     kind_with,
 )
 from oddsmith.solver.engine.model.codec import Packing
-from oddsmith.solver.engine.model.successors import Canonicalise, Step, is_a_roll
-from oddsmith.solver.language.compiler.declared import PAUSE as PAUSED_AT
+from oddsmith.solver.engine.model.successors import Canonicalise, Step, is_a_roll, pass_the_start
 from oddsmith.solver.language.rules.moves import (
     CHANCE,
     COUNT,
@@ -256,9 +255,8 @@ def _list_edges(
     is_roll, onward = is_a_roll(mover, moves), borrowed(scratch.onward, moves.shape[1])
     for row in range(1, moves[COUNT] + 1):
         after = moves[row]
-        if job.passes_starts and after[PAUSED_AT] == 0:
-            step(rules, after, onward)
-            after[PAUSED_AT] = onward[1, PAUSED_AT]
+        if job.passes_starts:
+            pass_the_start(step, rules, after, onward)
         turn = int(canonicalise(rules, after))
         key = pack(job.codec, after)
         total += int(after[WEIGHT])

@@ -23,10 +23,10 @@ from oddsmith.solver.language.rules.moves import (
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Callback, Kernel, callback, helper
 from oddsmith.solver.runtime.jit.intrinsics import borrowed
-from oddsmith.solver.runtime.jit.streams import next_bits
+from oddsmith.solver.runtime.jit.streams import next_fraction
 
 GOING, OVER, TRAPPED = range(3)
-_STEPS_BEFORE_CHECKING, _TICKETS = 500, 2**52
+_STEPS_BEFORE_CHECKING = 500
 
 
 class Games(NamedTuple):
@@ -134,7 +134,7 @@ def _play_on(
 
 @helper
 def _drawn(chances: Floats, start: int, options: int, stream: Ints) -> int:
-    left, drawn = next_bits(stream) % _TICKETS / _TICKETS, 0
+    left, drawn = next_fraction(stream), 0
     for place in range(options):
         if left >= 0 and chances[start + place] > 0:
             left, drawn = left - chances[start + place], place

@@ -13,8 +13,8 @@ START, END, IS_CYCLIC, NEEDS, BEFORE = range(5)
 """The columns of a table of runs. The last two are how many runs must be finished first, and how
 many nodes the rows above have."""
 _LARGE, _BETWEEN = 20_000, 2**13
-"""A large component waits for a wave whose number is a multiple of that. Otherwise the small ones
-between would put each in a wave of its own."""
+"""A component with so many nodes waits for a wave whose number is a multiple of `_BETWEEN`.
+Otherwise the small components between the large ones would put each in a wave of its own."""
 
 
 def in_order(cycles: Ints, nodes: int) -> Ints:

@@ -210,6 +210,11 @@ class Model:
             raise GameFault(f"the goal counts an {unknown('event', name, self.events)}")
         return replace(goal, fewest=self.events.index(name))
 
+    @property
+    def counted_event(self) -> int:
+        """This is the bit of the event that the goal counts, or 0 if it counts none."""
+        return 0 if self.goal.fewest is None else 1 << self.goal.fewest
+
     rules = property(lambda self: self.running.rules)
     width = property(lambda self: self.program.width)
     events = property(lambda self: self.program.events)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.rules.moves import (
     CHANCE,
     COUNT,
@@ -76,6 +77,14 @@ def copy_state(source: Ints, state: Ints) -> None:
     """Copy one state into another."""
     for slot in range(len(state)):
         state[slot] = source[slot]
+
+
+@helper
+def pass_the_start(step: Step, rules: Ints, state: Ints, onward: Ints) -> None:
+    """Move a state at the start of a turn on to its first roll. `onward` is room for that move."""
+    if state[PAUSE] == 0:
+        step(rules, state, onward)
+        state[PAUSE] = onward[1, PAUSE]
 
 
 @helper

@@ -140,7 +140,7 @@ class Estimate(NamedTuple):
     states: float = 0
     moves_per_state: float = 0
     states_a_turn: float = 0
-    """These leave the table as it is."""
+    """This counts the states of one turn in which the table has not changed yet."""
 
 
 def estimate(model: Any, found: Survey) -> Estimate:

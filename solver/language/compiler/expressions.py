@@ -216,7 +216,7 @@ def _pieces(b: Builder, nodes: list[ast.expr]) -> list[Value]:
 
 
 def _if_of_one_length(b: Builder, items: Value) -> Value:
-    """Return one of some tuples that are all as long, such as pairs from a set, as a Group."""
+    """Split a value into its parts if it can only be a tuple of one length, as a pair can."""
     if is_scalar(items) and not (own := domain_of(items)).has_numbers:
         sizes = {len(one.value) if isinstance(one.value, tuple) else -1 for one in own.symbols}
         if len(sizes) == 1 and (size := min(sizes)) >= 0:

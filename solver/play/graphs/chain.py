@@ -167,9 +167,9 @@ class Chain(ABC):
         rows[:, FIRST_SEAT] = first_seats
         return rows
 
-    def paid(self) -> Floats:
-        """By end and real seat."""
-        states, first_seat = self.states(self.ends)
+    def paid(self, ends: Ints) -> Floats:
+        """Return what each real seat gets at some places where the game is over."""
+        states, first_seat = self.states(ends)
         return in_real_seats(self.model.payoffs(states.T), first_seat)
 
     def whose_turn(self, places: Ints) -> Ints:

@@ -48,7 +48,7 @@ class SharedDecisions(Decisions):
 
     def seeded_games(self) -> Played | None:
         """Play seeded games, unless they are so long that too few could be played."""
-        return seeded_games(self._play, self.best)
+        return seeded_games(self._play, self.best, self.chain)
 
     def options(self, nodes: Ints) -> Options:
         return self._play.options(nodes)

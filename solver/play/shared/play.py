@@ -87,7 +87,7 @@ class TiledPlay(TiledGame):
         return [upper] if floor is None else [upper, self.sweeper.side(DOWN, floor)]
 
     def _own_blocks(self) -> list[Block]:
-        """Each thread has one for each side."""
+        """Return this thread's blocks, of which there is one for each side."""
         if (thread := threading.get_ident()) not in self._blocks:
             self._blocks[thread] = [
                 Block(np.full(side.task.lanes, -1), self.sweeper.rows_for(side))

@@ -6,20 +6,20 @@ import numpy as np
 
 from oddsmith.solver.engine.exact.bounds import rewards_in
 from oddsmith.solver.engine.graph.links import A_ROLL
-from oddsmith.solver.play.graphs.origin import in_real_seats
+from oddsmith.solver.play.graphs.chain import Chain
 from oddsmith.solver.play.shared.forward import Forward
 from oddsmith.solver.play.shared.play import TiledPlay
 from oddsmith.solver.play.shared.walking import (
     BLIND,
     DECISIONS,
     MOVES_LEFT,
-    NOBODY,
+    NONE,
     PLACE,
     ROLLS,
     TURNS,
     VISITS,
-    Board,
     Games,
+    Lookups,
     walk,
 )
 from oddsmith.solver.runtime.arrays import Floats, Ints
@@ -27,7 +27,7 @@ from oddsmith.solver.runtime.jit.streams import streams_for
 
 _TRIAL_GAMES, _FEWEST_GAMES, _MOST_GAMES = 400, 10_000, 200_000
 _MOVES, _ROOM = 16_000_000, 2
-"""So many moves are aimed at. A record has room for some times what a trial suggests."""
+"""The games take about so many moves. Records have room for twice what trial games suggest."""
 _FOR_EACH_BLIND, _FOR_EACH_WATCHED = 3, 6
 """There are so many games of best play for each with a random player, and for each whose decisions
 are recorded."""
@@ -38,20 +38,20 @@ class Played:
     """These are seeded games of best play, and some in which one seat plays at random."""
 
     turns: Ints
-    """A row for each turn of best play, each game's in order: the game, and the places of the
-    `Chain` before and after it."""
+    """Each turn of best play has a row, with its game and the places of the `Chain` before and
+    after it. A game's turns are in order."""
     rolls: Ints
     decisions: Ints
-    """Both by game of best play."""
+    """Both have a count for each game of best play."""
     visits: Ints
-    """A row for each decision in the games that are `watched`: the game, and the node."""
+    """Each decision in the games that are `watched` has a row, with its game and its node."""
     watched: int
     """These are the first so many games."""
     blind: Floats
-    """What the random player got in each of the other games. They take each seat in turn."""
+    """This is what the random player got in each of the other games, taking each seat in turn."""
 
 
-def seeded_games(play: TiledPlay, best: Ints) -> Played | None:
+def seeded_games(play: TiledPlay, best: Ints, chain: Chain) -> Played | None:
     """Play as many games as there is time for, or return None if that would be too few."""
     walker = _Walker(play, best)
     moves = _MOVES * _TRIAL_GAMES // _FEWEST_GAMES
@@ -64,13 +64,14 @@ def seeded_games(play: TiledPlay, best: Ints) -> Played | None:
     counts, facts = games.counts, games.facts
     if counts[MOVES_LEFT] <= 0 or counts[TURNS] > turns or counts[VISITS] > visits:
         return None
+    paid = np.take_along_axis(chain.paid(facts[count:, PLACE]), facts[count:, [BLIND]], axis=1)
     return Played(
         games.turns[: counts[TURNS]],
         facts[:count, ROLLS],
         facts[:count, DECISIONS],
         games.visits[: counts[VISITS]],
         games.watched,
-        walker.paid(facts[count:, PLACE], facts[count:, BLIND]) + games.gained[count:],
+        paid[:, 0] + games.gained[count:],
     )
 
 
@@ -78,12 +79,12 @@ class _Walker:
     def __init__(self, play: TiledPlay, best: Ints) -> None:
         self._play, self._forward = play, Forward(play, [best])
         graph, copies, goal = play.graph, play.graph.tables.copies, play.model.goal
-        entry = np.full((len(graph.tables.keys), 2), NOBODY)
+        entry = np.full((len(graph.tables.keys), 2), NONE)
         entry[copies.table, 0] = np.arange(len(copies.graph)).repeat(np.diff(copies.first_table))
         entry[copies.table, 1] = graph.shapes.root_slot[copies.root]
         is_roll = np.concatenate(self._forward.steps_of(A_ROLL))
         reward = np.vstack([rewards_in(kinds, goal) for kinds in self._forward.kinds])
-        self._board = Board(best, graph.first, entry, is_roll, reward)
+        self._lookups = Lookups(best, graph.first, entry, is_roll, reward)
 
     def walked(self, count: int, turns: int, visits: int, moves: int) -> Games:
         """Play so many games of best play, with room for so many turns, visits and moves."""
@@ -91,22 +92,16 @@ class _Walker:
         blind = np.tile(np.arange(seats), count // _FOR_EACH_BLIND // seats)
         facts = np.zeros((count + len(blind), DECISIONS + 1), np.int64)
         facts[:, PLACE] = self._forward.start.argmax()
-        facts[:, BLIND] = np.r_[np.full(count, NOBODY), blind]
+        facts[:, BLIND] = np.r_[np.full(count, NONE), blind]
         games = Games(
             facts,
             streams_for(0, np.arange(len(facts))),
             gained=np.zeros(len(facts)),
-            waiting=np.full(len(course.copies.graph), NOBODY),
+            waiting=np.full(len(course.copies.graph), NONE),
             turns=np.empty((turns, 3), np.int32),
             visits=np.empty((visits, 2), np.int32),
             watched=count // _FOR_EACH_WATCHED,
             counts=np.array([0, 0, moves]),
         )
-        walk.run("Playing", len(course.is_cyclic), course, self._board, games)
+        walk.run("Playing", len(course.is_cyclic), course, self._lookups, games)
         return games
-
-    def paid(self, places: Ints, seats: Ints) -> Floats:
-        """Return what one real seat gets at each of some places where the game is over."""
-        model, (tables, first_seat) = self._play.model, np.divmod(places, self._forward.seats)
-        states = model.codec.unpack(self._play.graph.tables.keys[tables])
-        return in_real_seats(model.payoffs(states.T), first_seat)[np.arange(len(seats)), seats]

@@ -10,29 +10,28 @@ from oddsmith.solver.language.rules.moves import CHANCE
 from oddsmith.solver.play.shared.flowing import Course, place_after
 from oddsmith.solver.runtime.arrays import Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
-from oddsmith.solver.runtime.jit.streams import next_bits
+from oddsmith.solver.runtime.jit.streams import next_bits, next_fraction
 from oddsmith.solver.runtime.progress import DONE, STOP
 
-NOBODY = -1
+NONE = -1
 PLACE, BLIND, NEXT, ROLLS, DECISIONS = range(5)
-"""Of a game: where it is, the real seat that plays at random or NOBODY, the game that waits after
-it, and its counts."""
+"""These are the facts of a game: where it is, the real seat that plays at random or NONE, the game
+that waits after it, and its counts."""
 TURNS, VISITS, MOVES_LEFT = range(3)
-_TICKETS = 2**52
 
 
-class Board(NamedTuple):
+class Lookups(NamedTuple):
     """This is what the games need to know besides the course."""
 
     choice: Ints
-    """By node."""
+    """This has the option that best play takes at each node."""
     first: Ints
-    """By copy: the number of its node in slot 0."""
+    """This has the number of each copy's node in slot 0."""
     entry: Ints
-    """By table: its copy, or NOBODY if the game is over; and its slot."""
+    """This has each table's copy, or NONE if the game is over there, and its slot."""
     is_roll: Ints
     reward: Floats
-    """Both by kind: those inside a turn, and then those of the exits."""
+    """Both go by the kind of edge: first those inside a turn, and then those of the exits."""
 
 
 class Games(NamedTuple):
@@ -41,72 +40,72 @@ class Games(NamedTuple):
     facts: Ints
     streams: Ints
     gained: Floats
-    """All three by game. The gain is that of the seat that plays at random."""
+    """All three have a row for each game. The gain is that of the seat that plays at random."""
     waiting: Ints
-    """By copy: the first game that waits there, or NOBODY."""
+    """This has the first game that waits at each copy, or NONE."""
     turns: Ints
-    """For each turn of best play: its game, and the places before and after it."""
+    """Each turn of best play gets a row, with its game and the places before and after it."""
     visits: Ints
-    """For each decision of the games that are `watched`: its game and its node."""
+    """Each decision of the games that are `watched` gets a row, with its game and its node."""
     watched: int
     counts: Ints
 
 
 @Kernel
-def walk(course: Course, board: Board, games: Games, pulse: Ints) -> None:
+def walk(course: Course, lookups: Lookups, games: Games, pulse: Ints) -> None:
     """Play games to their ends, unless they run out of moves.
 
     Rows that a record has no room for are only counted.
     """
     for game in range(len(games.facts)):
-        _wait(course, board, games, game)
+        _wait(course, lookups, games, game)
     for system in range(len(course.is_cyclic) - 1, -1, -1):
         is_moving = True
         while is_moving and games.counts[MOVES_LEFT] > 0 and not pulse[STOP]:
             is_moving = False
             for member in range(course.first_member[system + 1], course.first_member[system], -1):
                 copy = course.member[member - 1]
-                game, games.waiting[copy] = games.waiting[copy], NOBODY
-                while game != NOBODY:
+                game, games.waiting[copy] = games.waiting[copy], NONE
+                while game != NONE:
                     following, is_moving = games.facts[game, NEXT], True
-                    _play_turn(course, board, games, copy, game)
-                    _wait(course, board, games, game)
+                    _play_turn(course, lookups, games, copy, game)
+                    _wait(course, lookups, games, game)
                     game = following
         pulse[DONE] += 1
 
 
 @helper
-def _wait(course: Course, board: Board, games: Games, game: int) -> None:
-    copy = board.entry[games.facts[game, PLACE] // course.next_seat.shape[1], 0]
-    if copy != NOBODY:
+def _wait(course: Course, lookups: Lookups, games: Games, game: int) -> None:
+    copy = lookups.entry[games.facts[game, PLACE] // course.next_seat.shape[1], 0]
+    if copy != NONE:
         games.facts[game, NEXT], games.waiting[copy] = games.waiting[copy], game
 
 
 @helper
-def _play_turn(course: Course, board: Board, games: Games, copy: int, game: int) -> None:
+def _play_turn(course: Course, lookups: Lookups, games: Games, copy: int, game: int) -> None:
     links, graph, facts = course.shapes.links, course.copies.graph[copy], games.facts[game]
     table, seat = divmod(facts[PLACE], course.next_seat.shape[1])
-    blind = NOBODY if facts[BLIND] == NOBODY else facts[BLIND] ^ seat
-    exits, slot = exits_of(course.shapes, graph), board.entry[table, 1]
+    blind = NONE if facts[BLIND] == NONE else facts[BLIND] ^ seat
+    exits, slot = exits_of(course.shapes, graph), lookups.entry[table, 1]
     shift = course.shapes.first_node[graph] - exits
     while slot >= exits:
         edge, end = int(links.first[shift + slot]), int(links.first[shift + slot + 1])
         if links.mover[shift + slot] == CHANCE:
-            left = next_bits(games.streams[game]) % _TICKETS / _TICKETS
+            left = next_fraction(games.streams[game])
             for outcome in range(edge, end - 1):
                 left -= course.chance[links.kind[outcome]]
                 edge += left >= 0
         elif links.mover[shift + slot] == blind:
             edge += next_bits(games.streams[game]) % (end - edge)
         elif end - edge > 1:
-            edge += board.choice[board.first[copy] + slot]
-            _note_decision(games, game, board.first[copy] + slot)
-        _cross(board, games, game, links.kind[edge], blind)
+            edge += lookups.choice[lookups.first[copy] + slot]
+            _note_decision(games, game, lookups.first[copy] + slot)
+        _cross(lookups, games, game, links.kind[edge], blind)
         slot = links.target[edge]
     exit = course.copies.first_exit[copy] + slot
-    _cross(board, games, game, len(course.chance) + course.kind[exit], blind)
+    _cross(lookups, games, game, len(course.chance) + course.kind[exit], blind)
     source, facts[PLACE] = facts[PLACE], place_after(course, exit, seat)
-    if blind == NOBODY:
+    if blind == NONE:
         if games.counts[TURNS] < len(games.turns):
             row = games.turns[games.counts[TURNS]]
             row[0], row[1], row[2] = game, source, facts[PLACE]
@@ -124,7 +123,7 @@ def _note_decision(games: Games, game: int, node: int) -> None:
 
 
 @helper
-def _cross(board: Board, games: Games, game: int, kind: int, blind: int) -> None:
-    games.facts[game, ROLLS] += board.is_roll[kind]
-    games.gained[game] += board.reward[kind, max(0, blind)]
+def _cross(lookups: Lookups, games: Games, game: int, kind: int, blind: int) -> None:
+    games.facts[game, ROLLS] += lookups.is_roll[kind]
+    games.gained[game] += lookups.reward[kind, max(0, blind)]
     games.counts[MOVES_LEFT] -= 1

@@ -9,6 +9,7 @@ from oddsmith.solver.runtime.jit.fingerprint import plain
 _GAMMA, _MIX_1, _MIX_2 = np.array(
     [0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64
 )
+_TICKETS = 2**52
 
 
 def streams_for(seed: int, games: Ints) -> Ints:
@@ -28,6 +29,12 @@ def next_bits(stream: Ints) -> int:
     """Return 63 random bits, from Steele, Lea and Flood's SplitMix64."""
     stream[0] += _GAMMA
     return int(np.int64(_mixed(stream[0]) >> np.uint64(1)))
+
+
+@helper
+def next_fraction(stream: Ints) -> float:
+    """Return a random number that is at least 0 and below 1."""
+    return next_bits(stream) % _TICKETS / _TICKETS
 
 
 @helper

@@ -52,9 +52,9 @@ _MOST_REPEATS = 6
 """A state in which the table has changed may be listed for many tables. So turns may have only so
 many times the states that leave it alone."""
 _EXITS_AN_EDGE = 4
-"""The memory for an edge of a graph, in that for an exit."""
+"""An edge of a graph takes as much memory as so many exits."""
 _PAIR = 8
-"""The bytes of a node or of an edge."""
+"""A node or an edge takes so many bytes in a `_Graph`."""
 
 
 class _Graph(NamedTuple):
@@ -66,7 +66,7 @@ class _Graph(NamedTuple):
 
 
 _Turn = tuple[_Graph, Ints]
-"""A graph, and its exits."""
+"""A turn is a graph, together with its exits."""
 
 
 def tables_with_own_turns(model: Model, make_way: MakeWay) -> Tables:
@@ -95,7 +95,7 @@ class _Search:
     def __init__(self, model: Model) -> None:
         self._model, self._tables, self._graphs = model, Numbering(2), dict[_Graph, int]()
         self.graph_of: list[int] = []
-        """By copy. There is one for each table at which play goes on."""
+        """This has the graph of each table at which play goes on."""
         self._served, self._ends = list[Ints](), list[Ints]()
         self._targets, self._seats = list[Ints](), list[Ints]()
         self._met, self.exits, self.nodes = 1, 0, 0
@@ -145,7 +145,7 @@ class _Search:
         require_room_for_tables(model, self._tables.count, room)
 
     def _pays(self) -> bool:
-        """If not, listing the whole game takes less time or less memory."""
+        """Say whether this still beats listing the whole game, in time and in memory."""
         needed = len(self.graph_of) * self._model.states_a_turn
         return _LEAST_SHARING * self._kept_nodes < self.nodes < _MOST_REPEATS * needed
 
@@ -169,7 +169,7 @@ class _Search:
 
 
 def _shapes(graphs: list[_Graph]) -> Shapes:
-    """The last node of each graph is its root."""
+    """Lay some graphs out for sweeping. The last node of each is its root."""
     nodes = [np.frombuffer(graph.nodes, np.int32).reshape(-1, 2) for graph in graphs]
     targets, kinds = [], []
     for graph in graphs:
@@ -199,7 +199,6 @@ class _Lister:
     def _listed(self, keys: Ints) -> list[_Turn]:
         model, found = self._model, list[_Turn]()
         rules = model.step, model.canonicalise, model.is_checkpoint
-        counted = 0 if model.goal.fewest is None else 1 << model.goal.fewest
         while len(found) < len(keys):
             room, (scratch, record) = self._room, self._space()
             job = Job(
@@ -207,7 +206,7 @@ class _Lister:
                 model.codec.packing,
                 model.limits,
                 model.passes_starts,
-                counted,
+                model.counted_event,
                 self.tags,
             )
             left = keys[len(found) :][: len(record.ends)]

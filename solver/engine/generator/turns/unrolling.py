@@ -19,7 +19,7 @@ from oddsmith.solver.engine.graph.links import (
     kind_with,
 )
 from oddsmith.solver.engine.model.codec import Packing
-from oddsmith.solver.engine.model.successors import Canonicalise, Step, copy_state
+from oddsmith.solver.engine.model.successors import Canonicalise, Step, copy_state, pass_the_start
 from oddsmith.solver.engine.model.turn import OVER
 from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.rules.moves import (
@@ -37,14 +37,14 @@ from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
 
 LISTED, CROWDED, UNFORESEEN, UNFIT = range(4)
-"""How a turn went. It may have outgrown the room, met a number that the codec or the limits do not
-allow for, or be of a kind that this cannot list."""
+"""These say how a turn went. It may have outgrown the room, met a number that the codec or the
+limits do not allow for, or be of a kind that this cannot list."""
 NODES, EDGES, EXITS, TURNS, ROW = range(5)
-"""A record's counts. The last is the row of the state that was UNFORESEEN."""
+"""These are a record's counts. The last is the row of the state that was UNFORESEEN."""
 _FIRST, _NEXT, _MOVER, _CELL = range(4)
 _MARK, _STATE, _SLOT = range(3)
 _OPEN = 2**31 - 1
-"""In place of the slot of a node whose moves are still being followed."""
+"""This stands for the slot of a node whose moves are still being followed."""
 
 
 class Job(NamedTuple):
@@ -63,17 +63,17 @@ class Scratch(NamedTuple):
     """These are the arrays that one thread works in."""
 
     rows: Ints
-    """A stack of states: the moves of each node on the path from the table."""
+    """This stack has the moves of each node on the path from the table."""
     slots: Ints
-    """By row: its node, or the complement of its exit."""
+    """This has each row's node, or the complement of its exit."""
     path: Ints
     onward: Ints
     factors: Ints
-    """By cell: what it is multiplied by in a state's hash."""
+    """Each cell of a state is multiplied by one of these in its hash."""
     states: Ints
-    """Those that the turn has met."""
+    """These are the states that the turn has met."""
     met: Ints
-    """The hash table, with a cell to spare for each state. An entry's mark has the number of its
+    """This hash table has a cell to spare for each state. An entry's mark has the number of its
     turn, and the seat that became seat 0."""
 
 
@@ -82,13 +82,13 @@ class Record(NamedTuple):
 
     counts: Ints
     nodes: Ints
-    """Each one's mover, and its number of edges."""
+    """Each node has its mover, and its number of edges."""
     edges: Ints
-    """Each one's slot and kind."""
+    """Each edge has its slot and its kind."""
     exits: Ints
-    """Each one's key, and the seat that became seat 0."""
+    """Each exit has its key, and the seat that became seat 0."""
     ends: Ints
-    """By turn: the first three counts after it."""
+    """This has the counts of nodes, edges and exits after each turn."""
 
 
 @Kernel.vectorised
@@ -165,9 +165,8 @@ def _list_turn(
             depth, top = depth - 1, first - 1
             continue
         state, path[depth, _NEXT] = rows[row], row + 1
-        if job.passes_starts and state[PAUSE] == 0:
-            step(job.rules, state, scratch.onward)
-            state[PAUSE] = scratch.onward[1, PAUSE]
+        if job.passes_starts:
+            pass_the_start(step, job.rules, state, scratch.onward)
         turn = canonicalise(job.rules, state)
         cell, is_met = _look_up(scratch, state, counts[TURNS] * MOST_SEATS + turn, states)
         if is_met:
@@ -229,7 +228,7 @@ def _is_rewarded(job: Job, move: Ints) -> bool:
 def _add_node(
     job: Job, scratch: Scratch, record: Record, mover: int, first: int, stop: int
 ) -> bool:
-    """Returns False if its weights are too large for a tag."""
+    """Record the node whose moves are in some rows, and say whether its weights fit a tag."""
     counts, total = record.counts, 0
     for row in range(first, stop):
         total += scratch.rows[row, WEIGHT]
