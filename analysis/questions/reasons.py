@@ -85,7 +85,7 @@ class _Reasons:
         model, state = self._model, made[-1].state if made else self._state
         mover, moves = model.moves(state)
         gains = sum(move.gains.sum() for move in made)
-        told = [f"gains {gains:.10g} {model.goal.unit}"] if gains else []
+        told = [_gained(gains, model.goal.unit)] if gains else []
         if mover == NOBODY or _ends(made):
             scores = standings(model, state[:, None])[:, 0] if has_standing(model) else None
             at = "" if scores is None or scores.max() < 0 else f" at {by_seat(scores)}"
@@ -96,7 +96,8 @@ class _Reasons:
         elif mover == CHANCE:
             told.append("goes on by chance")
         else:
-            told.append(self._choice(option, state, [model.actions[m.label].name for m in moves]))
+            actions = [model.actions[move.label].name for move in moves]
+            return ", ".join([*told, self._choice(option, state, actions)])
         return either(told, "and")
 
     def _choice(self, option: Option, state: Ints, actions: list[str]) -> str:
@@ -110,6 +111,11 @@ class _Reasons:
             f'options, ask --at "{write_position(model, state, self._seen)}".'
         )
         return f"seat {seat + 1} then chooses {best}"
+
+
+def _gained(gains: float, unit: str) -> str:
+    unit = unit.removesuffix("s") if abs(gains) == 1 else unit
+    return f"{'gains' if gains > 0 else 'loses'} {abs(gains):.10g} {unit}"
 
 
 def _ends(made: list[Move]) -> bool:

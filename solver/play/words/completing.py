@@ -19,6 +19,7 @@ from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either
 
 _MOST_LISTED = 8
+_UNCHECKED = "The position is taken as typed: whether play can come to it could not be checked."
 Write = Callable[[Ints], Mapping[str, object]]
 
 
@@ -83,6 +84,8 @@ class Candidate:
         states = self.states
         if states is None or len(states) > MOST_CASES:
             raise self._question()
+        if self._position.is_checked and self._reachable.states is None and self.stop.held:
+            self._position.remarks.append(_UNCHECKED)
         cases = [*map(self._write, states)]
         for name in cases[0]:
             if len(values := dict.fromkeys(parsing.typed(one[name]) for one in cases)) > 1:

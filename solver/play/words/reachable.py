@@ -14,10 +14,11 @@ from oddsmith.solver.language.compiler.declared import CHOICE, PAUSE, ROLL
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import Variable
 from oddsmith.solver.language.rules.moves import END_OF_TURN, EVENTS, FIRST_FIELD
+from oddsmith.solver.play.words.undoing import parts_of, undone
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.jit.numbering import Numbering
 
-_MOST_MOVES, _AT_ONCE, _REACH = 6e6, 2**11, 4
+_MOST_MOVES, _FEW_DECISIONS, _AT_ONCE, _REACH = 6e6, 2e5, 2**11, 4
 _MOST_STARTS, _MOST_BEGINNINGS = 12, 20_000
 """The tables from which a turn is tried: as a sample, and as all that there can have been."""
 
@@ -46,7 +47,8 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
     """Work out what a decision can be, given a state with its pause and the table as typed.
 
     The turn began with the typed table, apart from the cells that it may have changed since. It is
-    played from every value that those can have had. The `given` cells are those that were typed.
+    played from every value that those can have had, or if those are too many, from the tables that
+    differ from the typed one as sample turns do. The `given` cells are those that were typed.
     """
     stop = model.program.stops[typed[PAUSE]]
     if stop.within[:1] == ("setup",):
@@ -67,14 +69,26 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
         return Reachable()
     if not any(map(len, met)) and _has_a_twin(model, typed, changed, samples):
         return Reachable(met[0])
-    changes = np.vstack(
-        [states[:, changed] - cells for cells, states in zip(samples, met, strict=True)]
-    )
-    ranges = [*_beginnings(model, typed, given, changed, changes)]
-    are_numbers = not stop.changed & model.program.slots.keys()
-    if are_numbers and len(changes) and math.prod(map(len, ranges)) <= _MOST_BEGINNINGS:
-        states = decisions_from(np.array([*itertools.product(*ranges)]))
-        if states is not None:
+    before, after = samples.repeat([*map(len, met)], axis=0), np.vstack(met)[:, changed]
+    ranges = [*_ranges(model, typed, given, changed, after - before)]
+    are_numbers, count = not stop.changed & model.program.slots.keys(), math.prod(map(len, ranges))
+
+    def from_every_table() -> Ints | None:
+        is_few = are_numbers and len(after) and count <= _MOST_BEGINNINGS
+        return decisions_from(np.array([*itertools.product(*ranges)])) if is_few else None
+
+    def from_near_tables() -> Ints | None:
+        parts, cells = parts_of(model, typed, given, changed, ranges), [*{*changed} & {*given}]
+        near = [*itertools.islice(undone(parts, before, after), _MOST_BEGINNINGS + 1)]
+        if not 0 < len(near) <= _MOST_BEGINNINGS or (met := decisions_from(np.array(near))) is None:
+            return None
+        # The samples may have missed the change that leads to this table.
+        fits = (met[:, cells] == typed[cells]).all(axis=1)
+        return met[fits] if fits.any() else None
+
+    is_quick = count * len(after) <= _FEW_DECISIONS * len(samples)
+    for search in (from_every_table, from_near_tables)[:: 1 if is_quick else -1]:
+        if (states := search()) is not None:
             return Reachable(states)
     return Reachable(values=_alike_in_all(stop, [states for states in met if len(states)]))
 
@@ -106,7 +120,7 @@ def always_reset(model: Any, typed: Ints, cells: Sequence[int]) -> list[int]:
     return [cell for cell in same if (turn.ends[:, cell] == usual[cell]).all()]
 
 
-def _beginnings(
+def _ranges(
     model: Any, typed: Ints, given: Collection[int], changed: Sequence[int], changes: Ints
 ) -> Iterator[range]:
     """Yield what each cell can have been as the turn began, from the `changes` seen in some."""

@@ -9,6 +9,7 @@ from oddsmith import Goal, Rules, d4, d6, per_seat, shared
 from tests.conftest import ROOT
 
 ZOMBIES = ROOT / "examples/zombie_dice.py"
+LADDERS = "top=3,4,4,0 count=2,1,1,0 rounds=2 dice=2,4 step=1"
 
 
 class PaidRerolls(Rules):
@@ -45,6 +46,49 @@ class PotOnTheTable(Rules):
 
     def payoff(self, seat):
         return self.score[seat] == 0
+
+
+class Ladders(Rules):
+    """Two of three dice are written on rising ladders, so a turn can begin from many tables."""
+
+    players, goal = 1, Goal("points")
+    top, count, rounds = shared(length=4), shared(length=4), shared()
+
+    def turn(self, me):
+        dice = list(self.roll(d4, 3))
+        for step in range(2):
+            options = [(0, 0)]
+            for row in range(4):
+                options += [(row + 1, f) for f in range(1, 5) if f in dice and f > self.top[row]]
+            row, face = self.choose(options)
+            if row:
+                dice.remove(face)
+                self.top[row - 1] = face
+                self.count[row - 1] += 1
+            self.gain(row or -step)
+        self.rounds += 1
+
+    def over(self):
+        return self.rounds == 3
+
+
+class Boxes(Rules):
+    """Like `Ladders`, with a set on the table."""
+
+    players, goal = 1, Goal("points")
+    marked, rounds = shared(set()), shared()
+
+    def turn(self, me):
+        dice = self.roll(d6, 3)
+        for step in range(2):
+            options = [0] + [f for f in range(1, 7) if f in dice and f not in self.marked]
+            if face := self.choose(options):
+                self.marked.add(face)
+                self.gain(face + step)
+        self.rounds += 1
+
+    def over(self):
+        return self.rounds == 3
 
 
 class CountsItsRolls(Rules):
@@ -99,6 +143,8 @@ def test_a_variable_that_is_left_out_gives_each_case(cli):
         (PaidRerolls, "face=2 tokens=2 used=2", "used cannot be 2 here; it can be 0 or 1"),
         (PaidRerolls, "face=2 tokens=0 used=0", "tokens cannot be 0"),
         (PotOnTheTable, "score=13,14 pot=1", "pot cannot be 1 here; it can be 2 to 12"),
+        (Ladders, f"{LADDERS} options=(0,0),(1,2)", "options cannot be"),
+        (Boxes, "marked=2,5 dice=2,3,6 step=1 options=0,2,3", "options cannot be 0,2,3 here"),
         ("pig", "total=1", "no rolls add up to 1"),
         ("halloween", "total=1 pumpkins=9", "it may be 2"),
     ],
@@ -107,6 +153,21 @@ def test_a_turn_that_cannot_come_about_is_refused(game, at, cause):
     for ask in oddsmith.advise, oddsmith.odds:
         with pytest.raises(oddsmith.OddsmithError, match=cause):
             ask(game, at=at)
+
+
+def test_options_are_worked_out_from_a_table_that_the_turn_has_changed():
+    on_ladders = {one.action: one for one in oddsmith.advise(Ladders, at=LADDERS).options}
+    assert on_ladders.keys() == {"0,0", "1,4", "4,2", "4,4"}
+    assert on_ladders["0,0"].reason.startswith("loses 1 point and ends the game")
+    in_boxes = oddsmith.advise(Boxes, at="marked=2,5 dice=2,3,6 step=1").options
+    assert {one.action for one in in_boxes} == {"0", "3", "6"}
+
+
+def test_a_position_that_cannot_be_checked_says_so(monkeypatch):
+    at, note = "marked=2,5 dice=2,3,6 step=1 options=0,3,6", "taken as typed"
+    assert note not in " ".join(oddsmith.advise(Boxes, at=at).notes)
+    monkeypatch.setattr("oddsmith.solver.play.words.reachable._MOST_BEGINNINGS", 0)
+    assert note in " ".join(oddsmith.advise(Boxes, at=at).notes)
 
 
 def test_a_field_that_the_turn_has_spent_from_is_not_taken_to_be_full():
