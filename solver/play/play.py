@@ -163,7 +163,7 @@ class Play:
             return self._sampler.lengths(players)
 
         def counted(decisions: Decisions) -> Result:
-            chain = decisions.chain_of(decisions.fixed_profile(players))
+            chain = decisions.chain_for_lengths(decisions.fixed_profile(players))
             return Result(np.array([*map(chain.count, (END_OF_TURN, A_ROLL))]), chain.accuracy)
 
         return self._graphs.through(counted)

@@ -155,6 +155,7 @@ def _prescriptions(
             with labelled("trying the change with players who slip"):
                 values, _ = one.applied_to(analyst).met(*[slipping(slips.CASUAL)] * 2)
             one = replace(one, with_slips=max(values) - min(values))
+        one = replace(one, measured_on=None)
         yield one
 
 

@@ -49,6 +49,8 @@ class Prescription:
     """These changes would do as well or better, but for their harms."""
     with_slips: float | None = None
     """For a change that evens the seats, this is their gap among casual players."""
+    measured_on: Analyst | None = None
+    """This is the whole game with the change, if its graphs are at hand."""
 
     @property
     def left(self) -> float:
@@ -58,6 +60,8 @@ class Prescription:
 
     def applied_to(self, analyst: Analyst) -> Analyst:
         """Return the analyst for a game with this change."""
+        if self.measured_on:
+            return self.measured_on
         changed = analyst.under(self.changes)
         return changed.with_head_start(self.head_start) if self.head_start else changed
 
@@ -122,9 +126,12 @@ def prescribe(
 
 def _on_the_whole(one: Prescription, whole: Analyst) -> Prescription:
     """Measure exactly, over all set-ups, a change that was found with one or by seeded games."""
+    changed = one.applied_to(whole)
     with labelled(f"trying {spelled(one.changes)}"):
-        found = _judged(replace(one, before=whole.vitals(), after=one.applied_to(whole).vitals()))
-    return Prescription(one.fault, found.before, turned_down=(found,)) if found.harms else found
+        found = _judged(replace(one, before=whole.vitals(), after=changed.vitals()))
+    if found.harms:
+        return Prescription(one.fault, found.before, turned_down=(found,))
+    return replace(found, measured_on=changed)
 
 
 def _judged(one: Prescription, excess: float | None = None) -> Prescription:
@@ -188,15 +195,17 @@ def _head_start(fault: Fault, fairness: Measure, trials: Trials | None) -> Presc
     seats = {
         name: replace(one, value=row[name]) for name, one in fairness.figures.items() if name in row
     }
-    before, after = fairness, replace(fairness, figures=seats)
+    before, after, changed = fairness, replace(fairness, figures=seats), None
     if trials:
         with labelled("trying a head start"):
             before = trials.whole.vitals()
             trials.whole.unload()
-            after = trials.whole.with_head_start(given).vitals()
+            after = (changed := trials.whole.with_head_start(given)).vitals()
     is_mended = bool(row["spread"] < fault.limit)
     helps = _goes_far(row["spread"] - fault.limit, fairness["spread"] - fault.limit)
-    return Prescription(fault, before, after, is_mended, helps, head_start=given)
+    found = Prescription(fault, before, after, is_mended, helps, head_start=given)
+    # Otherwise a search follows, which needs the memory.
+    return replace(found, measured_on=changed) if is_mended else found
 
 
 def _goes_far(left: float, excess: float) -> bool:

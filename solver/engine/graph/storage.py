@@ -16,7 +16,7 @@ from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.threads import thread_count
 
-_WORTH_THREADS, _PIECE = 200_000, 2**16
+_WORTH_THREADS, _LARGE, _PIECE = 200_000, 10_000, 2**16
 
 
 class AnyGraph(Protocol):
@@ -131,6 +131,12 @@ class Graph:
     def runs(self) -> Ints:
         return in_order(self.cycles, len(self))
 
+    @cached_property
+    def main_cycle(self) -> int | None:
+        """The place among the `cycles` of a large one with most of the nodes, if there is one."""
+        sizes = np.diff(self.cycles)[:, 0]
+        return int(sizes.argmax()) if sizes.max(initial=0) > max(_LARGE, len(self) / 2) else None
+
     def shared_runs(self) -> tuple[Ints, int]:
         """The runs in an order for threads, and how many of those there is work for."""
         if thread_count() == 1 or len(self) < _WORTH_THREADS or not self._has_many_cycles:
@@ -148,6 +154,10 @@ class Graph:
     def edges_of(self, nodes: Ints) -> tuple[Ints, Ints]:
         """The edges of `nodes` in order, and for each the place of its node in `nodes`."""
         return self.links.edges_of(nodes)
+
+    def sources(self) -> Ints:
+        """Return the node that each edge is from."""
+        return np.repeat(np.arange(len(self), dtype=np.uint32), np.diff(self.links.first))
 
     def free_choice(self) -> Ints:
         return np.full(len(self), FREE, np.int16)

@@ -53,6 +53,10 @@ class Decisions(ABC):
     def chain_of(self, profile: Sequence[Ints]) -> Chain:
         """Return the game as it goes with a profile that leaves nothing FREE."""
 
+    def chain_for_lengths(self, profile: Sequence[Ints]) -> Chain:
+        """Return a chain that counts events as `chain_of` does, but may not tell seats apart."""
+        return self.chain_of(profile)
+
     def profile(self, players: Sequence[Player]) -> list[Ints]:
         """Return the players' choices. A best response may be left FREE."""
         return open_profile(self, players)

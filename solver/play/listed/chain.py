@@ -28,8 +28,8 @@ class ListedChain(Chain):
 
     graph: Graph
 
-    def __init__(self, whole: Graph, profile: Sequence[Ints]) -> None:
-        self.model, self.induced = whole.model, induce(whole, profile)
+    def __init__(self, whole: Graph, profile: Sequence[Ints], is_seated: bool = True) -> None:
+        self.model, self.induced = whole.model, induce(whole, profile, is_seated=is_seated)
         self.graph, trapped = without_traps(self.induced.graph)
         self.places, self.roots = len(self.graph), self.graph.roots
         self.ends, self._traps = self.graph.leaves[~trapped], self.graph.leaves[trapped]
@@ -141,8 +141,7 @@ class ListedChain(Chain):
     @cached_property
     def sources(self) -> Ints:
         """The node that each edge is from."""
-        counts = np.diff(self.graph.links.first)
-        return np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
+        return self.graph.sources()
 
     @cached_property
     def turn_ends(self) -> TurnEnds:

@@ -14,6 +14,7 @@ from oddsmith.solver.engine.exact.lookahead import doubts_in, in_play, stored_po
 from oddsmith.solver.engine.exact.optimal import ValuedPolicy
 from oddsmith.solver.engine.exact.options import Options
 from oddsmith.solver.engine.generator.exploration import from_position
+from oddsmith.solver.engine.graph.links import FREE
 from oddsmith.solver.engine.graph.memory import bytes_for
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.engine.model.model import TYPICAL_MOVES
@@ -21,7 +22,7 @@ from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.play.graphs.decisions import Decisions
 from oddsmith.solver.play.graphs.origin import Result
 from oddsmith.solver.play.listed.chain import ListedChain
-from oddsmith.solver.play.listed.induced import without_traps
+from oddsmith.solver.play.listed.induced import induce, without_traps
 from oddsmith.solver.play.listed.occupancy import at_roots, occupancy, push
 from oddsmith.solver.play.listed.results import best_response, evaluate, results, rotations
 from oddsmith.solver.play.strategies.named import need_solution
@@ -106,9 +107,19 @@ class ListedDecisions(Decisions):
         return evaluate(self.graph, profile)
 
     def rotated(self, profile: Sequence[Ints], banned: Flags | None = None) -> list[Result]:
+        if banned is None and self._are_alike(profile):
+            (found,) = results(induce(self.graph, profile, brief=True, is_seated=False))
+            return [replace(found, values=np.roll(found.values, -n)) for n in range(len(profile))]
         return [
             one for seated in rotations(self.graph, profile, banned) for one in results(*seated)
         ]
+
+    def _are_alike(self, profile: Sequence[Ints]) -> bool:
+        is_fixed = not (profile[0][self.graph.decisions] == FREE).any()
+        return is_fixed and self.graph.root_seat == 0 and all(one is profile[0] for one in profile)
+
+    def chain_for_lengths(self, profile: Sequence[Ints]) -> ListedChain:
+        return ListedChain(self.graph, profile, is_seated=not self._are_alike(profile))
 
     def followed(self, choice: Ints, roughly: bool = True, halts: Flags | None = None) -> Floats:
         seats, often = self.model.seats, np.zeros(len(self.graph))

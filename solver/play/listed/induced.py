@@ -66,6 +66,7 @@ def induce(
     roots: Ints | None = None,
     banned: Flags | None = None,
     brief: bool = False,
+    is_seated: bool = True,
 ) -> InducedGraph:
     """Make the graph of what play can reach.
 
@@ -73,9 +74,12 @@ def induce(
 
     `roots` are distinct, and numbered `node * copies + first_seat`; by default the graph's own.
     A `brief` graph skips the choices that are fixed, with their events, unless results add up.
+    If all play alike, the graph need not be `seated`: it then keeps the canonical form's seats.
     """
-    model, copies, kinds = graph.model, copies_of(graph), graph.kinds
-    roots = graph.roots * copies + graph.root_seat if roots is None else roots
+    model, copies, kinds = graph.model, copies_of(graph) if is_seated else 1, graph.kinds
+    unchanged = np.tile(np.arange(model.seats, dtype=np.uint8), (len(kinds.chance), 1))
+    turning, kinds = (kinds, kinds._replace(seat=unchanged))[:: 1 if is_seated else -1]
+    roots = graph.roots * copies + graph.root_seat % copies if roots is None else roots
     banned = np.zeros((model.seats, len(model.actions)), np.bool_) if banned is None else banned
     room, edges = len(graph) * copies, len(graph.links.target) * copies
     require_room(model, room, edges)
@@ -86,11 +90,10 @@ def induce(
     growth.source[: len(roots)], growth.number[roots] = roots, 1 + np.arange(len(roots))
     choices, brief = np.array(profile), brief and not rewards_of(graph).any()
     orders = _Orders(choices, banned, copies, brief, MIXTURES.chances)
-    nodes = _grow.run("Seating the players", None, graph.links, kinds, orders, len(roots), growth)
+    nodes = _grow.run("Seating the players", None, graph.links, turning, orders, len(roots), growth)
 
     # Each kind of edge comes again, for an option that is drawn at random.
-    unchanged = np.tile(np.arange(model.seats, dtype=np.uint8), (len(kinds.chance), 1))
-    both = kinds._replace(seat=unchanged), kinds._replace(seat=unchanged, chance=1 / kinds.options)
+    both = kinds, kinds._replace(chance=1 / kinds.options)
     kinds = Kinds._make(np.concatenate(pair) for pair in zip(*both, strict=True))
     edges, source = blank.first[nodes], growth.source[:nodes]
     kind = blank.kind[:edges]
@@ -106,7 +109,10 @@ def induce(
         root_seat=0,
     )
     del growth
-    ordered, old = in_solving_order(unordered, source)
+    # Strategies hardly break up a game's main cycle, so a search for its parts would not pay.
+    keeps_cycles = graph.main_cycle is not None and graph.must_end and 4 * nodes > len(graph)
+    runs = graph.cycles * copies if keeps_cycles else None
+    ordered, old = in_solving_order(unordered, source, runs)
     origin, first_seat = np.divmod(source[old], copies)
     return InducedGraph(ordered, origin, first_seat.astype(np.uint8))
 

@@ -5,14 +5,18 @@ component by component. Unlike a sparse factorisation, that needs no memory beyo
 """
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from oddsmith.solver.engine.exact.proof import too_slow
+from oddsmith.solver.engine.graph.components import ordered
 from oddsmith.solver.engine.graph.links import Kinds, Links, open_edges
 from oddsmith.solver.engine.graph.storage import Graph
 from oddsmith.solver.language.rules.moves import CHANCE, NOBODY
+from oddsmith.solver.play.listed.arcs import Course, Sweep
 from oddsmith.solver.runtime.accuracy import TAIL
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.jit.compiling import Kernel, helper
@@ -24,7 +28,7 @@ _DUST = 1e-22
 """A timeline drops chances this small. Even 10^11 of them do not add up to the tail."""
 _FEWEST_SWEEPS, _MOST_WORK = 10_000, 3e9
 """A component is given up once its pace shows that it would take more than both."""
-_NOWHERE = np.empty(0, np.bool_)
+_NOWHERE, _NO_CHOICE = np.empty(0, np.bool_), np.empty(0, np.int16)
 
 
 class Occupancy(NamedTuple):
@@ -57,7 +61,7 @@ def push(chain: Graph, start: Floats, stops: Flags = _NOWHERE) -> Occupancy:
 
     A chain is a graph with no choices left in it, from all of which play can end.
     """
-    return _pushed(chain, np.empty(0, np.int16), start.astype(np.float64), stops, _NOWHERE)
+    return _pushed(chain, _NO_CHOICE, start.astype(np.float64), stops, _NOWHERE)
 
 
 def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
@@ -65,21 +69,45 @@ def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
 
     Play also counts as ended at the root, or just after a tick, at a node that is `done`.
     """
-    leaves, early = chain.leaves, np.flatnonzero(_NOWHERE if done is None else done)
-    flow = _flow_from(chain, at_roots(chain), _DUST)
-    arguments = chain.links, chain.kinds, chain.cycles, np.empty(0, np.int16), ticks, _NOWHERE
-    pulse = np.zeros(2, np.int64)
-    compiled = _push.compiled_for(*arguments, flow, pulse)
+    is_entry = np.zeros(len(chain), np.bool_)
+    is_entry[chain.roots] = is_entry[chain.links.target[ticks]] = True
+    entries = np.flatnonzero(is_entry)
+    early = np.flatnonzero(_NOWHERE if done is None else done[entries])
+    one_tick, waiting = _between_ticks(chain, ticks, entries), at_roots(chain)[entries]
     chances: list[float] = []
-    while flow.arriving.sum() * (1 + len(chances)) > TAIL:
+    while waiting.sum() * (1 + len(chances)) > TAIL:
         report("Measuring lengths", len(chances))
-        chances.append(flow.arriving[early].sum())
-        flow.arriving[early] = flow.seen[leaves] = 0
-        if not compiled(*arguments, flow, pulse):
-            raise too_slow(chain.model)
-        chances[-1] += flow.seen[leaves].sum()
-        flow = flow._replace(arriving=flow.held, held=flow.arriving)
+        chances.append(waiting[early].sum())
+        waiting[early] = 0
+        ended, waiting = one_tick(waiting * (waiting > _DUST))
+        chances[-1] += ended
     return np.array(chances)
+
+
+def _between_ticks(
+    chain: Graph, ticks: Flags, entries: Ints
+) -> Callable[[Floats], tuple[float, Floats]]:
+    """Return a function that does what a `Sweep` does, in which the ticks wait."""
+    if chain.main_cycle is not None:
+        target = np.where(ticks, np.uint32(chain.leaves[0]), chain.links.target)
+        order, _, cycles = ordered(
+            replace(chain, links=chain.links._replace(target=target), roots=entries)
+        )
+        if len(cycles) == 0:
+            return Sweep(
+                chain, Course(order, entries, ticks, _NOWHERE, _NO_CHOICE, counts_ends=True)
+            )
+    flow, pulse = _flow_from(chain, np.zeros(len(chain)), _DUST), np.zeros(2, np.int64)
+    arguments = chain.links, chain.kinds, chain.cycles, _NO_CHOICE, ticks, _NOWHERE, flow, pulse
+
+    def by_pushing(waiting: Floats) -> tuple[float, Floats]:
+        flow.arriving[entries] = waiting
+        flow.held[entries] = flow.seen[chain.leaves] = 0
+        if not _push.call(*arguments):
+            raise too_slow(chain.model)
+        return flow.seen[chain.leaves].sum(), flow.held[entries]
+
+    return by_pushing
 
 
 def _flow_from(graph: Graph, start: Floats, dust: float = 0.0) -> Occupancy:
@@ -89,10 +117,42 @@ def _flow_from(graph: Graph, start: Floats, dust: float = 0.0) -> Occupancy:
 
 def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Flags) -> Occupancy:
     flow = _flow_from(graph, start)
-    arguments = graph.links, graph.kinds, graph.cycles, choice, stops, trapped, flow
-    if not _push.run("Counting visits", len(graph), *arguments):
-        raise too_slow(graph.model)
+
+    def drain(cycles: Ints) -> None:
+        arguments = graph.links, graph.kinds, cycles, choice, stops, trapped, flow
+        if not _push.run("Counting visits", len(graph), *arguments):
+            raise too_slow(graph.model)
+
+    if (main := graph.main_cycle) is not None:
+        # It is swept once for what enters it, and once for all that ever comes round in it.
+        others, (low, high) = np.delete(graph.cycles, main, axis=0), graph.cycles[main]
+        drain(others)
+        order = low + np.flatnonzero(~trapped[low:high] if len(trapped) else np.ones(high - low))
+        entries = graph.feedback[(graph.feedback >= low) & (graph.feedback < high)]
+        waits = graph.links.target >= graph.sources()
+        sweep = Sweep(graph, Course(order.astype(np.uint32), entries, waits, stops, choice, False))
+        if found := _coming_round(sweep, flow.arriving[entries]):
+            flow.arriving[entries] = found[0]
+            drain(others)
+            flow.arriving[entries] = found[1]
+            return flow
+    drain(graph.cycles)
     return flow
+
+
+def _coming_round(sweep: Sweep, waiting: Floats) -> tuple[Floats, Floats] | None:
+    """Return all the chance that comes to each entry, and the little that is then still moving.
+
+    Returns None if that takes so many sweeps that the component may have to be given up.
+    """
+    total, least = np.zeros(len(waiting)), _DRAINED * waiting.sum()
+    for sweeps in range(_FEWEST_SWEEPS):
+        if waiting.sum() <= least:
+            return total, waiting
+        report("Counting visits", sweeps)
+        total += waiting
+        waiting = sweep(waiting)[1]
+    return None
 
 
 @Kernel
