@@ -204,8 +204,9 @@ def _head_start(fault: Fault, fairness: Measure, trials: Trials | None) -> Presc
     is_mended = bool(row["spread"] < fault.limit)
     helps = _goes_far(row["spread"] - fault.limit, fairness["spread"] - fault.limit)
     found = Prescription(fault, before, after, is_mended, helps, head_start=given)
-    # Otherwise a search follows, which needs the memory.
-    return replace(found, measured_on=changed) if is_mended else found
+    # Otherwise a search of the whole game follows, which needs the memory.
+    has_room = is_mended or (trials and trials.analyst is not trials.whole)
+    return replace(found, measured_on=changed) if has_room else found
 
 
 def _goes_far(left: float, excess: float) -> bool:

@@ -109,7 +109,9 @@ def bytes_to_measure(model: Model, states: float, times: float) -> float:
 
 def require_solvable(models: Sequence[Model]) -> None:
     """Refuse models whose solve would not fit this machine."""
-    for model in sorted((one.to_solve for one in models), key=lambda model: -model.size):
+    by_size = sorted((one.to_solve for one in models), key=lambda model: -model.size)
+    # No set-up of a built-in game is replayed, so the smaller ones need not be compiled to tell.
+    for model in (one for one in by_size if one.game.source or one is by_size[0]):
         if (replay := model.program.replay) and (
             moves := model.rough_size * model.moves_per_state
         ) > replay.most_moves:

@@ -48,16 +48,13 @@ class _Nodes(NamedTuple):
     checkpoint: Flags
 
 
-def in_solving_order(
-    graph: Graph, ranks: Ints | None = None, runs: Ints | None = None
-) -> tuple[Graph, Ints]:
+def in_solving_order(graph: Graph, ranks: Ints | None = None) -> tuple[Graph, Ints]:
     """Return what the roots can reach, renumbered and with its cycles found, and the old numbers.
 
     If nothing else holds the graph, each of its arrays is freed as soon as it has been copied.
     Any `ranks` give a good order for the nodes of a large component, and are all different.
-    Given the `runs` of ranks that hold all the cycles, the ranks order the whole graph.
     """
-    order, new_number, cycles = ordered(graph, ranks) if runs is None else _by_rank(ranks, runs)
+    order, new_number, cycles = ordered(graph, ranks)
     parts = max(1, min(thread_count(), len(order) // _PIECE))
     pieces = list(itertools.pairwise(len(order) * n // parts for n in range(parts + 1)))
     first, feedback = np.zeros(len(order) + 1, np.uint32), np.zeros(len(order), np.bool_)
@@ -109,18 +106,6 @@ def cut_at_checkpoints(graph: Graph) -> tuple[Graph, Ints]:
     return cut, cut.roots
 
 
-def _by_rank(ranks: Any, runs: Ints) -> tuple[Ints, Ints, Ints]:
-    """Do what `ordered` does, with no search."""
-    order = _sorted_by(ranks, np.arange(len(ranks))).astype(np.uint32)
-    cycles = np.searchsorted(ranks[order], runs)
-    return order, np.empty_like(order), cycles[cycles[:, 0] < cycles[:, 1]]
-
-
-def _sorted_by(ranks: Ints, nodes: Ints) -> Ints:
-    # One sort of plain numbers takes a fifth of the time of an `argsort`.
-    return np.sort(ranks[nodes].astype(np.int64) << 32 | nodes) & _PLACED
-
-
 def ordered(graph: Graph, ranks: Ints | None = None) -> tuple[Ints, Ints, Ints]:
     """Return the nodes in order, a spare array with an entry for each old node, and the cycles."""
     nodes = len(graph)
@@ -138,7 +123,8 @@ def ordered(graph: Graph, ranks: Ints | None = None) -> tuple[Ints, Ints, Ints]:
         if ranks is None:
             _latest_first(graph, members, search)
         else:
-            members[:] = _sorted_by(ranks, members)
+            # One sort of plain numbers takes a fifth of the time of an `argsort`.
+            members[:] = np.sort(ranks[members].astype(np.int64) << 32 | members) & _PLACED
     return order, search.low, cycles
 
 

@@ -49,10 +49,12 @@ class _Orders(NamedTuple):
 class _Growth(NamedTuple):
     links: Links
     number: Ints
-    """One more than the new number of `node * copies + first_seat`, or 0."""
+    """The new number of `node * copies + first_seat`, which is called a *source*."""
     source: Ints
+    """They are in ascending order."""
     entry: Ints
     """For an edge that a mixture takes: one more than its entry in their table."""
+    is_feedback: Flags
 
 
 def copies_of(graph: Graph) -> int:
@@ -83,38 +85,50 @@ def induce(
     banned = np.zeros((model.seats, len(model.actions)), np.bool_) if banned is None else banned
     room, edges = len(graph) * copies, len(graph.links.target) * copies
     require_room(model, room, edges)
-    sizes = room, room + 1, edges, edges
-    # Pages that stay untouched take no memory.
-    blank = Links._make(np.zeros(n, old.dtype) for n, old in zip(sizes, graph.links, strict=True))
-    growth = _Growth(blank, *(np.zeros(size, np.uint32) for size in (room, room, edges)))
-    growth.source[: len(roots)], growth.number[roots] = roots, 1 + np.arange(len(roots))
     choices, brief = np.array(profile), brief and not rewards_of(graph).any()
-    orders = _Orders(choices, banned, copies, brief, MIXTURES.chances)
-    nodes = _grow.run("Seating the players", None, graph.links, turning, orders, len(roots), growth)
+    walk = graph.links, turning, _Orders(choices, banned, copies, brief, MIXTURES.chances)
+    growth = _blank_growth(walk, roots, room)
+    grown, source, nodes = growth.links, growth.source, len(growth.source)
+    _grow.run("Seating the players", nodes, *walk, growth)
 
     # Each kind of edge comes again, for an option that is drawn at random.
     both = kinds, kinds._replace(chance=1 / kinds.options)
     kinds = Kinds._make(np.concatenate(pair) for pair in zip(*both, strict=True))
-    edges, source = blank.first[nodes], growth.source[:nodes]
-    kind = blank.kind[:edges]
     if choices.min(initial=0) <= MIXED:
-        kinds, kind = _with_mixtures(kinds, kind, growth.entry[:edges])
-    unordered = replace(
+        kinds, kind = _with_mixtures(kinds, grown.kind, growth.entry)
+        grown = grown._replace(kind=kind)
+    cycles = np.searchsorted(source, graph.cycles * copies)
+    induced = replace(
         graph,
-        links=Links(blank.mover[:nodes], blank.first[: nodes + 1], blank.target[:edges], kind),
+        links=grown,
         kinds=kinds,
         keys=graph.keys[source // copies],
         checkpoint=graph.checkpoint[source // copies],
-        roots=np.arange(len(roots)),
+        roots=growth.number[roots].astype(np.int64),
         root_seat=0,
+        cycles=cycles[cycles[:, 0] < cycles[:, 1]],
+        feedback=np.flatnonzero(growth.is_feedback),
     )
-    del growth
+    del growth, grown
     # Strategies hardly break up a game's main cycle, so a search for its parts would not pay.
-    keeps_cycles = graph.main_cycle is not None and graph.must_end and 4 * nodes > len(graph)
-    runs = graph.cycles * copies if keeps_cycles else None
-    ordered, old = in_solving_order(unordered, source, runs)
-    origin, first_seat = np.divmod(source[old], copies)
-    return InducedGraph(ordered, origin, first_seat.astype(np.uint8))
+    if graph.main_cycle is None or induced.main_cycle is None or not graph.must_end:
+        induced, old = in_solving_order(induced, source)
+        source = source[old]
+    origin, first_seat = np.divmod(source, copies)
+    return InducedGraph(induced, origin, first_seat.astype(np.uint8))
+
+
+def _blank_growth(walk: tuple[Links, Kinds, _Orders], roots: Ints, room: int) -> _Growth:
+    """Number the sources that play reaches, and make room for their edges."""
+    # Pages that stay untouched take no memory.
+    is_reached, (number, stack) = np.zeros(room, np.bool_), np.empty((2, room + 1), np.uint32)
+    is_reached[roots] = True
+    edges = _reach.run("Seating the players", None, *walk, is_reached, stack)
+    source = np.flatnonzero(is_reached).astype(np.uint32)
+    number[source] = np.arange(nodes := len(source))
+    sizes = nodes, nodes + 1, edges, edges
+    blank = Links._make(np.zeros(n, old.dtype) for n, old in zip(sizes, walk[0], strict=True))
+    return _Growth(blank, number, source, np.zeros(edges, np.uint32), np.zeros(nodes, np.bool_))
 
 
 def _with_mixtures(kinds: Kinds, kind: Ints, entry: Ints) -> tuple[Kinds, Ints]:
@@ -144,43 +158,68 @@ def without_traps(graph: Graph) -> tuple[Graph, Flags]:
 
 
 @Kernel
-def _grow(
-    links: Links, kinds: Kinds, orders: _Orders, found: int, growth: _Growth, pulse: Ints
+def _reach(
+    links: Links, kinds: Kinds, orders: _Orders, is_reached: Flags, stack: Ints, pulse: Ints
 ) -> int:
-    seats, grown = len(orders.profile), growth.links
-    done = edges = 0
-    while done < found and not pulse[STOP]:
-        node, first_seat = divmod(int(np.int64(growth.source[done])), orders.copies)
-        mover = int(links.mover[node])
-        begin, end = int(np.int64(links.first[node])), int(np.int64(links.first[node + 1]))
-        choice = 0
-        if mover >= 0:
-            mover = _wrapped(mover + first_seat, seats)
-            choice = orders.profile[mover, node] if end - begin > 1 else 0
-            if choice >= 0:
-                begin, end = begin + choice, begin + choice + 1
-            elif choice == FREE and _all_banned(links, kinds, orders.banned[mover], begin, end):
-                choice = AT_RANDOM
-        grown.mover[done] = CHANCE if choice <= AT_RANDOM else mover
+    """Mark all the sources that the marked ones lead to, and return how many edges they have.
+
+    Most edges lead to earlier nodes, so it goes down through the game's own order.
+    """
+    edges = 0
+    for top in range(len(is_reached) - 1, -1, -1):
+        stack[0], waiting = top, int(is_reached[top])
+        while waiting and not pulse[STOP]:
+            waiting -= 1
+            first_seat, mover, choice, begin, end = _at(links, kinds, orders, stack[waiting])
+            for edge in range(begin, end):
+                if _takes(kinds, orders, mover, choice, links.kind[edge], edge - begin):
+                    target = _target(links, kinds, orders, edge, first_seat)
+                    stack[waiting] = target
+                    waiting += (target > top) & (not is_reached[target])
+                    is_reached[target] = True
+                    edges += 1
+    return edges
+
+
+@Kernel
+def _grow(links: Links, kinds: Kinds, orders: _Orders, growth: _Growth, pulse: Ints) -> None:
+    grown, edges = growth.links, 0
+    for node, source in enumerate(growth.source):
+        first_seat, mover, choice, begin, end = _at(links, kinds, orders, source)
+        grown.mover[node] = CHANCE if choice <= AT_RANDOM else mover
         for edge in range(begin, end):
-            kind = links.kind[edge]
-            if choice == FREE and orders.banned[mover, kinds.label[kind]]:
-                continue
-            if choice <= MIXED:
-                if orders.mixtures[MIXED - choice + edge - begin] == 0:
-                    continue
-                growth.entry[edges] = 1 + MIXED - choice + edge - begin
-            target = _target(links, kinds, orders, edge, first_seat)
-            if growth.number[target] == 0:
-                growth.source[found] = target
-                found += 1
-                growth.number[target] = found
-            grown.target[edges] = growth.number[target] - 1
-            grown.kind[edges] = kind + len(kinds.chance) * (choice == AT_RANDOM)
-            edges += 1
-        done += 1
-        grown.first[done], pulse[DONE] = edges, done
-    return found
+            if _takes(kinds, orders, mover, choice, links.kind[edge], edge - begin):
+                if choice <= MIXED:
+                    growth.entry[edges] = 1 + MIXED - choice + edge - begin
+                target = growth.number[_target(links, kinds, orders, edge, first_seat)]
+                growth.is_feedback[target] |= target >= node
+                grown.target[edges] = target
+                grown.kind[edges] = links.kind[edge] + len(kinds.chance) * (choice == AT_RANDOM)
+                edges += 1
+        grown.first[node + 1], pulse[DONE] = edges, node
+
+
+@helper
+def _at(links: Links, kinds: Kinds, orders: _Orders, source: int) -> tuple[int, int, int, int, int]:
+    """Return a source's first seat, its real mover, their choice, and the range of its edges."""
+    node, first_seat = divmod(int(np.int64(source)), orders.copies)
+    mover, choice = int(links.mover[node]), 0
+    begin, end = int(np.int64(links.first[node])), int(np.int64(links.first[node + 1]))
+    if mover >= 0:
+        mover = _wrapped(mover + first_seat, len(orders.profile))
+        choice = orders.profile[mover, node] if end - begin > 1 else 0
+        if choice >= 0:
+            begin, end = begin + choice, begin + choice + 1
+        elif choice == FREE and _all_banned(links, kinds, orders.banned[mover], begin, end):
+            choice = AT_RANDOM
+    return first_seat, mover, choice, begin, end
+
+
+@helper
+def _takes(kinds: Kinds, orders: _Orders, mover: int, choice: int, kind: int, place: int) -> bool:
+    if choice == FREE:
+        return not orders.banned[mover, kinds.label[kind]]
+    return choice > MIXED or orders.mixtures[MIXED - choice + place] != 0
 
 
 @helper

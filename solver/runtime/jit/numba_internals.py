@@ -49,6 +49,7 @@ def pass_quickly(dispatcher: Any) -> None:
     dispatcher.get_compile_result = lambda signature: only
 
 
+@functools.cache
 def unchecked(function: Any) -> Callable[..., Any]:
     """A function's one compiled form, for arguments that are known to be of its types."""
     forms = getattr(function, "overloads", None)
