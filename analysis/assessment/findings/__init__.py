@@ -153,7 +153,9 @@ def _prescriptions(
         one = prescribe(fault, usual, found.fairness, None if is_match else trials)
         if fault.kind == UNFAIR and one.helps and slips.NAME in found.measures:
             with labelled("trying the change with players who slip"):
-                values, _ = one.applied_to(analyst).met(*[slipping(slips.CASUAL)] * 2)
+                values, _ = (one.measured_on or one.applied_to(analyst)).met(
+                    *[slipping(slips.CASUAL)] * 2
+                )
             one = replace(one, with_slips=max(values) - min(values))
         one = replace(one, measured_on=None)
         yield one

@@ -60,8 +60,6 @@ class Prescription:
 
     def applied_to(self, analyst: Analyst) -> Analyst:
         """Return the analyst for a game with this change."""
-        if self.measured_on:
-            return self.measured_on
         changed = analyst.under(self.changes)
         return changed.with_head_start(self.head_start) if self.head_start else changed
 

@@ -1,7 +1,6 @@
 """A game as flat arrays: nodes that are states, and edges that are moves."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -14,6 +13,7 @@ from oddsmith.solver.engine.graph.scheduling import work_through
 from oddsmith.solver.engine.model.model import Model
 from oddsmith.solver.language.rules.moves import NOBODY
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.lazy import lazy
 from oddsmith.solver.runtime.threads import thread_count
 
 _WORTH_THREADS, _LARGE, _PIECE = 200_000, 10_000, 2**16
@@ -85,12 +85,12 @@ class Graph:
         pieces = np.array_split(nodes, len(nodes) // _PIECE + 1)
         return np.concatenate([self.model.payoffs(self.states(piece).T) for piece in pieces])
 
-    @cached_property
+    @lazy
     def leaves(self) -> Ints:
         """The nodes where nobody moves: their values are given, not computed."""
         return np.flatnonzero(self.links.mover == NOBODY)
 
-    @cached_property
+    @lazy
     def cut(self) -> Ints:
         """The leaves where an endless tail is cut off."""
         if len(self.model.limits) == 0 or self.rows is not None:
@@ -99,16 +99,16 @@ class Graph:
         pieces = np.array_split(ends, len(ends) // _PIECE + 1)
         return np.concatenate([some[self.model.is_cut(self.states(some).T)] for some in pieces])
 
-    @cached_property
+    @lazy
     def decisions(self) -> Ints:
         """The nodes where a seat has more than one option."""
         return np.flatnonzero(self.is_decision)
 
-    @cached_property
+    @lazy
     def is_decision(self) -> Flags:
         return (self.links.mover >= 0) & (np.diff(self.links.first) > 1)
 
-    @cached_property
+    @lazy
     def locator(self) -> Locator:
         return Locator(self.model.codec.packing, index_of(self.keys))
 
@@ -121,17 +121,17 @@ class Graph:
         kind = self.links.kind[edges]
         return Moves(owner, kind, self.kinds.events[kind], self.links.target[edges])
 
-    @cached_property
+    @lazy
     def most_moves(self) -> int:
         pieces = range(0, len(self), _PIECE)
         counts = (np.diff(self.links.first[at : at + _PIECE + 1]) for at in pieces)
         return max((int(some.max()) for some in counts), default=0)
 
-    @cached_property
+    @lazy
     def runs(self) -> Ints:
         return in_order(self.cycles, len(self))
 
-    @cached_property
+    @lazy
     def main_cycle(self) -> int | None:
         """The place among the `cycles` of a large one with most of the nodes, if there is one."""
         sizes = np.diff(self.cycles)[:, 0]
@@ -143,11 +143,11 @@ class Graph:
             return self.runs, 1
         return self._waves, thread_count()
 
-    @cached_property
+    @lazy
     def _has_many_cycles(self) -> bool:
         return len(self.cycles) > 1 and np.diff(self.cycles).max() < len(self) / 2
 
-    @cached_property
+    @lazy
     def _waves(self) -> Ints:
         return in_waves(self.links, self.runs)
 
@@ -162,7 +162,7 @@ class Graph:
     def free_choice(self) -> Ints:
         return np.full(len(self), FREE, np.int16)
 
-    @cached_property
+    @lazy
     def must_end(self) -> bool:
         """Whether play ends with probability 1, even if all players try to keep it going."""
         return len(self.cycles) == 0 or bool(self.can_end(self.free_choice()).all())

@@ -5,7 +5,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from oddsmith.solver.play.spans.chain import of_a_graph
 from oddsmith.solver.play.spans.counting import GAINS, ROUNDS, Endings, Tally, in_steps
 from oddsmith.solver.play.spans.layers import followed_on
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.lazy import lazy
 
 _PIECE = 2**16
 
@@ -46,14 +46,14 @@ class ListedChain(Chain):
     def moves(self) -> float:
         return float(self._flow.seen.sum()) if len(self.graph.cycles) else 0
 
-    @cached_property
+    @lazy
     def longest(self) -> float:
         graph = self.graph
         if len(self.induced.graph.cut):
             return math.inf
         return of_a_graph(graph, graph.links.kind, len(graph.kinds.chance)).longest()
 
-    @cached_property
+    @lazy
     def _flow(self) -> Occupancy:
         return push(self.graph, at_roots(self.graph))
 
@@ -138,12 +138,12 @@ class ListedChain(Chain):
     def _edges_with(self, event: int) -> Flags:
         return self.graph.kinds.has(event)[self.graph.links.kind]
 
-    @cached_property
+    @lazy
     def sources(self) -> Ints:
         """The node that each edge is from."""
         return self.graph.sources()
 
-    @cached_property
+    @lazy
     def turn_ends(self) -> TurnEnds:
         links, edges = self.graph.links, np.flatnonzero(self._edges_with(END_OF_TURN))
         source, chance = self.sources[edges], self.graph.kinds.chance[links.kind[edges]]

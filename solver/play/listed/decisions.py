@@ -5,7 +5,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -28,6 +27,7 @@ from oddsmith.solver.play.listed.results import best_response, evaluate, results
 from oddsmith.solver.play.strategies.named import need_solution
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, Player
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.lazy import lazy
 
 
 class ListedDecisions(Decisions):
@@ -36,14 +36,14 @@ class ListedDecisions(Decisions):
     It suits any game and any strategies, if there is room.
     """
 
-    @cached_property
+    @lazy
     def graph(self) -> Graph:
         if len(self.model.limits):
             # The solve finds how far a tail must be followed.
             self._require_room(1)
         return from_position(self.model, self.origin.state)
 
-    @cached_property
+    @lazy
     def policy(self) -> ValuedPolicy:
         # The solution comes first, so that a solve's graph and this one never exist together.
         self._require_room(self.origin.memory)
@@ -53,14 +53,14 @@ class ListedDecisions(Decisions):
         states = self.origin.states
         self.origin.require_bytes(times * bytes_for(states), TYPICAL_MOVES * states)
 
-    @cached_property
+    @lazy
     def best(self) -> Ints:
         listed = self.policy.choice
         if (settled := self._with_ties_settled(listed)) is listed or self.graph.must_end:
             return settled
         return np.where(self.graph.can_end(settled), settled, listed)
 
-    @cached_property
+    @lazy
     def doubts(self) -> Floats | None:
         graph = self.graph
         if len(graph.cut) == 0 or not self.model.tail_range:
@@ -70,19 +70,19 @@ class ListedDecisions(Decisions):
         np.maximum.at(by_node, graph.decisions[owner], by_node[graph.links.target[edges]])
         return by_node
 
-    @cached_property
+    @lazy
     def occupancy(self) -> Floats:
         choice = self.best
         return occupancy(self.graph, choice).seen
 
-    @cached_property
+    @lazy
     def chain(self) -> ListedChain:
         return self.chain_of([self.best] * self.model.seats)
 
     def chain_of(self, profile: Sequence[Ints]) -> ListedChain:
         return ListedChain(self.graph, profile)
 
-    @cached_property
+    @lazy
     def _chances(self) -> Bounds:
         return in_play(self.origin.solution, self.graph, self.policy)
 

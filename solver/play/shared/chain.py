@@ -4,7 +4,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +32,7 @@ from oddsmith.solver.play.spans.counting import (
 )
 from oddsmith.solver.runtime.accuracy import TAIL
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
+from oddsmith.solver.runtime.lazy import lazy
 
 _LONGEST = 6
 """A game seldom takes more than so many times its average."""
@@ -68,11 +68,11 @@ class TiledChain(Chain):
     def moves(self) -> float:
         return float(self._flow.crossed.sum()) if self._play.sweeper.has_cycles else 0
 
-    @cached_property
+    @lazy
     def longest(self) -> float:
         return self._forward.longest()
 
-    @cached_property
+    @lazy
     def _flow(self) -> Flow:
         seen = np.zeros(len(self.graph) * self._in_detail)
         return self._forward.flow(seen=seen, by_exit=self._in_detail)
@@ -175,7 +175,7 @@ class TiledChain(Chain):
         listed = in_solving_order(replace(listed, roots=find(nodes, graph.roots)[0]))[0]
         return timeline(listed, listed.links.kind % 2 == 1)
 
-    @cached_property
+    @lazy
     def _ways(self) -> Ints:
         """The exits that play takes, each with a real seat."""
         return np.flatnonzero(self._flow.left_by)
@@ -185,7 +185,7 @@ class TiledChain(Chain):
         found[self._ways[stops]] = True
         return found
 
-    @cached_property
+    @lazy
     def turn_ends(self) -> TurnEnds:
         course, (exits, seat) = self._forward.course, np.divmod(self._ways, self._seats)
         copies = course.copies

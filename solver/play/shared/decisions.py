@@ -3,7 +3,6 @@
 # mypy: disable-error-code="override"
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from oddsmith.solver.play.shared.seeded import Played, seeded_games
 from oddsmith.solver.play.strategies.players import BEST_RESPONSE, OPTIMAL, Player, slips_of
 from oddsmith.solver.runtime.arrays import Flags, Floats, Ints
 from oddsmith.solver.runtime.errors import TooLarge
+from oddsmith.solver.runtime.lazy import lazy
 from oddsmith.solver.runtime.progress import each_at_once
 
 _ROUGHLY = 1e-3
@@ -32,14 +32,14 @@ class SharedDecisions(Decisions):
     """
 
     graph = property(lambda self: self._play.graph)
-    best = cached_property(lambda self: self._with_ties_settled(self._play.best))
+    best = lazy(lambda self: self._with_ties_settled(self._play.best))
     occupancy = property(lambda self: self.chain.seen)
 
     def __init__(self, origin: Origin, play: TiledPlay, ties_by_name: bool = False) -> None:
         super().__init__(origin, ties_by_name)
         self._play = play
 
-    @cached_property
+    @lazy
     def chain(self) -> TiledChain:
         return TiledChain(self._play, [self.best], in_detail=True)
 
