@@ -1,7 +1,6 @@
 """Running a command: notices, errors and the exit status."""
 
 import contextlib
-import gc
 import logging
 import os
 import sys
@@ -11,6 +10,7 @@ import typer
 
 from oddsmith._cli.app import app
 from oddsmith._cli.serving import with_a_host
+from oddsmith.solver.runtime.memory import collect_seldom
 
 BAD_INPUT, INTERRUPTED, READER_GONE = 2, 130, 141
 
@@ -103,8 +103,7 @@ def _say(words: str) -> None:
 
 
 def main() -> NoReturn:
-    # Importing Numba makes many objects and no garbage; collecting less often starts up faster.
-    gc.set_threshold(100_000)
+    collect_seldom()
     logging.getLogger("oddsmith").addHandler(_Notices())
     logging.getLogger("oddsmith").setLevel(logging.INFO)
     closed = [name for name in ("stdin", "stdout", "stderr") if getattr(sys, name) is None]

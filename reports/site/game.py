@@ -5,6 +5,7 @@ from pathlib import Path
 
 from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.analysts.base import Analyst
+from oddsmith.analysis.analysts.dice import DiceAnalyst
 from oddsmith.analysis.assessment.findings import Assessment, assessment
 from oddsmith.analysis.assessment.jobs.parcels import unpacked
 from oddsmith.analysis.assessment.jobs.workers import Job, Outcome, outcome_of
@@ -24,6 +25,9 @@ def build(job: Job) -> Outcome:
 def _drafted(job: Job) -> Outcome:
     game, order = unpacked(job["game"]), Order(**job["order"])
     analyst = analyst_for(game, game.settings.read(job["settings"]), order.tolerance, order.method)
+    if isinstance(analyst, DiceAnalyst):
+        # This stores it now, from graphs that the report shares at first and then lets go of.
+        analyst.explorer()
     found = assessment(analyst, order.full)
     report, folder = Report(found, order), index.folder_of(game)
     pages = _pages(analyst, found, report, order, job["formats"])

@@ -44,6 +44,14 @@ def _address_space() -> float:
     return math.inf if limit == psutil.RLIM_INFINITY else limit - used.vms + used.rss
 
 
+def collect_seldom() -> None:
+    """Have a process that is our own look for garbage less often.
+
+    Importing Numba and compiling rules make many objects, and hardly any garbage.
+    """
+    gc.set_threshold(100_000)
+
+
 @contextlib.contextmanager
 def uncollected() -> Iterator[None]:
     """Keep Python from looking for garbage while many small objects are made that all stay."""

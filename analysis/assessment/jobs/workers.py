@@ -20,7 +20,7 @@ import loky
 import psutil
 
 from oddsmith.solver.runtime.errors import OddsmithError, TooLarge
-from oddsmith.solver.runtime.memory import spare_bytes
+from oddsmith.solver.runtime.memory import collect_seldom, spare_bytes
 from oddsmith.solver.runtime.progress import POLL_SECONDS, listening
 from oddsmith.solver.runtime.threads import thread_count
 
@@ -49,6 +49,7 @@ def outcome_of(work: Callable[[Job], Outcome], job: Job) -> Outcome:
 
 def _start_worker(news: Connection) -> None:
     """Silence this process, and have it send its progress and its memory as it works."""
+    collect_seldom()
     nowhere, due = os.open(os.devnull, os.O_WRONLY), 0.0
     for stream in sys.stdout, sys.stderr:
         os.dup2(nowhere, stream.fileno())

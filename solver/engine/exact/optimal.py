@@ -124,7 +124,7 @@ def may_stall(graph: Graph, values: Bounds) -> bool:
 
 def may_fall_short(graph: Graph) -> bool:
     """Say whether losses that are each too small to see might add up in a long game."""
-    return len(graph.cycles) > 0 and len(graph.decisions) > 0
+    return len(graph.cycles) > 0 and bool(graph.is_decision.any())
 
 
 def secures(graph: Graph, leaves: Bounds, values: Bounds, shared: bool, choice: Ints) -> bool:

@@ -39,6 +39,7 @@ from oddsmith.solver.language.rules.moves import (
     CHANCE,
     FIRST_FIELD,
     GAIN,
+    LABEL,
     SAME_ROLL,
     blank_moves,
     points_in,
@@ -405,19 +406,20 @@ class Model:
 
     def moves(self, state: Ints) -> tuple[int, list[Move]]:
         """Return who moves in one state, and its moves."""
-        found, moves = self.expand(np.array([state])), []
-        states, gains = found.after.copy(), self.gains_in(found.after)
-        states[:, :FIRST_FIELD] = 0
-        for row, (label, weight, mask) in enumerate(found.after[:, :GAIN].tolist()):
-            events = frozenset(name for bit, name in enumerate(self.events) if mask >> bit & 1)
-            moves.append(
-                Move(label, weight, events, states[row], gains[row], mask >> SAME_ROLL > 0)
-            )
-        return int(found.movers[0]), moves
+        found = self.expand(np.array([state]))
+        return int(found.movers[0]), [*self._as_moves(found.after)]
 
     def follow(self, state: Ints, label: int | None) -> Move:
         """Return the move from one state that has this label."""
-        return next(move for move in self.moves(state)[1] if move.label == label)
+        after = self.expand(np.array([state])).after
+        return next(self._as_moves(after[after[:, LABEL] == label]))
+
+    def _as_moves(self, after: Ints) -> Iterator[Move]:
+        states, gains = after.copy(), self.gains_in(after)
+        states[:, :FIRST_FIELD] = 0
+        for row, (label, weight, mask) in enumerate(after[:, :GAIN].tolist()):
+            events = frozenset(name for bit, name in enumerate(self.events) if mask >> bit & 1)
+            yield Move(label, weight, events, states[row], gains[row], mask >> SAME_ROLL > 0)
 
     def settled(self, state: Ints, past_choices: bool = False) -> tuple[Ints, list[Move]]:
         """Make the moves that neither a player nor the dice have a say in, and return them too.

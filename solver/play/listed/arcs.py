@@ -54,7 +54,7 @@ class Sweep:
     def __init__(self, graph: Graph, course: Course) -> None:
         links, nodes, entries = graph.links, len(graph), len(course.entries)
         arcs = _Arcs._make(map(np.empty_like, (links.target, links.target, links.kind)))
-        slots = _Slots(*np.zeros((2, nodes), np.uint32), np.zeros(1 + entries + nodes, np.uint32))
+        slots = _Slots._make(np.zeros(n, np.uint32) for n in (nodes, nodes, 1 + entries + nodes))
         slots.later[course.entries] = np.arange(1, 1 + entries)
         count, used = _list.call(links, course, slots, arcs)
         # Arcs from one height do not wait for each other, so the processor overlaps them.

@@ -38,7 +38,7 @@ class Part(NamedTuple):
             slot.decode(dict(zip(slot.cells, one, strict=True)))
             for one in (before, after, self.typed)
         )
-        added, kept = Counter(new) - Counter(old), []
+        added, kept = Counter(new) - Counter(old), list[Any]()
         for item in reversed(items):
             added[item] -= 1
             if added[item] < 0:

@@ -5,15 +5,19 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import oddsmith
+from oddsmith.analysis.analysts import analyst_for
 from oddsmith.analysis.assessment.findings import verdicts
 from oddsmith.analysis.assessment.findings.faults import is_clear
 from oddsmith.analysis.results.answers import Answer
 from oddsmith.analysis.results.measure import Measure
+from oddsmith.solver import games
 from oddsmith.solver.engine.model.inside import turn_of
 from oddsmith.solver.language.game import DiceGame
+from oddsmith.solver.play.strategies.players import slipping
 from oddsmith.solver.runtime.accuracy import EXACT
 from oddsmith.solver.runtime.progress import listening
 
@@ -255,6 +259,10 @@ def test_every_draw_is_in_the_figures_before_and_after_a_change(monkeypatch, emp
     found = for_fault(report, "unfair")
     assert found["before"]["spread"] == pytest.approx(report.measures["fairness"]["spread"])
     assert found["before"]["length"] == pytest.approx(report.measures["length"]["turns-mean"])
+    (cure,) = (one for one in report._assessment.prescriptions if one.fault.kind == "unfair")
+    game = games.find("saebel")
+    afresh = cure.applied_to(analyst_for(game, game.settings.read({"tokens": 2})))
+    assert cure.with_slips == pytest.approx(np.ptp(afresh.met(*[slipping(20)] * 2)[0]))
 
 
 @pytest.fixture
@@ -268,6 +276,8 @@ def test_a_large_games_steps_are_simulated_and_say_so_but_its_cure_is_exact(as_i
     report = oddsmith.report(game, out=tmp_path, formats="md")
     page, steps = report.files[0].read_text(), report._assessment.sensitivity.table
     assert re.search(r"[+−]\d\.\d+ ± 0\.0", page) and "A figure with ± is simulated" in page
+    assert re.search(r"The length moves most if you .*, by simulation\.", page)
+    assert not re.search(r"between the seats moves most if you [^.]*, by simulation", page)
     assert (steps["length error"] > 0).any() and "spread error" not in steps
     assert not any("colour" in one for one in steps["settings"])
     found = for_fault(report, "dead")

@@ -195,7 +195,11 @@ def test_lengths_by_a_counter_are_those_by_a_timeline(monkeypatch):
 
 
 @on(*LISTABLE[:2], slow=["microbin"])
-def test_charts_and_cards_are_the_same(game, both_ways):
+def test_charts_and_cards_are_the_same(game, both_ways, monkeypatch):
+    if game[0] == "microbin":
+        # The search draws its slips by node number, and the two graphs number their nodes unalike.
+        monkeypatch.setattr("oddsmith.analysis.charts.cards.improving._SLIPS", 0)
+
     def drawn():
         found = games.find(game[0])
         analyst = analyst_for(found, found.settings.read(game[1]))
