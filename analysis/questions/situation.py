@@ -153,9 +153,12 @@ def _with_gaps(
         names = either((part.partition("=")[0] for part in label.split()), "and")
         cases = f"{'more than ' * bool(waiting)}{len(found)} cases"
         first.notes.append(
-            f"The position leaves {names} open. Of {cases}, {label} is taken first: add what is "
-            "on the table to get just that."
+            f"The position leaves {names} open. Of {cases}, {label} is taken first: add "
+            f"{names} to get just one."
         )
+        if first.position.ignored:
+            ignored = either(first.position.ignored, "and")
+            first.notes.append(f"The rules are done with {ignored} here, so that settles nothing.")
         first.cases = found
     return first
 

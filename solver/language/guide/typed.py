@@ -50,6 +50,8 @@ class TypedPosition:
         """If it is read in a set-up that only plays like the table's: see `relabelled`."""
         self.gap: Gap | None = None
         self.remarks: list[str] = []
+        self.ignored: list[str] = []
+        """These variables were typed, but the rules are done with them at this decision."""
         self.earned = 0
         """What it says that this turn has gained, if the standing counts that already."""
         self.played: tuple[Any, Sequence[Any]] | None = None

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from oddsmith.solver.engine.model.positions import cells_of
+from oddsmith.solver.engine.model.trails import moves_that_work
 from oddsmith.solver.language.compiler.declared import PAUSE
-from oddsmith.solver.language.guide.typed import MOST_CASES, TypedPosition, written
+from oddsmith.solver.language.guide.typed import MOST_CASES, TypedPosition, impossible, written
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import Variable
 from oddsmith.solver.play.words.reachable import Reachable, reachable
@@ -20,6 +21,7 @@ from oddsmith.solver.runtime.errors import OddsmithError, either
 
 _MOST_LISTED = 8
 _UNCHECKED = "The position is taken as typed: whether play can come to it could not be checked."
+_UNPLAYABLE = "no turn was found that comes to it, and the rules fail there; check each value"
 Write = Callable[[Ints], Mapping[str, object]]
 
 
@@ -34,6 +36,7 @@ class Candidate:
         self.stop: Stop = model.program.stops[typed[PAUSE]]
         covered = {self.stop.known[name] for name in given}
         self._given = {one.name: one.cells for one in self.stop.held if one in covered}
+        self._unused = sorted(name for name in given if self.stop.known[name] is None)
         self.missing = [one for one in self.stop.held if one not in covered]
         self._omitted: dict[str, Sequence[int]] = {}
         """The fields that the turn may have changed, and that were left out."""
@@ -85,7 +88,10 @@ class Candidate:
         if states is None or len(states) > MOST_CASES:
             raise self._question()
         if self._position.is_checked and self._reachable.states is None and self.stop.held:
+            if len(moves_that_work(self._model, states[:1])[0]) == 0:
+                raise impossible(_UNPLAYABLE)
             self._position.remarks.append(_UNCHECKED)
+        self._position.ignored = self._unused
         cases = [*map(self._write, states)]
         for name in cases[0]:
             if len(values := dict.fromkeys(parsing.typed(one[name]) for one in cases)) > 1:
@@ -145,7 +151,7 @@ class Candidate:
         if not all(one.lstrip("-").isalnum() for one in (*some, last)):
             return (
                 f"{name} cannot be {spelled(self._typed)} {where}; it can be, for example, "
-                f"{spelled(states[0])}"
+                f"{'empty (-)' if (one := spelled(states[0])) == '-' else one}"
             )
         if len(distinct) <= _MOST_LISTED:
             allowed = either(some)

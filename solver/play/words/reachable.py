@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.solver.engine.model.positions import cells_of
+from oddsmith.solver.engine.model.positions import cells_of, distinct_rows
 from oddsmith.solver.engine.model.trails import moves_that_work
 from oddsmith.solver.language.compiler.declared import CHOICE, PAUSE, ROLL
 from oddsmith.solver.language.machine.program import Stop
@@ -44,7 +44,7 @@ class Reachable(NamedTuple):
 
 
 def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
-    """Work out what a decision can be, given a state with its pause and the table as typed.
+    """Work out what a decision or a roll can be, given a state with its pause and typed table.
 
     The turn began with the typed table, apart from the cells that it may have changed since. It is
     played from every value that those can have had, or if those are too many, from the tables that
@@ -55,15 +55,16 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
         return Reachable()
     changed = [cell for name in sorted(stop.changed) for cell in cells_of(model, name)]
 
-    def decisions_from(beginnings: Ints, most_moves: float = _MOST_MOVES) -> Ints | None:
+    def states_from(beginnings: Ints, most_moves: float = _MOST_MOVES) -> Ints | None:
         turn = _turn_from(model, typed, changed, beginnings, most_moves)
-        return turn and turn.decisions[turn.decisions[:, PAUSE] == typed[PAUSE]]
+        states = turn and (turn.rolls if stop.kind == ROLL else turn.decisions)
+        return None if states is None else states[states[:, PAUSE] == typed[PAUSE]]
 
     usual = model.opening()[changed]
     if not changed or len(always_reset(model, typed, changed)) == len(changed):
-        return Reachable(decisions_from(usual[None]))
+        return Reachable(states_from(usual[None]))
     samples = _varied(np.vstack([typed[changed], usual, model.surveyed.tables[:, changed]]))
-    tried = (decisions_from(cells[None], _MOST_MOVES / _MOST_STARTS) for cells in samples)
+    tried = (states_from(cells[None], _MOST_MOVES / _MOST_STARTS) for cells in samples)
     met = [states for states in tried if states is not None]
     if len(met) < len(samples):
         return Reachable()
@@ -75,22 +76,44 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
 
     def from_every_table() -> Ints | None:
         is_few = are_numbers and len(after) and count <= _MOST_BEGINNINGS
-        return decisions_from(np.array([*itertools.product(*ranges)])) if is_few else None
+        return states_from(np.array([*itertools.product(*ranges)])) if is_few else None
 
     def from_near_tables() -> Ints | None:
-        parts, cells = parts_of(model, typed, given, changed, ranges), [*{*changed} & {*given}]
+        parts = parts_of(model, typed, given, changed, ranges)
         near = [*itertools.islice(undone(parts, before, after), _MOST_BEGINNINGS + 1)]
-        if not 0 < len(near) <= _MOST_BEGINNINGS or (met := decisions_from(np.array(near))) is None:
+        if not 0 < len(near) <= _MOST_BEGINNINGS or (found := states_from(np.array(near))) is None:
             return None
-        # The samples may have missed the change that leads to this table.
-        fits = (met[:, cells] == typed[cells]).all(axis=1)
-        return met[fits] if fits.any() else None
+        # The samples may have missed the change that leads to this position.
+        states = _agreeing(found, typed, {*changed} & {*given})
+        is_settled = len(_agreeing(states, typed, given)) or _is_contradicted(
+            model, typed, given, states, np.vstack([found, *met])
+        )
+        return states if is_settled else None
 
     is_quick = count * len(after) <= _FEW_DECISIONS * len(samples)
     for search in (from_every_table, from_near_tables)[:: 1 if is_quick else -1]:
         if (states := search()) is not None:
             return Reachable(states)
     return Reachable(values=_alike_in_all(stop, [states for states in met if len(states)]))
+
+
+def _agreeing(states: Ints, typed: Ints, cells: Collection[int]) -> Ints:
+    return states[(states[:, [*cells]] == typed[[*cells]]).all(axis=1)]
+
+
+def _is_contradicted(
+    model: Any, typed: Ints, given: Collection[int], states: Ints, every: Ints
+) -> bool:
+    """Say whether some `states` have all that was typed but one variable, which in `every` state
+    that was met follows from the rest.
+    """
+    for held in (one for one in model.stop_at(typed).held if one.cells[0] in given):
+        rest = {*given} - {*held.cells}
+        cells = sorted({*range(model.declared.end), *rest})
+        kinds = [len(distinct_rows(every.T, own)[0]) for own in (cells, [*cells, *held.cells])]
+        if kinds[0] == kinds[1] and len(_agreeing(states, typed, rest)):
+            return True
+    return False
 
 
 def _has_a_twin(model: Any, typed: Ints, changed: Sequence[int], samples: Ints) -> bool:

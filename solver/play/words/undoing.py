@@ -24,27 +24,31 @@ class Part(NamedTuple):
     allowed: range
     """If it has no slot, it is a plain number that began the turn in this range."""
 
-    def earlier(self, before: Cells, after: Cells) -> Cells | None:
-        """Return what it was if it changed as it did from `before` to `after`, where that fits."""
+    def earlier(self, before: Cells, after: Cells) -> list[Cells]:
+        """List what it may have been, if it changed much as it did from `before` to `after`."""
         if not self.is_given:
-            return self.typed
+            return [self.typed]
         if not self.slot:
             number = self.typed[0] - after[0] + before[0]
-            return (number,) if number in self.allowed else None
+            return [(number,)] * (number in self.allowed)
         if self.slot.form == NUMBER:
-            return before
+            return [before]
         slot = self.slot
         old, new, items = (
             slot.decode(dict(zip(slot.cells, one, strict=True)))
             for one in (before, after, self.typed)
         )
-        added, kept = Counter(new) - Counter(old), list[Any]()
-        for item in reversed(items):
-            added[item] -= 1
-            if added[item] < 0:
-                kept.insert(0, item)
-        kept += (Counter(old) - Counter(new)).elements()
-        return None if +added or len(kept) > slot.most else (*slot.encode(kept),)
+        removed = (*(Counter(old) - Counter(new)).elements(),)
+        if not 0 <= (count := len(items) + len(old) - len(new) - len(removed)) <= len(items):
+            return []
+        # In a list the newest items come last, and one that was taken out may have come first.
+        kept = itertools.combinations(items, count) if slot.is_sorted else [items[:count]]
+        whole = (one for some in kept for one in (some + removed, removed + some))
+        return [(*slot.encode(one),) for one in whole if _fits(slot, one)]
+
+
+def _fits(slot: Variable, items: Sequence[Any]) -> bool:
+    return len(items) <= slot.most and (slot.kind != "set" or len({*items}) == len(items))
 
 
 def parts_of(
@@ -72,7 +76,7 @@ def undone(parts: Sequence[Part], before: Ints, after: Ints) -> Iterator[Cells]:
     for part, rows in zip(parts, differs.T, strict=True):
         pairs = np.stack([before[rows, part.columns], after[rows, part.columns]], axis=1)
         found = (part.earlier(*map(tuple, pair)) for pair in np.unique(pairs, axis=0).tolist())
-        earlier.append(sorted(set(filter(None, found))))
+        earlier.append(sorted({*itertools.chain(*found)}))
     for together in np.unique(differs, axis=0):
         each = zip(parts, earlier, together, strict=True)
         for values in itertools.product(*(own if on else [one.typed] for one, own, on in each)):

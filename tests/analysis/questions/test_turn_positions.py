@@ -91,6 +91,49 @@ class Boxes(Rules):
         return self.rounds == 3
 
 
+class Spots(Rules):
+    """Up to two spots are claimed, and the rival may then free one of them."""
+
+    taken, score, turns = shared(set()), per_seat(), shared()
+
+    def turn(self, me):
+        free, mine = [spot for spot in range(1, 6) if spot not in self.taken], []
+        while free and len(mine) < 2:
+            die = self.roll(d4)
+            free.remove(spot := self.choose(free))
+            self.taken.add(spot)
+            mine.append(spot)
+            self.score[me] += spot * (spot <= die + 1)
+        if mine and (back := self.choose([0, *mine], by=1 - me)):
+            self.taken.remove(back)
+        self.turns += 1
+
+    def over(self):
+        return self.turns == 3
+
+
+class Cashing(Rules):
+    """A card is drawn, and then up to two different ones are cashed."""
+
+    players, goal = 1, Goal("points")
+    hand, turns = shared([1, 2, 3]), shared()
+
+    def turn(self, me):
+        self.hand.append(self.roll(d6))
+        legal, got = sorted(set(self.hand)), 0
+        for _ in range(2):
+            if not (card := self.choose([0, *legal])):
+                break
+            legal.remove(card)
+            self.hand.remove(card)
+            got += card
+        self.gain(got * 2 if got == 7 else got)
+        self.turns += 1
+
+    def over(self):
+        return self.turns == 3
+
+
 class CountsItsRolls(Rules):
     """Pig, but `total` is the number of rolls."""
 
@@ -145,6 +188,7 @@ def test_a_variable_that_is_left_out_gives_each_case(cli):
         (PotOnTheTable, "score=13,14 pot=1", "pot cannot be 1 here; it can be 2 to 12"),
         (Ladders, f"{LADDERS} options=(0,0),(1,2)", "options cannot be"),
         (Boxes, "marked=2,5 dice=2,3,6 step=1 options=0,2,3", "options cannot be 0,2,3 here"),
+        (Spots, "taken=2,4 score=6,0 mine=2,3", "the rules fail there"),
         ("pig", "total=1", "no rolls add up to 1"),
         ("halloween", "total=1 pumpkins=9", "it may be 2"),
     ],
@@ -161,6 +205,25 @@ def test_options_are_worked_out_from_a_table_that_the_turn_has_changed():
     assert on_ladders["0,0"].reason.startswith("loses 1 point and ends the game")
     in_boxes = oddsmith.advise(Boxes, at="marked=2,5 dice=2,3,6 step=1").options
     assert {one.action for one in in_boxes} == {"0", "3", "6"}
+
+
+@pytest.mark.parametrize(
+    ("game", "at", "actions"),
+    [
+        (Spots, "turns=2 taken=1,2,3,4,5 score=1,5 mine=4", "0 4"),
+        (Cashing, "hand=3,2,4,6 turns=2 legal=3,4,6 got=2", "0 3 4 6"),
+        (Spots, "taken=2 score=2,0 mine=2 roll=3", "1 3 4 5"),
+    ],
+)
+def test_a_position_after_a_rare_change_to_a_set_or_a_list_is_answered(game, at, actions):
+    advice = oddsmith.advise(game, at=at)
+    assert sorted(one.action for one in advice.options) == actions.split()
+    assert set(at.split()) <= set(advice.position.split())
+
+
+def test_a_variable_that_the_rules_are_done_with_is_said_to_be_ignored():
+    advice = oddsmith.advise(Spots, at="taken=2,4 score=6,0 die=3 decision=2")
+    assert "done with die" in " ".join(advice.notes)
 
 
 def test_a_position_that_cannot_be_checked_says_so(monkeypatch):
