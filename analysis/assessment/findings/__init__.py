@@ -152,13 +152,17 @@ def _prescriptions(
         is_match = fault.kind == UNFAIR and MATCH in found.measures
         one = prescribe(fault, usual, found.fairness, None if is_match else trials)
         if fault.kind == UNFAIR and one.helps and slips.NAME in found.measures:
-            with labelled("trying the change with players who slip"):
-                values, _ = (one.measured_on or one.applied_to(analyst)).met(
-                    *[slipping(slips.CASUAL)] * 2
-                )
-            one = replace(one, with_slips=max(values) - min(values))
+            one = replace(one, with_slips=_gap_with_slips(one, analyst))
+        # Its graphs must make way for the next search.
         one = replace(one, measured_on=None)
         yield one
+
+
+def _gap_with_slips(change: Prescription, analyst: Analyst) -> float:
+    changed = change.measured_on or change.applied_to(analyst)
+    with labelled("trying the change with players who slip"):
+        values, _ = changed.met(*[slipping(slips.CASUAL)] * 2)
+    return max(values) - min(values)
 
 
 def _as_it_is(found: Assessment) -> Measure:

@@ -1,7 +1,7 @@
 """One sweep of a chain as a bare list of arcs, for a sweep that is to be made many times.
 
 Going through such a list takes no branch that the processor could guess wrong, and nodes with only
-one way on are skipped. It takes about a tenth of the time of going from node to node.
+one way on are skipped. It takes about a fifth of the time of going from node to node.
 """
 
 from typing import NamedTuple
@@ -32,6 +32,7 @@ class Course(NamedTuple):
     """This says by edge whether play ends there. It may be empty."""
     choice: Ints
     counts_ends: bool
+    """If not, the arcs on which play ends are left out, which is quicker."""
 
 
 class _Arcs(NamedTuple):

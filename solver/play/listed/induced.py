@@ -80,7 +80,9 @@ def induce(
     """
     model, copies, kinds = graph.model, copies_of(graph) if is_seated else 1, graph.kinds
     unchanged = np.tile(np.arange(model.seats, dtype=np.uint8), (len(kinds.chance), 1))
-    turning, kinds = (kinds, kinds._replace(seat=unchanged))[:: 1 if is_seated else -1]
+    # Seats are renamed either on the way through the game's graph, or by the new graph's edges.
+    plain = kinds._replace(seat=unchanged)
+    turning, kinds = (kinds, plain) if is_seated else (plain, kinds)
     roots = graph.roots * copies + graph.root_seat % copies if roots is None else roots
     banned = np.zeros((model.seats, len(model.actions)), np.bool_) if banned is None else banned
     room, edges = len(graph) * copies, len(graph.links.target) * copies

@@ -94,9 +94,8 @@ def _between_ticks(
             replace(chain, links=chain.links._replace(target=target), roots=entries)
         )
         if len(cycles) == 0:
-            return Sweep(
-                chain, Course(order, entries, ticks, _NOWHERE, _NO_CHOICE, counts_ends=True)
-            )
+            course = Course(order, entries, ticks, _NOWHERE, _NO_CHOICE, counts_ends=True)
+            return Sweep(chain, course)
     flow, pulse = _flow_from(chain, np.zeros(len(chain)), _DUST), np.zeros(2, np.int64)
     arguments = chain.links, chain.kinds, chain.cycles, _NO_CHOICE, ticks, _NOWHERE, flow, pulse
 
@@ -123,14 +122,10 @@ def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Fl
         if not _push.run("Counting visits", len(graph), *arguments):
             raise too_slow(graph.model)
 
-    if (main := graph.main_cycle) is not None:
+    if graph.main_cycle is not None:
         # It is swept once for what enters it, and once for all that ever comes round in it.
-        others, (low, high) = np.delete(graph.cycles, main, axis=0), graph.cycles[main]
-        drain(others)
-        order = low + np.flatnonzero(~trapped[low:high] if len(trapped) else np.ones(high - low))
-        entries = graph.feedback[(graph.feedback >= low) & (graph.feedback < high)]
-        waits = graph.links.target >= graph.sources()
-        sweep = Sweep(graph, Course(order.astype(np.uint32), entries, waits, stops, choice, False))
+        drain(others := np.delete(graph.cycles, graph.main_cycle, axis=0))
+        entries, sweep = _round_the_main_cycle(graph, choice, stops, trapped)
         if found := _coming_round(sweep, flow.arriving[entries]):
             flow.arriving[entries] = found[0]
             drain(others)
@@ -138,6 +133,19 @@ def _pushed(graph: Graph, choice: Ints, start: Floats, stops: Flags, trapped: Fl
             return flow
     drain(graph.cycles)
     return flow
+
+
+def _round_the_main_cycle(
+    graph: Graph, choice: Ints, stops: Flags, trapped: Flags
+) -> tuple[Ints, Sweep]:
+    """Return the nodes at which play comes round in the main cycle, and the sweep between them."""
+    start, stop = graph.cycles[graph.main_cycle]
+    order = np.arange(start, stop, dtype=np.uint32)
+    order = order[~trapped[order]] if len(trapped) else order
+    entries = graph.feedback[(graph.feedback >= start) & (graph.feedback < stop)]
+    goes_back = graph.links.target >= graph.sources()
+    course = Course(order, entries, goes_back, stops, choice, counts_ends=False)
+    return entries, Sweep(graph, course)
 
 
 def _coming_round(sweep: Sweep, waiting: Floats) -> tuple[Floats, Floats] | None:

@@ -91,7 +91,8 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
         return states if is_settled else None
 
     is_quick = count * len(after) <= _FEW_DECISIONS * len(samples)
-    for search in (from_every_table, from_near_tables)[:: 1 if is_quick else -1]:
+    searches = from_every_table, from_near_tables
+    for search in searches if is_quick else reversed(searches):
         if (states := search()) is not None:
             return Reachable(states)
     return Reachable(values=_alike_in_all(stop, [states for states in met if len(states)]))
