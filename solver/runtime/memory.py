@@ -47,9 +47,10 @@ def _address_space() -> float:
 def collect_seldom() -> None:
     """Have a process that is our own look for garbage less often.
 
-    Importing Numba and compiling rules make many objects, and hardly any garbage.
+    Importing Numba and compiling rules make many objects, and hardly any garbage. A stored answer
+    is given before the first look.
     """
-    gc.set_threshold(100_000)
+    gc.set_threshold(400_000, 2, 2)
 
 
 @contextlib.contextmanager
