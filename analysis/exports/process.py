@@ -52,7 +52,7 @@ def process(
     own = model.sides[own]
     graph, sign = induced.graph, 1 if model.goal.fewest is None else -1
     mover, first, target, kind = graph.links
-    end, source = len(graph), np.repeat(np.arange(len(graph)), np.diff(first))
+    end, source = len(graph), graph.sources()
 
     # A roll or an end is one row, and each option is one.
     rows_of = np.append(np.where(mover >= 0, np.diff(first), 1), 1)

@@ -21,7 +21,7 @@ from oddsmith.solver.play.words.narration import made_by
 from oddsmith.solver.play.words.notation import typed_position, write_position
 from oddsmith.solver.play.words.readables import faces_in
 from oddsmith.solver.runtime.arrays import Ints
-from oddsmith.solver.runtime.errors import either
+from oddsmith.solver.runtime.errors import either, singular
 
 _MOST_EVENTS, _WORTH_SAYING = 3, 0.1
 _MOST_MOVES, _MOST_DICE = 1e6, 200
@@ -114,7 +114,7 @@ class _Reasons:
 
 
 def _gained(gains: float, unit: str) -> str:
-    unit = unit.removesuffix("s") if abs(gains) == 1 else unit
+    unit = singular(unit) if abs(gains) == 1 else unit
     return f"{'gains' if gains > 0 else 'loses'} {abs(gains):.10g} {unit}"
 
 

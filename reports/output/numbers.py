@@ -1,12 +1,12 @@
 """Numbers in words, with no more digits than their accuracy supports."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from oddsmith.analysis.results.answers import Answer, is_share
 from oddsmith.solver.runtime.accuracy import EXACT, MOST_DECIMALS, Accuracy, simulated, stated
+from oddsmith.solver.runtime.errors import singular
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,10 +91,6 @@ def size_of(value: float, unit: str, accuracy: Accuracy, signed: bool = False) -
         return amount(value, unit, accuracy)
     digits = gap(value, unit, accuracy).split()[0].replace("under", "0")
     return digits if digits == "0" or not signed else f"{'+' if value > 0 else '−'}{digits}"
-
-
-def singular(unit: str) -> str:
-    return re.sub(r"s\b", "", unit, count=1)
 
 
 def with_interval(

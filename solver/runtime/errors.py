@@ -1,6 +1,7 @@
 """The errors a user can cause. Each message is one line: the cause, then the fix."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 LONGEST_QUOTE = 60
@@ -31,6 +32,11 @@ def quote(text: object) -> str:
 def counted(count: int, noun: str) -> str:
     """Write a count with its noun, as in '1 token' or '2 tokens'."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def singular(unit: str) -> str:
+    """Write a unit as it goes with the number 1, as 'point' for 'points'."""
+    return re.sub(r"s\b", "", unit, count=1)
 
 
 def either(choices: Iterable[object], word: str = "or") -> str:

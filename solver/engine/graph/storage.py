@@ -133,19 +133,16 @@ class Graph:
 
     @lazy
     def main_cycle(self) -> int | None:
-        """The place among the `cycles` of a large one with most of the nodes, if there is one."""
+        """If a large cycle has most of the nodes, this is its place among the `cycles`."""
         sizes = np.diff(self.cycles)[:, 0]
         return int(sizes.argmax()) if sizes.max(initial=0) > max(_LARGE, len(self) / 2) else None
 
     def shared_runs(self) -> tuple[Ints, int]:
         """The runs in an order for threads, and how many of those there is work for."""
-        if thread_count() == 1 or len(self) < _WORTH_THREADS or not self._has_many_cycles:
+        is_small = len(self) < _WORTH_THREADS or len(self.cycles) < 2
+        if thread_count() == 1 or is_small or self.main_cycle is not None:
             return self.runs, 1
         return self._waves, thread_count()
-
-    @lazy
-    def _has_many_cycles(self) -> bool:
-        return len(self.cycles) > 1 and np.diff(self.cycles).max() < len(self) / 2
 
     @lazy
     def _waves(self) -> Ints:

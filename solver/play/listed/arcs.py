@@ -42,11 +42,13 @@ class _Arcs(NamedTuple):
 
 
 class _Slots(NamedTuple):
+    """A *slot* is a place in the array of chances. A node with one way on shares the next one's."""
+
     now: Ints
     later: Ints
-    """Both are by node."""
+    """These have each node's slot in this sweep, and each entry's for the next."""
     height: Ints
-    """This is by slot: the most arcs that can follow it in one sweep."""
+    """This has the most arcs that can follow each slot in one sweep."""
 
 
 class Sweep:

@@ -49,9 +49,9 @@ class _Orders(NamedTuple):
 class _Growth(NamedTuple):
     links: Links
     number: Ints
-    """The new number of `node * copies + first_seat`, which is called a *source*."""
+    """This has the new node of each *source*, which is `node * copies + first_seat`."""
     source: Ints
-    """They are in ascending order."""
+    """This has the source of each new node, in ascending order."""
     entry: Ints
     """For an edge that a mixture takes: one more than its entry in their table."""
     is_feedback: Flags
@@ -76,7 +76,7 @@ def induce(
 
     `roots` are distinct, and numbered `node * copies + first_seat`; by default the graph's own.
     A `brief` graph skips the choices that are fixed, with their events, unless results add up.
-    If all play alike, the graph need not be `seated`: it then keeps the canonical form's seats.
+    Unless it `is_seated`, it keeps the canonical form's seats, which will do if all play alike.
     """
     model, copies, kinds = graph.model, copies_of(graph) if is_seated else 1, graph.kinds
     unchanged = np.tile(np.arange(model.seats, dtype=np.uint8), (len(kinds.chance), 1))

@@ -1,7 +1,7 @@
 """Where play goes when everyone follows one strategy: visits, first passages and lengths.
 
 The visits x solve x = e + P'x, where e marks the start. Probability is pushed along the edges,
-component by component. Unlike a sparse factorisation, that needs no memory beyond the graph.
+component by component. Unlike a sparse factorisation, that needs little memory beyond the graph.
 """
 
 import math
@@ -87,7 +87,10 @@ def timeline(chain: Graph, ticks: Flags, done: Flags | None = None) -> Floats:
 def _between_ticks(
     chain: Graph, ticks: Flags, entries: Ints
 ) -> Callable[[Floats], tuple[float, Floats]]:
-    """Return a function that does what a `Sweep` does, in which the ticks wait."""
+    """Return a function that carries the chances at some entries on to the next tick.
+
+    Like a `Sweep`, it returns the chance that play ends first, and the new chance at each entry.
+    """
     if chain.main_cycle is not None:
         target = np.where(ticks, np.uint32(chain.leaves[0]), chain.links.target)
         order, _, cycles = ordered(

@@ -14,7 +14,7 @@ from oddsmith.solver.language.compiler.declared import PAUSE
 from oddsmith.solver.language.guide.typed import MOST_CASES, TypedPosition, impossible, written
 from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import Variable
-from oddsmith.solver.play.words.reachable import Reachable, reachable
+from oddsmith.solver.play.words.reachable import Reachable, agree, reachable
 from oddsmith.solver.runtime import parsing
 from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.errors import OddsmithError, either
@@ -52,8 +52,7 @@ class Candidate:
         return reachable(self._model, self._typed, given)
 
     def _agree(self, states: Ints, parts: Mapping[str, Sequence[int]]) -> Flags:
-        cells = [cell for own in parts.values() for cell in own]
-        return (states[:, cells] == self._typed[cells]).all(axis=1)
+        return agree(states, self._typed, (cell for own in parts.values() for cell in own))
 
     @cached_property
     def states(self) -> Ints | None:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from oddsmith.solver.language.machine.program import Stop
 from oddsmith.solver.language.machine.variables import Variable
 from oddsmith.solver.language.rules.moves import END_OF_TURN, EVENTS, FIRST_FIELD
 from oddsmith.solver.play.words.undoing import parts_of, undone
-from oddsmith.solver.runtime.arrays import Ints
+from oddsmith.solver.runtime.arrays import Flags, Ints
 from oddsmith.solver.runtime.jit.numbering import Numbering
 
 _MOST_MOVES, _FEW_DECISIONS, _AT_ONCE, _REACH = 6e6, 2e5, 2**11, 4
@@ -84,8 +84,8 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
         if not 0 < len(near) <= _MOST_BEGINNINGS or (found := states_from(np.array(near))) is None:
             return None
         # The samples may have missed the change that leads to this position.
-        states = _agreeing(found, typed, {*changed} & {*given})
-        is_settled = len(_agreeing(states, typed, given)) or _is_contradicted(
+        states = found[agree(found, typed, {*changed} & {*given})]
+        is_settled = agree(states, typed, given).any() or _is_contradicted(
             model, typed, given, states, np.vstack([found, *met])
         )
         return states if is_settled else None
@@ -98,21 +98,25 @@ def reachable(model: Any, typed: Ints, given: Collection[int]) -> Reachable:
     return Reachable(values=_alike_in_all(stop, [states for states in met if len(states)]))
 
 
-def _agreeing(states: Ints, typed: Ints, cells: Collection[int]) -> Ints:
-    return states[(states[:, [*cells]] == typed[[*cells]]).all(axis=1)]
+def agree(states: Ints, typed: Ints, cells: Iterable[int]) -> Flags:
+    """Say for each of some states whether it is like the typed one in some cells."""
+    own = [*cells]
+    return (states[:, own] == typed[own]).all(axis=1)
 
 
 def _is_contradicted(
     model: Any, typed: Ints, given: Collection[int], states: Ints, every: Ints
 ) -> bool:
-    """Say whether some `states` have all that was typed but one variable, which in `every` state
-    that was met follows from the rest.
+    """Say whether a typed variable is surely wrong.
+
+    It is if some `states` fit all else that was typed, and in `every` state that was met the
+    variable follows from the rest.
     """
     for held in (one for one in model.stop_at(typed).held if one.cells[0] in given):
         rest = {*given} - {*held.cells}
         cells = sorted({*range(model.declared.end), *rest})
         kinds = [len(distinct_rows(every.T, own)[0]) for own in (cells, [*cells, *held.cells])]
-        if kinds[0] == kinds[1] and len(_agreeing(states, typed, rest)):
+        if kinds[0] == kinds[1] and agree(states, typed, rest).any():
             return True
     return False
 

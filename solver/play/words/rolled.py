@@ -8,7 +8,7 @@ from oddsmith.solver.engine.model.positions import Positions, cells_of, roll_lab
 from oddsmith.solver.language.compiler.declared import PAUSE, ROLL
 from oddsmith.solver.language.guide.typed import TypedPosition, impossible, written
 from oddsmith.solver.language.machine.variables import Variable
-from oddsmith.solver.play.words.reachable import look_through, reachable
+from oddsmith.solver.play.words.reachable import agree, look_through, reachable
 from oddsmith.solver.runtime.arrays import Ints
 from oddsmith.solver.runtime.errors import OddsmithError, quote
 from oddsmith.solver.runtime.parsing import items
@@ -56,14 +56,14 @@ def _rolls_at(model: Any, position: TypedPosition, table: Ints, rolls: Ints) -> 
     """
     names = [name for name in model.declared.fields if name.lower() in position]
     cells = [cell for name in names for cell in cells_of(model, name)]
-    is_as_typed = (rolls[:, cells] == table[cells]).all(axis=1)
+    is_as_typed = agree(rolls, table, cells)
     yield from rolls[is_as_typed | (rolls[:, cells] == rolls[:1, cells]).all(axis=1)]
     for pause, stop in enumerate(model.program.stops):
         if stop.kind == ROLL and stop.changed & {*names}:
             typed = table.copy()
             typed[PAUSE] = pause
             if (states := reachable(model, typed, cells).states) is not None:
-                yield from states[(states[:, cells] == table[cells]).all(axis=1)]
+                yield from states[agree(states, table, cells)]
 
 
 def _agrees(model: Any, position: TypedPosition, name: str, states: list[Ints]) -> bool:
